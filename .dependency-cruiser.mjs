@@ -3,7 +3,7 @@ const LAYERS = [
   ['core'],
   ['config', 'streaming'],
   ['dialects', 'logging', 'storage'],
-  ['auth', 'routing', 'providers', 'limits', 'memory', 'tokens', 'usage'],
+  ['auth', 'routing', 'providers', 'limits', 'memory', 'tokens', 'usage', 'cache', 'guardrails'],
   ['inference', 'admin', 'metrics', 'health', 'tracing'],
 ];
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { HTTPRoute } from '@kubernetes-models/gateway-api/gateway.networking.k8s.io/v1';
 import { PrometheusRule, ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1';
 import { parse } from 'yaml';
-import { INFERENCE_ROUTES } from '../../libs/inference/src/inference-routes';
+import { Operations } from '../../libs/inference/src/operations';
 import { Gateway, ROOT } from '../support/gateway';
 import { CHART, EVERYTHING, HA, render, run, valuesFlags } from './tools';
 
@@ -87,7 +87,10 @@ test('the routes reach every inference path, and nothing reaches the metrics thr
   expect(rule.matches.map(({ path }: any) => path.value)).toEqual([...ingress, '/admin']);
   expect(rule.timeouts).toEqual({ request: '0s' });
   const isExposed = (path: string) => ingress.some((prefix: string) => `${path}/`.startsWith(`${prefix}/`));
-  expect([...INFERENCE_ROUTES.keys(), '/models', '/v1/models/a'].filter((path) => !isExposed(path))).toEqual([]);
+  const served = new Operations(...([] as unknown as ConstructorParameters<typeof Operations>)).all.map(
+    ({ url }) => url,
+  );
+  expect([...served, '/models', '/v1/models/a'].filter((path) => !isExposed(path))).toEqual([]);
   expect(['/', '/metrics', '/health/live', '/admin/v1/keys'].filter(isExposed)).toEqual([]);
 
   // Some proxies match a path as it is written, and pass it on so.

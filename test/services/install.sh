@@ -4,4 +4,4 @@ set -euo pipefail
 
 folder="${SERVICES:-$HOME/.cache/sluice-services}"
 micromamba create --yes --quiet --prefix "$folder/valkey" --override-channels --channel conda-forge valkey-server=9.1.0
-micromamba create --yes --quiet --prefix "$folder/postgres" --override-channels --channel conda-forge postgresql=17.10
+micromamba create --yes --quiet --prefix "$folder/postgres" --override-channels --channel conda-forge postgresql=17.10 pgvector=0.8.1

@@ -51,6 +51,7 @@ export async function planFor(client: ClientName, provider: ProviderName, reques
     filterFallsBack: false,
     blame: ({ message }) => new GatewayError({ kind: 'provider', status: 502, code: 'provider_error', message }),
     issued: () => undefined,
+    made: () => undefined,
   })) as CallPlan;
   const raw = plan.body.join().toString();
   return { plan, raw, body: JSON.parse(raw), dropped: plan.dropped?.split(', ') ?? [] };

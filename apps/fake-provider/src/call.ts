@@ -102,6 +102,11 @@ export class Call {
     this.response.end(chunk);
   }
 
+  bill(inputTokens: number, outputTokens: number): void {
+    this.stats.input_tokens += inputTokens;
+    this.stats.output_tokens += outputTokens;
+  }
+
   failStream(chunk: Chunk): void {
     this.count('faulted');
     this.response.end(chunk);
@@ -126,8 +131,7 @@ export class Call {
   private complete(inputTokens: number, outputTokens: number): void {
     if (this.counted) return;
     this.count('completed');
-    this.stats.input_tokens += inputTokens;
-    this.stats.output_tokens += outputTokens;
+    this.bill(inputTokens, outputTokens);
   }
 
   private count(outcome: Outcome): void {

@@ -15,10 +15,11 @@ import { GEMINI_ROUTES } from './gemini/routes';
 import { Incoming, pathOf } from './incoming';
 import { modelsAt } from './models';
 import { errorOf } from './openai/dialect';
-import { OPENAI_ROUTES } from './openai/routes';
+import { OPENAI_ROUTES, OTHER_OPENAI_ROUTES } from './openai/routes';
 import { Refusal } from './refusal';
 import type { Route } from './route';
 import { DEFAULT_SCRIPT, parseScript, type Script } from './script';
+import { Shelf } from './shelf';
 import { Signer } from './signer';
 import { Stats } from './stats';
 
@@ -39,7 +40,7 @@ export interface FakeProviderOptions extends Keys {
 
 const MAX_BODY_SIZE = 64 * 2 ** 20;
 
-const ROUTES = [...OPENAI_ROUTES, ...ANTHROPIC_ROUTES, ...BEDROCK_ROUTES, ...GEMINI_ROUTES];
+const ROUTES = [...OPENAI_ROUTES, ...ANTHROPIC_ROUTES, ...BEDROCK_ROUTES, ...GEMINI_ROUTES, ...OTHER_OPENAI_ROUTES];
 
 /**
  * A server for five providers' protocols, whose answers depend only on the request. It shares no code
@@ -49,6 +50,7 @@ export class FakeProvider {
   stats = new Stats();
   private readonly defaults: Script;
   private readonly signer: Signer;
+  private readonly shelf = new Shelf();
   private readonly server: Server;
 
   constructor(private readonly options: FakeProviderOptions = {}) {
@@ -70,7 +72,9 @@ export class FakeProvider {
 
   private route(request: IncomingMessage, response: ServerResponse): void {
     const path = pathOf(request.url ?? '');
-    const route = request.method === 'POST' ? ROUTES.find((candidate) => candidate.path.test(path)) : undefined;
+    const route = ROUTES.find(
+      (candidate) => (candidate.method ?? 'POST') === request.method && candidate.path.test(path),
+    );
     if (route !== undefined) return this.serve(request, response, route);
     if (request.method === 'DELETE' && path === '/stats') this.stats = new Stats();
     const found = path === '/stats' ? this.stats : path === '/health' ? { status: 'ok' } : modelsAt(path);
@@ -99,7 +103,7 @@ export class FakeProvider {
           const { url = '', headers } = request;
           const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
           this.options.onRequest?.({ dialect: dialect.name, url, headers, body: bytes.toString() });
-          const incoming = new Incoming(url, headers, bytes, this.signer, this.defaults);
+          const incoming = new Incoming(url, headers, bytes, this.signer, this.shelf, this.defaults);
           call.identify(incoming);
           dialect.authorize(incoming, this.options);
           handler(call, incoming)?.catch(fail);

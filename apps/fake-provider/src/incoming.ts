@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isFields, parsed, type Fields } from './fields';
 import { invalid } from './refusal';
 import { parseScript, type Script } from './script';
+import type { Shelf } from './shelf';
 import type { Signer } from './signer';
 
 /** One request that has arrived in full. */
@@ -15,6 +16,7 @@ export class Incoming {
     readonly headers: IncomingHttpHeaders,
     readonly bytes: Buffer,
     readonly signer: Signer,
+    readonly shelf: Shelf,
     private readonly defaults: Script,
   ) {}
 
@@ -37,6 +39,11 @@ export class Incoming {
     return (this.hash ??= createHash('sha256').update(this.url).update(this.bytes).digest('hex'));
   }
 
+  /** For one line of a batch. */
+  withBody(bytes: Buffer): Incoming {
+    return new Incoming(this.url, {}, bytes, this.signer, this.shelf, this.defaults);
+  }
+
   /** Letters and digits that differ by request and by position in the answer. */
   id(position: number, length: number): string {
     const hash = createHash('sha256').update(`${this.digest} ${position}`).digest('base64');
@@ -48,7 +55,7 @@ export class Incoming {
     return parseScript(inPrompt, parseScript(this.headers['x-fake']?.toString(), this.defaults));
   }
 
-  /** The model that the path names, which is the pattern's first group. */
+  /** The model or the id that the path names, which is the pattern's first group. */
   modelIn(pattern: RegExp): string {
     try {
       return decodeURIComponent(pattern.exec(this.path)?.[1] ?? '');

@@ -36,7 +36,8 @@ export function toPlan(prompt: Prompt, incoming: Incoming): Plan {
   const latest = latestParts(prompt.turns);
   const answered = latest.some(({ kind }) => kind === 'result');
   const tools = toolsToCall(prompt, script, answered);
-  const text = tools.length > 0 ? sentence(script.say ?? 0) : specialText(prompt, latest, answered);
+  const text =
+    tools.length > 0 ? sentence(script.say ?? 0) : script.echo ? echoed(latest) : specialText(prompt, latest, answered);
 
   const wanted: Block[] = prompt.reasoning ? [{ kind: 'thought', tokens: words(REASONING) }] : [];
   wanted.push({ kind: 'text', tokens: text ?? sentence(script.tokens) });
@@ -60,6 +61,11 @@ export function toPlan(prompt: Prompt, incoming: Incoming): Plan {
 export function withObjectArguments(plan: Plan): Plan {
   if (plan.blocks.every(({ kind, tokens }) => kind !== 'call' || isFields(parsed(joined(tokens))))) return plan;
   throw invalid('The script\'s "args" must be a JSON object in this dialect.');
+}
+
+/** In pieces that split its words. */
+function echoed(latest: readonly Part[]): Tokens {
+  return fragments(latest.flatMap((part) => ('text' in part ? part.text : [])).join(' '));
 }
 
 function specialText({ schema, turns }: Prompt, latest: readonly Part[], answered: boolean): Tokens | undefined {

@@ -22,6 +22,8 @@ export interface Script {
   readonly tool?: string;
   readonly args?: string;
   readonly say?: number;
+  /** With 1, the answer is the user's latest text. */
+  readonly echo?: number;
 }
 
 export const DEFAULT_SCRIPT: Script = { latency: 0, tokens: 16, pace: 0 };
@@ -40,6 +42,7 @@ const RANGES = new Map<string, [min: number, max: number]>([
   ['error', [0, MAX_TOKENS]],
   ['calls', [0, 128]],
   ['say', [0, MAX_TOKENS]],
+  ['echo', [0, 1]],
 ]);
 
 const TEXTS = new Map<string, [pattern: RegExp, description: string]>([

@@ -57,6 +57,9 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
     fallbacks: model.fallbacks,
     'on context overflow': model.contextOverflowFallbacks,
     'on a content filter': model.contentFilterFallbacks,
+    guardrails: model.guardrails,
+    'cached for': model.cache === undefined ? [] : [formatDuration(model.cache.ttl)],
+    'matched by meaning through': model.cache?.semantic === undefined ? [] : [model.cache.semantic.model],
     'first token within': model.firstTokenTimeout === undefined ? [] : [formatDuration(model.firstTokenTimeout)],
     'whole answer within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
   }).flatMap(([label, values]) => (values.length === 0 ? [] : `  ${label}: ${values.join(', ')}`));
@@ -68,6 +71,7 @@ function describePrice(config: TargetConfig, prices: Prices): string {
     return prices.isListed(config.provider) ? 'list prices' : 'no price';
   const price = prices.of({ config, model: config.model }, Date.now());
   if (price === undefined) return 'no price';
+  if (price.tokenless) return `${config.price ? 'price' : 'list price'} by the unit`;
   const output = price.output === undefined ? '' : `, $${price.output / 1e6} out`;
   return `${config.price ? '' : 'list price '}$${price.input / 1e6} in${output} per million`;
 }

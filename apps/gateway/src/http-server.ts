@@ -8,13 +8,17 @@ import type { FastifyReply } from 'fastify';
 /** Browsers hide every other header from a page's scripts. */
 const EXPOSED_HEADERS = [
   ...RATE_LIMIT_HEADERS,
+  'age',
   'request-id',
   'retry-after',
   'x-request-id',
   'x-should-retry',
   'x-sluice-attempts',
+  'x-sluice-cache',
+  'x-sluice-cache-similarity',
   'x-sluice-cost-usd',
   'x-sluice-dropped',
+  'x-sluice-guardrails',
   'x-sluice-model',
   'x-sluice-provider',
   'x-sluice-provider-request-id',
@@ -26,7 +30,7 @@ export function createAdapter(): FastifyAdapter {
     skipMiddie: true,
     http: { connectionsCheckingInterval: 1000 },
     // A base URL that ends in a slash is a common slip.
-    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 300 },
     // By the time that Fastify is closed, `Shutdown` has ended every request.
     forceCloseConnections: true,
     clientErrorHandler: refuseConnection,
@@ -46,6 +50,11 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
 
   const origins = config.current.settings.corsOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));
   if (origins.length > 0) {
-    app.enableCors({ origin: origins.includes('*') ? '*' : origins, exposedHeaders: EXPOSED_HEADERS, maxAge: 7200 });
+    app.enableCors({
+      origin: origins.includes('*') ? '*' : origins,
+      methods: 'GET,HEAD,POST,PUT,PATCH,DELETE',
+      exposedHeaders: EXPOSED_HEADERS,
+      maxAge: 7200,
+    });
   }
 }

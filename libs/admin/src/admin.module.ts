@@ -1,8 +1,10 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { CacheModule } from '@sluice/cache';
 import { RoutingModule } from '@sluice/routing';
 import { UsageModule } from '@sluice/usage';
 import { AuditController } from './audit/audit.controller';
+import { CacheController } from './cache/cache.controller';
 import { GrantViews } from './grants/grant-views';
 import { AdminBodies } from './input/admin-bodies';
 import { KeyEditor } from './keys/key-editor';
@@ -17,13 +19,14 @@ import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
 
 @Module({
-  imports: [AuthModule, RoutingModule, UsageModule],
+  imports: [AuthModule, CacheModule, RoutingModule, UsageModule],
   controllers: [
     KeysController,
     TeamsController,
     UsageController,
     RequestsController,
     AuditController,
+    CacheController,
     AdminModelsController,
     OpenApiController,
   ],

@@ -82,7 +82,11 @@ export class Authenticator {
     if (row.team !== null && team === undefined)
       throw forbidden('team_missing', `This key's team, "${row.team}", no longer exists.`);
     return {
-      caller: new Caller(row.id, { ...toGrant(settings.name, settings), role: settings.role }, team),
+      caller: new Caller(
+        row.id,
+        { ...toGrant(settings.name, settings), role: settings.role, rawProviders: settings.raw_providers ?? [] },
+        team,
+      ),
       expiresAt: settings.expires_at === undefined ? Infinity : Date.parse(settings.expires_at),
       generation: this.directory.generation,
     };

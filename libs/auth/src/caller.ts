@@ -1,4 +1,4 @@
-import type { Grant, Limits, Role, TeamConfig } from '@sluice/config';
+import type { Grant, KeyConfig, Limits, Role, TeamConfig } from '@sluice/config';
 import { GatewayError, ModelPattern, accountOf, type Budget, type Holder } from '@sluice/core';
 
 /** One holder of limits or a budget. */
@@ -11,7 +11,16 @@ export interface LimitScope extends Holder {
 export class Caller {
   static readonly MASTER = new Caller(
     'master',
-    { name: 'master', role: 'admin', models: undefined, limits: {}, budget: undefined, blocked: false },
+    {
+      name: 'master',
+      role: 'admin',
+      models: undefined,
+      limits: {},
+      budget: undefined,
+      blocked: false,
+      guardrails: [],
+      rawProviders: [],
+    },
     undefined,
   );
 
@@ -24,14 +33,19 @@ export class Caller {
   /** Only those that have a limit or a budget. */
   readonly scopes: readonly LimitScope[];
   readonly budgets: readonly (Holder & { readonly budget: Budget })[];
+  /** Its team's, then its own. */
+  readonly guardrails: readonly string[];
+  readonly logsContent: boolean;
+  private lighter: Partial<Record<'limits' | 'budgets', Caller>> | undefined = undefined;
   private readonly modelLists: readonly (readonly ModelPattern[])[];
   private readonly blocked: Holder['kind'] | undefined;
 
   constructor(
     readonly keyId: string,
-    key: (Grant & { readonly role: Role | undefined }) | undefined,
-    team: TeamConfig | undefined,
+    private readonly key: (Grant & Pick<KeyConfig, 'role' | 'rawProviders'>) | undefined,
+    private readonly teamGrant: TeamConfig | undefined,
   ) {
+    const team = teamGrant;
     const grants = [...(key ? [held(key, 'key', keyId)] : []), ...(team ? [held(team, 'team', team.name)] : [])];
     this.team = team?.name;
     this.role = key?.role;
@@ -42,6 +56,8 @@ export class Caller {
     this.modelLists = grants.flatMap(({ models }) =>
       models === undefined ? [] : [models.map((name) => new ModelPattern(name))],
     );
+    this.guardrails = [...(team?.guardrails ?? []), ...(key?.guardrails ?? [])];
+    this.logsContent = team?.logContent ?? false;
     this.blocked = grants.find(({ blocked }) => blocked)?.kind;
   }
 
@@ -58,6 +74,21 @@ export class Caller {
   /** `names` are those of one model: as the client named it, and its own if that was an alias. */
   mayUse(names: readonly string[]): boolean {
     return this.modelLists.every((patterns) => patterns.some((pattern) => names.some((name) => pattern.match(name))));
+  }
+
+  /** The same caller, for a request that is not held to these. */
+  without(what: 'limits' | 'budgets'): Caller {
+    const { keyId, key, teamGrant } = this;
+    const lifted = what === 'limits' ? { limits: {} } : { budget: undefined };
+    return ((this.lighter ??= {})[what] ??= new Caller(
+      keyId,
+      key && { ...key, ...lifted },
+      teamGrant && { ...teamGrant, ...lifted },
+    ));
+  }
+
+  mayCallRaw(provider: string): boolean {
+    return this === Caller.MASTER || (this.key?.rawProviders.includes(provider) ?? false);
   }
 
   /** Throws a 403 if the key or its team is blocked. */

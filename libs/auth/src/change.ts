@@ -24,7 +24,7 @@ export class Change {
   readonly time: number = Date.now();
 
   private constructor(
-    private readonly session: Session,
+    readonly session: Session,
     private readonly actor: string,
     private revision: number,
   ) {}
@@ -78,7 +78,7 @@ export class Change {
   }
 
   /** Gives the new revision. */
-  private async audit(target: string, team: string | null, { action, changes }: AuditNote): Promise<number> {
+  async audit(target: string, team: string | null, { action, changes }: AuditNote): Promise<number> {
     const revision = ++this.revision;
     await this.session.run(sql`update sluice.revision set value = ${revision}`);
     await this.session.run(sql`insert into sluice.audit (id, time, actor, action, target, team, changes)

@@ -11,16 +11,19 @@ export interface GrantSettings {
   readonly max_concurrent?: number;
   readonly budget?: { readonly usd: number; readonly period: Period; readonly alerts?: readonly number[] };
   readonly blocked?: boolean;
+  readonly guardrails?: readonly string[];
   readonly metadata?: Readonly<Record<string, unknown>>;
 }
 
 export interface TeamSettings extends GrantSettings {
   readonly weight?: number;
+  readonly log_content?: boolean;
 }
 
 export interface KeySettings extends GrantSettings {
   readonly name: string;
   readonly role?: Role;
+  readonly raw_providers?: readonly string[];
   /** ISO 8601, in UTC. */
   readonly expires_at?: string;
 }
@@ -58,11 +61,12 @@ export function teamSettings({ settings }: TeamRow): TeamSettings {
 }
 
 export function toGrant(name: string, settings: GrantSettings): Grant {
-  const { models, rpm, tpm, rpd, tpd, budget, blocked = false } = settings;
+  const { models, rpm, tpm, rpd, tpd, budget, blocked = false, guardrails = [] } = settings;
   return {
     name,
     models,
     blocked,
+    guardrails,
     limits: { rpm, tpm, rpd, tpd, maxConcurrent: settings.max_concurrent },
     budget: budget && { limit: toNanoUsd(budget.usd), period: budget.period, alerts: budget.alerts ?? DEFAULT_ALERTS },
   };
@@ -70,5 +74,5 @@ export function toGrant(name: string, settings: GrantSettings): Grant {
 
 export function toTeam(row: TeamRow): TeamConfig {
   const settings = teamSettings(row);
-  return { ...toGrant(row.name, settings), weight: settings.weight ?? 1 };
+  return { ...toGrant(row.name, settings), weight: settings.weight ?? 1, logContent: settings.log_content ?? false };
 }

@@ -24,11 +24,14 @@ export interface Grant {
   readonly limits: Limits;
   readonly budget: Budget | undefined;
   readonly blocked: boolean;
+  readonly guardrails: readonly string[];
 }
 
 export interface TeamConfig extends Grant {
   /** Its share of a provider's quota, when others are waiting too. */
   readonly weight: number;
+  /** Its prompts and answers are stored. */
+  readonly logContent: boolean;
 }
 
 export interface KeyConfig extends Grant {
@@ -36,6 +39,8 @@ export interface KeyConfig extends Grant {
   readonly hash: string;
   /** What it may do in the admin API. */
   readonly role: Role | undefined;
+  /** The providers whose raw routes it may call. */
+  readonly rawProviders: readonly string[];
   readonly team: TeamConfig | undefined;
   /** In epoch milliseconds. */
   readonly expiresAt: number | undefined;

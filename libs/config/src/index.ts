@@ -14,6 +14,8 @@ export type { ConfigOptions } from './load-config';
 export { ConfigError, suggest } from './problems';
 export { Settings, variableFor } from './settings';
 export type {
+  CacheConfig,
+  SemanticConfig,
   ModelConfig,
   PostgresConfig,
   ProviderConfig,
@@ -26,3 +28,5 @@ export type {
   Webhooks,
 } from './snapshot';
 export type { TracingConfig } from './read-tracing';
+export { PII_KINDS, type GuardrailConfig, type GuardrailOf, type Side } from './guardrails';
+export { GUARDRAIL_SECTIONS } from './read-guardrails';

@@ -169,6 +169,13 @@ export const names: Kind = {
   fromText: (value) => [value],
 };
 
+/** The same, where a variable can hold it. */
+export const nameList: Kind = {
+  ...names,
+  expected: 'names with commas between them',
+  fromText: (value) => value.split(/[\s,]+/).filter(Boolean),
+};
+
 export const percentages: Kind = {
   expected: 'a list of up to 10 whole percentages from 1 to 100',
   rules: [IsArray(), ArrayMaxSize(10), Matches(/^(?:[1-9]\d?|100)$/, { each: true })],

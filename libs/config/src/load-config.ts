@@ -1,9 +1,11 @@
 import { joinCertificates, readCertificates } from './certificates';
 import { ConfigFile } from './config-file';
 import { readTextFile, unknownVariables, variable, type Environment } from './environment';
+import type { GuardrailConfig } from './guardrails';
 import { mapping } from './kinds';
-import { ConfigError, type Report } from './problems';
+import { ConfigError, checkNames, type Report } from './problems';
 import { openAccessVariables, readAccess } from './read-access';
+import { readGuardrails } from './read-guardrails';
 import { readModels } from './read-models';
 import { providersFromEnvironment, readProvider, type ProviderContext } from './read-providers';
 import { readSettings } from './read-settings';
@@ -30,6 +32,7 @@ class FileSection {
   @Field(mapping) teams: RawMap = new Map();
   @Field(mapping) keys: RawMap = new Map();
   @Field(mapping) jwt: RawMap = new Map();
+  @Field(mapping) guardrails: RawMap = new Map();
 }
 
 const NO_PROVIDER =
@@ -66,8 +69,17 @@ export function loadConfig(options: ConfigOptions, environment: Environment, dem
   const sharedCa = readCertificates(settings.caFile, (problem) => problems.push(`SLUICE_CA_FILE: ${problem}`));
   const context: ProviderContext = { vendors: options.vendors, environment, sharedCa, warnings };
 
-  const access = readAccess({ sections, variables, masterKey: settings.masterKey }, context, report, problems);
-
+  const guardrails = readGuardrails(sections.guardrails, context, report);
+  const declared = { guardrails: [...guardrails.keys()], providers: [...sections.providers.keys()] };
+  checkNames('guardrail', settings.guardrails, declared.guardrails, [], (_path, problem) =>
+    problems.push(`SLUICE_GUARDRAILS: ${problem}`),
+  );
+  const access = readAccess(
+    { sections, variables, masterKey: settings.masterKey, ...declared },
+    context,
+    report,
+    problems,
+  );
   const webhooks = readWebhooks(settings, context, problems);
 
   const tracing = readTracing(environment, problems, warnings);
@@ -90,7 +102,7 @@ export function loadConfig(options: ConfigOptions, environment: Environment, dem
     providers.set('demo', readProvider('demo', fake, context, report));
     for (const name of ['demo', 'demo-embed']) rawModels.set(name, servedBy('demo', name, DEMO_PRICE));
   }
-  const models = readModels(rawModels, { providers, maxAttempts: settings.maxAttempts, report });
+  const models = readModels(rawModels, { providers, settings, guardrails, report });
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16) {
@@ -102,6 +114,7 @@ export function loadConfig(options: ConfigOptions, environment: Environment, dem
     providers: [...providers.values()].filter((p) => p !== undefined),
     models,
     access,
+    guardrails: guardrails as ReadonlyMap<string, GuardrailConfig>,
     valkey: settings.redisUrl && readValkeyUrl(settings.redisUrl.reveal(), joinCertificates([sharedCa], environment)),
     postgres: settings.databaseUrl && { url: settings.databaseUrl, schema: settings.databaseSchema },
     webhooks,

@@ -29,3 +29,15 @@ export function suggest(name: string, known: readonly string[]): string {
   }
   return known.length <= 30 ? `Known: ${known.join(', ')}.` : `The nearest is "${match}".`;
 }
+
+/** Reports each of `given` that is not one of the `known`. */
+export function checkNames(
+  noun: string,
+  given: readonly string[],
+  known: readonly string[],
+  path: Path,
+  report: Report,
+): void {
+  for (const name of given)
+    if (!known.includes(name)) report(path, `unknown ${noun} "${name}". ${suggest(name, known)}`);
+}

@@ -26,6 +26,7 @@ export class ProviderSection {
   /** Under the 5 s after which uvicorn and Node close an idle connection without notice. */
   @Field(duration()) keepAliveTimeout: number = 4000;
   @Field(boolean) streamOptions: boolean | undefined;
+  @Field(boolean) raw: boolean = false;
 }
 
 type Property = keyof ProviderSection;

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Secret } from '@sluice/core';
-import type { AccessConfig, JwtConfig, KeyConfig } from './access';
+import type { AccessConfig, Grant, JwtConfig, KeyConfig } from './access';
 import { ConfigFile } from './config-file';
 import { variable, type Environment } from './environment';
-import type { Report } from './problems';
+import { checkNames, type Report } from './problems';
 import { readKey, readTeam, type Declared } from './read-grants';
 import { readJwt } from './read-jwt';
 import type { ProviderContext } from './read-providers';
@@ -18,6 +18,9 @@ export interface AccessSources {
   readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap>>;
   readonly variables: AccessVariables;
   readonly masterKey: Secret | undefined;
+  /** The names that have been declared. */
+  readonly guardrails: readonly string[];
+  readonly providers: readonly string[];
 }
 
 export function openAccessVariables(environment: Environment): AccessVariables {
@@ -50,11 +53,17 @@ export function readAccess(
     return [...inFile, ...inVariable];
   };
 
-  const teams = new Map(declared('teams').map((team) => [team.name, readTeam(team)]));
+  const checkGuardrails = <T extends Grant>({ path, report }: Declared, grant: T | undefined): T | undefined => {
+    checkNames('guardrail', grant?.guardrails ?? [], sources.guardrails, [...path, 'guardrails'], report);
+    return grant;
+  };
+
+  const teams = new Map(declared('teams').map((team) => [team.name, checkGuardrails(team, readTeam(team))]));
   const holders = new Map(sources.masterKey && [[hash('sha256', sources.masterKey.reveal()), 'master']]);
   const keys = declared('keys').flatMap((entry): KeyConfig | [] => {
-    const key = readKey(entry, teams);
+    const key = checkGuardrails(entry, readKey(entry, teams));
     if (key === undefined) return [];
+    checkNames('provider', key.rawProviders, sources.providers, [...entry.path, 'raw_providers'], entry.report);
     if (holders.has(key.hash)) entry.report(entry.path, `is the same key as "${holders.get(key.hash)}"`);
     holders.set(key.hash, key.name);
     return key;

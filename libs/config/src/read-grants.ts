@@ -9,7 +9,20 @@ import {
   type Secret,
 } from '@sluice/core';
 import { MAX_LIMIT, ROLES, TEAM_NAME, type Grant, type KeyConfig, type Role, type TeamConfig } from './access';
-import { boolean, decimal, integer, mapping, matching, moment, names, oneOf, percentages, secret, text } from './kinds';
+import {
+  boolean,
+  decimal,
+  integer,
+  mapping,
+  matching,
+  moment,
+  nameList,
+  names,
+  oneOf,
+  percentages,
+  secret,
+  text,
+} from './kinds';
 import { suggest, type Path, type Report } from './problems';
 import { Field, readSection, type Raw, type RawMap } from './section';
 
@@ -33,6 +46,8 @@ export class TeamSection {
   @Field(limit) maxConcurrent: number | undefined;
   @Field(mapping) budget: RawMap | undefined;
   @Field(integer(1, 1000)) weight: number = 1;
+  @Field(nameList) guardrails: readonly string[] = [];
+  @Field(boolean) logContent: boolean = false;
   @Field(boolean) blocked: boolean = false;
 }
 
@@ -48,6 +63,8 @@ export class KeySection {
   @Field(limit) maxConcurrent: number | undefined;
   @Field(mapping) budget: RawMap | undefined;
   @Field(role) role: Role | undefined;
+  @Field(nameList) guardrails: readonly string[] = [];
+  @Field(nameList) rawProviders: readonly string[] = [];
   @Field(moment) expiresAt: number | undefined;
   @Field(boolean) blocked: boolean = false;
 }
@@ -67,7 +84,7 @@ const MIN_KEY_LENGTH = 16;
 
 export function readTeam(declared: Declared): TeamConfig | undefined {
   const section = readGranting(TeamSection, declared);
-  return section && { ...toGrant(declared, section), weight: section.weight };
+  return section && { ...toGrant(declared, section), weight: section.weight, logContent: section.logContent };
 }
 
 export function readKey(declared: Declared, teams: Teams): KeyConfig | undefined {
@@ -83,6 +100,7 @@ export function readKey(declared: Declared, teams: Teams): KeyConfig | undefined
   return {
     ...toGrant(declared, section),
     role: section.role,
+    rawProviders: section.rawProviders,
     hash: key === undefined ? (section.keySha256?.toLowerCase() ?? name) : hash('sha256', key),
     team: section.team === undefined ? undefined : findTeam(section.team, teams, [...path, 'team'], report),
     expiresAt: section.expiresAt,
@@ -109,9 +127,9 @@ function readGranting<T extends object>(
 }
 
 function toGrant({ name, path, report }: Declared, section: TeamSection | KeySection): Grant {
-  const { models, blocked, rpm, tpm, rpd, tpd, maxConcurrent } = section;
+  const { models, blocked, guardrails, rpm, tpm, rpd, tpd, maxConcurrent } = section;
   const budget = section.budget && readBudget(section.budget, [...path, 'budget'], report);
-  return { name, models, blocked, budget, limits: { rpm, tpm, rpd, tpd, maxConcurrent } };
+  return { name, models, blocked, guardrails, budget, limits: { rpm, tpm, rpd, tpd, maxConcurrent } };
 }
 
 function readBudget(raw: RawMap, path: Path, report: Report): Budget | undefined {

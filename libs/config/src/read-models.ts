@@ -1,10 +1,14 @@
 import { ModelPattern } from '@sluice/core';
-import { decimal, duration, integer, list, mapping, names, oneOf, text } from './kinds';
-import { suggest, type Path, type Report } from './problems';
+import type { GuardrailConfig } from './guardrails';
+import { inheritGuardrails } from './inherit-guardrails';
+import { decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
+import { checkNames, suggest, type Path, type Report } from './problems';
+import { cacheSwitch, readCache } from './read-cache';
 import { limit } from './read-grants';
 import { readPrice } from './read-price';
 import { readRules } from './read-rules';
 import { Field, readSection, type Raw, type RawMap } from './section';
+import type { Settings } from './settings';
 import { STRATEGIES, type ModelConfig, type ProviderConfig, type Strategy, type TargetConfig } from './snapshot';
 
 export class ModelSection {
@@ -17,6 +21,8 @@ export class ModelSection {
   @Field(integer(1, 20)) maxAttempts: number | undefined;
   @Field(duration()) firstTokenTimeout: number | undefined;
   @Field(duration()) answerTimeout: number | undefined;
+  @Field(nameList) guardrails: readonly string[] = [];
+  @Field(cacheSwitch) cache: RawMap | boolean | undefined;
 }
 
 export class TargetSection {
@@ -38,7 +44,9 @@ class QuotaSection {
 export interface ModelContext {
   /** By name. `undefined` is one that was declared wrongly, which has been reported already. */
   readonly providers: ReadonlyMap<string, ProviderConfig | undefined>;
-  readonly maxAttempts: number;
+  readonly settings: Settings;
+  /** By name, as `providers` are. */
+  readonly guardrails: ReadonlyMap<string, GuardrailConfig | undefined>;
   readonly report: Report;
 }
 
@@ -54,8 +62,18 @@ export function readModels(raw: RawMap, context: ModelContext): ModelConfig[] {
     }
   }
   const wildcards = [...known].filter(starsIn).map((name) => new ModelPattern(name));
-  for (const model of models) checkFallbacks(model, known, wildcards, context.report);
-  return models;
+  const checkModel = (name: string, path: Path): void => {
+    if (!known.has(name) && !wildcards.some((pattern) => pattern.match(name)))
+      context.report(path, `unknown model "${name}". ${suggest(name, [...known])}`);
+  };
+  for (const model of models) {
+    checkFallbacks(model, checkModel, context.report);
+    if (model.cache?.semantic)
+      checkModel(model.cache.semantic.model, ['models', model.name, 'cache', 'semantic', 'model']);
+  }
+  for (const guardrail of context.guardrails.values())
+    if (guardrail?.type === 'moderation') checkModel(guardrail.model, ['guardrails', guardrail.name, 'model']);
+  return inheritGuardrails(models, context.settings.guardrails);
 }
 
 function readModel(name: string, raw: Raw, context: ModelContext): ModelConfig | undefined {
@@ -77,7 +95,16 @@ function readModel(name: string, raw: Raw, context: ModelContext): ModelConfig |
   if (weighted && (strategy === 'ordered' || strategy === 'lowest-latency')) {
     report([...path, 'strategy'], `${strategy} takes no weights. Remove them, or use weighted or least-busy.`);
   }
-  return { ...section, name, targets, strategy, maxAttempts: section.maxAttempts ?? context.maxAttempts };
+  checkNames('guardrail', section.guardrails, [...context.guardrails.keys()], [...path, 'guardrails'], report);
+  const cache = readCache(section.cache, context.settings.cacheTtl, [...path, 'cache'], report);
+  return {
+    ...section,
+    name,
+    targets,
+    strategy,
+    cache,
+    maxAttempts: section.maxAttempts ?? context.settings.maxAttempts,
+  };
 }
 
 function toTarget(section: TargetSection, name: string, path: Path, context: ModelContext): TargetConfig | undefined {
@@ -99,12 +126,7 @@ function toTarget(section: TargetSection, name: string, path: Path, context: Mod
   );
 }
 
-function checkFallbacks(
-  model: ModelConfig,
-  known: ReadonlySet<string>,
-  wildcards: ModelPattern[],
-  report: Report,
-): void {
+function checkFallbacks(model: ModelConfig, checkModel: (name: string, path: Path) => void, report: Report): void {
   const lists = {
     fallbacks: model.fallbacks,
     context_overflow_fallbacks: model.contextOverflowFallbacks,
@@ -115,9 +137,7 @@ function checkFallbacks(
       const path = ['models', model.name, key, i];
       if (name === model.name || model.aliases.includes(name)) report(path, 'a model cannot fall back to itself');
       else if (starsIn(name) > starsIn(model.name)) report(path, `has more stars than "${model.name}" can fill`);
-      else if (!known.has(name) && !wildcards.some((pattern) => pattern.match(name))) {
-        report(path, `unknown model "${name}". ${suggest(name, [...known])}`);
-      }
+      else checkModel(name, path);
     }
   }
 }

@@ -15,13 +15,19 @@ interface Dollars {
   readonly cacheWriteHour: number | undefined;
 }
 
-class PriceSection implements Dollars {
-  @Field(dollars, 'required') input!: number;
+class PriceSection {
+  @Field(dollars) input: number | undefined;
   @Field(dollars) output: number | undefined;
   @Field(dollars) cacheRead: number | undefined;
   @Field(dollars) cacheWrite: number | undefined;
   @Field(dollars) cacheWriteHour: number | undefined;
   @Field(mapping) longContext: RawMap | undefined;
+  /** These three are for one of each, and `characters` is for a million. */
+  @Field(dollars) request: number | undefined;
+  @Field(dollars) image: number | undefined;
+  @Field(dollars) audioMinute: number | undefined;
+  @Field(dollars) characters: number | undefined;
+  @Field(decimal(1)) batchFactor: number | undefined;
 }
 
 class LongContextSection implements Dollars {
@@ -38,8 +44,28 @@ export function readPrice(raw: RawMap, path: Path, report: Report): Price | unde
   const long =
     section?.longContext && readSection(LongContextSection, section.longContext, [...path, 'long_context'], report);
   if (section === undefined) return undefined;
-  const rates = { ...toRates(section), longContext: long ? [{ above: long.above, ...toRates(long) }] : [] };
+  const { input, request, batchFactor } = section;
+  const units = unitRates(section);
+  if (input === undefined && (section.output !== undefined || (units ?? request) === undefined))
+    report([...path, 'input'], `missing; expected ${dollars.expected}`);
+  const each = (given: Dollars): Rates => ({ ...toRates(given), request: toRate(request ?? 0) * 1e6 });
+  const rates = {
+    ...each({ ...section, input: input ?? 0 }),
+    longContext: long ? [{ above: long.above, ...each(long) }] : [],
+    units,
+    tokenless: input === undefined || undefined,
+    batchFactor,
+  };
   return { ...rates, version: `config:${hash('sha256', JSON.stringify(rates)).slice(0, 8)}` };
+}
+
+function unitRates({ image, audioMinute, characters }: PriceSection): Price['units'] {
+  if ((image ?? audioMinute ?? characters) === undefined) return undefined;
+  return {
+    images: image && toRate(image) * 1e6,
+    seconds: audioMinute && (toRate(audioMinute) * 1e6) / 60,
+    characters: characters && toRate(characters),
+  };
 }
 
 function toRates({

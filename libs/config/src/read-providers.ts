@@ -66,6 +66,7 @@ export function readProvider(
     http2: section.http2,
     keepAliveTimeout: section.keepAliveTimeout,
     streamOptions: section.streamOptions,
+    raw: section.raw,
     proxy: proxyFor(new URL(baseUrl), context.environment),
   };
   const secrets = [
@@ -80,7 +81,7 @@ export function readProvider(
   return { ...config, fingerprint: hash('sha256', JSON.stringify([config, [...config.headers.keys()], secrets])) };
 }
 
-function readHeaders(raw: RawMap, path: Path, report: Report): Map<string, Secret> {
+export function readHeaders(raw: RawMap, path: Path, report: Report): Map<string, Secret> {
   const headers = new Map<string, Secret>();
   for (const [spelling, given] of raw) {
     const name = spelling.toLowerCase();

@@ -3,6 +3,7 @@ import {
   duration,
   integer,
   matching,
+  nameList,
   oneOf,
   origins,
   postgresUrl,
@@ -74,6 +75,16 @@ export class Settings {
   @Field(duration(0)) memoryTtl: number = 60 * MINUTE;
   @Field(size(2 ** 40)) memorySize: number = 32 * MIB;
 
+  /** Zero means off. */
+  @Field(duration(0)) cacheTtl: number = 0;
+  @Field(size(2 ** 40)) cacheSize: number = 64 * MIB;
+  @Field(nameList) guardrails: readonly string[] = [];
+  @Field(size(16 * MIB)) maxContentSize: number = 64 * 1024;
+  @Field(duration(SECOND, 36_500 * DAY_MS)) contentRetention: number = 7 * DAY_MS;
+  @Field(size(2 ** 40)) maxUploadSize: number = 512 * MIB;
+  @Field(size(2 ** 40)) maxSpoolSize: number = 2048 * MIB;
+  @Field(duration(100)) jobPollInterval: number = 30 * SECOND;
+
   @Field(duration(0)) drainDelay: number = 0;
   /** Inside the 30 s that Kubernetes allows by default. */
   @Field(duration(0)) drainTimeout: number = 25 * SECOND;
@@ -95,6 +106,8 @@ export const NEED_RESTART: readonly (keyof Settings)[] = [
   'keyCacheSize',
   'memoryTtl',
   'memorySize',
+  'cacheSize',
+  'jobPollInterval',
 ];
 
 export function variableFor(key: string): string {

@@ -1,5 +1,6 @@
 import type { ModelRules, Price, Secret } from '@sluice/core';
 import type { AccessConfig, Limits } from './access';
+import type { GuardrailConfig } from './guardrails';
 import type { TracingConfig } from './read-tracing';
 import type { ValkeyConfig } from './read-valkey';
 import type { Settings } from './settings';
@@ -49,6 +50,8 @@ export interface ProviderConfig {
   readonly keepAliveTimeout: number;
   /** Overrides the vendor's preset. */
   readonly streamOptions: boolean | undefined;
+  /** Keys that are granted it may call any of its routes. */
+  readonly raw: boolean;
   /** The URL of the proxy that the environment names for it. */
   readonly proxy: Secret | undefined;
   /** A digest of all the above. What a reload leaves equal keeps its connections and its breakers. */
@@ -88,6 +91,22 @@ export interface ModelConfig {
   /** For each attempt: to a stream's first content, and to the end of a whole answer. */
   readonly firstTokenTimeout: number | undefined;
   readonly answerTimeout: number | undefined;
+  /** Those on all traffic, its own, and those of every model that it can fall back to. */
+  readonly guardrails: readonly string[];
+  readonly cache: CacheConfig | undefined;
+}
+
+export interface CacheConfig {
+  readonly ttl: number;
+  readonly semantic: SemanticConfig | undefined;
+}
+
+export interface SemanticConfig {
+  /** The embedding model. */
+  readonly model: string;
+  /** The least cosine similarity that counts as the same question. */
+  readonly threshold: number;
+  readonly timeout: number;
 }
 
 export interface WebhookConfig {
@@ -112,6 +131,8 @@ export interface Snapshot {
   readonly providers: readonly ProviderConfig[];
   readonly models: readonly ModelConfig[];
   readonly access: AccessConfig;
+  /** By name, with the built-in ones. */
+  readonly guardrails: ReadonlyMap<string, GuardrailConfig>;
   readonly valkey: ValkeyConfig | undefined;
   readonly postgres: PostgresConfig | undefined;
   readonly webhooks: Webhooks;

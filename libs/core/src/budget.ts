@@ -53,4 +53,6 @@ export interface Standing {
   readonly start: number;
   readonly end: number;
   readonly spent: NanoUsd;
+  /** Set aside for batches and background responses that have yet to be billed. */
+  readonly held: NanoUsd;
 }

@@ -1,4 +1,4 @@
-import { totalInput, type Usage } from './usage';
+import { NO_USAGE, totalInput, type MediaTokens, type Unit, type Usage } from './usage';
 
 /** A whole number of billionths of a dollar. */
 export type NanoUsd = number;
@@ -15,6 +15,7 @@ export interface Rates {
   readonly cacheWriteHour: number;
   /** For the request itself. */
   readonly request: number;
+  readonly media?: MediaTokens;
 }
 
 export interface Price extends Rates {
@@ -22,6 +23,12 @@ export interface Price extends Rates {
   readonly version: string;
   /** Least first. The last whose `above` the input exceeds applies to the whole request. */
   readonly longContext: readonly (Rates & { readonly above: number })[];
+  /** Trillionths of a dollar for each. Where one applies, tokens are not charged. */
+  readonly units?: Readonly<Partial<Record<Unit, number>>>;
+  /** It has no rates for tokens. */
+  readonly tokenless?: boolean;
+  /** What work in a batch costs, as a share of the rest. */
+  readonly batchFactor?: number;
 }
 
 export function toNanoUsd(usd: number): NanoUsd {
@@ -35,6 +42,9 @@ export function toRate(usdPerMillionTokens: number): number {
 /** `undefined` if something was used that has no price. */
 export function costOf(usage: Usage, price: Price | undefined): NanoUsd | undefined {
   if (price === undefined) return undefined;
+  const byUnit = usage.units && price.units?.[usage.units.name];
+  if (byUnit !== undefined) return Math.round((price.request + byUnit * (usage.units?.count ?? 0)) / 1000);
+  if (price.tokenless) return price.units === undefined ? Math.round(price.request / 1000) : undefined;
   const rates = price.longContext.findLast(({ above }) => totalInput(usage) > above) ?? price;
   if (rates.output === undefined && usage.output + usage.reasoning > 0) return undefined;
   const { cacheWriteHour = 0 } = usage;
@@ -46,7 +56,19 @@ export function costOf(usage: Usage, price: Price | undefined): NanoUsd | undefi
     cacheWriteHour * rates.cacheWriteHour +
     usage.output * (rates.output ?? 0) +
     usage.reasoning * (rates.reasoning ?? rates.output ?? 0);
-  return Math.round(picoUsd / 1000);
+  return Math.round((usage.media === undefined ? picoUsd : picoUsd + mediaSurcharge(usage.media, rates)) / 1000);
+}
+
+function mediaSurcharge(used: MediaTokens, { media, input, output = 0 }: Rates): number {
+  const above = (name: keyof MediaTokens, base: number): number => (used[name] ?? 0) * ((media?.[name] ?? base) - base);
+  return above('imageInput', input) + above('audioInput', input) + above('imageOutput', output);
+}
+
+/** Tokens are guessed only so that there is something to charge, which a price by the unit does not need. */
+export function billedUsage(usage: Usage, price: Price | undefined): Usage {
+  const { units } = usage;
+  if (units === undefined || !usage.estimated || price?.units?.[units.name] === undefined) return usage;
+  return { ...NO_USAGE, units, estimated: units.guessed ?? false };
 }
 
 /** Plain decimal dollars, with no exponent and no trailing zeros. */

@@ -17,3 +17,7 @@ export function firstRequestIdAt(time: number): string {
   const hex = time.toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}-7`;
 }
+
+export function timeOfRequest(id: string): number {
+  return parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
+}

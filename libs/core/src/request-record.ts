@@ -1,9 +1,29 @@
 import type { FailureKind, GatewayError } from './gateway-error';
 import type { NanoUsd } from './money';
+import type { RequestDetails } from './request-details';
 import { newRequestId } from './request-id';
 import { addUsage, type Usage } from './usage';
 
-export type Endpoint = 'chat' | 'responses' | 'messages' | 'count_tokens' | 'embeddings' | 'models' | 'other';
+export type Endpoint =
+  | 'chat'
+  | 'responses'
+  | 'messages'
+  | 'count_tokens'
+  | 'embeddings'
+  | 'completions'
+  | 'moderations'
+  | 'rerank'
+  | 'images'
+  | 'speech'
+  | 'transcriptions'
+  | 'files'
+  | 'batches'
+  | 'stored_responses'
+  | 'raw'
+  /** The bill for a batch or a background response that has ended. */
+  | 'job'
+  | 'models'
+  | 'other';
 
 export type Outcome = 'ok' | 'error' | 'cancelled';
 
@@ -37,9 +57,6 @@ const MAX_CLIENT_REQUEST_ID_LENGTH = 200;
 
 /** Everything known about one request. The ledger, the log, the metrics and the trace derive from it and from nothing else. */
 export class RequestRecord {
-  /** When the request arrived, in epoch milliseconds. */
-  readonly time: number = Date.now();
-  readonly id: string = newRequestId(this.time);
   readonly clientRequestId: string | undefined;
   /** Method and path, for requests that `endpoint` does not describe. */
   route: string | undefined = undefined;
@@ -65,12 +82,16 @@ export class RequestRecord {
   firstTokenMs: number | undefined = undefined;
   overheadMs: number | undefined = undefined;
   trace: RequestTrace | undefined = undefined;
+  details: RequestDetails | undefined = undefined;
   /** Kept by `serialiseRecord`, since the journal and the log take the same line. */
   line: string | undefined = undefined;
 
   constructor(
     readonly endpoint: Endpoint,
     clientRequestId: string | undefined,
+    /** When the request arrived, in epoch milliseconds. */
+    readonly time: number = Date.now(),
+    readonly id: string = newRequestId(time),
   ) {
     this.clientRequestId = clientRequestId?.slice(0, MAX_CLIENT_REQUEST_ID_LENGTH);
   }
@@ -90,6 +111,10 @@ export class RequestRecord {
     return this.cost ?? this.attempts.reduce((sum, { cost = 0 }) => sum + cost, 0);
   }
 
+  note(details: RequestDetails): void {
+    this.details = { ...this.details, ...details };
+  }
+
   copy(): RequestRecord {
     return Object.assign(new RequestRecord(this.endpoint, undefined), this, { attempts: [...this.attempts] });
   }
@@ -98,6 +123,7 @@ export class RequestRecord {
     const { usage, cost } = attempt;
     this.attempts.push(attempt);
     if (usage === undefined) return;
+    if (usage.units !== undefined) this.note({ units: { [usage.units.name]: usage.units.count } });
     const costSoFar = this.usage === undefined ? 0 : this.cost;
     this.cost = cost === undefined || costSoFar === undefined ? undefined : costSoFar + cost;
     this.usage = this.usage === undefined ? usage : addUsage(this.usage, usage);

@@ -26,6 +26,7 @@ function serialise(record: RequestRecord): string {
   line += milliseconds(',"first_token_ms":', record.firstTokenMs);
   line += milliseconds(',"overhead_ms":', record.overheadMs);
   if (usage !== undefined) line += spent(usage, cost, record.attempts.findLast(isBilled)?.priceVersion);
+  if (record.details !== undefined) line += `,${JSON.stringify(record.details).slice(1, -1)}`;
   line += ',"attempts":[';
   let separator = '';
   for (const attempt of record.attempts) {

@@ -4,5 +4,5 @@ import type { RequestRecord, RequestTrace } from './request-record';
 /** Where the pipeline meets tracing. */
 export class Traces {
   /** Absent while tracing is off. */
-  start: ((request: IncomingMessage, record: RequestRecord) => RequestTrace) | undefined = undefined;
+  start: ((request: IncomingMessage, record: RequestRecord, route: string) => RequestTrace) | undefined = undefined;
 }

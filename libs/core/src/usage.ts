@@ -12,7 +12,17 @@ export interface Usage {
   /** These two only set the price of one attempt: how much of `cacheWrite` is kept for an hour, and OpenAI's tier. */
   readonly cacheWriteHour?: number;
   readonly serviceTier?: string;
+  /** The parts of `input` and `output` that may have rates of their own. */
+  readonly media?: MediaTokens;
+  /** For work that some providers do not sell by the token. `guessed` says that not even this was measured. */
+  readonly units?: { readonly name: Unit; readonly count: number; readonly guessed?: boolean };
 }
+
+export type Unit = 'images' | 'seconds' | 'characters';
+
+export type MediaTokens = Readonly<Partial<Record<'imageInput' | 'audioInput' | 'imageOutput', number>>>;
+
+export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0, estimated: false };
 
 const BYTES_PER_TOKEN = 4;
 

@@ -1,4 +1,4 @@
-import type { ByteList, GatewayError, Usage } from '@sluice/core';
+import type { ByteList, GatewayError, MadeObject, StreamedBody, Usage } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
 import type { ApiRoute, Destination } from './destination';
 import type { ErrorReport } from './errors/error-report';
@@ -21,6 +21,8 @@ export interface AttemptContext {
   blame(report: ErrorReport): GatewayError;
   /** Notes that this provider alone holds the state behind `key`. */
   issued(key: string): void;
+  /** Notes that the provider now keeps this for the caller. */
+  made(kind: MadeObject['kind'], id: string, facts?: object): void;
 }
 
 export type AnswerContext = Pick<AttemptContext, 'filterFallsBack' | 'blame'>;
@@ -38,6 +40,31 @@ interface PlanBase {
   readonly rewritten?: boolean;
 }
 
+/** A call to a route that no dialect names. */
+export interface HttpCall {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Under the provider's base URL. */
+  readonly path: string;
+  readonly query?: string;
+  /** Azure's dated API has it under the deployment. */
+  readonly isPerModel?: boolean;
+  /** It is sent in place of the plan's body. */
+  readonly upload?: StreamedBody;
+}
+
+/** How an answer is read. `bytes` are relayed as they come, and `text` once it is whole. */
+export type Reading =
+  | { readonly as: 'json' }
+  | { readonly as: 'events'; readonly codec: StreamCodec }
+  | { readonly as: 'bytes' | 'text'; readonly usage: Usage | undefined };
+
+/** The most that a request may use, where its tokens do not say. */
+export interface Expected {
+  readonly usage: Usage;
+  readonly times: number;
+  readonly isBatch?: boolean;
+}
+
 /** One call to a provider, and the way to read its answer. */
 export interface CallPlan extends PlanBase {
   readonly body: ByteList;
@@ -47,6 +74,10 @@ export interface CallPlan extends PlanBase {
   readonly relayedHeaders?: RegExp;
   /** Present if the answer is streamed. */
   readonly codec?: StreamCodec;
+  /** Present with the route `other`. */
+  readonly http?: HttpCall;
+  /** For a route whose answer says what it is. It is given the content type in lower case, and may throw. */
+  readonly reading?: (contentType: string) => Reading;
   readAnswer(body: ByteList): WholeAnswer;
 }
 
@@ -90,6 +121,11 @@ export interface ClientRequest {
   /** The destination that signed the latest reasoning in it. */
   readonly lastIssuer?: string;
   readonly state?: ProviderState;
+  /** It may name a file or a stored response, whose owner must be checked. */
+  readonly namesObjects?: boolean;
+  /** The provider goes on working after it has answered, and is paid when that ends. */
+  readonly isJob?: boolean;
+  readonly expected?: Expected;
   /**
    * What to send in one attempt. It always starts from the client's own bytes. Fails as `unsuited`
    * if this destination cannot take the request.

@@ -8,7 +8,8 @@ export type ProviderDialect = ClientDialect | 'gemini' | 'converse';
 export type Platform = 'openai' | 'anthropic' | 'gemini' | 'vertex' | 'bedrock';
 
 /** Which of a provider's routes a body is for. */
-export type ApiRoute = ProviderDialect | `count-${Exclude<ProviderDialect, 'chat'>}` | 'embeddings' | 'embed-content';
+export type ApiRoute =
+  ProviderDialect | `count-${Exclude<ProviderDialect, 'chat'>}` | 'embeddings' | 'embed-content' | 'other';
 
 /** How a provider's reading of a request differs from OpenAI's. */
 export interface RequestQuirks {

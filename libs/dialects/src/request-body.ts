@@ -21,6 +21,7 @@ export class RequestBody {
   readonly estimatedTokens: number;
   /** Who signed the last of our seals in it. With one there, it cannot pass through as it is. */
   readonly lastIssuer: string | undefined;
+  readonly namesFiles: boolean;
   private readonly values: number;
 
   private constructor(
@@ -32,6 +33,7 @@ export class RequestBody {
     this.estimatedTokens =
       estimateTokens(bytes.length - reader.dataUrlBytes) + reader.dataUrls * TOKENS_PER_INLINE_MEDIA;
     this.values = reader.values;
+    this.namesFiles = reader.sawFileId;
     reader.at = reader.lastSeal;
     this.lastIssuer =
       reader.at === -1 ? undefined : issuerOf(reader.bytes.toString('latin1', reader.at + 1, reader.at + 64));

@@ -1,13 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { forbidden } from '@sluice/auth';
-import { GatewayError, estimatedUsage, totalTokens, type NanoUsd, type Standing } from '@sluice/core';
+import { GatewayError, totalTokens, type NanoUsd, type Standing } from '@sluice/core';
 import { BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
 import { Router, type Route, type Target } from '@sluice/routing';
-import { Ledger, Spending } from '@sluice/usage';
+import { Ledger, Objects, Spending } from '@sluice/usage';
 import type { Exchange } from './exchange';
-
-/** More than any request can cost, and small enough for reservations to add up exactly. */
-const MAX_RESERVED: NanoUsd = 1e14;
+import { mostCost } from './most-cost';
 
 /** Takes a request through its caller's limits and budgets, from its first reservation to its settlement. */
 @Injectable()
@@ -17,14 +15,23 @@ export class Admitter {
     private readonly spending: Spending,
     private readonly ledger: Ledger,
     private readonly router: Router,
+    private readonly objects: Objects,
   ) {}
 
   /** Reserves all that the request needs or nothing, and fails if nothing. It waits only for a store. */
-  admit(exchange: Exchange, route: Route): Promise<void> | void {
-    const { caller, record } = exchange;
+  admit(exchange: Exchange, route: Route | undefined): Promise<void> | void {
     this.ledger.checkRoom();
+    if (!exchange.isJob) return this.admitNow(exchange, route);
+    // What other replicas have just set aside for jobs must count against this one.
+    this.objects.checkReachable();
+    const accounts = exchange.caller.budgets.map(({ account }) => account);
+    return this.spending.reread(accounts).then(() => this.admitNow(exchange, route));
+  }
+
+  private admitNow(exchange: Exchange, route: Route | undefined): Promise<void> | void {
+    const { caller, record } = exchange;
     if (caller.scopes.length === 0) return void (record.admitted = true);
-    const cost = caller.budgets.length === 0 || exchange.incidental ? 0 : this.firstCost(exchange, route);
+    const cost = route === undefined || !needsCover(exchange) ? 0 : this.firstCost(exchange, route);
     const standings = caller.budgets.map((holder) => this.spending.standing(holder, record.time));
     if (!standings.some((standing) => standing instanceof Promise))
       return this.reserve(exchange, standings as Standing[], cost);
@@ -34,8 +41,8 @@ export class Admitter {
 
   /** Makes sure that the budgets can pay for an attempt at this target too, or rules the target out. */
   cover(exchange: Exchange, target: Target): Promise<void> | undefined {
-    const { admission, caller, record } = exchange;
-    if (admission === undefined || caller.budgets.length === 0) return undefined;
+    const { admission, record } = exchange;
+    if (admission === undefined || !needsCover(exchange)) return undefined;
     const cost = mostCost(exchange, target);
     if (cost === undefined) throw ruledOut(notPriced(exchange));
     const needed = record.knownCost + cost;
@@ -92,14 +99,9 @@ function leastCost(exchange: Exchange, { config, targets }: Route): NanoUsd | un
   return least;
 }
 
-/** With an answer as long as its cap, or as the configured guess if it has none. */
-function mostCost(exchange: Exchange, target: Target): NanoUsd | undefined {
-  const { inputTokens, outputCap, choices } = exchange.demand;
-  const output = Math.min(outputCap ?? choices * exchange.settings.reservedOutputTokens, Number.MAX_SAFE_INTEGER);
-  const usage = estimatedUsage(inputTokens, output);
-  const atPriority = exchange.isPriority ? exchange.costAt(target, { ...usage, serviceTier: 'priority' }) : undefined;
-  const cost = atPriority ?? exchange.costAt(target, usage);
-  return cost && Math.min(cost, MAX_RESERVED);
+/** The gateway's own calls are small, and are charged once they have been made. */
+function needsCover({ caller, incidental, isOwn }: Exchange): boolean {
+  return caller.budgets.length > 0 && !incidental && !isOwn;
 }
 
 function notPriced({ record }: Exchange): GatewayError {

@@ -1,6 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import {
   GatewayError,
+  billedUsage,
   costOf,
   estimatedUsage,
   formatDuration,
@@ -11,13 +12,14 @@ import {
 import type { CallPlan, ClientRequest, Plan } from '@sluice/dialects';
 import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
-import { StreamRelay, silentFor, type ClientConnection, type RelayPeers } from '@sluice/streaming';
+import { ByteRelay, StreamRelay, silentFor, type Outlet, type RelayPeers, type StreamCodec } from '@sluice/streaming';
 import { ErrorReader, WholeReader, type AnswerReader } from './answer-readers';
 import type { AttemptFacts } from './attempt-facts';
 import { BatchCall, type BatchOwner } from './batch-call';
 import type { Exchange, Step } from './exchange';
+import type { Answer } from './work';
 
-type Answer = ByteList | string;
+const CONTENT_TYPE = /^content-type$/;
 
 /** One try at one target, from its request to the end of its answer. It ends exactly once. */
 export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
@@ -28,6 +30,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   private reader: AnswerReader | undefined = undefined;
   private resolve: ((answer: Answer) => void) | undefined = undefined;
   private reject: ((error: GatewayError) => void) | undefined = undefined;
+  private codec: StreamCodec | undefined = undefined;
   private sentAt = 0;
   private traceHeaders: Readonly<Record<string, string>> | undefined = undefined;
 
@@ -38,8 +41,8 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     private readonly facts: AttemptFacts,
   ) {}
 
-  get client(): ClientConnection {
-    return this.exchange.client;
+  get client(): Outlet {
+    return this.exchange.outlet;
   }
 
   /**
@@ -49,7 +52,9 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   run(): Promise<Answer> {
     const destination = destinationOf(this.lease.target);
     const { platform, dialects } = destination;
-    if (this.exchange.dialect === 'messages')
+    if (this.exchange.record.endpoint === 'raw')
+      this.facts.sharedShape = platform === 'anthropic' ? platform : 'openai';
+    else if (this.exchange.dialect === 'messages')
       this.facts.sharedShape = dialects[0] === 'messages' ? 'anthropic' : undefined;
     else this.facts.sharedShape = platform === 'openai' ? 'openai' : undefined;
     const plan = this.request.plan(destination, this.facts);
@@ -57,10 +62,10 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   }
 
   send(body: ByteList, sink: ResponseSink): UpstreamCall {
-    const { route, headers: passed } = this.plan as CallPlan;
+    const { route, http, headers: passed } = this.plan as CallPlan;
     const headers = this.traceHeaders ? new Map([...(passed ?? []), ...Object.entries(this.traceHeaders)]) : passed;
     return this.facts.provider.call(
-      { route, model: this.lease.target.model, stream: this.request.stream, body, headers },
+      { route, http, model: this.lease.target.model, stream: this.request.stream, body, headers },
       sink,
     );
   }
@@ -71,8 +76,15 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     this.note(head);
     if (plan.relayedHeaders && exchange.served) exchange.served.relayed = pickHeaders(head, plan.relayedHeaders);
     if (head.status >= 300) this.reader = new ErrorReader(head, this.facts);
+    else if (plan.reading !== undefined) this.readByType(head, plan, plan.reading);
     else if (plan.codec === undefined) this.reader = new WholeReader(plan, exchange);
-    else this.reader = new StreamRelay(plan.codec, exchange.settings, this, plan.route === 'converse' ? 'aws' : 'sse');
+    else
+      this.reader = new StreamRelay(
+        (this.codec = plan.codec),
+        exchange.settings,
+        this,
+        plan.route === 'converse' ? 'aws' : 'sse',
+      );
   }
 
   readerFor(head: ResponseHead, read: (body: ByteList) => Usage): AnswerReader {
@@ -102,7 +114,8 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   tick(now: number): void {
     try {
       if (this.reader?.isOverdue(now)) this.conclude('cut');
-      else if (!this.exchange.committed && !this.reader?.decided) this.checkWait(now - this.sentAt);
+      else if (!this.exchange.committed && !this.reader?.decided)
+        this.checkWait(now - Math.max(this.sentAt, this.exchange.receivedAt ?? now));
     } catch (thrown) {
       this.failWith(thrown);
     }
@@ -122,10 +135,9 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   commit(): void {
     const now = performance.now();
-    const { body, codec } = this.plan as CallPlan;
     this.lease.answered(now);
-    this.exchange.commit(now, codec);
-    body.clear();
+    this.exchange.commit(now, this.codec);
+    (this.plan as CallPlan).body.clear();
   }
 
   pause(): void {
@@ -153,6 +165,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     };
     exchange.step = this;
     this.plan = plan;
+    this.facts.isSideRoute = plan.route === 'other';
     this.traceHeaders = exchange.record.trace?.startAttempt(this.lease.target.config.provider);
     this.sentAt = performance.now();
     const answer = new Promise<Answer>((resolve, reject) => {
@@ -166,6 +179,22 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       this.failWith(thrown);
     }
     return answer;
+  }
+
+  private readByType(head: ResponseHead, plan: CallPlan, choose: NonNullable<CallPlan['reading']>): void {
+    const { exchange } = this;
+    const [, contentType = 'application/octet-stream'] = pickHeaders(head, CONTENT_TYPE);
+    try {
+      const reading = choose(contentType.toLowerCase());
+      const isOther = reading.as === 'bytes' || reading.as === 'text';
+      exchange.client.form = isOther ? { status: head.status, contentType } : undefined;
+      if (reading.as === 'events') this.reader = new StreamRelay((this.codec = reading.codec), exchange.settings, this);
+      else if (reading.as === 'bytes') this.reader = new ByteRelay(reading.usage, exchange.settings, this);
+      else if (reading.as === 'json') this.reader = new WholeReader(plan, exchange);
+      else this.reader = new WholeReader({ readAnswer: (body) => ({ body, usage: reading.usage }) }, exchange);
+    } catch (thrown) {
+      this.failWith(thrown);
+    }
   }
 
   private note(head: ResponseHead): void {
@@ -222,14 +251,18 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   /** A provider bills for a prompt that it was sent, even if nobody waits for the answer. */
   private usageIfAbandoned(): Usage | undefined {
-    const wasSent = !this.exchange.incidental && (this.call?.sent ?? this.reader instanceof BatchCall);
+    const { incidental, isJob, expected } = this.exchange;
+    const wasSent = !incidental && !isJob && (this.call?.sent ?? this.reader instanceof BatchCall);
     const isBilled = wasSent && (this.responseHead?.status ?? 200) < 300;
-    return this.reader?.usage ?? (isBilled ? estimatedUsage(this.request.estimatedInputTokens, 0) : undefined);
+    const guess =
+      expected?.usage.units === undefined ? estimatedUsage(this.request.estimatedInputTokens, 0) : expected.usage;
+    return this.reader?.usage ?? (isBilled ? guess : undefined);
   }
 
-  private toRecord(error: GatewayError | undefined, endedAt: number, usage: Usage | undefined): AttemptRecord {
+  private toRecord(error: GatewayError | undefined, endedAt: number, used: Usage | undefined): AttemptRecord {
     const { target } = this.lease;
-    const price = usage && this.exchange.priceAt(target, usage);
+    const price = used && this.exchange.priceAt(target, used);
+    const usage = used && billedUsage(used, price);
     return {
       provider: this.facts.provider.name,
       target: target.config.model,

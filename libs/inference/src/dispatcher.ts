@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { ByteList } from '@sluice/core';
+import { GatewayError, type ByteList } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { Quotas } from '@sluice/limits';
 import { ConversationMemory } from '@sluice/memory';
@@ -12,8 +12,7 @@ import type { Exchange } from './exchange';
 import { QuotaGate } from './quota-gate';
 import { StatePins } from './state-pins';
 import { TokenCounts } from './token-counts';
-
-type Answer = ByteList | string;
+import type { Answer } from './work';
 
 /** Gets an admitted request its answer, from whichever target the router leads to. */
 @Injectable()
@@ -29,16 +28,19 @@ export class Dispatcher {
   ) {}
 
   /** Gives what is left to send. */
-  async run(exchange: Exchange, request: ClientRequest, body: ByteList, route: Route): Promise<Answer> {
+  async run(exchange: Exchange, request: ClientRequest, body: ByteList | undefined, route: Route): Promise<Answer> {
     const pin = request.state && (await this.pins.find(request.state, route, exchange));
     exchange.issuer ??= pin?.issuer?.target;
     const gate = new QuotaGate(this.quotas, exchange);
     const attempt = (lease: Lease): Promise<Answer> => {
       const { target } = lease;
       pin?.check(target);
+      if (exchange.keeper !== undefined && exchange.keeper !== target.config.provider.name)
+        throw keptElsewhere(exchange.keeper);
       const facts = new AttemptFacts(exchange, lease, this.providers.get(target.config.provider), this.memory);
       const call = (): Promise<Answer> => new Attempt(exchange, request, lease, facts).run();
-      if (exchange.incidental) return this.counts.orEstimate(call, exchange, body);
+      if (exchange.record.endpoint === 'count_tokens') return this.counts.orEstimate(call, exchange, body as ByteList);
+      if (exchange.incidental) return call();
       const gated = (): Promise<Answer> => (target.config.quota === undefined ? call() : gate.through(target, call));
       return this.admitter.cover(exchange, target)?.then(gated) ?? gated();
     };
@@ -48,4 +50,9 @@ export class Dispatcher {
       gate.close();
     }
   }
+}
+
+function keptElsewhere(provider: string): GatewayError {
+  const message = `The request refers to something that the provider "${provider}" keeps, and this model does not lead there.`;
+  return new GatewayError({ kind: 'unsuited', status: 400, code: 'unknown_provider_state', message });
 }

@@ -15,10 +15,25 @@ import {
   type Price,
   type Usage,
 } from '@sluice/core';
-import { errorBody, errorEvent, heartbeat, type ClientDialect, type ClientRequest } from '@sluice/dialects';
+import {
+  errorBody,
+  errorEvent,
+  heartbeat,
+  type ClientDialect,
+  type ClientRequest,
+  type Expected,
+} from '@sluice/dialects';
 import type { Admission, Claim, Demand } from '@sluice/limits';
-import type { Affinity, RequestScope, Target } from '@sluice/routing';
-import { BodyReader, ClientConnection, type StreamCodec, type Watched } from '@sluice/streaming';
+import type { Affinity, RequestScope, Route, Target } from '@sluice/routing';
+import {
+  BodyReader,
+  ClientConnection,
+  NoClient,
+  type Client,
+  type Outlet,
+  type StreamCodec,
+  type Watched,
+} from '@sluice/streaming';
 import type { Prices } from '@sluice/usage';
 import { endUserOf, tagsOf } from './attribution';
 import { conversationKey } from './conversation-key';
@@ -62,19 +77,33 @@ const LOST = new GatewayError({
 /** The context of one inference request, from its headers until its last byte has left. */
 export class Exchange implements RequestScope, Watched {
   readonly record: RequestRecord;
-  readonly client: ClientConnection;
+  readonly client: Client;
+  /** Where a stream is written: the client, or the last stage before it. */
+  outlet: Outlet;
+  /** It uses no tokens, and says nothing of a target's health or speed. */
+  incidental: boolean;
   readonly startedAt: number = performance.now();
   /** For the body at first, then for the first content. There is none after that. */
   deadline: number;
   committed = false;
   aborted: GatewayError | undefined = undefined;
   step: Step | undefined = undefined;
-  /** Set by `identify`, `readBody` and `accept`, each of which comes before anything that uses it. */
+  /** Each is set before anything uses it. */
   caller!: Caller;
   claim!: Claim;
   demand!: Demand;
   /** It asks for the one service tier that is dearer than the usual. */
   isPriority = false;
+  expected: Expected | undefined = undefined;
+  isJob = false;
+  /** Its form is still arriving, perhaps while it is being sent on. Any wait until then is the client's. */
+  isUploading = false;
+  receivedAt: number | undefined = undefined;
+  /** The gateway makes it for another request. */
+  isOwn = false;
+  /** The provider that keeps the files or the response that it names. */
+  keeper: string | undefined = undefined;
+  onFinish: (() => void) | undefined = undefined;
   /** Absent for a caller with no limits. */
   admission: Admission | undefined = undefined;
   served: Served | undefined = undefined;
@@ -89,10 +118,12 @@ export class Exchange implements RequestScope, Watched {
   private bodyKey: string | undefined = undefined;
   /** Of the stream that has been committed to. */
   private codec: StreamCodec | undefined = undefined;
+  /** Guardrails read its stream, and an encoder's own failure event could repeat what they took out. */
+  private isScreened = false;
   private reader: BodyReader | undefined = undefined;
   private body: ByteList | undefined = undefined;
-  private receivedAt: number | undefined = undefined;
   private noteAt: number = this.startedAt + FIRST_NOTE_MS;
+  private waits: Set<(error: GatewayError) => void> | undefined = undefined;
   private finished = false;
   private disconnected = false;
 
@@ -100,23 +131,21 @@ export class Exchange implements RequestScope, Watched {
     endpoint: Endpoint,
     readonly dialect: ClientDialect,
     readonly incoming: IncomingMessage,
-    response: ServerResponse,
+    response: ServerResponse | undefined,
     readonly settings: Readonly<Settings>,
     private readonly owner: ExchangeOwner,
     private readonly prices: Prices,
   ) {
     this.record = new RequestRecord(endpoint, clientRequestId(incoming.headers));
-    this.client = new ClientConnection(response, settings, this);
+    this.outlet = this.client =
+      response === undefined ? new NoClient(this) : new ClientConnection(response, settings, this);
+    this.incidental = endpoint === 'count_tokens';
     this.deadline = this.startedAt + settings.receiveTimeout;
     owner.add(this);
   }
 
   get stream(): boolean {
     return this.record.stream;
-  }
-
-  get incidental(): boolean {
-    return this.record.endpoint === 'count_tokens';
   }
 
   get affinity(): Affinity {
@@ -138,28 +167,35 @@ export class Exchange implements RequestScope, Watched {
   }
 
   /** Throws if the caller is blocked, or has left while its token was being checked. */
-  identify(caller: Caller): Caller {
+  identify(caller: Caller): void {
     this.caller = caller;
     this.record.keyId = caller.keyId;
     this.record.team = caller.team;
     caller.checkBlocked();
     if (this.aborted !== undefined) throw this.aborted;
-    return caller;
   }
 
-  readBody(claim: Claim): Promise<ByteList> {
-    this.claim = claim;
-    this.step = this.reader = new BodyReader(this.incoming, this.settings, claim);
+  readBody(): Promise<ByteList> {
+    this.step = this.reader = new BodyReader(this.incoming, this.settings, this.claim);
     this.client.inviteBody();
     return this.reader.read();
   }
 
-  /** Scans the body, and starts the clock for the first content. */
-  accept(body: ByteList, scan: (body: ByteList) => ClientRequest): ClientRequest {
+  /** Starts the clock for the first content. */
+  received(body: ByteList | undefined): void {
     this.body = body;
-    this.receivedAt = this.reader?.waited ? performance.now() : this.startedAt;
+    if (this.isUploading) return;
+    this.receivedAt = this.reader?.waited === false ? this.startedAt : performance.now();
     this.deadline = this.receivedAt + this.settings.requestTimeout;
-    const request = scan(body);
+  }
+
+  /** Guardrails have changed it. */
+  replaceBody(body: ByteList): void {
+    this.body?.clear();
+    this.body = body;
+  }
+
+  accept(request: Omit<ClientRequest, 'plan'>): void {
     this.record.model = request.model;
     this.record.stream = this.client.heartbeats = request.stream;
     this.demand = this.incidental
@@ -170,8 +206,44 @@ export class Exchange implements RequestScope, Watched {
     this.record.tags = tagsOf(this.incoming.headers);
     this.bodyKey = request.conversationKey;
     this.issuer = request.lastIssuer;
+    this.expected = request.expected;
+    this.isJob = request.isJob ?? false;
     if (this.stream) this.claim.openStream();
-    return request;
+  }
+
+  /** For a request that costs nothing, and so needs no budget. */
+  acceptFree({ model }: Pick<ClientRequest, 'model'>, route?: Route): void {
+    if (this.receivedAt === undefined) this.received(undefined);
+    this.incidental = true;
+    this.caller = this.caller.without('budgets');
+    this.record.configuredModel = route?.config.name;
+    this.accept({ model, estimatedInputTokens: 0, stream: false, outputCap: 0, endUser: undefined });
+  }
+
+  actFor({ record }: Exchange, timeout: number): void {
+    this.isOwn = true;
+    this.receivedAt = this.startedAt;
+    this.deadline = this.startedAt + timeout;
+    this.record.endUser = record.endUser;
+    this.record.note({ parent_id: record.id });
+  }
+
+  screenThrough(outlet: Outlet): void {
+    this.outlet = outlet;
+    this.isScreened = true;
+  }
+
+  /** Rejects if the request is given up first. It may be called while an attempt is under way. */
+  until<T>(work: Promise<T>): Promise<T> {
+    const given = new Promise<T>((resolve, reject) => {
+      const waits = (this.waits ??= new Set()).add(reject);
+      work
+        .then(resolve, reject)
+        .finally(() => waits.delete(reject))
+        .catch(reject);
+      if (this.aborted !== undefined) reject(this.aborted);
+    });
+    return this.committed || this.receivedAt === undefined ? given : this.waitFor(given);
   }
 
   wait(ms: number): Promise<void> {
@@ -205,6 +277,7 @@ export class Exchange implements RequestScope, Watched {
     if (this.aborted !== undefined || this.finished) return;
     this.aborted = error;
     this.step?.abort(error);
+    this.waits?.forEach((reject) => reject(error));
   }
 
   tick(now: number): void {
@@ -220,7 +293,8 @@ export class Exchange implements RequestScope, Watched {
     const { record } = this;
     const now = performance.now();
     record.error = ending instanceof GatewayError ? ending : undefined;
-    record.status = this.client.headersSent ? 200 : (record.error?.status ?? 200);
+    record.status =
+      record.error === undefined || this.client.headersSent ? (this.client.form?.status ?? 200) : record.error.status;
     record.durationMs = now - this.startedAt;
     if (this.receivedAt !== undefined) record.overheadMs = Math.max(now - this.receivedAt - this.waitedMs, 0);
     return record;
@@ -233,10 +307,13 @@ export class Exchange implements RequestScope, Watched {
     this.finished = true;
     this.step = undefined;
     this.dropBody();
+    this.onFinish?.();
     if (this.disconnected) this.release();
     else if (typeof ending === 'string') client.endStream(ending);
     else if (ending instanceof ByteList) client.send(200, this.headers(), ending);
-    else if (client.headersSent) client.endStream(this.codec?.failure?.(ending) ?? errorEvent(ending, dialect, id));
+    else if (client.headersSent && client.form !== undefined) client.breakOff();
+    else if (client.headersSent)
+      client.endStream(this.streamCodec?.failure?.(ending) ?? errorEvent(ending, dialect, id));
     else client.send(ending.status, this.headers(), ByteList.of(Buffer.from(errorBody(ending, dialect, id))));
   }
 
@@ -250,13 +327,18 @@ export class Exchange implements RequestScope, Watched {
   }
 
   heartbeat(): string {
-    return this.codec?.heartbeat?.() ?? heartbeat(this.dialect);
+    return this.streamCodec?.heartbeat?.() ?? heartbeat(this.dialect);
   }
 
   closed(reason: GatewayError | undefined): void {
     this.disconnected = true;
     if (this.finished) this.release();
-    else if (reason !== undefined) this.abort(reason);
+    // A job that is cut off would run at the provider all the same, and its id is needed to bill it.
+    else if (reason !== undefined && !(this.isJob && this.served !== undefined)) this.abort(reason);
+  }
+
+  private get streamCodec(): StreamCodec | undefined {
+    return this.isScreened ? undefined : this.codec;
   }
 
   private noteOpen(now: number): void {
@@ -287,9 +369,9 @@ export class Exchange implements RequestScope, Watched {
       const message = `The request body did not arrive within ${formatDuration(this.settings.receiveTimeout)}.`;
       return new GatewayError({ kind: 'request', status: 408, code: 'receive_timeout', message });
     }
-    const message = `No provider answered within ${formatDuration(this.settings.requestTimeout)}.`;
+    const message = `No provider answered within ${formatDuration(Math.round(this.deadline - this.receivedAt))}.`;
     // A later attempt may have had only a moment of that time.
-    const inconclusive = this.record.attempts.length > 0;
+    const inconclusive = this.record.attempts.length > 0 || this.isOwn;
     return new GatewayError({ kind: 'timeout', status: 504, code: 'request_timeout', message, inconclusive });
   }
 }

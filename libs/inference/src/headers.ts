@@ -26,7 +26,12 @@ export function answerHeaders(record: RequestRecord, served: Served | undefined)
     if (served.dropped !== undefined) headers.push('x-sluice-dropped', served.dropped);
   }
   if (record.cost !== undefined && !record.stream) headers.push('x-sluice-cost-usd', formatUsd(record.cost));
-  const { error } = record;
+  const { error, details } = record;
+  if (details?.cache !== undefined) headers.push('x-sluice-cache', details.cache);
+  if (details?.cache_similarity !== undefined) headers.push('x-sluice-cache-similarity', `${details.cache_similarity}`);
+  const applied = details?.guardrails?.filter(({ outcome }) => outcome !== 'recorded');
+  if (applied?.length)
+    headers.push('x-sluice-guardrails', applied.map(({ name, on, outcome }) => `${name};${on}=${outcome}`).join(', '));
   const own = error === undefined ? undefined : errorHeaders(error, record.attempts.length);
   if (own !== undefined) headers.push(...own);
   // They describe the provider's own answer, so they go only with that. Ours on retrying is the better informed.

@@ -2,50 +2,36 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { header } from '@sluice/core';
-import {
-  scanChatRequest,
-  scanCountRequest,
-  scanEmbeddingsRequest,
-  scanMessagesRequest,
-  scanResponsesRequest,
-} from '@sluice/dialects';
 import type { FastifyInstance } from 'fastify';
-import { Pipeline, type InferenceRoute } from './pipeline';
-
-const ROUTES: Readonly<Record<string, InferenceRoute>> = {
-  '/chat/completions': { endpoint: 'chat', dialect: 'chat', scan: scanChatRequest },
-  '/embeddings': { endpoint: 'embeddings', dialect: 'chat', scan: scanEmbeddingsRequest },
-  '/responses': { endpoint: 'responses', dialect: 'responses', scan: scanResponsesRequest },
-  '/messages': { endpoint: 'messages', dialect: 'messages', scan: scanMessagesRequest },
-  '/messages/count_tokens': { endpoint: 'count_tokens', dialect: 'messages', scan: scanCountRequest },
-};
-
-/** Each with and without `/v1`. */
-export const INFERENCE_ROUTES: ReadonlyMap<string, InferenceRoute> = new Map(
-  Object.entries(ROUTES).flatMap(([path, route]) => [[`/v1${path}`, route] as const, [path, route] as const]),
-);
-
-function routeAt(url = ''): InferenceRoute | undefined {
-  return INFERENCE_ROUTES.get(url) ?? INFERENCE_ROUTES.get(url.split('?', 1)[0] as string);
-}
+import { Operations } from './operations';
+import { Pipeline } from './pipeline';
+import type { Operation } from './work';
 
 /** Hands inference requests to the pipeline as raw Node objects, before Fastify would read their bodies. */
 @Injectable()
 export class InferenceRoutes implements OnModuleInit {
+  /** The POST routes that have no parameter. */
+  private readonly plain: ReadonlyMap<string, Operation>;
+
   constructor(
     private readonly adapterHost: HttpAdapterHost,
     private readonly pipeline: Pipeline,
-  ) {}
+    private readonly operations: Operations,
+  ) {
+    const plain = operations.all.filter(({ method, url }) => method === 'POST' && !url.includes(':'));
+    this.plain = new Map(plain.map(({ url, operation }) => [url, operation]));
+  }
 
   onModuleInit(): void {
     const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
-    for (const [url, route] of INFERENCE_ROUTES) {
-      fastify.route({
-        method: 'POST',
+    for (const { method, url, operation } of this.operations.all) {
+      fastify.route<{ Params: { id?: string } }>({
+        method,
         url,
+        exposeHeadRoute: false,
         onRequest: (request, reply) => {
           reply.hijack();
-          void this.pipeline.serve(route, request.raw, reply.raw);
+          void this.pipeline.serve(operation, request.raw, reply.raw, request.params.id ?? '');
         },
         handler: () => undefined,
       });
@@ -53,7 +39,7 @@ export class InferenceRoutes implements OnModuleInit {
     this.takeShortcut(fastify);
     // Node would invite the body at once. The pipeline does so only when it has accepted the headers.
     fastify.server.on('checkContinue', (request: IncomingMessage, response: ServerResponse) => {
-      if (routeAt(request.url) === undefined) {
+      if (this.plainAt(request.url) === undefined) {
         response.writeContinue();
         delete request.headers.expect;
       }
@@ -67,9 +53,14 @@ export class InferenceRoutes implements OnModuleInit {
    */
   private takeShortcut(fastify: FastifyInstance): void {
     fastify.server.removeAllListeners('request').on('request', (request: IncomingMessage, response: ServerResponse) => {
-      const route = request.method === 'POST' ? routeAt(request.url) : undefined;
-      if (route === undefined || header(request.headers, 'origin') !== undefined) fastify.routing(request, response);
-      else void this.pipeline.serve(route, request, response);
+      const operation = request.method === 'POST' ? this.plainAt(request.url) : undefined;
+      if (operation === undefined || header(request.headers, 'origin') !== undefined)
+        fastify.routing(request, response);
+      else void this.pipeline.serve(operation, request, response, '');
     });
+  }
+
+  private plainAt(url = ''): Operation | undefined {
+    return this.plain.get(url) ?? this.plain.get(url.split('?', 1)[0] as string);
   }
 }

@@ -1,10 +1,13 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { AuthModule } from '@sluice/auth';
+import { CacheModule } from '@sluice/cache';
+import { GuardrailsModule } from '@sluice/guardrails';
 import { LimitsModule } from '@sluice/limits';
 import { MemoryModule } from '@sluice/memory';
 import { ProvidersModule } from '@sluice/providers';
 import { RoutingModule } from '@sluice/routing';
+import { StorageModule } from '@sluice/storage';
 import { StreamingModule } from '@sluice/streaming';
 import { TokensModule } from '@sluice/tokens';
 import { UsageModule } from '@sluice/usage';
@@ -17,12 +20,31 @@ import { ModelsController } from './models.controller';
 import { OpenExchanges } from './open-exchanges';
 import { OtherRequests } from './other-requests';
 import { Pipeline } from './pipeline';
+import { Exchanges } from './exchanges';
+import { Intake } from './intake';
+import { Batches } from './objects/batches';
+import { Files } from './objects/files';
+import { JobReader } from './objects/job-reader';
+import { Jobs } from './objects/jobs';
+import { ObjectCalls } from './objects/object-calls';
+import { Ownership } from './objects/ownership';
+import { StoredResponses } from './objects/stored-responses';
+import { Operations } from './operations';
+import { RawCalls } from './raw-calls';
+import { Caching } from './stages/caching';
+import { ContentLog } from './stages/content-log';
+import { OwnCalls } from './stages/own-calls';
+import { Stages } from './stages/stages';
+import { Uploads } from './uploads/uploads';
 import { StatePins } from './state-pins';
 import { TokenCounts } from './token-counts';
 
 @Module({
   imports: [
     AuthModule,
+    CacheModule,
+    GuardrailsModule,
+    StorageModule,
     LimitsModule,
     MemoryModule,
     ProvidersModule,
@@ -42,6 +64,22 @@ import { TokenCounts } from './token-counts';
     OpenExchanges,
     OtherRequests,
     ModelList,
+    Exchanges,
+    Intake,
+    Operations,
+    RawCalls,
+    Uploads,
+    Stages,
+    Caching,
+    ContentLog,
+    OwnCalls,
+    Batches,
+    Files,
+    JobReader,
+    Jobs,
+    ObjectCalls,
+    Ownership,
+    StoredResponses,
     { provide: APP_FILTER, useClass: ErrorFilter },
   ],
   exports: [OpenExchanges],

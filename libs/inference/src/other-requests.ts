@@ -4,8 +4,8 @@ import type { AuthenticatedRequest } from '@sluice/auth';
 import { GatewayError, RequestRecord, RequestRecords } from '@sluice/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { clientRequestId } from './headers';
-import { INFERENCE_ROUTES } from './inference-routes';
 import { OpenExchanges } from './open-exchanges';
+import { Operations } from './operations';
 import { failures, refuseRequest } from './refusals';
 
 /** These are asked every few seconds, and would drown the log. */
@@ -25,18 +25,19 @@ export class OtherRequests implements OnModuleInit {
     private readonly adapterHost: HttpAdapterHost,
     private readonly records: RequestRecords,
     private readonly open: OpenExchanges,
+    private readonly operations: Operations,
   ) {}
 
   onModuleInit(): void {
     this.adapterHost.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', (request, reply, done) => {
       const pattern = request.routeOptions.url ?? '';
-      if (INFERENCE_ROUTES.has(pattern)) return done();
+      if (this.operations.methodsAt(pattern) !== undefined) return done();
       if (this.open.closing) reply.header('connection', 'close');
       if (UNRECORDED.test(pattern)) return done();
       // The query is left out, since some clients put their key there.
       const path = (request.url.split('?')[0] ?? '').slice(0, MAX_SHOWN_PATH);
       this.record(request, reply, pattern.includes('/models') ? 'models' : 'other', path);
-      if (request.is404) refuseUnrouted(reply, request.method, path);
+      if (request.is404) refuseUnrouted(reply, request.method, path, this.operations.methodsAt(path));
       else done();
     });
   }
@@ -58,10 +59,15 @@ export class OtherRequests implements OnModuleInit {
   }
 }
 
-function refuseUnrouted(reply: FastifyReply, method: string, path: string): void {
-  if (INFERENCE_ROUTES.has(path)) {
-    const message = `${path} takes POST, not ${method}.`;
-    reply.header('allow', 'POST');
+function refuseUnrouted(
+  reply: FastifyReply,
+  method: string,
+  path: string,
+  methods: readonly string[] | undefined,
+): void {
+  if (methods !== undefined) {
+    const message = `${path} takes ${methods.join(' or ')}, not ${method}.`;
+    reply.header('allow', methods.join(', '));
     return refuseRequest(
       reply,
       new GatewayError({ kind: 'request', status: 405, code: 'method_not_allowed', message }),

@@ -8,6 +8,9 @@ import { errorHeaders } from './headers';
 /** The error behind each reply that failed, for its log line. */
 export const failures = new WeakMap<FastifyReply, GatewayError>();
 
+/** Connections with an upload under way, which may outlast Node's limit for a request and has deadlines of its own. */
+export const uploading = new WeakSet<Duplex>();
+
 /** Answers a request that Fastify holds with an error in OpenAI's shape, or Anthropic's for its clients. */
 export function refuseRequest(reply: FastifyReply, error: GatewayError): void {
   failures.set(reply, error);
@@ -21,6 +24,7 @@ export function refuseRequest(reply: FastifyReply, error: GatewayError): void {
 
 /** Answers a connection on which Node could not read a request at all. */
 export function refuseConnection(cause: Error & { code?: string; reason?: string }, socket: Duplex): void {
+  if (cause.code === 'ERR_HTTP_REQUEST_TIMEOUT' && uploading.has(socket)) return;
   // Bytes written into the middle of an answer would corrupt it.
   const answering = (socket as { _httpMessage?: { headersSent: boolean } })._httpMessage?.headersSent;
   if (socket.writable && cause.code !== 'ECONNRESET' && !answering) {

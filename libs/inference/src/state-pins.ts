@@ -40,7 +40,8 @@ export class StatePins {
 
   async find(state: ProviderState, route: Route, exchange: Exchange): Promise<Pin> {
     const known = await this.memory.findIssuer(exchange.caller.tenant, state.keys);
-    return new Pin(state, known ?? this.guess(state, route, exchange));
+    const registered = exchange.keeper === undefined ? undefined : { provider: exchange.keeper, target: '' };
+    return new Pin(state, known ?? registered ?? this.guess(state, route, exchange));
   }
 
   /** Another replica may have served it, or this one before a restart. If the guess is wrong, the provider says so. */

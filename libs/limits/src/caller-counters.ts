@@ -78,7 +78,7 @@ function budgetCounter(holder: Budgeted, standing: Standing): HeldCounter {
     id: `${holder.account}:${period}:${standing.start}`,
     kind: 'budget',
     unit: 'cost',
-    limit,
+    limit: limit - standing.held,
     windowMs: DAY_MS,
     floor: standing.spent,
     holder,

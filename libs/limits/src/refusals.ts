@@ -58,7 +58,9 @@ function budgetSpent(counter: HeldCounter, spent: number, cost: number): Gateway
       ? ` This request could cost $${formatUsd(cost)}, and a lower token cap would lower that.`
       : '';
   const renewal = end === Infinity ? '' : ` The budget starts again at ${new Date(end).toISOString()}.`;
-  const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent)}.${need}${renewal}`;
+  const held = counter.standing?.held ?? 0;
+  const jobs = held === 0 ? '' : ` Unfinished batches and background responses hold $${formatUsd(held)}.`;
+  const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent)}.${jobs}${need}${renewal}`;
   return new BudgetSpentError(counter.holder, message);
 }
 
@@ -73,7 +75,7 @@ function budgetReserved(counter: HeldCounter, cost: number): GatewayError {
   });
 }
 
-function describe({ holder, kind, limit, words }: HeldCounter): string {
-  const what = kind === 'budget' ? `a budget of $${formatUsd(limit)}` : `a limit of ${limit}`;
+function describe({ holder, kind, limit, words, standing }: HeldCounter): string {
+  const what = kind === 'budget' ? `a budget of $${formatUsd(limit + (standing?.held ?? 0))}` : `a limit of ${limit}`;
   return `the ${holder.kind} "${holder.name}" has ${what} ${words}`;
 }

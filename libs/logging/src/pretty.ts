@@ -16,6 +16,8 @@ export function prettyRecord(record: RequestRecord): string {
     record.route ?? `${record.endpoint}${record.stream ? ' stream' : ''}`,
     record.model,
     last && `-> ${last.provider}/${last.model}`,
+    record.details?.cache === 'hit' && '(from the cache)',
+    record.details?.guardrails?.map(({ name, outcome }) => `(${name}: ${outcome})`).join(' '),
     attempts.length > 1 && `(${attempts.length} attempts)`,
     `${record.durationMs.toFixed(record.durationMs < 10 ? 1 : 0)}ms`,
     usage && `${usage.estimated ? '~' : ''}${totalInput(usage)}+${usage.output + usage.reasoning} tokens`,

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { CacheModule } from '@sluice/cache';
 import { LimitsModule } from '@sluice/limits';
 import { LoggingModule } from '@sluice/logging';
 import { RoutingModule } from '@sluice/routing';
@@ -8,6 +9,7 @@ import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { LEDGER_METRICS } from './ledger-metrics';
 import { MetricsController } from './metrics.controller';
 import { RequestMetrics } from './request-metrics';
+import { STAGE_METRICS, StageMetrics } from './stage-metrics';
 import { STATE_METRICS, StateMetrics } from './state-metrics';
 
 @Module({
@@ -16,12 +18,13 @@ import { STATE_METRICS, StateMetrics } from './state-metrics';
       controller: MetricsController,
       defaultMetrics: { enabled: true },
     }),
+    CacheModule,
     LimitsModule,
     LoggingModule,
     RoutingModule,
     StorageModule,
     UsageModule,
   ],
-  providers: [RequestMetrics, StateMetrics, ...STATE_METRICS, ...LEDGER_METRICS],
+  providers: [RequestMetrics, StageMetrics, StateMetrics, ...STAGE_METRICS, ...STATE_METRICS, ...LEDGER_METRICS],
 })
 export class MetricsModule {}

@@ -5,6 +5,7 @@ import {
   type ClientHttp2Stream,
   type IncomingHttpHeaders,
 } from 'node:http2';
+import { pipeline } from 'node:stream/promises';
 import { Dispatcher, type buildConnector } from 'undici';
 
 export interface Http2Options {
@@ -152,6 +153,9 @@ class Connection {
       handler,
     );
     if (!body) return;
+    // A failure on either side destroys the stream, which its handler then hears of.
+    if (Symbol.asyncIterator in Object(body))
+      return void pipeline(body as AsyncIterable<Buffer>, stream).catch(() => undefined);
     for (const piece of Buffer.isBuffer(body) ? [body] : (body as unknown as Buffer[])) stream.write(piece);
     stream.end();
   }

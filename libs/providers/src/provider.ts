@@ -1,6 +1,6 @@
 import type { ProviderConfig } from '@sluice/config';
-import { ByteList, GatewayError, type Secret } from '@sluice/core';
-import type { ApiRoute } from '@sluice/dialects';
+import { ByteList, GatewayError, type Secret, type StreamedBody } from '@sluice/core';
+import type { ApiRoute, HttpCall } from '@sluice/dialects';
 import { blame, type Blamed, type ProviderFailure } from './blame';
 import { CloudCredentials } from './credentials/cloud-credentials';
 import { createHost } from './hosts/create-host';
@@ -12,6 +12,7 @@ import { UpstreamCall, type ResponseSink } from './upstream-call';
 
 export interface ProviderCall {
   readonly route: ApiRoute;
+  readonly http: HttpCall | undefined;
   readonly model: string;
   readonly stream: boolean;
   readonly body: ByteList;
@@ -43,12 +44,17 @@ export class Provider implements Blamed {
   }
 
   /** Throws if the call cannot be made. The sink, too, may hear of a failure before this returns. */
-  call({ route, model, stream, body, headers }: ProviderCall, sink: ResponseSink): UpstreamCall {
-    return this.send(this.#host.path(route, model, stream), this.#headers.with(headers), body, sink);
+  call({ route, http, model, stream, body, headers }: ProviderCall, sink: ResponseSink): UpstreamCall {
+    if (http === undefined)
+      return this.send('POST', this.#host.path(route, model, stream), this.#headers.with(headers), body, sink);
+    const { method, upload } = http;
+    const all = upload === undefined ? headers : new Map([...(headers ?? []), ['content-type', upload.contentType]]);
+    const sent = upload ?? (body.length === 0 ? undefined : body);
+    return this.send(method, this.#host.otherPath(http, model), this.#headers.with(all), sent, sink);
   }
 
   listModels(sink: ResponseSink): UpstreamCall {
-    return this.send(this.#host.modelsPath as string, this.#headers.with(undefined), undefined, sink);
+    return this.send('GET', this.#host.modelsPath as string, this.#headers.with(undefined), undefined, sink);
   }
 
   blame(failure: ProviderFailure): GatewayError {
@@ -62,13 +68,20 @@ export class Provider implements Blamed {
     );
   }
 
-  private send(path: string, headers: string[], body: ByteList | undefined, sink: ResponseSink): UpstreamCall {
-    const call = new UpstreamCall(this.name, body?.length ?? 0, sink);
-    if (this.#credentials === undefined) this.transport.send(path, headers, body, call);
+  private send(
+    method: HttpCall['method'],
+    path: string,
+    headers: string[],
+    body: ByteList | StreamedBody | undefined,
+    sink: ResponseSink,
+  ): UpstreamCall {
+    const call = new UpstreamCall(this.name, body === undefined ? 0 : (body.length ?? Infinity), sink);
+    if (this.#credentials === undefined) this.transport.send(method, path, headers, body, call);
     else {
+      // Only Bedrock signs a body, and it takes no uploads.
       this.#credentials
-        .headers(this.#host.origin + path, body)
-        .then((signed) => call.isWanted && this.transport.send(path, [...headers, ...signed], body, call))
+        .headers(method, this.#host.origin + path, body instanceof ByteList ? body : undefined)
+        .then((signed) => call.isWanted && this.transport.send(method, path, [...headers, ...signed], body, call))
         .catch((error: unknown) => call.fail(GatewayError.from(error)));
     }
     return call;

@@ -1,6 +1,6 @@
 import { createSecureContext, rootCertificates } from 'node:tls';
 import type { ProviderConfig } from '@sluice/config';
-import type { ByteList } from '@sluice/core';
+import { ByteList, type StreamedBody } from '@sluice/core';
 import { Pool, ProxyAgent, buildConnector, type Dispatcher } from 'undici';
 import { Http1Pool } from './http1-pool';
 import { Http2Pool } from './http2-pool';
@@ -37,17 +37,23 @@ export class Transport {
           });
   }
 
-  /** A GET if there is no body. */
-  send(path: string, headers: string[], body: ByteList | undefined, handler: Dispatcher.DispatchHandler): void {
-    const inPieces = body !== undefined && body.pieces.length > 1;
+  send(
+    method: Dispatcher.HttpMethod,
+    path: string,
+    headers: string[],
+    body: ByteList | StreamedBody | undefined,
+    handler: Dispatcher.DispatchHandler,
+  ): void {
+    const sent = body instanceof ByteList ? (body.pieces.length > 1 ? body.pieces : body.join()) : body?.pieces();
+    const needsLength = body?.length !== undefined && !Buffer.isBuffer(sent);
     this.dispatcher.dispatch(
       {
         origin: this.origin,
         path,
-        method: body === undefined ? 'GET' : 'POST',
-        headers: inPieces ? [...headers, 'content-length', `${body.length}`] : headers,
+        method,
+        headers: needsLength ? [...headers, 'content-length', `${body.length}`] : headers,
         // undici takes any iterable of buffers, though its types do not say so.
-        body: inPieces ? (body.pieces as unknown as Buffer) : body?.join(),
+        body: sent as Buffer | undefined,
       },
       handler,
     );

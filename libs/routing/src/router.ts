@@ -1,13 +1,15 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type TargetConfig } from '@sluice/config';
+import { ConfigStore, type ProviderConfig, type TargetConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { AttemptLoop } from './attempt-loop';
-import { ModelTable, identityOf, type Route } from './model-table';
+import { ModelTable, identityOf, type Route, type Target } from './model-table';
 
 import type { AttemptFunction, RequestScope, WaitingRoom } from './request-scope';
 import { RouteChain } from './route-chain';
-import { TargetHealthSet, type TargetStatus } from './target-health';
+import { TargetHealth, TargetHealthSet, type TargetStatus } from './target-health';
+
+const NO_FALLBACKS = { fallbacks: [], contextOverflowFallbacks: [], contentFilterFallbacks: [] };
 
 /** Decides where a request goes. It is given the attempt as a function, and knows nothing of providers' wires. */
 @Injectable()
@@ -35,6 +37,31 @@ export class Router {
     const routes = [route];
     while (chain.advance()) routes.push(chain.current);
     return routes;
+  }
+
+  /** One try at one of a model's targets. */
+  only(route: Route, target: Target): Route {
+    return { ...route, targets: [target], config: { ...route.config, ...NO_FALLBACKS, maxAttempts: 1 } };
+  }
+
+  /** A way to a provider for calls that are about no model of its. Their failures are held against no target. */
+  direct(provider: ProviderConfig, name: string, guardrails: readonly string[], maxAttempts: number): Route {
+    const unset = { price: undefined, pricedAs: undefined, rulesOf: undefined, quota: undefined };
+    const config = { provider, model: name, weight: 1, rules: {}, ...unset };
+    const health = new TargetHealth(provider.name, name);
+    const none = {
+      aliases: [],
+      cache: undefined,
+      firstTokenTimeout: undefined,
+      answerTimeout: undefined,
+      ...NO_FALLBACKS,
+    };
+    return {
+      config: { name, strategy: 'ordered', targets: [config], guardrails, maxAttempts, ...none },
+      targets: [{ id: health.id, config, model: name, health }],
+      captures: [],
+      table: this.table,
+    };
   }
 
   run<T>(route: Route, scope: RequestScope, attempt: AttemptFunction<T>, room: WaitingRoom): Promise<T> {

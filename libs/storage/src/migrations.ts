@@ -10,12 +10,14 @@ export interface Migration {
 }
 
 /** A migration's version is its place here, from 1. One that has been released is never edited. */
-export const MIGRATIONS: readonly Migration[] = [{ needs: 1, statements: first }];
+export const MIGRATIONS: readonly Migration[] = [
+  { needs: 1, statements: first },
+  { needs: 1, statements: second },
+];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */
 function first(kind: DatabaseKind): string[] {
-  // Both databases then sort alike, and no index depends on a server's locale.
-  const name = kind === 'postgres' ? 'text collate "C"' : 'text';
+  const name = nameType(kind);
   const clustered = kind === 'sqlite' ? 'without rowid' : '';
   const sums = `requests bigint not null, errors bigint not null,
     input_tokens bigint not null, cache_read_tokens bigint not null, cache_write_tokens bigint not null,
@@ -65,4 +67,31 @@ function first(kind: DatabaseKind): string[] {
       created_at bigint not null, due_at bigint not null, tries integer not null)`,
     'create index deliveries_by_due on sluice.deliveries (kind, due_at)',
   ];
+}
+
+/** The cache, objects that providers keep, and logged content. */
+function second(kind: DatabaseKind): string[] {
+  const name = nameType(kind);
+  return [
+    'alter table sluice.requests add column cache text',
+    'alter table sluice.requests add column saved bigint',
+    'alter table sluice.requests add column details text',
+    ...['usage', 'tag_usage'].flatMap((table) =>
+      ['cache_hits', 'saved'].map((sum) => `alter table sluice.${table} add column ${sum} bigint not null default 0`),
+    ),
+    `create table sluice.cache_purges (scope ${name} primary key, generation bigint not null)`,
+    `create table sluice.objects (id ${name} not null, tenant ${name} not null, kind text not null,
+      provider text not null, key_id ${name} not null, team ${name}, model text not null, request_id ${name} not null,
+      facts text, snapshot text, deleted_at bigint, held bigint, due_at bigint, bill_id text, primary key (id, tenant))`,
+    "create index objects_by_tenant on sluice.objects (tenant, kind, request_id, id) where kind <> 'response'",
+    "create index objects_by_age on sluice.objects (request_id) where kind = 'response'",
+    'create index objects_by_due on sluice.objects (due_at) where due_at is not null',
+    `create table sluice.contents (id ${name} primary key, team ${name} not null,
+      prompt text, answer text, prompt_cut smallint not null, answer_cut smallint not null)`,
+  ];
+}
+
+/** Both databases then sort alike, and no index depends on a server's locale. */
+function nameType(kind: DatabaseKind): string {
+  return kind === 'postgres' ? 'text collate "C"' : 'text';
 }

@@ -17,6 +17,12 @@ export interface ClientListener {
   closed(reason: GatewayError | undefined): void;
 }
 
+/** An answer that is neither JSON nor events. */
+export interface AnswerForm {
+  readonly status: number;
+  readonly contentType: string;
+}
+
 /** How long the rest of a refused body is read and thrown away. */
 const LINGER_MS = 5000;
 
@@ -27,6 +33,7 @@ const LINGER_MS = 5000;
 export class ClientConnection {
   /** Set while a stream is awaited or under way. */
   heartbeats = false;
+  form: AnswerForm | undefined = undefined;
   private lastWriter: Writable | undefined = undefined;
   private closed = false;
   private stalled = false;
@@ -75,10 +82,16 @@ export class ClientConnection {
     this.response.end(text, 'latin1');
   }
 
+  /** Such an answer has no way to hold an error, so only a broken connection can say that it is not whole. */
+  breakOff(): void {
+    this.response.destroy();
+  }
+
   send(status: number, headers: string[], body: ByteList): void {
     const { response } = this;
     this.heartbeats = false;
-    headers.push('content-type', 'application/json', 'content-length', `${body.length}`);
+    const type = status === 200 ? this.form?.contentType : undefined;
+    headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
     response.writeHead(status, headers);
     if (!response.req.complete) return this.sendEarly(body.join());
     if (body.pieces.length === 1) return void response.end(body.join());
@@ -97,7 +110,7 @@ export class ClientConnection {
     if (this.wroteSinceTick || blocked) {
       this.wroteSinceTick = false;
       this.quietSince = now;
-    } else if (this.heartbeats && now - this.quietSince >= this.limits.heartbeatInterval) {
+    } else if (this.heartbeats && this.form === undefined && now - this.quietSince >= this.limits.heartbeatInterval) {
       this.write(this.listener.heartbeat());
     }
   }
@@ -105,10 +118,15 @@ export class ClientConnection {
   private startStream(): void {
     if (this.response.headersSent) return;
     const headers = this.listener.headers();
-    headers.push('content-type', 'text/event-stream; charset=utf-8', 'cache-control', 'no-cache');
+    headers.push(
+      'content-type',
+      this.form?.contentType ?? 'text/event-stream; charset=utf-8',
+      'cache-control',
+      'no-cache',
+    );
     // nginx buffers a proxied answer unless it is told not to.
     headers.push('x-accel-buffering', 'no');
-    this.response.writeHead(200, headers);
+    this.response.writeHead(this.form?.status ?? 200, headers);
   }
 
   /**

@@ -1,5 +1,6 @@
 export { BodyReader, type BodyLimits, type ByteBudget } from './body-reader';
 export { ClientConnection, type ClientLimits } from './client-connection';
+export { NoClient, type Client } from './no-client';
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
 export { endOfTurn } from './end-of-turn';
 export { EventStreamFramer } from './event-stream-framer';
@@ -9,3 +10,5 @@ export type { StreamCodec } from './stream-codec';
 export { StreamRelay, type RelayLimits, type RelayPeers } from './stream-relay';
 export { StreamingModule } from './streaming.module';
 export { Watchdog, type Watched } from './watchdog';
+export { ByteRelay } from './byte-relay';
+export { FilteredOutlet, tapped, type Filter, type Outlet } from './outlet';

@@ -1,6 +1,6 @@
 import { formatSize, malformedAnswer, type Usage } from '@sluice/core';
-import type { ClientConnection } from './client-connection';
 import { EventStreamFramer } from './event-stream-framer';
+import type { Outlet } from './outlet';
 import { Standstill, silentFor } from './silence';
 import { SseFramer, type Framer, type SseEvent } from './sse-framer';
 import type { StreamCodec } from './stream-codec';
@@ -12,7 +12,7 @@ export interface RelayLimits {
 }
 
 export interface RelayPeers {
-  readonly client: Pick<ClientConnection, 'write' | 'whenDrained'>;
+  readonly client: Outlet;
   pause(): void;
   resume(): void;
   /** Called once, just before the first content is written. Nothing can be taken back after it. */

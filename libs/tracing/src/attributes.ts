@@ -12,7 +12,8 @@ const PROVIDER_NAMES: Readonly<Record<string, string>> = {
 };
 
 export function operationOf({ endpoint }: RequestRecord): string {
-  return endpoint === 'embeddings' || endpoint === 'count_tokens' ? endpoint : 'chat';
+  if (endpoint === 'completions') return 'text_completion';
+  return endpoint === 'responses' || endpoint === 'messages' ? 'chat' : endpoint;
 }
 
 /** A client that leaves is no failure of the provider's. */
@@ -32,6 +33,7 @@ export function requestAttributes(record: RequestRecord): Attributes {
     'sluice.tags': record.tags && [...record.tags],
     'sluice.model': record.model,
     'sluice.outcome': record.outcome,
+    'sluice.cache': record.details?.cache,
     'sluice.error_code': record.error?.code,
     'sluice.cost_usd': dollars(record.cost),
   };

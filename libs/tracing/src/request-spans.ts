@@ -23,15 +23,15 @@ export class RequestSpans implements RequestTrace {
     private readonly tracer: Tracer,
     private readonly propagator: TextMapPropagator | undefined,
     parent: Context,
-    { url = '' }: IncomingMessage,
+    { url = '', method }: IncomingMessage,
     private readonly record: RequestRecord,
+    route: string,
   ) {
     // No query, which can hold a key, and one name for each route however it was spelt.
-    const route = ROUTES[record.endpoint];
     const path = url.split('?', 1)[0];
-    const attributes = { 'http.request.method': 'POST', 'http.route': route, 'url.path': path, 'url.scheme': 'http' };
+    const attributes = { 'http.request.method': method, 'http.route': route, 'url.path': path, 'url.scheme': 'http' };
     this.span = tracer.startSpan(
-      `POST ${route}`,
+      `${method} ${route}`,
       { kind: SpanKind.SERVER, startTime: record.time, attributes },
       parent,
     );
@@ -71,11 +71,3 @@ export class RequestSpans implements RequestTrace {
     this.span.end(endTime);
   }
 }
-
-const ROUTES: Partial<Record<RequestRecord['endpoint'], string>> = {
-  chat: '/v1/chat/completions',
-  responses: '/v1/responses',
-  messages: '/v1/messages',
-  count_tokens: '/v1/messages/count_tokens',
-  embeddings: '/v1/embeddings',
-};

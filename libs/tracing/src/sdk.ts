@@ -41,9 +41,9 @@ export class Sdk {
     return new Sdk(provider, propagates ? new W3CTraceContextPropagator() : undefined);
   }
 
-  start(request: IncomingMessage, record: RequestRecord): RequestTrace {
+  start(request: IncomingMessage, record: RequestRecord, route: string): RequestTrace {
     const parent = this.propagator?.extract(ROOT_CONTEXT, request.headers, defaultTextMapGetter) ?? ROOT_CONTEXT;
-    return new RequestSpans(this.tracer, this.propagator, parent, request, record);
+    return new RequestSpans(this.tracer, this.propagator, parent, request, record, route);
   }
 
   finish(record: RequestRecord): void {

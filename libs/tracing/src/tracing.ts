@@ -20,7 +20,7 @@ export class Tracing implements OnModuleInit, OnModuleDestroy, OnApplicationShut
     const { tracing } = this.config.current;
     if (tracing === undefined) return;
     const sdk = (this.sdk = await (await import('./sdk.js')).Sdk.load(tracing));
-    this.traces.start = (request, record) => sdk.start(request, record);
+    this.traces.start = (request, record, route) => sdk.start(request, record, route);
     this.records.observe((record) => sdk.finish(record));
   }
 

@@ -10,3 +10,7 @@ export { Reports, type UsageReport } from './reports/reports';
 export { GROUPINGS, type Grouping } from './reports/usage-query';
 export { UsageModule } from './usage.module';
 export { Outbox } from './webhooks/outbox';
+export { Contents } from './contents/contents';
+export { Excerpt } from './contents/excerpt';
+export { objectRow, type ObjectRow } from './objects/object-row';
+export { Objects } from './objects/objects';

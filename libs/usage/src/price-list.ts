@@ -19,6 +19,9 @@ const VENDORS: ReadonlyMap<string, string> = new Map([
   ['xai', 'x-ai'],
 ]);
 
+/** The list has no prices for batches. */
+const HALVE_BATCHES = ['openai', 'azure'];
+
 let library: typeof GenaiPrices | undefined;
 let version: string | undefined;
 
@@ -56,17 +59,23 @@ export function listedPrice(vendor: string, model: string, serviceTier: string |
   const changes =
     Array.isArray(found.model.prices) || (found.model.price_variants?.some(({ constraint }) => constraint) ?? false);
   // A model that is listed with no prices may be free, or only not priced yet.
-  const listed = found.model.id.endsWith(':free')
-    ? { input_mtok: 0, output_mtok: 0, ...found.model_price }
-    : found.model_price;
-  if (listed.input_mtok === undefined) return { price: undefined, changes };
+  const isFree = found.model.id.endsWith(':free') || (vendor === 'openai' && found.model.id.includes('moderation'));
+  const listed: Listed = isFree ? { input_mtok: 0, output_mtok: 0, ...found.model_price } : found.model_price;
+  if (listed.input_mtok === undefined) return { price: byTheHour(listed.audio_hours), changes };
   const starts = Object.values(listed).flatMap((rate) =>
     typeof rate === 'object' ? rate.tiers.map(({ start }) => start) : [],
   );
   const longContext = [...new Set(starts)]
     .sort((a, b) => a - b)
     .map((above) => ({ above, ...ratesAt(listed, above + 1) }));
-  return { price: { ...ratesAt(listed, 0), longContext, version: listVersion() }, changes };
+  const batchFactor = HALVE_BATCHES.includes(vendor) ? 0.5 : undefined;
+  return { price: { ...ratesAt(listed, 0), longContext, batchFactor, version: listVersion() }, changes };
+}
+
+function byTheHour(dollars: unknown): Price | undefined {
+  if (typeof dollars !== 'number') return undefined;
+  const units = { seconds: (toRate(dollars) * 1e6) / 3600 };
+  return { ...ratesAt({ input_mtok: 0 }, 0), longContext: [], units, tokenless: true, version: listVersion() };
 }
 
 function ratesAt(listed: Listed, inputTokens: number): Rates {
@@ -87,5 +96,10 @@ function ratesAt(listed: Listed, inputTokens: number): Rates {
     cacheWriteHour: rate('cache_write_1h_mtok') ?? cacheWrite,
     // Listed for a thousand, where tokens are for a million.
     request: (rate('requests_kcount') ?? 0) * 1000,
+    media: {
+      imageInput: rate('input_image_mtok'),
+      audioInput: rate('input_audio_mtok'),
+      imageOutput: rate('output_image_mtok'),
+    },
   };
 }

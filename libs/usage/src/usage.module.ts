@@ -2,16 +2,18 @@ import { Module } from '@nestjs/common';
 import { StorageModule } from '@sluice/storage';
 import { Alerts } from './budgets/alerts';
 import { Spending } from './budgets/spending';
+import { Contents } from './contents/contents';
 import { Ledger } from './ledger/ledger';
 import { LedgerWriter } from './ledger/ledger-writer';
 import { Retention } from './ledger/retention';
+import { Objects } from './objects/objects';
 import { Prices } from './prices';
 import { Reports } from './reports/reports';
 import { Outbox } from './webhooks/outbox';
 
 @Module({
   imports: [StorageModule],
-  providers: [Alerts, Ledger, LedgerWriter, Outbox, Prices, Reports, Retention, Spending],
-  exports: [Ledger, Outbox, Prices, Reports, Spending],
+  providers: [Alerts, Contents, Ledger, LedgerWriter, Objects, Outbox, Prices, Reports, Retention, Spending],
+  exports: [Contents, Ledger, Objects, Outbox, Prices, Reports, Spending],
 })
 export class UsageModule {}

@@ -41,6 +41,7 @@ const CONTEXT: AttemptContext = {
   memory: { recall: () => Promise.resolve([]), remember: () => undefined },
   filterFallsBack: false,
   issued: () => undefined,
+  made: () => undefined,
   blame({ message }) {
     throw new Error(message);
   },

@@ -11,7 +11,7 @@ const CREATED = 1_700_000_000;
 
 export class ResponsesWriter implements Writer {
   readonly streamType = SSE;
-  private readonly id: string;
+  readonly id: string;
   private readonly itemIds: readonly string[];
   private readonly encrypted: boolean;
   private readonly done: object[] = [];

@@ -2,12 +2,24 @@ import { answer, answerCount } from '../answer';
 import type { Handler } from '../call';
 import { toPlan } from '../plan';
 import type { Route } from '../route';
+import { cancelBatch, createBatch, retrieveBatch } from './batches';
 import { readChat } from './chat-reader';
 import { ChatWriter } from './chat-writer';
 import { CHAT, RESPONSES } from './dialect';
 import { embeddings } from './embeddings';
+import { createFile, deleteFile, fileContent, retrieveFile } from './files';
+import { edits, generations, speech, transcriptions } from './media-routes';
 import { readResponses } from './responses-reader';
 import { ResponsesWriter } from './responses-writer';
+import {
+  cancelResponse,
+  deleteResponse,
+  inputItems,
+  keepResponse,
+  retrieveResponse,
+  sendStored,
+} from './stored-responses';
+import { completions, moderations, rerank } from './text-routes';
 
 const chat: Handler = (call, incoming) => {
   const plan = toPlan(readChat(incoming.body), incoming);
@@ -16,7 +28,9 @@ const chat: Handler = (call, incoming) => {
 
 const responses: Handler = (call, incoming) => {
   const plan = toPlan(readResponses(incoming), incoming);
-  return answer(call, plan, new ResponsesWriter(plan, incoming));
+  const writer = new ResponsesWriter(plan, incoming);
+  const stored = incoming.body.store === false ? undefined : keepResponse(incoming, plan, writer);
+  return stored?.dueAt === undefined ? answer(call, plan, writer) : sendStored(call, incoming, stored);
 };
 
 const count: Handler = (call, incoming) =>
@@ -31,3 +45,27 @@ export const OPENAI_ROUTES: readonly Route[] = [
   { path: /\/responses$/, dialect: RESPONSES, handler: responses },
   { path: /\/responses\/input_tokens$/, dialect: RESPONSES, handler: count },
 ];
+
+/** They come after every dialect's own, which are the ones under load. */
+export const OTHER_OPENAI_ROUTES: readonly Route[] = (
+  [
+    ['POST', /\/completions$/, completions],
+    ['POST', /\/moderations$/, moderations],
+    ['POST', /\/rerank$/, rerank],
+    ['POST', /\/images\/generations$/, generations],
+    ['POST', /\/images\/(?:edits|variations)$/, edits],
+    ['POST', /\/audio\/speech$/, speech],
+    ['POST', /\/audio\/(?:transcriptions|translations)$/, transcriptions],
+    ['POST', /\/files$/, createFile],
+    ['GET', /\/files\/[^/]+$/, retrieveFile],
+    ['GET', /\/files\/[^/]+\/content$/, fileContent],
+    ['DELETE', /\/files\/[^/]+$/, deleteFile],
+    ['POST', /\/batches$/, createBatch],
+    ['GET', /\/batches\/[^/]+$/, retrieveBatch],
+    ['POST', /\/batches\/[^/]+\/cancel$/, cancelBatch],
+    ['GET', /\/responses\/[^/]+$/, retrieveResponse],
+    ['GET', /\/responses\/[^/]+\/input_items$/, inputItems],
+    ['POST', /\/responses\/[^/]+\/cancel$/, cancelResponse],
+    ['DELETE', /\/responses\/[^/]+$/, deleteResponse],
+  ] as const
+).map(([method, path, handler]) => ({ method, path, handler, dialect: CHAT }));

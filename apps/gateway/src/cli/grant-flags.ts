@@ -23,6 +23,7 @@ export function withGrantFlags(command: Command): Command {
     .option('--alerts <percentages>', 'with --budget, such as 50,90 (default: 80)', (text) =>
       text.split(',').map(Number),
     )
+    .option('--guardrails <names>', 'with commas between them, or none', list)
     .option('--metadata <json>', 'a JSON object', json)
     .option('--blocked', 'refuse its requests')
     .option('--no-blocked', 'take its requests again');
@@ -32,7 +33,7 @@ export function withGrantFlags(command: Command): Command {
 export function toBody(flags: GrantFlags, others: readonly string[]): object {
   const { models, budget: given, alerts } = flags;
   if (alerts !== undefined && typeof given !== 'object') throw new InvalidArgumentError('--alerts needs --budget');
-  const plain = ['rpm', 'tpm', 'rpd', 'tpd', 'maxConcurrent', 'metadata', 'blocked', ...others].map(
+  const plain = ['rpm', 'tpm', 'rpd', 'tpd', 'maxConcurrent', 'guardrails', 'metadata', 'blocked', ...others].map(
     (flag): [string, unknown] => [
       flag.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
       flags[flag] === NONE && flag !== 'name' ? null : flags[flag],
@@ -49,6 +50,10 @@ export function count(text: string): number | typeof NONE {
   if (text === NONE) return NONE;
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Expected a whole number, or none.');
+}
+
+export function list(text: string): string[] | typeof NONE {
+  return text === NONE ? NONE : text.split(',').map((name) => name.trim());
 }
 
 function budget(text: string): object | typeof NONE {

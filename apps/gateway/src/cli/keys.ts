@@ -1,10 +1,10 @@
 import type { KeyView, KeyWithSecret } from '@sluice/admin';
 import type { Command } from 'commander';
-import { toBody, withGrantFlags, type GrantFlags } from './grant-flags';
+import { list, toBody, withGrantFlags, type GrantFlags } from './grant-flags';
 import { details, grantColumns, table } from './print';
 import { remote } from './remote';
 
-const OWN = ['team', 'role', 'expiresAt', 'name'];
+const OWN = ['team', 'role', 'rawProviders', 'expiresAt', 'name'];
 
 const at = (id: string): string => `keys/${encodeURIComponent(id)}`;
 
@@ -67,6 +67,7 @@ function withKeyFlags(command: Command): Command {
     command
       .option('--team <name>', 'its team, or none')
       .option('--role <role>', 'admin, viewer, team_admin or none')
+      .option('--raw-providers <names>', 'the providers whose raw routes it may call, or none', list)
       .option('--expires-at <time>', 'such as 2027-01-31, or none'),
   );
 }

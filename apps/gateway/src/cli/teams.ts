@@ -4,6 +4,8 @@ import { count, toBody, withGrantFlags, type GrantFlags } from './grant-flags';
 import { details, grantColumns, table } from './print';
 import { remote } from './remote';
 
+const OWN = ['weight', 'logContent'];
+
 const at = (name: string): string => `teams/${encodeURIComponent(name)}`;
 
 export function addTeamCommands(teams: Command): void {
@@ -23,8 +25,7 @@ export function addTeamCommands(teams: Command): void {
   );
   remote(
     withTeamFlags(teams.command('create <name>').description('make a team')),
-    (client, flags: GrantFlags, name) =>
-      client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, ['weight']), name }),
+    (client, flags: GrantFlags, name) => client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, OWN), name }),
     details,
   );
   remote(
@@ -34,7 +35,7 @@ export function addTeamCommands(teams: Command): void {
   );
   remote(
     withTeamFlags(teams.command('update <name>').description('change a team')),
-    (client, flags: GrantFlags, name) => client.json<TeamView>('PATCH', at(name), {}, toBody(flags, ['weight'])),
+    (client, flags: GrantFlags, name) => client.json<TeamView>('PATCH', at(name), {}, toBody(flags, OWN)),
     details,
   );
   remote(
@@ -45,5 +46,8 @@ export function addTeamCommands(teams: Command): void {
 }
 
 function withTeamFlags(command: Command): Command {
-  return withGrantFlags(command).option('--weight <n>', "its share of a provider's quota", count);
+  return withGrantFlags(command)
+    .option('--weight <n>', "its share of a provider's quota", count)
+    .option('--log-content', 'store its prompts and answers')
+    .option('--no-log-content', 'store no more of them');
 }

@@ -28,7 +28,7 @@ export class GrantViews {
     if (questions.length > 0) await this.ledger.catchUp();
     const amounts = await this.spending.spent(questions);
     const spent = new Map(questions.map(({ account }, i) => [account, amounts[i]]));
-    return ({ account, grant: { models, limits, budget, blocked }, stored }) => ({
+    return ({ account, grant: { models, limits, budget, blocked, guardrails }, stored }) => ({
       source: stored === undefined ? 'config' : 'api',
       models: models === undefined ? null : [...models],
       rpm: limits.rpm ?? null,
@@ -47,6 +47,7 @@ export class GrantViews {
               resets_at: isoTime(periodAt(budget.period, now).end),
             },
       blocked,
+      guardrails: [...guardrails],
       metadata: { ...stored?.metadata },
       created_at: isoTime(stored?.createdAt),
     });

@@ -1,6 +1,6 @@
 import { PERIODS, type Period } from '@sluice/core';
 import { ArrayMaxSize, IsArray, IsBoolean, IsIn, IsInt, IsNumber, IsOptional, Max, Min } from 'class-validator';
-import { IsLabel, IsMetadata, Nested, mustBe } from '../input/rules';
+import { IsLabel, IsMetadata, IsNames, Nested, mustBe } from '../input/rules';
 
 const LIMIT = mustBe('a whole number from 1 to 1000000000000, or null for no limit');
 const MODELS = mustBe('a list of up to 500 names or patterns, or null for all models');
@@ -42,6 +42,8 @@ export class GrantInput {
   @IsOptional() @Nested(BudgetInput) budget?: BudgetInput | null;
   /** Refuses every request with a 403. */
   @IsOptional() @IsBoolean(mustBe('true or false')) blocked?: boolean | null;
+  /** Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+  @IsOptional() @IsNames() guardrails?: string[] | null;
   /** Yours to use. A change replaces all of it. */
   @IsOptional() @IsMetadata() metadata?: Record<string, unknown> | null;
 }
@@ -66,6 +68,7 @@ export class GrantView {
   max_concurrent!: number | null;
   budget!: BudgetView | null;
   blocked!: boolean;
+  guardrails!: string[];
   metadata!: Record<string, unknown>;
   created_at!: string | null;
 }

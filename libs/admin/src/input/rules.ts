@@ -33,6 +33,14 @@ export function IsLabel(most: number, options?: ValidationOptions): PropertyDeco
   return Matches(new RegExp(`^(?=\\s*\\S)[^\\p{Cc}\\p{Cs}]{1,${most}}$`, 'u'), { ...mustBe(what), ...options });
 }
 
+export function IsNames(): PropertyDecorator {
+  const isName = (name: unknown): boolean => typeof name === 'string' && /^[\w.-]{1,64}$/.test(name);
+  return Satisfies(
+    'a list of up to 100 names',
+    (value) => Array.isArray(value) && value.length <= 100 && value.every(isName),
+  );
+}
+
 export function IsMetadata(): PropertyDecorator {
   return Satisfies(
     `an object of up to ${MAX_METADATA_BYTES} bytes and ${MAX_METADATA_DEPTH} levels, with no number beyond 2^53`,

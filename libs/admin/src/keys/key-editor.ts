@@ -11,6 +11,7 @@ import {
 } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { invalidRequest, parseDuration, parseMoment } from '@sluice/core';
+import { checkGuardrails, checkRawProviders } from '../grants/check-names';
 import { edit, type Edited } from '../grants/edit';
 import { isoTime } from '../grants/grant-views';
 import { maySee, teamFor } from '../input/who';
@@ -106,6 +107,10 @@ export class KeyEditor {
     const edited = edit<Fields>(before, { ...input, expires_at: expiry });
     const { team, role } = edited.after;
     checkRole(caller, edited.after);
+    checkGuardrails(this.config.current, input.guardrails);
+    checkRawProviders(this.config.current, input.raw_providers);
+    if (caller.role !== 'admin' && before.guardrails?.some((name) => !edited.after.guardrails?.includes(name)))
+      throw forbidden('role_required', 'Only an admin can take a guardrail away.', 'guardrails');
     teamFor(caller, team ?? '');
     if (role === 'team_admin' && team === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
@@ -116,7 +121,13 @@ export class KeyEditor {
   }
 }
 
-function checkRole(caller: Caller, { role }: KeySettings): void {
+function checkRole(caller: Caller, { role, raw_providers }: KeySettings): void {
+  if (raw_providers?.length && caller.role !== 'admin')
+    throw forbidden(
+      'role_required',
+      'Only an admin can grant a raw route, or manage a key that has one.',
+      'raw_providers',
+    );
   if (role !== undefined && caller.role !== 'admin')
     throw forbidden('role_required', 'Only an admin can give a role, or manage a key that has one.', 'role');
 }

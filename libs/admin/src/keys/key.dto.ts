@@ -2,7 +2,7 @@ import { ROLES, type Role } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
 import { IsBoolean, IsIn, IsOptional, ValidateIf } from 'class-validator';
 import { GrantInput, GrantView } from '../grants/grant.dto';
-import { IsLabel, IsMoment, Satisfies, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsNames, Satisfies, mustBe } from '../input/rules';
 import { Page, PageQuery } from '../paging.dto';
 
 export class KeyFields extends GrantInput {
@@ -10,6 +10,8 @@ export class KeyFields extends GrantInput {
   @IsOptional() @IsLabel(64) team?: string | null;
   /** What it may do in the admin API. Only an admin can give one. */
   @IsOptional() @IsIn(ROLES, mustBe(`one of ${ROLES.join(', ')}, or null`)) role?: Role | null;
+  /** The providers whose raw routes it may call. Only an admin can grant one. */
+  @IsOptional() @IsNames() raw_providers?: string[] | null;
   /** A date, which starts at midnight UTC, or a time with its zone. */
   @IsOptional() @IsMoment() expires_at?: string | null;
 }
@@ -46,6 +48,7 @@ export class KeyView extends GrantView {
   status!: 'active' | 'blocked' | 'expired' | 'revoked';
   team!: string | null;
   role!: Role | null;
+  raw_providers!: string[];
   expires_at!: string | null;
   revoked_at!: string | null;
   /** Until when the secret that it had before its last rotation works. */

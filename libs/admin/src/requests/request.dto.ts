@@ -10,6 +10,7 @@ export class RequestQuery extends LedgerQuery {
     'ok' | 'error' | 'cancelled';
   @IsOptional() @IsInt(STATUS) @Min(100, STATUS) @Max(599, STATUS) status?: number;
   @IsOptional() @IsLabel(64) endpoint?: string;
+  @IsOptional() @IsIn(['hit', 'miss'], mustBe('hit or miss')) cache?: 'hit' | 'miss';
   @IsOptional() @IsLabel(256) end_user?: string;
   @IsOptional() @IsLabel(200) client_request_id?: string;
 }
@@ -34,6 +35,26 @@ export class AttemptView {
   usage_estimated?: boolean;
   cost_usd?: number | null;
   price_version?: string;
+}
+
+export class GuardrailView {
+  name!: string;
+  on!: 'input' | 'output';
+  /** With `failed`, an outside check could not be made. */
+  outcome!: 'blocked' | 'redacted' | 'recorded' | 'injected' | 'failed';
+  /** How many of each kind of thing, or why the check failed. */
+  found!: Record<string, number>;
+}
+
+export class ContentView {
+  id!: string;
+  /** The request's JSON, as guardrails left it. */
+  prompt!: string | null;
+  /** The text that the client got. */
+  answer!: string | null;
+  /** It was too long, and its middle is left out. */
+  prompt_cut!: boolean;
+  answer_cut!: boolean;
 }
 
 export class RequestView {
@@ -73,6 +94,22 @@ export class RequestView {
   unpriced!: boolean;
   price_version!: string | null;
   attempts!: AttemptView[];
+  /** It was a raw call, whose usage nobody can tell. */
+  usage_unmeasured!: boolean;
+  /** The images, seconds or characters that it used. */
+  units!: Record<string, number> | null;
+  cache!: 'hit' | 'miss' | null;
+  /** For a hit by meaning. */
+  cache_similarity!: number | null;
+  /** What the cached answer took to make. */
+  saved_usd!: number | null;
+  saved_tokens!: number | null;
+  /** Those that found or did something. */
+  guardrails!: GuardrailView[];
+  /** For an embedding, a moderation or a job's bill: the request that caused it. */
+  parent_id!: string | null;
+  /** The file, batch or stored response that it made. */
+  object_id!: string | null;
 }
 
 export class RequestPage extends Page {

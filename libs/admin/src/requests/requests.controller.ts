@@ -1,20 +1,25 @@
-import { Controller, Get, Param, Query, UsePipes } from '@nestjs/common';
+import { Controller, Get, Header, Param, Query, UsePipes } from '@nestjs/common';
 import { Access, Caller } from '@sluice/auth';
-import { Reports } from '@sluice/usage';
+import { Contents, Reports } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
 import { notFound } from '../refusals';
 import { ledgerFilter } from '../usage/ledger-filter';
-import { RequestQuery, type RequestPage, type RequestView } from './request.dto';
+import { RequestQuery, type ContentView, type RequestPage, type RequestView } from './request.dto';
 
 const ABSENT =
   ' The ledger has only admitted requests, from about a second after they end until its retention has passed.';
 
+const NOT_LOGGED = ' It is kept only for teams with log_content, and until its retention has passed.';
+
 @Controller('admin/v1/requests')
 @UsePipes(InputPipe)
 export class RequestsController {
-  constructor(private readonly reports: Reports) {}
+  constructor(
+    private readonly reports: Reports,
+    private readonly contents: Contents,
+  ) {}
 
   /** List requests, newest first */
   @Get()
@@ -32,5 +37,16 @@ export class RequestsController {
     const request = await this.reports.request(id);
     if (request === undefined || !maySee(caller, request.team)) throw notFound('request', id, ABSENT);
     return request;
+  }
+
+  /** Show a request's prompt and answer */
+  @Get(':id/content')
+  @Access('team_admin')
+  @Header('cache-control', 'no-store')
+  async content(@Who() caller: Caller, @Param('id') id: string): Promise<ContentView> {
+    const content = await this.contents.of(id);
+    if (content === undefined || !maySee(caller, content.team)) throw notFound('content', id, NOT_LOGGED);
+    const { prompt, answer, prompt_cut, answer_cut } = content;
+    return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
   }
 }

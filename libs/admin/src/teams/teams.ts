@@ -10,6 +10,7 @@ import {
 } from '@sluice/auth';
 import { ConfigStore, type TeamConfig } from '@sluice/config';
 import { accountOf } from '@sluice/core';
+import { checkGuardrails } from '../grants/check-names';
 import { edit } from '../grants/edit';
 import { GrantViews, isoTime, type Shown } from '../grants/grant-views';
 import { maySee } from '../input/who';
@@ -46,6 +47,7 @@ export class Teams {
   }
 
   create(caller: Caller, { name, ...input }: NewTeam): Promise<TeamView> {
+    checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
       if ((await change.countTeams()) >= MAX_TEAMS)
@@ -57,6 +59,7 @@ export class Teams {
   }
 
   update(caller: Caller, name: string, input: TeamChange): Promise<TeamView> {
+    checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       const { after, changes } = edit(teamSettings(before), input);
@@ -101,7 +104,12 @@ export class Teams {
 
   private async describe(teams: readonly Listed[]): Promise<TeamView[]> {
     const common = await this.views.of(teams);
-    return teams.map((team) => ({ name: team.grant.name, ...common(team), weight: team.grant.weight }));
+    return teams.map((team) => ({
+      name: team.grant.name,
+      ...common(team),
+      weight: team.grant.weight,
+      log_content: team.grant.logContent,
+    }));
   }
 }
 

@@ -97,5 +97,7 @@ function toTotals(sums: Sums): Totals {
     cost_usd: sums.cost === 0 && sums.unpriced_requests > 0 ? null : sums.cost / 1e9,
     estimated_requests: sums.estimated_requests,
     unpriced_requests: sums.unpriced_requests,
+    cache_hits: sums.cache_hits,
+    saved_usd: sums.saved / 1e9,
   };
 }

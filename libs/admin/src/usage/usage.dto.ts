@@ -41,6 +41,9 @@ export class Totals {
   estimated_requests!: number;
   /** Those that used a model with no price. */
   unpriced_requests!: number;
+  cache_hits!: number;
+  /** What the answers to those hits cost when they were made. */
+  saved_usd!: number;
 }
 
 /** It has the fields that were grouped by. */

@@ -55,6 +55,10 @@ class ChatRequest implements ClientRequest {
     this.outputCap = cap && cap * this.choices;
   }
 
+  get namesObjects(): boolean {
+    return this.body.namesFiles;
+  }
+
   get otherModels(): string | undefined {
     return otherModelsField(this.body);
   }

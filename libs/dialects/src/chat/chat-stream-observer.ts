@@ -102,7 +102,7 @@ export class ChatStreamObserver implements StreamCodec {
     for (const choice of choices) {
       const failure = choiceFailure(choice, this.context);
       if (failure !== undefined) throw failure;
-      length += contentLength(choice.delta);
+      length += contentLength(choice.delta ?? { text: choice.text });
       if (this.context.filterFallsBack && this.contentEvents + length === 0 && isFiltered(choice))
         throw filteredAnswer();
       // With one choice asked for, the index says nothing, and some servers count chunks with it.

@@ -40,6 +40,8 @@ export class JsonReader {
   dataUrlBytes = 0;
   /** Where the last string that starts like one of our seals was skipped, or -1. */
   lastSeal = -1;
+  /** Some member that was skipped may be named `file_id` or `file_ids`. */
+  sawFileId = false;
   /** How many objects and arrays have been entered, and how many members and items followed their first. */
   values = 0;
   private depth = 0;
@@ -125,7 +127,7 @@ export class JsonReader {
       case 'object':
         for (let more = this.openObject(); more; more = this.nextMember()) {
           if (this.nextByte() !== QUOTE) throw unexpected(this.bytes, this.at, 'a name in double quotes');
-          this.at = stringEnd(this.bytes, this.at + 1);
+          this.skipName();
           this.expect(COLON);
           this.skipValue();
         }
@@ -157,6 +159,16 @@ export class JsonReader {
       if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) return byte;
     }
     return -1;
+  }
+
+  private skipName(): void {
+    const { bytes } = this;
+    const start = this.at + 1;
+    const end = (this.at = stringEnd(bytes, start));
+    if (end - start < 8) return;
+    this.sawFileId ||= bytes[start + 4] === 0x5f && ((bytes[start] as number) | 0x20) === 0x66;
+    // With an escape in it, a name could be any.
+    for (let at = end - start > 12 ? start : end; at < end; at++) this.sawFileId ||= bytes[at] === 0x5c;
   }
 
   private skipString(): void {

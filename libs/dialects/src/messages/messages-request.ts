@@ -50,6 +50,10 @@ class MessagesRequest implements ClientRequest {
     this.outputCap = tokenCap(body, reader, 'max_tokens');
   }
 
+  get namesObjects(): boolean {
+    return this.body.namesFiles;
+  }
+
   get otherModels(): string | undefined {
     return otherModelsField(this.body);
   }

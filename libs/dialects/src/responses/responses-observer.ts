@@ -6,6 +6,7 @@ import { responsesFailure } from '../errors/error-body';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
+import { readJsonAnswer } from '../passage/passage-answer';
 import { streamUsage } from '../stream-usage';
 import { itemKeys, responseKeys } from './references';
 import { finalResponse, finishOf } from './response-status';
@@ -27,7 +28,23 @@ export function readResponsesAnswer(body: ByteList, inputTokens: number, context
     return { failure: GatewayError.from(thrown), usage };
   }
   for (const key of responseKeys(response)) context.issued(key);
+  noteStored(response, context);
   return { body, usage: usage ?? estimatedUsage(inputTokens, estimateTokens(JSON.stringify(response.output).length)) };
+}
+
+/** A background response is billed when it ends, whatever state it starts in. */
+export function readQueuedResponse(body: ByteList, context: AttemptContext): WholeAnswer {
+  return readJsonAnswer(body, context, (response) => {
+    if (!noteStored({ id: response.id }, context)) throw malformedAnswer('has no id');
+    for (const key of responseKeys(response)) context.issued(key);
+    return undefined;
+  });
+}
+
+function noteStored({ id, store }: JsonObject, context: AttemptContext): boolean {
+  const isStored = store !== false && typeof id === 'string' && /^[!-~]{1,256}$/.test(id);
+  if (isStored) context.made('response', id);
+  return isStored;
 }
 
 /** Watches a Responses stream pass through unchanged. Deltas are not parsed. */
@@ -107,6 +124,7 @@ export class ResponsesObserver implements StreamCodec {
     } else if (type === 'response.created') {
       const { id, created_at, model } = objectOf(event.response);
       this.response = { id: textOf(id), created_at, model: textOf(model) };
+      noteStored(objectOf(event.response), context);
     } else if (type === 'response.output_item.done') {
       this.contentEvents++;
       for (const key of itemKeys(objectOf(event.item))) context.issued(key);

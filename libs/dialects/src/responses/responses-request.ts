@@ -1,4 +1,4 @@
-import { ByteList, invalidRequest } from '@sluice/core';
+import { ByteList, invalidRequest, unsuited } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
 import { wrongType } from '../json/json-fields';
@@ -9,7 +9,7 @@ import { translate } from '../translation/translate';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
-import { ResponsesObserver, readResponsesAnswer } from './responses-observer';
+import { ResponsesObserver, readQueuedResponse, readResponsesAnswer } from './responses-observer';
 
 const GUARDED = new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']);
 
@@ -31,6 +31,7 @@ class ResponsesRequest implements ClientRequest {
   readonly conversationKey: string | undefined;
   readonly lastIssuer: string | undefined;
   readonly state: ProviderState | undefined;
+  readonly isJob: boolean;
   private readonly references: References;
 
   constructor(
@@ -41,10 +42,6 @@ class ResponsesRequest implements ClientRequest {
     const input = fields.find('input');
     if (input !== undefined && !['string', 'array', 'null'].includes(input.type))
       throw wrongType(input, 'a string or an array');
-    if (isTrue(reader, fields.optional('background', 'boolean'))) {
-      const message = 'Background responses are not supported, since they could be neither fetched nor accounted for.';
-      throw invalidRequest('unsupported_request', message, 'background');
-    }
     this.model = body.model;
     this.estimatedInputTokens = body.estimatedTokens;
     this.lastIssuer = body.lastIssuer;
@@ -52,9 +49,19 @@ class ResponsesRequest implements ClientRequest {
     this.serviceTier = stringField(body, reader, 'service_tier');
     this.conversationKey = stringField(body, reader, 'prompt_cache_key');
     this.stream = isTrue(reader, fields.optional('stream', 'boolean'));
+    this.isJob = isTrue(reader, fields.optional('background', 'boolean'));
+    if (this.isJob && this.stream) {
+      const message =
+        'A background response cannot be streamed, since it would outlive its stream unaccounted for. Poll it.';
+      throw invalidRequest('unsupported_request', message, 'background');
+    }
     this.references = scanReferences(body, reader);
     this.state = this.references.state;
     this.outputCap = tokenCap(body, reader, 'max_output_tokens');
+  }
+
+  get namesObjects(): boolean {
+    return this.body.namesFiles || this.state?.param === 'previous_response_id';
   }
 
   get otherModels(): string | undefined {
@@ -63,6 +70,8 @@ class ResponsesRequest implements ClientRequest {
 
   plan(destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
     const { ownItems } = this.references;
+    if (this.isJob && !destination.dialects.includes('responses'))
+      throw unsuited('a background response', 'background');
     if (ownItems.length === 0) return this.planWith(this.body, destination, context);
     const tree = this.body.tree();
     return expandReferences(tree, ownItems, context.memory).then(() =>
@@ -96,7 +105,8 @@ class ResponsesRequest implements ClientRequest {
       relayedHeaders: RELAYED,
       dropped: isSealed ? 'earlier_reasoning' : undefined,
       codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: (answer) => readResponsesAnswer(answer, estimatedInputTokens, context),
+      readAnswer: (answer) =>
+        this.isJob ? readQueuedResponse(answer, context) : readResponsesAnswer(answer, estimatedInputTokens, context),
     };
   }
 }

@@ -20,11 +20,11 @@ export async function awsSigner(config: ProviderConfig): Promise<Signer> {
   ]);
   const region = config.region as string;
   const signer = new SignatureV4({ service: 'bedrock', region, credentials: await keySource(config), sha256: Sha256 });
-  return async (url, body) => {
+  return async (url, body, method) => {
     const digest = createHash('sha256');
     for (const piece of body?.pieces ?? []) digest.update(piece);
     const { headers } = await signer.sign({
-      method: body === undefined ? 'GET' : 'POST',
+      method,
       protocol: url.protocol,
       hostname: url.hostname,
       path: url.pathname,

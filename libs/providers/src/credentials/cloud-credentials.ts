@@ -35,7 +35,7 @@ export class CloudCredentials {
   }
 
   /** Names and values in turn. Rejects with a `GatewayError`. */
-  async headers(url: string, body: ByteList | undefined): Promise<string[]> {
+  async headers(method: string, url: string, body: ByteList | undefined): Promise<string[]> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_resolve, reject) => {
       timer = setTimeout(
@@ -45,7 +45,7 @@ export class CloudCredentials {
     });
     try {
       this.signer ??= SIGNERS[this.config.type]?.(this.config) as Promise<Signer>;
-      const headers = await Promise.race([this.signer.then((sign) => sign(new URL(url), body)), late]);
+      const headers = await Promise.race([this.signer.then((sign) => sign(new URL(url), body, method)), late]);
       this.secrets = [headers.authorization, headers['x-amz-security-token']].flatMap((value) =>
         value ? new Secret(value) : [],
       );

@@ -1,5 +1,5 @@
 import { GatewayError } from '@sluice/core';
-import type { ApiRoute } from '@sluice/dialects';
+import type { ApiRoute, HttpCall } from '@sluice/dialects';
 
 /** Where a provider's routes are. */
 export interface Host {
@@ -8,6 +8,7 @@ export interface Host {
   readonly prefix: string;
   /** Throws if the model's name cannot be part of a path. */
   path(route: ApiRoute, model: string, stream: boolean): string;
+  otherPath(call: HttpCall, model: string): string;
   /** Absent if it has no list of models that can be called. */
   readonly modelsPath?: string;
 }
@@ -23,6 +24,10 @@ export class BaseUrl {
     this.origin = url.origin;
     this.prefix = url.pathname.replace(/\/+$/, '').replace(/\/v1(?:(?:alpha|beta)\d?)?$/, '');
     this.query = url.search.slice(1);
+  }
+
+  otherPath({ path, query }: HttpCall): string {
+    return this.at(path, query);
   }
 
   /** `path` under the prefix, with the base URL's own query after `query`. */

@@ -1,5 +1,5 @@
 import type { ProviderConfig } from '@sluice/config';
-import type { ApiRoute } from '@sluice/dialects';
+import type { ApiRoute, HttpCall } from '@sluice/dialects';
 import { PRESETS } from '../presets';
 import { checkSegment, type Host } from './host';
 
@@ -30,8 +30,16 @@ export class OpenaiHost implements Host {
   }
 
   path(route: ApiRoute, model: string): string {
-    const rest = `${PATHS[route]}${this.query}`;
-    if (!this.byDeployment || route.endsWith('responses')) return this.prefix + rest;
+    return this.under(`${PATHS[route]}${this.query}`, route.endsWith('responses') ? undefined : model);
+  }
+
+  otherPath({ path, query, isPerModel }: HttpCall, model: string): string {
+    const own = query ? `${this.query ? '&' : '?'}${query}` : '';
+    return this.under(path + this.query + own, isPerModel ? model : undefined);
+  }
+
+  private under(rest: string, model: string | undefined): string {
+    if (!this.byDeployment || model === undefined) return this.prefix + rest;
     const deployment = checkSegment(model, /^\w[\w .:@+-]*$/, 'an Azure deployment');
     return `${this.prefix}/deployments/${encodeURIComponent(deployment)}${rest}`;
   }

@@ -1,4 +1,4 @@
-import type { NanoUsd } from '@sluice/core';
+import { accountOf, type NanoUsd } from '@sluice/core';
 import { join, sql, type Database } from '@sluice/storage';
 
 const BATCH = 500;
@@ -22,4 +22,17 @@ export async function spentSince(database: Database, questions: readonly SpendQu
     }
   }
   return questions.map(({ account, start }) => found.get(`${start} ${account}`) ?? 0);
+}
+
+/** What is set aside for work that providers have yet to finish, by account. */
+export async function heldByAccount(database: Database): Promise<Map<string, NanoUsd>> {
+  const rows = await database.rows<{ key_id: string; team: string | null; held: number }>(
+    sql`select key_id, team, sum(held) as held from sluice.objects where due_at is not null group by key_id, team`,
+  );
+  const amounts = new Map<string, NanoUsd>();
+  for (const { key_id, team, held } of rows) {
+    for (const account of [accountOf('key', key_id), ...(team === null ? [] : [accountOf('team', team)])])
+      amounts.set(account, (amounts.get(account) ?? 0) + held);
+  }
+  return amounts;
 }

@@ -5,7 +5,7 @@ import { periodAt, type Holder, type NanoUsd, type Standing } from '@sluice/core
 import { Database, repeat } from '@sluice/storage';
 import { LRUCache } from 'lru-cache';
 import { Alerts, type Budgeted, type Watched } from './alerts';
-import { spentSince, type SpendQuestion } from './spend-query';
+import { heldByAccount, spentSince, type SpendQuestion } from './spend-query';
 
 const REFRESH_MS = 2000;
 /** An account is refreshed this often after its last use, by when the ledger has that use. */
@@ -16,6 +16,8 @@ interface Account extends Watched {
   standing: Standing;
   wasRefused: boolean;
   refreshesLeft: number;
+  /** The number of the latest reading that it has had, since an earlier one can end after it. */
+  reading: number;
   /** A reading that requests wait for. */
   loading: Promise<Standing> | undefined;
 }
@@ -26,6 +28,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   private readonly accounts: LRUCache<string, Account>;
   private readonly active = new Set<Account>();
   private readonly patienceMs: number;
+  private readings = 0;
   private stop: (() => void) | undefined = undefined;
 
   constructor(
@@ -71,6 +74,13 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
     if (account !== undefined) this.use(account);
   }
 
+  /** Reads these accounts now, since work has just been set aside for or billed, or is about to be. */
+  async reread(names: readonly string[]): Promise<void> {
+    const accounts = names.flatMap((name) => this.accounts.get(name) ?? []);
+    for (const account of accounts) this.use(account);
+    if (accounts.length > 0) await this.read(accounts);
+  }
+
   spent(questions: readonly SpendQuestion[]): Promise<NanoUsd[]> {
     return spentSince(this.database, questions);
   }
@@ -81,12 +91,13 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   }
 
   private open(holder: Budgeted, time: number): Account {
-    const standing = standingOf(periodAt(holder.budget.period, time), 0);
+    const standing = standingOf(periodAt(holder.budget.period, time), 0, 0);
     const account: Account = {
       holder,
       standing,
       wasRefused: false,
       refreshesLeft: 0,
+      reading: 0,
       loading: undefined,
       raised: new Set(),
     };
@@ -102,12 +113,18 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   }
 
   private async read(accounts: readonly Account[]): Promise<void> {
+    // In this order, so that work which is billed between the two is counted twice and not missed.
+    const reading = ++this.readings;
+    const holds = await heldByAccount(this.database);
     const amounts = await this.spent(
       accounts.map(({ holder, standing }) => ({ account: holder.account, ...standing })),
     );
     for (const [i, account] of accounts.entries()) {
-      const spent = amounts[i] as number;
-      if (spent > account.standing.spent) account.standing = standingOf(account.standing, spent);
+      const { standing } = account;
+      const spent = Math.max(amounts[i] as number, standing.spent);
+      const held = reading > account.reading ? (holds.get(account.holder.account) ?? 0) : standing.held;
+      account.reading = Math.max(reading, account.reading);
+      if (spent !== standing.spent || held !== standing.held) account.standing = standingOf(standing, spent, held);
     }
   }
 
@@ -123,6 +140,6 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
 }
 
 /** A spread would give each a shape of its own, and have the hot path compiled again. */
-function standingOf({ start, end }: Omit<Standing, 'spent'>, spent: NanoUsd): Standing {
-  return { start, end, spent };
+function standingOf({ start, end }: Pick<Standing, 'start' | 'end'>, spent: NanoUsd, held: NanoUsd): Standing {
+  return { start, end, spent, held };
 }

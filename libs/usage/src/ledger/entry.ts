@@ -1,5 +1,5 @@
-import type { Outcome } from '@sluice/core';
-import { tagsOf, type LedgerRow } from './row';
+import type { GuardrailResult, Outcome } from '@sluice/core';
+import { detailsOf, tagsOf, type LedgerRow } from './row';
 
 /** One call to a provider. It has tokens and a cost of its own only when the request made several. */
 export interface AttemptEntry {
@@ -23,7 +23,17 @@ export interface AttemptEntry {
 /** A row as the admin API and the export show it. */
 export interface LedgerEntry extends Omit<
   LedgerRow,
-  'time' | 'tags' | 'stream' | 'outcome' | 'estimated' | 'cost' | 'unpriced' | 'attempts'
+  | 'time'
+  | 'tags'
+  | 'stream'
+  | 'outcome'
+  | 'estimated'
+  | 'cost'
+  | 'unpriced'
+  | 'attempts'
+  | 'cache'
+  | 'saved'
+  | 'details'
 > {
   time: string;
   tags: string[];
@@ -33,10 +43,20 @@ export interface LedgerEntry extends Omit<
   cost_usd: number | null;
   unpriced: boolean;
   attempts: AttemptEntry[];
+  usage_unmeasured: boolean;
+  units: Record<string, number> | null;
+  cache: 'hit' | 'miss' | null;
+  cache_similarity: number | null;
+  saved_usd: number | null;
+  saved_tokens: number | null;
+  guardrails: GuardrailResult[];
+  parent_id: string | null;
+  object_id: string | null;
 }
 
 /** It names its fields, so that a column which a later release adds is not shown by this one. */
 export function toEntry(row: LedgerRow): LedgerEntry {
+  const details = detailsOf(row);
   return {
     id: row.id,
     time: new Date(row.time).toISOString(),
@@ -66,5 +86,14 @@ export function toEntry(row: LedgerRow): LedgerEntry {
     unpriced: row.unpriced === 1,
     price_version: row.price_version,
     attempts: JSON.parse(row.attempts) as AttemptEntry[],
+    usage_unmeasured: details.usage_unmeasured ?? false,
+    units: details.units ?? null,
+    cache: (row.cache ?? null) as LedgerEntry['cache'],
+    cache_similarity: details.cache_similarity ?? null,
+    saved_usd: typeof row.saved === 'number' ? row.saved / 1e9 : null,
+    saved_tokens: details.saved_tokens ?? null,
+    guardrails: details.guardrails ?? [],
+    parent_id: details.parent_id ?? null,
+    object_id: details.object?.id ?? null,
   };
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database, DatabaseError, join, sql, type Session, type SqlValue } from '@sluice/storage';
+import { Database, DatabaseError, join, sql, type Insert, type Session, type SqlValue } from '@sluice/storage';
+import { insertObjects, objectMadeBy } from '../objects/object-row';
 import { Outbox } from '../webhooks/outbox';
 import { toEntry } from './entry';
 import { rollUp } from './rollups';
@@ -60,13 +61,21 @@ export class LedgerWriter {
   }
 
   private insert(session: Session, rows: readonly LedgerRow[]): Promise<unknown> {
-    const values = rows.map((row) => Object.values(row) as SqlValue[]);
+    const detailed = rows.filter(({ details }) => details !== undefined);
     return session.insertAll([
-      { table: 'sluice.requests', columns: Object.keys(rows[0] ?? {}), then: '', rows: values },
+      requests(detailed.length === 0 ? rows : rows.filter(({ details }) => details === undefined)),
+      requests(detailed),
+      insertObjects(detailed.flatMap(objectMadeBy)),
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
       ...rollUp(rows),
     ]);
   }
+}
+
+/** The rows must all have the same fields. */
+function requests(rows: readonly LedgerRow[]): Insert {
+  const values = rows.map((row) => Object.values(row) as SqlValue[]);
+  return { table: 'sluice.requests', columns: Object.keys(rows[0] ?? {}), then: '', rows: values };
 }
 
 function inBatches<T>(items: readonly T[]): T[][] {

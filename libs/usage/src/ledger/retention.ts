@@ -11,7 +11,10 @@ const PAUSE_MS = 20;
 /** Longer than any budget's period, or its alerts would be sent again. */
 const ALERTS_MS = 400 * DAY_MS;
 
-/** Deletes old requests and hourly sums, a few at a time. Daily sums and spend are kept. */
+/** OpenAI keeps a response for 30 days, and its owner must be known for as long. */
+const RESPONSES_MS = 31 * DAY_MS;
+
+/** Deletes old requests, their content and hourly sums, a few at a time. Daily sums and spend are kept. */
 @Injectable()
 export class Retention implements OnModuleInit, OnModuleDestroy {
   private stop: (() => void) | undefined = undefined;
@@ -37,11 +40,16 @@ export class Retention implements OnModuleInit, OnModuleDestroy {
 
   async prune(): Promise<void> {
     const { horizon } = this;
-    if (horizon === this.prunedTo || !this.database.isUp) return;
+    if (!this.database.isUp) return;
+    const oldestContent = firstRequestIdAt(Math.max(Date.now() - this.config.current.settings.contentRetention, 0));
+    await this.delete('contents', 'id', sql`id < ${oldestContent} order by id`);
+    if (horizon === this.prunedTo) return;
     const hourly = sql`span = ${HOUR_MS / 1000} and start < ${horizon}`;
     await this.delete('requests', 'id', sql`id < ${firstRequestIdAt(horizon)} order by id`);
     await this.delete('usage', 'span, start, team, key_id, model', hourly);
     await this.delete('tag_usage', 'span, start, team, key_id, model, tag', hourly);
+    const expired = sql`kind = 'response' and request_id < ${firstRequestIdAt(Math.min(horizon, Date.now() - RESPONSES_MS))}`;
+    await this.delete('objects', 'id, tenant', expired);
     await this.delete('alerts', 'id', sql`time < ${Date.now() - ALERTS_MS}`);
     this.prunedTo = horizon;
   }

@@ -16,6 +16,8 @@ export const SUMS = {
   cost: 'coalesce(cost, 0)',
   estimated_requests: 'estimated',
   unpriced_requests: 'unpriced',
+  cache_hits: "case when cache = 'hit' then 1 else 0 end",
+  saved: 'coalesce(saved, 0)',
 } as const;
 
 export type Sums = Record<keyof typeof SUMS, number>;
@@ -41,6 +43,8 @@ function amountsOf(row: LedgerRow): number[] {
     row.cost ?? 0,
     row.estimated,
     row.unpriced,
+    Number(row.cache === 'hit'),
+    row.saved ?? 0,
   ];
 }
 

@@ -1,4 +1,4 @@
-import { toNanoUsd, type Outcome } from '@sluice/core';
+import { toNanoUsd, type Outcome, type RequestDetails } from '@sluice/core';
 
 /** One request in the database. Input includes cached tokens, and output includes reasoning. */
 export interface LedgerRow {
@@ -33,6 +33,11 @@ export interface LedgerRow {
   readonly price_version: string | null;
   /** A JSON array. */
   readonly attempts: string;
+  /** Most rows have none of these three, and are stored without binding them. */
+  readonly cache?: string | null;
+  readonly saved?: number | null;
+  /** A JSON object, with the rest of the request's details. */
+  readonly details?: string | null;
 }
 
 /** Nothing in it is trusted: one damaged line must not keep the rest from the database. */
@@ -48,7 +53,7 @@ export function toRow(source: string): LedgerRow {
   const tags = list(line.tags)?.map((tag) => required(text(tag)));
   const usd = number(line.cost_usd);
   const split = source.indexOf(ATTEMPTS);
-  return {
+  const row = {
     id: required(text(line.id)),
     time: required(count(Date.parse(required(text(line.time))))),
     key_id: required(text(line.key_id)),
@@ -74,10 +79,34 @@ export function toRow(source: string): LedgerRow {
     reasoning_tokens: count(line.reasoning_tokens),
     estimated: Number(line.usage_estimated === true),
     cost: count(usd === null ? pricedPart(attempts) : toNanoUsd(usd)),
-    unpriced: Number(line.cost_usd === null),
+    unpriced: Number(line.cost_usd === null || line.usage_unmeasured === true),
     price_version: text(line.price_version),
     attempts: split > 0 && source.endsWith(']}') ? source.slice(split + ATTEMPTS.length - 1, -1) : malformed(),
   };
+  const hasDetails =
+    line.cache ?? line.guardrails ?? line.units ?? line.usage_unmeasured ?? line.parent_id ?? line.object;
+  return hasDetails === undefined ? row : Object.assign(row, readDetails(line));
+}
+
+function readDetails(line: Line): Pick<LedgerRow, 'cache' | 'saved' | 'details'> {
+  const { cache_similarity, saved_tokens, guardrails, units, usage_unmeasured, parent_id, object } = line;
+  const made = object as Line | undefined;
+  if (made !== undefined) for (const name of ['kind', 'id', 'provider']) required(text(made[name]));
+  const usd = number(line.saved_usd);
+  const details = JSON.stringify({
+    cache_similarity,
+    saved_tokens,
+    guardrails,
+    units,
+    usage_unmeasured,
+    parent_id,
+    object,
+  });
+  return { cache: text(line.cache), saved: usd && count(toNanoUsd(usd)), details: details === '{}' ? null : details };
+}
+
+export function detailsOf({ details }: LedgerRow): RequestDetails {
+  return details ? (JSON.parse(details) as RequestDetails) : {};
 }
 
 function text(value: unknown): string | null {

@@ -14,7 +14,17 @@ export interface UsageReport {
   readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: Sums }[];
 }
 
-const EXACT = ['team', 'key_id', 'model', 'endpoint', 'outcome', 'status', 'end_user', 'client_request_id'] as const;
+const EXACT = [
+  'team',
+  'key_id',
+  'model',
+  'endpoint',
+  'outcome',
+  'status',
+  'end_user',
+  'client_request_id',
+  'cache',
+] as const;
 
 export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], string | number>> {
   readonly from: number | undefined;

@@ -1,0 +1,53 @@
+import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
+import { Access, Caller, Directory, Registry, forbidden } from '@sluice/auth';
+import { ALL, Purges, modelScope } from '@sluice/cache';
+import { accountOf, invalidRequest } from '@sluice/core';
+import { Router } from '@sluice/routing';
+import { InputPipe } from '../input/input.pipe';
+import { Who, teamFor } from '../input/who';
+import { KeyReader } from '../keys/key-reader';
+import { notFound } from '../refusals';
+import { PurgeQuery, type PurgeView } from './cache.dto';
+
+@Controller('admin/v1/cache')
+@UsePipes(InputPipe)
+export class CacheController {
+  constructor(
+    private readonly purges: Purges,
+    private readonly registry: Registry,
+    private readonly directory: Directory,
+    private readonly keys: KeyReader,
+    private readonly router: Router,
+  ) {}
+
+  /** Purge the response cache */
+  @Delete()
+  @Access('team_admin')
+  async purge(@Who() caller: Caller, @Query() query: PurgeQuery): Promise<PurgeView> {
+    const { scope, team = null } = await this.scopeOf(caller, query);
+    await this.registry.change(caller.keyId, async (change) => {
+      await change.audit(scope, team, { action: 'cache.purge', changes: {} });
+      await this.purges.add(change.session, scope);
+    });
+    await this.purges.read();
+    return { purged: scope };
+  }
+
+  private async scopeOf(
+    caller: Caller,
+    { team: asked, key_id, model }: PurgeQuery,
+  ): Promise<{ scope: string; team?: string }> {
+    if ([asked, key_id, model].filter(Boolean).length > 1)
+      throw invalidRequest('invalid_value', 'Give at most one of team, key_id and model.');
+    if (model !== undefined) {
+      if (caller.confinedTo !== undefined)
+        throw forbidden('role_required', "Only an admin can purge a model's cache.", 'model');
+      return { scope: modelScope(this.router.resolve(model).config.name) };
+    }
+    const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(caller, key_id);
+    const team = teamFor(caller, key?.team ?? asked);
+    if (team === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
+    if (this.directory.team(team) === undefined) throw notFound('team', team);
+    return { scope: accountOf('team', team), team };
+  }
+}

@@ -1,0 +1,72 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { ConfigStore } from '@sluice/config';
+import { Database, Valkey } from '@sluice/storage';
+import { MemoryEntries, type EntryStore } from './entry-store';
+import { Purges } from './purges';
+import { PostgresIndex } from './semantic/postgres-index';
+import { MemoryIndex, type VectorIndex } from './semantic/vector-index';
+import { Slot, type CacheRequest, type Flights, type Shelves } from './slot';
+import { ValkeyEntries } from './valkey-entries';
+
+/** One answer must not push out everyone else's. */
+const LARGEST_SHARE = 1 / 16;
+const INDEX_SHARE = 1 / 4;
+
+/** Answers that can be given again, to the tenant that first got them. */
+@Injectable()
+export class ResponseCache implements Shelves {
+  readonly maxEntrySize: number;
+  readonly entries: EntryStore;
+  readonly index: VectorIndex;
+  readonly flights: Flights = new Map();
+  faults = 0;
+
+  constructor(
+    config: ConfigStore,
+    valkey: Valkey,
+    database: Database,
+    readonly purges: Purges,
+  ) {
+    const { cacheSize } = config.current.settings;
+    const ownIndex = new MemoryIndex(Math.ceil(cacheSize * INDEX_SHARE));
+    this.maxEntrySize = cacheSize * LARGEST_SHARE;
+    this.entries = valkey.client === undefined ? new MemoryEntries(cacheSize) : new ValkeyEntries(valkey, cacheSize);
+    this.index = database.kind === 'postgres' ? new PostgresIndex(database, ownIndex) : ownIndex;
+    // They can no longer be found, and this frees their room.
+    purges.onPurge = async (scope) => {
+      await this.quietly(() => this.entries.remove(partFor(scope)));
+      if (config.current.models.some(({ cache }) => cache?.semantic))
+        await this.quietly(() => this.index.remove(partFor(scope)));
+    };
+  }
+
+  /** `undefined` while it cannot be told what has been purged. */
+  open(request: CacheRequest): Slot | undefined {
+    const scopes = [request.tenant, modelScope(request.model)];
+    const generations = this.purges.of([ALL, ...scopes]);
+    return generations === undefined ? undefined : new Slot(request, scopes.map(partFor).join(''), generations, this);
+  }
+
+  /** A fault of the cache is a miss. */
+  async quietly<T>(work: () => Promise<T> | T): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch {
+      this.faults++;
+      return undefined;
+    }
+  }
+}
+
+export const ALL = 'all';
+
+/** The other scopes are tenants. */
+export function modelScope(configuredModel: string): string {
+  return `model:${configuredModel}`;
+}
+
+/** What the name of every entry in a scope holds. */
+function partFor(scope: string): string {
+  return scope === ALL ? '' : `${hash('sha256', scope).slice(0, 16)}/`;
+}

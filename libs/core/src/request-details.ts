@@ -1,0 +1,36 @@
+/** What one guardrail found in a request or its answer. It never holds the text. */
+export interface GuardrailResult {
+  readonly name: string;
+  readonly on: 'input' | 'output';
+  /** With `failed`, an outside check could not be made. */
+  readonly outcome: 'blocked' | 'redacted' | 'recorded' | 'injected' | 'failed';
+  /** How many of each kind of thing, or why the check failed. */
+  readonly found: Record<string, number>;
+}
+
+/** Something that a provider keeps for the tenant that made it. */
+export interface MadeObject {
+  readonly kind: 'file' | 'batch' | 'response';
+  readonly id: string;
+  readonly provider: string;
+  /** For work that goes on at the provider: what is set aside of each budget until it is billed, in billionths of a dollar. */
+  readonly held?: number;
+  readonly facts?: object;
+}
+
+/** What only some requests have, named as the journal and the log name it. */
+export interface RequestDetails {
+  cache?: 'hit' | 'miss';
+  /** For a hit by meaning. */
+  cache_similarity?: number;
+  /** What the answer cost when it was made. Null if that was not known. */
+  saved_usd?: number | null;
+  saved_tokens?: number;
+  guardrails?: GuardrailResult[];
+  /** The images, seconds or characters that it used. */
+  units?: Record<string, number>;
+  usage_unmeasured?: true;
+  /** The request that the gateway made this one for. */
+  parent_id?: string;
+  object?: MadeObject;
+}

@@ -1,0 +1,72 @@
+import { ByteList, invalidRequest, type Endpoint, type Usage } from '@sluice/core';
+import { scanChatRequest } from '../chat/chat-request';
+import { readChatUsage } from '../chat/chat-usage';
+import type { ClientRequest } from '../client-request';
+import { scanEmbeddingsRequest } from '../embeddings/embeddings-request';
+import { JsonFields, type Field } from '../json/json-fields';
+import { JsonReader } from '../json/json-reader';
+import { objectOf, parseObject, type JsonObject } from '../json/json-value';
+import { seek } from '../request-body';
+import { scanResponsesRequest } from '../responses/responses-request';
+import { readResponsesUsage } from '../responses/responses-usage';
+import { scanPassage } from './passage-request';
+import { PASSAGES } from './passages';
+
+const GUARDED = new Set(['custom_id', 'method', 'url', 'body']);
+const ANY = new Set<string>();
+
+const BATCHABLE = new Map<string, [Endpoint, (body: ByteList) => ClientRequest]>([
+  ['/chat/completions', ['chat', scanChatRequest]],
+  ['/responses', ['responses', scanResponsesRequest]],
+  ['/embeddings', ['embeddings', scanEmbeddingsRequest]],
+  ['/completions', ['completions', (body) => scanPassage(PASSAGES.completions, body)]],
+  ['/moderations', ['moderations', (body) => scanPassage(PASSAGES.moderations, body)]],
+]);
+
+/** One request in a batch's input file. Throws if the line is not one. */
+export class BatchLine {
+  readonly endpoint: Endpoint;
+  readonly body: Buffer;
+  private readonly place: Field;
+  private readonly scanBody: (body: ByteList) => ClientRequest;
+
+  constructor(private readonly bytes: Buffer) {
+    const reader = new JsonReader(bytes);
+    const fields = JsonFields.ofRequest(reader, GUARDED);
+    const found = BATCHABLE.get(seek(reader, fields.required('url', 'string')).readString().replace(/^\/v1/, ''));
+    if (found === undefined)
+      throw invalidRequest(
+        'invalid_value',
+        `"url" must be one of ${[...BATCHABLE.keys()].map((path) => `/v1${path}`).join(', ')}.`,
+      );
+    [this.endpoint, this.scanBody] = found;
+    this.place = fields.required('body', 'object');
+    this.body = bytes.subarray(this.place.valueStart, this.place.end);
+  }
+
+  scan(): ClientRequest {
+    return this.scanBody(ByteList.of(this.body));
+  }
+
+  withBody(body: readonly Buffer[]): Buffer {
+    return Buffer.concat([this.bytes.subarray(0, this.place.valueStart), ...body, this.bytes.subarray(this.place.end)]);
+  }
+
+  /** It must have been scanned. */
+  withModel(model: string): Buffer {
+    const { body } = this;
+    const { valueStart, end } = new JsonFields(new JsonReader(body), ANY).required('model', 'string');
+    return this.withBody([body.subarray(0, valueStart), Buffer.from(JSON.stringify(model)), body.subarray(end)]);
+  }
+}
+
+/** The usage in an answer of any of those routes, or in a batch. */
+export function readAnyUsage(answer: JsonObject): Usage | undefined {
+  return readChatUsage(answer) ?? readResponsesUsage(answer);
+}
+
+/** What one line of a batch's results was billed for. `null` if it succeeded and does not say. */
+export function readResultUsage(line: Buffer): Usage | null | undefined {
+  const { status_code: status = 200, body } = objectOf(parseObject(line.toString())?.response);
+  return body === undefined || status !== 200 ? undefined : (readAnyUsage(objectOf(body)) ?? null);
+}

@@ -1,0 +1,71 @@
+import { GatewayError, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
+import type { SseEvent, StreamCodec } from '@sluice/streaming';
+import type { AnswerContext, WholeAnswer } from '../client-request';
+import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
+import { parseObject, textOf, type JsonObject } from '../json/json-value';
+import type { Ask, Passage } from './passages';
+
+/** Checks that a 200 holds a JSON object that reports no error. `read` throws if it is not the right one. */
+export function readJsonAnswer(
+  body: ByteList,
+  context: AnswerContext,
+  read: (answer: JsonObject) => Usage | undefined,
+): WholeAnswer {
+  const answer = parseObject(body.read((bytes) => bytes.toString()));
+  if (answer === undefined)
+    return { failure: malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object') };
+  // A stored response that failed has an error of its own, and is still the right answer.
+  const report = typeof answer.id === 'string' && answer.object === 'response' ? undefined : readErrorReport(answer);
+  try {
+    return report === undefined ? { body, usage: read(answer) } : { failure: context.blame(report) };
+  } catch (thrown) {
+    return { failure: GatewayError.from(thrown) };
+  }
+}
+
+/** Watches a stream of images, speech or transcript pass through unchanged. */
+export class PassageObserver implements StreamCodec {
+  contentEvents = 0;
+  ended = false;
+  private completed = 0;
+  private reported: Usage | undefined = undefined;
+
+  constructor(
+    private readonly passage: Passage,
+    private readonly ask: Ask,
+    private readonly context: AnswerContext,
+  ) {}
+
+  get finished(): boolean {
+    return this.ended || this.completed >= this.ask.count;
+  }
+
+  get usage(): Usage | undefined {
+    return this.reported ?? (this.contentEvents === 0 ? undefined : this.passage.guess(this.ask));
+  }
+
+  event({ name, data, text, unterminated }: SseEvent): string {
+    if (data.startsWith('[DONE]')) {
+      this.ended = this.contentEvents > 0;
+      return this.ended ? text : '';
+    }
+    const event = parseObject(data);
+    if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
+    if (event === undefined && (unterminated || name === 'ping')) return '';
+    if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
+    this.contentEvents++;
+    if (this.passage.lastEvent?.test(textOf(event.type) || name)) this.completed++;
+    if (event.usage) this.reported = this.passage.measure(event, this.ask) ?? this.reported;
+    return text;
+  }
+
+  stray(text: string): void {
+    const report = readStrayError(text);
+    if (report !== undefined) throw this.context.blame(report);
+  }
+
+  close(): string {
+    if (this.finished) return '';
+    throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+  }
+}

@@ -1,0 +1,154 @@
+import { ByteList, invalidRequest, malformedAnswer, unsuited, type StreamedBody, type Usage } from '@sluice/core';
+import type { StreamCodec } from '@sluice/streaming';
+import { ChatStreamObserver } from '../chat/chat-stream-observer';
+import type { AttemptContext, CallPlan, ClientRequest, Expected, Reading, WholeAnswer } from '../client-request';
+import type { Destination } from '../destination';
+import type { JsonReader } from '../json/json-reader';
+import { isCount, objectOf, type JsonObject } from '../json/json-value';
+import { RequestBody, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import { PassageObserver, readJsonAnswer } from './passage-answer';
+import { PASSAGES, type Ask, type Passage } from './passages';
+
+const GUARDED = new Set([
+  'model',
+  'input',
+  'prompt',
+  'stream',
+  'stream_format',
+  'stream_options',
+  'n',
+  'best_of',
+  'max_tokens',
+]);
+
+/** OpenAI's, where a completion has no cap. */
+const DEFAULT_MAX_TOKENS = 16;
+
+/** A request that came as a form. Its text fields are scanned as a JSON object of strings. */
+export interface Form {
+  /** Of its files, as far as is known. */
+  readonly size: number;
+  /** The form with these fields, for one attempt. */
+  encode(fields: ByteList): StreamedBody;
+}
+
+export function scanPassage(passage: Passage, bytes: ByteList, form?: Form): ClientRequest {
+  return RequestBody.scan(bytes, GUARDED, (body, reader) => new PassageRequest(passage, body, reader, form));
+}
+
+class PassageRequest implements ClientRequest {
+  readonly model: string;
+  readonly estimatedInputTokens: number;
+  readonly stream: boolean;
+  readonly outputCap: number;
+  readonly endUser: string | undefined;
+  readonly expected: Expected;
+  readonly namesObjects: boolean;
+  private readonly ask: Ask;
+  private readonly streamOptions: JsonObject;
+  readonly choices: number;
+
+  constructor(
+    private readonly passage: Passage,
+    private readonly body: RequestBody,
+    reader: JsonReader,
+    private readonly form: Form | undefined,
+  ) {
+    const small = (name: string): unknown => {
+      const field = body.fields.find(name);
+      if (field !== undefined && field.end - field.valueStart > 1024)
+        throw invalidRequest('invalid_value', `"${name}" is too long.`, name);
+      return field && seek(reader, field).readValue();
+    };
+    const prompts = passage === PASSAGES.completions ? countPrompts(body, reader) : 1;
+    this.choices = readCount('n', small('n')) * prompts;
+    const count = Math.max(this.choices, readCount('best_of', small('best_of')) * prompts);
+    this.model = body.model;
+    this.namesObjects = body.namesFiles;
+    this.endUser = openaiUser(body, reader);
+    this.stream =
+      /^true$/i.test(JSON.stringify(small('stream'))?.replaceAll('"', '')) || small('stream_format') === 'sse';
+    this.streamOptions = objectOf(small('stream_options'));
+    this.estimatedInputTokens = body.estimatedTokens;
+    this.outputCap =
+      passage === PASSAGES.completions ? count * (tokenCap(body, reader, 'max_tokens') ?? DEFAULT_MAX_TOKENS) : 0;
+    const characters = passage === PASSAGES.speech ? (stringField(body, reader, 'input')?.length ?? 0) : 0;
+    this.ask = {
+      inputTokens: body.estimatedTokens,
+      count,
+      outputCap: this.outputCap,
+      characters,
+      uploadSize: form?.size ?? 0,
+    };
+    this.expected = { usage: passage.guess(this.ask), times: 1 };
+  }
+
+  get otherModels(): string | undefined {
+    return otherModelsField(this.body);
+  }
+
+  plan({ platform, model, quirks }: Destination, context: AttemptContext): CallPlan {
+    const { passage, form, body } = this;
+    if (platform !== 'openai') throw unsuited(`/v1${passage.path}, which only OpenAI and servers like it offer`);
+    const splice = body.splice(model);
+    if (
+      passage === PASSAGES.completions &&
+      this.stream &&
+      quirks.streamOptions &&
+      this.streamOptions.include_usage !== true
+    )
+      splice.set(body.fields, 'stream_options', JSON.stringify({ ...this.streamOptions, include_usage: true }));
+    const edited = splice.apply();
+    return {
+      route: 'other',
+      http: { method: 'POST', path: passage.path, isPerModel: true, upload: form?.encode(edited) },
+      body: edited,
+      reading: (type) => this.reading(type, context),
+      readAnswer: (answer) => this.readWhole(answer, context),
+    };
+  }
+
+  private reading(type: string, context: AttemptContext): Reading {
+    const { passage } = this;
+    if (type.startsWith('text/event-stream') || (this.stream && passage === PASSAGES.completions))
+      return { as: 'events', codec: this.observer(context) };
+    if (type.includes('json') || passage.other === undefined) return { as: 'json' };
+    if (type.startsWith('text/html') || (passage.other === 'bytes' && type.startsWith('text/')))
+      throw malformedAnswer('is a web page or other text, where none was asked for');
+    return { as: passage.other, usage: this.expected.usage };
+  }
+
+  private observer(context: AttemptContext): StreamCodec {
+    const { passage, ask, choices } = this;
+    if (passage !== PASSAGES.completions) return new PassageObserver(passage, ask, context);
+    const wantsUsage = this.streamOptions.include_usage === true;
+    return new ChatStreamObserver({ choices, wantsUsage, inputTokens: ask.inputTokens }, context);
+  }
+
+  private readWhole(body: ByteList, context: AttemptContext): WholeAnswer {
+    const { passage, ask } = this;
+    return readJsonAnswer(body, context, (answer): Usage => {
+      if (!passage.isAnswer(answer)) throw malformedAnswer('is not of the expected shape');
+      return passage.measure(answer, ask) ?? this.expected.usage;
+    });
+  }
+}
+
+/** A form has it as text. */
+function readCount(name: string, given: unknown): number {
+  const count = typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : (given ?? 1);
+  if (isCount(count) && count > 0) return count;
+  throw invalidRequest('invalid_value', `"${name}" must be a whole number of at least 1.`, name);
+}
+
+/** An array of numbers is one prompt, already split into tokens. */
+function countPrompts({ fields }: RequestBody, reader: JsonReader): number {
+  const prompt = fields.find('prompt');
+  let count = 0;
+  if (prompt?.type !== 'array') return 1;
+  for (let more = seek(reader, prompt).openArray(); more; more = reader.nextItem()) {
+    if (reader.peek() !== 'number') count++;
+    reader.skipValue();
+  }
+  return Math.max(count, 1);
+}

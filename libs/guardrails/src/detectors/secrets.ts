@@ -1,0 +1,84 @@
+import { CONTEXT, detectorOf, notAfter, trailingRun, whole, type Detector, type Match } from './detector';
+
+const replacement = '[SECRET]';
+
+/** By the prefixes that their issuers give them. */
+const TOKENS = [
+  'sk-[\\w-]{20,512}',
+  '[sr]k_(?:live|test)_\\w{16,256}',
+  'whsec_[\\w+/=]{24,256}',
+  '(?:AKIA|ASIA)[A-Z\\d]{16}(?![A-Za-z\\d])',
+  'gh[pousr]_\\w{20,256}',
+  'github_pat_\\w{22,256}',
+  'glpat-[\\w-]{20,256}',
+  'x(?:ox[abeprs]|app)-[\\w-]{10,256}',
+  'AIza[\\w-]{30,64}',
+  'ya29\\.[\\w.-]{20,2048}',
+  '(?:hf|npm|gsk)_[A-Za-z\\d]{30,256}',
+  'xai-[A-Za-z\\d]{30,256}',
+  'pypi-[\\w-]{50,1024}',
+  'SG\\.[\\w-]{16,64}\\.[\\w-]{16,64}',
+  'eyJ[\\w-]{8,1024}\\.eyJ[\\w-]{4,6000}\\.[\\w-]{0,1024}',
+];
+
+const token = detectorOf({
+  kind: 'token',
+  replacement,
+  candidate: new RegExp(`\\b${notAfter('-')}(?:${TOKENS.join('|')})|(?<=\\\\[nrt])(?:${TOKENS.join('|')})`, 'g'),
+  openFrom: trailingRun(/[\w.+/=-]/, 8100),
+  // Words with dashes between them are a name.
+  check: (found) => (/^sk(?:-[a-z]{1,15})+$/.test(found[0]) ? undefined : whole(found)),
+});
+
+const LABEL =
+  /(?:\bbearer |(?:(?:api|access|secret|private|account)[_ -]?key|secret|token|password)\\?["']? ?[:=] ?\\?["']?)$/i;
+
+/** Any long word with letters and digits, where the text before it says what it is. */
+const labelled = detectorOf({
+  kind: 'credential',
+  replacement,
+  candidate: /(?<=[ :="'])[\w+/-]{16,512}={0,2}/g,
+  openFrom: trailingRun(/[\w+/=-]/, 520),
+  check(found, text) {
+    const isRandom = /\d/.test(found[0]) && /[A-Za-z]/.test(found[0]);
+    return isRandom && LABEL.test(text.slice(Math.max(found.index - CONTEXT, 0), found.index))
+      ? whole(found)
+      : undefined;
+  },
+});
+
+const urlPassword = detectorOf({
+  kind: 'credential',
+  replacement,
+  needs: '://',
+  candidate: /(:\/\/[\w.%~+-]{0,64}:)([\w!#$%&()*+,.:;=?^~-]{1,128})@/g,
+  openFrom: trailingRun(/[!-~]/, 200),
+  check: ({ index, 1: user = '', 2: password = '' }): Match | undefined =>
+    /^[$*]/.test(password) ? undefined : { start: index + user.length, end: index + user.length + password.length },
+});
+
+const BEGIN = '-----BEGIN';
+const MAX_KEY_LENGTH = 13_000;
+const OPEN_KEY = /^-----BEGIN[A-Z\d ]{0,50}(?:-{1,5}(?:[\w\s+/=:,\\]|-(?!-))*(?:-{1,5}(?:E[A-Z\d ]{0,50}-{0,4})?)?)?$/;
+const openDashes = trailingRun(/[-BEGIN]/, BEGIN.length);
+
+const privateKey = detectorOf({
+  kind: 'private_key',
+  replacement,
+  needs: BEGIN,
+  candidate:
+    /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\]|-(?!-)){0,12800}(-----END [A-Z\d ]{1,45}-----)?/g,
+  openFrom(text) {
+    const start = text.lastIndexOf(BEGIN);
+    const isOpen = start !== -1 && text.length - start < MAX_KEY_LENGTH && OPEN_KEY.test(text.slice(start));
+    return Math.min(isOpen ? start : text.length, openDashes(text));
+  },
+  // A key that was cut short has no last line, and a mention of one has no base64 either.
+  check(found) {
+    if (found[1] !== undefined) return whole(found);
+    const last = [...found[0].matchAll(/[A-Za-z\d+/=]{20,}/g)].at(-1);
+    return last && { start: found.index, end: found.index + last.index + last[0].length };
+  },
+});
+
+export const SECRETS: readonly Detector[] = [privateKey, token, labelled, urlPassword];

@@ -1,0 +1,42 @@
+import type { GuardrailConfig } from '@sluice/config';
+import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
+import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
+import { Screen, type GuardContext } from './screen';
+
+/** All the guardrails that apply to one request. */
+export class Guard {
+  readonly input: Screen | undefined;
+  readonly output: Screen | undefined;
+
+  constructor(
+    readonly guardrails: readonly GuardrailConfig[],
+    context: GuardContext,
+  ) {
+    [this.input, this.output] = (['input', 'output'] as const).map((side) => {
+      const here = guardrails.filter(({ sides }) => sides.includes(side));
+      return here.length === 0 ? undefined : new Screen(here, side, context);
+    });
+  }
+
+  /** Gives a scanned body as it may be sent, which is the same body if nothing has to change. Rejects if it is blocked. */
+  async request(given: ByteList, endpoint: Endpoint): Promise<ByteList> {
+    const { input } = this;
+    if (input === undefined) return given;
+    if (input.enforces) checkNotTokenised(given.join());
+    let body = (await input.json(given.join())) ?? given;
+    for (const guardrail of input.guardrails.toReversed()) {
+      const prompted =
+        guardrail.type === 'system-prompt' ? withSystemPrompt(body, endpoint, guardrail.text) : undefined;
+      if (prompted !== undefined) input.findings.note(guardrail.name, 'injected');
+      body = prompted ?? body;
+    }
+    return body;
+  }
+
+  /** Throws if a guardrail that would block or redact is among those that could not read `what`. */
+  checkUnread(what: string, readBy: readonly string[] = []): void {
+    const missed = this.input?.guardrails.find(({ name, action }) => action !== 'record' && !readBy.includes(name));
+    if (missed !== undefined)
+      throw invalidRequest('guardrail_cannot_check', `The guardrail "${missed.name}" applies, and ${what}.`);
+  }
+}

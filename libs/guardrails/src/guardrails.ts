@@ -1,0 +1,28 @@
+import { Injectable } from '@nestjs/common';
+import { ConfigStore, type GuardrailConfig } from '@sluice/config';
+import { GatewayError } from '@sluice/core';
+import { Guard } from './guard';
+import type { GuardContext } from './screen';
+
+/** Finds guardrails by name. Names come only from the config and from stored keys and teams, never from a request. */
+@Injectable()
+export class Guardrails {
+  constructor(private readonly config: ConfigStore) {}
+
+  /** `undefined` if there are none. Throws a 503 if one that a stored key or team names has left the config. */
+  guard(names: readonly string[], context: GuardContext): Guard | undefined {
+    return names.length === 0
+      ? undefined
+      : new Guard(
+          [...new Set(names)].map((name) => this.find(name)),
+          context,
+        );
+  }
+
+  private find(name: string): GuardrailConfig {
+    const guardrail = this.config.current.guardrails.get(name);
+    if (guardrail !== undefined) return guardrail;
+    const message = `The guardrail "${name}" applies to this key, and is not in the gateway's config.`;
+    throw new GatewayError({ kind: 'gateway', status: 503, code: 'guardrail_unavailable', message, final: true });
+  }
+}

@@ -1,0 +1,39 @@
+import { formatSize, malformedAnswer } from '@sluice/core';
+import { fromLatin1, parseJson } from '@sluice/dialects';
+import type { Filter } from '@sluice/streaming';
+import type { Screen } from './screen';
+
+/** Takes a batch's results through a screen, one line of JSON at a time. */
+export class LineScreen implements Filter {
+  private partial = '';
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly maxLineSize: number,
+  ) {}
+
+  async push(text: string, isFinal: boolean): Promise<string> {
+    const [first = '', ...rest] = text.split('\n');
+    const lines = [this.partial + first, ...rest];
+    this.partial = isFinal ? '' : (lines.pop() as string);
+    if (this.partial.length > this.maxLineSize)
+      throw malformedAnswer(`has a line over the limit of ${formatSize(this.maxLineSize)}`);
+    const results: string[] = [];
+    for (const line of lines) results.push(line.trim() === '' ? line : await this.pass(line));
+    return results.join('\n') + (isFinal || lines.length === 0 ? '' : '\n');
+  }
+
+  /** One answer that is blocked must not cost the rest, so it becomes the error that a provider would have put there. */
+  private async pass(line: string): Promise<string> {
+    const result = parseJson(fromLatin1(line)) as { id?: unknown; custom_id?: unknown } | null | undefined;
+    if (!result) throw malformedAnswer('has a line that is not JSON');
+    try {
+      return (await this.screen.json(Buffer.from(line, 'latin1')))?.join().toString('latin1') ?? line;
+    } catch (thrown) {
+      const { code, message } = thrown as { code?: string; message: string };
+      if (code !== 'guardrail_blocked') throw thrown;
+      const blocked = { id: result.id, custom_id: result.custom_id, response: null, error: { code, message } };
+      return Buffer.from(JSON.stringify(blocked)).toString('latin1');
+    }
+  }
+}

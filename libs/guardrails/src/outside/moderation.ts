@@ -1,0 +1,35 @@
+import type { GuardrailOf } from '@sluice/config';
+import { GatewayError } from '@sluice/core';
+import { isObject, objectsOf } from '@sluice/dialects';
+import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './outside-check';
+
+/** Characters in one input, which keeps it inside a moderation model's context, and how many two inputs share. */
+const INPUT_LENGTH = 16_000;
+const OVERLAP = 200;
+
+export async function askModeration(
+  config: GuardrailOf<'moderation'>,
+  { texts }: Submission,
+  moderate: Moderate,
+): Promise<Verdict> {
+  const all = texts.map(({ text }) => text).join('\n\n');
+  const inputs: string[] = [];
+  for (let at = 0; at === 0 || at + OVERLAP < all.length; at += INPUT_LENGTH - OVERLAP)
+    inputs.push(all.slice(at, at + INPUT_LENGTH).toWellFormed());
+  const answer = await moderate(config.model, inputs, config.timeout).catch((error: unknown) => {
+    throw new CheckFailure(GatewayError.from(error).code);
+  });
+  const results = objectsOf(isObject(answer) && answer.results);
+  // Not every vendor sums its categories up in `flagged`.
+  if (
+    results.length !== inputs.length ||
+    !results.every(({ flagged, categories }) => typeof flagged === 'boolean' || isObject(categories))
+  )
+    throw new CheckFailure('invalid_answer');
+  const hit = results.flatMap(({ categories }) =>
+    Object.entries(isObject(categories) ? categories : {}).flatMap(([name, isHit]) => (isHit === true ? name : [])),
+  );
+  const wanted = hit.filter((name) => config.categories?.includes(name) ?? true);
+  const isFlagged = wanted.length > 0 || (config.categories === undefined && results.some(({ flagged }) => flagged));
+  return { categories: isFlagged ? toCategories(wanted) : [] };
+}

@@ -1,0 +1,72 @@
+import { CONTEXT, type Detector, type Match } from './detectors/detector';
+import { JsonView } from './json-view';
+
+/** A detector, and what becomes of what it finds. */
+export interface Rule {
+  readonly detector: Detector;
+  readonly redacts: boolean;
+  /** Called for each match, before any of it is released. It throws to block. */
+  found(): void;
+}
+
+interface Redaction extends Match {
+  readonly rank: number;
+  readonly replacement: string;
+}
+
+/**
+ * Runs rules over one text that arrives in pieces. It holds back only the tail that could still be the start of a
+ * match, and what it gives out adds up to the same however the text was split.
+ */
+export class Redactor {
+  private readonly view = new JsonView();
+  /** The decoded text from `offset` on. Every other position here is in the whole text. */
+  private text = '';
+  private offset = 0;
+  private released = 0;
+  private readonly searched: number[];
+  private waiting: Redaction[] = [];
+
+  constructor(private readonly rules: readonly Rule[]) {
+    this.searched = rules.map(() => 0);
+  }
+
+  /** Gives what can be sent now. After the final piece, that is all the rest. */
+  push(piece: string, isFinal: boolean): string {
+    const text = (this.text += this.view.push(piece, isFinal));
+    const { offset, searched } = this;
+    let decided = offset + text.length;
+    for (const [rank, rule] of this.rules.entries()) {
+      const { matches, next } = rule.detector.search(text, (searched[rank] as number) - offset, isFinal, offset);
+      const { replacement } = rule.detector;
+      for (const { start, end } of matches) {
+        rule.found();
+        if (rule.redacts) this.waiting.push({ start: offset + start, end: offset + end, rank, replacement });
+      }
+      decided = Math.min(decided, (searched[rank] = offset + next));
+    }
+    // Half of a pair cannot be sent as UTF-8.
+    if (!isFinal && (text.charCodeAt(decided - offset - 1) & 0xfc00) === 0xd800) decided--;
+    const ready = this.release(decided);
+    this.offset = Math.max(decided - CONTEXT, offset);
+    this.text = text.slice(this.offset - offset);
+    return ready;
+  }
+
+  private release(decided: number): string {
+    const due = this.waiting
+      .filter(({ start }) => start < decided)
+      .sort((a, b) => a.start - b.start || a.rank - b.rank);
+    this.waiting = this.waiting.filter(({ start }) => start >= decided);
+    let ready = '';
+    for (const { start, end, replacement } of due) {
+      // Matches that overlap become one.
+      if (start < this.released) ready += this.view.replace(Math.max(end - this.released, 0), '');
+      else ready += this.view.keep(start - this.released) + this.view.replace(end - start, replacement);
+      this.released = Math.max(end, this.released);
+    }
+    ready += this.view.keep(Math.max(decided - this.released, 0));
+    this.released = Math.max(decided, this.released);
+    return ready;
+  }
+}

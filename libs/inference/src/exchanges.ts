@@ -1,0 +1,59 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import { RequestRecords } from '@sluice/core';
+import { Capacity } from '@sluice/limits';
+import { endOfTurn } from '@sluice/streaming';
+import { Ledger, Prices } from '@sluice/usage';
+import { Admitter } from './admitter';
+import { Exchange, type Ending } from './exchange';
+import { OpenExchanges } from './open-exchanges';
+import type { Operation } from './work';
+
+/** Begins and ends exchanges. */
+@Injectable()
+export class Exchanges {
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly capacity: Capacity,
+    private readonly admitter: Admitter,
+    private readonly prices: Prices,
+    private readonly records: RequestRecords,
+    private readonly ledger: Ledger,
+    private readonly underWay: OpenExchanges,
+  ) {}
+
+  /** With no `response`, it is a call of the gateway's own. */
+  open(
+    { endpoint, dialect }: Pick<Operation, 'endpoint' | 'dialect'>,
+    incoming: IncomingMessage,
+    response: ServerResponse | undefined,
+  ): Exchange {
+    return new Exchange(
+      endpoint,
+      dialect,
+      incoming,
+      response,
+      this.config.current.settings,
+      this.underWay,
+      this.prices,
+    );
+  }
+
+  /** Throws if the caller is blocked or has left, or the gateway is full. */
+  identify(exchange: Exchange, caller: Caller): void {
+    exchange.identify(caller);
+    exchange.claim = this.capacity.claim();
+  }
+
+  /** Settles it, records it, and only then sends its last bytes. Call it once. It never rejects. */
+  async close(exchange: Exchange, ending: Ending): Promise<void> {
+    await (this.admitter.settle(exchange) ?? endOfTurn());
+    this.records.emit(exchange.settle(ending));
+    // The others that end in this turn get as far as this first, so that one write journals them all.
+    await Promise.resolve();
+    this.ledger.commit();
+    exchange.finish(ending);
+  }
+}

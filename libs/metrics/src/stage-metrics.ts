@@ -1,0 +1,65 @@
+import { Injectable, type Provider } from '@nestjs/common';
+import { ResponseCache } from '@sluice/cache';
+import { RequestRecords, type RequestDetails } from '@sluice/core';
+import { Contents } from '@sluice/usage';
+import { makeCounterProvider } from '@willsoto/nestjs-prometheus';
+import type { Counter } from 'prom-client';
+import { Memo, counter } from './plain-metrics';
+
+/** What the cache and guardrails have done. */
+@Injectable()
+export class StageMetrics {
+  private readonly lookups = counter('sluice_cache_requests_total', 'Requests for models that are cached, by result.');
+  private readonly saved = counter(
+    'sluice_cache_saved_usd_total',
+    'What the answers to hits cost when they were made.',
+  );
+  private readonly guardrails = counter(
+    'sluice_guardrail_results_total',
+    'Requests in which a guardrail found or did something.',
+  );
+
+  private readonly byModel = new Memo((model: string) => ({
+    results: new Memo((result: string) => this.lookups.with({ model, result })),
+    saved: this.saved.with({ model }),
+  }));
+
+  private readonly byGuardrail = new Memo(
+    (guardrail: string) =>
+      new Memo((on: string) => new Memo((outcome: string) => this.guardrails.with({ guardrail, on, outcome }))),
+  );
+
+  constructor(records: RequestRecords) {
+    records.observe(({ details, configuredModel }) => details && this.observe(details, configuredModel ?? ''));
+  }
+
+  private observe({ cache, cache_similarity, saved_usd, guardrails = [] }: RequestDetails, model: string): void {
+    for (const { name, on, outcome } of guardrails) this.byGuardrail.get(name).get(on).get(outcome).value++;
+    if (cache === undefined) return;
+    const series = this.byModel.get(model);
+    series.results.get(cache_similarity === undefined ? cache : 'semantic_hit').value++;
+    series.saved.value += saved_usd ?? 0;
+  }
+}
+
+export const STAGE_METRICS: Provider[] = [
+  makeCounterProvider({
+    name: 'sluice_cache_faults_total',
+    help: 'Steps of the cache that failed. Each was treated as a miss.',
+    inject: [ResponseCache],
+    collect(this: Counter, { faults }: ResponseCache) {
+      this.reset();
+      this.inc(faults);
+    },
+  }),
+  makeCounterProvider({
+    name: 'sluice_contents_total',
+    help: 'Prompts and answers that were to be logged, by outcome.',
+    labelNames: ['outcome'],
+    inject: [Contents],
+    collect(this: Counter, { outcomes }: Contents) {
+      this.reset();
+      for (const [outcome, count] of Object.entries(outcomes)) this.inc({ outcome }, count);
+    },
+  }),
+];

@@ -1,0 +1,52 @@
+import { malformedAnswer, type Usage } from '@sluice/core';
+import { Standstill, silentFor } from './silence';
+import type { RelayLimits, RelayPeers } from './stream-relay';
+
+/** Carries an answer that is neither JSON nor events, such as audio or a file, to the client as it comes. */
+export class ByteRelay {
+  readonly decided = false;
+  private readonly silence = new Standstill();
+  private reads = 0;
+  private paused = false;
+
+  constructor(
+    private readonly billed: Usage | undefined,
+    private readonly limits: RelayLimits,
+    private readonly peers: RelayPeers,
+  ) {}
+
+  /** The provider has done the work by the time that it sends any of it. */
+  get usage(): Usage | undefined {
+    return this.reads > 0 ? this.billed : undefined;
+  }
+
+  push(bytes: Buffer): boolean {
+    if (bytes.length === 0) return false;
+    if (this.reads++ === 0) this.peers.commit();
+    if (this.peers.client.write(bytes.toString('latin1')) || this.paused) return false;
+    this.paused = true;
+    this.peers.pause();
+    this.peers.client.whenDrained(() => {
+      this.paused = false;
+      this.silence.reset();
+      this.peers.resume();
+    });
+    return false;
+  }
+
+  isOverdue(now: number): boolean {
+    const { streamIdleTimeout } = this.limits;
+    if (!this.paused && this.silence.lasted(this.reads, now) >= streamIdleTimeout) throw silentFor(streamIdleTimeout);
+    return false;
+  }
+
+  /** Where there is something to pay for, no bytes at all are no answer. */
+  close(): string {
+    if (this.reads === 0 && this.billed !== undefined) throw malformedAnswer('is empty');
+    return '';
+  }
+
+  abandon(): void {
+    this.paused = false;
+  }
+}

@@ -1,0 +1,89 @@
+import { GatewayError } from '@sluice/core';
+
+/** Where a stream's latin1 text goes: the client, or something on the way there. */
+export interface Outlet {
+  /** The text must not be empty. After `false`, write no more until `whenDrained` calls back. */
+  write(text: string): boolean;
+  whenDrained(callback: () => void): void;
+}
+
+/** Changes a stream, and may take its time. It is given one piece at a time. */
+export interface Filter {
+  push(text: string, isFinal: boolean): Promise<string>;
+}
+
+/** This much may wait for the filter before the provider is paused. */
+const MAX_WAITING = 64 * 1024;
+
+/** Puts a filter between a relay and its outlet, and keeps the backpressure. */
+export class FilteredOutlet implements Outlet {
+  private waiting = '';
+  private running: Promise<void> | undefined = undefined;
+  private isBlocked = false;
+  private onDrain: (() => void) | undefined = undefined;
+  private failure: GatewayError | undefined = undefined;
+
+  constructor(
+    private readonly filter: Filter,
+    private readonly next: Outlet,
+    private readonly onFailure: (error: GatewayError) => void,
+  ) {}
+
+  write(text: string): boolean {
+    if (this.failure !== undefined) return true;
+    this.waiting += text;
+    this.running ??= this.run();
+    return !this.isBlocked && this.waiting.length < MAX_WAITING;
+  }
+
+  whenDrained(callback: () => void): void {
+    this.onDrain = callback;
+  }
+
+  /** Resolves when all that was written has been through the filter. */
+  async settled(): Promise<void> {
+    await this.running;
+  }
+
+  /** Gives what is left to send after `last`. Rejects if the filter has failed. */
+  async end(last: string): Promise<string> {
+    await this.running;
+    if (this.failure !== undefined) throw this.failure;
+    return this.filter.push(last, true);
+  }
+
+  private async run(): Promise<void> {
+    try {
+      while (this.waiting !== '') {
+        const text = this.waiting;
+        this.waiting = '';
+        this.send(await this.filter.push(text, false));
+      }
+    } catch (thrown) {
+      this.onFailure((this.failure = GatewayError.from(thrown)));
+    }
+    this.running = undefined;
+    this.wake();
+  }
+
+  private send(text: string): void {
+    if (text === '' || this.next.write(text) || this.isBlocked) return;
+    this.isBlocked = true;
+    this.next.whenDrained(() => {
+      this.isBlocked = false;
+      this.wake();
+    });
+  }
+
+  private wake(): void {
+    const { onDrain } = this;
+    if (this.isBlocked || this.running !== undefined || this.failure !== undefined) return;
+    this.onDrain = undefined;
+    onDrain?.();
+  }
+}
+
+/** Shows `listener` all that passes. */
+export function tapped(next: Outlet, listener: (text: string) => void): Outlet {
+  return { write: (text) => (listener(text), next.write(text)), whenDrained: (callback) => next.whenDrained(callback) };
+}

@@ -1,0 +1,94 @@
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { ConfigStore } from '@sluice/config';
+import { firstRequestIdAt } from '@sluice/core';
+import { Database, DatabaseError, repeat, sql } from '@sluice/storage';
+import type { Excerpt } from './excerpt';
+
+/** One request's text. Each part is null if it is not to be kept. */
+export interface Content {
+  readonly id: string;
+  readonly team: string;
+  readonly prompt: string | null;
+  readonly answer: string | null;
+  readonly prompt_cut: number;
+  readonly answer_cut: number;
+}
+
+const WRITE_MS = 1000;
+/** In characters: the most that waits for the database, and the most in one statement. */
+const MAX_WAITING = 16 * 2 ** 20;
+const MAX_BATCH = 2 ** 20;
+const ENTRY_OVERHEAD = 200;
+
+/** Stores prompts and answers. They never enter the journal, so a crash or a long outage loses some, and they hold nothing up. */
+@Injectable()
+export class Contents implements BeforeApplicationShutdown {
+  readonly outcomes = { stored: 0, dropped: 0 };
+  private readonly waiting: Content[] = [];
+  private waitingSize = 0;
+  private writing: Promise<unknown> = Promise.resolve();
+  private stop: (() => void) | undefined = undefined;
+
+  constructor(
+    private readonly database: Database,
+    private readonly config: ConfigStore,
+  ) {}
+
+  add(id: string, team: string, prompt: Excerpt | undefined, answer: Excerpt | undefined): void {
+    const cuts = { prompt_cut: Number(prompt?.isCut ?? false), answer_cut: Number(answer?.isCut ?? false) };
+    const content = { id, team, prompt: prompt?.text ?? null, answer: answer?.text ?? null, ...cuts };
+    if (this.waitingSize > MAX_WAITING) return void this.outcomes.dropped++;
+    this.waiting.push(content);
+    this.waitingSize += sizeOf(content);
+    this.stop ??= repeat(WRITE_MS, () => this.write());
+  }
+
+  async of(id: string): Promise<Content | undefined> {
+    await this.write();
+    const oldest = firstRequestIdAt(Math.max(Date.now() - this.config.current.settings.contentRetention, 0));
+    return (
+      await this.database.rows<Content>(sql`select * from sluice.contents where id = ${id} and id >= ${oldest}`)
+    )[0];
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.stop?.();
+    await this.write().catch(() => undefined);
+  }
+
+  private write(): Promise<void> {
+    const written = this.writing.then(async () => {
+      for (let left = this.waiting.length; left > 0 && this.database.isUp;) left -= await this.writeBatch();
+    });
+    this.writing = written.catch(() => undefined);
+    return written;
+  }
+
+  /** Gives how many left the queue. */
+  private async writeBatch(): Promise<number> {
+    let size = 0;
+    const full = this.waiting.findIndex((content) => (size += sizeOf(content)) > MAX_BATCH);
+    const batch = this.waiting.slice(0, full === -1 ? undefined : full + 1);
+    const rows = batch.map((content) => Object.values(content) as (string | number | null)[]);
+    const insert = {
+      table: 'sluice.contents',
+      columns: Object.keys(batch[0] ?? {}),
+      then: 'on conflict do nothing',
+      rows,
+    };
+    try {
+      await this.database.use((session) => session.insertAll([insert]));
+      this.outcomes.stored += batch.length;
+    } catch (error) {
+      if (!(error instanceof DatabaseError) || error.fault !== 'data') throw error;
+      this.outcomes.dropped += batch.length;
+    }
+    this.waiting.splice(0, batch.length);
+    this.waitingSize -= size;
+    return batch.length;
+  }
+}
+
+function sizeOf({ prompt, answer }: Content): number {
+  return (prompt?.length ?? 0) + (answer?.length ?? 0) + ENTRY_OVERHEAD;
+}
