@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
 import { Deployment, EMBEDDED, bearer } from './support/deployment';
-import { ROOT, refusal, runToEnd } from './support/gateway';
+import { MASTER_KEY, ROOT, refusal, runToEnd } from './support/gateway';
 import { Upstream, status } from './support/upstream';
 
 const document = JSON.parse(readFileSync(join(ROOT, 'docs/openapi.json'), 'utf8'));
@@ -28,12 +28,21 @@ describe('access', () => {
         'POST /responses',
         'POST /messages',
         'POST /messages/count_tokens',
+...['completions','moderations','rerank','files','batches'].map((path)=>`POST /${path}`),
+...['generations','edits','variations'].map((path)=>`POST /images/${path}`),
+...['speech','transcriptions','translations'].map((path)=>`POST /audio/${path}`),
+...['files','batches'].flatMap((path)=>[`GET /${path}`,`GET /${path}/:id`]),
+'GET /files/:id/content','DELETE /files/:id','POST /batches/:id/cancel',
+'GET /responses/:id','GET /responses/:id/input_items','POST /responses/:id/cancel','DELETE /responses/:id',
       ].flatMap((route) => [
         [route, 'key'],
         [route.replace(' ', ' /v1'), 'key'],
       ]),
     ),
-    'GET /admin/v1/keys': 'viewer',
+    ...Object.fromEntries(['GET','POST','PUT','PATCH','DELETE'].map((method)=>[`${method} /raw/:id/*`,'granted'])),
+'DELETE /admin/v1/cache':'team_admin',
+'GET /admin/v1/requests/:id/content':'team_admin',
+'GET /admin/v1/keys': 'viewer',
     'POST /admin/v1/keys': 'team_admin',
     'GET /admin/v1/keys/:id': 'viewer',
     'PATCH /admin/v1/keys/:id': 'team_admin',
@@ -67,12 +76,13 @@ describe('access', () => {
     const team = await d.team();
     const callers: Record<string, string> = { open: 'sk-nobody', key: (await d.key()).key };
     for (const role of ['viewer', 'team_admin', 'admin']) callers[role] = (await d.key({ team, role })).key;
-    const levels = Object.keys(callers);
+    callers.granted = MASTER_KEY;
+const levels = Object.keys(callers);
     for (const [route, least] of Object.entries(ROUTES)) {
       const [method, path] = route.split(' ') as [string, string];
       const statuses = [];
       for (const key of Object.values(callers)) {
-        const reply = await d.first.send(path.replace(/:\w+|\*/, 'x'), method === 'GET' ? undefined : 'not json', {
+        const reply = await d.first.send(path.replace(/:\w+|\*/g, 'x'), method === 'GET' ? undefined : 'not json', {
           method,
           ...bearer(key),
         });
