@@ -28,21 +28,28 @@ describe('access', () => {
         'POST /responses',
         'POST /messages',
         'POST /messages/count_tokens',
-...['completions','moderations','rerank','files','batches'].map((path)=>`POST /${path}`),
-...['generations','edits','variations'].map((path)=>`POST /images/${path}`),
-...['speech','transcriptions','translations'].map((path)=>`POST /audio/${path}`),
-...['files','batches'].flatMap((path)=>[`GET /${path}`,`GET /${path}/:id`]),
-'GET /files/:id/content','DELETE /files/:id','POST /batches/:id/cancel',
-'GET /responses/:id','GET /responses/:id/input_items','POST /responses/:id/cancel','DELETE /responses/:id',
+        ...['completions', 'moderations', 'rerank', 'files', 'batches'].map((path) => `POST /${path}`),
+        ...['generations', 'edits', 'variations'].map((path) => `POST /images/${path}`),
+        ...['speech', 'transcriptions', 'translations'].map((path) => `POST /audio/${path}`),
+        ...['files', 'batches'].flatMap((path) => [`GET /${path}`, `GET /${path}/:id`]),
+        'GET /files/:id/content',
+        'DELETE /files/:id',
+        'POST /batches/:id/cancel',
+        'GET /responses/:id',
+        'GET /responses/:id/input_items',
+        'POST /responses/:id/cancel',
+        'DELETE /responses/:id',
       ].flatMap((route) => [
         [route, 'key'],
         [route.replace(' ', ' /v1'), 'key'],
       ]),
     ),
-    ...Object.fromEntries(['GET','POST','PUT','PATCH','DELETE'].map((method)=>[`${method} /raw/:id/*`,'granted'])),
-'DELETE /admin/v1/cache':'team_admin',
-'GET /admin/v1/requests/:id/content':'team_admin',
-'GET /admin/v1/keys': 'viewer',
+    ...Object.fromEntries(
+      ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].map((method) => [`${method} /raw/:id/*`, 'granted']),
+    ),
+    'DELETE /admin/v1/cache': 'team_admin',
+    'GET /admin/v1/requests/:id/content': 'team_admin',
+    'GET /admin/v1/keys': 'viewer',
     'POST /admin/v1/keys': 'team_admin',
     'GET /admin/v1/keys/:id': 'viewer',
     'PATCH /admin/v1/keys/:id': 'team_admin',
@@ -77,7 +84,7 @@ describe('access', () => {
     const callers: Record<string, string> = { open: 'sk-nobody', key: (await d.key()).key };
     for (const role of ['viewer', 'team_admin', 'admin']) callers[role] = (await d.key({ team, role })).key;
     callers.granted = MASTER_KEY;
-const levels = Object.keys(callers);
+    const levels = Object.keys(callers);
     for (const [route, least] of Object.entries(ROUTES)) {
       const [method, path] = route.split(' ') as [string, string];
       const statuses = [];

@@ -99,7 +99,12 @@ describe('through the SDK', () => {
 
   test('an edit of several images, and a variation', async () => {
     const image = [await picture('é "1".png', 300_000), await picture('2.png', 5)];
-    const edit = await me.openai.images.edit({ image, mask: await picture('m.png', 7), prompt: 'Hat', model: 'painter' });
+    const edit = await me.openai.images.edit({
+      image,
+      mask: await picture('m.png', 7),
+      prompt: 'Hat',
+      model: 'painter',
+    });
     expect(decoded(edit.data![0])).toMatch(/^Hat image\[\]=é .+1.+\.png:300000 image\[\]=2.png:5 mask=m.png:7$/);
     const varied = await me.openai.images.createVariation({ image: await picture('v.png', 9), model: 'sketcher' });
     expect(decoded(varied.data![0])).toBe('image=v.png:9');
@@ -223,7 +228,10 @@ describe('the raw route', () => {
     [{ raw_providers: ['a'], budget: { usd: 9, period: 'day' } }, /budget/],
     [{ raw_providers: ['a'], guardrails: ['pii'] }, /guardrail "pii"/],
   ])('is closed to a key with %j', async (fields, message) => {
-    expect(await refusal(raw((await d.key(fields)).key))).toMatchObject({ status: 403, message: expect.stringMatching(message) });
+    expect(await refusal(raw((await d.key(fields)).key))).toMatchObject({
+      status: 403,
+      message: expect.stringMatching(message),
+    });
   });
 
   test('is closed at a provider that has not opted in, and stays under the base URL', async () => {

@@ -274,7 +274,10 @@ describe('Responses to OpenAI', () => {
   );
 
   test('a streamed background response is refused, since it could not be accounted for', async () => {
-    const { response, call } = await send('responses', 'openai', (res) => json(res, RESPONSE), { background: true, stream: true });
+    const { response, call } = await send('responses', 'openai', (res) => json(res, RESPONSE), {
+      background: true,
+      stream: true,
+    });
     expect([response.status, (await body(response)).error.param, call]).toEqual([400, 'background', undefined]);
   });
 });

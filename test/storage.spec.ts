@@ -14,7 +14,10 @@ describe('migrations in SQLite', () =>
 test('no released migration has been edited', () => {
   const text = (i: number) =>
     [MIGRATIONS[i]!.statements('sqlite'), MIGRATIONS[i]!.statements('postgres')].join().replace(/\s+/g, ' ');
-  expect(MIGRATIONS.map((_, i) => hash('sha256', text(i)).slice(0, 16))).toEqual(['f8e8de64c393473c']);
+  expect(MIGRATIONS.map((_, i) => hash('sha256', text(i)).slice(0, 16))).toEqual([
+    'f8e8de64c393473c',
+    '2e0ace2bf656fa64',
+  ]);
 });
 
 test('a key is stored only as its SHA-256, in a private folder that one process holds', async () => {

@@ -29,7 +29,10 @@ function provider(incoming: any, response: any) {
 
 beforeAll(async () => {
   const [plain, two] = await Promise.all([listen(createServer(provider)), listen(http2.createServer(provider))]);
-  const at = (port: number, name: string) => ({ type: 'openai-compatible', base_url: `http://127.0.0.1:${port}/${name}` });
+  const at = (port: number, name: string) => ({
+    type: 'openai-compatible',
+    base_url: `http://127.0.0.1:${port}/${name}`,
+  });
   const to = (name: string) => ({ targets: [{ provider: name, model: `${name}-model` }] });
   gateway = await Gateway.start({
     config: {
@@ -72,17 +75,20 @@ function begin(first: string, headers: object = {}) {
   return { sending, answered: answer().catch(() => 'broken') };
 }
 
-test.each(['one', 'two'])('over HTTP/%s, a file reaches the provider before its client has sent it all', async (model) => {
-  const sound = randomBytes(3 * 2 ** 20);
-  const { sending, answered } = begin(field('model', model) + file());
-  sending.write(sound.subarray(0, 2 ** 20));
-  await eventually(() => expect(calls[0]?.size).toBeGreaterThan(900_000));
-  expect(await gateway.metric('sluice_buffered_bytes')).toBeLessThan(1000);
-  sending.write(sound.subarray(2 ** 20));
-  sending.end(`\r\n${field('language', 'de')}${END}`);
-  expect(await answered).toEqual({ status: 200, text: `${model}-model de` });
-  expect(calls).toMatchObject([{ file: digest(sound) }]);
-});
+test.each(['one', 'two'])(
+  'over HTTP/%s, a file reaches the provider before its client has sent it all',
+  async (model) => {
+    const sound = randomBytes(3 * 2 ** 20);
+    const { sending, answered } = begin(field('model', model) + file());
+    sending.write(sound.subarray(0, 2 ** 20));
+    await eventually(() => expect(calls[0]?.size).toBeGreaterThan(900_000));
+    expect(await gateway.metric('sluice_buffered_bytes')).toBeLessThan(1000);
+    sending.write(sound.subarray(2 ** 20));
+    sending.end(`\r\n${field('language', 'de')}${END}`);
+    expect(await answered).toEqual({ status: 200, text: `${model}-model de` });
+    expect(calls).toMatchObject([{ file: digest(sound) }]);
+  },
+);
 
 test('a fallback gets the whole file again, wherever the model is named', async () => {
   const sound = randomBytes(2 ** 20);
@@ -139,6 +145,9 @@ test.each([
   ['a file named model', FORM, `${field('model', 'one')}${file('model')}two\r\n${END}`, 400, /only under the names/],
   ['too many fields', FORM, field('x', 'y').repeat(200) + END, 400, /limit of 128 fields/],
 ])('%s is refused with the cause', async (_, headers, sent, status, message) => {
-  expect(await refusal(gateway.send('/v1/audio/transcriptions', sent, { headers }))).toMatchObject({ status, message: expect.stringMatching(message) });
+  expect(await refusal(gateway.send('/v1/audio/transcriptions', sent, { headers }))).toMatchObject({
+    status,
+    message: expect.stringMatching(message),
+  });
   expect(calls.filter((call) => call.file)).toEqual([]);
 });

@@ -62,14 +62,23 @@ export function cacheContract(backend: Backend) {
     ['m', 'claude'].flatMap((model) => [false, true].map((stream) => [client, model, stream] as const)),
   );
 
-  test.each(CASES)('%s from %s, stream %s: the second answer is the first, at no cost', async (client, model, stream) => {
-    const me = await tenant(d);
-    const before = a.seen.length;
-    const first = await me.first[client]({ model, stream, prompt: 'Hi' });
-    const second = await me[client]({ model, stream, prompt: 'Hi' });
-    expect([first.text, second.raw, a.seen.length - before]).toEqual([SENTENCE, first.raw, 1]);
-    await d.usage(`key_id=${me.id}`, { requests: 2, cache_hits: 1, cost_usd: 0.032, saved_usd: 0.032, output_tokens: 16 });
-  });
+  test.each(CASES)(
+    '%s from %s, stream %s: the second answer is the first, at no cost',
+    async (client, model, stream) => {
+      const me = await tenant(d);
+      const before = a.seen.length;
+      const first = await me.first[client]({ model, stream, prompt: 'Hi' });
+      const second = await me[client]({ model, stream, prompt: 'Hi' });
+      expect([first.text, second.raw, a.seen.length - before]).toEqual([SENTENCE, first.raw, 1]);
+      await d.usage(`key_id=${me.id}`, {
+        requests: 2,
+        cache_hits: 1,
+        cost_usd: 0.032,
+        saved_usd: 0.032,
+        output_tokens: 16,
+      });
+    },
+  );
 
   test('a hit says so in its headers, its row and the metrics', async () => {
     const { key } = await d.key();
@@ -140,7 +149,10 @@ export function cacheContract(backend: Backend) {
   test('when the one that leads leaves, those that wait still get an answer', async () => {
     const { key } = await d.key();
     const [leaving, before, prompt] = [new AbortController(), a.seen.length, '[fake: latency=600]'];
-    const leader = d.first.send(ROUTES.chat, plainRequest('chat', 'm', prompt), { ...bearer(key), signal: leaving.signal });
+    const leader = d.first.send(ROUTES.chat, plainRequest('chat', 'm', prompt), {
+      ...bearer(key),
+      signal: leaving.signal,
+    });
     await eventually(() => expect(a.seen).toHaveLength(before + 1));
     const followers = Promise.all([ask(key, prompt), ask(key, prompt)]);
     await d.first.metric('sluice_requests_in_flight');
@@ -188,7 +200,9 @@ export function cacheContract(backend: Backend) {
       expect(await d.admin(`DELETE cache${query}`, undefined, key)).toMatchObject({ http: 200 });
       for (const replica of d.replicas) {
         const look = async ([key, model]: string[]) =>
-          (await replica.chat(model!, {}, bearer(key!, { 'cache-control': 'only-if-cached' }))).headers.get('x-sluice-cache');
+          (await replica.chat(model!, {}, bearer(key!, { 'cache-control': 'only-if-cached' }))).headers.get(
+            'x-sluice-cache',
+          );
         await eventually(async () => expect(await Promise.all(places.map(look))).toEqual(expected));
       }
     };
@@ -200,6 +214,11 @@ export function cacheContract(backend: Backend) {
     for (const query of [`team=${await d.team()}`, `key_id=${loner.id}`, 'model=m'])
       expect([403, 404]).toContain((await d.admin(`DELETE cache?${query}`, undefined, member.key)).http);
     expect((await d.admin('GET audit')).data).toContainEqual(expect.objectContaining({ action: 'cache.purge' }));
+    // Replicas share answers again once each has heard of the last purge.
+    await eventually(async () => {
+      const prompt = `After ${serial}`;
+      expect([await cacheOf(loner.key, prompt), await cacheOf(loner.key, prompt)]).toEqual(['miss', 'hit']);
+    });
   });
 
   describe('by meaning', () => {

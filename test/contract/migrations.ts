@@ -27,6 +27,31 @@ export function migrationsContract(fresh: () => Target) {
     expect(await versions(await open(target))).toBe(MIGRATIONS.length + 1);
   });
 
+  test('what schema 1 holds is whole after every later migration, and its release can still write', async () => {
+    const target = fresh();
+    const old = await Database.open(target, MIGRATIONS.slice(0, 1));
+    const sum = (start: number) =>
+      sql`insert into sluice.usage (span, start, team, key_id, model, requests, errors, input_tokens, cache_read_tokens,
+        cache_write_tokens, output_tokens, reasoning_tokens, cost, estimated_requests, unpriced_requests)
+        values (1, ${start}, 't', 'k', 'm', 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)`;
+    const request = sql`insert into sluice.requests (id, time, key_id, endpoint, model, stream, status, outcome, duration_ms,
+      estimated, cost, unpriced, attempts) values ('r', 1, 'k', 'chat', 'm', 0, 200, 'ok', 1.5, 0, 8, 0, '[]')`;
+    const both = (database: Database) =>
+      Promise.all([
+        database.rows<any>(sql`select * from sluice.usage`),
+        database.rows<any>(sql`select * from sluice.requests`),
+      ]);
+    await old.use(async (session) => (await session.run(sum(0)), session.run(request)));
+    const before = await both(old);
+    await old.onApplicationShutdown();
+    expect(await both(await open(target))).toMatchObject([
+      [{ ...before[0][0], cache_hits: 0, saved: 0 }],
+      [{ ...before[1][0], cache: null }],
+    ]);
+    opened.push(await Database.open(target, MIGRATIONS.slice(0, 1)));
+    expect(await opened.at(-1)!.use((session) => session.run(sum(1)))).toBe(1);
+  });
+
   test('a schema that needs newer code is refused', async () => {
     const target = fresh();
     await open(target, adding(MIGRATIONS.length + 1));

@@ -182,7 +182,7 @@ export function objectsContract(backend: Backend) {
   test("guardrails read a batch's lines and its results, and refuse a file that they did not read", async () => {
     const team = await d.team();
     const [guarded, free] = [await tenant(d, { team, guardrails: ['pii'] }), await tenant(d, { team })];
-    const asked = line('1', 'Write to ann@example.com [fake: echo=1]');
+    const asked = line('1', 'Write to ann@example.com [fake: echo=1]', { max_tokens: 99 });
     expect(await contentOf(free.openai, (await upload(guarded.openai, asked)).id)).toContain('Write to [EMAIL]');
     const { id } = await upload(free.openai, asked);
     expect(await refused(start(guarded.openai, id))).toBe('400 guardrail_cannot_check');

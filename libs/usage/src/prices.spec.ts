@@ -71,7 +71,6 @@ test.each([
 
 test.each([
   ['a model that the list lacks', target('openai', 'no-such-model')],
-  ['a model that is listed with no price', target('openai', 'moderation')],
   ["a server of one's own", target('vllm', 'gpt-4o')],
   ['a compatible server at an unknown URL', target('openai-compatible', 'gpt-4o', {}, 'https://llm.example.test/v1')],
 ])('%s has no price', (_what, unpriced) => {

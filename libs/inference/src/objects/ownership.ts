@@ -43,7 +43,7 @@ export class Ownership {
   async pinTo(exchange: Exchange, ids: readonly string[]): Promise<ObjectRow[]> {
     if (ids.length > MAX_REFERENCES)
       throw invalidRequest('invalid_value', `The request names more than the limit of ${MAX_REFERENCES} files.`);
-    const rows = ids.length === 0 ? [] : await this.objects.withIds(ids);
+    const rows = ids.length === 0 ? [] : await this.objects.withIds(ids, exchange.caller.tenant);
     const own = rows.filter(({ tenant }) => tenant === exchange.caller.tenant);
     const ownIds = new Set(own.map(({ id }) => id));
     const foreign = rows.find(({ id }) => !ownIds.has(id));

@@ -123,9 +123,10 @@ export class Upload implements Form {
     for (let i = 0; ; i++) {
       await this.when(() => i < this.files.length || this.isWhole);
       const file = this.files[i];
-      if (file === undefined) return yield end();
+      if (file === undefined) break;
       yield* writer.file(file, instead?.pieces() ?? this.follow(file));
     }
+    yield end();
   }
 
   private async *follow(file: Received): AsyncIterable<Buffer> {

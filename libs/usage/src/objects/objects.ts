@@ -36,10 +36,10 @@ export class Objects {
     await this.database.use((session) => session.insertAll([insertObjects(rows)]));
   }
 
-  /** Every tenant's that have these ids. */
-  async withIds(ids: readonly string[]): Promise<ObjectRow[]> {
+  /** Every tenant's that have these ids. Those that `tenant` has just made are sure to be among them. */
+  async withIds(ids: readonly string[], tenant: string): Promise<ObjectRow[]> {
     const found = await this.select(ids);
-    if (new Set(found.map(({ id }) => id)).size === ids.length) return found;
+    if (found.filter((row) => row.tenant === tenant).length === ids.length) return found;
     await this.ledger.catchUp();
     return this.select(ids);
   }
@@ -47,7 +47,7 @@ export class Objects {
   async own(tenant: string, kind: ObjectRow['kind'], id: string): Promise<ObjectRow | undefined> {
     const mayBeOnItsWay = kind === 'response' && this.database.kind === 'postgres';
     for (const deadline = Date.now() + (mayBeOnItsWay ? SHIPPING_MS : 0); ; await sleep(LOOK_AGAIN_MS)) {
-      const row = (await this.withIds([id])).find((found) => found.tenant === tenant && found.kind === kind);
+      const row = (await this.withIds([id], tenant)).find((found) => found.tenant === tenant && found.kind === kind);
       if (row !== undefined || Date.now() >= deadline) return row;
     }
   }
