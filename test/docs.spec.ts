@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
+  GUARDRAIL_SECTIONS,
   JwtSection,
   KeySection,
   TeamSection,
@@ -46,6 +47,11 @@ test.each([
   ['docs/keys.md', JwtSection],
 ])('%s has every key of its section', (page, section) => {
   expect(describeSection(section).filter(({ key }) => !read(page).includes(`\`${key}\``))).toEqual([]);
+});
+
+test.each([...GUARDRAIL_SECTIONS])('the guardrail type %s is documented, with every key', (type, section) => {
+  const words = [type, ...describeSection(section).map(({ key }) => key)];
+  expect(words.filter((word) => !read('docs/guardrails.md').includes(`\`${word}\``))).toEqual([]);
 });
 
 test('every link between the pages leads to a file and a heading', () => {
