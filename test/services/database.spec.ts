@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Secret } from '@sluice/core';
-import { Database } from '@sluice/storage';
+import { Database, MIGRATIONS } from '@sluice/storage';
 import { Client } from 'pg';
 import { generate } from 'selfsigned';
 import { migrationsContract } from '../contract/migrations';
