@@ -16,6 +16,15 @@ export const PLACES = { root: ROOT, peers: PEERS, services: SERVICES, node: proc
 
 const READY_TIMEOUT_MS = 120_000;
 
+/** Sluice's request for a key. Every limit is checked, and none is reached. */
+const KEY_REQUEST = JSON.stringify({
+  name: 'bench',
+  rpm: 10_000_000,
+  tpm: 100_000_000_000,
+  max_concurrent: 10_000,
+  budget: { usd: 1_000_000, period: 'month' },
+});
+
 /** The provider that a target is put in front of. */
 export interface Upstream {
   readonly baseUrl: string;
@@ -125,7 +134,7 @@ export async function whenReady(
   };
 }
 
-async function issueKey(url: string, body: string | undefined): Promise<string> {
+async function issueKey(url: string, body = KEY_REQUEST): Promise<string> {
   const headers = { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' };
   const reply = await fetch(url, { method: 'POST', headers, body });
   const { key } = (reply.ok ? await reply.json() : {}) as { key?: unknown };

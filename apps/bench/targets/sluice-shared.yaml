@@ -28,7 +28,6 @@ files:
       demo-embed:
         targets: [{ provider: fake, model: text-embedding-3-small, price: { input: 0.02 } }]
 key_route: /admin/v1/keys
-key_request: '{"name":"bench","rpm":10000000,"tpm":100000000000,"max_concurrent":10000,"budget":{"usd":1000000,"period":"month"}}'
 ready: /health/ready
 version: >-
   postgres=$("{services}/postgres/bin/postgres" --version) && valkey=$("{services}/valkey/bin/valkey-server" --version) &&

@@ -16,6 +16,5 @@ files:
       demo-embed:
         targets: [{ provider: gemini, model: gemini-embedding-001, price: { input: 0.15 } }]
 key_route: /admin/v1/keys
-key_request: '{"name":"bench","rpm":10000000,"tpm":100000000000,"max_concurrent":10000,"budget":{"usd":1000000,"period":"month"}}'
 ready: /health/ready
 version: '"{node}" "{root}/dist/apps/gateway/src/main.js" --version'

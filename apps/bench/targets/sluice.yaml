@@ -15,7 +15,6 @@ files:
       demo-embed:
         targets: [{ provider: fake, model: text-embedding-3-small, price: { input: 0.02 } }]
 key_route: /admin/v1/keys
-key_request: '{"name":"bench","rpm":10000000,"tpm":100000000000,"max_concurrent":10000,"budget":{"usd":1000000,"period":"month"}}'
 ready: /health/ready
 version: '"{node}" "{root}/dist/apps/gateway/src/main.js" --version'
 installed: cd "{root}" && ls -d "$PWD"/dist/libs "$PWD"/dist/apps/gateway && npm ls --omit=dev --all --parseable | tail -n +2
