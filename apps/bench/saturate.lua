@@ -1,8 +1,12 @@
 -- For wrk: posts one chat over and over, checks every answer, and prints the result as JSON.
 -- wrk takes no notice of a request that is never answered. So this stops sending before wrk ends,
 -- and counts as failed whatever was sent and has not come back right by then.
+-- Arguments: the body's file, text that a right answer holds, the seconds to send for, and optionally
+-- "prompt", to end once all is answered. That needs a single thread, since threads share no counts.
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
+ffi.cdef("int getpid(void); int kill(int, int);")
+local SIGINT = 2
 local moment = ffi.new("moment")
 
 local function now()
@@ -16,10 +20,17 @@ function setup(thread)
   table.insert(threads, thread)
 end
 
-local message, expected, started, deadline
+-- Each request has its own number in place of this, at the same length.
+local SERIAL = "{serial}"
+
+local head, tail, expected, started, deadline, prompt
+local answered = 0
 
 function init(args)
-  message = wrk.format("POST", nil, nil, args[1])
+  local message = wrk.format("POST", nil, nil, assert(io.open(args[1], "rb")):read("*a"))
+  local from, to = message:find(SERIAL, 1, true)
+  head, tail = message:sub(1, (from or 0) - 1), to and message:sub(to + 1)
+  prompt = args[4] == "prompt"
   expected = args[2]
   started = now()
   deadline = started + tonumber(args[3])
@@ -27,13 +38,18 @@ function init(args)
 end
 
 function request()
-  if now() >= deadline then return "" end
+  -- The first request is only inspected, and a slow start must not leave nothing sent.
+  if now() >= deadline and sent > 1 then
+    if prompt and answered == sent - 1 then ffi.C.kill(ffi.C.getpid(), SIGINT) end
+    return ""
+  end
   sent = sent + 1
-  return message
+  return tail and head .. string.format("n%07x", sent) .. tail or head
 end
 
 function response(status, _, body)
   if status == 200 and body:find(expected, 1, true) then right = right + 1 end
+  answered = answered + 1
   elapsed = now() - started
 end
 

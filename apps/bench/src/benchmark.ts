@@ -2,6 +2,7 @@ import type { Definition } from './definition';
 import type { Compose } from './docker/compose';
 import { fixedRate, matrixCase, saturation, type Generator } from './load';
 import { measure, untilQuiet } from './measure';
+import { inOrderOf } from './plan';
 import type { Progress } from './progress';
 import { Provider } from './provider';
 import type { Measurement, Phase, Plan, Setting } from './results';
@@ -136,8 +137,7 @@ export class Benchmark {
     label: string,
     step: (entrant: Entrant) => Promise<Measurement | void>,
   ): Promise<void> {
-    const shift = Math.max(round - 1, 0) % this.entrants.length;
-    for (const entrant of [...this.entrants.slice(shift), ...this.entrants.slice(0, shift)]) {
+    for (const entrant of inOrderOf(round, this.entrants)) {
       try {
         const measurement = this.broken.has(entrant.name) ? undefined : await step(entrant);
         this.progress.step(round, entrant.name, label, measurement ?? undefined);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Child, scratchFolder } from './children';
 import { ROOT } from './places';
@@ -44,32 +44,51 @@ function k6(script: string, variables: Record<string, string>): Generator {
   };
 }
 
+/** The fake provider's answer of 16 tokens. */
+export const SENTENCE = 'Hello from the fake provider. Each word of this answer is one token, and never changes.';
+
 /** How long after the last request its answer may come. */
 const DRAIN_SECONDS = 2;
+const PATIENT_DRAIN_SECONDS = 120;
 
 /** Small chats as fast as they are answered. k6 itself cannot send enough to find a fast gateway's limit. */
 export function saturation(connections: number, seconds: number): Generator {
+  const fields = { messages: [{ role: 'user', content: 'Say hello. [fake: tokens=16]' }] };
+  return backToBack({ fields, expected: SENTENCE, connections, seconds });
+}
+
+export interface BackToBack {
+  /** A chat's body, less its model. `{serial}` in it becomes each request's number. */
+  readonly fields: object;
+  /** Text that a right answer holds. */
+  readonly expected: string;
+  readonly connections: number;
+  readonly seconds: number;
+  /** Waits long for the last answers, and ends as soon as it has them. */
+  readonly patient?: boolean;
+}
+
+/** wrk, sending on each connection as soon as its last request is answered. */
+export function backToBack({ fields, expected, connections, seconds, patient = false }: BackToBack): Generator {
   return (target, cores) => {
+    const folder = scratchFolder();
+    const bodyFile = join(folder, 'body.json');
+    writeFileSync(bodyFile, JSON.stringify({ model: target.chatModel, ...fields }));
     const headers = Object.entries({ 'content-type': 'application/json', ...target.headers });
     const command = [
       ...[
         'wrk',
-        `-t${Math.min(cores?.length ?? 1, 4)}`,
+        `-t${patient ? 1 : Math.min(cores?.length ?? 1, 4)}`,
         `-c${connections}`,
-        `-d${seconds + DRAIN_SECONDS}s`,
+        `-d${Math.ceil(seconds) + (patient ? PATIENT_DRAIN_SECONDS : DRAIN_SECONDS)}s`,
         '--timeout',
-        '30s',
+        `${patient ? PATIENT_DRAIN_SECONDS : 30}s`,
       ],
       ...headers.flatMap(([name, value]) => ['-H', `${name}: ${value}`]),
       ...['-s', join(ROOT, 'apps/bench/saturate.lua'), `${target.baseUrl}/chat/completions`, '--'],
-      JSON.stringify({
-        model: target.chatModel,
-        messages: [{ role: 'user', content: 'Say hello. [fake: tokens=16]' }],
-      }),
-      'Hello from the fake provider. Each word of this answer is one token, and never changes.',
-      `${seconds}`,
+      ...[bodyFile, expected, `${seconds}`, ...(patient ? ['prompt'] : [])],
     ];
-    return run({ command, folder: scratchFolder(), cores }, (output) => {
+    return run({ command, folder, cores }, (output) => {
       const line = /^\{"succeeded".*/m.exec(output)?.[0];
       const result = line === undefined ? undefined : (JSON.parse(line) as LoadResult);
       // wrk's latencies cannot leave the failures out.

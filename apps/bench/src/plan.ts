@@ -58,3 +58,9 @@ export function planFor(mode: Mode, cases?: readonly string[], rounds?: number):
   const coldCases = cases === undefined ? plan.coldCases : mode === 'full' ? cases : cases.slice(0, 1);
   return { mode, ...plan, rounds: rounds ?? plan.rounds, cases: cases ?? plan.cases, coldCases };
 }
+
+/** Each round starts with another of them, so that none always comes first. */
+export function inOrderOf<T>(round: number, all: readonly T[]): T[] {
+  const shift = Math.max(round - 1, 0) % all.length;
+  return [...all.slice(shift), ...all.slice(0, shift)];
+}

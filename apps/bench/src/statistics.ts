@@ -4,6 +4,11 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] as number) + (sorted[Math.ceil(middle)] as number)) / 2;
 }
 
+/** By nearest rank, so 100 gives the largest. */
+export function percentile(values: readonly number[], rank: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil((rank * values.length) / 100) - 1] as number;
+}
+
 /** One figure over the rounds. */
 export interface Spread {
   readonly median: number;

@@ -1,5 +1,5 @@
 import { Cell, FIGURES, casesOf, type Figure } from '../figures';
-import { faultsOf, type Phase, type Results, type TargetFacts } from '../results';
+import { faultsOf, type Phase, type Results, type Setting, type TargetFacts } from '../results';
 import { NOT_MEASURED, number, signed, withSpread, type Table } from './format';
 
 /** The report's content, which Markdown and HTML each lay out. */
@@ -28,12 +28,21 @@ export function measured(results: Results): TargetFacts[] {
 }
 
 function setting({ setting, plan, startedAt }: Results): Section {
+  const timing = `rounds: ${plan.rounds}; warm-up: ${plan.processWarmUpSeconds} s a process and ${plan.caseWarmUpSeconds} s a case; warm cases: ${plan.warmSeconds} s`;
+  return {
+    title: 'Setting',
+    text: [],
+    table: settingTable(setting, `${startedAt.slice(0, 10)}, ${plan.mode} mode`, timing),
+  };
+}
+
+export function settingTable(setting: Setting, run: string, timing: string): Table {
   const { hardware, pinning, limits, versions } = setting;
   const gib = (bytes: number): string => `${number(bytes / 2 ** 30)} GiB`;
   const tools = Object.entries(versions).map(([name, version]) => `${name} ${version ?? 'absent'}`);
   const commit = `${setting.commit?.slice(0, 10) ?? 'unknown'}${setting.uncommittedChanges ? ' with uncommitted changes' : ''}`;
   const rows = [
-    ['Run', `${startedAt.slice(0, 10)}, ${plan.mode} mode, commit ${commit}`],
+    ['Run', `${run}, commit ${commit}`],
     [
       'Hardware',
       `${hardware.cpu ?? 'unknown CPU'}, ${hardware.cores} cores, ${gib(hardware.memoryBytes)}, ${hardware.system}`,
@@ -50,12 +59,9 @@ function setting({ setting, plan, startedAt }: Results): Section {
       `${number(limits.openFiles)} open files; cgroup memory ${limits.memoryBytes === null ? 'none found' : gib(limits.memoryBytes)}, CPU ${limits.cpuCores ?? 'none found'}`,
     ],
     ['Network', setting.isolated ? 'loopback only' : 'not isolated'],
-    [
-      'Timing',
-      `rounds: ${plan.rounds}; warm-up: ${plan.processWarmUpSeconds} s a process and ${plan.caseWarmUpSeconds} s a case; warm cases: ${plan.warmSeconds} s`,
-    ],
+    ['Timing', timing],
   ];
-  return { title: 'Setting', text: [], table: { head: ['What', 'Value'], rows } };
+  return { head: ['What', 'Value'], rows };
 }
 
 function targets(results: Results): Section {
