@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_REQUESTS, canary, type CanaryFlags } from './commands/canary';
 import { compare } from './commands/compare';
+import { features, type FeatureFlags } from './commands/features';
 import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
 import { profile } from './commands/profile';
@@ -76,6 +77,14 @@ program
   .option('--database-url <url>', 'a PostgreSQL server, in which it leaves a schema of its own')
   .option('--rows <count>', 'spread over 30 days', upTo(1e9), 5_000_000)
   .action(({ rows, databaseUrl }: { rows: number; databaseUrl?: string }) => exitWith(ledger(rows, databaseUrl)));
+
+program
+  .command('features')
+  .description('measure what the cache and guardrails cost, and print the tables')
+  .option('--rounds <count>', 'of each measurement', upTo(100), 3)
+  .option('--time <ms>', 'for each measurement', upTo(60_000), 1500)
+  .option('--prompt-kb <size>', 'of the usual large prompt', upTo(3000), 200)
+  .action((flags: FeatureFlags) => exitWith(features(flags)));
 
 program
   .command('micro [filter]')
