@@ -5,6 +5,7 @@ const LAYERS = [
   ['dialects', 'logging', 'storage'],
   ['auth', 'routing', 'providers', 'limits', 'memory', 'tokens', 'usage', 'cache', 'guardrails'],
   ['inference', 'admin', 'metrics', 'health', 'tracing'],
+  ['litellm'],
 ];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -1,4 +1,4 @@
-import { Module, type DynamicModule } from '@nestjs/common';
+import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AdminModule } from '@sluice/admin';
 import { ConfigModule, type ConfigOptions } from '@sluice/config';
 import { CoreModule } from '@sluice/core';
@@ -14,7 +14,7 @@ import { Shutdown } from './shutdown';
   providers: [Shutdown],
 })
 export class GatewayModule {
-  static forRoot(options: ConfigOptions): DynamicModule {
-    return { module: GatewayModule, imports: [ConfigModule.forRoot(options)] };
+  static forRoot(options: ConfigOptions, adapters: readonly Type[]): DynamicModule {
+    return { module: GatewayModule, imports: [ConfigModule.forRoot(options), ...adapters] };
   }
 }

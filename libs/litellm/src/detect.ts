@@ -1,0 +1,3 @@
+export function usesLitellm(): boolean {
+  return process.env.SLUICE_LITELLM === 'true';
+}
