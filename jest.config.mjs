@@ -15,7 +15,7 @@ export default {
   maxWorkers: 3,
   projects: [
     project('unit', ['<rootDir>/{apps,libs}/**/*.spec.ts']),
-    project('sockets', ['<rootDir>/test/*.spec.ts']),
+    project('sockets', ['<rootDir>/test/{,litellm/}*.spec.ts']),
     project('recordings', ['<rootDir>/test/recordings/*.spec.ts']),
     project('bench', ['<rootDir>/test/bench/*.spec.ts']),
     project('agents', ['<rootDir>/test/agents/*.spec.ts']),

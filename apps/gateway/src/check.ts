@@ -46,14 +46,23 @@ function describe({ models, providers, access, demo }: Snapshot, prices: Prices)
 function describeModel(model: ModelConfig, prices: Prices): string[] {
   const weighted = model.strategy === 'weighted' || model.strategy === 'least-busy';
   const targets = model.targets.map((target) => {
-    const { provider, model: name, weight } = target;
+    const { provider, model: name, weight, tier } = target;
     const dollars = describePrice(target, prices);
     const via = provider.proxy && 'through a proxy';
-    const notes = [`${provider.type} at ${endpointUrl(provider)}`, via, weighted && `weight ${weight}`, dollars];
+    const notes = [
+      `${provider.type} at ${endpointUrl(provider)}`,
+      via,
+      weighted && `weight ${weight}`,
+      tier > 0 && `tier ${tier}`,
+      dollars,
+      describeEdits(target),
+    ];
     return `  -> ${provider.name}: ${name} (${notes.filter(Boolean).join('; ')})`;
   });
   const extras = Object.entries({
     aliases: model.aliases,
+    unlisted: model.unlisted,
+    groups: model.groups,
     fallbacks: model.fallbacks,
     'on context overflow': model.contextOverflowFallbacks,
     'on a content filter': model.contentFilterFallbacks,
@@ -64,6 +73,14 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
     'whole answer within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
   }).flatMap(([label, values]) => (values.length === 0 ? [] : `  ${label}: ${values.join(', ')}`));
   return [model.targets.length > 1 ? `${model.name} (${model.strategy})` : model.name, ...targets, ...extras];
+}
+
+function describeEdits({ edits }: TargetConfig): string {
+  const all = [...(edits?.values() ?? [])];
+  const lists = { defaults: all.flatMap(({ defaults }) => [...defaults.keys()]), drops: all[0]?.drop ?? [] };
+  return Object.entries(lists)
+    .flatMap(([label, names]) => (names.length === 0 ? [] : `${label} ${[...new Set(names)].join(', ')}`))
+    .join('; ');
 }
 
 function describePrice(config: TargetConfig, prices: Prices): string {

@@ -61,6 +61,11 @@ export class Caller {
     this.blocked = grants.find(({ blocked }) => blocked)?.kind;
   }
 
+  /** For people. A token has none. */
+  get keyName(): string | undefined {
+    return this.key?.name;
+  }
+
   /** There are models that it may not use. */
   get isRestricted(): boolean {
     return this.modelLists.length > 0;
@@ -71,9 +76,11 @@ export class Caller {
     return this.role === 'admin' ? undefined : this.team;
   }
 
-  /** `names` are those of one model: as the client named it, and its own if that was an alias. */
-  mayUse(names: readonly string[]): boolean {
-    return this.modelLists.every((patterns) => patterns.some((pattern) => names.some((name) => pattern.match(name))));
+  /** `names` are those of one model: as the client named it, and its own if that was an alias. No pattern matches a group. */
+  mayUse(names: readonly string[], groups: readonly string[] = []): boolean {
+    return this.modelLists.every((patterns) =>
+      patterns.some((pattern) => groups.includes(pattern.text) || names.some((name) => pattern.match(name))),
+    );
   }
 
   /** The same caller, for a request that is not held to these. */

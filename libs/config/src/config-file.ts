@@ -2,6 +2,7 @@ import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit, type
 import type { Environment } from './environment';
 import { ConfigError, type Path } from './problems';
 import type { Raw } from './section';
+import { Literal, rememberTypes } from './typed-values';
 
 const MAX_FILE_LENGTH = 16 * 2 ** 20;
 const MAX_NESTING = 32;
@@ -24,6 +25,8 @@ export class ConfigFile {
     private readonly name: string,
     text: string,
     private readonly environment: Environment,
+    /** Nobody wrote this text, so its lines would mislead. */
+    private readonly isTranslated = false,
   ) {
     if (text.length > MAX_FILE_LENGTH) throw new ConfigError([`${name}: is larger than the limit of 16MiB`]);
     const slip = /^[ \t]*\/\/|^[ \t-]*\u00a0|^[ \t-]*[\w-]+(?:\u00a0|:\u00a0)/m.exec(text);
@@ -52,7 +55,7 @@ export class ConfigFile {
     let node: unknown = this.document.contents;
     let offset = 0;
     for (const step of path) {
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
       node = isSeq(node) ? node.items[step as number] : pair?.value;
       const mark = pair?.key ?? node;
       if (!isNode(mark)) break;
@@ -63,7 +66,7 @@ export class ConfigFile {
   }
 
   private lineAt(offset: number): string {
-    return `${this.name}:${this.lines.linePos(offset).line}`;
+    return this.isTranslated ? `${this.name}, as translated` : `${this.name}:${this.lines.linePos(offset).line}`;
   }
 
   private describeSyntax(fault: YAMLError, text: string): string {
@@ -78,7 +81,8 @@ export class ConfigFile {
     try {
       visit(this.document, {
         Scalar(_key, node) {
-          if (typeof node.value === 'number' || typeof node.value === 'boolean') node.value = node.source;
+          if (typeof node.value === 'number' || typeof node.value === 'boolean')
+            node.value = new Literal(node.source ?? '', node.value);
         },
         Map: (_key, node) => this.checkKeys(node.items.map(({ key }) => key)),
       });
@@ -102,9 +106,11 @@ export class ConfigFile {
       throw new ConfigError([`${this.name}: has more than ${MAX_NESTING} levels or ${MAX_VALUES} values`]);
     }
     if (typeof value === 'string') return this.interpolate(value, path);
+    if (value instanceof Literal) return value.toString();
     if (Array.isArray(value)) return value.map((item, i) => this.toRaw(item, [...path, i]));
     if (!(value instanceof Map)) return undefined;
-    return new Map([...value].map(([key, item]) => [String(key), this.toRaw(item, [...path, String(key)])]));
+    const raw = new Map([...value].map(([key, item]) => [String(key), this.toRaw(item, [...path, String(key)])]));
+    return rememberTypes(raw, value);
   }
 
   /** Done on parsed values, so that no variable can change the file's structure. */
@@ -124,6 +130,6 @@ export class ConfigFile {
 }
 
 /** The library's messages quote the text at fault after a colon, and that text may be a key. */
-function withoutQuotation(message: string): string {
+export function withoutQuotation(message: string): string {
   return message.replace(/(?:: |\n).*/s, '');
 }

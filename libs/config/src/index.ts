@@ -30,3 +30,7 @@ export type {
 export type { TracingConfig } from './read-tracing';
 export { PII_KINDS, type GuardrailConfig, type GuardrailOf, type Side } from './guardrails';
 export { GUARDRAIL_SECTIONS } from './read-guardrails';
+export { findSource, loadConfig } from './load-config';
+export { readTextFile, type Environment } from './environment';
+export { withoutQuotation } from './config-file';
+export type { ConfigSource, OtherFormat, Translated } from './other-format';

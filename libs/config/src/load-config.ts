@@ -3,6 +3,7 @@ import { ConfigFile } from './config-file';
 import { readTextFile, unknownVariables, variable, type Environment } from './environment';
 import type { GuardrailConfig } from './guardrails';
 import { mapping } from './kinds';
+import type { ConfigSource, OtherFormat } from './other-format';
 import { ConfigError, checkNames, type Report } from './problems';
 import { openAccessVariables, readAccess } from './read-access';
 import { readGuardrails } from './read-guardrails';
@@ -15,12 +16,14 @@ import { readWebhooks } from './read-webhooks';
 import { Field, isMap, readSection, type Raw, type RawMap } from './section';
 import { Settings } from './settings';
 import type { ProviderConfig, Snapshot, Vendor } from './snapshot';
+import { typedValueOf } from './typed-values';
 
 export interface ConfigOptions {
   readonly flags: { readonly config?: string; readonly host?: string; readonly port?: string };
   readonly vendors: ReadonlyMap<string, Vendor>;
   /** Starts the fake provider and gives its base URL. Called only if the demo is needed. */
   readonly startDemo: () => Promise<string>;
+  readonly otherFormat?: OtherFormat;
   /** From reading `.env`. */
   readonly warnings?: readonly string[];
 }
@@ -45,20 +48,30 @@ const DEMO_PRICE: RawMap = new Map(Object.entries({ input: '1', output: '2' }));
 /** Thrown where the demo could stand in. */
 export class NoProviderError extends ConfigError {}
 
-export function configPath(options: ConfigOptions, environment: Environment): string | undefined {
+export function configPath(options: Pick<ConfigOptions, 'flags'>, environment: Environment): string | undefined {
   return options.flags.config ?? variable(environment, 'SLUICE_CONFIG');
 }
 
 /** Reads everything, and throws one `ConfigError` with all that is wrong. It uses no network. */
-export function loadConfig(options: ConfigOptions, environment: Environment, demoUrl?: string): Snapshot {
+export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?: string): Snapshot {
+  const source = findSource(options, given);
+  const translated = source && options.otherFormat?.translate(source, given);
+  const environment = translated?.environment ?? given;
   const production = variable(environment, 'NODE_ENV') === 'production';
   const problems: string[] = [];
-  const file = openFile(options, environment);
+  const file =
+    source && new ConfigFile(source.name, (translated ?? source).text, environment, translated !== undefined);
   const variables = openAccessVariables(environment);
   const referenced = new Set(
-    [file, variables.teams, variables.keys].flatMap((source) => [...(source?.referenced ?? [])]),
+    [file, variables.teams, variables.keys]
+      .flatMap((text) => [...(text?.referenced ?? [])])
+      .concat(options.otherFormat?.variables ?? []),
   );
-  const warnings = [...(options.warnings ?? []), ...unknownVariables(environment, referenced)];
+  const warnings = [
+    ...(options.warnings ?? []),
+    ...unknownVariables(environment, referenced),
+    ...(translated?.warnings ?? []),
+  ];
   const report: Report = (path, problem) => problems.push(`${file?.locate(path) ?? path.join('.')}: ${problem}`);
   const sections = readSection(FileSection, withoutExtensions(file?.content ?? new Map()), [], report);
   if (sections === undefined || problems.length > 0) throw new ConfigError(problems, warnings);
@@ -119,25 +132,31 @@ export function loadConfig(options: ConfigOptions, environment: Environment, dem
     postgres: settings.databaseUrl && { url: settings.databaseUrl, schema: settings.databaseSchema },
     webhooks,
     tracing,
+    extensions: extensionsIn(file?.content),
     demo,
     warnings,
   };
 }
 
-function openFile(options: ConfigOptions, environment: Environment): ConfigFile | undefined {
+export function findSource(options: Pick<ConfigOptions, 'flags'>, environment: Environment): ConfigSource | undefined {
   const path = configPath(options, environment);
   // Not trimmed: the first line's indentation is part of the YAML.
   const inline = variable(environment, 'SLUICE_CONFIG_INLINE') && environment.SLUICE_CONFIG_INLINE;
   if (path !== undefined && inline !== undefined && options.flags.config === undefined) {
     throw new ConfigError(['SLUICE_CONFIG and SLUICE_CONFIG_INLINE are both set. Keep one.']);
   }
-  if (path !== undefined) return new ConfigFile(path, readTextFile(path), environment);
-  return inline === undefined ? undefined : new ConfigFile('SLUICE_CONFIG_INLINE', inline, environment);
+  if (path !== undefined) return { name: path, text: readTextFile(path) };
+  return inline === undefined ? undefined : { name: 'SLUICE_CONFIG_INLINE', text: inline };
 }
 
 /** Top-level keys that start with `x-` are a place for YAML anchors, as they are in a compose file. */
 function withoutExtensions(content: Raw): Raw {
   return isMap(content) ? new Map([...content].filter(([key]) => !key.startsWith('x-'))) : content;
+}
+
+function extensionsIn(content: Raw): Snapshot['extensions'] {
+  const all = isMap(content) ? [...content] : [];
+  return new Map(all.flatMap(([key, raw]) => (key.startsWith('x-') && isMap(raw) ? [[key, typedValueOf(raw)]] : [])));
 }
 
 function servedBy(provider: string, model: string, price?: RawMap): RawMap {

@@ -4,6 +4,7 @@ import { inheritGuardrails } from './inherit-guardrails';
 import { decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
 import { checkNames, suggest, type Path, type Report } from './problems';
 import { cacheSwitch, readCache } from './read-cache';
+import { readEdits } from './read-edits';
 import { limit } from './read-grants';
 import { readPrice } from './read-price';
 import { readRules } from './read-rules';
@@ -14,6 +15,8 @@ import { STRATEGIES, type ModelConfig, type ProviderConfig, type Strategy, type 
 export class ModelSection {
   @Field(list, 'required') targets!: readonly Raw[];
   @Field(names) aliases: readonly string[] = [];
+  @Field(names) unlisted: readonly string[] = [];
+  @Field(names) groups: readonly string[] = [];
   @Field(oneOf(STRATEGIES)) strategy: Strategy | undefined;
   @Field(names) fallbacks: readonly string[] = [];
   @Field(names) contextOverflowFallbacks: readonly string[] = [];
@@ -33,6 +36,9 @@ export class TargetSection {
   @Field(text) pricedAs: string | undefined;
   @Field(mapping) rules: RawMap | undefined;
   @Field(mapping) quota: RawMap | undefined;
+  @Field(integer(0, 1_000_000)) tier: number = 0;
+  @Field(mapping) defaults: RawMap | undefined;
+  @Field(names) drop: readonly string[] = [];
 }
 
 class QuotaSection {
@@ -96,6 +102,7 @@ function readModel(name: string, raw: Raw, context: ModelContext): ModelConfig |
     report([...path, 'strategy'], `${strategy} takes no weights. Remove them, or use weighted or least-busy.`);
   }
   checkNames('guardrail', section.guardrails, [...context.guardrails.keys()], [...path, 'guardrails'], report);
+  checkNames('name', section.unlisted, [name, ...section.aliases], [...path, 'unlisted'], report);
   const cache = readCache(section.cache, context.settings.cacheTtl, [...path, 'cache'], report);
   return {
     ...section,
@@ -121,9 +128,9 @@ function toTarget(section: TargetSection, name: string, path: Path, context: Mod
   const quota = section.quota && readSection(QuotaSection, section.quota, [...path, 'quota'], report);
   if (quota && !Object.values(quota).some(Boolean)) report([...path, 'quota'], 'expected rpm, tpm or max_concurrent');
   const rules = readRules(section.rules, [...path, 'rules'], report);
-  return (
-    provider && { provider, model, weight: section.weight ?? 1, price, pricedAs: section.pricedAs, quota, ...rules }
-  );
+  const edits = readEdits(section.defaults, section.drop, path, report);
+  const { weight = 1, pricedAs, tier } = section;
+  return provider && { provider, model, weight, price, pricedAs, quota, tier, edits, ...rules };
 }
 
 function checkFallbacks(model: ModelConfig, checkModel: (name: string, path: Path) => void, report: Report): void {

@@ -1,4 +1,4 @@
-import type { ModelRules, Price, Secret } from '@sluice/core';
+import type { BodyEdits, Endpoint, ModelRules, Price, Secret } from '@sluice/core';
 import type { AccessConfig, Limits } from './access';
 import type { GuardrailConfig } from './guardrails';
 import type { TracingConfig } from './read-tracing';
@@ -73,6 +73,9 @@ export interface TargetConfig {
   readonly rulesOf: string | undefined;
   readonly rules: Partial<ModelRules>;
   readonly quota: Quota | undefined;
+  /** A target is used only when none of a lower tier is left. */
+  readonly tier: number;
+  readonly edits: ReadonlyMap<Endpoint, BodyEdits> | undefined;
 }
 
 export const STRATEGIES = ['ordered', 'weighted', 'least-busy', 'lowest-latency', 'lowest-cost'] as const;
@@ -82,6 +85,10 @@ export type Strategy = (typeof STRATEGIES)[number];
 export interface ModelConfig {
   readonly name: string;
   readonly aliases: readonly string[];
+  /** Those of its name and aliases that no list shows. */
+  readonly unlisted: readonly string[];
+  /** A key or a team that is granted one of these names may use it. */
+  readonly groups: readonly string[];
   readonly strategy: Strategy;
   readonly targets: readonly TargetConfig[];
   readonly fallbacks: readonly string[];
@@ -137,6 +144,8 @@ export interface Snapshot {
   readonly postgres: PostgresConfig | undefined;
   readonly webhooks: Webhooks;
   readonly tracing: TracingConfig | undefined;
+  /** The file's top-level mappings whose keys start with `x-`. */
+  readonly extensions: ReadonlyMap<string, Readonly<Record<string, unknown>>>;
   /** No provider is configured, so the fake provider answers. */
   readonly demo: boolean;
   readonly warnings: readonly string[];

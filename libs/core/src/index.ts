@@ -26,3 +26,4 @@ export type { RequestTrace } from './request-record';
 export { Traces } from './traces';
 export type { GuardrailResult, MadeObject, RequestDetails } from './request-details';
 export type { StreamedBody } from './streamed-body';
+export type { BodyEdits } from './body-edits';

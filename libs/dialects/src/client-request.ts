@@ -2,6 +2,7 @@ import type { ByteList, GatewayError, MadeObject, StreamedBody, Usage } from '@s
 import type { StreamCodec } from '@sluice/streaming';
 import type { ApiRoute, Destination } from './destination';
 import type { ErrorReport } from './errors/error-report';
+import type { RequestBody } from './request-body';
 
 /** What one tenant's earlier requests left for its later ones. Anything in it may have been forgotten. */
 export interface Memory {
@@ -103,6 +104,8 @@ export interface ProviderState {
 
 /** A client's request, scanned but not parsed. */
 export interface ClientRequest {
+  /** Absent if it has no JSON. */
+  readonly body?: RequestBody;
   readonly model: string;
   readonly estimatedInputTokens: number;
   readonly stream: boolean;

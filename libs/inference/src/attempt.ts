@@ -207,11 +207,12 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     const { stream, settings } = this.exchange;
     if (stream && this.reader === undefined && ms >= settings.streamIdleTimeout)
       throw silentFor(settings.streamIdleTimeout);
-    const { timeout = Infinity } = this.lease;
+    const { timeout: configured = Infinity } = this.lease;
+    const timeout = Math.min(configured, this.exchange.patience ?? Infinity);
     if (ms < timeout) return;
     const [code, what] = stream ? ['first_token_timeout', 'content'] : ['answer_timeout', 'answer'];
     const message = `The provider "${this.facts.provider.name}" sent no ${what} within ${formatDuration(timeout)}.`;
-    throw new GatewayError({ kind: 'timeout', status: 504, code, message });
+    throw new GatewayError({ kind: 'timeout', status: 504, code, message, inconclusive: timeout < configured });
   }
 
   private failWith(thrown: unknown): void {

@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders } from 'node:http';
 import { header, invalidRequest } from '@sluice/core';
 
-const MAX_USER_LENGTH = 256;
-const MAX_TAGS = 10;
-const MAX_TAG_LENGTH = 64;
+export const MAX_USER_LENGTH = 256;
+export const MAX_TAGS = 10;
+export const MAX_TAG_LENGTH = 64;
 
 /** A long name is cut and not refused, since in the body it is meant for the provider. */
 export function endUserOf(headers: IncomingHttpHeaders, inBody: string | undefined): string | undefined {
@@ -30,7 +30,7 @@ export function tagsOf(headers: IncomingHttpHeaders): string[] | undefined {
 }
 
 /** Node reads a header as Latin-1, and most clients send UTF-8. */
-function decoded(value: string): string {
+export function decoded(value: string): string {
   if (/^[ -~]*$/.test(value)) return value;
   const bytes = Buffer.from(value, 'latin1');
   return isUtf8(bytes) ? bytes.toString() : value;

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { GatewayError, type ByteList } from '@sluice/core';
-import type { ClientRequest } from '@sluice/dialects';
+import { applyEdits, type ClientRequest } from '@sluice/dialects';
 import { Quotas } from '@sluice/limits';
 import { ConversationMemory } from '@sluice/memory';
 import { Providers } from '@sluice/providers';
-import { Router, type Lease, type Route } from '@sluice/routing';
+import { Router, type Lease, type Target } from '@sluice/routing';
 import { Admitter } from './admitter';
 import { Attempt } from './attempt';
 import { AttemptFacts } from './attempt-facts';
@@ -12,7 +12,7 @@ import type { Exchange } from './exchange';
 import { QuotaGate } from './quota-gate';
 import { StatePins } from './state-pins';
 import { TokenCounts } from './token-counts';
-import type { Answer } from './work';
+import type { Answer, Work } from './work';
 
 /** Gets an admitted request its answer, from whichever target the router leads to. */
 @Injectable()
@@ -28,7 +28,8 @@ export class Dispatcher {
   ) {}
 
   /** Gives what is left to send. */
-  async run(exchange: Exchange, request: ClientRequest, body: ByteList | undefined, route: Route): Promise<Answer> {
+  async run(exchange: Exchange, work: Work): Promise<Answer> {
+    const { request, route } = work;
     const pin = request.state && (await this.pins.find(request.state, route, exchange));
     exchange.issuer ??= pin?.issuer?.target;
     const gate = new QuotaGate(this.quotas, exchange);
@@ -38,8 +39,15 @@ export class Dispatcher {
       if (exchange.keeper !== undefined && exchange.keeper !== target.config.provider.name)
         throw keptElsewhere(exchange.keeper);
       const facts = new AttemptFacts(exchange, lease, this.providers.get(target.config.provider), this.memory);
-      const call = (): Promise<Answer> => new Attempt(exchange, request, lease, facts).run();
-      if (exchange.record.endpoint === 'count_tokens') return this.counts.orEstimate(call, exchange, body as ByteList);
+      const call = (): Promise<Answer> =>
+        new Attempt(
+          exchange,
+          target.config.edits === undefined ? request : edited(exchange, work, target),
+          lease,
+          facts,
+        ).run();
+      if (exchange.record.endpoint === 'count_tokens')
+        return this.counts.orEstimate(call, exchange, work.text?.body as ByteList);
       if (exchange.incidental) return call();
       const gated = (): Promise<Answer> => (target.config.quota === undefined ? call() : gate.through(target, call));
       return this.admitter.cover(exchange, target)?.then(gated) ?? gated();
@@ -50,6 +58,12 @@ export class Dispatcher {
       gate.close();
     }
   }
+}
+
+function edited({ record }: Exchange, { request, text }: Work, { config }: Target): ClientRequest {
+  const edits = config.edits?.get(record.endpoint);
+  const body = edits && request.body && applyEdits(request.body, edits);
+  return body && text ? text.scan(body) : request;
 }
 
 function keptElsewhere(provider: string): GatewayError {

@@ -103,6 +103,9 @@ export class Exchange implements RequestScope, Watched {
   isOwn = false;
   /** The provider that keeps the files or the response that it names. */
   keeper: string | undefined = undefined;
+  /** How long its client is willing to wait for each attempt. */
+  patience: number | undefined = undefined;
+  adapter: { addHeaders(exchange: Exchange, headers: string[]): void } | undefined = undefined;
   onFinish: (() => void) | undefined = undefined;
   /** Absent for a caller with no limits. */
   admission: Admission | undefined = undefined;
@@ -189,7 +192,7 @@ export class Exchange implements RequestScope, Watched {
     this.deadline = this.receivedAt + this.settings.requestTimeout;
   }
 
-  /** Guardrails have changed it. */
+  /** An adapter or guardrails have changed it. */
   replaceBody(body: ByteList): void {
     this.body?.clear();
     this.body = body;
@@ -322,6 +325,7 @@ export class Exchange implements RequestScope, Watched {
     if (this.dialect === 'messages') headers.push('request-id', this.record.id);
     if (this.admission !== undefined) headers.push(...this.admission.headers);
     if (this.estimatedCount) headers.push('x-sluice-token-count', 'estimated');
+    this.adapter?.addHeaders(this, headers);
     if (this.owner.closing) headers.push('connection', 'close');
     return headers;
   }

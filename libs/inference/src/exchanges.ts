@@ -2,10 +2,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { RequestRecords } from '@sluice/core';
+import { GatewayError, RequestRecords } from '@sluice/core';
 import { Capacity } from '@sluice/limits';
 import { endOfTurn } from '@sluice/streaming';
 import { Ledger, Prices } from '@sluice/usage';
+import { Adapters } from './adapters';
 import { Admitter } from './admitter';
 import { Exchange, type Ending } from './exchange';
 import { OpenExchanges } from './open-exchanges';
@@ -22,6 +23,7 @@ export class Exchanges {
     private readonly records: RequestRecords,
     private readonly ledger: Ledger,
     private readonly underWay: OpenExchanges,
+    private readonly adapters: Adapters,
   ) {}
 
   /** With no `response`, it is a call of the gateway's own. */
@@ -30,7 +32,7 @@ export class Exchanges {
     incoming: IncomingMessage,
     response: ServerResponse | undefined,
   ): Exchange {
-    return new Exchange(
+    const exchange = new Exchange(
       endpoint,
       dialect,
       incoming,
@@ -39,6 +41,8 @@ export class Exchanges {
       this.underWay,
       this.prices,
     );
+    exchange.adapter = this.adapters.current;
+    return exchange;
   }
 
   /** Throws if the caller is blocked or has left, or the gateway is full. */
@@ -48,9 +52,12 @@ export class Exchanges {
   }
 
   /** Settles it, records it, and only then sends its last bytes. Call it once. It never rejects. */
-  async close(exchange: Exchange, ending: Ending): Promise<void> {
+  async close(exchange: Exchange, given: Ending): Promise<void> {
+    const adapter = this.adapters.current;
+    const ending = adapter && given instanceof GatewayError ? adapter.restate(given, exchange.dialect) : given;
     await (this.admitter.settle(exchange) ?? endOfTurn());
     this.records.emit(exchange.settle(ending));
+    adapter?.settled(exchange);
     // The others that end in this turn get as far as this first, so that one write journals them all.
     await Promise.resolve();
     this.ledger.commit();

@@ -53,6 +53,6 @@ export function errorHeaders(error: GatewayError, attempts: number): string[] {
   return pointless ? ['x-should-retry', 'false'] : [];
 }
 
-function headerText(text: string): string {
+export function headerText(text: string): string {
   return /^[ -~]*$/.test(text) ? text : encodeURI(text.toWellFormed());
 }

@@ -11,6 +11,7 @@ import { StorageModule } from '@sluice/storage';
 import { StreamingModule } from '@sluice/streaming';
 import { TokensModule } from '@sluice/tokens';
 import { UsageModule } from '@sluice/usage';
+import { Adapters } from './adapters';
 import { Admitter } from './admitter';
 import { Dispatcher } from './dispatcher';
 import { ErrorFilter } from './error.filter';
@@ -56,6 +57,7 @@ import { TokenCounts } from './token-counts';
   controllers: [ModelsController],
   providers: [
     Pipeline,
+    Adapters,
     Admitter,
     Dispatcher,
     StatePins,
@@ -82,6 +84,6 @@ import { TokenCounts } from './token-counts';
     StoredResponses,
     { provide: APP_FILTER, useClass: ErrorFilter },
   ],
-  exports: [OpenExchanges],
+  exports: [Adapters, ModelList, OpenExchanges, OwnCalls],
 })
 export class InferenceModule {}

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ByteList } from '@sluice/core';
 import { PASSAGES, scanPassage, withDefaultModel, type Passage } from '@sluice/dialects';
 import { Router, unknownModel, type Route } from '@sluice/routing';
+import { Adapters } from './adapters';
 import type { Exchange } from './exchange';
 import { checkPermission } from './permission';
 import { Uploads } from './uploads/uploads';
@@ -22,13 +23,18 @@ export class Intake {
   constructor(
     private readonly router: Router,
     private readonly uploads: Uploads,
+    private readonly adapters: Adapters,
   ) {}
 
-  accept(exchange: Exchange, body: ByteList, scan: Scan): Work {
-    exchange.received(body);
-    const request = scan(body);
+  accept(exchange: Exchange, given: ByteList, scan: Scan): Work {
+    exchange.received(given);
+    const adapted = this.adapters.current?.adapt(exchange, given, scan);
+    const body = adapted?.body ?? given;
+    if (body !== given) exchange.replaceBody(body);
+    const request = adapted?.request ?? scan(body);
     exchange.accept(request);
-    return { request, route: this.permitted(exchange, request), text: { body, scan } };
+    const route = this.permitted(exchange, request);
+    return { request, route: adapted?.steer(route) ?? route, text: { body, scan } };
   }
 
   /** Throws unless the model exists and the caller may use it. */

@@ -50,9 +50,11 @@ export class ModelList {
   }
 
   private async namesOf(model: ModelConfig): Promise<string[]> {
-    const names = [model.name, ...model.aliases].map((name) => new ModelPattern(name));
+    const names = [model.name, ...model.aliases]
+      .filter((name) => !model.unlisted.includes(name))
+      .map((name) => new ModelPattern(name));
     const { stars } = new ModelPattern(model.name);
-    if (stars === 0) return names.map(({ text }) => text);
+    if (stars === 0 || names.length === 0) return names.map(({ text }) => text);
     const lists = model.targets.map(async (target) => {
       const pattern = new ModelPattern(target.model);
       const ids = pattern.stars === stars ? await this.catalog.models(target.provider) : undefined;

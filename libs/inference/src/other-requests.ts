@@ -3,6 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { AuthenticatedRequest } from '@sluice/auth';
 import { GatewayError, RequestRecord, RequestRecords } from '@sluice/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { Adapters } from './adapters';
 import { clientRequestId } from './headers';
 import { OpenExchanges } from './open-exchanges';
 import { Operations } from './operations';
@@ -26,6 +27,7 @@ export class OtherRequests implements OnModuleInit {
     private readonly records: RequestRecords,
     private readonly open: OpenExchanges,
     private readonly operations: Operations,
+    private readonly adapters: Adapters,
   ) {}
 
   onModuleInit(): void {
@@ -34,11 +36,13 @@ export class OtherRequests implements OnModuleInit {
       if (this.operations.methodsAt(pattern) !== undefined) return done();
       if (this.open.closing) reply.header('connection', 'close');
       if (UNRECORDED.test(pattern)) return done();
-      // The query is left out, since some clients put their key there.
-      const path = (request.url.split('?')[0] ?? '').slice(0, MAX_SHOWN_PATH);
+      // The query is left out, since some clients put their key there. A few put one in the path.
+      const path = (request.url.split('?')[0] ?? '').replace(/\/sk-[^/]{8,}/g, '/sk-...').slice(0, MAX_SHOWN_PATH);
       this.record(request, reply, pattern.includes('/models') ? 'models' : 'other', path);
-      if (request.is404) refuseUnrouted(reply, request.method, path, this.operations.methodsAt(path));
-      else done();
+      if (!request.is404) return done();
+      const adapted = this.adapters.current?.unrouted(request.method, path);
+      if (adapted !== undefined) refuseRequest(reply, adapted);
+      else refuseUnrouted(reply, request.method, path, this.operations.methodsAt(path));
     });
   }
 

@@ -6,7 +6,8 @@ import type { Route } from '@sluice/routing';
 /** A grant of a model covers its aliases and its configured fallbacks. */
 export function mayUse(caller: Caller, name: string, route: Route | undefined): boolean {
   if (!caller.isRestricted) return true;
-  return caller.mayUse(route === undefined ? [name] : [name, new ModelPattern(route.config.name).fill(route.captures)]);
+  if (route === undefined) return caller.mayUse([name]);
+  return caller.mayUse([name, new ModelPattern(route.config.name).fill(route.captures)], route.config.groups);
 }
 
 /** Throws a 403, whether or not the model exists, so that a key cannot learn of those that it may not use. */

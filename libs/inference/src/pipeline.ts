@@ -39,7 +39,7 @@ export class Pipeline {
       if (admitted instanceof Promise) await admitted;
       if (work.route === undefined) ending = await work.answer();
       else if (this.stages.apply(exchange, work)) ending = await this.stages.run(exchange, work);
-      else ending = await this.dispatcher.run(exchange, work.request, work.text?.body, work.route);
+      else ending = await this.dispatcher.run(exchange, work);
     } catch (thrown) {
       ending = GatewayError.from(thrown);
     }

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import { GatewayError, formatSize, invalidRequest, newRequestId } from '@sluice/core';
 import { errorBody } from '@sluice/dialects';
 import type { FastifyReply } from 'fastify';
+import type { Adapter } from './adapters';
 import { errorHeaders } from './headers';
 
 /** The error behind each reply that failed, for its log line. */
@@ -12,13 +13,15 @@ export const failures = new WeakMap<FastifyReply, GatewayError>();
 export const uploading = new WeakSet<Duplex>();
 
 /** Answers a request that Fastify holds with an error in OpenAI's shape, or Anthropic's for its clients. */
-export function refuseRequest(reply: FastifyReply, error: GatewayError): void {
+export function refuseRequest(reply: FastifyReply, given: GatewayError, adapter?: Adapter): void {
+  const { headers, url } = reply.request;
+  const dialect =
+    headers['anthropic-version'] !== undefined || /^(?:\/v1)*\/messages\b/.test(url) ? 'messages' : 'chat';
+  const error = adapter?.restate(given, dialect) ?? given;
   failures.set(reply, error);
   const [name, value] = errorHeaders(error, 0);
   if (name !== undefined) reply.header(name, value);
-  const { headers, url } = reply.request;
-  const isAnthropic = headers['anthropic-version'] !== undefined || /^(?:\/v1)*\/messages\b/.test(url);
-  const body = errorBody(error, isAnthropic ? 'messages' : 'chat', reply.getHeader('x-request-id')?.toString());
+  const body = errorBody(error, dialect, reply.getHeader('x-request-id')?.toString());
   void reply.code(error.status).type('application/json').send(body);
 }
 

@@ -1,1 +1,2 @@
 export { MetricsModule } from './metrics.module';
+export { Memo, counter, histogram } from './plain-metrics';

@@ -89,7 +89,9 @@ export class AttemptLoop<T> {
     return undefined;
   }
 
-  private pick(available: readonly Target[], { config: { strategy } }: Route): Target {
+  private pick(all: readonly Target[], { config: { strategy } }: Route): Target {
+    const tier = Math.min(...all.map(({ config }) => config.tier));
+    const available = all.filter(({ config }) => config.tier === tier);
     const targets =
       strategy === 'lowest-cost' ? cheapest(available, (target) => this.scope.expectedCost(target)) : available;
     // An order keeps a conversation on one target by itself.

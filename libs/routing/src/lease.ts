@@ -50,7 +50,9 @@ export class Lease {
     if (broken && !error.inconclusive && (!isRetry || this.probe))
       health.breaker.fail(now, this.probe, this.request.settings);
     if (broken || error.kind === 'rate_limit' || error.kind === 'not_found') {
-      health.observeLatency(this.request.stream, Math.max(now - this.startedAt, FAILURE_LATENCY_MS));
+      // One that was cut short by its own client's haste may have been no slower than usual.
+      if (error.kind !== 'timeout' || !error.inconclusive)
+        health.observeLatency(this.request.stream, Math.max(now - this.startedAt, FAILURE_LATENCY_MS));
       if (error.retryAfterMs !== undefined) health.rest(now, error.retryAfterMs, error.kind === 'rate_limit');
     }
     this.end();

@@ -17,7 +17,7 @@ export interface Route {
   /** What the stars of a wildcard stood for. */
   readonly captures: readonly string[];
   /** Fallbacks are looked up here, so that a reload does not change a request that is under way. */
-  readonly table: ModelTable;
+  readonly table: Pick<ModelTable, 'find'>;
 }
 
 interface Entry {

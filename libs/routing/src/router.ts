@@ -46,11 +46,13 @@ export class Router {
 
   /** A way to a provider for calls that are about no model of its. Their failures are held against no target. */
   direct(provider: ProviderConfig, name: string, guardrails: readonly string[], maxAttempts: number): Route {
-    const unset = { price: undefined, pricedAs: undefined, rulesOf: undefined, quota: undefined };
-    const config = { provider, model: name, weight: 1, rules: {}, ...unset };
+    const unset = { price: undefined, pricedAs: undefined, rulesOf: undefined, quota: undefined, edits: undefined };
+    const config = { provider, model: name, weight: 1, tier: 0, rules: {}, ...unset };
     const health = new TargetHealth(provider.name, name);
     const none = {
       aliases: [],
+      unlisted: [],
+      groups: [],
       cache: undefined,
       firstTokenTimeout: undefined,
       answerTimeout: undefined,

@@ -70,7 +70,11 @@ export class AdminModelsController {
 }
 
 /** Either side may be a pattern. */
-function isGranted({ name, aliases }: ModelConfig, granted: readonly string[] | undefined): boolean {
+function isGranted({ name, aliases, groups }: ModelConfig, granted: readonly string[] | undefined): boolean {
   const covers = (pattern: string, text: string): boolean => new ModelPattern(pattern).match(text) !== undefined;
-  return granted?.some((grant) => [name, ...aliases].some((own) => covers(grant, own) || covers(own, grant))) ?? true;
+  return (
+    granted?.some(
+      (grant) => groups.includes(grant) || [name, ...aliases].some((own) => covers(grant, own) || covers(own, grant)),
+    ) ?? true
+  );
 }

@@ -35,7 +35,7 @@ class ChatRequest implements ClientRequest {
   private readonly wantsUsage: boolean;
 
   constructor(
-    private readonly body: RequestBody,
+    readonly body: RequestBody,
     reader: JsonReader,
   ) {
     const { fields } = body;

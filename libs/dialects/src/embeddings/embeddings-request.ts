@@ -24,7 +24,7 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
   readonly encoding: Encoding;
 
   constructor(
-    private readonly body: RequestBody,
+    readonly body: RequestBody,
     reader: JsonReader,
   ) {
     this.model = body.model;

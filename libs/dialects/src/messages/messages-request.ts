@@ -37,7 +37,7 @@ class MessagesRequest implements ClientRequest {
   readonly lastIssuer: string | undefined;
 
   constructor(
-    private readonly body: RequestBody,
+    readonly body: RequestBody,
     reader: JsonReader,
     private readonly route: 'messages' | 'count-messages',
   ) {

@@ -50,7 +50,7 @@ class PassageRequest implements ClientRequest {
 
   constructor(
     private readonly passage: Passage,
-    private readonly body: RequestBody,
+    readonly body: RequestBody,
     reader: JsonReader,
     private readonly form: Form | undefined,
   ) {

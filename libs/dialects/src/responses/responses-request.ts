@@ -35,7 +35,7 @@ class ResponsesRequest implements ClientRequest {
   private readonly references: References;
 
   constructor(
-    private readonly body: RequestBody,
+    readonly body: RequestBody,
     reader: JsonReader,
   ) {
     const { fields } = body;

@@ -123,7 +123,7 @@ export class Files {
       upload.field('model') ?? queryOf(exchange).get('model') ?? header(exchange.incoming.headers, 'x-sluice-model');
     if (named !== undefined) return this.intake.permitted(exchange, { model: checkModelName(named) });
     const offers = this.config.current.models
-      .filter(({ name, aliases }) => exchange.caller.mayUse([name, ...aliases]))
+      .filter(({ name, aliases, groups }) => exchange.caller.mayUse([name, ...aliases], groups))
       .flatMap(({ targets, guardrails }) => targets.map(({ provider }) => ({ provider, guardrails })))
       .filter(({ provider }) => PRESETS.get(provider.type)?.platform === undefined);
     const offer = offers.find(({ provider }) => provider.type === 'openai' || provider.type === 'azure') ?? offers[0];

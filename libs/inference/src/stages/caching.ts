@@ -66,13 +66,18 @@ export class Caching {
   private fingerprint(config: ModelConfig): string {
     const known = this.fingerprints.get(config);
     if (known !== undefined) return known;
-    const targets = config.targets.map(({ provider: { name, baseUrl }, model, rules }) => [
+    const targets = config.targets.map(({ provider: { name, baseUrl }, model, rules, edits }) => [
       name,
       baseUrl,
       model,
       rules,
+      edits,
     ]);
-    const fingerprint = hash('sha256', JSON.stringify([targets, config.fallbacks]));
+    const all = [targets, config.fallbacks, config.contextOverflowFallbacks, config.contentFilterFallbacks];
+    const fingerprint = hash(
+      'sha256',
+      JSON.stringify(all, (_key, value: unknown) => (value instanceof Map ? [...value] : value)),
+    );
     this.fingerprints.set(config, fingerprint);
     return fingerprint;
   }

@@ -1,12 +1,18 @@
+import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import type { Caller } from '@sluice/auth';
 import { ByteList, GatewayError, type Endpoint } from '@sluice/core';
-import { PASSAGES, parseJson, scanEmbeddingsRequest, scanPassage } from '@sluice/dialects';
-import { Router } from '@sluice/routing';
+import { PASSAGES, parseJson, scanChatRequest, scanEmbeddingsRequest, scanPassage } from '@sluice/dialects';
+import { Router, type Route } from '@sluice/routing';
 import { Admitter } from '../admitter';
 import { Dispatcher } from '../dispatcher';
 import type { Ending, Exchange } from '../exchange';
 import { Exchanges } from '../exchanges';
 import type { Scan } from '../work';
+
+type Fields = Readonly<Record<string, unknown>> & { readonly model: string };
+
+const PROBE_TIMEOUT_MS = 60_000;
 
 /**
  * The calls that the cache and guardrails make for a request. Each has a ledger row of its own and is charged to the
@@ -38,25 +44,48 @@ export class OwnCalls {
     );
   }
 
-  private async call(
-    parent: Exchange,
+  /** The least request that shows whether a route works. It is the caller's own, and held to all its limits. */
+  async probe(incoming: IncomingMessage, caller: Caller, model: string, route: Route, embeds: boolean): Promise<void> {
+    const [endpoint, fields, scan] = embeds
+      ? (['embeddings', { input: 'Hi' }, scanEmbeddingsRequest] as const)
+      : ([
+          'chat',
+          { messages: [{ role: 'user', content: 'Hi' }], max_completion_tokens: 16 },
+          scanChatRequest,
+        ] as const);
+    await this.run(endpoint, incoming, caller, { model, ...fields }, scan, (exchange) => {
+      exchange.received(undefined);
+      exchange.patience = PROBE_TIMEOUT_MS;
+      return route;
+    });
+  }
+
+  private call(parent: Exchange, endpoint: Endpoint, fields: Fields, scan: Scan, timeout: number): Promise<unknown> {
+    return this.run(endpoint, parent.incoming, parent.caller.without('limits'), fields, scan, (exchange) => {
+      exchange.actFor(parent, timeout);
+      return this.router.resolve(fields.model);
+    });
+  }
+
+  private async run(
     endpoint: Endpoint,
-    fields: object,
+    incoming: IncomingMessage,
+    caller: Caller,
+    fields: Fields,
     scan: Scan,
-    timeout: number,
+    prepare: (exchange: Exchange) => Route,
   ): Promise<unknown> {
-    const exchange = this.exchanges.open({ endpoint, dialect: 'chat' }, parent.incoming, undefined);
+    const exchange = this.exchanges.open({ endpoint, dialect: 'chat' }, incoming, undefined);
     let ending: Ending;
     try {
-      this.exchanges.identify(exchange, parent.caller.without('limits'));
+      this.exchanges.identify(exchange, caller);
       const body = ByteList.of(Buffer.from(JSON.stringify(fields)));
       const request = scan(body);
       exchange.accept(request);
-      exchange.actFor(parent, timeout);
-      const route = this.router.resolve(request.model);
+      const route = prepare(exchange);
       exchange.record.configuredModel = route.config.name;
       await this.admitter.admit(exchange, route);
-      ending = await this.dispatcher.run(exchange, request, body, route);
+      ending = await this.dispatcher.run(exchange, { request, route, text: { body, scan } });
     } catch (thrown) {
       ending = GatewayError.from(thrown);
     }

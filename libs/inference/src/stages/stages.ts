@@ -71,7 +71,7 @@ export class Stages {
     if (outlet !== undefined) exchange.screenThrough(outlet);
     let answer: Answer;
     try {
-      answer = await this.dispatcher.run(exchange, work.request, work.text?.body, work.route);
+      answer = await this.dispatcher.run(exchange, work);
     } catch (error) {
       // What came before the failure is sent, less any text that was still undecided.
       await outlet?.settled();

@@ -14,11 +14,13 @@ function verb(route: ApiRoute, stream: boolean): string {
 
 /** Gemini on AI Studio. */
 export class GeminiHost extends BaseUrl implements Host {
-  readonly modelsPath = this.at('/v1beta/models', 'pageSize=1000');
+  /** A base URL that ends in `/models` is the whole way to them, as Vertex's express mode and some proxies need. */
+  private readonly models = this.prefix.endsWith('/models') ? '' : '/v1beta/models';
+  readonly modelsPath = this.at(this.models, 'pageSize=1000');
 
   path(route: ApiRoute, model: string, stream: boolean): string {
     const method = route === 'embeddings' ? 'batchEmbedContents' : verb(route, stream);
-    return this.at(`/v1beta/models/${segment(model)}:${method}`, stream ? 'alt=sse' : '');
+    return this.at(`${this.models}/${segment(model)}:${method}`, stream ? 'alt=sse' : '');
   }
 }
 

@@ -1,0 +1,35 @@
+import type { Raw, RawMap } from './section';
+
+/** A number or a boolean in a file. Settings take it as it was spelt. */
+export class Literal {
+  constructor(
+    private readonly spelling: string,
+    readonly value: number | boolean,
+  ) {}
+
+  toString(): string {
+    return this.spelling;
+  }
+}
+
+const parsed = new WeakMap<RawMap, ReadonlyMap<unknown, unknown>>();
+
+export function rememberTypes(raw: RawMap, values: ReadonlyMap<unknown, unknown>): RawMap {
+  parsed.set(raw, values);
+  return raw;
+}
+
+/** A mapping as JSON would have it, for the parts of a file whose shape is not ours. */
+export function typedValueOf(raw: RawMap): Record<string, unknown> {
+  return typed(raw, parsed.get(raw)) as Record<string, unknown>;
+}
+
+function typed(raw: Raw, value: unknown): unknown {
+  if (value instanceof Literal) return value.value;
+  if (Array.isArray(raw)) return (raw as Raw[]).map((item, i) => typed(item, (value as unknown[] | undefined)?.[i]));
+  if (!(raw instanceof Map)) return raw ?? null;
+  const values = new Map(
+    [...((value as Map<unknown, unknown> | undefined) ?? [])].map(([key, item]) => [String(key), item]),
+  );
+  return Object.fromEntries([...(raw as RawMap)].map(([key, item]) => [key, typed(item, values.get(key))]));
+}
