@@ -26,6 +26,11 @@ export class ChannelScreen {
     this.window = Math.min(...screen.outside.map(({ window }) => window));
   }
 
+  /** The text so far is whole JSON. */
+  get isComplete(): boolean {
+    return this.redactor.isComplete;
+  }
+
   /** Gives what can be sent now. */
   async push(piece: string, isFinal: boolean, turns: Turns): Promise<string> {
     const redacted = await this.screen.feed(this.redactor, piece, isFinal, turns);

@@ -48,9 +48,13 @@ export class EventScreen implements Filter {
     const bytes = Buffer.from(event.data, 'latin1');
     const read = readTextEvent(bytes);
     const sequence = this.open.size > 0 ? SEQUENCE.exec(event.data)?.[2] : undefined;
-    const carried = read.pieces.map(({ channel }) => channel.key);
-    const before = await this.close((key) => read.closes(key) && !carried.includes(key), sequence, turns);
-    const edits = [...(await this.pieces(read, bytes, event.name, turns)), ...(await this.others(read, bytes, turns))];
+    // SDKs parse a call's arguments as soon as the next call begins.
+    const ends = (key: string, { isComplete }: ChannelScreen): boolean =>
+      (read.closes(key) || (isComplete && read.leaves?.(key) === true)) &&
+      !read.pieces.some(({ channel }) => channel.key === key);
+    const before = await this.close(ends, sequence, turns);
+    const edits = await this.pieces(read, bytes, event.name, turns);
+    if (read.others.length > 0) for (const edit of await this.others(read, bytes, turns)) edits.push(edit);
     if (edits.length === 0 && this.added === 0) return before + event.text;
     const data = replaceTexts(
       bytes,
@@ -104,10 +108,10 @@ export class EventScreen implements Filter {
   }
 
   /** Gives the events that carry what these channels still held. `sequence` is the number of the event that they go before. */
-  private async close(closes: (key: string) => boolean, sequence: string | undefined, turns: Turns): Promise<string> {
+  private async close(closes: (key: string, screen: ChannelScreen) => boolean, sequence: string | undefined, turns: Turns): Promise<string> {
     let events = '';
     for (const [key, { screen, name }] of this.open) {
-      if (!closes(key)) continue;
+      if (!closes(key, screen)) continue;
       this.open.delete(key);
       const rest = await screen.push('', true, turns);
       if (screen.whole.before !== '') this.known.set(screen.whole.before, screen.whole.after);

@@ -2,6 +2,10 @@ import type { GuardrailConfig } from '@sluice/config';
 import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
 import { Screen, type GuardContext } from './screen';
+import { Turns } from './turns';
+
+/** Their requests cannot be token numbers. */
+const TEXT_ONLY: readonly Endpoint[] = ['chat', 'messages', 'responses', 'count_tokens'];
 
 /** All the guardrails that apply to one request. */
 export class Guard {
@@ -22,11 +26,14 @@ export class Guard {
   async request(given: ByteList, endpoint: Endpoint): Promise<ByteList> {
     const { input } = this;
     if (input === undefined) return given;
-    if (input.enforces) checkNotTokenised(given.join());
-    let body = (await input.json(given.join())) ?? given;
+    const turns = new Turns();
+    if (input.enforces && !TEXT_ONLY.includes(endpoint)) checkNotTokenised(given.join());
+    const reads = input.guardrails.some(({ type }) => type !== 'system-prompt');
+    let body = (reads ? await input.json(given.join(), turns) : undefined) ?? given;
     for (const guardrail of input.guardrails.toReversed()) {
-      const prompted =
-        guardrail.type === 'system-prompt' ? withSystemPrompt(body, endpoint, guardrail.text) : undefined;
+      if (guardrail.type !== 'system-prompt') continue;
+      await turns.pause();
+      const prompted = withSystemPrompt(body, endpoint, guardrail.text);
       if (prompted !== undefined) input.findings.note(guardrail.name, 'injected');
       body = prompted ?? body;
     }

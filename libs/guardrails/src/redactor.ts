@@ -31,12 +31,18 @@ export class Redactor {
     this.searched = rules.map(() => 0);
   }
 
+  /** The text so far is whole JSON. */
+  get isComplete(): boolean {
+    return this.view.isComplete;
+  }
+
   /** Gives what can be sent now. After the final piece, that is all the rest. */
   push(piece: string, isFinal: boolean): string {
     const text = (this.text += this.view.push(piece, isFinal));
     const { offset, searched } = this;
     let decided = offset + text.length;
-    for (const [rank, rule] of this.rules.entries()) {
+    for (let rank = 0; rank < this.rules.length; rank++) {
+      const rule = this.rules[rank] as Rule;
       const { matches, next } = rule.detector.search(text, (searched[rank] as number) - offset, isFinal, offset);
       const { replacement } = rule.detector;
       for (const { start, end } of matches) {
@@ -54,10 +60,7 @@ export class Redactor {
   }
 
   private release(decided: number): string {
-    const due = this.waiting
-      .filter(({ start }) => start < decided)
-      .sort((a, b) => a.start - b.start || a.rank - b.rank);
-    this.waiting = this.waiting.filter(({ start }) => start >= decided);
+    const due = this.waiting.length === 0 ? this.waiting : this.takeDue(decided);
     let ready = '';
     for (const { start, end, replacement } of due) {
       // Matches that overlap become one.
@@ -68,5 +71,11 @@ export class Redactor {
     ready += this.view.keep(Math.max(decided - this.released, 0));
     this.released = Math.max(decided, this.released);
     return ready;
+  }
+
+  private takeDue(decided: number): Redaction[] {
+    const due = this.waiting.filter(({ start }) => start < decided);
+    this.waiting = this.waiting.filter(({ start }) => start >= decided);
+    return due.sort((a, b) => a.start - b.start || a.rank - b.rank);
   }
 }

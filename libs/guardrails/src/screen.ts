@@ -1,14 +1,7 @@
 import type { GuardrailConfig, GuardrailOf, Side } from '@sluice/config';
-import type { ByteList, GatewayError, RequestRecord } from '@sluice/core';
-import {
-  INLINE_TEXT,
-  emptied,
-  findAnswerTexts,
-  findTexts,
-  readText,
-  replaceTexts,
-  type TextPlace,
-} from '@sluice/dialects';
+import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
+import { emptied, findAnswerTexts, findTexts, type TextPlace } from '@sluice/dialects';
+import { BodyText } from './body-text';
 import type { Detector } from './detectors/detector';
 import { patternDetectors } from './detectors/patterns';
 import { PERSONAL_DATA } from './detectors/personal-data';
@@ -38,7 +31,7 @@ export interface PlacedText {
 type Outside = GuardrailOf<'webhook' | 'moderation'>;
 
 /** Characters between two chances to pause. Operators' patterns take many times longer over each. */
-const SLICE = 16_384;
+const SLICE = 8192;
 const PATTERN_SLICE = 512;
 
 /** The guardrails on one side of one request, in their order: first the gateway's own, then those that ask outside. */
@@ -49,6 +42,8 @@ export class Screen {
   readonly enforces: boolean;
   private readonly rules: readonly Rule[];
   private readonly slice: number;
+  /** No rule can match a shorter text. */
+  private readonly shortest: number;
 
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
@@ -66,40 +61,31 @@ export class Screen {
     this.outside = guardrails.filter((guardrail) => 'onFailure' in guardrail);
     this.enforces = guardrails.some(({ action, type }) => action !== 'record' && type !== 'system-prompt');
     this.slice = guardrails.some(({ type }) => type === 'pattern') ? PATTERN_SLICE : SLICE;
+    this.shortest = Math.min(...this.rules.map(({ detector }) => detector.shortest));
   }
 
   /** Gives `undefined` if nothing in the body has to change. Like all that follow, it rejects if a guardrail blocks. */
-  async json(bytes: Buffer): Promise<ByteList | undefined> {
-    const turns = new Turns();
-    const places = this.on === 'input' ? findTexts(bytes) : findAnswerTexts(bytes);
-    const texts: (PlacedText & { place: TextPlace; before: string; prefix: string })[] = [];
+  async json(bytes: Buffer, turns = new Turns()): Promise<ByteList | undefined> {
+    const pause = (): Promise<void> | undefined => turns.pause();
+    const places = await (this.on === 'input' ? findTexts(bytes, pause) : findAnswerTexts(bytes, pause));
+    if (places === undefined) return this.giveUp();
+    const texts: BodyText[] = [];
     for (const place of places) {
       if (place.kind === 'tokens') continue;
-      const written = readText(bytes, place);
-      const prefix = INLINE_TEXT.exec(written)?.[0] ?? '';
-      const before = prefix === '' ? written : Buffer.from(written.slice(prefix.length), 'base64').toString();
-      texts.push({ path: place.path, text: before, place, before, prefix });
-      if (texts.length % 256 === 0 || written.length > SLICE) await turns.pause();
+      const text = BodyText.read(bytes, place, turns);
+      texts.push(text instanceof Promise ? await text : text);
+      if (texts.length % 64 === 0 || place.end - place.start > SLICE) await turns.pause();
     }
     await this.texts(texts, turns);
-    const edits = texts.flatMap(({ place, text, before, prefix }): [TextPlace, string][] =>
-      text === before
-        ? []
-        : [[place, JSON.stringify(prefix === '' ? text : prefix + Buffer.from(text).toString('base64'))]],
-    );
-    if (edits.length === 0) return undefined;
-    for (const place of places) if (place.kind === 'tokens') edits.push([place, emptied(bytes, place)]);
-    return replaceTexts(
-      bytes,
-      edits.sort(([a], [b]) => a.start - b.start),
-    );
+    return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, places, texts, turns) : undefined;
   }
 
   /** Changes them in place. */
   async texts(texts: readonly PlacedText[], turns = new Turns()): Promise<void> {
     this.checkLength(texts);
-    for (const item of this.rules.length === 0 ? [] : texts)
-      item.text = await this.feed(this.redactor(), item.text, true, turns);
+    for (const item of texts) {
+      if (item.text.length >= this.shortest) item.text = await this.feed(this.redactor(), item.text, true, turns);
+    }
     await this.askOutside(texts);
   }
 
@@ -109,14 +95,19 @@ export class Screen {
 
   async feed(redactor: Redactor, text: string, isFinal: boolean, turns: Turns): Promise<string> {
     let result = '';
+    // While nothing has changed, the result is the first so many characters of `text`, and is not built.
+    let same: number | undefined = 0;
     for (let at = 0; ; at += this.slice) {
       const isLast = at + this.slice >= text.length;
-      result += redactor.push(text.slice(at, at + this.slice), isFinal && isLast);
+      const ready = redactor.push(text.slice(at, at + this.slice), isFinal && isLast);
+      if (same === undefined) result += ready;
+      else if (text.slice(same, same + ready.length) === ready) same += ready.length;
+      else [result, same] = [text.slice(0, same) + ready, undefined];
       const pause = turns.pause();
       if (pause !== undefined) await pause;
       const aborted = pause && this.context.aborted();
       if (aborted !== undefined) throw aborted;
-      if (isLast) return result;
+      if (isLast) return same === undefined ? result : text.slice(0, same);
     }
   }
 
@@ -131,13 +122,15 @@ export class Screen {
     const { context, findings, on } = this;
     const shown = texts.map(({ path, text }) => ({ path, text: withoutNeedlessEscapes(text) }));
     const submission: Submission = { on, texts: shown, request: context.record };
+    const unwanted = new AbortController();
     const asked =
       guardrail.type === 'webhook'
-        ? askWebhook(guardrail, submission)
+        ? askWebhook(guardrail, submission, unwanted)
         : askModeration(guardrail, submission, context.moderate);
     const verdict = await context.wait(asked).catch((error: unknown) => {
-      if (!(error instanceof CheckFailure)) throw error;
-      findings.failed(guardrail, error.message);
+      if (error instanceof CheckFailure) return findings.failed(guardrail, error.message);
+      unwanted.abort();
+      throw error;
     });
     if (!verdict || verdict.categories.length === 0) return;
     // With nothing to put in its place, the text cannot be sent.
@@ -145,6 +138,14 @@ export class Screen {
     findings.found(guardrail, action, verdict.categories);
     for (const [i, text] of (action === 'redact' ? (verdict.texts ?? []) : []).entries())
       if (text !== shown[i]?.text) (texts[i] as PlacedText).text = text;
+  }
+
+  /** For a body with too many texts. Only guardrails that would let everything through anyway let it through. */
+  private giveUp(): undefined {
+    const readers = this.guardrails.filter(({ type }) => type !== 'system-prompt');
+    for (const { name } of readers) this.findings.note(name, 'failed', 'too_many_texts');
+    if (!this.enforces) return undefined;
+    throw invalidRequest('guardrail_cannot_check', `A guardrail applies, and the ${this.on} has too many texts to check.`);
   }
 
   private checkLength(texts: readonly PlacedText[]): void {
@@ -157,6 +158,22 @@ export class Screen {
   }
 }
 
+/** `texts` has one for each place, but for the lists of tokens. Those would give away what was taken out. */
+async function rewrite(bytes: Buffer, places: TextPlace[], texts: BodyText[], turns: Turns): Promise<ByteList> {
+  const body = new ByteList();
+  let [at, next] = [0, 0];
+  for (const place of places) {
+    const text = place.kind === 'tokens' ? undefined : texts[next++];
+    if (text?.isChanged === false) continue;
+    body.push(bytes.subarray(at, place.start));
+    if (text === undefined) body.push(Buffer.from(emptied(bytes, place)));
+    else await text.write(body, turns);
+    at = place.end;
+  }
+  body.push(bytes.subarray(at));
+  return body;
+}
+
 function detectorsOf(guardrail: GuardrailConfig): readonly Detector[] {
   if (guardrail.type === 'pii')
     return PERSONAL_DATA.filter(({ kind }) => guardrail.kinds.some((wanted) => wanted === kind));
@@ -167,7 +184,7 @@ function detectorsOf(guardrail: GuardrailConfig): readonly Detector[] {
 /** JSON in a text stays the same JSON, and an outside reader sees its characters. */
 function withoutNeedlessEscapes(text: string): string {
   if (!/^\s*[[{]/.test(text)) return text;
-  return text.replace(/(?:\\u[\da-f]{4})+|\\./gi, (escape) =>
+  return text.replace(/(?:\\u[\da-fA-F]{4}){1,1024}|\\./g, (escape) =>
     escape.length > 2 || escape === '\\/' ? JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1) : escape,
   );
 }

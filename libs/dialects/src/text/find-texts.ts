@@ -7,45 +7,71 @@ export interface TextPlace {
   readonly path: string;
   readonly start: number;
   readonly end: number;
-  /** `number` is one in a tool's arguments, and `tokens` a list that spells a text out again, piece by piece. */
-  readonly kind: 'string' | 'number' | 'tokens';
+  /**
+   * `number` is one in a tool's arguments, `inline` a text file in a `data:` URL, and `tokens` a list that spells a
+   * text out again, piece by piece.
+   */
+  readonly kind: 'string' | 'number' | 'inline' | 'tokens';
 }
 
-/** Labels, ids, ciphertext and the credentials of hosted tools. Any other string counts as text, next year's fields included. */
+/** Labels, ids and ciphertext. Any other string counts as text, next year's fields included. */
 const NOT_TEXT =
-  /^(?:model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|system_fingerprint|obfuscation|signature|encrypted_\w+|b64_json|partial_image_b64|embedding|media_type|authorization(?:_token)?|headers|extra_content|prompt_cache_key)$/;
+  /^(?:model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|system_fingerprint|obfuscation|signature|encrypted_\w+|b64_json|partial_image_b64|embedding|media_type|authorization(?:_token)?|prompt_cache_key)$/;
+/** The credentials of hosted tools, and vendors' signatures. */
+const OPAQUE = /^(?:headers|extra_content)$/;
 /** Strings that are settings, links or inline media. Of those only inline text can be read. */
 const MEDIA =
   /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
 /** Objects whose shape is the user's or the model's own, so that no name in them means anything to us. */
 const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
 const SPELT_OUT = /^(?:logprobs|words|tokens|token_ids)$/;
+/** Parts of a schema whose members are named by its author. */
+const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
 /** Parts whose `data` or `result` is base64. */
 const BINARY = /^(?:base64|image_generation_call)$/;
-const REASONING = /^(?:thinking|redacted_thinking|reasoning(?:\.\w+)?|compaction)$/;
+/** The types of signed block, where each may stand, and the fields that its signature covers. The rest of one is read. */
+const SIGNED: readonly (readonly [type: RegExp, path: RegExp, fields: RegExp])[] = [
+  [/^(?:redacted_)?thinking$/, /(?:content|thinking_blocks)\.\d+$|^content_block$/, /^\.(?:thinking|data)$/],
+  [/^compaction$/, /content\.\d+$|^content_block$/, /^\.content$/],
+  [/^reasoning$/, /(?:input|output)\.\d+$|^item$/, /^\.(?:summary|content)\./],
+  [/^reasoning\.\w+$/, /reasoning_details\.\d+$/, /^\.(?:text|summary|data)$/],
+];
 const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
 
 const ECHO =
-  /^(?:response\.(?:body\.)?)?(?:instructions|tools|text\.|metadata|user|safety_identifier|prompt\.|reasoning\.)/;
+  /^(?:response\.(?:body\.)?)?(?:instructions|tools|text\.\w+|metadata|user|safety_identifier|prompt\.\w+|reasoning\.\w+)$/;
 
-export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:;[\w=-]+)*;base64,/i;
+export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:; ?[\w=.-]+){0,8};base64,/i;
 
-/** Every text in a valid JSON body of any dialect, in order, but those in signed blocks. */
-export function findTexts(bytes: Buffer): TextPlace[] {
-  const finder = new Finder(new JsonReader(bytes));
-  finder.value('', '', false);
-  return finder.places;
+/** Reading more than this would take many times the body's size in memory. */
+const MAX_TEXTS = 500_000;
+/** Values between two chances to pause. */
+const STEP = 512;
+
+type Pause = () => Promise<void> | undefined;
+type Found = TextPlace[] | Promise<TextPlace[] | undefined>;
+
+/**
+ * Every text in a valid JSON body of any dialect, in order, but those in signed blocks. With `pause` it shares the
+ * event loop, and gives `undefined` for a body with too many.
+ */
+export function findTexts(bytes: Buffer): TextPlace[];
+export function findTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
+export function findTexts(bytes: Buffer, pause?: Pause): Found {
+  return new Finder(bytes, false).find(pause);
 }
 
 /** The same for an answer or an event. A response repeats its request, which is no part of what the model said. */
-export function findAnswerTexts(bytes: Buffer): TextPlace[] {
-  return findTexts(bytes).filter(({ path }) => !ECHO.test(path));
+export function findAnswerTexts(bytes: Buffer): TextPlace[];
+export function findAnswerTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
+export function findAnswerTexts(bytes: Buffer, pause?: Pause): Found {
+  return new Finder(bytes, true).find(pause);
 }
 
 export function readText(bytes: Buffer, { start, end, kind }: TextPlace): string {
-  if (kind !== 'string') return bytes.toString('latin1', start, end);
-  const text = bytes.toString('utf8', start, end);
-  return text.includes('\\') ? (JSON.parse(text) as string) : text.slice(1, -1);
+  if (kind === 'number' || kind === 'tokens') return bytes.toString('latin1', start, end);
+  const text = bytes.toString('utf8', start + 1, end - 1);
+  return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
 }
 
 /** The body with JSON text in these places, which must be in order. */
@@ -66,51 +92,128 @@ export function emptied(bytes: Buffer, { start }: TextPlace): string {
   return bytes[start] === 0x5b ? '[]' : 'null';
 }
 
+/** An object or an array that is being read. */
+interface Frame {
+  readonly path: string;
+  readonly name: string;
+  readonly isArray: boolean;
+  readonly isFree: boolean;
+  /** How many places had been found before it. */
+  readonly first: number;
+  count: number;
+  type: string | undefined;
+  hasSignature: boolean;
+  /** It has a role or a second type, so a provider may take it for something other than its `type` says. */
+  isAmbiguous: boolean;
+}
+
 class Finder {
-  readonly places: TextPlace[] = [];
+  private readonly places: TextPlace[] = [];
+  private readonly frames: Frame[] = [];
+  private readonly reader: JsonReader;
 
-  constructor(private readonly reader: JsonReader) {}
-
-  value(path: string, name: string, isFree: boolean): void {
-    const { reader } = this;
-    const type = reader.peek();
-    const start = reader.at;
-    if (!isFree && NOT_TEXT.test(name) && !SPELT_OUT.test(name)) return reader.skipValue();
-    if (!isFree && SPELT_OUT.test(name) && (type === 'array' || type === 'object')) return this.add(path, 'tokens');
-    // A list under `input` is a conversation, and an object there is a tool's arguments.
-    if (type === 'object') return this.object(path, name, isFree || FREE.test(name));
-    if (type === 'array') {
-      for (let more = reader.openArray(), i = 0; more; more = reader.nextItem(), i++)
-        this.value(`${path}.${i}`, name.startsWith('document') ? name : '', isFree);
-      return;
-    }
-    const isMedia =
-      !isFree && MEDIA.test(name) && !INLINE_TEXT.test(reader.bytes.toString('latin1', start + 1, start + 99));
-    if ((type === 'string' && !isMedia) || (type === 'number' && isFree)) this.add(path, type);
-    else reader.skipValue();
+  constructor(
+    bytes: Buffer,
+    private readonly isAnswer: boolean,
+  ) {
+    this.reader = new JsonReader(bytes);
+    this.value('', '', false);
   }
 
-  private object(path: string, own: string, isFree: boolean): void {
-    const { reader, places } = this;
-    const first = places.length;
-    let type = '';
-    let isSigned = false;
-    for (let more = reader.openObject(); more; more = reader.nextMember()) {
-      reader.nextByte();
-      const start = reader.at;
-      const name = reader.readName();
-      if (isFree) places.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
-      const isString = reader.peek() === 'string';
-      isSigned ||= isString && SIGNATURE.test(name) && reader.bytes[reader.at + 1] !== 0x22;
-      if (isString && name === 'type' && !isFree) type = reader.readString();
+  find(pause: Pause | undefined): Found {
+    if (pause !== undefined) return this.findInSteps(pause);
+    this.read(Infinity);
+    return this.places;
+  }
+
+  private async findInSteps(pause: Pause): Promise<TextPlace[] | undefined> {
+    while (!this.read(STEP) && this.places.length <= MAX_TEXTS) await pause();
+    return this.places.length > MAX_TEXTS ? undefined : this.places;
+  }
+
+  /** Says whether it has reached the end. */
+  private read(values: number): boolean {
+    const { reader, frames } = this;
+    for (let left = values; left > 0; left--) {
+      const frame = frames.at(-1);
+      if (frame === undefined) return true;
+      const index = frame.count++;
+      if (!frame.isArray) {
+        if (index === 0 ? reader.openObject() : reader.nextMember()) this.member(frame);
+        else this.close(frame);
+      } else if (index === 0 ? reader.openArray() : reader.nextItem())
+        this.value(`${frame.path}.${index}`, frame.name.startsWith('document') ? frame.name : '', frame.isFree);
+      else frames.pop();
+    }
+    return false;
+  }
+
+  private value(path: string, name: string, isFree: boolean): void {
+    const { reader } = this;
+    const type = reader.peek();
+    if (type === 'null' || type === 'boolean' || (type === 'number' && !isFree)) return reader.skipValue();
+    const isNamed = !isFree && name !== '';
+    if (type === 'string' || type === 'number') {
+      if (isNamed && NOT_TEXT.test(name)) return reader.skipValue();
+      if (!isNamed || !MEDIA.test(name)) return this.add(path, type);
+      return this.isInlineText() ? this.add(path, 'inline') : reader.skipValue();
+    }
+    const isArray = type === 'array';
+    if (isNamed && (this.isAnswer ? SPELT_OUT.test(name) : isArray && name === 'logprobs'))
+      return this.add(path, 'tokens');
+    if (isNamed && (OPAQUE.test(name) || (isArray && NOT_TEXT.test(name)))) return reader.skipValue();
+    this.frames.push({
+      path,
+      name,
+      isArray,
+      // A list under `input` is a conversation, and an object there is a tool's arguments.
+      isFree: isFree || (isNamed && !isArray && FREE.test(name)),
+      first: this.places.length,
+      count: 0,
+      type: undefined,
+      hasSignature: false,
+      isAmbiguous: false,
+    });
+  }
+
+  private member(frame: Frame): void {
+    const { reader } = this;
+    const { path } = frame;
+    reader.nextByte();
+    const start = reader.at;
+    const name = reader.readName();
+    if (frame.isFree) {
+      this.places.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
       // A name that is itself free text must not reach an error or a log.
-      else this.value(isFree ? path : path === '' ? name : `${path}.${name}`, name, isFree);
+      return this.value(path, '', true);
     }
-    if (isSigned && REASONING.test(type)) places.length = first;
-    else if (!isFree && (BINARY.test(type) || own.endsWith('audio'))) {
-      const isBinary = (place: TextPlace): boolean => place.path === `${path}.data` || place.path === `${path}.result`;
-      for (const place of places.splice(first)) if (!isBinary(place)) places.push(place);
-    }
+    const inner = path === '' ? name : `${path}.${name}`;
+    if (NAMED_BY_USER.test(frame.name)) return this.value(inner, '', false);
+    const isString = reader.peek() === 'string';
+    if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());
+    frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
+    frame.hasSignature ||= isString && SIGNATURE.test(name) && reader.bytes[reader.at + 1] !== 0x22;
+    if (this.isAnswer && this.frames.length <= 4 && ECHO.test(inner)) reader.skipValue();
+    else this.value(inner, name, false);
+  }
+
+  private close({ path, name, first, isFree, type = '', hasSignature, isAmbiguous }: Frame): void {
+    const { places } = this;
+    this.frames.pop();
+    if (isFree || places.length === first) return;
+    const signed = hasSignature && !isAmbiguous && SIGNED.find(([is, at]) => is.test(type) && at.test(path));
+    const unread = signed ? signed[2] : (BINARY.test(type) || name.endsWith('audio')) && /^\.(?:data|result)$/;
+    if (!unread) return;
+    for (const place of places.splice(first)) if (!unread.test(place.path.slice(path.length))) places.push(place);
+  }
+
+  /** Any character of the URL may be written as an escape. */
+  private isInlineText(): boolean {
+    const { bytes, at } = this.reader;
+    const head = bytes.toString('latin1', at + 1, at + 600);
+    return INLINE_TEXT.test(
+      head.replace(/\\(?:\/|u00[2-7][\da-fA-F])/g, (escape) => JSON.parse(`"${escape}"`) as string),
+    );
   }
 
   private add(path: string, kind: TextPlace['kind']): void {

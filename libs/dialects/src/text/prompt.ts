@@ -46,11 +46,15 @@ export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: strin
 /** Throws if the prompt is a list of token numbers, which no guardrail can read. */
 export function checkNotTokenised(bytes: Buffer): void {
   const reader = new JsonReader(bytes);
-  for (const field of new JsonFields(reader, ANY).list) {
-    if (field.type !== 'array' || !/^(?:input|prompt)$/i.test(field.name)) continue;
-    for (let more = seek(reader, field).openArray(); more; more = reader.nextItem()) {
-      if (reader.peek() === 'number' || reader.peek() === 'array') throw tokensUnreadable(field.name);
-      reader.skipValue();
+  for (let more = reader.openObject(); more; more = reader.nextMember()) {
+    const name = reader.readName();
+    if (reader.peek() !== 'array' || !/^(?:input|prompt)$/i.test(name)) reader.skipValue();
+    else {
+      for (let more = reader.openArray(); more; more = reader.nextItem()) {
+        const type = reader.peek();
+        if (type === 'number' || type === 'array') throw tokensUnreadable(name);
+        reader.skipValue();
+      }
     }
   }
 }

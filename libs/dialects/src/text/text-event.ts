@@ -16,6 +16,8 @@ export interface TextEvent {
   readonly others: readonly TextPlace[];
   /** Whether nothing can follow on this channel, after its piece here if it has one. */
   closes(key: string): boolean;
+  /** Whether it has gone on from this channel to another call. Only a provider that interleaves calls comes back. */
+  leaves?(key: string): boolean;
 }
 
 const NOTHING: TextEvent = { pieces: [], others: [], closes: () => false };
@@ -42,26 +44,32 @@ export function readTextEvent(data: Buffer): TextEvent {
     if (channel === undefined) others.push(place);
     else pieces.push({ place, channel });
   }
-  return { pieces, others, closes: shape.closes };
+  return { pieces, others, closes: shape.closes, leaves: shape.leaves };
 }
 
 interface Shape {
   readonly channelAt: (path: string) => Channel | undefined;
   readonly closes: (key: string) => boolean;
+  readonly leaves?: (key: string) => boolean;
 }
 
 /** Chat and Completions. A choice has no blocks, so its prose ends where something else in it begins. */
 function choices(event: JsonObject): Shape {
   const all = event.choices as unknown[];
   const indexAt = (position: number): string => JSON.stringify(objectOf(all[position]).index ?? position);
-  const finished = all.flatMap((choice, i) => (objectOf(choice).finish_reason ? `${indexAt(i)} ` : []));
-  const passed = all.flatMap((choice, i) => {
-    const { content, tool_calls: calls } = objectOf(objectOf(choice).delta);
-    return [
-      ...(content || objectsOf(calls).length > 0 ? ['reasoning'] : []),
-      ...(objectsOf(calls).length > 0 ? ['content'] : []),
-    ].map((field) => `${indexAt(i)} ${field}`);
-  });
+  const [closed, left]: [string[], string[]] = [[], []];
+  for (const [i, choice] of all.entries()) {
+    const { finish_reason: finish, delta } = objectOf(choice);
+    const { content, tool_calls: calls } = objectOf(delta);
+    const hasCalls = Array.isArray(calls) && calls.length > 0;
+    const index = indexAt(i);
+    if (finish) closed.push(`${index} `);
+    if (content || hasCalls) closed.push(`${index} reasoning`);
+    if (hasCalls) {
+      closed.push(`${index} content`);
+      left.push(`${index} call `);
+    }
+  }
   return {
     channelAt(path) {
       const [, position, field] = /^choices\.(\d+)\.(?:delta\.|(?=text$))(.+)/.exec(path) ?? [];
@@ -73,10 +81,11 @@ function choices(event: JsonObject): Shape {
       const { id, object, created, model } = event;
       return {
         key: `${indexAt(Number(position))} ${name}`,
-        event: (text) => ({ id, object, created, model, ...(only(event, steps, text) as JsonObject) }),
+        event: (text) => ({ ...(only(event, steps, text) as JsonObject), id, object, created, model }),
       };
     },
-    closes: (key) => [...finished, ...passed].some((start) => key.startsWith(start)),
+    closes: (key) => closed.some((start) => key.startsWith(start)),
+    leaves: (key) => left.some((start) => key.startsWith(start)),
   };
 }
 
@@ -91,6 +100,7 @@ function only(value: unknown, [name, ...rest]: readonly string[], text: string):
   if (!isObject(value)) return [inner];
   return {
     index: value.index,
+    id: value.index === undefined ? value.id : undefined,
     type: value.type,
     [name]: inner,
     ...('finish_reason' in value && { finish_reason: null }),

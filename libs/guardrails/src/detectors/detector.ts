@@ -20,6 +20,8 @@ export interface Search {
 export interface Detector {
   readonly kind: string;
   readonly replacement: string;
+  /** No match is shorter. */
+  readonly shortest: number;
   /** `offset` is where `text` starts in the whole. Positions are in `text`. */
   search(text: string, from: number, isFinal: boolean, offset: number): Search;
 }
@@ -32,19 +34,26 @@ export interface Shape {
   readonly candidate: RegExp;
   /** Text that every match holds, which is quicker to look for. */
   readonly needs?: string;
+  /** How far before that text a candidate can start. */
+  readonly lead?: number;
   /** The first place from which the text so far could be the start of a match. */
   readonly openFrom: (text: string) => number;
   /** The part of a candidate that is a match, if any. */
   readonly check?: (found: RegExpExecArray, text: string) => Match | undefined;
 }
 
-export function detectorOf({ kind, replacement, candidate, needs = '', openFrom, check = whole }: Shape): Detector {
+/** The length of the shortest e-mail address. Every other candidate is longer. */
+const SHORTEST = 6;
+
+export function detectorOf({ kind, replacement, candidate, needs = '', lead = 0, openFrom, check = whole }: Shape): Detector {
   const search = (text: string, from: number, isFinal: boolean): Search => {
     const limit = isFinal ? text.length : openFrom(text);
     const matches: Match[] = [];
     let next = from;
-    while (next < limit && text.includes(needs, next)) {
-      candidate.lastIndex = next;
+    while (next < limit) {
+      const needed = needs === '' ? next : text.indexOf(needs, next);
+      if (needed === -1) break;
+      candidate.lastIndex = Math.max(next, needed - lead);
       const found = candidate.exec(text);
       if (found === null || found.index >= limit) break;
       const match = check(found, text);
@@ -53,7 +62,7 @@ export function detectorOf({ kind, replacement, candidate, needs = '', openFrom,
     }
     return { matches, next: Math.max(next, limit) };
   };
-  return { kind, replacement, search };
+  return { kind, replacement, shortest: SHORTEST, search };
 }
 
 export function whole({ index, 0: found }: RegExpExecArray): Match {
@@ -71,10 +80,11 @@ export function trailingRun(characters: RegExp, most: number): Shape['openFrom']
   };
 }
 
-/** For short things. `partial` is global, ends in `$`, and matches any beginning of one. */
-export function trailingPart(partial: RegExp, most: number): Shape['openFrom'] {
+/** For short things. `partial` is global, ends in `$`, and matches any beginning of one, which has only these characters. */
+export function trailingPart(partial: RegExp, characters: RegExp, most: number): Shape['openFrom'] {
+  const runFrom = trailingRun(characters, most);
   return (text) => {
-    partial.lastIndex = Math.max(text.length - most, 0);
+    partial.lastIndex = runFrom(text);
     return partial.exec(text)?.index ?? text.length;
   };
 }

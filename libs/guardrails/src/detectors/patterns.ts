@@ -10,6 +10,7 @@ export function patternDetectors({ patterns, replacement, window }: GuardrailOf<
   return patterns.map((pattern) => ({
     kind: 'pattern',
     replacement,
+    shortest: 1,
     search(text, from, isFinal, offset) {
       const matches: Match[] = [];
       let next = from;
@@ -18,7 +19,13 @@ export function patternDetectors({ patterns, replacement, window }: GuardrailOf<
         if (middle + window > text.length && !isFinal) break;
         // One character before it, for `^` and `\b`.
         const base = Math.max(next - 1, 0);
-        const matcher = pattern.matcher(text.slice(base, middle + window));
+        const seen = text.slice(base, middle + window);
+        // Asking whether there is a match is far quicker than asking where.
+        if (!pattern.test(seen)) {
+          next = Math.min(middle, text.length);
+          continue;
+        }
+        const matcher = pattern.matcher(seen);
         const start = matcher.find(next - base) ? base + matcher.start() : Infinity;
         if (start < middle && base + matcher.end() > start) matches.push({ start, end: base + matcher.end() });
         next = start < middle ? Math.max(base + matcher.end(), start + 1) : Math.min(middle, text.length);

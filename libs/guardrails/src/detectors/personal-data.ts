@@ -9,26 +9,29 @@ const email = detectorOf({
   kind: 'email',
   replacement: '[EMAIL]',
   needs: '@',
+  lead: 321,
   candidate: new RegExp(
     `${notAfter(LOCAL)}(?!(?<=\\\\)[nrt])[${LOCAL}]{1,256}(?:'[${LOCAL}]{1,64})?@(?:${LABEL}\\.){1,8}[${LETTERS}]{2,24}`,
     'g',
   ),
   openFrom: trailingRun(new RegExp(`[@'${LOCAL}]`), 900),
-  // Images for dense screens and Git's remotes only look like addresses.
-  check: (found) => (/^git@|@\dx\.(?:png|jpe?g|webp|gif|svg)$/.test(found[0]) ? undefined : whole(found)),
+  // Images for dense screens, packages' versions and Git's remotes only look like addresses.
+  check: (found) => (/^git@|@v?\d+\.\d+\.|@\dx\.(?:png|jpe?g|webp|gif|svg)$/.test(found[0]) ? undefined : whole(found)),
 });
 
 const GAP = '[ \\u00a0.-]';
 const NUMBER_START = `${notAfter('A-Za-z\\d')}(?<!\\d\\.)`;
 const NUMBER_END = '(?![A-Za-z\\d]|\\.\\d)';
-const openNumber = trailingPart(/[+(\d][\d \u00a0().+/-]*$/g, 80);
+const openNumber = trailingPart(/[+(\d][^]*$/g, /[\d \u00a0().:+/-]/, 140);
 
 const PHONES = [
   `\\+[1-9](?:${GAP}?(?:\\(\\d{1,4}\\)${GAP}?)?\\d){6,14}`,
   // North America's. Ten bare digits are more often an id or a time.
   `(?<!\\d-)(?:1${GAP})?(?:\\(\\d{3}\\) ?\\d{3}${GAP}?|\\d{3}[.-]\\d{3}[.-]|[2-9]\\d\\d \\d{3}[ -])\\d{4}(?!-\\d)`,
   // Most other countries' start with a zero at home.
-  `(?<![\\d:/-] ?)(?:\\(0[1-9]\\d{0,3}\\) ?|0[1-9]\\d{0,3}[ /-])\\d{2,8}(?:[ -]\\d{2,4}){0,3}(?![:-]\\d)`,
+  `(?<!\\d ?[ :/-] ?|[/-])(?:\\(0[1-9]\\d{0,3}\\) ?|0[1-9]\\d{0,3}[ /-])\\d{2,8}(?:[ -]\\d{2,4}){0,3}(?![:-]\\d)`,
+  // France's, with dots.
+  '0[1-9](?:\\.\\d\\d){4}',
 ];
 
 const phone = detectorOf({
@@ -44,31 +47,37 @@ const phone = detectorOf({
 });
 
 /** The networks' first digits, with their lengths. */
-const ISSUED = /^(?:4(?:\d{12}|\d{15}|\d{18})|(?:5|2[2-7]?)\d{14,15}|3[47]\d{13}|3[05689]\d{12,17}|6\d{15,18})$/;
+const ISSUED = /^(?:4(?:\d{12}|\d{15}|\d{18})|5\d{15}|2[2-7]\d{14}|3[47]\d{13}|35\d{14}|3[0689]\d{12}(?:\d\d)?|6\d{15,18})$/;
 
 const card = detectorOf({
   kind: 'card',
   replacement: '[CARD]',
+  // Over 16 digits with no gaps are nearly always an id, but for UnionPay's.
   candidate: new RegExp(
-    `(?=[2-6]\\d{3})${NUMBER_START}(?:\\d{13,19}|\\d{4}(?:[ \\u00a0-]\\d{1,6}(?!\\d)){2,4})${NUMBER_END}`,
+    `(?=[2-6]\\d{3})${NUMBER_START}(?:\\d{13,16}|62\\d{15,17}|\\d{4}(?:[ \\u00a0-]\\d{3,6}(?!\\d)){2,3}(?:[ \\u00a0-]\\d{1,3}(?!\\d))?)${NUMBER_END}`,
     'g',
   ),
   openFrom: openNumber,
   // An expiry date or a code often follows, so the last groups may be no part of it.
   check({ index, 0: found }): Match | undefined {
-    for (let text = found; text.length >= 13; text = text.replace(/\D?\d+$/, '')) {
-      const digits = text.replace(/\D/g, '');
-      if (ISSUED.test(digits) && passesLuhn(digits) && !/\D\d\d?\D/.test(text))
-        return { start: index, end: index + text.length };
+    for (let end = found.length; end >= 13; end--) {
+      if (isDigit(found, end) || !passesLuhn(found, end)) continue;
+      if (ISSUED.test(found.slice(0, end).replace(/\D/g, ''))) return { start: index, end: index + end };
     }
     return undefined;
   },
 });
 
-function passesLuhn(digits: string): boolean {
+function isDigit(text: string, at: number): boolean {
+  return text.charCodeAt(at) >= 0x30 && text.charCodeAt(at) <= 0x39;
+}
+
+/** Of the digits before `end`. */
+function passesLuhn(text: string, end: number): boolean {
   let sum = 0;
-  for (let i = 0; i < digits.length; i++) {
-    const value = Number(digits[digits.length - 1 - i]) * (1 + (i % 2));
+  for (let at = end - 1, count = 0; at >= 0; at--) {
+    if (!isDigit(text, at)) continue;
+    const value = (text.charCodeAt(at) - 0x30) * (1 + (count++ % 2));
     sum += value > 9 ? value - 9 : value;
   }
   return sum % 10 === 0;
@@ -102,19 +111,32 @@ const iban = detectorOf({
   kind: 'iban',
   replacement: '[IBAN]',
   candidate: new RegExp(`(?=[A-Za-z]{2}\\d\\d)${notAfter('A-Za-z\\d')}.{4}(?:[ \\u00a0-]?[A-Za-z\\d]){11,30}`, 'g'),
-  openFrom: trailingPart(/[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g, 70),
+  openFrom: trailingPart(/[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g, /[A-Za-z\d \u00a0-]/, 70),
   check({ index, 0: found }): Match | undefined {
-    const length = IBAN_LENGTHS.get(found.slice(0, 2).toUpperCase()) ?? Infinity;
-    const characters = [...found.matchAll(/[A-Za-z\d]/g)].slice(0, Math.min(length, found.length));
-    const end = (characters[length - 1]?.index ?? NaN) + 1;
-    if (Number.isNaN(end) || /[A-Za-z\d]/.test(found.charAt(end))) return undefined;
-    let rest = 0;
-    for (const [character] of [...characters.slice(4), ...characters.slice(0, 4)]) {
-      const value = parseInt(character, 36);
-      rest = (rest * (value > 9 ? 100 : 10) + value) % 97;
+    let left = IBAN_LENGTHS.get(found.slice(0, 2).toUpperCase());
+    if (left === undefined) return undefined;
+    let [end, rest] = [4, 0];
+    for (left -= 4; left > 0 && end < found.length; end++) {
+      const value = valueAt(found, end);
+      if (value === undefined) continue;
+      rest = append(rest, value);
+      left--;
     }
+    if (left > 0 || valueAt(found, end) !== undefined) return undefined;
+    for (let at = 0; at < 4; at++) rest = append(rest, valueAt(found, at) as number);
     return rest === 1 ? { start: index, end: index + end } : undefined;
   },
 });
+
+/** A digit's own value, or 10 to 35 for a letter. */
+function valueAt(text: string, at: number): number | undefined {
+  if (isDigit(text, at)) return text.charCodeAt(at) - 0x30;
+  const letter = (text.charCodeAt(at) | 0x20) - 0x61;
+  return letter >= 0 && letter < 26 ? letter + 10 : undefined;
+}
+
+function append(rest: number, value: number): number {
+  return (rest * (value > 9 ? 100 : 10) + value) % 97;
+}
 
 export const PERSONAL_DATA: readonly Detector[] = [iban, card, email, phone];

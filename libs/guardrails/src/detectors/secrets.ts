@@ -2,29 +2,29 @@ import { CONTEXT, detectorOf, notAfter, trailingRun, whole, type Detector, type 
 
 const replacement = '[SECRET]';
 
-/** By the prefixes that their issuers give them. */
+/** By the prefixes that their issuers give them. What comes before one is looked at last, which makes the search far quicker. */
 const TOKENS = [
-  'sk-[\\w-]{20,512}',
-  '[sr]k_(?:live|test)_\\w{16,256}',
-  'whsec_[\\w+/=]{24,256}',
-  '(?:AKIA|ASIA)[A-Z\\d]{16}(?![A-Za-z\\d])',
-  'gh[pousr]_\\w{20,256}',
-  'github_pat_\\w{22,256}',
-  'glpat-[\\w-]{20,256}',
-  'x(?:ox[abeprs]|app)-[\\w-]{10,256}',
-  'AIza[\\w-]{30,64}',
-  'ya29\\.[\\w.-]{20,2048}',
-  '(?:hf|npm|gsk)_[A-Za-z\\d]{30,256}',
-  'xai-[A-Za-z\\d]{30,256}',
-  'pypi-[\\w-]{50,1024}',
-  'SG\\.[\\w-]{16,64}\\.[\\w-]{16,64}',
-  'eyJ[\\w-]{8,1024}\\.eyJ[\\w-]{4,6000}\\.[\\w-]{0,1024}',
-];
+  ['sk-', '[\\w-]{20,512}'],
+  ['[sr]k_', '(?:live|test)_\\w{16,256}'],
+  ['whsec_', '[\\w+/=]{24,256}'],
+  ['A[KS]IA', '[A-Z\\d]{16}(?![A-Za-z\\d])'],
+  ['gh[pousr]_', '\\w{20,256}'],
+  ['github_pat_', '\\w{22,256}'],
+  ['glpat-', '[\\w-]{20,256}'],
+  ['x(?:ox[abeprs]|app)-', '[\\w-]{10,256}'],
+  ['AIza', '[\\w-]{30,64}'],
+  ['ya29\\.', '[\\w.-]{20,2048}'],
+  ['(?:hf|npm|gsk)_', '[A-Za-z\\d]{30,256}'],
+  ['xai-', '[A-Za-z\\d]{30,256}'],
+  ['pypi-', '[\\w-]{50,1024}'],
+  ['SG\\.', '[\\w-]{16,64}\\.[\\w-]{16,64}'],
+  ['eyJ', '[\\w-]{8,1024}\\.eyJ[\\w-]{4,6000}\\.[\\w-]{0,1024}'],
+] as const;
 
 const token = detectorOf({
   kind: 'token',
   replacement,
-  candidate: new RegExp(`\\b${notAfter('-')}(?:${TOKENS.join('|')})|(?<=\\\\[nrt])(?:${TOKENS.join('|')})`, 'g'),
+  candidate: new RegExp(TOKENS.map(([prefix, rest]) => `${prefix}(?<=${notAfter('\\w-')}${prefix})${rest}`).join('|'), 'g'),
   openFrom: trailingRun(/[\w.+/=-]/, 8100),
   // Words with dashes between them are a name.
   check: (found) => (/^sk(?:-[a-z]{1,15})+$/.test(found[0]) ? undefined : whole(found)),
@@ -33,6 +33,9 @@ const token = detectorOf({
 const LABEL =
   /(?:\bbearer |(?:(?:api|access|secret|private|account)[_ -]?key|secret|token|password)\\?["']? ?[:=] ?\\?["']?)$/i;
 
+/** Such as `load_access_token_v2`. */
+const IDENTIFIER = /^[A-Za-z]{1,15}\d{0,3}(?:[_/-][A-Za-z]{1,15}\d{0,3})+$/;
+
 /** Any long word with letters and digits, where the text before it says what it is. */
 const labelled = detectorOf({
   kind: 'credential',
@@ -40,7 +43,7 @@ const labelled = detectorOf({
   candidate: /(?<=[ :="'])[\w+/-]{16,512}={0,2}/g,
   openFrom: trailingRun(/[\w+/=-]/, 520),
   check(found, text) {
-    const isRandom = /\d/.test(found[0]) && /[A-Za-z]/.test(found[0]);
+    const isRandom = /\d/.test(found[0]) && /[A-Za-z]/.test(found[0]) && !IDENTIFIER.test(found[0]);
     return isRandom && LABEL.test(text.slice(Math.max(found.index - CONTEXT, 0), found.index))
       ? whole(found)
       : undefined;

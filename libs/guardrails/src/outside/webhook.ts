@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { rootCertificates } from 'node:tls';
 import type { GuardrailOf } from '@sluice/config';
 import { isObject, parseJson } from '@sluice/dialects';
@@ -12,7 +13,8 @@ const ANSWER_ALLOWANCE = 64 * 1024;
 /** Idle connections close by themselves, so one that a reload has replaced needs no closing. */
 const dispatchers = new WeakMap<Config, Dispatcher>();
 
-export async function askWebhook(config: Config, { on, texts, request: facts }: Submission): Promise<Verdict> {
+/** Aborting `call` ends it. */
+export async function askWebhook(config: Config, { on, texts, request: facts }: Submission, call: AbortController): Promise<Verdict> {
   const { id, endpoint, model, keyId, team, endUser } = facts;
   const question = {
     guardrail: config.name,
@@ -25,7 +27,7 @@ export async function askWebhook(config: Config, { on, texts, request: facts }: 
     end_user: endUser,
     texts,
   };
-  const verdict = parseJson(await post(config, JSON.stringify(question)));
+  const verdict = parseJson(await post(config, JSON.stringify(question), call));
   if (!isObject(verdict) || typeof verdict.flagged !== 'boolean') throw new CheckFailure('invalid_answer');
   if (!verdict.flagged) return { categories: [] };
   const categories = toCategories(Array.isArray(verdict.categories) ? verdict.categories : []);
@@ -37,13 +39,14 @@ export async function askWebhook(config: Config, { on, texts, request: facts }: 
   return isWhole ? { categories, texts: given } : { categories };
 }
 
-async function post(config: Config, body: string): Promise<string> {
+async function post(config: Config, body: string, call: AbortController): Promise<string> {
   const url = new URL(config.url.reveal());
-  const user = url.username && `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+  const user = url.username && `${unescape(url.username)}:${unescape(url.password)}`;
   const headers = new Map([['content-type', 'application/json']]);
   if (user) headers.set('authorization', `Basic ${Buffer.from(user).toString('base64')}`);
   for (const [name, value] of config.headers) headers.set(name, value.reveal());
-  const signal = AbortSignal.timeout(config.timeout);
+  const { signal } = call;
+  const timer = setTimeout(() => call.abort(), config.timeout);
   try {
     const options = { method: 'POST', headers, body, signal, dispatcher: dispatcherFor(config) } as const;
     const answer = await request(url.origin + url.pathname + url.search, options);
@@ -57,6 +60,8 @@ async function post(config: Config, body: string): Promise<string> {
     return Buffer.concat(pieces).toString();
   } catch (error) {
     throw error instanceof CheckFailure ? error : new CheckFailure(signal.aborted ? 'timeout' : 'unreachable');
+  } finally {
+    clearTimeout(timer);
   }
 }
 

@@ -9,6 +9,15 @@ import type { Answer, Work } from '../work';
 const NOT_PROMPTS: readonly Endpoint[] = ['count_tokens', 'files', 'batches'];
 const BETWEEN_TEXTS = '\n\n';
 
+const CREDENTIAL_NAMES = ['authorization', 'headers"'];
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*){0,4096}"`;
+/** A quote inside a JSON string is escaped, so nobody's text can match. */
+const CREDENTIAL = new RegExp(
+  String.raw`((?<!\\)"(?:authorization(?:_token)?|headers)"\s*:\s*)(?:${STRING}|\{(?:[\s:,]*${STRING}){1,256}\s*\})`,
+  'g',
+);
+const HIDDEN = Buffer.from('"[SECRET]"');
+
 /** Keeps the prompts and answers of the teams that ask for it, as guardrails have left them. */
 @Injectable()
 export class ContentLog {
@@ -17,10 +26,7 @@ export class ContentLog {
   open(exchange: Exchange, { text }: Work): { close(last: Answer | undefined): void } | undefined {
     const { record, caller, settings } = exchange;
     if (!caller.logsContent || text === undefined || NOT_PROMPTS.includes(record.endpoint)) return undefined;
-    const prompt = text.body.pieces.reduce(
-      (excerpt, piece) => excerpt.add(piece),
-      new Excerpt(settings.maxContentSize),
-    );
+    const prompt = text.body.read((bytes) => withoutCredentials(bytes, new Excerpt(settings.maxContentSize)));
     const transcript = new Transcript(exchange);
     exchange.outlet = tapped(exchange.outlet, (sent) => transcript.add(sent));
     return {
@@ -30,6 +36,18 @@ export class ContentLog {
       },
     };
   }
+}
+
+/** The credentials of hosted tools must reach the provider, so no guardrail takes them out. */
+function withoutCredentials(bytes: Buffer, excerpt: Excerpt): Excerpt {
+  let at = 0;
+  if (CREDENTIAL_NAMES.some((name) => bytes.includes(name))) {
+    for (const { index, 0: found, 1: name = '' } of bytes.toString('latin1').matchAll(CREDENTIAL)) {
+      excerpt.add(bytes.subarray(at, index + name.length)).add(HIDDEN);
+      at = index + found.length;
+    }
+  }
+  return excerpt.add(bytes.subarray(at));
 }
 
 /** The text of an answer, without the JSON and the events around it. */

@@ -11,7 +11,8 @@ export class Excerpt {
   private readonly half: number;
 
   constructor(maxSize: number) {
-    this.half = maxSize >> 1;
+    // The mark of the gap must fit.
+    this.half = Math.max(maxSize >> 1, 8);
   }
 
   get isCut(): boolean {
@@ -37,6 +38,7 @@ export class Excerpt {
     const room = Math.max(this.half - this.size, 0);
     this.size += bytes.length;
     if (room > 0) this.head.push(Buffer.from(bytes.subarray(0, room)));
+    if (bytes.length <= room) return this;
     const rest = Buffer.from(bytes.subarray(room).subarray(-this.half));
     this.tail.push(rest);
     if ((this.tailSize += rest.length) > 2 * this.half) {

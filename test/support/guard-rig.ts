@@ -1,0 +1,27 @@
+import type { GuardrailConfig } from '@sluice/config';
+import { RequestRecord } from '@sluice/core';
+import { Guard } from '@sluice/guardrails';
+import { RE2JS } from 're2js';
+
+const common = { action: 'redact', sides: ['input', 'output'], fingerprint: '' } as const;
+
+export const PII: GuardrailConfig = { ...common, name: 'pii', type: 'pii', kinds: ['email', 'phone', 'card', 'iban'] };
+export const SECRETS: GuardrailConfig = { ...common, name: 'secrets', type: 'secrets' };
+
+export const pattern = (source: string, replacement = '[X]', window = 16): GuardrailConfig => ({
+  ...common,
+  name: 'pattern',
+  type: 'pattern',
+  patterns: [RE2JS.compile(source)],
+  replacement,
+  window,
+});
+
+/** The gateway's own guardrails, with no gateway around them. */
+export function guardOf(guardrails = [PII, SECRETS], record = new RequestRecord('chat', undefined)) {
+  const moderate = () => Promise.reject(new Error('There is no model to ask.'));
+  return new Guard(guardrails, { record, moderate, aborted: () => undefined, wait: (work) => work });
+}
+
+export const redact = (text: string, guardrails?: GuardrailConfig[]) =>
+  guardOf(guardrails).output!.redactor().push(text, true);
