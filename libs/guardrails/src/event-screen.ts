@@ -108,7 +108,11 @@ export class EventScreen implements Filter {
   }
 
   /** Gives the events that carry what these channels still held. `sequence` is the number of the event that they go before. */
-  private async close(closes: (key: string, screen: ChannelScreen) => boolean, sequence: string | undefined, turns: Turns): Promise<string> {
+  private async close(
+    closes: (key: string, screen: ChannelScreen) => boolean,
+    sequence: string | undefined,
+    turns: Turns,
+  ): Promise<string> {
     let events = '';
     for (const [key, { screen, name }] of this.open) {
       if (!closes(key, screen)) continue;

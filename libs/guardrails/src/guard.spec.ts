@@ -13,7 +13,10 @@ const base64 = (text: string) => Buffer.from(text).toString('base64');
 test.each<[string, (text: string) => object]>([
   ['a request that poses as a signed block', (text) => ({ type: 'thinking', signature: 's', ...turn(text) })],
   ['a turn that poses as one', (text) => turn(text, { type: 'reasoning', encrypted_content: 's' })],
-  ['an item that poses as one', (text) => ({ input: [{ type: 'reasoning', data: 's', role: 'user', content: [{ text }] }] })],
+  [
+    'an item that poses as one',
+    (text) => ({ input: [{ type: 'reasoning', data: 's', role: 'user', content: [{ text }] }] }),
+  ],
   ['a part that poses as one', (text) => turn([{ type: 'thinking', signature: 's', text }])],
   ['unsigned thinking', (text) => turn([{ type: 'thinking', signature: '', thinking: text }])],
   ['prose that starts like a data URL', (text) => turn(`data:text/plain;base64, ${text}`)],
@@ -22,7 +25,9 @@ test.each<[string, (text: string) => object]>([
   [
     'a schema, whatever its properties are called',
     (description) => {
-      const properties = Object.fromEntries(['name', 'headers', 'words', 'logprobs'].map((name) => [name, { description }]));
+      const properties = Object.fromEntries(
+        ['name', 'headers', 'words', 'logprobs'].map((name) => [name, { description }]),
+      );
       return { tools: [{ input_schema: { properties, default: { tokens: [1] } } }] };
     },
   ],
@@ -42,13 +47,16 @@ test.each([
   { tools: [{ type: 'mcp', authorization: EMAIL, headers: { from: EMAIL } }] },
 ])('signed blocks, media and credentials are left alone (%#)', async (body) => expect(await sent(body)).toEqual(body));
 
-test.each(['é😀中', '\\', '\u0001"\\u'])('a long text of %j survives being read and written in slices', async (unit) => {
-  for (let shift = 0; shift < 12; shift++) {
-    const long = 'x'.repeat(shift) + unit.repeat(140_000 / unit.length);
-    const { messages } = await sent(turn(`${long} ${EMAIL}`));
-    expect(messages[0].content === `${long} [EMAIL]`).toBe(true);
-  }
-});
+test.each(['é😀中', '\\', '\u0001"\\u'])(
+  'a long text of %j survives being read and written in slices',
+  async (unit) => {
+    for (let shift = 0; shift < 12; shift++) {
+      const long = 'x'.repeat(shift) + unit.repeat(140_000 / unit.length);
+      const { messages } = await sent(turn(`${long} ${EMAIL}`));
+      expect(messages[0].content === `${long} [EMAIL]`).toBe(true);
+    }
+  },
+);
 
 test('a body with too many texts is refused, unless the guardrail only records', async () => {
   const body = { input: Array(500_001).fill('') };

@@ -145,7 +145,10 @@ export class Screen {
     const readers = this.guardrails.filter(({ type }) => type !== 'system-prompt');
     for (const { name } of readers) this.findings.note(name, 'failed', 'too_many_texts');
     if (!this.enforces) return undefined;
-    throw invalidRequest('guardrail_cannot_check', `A guardrail applies, and the ${this.on} has too many texts to check.`);
+    throw invalidRequest(
+      'guardrail_cannot_check',
+      `A guardrail applies, and the ${this.on} has too many texts to check.`,
+    );
   }
 
   private checkLength(texts: readonly PlacedText[]): void {

@@ -5,10 +5,25 @@ import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../.
 import { DONE, FINISH, ROLE, chunk, say } from '../../../test/support/wire';
 import { EventScreen } from './event-screen';
 
-const guardrails = fc.constantFrom([PII], [SECRETS], [PII, SECRETS], [PII, SECRETS, pattern('ACME-\\d+|11|ru|😀.', '"\\')]);
+const guardrails = fc.constantFrom<(typeof PII)[]>(
+  [PII],
+  [SECRETS],
+  [PII, SECRETS],
+  [PII, SECRETS, pattern('ACME-\\d+|11|ru|😀.', '"\\')],
+);
 const fragment = fc.oneof(
   fc.constantFrom(EMAIL, CARD, IBAN, PHONE, API_KEY, JWT, PRIVATE_KEY, '020 7946 0958', '4111111111111111', 'ACME-12'),
-  fc.constantFrom('token=', 'Bearer ', noise(20), 'x://u:p@', PRIVATE_KEY.slice(0, 70), '-----', '\\n', '\\u0040', '\\u00'),
+  fc.constantFrom(
+    'token=',
+    'Bearer ',
+    noise(20),
+    'x://u:p@',
+    PRIVATE_KEY.slice(0, 70),
+    '-----',
+    '\\n',
+    '\\u0040',
+    '\\u00',
+  ),
   fc.constantFrom(...' \n"\\{}[]:,.-@+()/07aé😀中'),
   fc.constant(' '),
 );
@@ -21,7 +36,7 @@ const jsons = fc
   .map(([a, b, escapes]) => (escapes ? escaped : String)(JSON.stringify({ a, b })));
 const sizes = fc.oneof(fc.constant([1]), fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }));
 
-function split(text: string, lengths: number[]) {
+function split(text: string, lengths: readonly number[]) {
   const pieces: string[] = [];
   for (let at = 0; at < text.length; at += pieces.at(-1)!.length)
     pieces.push(text.slice(at, at + lengths[pieces.length % lengths.length]!));
@@ -71,7 +86,8 @@ describe('a redactor', () => {
   });
 });
 
-const named = (events: any[]) => events.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join('');
+const named = (events: any[]) =>
+  events.map((data) => `event: ${data.type}\ndata: ${JSON.stringify(data)}\n\n`).join('');
 const call = (index: number, fields: object) => chunk({ tool_calls: [{ index, ...fields }] });
 const joined = (events: any[], pick: (event: any) => string | undefined) => events.map((e) => pick(e) ?? '').join('');
 
@@ -150,15 +166,29 @@ async function screened(stream: string, lengths = [Infinity], chosen = [PII, SEC
   const screen = new EventScreen(guardOf(chosen).output!);
   let sent = '';
   for (const piece of split(Buffer.from(stream).toString('latin1'), lengths)) sent += await screen.push(piece, false);
-  return payloads(Buffer.from(sent + (await screen.push('', true)), 'latin1').toString().replaceAll('\r', ''));
+  return payloads(
+    Buffer.from(sent + (await screen.push('', true)), 'latin1')
+      .toString()
+      .replaceAll('\r', ''),
+  );
 }
 
 test.each(Object.entries(DIALECTS))('a %s stream gives the same text however it is split', async (_, dialect) => {
   await fc.assert(
-    fc.asyncProperty(guardrails, texts, jsons, sizes, fc.integer({ min: 50, max: 900 }), async (chosen, text, args, lengths, read) => {
-      const events = await screened(dialect.write(split(text, lengths), split(args, lengths)), [read], chosen);
-      expect(dialect.read(events).map((copies) => [...new Set(copies)])).toEqual([[redact(text, chosen)], [redact(args, chosen)]]);
-    }),
+    fc.asyncProperty(
+      guardrails,
+      texts,
+      jsons,
+      sizes,
+      fc.integer({ min: 50, max: 900 }),
+      async (chosen, text, args, lengths, read) => {
+        const events = await screened(dialect.write(split(text, lengths), split(args, lengths)), [read], chosen);
+        expect(dialect.read(events).map((copies) => [...new Set(copies)])).toEqual([
+          [redact(text, chosen)],
+          [redact(args, chosen)],
+        ]);
+      },
+    ),
     { numRuns: 80 },
   );
 });
@@ -172,7 +202,14 @@ describe('parallel calls in a chat stream', () => {
 
   test('each is whole before the next begins', async () => {
     const all = await calls([0, `{"to":"${EMAIL}"}`], [1, '{}']);
-    expect(first(all.slice(0, all.findIndex(({ index }) => index === 1)))).toBe('{"to":"[EMAIL]"}');
+    expect(
+      first(
+        all.slice(
+          0,
+          all.findIndex(({ index }) => index === 1),
+        ),
+      ),
+    ).toBe('{"to":"[EMAIL]"}');
   });
 
   test('a match is found although they are interleaved', async () => {
@@ -182,7 +219,9 @@ describe('parallel calls in a chat stream', () => {
 
 test('log probabilities do not give away what is held back', async () => {
   const logprobs = { content: [{ token: EMAIL, logprob: 0 }] };
-  const events = await screened(`data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: EMAIL }, logprobs }] })}\n\n`);
+  const events = await screened(
+    `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: EMAIL }, logprobs }] })}\n\n`,
+  );
   expect(events.map(({ choices: [{ delta, logprobs }] }) => [delta.content, logprobs ?? null])).toEqual([
     ['', null],
     ['[EMAIL]', null],

@@ -16,7 +16,7 @@ export interface TextPlace {
 
 /** Labels, ids and ciphertext. Any other string counts as text, next year's fields included. */
 const NOT_TEXT =
-  /^(?:model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|system_fingerprint|obfuscation|signature|encrypted_\w+|b64_json|partial_image_b64|embedding|media_type|authorization(?:_token)?|prompt_cache_key)$/;
+  /^(?:model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|system_fingerprint|obfuscation|signature|encrypted_\w+|b64_json|partial_image_b64|embedding|media_type|authorization(?:_token)?|prompt_cache_key|include|modalities)$/;
 /** The credentials of hosted tools, and vendors' signatures. */
 const OPAQUE = /^(?:headers|extra_content)$/;
 /** Strings that are settings, links or inline media. Of those only inline text can be read. */

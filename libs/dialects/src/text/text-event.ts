@@ -1,5 +1,5 @@
 import { malformedAnswer } from '@sluice/core';
-import { isObject, objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
+import { isObject, objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { findAnswerTexts, type TextPlace } from './find-texts';
 
 /** A run of text that a stream delivers in pieces, such as one block or one call's arguments. */

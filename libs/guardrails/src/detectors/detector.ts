@@ -32,10 +32,8 @@ export interface Shape {
   readonly replacement: string;
   /** Global, with every repeat bounded, so that a search takes linear time. */
   readonly candidate: RegExp;
-  /** Text that every match holds, which is quicker to look for. */
-  readonly needs?: string;
-  /** How far before that text a candidate can start. */
-  readonly lead?: number;
+  /** Something in or just before every match, which is far quicker to look for. Most texts get no further. */
+  readonly hint?: RegExp;
   /** The first place from which the text so far could be the start of a match. */
   readonly openFrom: (text: string) => number;
   /** The part of a candidate that is a match, if any. */
@@ -45,15 +43,14 @@ export interface Shape {
 /** The length of the shortest e-mail address. Every other candidate is longer. */
 const SHORTEST = 6;
 
-export function detectorOf({ kind, replacement, candidate, needs = '', lead = 0, openFrom, check = whole }: Shape): Detector {
+export function detectorOf({ kind, replacement, candidate, hint, openFrom, check = whole }: Shape): Detector {
   const search = (text: string, from: number, isFinal: boolean): Search => {
     const limit = isFinal ? text.length : openFrom(text);
     const matches: Match[] = [];
     let next = from;
-    while (next < limit) {
-      const needed = needs === '' ? next : text.indexOf(needs, next);
-      if (needed === -1) break;
-      candidate.lastIndex = Math.max(next, needed - lead);
+    const mayMatch = next < limit && (hint?.test(text) ?? true);
+    while (mayMatch && next < limit) {
+      candidate.lastIndex = next;
       const found = candidate.exec(text);
       if (found === null || found.index >= limit) break;
       const match = check(found, text);

@@ -2,7 +2,14 @@ import { pattern, redact } from '../../../../test/support/guard-rig';
 import { API_KEY, JWT, PRIVATE_KEY, noise } from '../../../../test/support/sensitive';
 
 const FOUND = {
-  EMAIL: ['a@b.co', 'Jane.Doe+news@mail.example.co.uk', "o'brien@example.ie", 'jürgen@müller.de', 'иван@пример.рф', 'x_1@163.com'],
+  EMAIL: [
+    'a@b.co',
+    'Jane.Doe+news@mail.example.co.uk',
+    "o'brien@example.ie",
+    'jürgen@müller.de',
+    'иван@пример.рф',
+    'x_1@163.com',
+  ],
   PHONE: [
     ...['+14155552671', '+1 (415) 555-2671', '(415) 555-2671', '415-555-2671', '415.555.2671', '1-800-555-0199'],
     ...['+44 20 7946 0958', '+44 (0)20 7946 0958', '020 7946 0958', '07700 900123', '030/12345678', '(02) 9876 5432'],
@@ -19,9 +26,15 @@ const FOUND = {
   ],
   SECRET: [
     ...[API_KEY, JWT, PRIVATE_KEY, PRIVATE_KEY.replaceAll('\n', '\\n'), 'AK' + 'IA' + noise(16).toUpperCase()],
-    ...['sk-' + 'ant-api03-', 'gh' + 'p_', 'github' + '_pat_', 'sk_' + 'live_', 'xox' + 'b-', 'AI' + 'za', 'hf' + '_'].map(
-      (prefix) => prefix + noise(36),
-    ),
+    ...[
+      'sk-' + 'ant-api03-',
+      'gh' + 'p_',
+      'github' + '_pat_',
+      'sk_' + 'live_',
+      'xox' + 'b-',
+      'AI' + 'za',
+      'hf' + '_',
+    ].map((prefix) => prefix + noise(36)),
   ],
 };
 
@@ -50,7 +63,13 @@ test.each([
   ...['2025-12-25 08:05:09', '01-02-2024 10:30', '05/12/2024 0930', '08:30 - 09:45 2024', '12:05 123 456 789'],
   ...['v1.22.333', '10.0.19045.3803', '192.168.100.200', '010.001.002.003', '2001:db8::8a2e:370:7334'],
   ...['550e8400-e29b-41d4-a716-446655440000', '12345678-0123-4567-8901-234567890123', 'ISBN 978-0-306-40615-7'],
-  ...['order 4155552671', '4111111111111112', '4111 1111 1111 1112', 'DE88 3704 0044 0532 0130 00', '0.4111111111111111'],
+  ...[
+    'order 4155552671',
+    '4111111111111112',
+    '4111 1111 1111 1112',
+    'DE88 3704 0044 0532 0130 00',
+    '0.4111111111111111',
+  ],
   ...['x4111111111111111', '1,234,567,890.12', '+3.14159265', '100 200 300 400 500', 'commit 9f747d5164eec1eb26469aa0'],
   ...['git@github.com:a/b.git', 'logo@2x.png', 'lodash@4.17.21.tgz', '@sluice/core', '@Injectable()', 'me@localhost'],
   ...['sk-learn-is-a-library-for-learning', 'task-0123456789abcdefghijkl', 'token = load_access_token_v2()'],

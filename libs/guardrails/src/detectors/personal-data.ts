@@ -8,8 +8,7 @@ const LABEL = `[${LETTERS}\\d-]{1,63}`;
 const email = detectorOf({
   kind: 'email',
   replacement: '[EMAIL]',
-  needs: '@',
-  lead: 321,
+  hint: /@(?<=\S@)[^\s@.]{1,63}\./,
   candidate: new RegExp(
     `${notAfter(LOCAL)}(?!(?<=\\\\)[nrt])[${LOCAL}]{1,256}(?:'[${LOCAL}]{1,64})?@(?:${LABEL}\\.){1,8}[${LETTERS}]{2,24}`,
     'g',
@@ -37,6 +36,7 @@ const PHONES = [
 const phone = detectorOf({
   kind: 'phone',
   replacement: '[PHONE]',
+  hint: /\d(?:[ \u00a0()./-]{0,2}\d){7}/,
   candidate: new RegExp(`(?=[+(\\d])${NUMBER_START}(?:${PHONES.join('|')})${NUMBER_END}`, 'g'),
   openFrom: openNumber,
   check(found) {
@@ -47,11 +47,13 @@ const phone = detectorOf({
 });
 
 /** The networks' first digits, with their lengths. */
-const ISSUED = /^(?:4(?:\d{12}|\d{15}|\d{18})|5\d{15}|2[2-7]\d{14}|3[47]\d{13}|35\d{14}|3[0689]\d{12}(?:\d\d)?|6\d{15,18})$/;
+const ISSUED =
+  /^(?:4(?:\d{12}|\d{15}|\d{18})|5\d{15}|2[2-7]\d{14}|3[47]\d{13}|35\d{14}|3[0689]\d{12}(?:\d\d)?|6\d{15,18})$/;
 
 const card = detectorOf({
   kind: 'card',
   replacement: '[CARD]',
+  hint: /[2-6]\d{3}(?:[ \u00a0-]?\d){9}/,
   // Over 16 digits with no gaps are nearly always an id, but for UnionPay's.
   candidate: new RegExp(
     `(?=[2-6]\\d{3})${NUMBER_START}(?:\\d{13,16}|62\\d{15,17}|\\d{4}(?:[ \\u00a0-]\\d{3,6}(?!\\d)){2,3}(?:[ \\u00a0-]\\d{1,3}(?!\\d))?)${NUMBER_END}`,
@@ -110,6 +112,7 @@ const IBAN_LENGTHS = new Map(
 const iban = detectorOf({
   kind: 'iban',
   replacement: '[IBAN]',
+  hint: /[A-Za-z]{2}\d\d(?:[ \u00a0-]?[A-Za-z\d]){11}/,
   candidate: new RegExp(`(?=[A-Za-z]{2}\\d\\d)${notAfter('A-Za-z\\d')}.{4}(?:[ \\u00a0-]?[A-Za-z\\d]){11,30}`, 'g'),
   openFrom: trailingPart(/[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g, /[A-Za-z\d \u00a0-]/, 70),
   check({ index, 0: found }): Match | undefined {

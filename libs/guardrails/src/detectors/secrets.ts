@@ -24,7 +24,10 @@ const TOKENS = [
 const token = detectorOf({
   kind: 'token',
   replacement,
-  candidate: new RegExp(TOKENS.map(([prefix, rest]) => `${prefix}(?<=${notAfter('\\w-')}${prefix})${rest}`).join('|'), 'g'),
+  candidate: new RegExp(
+    TOKENS.map(([prefix, rest]) => `${prefix}(?<=${notAfter('\\w-')}${prefix})${rest}`).join('|'),
+    'g',
+  ),
   openFrom: trailingRun(/[\w.+/=-]/, 8100),
   // Words with dashes between them are a name.
   check: (found) => (/^sk(?:-[a-z]{1,15})+$/.test(found[0]) ? undefined : whole(found)),
@@ -40,6 +43,7 @@ const IDENTIFIER = /^[A-Za-z]{1,15}\d{0,3}(?:[_/-][A-Za-z]{1,15}\d{0,3})+$/;
 const labelled = detectorOf({
   kind: 'credential',
   replacement,
+  hint: /(?:(?:key|secret|token|password)\\?["']? ?[:=] ?\\?["']?|bearer )[\w+/-]{16}/i,
   candidate: /(?<=[ :="'])[\w+/-]{16,512}={0,2}/g,
   openFrom: trailingRun(/[\w+/=-]/, 520),
   check(found, text) {
@@ -53,7 +57,7 @@ const labelled = detectorOf({
 const urlPassword = detectorOf({
   kind: 'credential',
   replacement,
-  needs: '://',
+  hint: /:\/\/[^\s/:]{0,64}:/,
   candidate: /(:\/\/[\w.%~+-]{0,64}:)([\w!#$%&()*+,.:;=?^~-]{1,128})@/g,
   openFrom: trailingRun(/[!-~]/, 200),
   check: ({ index, 1: user = '', 2: password = '' }): Match | undefined =>
@@ -68,7 +72,7 @@ const openDashes = trailingRun(/[-BEGIN]/, BEGIN.length);
 const privateKey = detectorOf({
   kind: 'private_key',
   replacement,
-  needs: BEGIN,
+  hint: /BEGIN /,
   candidate:
     /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\]|-(?!-)){0,12800}(-----END [A-Z\d ]{1,45}-----)?/g,
   openFrom(text) {

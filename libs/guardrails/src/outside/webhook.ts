@@ -14,7 +14,11 @@ const ANSWER_ALLOWANCE = 64 * 1024;
 const dispatchers = new WeakMap<Config, Dispatcher>();
 
 /** Aborting `call` ends it. */
-export async function askWebhook(config: Config, { on, texts, request: facts }: Submission, call: AbortController): Promise<Verdict> {
+export async function askWebhook(
+  config: Config,
+  { on, texts, request: facts }: Submission,
+  call: AbortController,
+): Promise<Verdict> {
   const { id, endpoint, model, keyId, team, endUser } = facts;
   const question = {
     guardrail: config.name,
