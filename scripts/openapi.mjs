@@ -34,11 +34,7 @@ async function describe(load) {
   const { DocumentBuilder, SwaggerModule } = require('@nestjs/swagger');
   const { AdminModule } = load('admin');
   // A preview resolves what each class needs, and constructs none.
-  const imports = [
-    load('core').CoreModule,
-    load('config').ConfigModule.forRoot({ flags: {}, vendors: {} }),
-    AdminModule,
-  ];
+  const imports = [load('core').CoreModule, load('config').ConfigModule.forRoot({}), AdminModule];
   const app = await NestFactory.create({ module: class Root {}, imports }, new FastifyAdapter(), {
     preview: true,
     logger: ['error'],

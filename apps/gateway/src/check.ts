@@ -1,30 +1,14 @@
-import { NestFactory } from '@nestjs/core';
-import {
-  ConfigModule,
-  ConfigStore,
-  type ConfigOptions,
-  type ModelConfig,
-  type Snapshot,
-  type TargetConfig,
-} from '@sluice/config';
+import type { ConfigOptions, ModelConfig, Snapshot, TargetConfig } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
-import { PRESETS, endpointUrl } from '@sluice/providers';
-
+import { endpointUrl } from '@sluice/providers';
 import { Prices } from '@sluice/usage';
-
+import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
 /** Loads the configuration as `serve` would, and prints what it means. It starts and writes nothing. */
 export async function check(flags: ConfigOptions['flags']): Promise<void> {
-  const module = ConfigModule.forRoot({
-    flags,
-    vendors: PRESETS,
-    startDemo: () => Promise.resolve('http://127.0.0.1/v1'),
-  });
-  const context = await NestFactory.createApplicationContext(module, { logger: false, abortOnError: false });
-  const config = context.get(ConfigStore);
+  const config = await offlineConfig(flags);
   const snapshot = config.current;
-  await context.close();
   for (const warning of warningsFor(snapshot)) console.error(`warning: ${warning}`);
   console.log(describe(snapshot, new Prices(config)));
 }

@@ -1,6 +1,6 @@
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AdminModule } from '@sluice/admin';
-import { ConfigModule, type ConfigOptions } from '@sluice/config';
+import { ConfigModule, type ConfigStore } from '@sluice/config';
 import { CoreModule } from '@sluice/core';
 import { HealthModule } from '@sluice/health';
 import { InferenceModule } from '@sluice/inference';
@@ -14,7 +14,7 @@ import { Shutdown } from './shutdown';
   providers: [Shutdown],
 })
 export class GatewayModule {
-  static forRoot(options: ConfigOptions, adapters: readonly Type[]): DynamicModule {
-    return { module: GatewayModule, imports: [ConfigModule.forRoot(options), ...adapters] };
+  static forRoot(config: ConfigStore, adapters: readonly Type[]): DynamicModule {
+    return { module: GatewayModule, imports: [ConfigModule.forRoot(config), ...adapters] };
   }
 }

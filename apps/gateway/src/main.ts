@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { ConfigError } from '@sluice/config';
 import { Command, InvalidArgumentError } from 'commander';
 import { addKeyCommands } from './cli/keys';
+import { addLitellmFlags } from './cli/litellm-flags';
 import { addTeamCommands } from './cli/teams';
 import { addUsageCommand } from './cli/usage';
 
@@ -20,7 +21,7 @@ const { version } = JSON.parse(readFileSync(join(__dirname, '../../../../package
 const program = new Command('sluice').description('A faithful, exact and cheap LLM gateway').version(version);
 
 program
-  .option('--config <file>', 'YAML or JSON file of providers and models (SLUICE_CONFIG)')
+  .option('-c, --config <file>', "YAML or JSON file of providers and models, ours or LiteLLM's (SLUICE_CONFIG)")
   .option('--host <host>', 'address to listen on (HOST, default 127.0.0.1)')
   .option('--port <port>', 'port to listen on (PORT, default 4000)')
   .configureHelp({ showGlobalOptions: true })
@@ -31,6 +32,8 @@ program
         `error: unexpected '${stray}'. The commands are serve, check, healthcheck, keys, teams and usage, and a file is named with --config.`,
       );
   });
+
+addLitellmFlags(program);
 
 // Each command loads its own code, so that --help and --version answer at once.
 program

@@ -54,6 +54,10 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     return this.declaredTeams.get(name) ?? this.storedTeams.get(name);
   }
 
+  get teams(): TeamConfig[] {
+    return [...new Map([...this.storedTeams, ...this.declaredTeams]).values()];
+  }
+
   cached(hash: string): CachedKey | undefined {
     return this.keys.get(hash) ?? undefined;
   }

@@ -51,14 +51,19 @@ export class ConfigStore {
 
   /** Swaps in what the file now says. If that is wrong, the old snapshot stays and the log says why. */
   reload(): void {
+    const said = this.snapshot.warnings;
     try {
       this.snapshot = this.keepingStartupSettings(this.load());
     } catch (error) {
-      const problems = error instanceof ConfigError ? error.problems : [String(error)];
+      const problems =
+        error instanceof ConfigError
+          ? [...error.problems, ...error.warnings.filter((text) => !said.includes(text))]
+          : [String(error)];
       this.logger.error(`The config was not reloaded, and the old one is still in use:\n${problems.join('\n')}`);
       return this.outcomes.next('error');
     }
     this.subject.next(this.snapshot);
+    for (const warning of this.snapshot.warnings) if (!said.includes(warning)) this.logger.warn(warning);
     this.logger.log(`The config was reloaded. Models: ${this.snapshot.models.length}.`);
     this.outcomes.next('ok');
   }

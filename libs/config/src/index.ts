@@ -1,7 +1,7 @@
 export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
 export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, Role, TeamConfig } from './access';
 export { ConfigStore } from './config-store';
-export { ConfigModule } from './config.module';
+export { ConfigModule, openConfig } from './config.module';
 export { readDotEnv } from './dot-env';
 export { variable } from './environment';
 export { ProviderSection } from './provider-section';
@@ -30,7 +30,7 @@ export type {
 export type { TracingConfig } from './read-tracing';
 export { PII_KINDS, type GuardrailConfig, type GuardrailOf, type Side } from './guardrails';
 export { GUARDRAIL_SECTIONS } from './read-guardrails';
-export { findSource, loadConfig } from './load-config';
+export { loadConfig } from './load-config';
 export { readTextFile, type Environment } from './environment';
 export { withoutQuotation } from './config-file';
 export type { ConfigSource, OtherFormat, Translated } from './other-format';

@@ -48,8 +48,12 @@ const DEMO_PRICE: RawMap = new Map(Object.entries({ input: '1', output: '2' }));
 /** Thrown where the demo could stand in. */
 export class NoProviderError extends ConfigError {}
 
-export function configPath(options: Pick<ConfigOptions, 'flags'>, environment: Environment): string | undefined {
-  return options.flags.config ?? variable(environment, 'SLUICE_CONFIG');
+type Naming = Pick<ConfigOptions, 'flags' | 'otherFormat'>;
+
+export function configPath({ flags, otherFormat }: Naming, environment: Environment): string | undefined {
+  const own = flags.config ?? variable(environment, 'SLUICE_CONFIG');
+  if (own !== undefined || otherFormat === undefined || variable(environment, 'SLUICE_CONFIG_INLINE')) return own;
+  return variable(environment, otherFormat.pathVariable);
 }
 
 /** Reads everything, and throws one `ConfigError` with all that is wrong. It uses no network. */
@@ -138,7 +142,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
   };
 }
 
-export function findSource(options: Pick<ConfigOptions, 'flags'>, environment: Environment): ConfigSource | undefined {
+function findSource(options: Naming, environment: Environment): ConfigSource | undefined {
   const path = configPath(options, environment);
   // Not trimmed: the first line's indentation is part of the YAML.
   const inline = variable(environment, 'SLUICE_CONFIG_INLINE') && environment.SLUICE_CONFIG_INLINE;

@@ -18,6 +18,8 @@ export interface Translated {
 export interface OtherFormat {
   /** The `SLUICE_*` variables that it reads. */
   readonly variables: readonly string[];
+  /** It names the file when nothing of ours does. */
+  readonly pathVariable: string;
   /** `undefined` for a file that is not of this format. Throws `ConfigError` for one that cannot be served. */
   translate(source: ConfigSource, environment: Environment): Translated | undefined;
 }

@@ -35,6 +35,8 @@ export interface GatewayErrorFields {
   readonly detail?: string;
   /** The provider's own error body, scrubbed, when the client should get it word for word. */
   readonly relayedBody?: string;
+  /** An adapter's wording of the whole body. */
+  readonly restatedBody?: string;
   readonly retryAfterMs?: number;
   /** This request may have caused it, so it is not held against the target. */
   readonly inconclusive?: boolean;
@@ -49,6 +51,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
   readonly param?: string;
   readonly detail?: string;
   readonly relayedBody?: string;
+  readonly restatedBody?: string;
   readonly retryAfterMs?: number;
   readonly inconclusive?: boolean;
   readonly final?: boolean;
@@ -61,6 +64,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
     this.param = fields.param;
     this.detail = fields.detail;
     this.relayedBody = fields.relayedBody;
+    this.restatedBody = fields.restatedBody;
     this.retryAfterMs = fields.retryAfterMs;
     this.inconclusive = fields.inconclusive;
     this.final = fields.final;

@@ -25,6 +25,7 @@ export class ErrorFilter implements ExceptionFilter {
     refuseRequest(
       reply,
       new GatewayError({ kind: 'request', status: thrown.getStatus(), code: 'invalid_request', message }),
+      this.adapters.current,
     );
   }
 }

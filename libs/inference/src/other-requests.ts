@@ -40,9 +40,11 @@ export class OtherRequests implements OnModuleInit {
       const path = (request.url.split('?')[0] ?? '').replace(/\/sk-[^/]{8,}/g, '/sk-...').slice(0, MAX_SHOWN_PATH);
       this.record(request, reply, pattern.includes('/models') ? 'models' : 'other', path);
       if (!request.is404) return done();
-      const adapted = this.adapters.current?.unrouted(request.method, path);
-      if (adapted !== undefined) refuseRequest(reply, adapted);
-      else refuseUnrouted(reply, request.method, path, this.operations.methodsAt(path));
+      const adapter = this.adapters.current;
+      const methods = this.operations.methodsAt(path);
+      if (methods !== undefined) reply.header('allow', methods.join(', '));
+      const error = adapter?.unrouted(request.method, path) ?? unrouted(request.method, path, methods);
+      refuseRequest(reply, error, adapter);
     });
   }
 
@@ -63,21 +65,12 @@ export class OtherRequests implements OnModuleInit {
   }
 }
 
-function refuseUnrouted(
-  reply: FastifyReply,
-  method: string,
-  path: string,
-  methods: readonly string[] | undefined,
-): void {
+function unrouted(method: string, path: string, methods: readonly string[] | undefined): GatewayError {
   if (methods !== undefined) {
     const message = `${path} takes ${methods.join(' or ')}, not ${method}.`;
-    reply.header('allow', methods.join(', '));
-    return refuseRequest(
-      reply,
-      new GatewayError({ kind: 'request', status: 405, code: 'method_not_allowed', message }),
-    );
+    return new GatewayError({ kind: 'request', status: 405, code: 'method_not_allowed', message });
   }
   const hint = HINTS.find(([prefix]) => path.startsWith(prefix))?.[1] ?? '';
   const message = `There is no route ${method} ${path}.${hint}`;
-  refuseRequest(reply, new GatewayError({ kind: 'request', status: 404, code: 'unknown_route', message }));
+  return new GatewayError({ kind: 'request', status: 404, code: 'unknown_route', message });
 }

@@ -1,3 +1,34 @@
-export function usesLitellm(): boolean {
-  return process.env.SLUICE_LITELLM === 'true';
+import { createRequire } from 'node:module';
+import { ConfigError, variable, type Environment, type OtherFormat, type Snapshot } from '@sluice/config';
+import type * as Served from './config/served';
+
+export const SWITCH = 'SLUICE_LITELLM';
+export const ACKNOWLEDGE = 'SLUICE_LITELLM_ACKNOWLEDGE';
+
+/** The part of a file of ours that holds what only LiteLLM's routes need. */
+export const SECTION = 'x-litellm';
+
+/** A file without one of these words is not LiteLLM's, and the translator stays unloaded. */
+const WORDS = /model_list|(?:litellm|general|router)_settings|\binclude["']?\s*:/i;
+
+export const LITELLM_FORMAT: OtherFormat = {
+  variables: [SWITCH, ACKNOWLEDGE],
+  pathVariable: 'CONFIG_FILE_PATH',
+  translate(source, environment) {
+    readSwitch(environment);
+    if (!WORDS.test(source.text)) return undefined;
+    return (createRequire(__filename)('./config/served') as typeof Served).served(source, environment);
+  },
+};
+
+/** Whether LiteLLM's routes and headers are served. */
+export function usesLitellm({ extensions }: Snapshot, environment: Environment): boolean {
+  return readSwitch(environment) ?? extensions.has(SECTION);
+}
+
+function readSwitch(environment: Environment): boolean | undefined {
+  const value = variable(environment, SWITCH);
+  if (value === undefined) return undefined;
+  if (/^(?:true|yes|on|1|false|no|off|0)$/i.test(value)) return /^(?:true|yes|on|1)$/i.test(value);
+  throw new ConfigError([`${SWITCH}: expected true or false, not ${JSON.stringify(value.slice(0, 80))}`]);
 }

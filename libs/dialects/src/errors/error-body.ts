@@ -15,7 +15,8 @@ const ANTHROPIC_TYPES: Readonly<Record<number, string>> = {
 
 /** A failure as a dialect's clients expect it: one line of JSON. */
 export function errorBody(error: GatewayError, dialect: ClientDialect = 'chat', requestId?: string): string {
-  if (error.relayedBody !== undefined) return error.relayedBody;
+  const given = error.relayedBody ?? error.restatedBody;
+  if (given !== undefined) return given;
   if (dialect !== 'messages') return JSON.stringify({ error: openaiError(error) });
   const type = ANTHROPIC_TYPES[error.status] ?? (error.status < 500 ? 'invalid_request_error' : 'api_error');
   // Claude Code compacts the conversation when it sees these words.

@@ -1,0 +1,43 @@
+import { Option, type Command } from 'commander';
+
+const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
+const NO_DEBUG = 'the log has no debug level';
+
+/** Flags of LiteLLM's command, so that a pod's arguments can stay as they are. Some are worth a word. */
+const IGNORED: Readonly<Record<string, string | undefined>> = {
+  '--num_workers <n>': ONE_PROCESS,
+  '--debug': NO_DEBUG,
+  '--detailed_debug': NO_DEBUG,
+  '--max_requests_before_restart <n>': 'Sluice does not grow, and never restarts itself',
+  '--log_config <file>': 'SLUICE_LOG_LEVEL and SLUICE_LOG_FORMAT shape the log',
+  '--drop_params': 'what a provider would refuse is always left out',
+  '--run_gunicorn': undefined,
+  '--run_hypercorn': undefined,
+  '--telemetry <value>': undefined,
+  '--use_prisma_db_push': undefined,
+  '--use_prisma_migrate': undefined,
+  '--enforce_prisma_migration_check': undefined,
+};
+
+/** Going on without one of these would serve in the clear, or with no sign-in to the database. */
+const REFUSED: Readonly<Record<string, string>> = {
+  '--ssl_keyfile_path <file>': 'Sluice serves plain HTTP. End TLS at an ingress or a sidecar',
+  '--ssl_certfile_path <file>': 'Sluice serves plain HTTP. End TLS at an ingress or a sidecar',
+  '--iam_token_db_auth': 'Sluice signs in to PostgreSQL only with what its URL holds',
+};
+
+export function addLitellmFlags(program: Command): void {
+  const add = (flags: string, act: (value: string, name: string) => void): void => {
+    const option = new Option(flags).hideHelp();
+    program.addOption(option).on(`option:${option.name()}`, (value: string) => act(value, option.long as string));
+  };
+  for (const [flags, reason] of Object.entries(IGNORED)) {
+    add(flags, (value, name) => {
+      if (reason !== undefined && value !== '1') console.error(`warning: ${name}: not applied, because ${reason}.`);
+    });
+  }
+  for (const [flags, reason] of Object.entries(REFUSED))
+    add(flags, (_value, name) => program.error(`error: ${name} cannot be applied: ${reason}.`));
+  add('--keepalive_timeout <seconds>', (seconds) => program.setOptionValue('keep_alive_timeout', `${seconds}s`));
+  add('--request_timeout <seconds>', (seconds) => program.setOptionValue('request_timeout', `${seconds}s`));
+}

@@ -1,0 +1,86 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { ConfigStore, type ModelConfig, type Snapshot, type TargetConfig } from '@sluice/config';
+import { ModelPattern } from '@sluice/core';
+import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
+import { readSection, type LitellmSection } from './section';
+
+/** One target of one model, as LiteLLM's routes, headers and metrics speak of it. */
+export interface Listing {
+  readonly id: string;
+  readonly model: ModelConfig;
+  readonly target: TargetConfig;
+  readonly pattern: ModelPattern;
+  /** With no query, which may hold a key. */
+  readonly apiBase: string;
+  readonly params: JsonObject & { readonly model: string };
+  readonly info: JsonObject & { readonly litellm_provider: string; readonly mode: string };
+}
+
+/** The config's targets under LiteLLM's names. */
+@Injectable()
+export class Catalog {
+  section!: LitellmSection;
+  all: readonly Listing[] = [];
+  private byModel = new Map<string, readonly Listing[]>();
+
+  constructor(config: ConfigStore) {
+    config.snapshots.subscribe((snapshot) => this.load(snapshot));
+  }
+
+  /** By the model's own name. */
+  of(model: string): readonly Listing[] {
+    return this.byModel.get(model) ?? [];
+  }
+
+  /** Whose attempt it was. Of several models that share a target, the one that was asked for or its nearest fallback. */
+  find(asked: string | undefined, provider: string, model: string): Listing | undefined {
+    const fits = ({ target, pattern }: Listing): boolean =>
+      target.provider.name === provider && pattern.match(model) !== undefined;
+    const own = this.of(asked ?? '');
+    return own.find(fits) ?? own[0]?.model.fallbacks.flatMap((name) => this.of(name)).find(fits) ?? this.all.find(fits);
+  }
+
+  private load(snapshot: Snapshot): void {
+    this.section = readSection(snapshot);
+    const key = (...parts: unknown[]): string => JSON.stringify(parts);
+    const described = new Map<string, JsonObject[]>();
+    for (const entry of this.section.deployments) {
+      const name = key(entry.model_name, entry.provider, entry.target);
+      described.set(name, [...(described.get(name) ?? []), entry]);
+    }
+    const byId = new Map(this.section.deployments.map((entry) => [entry.id, entry]));
+    const entryOf = ({ name, groups }: ModelConfig, { provider, model }: TargetConfig): JsonObject | undefined =>
+      described.get(key(name, provider.name, model))?.shift() ??
+      byId.get(name) ??
+      // It was split from another model, which it has among its groups.
+      this.section.deployments.find(
+        (entry) => entry.provider === provider.name && groups.includes(textOf(entry.model_name)),
+      );
+    this.byModel = new Map(
+      snapshot.models.map((model) => [
+        model.name,
+        model.targets.map((target) => listing(model, target, entryOf(model, target) ?? {})),
+      ]),
+    );
+    this.all = [...this.byModel.values()].flat();
+  }
+}
+
+function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject): Listing {
+  const [params, info] = [objectOf(entry.params), objectOf(entry.info)];
+  const { provider } = target;
+  return {
+    id: textOf(entry.id) || hash('sha256', JSON.stringify([model.name, provider.name, target.model])),
+    model,
+    target,
+    pattern: new ModelPattern(target.model),
+    apiBase: provider.baseUrl.split('?')[0] as string,
+    params: { ...params, model: textOf(params.model) || `${provider.type}/${target.model}` },
+    info: {
+      ...info,
+      litellm_provider: textOf(info.litellm_provider) || provider.type,
+      mode: textOf(info.mode) || (/embed/.test(target.model) ? 'embedding' : 'chat'),
+    },
+  };
+}

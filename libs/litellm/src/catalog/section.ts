@@ -1,0 +1,29 @@
+import type { Snapshot } from '@sluice/config';
+import { objectOf, objectsOf, textOf, type JsonObject } from '@sluice/dialects';
+import { SECTION } from '../detect';
+
+/** `x-litellm`, as a translation writes it and an operator may edit it. A file need not have one. */
+export interface LitellmSection {
+  readonly keyHeader: string | undefined;
+  readonly userHeaders: readonly string[];
+  readonly tagHeaders: readonly string[];
+  /** With its leading slash, or empty. */
+  readonly rootPath: string;
+  readonly ignoredGuardrails: readonly string[];
+  readonly deployments: readonly JsonObject[];
+}
+
+export function readSection({ extensions }: Snapshot): LitellmSection {
+  const given = extensions.get(SECTION) ?? {};
+  const names = (value: unknown): string[] => [value].flat().flatMap((item) => textOf(item) || []);
+  const headers = (value: unknown): string[] => names(value).map((name) => name.toLowerCase());
+  const root = names(given.root_path)[0]?.replace(/^\/+|\/+$/g, '');
+  return {
+    keyHeader: headers(given.key_header)[0],
+    userHeaders: headers(given.user_headers),
+    tagHeaders: headers(given.tag_headers),
+    rootPath: root ? `/${root}` : '',
+    ignoredGuardrails: names(given.ignored_guardrails),
+    deployments: objectsOf(objectOf(given).deployments),
+  };
+}

@@ -1,0 +1,148 @@
+import { hash } from 'node:crypto';
+import { ModelPattern } from '@sluice/core';
+import { readConnection, type Connection } from './connection';
+import { readPrice } from './price';
+import type { LitellmFile } from './read-file';
+import { DEPLOYMENT_REASONS, reasonFor } from './reasons';
+import { requestDefaults } from './request-defaults';
+import { isOn, type Section } from './section';
+import { Skip } from './skip';
+import { readUpstream, type Upstream } from './upstream';
+import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from './values';
+import { VENDORS } from './vendors';
+
+/** One entry of `model_list`, understood. */
+export interface Deployment {
+  readonly name: string;
+  readonly id: string;
+  /** The file gave it its id, so fallbacks and clients may use that. */
+  readonly hasOwnId: boolean;
+  /** `litellm_params.model`. */
+  readonly spelling: string;
+  readonly prefix: string;
+  readonly mode: string;
+  readonly connection: Connection;
+  readonly model: string;
+  /** The fields of its target that do not depend on its group. */
+  readonly target: Mapping;
+  readonly shares: Readonly<Record<'weight' | 'rpm' | 'tpm', number | undefined>>;
+  readonly order: number | undefined;
+  readonly maxParallel: number | undefined;
+  /** In seconds. */
+  readonly timeout: number | undefined;
+  readonly streamTimeout: number | undefined;
+  readonly retries: number | undefined;
+  readonly accessGroups: readonly string[];
+  readonly info: Mapping;
+}
+
+/** An unknown field that is named like one of these must not be sent in a request's body. */
+const CREDENTIAL = /secret|password|credential|(?:^|_)(?:key|token)$|^(?:client|tenant)_id$|^azure_(?:ad|username)/;
+const CONNECTION = /^(?:aws|azure|vertex|api|litellm)_|^(?:organization|base_url)$/;
+const CLIENTS_OWN = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
+const SPOKEN_ONLY_BY_OPENAI = /^(?:image_|audio_|moderation|rerank|completion$)/;
+const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/;
+
+export function readDeployment(name: string, spelling: string, entry: Entry, file: LitellmFile): Deployment {
+  const { params, info, where } = entry;
+  if (params.take('mock_response') !== undefined) throw new Skip('Sluice gives no mock_response');
+  if (info.take('team_id') !== undefined) throw new Skip('a model here cannot be kept for one team by its team_id');
+  const upstream = readUpstream(spelling, params, file);
+  const mode = readMode(info, upstream);
+  const connection = readConnection(upstream, params, where, file);
+  const price = readPrice(params, info);
+  const base = withoutPrefix(params.string('base_model') ?? info.string('base_model'));
+  const dropped = [params, file.litellm].flatMap((section) => namesOf(section.take('additional_drop_params')));
+  const ownId = info.string('id');
+  const routing = {
+    shares: { weight: params.number('weight'), rpm: share('rpm', entry), tpm: share('tpm', entry) },
+    order: params.number('order'),
+    maxParallel: params.number('max_parallel_requests'),
+    timeout: params.number('timeout') ?? params.number('request_timeout'),
+    streamTimeout: params.number('stream_timeout'),
+    retries: params.number('num_retries') ?? params.number('max_retries'),
+  };
+  const defaults = requestDefaults(requestFields(entry, file), mode, /claude/.test(base ?? upstream.model));
+  for (const [key] of info.unread.filter(([unread]) => /cost/.test(unread)))
+    file.notices.notApplied(`${where}.model_info.${key}`, 'Sluice has no price of that kind');
+  // LiteLLM's own ids are hashes of the secrets too, so they cannot be had from a file of references.
+  const id = ownId ?? hash('sha256', JSON.stringify([name, spelling, connection.name]));
+  return {
+    ...routing,
+    name,
+    id,
+    hasOwnId: ownId !== undefined,
+    spelling,
+    prefix: upstream.prefix,
+    mode,
+    connection,
+    model: upstream.model,
+    target: {
+      price,
+      priced_as: price === undefined ? (base ?? undefined) : undefined,
+      defaults,
+      drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),
+    },
+    accessGroups: namesOf(info.take('access_groups')),
+    info: entry.givenInfo,
+  };
+}
+
+/** The same deployment under a name that its wildcard matches. */
+export function narrowed(deployment: Deployment, name: string, captures: readonly string[]): Deployment {
+  return { ...deployment, name, model: new ModelPattern(deployment.model).fill(captures) };
+}
+
+export interface Entry {
+  /** Such as `model_list[3] (gpt-4o)`. */
+  readonly where: string;
+  readonly own: Section;
+  readonly params: Section;
+  readonly info: Section;
+  /** As it was spelt, since its fields are the operator's own. */
+  readonly givenInfo: Mapping;
+}
+
+function share(key: string, { params, own, info }: Entry): number | undefined {
+  const [first, second, third] = [params, own, info].map((section) => section.number(key));
+  return first ?? second ?? third;
+}
+
+function readMode(info: Section, { model, vendor, prefix }: Upstream): string {
+  const guess = /realtime/.test(model) ? 'realtime' : /embed/.test(model) ? 'embedding' : 'chat';
+  const mode = info.string('mode')?.toLowerCase() ?? (prefix.startsWith('text-completion') ? 'completion' : guess);
+  const isNative = ['anthropic', 'gemini', 'vertex', 'bedrock'].includes(vendor.type);
+  if (UNSERVED_MODES.test(mode)) throw new Skip(`Sluice has no route for the mode ${mode}`);
+  if (isNative && SPOKEN_ONLY_BY_OPENAI.test(mode))
+    throw new Skip(`Sluice serves the mode ${mode} only from providers that speak OpenAI's API`);
+  return mode;
+}
+
+/** What is left of `litellm_params` is for the provider. */
+function requestFields({ params, where }: Entry, { notices }: LitellmFile): Mapping {
+  const extra = params.take('extra_body') ?? {};
+  if (!isMapping(extra)) throw new Skip('its extra_body is not a mapping');
+  const fields: [string, Value | undefined][] = [];
+  for (const [key, value] of params.unread) {
+    const reason =
+      reasonFor(DEPLOYMENT_REASONS, key) ??
+      (CLIENTS_OWN.test(key) ? 'that field is for the client alone to give' : undefined);
+    if (reason === undefined && CREDENTIAL.test(key))
+      throw new Skip(`Sluice cannot sign in with its ${key}. See docs/litellm.md`);
+    if (reason === undefined && !CONNECTION.test(key)) fields.push([key, value]);
+    else if (isOn(value) || reason === undefined)
+      notices.notApplied(`${where}.${key}`, reason ?? 'this provider has no use for it here');
+  }
+  return Object.fromEntries([...fields, ...Object.entries(extra)]);
+}
+
+function isTopLevel(field: string, where: string, { notices }: LitellmFile): boolean {
+  if (/^[\w-]+$/.test(field) && !CLIENTS_OWN.test(field)) return true;
+  notices.notApplied(`${where}.additional_drop_params: ${field}`, 'only optional top-level fields can be dropped');
+  return false;
+}
+
+function withoutPrefix(model: string | undefined): string | undefined {
+  const [start = '', ...rest] = model?.split('/') ?? [];
+  return VENDORS.has(start) && rest.length > 0 ? rest.join('/') : model;
+}

@@ -1,0 +1,72 @@
+import { parseDuration } from '@sluice/core';
+import type { LitellmFile } from './read-file';
+import { Reference, isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Text } from './values';
+
+const LOG_LEVELS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ DEBUG: 'info', INFO: 'info', WARNING: 'warn', ERROR: 'error', CRITICAL: 'error' }),
+);
+
+/** Our `settings` for the server itself. */
+export function serverSettings(file: LitellmFile): Mapping {
+  const { general, litellm, variables, notices } = file;
+  const masterKey = readMasterKey(file);
+  const guardsMetrics = litellm.flag('require_auth_for_metrics_endpoint');
+  if (guardsMetrics)
+    notices.add(litellm.at('require_auth_for_metrics_endpoint'), 'it takes the master key or SLUICE_METRICS_TOKEN');
+  const megabytes = (key: string): string | undefined => {
+    const size = general.number(key);
+    return size ? `${Math.ceil(Math.min(size, 250) * 1024)}KiB` : undefined;
+  };
+  const retention = general.string('maximum_spend_logs_retention_period');
+  const isKept = (parseDuration(retention ?? '') ?? 0) >= 86_400_000;
+  if (retention !== undefined && !isKept)
+    notices.notApplied(general.at('maximum_spend_logs_retention_period'), 'it is not a span of 1d or more');
+  const isJson = litellm.flag('json_logs') ?? /^true$/i.test(textOf(variables.get('JSON_LOGS')) ?? '');
+  const keepAlive = textOf(variables.get('KEEPALIVE_TIMEOUT'));
+  const verify = [litellm.text('ssl_verify'), variables.first('SSL_VERIFY')].find((text) => text !== undefined);
+  if (/^false$/i.test(textOf(verify) ?? ''))
+    notices.notApplied('ssl_verify', 'certificates are always checked. Trust one with SSL_CERT_FILE');
+  const bundle = /^(?:true|false|)$/i.test(textOf(verify) ?? '') ? undefined : verify;
+  return {
+    master_key: masterKey,
+    metrics_token: guardsMetrics ? (masterKey ?? variables.get('SLUICE_MASTER_KEY')) : undefined,
+    max_body_size: megabytes('max_request_size_mb'),
+    max_response_size: megabytes('max_response_size_mb'),
+    max_in_flight: general.number('global_max_parallel_requests') || undefined,
+    ledger_retention: isKept ? retention : undefined,
+    log_level: LOG_LEVELS.get(textOf(variables.get('LITELLM_LOG'))?.toUpperCase() ?? ''),
+    log_format: isJson ? 'json' : undefined,
+    keep_alive_timeout: keepAlive && `${keepAlive}s`,
+    ca_file: bundle ?? variables.first('SSL_CERT_FILE'),
+  };
+}
+
+/** The fields of `x-litellm` that say how requests are read. */
+export function requestSettings({ general, litellm, variables, notices }: LitellmFile): Mapping {
+  const mappings = listOf(general.take('user_header_mappings')).filter(isMapping);
+  const isCustomer = ({ litellm_user_role: role }: Mapping): boolean => textOf(role) === 'customer';
+  for (const { header_name: name } of mappings.filter((mapping) => !isCustomer(mapping)))
+    notices.notApplied(`${general.at('user_header_mappings')}: ${textOf(name)}`, 'a header can name only an end user');
+  const lower = (names: readonly (string | undefined)[]): readonly string[] | undefined =>
+    unlessEmpty(names.flatMap((name) => name?.toLowerCase() ?? []));
+  return {
+    key_header: general.string('litellm_key_header_name')?.toLowerCase(),
+    user_headers: lower([
+      general.string('user_header_name'),
+      ...mappings.filter(isCustomer).map(({ header_name: name }) => textOf(name)),
+    ]),
+    tag_headers: lower(namesOf(litellm.take('extra_spend_tag_headers'))),
+    root_path: variables.first('SERVER_ROOT_PATH'),
+  };
+}
+
+function readMasterKey({ general, variables, notices, keepsUnset }: LitellmFile): Text | undefined {
+  const given = general.text('master_key');
+  if (given !== undefined && (keepsUnset || textOf(given) !== undefined)) return given;
+  const usual = variables.first('LITELLM_MASTER_KEY');
+  if (usual === undefined && variables.first('SLUICE_MASTER_KEY') === undefined) {
+    const name = given instanceof Reference ? given.variables[0] : 'LITELLM_MASTER_KEY';
+    notices.add('master_key', `${name} is not set. LiteLLM would then be open to all, and Sluice never is`);
+  }
+  return usual;
+}

@@ -1,0 +1,117 @@
+import { ModelPattern } from '@sluice/core';
+import { narrowed, type Deployment } from './deployment';
+import type { LitellmFile } from './read-file';
+import { Section } from './section';
+import { isMapping, textOf } from './values';
+import { BARE_NAMES, inferPrefix } from './vendors';
+
+/** What becomes one model of ours. */
+export interface Group {
+  readonly name: string;
+  readonly deployments: readonly Deployment[];
+  readonly aliases: string[];
+  readonly unlisted: string[];
+  /** The names of the groups that it was made from. A grant of one of those covers it. */
+  readonly origins: readonly string[];
+}
+
+/** Every name that LiteLLM would answer to. */
+export class Groups {
+  private readonly byName = new Map<string, Group>();
+  private readonly aliases = new Map<string, Group>();
+
+  constructor(deployments: readonly Deployment[], file: LitellmFile) {
+    const lists = new Map<string, Deployment[]>();
+    for (const deployment of deployments)
+      (lists.get(deployment.name) ?? lists.set(deployment.name, []).get(deployment.name))?.push(deployment);
+    for (const [name, members] of lists) this.add(name, members, [], true);
+    for (const group of this.wildcards) this.addBareNames(group);
+    for (const deployment of deployments.filter(({ hasOwnId, name }) => hasOwnId && !name.includes('*')))
+      if (!this.isExact(deployment.id)) this.add(deployment.id, [deployment], [], false);
+    this.addAliases(file);
+    this.addUpstreamNames();
+  }
+
+  get all(): Group[] {
+    return [...this.byName.values()];
+  }
+
+  /** The group that a request for `name` reaches. */
+  find(name: string): Group | undefined {
+    return this.byName.get(name) ?? this.aliases.get(name) ?? this.wildcardFor(name);
+  }
+
+  /** A group for `name` alone, split from its wildcard or from the group that it is an alias of. */
+  own(name: string): Group | undefined {
+    const found = this.find(name);
+    if (found === undefined || found.name === name) return found;
+    const isAlias = this.aliases.delete(name);
+    const isListed = isAlias && !found.unlisted.includes(name);
+    for (const names of [found.aliases, found.unlisted]) if (names.includes(name)) names.splice(names.indexOf(name), 1);
+    return this.copy(found, name, isAlias ? [] : (new ModelPattern(found.name).match(name) as string[]), isListed);
+  }
+
+  private get wildcards(): Group[] {
+    return this.all.filter(({ name }) => name.includes('*'));
+  }
+
+  private isExact(name: string): boolean {
+    return this.byName.has(name) || this.aliases.has(name);
+  }
+
+  private wildcardFor(name: string): Group | undefined {
+    const matching = this.wildcards.filter((group) => new ModelPattern(group.name).match(name));
+    const specificity = (group: Group): number => new ModelPattern(group.name).specificity;
+    return matching.sort((a, b) => specificity(b) - specificity(a))[0];
+  }
+
+  private add(name: string, deployments: readonly Deployment[], origins: readonly string[], isListed: boolean): Group {
+    const group = { name, deployments, aliases: [], unlisted: isListed ? [] : [name], origins };
+    this.byName.set(name, group);
+    return group;
+  }
+
+  private copy(from: Group, name: string, captures: readonly string[], isListed: boolean): Group {
+    const deployments = from.deployments.map((deployment) => narrowed(deployment, name, captures));
+    return this.add(name, deployments, [...from.origins, from.name], isListed);
+  }
+
+  /** A name that matches nothing is tried again with its provider's prefix, so `openai/*` serves `gpt-4o`. */
+  private addBareNames(group: Group): void {
+    const [, prefix = '', rest = ''] = /^([^/]+)\/(.+)$/.exec(group.name) ?? [];
+    const names = rest === '*' ? (BARE_NAMES.get(prefix) ?? []) : inferPrefix(rest) === prefix ? [rest] : [];
+    for (const name of names.filter((bare) => this.find(bare) === undefined))
+      this.copy(group, name, new ModelPattern(group.name).match(`${prefix}/${name}`) as string[], false);
+  }
+
+  private addAliases({ router, notices }: LitellmFile): void {
+    const given = router.take('model_group_alias');
+    for (const [spelt, value] of Object.entries(isMapping(given) ? given : {})) {
+      const [alias, where] = [spelt.trim(), `${router.at('model_group_alias')}.${spelt}`];
+      const form = new Section(where, isMapping(value) ? value : { model: textOf(value) }, notices);
+      const [target, isHidden] = [form.string('model') ?? '', form.flag('hidden') ?? false];
+      const group = alias.includes('*') || target.includes('*') ? undefined : this.own(target);
+      if (group === undefined) notices.notApplied(where, `no deployment serves "${target}" under that one name`);
+      // An alias hides a group of the same name.
+      else if (this.byName.has(alias)) this.copy(group, alias, [], !isHidden);
+      else this.alias(alias, group, !isHidden);
+    }
+    if (given !== undefined && !isMapping(given))
+      notices.notApplied(router.at('model_group_alias'), 'it is no mapping');
+  }
+
+  /** With no wildcard in its file, LiteLLM also answers to a deployment's `model`. */
+  private addUpstreamNames(): void {
+    if (this.wildcards.length > 0) return;
+    for (const group of this.all) {
+      const [spelling = '', ...others] = new Set(group.deployments.map((deployment) => deployment.spelling));
+      if (others.length === 0 && !this.isExact(spelling)) this.alias(spelling, group, false);
+    }
+  }
+
+  private alias(name: string, group: Group, isListed: boolean): void {
+    this.aliases.set(name, group);
+    group.aliases.push(name);
+    if (!isListed) group.unlisted.push(name);
+  }
+}

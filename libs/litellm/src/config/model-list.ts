@@ -1,0 +1,114 @@
+import { ConfigError, loadConfig } from '@sluice/config';
+import { PRESETS } from '@sluice/providers';
+import { readDeployment, type Deployment, type Entry } from './deployment';
+import type { LitellmFile } from './read-file';
+import { Section } from './section';
+import { Skip } from './skip';
+import { Reference, isList, isMapping, listOf, namesOf, rendered, resolved, textOf } from './values';
+import type { Mapping, Value } from './values';
+import { VENDORS } from './vendors';
+
+/** Stand-ins for variables that are not set yet, so that the rest of a provider can be checked. */
+const STAND_INS: Readonly<Record<string, string>> = {
+  base_url: 'https://example.com',
+  role_arn: 'arn:aws:iam::1:role/any',
+};
+
+/** The deployments that can be served, and the names of the others, each of which gets a notice. */
+export function readModelList(file: LitellmFile): { deployments: Deployment[]; skipped: string[] } {
+  const list = file.top.take('model_list') ?? [];
+  if (!isList(list)) throw new ConfigError(['model_list: expected a list']);
+  const credentials = readCredentials(file);
+  const shared = file.router.section('default_litellm_params').all;
+  const skipped: string[] = [];
+  const served = list.flatMap((item, i) => {
+    const spelt = isMapping(item) ? Object.entries(item).find(([key]) => /^\s*model_name\s*$/i.test(key)) : undefined;
+    const name = textOf(spelt?.[1]);
+    const where = `model_list[${i}]${name === undefined ? '' : ` (${name.slice(0, 100)})`}`;
+    try {
+      const entry = openEntry(where, item, file);
+      if (name === undefined) throw new Skip('it has no model_name');
+      const credential = entry.params.string('litellm_credential_name');
+      const values = credential === undefined ? {} : credentials.get(credential);
+      if (values === undefined) throw new Skip(`credential_list has no "${credential}"`);
+      entry.params.inherit({ ...shared, ...values });
+      checkEnvironment(entry, file);
+      const deployments = readEntry(name, entry, file);
+      for (const [key] of entry.own.unread) file.notices.notApplied(`${where}.${key}`, 'it is not a known key');
+      return deployments;
+    } catch (error) {
+      if (!(error instanceof Skip || error instanceof ConfigError)) throw error;
+      file.notices.add(where, `skipped, because ${error.message.replace(`${where}.`, 'of its ').replace(/\.$/, '')}`);
+      if (name !== undefined) skipped.push(name);
+      return [];
+    }
+  });
+  return { deployments: served, skipped };
+}
+
+function openEntry(where: string, item: Value, { notices }: LitellmFile): Entry {
+  if (!isMapping(item)) throw new Skip('it is not a mapping');
+  const own = new Section(where, item, notices);
+  own.take('model_name');
+  const info = own.section('model_info');
+  return {
+    where,
+    own,
+    params: own.section('litellm_params'),
+    info,
+    givenInfo: (own.peek('model_info') ?? {}) as Mapping,
+  };
+}
+
+function readCredentials({ top, notices }: LitellmFile): Map<string | undefined, Mapping> {
+  return new Map(
+    listOf(top.take('credential_list')).map((item, i) => {
+      const entry = new Section(`credential_list[${i}]`, item, notices);
+      return [entry.string('credential_name'), entry.section('credential_values').all];
+    }),
+  );
+}
+
+function checkEnvironment({ info }: Entry, { variables }: LitellmFile): void {
+  const supported = namesOf(info.take('supported_environments'));
+  if (supported.length > 0 && !supported.includes(textOf(variables.get('LITELLM_ENVIRONMENT')) ?? ''))
+    throw new Skip('LITELLM_ENVIRONMENT is not among its supported_environments');
+}
+
+function readEntry(name: string, entry: Entry, file: LitellmFile): Deployment[] {
+  const given = entry.params.take('model');
+  const spelling = textOf(given);
+  if (spelling === undefined) {
+    const unset = given instanceof Reference ? `the variable ${given.variables.join(', ')} is not set` : undefined;
+    throw new Skip(unset ?? 'it has no litellm_params.model');
+  }
+  if (spelling !== '*' || entry.params.peek('custom_llm_provider') !== undefined)
+    return [checked(readDeployment(name, spelling, entry, file))];
+  // It stands for any provider, with the key in that provider's usual variable.
+  const prefixes = [...VENDORS].filter(([, { keys, needsKey }]) => needsKey && file.variables.first(...keys));
+  if (name !== '*' || prefixes.length === 0)
+    throw new Skip('its model is "*", which needs the model_name "*" and a variable such as OPENAI_API_KEY');
+  return prefixes.map(([prefix]) => checked(readDeployment(`${prefix}/*`, `${prefix}/*`, entry, file)));
+}
+
+/** Our own rules have the last word, so that one bad deployment cannot stop the others. */
+function checked(deployment: Deployment): Deployment {
+  const { name, connection, model, target } = deployment;
+  const provider = Object.entries(connection.fields).map(([key, value]) => [
+    key,
+    rendered(value, (reference) => resolved(reference) ?? STAND_INS[key] ?? 'any'),
+  ]);
+  const file = {
+    providers: { it: Object.fromEntries(provider) as object },
+    models: { [name]: { targets: [rendered({ provider: 'it', model, ...target }, resolved)] } },
+  };
+  try {
+    const options = { flags: {}, vendors: PRESETS, startDemo: (): Promise<string> => Promise.resolve('') };
+    loadConfig(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) });
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    const problem = (error.problems[0] as string).replace(/^\S+ (?:providers\.it|models\..*?targets\[0\])\./, '');
+    throw new Skip(`of its ${problem.replace(/^base_url/, 'api_base').replace(/^SLUICE_CONFIG_INLINE\S* /, '')}`);
+  }
+  return deployment;
+}

@@ -1,0 +1,16 @@
+/** All that a translation has to tell the operator. Those with the same reason share a line. */
+export class Notices {
+  private readonly subjects = new Map<string, Set<string>>();
+
+  add(subject: string, statement: string): void {
+    this.subjects.set(statement, (this.subjects.get(statement) ?? new Set<string>()).add(subject));
+  }
+
+  notApplied(subject: string, reason: string): void {
+    this.add(subject, `not applied, because ${reason}`);
+  }
+
+  get lines(): string[] {
+    return [...this.subjects].map(([statement, subjects]) => `${[...subjects].join(', ')}: ${statement}.`);
+  }
+}

@@ -1,0 +1,75 @@
+/** Why a setting is not applied. Each reason completes "not applied, because ...", and the first pattern that fits wins. */
+export type Reasons = readonly (readonly [names: RegExp, reason: string])[];
+
+const DROPS = 'what a provider is known to refuse is always left out, and named in x-sluice-dropped';
+const ADAPTS = 'a request is always fitted to its provider when it is translated';
+const BUDGETS = 'only keys and teams have budgets. Nothing holds spending to this one';
+const RETRIES = 'the kind of failure decides what is retried and what rests. See docs/routing.md';
+const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
+const SIGN_IN = "Sluice's console has its own sign-in. See docs/console.md";
+const MODELS_IN_FILE = 'models come only from the file. Copy into it any that were added through the UI or the API';
+const OWN_TABLES = 'Sluice keeps its own tables, in the schema sluice, and manages its own connections';
+const MISSING = 'Sluice has nothing like it';
+
+export const DEPLOYMENT_REASONS: Reasons = [
+  [/^(?:drop_params|allowed_openai_params)$/, DROPS],
+  [/^(?:max_budget|budget_duration)$/, BUDGETS],
+  [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the one in router_settings can be'],
+  [/^(?:tags|tag_regex)$/, 'Sluice does not route by tag'],
+  [/^guardrails$/, "Sluice has guardrails of its own, and LiteLLM's do not run"],
+  [/^merge_reasoning_content_in_choices$/, 'reasoning always stays apart from the answer'],
+  [/^(?:supports_system_message|ensure_alternating_roles|\w+_continue_message|modify_params)$/, ADAPTS],
+  [/^configurable_clientside_auth_params$/, "no request can change a provider's URL or credentials"],
+  [/^aws_session_name$/, 'Sluice names its own sessions'],
+  [/^ssl_verify$/, 'certificates are always checked. Trust one with SSL_CERT_FILE'],
+  [/^(?:cache|caching|ttl|cache_key)$/, 'only litellm_settings turns the cache on or off'],
+  [/cost/, 'Sluice has no price of that kind'],
+  [/^(?:metadata|region_name|allowed_model_region|use_in_pass_through|use_litellm_proxy|hf_model_name)$/, MISSING],
+  [/^(?:roles|\w+_prompt_value|[be]os_token|prompt_(?:id|version|variables|label)|no-log|verbose)$/, MISSING],
+  [/^(?:cache_control_injection_points|vector_store_ids|mock_\w+|model_info|auto_router_\w+)$/, MISSING],
+];
+
+export const SETTING_REASONS: Reasons = [
+  [/^drop_params$/, DROPS],
+  [/^modify_params$/, ADAPTS],
+  [/budget|^default_(?:end_user|internal_user|team)_(?:params|settings)$/, BUDGETS],
+  [/^timezone$/, 'budget periods follow UTC'],
+  [/^(?:retry_after|retry_policy|model_group_retry_policy|allowed_fails_policy)$/, RETRIES],
+  [/^routing_strategy_args$/, 'the strategies here take no arguments'],
+  [/^enable_pre_call_checks$/, 'the provider judges whether a prompt fits, and its refusal can fall back'],
+  [/^(?:store_model_in_db|supported_db_objects)$/, MODELS_IN_FILE],
+  [/^(?:database_|proxy_batch_write_at|disable_prisma|use_redis_transaction)/, OWN_TABLES],
+  [/^disable_(?:spend|error)_(?:logs|updates)$/, 'every request has its row in the ledger'],
+  [/^allow_requests_on_db_unavailable$/, 'known keys always work while the database is down, and unknown ones never'],
+  [/^(?:turn_off_message_logging|redact_\w+)$/, "prompts are never logged, unless a team's log_content is set"],
+  [/^store_prompts_in_spend_logs$/, 'prompts are logged only for a team whose log_content is set'],
+  [/health_check/, 'real requests show which targets are well, and only /health makes test calls'],
+  [/^alert/, 'budget alerts go to SLUICE_ALERT_WEBHOOK_URL, and the rest come from metrics'],
+  [/^(?:set_verbose|debug|detailed_debug)$/, 'the log has one line for each request, and no debug level'],
+  [/^custom_provider_map$/, 'Sluice runs no Python'],
+  [/callback|^langfuse_|^prometheus_|^otel$/, 'requests leave Sluice by its log, its metrics and its traces'],
+  [/^litellm_jwtauth$/, 'Sluice checks JWTs in its own way. See docs/keys.md'],
+  [/^(?:ui_|custom_sso|auto_redirect_ui|default_team_disabled)/, SIGN_IN],
+  [/^pass_through_endpoints$/, "Sluice's raw routes are for providers only. See docs/other-routes.md"],
+  [/^forward_/, 'only the headers that a dialect defines go on to a provider'],
+  [/^(?:key_management_|use_google_kms|use_azure_key_vault)/, 'secrets come only from the environment'],
+  [/^(?:litellm_license|telemetry)$/, 'Sluice needs no licence and sends no telemetry'],
+  [/^namespace$/, 'all that Sluice keeps there starts with sluice'],
+  [/^num_workers$/, ONE_PROCESS],
+  [/^(?:mcp_|search_tools|vector_store|agent_list|assistant_settings|finetune_settings|files_settings)/, MISSING],
+  [/^(?:max_parallel_requests|\w+_model|public_routes|use_x_forwarded_for|max_connections)$/, MISSING],
+];
+
+export const VARIABLE_REASONS: Reasons = [
+  [/^NUM_WORKERS$/, ONE_PROCESS],
+  [/^STORE_MODEL_IN_DB$/, MODELS_IN_FILE],
+  [/^(?:UI_USERNAME|UI_PASSWORD|DISABLE_ADMIN_UI|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, SIGN_IN],
+  [/^(?:DATABASE_SCHEMA|DISABLE_SCHEMA_UPDATE)$/, OWN_TABLES],
+  [/^LITELLM_SALT_KEY$/, "no provider's secret is read from a database"],
+  [/^SEPARATE_HEALTH_(?:APP|PORT)$/, 'the probes are on the main port. Point them there'],
+  [/^IAM_TOKEN_DB_AUTH$/, 'Sluice signs in to PostgreSQL only with what its URL holds'],
+];
+
+export function reasonFor(reasons: Reasons, name: string): string | undefined {
+  return reasons.find(([names]) => names.test(name))?.[1];
+}

@@ -1,0 +1,159 @@
+import { ConfigError, Settings, suggest } from '@sluice/config';
+import { formatDuration } from '@sluice/core';
+import type { Deployment } from './deployment';
+import type { Group } from './groups';
+import type { LitellmFile } from './read-file';
+import { namesOf, unlessEmpty, type Mapping } from './values';
+
+const STRATEGIES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    'simple-shuffle': 'weighted',
+    'least-busy': 'least-busy',
+    'latency-based-routing': 'lowest-latency',
+    'cost-based-routing': 'lowest-cost',
+    'usage-based-routing': 'least-busy',
+    'usage-based-routing-v2': 'least-busy',
+  }),
+);
+
+const MAX_ATTEMPTS = 20;
+const MAX_WEIGHT = 1_000_000;
+const MAX_SECONDS = 24 * 86_400;
+
+/** `router_settings`, and their twins in `litellm_settings`: how a group's deployments are tried. */
+export class Routing {
+  private readonly strategy: string;
+  private readonly retries: number;
+  private readonly timeout: number | undefined;
+  private readonly streamTimeout: number | undefined;
+  private readonly maxParallel: number | undefined;
+  private readonly enforcesRates: boolean;
+  /** In seconds: the longest that one attempt may take, and that all of one model's may. */
+  private longestAttempt = 0;
+  private longestRequest = 0;
+
+  constructor(private readonly file: LitellmFile) {
+    const { router, litellm, notices } = file;
+    this.strategy = this.readStrategy();
+    this.retries = this.either('num_retries') ?? 2;
+    const [timeout, older] = [router.number('timeout'), litellm.number('request_timeout')];
+    this.timeout = timeout ?? older;
+    if (timeout !== undefined && older !== undefined && older !== timeout)
+      notices.notApplied(litellm.at('request_timeout'), `${router.at('timeout')} is set`);
+    this.streamTimeout = router.number('stream_timeout');
+    this.maxParallel = router.number('default_max_parallel_requests');
+    const checks = namesOf(router.take('optional_pre_call_checks'));
+    this.enforcesRates = checks.includes('enforce_model_rate_limits');
+    for (const check of checks.filter((name) => name !== 'enforce_model_rate_limits')) {
+      const isAffinity = /affinity|prompt_caching|responses_api/.test(check);
+      const reason = isAffinity ? 'a conversation is always kept on its target' : 'Sluice has no such check';
+      notices.notApplied(`${router.at('optional_pre_call_checks')}: ${check}`, reason);
+    }
+  }
+
+  /** The fields of one model. */
+  of(group: Group): Mapping {
+    const { deployments } = group;
+    const timeout = this.largest(group, 'timeout', this.timeout);
+    const firstToken = this.largest(group, 'streamTimeout', this.streamTimeout) ?? timeout;
+    const retries = this.largest(group, 'retries', this.retries) as number;
+    const longest = Math.max(timeout ?? 0, firstToken ?? 0);
+    this.longestAttempt = Math.max(this.longestAttempt, longest);
+    this.longestRequest = Math.max(this.longestRequest, longest * (retries + 2));
+    const weights = this.weights(group);
+    const orders = [...new Set(deployments.map(({ order = Infinity }) => order))].sort((a, b) => a - b);
+    return {
+      strategy: deployments.length > 1 ? this.strategy : undefined,
+      targets: deployments.map((deployment, i) => ({
+        provider: deployment.connection.name,
+        model: deployment.model,
+        weight: weights?.[i],
+        tier: orders.indexOf(deployment.order ?? Infinity) || undefined,
+        quota: this.quota(deployment),
+        ...deployment.target,
+      })),
+      max_attempts: retries === this.retries ? undefined : attempts(retries),
+      answer_timeout: duration(timeout),
+      first_token_timeout: duration(firstToken),
+    };
+  }
+
+  /** Call it after `of` for every group. */
+  settings(): Mapping {
+    const usual = new Settings();
+    const allowedFails = this.either('allowed_fails') ?? 3;
+    const cooldown = this.either('cooldown_time') ?? 5;
+    const isOff = this.file.router.flag('disable_cooldowns') || cooldown === 0;
+    const above = (seconds: number, ms: number): string | undefined =>
+      seconds * 1000 > ms ? duration(seconds) : undefined;
+    return {
+      max_attempts: attempts(this.retries),
+      breaker_failures: isOff ? 0 : Math.min(Math.floor(allowedFails) + 1, 1_000_000),
+      breaker_cooldown: duration(cooldown),
+      request_timeout: above(this.longestRequest, usual.requestTimeout),
+      stream_idle_timeout: above(this.longestAttempt, usual.streamIdleTimeout),
+    };
+  }
+
+  private either(key: string): number | undefined {
+    const { router, litellm, notices } = this.file;
+    const [first, second] = [router.number(key), litellm.number(key)];
+    if (first !== undefined && (second ?? first) !== first)
+      notices.notApplied(litellm.at(key), `${router.at(key)} is set`);
+    return first ?? second;
+  }
+
+  private readStrategy(): string {
+    const { router, notices } = this.file;
+    const where = router.at('routing_strategy');
+    const name = router.string('routing_strategy')?.toLowerCase().replaceAll('_', '-') ?? 'simple-shuffle';
+    const strategy = STRATEGIES.get(name);
+    if (strategy === undefined)
+      throw new ConfigError([`${where}: unknown strategy "${name}". ${suggest(name, [...STRATEGIES.keys()])}`]);
+    if (name.startsWith('usage')) notices.add(where, `${name} is served as least-busy`);
+    return strategy;
+  }
+
+  /** These belong to a deployment in LiteLLM, and to a model here. */
+  private largest(group: Group, key: 'timeout' | 'streamTimeout' | 'retries', usual?: number): number | undefined {
+    const values = new Set(group.deployments.map((deployment) => deployment[key] ?? usual));
+    if (values.size > 1) {
+      const what = key === 'retries' ? 'retries' : 'timeouts';
+      this.file.notices.add(group.name, `its deployments have different ${what}, and all get the largest`);
+    }
+    return values.has(undefined) ? undefined : Math.max(...(values as Set<number>));
+  }
+
+  /** The first deployment decides what is weighed. One that lacks it is a standby. */
+  private weights({ name, deployments }: Group): number[] | undefined {
+    const kinds = ['weight', 'rpm', 'tpm'] as const;
+    const isShuffled = this.strategy === 'weighted' && deployments.length > 1;
+    const used = isShuffled ? kinds.find((kind) => deployments[0]?.shares[kind] !== undefined) : undefined;
+    for (const kind of kinds.filter((other) => deployments.some(({ shares }) => shares[other] !== undefined))) {
+      if (kind === used || (kind !== 'weight' && this.enforcesRates) || deployments[0]?.name !== name) continue;
+      const reason =
+        kind === 'weight'
+          ? 'only simple-shuffle weighs, among several deployments, and if the first has a weight'
+          : 'it is a cap only with enforce_model_rate_limits in optional_pre_call_checks, as in LiteLLM';
+      this.file.notices.notApplied(`${name}: ${kind}`, reason);
+    }
+    if (used === undefined) return undefined;
+    const shares = deployments.map((deployment) => deployment.shares[used] ?? 0);
+    const scale = Math.min(MAX_WEIGHT / Math.max(...shares), 1);
+    return shares.map((share) => Math.min(Number((share * scale).toFixed(6)), MAX_WEIGHT));
+  }
+
+  private quota({ shares, maxParallel = this.maxParallel }: Deployment): Mapping | undefined {
+    const whole = (value: number | undefined): number | undefined => (value ? Math.ceil(value) : undefined);
+    const rates = this.enforcesRates ? { rpm: whole(shares.rpm), tpm: whole(shares.tpm) } : {};
+    return unlessEmpty({ ...rates, max_concurrent: whole(maxParallel) });
+  }
+}
+
+function attempts(retries: number): number {
+  return Math.min(Math.floor(retries) + 1, MAX_ATTEMPTS);
+}
+
+export function duration(seconds: number | undefined): string | undefined {
+  return seconds ? formatDuration(Math.ceil(Math.min(seconds, MAX_SECONDS) * 1000)) : undefined;
+}

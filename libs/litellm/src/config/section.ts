@@ -1,0 +1,101 @@
+import { ConfigError } from '@sluice/config';
+import type { Notices } from './notices';
+import { Reference, isMapping, textOf, type Mapping, type Text, type Value } from './values';
+
+const YES = /^(?:true|yes|on|1)$/i;
+const NO = /^(?:false|no|off|0)$/i;
+
+/** One mapping of settings. It knows which of them nothing has read, so that none is ignored in silence. */
+export class Section {
+  private readonly values = new Map<string, Value>();
+  private readonly read = new Set<string>();
+
+  constructor(
+    /** Such as `router_settings`. Empty at the top level. */
+    readonly path: string,
+    given: Value | undefined,
+    private readonly notices: Notices,
+  ) {
+    if (given !== null && given !== undefined && !isMapping(given))
+      throw new ConfigError([`${path || 'the file'}: expected a mapping`]);
+    for (const [key, value] of Object.entries(given ?? {})) {
+      const name = key.trim().toLowerCase();
+      if (value !== undefined && value !== null) this.values.set(name, value);
+    }
+  }
+
+  /** The names that have been asked for, whether or not they were there. */
+  get known(): string[] {
+    return [...this.read];
+  }
+
+  get unread(): [string, Value][] {
+    return [...this.values].filter(([key]) => !this.read.has(key));
+  }
+
+  get all(): Mapping {
+    return Object.fromEntries(this.values);
+  }
+
+  at(key: string): string {
+    return this.path === '' ? key : `${this.path}.${key}`;
+  }
+
+  /** Without counting it as read. */
+  peek(key: string): Value | undefined {
+    return this.values.get(key);
+  }
+
+  take(key: string): Value | undefined {
+    this.read.add(key);
+    return this.values.get(key);
+  }
+
+  /** Gives each of `others` that this one lacks. */
+  inherit(others: Mapping): void {
+    for (const [key, value] of Object.entries(others))
+      if (value !== undefined && !this.values.has(key)) this.values.set(key, value);
+  }
+
+  section(key: string): Section {
+    return new Section(this.at(key), this.take(key), this.notices);
+  }
+
+  /** A reference stays one, set or not. */
+  text(key: string): Text | undefined {
+    const value = this.take(key);
+    return value instanceof Reference ? value : this.scalar(key, 'text', (text) => text);
+  }
+
+  string(key: string): string | undefined {
+    return this.scalar(key, 'text', (text) => text);
+  }
+
+  number(key: string): number | undefined {
+    return this.scalar(key, 'a number that is not negative', (text) =>
+      Number(text) >= 0 && Number.isFinite(Number(text)) ? Number(text) : undefined,
+    );
+  }
+
+  flag(key: string): boolean | undefined {
+    return this.scalar(key, 'true or false', (text) => YES.test(text) || (NO.test(text) ? false : undefined));
+  }
+
+  private scalar<T>(key: string, expected: string, convert: (text: string) => T | undefined): T | undefined {
+    const value = this.take(key);
+    if (value === undefined || (typeof value === 'string' && value.trim() === '')) return undefined;
+    if (value instanceof Reference && value.value === undefined)
+      return void this.notices.notApplied(this.at(key), `the variable ${value.variables.join(', ')} is not set`);
+    const text = textOf(value);
+    const converted = text === undefined ? undefined : convert(text);
+    if (converted === undefined) throw new ConfigError([`${this.at(key)}: expected ${expected}`]);
+    return converted;
+  }
+}
+
+/** Whether a setting asks for anything. `false`, an empty list and an unset variable do not. */
+export function isOn(value: Value | undefined): boolean {
+  if (typeof value === 'object' && value !== null && !(value instanceof Reference))
+    return Object.keys(value).length > 0;
+  return !NO.test(textOf(value) ?? 'no');
+}

@@ -1,0 +1,132 @@
+import { Injectable } from '@nestjs/common';
+import { totalInput, type Endpoint, type RequestRecord } from '@sluice/core';
+import type { Exchange } from '@sluice/inference';
+import { Memo, counter, histogram } from '@sluice/metrics';
+
+const SECONDS = [0.005, 0.025, 0.05, 0.1, 0.5, 1, 1.5, 2, 3, 5, 10, 15, 20, 30, 60, 120, 180, 300];
+
+/** Keys and teams are made through the API, so only this many of each get series of their own. */
+const MAX_KEYS = 1000;
+const MAX_TEAMS = 200;
+const OTHERS = 'other';
+
+const ROUTES: Partial<Record<Endpoint, string>> = { chat: '/v1/chat/completions' };
+
+const EXCEPTIONS: Readonly<Record<number, string>> = {
+  400: 'BadRequestError',
+  401: 'AuthenticationError',
+  403: 'PermissionDeniedError',
+  404: 'NotFoundError',
+  429: 'RateLimitError',
+  503: 'ServiceUnavailableError',
+  504: 'Timeout',
+};
+
+type Labels = Readonly<Record<string, string>>;
+
+/** The series that dashboards for LiteLLM read. Its Python client ends each counter's name in `_total`. */
+@Injectable()
+export class LitellmMetrics {
+  private readonly requests = counter('litellm_proxy_total_requests_metric_total', 'Inference requests.');
+  private readonly failures = counter('litellm_proxy_failed_requests_metric_total', 'Those that failed.');
+  private readonly spend = counter('litellm_spend_metric_total', 'Dollars spent.');
+  private readonly input = counter('litellm_input_tokens_metric_total', 'Input tokens, cached ones included.');
+  private readonly output = counter('litellm_output_tokens_metric_total', 'Output tokens, reasoning included.');
+  private readonly total = counter('litellm_total_tokens_metric_total', 'Input and output tokens.');
+  private readonly latency = histogram('litellm_request_total_latency_metric', 'Seconds for a request.', SECONDS);
+  private readonly firstToken = histogram(
+    'litellm_llm_api_time_to_first_token_metric',
+    "Seconds to a stream's first content.",
+    SECONDS,
+  );
+
+  private readonly keys = new Set<string>();
+  private readonly teams = new Set<string>();
+
+  private readonly series = new Memo((team: string) => {
+    const whose = { team, team_alias: team };
+    return new Memo((requested_model: string) => {
+      const timings = new Memo((model: string) => ({
+        latency: this.latency.with({ ...whose, requested_model, model }),
+        firstToken: new Memo(() => this.firstToken.with({ ...whose, requested_model, model })),
+      }));
+      return {
+        timings,
+        byKey: new Memo((api_key_alias: string) => this.countsOf({ ...whose, api_key_alias, requested_model })),
+      };
+    });
+  });
+
+  observe({ record, caller, isOwn }: Exchange): void {
+    const { team = 'None', configuredModel = 'None', attempts, endpoint, status } = record;
+    const alias = (record.keyId === undefined ? undefined : caller.keyName) ?? 'None';
+    const { timings, byKey } = this.series.get(admitted(team, this.teams, MAX_TEAMS)).get(configuredModel);
+    const counts = byKey.get(admitted(alias, this.keys, MAX_KEYS));
+    for (const { usage, cost = 0, target } of attempts) {
+      if (usage === undefined) continue;
+      const used = counts.used.get(target);
+      used.spend.value += cost / 1e9;
+      used.input.value += totalInput(usage);
+      used.output.value += usage.output + usage.reasoning;
+      used.total.value += totalInput(usage) + usage.output + usage.reasoning;
+    }
+    if (isOwn) return;
+    counts.requests.get(endpoint).get(status).value++;
+    if (record.error !== undefined) counts.failures.get(endpoint).get(record.error.status).value++;
+    else time(record, timings.get(attempts.at(-1)?.target ?? configuredModel));
+  }
+
+  private countsOf(labels: Labels): Counts {
+    const byRoute = (make: (labels: Labels, status: number) => Count): ByRoute =>
+      new Memo(
+        (endpoint) => new Memo((status) => make({ ...labels, route: ROUTES[endpoint] ?? `/v1/${endpoint}` }, status)),
+      );
+    return {
+      requests: byRoute((all, status) => this.requests.with({ ...all, status_code: `${status}` })),
+      failures: byRoute((all, status) =>
+        this.failures.with({
+          ...all,
+          exception_status: `${status}`,
+          exception_class: EXCEPTIONS[status] ?? 'APIError',
+        }),
+      ),
+      used: new Memo((model) => {
+        const all = { ...labels, model };
+        return {
+          spend: this.spend.with(all),
+          input: this.input.with(all),
+          output: this.output.with(all),
+          total: this.total.with(all),
+        };
+      }),
+    };
+  }
+}
+
+interface Count {
+  value: number;
+}
+
+interface Timing {
+  observe(seconds: number): void;
+}
+
+type ByRoute = Memo<Endpoint, Memo<number, Count>>;
+
+interface Counts {
+  readonly requests: ByRoute;
+  readonly failures: ByRoute;
+  readonly used: Memo<string, Record<'spend' | 'input' | 'output' | 'total', Count>>;
+}
+
+function time(
+  { durationMs, firstTokenMs }: RequestRecord,
+  series: { latency: Timing; firstToken: Memo<unknown, Timing> },
+): void {
+  series.latency.observe(durationMs / 1000);
+  if (firstTokenMs !== undefined) series.firstToken.get(undefined).observe(firstTokenMs / 1000);
+}
+
+function admitted(name: string, known: Set<string>, most: number): string {
+  return known.has(name) || (known.size < most && known.add(name)) ? name : OTHERS;
+}

@@ -1,0 +1,53 @@
+import type { Provider } from '@nestjs/common';
+import { Directory } from '@sluice/auth';
+import { accountOf, periodAt } from '@sluice/core';
+import { Router, type BreakerState } from '@sluice/routing';
+import { Spending } from '@sluice/usage';
+import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
+import type { Gauge } from 'prom-client';
+import { Catalog } from '../catalog/catalog';
+
+const STATES: Readonly<Record<BreakerState, number>> = { closed: 0, 'half-open': 1, open: 2 };
+const MAX_TEAMS = 1000;
+
+/** LiteLLM's gauges, read when the gateway is scraped. */
+export const STATE_METRICS: Provider[] = [
+  makeGaugeProvider({
+    name: 'litellm_deployment_state',
+    help: '0 healthy, 1 being tried again, 2 resting.',
+    labelNames: ['litellm_model_name', 'model_id', 'api_base', 'api_provider'],
+    inject: [Catalog, Router],
+    collect(this: Gauge, catalog: Catalog, router: Router) {
+      this.reset();
+      for (const { id, target, apiBase, info, model } of catalog.all) {
+        if (model.unlisted.includes(model.name)) continue;
+        const labels = {
+          litellm_model_name: target.model,
+          model_id: id,
+          api_base: apiBase,
+          api_provider: info.litellm_provider,
+        };
+        this.set(labels, STATES[router.status(target).breaker]);
+      }
+    },
+  }),
+  makeGaugeProvider({
+    name: 'litellm_remaining_team_budget_metric',
+    help: "Dollars left of a team's budget.",
+    labelNames: ['team', 'team_alias'],
+    inject: [Directory, Spending],
+    async collect(this: Gauge, directory: Directory, spending: Spending) {
+      const teams = directory.teams.flatMap(({ name, budget }) => (budget ? { name, budget } : [])).slice(0, MAX_TEAMS);
+      const questions = teams.map(({ name, budget }) => ({
+        account: accountOf('team', name),
+        start: periodAt(budget.period, Date.now()).start,
+      }));
+      // While the database is down the last figures stand, and the rest of the scrape goes on.
+      const spent = await spending.spent(questions).catch(() => undefined);
+      if (spent === undefined) return;
+      this.reset();
+      for (const [i, { name, budget }] of teams.entries())
+        this.set({ team: name, team_alias: name }, (budget.limit - (spent[i] ?? 0)) / 1e9);
+    },
+  }),
+];

@@ -1,0 +1,66 @@
+import { performance } from 'node:perf_hooks';
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@sluice/auth';
+import { formatUsd, type GatewayError } from '@sluice/core';
+import { headerText, type Exchange } from '@sluice/inference';
+import { Spending } from '@sluice/usage';
+import { Catalog, type Listing } from '../catalog/catalog';
+import { LITELLM_VERSION } from '../version';
+
+/** The `x-litellm-*` headers of an answer. Each method adds names and values in turn. */
+@Injectable()
+export class AnswerHeaders {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly spending: Spending,
+  ) {}
+
+  add(exchange: Exchange, headers: string[]): void {
+    const { record, served } = exchange;
+    headers.push('x-litellm-call-id', record.id, 'x-litellm-version', LITELLM_VERSION);
+    if (record.error !== undefined) addLimit(record.error, headers);
+    if (record.keyId !== undefined) this.addKey(exchange, exchange.caller, headers);
+    const listing = served && this.catalog.find(record.configuredModel, served.provider, served.model);
+    if (listing !== undefined) this.addTarget(exchange, listing, headers);
+    const elapsed = record.durationMs || performance.now() - exchange.startedAt;
+    headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
+    if (record.overheadMs !== undefined) headers.push('x-litellm-overhead-duration-ms', record.overheadMs.toFixed(3));
+    if (record.cost !== undefined && !record.stream) headers.push('x-litellm-response-cost', formatUsd(record.cost));
+    // Scripts take it as the sign of a hit. The real key would tell what others have asked.
+    if (record.details?.cache === 'hit') headers.push('x-litellm-cache-key', record.id);
+  }
+
+  private addTarget({ record, served, patience }: Exchange, listing: Listing, headers: string[]): void {
+    const { model, params, id, apiBase } = listing;
+    const earlier = record.attempts
+      .slice(0, Math.max((served?.attempts ?? 0) - 1, 0))
+      .map((attempt) => this.catalog.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
+    const fallbacks = new Set([record.configuredModel, ...earlier, model.name]).size - 1;
+    const group = model.name === record.configuredModel ? (record.model as string) : model.name;
+    const timeout = patience ?? (record.stream ? model.firstTokenTimeout : model.answerTimeout);
+    headers.push('x-litellm-model-id', headerText(id), 'x-litellm-model-group', headerText(group));
+    headers.push('x-litellm-model-name', headerText(params.model), 'x-litellm-model-api-base', headerText(apiBase));
+    headers.push('x-litellm-attempted-retries', `${earlier.filter((name) => name === model.name).length}`);
+    headers.push('x-litellm-attempted-fallbacks', `${fallbacks}`);
+    if (timeout !== undefined) headers.push('x-litellm-timeout', `${timeout / 1000}`);
+  }
+
+  private addKey({ record }: Exchange, { scopes, budgets }: Caller, headers: string[]): void {
+    const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.limits ?? {};
+    if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
+    if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);
+    const holder = budgets.find(({ kind }) => kind === 'key');
+    if (holder === undefined) return;
+    headers.push('x-litellm-key-max-budget', formatUsd(holder.budget.limit));
+    const standing = this.spending.standing(holder, record.time);
+    if (!(standing instanceof Promise))
+      headers.push('x-litellm-key-spend', formatUsd(standing.spent + record.knownCost));
+  }
+}
+
+function addLimit({ code, message, retryAfterMs, relayedBody }: GatewayError, headers: string[]): void {
+  if (retryAfterMs === undefined || relayedBody !== undefined || !message.startsWith('Over the limit')) return;
+  const unit = / tokens a \w+\./.test(message) ? 'tokens' : 'requests';
+  headers.push('rate_limit_type', code === 'concurrency_limit_exceeded' ? 'max_parallel_requests' : unit);
+  headers.push('reset_at', `${new Date(Date.now() + retryAfterMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`);
+}

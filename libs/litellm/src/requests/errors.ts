@@ -1,0 +1,59 @@
+import { GatewayError } from '@sluice/core';
+import { errorBody, objectOf, parseObject, type ClientDialect } from '@sluice/dialects';
+
+/** LiteLLM's `type`, by our `code`. */
+const TYPES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    invalid_api_key: 'token_not_found_in_db',
+    key_revoked: 'token_not_found_in_db',
+    key_rotated: 'token_not_found_in_db',
+    key_expired: 'expired_key',
+    key_blocked: 'auth_error',
+    team_blocked: 'auth_error',
+    role_required: 'auth_error',
+    model_not_allowed: 'key_model_access_denied',
+    insufficient_quota: 'budget_exceeded',
+    store_unavailable: 'no_db_connection',
+  }),
+);
+
+/** The first segments of the routes that LiteLLM has. Those of them that reach here are not offered. */
+const ITS_ROUTES = new Set([
+  ...['key', 'team', 'user', 'model', 'model_group', 'spend', 'global', 'budget', 'customer', 'end_user', 'tag'],
+  ...['organization', 'project', 'audit', 'cache', 'utils', 'config', 'credentials', 'guardrails', 'policies'],
+  ...['invitation', 'onboarding', 'sso', 'scim', 'login', 'ui', 'get', 'add', 'delete', 'active', 'callbacks'],
+  ...['settings', 'routes', 'router', 'fallback', 'access_group', 'provider', 'public', 'prompts', 'health'],
+  ...['realtime', 'assistants', 'threads', 'fine_tuning', 'vector_stores', 'vector_store', 'videos', 'containers'],
+  ...['ocr', 'search', 'rag', 'skills', 'agents', 'a2a', 'mcp', 'mcp-rest', 'evals', 'interactions', 'queue'],
+  ...['anthropic', 'bedrock', 'gemini', 'vertex_ai', 'vertex-ai', 'azure', 'azure_ai', 'cohere', 'mistral', 'vllm'],
+  ...['openai', 'engines', 'assemblyai', 'langfuse', 'v1beta', 'apply_guardrail', 'responses'],
+]);
+
+/** Our own refusals in LiteLLM's envelope. A provider's stay as they are, and so do those for Anthropic's clients. */
+export function restate(error: GatewayError, dialect: ClientDialect): GatewayError {
+  if (error.relayedBody !== undefined || error.restatedBody !== undefined) return error;
+  const isOwn = error.kind === 'request';
+  const status = isOwn && error.code === 'model_not_found' ? 400 : error.status;
+  if (dialect === 'messages') return status === error.status ? error : changed(error, status, undefined);
+  const usual = objectOf(parseObject(errorBody(error))?.error);
+  const type =
+    TYPES.get(error.code) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : usual.type);
+  return changed(error, status, { error: { ...usual, type, code: `${status}`, sluice_code: error.code } });
+}
+
+export function unrouted(method: string, path: string): GatewayError | undefined {
+  const [first = '', second] = path
+    .replace(/^\/v[12](?=\/)/, '')
+    .slice(1)
+    .split('/');
+  if (!ITS_ROUTES.has(first) || (first === 'responses' && second !== 'compact')) return undefined;
+  const message = `${method} ${path} is a route of LiteLLM's that Sluice does not offer. See docs/litellm.md.`;
+  return new GatewayError({ kind: 'request', status: 501, code: 'not_implemented', message, final: true });
+}
+
+function changed(error: GatewayError, status: number, body: object | undefined): GatewayError {
+  // FastAPI's own answer to an unknown route has only this field.
+  const detail = error.code === 'unknown_route' ? { detail: 'Not Found' } : {};
+  const restatedBody = body && JSON.stringify({ ...detail, ...body });
+  return new GatewayError({ ...error, message: error.message, status, restatedBody }, error.cause);
+}

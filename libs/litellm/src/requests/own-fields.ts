@@ -1,0 +1,69 @@
+import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
+import { JsonSplice, isObject, parseJson, type ClientRequest, type JsonObject } from '@sluice/dialects';
+
+const MAX_FIELD_SIZE = 64 * 1024;
+
+const CONSUMED = new Set([
+  ...['fallbacks', 'context_window_fallbacks', 'content_policy_fallbacks', 'disable_fallbacks', 'max_fallbacks'],
+  ...['mock_testing_fallbacks', 'num_retries', 'max_retries', 'timeout', 'request_timeout', 'stream_timeout'],
+  ...['metadata', 'litellm_metadata', 'tags', 'cache', 'caching', 'ttl', 'guardrails'],
+  // These ask for nothing that is not so anyway.
+  ...['litellm_call_id', 'litellm_trace_id', 'litellm_session_id', 'litellm_request_debug', 'no-log'],
+  ...['drop_params', 'allowed_openai_params', 'turn_off_message_logging'],
+]);
+
+/** LiteLLM would act on these. Passed on, they would hand a provider a credential or pretend to have worked. */
+const REFUSED =
+  /^(?:api_(?:key|base|version)|base_url|custom_llm_provider|user_config|model_list|(?:extra_)?headers|litellm_credential_name|prompt_id|mock_\w+|(?:aws|vertex|azure|langfuse|langsmith)_\w+)$/;
+
+const OWN_METADATA = ['tags', 'guardrails', 'spend_logs_metadata'];
+
+export interface OwnFields {
+  /** The body as a provider is to get it. */
+  readonly rest: ByteList;
+  readonly fields: JsonObject;
+}
+
+/** Takes the fields that are meant for LiteLLM out of a body, and puts `model` in. `undefined` if nothing changes. */
+export function takeOwnFields(
+  { body }: ClientRequest,
+  endpoint: Endpoint,
+  model: string | undefined,
+): OwnFields | undefined {
+  if (body === undefined) return undefined;
+  const { list } = body.fields;
+  const refused = list.find(({ name, type }) => type !== 'null' && !CONSUMED.has(name) && REFUSED.test(name));
+  if (refused !== undefined) {
+    const message = `Sluice does not take LiteLLM's field "${refused.name}". Providers and their credentials come only from the config.`;
+    throw invalidRequest('unsupported_request', message, refused.name);
+  }
+  const own = list.filter(({ name }) => CONSUMED.has(name));
+  if (own.length === 0 && (model ?? body.model) === body.model) return undefined;
+  const read = ({ name, valueStart, end }: (typeof list)[number]): unknown => {
+    if (end - valueStart > MAX_FIELD_SIZE)
+      throw invalidRequest('invalid_value', `"${name}" is larger than the limit of 64KiB.`, name);
+    return parseJson(body.bytes.read((bytes) => bytes.toString('utf8', valueStart, end)));
+  };
+  const fields: JsonObject = Object.fromEntries(own.map((field) => [field.name, read(field)]));
+  const store = body.fields.find('store');
+  const kept = providersMetadata(fields.metadata, endpoint, store !== undefined && read(store) === true);
+  const removed = own.filter(({ name }) => name !== 'metadata' || kept === undefined);
+  const isChanged = kept !== undefined && kept !== fields.metadata;
+  if (removed.length === 0 && !isChanged && model === undefined) return undefined;
+  const splice = new JsonSplice(body.bytes);
+  splice.remove(body.fields, removed);
+  if (isChanged) splice.set(body.fields, 'metadata', JSON.stringify(kept));
+  if (model !== undefined) splice.set(body.fields, 'model', JSON.stringify(model));
+  return { rest: splice.apply(), fields };
+}
+
+/** Responses and Messages have a `metadata` of their own, and so has a chat that is stored. */
+function providersMetadata(metadata: unknown, endpoint: Endpoint, isStored: boolean): unknown {
+  if (!isStored && endpoint !== 'responses' && endpoint !== 'messages') return undefined;
+  if (!isObject(metadata)) return metadata;
+  const theirs = Object.entries(metadata).filter(
+    ([name, value]) => !OWN_METADATA.includes(name) || typeof value === 'string',
+  );
+  if (theirs.length === Object.keys(metadata).length) return metadata;
+  return theirs.length === 0 ? undefined : Object.fromEntries(theirs);
+}

@@ -1,0 +1,116 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { header, invalidRequest, type GatewayError } from '@sluice/core';
+import { isObject, objectOf, type JsonObject } from '@sluice/dialects';
+import { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodedHeader } from '@sluice/inference';
+import type { LitellmSection } from '../catalog/section';
+
+const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
+
+/** What a request's LiteLLM headers and body fields ask for. A header beats a field. */
+export class Wishes {
+  constructor(
+    readonly fields: JsonObject,
+    private readonly headers: IncomingHttpHeaders,
+    private readonly section: LitellmSection,
+  ) {}
+
+  get retries(): number | undefined {
+    return this.number('x-litellm-num-retries', 'num_retries') ?? this.number('', 'max_retries');
+  }
+
+  get guardrails(): string[] {
+    const given = this.everywhere('guardrails').flatMap((value) => (isObject(value) ? [value] : value));
+    return given.flatMap((item): string[] => {
+      if (typeof item === 'string') return [item];
+      if (!isObject(item)) throw wrong('guardrails', 'a list of names');
+      // The older form is a mapping to true or false, and no client can switch one off.
+      return Object.keys(item).filter((name) => item[name] !== false);
+    });
+  }
+
+  get endUser(): string | undefined {
+    for (const names of [USER_HEADERS, this.section.userHeaders]) {
+      for (const name of names) {
+        const value = header(this.headers, name);
+        if (value) return decodedHeader(value).slice(0, MAX_USER_LENGTH);
+      }
+    }
+    return undefined;
+  }
+
+  /** In milliseconds, for each attempt. */
+  patience(isStream: boolean): number | undefined {
+    const seconds =
+      (isStream ? this.number('x-litellm-stream-timeout', 'stream_timeout') : undefined) ??
+      this.number('x-litellm-timeout', 'timeout') ??
+      this.number('', 'request_timeout');
+    return seconds ? Math.ceil(seconds * 1000) : undefined;
+  }
+
+  flag(name: string): boolean {
+    const value = this.fields[name] ?? false;
+    if (typeof value !== 'boolean') throw wrong(name, 'true or false');
+    return value;
+  }
+
+  tags(others: readonly string[] = []): string[] | undefined {
+    const inHeader = decodedHeader(header(this.headers, 'x-litellm-tags') ?? '').split(',');
+    const inBody = this.everywhere('tags').flat();
+    if (!inBody.every((tag) => typeof tag === 'string')) throw wrong('tags', 'a list of texts');
+    const tags = [...new Set([...others, ...[...inHeader, ...inBody].map((tag) => tag.trim())])].filter(Boolean);
+    if (tags.length > MAX_TAGS || tags.some((tag) => tag.length > MAX_TAG_LENGTH)) {
+      const message = `A request can have up to ${MAX_TAGS} tags of up to ${MAX_TAG_LENGTH} characters.`;
+      throw invalidRequest('invalid_tags', message, 'tags');
+    }
+    // The client did not mean these as tags, so a long one is cut and not refused.
+    for (const name of this.section.tagHeaders) {
+      const value = header(this.headers, name);
+      if (value) tags.push(`${name}: ${decodedHeader(value)}`.slice(0, MAX_USER_LENGTH));
+    }
+    return tags.length === 0 ? undefined : [...new Set(tags)];
+  }
+
+  /** As `Cache-Control` would say it, and the longest in milliseconds that the answer may be kept. */
+  cache(): { directives: string[]; ttl: number | undefined } {
+    const { cache = null, caching, ttl } = this.fields;
+    if (cache !== null && !isObject(cache)) throw wrong('cache', 'an object');
+    const given = objectOf(cache);
+    const age = seconds(given['s-maxage'] ?? given['s-max-age'], 'cache.s-maxage');
+    const life = seconds(given.ttl ?? ttl, 'cache.ttl');
+    // A namespace keeps answers apart, which only not caching can match.
+    const isOff = Boolean(given['no-store'] || given.namespace) || caching === false || life === 0;
+    const directives = [
+      ...(isOff ? ['no-store'] : []),
+      ...(given['no-cache'] ? ['no-cache'] : []),
+      ...(age === undefined ? [] : [`max-age=${Math.floor(age)}`]),
+    ];
+    return { directives, ttl: life ? Math.ceil(life * 1000) : undefined };
+  }
+
+  private everywhere(name: string): unknown[] {
+    const { fields } = this;
+    const inMetadata = objectOf(fields.metadata)[name];
+    const places = [
+      fields[name],
+      objectOf(fields.litellm_metadata)[name],
+      typeof inMetadata === 'string' ? null : inMetadata,
+    ];
+    return places.filter((value) => value !== undefined && value !== null);
+  }
+
+  private number(headerName: string, field: string): number | undefined {
+    const inHeader = header(this.headers, headerName);
+    return inHeader ? seconds(inHeader, headerName) : seconds(this.fields[field], field);
+  }
+}
+
+function seconds(value: unknown, name: string): number | undefined {
+  if (value === undefined || value === null) return undefined;
+  const number = typeof value === 'string' || typeof value === 'number' ? Number(value) : NaN;
+  if (!(number >= 0 && number <= 1e9)) throw wrong(name, 'a number from 0 to 1000000000');
+  return number;
+}
+
+export function wrong(name: string, expected: string): GatewayError {
+  return invalidRequest('invalid_value', `"${name}" must be ${expected}.`, name);
+}

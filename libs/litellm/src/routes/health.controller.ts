@@ -1,0 +1,58 @@
+import { Controller, Get, Header, Query, Req, ServiceUnavailableException } from '@nestjs/common';
+import { Access, type Caller } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import { Readiness } from '@sluice/health';
+import { Database, Valkey } from '@sluice/storage';
+import type { FastifyRequest } from 'fastify';
+import { LITELLM_VERSION } from '../version';
+import { ModelChecks } from './model-checks';
+
+@Controller('health')
+export class LitellmHealthController {
+  constructor(
+    private readonly readiness: Readiness,
+    private readonly database: Database,
+    private readonly valkey: Valkey,
+    private readonly config: ConfigStore,
+    private readonly checks: ModelChecks,
+  ) {}
+
+  @Get(['liveliness', 'liveness'])
+  @Access('open')
+  @Header('content-type', 'application/json')
+  alive(): string {
+    return JSON.stringify("I'm alive!");
+  }
+
+  /** As with our own probe, a store's outage is shown and does not fail it. */
+  @Get('readiness')
+  @Access('open')
+  ready(): object {
+    const isCaching = this.config.current.models.some(({ cache }) => cache !== undefined);
+    const report = {
+      db: this.database.isUp ? 'connected' : 'disconnected',
+      cache: !isCaching ? null : this.valkey.client === undefined ? 'local' : 'redis',
+      litellm_version: LITELLM_VERSION,
+      success_callbacks: [],
+    };
+    if (this.readiness.check().gateway?.status !== 'up')
+      throw new ServiceUnavailableException({ status: 'shutting_down', ...report });
+    return { status: 'healthy', ...report };
+  }
+
+  @Get('readiness/details')
+  @Access('key')
+  details(): object {
+    return { ...this.ready(), log_level: this.config.current.settings.logLevel.toUpperCase() };
+  }
+
+  @Get()
+  @Access('key')
+  models(
+    @Req() { raw, caller }: FastifyRequest & { caller: Caller },
+    @Query('model') model?: unknown,
+    @Query('model_id') id?: unknown,
+  ): Promise<object> {
+    return this.checks.run(raw, caller, model, id);
+  }
+}

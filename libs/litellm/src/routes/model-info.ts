@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import type { JsonObject } from '@sluice/dialects';
+import { mayUse } from '@sluice/inference';
+import { Router } from '@sluice/routing';
+import { Prices } from '@sluice/usage';
+import { Catalog, type Listing } from '../catalog/catalog';
+
+/** The deployments under one name that a client can use. */
+export interface NamedGroup {
+  readonly name: string;
+  readonly isAlias: boolean;
+  readonly listings: readonly Listing[];
+}
+
+const SUPPORTS = ['parallel_function_calling', 'vision', 'web_search', 'url_context', 'reasoning', 'function_calling'];
+
+/** Describes models in the shapes of `/model/info` and `/model_group/info`. */
+@Injectable()
+export class ModelInfo {
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
+    private readonly router: Router,
+    private readonly prices: Prices,
+  ) {}
+
+  /** Those that are listed, and that the caller may use. */
+  groups(caller: Caller): NamedGroup[] {
+    return this.config.current.models.flatMap((model) =>
+      [model.name, ...model.aliases]
+        .filter((name) => !model.unlisted.includes(name) && mayUse(caller, name, this.router.find(name)))
+        .map((name) => ({ name, isAlias: name !== model.name, listings: this.catalog.of(model.name) })),
+    );
+  }
+
+  deployment(name: string, listing: Listing): object {
+    return { model_name: name, litellm_params: this.params(listing), model_info: this.info(listing) };
+  }
+
+  /** Never with a credential or a header. */
+  params({ params, target, apiBase }: Listing): object {
+    return { ...params, api_base: apiBase, api_version: target.provider.apiVersion };
+  }
+
+  group({ name, listings }: NamedGroup): object {
+    const infos = listings.map((listing) => this.info(listing));
+    const numbers = (all: readonly JsonObject[], key: string): number[] =>
+      all.map((item) => item[key]).filter((value) => typeof value === 'number');
+    const largest = (key: string): number | null => numbers(infos, key).sort((a, b) => b - a)[0] ?? null;
+    const sum = (key: string): number | null => {
+      const shares = numbers(
+        listings.map(({ params }) => params),
+        key,
+      );
+      return shares.length === 0 ? null : shares.reduce((a, b) => a + b);
+    };
+    return {
+      model_group: name,
+      providers: [...new Set(listings.map(({ info }) => info.litellm_provider))],
+      max_input_tokens: largest('max_input_tokens'),
+      max_output_tokens: largest('max_output_tokens'),
+      input_cost_per_token: largest('input_cost_per_token'),
+      output_cost_per_token: largest('output_cost_per_token'),
+      mode: listings[0]?.info.mode,
+      tpm: sum('tpm'),
+      rpm: sum('rpm'),
+      ...Object.fromEntries(
+        SUPPORTS.map((what) => [`supports_${what}`, infos.some((info) => info[`supports_${what}`] === true)]),
+      ),
+    };
+  }
+
+  private info({ id, info, target, model }: Listing): JsonObject {
+    const price = this.prices.of({ config: target, model: target.model }, Date.now());
+    const each = (rate: number | undefined): number | null =>
+      rate === undefined || price?.tokenless ? null : rate / 1e12;
+    return {
+      max_input_tokens: null,
+      max_output_tokens: null,
+      access_groups: model.groups.length === 0 ? undefined : model.groups,
+      ...info,
+      id,
+      db_model: false,
+      key: target.pricedAs ?? target.model,
+      input_cost_per_token: each(price?.input),
+      output_cost_per_token: each(price?.output),
+      cache_read_input_token_cost: each(price?.cacheRead),
+      cache_creation_input_token_cost: each(price?.cacheWrite),
+    };
+  }
+}
