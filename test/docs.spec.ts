@@ -13,6 +13,7 @@ import {
   variableFor,
 } from '@sluice/config';
 import { PRESETS } from '@sluice/providers';
+import { VENDORS } from '../libs/litellm/src/config/vendors';
 import { Gateway, ROOT } from './support/gateway';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
@@ -91,4 +92,11 @@ test('.env.example works with every line uncommented', async () => {
   });
   expect(gateway.logs()).toEqual([]);
   expect(gateway.stdout).toContain('demo');
+});
+
+test("every metric and provider prefix of LiteLLM's is on its page", () => {
+  const names = [...sources.matchAll(/'(litellm_\w+_(?:metric|total|state))'/g)].map(([, name]) => name);
+  const prefixes = [...VENDORS.keys()].filter((name) => !/_(?:chat|beta|like)$|^(?:text-completion|custom)/.test(name));
+  expect(names.length).toBeGreaterThan(8);
+  expect([...names, ...prefixes].filter((name) => !read('docs/litellm.md').includes(`\`${name}\``))).toEqual([]);
 });

@@ -192,6 +192,7 @@ describe('a bad request is refused by its cause', () => {
     ['POST', '/v1/nothing', 404, /no route POST \/v1\/nothing/],
     ['POST', '/v1/v1/chat/completions', 404, /one \/v1 too many/],
     ['GET', '/v1/models/%zz', 400, /percent-encoded/],
+    ['GET', `/v1/files/${'x'.repeat(301)}`, 400, /limit of 300 characters/],
   ])('%s %s', async (method, path, status, message) => {
     const reply = gateway.send(path, method === 'POST' ? '{broken' : undefined, {
       headers: { 'content-type': 'application/json' },

@@ -3,7 +3,9 @@ import type { ConfigStore } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 import { refuseConnection, refuseRequest } from '@sluice/inference';
 import { RATE_LIMIT_HEADERS } from '@sluice/limits';
-import type { FastifyReply } from 'fastify';
+import type { FastifyError, FastifyReply } from 'fastify';
+
+const MAX_PART_LENGTH = 300;
 
 /** Browsers hide every other header from a page's scripts. */
 const EXPOSED_HEADERS = [
@@ -30,12 +32,17 @@ export function createAdapter(): FastifyAdapter {
     skipMiddie: true,
     http: { connectionsCheckingInterval: 1000 },
     // A base URL that ends in a slash is a common slip.
-    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 300 },
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: MAX_PART_LENGTH },
     // By the time that Fastify is closed, `Shutdown` has ended every request.
     forceCloseConnections: true,
     clientErrorHandler: refuseConnection,
-    frameworkErrors: (_error: Error, _request: unknown, reply: FastifyReply) =>
-      refuseRequest(reply, invalidRequest('invalid_url', 'The URL is not correctly percent-encoded.')),
+    frameworkErrors: ({ code }: FastifyError, _request: unknown, reply: FastifyReply) => {
+      const fault =
+        code === 'FST_ERR_MAX_PARAM_LENGTH'
+          ? `has a part that is over the limit of ${MAX_PART_LENGTH} characters`
+          : 'is not correctly percent-encoded';
+      refuseRequest(reply, invalidRequest('invalid_url', `The URL ${fault}.`));
+    },
   });
 }
 
