@@ -30,6 +30,8 @@ const EXPOSED_HEADERS = [
 export function createAdapter(): FastifyAdapter {
   return new FastifyAdapter({
     skipMiddie: true,
+    // No route has a schema, and Fastify would otherwise load its compilers at every start.
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     http: { connectionsCheckingInterval: 1000 },
     // A base URL that ends in a slash is a common slip.
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: MAX_PART_LENGTH },
@@ -64,4 +66,8 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
       maxAge: 7200,
     });
   }
+}
+
+function noSchemas(): never {
+  throw new Error("Routes are checked by class-validator, and not by Fastify's schemas.");
 }

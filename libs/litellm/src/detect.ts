@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+
 import { ConfigError, variable, type Environment, type OtherFormat, type Snapshot } from '@sluice/config';
 import type * as Served from './config/served';
 
@@ -17,7 +17,8 @@ export const LITELLM_FORMAT: OtherFormat = {
   translate(source, environment) {
     readSwitch(environment);
     if (!WORDS.test(source.text)) return undefined;
-    return (createRequire(__filename)('./config/served') as typeof Served).served(source, environment);
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- A reload cannot wait, and the bundler must see it.
+    return (require('./config/served') as typeof Served).served(source, environment);
   },
 };
 
