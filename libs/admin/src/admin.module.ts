@@ -31,5 +31,6 @@ import { UsageController } from './usage/usage.controller';
     OpenApiController,
   ],
   providers: [AdminBodies, GrantViews, KeyEditor, KeyReader, Teams, UsageViews],
+  exports: [KeyEditor, Teams],
 })
 export class AdminModule {}

@@ -22,6 +22,8 @@ export interface AuditNote {
 /** A transaction on keys and teams. Nothing can be saved through it without its audit entry. */
 export class Change {
   readonly time: number = Date.now();
+  /** Whom the actor says that it acts for. Nobody has checked that, so it is noted beside the actor. */
+  onBehalfOf: string | undefined = undefined;
 
   private constructor(
     readonly session: Session,
@@ -80,6 +82,7 @@ export class Change {
   /** Gives the new revision. */
   async audit(target: string, team: string | null, { action, changes }: AuditNote): Promise<number> {
     const revision = ++this.revision;
+    if (this.onBehalfOf !== undefined) changes = { ...changes, on_behalf_of: { from: null, to: this.onBehalfOf } };
     await this.session.run(sql`update sluice.revision set value = ${revision}`);
     await this.session.run(sql`insert into sluice.audit (id, time, actor, action, target, team, changes)
       values (${join([revision, this.time, this.actor, action, target, team, JSON.stringify(changes)])})`);

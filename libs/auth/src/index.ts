@@ -2,7 +2,7 @@ export { ACCESS, Access, type AccessLevel, type AuthenticatedRequest } from './a
 export { AuthModule } from './auth.module';
 export { Authenticator } from './authenticator';
 export { Caller, forbidden } from './caller';
-export type { AuditRow, Change } from './change';
+export { Change, type AuditRow } from './change';
 export { Directory } from './directory';
 export { KeyMatcher } from './key-matcher';
 export { MasterKey } from './master-key';

@@ -1,3 +1,4 @@
+export { carrySpend, spendToCarry } from './budgets/carried-spend';
 export { Spending } from './budgets/spending';
 export type { LedgerEntry } from './ledger/entry';
 export { Ledger, type LedgerState } from './ledger/ledger';
@@ -6,7 +7,7 @@ export { Retention } from './ledger/retention';
 export type { Sums } from './ledger/rollups';
 export type { LedgerRow } from './ledger/row';
 export { Prices, type PricedTarget } from './prices';
-export { Reports, type UsageReport } from './reports/reports';
+export { Reports, type RequestFilter, type UsageReport } from './reports/reports';
 export { GROUPINGS, type Grouping } from './reports/usage-query';
 export { UsageModule } from './usage.module';
 export { Outbox } from './webhooks/outbox';

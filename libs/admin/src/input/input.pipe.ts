@@ -24,7 +24,7 @@ export class InputPipe implements PipeTransform {
   }
 }
 
-function parseBody(bytes: Buffer | undefined): Record<string, unknown> {
+export function parseBody(bytes: Buffer | undefined): Record<string, unknown> {
   const text = bytes === undefined ? '' : decodeText(bytes);
   if (text === undefined) throw invalidRequest('invalid_json', 'The request body is not valid UTF-8.');
   let parsed: unknown;

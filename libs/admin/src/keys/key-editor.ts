@@ -13,6 +13,7 @@ import { ConfigStore } from '@sluice/config';
 import { invalidRequest, parseDuration, parseMoment } from '@sluice/core';
 import { checkGuardrails, checkRawProviders } from '../grants/check-names';
 import { edit, type Edited } from '../grants/edit';
+import type { Extension, KeyExtension } from '../grants/extension';
 import { isoTime } from '../grants/grant-views';
 import { maySee, teamFor } from '../input/who';
 import { conflict, declaredInConfig, keyNotFound } from '../refusals';
@@ -30,13 +31,14 @@ export class KeyEditor {
     private readonly reader: KeyReader,
   ) {}
 
-  async create(caller: Caller, input: NewKey): Promise<KeyWithSecret> {
-    const { key, ...secret } = newSecret();
+  async create(caller: Caller, input: NewKey, extension: KeyExtension = {}): Promise<KeyWithSecret> {
+    const { key, ...secret } = newSecret(extension.secret);
     const row = await this.registry.change(caller.keyId, async (change) => {
-      const given = { ...input, team: teamFor(caller, input.team ?? undefined) };
+      const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
+      const asked = { ...input, ...(await extension.prepare?.(change, id, undefined)) };
+      const given = { ...asked, team: teamFor(caller, asked.team ?? undefined) };
       const { after, changes } = await this.edited(change, caller, {}, given);
       const { team = null, ...settings } = after;
-      const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
       const rest = { previous_hash: null, previous_until: null, created_at: change.time, revoked_at: null };
       return change.saveKey(
         { id, team, settings: JSON.stringify(settings), ...secret, ...rest },
@@ -46,11 +48,12 @@ export class KeyEditor {
     return { key, ...(await this.reader.view(row)) };
   }
 
-  async update(caller: Caller, id: string, input: KeyChange): Promise<KeyView> {
+  async update(caller: Caller, id: string, input: KeyChange, extension: Extension<KeyRow> = {}): Promise<KeyView> {
     const row = await this.changing(caller, id, async (change, before) => {
       checkNotRevoked(before);
+      const given = { ...input, ...(await extension.prepare?.(change, id, before)) };
       const fields = { ...keySettings(before), team: before.team ?? undefined };
-      const { after, changes } = await this.edited(change, caller, fields, input);
+      const { after, changes } = await this.edited(change, caller, fields, given);
       const { team = null, ...settings } = after;
       if (Object.keys(changes).length === 0) return before;
       return change.saveKey({ ...before, team, settings: JSON.stringify(settings) }, { action: 'key.update', changes });
@@ -59,10 +62,16 @@ export class KeyEditor {
   }
 
   /** The id stays, and with it the key's spend and its counts. */
-  async rotate(caller: Caller, id: string, { grace = '' }: Rotation): Promise<KeyWithSecret> {
-    const { key, ...secret } = newSecret();
-    const row = await this.changing(caller, id, (change, before) => {
+  async rotate(
+    caller: Caller,
+    id: string,
+    { grace = '' }: Rotation,
+    extension: KeyExtension = {},
+  ): Promise<KeyWithSecret> {
+    const { key, ...secret } = newSecret(extension.secret);
+    const row = await this.changing(caller, id, async (change, before) => {
       checkNotRevoked(before);
+      await extension.prepare?.(change, id, before);
       const previous = { previous_hash: before.hash, previous_until: change.time + (parseDuration(grace) ?? 0) };
       const { changes } = edit(
         { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
@@ -73,9 +82,10 @@ export class KeyEditor {
     return { key, ...(await this.reader.view(row)) };
   }
 
-  async revoke(caller: Caller, id: string): Promise<KeyView> {
+  async revoke(caller: Caller, id: string, extension: Extension<KeyRow> = {}): Promise<KeyView> {
     const row = await this.changing(caller, id, async (change, before) => {
       if (before.revoked_at !== null) return before;
+      await extension.prepare?.(change, id, before);
       const { changes } = edit({}, { revoked_at: isoTime(change.time) });
       return change.saveKey({ ...before, revoked_at: change.time }, { action: 'key.revoke', changes });
     });
@@ -136,7 +146,6 @@ function checkNotRevoked({ id, revoked_at }: KeyRow): void {
   if (revoked_at !== null) throw conflict('key_revoked', `The key "${id}" has been revoked, which cannot be undone.`);
 }
 
-function newSecret(): { key: string; hash: string; hint: string } {
-  const key = `sk-sluice-${randomBytes(24).toString('hex')}`;
+function newSecret(key = `sk-sluice-${randomBytes(24).toString('hex')}`): { key: string; hash: string; hint: string } {
   return { key, hash: hash('sha256', key), hint: key.slice(-4) };
 }

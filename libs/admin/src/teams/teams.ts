@@ -12,6 +12,7 @@ import { ConfigStore, type TeamConfig } from '@sluice/config';
 import { accountOf } from '@sluice/core';
 import { checkGuardrails } from '../grants/check-names';
 import { edit } from '../grants/edit';
+import type { Extension } from '../grants/extension';
 import { GrantViews, isoTime, type Shown } from '../grants/grant-views';
 import { maySee } from '../input/who';
 import { Paging } from '../paging';
@@ -20,7 +21,7 @@ import { conflict, declaredInConfig, notFound } from '../refusals';
 import type { NewTeam, TeamChange, TeamPage, TeamView } from './team.dto';
 
 /** Every replica holds all of them in memory. */
-const MAX_TEAMS = 10_000;
+export const MAX_TEAMS = 10_000;
 
 type Listed = Shown & { readonly grant: TeamConfig };
 
@@ -46,31 +47,34 @@ export class Teams {
     return team;
   }
 
-  create(caller: Caller, { name, ...input }: NewTeam): Promise<TeamView> {
+  create(caller: Caller, { name, ...input }: NewTeam, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
       if ((await change.countTeams()) >= MAX_TEAMS)
         throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
-      const { after, changes } = edit<TeamSettings>({}, input);
+      const given = { ...input, ...(await extension.prepare?.(change, name, undefined)) };
+      const { after, changes } = edit<TeamSettings>({}, given);
       const row = { name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
       return change.saveTeam(row, { action: 'team.create', changes });
     });
   }
 
-  update(caller: Caller, name: string, input: TeamChange): Promise<TeamView> {
+  update(caller: Caller, name: string, input: TeamChange, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
-      const { after, changes } = edit(teamSettings(before), input);
+      const given = { ...input, ...(await extension.prepare?.(change, name, before)) };
+      const { after, changes } = edit(teamSettings(before), given);
       if (Object.keys(changes).length === 0) return before;
       return change.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
     });
   }
 
-  delete(caller: Caller, name: string): Promise<TeamView> {
+  delete(caller: Caller, name: string, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
+      await extension.prepare?.(change, name, before);
       const keys = await change.countKeys(name);
       if (keys > 0)
         throw conflict(

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { firstRequestIdAt, invalidRequest } from '@sluice/core';
-import { Database, Sql, allOf, equals, sql } from '@sluice/storage';
+import { DAY_MS, firstRequestIdAt, invalidRequest } from '@sluice/core';
+import { Database, Sql, allOf, equals, join, sql } from '@sluice/storage';
 import { toEntry, type LedgerEntry } from '../ledger/entry';
 import { Ledger } from '../ledger/ledger';
 import { Retention } from '../ledger/retention';
-import type { Sums } from '../ledger/rollups';
+import { MODEL_OF_ROW, SUMS, SUM_NAMES, type Sums } from '../ledger/rollups';
 import type { LedgerRow } from '../ledger/row';
 import { FOR_EVER, detailFrom, eachTag, usageQuery, type UsageFilter, type UsagePage } from './usage-query';
 
@@ -14,7 +14,11 @@ export interface UsageReport {
   readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: Sums }[];
 }
 
+/** One end user's day with one key and model. */
+export type EndUserSums = Sums & Record<'end_user' | 'team' | 'key_id' | 'model', string> & { readonly day: number };
+
 const EXACT = [
+  'id',
   'team',
   'key_id',
   'model',
@@ -30,6 +34,11 @@ export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], st
   readonly from: number | undefined;
   readonly to: number | undefined;
   readonly tag?: string;
+  /** Any of these keys. */
+  readonly keyIds?: readonly string[];
+  readonly hasFailed?: boolean;
+  /** How many to leave out at the start. */
+  readonly offset?: number;
   /** The id of the last request of the page before. */
   readonly after: string | undefined;
   readonly limit: number;
@@ -62,24 +71,51 @@ export class Reports {
 
   /** Newest first. */
   async requests(filter: RequestFilter): Promise<LedgerEntry[]> {
-    const { from, to, tag, after, limit } = filter;
-    const tags = new Sql(eachTag(this.database.kind));
-    const where = allOf(
-      ...EXACT.map((column) => equals(column, filter[column])),
-      from !== undefined && sql`id >= ${firstRequestIdAt(from)}`,
-      to !== undefined && sql`id < ${firstRequestIdAt(to)}`,
-      after !== undefined && sql`id < ${after}`,
-      tag !== undefined && sql`exists (select 1 from ${tags} where t.value = ${tag})`,
-    );
+    const { limit, offset = 0 } = filter;
     await this.ledger.catchUp();
-    const query = sql`select * from sluice.requests as r where ${where} order by id desc limit ${limit}`;
+    const query = sql`select * from sluice.requests as r where ${this.where(filter)}
+      order by id desc limit ${limit} offset ${offset}`;
     return (await this.database.report((session) => session.rows<LedgerRow>(query))).map(toEntry);
+  }
+
+  async countRequests(filter: RequestFilter): Promise<number> {
+    await this.ledger.catchUp();
+    const query = sql`select count(*) as count from sluice.requests as r where ${this.where(filter)}`;
+    return (await this.database.report((session) => session.rows<{ count: number }>(query)))[0]?.count ?? 0;
+  }
+
+  /** No daily sums are kept by end user, so this reads the requests themselves. */
+  async byEndUser(filter: RequestFilter): Promise<EndUserSums[]> {
+    if ((filter.from ?? 0) < this.retention.horizon) {
+      const message = `End users are known only since ${new Date(this.retention.horizon).toISOString()}.`;
+      throw invalidRequest('beyond_retention', message);
+    }
+    await this.ledger.catchUp();
+    const columns = new Sql(`time - time % ${DAY_MS} as day, end_user, coalesce(team, '') as team, key_id,
+      ${MODEL_OF_ROW} as model, ${SUM_NAMES.map((name) => `sum(${SUMS[name]}) as ${name}`).join(', ')}`);
+    const query = sql`select ${columns} from sluice.requests as r where end_user is not null and ${this.where(filter)}
+      group by 1, 2, 3, 4, 5 limit ${filter.limit}`;
+    return this.database.report((session) => session.rows(query));
   }
 
   async request(id: string): Promise<LedgerEntry | undefined> {
     await this.ledger.catchUp();
     const [row] = await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`);
     return row && toEntry(row);
+  }
+
+  private where(filter: RequestFilter): Sql {
+    const { from, to, tag, after, keyIds, hasFailed } = filter;
+    const tags = new Sql(eachTag(this.database.kind));
+    return allOf(
+      ...EXACT.map((column) => equals(column, filter[column])),
+      from !== undefined && sql`id >= ${firstRequestIdAt(from)}`,
+      to !== undefined && sql`id < ${firstRequestIdAt(to)}`,
+      after !== undefined && sql`id < ${after}`,
+      tag !== undefined && sql`exists (select 1 from ${tags} where t.value = ${tag})`,
+      keyIds && (keyIds.length === 0 ? sql`false` : sql`key_id in (${join(keyIds)})`),
+      hasFailed !== undefined && (hasFailed ? sql`outcome = 'error'` : sql`outcome <> 'error'`),
+    );
   }
 
   /** An answer from pruned rows would be too low, and look right. */
