@@ -1,0 +1,50 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { parseBody } from '@sluice/admin';
+import type { AuthenticatedRequest, Caller, Change } from '@sluice/auth';
+import { header, invalidRequest } from '@sluice/core';
+import { Fields } from '../accounts/fields';
+
+/** The caller that the guard let in, and whom it says that it acts for. */
+export interface Actor {
+  readonly caller: Caller;
+  readonly changedBy: string | undefined;
+}
+
+export const Acting = createParamDecorator((_data: unknown, context: ExecutionContext): Actor => {
+  const { caller, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
+  const claimed = header(headers, 'litellm-changed-by');
+  return { caller: caller as Caller, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
+});
+
+/** The body of a POST, or else the query. */
+export const Given = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
+  const { method, body, query } = context.switchToHttp().getRequest<AuthenticatedRequest>();
+  return new Fields(method === 'POST' ? parseBody(body as Buffer | undefined) : { ...(query as object) }, refuse);
+});
+
+export function refuse(name: string, problem: string): never {
+  const param = withoutKeys(name).slice(0, 64);
+  throw invalidRequest('invalid_value', `"${param}" ${withoutKeys(problem)}.`, param);
+}
+
+export function required(fields: Fields, name: string): string {
+  return fields.text(name) ?? refuse(name, 'is required');
+}
+
+/** An extension of a change that names the claimed person in its audit entry, and does `work` in its transaction. */
+export function actingAs<Row>(
+  { changedBy }: Actor,
+  work: (change: Change, id: string, before: Row | undefined) => object | Promise<object> = () => ({}),
+): { prepare(change: Change, id: string, before: Row | undefined): Promise<object> } {
+  return {
+    async prepare(change, id, before) {
+      change.onBehalfOf = changedBy;
+      return work(change, id, before);
+    },
+  };
+}
+
+/** For text that is logged, in case a key was put in the wrong place. */
+export function withoutKeys(text: string): string {
+  return text.replace(/\bsk-[^\s"]+/g, 'sk-...');
+}

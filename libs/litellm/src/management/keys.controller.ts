@@ -1,0 +1,138 @@
+import { Controller, Get, Header, HttpCode, Param, Post } from '@nestjs/common';
+import { conflict } from '@sluice/admin';
+import { Access, forbidden } from '@sluice/auth';
+import { Fields } from '../accounts/fields';
+import { teamName } from '../accounts/names';
+import { Acting, Given, refuse, required, type Actor } from './given';
+import { KeyChanges } from './key-changes';
+import { KeyFinder, keyNotFound, type Key } from './key-finder';
+import { countPages, cut, readPage } from './pages';
+import { Views } from './views';
+
+@Controller('key')
+export class KeysController {
+  constructor(
+    private readonly finder: KeyFinder,
+    private readonly changes: KeyChanges,
+    private readonly views: Views,
+  ) {}
+
+  @Post('generate')
+  @Access('team_admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  generate(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    return this.changes.generate(actor, body);
+  }
+
+  @Post('service-account/generate')
+  @Access('team_admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  generateForService(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    required(body, 'team_id');
+    if (body.text('user_id')) refuse('user_id', 'cannot be given, since a service account belongs to no user');
+    return this.changes.generate(actor, body);
+  }
+
+  @Post('update')
+  @Access('team_admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  async update(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    return { key: body.raw('key'), ...(await this.changes.update(actor, await this.named(actor, body), body)) };
+  }
+
+  @Post(['regenerate', ':key/regenerate'])
+  @Access('team_admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  async regenerate(@Acting() actor: Actor, @Given() body: Fields, @Param('key') inPath?: string): Promise<object> {
+    const key = await this.finder.one(actor.caller, body.text('key') ?? inPath ?? required(body, 'key'), 'key');
+    return this.changes.regenerate(actor, key, body);
+  }
+
+  @Post('block')
+  @Access('team_admin')
+  @HttpCode(200)
+  async block(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    return this.changes.block(actor, await this.named(actor, body), true);
+  }
+
+  @Post('unblock')
+  @Access('team_admin')
+  @HttpCode(200)
+  async unblock(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    return this.changes.block(actor, await this.named(actor, body), false);
+  }
+
+  @Post('delete')
+  @Access('team_admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  async delete(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    const [keys, aliases] = [body.texts('keys') ?? [], body.texts('key_aliases') ?? []];
+    body.refuseUnread();
+    if (keys.length + aliases.length === 0) refuse('keys', 'or "key_aliases" is required');
+    const ids = new Set<string>();
+    for (const [i, key] of keys.entries()) ids.add((await this.finder.one(actor.caller, key, `keys[${i}]`)).id);
+    for (const [i, alias] of aliases.entries()) {
+      const [id, other] = await this.finder.ids(actor.caller, { alias });
+      if (id === undefined) throw keyNotFound(`key_aliases[${i}]`);
+      if (other !== undefined)
+        throw conflict('ambiguous_alias', `Several keys have the alias in "key_aliases[${i}]". Name them in "keys".`);
+      ids.add(id);
+    }
+    await this.changes.revoke(actor, [...ids]);
+    return { deleted_keys: [...keys, ...aliases] };
+  }
+
+  @Get('info')
+  @Access('key')
+  @Header('cache-control', 'no-store')
+  async info(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+    const asked = query.text('key');
+    query.refuseUnread();
+    const [key] = asked ? [await this.finder.find(caller, asked)] : await this.finder.byIds([caller.keyId]);
+    if (asked && caller.role === undefined && key?.id !== caller.keyId)
+      throw forbidden('role_required', 'A key with no role can read only itself.', 'key');
+    if (key === undefined || key.isRevoked) throw keyNotFound('key');
+    const { token, ...info } = await this.views.key(key);
+    return { key: asked ?? token, info };
+  }
+
+  @Get('list')
+  @Access('viewer')
+  async list(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+    const page = readPage(query, 'size', 10);
+    const [teamId, reference, isFull] = [
+      query.text('team_id'),
+      query.text('key_hash'),
+      query.flag('return_full_object'),
+    ];
+    const filter = {
+      team: teamId ? teamName(teamId) : undefined,
+      alias: query.text('key_alias'),
+      user_id: query.text('user_id'),
+      organization_id: query.text('organization_id'),
+    };
+    query.choice('sort_by', ['created_at']);
+    const order = query.choice('sort_order', ['asc', 'desc']);
+    // A caller is shown all that its role lets it see.
+    query.ignore('include_team_keys', 'include_created_by_keys');
+    query.refuseUnread();
+    const only = reference ? await this.finder.find(caller, reference) : undefined;
+    const ids = (await this.finder.ids(caller, filter)).filter((id) => !reference || id === only?.id);
+    const keys = await this.finder.byIds(cut(order === 'asc' ? ids : ids.reverse(), page));
+    return {
+      keys: isFull ? await this.views.keys(keys) : keys.map(({ token }) => token),
+      total_count: ids.length,
+      current_page: page.page,
+      total_pages: countPages(ids.length, page),
+    };
+  }
+
+  private named({ caller }: Actor, body: Fields): Promise<Key> {
+    return this.finder.one(caller, required(body, 'key'), 'key');
+  }
+}

@@ -1,0 +1,21 @@
+import type { Fields } from '../accounts/fields';
+
+export interface Page {
+  /** From 1. */
+  readonly page: number;
+  readonly size: number;
+  readonly offset: number;
+}
+
+export function readPage(fields: Fields, sizeName: string, usualSize: number): Page {
+  const [page, size] = [fields.count('page', 1_000_000) ?? 1, fields.count(sizeName, 1000) ?? usualSize];
+  return { page, size, offset: (page - 1) * size };
+}
+
+export function cut<T>(items: readonly T[], { offset, size }: Page): T[] {
+  return items.slice(offset, offset + size);
+}
+
+export function countPages(total: number, { size }: Page): number {
+  return Math.ceil(total / size);
+}

@@ -1,0 +1,145 @@
+import { Injectable } from '@nestjs/common';
+import { teamFor } from '@sluice/admin';
+import type { Caller } from '@sluice/auth';
+import type { Fields } from '../../accounts/fields';
+import { teamName } from '../../accounts/names';
+import { refuse } from '../given';
+import { KeyFinder } from '../key-finder';
+import { countPages, cut, readPage } from '../pages';
+import { aliasOf } from '../views';
+import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
+import { dateOf, readSpan } from './span';
+
+interface Entity {
+  /** The parameters that name those to keep, and those to leave out. */
+  readonly only: string;
+  readonly except?: string;
+  readonly by?: 'tag' | 'end_user';
+  readonly pageSize: number;
+  readonly of: (row: DailySum) => string | undefined;
+}
+
+const ENTITIES = {
+  user: { only: 'user_id', pageSize: 50, of: ({ key }) => key?.settings.litellm?.user_id },
+  team: { only: 'team_ids', except: 'exclude_team_ids', pageSize: 10, of: ({ team }) => team?.team_id },
+  tag: { only: 'tags', by: 'tag', pageSize: 10, of: ({ label }) => label },
+  customer: {
+    only: 'end_user_ids',
+    except: 'exclude_end_user_ids',
+    by: 'end_user',
+    pageSize: 10,
+    of: ({ label }) => label,
+  },
+} satisfies Record<string, Entity>;
+
+@Injectable()
+export class DailyActivity {
+  constructor(
+    private readonly sums: DailySums,
+    private readonly keys: KeyFinder,
+  ) {}
+
+  /** A page is a number of whole days, the latest first, and the totals are those of the page. */
+  async report(caller: Caller, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
+    const entity: Entity = ENTITIES[kind];
+    const span = readSpan(query, false) ?? refuse('start_date', 'is required');
+    const page = readPage(query, 'page_size', entity.pageSize);
+    const [model, reference] = [query.text('model') ?? undefined, query.text('api_key')];
+    const only = kind === 'user' ? [query.text(entity.only) ?? []].flat() : readList(query, entity.only);
+    const except = entity.except === undefined ? [] : readList(query, entity.except);
+    query.ignore('timezone');
+    query.refuseUnread();
+    const asked = kind === 'team' ? only.map((id) => teamFor(caller, teamName(id))) : [];
+    const team = asked.length === 1 ? asked[0] : caller.confinedTo;
+    const key = reference ? await this.keys.find(caller, reference) : undefined;
+    const found = reference && !key ? [] : await this.sums.read({ ...span, team, model, key_id: key?.id }, entity.by);
+    const rows = found.filter((row) => {
+      const name = entity.of(row) ?? '';
+      return (only.length === 0 || only.includes(name)) && !except.includes(name);
+    });
+    const days = groupBy(rows, ({ day }) => day).sort(([a], [b]) => b - a);
+    const shown = cut(days, page);
+    const totals = Object.entries(metrics(shown.flatMap(([, ofDay]) => ofDay)));
+    const total_pages = countPages(days.length, page);
+    return {
+      results: shown.map(([day, ofDay]) => ({
+        date: dateOf(day),
+        metrics: metrics(ofDay),
+        breakdown: breakdown(ofDay, entity),
+      })),
+      metadata: {
+        ...Object.fromEntries(totals.map(([name, value]) => [name.replace(/^(?:total_)?/, 'total_'), value])),
+        page: page.page,
+        total_pages,
+        has_more: page.page < total_pages,
+      },
+    };
+  }
+}
+
+function readList(query: Fields, name: string): string[] {
+  const value = query.raw(name) ?? '';
+  if (typeof value !== 'string') refuse(name, 'is given twice');
+  return value.split(',').filter((item) => item !== '');
+}
+
+function metrics(rows: readonly DailySum[]): Record<string, number> {
+  const [input, output] = [sumOf(rows, 'input_tokens'), sumOf(rows, 'output_tokens')];
+  const [requests, errors] = [sumOf(rows, 'requests'), sumOf(rows, 'errors')];
+  return {
+    spend: sumOf(rows, 'cost') / 1e9,
+    prompt_tokens: input,
+    completion_tokens: output,
+    cache_read_input_tokens: sumOf(rows, 'cache_read_tokens'),
+    cache_creation_input_tokens: sumOf(rows, 'cache_write_tokens'),
+    total_tokens: input + output,
+    successful_requests: requests - errors,
+    failed_requests: errors,
+    api_requests: requests,
+  };
+}
+
+function breakdown(rows: readonly DailySum[], entity: Entity): object {
+  const models = split(
+    rows,
+    ({ model }) => model,
+    (part) => ({ metadata: {}, api_key_breakdown: byKey(part) }),
+  );
+  const entities = split(
+    rows,
+    (row) => entity.of(row) ?? 'Unassigned',
+    (part) => ({
+      metadata: entity === ENTITIES.team ? { team_alias: part[0]?.team?.team_alias ?? null } : {},
+      api_key_breakdown: byKey(part),
+    }),
+  );
+  return {
+    models,
+    model_groups: models,
+    api_keys: byKey(rows),
+    entities,
+    providers: {},
+    endpoints: {},
+    mcp_servers: {},
+  };
+}
+
+function byKey(rows: readonly DailySum[]): object {
+  return split(
+    rows,
+    ({ token }) => token,
+    ([row]) => ({
+      metadata: { key_alias: aliasOf(row?.key), team_id: row?.team?.team_id ?? null },
+    }),
+  );
+}
+
+function split(
+  rows: readonly DailySum[],
+  nameOf: (row: DailySum) => string,
+  more: (part: DailySum[]) => object,
+): object {
+  return Object.fromEntries(
+    groupBy(rows, nameOf).map(([name, part]) => [name, { metrics: metrics(part), ...more(part) }]),
+  );
+}

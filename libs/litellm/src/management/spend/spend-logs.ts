@@ -1,0 +1,122 @@
+import { Injectable } from '@nestjs/common';
+import { teamFor } from '@sluice/admin';
+import type { Caller } from '@sluice/auth';
+import { DAY_MS, invalidRequest } from '@sluice/core';
+import { Reports, type RequestFilter } from '@sluice/usage';
+import type { Fields } from '../../accounts/fields';
+import { teamName } from '../../accounts/names';
+import { refuse } from '../given';
+import { KeyFinder } from '../key-finder';
+import { countPages, readPage } from '../pages';
+import { TeamFinder } from '../team-finder';
+import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
+import { dateOf, readSpan, type Span } from './span';
+import { toSpendRow } from './spend-row';
+
+const MAX_UNPAGED = 10_000;
+const MAX_KEYS = 10_000;
+
+@Injectable()
+export class SpendLogs {
+  constructor(
+    private readonly reports: Reports,
+    private readonly sums: DailySums,
+    private readonly keys: KeyFinder,
+    private readonly teams: TeamFinder,
+  ) {}
+
+  /** All of them or a refusal, since a list that is cut short looks whole. With dates it is a total for each day. */
+  async unpaged(caller: Caller, query: Fields): Promise<object[]> {
+    const [span, summarize] = [readSpan(query, false), query.flag('summarize') ?? true];
+    const filter = await this.filter(caller, query, span);
+    query.refuseUnread();
+    if (span !== undefined && summarize) {
+      if (filter.id !== undefined) refuse('request_id', 'needs summarize=false when there are dates');
+      return this.byDay(span, caller.confinedTo, filter.keyIds);
+    }
+    if ((await this.reports.countRequests(filter)) > MAX_UNPAGED)
+      throw invalidRequest(
+        'report_too_large',
+        `There are more than the limit of ${MAX_UNPAGED} rows. Use /spend/logs/v2.`,
+      );
+    return this.rows(filter);
+  }
+
+  async paged(caller: Caller, query: Fields): Promise<object> {
+    const page = readPage(query, 'page_size', 50);
+    const [teamId, status] = [query.text('team_id'), query.choice('status_filter', ['success', 'failure'])];
+    const filter: RequestFilter = {
+      ...(await this.filter(caller, query, readSpan(query, true), query.text('key_alias'))),
+      team: teamFor(caller, teamId ? teamName(teamId) : undefined),
+      model: query.text('model') ?? undefined,
+      end_user: query.text('end_user') ?? undefined,
+      status: query.count('error_code', 599) ?? undefined,
+      hasFailed: status ? status === 'failure' : undefined,
+      offset: page.offset,
+      limit: page.size,
+    };
+    query.choice('sort_by', ['startTime']);
+    query.choice('sort_order', ['desc']);
+    query.refuseUnread();
+    const [data, total] = [await this.rows(filter), await this.reports.countRequests(filter)];
+    return { data, total, page: page.page, page_size: page.size, total_pages: countPages(total, page) };
+  }
+
+  private async filter(
+    caller: Caller,
+    query: Fields,
+    span: Span | undefined,
+    alias?: string | null,
+  ): Promise<RequestFilter> {
+    const [reference, user_id] = [query.text('api_key'), query.text('user_id')];
+    let keyIds = (user_id ?? alias) ? await this.keys.ids(caller, { user_id, alias, withRevoked: true }) : undefined;
+    if (reference) {
+      const key = await this.keys.find(caller, reference);
+      keyIds = key !== undefined && (keyIds?.includes(key.id) ?? true) ? [key.id] : [];
+    }
+    if (keyIds !== undefined && keyIds.length > MAX_KEYS)
+      refuse(user_id ? 'user_id' : 'key_alias', `matches more than the limit of ${MAX_KEYS} keys`);
+    const id = query.text('request_id') ?? undefined;
+    return {
+      from: span?.from,
+      to: span?.to,
+      team: caller.confinedTo,
+      id,
+      keyIds,
+      after: undefined,
+      limit: MAX_UNPAGED,
+    };
+  }
+
+  private async rows(filter: RequestFilter): Promise<object[]> {
+    const entries = await this.reports.requests(filter);
+    const keys = await this.keys.byIds([...new Set(entries.map(({ key_id }) => key_id))]);
+    const byId = new Map(keys.map((key) => [key.id, key]));
+    const teamOf = await this.teams.labels(entries.map(({ team }) => team));
+    return entries.map((entry) => toSpendRow(entry, byId.get(entry.key_id), teamOf(entry.team)));
+  }
+
+  /** From the first day with a request to the last that was asked for. Each key's spend stands under its hash. */
+  private async byDay(span: Span, team: string | undefined, keyIds: readonly string[] | undefined): Promise<object[]> {
+    const wanted = keyIds && new Set(keyIds);
+    const all = await this.sums.read({ ...span, team, key_id: keyIds?.length === 1 ? keyIds[0] : undefined });
+    const rows = all.filter(({ key }) => wanted?.has(key?.id ?? '') ?? true);
+    const days = new Map(groupBy(rows, ({ day }) => day));
+    const totals: object[] = [];
+    for (let day = Math.min(...days.keys()); day < span.to; day += DAY_MS) {
+      const ofDay = days.get(day) ?? [];
+      totals.push({
+        ...spendBy(ofDay, ({ token }) => token),
+        startTime: dateOf(day),
+        spend: sumOf(ofDay, 'cost') / 1e9,
+        users: spendBy(ofDay, ({ key }) => key?.settings.litellm?.user_id ?? ''),
+        models: spendBy(ofDay, ({ model }) => model),
+      });
+    }
+    return totals;
+  }
+}
+
+function spendBy(rows: readonly DailySum[], nameOf: (row: DailySum) => string): Record<string, number> {
+  return Object.fromEntries(groupBy(rows, nameOf).map(([name, part]) => [name, sumOf(part, 'cost') / 1e9]));
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Teams } from '@sluice/admin';
+import { teamSettings, type TeamRow } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import type { Fields } from '../accounts/fields';
+import { teamName } from '../accounts/names';
+import { actingAs, type Actor } from './given';
+import { checkSpendStays, grantInput } from './grant-input';
+import { KeyChanges } from './key-changes';
+import { KeyFinder } from './key-finder';
+import { Members, joined } from './members';
+import { TeamFinder, type Team } from './team-finder';
+import { Views } from './views';
+
+const UNENFORCED = ['team_member_budget', 'team_member_rpm_limit', 'team_member_tpm_limit', 'team_member_key_duration'];
+
+@Injectable()
+export class TeamChanges {
+  constructor(
+    private readonly teams: Teams,
+    private readonly finder: TeamFinder,
+    private readonly members: Members,
+    private readonly keys: KeyFinder,
+    private readonly keyChanges: KeyChanges,
+    private readonly views: Views,
+    private readonly config: ConfigStore,
+  ) {}
+
+  /** Gives its id. */
+  async create(actor: Actor, fields: Fields): Promise<string> {
+    const team_id = fields.text('team_id') ?? randomUUID();
+    const members = joined([], await this.members.read(actor.caller, fields, 'members_with_roles'));
+    fields.refuseAny(UNENFORCED);
+    checkSpendStays(fields, 0);
+    const facts = { team_id, team_alias: fields.text('team_alias'), members };
+    const input = grantInput(fields, 'team', {}, this.config.current, facts);
+    await this.teams.create(
+      actor.caller,
+      { name: teamName(team_id) },
+      actingAs(actor, () => input),
+    );
+    return team_id;
+  }
+
+  async update(actor: Actor, team: Team, fields: Fields): Promise<void> {
+    fields.refuseAny(UNENFORCED);
+    const shown = await this.views.team(team);
+    checkSpendStays(fields, shown.spend);
+    for (const name of ['members_with_roles', 'organization_id'])
+      if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
+        fields.refuse(name, 'cannot be changed by this route');
+    const extension = actingAs<TeamRow>(actor, (_change, _name, row) =>
+      grantInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
+        team_alias: fields.text('team_alias'),
+      }),
+    );
+    await this.teams.update(actor.caller, team.name, {}, extension);
+  }
+
+  async block(actor: Actor, { name }: Team, blocked: boolean): Promise<void> {
+    await this.teams.update(actor.caller, name, { blocked }, actingAs(actor));
+  }
+
+  /** As in LiteLLM, their keys go with them. If one of the teams cannot be deleted, nothing is. */
+  async delete(actor: Actor, teamIds: readonly string[]): Promise<void> {
+    const names = new Set<string>();
+    for (const id of teamIds) names.add((await this.finder.one(actor.caller, id)).name);
+    for (const name of names) await this.teams.update(actor.caller, name, {});
+    for (const name of names) {
+      await this.keyChanges.revoke(actor, await this.keys.ids(actor.caller, { team: name }));
+      await this.teams.delete(actor.caller, name, actingAs(actor));
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { MAX_TEAMS, maySee, notFound } from '@sluice/admin';
+import { Registry, teamSettings, type Caller, type TeamRow } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import { Database, join, sql } from '@sluice/storage';
+import type { Settings } from '../accounts/facts';
+import { isUserTeam, teamName } from '../accounts/names';
+import { settingsOf } from './declared';
+import { withoutKeys } from './given';
+
+/** A Sluice team, which to LiteLLM is a team or a user. */
+export interface Team {
+  readonly name: string;
+  readonly settings: Settings;
+  /** Absent for one from the config. */
+  readonly createdAt: number | undefined;
+}
+
+/** How LiteLLM names a team. */
+export interface TeamLabel {
+  readonly team_id: string;
+  readonly team_alias: string | null;
+}
+
+@Injectable()
+export class TeamFinder {
+  constructor(
+    private readonly registry: Registry,
+    private readonly database: Database,
+    private readonly config: ConfigStore,
+  ) {}
+
+  /** Those that the caller may see, users' included, by name. One in the config hides a stored one. */
+  async visible(caller: Caller, only?: string): Promise<Team[]> {
+    const name = only ?? caller.confinedTo;
+    if (!maySee(caller, name)) return [];
+    const stored = (await this.registry.teams({ name, after: undefined, limit: MAX_TEAMS })).map(fromRow);
+    const declared = this.config.current.access.teams
+      .filter((team) => team.name === (name ?? team.name))
+      .map((team): Team => ({ name: team.name, settings: settingsOf(team), createdAt: undefined }));
+    const byName = new Map([...stored, ...declared].map((team) => [team.name, team]));
+    return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  async one(caller: Caller, teamId: string): Promise<Team> {
+    const [team] = await this.visible(caller, teamName(teamId));
+    if (team === undefined) throw notFound('team', withoutKeys(teamId));
+    return team;
+  }
+
+  /** Gives a function that labels any of these, even if it has been deleted. A user's team is none to LiteLLM. */
+  async labels(names: readonly (string | null)[]): Promise<(name: string | null) => TeamLabel | undefined> {
+    const found = new Map<string, TeamLabel>();
+    for (const left = [...new Set(names)].filter((name) => name !== null); left.length > 0;) {
+      const query = sql`select * from sluice.teams where name in (${join(left.splice(0, 1000))})`;
+      for (const row of await this.database.rows<TeamRow>(query)) found.set(row.name, labelOf(fromRow(row)));
+    }
+    return (name) => (!name || isUserTeam(name) ? undefined : (found.get(name) ?? { team_id: name, team_alias: null }));
+  }
+}
+
+export function labelOf({ name, settings: { litellm } }: Team): TeamLabel {
+  return { team_id: litellm?.team_id ?? name, team_alias: litellm?.team_alias ?? null };
+}
+
+function fromRow(row: TeamRow): Team {
+  return { name: row.name, settings: teamSettings(row), createdAt: row.created_at };
+}

@@ -1,0 +1,26 @@
+import { Controller, Get, Header, HttpCode, Post } from '@nestjs/common';
+import { Access } from '@sluice/auth';
+import { Fields } from '../accounts/fields';
+import { Acting, Given, type Actor } from './given';
+import { Users } from './users';
+
+@Controller('user')
+export class UsersController {
+  constructor(private readonly users: Users) {}
+
+  @Post('new')
+  @Access('admin')
+  @HttpCode(200)
+  @Header('cache-control', 'no-store')
+  create(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+    return this.users.create(actor, body);
+  }
+
+  @Get('info')
+  @Access('viewer')
+  info(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+    const id = query.text('user_id');
+    query.refuseUnread();
+    return this.users.info(caller, id);
+  }
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { KeyEditor, Teams, conflict, edit, notFound } from '@sluice/admin';
+import type { Caller } from '@sluice/auth';
+import { ConfigStore, type Role } from '@sluice/config';
+import type { Settings } from '../accounts/facts';
+import { Fields } from '../accounts/fields';
+import { isUserTeam, userTeamName } from '../accounts/names';
+import { actingAs, refuse, withoutKeys, type Actor } from './given';
+import { checkSpendStays, grantInput } from './grant-input';
+import { KeyChanges } from './key-changes';
+import { KeyFinder } from './key-finder';
+import { hasRateLimits } from './key-input';
+import { MEMBER_LIMITS, MEMBER_ROLES, Members } from './members';
+import { TeamFinder, labelOf, type Team } from './team-finder';
+import { Views, type View } from './views';
+
+const ROLES: Readonly<Record<string, Role | undefined>> = {
+  proxy_admin: 'admin',
+  proxy_admin_viewer: 'viewer',
+  internal_user: undefined,
+  internal_user_viewer: undefined,
+};
+
+/** Sluice has no users. Each is a team, which holds those of their keys that have no other. */
+@Injectable()
+export class Users {
+  constructor(
+    private readonly teams: Teams,
+    private readonly editor: KeyEditor,
+    private readonly finder: TeamFinder,
+    private readonly keys: KeyFinder,
+    private readonly keyChanges: KeyChanges,
+    private readonly members: Members,
+    private readonly views: Views,
+    private readonly config: ConfigStore,
+  ) {}
+
+  async create(actor: Actor, fields: Fields): Promise<object> {
+    const { caller } = actor;
+    const [user_id, user_email] = [fields.text('user_id') ?? randomUUID(), fields.text('user_email') ?? null];
+    const user_role = fields.choice('user_role', Object.keys(ROLES));
+    const wantsKey = fields.flag('auto_create_key') ?? true;
+    const team_id = fields.text('team_id');
+    const memberships = await this.readTeams(caller, fields);
+    const forKey = {
+      ...{ user_id, team_id, key_alias: fields.text('key_alias'), duration: fields.text('duration') },
+      // In a team, the key is beyond the reach of the user's own.
+      ...(team_id && Object.fromEntries(['models', 'guardrails', 'blocked'].map((name) => [name, fields.raw(name)]))),
+    };
+    checkSpendStays(fields, 0);
+    const facts = { user_id, user_email, user_role, user_alias: fields.text('user_alias') };
+    const input = grantInput(fields, 'user', {}, this.config.current, facts);
+    const name = userTeamName(user_id);
+    const known = await this.finder.visible(caller);
+    if (known.some((team) => team.name === name || (user_email && team.settings.litellm?.user_email === user_email)))
+      throw conflict('user_exists', 'A user with this user_id or user_email already exists.');
+    const owned = await this.keys.all(caller, { user_id });
+    if (hasRateLimits(edit<Settings>({}, input).after) && owned.some(({ team }) => team !== null))
+      refuse('user_id', "has a team's key, on which Sluice cannot enforce a user's rate limits");
+
+    await this.teams.create(
+      caller,
+      { name },
+      actingAs(actor, () => input),
+    );
+    let key: Partial<View> = { key: null };
+    try {
+      if (wantsKey) key = await this.keyChanges.generate(actor, new Fields(forKey, refuse), ROLES[user_role ?? '']);
+    } catch (error) {
+      await this.teams.delete(caller, name, actingAs(actor));
+      throw error;
+    }
+    for (const { id, team } of owned)
+      if (team === null) await this.editor.update(caller, id, { team: name }, actingAs(actor));
+    for (const { team, role } of memberships)
+      if (!isMember(team, user_id)) await this.members.add(actor, team, [{ role, user_id, user_email }]);
+    const [user] = await this.finder.visible(caller, name);
+    const teams = memberships.map(({ team }) => labelOf(team).team_id);
+    return { ...key, ...(await this.views.user(user_id, user as Team)), teams };
+  }
+
+  /** Without an id it is the caller's own user, if it has one. */
+  async info(caller: Caller, asked: string | null | undefined): Promise<object> {
+    const user_id = asked ?? (await this.keys.byIds([caller.keyId]))[0]?.settings.litellm?.user_id;
+    const visible = await this.finder.visible(caller);
+    const teams = visible.filter(
+      (team) => !isUserTeam(team.name) && (user_id === undefined || isMember(team, user_id)),
+    );
+    const keys = await this.keys.all(caller, { user_id });
+    const shown = { keys: await this.views.keys(keys), teams: await this.views.teams(teams) };
+    if (user_id === undefined) return { user_id: null, user_info: null, ...shown };
+    const name = userTeamName(user_id);
+    const user = visible.find((team) => team.name === name);
+    if (user === undefined && teams.length + keys.length === 0) throw notFound('user', withoutKeys(user_id));
+    const info = user === undefined ? { user_id } : await this.views.user(user_id, user);
+    return { user_id, user_info: { ...info, teams: shown.teams.map(({ team_id }) => team_id) }, ...shown };
+  }
+
+  private async readTeams(caller: Caller, fields: Fields): Promise<{ team: Team; role: string }[]> {
+    const found = new Map<string, { team: Team; role: string }>();
+    for (const value of [fields.text('team_id') ?? [], fields.raw('teams') ?? []].flat() as unknown[]) {
+      const entry = fields.within('teams', typeof value === 'string' ? { team_id: value } : value);
+      const team = await this.finder.one(caller, entry.text('team_id') ?? refuse('teams.team_id', 'is required'));
+      if (team.createdAt === undefined) refuse('teams', 'names a team from the config, which has no members');
+      found.set(team.name, { team, role: entry.choice('user_role', MEMBER_ROLES) ?? 'user' });
+      entry.refuseAny(MEMBER_LIMITS);
+      entry.refuseUnread();
+    }
+    return [...found.values()];
+  }
+}
+
+function isMember({ settings }: Team, userId: string): boolean {
+  return settings.litellm?.members?.some(({ user_id }) => user_id === userId) ?? false;
+}
