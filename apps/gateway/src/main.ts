@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConfigError } from '@sluice/config';
 import { Command, InvalidArgumentError } from 'commander';
+import { addImportCommand } from './cli/import';
 import { addKeyCommands } from './cli/keys';
 import { addTeamCommands } from './cli/teams';
 import { addUsageCommand } from './cli/usage';
@@ -51,6 +52,7 @@ program
 addKeyCommands(program.command('keys').description("manage a running gateway's keys"));
 addTeamCommands(program.command('teams').description("manage a running gateway's teams"));
 addUsageCommand(program.command('usage').description("sum a running gateway's ledger"));
+addImportCommand(program.command('import').description('take over from another gateway'));
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof InvalidArgumentError) program.error(`error: ${error.message}`);

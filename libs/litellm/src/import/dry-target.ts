@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ConfigError, type PostgresConfig, type Snapshot } from '@sluice/config';
+import type { Sql } from '@sluice/storage';
+import Sqlite from 'libsql';
+import { Client, types } from 'pg';
+import type { Reader, Target } from './target';
+
+interface Connection {
+  query(text: string, values: unknown[]): Promise<unknown[]>;
+  close(): unknown;
+}
+
+const WIDE: readonly number[] = [types.builtins.INT8, types.builtins.NUMERIC];
+
+/** Sluice's database, only to be read. Opening it in the usual way would create or migrate it. One that does not exist is empty. */
+export async function openDryTarget({ postgres, settings }: Snapshot): Promise<Target> {
+  const file = join(settings.dataDir, 'sluice.db');
+  const fail = (error: NodeJS.ErrnoException): never => {
+    throw new ConfigError([
+      `${postgres ? 'DATABASE_URL' : file}: Sluice's database cannot be read (${error.message || error.code})`,
+    ]);
+  };
+  const connection = await Promise.resolve()
+    .then(() => (postgres ? openPostgres(postgres, settings.databaseTimeout) : openSqlite(file)))
+    .catch(fail);
+  const reader: Reader = {
+    rows: async <Row>({ text, values }: Sql) =>
+      ((await connection?.query(text, [...values]).catch(fail)) ?? []) as Row[],
+  };
+  return { ...reader, batch: (work) => work(reader, undefined), close: async () => void (await connection?.close()) };
+}
+
+async function openPostgres({ url, schema }: PostgresConfig, timeoutMs: number): Promise<Connection | undefined> {
+  const client = new Client({
+    connectionString: url.reveal(),
+    connectionTimeoutMillis: timeoutMs,
+    types: { getTypeParser: (type: number) => (WIDE.includes(type) ? Number : (types.getTypeParser(type) as unknown)) },
+  }).on('error', () => undefined);
+  await client.connect();
+  await client.query('begin read only');
+  const found = await client.query("select 1 from pg_tables where schemaname = $1 and tablename = 'keys'", [schema]);
+  if (found.rows.length === 0) return client.end().then(() => undefined);
+  return {
+    async query(text, values) {
+      let count = 0;
+      const numbered = text.replaceAll('sluice.', `"${schema}".`).replace(/\?/g, () => `$${++count}`);
+      return (await client.query<object>(numbered, values)).rows;
+    },
+    close: () => client.end(),
+  };
+}
+
+function openSqlite(file: string): Connection | undefined {
+  if (!existsSync(file)) return undefined;
+  const database = new Sqlite(file);
+  database.exec('pragma busy_timeout = 5000; pragma query_only = on');
+  return {
+    query: (text, values) => Promise.resolve().then(() => database.prepare(text.replaceAll('sluice.', '')).all(values)),
+    close: () => database.close(),
+  };
+}

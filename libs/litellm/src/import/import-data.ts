@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import type { Change } from '@sluice/auth';
+import { ConfigError, type Snapshot } from '@sluice/config';
+import { DatabaseError } from '@sluice/storage';
+import { openDryTarget } from './dry-target';
+import { Existing } from './existing';
+import { fitTeams } from './fit-teams';
+import { Holders } from './holders';
+import { Report } from './report';
+import { Source, type Print } from './source';
+import { openTarget, type Reader, type Target } from './target';
+import { wantedKeys } from './wanted-keys';
+import { wantedTeams, wantedUsers } from './wanted-teams';
+import { Writer } from './writer';
+
+export interface ImportOptions {
+  readonly sourceUrl: string;
+  readonly dryRun: boolean;
+  /** Says where Sluice's database is, and which guardrails there are. */
+  readonly snapshot: Snapshot;
+  readonly print: Print;
+}
+
+/** A running gateway's admin API waits for each batch. */
+const BATCH = 100;
+const PROGRESS_EVERY = 10 * BATCH;
+
+/** Copies LiteLLM's keys, teams, users and current spend. If it is cut short, running it again finishes the work. */
+export async function importData(options: ImportOptions): Promise<void> {
+  const { sourceUrl, dryRun, snapshot, print } = options;
+  const source = await Source.read(sourceUrl, print);
+  const { postgres, settings } = snapshot;
+  const place = postgres ? `the schema "${postgres.schema}" of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
+  print(`${dryRun ? 'Comparing with' : 'Importing into'} ${place}`);
+  const target = await (dryRun ? openDryTarget(snapshot) : openTarget(snapshot));
+  try {
+    (await copy(source, target, options)).print(print);
+    print(dryRun ? 'This was a dry run, and nothing was written.' : 'The import is complete.');
+  } catch (error) {
+    if (!(error instanceof DatabaseError)) throw error;
+    throw new ConfigError([
+      `Sluice's database, ${place}, failed (${error.reason}). It is safe to run the import again.`,
+    ]);
+  } finally {
+    await target.close();
+  }
+}
+
+async function copy(source: Source, target: Target, { snapshot, dryRun, print }: ImportOptions): Promise<Report> {
+  const [report, now] = [new Report(), Date.now()];
+  for (const line of source.leftBehind) report.add('Not imported', line);
+  const holders = new Holders(source, snapshot, now);
+  const existing = await Existing.read(target, source, snapshot);
+  const all = {
+    teams: wantedTeams(source, holders),
+    users: wantedUsers(source, holders),
+    keys: wantedKeys(source, holders, now, report),
+  };
+  const { teams, users, keys } = fitTeams(all, existing, report);
+  const writer = new Writer(existing, snapshot, source.name, report);
+  const each = async <T>(
+    noun: string,
+    items: readonly T[],
+    write: (item: T, reader: Reader, change: Change | undefined) => Promise<void>,
+  ): Promise<void> => {
+    for (let at = 0; at < items.length; at += BATCH) {
+      await target.batch(async (reader, change) => {
+        for (const item of items.slice(at, at + BATCH)) await write(item, reader, change);
+      });
+      const done = Math.min(at + BATCH, items.length);
+      if (done === items.length || done % PROGRESS_EVERY === 0)
+        print(`${dryRun ? 'Checked' : 'Imported'} ${noun}: ${done} of ${items.length}`);
+    }
+  };
+  // Teams come first, so that no key works before its team's budget has its spend.
+  await each('teams and users', [...teams, ...users], writer.team.bind(writer));
+  await each('keys', keys, writer.key.bind(writer));
+  await each('deletions', existing.deleted(), writer.deleted.bind(writer));
+  return report;
+}

@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto';
+import type { Imported, Settings } from '../accounts/facts';
+import type { Wanted } from './wanted';
+
+type Values = Readonly<Record<string, unknown>>;
+
+export type Placed = Settings & { readonly team?: string };
+
+export interface Merged {
+  readonly settings: Placed;
+  /** The fields that were changed on both sides, and stay as Sluice has them. */
+  readonly conflicts: readonly string[];
+}
+
+/** Takes each field from LiteLLM unless it has been changed in Sluice since the last import. */
+export function merge(current: Placed, wanted: Wanted, origin: Pick<Imported, 'source' | 'token'>): Merged {
+  const { litellm: { imported, ...facts } = {}, ...own } = current;
+  const conflicts: string[] = [];
+  const settings = mergeFields(own, wanted.settings as Values, imported?.settings ?? {}, conflicts);
+  const litellm = {
+    ...mergeFields(facts, wanted.facts as Values, imported?.facts ?? {}, conflicts),
+    imported: {
+      ...origin,
+      settings: digests(wanted.settings),
+      facts: digests(wanted.facts),
+      reasons: imported?.reasons ?? [],
+    },
+  };
+  return { settings: { ...settings, litellm }, conflicts: [...new Set(conflicts)] };
+}
+
+/** A new reason blocks it. Nothing here unblocks, and a reason that an admin has overruled does not block again. */
+export function withReasons(settings: Placed, reasons: readonly string[]): Placed {
+  const imported = settings.litellm?.imported as Imported;
+  const isNew = reasons.some((reason) => !imported.reasons.includes(reason));
+  return {
+    ...settings,
+    ...(isNew && { blocked: true }),
+    litellm: { ...settings.litellm, imported: { ...imported, reasons } },
+  };
+}
+
+function mergeFields(
+  ours: Values,
+  theirs: Values,
+  last: Readonly<Record<string, string>>,
+  conflicts: string[],
+): Values {
+  const merged = { ...ours };
+  for (const name of new Set([...Object.keys(last), ...Object.keys(theirs)])) {
+    const [here, there] = [digest(ours[name]), digest(theirs[name])];
+    if (there === last[name] || there === here) continue;
+    if (here !== last[name]) conflicts.push(name);
+    else if (there === undefined) delete merged[name];
+    else merged[name] = theirs[name];
+  }
+  return merged;
+}
+
+function digests(values: object): Record<string, string> {
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, digest(value) as string]));
+}
+
+function digest(value: unknown): string | undefined {
+  return value === undefined ? undefined : hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
+}

@@ -1,0 +1,90 @@
+import { isoTime } from '@sluice/admin';
+import { KEY_HASH, NO_ALIAS, teamName, userTeamName } from '../accounts/names';
+import { above, narrow, policiesOf, userLabel, type Above } from './above-key';
+import type { Holders } from './holders';
+import type { Report } from './report';
+import { textOf, timeOf, type Row, type Source } from './source';
+import { BLOCKED, type WantedKey } from './wanted';
+
+/** The team of the keys that LiteLLM's dashboard makes for its sessions. */
+const DASHBOARD = 'litellm-dashboard';
+
+export function wantedKeys(source: Source, holders: Holders, now: number, report: Report): WantedKey[] {
+  const all = source.all('keys');
+  const rows = all.filter(({ team_id }) => team_id !== DASHBOARD);
+  if (all.length > rows.length)
+    report.add('Not imported', `Session keys of LiteLLM's dashboard: ${all.length - rows.length}`);
+  const keys = rows.map((row) => ({ row, outer: above(row, source, holders) }));
+  const users = new Map<string, Set<Row>>();
+  for (const { row, outer } of keys.filter(({ row }) => (timeOf(row.expires) ?? Infinity) > now))
+    for (const label of [userLabel(row.user_id), ...outer.map(({ label }) => label)])
+      users.set(label, (users.get(label) ?? new Set<Row>()).add(row));
+  return keys.flatMap(({ row, outer }) => {
+    const isShared = (label: string): boolean =>
+      (users.get(label)?.size ?? 0) > Number(users.get(label)?.has(row) ?? 0);
+    if (KEY_HASH.test(row.token as string)) return wantedKey(row, outer, isShared, source, holders);
+    report.add(
+      'Not imported',
+      `key ${JSON.stringify(textOf(row.key_alias) ?? NO_ALIAS)}: its token is not a SHA-256 hash`,
+    );
+    return [];
+  });
+}
+
+export function keyLabel(name: string, token: string): string {
+  return `key ${name === NO_ALIAS ? name : JSON.stringify(name)} (${token.slice(0, 8)})`;
+}
+
+function wantedKey(
+  row: Row,
+  outer: readonly Above[],
+  isShared: (label: string) => boolean,
+  source: Source,
+  holders: Holders,
+): WantedKey {
+  let key = holders.of(row, 'key');
+  const reasons = [...(key.grant.blocked ? [BLOCKED] : []), ...key.problems];
+  const [teamId, user] = [row.team_id as string | null | undefined, source.get('users', row.user_id)];
+  const teamRow = teamId ? source.get('teams', teamId) : user;
+  const team = teamRow && holders.of(teamRow, teamId ? 'team' : 'user');
+  const teamLabel = teamId ? `its team ${JSON.stringify(teamId)}` : userLabel(row.user_id);
+  if (teamId && team === undefined) reasons.push(`${teamLabel} does not exist`);
+  reasons.push(...(team?.problems ?? []).map((problem) => `${teamLabel}: ${problem}`));
+  for (const { label, holder } of outer) {
+    if (holder === undefined) {
+      reasons.push(`${label} does not exist`);
+      continue;
+    }
+    const [narrowed, problems] = narrow(key, holder, isShared(label), team?.grant);
+    key = narrowed;
+    reasons.push(...problems.map((problem) => `${label}: ${problem}`));
+  }
+  reasons.push(...policiesOf(row, source).map((name) => `the policy ${name} cannot be enforced by Sluice`));
+  const expiry = timeOf(row.expires);
+  if (row.expires != null && expiry === undefined) reasons.push('expires is not a time');
+
+  const [token, name] = [row.token as string, [...(textOf(row.key_alias) ?? NO_ALIAS)].slice(0, 200).join('')];
+  const { blocked, ...grant } = key.grant;
+  const own = {
+    name,
+    expires_at: isoTime(expiry) ?? undefined,
+    team: teamId ? teamName(teamId) : user && userTeamName(user.user_id as string),
+  };
+  const isAdmin = textOf(user?.user_role)?.startsWith('proxy_admin');
+  return {
+    label: keyLabel(name, token),
+    token,
+    hint: /\.\.\.([!-~]{4})$/.exec(textOf(row.key_name) ?? '')?.[1] ?? '',
+    settings: { ...grant, ...own },
+    facts: {
+      ...key.facts,
+      user_id: textOf(row.user_id),
+      organization_id: textOf(row.organization_id),
+      created_by: textOf(row.created_by),
+    },
+    spend: key.spend,
+    createdAt: timeOf(row.created_at),
+    reasons,
+    notes: [...key.notes, ...(isAdmin ? [`its user is a ${textOf(user?.user_role)}, and it is given no role`] : [])],
+  };
+}

@@ -1,0 +1,57 @@
+import { isRecord } from '@sluice/admin';
+import type { Facts, Member } from '../accounts/facts';
+import { teamName, userTeamName } from '../accounts/names';
+import type { Holder, Holders } from './holders';
+import { textOf, timeOf, type Row, type Source } from './source';
+import { BLOCKED, type WantedTeam } from './wanted';
+
+export function wantedTeams(source: Source, holders: Holders): WantedTeam[] {
+  return source.all('teams').map((row) => {
+    const [team_id, team_alias] = [row.team_id as string, textOf(row.team_alias)];
+    const facts = { team_id, team_alias, organization_id: textOf(row.organization_id), members: membersOf(row) };
+    return wanted(
+      `team ${JSON.stringify(team_alias ?? team_id)}`,
+      teamName(team_id),
+      row,
+      holders.of(row, 'team'),
+      facts,
+    );
+  });
+}
+
+export function wantedUsers(source: Source, holders: Holders): WantedTeam[] {
+  return source.all('users').map((row) => {
+    const user_id = row.user_id as string;
+    const facts = {
+      user_id,
+      user_email: textOf(row.user_email),
+      user_alias: textOf(row.user_alias),
+      user_role: textOf(row.user_role),
+    };
+    return wanted(`user ${JSON.stringify(user_id)}`, userTeamName(user_id), row, holders.of(row, 'user'), facts);
+  });
+}
+
+function wanted(label: string, name: string, row: Row, holder: Holder, facts: Facts): WantedTeam {
+  const { blocked, ...settings } = holder.grant;
+  const { spend, notes } = holder;
+  const createdAt = timeOf(row.created_at);
+  return {
+    label,
+    name,
+    settings,
+    facts: { ...holder.facts, ...facts },
+    spend,
+    notes,
+    createdAt,
+    reasons: blocked ? [BLOCKED] : [],
+  };
+}
+
+function membersOf({ members_with_roles: members }: Row): Member[] {
+  return (Array.isArray(members) ? members : []).filter(isRecord).map(({ role, user_id, user_email }) => ({
+    role: textOf(role) ?? 'user',
+    user_id: textOf(user_id) ?? null,
+    user_email: textOf(user_email) ?? null,
+  }));
+}

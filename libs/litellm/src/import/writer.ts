@@ -1,0 +1,136 @@
+import { hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { edit } from '@sluice/admin';
+import { keySettings, teamSettings, type Change, type KeyRow, type TeamRow } from '@sluice/auth';
+import type { Snapshot } from '@sluice/config';
+import { accountOf } from '@sluice/core';
+import { sql } from '@sluice/storage';
+import { carrySpend, spendToCarry } from '@sluice/usage';
+import { isUserTeam } from '../accounts/names';
+import { isImported, type Earlier, type Existing } from './existing';
+import { merge, withReasons, type Placed } from './merge';
+import type { Kind, Report } from './report';
+import type { Reader } from './target';
+import { DELETED, type Wanted, type WantedKey, type WantedTeam } from './wanted';
+import { keyLabel } from './wanted-keys';
+
+/** Writes one team or key with its spend, and reports it. Without a `change` it only reports. */
+export class Writer {
+  /** The teams that do not have LiteLLM's limits, and why. */
+  private readonly unfit = new Map<string, string>();
+
+  constructor(
+    private readonly existing: Existing,
+    private readonly snapshot: Snapshot,
+    private readonly source: string,
+    private readonly report: Report,
+  ) {}
+
+  async team(wanted: WantedTeam, reader: Reader, change: Change | undefined): Promise<void> {
+    const { name } = wanted;
+    const [found] = await reader.rows<TeamRow>(sql`select * from sluice.teams where name = ${name}`);
+    const row = found && (found.deleted_at === null || isImported(found)) ? found : undefined;
+    const isTaken =
+      this.snapshot.access.teams.some((team) => team.name === name) || (row !== undefined && !isImported(row));
+    if (isTaken || row?.deleted_at != null) {
+      const why = `the team "${name}" ${isTaken ? "exists in Sluice already, without LiteLLM's limits" : 'has been deleted in Sluice'}`;
+      this.unfit.set(name, why);
+      return this.report.add('Not imported', `${wanted.label}: ${why}`);
+    }
+    const before = row && teamSettings(row);
+    const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source });
+    const after = withReasons(settings, wanted.reasons);
+    const kind = isUserTeam(name) ? 'Users' : 'Teams';
+    const changes = this.tell(kind, wanted, before, after, conflicts);
+    const created_at = row?.created_at ?? wanted.createdAt ?? Date.now();
+    const note = changes && { action: row ? 'team.update' : 'team.create', changes };
+    if (note) await change?.saveTeam({ name, settings: JSON.stringify(after), created_at, deleted_at: null }, note);
+    await this.spend(kind, accountOf('team', name), wanted, reader, change);
+  }
+
+  async key(wanted: WantedKey, reader: Reader, change: Change | undefined): Promise<void> {
+    const { token, hint, label } = wanted;
+    const earlier = this.existing.claim(wanted);
+    if (earlier === undefined && this.existing.has(token))
+      return this.report.add('Not imported', `${label}: Sluice has this key already`);
+    const row = earlier && (await readKey(reader, earlier));
+    const before = row && placed(row);
+    const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source, token });
+    if (row?.revoked_at != null) return this.report.add('Kept as in Sluice', `${label}: it has been revoked`);
+    const misplaced = settings.team === wanted.settings.team ? this.unfit.get(settings.team ?? '') : undefined;
+    const after = withReasons(settings, [...wanted.reasons, ...(misplaced === undefined ? [] : [misplaced])]);
+    const changes = this.tell('Keys', wanted, before, after, conflicts);
+    const created_at = wanted.createdAt ?? Date.now();
+    const id = `key_${Math.max(created_at, 0).toString(36).padStart(8, '0')}${hash('sha256', token).slice(0, 12)}`;
+    const fresh = { id, hash: token, hint, previous_hash: null, previous_until: null, created_at, revoked_at: null };
+    // A secret from Sluice stays, and one from LiteLLM follows LiteLLM's.
+    const rest = row === undefined ? fresh : row.hash === earlier?.imported.token ? { ...row, hash: token, hint } : row;
+    if (changes) await saveKey(change, rest, after, { action: row ? 'key.update' : 'key.create', changes });
+    await this.spend('Keys', accountOf('key', rest.id), wanted, reader, change);
+  }
+
+  async deleted(earlier: Earlier, reader: Reader, change: Change | undefined): Promise<void> {
+    const row = await readKey(reader, earlier);
+    if (row === undefined || row.revoked_at !== null) return;
+    const label = keyLabel(keySettings(row).name, earlier.imported.token ?? row.hash);
+    const after = withReasons(placed(row), [DELETED]);
+    const changes = this.tell('Keys', { label, notes: [] }, placed(row), after, []);
+    if (changes) await saveKey(change, row, after, { action: 'key.update', changes });
+  }
+
+  /** Gives the changes for the audit log, if there are any. */
+  private tell(
+    kind: Kind,
+    { label, notes }: Pick<Wanted, 'label' | 'notes'>,
+    before: Placed | undefined,
+    after: Placed,
+    conflicts: readonly string[],
+  ): object | undefined {
+    const { report } = this;
+    const removed = Object.fromEntries(Object.keys(before ?? {}).map((name) => [name, null]));
+    const { changes } = edit(before ?? {}, { ...removed, ...after });
+    const isChanged = !isDeepStrictEqual(before, JSON.parse(JSON.stringify(after)));
+    report.count(kind, before === undefined ? 'new' : isChanged ? 'changed' : 'unchanged');
+    const reasons = after.litellm?.imported?.reasons.join('; ');
+    if (after.blocked) report.count(kind, 'blocked');
+    if (reasons)
+      report.add(
+        after.blocked ? 'Blocked' : 'Kept as in Sluice',
+        `${label}: ${after.blocked ? '' : 'unblocked, though '}${reasons}`,
+      );
+    else if (after.blocked) report.add('Blocked only in Sluice', label);
+    if (conflicts.length > 0)
+      report.add('Kept as in Sluice', `${label}: ${conflicts.join(', ')}, changed on both sides`);
+    for (const note of notes) report.add('Notes', `${label}: ${note}`);
+    return isChanged ? changes : undefined;
+  }
+
+  private async spend(
+    kind: Kind,
+    account: string,
+    { spend }: Wanted,
+    reader: Reader,
+    change: Change | undefined,
+  ): Promise<void> {
+    const cost = await spendToCarry(reader, account, spend.start, spend.total);
+    if (cost > 0) this.report.count(kind, 'spend');
+    if (change !== undefined) await carrySpend(change.session, account, spend.start, cost);
+  }
+}
+
+async function readKey(reader: Reader, { id }: Earlier): Promise<KeyRow | undefined> {
+  return (await reader.rows<KeyRow>(sql`select * from sluice.keys where id = ${id}`))[0];
+}
+
+function placed(row: KeyRow): Placed {
+  return { ...keySettings(row), ...(row.team !== null && { team: row.team }) };
+}
+
+async function saveKey(
+  change: Change | undefined,
+  row: Omit<KeyRow, 'team' | 'settings' | 'revision'>,
+  { team, ...settings }: Placed,
+  note: { action: string; changes: object },
+): Promise<void> {
+  await change?.saveKey({ ...row, team: team ?? null, settings: JSON.stringify(settings) }, note);
+}
