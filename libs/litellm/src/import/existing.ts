@@ -23,9 +23,12 @@ export class Existing {
   private readonly earlier = new Map<string, Earlier>();
   /** Those that LiteLLM no longer has, by what a new secret leaves unchanged. */
   private readonly vanished = new Map<string, Earlier[]>();
-  private hasOverlap = false;
+  /** The names that this installation has been imported under. Another's keys are not its to have deleted. */
+  private readonly names: Set<string>;
 
-  private constructor(private readonly source: Source) {}
+  private constructor(private readonly source: Source) {
+    this.names = new Set([source.name]);
+  }
 
   static async read(reader: Reader, source: Source, { access, settings }: Snapshot): Promise<Existing> {
     const existing = new Existing(source);
@@ -36,21 +39,23 @@ export class Existing {
     return existing;
   }
 
+  /** Pairs keys that LiteLLM has regenerated with their old selves, and gives those that it has deleted. */
+  match(keys: readonly WantedKey[]): Earlier[] {
+    for (const { token, createdAt, facts } of keys) {
+      const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
+      if (candidates?.length === 1 && !this.earlier.has(token) && !this.has(token))
+        this.earlier.set(token, candidates.pop() as Earlier);
+    }
+    return [...this.vanished.values()].flat().filter(({ imported }) => this.names.has(imported.source));
+  }
+
   /** The same key, even if either side has given it a new secret since. */
-  claim({ token, createdAt, facts }: WantedKey): Earlier | undefined {
-    const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
-    return this.earlier.get(token) ?? (candidates?.length === 1 && !this.has(token) ? candidates.pop() : undefined);
+  earlierOf(token: string): Earlier | undefined {
+    return this.earlier.get(token);
   }
 
   has(token: string): boolean {
     return this.hashes.has(token);
-  }
-
-  /** Ask when all have been claimed. Keys from another installation are not this one's to have deleted. */
-  deleted(): Earlier[] {
-    return [...this.vanished.values()]
-      .flat()
-      .filter(({ imported }) => this.hasOverlap || imported.source === this.source.name);
   }
 
   private learn(row: KeyRow): void {
@@ -61,7 +66,7 @@ export class Existing {
     if (this.source.get('keys', imported.token) !== undefined) {
       this.earlier.set(imported.token, earlier);
       // A database that has been restored under another name still has most of its keys.
-      this.hasOverlap ||= imported.source !== this.source.name;
+      this.names.add(imported.source);
     } else {
       const mark = JSON.stringify([row.created_at, user_id]);
       if (this.vanished.get(mark)?.push(earlier) === undefined) this.vanished.set(mark, [earlier]);

@@ -50,6 +50,8 @@ export interface Holder {
 }
 
 export class Holders {
+  /** How many of the budgets that it has read would renew at another moment in LiteLLM. */
+  realigned = 0;
   private readonly known = new WeakMap<Row, Holder>();
 
   constructor(
@@ -95,12 +97,17 @@ export class Holders {
       ...[...unapplied, ...(row.auto_rotate ? ['auto_rotate'] : [])].map((name) => `${name} is not carried over`),
     ];
     const made = {
-      grant: edit<GrantSettings>({}, { ...grant, metadata: Object.keys(grant.metadata ?? {}).length === 0 ? null : grant.metadata }).after,
+      grant: edit<GrantSettings>(
+        {},
+        { ...grant, metadata: Object.keys(grant.metadata ?? {}).length === 0 ? null : grant.metadata },
+      ).after,
       facts: edit<Facts>({}, { ...facts, allowed_routes }).after,
     };
-    const { start } = periodAt(periodOf({ ...made.grant, litellm: made.facts }), this.now);
+    const { start, end } = periodAt(periodOf({ ...made.grant, litellm: made.facts }), this.now);
     // A LiteLLM that has been stopped has not cleared the spend of a period that has since ended.
     const hasLapsed = row.budget_duration != null && (timeOf(row.budget_reset_at) ?? Infinity) <= this.now;
+    if (made.grant.budget && !hasLapsed && end !== Infinity && (timeOf(row.budget_reset_at) ?? end) !== end)
+      this.realigned++;
     const spent = hasLapsed ? 0 : Math.min(Math.max(Number(row.spend) || 0, 0), MAX_BUDGET_USD);
     return { ...made, spend: { start, total: toNanoUsd(spent) }, problems, notes };
   }

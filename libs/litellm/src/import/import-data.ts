@@ -57,6 +57,11 @@ async function copy(source: Source, target: Target, { snapshot, dryRun, print }:
     keys: wantedKeys(source, holders, now, report),
   };
   const { teams, users, keys } = fitTeams(all, existing, report);
+  if (holders.realigned > 0)
+    report.add(
+      'Notes',
+      `Budgets that now renew by the calendar in UTC, and not when LiteLLM would: ${holders.realigned}`,
+    );
   const writer = new Writer(existing, snapshot, source.name, report);
   const each = async <T>(
     noun: string,
@@ -72,9 +77,9 @@ async function copy(source: Source, target: Target, { snapshot, dryRun, print }:
         print(`${dryRun ? 'Checked' : 'Imported'} ${noun}: ${done} of ${items.length}`);
     }
   };
-  // Teams come first, so that no key works before its team's budget has its spend.
+  await each('deletions', existing.match(keys), writer.deleted.bind(writer));
+  // Teams come before keys, so that no key works before its team's budget has its spend.
   await each('teams and users', [...teams, ...users], writer.team.bind(writer));
   await each('keys', keys, writer.key.bind(writer));
-  await each('deletions', existing.deleted(), writer.deleted.bind(writer));
   return report;
 }

@@ -34,7 +34,11 @@ export function wantedUsers(source: Source, holders: Holders): WantedTeam[] {
 
 function wanted(label: string, name: string, row: Row, holder: Holder, facts: Facts): WantedTeam {
   const { blocked, ...settings } = holder.grant;
-  const { spend, notes } = holder;
+  const { spend } = holder;
+  const notes = [
+    ...holder.notes,
+    ...holder.problems.map((problem) => `${problem}. A key made for it later is not held to that`),
+  ];
   const createdAt = timeOf(row.created_at);
   return {
     label,

@@ -50,7 +50,7 @@ export class Writer {
 
   async key(wanted: WantedKey, reader: Reader, change: Change | undefined): Promise<void> {
     const { token, hint, label } = wanted;
-    const earlier = this.existing.claim(wanted);
+    const earlier = this.existing.earlierOf(token);
     if (earlier === undefined && this.existing.has(token))
       return this.report.add('Not imported', `${label}: Sluice has this key already`);
     const row = earlier && (await readKey(reader, earlier));

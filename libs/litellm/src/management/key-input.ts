@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { conflict, isoTime } from '@sluice/admin';
+import { conflict, isoTime, teamFor } from '@sluice/admin';
 import { keySettings, teamSettings, type Caller, type Change, type KeyRow } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { after } from '../accounts/durations';
@@ -67,6 +67,8 @@ export class KeyInput {
     const asked = teamId === undefined ? kept : teamId && teamName(teamId);
     const user = userId === undefined ? userBefore : (userId ?? undefined);
     if (row !== undefined && asked === kept && user === userBefore) return undefined;
+    if (asked !== null && (await this.settings(change, teamFor(caller, asked) ?? asked)) === undefined)
+      refuse('team_id', 'names no team. Create it first');
     const team = asked ?? (row === undefined ? caller.confinedTo : undefined);
     const carrier = user === undefined ? undefined : userTeamName(user);
     const limits = carrier === undefined ? undefined : await this.settings(change, carrier);

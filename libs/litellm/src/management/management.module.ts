@@ -7,6 +7,7 @@ import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { KeyInput } from './key-input';
 import { KeysController } from './keys.controller';
+import { KeysInPaths } from './keys-in-paths';
 import { Members } from './members';
 import { DailyActivity } from './spend/daily-activity';
 import { DailySums } from './spend/daily-sums';
@@ -29,6 +30,7 @@ import { Views } from './views';
     KeyChanges,
     KeyFinder,
     KeyInput,
+    KeysInPaths,
     Members,
     SpendLogs,
     TeamChanges,

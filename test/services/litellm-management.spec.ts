@@ -1,0 +1,4 @@
+import { managementContract } from '../contract/litellm-management';
+import { sharedBackend } from './shared-backend';
+
+managementContract(sharedBackend().backend);
