@@ -74,10 +74,10 @@ export class Deployment {
   async outcome(key: string, model = 'm', fields: object = {}, gateway = this.last) {
     const reply = await gateway.chat(model, fields, bearer(key));
     const { error } = (await reply.json()) as any;
-    return reply.ok ? 'ok' : `${reply.status} ${error.code}`;
+    return reply.ok ? 'ok' : `${reply.status} ${error.sluice_code ?? error.code}`;
   }
 
-  /** Waits for a change to reach the last replica. */
+ /** Waits for a change to reach the last replica. */
   becomes(key: string, outcome: string, model = 'm') {
     return eventually(async () => expect(await this.outcome(key, model)).toBe(outcome));
   }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConfigError } from '@sluice/config';
 import { Command, InvalidArgumentError } from 'commander';
+import { addImportCommand } from './cli/import';
 import { addKeyCommands } from './cli/keys';
 import { addLitellmFlags } from './cli/litellm-flags';
 import { addTeamCommands } from './cli/teams';
@@ -29,7 +30,7 @@ program
   .hook('preAction', (_program, { args: [stray], registeredArguments }) => {
     if (stray !== undefined && registeredArguments.length === 0)
       program.error(
-        `error: unexpected '${stray}'. The commands are serve, check, healthcheck, keys, teams and usage, and a file is named with --config.`,
+        `error: unexpected '${stray}'. The commands are serve, check, healthcheck, keys, teams, usage and import, and a file is named with --config.`,
       );
   });
 
@@ -54,6 +55,7 @@ program
 addKeyCommands(program.command('keys').description("manage a running gateway's keys"));
 addTeamCommands(program.command('teams').description("manage a running gateway's teams"));
 addUsageCommand(program.command('usage').description("sum a running gateway's ledger"));
+addImportCommand(program.command('import').description('take over from another gateway'));
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof InvalidArgumentError) program.error(`error: ${error.message}`);

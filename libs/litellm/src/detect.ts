@@ -1,12 +1,7 @@
 
 import { ConfigError, variable, type Environment, type OtherFormat, type Snapshot } from '@sluice/config';
 import type * as Served from './config/served';
-
-export const SWITCH = 'SLUICE_LITELLM';
-export const ACKNOWLEDGE = 'SLUICE_LITELLM_ACKNOWLEDGE';
-
-/** The part of a file of ours that holds what only LiteLLM's routes need. */
-export const SECTION = 'x-litellm';
+import { ACKNOWLEDGE, SECTION, SWITCH } from './names';
 
 /** A file without one of these words is not LiteLLM's, and the translator stays unloaded. */
 const WORDS = /model_list|(?:litellm|general|router)_settings|\binclude["']?\s*:/i;

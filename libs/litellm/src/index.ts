@@ -1,14 +1,19 @@
 import type { Type } from '@nestjs/common';
 import type { Environment } from '@sluice/config';
 import type { Written } from './config/written';
+import type { ImportOptions } from './import/import-data';
 
 export { LITELLM_FORMAT, usesLitellm } from './detect';
 
-/** All that follows is loaded only by a gateway that uses it. */
+/** All that follows is loaded only when it is used. */
 export async function loadLitellmModule(): Promise<Type> {
   return (await import('./litellm.module.js')).LitellmModule;
 }
 
-export async function importConfig(path: string, environment: Environment): Promise<Written> {
+export async function importLitellmConfig(path: string, environment: Environment): Promise<Written> {
   return (await import('./config/written.js')).written(path, environment);
+}
+
+export async function importLitellmData(options: ImportOptions): Promise<void> {
+  return (await import('./import/import-data.js')).importData(options);
 }

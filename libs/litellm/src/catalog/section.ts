@@ -1,6 +1,6 @@
 import type { Snapshot } from '@sluice/config';
 import { objectOf, objectsOf, textOf, type JsonObject } from '@sluice/dialects';
-import { SECTION } from '../detect';
+import { SECTION } from '../names';
 
 /** `x-litellm`, as a translation writes it and an operator may edit it. A file need not have one. */
 export interface LitellmSection {

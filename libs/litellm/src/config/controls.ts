@@ -1,4 +1,4 @@
-import { ACKNOWLEDGE } from '../detect';
+import { ACKNOWLEDGE } from '../names';
 import type { LitellmFile } from './read-file';
 import { Section, isOn } from './section';
 import { isMapping, listOf, namesOf, textOf, type Mapping, type Value } from './values';

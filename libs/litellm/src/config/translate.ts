@@ -1,5 +1,5 @@
 import { ConfigError, suggest, type ConfigSource, type Environment } from '@sluice/config';
-import { SECTION } from '../detect';
+import { SECTION } from '../names';
 import { Caching } from './caching';
 import { checkControls } from './controls';
 import type { Deployment } from './deployment';

@@ -5,7 +5,7 @@ import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Exchange } from '@sluice/inference';
 import { Spending } from '@sluice/usage';
 import { Catalog, type Listing } from '../catalog/catalog';
-import { LITELLM_VERSION } from '../version';
+import { LITELLM_VERSION } from '../names';
 
 /** The `x-litellm-*` headers of an answer. Each method adds names and values in turn. */
 @Injectable()

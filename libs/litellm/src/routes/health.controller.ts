@@ -4,7 +4,7 @@ import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { Database, Valkey } from '@sluice/storage';
 import type { FastifyRequest } from 'fastify';
-import { LITELLM_VERSION } from '../version';
+import { LITELLM_VERSION } from '../names';
 import { ModelChecks } from './model-checks';
 
 @Controller('health')

@@ -1,6 +1,6 @@
 import { ByteList, RequestRecord } from '@sluice/core';
-import { PII, guardOf } from '../../../test/support/guard-rig';
-import { EMAIL } from '../../../test/support/sensitive';
+import { PII, guardOf } from '../support/guard-rig';
+import { EMAIL } from '../support/sensitive';
 
 async function sent(body: object | string, guard = guardOf()) {
   const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));

@@ -1,5 +1,5 @@
-import { pattern, redact } from '../../../../test/support/guard-rig';
-import { API_KEY, JWT, PRIVATE_KEY, noise } from '../../../../test/support/sensitive';
+import { pattern, redact } from '../support/guard-rig';
+import { API_KEY, JWT, PRIVATE_KEY, noise } from '../support/sensitive';
 
 const FOUND = {
   EMAIL: [

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { payloads } from '../../../test/support/clients';
-import { PII, SECRETS, guardOf, pattern, redact } from '../../../test/support/guard-rig';
-import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../../../test/support/sensitive';
-import { DONE, FINISH, ROLE, chunk, say } from '../../../test/support/wire';
+import { payloads } from '../support/clients';
+import { PII, SECRETS, guardOf, pattern, redact } from '../support/guard-rig';
+import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../support/sensitive';
+import { DONE, FINISH, ROLE, chunk, say } from '../support/wire';
 import { EventScreen } from './event-screen';
 
 const guardrails = fc.constantFrom<(typeof PII)[]>(

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import type { ImportFlags } from '../import-litellm';
+
+export function addImportCommand(parent: Command): void {
+  const command: Command = parent
+    .command('litellm')
+    .description("write LiteLLM's --config as a file of ours, or copy its keys, teams and spend from --database-url")
+    .option('--output <file>', 'where to write the config (default: print it)')
+    .option('--database-url <url>', "LiteLLM's PostgreSQL database, which is only read")
+    .option('--dry-run', 'report what would be imported, and write nothing')
+    .allowExcessArguments(false);
+  command.action(async () => {
+    const flags = command.optsWithGlobals<ImportFlags>();
+    if (flags.config === undefined && (flags.databaseUrl === undefined || flags.output !== undefined))
+      command.error(`error: name LiteLLM's file with --config${flags.output ? '' : ', or its database with --database-url'}.`);
+    await (await import('../import-litellm.js')).importLitellm(flags);
+  });
+}

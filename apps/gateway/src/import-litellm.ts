@@ -1,0 +1,36 @@
+import { writeFileSync } from 'node:fs';
+import { ConfigError, readDotEnv } from '@sluice/config';
+import { importLitellmConfig, importLitellmData } from '@sluice/litellm';
+import { offlineConfig } from './offline-config';
+
+export interface ImportFlags {
+  readonly config?: string;
+  readonly output?: string;
+  readonly databaseUrl?: string;
+  readonly dryRun?: boolean;
+}
+
+/** With a database and no output, the config only says where the gateway keeps its own data. */
+export async function importLitellm({ config, output, databaseUrl, dryRun = false }: ImportFlags): Promise<void> {
+  // A reader such as `head` may leave early, which must not stop an import halfway.
+  process.stdout.on('error', () => undefined);
+  if (config !== undefined && (databaseUrl === undefined || output !== undefined))
+    await convert(config, dryRun ? undefined : output);
+  if (databaseUrl === undefined) return;
+  const snapshot = (await offlineConfig({ config })).current;
+  await importLitellmData({ sourceUrl: databaseUrl, dryRun, snapshot, print: (line) => console.log(line) });
+}
+
+async function convert(path: string, output: string | undefined): Promise<void> {
+  const { text, warnings } = await importLitellmConfig(path, { ...readDotEnv().variables, ...process.env });
+  for (const warning of warnings) console.error(`warning: ${warning}`);
+  if (output === undefined) return void process.stdout.write(text);
+  try {
+    // It may hold a secret that LiteLLM's file spelt out.
+    writeFileSync(output, text, { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new ConfigError([`${output}: ${code === 'EEXIST' ? 'already exists' : `cannot be written (${code})`}.`]);
+  }
+  console.log(`Wrote ${output}.`);
+}

@@ -1,0 +1,90 @@
+import { hash } from 'node:crypto';
+import { keySettings, teamSettings, type KeyRow, type TeamRow } from '@sluice/auth';
+import type { Snapshot } from '@sluice/config';
+import { Sql, sql } from '@sluice/storage';
+import type { Imported, Settings } from '../accounts/facts';
+import type { Source } from './source';
+import type { Reader } from './target';
+import type { WantedKey } from './wanted';
+
+const PAGE = 2000;
+
+/** A key that an earlier import made. */
+export interface Earlier {
+  readonly id: string;
+  readonly imported: Imported;
+}
+
+/** What Sluice had when the import began. It tells which row is whose, and each row is read again when it is written. */
+export class Existing {
+  readonly teams = new Map<string, TeamRow>();
+  private readonly hashes = new Set<string>();
+  /** By their hash in LiteLLM. */
+  private readonly earlier = new Map<string, Earlier>();
+  /** Those that LiteLLM no longer has, by what a new secret leaves unchanged. */
+  private readonly vanished = new Map<string, Earlier[]>();
+  /** The names that this installation has been imported under. Another's keys are not its to have deleted. */
+  private readonly names: Set<string>;
+
+  private constructor(private readonly source: Source) {
+    this.names = new Set([source.name]);
+  }
+
+  static async read(reader: Reader, source: Source, { access, settings }: Snapshot): Promise<Existing> {
+    const existing = new Existing(source);
+    for (const key of access.keys) existing.hashes.add(key.hash);
+    if (settings.masterKey !== undefined) existing.hashes.add(hash('sha256', settings.masterKey.reveal()));
+    for await (const row of paged<TeamRow>(reader, 'teams', 'name')) existing.teams.set(row.name, row);
+    for await (const row of paged<KeyRow>(reader, 'keys', 'id')) existing.learn(row);
+    return existing;
+  }
+
+  /** Pairs keys that LiteLLM has regenerated with their old selves, and gives those that it has deleted. */
+  match(keys: readonly WantedKey[]): Earlier[] {
+    for (const { token, createdAt, facts } of keys) {
+      const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
+      if (candidates?.length === 1 && !this.earlier.has(token) && !this.has(token))
+        this.earlier.set(token, candidates.pop() as Earlier);
+    }
+    return [...this.vanished.values()].flat().filter(({ imported }) => this.names.has(imported.source));
+  }
+
+  /** The same key, even if either side has given it a new secret since. */
+  earlierOf(token: string): Earlier | undefined {
+    return this.earlier.get(token);
+  }
+
+  has(token: string): boolean {
+    return this.hashes.has(token);
+  }
+
+  private learn(row: KeyRow): void {
+    this.hashes.add(row.hash).add(row.previous_hash ?? row.hash);
+    const { imported, user_id } = (keySettings(row) as Settings).litellm ?? {};
+    if (imported?.token === undefined) return;
+    const earlier = { id: row.id, imported };
+    if (this.source.get('keys', imported.token) !== undefined) {
+      this.earlier.set(imported.token, earlier);
+      // A database that has been restored under another name still has most of its keys.
+      this.names.add(imported.source);
+    } else {
+      const mark = JSON.stringify([row.created_at, user_id]);
+      if (this.vanished.get(mark)?.push(earlier) === undefined) this.vanished.set(mark, [earlier]);
+    }
+  }
+}
+
+export function isImported(row: TeamRow): boolean {
+  return (teamSettings(row) as Settings).litellm?.imported !== undefined;
+}
+
+async function* paged<Row>(reader: Reader, table: string, column: keyof Row & string): AsyncGenerator<Row> {
+  const [from, by] = [new Sql(`sluice.${table}`), new Sql(column)];
+  for (let after: string | undefined = ''; after !== undefined;) {
+    const rows: Row[] = await reader.rows<Row>(
+      sql`select * from ${from} where ${by} > ${after} order by ${by} limit ${PAGE}`,
+    );
+    yield* rows;
+    after = rows[PAGE - 1]?.[column] as string | undefined;
+  }
+}
