@@ -3,6 +3,7 @@ WORKDIR /src
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY nest-cli.json tsconfig.json tsconfig.build.json ./
+COPY scripts/bundle.mjs scripts/
 COPY apps apps/
 COPY libs libs/
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund

@@ -1,4 +1,4 @@
-// Joins the compiled gateway and the packages that it always loads into one file, which `serve` then uses.
+// Joins the compiled gateway and the packages that it always loads into one file, which takes the place of serve.js.
 // Finding and reading some 2,000 small files took half of the start, and left tens of MiB of garbage.
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
@@ -70,6 +70,7 @@ const { metafile, outputFiles } = await build({
   conditions: [],
   // Names stay, for stack traces.
   minifyWhitespace: true,
+  minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,
@@ -79,6 +80,5 @@ const { metafile, outputFiles } = await build({
 });
 // V8 keeps the source, and one character beyond Latin-1, such as in a pattern, would double its size.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(join(FOLDER, 'bundle.js'), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
-writeFileSync(join(FOLDER, 'bundle.licences.txt'), licences(Object.keys(metafile.inputs)));
-writeFileSync(join(FOLDER, 'serve.js'), "exports.serve = require('./bundle.js').serve;\n");
+writeFileSync(join(FOLDER, 'serve.js'), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+writeFileSync(join(FOLDER, 'serve.licences.txt'), licences(Object.keys(metafile.inputs)));

@@ -3,7 +3,7 @@ import { payloads } from '../support/clients';
 import { PII, SECRETS, guardOf, pattern, redact } from '../support/guard-rig';
 import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../support/sensitive';
 import { DONE, FINISH, ROLE, chunk, say } from '../support/wire';
-import { EventScreen } from './event-screen';
+import { EventScreen } from '@sluice/guardrails';
 
 const guardrails = fc.constantFrom<(typeof PII)[]>(
   [PII],

@@ -200,7 +200,10 @@ test('a secret or an alias that is in use is refused, even in a race', async () 
   const { key } = await generate({ key: 'sk-my-own-key-0123456789' });
   expect(await d.outcome(key)).toBe('ok');
   for (const taken of [key, MASTER_KEY, DECLARED])
-    expect(await call('/key/generate', { key: taken })).toMatchObject({ http: 409, error: { code: 'key_exists' } });
+    expect(await call('/key/generate', { key: taken })).toMatchObject({
+      http: 409,
+      error: { sluice_code: 'key_exists' },
+    });
   const raced = await Promise.all([1, 2, 3].map(() => call('/key/generate', { key_alias: 'raced' })));
   expect(raced.map(({ http }) => http).sort()).toEqual([200, 409, 409]);
 });

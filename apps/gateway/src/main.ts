@@ -40,7 +40,7 @@ addLitellmFlags(program);
 program
   .command('serve', { isDefault: true })
   .description('start the gateway (the default)')
-  .action(async () => (await import('./serve.js')).serve(program.opts<Flags>(), version));
+  .action(async () => (await import('./start.js')).start(program.opts<Flags>(), version));
 
 program
   .command('check')

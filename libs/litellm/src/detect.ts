@@ -1,4 +1,3 @@
-
 import { ConfigError, variable, type Environment, type OtherFormat, type Snapshot } from '@sluice/config';
 import type * as Served from './config/served';
 import { ACKNOWLEDGE, SECTION, SWITCH } from './names';

@@ -12,7 +12,9 @@ export function addImportCommand(parent: Command): void {
   command.action(async () => {
     const flags = command.optsWithGlobals<ImportFlags>();
     if (flags.config === undefined && (flags.databaseUrl === undefined || flags.output !== undefined))
-      command.error(`error: name LiteLLM's file with --config${flags.output ? '' : ', or its database with --database-url'}.`);
+      command.error(
+        `error: name LiteLLM's file with --config${flags.output ? '' : ', or its database with --database-url'}.`,
+      );
     await (await import('../import-litellm.js')).importLitellm(flags);
   });
 }
