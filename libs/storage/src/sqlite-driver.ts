@@ -3,6 +3,7 @@ import { extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Connection, Driver, Fault, Insert, Lane, Result } from './driver';
 import type { SqlValue } from './sql';
+import { toBatches } from './sqlite-inserts';
 import type { Answer, Question } from './sqlite-worker';
 
 /** The reports' thread takes memory, so it is ended when it has been idle this long. */
@@ -60,7 +61,7 @@ class Thread implements Connection {
   }
 
   insertAll(inserts: readonly Insert[]): Promise<unknown> {
-    return this.ask({ inserts });
+    return this.ask({ batches: inserts.flatMap(toBatches) });
   }
 
   release(): void {

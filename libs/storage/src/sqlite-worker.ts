@@ -1,18 +1,19 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import Sqlite from 'libsql';
-import type { Insert, Result } from './driver';
+import type { Result } from './driver';
 import type { SqlValue } from './sql';
+import type { Batch } from './sqlite-inserts';
 
 export type Question =
-  { readonly text: string; readonly values: readonly SqlValue[] } | { readonly inserts: readonly Insert[] };
+  { readonly text: string; readonly values: readonly SqlValue[] } | { readonly batches: readonly Batch[] };
 export type Answer = Result | { readonly error: string; readonly code: string | undefined };
 
-const MAX_STATEMENTS = 200;
-/** Rows in one statement. A few fixed sizes mean that few statements are prepared. */
-const SIZES = [100, 10, 1];
+/** A prepared statement takes memory in step with its text. */
+const MAX_PREPARED_LENGTH = 100_000;
 
 const port = parentPort as MessagePort;
 const statements = new Map<string, { statement: Sqlite.Statement; returnsRows: boolean }>();
+let preparedLength = 0;
 let database: Sqlite.Database | undefined;
 
 function open(): Sqlite.Database {
@@ -27,7 +28,8 @@ function run(text: string, values: readonly SqlValue[] = []): Result {
   database ??= open();
   let prepared = statements.get(text);
   if (prepared === undefined) {
-    if (statements.size >= MAX_STATEMENTS) statements.clear();
+    if (preparedLength >= MAX_PREPARED_LENGTH) forget();
+    preparedLength += text.length;
     const statement = database.prepare(text.replaceAll('sluice.', ''));
     statements.set(text, (prepared = { statement, returnsRows: statement.columns().length > 0 }));
   }
@@ -36,19 +38,16 @@ function run(text: string, values: readonly SqlValue[] = []): Result {
   return { rows, changes: rows.length };
 }
 
-function insertAll(inserts: readonly Insert[]): Result {
+function forget(): void {
+  statements.clear();
+  preparedLength = 0;
+}
+
+function insertAll(batches: readonly Batch[]): Result {
   let changes = 0;
   run('begin immediate');
   try {
-    for (const { table, columns, then, rows } of inserts) {
-      const one = `(${columns.map(() => '?').join(',')})`;
-      let done = 0;
-      for (const size of SIZES) {
-        const text = `insert into ${table} as old (${columns.join(',')}) values ${one}${`,${one}`.repeat(size - 1)} ${then}`;
-        for (; done + size <= rows.length; done += size)
-          changes += run(text, ([] as SqlValue[]).concat(...rows.slice(done, done + size))).changes;
-      }
-    }
+    for (const { text, runs } of batches) for (const values of runs) changes += run(text, values).changes;
     run('commit');
     return { rows: [], changes };
   } catch (error) {
@@ -59,16 +58,16 @@ function insertAll(inserts: readonly Insert[]): Result {
 
 port.on('message', (question: Question | 'close') => {
   if (question === 'close') {
-    statements.clear();
+    forget();
     database?.close();
     return port.close();
   }
   try {
-    port.postMessage('inserts' in question ? insertAll(question.inserts) : run(question.text, question.values));
+    port.postMessage('batches' in question ? insertAll(question.batches) : run(question.text, question.values));
   } catch (thrown) {
     const { message, code } = thrown as NodeJS.ErrnoException;
     // A statement that has failed is not reset, and would fail again.
-    statements.clear();
+    forget();
     port.postMessage({ error: message, code });
   }
 });
