@@ -19,17 +19,15 @@ const UNUSED =
 const OPTIONAL =
   /^(?:@nestjs\/(?:microservices|websockets|swagger|platform-express|axios|mongoose|typeorm|sequelize)|@mikro-orm|@fastify\/(?:static|view)|class-transformer)(?:\/|$)/;
 
-/** undici's index loads fetch, WebSockets, caches and mocks. Relaying needs only these, and any other name loads it. */
-const UNDICI = `module.exports = new Proxy({
-  Client: require('undici/lib/dispatcher/client'),
-  Dispatcher: require('undici/lib/dispatcher/dispatcher'),
-  buildConnector: require('undici/lib/core/connect'),
-}, { get: (parts, name) => parts[name] ?? require('undici/index.js')[name] });`;
+/** undici's index loads fetch, WebSockets, caches and mocks. Relaying needs only its connector, and any other name loads it. */
+const UNDICI = `module.exports = new Proxy({ buildConnector: require('undici/lib/core/connect') }, {
+  get: (parts, name) => parts[name] ?? require('undici/index.js')[name],
+});`;
 
 const gateway = {
   name: 'gateway',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /fake-provider/ }, () => ({ external: true }));
+    onResolve({ filter: /fake-provider|^undici\/index\.js$/ }, () => ({ external: true }));
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
       if (path === 'undici' || UNUSED.test(path)) return { path, namespace: 'stand-in' };
       return (importer.startsWith(OWN) ? !JOINED.test(path) : OPTIONAL.test(path)) ? { external: true } : undefined;

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import {
   connect,
   constants,
@@ -6,7 +7,9 @@ import {
   type IncomingHttpHeaders,
 } from 'node:http2';
 import { pipeline } from 'node:stream/promises';
-import { Dispatcher, type buildConnector } from 'undici';
+import type { buildConnector } from 'undici';
+import { headerList, type CallHandler, type CallOptions, type CallPool } from './call-handler';
+import { coded } from './coded-error';
 
 export interface Http2Options {
   readonly connect: buildConnector.connector;
@@ -24,13 +27,13 @@ const SESSION_OPTIONS = {
   maxSessionMemory: 4096,
 };
 
-type Request = [options: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler];
+type Request = [options: CallOptions, handler: CallHandler];
 
 /**
  * HTTP/2 connections to one origin. undici's own cuts every open stream when a server sends a routine
  * GOAWAY, ignores the server's stream limit, and keeps using a connection that has gone silent.
  */
-export class Http2Pool extends Dispatcher {
+export class Http2Pool extends EventEmitter implements CallPool {
   private readonly connections = new Set<Connection>();
   /** Those that wait for the one connection that is being made. */
   private waiting: Request[] | undefined = undefined;
@@ -42,20 +45,19 @@ export class Http2Pool extends Dispatcher {
     super();
   }
 
-  override dispatch(...request: Request): boolean {
+  dispatch(...request: Request): void {
     const connection = [...this.connections].find((candidate) => candidate.hasRoom);
     if (connection !== undefined) connection.send(...request);
     else if (this.waiting !== undefined) this.waiting.push(request);
     else this.grow([request]);
-    return true;
   }
 
-  override close(): Promise<void> {
+  close(): Promise<void> {
     for (const { session } of this.connections) session.close();
     return Promise.resolve();
   }
 
-  override destroy(): Promise<void> {
+  destroy(): Promise<void> {
     for (const { session } of this.connections) session.destroy();
     return Promise.resolve();
   }
@@ -74,7 +76,7 @@ export class Http2Pool extends Dispatcher {
       },
       (error: Error) => {
         this.waiting = undefined;
-        for (const [, handler] of waiting) handler.onError?.(error);
+        for (const [, handler] of waiting) handler.onError(error);
       },
     );
   }
@@ -129,22 +131,23 @@ class Connection {
     );
   }
 
-  send(...[{ method, path, headers, body }, handler]: Request): void {
+  send(...[options, handler]: Request): void {
+    const { method, path, body } = options;
     const length = Buffer.isBuffer(body) ? { 'content-length': body.length } : {};
     let stream: ClientHttp2Stream | undefined;
     let abandoned = false;
-    handler.onConnect?.(() => {
+    handler.onConnect(() => {
       abandoned = true;
       stream?.close(constants.NGHTTP2_CANCEL);
     });
     try {
       if (!abandoned)
         stream = this.session.request(
-          { ...toObject(headers), ...length, ':method': method, ':path': path },
+          { ...toObject(headerList(options)), ...length, ':method': method, ':path': path },
           { endStream: !body },
         );
     } catch (error) {
-      handler.onError?.(error as Error);
+      handler.onError(error as Error);
     }
     this.count(1);
     if (stream === undefined) return this.count(-1);
@@ -156,7 +159,7 @@ class Connection {
     // A failure on either side destroys the stream, which its handler then hears of.
     if (Symbol.asyncIterator in Object(body))
       return void pipeline(body as AsyncIterable<Buffer>, stream).catch(() => undefined);
-    for (const piece of Buffer.isBuffer(body) ? [body] : (body as unknown as Buffer[])) stream.write(piece);
+    for (const piece of Buffer.isBuffer(body) ? [body] : (body as Buffer[])) stream.write(piece);
     stream.end();
   }
 
@@ -168,38 +171,29 @@ class Connection {
   }
 }
 
-function relay(stream: ClientHttp2Stream, handler: Dispatcher.DispatchHandler): void {
+function relay(stream: ClientHttp2Stream, handler: CallHandler): void {
   let responded = false;
   let outcome: Error | 'complete' | undefined;
   stream.on('response', (headers: IncomingHttpHeaders) => {
     responded = true;
-    const raw = Object.entries(headers).flatMap(([name, value]) => [
-      Buffer.from(name),
-      Buffer.from(String(value), 'latin1'),
-    ]);
-    handler.onHeaders?.(Number(headers[':status']), raw, () => stream.resume(), '');
+    const list = Object.entries(headers).flatMap(([name, value]) => [name, String(value)]);
+    handler.onHeaders(Number(headers[':status']), list, () => stream.resume());
   });
-  stream.on('data', (bytes: Buffer) => handler.onData?.(bytes) === false && stream.pause());
+  stream.on('data', (bytes: Buffer) => !handler.onData(bytes) && stream.pause());
   // A stream that was reset ends too.
   stream.on('end', () => {
     if (!responded || stream.destroyed || stream.rstCode) return;
     outcome = 'complete';
-    handler.onComplete?.(null);
+    handler.onComplete();
     // A server may answer without reading the whole body.
     if (!stream.writableFinished) stream.close(constants.NGHTTP2_CANCEL);
   });
   stream.on('error', (error: Error) => (outcome ??= error));
-  stream.on('close', () => outcome !== 'complete' && handler.onError?.(outcome ?? coded('HTTP2_STREAM_CLOSED')));
+  stream.on('close', () => outcome !== 'complete' && handler.onError(outcome ?? coded('HTTP2_STREAM_CLOSED')));
 }
 
-/** Names and values come in turn, or through a proxy as an object that has a `host`. */
-function toObject(headers: Dispatcher.DispatchOptions['headers']): Record<string, string> {
-  const flat = Array.isArray(headers) ? headers : Object.entries(headers as Record<string, string>).flat();
+function toObject(list: readonly string[]): Record<string, string> {
   return Object.fromEntries(
-    flat.flatMap((name, i) => (i % 2 === 1 || name === 'host' ? [] : [[name, flat[i + 1] as string]])),
+    list.flatMap((name, i) => (i % 2 === 1 || name === 'host' ? [] : [[name, list[i + 1] as string]])),
   );
-}
-
-function coded(code: string): Error {
-  return Object.assign(new Error(code), { code });
 }

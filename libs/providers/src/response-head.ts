@@ -6,8 +6,8 @@ export interface ResponseHead {
   readonly retryAfterMs: number | undefined;
   /** Bedrock names the kind of an error only here. */
   readonly errorType: string | undefined;
-  /** Names and values in turn. They can be read only while the head is being handed over. */
-  readonly raw: readonly Buffer[];
+  /** Names and values in turn. */
+  readonly raw: readonly string[];
 }
 
 const WANTED = [
@@ -21,14 +21,14 @@ const WANTED = [
 ];
 const WANTED_LENGTHS = new Set(WANTED.map((name) => name.length));
 
-/** `raw` holds names and values in turn. Most are not wanted, and are never decoded. */
-export function readHead(status: number, raw: readonly Buffer[]): ResponseHead {
+/** `raw` holds names and values in turn. */
+export function readHead(status: number, raw: readonly string[]): ResponseHead {
   const values: (string | undefined)[] = [];
   for (let i = 0; i < raw.length; i += 2) {
-    const name = raw[i] as Buffer;
+    const name = raw[i] as string;
     if (!WANTED_LENGTHS.has(name.length)) continue;
-    const index = WANTED.indexOf(name.toString('latin1').toLowerCase());
-    if (index !== -1) values[index] = raw[i + 1]?.toString('latin1').trim();
+    const index = WANTED.indexOf(name.toLowerCase());
+    if (index !== -1) values[index] = raw[i + 1]?.trim();
   }
   const [contentEncoding, openaiId, retryAfter, retryAfterMs, anthropicId, awsId, errorType] = values;
   const requestId = openaiId ?? anthropicId ?? awsId;
@@ -46,8 +46,8 @@ export function readHead(status: number, raw: readonly Buffer[]): ResponseHead {
 export function pickHeaders({ raw }: ResponseHead, names: RegExp): string[] {
   const picked: string[] = [];
   for (let i = 0; i < raw.length; i += 2) {
-    const name = (raw[i] as Buffer).toString('latin1').toLowerCase();
-    const value = names.test(name) ? raw[i + 1]?.toString('latin1') : undefined;
+    const name = (raw[i] as string).toLowerCase();
+    const value = names.test(name) ? raw[i + 1] : undefined;
     if (value !== undefined && /^[\w-]+$/.test(name) && /^[ -~]{1,4096}$/.test(value)) picked.push(name, value);
   }
   return picked;

@@ -1,7 +1,7 @@
 import type { Transform } from 'node:stream';
 import { GatewayError, malformedAnswer } from '@sluice/core';
 import { createDecompressor, isCompressed } from '@sluice/streaming';
-import type { Dispatcher } from 'undici';
+import type { CallHandler } from './call-handler';
 import { readHead, type ResponseHead } from './response-head';
 
 /** Receives one answer, decompressed. After `end` or `fail`, or once the call is let go, it gets nothing more. */
@@ -20,11 +20,8 @@ const LARGE_BODY = 2 ** 20;
 
 const ABANDONED = new Error('The gateway abandoned the call.');
 
-/**
- * One HTTP call to a provider. It implements undici's lowest-level handler, which allocates no
- * streams, promises or header objects.
- */
-export class UpstreamCall implements Dispatcher.DispatchHandler {
+/** One HTTP call to a provider. */
+export class UpstreamCall implements CallHandler {
   /** The request reached a connection, so the provider may have started work on it. */
   sent = false;
   private abortRequest: ((reason: Error) => void) | undefined = undefined;
@@ -77,13 +74,11 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
     else this.sent = true;
   }
 
-  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void): boolean {
-    if (status < 200) return true;
+  onHeaders(status: number, headers: readonly string[], resume: () => void): void {
     this.resumeSocket = resume;
-    const head = readHead(status, rawHeaders);
+    const head = readHead(status, headers);
     this.sink?.head(head);
     if (isCompressed(head.contentEncoding)) this.decompress(head.contentEncoding);
-    return true;
   }
 
   onData(bytes: Buffer): boolean {
