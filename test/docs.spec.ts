@@ -58,6 +58,8 @@ test.each([...GUARDRAIL_SECTIONS])('the guardrail type %s is documented, with ev
 test('every link between the pages leads to a file and a heading', () => {
   const pages = [
     'README.md',
+    'CONTRIBUTING.md',
+    'SECURITY.md',
     ...readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((file) => `docs/${file}`),
   ];
   const anchors = (page: string) =>

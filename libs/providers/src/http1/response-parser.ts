@@ -25,6 +25,7 @@ export class ResponseParser {
   /** Another request may follow this response. */
   reusable = false;
   private pieces: Buffer[] = [];
+  private hasSwitched = false;
   private readonly native = new HTTPParser();
 
   constructor() {
@@ -43,12 +44,11 @@ export class ResponseParser {
       _url: unknown,
       status: number,
       _message: string,
-      isUpgrade: boolean,
+      _isUpgrade: boolean,
       keepAlive: boolean,
     ): number => {
-      if (this.status !== 0) return 0;
-      // Nobody asked to switch protocols. This makes it a parse error.
-      if (status === 101 || isUpgrade) return -1;
+      if (this.status !== 0 || this.hasSwitched) return 0;
+      this.hasSwitched ||= status === 101;
       this.headers = status < 200 ? [] : (headers ?? this.headers);
       this.status = status < 200 ? 0 : status;
       this.reusable = keepAlive;
@@ -61,6 +61,7 @@ export class ResponseParser {
   /** Keeps no view of `bytes`. Gives the fault, if they are not HTTP. */
   push(bytes: Buffer): Error | undefined {
     const result = this.native.execute(bytes);
+    if (this.hasSwitched) return coded('UNASKED_UPGRADE');
     if (typeof result === 'number') return undefined;
     this.reusable = false;
     return this.complete ? undefined : result;
