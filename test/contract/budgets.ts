@@ -177,4 +177,17 @@ export function budgetsContract(backend: Backend) {
     await d.restart('SIGKILL');
     expect(await inTurn(2, key)).toEqual(['ok', '429 insufficient_quota']);
   });
+
+  test('budgets that are first read together each get their own spend', async () => {
+    const keys = await Promise.all(Array.from({ length: 12 }, () => d.key()));
+    const hasSpent = (i: number) => i % 3 === 0;
+    for (const [i, { id, key }] of keys.entries()) {
+      if (hasSpent(i)) await inTurn(1, key);
+      await d.usage(`key_id=${id}`, { requests: Number(hasSpent(i)) });
+      await d.admin(`PATCH keys/${id}`, { budget: { usd: 0.01, period: i % 2 ? 'month' : 'total' } });
+    }
+    expect((await Promise.all(keys.map(({ key }) => inTurn(1, key)))).flat()).toEqual(
+      keys.map((_, i) => (hasSpent(i) ? '429 insufficient_quota' : 'ok')),
+    );
+  });
 }

@@ -84,7 +84,10 @@ export class Authenticator {
     return {
       caller: new Caller(
         row.id,
-        { ...toGrant(settings.name, settings), role: settings.role, rawProviders: settings.raw_providers ?? [] },
+        Object.assign(toGrant(settings.name, settings), {
+          role: settings.role,
+          rawProviders: settings.raw_providers ?? [],
+        }),
         team,
       ),
       expiresAt: settings.expires_at === undefined ? Infinity : Date.parse(settings.expires_at),

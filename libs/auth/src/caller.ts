@@ -7,6 +7,8 @@ export interface LimitScope extends Holder {
   readonly budget: Budget | undefined;
 }
 
+type Budgeted = LimitScope & { readonly budget: Budget };
+
 /** Who is calling, and what they may do: only what both their key and its team allow. */
 export class Caller {
   static readonly MASTER = new Caller(
@@ -32,7 +34,7 @@ export class Caller {
   readonly weight: number;
   /** Only those that have a limit or a budget. */
   readonly scopes: readonly LimitScope[];
-  readonly budgets: readonly (Holder & { readonly budget: Budget })[];
+  readonly budgets: readonly Budgeted[];
   /** Its team's, then its own. */
   readonly guardrails: readonly string[];
   readonly logsContent: boolean;
@@ -46,19 +48,22 @@ export class Caller {
     private readonly teamGrant: TeamConfig | undefined,
   ) {
     const team = teamGrant;
-    const grants = [...(key ? [held(key, 'key', keyId)] : []), ...(team ? [held(team, 'team', team.name)] : [])];
+    const grants = [key, team].filter((grant) => grant !== undefined);
+    const holders = [key && held(key, 'key', keyId), team && held(team, 'team', team.name)].filter((one) => !!one);
     this.team = team?.name;
     this.role = key?.role;
     this.tenant = team === undefined ? accountOf('key', keyId) : accountOf('team', team.name);
     this.weight = team?.weight ?? 1;
-    this.scopes = grants.filter(({ limits, budget }) => budget !== undefined || Object.values(limits).some(Boolean));
-    this.budgets = grants.flatMap(({ budget, ...holder }) => (budget === undefined ? [] : { ...holder, budget }));
+    this.scopes = fitted(
+      holders.filter(({ limits, budget }) => budget !== undefined || Object.values(limits).some(Boolean)),
+    );
+    this.budgets = fitted(holders.filter((holder): holder is Budgeted => holder.budget !== undefined));
     this.modelLists = grants.flatMap(({ models }) =>
       models === undefined ? [] : [models.map((name) => new ModelPattern(name))],
     );
     this.guardrails = [...(team?.guardrails ?? []), ...(key?.guardrails ?? [])];
     this.logsContent = team?.logContent ?? false;
-    this.blocked = grants.find(({ blocked }) => blocked)?.kind;
+    this.blocked = key?.blocked ? 'key' : team?.blocked ? 'team' : undefined;
   }
 
   /** For people. A token has none. */
@@ -106,8 +111,14 @@ export class Caller {
   }
 }
 
-function held(grant: Grant, kind: Holder['kind'], id: string): Grant & Holder {
-  return { ...grant, kind, id, account: accountOf(kind, id) };
+/** A spread would give each a shape of its own, which is kept for every key in use. */
+function held({ name, limits, budget }: Grant, kind: Holder['kind'], id: string): LimitScope {
+  return { kind, id, name, account: accountOf(kind, id), limits, budget };
+}
+
+/** A filtered array has room for 16 more. */
+function fitted<T>(items: T[]): T[] {
+  return items.slice();
 }
 
 export function forbidden(code: string, message: string, param?: string): GatewayError {

@@ -2,7 +2,8 @@ import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore, type TeamConfig } from '@sluice/config';
-import { Database, DatabaseError, repeat, sql } from '@sluice/storage';
+import { gathered } from '@sluice/core';
+import { Database, DatabaseError, join, repeat, sql } from '@sluice/storage';
 import { KeyCache, type CachedKey } from './key-cache';
 import { toTeam, type KeyRow, type TeamRow } from './stored';
 
@@ -10,6 +11,8 @@ const POLL_MS = 500;
 /** However many unknown keys arrive, they cause one look for changes in this time. */
 const MIN_SYNC_GAP_MS = 50;
 const PAGE = 2000;
+/** Keys in one query. The smallest cache must hold them all until their requests have seen them. */
+const BATCH = 25;
 /** So many of the latest changes are kept without being asked for, so that their keys work through an outage. */
 const PRELOADED = 10_000;
 
@@ -27,6 +30,7 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   private nextSync: Promise<void> | undefined = undefined;
   private syncedAt = -Infinity;
   private readonly fetching = new Map<string, Promise<void>>();
+  private readonly fetchWithOthers = gathered<string>(BATCH, (hashes) => this.read(hashes));
   private stop: (() => void) | undefined = undefined;
 
   constructor(
@@ -124,11 +128,18 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   private fetchOnce(hash: string): Promise<void> {
     let fetched = this.fetching.get(hash);
     if (fetched !== undefined) return fetched;
-    fetched = this.database
-      .rows<KeyRow>(sql`select * from sluice.keys where hash = ${hash} or previous_hash = ${hash}`)
-      .then(([row]) => (row === undefined ? this.keys.learnAbsent(hash) : this.keys.learn(row, true)))
-      .finally(() => this.fetching.delete(hash));
+    fetched = this.fetchWithOthers(hash).finally(() => this.fetching.delete(hash));
     this.fetching.set(hash, fetched);
     return fetched;
+  }
+
+  private async read(hashes: readonly string[]): Promise<void> {
+    const list = join(hashes);
+    const query = sql`select * from sluice.keys where hash in (${list}) or previous_hash in (${list})`;
+    const rows = await this.database.rows<KeyRow>(query);
+    for (const row of rows) this.keys.learn(row, true);
+    for (const hash of hashes) {
+      if (!rows.some((row) => row.hash === hash || row.previous_hash === hash)) this.keys.learnAbsent(hash);
+    }
   }
 }

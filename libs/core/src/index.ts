@@ -9,7 +9,9 @@ export {
   type FailureKind,
   type GatewayErrorFields,
 } from './gateway-error';
+export { gathered } from './gathered';
 export { ModelPattern } from './model-pattern';
+export { PatternIndex } from './pattern-index';
 export { EFFORTS, RULE_CHOICES, type Effort, type ModelRules } from './model-rules';
 export { billedUsage, costOf, formatUsd, toNanoUsd, toRate, type NanoUsd, type Price, type Rates } from './money';
 export { firstRequestIdAt, newRequestId, timeOfRequest } from './request-id';

@@ -37,19 +37,21 @@ export class CallerCounters {
   /** Whether the caller's next request could depend on how the last one settled. */
   readonly settlementMatters: boolean;
 
-  /** `standings` are those of the caller's budgets, in their order. */
-  constructor(
-    caller: Limited,
-    private readonly standings: readonly Standing[],
-  ) {
-    this.budgets = caller.budgets.map((holder, i) => budgetCounter(holder, standings[i] as Standing));
-    this.all = [...caller.scopes.flatMap(limitCounters), ...this.budgets];
-    [this.leastTokens] = this.all.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit);
+  /** `standings` are those of the caller's budgets, in their order. Only they differ from those of `previous`. */
+  constructor(caller: Limited, standings: readonly Standing[], previous?: CallerCounters) {
+    this.budgets = caller.budgets.map((holder, i) =>
+      budgetCounter(holder, standings[i] as Standing, previous?.budgets[i]),
+    );
+    const limits =
+      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? caller.scopes.flatMap(limitCounters);
+    this.all = limits.concat(this.budgets);
+    this.leastTokens =
+      previous?.leastTokens ?? limits.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit)[0];
     this.settlementMatters = this.all.some(({ kind, unit }) => kind === 'slots' || unit !== 'requests');
   }
 
   isFor(standings: readonly Standing[]): boolean {
-    return standings.every((standing, i) => standing === this.standings[i]);
+    return standings.every((standing, i) => standing === this.budgets[i]?.standing);
   }
 }
 
@@ -59,7 +61,7 @@ function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
     if (limit === undefined) return [];
     const { kind, unit, windowMs, words } = SHAPES[name];
     return {
-      id: `${holder.account}:${name}`,
+      id: [holder.account, name].join(':'),
       kind,
       unit,
       limit,
@@ -72,17 +74,17 @@ function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
   });
 }
 
-function budgetCounter(holder: Budgeted, standing: Standing): HeldCounter {
+function budgetCounter(holder: Budgeted, standing: Standing, previous: HeldCounter | undefined): HeldCounter {
   const { limit, period } = holder.budget;
   return {
-    id: `${holder.account}:${period}:${standing.start}`,
+    id: previous?.standing?.start === standing.start ? previous.id : [holder.account, period, standing.start].join(':'),
     kind: 'budget',
     unit: 'cost',
     limit: limit - standing.held,
     windowMs: DAY_MS,
     floor: standing.spent,
     holder,
-    words: period === 'total' ? 'in total' : `a ${period}`,
+    words: previous?.words ?? (period === 'total' ? 'in total' : `a ${period}`),
     standing,
   };
 }

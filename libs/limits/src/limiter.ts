@@ -33,7 +33,7 @@ export class Limiter {
     cost: NanoUsd,
   ): Admission | Promise<Admission> {
     let known = this.counters.get(caller);
-    if (!known?.isFor(standings)) this.counters.set(caller, (known = new CallerCounters(caller, standings)));
+    if (!known?.isFor(standings)) this.counters.set(caller, (known = new CallerCounters(caller, standings, known)));
     const counters = known;
     const { leastTokens } = counters;
     if (leastTokens !== undefined && demand.inputTokens > leastTokens.limit)

@@ -1,5 +1,5 @@
 import type { ModelConfig, TargetConfig } from '@sluice/config';
-import { ModelPattern } from '@sluice/core';
+import { ModelPattern, PatternIndex } from '@sluice/core';
 import { TargetHealthSet, type TargetHealth } from './target-health';
 
 export interface Target {
@@ -21,7 +21,6 @@ export interface Route {
 }
 
 interface Entry {
-  readonly pattern: ModelPattern;
   readonly config: ModelConfig;
   readonly targets: readonly { config: TargetConfig; pattern: ModelPattern; health: TargetHealthSet }[];
 }
@@ -31,7 +30,7 @@ export class ModelTable {
   /** By identity. Models that share a target share its health, and so do successive tables. */
   readonly health = new Map<string, TargetHealthSet>();
   private readonly exact = new Map<string, Route>();
-  private readonly wildcards: Entry[] = [];
+  private readonly wildcards = new PatternIndex<Entry>();
 
   constructor(models: readonly ModelConfig[], previous?: ModelTable) {
     for (const config of models) {
@@ -41,22 +40,18 @@ export class ModelTable {
         health: this.healthOf(target, previous),
       }));
       for (const name of [config.name, ...config.aliases]) {
-        const entry = { pattern: new ModelPattern(name), config, targets };
-        if (entry.pattern.stars > 0) this.wildcards.push(entry);
-        else this.exact.set(name, this.toRoute(entry, []));
+        const pattern = new ModelPattern(name);
+        if (pattern.stars > 0) this.wildcards.add(pattern, { config, targets });
+        else this.exact.set(name, this.toRoute({ config, targets }, []));
       }
     }
-    this.wildcards.sort((a, b) => b.pattern.specificity - a.pattern.specificity);
   }
 
   find(name: string): Route | undefined {
     const route = this.exact.get(name);
     if (route !== undefined) return route;
-    for (const entry of this.wildcards) {
-      const captures = entry.pattern.match(name);
-      if (captures !== undefined) return this.toRoute(entry, captures);
-    }
-    return undefined;
+    const found = this.wildcards.find(name);
+    return found && this.toRoute(found.value, found.captures);
   }
 
   private toRoute({ config, targets }: Entry, captures: readonly string[]): Route {

@@ -12,11 +12,19 @@ import {
 import { TALLIES, type Tally } from './tallies';
 
 const SWEEP_MS = 60_000;
+/** Counters that one request sweeps, so that none waits for those of every key. */
+const SWEEP_STEP = 500;
+
+interface Entry {
+  readonly counter: Counter;
+  readonly tally: Tally;
+}
 
 /** Counters in this process alone. */
 export class MemoryCounters extends CounterStore {
-  private readonly tallies = new Map<string, { counter: Counter; tally: Tally }>();
+  private readonly tallies = new Map<string, Entry>();
   private sweptAt = 0;
+  private unswept: Iterator<Entry, undefined> | undefined = undefined;
 
   /** The clock never goes back, as the time of day can. */
   constructor(private readonly clock = (): number => Math.floor(performance.now())) {
@@ -26,11 +34,12 @@ export class MemoryCounters extends CounterStore {
   reserve(ticket: Ticket): Verdict {
     const now = this.now();
     const { counters } = ticket;
-    const waits = counters.map((counter) => this.tallyOf(counter).waitMs(counter, wantedOf(counter, ticket), now));
+    const tallies = counters.map((counter) => this.tallyOf(counter));
+    const waits = counters.map((counter, i) => (tallies[i] as Tally).waitMs(counter, wantedOf(counter, ticket), now));
     const admitted = waits.every((wait) => wait === 0);
     if (admitted) this.take(ticket, now);
     const readings = counters.map((counter, i): Reading =>
-      this.tallyOf(counter).read(counter, now, waits[i] as number),
+      (tallies[i] as Tally).read(counter, now, waits[i] as number),
     );
     return { admitted, readings };
   }
@@ -65,13 +74,23 @@ export class MemoryCounters extends CounterStore {
     return entry.tally;
   }
 
-  /** Also sweeps, when that is due. A counter at zero is the same as none. */
+  /** Also takes a step of the sweep, when one is due. */
   private now(): number {
     const now = this.clock();
-    if (now - this.sweptAt <= SWEEP_MS) return now;
-    this.sweptAt = now;
-    for (const [id, { counter, tally }] of this.tallies)
-      if (tally.hasLapsed?.(counter, now) ?? tally.read(counter, now, 0).used === 0) this.tallies.delete(id);
+    if (this.unswept === undefined && now - this.sweptAt > SWEEP_MS) {
+      this.sweptAt = now;
+      this.unswept = this.tallies.values();
+    }
+    for (let step = 0; this.unswept !== undefined && step < SWEEP_STEP; step++) {
+      const entry = this.unswept.next().value;
+      if (entry === undefined) this.unswept = undefined;
+      else if (isIdle(entry, now)) this.tallies.delete(entry.counter.id);
+    }
     return now;
   }
+}
+
+/** A counter at zero is the same as none. */
+function isIdle({ counter, tally }: Entry, now: number): boolean {
+  return tally.hasLapsed?.(counter, now) ?? tally.read(counter, now, 0).used === 0;
 }

@@ -45,7 +45,8 @@ class WindowTally implements Tally {
     const index = partOf(counter, now);
     const part = this.parts.at(-1);
     this.total += amount;
-    if (part?.index !== index) return void this.parts.push({ index, amount, last: now });
+    // A push would leave room for 16 more, in the counters of every key that is seldom used.
+    if (part?.index !== index) return void (this.parts = this.parts.concat({ index, amount, last: now }));
     part.amount += amount;
     part.last = now;
   }

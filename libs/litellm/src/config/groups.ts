@@ -1,4 +1,4 @@
-import { ModelPattern } from '@sluice/core';
+import { ModelPattern, PatternIndex } from '@sluice/core';
 import { narrowed, type Deployment } from './deployment';
 import type { LitellmFile } from './read-file';
 import { Section } from './section';
@@ -19,6 +19,7 @@ export interface Group {
 export class Groups {
   private readonly byName = new Map<string, Group>();
   private readonly aliases = new Map<string, Group>();
+  private readonly patterns = new PatternIndex<string>();
 
   constructor(deployments: readonly Deployment[], file: LitellmFile) {
     const lists = new Map<string, Deployment[]>();
@@ -60,13 +61,13 @@ export class Groups {
   }
 
   private wildcardFor(name: string): Group | undefined {
-    const matching = this.wildcards.filter((group) => new ModelPattern(group.name).match(name));
-    const specificity = (group: Group): number => new ModelPattern(group.name).specificity;
-    return matching.sort((a, b) => specificity(b) - specificity(a))[0];
+    const found = this.patterns.find(name);
+    return found && this.byName.get(found.value);
   }
 
   private add(name: string, deployments: readonly Deployment[], origins: readonly string[], isListed: boolean): Group {
     const group = { name, deployments, aliases: [], unlisted: isListed ? [] : [name], origins };
+    if (name.includes('*')) this.patterns.add(new ModelPattern(name), name);
     this.byName.set(name, group);
     return group;
   }

@@ -10,7 +10,7 @@ export interface Watched {
   readonly standing: Standing;
   wasRefused: boolean;
   /** Alerts that are known to have been raised, by this replica or another. */
-  readonly raised: Set<string>;
+  raised: Set<string> | undefined;
 }
 
 const logger = new Logger('budgets');
@@ -23,6 +23,11 @@ export class Alerts {
     private readonly outbox: Outbox,
   ) {}
 
+  /** Whether `check` could have anything to raise. */
+  mayBeDue({ holder, standing, wasRefused }: Watched): boolean {
+    return wasRefused || holder.budget.alerts.some((percent) => standing.spent * 100 >= holder.budget.limit * percent);
+  }
+
   async check(watched: Watched): Promise<void> {
     const { limit, alerts } = watched.holder.budget;
     const { spent } = watched.standing;
@@ -32,7 +37,9 @@ export class Alerts {
   }
 
   /** With no `percent`, it says that a request was refused. */
-  private async raise({ holder, standing, raised }: Watched, percent: number | undefined): Promise<void> {
+  private async raise(watched: Watched, percent: number | undefined): Promise<void> {
+    const { holder, standing } = watched;
+    const raised = (watched.raised ??= new Set());
     const { limit, period } = holder.budget;
     const id = [holder.account, period, standing.start, limit, percent ?? 'refused'].join(' ');
     if (raised.has(id)) return;

@@ -11,17 +11,19 @@ export interface SpendQuestion {
 
 /** What the database has for each account, from its `start` on. */
 export async function spentSince(database: Database, questions: readonly SpendQuestion[]): Promise<NanoUsd[]> {
-  const found = new Map<string, NanoUsd>();
+  const byStart = new Map<number, Map<string, NanoUsd>>();
   for (const start of new Set(questions.map((question) => question.start))) {
+    const found = new Map<string, NanoUsd>();
+    byStart.set(start, found);
     const accounts = questions.filter((question) => question.start === start).map(({ account }) => account);
-    while (accounts.length > 0) {
+    for (let from = 0; from < accounts.length; from += BATCH) {
       const rows = await database.rows<{ holder: string; cost: number }>(sql`
         select holder, sum(cost) as cost from sluice.spend
-        where holder in (${join(accounts.splice(0, BATCH))}) and day >= ${start} group by holder`);
-      for (const { holder, cost } of rows) found.set(`${start} ${holder}`, cost);
+        where holder in (${join(accounts.slice(from, from + BATCH))}) and day >= ${start} group by holder`);
+      for (const { holder, cost } of rows) found.set(holder, cost);
     }
   }
-  return questions.map(({ account, start }) => found.get(`${start} ${account}`) ?? 0);
+  return questions.map(({ account, start }) => byStart.get(start)?.get(account) ?? 0);
 }
 
 /** What is set aside for work that providers have yet to finish, by account. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { periodAt, type Holder, type NanoUsd, type Standing } from '@sluice/core';
+import { gathered, periodAt, type Holder, type NanoUsd, type Standing } from '@sluice/core';
 import { Database, repeat } from '@sluice/storage';
 import { LRUCache } from 'lru-cache';
 import { Alerts, type Budgeted, type Watched } from './alerts';
@@ -10,6 +10,8 @@ import { heldByAccount, spentSince, type SpendQuestion } from './spend-query';
 const REFRESH_MS = 2000;
 /** An account is refreshed this often after its last use, by when the ledger has that use. */
 const REFRESHES = 3;
+/** Budgets that requests wait for in one reading. */
+const BATCH = 100;
 
 interface Account extends Watched {
   holder: Budgeted;
@@ -28,6 +30,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   private readonly accounts: LRUCache<string, Account>;
   private readonly active = new Set<Account>();
   private readonly patienceMs: number;
+  private readonly readWithOthers = gathered<Account>(BATCH, (accounts) => this.read(accounts));
   private readings = 0;
   private stop: (() => void) | undefined = undefined;
 
@@ -99,7 +102,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
       refreshesLeft: 0,
       reading: 0,
       loading: undefined,
-      raised: new Set(),
+      raised: undefined,
     };
     this.load(account, undefined);
     return account;
@@ -107,7 +110,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
 
   private load(account: Account, patienceMs: number | undefined): void {
     if (!this.database.isUp || account.loading !== undefined) return;
-    const read = this.read([account]).catch(() => undefined);
+    const read = this.readWithOthers(account).catch(() => undefined);
     const waited = patienceMs === undefined ? read : Promise.race([read, sleep(patienceMs)]);
     account.loading = waited.then(() => ((account.loading = undefined), account.standing));
   }
@@ -117,7 +120,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
     const reading = ++this.readings;
     const holds = await heldByAccount(this.database);
     const amounts = await this.spent(
-      accounts.map(({ holder, standing }) => ({ account: holder.account, ...standing })),
+      accounts.map(({ holder, standing }) => ({ account: holder.account, start: standing.start })),
     );
     for (const [i, account] of accounts.entries()) {
       const { standing } = account;
@@ -133,7 +136,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
     const accounts = [...this.active];
     await this.read(accounts);
     for (const account of accounts) {
-      await this.alerts.check(account);
+      if (this.alerts.mayBeDue(account)) await this.alerts.check(account);
       if (--account.refreshesLeft === 0) this.active.delete(account);
     }
   }
