@@ -3,6 +3,7 @@
 -- and counts as failed whatever was sent and has not come back right by then.
 -- Arguments: the body's file, text that a right answer holds, the seconds to send for, and optionally
 -- "prompt", to end once all is answered. That needs a single thread, since threads share no counts.
+-- After that, optionally: how many values {turn} takes, the first of them, and the most requests to send.
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
 ffi.cdef("int getpid(void); int kill(int, int);")
@@ -23,7 +24,10 @@ end
 -- Each request has its own number in place of this, at the same length.
 local SERIAL = "{serial}"
 
-local head, tail, expected, started, deadline, prompt
+-- And the next of a ring of numbers in place of this, which may be in a header.
+local TURN = "{turn}"
+
+local head, tail, expected, started, deadline, prompt, turns, first, most
 local answered = 0
 
 function init(args)
@@ -31,6 +35,7 @@ function init(args)
   local from, to = message:find(SERIAL, 1, true)
   head, tail = message:sub(1, (from or 0) - 1), to and message:sub(to + 1)
   prompt = args[4] == "prompt"
+  turns, first, most = tonumber(args[5]), tonumber(args[6]), tonumber(args[7]) or math.huge
   expected = args[2]
   started = now()
   deadline = started + tonumber(args[3])
@@ -39,12 +44,13 @@ end
 
 function request()
   -- The first request is only inspected, and a slow start must not leave nothing sent.
-  if now() >= deadline and sent > 1 then
+  if (now() >= deadline or sent > most) and sent > 1 then
     if prompt and answered == sent - 1 then ffi.C.kill(ffi.C.getpid(), SIGINT) end
     return ""
   end
   sent = sent + 1
-  return tail and head .. string.format("n%07x", sent) .. tail or head
+  local start = turns and head:gsub(TURN, string.format("%06d", (first + sent - 2) % turns)) or head
+  return tail and start .. string.format("n%07x", sent) .. tail or start
 end
 
 function response(status, _, body)

@@ -4,7 +4,10 @@ import { bench } from './tools';
 
 const FIGURE = expect.stringMatching(/^-?[\d,.]+( \([\d,.]+×\))?$/);
 const figures = (count: number) => Array(count).fill(FIGURE);
+const OFF = 'Key with limits and a budget';
+const TRANSLATED = 'Translation to Messages';
 const GUARDED = ['Guardrails pii and secrets', 'One operator pattern'];
+const SHORT = ['--rounds', '1', '--time', '20', '--prompt-kb', '4'];
 
 function rowsOf(report: string, title: string): string[][] {
   const lines = report.split(`### ${title}\n\n`)[1]!.split('\n\n')[0]!.trim().split('\n');
@@ -12,34 +15,70 @@ function rowsOf(report: string, title: string): string[][] {
 }
 
 test('every variant passes its checks, and has its figures in each table', async () => {
-  const run = await runToEnd(bench(['features', '--rounds', '1', '--time', '50', '--prompt-kb', '4']));
+  const run = await runToEnd(bench(['features', ...SHORT]));
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('| Hardware |') });
   expect(rowsOf(run.stdout, 'Cost of a request')).toEqual(
-    ['Features off', 'Cache hit', 'Cache miss', ...GUARDED].map((name) => [name, ...figures(3)]),
-  );
-  expect(rowsOf(run.stdout, 'Growth')).toEqual(
-    GUARDED.flatMap((name) => [4, 40, 400].map((kb) => [name, `${kb} KB conversation`, ...figures(3)])),
+    [
+      'Master key, no limits',
+      OFF,
+      'Shared stores',
+      'Tracing',
+      TRANSLATED,
+      'LiteLLM file',
+      'Cache hit',
+      'Cache miss',
+      ...GUARDED,
+    ].map((name) => [name, ...figures(3)]),
   );
   expect(rowsOf(run.stdout, 'Hold-up')).toEqual([
     ['Nothing', '–', ...figures(4)],
-    ...['Features off', ...GUARDED].map((name) => [`40 KB conversations: ${name}`, ...figures(5)]),
+    ...[OFF, ...GUARDED].map((name) => [`40 KB conversations: ${name}`, ...figures(5)]),
   ]);
 }, 120_000);
 
-test('a feature that does not act, or an answer that is refused, fails the checks', async () => {
+test('growth reaches every key and model, and has a figure for each size', async () => {
+  const run = await runToEnd(bench(['growth', ...SHORT, '--keys', '300', '--models', '30']));
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('| Hardware |') });
+  expect(rowsOf(run.stdout, 'Keys')).toEqual([
+    ['10', '10', ...figures(3)],
+    ...['10', '30', '300'].map((busy) => ['300', busy, ...figures(3)]),
+  ]);
+  expect(rowsOf(run.stdout, 'Models')).toEqual(
+    ['Sluice', 'LiteLLM'].flatMap((file) => ['Exact', 'Wildcards'].map((names) => [file, names, ...figures(4)])),
+  );
+  expect(rowsOf(run.stdout, 'Body size')).toEqual(
+    ['Pass-through', TRANSLATED, ...GUARDED].flatMap((name) =>
+      [4, 40, 400].map((kb) => [name, `${kb} KB conversation`, ...figures(2)]),
+    ),
+  );
+}, 180_000);
+
+test('a feature that does not act, an answer that is refused or a count that is short fails the checks', async () => {
   // In a process of its own, whose exit ends the gateways.
   const script = `
     const load = (name) => require(${JSON.stringify(join(ROOT, 'dist/apps/bench/src/features'))} + '/' + name);
     const [{ Rig }, { VARIANTS }, { CHAT }] = ['rig', 'variants', 'workloads'].map(load);
-    const [, hit, , pii] = VARIANTS;
+    const named = (start) => VARIANTS.find(({ name }) => name.startsWith(start));
+    const [hit, pii] = ['Cache hit', 'Guardrails'].map(named);
+    const untraced = { ...named('Tracing'), env: { OTEL_SDK_DISABLED: 'true' } };
+    const oneKey = { name: 'One key', spread: { over: 'key', count: 2 } };
+    const plain = { ...named('Master') };
     const noCache = { ...hit, env: {} };
     const oneWay = (apply) => ({ ...pii, config: { guardrails: { pii: { type: 'pii', apply } } } });
     const [inputOnly, outputOnly] = [oneWay('input'), oneWay('output')];
     const refusing = { name: 'Refusing', guardrails: ['short'], config: { guardrails: { short: { type: 'length', max_characters: 1 } } } };
+    const brief = { connections: 1, seconds: 0.05 };
     const say = (check) => check.then(() => console.log('passed'), ({ message }) => console.log(message));
-    Rig.start([noCache, inputOnly, outputOnly, refusing], null).then(async (rig) => {
+    Rig.start([noCache, inputOnly, outputOnly, refusing, untraced, oneKey, plain], null).then(async (rig) => {
       for (const variant of [noCache, inputOnly, outputOnly]) await say(rig.probe(variant, CHAT));
-      for (const variant of [noCache, refusing]) await say(rig.measure(variant, CHAT, { connections: 1, seconds: 0.05 }));
+      for (const variant of [noCache, refusing, untraced]) await say(rig.measure(variant, CHAT, brief));
+      const end = await rig.load(oneKey, CHAT, { ...brief, seconds: 60, requests: 3 });
+      await rig.measure(oneKey, CHAT, { ...brief, seconds: 60, requests: 2 });
+      await say(end());
+      await say(rig.checkSpread(oneKey, CHAT));
+      for (const { probes } of ['Key', 'Translation', 'LiteLLM'].map(named))
+        await say(rig.probe(Object.assign(plain, { probes }), CHAT));
+      for (const probe of named('Shared').probes.slice(2)) await say(rig.probe(Object.assign(plain, { probes: [probe] }), CHAT));
       process.exit(0);
     });`;
   const { stdout, stderr } = await runToEnd({ ...bench([]), command: [process.execPath, '-e', script] });
@@ -49,5 +88,14 @@ test('a feature that does not act, or an answer that is refused, fails the check
     expect.stringContaining('in a prompt did not reach the provider as [EMAIL].'),
     expect.stringMatching(/^Cache hit, Small chat: the provider answered \d+ requests, not 0\.$/),
     expect.stringMatching(/^Refusing, Small chat: \d+ failed, none succeeded\.$/),
+    expect.stringMatching(/^Tracing, Small chat: the collector has 0 requests, not \d+\.$/),
+    'One key, Small chat: the ledger gained 5 requests, not 3.',
+    'One key, Small chat: the ledger has requests of 1 keys, not 2.',
+    expect.stringContaining('x-ratelimit-limit-requests was absent, not 10000000.'),
+    expect.stringContaining('x-sluice-dropped was absent, not seed.'),
+    expect.stringContaining('x-litellm-model-group was absent, not demo.'),
+    expect.stringContaining('A request beyond the budget was answered'),
+    expect.stringContaining('lack the line sluice_store_up{store="postgres"} 1.'),
+    expect.stringContaining('lack the line sluice_store_up{store="valkey"} 1.'),
   ]);
 }, 120_000);

@@ -66,10 +66,12 @@ export interface BackToBack {
   readonly seconds: number;
   /** Waits long for the last answers, and ends as soon as it has them. */
   readonly patient?: boolean;
+  /** Only with `patient`. `{turn}` in the target's key or model goes round `count` numbers of six digits. */
+  readonly turns?: { readonly count: number; readonly first: number; readonly most?: number };
 }
 
 /** wrk, sending on each connection as soon as its last request is answered. */
-export function backToBack({ fields, expected, connections, seconds, patient = false }: BackToBack): Generator {
+export function backToBack({ fields, expected, connections, seconds, patient = false, turns }: BackToBack): Generator {
   return (target, cores) => {
     const folder = scratchFolder();
     const bodyFile = join(folder, 'body.json');
@@ -87,6 +89,7 @@ export function backToBack({ fields, expected, connections, seconds, patient = f
       ...headers.flatMap(([name, value]) => ['-H', `${name}: ${value}`]),
       ...['-s', join(ROOT, 'apps/bench/saturate.lua'), `${target.baseUrl}/chat/completions`, '--'],
       ...[bodyFile, expected, `${seconds}`, ...(patient ? ['prompt'] : [])],
+      ...(turns === undefined ? [] : [turns.count, turns.first, turns.most ?? 'all'].map(String)),
     ];
     return run({ command, folder, cores }, (output) => {
       const line = /^\{"succeeded".*/m.exec(output)?.[0];

@@ -1,7 +1,8 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_REQUESTS, canary, type CanaryFlags } from './commands/canary';
 import { compare } from './commands/compare';
 import { features, type FeatureFlags } from './commands/features';
+import { growth, type GrowthFlags } from './commands/growth';
 import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
 import { profile } from './commands/profile';
@@ -80,11 +81,22 @@ program
 
 program
   .command('features')
-  .description('measure what the cache and guardrails cost, and print the tables')
+  .description('measure what each feature costs, and print the tables')
   .option('--rounds <count>', 'of each measurement', upTo(100), 3)
-  .option('--time <ms>', 'for each measurement', upTo(60_000), 1500)
+  .option('--time <ms>', 'for each measurement', upTo(60_000), 700)
   .option('--prompt-kb <size>', 'of the usual large prompt', upTo(3000), 200)
   .action((flags: FeatureFlags) => exitWith(features(flags)));
+
+program
+  .command('growth')
+  .description('measure how cost grows with keys, models and body size, and print the tables')
+  .addArgument(new Argument('[tables...]', 'only these').choices(['keys', 'models', 'bodies']))
+  .option('--rounds <count>', 'of each measurement', upTo(100), 3)
+  .option('--time <ms>', 'for each measurement', upTo(60_000), 800)
+  .option('--keys <count>', 'the most stored keys', upTo(100_000), 100_000)
+  .option('--models <count>', 'the most models', upTo(10_000), 1000)
+  .option('--prompt-kb <size>', 'of the smallest body; the largest is 100 times that', upTo(300), 200)
+  .action((tables: string[], flags: GrowthFlags) => exitWith(growth(tables, flags)));
 
 program
   .command('micro [filter]')

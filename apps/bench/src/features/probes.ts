@@ -1,5 +1,5 @@
 import type { Target } from '../target';
-import { chat } from './chat';
+import { chat, send } from './chat';
 import { fieldsOf, type Workload } from './workloads';
 
 /** Rejects unless a feature acts on requests like the workload's. */
@@ -14,6 +14,43 @@ export function cacheSays(result: string | null, marks: readonly string[]): Prob
     let said: string | null = null;
     for (const mark of marks) said = (await chat(target, fieldsOf(workload, mark))).headers.get('x-sluice-cache');
     if (said !== result) throw new Error(`x-sluice-cache was ${said ?? 'absent'}, not ${result ?? 'absent'}.`);
+  };
+}
+
+/** Sends a request, with any more `fields`, and expects a header of its answer to be `wanted`. `null` is no header. */
+export function headerIs(name: string, wanted: string | null, fields: object = {}): Probe {
+  return async (target, workload) => {
+    const said = (await chat(target, { ...fieldsOf(workload), ...fields })).headers.get(name);
+    if (said !== wanted) throw new Error(`${name} was ${said ?? 'absent'}, not ${wanted ?? 'absent'}.`);
+  };
+}
+
+/** The `sluice` target's key, with a budget that no run reaches but one request can ask to exceed. */
+export const GRANT = {
+  name: 'bench',
+  rpm: 1e7,
+  tpm: 1e11,
+  max_concurrent: 1e4,
+  budget: { usd: 9000, period: 'month' },
+};
+
+/** At $0.60 a million, these tokens would cost $9,600. */
+const budgetRefuses: Probe = async (target, workload) => {
+  const reply = await send(target, { ...fieldsOf(workload), max_tokens: 1e9, n: 16 });
+  if (!(await reply.text()).includes('insufficient_quota'))
+    throw new Error(`A request beyond the budget was answered ${reply.status}.`);
+};
+
+export const IS_LIMITED: readonly Probe[] = [
+  headerIs('x-ratelimit-limit-requests', `${GRANT.rpm}`),
+  headerIs('x-ratelimit-limit-tokens', `${GRANT.tpm}`),
+  budgetRefuses,
+];
+
+export function metricsHave(line: string): Probe {
+  return async ({ baseUrl }) => {
+    const lines = (await (await fetch(new URL('/metrics', baseUrl))).text()).split('\n');
+    if (!lines.includes(line)) throw new Error(`The metrics lack the line ${line}.`);
   };
 }
 

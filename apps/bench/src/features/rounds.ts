@@ -1,9 +1,12 @@
-import { Cell } from '../figures';
+import { Cell, FIGURES } from '../figures';
 import { inOrderOf } from '../plan';
+import { number, withSpread } from '../report/format';
 import type { Measurement } from '../results';
 import type { Pressure, Rig } from './rig';
 import type { Variant } from './variants';
 import type { Workload } from './workloads';
+
+export const CONNECTIONS = 4;
 
 export interface Timing {
   readonly rounds: number;
@@ -26,4 +29,10 @@ export async function inRounds(
     }
   }
   return (variant, workload) => new Cell(all.filter((m) => m.target === variant.name && m.case === workload.name));
+}
+
+/** CPU for a request, and its multiple of `base`'s, taken round by round. */
+export function cpuAgainst(cell: Cell, base: Cell | undefined): string {
+  const ratio = base && cell.against(base, FIGURES.cpu, (own, others) => own / others);
+  return withSpread(cell.spread(FIGURES.cpu)) + (base === undefined ? '' : ` (${number(ratio?.median)}×)`);
 }
