@@ -51,6 +51,5 @@ export { PASSAGES, type Passage } from './passage/passages';
 export { requiredString, withDefaultModel } from './passage/small-body';
 export { OWN_ID } from './responses/references';
 export { applyEdits } from './apply-edits';
-export { JsonFields } from './json/json-fields';
-export { JsonReader } from './json/json-reader';
+
 export { JsonSplice } from './json/json-splice';

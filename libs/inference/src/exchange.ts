@@ -8,7 +8,6 @@ import {
   RequestRecord,
   costOf,
   estimatedUsage,
-  formatDuration,
   type AttemptRecord,
   type Endpoint,
   type NanoUsd,
@@ -38,6 +37,8 @@ import type { Prices } from '@sluice/usage';
 import { endUserOf, tagsOf } from './attribution';
 import { conversationKey } from './conversation-key';
 import { answerHeaders, clientRequestId, type Served } from './headers';
+import { FIRST_NOTE_MS, LOST, MAX_NOTE_GAP_MS, asLost } from './open-note';
+import { answerOverdue, bodyOverdue } from './overdue';
 
 /** What is left to send: a whole answer, the last text of a stream, or a failure. */
 export type Ending = ByteList | string | GatewayError;
@@ -62,17 +63,6 @@ export interface ExchangeOwner {
 const USUAL_OUTPUT_TOKENS = 1000;
 
 const NO_TOKENS: Demand = { inputTokens: 0, outputCap: 0, choices: 1 };
-
-/** An open request is noted in the journal at this age, and again whenever its age has doubled, or at the latest after the gap. */
-const FIRST_NOTE_MS = 1000;
-const MAX_NOTE_GAP_MS = 15_000;
-
-const LOST = new GatewayError({
-  kind: 'gateway',
-  status: 500,
-  code: 'gateway_lost',
-  message: 'The gateway died while this request was open. Its usage is an estimate.',
-});
 
 /** The context of one inference request, from its headers until its last byte has left. */
 export class Exchange implements RequestScope, Watched {
@@ -346,14 +336,9 @@ export class Exchange implements RequestScope, Watched {
   }
 
   private noteOpen(now: number): void {
-    const record = this.record.copy();
-    const attempt = this.step?.soFar?.(LOST, now);
-    if (attempt !== undefined) record.addAttempt(attempt);
-    record.error = LOST;
-    record.status = this.client.headersSent ? 200 : LOST.status;
-    record.durationMs = now - this.startedAt;
-    this.noteAt = now + Math.min(record.durationMs, MAX_NOTE_GAP_MS);
-    this.owner.noteOpen(record);
+    const age = now - this.startedAt;
+    this.noteAt = now + Math.min(age, MAX_NOTE_GAP_MS);
+    this.owner.noteOpen(asLost(this.record, this.step?.soFar?.(LOST, now), age, this.client.headersSent));
   }
 
   /** The place and the memory are held until the client has taken the answer, or gone. */
@@ -369,13 +354,7 @@ export class Exchange implements RequestScope, Watched {
   }
 
   private overdue(): GatewayError {
-    if (this.receivedAt === undefined) {
-      const message = `The request body did not arrive within ${formatDuration(this.settings.receiveTimeout)}.`;
-      return new GatewayError({ kind: 'request', status: 408, code: 'receive_timeout', message });
-    }
-    const message = `No provider answered within ${formatDuration(Math.round(this.deadline - this.receivedAt))}.`;
-    // A later attempt may have had only a moment of that time.
-    const inconclusive = this.record.attempts.length > 0 || this.isOwn;
-    return new GatewayError({ kind: 'timeout', status: 504, code: 'request_timeout', message, inconclusive });
+    if (this.receivedAt === undefined) return bodyOverdue(this.settings.receiveTimeout);
+    return answerOverdue(this.deadline - this.receivedAt, this.record.attempts.length > 0 || this.isOwn);
   }
 }

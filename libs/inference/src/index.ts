@@ -3,7 +3,7 @@ export { OpenExchanges } from './open-exchanges';
 export { refuseConnection, refuseRequest } from './refusals';
 export { Adapters, type Adapted, type Adapter } from './adapters';
 export type { Exchange } from './exchange';
-export { ModelList } from './model-list';
+
 export { checkPermission, mayUse } from './permission';
 export { OwnCalls } from './stages/own-calls';
 export type { Scan } from './work';

@@ -84,6 +84,6 @@ import { TokenCounts } from './token-counts';
     StoredResponses,
     { provide: APP_FILTER, useClass: ErrorFilter },
   ],
-  exports: [Adapters, ModelList, OpenExchanges, OwnCalls],
+  exports: [Adapters, OpenExchanges, OwnCalls],
 })
 export class InferenceModule {}

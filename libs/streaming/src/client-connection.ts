@@ -26,6 +26,8 @@ export interface AnswerForm {
 /** How long the rest of a refused body is read and thrown away. */
 const LINGER_MS = 5000;
 
+const JOINED_SIZE = 4096;
+
 /**
  * The client's side of one request: writes with backpressure, sends heartbeats, and notices a client
  * that leaves or stops reading. Stream text is latin1, one character for each byte.
@@ -94,6 +96,8 @@ export class ClientConnection {
     headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
     response.writeHead(status, headers);
     if (!response.req.complete) return this.sendEarly(body.join());
+    // Node puts a text into the same write as the head.
+    if (body.length <= JOINED_SIZE) return void response.end(body.join().toString('latin1'), 'latin1');
     if (body.pieces.length === 1) return void response.end(body.join());
     response.cork();
     for (const piece of body.pieces) response.write(piece);
