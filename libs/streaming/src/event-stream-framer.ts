@@ -9,6 +9,9 @@ const PRELUDE = 12;
 /** With the checksum of the whole frame. */
 const SMALLEST_FRAME = PRELUDE + 4;
 
+/** It takes only a valid JSON string, since the error that is built around it must parse. */
+const MESSAGE = /"[Mm]essage"\s*:\s*("(?:[ !#-[\]-\xff]|\\["\\/bfnrt]|\\u[\da-fA-F]{4}){0,4000}")/;
+
 let codec: EventStreams.EventStreamCodec | undefined;
 
 /** Loaded at the first Bedrock stream. It is asked only to decode, which never encodes text. */
@@ -72,11 +75,11 @@ export class EventStreamFramer implements Framer {
     const isEvent = (header(':message-type') ?? 'event') === 'event';
     const payload = Buffer.from(message.body).toString('latin1');
     // A failure's kind is in a header, and its words in the payload or in another header.
-    const kind = JSON.stringify(header(':exception-type') ?? header(':error-code') ?? 'unknown');
-    const words = /"message"\s*:\s*("(?:[^"\\]|\\.){0,4000}")/i.exec(isEvent ? '' : payload)?.[1];
+    const kind = quoted(header(':exception-type') ?? header(':error-code') ?? 'unknown');
+    const words = MESSAGE.exec(isEvent ? '' : payload)?.[1];
     const data = isEvent
       ? payload
-      : `{"error":{"type":${kind},"message":${words ?? JSON.stringify(header(':error-message') ?? '')}}}`;
+      : `{"error":{"type":${kind},"message":${words ?? quoted(header(':error-message') ?? '')}}}`;
     this.listener.event({
       name: isEvent ? (header(':event-type') ?? '') : 'error',
       data,
@@ -84,4 +87,9 @@ export class EventStreamFramer implements Framer {
       unterminated: false,
     });
   }
+}
+
+/** A header's text as a JSON string in latin1, as the rest of an event is. */
+function quoted(text: string): string {
+  return Buffer.from(JSON.stringify(text)).toString('latin1');
 }

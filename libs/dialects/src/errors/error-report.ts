@@ -1,4 +1,4 @@
-import { isObject, objectsOf, parseJson, textOf, type JsonObject } from '../json/json-value';
+import { isObject, numberOf, objectsOf, parseJson, textOf, type JsonObject } from '../json/json-value';
 
 /** What a provider said about a failure, whichever way it shaped it. Nothing in it is scrubbed yet. */
 export interface ErrorReport {
@@ -73,7 +73,7 @@ function report(source: JsonObject, message: unknown): ErrorReport {
     type: label(source.type) ?? (textOf(source.status) || undefined),
     code: label(details.find((detail) => detail.reason)?.reason ?? source.code),
     param: label(source.param),
-    status: [source.status_code, source.status, source.code].map(Number).find((code) => code >= 400 && code < 600),
+    status: [source.status_code, source.status, source.code].map(numberOf).find((code) => code >= 400 && code < 600),
     retryAfterMs: delay > 0 && delay < 1e6 ? delay * 1000 : undefined,
   };
 }

@@ -41,6 +41,11 @@ export function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
+/** A number, or one written as text. `Number` alone would throw at an object that has a member named `toString`. */
+export function numberOf(value: unknown): number {
+  return typeof value === 'number' || typeof value === 'string' ? Number(value) : NaN;
+}
+
 export function countOf(value: unknown): number {
   return isCount(value) ? value : 0;
 }

@@ -1,6 +1,6 @@
 import { NO_USAGE, estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
 import { readChatUsage } from '../chat/chat-usage';
-import { countOf, isCount, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { countOf, isCount, numberOf, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 
 /** What a request says that bears on its cost. */
 export interface Ask {
@@ -89,7 +89,7 @@ function transcriptions(path: string): Passage {
     isAnswer: ({ text }) => typeof text === 'string',
     guess,
     measure(answer) {
-      const seconds = Number(objectOf(answer.usage).seconds ?? answer.duration);
+      const seconds = numberOf(objectOf(answer.usage).seconds ?? answer.duration);
       const measured = seconds > 0 && isCount(Math.ceil(seconds)) ? listening(seconds, false) : undefined;
       const reported = tokens(answer);
       if (reported === undefined) return measured;

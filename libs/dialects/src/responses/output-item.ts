@@ -30,7 +30,7 @@ export function outputItem(
   if (kind === undefined) return write('fc', 'function_call', { ...call, name, namespace, arguments: text });
   if (kind === 'shell') {
     const { command = [], working_directory, timeout_ms } = parseObject(text) ?? {};
-    const words = Array.isArray(command) ? command.map(String) : ['sh', '-c', textOf(command)];
+    const words = Array.isArray(command) ? command.map(wordOf) : ['sh', '-c', textOf(command)];
     return write('lsh', 'local_shell_call', {
       ...call,
       action: { type: 'exec', command: words, env: {}, working_directory, timeout_ms },
@@ -46,4 +46,8 @@ export function outputItem(
 export function outputPart({ type, text }: Block): object {
   if (type === 'reasoning') return { type: 'summary_text', text };
   return type === 'refusal' ? { type, refusal: text } : { type: 'output_text', text, annotations: [], logprobs: [] };
+}
+
+function wordOf(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
 }

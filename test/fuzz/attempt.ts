@@ -1,0 +1,52 @@
+import { ByteList, malformedAnswer } from '@sluice/core';
+import {
+  rulesFor,
+  scanChatRequest,
+  scanMessagesRequest,
+  scanResponsesRequest,
+  type AttemptContext,
+  type CallPlan,
+  type ClientDialect,
+  type Destination,
+  type Platform,
+  type ProviderDialect,
+} from '@sluice/dialects';
+import { json } from './input';
+
+export const SCANNERS = { chat: scanChatRequest, responses: scanResponsesRequest, messages: scanMessagesRequest };
+export const CLIENTS = Object.keys(SCANNERS) as ClientDialect[];
+
+export function destination(type: string, model: string, platform: Platform, dialect: ProviderDialect): Destination {
+  const quirks =
+    type === 'mistral'
+      ? { streamOptions: false, renamedFields: { max_completion_tokens: 'max_tokens' }, base64Embeddings: false }
+      : { streamOptions: true, renamedFields: {}, base64Embeddings: true };
+  return { id: 'own', model, platform, dialects: [dialect], quirks, rules: rulesFor(type, model) } as Destination;
+}
+
+export const PROVIDERS: Record<ProviderDialect, Destination> = {
+  chat: destination('openai', 'gpt-4o', 'openai', 'chat'),
+  responses: destination('openai', 'gpt-5', 'openai', 'responses'),
+  messages: destination('anthropic', 'claude-sonnet-4-5', 'anthropic', 'messages'),
+  gemini: destination('gemini', 'gemini-3-pro', 'gemini', 'gemini'),
+  converse: destination('bedrock', 'anthropic.claude-sonnet-4-5', 'bedrock', 'converse'),
+};
+export const DIALECTS = Object.keys(PROVIDERS) as ProviderDialect[];
+
+export const CONTEXT: AttemptContext = {
+  request: { id: '0-1', time: 0 },
+  clientHeaders: { 'anthropic-beta': 'context-management-2025-06-27,prompt-caching-scope-2026-01-05' },
+  maxResponseSize: 2 ** 20,
+  memory: { recall: (keys) => Promise.resolve(keys.map(() => undefined)), remember: () => undefined },
+  filterFallsBack: true,
+  blame: () => malformedAnswer('reports a failure'),
+  issued: () => undefined,
+  made: () => undefined,
+};
+
+/** The plan for a small request, whose answer is what gets fuzzed. */
+export function planFor(client: ClientDialect, provider: ProviderDialect, stream: boolean) {
+  const content = client === 'responses' ? { input: 'Hi' } : { messages: [{ role: 'user', content: 'Hi' }] };
+  const body = ByteList.of(Buffer.from(json({ model: 'm', stream, ...content })));
+  return SCANNERS[client](body).plan(PROVIDERS[provider], CONTEXT) as CallPlan;
+}
