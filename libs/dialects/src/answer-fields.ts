@@ -30,6 +30,8 @@ export function scanAnswer<T>(
   const fields: Record<string, unknown> = {};
   for (let more = reader.openObject(); more; more = reader.nextMember()) {
     const name = reader.readName();
+    // A client would read only the second, and we would have checked both as one.
+    if (name === list && items.length > 0) throw malformedAnswer(`has "${list}" twice`);
     if (WANTED.has(name)) fields[name] = reader.readValue();
     else if (name !== list || reader.peek() !== 'array') reader.skipValue();
     else {

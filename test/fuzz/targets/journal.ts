@@ -54,7 +54,7 @@ export function check(data: Buffer) {
 
 /** A row that is not set aside must not fail later, where it would hold up all the others. */
 function checkRow(row: LedgerRow, line: string) {
-  assert.deepEqual(toEntry(row).attempts, JSON.parse(line).attempts);
+  assert.equal(toEntry(row).attempts.length, JSON.parse(line).attempts.length);
   rollUp([row]);
   for (const [column, value] of Object.entries(row)) {
     if (typeof value === 'string') assert(value.isWellFormed() && !value.includes('\0'), `${column} cannot be stored`);

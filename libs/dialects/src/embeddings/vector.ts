@@ -40,17 +40,21 @@ export function skipVector(reader: JsonReader): Vector {
 /** The vector as JSON text in the other encoding. Base64 holds little-endian 32-bit floats. */
 export function convertVector(bytes: Buffer, vector: Vector): string {
   const value = parseJson(bytes.toString('latin1', vector.start, vector.end));
-  if (Array.isArray(value) && value.every((item) => typeof item === 'number')) {
+  if (Array.isArray(value) && value.every(isFloat32)) {
     const packed = Buffer.allocUnsafe(value.length * 4);
     value.forEach((item, i) => packed.writeFloatLE(item, i * 4));
     return `"${packed.toString('base64')}"`;
   }
   if (typeof value !== 'string' || !/^[\w+/-]+=*$/.test(value)) throw badVector();
   const packed = Buffer.from(value, 'base64');
-  if (packed.length % 4 !== 0) throw badVector();
+  if (packed.length === 0 || packed.length % 4 !== 0) throw badVector();
   const numbers = Array.from({ length: packed.length / 4 }, (_, i) => packed.readFloatLE(i * 4));
   if (!numbers.every(Number.isFinite)) throw badVector();
   return JSON.stringify(numbers);
+}
+
+function isFloat32(value: unknown): value is number {
+  return typeof value === 'number' && Number.isFinite(Math.fround(value));
 }
 
 /** Skips the next value if it is a list of numbers, wherever in an answer that is. */

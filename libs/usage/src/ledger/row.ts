@@ -43,7 +43,7 @@ export interface LedgerRow {
 /** Nothing in it is trusted: one damaged line must not keep the rest from the database. */
 type Line = Readonly<Record<string, unknown>>;
 
-/** It is the last field, and these characters cannot stand unescaped in any text before it. */
+/** It is written as the last field, and these characters cannot stand unescaped in any text. */
 const ATTEMPTS = ',"attempts":[';
 
 /** Reads a line of the journal. Throws if it is not one. */
@@ -52,7 +52,6 @@ export function toRow(source: string): LedgerRow {
   const attempts = required(list(line.attempts)) as Line[];
   const tags = list(line.tags)?.map((tag) => required(text(tag)));
   const usd = number(line.cost_usd);
-  const split = source.indexOf(ATTEMPTS);
   const row = {
     id: required(text(line.id)),
     time: required(count(Date.parse(required(text(line.time))))),
@@ -81,11 +80,18 @@ export function toRow(source: string): LedgerRow {
     cost: count(usd === null ? pricedPart(attempts) : toNanoUsd(usd)),
     unpriced: Number(line.cost_usd === null || line.usage_unmeasured === true),
     price_version: text(line.price_version),
-    attempts: split > 0 && source.endsWith(']}') ? source.slice(split + ATTEMPTS.length - 1, -1) : malformed(),
+    attempts: attemptsText(source, attempts),
   };
   const hasDetails =
     line.cache ?? line.guardrails ?? line.units ?? line.usage_unmeasured ?? line.parent_id ?? line.object;
   return hasDetails === undefined ? row : Object.assign(row, readDetails(line));
+}
+
+/** They are cut from the line, if its one bracket after their name shows that they are all that follows. */
+function attemptsText(source: string, attempts: readonly Line[]): string {
+  const split = source.indexOf(ATTEMPTS);
+  const isLast = split > 0 && source.indexOf(']', split) === source.length - 2;
+  return isLast ? source.slice(split + ATTEMPTS.length - 1, -1) : JSON.stringify(attempts);
 }
 
 function readDetails(line: Line): Pick<LedgerRow, 'cache' | 'saved' | 'details'> {
@@ -114,7 +120,7 @@ function text(value: unknown): string | null {
 }
 
 function number(value: unknown): number | null {
-  return typeof value === 'number' ? value : absent(value);
+  return Number.isFinite(value) ? (value as number) : absent(value);
 }
 
 function count(value: unknown): number | null {

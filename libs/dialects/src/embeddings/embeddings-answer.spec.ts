@@ -1,0 +1,14 @@
+import { ByteList } from '@sluice/core';
+import { readEmbeddingsAnswer } from './embeddings-answer';
+
+test.each([
+  ['{"data":[{"embedding":[1e39]}]}', 'base64', 1, 'is not a list of numbers'],
+  ['{"data":[{"embedding":[-1e999]}]}', 'base64', 1, 'is not a list of numbers'],
+  ['{"data":[{"embedding":"A"}]}', 'float', 1, 'is not a list of numbers'],
+  ['{"data":[{"embedding":[1]}],"data":[{"embedding":[2]}]}', 'float', 2, 'has "data" twice'],
+  ['{"data":[{"embedding":[1]}],"data":null}', 'float', 1, 'has "data" twice'],
+] as const)('%s is no answer in %s', (text, encoding, count, problem) => {
+  const expected = { count, encoding, estimatedInputTokens: 1 };
+  const { failure } = readEmbeddingsAnswer(ByteList.of(Buffer.from(text)), expected, {} as any);
+  expect(failure?.message).toContain(problem);
+});
