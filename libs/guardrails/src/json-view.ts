@@ -15,9 +15,7 @@ const ESCAPES: Readonly<Record<string, string | undefined>> = {
 const UNICODE_ESCAPE = /^\\u[\da-fA-F]{4}$/;
 const HALF_ESCAPE = /^\\(?:u[\da-fA-F]{0,3})?$/;
 const SCALAR = /^(?:-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)$/;
-const MAX_WORD = 64;
-/** A number is waited for up to this length, as it must be replaced whole for the JSON to stay valid. */
-const MAX_NUMBER = 4096;
+const MAX_SCALAR = 64;
 const IS_STRUCTURE = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(' \t\r\n,:"{}[]'.includes(String.fromCharCode(code))),
 );
@@ -141,7 +139,8 @@ export class JsonView {
     if (this.state === 'plain') return this.add('plain', raw.length);
     if (IS_STRUCTURE[raw.charCodeAt(at)] === 1) return this.structure(raw, at);
     let end = at;
-    const most = /[-\d]/.test(raw.charAt(at)) ? MAX_NUMBER : MAX_WORD;
+    // Only a stream has to bound what it holds back. There, a replacement in a longer number breaks the JSON.
+    const most = isFinal ? Infinity : MAX_SCALAR;
     while (end < raw.length && end - at < most && IS_STRUCTURE[raw.charCodeAt(end)] !== 1) end++;
     if (end < raw.length || isFinal) this.add(SCALAR.test(raw.slice(at, end)) ? 'scalar' : 'plain', end);
   }
