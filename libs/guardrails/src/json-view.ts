@@ -139,7 +139,7 @@ export class JsonView {
     if (this.state === 'plain') return this.add('plain', raw.length);
     if (IS_STRUCTURE[raw.charCodeAt(at)] === 1) return this.structure(raw, at);
     let end = at;
-    // Only a stream has to bound what it holds back. There, a replacement in a longer number breaks the JSON.
+    // While more may come, what is held back is bounded, though a replacement in a longer number breaks the JSON.
     const most = isFinal ? Infinity : MAX_SCALAR;
     while (end < raw.length && end - at < most && IS_STRUCTURE[raw.charCodeAt(end)] !== 1) end++;
     if (end < raw.length || isFinal) this.add(SCALAR.test(raw.slice(at, end)) ? 'scalar' : 'plain', end);
