@@ -21,9 +21,8 @@ const program = new Command('npm run fuzz --')
   .option('--time <seconds>', 'for each target, going on from its corpus', count, '60')
   .option('--runs <count>', 'this many executions for each target instead, from its seeds alone', count)
   .option('--seed <number>', 'for the mutations', count)
-  .option('--coverage', 'show the lines that were reached in each file')
   .parse();
-const { time, runs, seed, coverage } = program.opts();
+const { time, runs, seed } = program.opts();
 for (const name of program.args)
   if (!all.includes(name)) program.error(`No target "${name}". Known: ${all.join(', ')}.`);
 if (!existsSync(jazzer)) program.error('The fuzzer is not installed. Run: bash test/fuzz/install.sh');
@@ -38,13 +37,12 @@ function fuzz(name, build) {
   const options = [
     ...['--includes', join(build, 'libs/'), '--excludes', '.module.js', '--disable_bug_detectors', '.*'],
     ...['--timeout', '10000', ...(name === 'requests' ? [] : ['--sync'])],
-    ...(coverage ? ['--coverage', '--coverage_reporters', 'text'] : []),
     '--',
     ...[`-dict=${dictionary}`, `-artifact_prefix=${findings}/`, '-max_len=4096', `-seed=${seed ?? 0}`],
     ...(runs ? [`-runs=${runs}`, '-reload=0'] : [`-max_total_time=${time}`]),
   ];
   const folders = [corpus, seeds, ...(runs ? [] : [findings])];
-  const { status, signal, stdout, stderr } = spawnSync(
+  const { status, signal, stderr } = spawnSync(
     process.execPath,
     [jazzer, join(build, 'test/fuzz/entry.js'), ...folders, ...options],
     {
@@ -58,7 +56,7 @@ function fuzz(name, build) {
   const last = /#(\d+)\s+DONE +cov: (\d+)/.exec(stderr);
   const found = readFileSync(report, 'utf8');
   const ran = status === 0 && first !== null && last !== null;
-  if (ran) console.log(`${name}: ${last[1]} executions, from ${first[1]} to ${last[2]} edges\n${stdout}`.trim());
+  if (ran) console.log(`${name}: ${last[1]} executions, from ${first[1]} to ${last[2]} edges`);
   else console.error(`${name}: the fuzzer stopped early (${status ?? signal})\n${stderr.slice(-4000)}`);
   if (found !== '') console.error(found);
   return ran && found === '';
