@@ -64,8 +64,11 @@ export class Settings {
   @Field(size(MAX_TEXT_SIZE)) maxBodySize: number = 32 * MIB;
   @Field(size(MAX_TEXT_SIZE)) maxResponseSize: number = 128 * MIB;
   @Field(size(MAX_TEXT_SIZE / 4)) maxEventSize: number = 16 * MIB;
+  /** Less under a container's memory limit: see `bufferedSizeFor`. */
   @Field(size(2 ** 40)) maxBufferedSize: number = 256 * MIB;
   @Field(integer(1, 1_000_000)) maxInFlight: number = 10_000;
+  /** Zero means off. */
+  @Field(duration(0)) maxEventLoopDelay: number = 500;
 
   @Field(integer(1, 10_000_000)) reservedOutputTokens: number = 4096;
   /** Under the heartbeat interval, so that a stream which gives up still gets its 429. */

@@ -181,7 +181,7 @@ export class Exchange implements RequestScope, Watched {
   readBody(): Promise<ByteList> {
     this.step = this.reader = new BodyReader(this.incoming, this.settings, this.claim);
     this.client.inviteBody();
-    return this.reader.read();
+    return this.reader.read(this.claim.turn());
   }
 
   /** Starts the clock for the first content. */

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { header } from '@sluice/core';
+import { Capacity } from '@sluice/limits';
 import type { FastifyInstance } from 'fastify';
 import { Operations } from './operations';
 import { Pipeline } from './pipeline';
@@ -17,6 +18,7 @@ export class InferenceRoutes implements OnModuleInit {
     private readonly adapterHost: HttpAdapterHost,
     private readonly pipeline: Pipeline,
     private readonly operations: Operations,
+    private readonly capacity: Capacity,
   ) {
     const plain = operations.all.filter(({ method, url }) => method === 'POST' && !url.includes(':'));
     this.plain = new Map(plain.map(({ url, operation }) => [url, operation]));
@@ -37,6 +39,7 @@ export class InferenceRoutes implements OnModuleInit {
       });
     }
     this.takeShortcut(fastify);
+    fastify.server.on('connection', () => this.capacity.backlog.connected());
     // Node would invite the body at once. The pipeline does so only when it has accepted the headers.
     fastify.server.on('checkContinue', (request: IncomingMessage, response: ServerResponse) => {
       if (this.plainAt(request.url) === undefined) {

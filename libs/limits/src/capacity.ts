@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, formatSize } from '@sluice/core';
+import { GatewayError, formatDuration, formatSize } from '@sluice/core';
 import type { ByteBudget } from '@sluice/streaming';
+import { Backlog } from './backlog';
 
 /** What this process has taken on. Beyond its caps it refuses quickly, so that what it has taken on still finishes. */
 @Injectable()
@@ -9,13 +10,18 @@ export class Capacity {
   inFlight = 0;
   bufferedBytes = 0;
   openStreams = 0;
+  readonly backlog = new Backlog();
 
-  constructor(private readonly config: ConfigStore) {}
+  constructor(private readonly config: ConfigStore) {
+    config.snapshots.subscribe(({ settings }) => (this.backlog.maxDelay = settings.maxEventLoopDelay));
+  }
 
   /** Takes a place for one request, or throws a 503. */
   claim(): Claim {
     const { maxInFlight, maxBufferedSize } = this.config.current.settings;
     if (this.inFlight >= maxInFlight) throw overloaded(`${maxInFlight} requests in flight`);
+    if (this.backlog.isBehind)
+      throw overloaded(`${formatDuration(this.backlog.maxDelay)} of waiting for the processor`);
     return new Claim(this, maxBufferedSize);
   }
 }
@@ -31,6 +37,10 @@ export class Claim implements ByteBudget {
     private readonly maxBufferedSize: number,
   ) {
     capacity.inFlight++;
+  }
+
+  turn(): Promise<void> {
+    return this.capacity.backlog.turn();
   }
 
   check(bytes: number): GatewayError | undefined {

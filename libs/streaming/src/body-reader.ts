@@ -2,7 +2,6 @@ import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import { header, ByteList, GatewayError, formatSize, invalidRequest } from '@sluice/core';
 import { SUPPORTED_ENCODINGS, createDecompressor, isCompressed } from './decompressor';
-import { endOfTurn } from './end-of-turn';
 
 export interface BodyLimits {
   readonly maxBodySize: number;
@@ -35,10 +34,11 @@ export class BodyReader {
     this.decompressor = isCompressed(encoding) ? this.decompress(encoding) : undefined;
   }
 
-  read(): Promise<ByteList> {
+  /** It begins when `turn` resolves. */
+  read(turn: Promise<void>): Promise<ByteList> {
     return new Promise((resolve, reject) => {
       this.reject = reject;
-      void endOfTurn().then(() => this.collect(resolve));
+      void turn.then(() => this.collect(resolve));
     });
   }
 
