@@ -84,20 +84,26 @@ export function readRaw(reader: JsonReader): RawJson {
 
 /** `JSON.stringify`, except that `RawJson` is written as it is and a `Map` as an object. */
 export function writeJson(value: unknown): string {
+  return writeJsonWith(value, JSON.stringify);
+}
+
+/** The same, with a writer of the caller's for the values that are strings. */
+export function writeJsonWith(value: unknown, writeString: (text: string) => string): string {
+  if (typeof value === 'string') return writeString(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (value instanceof RawJson) return value.text;
   let text = '';
   let separator = '';
   if (Array.isArray(value)) {
     for (const item of value) {
-      text += separator + writeJson(item);
+      text += separator + writeJsonWith(item, writeString);
       separator = ',';
     }
     return `[${text}]`;
   }
   for (const [name, member] of value instanceof Map ? (value as Map<string, unknown>) : Object.entries(value)) {
     if (member === undefined) continue;
-    text += `${separator}${JSON.stringify(name)}:${writeJson(member)}`;
+    text += `${separator}${JSON.stringify(name)}:${writeJsonWith(member, writeString)}`;
     separator = ',';
   }
   return `{${text}}`;

@@ -1,12 +1,12 @@
-import { ByteList, GatewayError, invalidRequest, unsuited } from '@sluice/core';
+import { GatewayError, invalidRequest, unsuited } from '@sluice/core';
 import { chatProvider } from '../chat/chat-provider';
 import type { AttemptContext, CallPlan } from '../client-request';
 import { converseProvider } from '../converse/converse-provider';
 import type { Destination, ProviderDialect } from '../destination';
 import { geminiProvider } from '../gemini/gemini-provider';
+import { writeJsonBytes } from '../json/json-bytes';
 import { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
-import { writeJson } from '../json/raw-json';
 import { messagesProvider } from '../messages/messages-provider';
 import { placeCacheMarkers } from '../neutral/cache-markers';
 import type { ClientCodec, ProviderCodec, ReadRequest } from '../neutral/codecs';
@@ -86,7 +86,7 @@ function plan(
   const [route] = destination.dialects;
   const provider = PROVIDER_CODECS[route];
   const outputTool = fit(conversation, destination);
-  const body = ByteList.of(Buffer.from(writeJson(provider.write(conversation, destination, stream))));
+  const body = writeJsonBytes(provider.write(conversation, destination, stream));
   const facts = { issuer: destination.id, outputTool, stream, estimatedInputTokens, history };
   const answer = new TranslatedAnswer(facts, provider, encoder, context);
   return {

@@ -1,0 +1,20 @@
+import { readSettings } from './read-settings';
+
+const MIB = 2 ** 20;
+
+afterEach(() => jest.restoreAllMocks());
+
+test.each([
+  [undefined, {}, 256],
+  [0, {}, 256],
+  [2 ** 64, {}, 256],
+  [2048 * MIB, {}, 256],
+  [1024 * MIB, {}, 160],
+  [512 * MIB, {}, 48],
+  [256 * MIB, {}, 48],
+  [512 * MIB, { SLUICE_MAX_BODY_SIZE: '100MiB' }, 150],
+  [512 * MIB, { SLUICE_MAX_BUFFERED_SIZE: '300MiB' }, 300],
+])('under a memory limit of %s with %j, %d MiB may be buffered', (limit, environment, mib) => {
+  jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
+  expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.maxBufferedSize).toBe(mib * MIB);
+});
