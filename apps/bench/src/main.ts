@@ -6,6 +6,7 @@ import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
 import { profile } from './commands/profile';
 import { run, type RunFlags } from './commands/run';
+import { soakCommand } from './commands/soak';
 import { start } from './commands/start';
 import { MODE_NAMES } from './plan';
 import { readResults } from './results';
@@ -99,6 +100,8 @@ program
   .action((name: string | undefined, { seconds }: { seconds: number }) =>
     exitWith(profile(name ?? 'saturation', seconds)),
   );
+
+program.addCommand(soakCommand(upTo, exitWith));
 
 program.parseAsync().catch((error: Error) => {
   console.error(`error: ${error.message}`);

@@ -1,0 +1,89 @@
+import { Agent } from 'node:http';
+import { Provider } from '../provider';
+import { number } from '../report/format';
+import { arrive, takeTurns } from './arrivals';
+import { describe, isOk, isShed, send, type Answer } from './call';
+import { atLeast, atMost, exactly, none, type Check } from './check';
+import type { SoakFlags } from './flags';
+import { Gateway } from './gateway';
+import { probeDuring } from './probes';
+import { PATHS, bodyOf } from './requests';
+import { simpleConfig } from './upstreams';
+
+const IN_FLIGHT = 100;
+const LATENCY_MS = 500;
+const CONNECTIONS = 32;
+
+/** Short turns are dear to translate, and cheap to send and to answer. */
+const DEAR = bodyOf({ dialect: 'chat', model: 'translated', history: 1000 });
+const SLOW = bodyOf({ dialect: 'chat', model: 'plain', script: `latency=${LATENCY_MS}` });
+
+/** Sends one request under the given pattern of load, and gives every answer. */
+type Load = (pattern: (start: () => Promise<unknown>) => Promise<void>) => Promise<Answer[]>;
+
+async function loadOf(gateway: Gateway, body: Buffer): Promise<Load> {
+  const key = await gateway.issueKey('overload', 1e6);
+  return async (pattern) => {
+    const agent = new Agent({ keepAlive: true, maxFreeSockets: Infinity });
+    const answers: Answer[] = [];
+    const call = { origin: gateway.origin, path: PATHS.chat, key, body, agent, keep: 512 };
+    await pattern(async () => answers.push(await send(call)));
+    agent.destroy();
+    return answers;
+  };
+}
+
+const failures = (answers: readonly Answer[]): string[] => answers.filter((one) => !isOk(one)).map(describe);
+
+async function flood(gateway: Gateway, load: Load, capacity: number, seconds: number): Promise<Check[]> {
+  const startedAt = performance.now();
+  const flooding = load((start) => arrive(3 * capacity, seconds, start));
+  const probes = await probeDuring(gateway.origin, flooding);
+  const answers = await flooding;
+  const lasted = (performance.now() - startedAt) / 1000;
+  const after = await load((start) => arrive(capacity / 4, Math.min(seconds, 3), start));
+  const served = answers.filter(isOk);
+  const others = answers.filter((answer) => !isShed(answer));
+  return [
+    atLeast(`Load, over a capacity of ${number(capacity)} a second`, answers.length / seconds / capacity, 2.5, '×'),
+    atLeast('Shed with 503', 100 - (100 * others.length) / answers.length, 10, '%'),
+    none('Other failures', failures(others), answers.length),
+    atLeast('Served, of its capacity', (100 * served.length) / lasted / capacity, 40, '%'),
+    atMost('Slowest answer', answers.reduce((most, { ms }) => Math.max(most, ms), 0) / 1000, 10, ' s'),
+    ...probes,
+    none('Failures straight afterwards', failures(after), after.length),
+    exactly('Still held', await gateway.stillHeld(), 0),
+  ];
+}
+
+async function withGateway(
+  settings: object,
+  { preload }: SoakFlags,
+  judge: (gateway: Gateway) => Promise<Check[]>,
+): Promise<Check[]> {
+  const fake = await Provider.start(undefined);
+  const gateway = await Gateway.start({ config: simpleConfig(fake, settings), preload });
+  return judge(gateway).finally(() => Promise.all([gateway.child.stop(), fake.child.stop()]));
+}
+
+export function overloadInFlight(flags: SoakFlags): Promise<Check[]> {
+  return withGateway({ max_in_flight: IN_FLIGHT }, flags, async (gateway) =>
+    flood(gateway, await loadOf(gateway, SLOW), IN_FLIGHT / (LATENCY_MS / 1000), flags.overloadSeconds),
+  );
+}
+
+/** At the default settings. Its capacity is what it serves in a closed loop, once it is warm. */
+export function overloadCpu(flags: SoakFlags): Promise<Check[]> {
+  return withGateway({}, flags, async (gateway) => {
+    const load = await loadOf(gateway, DEAR);
+    const saturate = (): Promise<Answer[]> => load((start) => takeTurns(CONNECTIONS, flags.overloadSeconds / 4, start));
+    const cold = await saturate();
+    const startedAt = performance.now();
+    const warm = await saturate();
+    const capacity = warm.length / ((performance.now() - startedAt) / 1000);
+    return [
+      none(`Failures on ${CONNECTIONS} busy connections`, failures([...cold, ...warm]), cold.length + warm.length),
+      ...(await flood(gateway, load, capacity, flags.overloadSeconds)),
+    ];
+  });
+}

@@ -1,0 +1,37 @@
+import type { Provider } from '../provider';
+
+/** One of each dialect that a provider can speak. */
+export const SPEAKERS = {
+  chat: { provider: { type: 'openai-compatible' }, path: '/v1', model: 'fake-chat' },
+  responses: { provider: { type: 'openai', api: 'responses' }, path: '/v1', model: 'gpt-4o-mini' },
+  anthropic: { provider: { type: 'anthropic' }, path: '', model: 'claude-sonnet-4-5' },
+  gemini: { provider: { type: 'gemini' }, path: '', model: 'gemini-2.5-flash' },
+  bedrock: { provider: { type: 'bedrock', region: 'us-east-1' }, path: '', model: 'amazon.nova-pro-v1:0' },
+} as const;
+
+export type Speaker = keyof typeof SPEAKERS;
+
+export const SPEAKER_NAMES = Object.keys(SPEAKERS) as Speaker[];
+
+export function providerConfig(fake: Provider, speaker: Speaker, headers: Record<string, string> = {}): object {
+  const { provider, path } = SPEAKERS[speaker];
+  const { baseUrl, key } = fake.upstream;
+  return { ...provider, base_url: new URL(baseUrl).origin + path, api_key: key, headers };
+}
+
+export function modelConfig(provider: string, speaker: Speaker, more: object = {}): object {
+  return { targets: [{ provider, model: SPEAKERS[speaker].model, price: { input: 0.15, output: 0.6 } }], ...more };
+}
+
+/** The models `plain`, `translated` and `guarded`, for Chat clients. */
+export function simpleConfig(fake: Provider, settings: object = {}): object {
+  return {
+    settings,
+    providers: { chat: providerConfig(fake, 'chat'), anthropic: providerConfig(fake, 'anthropic') },
+    models: {
+      plain: modelConfig('chat', 'chat'),
+      translated: modelConfig('anthropic', 'anthropic'),
+      guarded: modelConfig('chat', 'chat', { guardrails: ['pii', 'secrets'] }),
+    },
+  };
+}
