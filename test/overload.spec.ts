@@ -11,7 +11,12 @@ test('a gateway whose processor is behind sheds, answers probes ahead of the que
   const gateway = await Gateway.start({
     config: upstream.config,
     cwd: scratch({ 'slow.cjs': SLOW }),
-    env: { NODE_OPTIONS: '--require ./slow.cjs', SLUICE_MAX_EVENT_LOOP_DELAY: '50ms' },
+    env: {
+      NODE_OPTIONS: '--require ./slow.cjs',
+      SLUICE_MAX_EVENT_LOOP_DELAY: '50ms',
+      // Shorter than the wait, which is not the client's fault.
+      SLUICE_RECEIVE_TIMEOUT: '2s',
+    },
   });
   const { model, calls } = upstream.lane(answer);
   const sent = Array.from({ length: 250 }, () => gateway.chat(model));

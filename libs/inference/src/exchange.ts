@@ -287,6 +287,7 @@ export class Exchange implements RequestScope, Watched {
     this.client.tick(now);
     if (this.finished) return;
     if (now >= this.noteAt && this.record.admitted) this.noteOpen(now);
+    if (this.reader?.isQueued) this.deadline = now + this.settings.receiveTimeout;
     if (now >= this.deadline) this.abort(this.overdue());
     else this.step?.tick?.(now);
   }

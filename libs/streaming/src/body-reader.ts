@@ -17,6 +17,8 @@ export interface ByteBudget {
 export class BodyReader {
   /** The body did not come with the headers, so some of the time taken was the client's. */
   waited = false;
+  /** Its turn has not come, so the wait is the gateway's. */
+  isQueued = true;
   private readonly body = new ByteList();
   private readonly decompressor: Transform | undefined;
   private reject: ((error: GatewayError) => void) | undefined = undefined;
@@ -54,6 +56,7 @@ export class BodyReader {
 
   private collect(resolve: (body: ByteList) => void): void {
     const { request, decompressor } = this;
+    this.isQueued = false;
     if (this.reject === undefined) return;
     if (request.complete && decompressor === undefined) {
       // A small body came with its headers, and can be taken without setting the stream flowing.

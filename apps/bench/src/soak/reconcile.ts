@@ -18,8 +18,8 @@ interface Row extends Tokens {
 
 /** What the clients know. */
 interface Seen {
-  /** The id of each request that got a 200. */
-  readonly answered: ReadonlySet<string>;
+  /** Each request that got a 200, by its id. */
+  readonly answered: ReadonlyMap<string, string>;
   readonly extraCalls: number;
 }
 
@@ -50,7 +50,7 @@ export async function reconcile(gateway: Gateway, fakes: Fakes, { answered, extr
     ...{ requests: 0, completed: 0, input_tokens: 0, output_tokens: 0, heard: 0 },
   });
   const ledger = { sound: blank(), faulty: blank(), left: blank() };
-  const missing = new Set(answered);
+  const missing = new Map(answered);
   let [hits, stalled] = [0, 0];
   for await (const row of rowsOf(gateway)) {
     missing.delete(row.id);
@@ -73,7 +73,7 @@ export async function reconcile(gateway: Gateway, fakes: Fakes, { answered, extr
     countsOf(fakes.left),
   ]);
   return [
-    none('Answers with no row', [...missing], answered.size),
+    none('Answers with no row', [...missing.values()], answered.size),
     exactly('Ledger: answered calls', ledger.sound.completed + extraCalls, sound.requests),
     exactly('Ledger: their input tokens', ledger.sound.input_tokens, sound.input_tokens),
     exactly('Ledger: their output tokens', ledger.sound.output_tokens, sound.output_tokens),

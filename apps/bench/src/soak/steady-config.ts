@@ -12,7 +12,7 @@ export type Fate = (typeof FATES)[number];
 export type Fakes = Readonly<Record<Fate, Provider>>;
 
 export interface Edition {
-  /** Each has a provider and a model whose names were never used before, and keeps those of the one before it. */
+  /** Each has a provider and a model whose names were never used before, and keeps the last few for requests on their way. */
   readonly generation: number;
   /** A new one replaces every provider, which closes their idle connections. */
   readonly epoch: number;
@@ -40,7 +40,7 @@ export function steadyConfig(fakes: Fakes, { generation, epoch }: Edition, patie
     const down = add('faulty', `down-${speaker}`, speaker, { 'x-fake': 'status=503' });
     models[`falling-${speaker}`] = modelConfig(down, speaker, { fallbacks: ['sound-chat'] });
   }
-  for (const n of [generation - 1, generation]) {
+  for (let n = Math.max(generation - 4, 1); n <= generation; n++) {
     const speaker = SPEAKER_NAMES.at(n % SPEAKER_NAMES.length) as Speaker;
     models[passingModel(n)] = modelConfig(add('sound', passingModel(n), speaker), speaker);
   }

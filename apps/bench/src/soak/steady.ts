@@ -23,7 +23,7 @@ type Reading = Readonly<Record<'heap' | 'buffers' | 'timers' | 'sockets' | 'desc
 
 class Run {
   readonly wrong: string[] = [];
-  readonly answered = new Set<string>();
+  readonly answered = new Map<string, string>();
   readonly edition = { generation: 1, epoch: 0 };
   sent = 0;
   extraCalls = 0;
@@ -81,11 +81,15 @@ class Run {
     // One that may leave has a connection of its own, or it could take another's with it.
     const isAlone = dice.below(10) === 0 || (call.write ?? call.onAnswer) !== undefined;
     const key = name === 'repeated' ? this.keys[0] : dice.pick(this.keys);
-    this.sent++;
     this.extraCalls += extraCalls;
-    const answer = await send({ origin: this.gateway.origin, key, agent: isAlone ? false : agent, ...call });
-    if (answer.status === 200) this.answered.add(String(answer.headers['x-request-id']));
-    if (!isRight(answer)) this.wrong.push(`${name}: ${describe(answer)}`);
+    // The second finds the first's answer in the cache.
+    for (let times = name === 'repeated' ? 2 : 1; times > 0; times--) {
+      this.sent++;
+      const answer = await send({ origin: this.gateway.origin, key, agent: isAlone ? false : agent, ...call });
+      const seen = `${name}: ${describe(answer)}`;
+      if (answer.status === 200) this.answered.set(String(answer.headers['x-request-id']), seen);
+      if (!isRight(answer)) this.wrong.push(seen);
+    }
   }
 }
 
@@ -95,7 +99,7 @@ function returned(name: string, before: number, after: number, slack = 0, unit =
 }
 
 export async function steady({ seconds, rate, seed, preload }: SoakFlags): Promise<Check[]> {
-  const patience = Math.min(Math.max(seconds * 50, 1000), 8000);
+  const patience = Math.min(Math.max(seconds * 50, 1500), 8000);
   const start = (): Promise<Provider> => Provider.start(undefined);
   const [sound, faulty, left] = await Promise.all([start(), start(), start()]);
   const fakes = { sound, faulty, left };
