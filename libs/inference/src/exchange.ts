@@ -171,7 +171,7 @@ export class Exchange implements RequestScope, Watched {
   readBody(): Promise<ByteList> {
     this.step = this.reader = new BodyReader(this.incoming, this.settings, this.claim);
     this.client.inviteBody();
-    return this.reader.read();
+    return this.reader.read(this.claim.turn());
   }
 
   /** Starts the clock for the first content. */
@@ -277,6 +277,7 @@ export class Exchange implements RequestScope, Watched {
     this.client.tick(now);
     if (this.finished) return;
     if (now >= this.noteAt && this.record.admitted) this.noteOpen(now);
+    if (this.reader?.isQueued) this.deadline = now + this.settings.receiveTimeout;
     if (now >= this.deadline) this.abort(this.overdue());
     else this.step?.tick?.(now);
   }

@@ -2,7 +2,6 @@ import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
 import { header, ByteList, GatewayError, formatSize, invalidRequest } from '@sluice/core';
 import { SUPPORTED_ENCODINGS, createDecompressor, isCompressed } from './decompressor';
-import { endOfTurn } from './end-of-turn';
 
 export interface BodyLimits {
   readonly maxBodySize: number;
@@ -18,6 +17,8 @@ export interface ByteBudget {
 export class BodyReader {
   /** The body did not come with the headers, so some of the time taken was the client's. */
   waited = false;
+  /** Its turn has not come, so the wait is the gateway's. */
+  isQueued = true;
   private readonly body = new ByteList();
   private readonly decompressor: Transform | undefined;
   private reject: ((error: GatewayError) => void) | undefined = undefined;
@@ -35,10 +36,11 @@ export class BodyReader {
     this.decompressor = isCompressed(encoding) ? this.decompress(encoding) : undefined;
   }
 
-  read(): Promise<ByteList> {
+  /** It begins when `turn` resolves. */
+  read(turn: Promise<void>): Promise<ByteList> {
     return new Promise((resolve, reject) => {
       this.reject = reject;
-      void endOfTurn().then(() => this.collect(resolve));
+      void turn.then(() => this.collect(resolve));
     });
   }
 
@@ -54,6 +56,7 @@ export class BodyReader {
 
   private collect(resolve: (body: ByteList) => void): void {
     const { request, decompressor } = this;
+    this.isQueued = false;
     if (this.reject === undefined) return;
     if (request.complete && decompressor === undefined) {
       // A small body came with its headers, and can be taken without setting the stream flowing.
