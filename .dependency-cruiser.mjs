@@ -5,7 +5,7 @@ const LAYERS = [
   ['dialects', 'logging', 'storage'],
   ['auth', 'routing', 'providers', 'limits', 'memory', 'tokens', 'usage', 'cache', 'guardrails'],
   ['inference', 'admin', 'metrics', 'health', 'tracing'],
-  ['litellm'],
+  ['litellm', 'console'],
 ];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -45,6 +45,11 @@ export default {
       { path: '^(libs|apps)/', pathNot: '^apps/fake-provider/' },
     ),
     rule(
+      'console-uses-only-the-admin-api',
+      { path: '^apps/console/' },
+      { path: '^(libs|apps)/', pathNot: '^apps/console/' },
+    ),
+    rule(
       'shipped-code-needs-no-dev-dependency',
       { path: '^(libs|apps/(gateway|fake-provider))/', pathNot: '\\.spec\\.ts$' },
       { dependencyTypes: ['npm-dev', 'npm-no-pkg'] },
@@ -54,6 +59,6 @@ export default {
     doNotFollow: { path: 'node_modules' },
     tsConfig: { fileName: 'tsconfig.json' },
     tsPreCompilationDeps: true,
-    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['require', 'node', 'default'] },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['require', 'node', 'import', 'default'] },
   },
 };

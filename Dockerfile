@@ -13,6 +13,7 @@ COPY --from=build /src/node_modules node_modules/
 COPY --from=build /src/dist/libs dist/libs/
 COPY --from=build /src/dist/apps/gateway dist/apps/gateway/
 COPY --from=build /src/dist/apps/fake-provider dist/apps/fake-provider/
+COPY --from=build /src/dist/apps/console dist/apps/console/
 COPY package.json LICENSE ./
 COPY docs/openapi.json docs/
 RUN chmod -R a+rX package.json LICENSE docs \

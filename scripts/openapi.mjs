@@ -1,12 +1,15 @@
-// Writes docs/openapi.json from the admin API's controllers and DTOs. With --check, it only compares.
+// Writes docs/openapi.json from the admin API's controllers and DTOs, and the console's types from that.
+// With --check, it only compares.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import process from 'node:process';
+import openapiTypes, { astToString } from 'openapi-typescript';
 import { format, resolveConfig } from 'prettier';
 
 const FILE = 'docs/openapi.json';
+const TYPES = 'apps/console/src/api/schema.ts';
 const WORK = 'node_modules/.cache/openapi';
 const require = createRequire(import.meta.url);
 
@@ -18,7 +21,7 @@ function build() {
     extends: `${root}/tsconfig.build.json`,
     compilerOptions: { outDir: `${root}/${WORK}/dist` },
     include: [],
-    files: [`${root}/libs/admin/src/index.ts`],
+    files: [`${root}/libs/console/src/index.ts`],
   };
   const plugins = [{ name: '@nestjs/swagger', options: { introspectComments: true } }];
   writeFileSync(`${WORK}/tsconfig.json`, JSON.stringify(tsconfig));
@@ -33,11 +36,13 @@ async function describe(load) {
   const { FastifyAdapter } = require('@nestjs/platform-fastify');
   const { DocumentBuilder, SwaggerModule } = require('@nestjs/swagger');
   const { AdminModule } = load('admin');
+  const { ConsoleModule } = load('console');
   // A preview resolves what each class needs, and constructs none.
   const imports = [
     load('core').CoreModule,
     load('config').ConfigModule.forRoot({ flags: {}, vendors: {} }),
     AdminModule,
+    ConsoleModule,
   ];
   const app = await NestFactory.create({ module: class Root {}, imports }, new FastifyAdapter(), {
     preview: true,
@@ -51,7 +56,8 @@ async function describe(load) {
   const document = SwaggerModule.createDocument(app, base.build(), {
     operationIdFactory: (controller, method) => method + controller.replace(/^Admin|Controller$/g, ''),
   });
-  for (const controller of Reflect.getMetadata('controllers', AdminModule))
+  for (const path of Object.keys(document.paths)) if (!path.startsWith('/admin/')) delete document.paths[path];
+  for (const controller of [AdminModule, ConsoleModule].flatMap((module) => Reflect.getMetadata('controllers', module)))
     noteRoles(document, controller, load('auth').ACCESS);
   return complete(document);
 }
@@ -61,7 +67,8 @@ function noteRoles(document, controller, access) {
     const suffix = controller.name.replace(/^Admin|Controller$/g, '');
     if (!operation.operationId.endsWith(suffix)) continue;
     const role = Reflect.getMetadata(access, controller.prototype[operation.operationId.slice(0, -suffix.length)]);
-    operation.description = `Needs at least the role \`${role}\`.`;
+    operation.description = role === 'open' ? 'Is `open` to all.' : `Needs at least the role \`${role}\`.`;
+    if (role === 'open') operation.security = [];
     operation.tags = [suffix];
   }
 }
@@ -80,6 +87,7 @@ function complete(document) {
   for (const { properties } of Object.values(document.components.schemas))
     for (const property of Object.values(properties)) if (property.nullable) property.enum?.push(null);
   document.paths['/admin/v1/usage'].get.responses[200].content['text/csv'] = { schema: text };
+  document.paths['/admin/v1/playground'].post.responses[200].content = { 'text/event-stream': { schema: text } };
   document.paths['/admin/v1/openapi.json'].get.responses[200].content['application/json'].schema = { type: 'object' };
   document.paths['/admin/v1/keys/{id}/rotate'].post.requestBody.required = false;
   return document;
@@ -89,7 +97,13 @@ function operations(document) {
   return Object.values(document.paths).flatMap((path) => Object.values(path));
 }
 
+async function write(file, text) {
+  const content = await format(text, { ...(await resolveConfig(file)), filepath: file });
+  if (!process.argv.includes('--check')) writeFileSync(file, content);
+  else if (readFileSync(file, 'utf8') !== content) throw new Error(`${file} is out of date. Run npm run openapi.`);
+}
+
 const document = JSON.stringify(await describe(build()));
-const content = await format(document, { ...(await resolveConfig(FILE)), parser: 'json' });
-if (!process.argv.includes('--check')) writeFileSync(FILE, content);
-else if (readFileSync(FILE, 'utf8') !== content) throw new Error(`${FILE} is out of date. Run npm run openapi.`);
+await write(FILE, document);
+const types = await openapiTypes(JSON.parse(document), { emptyObjectsUnknown: true, defaultNonNullable: false });
+await write(TYPES, `// Written from ${FILE} by \`npm run openapi\`.\n\n${astToString(types)}`);

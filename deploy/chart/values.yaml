@@ -82,7 +82,7 @@ service:
   nodePort: 0
   annotations: {}
 
-# The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API.
+# The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API and the console.
 # Neither ever exposes /metrics or the probes.
 ingress:
   enabled: false

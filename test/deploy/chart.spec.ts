@@ -84,14 +84,14 @@ test('values arrive as they were written, and a new config restarts nothing', ()
 test('the routes reach every inference path, and nothing reaches the metrics through them', async () => {
   const ingress = everything.find('Ingress').spec.rules[0].http.paths.map(({ path }: any) => path);
   const [rule] = everything.find('HTTPRoute').spec.rules;
-  expect(rule.matches.map(({ path }: any) => path.value)).toEqual([...ingress, '/admin']);
+  expect(rule.matches.map(({ path }: any) => path.value)).toEqual([...ingress, '/admin', '/console']);
   expect(rule.timeouts).toEqual({ request: '0s' });
   const isExposed = (path: string) => ingress.some((prefix: string) => `${path}/`.startsWith(`${prefix}/`));
   const served = new Operations(...([] as unknown as ConstructorParameters<typeof Operations>)).all.map(
     ({ url }) => url,
   );
   expect([...served, '/models', '/v1/models/a'].filter((path) => !isExposed(path))).toEqual([]);
-  expect(['/', '/metrics', '/health/live', '/admin/v1/keys'].filter(isExposed)).toEqual([]);
+  expect(['/', '/metrics', '/health/live', '/admin/v1/keys', '/console'].filter(isExposed)).toEqual([]);
 
   // Some proxies match a path as it is written, and pass it on so.
   const gateway = await Gateway.start();

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AdminModule } from '@sluice/admin';
 import { ConfigModule, type ConfigOptions } from '@sluice/config';
+import { ConsoleModule } from '@sluice/console';
 import { CoreModule } from '@sluice/core';
 import { HealthModule } from '@sluice/health';
 import { InferenceModule } from '@sluice/inference';
@@ -10,7 +11,16 @@ import { TracingModule } from '@sluice/tracing';
 import { Shutdown } from './shutdown';
 
 @Module({
-  imports: [CoreModule, LoggingModule, InferenceModule, AdminModule, HealthModule, MetricsModule, TracingModule],
+  imports: [
+    CoreModule,
+    LoggingModule,
+    InferenceModule,
+    AdminModule,
+    ConsoleModule,
+    HealthModule,
+    MetricsModule,
+    TracingModule,
+  ],
   providers: [Shutdown],
 })
 export class GatewayModule {

@@ -55,5 +55,5 @@ metadata:
 
 {{/* The path prefixes to expose, as words. They are listed, so that a new route is private until it is named here. */}}
 {{- define "sluice.paths" -}}
-/v1 /chat/completions /embeddings /responses /messages /models /completions /moderations /rerank /images /audio /files /batches /raw{{ if .admin }} /admin{{ end -}}
+/v1 /chat/completions /embeddings /responses /messages /models /completions /moderations /rerank /images /audio /files /batches /raw{{ if .admin }} /admin /console{{ end -}}
 {{- end }}

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
 import { CacheModule } from '@sluice/cache';
+import { LimitsModule } from '@sluice/limits';
 import { RoutingModule } from '@sluice/routing';
 import { UsageModule } from '@sluice/usage';
 import { AuditController } from './audit/audit.controller';
+import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
 import { GrantViews } from './grants/grant-views';
 import { AdminBodies } from './input/admin-bodies';
@@ -12,24 +14,27 @@ import { KeyReader } from './keys/key-reader';
 import { KeysController } from './keys/keys.controller';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
+import { CostViews } from './requests/cost-views';
 import { RequestsController } from './requests/requests.controller';
 import { Teams } from './teams/teams';
 import { TeamsController } from './teams/teams.controller';
+import { SeriesViews } from './usage/series-views';
 import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
 
 @Module({
-  imports: [AuthModule, CacheModule, RoutingModule, UsageModule],
+  imports: [AuthModule, CacheModule, LimitsModule, RoutingModule, UsageModule],
   controllers: [
     KeysController,
     TeamsController,
     UsageController,
     RequestsController,
     AuditController,
+    BudgetsController,
     CacheController,
     AdminModelsController,
     OpenApiController,
   ],
-  providers: [AdminBodies, GrantViews, KeyEditor, KeyReader, Teams, UsageViews],
+  providers: [AdminBodies, CostViews, GrantViews, KeyEditor, KeyReader, SeriesViews, Teams, UsageViews],
 })
 export class AdminModule {}

@@ -4,6 +4,7 @@ import type { Role } from '@sluice/config';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
 import { forbidden, type Caller } from './caller';
+import { People } from './people';
 
 export type AuthenticatedRequest = FastifyRequest & { caller?: Caller };
 
@@ -24,6 +25,7 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
+    private readonly people: People,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -31,7 +33,8 @@ export class AccessGuard implements CanActivate {
     if (level === undefined) return false;
     if (level === 'open') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const caller = (request.caller = await this.authenticator.authenticate(request.headers));
+    const person = level === 'key' ? undefined : this.people.identify?.(request);
+    const caller = (request.caller = await (person ?? this.authenticator.authenticate(request.headers)));
     caller.checkBlocked();
     if (RANKS[caller.role ?? 'key'] >= RANKS[level]) return true;
     const has = caller.role === undefined ? 'no role' : `the role ${caller.role}`;

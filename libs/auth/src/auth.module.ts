@@ -5,11 +5,12 @@ import { AccessGuard } from './access.guard';
 import { Authenticator } from './authenticator';
 import { Directory } from './directory';
 import { MasterKey } from './master-key';
+import { People } from './people';
 import { Registry } from './registry';
 
 @Module({
   imports: [StorageModule],
-  providers: [Authenticator, Directory, MasterKey, Registry, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [Authenticator, Directory, MasterKey, Registry],
+  providers: [Authenticator, Directory, MasterKey, People, Registry, { provide: APP_GUARD, useClass: AccessGuard }],
+  exports: [Authenticator, Directory, MasterKey, People, Registry],
 })
 export class AuthModule {}

@@ -21,6 +21,7 @@ export class Authenticator {
   /** By the hash of the key, so that the time a lookup takes says nothing about any key. */
   private declared = new Map<string, KnownKey>();
   private tokens: JwtVerifier | undefined = undefined;
+  private readonly vouched = new WeakMap<IncomingHttpHeaders, Caller>();
 
   constructor(
     config: ConfigStore,
@@ -46,13 +47,24 @@ export class Authenticator {
   authenticate(headers: IncomingHttpHeaders): Caller | Promise<Caller> {
     if (this.master.accepts(headers)) return Caller.MASTER;
     const presented = presentedKeys(headers);
-    if (presented.length === 0) throw this.master.refusal(headers);
+    if (presented.length === 0) return this.keyless(headers);
     const hashes = presented.map((key) => hash('sha256', key));
     const caller = this.known(hashes);
     if (caller !== undefined) return caller;
     const token = presented.find(looksLikeJwt);
     if (token !== undefined && this.tokens !== undefined) return this.tokens.verify(token);
     return this.directory.fetch(hashes).then(() => this.known(hashes) ?? Promise.reject(this.master.refusal(headers)));
+  }
+
+  /** For one request that has no key, and whose caller the admin API's guard has identified. */
+  vouchFor(headers: IncomingHttpHeaders, caller: Caller): void {
+    this.vouched.set(headers, caller);
+  }
+
+  private keyless(headers: IncomingHttpHeaders): Caller {
+    const caller = this.vouched.get(headers);
+    if (caller === undefined) throw this.master.refusal(headers);
+    return caller;
   }
 
   private known(hashes: readonly string[]): Caller | undefined {

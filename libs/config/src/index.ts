@@ -7,6 +7,7 @@ export { variable } from './environment';
 export { ProviderSection } from './provider-section';
 export { BudgetSection, KeySection, TeamSection } from './read-grants';
 export { JwtSection } from './read-jwt';
+export type { OidcConfig } from './read-oidc';
 export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
 export { RulesSection } from './read-rules';
 export { describeSection } from './section';

@@ -8,6 +8,7 @@ import { ConfigError, checkNames, type Report } from './problems';
 import { openAccessVariables, readAccess } from './read-access';
 import { readGuardrails } from './read-guardrails';
 import { readModels } from './read-models';
+import { readOidc } from './read-oidc';
 import { providersFromEnvironment, readProvider, type ProviderContext } from './read-providers';
 import { readSettings } from './read-settings';
 import { readTracing } from './read-tracing';
@@ -94,6 +95,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     problems,
   );
   const webhooks = readWebhooks(settings, context, problems);
+  const oidc = readOidc(settings, context, problems);
 
   const tracing = readTracing(environment, problems, warnings);
   const providers = new Map<string, ProviderConfig | undefined>();
@@ -131,6 +133,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     valkey: settings.redisUrl && readValkeyUrl(settings.redisUrl.reveal(), joinCertificates([sharedCa], environment)),
     postgres: settings.databaseUrl && { url: settings.databaseUrl, schema: settings.databaseSchema },
     webhooks,
+    oidc,
     tracing,
     extensions: extensionsIn(file?.content),
     demo,

@@ -1,6 +1,7 @@
 import { DAY_MS, type Secret } from '@sluice/core';
 import {
   duration,
+  httpUrl,
   integer,
   matching,
   nameList,
@@ -13,6 +14,7 @@ import {
   text,
   valkeyUrl,
 } from './kinds';
+import { groupList, teamGroupList, webOrigin } from './read-oidc';
 import { Field } from './section';
 
 const SECOND = 1000;
@@ -41,6 +43,17 @@ export class Settings {
   databaseSchema: string = 'sluice';
   @Field(duration()) databaseTimeout: number = 5 * SECOND;
   @Field(integer(100, 10_000_000)) keyCacheSize: number = 100_000;
+
+  @Field(webOrigin) consoleOrigin: string | undefined;
+  @Field(duration(SECOND, 30 * DAY_MS)) signInTtl: number = 8 * 60 * MINUTE;
+  @Field(httpUrl) oidcIssuer: string | undefined;
+  @Field(text) oidcClientId: string | undefined;
+  @Field(secret) oidcClientSecret: Secret | undefined;
+  @Field(nameList) oidcScopes: readonly string[] = ['openid', 'profile', 'email'];
+  @Field(text) oidcGroupsClaim: string = 'groups';
+  @Field(groupList) oidcAdminGroups: readonly string[] = [];
+  @Field(groupList) oidcViewerGroups: readonly string[] = [];
+  @Field(teamGroupList) oidcTeamAdminGroups: readonly string[] = [];
 
   @Field(size(2 ** 40)) maxJournalSize: number = 1024 * MIB;
   @Field(duration(DAY_MS, 36_500 * DAY_MS)) ledgerRetention: number = 90 * DAY_MS;

@@ -1,6 +1,7 @@
 import type { BodyEdits, Endpoint, ModelRules, Price, Secret } from '@sluice/core';
 import type { AccessConfig, Limits } from './access';
 import type { GuardrailConfig } from './guardrails';
+import type { OidcConfig } from './read-oidc';
 import type { TracingConfig } from './read-tracing';
 import type { ValkeyConfig } from './read-valkey';
 import type { Settings } from './settings';
@@ -143,6 +144,7 @@ export interface Snapshot {
   readonly valkey: ValkeyConfig | undefined;
   readonly postgres: PostgresConfig | undefined;
   readonly webhooks: Webhooks;
+  readonly oidc: OidcConfig | undefined;
   readonly tracing: TracingConfig | undefined;
   /** The file's top-level mappings whose keys start with `x-`. */
   readonly extensions: ReadonlyMap<string, Readonly<Record<string, unknown>>>;

@@ -24,6 +24,6 @@ export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export type { RequestTrace } from './request-record';
 export { Traces } from './traces';
-export type { GuardrailResult, MadeObject, RequestDetails } from './request-details';
+export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from './request-details';
 export type { StreamedBody } from './streamed-body';
 export type { BodyEdits } from './body-edits';

@@ -18,6 +18,17 @@ export interface MadeObject {
   readonly facts?: object;
 }
 
+/** A target that was passed over, and not called. */
+export interface SkippedTarget {
+  readonly provider: string;
+  readonly model: string;
+  readonly reason: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'attempts_spent';
+  /** For `unsuited`, what it could not take. */
+  readonly detail?: string;
+  /** How many attempts had been made by then. */
+  readonly after_attempts: number;
+}
+
 /** What only some requests have, named as the journal and the log name it. */
 export interface RequestDetails {
   cache?: 'hit' | 'miss';
@@ -33,4 +44,7 @@ export interface RequestDetails {
   /** The request that the gateway made this one for. */
   parent_id?: string;
   object?: MadeObject;
+  skipped?: SkippedTarget[];
+  /** What the last attempt's translation left out or changed. */
+  dropped?: string[];
 }

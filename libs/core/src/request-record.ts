@@ -1,6 +1,6 @@
 import type { FailureKind, GatewayError } from './gateway-error';
 import type { NanoUsd } from './money';
-import type { RequestDetails } from './request-details';
+import type { RequestDetails, SkippedTarget } from './request-details';
 import { newRequestId } from './request-id';
 import { addUsage, type Usage } from './usage';
 
@@ -54,6 +54,7 @@ export interface RequestTrace {
 }
 
 const MAX_CLIENT_REQUEST_ID_LENGTH = 200;
+const MAX_SKIPPED = 16;
 
 /** Everything known about one request. The ledger, the log, the metrics and the trace derive from it and from nothing else. */
 export class RequestRecord {
@@ -113,6 +114,15 @@ export class RequestRecord {
 
   note(details: RequestDetails): void {
     this.details = { ...this.details, ...details };
+  }
+
+  /** The loop can meet a target many times, and only the first is kept. */
+  noteSkipped(target: Omit<SkippedTarget, 'after_attempts'>): void {
+    const { provider, model, reason } = target;
+    const known = this.details?.skipped ?? [];
+    const isKnown = known.some((old) => old.provider === provider && old.model === model && old.reason === reason);
+    if (!isKnown && known.length < MAX_SKIPPED)
+      this.note({ skipped: [...known, { ...target, after_attempts: this.attempts.length }] });
   }
 
   copy(): RequestRecord {

@@ -13,6 +13,7 @@ import {
   type Endpoint,
   type NanoUsd,
   type Price,
+  type SkippedTarget,
   type Usage,
 } from '@sluice/core';
 import {
@@ -169,6 +170,10 @@ export class Exchange implements RequestScope, Watched {
     return this.costAt(target, estimatedUsage(inputTokens, Math.min(outputCap, USUAL_OUTPUT_TOKENS)));
   }
 
+  skipped({ config, model }: Target, reason: SkippedTarget['reason'], detail?: string): void {
+    this.record.noteSkipped({ provider: config.provider.name, model, reason, detail });
+  }
+
   /** Throws if the caller is blocked, or has left while its token was being checked. */
   identify(caller: Caller): void {
     this.caller = caller;
@@ -300,6 +305,7 @@ export class Exchange implements RequestScope, Watched {
       record.error === undefined || this.client.headersSent ? (this.client.form?.status ?? 200) : record.error.status;
     record.durationMs = now - this.startedAt;
     if (this.receivedAt !== undefined) record.overheadMs = Math.max(now - this.receivedAt - this.waitedMs, 0);
+    if (this.served?.dropped !== undefined) record.note({ dropped: this.served.dropped.split(', ') });
     return record;
   }
 

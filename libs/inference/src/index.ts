@@ -1,4 +1,5 @@
 export { InferenceModule } from './inference.module';
+export { HandedCalls } from './handed-calls';
 export { OpenExchanges } from './open-exchanges';
 export { refuseConnection, refuseRequest } from './refusals';
 export { Adapters, type Adapted, type Adapter } from './adapters';

@@ -15,6 +15,7 @@ import { Adapters } from './adapters';
 import { Admitter } from './admitter';
 import { Dispatcher } from './dispatcher';
 import { ErrorFilter } from './error.filter';
+import { HandedCalls } from './handed-calls';
 import { InferenceRoutes } from './inference-routes';
 import { ModelList } from './model-list';
 import { ModelsController } from './models.controller';
@@ -67,6 +68,7 @@ import { TokenCounts } from './token-counts';
     OtherRequests,
     ModelList,
     Exchanges,
+    HandedCalls,
     Intake,
     Operations,
     RawCalls,
@@ -84,6 +86,6 @@ import { TokenCounts } from './token-counts';
     StoredResponses,
     { provide: APP_FILTER, useClass: ErrorFilter },
   ],
-  exports: [Adapters, ModelList, OpenExchanges, OwnCalls],
+  exports: [Adapters, HandedCalls, ModelList, OpenExchanges, OwnCalls],
 })
 export class InferenceModule {}

@@ -56,6 +56,11 @@ export class Quotas {
     private readonly config: ConfigStore,
   ) {}
 
+  /** How many wait on this replica for any of these targets. */
+  queuedFor(targetIds: readonly string[]): number {
+    return targetIds.reduce((sum, id) => sum + (this.lines.get(id)?.waiters.size ?? 0), 0);
+  }
+
   /** `undefined` if there is no room, or others are waiting for it already. */
   async take(target: Quoted, claimant: Claimant): Promise<Permit | undefined> {
     if (this.lines.get(target.id)?.waiters.size) return undefined;

@@ -5,6 +5,7 @@ import { Lease } from './lease';
 import type { Route, Target } from './model-table';
 import type { AttemptFunction, RequestScope, WaitingRoom } from './request-scope';
 import { RouteChain } from './route-chain';
+import { passedOver, whySkipped } from './skips';
 import { PICK, cheapest } from './strategies';
 import type { TargetHealth } from './target-health';
 
@@ -76,13 +77,16 @@ export class AttemptLoop<T> {
       const available = untried.filter(({ health }) => health.waitMs(now) <= 0);
       // Each fallback gets one attempt, even when the budget is spent.
       if (available.length > 0 && (this.attemptsOnRoute === 0 || this.attempts < this.maxAttempts)) {
-        return {
-          target: available.length === 1 ? (available[0] as Target) : this.pick(available, route),
-          route,
-          tries: 0,
-        };
+        const target = available.length === 1 ? (available[0] as Target) : this.pick(available, route);
+        if (available.length < untried.length)
+          for (const other of passedOver(untried, target, route, now))
+            this.scope.skipped?.(other, whySkipped(other, now));
+        return { target, route, tries: 0 };
       }
-      for (const target of untried) this.candidates.push({ target, route, tries: 0 });
+      for (const target of untried) {
+        this.candidates.push({ target, route, tries: 0 });
+        this.scope.skipped?.(target, whySkipped(target, now));
+      }
       this.chainEnded = !this.chain.advance();
       this.attemptsOnRoute = 0;
     }
@@ -162,6 +166,8 @@ export class AttemptLoop<T> {
         candidate.tries--;
         if (error.kind === 'full') this.full.push(candidate);
         else this.refusal ??= error;
+        if (error.kind === 'full') this.scope.skipped?.(candidate.target, 'quota_reached');
+        else this.scope.skipped?.(candidate.target, 'unsuited', error.message);
         return true;
       case 'not_found':
       case 'misconfigured':

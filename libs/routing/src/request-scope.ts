@@ -1,4 +1,4 @@
-import type { GatewayError } from '@sluice/core';
+import type { GatewayError, SkippedTarget } from '@sluice/core';
 import type { Affinity } from './affinity';
 import type { BreakerSettings } from './breaker';
 import type { Lease } from './lease';
@@ -21,6 +21,8 @@ export interface RequestScope {
   expectedCost(target: Target): number | undefined;
   /** Rejects if the request is given up meanwhile. */
   wait(ms: number): Promise<void>;
+  /** Is told of each target that is passed over. */
+  skipped?(target: Target, reason: SkippedTarget['reason'], detail?: string): void;
 }
 
 /** Runs one attempt to its end, and calls `lease.answered` at its first content. */

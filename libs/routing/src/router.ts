@@ -75,6 +75,11 @@ export class Router {
     return [...this.table.health.values()].map((health) => health.status(now));
   }
 
+  /** Under a wildcard, one for each model that has been asked for. */
+  idsOf(target: TargetConfig): string[] {
+    return [...(this.table.health.get(identityOf(target))?.byModel.values() ?? [])].map(({ id }) => id);
+  }
+
   status(target: TargetConfig): TargetStatus {
     const health = this.table.health.get(identityOf(target)) ?? new TargetHealthSet(target.provider.name, target.model);
     return health.status(performance.now());

@@ -13,6 +13,7 @@ export interface Migration {
 export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: first },
   { needs: 1, statements: second },
+  { needs: 1, statements: third },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */
@@ -88,6 +89,18 @@ function second(kind: DatabaseKind): string[] {
     'create index objects_by_due on sluice.objects (due_at) where due_at is not null',
     `create table sluice.contents (id ${name} primary key, team ${name} not null,
       prompt text, answer text, prompt_cut smallint not null, answer_cut smallint not null)`,
+  ];
+}
+
+/** Sign-ins to the console. */
+function third(kind: DatabaseKind): string[] {
+  const name = nameType(kind);
+  return [
+    `create table sluice.sign_ins (hash ${name} primary key, proof text not null, method text not null,
+      person ${name} not null, name text not null, member_of text not null, role text, team ${name},
+      created_at bigint not null, expires_at bigint not null)`,
+    'create index sign_ins_by_expiry on sluice.sign_ins (expires_at)',
+    'create index sign_ins_by_person on sluice.sign_ins (person, created_at)',
   ];
 }
 

@@ -7,6 +7,7 @@ export type { Sums } from './ledger/rollups';
 export type { LedgerRow } from './ledger/row';
 export { Prices, type PricedTarget } from './prices';
 export { Reports, type UsageReport } from './reports/reports';
+export { Timings, type Timing } from './reports/timings';
 export { GROUPINGS, type Grouping } from './reports/usage-query';
 export { UsageModule } from './usage.module';
 export { Outbox } from './webhooks/outbox';

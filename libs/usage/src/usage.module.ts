@@ -9,11 +9,12 @@ import { Retention } from './ledger/retention';
 import { Objects } from './objects/objects';
 import { Prices } from './prices';
 import { Reports } from './reports/reports';
+import { Timings } from './reports/timings';
 import { Outbox } from './webhooks/outbox';
 
 @Module({
   imports: [StorageModule],
-  providers: [Alerts, Contents, Ledger, LedgerWriter, Objects, Outbox, Prices, Reports, Retention, Spending],
-  exports: [Contents, Ledger, Objects, Outbox, Prices, Reports, Spending],
+  providers: [Alerts, Contents, Ledger, LedgerWriter, Objects, Outbox, Prices, Reports, Retention, Spending, Timings],
+  exports: [Contents, Ledger, Objects, Outbox, Prices, Reports, Spending, Timings],
 })
 export class UsageModule {}

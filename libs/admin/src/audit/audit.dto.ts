@@ -12,7 +12,7 @@ export class AuditQuery extends PageQuery {
 export class AuditView {
   id!: number;
   time!: string;
-  /** The id of the key that made the change. */
+  /** The id of the key that made the change, or `user:` and the person. */
   actor!: string;
   /** Such as `key.create` or `team.update`. */
   action!: string;

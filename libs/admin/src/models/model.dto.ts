@@ -19,6 +19,8 @@ export class TargetView {
   /** Under a wildcard, the worst among its models. */
   breaker!: 'closed' | 'half-open' | 'open';
   in_flight!: number;
+  /** Requests that wait for room under its quota. */
+  queued!: number;
   /** Recent average time to a whole answer. */
   latency_ms!: number | null;
   /** Recent average time to a stream's first content. */

@@ -2,6 +2,7 @@ import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { Access, Caller, Directory } from '@sluice/auth';
 import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
+import { Quotas } from '@sluice/limits';
 import { Router } from '@sluice/routing';
 import { Prices } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
@@ -18,6 +19,7 @@ export class AdminModelsController {
     private readonly directory: Directory,
     private readonly router: Router,
     private readonly prices: Prices,
+    private readonly quotas: Quotas,
   ) {}
 
   /** List models, with their targets' prices and breakers */
@@ -63,6 +65,7 @@ export class AdminModelsController {
             },
       breaker,
       in_flight: inFlight,
+      queued: this.quotas.queuedFor(this.router.idsOf(config)),
       latency_ms: wholeLatency === undefined ? null : Math.round(wholeLatency),
       first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
     };

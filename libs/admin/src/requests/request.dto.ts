@@ -46,6 +46,18 @@ export class GuardrailView {
   found!: Record<string, number>;
 }
 
+/** A target that was passed over, and not called. */
+export class SkipView {
+  provider!: string;
+  model!: string;
+  /** With `resting`, its provider had asked for a pause. */
+  reason!: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'attempts_spent';
+  /** For `unsuited`, what it could not take. */
+  detail?: string;
+  /** How many attempts had been made by then. */
+  after_attempts!: number;
+}
+
 export class ContentView {
   id!: string;
   /** The request's JSON, as guardrails left it. */
@@ -110,6 +122,10 @@ export class RequestView {
   parent_id!: string | null;
   /** The file, batch or stored response that it made. */
   object_id!: string | null;
+  /** The first 16. */
+  skipped!: SkipView[];
+  /** What the last attempt's translation left out or changed. */
+  dropped!: string[];
 }
 
 export class RequestPage extends Page {

@@ -6,6 +6,8 @@ import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
 import { notFound } from '../refusals';
 import { ledgerFilter } from '../usage/ledger-filter';
+import { CostViews } from './cost-views';
+import type { CostView } from './cost.dto';
 import { RequestQuery, type ContentView, type RequestPage, type RequestView } from './request.dto';
 
 const ABSENT =
@@ -19,6 +21,7 @@ export class RequestsController {
   constructor(
     private readonly reports: Reports,
     private readonly contents: Contents,
+    private readonly costs: CostViews,
   ) {}
 
   /** List requests, newest first */
@@ -37,6 +40,13 @@ export class RequestsController {
     const request = await this.reports.request(id);
     if (request === undefined || !maySee(caller, request.team)) throw notFound('request', id, ABSENT);
     return request;
+  }
+
+  /** Show how a request's cost was reached */
+  @Get(':id/cost')
+  @Access('viewer')
+  async cost(@Who() caller: Caller, @Param('id') id: string): Promise<CostView> {
+    return this.costs.of(await this.show(caller, id));
   }
 
   /** Show a request's prompt and answer */

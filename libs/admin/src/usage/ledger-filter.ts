@@ -6,7 +6,7 @@ import type { LedgerQuery } from './usage.dto';
 export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'> &
   Record<'from' | 'to', number | undefined>;
 
-export function ledgerFilter(caller: Caller, query: LedgerQuery): LedgerFilter {
+export function ledgerFilter(caller: Caller, query: Omit<LedgerQuery, 'limit' | 'cursor'>): LedgerFilter {
   const [from, to] = [query.from, query.to].map((text) => (text === undefined ? undefined : parseMoment(text)));
   if ((from ?? 0) >= (to ?? Infinity))
     throw invalidRequest(

@@ -85,7 +85,7 @@ function groupsOf({ group_by }: UsageQuery): Grouping[] {
   return (group_by?.split(',') ?? []) as Grouping[];
 }
 
-function toTotals(sums: Sums): Totals {
+export function toTotals(sums: Sums): Totals {
   return {
     requests: sums.requests,
     errors: sums.errors,

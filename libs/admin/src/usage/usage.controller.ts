@@ -2,13 +2,18 @@ import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { Access, Caller } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Who } from '../input/who';
+import { SeriesViews } from './series-views';
+import { SeriesQuery, type SeriesView } from './series.dto';
 import { UsageViews } from './usage-views';
 import { UsageQuery, type UsageView } from './usage.dto';
 
 @Controller('admin/v1/usage')
 @UsePipes(InputPipe)
 export class UsageController {
-  constructor(private readonly usage: UsageViews) {}
+  constructor(
+    private readonly usage: UsageViews,
+    private readonly overTime: SeriesViews,
+  ) {}
 
   /** Sum the ledger */
   @Get()
@@ -16,5 +21,12 @@ export class UsageController {
   report(@Who() caller: Caller, @Query() query: UsageQuery): Promise<UsageView> {
     // The OpenAPI document takes its schema from this method's type, which is thus that of the JSON.
     return query.format === 'csv' ? (this.usage.csv(caller, query) as Promise<never>) : this.usage.json(caller, query);
+  }
+
+  /** Show traffic, cost and latency over time */
+  @Get('series')
+  @Access('viewer')
+  series(@Who() caller: Caller, @Query() query: SeriesQuery): Promise<SeriesView> {
+    return this.overTime.of(caller, query);
   }
 }

@@ -1,4 +1,4 @@
-import type { GuardrailResult, Outcome } from '@sluice/core';
+import type { GuardrailResult, Outcome, SkippedTarget } from '@sluice/core';
 import { detailsOf, tagsOf, type LedgerRow } from './row';
 
 /** One call to a provider. It has tokens and a cost of its own only when the request made several. */
@@ -52,6 +52,8 @@ export interface LedgerEntry extends Omit<
   guardrails: GuardrailResult[];
   parent_id: string | null;
   object_id: string | null;
+  skipped: SkippedTarget[];
+  dropped: string[];
 }
 
 /** It names its fields, so that a column which a later release adds is not shown by this one. */
@@ -95,5 +97,7 @@ export function toEntry(row: LedgerRow): LedgerEntry {
     guardrails: details.guardrails ?? [],
     parent_id: details.parent_id ?? null,
     object_id: details.object?.id ?? null,
+    skipped: details.skipped ?? [],
+    dropped: details.dropped ?? [],
   };
 }

@@ -84,7 +84,14 @@ export function toRow(source: string): LedgerRow {
     attempts: split > 0 && source.endsWith(']}') ? source.slice(split + ATTEMPTS.length - 1, -1) : malformed(),
   };
   const hasDetails =
-    line.cache ?? line.guardrails ?? line.units ?? line.usage_unmeasured ?? line.parent_id ?? line.object;
+    line.cache ??
+    line.guardrails ??
+    line.units ??
+    line.usage_unmeasured ??
+    line.parent_id ??
+    line.object ??
+    line.skipped ??
+    line.dropped;
   return hasDetails === undefined ? row : Object.assign(row, readDetails(line));
 }
 
@@ -101,6 +108,8 @@ function readDetails(line: Line): Pick<LedgerRow, 'cache' | 'saved' | 'details'>
     usage_unmeasured,
     parent_id,
     object,
+    skipped: line.skipped,
+    dropped: line.dropped,
   });
   return { cache: text(line.cache), saved: usd && count(toNanoUsd(usd)), details: details === '{}' ? null : details };
 }

@@ -6,6 +6,9 @@ export const GROUPINGS = ['hour', 'day', 'month', 'team', 'key', 'model', 'tag']
 
 export type Grouping = (typeof GROUPINGS)[number];
 
+/** Only a series, whose length is limited, goes by the minute. */
+type Group = Grouping | 'minute';
+
 /** The end of a report that has none. It is a whole day. */
 export const FOR_EVER = Date.UTC(10_000, 0);
 
@@ -20,7 +23,7 @@ export interface UsageFilter {
 }
 
 export interface UsagePage {
-  readonly groups: readonly Grouping[];
+  readonly groups: readonly Group[];
   /** The groups' values in the last row of the page before. */
   readonly after: readonly (string | number)[] | undefined;
   readonly limit: number;
@@ -47,11 +50,12 @@ export function usageQuery(kind: DatabaseKind, filter: UsageFilter, { groups, af
 }
 
 /** The earliest moment for which the report needs more than the daily sums. */
-export function detailFrom(filter: UsageFilter, groups: readonly Grouping[]): number {
+export function detailFrom(filter: UsageFilter, groups: readonly Group[]): number {
   return partsOf(filter, groups).find(([span]) => span !== DAY_MS)?.[1] ?? Infinity;
 }
 
-function partsOf({ from, to }: UsageFilter, groups: readonly Grouping[]): Part[] {
+function partsOf({ from, to }: UsageFilter, groups: readonly Group[]): Part[] {
+  if (groups.includes('minute')) return cover(from, to, []);
   return cover(from, to, groups.includes('hour') ? [HOUR_MS] : [DAY_MS, HOUR_MS]);
 }
 
@@ -96,8 +100,10 @@ export function eachTag(kind: DatabaseKind): string {
   return kind === 'postgres' ? 'json_array_elements_text(r.tags::json) as t(value)' : 'json_each(r.tags) as t';
 }
 
-function valueOf(kind: DatabaseKind, group: Grouping): string {
+function valueOf(kind: DatabaseKind, group: Group): string {
   switch (group) {
+    case 'minute':
+      return 'start - start % 60000';
     case 'hour':
       return `start - start % ${HOUR_MS}`;
     case 'day':

@@ -1,0 +1,47 @@
+import { Controller, Get, Query, UsePipes } from '@nestjs/common';
+import { Access, Caller } from '@sluice/auth';
+import type { BudgetView } from '../grants/grant.dto';
+import { InputPipe } from '../input/input.pipe';
+import { Who, teamFor } from '../input/who';
+import { KeyReader } from '../keys/key-reader';
+import type { PageQuery } from '../paging.dto';
+import { Teams } from '../teams/teams';
+import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
+
+@Controller('admin/v1/budgets')
+@UsePipes(InputPipe)
+export class BudgetsController {
+  constructor(
+    private readonly keys: KeyReader,
+    private readonly teams: Teams,
+  ) {}
+
+  /** List the budgets of teams and keys, fullest first */
+  @Get()
+  @Access('viewer')
+  async list(@Who() caller: Caller, @Query() query: BudgetQuery): Promise<BudgetList> {
+    const team = teamFor(caller, query.team);
+    const found: HeldBudget[] = [];
+    for await (const { name, budget } of each((page) => this.teams.list(caller, page)))
+      if (budget && name === (team ?? name)) found.push({ kind: 'team', id: name, name, team: name, ...used(budget) });
+    for await (const key of each((page) => this.keys.list(caller, { ...page, team })))
+      if (key.budget && key.status !== 'expired')
+        found.push({ kind: 'key', id: key.id, name: key.name, team: key.team, ...used(key.budget) });
+    return { data: found.sort((a, b) => b.used - a.used).slice(0, query.limit) };
+  }
+}
+
+function used(budget: BudgetView): BudgetView & { used: number } {
+  return { ...budget, used: budget.usd === 0 ? 1 : budget.spent_usd / budget.usd };
+}
+
+async function* each<T>(
+  read: (page: PageQuery) => Promise<{ data: T[]; next_cursor: string | null }>,
+): AsyncGenerator<T> {
+  let cursor: string | undefined;
+  do {
+    const page = await read({ cursor, limit: 1000 });
+    yield* page.data;
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor !== undefined);
+}

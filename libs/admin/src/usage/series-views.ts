@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@sluice/auth';
+import { DAY_MS, invalidRequest } from '@sluice/core';
+import { Reports, Timings, type Sums } from '@sluice/usage';
+import { ledgerFilter } from './ledger-filter';
+import { percentiles } from './percentiles';
+import type { SeriesQuery, SeriesView } from './series.dto';
+import { toTotals } from './usage-views';
+
+const STEP_MS = { minute: 60_000, hour: 3_600_000, day: DAY_MS } as const;
+const MAX_STEPS = 200;
+
+@Injectable()
+export class SeriesViews {
+  constructor(
+    private readonly reports: Reports,
+    private readonly timings: Timings,
+  ) {}
+
+  async of(caller: Caller, query: SeriesQuery): Promise<SeriesView> {
+    const asked = ledgerFilter(caller, query);
+    const step = STEP_MS[query.step];
+    const from = Math.floor((asked.from ?? 0) / step) * step;
+    const steps = Math.max(Math.ceil(((asked.to ?? Date.now() + 1) - from) / step), 1);
+    if (steps > MAX_STEPS) {
+      const message = `That is ${steps} steps, and the limit is ${MAX_STEPS}. Take a longer step, or a shorter time.`;
+      throw invalidRequest('report_too_large', message, 'step');
+    }
+    const filter = { ...asked, from, to: from + steps * step };
+    const { totals, groups } = await this.reports.usage(filter, {
+      groups: [query.step],
+      after: undefined,
+      limit: steps,
+    });
+    const found = new Map(groups.map(({ values: [start], sums }) => [start, sums]));
+    const none = Object.fromEntries(Object.keys(totals).map((name) => [name, 0])) as Sums;
+    const spans = Array.from({ length: steps }, (_, i) => from + i * step).map((start) => ({
+      from: start,
+      to: start + step,
+      ...(found.get(start) ?? none),
+    }));
+    const timings = await this.timings.sample(filter, spans);
+    const points = spans.map((span, i) => ({
+      span,
+      timings: timings[i] ?? [],
+      of: span.requests - span.errors - span.cache_hits,
+    }));
+    return {
+      ...toTotals(totals),
+      ...percentiles(points),
+      data: points.map((point) => ({
+        time: new Date(point.span.from).toISOString(),
+        ...toTotals(point.span),
+        ...percentiles([point]),
+      })),
+    };
+  }
+}

@@ -1,0 +1,92 @@
+import type { Secret } from '@sluice/core';
+import { IsArray, Matches } from 'class-validator';
+import type { Role } from './access';
+import { joinCertificates } from './certificates';
+import { names, type Kind } from './kinds';
+import { proxyFor } from './proxy';
+import type { ProviderContext } from './read-providers';
+import type { Settings } from './settings';
+
+export interface OidcConfig {
+  readonly issuer: string;
+  readonly clientId: string;
+  readonly clientSecret: Secret | undefined;
+  readonly scopes: readonly string[];
+  readonly groupsClaim: string;
+  /** Where browsers reach the gateway. */
+  readonly origin: string;
+  /** Admins first, then team admins, then viewers. */
+  readonly roles: readonly { readonly group: string; readonly role: Role; readonly team: string | null }[];
+  readonly ca: string | undefined;
+  readonly proxy: Secret | undefined;
+}
+
+export const webOrigin: Kind = {
+  expected: 'an origin such as https://sluice.example.com, with no path',
+  rules: [Matches(/^https?:\/\/[^/]+$/)],
+  fromText: (value) => (/^https?:\/\/[^/?#@]+\/?$/i.test(value) && URL.canParse(value) ? new URL(value).origin : NaN),
+  sensitive: true,
+};
+
+/** A group's name can have spaces. */
+export const groupList: Kind = {
+  ...names,
+  expected: 'groups with commas between them',
+  fromText: (value) => value.split(/\s*,\s*/).filter(Boolean),
+};
+
+export const teamGroupList: Kind = {
+  ...groupList,
+  expected: 'pairs such as TEAM=GROUP with commas between them',
+  rules: [IsArray(), Matches(/^[\w.@-]{1,64}=\S\P{Cc}*$/u, { each: true })],
+};
+
+export function readOidc(
+  settings: Settings,
+  { environment, sharedCa }: Pick<ProviderContext, 'environment' | 'sharedCa'>,
+  problems: string[],
+): OidcConfig | undefined {
+  const {
+    oidcIssuer: issuer,
+    oidcClientId: clientId,
+    oidcClientSecret: clientSecret,
+    consoleOrigin: origin,
+  } = settings;
+  const roles = readRoles(settings);
+  if ((issuer ?? clientId ?? clientSecret ?? roles[0]) === undefined) return undefined;
+  const needed = { SLUICE_OIDC_ISSUER: issuer, SLUICE_OIDC_CLIENT_ID: clientId, SLUICE_CONSOLE_ORIGIN: origin };
+  for (const [name, value] of Object.entries(needed))
+    if (value === undefined) problems.push(`${name}: missing; it is required for single sign-on`);
+  if (roles.length === 0)
+    problems.push(
+      'SLUICE_OIDC_ADMIN_GROUPS: missing; single sign-on needs it, SLUICE_OIDC_TEAM_ADMIN_GROUPS or SLUICE_OIDC_VIEWER_GROUPS',
+    );
+  if (issuer === undefined || clientId === undefined || origin === undefined) return undefined;
+  const url = new URL(issuer);
+  if (url.protocol === 'http:' && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname))
+    problems.push('SLUICE_OIDC_ISSUER: expected https, unless it is on this machine');
+  if (url.pathname.includes('/.well-known/') || url.search !== '')
+    problems.push('SLUICE_OIDC_ISSUER: expected the issuer itself, with no /.well-known/ and no query');
+  return {
+    issuer,
+    clientId,
+    clientSecret,
+    scopes: [...new Set(['openid', ...settings.oidcScopes])],
+    groupsClaim: settings.oidcGroupsClaim,
+    origin,
+    roles,
+    ca: joinCertificates([sharedCa], environment),
+    proxy: proxyFor(url, environment),
+  };
+}
+
+function readRoles({ oidcAdminGroups, oidcTeamAdminGroups, oidcViewerGroups }: Settings): OidcConfig['roles'] {
+  return [
+    ...oidcAdminGroups.map((group) => ({ group, role: 'admin' as const, team: null })),
+    ...oidcTeamAdminGroups.map((pair) => {
+      const at = pair.indexOf('=');
+      return { group: pair.slice(at + 1), role: 'team_admin' as const, team: pair.slice(0, at) };
+    }),
+    ...oidcViewerGroups.map((group) => ({ group, role: 'viewer' as const, team: null })),
+  ];
+}

@@ -1,0 +1,82 @@
+import { Controller, Get, HttpCode, Logger, Query, Res, UsePipes } from '@nestjs/common';
+import { InputPipe } from '@sluice/admin';
+import { Access } from '@sluice/auth';
+import { ConfigStore, type OidcConfig } from '@sluice/config';
+import { GatewayError } from '@sluice/core';
+import type { FastifyReply } from 'fastify';
+import { Cookies } from '../sign-in/cookies';
+import { SignIns } from '../sign-in/sign-ins';
+import { toVisitor } from './claims';
+import { FLOW_COOKIE, FLOW_MS, Flow, OIDC_PATH } from './flow';
+import { IdentityProvider } from './identity-provider';
+import { OidcStart } from './oidc.dto';
+
+/** The console has words for each. The provider's own go only to the log, since a link could make them up. */
+type Failure = 'unavailable' | 'expired' | 'refused' | 'no_access';
+
+const logger = new Logger('console');
+
+@Controller(OIDC_PATH)
+@UsePipes(InputPipe)
+export class OidcController {
+  constructor(
+    private readonly provider: IdentityProvider,
+    private readonly signIns: SignIns,
+    private readonly cookies: Cookies,
+    private readonly config: ConfigStore,
+  ) {}
+
+  /** Send a browser to the identity provider */
+  @Get()
+  @Access('open')
+  @HttpCode(303)
+  async start(@Query() query: OidcStart, @Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
+    const oidc = this.configured();
+    const flow = new Flow(query.next);
+    try {
+      redirect(reply, await this.provider.authorizationUrl(oidc, flow));
+      this.cookies.write(reply, FLOW_COOKIE, flow.cookie, FLOW_MS);
+    } catch (error) {
+      fail(reply, flow, 'unavailable', error);
+    }
+  }
+
+  /** Take a browser back from the identity provider */
+  @Get('callback')
+  @Access('open')
+  @HttpCode(303)
+  async finish(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
+    const oidc = this.configured();
+    const cookie = this.cookies.read(reply.request, FLOW_COOKIE);
+    if (cookie === undefined)
+      return fail(reply, new Flow(undefined), 'expired', new Error('The browser has no sign-in under way.'));
+    const flow = Flow.fromCookie(cookie);
+    this.cookies.clear(reply, FLOW_COOKIE);
+    try {
+      const claims = await this.provider.claims(oidc, flow, /\?.*/.exec(reply.request.url)?.[0] ?? '');
+      await this.signIns.begin(reply, toVisitor(claims, oidc));
+      redirect(reply, flow.next);
+    } catch (error) {
+      if (!(error instanceof GatewayError)) fail(reply, flow, 'refused', error);
+      else fail(reply, flow, error.code === 'no_access' ? 'no_access' : 'unavailable', error);
+    }
+  }
+
+  private configured(): OidcConfig {
+    const { oidc } = this.config.current;
+    if (oidc !== undefined) return oidc;
+    const message = 'Single sign-on is not set up. It needs SLUICE_OIDC_ISSUER.';
+    throw new GatewayError({ kind: 'request', status: 404, code: 'oidc_not_configured', message });
+  }
+}
+
+function redirect(reply: FastifyReply, location: string): void {
+  reply.headers({ location, 'cache-control': 'no-store' });
+}
+
+function fail(reply: FastifyReply, { next }: Flow, failure: Failure, thrown: unknown): void {
+  const { message, error, cause } = thrown as Error & { error?: string; cause?: Partial<Error> };
+  const reason = [message, error, cause?.message].filter(Boolean).join(': ');
+  logger.warn(`Single sign-on failed: ${reason.replace(/\p{Cc}/gu, ' ').slice(0, 500)}`);
+  redirect(reply, `${next.split('#')[0]}${next.includes('?') ? '&' : '?'}sign_in_error=${failure}`);
+}

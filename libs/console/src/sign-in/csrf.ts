@@ -1,0 +1,21 @@
+import { forbidden } from '@sluice/auth';
+import { header } from '@sluice/core';
+import type { FastifyRequest } from 'fastify';
+import { derive, isSame } from './tokens';
+
+export function csrfToken(token: string): string {
+  return derive(token, 'csrf');
+}
+
+/** Throws a 403 if another site may have sent it. Before a sign-in there is no token, and any value will do: no form can send a header. */
+export function checkCsrf({ method, headers }: FastifyRequest, token: string | undefined): void {
+  if (method === 'GET' || method === 'HEAD') return;
+  if ((header(headers, 'sec-fetch-site') ?? 'same-origin') !== 'same-origin')
+    throw forbidden('cross_site_request', "A sign-in works only from the console's own pages.");
+  const given = header(headers, 'x-sluice-csrf');
+  if (given === undefined || (token !== undefined && !isSame(given, csrfToken(token))))
+    throw forbidden(
+      'invalid_csrf_token',
+      'The header x-sluice-csrf is missing, or is not of this sign-in. Reload the page.',
+    );
+}

@@ -1,0 +1,15 @@
+import { csrfToken } from './csrf';
+import type { MeView } from './sign-in.dto';
+import type { SignIn } from './sign-ins';
+
+export function toMe({ token, row, seat, seats }: SignIn): MeView {
+  return {
+    id: row.person,
+    name: row.name,
+    method: row.method,
+    ...seat,
+    seats,
+    csrf_token: csrfToken(token),
+    expires_at: new Date(row.expires_at).toISOString(),
+  };
+}

@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { Caller, Directory, toGrant } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import type { SignInRow } from './sign-in-store';
+import type { Seat } from './sign-in.dto';
+
+/** What a person may be, by the config and the teams as they are now. */
+@Injectable()
+export class Seats {
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly directory: Directory,
+  ) {}
+
+  /** The mightiest first. A team that is missing or blocked gives none. */
+  of(method: SignInRow['method'], groups: readonly string[]): Seat[] {
+    if (method === 'master_key') return [{ role: 'admin', team: null }];
+    const seats = (this.config.current.oidc?.roles ?? [])
+      .filter(
+        ({ group, team }) => groups.includes(group) && (team === null || this.directory.team(team)?.blocked === false),
+      )
+      .map(({ role, team }) => [`${role} ${team}`, { role, team }] as const);
+    return [...new Map(seats).values()];
+  }
+
+  /** A person has no limits of their own, and all of their team's. */
+  callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Caller {
+    if (method === 'master_key') return Caller.MASTER;
+    const grant = { ...toGrant(name, {}), role, rawProviders: [] };
+    return new Caller(person, grant, team === null ? undefined : this.directory.team(team));
+  }
+}
+
+export function isSeat(a: Seat): (b: Seat) => boolean {
+  return (b) => a.role === b.role && a.team === b.team;
+}
