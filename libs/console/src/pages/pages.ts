@@ -7,7 +7,7 @@ import { GatewayError, header } from '@sluice/core';
 import { refuseRequest } from '@sluice/inference';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 
-const FOLDER = join(__dirname, '../../../apps/console');
+const FOLDER = join(__dirname, '../../../../apps/console');
 const NONCE_PLACE = '%NONCE%';
 /** One name, so that no path can lead out of the folder. */
 const ASSET_NAME = /^\w[\w.-]{0,200}$/;

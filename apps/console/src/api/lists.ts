@@ -1,0 +1,46 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { api, dataOf, type Schemas } from './client';
+
+export interface Page<T> {
+  readonly data: T[];
+  readonly next_cursor: string | null;
+}
+
+/** Follows a list to its end, so that nothing is sorted or searched in part. */
+export async function allPages<T>(read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await dataOf(read({ cursor, limit: 1000 }));
+    items.push(...page.data);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor !== undefined);
+  return items;
+}
+
+export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {
+  return useQuery({
+    queryKey: ['teams'],
+    queryFn: () => allPages((query) => api.GET('/admin/v1/teams', { params: { query } })),
+  });
+}
+
+export function useKeys(team?: string, include_revoked = false): UseQueryResult<Schemas['KeyView'][]> {
+  return useQuery({
+    queryKey: ['keys', team, include_revoked],
+    queryFn: () => allPages((page) => api.GET('/admin/v1/keys', { params: { query: { ...page, team, include_revoked } } })),
+  });
+}
+
+export function useModels(refetchInterval?: number): UseQueryResult<Schemas['ModelView'][]> {
+  return useQuery({
+    queryKey: ['models'],
+    queryFn: () => allPages((query) => api.GET('/admin/v1/models', { params: { query } })),
+    refetchInterval,
+  });
+}
+
+/** Those that can be called as they stand, and look as if they chat. */
+export function useChatModels(): string[] {
+  return (useModels().data ?? []).map(({ name }) => name).filter((name) => !/\*|embed/i.test(name));
+}

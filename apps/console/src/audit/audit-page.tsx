@@ -1,0 +1,85 @@
+import { Group } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api, type Schemas } from '../api/client';
+import { usePaged } from '../api/use-paged';
+import { Choice, TeamChoice, TextFilter } from '../filters/controls';
+import { useUrlState } from '../filters/use-url-state';
+import { NONE } from '../format/numbers';
+import { fullTime, shortTime } from '../format/times';
+import { useKeyNames } from '../keys/use-key-names';
+import { Clip } from '../parts/marks';
+import { Page } from '../parts/page';
+import { Panel } from '../parts/panel';
+import { Empty, Loaded } from '../parts/states';
+import { More, Table } from '../parts/table';
+import { Changes } from './changes';
+
+const ACTIONS = new Map([
+  ['key.create', 'Created a key'],
+  ['key.update', 'Changed a key'],
+  ['key.rotate', 'Rotated a key'],
+  ['key.revoke', 'Revoked a key'],
+  ['team.create', 'Created a team'],
+  ['team.update', 'Changed a team'],
+  ['team.delete', 'Deleted a team'],
+  ['cache.purge', 'Purged the cache'],
+  ['console.sign_in', 'Signed in'],
+]);
+
+export function AuditPage(): ReactNode {
+  const [filters, set] = useUrlState(['team', 'action', 'actor', 'target']);
+  const query = usePaged(['audit', filters], (cursor) => api.GET('/admin/v1/audit', { params: { query: { ...filters, cursor, limit: 50 } } }));
+  return (
+    <Page title="Audit">
+      <Group gap={8} className="filters">
+        <Choice label="Action" options={[['', 'Any action'], ...ACTIONS]} value={filters.action} onChange={(action) => set({ action })} />
+        <TeamChoice value={filters.team} onChange={(team) => set({ team })} />
+        <TextFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
+        <TextFilter label="Key id or team" value={filters.target} onChange={(target) => set({ target })} />
+      </Group>
+      <Panel flush>
+        <Loaded query={query}>
+          {(entries) =>
+            entries.length === 0 ? (
+              <Empty title="No entry matches">Sign-ins, and changes to keys and teams, are listed here.</Empty>
+            ) : (
+              <>
+                <AuditTable entries={entries} />
+                {query.hasNextPage && <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
+              </>
+            )
+          }
+        </Loaded>
+      </Panel>
+    </Page>
+  );
+}
+
+function AuditTable({ entries }: { readonly entries: readonly Schemas['AuditView'][] }): ReactNode {
+  const names = useKeyNames();
+  const subject = ({ action, target }: Schemas['AuditView']): ReactNode => {
+    const [kind] = action.split('.');
+    if (kind !== 'key' && kind !== 'team') return <span className="dim">{target}</span>;
+    return (
+      <Link className="link" to={`/${kind}s/${encodeURIComponent(target)}`}>
+        <Clip>{(kind === 'key' && names.get(target)) || target}</Clip>
+      </Link>
+    );
+  };
+  return (
+    <Table
+      label="Audit"
+      rows={entries}
+      keyOf={({ id }) => id}
+      columns={[
+        { title: 'Time', cell: ({ time }) => <span title={fullTime(time)}>{shortTime(time)}</span> },
+        { title: 'Who', cell: ({ actor }) => <Clip>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Clip> },
+        { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
+        { title: 'Target', cell: subject },
+        { title: 'Team', minor: true, cell: ({ team }) => <Clip>{team ?? NONE}</Clip> },
+        { title: 'Changes', width: '44%', cell: ({ changes }) => <Changes changes={changes} /> },
+      ]}
+    />
+  );
+}

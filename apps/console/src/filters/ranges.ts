@@ -1,0 +1,28 @@
+const MINUTE = 60_000;
+const STEP_MS = { minute: MINUTE, hour: 60 * MINUTE, day: 1440 * MINUTE };
+
+export const RANGES = {
+  '1h': { label: 'Last hour', step: 'minute', steps: 60 },
+  '24h': { label: 'Last 24 hours', step: 'hour', steps: 24 },
+  '7d': { label: 'Last 7 days', step: 'hour', steps: 168 },
+  '30d': { label: 'Last 30 days', step: 'day', steps: 30 },
+  '90d': { label: 'Last 90 days', step: 'day', steps: 90 },
+} as const;
+
+export type Range = keyof typeof RANGES;
+
+export function isRange(text: string | undefined): text is Range {
+  return text !== undefined && Object.hasOwn(RANGES, text);
+}
+
+/** Its last step is the one that is under way. */
+export function startOf(range: Range): string {
+  const { step, steps } = RANGES[range];
+  return new Date((Math.floor(Date.now() / STEP_MS[step]) - steps + 1) * STEP_MS[step]).toISOString();
+}
+
+/** People include the last day that they name, and the API does not. What is not a date is left for it to refuse. */
+export function dayAfter(date: string): string {
+  const time = Date.parse(date);
+  return Number.isNaN(time) ? date : new Date(time + STEP_MS.day).toISOString();
+}

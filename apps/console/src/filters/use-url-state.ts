@@ -1,0 +1,25 @@
+import { useSearchParams } from 'react-router';
+
+export type UrlState<Name extends string> = Readonly<Partial<Record<Name, string>>>;
+export type SetUrlState<Name extends string> = (changes: Partial<Record<Name, string | undefined>>) => void;
+
+/** State that lives in the query, so that a view can be shared. A blank value is an absent one. */
+export function useUrlState<Name extends string>(names: readonly Name[]): [UrlState<Name>, SetUrlState<Name>] {
+  const [params, setParams] = useSearchParams();
+  const state = Object.fromEntries(names.flatMap((name) => (params.get(name) ? [[name, params.get(name)]] : [])));
+  const set: SetUrlState<Name> = (changes) => {
+    // Not from `params`, which two changes in one turn would both start from.
+    const next = new URLSearchParams(location.search);
+    for (const [name, value] of Object.entries<string | undefined>(changes)) {
+      if (value) next.set(name, value);
+      else next.delete(name);
+    }
+    setParams(next, { replace: true, preventScrollReset: true, flushSync: true });
+  };
+  return [state as UrlState<Name>, set];
+}
+
+export function pathWith(path: string, query: Readonly<Record<string, string | null | undefined>>): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`;
+}

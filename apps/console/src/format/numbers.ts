@@ -1,0 +1,45 @@
+export const NONE = '–';
+
+type Maybe = number | null | undefined;
+
+const whole = new Intl.NumberFormat('en-US');
+const short = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const dollars = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', ...options });
+const cents = dollars({});
+const tiny = dollars({ maximumSignificantDigits: 2 });
+const exact = dollars({ maximumFractionDigits: 9 });
+
+export function count(value: Maybe): string {
+  return value == null ? NONE : whole.format(value);
+}
+
+export function compact(value: Maybe): string {
+  return value == null ? NONE : short.format(value);
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** What is not free never shows as nothing, and what is unknown never as free. */
+export function usd(value: Maybe): string {
+  if (value == null) return NONE;
+  return (value !== 0 && Math.abs(value) < 0.01 ? tiny : cents).format(value);
+}
+
+export function exactUsd(value: Maybe): string {
+  return value == null ? NONE : exact.format(value);
+}
+
+export function duration(ms: Maybe): string {
+  if (ms == null) return NONE;
+  if (ms >= 999.5) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 2 : 1))} s`;
+  return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+}
+
+export function percent(part: number, all: number): string {
+  if (all === 0) return NONE;
+  const share = (100 * part) / all;
+  return share > 0 && share < 0.1 ? '<0.1%' : `${Number(share.toFixed(1))}%`;
+}

@@ -1,0 +1,33 @@
+import { NONE } from './numbers';
+
+export type Step = 'minute' | 'hour' | 'day' | 'month';
+
+const format = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+  new Intl.DateTimeFormat('en-US', { hourCycle: 'h23', ...options });
+const DATE = { month: 'short', day: 'numeric' } as const;
+const CLOCK = { hour: '2-digit', minute: '2-digit' } as const;
+
+const full = format({ ...DATE, ...CLOCK, year: 'numeric', second: '2-digit', timeZoneName: 'short' });
+const dated = format({ ...DATE, ...CLOCK, second: '2-digit' });
+const today = format({ ...CLOCK, second: '2-digit' });
+
+/** The ledger's days and months are UTC's. */
+const STEPS: Readonly<Record<Step, Intl.DateTimeFormat>> = {
+  minute: format(CLOCK),
+  hour: format({ ...DATE, ...CLOCK }),
+  day: format({ ...DATE, timeZone: 'UTC' }),
+  month: format({ month: 'short', year: 'numeric', timeZone: 'UTC' }),
+};
+
+export function fullTime(time: string | null): string {
+  return time === null ? NONE : full.format(new Date(time));
+}
+
+export function shortTime(time: string): string {
+  const date = new Date(time);
+  return (date.toDateString() === new Date().toDateString() ? today : dated).format(date);
+}
+
+export function stepLabel(time: string, step: Step): string {
+  return STEPS[step].format(new Date(time));
+}

@@ -1,0 +1,17 @@
+import type { Schemas } from '../api/client';
+import { compact } from '../format/numbers';
+
+/** What keys and teams have in common. */
+export type Grant = Schemas['KeyView'] | Schemas['TeamView'];
+
+export const LIMITS = [
+  { name: 'rpm', label: 'Requests a minute', unit: 'rpm' },
+  { name: 'tpm', label: 'Tokens a minute', unit: 'tpm' },
+  { name: 'max_concurrent', label: 'Requests at once', unit: 'at once' },
+  { name: 'rpd', label: 'Requests a day', unit: 'rpd' },
+  { name: 'tpd', label: 'Tokens a day', unit: 'tpd' },
+] as const;
+
+export function limitsText(grant: Grant): string {
+  return LIMITS.flatMap(({ name, unit }) => (grant[name] === null ? [] : `${compact(grant[name])} ${unit}`)).join(' · ');
+}

@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Schemas } from '../api/client';
+import { fullTime } from '../format/times';
+import { Facts } from '../parts/facts';
+import { Tags } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { ROLE_NAMES } from '../sign-in/me';
+
+export function KeyFacts({ of: key }: { readonly of: Schemas['KeyView'] }): ReactNode {
+  const { team, hint, role, previous_key_expires_at: graceEnds } = key;
+  const isInGrace = graceEnds !== null && key.revoked_at === null && Date.parse(graceEnds) > Date.now();
+  return (
+    <Panel title="Details">
+      <Facts
+        of={{
+          Id: <code>{key.id}</code>,
+          Secret: hint && <code>sk-sluice-…{hint}</code>,
+          'Old secret': isInGrace && `Works until ${fullTime(graceEnds)}`,
+          Team: team ? (
+            <Link className="link" to={`/teams/${encodeURIComponent(team)}`}>
+              {team}
+            </Link>
+          ) : (
+            'None'
+          ),
+          Role: role && ROLE_NAMES[role],
+          'Raw routes': key.raw_providers.length > 0 && <Tags names={key.raw_providers} />,
+          Source: key.source === 'config' && 'The config, and it can be changed only there',
+          Created: key.created_at && fullTime(key.created_at),
+          Expires: key.expires_at ? fullTime(key.expires_at) : 'Never',
+          Revoked: key.revoked_at && fullTime(key.revoked_at),
+          Metadata: Object.keys(key.metadata).length > 0 && <code>{JSON.stringify(key.metadata)}</code>,
+        }}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,72 @@
+import { NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
+import { useSetState } from '@mantine/hooks';
+import { useMutation } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api, dataOf, type Schemas } from '../api/client';
+import { useTeams } from '../api/lists';
+import { refresh } from '../api/query-client';
+import { changed, toDraft, toInput } from '../grants/grant-draft';
+import { GrantFields } from '../grants/grant-fields';
+import { FormDialog } from '../parts/dialog';
+import { ROLE_NAMES, useMe } from '../sign-in/me';
+
+interface Props {
+  /** Absent for a new key. */
+  readonly old?: Schemas['KeyView'];
+  readonly team?: string;
+  readonly onCreated?: (key: Schemas['KeyWithSecret']) => void;
+  readonly onClose: () => void;
+}
+
+const ROLES = [{ value: '', label: 'None' }, ...Object.entries(ROLE_NAMES).map(([value, label]) => ({ value, label }))];
+
+export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
+  const me = useMe();
+  const teams = useTeams().data?.map(({ name }) => name) ?? [];
+  const [first] = useState({
+    ...toDraft(old),
+    name: old?.name ?? '',
+    team: (old ? old.team : (me.team ?? team)) ?? '',
+    role: old?.role ?? '',
+    expires: old?.expires_at?.slice(0, 10) ?? '',
+  });
+  const [draft, set] = useSetState(first);
+  const toBody = (from: typeof draft): Schemas['NewKey'] => ({
+    ...toInput(from),
+    name: from.name.trim(),
+    team: from.team || null,
+    role: (from.role || null) as Schemas['NewKey']['role'],
+    expires_at: from.expires || null,
+  });
+  const save = useMutation({
+    mutationFn: async () => {
+      const body = changed(toBody(first), toBody(draft));
+      if (old === undefined) {
+        const { name, team: owner } = toBody(draft);
+        return onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, name, team: owner } })));
+      }
+      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: old.id } }, body });
+      onClose();
+    },
+    onSuccess: refresh,
+  });
+  const owners = [...new Set([...(me.team === null ? [''] : []), ...teams, draft.team])];
+  return (
+    <FormDialog title={old ? `Edit ${old.name}` : 'New key'} size={560} verb={old ? 'Save' : 'Create key'} action={save} onClose={onClose}>
+      <TextInput label="Name" data-autofocus required maxLength={200} value={draft.name} onChange={({ currentTarget }) => set({ name: currentTarget.value })} />
+      <SimpleGrid cols={{ base: 2, xs: me.role === 'admin' ? 3 : 2 }} spacing={12}>
+        <NativeSelect
+          label="Team"
+          data={owners.map((value) => ({ value, label: value || 'No team' }))}
+          value={draft.team}
+          onChange={({ currentTarget }) => set({ team: currentTarget.value })}
+        />
+        <TextInput type="date" label="Expires (UTC)" value={draft.expires} onChange={({ currentTarget }) => set({ expires: currentTarget.value })} />
+        {me.role === 'admin' && (
+          <NativeSelect label="Role in the admin API" data={ROLES} value={draft.role} onChange={({ currentTarget }) => set({ role: currentTarget.value })} />
+        )}
+      </SimpleGrid>
+      <GrantFields draft={draft} set={set} allModelsLabel={draft.team ? 'All models that its team may use' : 'All models'} />
+    </FormDialog>
+  );
+}

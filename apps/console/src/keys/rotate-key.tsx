@@ -1,0 +1,30 @@
+import { NativeSelect } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api, dataOf, type Schemas } from '../api/client';
+import { refresh } from '../api/query-client';
+import { FormDialog } from '../parts/dialog';
+import { SecretDialog } from './secret-dialog';
+
+const GRACES = Object.entries({ '0s': 'At once', '1h': 'In an hour', '24h': 'In 24 hours', '7d': 'In 7 days', '30d': 'In 30 days' });
+
+export function RotateKey({ of: { id, name }, onClose }: { readonly of: Schemas['KeyView']; readonly onClose: () => void }): ReactNode {
+  const [grace, setGrace] = useState('24h');
+  const rotate = useMutation({
+    mutationFn: () => dataOf(api.POST('/admin/v1/keys/{id}/rotate', { params: { path: { id } }, body: { grace } })),
+    onSuccess: refresh,
+  });
+  if (rotate.data) return <SecretDialog of={rotate.data} onClose={onClose} />;
+  return (
+    <FormDialog title={`Rotate ${name}`} verb="Rotate key" action={rotate} onClose={onClose}>
+      <p>It gets a new secret, and keeps its id, its limits and its spend.</p>
+      <NativeSelect
+        label="The old secret stops working"
+        data-autofocus
+        data={GRACES.map(([value, label]) => ({ value, label }))}
+        value={grace}
+        onChange={({ currentTarget }) => setGrace(currentTarget.value)}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,24 @@
+import { Button, Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { useTeams } from '../api/lists';
+import { Code } from '../parts/code';
+import { Dialog } from '../parts/dialog';
+import { Notice } from '../parts/marks';
+import { Snippets } from './snippets';
+
+export function SecretDialog({ of: key, onClose }: { readonly of: Schemas['KeyWithSecret']; readonly onClose: () => void }): ReactNode {
+  const team = useTeams().data?.find(({ name }) => name === key.team);
+  return (
+    <Dialog title={`The secret of ${key.name}`} size={720} onClose={onClose}>
+      <Stack gap={14}>
+        <Notice tone="warn">Copy it now. It is shown this once, and the gateway keeps only its hash.</Notice>
+        <Code label="The secret" text={key.key} wrap />
+        <Snippets secret={key.key} grants={[key.models, team?.models ?? null]} />
+        <Group justify="end">
+          <Button onClick={onClose}>Done</Button>
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}

@@ -1,0 +1,38 @@
+import { Button, Group, Stack, TextInput } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import { Dialog } from '../parts/dialog';
+import { Answer } from '../playground/answer';
+import { useTrial } from '../playground/use-trial';
+
+export function TestCall({ name, onClose }: { readonly name: string; readonly onClose: () => void }): ReactNode {
+  const isPattern = name.includes('*');
+  const [model, setModel] = useState(isPattern ? name.slice(0, name.indexOf('*')) : name);
+  const { run, start } = useTrial();
+  return (
+    <Dialog title={`Test ${name}`} size={560} onClose={onClose}>
+      <Stack gap={14}>
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            start({ model: model.trim(), prompt: 'Reply with one short sentence.', max_tokens: 256 });
+          }}
+        >
+          <Group gap={8} align="end">
+            <TextInput
+              flex={1}
+              label={isPattern ? 'A name that matches it' : 'Model'}
+              data-autofocus
+              required
+              withAsterisk={false}
+              readOnly={!isPattern}
+              value={model}
+              onChange={({ currentTarget }) => setModel(currentTarget.value)}
+            />
+            <Button type="submit">Send</Button>
+          </Group>
+        </form>
+        {run ? <Answer run={run} /> : <p className="dim">This sends one short chat, which is billed like any other.</p>}
+      </Stack>
+    </Dialog>
+  );
+}

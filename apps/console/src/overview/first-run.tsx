@@ -1,0 +1,39 @@
+import { Button, Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { Snippets } from '../keys/snippets';
+import { Status } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { useMe } from '../sign-in/me';
+
+export function FirstRun(): ReactNode {
+  const mayManage = useMe().role !== 'viewer';
+  const waiting = (
+    <span className="dim small">
+      <Status tone="info">Waiting for a request</Status>
+    </span>
+  );
+  return (
+    <div style={{ maxWidth: '48rem' }}>
+      <Panel title="Make your first call" aside={waiting}>
+        <Stack gap={14}>
+          <p className="dim">
+            {mayManage ? 'Create a key' : 'Ask an admin for a key'}, put it in <code>SLUICE_API_KEY</code>, and run one of
+            these. This page then shows traffic, latency and spend.
+          </p>
+          {mayManage && (
+            <Group gap={8}>
+              <Button component={Link} to="/keys?dialog=new">
+                Create a key
+              </Button>
+              <Button component={Link} to="/playground" variant="default">
+                Try the playground
+              </Button>
+            </Group>
+          )}
+          <Snippets />
+        </Stack>
+      </Panel>
+    </div>
+  );
+}

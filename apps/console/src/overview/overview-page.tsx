@@ -1,0 +1,66 @@
+import { SegmentedControl } from '@mantine/core';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api, dataOf } from '../api/client';
+import { TeamChoice } from '../filters/controls';
+import { RANGES, isRange, startOf } from '../filters/ranges';
+import { useUrlState } from '../filters/use-url-state';
+import { Page } from '../parts/page';
+import { Panel } from '../parts/panel';
+import { Empty, Loaded } from '../parts/states';
+import { useMe } from '../sign-in/me';
+import { FirstRun } from './first-run';
+import { FullestBudgets } from './fullest-budgets';
+import { TopSpenders } from './top-spenders';
+import { TrafficCharts } from './traffic-charts';
+import { TrafficStats } from './traffic-stats';
+
+export function OverviewPage(): ReactNode {
+  const me = useMe();
+  const [{ range: asked, team }, setUrl] = useUrlState(['range', 'team']);
+  const range = isRange(asked) ? asked : '24h';
+  const query = useQuery({
+    queryKey: ['series', range, team],
+    queryFn: async () => {
+      const { step } = RANGES[range];
+      const series = await dataOf(api.GET('/admin/v1/usage/series', { params: { query: { from: startOf(range), step, team } } }));
+      const isNew = series.requests === 0 && (await dataOf(api.GET('/admin/v1/usage'))).requests === 0;
+      return { series, step, isNew };
+    },
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => (state.data?.isNew ? 2000 : 30_000),
+  });
+  const actions = !query.data?.isNew && (
+    <>
+      <TeamChoice value={team} onChange={(value) => setUrl({ team: value })} />
+      <SegmentedControl aria-label="Time" data={Object.keys(RANGES)} value={range} onChange={(value) => setUrl({ range: value })} />
+    </>
+  );
+  return (
+    <Page title="Overview" actions={actions}>
+      <Loaded query={query}>
+        {({ series, step, isNew }) =>
+          isNew ? (
+            <FirstRun />
+          ) : (
+            <>
+              <TrafficStats totals={series} />
+              {series.requests > 0 ? (
+                <TrafficCharts points={series.data} step={step} />
+              ) : (
+                <Panel>
+                  <Empty title="No requests in this time">Choose a longer one to see earlier traffic.</Empty>
+                </Panel>
+              )}
+              <div className="grid trio">
+                <TopSpenders by={(team ?? me.team) ? 'key' : 'team'} range={range} team={team} />
+                <TopSpenders by="model" range={range} team={team} />
+                <FullestBudgets team={team} />
+              </div>
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

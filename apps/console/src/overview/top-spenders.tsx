@@ -1,0 +1,50 @@
+import { Group, Stack } from '@mantine/core';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api, type Schemas } from '../api/client';
+import { allPages } from '../api/lists';
+import { startOf, type Range } from '../filters/ranges';
+import { pathWith } from '../filters/use-url-state';
+import { compact, usd } from '../format/numbers';
+import { Bar, Clip } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { Empty, Loaded } from '../parts/states';
+import { groupName } from '../usage/groups';
+
+interface Props {
+  readonly by: 'team' | 'key' | 'model';
+  readonly range: Range;
+  readonly team: string | undefined;
+}
+
+export function TopSpenders({ by, range, team }: Props): ReactNode {
+  const query = useQuery({
+    queryKey: ['top', by, range, team],
+    queryFn: () => allPages((page) => api.GET('/admin/v1/usage', { params: { query: { ...page, from: startOf(range), team, group_by: by } } })),
+    select: (groups) => groups.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests).slice(0, 5),
+    placeholderData: keepPreviousData,
+    refetchInterval: 30_000,
+  });
+  const row = (group: Schemas['UsageGroup'], i: number, [first]: Schemas['UsageGroup'][]): ReactNode => (
+    <div key={i}>
+      <Group justify="space-between" wrap="nowrap" mb={4}>
+        <Link to={pathWith('/requests', { range, team: group.team ?? team, model: group.model, key_id: group.key_id })} style={{ minWidth: 0 }}>
+          <Clip>{groupName(group, by)}</Clip>
+        </Link>
+        <span style={{ flex: 'none' }}>
+          <span className="dim small">{compact(group.requests)} req · </span>
+          {usd(group.cost_usd)}
+        </span>
+      </Group>
+      <Bar share={(group.cost_usd ?? 0) / (first?.cost_usd || 1)} />
+    </div>
+  );
+  return (
+    <Panel title={`Top ${by}s`}>
+      <Loaded query={query}>
+        {(groups) => (groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>)}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,53 @@
+import { Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { count, duration, usd } from '../format/numbers';
+import { Notice, Status } from '../parts/marks';
+import { useRequest } from '../requests/use-request';
+import type { Run } from './use-trial';
+
+const STATES = { running: ['info', 'Streaming'], done: ['good', 'Done'], stopped: ['plain', 'Stopped'], failed: ['bad', 'Failed'] } as const;
+
+/** Its times and cost are the ledger's. */
+export function Answer({ run, least }: { readonly run: Run; readonly least?: number }): ReactNode {
+  const { state, text, error, finish } = run;
+  const { data: request, error: unread } = useRequest(state === 'running' ? undefined : run.requestId, 10);
+  const [tone, word] = STATES[state];
+  const figures = request && {
+    'First token': duration(request.first_token_ms),
+    Total: duration(request.duration_ms),
+    'Tokens in, out': `${count(request.input_tokens)}, ${count(request.output_tokens)}`,
+    Cost: request.unpriced ? 'No price' : usd(request.cost_usd),
+  };
+  return (
+    <Stack gap={12} flex={1}>
+      <Stack gap={12} mih={least} flex={1}>
+        {text && <p className="wrap">{text}</p>}
+        {error && <Notice tone="bad">{error}</Notice>}
+      </Stack>
+      <Stack gap={8} pt={12} style={{ borderTop: '1px solid var(--line)' }}>
+        <Group justify="space-between" gap={8}>
+          <span role="status">
+            <Status tone={tone}>{state === 'done' && finish === 'length' ? 'Done, at the token cap' : word}</Status>
+          </span>
+          {request && (
+            <Link className="link" to={`/requests/${request.id}`}>
+              See the request, served by {request.attempts.at(-1)?.provider ?? 'the gateway'}
+            </Link>
+          )}
+          {unread && <span className="dim">Its cost could not be read.</span>}
+        </Group>
+        {figures && (
+          <Group component="dl" gap="8px 28px">
+            {Object.entries(figures).map(([name, value]) => (
+              <div key={name} data-stat={name}>
+                <dt className="dim small">{name}</dt>
+                <dd className="strong">{value}</dd>
+              </div>
+            ))}
+          </Group>
+        )}
+      </Stack>
+    </Stack>
+  );
+}

@@ -1,0 +1,89 @@
+import { Button, Group, NumberInput, Stack, TextInput, Textarea } from '@mantine/core';
+import { useSetState } from '@mantine/hooks';
+import type { ReactNode } from 'react';
+import { useSearchParams } from 'react-router';
+import { useChatModels } from '../api/lists';
+import { toNumber } from '../grants/grant-draft';
+import { Page } from '../parts/page';
+import { Panel } from '../parts/panel';
+import { Empty } from '../parts/states';
+import { useMe } from '../sign-in/me';
+import { Lane } from './lane';
+import { useTrial } from './use-trial';
+
+export function PlaygroundPage(): ReactNode {
+  return (
+    <Page title="Playground">
+      {useMe().role === 'viewer' ? (
+        <Panel>
+          <Empty title="A viewer cannot call models">Calls cost money, so they need the role of an admin or a team admin.</Empty>
+        </Panel>
+      ) : (
+        <Bench />
+      )}
+    </Page>
+  );
+}
+
+/** The models and the settings are in the URL. The prompt is not, since URLs reach histories and proxies' logs. */
+function Bench(): ReactNode {
+  const { team } = useMe();
+  const [params, setParams] = useSearchParams();
+  const known = useChatModels();
+  const [{ prompt, system }, setText] = useSetState({ prompt: '', system: '' });
+  const setting = (name: string): string => params.get(name) ?? '';
+  const set = (name: string) => (value: string | number) =>
+    setParams({ ...Object.fromEntries(params), [name]: `${value}` }, { replace: true, preventScrollReset: true, flushSync: true });
+  const lanes = [
+    { label: 'First', model: params.get('a') ?? known[0] ?? '', onModel: set('a'), ...useTrial() },
+    { label: 'Second', model: params.get('b') ?? known[1] ?? '', onModel: set('b'), ...useTrial() },
+  ];
+  const chosen = lanes.filter(({ model }) => model.trim() !== '');
+  const isRunning = lanes.some(({ run }) => run?.state === 'running');
+  const send = (): void => {
+    const [max_tokens, temperature] = ['max_tokens', 'temperature'].map((name) => toNumber(setting(name)) ?? undefined);
+    for (const { model, start } of chosen) start({ model: model.trim(), prompt, system, max_tokens, temperature });
+  };
+  return (
+    <>
+      <Panel>
+        <form onSubmit={(event) => (event.preventDefault(), send())}>
+          <Stack gap={12}>
+            <Textarea
+              label="Prompt"
+              placeholder="Ask something. Ctrl+Enter sends it."
+              required
+              withAsterisk={false}
+              rows={4}
+              resize="vertical"
+              value={prompt}
+              onChange={({ currentTarget }) => setText({ prompt: currentTarget.value })}
+              onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => key === 'Enter' && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()}
+            />
+            <Group gap={12} align="end">
+              <TextInput flex="1 1 16rem" label="System prompt" value={system} onChange={({ currentTarget }) => setText({ system: currentTarget.value })} />
+              <NumberInput w={100} label="Token cap" allowDecimal={false} value={setting('max_tokens')} onChange={set('max_tokens')} />
+              <NumberInput w={100} label="Temperature" value={setting('temperature')} onChange={set('temperature')} />
+              <Group gap={8}>
+                <Button type="submit" disabled={chosen.length === 0}>
+                  Send
+                </Button>
+                <Button variant="default" disabled={!isRunning} onClick={() => lanes.forEach(({ stop }) => stop())}>
+                  Stop
+                </Button>
+              </Group>
+            </Group>
+          </Stack>
+        </form>
+      </Panel>
+      <div className="grid pair">
+        {lanes.map(({ label, model, onModel, run }) => (
+          <Lane key={label} label={label} model={model} onModel={onModel} run={run} />
+        ))}
+      </div>
+      <p className="dim small">
+        These are real calls{team && `, under the limits and budget of ${team}`}. They skip the cache, and have the tag <code>playground</code> in the ledger.
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import { Group, Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { Tag, Tags } from '../parts/marks';
+import { Panel } from '../parts/panel';
+
+const TONES = { blocked: 'bad', failed: 'bad', redacted: 'warn', injected: 'info', recorded: 'plain' } as const;
+
+/** What the gateway changed on the way. */
+export function Alterations({ request: { guardrails, dropped } }: { readonly request: Schemas['RequestView'] }): ReactNode {
+  return (
+    <div className="grid pair">
+      <Panel title="Guardrails">
+        <Stack gap={8}>
+          {guardrails.length === 0 && <p className="dim">None found or changed anything.</p>}
+          {guardrails.map(({ name, on, outcome, found }, i) => (
+            <Group key={i} gap={8}>
+              <span className="strong">{name}</span>
+              <Tag tone={TONES[outcome]}>{outcome}</Tag>
+              <span className="dim wrap">
+                {[on === 'input' ? 'In the prompt' : 'In the answer', ...Object.entries(found).map(([kind, times]) => `${kind} × ${String(times)}`)].join(' · ')}
+              </span>
+            </Group>
+          ))}
+        </Stack>
+      </Panel>
+      <Panel title="Dropped in translation">{dropped.length === 0 ? <p className="dim">Nothing.</p> : <Tags names={dropped} />}</Panel>
+    </div>
+  );
+}

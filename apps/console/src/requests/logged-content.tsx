@@ -1,0 +1,40 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { ApiError, api, dataOf } from '../api/client';
+import { Code } from '../parts/code';
+import { Tag } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { Loaded } from '../parts/states';
+
+export function LoggedContent({ id }: { readonly id: string }): ReactNode {
+  const query = useQuery({
+    queryKey: ['content', id],
+    queryFn: () =>
+      dataOf(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })).catch((error: Error) =>
+        error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
+      ),
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={query}>
+      {(content) =>
+        content === null ? (
+          <p className="dim small">Its prompt and answer are not stored. They are kept only for teams that log content.</p>
+        ) : (
+          <div className="grid pair">
+            <Side title="Prompt" text={content.prompt} isCut={content.prompt_cut} />
+            <Side title="Answer" text={content.answer} isCut={content.answer_cut} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Side({ title, text, isCut }: { readonly title: string; readonly text: string | null; readonly isCut: boolean }): ReactNode {
+  return (
+    <Panel title={title} aside={isCut && <Tag>Its middle is left out</Tag>}>
+      {text ? <Code label={`The ${title.toLowerCase()}`} text={text} wrap /> : <p className="dim">None.</p>}
+    </Panel>
+  );
+}

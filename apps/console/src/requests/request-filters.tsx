@@ -1,0 +1,52 @@
+import { Group, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import type { paths } from '../api/schema';
+import { Choice, TeamChoice, TextFilter } from '../filters/controls';
+import { KeyChoice } from '../filters/key-choice';
+import { RANGES, isRange, startOf } from '../filters/ranges';
+import type { SetUrlState, UrlState } from '../filters/use-url-state';
+
+export const FILTERS = ['range', 'team', 'key_id', 'outcome', 'cache', 'model', 'tag', 'end_user'] as const;
+
+type Name = (typeof FILTERS)[number];
+type Query = NonNullable<paths['/admin/v1/requests']['get']['parameters']['query']>;
+
+/** A value that the API does not know is left for it to refuse. */
+export function toQuery({ range, ...rest }: UrlState<Name>): Query {
+  return { ...(rest as Query), from: isRange(range) ? startOf(range) : undefined };
+}
+
+const TIMES = Object.entries(RANGES).map(([range, { label }]) => [range, label] as const);
+const OUTCOMES = Object.entries({ '': 'Any outcome', ok: 'Succeeded', error: 'Failed', cancelled: 'Cancelled' });
+const CACHE = Object.entries({ '': 'Cached or not', hit: 'Cache hit', miss: 'Cache miss' });
+
+export function RequestFilters({ filters, set }: { readonly filters: UrlState<Name>; readonly set: SetUrlState<Name> }): ReactNode {
+  const bind = (name: Name): Parameters<typeof TeamChoice>[0] => ({ value: filters[name], onChange: (value) => set({ [name]: value }) });
+  return (
+    <Group gap={8} className="filters">
+      <Choice label="Time" options={[['', 'Any time'], ...TIMES]} {...bind('range')} />
+      <TeamChoice {...bind('team')} />
+      <KeyChoice {...bind('key_id')} />
+      <Choice label="Outcome" options={OUTCOMES} {...bind('outcome')} />
+      <Choice label="Cache" options={CACHE} {...bind('cache')} />
+      <TextFilter label="Model" {...bind('model')} />
+      <TextFilter label="Tag" {...bind('tag')} />
+      <TextFilter label="End user" {...bind('end_user')} />
+    </Group>
+  );
+}
+
+export function OpenById(): ReactNode {
+  const navigate = useNavigate();
+  return (
+    <TextInput
+      aria-label="Open a request by its id"
+      placeholder="Open by request id"
+      onKeyDown={({ key, currentTarget }) => {
+        const id = currentTarget.value.trim();
+        if (key === 'Enter' && id !== '') void navigate(`/requests/${encodeURIComponent(id)}`);
+      }}
+    />
+  );
+}

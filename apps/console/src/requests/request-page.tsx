@@ -1,0 +1,62 @@
+import type { ReactNode } from 'react';
+import { useParams } from 'react-router';
+import type { Schemas } from '../api/client';
+import { count, duration, usd } from '../format/numbers';
+import { Stats } from '../parts/facts';
+import { Notice } from '../parts/marks';
+import { Page } from '../parts/page';
+import { Loaded } from '../parts/states';
+import { useMe } from '../sign-in/me';
+import { Alterations } from './alterations';
+import { CostPanel } from './cost-panel';
+import { LoggedContent } from './logged-content';
+import { RequestFacts } from './request-facts';
+import { Outcome } from './request-table';
+import { Timeline } from './timeline';
+import { useRequest } from './use-request';
+
+export function RequestPage(): ReactNode {
+  const { id = '' } = useParams();
+  const { role } = useMe();
+  const query = useRequest(id);
+  return (
+    <Page title={query.data?.model || 'Request'} parent={{ title: 'Requests', to: '/requests' }} badges={query.data && <Outcome request={query.data} />}>
+      <Loaded query={query}>
+        {(request) => (
+          <>
+            {request.error !== null && (
+              <Notice tone={request.outcome === 'error' ? 'bad' : 'plain'}>
+                <code>{request.error_code}</code> · {request.error}
+              </Notice>
+            )}
+            <Figures request={request} />
+            <Timeline request={request} />
+            <div className="grid pair">
+              <CostPanel request={request} />
+              <RequestFacts request={request} />
+            </div>
+            <Alterations request={request} />
+            {role !== 'viewer' && request.team !== null && <LoggedContent id={id} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Figures({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+  const { attempts, skipped, usage_estimated, unpriced } = request;
+  const priced = usage_estimated ? 'From estimated usage' : request.cost_usd === null ? 'Nothing billed' : 'From reported usage';
+  return (
+    <Stats
+      of={{
+        Duration: [duration(request.duration_ms), `${duration(request.overhead_ms)} in the gateway`],
+        'First token': [duration(request.first_token_ms), request.stream ? 'Streamed' : 'Not streamed'],
+        Attempts: [count(attempts.length), `${skipped.length} skipped`],
+        'Input tokens': [count(request.input_tokens), `${count(request.cache_read_tokens ?? 0)} cached`],
+        'Output tokens': [count(request.output_tokens), `${count(request.reasoning_tokens ?? 0)} reasoning`],
+        Cost: [usd(request.cost_usd), unpriced ? 'Some of it has no price' : priced],
+      }}
+    />
+  );
+}

@@ -1,0 +1,55 @@
+import { Group } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { NONE, count, duration, usd } from '../format/numbers';
+import { shortTime } from '../format/times';
+import { useKeyNames } from '../keys/use-key-names';
+import { Clip, Status, Tag } from '../parts/marks';
+import { Table } from '../parts/table';
+import { useMe } from '../sign-in/me';
+
+type Request = Schemas['RequestView'];
+
+export function RequestTable({ rows }: { readonly rows: readonly Request[] }): ReactNode {
+  const names = useKeyNames();
+  const { team } = useMe();
+  return (
+    <Table
+      label="Requests"
+      rows={rows}
+      keyOf={({ id }) => id}
+      linkOf={({ id }) => `/requests/${id}`}
+      columns={[
+        { title: 'Time', cell: ({ time }) => shortTime(time) },
+        { title: 'Status', cell: (request) => <Outcome request={request} /> },
+        { title: 'Model', cell: ({ model }) => <Clip>{model || NONE}</Clip> },
+        { title: 'Served by', minor: true, cell: (request) => <ServedBy request={request} /> },
+        team === null && { title: 'Team', minor: true, cell: (request) => <Clip>{request.team ?? NONE}</Clip> },
+        { title: 'Key', minor: true, cell: ({ key_id }) => <Clip>{names.get(key_id) ?? key_id}</Clip> },
+        { title: 'In', numeric: true, minor: true, cell: ({ input_tokens }) => count(input_tokens) },
+        { title: 'Out', numeric: true, minor: true, cell: ({ output_tokens }) => count(output_tokens) },
+        { title: 'Latency', numeric: true, minor: true, cell: ({ duration_ms }) => duration(duration_ms) },
+        { title: 'Cost', numeric: true, cell: ({ cost_usd, unpriced }) => (unpriced ? 'No price' : usd(cost_usd)) },
+      ]}
+    />
+  );
+}
+
+/** A stream that failed after it began has the status 200. */
+export function Outcome({ request: { outcome, status } }: { readonly request: Request }): ReactNode {
+  if (outcome === 'cancelled') return <Status>Cancelled</Status>;
+  if (outcome === 'ok') return <Status tone="good">{status}</Status>;
+  return <Status tone="bad">{status < 400 ? 'Broke off' : status}</Status>;
+}
+
+function ServedBy({ request: { attempts, cache, guardrails, skipped } }: { readonly request: Request }): ReactNode {
+  const guarded = guardrails.find(({ outcome }) => outcome === 'blocked' || outcome === 'redacted');
+  return (
+    <Group gap={6} wrap="nowrap">
+      {cache === 'hit' ? <Tag tone="info">cache</Tag> : <span className="dim">{attempts.at(-1)?.provider ?? NONE}</span>}
+      {attempts.length > 1 && <Tag tone="warn">{attempts.length} attempts</Tag>}
+      {skipped.length > 0 && <Tag>{skipped.length} skipped</Tag>}
+      {guarded && <Tag>{guarded.outcome}</Tag>}
+    </Group>
+  );
+}

@@ -1,0 +1,80 @@
+import { Group } from '@mantine/core';
+import { Fragment, type ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { duration } from '../format/numbers';
+import { Bar, Tag, type Tone } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { FAILURES, SKIPS } from './reasons';
+
+/** The ledger has how long each attempt took, and not when it began, so the time around them is one row at the end. */
+export function Timeline({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+  const { attempts, skipped } = request;
+  const before = (place: number): number => attempts.slice(0, place).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  const called = before(attempts.length);
+  const total = Math.max(request.duration_ms, called);
+  const span = (start: number, ms: number, tone?: Tone): ReactNode => (
+    <>
+      <Bar start={start / total} share={ms / total} tone={tone} />
+      <span>{duration(ms)}</span>
+    </>
+  );
+  const skipsAfter = (made: number): ReactNode =>
+    skipped
+      .filter(({ after_attempts }) => after_attempts === made)
+      .map((skip, i) => (
+        <Step key={i} target={skip} tag={<Tag>Skipped</Tag>} note={skip.detail?.replace(/^No target of this model takes/, 'It does not take') ?? SKIPS[skip.reason]} />
+      ));
+  return (
+    <Panel title="Timeline" flush>
+      <div role="list">
+        {skipsAfter(0)}
+        {attempts.map((attempt, i) => {
+          const tone = attempt.outcome === 'ok' ? 'good' : attempt.outcome === 'cancelled' ? 'plain' : 'bad';
+          const word = { good: 'Answered', plain: 'Cancelled', bad: 'Failed' }[tone];
+          return (
+            <Fragment key={i}>
+              <Step target={attempt} tag={<Tag tone={tone}>{word}</Tag>} note={noteOn(attempt, i)}>
+                {span(before(i), attempt.duration_ms, tone)}
+              </Step>
+              {skipsAfter(i + 1)}
+            </Fragment>
+          );
+        })}
+        <div className="step" role="listitem">
+          <span className="dim">
+            {request.cache === 'hit' ? 'Answered from the cache' : 'The rest: receiving, checks, queues and waits between attempts'}
+          </span>
+          {span(called, total - called, 'plain')}
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+interface StepProps {
+  readonly target: { readonly provider: string; readonly model: string };
+  readonly tag: ReactNode;
+  readonly note: string;
+  readonly children?: ReactNode;
+}
+
+function Step({ target, tag, note, children }: StepProps): ReactNode {
+  return (
+    <div className="step" role="listitem">
+      <div>
+        <Group gap="2px 8px">
+          <span className="strong">{target.provider}</span>
+          <code>{target.model}</code>
+          {tag}
+        </Group>
+        <p className="dim small">{note}</p>
+      </div>
+      {children}
+    </div>
+  );
+}
+
+function noteOn({ outcome, status, error_code, provider_request_id }: Schemas['AttemptView'], place: number): string {
+  const parts = [`Attempt ${place + 1}`, status && `HTTP ${status}`, FAILURES.get(outcome), error_code, provider_request_id];
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,33 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { Page } from '../parts/page';
+import { Panel } from '../parts/panel';
+import { Empty } from '../parts/states';
+
+export function NotFound(): ReactNode {
+  const home = (
+    <Button component={Link} to="/" variant="default">
+      Go to the overview
+    </Button>
+  );
+  return (
+    <Page title="Not found">
+      <Panel>
+        <Empty title="The console has no such page" action={home} />
+      </Panel>
+    </Page>
+  );
+}
+
+export function Crashed(): ReactNode {
+  return (
+    <Page title="Something went wrong">
+      <Panel>
+        <Empty title="This page could not be shown" action={<Button onClick={() => location.reload()}>Reload</Button>}>
+          The gateway may have been upgraded since it was opened.
+        </Empty>
+      </Panel>
+    </Page>
+  );
+}

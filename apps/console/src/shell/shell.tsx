@@ -1,0 +1,53 @@
+import { Activity, Boxes, ChartColumn, FlaskConical, Gauge, KeyRound, ScrollText, Users } from 'lucide-react';
+import { useEffect, useRef, type ReactNode } from 'react';
+import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { AccountMenu } from './account-menu';
+import mark from './mark.svg';
+
+const PAGES = [
+  ['/', 'Overview', Gauge],
+  ['/requests', 'Requests', Activity],
+  ['/usage', 'Usage', ChartColumn],
+  ['/keys', 'Keys', KeyRound],
+  ['/teams', 'Teams', Users],
+  ['/models', 'Models', Boxes],
+  ['/playground', 'Playground', FlaskConical],
+  ['/audit', 'Audit', ScrollText],
+] as const;
+
+export function Shell(): ReactNode {
+  const { pathname } = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const shown = useRef(pathname);
+  // So that the keyboard and a screen reader go on from the top of a new page.
+  useEffect(() => {
+    if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
+    shown.current = pathname;
+  }, [pathname]);
+  return (
+    <div className="shell">
+      <header className="side">
+        <a className="skip" href="#main" onClick={(event) => (event.preventDefault(), main.current?.focus())}>
+          Skip to the page
+        </a>
+        <div className="brand">
+          <img src={mark} alt="" width={22} height={22} />
+          Sluice
+        </div>
+        <nav className="nav" aria-label="Pages">
+          {PAGES.map(([to, title, Icon]) => (
+            <NavLink key={to} to={to} end={to === '/'}>
+              <Icon size={15} aria-hidden />
+              {title}
+            </NavLink>
+          ))}
+        </nav>
+        <AccountMenu />
+      </header>
+      <main id="main" className="main" ref={main} tabIndex={-1}>
+        <Outlet key={pathname} />
+      </main>
+      <ScrollRestoration />
+    </div>
+  );
+}

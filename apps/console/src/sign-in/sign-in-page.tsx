@@ -1,0 +1,72 @@
+import { Button, Divider, PasswordInput, Stack } from '@mantine/core';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api, dataOf } from '../api/client';
+import { become } from '../api/query-client';
+import { pathWith, useUrlState } from '../filters/use-url-state';
+import { Notice } from '../parts/marks';
+import mark from '../shell/mark.svg';
+
+const FAILURES = new Map([
+  ['no_access', 'None of your groups has a role here. Ask whoever runs this gateway.'],
+  ['expired', 'That sign-in took too long, or was begun in another browser. Try again.'],
+  ['refused', "Single sign-on did not succeed. The gateway's log has the cause."],
+  ['unavailable', "Single sign-on is unavailable. The gateway's log has the cause."],
+]);
+
+export function SignInPage(): ReactNode {
+  const [{ sign_in_error: failure = '' }, setUrl] = useUrlState(['sign_in_error']);
+  const [key, setKey] = useState('');
+  const options = useQuery({ queryKey: ['sign-in'], queryFn: () => dataOf(api.GET('/admin/v1/sign-in')) });
+  const signIn = useMutation({
+    mutationFn: () => dataOf(api.POST('/admin/v1/sign-in', { body: { master_key: key.trim() } })),
+    onSuccess: (me) => (setUrl({ sign_in_error: undefined }), become(me)),
+  });
+  const oidcUrl = options.data?.oidc_url;
+  const problem = signIn.error?.message ?? options.error?.message ?? FAILURES.get(failure);
+  return (
+    <main className="sign-in">
+      <title>Sign in · Sluice</title>
+      <Stack w="100%" maw={340} gap={20}>
+        <Stack align="center" gap={12} className="page-head">
+          <img src={mark} alt="" width={36} height={36} />
+          <h1>Sign in to Sluice</h1>
+        </Stack>
+        {problem && <Notice tone="bad">{problem}</Notice>}
+        <Stack className="panel" p={20} gap={16}>
+          {oidcUrl && (
+            <>
+              <Button component="a" size="sm" href={pathWith(oidcUrl, { next: here() })}>
+                Continue with single sign-on
+              </Button>
+              <Divider label="or" color="var(--line)" />
+            </>
+          )}
+          <form onSubmit={(event) => (event.preventDefault(), signIn.mutate())}>
+            <PasswordInput
+              size="sm"
+              label="Master key"
+              autoComplete="current-password"
+              required
+              withAsterisk={false}
+              value={key}
+              onChange={({ currentTarget }) => setKey(currentTarget.value)}
+            />
+            <Button type="submit" size="sm" mt={12} fullWidth variant={oidcUrl ? 'default' : 'filled'} aria-busy={signIn.isPending}>
+              Sign in
+            </Button>
+          </form>
+        </Stack>
+        <p className="dim small" style={{ textAlign: 'center' }}>
+          The master key is <code>SLUICE_MASTER_KEY</code>, or else in <code>master.key</code> in the data folder.
+        </p>
+      </Stack>
+    </main>
+  );
+}
+
+function here(): string {
+  const url = new URL(location.href);
+  url.searchParams.delete('sign_in_error');
+  return url.pathname + url.search;
+}

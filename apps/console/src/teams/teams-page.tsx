@@ -1,0 +1,56 @@
+import { Button, Group } from '@mantine/core';
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../api/client';
+import { useTeams } from '../api/lists';
+import { TextFilter } from '../filters/controls';
+import { useUrlState } from '../filters/use-url-state';
+import { GRANT_COLUMNS, GrantName } from '../grants/grant-columns';
+import { KeyStatus } from '../keys/key-table';
+import { LongTable } from '../parts/long-table';
+import { Page } from '../parts/page';
+import { Panel } from '../parts/panel';
+import { Empty, Loaded } from '../parts/states';
+import { useMe } from '../sign-in/me';
+import { TeamForm } from './team-form';
+
+export function TeamsPage(): ReactNode {
+  const isAdmin = useMe().role === 'admin';
+  const [{ search = '', dialog }, setUrl] = useUrlState(['search', 'dialog']);
+  const query = useTeams();
+  const create = isAdmin && (
+    <Button leftSection={<Plus size={14} aria-hidden />} onClick={() => setUrl({ dialog: 'new' })}>
+      New team
+    </Button>
+  );
+  return (
+    <Page title="Teams" actions={create}>
+      <Group className="filters">
+        <TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />
+      </Group>
+      <Panel flush>
+        <Loaded query={query}>
+          {(teams) => {
+            const found = teams.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
+            if (teams.length === 0) return <Empty title="No teams yet">A team's keys share its models, its limits and its budget.</Empty>;
+            if (found.length === 0) return <Empty title="No team matches" />;
+            return (
+              <LongTable<Schemas['TeamView']>
+                label="Teams"
+                rows={found}
+                keyOf={({ name }) => name}
+                linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
+                columns={[
+                  { title: 'Name', cell: (team) => <GrantName grant={team} /> },
+                  { title: 'Status', minor: true, cell: ({ blocked }) => <KeyStatus status={blocked ? 'blocked' : 'active'} /> },
+                  ...GRANT_COLUMNS,
+                ]}
+              />
+            );
+          }}
+        </Loaded>
+      </Panel>
+      {dialog === 'new' && isAdmin && <TeamForm onClose={() => setUrl({ dialog: undefined })} />}
+    </Page>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Schemas } from '../api/client';
+import { compact, usd } from '../format/numbers';
+
+export type Group = Schemas['UsageGroup'];
+
+export const DIMENSIONS = { team: 'Team', key: 'Key', model: 'Model', tag: 'Tag' } as const;
+
+export type Dimension = keyof typeof DIMENSIONS;
+
+export const METRICS = {
+  cost: { label: 'Spend', format: usd, whole: false, of: (group: Group) => group.cost_usd ?? 0 },
+  requests: { label: 'Requests', format: compact, whole: true, of: (group: Group) => group.requests },
+  tokens: { label: 'Tokens', format: compact, whole: true, of: (group: Group) => group.input_tokens + group.output_tokens },
+  errors: { label: 'Errors', format: compact, whole: true, of: (group: Group) => group.errors },
+} as const;
+
+export type Metric = keyof typeof METRICS;
+
+/** Keys' names need not be unique. */
+export function groupId(group: Group, by: Dimension): string {
+  return (by === 'key' ? group.key_id : group[by]) ?? '';
+}
+
+export function groupName(group: Group, by: Dimension): string {
+  return (by === 'key' ? group.key_name : group[by]) || `No ${by}`;
+}

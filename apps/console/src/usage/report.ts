@@ -1,0 +1,36 @@
+import { dayAfter, isRange, startOf } from '../filters/ranges';
+import type { UrlState } from '../filters/use-url-state';
+import { DIMENSIONS, METRICS, type Dimension, type Metric } from './groups';
+
+export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', 'team', 'key_id', 'model', 'tag'] as const;
+
+export const STEPS = { hour: 'Hourly', day: 'Daily', month: 'Monthly' } as const;
+
+export type Setting = (typeof SETTINGS)[number];
+
+export interface Report {
+  /** `dates` takes them from the URL. */
+  readonly range: string;
+  readonly by: Dimension;
+  readonly step: keyof typeof STEPS;
+  readonly metric: Metric;
+  readonly filter: UrlState<'from' | 'to' | 'team' | 'key_id' | 'model' | 'tag'>;
+}
+
+export function toReport(url: UrlState<Setting>, usual: Dimension): Report {
+  const { team, key_id, model, tag } = url;
+  const range = isRange(url.range) ? url.range : '30d';
+  const hasDates = url.range === 'dates';
+  const times = hasDates ? { from: url.from, to: url.to && dayAfter(url.to) } : { from: startOf(range) };
+  return {
+    range: hasDates ? 'dates' : range,
+    by: oneOf(DIMENSIONS, url.by) ?? usual,
+    step: oneOf(STEPS, url.step) ?? (range === '24h' ? 'hour' : 'day'),
+    metric: oneOf(METRICS, url.metric) ?? 'cost',
+    filter: { ...times, team, key_id, model, tag },
+  };
+}
+
+function oneOf<Name extends string>(known: Readonly<Record<Name, unknown>>, text = ''): Name | undefined {
+  return Object.hasOwn(known, text) ? (text as Name) : undefined;
+}

@@ -1,0 +1,69 @@
+import { Group as Row } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { compact, count, percent, plural, usd } from '../format/numbers';
+import { Stats } from '../parts/facts';
+import { LongTable } from '../parts/long-table';
+import { Bar, Clip, Tag } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { costCaveat } from './cost-caveat';
+import { DIMENSIONS, METRICS, groupId, groupName, type Dimension, type Group, type Metric } from './groups';
+
+export function UsageTotals({ totals }: { readonly totals: Group }): ReactNode {
+  return (
+    <Stats
+      of={{
+        Spend: [usd(totals.cost_usd), costCaveat(totals) ?? 'All from reported usage'],
+        Requests: [count(totals.requests), `${percent(totals.cache_hits, totals.requests)} from the cache`],
+        Errors: [count(totals.errors), `${percent(totals.errors, totals.requests)} of requests`],
+        'Input tokens': [compact(totals.input_tokens), `${compact(totals.cache_read_tokens)} cached`],
+        'Output tokens': [compact(totals.output_tokens), `${compact(totals.reasoning_tokens)} reasoning`],
+        'Cache savings': [usd(totals.saved_usd), plural(totals.cache_hits, 'hit')],
+      }}
+    />
+  );
+}
+
+interface Props {
+  readonly by: Dimension;
+  readonly metric: Metric;
+  readonly ranked: readonly Group[];
+  readonly totals: Group;
+}
+
+export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
+  const { of, label } = METRICS[metric];
+  const name = (group: Group): ReactNode => (
+    <Row gap={8} wrap="nowrap" className="strong">
+      <Clip>{groupName(group, by)}</Clip>
+      {group.unpriced_requests > 0 && <Tag tone="warn">{count(group.unpriced_requests)} unpriced</Tag>}
+    </Row>
+  );
+  return (
+    <Panel flush>
+      <LongTable
+        label={`Usage by ${by}`}
+        rows={ranked}
+        keyOf={(group) => groupId(group, by)}
+        columns={[
+          { title: DIMENSIONS[by], cell: name },
+          { title: `Share of ${label.toLowerCase()}`, minor: true, width: '22%', cell: (group) => <Share part={of(group)} all={of(totals)} /> },
+          { title: 'Requests', numeric: true, cell: ({ requests }) => count(requests) },
+          { title: 'Errors', numeric: true, minor: true, cell: ({ errors }) => count(errors) },
+          { title: 'Input', numeric: true, minor: true, cell: ({ input_tokens }) => compact(input_tokens) },
+          { title: 'Output', numeric: true, minor: true, cell: ({ output_tokens }) => compact(output_tokens) },
+          { title: 'Saved', numeric: true, minor: true, cell: ({ saved_usd }) => usd(saved_usd) },
+          { title: 'Spend', numeric: true, cell: ({ cost_usd }) => usd(cost_usd) },
+        ]}
+      />
+    </Panel>
+  );
+}
+
+function Share({ part, all }: { readonly part: number; readonly all: number }): ReactNode {
+  return (
+    <div style={{ display: 'grid', gridTemplateColumns: '1fr 3rem', gap: 8, alignItems: 'center' }}>
+      <Bar share={part / (all || 1)} />
+      <span className="dim small">{percent(part, all)}</span>
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { defineConfig } from 'vite';
+
+/** So that the gateway never spends its one core on compressing. */
+const gzipCopies = {
+  name: 'gzip-copies',
+  writeBundle({ dir }, bundle) {
+    for (const name of Object.keys(bundle).filter((file) => /\.(?:js|css)$/.test(file)))
+      writeFileSync(join(dir, `${name}.gz`), gzipSync(readFileSync(join(dir, name))));
+  },
+};
+
+export default defineConfig({
+  base: '/console/',
+  plugins: [gzipCopies],
+  build: {
+    outDir: '../../dist/apps/console',
+    emptyOutDir: true,
+    // The content security policy allows no data URL.
+    assetsInlineLimit: 0,
+    license: { fileName: 'licences.md' },
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
+  },
+});

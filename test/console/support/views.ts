@@ -1,0 +1,45 @@
+import type { Page } from '@playwright/test';
+import { button, expect } from './fixtures';
+import type { makeTraffic } from './traffic';
+
+type View = [name: string, path: string, open?: (page: Page) => Promise<unknown>];
+
+/** Every page, and every dialog that changes nothing by being opened. */
+export function viewsOf({ search, failed, failedOver }: Awaited<ReturnType<typeof makeTraffic>>): View[] {
+  const press = (name: string) => (page: Page) => button(page, name).click();
+  return [
+    ['overview', ''],
+    ['requests', '/requests'],
+    ['request', `/requests/${failedOver.id}`],
+    ['request-failed', `/requests/${failed.id}`],
+    ['usage', '/usage'],
+    ['keys', '/keys?revoked=1'],
+    ['key', `/keys/${search.id}`],
+    ['key-edit', `/keys/${search.id}`, press('Edit')],
+    ['key-revoke', `/keys/${search.id}`, press('Revoke')],
+    ['teams', '/teams'],
+    ['team', '/teams/search'],
+    ['team-new', '/teams', press('New team')],
+    ['models', '/models'],
+    [
+      'model-test',
+      '/models',
+      async (page) => {
+        await button(page, 'Test fast').click();
+        await button(page, 'Send').click();
+        await expect(page.locator('[data-stat=Cost]')).toBeVisible();
+      },
+    ],
+    [
+      'playground',
+      '/playground?a=fast&b=smart',
+      async (page) => {
+        await page.getByLabel('Prompt', { exact: true }).fill('Explain a circuit breaker. [fake: tokens=70 pace=2]');
+        await button(page, 'Send').click();
+        await expect(page.locator('[data-stat=Cost]')).toHaveCount(2);
+      },
+    ],
+    ['audit', '/audit'],
+    ['not-found', '/keys/key_missing'],
+  ];
+}
