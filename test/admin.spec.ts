@@ -63,6 +63,16 @@ describe('access', () => {
     'GET /admin/v1/usage': 'viewer',
     'GET /admin/v1/requests': 'viewer',
     'GET /admin/v1/requests/:id': 'viewer',
+    'GET /admin/v1/requests/:id/cost': 'viewer',
+    'GET /admin/v1/usage/series': 'viewer',
+    'GET /admin/v1/budgets': 'viewer',
+    'GET /admin/v1/me': 'viewer',
+    'PATCH /admin/v1/me': 'viewer',
+    'POST /admin/v1/playground': 'team_admin',
+    ...Object.fromEntries(['GET', 'POST', 'DELETE'].map((method) => [`${method} /admin/v1/sign-in`, 'open'])),
+    'GET /admin/v1/sign-in/oidc': 'open',
+    'GET /admin/v1/sign-in/oidc/callback': 'open',
+    ...Object.fromEntries(['', '/*', '/assets/*'].map((path) => [`GET /console${path}`, 'open'])),
     'GET /admin/v1/audit': 'viewer',
     'GET /admin/v1/models': 'viewer',
     'GET /admin/v1/openapi.json': 'viewer',
@@ -132,7 +142,17 @@ test('answers have the fields that the document gives them, and no others', asyn
         : value,
   );
   const ajv = new Ajv({ strict: false });
-  for (const path of ['keys', 'teams', 'usage?group_by=day,team,key,model', 'requests', 'audit', 'models']) {
+  const series = `usage/series?step=hour&from=${new Date(Date.now() - 60_000).toISOString()}`;
+  for (const path of [
+    'keys',
+    'teams',
+    'usage?group_by=day,team,key,model',
+    series,
+    'requests',
+    'audit',
+    'models',
+    'budgets',
+  ]) {
     const { schema } = document.paths[`/admin/v1/${path.split('?')[0]}`].get.responses[200].content['application/json'];
     const { http, ...answer } = await d.admin(`GET ${path}`);
     ajv.validate({ ...schema, components: JSON.parse(closed) }, answer);

@@ -17,6 +17,7 @@ test('no released migration has been edited', () => {
   expect(MIGRATIONS.map((_, i) => hash('sha256', text(i)).slice(0, 16))).toEqual([
     'f8e8de64c393473c',
     '2e0ace2bf656fa64',
+    '48fd4f19f36f08cd',
   ]);
 });
 

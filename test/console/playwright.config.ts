@@ -3,7 +3,9 @@ import { delimiter, dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
 
 const folders = (process.env.PATH ?? '').split(delimiter);
-const browsers = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => folders.map((folder) => join(folder, name)));
+const browsers = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+  folders.map((folder) => join(folder, name)),
+);
 const executablePath = process.env.CHROMIUM ?? browsers.find((path) => existsSync(path));
 if (executablePath === undefined) throw new Error('No Chromium is on the PATH. Install it, or name it in CHROMIUM.');
 
@@ -23,7 +25,11 @@ export default defineConfig({
       executablePath,
       env: { PATH: `${dirname(executablePath)}:/usr/bin:/bin` },
       // Nothing but this machine has an address.
-      args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'],
+      args: [
+        '--disable-gpu',
+        '--disable-quic',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+      ],
     },
   },
   projects: [

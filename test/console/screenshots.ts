@@ -8,8 +8,8 @@ import { makeTraffic } from './support/traffic';
 import { viewsOf } from './support/views';
 
 const LOOKS = [
-  ['light', 'light', { width: 1360, height: 850 }],
-  ['dark', 'dark', { width: 1360, height: 850 }],
+  ['light', 'light', { width: 1360, height: 904 }],
+  ['dark', 'dark', { width: 1360, height: 904 }],
   ['narrow', 'light', { width: 390, height: 800 }],
 ] as const;
 
@@ -36,8 +36,19 @@ test('every view', async ({ page }) => {
     const traffic = await makeTraffic(stack, 10);
     await addHistory(stack);
     // The restart has forgotten breakers and latencies.
-    for (const model of ['west', 'west', 'fast', 'fast', 'fast', 'smart', 'answers'])
-      for (const stream of [true, false]) await stack.chat(traffic.support.key, model, 'Hello [fake: latency=240 pace=9]', { stream });
+    for (const model of ['west', 'west', 'west', 'fast', 'fast', 'fast', 'smart', 'answers'])
+      for (const stream of [true, false])
+        await stack.chat(traffic.support.key, model, 'Hello [fake: latency=240 pace=9]', { stream });
+    for (const [path, share] of [
+      [`keys/${traffic.search.id}`, 0.93],
+      ['teams/coding-agents', 0.72],
+      ['teams/support', 0.45],
+    ] as const) {
+      const { budget } = await stack.admin(`GET ${path}`);
+      await stack.admin(`PATCH ${path}`, {
+        budget: { usd: Math.ceil(budget.spent_usd / share / 5) * 5, period: 'month' },
+      });
+    }
     for (const [name, path, open] of viewsOf(traffic)) {
       await page.goto(`${stack.url}/console${path}`);
       await open?.(page);

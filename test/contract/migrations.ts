@@ -52,6 +52,21 @@ export function migrationsContract(fresh: () => Target) {
     expect(await opened.at(-1)!.use((session) => session.run(sum(1)))).toBe(1);
   });
 
+  test('schema 2 gains a place for sign-ins, keeps what it holds, and its release can still write', async () => {
+    const target = fresh();
+    const old = await Database.open(target, MIGRATIONS.slice(0, 2));
+    const entry = (id: number) =>
+      sql`insert into sluice.audit values (${id}, 1, 'master', 'key.create', 'k', null, '{}')`;
+    await old.use((session) => session.run(entry(1)));
+    const before = await old.rows(sql`select * from sluice.audit`);
+    await old.onApplicationShutdown();
+    const database = await open(target);
+    expect(await database.rows(sql`select * from sluice.audit`)).toEqual(before);
+    expect(await database.rows(sql`select hash from sluice.sign_ins`)).toEqual([]);
+    opened.push(await Database.open(target, MIGRATIONS.slice(0, 2)));
+    expect(await opened.at(-1)!.use((session) => session.run(entry(2)))).toBe(1);
+  });
+
   test('a schema that needs newer code is refused', async () => {
     const target = fresh();
     await open(target, adding(MIGRATIONS.length + 1));

@@ -10,11 +10,14 @@ const run = (command: string, args: string[], cwd: string) =>
 async function installAndServe(source: string) {
   const project = scratch({ 'package.json': '{}' });
   run('npm', ['install', '--engine-strict', '--prefer-offline', '--no-audit', '--no-fund', source], project);
-  expect(existsSync(join(project, 'node_modules/typescript'))).toBe(false);
+  const unwanted = ['typescript', 'react', '@mantine', 'vite', 'oidc-provider', 'playwright-core'];
+  expect(unwanted.filter((name) => existsSync(join(project, 'node_modules', name)))).toEqual([]);
   const gateway = await Gateway.start({
     command: [join(project, 'node_modules/.bin/sluice')],
     env: { SLUICE_MASTER_KEY: undefined },
   });
+  const [script] = /\/console\/assets\/\S+\.js/.exec(await (await gateway.send('/console')).text())!;
+  expect((await gateway.send(script)).status).toBe(200);
   const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
   return execSync(/curl .*/.exec(gateway.stdout)![0], { env, encoding: 'utf8', stdio: 'pipe' });
 }

@@ -28,6 +28,9 @@ const pages = [
   { path: '*', Component: NotFound },
 ];
 
-export const router = createBrowserRouter([{ Component: Gate, children: [{ ErrorBoundary: Crashed, children: pages }] }], {
-  basename: '/console',
-});
+export const router = createBrowserRouter(
+  [{ Component: Gate, children: [{ ErrorBoundary: Crashed, children: pages }] }],
+  {
+    basename: '/console',
+  },
+);

@@ -31,7 +31,7 @@ export function banner({ version, url, snapshot, keyFile }: BannerFacts): string
     model === undefined
       ? `curl ${quote(`${base}/v1/models`)} -H "Authorization: Bearer ${token}"`
       : `curl ${quote(`${base}/v1/chat/completions`)} -H "Authorization: Bearer ${token}" -d ${quote(body)}`;
-  return `\nSluice ${version} is listening on ${url}\n${models}\n${key}\n\n  ${curl}\n\n`;
+  return `\nSluice ${version} is listening on ${url}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
 }
 
 function quote(word: string): string {

@@ -33,7 +33,7 @@ export class AccessGuard implements CanActivate {
     if (level === undefined) return false;
     if (level === 'open') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const person = level === 'key' ? undefined : this.people.identify?.(request);
+    const person = level === 'key' ? undefined : this.people.identify?.(context.switchToHttp().getResponse());
     const caller = (request.caller = await (person ?? this.authenticator.authenticate(request.headers)));
     caller.checkBlocked();
     if (RANKS[caller.role ?? 'key'] >= RANKS[level]) return true;

@@ -97,7 +97,7 @@ function third(kind: DatabaseKind): string[] {
   const name = nameType(kind);
   return [
     `create table sluice.sign_ins (hash ${name} primary key, proof text not null, method text not null,
-      person ${name} not null, name text not null, member_of text not null, role text, team ${name},
+      person ${name} not null, name text not null, member_of text not null, role text not null, team ${name},
       created_at bigint not null, expires_at bigint not null)`,
     'create index sign_ins_by_expiry on sluice.sign_ins (expires_at)',
     'create index sign_ins_by_person on sluice.sign_ins (person, created_at)',

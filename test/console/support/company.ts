@@ -1,6 +1,8 @@
 export const HOSTILE = `<img src=x onerror="window.pwned=1"><script>window.pwned=1</script>`;
 
-const account = (id: string, name: string, ...groups: string[]) => ({ [id]: { name, email: `${id}@example.com`, groups } });
+const account = (id: string, name: string, ...groups: string[]) => ({
+  [id]: { name, email: `${id}@example.com`, groups },
+});
 
 export const ACCOUNTS = {
   ...account('platform', 'Platform admin', 'platform'),
@@ -26,7 +28,12 @@ export function configFor(fake: string) {
     api_key: 'sk-fake',
     headers: script && { 'x-fake': script },
   });
-  const target = (provider: string, model: string, input: number, output: number, more = {}) => ({ provider, model, price: { input, output }, ...more });
+  const target = (provider: string, model: string, input: number, output: number, more = {}) => ({
+    provider,
+    model,
+    price: { input, output },
+    ...more,
+  });
   return {
     providers: {
       openai: provider('openai', '/v1'),
@@ -38,7 +45,10 @@ export function configFor(fake: string) {
     models: {
       fast: {
         strategy: 'weighted',
-        targets: [target('openai', 'gpt-4o-mini', 0.15, 0.6, { weight: 3 }), target('gemini', 'gemini-2.5-flash', 0.3, 2.5)],
+        targets: [
+          target('openai', 'gpt-4o-mini', 0.15, 0.6, { weight: 3 }),
+          target('gemini', 'gemini-2.5-flash', 0.3, 2.5),
+        ],
         fallbacks: ['smart'],
       },
       smart: { aliases: ['default'], targets: [target('anthropic', 'claude-sonnet-4-5', 3, 15)] },
@@ -48,7 +58,7 @@ export function configFor(fake: string) {
         targets: [target('azure-west', 'gpt-4.1', 2, 8), target('azure-east', 'gpt-4.1', 2, 8)],
         fallbacks: ['smart'],
       },
-      west: { targets: [target('azure-west', 'gpt-4.1', 2, 8)] },
+      west: { max_attempts: 1, targets: [target('azure-west', 'gpt-4.1', 2, 8)] },
       'openai/*': { targets: [{ provider: 'openai', model: '*' }] },
     },
     teams: { data: { rpm: 600, budget: { usd: 400, period: 'month' } } },

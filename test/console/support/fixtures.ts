@@ -10,7 +10,8 @@ export const test = base.extend<{ watched: void }>({
       const faults: string[] = [];
       context.on('weberror', (failure) => faults.push(failure.error().message));
       context.on('console', (message) => {
-        if (message.type() === 'error' && !message.text().startsWith('Failed to load resource')) faults.push(message.text());
+        if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
+          faults.push(message.text());
       });
       context.on('request', (request) => {
         const isOwn = request.url().startsWith('http://127.0.0.1:') || request.url().startsWith('http://localhost:');

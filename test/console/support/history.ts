@@ -8,7 +8,10 @@ const HOUR = 3_600_000;
 /** Repeats the calls that have been made over the month before, through the journal, so that the charts have a past. */
 export async function addHistory(stack: Stack) {
   const calls = (await stack.stopGateway()).filter(({ endpoint }) => endpoint === 'chat');
-  const [good, bad] = [calls.filter(({ outcome }) => outcome === 'ok'), calls.filter(({ outcome }) => outcome !== 'ok')];
+  const [good, bad] = [
+    calls.filter(({ outcome }) => outcome === 'ok'),
+    calls.filter(({ outcome }) => outcome !== 'ok'),
+  ];
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const end = Date.parse(calls[0].time);
@@ -24,12 +27,18 @@ export async function addHistory(stack: Stack) {
       const hex = time.toString(16).padStart(12, '0');
       const id = `${hex.slice(0, 8)}-${hex.slice(8)}-7${randomUUID().slice(15)}`;
       const slower = (isTroubled ? 1.6 : 1) * (1 + 0.4 * busy * random());
-      const times = { duration_ms: call.duration_ms * slower, first_token_ms: call.first_token_ms && call.first_token_ms * slower };
+      const times = {
+        duration_ms: call.duration_ms * slower,
+        first_token_ms: call.first_token_ms && call.first_token_ms * slower,
+      };
       const { attempts, ...rest } = call;
       lines.push(`${JSON.stringify({ ...rest, id, time: new Date(time).toISOString(), ...times, attempts })}\n`);
     }
   }
   for (let file = 1000; lines.length > 0; file++)
-    writeFileSync(join(stack.folder, '.sluice/journal', `${`${file}`.padStart(12, '0')}.jsonl`), lines.splice(0, 1000).join(''));
+    writeFileSync(
+      join(stack.folder, '.sluice/journal', `${`${file}`.padStart(12, '0')}.jsonl`),
+      lines.splice(0, 1000).join(''),
+    );
   await stack.startGateway();
 }

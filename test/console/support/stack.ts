@@ -24,7 +24,11 @@ export class Stack {
     const stack = new Stack();
     const port = await freePort();
     stack.url = `http://127.0.0.1:${port}`;
-    stack.env = { PORT: `${port}`, SLUICE_MASTER_KEY: MASTER_KEY, ...(kind === 'company' && (await stack.startOthers())) };
+    stack.env = {
+      PORT: `${port}`,
+      SLUICE_MASTER_KEY: MASTER_KEY,
+      ...(kind === 'company' && (await stack.startOthers())),
+    };
     await stack.startGateway();
     return stack;
   }
@@ -65,7 +69,11 @@ export class Stack {
   }
 
   private async startOthers() {
-    const client = { redirect: `${this.url}/admin/v1/sign-in/oidc/callback`, secret: CLIENT_SECRET, accounts: ACCOUNTS };
+    const client = {
+      redirect: `${this.url}/admin/v1/sign-in/oidc/callback`,
+      secret: CLIENT_SECRET,
+      accounts: ACCOUNTS,
+    };
     const [fake, identity] = await Promise.all([
       this.run(['dist/apps/fake-provider/src/main.js', '--port', '0'], /(http:\/\/[\d.:]+)/),
       this.run(['test/support/identity-provider.mjs', JSON.stringify(client)], /issuer (\S+)\n/),
@@ -85,8 +93,12 @@ export class Stack {
     const child = spawn(process.execPath, [join(ROOT, script!), ...args], { cwd: this.folder, env });
     this.children.push(child);
     let output = '';
-    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (output += text));
-    const found = await eventually(() => ready.exec(output)?.[1] ?? Promise.reject(new Error(`${script} did not start: ${output}`)), 30_000);
+    for (const stream of [child.stdout, child.stderr])
+      stream.setEncoding('utf8').on('data', (text) => (output += text));
+    const found = await eventually(
+      () => ready.exec(output)?.[1] ?? Promise.reject(new Error(`${script} did not start: ${output}`)),
+      30_000,
+    );
     return { child, found, output: () => output };
   }
 }

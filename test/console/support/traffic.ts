@@ -6,7 +6,13 @@ const words = (tokens: number) => 'The order has shipped. '.repeat(tokens / 6);
 
 /** Teams, keys and real calls, with one of each thing that a page can show. `rounds` more are of ordinary traffic. */
 export async function makeTraffic(stack: Stack, rounds: number) {
-  await stack.admin('POST teams', { name: 'search', models: ['fast', 'smart', 'regional'], rpm: 2000, tpm: 4e6, budget: month(300) });
+  await stack.admin('POST teams', {
+    name: 'search',
+    models: ['fast', 'smart', 'regional'],
+    rpm: 2000,
+    tpm: 4e6,
+    budget: month(300),
+  });
   await stack.admin('POST teams', { name: 'support', budget: month(150), guardrails: ['pii'], log_content: true });
   await stack.admin('POST teams', { name: 'coding-agents', max_concurrent: 40, budget: month(1000) });
   const key = (name: string, team: string, more = {}) => stack.admin('POST keys', { name, team, ...more });
@@ -18,21 +24,27 @@ export async function makeTraffic(stack: Stack, rounds: number) {
   await stack.admin(`DELETE keys/${(await key('old-prototype', 'search')).id}`);
 
   for (let i = 0; i < rounds; i++) {
-    const script = (tokens: number, latency: number) => `[fake: tokens=${tokens + ((i * 37) % 90)} pace=2 latency=${latency + ((i * 131) % 400)}] ${i}`;
+    const script = (tokens: number, latency: number) =>
+      `[fake: tokens=${tokens + ((i * 37) % 90)} pace=2 latency=${latency + ((i * 131) % 400)}] ${i}`;
     const stream = { stream: true };
     await Promise.all([
       stack.chat(search.key, 'fast', words(2000 + 400 * i) + script(60, 180), stream, { 'x-sluice-tags': 'ranking' }),
-      stack.chat(search.key, 'smart', words(1200 + 100 * i) + script(120, 420), stream, { 'x-sluice-tags': 'summaries' }),
+      stack.chat(search.key, 'smart', words(1200 + 100 * i) + script(120, 420), stream, {
+        'x-sluice-tags': 'summaries',
+      }),
       stack.chat(staging.key, 'fast', words(600) + script(40, 150)),
       stack.chat(support.key, 'answers', `${words(900)} [fake: tokens=180 latency=520] ${i % 7}`),
       stack.chat(agents.key, 'smart', words(3000 + 900 * i) + script(300, 700), stream),
       stack.chat(BATCH_KEY, i % 3 ? 'fast' : 'smart', words(5000) + script(90, 300)),
     ]);
   }
-  for (let i = 0; i < 2; i++) await stack.chat(support.key, 'west', 'Where is my order?');
+  for (let i = 0; i < 5; i++) await stack.chat(support.key, 'west', 'Where is my order?');
   const failed = await stack.chat(agents.key, 'smart', '[fake: status=400] Hello');
   const ask = `Draft a reply to sam@example.com about the late order. [fake: tokens=140 latency=${rounds && 380} pace=2]`;
   const fields = { stream: true, seed: 7, frequency_penalty: 0.2 };
-  const failedOver = await stack.chat(support.key, 'regional', ask, fields, { 'x-sluice-tags': 'replies', 'x-sluice-user': 'agent-41' });
+  const failedOver = await stack.chat(support.key, 'regional', ask, fields, {
+    'x-sluice-tags': 'replies',
+    'x-sluice-user': 'agent-41',
+  });
   return { search, support, failed, failedOver };
 }

@@ -7,7 +7,9 @@ export interface Page<T> {
 }
 
 /** Follows a list to its end, so that nothing is sorted or searched in part. */
-export async function allPages<T>(read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>): Promise<T[]> {
+export async function allPages<T>(
+  read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>,
+): Promise<T[]> {
   const items: T[] = [];
   let cursor: string | undefined;
   do {
@@ -28,7 +30,8 @@ export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {
 export function useKeys(team?: string, include_revoked = false): UseQueryResult<Schemas['KeyView'][]> {
   return useQuery({
     queryKey: ['keys', team, include_revoked],
-    queryFn: () => allPages((page) => api.GET('/admin/v1/keys', { params: { query: { ...page, team, include_revoked } } })),
+    queryFn: () =>
+      allPages((page) => api.GET('/admin/v1/keys', { params: { query: { ...page, team, include_revoked } } })),
   });
 }
 

@@ -29,11 +29,18 @@ const ACTIONS = new Map([
 
 export function AuditPage(): ReactNode {
   const [filters, set] = useUrlState(['team', 'action', 'actor', 'target']);
-  const query = usePaged(['audit', filters], (cursor) => api.GET('/admin/v1/audit', { params: { query: { ...filters, cursor, limit: 50 } } }));
+  const query = usePaged(['audit', filters], (cursor) =>
+    api.GET('/admin/v1/audit', { params: { query: { ...filters, cursor, limit: 50 } } }),
+  );
   return (
     <Page title="Audit">
       <Group gap={8} className="filters">
-        <Choice label="Action" options={[['', 'Any action'], ...ACTIONS]} value={filters.action} onChange={(action) => set({ action })} />
+        <Choice
+          label="Action"
+          options={[['', 'Any action'], ...ACTIONS]}
+          value={filters.action}
+          onChange={(action) => set({ action })}
+        />
         <TeamChoice value={filters.team} onChange={(team) => set({ team })} />
         <TextFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
         <TextFilter label="Key id or team" value={filters.target} onChange={(target) => set({ target })} />
@@ -70,11 +77,15 @@ function AuditTable({ entries }: { readonly entries: readonly Schemas['AuditView
   return (
     <Table
       label="Audit"
+      stacks
       rows={entries}
       keyOf={({ id }) => id}
       columns={[
-        { title: 'Time', cell: ({ time }) => <span title={fullTime(time)}>{shortTime(time)}</span> },
-        { title: 'Who', cell: ({ actor }) => <Clip>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Clip> },
+        { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
+        {
+          title: 'Who',
+          cell: ({ actor }) => <Clip>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Clip>,
+        },
         { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
         { title: 'Target', cell: subject },
         { title: 'Team', minor: true, cell: ({ team }) => <Clip>{team ?? NONE}</Clip> },

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 
 export function Changes({ changes }: { readonly changes: Readonly<Record<string, unknown>> }): ReactNode {
   return (
-    <Group gap="0 14px" miw="20rem" className="small wrap">
+    <Group gap="0 14px" miw="16rem" className="small wrap">
       {Object.entries(changes).map(([field, change]) => {
         const { from, to } = change as { from: unknown; to: unknown };
         return (

@@ -5,7 +5,15 @@ import type { PlotProps } from './plot-props';
 
 const TICK = { fontSize: 11, fill: 'var(--dim)' };
 
-export function Plot({ kind, height, points, series, format, whole, label }: PlotProps & { readonly label: string }): ReactNode {
+export function Plot({
+  kind,
+  height,
+  points,
+  series,
+  format,
+  whole,
+  label,
+}: PlotProps & { readonly label: string }): ReactNode {
   const tip = (point: PlotProps['points'][number] | undefined): ReactNode =>
     point && (
       <Paper withBorder shadow="sm" px={10} py={6} className="small">
@@ -28,14 +36,29 @@ export function Plot({ kind, height, points, series, format, whole, label }: Plo
     tickLine: 'none' as const,
     strokeDasharray: '0',
     gridColor: 'var(--line)',
-    xAxisProps: { tick: TICK, minTickGap: 36, height: 22, tickMargin: 6, interval: 'equidistantPreserveStart' as const },
-    yAxisProps: { tick: TICK, width: 54, tickCount: 4, tickFormatter: format, allowDecimals: !whole },
+    xAxisProps: {
+      tick: TICK,
+      minTickGap: 36,
+      height: 22,
+      tickMargin: 6,
+      interval: 'equidistantPreserveStart' as const,
+    },
+    yAxisProps: {
+      tick: TICK,
+      width: 54,
+      tickCount: 4,
+      niceTicks: 'snap125' as const,
+      tickFormatter: format,
+      allowDecimals: !whole,
+    },
     tooltipProps: {
-      content: ({ payload }: { payload?: readonly { payload?: unknown }[] }) => tip(payload?.[0]?.payload as Parameters<typeof tip>[0]),
+      content: ({ payload }: { payload?: readonly { payload?: unknown }[] }) =>
+        tip(payload?.[0]?.payload as Parameters<typeof tip>[0]),
     },
   };
   const chart = { 'aria-label': label, margin: { top: 6, right: 4 } };
-  if (kind === 'bars') return <BarChart {...shared} type="stacked" maxBarWidth={36} barChartProps={{ ...chart, barCategoryGap: '14%' }} />;
+  if (kind === 'bars')
+    return <BarChart {...shared} type="stacked" maxBarWidth={36} barChartProps={{ ...chart, barCategoryGap: '14%' }} />;
   return (
     <LineChart
       {...shared}

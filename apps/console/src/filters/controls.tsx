@@ -21,7 +21,6 @@ export function Choice({ label, options, value = '', onChange }: ChoiceProps): R
   return (
     <NativeSelect
       aria-label={label}
-      w={148}
       value={value}
       onChange={({ currentTarget }) => onChange(currentTarget.value)}
       data={all.map(([option, text]) => ({ value: option, label: text }))}
@@ -32,7 +31,9 @@ export function Choice({ label, options, value = '', onChange }: ChoiceProps): R
 export function TeamChoice(props: Props): ReactNode {
   const teams = useTeams().data ?? [];
   if (useMe().team !== null && props.value === undefined) return null;
-  return <Choice label="Team" options={[['', 'All teams'], ...teams.map(({ name }) => [name, name] as const)]} {...props} />;
+  return (
+    <Choice label="Team" options={[['', 'All teams'], ...teams.map(({ name }) => [name, name] as const)]} {...props} />
+  );
 }
 
 /** It waits for a pause in the typing. */
@@ -44,7 +45,6 @@ export function TextFilter({ label, value = '', onChange }: Props & { readonly l
       type="search"
       aria-label={label}
       placeholder={label}
-      w={148}
       value={draft ?? value}
       onChange={({ currentTarget }) => (setDraft(currentTarget.value), apply(currentTarget.value))}
       onBlur={() => (apply.flush(), setDraft(undefined))}

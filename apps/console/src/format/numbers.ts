@@ -8,6 +8,7 @@ const dollars = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
   new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', ...options });
 const cents = dollars({});
 const tiny = dollars({ maximumSignificantDigits: 2 });
+const micro = dollars({ minimumFractionDigits: 6 });
 const exact = dollars({ maximumFractionDigits: 9 });
 
 export function count(value: Maybe): string {
@@ -26,6 +27,11 @@ export function plural(value: number, noun: string): string {
 export function usd(value: Maybe): string {
   if (value == null) return NONE;
   return (value !== 0 && Math.abs(value) < 0.01 ? tiny : cents).format(value);
+}
+
+/** For one request. They line up in a column. */
+export function smallUsd(value: Maybe): string {
+  return value == null || (value > 0 && value < 1e-6) ? usd(value) : micro.format(value);
 }
 
 export function exactUsd(value: Maybe): string {

@@ -7,7 +7,13 @@ import { Bar } from '../parts/marks';
 export const PERIODS = { day: 'a day', week: 'a week', month: 'a month', total: 'in all' } as const;
 
 /** `children` names it. With none, the share that is spent stands there. */
-export function BudgetBar({ budget, children }: { readonly budget: Schemas['BudgetView'] | null; readonly children?: ReactNode }): ReactNode {
+export function BudgetBar({
+  budget,
+  children,
+}: {
+  readonly budget: Schemas['BudgetView'] | null;
+  readonly children?: ReactNode;
+}): ReactNode {
   if (budget === null) return <span className="dim">No budget</span>;
   const { usd: limit, spent_usd: spent, period, alerts } = budget;
   const used = limit === 0 ? 1 : spent / limit;
@@ -15,7 +21,11 @@ export function BudgetBar({ budget, children }: { readonly budget: Schemas['Budg
   return (
     <div>
       <Group justify="space-between" wrap="nowrap" gap={12} mb={4}>
-        {children ?? <span className="dim small" data-minor>{percent(used, 1)}</span>}
+        {children ?? (
+          <span className="dim small" data-minor>
+            {percent(used, 1)}
+          </span>
+        )}
         <span style={{ flex: 'none' }}>
           {usd(spent)}
           <span className="dim small">{` of ${usd(limit).replace(/\.00$/, '')} ${PERIODS[period]}`}</span>

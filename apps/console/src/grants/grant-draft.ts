@@ -45,6 +45,7 @@ export function toNumber(typed: Typed): number | null {
 
 /** Only these are sent, so that a form does not undo what somebody else changed while it was open. */
 export function changed<T extends object>(before: T, after: T): Partial<T> {
-  const differs = ([name, value]: [string, unknown]): boolean => JSON.stringify(value) !== JSON.stringify(before[name as keyof T]);
+  const differs = ([name, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) !== JSON.stringify(before[name as keyof T]);
   return Object.fromEntries(Object.entries(after).filter(differs)) as Partial<T>;
 }

@@ -16,7 +16,11 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
   const known = useModels().data?.map(({ name }) => name);
   return (
     <>
-      <Checkbox label={allModelsLabel} checked={draft.allModels} onChange={() => set({ allModels: !draft.allModels })} />
+      <Checkbox
+        label={allModelsLabel}
+        checked={draft.allModels}
+        onChange={() => set({ allModels: !draft.allModels })}
+      />
       {!draft.allModels && (
         <TagsInput
           label="Models"
@@ -27,7 +31,13 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
         />
       )}
       <SimpleGrid cols={2} spacing={12}>
-        <NumberInput label="Budget in dollars" placeholder="No budget" thousandSeparator="," value={draft.usd} onChange={(usd) => set({ usd })} />
+        <NumberInput
+          label="Budget in dollars"
+          placeholder="No budget"
+          thousandSeparator=","
+          value={draft.usd}
+          onChange={(usd) => set({ usd })}
+        />
         <NativeSelect
           label="Budget period"
           data={PERIODS.map(([value, label]) => ({ value, label }))}
@@ -54,7 +64,11 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
         value={draft.guardrails}
         onChange={(guardrails) => set({ guardrails })}
       />
-      <Checkbox label="Block all its requests" checked={draft.blocked} onChange={() => set({ blocked: !draft.blocked })} />
+      <Checkbox
+        label="Block all its requests"
+        checked={draft.blocked}
+        onChange={() => set({ blocked: !draft.blocked })}
+      />
     </>
   );
 }

@@ -13,5 +13,7 @@ export const LIMITS = [
 ] as const;
 
 export function limitsText(grant: Grant): string {
-  return LIMITS.flatMap(({ name, unit }) => (grant[name] === null ? [] : `${compact(grant[name])} ${unit}`)).join(' · ');
+  return LIMITS.flatMap(({ name, unit }) => (grant[name] === null ? [] : `${compact(grant[name])} ${unit}`)).join(
+    ' · ',
+  );
 }

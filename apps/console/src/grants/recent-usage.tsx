@@ -12,7 +12,8 @@ import { Empty, Loaded } from '../parts/states';
 export function RecentUsage({ of }: { readonly of: { readonly team?: string; readonly key_id?: string } }): ReactNode {
   const query = useQuery({
     queryKey: ['recent', of],
-    queryFn: () => dataOf(api.GET('/admin/v1/usage/series', { params: { query: { ...of, from: startOf('30d'), step: 'day' } } })),
+    queryFn: () =>
+      dataOf(api.GET('/admin/v1/usage/series', { params: { query: { ...of, from: startOf('30d'), step: 'day' } } })),
   });
   return (
     <Loaded query={query}>

@@ -52,8 +52,21 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
   });
   const owners = [...new Set([...(me.team === null ? [''] : []), ...teams, draft.team])];
   return (
-    <FormDialog title={old ? `Edit ${old.name}` : 'New key'} size={560} verb={old ? 'Save' : 'Create key'} action={save} onClose={onClose}>
-      <TextInput label="Name" data-autofocus required maxLength={200} value={draft.name} onChange={({ currentTarget }) => set({ name: currentTarget.value })} />
+    <FormDialog
+      title={old ? `Edit ${old.name}` : 'New key'}
+      size={560}
+      verb={old ? 'Save' : 'Create key'}
+      action={save}
+      onClose={onClose}
+    >
+      <TextInput
+        label="Name"
+        data-autofocus
+        required
+        maxLength={200}
+        value={draft.name}
+        onChange={({ currentTarget }) => set({ name: currentTarget.value })}
+      />
       <SimpleGrid cols={{ base: 2, xs: me.role === 'admin' ? 3 : 2 }} spacing={12}>
         <NativeSelect
           label="Team"
@@ -61,12 +74,26 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
           value={draft.team}
           onChange={({ currentTarget }) => set({ team: currentTarget.value })}
         />
-        <TextInput type="date" label="Expires (UTC)" value={draft.expires} onChange={({ currentTarget }) => set({ expires: currentTarget.value })} />
+        <TextInput
+          type="date"
+          label="Expires (UTC)"
+          value={draft.expires}
+          onChange={({ currentTarget }) => set({ expires: currentTarget.value })}
+        />
         {me.role === 'admin' && (
-          <NativeSelect label="Role in the admin API" data={ROLES} value={draft.role} onChange={({ currentTarget }) => set({ role: currentTarget.value })} />
+          <NativeSelect
+            label="Role in the admin API"
+            data={ROLES}
+            value={draft.role}
+            onChange={({ currentTarget }) => set({ role: currentTarget.value })}
+          />
         )}
       </SimpleGrid>
-      <GrantFields draft={draft} set={set} allModelsLabel={draft.team ? 'All models that its team may use' : 'All models'} />
+      <GrantFields
+        draft={draft}
+        set={set}
+        allModelsLabel={draft.team ? 'All models that its team may use' : 'All models'}
+      />
     </FormDialog>
   );
 }

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
 import { pathWith } from '../filters/use-url-state';
-import { ReadOnly } from '../grants/grant-columns';
+import { GrantStatus, ReadOnly } from '../grants/grant-columns';
 import { GrantPanel } from '../grants/grant-panel';
 import { RecentUsage } from '../grants/recent-usage';
 import { Page } from '../parts/page';
@@ -12,7 +12,6 @@ import { Loaded } from '../parts/states';
 import { useMe, type Me } from '../sign-in/me';
 import { KeyFacts } from './key-facts';
 import { KeyForm } from './key-form';
-import { KeyStatus } from './key-table';
 import { RevokeKey } from './revoke-key';
 import { RotateKey } from './rotate-key';
 
@@ -21,11 +20,14 @@ export function KeyPage(): ReactNode {
   const me = useMe();
   const [dialog, setDialog] = useState<'Edit' | 'Rotate' | 'Revoke'>();
   const close = (): void => setDialog(undefined);
-  const query = useQuery({ queryKey: ['key', id], queryFn: () => dataOf(api.GET('/admin/v1/keys/{id}', { params: { path: { id } } })) });
+  const query = useQuery({
+    queryKey: ['key', id],
+    queryFn: () => dataOf(api.GET('/admin/v1/keys/{id}', { params: { path: { id } } })),
+  });
   const key = query.data;
   const badges = key && (
     <>
-      <KeyStatus status={key.status} />
+      <GrantStatus grant={key} />
       <ReadOnly grant={key} />
     </>
   );
@@ -36,7 +38,12 @@ export function KeyPage(): ReactNode {
       </Button>
       {mayChange(me, key) &&
         (['Edit', 'Rotate', 'Revoke'] as const).map((verb) => (
-          <Button key={verb} variant="default" c={verb === 'Revoke' ? 'var(--bad)' : undefined} onClick={() => setDialog(verb)}>
+          <Button
+            key={verb}
+            variant="default"
+            c={verb === 'Revoke' ? 'var(--bad)' : undefined}
+            onClick={() => setDialog(verb)}
+          >
             {verb}
           </Button>
         ))}

@@ -25,15 +25,24 @@ export function KeysPage(): ReactNode {
       <Group gap={8} className="filters">
         <TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />
         <TeamChoice value={team} onChange={(value) => setUrl({ team: value })} />
-        <Checkbox ml={4} label="Show revoked" checked={revoked !== undefined} onChange={() => setUrl({ revoked: revoked ? undefined : '1' })} />
+        <Checkbox
+          ml={4}
+          label="Show revoked"
+          checked={revoked !== undefined}
+          onChange={() => setUrl({ revoked: revoked ? undefined : '1' })}
+        />
       </Group>
       <Panel flush>
         <Loaded query={query}>
           {(keys) => {
-            const found = keys.filter(({ id, name, hint }) => `${id} ${name} ${hint ?? ''}`.toLowerCase().includes(search.toLowerCase()));
+            const found = keys.filter(({ id, name, hint }) =>
+              `${id} ${name} ${hint ?? ''}`.toLowerCase().includes(search.toLowerCase()),
+            );
             if (found.length > 0) return <KeyTable keys={found} />;
             if (search || team) return <Empty title="No key matches" />;
-            return <Empty title="No keys yet">Give each application a key of its own, with its own limits and budget.</Empty>;
+            return (
+              <Empty title="No keys yet">Give each application a key of its own, with its own limits and budget.</Empty>
+            );
           }}
         </Loaded>
       </Panel>

@@ -4,7 +4,13 @@ import { api, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
 import { FormDialog } from '../parts/dialog';
 
-export function RevokeKey({ of: { id, name }, onClose }: { readonly of: Schemas['KeyView']; readonly onClose: () => void }): ReactNode {
+export function RevokeKey({
+  of: { id, name },
+  onClose,
+}: {
+  readonly of: Schemas['KeyView'];
+  readonly onClose: () => void;
+}): ReactNode {
   const revoke = useMutation({
     mutationFn: () => api.DELETE('/admin/v1/keys/{id}', { params: { path: { id } } }),
     onSuccess: () => (refresh(), onClose()),

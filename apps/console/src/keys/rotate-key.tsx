@@ -6,9 +6,21 @@ import { refresh } from '../api/query-client';
 import { FormDialog } from '../parts/dialog';
 import { SecretDialog } from './secret-dialog';
 
-const GRACES = Object.entries({ '0s': 'At once', '1h': 'In an hour', '24h': 'In 24 hours', '7d': 'In 7 days', '30d': 'In 30 days' });
+const GRACES = Object.entries({
+  '0s': 'At once',
+  '1h': 'In an hour',
+  '24h': 'In 24 hours',
+  '7d': 'In 7 days',
+  '30d': 'In 30 days',
+});
 
-export function RotateKey({ of: { id, name }, onClose }: { readonly of: Schemas['KeyView']; readonly onClose: () => void }): ReactNode {
+export function RotateKey({
+  of: { id, name },
+  onClose,
+}: {
+  readonly of: Schemas['KeyView'];
+  readonly onClose: () => void;
+}): ReactNode {
   const [grace, setGrace] = useState('24h');
   const rotate = useMutation({
     mutationFn: () => dataOf(api.POST('/admin/v1/keys/{id}/rotate', { params: { path: { id } }, body: { grace } })),

@@ -7,13 +7,19 @@ import { Dialog } from '../parts/dialog';
 import { Notice } from '../parts/marks';
 import { Snippets } from './snippets';
 
-export function SecretDialog({ of: key, onClose }: { readonly of: Schemas['KeyWithSecret']; readonly onClose: () => void }): ReactNode {
+export function SecretDialog({
+  of: key,
+  onClose,
+}: {
+  readonly of: Schemas['KeyWithSecret'];
+  readonly onClose: () => void;
+}): ReactNode {
   const team = useTeams().data?.find(({ name }) => name === key.team);
   return (
     <Dialog title={`The secret of ${key.name}`} size={720} onClose={onClose}>
       <Stack gap={14}>
         <Notice tone="warn">Copy it now. It is shown this once, and the gateway keeps only its hash.</Notice>
-        <Code label="The secret" text={key.key} wrap />
+        <Code label="The secret" text={key.key} wrap isFirst />
         <Snippets secret={key.key} grants={[key.models, team?.models ?? null]} />
         <Group justify="end">
           <Button onClick={onClose}>Done</Button>

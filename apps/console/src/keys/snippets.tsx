@@ -13,7 +13,8 @@ interface Props {
 
 export function Snippets({ secret, grants = [] }: Props): ReactNode {
   const named = grants.flatMap((list) => list ?? []).filter((name) => !name.includes('*'));
-  const isGranted = (name: string): boolean => grants.every((list) => list?.some((pattern) => matches(pattern, name)) ?? true);
+  const isGranted = (name: string): boolean =>
+    grants.every((list) => list?.some((pattern) => matches(pattern, name)) ?? true);
   const model = [...useChatModels(), ...named].find(isGranted) ?? 'MODEL';
   const snippets = Object.entries(snippetsFor(location.origin, model, secret));
   return (

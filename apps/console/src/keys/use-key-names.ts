@@ -8,7 +8,9 @@ export function useKeyNames(): ReadonlyMap<string, string> {
   const { data } = useQuery({
     queryKey: ['key-names'],
     queryFn: async () => {
-      const page = await dataOf(api.GET('/admin/v1/keys', { params: { query: { limit: 1000, include_revoked: true } } }));
+      const page = await dataOf(
+        api.GET('/admin/v1/keys', { params: { query: { limit: 1000, include_revoked: true } } }),
+      );
       return new Map(page.data.map(({ id, name }) => [id, name]));
     },
     staleTime: 10_000,

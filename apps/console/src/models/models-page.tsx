@@ -16,9 +16,15 @@ export function ModelsPage(): ReactNode {
   const [{ search = '' }, setUrl] = useUrlState(['search']);
   const query = useModels(5000);
   const matches = ({ name, aliases, targets }: Schemas['ModelView']): boolean =>
-    [name, ...aliases, ...targets.flatMap(({ provider, model }) => [provider, model])].join(' ').toLowerCase().includes(search.toLowerCase());
+    [name, ...aliases, ...targets.flatMap(({ provider, model }) => [provider, model])]
+      .join(' ')
+      .toLowerCase()
+      .includes(search.toLowerCase());
   return (
-    <Page title="Models" actions={<TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />}>
+    <Page
+      title="Models"
+      actions={<TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />}
+    >
       <Loaded query={query}>
         {(models) =>
           models.some(matches) ? (
@@ -27,7 +33,8 @@ export function ModelsPage(): ReactNode {
                 <Model key={model.name} model={model} />
               ))}
               <p className="dim small">
-                Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of the replica that answered.
+                Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of
+                the replica that answered. A failure counts as a slow answer.
               </p>
             </>
           ) : (
@@ -45,13 +52,24 @@ function Model({ model }: { readonly model: Schemas['ModelView'] }): ReactNode {
   const { name, aliases, strategy, fallbacks, targets } = model;
   const [isTesting, setTesting] = useState(false);
   const mayCall = useMe().role !== 'viewer';
-  const notes = [aliases.length > 0 && `Also ${aliases.join(', ')}`, fallbacks.length > 0 && `Falls back to ${fallbacks.join(', ')}`];
+  const notes = [
+    aliases.length > 0 && `Also ${aliases.join(', ')}`,
+    fallbacks.length > 0 && `Falls back to ${fallbacks.join(', ')}`,
+  ];
   const aside = (
     <Group gap={8} flex={1}>
       {targets.length > 1 && <Tag>{strategy}</Tag>}
       <span className="dim small wrap">{notes.filter(Boolean).join(' · ')}</span>
       {mayCall && (
-        <Button ml="auto" size="compact-xs" h={24} px={10} variant="default" aria-label={`Test ${name}`} onClick={() => setTesting(true)}>
+        <Button
+          ml="auto"
+          size="compact-xs"
+          h={24}
+          px={10}
+          variant="default"
+          aria-label={`Test ${name}`}
+          onClick={() => setTesting(true)}
+        >
           Test
         </Button>
       )}

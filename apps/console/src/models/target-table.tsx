@@ -12,6 +12,7 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
   return (
     <Table
       label={`Targets of ${model.name}`}
+      stacks
       rows={model.targets}
       columns={[
         { title: 'Provider', width: '13%', cell: ({ provider }) => <Clip>{provider}</Clip> },
@@ -23,7 +24,11 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
             </code>
           ),
         },
-        { title: 'Breaker', width: '10%', cell: ({ breaker }) => <Status tone={BREAKERS[breaker][0]}>{BREAKERS[breaker][1]}</Status> },
+        {
+          title: 'Breaker',
+          width: '10%',
+          cell: ({ breaker }) => <Status tone={BREAKERS[breaker][0]}>{BREAKERS[breaker][1]}</Status>,
+        },
         { title: 'Weight', ...figure, width: '6%', cell: ({ weight }) => count(weight) },
         { title: 'Input', ...figure, cell: ({ price }) => exactUsd(price?.input) },
         { title: 'Output', ...figure, cell: ({ price }) => exactUsd(price?.output) },

@@ -18,8 +18,8 @@ export function FirstRun(): ReactNode {
       <Panel title="Make your first call" aside={waiting}>
         <Stack gap={14}>
           <p className="dim">
-            {mayManage ? 'Create a key' : 'Ask an admin for a key'}, put it in <code>SLUICE_API_KEY</code>, and run one of
-            these. This page then shows traffic, latency and spend.
+            {mayManage ? 'Create a key' : 'Ask an admin for a key'}, put it in <code>SLUICE_API_KEY</code>, and run one
+            of these. This page then shows traffic, latency and spend.
           </p>
           {mayManage && (
             <Group gap={8}>

@@ -23,7 +23,9 @@ export function OverviewPage(): ReactNode {
     queryKey: ['series', range, team],
     queryFn: async () => {
       const { step } = RANGES[range];
-      const series = await dataOf(api.GET('/admin/v1/usage/series', { params: { query: { from: startOf(range), step, team } } }));
+      const series = await dataOf(
+        api.GET('/admin/v1/usage/series', { params: { query: { from: startOf(range), step, team } } }),
+      );
       const isNew = series.requests === 0 && (await dataOf(api.GET('/admin/v1/usage'))).requests === 0;
       return { series, step, isNew };
     },
@@ -33,7 +35,12 @@ export function OverviewPage(): ReactNode {
   const actions = !query.data?.isNew && (
     <>
       <TeamChoice value={team} onChange={(value) => setUrl({ team: value })} />
-      <SegmentedControl aria-label="Time" data={Object.keys(RANGES)} value={range} onChange={(value) => setUrl({ range: value })} />
+      <SegmentedControl
+        aria-label="Time"
+        data={Object.keys(RANGES)}
+        value={range}
+        onChange={(value) => setUrl({ range: value })}
+      />
     </>
   );
   return (

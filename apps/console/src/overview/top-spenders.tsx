@@ -21,15 +21,22 @@ interface Props {
 export function TopSpenders({ by, range, team }: Props): ReactNode {
   const query = useQuery({
     queryKey: ['top', by, range, team],
-    queryFn: () => allPages((page) => api.GET('/admin/v1/usage', { params: { query: { ...page, from: startOf(range), team, group_by: by } } })),
-    select: (groups) => groups.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests).slice(0, 5),
+    queryFn: () =>
+      allPages((page) =>
+        api.GET('/admin/v1/usage', { params: { query: { ...page, from: startOf(range), team, group_by: by } } }),
+      ),
+    select: (groups) =>
+      groups.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests).slice(0, 5),
     placeholderData: keepPreviousData,
     refetchInterval: 30_000,
   });
   const row = (group: Schemas['UsageGroup'], i: number, [first]: Schemas['UsageGroup'][]): ReactNode => (
     <div key={i}>
       <Group justify="space-between" wrap="nowrap" mb={4}>
-        <Link to={pathWith('/requests', { range, team: group.team ?? team, model: group.model, key_id: group.key_id })} style={{ minWidth: 0 }}>
+        <Link
+          to={pathWith('/requests', { range, team: group.team ?? team, model: group.model, key_id: group.key_id })}
+          style={{ minWidth: 0 }}
+        >
           <Clip>{groupName(group, by)}</Clip>
         </Link>
         <span style={{ flex: 'none' }}>
@@ -43,7 +50,9 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
   return (
     <Panel title={`Top ${by}s`}>
       <Loaded query={query}>
-        {(groups) => (groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>)}
+        {(groups) =>
+          groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>
+        }
       </Loaded>
     </Panel>
   );

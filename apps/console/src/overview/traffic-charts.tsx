@@ -8,7 +8,10 @@ import { stepLabel, type Step } from '../format/times';
 type Point = Schemas['SeriesPoint'];
 
 export function TrafficCharts({ points, step }: { readonly points: readonly Point[]; readonly step: Step }): ReactNode {
-  const shared = { height: 148, points: points.map((point) => ({ ...point, label: labelOf(point, step, points.length) })) };
+  const shared = {
+    height: 148,
+    points: points.map((point) => ({ ...point, label: labelOf(point, step, points.length) })),
+  };
   const one = (name: keyof Point, label: string, color: string): PlotProps['series'] => [{ name, label, color }];
   const spread = (of: 'latency' | 'first_token'): PlotProps['series'] => [
     ...one(`${of}_p50_ms`, 'Median', seriesColor(0)),
@@ -16,12 +19,32 @@ export function TrafficCharts({ points, step }: { readonly points: readonly Poin
   ];
   return (
     <div className="grid trio">
-      <Chart title="Requests" kind="bars" whole format={compact} series={one('requests', 'Requests', seriesColor(0))} {...shared} />
+      <Chart
+        title="Requests"
+        kind="bars"
+        whole
+        format={compact}
+        series={one('requests', 'Requests', seriesColor(0))}
+        {...shared}
+      />
       <Chart title="Latency" kind="lines" format={duration} series={spread('latency')} {...shared} />
       <Chart title="Spend" kind="bars" format={usd} series={one('cost_usd', 'Spend', seriesColor(0))} {...shared} />
-      <Chart title="Errors" kind="bars" whole format={compact} series={one('errors', 'Errors', 'var(--series-bad)')} {...shared} />
+      <Chart
+        title="Errors"
+        kind="bars"
+        whole
+        format={compact}
+        series={one('errors', 'Errors', 'var(--series-bad)')}
+        {...shared}
+      />
       <Chart title="First token" kind="lines" format={duration} series={spread('first_token')} {...shared} />
-      <Chart title="Cache savings" kind="bars" format={usd} series={one('saved_usd', 'Saved', seriesColor(1))} {...shared} />
+      <Chart
+        title="Cache savings"
+        kind="bars"
+        format={usd}
+        series={one('saved_usd', 'Saved', seriesColor(1))}
+        {...shared}
+      />
     </div>
   );
 }

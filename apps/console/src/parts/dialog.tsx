@@ -9,9 +9,17 @@ interface Props {
   readonly children: ReactNode;
 }
 
+let lastOpener: Element | null = null;
+
+/** A dialog that takes another's place inherits its opener. */
+function findOpener(): Element | null {
+  if (document.querySelector('[role=dialog]') === null) lastOpener = document.activeElement;
+  return lastOpener;
+}
+
 /** It is open for as long as it is rendered, and then gives the focus back. A stray click loses nothing in it. */
 export function Dialog({ title, size = 440, onClose, children }: Props): ReactNode {
-  const [opener] = useState(document.activeElement);
+  const [opener] = useState(findOpener);
   useEffect(() => () => (opener as HTMLElement | null)?.focus(), [opener]);
   return (
     <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false} returnFocus={false}>
@@ -44,7 +52,12 @@ export function FormDialog({ verb, danger, action, children, ...dialog }: FormPr
             <Button variant="default" onClick={onClose}>
               Cancel
             </Button>
-            <Button type="submit" color={danger ? 'red' : undefined} aria-busy={action.isPending} opacity={action.isPending ? 0.7 : 1}>
+            <Button
+              type="submit"
+              color={danger ? 'red' : undefined}
+              aria-busy={action.isPending}
+              opacity={action.isPending ? 0.7 : 1}
+            >
               {verb}
             </Button>
           </Group>

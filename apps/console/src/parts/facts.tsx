@@ -17,7 +17,11 @@ export function Facts({ of }: { readonly of: Readonly<Record<string, ReactNode>>
 }
 
 /** Six figures in a row, each with a note under it. */
-export function Stats({ of }: { readonly of: Readonly<Record<string, readonly [value: string, note: string]>> }): ReactNode {
+export function Stats({
+  of,
+}: {
+  readonly of: Readonly<Record<string, readonly [value: string, note: string]>>;
+}): ReactNode {
   return (
     <dl className="panel stats">
       {Object.entries(of).map(([name, [value, note]]) => (

@@ -52,7 +52,15 @@ export function Clip({ children }: { readonly children: string }): ReactNode {
 }
 
 /** `start` and `share` are parts of 1. It only illustrates a figure that stands beside it. */
-export function Bar({ share, start = 0, tone }: { readonly share: number; readonly start?: number; readonly tone?: Tone }): ReactNode {
+export function Bar({
+  share,
+  start = 0,
+  tone,
+}: {
+  readonly share: number;
+  readonly start?: number;
+  readonly tone?: Tone;
+}): ReactNode {
   const width = share > 0 ? Math.min(Math.max(share, 0.005), 1) : 0;
   return (
     <div className="track" aria-hidden>

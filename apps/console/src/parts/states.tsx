@@ -10,7 +10,13 @@ interface Query<T> {
 }
 
 /** Shows a query's data, or else that it is loading or has failed. Data that could not be refreshed stays, and says so. */
-export function Loaded<T>({ query, children }: { readonly query: Query<T>; readonly children: (data: T) => ReactNode }): ReactNode {
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  readonly query: Query<T>;
+  readonly children: (data: T) => ReactNode;
+}): ReactNode {
   const { data, error, refetch } = query;
   if (data === undefined) return error === null ? <Loading /> : <Failed error={error} retry={refetch} />;
   return (
@@ -31,7 +37,15 @@ export function Loading(): ReactNode {
   );
 }
 
-export function Empty({ title, children, action }: { readonly title: string; readonly children?: ReactNode; readonly action?: ReactNode }): ReactNode {
+export function Empty({
+  title,
+  children,
+  action,
+}: {
+  readonly title: string;
+  readonly children?: ReactNode;
+  readonly action?: ReactNode;
+}): ReactNode {
   return (
     <Stack align="center" ta="center" gap={4} px="md" py={40} maw="32rem" mx="auto">
       <p className="strong">{title}</p>
@@ -54,7 +68,10 @@ function Failed({ error, retry }: { readonly error: Error; readonly retry: () =>
   );
   return (
     <div role="alert">
-      <Empty title={TITLES.get(error instanceof ApiError ? error.status : 0) ?? 'This could not be loaded'} action={again}>
+      <Empty
+        title={TITLES.get(error instanceof ApiError ? error.status : 0) ?? 'This could not be loaded'}
+        action={again}
+      >
         {error.message}
       </Empty>
     </div>

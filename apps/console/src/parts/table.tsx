@@ -15,12 +15,14 @@ interface Props<T> {
   readonly label: string;
   readonly columns: readonly (Column<T> | false)[];
   readonly rows: readonly T[];
+  /** On a phone each row becomes a small grid, in which every cell has its title. */
+  readonly stacks?: boolean;
   readonly keyOf?: (row: T) => string | number;
   /** The first cell is then a link, and the whole row can be clicked. */
   readonly linkOf?: (row: T) => string;
 }
 
-export function Table<T>({ label, columns: given, rows, keyOf, linkOf }: Props<T>): ReactNode {
+export function Table<T>({ label, columns: given, rows, stacks, keyOf, linkOf }: Props<T>): ReactNode {
   const navigate = useNavigate();
   const columns = given.filter((column) => column !== false);
   const marks = ({ numeric, minor }: Column<T>): object => ({ 'data-numeric': numeric, 'data-minor': minor });
@@ -29,7 +31,7 @@ export function Table<T>({ label, columns: given, rows, keyOf, linkOf }: Props<T
   };
   return (
     <div className="scroller" role="group" aria-label={label} tabIndex={linkOf ? undefined : 0}>
-      <table className="table" aria-label={label}>
+      <table className="table" aria-label={label} data-stacks={stacks}>
         <thead>
           <tr>
             {columns.map((column) => (
@@ -41,9 +43,13 @@ export function Table<T>({ label, columns: given, rows, keyOf, linkOf }: Props<T
         </thead>
         <tbody>
           {rows.map((row, place) => (
-            <tr key={keyOf?.(row) ?? place} data-opens={linkOf && true} onClick={linkOf && ((event) => open(event, linkOf(row)))}>
+            <tr
+              key={keyOf?.(row) ?? place}
+              data-opens={linkOf && true}
+              onClick={linkOf && ((event) => open(event, linkOf(row)))}
+            >
               {columns.map((column, i) => (
-                <td key={column.title} {...marks(column)}>
+                <td key={column.title} data-title={column.title} {...marks(column)}>
                   {linkOf && i === 0 ? <Link to={linkOf(row)}>{column.cell(row)}</Link> : column.cell(row)}
                 </td>
               ))}

@@ -1,12 +1,17 @@
 import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { count, duration, usd } from '../format/numbers';
+import { count, duration, smallUsd } from '../format/numbers';
 import { Notice, Status } from '../parts/marks';
 import { useRequest } from '../requests/use-request';
 import type { Run } from './use-trial';
 
-const STATES = { running: ['info', 'Streaming'], done: ['good', 'Done'], stopped: ['plain', 'Stopped'], failed: ['bad', 'Failed'] } as const;
+const STATES = {
+  running: ['info', 'Streaming'],
+  done: ['good', 'Done'],
+  stopped: ['plain', 'Stopped'],
+  failed: ['bad', 'Failed'],
+} as const;
 
 /** Its times and cost are the ledger's. */
 export function Answer({ run, least }: { readonly run: Run; readonly least?: number }): ReactNode {
@@ -17,7 +22,7 @@ export function Answer({ run, least }: { readonly run: Run; readonly least?: num
     'First token': duration(request.first_token_ms),
     Total: duration(request.duration_ms),
     'Tokens in, out': `${count(request.input_tokens)}, ${count(request.output_tokens)}`,
-    Cost: request.unpriced ? 'No price' : usd(request.cost_usd),
+    Cost: request.unpriced ? 'No price' : smallUsd(request.cost_usd),
   };
   return (
     <Stack gap={12} flex={1}>

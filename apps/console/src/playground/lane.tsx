@@ -1,4 +1,5 @@
 import { Autocomplete, Stack } from '@mantine/core';
+import { ChevronsUpDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useChatModels } from '../api/lists';
 import { Empty } from '../parts/states';
@@ -19,13 +20,19 @@ export function Lane({ label, model, onModel, run }: Props): ReactNode {
       <Autocomplete
         aria-label={`${label} model`}
         placeholder="A model's name"
+        rightSection={<ChevronsUpDown size={12} aria-hidden />}
+        rightSectionPointerEvents="none"
         data={models}
         // A name that is chosen already must not hide the others.
         filter={models.includes(model) ? ({ options }) => options : undefined}
         value={model}
         onChange={onModel}
       />
-      {run ? <Answer run={run} least={160} /> : <Empty title={model ? 'Its answer will stream here' : 'Choose a model to compare'} />}
+      {run ? (
+        <Answer run={run} least={160} />
+      ) : (
+        <Empty title={model ? 'Its answer will stream here' : 'Choose a model to compare'} />
+      )}
     </Stack>
   );
 }

@@ -16,7 +16,9 @@ export function PlaygroundPage(): ReactNode {
     <Page title="Playground">
       {useMe().role === 'viewer' ? (
         <Panel>
-          <Empty title="A viewer cannot call models">Calls cost money, so they need the role of an admin or a team admin.</Empty>
+          <Empty title="A viewer cannot call models">
+            Calls cost money, so they need the role of an admin or a team admin.
+          </Empty>
         </Panel>
       ) : (
         <Bench />
@@ -33,7 +35,10 @@ function Bench(): ReactNode {
   const [{ prompt, system }, setText] = useSetState({ prompt: '', system: '' });
   const setting = (name: string): string => params.get(name) ?? '';
   const set = (name: string) => (value: string | number) =>
-    setParams({ ...Object.fromEntries(params), [name]: `${value}` }, { replace: true, preventScrollReset: true, flushSync: true });
+    setParams(
+      { ...Object.fromEntries(params), [name]: `${value}` },
+      { replace: true, preventScrollReset: true, flushSync: true },
+    );
   const lanes = [
     { label: 'First', model: params.get('a') ?? known[0] ?? '', onModel: set('a'), ...useTrial() },
     { label: 'Second', model: params.get('b') ?? known[1] ?? '', onModel: set('b'), ...useTrial() },
@@ -58,11 +63,24 @@ function Bench(): ReactNode {
               resize="vertical"
               value={prompt}
               onChange={({ currentTarget }) => setText({ prompt: currentTarget.value })}
-              onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => key === 'Enter' && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()}
+              onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
+                key === 'Enter' && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
+              }
             />
             <Group gap={12} align="end">
-              <TextInput flex="1 1 16rem" label="System prompt" value={system} onChange={({ currentTarget }) => setText({ system: currentTarget.value })} />
-              <NumberInput w={100} label="Token cap" allowDecimal={false} value={setting('max_tokens')} onChange={set('max_tokens')} />
+              <TextInput
+                flex="1 1 16rem"
+                label="System prompt"
+                value={system}
+                onChange={({ currentTarget }) => setText({ system: currentTarget.value })}
+              />
+              <NumberInput
+                w={100}
+                label="Token cap"
+                allowDecimal={false}
+                value={setting('max_tokens')}
+                onChange={set('max_tokens')}
+              />
               <NumberInput w={100} label="Temperature" value={setting('temperature')} onChange={set('temperature')} />
               <Group gap={8}>
                 <Button type="submit" disabled={chosen.length === 0}>
@@ -82,7 +100,8 @@ function Bench(): ReactNode {
         ))}
       </div>
       <p className="dim small">
-        These are real calls{team && `, under the limits and budget of ${team}`}. They skip the cache, and have the tag <code>playground</code> in the ledger.
+        These are real calls{team && `, under the limits and budget of ${team}`}. They skip the cache, and have the tag{' '}
+        <code>playground</code> in the ledger.
       </p>
     </>
   );

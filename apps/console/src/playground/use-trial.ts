@@ -32,7 +32,10 @@ export function useTrial(): Trial {
     };
     show({});
     try {
-      for await (const { text = '', requestId = now.requestId, finish = now.finish } of streamTrial(body, controller.signal))
+      for await (const { text = '', requestId = now.requestId, finish = now.finish } of streamTrial(
+        body,
+        controller.signal,
+      ))
         show({ text: now.text + text, requestId, finish });
       show({ state: 'done' });
     } catch (error) {

@@ -7,7 +7,11 @@ import { Panel } from '../parts/panel';
 const TONES = { blocked: 'bad', failed: 'bad', redacted: 'warn', injected: 'info', recorded: 'plain' } as const;
 
 /** What the gateway changed on the way. */
-export function Alterations({ request: { guardrails, dropped } }: { readonly request: Schemas['RequestView'] }): ReactNode {
+export function Alterations({
+  request: { guardrails, dropped },
+}: {
+  readonly request: Schemas['RequestView'];
+}): ReactNode {
   return (
     <div className="grid pair">
       <Panel title="Guardrails">
@@ -18,13 +22,18 @@ export function Alterations({ request: { guardrails, dropped } }: { readonly req
               <span className="strong">{name}</span>
               <Tag tone={TONES[outcome]}>{outcome}</Tag>
               <span className="dim wrap">
-                {[on === 'input' ? 'In the prompt' : 'In the answer', ...Object.entries(found).map(([kind, times]) => `${kind} × ${String(times)}`)].join(' · ')}
+                {[
+                  on === 'input' ? 'In the prompt' : 'In the answer',
+                  ...Object.entries(found).map(([kind, times]) => `${kind} × ${String(times)}`),
+                ].join(' · ')}
               </span>
             </Group>
           ))}
         </Stack>
       </Panel>
-      <Panel title="Dropped in translation">{dropped.length === 0 ? <p className="dim">Nothing.</p> : <Tags names={dropped} />}</Panel>
+      <Panel title="Dropped in translation">
+        {dropped.length === 0 ? <p className="dim">Nothing.</p> : <Tags names={dropped} />}
+      </Panel>
     </div>
   );
 }

@@ -30,13 +30,16 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
     <Empty title="The cost is not known">It was a raw call, whose usage cannot be measured.</Empty>
   ) : (
     <Empty title="No provider billed for it">
-      {cache === 'hit' && `The cache saved ${plural(saved_tokens ?? 0, 'token')}${saved_usd === null ? '' : ` and ${exactUsd(saved_usd)}`}.`}
+      {cache === 'hit' &&
+        `The cache saved ${plural(saved_tokens ?? 0, 'token')}${saved_usd === null ? '' : ` and ${exactUsd(saved_usd)}`}.`}
     </Empty>
   );
   return (
     <Panel title="How the cost was reached" flush>
       <Loaded query={query}>
-        {({ charges }) => (charges.length === 0 ? nothing : charges.map((charge) => <Charge key={charge.attempt} charge={charge} />))}
+        {({ charges }) =>
+          charges.length === 0 ? nothing : charges.map((charge) => <Charge key={charge.attempt} charge={charge} />)
+        }
       </Loaded>
     </Panel>
   );
@@ -44,7 +47,8 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
 
 function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
   const { attempt, provider, model, lines, cost_usd, price_version, usage_estimated } = charge;
-  const whyNoLines = cost_usd === null ? 'This model has no price.' : 'The price has changed since, so its rates cannot be shown.';
+  const whyNoLines =
+    cost_usd === null ? 'This model has no price.' : 'The price has changed since, so its rates cannot be shown.';
   return (
     <div>
       {lines !== null && (
@@ -59,11 +63,22 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
           ]}
         />
       )}
-      <Group justify="space-between" wrap="nowrap" align="start" px="md" py={8} style={{ borderTop: '1px solid var(--line)' }}>
+      <Group
+        justify="space-between"
+        wrap="nowrap"
+        align="start"
+        px="md"
+        py={8}
+        style={{ borderTop: '1px solid var(--line)' }}
+      >
         <div className="wrap">
           <p className="strong">{`Attempt ${attempt}, ${model} at ${provider}`}</p>
           <p className="dim small">
-            {[lines === null && whyNoLines, price_version && `Prices from ${price_version}.`, usage_estimated && 'The usage is an estimate.']
+            {[
+              lines === null && whyNoLines,
+              price_version && `Prices from ${price_version}.`,
+              usage_estimated && 'The usage is an estimate.',
+            ]
               .filter(Boolean)
               .join(' ')}
           </p>

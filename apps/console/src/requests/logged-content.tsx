@@ -19,10 +19,12 @@ export function LoggedContent({ id }: { readonly id: string }): ReactNode {
     <Loaded query={query}>
       {(content) =>
         content === null ? (
-          <p className="dim small">Its prompt and answer are not stored. They are kept only for teams that log content.</p>
+          <p className="dim small">
+            Its prompt and answer are not stored. They are kept only for teams that log content.
+          </p>
         ) : (
           <div className="grid pair">
-            <Side title="Prompt" text={content.prompt} isCut={content.prompt_cut} />
+            <Side title="Prompt" text={content.prompt && indented(content.prompt)} isCut={content.prompt_cut} />
             <Side title="Answer" text={content.answer} isCut={content.answer_cut} />
           </div>
         )
@@ -31,10 +33,28 @@ export function LoggedContent({ id }: { readonly id: string }): ReactNode {
   );
 }
 
-function Side({ title, text, isCut }: { readonly title: string; readonly text: string | null; readonly isCut: boolean }): ReactNode {
+function Side({
+  title,
+  text,
+  isCut,
+}: {
+  readonly title: string;
+  readonly text: string | null;
+  readonly isCut: boolean;
+}): ReactNode {
   return (
     <Panel title={title} aside={isCut && <Tag>Its middle is left out</Tag>}>
       {text ? <Code label={`The ${title.toLowerCase()}`} text={text} wrap /> : <p className="dim">None.</p>}
     </Panel>
   );
+}
+
+/** Unless that would change it, as it would a very large number. */
+function indented(json: string): string {
+  try {
+    const text = JSON.stringify(JSON.parse(json), null, 2);
+    return text.replace(/\s/g, '') === json.replace(/\s/g, '') ? text : json;
+  } catch {
+    return json;
+  }
 }

@@ -30,7 +30,11 @@ export function RequestFacts({ request }: { readonly request: Schemas['RequestVi
           "Client's id": request.client_request_id,
           Matched: request.model_pattern,
           Cache: cache_similarity === null ? cache : `hit by meaning, similarity ${cache_similarity}`,
-          Used: units && Object.entries(units).map(([unit, amount]) => `${amount} ${unit}`).join(', '),
+          Used:
+            units &&
+            Object.entries(units)
+              .map(([unit, amount]) => `${amount} ${unit}`)
+              .join(', '),
           'Made for': parent_id && link(`/requests/${parent_id}`, parent_id),
           Object: request.object_id,
         }}

@@ -21,8 +21,17 @@ const TIMES = Object.entries(RANGES).map(([range, { label }]) => [range, label] 
 const OUTCOMES = Object.entries({ '': 'Any outcome', ok: 'Succeeded', error: 'Failed', cancelled: 'Cancelled' });
 const CACHE = Object.entries({ '': 'Cached or not', hit: 'Cache hit', miss: 'Cache miss' });
 
-export function RequestFilters({ filters, set }: { readonly filters: UrlState<Name>; readonly set: SetUrlState<Name> }): ReactNode {
-  const bind = (name: Name): Parameters<typeof TeamChoice>[0] => ({ value: filters[name], onChange: (value) => set({ [name]: value }) });
+export function RequestFilters({
+  filters,
+  set,
+}: {
+  readonly filters: UrlState<Name>;
+  readonly set: SetUrlState<Name>;
+}): ReactNode {
+  const bind = (name: Name): Parameters<typeof TeamChoice>[0] => ({
+    value: filters[name],
+    onChange: (value) => set({ [name]: value }),
+  });
   return (
     <Group gap={8} className="filters">
       <Choice label="Time" options={[['', 'Any time'], ...TIMES]} {...bind('range')} />

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import type { Schemas } from '../api/client';
-import { count, duration, usd } from '../format/numbers';
+import { count, duration, smallUsd } from '../format/numbers';
 import { Stats } from '../parts/facts';
 import { Notice } from '../parts/marks';
 import { Page } from '../parts/page';
@@ -20,7 +20,11 @@ export function RequestPage(): ReactNode {
   const { role } = useMe();
   const query = useRequest(id);
   return (
-    <Page title={query.data?.model || 'Request'} parent={{ title: 'Requests', to: '/requests' }} badges={query.data && <Outcome request={query.data} />}>
+    <Page
+      title={query.data?.model || 'Request'}
+      parent={{ title: 'Requests', to: '/requests' }}
+      badges={query.data && <Outcome request={query.data} />}
+    >
       <Loaded query={query}>
         {(request) => (
           <>
@@ -46,7 +50,11 @@ export function RequestPage(): ReactNode {
 
 function Figures({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped, usage_estimated, unpriced } = request;
-  const priced = usage_estimated ? 'From estimated usage' : request.cost_usd === null ? 'Nothing billed' : 'From reported usage';
+  const priced = usage_estimated
+    ? 'From estimated usage'
+    : request.cost_usd === null
+      ? 'Nothing billed'
+      : 'From reported usage';
   return (
     <Stats
       of={{
@@ -55,7 +63,7 @@ function Figures({ request }: { readonly request: Schemas['RequestView'] }): Rea
         Attempts: [count(attempts.length), `${skipped.length} skipped`],
         'Input tokens': [count(request.input_tokens), `${count(request.cache_read_tokens ?? 0)} cached`],
         'Output tokens': [count(request.output_tokens), `${count(request.reasoning_tokens ?? 0)} reasoning`],
-        Cost: [usd(request.cost_usd), unpriced ? 'Some of it has no price' : priced],
+        Cost: [smallUsd(request.cost_usd), unpriced ? 'Some of it has no price' : priced],
       }}
     />
   );

@@ -1,7 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
-import { NONE, count, duration, usd } from '../format/numbers';
+import { NONE, count, duration, smallUsd } from '../format/numbers';
 import { shortTime } from '../format/times';
 import { useKeyNames } from '../keys/use-key-names';
 import { Clip, Status, Tag } from '../parts/marks';
@@ -20,7 +20,7 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
       keyOf={({ id }) => id}
       linkOf={({ id }) => `/requests/${id}`}
       columns={[
-        { title: 'Time', cell: ({ time }) => shortTime(time) },
+        { title: 'Time', cell: ({ time }) => <time>{shortTime(time)}</time> },
         { title: 'Status', cell: (request) => <Outcome request={request} /> },
         { title: 'Model', cell: ({ model }) => <Clip>{model || NONE}</Clip> },
         { title: 'Served by', minor: true, cell: (request) => <ServedBy request={request} /> },
@@ -29,7 +29,11 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
         { title: 'In', numeric: true, minor: true, cell: ({ input_tokens }) => count(input_tokens) },
         { title: 'Out', numeric: true, minor: true, cell: ({ output_tokens }) => count(output_tokens) },
         { title: 'Latency', numeric: true, minor: true, cell: ({ duration_ms }) => duration(duration_ms) },
-        { title: 'Cost', numeric: true, cell: ({ cost_usd, unpriced }) => (unpriced ? 'No price' : usd(cost_usd)) },
+        {
+          title: 'Cost',
+          numeric: true,
+          cell: ({ cost_usd, unpriced }) => (unpriced ? 'No price' : smallUsd(cost_usd)),
+        },
       ]}
     />
   );
@@ -46,7 +50,11 @@ function ServedBy({ request: { attempts, cache, guardrails, skipped } }: { reado
   const guarded = guardrails.find(({ outcome }) => outcome === 'blocked' || outcome === 'redacted');
   return (
     <Group gap={6} wrap="nowrap">
-      {cache === 'hit' ? <Tag tone="info">cache</Tag> : <span className="dim">{attempts.at(-1)?.provider ?? NONE}</span>}
+      {cache === 'hit' ? (
+        <Tag tone="info">cache</Tag>
+      ) : (
+        <span className="dim">{attempts.at(-1)?.provider ?? NONE}</span>
+      )}
       {attempts.length > 1 && <Tag tone="warn">{attempts.length} attempts</Tag>}
       {skipped.length > 0 && <Tag>{skipped.length} skipped</Tag>}
       {guarded && <Tag>{guarded.outcome}</Tag>}

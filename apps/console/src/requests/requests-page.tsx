@@ -24,7 +24,15 @@ export function RequestsPage(): ReactNode {
   );
   const toggle = <Switch label="Live" checked={isLive} onChange={() => setUrl({ live: isLive ? undefined : '1' })} />;
   return (
-    <Page title="Requests" actions={<>{toggle}<OpenById /></>}>
+    <Page
+      title="Requests"
+      actions={
+        <>
+          {toggle}
+          <OpenById />
+        </>
+      }
+    >
       <RequestFilters filters={filters} set={setFilters} />
       <Panel flush>
         <Loaded query={query}>
@@ -34,7 +42,9 @@ export function RequestsPage(): ReactNode {
             ) : (
               <>
                 <RequestTable rows={rows} />
-                {query.hasNextPage && !isLive && <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
+                {query.hasNextPage && !isLive && (
+                  <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />
+                )}
               </>
             )
           }

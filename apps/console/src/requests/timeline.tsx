@@ -9,7 +9,8 @@ import { FAILURES, SKIPS } from './reasons';
 /** The ledger has how long each attempt took, and not when it began, so the time around them is one row at the end. */
 export function Timeline({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped } = request;
-  const before = (place: number): number => attempts.slice(0, place).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  const before = (place: number): number =>
+    attempts.slice(0, place).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const called = before(attempts.length);
   const total = Math.max(request.duration_ms, called);
   const span = (start: number, ms: number, tone?: Tone): ReactNode => (
@@ -22,7 +23,12 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
     skipped
       .filter(({ after_attempts }) => after_attempts === made)
       .map((skip, i) => (
-        <Step key={i} target={skip} tag={<Tag>Skipped</Tag>} note={skip.detail?.replace(/^No target of this model takes/, 'It does not take') ?? SKIPS[skip.reason]} />
+        <Step
+          key={i}
+          target={skip}
+          tag={<Tag>Skipped</Tag>}
+          note={skip.detail?.replace(/^No target of this model takes/, 'It does not take') ?? SKIPS[skip.reason]}
+        />
       ));
   return (
     <Panel title="Timeline" flush>
@@ -42,7 +48,9 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
         })}
         <div className="step" role="listitem">
           <span className="dim">
-            {request.cache === 'hit' ? 'Answered from the cache' : 'The rest: receiving, checks, queues and waits between attempts'}
+            {request.cache === 'hit'
+              ? 'Answered from the cache'
+              : 'The rest: receiving, checks, queues and waits between attempts'}
           </span>
           {span(called, total - called, 'plain')}
         </div>
@@ -75,6 +83,12 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
 }
 
 function noteOn({ outcome, status, error_code, provider_request_id }: Schemas['AttemptView'], place: number): string {
-  const parts = [`Attempt ${place + 1}`, status && `HTTP ${status}`, FAILURES.get(outcome), error_code, provider_request_id];
+  const parts = [
+    `Attempt ${place + 1}`,
+    status && `HTTP ${status}`,
+    FAILURES.get(outcome),
+    error_code,
+    provider_request_id,
+  ];
   return parts.filter(Boolean).join(' · ');
 }

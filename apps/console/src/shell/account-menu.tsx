@@ -22,12 +22,20 @@ export function AccountMenu(): ReactNode {
   /** With no seat, it signs out. */
   const move = useMutation({
     mutationFn: (seat: Schemas['Seat'] | null) =>
-      seat === null ? api.DELETE('/admin/v1/sign-in').then(() => null) : dataOf(api.PATCH('/admin/v1/me', { body: seat })),
+      seat === null
+        ? api.DELETE('/admin/v1/sign-in').then(() => null)
+        : dataOf(api.PATCH('/admin/v1/me', { body: seat })),
     onSuccess: async (next) => (await navigate('/'), become(next)),
   });
   return (
     <>
-      <Menu position="top-start" width={200} shadow="md" withInitialFocusPlaceholder={false} transitionProps={{ duration: 0 }}>
+      <Menu
+        position="top-start"
+        width={200}
+        shadow="md"
+        withInitialFocusPlaceholder={false}
+        transitionProps={{ duration: 0 }}
+      >
         <Menu.Target>
           <UnstyledButton className="account">
             <span>
@@ -42,7 +50,12 @@ export function AccountMenu(): ReactNode {
             <>
               <Menu.Label>Act as</Menu.Label>
               {me.seats.map((seat) => (
-                <Option key={seatName(seat)} label={seatName(seat)} chosen={seatName(seat) === seatName(me)} choose={() => move.mutate(seat)} />
+                <Option
+                  key={seatName(seat)}
+                  label={seatName(seat)}
+                  chosen={seatName(seat) === seatName(me)}
+                  choose={() => move.mutate(seat)}
+                />
               ))}
               <Menu.Divider />
             </>
@@ -56,7 +69,10 @@ export function AccountMenu(): ReactNode {
         </Menu.Dropdown>
       </Menu>
       {move.error && (
-        <Dialog title={move.variables === null ? 'You are still signed in' : 'Your role is as it was'} onClose={move.reset}>
+        <Dialog
+          title={move.variables === null ? 'You are still signed in' : 'Your role is as it was'}
+          onClose={move.reset}
+        >
           <Notice tone="bad">{move.error.message}</Notice>
         </Dialog>
       )}
@@ -64,7 +80,15 @@ export function AccountMenu(): ReactNode {
   );
 }
 
-function Option({ label, chosen, choose }: { readonly label: string; readonly chosen: boolean; readonly choose: () => void }): ReactNode {
+function Option({
+  label,
+  chosen,
+  choose,
+}: {
+  readonly label: string;
+  readonly chosen: boolean;
+  readonly choose: () => void;
+}): ReactNode {
   return (
     <Menu.Item onClick={choose} aria-current={chosen} rightSection={chosen && <Check size={14} aria-hidden />}>
       {label}

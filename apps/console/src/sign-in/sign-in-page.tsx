@@ -52,7 +52,14 @@ export function SignInPage(): ReactNode {
               value={key}
               onChange={({ currentTarget }) => setKey(currentTarget.value)}
             />
-            <Button type="submit" size="sm" mt={12} fullWidth variant={oidcUrl ? 'default' : 'filled'} aria-busy={signIn.isPending}>
+            <Button
+              type="submit"
+              size="sm"
+              mt={12}
+              fullWidth
+              variant={oidcUrl ? 'default' : 'filled'}
+              aria-busy={signIn.isPending}
+            >
               Sign in
             </Button>
           </form>

@@ -12,8 +12,30 @@ export const theme = createTheme({
   cursorType: 'pointer',
   respectReducedMotion: true,
   colors: {
-    blue: ['#eef4ff', '#dbe7fe', '#bcd2fd', '#93b6fb', '#7aa7f9', '#4c86f0', '#3673e6', '#2563d9', '#1e53b8', '#1b4594'],
-    dark: ['#e6e7ea', '#b9bcc4', '#9a9ea8', '#6b6f7a', '#32353c', '#24262c', '#1a1c20', '#141518', '#0e0f11', '#09090b'],
+    blue: [
+      '#eef4ff',
+      '#dbe7fe',
+      '#bcd2fd',
+      '#93b6fb',
+      '#7aa7f9',
+      '#4c86f0',
+      '#3673e6',
+      '#2563d9',
+      '#1e53b8',
+      '#1b4594',
+    ],
+    dark: [
+      '#e6e7ea',
+      '#b9bcc4',
+      '#9a9ea8',
+      '#6b6f7a',
+      '#32353c',
+      '#24262c',
+      '#1a1c20',
+      '#141518',
+      '#0e0f11',
+      '#09090b',
+    ],
   },
   components: {
     Autocomplete: small,
@@ -29,7 +51,12 @@ export const theme = createTheme({
     Textarea: small,
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] } },
     Modal: {
-      defaultProps: { closeButtonProps: { 'aria-label': 'Close' }, padding: 'lg', transitionProps: { duration: 0 } },
+      defaultProps: {
+        closeButtonProps: { 'aria-label': 'Close' },
+        padding: 'lg',
+        overlayProps: { backgroundOpacity: 0.4 },
+        transitionProps: { duration: 0 },
+      },
     },
   },
 });

@@ -10,12 +10,27 @@ import { GrantFields } from '../grants/grant-fields';
 import { FormDialog } from '../parts/dialog';
 
 /** With no `old`, it makes a team and goes to its page. */
-export function TeamForm({ old, onClose }: { readonly old?: Schemas['TeamView']; readonly onClose: () => void }): ReactNode {
+export function TeamForm({
+  old,
+  onClose,
+}: {
+  readonly old?: Schemas['TeamView'];
+  readonly onClose: () => void;
+}): ReactNode {
   const navigate = useNavigate();
   const weight: number | string = old?.weight ?? '';
-  const [first] = useState({ ...toDraft(old), name: old?.name ?? '', weight: weight as number | string, logs: old?.log_content ?? false });
+  const [first] = useState({
+    ...toDraft(old),
+    name: old?.name ?? '',
+    weight: weight as number | string,
+    logs: old?.log_content ?? false,
+  });
   const [draft, set] = useSetState(first);
-  const toBody = (from: typeof draft): Schemas['TeamChange'] => ({ ...toInput(from), weight: toNumber(from.weight), log_content: from.logs });
+  const toBody = (from: typeof draft): Schemas['TeamChange'] => ({
+    ...toInput(from),
+    weight: toNumber(from.weight),
+    log_content: from.logs,
+  });
   const save = useMutation({
     mutationFn: async () => {
       const [name, body] = [draft.name.trim(), changed(toBody(first), toBody(draft))];
@@ -26,7 +41,13 @@ export function TeamForm({ old, onClose }: { readonly old?: Schemas['TeamView'];
     onSuccess: refresh,
   });
   return (
-    <FormDialog title={old ? `Edit ${old.name}` : 'New team'} size={560} verb={old ? 'Save' : 'Create team'} action={save} onClose={onClose}>
+    <FormDialog
+      title={old ? `Edit ${old.name}` : 'New team'}
+      size={560}
+      verb={old ? 'Save' : 'Create team'}
+      action={save}
+      onClose={onClose}
+    >
       <SimpleGrid cols={2} spacing={12}>
         <TextInput
           label="Name"
@@ -48,7 +69,11 @@ export function TeamForm({ old, onClose }: { readonly old?: Schemas['TeamView'];
         />
       </SimpleGrid>
       <GrantFields draft={draft} set={set} allModelsLabel="All models" />
-      <Checkbox label="Store its prompts and answers" checked={draft.logs} onChange={() => set({ logs: !draft.logs })} />
+      <Checkbox
+        label="Store its prompts and answers"
+        checked={draft.logs}
+        onChange={() => set({ logs: !draft.logs })}
+      />
     </FormDialog>
   );
 }

@@ -17,7 +17,9 @@ export function TeamKeys({ team }: { readonly team: string }): ReactNode {
   );
   return (
     <Panel title="Keys" aside={create} flush>
-      <Loaded query={query}>{(keys) => (keys.length === 0 ? <Empty title="It has no keys" /> : <KeyTable keys={keys} withTeam={false} />)}</Loaded>
+      <Loaded query={query}>
+        {(keys) => (keys.length === 0 ? <Empty title="It has no keys" /> : <KeyTable keys={keys} withTeam={false} />)}
+      </Loaded>
       {isAdding && <NewKey team={team} onClose={() => setAdding(false)} />}
     </Panel>
   );

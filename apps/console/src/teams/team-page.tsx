@@ -5,10 +5,9 @@ import { Link, useParams } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
 import { pathWith } from '../filters/use-url-state';
 import { fullTime } from '../format/times';
-import { ReadOnly } from '../grants/grant-columns';
+import { GrantStatus, ReadOnly } from '../grants/grant-columns';
 import { GrantPanel } from '../grants/grant-panel';
 import { RecentUsage } from '../grants/recent-usage';
-import { KeyStatus } from '../keys/key-table';
 import { Facts } from '../parts/facts';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
@@ -23,11 +22,14 @@ export function TeamPage(): ReactNode {
   const { role } = useMe();
   const [dialog, setDialog] = useState<'Edit' | 'Delete'>();
   const close = (): void => setDialog(undefined);
-  const query = useQuery({ queryKey: ['team', name], queryFn: () => dataOf(api.GET('/admin/v1/teams/{name}', { params: { path: { name } } })) });
+  const query = useQuery({
+    queryKey: ['team', name],
+    queryFn: () => dataOf(api.GET('/admin/v1/teams/{name}', { params: { path: { name } } })),
+  });
   const team = query.data;
   const badges = team && (
     <>
-      <KeyStatus status={team.blocked ? 'blocked' : 'active'} />
+      <GrantStatus grant={team} />
       <ReadOnly grant={team} />
     </>
   );
@@ -39,7 +41,12 @@ export function TeamPage(): ReactNode {
       {role === 'admin' &&
         team.source === 'api' &&
         (['Edit', 'Delete'] as const).map((verb) => (
-          <Button key={verb} variant="default" c={verb === 'Delete' ? 'var(--bad)' : undefined} onClick={() => setDialog(verb)}>
+          <Button
+            key={verb}
+            variant="default"
+            c={verb === 'Delete' ? 'var(--bad)' : undefined}
+            onClick={() => setDialog(verb)}
+          >
             {verb}
           </Button>
         ))}

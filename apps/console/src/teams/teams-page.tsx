@@ -6,7 +6,6 @@ import { useTeams } from '../api/lists';
 import { TextFilter } from '../filters/controls';
 import { useUrlState } from '../filters/use-url-state';
 import { GRANT_COLUMNS, GrantName } from '../grants/grant-columns';
-import { KeyStatus } from '../keys/key-table';
 import { LongTable } from '../parts/long-table';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
@@ -32,7 +31,8 @@ export function TeamsPage(): ReactNode {
         <Loaded query={query}>
           {(teams) => {
             const found = teams.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
-            if (teams.length === 0) return <Empty title="No teams yet">A team's keys share its models, its limits and its budget.</Empty>;
+            if (teams.length === 0)
+              return <Empty title="No teams yet">A team's keys share its models, its limits and its budget.</Empty>;
             if (found.length === 0) return <Empty title="No team matches" />;
             return (
               <LongTable<Schemas['TeamView']>
@@ -40,11 +40,7 @@ export function TeamsPage(): ReactNode {
                 rows={found}
                 keyOf={({ name }) => name}
                 linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
-                columns={[
-                  { title: 'Name', cell: (team) => <GrantName grant={team} /> },
-                  { title: 'Status', minor: true, cell: ({ blocked }) => <KeyStatus status={blocked ? 'blocked' : 'active'} /> },
-                  ...GRANT_COLUMNS,
-                ]}
+                columns={[{ title: 'Name', cell: (team) => <GrantName grant={team} /> }, ...GRANT_COLUMNS]}
               />
             );
           }}

@@ -10,7 +10,12 @@ export type Dimension = keyof typeof DIMENSIONS;
 export const METRICS = {
   cost: { label: 'Spend', format: usd, whole: false, of: (group: Group) => group.cost_usd ?? 0 },
   requests: { label: 'Requests', format: compact, whole: true, of: (group: Group) => group.requests },
-  tokens: { label: 'Tokens', format: compact, whole: true, of: (group: Group) => group.input_tokens + group.output_tokens },
+  tokens: {
+    label: 'Tokens',
+    format: compact,
+    whole: true,
+    of: (group: Group) => group.input_tokens + group.output_tokens,
+  },
   errors: { label: 'Errors', format: compact, whole: true, of: (group: Group) => group.errors },
 } as const;
 

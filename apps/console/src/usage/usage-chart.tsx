@@ -19,11 +19,13 @@ export function UsageChart({ report, ranked, overTime }: Props): ReactNode {
   const { by, step } = report;
   const { label, format, whole, of } = METRICS[report.metric];
   const named = ranked.slice(0, NAMED);
-  const series = [...named.map((group) => groupName(group, by)), ...(ranked.length > NAMED ? ['Others'] : [])].map((text, i) => ({
-    name: `s${i}`,
-    label: text,
-    color: seriesColor(i),
-  }));
+  const series = [...named.map((group) => groupName(group, by)), ...(ranked.length > NAMED ? ['Others'] : [])].map(
+    (text, i) => ({
+      name: `s${i}`,
+      label: text,
+      color: seriesColor(i),
+    }),
+  );
   const zeros = (): Record<string, number> => Object.fromEntries(series.map(({ name }) => [name, 0]));
   const bars = new Map(stepsOf(report, overTime).map((time) => [time, zeros()]));
   for (const group of overTime) {

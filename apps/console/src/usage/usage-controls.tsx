@@ -16,15 +16,26 @@ interface Props {
 const TIMES = (['24h', '7d', '30d', '90d'] as const).map((range) => [range, RANGES[range].label] as const);
 
 export function UsageControls({ report, url, set }: Props): ReactNode {
-  const bind = (name: Setting, value = url[name]): Parameters<typeof TeamChoice>[0] => ({ value, onChange: (next) => set({ [name]: next }) });
+  const bind = (name: Setting, value = url[name]): Parameters<typeof TeamChoice>[0] => ({
+    value,
+    onChange: (next) => set({ [name]: next }),
+  });
   const setRange = (range: string): void => {
     const [from, to] = range === 'dates' ? [startOf('30d'), new Date().toISOString()] : [];
     set({ range, from: from?.slice(0, 10), to: to?.slice(0, 10) });
   };
   return (
     <Group gap={8} className="filters">
-      <Choice label="Show" options={Object.entries(METRICS).map(([name, { label }]) => [name, label])} {...bind('metric', report.metric)} />
-      <Choice label="Group by" options={Object.keys(DIMENSIONS).map((name) => [name, `By ${name}`])} {...bind('by', report.by)} />
+      <Choice
+        label="Show"
+        options={Object.entries(METRICS).map(([name, { label }]) => [name, label])}
+        {...bind('metric', report.metric)}
+      />
+      <Choice
+        label="Group by"
+        options={Object.keys(DIMENSIONS).map((name) => [name, `By ${name}`])}
+        {...bind('by', report.by)}
+      />
       <Choice label="Step" options={Object.entries(STEPS)} {...bind('step', report.step)} />
       <Choice label="Time" options={[...TIMES, ['dates', 'Between dates']]} value={report.range} onChange={setRange} />
       {report.range === 'dates' &&

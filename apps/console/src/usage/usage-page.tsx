@@ -33,7 +33,12 @@ export function UsagePage(): ReactNode {
   });
   const download = useMutation({ mutationFn: () => saveCsv(report) });
   const action = (
-    <Button variant="default" leftSection={<Download size={14} aria-hidden />} aria-busy={download.isPending} onClick={() => download.mutate()}>
+    <Button
+      variant="default"
+      leftSection={<Download size={14} aria-hidden />}
+      aria-busy={download.isPending}
+      onClick={() => download.mutate()}
+    >
       Export CSV
     </Button>
   );
@@ -46,7 +51,9 @@ export function UsagePage(): ReactNode {
           const ranked = groups.toSorted((a, b) => METRICS[metric].of(b) - METRICS[metric].of(a));
           return groups.length === 0 ? (
             <Panel>
-              <Empty title={totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>Try a longer time, or fewer filters.</Empty>
+              <Empty title={totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
+                Try a longer time, or fewer filters.
+              </Empty>
             </Panel>
           ) : (
             <>

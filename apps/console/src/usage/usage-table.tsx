@@ -46,7 +46,12 @@ export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
         keyOf={(group) => groupId(group, by)}
         columns={[
           { title: DIMENSIONS[by], cell: name },
-          { title: `Share of ${label.toLowerCase()}`, minor: true, width: '22%', cell: (group) => <Share part={of(group)} all={of(totals)} /> },
+          {
+            title: `Share of ${label.toLowerCase()}`,
+            minor: true,
+            width: '22%',
+            cell: (group) => <Share part={of(group)} all={of(totals)} />,
+          },
           { title: 'Requests', numeric: true, cell: ({ requests }) => count(requests) },
           { title: 'Errors', numeric: true, minor: true, cell: ({ errors }) => count(errors) },
           { title: 'Input', numeric: true, minor: true, cell: ({ input_tokens }) => compact(input_tokens) },

@@ -37,11 +37,15 @@ export class SignIns {
     private readonly masterKey: MasterKey,
     people: People,
   ) {
-    people.identify = (request) => {
+    people.identify = (reply) => {
+      const { request } = reply;
       const mayUseCookie =
         request.routeOptions.url?.startsWith('/admin/v1/') && presentedKeys(request.headers).length === 0;
       const token = mayUseCookie ? cookies.read(request, SIGN_IN_COOKIE) : undefined;
-      return token === undefined ? undefined : this.identify(request, token);
+      if (token === undefined) return undefined;
+      // A shared cache knows that an answer to a key is private, but not one to a cookie.
+      reply.header('cache-control', 'no-store');
+      return this.identify(request, token);
     };
   }
 

@@ -1,0 +1,140 @@
+import AxeBuilder from '@axe-core/playwright';
+import type { Locator, Page } from '@playwright/test';
+import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
+import { MASTER_KEY } from './support/stack';
+import { makeTraffic } from './support/traffic';
+import { viewsOf } from './support/views';
+
+let traffic: Awaited<ReturnType<typeof makeTraffic>>;
+const held = sharedStack(async (stack) => (traffic = await makeTraffic(stack, 0)));
+
+/** All of axe's rules in the light theme, and contrast again in the dark one at a phone's width, where nothing may spill. */
+async function audit(page: Page, name: string) {
+  const find = async (axe: AxeBuilder) =>
+    (await axe.setLegacyMode().analyze()).violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) =>
+        nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
+      );
+  await settled(page);
+  const light = await find(new AxeBuilder({ page }).options({ resultTypes: ['violations'] }));
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'dark');
+  const dark = await find(new AxeBuilder({ page }).withRules(['color-contrast', 'scrollable-region-focusable']));
+  expect.soft([...light, ...dark], name).toEqual([]);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), name).toBe(390);
+  await page.emulateMedia({ colorScheme: 'light' });
+  await page.setViewportSize({ width: 1360, height: 850 });
+  await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'light');
+}
+
+test('axe finds no serious problem in any view', async ({ page }) => {
+  const base = `${held.stack.url}/console`;
+  await page.goto(`${base}?sign_in_error=refused`);
+  await audit(page, 'sign-in');
+  await signIn(page, base);
+  for (const [name, path, open] of viewsOf(traffic)) {
+    await page.goto(base + path);
+    await open?.(page);
+    await audit(page, name);
+  }
+  await page.goto(`${base}/keys/${traffic.search.id}`);
+  await button(page, 'Rotate').click();
+  await button(page, 'Rotate key').click();
+  await button(page, 'Done').waitFor();
+  await audit(page, 'secret');
+  await button(page, 'Done').click();
+  await page.getByRole('button', { name: /Master key/ }).click();
+  await audit(page, 'menu');
+});
+
+test('every flow works with the keyboard alone', async ({ page }) => {
+  const { stack } = held;
+  const { keyboard } = page;
+  const reach = async (target: Locator, key = 'Tab') => {
+    const element = (await target.elementHandle())!;
+    for (let i = 0; i < 80 && !(await element.evaluate((it) => it === document.activeElement)); i++)
+      await keyboard.press(key);
+    await expect(target).toBeFocused();
+  };
+  const press = async (target: Locator, key?: string) => (await reach(target, key), keyboard.press('Enter'));
+  const type = async (target: Locator, text: string) => (await reach(target), keyboard.type(text));
+  const visit = async (name: string) => {
+    await press(page.getByRole('navigation').getByRole('link', { name }), 'Shift+Tab');
+    await expect(page.getByRole('main')).toBeFocused();
+    await settled(page);
+  };
+
+  await page.goto(`${stack.url}/console`);
+  await type(page.getByLabel('Master key'), `${MASTER_KEY}\n`);
+  await press(page.getByRole('link', { name: 'Skip to the page' }));
+  await reach(page.getByRole('radio', { name: '24h' }));
+  await keyboard.press('ArrowRight');
+  await expect(page).toHaveURL(/range=7d/);
+
+  await visit('Teams');
+  await press(button(page, 'New team'));
+  await expect(page.getByLabel('Name')).toBeFocused();
+  await keyboard.press('Escape');
+  await expect(button(page, 'New team')).toBeFocused();
+  await keyboard.press('Enter');
+  await type(page.getByLabel('Name'), 'typed\n');
+  await press(button(page, 'New key'));
+  await type(page.getByLabel('Name'), 'by-keyboard');
+  await type(page.getByLabel('All models'), ' ');
+  await type(
+    page.getByRole('combobox', { name: 'Models' }).or(page.getByRole('textbox', { name: 'Models' })),
+    'smart\n',
+  );
+  await press(button(page, 'Create key'));
+  const secret = await page.getByRole('group', { name: 'The secret' }).innerText();
+  await expect(button(page, 'Copy: The secret')).toBeFocused();
+  await reach(page.getByRole('tab', { name: 'curl' }));
+  await keyboard.press('ArrowLeft');
+  await expect(page.getByRole('tabpanel')).toContainText('model = "smart"');
+  await press(button(page, 'Done'));
+  await expect(button(page, 'New key')).toBeFocused();
+  const call = await stack.chat(secret, 'smart', 'Hello');
+
+  await visit('Requests');
+  await type(page.getByRole('switch', { name: 'Live' }), ' ');
+  await type(page.getByRole('combobox', { name: 'Team' }), 't');
+  await expect(page.getByRole('row')).toHaveCount(2);
+  await press(page.getByRole('table').getByRole('link'));
+  await expect(page).toHaveURL(new RegExp(call.id));
+  await press(page.getByRole('link', { name: 'by-keyboard' }));
+  await press(button(page, 'Edit'));
+  await type(page.getByLabel('Requests a minute'), '9\n');
+  await expect(page.getByRole('region', { name: 'Limits' })).toContainText('Requests a minute9');
+  await press(button(page, 'Rotate'));
+  await type(page.getByLabel('The old secret'), 'A');
+  await press(button(page, 'Rotate key'));
+  await press(button(page, 'Done'));
+  expect((await stack.chat(secret, 'smart', 'Hello')).text).toContain('key_rotated');
+  await press(button(page, 'Revoke'));
+  await press(button(page, 'Revoke key'));
+  await expect(button(page, 'Revoke')).toHaveCount(0);
+  await press(page.getByRole('link', { name: 'typed' }));
+  await press(button(page, 'Delete'));
+  await press(button(page, 'Delete team'));
+  await expect(page).toHaveURL(/\/teams$/);
+
+  await visit('Models');
+  await press(button(page, 'Test fast'));
+  await press(button(page, 'Send'));
+  await expect(stat(page, 'Cost')).toBeVisible();
+  await keyboard.press('Escape');
+  await visit('Playground');
+  await type(page.getByLabel('Prompt', { exact: true }), 'Hello');
+  await keyboard.press('Control+Enter');
+  await expect(page.locator('[data-stat=Cost]')).toHaveCount(2);
+  await visit('Usage');
+  await Promise.all([page.waitForEvent('download'), press(button(page, 'Export CSV'))]);
+
+  await press(page.getByRole('button', { name: /Master key/ }), 'Shift+Tab');
+  await press(page.getByRole('menuitem', { name: 'Sign out' }), 'ArrowDown');
+  await press(page.getByRole('link', { name: 'Continue with single sign-on' }));
+  await type(page.getByLabel('Account'), 'platform\n');
+  await expect(page.getByRole('button', { name: /Platform admin/ })).toBeVisible();
+});
