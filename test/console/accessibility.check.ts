@@ -53,7 +53,7 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   const { stack } = held;
   const { keyboard } = page;
   const reach = async (target: Locator, key = 'Tab') => {
-    const element = (await target.elementHandle())!;
+    const element = await target.elementHandle();
     for (let i = 0; i < 80 && !(await element.evaluate((it) => it === document.activeElement)); i++)
       await keyboard.press(key);
     await expect(target).toBeFocused();

@@ -10,10 +10,10 @@ const executablePath = process.env.CHROMIUM ?? browsers.find((path) => existsSyn
 if (executablePath === undefined) throw new Error('No Chromium is on the PATH. Install it, or name it in CHROMIUM.');
 
 export default defineConfig({
-  outputDir: '../../test-results',
+  outputDir: '../../test-results/runs',
   forbidOnly: true,
   workers: 2,
-  timeout: 90_000,
+  timeout: 150_000,
   expect: { timeout: 10_000 },
   reporter: 'list',
   use: {

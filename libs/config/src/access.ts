@@ -73,3 +73,18 @@ export interface AccessConfig {
   readonly keys: readonly KeyConfig[];
   readonly jwt: readonly JwtConfig[];
 }
+
+/** Single sign-on to the console. */
+export interface OidcConfig {
+  readonly issuer: string;
+  readonly clientId: string;
+  readonly clientSecret: Secret | undefined;
+  readonly scopes: readonly string[];
+  readonly groupsClaim: string;
+  /** Where browsers reach the gateway. */
+  readonly origin: string;
+  /** Admins first, then team admins, then viewers. */
+  readonly roles: readonly { readonly group: string; readonly role: Role; readonly team: string | null }[];
+  readonly ca: string | undefined;
+  readonly proxy: Secret | undefined;
+}

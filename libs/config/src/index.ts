@@ -1,5 +1,5 @@
 export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
-export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, Role, TeamConfig } from './access';
+export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, OidcConfig, Role, TeamConfig } from './access';
 export { ConfigStore } from './config-store';
 export { ConfigModule } from './config.module';
 export { readDotEnv } from './dot-env';
@@ -7,7 +7,6 @@ export { variable } from './environment';
 export { ProviderSection } from './provider-section';
 export { BudgetSection, KeySection, TeamSection } from './read-grants';
 export { JwtSection } from './read-jwt';
-export type { OidcConfig } from './read-oidc';
 export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
 export { RulesSection } from './read-rules';
 export { describeSection } from './section';

@@ -1,45 +1,8 @@
-import type { Secret } from '@sluice/core';
-import { IsArray, Matches } from 'class-validator';
-import type { Role } from './access';
+import type { OidcConfig } from './access';
 import { joinCertificates } from './certificates';
-import { names, type Kind } from './kinds';
 import { proxyFor } from './proxy';
 import type { ProviderContext } from './read-providers';
 import type { Settings } from './settings';
-
-export interface OidcConfig {
-  readonly issuer: string;
-  readonly clientId: string;
-  readonly clientSecret: Secret | undefined;
-  readonly scopes: readonly string[];
-  readonly groupsClaim: string;
-  /** Where browsers reach the gateway. */
-  readonly origin: string;
-  /** Admins first, then team admins, then viewers. */
-  readonly roles: readonly { readonly group: string; readonly role: Role; readonly team: string | null }[];
-  readonly ca: string | undefined;
-  readonly proxy: Secret | undefined;
-}
-
-export const webOrigin: Kind = {
-  expected: 'an origin such as https://sluice.example.com, with no path',
-  rules: [Matches(/^https?:\/\/[^/]+$/)],
-  fromText: (value) => (/^https?:\/\/[^/?#@]+\/?$/i.test(value) && URL.canParse(value) ? new URL(value).origin : NaN),
-  sensitive: true,
-};
-
-/** A group's name can have spaces. */
-export const groupList: Kind = {
-  ...names,
-  expected: 'groups with commas between them',
-  fromText: (value) => value.split(/\s*,\s*/).filter(Boolean),
-};
-
-export const teamGroupList: Kind = {
-  ...groupList,
-  expected: 'pairs such as TEAM=GROUP with commas between them',
-  rules: [IsArray(), Matches(/^[\w.@-]{1,64}=\S\P{Cc}*$/u, { each: true })],
-};
 
 export function readOidc(
   settings: Settings,

@@ -14,8 +14,8 @@ import {
   text,
   valkeyUrl,
 } from './kinds';
-import { groupList, teamGroupList, webOrigin } from './read-oidc';
 import { Field } from './section';
+import { groupList, teamGroupList, webOrigin } from './sign-in-kinds';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

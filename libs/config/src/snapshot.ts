@@ -1,7 +1,6 @@
 import type { BodyEdits, Endpoint, ModelRules, Price, Secret } from '@sluice/core';
-import type { AccessConfig, Limits } from './access';
+import type { AccessConfig, Limits, OidcConfig } from './access';
 import type { GuardrailConfig } from './guardrails';
-import type { OidcConfig } from './read-oidc';
 import type { TracingConfig } from './read-tracing';
 import type { ValkeyConfig } from './read-valkey';
 import type { Settings } from './settings';

@@ -18,10 +18,10 @@ type GrantInput = Pick<Schemas['TeamChange'], Limit | 'models' | 'budget' | 'gua
 
 export function toDraft(grant: Grant | undefined): GrantDraft {
   return {
-    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, grant?.[name] ?? ''])) as Record<Limit, Typed>),
+    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, toTyped(grant?.[name])])) as Record<Limit, Typed>),
     allModels: (grant?.models ?? null) === null,
     models: grant?.models ?? [],
-    usd: grant?.budget?.usd ?? '',
+    usd: toTyped(grant?.budget?.usd),
     period: grant?.budget?.period ?? 'month',
     guardrails: grant?.guardrails ?? [],
     blocked: grant?.blocked ?? false,
@@ -37,6 +37,10 @@ export function toInput(draft: GrantDraft): GrantInput {
     guardrails,
     blocked,
   };
+}
+
+export function toTyped(value: number | null | undefined): Typed {
+  return value ?? '';
 }
 
 export function toNumber(typed: Typed): number | null {

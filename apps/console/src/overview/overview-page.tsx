@@ -1,7 +1,7 @@
 import { SegmentedControl } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, dataOf } from '../api/client';
+import { api, dataOf, type Schemas } from '../api/client';
 import { TeamChoice } from '../filters/controls';
 import { RANGES, isRange, startOf } from '../filters/ranges';
 import { useUrlState } from '../filters/use-url-state';
@@ -23,11 +23,13 @@ export function OverviewPage(): ReactNode {
     queryKey: ['series', range, team],
     queryFn: async () => {
       const { step } = RANGES[range];
-      const series = await dataOf(
-        api.GET('/admin/v1/usage/series', { params: { query: { from: startOf(range), step, team } } }),
-      );
-      const isNew = series.requests === 0 && (await dataOf(api.GET('/admin/v1/usage'))).requests === 0;
-      return { series, step, isNew };
+      const read = (): Promise<Schemas['SeriesView']> =>
+        dataOf(api.GET('/admin/v1/usage/series', { params: { query: { from: startOf(range), step, team } } }));
+      const series = await read();
+      if (series.requests > 0) return { series, step, isNew: false };
+      const isNew = (await dataOf(api.GET('/admin/v1/usage'))).requests === 0;
+      // The first request may have come between the two.
+      return { series: isNew ? series : await read(), step, isNew };
     },
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => (state.data?.isNew ? 2000 : 30_000),

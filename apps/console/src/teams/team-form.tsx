@@ -5,7 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput, toNumber } from '../grants/grant-draft';
+import { changed, toDraft, toInput, toNumber, toTyped } from '../grants/grant-draft';
 import { GrantFields } from '../grants/grant-fields';
 import { FormDialog } from '../parts/dialog';
 
@@ -18,11 +18,10 @@ export function TeamForm({
   readonly onClose: () => void;
 }): ReactNode {
   const navigate = useNavigate();
-  const weight: number | string = old?.weight ?? '';
   const [first] = useState({
     ...toDraft(old),
     name: old?.name ?? '',
-    weight: weight as number | string,
+    weight: toTyped(old?.weight),
     logs: old?.log_content ?? false,
   });
   const [draft, set] = useSetState(first);
