@@ -66,7 +66,7 @@ test('an admin makes a team and a key, calls with it, finds the request and its 
     'Output',
     '2,000',
     '$15.00',
-    '$0.03',
+    '$0.030000',
   ]);
   await expect(stat(page, 'Cost')).toHaveText(cost);
 

@@ -8,8 +8,10 @@ const dollars = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
   new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', ...options });
 const cents = dollars({});
 const tiny = dollars({ maximumSignificantDigits: 2 });
+const mills = dollars({ maximumFractionDigits: 3 });
 const micro = dollars({ minimumFractionDigits: 6 });
 const exact = dollars({ maximumFractionDigits: 9 });
+const padded = dollars({ minimumFractionDigits: 6, maximumFractionDigits: 9 });
 
 export function count(value: Maybe): string {
   return value == null ? NONE : whole.format(value);
@@ -26,7 +28,8 @@ export function plural(value: number, noun: string): string {
 /** What is not free never shows as nothing, and what is unknown never as free. */
 export function usd(value: Maybe): string {
   if (value == null) return NONE;
-  return (value !== 0 && Math.abs(value) < 0.01 ? tiny : cents).format(value);
+  const size = Math.abs(value);
+  return (size === 0 || size >= 0.1 ? cents : size < 0.01 ? tiny : mills).format(value);
 }
 
 /** For one request. They line up in a column. */
@@ -34,8 +37,8 @@ export function smallUsd(value: Maybe): string {
   return value == null || (value > 0 && value < 1e-6) ? usd(value) : micro.format(value);
 }
 
-export function exactUsd(value: Maybe): string {
-  return value == null ? NONE : exact.format(value);
+export function exactUsd(value: Maybe, inColumn = false): string {
+  return value == null ? NONE : (inColumn ? padded : exact).format(value);
 }
 
 export function duration(ms: Maybe): string {

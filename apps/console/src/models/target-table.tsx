@@ -29,7 +29,7 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
           width: '10%',
           cell: ({ breaker }) => <Status tone={BREAKERS[breaker][0]}>{BREAKERS[breaker][1]}</Status>,
         },
-        { title: 'Weight', ...figure, width: '6%', cell: ({ weight }) => count(weight) },
+        { title: 'Weight', ...figure, width: '6%', minor: true, cell: ({ weight }) => count(weight) },
         { title: 'Input', ...figure, cell: ({ price }) => exactUsd(price?.input) },
         { title: 'Output', ...figure, cell: ({ price }) => exactUsd(price?.output) },
         { title: 'Latency', ...figure, cell: ({ latency_ms }) => duration(latency_ms) },

@@ -43,7 +43,7 @@ export function Answer({ run, least }: { readonly run: Run; readonly least?: num
           {unread && <span className="dim">Its cost could not be read.</span>}
         </Group>
         {figures && (
-          <Group component="dl" gap="8px 28px">
+          <Group component="dl" gap="8px 20px">
             {Object.entries(figures).map(([name, value]) => (
               <div key={name} data-stat={name}>
                 <dt className="dim small">{name}</dt>

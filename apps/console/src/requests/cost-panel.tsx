@@ -59,7 +59,7 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
             { title: 'Item', cell: ({ item }) => ITEMS[item] },
             { title: 'Used', numeric: true, cell: ({ quantity }) => count(quantity) },
             { title: 'Per million', numeric: true, cell: ({ usd_per_million }) => exactUsd(usd_per_million) },
-            { title: 'Cost', numeric: true, cell: (line) => exactUsd(line.cost_usd) },
+            { title: 'Cost', numeric: true, cell: (line) => exactUsd(line.cost_usd, true) },
           ]}
         />
       )}
@@ -83,7 +83,7 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
               .join(' ')}
           </p>
         </div>
-        <span className="strong">{cost_usd === null ? NONE : exactUsd(cost_usd)}</span>
+        <span className="strong">{cost_usd === null ? NONE : exactUsd(cost_usd, true)}</span>
       </Group>
     </div>
   );
