@@ -1,5 +1,5 @@
 export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
-export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, Role, TeamConfig } from './access';
+export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, OidcConfig, Role, TeamConfig } from './access';
 export { ConfigStore } from './config-store';
 export { ConfigModule, openConfig } from './config.module';
 export { readDotEnv } from './dot-env';

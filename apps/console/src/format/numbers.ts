@@ -1,0 +1,54 @@
+export const NONE = '–';
+
+type Maybe = number | null | undefined;
+
+const whole = new Intl.NumberFormat('en-US');
+const short = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const dollars = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', ...options });
+const cents = dollars({});
+const tiny = dollars({ maximumSignificantDigits: 2 });
+const mills = dollars({ maximumFractionDigits: 3 });
+const micro = dollars({ minimumFractionDigits: 6 });
+const exact = dollars({ maximumFractionDigits: 9 });
+const padded = dollars({ minimumFractionDigits: 6, maximumFractionDigits: 9 });
+
+export function count(value: Maybe): string {
+  return value == null ? NONE : whole.format(value);
+}
+
+export function compact(value: Maybe): string {
+  return value == null ? NONE : short.format(value);
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** What is not free never shows as nothing, and what is unknown never as free. */
+export function usd(value: Maybe): string {
+  if (value == null) return NONE;
+  const size = Math.abs(value);
+  return (size === 0 || size >= 0.1 ? cents : size < 0.01 ? tiny : mills).format(value);
+}
+
+/** For one request. They line up in a column. */
+export function smallUsd(value: Maybe): string {
+  return value == null || (value > 0 && value < 1e-6) ? usd(value) : micro.format(value);
+}
+
+export function exactUsd(value: Maybe, inColumn = false): string {
+  return value == null ? NONE : (inColumn ? padded : exact).format(value);
+}
+
+export function duration(ms: Maybe): string {
+  if (ms == null) return NONE;
+  if (ms >= 999.5) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 2 : 1))} s`;
+  return `${ms < 10 ? Number(ms.toFixed(1)) : Math.round(ms)} ms`;
+}
+
+export function percent(part: number, all: number): string {
+  if (all === 0) return NONE;
+  const share = (100 * part) / all;
+  return share > 0 && share < 0.1 ? '<0.1%' : `${Number(share.toFixed(1))}%`;
+}

@@ -1,0 +1,60 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { ApiError, api, dataOf } from '../api/client';
+import { Code } from '../parts/code';
+import { Tag } from '../parts/marks';
+import { Panel } from '../parts/panel';
+import { Loaded } from '../parts/states';
+
+export function LoggedContent({ id }: { readonly id: string }): ReactNode {
+  const query = useQuery({
+    queryKey: ['content', id],
+    queryFn: () =>
+      dataOf(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })).catch((error: Error) =>
+        error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
+      ),
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={query}>
+      {(content) =>
+        content === null ? (
+          <p className="dim small">
+            Its prompt and answer are not stored. They are kept only for teams that log content.
+          </p>
+        ) : (
+          <div className="grid pair">
+            <Side title="Prompt" text={content.prompt && indented(content.prompt)} isCut={content.prompt_cut} />
+            <Side title="Answer" text={content.answer} isCut={content.answer_cut} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Side({
+  title,
+  text,
+  isCut,
+}: {
+  readonly title: string;
+  readonly text: string | null;
+  readonly isCut: boolean;
+}): ReactNode {
+  return (
+    <Panel title={title} aside={isCut && <Tag>Its middle is left out</Tag>}>
+      {text ? <Code label={`The ${title.toLowerCase()}`} text={text} wrap /> : <p className="dim">None.</p>}
+    </Panel>
+  );
+}
+
+/** Unless that would change it, as it would a very large number. */
+function indented(json: string): string {
+  try {
+    const text = JSON.stringify(JSON.parse(json), null, 2);
+    return text.replace(/\s/g, '') === json.replace(/\s/g, '') ? text : json;
+  } catch {
+    return json;
+  }
+}
