@@ -292,6 +292,10 @@ describe('errors', () => {
     expect(await type(brief.key)).toBe('401 expired_key');
   });
 
+  test('of the admin API keep their own codes', async () => {
+    expect(await refusal(gateway.send('/admin/v1/keys', undefined, as('sk-unknown')))).toMatchObject({ code: 'invalid_api_key' });
+  });
+
   test("of a provider pass through with its Retry-After, and Anthropic's clients keep their envelope", async () => {
     const said = failure('Slow down.', 'rate_limit_exceeded');
     const { model } = upstream.lane(status(429, said, { 'retry-after': '30' }));

@@ -17,7 +17,8 @@ export function refuseRequest(reply: FastifyReply, given: GatewayError, adapter?
   const { headers, url } = reply.request;
   const dialect =
     headers['anthropic-version'] !== undefined || /^(?:\/v1)*\/messages\b/.test(url) ? 'messages' : 'chat';
-  const error = adapter?.restate(given, dialect) ?? given;
+  // The admin API is ours alone.
+  const error = adapter === undefined || url.startsWith('/admin/') ? given : adapter.restate(given, dialect);
   failures.set(reply, error);
   const [name, value] = errorHeaders(error, 0);
   if (name !== undefined) reply.header(name, value);
