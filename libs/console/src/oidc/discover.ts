@@ -35,5 +35,5 @@ function fetchFor({ ca, proxy }: OidcConfig): CustomFetch {
     proxy === undefined
       ? new Agent({ connect: tls, ...shared })
       : new ProxyAgent({ uri: proxy.reveal(), requestTls: tls, proxyTls: tls, ...shared });
-  return (url, options) => fetch(url, { ...options, dispatcher }) as unknown as Promise<Response>;
+  return (url, options) => fetch(url, { ...options, dispatcher });
 }
