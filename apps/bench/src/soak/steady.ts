@@ -81,14 +81,14 @@ class Run {
     // One that may leave has a connection of its own, or it could take another's with it.
     const isAlone = dice.below(10) === 0 || (call.write ?? call.onAnswer) !== undefined;
     const key = name === 'repeated' ? this.keys[0] : dice.pick(this.keys);
-    this.extraCalls += extraCalls;
     // The second finds the first's answer in the cache.
     for (let times = name === 'repeated' ? 2 : 1; times > 0; times--) {
       this.sent++;
       const answer = await send({ origin: this.gateway.origin, key, agent: isAlone ? false : agent, ...call });
       const seen = `${name}: ${describe(answer)}`;
       if (answer.status === 200) this.answered.set(String(answer.headers['x-request-id']), seen);
-      if (!isRight(answer)) this.wrong.push(seen);
+      if (isRight(answer)) this.extraCalls += extraCalls;
+      else this.wrong.push(seen);
     }
   }
 }
