@@ -22,7 +22,7 @@ async function rig(reply: (socket: Socket, count: number) => unknown, sharesRead
     });
   });
   const origin = `http://127.0.0.1:${await listen(server)}`;
-  const connect = buildConnector({ onread: sharesReads ? SHARED_READS : undefined });
+  const connect = buildConnector({ onread: sharesReads ? SHARED_READS : undefined } as any);
   const pool = new Http1Pool(new URL(origin), { connect, keepAliveTimeout: 60_000 });
   pools.push(pool);
   const call = async (options: object = {}) => {

@@ -115,3 +115,22 @@ test('SIGHUP with no file does no harm', async () => {
   await reloads(gateway, 'ok', 1);
   expect((await gateway.chat('demo')).status).toBe(200);
 });
+
+test('the series of a removed model go one reload later, and the others keep their counts', async () => {
+  const having = (...names: string[]) =>
+    config('a', { models: Object.fromEntries(names.map((name) => [name, { targets: [{ provider: 'p' }] }])) });
+  const { gateway, file } = await start(having('kept', 'old'));
+  await Promise.all([gateway.chat('kept'), gateway.chat('old')]);
+  const counts = () => Promise.all(['kept', 'old'].map((model) => gateway.metric('sluice_requests_total', { model })));
+  writeFileSync(file, having('kept'));
+  await reloads(gateway, 'ok', 1);
+  expect(await counts()).toEqual([1, 1]);
+  writeFileSync(file, having('kept', 'new'));
+  await reloads(gateway, 'ok', 2);
+  await gateway.chat('kept');
+  expect(await counts()).toEqual([2, 0]);
+  writeFileSync(file, having('kept', 'old'));
+  await reloads(gateway, 'ok', 3);
+  await gateway.chat('old');
+  expect(await counts()).toEqual([2, 1]);
+});

@@ -23,7 +23,7 @@ function provider(incoming: any, response: any) {
     if (form === undefined) return;
     call.file = digest(Buffer.from(await (form.get('file') as File).arrayBuffer()));
     response.writeHead(call.provider === 'down' ? 500 : 200, { 'content-type': 'application/json' });
-    response.end(JSON.stringify({ text: `${form.get('model')} ${form.get('language')}` }));
+    response.end(JSON.stringify({ text: `${form.get('model') as string} ${form.get('language') as string}` }));
   });
 }
 

@@ -11,7 +11,8 @@ export interface Issuer {
   readonly target: string;
 }
 
-const MAX_ISSUED = 200_000;
+/** About what an issuer takes, so the default size holds 200,000. */
+const ISSUER_SIZE = 167;
 const SHARED_ISSUER_TTL_MS = 24 * 3_600_000;
 
 /** About what an entry costs besides its text. */
@@ -42,9 +43,13 @@ export class ConversationMemory {
   }
 
   noteIssuer(tenant: string, key: string, issuer: Issuer): void {
-    this.issuers ??= new LRUCache({ maxSize: MAX_ISSUED, sizeCalculation: () => 1 });
+    this.issuers ??= new LRUCache({
+      maxSize: this.config.current.settings.memorySize,
+      sizeCalculation: () => ISSUER_SIZE,
+    });
     if (this.issuers.get(`${tenant} ${key}`)?.target === issuer.target) return;
-    this.issuers.set(`${tenant} ${key}`, issuer);
+    // A copy, since `key` may be a slice that keeps a whole answer alive.
+    this.issuers.set(Buffer.from(`${tenant} ${key}`).toString(), issuer);
     this.shared.put(tenant, `issuer ${key}`, JSON.stringify(issuer), SHARED_ISSUER_TTL_MS);
   }
 

@@ -9,6 +9,7 @@ import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { LEDGER_METRICS } from './ledger-metrics';
 import { MetricsController } from './metrics.controller';
 import { RequestMetrics } from './request-metrics';
+import { Retirement } from './retirement';
 import { STAGE_METRICS, StageMetrics } from './stage-metrics';
 import { STATE_METRICS, StateMetrics } from './state-metrics';
 
@@ -25,6 +26,14 @@ import { STATE_METRICS, StateMetrics } from './state-metrics';
     StorageModule,
     UsageModule,
   ],
-  providers: [RequestMetrics, StageMetrics, StateMetrics, ...STAGE_METRICS, ...STATE_METRICS, ...LEDGER_METRICS],
+  providers: [
+    RequestMetrics,
+    Retirement,
+    StageMetrics,
+    StateMetrics,
+    ...STAGE_METRICS,
+    ...STATE_METRICS,
+    ...LEDGER_METRICS,
+  ],
 })
 export class MetricsModule {}

@@ -12,6 +12,9 @@ interface Series {
   samples(name: string, labels: Labels): Sample[];
 }
 
+const families: Family<Series>[] = [];
+const shortcuts: { clear(): void }[] = [];
+
 export class Count implements Series {
   value = 0;
 
@@ -66,6 +69,7 @@ export class Family<T extends Series> {
     private readonly create: () => T,
   ) {
     register.registerMetric(this as unknown as Metric);
+    families.push(this);
   }
 
   /** Slow. Keep the result. */
@@ -74,6 +78,10 @@ export class Family<T extends Series> {
     const entry = this.series.get(key) ?? { labels, series: this.create() };
     this.series.set(key, entry);
     return entry.series;
+  }
+
+  drop(isGone: (labels: Labels) => boolean): void {
+    for (const [key, { labels }] of this.series) if (isGone(labels)) this.series.delete(key);
   }
 
   get(): object {
@@ -101,4 +109,20 @@ export class Memo<K, V> {
     if (value === undefined) this.values.set(key, (value = this.create(key)));
     return value;
   }
+
+  clear(): void {
+    this.values.clear();
+  }
+}
+
+/** The outermost `Memo` on the way to some series. It is emptied when any are dropped. */
+export function shortcut<K, V>(create: (key: K) => V): Memo<K, V> {
+  const memo = new Memo(create);
+  shortcuts.push(memo);
+  return memo;
+}
+
+export function dropSeries(isGone: (labels: Labels) => boolean): void {
+  for (const family of families) family.drop(isGone);
+  for (const memo of shortcuts) memo.clear();
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { RequestRecords, type AttemptRecord, type Endpoint, type Outcome, type RequestRecord } from '@sluice/core';
-import { Memo, counter, histogram } from './plain-metrics';
+import { Memo, counter, histogram, shortcut } from './plain-metrics';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120, 300, 600];
 const OVERHEAD_SECONDS = [0.000025, 0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5];
@@ -29,7 +29,7 @@ export class RequestMetrics {
     OVERHEAD_SECONDS,
   );
 
-  private readonly byEndpoint = new Memo((endpoint: Endpoint) => ({
+  private readonly byEndpoint = shortcut((endpoint: Endpoint) => ({
     overhead: lazily(() => this.overhead.with({ endpoint })),
     byModel: new Memo(
       (model: string) =>
@@ -47,12 +47,12 @@ export class RequestMetrics {
     ),
   }));
 
-  private readonly byTarget = new Memo(
+  private readonly byTarget = shortcut(
     (provider: string) =>
       new Memo((target: string) => new Memo((outcome: string) => this.attempts.with({ provider, target, outcome }))),
   );
 
-  private readonly bySpender = new Memo(
+  private readonly bySpender = shortcut(
     (model: string) =>
       new Memo((provider: string) => ({
         input: this.tokens.with({ model, provider, type: 'input' }),

@@ -4,7 +4,7 @@ import { RequestRecords, type RequestDetails } from '@sluice/core';
 import { Contents } from '@sluice/usage';
 import { makeCounterProvider } from '@willsoto/nestjs-prometheus';
 import type { Counter } from 'prom-client';
-import { Memo, counter } from './plain-metrics';
+import { Memo, counter, shortcut } from './plain-metrics';
 
 /** What the cache and guardrails have done. */
 @Injectable()
@@ -19,12 +19,12 @@ export class StageMetrics {
     'Requests in which a guardrail found or did something.',
   );
 
-  private readonly byModel = new Memo((model: string) => ({
+  private readonly byModel = shortcut((model: string) => ({
     results: new Memo((result: string) => this.lookups.with({ model, result })),
     saved: this.saved.with({ model }),
   }));
 
-  private readonly byGuardrail = new Memo(
+  private readonly byGuardrail = shortcut(
     (guardrail: string) =>
       new Memo((on: string) => new Memo((outcome: string) => this.guardrails.with({ guardrail, on, outcome }))),
   );

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { totalInput, type Endpoint, type RequestRecord } from '@sluice/core';
 import type { Exchange } from '@sluice/inference';
-import { Memo, counter, histogram } from '@sluice/metrics';
+import { Memo, counter, histogram, shortcut } from '@sluice/metrics';
 
 const SECONDS = [0.005, 0.025, 0.05, 0.1, 0.5, 1, 1.5, 2, 3, 5, 10, 15, 20, 30, 60, 120, 180, 300];
 
@@ -43,7 +43,7 @@ export class LitellmMetrics {
   private readonly keys = new Set<string>();
   private readonly teams = new Set<string>();
 
-  private readonly series = new Memo((team: string) => {
+  private readonly series = shortcut((team: string) => {
     const whose = { team, team_alias: team };
     return new Memo((requested_model: string) => {
       const timings = new Memo((model: string) => ({
