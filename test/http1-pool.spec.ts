@@ -128,7 +128,8 @@ test.each([
   ['HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\n', 'CLOSED_BY_PEER'],
   ['HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\nzz\r\n', 'HPE_INVALID_CHUNK_SIZE'],
   ['HTTP/1.1 200 OK\r\ncontent-length: 2\r\ncontent-length: 3\r\n\r\nok', 'HPE_UNEXPECTED_CONTENT_LENGTH'],
-  ['HTTP/1.1 101 Switching\r\nconnection: upgrade\r\nupgrade: x\r\n\r\n', 'UNASKED_UPGRADE'],
+  ['HTTP/1.1 101 Switching\r\nconnection: upgrade\r\nupgrade: x\r\n\r\n', 'UNEXPECTED_STATUS'],
+  ['HTTP/1.1 000 None\r\n\r\n', 'UNEXPECTED_STATUS'],
   [`HTTP/1.1 200 OK\r\nx: ${'x'.repeat(20_000)}\r\n\r\n`, 'HPE_HEADER_OVERFLOW'],
   ['SSH-2.0-OpenSSH\r\n', 'HPE_INVALID_CONSTANT'],
 ])('an answer that ends with its connection succeeds only if it is whole (%#)', async (text, error) => {

@@ -144,6 +144,8 @@ describe('a request', () => {
     [{ api_base: 'http://127.0.0.1:1' }, 'unsupported_request'],
     [{ api_key: 'sk-mine' }, 'unsupported_request'],
     [{ mock_response: 'Hi' }, 'unsupported_request'],
+    [{ litellm_params: { api_key: 'sk-mine' } }, 'unsupported_request'],
+    [{ metadata: { guardrails: 'absent' } }, 'unknown_guardrail'],
     [{ guardrails: ['absent'] }, 'unknown_guardrail'],
     [{ fallbacks: 'b' }, 'invalid_value'],
     [{ fallbacks: Array(6).fill('shown') }, 'invalid_value'],
@@ -164,6 +166,13 @@ describe('a request', () => {
       sluice_code: code,
     });
     expect(calls).toEqual([]);
+  });
+
+  test('is billed for each attempt that its own timeout cuts off', async () => {
+    const reply = await gateway.chat(`a/${upstream.lane(hang).model}`, { timeout: 0.05, num_retries: 1 });
+    const { attempts, cost_usd, usage_estimated } = await gateway.record(reply);
+    expect([attempts.length, usage_estimated, attempts[0].cost_usd > 0]).toEqual([2, true, true]);
+    expect(cost_usd).toBeCloseTo(2 * attempts[0].cost_usd, 9);
   });
 
   test('can ask for a guardrail, a timeout and the cache', async () => {
@@ -222,7 +231,8 @@ describe("a client's fallbacks", () => {
   });
 
   test('can be turned off, and tested', async () => {
-    expect((await gateway.chat('doomed', { disable_fallbacks: true })).status).toBe(502);
+    for (const fields of [{ disable_fallbacks: true }, { max_fallbacks: 0 }])
+      expect((await gateway.chat('doomed', fields)).status).toBe(502);
     const tested = await gateway.chat('doomed', { mock_testing_fallbacks: true });
     expect((await gateway.record(tested)).attempts).toMatchObject([{ model: 'spare' }]);
   });
@@ -293,7 +303,9 @@ describe('errors', () => {
   });
 
   test('of the admin API keep their own codes', async () => {
-    expect(await refusal(gateway.send('/admin/v1/keys', undefined, as('sk-unknown')))).toMatchObject({ code: 'invalid_api_key' });
+    expect(await refusal(gateway.send('/admin/v1/keys', undefined, as('sk-unknown')))).toMatchObject({
+      code: 'invalid_api_key',
+    });
   });
 
   test("of a provider pass through with its Retry-After, and Anthropic's clients keep their envelope", async () => {

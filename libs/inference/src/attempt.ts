@@ -245,7 +245,11 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private record(error: GatewayError | undefined, endedAt: number): void {
     this.resolve = this.reject = undefined;
-    const usage = error?.kind === 'cancelled' ? this.usageIfAbandoned() : this.reader?.usage;
+    // A timeout of the client's own choosing is the same as its leaving.
+    const isGivenUp =
+      error?.kind === 'cancelled' ||
+      (error?.kind === 'timeout' && this.exchange.patience !== undefined && error.inconclusive);
+    const usage = isGivenUp ? this.usageIfAbandoned() : this.reader?.usage;
     this.exchange.waitedMs += endedAt - this.sentAt;
     this.exchange.record.addAttempt(this.toRecord(error, endedAt, usage));
   }

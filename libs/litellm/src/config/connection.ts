@@ -44,8 +44,10 @@ class ConnectionReader {
     // `openai/` with a URL is how any compatible server is named, and few of those speak Responses.
     const isImitation =
       vendor.type === 'openai' && base !== undefined && !onlyResponses && !isOpenais(textOf(base), model);
-    const type = isImitation ? 'openai-compatible' : vendor.type;
-    const onlyChat = this.params.flag('use_chat_completions_api') && (type === 'openai' || type === 'azure');
+    // Under a wildcard some names may be OpenAI's all the same, and have its prices.
+    const type = isImitation && !model.includes('*') ? 'openai-compatible' : vendor.type;
+    const onlyChat =
+      (this.params.flag('use_chat_completions_api') || isImitation) && (type === 'openai' || type === 'azure');
     const own = type === 'bedrock' ? this.aws() : type === 'vertex' ? this.google() : {};
     const signsOtherwise = (own.access_key_id ?? own.profile ?? own.role_arn) !== undefined;
     return {
@@ -94,6 +96,8 @@ class ConnectionReader {
     const bare = changed(base, (url) =>
       url.replace(/\/(?:chat\/completions|embeddings|v1\/messages|api\/(?:chat|generate))\/*(?=\?|$)/, ''),
     );
+    if (base instanceof Reference && bare !== base && this.file.keepsUnset)
+      this.file.notices.add(base.variables.join(', '), 'for the new file, take the route off the end of its URL');
     // LiteLLM puts /models straight after it.
     if (type === 'gemini') return joined(bare, textOf(bare)?.endsWith('/') ? 'models' : '/models');
     return bare;

@@ -33,7 +33,7 @@ export function checkControls(file: LitellmFile): Controls {
   const acknowledged = (textOf(variables.get(ACKNOWLEDGE)) ?? '').split(',').map((name) => name.trim().toLowerCase());
   const isAcknowledged = (name: string): boolean => acknowledged.includes(name.toLowerCase());
   const guardrails = readGuardrails(file);
-  const found = new Map([...settings(file), ...callbacks(file), ...guardrails.always]);
+  const found = new Map([...settings(file), ...defaultModels(file), ...callbacks(file), ...guardrails.always]);
   const problems: string[] = [];
   for (const [name, where] of found) {
     if (isAcknowledged(name)) notices.notApplied(where, `Sluice lacks this control, and ${ACKNOWLEDGE} accepts that`);
@@ -65,6 +65,14 @@ function settings(file: LitellmFile): Found[] {
       return isOn(value) || (key.startsWith('allowed_') && Array.isArray(value)) ? [[key, file[part].at(key)]] : [];
     }),
   );
+}
+
+/** New users and teams would get every model. */
+function defaultModels({ litellm }: LitellmFile): Found[] {
+  return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap((key): Found[] => {
+    const value = litellm.peek(key);
+    return isMapping(value) && isOn(value.models) ? [[key, `${litellm.at(key)}.models`]] : [];
+  });
 }
 
 function callbacks({ litellm, notices }: LitellmFile): Found[] {

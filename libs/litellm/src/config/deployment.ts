@@ -37,7 +37,9 @@ export interface Deployment {
 }
 
 /** An unknown field that is named like one of these must not be sent in a request's body. */
-const CREDENTIAL = /secret|password|credential|(?:^|_)(?:key|token)$|^(?:client|tenant)_id$|^azure_(?:ad|username)/;
+const CREDENTIAL = /secret|password|credential|key$|(?:^|_)token$|^(?:client|tenant)_id$|^azure_(?:ad|username)/;
+const REQUEST_FIELD =
+  /^(?:temperature|top_[pk]|min_p|max_(?:completion_|output_)?tokens|stop|seed|user|\w+_penalty|logit_bias|(?:top_)?logprobs|response_format|tools|tool_choice|parallel_tool_calls|reasoning(?:_effort)?|thinking|verbosity|service_tier|store|prompt_cache_\w+|safety_\w+|web_search_options|stream_options|modalities|dimensions|encoding_format|input_type|size|quality|style|voice|speed)$/;
 const CONNECTION = /^(?:aws|azure|vertex|api|litellm)_|^(?:organization|base_url)$/;
 const CLIENTS_OWN = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
 const SPOKEN_ONLY_BY_OPENAI = /^(?:image_|audio_|moderation|rerank|completion$)/;
@@ -47,6 +49,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
   const { params, info, where } = entry;
   if (params.take('mock_response') !== undefined) throw new Skip('Sluice gives no mock_response');
   if (info.take('team_id') !== undefined) throw new Skip('a model here cannot be kept for one team by its team_id');
+  if (info.flag('blocked')) throw new Skip('its model_info says that it is blocked');
   const upstream = readUpstream(spelling, params, file);
   const mode = readMode(info, upstream);
   const connection = readConnection(upstream, params, where, file);
@@ -127,12 +130,14 @@ function requestFields({ params, where }: Entry, { notices }: LitellmFile): Mapp
     const reason =
       reasonFor(DEPLOYMENT_REASONS, key) ??
       (CLIENTS_OWN.test(key) ? 'that field is for the client alone to give' : undefined);
-    if (reason === undefined && CREDENTIAL.test(key))
+    if (reason === undefined && CREDENTIAL.test(key) && !REQUEST_FIELD.test(key))
       throw new Skip(`Sluice cannot sign in with its ${key}. See docs/litellm.md`);
     if (reason === undefined && !CONNECTION.test(key)) fields.push([key, value]);
     else if (isOn(value) || reason === undefined)
       notices.notApplied(`${where}.${key}`, reason ?? 'this provider has no use for it here');
   }
+  for (const [key] of fields.filter(([name]) => !REQUEST_FIELD.test(name)))
+    notices.add(`${where}.${key}`, 'not a setting that Sluice knows, so it is sent in each request, as in LiteLLM');
   return Object.fromEntries([...fields, ...Object.entries(extra)]);
 }
 

@@ -26,7 +26,7 @@ export class Groups {
     for (const deployment of deployments)
       (lists.get(deployment.name) ?? lists.set(deployment.name, []).get(deployment.name))?.push(deployment);
     for (const [name, members] of lists) this.add(name, members, [], true);
-    for (const group of this.wildcards) this.addBareNames(group);
+    this.addBareNames(file);
     for (const deployment of deployments.filter(({ hasOwnId, name }) => hasOwnId && !name.includes('*')))
       if (!this.isExact(deployment.id)) this.add(deployment.id, [deployment], [], false);
     this.addAliases(file);
@@ -78,11 +78,24 @@ export class Groups {
   }
 
   /** A name that matches nothing is tried again with its provider's prefix, so `openai/*` serves `gpt-4o`. */
-  private addBareNames(group: Group): void {
-    const [, prefix = '', rest = ''] = /^([^/]+)\/(.+)$/.exec(group.name) ?? [];
-    const names = rest === '*' ? (BARE_NAMES.get(prefix) ?? []) : inferPrefix(rest) === prefix ? [rest] : [];
-    for (const name of names.filter((bare) => this.find(bare) === undefined))
-      this.copy(group, name, new ModelPattern(group.name).match(`${prefix}/${name}`) as string[], false);
+  private addBareNames({ notices }: LitellmFile): void {
+    const copies = [...BARE_NAMES].flatMap(([prefix, usual]) => {
+      const rests = this.all.flatMap(({ name }) =>
+        name.startsWith(`${prefix}/`) && name.includes('*') ? name.slice(prefix.length + 1) : [],
+      );
+      const narrower = rests.filter((rest) => inferPrefix(rest) === prefix);
+      // No bare pattern could lead to such a wildcard, and its models would be reached through a wider one.
+      const odd = rests.find((rest) => !narrower.includes(rest) && !/^[^*]*\*$/.test(rest));
+      if (odd !== undefined)
+        notices.add(`${prefix}/${odd}`, `beside this wildcard, names need their prefix ${prefix}/`);
+      return (odd === undefined ? [...new Set([...narrower, ...usual])] : []).flatMap((name) => {
+        const group = this.wildcardFor(`${prefix}/${name}`);
+        const captures =
+          group?.name.startsWith(`${prefix}/`) && new ModelPattern(group.name).match(`${prefix}/${name}`);
+        return group && captures && this.find(name) === undefined ? { group, name, captures } : [];
+      });
+    });
+    for (const { group, name, captures } of copies) this.copy(group, name, captures, false);
   }
 
   private addAliases({ router, notices }: LitellmFile): void {

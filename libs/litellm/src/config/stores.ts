@@ -66,7 +66,7 @@ function encoded(text: Text, notices: LitellmFile['notices']): Text {
   const result = changed(text, encodeURIComponent);
   if (!(text instanceof Reference) || result === text) return result;
   notices.add(text.variables.join(', '), 'in a written file it stands in a URL, and must be percent-encoded');
-  return new Reference(text.spelling, result as string, text.variables);
+  return result;
 }
 
 /** Hosts and ports with commas between them, from pairs, mappings, or the JSON of either. */

@@ -218,6 +218,7 @@ describe('a deployment', () => {
     ['openai/x', { rpm: 'lots' }, /of its litellm_params\.rpm: expected a number/],
     ['openai/x', { litellm_credential_name: 'nope' }, /credential_list has no "nope"/],
     ['azure/x', { api_base: base, client_secret: 'hush' }, /cannot sign in with its client_secret/],
+    ['openai/x', { apikey: 'hush' }, /cannot sign in with its apikey/],
     ['azure/x', {}, /AZURE_API_BASE is not set/],
     [
       'vertex_ai/gemini-x',
@@ -344,6 +345,21 @@ describe('names and fallbacks', () => {
     expect(named(snapshot, 'w')).toMatchObject({ fallbacks: ['b'], unlisted: [], groups: ['a'] });
   });
 
+  test.each([
+    ['openai/o1-*', 'o1-*'],
+    ['openai/o1*', 'o1-*'],
+    ['openai/gpt-5*', 'gpt-5*'],
+  ])('a bare name under %s has its access group, and not that of the wider wildcard', (narrow, bare) => {
+    const wildcard = (name: string, group: string) => entry(name, name, {}, { access_groups: [group] });
+    const snapshot = load({ model_list: [wildcard('openai/*', 'all'), wildcard(narrow, 'few')] });
+    expect([named(snapshot, bare).groups, named(snapshot, 'gpt-*').groups]).toEqual([
+      ['few', narrow],
+      ['all', 'openai/*'],
+    ]);
+    const odd = load({ model_list: [wildcard('openai/*', 'all'), wildcard('openai/*-pro', 'few')] });
+    expect([odd.models.length, said(odd)]).toEqual([2, expect.stringContaining('names need their prefix')]);
+  });
+
   test('a bare star stands for every provider whose key is set', () => {
     const names = load({ model_list: [entry('*', '*')] }).models.map(({ name }) => name);
     expect(names).toEqual(expect.arrayContaining(['openai/*', 'anthropic/*', 'gpt-*', 'claude-*']));
@@ -402,13 +418,14 @@ describe('what is not applied', () => {
     ['Guard One', { guardrails: guardrails({ default_on: 'True' }) }],
     ['Guard One', { guardrails: guardrails({}), model_list: [entry('a', 'openai/a', { guardrails: ['Guard One'] })] }],
     ['old', { litellm_settings: { guardrails: [{ old: { callbacks: ['x'], default_on: true } }] } }],
+    ['default_team_params', { litellm_settings: { default_team_params: { models: ['a'] } } }],
     ['presidio', { litellm_settings: { callbacks: 'presidio' } }],
   ])('the control %s stops the start until it is acknowledged', (name, file) => {
     expect(refusal({ ...ONE, ...file }, { SLUICE_LITELLM_ACKNOWLEDGE: 'other' })).toContain(
       `add ${name} to SLUICE_LITELLM_ACKNOWLEDGE`,
     );
-    expect(said(load({ ...ONE, ...file }, { SLUICE_LITELLM_ACKNOWLEDGE: `other, ${name}` }))).toContain(
-      `${name}: not applied`,
+    expect(said(load({ ...ONE, ...file }, { SLUICE_LITELLM_ACKNOWLEDGE: `other, ${name}` }))).toMatch(
+      new RegExp(`${name}(.models)?: not applied`),
     );
   });
 
@@ -456,4 +473,17 @@ test('a written file holds references and no secret, and means the same', () => 
   const elsewhere = written(save(file), {});
   expect(elsewhere.text).toBe(text);
   expect(elsewhere.warnings.join()).toMatch(/OPENAI_API_KEY.*not set here/);
+});
+
+test("a variable's value is neither written nor shown, and an unknown parameter is mentioned", () => {
+  const file = {
+    model_list: [entry('a', 'openai/x', { api_base: 'os.environ/B', timout: 5 }, { owner: ['os.environ/B'] })],
+  };
+  const env = { B: 'https://example.com/v1/chat/completions?token=hush' };
+  const snapshot = load(file, env);
+  expect(snapshot.providers[0]!.baseUrl).toBe('https://example.com/v1?token=hush');
+  expect(said(snapshot)).toContain('.timout: not a setting that Sluice knows');
+  const { text, warnings } = written(save(file), { ...ENV, ...env });
+  expect(text + JSON.stringify([...snapshot.extensions])).not.toContain('hush');
+  expect(warnings).toContain('B: for the new file, take the route off the end of its URL.');
 });

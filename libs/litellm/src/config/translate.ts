@@ -12,7 +12,7 @@ import { SETTING_REASONS, VARIABLE_REASONS, reasonFor } from './reasons';
 import { Routing } from './routing';
 import { isOn, type Section } from './section';
 import { databaseUrl, redisUrl } from './stores';
-import { unlessEmpty, type Mapping } from './values';
+import { unlessEmpty, unresolved, type Mapping } from './values';
 
 export interface Translation {
   /** A file of ours, with references where LiteLLM's had them. */
@@ -92,7 +92,7 @@ function described({ id, name, spelling, prefix, mode, connection, model, shares
     provider: connection.name,
     target: model,
     params: { model: spelling, ...shares },
-    info: { litellm_provider: prefix, mode, ...info },
+    info: { litellm_provider: prefix, mode, ...(unresolved(info) as Mapping) },
   };
 }
 

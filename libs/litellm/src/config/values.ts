@@ -51,10 +51,19 @@ export function joined(...parts: readonly Text[]): Text {
   );
 }
 
-/** The same text with another value. It stays a reference only if that changes nothing. */
+/** The same text with another value. A reference stays one, so a file that is written with it lacks the change. */
 export function changed(text: Text, change: (value: string) => string): Text {
   const value = textOf(text);
-  return value === undefined || change(value) === value ? text : change(value);
+  if (value === undefined || change(value) === value) return text;
+  return text instanceof Reference ? new Reference(text.spelling, change(value), text.variables) : change(value);
+}
+
+/** With the names of variables in place of their values, for what clients are shown. */
+export function unresolved(value: Value | undefined): Value | undefined {
+  if (value instanceof Reference) return `os.environ/${value.variables.join()}`;
+  if (isList(value)) return value.map((item) => unresolved(item) ?? null);
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unresolved(item)]));
 }
 
 /** As plain data for a file of ours, in which `${` starts a reference. Absent values are left out. */

@@ -27,6 +27,7 @@ const ITS_ROUTES = new Set([
   ...['ocr', 'search', 'rag', 'skills', 'agents', 'a2a', 'mcp', 'mcp-rest', 'evals', 'interactions', 'queue'],
   ...['anthropic', 'bedrock', 'gemini', 'vertex_ai', 'vertex-ai', 'azure', 'azure_ai', 'cohere', 'mistral', 'vllm'],
   ...['openai', 'engines', 'assemblyai', 'langfuse', 'v1beta', 'apply_guardrail', 'responses'],
+  ...['', 'test', 'docs', 'redoc', 'openapi.json'],
 ]);
 
 /** Our own refusals in LiteLLM's envelope. A provider's stay as they are, and so do those for Anthropic's clients. */

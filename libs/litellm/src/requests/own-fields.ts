@@ -14,7 +14,7 @@ const CONSUMED = new Set([
 
 /** LiteLLM would act on these. Passed on, they would hand a provider a credential or pretend to have worked. */
 const REFUSED =
-  /^(?:api_(?:key|base|version)|base_url|custom_llm_provider|user_config|model_list|(?:extra_)?headers|litellm_credential_name|prompt_id|mock_\w+|(?:aws|vertex|azure|langfuse|langsmith)_\w+)$/;
+  /^(?:api_(?:key|base|version)|base_url|custom_llm_provider|user_config|model_list|(?:extra_)?headers|retry_(?:policy|strategy)|additional_drop_params|disable_global_guardrails?|\w+_cost_per_\w+|prompt_id|mock_\w+|(?:litellm|aws|vertex|azure|langfuse|langsmith)_\w+)$/;
 
 const OWN_METADATA = ['tags', 'guardrails', 'spend_logs_metadata'];
 
@@ -34,7 +34,7 @@ export function takeOwnFields(
   const { list } = body.fields;
   const refused = list.find(({ name, type }) => type !== 'null' && !CONSUMED.has(name) && REFUSED.test(name));
   if (refused !== undefined) {
-    const message = `Sluice does not take LiteLLM's field "${refused.name}". Providers and their credentials come only from the config.`;
+    const message = `Sluice does not take LiteLLM's field "${refused.name}". Only the config can say such things.`;
     throw invalidRequest('unsupported_request', message, refused.name);
   }
   const own = list.filter(({ name }) => CONSUMED.has(name));

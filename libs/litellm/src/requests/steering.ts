@@ -31,7 +31,7 @@ export class Steering {
     const asked = { caller, model: record.model as string, endpoint: record.endpoint };
     const named = withClientFallbacks(given, wishes, asked);
     const route = wishes.flag('mock_testing_fallbacks') ? fromFirstFallback(named, asked) : named;
-    const { maxAttempts, guardrails, cache } = route.config;
+    const { maxAttempts, guardrails, cache, fallbacks } = route.config;
     const { directives, ttl = Infinity } = wishes.cache();
     if (directives.length > 0)
       incoming.headers['cache-control'] = [header(incoming.headers, 'cache-control') ?? [], directives]
@@ -40,6 +40,7 @@ export class Steering {
     const config: ModelConfig = {
       ...route.config,
       maxAttempts: Math.min(Math.floor(retries ?? maxAttempts - 1) + 1, Math.max(maxAttempts, MAX_ATTEMPTS)),
+      fallbacks: fallbacks.slice(0, wishes.maxFallbacks),
       guardrails: [...new Set([...guardrails, ...this.known(wishes.guardrails)])],
       cache: cache && { ...cache, ttl: Math.min(cache.ttl, ttl) },
     };

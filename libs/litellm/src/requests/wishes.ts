@@ -18,6 +18,10 @@ export class Wishes {
     return this.number('x-litellm-num-retries', 'num_retries') ?? this.number('', 'max_retries');
   }
 
+  get maxFallbacks(): number | undefined {
+    return this.number('', 'max_fallbacks');
+  }
+
   get guardrails(): string[] {
     const given = this.everywhere('guardrails').flatMap((value) => (isObject(value) ? [value] : value));
     return given.flatMap((item): string[] => {
@@ -89,12 +93,7 @@ export class Wishes {
 
   private everywhere(name: string): unknown[] {
     const { fields } = this;
-    const inMetadata = objectOf(fields.metadata)[name];
-    const places = [
-      fields[name],
-      objectOf(fields.litellm_metadata)[name],
-      typeof inMetadata === 'string' ? null : inMetadata,
-    ];
+    const places = [fields, fields.litellm_metadata, fields.metadata].map((place) => objectOf(place)[name]);
     return places.filter((value) => value !== undefined && value !== null);
   }
 

@@ -25,7 +25,8 @@ export class ResponseParser {
   /** Another request may follow this response. */
   reusable = false;
   private pieces: Buffer[] = [];
-  private hasSwitched = false;
+  /** It has switched protocols unasked, or given no real status. */
+  private isAstray = false;
   private readonly native = new HTTPParser();
 
   constructor() {
@@ -47,8 +48,8 @@ export class ResponseParser {
       _isUpgrade: boolean,
       keepAlive: boolean,
     ): number => {
-      if (this.status !== 0 || this.hasSwitched) return 0;
-      this.hasSwitched ||= status === 101;
+      if (this.status !== 0 || this.isAstray) return 0;
+      this.isAstray ||= status === 101 || status < 100;
       this.headers = status < 200 ? [] : (headers ?? this.headers);
       this.status = status < 200 ? 0 : status;
       this.reusable = keepAlive;
@@ -61,7 +62,7 @@ export class ResponseParser {
   /** Keeps no view of `bytes`. Gives the fault, if they are not HTTP. */
   push(bytes: Buffer): Error | undefined {
     const result = this.native.execute(bytes);
-    if (this.hasSwitched) return coded('UNASKED_UPGRADE');
+    if (this.isAstray) return coded('UNEXPECTED_STATUS');
     if (typeof result === 'number') return undefined;
     this.reusable = false;
     return this.complete ? undefined : result;
