@@ -109,6 +109,18 @@ test("only an admin or the team's own admin may read it, and it is nowhere else"
   expect(JSON.stringify(row) + rig.gateway.stdout + rig.gateway.stderr).not.toContain('few eyes');
 });
 
+test('a later team of the same name cannot read it', async () => {
+  const { deployment } = rig;
+  const name = await deployment.team({ log_content: true });
+  const first = await deployment.key({ team: name });
+  const id = await send(first.key, 'Hi');
+  await deployment.admin(`DELETE keys/${first.id}`);
+  await deployment.admin(`DELETE teams/${name}`);
+  await deployment.admin('POST teams', { name });
+  const heir = await keyOf({ team: name, role: 'team_admin' });
+  expect([(await read(id, heir)).http, (await read(id)).http]).toEqual([404, 200]);
+});
+
 test('it outlives a restart but not its retention, which leaves the ledger row', async () => {
   const id = await send(key, 'Hi');
   await rig.deployment.restart('SIGTERM');

@@ -239,6 +239,7 @@ export function signInsContract(backend: Backend) {
     await d.admin('PATCH teams/search', { blocked: true });
     expect(await lead.outcome('GET keys')).toBe('401 signed_out');
     await d.admin('PATCH teams/search', { blocked: false });
+    expect(await lead.outcome('GET keys')).toBe('401 signed_out');
   });
 
   test('sign-ins outlast a restart, but not their master key, their group or their time', async () => {

@@ -33,7 +33,9 @@ test('replicas that start together migrate once', async () => {
   const target = fresh();
   const all = await Promise.all(Array.from({ length: 6 }, () => Database.open(target)));
   expect(all.map(({ isUp }) => isUp)).toEqual(Array(6).fill(true));
-  expect(await postgres.query(`select version from ${target.postgres.schema}.migrations order by 1`)).toEqual(MIGRATIONS.map((_, i) => ({ version: i + 1 })));
+  expect(await postgres.query(`select version from ${target.postgres.schema}.migrations order by 1`)).toEqual(
+    MIGRATIONS.map((_, i) => ({ version: i + 1 })),
+  );
   await Promise.all(all.map((database) => database.onApplicationShutdown()));
 });
 

@@ -77,7 +77,7 @@ export class Deployment {
     return reply.ok ? 'ok' : `${reply.status} ${error.sluice_code ?? error.code}`;
   }
 
- /** Waits for a change to reach the last replica. */
+  /** Waits for a change to reach the last replica. */
   becomes(key: string, outcome: string, model = 'm') {
     return eventually(async () => expect(await this.outcome(key, model)).toBe(outcome));
   }

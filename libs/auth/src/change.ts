@@ -1,5 +1,5 @@
 import { join, sql, type Session } from '@sluice/storage';
-import type { KeyRow, TeamRow } from './stored';
+import { teamSettings, type KeyRow, type TeamRow } from './stored';
 
 export interface AuditRow {
   /** The revision that the change made. */
@@ -76,6 +76,9 @@ export class Change {
       values (${join([row.name, row.settings, row.created_at, row.deleted_at, row.revision])})
       on conflict (name) do update set settings = excluded.settings, created_at = excluded.created_at,
         deleted_at = excluded.deleted_at, revision = excluded.revision`);
+    // Or they would work again once it was unblocked, or its name was given to another team.
+    if (row.deleted_at !== null || teamSettings(row).blocked)
+      await this.session.run(sql`delete from sluice.sign_ins where team = ${row.name}`);
     return row;
   }
 

@@ -127,8 +127,11 @@ export class UpstreamCall implements CallHandler {
   private describe(error: NodeJS.ErrnoException): GatewayError {
     const proxyStatus = /^Proxy response \((\d+)\)/.exec(error.message)?.[1];
     const cause = proxyStatus === undefined ? (error.code ?? error.name) : `the proxy answered ${proxyStatus}`;
+    const fate = /^HPE_|^UNEXPECTED_STATUS$/.test(cause)
+      ? 'sent an answer that cannot be read as HTTP'
+      : 'closed the connection before its answer was complete';
     const [code, what] = this.sent
-      ? ['provider_connection_lost', 'closed the connection before its answer was complete']
+      ? ['provider_connection_lost', fate]
       : ['provider_unreachable', 'could not be reached'];
     const message = `The provider "${this.provider}" ${what} (${cause}).`;
     const inconclusive = this.sent && this.resumeSocket === undefined && this.bodySize > LARGE_BODY;

@@ -1,10 +1,12 @@
 import { Controller, Get, Header, Param, Query, UsePipes } from '@nestjs/common';
 import { Access, Caller } from '@sluice/auth';
+import { timeOfRequest } from '@sluice/core';
 import { Contents, Reports } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
 import { notFound } from '../refusals';
+import { Teams } from '../teams/teams';
 import { ledgerFilter } from '../usage/ledger-filter';
 import { CostViews } from './cost-views';
 import type { CostView } from './cost.dto';
@@ -22,6 +24,7 @@ export class RequestsController {
     private readonly reports: Reports,
     private readonly contents: Contents,
     private readonly costs: CostViews,
+    private readonly teams: Teams,
   ) {}
 
   /** List requests, newest first */
@@ -55,8 +58,15 @@ export class RequestsController {
   @Header('cache-control', 'no-store')
   async content(@Who() caller: Caller, @Param('id') id: string): Promise<ContentView> {
     const content = await this.contents.of(id);
-    if (content === undefined || !maySee(caller, content.team)) throw notFound('content', id, NOT_LOGGED);
+    if (content === undefined || !maySee(caller, content.team) || (await this.predatesTeam(caller, id)))
+      throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;
     return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
+  }
+
+  /** A deleted team's name can be given to another, which must not read what the first one asked. */
+  private async predatesTeam(caller: Caller, id: string): Promise<boolean> {
+    const team = caller.confinedTo === undefined ? undefined : await this.teams.one(caller, caller.confinedTo);
+    return timeOfRequest(id) < Date.parse(team?.created_at ?? '');
   }
 }

@@ -14,11 +14,12 @@ export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): V
   // Anyone could type in a colleague's address.
   const email = String(claims.email_verified) === 'false' ? undefined : label(claims.email);
   const subject = label(claims.sub) ?? '';
-  const handle = email ?? (claims.email === undefined ? label(claims.preferred_username) : undefined) ?? subject;
+  // So could they a user name.
+  const handle = email ?? subject;
   return {
     method: 'oidc',
     person: `user:${handle}`,
-    name: label(claims.name) ?? handle,
+    name: label(claims.name) ?? email ?? label(claims.preferred_username) ?? subject,
     groups: [...new Set(roles.map(({ group }) => group).filter((group) => held.includes(group)))],
     facts: { subject },
   };

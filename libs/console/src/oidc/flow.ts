@@ -17,7 +17,9 @@ export class Flow {
   readonly cookie: string;
 
   constructor(next: string | undefined, seed: string = newToken()) {
-    this.next = next !== undefined && /^\/console(?:[/?][!-~]{0,2000})?$/.test(next) ? next : '/console';
+    const isConsoles = (path: string): boolean => /^\/console(?:[/?][!-~]{0,2000})?$/.test(path);
+    this.next =
+      next !== undefined && isConsoles(next) && isConsoles(new URL(next, 'http://any').pathname) ? next : '/console';
     this.state = derive(seed, 'state');
     this.nonce = derive(seed, 'nonce');
     this.verifier = derive(seed, 'verifier');

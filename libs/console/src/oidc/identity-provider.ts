@@ -37,7 +37,9 @@ export class IdentityProvider {
     if (claims === undefined) throw new Error('There is no ID token.');
     const isWhole = claimAt(claims, config.groupsClaim) !== undefined && claims.email !== undefined;
     if (isWhole || server.serverMetadata().userinfo_endpoint === undefined) return claims;
-    return { ...(await client.fetchUserInfo(server, tokens.access_token, claims.sub)), ...claims };
+    const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub);
+    // Whether an address is verified is known only to the one that gave it.
+    return { ...info, ...claims, email_verified: (claims.email === undefined ? info : claims).email_verified };
   }
 
   private discovered(config: OidcConfig): Promise<Configuration> {
