@@ -3,8 +3,11 @@ import { Upstream, answer } from './support/upstream';
 import { eventually } from './support/wait';
 
 /** Each call to a provider blocks the event loop for 20 ms, so that it is the bottleneck on any machine. */
-const SLOW = `require('diagnostics_channel').subscribe('undici:request:create', () =>
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20));`;
+const SLOW = `const { prototype } = require('net').Socket, { write } = prototype;
+prototype.write = function (data, ...rest) {
+  if (String(data).startsWith('POST ')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+  return write.call(this, data, ...rest);
+};`;
 
 test('a gateway whose processor is behind sheds, answers probes ahead of the queue, and recovers', async () => {
   const upstream = await Upstream.start();
