@@ -83,9 +83,13 @@ test('values arrive as they were written, and a new config restarts nothing', ()
 
 test('the routes reach every inference path, and nothing reaches the metrics through them', async () => {
   const ingress = everything.find('Ingress').spec.rules[0].http.paths.map(({ path }: any) => path);
-  const [rule] = everything.find('HTTPRoute').spec.rules;
-  expect(rule.matches.map(({ path }: any) => path.value)).toEqual([...ingress, '/admin', '/console']);
-  expect(rule.timeouts).toEqual({ request: '0s' });
+  const { rules } = everything.find('HTTPRoute').spec;
+  expect(rules.flatMap(({ matches }: any) => matches).map(({ path }: any) => path.value)).toEqual([
+    ...ingress,
+    '/admin',
+    '/console',
+  ]);
+  for (const rule of rules) expect(rule.timeouts).toEqual({ request: '0s' });
   const isExposed = (path: string) => ingress.some((prefix: string) => `${path}/`.startsWith(`${prefix}/`));
   const served = new Operations(...([] as unknown as ConstructorParameters<typeof Operations>)).all.map(
     ({ url }) => url,

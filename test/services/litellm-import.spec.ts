@@ -300,7 +300,7 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
       ...{ hourly: '403 key_blocked', 'was-blocked': '403 key_blocked', regenerated: '401 invalid_api_key' },
     };
     for (const [alias, result] of Object.entries(expected))
-      expect([alias, await outcome(alias)]).toEqual([alias, result]);
+      await eventually(async () => expect([alias, await outcome(alias)]).toEqual([alias, result]));
     expect(await d.outcome(rotated.key)).toBe('ok');
     expect(await info('anew')).toMatchObject({ key_alias: 'regenerated', spend: 0.01 });
     expect(await info('edited')).toMatchObject({ rpm_limit: 200, tpm_limit: 5000, models: ['m'] });

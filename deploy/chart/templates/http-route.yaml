@@ -9,8 +9,10 @@ spec:
   hostnames: {{- toYaml . | nindent 4 }}
   {{- end }}
   rules:
+    {{- /* Older releases of the Gateway API take 8 matches in a rule. */}}
+    {{- range chunk 8 (splitList " " (include "sluice.paths" .)) }}
     - matches:
-        {{- range splitList " " (include "sluice.paths" .) }}
+        {{- range . }}
         - path: { type: PathPrefix, value: {{ . }} }
         {{- end }}
       {{- /* Zero is none. Envoy's default would cut every answer at 15 s. */}}
@@ -19,5 +21,6 @@ spec:
       backendRefs:
         - name: {{ include "sluice.name" $ }}
           port: {{ int $.Values.service.port }}
+    {{- end }}
 {{- end }}
 {{- end }}
