@@ -99,7 +99,7 @@ test('both list the same models, apart from what a wildcard stands for', async (
   const lists = (await both('/v1/models')).map(({ json }) =>
     json.data
       .map(({ id }: any) => id)
-      .filter((id: string) => !/^anthropic\/|\*/.test(id))
+      .filter((id: string) => !/^(?:anthropic|openai)\//.test(id))
       .sort(),
   );
   expect(lists[1]).toEqual(lists[0]);
@@ -210,7 +210,7 @@ test.each<[string, (json: any) => unknown]>([
     ({ data }) =>
       data
         .map(({ model_name }: any) => model_name)
-        .filter((name: string) => !/^anthropic\/|\*/.test(name))
+        .filter((name: string) => !/^(?:anthropic|openai)\//.test(name))
         .sort(),
   ],
   [

@@ -3,6 +3,7 @@ import type { Profiler } from 'node:inspector';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bundledFiles } from '../bundled-files';
 import { readDefinition } from '../definition';
 import { matrixCase, saturation } from '../load';
 import { Provider } from '../provider';
@@ -42,8 +43,9 @@ export async function profile(name: string, seconds: number): Promise<number> {
 
 function busiest({ nodes }: Profiler.Profile): string {
   const hits = new Map<string, number>();
+  const fileOf = bundledFiles();
   for (const { callFrame, hitCount = 0 } of nodes) {
-    const place = `${callFrame.functionName || '(anonymous)'} ${callFrame.url.replace(/.*\/(?:node_modules|dist)\//, '')}`;
+    const place = `${callFrame.functionName || '(anonymous)'} ${fileOf(callFrame)}`;
     if (callFrame.functionName !== '(idle)') hits.set(place, (hits.get(place) ?? 0) + hitCount);
   }
   const total = [...hits.values()].reduce((sum, count) => sum + count, 0);

@@ -1,10 +1,12 @@
 // Loaded into the gateway by `npm run soak`. It adds no timer or socket, and does nothing until SIGUSR2.
 import { renameSync, writeFileSync } from 'node:fs';
-import { queryObjects } from 'node:v8';
+import { getHeapCodeStatistics, queryObjects } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
 
 export interface Inside {
   readonly heapBytes: number;
+  /** The part of the heap that is compiled code. */
+  readonly codeBytes: number;
   readonly bufferBytes: number;
   readonly timers: number;
 }
@@ -17,7 +19,8 @@ function look(file: string): void {
   // Buffers are freed one collection after their owners.
   for (let i = 0; i < 2; i++) globalThis.gc?.();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  const inside: Inside = { heapBytes: heapUsed, bufferBytes: arrayBuffers, timers };
+  const { code_and_metadata_size: compiled, bytecode_and_metadata_size: bytecode } = getHeapCodeStatistics();
+  const inside: Inside = { heapBytes: heapUsed, codeBytes: compiled + bytecode, bufferBytes: arrayBuffers, timers };
   writeFileSync(`${file}.part`, JSON.stringify(inside));
   renameSync(`${file}.part`, file);
 }

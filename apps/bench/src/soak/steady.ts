@@ -15,11 +15,12 @@ import { KINDS, type Kind } from './traffic';
 const KEYS = 8;
 const DECK = KINDS.flatMap((kind) => Array<Kind>(kind.weight).fill(kind));
 
-/** Compiled code goes on growing a little after any warm-up. */
-const HEAP_SLACK_MIB = 4;
+const HEAP_SLACK_MIB = 2;
+/** V8 goes on optimising the rarer paths long after any warm-up, so its code is judged apart from the data. */
+const CODE_SLACK_MIB = 6;
 const BUFFER_SLACK_MIB = 2;
 
-type Reading = Readonly<Record<'heap' | 'buffers' | 'timers' | 'sockets' | 'descriptors' | 'held', number>>;
+type Reading = Readonly<Record<'heap' | 'code' | 'buffers' | 'timers' | 'sockets' | 'descriptors' | 'held', number>>;
 
 class Run {
   readonly wrong: string[] = [];
@@ -57,7 +58,7 @@ class Run {
   /** The heap is read while the providers that served are still in place, since what they keep would go with them. */
   async rest(): Promise<Reading> {
     const held = await this.gateway.stillHeld();
-    const { heapBytes, bufferBytes } = await this.gateway.inside();
+    const { heapBytes, codeBytes, bufferBytes } = await this.gateway.inside();
     this.edition.epoch++;
     await this.reload();
     // A replaced provider is kept for as long as a request could retry on it.
@@ -66,7 +67,15 @@ class Run {
     // The file is opened for a moment at each poll.
     const open = this.gateway.descriptors().filter((target) => !target.endsWith('sluice.json'));
     const sockets = open.filter((target) => target.startsWith('socket:')).length;
-    return { heap: heapBytes / MIB, buffers: bufferBytes / MIB, timers, sockets, descriptors: open.length, held };
+    return {
+      heap: (heapBytes - codeBytes) / MIB,
+      code: codeBytes / MIB,
+      buffers: bufferBytes / MIB,
+      timers,
+      sockets,
+      descriptors: open.length,
+      held,
+    };
   }
 
   private async reload(): Promise<void> {
@@ -115,6 +124,7 @@ export async function steady({ seconds, rate, seed, preload }: SoakFlags): Promi
       none('Wrong answers', run.wrong, run.sent),
       atLeast('Config reloads', await gateway.metric('sluice_config_reloads_total'), run.edition.generation - 1),
       returned('Heap after collection', before.heap, after.heap, HEAP_SLACK_MIB, ' MiB'),
+      returned('Compiled code, left out of the heap', before.code, after.code, CODE_SLACK_MIB, ' MiB'),
       returned('Buffers after collection', before.buffers, after.buffers, BUFFER_SLACK_MIB, ' MiB'),
       returned('Timers', before.timers, after.timers),
       returned('Sockets', before.sockets, after.sockets),
