@@ -14,4 +14,6 @@ export async function start(...given: Parameters<typeof Serve.serve>): Promise<v
   setFlagsFromString('--semi-space-growth-factor=1');
   await (load('./serve.js') as typeof Serve).serve(...given);
   setFlagsFromString('--semi-space-growth-factor=2');
+  // Little survives a request, so waking other threads to copy it costs more than it saves.
+  setFlagsFromString('--no-parallel-scavenge');
 }

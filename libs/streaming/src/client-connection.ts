@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { performance } from 'node:perf_hooks';
 import type { Writable } from 'node:stream';
 import { header, GatewayError, formatDuration, type ByteList } from '@sluice/core';
+import { endInOneWrite } from './one-write';
 
 export interface ClientLimits {
   readonly sendTimeout: number;
@@ -94,10 +95,11 @@ export class ClientConnection {
     this.heartbeats = false;
     const type = status === 200 ? this.form?.contentType : undefined;
     headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
+    const text = body.length <= JOINED_SIZE && response.req.complete ? body.join().toString('latin1') : undefined;
+    if (text !== undefined && status === 200 && endInOneWrite(response, headers, text)) return;
     response.writeHead(status, headers);
     if (!response.req.complete) return this.sendEarly(body.join());
-    // Node puts a text into the same write as the head.
-    if (body.length <= JOINED_SIZE) return void response.end(body.join().toString('latin1'), 'latin1');
+    if (text !== undefined) return void response.end(text, 'latin1');
     if (body.pieces.length === 1) return void response.end(body.join());
     response.cork();
     for (const piece of body.pieces) response.write(piece);
