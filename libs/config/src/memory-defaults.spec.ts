@@ -18,3 +18,14 @@ test.each([
   jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
   expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.maxBufferedSize).toBe(mib * MIB);
 });
+
+test.each([
+  [undefined, {}, 100_000],
+  [2 ** 64, {}, 100_000],
+  [1024 * MIB, {}, 40_960],
+  [512 * MIB, {}, 20_480],
+  [512 * MIB, { SLUICE_KEY_CACHE_SIZE: '100000' }, 100_000],
+])('under a memory limit of %s with %j, %d keys are cached', (limit, environment, keys) => {
+  jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
+  expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.keyCacheSize).toBe(keys);
+});

@@ -12,3 +12,10 @@ export function bufferedSizeFor(memoryLimit: number | undefined, maxBodySize: nu
   // A largest body needs room for its translation to grow, and for small requests beside it.
   return Math.min(Math.max(room, Math.ceil(1.5 * maxBodySize)), 256 * MIB);
 }
+
+/** A key in use takes about 3 KB of a heap that is half the limit, so a full cache takes about a quarter of that. */
+const KEYS_FOR_A_MIB = 40;
+
+export function keyCacheSizeFor(memoryLimit: number | undefined, most: number): number {
+  return Math.min(Math.ceil(((memoryLimit || Infinity) / MIB) * KEYS_FOR_A_MIB), most);
+}

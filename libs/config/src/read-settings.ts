@@ -1,6 +1,6 @@
 import { formatSize } from '@sluice/core';
 import { variable, type Environment } from './environment';
-import { bufferedSizeFor } from './memory-defaults';
+import { bufferedSizeFor, keyCacheSizeFor } from './memory-defaults';
 import type { Report } from './problems';
 import { describeSection, readSection, type RawMap } from './section';
 import { Settings, variableFor } from './settings';
@@ -30,6 +30,8 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
   });
   if (settings !== undefined && !merged.get('max_buffered_size'))
     settings.maxBufferedSize = bufferedSizeFor(process.constrainedMemory(), settings.maxBodySize);
+  if (settings !== undefined && !merged.get('key_cache_size'))
+    settings.keyCacheSize = keyCacheSizeFor(process.constrainedMemory(), settings.keyCacheSize);
   if (settings !== undefined && settings.maxBodySize > settings.maxBufferedSize) {
     // Otherwise the largest bodies would be told to retry for ever.
     problems.push(

@@ -42,6 +42,7 @@ export class Settings {
   @Field(matching(/^(?!pg_)[a-z_][a-z\d_]{0,62}$/, 'a name of lower-case letters, digits and underscores'))
   databaseSchema: string = 'sluice';
   @Field(duration()) databaseTimeout: number = 5 * SECOND;
+  /** Less under a container's memory limit: see `keyCacheSizeFor`. */
   @Field(integer(100, 10_000_000)) keyCacheSize: number = 100_000;
 
   @Field(webOrigin) consoleOrigin: string | undefined;

@@ -15,16 +15,11 @@ const SWEEP_MS = 60_000;
 /** Counters that one request sweeps, so that none waits for those of every key. */
 const SWEEP_STEP = 500;
 
-interface Entry {
-  readonly counter: Counter;
-  readonly tally: Tally;
-}
-
 /** Counters in this process alone. */
 export class MemoryCounters extends CounterStore {
-  private readonly tallies = new Map<string, Entry>();
+  private readonly tallies = new Map<string, Tally>();
   private sweptAt = 0;
-  private unswept: Iterator<Entry, undefined> | undefined = undefined;
+  private unswept: Iterator<[string, Tally], undefined> | undefined = undefined;
 
   /** The clock never goes back, as the time of day can. */
   constructor(private readonly clock = (): number => Math.floor(performance.now())) {
@@ -69,9 +64,9 @@ export class MemoryCounters extends CounterStore {
   }
 
   private tallyOf(counter: Counter): Tally {
-    let entry = this.tallies.get(counter.id);
-    if (entry === undefined) this.tallies.set(counter.id, (entry = { counter, tally: new TALLIES[counter.kind]() }));
-    return entry.tally;
+    let tally = this.tallies.get(counter.id);
+    if (tally === undefined) this.tallies.set(counter.id, (tally = new TALLIES[counter.kind](counter.windowMs)));
+    return tally;
   }
 
   /** Also takes a step of the sweep, when one is due. */
@@ -79,18 +74,13 @@ export class MemoryCounters extends CounterStore {
     const now = this.clock();
     if (this.unswept === undefined && now - this.sweptAt > SWEEP_MS) {
       this.sweptAt = now;
-      this.unswept = this.tallies.values();
+      this.unswept = this.tallies.entries();
     }
     for (let step = 0; this.unswept !== undefined && step < SWEEP_STEP; step++) {
       const entry = this.unswept.next().value;
       if (entry === undefined) this.unswept = undefined;
-      else if (isIdle(entry, now)) this.tallies.delete(entry.counter.id);
+      else if (entry[1].isIdle(now)) this.tallies.delete(entry[0]);
     }
     return now;
   }
-}
-
-/** A counter at zero is the same as none. */
-function isIdle({ counter, tally }: Entry, now: number): boolean {
-  return tally.hasLapsed?.(counter, now) ?? tally.read(counter, now, 0).used === 0;
 }

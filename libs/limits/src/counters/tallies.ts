@@ -18,13 +18,15 @@ export interface Tally {
   correct(counter: Counter, taken: number, used: number, takenAt: number, now: number): void;
   /** Starts again from what a shared store has said. */
   adopt(counter: Counter, reading: Reading, now: number): void;
-  /** Whether it may be forgotten, for one that does not go back to zero. */
-  hasLapsed?(counter: Counter, now: number): boolean;
+  /** Whether it may be forgotten. It takes no counter, which would keep all of its key in memory until then. */
+  isIdle(now: number): boolean;
 }
 
 class WindowTally implements Tally {
   private parts: { readonly index: number; amount: number; last: number }[] = [];
   private total = 0;
+
+  constructor(private readonly windowMs: number) {}
 
   waitMs(counter: Counter, amount: number, now: number): number {
     let excess = this.read(counter, now, 0).used + amount - counter.limit;
@@ -33,11 +35,10 @@ class WindowTally implements Tally {
     return part === undefined ? counter.windowMs : part.last + counter.windowMs - now;
   }
 
-  read({ windowMs }: Counter, now: number, waitMs: number): Reading {
-    const { parts } = this;
-    while (parts[0] !== undefined && parts[0].last + windowMs <= now) this.total -= parts.shift()?.amount ?? 0;
-    const last = parts.at(-1)?.last;
-    return { used: this.total, waitMs, resetMs: last === undefined ? 0 : last + windowMs - now };
+  read(_counter: Counter, now: number, waitMs: number): Reading {
+    const used = this.usedAt(now);
+    const last = this.parts.at(-1)?.last;
+    return { used, waitMs, resetMs: last === undefined ? 0 : last + this.windowMs - now };
   }
 
   take(counter: Counter, amount: number, now: number): void {
@@ -67,6 +68,16 @@ class WindowTally implements Tally {
       used === 0 ? [] : [{ index: partOf(counter, now), amount: used, last: now + resetMs - counter.windowMs }];
     this.total = used;
   }
+
+  isIdle(now: number): boolean {
+    return this.usedAt(now) === 0;
+  }
+
+  private usedAt(now: number): number {
+    const { parts, windowMs } = this;
+    while (parts[0] !== undefined && parts[0].last + windowMs <= now) this.total -= parts.shift()?.amount ?? 0;
+    return this.total;
+  }
 }
 
 class SlotTally implements Tally {
@@ -95,6 +106,10 @@ class SlotTally implements Tally {
     this.others = Math.max(used - this.own, 0);
     this.othersUntil = now + LEASE_MS;
   }
+
+  isIdle(now: number): boolean {
+    return this.own === 0 && (this.others === 0 || now >= this.othersUntil);
+  }
 }
 
 class PaceTally implements Tally {
@@ -121,6 +136,10 @@ class PaceTally implements Tally {
   adopt(_counter: Counter, { used }: Reading, now: number): void {
     this.until = now + used;
   }
+
+  isIdle(now: number): boolean {
+    return this.until <= now;
+  }
 }
 
 class BudgetTally implements Tally {
@@ -130,6 +149,8 @@ class BudgetTally implements Tally {
   private others = 0;
   private othersUntil = 0;
   private usedAt = -Infinity;
+
+  constructor(private readonly windowMs: number) {}
 
   /** What is free needs no room. */
   waitMs(counter: Counter, amount: number, now: number): number {
@@ -158,12 +179,12 @@ class BudgetTally implements Tally {
     this.usedAt = now;
   }
 
-  hasLapsed({ windowMs }: Counter, now: number): boolean {
-    return this.held === 0 && now - this.usedAt > windowMs;
+  isIdle(now: number): boolean {
+    return this.held === 0 && now - this.usedAt > this.windowMs;
   }
 }
 
-export const TALLIES: Readonly<Record<CounterKind, new () => Tally>> = {
+export const TALLIES: Readonly<Record<CounterKind, new (windowMs: number) => Tally>> = {
   window: WindowTally,
   slots: SlotTally,
   pace: PaceTally,
