@@ -80,9 +80,16 @@ export class Benchmark {
       const { connections, seconds } = plan.saturation;
       await this.inTurn(round, 'saturation', async (entrant) => {
         const target = this.warm.get(entrant.name) as Target;
-        return hasWrk
-          ? this.record(entrant, target, `chat-${connections}`, 'saturation', round, saturation(connections, seconds))
-          : undefined;
+        if (!hasWrk) return undefined;
+        if (plan.caseWarmUpSeconds > 0) await this.unmeasured(saturation(connections, plan.caseWarmUpSeconds), target);
+        return this.record(
+          entrant,
+          target,
+          `chat-${connections}`,
+          'saturation',
+          round,
+          saturation(connections, seconds),
+        );
       });
     }
   }

@@ -84,7 +84,7 @@ program
   .command('features')
   .description('measure what each feature costs, and print the tables')
   .option('--rounds <count>', 'of each measurement', upTo(100), 3)
-  .option('--time <ms>', 'for each measurement', upTo(60_000), 700)
+  .option('--time <ms>', 'for each measurement', upTo(60_000), 2000)
   .option('--prompt-kb <size>', 'of the usual large prompt', upTo(3000), 200)
   .action((flags: FeatureFlags) => exitWith(features(flags)));
 
@@ -93,7 +93,7 @@ program
   .description('measure how cost grows with keys, models and body size, and print the tables')
   .addArgument(new Argument('[tables...]', 'only these').choices(['keys', 'models', 'bodies']))
   .option('--rounds <count>', 'of each measurement', upTo(100), 3)
-  .option('--time <ms>', 'for each measurement', upTo(60_000), 800)
+  .option('--time <ms>', 'for each measurement', upTo(60_000), 2000)
   .option('--keys <count>', 'the most stored keys', upTo(100_000), 100_000)
   .option('--models <count>', 'the most models', upTo(10_000), 1000)
   .option('--prompt-kb <size>', 'of the smallest body; the largest is 100 times that', upTo(300), 200)
