@@ -12,7 +12,7 @@ export class Progress {
   step(round: number, target: string, label: string, measurement: Measurement | undefined): void {
     const elapsed = new Date(performance.now() - this.startedAt).toISOString().slice(11, 19);
     const count = `${++this.done}`.padStart(`${this.total}`.length);
-    const what = `${round === 0 ? '' : `round ${round}`}`.padEnd(8) + target.padEnd(10) + label.padEnd(22);
+    const what = `${round === 0 ? '' : `round ${round}`}`.padEnd(8) + `${target} `.padEnd(19) + `${label} `.padEnd(22);
     console.error(
       `[${count}/${this.total} ${elapsed}] ${what} ${measurement === undefined ? '' : outcome(measurement)}`.trimEnd(),
     );
