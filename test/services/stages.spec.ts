@@ -1,6 +1,8 @@
 import { cacheContract } from '../contract/cache';
 import { objectsContract } from '../contract/objects';
+import { bearer } from '../support/deployment';
 import { startOn } from '../support/fake-deployment';
+import { MASTER_KEY } from '../support/gateway';
 import { eventually } from '../support/wait';
 import { sharedBackend } from './shared-backend';
 
@@ -18,6 +20,34 @@ describe('the cache in Valkey and pgvector', () => {
 });
 
 describe('files, batches and stored responses in PostgreSQL', () => objectsContract(backend));
+
+test.each(['', '?model=m'])('a replica that hears late of the purge %j leaves what was stored since', async (query) => {
+  const env = backend.fresh();
+  const { d } = await startOn({ replicas: 2, fresh: () => env }, (a) => {
+    const targets = [{ provider: 'a' }];
+    const cache = { semantic: { model: 'embed', timeout: '10s' } };
+    return { config: { providers: { a: a.config }, models: { m: { targets, cache }, embed: { targets } } } };
+  });
+  const ask = async (replica = d.first, headers = {}) => {
+    const reply = await replica.chat('m', {}, bearer(MASTER_KEY, headers));
+    await reply.text();
+    return reply.headers.get('x-sluice-cache');
+  };
+  const stored = async () => ({
+    entries: servers.valkey.cli('-n', env.REDIS_URL!.split('/').at(-1)!, 'keys', 'sluice:{cache?}:[0-9a-f]*/*'),
+    vectors: await servers.postgres.query(`select name from ${env.SLUICE_DATABASE_SCHEMA}.cache_vectors`),
+  });
+  expect([await ask(), await ask()]).toEqual(['miss', 'hit']);
+  d.last.child.kill('SIGSTOP');
+  expect(await d.admin(`DELETE cache${query}`)).toMatchObject({ http: 200 });
+  expect(await stored()).toEqual({ entries: '', vectors: [] });
+  expect([await ask(), await ask()]).toEqual(['miss', 'hit']);
+  const since = await stored();
+  d.last.child.kill('SIGCONT');
+  await eventually(async () => expect(await ask(d.last, { 'cache-control': 'only-if-cached' })).toBe('hit'));
+  expect(await stored()).toEqual(since);
+  expect(since.vectors).toHaveLength(1);
+});
 
 test('a Valkey that is frozen, gone or holds rubbish is a miss', async () => {
   const { d } = await startOn({ ...backend, replicas: 1 }, (a) => ({

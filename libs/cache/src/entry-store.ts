@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import { isPurged, type Purge } from './names';
 
-/** Where entries are kept. A name is digests of the tenant, the model and the request, with slashes between. Any method may reject. */
+/** Where entries are kept. A name is a part for each scope, then a digest of the request. Any method may reject. */
 export interface EntryStore {
   get(name: string): Promise<Buffer | undefined> | Buffer | undefined;
   set(name: string, packed: Buffer, ttl: number): Promise<unknown> | void;
-  /** Removes those whose names hold `part`. */
-  remove(part: string): Promise<unknown> | void;
+  remove(purge: Purge): Promise<unknown> | void;
   /** Gives the way to let go, or `undefined` if another replica is making this entry. */
   lock(name: string): Promise<(() => void) | undefined> | (() => void);
 }
@@ -32,8 +32,8 @@ export class MemoryEntries implements EntryStore {
     this.entries.set(name, packed, { ttl });
   }
 
-  remove(part: string): void {
-    for (const name of [...this.entries.keys()]) if (name.includes(part)) this.entries.delete(name);
+  remove(purge: Purge): void {
+    for (const name of [...this.entries.keys()]) if (isPurged(name, purge)) this.entries.delete(name);
   }
 
   lock(): () => void {

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { Database, repeat, sql, type Session } from '@sluice/storage';
+import { markOf, partOf, type Purge } from './names';
 
 const POLL_MS = 500;
 
@@ -11,7 +12,7 @@ const POLL_MS = 500;
 @Injectable()
 export class Purges implements OnModuleInit, OnModuleDestroy {
   /** Told of each scope that has been purged since the last look. */
-  onPurge: (scope: string) => Promise<unknown> = () => Promise.resolve();
+  onPurge: (purge: Purge) => Promise<unknown> = () => Promise.resolve();
   private generations: Map<string, number> | undefined = undefined;
   private isCaching = false;
   private stop: (() => void) | undefined = undefined;
@@ -34,9 +35,9 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
     this.stop?.();
   }
 
-  /** `undefined` until the database has been read once. */
-  of(scopes: readonly string[]): string | undefined {
-    return this.generations && scopes.map((scope) => this.generations?.get(scope) ?? 0).join();
+  /** What the names of entries in these scopes now start with. `undefined` until the database has been read once. */
+  prefixFor(scopes: readonly string[]): string | undefined {
+    return this.generations && scopes.map((scope) => partOf(scope, this.generations?.get(scope) ?? 0)).join('');
   }
 
   async add(session: Session, scope: string): Promise<void> {
@@ -52,6 +53,6 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
     const known = (this.generations ??= new Map<string, number>());
     const later = rows.filter(({ scope, generation }) => generation > (known.get(scope) ?? 0));
     for (const { scope, generation } of later) known.set(scope, generation);
-    for (const { scope } of isFirst ? [] : later) await this.onPurge(scope);
+    for (const { scope, generation } of isFirst ? [] : later) await this.onPurge({ mark: markOf(scope), generation });
   }
 }

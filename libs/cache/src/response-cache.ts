@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { Database, Valkey } from '@sluice/storage';
@@ -34,18 +33,17 @@ export class ResponseCache implements Shelves {
     this.entries = valkey.client === undefined ? new MemoryEntries(cacheSize) : new ValkeyEntries(valkey, cacheSize);
     this.index = database.kind === 'postgres' ? new PostgresIndex(database, ownIndex) : ownIndex;
     // They can no longer be found, and this frees their room.
-    purges.onPurge = async (scope) => {
-      await this.quietly(() => this.entries.remove(partFor(scope)));
+    purges.onPurge = async (purge) => {
+      await this.quietly(() => this.entries.remove(purge));
       if (config.current.models.some(({ cache }) => cache?.semantic))
-        await this.quietly(() => this.index.remove(partFor(scope)));
+        await this.quietly(() => this.index.remove(purge));
     };
   }
 
   /** `undefined` while it cannot be told what has been purged. */
   open(request: CacheRequest): Slot | undefined {
-    const scopes = [request.tenant, modelScope(request.model)];
-    const generations = this.purges.of([ALL, ...scopes]);
-    return generations === undefined ? undefined : new Slot(request, scopes.map(partFor).join(''), generations, this);
+    const prefix = this.purges.prefixFor([ALL, request.tenant, modelScope(request.model)]);
+    return prefix === undefined ? undefined : new Slot(request, prefix, this);
   }
 
   /** A fault of the cache is a miss. */
@@ -64,9 +62,4 @@ export const ALL = 'all';
 /** The other scopes are tenants. */
 export function modelScope(configuredModel: string): string {
   return `model:${configuredModel}`;
-}
-
-/** What the name of every entry in a scope holds. */
-function partFor(scope: string): string {
-  return scope === ALL ? '' : `${hash('sha256', scope).slice(0, 16)}/`;
 }

@@ -58,7 +58,6 @@ export class Slot {
   constructor(
     private readonly request: CacheRequest,
     private readonly prefix: string,
-    private readonly generations: string,
     private readonly shelves: Shelves,
   ) {
     this.name = this.nameOf(request.body);
@@ -158,9 +157,7 @@ export class Slot {
 
   private nameOf(body: ByteList, embeddingModel = ''): string {
     const { tenant, circumstances } = this.request;
-    const digest = createHash('sha256').update(
-      JSON.stringify([tenant, this.generations, circumstances, embeddingModel]),
-    );
+    const digest = createHash('sha256').update(JSON.stringify([tenant, circumstances, embeddingModel]));
     for (const piece of body.pieces) digest.update(piece);
     return this.prefix + digest.digest('hex');
   }

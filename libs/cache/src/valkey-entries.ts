@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Valkey, ValkeyClient } from '@sluice/storage';
 import type { EntryStore } from './entry-store';
+import type { Purge } from './names';
 
 /** Each shard is on one node of a cluster, and has its share of the size. */
 const SHARDS = 8;
@@ -41,9 +42,10 @@ for _ = 1, 1000 do
 end`;
 
 const REMOVE = `${FORGET}
-local page = redis.call('ZSCAN', KEYS[1], ARGV[3], 'COUNT', 500)
+local page = redis.call('ZSCAN', KEYS[1], ARGV[4], 'COUNT', 500)
 for i = 1, #page[2], 2 do
-  if string.find(page[2][i], ARGV[2], 1, true) then forget(page[2][i]) end
+  local generation = string.match(page[2][i], ARGV[2] .. '(%d+)')
+  if generation and tonumber(generation) < tonumber(ARGV[3]) then forget(page[2][i]) end
 end
 return page[1]`;
 
@@ -63,10 +65,10 @@ export class ValkeyEntries implements EntryStore {
     return this.script(SET, prefixOf(name), name, packed, ttl, Date.now(), this.maxSize / SHARDS);
   }
 
-  async remove(part: string): Promise<void> {
+  async remove({ mark, generation }: Purge): Promise<void> {
     for (let shard = 0; shard < SHARDS; shard++) {
       let cursor = '0';
-      do cursor = (await this.script(REMOVE, shardPrefix(shard), part, cursor)) as string;
+      do cursor = (await this.script(REMOVE, shardPrefix(shard), mark, generation, cursor)) as string;
       while (cursor !== '0');
     }
   }

@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { DatabaseError, Sql, sql, type Database } from '@sluice/storage';
+import type { Purge } from '../names';
 import { CANDIDATES, MAX_IN_GROUP, type Neighbour, type VectorIndex } from './vector-index';
 
 const MAX_ROWS = 100_000;
@@ -45,8 +46,9 @@ export class PostgresIndex implements VectorIndex {
     return this.delete(sql`expires_at <= greatest(${Date.now()}, ${oldestKept})`);
   }
 
-  async remove(part: string): Promise<unknown> {
-    return (await this.isUsable()) ? this.delete(sql`strpos(grp, ${part}) > 0`) : this.standIn.remove(part);
+  async remove(purge: Purge): Promise<unknown> {
+    if (!(await this.isUsable())) return this.standIn.remove(purge);
+    return this.delete(sql`substring(grp from ${`${purge.mark}([0-9]+)`}::text)::bigint < ${purge.generation}`);
   }
 
   private async delete(where: Sql): Promise<void> {

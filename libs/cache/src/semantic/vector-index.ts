@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { isPurged, type Purge } from '../names';
 
 /** A stored answer whose question is near the one asked. */
 export interface Neighbour {
@@ -11,7 +12,7 @@ export interface VectorIndex {
   /** The nearest first. */
   nearest(group: string, vector: Float32Array): Promise<Neighbour[]>;
   add(group: string, vector: Float32Array, name: string, ttl: number): Promise<unknown>;
-  remove(part: string): Promise<unknown>;
+  remove(purge: Purge): Promise<unknown>;
 }
 
 /** A search compares every one of a group, so only its latest are kept. */
@@ -47,8 +48,8 @@ export class MemoryIndex implements VectorIndex {
     return Promise.resolve();
   }
 
-  remove(part: string): Promise<void> {
-    for (const group of [...this.groups.keys()]) if (group.includes(part)) this.groups.delete(group);
+  remove(purge: Purge): Promise<void> {
+    for (const group of [...this.groups.keys()]) if (isPurged(group, purge)) this.groups.delete(group);
     return Promise.resolve();
   }
 
