@@ -4,6 +4,7 @@ import * as https from 'node:https';
 import { connect, createServer as createTcpServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
+import { freePort } from '../apps/bench/src/free-port';
 import { Gateway, body, refusal, scratch } from './support/gateway';
 import { RawClient, chatRequest } from './support/raw-client';
 import { PROVIDER_KEY, Upstream, answer, hang, inTurn, listen, status } from './support/upstream';
@@ -192,9 +193,7 @@ describe('the network', () => {
   const at = (base_url: string, more = {}) => ({ type: 'openai-compatible', base_url, ...more });
 
   test('a private CA is trusted only where it is named, and a dead port is named as such', async () => {
-    const closed = createServer();
-    const port = await listen(closed);
-    closed.close();
+    const port = await freePort();
     const gateway = await start(
       { trusting: at(urls.tls, { ca_file: caFile }), wary: at(urls.tls), dead: at(`http://127.0.0.1:${port}`) },
       { SLUICE_MAX_ATTEMPTS: '1' },

@@ -14,18 +14,11 @@ const socketPath = process.env.DOCKER_HOST.slice('unix://'.length);
 const args = process.argv.slice(2);
 const containers = new Map();
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  server.close();
-  return port;
-}
-
 async function start(service, env) {
   const container = containers.get(service);
   const root = process.env.ROOT;
   const config = readFileSync(join(root, 'deploy/compose/sluice/sluice.yaml'), 'utf8');
+  const { freePort } = await import(join(root, 'dist/apps/bench/src/free-port.js'));
   container.port = await freePort();
   const main = join(root, 'dist/apps', service, 'src/main.js');
   container.child = spawn(process.execPath, [main, '--port', container.port], {

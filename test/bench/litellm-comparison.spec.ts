@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { freePort } from '../../apps/bench/src/free-port';
 import { PEERS } from '../../apps/bench/src/places';
 import { startFake, type Fake } from '../support/fake-deployment';
 import { Gateway, HELLO, MASTER_KEY, Process, scratch } from '../support/gateway';
@@ -9,14 +8,6 @@ import { eventually } from '../support/wait';
 
 let fake: Fake;
 let urls: string[];
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 beforeAll(async () => {
   fake = await startFake();

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { freePort } from '../services/valkey-server';
+import { freePort } from '../../apps/bench/src/free-port';
 import { Process, ROOT, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 import { CHART, EVERYTHING, HA, run, valuesFlags } from './tools';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { freePort } from '../services/valkey-server';
+import { freePort } from '../../apps/bench/src/free-port';
 import { Gateway, Process, ROOT, scratch } from '../support/gateway';
 import { eventually, sleep } from '../support/wait';
 import { CHART, run } from './tools';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { freePort } from '../../apps/bench/src/free-port';
 import { k6 } from '../bench/tools';
 import { startStack } from '../services/stack';
-import { freePort } from '../services/valkey-server';
 import { Deployment, bearer } from '../support/deployment';
 import { Gateway, Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
@@ -38,7 +38,8 @@ test('behind HAProxy, a rolling restart drops no request, cuts no stream, and lo
     },
     env: { ...stores, SLUICE_DRAIN_DELAY: '2s' },
   };
-  const d = await Deployment.start({ replicas: 3, fresh: () => ({}) }, launch);
+  const ports = [await freePort(), await freePort(), await freePort()];
+  const d = await Deployment.start({ replicas: 3, fresh: () => ({}) }, launch, ports);
   const { key, id } = await d.key({ rpm: 1e6, max_concurrent: 1000, budget: { usd: 1000, period: 'total' } });
   const [port, stats] = [await freePort(), await freePort()];
   const cwd = scratch({ 'haproxy.cfg': haproxyConfig(port, stats, d.replicas) });

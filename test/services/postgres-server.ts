@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from 'pg';
+import { freePort } from '../../apps/bench/src/free-port';
 import { SERVICES } from '../../apps/bench/src/places';
 import { Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
-import { freePort } from './valkey-server';
 
 /** A real server on loopback. It is killed when the suite ends. */
 export class PostgresServer {

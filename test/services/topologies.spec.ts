@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
+import { freePort } from '../../apps/bench/src/free-port';
 import { Gateway, scratch } from '../support/gateway';
 import { Upstream } from '../support/upstream';
 import { eventually } from '../support/wait';
 import { countAdmitted, keysWith, storeIs } from './replicas';
-import { ValkeyServer, freePort } from './valkey-server';
+import { ValkeyServer } from './valkey-server';
 
 const NAMES = [...'abcdefgh'];
 

@@ -1,21 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { freePort } from '../../apps/bench/src/free-port';
 import { SERVICES } from '../../apps/bench/src/places';
 import { Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 
 const BIN = join(SERVICES, 'valkey/bin');
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** A real server on loopback, which keeps nothing on disk. It is killed when the suite ends. */
 export class ValkeyServer {

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Runs a command with a new PostgreSQL and a new Valkey, named in DATABASE_URL and REDIS_URL.
+# Runs a command with a new PostgreSQL and a new Valkey, named in DATABASE_URL and REDIS_URL. It needs the build.
 set -euo pipefail
 
 services="${SERVICES:-$HOME/.cache/sluice-services}"
 folder="$(mktemp -d)"
-free_port() { node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => (process.stdout.write(`${s.address().port}`), s.close()))'; }
-postgres_port="$(free_port)" valkey_port="$(free_port)"
+ports="$(node -e 'const { freePort } = require(path.resolve(process.argv[1]));
+  Promise.all([freePort(), freePort()]).then((ports) => console.log(ports.join(" ")))' "$(dirname "$0")/../../dist/apps/bench/src/free-port.js")"
+read -r postgres_port valkey_port <<<"$ports"
 
 bash "$(dirname "$0")/postgres.sh" "$folder/postgres" "$postgres_port" >"$folder/log" 2>&1 &
 postgres=$!

@@ -22,12 +22,13 @@ export class Deployment {
     private readonly launch: Launch,
   ) {}
 
-  static async start(backend: Backend, launch: Launch) {
+  /** `ports` are for replicas that must come back where they were. */
+  static async start(backend: Backend, launch: Launch, ports?: number[]) {
     const shared = { ...launch, env: { ...backend.fresh(), ...launch.env } };
-    return new Deployment(
-      await Promise.all(Array.from({ length: backend.replicas }, () => Gateway.start(shared))),
-      shared,
-    );
+    const startAt = (port?: number) =>
+      Gateway.start(port ? { ...shared, env: { ...shared.env, PORT: `${port}` } } : shared);
+    const replicas = Array.from({ length: backend.replicas }, (_, i) => startAt(ports?.[i]));
+    return new Deployment(await Promise.all(replicas), shared);
   }
 
   get first() {

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
-import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Child, scratchFolder } from './children';
 import { fill, type Definition } from './definition';
+import { freePort, requireFree } from './free-port';
 import { PEERS, ROOT, SERVICES } from './places';
 import type { Running } from './running';
 
@@ -58,7 +57,9 @@ export async function startTarget(definition: Definition, options: StartOptions)
   if (definition.service !== undefined)
     throw new Error(`${definition.title} is a container. Start it with docker compose.`);
   const folder = scratchFolder();
-  const port = await freePort(options.port);
+  // Whatever held the wanted port would be measured in the target's place.
+  if (options.port) await requireFree(options.port);
+  const port = options.port || (await freePort());
   const values = {
     ...PLACES,
     port: `${port}`,
@@ -140,15 +141,6 @@ async function issueKey(url: string, body = KEY_REQUEST): Promise<string> {
   const { key } = (reply.ok ? await reply.json() : {}) as { key?: unknown };
   if (typeof key !== 'string') throw new Error(`${url} answered ${reply.status}, and gave no key.`);
   return key;
-}
-
-/** Checks the wanted port too, or whatever holds it would be measured in the target's place. */
-async function freePort(wanted = 0): Promise<number> {
-  const server = createServer().listen(wanted, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 function answers(url: string): Promise<boolean> {

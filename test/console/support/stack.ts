@@ -1,9 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { freePort } from '../../../apps/bench/src/free-port';
 import { eventually } from '../../support/wait';
 import { ACCOUNTS, GROUPS, configFor } from './company';
 
@@ -22,6 +22,7 @@ export class Stack {
   /** With `demo`, it has no config at all, as after `npm start`. */
   static async start(kind: 'company' | 'demo' = 'company') {
     const stack = new Stack();
+    // The identity provider must know the gateway's port before the gateway starts.
     const port = await freePort();
     stack.url = `http://127.0.0.1:${port}`;
     stack.env = {
@@ -101,13 +102,4 @@ export class Stack {
     );
     return { child, found, output: () => output };
   }
-}
-
-/** The identity provider must know the gateway's port before the gateway starts. */
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
