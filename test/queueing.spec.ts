@@ -62,8 +62,13 @@ test('teams take turns by weight, however many requests each has waiting', async
 test('while one team floods a shared quota, another within its share is never refused', async () => {
   const gateway = await start({ SLUICE_MAX_QUEUED: '50', SLUICE_QUEUE_TIMEOUT: '4s' });
   const lane = upstream.lane();
-  const flood = times(400, () => gateway.chat(`paced/${lane.model}`, {}, as('flood')));
-  await queued(gateway, 50);
+  const send = () => gateway.chat(`paced/${lane.model}`, {}, as('flood'));
+  const flood = times(400, send);
+  // The queue drains, so it is full only while the flood goes on.
+  await eventually(async () => {
+    flood.push(...times(5, send));
+    expect(await gateway.metric('sluice_queued_requests')).toBe(50);
+  });
   const quiet = [];
   for (let i = 0; i < 10; i++) quiet.push((await gateway.chat(`paced/${lane.model}`, {}, as('quiet'))).status);
   const codes = new Set(
