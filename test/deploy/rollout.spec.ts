@@ -82,7 +82,7 @@ test('behind HAProxy, a rolling restart drops no request, cuts no stream, and lo
       await seenAs(i, 'DOWN');
       expect(await stream.text()).toMatch(/\[DONE\]\n\n$/);
       expect(await old.exited).toBe(0);
-      d.replicas[i] = await Gateway.start({ ...launch, env: { ...launch.env, PORT: `${old.port}` }, cwd: old.cwd });
+      d.replicas[i] = await Gateway.start({ ...launch, port: old.port, cwd: old.cwd });
       await seenAs(i, 'UP');
     }
   } finally {

@@ -22,12 +22,10 @@ export class Deployment {
     private readonly launch: Launch,
   ) {}
 
-  /** `ports` are for replicas that must come back where they were. */
+  /** `ports` has one for each replica, for a test that will start another in its place. */
   static async start(backend: Backend, launch: Launch, ports?: number[]) {
     const shared = { ...launch, env: { ...backend.fresh(), ...launch.env } };
-    const startAt = (port?: number) =>
-      Gateway.start(port ? { ...shared, env: { ...shared.env, PORT: `${port}` } } : shared);
-    const replicas = Array.from({ length: backend.replicas }, (_, i) => startAt(ports?.[i]));
+    const replicas = Array.from({ length: backend.replicas }, (_, i) => Gateway.start({ ...shared, port: ports?.[i] }));
     return new Deployment(await Promise.all(replicas), shared);
   }
 

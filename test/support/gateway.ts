@@ -28,6 +28,8 @@ export function scratch(files: Record<string, string | Buffer> = {}) {
 export interface Launch {
   /** Passed in SLUICE_CONFIG_INLINE. */
   config?: object;
+  /** Passed in PORT. */
+  port?: number;
   env?: Record<string, string | undefined>;
   args?: string[];
   cwd?: string;
@@ -42,13 +44,13 @@ export class Process {
   readonly exited: Promise<number | null>;
   readonly cwd: string;
 
-  constructor({ config, env, args = [], cwd = scratch(), command = [process.execPath, BIN] }: Launch) {
+  constructor({ config, port = 0, env, args = [], cwd = scratch(), command = [process.execPath, BIN] }: Launch) {
     this.cwd = cwd;
     this.child = spawn(command[0]!, [...command.slice(1), ...args], {
       cwd,
       env: {
         PATH: dirname(process.execPath),
-        PORT: '0',
+        PORT: `${port}`,
         SLUICE_MASTER_KEY: MASTER_KEY,
         SLUICE_CONFIG_INLINE: config && JSON.stringify(config),
         ...env,
