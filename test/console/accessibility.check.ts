@@ -54,8 +54,10 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   const { keyboard } = page;
   const reach = async (target: Locator, key = 'Tab') => {
     const element = await target.elementHandle();
-    for (let i = 0; i < 80 && !(await element.evaluate((it) => it === document.activeElement)); i++)
-      await keyboard.press(key);
+    // A dialog takes the focus on a timer, which no person can outrun.
+    const isFocused = () =>
+      element.evaluate((it) => new Promise((done) => setTimeout(() => done(it === document.activeElement))));
+    for (let i = 0; i < 80 && !(await isFocused()); i++) await keyboard.press(key);
     await expect(target).toBeFocused();
   };
   const press = async (target: Locator, key?: string) => (await reach(target, key), keyboard.press('Enter'));
@@ -138,3 +140,23 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await type(page.getByLabel('Account'), 'platform\n');
   await expect(page.getByRole('button', { name: /Platform admin/ })).toBeVisible();
 });
+
+for (const [key, from, to] of [
+  ['Tab', 'Name', 'Budget in dollars'],
+  ['Shift+Tab', 'Budget in dollars', 'Name'],
+] as const) {
+  test(`${key} past a date keeps its place when the browser is too busy for timers`, async ({ page }) => {
+    await page.clock.install();
+    await signIn(page, `${held.stack.url}/console/keys`);
+    await button(page, 'New key').first().click();
+    const field = (label: string) => page.getByRole('dialog').getByLabel(label);
+    await expect(field('Name')).toBeFocused();
+    await field(from).focus();
+    await page.clock.pauseAt(Date.now() + 60_000);
+    for (let i = 0; i < 20 && !(await field(to).evaluate((it) => it === document.activeElement)); i++)
+      await page.keyboard.press(key);
+    await expect(field(to)).toBeFocused();
+    await page.clock.runFor(100);
+    await expect(field(to)).toBeFocused();
+  });
+}

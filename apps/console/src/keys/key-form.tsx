@@ -79,6 +79,9 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
           label="Expires (UTC)"
           value={draft.expires}
           onChange={({ currentTarget }) => set({ expires: currentTarget.value })}
+          // Mantine's focus trap answers a Tab in a date on a timer, which in a busy browser undoes the Tabs after it.
+          // The browser's own order is right here, since this is neither the first field nor the last.
+          onKeyDown={(event) => event.key === 'Tab' && event.stopPropagation()}
         />
         {me.role === 'admin' && (
           <NativeSelect
