@@ -26,7 +26,9 @@ export class Caller {
     undefined,
   );
 
+  /** The team's name. */
   readonly team: string | undefined;
+  readonly teamId: string | undefined;
   /** In the admin API. */
   readonly role: Role | undefined;
   /** Whom the caller shares a queue and a memory with. */
@@ -51,6 +53,7 @@ export class Caller {
     const grants = [key, team].filter((grant) => grant !== undefined);
     const holders = [key && held(key, 'key', keyId), team && held(team, 'team', team.name)].filter((one) => !!one);
     this.team = team?.name;
+    this.teamId = team?.name;
     this.role = key?.role;
     this.tenant = team === undefined ? accountOf('key', keyId) : accountOf('team', team.name);
     this.weight = team?.weight ?? 1;

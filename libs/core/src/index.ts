@@ -29,3 +29,4 @@ export { Traces } from './traces';
 export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from './request-details';
 export type { StreamedBody } from './streamed-body';
 export type { BodyEdits } from './body-edits';
+export * from './team-id';

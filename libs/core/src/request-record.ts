@@ -62,7 +62,10 @@ export class RequestRecord {
   /** Method and path, for requests that `endpoint` does not describe. */
   route: string | undefined = undefined;
   keyId: string | undefined = undefined;
+  /** The team's name. */
   team: string | undefined = undefined;
+  /** The team's id, which no other team has had. The ledger and all that the team owns are stored under it. */
+  teamId: string | undefined = undefined;
   endUser: string | undefined = undefined;
   tags: readonly string[] | undefined = undefined;
   /** It passed its limits, and so belongs in the ledger. */

@@ -16,6 +16,7 @@ function serialise(record: RequestRecord): string {
   line += text(',"route":', record.route);
   line += text(',"key_id":', record.keyId);
   line += text(',"team":', record.team);
+  if (record.teamId !== record.team) line += text(',"team_id":', record.teamId);
   line += text(',"end_user":', record.endUser);
   if (record.tags !== undefined) line += `,"tags":${JSON.stringify(record.tags)}`;
   line += text(',"model":', record.model);

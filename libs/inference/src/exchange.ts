@@ -169,6 +169,7 @@ export class Exchange implements RequestScope, Watched {
     this.caller = caller;
     this.record.keyId = caller.keyId;
     this.record.team = caller.team;
+    this.record.teamId = caller.teamId;
     caller.checkBlocked();
     if (this.aborted !== undefined) throw this.aborted;
   }

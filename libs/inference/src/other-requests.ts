@@ -57,6 +57,7 @@ export class OtherRequests implements OnModuleInit {
     reply.raw.once('close', () => {
       record.keyId = request.caller?.keyId;
       record.team = request.caller?.team;
+      record.teamId = request.caller?.teamId;
       record.status = reply.statusCode;
       record.error = failures.get(reply);
       record.durationMs = reply.elapsedTime;

@@ -1,6 +1,15 @@
 import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { ByteList, DAY_MS, GatewayError, RequestRecord, RequestRecords, accountOf, timeOfRequest } from '@sluice/core';
+import {
+  ByteList,
+  DAY_MS,
+  GatewayError,
+  RequestRecord,
+  RequestRecords,
+  accountOf,
+  teamNameOf,
+  timeOfRequest,
+} from '@sluice/core';
 import { parseObject, textOf, type JsonObject } from '@sluice/dialects';
 import { Database, repeat } from '@sluice/storage';
 import { Ledger, Objects, Reports, Spending, objectRow, type ObjectRow } from '@sluice/usage';
@@ -135,7 +144,8 @@ function toRecord(row: ObjectRow, id: string, status: string, { usage, cost }: B
   const { model, target, price } = facts;
   Object.assign(record, {
     keyId: row.key_id,
-    team: row.team ?? undefined,
+    team: row.team === null ? undefined : teamNameOf(row.team),
+    teamId: row.team ?? undefined,
     model: row.model,
     admitted: true,
     status: 200,

@@ -63,7 +63,7 @@ export class Ownership {
     if (made === undefined || (made.kind === 'response' && made.held === undefined)) return;
     const maker = {
       key_id: caller.keyId,
-      team: caller.team ?? null,
+      team: caller.teamId ?? null,
       model: record.model as string,
       request_id: record.id,
     };

@@ -32,7 +32,7 @@ export class ContentLog {
     return {
       close: (last) => {
         if (last !== undefined) transcript.add(last);
-        this.contents.add(record.id, caller.team as string, prompt, transcript.excerpt);
+        this.contents.add(record.id, caller.teamId as string, prompt, transcript.excerpt);
       },
     };
   }

@@ -1,4 +1,4 @@
-import type { GuardrailResult, Outcome, SkippedTarget } from '@sluice/core';
+import { teamNameOf, type GuardrailResult, type Outcome, type SkippedTarget } from '@sluice/core';
 import { detailsOf, tagsOf, type LedgerRow } from './row';
 
 /** One call to a provider. It has tokens and a cost of its own only when the request made several. */
@@ -63,7 +63,7 @@ export function toEntry(row: LedgerRow): LedgerEntry {
     id: row.id,
     time: new Date(row.time).toISOString(),
     key_id: row.key_id,
-    team: row.team,
+    team: row.team && teamNameOf(row.team),
     end_user: row.end_user,
     tags: tagsOf(row),
     client_request_id: row.client_request_id,

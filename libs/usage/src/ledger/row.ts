@@ -5,6 +5,7 @@ export interface LedgerRow {
   readonly id: string;
   readonly time: number;
   readonly key_id: string;
+  /** The team's id. */
   readonly team: string | null;
   readonly end_user: string | null;
   /** A JSON array. */
@@ -56,7 +57,7 @@ export function toRow(source: string): LedgerRow {
     id: required(text(line.id)),
     time: required(count(Date.parse(required(text(line.time))))),
     key_id: required(text(line.key_id)),
-    team: text(line.team),
+    team: text(line.team_id ?? line.team),
     end_user: text(line.end_user),
     tags: tags === undefined ? null : JSON.stringify(tags),
     client_request_id: text(line.client_request_id),
