@@ -39,6 +39,8 @@ interface PlanBase {
   readonly dropped?: string;
   /** Its bodies were written afresh, and so take memory besides the client's. */
   readonly rewritten?: boolean;
+  /** About how much of the request it keeps in memory until the response has ended. */
+  readonly retainedBytes?: number;
 }
 
 /** A call to a route that no dialect names. */
@@ -64,6 +66,10 @@ export interface Expected {
   readonly usage: Usage;
   readonly times: number;
   readonly isBatch?: boolean;
+  /** What a budget must have room for, if that is more than `usage`. */
+  readonly most?: Usage;
+  /** What to bill if the provider got the request and its response never came, for work that is sold by the unit. */
+  readonly unanswered?: Usage;
 }
 
 /** One call to a provider, and the way to read its answer. */
@@ -111,6 +117,8 @@ export interface ClientRequest {
   readonly stream: boolean;
   /** The most tokens that its answer can have, over all choices. Absent if it has no cap. */
   readonly outputCap: number | undefined;
+  /** The cap on each choice that OpenAI applies to a request that has none, if it is not the model's longest response. */
+  readonly defaultCap?: number;
   /** How many answers it asks for, if it can ask for several. */
   readonly choices?: number;
   /** The client's name for its own user. */
@@ -129,6 +137,8 @@ export interface ClientRequest {
   /** The provider goes on working after it has answered, and is paid when that ends. */
   readonly isJob?: boolean;
   readonly expected?: Expected;
+  /** It has to be parsed even for a target of its own dialect, and then waits for the gateway's memory of conversations. */
+  readonly recallsItems?: boolean;
   /**
    * What to send in one attempt. It always starts from the client's own bytes. Fails as `unsuited`
    * if this destination cannot take the request.

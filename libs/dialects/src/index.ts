@@ -32,7 +32,7 @@ export { isKnownModel, rulesFor } from './model-rules';
 export { scanResponsesRequest } from './responses/responses-request';
 export { countBody } from './translation/count-tokens';
 export { fromLatin1, toLatin1 } from './latin1';
-export { findReferences } from './text/find-references';
+export { MAX_REFERENCES, findReferences, tooManyReferences } from './text/find-references';
 export {
   INLINE_TEXT,
   emptied,

@@ -7,12 +7,14 @@ import type { JsonObject } from './json/json-value';
 import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
 import { issuerOf } from './neutral/seal';
-
-/** About what one large image costs. */
-const TOKENS_PER_INLINE_MEDIA = 1000;
+import { estimateWithMedia } from './text/inline-media';
 
 /** Building more than this would hold up other requests, and take many times the body's size. */
 const MAX_PARSED_VALUES = 500_000;
+
+/** A parsed body is a string of up to two bytes a character, the strings in it, and a few objects for each value. */
+const MEMORY_PER_BYTE = 4;
+const MEMORY_PER_VALUE = 150;
 
 /** What every JSON request has: checked bytes, top-level fields and a model. */
 export class RequestBody {
@@ -22,7 +24,8 @@ export class RequestBody {
   /** Who signed the last of our seals in it. With one there, it cannot pass through as it is. */
   readonly lastIssuer: string | undefined;
   readonly namesFiles: boolean;
-  private readonly values: number;
+  /** About how many JSON values the body has. */
+  readonly values: number;
 
   private constructor(
     readonly bytes: ByteList,
@@ -30,10 +33,10 @@ export class RequestBody {
     guarded: ReadonlySet<string>,
   ) {
     this.fields = JsonFields.ofRequest(reader, guarded);
-    this.estimatedTokens =
-      estimateTokens(bytes.length - reader.dataUrlBytes) + reader.dataUrls * TOKENS_PER_INLINE_MEDIA;
+    this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes) : estimateTokens(bytes.length);
     this.values = reader.values;
-    this.namesFiles = reader.sawFileId;
+    this.namesFiles =
+      reader.sawFileId || this.fields.list.some(({ name }) => name[4] === '_' && /^file_id/i.test(name));
     reader.at = reader.lastSeal;
     this.lastIssuer =
       reader.at === -1 ? undefined : issuerOf(reader.bytes.toString('latin1', reader.at + 1, reader.at + 64));
@@ -51,6 +54,11 @@ export class RequestBody {
       const reader = new JsonReader(contiguous);
       return finish(new RequestBody(bytes, reader, guarded), reader);
     });
+  }
+
+  /** About how much memory the body takes once it has been parsed and read into a conversation. */
+  get parsedSize(): number {
+    return MEMORY_PER_BYTE * this.bytes.length + MEMORY_PER_VALUE * Math.min(this.values, MAX_PARSED_VALUES);
   }
 
   /** Starts the edits for one attempt. */
@@ -119,12 +127,14 @@ export function anthropicUser({ fields }: RequestBody, reader: JsonReader): stri
   return undefined;
 }
 
-/** The largest of these token caps. One that is no count is for the provider to refuse. */
+/** The largest of these token caps. Many servers read a number in a string, and take zero or less to mean no cap. */
 export function tokenCap({ fields }: RequestBody, reader: JsonReader, ...names: string[]): number | undefined {
   let largest: number | undefined;
   for (const name of names) {
     const field = fields.find(name);
-    const cap = field?.type === 'number' ? Number(reader.bytes.toString('latin1', field.valueStart, field.end)) : 0;
+    if (field?.type !== 'number' && field?.type !== 'string') continue;
+    const quote = Number(field.type === 'string');
+    const cap = Number(reader.bytes.toString('latin1', field.valueStart + quote, field.end - quote));
     if (cap > (largest ?? 0)) largest = Math.ceil(cap);
   }
   return largest;

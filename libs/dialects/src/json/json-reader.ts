@@ -21,6 +21,9 @@ const CLOSE_BRACE = 0x7d;
 /** Up to this length, building a string in JavaScript beats calling into the runtime for it. */
 const SHORT_STRING = 12;
 
+/** A shorter string is counted as text, whatever it holds. */
+const SHORTEST_MEDIA = 256;
+
 /** From this size on, strings are skipped a word at a time. */
 export const LONG_TEXT = 1024;
 
@@ -35,9 +38,8 @@ export const LONG_TEXT = 1024;
  */
 export class JsonReader {
   at: number;
-  /** The `data:` URLs skipped so far. Inline media is large, but costs few tokens. */
-  dataUrls = 0;
-  dataUrlBytes = 0;
+  /** Some long string that was skipped may be media: it starts with `data:`, or is named `data`, `file_data` or `result`. */
+  sawMedia = false;
   /** Where the last string that starts like one of our seals was skipped, or -1. */
   lastSeal = -1;
   /** Some member that was skipped may be named `file_id` or `file_ids`. */
@@ -127,9 +129,11 @@ export class JsonReader {
       case 'object':
         for (let more = this.openObject(); more; more = this.nextMember()) {
           if (this.nextByte() !== QUOTE) throw unexpected(this.bytes, this.at, 'a name in double quotes');
+          const name = this.at;
           this.skipName();
           this.expect(COLON);
           this.skipValue();
+          if (this.at - name > SHORTEST_MEDIA) this.sawMedia ||= isMediaName(this.bytes, name + 1);
         }
         return;
       case 'array':
@@ -177,14 +181,8 @@ export class JsonReader {
     if (this.bytes[start + 6] === 0x2e && this.bytes.toString('latin1', start, start + 9) === 'sluice.1.') {
       this.lastSeal = start - 1;
     }
-    if (
-      this.at - start > 256 &&
-      this.bytes[start + 4] === COLON &&
-      this.bytes.toString('latin1', start, start + 4) === 'data'
-    ) {
-      this.dataUrls++;
-      this.dataUrlBytes += this.at - start;
-    }
+    if (this.at - start > SHORTEST_MEDIA && this.bytes[start + 4] === COLON)
+      this.sawMedia ||= this.bytes.toString('latin1', start, start + 4) === 'data';
   }
 
   private open(opener: number, closer: number): boolean {
@@ -214,4 +212,11 @@ export class JsonReader {
     if (this.nextByte() !== byte) throw unexpected(this.bytes, this.at, `"${String.fromCharCode(byte)}"`);
     this.at++;
   }
+}
+
+/** Compares bytes, since this runs for every long value of every request. */
+function isMediaName(bytes: Buffer, at: number): boolean {
+  if (bytes[at] === 0x64) return bytes[at + 1] === 0x61 && bytes[at + 4] === QUOTE;
+  if (bytes[at] === 0x66) return bytes[at + 5] === 0x64 && bytes[at + 9] === QUOTE;
+  return bytes[at] === 0x72 && bytes[at + 3] === 0x75 && bytes[at + 6] === QUOTE;
 }

@@ -5,7 +5,7 @@ import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { unsuitedWebMedia } from '../neutral/media';
-import { RequestBody, anthropicUser, isTrue, otherModelsField, tokenCap } from '../request-body';
+import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, tokenCap } from '../request-body';
 import { planCount, readCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
 import { messagesClient } from './messages-client';
@@ -47,7 +47,10 @@ class MessagesRequest implements ClientRequest {
     this.lastIssuer = body.lastIssuer;
     this.endUser = anthropicUser(body, reader);
     this.stream = isTrue(reader, body.fields.optional('stream', 'boolean')) && route === 'messages';
-    this.outputCap = tokenCap(body, reader, 'max_tokens');
+    // Anthropic takes a cap of zero as a request that only fills the prompt cache.
+    const cap = body.fields.find('max_tokens');
+    const isZero = cap?.type === 'number' && seek(reader, cap).readValue() === 0;
+    this.outputCap = isZero ? 0 : tokenCap(body, reader, 'max_tokens');
   }
 
   get namesObjects(): boolean {

@@ -24,6 +24,9 @@ const GUARDED = new Set([
 /** OpenAI's, where a completion has no cap. */
 const DEFAULT_MAX_TOKENS = 16;
 
+/** No provider is known to make more from one request, so an estimate of what it billed goes no higher. */
+const MOST_MADE = { images: 10, characters: 50_000 };
+
 /** A request that came as a form. Its text fields are scanned as a JSON object of strings. */
 export interface Form {
   /** Of its files, as far as is known. */
@@ -40,13 +43,16 @@ class PassageRequest implements ClientRequest {
   readonly model: string;
   readonly estimatedInputTokens: number;
   readonly stream: boolean;
-  readonly outputCap: number;
+  readonly outputCap: number | undefined;
+  readonly defaultCap: number | undefined;
   readonly endUser: string | undefined;
   readonly expected: Expected;
   readonly namesObjects: boolean;
   private readonly ask: Ask;
   private readonly streamOptions: JsonObject;
+  /** With `best_of`, more completions are billed than are returned. */
   readonly choices: number;
+  private readonly returnedChoices: number;
 
   constructor(
     private readonly passage: Passage,
@@ -60,9 +66,10 @@ class PassageRequest implements ClientRequest {
         throw invalidRequest('invalid_value', `"${name}" is too long.`, name);
       return field && seek(reader, field).readValue();
     };
-    const prompts = passage === PASSAGES.completions ? countPrompts(body, reader) : 1;
-    this.choices = readCount('n', small('n')) * prompts;
-    const count = Math.max(this.choices, readCount('best_of', small('best_of')) * prompts);
+    const isCompletion = passage === PASSAGES.completions;
+    const prompts = isCompletion ? countPrompts(body, reader) : 1;
+    this.returnedChoices = readCount('n', small('n')) * prompts;
+    const count = (this.choices = Math.max(this.returnedChoices, readCount('best_of', small('best_of')) * prompts));
     this.model = body.model;
     this.namesObjects = body.namesFiles;
     this.endUser = openaiUser(body, reader);
@@ -70,17 +77,24 @@ class PassageRequest implements ClientRequest {
       /^true$/i.test(JSON.stringify(small('stream'))?.replaceAll('"', '')) || small('stream_format') === 'sse';
     this.streamOptions = objectOf(small('stream_options'));
     this.estimatedInputTokens = body.estimatedTokens;
-    this.outputCap =
-      passage === PASSAGES.completions ? count * (tokenCap(body, reader, 'max_tokens') ?? DEFAULT_MAX_TOKENS) : 0;
+    const cap = isCompletion ? tokenCap(body, reader, 'max_tokens') : 0;
+    this.outputCap = cap && cap * count;
+    this.defaultCap = isCompletion && body.fields.find('max_tokens') === undefined ? DEFAULT_MAX_TOKENS : undefined;
     const characters = passage === PASSAGES.speech ? (stringField(body, reader, 'input')?.length ?? 0) : 0;
-    this.ask = {
+    const asked = {
       inputTokens: body.estimatedTokens,
       count,
-      outputCap: this.outputCap,
+      outputCap: this.outputCap ?? count * DEFAULT_MAX_TOKENS,
       characters,
       uploadSize: form?.size ?? 0,
     };
-    this.expected = { usage: passage.guess(this.ask), times: 1 };
+    this.ask = { ...asked, count: Math.min(count, MOST_MADE.images) };
+    const unanswered = passage.guess({
+      ...this.ask,
+      inputTokens: Math.min(asked.inputTokens, MOST_MADE.characters),
+      characters: Math.min(characters, MOST_MADE.characters),
+    });
+    this.expected = { usage: passage.guess(asked), times: 1, unanswered: unanswered.units && unanswered };
   }
 
   get otherModels(): string | undefined {
@@ -119,7 +133,7 @@ class PassageRequest implements ClientRequest {
   }
 
   private observer(context: AttemptContext): StreamCodec {
-    const { passage, ask, choices } = this;
+    const { passage, ask, returnedChoices: choices } = this;
     if (passage !== PASSAGES.completions) return new PassageObserver(passage, ask, context);
     const wantsUsage = this.streamOptions.include_usage === true;
     return new ChatStreamObserver({ choices, wantsUsage, inputTokens: ask.inputTokens }, context);
@@ -129,7 +143,7 @@ class PassageRequest implements ClientRequest {
     const { passage, ask } = this;
     return readJsonAnswer(body, context, (answer): Usage => {
       if (!passage.isAnswer(answer)) throw malformedAnswer('is not of the expected shape');
-      return passage.measure(answer, ask) ?? this.expected.usage;
+      return passage.measure(answer, ask) ?? passage.guess(ask);
     });
   }
 }

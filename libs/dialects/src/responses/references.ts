@@ -5,6 +5,7 @@ import type { JsonReader } from '../json/json-reader';
 import { objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { isSealed } from '../neutral/seal';
 import { seek, type RequestBody } from '../request-body';
+import { MAX_REFERENCES, tooManyReferences } from '../text/find-references';
 
 /** Follows the prefix in the id of every response and item that the gateway writes. */
 export const OWN_ID = '_sluice';
@@ -103,6 +104,7 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
     if (item.type === 'item_reference') found.references.push(item.id);
     if (item.type === 'reasoning' && !item.isEncrypted && item.id.startsWith('rs_'))
       found.storedReasoning.push(item.id);
+    if (found.references.length > MAX_REFERENCES) throw tooManyReferences();
     found.hasOwnIds ||= item.id.includes(OWN_ID);
   }
   return found;

@@ -64,6 +64,10 @@ class ResponsesRequest implements ClientRequest {
     return this.body.namesFiles || this.state?.param === 'previous_response_id';
   }
 
+  get recallsItems(): boolean {
+    return this.references.ownItems.length > 0;
+  }
+
   get otherModels(): string | undefined {
     return otherModelsField(this.body);
   }
@@ -86,11 +90,13 @@ class ResponsesRequest implements ClientRequest {
   ): CallPlan | Promise<CallPlan> {
     const { stream, estimatedInputTokens } = this;
     if (!destination.dialects.includes('responses')) {
-      return translate(
-        { codec: responsesClient, body: given.parse(), stream, estimatedInputTokens },
-        destination,
-        context,
-      );
+      const request = { codec: responsesClient, body: given.parse(), stream, estimatedInputTokens };
+      const planned = translate(request, destination, context);
+      // A response repeats all of its request but the input, so that much is kept as a string until it ends.
+      const input = given.fields.find('input');
+      const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
+      const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
+      return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
     }
     const isSealed = given.lastIssuer !== undefined;
     const body = isSealed || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;

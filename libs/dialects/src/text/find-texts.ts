@@ -48,7 +48,11 @@ const MAX_TEXTS = 500_000;
 /** Values between two chances to pause. */
 const STEP = 512;
 
-type Pause = () => Promise<void> | undefined;
+/** A longer path is not extended, or long names nested deeply would take memory again for each text under them. */
+const MAX_PATH_LENGTH = 256;
+
+/** Is given the places that were found since its last call. */
+type Pause = (found: readonly TextPlace[]) => Promise<void> | undefined;
 type Found = TextPlace[] | Promise<TextPlace[] | undefined>;
 
 /**
@@ -92,6 +96,11 @@ export function emptied(bytes: Buffer, { start }: TextPlace): string {
   return bytes[start] === 0x5b ? '[]' : 'null';
 }
 
+function childPath(path: string, name: string): string {
+  if (path.length + name.length >= MAX_PATH_LENGTH) return path.endsWith('…') ? path : `${path}…`;
+  return path === '' ? name : `${path}.${name}`;
+}
+
 /** An object or an array that is being read. */
 interface Frame {
   readonly path: string;
@@ -127,7 +136,11 @@ class Finder {
   }
 
   private async findInSteps(pause: Pause): Promise<TextPlace[] | undefined> {
-    while (!this.read(STEP) && this.places.length <= MAX_TEXTS) await pause();
+    for (let isDone = false; !isDone && this.places.length <= MAX_TEXTS;) {
+      const before = this.places.length;
+      isDone = this.read(STEP);
+      await pause(this.places.slice(before));
+    }
     return this.places.length > MAX_TEXTS ? undefined : this.places;
   }
 
@@ -142,7 +155,11 @@ class Finder {
         if (index === 0 ? reader.openObject() : reader.nextMember()) this.member(frame);
         else this.close(frame);
       } else if (index === 0 ? reader.openArray() : reader.nextItem())
-        this.value(`${frame.path}.${index}`, frame.name.startsWith('document') ? frame.name : '', frame.isFree);
+        this.value(
+          childPath(frame.path, `${index}`),
+          frame.name.startsWith('document') ? frame.name : '',
+          frame.isFree,
+        );
       else frames.pop();
     }
     return false;
@@ -187,7 +204,7 @@ class Finder {
       // A name that is itself free text must not reach an error or a log.
       return this.value(path, '', true);
     }
-    const inner = path === '' ? name : `${path}.${name}`;
+    const inner = childPath(path, name);
     if (NAMED_BY_USER.test(frame.name)) return this.value(inner, '', false);
     const isString = reader.peek() === 'string';
     if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());

@@ -1,5 +1,5 @@
 import { ByteList, GatewayError, invalidRequest, type StreamedBody } from '@sluice/core';
-import { BatchLine, findReferences } from '@sluice/dialects';
+import { BatchLine, MAX_REFERENCES, findReferences, tooManyReferences } from '@sluice/dialects';
 import type { Guard } from '@sluice/guardrails';
 import type { Exchange } from '../exchange';
 import { linesOf } from '../uploads/lines';
@@ -82,6 +82,7 @@ export class BatchFile {
       throw invalidRequest('invalid_value', 'A request in a batch can be neither streamed nor run in the background.');
     this.otherModels ??= request.otherModels;
     for (const id of request.namesObjects ? findReferences(line.body) : []) this.references.add(id);
+    if (this.references.size > MAX_REFERENCES) throw tooManyReferences();
     size.input_tokens += request.estimatedInputTokens;
     size.output_tokens += Math.min(request.outputCap ?? 0, 1e9);
     size.uncapped += request.outputCap === undefined ? Math.min(request.choices ?? 1, 1e6) : 0;

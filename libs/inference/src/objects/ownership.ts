@@ -8,7 +8,6 @@ import type { Exchange } from '../exchange';
 import type { Answer, Work } from '../work';
 import { factsOf, type FileFacts } from './facts';
 
-const MAX_REFERENCES = 10_000;
 const MAX_SNAPSHOT_SIZE = 64 * 1024;
 
 /** Keeps each tenant to its own files, batches and stored responses, although all share the providers' accounts. */
@@ -41,8 +40,6 @@ export class Ownership {
    * One that the gateway never saw was made at the provider, and is for the provider to judge.
    */
   async pinTo(exchange: Exchange, ids: readonly string[]): Promise<ObjectRow[]> {
-    if (ids.length > MAX_REFERENCES)
-      throw invalidRequest('invalid_value', `The request names more than the limit of ${MAX_REFERENCES} files.`);
     const rows = ids.length === 0 ? [] : await this.objects.withIds(ids, exchange.caller.tenant);
     const own = rows.filter(({ tenant }) => tenant === exchange.caller.tenant);
     const ownIds = new Set(own.map(({ id }) => id));

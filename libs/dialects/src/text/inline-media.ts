@@ -1,0 +1,97 @@
+import { estimateTokens } from '@sluice/core';
+import { JsonPaths, forEachChild } from '../json/json-paths';
+import { JsonReader } from '../json/json-reader';
+
+/** About what one large image costs. No other media is estimated at less. */
+const TOKENS_PER_IMAGE = 1000;
+/** A page of a PDF takes about 50 KB and 1,500 tokens. The bound keeps a few scanned pages from counting as a book. */
+const PDF = { bytesPerToken: 32, mostTokens: 100_000 };
+/** A second of audio at 128 kbit/s costs up to 32 tokens. */
+const RECORDING_BYTES_PER_TOKEN = 500;
+
+const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:; ?[\w.=-]+){0,8};base64,/i;
+
+/** How a position holds base64: in a `data:` URL, beside a `media_type` as Anthropic's `source` does, or as one fixed type. */
+type Form = 'url' | 'source' | `${string}/${string}`;
+
+const IN_A_PART: readonly (readonly [string, Form])[] = [
+  ['image_url', 'url'],
+  ['image_url.url', 'url'],
+  ['audio_url.url', 'url'],
+  ['video_url.url', 'url'],
+  ['input_audio.data', 'audio/wav'],
+  ['file_data', 'application/pdf'],
+  ['file.file_data', 'application/pdf'],
+  ['source', 'source'],
+];
+/** Where the client dialects have content parts. */
+const PARTS = [
+  'messages.*.content.*',
+  'messages.*.content.*.content.*',
+  'input.*.content.*',
+  'input.*.output',
+  'input.*.output.*',
+  'prompt.variables.*',
+  'images.*',
+  'mask',
+];
+const POSITIONS = JsonPaths.of<Form>([
+  ...PARTS.flatMap((part) => IN_A_PART.map(([path, form]) => [`${part}.${path}`, form] as const)),
+  ['input.*.result', 'image/png'],
+]);
+
+/**
+ * Estimates the tokens of a valid request body that may hold media, which is large but costs few tokens. A string is media
+ * only if it stands where the dialect takes media, and its media type says how it is counted. All else counts as text.
+ */
+export function estimateWithMedia(bytes: Buffer): number {
+  const reader = new JsonReader(bytes);
+  let textBytes = bytes.length;
+  let mediaTokens = 0;
+
+  const count = (mediaType: string | undefined, length: number): void => {
+    if (mediaType === undefined) return;
+    textBytes -= length;
+    mediaTokens += tokensOf(mediaType.toLowerCase(), length * 0.75);
+  };
+  const visit = (position: JsonPaths<Form> | undefined): void => {
+    if (position === undefined) return reader.skipValue();
+    const { label: form } = position;
+    if (form === 'source') return count(...readSource(reader));
+    if (form === undefined || reader.peek() !== 'string')
+      return forEachChild(reader, (name) => visit(position.child(name)));
+    const head = bytes.toString('latin1', reader.at + 1, reader.at + 256).replaceAll('\\/', '/');
+    count(DATA_URL.exec(head)?.[1] ?? (form === 'url' ? undefined : form), skipBase64(reader));
+  };
+  visit(POSITIONS);
+  return estimateTokens(textBytes) + mediaTokens;
+}
+
+function readSource(reader: JsonReader): [mediaType: string | undefined, length: number] {
+  const source = { type: '', media_type: '' };
+  let length = 0;
+  forEachChild(reader, (name) => {
+    const isString = reader.peek() === 'string';
+    if (isString && name === 'data') length = skipBase64(reader);
+    else if (isString && (name === 'type' || name === 'media_type')) source[name] = reader.readString();
+    else reader.skipValue();
+  });
+  return [source.type === 'base64' ? source.media_type : undefined, length];
+}
+
+/** Passes a string and returns its length. The body has been checked, so a search for the quote replaces a second scan. */
+function skipBase64(reader: JsonReader): number {
+  const start = reader.at;
+  const quote = reader.bytes.indexOf(0x22, start + 1);
+  if (reader.bytes[quote - 1] === 0x5c) reader.skipValue();
+  else reader.at = quote + 1;
+  return reader.at - start;
+}
+
+function tokensOf(mediaType: string, bytes: number): number {
+  const atLeastAnImage = (tokens: number): number => Math.max(Math.ceil(tokens), TOKENS_PER_IMAGE);
+  if (mediaType.startsWith('image/') && !mediaType.endsWith('+xml')) return TOKENS_PER_IMAGE;
+  if (/^(?:audio|video)\//.test(mediaType)) return atLeastAnImage(bytes / RECORDING_BYTES_PER_TOKEN);
+  if (mediaType === 'application/pdf') return atLeastAnImage(Math.min(bytes / PDF.bytesPerToken, PDF.mostTokens));
+  return estimateTokens(bytes);
+}
