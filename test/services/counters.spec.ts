@@ -19,6 +19,8 @@ function inValkey(clock: () => number): CounterStore {
   const counters = new ValkeyCounters(valkey, clock);
   const times = new Map<string, number>();
   return {
+    isShared: true,
+    check: (wanted) => counters.reserve(wanted, 'check'),
     async reserve(wanted) {
       const { at, ...verdict } = await counters.reserve(wanted);
       times.set(wanted.id, at);

@@ -62,6 +62,17 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     );
   });
 
+  test('a check says whether there is room, and takes none', async () => {
+    const limit = counter('window', 1);
+    const hasRoom = async () => (await store.check(ticket([limit]))).admitted;
+    expect([await hasRoom(), await hasRoom(), await admits(ticket([limit])), await hasRoom()]).toEqual([
+      true,
+      true,
+      true,
+      false,
+    ]);
+  });
+
   test('a ticket gets all of its counters or none', async () => {
     const [roomy, tight] = [counter('window', 10), counter('slots', 1)];
     expect(await admitted(5, [roomy, tight])).toBe(1);

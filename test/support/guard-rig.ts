@@ -20,7 +20,15 @@ export const pattern = (source: string, replacement = '[X]', window = 16): Guard
 /** The gateway's own guardrails, with no gateway around them. */
 export function guardOf(guardrails = [PII, SECRETS], record = new RequestRecord('chat', undefined)) {
   const moderate = () => Promise.reject(new Error('There is no model to ask.'));
-  return new Guard(guardrails, { record, moderate, aborted: () => undefined, wait: (work) => work });
+  const nothing = () => undefined;
+  return new Guard(guardrails, {
+    record,
+    moderate,
+    aborted: nothing,
+    wait: (work) => work,
+    takeMemory: nothing,
+    dropMemory: nothing,
+  });
 }
 
 export const redact = (text: string, guardrails?: GuardrailConfig[]) =>

@@ -10,6 +10,8 @@ export interface EntryFacts {
   /** What the answer took to make. */
   readonly cost: NanoUsd | undefined;
   readonly tokens: number;
+  /** The ids of the stored response that it is, and of the files and responses that it was made from. */
+  readonly objects?: readonly string[];
 }
 
 /** One answer, exactly as its client got it. */

@@ -21,6 +21,8 @@ export interface CacheRequest {
   readonly patience: number;
   /** Absent if it may be answered only by an exact match. */
   readonly embed: ((text: string, config: SemanticConfig) => Promise<readonly number[]>) | undefined;
+  /** Whether any of these files or stored responses has been deleted. If it rejects, the entry is a miss. */
+  isAnyDeleted(ids: readonly string[]): Promise<boolean>;
   /** Rejects if the request is given up meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
 }
@@ -106,7 +108,9 @@ export class Slot {
     return this.shelves.quietly(async () => {
       const packed = await this.shelves.entries.get(name);
       const entry = packed && unpack(packed);
-      return entry && Date.now() - entry.facts.storedAt <= this.request.directives.maxAge ? entry : undefined;
+      if (!entry || Date.now() - entry.facts.storedAt > this.request.directives.maxAge) return undefined;
+      const { objects } = entry.facts;
+      return objects !== undefined && (await this.request.isAnyDeleted(objects)) ? undefined : entry;
     });
   }
 

@@ -1,5 +1,6 @@
 import type { GuardrailConfig, Side } from '@sluice/config';
 import { GatewayError, invalidRequest, type GuardrailResult, type RequestRecord } from '@sluice/core';
+import type { CheckFailure } from './outside/outside-check';
 
 const OUTCOMES = { block: 'blocked', redact: 'redacted', record: 'recorded' } as const;
 
@@ -21,10 +22,12 @@ export class Findings {
     throw invalidRequest('guardrail_blocked', `The guardrail "${name}" blocked the ${what}: ${kinds.join(', ')}.`);
   }
 
-  /** Throws if the guardrail fails closed. */
-  failed({ name, onFailure }: { name: string; onFailure: string }, cause: string): void {
+  /** Throws unless the guardrail lets text through during an outage and this is one, or it only records. */
+  failed(guardrail: { name: string; action: string; onFailure: string }, failure: CheckFailure): void {
+    const { name, action, onFailure } = guardrail;
+    const { message: cause, isOutage } = failure;
     this.note(name, 'failed', cause);
-    if (onFailure === 'allow') return;
+    if (onFailure === 'allow' && (isOutage || action === 'record')) return;
     const message = `The guardrail "${name}" could not check the ${this.on} (${cause}), and lets nothing through unchecked.`;
     throw new GatewayError({
       kind: 'gateway',

@@ -21,6 +21,10 @@ export interface GuardContext {
   aborted(): GatewayError | undefined;
   /** For work that is not the gateway's own. Rejects if the request is given up meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
+  /** Counts memory that reading a body is about to take. Throws a 503 if the gateway has no room for it. */
+  takeMemory(bytes: number): void;
+  /** Gives back all that `takeMemory` counted. */
+  dropMemory(): void;
 }
 
 export interface PlacedText {
@@ -33,6 +37,11 @@ type Outside = GuardrailOf<'webhook' | 'moderation'>;
 /** Characters between two chances to pause. Operators' patterns take many times longer over each. */
 const SLICE = 8192;
 const PATTERN_SLICE = 512;
+
+/** A body's texts are decoded, in up to two bytes a character, and each may be copied once more when it is changed. */
+const MEMORY_PER_BYTE = 4;
+/** The objects that describe one text, however short it is. */
+const MEMORY_PER_TEXT = 300;
 
 /** The guardrails on one side of one request, in their order: first the gateway's own, then those that ask outside. */
 export class Screen {
@@ -66,7 +75,19 @@ export class Screen {
 
   /** Gives `undefined` if nothing in the body has to change. Like all that follow, it rejects if a guardrail blocks. */
   async json(bytes: Buffer, turns = new Turns()): Promise<ByteList | undefined> {
-    const pause = (): Promise<void> | undefined => turns.pause();
+    try {
+      this.context.takeMemory(bytes.length * MEMORY_PER_BYTE);
+      return await this.readJson(bytes, turns);
+    } finally {
+      this.context.dropMemory();
+    }
+  }
+
+  private async readJson(bytes: Buffer, turns: Turns): Promise<ByteList | undefined> {
+    const pause = (found: readonly TextPlace[]): Promise<void> | undefined => {
+      this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
+      return turns.pause();
+    };
     const places = await (this.on === 'input' ? findTexts(bytes, pause) : findAnswerTexts(bytes, pause));
     if (places === undefined) return this.giveUp();
     const texts: BodyText[] = [];
@@ -128,7 +149,7 @@ export class Screen {
         ? askWebhook(guardrail, submission, unwanted)
         : askModeration(guardrail, submission, context.moderate);
     const verdict = await context.wait(asked).catch((error: unknown) => {
-      if (error instanceof CheckFailure) return findings.failed(guardrail, error.message);
+      if (error instanceof CheckFailure) return findings.failed(guardrail, error);
       unwanted.abort();
       throw error;
     });

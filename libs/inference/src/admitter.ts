@@ -1,74 +1,146 @@
 import { Injectable } from '@nestjs/common';
 import { forbidden } from '@sluice/auth';
 import { GatewayError, totalTokens, type NanoUsd, type Standing } from '@sluice/core';
-import { BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
+import type { ClientRequest } from '@sluice/dialects';
+import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
 import { Router, type Route, type Target } from '@sluice/routing';
 import { Ledger, Objects, Spending } from '@sluice/usage';
 import type { Exchange } from './exchange';
-import { mostCost } from './most-cost';
+import { reservationFor, type Reservation } from './reservation';
+import type { LocalWork, Work } from './work';
+
+/** One try at reserving. Each has an id of its own, since Valkey takes a repeated id for the same reservation. */
+interface Try {
+  readonly id: string;
+  /** What the tightest budget was last known to have left. */
+  readonly left: NanoUsd;
+}
+
+type Refusal = GatewayError | undefined;
 
 /** Takes a request through its caller's limits and budgets, from its first reservation to its settlement. */
 @Injectable()
 export class Admitter {
   constructor(
     private readonly limiter: Limiter,
+    private readonly queue: BudgetQueue,
     private readonly spending: Spending,
     private readonly ledger: Ledger,
     private readonly router: Router,
     private readonly objects: Objects,
   ) {}
 
-  /** Reserves all that the request needs or nothing, and fails if nothing. It waits only for a store. */
-  admit(exchange: Exchange, route: Route | undefined): Promise<void> | void {
+  /** Reserves all that the request needs, or nothing and fails. It waits only for a store or for other reservations. */
+  admit(exchange: Exchange, work: Work | LocalWork): Promise<void> | void {
     this.ledger.checkRoom();
-    if (!exchange.isJob) return this.admitNow(exchange, route);
+    const withdrawn = exchange.slot?.withdraw();
+    if (!exchange.isJob)
+      return withdrawn ? withdrawn.then(() => this.admitNow(exchange, work)) : this.admitNow(exchange, work);
     // What other replicas have just set aside for jobs must count against this one.
     this.objects.checkReachable();
     const accounts = exchange.caller.budgets.map(({ account }) => account);
-    return this.spending.reread(accounts).then(() => this.admitNow(exchange, route));
+    return Promise.all([this.spending.reread(accounts), withdrawn]).then(() => this.admitNow(exchange, work));
   }
 
-  private admitNow(exchange: Exchange, route: Route | undefined): Promise<void> | void {
-    const { caller, record } = exchange;
-    if (caller.scopes.length === 0) return void (record.admitted = true);
-    const cost = route === undefined || !needsCover(exchange) ? 0 : this.firstCost(exchange, route);
-    const standings = caller.budgets.map((holder) => this.spending.standing(holder, record.time));
-    if (!standings.some((standing) => standing instanceof Promise))
-      return this.reserve(exchange, standings as Standing[], cost);
-    const loaded = Promise.all(standings.map((standing) => Promise.resolve(standing)));
-    return loaded.then((all) => this.reserve(exchange, all, cost));
-  }
-
-  /** Makes sure that the budgets can pay for an attempt at this target too, or rules the target out. */
-  cover(exchange: Exchange, target: Target): Promise<void> | undefined {
+  /** What an attempt at this target must have reserved. Rules the target out if it has no price. */
+  reservationAt(exchange: Exchange, request: ClientRequest, target: Target): Reservation | undefined {
     const { admission, record } = exchange;
     if (admission === undefined || !needsCover(exchange)) return undefined;
-    const cost = mostCost(exchange, target);
-    if (cost === undefined) throw ruledOut(notPriced(exchange));
-    const needed = record.knownCost + cost;
-    if (cost === 0 || needed <= admission.reserved) return undefined;
-    return admission.topUp(needed).then((refusal) => {
+    const reservation = reservationFor(exchange, request, target, admission.left - record.knownCost);
+    if (reservation === undefined) throw ruledOut(notPriced(exchange));
+    return reservation;
+  }
+
+  /**
+   * Makes sure that the budgets can pay `cost` on top of the request's earlier attempts. Rules the target out if they
+   * cannot, and fails as `full` if only other requests' reservations are in the way.
+   */
+  cover(exchange: Exchange, cost: NanoUsd): Promise<void> | undefined {
+    return this.topUp(exchange, cost)?.then((refusal) => {
+      if (refusal instanceof BudgetReservedError) throw refusal.asFull();
       if (refusal !== undefined) throw ruledOut(this.noted(refusal));
     });
+  }
+
+  /** Waits until `cover` would succeed. */
+  async waitToCover(exchange: Exchange, cost: NanoUsd): Promise<void> {
+    const retry = async (): Promise<Refusal> => this.topUp(exchange, cost);
+    return this.waitOut(exchange, await retry(), (exchange.admission as Admission).reserved, retry);
   }
 
   /** Gives a promise only if the client's next request could depend on it. */
   settle({ admission, caller, record }: Exchange): Promise<unknown> | undefined {
     if (admission === undefined || !record.admitted) return undefined;
-    for (const holder of caller.budgets) this.spending.touch(holder);
-    return admission.settle(totalTokens(record.usage), record.knownCost);
+    const settled = admission.settle(totalTokens(record.usage), record.knownCost);
+    for (const holder of caller.budgets) {
+      this.spending.touch(holder);
+      this.queue.wake(holder.account);
+    }
+    return settled;
   }
 
-  private reserve(exchange: Exchange, standings: readonly Standing[], cost: NanoUsd): Promise<void> | void {
-    const admission = this.limiter.admit(exchange.caller, exchange.record.id, exchange.demand, standings, cost);
-    if (!(admission instanceof Promise)) return this.take(exchange, admission);
-    return admission.then((given) => this.take(exchange, given));
+  private admitNow(exchange: Exchange, work: Work | LocalWork): Promise<void> | void {
+    const { caller, record } = exchange;
+    if (caller.scopes.length === 0) return void (record.admitted = true);
+    const refusal = this.reserve(exchange, work, { id: record.id, left: Infinity });
+    if (refusal instanceof Promise) return refusal.then((given) => given && this.insist(exchange, work, given));
+    return refusal && this.insist(exchange, work, refusal);
   }
 
-  private take(exchange: Exchange, admission: Admission): void {
-    exchange.admission = admission;
-    if (admission.refusal !== undefined) throw this.noted(admission.refusal);
-    exchange.record.admitted = true;
+  /** The counters may know of more spend than the ledger did, and a lower token cap may then fit. */
+  private async insist(exchange: Exchange, work: Work | LocalWork, first: GatewayError): Promise<void> {
+    let tries = 0;
+    const once = async (): Promise<Refusal> =>
+      this.reserve(exchange, work, {
+        id: `${exchange.record.id}.${++tries}`,
+        left: (exchange.admission as Admission).left,
+      });
+    const resized = async (refusal: Refusal): Promise<Refusal> => {
+      if (!(refusal instanceof BudgetSpentError || refusal instanceof BudgetReservedError)) return refusal;
+      const { left, reserved: asked } = exchange.admission as Admission;
+      return this.firstCost(exchange, work, left) < asked ? resized(await once()) : refusal;
+    };
+    return this.waitOut(exchange, await resized(first), 0, async () => resized(await once()));
+  }
+
+  private async waitOut(
+    exchange: Exchange,
+    refusal: Refusal,
+    holds: NanoUsd,
+    retry: () => Promise<Refusal>,
+  ): Promise<void> {
+    if (refusal === undefined) return;
+    if (!(refusal instanceof BudgetReservedError)) throw this.noted(refusal);
+    if (exchange.aborted !== undefined) throw exchange.aborted;
+    const wait = (exchange.step = this.queue.wait(refusal, holds, retry));
+    await exchange.waitFor(wait.reserved).catch((error: GatewayError) => Promise.reject(this.noted(error)));
+  }
+
+  private reserve(exchange: Exchange, work: Work | LocalWork, attempt: Try): Refusal | Promise<Refusal> {
+    const { caller, record } = exchange;
+    const standings = caller.budgets.map((holder) => this.spending.standing(holder, record.time));
+    if (!standings.some((standing) => standing instanceof Promise))
+      return this.reserveAt(exchange, work, attempt, standings as Standing[]);
+    const loaded = Promise.all(standings.map((standing) => Promise.resolve(standing)));
+    return loaded.then((all) => this.reserveAt(exchange, work, attempt, all));
+  }
+
+  private reserveAt(
+    exchange: Exchange,
+    work: Work | LocalWork,
+    { id, left }: Try,
+    standings: readonly Standing[],
+  ): Refusal | Promise<Refusal> {
+    const { caller, demand } = exchange;
+    for (const [i, { spent, held }] of standings.entries())
+      left = Math.min(left, (caller.budgets[i]?.budget.limit ?? 0) - spent - held);
+    const admission = this.limiter.admit(caller, id, demand, standings, this.firstCost(exchange, work, left));
+    return admission instanceof Promise ? admission.then((given) => take(exchange, given)) : take(exchange, admission);
+  }
+
+  private topUp({ admission, record }: Exchange, cost: NanoUsd): Promise<Refusal> | undefined {
+    const needed = record.knownCost + cost;
+    return admission === undefined || cost === 0 || needed <= admission.reserved ? undefined : admission.topUp(needed);
   }
 
   private noted(refusal: GatewayError): GatewayError {
@@ -77,23 +149,30 @@ export class Admitter {
   }
 
   /** At the target that comes first, or the cheapest of those that may. */
-  private firstCost(exchange: Exchange, requested: Route): NanoUsd {
+  private firstCost(exchange: Exchange, work: Work | LocalWork, left: NanoUsd): NanoUsd {
+    if (work.route === undefined || !needsCover(exchange)) return 0;
     const cost =
-      leastCost(exchange, requested) ??
+      leastCost(exchange, work.request, work.route, left) ??
       this.router
-        .chain(requested)
-        .map((route) => leastCost(exchange, route))
+        .chain(work.route)
+        .map((route) => leastCost(exchange, work.request, route, left))
         .find((found) => found !== undefined);
     if (cost === undefined) throw notPriced(exchange);
     return cost;
   }
 }
 
-function leastCost(exchange: Exchange, { config, targets }: Route): NanoUsd | undefined {
+function take(exchange: Exchange, admission: Admission): Refusal {
+  exchange.admission = admission;
+  exchange.record.admitted = admission.refusal === undefined;
+  return admission.refusal;
+}
+
+function leastCost(exchange: Exchange, request: ClientRequest, route: Route, left: NanoUsd): NanoUsd | undefined {
   let least: NanoUsd | undefined;
-  for (const target of targets) {
-    const cost = mostCost(exchange, target);
-    if (cost !== undefined && config.strategy === 'ordered') return cost;
+  for (const target of route.targets) {
+    const cost = reservationFor(exchange, request, target, left)?.cost;
+    if (cost !== undefined && route.config.strategy === 'ordered') return cost;
     if (cost !== undefined && cost < (least ?? Infinity)) least = cost;
   }
   return least;

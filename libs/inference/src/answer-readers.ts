@@ -24,6 +24,7 @@ export interface AnswerReader {
 export class WholeReader implements AnswerReader {
   usage: Usage | undefined = undefined;
   readonly decided = false;
+  receivedBytes = 0;
   private readonly silence = new Standstill();
   private readonly body = new ByteList();
 
@@ -34,6 +35,7 @@ export class WholeReader implements AnswerReader {
 
   push(bytes: Buffer): boolean {
     const { maxResponseSize } = this.exchange.settings;
+    this.receivedBytes += bytes.length;
     if (this.body.length + bytes.length > maxResponseSize) {
       throw malformedAnswer(`is larger than the limit of ${formatSize(maxResponseSize)}`, 'response_too_large');
     }

@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { GatewayError, type MadeObject } from '@sluice/core';
+import { GatewayError, type MadeObject, type NanoUsd } from '@sluice/core';
 import type { AttemptContext, ErrorReport, Memory } from '@sluice/dialects';
 import type { ConversationMemory } from '@sluice/memory';
 import type { ErrorShape, Provider } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import type { Exchange } from './exchange';
-import { dearestPrice, mostCost, mostUsage, priceFactor } from './most-cost';
+import { dearestPrice, likelyUsage, mostCost, priceFactor } from './most-cost';
 import type { JobFacts } from './objects/facts';
 import { toIssuer } from './state-pins';
 
@@ -15,6 +15,8 @@ export class AttemptFacts implements AttemptContext {
   sharedShape: ErrorShape | undefined = undefined;
   /** The call is to a route that not every provider has. */
   isSideRoute = false;
+  /** The provider has said that the call failed, with an error status or an error inside a 200. */
+  wasRefused = false;
 
   constructor(
     private readonly exchange: Exchange,
@@ -44,6 +46,7 @@ export class AttemptFacts implements AttemptContext {
   }
 
   blame(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
+    this.wasRefused = true;
     const error = this.provider.blame({
       status,
       report,
@@ -57,9 +60,7 @@ export class AttemptFacts implements AttemptContext {
     const { exchange } = this;
     const made = { kind, id, provider: this.provider.name, facts };
     exchange.record.note({
-      object: exchange.isJob
-        ? { ...made, held: mostCost(exchange, this.lease.target) ?? 0, facts: this.jobFacts() }
-        : made,
+      object: exchange.isJob ? { ...made, held: this.held(), facts: this.jobFacts() } : made,
     });
   }
 
@@ -75,11 +76,18 @@ export class AttemptFacts implements AttemptContext {
     return new GatewayError({ kind: 'not_found', status: 404, code: 'route_not_offered', message });
   }
 
+  /** A caller with no budget has reserved nothing, but may be given one before the job is billed. */
+  private held(): NanoUsd {
+    const { exchange } = this;
+    const { target } = this.lease;
+    return exchange.reservation?.cost ?? mostCost(exchange, target, likelyUsage(exchange, target)) ?? 0;
+  }
+
   private jobFacts(): JobFacts {
     const { exchange } = this;
     const { target } = this.lease;
     const { configuredModel, endUser, tags } = exchange.record;
-    const usage = mostUsage(exchange);
+    const usage = likelyUsage(exchange, target);
     const price = dearestPrice(exchange, target, usage);
     const estimate = { price, factor: priceFactor(exchange, price), usage, times: exchange.expected?.times ?? 1 };
     return {

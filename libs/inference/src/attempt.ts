@@ -3,7 +3,6 @@ import {
   GatewayError,
   billedUsage,
   costOf,
-  estimatedUsage,
   formatDuration,
   type AttemptRecord,
   type ByteList,
@@ -17,6 +16,8 @@ import { ErrorReader, WholeReader, type AnswerReader } from './answer-readers';
 import type { AttemptFacts } from './attempt-facts';
 import { BatchCall, type BatchOwner } from './batch-call';
 import type { Exchange, Step } from './exchange';
+import { longestResponse } from './most-cost';
+import { unansweredUsage, withUnansweredShare } from './unanswered-usage';
 import type { Answer } from './work';
 
 const CONTENT_TYPE = /^content-type$/;
@@ -32,6 +33,8 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   private reject: ((error: GatewayError) => void) | undefined = undefined;
   private codec: StreamCodec | undefined = undefined;
   private sentAt = 0;
+  /** Why the request was given up, while its stream is still being read for the usage. */
+  private abandonedFor: GatewayError | undefined = undefined;
   private traceHeaders: Readonly<Record<string, string>> | undefined = undefined;
 
   constructor(
@@ -57,7 +60,10 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     else if (this.exchange.dialect === 'messages')
       this.facts.sharedShape = dialects[0] === 'messages' ? 'anthropic' : undefined;
     else this.facts.sharedShape = platform === 'openai' ? 'openai' : undefined;
-    const plan = this.request.plan(destination, this.facts);
+    const { request, exchange } = this;
+    if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(exchange.dialect)))
+      this.setWorkingMemory(request.body.parsedSize);
+    const plan = request.plan(destination, this.facts);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 
@@ -121,15 +127,20 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     }
   }
 
-  /** The request is being given up. A client that is still there gets an answer that is complete already. */
+  /** The request is being given up. At a shutdown, a client still gets a response that is complete already. */
   abort(error: GatewayError): void {
-    if (this.exchange.committed && this.reader?.decided && error.kind !== 'cancelled') this.conclude('cut');
-    else this.failWith(error);
+    const { reader } = this;
+    const { committed } = this.exchange;
+    if (committed && reader?.decided && error.kind === 'gateway') return this.conclude('cut');
+    if (!committed || !(reader instanceof StreamRelay) || !(reader.decided || error.kind === 'cancelled'))
+      return this.failWith(error);
+    this.abandonedFor = error;
+    reader.readOnForUsage(performance.now());
   }
 
   soFar(error: GatewayError, now: number): AttemptRecord | undefined {
     if (this.resolve === undefined) return undefined;
-    const usage = this.usageIfAbandoned();
+    const usage = this.usageIfFailed();
     return this.toRecord(error, now, usage && { ...usage, estimated: true });
   }
 
@@ -150,6 +161,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private start(plan: Plan): Promise<Answer> {
     const { exchange } = this;
+    this.setWorkingMemory(plan.retainedBytes ?? 0);
     const size = 'body' in plan ? plan.body.length : plan.bodies.reduce((sum, body) => sum + body.length, 0);
     const refusal = exchange.aborted ?? (plan.rewritten ? exchange.claim.takeForAnswer(size) : undefined);
     if (refusal !== undefined) throw refusal;
@@ -160,6 +172,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       model,
       attempts,
       dropped: plan.dropped,
+      tokenCap: exchange.reservation?.tokenCap,
       providerRequestId: undefined,
       relayed: undefined,
     };
@@ -179,6 +192,14 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       this.failWith(thrown);
     }
     return answer;
+  }
+
+  /** Replaces whatever an earlier step or attempt held. Throws a 503 if there is no room. */
+  private setWorkingMemory(bytes: number): void {
+    const { claim } = this.exchange;
+    claim.dropWorkingMemory();
+    const refusal = bytes === 0 ? undefined : claim.takeWorkingMemory(bytes);
+    if (refusal !== undefined) throw refusal;
   }
 
   private readByType(head: ResponseHead, plan: CallPlan, choose: NonNullable<CallPlan['reading']>): void {
@@ -218,7 +239,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   private failWith(thrown: unknown): void {
     const { reject } = this;
     if (reject === undefined) return;
-    const error = GatewayError.from(thrown);
+    const error = this.abandonedFor ?? GatewayError.from(thrown);
     this.call?.cancel();
     this.reader?.abandon();
     this.exchange.claim.dropAnswerBytes();
@@ -236,6 +257,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     } catch (thrown) {
       return this.failWith(thrown);
     }
+    if (this.abandonedFor !== undefined) return this.failWith(this.abandonedFor);
     if (how === 'cut') this.call?.cancel();
     else this.call?.release();
     if (!this.exchange.committed) this.lease.answered(now);
@@ -245,23 +267,27 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private record(error: GatewayError | undefined, endedAt: number): void {
     this.resolve = this.reject = undefined;
-    // A timeout of the client's own choosing is the same as its leaving.
-    const isGivenUp =
-      error?.kind === 'cancelled' ||
-      (error?.kind === 'timeout' && this.exchange.patience !== undefined && error.inconclusive);
-    const usage = isGivenUp ? this.usageIfAbandoned() : this.reader?.usage;
+    const usage = error === undefined ? this.reader?.usage : this.usageIfFailed();
     this.exchange.waitedMs += endedAt - this.sentAt;
     this.exchange.record.addAttempt(this.toRecord(error, endedAt, usage));
   }
 
-  /** A provider bills for a prompt that it was sent, even if nobody waits for the answer. */
-  private usageIfAbandoned(): Usage | undefined {
-    const { incidental, isJob, expected } = this.exchange;
-    const wasSent = !incidental && !isJob && (this.call?.sent ?? this.reader instanceof BatchCall);
-    const isBilled = wasSent && (this.responseHead?.status ?? 200) < 300;
-    const guess =
-      expected?.usage.units === undefined ? estimatedUsage(this.request.estimatedInputTokens, 0) : expected.usage;
-    return this.reader?.usage ?? (isBilled ? guess : undefined);
+  /** What the provider has reported, or else an estimate of what it bills for a call that brought no usage. */
+  private usageIfFailed(): Usage | undefined {
+    const { exchange, reader, request } = this;
+    if (exchange.incidental || (reader?.usage !== undefined && !(reader instanceof BatchCall))) return reader?.usage;
+    const isSplit = reader instanceof BatchCall;
+    const estimate = unansweredUsage(request, {
+      wasSent: isSplit || ((this.call?.sent ?? false) && !exchange.isUploading),
+      wasRefused: !isSplit && (this.facts.wasRefused || (this.responseHead?.status ?? 200) >= 300),
+      responseBytes: reader instanceof WholeReader ? reader.receivedBytes : 0,
+      longestResponse: Math.min(request.outputCap ?? Infinity, longestResponse(this.lease.target)),
+    });
+    if (isSplit) return estimate && withUnansweredShare(reader.usage, estimate, reader.unansweredShare);
+    if (estimate === undefined || request.expected?.isBatch !== true) return estimate;
+    // The provider may be running a batch whose id never arrived, and nothing can tell what that costs.
+    exchange.record.note({ usage_unmeasured: true });
+    return undefined;
   }
 
   private toRecord(error: GatewayError | undefined, endedAt: number, used: Usage | undefined): AttemptRecord {

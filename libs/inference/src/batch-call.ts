@@ -33,6 +33,12 @@ export class BatchCall implements AnswerReader {
     private readonly owner: BatchOwner,
   ) {}
 
+  /** The share of its calls that have been sent and not refused, and whose usage has not arrived. */
+  get unansweredShare(): number {
+    const unanswered = [...this.open].filter(({ call, reader }) => call?.sent && !reader?.decided);
+    return unanswered.length / this.plan.bodies.length;
+  }
+
   /** Starts as many calls as there is room for. */
   fill(): void {
     const { bodies } = this.plan;
@@ -56,7 +62,6 @@ export class BatchCall implements AnswerReader {
   abandon(): void {
     this.stopped = true;
     for (const { call } of this.open) call?.cancel();
-    this.open.clear();
   }
 
   private start(index: number): void {

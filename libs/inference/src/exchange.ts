@@ -23,12 +23,13 @@ import {
   type ClientRequest,
   type Expected,
 } from '@sluice/dialects';
-import type { Admission, Claim, Demand } from '@sluice/limits';
+import type { Admission, Claim, ConcurrencySlot, Demand } from '@sluice/limits';
 import type { Affinity, RequestScope, Route, Target } from '@sluice/routing';
 import {
   BodyReader,
   ClientConnection,
   NoClient,
+  type BodyCeiling,
   type Client,
   type Outlet,
   type StreamCodec,
@@ -40,6 +41,7 @@ import { conversationKey } from './conversation-key';
 import { answerHeaders, clientRequestId, type Served } from './headers';
 import { FIRST_NOTE_MS, LOST, MAX_NOTE_GAP_MS, asLost } from './open-note';
 import { answerOverdue, bodyOverdue } from './overdue';
+import type { Reservation } from './reservation';
 
 /** What is left to send: a whole answer, the last text of a stream, or a failure. */
 export type Ending = ByteList | string | GatewayError;
@@ -62,6 +64,9 @@ export interface ExchangeOwner {
 
 /** The length that an answer is taken to have when targets' prices are compared. */
 const USUAL_OUTPUT_TOKENS = 1000;
+
+/** A response with no more than this left to send counts as sent, so that its client's next request finds the slot free. */
+const AS_GOOD_AS_SENT = 64 * 1024;
 
 const NO_TOKENS: Demand = { inputTokens: 0, outputCap: 0, choices: 1 };
 
@@ -100,6 +105,11 @@ export class Exchange implements RequestScope, Watched {
   onFinish: (() => void) | undefined = undefined;
   /** Absent for a caller with no limits. */
   admission: Admission | undefined = undefined;
+  /** Absent for a caller with no `max_concurrent`. */
+  slot: ConcurrencySlot | undefined = undefined;
+  bodyPause: BodyCeiling | undefined = undefined;
+  /** What the current attempt has reserved of the caller's budgets. */
+  reservation: Reservation | undefined = undefined;
   served: Served | undefined = undefined;
   /** Time since the body arrived that was not the gateway's: providers and backoff. */
   waitedMs = 0;
@@ -175,7 +185,7 @@ export class Exchange implements RequestScope, Watched {
   }
 
   readBody(): Promise<ByteList> {
-    this.step = this.reader = new BodyReader(this.incoming, this.settings, this.claim);
+    this.step = this.reader = new BodyReader(this.incoming, this.settings, this.claim, this.bodyPause);
     this.client.inviteBody();
     return this.reader.read(this.claim.turn());
   }
@@ -281,6 +291,8 @@ export class Exchange implements RequestScope, Watched {
 
   tick(now: number): void {
     this.client.tick(now);
+    const isReceiving = !this.record.admitted && this.receivedAt === undefined && this.reader?.isQueued !== true;
+    if (this.finished || isReceiving) this.slot?.publish();
     if (this.finished) return;
     if (now >= this.noteAt && this.record.admitted) this.noteOpen(now);
     if (this.reader?.isQueued) this.deadline = now + this.settings.receiveTimeout;
@@ -316,6 +328,7 @@ export class Exchange implements RequestScope, Watched {
     else if (client.headersSent)
       client.endStream(this.streamCodec?.failure?.(ending) ?? errorEvent(ending, dialect, id));
     else client.send(ending.status, this.headers(), ByteList.of(Buffer.from(errorBody(ending, dialect, id))));
+    if (client.unsentBytes <= AS_GOOD_AS_SENT) this.slot?.release();
   }
 
   headers(): string[] {
@@ -334,6 +347,7 @@ export class Exchange implements RequestScope, Watched {
 
   closed(reason: GatewayError | undefined): void {
     this.disconnected = true;
+    this.slot?.release();
     if (this.finished) this.release();
     // A job that is cut off would run at the provider all the same, and its id is needed to bill it.
     else if (reason !== undefined && !(this.isJob && this.served !== undefined)) this.abort(reason);
@@ -352,6 +366,7 @@ export class Exchange implements RequestScope, Watched {
   /** The place and the memory are held until the client has taken the answer, or gone. */
   private release(): void {
     (this.claim as Claim | undefined)?.release();
+    this.slot?.release();
     this.owner.remove(this);
   }
 

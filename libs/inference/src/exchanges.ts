@@ -8,8 +8,10 @@ import { endOfTurn } from '@sluice/streaming';
 import { Ledger, Prices } from '@sluice/usage';
 import { Adapters } from './adapters';
 import { Admitter } from './admitter';
+import { EarlyLimits } from './early-limits';
 import { Exchange, type Ending } from './exchange';
 import { OpenExchanges } from './open-exchanges';
+import { shareHolderOf } from './share-holder';
 import type { Operation } from './work';
 
 /** Begins and ends exchanges. */
@@ -18,6 +20,7 @@ export class Exchanges {
   constructor(
     private readonly config: ConfigStore,
     private readonly capacity: Capacity,
+    private readonly earlyLimits: EarlyLimits,
     private readonly admitter: Admitter,
     private readonly prices: Prices,
     private readonly records: RequestRecords,
@@ -45,16 +48,17 @@ export class Exchanges {
     return exchange;
   }
 
-  /** Throws if the caller is blocked or has left, or the gateway is full. */
-  identify(exchange: Exchange, caller: Caller): void {
+  /** Throws if the caller is blocked or has left, or the gateway is full. `parent` is the request that an own call serves. */
+  identify(exchange: Exchange, caller: Caller, parent?: Exchange): void {
     exchange.identify(caller);
-    exchange.claim = this.capacity.claim();
+    exchange.claim = parent?.claim.forOwnCall() ?? this.capacity.claim(shareHolderOf(caller));
   }
 
   /** Settles it, records it, and only then sends its last bytes. Call it once. It never rejects. */
   async close(exchange: Exchange, given: Ending): Promise<void> {
     const adapter = this.adapters.current;
     const ending = adapter && given instanceof GatewayError ? adapter.restate(given, exchange.dialect) : given;
+    this.earlyLimits.settle(exchange);
     await (this.admitter.settle(exchange) ?? endOfTurn());
     this.records.emit(exchange.settle(ending));
     adapter?.settled(exchange);

@@ -7,6 +7,8 @@ export interface Served {
   readonly model: string;
   readonly attempts: number;
   readonly dropped: string | undefined;
+  /** The cap on each choice that the gateway added, so that the response fits a budget. */
+  readonly tokenCap: number | undefined;
   providerRequestId: string | undefined;
   /** The provider's headers that its dialect passes on, as names and values in turn. */
   relayed: string[] | undefined;
@@ -24,6 +26,7 @@ export function answerHeaders(record: RequestRecord, served: Served | undefined)
     headers.push('x-sluice-attempts', `${served.attempts}`);
     if (served.providerRequestId !== undefined) headers.push('x-sluice-provider-request-id', served.providerRequestId);
     if (served.dropped !== undefined) headers.push('x-sluice-dropped', served.dropped);
+    if (served.tokenCap !== undefined) headers.push('x-sluice-token-cap', `${served.tokenCap}`);
   }
   if (record.cost !== undefined && !record.stream) headers.push('x-sluice-cost-usd', formatUsd(record.cost));
   const { error, details } = record;

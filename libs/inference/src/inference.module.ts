@@ -14,6 +14,7 @@ import { UsageModule } from '@sluice/usage';
 import { Adapters } from './adapters';
 import { Admitter } from './admitter';
 import { Dispatcher } from './dispatcher';
+import { EarlyLimits } from './early-limits';
 import { ErrorFilter } from './error.filter';
 import { HandedCalls } from './handed-calls';
 import { InferenceRoutes } from './inference-routes';
@@ -61,6 +62,7 @@ import { TokenCounts } from './token-counts';
     Adapters,
     Admitter,
     Dispatcher,
+    EarlyLimits,
     StatePins,
     TokenCounts,
     InferenceRoutes,

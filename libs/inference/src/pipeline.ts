@@ -4,6 +4,7 @@ import { Authenticator } from '@sluice/auth';
 import { GatewayError, Traces } from '@sluice/core';
 import { Admitter } from './admitter';
 import { Dispatcher } from './dispatcher';
+import { EarlyLimits } from './early-limits';
 import type { Ending } from './exchange';
 import { Exchanges } from './exchanges';
 import { Intake } from './intake';
@@ -16,6 +17,7 @@ export class Pipeline {
   constructor(
     private readonly exchanges: Exchanges,
     private readonly authenticator: Authenticator,
+    private readonly earlyLimits: EarlyLimits,
     private readonly intake: Intake,
     private readonly admitter: Admitter,
     private readonly stages: Stages,
@@ -31,11 +33,13 @@ export class Pipeline {
     try {
       const found = this.authenticator.authenticate(incoming.headers);
       this.exchanges.identify(exchange, found instanceof Promise ? await found : found);
+      const checked = this.earlyLimits.check(exchange);
+      if (checked instanceof Promise) await checked;
       const work =
         operation.open === undefined
           ? this.intake.accept(exchange, await exchange.readBody(), operation.scan)
           : await operation.open(exchange, id);
-      const admitted = this.admitter.admit(exchange, work.route);
+      const admitted = this.admitter.admit(exchange, work);
       if (admitted instanceof Promise) await admitted;
       if (work.route === undefined) ending = await work.answer();
       else if (this.stages.apply(exchange, work)) ending = await this.stages.run(exchange, work);

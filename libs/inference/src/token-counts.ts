@@ -26,7 +26,7 @@ export class TokenCounts {
       if (!lacksCounter(error)) throw error;
     }
     if (exchange.aborted !== undefined) throw exchange.aborted;
-    const estimate = this.estimator.estimate(body);
+    const estimate = this.estimator.estimate(exchange.caller.tenant, body);
     exchange.step = estimate;
     const tokens = await exchange.waitFor(estimate.tokens);
     exchange.estimatedCount = true;

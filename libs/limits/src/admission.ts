@@ -1,6 +1,6 @@
 import type { GatewayError, NanoUsd } from '@sluice/core';
 import type { CallerCounters } from './caller-counters';
-import { NOTHING, type CounterStore, type Ticket, type Verdict } from './counters/counter';
+import { NOTHING, type Counter, type CounterStore, type Reading, type Ticket, type Verdict } from './counters/counter';
 import { rateLimitHeaders } from './rate-limit-headers';
 import { refusalOf } from './refusals';
 
@@ -10,17 +10,21 @@ export class Admission {
   readonly headers: readonly string[];
   readonly refusal: GatewayError | undefined;
   reserved: NanoUsd;
+  /** What the tightest budget has neither spent nor set aside for jobs, as of the latest reservation. */
+  left: NanoUsd;
+  private tries = 0;
   private topUps: Ticket[] | undefined = undefined;
 
   constructor(
     private readonly store: CounterStore,
-    private readonly counters: CallerCounters,
+    private readonly counters: Pick<CallerCounters, 'all' | 'budgets' | 'settlementMatters'>,
     private readonly ticket: Ticket,
     { admitted, readings }: Verdict,
   ) {
     this.headers = rateLimitHeaders(counters.all, readings);
     this.refusal = admitted ? undefined : refusalOf(counters.all, readings, ticket);
     this.reserved = ticket.cost ?? 0;
+    this.left = leftOf(counters.all, readings);
   }
 
   /** Raises what is reserved of each budget to `cost`, or says why it cannot. */
@@ -28,10 +32,11 @@ export class Admission {
     const { budgets } = this.counters;
     const topUps = (this.topUps ??= []);
     const { id, group } = this.ticket;
-    const ticket = { id: `${id}+${topUps.length}`, group, counters: budgets, tokens: 0, cost: cost - this.reserved };
-    topUps.push(ticket);
+    const ticket = { id: `${id}+${this.tries++}`, group, counters: budgets, tokens: 0, cost: cost - this.reserved };
     const { admitted, readings } = await this.store.reserve(ticket);
+    this.left = leftOf(budgets, readings);
     if (!admitted) return refusalOf(budgets, readings, { ...ticket, cost });
+    topUps.push(ticket);
     this.reserved = cost;
     return undefined;
   }
@@ -43,4 +48,13 @@ export class Admission {
     if (!(settled instanceof Promise) || !this.counters.settlementMatters) return undefined;
     return released === undefined ? settled : Promise.all([settled, ...released]);
   }
+}
+
+function leftOf(counters: readonly Counter[], readings: readonly Reading[]): NanoUsd {
+  let left = Infinity;
+  for (let i = 0; i < counters.length; i++) {
+    const { spent } = readings[i] as Reading;
+    if (spent !== undefined) left = Math.min(left, (counters[i] as Counter).limit - spent);
+  }
+  return left;
 }

@@ -55,7 +55,7 @@ export class CallerCounters {
   }
 }
 
-function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
+export function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
   return (Object.keys(SHAPES) as (keyof Limits)[]).flatMap((name): HeldCounter | [] => {
     const limit = holder.limits[name];
     if (limit === undefined) return [];

@@ -1,98 +1,55 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, formatDuration, formatSize } from '@sluice/core';
-import type { ByteBudget } from '@sluice/streaming';
+import { formatDuration } from '@sluice/core';
 import { Backlog } from './backlog';
+import { Claim, Holdings } from './claim';
+import { overShare, overloaded } from './overloaded';
+import { isWithinShare } from './share';
 
-/** What this process has taken on. Beyond its caps it refuses quickly, so that what it has taken on still finishes. */
+/**
+ * What this process has taken on, in all and for each tenant. Beyond its caps it refuses quickly, so that what it has
+ * taken on still finishes.
+ */
 @Injectable()
 export class Capacity {
-  inFlight = 0;
-  bufferedBytes = 0;
+  readonly total = new Holdings(undefined);
+  /** Only tenants that have a request open. */
+  readonly tenants = new Map<string, Holdings>();
   openStreams = 0;
+  /** The one request whose working memory may exceed the cap, since the process has room for one largest body. */
+  oversized: Claim | undefined = undefined;
   readonly backlog = new Backlog();
 
   constructor(private readonly config: ConfigStore) {
     config.snapshots.subscribe(({ settings }) => (this.backlog.maxDelay = settings.maxEventLoopDelay));
   }
 
-  /** Takes a place for one request, or throws a 503. */
-  claim(): Claim {
+  get inFlight(): number {
+    return this.total.slots;
+  }
+
+  get bufferedBytes(): number {
+    return this.total.bodyBytes;
+  }
+
+  /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, only the caps apply, and no share. */
+  claim(tenant: string | undefined): Claim {
     const { maxInFlight, maxBufferedSize } = this.config.current.settings;
-    if (this.inFlight >= maxInFlight) throw overloaded(`${maxInFlight} requests in flight`);
-    if (this.backlog.isBehind)
+    const free = maxInFlight - this.total.slots;
+    const known = tenant === undefined ? undefined : this.tenants.get(tenant);
+    if (free <= 0) throw overloaded(`${maxInFlight} requests in flight`);
+    if (known !== undefined && !isWithinShare(known.slots + 1, free - 1))
+      throw overShare(`${maxInFlight} requests in flight`);
+    if (this.backlog.isBehind && !this.isLightUser(tenant, known))
       throw overloaded(`${formatDuration(this.backlog.maxDelay)} of waiting for the processor`);
-    return new Claim(this, maxBufferedSize);
-  }
-}
-
-/** One request's share of the capacity. */
-export class Claim implements ByteBudget {
-  private requestBytes = 0;
-  private answerBytes = 0;
-  private streaming = false;
-
-  constructor(
-    private readonly capacity: Capacity,
-    private readonly maxBufferedSize: number,
-  ) {
-    capacity.inFlight++;
+    const holdings = known ?? new Holdings(tenant);
+    if (known === undefined && tenant !== undefined) this.tenants.set(tenant, holdings);
+    return new Claim(this, holdings, maxBufferedSize, 1);
   }
 
-  turn(): Promise<void> {
-    return this.capacity.backlog.turn();
+  /** A tenant with under half the average number of open requests did not cause the overload, and is not shed. */
+  private isLightUser(tenant: string | undefined, holdings: Holdings | undefined): boolean {
+    const tenants = Math.max(this.tenants.size, 1);
+    return tenant !== undefined && 2 * ((holdings?.slots ?? 0) + 1) * tenants < this.total.slots;
   }
-
-  check(bytes: number): GatewayError | undefined {
-    return this.refusal(bytes, this.maxBufferedSize);
-  }
-
-  take(bytes: number): GatewayError | undefined {
-    const refusal = this.check(bytes);
-    if (refusal === undefined) this.hold(this.requestBytes + bytes, this.answerBytes);
-    return refusal;
-  }
-
-  /** For what an admitted request needs next: its translation, and its answer, which has been paid for. The cap is doubled. */
-  takeForAnswer(bytes: number): GatewayError | undefined {
-    const refusal = this.refusal(bytes, 2 * this.maxBufferedSize);
-    if (refusal === undefined) this.hold(this.requestBytes, this.answerBytes + bytes);
-    return refusal;
-  }
-
-  dropRequestBytes(): void {
-    this.hold(0, this.answerBytes);
-  }
-
-  dropAnswerBytes(): void {
-    this.hold(this.requestBytes, 0);
-  }
-
-  openStream(): void {
-    this.streaming = true;
-    this.capacity.openStreams++;
-  }
-
-  /** Call once, last of all. */
-  release(): void {
-    this.hold(0, 0);
-    this.capacity.inFlight--;
-    if (this.streaming) this.capacity.openStreams--;
-  }
-
-  private refusal(bytes: number, cap: number): GatewayError | undefined {
-    if (this.capacity.bufferedBytes + bytes <= cap) return undefined;
-    return overloaded(`${formatSize(this.maxBufferedSize)} of buffered bodies`);
-  }
-
-  private hold(requestBytes: number, answerBytes: number): void {
-    this.capacity.bufferedBytes += requestBytes - this.requestBytes + answerBytes - this.answerBytes;
-    this.requestBytes = requestBytes;
-    this.answerBytes = answerBytes;
-  }
-}
-
-function overloaded(limit: string): GatewayError {
-  const message = `The gateway is at its limit of ${limit}. Try again shortly.`;
-  return new GatewayError({ kind: 'gateway', status: 503, code: 'overloaded', message, retryAfterMs: 1000 });
 }

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { NanoUsd, Standing } from '@sluice/core';
 import { Admission } from './admission';
-import { CallerCounters, type Limited } from './caller-counters';
-import { CounterStore } from './counters/counter';
+import { CallerCounters, limitCounters, type Limited } from './caller-counters';
+import { CounterStore, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
 /** What a request may come to, as far as can be told before it is sent. */
@@ -44,6 +44,19 @@ export class Limiter {
     return verdict instanceof Promise
       ? verdict.then((given) => new Admission(this.store, counters, ticket, given))
       : new Admission(this.store, counters, ticket, verdict);
+  }
+
+  /** Gives a refused admission if the caller has no room under some rate limit for any request at all. It takes nothing. */
+  checkRates(caller: Limited, id: string): Admission | undefined | Promise<Admission | undefined> {
+    const limits = this.counters.get(caller)?.all ?? caller.scopes.flatMap(limitCounters);
+    const all = limits.filter(({ kind }) => kind === 'window');
+    const ticket = { id, group: caller.tenant, counters: all, tokens: 0 };
+    const refused = (verdict: Verdict): Admission | undefined =>
+      verdict.admitted
+        ? undefined
+        : new Admission(this.store, { all, budgets: [], settlementMatters: false }, ticket, verdict);
+    const verdict = this.store.check(ticket);
+    return verdict instanceof Promise ? verdict.then(refused) : refused(verdict);
   }
 
   /** A cap is reserved in full. With none, or one that could never fit, a guess must leave room for other requests. */

@@ -1,11 +1,14 @@
 import { Module } from '@nestjs/common';
 import { StorageModule, Valkey } from '@sluice/storage';
+import { BudgetQueue } from './budget-queue';
 import { Capacity } from './capacity';
+import { Concurrency } from './concurrency';
 import { CounterStore } from './counters/counter';
 import { MemoryCounters } from './counters/memory-counters';
 import { SharedCounters } from './counters/shared-counters';
 import { Limiter } from './limiter';
 import { Quotas } from './quotas';
+import { RefusedBodies } from './refused-bodies';
 
 const store = {
   provide: CounterStore,
@@ -16,7 +19,7 @@ const store = {
 
 @Module({
   imports: [StorageModule],
-  providers: [Capacity, store, Limiter, Quotas],
-  exports: [Capacity, Limiter, Quotas],
+  providers: [BudgetQueue, Capacity, Concurrency, store, Limiter, Quotas, RefusedBodies],
+  exports: [BudgetQueue, Capacity, Concurrency, Limiter, Quotas, RefusedBodies],
 })
 export class LimitsModule {}

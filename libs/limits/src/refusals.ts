@@ -14,6 +14,29 @@ export class BudgetSpentError extends GatewayError {
   }
 }
 
+/** A budget could pay for the request, were it not for what open requests have reserved. */
+export class BudgetReservedError extends GatewayError {
+  constructor(
+    readonly holder: Holder,
+    /** What all open requests have reserved of that budget. */
+    readonly reserved: number,
+    message: string,
+  ) {
+    super({ kind: 'rate_limit', status: 429, code: 'budget_reserved', message, retryAfterMs: SLOT_WAIT_MS });
+  }
+
+  /** The same refusal for one target, which is passed over and may be waited for. */
+  asFull(): GatewayError {
+    return new GatewayError({ kind: 'full', status: this.status, code: this.code, message: this.message });
+  }
+}
+
+export function tooManyAtOnce({ kind, name }: Holder, limit: number): GatewayError {
+  const message = `Over the limit: the ${kind} "${name}" has a limit of ${limit} requests at once. Please try again in 1s.`;
+  const code = 'concurrency_limit_exceeded';
+  return new GatewayError({ kind: 'rate_limit', status: 429, code, message, retryAfterMs: SLOT_WAIT_MS });
+}
+
 export function promptTooLarge(counter: HeldCounter, inputTokens: number): GatewayError {
   const message = `The prompt is about ${inputTokens} tokens, and ${describe(counter)}.`;
   return new GatewayError({ kind: 'rate_limit', status: 429, code: 'request_exceeds_limit', message, final: true });
@@ -33,9 +56,9 @@ export function refusalOf(
   const retryAfterMs = Math.max(...readings.map(({ waitMs }) => waitMs));
   const index = readings.findIndex(({ waitMs }) => waitMs === retryAfterMs);
   const counter = counters[index] as HeldCounter;
-  if (counter.kind === 'budget') return budgetReserved(counter, cost);
+  if (counter.kind === 'budget') return budgetReserved(counter, readings[index] as Reading, cost);
   const need =
-    counter.unit === 'tokens'
+    counter.unit === 'tokens' && tokens > 0
       ? ` ${readings[index]?.used} are used or reserved, and this request needs ${tokens}.`
       : '';
   const message = `Over the limit: ${describe(counter)}.${need} Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;
@@ -64,15 +87,9 @@ function budgetSpent(counter: HeldCounter, spent: number, cost: number): Gateway
   return new BudgetSpentError(counter.holder, message);
 }
 
-function budgetReserved(counter: HeldCounter, cost: number): GatewayError {
+function budgetReserved(counter: HeldCounter, { used, spent = 0 }: Reading, cost: number): GatewayError {
   const message = `Over the budget for now: ${describe(counter)}, and open requests have reserved the $${formatUsd(cost)} that this one could cost. Please try again in 1s.`;
-  return new GatewayError({
-    kind: 'rate_limit',
-    status: 429,
-    code: 'budget_reserved',
-    message,
-    retryAfterMs: SLOT_WAIT_MS,
-  });
+  return new BudgetReservedError(counter.holder, used - spent, message);
 }
 
 function describe({ holder, kind, limit, words, standing }: HeldCounter): string {

@@ -13,6 +13,12 @@ export interface ByteBudget {
   take(bytes: number): GatewayError | undefined;
 }
 
+/** A lower limit on the size that holds for one request, and the error for a body over it. */
+export interface BodyCeiling {
+  readonly maxSize: number;
+  readonly refusal: GatewayError;
+}
+
 /** Reads a request's body once, decompressed and within its limits. */
 export class BodyReader {
   /** The body did not come with the headers, so some of the time taken was the client's. */
@@ -28,9 +34,10 @@ export class BodyReader {
     private readonly request: IncomingMessage,
     private readonly limits: BodyLimits,
     private readonly budget: ByteBudget,
+    private readonly ceiling?: BodyCeiling,
   ) {
     const declared = Number(header(request.headers, 'content-length') ?? 0);
-    const refusal = declared > limits.maxBodySize ? this.tooLarge() : budget.check(declared);
+    const refusal = this.sizeRefusal(declared) ?? budget.check(declared);
     if (refusal !== undefined) throw refusal;
     const encoding = header(request.headers, 'content-encoding');
     this.decompressor = isCompressed(encoding) ? this.decompress(encoding) : undefined;
@@ -72,8 +79,7 @@ export class BodyReader {
 
   private accept(piece: Buffer): void {
     if (this.reject === undefined) return;
-    const refusal =
-      this.body.length + piece.length > this.limits.maxBodySize ? this.tooLarge() : this.budget.take(piece.length);
+    const refusal = this.sizeRefusal(this.body.length + piece.length) ?? this.budget.take(piece.length);
     if (refusal === undefined) this.body.push(piece);
     else this.abort(refusal);
   }
@@ -89,7 +95,9 @@ export class BodyReader {
     });
   }
 
-  private tooLarge(): GatewayError {
+  private sizeRefusal(size: number): GatewayError | undefined {
+    if (size <= this.limits.maxBodySize)
+      return this.ceiling && size > this.ceiling.maxSize ? this.ceiling.refusal : undefined;
     const message = `The request body is larger than the limit of ${formatSize(this.limits.maxBodySize)}.`;
     return new GatewayError({ kind: 'request', status: 413, code: 'request_too_large', message });
   }

@@ -58,6 +58,11 @@ export class ClientConnection {
     return this.response.headersSent;
   }
 
+  /** How much of the response the operating system has not taken yet. */
+  get unsentBytes(): number {
+    return this.response.writableLength;
+  }
+
   /** Answers `Expect: 100-continue`, once the request is known to be welcome. */
   inviteBody(): void {
     if (header(this.response.req.headers, 'expect') !== undefined) this.response.writeContinue();

@@ -1,4 +1,4 @@
-export { BodyReader, type BodyLimits, type ByteBudget } from './body-reader';
+export { BodyReader, type BodyCeiling, type BodyLimits, type ByteBudget } from './body-reader';
 export { ClientConnection, type ClientLimits } from './client-connection';
 export { NoClient, type Client } from './no-client';
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';

@@ -7,6 +7,7 @@ export class NoClient implements Client {
   heartbeats = false;
   form = undefined;
   readonly headersSent = false;
+  readonly unsentBytes = 0;
   readonly inviteBody = nothing;
   readonly whenDrained = nothing;
   readonly tick = nothing;

@@ -21,6 +21,12 @@ export interface RelayPeers {
 
 /** How long usage is waited for once the answer is complete. */
 const USAGE_GRACE_MS = 2000;
+/**
+ * How long the provider is still read after the client has left an unfinished stream. Many clients stop at the last text,
+ * a moment before the usage that alone has the reasoning tokens.
+ */
+const DEPARTURE_GRACE_MS = 500;
+
 /** This much is written at once, so that backpressure acts in time. */
 const FLUSH_LENGTH = 32 * 1024;
 
@@ -34,6 +40,8 @@ export class StreamRelay {
   private committed = false;
   private flushDue = false;
   private paused = false;
+  /** When the client stopped listening, if it has. */
+  private leftAt: number | undefined = undefined;
   private reads = 0;
   private events = 0;
   private readonly silence = new Standstill();
@@ -102,9 +110,19 @@ export class StreamRelay {
     if (this.committed) this.flush();
   }
 
+  /** Writes nothing more to the client, and reads on for a moment so that the provider's usage can arrive. */
+  readOnForUsage(now: number): void {
+    this.leftAt = now;
+    if (!this.paused) return;
+    this.paused = false;
+    this.peers.resume();
+  }
+
   /** Whether to stop waiting and `close`. Throws if the provider has been quiet for too long. */
   isOverdue(now: number): boolean {
     if (this.paused) return false;
+    if (this.leftAt !== undefined)
+      return now - this.leftAt >= (this.codec.finished ? DEPARTURE_GRACE_MS + USAGE_GRACE_MS : DEPARTURE_GRACE_MS);
     const { streamIdleTimeout, requestTimeout } = this.limits;
     const silent = this.silence.lasted(this.reads, now) >= streamIdleTimeout;
     if (this.codec.finished) return this.noContent.lasted(this.codec.contentEvents, now) >= USAGE_GRACE_MS;
@@ -128,6 +146,7 @@ export class StreamRelay {
   };
 
   private flush(): void {
+    if (this.leftAt !== undefined) this.unsent = '';
     if (this.unsent === '') return;
     const hasRoom = this.peers.client.write(this.unsent);
     this.unsent = '';

@@ -21,20 +21,22 @@ const IDLE_MS = 60_000;
 /** Estimates the tokens in Messages requests, one at a time, on a thread of its own. Each one waiting is an open request. */
 @Injectable()
 export class TokenEstimator implements OnApplicationShutdown {
-  private readonly waiting = new Set<Job>();
+  /** By tenant, in the order of their turns. */
+  private readonly waiting = new Map<string, Set<Job>>();
   private running: Job | undefined = undefined;
   private worker: Worker | undefined = undefined;
   private idleTimer: NodeJS.Timeout | undefined = undefined;
 
-  estimate(body: ByteList): Estimate {
+  estimate(tenant: string, body: ByteList): Estimate {
     let job!: Job;
     const tokens = new Promise<number>((resolve, reject) => (job = { body, resolve, reject }));
-    this.waiting.add(job);
+    const jobs = (this.waiting.get(tenant) ?? new Set<Job>()).add(job);
+    this.waiting.set(tenant, jobs);
     this.runNext();
     return {
       tokens,
       abort: (error) => {
-        this.waiting.delete(job);
+        if (jobs.delete(job) && jobs.size === 0) this.waiting.delete(tenant);
         job.reject(error);
       },
     };
@@ -47,13 +49,24 @@ export class TokenEstimator implements OnApplicationShutdown {
   private runNext(): void {
     if (this.running !== undefined) return;
     clearTimeout(this.idleTimer);
-    const [job] = this.waiting;
+    const job = this.takeNext();
     if (job === undefined) return void (this.idleTimer = setTimeout(() => this.stopWorker(), IDLE_MS).unref());
-    this.waiting.delete(job);
     this.running = job;
     // A copy of exactly these bytes, which the thread then owns.
     const bytes = job.body.read((all) => new Uint8Array(all));
     (this.worker ??= this.startWorker()).postMessage(bytes, [bytes.buffer]);
+  }
+
+  /** Tenants take turns, so that one with many counts waiting does not hold up another's. */
+  private takeNext(): Job | undefined {
+    const [first] = this.waiting;
+    if (first === undefined) return undefined;
+    const [tenant, jobs] = first;
+    const [job] = jobs;
+    jobs.delete(job as Job);
+    this.waiting.delete(tenant);
+    if (jobs.size > 0) this.waiting.set(tenant, jobs);
+    return job;
   }
 
   private startWorker(): Worker {

@@ -17,7 +17,8 @@ export async function askModeration(
   for (let at = 0; at === 0 || at + OVERLAP < all.length; at += INPUT_LENGTH - OVERLAP)
     inputs.push(all.slice(at, at + INPUT_LENGTH).toWellFormed());
   const answer = await moderate(config.model, inputs, config.timeout).catch((error: unknown) => {
-    throw new CheckFailure(GatewayError.from(error).code);
+    const failure = GatewayError.from(error);
+    throw new CheckFailure(failure.code, isOutage(failure));
   });
   const results = objectsOf(isObject(answer) && answer.results);
   // Not every vendor sums its categories up in `flagged`.
@@ -32,4 +33,9 @@ export async function askModeration(
   const wanted = hit.filter((name) => config.categories?.includes(name) ?? true);
   const isFlagged = wanted.length > 0 || (config.categories === undefined && results.some(({ flagged }) => flagged));
   return { categories: isFlagged ? toCategories(wanted) : [] };
+}
+
+function isOutage({ kind, code }: GatewayError): boolean {
+  if (kind === 'gateway') return code === 'no_healthy_target';
+  return kind !== 'request' && kind !== 'context_overflow' && kind !== 'content_filter';
 }

@@ -23,7 +23,15 @@ export interface Verdict {
 }
 
 /** A check that could not be made. Its message is one word, and holds no URL or text. */
-export class CheckFailure extends Error {}
+export class CheckFailure extends Error {
+  constructor(
+    cause: string,
+    /** False if the gateway was full or the service refused this text. A client can cause both, so neither is allowed through. */
+    readonly isOutage = true,
+  ) {
+    super(cause);
+  }
+}
 
 /** Gives a moderation model's JSON for these texts, or rejects. The pipeline makes the call. */
 export type Moderate = (model: string, texts: readonly string[], timeout: number) => Promise<unknown>;

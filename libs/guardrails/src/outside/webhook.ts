@@ -60,7 +60,7 @@ async function post(config: Config, body: string, call: AbortController): Promis
       if ((room -= piece.length) < 0) throw new CheckFailure('answer_too_large');
       pieces.push(piece);
     }
-    if (answer.statusCode !== 200) throw new CheckFailure(`status_${answer.statusCode}`);
+    if (answer.statusCode !== 200) throw new CheckFailure(`status_${answer.statusCode}`, answer.statusCode !== 413);
     return Buffer.concat(pieces).toString();
   } catch (error) {
     throw error instanceof CheckFailure ? error : new CheckFailure(signal.aborted ? 'timeout' : 'unreachable');

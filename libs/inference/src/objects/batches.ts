@@ -1,14 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { estimatedUsage, invalidRequest } from '@sluice/core';
+import { estimatedUsage, invalidRequest, type Usage } from '@sluice/core';
 import { requiredString, type ClientRequest } from '@sluice/dialects';
 import { Router } from '@sluice/routing';
 import type { Exchange } from '../exchange';
 import { Intake } from '../intake';
+import { longestResponse } from '../most-cost';
 import type { LocalWork, Work } from '../work';
 import { factsOf, type FileFacts } from './facts';
 import { Jobs } from './jobs';
 import { ObjectCalls, pathTo, readObject, wordless } from './object-calls';
 import { Ownership, checkRead } from './ownership';
+
+/** OpenAI's limit on `n`. With the longest response, it bounds the estimate of a line that asks for the impossible. */
+const MOST_CHOICES = 128;
 
 /** The routes under `/v1/batches`. */
 @Injectable()
@@ -40,8 +44,13 @@ export class Batches {
         `The model "${file.model}" has changed since that file was uploaded. Upload it again.`,
         'input_file_id',
       );
-    const output = batch.output_tokens + batch.uncapped * exchange.settings.reservedOutputTokens;
-    const usage = estimatedUsage(Math.ceil(batch.input_tokens / batch.lines), Math.ceil(output / batch.lines));
+    const longest = longestResponse(target);
+    const perLine = (uncappedLength: number): Usage => {
+      const capped = Math.min(batch.output_tokens, batch.lines * MOST_CHOICES * longest);
+      const output = capped + Math.min(batch.uncapped, batch.lines * MOST_CHOICES) * uncappedLength;
+      return estimatedUsage(Math.ceil(batch.input_tokens / batch.lines), Math.ceil(output / batch.lines));
+    };
+    const usage = perLine(Math.min(exchange.settings.reservedOutputTokens, longest));
     const request: ClientRequest = {
       ...wordless(file.model, (context) => ({
         route: 'other',
@@ -50,7 +59,8 @@ export class Batches {
         readAnswer: (answer) => readObject(answer, context, (id) => context.made('batch', id)),
       })),
       isJob: true,
-      expected: { usage, times: batch.lines, isBatch: true },
+      // The file is at the provider already, so no cap can be added to its lines.
+      expected: { usage, most: perLine(longest), times: batch.lines, isBatch: true },
     };
     exchange.accept(request);
     // A second try could start a second batch, which nobody would know of.

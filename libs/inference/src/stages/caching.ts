@@ -4,14 +4,22 @@ import { Injectable } from '@nestjs/common';
 import { ResponseCache, readDirectives, type Directives, type Hit, type Slot } from '@sluice/cache';
 import type { ModelConfig } from '@sluice/config';
 import { ByteList, GatewayError, NO_USAGE, header, totalTokens, type Endpoint } from '@sluice/core';
+import { findReferences } from '@sluice/dialects';
 import type { Guard } from '@sluice/guardrails';
 import { tapped } from '@sluice/streaming';
+import { Objects } from '@sluice/usage';
 import type { Exchange } from '../exchange';
 import type { Answer, Work } from '../work';
 import { OwnCalls } from './own-calls';
 
 const CONVERSATIONS: readonly Endpoint[] = ['chat', 'responses', 'messages'];
 const CACHED: readonly Endpoint[] = [...CONVERSATIONS, 'embeddings', 'completions', 'moderations', 'rerank'];
+
+/** Part of every entry's name. Raise it when entries that are in Valkey already must not be served. */
+const ENTRY_FORMAT = 2;
+
+/** Finding the question in a body with more JSON values would hold up other requests, so it gets only an exact match. */
+const MAX_SEMANTIC_VALUES = 20_000;
 
 /** Any of these may reach a provider. */
 const SHAPING_HEADERS = /^(?:anthropic-|openai-beta|x-codex-|x-openai-)/;
@@ -32,6 +40,7 @@ export class Caching {
   constructor(
     private readonly cache: ResponseCache,
     private readonly ownCalls: OwnCalls,
+    private readonly objects: Objects,
   ) {}
 
   open(exchange: Exchange, { request, route, text }: Work, guard: Guard | undefined): Visit | undefined {
@@ -50,16 +59,26 @@ export class Caching {
       tenant: caller.tenant,
       model,
       config,
-      circumstances: JSON.stringify([record.endpoint, this.fingerprint(route.config), guardrails, headers]),
+      circumstances: JSON.stringify([
+        ENTRY_FORMAT,
+        record.endpoint,
+        this.fingerprint(route.config),
+        guardrails,
+        headers,
+      ]),
       body: text.body,
       directives,
       patience: settings.requestTimeout / 2,
-      embed: CONVERSATIONS.includes(record.endpoint)
-        ? (question, semantic) => this.ownCalls.embed(exchange, semantic.model, question, semantic.timeout)
-        : undefined,
+      embed:
+        CONVERSATIONS.includes(record.endpoint) && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
+          ? (question, semantic) => this.ownCalls.embed(exchange, semantic.model, question, semantic.timeout)
+          : undefined,
+      isAnyDeleted: async (ids) =>
+        (await this.objects.withIds(ids, caller.tenant)).some(({ deleted_at }) => deleted_at !== null),
       wait: (work) => exchange.until(work),
     });
-    return new Visit(exchange, slot, directives, this.cache.maxEntrySize);
+    const references = request.namesObjects ? findReferences(text.body.join()) : [];
+    return new Visit(exchange, slot, directives, this.cache.maxEntrySize, references);
   }
 
   /** A name that has come to lead elsewhere must not get the old answers. */
@@ -94,6 +113,7 @@ export class Visit {
     private readonly slot: Slot | undefined,
     private readonly directives: Directives,
     private readonly maxSize: number,
+    private readonly references: readonly string[],
   ) {
     this.pieces = slot !== undefined && directives.stores ? [] : undefined;
   }
@@ -113,11 +133,14 @@ export class Visit {
     const stream = typeof last === 'string';
     if (stream) this.keep(Buffer.from(last, 'latin1'));
     const pieces = stream ? this.pieces : last.length <= this.maxSize && this.pieces && last.pieces;
-    if (!pieces || served === undefined) return;
+    // A response that one key's budget may have cut short is not what another key asked for.
+    if (!pieces || served === undefined || served.tokenCap !== undefined) return;
     const { provider, model, dropped } = served;
     const { cost, usage } = record.attempts.at(-1) ?? {};
+    const ids = this.references.concat(record.details?.object?.id ?? []);
+    const objects = ids.length === 0 ? undefined : ids;
     await this.slot?.store(
-      { storedAt: Date.now(), stream, provider, model, dropped, cost, tokens: totalTokens(usage) },
+      { storedAt: Date.now(), stream, provider, model, dropped, cost, tokens: totalTokens(usage), objects },
       pieces,
     );
   }
@@ -141,7 +164,15 @@ export class Visit {
     const refusal = exchange.claim.takeForAnswer(body.length);
     if (refusal !== undefined) throw refusal;
     const relayed = ['age', `${Math.max(Math.floor((Date.now() - facts.storedAt) / 1000), 0)}`];
-    exchange.served = { provider, model, dropped, attempts: 0, providerRequestId: undefined, relayed };
+    exchange.served = {
+      provider,
+      model,
+      dropped,
+      tokenCap: undefined,
+      attempts: 0,
+      providerRequestId: undefined,
+      relayed,
+    };
     record.usage = NO_USAGE;
     record.cost = 0;
     record.note({

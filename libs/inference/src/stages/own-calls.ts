@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '@sluice/auth';
-import { ByteList, GatewayError, type Endpoint } from '@sluice/core';
+import { ByteList, GatewayError, type Endpoint, type SkippedTarget } from '@sluice/core';
 import { PASSAGES, parseJson, scanChatRequest, scanEmbeddingsRequest, scanPassage } from '@sluice/dialects';
+import { overloaded } from '@sluice/limits';
 import { Router, type Route } from '@sluice/routing';
 import { Admitter } from '../admitter';
 import { Dispatcher } from '../dispatcher';
@@ -53,7 +54,7 @@ export class OwnCalls {
           { messages: [{ role: 'user', content: 'Hi' }], max_completion_tokens: 16 },
           scanChatRequest,
         ] as const);
-    await this.run(endpoint, incoming, caller, { model, ...fields }, scan, (exchange) => {
+    await this.run(endpoint, incoming, caller, { model, ...fields }, scan, undefined, (exchange) => {
       exchange.received(undefined);
       exchange.patience = PROBE_TIMEOUT_MS;
       return route;
@@ -61,7 +62,7 @@ export class OwnCalls {
   }
 
   private call(parent: Exchange, endpoint: Endpoint, fields: Fields, scan: Scan, timeout: number): Promise<unknown> {
-    return this.run(endpoint, parent.incoming, parent.caller.without('limits'), fields, scan, (exchange) => {
+    return this.run(endpoint, parent.incoming, parent.caller.without('limits'), fields, scan, parent, (exchange) => {
       exchange.actFor(parent, timeout);
       return this.router.resolve(fields.model);
     });
@@ -73,24 +74,32 @@ export class OwnCalls {
     caller: Caller,
     fields: Fields,
     scan: Scan,
+    parent: Exchange | undefined,
     prepare: (exchange: Exchange) => Route,
   ): Promise<unknown> {
     const exchange = this.exchanges.open({ endpoint, dialect: 'chat' }, incoming, undefined);
     let ending: Ending;
     try {
-      this.exchanges.identify(exchange, caller);
+      this.exchanges.identify(exchange, caller, parent);
       const body = ByteList.of(Buffer.from(JSON.stringify(fields)));
       const request = scan(body);
       exchange.accept(request);
       const route = prepare(exchange);
       exchange.record.configuredModel = route.config.name;
-      await this.admitter.admit(exchange, route);
-      ending = await this.dispatcher.run(exchange, { request, route, text: { body, scan } });
+      const work = { request, route, text: { body, scan } };
+      await this.admitter.admit(exchange, work);
+      ending = await this.dispatcher.run(exchange, work);
     } catch (thrown) {
       ending = GatewayError.from(thrown);
     }
     await this.exchanges.close(exchange, ending);
-    if (ending instanceof GatewayError) throw ending;
+    // The call waited in the gateway's own queue until its time was up, which says nothing of the provider.
+    const wasOnlyQueued = exchange.record.attempts.length === 0 && exchange.record.details?.skipped?.some(isAtQuota);
+    if (ending instanceof GatewayError) throw wasOnlyQueued ? overloaded(`the quota of "${fields.model}"`) : ending;
     return parseJson((ending as ByteList).join().toString());
   }
+}
+
+function isAtQuota({ reason }: SkippedTarget): boolean {
+  return reason === 'quota_reached';
 }

@@ -62,6 +62,11 @@ export class Stages {
       moderate: (model, texts, timeout) => this.ownCalls.moderate(exchange, model, texts, timeout),
       aborted: () => exchange.aborted,
       wait: (work) => exchange.until(work),
+      takeMemory(bytes) {
+        const refusal = exchange.claim.takeWorkingMemory(bytes);
+        if (refusal !== undefined) throw refusal;
+      },
+      dropMemory: () => exchange.claim.dropWorkingMemory(),
     });
   }
 

@@ -1,15 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, formatSize } from '@sluice/core';
+import { formatSize } from '@sluice/core';
+import { isWithinShare, overShare, overloaded } from '@sluice/limits';
 import { DataFolder } from '@sluice/storage';
 import type { Exchange } from '../exchange';
+import { shareHolderOf } from '../share-holder';
 import { Spool, type Room } from './spool';
 import { Upload } from './upload';
 
-/** Takes in forms with files, within one limit for the disk that they use together. */
+/** Takes in forms with files, within one limit for the disk that they use together and a share of it for each tenant. */
 @Injectable()
-export class Uploads implements Room {
+export class Uploads {
   private used = 0;
+  private readonly byTenant = new Map<string | undefined, number>();
 
   constructor(
     private readonly folder: DataFolder,
@@ -18,17 +21,28 @@ export class Uploads implements Room {
 
   /** Throws if the headers alone rule it out. */
   receive(exchange: Exchange): Upload {
-    return new Upload(exchange, new Spool(this.folder.path, this));
+    return new Upload(exchange, new Spool(this.folder.path, this.roomFor(shareHolderOf(exchange.caller))));
   }
 
-  take(bytes: number): void {
-    const { maxSpoolSize } = this.config.current.settings;
-    if (this.used + bytes <= maxSpoolSize) return void (this.used += bytes);
-    const message = `The gateway is at its limit of ${formatSize(maxSpoolSize)} of uploads at once. Try again shortly.`;
-    throw new GatewayError({ kind: 'gateway', status: 503, code: 'overloaded', message, retryAfterMs: 1000 });
-  }
-
-  give(bytes: number): void {
-    this.used -= bytes;
+  /** A tenant's only upload is held to the limit alone, so that the largest can always be sent. */
+  private roomFor(tenant: string | undefined): Room {
+    let own = 0;
+    const count = (bytes: number): void => {
+      const held = (this.byTenant.get(tenant) ?? 0) + bytes;
+      own += bytes;
+      this.used += bytes;
+      if (held === 0) this.byTenant.delete(tenant);
+      else this.byTenant.set(tenant, held);
+    };
+    return {
+      take: (bytes) => {
+        const { maxSpoolSize } = this.config.current.settings;
+        const [held, free] = [this.byTenant.get(tenant) ?? 0, maxSpoolSize - this.used - bytes];
+        if (free >= 0 && (tenant === undefined || held === own || isWithinShare(held + bytes, free)))
+          return count(bytes);
+        throw (free < 0 ? overloaded : overShare)(`${formatSize(maxSpoolSize)} of uploads at once`);
+      },
+      give: (bytes) => count(-bytes),
+    };
   }
 }

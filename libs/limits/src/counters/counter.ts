@@ -63,8 +63,12 @@ export const SLOT_WAIT_MS = 1000;
 /** A slot or a reservation whose replica has stopped renewing it is free after this. */
 export const LEASE_MS = 30_000;
 
-/** Neither method ever rejects. */
+/** No method ever rejects. */
 export abstract class CounterStore {
+  /** Other replicas see its counts. */
+  abstract readonly isShared: boolean;
+  /** Says what `reserve` would, and takes nothing. It may miss a refusal, but never makes one up. */
+  abstract check(ticket: Ticket): Verdict | Promise<Verdict>;
   abstract reserve(ticket: Ticket): Verdict | Promise<Verdict>;
   /** Call for each admitted ticket. A second call does nothing. */
   abstract settle(ticket: Ticket, used: Used): void | Promise<void>;

@@ -155,13 +155,13 @@ end
 -- The mark is when the ticket was admitted, or says that it has been settled.
 local mark = redis.call('GET', KEYS[1])
 
-if command.action == 'reserve' then
+if command.action == 'reserve' or command.action == 'check' then
   local admitted, readings = true, {}
   for _, counter in ipairs(counters) do
     counter.waitMs = mark and 0 or counter.of.wait(counter)
     admitted = admitted and counter.waitMs == 0
   end
-  if admitted and not mark then
+  if admitted and not mark and command.action == 'reserve' then
     for _, counter in ipairs(counters) do counter.of.take(counter, counter.taken) end
     redis.call('SET', KEYS[1], whole(now), 'PX', ${MARK_MS})
   end

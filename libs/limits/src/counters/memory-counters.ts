@@ -17,6 +17,7 @@ const SWEEP_STEP = 500;
 
 /** Counters in this process alone. */
 export class MemoryCounters extends CounterStore {
+  readonly isShared = false;
   private readonly tallies = new Map<string, Tally>();
   private sweptAt = 0;
   private unswept: Iterator<[string, Tally], undefined> | undefined = undefined;
@@ -26,17 +27,12 @@ export class MemoryCounters extends CounterStore {
     super();
   }
 
+  check(ticket: Ticket): Verdict {
+    return this.judge(ticket, false);
+  }
+
   reserve(ticket: Ticket): Verdict {
-    const now = this.now();
-    const { counters } = ticket;
-    const tallies = counters.map((counter) => this.tallyOf(counter));
-    const waits = counters.map((counter, i) => (tallies[i] as Tally).waitMs(counter, wantedOf(counter, ticket), now));
-    const admitted = waits.every((wait) => wait === 0);
-    if (admitted) this.take(ticket, now);
-    const readings = counters.map((counter, i): Reading =>
-      (tallies[i] as Tally).read(counter, now, waits[i] as number),
-    );
-    return { admitted, readings };
+    return this.judge(ticket, true);
   }
 
   settle(ticket: Ticket, used: Used): void {
@@ -56,6 +52,19 @@ export class MemoryCounters extends CounterStore {
       const counter = ticket.counters[i] as Counter;
       this.tallyOf(counter).adopt(counter, reading, now);
     }
+  }
+
+  private judge(ticket: Ticket, takes: boolean): Verdict {
+    const now = this.now();
+    const { counters } = ticket;
+    const tallies = counters.map((counter) => this.tallyOf(counter));
+    const waits = counters.map((counter, i) => (tallies[i] as Tally).waitMs(counter, wantedOf(counter, ticket), now));
+    const admitted = waits.every((wait) => wait === 0);
+    if (admitted && takes) this.take(ticket, now);
+    const readings = counters.map((counter, i): Reading =>
+      (tallies[i] as Tally).read(counter, now, waits[i] as number),
+    );
+    return { admitted, readings };
   }
 
   private take(ticket: Ticket, now: number): void {

@@ -16,6 +16,7 @@ const logger = new Logger('limits');
  * that it saw, and afterwards tells Valkey what it admitted.
  */
 export class SharedCounters extends CounterStore {
+  readonly isShared = true;
   private readonly shared: ValkeyCounters;
   private readonly own = new MemoryCounters();
   private readonly open = new Map<string, Omit<Settlement, 'used'>>();
@@ -27,6 +28,12 @@ export class SharedCounters extends CounterStore {
     this.shared = new ValkeyCounters(valkey);
     valkey.recovered.subscribe(() => void this.catchUp());
     setInterval(() => void this.catchUp(), LEASE_MS / 3).unref();
+  }
+
+  /** Valkey is asked only when the last totals that this replica saw leave no room, since they may have aged. */
+  check(ticket: Ticket): Verdict | Promise<Verdict> {
+    const known = this.own.check(ticket);
+    return known.admitted || !this.valkey.isUp ? known : this.shared.reserve(ticket, 'check').catch(() => known);
   }
 
   async reserve(ticket: Ticket): Promise<Verdict> {

@@ -21,8 +21,9 @@ export class ValkeyCounters {
     valkey.client?.defineCommand('sluiceCounters', { lua: COUNTERS_SCRIPT });
   }
 
-  async reserve(ticket: Ticket): Promise<Verdict & { readonly at: number }> {
-    const verdict = JSON.parse(await this.run(ticket, { action: 'reserve' })) as Verdict & { at: number };
+  /** With `check`, it only says whether there is room. */
+  async reserve(ticket: Ticket, action: 'reserve' | 'check' = 'reserve'): Promise<Verdict & { readonly at: number }> {
+    const verdict = JSON.parse(await this.run(ticket, { action })) as Verdict & { at: number };
     // A budget's amounts come as text, since they are too long for cjson.
     const readings = verdict.readings.map((reading) =>
       reading.spent === undefined ? reading : { ...reading, used: Number(reading.used), spent: Number(reading.spent) },

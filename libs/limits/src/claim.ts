@@ -1,0 +1,130 @@
+import { formatSize, type GatewayError } from '@sluice/core';
+import type { ByteBudget } from '@sluice/streaming';
+import type { Capacity } from './capacity';
+import { overShare, overloaded } from './overloaded';
+import { isWithinShare } from './share';
+
+/** What one tenant, or the whole replica, holds at this moment. */
+export class Holdings {
+  slots = 0;
+  /** Requests and responses together. */
+  bodyBytes = 0;
+  requestBytes = 0;
+  workingBytes = 0;
+
+  constructor(readonly tenant: string | undefined) {}
+}
+
+/** One request's part of the replica's capacity. Each method that takes memory returns the refusal if there is no room. */
+export class Claim implements ByteBudget {
+  requestBytes = 0;
+  private answerBytes = 0;
+  private workingBytes = 0;
+  private streaming = false;
+
+  constructor(
+    private readonly capacity: Capacity,
+    private readonly holdings: Holdings,
+    private readonly cap: number,
+    private readonly slots: number,
+  ) {
+    capacity.total.slots += slots;
+    holdings.slots += slots;
+  }
+
+  /** For a call that the gateway makes on this request's behalf. It runs in this request's slot, so it is never shed. */
+  forOwnCall(): Claim {
+    return new Claim(this.capacity, this.holdings, this.cap, 0);
+  }
+
+  turn(): Promise<void> {
+    return this.capacity.backlog.turn();
+  }
+
+  /** New requests take at most half of the room that responses have, so that responses which are paid for still fit. */
+  check(bytes: number): GatewayError | undefined {
+    const { total } = this.capacity;
+    return this.refusal(bytes, Math.min(this.cap - total.requestBytes, this.cap - total.bodyBytes / 2));
+  }
+
+  take(bytes: number): GatewayError | undefined {
+    const refusal = this.check(bytes);
+    if (refusal === undefined) this.hold(this.requestBytes + bytes, this.answerBytes);
+    return refusal;
+  }
+
+  /** For what an admitted request needs next: its translation, and its response. The cap is doubled. */
+  takeForAnswer(bytes: number): GatewayError | undefined {
+    const refusal = this.refusal(bytes, 2 * this.cap - this.capacity.total.bodyBytes);
+    if (refusal === undefined) this.hold(this.requestBytes, this.answerBytes + bytes);
+    return refusal;
+  }
+
+  /** For what translation and guardrails build from a body, which can be many times its size. It has a cap of its own. */
+  takeWorkingMemory(bytes: number): GatewayError | undefined {
+    const { capacity, holdings } = this;
+    if (capacity.oversized === this) return undefined;
+    const free = this.cap - capacity.total.workingBytes - bytes;
+    const fits = free >= 0 && (holdings.tenant === undefined || isWithinShare(holdings.workingBytes + bytes, free));
+    if (!fits && capacity.oversized !== undefined)
+      return (free < 0 ? overloaded : overShare)(`${formatSize(this.cap)} of memory for translation and guardrails`);
+    this.holdWorking(fits ? this.workingBytes + bytes : 0);
+    if (!fits) capacity.oversized = this;
+    return undefined;
+  }
+
+  dropWorkingMemory(): void {
+    this.holdWorking(0);
+    if (this.capacity.oversized === this) this.capacity.oversized = undefined;
+  }
+
+  dropRequestBytes(): void {
+    this.hold(0, this.answerBytes);
+  }
+
+  dropAnswerBytes(): void {
+    this.hold(this.requestBytes, 0);
+  }
+
+  openStream(): void {
+    this.streaming = true;
+    this.capacity.openStreams++;
+  }
+
+  /** Call once, last of all. */
+  release(): void {
+    const { capacity, holdings, slots } = this;
+    this.hold(0, 0);
+    this.dropWorkingMemory();
+    capacity.total.slots -= slots;
+    holdings.slots -= slots;
+    if (this.streaming) capacity.openStreams--;
+    if (slots > 0 && holdings.slots === 0 && holdings.tenant !== undefined) capacity.tenants.delete(holdings.tenant);
+  }
+
+  /** A tenant that holds nothing but this request is held only to the cap, so that a largest body can always be sent. */
+  private refusal(bytes: number, room: number): GatewayError | undefined {
+    const { tenant, bodyBytes } = this.holdings;
+    const hasShare = tenant !== undefined && bodyBytes > this.requestBytes + this.answerBytes;
+    if (bytes <= room && (!hasShare || isWithinShare(bodyBytes + bytes, room - bytes))) return undefined;
+    return (bytes > room ? overloaded : overShare)(`${formatSize(this.cap)} of buffered bodies`);
+  }
+
+  private hold(requestBytes: number, answerBytes: number): void {
+    const { holdings } = this;
+    const { total } = this.capacity;
+    const moreOfRequest = requestBytes - this.requestBytes;
+    const more = moreOfRequest + answerBytes - this.answerBytes;
+    total.requestBytes += moreOfRequest;
+    total.bodyBytes += more;
+    holdings.bodyBytes += more;
+    this.requestBytes = requestBytes;
+    this.answerBytes = answerBytes;
+  }
+
+  private holdWorking(bytes: number): void {
+    this.capacity.total.workingBytes += bytes - this.workingBytes;
+    this.holdings.workingBytes += bytes - this.workingBytes;
+    this.workingBytes = bytes;
+  }
+}

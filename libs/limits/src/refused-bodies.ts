@@ -1,0 +1,32 @@
+import { performance } from 'node:perf_hooks';
+import { Injectable } from '@nestjs/common';
+import { GatewayError, formatSize } from '@sluice/core';
+import type { BodyCeiling } from '@sluice/streaming';
+import type { Limited } from './caller-counters';
+
+/** After decompression. Reading a smaller body costs too little to matter. */
+const LARGE_BODY = 2 ** 20;
+const PAUSE_MS_PER_BYTE = 1000 / (4 * 2 ** 20);
+
+/**
+ * A refused request counts against no limit, though its body had to be read to know its tokens or its cost. So after a
+ * large body is refused, a caller that has limits must wait a second for each 4 MiB of it before another is read.
+ */
+@Injectable()
+export class RefusedBodies {
+  private readonly pausedUntil = new WeakMap<Limited, number>();
+
+  note(caller: Limited, bytes: number): void {
+    if (bytes <= LARGE_BODY) return;
+    const from = Math.max(this.pausedUntil.get(caller) ?? 0, performance.now());
+    this.pausedUntil.set(caller, from + bytes * PAUSE_MS_PER_BYTE);
+  }
+
+  pauseOf(caller: Limited): BodyCeiling | undefined {
+    const retryAfterMs = (this.pausedUntil.get(caller) ?? 0) - performance.now();
+    if (retryAfterMs <= 0) return undefined;
+    const message = `A large request of this key has just been refused, so bodies over ${formatSize(LARGE_BODY)} are not being read. Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;
+    const fields = { kind: 'rate_limit', status: 429, code: 'rate_limit_exceeded', message, retryAfterMs } as const;
+    return { maxSize: LARGE_BODY, refusal: new GatewayError(fields) };
+  }
+}
