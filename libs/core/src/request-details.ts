@@ -38,8 +38,12 @@ export interface RequestDetails {
   saved_usd?: number | null;
   saved_tokens?: number;
   guardrails?: GuardrailResult[];
-  /** The images, seconds or characters that it used. */
+  /** The images, seconds, characters and hosted tool calls of all its attempts. */
   units?: Record<string, number>;
+  /** The tier that the provider used, unless it was the standard one. */
+  service_tier?: string;
+  /** What it used that its target's price has no rate for. */
+  unpriced_items?: string[];
   usage_unmeasured?: true;
   /** The request that the gateway made this one for. */
   parent_id?: string;

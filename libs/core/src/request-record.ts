@@ -1,3 +1,4 @@
+import type { Bill } from './bill';
 import type { FailureKind, GatewayError } from './gateway-error';
 import type { NanoUsd } from './money';
 import type { RequestDetails, SkippedTarget } from './request-details';
@@ -27,8 +28,8 @@ export type Endpoint =
 
 export type Outcome = 'ok' | 'error' | 'cancelled';
 
-/** One call to a provider. */
-export interface AttemptRecord {
+/** One call to a provider. A failed attempt can be billed too. */
+export interface AttemptRecord extends Bill {
   readonly provider: string;
   /** The target's model as configured, wildcard and all. Safe as a metric label. */
   readonly target: string;
@@ -40,9 +41,6 @@ export interface AttemptRecord {
   readonly errorCode: string | undefined;
   readonly providerRequestId: string | undefined;
   readonly durationMs: number;
-  /** A failed attempt can be billed too. */
-  readonly usage: Usage | undefined;
-  readonly cost: NanoUsd | undefined;
   readonly priceVersion: string | undefined;
 }
 
@@ -110,9 +108,9 @@ export class RequestRecord {
     return this.error === undefined || this.error.status < 500 ? 'info' : 'warn';
   }
 
-  /** Of the attempts that have a price. */
+  /** What counts against budgets: the whole cost, or the part of it that has rates. */
   get knownCost(): NanoUsd {
-    return this.cost ?? this.attempts.reduce((sum, { cost = 0 }) => sum + cost, 0);
+    return this.cost ?? this.attempts.reduce((sum, { cost, partialCost = 0 }) => sum + (cost ?? partialCost), 0);
   }
 
   note(details: RequestDetails): void {
@@ -136,11 +134,19 @@ export class RequestRecord {
     const { usage, cost } = attempt;
     this.attempts.push(attempt);
     if (usage === undefined) return;
-    if (usage.units !== undefined) this.note({ units: { [usage.units.name]: usage.units.count } });
     const costSoFar = this.usage === undefined ? 0 : this.cost;
     this.cost = cost === undefined || costSoFar === undefined ? undefined : costSoFar + cost;
     this.usage = this.usage === undefined ? usage : addUsage(this.usage, usage);
+    const { units, tools } = this.usage;
+    if (units ?? tools) this.note({ units: { ...tools, ...(units && { [units.name]: units.count }) } });
+    if (usage.serviceTier !== undefined) this.note({ service_tier: usage.serviceTier });
+    if (attempt.partialCost !== undefined) this.note({ unpriced_items: unpricedItems(this.attempts) });
   }
+}
+
+function unpricedItems(attempts: readonly AttemptRecord[]): string[] {
+  const lines = attempts.flatMap(({ costLines = [] }) => costLines);
+  return [...new Set(lines.filter(({ unpriced }) => unpriced).map(({ item }) => item))];
 }
 
 /** Hands each settled request to its observers, synchronously and before the client gets the last byte. */

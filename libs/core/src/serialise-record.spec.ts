@@ -1,7 +1,8 @@
 import { inspect } from 'node:util';
 import fc from 'fast-check';
+import { costOf } from './bill';
 import { invalidRequest } from './gateway-error';
-import { costOf, formatUsd, toRate } from './money';
+import { formatUsd, toRate } from './money';
 import { RequestRecord } from './request-record';
 import { Secret } from './secret';
 import { serialiseRecord } from './serialise-record';

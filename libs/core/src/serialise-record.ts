@@ -1,3 +1,4 @@
+import { toCostEntry } from './cost-lines';
 import { formatUsd, type NanoUsd } from './money';
 import type { AttemptRecord, RequestRecord } from './request-record';
 import { totalInput, type Usage } from './usage';
@@ -53,6 +54,8 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     text(',"error_code":', attempt.errorCode) +
     text(',"provider_request_id":', attempt.providerRequestId) +
     (isOneOfSeveral && attempt.usage ? spent(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
+    (attempt.partialCost === undefined ? '' : `,"partial_cost_usd":${formatUsd(attempt.partialCost)}`) +
+    (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +
     `${milliseconds(',"duration_ms":', attempt.durationMs)}}`
   );
 }

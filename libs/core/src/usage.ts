@@ -9,18 +9,45 @@ export interface Usage {
   readonly reasoning: number;
   /** The provider reported nothing, so the counts come from sizes. */
   readonly estimated: boolean;
-  /** These two only set the price of one attempt: how much of `cacheWrite` is kept for an hour, and OpenAI's tier. */
+  /** The part of `cacheWrite` that is kept for an hour. */
   readonly cacheWriteHour?: number;
+  /** The parts of `cacheWrite` with any other long lifetime, by that lifetime, such as `12h`. */
+  readonly cacheWriteTtl?: Counts;
+  /** The tier that the provider used, unless it was the standard one. Several are joined, as in `fast+us`. */
   readonly serviceTier?: string;
-  /** The parts of `input` and `output` that may have rates of their own. */
+  /** The parts of `input`, `cacheRead` and `output` that may have rates of their own. */
   readonly media?: MediaTokens;
   /** For work that some providers do not sell by the token. `guessed` says that not even this was measured. */
   readonly units?: { readonly name: Unit; readonly count: number; readonly guessed?: boolean };
+  /** How many requests the provider counts this one as. A reranker counts a long list of documents as several. */
+  readonly requests?: number;
+  /** Billable uses of the provider's hosted tools, by tool. */
+  readonly tools?: Counts;
+  /** The tokens of a model behind a hosted tool, by tool. They are not in the counts above. */
+  readonly toolCalls?: Readonly<Record<string, SubCall>>;
+  /** Parts of the counts above that the provider bills as calls of their own, such as an advisor's. */
+  readonly subCalls?: readonly SubCall[];
+  /** What the response says that it cost, in dollars. */
+  readonly statedUsd?: number;
+  /** True for tokens that the provider reports but does not bill, as with some refusals. */
+  readonly waived?: boolean;
 }
+
+/** A call that the provider made in the course of a request. */
+export interface SubCall {
+  /** Absent if it is the request's own model. */
+  readonly model?: string;
+  readonly usage: Usage;
+}
+
+export type Counts = Readonly<Record<string, number>>;
 
 export type Unit = 'images' | 'seconds' | 'characters';
 
-export type MediaTokens = Readonly<Partial<Record<'imageInput' | 'audioInput' | 'imageOutput', number>>>;
+export type Medium =
+  'imageInput' | 'audioInput' | 'videoInput' | 'audioCacheRead' | 'imageOutput' | 'audioOutput' | 'videoOutput';
+
+export type MediaTokens = Readonly<Partial<Record<Medium, number>>>;
 
 export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0, estimated: false };
 
@@ -42,6 +69,7 @@ export function totalTokens(usage: Usage | undefined): number {
   return usage === undefined ? 0 : totalInput(usage) + usage.output + usage.reasoning;
 }
 
+/** Adds up what the ledger counts. The result cannot be priced, since the details of each call's rates are left out. */
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
     input: a.input + b.input,
@@ -50,5 +78,13 @@ export function addUsage(a: Usage, b: Usage): Usage {
     output: a.output + b.output,
     reasoning: a.reasoning + b.reasoning,
     estimated: a.estimated || b.estimated,
+    units: a.units && b.units ? { ...a.units, count: a.units.count + b.units.count } : (a.units ?? b.units),
+    tools: a.tools && b.tools ? addCounts(a.tools, b.tools) : (a.tools ?? b.tools),
   };
+}
+
+function addCounts(a: Counts, b: Counts): Counts {
+  const sums = new Map(Object.entries(a));
+  for (const [name, count] of Object.entries(b)) sums.set(name, (sums.get(name) ?? 0) + count);
+  return Object.fromEntries(sums);
 }

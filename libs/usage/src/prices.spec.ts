@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { calcPrice, findProvider } from '@pydantic/genai-prices';
-import { costOf, totalInput, type Usage } from '@sluice/core';
+import { billFor, totalInput, type Usage } from '@sluice/core';
 import fc from 'fast-check';
 import { NEVER } from 'rxjs';
 import { Prices } from './prices';
@@ -61,9 +61,9 @@ test.each([
           timestamp: new Date(time),
           priceContext: tier && { service_tier: tier },
         })!.total_price;
-        expect(
-          Math.abs(costOf(used, prices.of(target(type, model), time, tier))! - expected * 1e9),
-        ).toBeLessThanOrEqual(1);
+        // Where a rate is missing, the list falls back to an ordinary one, which is what a partial cost does too.
+        const { cost, partialCost } = billFor(used, prices.of(target(type, model), time, tier));
+        expect(Math.abs((cost ?? partialCost)! - expected * 1e9)).toBeLessThanOrEqual(1);
       },
     ),
   );
@@ -80,6 +80,11 @@ test.each([
 test('a deployment is priced as the model that it names, and a compatible server by its URL', () => {
   const expected = prices.of(target('openai', 'gpt-4o'), NOON);
   expect(expected!.input).toBeGreaterThan(0);
-  expect(prices.of(target('azure', 'prod-1', { pricedAs: 'gpt-4o' }), NOON)).toEqual(expected);
+  const { input, output, cacheRead } = expected!;
+  expect(prices.of(target('azure', 'prod-1', { pricedAs: 'gpt-4o' }), NOON)).toMatchObject({
+    input,
+    output,
+    cacheRead,
+  });
   expect(prices.of(target('openai-compatible', 'gpt-4o', {}, 'https://api.openai.com/v1'), NOON)).toEqual(expected);
 });

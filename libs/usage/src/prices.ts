@@ -1,13 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore, type ProviderConfig, type TargetConfig } from '@sluice/config';
-import type { Price } from '@sluice/core';
+import {
+  atTier,
+  billFor,
+  billOfLines,
+  statedLine,
+  completeTier,
+  type Bill,
+  type Price,
+  type TokenRates,
+  type Usage,
+} from '@sluice/core';
 import { LRUCache } from 'lru-cache';
-import { listedPrice, vendorOf } from './price-list';
+import { listedPrice, statesCost, vendorOf } from './price-list';
 
 /** A configured target with its stars filled. */
 export interface PricedTarget {
   readonly config: TargetConfig;
   readonly model: string;
+}
+
+export interface VersionedBill extends Bill {
+  readonly priceVersion: string | undefined;
 }
 
 interface Resolved {
@@ -18,6 +32,11 @@ interface Resolved {
 
 /** Clients choose the models under a wildcard, so only this many prices are remembered. */
 const MAX_RESOLVED = 10_000;
+
+const NO_BILL: VersionedBill = { usage: undefined, cost: undefined, priceVersion: undefined };
+
+/** OpenAI's search models charge for a search with every request, and their usage does not show it. */
+const SEARCH_MODEL = /-search-(?:preview|api)/;
 
 /** Each target's price: the configured one, or else its vendor's list price. A lookup is slow, and is made once. */
 @Injectable()
@@ -37,19 +56,67 @@ export class Prices {
     return vendorOf(provider) !== undefined;
   }
 
-  /** `undefined` if it is not known. `serviceTier` is the one that the provider says that it used. */
+  /** `undefined` if it is not known. A `serviceTier` that has no rate gives the standard rates. */
   of({ config, model }: PricedTarget, time: number, serviceTier?: string): Price | undefined {
-    if (config.price !== undefined) return config.price;
-    if (!this.vendors.has(config.provider)) this.vendors.set(config.provider, vendorOf(config.provider));
-    const vendor = this.vendors.get(config.provider);
+    const { provider, price: own, pricedAs } = config;
+    const price = own !== undefined && !own.extendsList ? own : this.listed(provider, pricedAs ?? model, time, own);
+    return price === undefined || serviceTier === undefined ? price : atTier(price, serviceTier).price;
+  }
+
+  /** Prices all that one attempt used. */
+  bill(target: PricedTarget, time: number, reported: Usage | undefined): VersionedBill {
+    if (reported === undefined) return NO_BILL;
+    const { provider, pricedAs } = target.config;
+    const price = this.of(target, time);
+    const { statedUsd } = reported;
+    if (statedUsd !== undefined && (price ? price.trustsStatedCost : statesCost(this.vendor(provider))))
+      return { ...billOfLines(reported, [statedLine(statedUsd)]), priceVersion: 'provider' };
+    const name = pricedAs ?? target.model;
+    const searches = price?.request === 0 && reported.tools === undefined && SEARCH_MODEL.test(name);
+    const used = searches ? { ...reported, tools: { web_search: 1 } } : reported;
+    const { usage, cost, partialCost, costLines } = billFor(used, price, (other) =>
+      undated(other) === undated(name) ? price : this.listed(provider, other, time),
+    );
+    return { usage, cost, partialCost, costLines, priceVersion: price?.version };
+  }
+
+  /** The list price of any model at this provider, with the rates that the config adds to it. */
+  listed(provider: ProviderConfig, model: string, time: number, additions?: Price): Price | undefined {
+    const vendor = this.vendor(provider);
     if (vendor === undefined) return undefined;
-    const name = config.pricedAs ?? model;
-    const key = `${vendor} ${serviceTier} ${name}`;
+    const key = `${vendor} ${additions?.version} ${model}`;
     const minute = Math.floor(time / 60_000);
     const known = this.resolved.get(key);
     if (known !== undefined && (known.minute ?? minute) === minute) return known.price;
-    const { price, changes } = listedPrice(vendor, name, serviceTier, time);
+    const { price: listed, changes } = listedPrice(vendor, model, time);
+    const price = listed && additions ? extended(listed, additions) : listed;
     this.resolved.set(key, { price, minute: changes ? minute : undefined });
     return price;
   }
+
+  private vendor(provider: ProviderConfig): string | undefined {
+    if (!this.vendors.has(provider)) this.vendors.set(provider, vendorOf(provider));
+    return this.vendors.get(provider);
+  }
+}
+
+function extended(listed: Price, { version, media, cacheWriteTtl, tools, tiers = {}, models }: Price): Price {
+  const ownTiers = Object.entries(tiers).map(([name, tier]): [string, TokenRates | number] => [
+    name,
+    typeof tier === 'number' ? tier : completeTier(listed, { ...tier, request: listed.request }),
+  ]);
+  return {
+    ...listed,
+    version: `${listed.version}+${version}`,
+    media: { ...listed.media, ...media },
+    cacheWriteTtl,
+    tools: (listed.tools ?? tools) && { ...listed.tools, ...tools },
+    tiers: { ...listed.tiers, ...Object.fromEntries(ownTiers) },
+    models,
+  };
+}
+
+/** A response names a model with its date, which the config may leave out. */
+function undated(model: string): string {
+  return model.replace(/[-@]20\d{6}$/, '');
 }

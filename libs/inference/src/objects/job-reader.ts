@@ -3,12 +3,13 @@ import { ConfigStore } from '@sluice/config';
 import {
   ByteList,
   GatewayError,
-  NO_USAGE,
-  addUsage,
-  costOf,
+  billFor,
   formatSize,
   malformedAnswer,
-  type Usage,
+  timeOfRequest,
+  totalInput,
+  type Bill,
+  type Price,
 } from '@sluice/core';
 import {
   countOf,
@@ -22,9 +23,10 @@ import {
 } from '@sluice/dialects';
 import { Providers, type ResponseHead } from '@sluice/providers';
 import { silentFor } from '@sluice/streaming';
-import type { ObjectRow } from '@sluice/usage';
+import { Prices, type ObjectRow } from '@sluice/usage';
 import { LineSplitter, type Line } from '../uploads/lines';
-import { factsOf, type Bill, type JobFacts } from './facts';
+import { factsOf, type JobFacts } from './facts';
+import { JobBill, jobPrice } from './job-bill';
 import { pathTo } from './object-calls';
 
 const SILENCE_MS = 30_000;
@@ -36,6 +38,7 @@ export class JobReader {
   constructor(
     private readonly config: ConfigStore,
     private readonly providers: Providers,
+    private readonly prices: Prices,
   ) {}
 
   async fetch(row: ObjectRow, collection: string): Promise<{ job: JsonObject; bytes: ByteList }> {
@@ -54,38 +57,53 @@ export class JobReader {
   /** For work that has ended. */
   async bill(row: ObjectRow, job: JsonObject): Promise<Bill> {
     const facts = factsOf<JobFacts>(row);
+    const price = jobPrice(facts, row.kind === 'batch');
     const results = textOf(job.output_file_id);
-    const fromResults = results && (await this.billResults({ ...row, id: results }, facts).catch(unlessGone));
+    const fromResults = results && (await this.billResults({ ...row, id: results }, facts, price).catch(unlessGone));
     if (fromResults) return fromResults;
-    const usage = readAnyUsage(job);
-    // A batch's total is no one request's, so no rate for long prompts can apply to it.
-    const price = row.kind === 'batch' && facts.price ? { ...facts.price, longContext: [] } : facts.price;
-    if (usage !== undefined) return scaled({ usage, cost: costOf(usage, price) }, facts.factor);
-    if (row.kind === 'batch')
-      return estimatedBill({ ...facts, times: countOf(objectOf(job.request_counts).completed) });
-    // A response that was stopped may still have been billed for its prompt.
-    if (job.status === 'failed') return { usage: undefined, cost: undefined };
-    return estimatedBill(job.status === 'completed' ? facts : { ...facts, usage: { ...facts.usage, output: 0 } });
+    return row.kind === 'batch' ? this.billTotals(row, job, facts, price) : this.billResponse(row, job, facts, price);
   }
 
-  /** Each line is priced by itself, as the provider prices it. */
-  private async billResults(file: ObjectRow, facts: JobFacts): Promise<Bill> {
+  private billResponse(row: ObjectRow, job: JsonObject, facts: JobFacts, price: Price | undefined): Bill {
+    // A response that was stopped may still have been billed for its prompt.
+    const estimate = job.status === 'completed' ? facts.usage : { ...facts.usage, output: 0 };
+    const usage = readAnyUsage(job, job.status === 'failed' ? undefined : estimate);
+    if (usage === undefined) return { usage, cost: undefined };
+    // An estimate that shows no tier is billed at the one that the request asked for.
+    const bill = this.newBill(row, usage.estimated ? facts.price : price);
+    bill.add(usage);
+    return bill.total;
+  }
+
+  /** For a batch whose results cannot be read. Its total is no one request's, so no rate for long prompts applies. */
+  private billTotals(row: ObjectRow, job: JsonObject, facts: JobFacts, price: Price | undefined): Bill {
+    const usage = readAnyUsage(job);
+    const completed = countOf(objectOf(job.request_counts).completed);
+    if (usage === undefined) return estimatedBill({ ...facts, times: completed });
+    const estimated = price?.longContext.some(({ above }) => totalInput(usage) > above) ?? false;
+    const bill = this.newBill(row, price && { ...price, longContext: [] });
+    bill.add({ ...usage, estimated, requests: completed || undefined });
+    return bill.total;
+  }
+
+  private async billResults(file: ObjectRow, facts: JobFacts, price: Price | undefined): Promise<Bill> {
     const splitter = new LineSplitter(this.config.current.settings.maxResponseSize);
-    let usage = NO_USAGE;
-    let cost: number | undefined = 0;
+    const bill = this.newBill(file, price);
     const add = (lines: Iterable<Line>): void => {
       for (const { bytes } of lines) {
-        const read = readResultUsage(bytes);
-        if (read === undefined) continue;
-        const used: Usage = read ?? facts.usage;
-        const more = costOf(used, facts.price);
-        usage = addUsage(usage, used);
-        cost = cost === undefined || more === undefined ? undefined : cost + more;
+        const usage = readResultUsage(bytes, facts.usage);
+        if (usage !== undefined) bill.add(usage);
       }
     };
     await this.get(file, pathTo('files', file, '/content'), (piece) => add(splitter.push(piece)));
     add(splitter.end());
-    return scaled({ usage, cost }, facts.factor);
+    return bill.total;
+  }
+
+  private newBill({ kind, provider: name, request_id }: ObjectRow, price: Price | undefined): JobBill {
+    const provider = this.config.current.providers.find((candidate) => candidate.name === name);
+    const time = timeOfRequest(request_id);
+    return new JobBill(price, kind === 'batch', (model) => provider && this.prices.listed(provider, model, time));
   }
 
   private get({ provider: name }: ObjectRow, path: string, take: (piece: Buffer) => void): Promise<void> {
@@ -142,13 +160,10 @@ export class JobReader {
 
 /** The most that it was expected to cost. */
 export function estimatedBill({ usage, times, price, factor }: JobFacts): Bill {
-  const each = costOf(usage, price);
+  const { cost, partialCost } = billFor(usage, price);
+  const scaled = (each: number | undefined): number | undefined => each && Math.round(each * times * factor);
   const all = { ...usage, input: usage.input * times, output: usage.output * times, estimated: times > 0 };
-  return scaled({ usage: all, cost: each && each * times }, factor);
-}
-
-function scaled({ usage, cost }: Bill, factor: number): Bill {
-  return { usage, cost: cost && Math.round(cost * factor) };
+  return { usage: all, cost: scaled(cost), partialCost: scaled(partialCost) };
 }
 
 function unlessGone(error: GatewayError): undefined {

@@ -1,4 +1,4 @@
-import { teamNameOf, type GuardrailResult, type Outcome, type SkippedTarget } from '@sluice/core';
+import { teamNameOf, type CostEntry, type GuardrailResult, type Outcome, type SkippedTarget } from '@sluice/core';
 import { detailsOf, tagsOf, type LedgerRow } from './row';
 
 /** One call to a provider. It has tokens and a cost of its own only when the request made several. */
@@ -18,6 +18,8 @@ export interface AttemptEntry {
   usage_estimated?: boolean;
   cost_usd?: number | null;
   price_version?: string;
+  partial_cost_usd?: number;
+  cost_lines?: CostEntry[];
 }
 
 /** A row as the admin API and the export show it. */
@@ -45,6 +47,8 @@ export interface LedgerEntry extends Omit<
   attempts: AttemptEntry[];
   usage_unmeasured: boolean;
   units: Record<string, number> | null;
+  service_tier: string | null;
+  unpriced_items: string[];
   cache: 'hit' | 'miss' | null;
   cache_similarity: number | null;
   saved_usd: number | null;
@@ -90,6 +94,8 @@ export function toEntry(row: LedgerRow): LedgerEntry {
     attempts: JSON.parse(row.attempts) as AttemptEntry[],
     usage_unmeasured: details.usage_unmeasured ?? false,
     units: details.units ?? null,
+    service_tier: details.service_tier ?? null,
+    unpriced_items: details.unpriced_items ?? [],
     cache: (row.cache ?? null) as LedgerEntry['cache'],
     cache_similarity: details.cache_similarity ?? null,
     saved_usd: typeof row.saved === 'number' ? row.saved / 1e9 : null,

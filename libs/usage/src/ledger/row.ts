@@ -28,7 +28,7 @@ export interface LedgerRow {
   readonly output_tokens: number | null;
   readonly reasoning_tokens: number | null;
   readonly estimated: number;
-  /** Of the attempts that had a price. */
+  /** If the row is `unpriced`, only the part that had rates. */
   readonly cost: number | null;
   readonly unpriced: number;
   readonly price_version: string | null;
@@ -87,6 +87,8 @@ export function toRow(source: string): LedgerRow {
     line.cache ??
     line.guardrails ??
     line.units ??
+    line.service_tier ??
+    line.unpriced_items ??
     line.usage_unmeasured ??
     line.parent_id ??
     line.object ??
@@ -112,6 +114,8 @@ function readDetails(line: Line): Pick<LedgerRow, 'cache' | 'saved' | 'details'>
     saved_tokens,
     guardrails,
     units,
+    service_tier: line.service_tier,
+    unpriced_items: line.unpriced_items,
     usage_unmeasured,
     parent_id,
     object,
@@ -159,7 +163,7 @@ function storable(_key: string, value: unknown): unknown {
 }
 
 function pricedPart(attempts: readonly Line[]): number | null {
-  const costs = attempts.flatMap(({ cost_usd }) => number(cost_usd) ?? []);
+  const costs = attempts.flatMap(({ cost_usd, partial_cost_usd }) => number(cost_usd ?? partial_cost_usd) ?? []);
   return costs.length === 0 ? null : costs.reduce((sum, usd) => sum + toNanoUsd(usd), 0);
 }
 
