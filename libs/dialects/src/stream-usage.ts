@@ -1,4 +1,5 @@
 import { estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
+import { withExtras, type Extras } from './usage-fields';
 
 export interface StreamProgress {
   /** What the provider has reported so far. Some report running totals from the start. */
@@ -6,14 +7,17 @@ export interface StreamProgress {
   readonly finished: boolean;
   readonly contentEvents: number;
   readonly contentLength: number;
+  /** The tier and the hosted calls that it has shown, which an estimate must keep. */
+  readonly extras?: Extras;
 }
 
 /** What a stream has cost. One that failed before any content has cost nothing that is known. */
 export function streamUsage(progress: StreamProgress, estimatedInputTokens: number): Usage | undefined {
-  const { reported, finished, contentEvents, contentLength } = progress;
+  const { reported, finished, contentEvents, contentLength, extras = {} } = progress;
   if (finished && reported !== undefined) return reported;
-  if (!finished && contentEvents === 0) return undefined;
+  if (!finished && contentEvents === 0 && extras.tools === undefined) return undefined;
   const output = Math.max(contentEvents, estimateTokens(contentLength));
-  if (reported === undefined) return estimatedUsage(estimatedInputTokens, output);
-  return { ...reported, output: Math.max(reported.output, output - reported.reasoning), estimated: true };
+  if (reported === undefined) return withExtras(estimatedUsage(estimatedInputTokens, output), extras);
+  const most = Math.max(reported.output, output - reported.reasoning);
+  return { ...reported, output: most, statedUsd: undefined, estimated: true };
 }

@@ -6,7 +6,7 @@ import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
 import type { JsonObject } from '../json/json-value';
 import { choiceFailure, isFiltered, isLabel } from './chat-choice';
-import { readChatUsage } from './chat-usage';
+import { readChatTier, readChatUsage } from './chat-usage';
 
 /** What is kept of a choice. Its text and log probabilities can run to megabytes, and are only skipped. */
 type Choice = { finish_reason: unknown; error: unknown; contentBytes: number | undefined };
@@ -24,7 +24,8 @@ export function readChatAnswer(body: ByteList, inputTokens: number, context: Ans
   if (failure !== undefined) return { failure, usage };
   if (usage !== undefined) return { body, usage };
   const bytes = answer.items.reduce((sum, choice) => sum + (choice.contentBytes ?? 0), 0);
-  return { body, usage: estimatedUsage(inputTokens, estimateTokens(bytes)) };
+  const serviceTier = readChatTier(answer.fields);
+  return { body, usage: { ...estimatedUsage(inputTokens, estimateTokens(bytes)), serviceTier } };
 }
 
 function scanChoice(reader: JsonReader): Choice {

@@ -6,7 +6,7 @@ import type { Decoder } from '../neutral/codecs';
 import type { Finish, Reply } from '../neutral/reply';
 import { ChatCalls } from './chat-calls';
 import { choiceFailure, finishReason, isFiltered } from './chat-choice';
-import { readChatUsage } from './chat-usage';
+import { readChatTier, readChatUsage } from './chat-usage';
 
 /** Reads a chat completion or its chunks, from OpenAI or any server that imitates it. */
 export class ChatDecoder implements Decoder {
@@ -40,7 +40,8 @@ export class ChatDecoder implements Decoder {
 
   private read(answer: JsonObject, field: 'message' | 'delta'): JsonObject | undefined {
     const { reply } = this;
-    reply.usage = readChatUsage(answer) ?? reply.usage;
+    reply.extras.serviceTier = readChatTier(answer, reply.extras.serviceTier);
+    reply.usage = readChatUsage(answer, reply.extras.serviceTier) ?? reply.usage;
     reply.model ??= textOf(answer.model) || undefined;
     const report = readErrorReport(answer);
     if (report !== undefined) throw this.context.blame(report);

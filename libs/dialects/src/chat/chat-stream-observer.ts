@@ -5,7 +5,7 @@ import { filteredAnswer } from '../errors/answer-failures';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { isCount, isObject, parseObject, type JsonObject } from '../json/json-value';
 import { choiceFailure, contentLength, finishReason, isFiltered } from './chat-choice';
-import { readChatUsage } from './chat-usage';
+import { readChatTier, readChatUsage } from './chat-usage';
 
 export interface ChatStreamRequest {
   /** The request's `n`. */
@@ -30,6 +30,7 @@ export class ChatStreamObserver implements StreamCodec {
   ended = false;
   private sawStray = false;
   private reported: Usage | undefined = undefined;
+  private serviceTier: string | undefined = undefined;
   private readonly unfinishedChoices = new Set<number>();
   private readonly finishedChoices = new Set<number>();
   /** For estimates: the size of an event without its content, and the content seen so far. */
@@ -43,7 +44,8 @@ export class ChatStreamObserver implements StreamCodec {
 
   get usage(): Usage | undefined {
     if (this.reported !== undefined || (this.contentEvents === 0 && !this.finished)) return this.reported;
-    return estimatedUsage(this.request.inputTokens, Math.max(this.contentEvents, estimateTokens(this.contentBytes)));
+    const output = Math.max(this.contentEvents, estimateTokens(this.contentBytes));
+    return { ...estimatedUsage(this.request.inputTokens, output), serviceTier: this.serviceTier };
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
@@ -59,7 +61,8 @@ export class ChatStreamObserver implements StreamCodec {
     // Clients take any event for a chunk, and would trip over a named keep-alive.
     if (name === 'ping') return '';
     const chunk = parseObject(data);
-    const usage = chunk && readChatUsage(chunk);
+    if (chunk !== undefined) this.serviceTier = readChatTier(chunk, this.serviceTier);
+    const usage = chunk && readChatUsage(chunk, this.serviceTier);
     this.reported = usage ?? this.reported;
     if (name === 'error' || (chunk !== undefined && readErrorReport(chunk) !== undefined)) {
       throw this.context.blame(readStreamError(data));

@@ -1,34 +1,110 @@
-import type { Usage } from '@sluice/core';
-import { countOf, isCount, isObject, type JsonObject } from '../json/json-value';
+import type { Counts, MediaTokens, Usage } from '@sluice/core';
+import { countOf, isCount, isObject, objectOf, type JsonObject } from '../json/json-value';
+import { cacheLifetimes, countedTools, statedUsd, tierOf, withTool } from '../usage-fields';
 
-/** The usage in a Chat answer or chunk, if it has any. */
-export function readChatUsage(answer: JsonObject): Usage | undefined {
+/** The usage in a Chat answer or chunk, if it has any. `tier` is the one that an earlier chunk named. */
+export function readChatUsage(answer: JsonObject, tier?: string): Usage | undefined {
   const usage = answer.usage ?? (isObject(answer.x_groq) ? answer.x_groq.usage : undefined);
   if (!isObject(usage) || !isCount(usage.prompt_tokens)) return undefined;
-  const prompt = usage.prompt_tokens;
-  const total = usage.total_tokens;
-  if (!isCount(usage.completion_tokens) && !isCount(total)) return undefined;
-  const completion = isCount(usage.completion_tokens) ? usage.completion_tokens : Math.max(countOf(total) - prompt, 0);
+  if (!isCount(usage.completion_tokens) && !isCount(usage.total_tokens)) return undefined;
+  const inputDetails = objectOf(usage.prompt_tokens_details);
+  const outputDetails = objectOf(usage.completion_tokens_details);
+  const total = countOf(usage.total_tokens);
+  const orchestrated = hasOrchestration(usage, inputDetails, outputDetails);
+  const { prompt, cacheRead, cacheWrite } = readPrompt(usage, inputDetails, orchestrated);
+  const completion = isCount(usage.completion_tokens)
+    ? usage.completion_tokens + (orchestrated ? countOf(outputDetails.orchestration_output_tokens) : 0)
+    : Math.max(total - usage.prompt_tokens, 0);
   // xAI and Gemini leave reasoning out of the completion count, and show it only in the total.
-  const uncounted = Math.max(countOf(total) - prompt - completion, 0);
+  const uncounted = Math.max(total - prompt - completion, 0);
   // No request is free: all zeros are a placeholder, from a server that does not count.
   if (prompt + completion + uncounted === 0) return undefined;
 
-  const tier = answer.service_tier;
-  const promptDetails = isObject(usage.prompt_tokens_details) ? usage.prompt_tokens_details : undefined;
-  const outputDetails = isObject(usage.completion_tokens_details) ? usage.completion_tokens_details : undefined;
-  // The second name is DeepSeek's and the third Together's.
-  const cached = promptDetails?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens;
-  const cacheRead = Math.min(countOf(cached), prompt);
-  const cacheWrite = Math.min(countOf(promptDetails?.cache_write_tokens), prompt - cacheRead);
-  const reasoning = uncounted > 0 ? uncounted : Math.min(countOf(outputDetails?.reasoning_tokens), completion);
-  return {
-    input: prompt - cacheRead - cacheWrite,
+  const reasoning = uncounted > 0 ? uncounted : Math.min(countOf(outputDetails.reasoning_tokens), completion);
+  const input = prompt - cacheRead - cacheWrite;
+  const read: Usage = {
+    input,
     cacheRead,
     cacheWrite,
     output: completion + uncounted - reasoning,
     reasoning,
     estimated: false,
-    serviceTier: typeof tier === 'string' && tier !== 'default' && tier.length <= 32 ? tier : undefined,
+    serviceTier: readChatTier(answer, tier) ?? tierOf(usage.service_tier),
+    media: readMedia(inputDetails, outputDetails, input),
+    tools: readTools(usage),
+    statedUsd: statedUsd(usage),
   };
+  if (cacheWrite === 0) return read;
+  const lifetimes =
+    inputDetails.cache_write_tokens_details ??
+    inputDetails.cache_creation_token_details ??
+    inputDetails.cache_creation ??
+    usage.cache_creation;
+  return { ...read, ...cacheLifetimes(lifetimes, cacheWrite) };
+}
+
+/** The tier that an answer or chunk names, or else the one that came `before`. */
+export function readChatTier({ service_tier: tier }: JsonObject, before?: string): string | undefined {
+  return typeof tier === 'string' ? tierOf(tier) : before;
+}
+
+/** The whole prompt, with the parts of it that were read from and written to the cache. */
+function readPrompt(
+  usage: JsonObject,
+  details: JsonObject,
+  orchestrated: boolean,
+): Record<'prompt' | 'cacheRead' | 'cacheWrite', number> {
+  let prompt = countOf(usage.prompt_tokens);
+  // The second name is DeepSeek's and the third Together's.
+  let read = countOf(details.cached_tokens) || countOf(usage.prompt_cache_hit_tokens) || countOf(usage.cached_tokens);
+  let written = countOf(details.cache_write_tokens) || countOf(details.cache_creation_input_tokens);
+  // Servers in front of Claude use Anthropic's names. Some count those tokens in the prompt, and some do not.
+  const claudeRead = read === 0 ? countOf(usage.cache_read_input_tokens) : 0;
+  const claudeWritten =
+    written === 0 ? countOf(usage.cache_creation_input_tokens) || countOf(details.cache_creation_tokens) : 0;
+  const claude = claudeRead + claudeWritten;
+  read += claudeRead;
+  written += claudeWritten;
+  const isOnlyInTotal = usage.total_tokens === prompt + claude + countOf(usage.completion_tokens);
+  if (read + written > prompt || isOnlyInTotal) prompt += claude;
+  if (orchestrated) {
+    prompt += countOf(details.orchestration_input_tokens);
+    read += countOf(details.orchestration_input_cached_tokens);
+  }
+  const cacheRead = Math.min(read, prompt);
+  return { prompt, cacheRead, cacheWrite: Math.min(written, prompt - cacheRead) };
+}
+
+/** A model that directs other models reports their tokens beside its own, unless its total shows that they are included. */
+function hasOrchestration(usage: JsonObject, input: JsonObject, output: JsonObject): boolean {
+  return (
+    (input.orchestration_input_tokens ?? output.orchestration_output_tokens) !== undefined &&
+    usage.total_tokens !== countOf(usage.prompt_tokens) + countOf(usage.completion_tokens)
+  );
+}
+
+function readMedia(input: JsonObject, output: JsonObject, uncached: number): MediaTokens | undefined {
+  if (!(input.audio_tokens || input.image_tokens || input.video_tokens || output.audio_tokens || output.image_tokens))
+    return undefined;
+  const audio = countOf(input.audio_tokens);
+  // Audio that cannot fit in the uncached input must have come from the cache.
+  const cachedAudio = Math.max(countOf(objectOf(input.cached_tokens_details).audio_tokens), audio - uncached);
+  return {
+    audioInput: Math.max(audio - cachedAudio, 0),
+    audioCacheRead: cachedAudio,
+    imageInput: countOf(input.image_tokens),
+    videoInput: countOf(input.video_tokens),
+    audioOutput: countOf(output.audio_tokens),
+    imageOutput: countOf(output.image_tokens),
+  };
+}
+
+/** The counters are those of Anthropic, OpenRouter, xAI and Perplexity. */
+function readTools(usage: JsonObject): Counts | undefined {
+  let tools = countedTools(
+    usage.server_tool_use ?? usage.server_tool_use_details ?? usage.server_side_tool_usage_details,
+  );
+  tools = withTool(tools, 'search_source', countOf(usage.num_sources_used));
+  tools = withTool(tools, 'web_search', countOf(usage.num_search_queries));
+  return withTool(tools, 'citation_token', countOf(usage.citation_tokens));
 }

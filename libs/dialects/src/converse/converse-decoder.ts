@@ -1,10 +1,10 @@
-import { malformedAnswer, type Usage } from '@sluice/core';
-
-import { countOf, isCount, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { malformedAnswer } from '@sluice/core';
+import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
 import { finishFor } from '../messages/stop-reason';
 import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
+import { readConverseUsage, withServerCall } from './converse-usage';
 
 /** Reads a Converse answer or its events. Only a call's block has a start event. */
 export class ConverseDecoder implements Decoder {
@@ -17,8 +17,10 @@ export class ConverseDecoder implements Decoder {
 
   whole(answer: JsonObject): void {
     const { reply } = this;
-    reply.usage = readUsage(answer);
     const { message } = objectOf(answer.output);
+    for (const { toolUse } of objectsOf(objectOf(message).content))
+      reply.extras.tools = withServerCall(reply.extras.tools, objectOf(toolUse));
+    reply.usage = readConverseUsage(answer, reply.extras.tools);
     if (!isObject(message)) throw malformedAnswer('has no message');
     for (const { text, toolUse, reasoningContent } of objectsOf(message.content)) {
       const reasoning = objectOf(reasoningContent);
@@ -45,11 +47,12 @@ export class ConverseDecoder implements Decoder {
       if (isObject(delta.toolUse)) reply.arguments(textOf(delta.toolUse.input));
     } else if (name === 'contentBlockStart') {
       const { toolUse } = objectOf(event.start);
+      reply.extras.tools = withServerCall(reply.extras.tools, objectOf(toolUse));
       if (isObject(toolUse)) reply.call(textOf(toolUse.toolUseId), textOf(toolUse.name));
     } else if (name === 'messageStop') {
       this.readStop(event);
     } else if (name === 'metadata') {
-      reply.usage = readUsage(event);
+      reply.usage = readConverseUsage(event, reply.extras.tools);
       this.ended = reply.finish !== undefined;
     }
   }
@@ -74,19 +77,4 @@ export class ConverseDecoder implements Decoder {
     this.reply.finish = finishFor(stopReason);
     if (stopReason === 'stop_sequence') this.reply.stopSequence = textOf(objectOf(more).stop_sequence) || null;
   }
-}
-
-function readUsage({ usage }: JsonObject): Usage | undefined {
-  if (!isObject(usage) || !isCount(usage.inputTokens)) return undefined;
-  const cacheWrite = countOf(usage.cacheWriteInputTokens);
-  const forAnHour = objectsOf(usage.cacheDetails).find(({ ttl }) => ttl === '1h');
-  return {
-    input: usage.inputTokens,
-    cacheRead: countOf(usage.cacheReadInputTokens),
-    cacheWrite,
-    cacheWriteHour: Math.min(countOf(forAnHour?.inputTokens), cacheWrite),
-    output: countOf(usage.outputTokens),
-    reasoning: 0,
-    estimated: false,
-  };
 }

@@ -4,6 +4,7 @@ import type { AnswerContext, WholeAnswer } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
 import { isCount, isObject } from '../json/json-value';
+import { statedUsd } from '../usage-fields';
 import { convertVector, skipVector, type Encoding, type Vector } from './vector';
 
 export interface ExpectedEmbeddings {
@@ -88,7 +89,8 @@ function rebuild(bytes: Buffer, rows: readonly Row[], ordered: readonly Row[], e
 }
 
 function readUsage(usage: unknown): Usage | undefined {
-  const input = isObject(usage) ? [usage.prompt_tokens, usage.total_tokens].filter(isCount).find(Boolean) : undefined;
+  if (!isObject(usage)) return undefined;
+  const input = [usage.prompt_tokens, usage.total_tokens].filter(isCount).find(Boolean);
   if (input === undefined) return undefined;
-  return { input, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0, estimated: false };
+  return { input, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0, estimated: false, statedUsd: statedUsd(usage) };
 }

@@ -1,11 +1,12 @@
-import { malformedAnswer, type Usage } from '@sluice/core';
+import { malformedAnswer } from '@sluice/core';
 import type { AnswerContext } from '../client-request';
 import { filteredAnswer, unusableFinish, unusableOutput } from '../errors/answer-failures';
 import { readErrorReport } from '../errors/error-report';
-import { countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
 import type { Decoder } from '../neutral/codecs';
 import type { Finish, Reply } from '../neutral/reply';
+import { readGeminiUsage, readGrounding } from './gemini-usage';
 
 const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|MODEL_ARMOR/;
 const FAILED = /MALFORMED|TOOL_CALL|OTHER|MISSING|NO_IMAGE/;
@@ -32,10 +33,12 @@ export class GeminiDecoder implements Decoder {
     const report = readErrorReport(chunk);
     if (report !== undefined) throw this.context.blame(report);
     reply.model ??= textOf(chunk.modelVersion) || undefined;
-    reply.usage = readUsage(Object.assign(this.counts, objectOf(chunk.usageMetadata)));
+    const [candidate] = objectsOf(chunk.candidates);
+    if (isObject(candidate?.groundingMetadata))
+      reply.extras.tools = readGrounding(candidate.groundingMetadata, reply.model) ?? reply.extras.tools;
+    reply.usage = readGeminiUsage(Object.assign(this.counts, objectOf(chunk.usageMetadata)), reply.extras.tools);
     const blocked = textOf(objectOf(chunk.promptFeedback).blockReason);
     if (blocked !== '') throw filteredAnswer(`refused the prompt (${blocked.slice(0, 64)})`);
-    const [candidate] = objectsOf(chunk.candidates);
     for (const part of objectsOf(objectOf(candidate?.content).parts)) this.readPart(part);
     reply.finish = toFinish(textOf(candidate?.finishReason), reply.pieces > 0) ?? reply.finish;
   }
@@ -77,12 +80,4 @@ function toFinish(reason: string, hasOutput: boolean): Finish | undefined {
   if (reason === 'MAX_TOKENS' || reason === 'CONTINUATION') return 'length';
   if (FAILED.test(reason) || !hasOutput) throw unusableFinish(reason);
   return 'stop';
-}
-
-function readUsage(counts: JsonObject): Usage | undefined {
-  const prompt = countOf(counts.promptTokenCount) + countOf(counts.toolUsePromptTokenCount);
-  if (prompt === 0) return undefined;
-  const cacheRead = Math.min(countOf(counts.cachedContentTokenCount), prompt);
-  const [output, reasoning] = [countOf(counts.candidatesTokenCount), countOf(counts.thoughtsTokenCount)];
-  return { input: prompt - cacheRead, cacheRead, cacheWrite: 0, output, reasoning, estimated: false };
 }

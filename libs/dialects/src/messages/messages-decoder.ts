@@ -5,7 +5,7 @@ import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/
 import { RawJson } from '../json/raw-json';
 import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
-import { readMessagesUsage } from './messages-usage';
+import { MessagesUsage } from './messages-usage';
 import { finishFor } from './stop-reason';
 
 /** Reads an Anthropic message or its events. */
@@ -15,6 +15,7 @@ export class MessagesDecoder implements Decoder {
   private index: unknown = undefined;
   private signature = '';
   private hasArguments = false;
+  private readonly usage = new MessagesUsage();
 
   constructor(
     private readonly reply: Reply,
@@ -41,12 +42,15 @@ export class MessagesDecoder implements Decoder {
         return this.readHead(objectOf(event.message));
       case 'content_block_start':
         this.index = event.index;
+        this.usage.block(objectOf(event.content_block));
+        this.reply.usage = this.usage.value;
         return this.startBlock(objectOf(event.content_block));
       case 'content_block_stop':
         this.index = undefined;
         return this.flush();
       case 'message_delta':
-        this.reply.usage = readMessagesUsage(event.usage, this.reply.usage);
+        this.usage.delta(event.usage, objectOf(event.delta));
+        this.reply.usage = this.usage.value;
         this.reply.usageIsForecast = false;
         return this.readStop(objectOf(event.delta));
       case 'message_stop':
@@ -75,7 +79,8 @@ export class MessagesDecoder implements Decoder {
 
   private readHead(message: JsonObject): void {
     this.reply.model = textOf(message.model) || undefined;
-    this.reply.usage = readMessagesUsage(message.usage);
+    this.usage.message(message);
+    this.reply.usage = this.usage.value;
   }
 
   private readStop({ stop_reason: reason, stop_sequence: sequence }: JsonObject): void {

@@ -6,7 +6,7 @@ import { readErrorText, readErrorReport, readStrayError, readStreamError } from 
 import { objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
 import { MESSAGE_STOP } from './messages-encoder';
-import { readMessagesUsage } from './messages-usage';
+import { MessagesUsage } from './messages-usage';
 
 /** The size of a delta event without its text, for estimates. */
 const ENVELOPE = 80;
@@ -16,7 +16,9 @@ export function readMessagesAnswer(body: ByteList, inputTokens: number, context:
   const text = body.read((bytes) => bytes.toString());
   const message = parseObject(text);
   if (message === undefined) return { failure: malformedAnswer(text === '' ? 'is empty' : 'is not a JSON object') };
-  const usage = readMessagesUsage(message.usage);
+  const reported = new MessagesUsage();
+  reported.message(message);
+  const usage = reported.value;
   const report = readErrorReport(message) && readErrorText(text);
   if (report !== undefined) return { failure: context.blame(report), usage };
   if (!Array.isArray(message.content)) return { failure: malformedAnswer('has no content'), usage };
@@ -31,7 +33,7 @@ export class MessagesObserver implements StreamCodec {
   contentEvents = 0;
   finished = false;
   ended = false;
-  private reported: Usage | undefined = undefined;
+  private readonly reported = new MessagesUsage();
   private contentLength = 0;
   private sawStray = false;
   /** Held back until the request has been settled. */
@@ -43,7 +45,8 @@ export class MessagesObserver implements StreamCodec {
   ) {}
 
   get usage(): Usage | undefined {
-    const { reported, finished, contentEvents, contentLength } = this;
+    const { finished, contentEvents, contentLength } = this;
+    const reported = this.reported.value;
     return (
       streamUsage({ reported, finished, contentEvents, contentLength }, this.inputTokens) ??
       (this.ended ? reported : undefined)
@@ -82,13 +85,14 @@ export class MessagesObserver implements StreamCodec {
 
   private observe(type: string, event: JsonObject, data: string): void {
     if (type === 'message_start' && this.contentEvents > 0) throw malformedAnswer('starts again after it had begun');
-    if (type === 'message_start') this.reported = readMessagesUsage(objectOf(event.message).usage);
+    if (type === 'content_block_start') this.reported.block(objectOf(event.content_block));
+    if (type === 'message_start') this.reported.message(objectOf(event.message));
     else if (type === 'content_block_delta') this.countContent(data);
     else if (type === 'content_block_start' && hasContent(objectOf(event.content_block))) this.countContent('');
     else if (type === 'message_stop') this.ended = true;
     else if (type === 'message_delta') {
       const reason = objectOf(event.delta).stop_reason;
-      this.reported = readMessagesUsage(event.usage, this.reported);
+      this.reported.delta(event.usage, objectOf(event.delta));
       this.finished ||= typeof reason === 'string';
       if (reason === 'refusal' && this.contentEvents === 0 && this.context.filterFallsBack) throw filteredAnswer();
     }

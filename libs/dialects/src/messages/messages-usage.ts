@@ -1,24 +1,133 @@
-import type { Usage } from '@sluice/core';
-import { countOf, isCount, isObject, objectOf, objectsOf } from '../json/json-value';
+import { NO_USAGE, addUsage, totalTokens, type Counts, type SubCall, type Usage } from '@sluice/core';
+import { countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { cacheLifetimes, countedTools, joinTiers, labelOf, tierOf, withTool } from '../usage-fields';
 
-/** A stream reports running totals, so each count that is present replaces the one in `before`. */
-export function readMessagesUsage(usage: unknown, before?: Usage): Usage | undefined {
-  if (!isObject(usage)) return before;
-  const latest = (value: unknown, earlier = 0): number => (isCount(value) ? value : earlier);
-  // Compaction is billed, and is left out of the top-level counts.
-  const extras = objectsOf(usage.iterations).filter(({ type }) => type === 'compaction');
-  const total = (name: string, earlier?: number): number =>
-    isCount(usage[name]) ? extras.reduce((sum, extra) => sum + countOf(extra[name]), usage[name]) : (earlier ?? 0);
-  const output = total('output_tokens', before && before.output + before.reasoning);
-  const reasoning = Math.min(latest(objectOf(usage.output_tokens_details).thinking_tokens, before?.reasoning), output);
-  const input = total('input_tokens', before?.input);
-  const cacheRead = total('cache_read_input_tokens', before?.cacheRead);
-  const cacheWrite = total('cache_creation_input_tokens', before?.cacheWrite);
-  // All zeros are a placeholder, from a server that counts later or never.
-  if (input + cacheRead + cacheWrite + output === 0) return before;
-  const cacheWriteHour = Math.min(
-    latest(objectOf(usage.cache_creation).ephemeral_1h_input_tokens, before?.cacheWriteHour),
+/** Anthropic does not bill a refusal in these categories if it comes before any output. */
+const FREE_REFUSALS: ReadonlySet<unknown> = new Set(['cyber', 'cryptanalysis', 'general_harms', null]);
+
+const MAX_FALLBACKS = 32;
+
+/** Collects what a message, whole or streamed, shows about its cost. */
+export class MessagesUsage {
+  /** `undefined` until the provider has reported some. */
+  value: Usage | undefined = undefined;
+  private fields: JsonObject = {};
+  /** The hosted calls in the content. The provider's counters replace these, but do not cover every tool. */
+  private calls: Counts | undefined = undefined;
+  private codeRunsSearches = false;
+  private refusedForFree = false;
+  /** For each model that handed over to a fallback model, whether its refusal is in a free category. */
+  private readonly handovers: boolean[] = [];
+
+  /** Reads a whole message, or the one that starts a stream. */
+  message(message: JsonObject): void {
+    this.fields = {};
+    this.value = undefined;
+    for (const block of objectsOf(message.content)) this.block(block);
+    this.delta(message.usage, message);
+  }
+
+  block(block: JsonObject): void {
+    if (block.type === 'fallback' && this.handovers.length < MAX_FALLBACKS)
+      this.handovers.push(FREE_REFUSALS.has(objectOf(block.trigger).category));
+    if (block.type !== 'server_tool_use') return;
+    const tool = textOf(block.name).replace(/^\w+_(?=code_execution$)/, '');
+    this.codeRunsSearches ||= /^web_/.test(tool) && textOf(objectOf(block.caller).type).startsWith('code_execution');
+    this.calls = withTool(this.calls, tool || 'other', 1);
+    if (this.value !== undefined) this.value = { ...this.value, tools: this.tools(this.calls) };
+  }
+
+  /** A stream reports running totals, so each field that is present replaces the earlier one. */
+  delta(usage: unknown, stop: JsonObject): void {
+    this.refusedForFree ||= stop.stop_reason === 'refusal' && FREE_REFUSALS.has(objectOf(stop.stop_details).category);
+    if (!isObject(usage)) return;
+    const fields: Record<string, unknown> = { ...this.fields };
+    for (const name of FIELDS) fields[name] = usage[name] ?? fields[name];
+    const read = this.read(fields);
+    // All zeros are a placeholder, from a server that counts later or never.
+    if (totalTokens(read) === 0 && this.value !== undefined) return;
+    this.fields = fields;
+    if (totalTokens(read) > 0) this.value = read;
+  }
+
+  private read(fields: JsonObject): Usage {
+    const tokens = readTokens(fields);
+    const own: Usage = {
+      ...tokens,
+      serviceTier: joinTiers(tierOf(fields.service_tier), tierOf(fields.speed), tierOf(fields.inference_geo)),
+      tools: this.tools(this.calls, fields.server_tool_use),
+      waived: (this.refusedForFree && tokens.output + tokens.reasoning === 0) || undefined,
+    };
+    return fields.iterations === undefined ? own : this.withIterations(own, objectsOf(fields.iterations));
+  }
+
+  private tools(calls: Counts | undefined, counters?: unknown): Counts | undefined {
+    if (calls === undefined) return countedTools(counters);
+    // A search that failed has a block and is not billed. Code that only filters search results is free.
+    const isCovered = (tool: string): boolean =>
+      objectOf(counters)[`${tool}_requests`] !== undefined || (tool === 'code_execution' && this.codeRunsSearches);
+    return Object.entries(calls).reduce(
+      (tools, [tool, count]) => (isCovered(tool) ? tools : withTool(tools, tool, count)),
+      countedTools(counters),
+    );
+  }
+
+  /**
+   * The top-level counts cover only the turns of the model that answered. Compaction, advisors and models that refused
+   * are billed on top, each at its own model's rates.
+   */
+  private withIterations(own: Usage, iterations: readonly JsonObject[]): Usage {
+    const fallback = iterations.findLast(({ type }) => type === 'fallback_message');
+    const refusers: unknown[] = [];
+    const subCalls = iterations.flatMap((iteration): SubCall[] => {
+      const { type, model } = iteration;
+      const isAnswer = fallback === undefined || model === fallback.model;
+      if (type === 'fallback_message' || ((type ?? 'message') === 'message' && isAnswer)) return [];
+      if (type === 'message' && !refusers.includes(model)) refusers.push(model);
+      const usage = readTokens(iteration);
+      const waived = type === 'message' && usage.output === 0 && this.handovers[refusers.indexOf(model)];
+      return [{ model: modelOf(iteration), usage: { ...usage, waived } }];
+    });
+    const { input, cacheRead, cacheWrite, output, reasoning } = subCalls.reduce(
+      (sum, { usage }) => addUsage(sum, usage),
+      own,
+    );
+    const totals = { input, cacheRead, cacheWrite, output, reasoning };
+    if (fallback === undefined) return subCalls.length === 0 ? own : { ...own, ...totals, subCalls };
+    const { serviceTier, tools } = own;
+    return {
+      ...NO_USAGE,
+      ...totals,
+      serviceTier,
+      tools,
+      subCalls: [...subCalls, { model: modelOf(fallback), usage: own }],
+    };
+  }
+}
+
+const FIELDS = [
+  ...['input_tokens', 'output_tokens', 'output_tokens_details', 'cache_read_input_tokens'],
+  ...['cache_creation_input_tokens', 'cache_creation', 'server_tool_use', 'iterations'],
+  ...['service_tier', 'speed', 'inference_geo'],
+];
+
+function modelOf({ model }: JsonObject): string | undefined {
+  return typeof model === 'string' ? labelOf(model) : undefined;
+}
+
+function readTokens(counts: JsonObject): Usage {
+  const output = countOf(counts.output_tokens);
+  const reasoning = Math.min(countOf(objectOf(counts.output_tokens_details).thinking_tokens), output);
+  const cacheWrite = countOf(counts.cache_creation_input_tokens);
+  const { cacheWriteHour = 0, cacheWriteTtl } = cacheLifetimes(counts.cache_creation, cacheWrite);
+  return {
+    input: countOf(counts.input_tokens),
+    cacheRead: countOf(counts.cache_read_input_tokens),
     cacheWrite,
-  );
-  return { input, cacheRead, cacheWrite, cacheWriteHour, output: output - reasoning, reasoning, estimated: false };
+    cacheWriteHour,
+    cacheWriteTtl,
+    output: output - reasoning,
+    reasoning,
+    estimated: false,
+  };
 }

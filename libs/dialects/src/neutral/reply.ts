@@ -1,4 +1,4 @@
-import { formatSize, malformedAnswer, type Usage } from '@sluice/core';
+import { formatSize, malformedAnswer, type Counts, type Usage } from '@sluice/core';
 import { unusableOutput } from '../errors/answer-failures';
 import { RawJson } from '../json/raw-json';
 import { PORTABLE_ID } from './call-ids';
@@ -49,6 +49,8 @@ export class Reply {
   /** `null` if it stopped at a sequence and did not say which. */
   stopSequence: string | null | undefined = undefined;
   usage: Usage | undefined = undefined;
+  /** The tier and the hosted calls that have been seen, for when no usage comes. */
+  readonly extras: { serviceTier?: string; tools?: Counts } = {};
   /** The usage came before any work, and is not billed if none follows. */
   usageIsForecast = false;
   /** How many pieces of output there have been, and their length, for estimates. */

@@ -8,7 +8,8 @@ import { JsonReader } from '../json/json-reader';
 import { objectOf, parseObject, type JsonObject } from '../json/json-value';
 import { seek } from '../request-body';
 import { scanResponsesRequest } from '../responses/responses-request';
-import { readResponsesUsage } from '../responses/responses-usage';
+import { readResponsesExtras, readResponsesUsage } from '../responses/responses-usage';
+import { withExtras } from '../usage-fields';
 import { scanPassage } from './passage-request';
 import { PASSAGES } from './passages';
 
@@ -60,13 +61,17 @@ export class BatchLine {
   }
 }
 
-/** The usage in an answer of any of those routes, or in a batch. */
-export function readAnyUsage(answer: JsonObject): Usage | undefined {
-  return readChatUsage(answer) ?? readResponsesUsage(answer);
+/**
+ * The usage in an answer of any of those routes, or in a batch. If it reports none, the result is `estimate` with the
+ * tier and the hosted calls that the answer shows.
+ */
+export function readAnyUsage(answer: JsonObject, estimate?: Usage): Usage | undefined {
+  const reported = readChatUsage(answer) ?? readResponsesUsage(answer);
+  return reported ?? (estimate && withExtras(estimate, readResponsesExtras(answer)));
 }
 
-/** What one line of a batch's results was billed for. `null` if it succeeded and does not say. */
-export function readResultUsage(line: Buffer): Usage | null | undefined {
+/** What one line of a batch's results was billed for, or `undefined` if its request failed. */
+export function readResultUsage(line: Buffer, estimate: Usage): Usage | undefined {
   const { status_code: status = 200, body } = objectOf(parseObject(line.toString())?.response);
-  return body === undefined || status !== 200 ? undefined : (readAnyUsage(objectOf(body)) ?? null);
+  return body === undefined || status !== 200 ? undefined : readAnyUsage(objectOf(body), estimate);
 }

@@ -1,6 +1,7 @@
 import { NO_USAGE, estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
 import { readChatUsage } from '../chat/chat-usage';
 import { countOf, isCount, numberOf, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { statedUsd } from '../usage-fields';
 
 /** What a request says that bears on its cost. */
 export interface Ask {
@@ -45,6 +46,7 @@ function tokens({ usage }: JsonObject): Usage | undefined {
     input,
     output,
     media: { imageInput: part(details.image_tokens), audioInput: part(details.audio_tokens) },
+    statedUsd: statedUsd(counts),
   };
 }
 
@@ -69,7 +71,8 @@ function images(path: string): Passage {
       const count = objectsOf(answer.data).length || ask.count;
       const reported = tokens(answer);
       const textOutput = countOf(objectOf(objectOf(answer.usage).output_tokens_details).text_tokens);
-      return reported === undefined ? guess({ ...ask, count }) : asImages(reported, count, textOutput);
+      if (reported !== undefined) return asImages(reported, count, textOutput);
+      return { ...guess({ ...ask, count }), statedUsd: statedUsd(objectOf(answer.usage)) };
     },
   };
 }
@@ -92,7 +95,7 @@ function transcriptions(path: string): Passage {
       const seconds = numberOf(objectOf(answer.usage).seconds ?? answer.duration);
       const measured = seconds > 0 && isCount(Math.ceil(seconds)) ? listening(seconds, false) : undefined;
       const reported = tokens(answer);
-      if (reported === undefined) return measured;
+      if (reported === undefined) return measured && { ...measured, statedUsd: statedUsd(objectOf(answer.usage)) };
       // A price by the minute must still find something to charge.
       return { ...reported, units: (measured ?? listening(reported.input / TOKENS_PER_SECOND.input, true)).units };
     },
@@ -100,7 +103,16 @@ function transcriptions(path: string): Passage {
 }
 
 function spoken(usage: Usage, { characters }: Ask): Usage {
-  return { ...usage, units: { name: 'characters', count: characters } };
+  return { ...usage, media: { audioOutput: usage.output }, units: { name: 'characters', count: characters } };
+}
+
+/** Cohere and servers like it bill a long list of documents as several searches. */
+function reranked(answer: JsonObject, ask: Ask): Usage {
+  const meta = objectOf(answer.meta);
+  const usage = objectOf(answer.usage);
+  const searches = countOf(objectOf(meta.billed_units).search_units ?? usage.search_units);
+  const reported = tokens(answer) ?? tokens({ usage: meta.billed_units }) ?? tokens({ usage: meta.tokens });
+  return { ...(reported ?? textIn(ask)), requests: searches || undefined, statedUsd: statedUsd(usage) };
 }
 
 export const PASSAGES = {
@@ -125,7 +137,7 @@ export const PASSAGES = {
     path: '/rerank',
     isAnswer: ({ results, data }) => Array.isArray(results ?? data),
     guess: textIn,
-    measure: tokens,
+    measure: reranked,
   },
   generations: images('/images/generations'),
   edits: images('/images/edits'),

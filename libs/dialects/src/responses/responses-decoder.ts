@@ -3,8 +3,9 @@ import { readErrorReport } from '../errors/error-report';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
+import { tierOf } from '../usage-fields';
 import { finalResponse, finishOf } from './response-status';
-import { readResponsesUsage } from './responses-usage';
+import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
 /** Stands between the parts of a reasoning summary. */
 const BREAK = '\n\n';
@@ -28,7 +29,8 @@ export class ResponsesDecoder implements Decoder {
   whole(response: JsonObject): void {
     const { reply } = this;
     reply.model ??= textOf(response.model) || undefined;
-    reply.usage = readResponsesUsage(response);
+    reply.usage = readResponsesUsage(response, reply.extras.tools);
+    if (reply.usage === undefined) Object.assign(reply.extras, readResponsesExtras(response, reply.extras.tools));
     this.ended = true;
     const finish = finishOf(response, this.context);
     for (const item of objectsOf(response.output).slice(this.itemsDone)) this.finishItem(item);
@@ -55,10 +57,12 @@ export class ResponsesDecoder implements Decoder {
         return this.streamed ? reply.reasoning(BREAK) : undefined;
       case 'response.created':
         reply.model = textOf(objectOf(event.response).model) || undefined;
+        reply.extras.serviceTier = tierOf(objectOf(event.response).service_tier);
         return;
       case 'response.output_item.added':
         return this.open?.type === 'function_call' ? undefined : this.startItem(objectOf(event.item));
       case 'response.output_item.done':
+        reply.extras.tools = withHostedCall(reply.extras.tools, objectOf(event.item));
         return this.takeDone(objectOf(event.item));
     }
     const report = readErrorReport(event);

@@ -8,9 +8,10 @@ import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../js
 import { fromLatin1, toLatin1 } from '../latin1';
 import { readJsonAnswer } from '../passage/passage-answer';
 import { streamUsage } from '../stream-usage';
+import { tierOf, withExtras, type Extras } from '../usage-fields';
 import { itemKeys, responseKeys } from './references';
 import { finalResponse, finishOf } from './response-status';
-import { readResponsesUsage } from './responses-usage';
+import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
 /** About the size of a delta event without its text, for estimates. */
 const ENVELOPE = 220;
@@ -29,7 +30,9 @@ export function readResponsesAnswer(body: ByteList, inputTokens: number, context
   }
   for (const key of responseKeys(response)) context.issued(key);
   noteStored(response, context);
-  return { body, usage: usage ?? estimatedUsage(inputTokens, estimateTokens(JSON.stringify(response.output).length)) };
+  if (usage !== undefined) return { body, usage };
+  const estimate = estimatedUsage(inputTokens, estimateTokens(JSON.stringify(response.output).length));
+  return { body, usage: withExtras(estimate, readResponsesExtras(response)) };
 }
 
 /** A background response is billed when it ends, whatever state it starts in. */
@@ -53,6 +56,7 @@ export class ResponsesObserver implements StreamCodec {
   finished = false;
   ended = false;
   private reported: Usage | undefined = undefined;
+  private extras: Extras = {};
   private contentLength = 0;
   private sawStray = false;
   /** For a failure of our own, which has to continue the provider's stream. */
@@ -65,8 +69,8 @@ export class ResponsesObserver implements StreamCodec {
   ) {}
 
   get usage(): Usage | undefined {
-    const { reported, finished, contentEvents, contentLength } = this;
-    return reported ?? streamUsage({ reported, finished, contentEvents, contentLength }, this.inputTokens);
+    const { reported, finished, contentEvents, contentLength, extras } = this;
+    return reported ?? streamUsage({ reported, finished, contentEvents, contentLength, extras }, this.inputTokens);
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
@@ -116,17 +120,20 @@ export class ResponsesObserver implements StreamCodec {
     const { context } = this;
     const final = finalResponse(type, event);
     if (final !== undefined) {
-      this.reported = readResponsesUsage(final);
+      this.reported = readResponsesUsage(final, this.extras.tools);
+      if (this.reported === undefined) this.extras = readResponsesExtras(final, this.extras.tools);
       const isFiltered = finishOf(final, context) === 'content_filter';
       if (isFiltered && context.filterFallsBack && this.contentEvents === 0) throw filteredAnswer();
       for (const key of responseKeys(final)) context.issued(key);
       this.finished = this.ended = true;
     } else if (type === 'response.created') {
-      const { id, created_at, model } = objectOf(event.response);
+      const { id, created_at, model, service_tier } = objectOf(event.response);
+      this.extras = { serviceTier: tierOf(service_tier) };
       this.response = { id: textOf(id), created_at, model: textOf(model) };
       noteStored(objectOf(event.response), context);
     } else if (type === 'response.output_item.done') {
       this.contentEvents++;
+      this.extras = { ...this.extras, tools: withHostedCall(this.extras.tools, objectOf(event.item)) };
       for (const key of itemKeys(objectOf(event.item))) context.issued(key);
     } else if (type === 'response.output_item.added' && objectOf(event.item).type !== 'message') {
       // Reasoning counts from its start, since it may be withheld and take minutes.

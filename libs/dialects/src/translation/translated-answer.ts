@@ -62,8 +62,8 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
   }
 
   get usage(): Usage | undefined {
-    const { usage: reported, pieces, length } = this.reply;
-    const progress = { reported, finished: this.finished, contentEvents: pieces, contentLength: length };
+    const { usage: reported, pieces, length, extras } = this.reply;
+    const progress = { reported, finished: this.finished, contentEvents: pieces, contentLength: length, extras };
     return (
       streamUsage(progress, this.facts.estimatedInputTokens) ?? (this.reply.usageIsForecast ? undefined : reported)
     );
