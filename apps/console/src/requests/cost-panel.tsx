@@ -7,18 +7,30 @@ import { Panel } from '../parts/panel';
 import { Empty, Loaded } from '../parts/states';
 import { Table } from '../parts/table';
 
-const ITEMS: Readonly<Record<Schemas['CostLine']['item'], string>> = {
-  input: 'Input',
-  cache_read: 'Cache read',
-  cache_write: 'Cache write',
-  output: 'Output',
-  reasoning: 'Reasoning',
-  images: 'Images',
-  seconds: 'Seconds',
-  characters: 'Characters',
-  request: 'Request fee',
-  other: 'Other rates',
-};
+type Line = Schemas['CostLine'];
+
+/** The items whose names do not read well with only their underscores replaced. */
+const ITEMS: ReadonlyMap<string, string> = new Map([
+  ['cache_write_hour', 'Cache write, 1 hour'],
+  ['request', 'Request fee'],
+  ['provider_charge', 'Charge stated by the provider'],
+  ['other', 'Other rates'],
+]);
+
+function nameOf({ item, model }: Line): string {
+  const words = item.includes(':') ? item.replace(':', ' ') : item.replaceAll('_', ' ');
+  const name = ITEMS.get(item) ?? words.charAt(0).toUpperCase() + words.slice(1);
+  return model === undefined ? name : `${name} (${model})`;
+}
+
+function rateOf({ usd_per_million, unpriced }: Line): string {
+  if (!unpriced) return exactUsd(usd_per_million);
+  return usd_per_million === null ? 'No rate' : `No rate; ${exactUsd(usd_per_million)} assumed`;
+}
+
+function costOf({ usd_per_million, unpriced, cost_usd }: Line): string {
+  return unpriced && usd_per_million === null ? NONE : exactUsd(cost_usd, true);
+}
 
 export function CostPanel({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { id, cache, saved_usd, saved_tokens } = request;
@@ -46,7 +58,8 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
 }
 
 function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
-  const { attempt, provider, model, lines, cost_usd, price_version, usage_estimated } = charge;
+  const { attempt, provider, model, lines, cost_usd, partial_cost_usd, price_version, usage_estimated } = charge;
+  const unpriced = [...new Set(lines?.filter((line) => line.unpriced).map(nameOf))];
   const whyNoLines =
     cost_usd === null ? 'This model has no price.' : 'The price has changed since, so its rates cannot be shown.';
   return (
@@ -56,10 +69,10 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
           label={`Cost of attempt ${attempt}`}
           rows={lines}
           columns={[
-            { title: 'Item', cell: ({ item }) => ITEMS[item] },
+            { title: 'Item', cell: nameOf },
             { title: 'Used', numeric: true, cell: ({ quantity }) => count(quantity) },
-            { title: 'Per million', numeric: true, cell: ({ usd_per_million }) => exactUsd(usd_per_million) },
-            { title: 'Cost', numeric: true, cell: (line) => exactUsd(line.cost_usd, true) },
+            { title: 'Per million', numeric: true, cell: rateOf },
+            { title: 'Cost', numeric: true, cell: costOf },
           ]}
         />
       )}
@@ -76,14 +89,17 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
           <p className="dim small">
             {[
               lines === null && whyNoLines,
-              price_version && `Prices from ${price_version}.`,
+              unpriced.length > 0 && `The full cost is not known. There is no rate for: ${unpriced.join(', ')}.`,
+              price_version && price_version !== 'provider' && `Prices from ${price_version}.`,
               usage_estimated && 'The usage is an estimate.',
             ]
               .filter(Boolean)
               .join(' ')}
           </p>
         </div>
-        <span className="strong">{cost_usd === null ? NONE : exactUsd(cost_usd, true)}</span>
+        <span className="strong">
+          {partial_cost_usd === null ? exactUsd(cost_usd, true) : `${exactUsd(partial_cost_usd, true)} counted`}
+        </span>
       </Group>
     </div>
   );

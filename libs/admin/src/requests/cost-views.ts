@@ -3,13 +3,13 @@ import { ConfigStore } from '@sluice/config';
 import { ModelPattern, type Price } from '@sluice/core';
 import { Prices } from '@sluice/usage';
 import { costLines } from './cost-lines';
-import type { Charge, CostView } from './cost.dto';
+import type { Charge, CostLine, CostView } from './cost.dto';
 import type { AttemptView, RequestView } from './request.dto';
 
-/** The ledger does not say which the provider used. */
+/** An attempt at another tier has its own lines, but not in rows that were written before the ledger kept them. */
 const SERVICE_TIERS = [undefined, 'priority', 'flex'];
 
-/** Explains a cost when it is asked for, from the version of the price that its row names. */
+/** Explains a cost when it is asked for, from the lines in its row or the version of the price that the row names. */
 @Injectable()
 export class CostViews {
   constructor(
@@ -21,17 +21,22 @@ export class CostViews {
     const charges = request.attempts.flatMap((attempt, i): Charge[] => {
       const billed = request.attempts.length === 1 ? request : attempt;
       if (billed.input_tokens == null) return [];
-      const { cost_usd = null, price_version = null, usage_estimated = false } = billed;
-      const ways = this.pricesOf(attempt, Date.parse(request.time))
-        .filter(({ version }) => version === price_version)
-        .flatMap((price) =>
-          cost_usd === null ? [] : [costLines({ ...billed, units: request.units }, price, cost_usd)],
-        );
-      const lines = ways.find((way) => way.every(({ item }) => item !== 'other')) ?? ways[0] ?? null;
-      const { provider, model } = attempt;
-      return [{ attempt: i + 1, provider, model, cost_usd, price_version, usage_estimated, lines }];
+      const { price_version = null, usage_estimated = false } = billed;
+      const cost_usd = attempt.partial_cost_usd === undefined ? (billed.cost_usd ?? null) : null;
+      const { provider, model, partial_cost_usd = null } = attempt;
+      const lines = attempt.cost_lines ?? this.linesOf(request, attempt, billed);
+      return [{ attempt: i + 1, provider, model, cost_usd, partial_cost_usd, price_version, usage_estimated, lines }];
     });
-    return { cost_usd: request.cost_usd, charges };
+    return { cost_usd: request.cost_usd, unpriced: request.unpriced, charges };
+  }
+
+  private linesOf(request: RequestView, attempt: AttemptView, billed: AttemptView | RequestView): CostLine[] | null {
+    const { cost_usd, price_version } = billed;
+    if (cost_usd == null) return null;
+    const ways = this.pricesOf(attempt, Date.parse(request.time))
+      .filter(({ version }) => version === price_version)
+      .map((price) => costLines({ ...billed, units: request.units }, price, cost_usd));
+    return ways.find((way) => way.every(({ item }) => item !== 'other')) ?? ways[0] ?? null;
   }
 
   private pricesOf({ provider, model }: AttemptView, time: number): Price[] {

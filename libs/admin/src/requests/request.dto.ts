@@ -2,6 +2,7 @@ import { IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
 import { IsLabel, mustBe } from '../input/rules';
 import { Page } from '../paging.dto';
 import { LedgerQuery } from '../usage/usage.dto';
+import { CostLine } from './cost.dto';
 
 const STATUS = mustBe('an HTTP status');
 
@@ -35,6 +36,10 @@ export class AttemptView {
   usage_estimated?: boolean;
   cost_usd?: number | null;
   price_version?: string;
+  /** If only some of its usage had a rate: what was counted against budgets. */
+  partial_cost_usd?: number;
+  /** Present unless its cost is only plain tokens at the standard rates. */
+  cost_lines?: CostLine[];
 }
 
 export class GuardrailView {
@@ -100,15 +105,19 @@ export class RequestView {
   output_tokens!: number | null;
   reasoning_tokens!: number | null;
   usage_estimated!: boolean;
-  /** Of the attempts that had a price. */
+  /** If it is `unpriced`, only the part that was counted against budgets. */
   cost_usd!: number | null;
   /** Some of its usage had no price. */
   unpriced!: boolean;
+  /** What had no rate, such as `image_generation` or `tier:priority`. Empty if the model has no price at all. */
+  unpriced_items!: string[];
+  /** The tier that the provider used, unless it was the standard one. */
+  service_tier!: string | null;
   price_version!: string | null;
   attempts!: AttemptView[];
   /** It was a raw call, whose usage nobody can tell. */
   usage_unmeasured!: boolean;
-  /** The images, seconds or characters that it used. */
+  /** The images, seconds, characters and hosted tool calls that it used. */
   units!: Record<string, number> | null;
   cache!: 'hit' | 'miss' | null;
   /** For a hit by meaning. */
