@@ -1,5 +1,5 @@
 import type { Section } from './section';
-import { unlessEmpty, type Mapping } from './values';
+import { isMapping, unlessEmpty, type Mapping } from './values';
 
 const TOKEN_PRICES = {
   input: 'input_cost_per_token',
@@ -7,38 +7,109 @@ const TOKEN_PRICES = {
   cache_read: 'cache_read_input_token_cost',
   cache_write: 'cache_creation_input_token_cost',
   cache_write_hour: 'cache_creation_input_token_cost_above_1hr',
+  audio_input: 'input_cost_per_audio_token',
+  audio_output: 'output_cost_per_audio_token',
+  audio_cache_read: 'cache_read_input_audio_token_cost',
+  image_input: 'input_cost_per_image_token',
+  image_output: 'output_cost_per_image_token',
+  video_input: 'input_cost_per_video_token',
+  video_output: 'output_cost_per_video_token',
 };
 
 const LONG_CONTEXTS = [128, 200, 272];
+const TIERS = ['priority', 'flex'];
+
+/** Reads one of LiteLLM's prices, multiplied by `times`. */
+type Dollars = (name: string, times?: number) => number | undefined;
+
+type Rates = Record<string, number | undefined>;
 
 /** LiteLLM's prices are for one of each, and ours for a million tokens. `params` beat `info`. */
 export function readPrice(params: Section, info: Section): Mapping | undefined {
-  const dollars = (name: string, times = 1): number | undefined => {
+  const dollars: Dollars = (name, times = 1) => {
     const [own, other] = [params.number(name), info.number(name)];
     const each = own ?? other;
     return each === undefined ? undefined : Number((each * times).toPrecision(12));
   };
-  const rates = (suffix: string): Record<string, number | undefined> =>
-    Object.fromEntries(Object.entries(TOKEN_PRICES).map(([ours, theirs]) => [ours, dollars(theirs + suffix, 1e6)]));
-  const usual = rates('');
-  const long = LONG_CONTEXTS.map((thousands) => ({ thousands, rates: rates(`_above_${thousands}k_tokens`) })).find(
-    (tier) => tier.rates.input !== undefined,
-  );
+  const usual = ratesOf(dollars, '');
+  // These two cannot be added to a list price. Without ordinary rates they stay unread, and so are reported.
+  const hasRates = (usual.input ?? usual.output) !== undefined;
+  const cacheHit = hasRates ? dollars('input_cost_per_token_cache_hit', 1e6) : undefined;
+  const reasoning = hasRates ? dollars('output_cost_per_reasoning_token', 1e6) : undefined;
   const batch = dollars('input_cost_per_token_batches', 1e6);
+  const batchOutput = dollars('output_cost_per_token_batches', 1e6) ?? 0;
   const sum = (...parts: (number | undefined)[]): number | undefined =>
     parts.some((part) => part !== undefined) ? parts.reduce((a = 0, b = 0) => a + b) : undefined;
+  const [ownSearch, otherSearch] = [searchPrice(params), searchPrice(info)];
+  const search = ownSearch ?? otherSearch;
+  const fileSearch = dollars('file_search_cost_per_1k_calls', 1e-3);
   return unlessEmpty({
     ...usual,
     input: usual.input ?? (usual.output === undefined ? undefined : 0),
-    long_context: long && {
-      above: long.thousands * 1000,
-      ...long.rates,
-      output: long.rates.output ?? usual.output,
-    },
+    cache_read: usual.cache_read ?? cacheHit,
+    reasoning,
+    long_context: longContext(dollars, '', usual),
     request: sum(dollars('input_cost_per_request'), dollars('input_cost_per_query')),
     image: sum(dollars('input_cost_per_image'), dollars('output_cost_per_image')),
     audio_minute: sum(dollars('input_cost_per_second', 60), dollars('output_cost_per_second', 60)),
     characters: dollars('input_cost_per_character', 1e6),
-    batch_factor: batch !== undefined && usual.input ? Math.min(batch / usual.input, 1) : undefined,
+    batch_factor:
+      batch !== undefined && usual.input
+        ? Math.min(Math.max(batch / usual.input, batchOutput / (usual.output || Infinity)), 1)
+        : undefined,
+    tools: unlessEmpty({
+      web_search: search,
+      web_search_preview: search,
+      file_search: fileSearch,
+      citation_token: dollars('citation_cost_per_token'),
+    }),
+    tiers: unlessEmpty({
+      ...factorsOf(info),
+      ...Object.fromEntries(TIERS.map((tier) => [tier, tierRates(dollars, tier)])),
+    }),
   });
+}
+
+/** A price that has no ordinary rates only adds to the list price, so the list must still know the model's name. */
+export function replacesList(price: Mapping | undefined): boolean {
+  return ['input', 'request', 'image', 'audio_minute', 'characters'].some((key) => price?.[key] !== undefined);
+}
+
+function ratesOf(dollars: Dollars, suffix: string): Rates {
+  return Object.fromEntries(
+    Object.entries(TOKEN_PRICES).map(([ours, theirs]) => [ours, dollars(theirs + suffix, 1e6)]),
+  );
+}
+
+function longContext(dollars: Dollars, suffix: string, usual: Rates): Mapping | undefined {
+  const long = LONG_CONTEXTS.map((thousands) => ({
+    thousands,
+    rates: ratesOf(dollars, `_above_${thousands}k_tokens${suffix}`),
+  })).find(({ rates }) => rates.input !== undefined);
+  return long && { above: long.thousands * 1000, ...long.rates, output: long.rates.output ?? usual.output };
+}
+
+/** A tier with no rate for input is left out, so that requests which use it are unpriced. */
+function tierRates(dollars: Dollars, tier: string): Mapping | undefined {
+  const rates = ratesOf(dollars, `_${tier}`);
+  if (rates.input === undefined) return undefined;
+  const long = longContext(dollars, `_${tier}`, rates);
+  return { ...rates, long_context: long?.output === undefined ? undefined : long };
+}
+
+/** LiteLLM's multipliers for Anthropic's fast mode and US-only inference. */
+function factorsOf(info: Section): Mapping {
+  if (!isMapping(info.peek('provider_specific_entry'))) return {};
+  const entry = info.section('provider_specific_entry');
+  const factors = ['fast', 'us'].map((tier) => [tier, unlessEmpty({ factor: entry.number(tier) })] as const);
+  return Object.fromEntries(factors);
+}
+
+/** LiteLLM has a price for each size of search context. A response does not give the size, so the highest is used. */
+function searchPrice(section: Section): number | undefined {
+  const key = 'search_context_cost_per_query';
+  if (!isMapping(section.peek(key))) return section.number(key);
+  const sizes = section.section(key);
+  const prices = ['low', 'medium', 'high'].flatMap((size) => sizes.number(`search_context_size_${size}`) ?? []);
+  return prices.length === 0 ? undefined : Math.max(...prices);
 }
