@@ -273,7 +273,8 @@ describe('embeddings', () => {
       input: ['abcd', 'efgh', '[fake: latency=500 status=500]', '[fake: stall=0]'],
     });
     expect(reply.status).toBe(502);
-    expect(await fleet.gateway.record(reply)).toMatchObject({ input_tokens: 2, attempts: [{ status: 500 }] });
+    expect(await fleet.gateway.record(reply)).toMatchObject({ usage_estimated: true, attempts: [{ status: 500 }] });
+    expect((await fleet.gateway.record(reply)).input_tokens).toBeGreaterThan(2);
     await eventually(() => expect(fleet.fakes.bedrock!.stats.open).toBe(0));
   });
 

@@ -85,21 +85,43 @@ export function budgetsContract(backend: Backend) {
     const keys = [await d.key({ team }), await d.key({ team })];
     const { open, opened } = gate();
     const lane = upstream.lane(async (response, call) => (await opened, status(400)(response, call)));
-    const refused: string[] = [];
-    const burst = Array.from({ length: 30 }, async (_, i) =>
-      refused.push(await d.outcome(keys[i % 2].key, lane.model, CAP, d.replicas[(i >> 1) % 2])),
+    const burst = Array.from({ length: 30 }, (_, i) =>
+      d.outcome(keys[i % 2].key, lane.model, CAP, d.replicas[(i >> 1) % 2]),
     );
-    await eventually(() => expect([lane.calls.length, refused]).toEqual([5, Array(25).fill('429 budget_reserved')]));
+    await eventually(async () => {
+      const open = await Promise.all(d.replicas.map((replica) => replica.metric('sluice_requests_in_flight')));
+      expect([lane.calls.length, open.reduce((sum, count) => sum + count)]).toEqual([5, 30]);
+    });
     open();
-    await Promise.all(burst);
+    expect(await Promise.all(burst)).toEqual(Array(30).fill('400 null'));
     expect(await inTurn(6, keys[0].key)).toEqual([...Array(5).fill('ok'), '429 insufficient_quota']);
   });
 
-  test('with no cap, a request overshoots by what it uses beyond the guess, for each choice', async () => {
-    const { id, key } = await budgeted(0.005);
-    expect(await d.outcome(key, 'm', { n: 2 })).toBe('429 insufficient_quota');
-    expect(await inTurn(2, key, 'm', {})).toEqual(['ok', '429 insufficient_quota']);
-    await d.usage(`key_id=${id}`, { cost_usd: 0.01 });
+  test('requests that waited for reservations are refused once the budget is spent', async () => {
+    const { id, key } = await budgeted(0.05);
+    const burst = Array.from({ length: 20 }, (_, i) => d.outcome(key, 'm', CAP, d.replicas[i % 2]));
+    expect((await Promise.all(burst)).sort()).toEqual([
+      ...Array(15).fill('429 insufficient_quota'),
+      ...Array(5).fill('ok'),
+    ]);
+    await d.usage(`key_id=${id}`, { requests: 5, cost_usd: 0.05 });
+  });
+
+  test('requests that all need more for a dearer fallback do not wait for each other for ever', async () => {
+    const { key } = await budgeted(0.105);
+    const { open, opened } = gate();
+    const lane = upstream.lane({ a: async (response, call) => (await opened, status(500)(response, call)), b: answer });
+    const both = [0, 1].map(() => d.outcome(key, `dearer/${lane.model}`, CAP));
+    await eventually(() => expect(lane.order()).toBe('aa'));
+    open();
+    expect((await Promise.all(both)).sort()).toEqual(['429 budget_reserved', 'ok']);
+  });
+
+  test('with no cap, a request is refused if the budget cannot pay for the usual length of each choice', async () => {
+    const { key } = await budgeted(0.005);
+    const lane = upstream.lane();
+    expect(await d.outcome(key, lane.model, { n: 2 })).toBe('429 insufficient_quota');
+    expect([await d.outcome(key, lane.model), lane.calls[0]!.body.max_tokens]).toEqual(['ok', 2]);
   });
 
   test.each([1e15, 1e300])('a cap of %d is refused, and leaves nothing reserved', async (cap) => {

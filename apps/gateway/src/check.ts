@@ -68,11 +68,11 @@ function describeEdits({ edits }: TargetConfig): string {
 }
 
 function describePrice(config: TargetConfig, prices: Prices): string {
-  if (config.model.includes('*') && !config.price && !config.pricedAs)
+  if (config.model.includes('*') && (!config.price || config.price.extendsList) && !config.pricedAs)
     return prices.isListed(config.provider) ? 'list prices' : 'no price';
   const price = prices.of({ config, model: config.model }, Date.now());
   if (price === undefined) return 'no price';
   if (price.tokenless) return `${config.price ? 'price' : 'list price'} by the unit`;
   const output = price.output === undefined ? '' : `, $${price.output / 1e6} out`;
-  return `${config.price ? '' : 'list price '}$${price.input / 1e6} in${output} per million`;
+  return `${config.price && !config.price.extendsList ? '' : 'list price '}$${price.input / 1e6} in${output} per million`;
 }

@@ -124,7 +124,8 @@ function toTarget(section: TargetSection, name: string, path: Path, context: Mod
   if (starsIn(model) > starsIn(name)) report([...path, 'model'], `has more stars than "${name}" can fill`);
   const price = section.price && readPrice(section.price, [...path, 'price'], report);
   const provider = providers.get(section.provider);
-  if (section.price && section.pricedAs) report([...path, 'priced_as'], 'cannot be used together with price');
+  if (section.price && !price?.extendsList && section.pricedAs)
+    report([...path, 'priced_as'], 'cannot be used together with price');
   const quota = section.quota && readSection(QuotaSection, section.quota, [...path, 'quota'], report);
   if (quota && !Object.values(quota).some(Boolean)) report([...path, 'quota'], 'expected rpm, tpm or max_concurrent');
   const rules = readRules(section.rules, [...path, 'rules'], report);

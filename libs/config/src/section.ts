@@ -28,7 +28,8 @@ export function Field(kind: Kind, presence: 'required' | 'optional' = 'optional'
 }
 
 export function describeSection(section: Section<object>): readonly FieldSpec[] {
-  return FIELDS.get(section) ?? [];
+  const parent = Object.getPrototypeOf(section) as Section<object>;
+  return [...(FIELDS.has(parent) ? describeSection(parent) : []), ...(FIELDS.get(section) ?? [])];
 }
 
 export function isMap(raw: Raw): raw is RawMap {

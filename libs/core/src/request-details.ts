@@ -22,7 +22,7 @@ export interface MadeObject {
 export interface SkippedTarget {
   readonly provider: string;
   readonly model: string;
-  readonly reason: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'attempts_spent';
+  readonly reason: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
   /** For `unsuited`, what it could not take. */
   readonly detail?: string;
   /** How many attempts had been made by then. */
@@ -49,6 +49,8 @@ export interface RequestDetails {
   parent_id?: string;
   object?: MadeObject;
   skipped?: SkippedTarget[];
+  /** The cap on each choice that the gateway added to the last attempt, so that the response fits a budget. */
+  token_cap?: number;
   /** What the last attempt's translation left out or changed. */
   dropped?: string[];
 }

@@ -123,7 +123,7 @@ export interface ClientRequest {
   readonly choices?: number;
   /** The client's name for its own user. */
   readonly endUser: string | undefined;
-  /** The one of OpenAI's that it asks for. */
+  /** The service tier that it asks for, as prices name it. */
   readonly serviceTier?: string;
   /** A field in which it asks the provider itself to fall back to other models. */
   readonly otherModels?: string;

@@ -5,7 +5,7 @@ import type { ConversationMemory } from '@sluice/memory';
 import type { ErrorShape, Provider } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import type { Exchange } from './exchange';
-import { dearestPrice, likelyUsage, mostCost, priceFactor } from './most-cost';
+import { highestPrice, likelyUsage, mostCost, priceFactor } from './most-cost';
 import type { JobFacts } from './objects/facts';
 import { toIssuer } from './state-pins';
 
@@ -88,7 +88,7 @@ export class AttemptFacts implements AttemptContext {
     const { target } = this.lease;
     const { configuredModel, endUser, tags } = exchange.record;
     const usage = likelyUsage(exchange, target);
-    const price = dearestPrice(exchange, target, usage);
+    const price = highestPrice(exchange, target, usage);
     const estimate = { price, factor: priceFactor(exchange, price), usage, times: exchange.expected?.times ?? 1 };
     return {
       configured_model: configuredModel,

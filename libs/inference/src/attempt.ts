@@ -1,13 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import {
-  GatewayError,
-  billedUsage,
-  costOf,
-  formatDuration,
-  type AttemptRecord,
-  type ByteList,
-  type Usage,
-} from '@sluice/core';
+import { GatewayError, formatDuration, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
 import type { CallPlan, ClientRequest, Plan } from '@sluice/dialects';
 import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
@@ -292,8 +284,6 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private toRecord(error: GatewayError | undefined, endedAt: number, used: Usage | undefined): AttemptRecord {
     const { target } = this.lease;
-    const price = used && this.exchange.priceAt(target, used);
-    const usage = used && billedUsage(used, price);
     return {
       provider: this.facts.provider.name,
       target: target.config.model,
@@ -303,9 +293,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       errorCode: error?.code,
       providerRequestId: this.responseHead?.requestId,
       durationMs: endedAt - this.sentAt,
-      usage,
-      cost: usage && costOf(usage, price),
-      priceVersion: price?.version,
+      ...this.exchange.billAt(target, used),
     };
   }
 }

@@ -35,7 +35,7 @@ import {
   type StreamCodec,
   type Watched,
 } from '@sluice/streaming';
-import type { Prices } from '@sluice/usage';
+import type { Prices, VersionedBill } from '@sluice/usage';
 import { endUserOf, tagsOf } from './attribution';
 import { conversationKey } from './conversation-key';
 import { answerHeaders, clientRequestId, type Served } from './headers';
@@ -88,8 +88,8 @@ export class Exchange implements RequestScope, Watched {
   caller!: Caller;
   claim!: Claim;
   demand!: Demand;
-  /** It asks for the one service tier that is dearer than the usual. */
-  isPriority = false;
+  /** The service tier that the request asks for. */
+  serviceTier: string | undefined = undefined;
   expected: Expected | undefined = undefined;
   isJob = false;
   /** Its form is still arriving, perhaps while it is being sent on. Any wait until then is the client's. */
@@ -157,17 +157,17 @@ export class Exchange implements RequestScope, Watched {
   }
 
   /** At the prices of the moment when the request arrived. */
-  priceAt(target: Target, usage: Usage): Price | undefined {
-    return this.prices.of(target, this.record.time, usage.serviceTier);
+  priceAt(target: Target, serviceTier?: string): Price | undefined {
+    return this.prices.of(target, this.record.time, serviceTier);
   }
 
-  costAt(target: Target, usage: Usage): NanoUsd | undefined {
-    return costOf(usage, this.priceAt(target, usage));
+  billAt(target: Target, usage: Usage | undefined): VersionedBill {
+    return this.prices.bill(target, this.record.time, usage);
   }
 
   expectedCost(target: Target): NanoUsd | undefined {
     const { inputTokens, outputCap = Infinity } = this.demand;
-    return this.costAt(target, estimatedUsage(inputTokens, Math.min(outputCap, USUAL_OUTPUT_TOKENS)));
+    return costOf(estimatedUsage(inputTokens, Math.min(outputCap, USUAL_OUTPUT_TOKENS)), this.priceAt(target));
   }
 
   skipped({ config, model }: Target, reason: SkippedTarget['reason'], detail?: string): void {
@@ -210,7 +210,7 @@ export class Exchange implements RequestScope, Watched {
     this.demand = this.incidental
       ? NO_TOKENS
       : { inputTokens: request.estimatedInputTokens, outputCap: request.outputCap, choices: request.choices ?? 1 };
-    this.isPriority = request.serviceTier === 'priority';
+    this.serviceTier = request.serviceTier;
     this.record.endUser = endUserOf(this.incoming.headers, request.endUser);
     this.record.tags = tagsOf(this.incoming.headers);
     this.bodyKey = request.conversationKey;
@@ -310,6 +310,7 @@ export class Exchange implements RequestScope, Watched {
     record.durationMs = now - this.startedAt;
     if (this.receivedAt !== undefined) record.overheadMs = Math.max(now - this.receivedAt - this.waitedMs, 0);
     if (this.served?.dropped !== undefined) record.note({ dropped: this.served.dropped.split(', ') });
+    if (this.served?.tokenCap !== undefined) record.note({ token_cap: this.served.tokenCap });
     return record;
   }
 

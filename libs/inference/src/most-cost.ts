@@ -21,9 +21,12 @@ export function likelyUsage({ expected, demand, settings }: Exchange, target: Ta
   return estimatedUsage(inputTokens, Math.min(outputCap, longestResponse(target)));
 }
 
-export function dearestPrice(exchange: Exchange, target: Target, usage: Usage): Price | undefined {
-  const atPriority = exchange.isPriority ? exchange.priceAt(target, { ...usage, serviceTier: 'priority' }) : undefined;
-  return atPriority ?? exchange.priceAt(target, usage);
+/** The price of the tier that the request asks for, unless the standard one is higher, since a provider may fall back to that. */
+export function highestPrice(exchange: Exchange, target: Target, usage: Usage): Price | undefined {
+  const standard = exchange.priceAt(target);
+  if (exchange.serviceTier === undefined) return standard;
+  const asked = exchange.priceAt(target, exchange.serviceTier);
+  return (costOf(usage, asked) ?? 0) > (costOf(usage, standard) ?? 0) ? asked : standard;
 }
 
 /** The share of its price that a request pays. */
@@ -33,9 +36,18 @@ export function priceFactor({ expected }: Exchange, price: Price | undefined): n
 
 /** What the request costs at this target if it, or each line of a batch, comes to `usage`. */
 export function mostCost(exchange: Exchange, target: Target, usage: Usage): NanoUsd | undefined {
-  const price = dearestPrice(exchange, target, usage);
-  const each = costOf(usage, price);
+  const price = highestPrice(exchange, target, usage);
+  const each = costOf(price && usage.media === undefined ? atHighestOutputRate(usage, price) : usage, price);
   return (
     each && Math.min(Math.ceil(each * (exchange.expected?.times ?? 1) * priceFactor(exchange, price)), MAX_RESERVED)
   );
+}
+
+/** A model that charges more for reasoning, speech or pictures than for text may spend its whole response on them. */
+function atHighestOutputRate(usage: Usage, { output = 0, reasoning = 0, media }: Price): Usage {
+  const [audio, image] = [media?.audioOutput ?? 0, media?.imageOutput ?? 0];
+  const highest = Math.max(reasoning, audio, image);
+  if (highest <= output) return usage;
+  if (highest === reasoning) return { ...usage, output: 0, reasoning: usage.output };
+  return { ...usage, media: { [highest === audio ? 'audioOutput' : 'imageOutput']: usage.output } };
 }

@@ -38,6 +38,7 @@ export function reservationFor(
   const longest = (rules.openaiFields ? request.defaultCap : undefined) ?? longestResponse(target);
   const whole = costOf(longest * choices);
   if (whole === undefined) return undefined;
+  if (whole <= left * FAIR_SHARE) return { cost: whole };
   const prompt = costOf(0) ?? 0;
   const [perToken, spare] = [(whole - prompt) / longest, left - prompt];
   if (perToken === 0 || whole - prompt <= spare * FAIR_SHARE || dropsCaps(exchange, target)) return { cost: whole };

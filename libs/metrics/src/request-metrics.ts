@@ -80,7 +80,10 @@ export class RequestMetrics {
     for (const attempt of attempts) this.observeAttempt(model, attempt);
   }
 
-  private observeAttempt(model: string, { provider, target, outcome, usage, cost }: AttemptRecord): void {
+  private observeAttempt(
+    model: string,
+    { provider, target, outcome, usage, partialCost, cost = partialCost }: AttemptRecord,
+  ): void {
     this.byTarget.get(provider).get(target).get(outcome).value++;
     if (usage === undefined) return;
     const spent = this.bySpender.get(model).get(provider);

@@ -166,7 +166,8 @@ export class AttemptLoop<T> {
         candidate.tries--;
         if (error.kind === 'full') this.full.push(candidate);
         else this.refusal ??= error;
-        if (error.kind === 'full') this.scope.skipped?.(candidate.target, 'quota_reached');
+        if (error.kind === 'full')
+          this.scope.skipped?.(candidate.target, error.code === 'budget_reserved' ? error.code : 'quota_reached');
         else this.scope.skipped?.(candidate.target, 'unsuited', error.message);
         return true;
       case 'not_found':

@@ -6,7 +6,7 @@ export { LedgerWriter } from './ledger/ledger-writer';
 export { Retention } from './ledger/retention';
 export type { Sums } from './ledger/rollups';
 export type { LedgerRow } from './ledger/row';
-export { Prices, type PricedTarget } from './prices';
+export { Prices, type PricedTarget, type VersionedBill } from './prices';
 export { Reports, type RequestFilter, type UsageReport } from './reports/reports';
 export { Timings, type Timing } from './reports/timings';
 export { GROUPINGS, type Grouping } from './reports/usage-query';

@@ -5,6 +5,7 @@ export const SKIPS: Readonly<Record<Schemas['SkipView']['reason'], string>> = {
   resting: 'Its provider had asked for a pause.',
   unsuited: 'It could not take this request.',
   quota_reached: "It was at its provider's quota.",
+  budget_reserved: 'Other requests had reserved the budget that it needed.',
   attempts_spent: 'No attempts were left.',
 };
 

@@ -56,7 +56,7 @@ export class SkipView {
   provider!: string;
   model!: string;
   /** With `resting`, its provider had asked for a pause. */
-  reason!: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'attempts_spent';
+  reason!: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
   /** For `unsuited`, what it could not take. */
   detail?: string;
   /** How many attempts had been made by then. */
@@ -135,6 +135,8 @@ export class RequestView {
   skipped!: SkipView[];
   /** What the last attempt's translation left out or changed. */
   dropped!: string[];
+  /** The cap on each choice that the gateway added, so that the response fits a budget. */
+  token_cap!: number | null;
 }
 
 export class RequestPage extends Page {

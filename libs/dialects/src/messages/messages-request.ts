@@ -5,7 +5,7 @@ import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { unsuitedWebMedia } from '../neutral/media';
-import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, tokenCap } from '../request-body';
+import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, stringField, tokenCap } from '../request-body';
 import { planCount, readCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
 import { messagesClient } from './messages-client';
@@ -34,6 +34,7 @@ class MessagesRequest implements ClientRequest {
   readonly stream: boolean;
   readonly outputCap: number | undefined;
   readonly endUser: string | undefined;
+  readonly serviceTier: string | undefined;
   readonly lastIssuer: string | undefined;
 
   constructor(
@@ -46,6 +47,8 @@ class MessagesRequest implements ClientRequest {
     this.estimatedInputTokens = body.estimatedTokens;
     this.lastIssuer = body.lastIssuer;
     this.endUser = anthropicUser(body, reader);
+    const tiers = [stringField(body, reader, 'speed'), stringField(body, reader, 'inference_geo')];
+    this.serviceTier = tiers.filter(Boolean).join('+') || undefined;
     this.stream = isTrue(reader, body.fields.optional('stream', 'boolean')) && route === 'messages';
     // Anthropic takes a cap of zero as a request that only fills the prompt cache.
     const cap = body.fields.find('max_tokens');

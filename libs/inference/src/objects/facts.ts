@@ -1,4 +1,4 @@
-import type { NanoUsd, Price, Usage } from '@sluice/core';
+import type { Price, Usage } from '@sluice/core';
 import type { ObjectRow } from '@sluice/usage';
 import type { BatchSize } from './batch-file';
 
@@ -27,11 +27,6 @@ export interface JobFacts {
   readonly times: number;
   readonly end_user: string | undefined;
   readonly tags: readonly string[] | undefined;
-}
-
-export interface Bill {
-  readonly usage: Usage | undefined;
-  readonly cost: NanoUsd | undefined;
 }
 
 export function factsOf<Facts extends FileFacts | JobFacts>({ facts }: ObjectRow): Facts {

@@ -9,13 +9,14 @@ import {
   accountOf,
   teamNameOf,
   timeOfRequest,
+  type Bill,
 } from '@sluice/core';
 import { parseObject, textOf, type JsonObject } from '@sluice/dialects';
 import { Database, repeat } from '@sluice/storage';
 import { Ledger, Objects, Reports, Spending, objectRow, type ObjectRow } from '@sluice/usage';
 import type { Exchange } from '../exchange';
 import type { Answer } from '../work';
-import { factsOf, type Bill, type JobFacts } from './facts';
+import { factsOf, type JobFacts } from './facts';
 import { JobReader, estimatedBill } from './job-reader';
 import { snapshotOf } from './ownership';
 
@@ -138,7 +139,7 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
   }
 }
 
-function toRecord(row: ObjectRow, id: string, status: string, { usage, cost }: Bill): RequestRecord {
+function toRecord(row: ObjectRow, id: string, status: string, bill: Bill): RequestRecord {
   const facts = factsOf<JobFacts>(row);
   const record = new RequestRecord('job', undefined, timeOfRequest(id), id);
   const { model, target, price } = facts;
@@ -170,9 +171,8 @@ function toRecord(row: ObjectRow, id: string, status: string, { usage, cost }: B
     errorCode: undefined,
     providerRequestId: row.id,
     durationMs: 0,
-    usage,
-    cost,
-    priceVersion: usage && price?.version,
+    ...bill,
+    priceVersion: bill.usage && price?.version,
   });
   return record;
 }

@@ -36,12 +36,12 @@ export class Ownership {
   }
 
   /**
-   * Holds the request to the provider that has these, and gives the caller's own among them. Throws at another tenant's.
+   * Holds the request to the provider that has these, and gives the caller's own among them. Throws at another tenant's, or a deleted one.
    * One that the gateway never saw was made at the provider, and is for the provider to judge.
    */
   async pinTo(exchange: Exchange, ids: readonly string[]): Promise<ObjectRow[]> {
     const rows = ids.length === 0 ? [] : await this.objects.withIds(ids, exchange.caller.tenant);
-    const own = rows.filter(({ tenant }) => tenant === exchange.caller.tenant);
+    const own = rows.filter(({ tenant, deleted_at }) => tenant === exchange.caller.tenant && deleted_at === null);
     const ownIds = new Set(own.map(({ id }) => id));
     const foreign = rows.find(({ id }) => !ownIds.has(id));
     if (foreign !== undefined) throw missing(foreign.kind, foreign.id);

@@ -74,7 +74,9 @@ export class Caching {
           ? (question, semantic) => this.ownCalls.embed(exchange, semantic.model, question, semantic.timeout)
           : undefined,
       isAnyDeleted: async (ids) =>
-        (await this.objects.withIds(ids, caller.tenant)).some(({ deleted_at }) => deleted_at !== null),
+        (await this.objects.withIds(ids, caller.tenant)).some(
+          (row) => row.tenant === caller.tenant && row.deleted_at !== null,
+        ),
       wait: (work) => exchange.until(work),
     });
     const references = request.namesObjects ? findReferences(text.body.join()) : [];

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { ModelPattern } from '@sluice/core';
 import { readConnection, type Connection } from './connection';
-import { readPrice } from './price';
+import { readPrice, replacesList } from './price';
 import type { LitellmFile } from './read-file';
 import { DEPLOYMENT_REASONS, reasonFor } from './reasons';
 import { requestDefaults } from './request-defaults';
@@ -82,7 +82,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     model: upstream.model,
     target: {
       price,
-      priced_as: price === undefined ? (base ?? undefined) : undefined,
+      priced_as: !replacesList(price) ? (base ?? undefined) : undefined,
       defaults,
       drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),
     },

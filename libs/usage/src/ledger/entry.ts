@@ -58,6 +58,7 @@ export interface LedgerEntry extends Omit<
   object_id: string | null;
   skipped: SkippedTarget[];
   dropped: string[];
+  token_cap: number | null;
 }
 
 /** It names its fields, so that a column which a later release adds is not shown by this one. */
@@ -105,5 +106,6 @@ export function toEntry(row: LedgerRow): LedgerEntry {
     object_id: details.object?.id ?? null,
     skipped: details.skipped ?? [],
     dropped: details.dropped ?? [],
+    token_cap: details.token_cap ?? null,
   };
 }

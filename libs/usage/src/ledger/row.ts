@@ -93,6 +93,7 @@ export function toRow(source: string): LedgerRow {
     line.parent_id ??
     line.object ??
     line.skipped ??
+    line.token_cap ??
     line.dropped;
   return hasDetails === undefined ? row : Object.assign(row, readDetails(line));
 }
@@ -120,6 +121,7 @@ function readDetails(line: Line): Pick<LedgerRow, 'cache' | 'saved' | 'details'>
     parent_id,
     object,
     skipped: line.skipped,
+    token_cap: line.token_cap,
     dropped: line.dropped,
   });
   return { cache: text(line.cache), saved: usd && count(toNanoUsd(usd)), details: details === '{}' ? null : details };
