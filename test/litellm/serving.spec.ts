@@ -360,14 +360,14 @@ describe('what is shown', () => {
 
   test("in LiteLLM's metrics matches the answers", async () => {
     await gateway.send('/admin/v1/teams', { name: 'shop', budget: { usd: 100, period: 'month' } });
-    const { key } = await newKey({ team: 'shop', name: 'till' });
+    const { id, key } = await newKey({ team: 'shop', name: 'till' });
     const { model } = upstream.lane(answer);
     const reply = await gateway.chat(`a/${model}`, {}, as(key));
     const { usage } = await body(reply);
     const cost = Number(reply.headers.get('x-litellm-response-cost'));
     await gateway.chat('absent', {}, as(key));
     const of = (name: string, labels = {}) => gateway.metric(`litellm_${name}`, { team: 'shop', ...labels });
-    expect(await of('proxy_total_requests_metric_total', { api_key_alias: 'till' })).toBe(2);
+    expect(await of('proxy_total_requests_metric_total', { api_key_alias: id })).toBe(2);
     expect(await of('proxy_failed_requests_metric_total', { exception_status: '400' })).toBe(1);
     expect(await of('spend_metric_total')).toBe(cost);
     expect([await of('input_tokens_metric_total'), await of('output_tokens_metric_total')]).toEqual([
@@ -385,10 +385,10 @@ describe('what is shown', () => {
 describe('the command', () => {
   const file = (...names: string[]) => stringify({ model_list: names.map((name) => deployment(name, 'a', 'x')) });
 
-  test('warns of flags that it cannot apply, and refuses those that would serve in the clear', async () => {
+  test('warns of flags that it cannot apply, and refuses those whose restriction would be lost', async () => {
     expect(gateway.stderr).toContain('warning: --num_workers: not applied');
-    const run = await runToEnd({ args: ['--ssl_keyfile_path', 'key.pem'] });
-    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining('End TLS at an ingress')]);
+    const run = await runToEnd({ args: ['--ciphers', 'HIGH'] });
+    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining('--tls-cipher-list')]);
   });
 
   test('finds the file through CONFIG_FILE_PATH in .env, and logs what a reload skips', async () => {

@@ -39,7 +39,7 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
       weighted && `weight ${weight}`,
       tier > 0 && `tier ${tier}`,
       dollars,
-      describeEdits(target),
+      ...describeFields(target),
     ];
     return `  -> ${provider.name}: ${name} (${notes.filter(Boolean).join('; ')})`;
   });
@@ -59,12 +59,17 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
   return [model.targets.length > 1 ? `${model.name} (${model.strategy})` : model.name, ...targets, ...extras];
 }
 
-function describeEdits({ edits }: TargetConfig): string {
-  const all = [...(edits?.values() ?? [])];
-  const lists = { defaults: all.flatMap(({ defaults }) => [...defaults.keys()]), drops: all[0]?.drop ?? [] };
-  return Object.entries(lists)
-    .flatMap(([label, names]) => (names.length === 0 ? [] : `${label} ${[...new Set(names)].join(', ')}`))
-    .join('; ');
+function describeFields({ edits, extraBody, safety, quota }: TargetConfig): string[] {
+  const all = [...(edits ?? [])];
+  const caps = { rpm: quota?.rpm, tpm: quota?.tpm, 'at once': quota?.maxConcurrent };
+  const lists: [string, readonly string[]][] = [
+    ['at most', Object.entries(caps).flatMap(([unit, cap]) => (cap === undefined ? [] : `${cap} ${unit}`))],
+    ['safety', Object.keys(safety ?? {})],
+    ...all.map(([endpoint, { defaults }]): [string, string[]] => [`${endpoint} defaults`, [...defaults.keys()]]),
+    ['extra body', Object.keys(extraBody ?? {})],
+    ['drops', all[0]?.[1].drop ?? []],
+  ];
+  return lists.flatMap(([label, names]) => (names.length === 0 ? [] : `${label} ${names.join(', ')}`));
 }
 
 function describePrice(config: TargetConfig, prices: Prices): string {

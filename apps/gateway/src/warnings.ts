@@ -1,6 +1,7 @@
 import type { Snapshot } from '@sluice/config';
 import { isKnownModel } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
+import { unsentDefaults } from './unsent-defaults';
 
 /** What is valid in a configuration and probably not meant. */
 export function warningsFor({ warnings, models }: Snapshot): string[] {
@@ -11,7 +12,10 @@ export function warningsFor({ warnings, models }: Snapshot): string[] {
       if (rulesOf !== undefined && !isKnownModel(rulesOf)) {
         found.push(`The model "${name}" has a target that is like "${rulesOf}", and no rules are known for that.`);
       }
-      const { platform, dialects } = destinationOf({ id: '', config, model });
+      const destination = destinationOf({ id: '', config, model });
+      const { platform, dialects } = destination;
+      for (const fate of unsentDefaults(config, destination))
+        found.push(`The model "${name}" has a default for "${provider.name}" that is not sent as it is: ${fate}`);
       if (platform === 'vertex' && dialects[0] === 'messages' && provider.apiKey !== undefined) {
         found.push(
           `The model "${name}" uses Claude on Vertex, which takes no API key, and "${provider.name}" has one.`,

@@ -27,7 +27,7 @@ export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShut
 
   onApplicationBootstrap(): void {
     const { file } = this.store;
-    const changes = file === undefined ? EMPTY : changesOf(file.path, file.firstContent);
+    const changes = file === undefined ? EMPTY : changesOf(() => peekAt(file.path), file.firstContent);
     this.subscription = merge(fromEvent(process, 'SIGHUP'), changes).subscribe(() => this.store.reload());
   }
 
@@ -40,9 +40,9 @@ export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShut
  * Polls the content, because a ConfigMap swaps a symlink above the file, editors replace it, and some
  * volumes report no events at all. New content must be read twice running, so half a write is not loaded.
  */
-function changesOf(path: string, firstContent: string | undefined): Observable<unknown> {
+export function changesOf(read: () => Promise<string | undefined>, firstContent: string | undefined): Observable<unknown> {
   return interval(POLL_MS).pipe(
-    exhaustMap(() => peekAt(path)),
+    exhaustMap(read),
     pairwise(),
     filter(([before, now]) => before === now),
     map(([, now]) => now),

@@ -6,6 +6,7 @@ import { NoProviderError, configPath, loadConfig, type ConfigOptions } from './l
 import { ConfigError } from './problems';
 import { describeSection } from './section';
 import { NEED_RESTART, Settings } from './settings';
+import { deploymentsLost } from './skipped-deployments';
 import type { Snapshot } from './snapshot';
 
 /** Holds the current snapshot. A request keeps the one that it started with. */
@@ -53,7 +54,10 @@ export class ConfigStore {
   reload(): void {
     const said = this.snapshot.warnings;
     try {
-      this.snapshot = this.keepingStartupSettings(this.load());
+      const next = this.load();
+      const lost = deploymentsLost(this.snapshot, next);
+      if (lost.length > 0) throw new ConfigError(lost);
+      this.snapshot = this.keepingStartupSettings(next);
     } catch (error) {
       const problems =
         error instanceof ConfigError
@@ -73,6 +77,8 @@ export class ConfigStore {
     if (old.masterKey !== undefined && next.settings.masterKey === undefined) {
       throw new ConfigError(['settings.master_key: missing; it cannot be removed without a restart']);
     }
+    if ((this.snapshot.tls === undefined) !== (next.tls === undefined))
+      throw new ConfigError(['settings.tls_cert_file: HTTPS cannot be turned on or off without a restart']);
     for (const [property, key] of [
       ['redisUrl', 'redis_url'],
       ['databaseUrl', 'database_url'],

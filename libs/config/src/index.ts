@@ -3,7 +3,11 @@ export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, OidcConfig, Role, 
 export { ConfigStore } from './config-store';
 export { ConfigModule, openConfig } from './config.module';
 export { readDotEnv } from './dot-env';
-export { variable } from './environment';
+export { peekAt, variable } from './environment';
+export { changesOf } from './config-reloader';
+export { readTlsFiles, type TlsConfig } from './read-tls';
+export { takesSafetyField } from './read-provider-fields';
+export { trustedClaim, verifiedEmail } from './verified-claims';
 export { ProviderSection } from './provider-section';
 export { BudgetSection, KeySection, TeamSection } from './read-grants';
 export { JwtSection } from './read-jwt';
@@ -33,4 +37,4 @@ export { GUARDRAIL_SECTIONS } from './read-guardrails';
 export { loadConfig } from './load-config';
 export { readTextFile, type Environment } from './environment';
 export { withoutQuotation } from './config-file';
-export type { ConfigSource, OtherFormat, Translated } from './other-format';
+export type { ConfigSource, ListedDeployment, OtherFormat, Translated } from './other-format';

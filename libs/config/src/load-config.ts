@@ -11,6 +11,7 @@ import { readModels } from './read-models';
 import { readOidc } from './read-oidc';
 import { providersFromEnvironment, readProvider, type ProviderContext } from './read-providers';
 import { readSettings } from './read-settings';
+import { readTls } from './read-tls';
 import { readTracing } from './read-tracing';
 import { readValkeyUrl } from './read-valkey';
 import { readWebhooks } from './read-webhooks';
@@ -81,7 +82,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
   const sections = readSection(FileSection, withoutExtensions(file?.content ?? new Map()), [], report);
   if (sections === undefined || problems.length > 0) throw new ConfigError(problems, warnings);
 
-  const validSettings = readSettings({ flags: options.flags, environment, file: sections.settings }, report, problems);
+  const validSettings = readSettings({ flags: options.flags, environment, file: sections.settings, aliases: options.otherFormat?.aliases }, report, problems);
   if (production && validSettings !== undefined && validSettings.masterKey === undefined) problems.push(NO_MASTER_KEY);
   const settings = validSettings ?? new Settings();
   const sharedCa = readCertificates(settings.caFile, (problem) => problems.push(`SLUICE_CA_FILE: ${problem}`));
@@ -100,6 +101,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
   );
   const webhooks = readWebhooks(settings, context, problems);
   const oidc = readOidc(settings, context, problems);
+  const tls = readTls(settings, problems);
 
   const tracing = readTracing(environment, problems, warnings);
   const providers = new Map<string, ProviderConfig | undefined>();
@@ -121,7 +123,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     providers.set('demo', readProvider('demo', fake, context, report));
     for (const name of ['demo', 'demo-embed']) rawModels.set(name, servedBy('demo', name, DEMO_PRICE));
   }
-  const models = readModels(rawModels, { providers, settings, guardrails, report });
+  const models = readModels(rawModels, { providers, vendors: options.vendors, settings, guardrails, report });
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16) {
@@ -139,6 +141,8 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     webhooks,
     oidc,
     tracing,
+    tls,
+    listedDeployments: translated?.deployments ?? [],
     extensions: extensionsIn(file?.content),
     demo,
     warnings,

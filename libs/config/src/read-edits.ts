@@ -1,4 +1,4 @@
-import type { BodyEdits, Endpoint } from '@sluice/core';
+import { safetyFieldNamed, type BodyEdits, type Endpoint } from '@sluice/core';
 import { suggest, type Path, type Report } from './problems';
 import { isMap, type RawMap } from './section';
 import type { TargetConfig } from './snapshot';
@@ -20,6 +20,11 @@ const ENDPOINTS: readonly Endpoint[] = [
 const FIXED =
   /^(?:models?|fallbacks|messages|input|prompt|stream|stream_format|n|best_of|background|previous_response_id|conversation)$/i;
 
+export function checkFieldName(name: string, path: Path, report: Report): void {
+  if (!/^[\w.-]{1,64}$/.test(name)) report(path, 'expected the name of a top-level field');
+  else if (FIXED.test(name)) report(path, `"${name}" is for the client alone to say`);
+}
+
 /** A target's `defaults` and `drop`. */
 export function readEdits(
   defaults: RawMap | undefined,
@@ -28,21 +33,18 @@ export function readEdits(
   report: Report,
 ): TargetConfig['edits'] {
   if (!defaults?.size && drop.length === 0) return undefined;
-  const check = (name: string, at: Path): void => {
-    if (!/^[\w.-]{1,64}$/.test(name)) report(at, 'expected the name of a top-level field');
-    else if (FIXED.test(name)) report(at, `"${name}" is for the client alone to say`);
-  };
-  for (const [i, name] of drop.entries()) check(name, [...path, 'drop', i]);
+  for (const [i, name] of drop.entries()) checkFieldName(name, [...path, 'drop', i], report);
   for (const [endpoint, fields] of defaults ?? []) {
     const at = [...path, 'defaults', endpoint];
     if (!ENDPOINTS.some((known) => known === endpoint)) report(at, `unknown endpoint. ${suggest(endpoint, ENDPOINTS)}`);
     else if (!isMap(fields)) report(at, 'expected a mapping of fields');
-    else for (const name of fields.keys()) check(name, [...at, name]);
+    else for (const name of fields.keys()) checkFieldName(name, [...at, name], report);
   }
   return new Map(
     ENDPOINTS.map((endpoint): [Endpoint, BodyEdits] => {
       const fields = defaults?.get(endpoint);
-      const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {});
+      // Safety fields are not defaults, which a client could replace. `readProviderFields` takes them.
+      const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {}).filter(([name]) => !safetyFieldNamed(name));
       return [endpoint, { defaults: new Map(values.map(([name, value]) => [name, JSON.stringify(value)])), drop }];
     }),
   );

@@ -1,16 +1,17 @@
 import { ModelPattern } from '@sluice/core';
 import type { GuardrailConfig } from './guardrails';
 import { inheritGuardrails } from './inherit-guardrails';
-import { decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
+import { boolean, decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
 import { checkNames, suggest, type Path, type Report } from './problems';
 import { cacheSwitch, readCache } from './read-cache';
 import { readEdits } from './read-edits';
 import { limit } from './read-grants';
 import { readPrice } from './read-price';
+import { readProviderFields } from './read-provider-fields';
 import { readRules } from './read-rules';
 import { Field, readSection, type Raw, type RawMap } from './section';
 import type { Settings } from './settings';
-import { STRATEGIES, type ModelConfig, type ProviderConfig, type Strategy, type TargetConfig } from './snapshot';
+import { STRATEGIES, type ModelConfig, type ProviderConfig, type Strategy, type TargetConfig, type Vendor } from './snapshot';
 
 export class ModelSection {
   @Field(list, 'required') targets!: readonly Raw[];
@@ -39,6 +40,9 @@ export class TargetSection {
   @Field(integer(0, 1_000_000)) tier: number = 0;
   @Field(mapping) defaults: RawMap | undefined;
   @Field(names) drop: readonly string[] = [];
+  @Field(mapping) extraBody: RawMap | undefined;
+  @Field(mapping) safety: RawMap | undefined;
+  @Field(boolean) forwardSafety: boolean = false;
 }
 
 class QuotaSection {
@@ -50,6 +54,7 @@ class QuotaSection {
 export interface ModelContext {
   /** By name. `undefined` is one that was declared wrongly, which has been reported already. */
   readonly providers: ReadonlyMap<string, ProviderConfig | undefined>;
+  readonly vendors: ReadonlyMap<string, Vendor>;
   readonly settings: Settings;
   /** By name, as `providers` are. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig | undefined>;
@@ -129,8 +134,10 @@ function toTarget(section: TargetSection, name: string, path: Path, context: Mod
   if (quota && !Object.values(quota).some(Boolean)) report([...path, 'quota'], 'expected rpm, tpm or max_concurrent');
   const rules = readRules(section.rules, [...path, 'rules'], report);
   const edits = readEdits(section.defaults, section.drop, path, report);
+  const platform = provider && context.vendors.get(provider.type)?.platform;
+  const fields = readProviderFields(section, { platform, model }, path, report);
   const { weight = 1, pricedAs, tier } = section;
-  return provider && { provider, model, weight, price, pricedAs, quota, tier, edits, ...rules };
+  return provider && { provider, model, weight, price, pricedAs, quota, tier, edits, ...fields, ...rules };
 }
 
 function checkFallbacks(model: ModelConfig, checkModel: (name: string, path: Path) => void, report: Report): void {

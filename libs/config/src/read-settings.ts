@@ -10,6 +10,8 @@ export interface SettingSources {
   readonly flags: Readonly<Record<string, string | undefined>>;
   readonly environment: Environment;
   readonly file: RawMap | undefined;
+  /** Other names for our variables. They count only where nothing else gives the setting. */
+  readonly aliases?: Readonly<Record<string, string>>;
 }
 
 /** Flags beat variables, which beat the file. A problem is reported under the name that was used. */
@@ -18,10 +20,12 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
   const givenAs = new Map<unknown, string>();
   for (const { key } of describeSection(Settings)) {
     const flag = sources.flags[key];
-    const value = flag ?? variable(sources.environment, variableFor(key));
+    const alias = merged.get(key) ? undefined : sources.aliases?.[variableFor(key)];
+    const name = variable(sources.environment, variableFor(key)) ? variableFor(key) : alias;
+    const value = flag ?? (name && variable(sources.environment, name));
     if (value === undefined) continue;
     merged.set(key, value);
-    givenAs.set(key, flag === undefined ? variableFor(key) : `--${key}`);
+    givenAs.set(key, flag === undefined ? (name as string) : `--${key}`);
   }
   const settings = readSection(Settings, merged, ['settings'], (path, problem) => {
     const name = givenAs.get(path[1]);

@@ -31,6 +31,8 @@ export class Settings {
   @Field(matching(/^(?:[\w.-]+|[\da-f.]*:[\da-f.]*:[\w:.%]*)$/i, 'a host name or an IP address, with no port'))
   host: string = '127.0.0.1';
   @Field(integer(0, 65_535)) port: number = 4000;
+  @Field(text) tlsCertFile: string | undefined;
+  @Field(text) tlsKeyFile: string | undefined;
   @Field(secret) masterKey: Secret | undefined;
   @Field(secret) metricsToken: Secret | undefined;
   @Field(text) dataDir: string = '.sluice';

@@ -1,6 +1,8 @@
-import type { BodyEdits, Endpoint, ModelRules, Price, Secret } from '@sluice/core';
+import type { BodyEdits, Endpoint, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
 import type { AccessConfig, Limits, OidcConfig } from './access';
 import type { GuardrailConfig } from './guardrails';
+import type { ListedDeployment } from './other-format';
+import type { TlsConfig } from './read-tls';
 import type { TracingConfig } from './read-tracing';
 import type { ValkeyConfig } from './read-valkey';
 import type { Settings } from './settings';
@@ -76,6 +78,12 @@ export interface TargetConfig {
   /** A target is used only when none of a lower tier is left. */
   readonly tier: number;
   readonly edits: ReadonlyMap<Endpoint, BodyEdits> | undefined;
+  /** The provider's own safety settings. A client can add to them, and cannot weaken them. */
+  readonly safety: ProviderSafety | undefined;
+  /** True for a server with OpenAI's API that applies a client's safety settings, such as another gateway. */
+  readonly forwardsSafety: boolean;
+  /** Fields in the provider's own dialect, which are added after translation to requests that lack them. */
+  readonly extraBody: Readonly<Record<string, unknown>> | undefined;
 }
 
 export const STRATEGIES = ['ordered', 'weighted', 'least-busy', 'lowest-latency', 'lowest-cost'] as const;
@@ -145,6 +153,10 @@ export interface Snapshot {
   readonly webhooks: Webhooks;
   readonly oidc: OidcConfig | undefined;
   readonly tracing: TracingConfig | undefined;
+  /** Present if the gateway serves HTTPS. */
+  readonly tls: TlsConfig | undefined;
+  /** What a file in another format lists, whether or not it can be served. Empty for our own format. */
+  readonly listedDeployments: readonly ListedDeployment[];
   /** The file's top-level mappings whose keys start with `x-`. */
   readonly extensions: ReadonlyMap<string, Readonly<Record<string, unknown>>>;
   /** No provider is configured, so the fake provider answers. */

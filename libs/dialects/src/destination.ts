@@ -1,4 +1,4 @@
-import type { ModelRules } from '@sluice/core';
+import type { ModelRules, ProviderSafety } from '@sluice/core';
 
 export type ClientDialect = 'chat' | 'responses' | 'messages';
 
@@ -31,4 +31,10 @@ export interface Destination {
   readonly dialects: readonly [ProviderDialect, ...ProviderDialect[]];
   readonly quirks: RequestQuirks;
   readonly rules: ModelRules;
+  /** The operator's safety settings, which are sent with every request that generates text. */
+  readonly safety?: ProviderSafety;
+  /** True for a server with OpenAI's API that applies other providers' safety settings, such as another gateway. */
+  readonly forwardsSafety?: boolean;
+  /** Fields in the provider's own dialect, for requests that lack them. */
+  readonly extraBody?: Readonly<Record<string, unknown>>;
 }

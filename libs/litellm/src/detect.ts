@@ -8,6 +8,7 @@ const WORDS = /model_list|(?:litellm|general|router)_settings|\binclude["']?\s*:
 export const LITELLM_FORMAT: OtherFormat = {
   variables: [SWITCH, ACKNOWLEDGE],
   pathVariable: 'CONFIG_FILE_PATH',
+  aliases: { SLUICE_TLS_CERT_FILE: 'SSL_CERTFILE_PATH', SLUICE_TLS_KEY_FILE: 'SSL_KEYFILE_PATH' },
   translate(source, environment) {
     readSwitch(environment);
     if (!WORDS.test(source.text)) return undefined;

@@ -20,7 +20,7 @@ export function destinationOf(target: FilledTarget): Destination {
 }
 
 function describe({ id, model, config }: FilledTarget): Destination {
-  const { provider } = config;
+  const { provider, safety, forwardsSafety, extraBody } = config;
   const preset = PRESETS.get(provider.type) as Preset;
   const rules = { ...rulesFor(provider.type, config.rulesOf ?? model), ...config.rules };
   const quirks = {
@@ -35,6 +35,9 @@ function describe({ id, model, config }: FilledTarget): Destination {
     dialects: dialectsOf(provider, preset, rules),
     quirks,
     rules,
+    safety,
+    forwardsSafety,
+    extraBody,
   };
 }
 

@@ -1,5 +1,7 @@
 import { ACKNOWLEDGE } from '../names';
+import type { Entry } from './deployment';
 import type { LitellmFile } from './read-file';
+import { SETTING_REASONS, reasonFor } from './reasons';
 import { Section, isOn } from './section';
 import { isMapping, listOf, namesOf, textOf, type Mapping, type Value } from './values';
 
@@ -10,16 +12,27 @@ const CONTROLS = {
     ...['custom_auth', 'custom_key_generate', 'custom_key_update', 'enable_jwt_auth', 'enable_oauth2_auth'],
     ...['enable_oauth2_proxy_auth', 'allowed_ips', 'allowed_routes', 'admin_only_routes', 'role_permissions'],
     ...['enforce_rbac', 'enforce_user_param', 'enforced_params', 'reject_clientside_metadata_tags'],
-    'service_account_settings',
+    ...['service_account_settings', 'max_parallel_requests', 'fail_closed_budget_enforcement'],
   ],
   litellm: [
     ...['blocked_user_list', 'banned_keywords_list', 'post_call_rules', 'key_generation_settings'],
-    ...['upperbound_key_generate_params', 'default_key_generate_params'],
+    ...['upperbound_key_generate_params', 'default_key_generate_params', 'pre_call_rules', 'tag_budget_config'],
+    // Without this one, prompts would go to the provider's usual address.
+    'api_base',
   ],
-  router: ['enable_tag_filtering'],
+  router: ['enable_tag_filtering', 'provider_budget_config'],
 } as const;
 
-const GUARDING_CALLBACK = /presidio|hide_secrets|moderation|prompt_injection|blocked_user|banned_keywords|safety/;
+const GUARDING_CALLBACK =
+  /presidio|hide_secrets|moderation|prompt_injection|blocked_user|banned_keywords|safety|guard|limiter|aporia|lakera/;
+
+/** A setting that Sluice does not know counts as a control if it is named like one. */
+const NAMED_LIKE_A_CONTROL =
+  /(?:^|_)(?:allowed|allowlist|blocked|blocklist|banned|denied|enforced?|required?|restrict\w*|guardrail\w*|safety\w*|[rt]pm)(?:_|$)/;
+const DEPLOYMENT_LIMIT = /^(?:max_budget|[io]tpm|\w+_[rt]pm_limit)$/;
+
+/** A restriction that Sluice would not enforce: the name that acknowledges it, and its place in the file. */
+export type LostControl = readonly [name: string, where: string];
 
 export interface Controls {
   readonly problems: readonly string[];
@@ -27,13 +40,14 @@ export interface Controls {
   readonly ignoredGuardrails: readonly string[];
 }
 
-/** Each security control that would be lost is a problem, until it has been acknowledged by name. */
-export function checkControls(file: LitellmFile): Controls {
+/** Each security control that would be lost is a problem, until it is acknowledged. Call this after all else is read. */
+export function checkControls(file: LitellmFile, others: readonly LostControl[]): Controls {
   const { notices, variables } = file;
   const acknowledged = (textOf(variables.get(ACKNOWLEDGE)) ?? '').split(',').map((name) => name.trim().toLowerCase());
   const isAcknowledged = (name: string): boolean => acknowledged.includes(name.toLowerCase());
   const guardrails = readGuardrails(file);
-  const found = new Map([...settings(file), ...defaultModels(file), ...callbacks(file), ...guardrails.always]);
+  const known = [...settings(file), ...defaultModels(file), ...callbacks(file), ...guardrails.always];
+  const found = [...known, ...unknownSettings(file), ...consoleSwitch(file), ...others];
   const problems: string[] = [];
   for (const [name, where] of found) {
     if (isAcknowledged(name)) notices.notApplied(where, `Sluice lacks this control, and ${ACKNOWLEDGE} accepts that`);
@@ -42,7 +56,7 @@ export function checkControls(file: LitellmFile): Controls {
         `${where}: Sluice lacks this security control. To start without it, add ${name} to ${ACKNOWLEDGE}.`,
       );
   }
-  for (const name of guardrails.named.filter((other) => !found.has(other))) {
+  for (const name of guardrails.named.filter((other) => !guardrails.always.has(other))) {
     const fate = isAcknowledged(name) ? 'goes on unchecked' : 'is refused';
     notices.notApplied(
       `guardrails: ${name}`,
@@ -55,11 +69,34 @@ export function checkControls(file: LitellmFile): Controls {
   };
 }
 
-type Found = [name: string, where: string];
+/** The limits on one deployment that Sluice does not have. */
+export function lostByDeployment({ params, info, where }: Entry, { router }: LitellmFile): LostControl[] {
+  const limits = params.unread.filter(([key]) => DEPLOYMENT_LIMIT.test(key) && textOf(params.take(key)) !== undefined);
+  // With this check LiteLLM refuses longer prompts, even those that the provider would take.
+  const capsPrompts = isOn(router.peek('enable_pre_call_checks')) && isOn(info.peek('max_input_tokens'));
+  return [
+    ...limits.map(([key]): LostControl => [key, `${where}.${key}`]),
+    ...(capsPrompts ? [['max_input_tokens', `${where}.model_info.max_input_tokens`] as const] : []),
+  ];
+}
 
-function settings(file: LitellmFile): Found[] {
+function unknownSettings({ top, general, litellm, router }: LitellmFile): LostControl[] {
+  return [top, general, litellm, router].flatMap((section) =>
+    section.unread
+      .filter(([key]) => !key.startsWith('x-') && NAMED_LIKE_A_CONTROL.test(key) && !reasonFor(SETTING_REASONS, key))
+      .filter(([key]) => isOn(section.take(key)))
+      .map(([key]): LostControl => [key, section.at(key)]),
+  );
+}
+
+/** Sluice's console cannot be turned off. */
+function consoleSwitch({ variables }: LitellmFile): LostControl[] {
+  return isOn(variables.get('DISABLE_ADMIN_UI')) ? [['DISABLE_ADMIN_UI', 'DISABLE_ADMIN_UI']] : [];
+}
+
+function settings(file: LitellmFile): LostControl[] {
   return (Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]).flatMap((part) =>
-    CONTROLS[part].flatMap((key): Found[] => {
+    CONTROLS[part].flatMap((key): LostControl[] => {
       const value = file[part].take(key);
       // An empty list of what is allowed lets nothing in.
       return isOn(value) || (key.startsWith('allowed_') && Array.isArray(value)) ? [[key, file[part].at(key)]] : [];
@@ -68,19 +105,20 @@ function settings(file: LitellmFile): Found[] {
 }
 
 /** New users and teams would get every model. */
-function defaultModels({ litellm }: LitellmFile): Found[] {
-  return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap((key): Found[] => {
+function defaultModels({ litellm }: LitellmFile): LostControl[] {
+  return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap((key): LostControl[] => {
     const value = litellm.peek(key);
     return isMapping(value) && isOn(value.models) ? [[key, `${litellm.at(key)}.models`]] : [];
   });
 }
 
-function callbacks({ litellm, notices }: LitellmFile): Found[] {
+function callbacks({ litellm, notices }: LitellmFile): LostControl[] {
   return ['callbacks', 'success_callback', 'failure_callback', 'service_callback'].flatMap((key) =>
-    namesOf(litellm.take(key)).flatMap((name): Found[] => {
+    namesOf(litellm.take(key)).flatMap((name): LostControl[] => {
       const where = `${litellm.at(key)}: ${name}`;
-      if (GUARDING_CALLBACK.test(name)) return [[name, where]];
-      if (name.includes('.')) notices.notApplied(where, 'Sluice runs no Python, so any check in it is not made');
+      // A Python class under `callbacks` can refuse a request. Under the other keys it runs only afterwards.
+      if (GUARDING_CALLBACK.test(name) || (key === 'callbacks' && name.includes('.'))) return [[name, where]];
+      if (name.includes('.')) notices.notApplied(where, 'Sluice runs no Python');
       else if (name === 'otel') notices.add(where, 'traces go where the OTEL_EXPORTER_OTLP_* variables say');
       else if (name !== 'prometheus')
         notices.notApplied(where, 'requests leave Sluice by its log, its traces and its export webhook');

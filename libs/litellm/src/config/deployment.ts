@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
-import { ModelPattern } from '@sluice/core';
+import { ModelPattern, safetyFieldNamed } from '@sluice/core';
 import { readConnection, type Connection } from './connection';
+import { lostByDeployment, type LostControl } from './controls';
 import { readPrice } from './price';
+import { extraBody, readSafety } from './provider-fields';
 import type { LitellmFile } from './read-file';
 import { DEPLOYMENT_REASONS, reasonFor } from './reasons';
-import { requestDefaults } from './request-defaults';
+import { isConversation, requestDefaults, typed } from './request-defaults';
 import { isOn, type Section } from './section';
-import { Skip } from './skip';
+import { Disabled, Skip } from './skip';
 import { readUpstream, type Upstream } from './upstream';
 import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from './values';
 import { VENDORS } from './vendors';
@@ -34,12 +36,14 @@ export interface Deployment {
   readonly retries: number | undefined;
   readonly accessGroups: readonly string[];
   readonly info: Mapping;
+  /** The restrictions on it that Sluice cannot enforce. */
+  readonly lostControls: readonly LostControl[];
 }
 
 /** An unknown field that is named like one of these must not be sent in a request's body. */
 const CREDENTIAL = /secret|password|credential|key$|(?:^|_)token$|^(?:client|tenant)_id$|^azure_(?:ad|username)/;
 const REQUEST_FIELD =
-  /^(?:temperature|top_[pk]|min_p|max_(?:completion_|output_)?tokens|stop|seed|user|\w+_penalty|logit_bias|(?:top_)?logprobs|response_format|tools|tool_choice|parallel_tool_calls|reasoning(?:_effort)?|thinking|verbosity|service_tier|store|prompt_cache_\w+|safety_\w+|web_search_options|stream_options|modalities|dimensions|encoding_format|input_type|size|quality|style|voice|speed)$/;
+  /^(?:temperature|top_[pk]|min_p|max_(?:completion_|output_)?tokens|stop|seed|user|\w+_penalty|logit_bias|(?:top_)?logprobs|response_format|tools|tool_choice|parallel_tool_calls|reasoning(?:_effort)?|thinking|verbosity|service_tier|store|prompt_cache_\w+|safety_identifier|web_search_options|stream_options|modalities|dimensions|encoding_format|input_type|size|quality|style|voice|speed)$/;
 const CONNECTION = /^(?:aws|azure|vertex|api|litellm)_|^(?:organization|base_url)$/;
 const CLIENTS_OWN = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
 const SPOKEN_ONLY_BY_OPENAI = /^(?:image_|audio_|moderation|rerank|completion$)/;
@@ -47,9 +51,9 @@ const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/
 
 export function readDeployment(name: string, spelling: string, entry: Entry, file: LitellmFile): Deployment {
   const { params, info, where } = entry;
+  if (info.flag('blocked')) throw new Disabled('its model_info says that it is blocked');
   if (params.take('mock_response') !== undefined) throw new Skip('Sluice gives no mock_response');
   if (info.take('team_id') !== undefined) throw new Skip('a model here cannot be kept for one team by its team_id');
-  if (info.flag('blocked')) throw new Skip('its model_info says that it is blocked');
   const upstream = readUpstream(spelling, params, file);
   const mode = readMode(info, upstream);
   const connection = readConnection(upstream, params, where, file);
@@ -65,7 +69,22 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     streamTimeout: params.number('stream_timeout'),
     retries: params.number('num_retries') ?? params.number('max_retries'),
   };
-  const defaults = requestDefaults(requestFields(entry, file), mode, /claude/.test(base ?? upstream.model));
+  const lostControls = lostByDeployment(entry, file);
+  const [given, extra] = requestFields(entry, file);
+  const isChat = isConversation(mode);
+  const safety = isChat
+    ? readSafety([...given, ...extra], (connection.fields.headers ?? {}) as Mapping, upstream, where, file)
+    : undefined;
+  for (const [key] of [...given, ...extra].filter(([field]) => !isChat && safetyFieldNamed(field)))
+    file.notices.notApplied(`${where}.${key}`, `a provider's safety settings do not apply to the mode ${mode}`);
+  // Defaults are in the client's dialect, so a chat's other fields would be lost in translation.
+  const isDefault = ([key]: Field): boolean => !safetyFieldNamed(key) && (!isChat || REQUEST_FIELD.test(key));
+  const forProvider = (fields: readonly Field[]): Field[] =>
+    fields
+      .filter((field) => !isDefault(field) && !safetyFieldNamed(field[0]) && !dropped.includes(field[0]))
+      .map(([key, value]) => [key, typed(value)]);
+  const isClaude = /claude/.test(base ?? upstream.model);
+  const defaults = requestDefaults(Object.fromEntries([...given, ...extra].filter(isDefault)), mode, isClaude);
   for (const [key] of info.unread.filter(([unread]) => /cost/.test(unread)))
     file.notices.notApplied(`${where}.model_info.${key}`, 'Sluice has no price of that kind');
   // LiteLLM's own ids are hashes of the secrets too, so they cannot be had from a file of references.
@@ -84,10 +103,13 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
       price,
       priced_as: price === undefined ? (base ?? undefined) : undefined,
       defaults,
+      extra_body: extraBody(forProvider(given), forProvider(extra), upstream),
+      ...safety?.fields,
       drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),
     },
     accessGroups: namesOf(info.take('access_groups')),
     info: entry.givenInfo,
+    lostControls: [...lostControls, ...(safety?.lostControls ?? [])],
   };
 }
 
@@ -121,24 +143,26 @@ function readMode(info: Section, { model, vendor, prefix }: Upstream): string {
   return mode;
 }
 
-/** What is left of `litellm_params` is for the provider. */
-function requestFields({ params, where }: Entry, { notices }: LitellmFile): Mapping {
+type Field = [name: string, value: Value | undefined];
+
+/** What is left of `litellm_params` is for the provider, and so is its `extra_body`. */
+function requestFields({ params, where }: Entry, { notices }: LitellmFile): [params: Field[], extra: Field[]] {
   const extra = params.take('extra_body') ?? {};
   if (!isMapping(extra)) throw new Skip('its extra_body is not a mapping');
-  const fields: [string, Value | undefined][] = [];
+  const fields: Field[] = [];
   for (const [key, value] of params.unread) {
     const reason =
       reasonFor(DEPLOYMENT_REASONS, key) ??
       (CLIENTS_OWN.test(key) ? 'that field is for the client alone to give' : undefined);
     if (reason === undefined && CREDENTIAL.test(key) && !REQUEST_FIELD.test(key))
       throw new Skip(`Sluice cannot sign in with its ${key}. See docs/litellm.md`);
-    if (reason === undefined && !CONNECTION.test(key)) fields.push([key, value]);
+    if (reason === undefined && !CONNECTION.test(key)) fields.push([REQUEST_FIELD.test(key) ? key : params.spelling(key), value]);
     else if (isOn(value) || reason === undefined)
       notices.notApplied(`${where}.${key}`, reason ?? 'this provider has no use for it here');
   }
-  for (const [key] of fields.filter(([name]) => !REQUEST_FIELD.test(name)))
-    notices.add(`${where}.${key}`, 'not a setting that Sluice knows, so it is sent in each request, as in LiteLLM');
-  return Object.fromEntries([...fields, ...Object.entries(extra)]);
+  for (const [key] of fields.filter(([name]) => !REQUEST_FIELD.test(name) && !safetyFieldNamed(name)))
+    notices.add(`${where}.${key}`, 'not a setting that Sluice knows, so it is sent to the provider, as in LiteLLM');
+  return [fields, Object.entries(extra)];
 }
 
 function isTopLevel(field: string, where: string, { notices }: LitellmFile): boolean {

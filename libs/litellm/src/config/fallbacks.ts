@@ -1,3 +1,5 @@
+import { safetyFieldNamed } from '@sluice/core';
+import type { LostControl } from './controls';
 import type { Group, Groups } from './groups';
 import type { LitellmFile } from './read-file';
 import { isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Value } from './values';
@@ -9,6 +11,8 @@ const DEFAULT_MAX_FALLBACKS = 5;
 
 /** LiteLLM's three tables of fallbacks. Reading them gives each name that has an entry a group of its own. */
 export class Fallbacks {
+  /** The safety settings that fallbacks were given, which Sluice would not send. */
+  readonly lostControls: LostControl[] = [];
   private readonly ordinary: Table;
   private readonly context: Table;
   private readonly content: Table;
@@ -64,8 +68,11 @@ export class Fallbacks {
   }
 
   private modelOf({ model, ...overrides }: Mapping, where: string): Value {
-    for (const key of Object.keys(overrides))
-      this.file.notices.notApplied(`${where}: ${textOf(model)}: ${key}`, 'a fallback in the file is only a name');
+    for (const key of Object.keys(overrides)) {
+      const place = `${where}: ${textOf(model)}: ${key}`;
+      if (safetyFieldNamed(key) || key === 'guardrails') this.lostControls.push([key, place]);
+      else this.file.notices.notApplied(place, 'a fallback in the file is only a name');
+    }
     return model ?? null;
   }
 

@@ -1,26 +1,34 @@
-import { parseDuration } from '@sluice/core';
+import { ConfigError } from '@sluice/config';
+import { DAY_MS, parseDuration } from '@sluice/core';
+import type { LostControl } from './controls';
 import type { LitellmFile } from './read-file';
 import { Reference, isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Text } from './values';
+
+const RETENTION = 'maximum_spend_logs_retention_period';
 
 const LOG_LEVELS: ReadonlyMap<string, string> = new Map(
   Object.entries({ DEBUG: 'info', INFO: 'info', WARNING: 'warn', ERROR: 'error', CRITICAL: 'error' }),
 );
 
-/** Our `settings` for the server itself. */
-export function serverSettings(file: LitellmFile): Mapping {
+/** Our `settings` for the server itself. A restriction that they cannot express is added to `lost`. */
+export function serverSettings(file: LitellmFile, lost: LostControl[]): Mapping {
   const { general, litellm, variables, notices } = file;
   const masterKey = readMasterKey(file);
   const guardsMetrics = litellm.flag('require_auth_for_metrics_endpoint');
+  if (guardsMetrics && !file.keepsUnset && !masterKey && !variables.first('SLUICE_MASTER_KEY', 'SLUICE_METRICS_TOKEN'))
+    throw new ConfigError([`${litellm.at('require_auth_for_metrics_endpoint')}: needs a master key or SLUICE_METRICS_TOKEN.`]);
   if (guardsMetrics)
     notices.add(litellm.at('require_auth_for_metrics_endpoint'), 'it takes the master key or SLUICE_METRICS_TOKEN');
   const megabytes = (key: string): string | undefined => {
     const size = general.number(key);
     return size ? `${Math.ceil(Math.min(size, 250) * 1024)}KiB` : undefined;
   };
-  const retention = general.string('maximum_spend_logs_retention_period');
-  const isKept = (parseDuration(retention ?? '') ?? 0) >= 86_400_000;
-  if (retention !== undefined && !isKept)
-    notices.notApplied(general.at('maximum_spend_logs_retention_period'), 'it is not a span of 1d or more');
+  const retention = general
+    .string(RETENTION)
+    ?.replace(/^(\d+)(w|mo)$/, (_all, count: string, unit: string) => `${Number(count) * (unit === 'w' ? 7 : 30)}d`);
+  const retentionMs = parseDuration(retention ?? '1d');
+  if (retentionMs === undefined) throw new ConfigError([`${general.at(RETENTION)}: expected a span such as 30d`]);
+  if (retentionMs < DAY_MS) lost.push([RETENTION, `${general.at(RETENTION)} below 1d`]);
   const isJson = litellm.flag('json_logs') ?? /^true$/i.test(textOf(variables.get('JSON_LOGS')) ?? '');
   const keepAlive = textOf(variables.get('KEEPALIVE_TIMEOUT'));
   const verify = [litellm.text('ssl_verify'), variables.first('SSL_VERIFY')].find((text) => text !== undefined);
@@ -33,10 +41,12 @@ export function serverSettings(file: LitellmFile): Mapping {
     max_body_size: megabytes('max_request_size_mb'),
     max_response_size: megabytes('max_response_size_mb'),
     max_in_flight: general.number('global_max_parallel_requests') || undefined,
-    ledger_retention: isKept ? retention : undefined,
+    ledger_retention: retentionMs < DAY_MS ? '1d' : retention,
     log_level: LOG_LEVELS.get(textOf(variables.get('LITELLM_LOG'))?.toUpperCase() ?? ''),
     log_format: isJson ? 'json' : undefined,
     keep_alive_timeout: keepAlive && `${keepAlive}s`,
+    tls_cert_file: variables.declared('SSL_CERTFILE_PATH'),
+    tls_key_file: variables.declared('SSL_KEYFILE_PATH'),
     ca_file: bundle ?? variables.first('SSL_CERT_FILE'),
   };
 }

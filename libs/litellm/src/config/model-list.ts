@@ -1,10 +1,12 @@
-import { ConfigError, loadConfig } from '@sluice/config';
+import { hash } from 'node:crypto';
+import { ConfigError, loadConfig, type ListedDeployment } from '@sluice/config';
 import { PRESETS } from '@sluice/providers';
 import { readDeployment, type Deployment, type Entry } from './deployment';
+import { hasSafety } from './provider-fields';
 import type { LitellmFile } from './read-file';
-import { Section } from './section';
-import { Skip } from './skip';
-import { Reference, isList, isMapping, listOf, namesOf, rendered, resolved, textOf } from './values';
+import { Section, isOn } from './section';
+import { Disabled, Skip } from './skip';
+import { Reference, isList, isMapping, listOf, namesOf, rendered, resolved, textOf, unresolved } from './values';
 import type { Mapping, Value } from './values';
 import { VENDORS } from './vendors';
 
@@ -14,36 +16,58 @@ const STAND_INS: Readonly<Record<string, string>> = {
   role_arn: 'arn:aws:iam::1:role/any',
 };
 
-/** The deployments that can be served, and the names of the others, each of which gets a notice. */
-export function readModelList(file: LitellmFile): { deployments: Deployment[]; skipped: string[] } {
+export interface ModelList {
+  /** Those that can be served. */
+  readonly deployments: readonly Deployment[];
+  /** The others. A restricted one was meant to screen its requests, or to keep some callers out. */
+  readonly skipped: readonly { readonly name: string; readonly isRestricted: boolean }[];
+  /** Both kinds, for comparing one load with the next. */
+  readonly listed: readonly ListedDeployment[];
+}
+
+/** Each deployment that is skipped gets a notice. */
+export function readModelList(file: LitellmFile): ModelList {
   const list = file.top.take('model_list') ?? [];
   if (!isList(list)) throw new ConfigError(['model_list: expected a list']);
   const credentials = readCredentials(file);
-  const shared = file.router.section('default_litellm_params').all;
-  const skipped: string[] = [];
+  const shared = file.router.section('default_litellm_params');
+  const skipped: ModelList['skipped'][number][] = [];
+  const listed: ListedDeployment[] = [];
+  const repeats = new Map<string, number>();
   const served = list.flatMap((item, i) => {
     const spelt = isMapping(item) ? Object.entries(item).find(([key]) => /^\s*model_name\s*$/i.test(key)) : undefined;
     const name = textOf(spelt?.[1]);
     const where = `model_list[${i}]${name === undefined ? '' : ` (${name.slice(0, 100)})`}`;
+    let entry: Entry | undefined;
     try {
-      const entry = openEntry(where, item, file);
+      entry = openEntry(where, item, file);
       if (name === undefined) throw new Skip('it has no model_name');
       const credential = entry.params.string('litellm_credential_name');
-      const values = credential === undefined ? {} : credentials.get(credential);
+      const values = credential === undefined ? shared : credentials.get(credential);
       if (values === undefined) throw new Skip(`credential_list has no "${credential}"`);
-      entry.params.inherit({ ...shared, ...values });
+      for (const defaults of [values, shared]) entry.params.inherit(defaults);
       checkEnvironment(entry, file);
       const deployments = readEntry(name, entry, file);
       for (const [key] of entry.own.unread) file.notices.notApplied(`${where}.${key}`, 'it is not a known key');
+      listed.push(...deployments.map(({ id }) => ({ id, model: name })));
       return deployments;
     } catch (error) {
       if (!(error instanceof Skip || error instanceof ConfigError)) throw error;
-      file.notices.add(where, `skipped, because ${error.message.replace(`${where}.`, 'of its ').replace(/\.$/, '')}`);
-      if (name !== undefined) skipped.push(name);
+      const statement = `skipped, because ${error.message.replace(`${where}.`, 'of its ').replace(/\.$/, '')}`;
+      file.notices.add(where, statement);
+      if (name !== undefined) skipped.push({ name, isRestricted: entry !== undefined && isRestricted(entry) });
+      const digest = hash('sha256', JSON.stringify(unresolved(item)));
+      repeats.set(digest, (repeats.get(digest) ?? 0) + 1);
+      const id = `${digest} ${repeats.get(digest)}`;
+      if (!(error instanceof Disabled)) listed.push({ id, model: name, skipped: `${where}: ${statement}` });
       return [];
     }
   });
-  return { deployments: served, skipped };
+  return { deployments: served, skipped, listed };
+}
+
+function isRestricted({ params, info }: Entry): boolean {
+  return hasSafety(params) || [info.peek('team_id'), info.peek('blocked'), params.peek('mock_response')].some(isOn);
 }
 
 function openEntry(where: string, item: Value, { notices }: LitellmFile): Entry {
@@ -60,11 +84,11 @@ function openEntry(where: string, item: Value, { notices }: LitellmFile): Entry 
   };
 }
 
-function readCredentials({ top, notices }: LitellmFile): Map<string | undefined, Mapping> {
+function readCredentials({ top, notices }: LitellmFile): Map<string | undefined, Section> {
   return new Map(
     listOf(top.take('credential_list')).map((item, i) => {
       const entry = new Section(`credential_list[${i}]`, item, notices);
-      return [entry.string('credential_name'), entry.section('credential_values').all];
+      return [entry.string('credential_name'), entry.section('credential_values')];
     }),
   );
 }
@@ -72,7 +96,7 @@ function readCredentials({ top, notices }: LitellmFile): Map<string | undefined,
 function checkEnvironment({ info }: Entry, { variables }: LitellmFile): void {
   const supported = namesOf(info.take('supported_environments'));
   if (supported.length > 0 && !supported.includes(textOf(variables.get('LITELLM_ENVIRONMENT')) ?? ''))
-    throw new Skip('LITELLM_ENVIRONMENT is not among its supported_environments');
+    throw new Disabled('LITELLM_ENVIRONMENT is not among its supported_environments');
 }
 
 function readEntry(name: string, entry: Entry, file: LitellmFile): Deployment[] {
@@ -100,7 +124,8 @@ function checked(deployment: Deployment): Deployment {
   ]);
   const file = {
     providers: { it: Object.fromEntries(provider) as object },
-    models: { [name]: { targets: [rendered({ provider: 'it', model, ...target }, resolved)] } },
+    // Its safety settings have been checked already, with stand-ins of their own.
+    models: { [name]: { targets: [rendered({ provider: 'it', model, ...target, safety: undefined }, resolved)] } },
   };
   try {
     const options = { flags: {}, vendors: PRESETS, startDemo: (): Promise<string> => Promise.resolve('') };

@@ -13,7 +13,7 @@ const MISSING = 'Sluice has nothing like it';
 
 export const DEPLOYMENT_REASONS: Reasons = [
   [/^(?:drop_params|allowed_openai_params)$/, DROPS],
-  [/^(?:max_budget|budget_duration)$/, BUDGETS],
+  [/^budget_duration$/, BUDGETS],
   [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the one in router_settings can be'],
   [/^(?:tags|tag_regex)$/, 'Sluice does not route by tag'],
   [/^guardrails$/, "Sluice has guardrails of its own, and LiteLLM's do not run"],
@@ -27,6 +27,7 @@ export const DEPLOYMENT_REASONS: Reasons = [
   [/^(?:metadata|region_name|allowed_model_region|use_in_pass_through|use_litellm_proxy|hf_model_name)$/, MISSING],
   [/^(?:roles|\w+_prompt_value|[be]os_token|prompt_(?:id|version|variables|label)|no-log|verbose)$/, MISSING],
   [/^(?:cache_control_injection_points|vector_store_ids|mock_\w+|model_info|auto_router_\w+)$/, MISSING],
+  [/^(?:force_timeout|fastest_response|enable_json_schema_validation|context_window_fallback_dict)$/, MISSING],
 ];
 
 export const SETTING_REASONS: Reasons = [
@@ -36,7 +37,6 @@ export const SETTING_REASONS: Reasons = [
   [/^timezone$/, 'budget periods follow UTC'],
   [/^(?:retry_after|retry_policy|model_group_retry_policy|allowed_fails_policy)$/, RETRIES],
   [/^routing_strategy_args$/, 'the strategies here take no arguments'],
-  [/^enable_pre_call_checks$/, 'the provider judges whether a prompt fits, and its refusal can fall back'],
   [/^(?:store_model_in_db|supported_db_objects)$/, MODELS_IN_FILE],
   [/^(?:database_|proxy_batch_write_at|disable_prisma|use_redis_transaction)/, OWN_TABLES],
   [/^disable_(?:spend|error)_(?:logs|updates)$/, 'every request has its row in the ledger'],
@@ -55,15 +55,16 @@ export const SETTING_REASONS: Reasons = [
   [/^(?:key_management_|use_google_kms|use_azure_key_vault)/, 'secrets come only from the environment'],
   [/^(?:litellm_license|telemetry)$/, 'Sluice needs no licence and sends no telemetry'],
   [/^namespace$/, 'all that Sluice keeps there starts with sluice'],
+  [/^vertex_ai_safety_settings$/, 'no deployment that is served generates text'],
   [/^num_workers$/, ONE_PROCESS],
   [/^(?:mcp_|search_tools|vector_store|agent_list|assistant_settings|finetune_settings|files_settings)/, MISSING],
-  [/^(?:max_parallel_requests|\w+_model|public_routes|use_x_forwarded_for|max_connections)$/, MISSING],
+  [/^(?:\w+_model|public_routes|use_x_forwarded_for|max_connections)$/, MISSING],
 ];
 
 export const VARIABLE_REASONS: Reasons = [
   [/^NUM_WORKERS$/, ONE_PROCESS],
   [/^STORE_MODEL_IN_DB$/, MODELS_IN_FILE],
-  [/^(?:UI_USERNAME|UI_PASSWORD|DISABLE_ADMIN_UI|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, SIGN_IN],
+  [/^(?:UI_USERNAME|UI_PASSWORD|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, SIGN_IN],
   [/^(?:DATABASE_SCHEMA|DISABLE_SCHEMA_UPDATE)$/, OWN_TABLES],
   [/^LITELLM_SALT_KEY$/, "no provider's secret is read from a database"],
   [/^SEPARATE_HEALTH_(?:APP|PORT)$/, 'the probes are on the main port. Point them there'],

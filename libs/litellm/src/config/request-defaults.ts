@@ -13,6 +13,10 @@ const ENDPOINTS: ReadonlyMap<string, string> = new Map(
   }),
 );
 
+export function isConversation(mode: string): boolean {
+  return !ENDPOINTS.has(mode) && mode !== 'audio_transcription';
+}
+
 /** A target's `defaults`. A chat's fields are also given under the names that the other two dialects have for them. */
 export function requestDefaults(given: Mapping, mode: string, isClaude: boolean): Mapping | undefined {
   const fields = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, typed(value)]));
@@ -28,6 +32,9 @@ export function requestDefaults(given: Mapping, mode: string, isClaude: boolean)
       top_p,
       service_tier,
       store: fields.store,
+      user: fields.user,
+      safety_identifier: fields.safety_identifier,
+      prompt_cache_retention: fields.prompt_cache_retention,
       max_output_tokens: cap,
       reasoning: effort === undefined || isMapping(effort) ? effort : { effort },
     }),
@@ -44,7 +51,7 @@ export function requestDefaults(given: Mapping, mode: string, isClaude: boolean)
 }
 
 /** A variable holds only text, and a provider wants its numbers as numbers. */
-function typed(value: Value | undefined): Value | undefined {
+export function typed(value: Value | undefined): Value | undefined {
   if (!(value instanceof Reference)) return value;
   const text = textOf(value);
   if (text === undefined || /^(?:true|false)$/i.test(text)) return text && text.toLowerCase() === 'true';

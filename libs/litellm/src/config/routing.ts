@@ -1,9 +1,9 @@
 import { ConfigError, Settings, suggest } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
-import type { Deployment } from './deployment';
 import type { Group } from './groups';
+import { Quotas } from './quotas';
 import type { LitellmFile } from './read-file';
-import { namesOf, unlessEmpty, type Mapping } from './values';
+import type { Mapping } from './values';
 
 const STRATEGIES: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -26,29 +26,22 @@ export class Routing {
   private readonly retries: number;
   private readonly timeout: number | undefined;
   private readonly streamTimeout: number | undefined;
-  private readonly maxParallel: number | undefined;
-  private readonly enforcesRates: boolean;
+  private readonly quotas: Quotas;
   /** In seconds: the longest that one attempt may take, and that all of one model's may. */
   private longestAttempt = 0;
   private longestRequest = 0;
 
   constructor(private readonly file: LitellmFile) {
     const { router, litellm, notices } = file;
-    this.strategy = this.readStrategy();
+    const strategy = this.readStrategy();
+    this.strategy = STRATEGIES.get(strategy) as string;
+    this.quotas = new Quotas(file, strategy);
     this.retries = this.either('num_retries') ?? 2;
     const [timeout, older] = [router.number('timeout'), litellm.number('request_timeout')];
     this.timeout = timeout ?? older;
     if (timeout !== undefined && older !== undefined && older !== timeout)
       notices.notApplied(litellm.at('request_timeout'), `${router.at('timeout')} is set`);
     this.streamTimeout = router.number('stream_timeout');
-    this.maxParallel = router.number('default_max_parallel_requests');
-    const checks = namesOf(router.take('optional_pre_call_checks'));
-    this.enforcesRates = checks.includes('enforce_model_rate_limits');
-    for (const check of checks.filter((name) => name !== 'enforce_model_rate_limits')) {
-      const isAffinity = /affinity|prompt_caching|responses_api/.test(check);
-      const reason = isAffinity ? 'a conversation is always kept on its target' : 'Sluice has no such check';
-      notices.notApplied(`${router.at('optional_pre_call_checks')}: ${check}`, reason);
-    }
   }
 
   /** The fields of one model. */
@@ -69,7 +62,7 @@ export class Routing {
         model: deployment.model,
         weight: weights?.[i],
         tier: orders.indexOf(deployment.order ?? Infinity) || undefined,
-        quota: this.quota(deployment),
+        quota: this.quotas.of(deployment),
         ...deployment.target,
       })),
       max_attempts: retries === this.retries ? undefined : attempts(retries),
@@ -103,15 +96,15 @@ export class Routing {
     return first ?? second;
   }
 
+  /** LiteLLM's name for it. */
   private readStrategy(): string {
     const { router, notices } = this.file;
     const where = router.at('routing_strategy');
     const name = router.string('routing_strategy')?.toLowerCase().replaceAll('_', '-') ?? 'simple-shuffle';
-    const strategy = STRATEGIES.get(name);
-    if (strategy === undefined)
+    if (!STRATEGIES.has(name))
       throw new ConfigError([`${where}: unknown strategy "${name}". ${suggest(name, [...STRATEGIES.keys()])}`]);
     if (name.startsWith('usage')) notices.add(where, `${name} is served as least-busy`);
-    return strategy;
+    return name;
   }
 
   /** These belong to a deployment in LiteLLM, and to a model here. */
@@ -130,23 +123,17 @@ export class Routing {
     const isShuffled = this.strategy === 'weighted' && deployments.length > 1;
     const used = isShuffled ? kinds.find((kind) => deployments[0]?.shares[kind] !== undefined) : undefined;
     for (const kind of kinds.filter((other) => deployments.some(({ shares }) => shares[other] !== undefined))) {
-      if (kind === used || (kind !== 'weight' && this.enforcesRates) || deployments[0]?.name !== name) continue;
-      const reason =
+      if (kind === used || (kind !== 'weight' && this.quotas.capsRates) || deployments[0]?.name !== name) continue;
+      const statement =
         kind === 'weight'
-          ? 'only simple-shuffle weighs, among several deployments, and if the first has a weight'
-          : 'it is a cap only with enforce_model_rate_limits in optional_pre_call_checks, as in LiteLLM';
-      this.file.notices.notApplied(`${name}: ${kind}`, reason);
+          ? 'not applied, because only simple-shuffle weighs, among several deployments, and if the first has a weight'
+          : 'not a cap for each minute under this routing_strategy without enable_pre_call_checks, as in LiteLLM';
+      this.file.notices.add(`${name}: ${kind}`, statement);
     }
     if (used === undefined) return undefined;
     const shares = deployments.map((deployment) => deployment.shares[used] ?? 0);
     const scale = Math.min(MAX_WEIGHT / Math.max(...shares), 1);
     return shares.map((share) => Math.min(Number((share * scale).toFixed(6)), MAX_WEIGHT));
-  }
-
-  private quota({ shares, maxParallel = this.maxParallel }: Deployment): Mapping | undefined {
-    const whole = (value: number | undefined): number | undefined => (value ? Math.ceil(value) : undefined);
-    const rates = this.enforcesRates ? { rpm: whole(shares.rpm), tpm: whole(shares.tpm) } : {};
-    return unlessEmpty({ ...rates, max_concurrent: whole(maxParallel) });
   }
 }
 

@@ -8,6 +8,7 @@ const NO = /^(?:false|no|off|0)$/i;
 /** One mapping of settings. It knows which of them nothing has read, so that none is ignored in silence. */
 export class Section {
   private readonly values = new Map<string, Value>();
+  private readonly spellings = new Map<string, string>();
   private readonly read = new Set<string>();
 
   constructor(
@@ -21,6 +22,7 @@ export class Section {
     for (const [key, value] of Object.entries(given ?? {})) {
       const name = key.trim().toLowerCase();
       if (value !== undefined && value !== null) this.values.set(name, value);
+      this.spellings.set(name, key.trim());
     }
   }
 
@@ -35,6 +37,11 @@ export class Section {
 
   get all(): Mapping {
     return Object.fromEntries(this.values);
+  }
+
+  /** A key as the file spells it. The names of a provider's fields are case-sensitive. */
+  spelling(key: string): string {
+    return this.spellings.get(key) ?? key;
   }
 
   at(key: string): string {
@@ -52,9 +59,12 @@ export class Section {
   }
 
   /** Gives each of `others` that this one lacks. */
-  inherit(others: Mapping): void {
-    for (const [key, value] of Object.entries(others))
-      if (value !== undefined && !this.values.has(key)) this.values.set(key, value);
+  inherit(others: Section): void {
+    for (const [key, value] of others.values) {
+      if (this.values.has(key)) continue;
+      this.values.set(key, value);
+      this.spellings.set(key, others.spelling(key));
+    }
   }
 
   section(key: string): Section {

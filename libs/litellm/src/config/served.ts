@@ -7,7 +7,7 @@ import { rendered, resolved } from './values';
 export function served(source: ConfigSource, environment: Environment): Translated | undefined {
   const translation = translate(source, environment, false);
   if (translation === undefined) return undefined;
-  const { document, file } = translation;
+  const { document, file, listed } = translation;
   const isRead = (name: string): boolean => /^(?:SLUICE|OTEL)_|_PROXY$|^(?:HOST|PORT)$/i.test(name);
   for (const name of file.variables.leftOver.filter((other) => !isRead(other) && !reasonFor(VARIABLE_REASONS, other)))
     file.notices.notApplied(`environment_variables.${name}`, 'no setting reads it');
@@ -15,5 +15,6 @@ export function served(source: ConfigSource, environment: Environment): Translat
     text: JSON.stringify(rendered(document, resolved)),
     environment: file.variables.environment,
     warnings: file.notices.lines,
+    deployments: listed,
   };
 }

@@ -272,12 +272,34 @@ describe('a group', () => {
     expect(named(group([{ order: 5 }, {}, { order: 1 }]), 'g').targets.map(({ tier }) => tier)).toEqual([1, 2, 0]);
   });
 
-  test('has rates as caps only when they are enforced', () => {
-    const hinted = group([{ rpm: 10, max_parallel_requests: 2 }]);
-    expect(named(hinted, 'g').targets[0]!.quota).toMatchObject({ rpm: undefined, maxConcurrent: 2 });
-    expect(said(hinted)).toContain('g: rpm: not applied');
-    const enforced = group([{ rpm: 10 }], { optional_pre_call_checks: ['enforce_model_rate_limits'] });
-    expect([named(enforced, 'g').targets[0]!.quota!.rpm, enforced.warnings]).toEqual([10, []]);
+  const quota = (params: object, router?: object) => named(group([params], router), 'g').targets[0]!.quota;
+
+  test.each([
+    { optional_pre_call_checks: ['enforce_model_rate_limits'] },
+    { enable_pre_call_checks: true },
+    { routing_strategy: 'usage-based-routing' },
+    { routing_strategy: 'usage-based-routing-v2' },
+    { routing_strategy: 'latency-based-routing' },
+    { routing_strategy: 'cost-based-routing' },
+  ])('has its rates as caps with %j', (router) => {
+    expect(quota({ rpm: 10, tpm: 5000 }, router)).toEqual({ rpm: 10, tpm: 5000, maxConcurrent: 10 });
+    expect(said(group([{ rpm: 10 }], router))).not.toContain('g: rpm');
+  });
+
+  test.each([
+    [{ rpm: 10, max_parallel_requests: 2 }, 2],
+    [{ rpm: 10, tpm: 1e6 }, 10],
+    [{ tpm: 2500 }, 15],
+    [{ tpm: 10 }, 1],
+    [{}, 7],
+  ])('of %j otherwise caps only its requests at once, at %d', (params, maxConcurrent) => {
+    for (const routing_strategy of ['simple-shuffle', 'least-busy'])
+      expect(quota(params, { routing_strategy, default_max_parallel_requests: 7 })).toEqual({ maxConcurrent });
+  });
+
+  test('says when a rate is no cap, and never takes a cap of 0 for none', () => {
+    expect(said(group([{ rpm: 10 }]))).toContain('g: rpm: not a cap for each minute');
+    expect(() => group([{ rpm: 0 }], { enable_pre_call_checks: true })).toThrow('would let no request through');
   });
 
   test.each([
@@ -408,6 +430,7 @@ describe('stores', () => {
 });
 
 describe('what is not applied', () => {
+  const guardrailConfig = { guardrailIdentifier: 'gr-1', guardrailVersion: '1' };
   const guardrails = (params: object) => [
     { guardrail_name: 'Guard One', litellm_params: { guardrail: 'x', ...params } },
   ];
@@ -420,6 +443,19 @@ describe('what is not applied', () => {
     ['old', { litellm_settings: { guardrails: [{ old: { callbacks: ['x'], default_on: true } }] } }],
     ['default_team_params', { litellm_settings: { default_team_params: { models: ['a'] } } }],
     ['presidio', { litellm_settings: { callbacks: 'presidio' } }],
+    ['hooks.check', { litellm_settings: { callbacks: ['hooks.check'] } }],
+    ['dynamic_rate_limiter_v3', { litellm_settings: { callbacks: ['dynamic_rate_limiter_v3'] } }],
+    ['provider_budget_config', { router_settings: { provider_budget_config: { openai: { budget_limit: 1 } } } }],
+    ['max_parallel_requests', { general_settings: { max_parallel_requests: 5 } }],
+    ['allowed_regions', { general_settings: { allowed_regions: ['eu'] } }],
+    ['DISABLE_ADMIN_UI', { environment_variables: { DISABLE_ADMIN_UI: 'True' } }],
+    ['max_budget', { model_list: [entry('a', 'openai/a', { max_budget: 5 })] }],
+    [
+      'max_input_tokens',
+      { model_list: [entry('a', 'openai/a', {}, { max_input_tokens: 9 })], router_settings: { enable_pre_call_checks: true } },
+    ],
+    ['guardrailConfig', { model_list: [entry('a', 'anthropic/claude-x', { guardrailConfig })] }],
+    ['guardrailConfig', { router_settings: { fallbacks: [{ '*': [{ model: 'a', guardrailConfig }] }] } }],
   ])('the control %s stops the start until it is acknowledged', (name, file) => {
     expect(refusal({ ...ONE, ...file }, { SLUICE_LITELLM_ACKNOWLEDGE: 'other' })).toContain(
       `add ${name} to SLUICE_LITELLM_ACKNOWLEDGE`,
@@ -429,9 +465,26 @@ describe('what is not applied', () => {
     );
   });
 
+  test.each([
+    [entry('private', 'bedrock/x', { guardrailConfig: { guardrailIdentifier: 'gr-1' } })],
+    [entry('private', 'openai/x', {}, { blocked: true })],
+    [entry('private', 'openai/x', {}, { team_id: 't' })],
+  ])('a wildcard does not take over from the restricted deployment %j', (restricted) => {
+    expect(refusal({ model_list: [entry('*', 'openai/*'), restricted] })).toContain('add private to');
+  });
+
+  test('a metrics page that must be closed, and a retention period, are never lost', () => {
+    const closed = { ...ONE, litellm_settings: { require_auth_for_metrics_endpoint: true } };
+    expect(refusal(closed, { LITELLM_MASTER_KEY: '' })).toContain('needs a master key');
+    const kept = (period: string) => ({ ...ONE, general_settings: { maximum_spend_logs_retention_period: period } });
+    expect(load(kept('1mo')).settings.ledgerRetention).toBe(30 * 86_400_000);
+    expect(refusal(kept('2h'))).toContain('add maximum_spend_logs_retention_period to');
+    expect(refusal(kept('soon'))).toContain('expected a span');
+  });
+
   test('every other setting is named with its reason, and one that is off is not', () => {
     const file = {
-      model_list: [{ ...entry('a', 'openai/a', { max_budget: 5, n: 2 }), stray: 1 }],
+      model_list: [{ ...entry('a', 'openai/a', { budget_duration: '1d', n: 2 }), stray: 1 }],
       mcp_servers: { a: 1 },
       guardrails: guardrails({}),
       general_settings: { enable_jwt_auth: false, store_model_in_db: false, master_kye: 'hush' },
@@ -445,7 +498,7 @@ describe('what is not applied', () => {
       'litellm_settings.cache_params.namespace',
       'litellm_settings.success_callback: langfuse',
       'mcp_servers',
-      'model_list[0] (a).max_budget',
+      'model_list[0] (a).budget_duration',
       'model_list[0] (a).n',
       'model_list[0] (a).stray',
     ]);
@@ -460,6 +513,7 @@ test('a written file holds references and no secret, and means the same', () => 
       entry('a', 'openai/gpt-4o', { temperature: 0, stop: 'yes', weight: 2 }, { access_groups: ['beta'], Note: '1.0' }),
       entry('a', 'azure/d', { api_base: 'os.environ/BASE', api_key: 'os.environ/KEY', api_version: '2024-10-21' }),
       entry('anthropic/*', 'anthropic/*'),
+      entry('b', 'bedrock/x', { guardrailConfig: { guardrailIdentifier: 'os.environ/KEY', guardrailVersion: 1 } }),
     ],
     router_settings: { fallbacks: [{ a: ['claude-x'] }], redis_host: 'os.environ/H', redis_password: 'os.environ/KEY' },
     general_settings: { master_key: 'os.environ/LITELLM_MASTER_KEY' },
@@ -469,7 +523,7 @@ test('a written file holds references and no secret, and means the same', () => 
   const { text, warnings: noted } = written(save(file), { ...ENV, ...env });
   expect([warnings, noted]).toEqual([[], []]);
   expect(text).not.toMatch(/hush|sk-|example\.com/);
-  expect(load(text, env)).toEqual({ ...original, warnings });
+  expect(load(text, env)).toEqual({ ...original, warnings, listedDeployments: [] });
   const elsewhere = written(save(file), {});
   expect(elsewhere.text).toBe(text);
   expect(elsewhere.warnings.join()).toMatch(/OPENAI_API_KEY.*not set here/);

@@ -1,12 +1,12 @@
-import { ConfigError, suggest, type ConfigSource, type Environment } from '@sluice/config';
+import { ConfigError, suggest, type ConfigSource, type Environment, type ListedDeployment } from '@sluice/config';
 import { SECTION } from '../names';
 import { Caching } from './caching';
-import { checkControls } from './controls';
+import { checkControls, type LostControl } from './controls';
 import type { Deployment } from './deployment';
 import { Fallbacks } from './fallbacks';
 import { requestSettings, serverSettings } from './general';
 import { Groups, type Group } from './groups';
-import { readModelList } from './model-list';
+import { readModelList, type ModelList } from './model-list';
 import { readFile, type LitellmFile } from './read-file';
 import { SETTING_REASONS, VARIABLE_REASONS, reasonFor } from './reasons';
 import { Routing } from './routing';
@@ -18,10 +18,11 @@ export interface Translation {
   /** A file of ours, with references where LiteLLM's had them. */
   readonly document: Mapping;
   readonly file: LitellmFile;
+  readonly listed: readonly ListedDeployment[];
 }
 
 /** Names of settings that are known and not applied, for the hint beside a misspelt one. */
-const ALSO_KNOWN = ['enable_pre_call_checks', 'drop_params', 'retry_policy', 'store_model_in_db', 'max_budget'];
+const ALSO_KNOWN = ['drop_params', 'retry_policy', 'store_model_in_db', 'max_budget'];
 
 /** `undefined` for a file that is not LiteLLM's. Throws `ConfigError` for one that must not be served. */
 export function translate(
@@ -32,7 +33,8 @@ export function translate(
   const file = readFile(source, environment, keepsUnset);
   if (file === undefined) return undefined;
   try {
-    return { document: toDocument(file), file };
+    const list = readModelList(file);
+    return { document: toDocument(file, list), file, listed: list.listed };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     const problems = error.problems.map((problem) => `${source.name}: ${problem}`);
@@ -40,12 +42,12 @@ export function translate(
   }
 }
 
-function toDocument(file: LitellmFile): Mapping {
-  const controls = checkControls(file);
-  const { deployments, skipped } = readModelList(file);
+function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Mapping {
+  const lost: LostControl[] = deployments.flatMap(({ lostControls }) => lostControls);
   const groups = new Groups(deployments, file);
-  for (const name of skipped) {
+  for (const { name, isRestricted } of skipped) {
     const heir = groups.find(name)?.name ?? name;
+    if (heir !== name && isRestricted) lost.push([name, `${name} is skipped, and "${heir}" would serve it without its restriction`]);
     if (heir !== name) file.notices.add(name, `it has no deployment left, so its requests go to "${heir}"`);
   }
   const fallbacks = new Fallbacks(groups, file);
@@ -55,18 +57,21 @@ function toDocument(file: LitellmFile): Mapping {
     group.name,
     { ...names(group), ...routing.of(group), ...fallbacks.of(group), cache: caching.of(group) },
   ]);
+  const settings = {
+    ...serverSettings(file, lost),
+    database_url: databaseUrl(file),
+    redis_url: redisUrl(file, caching.params),
+    ...routing.settings(),
+    ...caching.settings,
+  };
+  const forRequests = requestSettings(file);
+  const controls = checkControls(file, [...lost, ...fallbacks.lostControls]);
   const document = {
-    settings: {
-      ...serverSettings(file),
-      database_url: databaseUrl(file),
-      redis_url: redisUrl(file, caching.params),
-      ...routing.settings(),
-      ...caching.settings,
-    },
+    settings,
     providers: Object.fromEntries(deployments.map(({ connection }) => [connection.name, connection.fields])),
     models: Object.fromEntries(models) as Mapping,
     [SECTION]: {
-      ...requestSettings(file),
+      ...forRequests,
       ignored_guardrails: unlessEmpty(controls.ignoredGuardrails),
       deployments: deployments.map(described),
     },

@@ -1,0 +1,36 @@
+import type { TargetConfig } from '@sluice/config';
+import { ByteList, GatewayError } from '@sluice/core';
+import { scanChatRequest, scanMessagesRequest, scanResponsesRequest } from '@sluice/dialects';
+import type { AttemptContext, Destination } from '@sluice/dialects';
+
+const MESSAGES = [{ role: 'user', content: 'Hello' }];
+
+const SAMPLES = [
+  { dialect: 'chat', scan: scanChatRequest, body: { messages: MESSAGES } },
+  { dialect: 'responses', scan: scanResponsesRequest, body: { input: MESSAGES } },
+  { dialect: 'messages', scan: scanMessagesRequest, body: { messages: MESSAGES } },
+] as const;
+
+/** Planning a first turn reads only these. */
+const CONTEXT = { request: { id: 'sample', time: 0 }, clientHeaders: {} } as AttemptContext;
+
+/** Translates a sample request with a target's defaults, and gives a sentence for each one that does not arrive. */
+export function unsentDefaults({ edits }: TargetConfig, destination: Destination): string[] {
+  const lost = new Set<string>();
+  const refusals = new Set<string>();
+  for (const { dialect, scan, body } of SAMPLES) {
+    const defaults = [...(edits?.get(dialect)?.defaults ?? [])];
+    if (defaults.length === 0 || destination.dialects.includes(dialect)) continue;
+    const fields = Object.fromEntries(defaults.map(([name, json]): [string, unknown] => [name, JSON.parse(json)]));
+    try {
+      const text = JSON.stringify({ model: 'sample', ...body, ...fields });
+      const plan = scan(ByteList.of(Buffer.from(text))).plan(destination, CONTEXT);
+      const dropped = plan instanceof Promise ? [] : (plan.dropped?.split(', ') ?? []);
+      for (const name of dropped) if (Object.hasOwn(fields, name)) lost.add(name);
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      refusals.add(`${dialect} requests that use it are refused. ${error.message}`);
+    }
+  }
+  return [...[...lost].map((name) => `translation leaves out or changes ${name}.`), ...refusals];
+}

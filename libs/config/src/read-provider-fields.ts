@@ -1,0 +1,61 @@
+import { GatewayError, readProviderSafety, restrictionsIn, safetyFieldNamed } from '@sluice/core';
+import type { ProviderSafety, SafetyField } from '@sluice/core';
+import { suggest, type Path, type Report } from './problems';
+import { checkFieldName } from './read-edits';
+import { isMap, type RawMap } from './section';
+import type { TargetConfig } from './snapshot';
+import { typedValueOf } from './typed-values';
+
+const SAFETY_KEYS = ['guardrail_config', 'safety_settings', 'model_armor_config'];
+
+interface Given {
+  readonly safety: RawMap | undefined;
+  readonly extraBody: RawMap | undefined;
+  readonly defaults: RawMap | undefined;
+  readonly forwardSafety: boolean;
+}
+
+/** Whether a platform's API has a safety field. A server with OpenAI's API is sent whatever the operator names. */
+export function takesSafetyField(platform: string | undefined, model: string, field: SafetyField): boolean {
+  if (platform === undefined) return true;
+  if (field === 'guardrailConfig') return platform === 'bedrock';
+  return platform === 'vertex' ? !model.includes('claude') : platform === 'gemini' && field === 'safetySettings';
+}
+
+/**
+ * A target's `safety` and `extra_body`. A safety field under `extra_body` or `defaults` counts as `safety` too,
+ * since a client could replace a default.
+ */
+export function readProviderFields(
+  given: Given,
+  target: { readonly platform: string | undefined; readonly model: string },
+  path: Path,
+  report: Report,
+): Pick<TargetConfig, 'safety' | 'forwardsSafety' | 'extraBody'> {
+  for (const key of given.safety?.keys() ?? [])
+    if (!safetyFieldNamed(key)) report([...path, 'safety', key], `unknown key. ${suggest(key, SAFETY_KEYS)}`);
+  for (const name of given.extraBody?.keys() ?? []) checkFieldName(name, [...path, 'extra_body', name], report);
+  if (given.forwardSafety && target.platform !== undefined)
+    report([...path, 'forward_safety'], "applies only to a server with OpenAI's API");
+
+  const places = [given.safety, given.extraBody, ...(given.defaults?.values() ?? [])];
+  let safety: ProviderSafety = {};
+  try {
+    safety = readProviderSafety(places.flatMap((place) => (isMap(place) ? Object.entries(typedValueOf(place)) : [])));
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    report([...path, 'safety'], error.message);
+  }
+  for (const field of restrictionsIn(safety))
+    if (!takesSafetyField(target.platform, target.model, field))
+      report([...path, 'safety'], `this provider would not enforce ${field} for this model`);
+
+  const extra = Object.entries(given.extraBody ? typedValueOf(given.extraBody) : {}).filter(
+    ([name]) => !safetyFieldNamed(name),
+  );
+  return {
+    safety: Object.keys(safety).length > 0 ? safety : undefined,
+    forwardsSafety: given.forwardSafety,
+    extraBody: extra.length > 0 ? Object.fromEntries(extra) : undefined,
+  };
+}

@@ -1,0 +1,26 @@
+import type { ListedDeployment } from './other-format';
+import type { Snapshot } from './snapshot';
+
+/**
+ * The problems of a reload that would stop serving something which the file still lists. Removing an entry is no
+ * problem, and neither is an entry that was never served.
+ */
+export function deploymentsLost(old: Snapshot, next: Snapshot): string[] {
+  const isServed = ({ skipped }: ListedDeployment): boolean => skipped === undefined;
+  const oldIds = new Set(old.listedDeployments.map(({ id }) => id));
+  const remaining = next.listedDeployments.filter(isServed);
+  // Two entries can be alike in all that their ids cover, so each entry of the new file accounts for one only.
+  const unmatched = remaining.map(({ id }) => id);
+  const gone = old.listedDeployments.filter(isServed).filter(({ id }) => {
+    const index = unmatched.indexOf(id);
+    return index === -1 || unmatched.splice(index, 1).length === 0;
+  });
+  const servedNames = new Set(old.models.map(({ name }) => name));
+  return next.listedDeployments.flatMap(({ id, model, skipped }) => {
+    if (skipped === undefined) return [];
+    const tookAnothersPlace = !oldIds.has(id) && gone.some((other) => other.model === (model ?? other.model));
+    const emptiesModel = servedNames.has(model ?? '') && !oldIds.has(id) && !remaining.some((other) => other.model === model);
+    if (!tookAnothersPlace && !emptiesModel) return [];
+    return `${skipped}. This reload would stop serving it. Fix the entry, or remove it from the file.`;
+  });
+}

@@ -1,0 +1,31 @@
+type Claims = Readonly<Record<string, unknown>>;
+
+/** A claim that holds an address or a phone number, which OpenID Connect pairs with a `_verified` claim. */
+const CONTACT = /(?:^|[/:_.-])(?:e?mail(?:s|_?address)?|phone_number)$/i;
+
+/** OpenID Connect's profile claims, which people can usually edit themselves. */
+const PROFILE = /^(?:preferred_username|nickname|(?:given_|middle_|family_)?name|profile|picture|website)$/;
+
+/** A token's address, if its issuer says that it is verified. Microsoft Entra ID says so in `xms_edov`. */
+export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isOwned }: Claims): string | undefined {
+  return typeof email === 'string' && isTrue(isVerified ?? isOwned) ? email : undefined;
+}
+
+/**
+ * The values of the claim at `path` that a role or a team may depend on. A value that its owner could have typed in
+ * counts only if the issuer has verified it. `hasUnverified` is true if any was left out.
+ */
+export function trustedClaim(claims: Claims, path: readonly string[]): { values: string[]; hasUnverified: boolean } {
+  const name = path.at(-1) ?? '';
+  const holder = Object(path.slice(0, -1).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims)) as Claims;
+  const all = [holder[name]].flat().filter((value) => typeof value === 'string');
+  const isSelfAsserted = CONTACT.test(name) || (path.length === 1 && PROFILE.test(name));
+  const isTrusted = !isSelfAsserted || isTrue(holder[`${name}_verified`]);
+  const values = isTrusted ? all : all.filter((value) => value === verifiedEmail(claims));
+  return { values, hasUnverified: values.length < all.length };
+}
+
+/** Amazon Cognito and Apple send these flags as text. */
+function isTrue(flag: unknown): boolean {
+  return flag === true || flag === 'true';
+}

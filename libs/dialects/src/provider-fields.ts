@@ -1,0 +1,114 @@
+import {
+  mergeProviderSafety,
+  restrictionsIn,
+  safetyFieldNamed,
+  unsuited,
+  type ByteList,
+  type ProviderSafety,
+  type SafetyField,
+} from '@sluice/core';
+import type { AttemptContext, ClientRequest, Plan } from './client-request';
+import { readClientSafety, type ClientSafety } from './client-safety';
+import type { Destination } from './destination';
+import { JsonFields } from './json/json-fields';
+import { JsonReader } from './json/json-reader';
+import { JsonSplice } from './json/json-splice';
+import { isObject, type JsonObject } from './json/json-value';
+import { seek } from './request-body';
+
+const NO_GUARDED_NAMES = new Set<string>();
+const GENERATING_ROUTES: readonly string[] = ['chat', 'responses', 'messages', 'gemini', 'converse'];
+
+/**
+ * Plans one attempt, with the fields that belong to the provider and not to the client's dialect: the safety
+ * settings of the operator and the client, and the target's `extra_body`. They are added to the finished body, so
+ * they reach the provider from every dialect. Fails as `unsuited` if a restriction would be lost at this target.
+ */
+export function planAttempt(
+  request: ClientRequest,
+  destination: Destination,
+  context: AttemptContext,
+): Plan | Promise<Plan> {
+  const client = request.body && readClientSafety(request.body);
+  const plan = request.plan(destination, context);
+  if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
+  const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
+  return plan instanceof Promise ? plan.then(complete) : complete(plan);
+}
+
+function withProviderFields(plan: Plan, stream: boolean, destination: Destination, client: ClientSafety | undefined): Plan {
+  const { route } = plan;
+  const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
+  // A token count generates nothing to screen.
+  if (route.startsWith('count-')) return plan;
+  const generates = 'body' in plan && GENERATING_ROUTES.includes(route);
+  const carries = (field: SafetyField): boolean => {
+    if (platform === 'openai') return generates && (forwardsSafety || field in operator);
+    if (field === 'guardrailConfig') return route === 'converse';
+    return route === 'gemini' && (field === 'safetySettings' || platform === 'vertex');
+  };
+  const asked = restrictionsIn(client?.safety ?? {}).find((field) => !carries(field));
+  if (asked !== undefined) throw unsuited(`"${asked}", which its provider would not enforce`, asked);
+  // A wildcard also serves embedding models, whose output no provider screens.
+  if (route === 'embeddings' || route === 'embed-content') return plan;
+  const configured = restrictionsIn(operator).find((field) => !carries(field));
+  if (configured !== undefined) throw unsuited(`this request, since its "${configured}" would not be enforced`);
+  if (!generates) return plan;
+
+  const { safety, overruled } = mergeProviderSafety(operator, client?.safety ?? {});
+  const carried = Object.entries(forMode(safety, stream)).filter(([field]) => carries(field as SafetyField));
+  const leftOut = plan.dropped?.split(', ') ?? [];
+  // A server that is sent the client's own `extra_body` must not find a second set of settings beside it.
+  const staysNested = platform === 'openai' && client?.isNested === true && !leftOut.includes('extra_body');
+  if (staysNested && destination.safety !== undefined)
+    throw unsuited('safety settings inside "extra_body" beside its own. Move them to the top level', 'extra_body');
+  const named = carried.map(([field, value]): [string, unknown] => [
+    // Servers with OpenAI's API know Gemini's thresholds by LiteLLM's name for them.
+    platform === 'openai' && field === 'safetySettings' ? 'safety_settings' : field,
+    value,
+  ]);
+  const isNative = route === 'gemini' || route === 'converse';
+  const isAllCarried = Object.keys(client?.safety ?? {}).every((field) => carries(field as SafetyField));
+  const dropped = [
+    ...leftOut.filter((name) => !(isAllCarried && client?.fieldNames.includes(name))),
+    ...(overruled ? ['safety_settings'] : []),
+  ];
+  return {
+    ...plan,
+    body: addFields(plan.body, new Map(staysNested ? [] : named), extraBody, isNative),
+    dropped: [...new Set(dropped)].join(', ') || undefined,
+  };
+}
+
+/** Only Bedrock's streaming route has `streamProcessingMode`. */
+function forMode(safety: ProviderSafety, stream: boolean): ProviderSafety {
+  const { guardrailConfig: guardrail } = safety;
+  return stream || !guardrail ? safety : { ...safety, guardrailConfig: { ...guardrail, streamProcessingMode: undefined } };
+}
+
+/** `safety` replaces the body's own safety fields, and `defaults` fill in only what the body lacks. */
+function addFields(body: ByteList, safety: ReadonlyMap<string, unknown>, defaults: JsonObject, merges: boolean): ByteList {
+  const splice = new JsonSplice(body);
+  body.read((bytes) => {
+    const reader = new JsonReader(bytes);
+    const fields = new JsonFields(reader, NO_GUARDED_NAMES);
+    const replaced = [...safety.keys()].map(safetyFieldNamed);
+    const otherSpellings = fields.list.filter(({ name }) => !safety.has(name) && replaced.includes(safetyFieldNamed(name)));
+    splice.remove(fields, otherSpellings);
+    for (const [name, value] of safety) splice.set(fields, name, JSON.stringify(value));
+    const fill = (object: JsonFields, values: JsonObject, isMerged: boolean): void => {
+      for (const [name, value] of Object.entries(values)) {
+        const field = object.find(name);
+        const inner =
+          isMerged && field?.type === 'object' && isObject(value)
+            ? new JsonFields(seek(reader, field), NO_GUARDED_NAMES)
+            : undefined;
+        if (inner?.list.length) fill(inner, value as JsonObject, false);
+        else if (inner !== undefined || (field?.type ?? 'null') === 'null')
+          splice.set(object, JSON.stringify(name).slice(1, -1), JSON.stringify(value));
+      }
+    };
+    fill(fields, defaults, merges);
+  });
+  return splice.apply();
+}

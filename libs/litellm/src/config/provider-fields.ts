@@ -1,0 +1,98 @@
+import { ConfigError, takesSafetyField } from '@sluice/config';
+import { GatewayError, readProviderSafety, restrictionsIn, safetyFieldNamed, type SafetyField } from '@sluice/core';
+import { PRESETS } from '@sluice/providers';
+import type { LostControl } from './controls';
+import type { LitellmFile } from './read-file';
+import type { Section } from './section';
+import type { Upstream } from './upstream';
+import { Reference, isMapping, rendered, unlessEmpty, type Mapping, type Value } from './values';
+
+type Fields = readonly (readonly [name: string, value: Value | undefined])[];
+
+const SAFETY_KEYS: Readonly<Record<SafetyField, string>> = {
+  guardrailConfig: 'guardrail_config',
+  safetySettings: 'safety_settings',
+  modelArmorConfig: 'model_armor_config',
+};
+
+/** Converse has these at its top level. It hands any other field to the model in `additionalModelRequestFields`. */
+const CONVERSE_FIELD =
+  /^(?:performanceConfig|serviceTier|requestMetadata|promptVariables|inferenceConfig|additionalModel\w+)$/;
+/** Gemini has these at its top level. Its other settings are in `generationConfig`. */
+const GEMINI_FIELD = /^(?:labels|cached_?content|generation_?config|tool_?config)$/i;
+
+export interface Safety {
+  /** The target's `safety` and `forward_safety`. */
+  readonly fields: Mapping;
+  readonly lostControls: readonly LostControl[];
+}
+
+/** A deployment's safety settings: those among `given`, those in its headers, and the file's setting for all of Gemini. */
+export function readSafety(given: Fields, headers: Mapping, upstream: Upstream, where: string, file: LitellmFile): Safety {
+  const { platform } = PRESETS.get(upstream.vendor.type) ?? {};
+  const takes = (field: SafetyField): boolean => takesSafetyField(platform, upstream.model, field);
+  const global = file.litellm.take('vertex_ai_safety_settings');
+  const all: Fields = [
+    ...given.filter(([name]) => safetyFieldNamed(name)),
+    ['safety_settings', platform !== undefined && takes('safetySettings') ? global : undefined],
+    ['guardrailConfig', platform === 'bedrock' ? guardrailInHeaders(headers) : undefined],
+  ];
+  const kept: Record<string, Value> = {};
+  const lostControls: LostControl[] = [];
+  for (const [field, key] of Object.entries(SAFETY_KEYS) as [SafetyField, string][]) {
+    const values = all.filter(([name, value]) => safetyFieldNamed(name) === field && value != null);
+    const [first, second] = values;
+    if (first === undefined) continue;
+    // One value is kept as it was written, so that a file written for later keeps its references.
+    const isKeptAsWritten = second === undefined && file.keepsUnset;
+    const safety = checked(values, where, isKeptAsWritten);
+    const value = (isKeptAsWritten ? first[1] : safety[field]) as Value | undefined;
+    if (value !== undefined && takes(field)) kept[key] = value;
+    else if (restrictionsIn(safety).length > 0) lostControls.push([first[0], `${where}.${first[0]}`]);
+    else file.notices.notApplied(`${where}.${first[0]}`, 'it blocks nothing at this provider');
+  }
+  return {
+    fields: { safety: unlessEmpty(kept), forward_safety: upstream.prefix === 'litellm_proxy' || undefined },
+    lostControls,
+  };
+}
+
+/** True if a deployment's parameters hold a safety setting, even a malformed one. */
+export function hasSafety(params: Section): boolean {
+  const extra = params.peek('extra_body');
+  return Object.keys({ ...params.all, ...(isMapping(extra) && extra) }).some((name) => safetyFieldNamed(name));
+}
+
+/** A target's `extra_body`: each field in the place where the provider's API takes it. */
+export function extraBody(params: Fields, extra: Fields, { vendor, model }: Upstream): Mapping | undefined {
+  const { platform } = PRESETS.get(vendor.type) ?? {};
+  const isGemini = platform === 'gemini' || (platform === 'vertex' && !model.includes('claude'));
+  if (platform !== 'bedrock' && !isGemini) return unlessEmpty(Object.fromEntries([...params, ...extra]));
+  const [holder, topLevel] = isGemini ? ['generationConfig', GEMINI_FIELD] : ['additionalModelRequestFields', CONVERSE_FIELD];
+  // LiteLLM merges `extra_body` into the top level of Gemini's request.
+  const [loose, placed] = isGemini ? [params, extra] : [[...params, ...extra], []];
+  const top = Object.fromEntries([...loose.filter(([name]) => topLevel.test(name)), ...placed]);
+  const inner = Object.fromEntries(loose.filter(([name]) => !topLevel.test(name)));
+  return unlessEmpty({ ...top, [holder]: unlessEmpty({ ...inner, ...(isMapping(top[holder]) && top[holder]) }) });
+}
+
+/** Bedrock reads these headers only on InvokeModel, and Sluice calls Converse. */
+function guardrailInHeaders(headers: Mapping): Mapping | undefined {
+  return unlessEmpty({
+    guardrailIdentifier: headers['x-amzn-bedrock-guardrailidentifier'],
+    guardrailVersion: headers['x-amzn-bedrock-guardrailversion'],
+  });
+}
+
+function checked(values: Fields, where: string, allowsUnset: boolean): ReturnType<typeof readProviderSafety> {
+  const resolve = ({ value, variables }: Reference): string => {
+    if (value === undefined && !allowsUnset) throw new ConfigError([`the variable ${variables.join(', ')} is not set`]);
+    return value ?? 'OFF';
+  };
+  try {
+    return readProviderSafety(values.map(([name, value]) => [name, rendered(value, resolve)]));
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    throw new ConfigError([`${where}.litellm_params: ${error.message}`]);
+  }
+}
