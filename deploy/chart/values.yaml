@@ -31,6 +31,11 @@ env: {}
 extraEnv: []
 extraEnvFrom: []
 
+# A Secret of the type kubernetes.io/tls makes the pods serve HTTPS. A renewed certificate needs no restart.
+# Prometheus checks the certificate against `serverName`, and against the authority under `caKey` in that Secret.
+# With no `caKey`, it trusts the usual authorities.
+tls: { secret: '', serverName: '', caKey: ca.crt }
+
 # The pod's grace period is the sum of these, and 5 s.
 shutdown:
   # Serving goes on this long, until load balancers have noticed that the pod is leaving.

@@ -31,6 +31,19 @@ test('the default is one replica on a volume', () => {
   });
 });
 
+test('with a TLS secret the pods serve HTTPS, and all that connects to them speaks it', () => {
+  const { pod, find } = render(HA, EVERYTHING, { tls: { secret: 'sluice-tls', serverName: 'sluice.example.com' } });
+  const [{ startupProbe, livenessProbe, readinessProbe, env, volumeMounts }] = pod.containers;
+  for (const { httpGet } of [startupProbe, livenessProbe, readinessProbe]) expect(httpGet.scheme).toBe('HTTPS');
+  expect(env).toContainEqual({ name: 'SLUICE_TLS_KEY_FILE', value: '/etc/sluice-tls/tls.key' });
+  expect(volumeMounts).toContainEqual({ name: 'tls', mountPath: '/etc/sluice-tls', readOnly: true });
+  expect(pod.volumes).toContainEqual({ name: 'tls', secret: { secretName: 'sluice-tls' } });
+  expect(find('Ingress').metadata.annotations['nginx.ingress.kubernetes.io/backend-protocol']).toBe('HTTPS');
+  expect(find('ServiceMonitor').spec.endpoints[0]).toMatchObject({ scheme: 'https' });
+  new ServiceMonitor(find('ServiceMonitor')).validate();
+  expect(() => render({ env: { SSL_CERTFILE_PATH: '/tls.crt' } })).toThrow('use tls.secret');
+});
+
 test('every template is covered by these tests', () => {
   const text = run('helm', ['template', 'sluice', CHART, ...valuesFlags([HA, EVERYTHING])]);
   const templates = readdirSync(join(CHART, 'templates')).filter((name) => name.endsWith('.yaml'));

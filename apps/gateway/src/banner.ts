@@ -1,5 +1,7 @@
+import { X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { Snapshot } from '@sluice/config';
+import type { Snapshot, TlsConfig } from '@sluice/config';
 
 export interface BannerFacts {
   readonly version: string;
@@ -24,14 +26,30 @@ export function banner({ version, url, snapshot, keyFile }: BannerFacts): string
       ? 'To use the line below, export your master key as SLUICE_MASTER_KEY in that shell.'
       : `SLUICE_MASTER_KEY is not set, so a generated master key is kept in ${keyFile}.`;
   const token = keyFile === undefined ? '$SLUICE_MASTER_KEY' : `$(cat ${quote(resolve(keyFile))})`;
-  const base = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:');
+  const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:');
+  const { base, command } = snapshot.tls ? overHttps(local, snapshot.tls) : { base: local, command: 'curl' };
   const model = names.find((name) => !name.includes('*') && !/embed/i.test(name));
   const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] });
   const curl =
     model === undefined
-      ? `curl ${quote(`${base}/v1/models`)} -H "Authorization: Bearer ${token}"`
-      : `curl ${quote(`${base}/v1/chat/completions`)} -H "Authorization: Bearer ${token}" -d ${quote(body)}`;
+      ? `${command} ${quote(`${base}/v1/models`)} -H "Authorization: Bearer ${token}"`
+      : `${command} ${quote(`${base}/v1/chat/completions`)} -H "Authorization: Bearer ${token}" -d ${quote(body)}`;
   return `\nSluice ${version} is listening on ${url}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
+}
+
+/** A client checks the certificate, so the URL needs a name from it, and curl has to trust one that is self-signed. */
+function overHttps(local: string, { cert, certFile }: TlsConfig): { base: string; command: string } {
+  const certificate = new X509Certificate(cert);
+  const url = new URL(local);
+  const address = url.hostname.replace(/[[\]]/g, '');
+  const command = ['curl', ...(certificate.checkIssued(certificate) ? ['--cacert', quote(resolve(certFile))] : [])];
+  const isNamed = isIP(address) ? certificate.checkIP(address) : certificate.checkHost(address);
+  const name = /DNS:([\w*.-]+)/.exec(certificate.subjectAltName ?? '')?.[1]?.replace('*', 'sluice');
+  if (isNamed === undefined && name !== undefined) {
+    command.push('--connect-to', quote(`::${url.hostname}:`));
+    url.hostname = name;
+  }
+  return { base: url.origin, command: command.join(' ') };
 }
 
 function quote(word: string): string {

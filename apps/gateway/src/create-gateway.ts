@@ -14,7 +14,7 @@ export async function createGateway(flags: ConfigOptions['flags']): Promise<Nest
   const adapters = usesLitellm(config.current, process.env) ? [await loadLitellmModule()] : [];
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
   const module = GatewayModule.forRoot(config, adapters);
-  const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(), options);
+  const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   app.useLogger(app.get(GatewayLogger));
   configureServer(app, config);
   return app.init();

@@ -1,9 +1,11 @@
+import { Server as HttpsServer } from 'node:https';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { ConfigStore } from '@sluice/config';
+import type { ConfigStore, Snapshot } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 import { refuseConnection, refuseRequest } from '@sluice/inference';
 import { RATE_LIMIT_HEADERS } from '@sluice/limits';
 import type { FastifyError, FastifyReply } from 'fastify';
+import { closeHandshakesToo, followRenewals } from './https-server';
 
 const MAX_PART_LENGTH = 300;
 
@@ -27,12 +29,14 @@ const EXPOSED_HEADERS = [
   'x-sluice-token-count',
 ];
 
-export function createAdapter(): FastifyAdapter {
+export function createAdapter({ tls, settings }: Snapshot): FastifyAdapter {
+  const http = { connectionsCheckingInterval: 1000 };
+  const https = tls && { ...http, cert: tls.cert, key: tls.key.reveal(), handshakeTimeout: settings.receiveTimeout };
   return new FastifyAdapter({
     skipMiddie: true,
     // No route has a schema, and Fastify would otherwise load its compilers at every start.
     schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
-    http: { connectionsCheckingInterval: 1000 },
+    ...(https ? { https } : { http }),
     // A base URL that ends in a slash is a common slip.
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: MAX_PART_LENGTH },
     // By the time that Fastify is closed, `Shutdown` has ended every request.
@@ -56,6 +60,10 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
     // Headers and body each have the receive timeout. The pipeline enforces the second itself, so this is for other routes.
     server.requestTimeout = 2 * settings.receiveTimeout + 10_000;
   });
+  if (server instanceof HttpsServer) {
+    followRenewals(server, config);
+    closeHandshakesToo(server);
+  }
 
   const origins = config.current.settings.corsOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));
   if (origins.length > 0) {

@@ -15,11 +15,11 @@ export async function serve(flags: ConfigOptions['flags'], version: string): Pro
   const app = await createGateway(flags);
   const logger = new Logger('gateway');
   const config = app.get(ConfigStore);
-  const { settings, production } = config.current;
+  const { settings, production, tls } = config.current;
   for (const warning of warningsFor(config.current)) logger.warn(warning);
 
   app.get(Shutdown).onSignals(app);
-  const url = await listen(app, settings);
+  const url = await listen(app, settings, tls === undefined ? 'http' : 'https');
 
   if (production) logger.log(`Sluice ${version} is listening on ${url}`);
   else {
@@ -28,7 +28,7 @@ export async function serve(flags: ConfigOptions['flags'], version: string): Pro
   }
 }
 
-async function listen(app: NestFastifyApplication, { host, port }: Settings): Promise<string> {
+async function listen(app: NestFastifyApplication, { host, port }: Settings, scheme: string): Promise<string> {
   // Fastify gives `localhost` a second server for IPv6, which would have none of this one's settings.
   const address = host === 'localhost' ? '127.0.0.1' : host;
   try {
@@ -42,5 +42,5 @@ async function listen(app: NestFastifyApplication, { host, port }: Settings): Pr
     ]);
   }
   const bound = app.getHttpServer().address() as AddressInfo;
-  return `http://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
+  return `${scheme}://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
 }

@@ -1,5 +1,6 @@
 {{- define "sluice.pod" -}}
 {{- $shutdown := .Values.shutdown -}}
+{{- $scheme := ternary "" ", scheme: HTTPS" (empty .Values.tls.secret) -}}
 metadata:
   labels:
     {{- include "sluice.labels" . | nindent 4 }}
@@ -60,6 +61,12 @@ spec:
           value: {{ int $shutdown.timeoutSeconds }}s
         - name: SLUICE_FLUSH_TIMEOUT
           value: {{ int $shutdown.flushSeconds }}s
+        {{- if .Values.tls.secret }}
+        - name: SLUICE_TLS_CERT_FILE
+          value: /etc/sluice-tls/tls.crt
+        - name: SLUICE_TLS_KEY_FILE
+          value: /etc/sluice-tls/tls.key
+        {{- end }}
         {{- range $name, $source := dict "DATABASE_URL" .Values.database "REDIS_URL" .Values.valkey "SLUICE_METRICS_TOKEN" .Values.monitoring.token }}
         {{- if $source.secret }}
         - name: {{ $name }}
@@ -76,17 +83,17 @@ spec:
         {{- end }}
       {{- /* Ten minutes, for a migration, or for SQLite to store a long journal. */}}
       startupProbe:
-        httpGet: { path: /health/live, port: http }
+        httpGet: { path: /health/live, port: http{{ $scheme }} }
         periodSeconds: 1
         timeoutSeconds: 3
         failureThreshold: 600
       livenessProbe:
-        httpGet: { path: /health/live, port: http }
+        httpGet: { path: /health/live, port: http{{ $scheme }} }
         periodSeconds: 10
         timeoutSeconds: 5
         failureThreshold: 6
       readinessProbe:
-        httpGet: { path: /health/ready, port: http }
+        httpGet: { path: /health/ready, port: http{{ $scheme }} }
         periodSeconds: 2
         timeoutSeconds: 3
         failureThreshold: 3
@@ -100,11 +107,21 @@ spec:
         - name: config
           mountPath: /etc/sluice
           readOnly: true
+        {{- if .Values.tls.secret }}
+        - name: tls
+          mountPath: /etc/sluice-tls
+          readOnly: true
+        {{- end }}
         {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
   volumes:
     - name: config
       configMap:
         name: {{ .Values.existingConfigMap | default (include "sluice.name" .) | quote }}
+    {{- with .Values.tls.secret }}
+    - name: tls
+      secret:
+        secretName: {{ . | quote }}
+    {{- end }}
     {{- if not .Values.persistence.enabled }}
     - name: data
       emptyDir: {}

@@ -17,6 +17,7 @@
 {{- end }}
 
 {{- $fixed := "the chart sets it, and its probes and volumes depend on that" }}
+{{- $tls := "use tls.secret, which also makes the probes use HTTPS" }}
 {{- $owned := dict
   "HOST" "the image listens on every IPv4 address"
   "PORT" "use service.port"
@@ -26,6 +27,10 @@
   "SLUICE_DRAIN_DELAY" "use shutdown.delaySeconds, which also sets the grace period"
   "SLUICE_DRAIN_TIMEOUT" "use shutdown.timeoutSeconds, which also sets the grace period"
   "SLUICE_FLUSH_TIMEOUT" "use shutdown.flushSeconds, which also sets the grace period"
+  "SLUICE_TLS_CERT_FILE" $tls
+  "SLUICE_TLS_KEY_FILE" $tls
+  "SSL_CERTFILE_PATH" $tls
+  "SSL_KEYFILE_PATH" $tls
   "DATABASE_URL" "use database.secret"
   "REDIS_URL" "use valkey.secret" }}
 {{- $names := keys .Values.env }}

@@ -11,6 +11,10 @@
   "nginx.org/client-max-body-size" "0"
   "nginx.org/proxy-read-timeout" "3600s"
   "nginx.org/proxy-send-timeout" "3600s" }}
+{{- if $.Values.tls.secret }}
+  {{- $_ := set $streaming "nginx.ingress.kubernetes.io/backend-protocol" "HTTPS" }}
+  {{- $_ := set $streaming "nginx.org/ssl-services" (include "sluice.name" $) }}
+{{- end }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 {{ include "sluice.metadata" (dict "root" $ "annotations" (mergeOverwrite $streaming .annotations)) }}

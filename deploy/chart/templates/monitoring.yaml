@@ -17,6 +17,17 @@ spec:
       interval: {{ .serviceMonitor.interval }}
       {{- /* The operator adds a label "endpoint" of its own, which would displace the gateway's. */}}
       honorLabels: true
+      {{- if $.Values.tls.secret }}
+      scheme: https
+      tlsConfig:
+        serverName: {{ required "tls.serverName must be a name in the certificate, for the ServiceMonitor." $.Values.tls.serverName | quote }}
+        {{- with $.Values.tls.caKey }}
+        ca:
+          secret:
+            name: {{ $.Values.tls.secret | quote }}
+            key: {{ . | quote }}
+        {{- end }}
+      {{- end }}
       {{- if .token.secret }}
       authorization:
         credentials:

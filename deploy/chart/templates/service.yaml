@@ -8,6 +8,9 @@ spec:
     - name: http
       port: {{ int .Values.service.port }}
       targetPort: http
+      {{- if .Values.tls.secret }}
+      appProtocol: https
+      {{- end }}
       {{- with .Values.service.nodePort }}
       nodePort: {{ int . }}
       {{- end }}
