@@ -1,20 +1,25 @@
-import type { OidcConfig } from '@sluice/config';
+import { Logger } from '@nestjs/common';
+import { trustedClaim, verifiedEmail, type OidcConfig } from '@sluice/config';
 import type { Visitor } from '../sign-in/sign-ins';
 
 export type Claims = Readonly<Record<string, unknown>>;
 
 /** A claim's name can itself have dots, as a URL does, so it is a path only if there is no such claim. */
+function pathTo(claims: Claims, name: string): string[] {
+  return claims[name] == null ? name.split('.') : [name];
+}
+
 export function claimAt(claims: Claims, name: string): unknown {
-  const inside = (value: unknown, key: string): unknown => (Object(value) as Claims)[key];
-  return claims[name] ?? name.split('.').reduce(inside, claims);
+  return pathTo(claims, name).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
 }
 
 export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): Visitor {
-  const held: unknown[] = [claimAt(claims, groupsClaim)].flat();
-  // Anyone could type in a colleague's address.
-  const email = String(claims.email_verified) === 'false' ? undefined : label(claims.email);
+  const { values: held, hasUnverified } = trustedClaim(claims, pathTo(claims, groupsClaim));
+  if (hasUnverified)
+    new Logger('console').warn(`The claim "${groupsClaim}" gives no role, because the identity provider has not verified it.`);
+  // Anyone could type in a colleague's address or user name, so only a verified address identifies a person.
+  const email = label(verifiedEmail(claims));
   const subject = label(claims.sub) ?? '';
-  // So could they a user name.
   const handle = email ?? subject;
   return {
     method: 'oidc',

@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import type { OidcConfig } from '@sluice/config';
+import { verifiedEmail, type OidcConfig } from '@sluice/config';
 import type { Configuration } from 'openid-client';
 import { claimAt, type Claims } from './claims';
 import { discover } from './discover';
@@ -35,11 +35,15 @@ export class IdentityProvider {
     const tokens = await client.authorizationCodeGrant(server, new URL(callbackUrl(config) + query), checks);
     const claims = tokens.claims();
     if (claims === undefined) throw new Error('There is no ID token.');
-    const isWhole = claimAt(claims, config.groupsClaim) !== undefined && claims.email !== undefined;
+    const isWhole = claimAt(claims, config.groupsClaim) !== undefined && hasVerdict(claims);
     if (isWhole || server.serverMetadata().userinfo_endpoint === undefined) return claims;
     const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub);
-    // Whether an address is verified is known only to the one that gave it.
-    return { ...info, ...claims, email_verified: (claims.email === undefined ? info : claims).email_verified };
+    // Whether an address is verified can be said only by a source that gave that same address.
+    const sources: Claims[] = [claims, info];
+    const email = claims.email ?? info.email;
+    const verdicts = sources.filter((source) => source.email === email && hasVerdict(source));
+    const isVerified = verdicts[0] !== undefined && verifiedEmail(verdicts[0]) !== undefined;
+    return { ...info, ...claims, email_verified: isVerified };
   }
 
   private discovered(config: OidcConfig): Promise<Configuration> {
@@ -48,6 +52,11 @@ export class IdentityProvider {
     known.found.catch(() => (known.until = performance.now() + COOLDOWN_MS));
     return known.found;
   }
+}
+
+/** True if the claims have an address, and say whether it is verified. */
+function hasVerdict({ email, email_verified, xms_edov }: Claims): boolean {
+  return email !== undefined && (email_verified ?? xms_edov) != null;
 }
 
 function callbackUrl({ origin }: OidcConfig): string {
