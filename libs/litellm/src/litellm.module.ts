@@ -8,6 +8,7 @@ import { UsageModule } from '@sluice/usage';
 import { Catalog } from './catalog/catalog';
 import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
+import { OwnerLabels } from './metrics/owner-labels';
 import { STATE_METRICS } from './metrics/state-metrics';
 import { AnswerHeaders } from './requests/answer-headers';
 import { FrontDoor } from './requests/front-door';
@@ -23,7 +24,7 @@ import { ModelInfoController } from './routes/model-info.controller';
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
     ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
-    ...[ModelInfo, ModelChecks, LitellmMetrics, ...STATE_METRICS],
+    ...[ModelInfo, ModelChecks, LitellmMetrics, OwnerLabels, ...STATE_METRICS],
   ],
 })
 export class LitellmModule {}

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { totalInput, type Endpoint, type RequestRecord } from '@sluice/core';
 import type { Exchange } from '@sluice/inference';
 import { Memo, counter, histogram, shortcut } from '@sluice/metrics';
+import { OwnerLabels } from './owner-labels';
 
 const SECONDS = [0.005, 0.025, 0.05, 0.1, 0.5, 1, 1.5, 2, 3, 5, 10, 15, 20, 30, 60, 120, 180, 300];
 
@@ -57,9 +58,12 @@ export class LitellmMetrics {
     });
   });
 
+  constructor(private readonly labels: OwnerLabels) {}
+
   observe({ record, caller, isOwn }: Exchange): void {
-    const { team = 'None', configuredModel = 'None', attempts, endpoint, status } = record;
-    const alias = (record.keyId === undefined ? undefined : caller.keyName) ?? 'None';
+    const { keyId, configuredModel = 'None', attempts, endpoint, status } = record;
+    const team = this.labels.team(record.team ?? 'None');
+    const alias = keyId === undefined || caller.keyName === undefined ? 'None' : this.labels.key(keyId, caller.keyName);
     const { timings, byKey } = this.series.get(admitted(team, this.teams, MAX_TEAMS)).get(configuredModel);
     const counts = byKey.get(admitted(alias, this.keys, MAX_KEYS));
     for (const { usage, cost = 0, target } of attempts) {

@@ -6,6 +6,7 @@ import { Spending } from '@sluice/usage';
 import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Gauge } from 'prom-client';
 import { Catalog } from '../catalog/catalog';
+import { OwnerLabels } from './owner-labels';
 
 const STATES: Readonly<Record<BreakerState, number>> = { closed: 0, 'half-open': 1, open: 2 };
 const MAX_TEAMS = 1000;
@@ -35,9 +36,9 @@ export const STATE_METRICS: Provider[] = [
     name: 'litellm_remaining_team_budget_metric',
     help: "Dollars left of a team's budget.",
     labelNames: ['team', 'team_alias'],
-    inject: [Directory, Spending],
-    async collect(this: Gauge, directory: Directory, spending: Spending) {
-      const teams = directory.teams.flatMap(({ name, budget }) => (budget ? { name, budget } : [])).slice(0, MAX_TEAMS);
+    inject: [Directory, Spending, OwnerLabels],
+    async collect(this: Gauge, directory: Directory, spending: Spending, labels: OwnerLabels) {
+      const teams = directory.teams.flatMap(({ name, budget }) => (budget && !labels.hidesTeam(name) ? { name, budget } : [])).slice(0, MAX_TEAMS);
       const questions = teams.map(({ name, budget }) => ({
         account: accountOf('team', name),
         start: periodAt(budget.period, Date.now()).start,
