@@ -1,7 +1,7 @@
 export const HOSTILE = `<img src=x onerror="window.pwned=1"><script>window.pwned=1</script>`;
 
 const account = (id: string, name: string, ...groups: string[]) => ({
-  [id]: { name, email: `${id}@example.com`, groups },
+  [id]: { name, email: `${id}@example.com`, email_verified: true, groups },
 });
 
 export const ACCOUNTS = {

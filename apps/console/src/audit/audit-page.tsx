@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { usePaged } from '../api/use-paged';
 import { Choice, TeamChoice, TextFilter } from '../filters/controls';
+import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { NONE } from '../format/numbers';
 import { fullTime, shortTime } from '../format/times';
@@ -27,8 +28,10 @@ const ACTIONS = new Map([
   ['console.sign_in', 'Signed in'],
 ]);
 
+const FILTERS = ['team', 'action', 'actor', 'target'] as const;
+
 export function AuditPage(): ReactNode {
-  const [filters, set] = useUrlState(['team', 'action', 'actor', 'target']);
+  const [filters, set] = useUrlState(FILTERS);
   const query = usePaged(['audit', filters], (cursor) =>
     api.GET('/admin/v1/audit', { params: { query: { ...filters, cursor, limit: 50 } } }),
   );
@@ -46,18 +49,20 @@ export function AuditPage(): ReactNode {
         <TextFilter label="Key id or team" value={filters.target} onChange={(target) => set({ target })} />
       </Group>
       <Panel flush>
-        <Loaded query={query}>
-          {(entries) =>
-            entries.length === 0 ? (
-              <Empty title="No entry matches">Sign-ins, and changes to keys and teams, are listed here.</Empty>
-            ) : (
-              <>
-                <AuditTable entries={entries} />
-                {query.hasNextPage && <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
-              </>
-            )
-          }
-        </Loaded>
+        <UrlCheck names={FILTERS}>
+          <Loaded query={query}>
+            {(entries) =>
+              entries.length === 0 ? (
+                <Empty title="No entry matches">Sign-ins, and changes to keys and teams, are listed here.</Empty>
+              ) : (
+                <>
+                  <AuditTable entries={entries} />
+                  {query.hasNextPage && <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
+                </>
+              )
+            }
+          </Loaded>
+        </UrlCheck>
       </Panel>
     </Page>
   );
@@ -89,7 +94,11 @@ function AuditTable({ entries }: { readonly entries: readonly Schemas['AuditView
         { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
         { title: 'Target', cell: subject },
         { title: 'Team', minor: true, cell: ({ team }) => <Clip>{team ?? NONE}</Clip> },
-        { title: 'Changes', width: '44%', cell: ({ changes }) => <Changes changes={changes} /> },
+        {
+          title: 'Changes',
+          width: '44%',
+          cell: ({ action, changes }) => <Changes action={action} changes={changes} />,
+        },
       ]}
     />
   );

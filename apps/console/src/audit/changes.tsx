@@ -1,21 +1,45 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { LIMITS } from '../grants/limits';
 
-export function Changes({ changes }: { readonly changes: Readonly<Record<string, unknown>> }): ReactNode {
+/** What it means that a field is not set. For most of these, it means that nothing is restricted. */
+const UNSET = new Map([
+  ['models', 'all models'],
+  ['budget', 'no budget limit'],
+  ...LIMITS.map(({ name }) => [name, 'no limit'] as const),
+  ['expires_at', 'never'],
+  ['team', 'no team'],
+  ['blocked', 'false'],
+  ['log_content', 'false'],
+  ['weight', '1'],
+]);
+
+interface Props {
+  readonly action: string;
+  readonly changes: Readonly<Record<string, unknown>>;
+}
+
+export function Changes({ action, changes }: Props): ReactNode {
   return (
     <Group gap="0 14px" miw="16rem" className="small wrap">
       {Object.entries(changes).map(([field, change]) => {
         const { from, to } = change as { from: unknown; to: unknown };
+        const hadValue = from !== null || (action.endsWith('.update') && UNSET.has(field));
         return (
           <span key={field}>
             <span className="dim">{field} </span>
-            {from !== null && `${shown(from)} → `}
-            {shown(to)}
+            {hadValue && `${meaning(field, from)} → `}
+            {meaning(field, to)}
           </span>
         );
       })}
     </Group>
   );
+}
+
+function meaning(field: string, value: unknown): string {
+  if (field === 'models' && Array.isArray(value) && value.length === 0) return 'no models';
+  return (value === null ? UNSET.get(field) : undefined) ?? shown(value);
 }
 
 function shown(value: unknown): string {

@@ -21,8 +21,7 @@ export function startOf(range: Range): string {
   return new Date((Math.floor(Date.now() / STEP_MS[step]) - steps + 1) * STEP_MS[step]).toISOString();
 }
 
-/** People include the last day that they name, and the API does not. What is not a date is left for it to refuse. */
-export function dayAfter(date: string): string {
-  const time = Date.parse(date);
-  return Number.isNaN(time) ? date : new Date(time + STEP_MS.day).toISOString();
+/** People include the last day that they name, and the API does not. */
+export function dayAfter(day: string): string {
+  return new Date(Date.parse(day) + STEP_MS.day).toISOString();
 }

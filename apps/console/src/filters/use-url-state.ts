@@ -6,7 +6,8 @@ export type SetUrlState<Name extends string> = (changes: Partial<Record<Name, st
 /** State that lives in the query, so that a view can be shared. A blank value is an absent one. */
 export function useUrlState<Name extends string>(names: readonly Name[]): [UrlState<Name>, SetUrlState<Name>] {
   const [params, setParams] = useSearchParams();
-  const state = Object.fromEntries(names.flatMap((name) => (params.get(name) ? [[name, params.get(name)]] : [])));
+  const entries = names.map((name) => [name, params.get(name)?.trim()] as const);
+  const state = Object.fromEntries(entries.filter(([, value]) => value));
   const set: SetUrlState<Name> = (changes) => {
     // Not from `params`, which two changes in one turn would both start from.
     const next = new URLSearchParams(location.search);

@@ -1,14 +1,13 @@
 import type { Schemas } from '../api/client';
-import { LIMITS, type Grant } from './limits';
+import { numberText, readNumber } from '../input/read-number';
+import { BUDGET, LIMITS, limitRule, type Grant } from './limits';
 
-/** A number field is blank, or holds text while what is typed is not yet a plain number. */
-type Typed = number | string;
 type Limit = (typeof LIMITS)[number]['name'];
 
-export interface GrantDraft extends Record<Limit, Typed> {
+export interface GrantDraft extends Record<Limit, string> {
   readonly allModels: boolean;
   readonly models: string[];
-  readonly usd: Typed;
+  readonly usd: string;
   readonly period: Schemas['BudgetView']['period'];
   readonly guardrails: string[];
   readonly blocked: boolean;
@@ -18,33 +17,27 @@ type GrantInput = Pick<Schemas['TeamChange'], Limit | 'models' | 'budget' | 'gua
 
 export function toDraft(grant: Grant | undefined): GrantDraft {
   return {
-    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, toTyped(grant?.[name])])) as Record<Limit, Typed>),
+    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, numberText(grant?.[name])])) as Record<Limit, string>),
     allModels: (grant?.models ?? null) === null,
     models: grant?.models ?? [],
-    usd: toTyped(grant?.budget?.usd),
+    usd: numberText(grant?.budget?.usd),
     period: grant?.budget?.period ?? 'month',
     guardrails: grant?.guardrails ?? [],
     blocked: grant?.blocked ?? false,
   };
 }
 
+/** Throws an error that names the field if a number cannot be read. */
 export function toInput(draft: GrantDraft): GrantInput {
-  const { allModels, models, usd, period, guardrails, blocked } = draft;
+  const { allModels, models, period, guardrails, blocked } = draft;
+  const usd = readNumber(draft.usd, BUDGET);
   return {
-    ...Object.fromEntries(LIMITS.map(({ name }) => [name, toNumber(draft[name])])),
+    ...Object.fromEntries(LIMITS.map(({ name, label }) => [name, readNumber(draft[name], limitRule(label))])),
     models: allModels ? null : models,
-    budget: usd === '' ? null : { usd: Number(usd), period },
+    budget: usd === null ? null : { usd, period },
     guardrails,
     blocked,
   };
-}
-
-export function toTyped(value: number | null | undefined): Typed {
-  return value ?? '';
-}
-
-export function toNumber(typed: Typed): number | null {
-  return typed === '' ? null : Number(typed);
 }
 
 /** Only these are sent, so that a form does not undo what somebody else changed while it was open. */

@@ -1,8 +1,10 @@
-import { Checkbox, NativeSelect, NumberInput, SimpleGrid, TagsInput } from '@mantine/core';
+import { Checkbox, NativeSelect, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useModels } from '../api/lists';
+import { NamesField } from '../input/names-field';
+import { NumberField } from '../input/number-field';
 import type { GrantDraft } from './grant-draft';
-import { LIMITS } from './limits';
+import { BUDGET, LIMITS, limitRule } from './limits';
 
 interface Props {
   readonly draft: GrantDraft;
@@ -13,7 +15,7 @@ interface Props {
 const PERIODS = Object.entries({ day: 'Each day', week: 'Each week', month: 'Each month', total: 'In all' });
 
 export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
-  const known = useModels().data?.map(({ name }) => name);
+  const known = useModels().data?.map(({ name }) => name) ?? [];
   return (
     <>
       <Checkbox
@@ -22,22 +24,16 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
         onChange={() => set({ allModels: !draft.allModels })}
       />
       {!draft.allModels && (
-        <TagsInput
+        <NamesField
           label="Models"
           description="Names, or patterns such as openai/*. With none, it can call no model."
-          data={known}
+          known={known}
           value={draft.models}
           onChange={(models) => set({ models })}
         />
       )}
       <SimpleGrid cols={2} spacing={12}>
-        <NumberInput
-          label="Budget in dollars"
-          placeholder="No budget"
-          thousandSeparator=","
-          value={draft.usd}
-          onChange={(usd) => set({ usd })}
-        />
+        <NumberField rule={BUDGET} placeholder="No budget" value={draft.usd} onChange={(usd) => set({ usd })} />
         <NativeSelect
           label="Budget period"
           data={PERIODS.map(([value, label]) => ({ value, label }))}
@@ -47,18 +43,16 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
       </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: 3 }} spacing={12}>
         {LIMITS.map(({ name, label }) => (
-          <NumberInput
+          <NumberField
             key={name}
-            label={label}
+            rule={limitRule(label)}
             placeholder="No limit"
-            allowDecimal={false}
-            thousandSeparator=","
             value={draft[name]}
             onChange={(value) => set({ [name]: value })}
           />
         ))}
       </SimpleGrid>
-      <TagsInput
+      <NamesField
         label="Guardrails"
         description="pii, secrets, or names from the config."
         value={draft.guardrails}

@@ -1,5 +1,6 @@
 import type { Schemas } from '../api/client';
 import { compact } from '../format/numbers';
+import type { NumberRule } from '../input/read-number';
 
 /** What keys and teams have in common. */
 export type Grant = Schemas['KeyView'] | Schemas['TeamView'];
@@ -11,6 +12,12 @@ export const LIMITS = [
   { name: 'rpd', label: 'Requests a day', unit: 'rpd' },
   { name: 'tpd', label: 'Tokens a day', unit: 'tpd' },
 ] as const;
+
+export const BUDGET: NumberRule = { label: 'Budget in dollars', kind: 'dollars', min: 0, max: 1e9 };
+
+export function limitRule(label: string): NumberRule {
+  return { label, kind: 'whole', min: 1, max: 1e12 };
+}
 
 export function limitsText(grant: Grant): string {
   return LIMITS.flatMap(({ name, unit }) => (grant[name] === null ? [] : `${compact(grant[name])} ${unit}`)).join(

@@ -7,6 +7,8 @@ import { useTeams } from '../api/lists';
 import { refresh } from '../api/query-client';
 import { changed, toDraft, toInput } from '../grants/grant-draft';
 import { GrantFields } from '../grants/grant-fields';
+import { DayField } from '../input/day-field';
+import { UNREADABLE_DAY, dayProblem } from '../input/read-day';
 import { FormDialog } from '../parts/dialog';
 import { ROLE_NAMES, useMe } from '../sign-in/me';
 
@@ -40,6 +42,8 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
   });
   const save = useMutation({
     mutationFn: async () => {
+      const problem = dayProblem('Expires', draft.expires);
+      if (problem !== undefined) throw new Error(problem);
       const body = changed(toBody(first), toBody(draft));
       if (old === undefined) {
         const { name, team: owner } = toBody(draft);
@@ -74,11 +78,11 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
           value={draft.team}
           onChange={({ currentTarget }) => set({ team: currentTarget.value })}
         />
-        <TextInput
-          type="date"
+        <DayField
           label="Expires (UTC)"
           value={draft.expires}
-          onChange={({ currentTarget }) => set({ expires: currentTarget.value })}
+          error={draft.expires === UNREADABLE_DAY && dayProblem('Expires', draft.expires)}
+          onChange={(expires) => set({ expires })}
           // Mantine's focus trap answers a Tab in a date on a timer, which in a busy browser undoes the Tabs after it.
           // The browser's own order is right here, since this is neither the first field nor the last.
           onKeyDown={(event) => event.key === 'Tab' && event.stopPropagation()}

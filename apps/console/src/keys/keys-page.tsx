@@ -3,6 +3,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useKeys } from '../api/lists';
 import { TeamChoice, TextFilter } from '../filters/controls';
+import { SWITCH, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
@@ -11,10 +12,12 @@ import { useMe } from '../sign-in/me';
 import { KeyTable } from './key-table';
 import { NewKey } from './new-key';
 
+const PARAMETERS = ['team', 'search', 'revoked', 'dialog'] as const;
+
 export function KeysPage(): ReactNode {
   const mayManage = useMe().role !== 'viewer';
-  const [{ team, search = '', revoked, dialog }, setUrl] = useUrlState(['team', 'search', 'revoked', 'dialog']);
-  const query = useKeys(team, revoked !== undefined);
+  const [{ team, search = '', revoked, dialog }, setUrl] = useUrlState(PARAMETERS);
+  const query = useKeys(team, isOn(revoked));
   const create = mayManage && (
     <Button leftSection={<Plus size={14} aria-hidden />} onClick={() => setUrl({ dialog: 'new' })}>
       New key
@@ -28,23 +31,27 @@ export function KeysPage(): ReactNode {
         <Checkbox
           ml={4}
           label="Show revoked"
-          checked={revoked !== undefined}
-          onChange={() => setUrl({ revoked: revoked ? undefined : '1' })}
+          checked={isOn(revoked)}
+          onChange={() => setUrl({ revoked: isOn(revoked) ? undefined : '1' })}
         />
       </Group>
       <Panel flush>
-        <Loaded query={query}>
-          {(keys) => {
-            const found = keys.filter(({ id, name, hint }) =>
-              `${id} ${name} ${hint ?? ''}`.toLowerCase().includes(search.toLowerCase()),
-            );
-            if (found.length > 0) return <KeyTable keys={found} />;
-            if (search || team) return <Empty title="No key matches" />;
-            return (
-              <Empty title="No keys yet">Give each application a key of its own, with its own limits and budget.</Empty>
-            );
-          }}
-        </Loaded>
+        <UrlCheck names={PARAMETERS} choices={{ revoked: SWITCH }}>
+          <Loaded query={query}>
+            {(keys) => {
+              const found = keys.filter(({ id, name, hint }) =>
+                `${id} ${name} ${hint ?? ''}`.toLowerCase().includes(search.toLowerCase()),
+              );
+              if (found.length > 0) return <KeyTable keys={found} />;
+              if (search || team) return <Empty title="No key matches" />;
+              return (
+                <Empty title="No keys yet">
+                  Give each application a key of its own, with its own limits and budget.
+                </Empty>
+              );
+            }}
+          </Loaded>
+        </UrlCheck>
       </Panel>
       {dialog === 'new' && mayManage && <NewKey team={team} onClose={() => setUrl({ dialog: undefined })} />}
     </Page>

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useModels } from '../api/lists';
 import { TextFilter } from '../filters/controls';
+import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { Tag } from '../parts/marks';
 import { Page } from '../parts/page';
@@ -25,25 +26,27 @@ export function ModelsPage(): ReactNode {
       title="Models"
       actions={<TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />}
     >
-      <Loaded query={query}>
-        {(models) =>
-          models.some(matches) ? (
-            <>
-              {models.filter(matches).map((model) => (
-                <Model key={model.name} model={model} />
-              ))}
-              <p className="dim small">
-                Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of
-                the replica that answered. A failure counts as a slow answer.
-              </p>
-            </>
-          ) : (
-            <Panel>
-              <Empty title={search ? 'No model matches' : 'Your team may use no model'} />
-            </Panel>
-          )
-        }
-      </Loaded>
+      <UrlCheck names={['search']}>
+        <Loaded query={query}>
+          {(models) =>
+            models.some(matches) ? (
+              <>
+                {models.filter(matches).map((model) => (
+                  <Model key={model.name} model={model} />
+                ))}
+                <p className="dim small">
+                  Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of
+                  the replica that answered. A failure counts as a slow answer.
+                </p>
+              </>
+            ) : (
+              <Panel>
+                <Empty title={search ? 'No model matches' : 'Your team may use no model'} />
+              </Panel>
+            )
+          }
+        </Loaded>
+      </UrlCheck>
     </Page>
   );
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { TeamChoice } from '../filters/controls';
 import { RANGES, isRange, startOf } from '../filters/ranges';
+import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
@@ -15,9 +16,11 @@ import { TopSpenders } from './top-spenders';
 import { TrafficCharts } from './traffic-charts';
 import { TrafficStats } from './traffic-stats';
 
+const FILTERS = ['range', 'team'] as const;
+
 export function OverviewPage(): ReactNode {
   const me = useMe();
-  const [{ range: asked, team }, setUrl] = useUrlState(['range', 'team']);
+  const [{ range: asked, team }, setUrl] = useUrlState(FILTERS);
   const range = isRange(asked) ? asked : '24h';
   const query = useQuery({
     queryKey: ['series', range, team],
@@ -47,29 +50,31 @@ export function OverviewPage(): ReactNode {
   );
   return (
     <Page title="Overview" actions={actions}>
-      <Loaded query={query}>
-        {({ series, step, isNew }) =>
-          isNew ? (
-            <FirstRun />
-          ) : (
-            <>
-              <TrafficStats totals={series} />
-              {series.requests > 0 ? (
-                <TrafficCharts points={series.data} step={step} />
-              ) : (
-                <Panel>
-                  <Empty title="No requests in this time">Choose a longer one to see earlier traffic.</Empty>
-                </Panel>
-              )}
-              <div className="grid trio">
-                <TopSpenders by={(team ?? me.team) ? 'key' : 'team'} range={range} team={team} />
-                <TopSpenders by="model" range={range} team={team} />
-                <FullestBudgets team={team} />
-              </div>
-            </>
-          )
-        }
-      </Loaded>
+      <UrlCheck names={FILTERS} choices={{ range: Object.keys(RANGES) }}>
+        <Loaded query={query}>
+          {({ series, step, isNew }) =>
+            isNew ? (
+              <FirstRun />
+            ) : (
+              <>
+                <TrafficStats totals={series} />
+                {series.requests > 0 ? (
+                  <TrafficCharts points={series.data} step={step} />
+                ) : (
+                  <Panel>
+                    <Empty title="No requests in this time">Choose a longer one to see earlier traffic.</Empty>
+                  </Panel>
+                )}
+                <div className="grid trio">
+                  <TopSpenders by={(team ?? me.team) ? 'key' : 'team'} range={range} team={team} />
+                  <TopSpenders by="model" range={range} team={team} />
+                  <FullestBudgets team={team} />
+                </div>
+              </>
+            )
+          }
+        </Loaded>
+      </UrlCheck>
     </Page>
   );
 }

@@ -1,15 +1,20 @@
-import { Button, Group, NumberInput, Stack, TextInput, Textarea } from '@mantine/core';
+import { Button, Group, Stack, TextInput, Textarea } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { useChatModels } from '../api/lists';
-import { toNumber } from '../grants/grant-draft';
+import { NumberField } from '../input/number-field';
+import { readNumber, type NumberRule } from '../input/read-number';
+import { Notice } from '../parts/marks';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
 import { Empty } from '../parts/states';
 import { useMe } from '../sign-in/me';
 import { Lane } from './lane';
 import { useTrial } from './use-trial';
+
+const TOKEN_CAP: NumberRule = { label: 'Token cap', kind: 'whole', min: 1, max: 1e6 };
+const TEMPERATURE: NumberRule = { label: 'Temperature', kind: 'decimal', min: 0, max: 2 };
 
 export function PlaygroundPage(): ReactNode {
   return (
@@ -33,10 +38,11 @@ function Bench(): ReactNode {
   const [params, setParams] = useSearchParams();
   const known = useChatModels();
   const [{ prompt, system }, setText] = useSetState({ prompt: '', system: '' });
+  const [problem, setProblem] = useState<string>();
   const setting = (name: string): string => params.get(name) ?? '';
-  const set = (name: string) => (value: string | number) =>
+  const set = (name: string) => (value: string) =>
     setParams(
-      { ...Object.fromEntries(params), [name]: `${value}` },
+      { ...Object.fromEntries(params), [name]: value },
       { replace: true, preventScrollReset: true, flushSync: true },
     );
   const lanes = [
@@ -46,8 +52,14 @@ function Bench(): ReactNode {
   const chosen = lanes.filter(({ model }) => model.trim() !== '');
   const isRunning = lanes.some(({ run }) => run?.state === 'running');
   const send = (): void => {
-    const [max_tokens, temperature] = ['max_tokens', 'temperature'].map((name) => toNumber(setting(name)) ?? undefined);
-    for (const { model, start } of chosen) start({ model: model.trim(), prompt, system, max_tokens, temperature });
+    try {
+      const max_tokens = readNumber(setting('max_tokens'), TOKEN_CAP) ?? undefined;
+      const temperature = readNumber(setting('temperature'), TEMPERATURE) ?? undefined;
+      setProblem(undefined);
+      for (const { model, start } of chosen) start({ model: model.trim(), prompt, system, max_tokens, temperature });
+    } catch (error) {
+      setProblem((error as Error).message);
+    }
   };
   return (
     <>
@@ -74,14 +86,8 @@ function Bench(): ReactNode {
                 value={system}
                 onChange={({ currentTarget }) => setText({ system: currentTarget.value })}
               />
-              <NumberInput
-                w={100}
-                label="Token cap"
-                allowDecimal={false}
-                value={setting('max_tokens')}
-                onChange={set('max_tokens')}
-              />
-              <NumberInput w={100} label="Temperature" value={setting('temperature')} onChange={set('temperature')} />
+              <NumberField w={100} rule={TOKEN_CAP} value={setting('max_tokens')} onChange={set('max_tokens')} />
+              <NumberField w={100} rule={TEMPERATURE} value={setting('temperature')} onChange={set('temperature')} />
               <Group gap={8}>
                 <Button type="submit" disabled={chosen.length === 0}>
                   Send
@@ -91,6 +97,7 @@ function Bench(): ReactNode {
                 </Button>
               </Group>
             </Group>
+            {problem && <Notice tone="bad">{problem}</Notice>}
           </Stack>
         </form>
       </Panel>

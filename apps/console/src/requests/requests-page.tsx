@@ -3,6 +3,8 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../api/client';
 import { usePaged } from '../api/use-paged';
+import { RANGES } from '../filters/ranges';
+import { SWITCH, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { Page } from '../parts/page';
 import { Panel } from '../parts/panel';
@@ -16,7 +18,7 @@ const LIVE_MS = 2000;
 export function RequestsPage(): ReactNode {
   const [filters, setFilters] = useUrlState(FILTERS);
   const [{ live }, setUrl] = useUrlState(['live']);
-  const isLive = live !== undefined;
+  const isLive = isOn(live);
   const query = usePaged(
     ['requests', filters, isLive],
     (cursor) => api.GET('/admin/v1/requests', { params: { query: { ...toQuery(filters), cursor, limit: 50 } } }),
@@ -35,20 +37,22 @@ export function RequestsPage(): ReactNode {
     >
       <RequestFilters filters={filters} set={setFilters} />
       <Panel flush>
-        <Loaded query={query}>
-          {(rows) =>
-            rows.length === 0 ? (
-              <NoRequests isFiltered={Object.keys(filters).length > 0} />
-            ) : (
-              <>
-                <RequestTable rows={rows} />
-                {query.hasNextPage && !isLive && (
-                  <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />
-                )}
-              </>
-            )
-          }
-        </Loaded>
+        <UrlCheck names={[...FILTERS, 'live']} choices={{ range: Object.keys(RANGES), live: SWITCH }}>
+          <Loaded query={query}>
+            {(rows) =>
+              rows.length === 0 ? (
+                <NoRequests isFiltered={Object.keys(filters).length > 0} />
+              ) : (
+                <>
+                  <RequestTable rows={rows} />
+                  {query.hasNextPage && !isLive && (
+                    <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />
+                  )}
+                </>
+              )
+            }
+          </Loaded>
+        </UrlCheck>
       </Panel>
     </Page>
   );

@@ -42,7 +42,6 @@ export const theme = createTheme({
     Button: { defaultProps: { size: 'xs', fw: 500 } },
     Checkbox: small,
     NativeSelect: small,
-    NumberInput: { defaultProps: { size: 'xs', hideControls: true, allowNegative: false } },
     PasswordInput: small,
     SegmentedControl: { defaultProps: { size: 'xs', withItemsBorders: false, transitionDuration: 0 } },
     Switch: { defaultProps: { size: 'xs', withThumbIndicator: false } },

@@ -1,13 +1,17 @@
-import { Checkbox, NumberInput, SimpleGrid, TextInput } from '@mantine/core';
+import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput, toNumber, toTyped } from '../grants/grant-draft';
+import { changed, toDraft, toInput } from '../grants/grant-draft';
 import { GrantFields } from '../grants/grant-fields';
+import { NumberField } from '../input/number-field';
+import { numberText, readNumber, type NumberRule } from '../input/read-number';
 import { FormDialog } from '../parts/dialog';
+
+const WEIGHT: NumberRule = { label: 'Weight in queues', kind: 'whole', min: 1, max: 1000 };
 
 /** With no `old`, it makes a team and goes to its page. */
 export function TeamForm({
@@ -21,13 +25,13 @@ export function TeamForm({
   const [first] = useState({
     ...toDraft(old),
     name: old?.name ?? '',
-    weight: toTyped(old?.weight),
+    weight: numberText(old?.weight),
     logs: old?.log_content ?? false,
   });
   const [draft, set] = useSetState(first);
   const toBody = (from: typeof draft): Schemas['TeamChange'] => ({
     ...toInput(from),
-    weight: toNumber(from.weight),
+    weight: readNumber(from.weight, WEIGHT),
     log_content: from.logs,
   });
   const save = useMutation({
@@ -58,11 +62,10 @@ export function TeamForm({
           value={draft.name}
           onChange={({ currentTarget }) => set({ name: currentTarget.value })}
         />
-        <NumberInput
-          label="Weight in queues"
+        <NumberField
+          rule={WEIGHT}
           description="Its share of a provider's quota."
           placeholder="1"
-          allowDecimal={false}
           value={draft.weight}
           onChange={(value) => set({ weight: value })}
         />

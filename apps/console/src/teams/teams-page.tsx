@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useTeams } from '../api/lists';
 import { TextFilter } from '../filters/controls';
+import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { GRANT_COLUMNS, GrantName } from '../grants/grant-columns';
 import { LongTable } from '../parts/long-table';
@@ -13,9 +14,11 @@ import { Empty, Loaded } from '../parts/states';
 import { useMe } from '../sign-in/me';
 import { TeamForm } from './team-form';
 
+const PARAMETERS = ['search', 'dialog'] as const;
+
 export function TeamsPage(): ReactNode {
   const isAdmin = useMe().role === 'admin';
-  const [{ search = '', dialog }, setUrl] = useUrlState(['search', 'dialog']);
+  const [{ search = '', dialog }, setUrl] = useUrlState(PARAMETERS);
   const query = useTeams();
   const create = isAdmin && (
     <Button leftSection={<Plus size={14} aria-hidden />} onClick={() => setUrl({ dialog: 'new' })}>
@@ -28,23 +31,25 @@ export function TeamsPage(): ReactNode {
         <TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />
       </Group>
       <Panel flush>
-        <Loaded query={query}>
-          {(teams) => {
-            const found = teams.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
-            if (teams.length === 0)
-              return <Empty title="No teams yet">A team's keys share its models, its limits and its budget.</Empty>;
-            if (found.length === 0) return <Empty title="No team matches" />;
-            return (
-              <LongTable<Schemas['TeamView']>
-                label="Teams"
-                rows={found}
-                keyOf={({ name }) => name}
-                linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
-                columns={[{ title: 'Name', cell: (team) => <GrantName grant={team} /> }, ...GRANT_COLUMNS]}
-              />
-            );
-          }}
-        </Loaded>
+        <UrlCheck names={PARAMETERS}>
+          <Loaded query={query}>
+            {(teams) => {
+              const found = teams.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
+              if (teams.length === 0)
+                return <Empty title="No teams yet">A team's keys share its models, its limits and its budget.</Empty>;
+              if (found.length === 0) return <Empty title="No team matches" />;
+              return (
+                <LongTable<Schemas['TeamView']>
+                  label="Teams"
+                  rows={found}
+                  keyOf={({ name }) => name}
+                  linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
+                  columns={[{ title: 'Name', cell: (team) => <GrantName grant={team} /> }, ...GRANT_COLUMNS]}
+                />
+              );
+            }}
+          </Loaded>
+        </UrlCheck>
       </Panel>
       {dialog === 'new' && isAdmin && <TeamForm onClose={() => setUrl({ dialog: undefined })} />}
     </Page>

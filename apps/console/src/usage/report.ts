@@ -1,10 +1,18 @@
-import { dayAfter, isRange, startOf } from '../filters/ranges';
+import { RANGES, dayAfter, isRange, startOf } from '../filters/ranges';
 import type { UrlState } from '../filters/use-url-state';
+import { dayProblem } from '../input/read-day';
 import { DIMENSIONS, METRICS, type Dimension, type Metric } from './groups';
 
 export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', 'team', 'key_id', 'model', 'tag'] as const;
 
 export const STEPS = { hour: 'Hourly', day: 'Daily', month: 'Monthly' } as const;
+
+export const CHOICES = {
+  range: [...Object.keys(RANGES), 'dates'],
+  by: Object.keys(DIMENSIONS),
+  step: Object.keys(STEPS),
+  metric: Object.keys(METRICS),
+};
 
 export type Setting = (typeof SETTINGS)[number];
 
@@ -15,20 +23,35 @@ export interface Report {
   readonly step: keyof typeof STEPS;
   readonly metric: Metric;
   readonly filter: UrlState<'from' | 'to' | 'team' | 'key_id' | 'model' | 'tag'>;
+  /** Why its dates cannot be used. */
+  readonly problem: string | undefined;
 }
 
 export function toReport(url: UrlState<Setting>, usual: Dimension): Report {
   const { team, key_id, model, tag } = url;
   const range = isRange(url.range) ? url.range : '30d';
-  const hasDates = url.range === 'dates';
-  const times = hasDates ? { from: url.from, to: url.to && dayAfter(url.to) } : { from: startOf(range) };
+  const hasDates = url.range === 'dates' || (url.range === undefined && (url.from ?? url.to) !== undefined);
+  const problem = datesProblem(url, hasDates);
+  const times =
+    hasDates && problem === undefined ? { from: url.from, to: url.to && dayAfter(url.to) } : { from: startOf(range) };
   return {
     range: hasDates ? 'dates' : range,
     by: oneOf(DIMENSIONS, url.by) ?? usual,
     step: oneOf(STEPS, url.step) ?? (range === '24h' ? 'hour' : 'day'),
     metric: oneOf(METRICS, url.metric) ?? 'cost',
     filter: { ...times, team, key_id, model, tag },
+    problem,
   };
+}
+
+function datesProblem({ from, to, range }: UrlState<Setting>, hasDates: boolean): string | undefined {
+  if (!hasDates) return (from ?? to) && `The address has both dates and the range ${range}. Keep one.`;
+  const isReversed = from !== undefined && to !== undefined && to < from;
+  return (
+    dayProblem('First day', from) ??
+    dayProblem('Last day', to) ??
+    (isReversed ? 'The last day is before the first day.' : undefined)
+  );
 }
 
 function oneOf<Name extends string>(known: Readonly<Record<Name, unknown>>, text = ''): Name | undefined {

@@ -1,9 +1,10 @@
-import { Group, TextInput } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Choice, TeamChoice, TextFilter } from '../filters/controls';
 import { KeyChoice } from '../filters/key-choice';
 import { RANGES, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
+import { DayField } from '../input/day-field';
 import { DIMENSIONS, METRICS } from './groups';
 import { STEPS, type Report, type Setting } from './report';
 
@@ -40,12 +41,11 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
       <Choice label="Time" options={[...TIMES, ['dates', 'Between dates']]} value={report.range} onChange={setRange} />
       {report.range === 'dates' &&
         (['from', 'to'] as const).map((name) => (
-          <TextInput
+          <DayField
             key={name}
-            type="date"
             aria-label={name === 'from' ? 'First day, in UTC' : 'Last day, in UTC'}
             value={url[name] ?? ''}
-            onChange={({ currentTarget }) => set({ [name]: currentTarget.value })}
+            onChange={(day) => set({ [name]: day })}
           />
         ))}
       <TeamChoice {...bind('team')} />

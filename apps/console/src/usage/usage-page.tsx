@@ -4,6 +4,7 @@ import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
 import { allPages } from '../api/lists';
+import { UrlCheck, useUrlProblem } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { Notice } from '../parts/marks';
 import { Page } from '../parts/page';
@@ -11,7 +12,7 @@ import { Panel } from '../parts/panel';
 import { Empty, Loaded } from '../parts/states';
 import { useMe } from '../sign-in/me';
 import { METRICS, type Group } from './groups';
-import { SETTINGS, toReport, type Report } from './report';
+import { CHOICES, SETTINGS, toReport, type Report } from './report';
 import { UsageChart } from './usage-chart';
 import { UsageControls } from './usage-controls';
 import { UsageTable, UsageTotals } from './usage-table';
@@ -19,7 +20,8 @@ import { UsageTable, UsageTotals } from './usage-table';
 export function UsagePage(): ReactNode {
   const [url, setUrl] = useUrlState(SETTINGS);
   const report = toReport(url, useMe().team === null ? 'team' : 'key');
-  const { filter, by, step, metric } = report;
+  const { filter, by, step, metric, problem } = report;
+  const urlProblem = useUrlProblem(SETTINGS, CHOICES) ?? problem;
   const query = useQuery({
     queryKey: ['usage', filter, by, step],
     queryFn: async () => {
@@ -29,6 +31,7 @@ export function UsagePage(): ReactNode {
       const [totals, groups, overTime] = await Promise.all([all, grouped(by), grouped(`${step},${by}`)]);
       return { totals, groups, overTime, asked: report };
     },
+    enabled: urlProblem === undefined,
     placeholderData: keepPreviousData,
   });
   const download = useMutation({ mutationFn: () => saveCsv(report) });
@@ -36,6 +39,7 @@ export function UsagePage(): ReactNode {
     <Button
       variant="default"
       leftSection={<Download size={14} aria-hidden />}
+      disabled={urlProblem !== undefined}
       aria-busy={download.isPending}
       onClick={() => download.mutate()}
     >
@@ -46,24 +50,26 @@ export function UsagePage(): ReactNode {
     <Page title="Usage" actions={action}>
       <UsageControls report={report} url={url} set={setUrl} />
       {download.error && <Notice tone="bad">{download.error.message}</Notice>}
-      <Loaded query={query}>
-        {({ totals, groups, overTime, asked }) => {
-          const ranked = groups.toSorted((a, b) => METRICS[metric].of(b) - METRICS[metric].of(a));
-          return groups.length === 0 ? (
-            <Panel>
-              <Empty title={totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
-                Try a longer time, or fewer filters.
-              </Empty>
-            </Panel>
-          ) : (
-            <>
-              <UsageTotals totals={totals} />
-              <UsageChart report={{ ...asked, metric }} ranked={ranked} overTime={overTime} />
-              <UsageTable by={asked.by} metric={metric} ranked={ranked} totals={totals} />
-            </>
-          );
-        }}
-      </Loaded>
+      <UrlCheck names={SETTINGS} problem={urlProblem}>
+        <Loaded query={query}>
+          {({ totals, groups, overTime, asked }) => {
+            const ranked = groups.toSorted((a, b) => METRICS[metric].of(b) - METRICS[metric].of(a));
+            return groups.length === 0 ? (
+              <Panel>
+                <Empty title={totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
+                  Try a longer time, or fewer filters.
+                </Empty>
+              </Panel>
+            ) : (
+              <>
+                <UsageTotals totals={totals} />
+                <UsageChart report={{ ...asked, metric }} ranked={ranked} overTime={overTime} />
+                <UsageTable by={asked.by} metric={metric} ranked={ranked} totals={totals} />
+              </>
+            );
+          }}
+        </Loaded>
+      </UrlCheck>
     </Page>
   );
 }

@@ -1,0 +1,28 @@
+import { TextInput, type TextInputProps } from '@mantine/core';
+import type { ReactNode, SyntheticEvent } from 'react';
+import { UNREADABLE_DAY, isDay } from './read-day';
+
+interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 'onKeyDown'> {
+  readonly value: string;
+  readonly onChange: (day: string) => void;
+}
+
+/** A date field that tells an impossible or unfinished date from a blank one, which the browser's value does not. */
+export function DayField({ value, onChange, ...rest }: Props): ReactNode {
+  const report = ({ currentTarget, type }: SyntheticEvent<HTMLInputElement>): void => {
+    const next = currentTarget.validity.badInput ? UNREADABLE_DAY : currentTarget.value;
+    // The browser sends no change event between a blank and an unreadable entry.
+    const isEdit = type === 'change' || next === UNREADABLE_DAY || value === UNREADABLE_DAY;
+    if (isEdit && next !== value) onChange(next);
+  };
+  return (
+    <TextInput
+      {...rest}
+      type="date"
+      max="9999-12-31"
+      value={isDay(value) ? value : ''}
+      onChange={report}
+      onKeyUp={report}
+    />
+  );
+}

@@ -1,0 +1,16 @@
+/** Stands for a date field whose entry the browser cannot read, and so reports as blank. */
+export const UNREADABLE_DAY = 'invalid';
+
+/** True for a day of the calendar as YYYY-MM-DD. `Date` alone would take the 31st of February for a day in March. */
+export function isDay(text: string): boolean {
+  const time = Date.parse(text);
+  return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
+}
+
+/** Why a date cannot be used, or `undefined` if it can or is blank. */
+export function dayProblem(label: string, text: string | undefined): string | undefined {
+  if (!text) return undefined;
+  if (text === UNREADABLE_DAY) return `${label}: the date is incomplete, or does not exist.`;
+  if (!isDay(text)) return `${label}: "${text.slice(0, 40)}" is not a date that exists, written like 2027-01-31.`;
+  return text < '1970' ? `${label}: ${text} is before 1970.` : undefined;
+}
