@@ -40,7 +40,8 @@ function send({ url }: Gateway, { cert }: Pair, path: string, body?: object, hea
 }
 
 test('whole responses and streams are served over HTTPS, and nothing over HTTP', async () => {
-  const chat = (stream: boolean) => send(gateway, first, '/v1/chat/completions', { model: 'demo', messages: HELLO, stream });
+  const chat = (stream: boolean) =>
+    send(gateway, first, '/v1/chat/completions', { model: 'demo', messages: HELLO, stream });
   expect(await (await chat(false)).json()).toMatchObject({ object: 'chat.completion' });
   expect(await (await chat(true)).text()).toMatch(/data: \[DONE\]\n\n$/);
   await eventually(async () =>
@@ -56,7 +57,13 @@ test("the banner's command works", () => {
 });
 
 test("the console's cookie is secure", async () => {
-  const reply = await send(gateway, first, '/admin/v1/sign-in', { master_key: MASTER_KEY }, { 'x-sluice-csrf': 'none' });
+  const reply = await send(
+    gateway,
+    first,
+    '/admin/v1/sign-in',
+    { master_key: MASTER_KEY },
+    { 'x-sluice-csrf': 'none' },
+  );
   expect(reply.headers.get('set-cookie')).toMatch(/; Secure$/);
 });
 

@@ -36,11 +36,14 @@ beforeAll(async () => {
   fake = await startFake();
   const models = {
     bedrock: served('bedrock', CLAUDE),
-    guarded: served('bedrock', CLAUDE, { safety: { guardrail_config: { ...GUARDRAIL, streamProcessingMode: 'sync' } } }),
+    guarded: served('bedrock', CLAUDE, {
+      safety: { guardrail_config: { ...GUARDRAIL, streamProcessingMode: 'sync' } },
+    }),
     defaulted: served('bedrock', CLAUDE, { defaults: { chat: { guardrailConfig: GUARDRAIL } } }),
     gemini: served('gemini', 'gemini-2.5-flash'),
     filtered: served('gemini', 'gemini-2.5-flash', { safety: { safety_settings: [MEDIUM] } }),
-    'vertex/*': served('vertex', '*', { safety: { safetySettings: [MEDIUM], model_armor_config: ARMOR } }),
+    'vertex/*': served('vertex', '*', { safety: { safetySettings: [MEDIUM] } }),
+    armored: served('vertex', 'gemini-2.5-flash', { safety: { model_armor_config: ARMOR } }),
     claude: served('claude', 'claude-sonnet-4-5'),
     other: served('other', 'any'),
     gateway: served('other', 'any', { forward_safety: true, safety: { safety_settings: [MEDIUM] } }),
@@ -59,9 +62,16 @@ beforeAll(async () => {
       entry('headers', `bedrock/invoke/${CLAUDE}`, {
         extra_headers: { 'X-Amzn-Bedrock-GuardrailIdentifier': 'gr-1', 'X-Amzn-Bedrock-GuardrailVersion': '1' },
       }),
-      entry('tuned', `bedrock/${CLAUDE}`, { performanceConfig: { latency: 'optimized' }, anthropic_beta: ['b'], top_k: 3 }),
+      entry('tuned', `bedrock/${CLAUDE}`, {
+        performanceConfig: { latency: 'optimized' },
+        anthropic_beta: ['b'],
+        top_k: 3,
+      }),
       entry('global', 'gemini/gemini-2.5-flash', { ...google, mediaResolution: 'MEDIA_RESOLUTION_LOW' }),
-      entry('both', 'vertex_ai/gemini-2.5-flash', { vertex_project: 'acme', safety_settings: [harassment('BLOCK_ONLY_HIGH')] }),
+      entry('both', 'vertex_ai/gemini-2.5-flash', {
+        vertex_project: 'acme',
+        safety_settings: [harassment('BLOCK_ONLY_HIGH')],
+      }),
       entry('claude', 'anthropic/claude-sonnet-4-5', { inference_geo: 'us' }),
       entry('private', 'openrouter/any', { ...compatible, extra_body: { provider: { data_collection: 'deny' } } }),
     ],
@@ -96,10 +106,8 @@ describe.each(WAYS)('on $path with stream $fields.stream', (way) => {
     expect((await sent(own, 'defaulted', { guardrailConfig: null }, way)).guardrailConfig).toEqual(GUARDRAIL);
     expect((await sent(own, 'filtered', { safety_settings: [] }, way)).safetySettings).toEqual([MEDIUM]);
     expect((await sent(own, 'gateway', {}, way)).safety_settings).toEqual([MEDIUM]);
-    expect(await sent(own, 'vertex/gemini-2.5-flash', {}, way)).toMatchObject({
-      safetySettings: [MEDIUM],
-      modelArmorConfig: ARMOR,
-    });
+    expect((await sent(own, 'vertex/gemini-2.5-flash', {}, way)).safetySettings).toEqual([MEDIUM]);
+    expect((await sent(own, 'armored', {}, way)).modelArmorConfig).toEqual(ARMOR);
   });
 
   test("a LiteLLM deployment's settings and other fields are sent", async () => {
@@ -131,7 +139,10 @@ describe.each(WAYS)('on $path with stream $fields.stream', (way) => {
 
   test("a client can tighten the operator's settings, and cannot weaken them", async () => {
     const weaker = { safetySettings: [hate('BLOCK_ONLY_HIGH'), harassment('OFF')] };
-    expect(await sent(own, 'filtered', weaker, way)).toMatchObject({ safetySettings: [MEDIUM], dropped: 'safety_settings' });
+    expect(await sent(own, 'filtered', weaker, way)).toMatchObject({
+      safetySettings: [MEDIUM],
+      dropped: 'safety_settings',
+    });
     const forwarded = await sent(own, 'gateway', weaker, way);
     expect([forwarded.safety_settings, forwarded.safetySettings]).toEqual([[MEDIUM], undefined]);
     const stricter = [hate('BLOCK_LOW_AND_ABOVE'), harassment('BLOCK_ONLY_HIGH')];
@@ -149,6 +160,8 @@ describe.each(WAYS)('on $path with stream $fields.stream', (way) => {
       expect(await refused(model, { guardrailConfig: GUARDRAIL }, way)).toContain('"guardrailConfig"');
     expect(await refused('bedrock', { safety_settings: [MEDIUM] }, way)).toContain('"safetySettings"');
     expect(await refused('gemini', { modelArmorConfig: ARMOR }, way)).toContain('"modelArmorConfig"');
+    for (const more of [{ inference_geo: 'us' }, { safe_prompt: true }])
+      expect(await refused('gemini', more, way)).toContain('cannot be translated');
     expect(await refused('vertex/claude-opus-4-5', {}, way)).toContain('would not be enforced');
     expect((await sent(own, 'mixed', { guardrailConfig: GUARDRAIL }, way)).guardrailConfig).toEqual(GUARDRAIL);
   });

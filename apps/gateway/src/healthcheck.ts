@@ -17,7 +17,8 @@ export async function healthcheck(flags: { readonly host?: string; readonly port
   const options = { ...target, signal: AbortSignal.timeout(TIMEOUT_MS) };
   let fault = await probe(get, options);
   // A server that speaks TLS closes the connection. The probe sends no secret, so it need not check the certificate.
-  if (fault === 'ECONNRESET') fault = await probe((await import('node:https')).get, { ...options, rejectUnauthorized: false });
+  if (fault === 'ECONNRESET')
+    fault = await probe((await import('node:https')).get, { ...options, rejectUnauthorized: false });
   if (fault === undefined) return console.log('ready');
   console.error(`error: the gateway at ${host}:${port} is not ready (${fault}).`);
   process.exitCode = 1;

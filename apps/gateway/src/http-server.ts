@@ -1,4 +1,4 @@
-import { Server as HttpsServer } from 'node:https';
+import type { Server as HttpsServer } from 'node:https';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { ConfigStore, Snapshot } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
@@ -60,9 +60,9 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
     // Headers and body each have the receive timeout. The pipeline enforces the second itself, so this is for other routes.
     server.requestTimeout = 2 * settings.receiveTimeout + 10_000;
   });
-  if (server instanceof HttpsServer) {
-    followRenewals(server, config);
-    closeHandshakesToo(server);
+  if (config.current.tls !== undefined) {
+    followRenewals(server as HttpsServer, config);
+    closeHandshakesToo(server as HttpsServer);
   }
 
   const origins = config.current.settings.corsOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));

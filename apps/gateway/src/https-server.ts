@@ -25,7 +25,9 @@ export function followRenewals(server: Server, config: ConfigStore): void {
     try {
       serve(readTlsFiles(...files()));
     } catch (error) {
-      logger.error(`The TLS certificate was not reloaded, and the old one is still in use: ${(error as Error).message}`);
+      logger.error(
+        `The TLS certificate was not reloaded, and the old one is still in use: ${(error as Error).message}`,
+      );
     }
   });
   subscription.add(config.snapshots.subscribe(({ tls }) => serve(tls as TlsConfig)));

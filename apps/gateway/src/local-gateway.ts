@@ -25,7 +25,10 @@ export function localGateway(
     checkServerIdentity: (_host: string, { fingerprint256 }: { fingerprint256: string }): Error | undefined =>
       fingerprint256 === expected ? undefined : new Error(`its certificate is not the one in ${file}`),
   };
-  return { url: `https://127.0.0.1:${port}`, dispatcher: new Agent({ connect }) as unknown as RequestInit['dispatcher'] };
+  return {
+    url: `https://127.0.0.1:${port}`,
+    dispatcher: new Agent({ connect }) as unknown as RequestInit['dispatcher'],
+  };
 }
 
 function fingerprintOf(pem: string, file: string): string {

@@ -40,7 +40,10 @@ export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShut
  * Polls the content, because a ConfigMap swaps a symlink above the file, editors replace it, and some
  * volumes report no events at all. New content must be read twice running, so half a write is not loaded.
  */
-export function changesOf(read: () => Promise<string | undefined>, firstContent: string | undefined): Observable<unknown> {
+export function changesOf(
+  read: () => Promise<string | undefined>,
+  firstContent: string | undefined,
+): Observable<unknown> {
   return interval(POLL_MS).pipe(
     exhaustMap(read),
     pairwise(),

@@ -82,7 +82,11 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
   const sections = readSection(FileSection, withoutExtensions(file?.content ?? new Map()), [], report);
   if (sections === undefined || problems.length > 0) throw new ConfigError(problems, warnings);
 
-  const validSettings = readSettings({ flags: options.flags, environment, file: sections.settings, aliases: options.otherFormat?.aliases }, report, problems);
+  const validSettings = readSettings(
+    { flags: options.flags, environment, file: sections.settings, aliases: options.otherFormat?.aliases },
+    report,
+    problems,
+  );
   if (production && validSettings !== undefined && validSettings.masterKey === undefined) problems.push(NO_MASTER_KEY);
   const settings = validSettings ?? new Settings();
   const sharedCa = readCertificates(settings.caFile, (problem) => problems.push(`SLUICE_CA_FILE: ${problem}`));

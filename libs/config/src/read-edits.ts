@@ -44,7 +44,9 @@ export function readEdits(
     ENDPOINTS.map((endpoint): [Endpoint, BodyEdits] => {
       const fields = defaults?.get(endpoint);
       // Safety fields are not defaults, which a client could replace. `readProviderFields` takes them.
-      const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {}).filter(([name]) => !safetyFieldNamed(name));
+      const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {}).filter(
+        ([name]) => !safetyFieldNamed(name),
+      );
       return [endpoint, { defaults: new Map(values.map(([name, value]) => [name, JSON.stringify(value)])), drop }];
     }),
   );

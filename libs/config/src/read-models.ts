@@ -11,7 +11,14 @@ import { readProviderFields } from './read-provider-fields';
 import { readRules } from './read-rules';
 import { Field, readSection, type Raw, type RawMap } from './section';
 import type { Settings } from './settings';
-import { STRATEGIES, type ModelConfig, type ProviderConfig, type Strategy, type TargetConfig, type Vendor } from './snapshot';
+import {
+  STRATEGIES,
+  type ModelConfig,
+  type ProviderConfig,
+  type Strategy,
+  type TargetConfig,
+  type Vendor,
+} from './snapshot';
 
 export class ModelSection {
   @Field(list, 'required') targets!: readonly Raw[];

@@ -19,7 +19,8 @@ export function deploymentsLost(old: Snapshot, next: Snapshot): string[] {
   return next.listedDeployments.flatMap(({ id, model, skipped }) => {
     if (skipped === undefined) return [];
     const tookAnothersPlace = !oldIds.has(id) && gone.some((other) => other.model === (model ?? other.model));
-    const emptiesModel = servedNames.has(model ?? '') && !oldIds.has(id) && !remaining.some((other) => other.model === model);
+    const emptiesModel =
+      servedNames.has(model ?? '') && !oldIds.has(id) && !remaining.some((other) => other.model === model);
     if (!tookAnothersPlace && !emptiesModel) return [];
     return `${skipped}. This reload would stop serving it. Fix the entry, or remove it from the file.`;
   });

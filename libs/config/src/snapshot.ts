@@ -79,11 +79,11 @@ export interface TargetConfig {
   readonly tier: number;
   readonly edits: ReadonlyMap<Endpoint, BodyEdits> | undefined;
   /** The provider's own safety settings. A client can add to them, and cannot weaken them. */
-  readonly safety: ProviderSafety | undefined;
+  readonly safety?: ProviderSafety;
   /** True for a server with OpenAI's API that applies a client's safety settings, such as another gateway. */
-  readonly forwardsSafety: boolean;
+  readonly forwardsSafety?: boolean;
   /** Fields in the provider's own dialect, which are added after translation to requests that lack them. */
-  readonly extraBody: Readonly<Record<string, unknown>> | undefined;
+  readonly extraBody?: Readonly<Record<string, unknown>>;
 }
 
 export const STRATEGIES = ['ordered', 'weighted', 'least-busy', 'lowest-latency', 'lowest-cost'] as const;

@@ -17,7 +17,9 @@ export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isO
  */
 export function trustedClaim(claims: Claims, path: readonly string[]): { values: string[]; hasUnverified: boolean } {
   const name = path.at(-1) ?? '';
-  const holder = Object(path.slice(0, -1).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims)) as Claims;
+  const holder = Object(
+    path.slice(0, -1).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims),
+  ) as Claims;
   const all = [holder[name]].flat().filter((value) => typeof value === 'string');
   const isSelfAsserted = CONTACT.test(name) || (path.length === 1 && PROFILE.test(name));
   const isTrusted = !isSelfAsserted || isTrue(holder[`${name}_verified`]);

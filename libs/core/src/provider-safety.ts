@@ -50,7 +50,8 @@ export function readProviderSafety(entries: Iterable<readonly [name: string, val
     const isEmpty = value == null || (typeof value === 'object' && Object.keys(value).length === 0);
     if (field === undefined || isEmpty) continue;
     const read = { [field]: READERS[field](value, name) };
-    if (conflictBetween(safety, read) !== undefined) throw malformed(name, 'given once, or with the same value each time');
+    if (conflictBetween(safety, read) !== undefined)
+      throw malformed(name, 'given once, or with the same value each time');
     safety = combine(safety, read);
   }
   return safety;
@@ -139,7 +140,10 @@ const READERS: { readonly [Field in SafetyField]: (value: unknown, name: string)
       const threshold = spelt === 'FALSE' ? 'OFF' : (spelt ?? '');
       if (threshold === DEFAULT_THRESHOLD) return [];
       if (!category?.startsWith('HARM_CATEGORY_') || !THRESHOLDS.includes(threshold))
-        throw malformed(name, `a list of objects with a HARM_CATEGORY_* category and a threshold of ${THRESHOLDS.join(', ')}`);
+        throw malformed(
+          name,
+          `a list of objects with a HARM_CATEGORY_* category and a threshold of ${THRESHOLDS.join(', ')}`,
+        );
       return [{ category, threshold, ...(method && { method }) }];
     });
   },
@@ -148,14 +152,19 @@ const READERS: { readonly [Field in SafetyField]: (value: unknown, name: string)
 };
 
 /** An object's members as text. An unknown member is refused, since it may be a misspelt restriction. */
-function readTexts<Key extends string>(value: unknown, name: string, keys: readonly Key[]): Partial<Record<Key, string>> {
+function readTexts<Key extends string>(
+  value: unknown,
+  name: string,
+  keys: readonly Key[],
+): Partial<Record<Key, string>> {
   const expected = `made of objects with only the text members ${keys.join(', ')}`;
   if (typeof value !== 'object' || value === null || Array.isArray(value)) throw malformed(name, expected);
   const texts: Partial<Record<Key, string>> = {};
   for (const [spelt, member] of Object.entries(value) as [string, string | number | boolean | object | null][]) {
     if (member === null) continue;
     const key = keys.find((known) => folded(known) === folded(spelt));
-    if (key === undefined || typeof member === 'object' || String(member).trim() === '') throw malformed(name, expected);
+    if (key === undefined || typeof member === 'object' || String(member).trim() === '')
+      throw malformed(name, expected);
     texts[key] = String(member).trim();
   }
   return texts;

@@ -36,7 +36,12 @@ export function planAttempt(
   return plan instanceof Promise ? plan.then(complete) : complete(plan);
 }
 
-function withProviderFields(plan: Plan, stream: boolean, destination: Destination, client: ClientSafety | undefined): Plan {
+function withProviderFields(
+  plan: Plan,
+  stream: boolean,
+  destination: Destination,
+  client: ClientSafety | undefined,
+): Plan {
   const { route } = plan;
   const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
   // A token count generates nothing to screen.
@@ -83,17 +88,26 @@ function withProviderFields(plan: Plan, stream: boolean, destination: Destinatio
 /** Only Bedrock's streaming route has `streamProcessingMode`. */
 function forMode(safety: ProviderSafety, stream: boolean): ProviderSafety {
   const { guardrailConfig: guardrail } = safety;
-  return stream || !guardrail ? safety : { ...safety, guardrailConfig: { ...guardrail, streamProcessingMode: undefined } };
+  return stream || !guardrail
+    ? safety
+    : { ...safety, guardrailConfig: { ...guardrail, streamProcessingMode: undefined } };
 }
 
 /** `safety` replaces the body's own safety fields, and `defaults` fill in only what the body lacks. */
-function addFields(body: ByteList, safety: ReadonlyMap<string, unknown>, defaults: JsonObject, merges: boolean): ByteList {
+function addFields(
+  body: ByteList,
+  safety: ReadonlyMap<string, unknown>,
+  defaults: JsonObject,
+  merges: boolean,
+): ByteList {
   const splice = new JsonSplice(body);
   body.read((bytes) => {
     const reader = new JsonReader(bytes);
     const fields = new JsonFields(reader, NO_GUARDED_NAMES);
     const replaced = [...safety.keys()].map(safetyFieldNamed);
-    const otherSpellings = fields.list.filter(({ name }) => !safety.has(name) && replaced.includes(safetyFieldNamed(name)));
+    const otherSpellings = fields.list.filter(
+      ({ name }) => !safety.has(name) && replaced.includes(safetyFieldNamed(name)),
+    );
     splice.remove(fields, otherSpellings);
     for (const [name, value] of safety) splice.set(fields, name, JSON.stringify(value));
     const fill = (object: JsonFields, values: JsonObject, isMerged: boolean): void => {

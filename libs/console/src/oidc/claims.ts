@@ -16,7 +16,9 @@ export function claimAt(claims: Claims, name: string): unknown {
 export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): Visitor {
   const { values: held, hasUnverified } = trustedClaim(claims, pathTo(claims, groupsClaim));
   if (hasUnverified)
-    new Logger('console').warn(`The claim "${groupsClaim}" gives no role, because the identity provider has not verified it.`);
+    new Logger('console').warn(
+      `The claim "${groupsClaim}" gives no role, because the identity provider has not verified it.`,
+    );
   // Anyone could type in a colleague's address or user name, so only a verified address identifies a person.
   const email = label(verifiedEmail(claims));
   const subject = label(claims.sub) ?? '';

@@ -4,12 +4,13 @@ import { marked, readCacheMarker } from '../neutral/cache-markers';
 import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, type ToolChoice } from '../neutral/conversation';
 import { customTool } from '../neutral/custom-tool';
+import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { ChatEncoder } from './chat-encoder';
 import { readChatMessage } from './read-chat-message';
 
-/** Each asks for something in the answer that no other dialect gives. */
-const UNTRANSLATABLE = ['audio', 'functions', 'function_call', 'logit_bias', 'logprobs', 'moderation'];
+/** Each asks for something in the answer that no other dialect gives, or is a restriction. */
+const UNTRANSLATABLE = ['audio', 'functions', 'function_call', 'logit_bias', 'logprobs', 'moderation', ...RESTRICTIONS];
 
 const KNOWN = new Set([
   ...['model', 'messages', 'stream', 'stream_options', 'n', 'modalities', 'max_tokens', 'max_completion_tokens'],

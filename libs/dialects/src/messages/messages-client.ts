@@ -3,11 +3,12 @@ import type { Input } from '../json/json-input';
 import { readCacheMarker } from '../neutral/cache-markers';
 import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, type ToolChoice } from '../neutral/conversation';
+import { RESTRICTIONS } from '../neutral/dropped';
 import { MessagesEncoder } from './messages-encoder';
 import { readMessage, readSystem, readTool } from './read-message';
 
 /** Each refers to something that only Anthropic holds or does. */
-const UNTRANSLATABLE = ['container', 'compaction', 'inference_geo', 'resumption', 'thread'];
+const UNTRANSLATABLE = ['container', 'compaction', 'resumption', 'thread'];
 
 const KNOWN = new Set([
   ...['model', 'messages', 'system', 'stream', 'max_tokens', 'stop_sequences', 'temperature', 'top_p', 'top_k'],
@@ -17,6 +18,7 @@ const KNOWN_OUTPUT_CONFIG = new Set(['effort', 'format']);
 
 export const messagesClient: ClientCodec = (request, destination, context) => {
   for (const name of UNTRANSLATABLE) if (request.has(name)) throw request.untranslatable(name);
+  for (const name of RESTRICTIONS) if (request.value[name]) throw request.untranslatable(name);
   const conversation = new Conversation();
   conversation.remindsInPlace = true;
   for (const tool of request.list('tools')) readTool(tool, conversation);

@@ -1,6 +1,9 @@
 const MAX_NAMES = 32;
 const MAX_NAME_LENGTH = 64;
 
+/** Anthropic's data residency and Mistral's safety prompt. A translation would lose them, so it refuses them. */
+export const RESTRICTIONS = ['inference_geo', 'safe_prompt'];
+
 /** The names of what a translation left out or changed, for a header. Some are the client's own text. */
 export class Dropped {
   private names: string[] | undefined = undefined;

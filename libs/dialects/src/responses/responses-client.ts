@@ -4,13 +4,21 @@ import { objectsOf } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, text, type ToolChoice } from '../neutral/conversation';
+import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { readItem } from './read-item';
 import { readTool, toolName } from './read-tool';
 import { ResponsesEncoder } from './responses-encoder';
 
-/** Each refers to something that only the provider of a Responses API holds or does. */
-const UNTRANSLATABLE = ['previous_response_id', 'conversation', 'prompt', 'moderation', 'top_logprobs'];
+/** Each refers to something that only the provider of a Responses API holds or does, or is a restriction. */
+const UNTRANSLATABLE = [
+  'previous_response_id',
+  'conversation',
+  'prompt',
+  'moderation',
+  'top_logprobs',
+  ...RESTRICTIONS,
+];
 
 const KNOWN = new Set([
   ...['model', 'input', 'instructions', 'stream', 'stream_options', 'background', 'store', 'include', 'truncation'],

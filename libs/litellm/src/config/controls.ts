@@ -106,10 +106,12 @@ function settings(file: LitellmFile): LostControl[] {
 
 /** New users and teams would get every model. */
 function defaultModels({ litellm }: LitellmFile): LostControl[] {
-  return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap((key): LostControl[] => {
-    const value = litellm.peek(key);
-    return isMapping(value) && isOn(value.models) ? [[key, `${litellm.at(key)}.models`]] : [];
-  });
+  return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap(
+    (key): LostControl[] => {
+      const value = litellm.peek(key);
+      return isMapping(value) && isOn(value.models) ? [[key, `${litellm.at(key)}.models`]] : [];
+    },
+  );
 }
 
 function callbacks({ litellm, notices }: LitellmFile): LostControl[] {

@@ -156,7 +156,8 @@ function requestFields({ params, where }: Entry, { notices }: LitellmFile): [par
       (CLIENTS_OWN.test(key) ? 'that field is for the client alone to give' : undefined);
     if (reason === undefined && CREDENTIAL.test(key) && !REQUEST_FIELD.test(key))
       throw new Skip(`Sluice cannot sign in with its ${key}. See docs/litellm.md`);
-    if (reason === undefined && !CONNECTION.test(key)) fields.push([REQUEST_FIELD.test(key) ? key : params.spelling(key), value]);
+    if (reason === undefined && !CONNECTION.test(key))
+      fields.push([REQUEST_FIELD.test(key) ? key : params.spelling(key), value]);
     else if (isOn(value) || reason === undefined)
       notices.notApplied(`${where}.${key}`, reason ?? 'this provider has no use for it here');
   }

@@ -16,7 +16,9 @@ export function serverSettings(file: LitellmFile, lost: LostControl[]): Mapping 
   const masterKey = readMasterKey(file);
   const guardsMetrics = litellm.flag('require_auth_for_metrics_endpoint');
   if (guardsMetrics && !file.keepsUnset && !masterKey && !variables.first('SLUICE_MASTER_KEY', 'SLUICE_METRICS_TOKEN'))
-    throw new ConfigError([`${litellm.at('require_auth_for_metrics_endpoint')}: needs a master key or SLUICE_METRICS_TOKEN.`]);
+    throw new ConfigError([
+      `${litellm.at('require_auth_for_metrics_endpoint')}: needs a master key or SLUICE_METRICS_TOKEN.`,
+    ]);
   if (guardsMetrics)
     notices.add(litellm.at('require_auth_for_metrics_endpoint'), 'it takes the master key or SLUICE_METRICS_TOKEN');
   const megabytes = (key: string): string | undefined => {

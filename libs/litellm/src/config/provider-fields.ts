@@ -28,7 +28,13 @@ export interface Safety {
 }
 
 /** A deployment's safety settings: those among `given`, those in its headers, and the file's setting for all of Gemini. */
-export function readSafety(given: Fields, headers: Mapping, upstream: Upstream, where: string, file: LitellmFile): Safety {
+export function readSafety(
+  given: Fields,
+  headers: Mapping,
+  upstream: Upstream,
+  where: string,
+  file: LitellmFile,
+): Safety {
   const { platform } = PRESETS.get(upstream.vendor.type) ?? {};
   const takes = (field: SafetyField): boolean => takesSafetyField(platform, upstream.model, field);
   const global = file.litellm.take('vertex_ai_safety_settings');
@@ -59,8 +65,9 @@ export function readSafety(given: Fields, headers: Mapping, upstream: Upstream, 
 
 /** True if a deployment's parameters hold a safety setting, even a malformed one. */
 export function hasSafety(params: Section): boolean {
-  const extra = params.peek('extra_body');
-  return Object.keys({ ...params.all, ...(isMapping(extra) && extra) }).some((name) => safetyFieldNamed(name));
+  const places = [params.all, ...['extra_body', 'headers', 'extra_headers'].map((key) => params.peek(key))];
+  const names = places.filter(isMapping).flatMap((place) => Object.keys(place));
+  return names.some((name) => safetyFieldNamed(name) !== undefined || /^x-amzn-bedrock-guardrail/i.test(name));
 }
 
 /** A target's `extra_body`: each field in the place where the provider's API takes it. */
@@ -68,7 +75,9 @@ export function extraBody(params: Fields, extra: Fields, { vendor, model }: Upst
   const { platform } = PRESETS.get(vendor.type) ?? {};
   const isGemini = platform === 'gemini' || (platform === 'vertex' && !model.includes('claude'));
   if (platform !== 'bedrock' && !isGemini) return unlessEmpty(Object.fromEntries([...params, ...extra]));
-  const [holder, topLevel] = isGemini ? ['generationConfig', GEMINI_FIELD] : ['additionalModelRequestFields', CONVERSE_FIELD];
+  const [holder, topLevel] = isGemini
+    ? ['generationConfig', GEMINI_FIELD]
+    : ['additionalModelRequestFields', CONVERSE_FIELD];
   // LiteLLM merges `extra_body` into the top level of Gemini's request.
   const [loose, placed] = isGemini ? [params, extra] : [[...params, ...extra], []];
   const top = Object.fromEntries([...loose.filter(([name]) => topLevel.test(name)), ...placed]);

@@ -36,8 +36,11 @@ export class Quotas {
   /** A target's `quota`. Under every strategy, a rate also limits the requests at once if nothing else does. */
   of({ name, shares: { rpm, tpm }, maxParallel }: Deployment): Mapping | undefined {
     if (this.zeroBlocks && (rpm === 0 || tpm === 0))
-      throw new ConfigError([`${name}: an rpm or tpm of 0 would let no request through. Raise it, or remove the deployment.`]);
-    const fromTokens = tpm === undefined ? undefined : Math.max(Math.floor((tpm / 1000) * PARALLEL_PER_THOUSAND_TPM), 1);
+      throw new ConfigError([
+        `${name}: an rpm or tpm of 0 would let no request through. Raise it, or remove the deployment.`,
+      ]);
+    const fromTokens =
+      tpm === undefined ? undefined : Math.max(Math.floor((tpm / 1000) * PARALLEL_PER_THOUSAND_TPM), 1);
     return unlessEmpty({
       ...(this.capsRates && { rpm: whole(rpm), tpm: whole(tpm) }),
       max_concurrent: whole(maxParallel ?? rpm ?? fromTokens ?? this.defaultMaxParallel),

@@ -452,7 +452,10 @@ describe('what is not applied', () => {
     ['max_budget', { model_list: [entry('a', 'openai/a', { max_budget: 5 })] }],
     [
       'max_input_tokens',
-      { model_list: [entry('a', 'openai/a', {}, { max_input_tokens: 9 })], router_settings: { enable_pre_call_checks: true } },
+      {
+        model_list: [entry('a', 'openai/a', {}, { max_input_tokens: 9 })],
+        router_settings: { enable_pre_call_checks: true },
+      },
     ],
     ['guardrailConfig', { model_list: [entry('a', 'anthropic/claude-x', { guardrailConfig })] }],
     ['guardrailConfig', { router_settings: { fallbacks: [{ '*': [{ model: 'a', guardrailConfig }] }] } }],

@@ -47,7 +47,8 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
   const groups = new Groups(deployments, file);
   for (const { name, isRestricted } of skipped) {
     const heir = groups.find(name)?.name ?? name;
-    if (heir !== name && isRestricted) lost.push([name, `${name} is skipped, and "${heir}" would serve it without its restriction`]);
+    if (heir !== name && isRestricted)
+      lost.push([name, `${name} is skipped, and "${heir}" would serve it without its restriction`]);
     if (heir !== name) file.notices.add(name, `it has no deployment left, so its requests go to "${heir}"`);
   }
   const fallbacks = new Fallbacks(groups, file);

@@ -38,7 +38,9 @@ export const STATE_METRICS: Provider[] = [
     labelNames: ['team', 'team_alias'],
     inject: [Directory, Spending, OwnerLabels],
     async collect(this: Gauge, directory: Directory, spending: Spending, labels: OwnerLabels) {
-      const teams = directory.teams.flatMap(({ name, budget }) => (budget && !labels.hidesTeam(name) ? { name, budget } : [])).slice(0, MAX_TEAMS);
+      const teams = directory.teams
+        .flatMap(({ name, budget }) => (budget && !labels.hidesTeam(name) ? { name, budget } : []))
+        .slice(0, MAX_TEAMS);
       const questions = teams.map(({ name, budget }) => ({
         account: accountOf('team', name),
         start: periodAt(budget.period, Date.now()).start,
