@@ -1,5 +1,4 @@
 import { ACKNOWLEDGE } from '../names';
-import type { Entry } from './deployment';
 import type { LitellmFile } from './read-file';
 import { SETTING_REASONS, reasonFor } from './reasons';
 import { Section, isOn } from './section';
@@ -70,7 +69,10 @@ export function checkControls(file: LitellmFile, others: readonly LostControl[])
 }
 
 /** The limits on one deployment that Sluice does not have. */
-export function lostByDeployment({ params, info, where }: Entry, { router }: LitellmFile): LostControl[] {
+export function lostByDeployment(
+  { params, info, where }: { readonly params: Section; readonly info: Section; readonly where: string },
+  { router }: LitellmFile,
+): LostControl[] {
   const limits = params.unread.filter(([key]) => DEPLOYMENT_LIMIT.test(key) && textOf(params.take(key)) !== undefined);
   // With this check LiteLLM refuses longer prompts, even those that the provider would take.
   const capsPrompts = isOn(router.peek('enable_pre_call_checks')) && isOn(info.peek('max_input_tokens'));
