@@ -66,6 +66,17 @@ async function start(settings: object = {}) {
   };
 }
 
+test('an address maps to a team only if its issuer has verified it', async () => {
+  const { chat } = await start({ claim: 'email', teams: { search: '*@example.com' } });
+  const email = 'ann@example.com';
+  expect((await chat(token({ email, email_verified: true }))).status).toBe(200);
+  for (const claims of [{ email }, { email, email_verified: false }])
+    expect(await refusal(chat(token(claims)))).toMatchObject({
+      code: 'no_team',
+      message: expect.stringContaining('has not been verified'),
+    });
+});
+
 test("a service account's token stands for its team, with that team's models and limits", async () => {
   const { gateway, chat } = await start();
   expect(fetches).toEqual([]);

@@ -5,10 +5,10 @@ import { HELLO, MASTER_KEY } from '../support/gateway';
 import { eventually } from '../support/wait';
 
 const ACCOUNTS = {
-  boss: { email: 'boss@example.com', groups: ['other', 'Platform Admins'] },
-  lead: { email: 'lead@example.com', name: 'A\0lead', groups: 'search-leads' },
+  boss: { email: 'boss@example.com', email_verified: true, groups: ['other', 'Platform Admins'] },
+  lead: { email: 'lead@example.com', email_verified: true, name: 'A\0lead', groups: 'search-leads' },
   reader: { email: 'boss@example.com', email_verified: false, groups: ['readers'] },
-  stranger: { email: 'stranger@example.com', groups: ['platform admins', 'ghost-leads'] },
+  stranger: { email: 'stranger@example.com', email_verified: true, groups: ['platform admins', 'ghost-leads'] },
   nested: { realm: { roles: ['readers'] } },
 };
 const GROUPS = {

@@ -75,7 +75,7 @@ export class Gateway extends Process {
 
   static async start(launch: Launch = {}) {
     const gateway = new Gateway(launch);
-    const listening = () => /listening on (http:[^\s"]+)/.exec(gateway.stdout + gateway.stderr)?.[1];
+    const listening = () => /listening on (https?:[^\s"]+)/.exec(gateway.stdout + gateway.stderr)?.[1];
     await eventually(() => expect(listening() ?? gateway.child.exitCode).not.toBeNull(), 25_000);
     gateway.url = listening() ?? '';
     if (gateway.url === '') throw new Error(`The gateway did not start: ${gateway.stderr}`);

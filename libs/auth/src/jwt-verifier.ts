@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { JwtConfig } from '@sluice/config';
+import { trustedClaim, type JwtConfig } from '@sluice/config';
 import { GatewayError, ModelPattern } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
@@ -83,16 +83,12 @@ export class JwtVerifier {
 }
 
 function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig): Caller {
-  const found = claim.reduce<unknown>(
-    (holder, key) => (holder as Record<string, unknown> | null | undefined)?.[key],
-    payload,
-  );
-  const values = [found].flat().filter((value) => typeof value === 'string');
+  const { values, hasUnverified } = trustedClaim(payload, claim);
   const match = teams.find(({ patterns }) =>
     patterns.some((text) => values.some((value) => new ModelPattern(text).match(value))),
   );
-  if (match === undefined)
-    throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" belongs to no team.`);
+  const fault = hasUnverified ? 'has not been verified by its issuer' : 'belongs to no team';
+  if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${fault}.`);
   const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
   return new Caller(`jwt:${name}:${subject}`, undefined, match.team);
 }

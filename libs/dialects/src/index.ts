@@ -27,6 +27,7 @@ export {
   type JsonObject,
 } from './json/json-value';
 export { scanCountRequest, scanMessagesRequest } from './messages/messages-request';
+export { planAttempt } from './provider-fields';
 export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';
 export { scanResponsesRequest } from './responses/responses-request';

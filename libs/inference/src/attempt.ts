@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { GatewayError, formatDuration, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
-import type { CallPlan, ClientRequest, Plan } from '@sluice/dialects';
+import { planAttempt, type CallPlan, type ClientRequest, type Plan } from '@sluice/dialects';
 import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { ByteRelay, StreamRelay, silentFor, type Outlet, type RelayPeers, type StreamCodec } from '@sluice/streaming';
@@ -55,7 +55,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     const { request, exchange } = this;
     if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(exchange.dialect)))
       this.setWorkingMemory(request.body.parsedSize);
-    const plan = request.plan(destination, this.facts);
+    const plan = planAttempt(request, destination, this.facts);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 

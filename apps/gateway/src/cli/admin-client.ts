@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ConfigError, readDotEnv, variable } from '@sluice/config';
+import { localGateway } from '../local-gateway';
 
 const TIMEOUT_MS = 90_000;
 
@@ -10,13 +11,14 @@ export type Query = Readonly<Record<string, string | boolean | undefined>>;
 export class AdminClient {
   private readonly url: string;
   private readonly key: string;
+  private readonly dispatcher: RequestInit['dispatcher'];
 
   constructor(flags: { readonly url?: string; readonly port?: string }) {
     const environment = { ...readDotEnv().variables, ...process.env };
     const setting = (name: string): string | undefined => variable(environment, name);
-    const local = (port: string | undefined): string | undefined => port && `http://127.0.0.1:${port}`;
-    const url =
-      flags.url ?? local(flags.port) ?? setting('SLUICE_URL') ?? local(setting('PORT')) ?? 'http://127.0.0.1:4000';
+    const named = flags.url ?? (flags.port ? undefined : setting('SLUICE_URL'));
+    const { url, dispatcher } = named === undefined ? localGateway(flags, environment) : { url: named };
+    this.dispatcher = dispatcher;
     if (!/^https?:\/\/[^@]+$/i.test(url) || !URL.canParse(url))
       throw new ConfigError(["--url or SLUICE_URL: expected the gateway's address, such as http://127.0.0.1:4000"]);
     this.url = url.replace(/(?:\/admin)?(?:\/v1)?\/*$/, '');
@@ -59,6 +61,7 @@ export class AdminClient {
         headers: { authorization: `Bearer ${this.key}`, 'content-type': 'application/json' },
         body: body && JSON.stringify(body),
         redirect: 'manual',
+        dispatcher: this.dispatcher,
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       content = Buffer.from(await answer.arrayBuffer());

@@ -13,7 +13,9 @@ export interface GrantFlags {
 /** The flags that keys and teams share. */
 export function withGrantFlags(command: Command): Command {
   return command
-    .option('--models <names>', 'names or patterns with commas between them; all; or none')
+    .option('--models <names>', 'names or patterns with commas between them; all; or none', (text) =>
+      /^\s*(?:all|none)\s*$/i.test(text) ? text.trim().toLowerCase() : text,
+    )
     .option('--rpm <n>', 'requests a minute, or none', count)
     .option('--tpm <n>', 'tokens a minute, or none', count)
     .option('--rpd <n>', 'requests a day, or none', count)
@@ -60,6 +62,8 @@ function budget(text: string): object | typeof NONE {
   if (text === NONE) return NONE;
   const [, usd, period] = /^\$?(\d*\.?\d+)\/(\w+)$/.exec(text) ?? [];
   if (usd === undefined) throw new InvalidArgumentError('Expected dollars and a period, such as 500/month, or none.');
+  if (/^[1-9]\d{0,2}\.\d{3}$/.test(usd))
+    throw new InvalidArgumentError(`${usd} is unclear. Write ${usd.replace('.', '')} or ${usd}0.`);
   return { usd: Number(usd), period };
 }
 

@@ -19,10 +19,9 @@ const IGNORED: Readonly<Record<string, string | undefined>> = {
   '--enforce_prisma_migration_check': undefined,
 };
 
-/** Going on without one of these would serve in the clear, or with no sign-in to the database. */
+/** Going on without one of these would allow other ciphers than it names, or leave no sign-in to the database. */
 const REFUSED: Readonly<Record<string, string>> = {
-  '--ssl_keyfile_path <file>': 'Sluice serves plain HTTP. End TLS at an ingress or a sidecar',
-  '--ssl_certfile_path <file>': 'Sluice serves plain HTTP. End TLS at an ingress or a sidecar',
+  '--ciphers <list>': 'Node chooses the ciphers. Put --tls-cipher-list in NODE_OPTIONS',
   '--iam_token_db_auth': 'Sluice signs in to PostgreSQL only with what its URL holds',
 };
 
@@ -38,6 +37,8 @@ export function addLitellmFlags(program: Command): void {
   }
   for (const [flags, reason] of Object.entries(REFUSED))
     add(flags, (_value, name) => program.error(`error: ${name} cannot be applied: ${reason}.`));
+  add('--ssl_certfile_path <file>', (file) => program.setOptionValue('tls_cert_file', file));
+  add('--ssl_keyfile_path <file>', (file) => program.setOptionValue('tls_key_file', file));
   add('--keepalive_timeout <seconds>', (seconds) => program.setOptionValue('keep_alive_timeout', `${seconds}s`));
   add('--request_timeout <seconds>', (seconds) => program.setOptionValue('request_timeout', `${seconds}s`));
 }

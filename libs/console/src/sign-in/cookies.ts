@@ -31,9 +31,9 @@ export class Cookies {
     this.write(reply, kind, '', 0);
   }
 
-  /** The gateway speaks no TLS itself. A client that lies here spoils only its own cookie. */
-  private isHttps({ headers }: FastifyRequest): boolean {
+  /** TLS ends here or at a proxy. A client that lies here spoils only its own cookie. */
+  private isHttps({ headers, protocol }: FastifyRequest): boolean {
     const page = header(headers, 'origin') ?? this.config.current.settings.consoleOrigin;
-    return [page, header(headers, 'x-forwarded-proto')].some((text) => text?.startsWith('https'));
+    return [protocol, page, header(headers, 'x-forwarded-proto')].some((text) => text?.startsWith('https'));
   }
 }

@@ -87,12 +87,14 @@ export class Caching {
   private fingerprint(config: ModelConfig): string {
     const known = this.fingerprints.get(config);
     if (known !== undefined) return known;
-    const targets = config.targets.map(({ provider: { name, baseUrl }, model, rules, edits }) => [
+    const targets = config.targets.map(({ provider: { name, baseUrl }, model, rules, edits, safety, extraBody }) => [
       name,
       baseUrl,
       model,
       rules,
       edits,
+      safety,
+      extraBody,
     ]);
     const all = [targets, config.fallbacks, config.contextOverflowFallbacks, config.contentFilterFallbacks];
     const fingerprint = hash(
