@@ -49,7 +49,8 @@ export function seriesContract(backend: Backend) {
     expect(await series(`step=hour&from=${iso(5)}&to=${iso(2 * HOUR + 5)}`)).toMatchObject({
       requests: 3102,
       cost_usd: 3.101,
-      timed_requests: 600,
+      timed_requests: 3100,
+      untimed_requests: 0,
       latency_p50_ms: 1000,
       data: [
         {
@@ -63,7 +64,7 @@ export function seriesContract(backend: Backend) {
           first_token_p50_ms: 5,
         },
         { time: iso(HOUR), requests: 0, cost_usd: 0, latency_p50_ms: null },
-        { requests: 3000, timed_requests: 500, latency_p50_ms: 1000, latency_p95_ms: 5000, first_token_p95_ms: null },
+        { requests: 3000, timed_requests: 3000, latency_p50_ms: 1000, latency_p95_ms: 5000, first_token_p95_ms: null },
       ],
     });
   });

@@ -11,7 +11,7 @@ export { isoTime } from './grants/grant-views';
 export { GrantInput } from './grants/grant.dto';
 export { parseBody } from './input/input.pipe';
 export { isRecord } from './input/rules';
-export { maySee, teamFor } from './input/who';
+export { maySee, maySeeNamed, teamFor, teamIdFor } from './input/who';
 export { KeyEditor } from './keys/key-editor';
 export { conflict, notFound } from './refusals';
 export { MAX_TEAMS, Teams } from './teams/teams';

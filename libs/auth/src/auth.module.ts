@@ -7,10 +7,19 @@ import { Directory } from './directory';
 import { MasterKey } from './master-key';
 import { People } from './people';
 import { Registry } from './registry';
+import { TeamNames } from './team-names';
 
 @Module({
   imports: [StorageModule],
-  providers: [Authenticator, Directory, MasterKey, People, Registry, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [Authenticator, Directory, MasterKey, People, Registry],
+  providers: [
+    Authenticator,
+    Directory,
+    MasterKey,
+    People,
+    Registry,
+    TeamNames,
+    { provide: APP_GUARD, useClass: AccessGuard },
+  ],
+  exports: [Authenticator, Directory, MasterKey, People, Registry, TeamNames],
 })
 export class AuthModule {}

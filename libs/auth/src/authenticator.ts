@@ -1,14 +1,16 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { ConfigStore, type TeamConfig } from '@sluice/config';
+import { teamNameOf } from '@sluice/core';
 import { Caller, forbidden } from './caller';
 import { Directory } from './directory';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import type { CachedKey } from './key-cache';
 import { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
 import { MasterKey } from './master-key';
-import { keySettings, toGrant } from './stored';
+import { oldSecrets } from './old-secrets';
+import { keySettings, toGrant, type Team } from './stored';
 
 interface KnownKey {
   readonly caller: Caller;
@@ -28,15 +30,18 @@ export class Authenticator {
     masterKey: MasterKey,
     private readonly directory: Directory,
   ) {
-    config.snapshots.subscribe(({ access }) => {
+    directory.declarations.subscribe(() => {
+      const { access } = config.current;
+      const ids = new Map(access.teams.map(({ name }) => [name, directory.team(name)?.id]));
+      const withId = (team: TeamConfig): Team => ({ ...team, id: ids.get(team.name) ?? team.name });
       this.master = new KeyMatcher(masterKey.current);
       this.declared = new Map(
         access.keys.map((key) => [
           key.hash,
-          { caller: new Caller(key.name, key, key.team), expiresAt: key.expiresAt ?? Infinity },
+          { caller: new Caller(key.name, key, key.team && withId(key.team)), expiresAt: key.expiresAt ?? Infinity },
         ]),
       );
-      this.tokens = access.jwt.length === 0 ? undefined : new JwtVerifier(access.jwt, this.tokens);
+      this.tokens = access.jwt.length === 0 ? undefined : new JwtVerifier(access.jwt, withId, this.tokens);
     });
   }
 
@@ -46,6 +51,23 @@ export class Authenticator {
    */
   authenticate(headers: IncomingHttpHeaders): Caller | Promise<Caller> {
     if (this.master.accepts(headers)) return Caller.MASTER;
+    return this.directory.hasUnresolvedIds ? this.identifyWithTeamId(headers) : this.identify(headers);
+  }
+
+  /** For one request that has no key, and whose caller the admin API's guard has identified. */
+  vouchFor(headers: IncomingHttpHeaders, caller: Caller): void {
+    this.vouched.set(headers, caller);
+  }
+
+  /** A team that has just appeared in the config must not act under an id that may be an earlier team's. */
+  private async identifyWithTeamId(headers: IncomingHttpHeaders): Promise<Caller> {
+    const caller = await this.identify(headers);
+    if (caller.team === undefined) return caller;
+    await this.directory.resolveId(caller.team);
+    return this.identify(headers);
+  }
+
+  private identify(headers: IncomingHttpHeaders): Caller | Promise<Caller> {
     const presented = presentedKeys(headers);
     if (presented.length === 0) return this.keyless(headers);
     const hashes = presented.map((key) => hash('sha256', key));
@@ -54,11 +76,6 @@ export class Authenticator {
     const token = presented.find(looksLikeJwt);
     if (token !== undefined && this.tokens !== undefined) return this.tokens.verify(token);
     return this.directory.fetch(hashes).then(() => this.known(hashes) ?? Promise.reject(this.master.refusal(headers)));
-  }
-
-  /** For one request that has no key, and whose caller the admin API's guard has identified. */
-  vouchFor(headers: IncomingHttpHeaders, caller: Caller): void {
-    this.vouched.set(headers, caller);
   }
 
   private keyless(headers: IncomingHttpHeaders): Caller {
@@ -82,17 +99,17 @@ export class Authenticator {
     if (key === undefined) return undefined;
     const { row } = key;
     if (row.revoked_at !== null) throw unauthorised('key_revoked', 'This key has been revoked.');
-    if (digest !== row.hash && Date.now() >= (row.previous_until ?? 0))
+    if (digest !== row.hash && Date.now() >= (oldSecrets(row).find((old) => old.hash === digest)?.until ?? 0))
       throw unauthorised('key_rotated', 'This key has been replaced by a new one.');
     return key.made?.generation === this.directory.generation ? key.made : (key.made = this.make(key));
   }
 
   private make({ row }: CachedKey): NonNullable<CachedKey['made']> {
     const settings = keySettings(row);
-    const team = row.team === null ? undefined : this.directory.team(row.team);
+    const team = row.team === null ? undefined : this.directory.teamWithId(row.team);
     // Without its team the key would have none of the team's limits.
     if (row.team !== null && team === undefined)
-      throw forbidden('team_missing', `This key's team, "${row.team}", no longer exists.`);
+      throw forbidden('team_missing', `This key's team, "${teamNameOf(row.team)}", no longer exists.`);
     return {
       caller: new Caller(
         row.id,

@@ -1,5 +1,6 @@
-import type { Grant, KeyConfig, Limits, Role, TeamConfig } from '@sluice/config';
+import type { Grant, KeyConfig, Limits, Role } from '@sluice/config';
 import { GatewayError, ModelPattern, accountOf, type Budget, type Holder } from '@sluice/core';
+import type { Team } from './stored';
 
 /** One holder of limits or a budget. */
 export interface LimitScope extends Holder {
@@ -47,15 +48,15 @@ export class Caller {
   constructor(
     readonly keyId: string,
     private readonly key: (Grant & Pick<KeyConfig, 'role' | 'rawProviders'>) | undefined,
-    private readonly teamGrant: TeamConfig | undefined,
+    private readonly teamGrant: Team | undefined,
   ) {
     const team = teamGrant;
     const grants = [key, team].filter((grant) => grant !== undefined);
-    const holders = [key && held(key, 'key', keyId), team && held(team, 'team', team.name)].filter((one) => !!one);
+    const holders = [key && held(key, 'key', keyId), team && held(team, 'team', team.id)].filter((one) => !!one);
     this.team = team?.name;
-    this.teamId = team?.name;
+    this.teamId = team?.id;
     this.role = key?.role;
-    this.tenant = team === undefined ? accountOf('key', keyId) : accountOf('team', team.name);
+    this.tenant = team === undefined ? accountOf('key', keyId) : accountOf('team', team.id);
     this.weight = team?.weight ?? 1;
     this.scopes = fitted(
       holders.filter(({ limits, budget }) => budget !== undefined || Object.values(limits).some(Boolean)),
@@ -79,9 +80,14 @@ export class Caller {
     return this.modelLists.length > 0;
   }
 
-  /** The only team that it sees in the admin API, if it does not see all. */
+  /** The name of the only team that it sees in the admin API, if it does not see all. */
   get confinedTo(): string | undefined {
     return this.role === 'admin' ? undefined : this.team;
+  }
+
+  /** The id of the team that `confinedTo` names. */
+  get confinedToId(): string | undefined {
+    return this.role === 'admin' ? undefined : this.teamId;
   }
 
   /** `names` are those of one model: as the client named it, and its own if that was an alias. No pattern matches a group. */

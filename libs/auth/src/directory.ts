@@ -1,11 +1,14 @@
 import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ConfigStore, type TeamConfig } from '@sluice/config';
-import { gathered } from '@sluice/core';
+import { ConfigStore } from '@sluice/config';
+import { gathered, teamNameOf } from '@sluice/core';
 import { Database, DatabaseError, join, repeat, sql } from '@sluice/storage';
+import { BehaviorSubject } from 'rxjs';
+import { DeclaredTeams } from './declared-teams';
 import { KeyCache, type CachedKey } from './key-cache';
-import { toTeam, type KeyRow, type TeamRow } from './stored';
+import { hashesOf } from './old-secrets';
+import { teamIdOf, toTeam, type KeyRow, type Team, type TeamRow } from './stored';
 
 const POLL_MS = 500;
 /** However many unknown keys arrive, they cause one look for changes in this time. */
@@ -21,8 +24,12 @@ const PRELOADED = 10_000;
 export class Directory implements OnModuleInit, OnModuleDestroy {
   /** Rises whenever a team may have changed. */
   generation = 0;
-  private declaredTeams = new Map<string, TeamConfig>();
-  private storedTeams = new Map<string, TeamConfig>();
+  /** Emits at once, and whenever the config or the ids of its teams have changed. */
+  readonly declarations = new BehaviorSubject<void>(undefined);
+  private readonly declared: DeclaredTeams;
+  private storedTeams = new Map<string, Team>();
+  /** Names that are known to have belonged to more than one team, or to a deleted one. */
+  private readonly reusedNames = new Set<string>();
   private keys: KeyCache;
   private revision = 0;
   private isCaughtUp = false;
@@ -38,9 +45,10 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     private readonly config: ConfigStore,
   ) {
     this.keys = new KeyCache(config.current.settings.keyCacheSize);
+    this.declared = new DeclaredTeams(database);
     config.snapshots.subscribe(({ access }) => {
-      this.declaredTeams = new Map(access.teams.map((team) => [team.name, team]));
-      this.generation++;
+      this.declared.declare(access.teams);
+      this.announce();
     });
   }
 
@@ -54,12 +62,42 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   }
 
   /** One in the config hides a stored one of the same name. */
-  team(name: string): TeamConfig | undefined {
-    return this.declaredTeams.get(name) ?? this.storedTeams.get(name);
+  team(name: string): Team | undefined {
+    return this.declared.byName.get(name) ?? this.storedTeams.get(name);
   }
 
-  get teams(): TeamConfig[] {
-    return [...new Map([...this.storedTeams, ...this.declaredTeams]).values()];
+  /** `undefined` if that team is gone, even if another has its name. */
+  teamWithId(id: string): Team | undefined {
+    const name = teamNameOf(id);
+    return [this.declared.byName.get(name), this.storedTeams.get(name)].find((team) => team?.id === id);
+  }
+
+  get teams(): Team[] {
+    return [...new Map([...this.storedTeams, ...this.declared.byName]).values()];
+  }
+
+  /** True from when a team appears in the config until the database has given its id. */
+  get hasUnresolvedIds(): boolean {
+    return this.declared.unresolved.size > 0;
+  }
+
+  /** Resolves when every team in the config has its id. */
+  async resolveIds(): Promise<void> {
+    if (this.hasUnresolvedIds) await this.sync();
+  }
+
+  /**
+   * Resolves when this team has its id. During an outage a team from the config is served with its name as its id,
+   * unless that id is known to be another team's.
+   */
+  async resolveId(name: string): Promise<void> {
+    if (!this.declared.unresolved.has(name)) return;
+    try {
+      if (!this.database.isUp) throw new DatabaseError('outage', 'it is down');
+      await this.sync();
+    } catch (error) {
+      if (this.database.isUp || this.reusedNames.has(name)) throw error;
+    }
   }
 
   cached(hash: string): CachedKey | undefined {
@@ -90,7 +128,12 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
 
   /** Nobody else writes to SQLite. */
   private get mayBeBehind(): boolean {
-    return this.database.kind === 'postgres' || !this.database.isUp || !this.isCaughtUp;
+    return this.database.kind === 'postgres' || !this.database.isUp || !this.isCaughtUp || this.hasUnresolvedIds;
+  }
+
+  private announce(): void {
+    this.generation++;
+    this.declarations.next();
   }
 
   private async follow(): Promise<void> {
@@ -103,11 +146,17 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     const isAfresh = head < this.revision;
     const keys = isAfresh ? new KeyCache(this.config.current.settings.keyCacheSize) : this.keys;
     const from = isAfresh ? 0 : this.revision;
-    const teams = isAfresh ? new Map<string, TeamConfig>() : this.storedTeams;
+    const teams = isAfresh ? new Map<string, Team>() : this.storedTeams;
+    const unresolved = [...(isAfresh ? this.declared.byName.keys() : this.declared.unresolved)];
+    if (unresolved.length > 0) {
+      await this.declared.resolve(unresolved);
+      this.announce();
+    }
     if (head !== from) {
       for (const row of await database.rows<TeamRow>(sql`select * from sluice.teams where revision > ${from}`)) {
         if (row.deleted_at === null) teams.set(row.name, toTeam(row));
         else teams.delete(row.name);
+        if (row.deleted_at !== null || teamIdOf(row) !== row.name) this.reusedNames.add(row.name);
         this.generation++;
       }
     }
@@ -135,11 +184,12 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
 
   private async read(hashes: readonly string[]): Promise<void> {
     const list = join(hashes);
-    const query = sql`select * from sluice.keys where hash in (${list}) or previous_hash in (${list})`;
+    const query = sql`select * from sluice.keys where hash in (${list}) or previous_hash in (${list})
+      union select * from sluice.keys where id in (select key_id from sluice.key_secrets where hash in (${list}))`;
     const rows = await this.database.rows<KeyRow>(query);
     for (const row of rows) this.keys.learn(row, true);
     for (const hash of hashes) {
-      if (!rows.some((row) => row.hash === hash || row.previous_hash === hash)) this.keys.learnAbsent(hash);
+      if (!rows.some((row) => hashesOf(row).includes(hash))) this.keys.learnAbsent(hash);
     }
   }
 }

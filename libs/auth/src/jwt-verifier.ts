@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
-import type { JwtConfig } from '@sluice/config';
+import type { JwtConfig, TeamConfig } from '@sluice/config';
 import { GatewayError, ModelPattern } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { Caller, forbidden } from './caller';
 import { unauthorised } from './key-matcher';
 import { KeySet } from './key-set';
+import type { Team } from './stored';
 
 /** Only those with a public key, so that no such key can be used as a shared secret. */
 const ALGORITHMS = [
@@ -37,7 +38,11 @@ export class JwtVerifier {
   private readonly verified = new LRUCache<string, Caller>({ max: MAX_REMEMBERED });
 
   /** Public keys are kept from `previous`, so that a reload during an issuer's outage locks nobody out. */
-  constructor(configs: readonly JwtConfig[], previous: JwtVerifier | undefined) {
+  constructor(
+    configs: readonly JwtConfig[],
+    private readonly withId: (team: TeamConfig) => Team,
+    previous: JwtVerifier | undefined,
+  ) {
     this.issuers = new Map(
       configs.map((config) => [
         config.keys.issuer,
@@ -65,7 +70,7 @@ export class JwtVerifier {
         requiredClaims: ['exp'],
         clockTolerance: CLOCK_TOLERANCE_S,
       });
-      const caller = toCaller(payload, config);
+      const caller = toCaller(payload, config, this.withId);
       const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), REMEMBER_MS);
       if (ttl > 0) this.verified.set(digest, caller, { ttl });
       return caller;
@@ -82,7 +87,7 @@ export class JwtVerifier {
   }
 }
 
-function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig): Caller {
+function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig, withId: (team: TeamConfig) => Team): Caller {
   const found = claim.reduce<unknown>(
     (holder, key) => (holder as Record<string, unknown> | null | undefined)?.[key],
     payload,
@@ -94,5 +99,5 @@ function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig): Calle
   if (match === undefined)
     throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" belongs to no team.`);
   const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
-  return new Caller(`jwt:${name}:${subject}`, undefined, match.team);
+  return new Caller(`jwt:${name}:${subject}`, undefined, withId(match.team));
 }

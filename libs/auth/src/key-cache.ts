@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Caller } from './caller';
 import { HashFilter } from './hash-filter';
+import { hashesOf } from './old-secrets';
 import type { KeyRow } from './stored';
 
 export interface CachedKey {
@@ -10,6 +11,8 @@ export interface CachedKey {
 }
 
 const NO_KEY = '';
+/** Room for the old secrets of the keys that one query fetches, so that they do not evict each other from a small cache. */
+const SPARE_HASHES = 200;
 
 /** The stored keys that were used or changed last, and a filter of all the rest. */
 export class KeyCache {
@@ -20,7 +23,7 @@ export class KeyCache {
 
   constructor(size: number) {
     // With `max`, the cache would take all its memory at once.
-    this.ids = new LRUCache({ maxSize: 2 * size, sizeCalculation: () => 1 });
+    this.ids = new LRUCache({ maxSize: 2 * size + SPARE_HASHES, sizeCalculation: () => 1 });
     this.keys = new LRUCache({ maxSize: size, sizeCalculation: () => 1 });
   }
 
@@ -30,7 +33,7 @@ export class KeyCache {
     if (id === undefined) return this.filter.mayHave(hash) ? undefined : null;
     if (id === NO_KEY) return null;
     const key = this.keys.get(id);
-    return key === undefined || key.row.hash === hash || key.row.previous_hash === hash ? key : null;
+    return key === undefined || key.row.hash === hash || hashesOf(key.row).includes(hash) ? key : null;
   }
 
   /** Without `keep`, it is only noted to exist, unless it is here already. */
@@ -38,7 +41,7 @@ export class KeyCache {
     const known = this.keys.peek(row.id);
     const newest = known !== undefined && known.row.revision >= row.revision ? known : { row };
     const isKept = keep || known !== undefined;
-    for (const hash of row.previous_hash === null ? [row.hash] : [row.previous_hash, row.hash]) {
+    for (const hash of hashesOf(row).reverse()) {
       this.filter.add(hash);
       if (isKept) this.ids.set(hash, row.id);
       else this.ids.delete(hash);

@@ -20,6 +20,8 @@ export class Registry {
 
   /** Runs `work` as one transaction, with no other change beside it. It is in effect on this replica on return. */
   async change<T>(actor: string, work: (change: Change) => Promise<T>): Promise<T> {
+    // The work may need the id of a team in the config, which cannot be assigned inside this transaction.
+    await this.directory.resolveIds();
     const result = await this.database.transaction(async (session: Session) =>
       work(await Change.begin(session, actor)),
     );
@@ -28,7 +30,7 @@ export class Registry {
     return result;
   }
 
-  /** Oldest first. */
+  /** Oldest first. `team` is an id. */
   keys(filter: Paged<string> & { readonly team: string | undefined; readonly revoked: boolean }): Promise<KeyRow[]> {
     const where = allOf(
       equals('team', filter.team),
@@ -52,7 +54,7 @@ export class Registry {
     return this.database.rows(sql`select * from sluice.teams where ${where} order by name limit ${limit}`);
   }
 
-  /** Newest first. */
+  /** Newest first. `team` is an id. */
   audit(filter: Paged<number> & Partial<Record<'team' | 'target' | 'actor' | 'action', string>>): Promise<AuditRow[]> {
     const where = allOf(
       ...(['team', 'target', 'actor', 'action'] as const).map((column) => equals(column, filter[column])),

@@ -28,7 +28,14 @@ export interface KeySettings extends GrantSettings {
   readonly expires_at?: string;
 }
 
+export interface Team extends TeamConfig {
+  /** No other team has had it. Everything that the team owns is stored under it. */
+  readonly id: string;
+}
+
 export interface TeamRow {
+  /** Null if the id is the name and an earlier release stored the team. Read it with `teamIdOf`. */
+  readonly id: string | null;
   readonly name: string;
   readonly settings: string;
   readonly created_at: number;
@@ -38,6 +45,7 @@ export interface TeamRow {
 
 export interface KeyRow {
   readonly id: string;
+  /** The team's id. */
   readonly team: string | null;
   readonly settings: string;
   /** The hex SHA-256 of the whole key. */
@@ -47,6 +55,10 @@ export interface KeyRow {
   /** Of the secret that it had before a rotation. */
   readonly previous_hash: string | null;
   readonly previous_until: number | null;
+  /** JSON: the secrets before that one which were still working at the last rotation. Read it with `oldSecrets`. */
+  readonly older_secrets?: string | null;
+  /** JSON: the restrictions that admins have set. Read it with `adminLimits`. */
+  readonly admin_limits?: string | null;
   readonly created_at: number;
   readonly revoked_at: number | null;
   readonly revision: number;
@@ -54,6 +66,19 @@ export interface KeyRow {
 
 export function keySettings({ settings }: KeyRow): KeySettings {
   return JSON.parse(settings) as KeySettings;
+}
+
+/**
+ * The settings as admins left them, which a team admin may not loosen. If something that does not keep this record
+ * wrote the key last, such as an earlier release or an import, all of its settings count as an admin's.
+ */
+export function adminLimits(row: KeyRow): Partial<KeySettings> {
+  const kept = row.admin_limits ? (JSON.parse(row.admin_limits) as { revision: number; limits: object }) : undefined;
+  return kept?.revision === row.revision ? kept.limits : keySettings(row);
+}
+
+export function teamIdOf({ id, name }: Pick<TeamRow, 'id' | 'name'>): string {
+  return id ?? name;
 }
 
 export function teamSettings({ settings }: TeamRow): TeamSettings {
@@ -72,7 +97,8 @@ export function toGrant(name: string, settings: GrantSettings): Grant {
   };
 }
 
-export function toTeam(row: TeamRow): TeamConfig {
+export function toTeam(row: TeamRow): Team {
   const settings = teamSettings(row);
-  return { ...toGrant(row.name, settings), weight: settings.weight ?? 1, logContent: settings.log_content ?? false };
+  const { weight = 1, log_content: logContent = false } = settings;
+  return { ...toGrant(row.name, settings), id: teamIdOf(row), weight, logContent };
 }

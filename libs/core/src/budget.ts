@@ -37,7 +37,7 @@ export function periodAt(period: Period, time: number): { start: number; end: nu
 /** A key or a team, as something that is limited and billed. */
 export interface Holder {
   readonly kind: 'key' | 'team';
-  /** A team's is its name. */
+  /** For a team this can differ from the name, since no two teams ever have the same id. */
   readonly id: string;
   readonly name: string;
   readonly account: string;

@@ -1,4 +1,5 @@
 import type { DatabaseKind } from './driver';
+import { assignTeamIds, hexTime } from './migrate-team-ids';
 
 export interface Migration {
   /**
@@ -14,6 +15,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: first },
   { needs: 1, statements: second },
   { needs: 1, statements: third },
+  { needs: 1, statements: fourth },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */
@@ -101,6 +103,47 @@ function third(kind: DatabaseKind): string[] {
       created_at bigint not null, expires_at bigint not null)`,
     'create index sign_ins_by_expiry on sluice.sign_ins (expires_at)',
     'create index sign_ins_by_person on sluice.sign_ins (person, created_at)',
+  ];
+}
+
+/** Team ids, latency histograms, daily limits, replicas' backlogs, admins' limits on keys, and several old secrets. */
+function fourth(kind: DatabaseKind): string[] {
+  const name = nameType(kind);
+  const clustered = kind === 'sqlite' ? 'without rowid' : '';
+  return [
+    `create table sluice.team_ids (name ${name} not null, number integer not null, id ${name} not null unique,
+      source text not null, created_at bigint not null, primary key (name, number))`,
+    `alter table sluice.teams add column id ${name}`,
+    ...assignTeamIds(kind, name),
+
+    `create table sluice.latency (span integer not null, start bigint not null, key_id ${name} not null,
+      team ${name} not null, model ${name} not null, tag ${name} not null, ms bigint not null,
+      durations bigint not null, first_tokens bigint not null,
+      primary key (span, start, key_id, team, model, tag, ms)) ${clustered}`,
+    'alter table sluice.usage add column histogram_requests bigint not null default 0',
+    'alter table sluice.tag_usage add column histogram_requests bigint not null default 0',
+    `create table sluice.served_models (model ${name} primary key) ${clustered}`,
+    'insert into sluice.served_models select distinct model from sluice.usage where span = 86400 and input_tokens > 0',
+
+    'alter table sluice.usage add column exempt_requests bigint not null default 0',
+    'alter table sluice.usage add column exempt_tokens bigint not null default 0',
+    // Daily limits look back one day, so sums more than 25 hours before the latest are left as they are.
+    `update sluice.usage as t set exempt_requests = own.requests, exempt_tokens = own.tokens from (
+      select time - time % 3600000 as start, coalesce(team, '') as team, key_id,
+        case when input_tokens is null then coalesce(model_pattern, model) else model end as model, count(*) as requests,
+        sum(case when endpoint = 'job' then 0 else coalesce(input_tokens, 0) + coalesce(output_tokens, 0) end) as tokens
+      from sluice.requests where id >= (select substr(${hexTime(kind, 'max(start) - 90000000')}, 1, 8)
+          from sluice.usage where span = 3600)
+        and details like '%"parent_id":"%' group by 1, 2, 3, 4) as own
+      where t.span = 3600 and t.start = own.start and t.team = own.team and t.key_id = own.key_id and t.model = own.model`,
+    'alter table sluice.objects add column held_tokens bigint',
+    'alter table sluice.objects add column missing_since bigint',
+
+    `create table sluice.replicas (id ${name} primary key, seen_at bigint not null, stored_until bigint not null)`,
+    `create table sluice.key_secrets (hash ${name} primary key, key_id ${name} not null)`,
+    `alter table sluice.requests add column report_model ${name}`,
+    'alter table sluice.keys add column admin_limits text',
+    'alter table sluice.keys add column older_secrets text',
   ];
 }
 

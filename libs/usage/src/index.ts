@@ -1,6 +1,8 @@
 export { carrySpend, spendToCarry } from './budgets/carried-spend';
+export { DailyUsage, type HourlyUsage } from './budgets/daily-usage';
 export { Spending } from './budgets/spending';
 export type { LedgerEntry } from './ledger/entry';
+export { Latencies } from './ledger/latency';
 export { Ledger, type LedgerState } from './ledger/ledger';
 export { LedgerWriter } from './ledger/ledger-writer';
 export { Retention } from './ledger/retention';
@@ -8,7 +10,7 @@ export type { Sums } from './ledger/rollups';
 export type { LedgerRow } from './ledger/row';
 export { Prices, type PricedTarget } from './prices';
 export { Reports, type RequestFilter, type UsageReport } from './reports/reports';
-export { Timings, type Timing } from './reports/timings';
+export { Timings } from './reports/timings';
 export { GROUPINGS, type Grouping } from './reports/usage-query';
 export { UsageModule } from './usage.module';
 export { Outbox } from './webhooks/outbox';

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { StorageModule } from '@sluice/storage';
 import { Alerts } from './budgets/alerts';
+import { DailyUsage } from './budgets/daily-usage';
 import { Spending } from './budgets/spending';
 import { Contents } from './contents/contents';
 import { Ledger } from './ledger/ledger';
@@ -14,7 +15,20 @@ import { Outbox } from './webhooks/outbox';
 
 @Module({
   imports: [StorageModule],
-  providers: [Alerts, Contents, Ledger, LedgerWriter, Objects, Outbox, Prices, Reports, Retention, Spending, Timings],
-  exports: [Contents, Ledger, Objects, Outbox, Prices, Reports, Spending, Timings],
+  providers: [
+    Alerts,
+    Contents,
+    DailyUsage,
+    Ledger,
+    LedgerWriter,
+    Objects,
+    Outbox,
+    Prices,
+    Reports,
+    Retention,
+    Spending,
+    Timings,
+  ],
+  exports: [Contents, DailyUsage, Ledger, Objects, Outbox, Prices, Reports, Spending, Timings],
 })
 export class UsageModule {}

@@ -1,22 +1,26 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller, Registry, type AuditRow } from '@sluice/auth';
+import { Access, Caller, Registry, TeamNames, type AuditRow } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
-import { Who, teamFor } from '../input/who';
+import { Who, teamIdFor } from '../input/who';
 import { Paging } from '../paging';
 import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';
 
 @Controller('admin/v1/audit')
 @UsePipes(InputPipe)
 export class AuditController {
-  constructor(private readonly registry: Registry) {}
+  constructor(
+    private readonly registry: Registry,
+    private readonly teams: TeamNames,
+  ) {}
 
   /** List changes to keys and teams, newest first */
   @Get()
   @Access('viewer')
   async list(@Who() caller: Caller, @Query() query: AuditQuery): Promise<AuditPage> {
     const paging = new Paging<[number]>(query, ['number']);
-    const filter = { ...query, team: teamFor(caller, query.team), after: paging.after?.[0], limit: paging.fetch };
-    return paging.cut((await this.registry.audit(filter)).map(toView), ({ id }) => [id]);
+    const team = await teamIdFor(caller, query.team, this.teams);
+    const rows = await this.registry.audit({ ...query, team, after: paging.after?.[0], limit: paging.fetch });
+    return paging.cut((await this.teams.named(rows)).map(toView), ({ id }) => [id]);
   }
 }
 

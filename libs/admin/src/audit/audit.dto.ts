@@ -1,9 +1,10 @@
 import { IsOptional } from 'class-validator';
-import { IsLabel } from '../input/rules';
+import { IsLabel, IsTeamFilter } from '../input/rules';
 import { Page, PageQuery } from '../paging.dto';
 
 export class AuditQuery extends PageQuery {
-  @IsOptional() @IsLabel(64) team?: string;
+  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(64) target?: string;
   @IsOptional() @IsLabel(300) actor?: string;
   @IsOptional() @IsLabel(64) action?: string;

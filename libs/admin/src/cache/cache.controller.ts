@@ -1,10 +1,10 @@
 import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller, Directory, Registry, forbidden } from '@sluice/auth';
+import { Access, Caller, Directory, Registry, forbidden, type Team } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
 import { accountOf, invalidRequest } from '@sluice/core';
 import { Router } from '@sluice/routing';
 import { InputPipe } from '../input/input.pipe';
-import { Who, teamFor } from '../input/who';
+import { Who, maySee, teamFor } from '../input/who';
 import { KeyReader } from '../keys/key-reader';
 import { notFound } from '../refusals';
 import { PurgeQuery, type PurgeView } from './cache.dto';
@@ -24,19 +24,20 @@ export class CacheController {
   @Delete()
   @Access('team_admin')
   async purge(@Who() caller: Caller, @Query() query: PurgeQuery): Promise<PurgeView> {
-    const { scope, team = null } = await this.scopeOf(caller, query);
+    const { scope, team } = await this.scopeOf(caller, query);
+    const purged = team === undefined ? scope : accountOf('team', team.name);
     await this.registry.change(caller.keyId, async (change) => {
-      await change.audit(scope, team, { action: 'cache.purge', changes: {} });
+      await change.audit(purged, team?.id ?? null, { action: 'cache.purge', changes: {} });
       await this.purges.add(change.session, scope);
     });
     await this.purges.read();
-    return { purged: scope };
+    return { purged };
   }
 
   private async scopeOf(
     caller: Caller,
     { team: asked, key_id, model }: PurgeQuery,
-  ): Promise<{ scope: string; team?: string }> {
+  ): Promise<{ scope: string; team?: Team }> {
     if ([asked, key_id, model].filter(Boolean).length > 1)
       throw invalidRequest('invalid_value', 'Give at most one of team, key_id and model.');
     if (model !== undefined) {
@@ -45,9 +46,12 @@ export class CacheController {
       return { scope: modelScope(this.router.resolve(model).config.name) };
     }
     const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(caller, key_id);
-    const team = teamFor(caller, key?.team ?? asked);
-    if (team === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
-    if (this.directory.team(team) === undefined) throw notFound('team', team);
-    return { scope: accountOf('team', team), team };
+    const name = teamFor(caller, key?.team ?? asked);
+    if (name === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
+    // Another replica may have just given the name to a new team.
+    await this.directory.sync();
+    const team = this.directory.team(name);
+    if (team === undefined || !maySee(caller, team.id)) throw notFound('team', name);
+    return { scope: accountOf('team', team.id), team };
   }
 }

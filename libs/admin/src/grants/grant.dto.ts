@@ -42,7 +42,7 @@ export class GrantInput {
   @IsOptional() @Nested(BudgetInput) budget?: BudgetInput | null;
   /** Refuses every request with a 403. */
   @IsOptional() @IsBoolean(mustBe('true or false')) blocked?: boolean | null;
-  /** Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+  /** Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
   @IsOptional() @IsNames() guardrails?: string[] | null;
   /** Yours to use. A change replaces all of it. */
   @IsOptional() @IsMetadata() metadata?: Record<string, unknown> | null;

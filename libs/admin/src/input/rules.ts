@@ -33,6 +33,11 @@ export function IsLabel(most: number, options?: ValidationOptions): PropertyDeco
   return Matches(new RegExp(`^(?=\\s*\\S)[^\\p{Cc}\\p{Cs}]{1,${most}}$`, 'u'), { ...mustBe(what), ...options });
 }
 
+/** A team's name in a filter, with room for the `#1` that selects an earlier team of that name. */
+export function IsTeamFilter(): PropertyDecorator {
+  return IsLabel(80);
+}
+
 export function IsNames(): PropertyDecorator {
   const isName = (name: unknown): boolean => typeof name === 'string' && /^[\w.-]{1,64}$/.test(name);
   return Satisfies(

@@ -1,32 +1,50 @@
 import { hash, randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import {
+  Directory,
+  MAX_OLD_SECRETS,
   Registry,
+  adminLimits,
   forbidden,
   keySettings,
+  oldSecretColumns,
+  oldSecrets,
+  teamIdOf,
   type Caller,
   type Change,
   type KeyRow,
   type KeySettings,
 } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { invalidRequest, parseDuration, parseMoment } from '@sluice/core';
+import { invalidRequest, parseDuration, parseMoment, teamNameOf } from '@sluice/core';
 import { checkGuardrails, checkRawProviders } from '../grants/check-names';
 import { edit, type Edited } from '../grants/edit';
 import type { Extension, KeyExtension } from '../grants/extension';
 import { isoTime } from '../grants/grant-views';
-import { maySee, teamFor } from '../input/who';
+import { maySee, maySeeNamed, teamFor } from '../input/who';
 import { conflict, declaredInConfig, keyNotFound } from '../refusals';
+import { checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
 import { KeyReader } from './key-reader';
 import type { KeyChange, KeyView, KeyWithSecret, NewKey, Rotation } from './key.dto';
 
 type Fields = KeySettings & { readonly team?: string };
 
-/** Makes, changes, rotates and revokes stored keys. A team admin can do so only for its own team's keys that have no role. */
+interface EditedKey {
+  readonly columns: Pick<KeyRow, 'team' | 'settings'>;
+  readonly changes: Edited<Fields>['changes'];
+  readonly limits: AdminLimits;
+}
+
+/**
+ * Makes, changes, rotates and revokes stored keys. A team admin can do so only for its own team's keys that have no
+ * role or raw route, and cannot loosen what an admin has set.
+ */
 @Injectable()
 export class KeyEditor {
   constructor(
     private readonly registry: Registry,
+    private readonly directory: Directory,
     private readonly config: ConfigStore,
     private readonly reader: KeyReader,
   ) {}
@@ -37,13 +55,9 @@ export class KeyEditor {
       const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
       const asked = { ...input, ...(await extension.prepare?.(change, id, undefined)) };
       const given = { ...asked, team: teamFor(caller, asked.team ?? undefined) };
-      const { after, changes } = await this.edited(change, caller, {}, given);
-      const { team = null, ...settings } = after;
+      const { columns, changes, limits } = await this.edited(change, caller, undefined, given);
       const rest = { previous_hash: null, previous_until: null, created_at: change.time, revoked_at: null };
-      return change.saveKey(
-        { id, team, settings: JSON.stringify(settings), ...secret, ...rest },
-        { action: 'key.create', changes },
-      );
+      return change.saveKey({ id, ...columns, ...secret, ...rest }, { action: 'key.create', changes }, limits);
     });
     return { key, ...(await this.reader.view(row)) };
   }
@@ -52,11 +66,9 @@ export class KeyEditor {
     const row = await this.changing(caller, id, async (change, before) => {
       checkNotRevoked(before);
       const given = { ...input, ...(await extension.prepare?.(change, id, before)) };
-      const fields = { ...keySettings(before), team: before.team ?? undefined };
-      const { after, changes } = await this.edited(change, caller, fields, given);
-      const { team = null, ...settings } = after;
+      const { columns, changes, limits } = await this.edited(change, caller, before, given);
       if (Object.keys(changes).length === 0) return before;
-      return change.saveKey({ ...before, team, settings: JSON.stringify(settings) }, { action: 'key.update', changes });
+      return change.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
     });
     return this.reader.view(row);
   }
@@ -72,12 +84,12 @@ export class KeyEditor {
     const row = await this.changing(caller, id, async (change, before) => {
       checkNotRevoked(before);
       await extension.prepare?.(change, id, before);
-      const previous = { previous_hash: before.hash, previous_until: change.time + (parseDuration(grace) ?? 0) };
+      const previous = retire(before, secret.hash, change.time, parseDuration(grace) ?? 0);
       const { changes } = edit(
         { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
         { hint: secret.hint, previous_key_expires_at: isoTime(previous.previous_until) },
       );
-      return change.saveKey({ ...before, ...secret, ...previous }, { action: 'key.rotate', changes });
+      return change.saveKey({ ...before, ...secret, ...previous }, { action: 'key.rotate', changes }, limitsOf(before));
     });
     return { key, ...(await this.reader.view(row)) };
   }
@@ -98,7 +110,7 @@ export class KeyEditor {
     work: (change: Change, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && maySee(caller, declared.team?.name)) throw declaredInConfig('key', id);
+    if (declared !== undefined && maySeeNamed(caller, declared.team?.name)) throw declaredInConfig('key', id);
     return this.registry.change(caller.keyId, async (change) => {
       const before = await change.key(id);
       if (before === undefined || !maySee(caller, before.team)) throw keyNotFound(id);
@@ -107,28 +119,63 @@ export class KeyEditor {
     });
   }
 
-  private async edited(
-    change: Change,
-    caller: Caller,
-    before: Partial<Fields>,
-    input: KeyChange,
-  ): Promise<Edited<Fields>> {
+  private async edited(change: Change, caller: Caller, row: KeyRow | undefined, input: KeyChange): Promise<EditedKey> {
+    const before = row && { ...keySettings(row), team: row.team === null ? undefined : teamNameOf(row.team) };
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
-    const edited = edit<Fields>(before, { ...input, expires_at: expiry });
-    const { team, role } = edited.after;
-    checkRole(caller, edited.after);
+    const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
+    const { team: name, ...settings } = after;
+    checkRole(caller, settings);
     checkGuardrails(this.config.current, input.guardrails);
     checkRawProviders(this.config.current, input.raw_providers);
-    if (caller.role !== 'admin' && before.guardrails?.some((name) => !edited.after.guardrails?.includes(name)))
-      throw forbidden('role_required', 'Only an admin can take a guardrail away.', 'guardrails');
-    teamFor(caller, team ?? '');
-    if (role === 'team_admin' && team === undefined)
+    teamFor(caller, name ?? '');
+    if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
-    const isDeclared = this.config.current.access.teams.some(({ name }) => name === team);
-    if (team !== undefined && 'team' in edited.changes && !isDeclared && (await change.team(team)) === undefined)
-      throw invalidRequest('team_not_found', `There is no team "${team}". Create it first.`, 'team');
-    return edited;
+
+    const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(change, caller, name, row);
+    // The key's team is gone, and the key moves to the one that has its name now.
+    if (row !== undefined && team !== row.team) changes.team ??= { from: name, to: name };
+
+    const limitsBefore = row === undefined ? {} : limitsOf(row);
+    const limits = caller.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
+    const groups = this.config.current.models.flatMap((model) => model.groups);
+    if (caller.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
+    if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
+      changes.admin_limits = { from: limitsBefore, to: limits };
+    return { columns: { team, settings: JSON.stringify(settings) }, changes, limits };
   }
+
+  /** The id of the team that has this name now. If none has, a key may keep the team that it had under that name. */
+  private async teamId(
+    change: Change,
+    caller: Caller,
+    name: string | undefined,
+    key: KeyRow | undefined,
+  ): Promise<string | null> {
+    if (name === undefined) return null;
+    const isDeclared = this.config.current.access.teams.some((team) => team.name === name);
+    const stored = await change.team(name);
+    const kept = key?.team && teamNameOf(key.team) === name ? key.team : undefined;
+    const id = (isDeclared ? this.directory.team(name)?.id : stored && teamIdOf(stored)) ?? kept;
+    if (id !== undefined && maySee(caller, id)) return id;
+    throw invalidRequest('team_not_found', `There is no team "${name}". Create it first.`, 'team');
+  }
+}
+
+function limitsOf(row: KeyRow): AdminLimits {
+  return limitsAfter(adminLimits(row), {}, {});
+}
+
+/** Makes the current secret an old one. Older secrets keep the grace that they were given, unless there is none now. */
+function retire(row: KeyRow, newHash: string, now: number, graceMs: number): ReturnType<typeof oldSecretColumns> {
+  const working = graceMs === 0 ? [] : oldSecrets(row).filter(({ until }) => until > now);
+  if (working.length >= MAX_OLD_SECRETS) {
+    const next = isoTime(Math.min(...working.map(({ until }) => until)));
+    throw conflict(
+      'too_many_old_keys',
+      `This key has ${MAX_OLD_SECRETS} old secrets that still work, which is the limit. Rotate it after ${next}, or with a grace of 0s, which ends them all.`,
+    );
+  }
+  return oldSecretColumns(newHash, { hash: row.hash, until: now + graceMs }, working);
 }
 
 function checkRole(caller: Caller, { role, raw_providers }: KeySettings): void {

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Registry, keySettings, toGrant, type Caller, type KeyRow } from '@sluice/auth';
+import { Registry, TeamNames, keySettings, oldSecrets, toGrant, type Caller, type KeyRow } from '@sluice/auth';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
 import { accountOf } from '@sluice/core';
 import { GrantViews, isoTime, type Shown } from '../grants/grant-views';
 import type { GrantView } from '../grants/grant.dto';
-import { maySee, teamFor } from '../input/who';
+import { maySee, maySeeNamed, teamFor, teamIdFor } from '../input/who';
 import { Paging } from '../paging';
 import { keyNotFound } from '../refusals';
 import type { KeyPage, KeyQuery, KeyView } from './key.dto';
@@ -20,6 +20,7 @@ export class KeyReader {
     private readonly registry: Registry,
     private readonly config: ConfigStore,
     private readonly views: GrantViews,
+    private readonly teams: TeamNames,
   ) {}
 
   /** Those from the config by name, and then the stored ones, oldest first. */
@@ -31,25 +32,27 @@ export class KeyReader {
       .filter((key) => part === DECLARED && key.name > after && (team === undefined || key.team?.name === team))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const rows = await this.registry.keys({
-      team,
+      team: await teamIdFor(caller, team, this.teams),
       revoked: query.include_revoked === true,
       after: part === STORED ? after : undefined,
       limit: paging.fetch,
     });
-    const all = [...declared.map(fromConfig), ...rows.map(fromRow)];
+    const all = [...declared.map(fromConfig), ...(await this.teams.named(rows)).map(fromRow)];
     const { data, next_cursor } = paging.cut(all, ({ stored, own }) => [stored ? STORED : DECLARED, own.id]);
     return { data: await this.describe(data), next_cursor };
   }
 
   async one(caller: Caller, id: string): Promise<KeyView> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    const [found] = declared ? [fromConfig(declared)] : (await this.registry.keysWithIds([id])).map(fromRow);
-    if (found === undefined || !maySee(caller, found.own.team)) throw keyNotFound(id);
-    return (await this.describe([found]))[0] as KeyView;
+    if (declared !== undefined && maySeeNamed(caller, declared.team?.name))
+      return (await this.describe([fromConfig(declared)]))[0] as KeyView;
+    const [row] = await this.registry.keysWithIds([id]);
+    if (row === undefined || !maySee(caller, row.team)) throw keyNotFound(id);
+    return this.view(row);
   }
 
   async view(row: KeyRow): Promise<KeyView> {
-    return (await this.describe([fromRow(row)]))[0] as KeyView;
+    return (await this.describe((await this.teams.named([row])).map(fromRow)))[0] as KeyView;
   }
 
   /** The names of those that are stored. Any other key's id is its name. */
@@ -88,10 +91,12 @@ function fromConfig(key: KeyConfig): Listed {
       expires_at: isoTime(expiresAt),
       revoked_at: null,
       previous_key_expires_at: null,
+      old_keys_expire_at: [],
     },
   };
 }
 
+/** The row must have its team's name in place of the id. */
 function fromRow(row: KeyRow): Listed {
   const settings = keySettings(row);
   return {
@@ -108,6 +113,9 @@ function fromRow(row: KeyRow): Listed {
       expires_at: settings.expires_at ?? null,
       revoked_at: isoTime(row.revoked_at),
       previous_key_expires_at: isoTime(row.previous_until),
+      old_keys_expire_at: oldSecrets(row).flatMap(({ until }) =>
+        until > Date.now() ? new Date(until).toISOString() : [],
+      ),
     },
   };
 }

@@ -2,7 +2,7 @@ import { ROLES, type Role } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
 import { IsBoolean, IsIn, IsOptional, ValidateIf } from 'class-validator';
 import { GrantInput, GrantView } from '../grants/grant.dto';
-import { IsLabel, IsMoment, IsNames, Satisfies, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsNames, IsTeamFilter, Satisfies, mustBe } from '../input/rules';
 import { Page, PageQuery } from '../paging.dto';
 
 export class KeyFields extends GrantInput {
@@ -26,7 +26,7 @@ export class KeyChange extends KeyFields {
 }
 
 export class Rotation {
-  /** How long the old secret goes on working, such as `1h` or `7d`. `0s` ends it at once. */
+  /** How long the old secret goes on working, such as `1h` or `7d`. Older secrets keep their own grace. `0s` ends them all at once. */
   @Satisfies(
     'a duration of up to 90d, such as 0s, 1h or 7d',
     (text) => typeof text === 'string' && (parseDuration(text) ?? Infinity) <= 90 * DAY_MS,
@@ -35,7 +35,8 @@ export class Rotation {
 }
 
 export class KeyQuery extends PageQuery {
-  @IsOptional() @IsLabel(64) team?: string;
+  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsBoolean(mustBe('true or false')) include_revoked?: boolean;
 }
 
@@ -53,6 +54,8 @@ export class KeyView extends GrantView {
   revoked_at!: string | null;
   /** Until when the secret that it had before its last rotation works. */
   previous_key_expires_at!: string | null;
+  /** When each old secret that still works will stop, the latest rotation's first. There can be 5. */
+  old_keys_expire_at!: string[];
 }
 
 export class KeyWithSecret extends KeyView {

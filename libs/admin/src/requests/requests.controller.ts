@@ -1,12 +1,10 @@
 import { Controller, Get, Header, Param, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller } from '@sluice/auth';
-import { timeOfRequest } from '@sluice/core';
+import { Access, Caller, TeamNames } from '@sluice/auth';
 import { Contents, Reports } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
 import { notFound } from '../refusals';
-import { Teams } from '../teams/teams';
 import { ledgerFilter } from '../usage/ledger-filter';
 import { CostViews } from './cost-views';
 import type { CostView } from './cost.dto';
@@ -24,7 +22,7 @@ export class RequestsController {
     private readonly reports: Reports,
     private readonly contents: Contents,
     private readonly costs: CostViews,
-    private readonly teams: Teams,
+    private readonly teams: TeamNames,
   ) {}
 
   /** List requests, newest first */
@@ -32,8 +30,9 @@ export class RequestsController {
   @Access('viewer')
   async list(@Who() caller: Caller, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
-    const filter = { ...query, ...ledgerFilter(caller, query), after: paging.after?.[0], limit: paging.fetch };
-    return paging.cut(await this.reports.requests(filter), ({ id }) => [id]);
+    const filter = { ...query, ...(await ledgerFilter(caller, query, this.teams)) };
+    const requests = await this.reports.requests({ ...filter, after: paging.after?.[0], limit: paging.fetch });
+    return paging.cut(await this.teams.named(requests), ({ id }) => [id]);
   }
 
   /** Show a request with its attempts */
@@ -42,7 +41,7 @@ export class RequestsController {
   async show(@Who() caller: Caller, @Param('id') id: string): Promise<RequestView> {
     const request = await this.reports.request(id);
     if (request === undefined || !maySee(caller, request.team)) throw notFound('request', id, ABSENT);
-    return request;
+    return (await this.teams.named([request]))[0] as RequestView;
   }
 
   /** Show how a request's cost was reached */
@@ -58,15 +57,8 @@ export class RequestsController {
   @Header('cache-control', 'no-store')
   async content(@Who() caller: Caller, @Param('id') id: string): Promise<ContentView> {
     const content = await this.contents.of(id);
-    if (content === undefined || !maySee(caller, content.team) || (await this.predatesTeam(caller, id)))
-      throw notFound('content', id, NOT_LOGGED);
+    if (content === undefined || !maySee(caller, content.team)) throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;
     return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
-  }
-
-  /** A deleted team's name can be given to another, which must not read what the first one asked. */
-  private async predatesTeam(caller: Caller, id: string): Promise<boolean> {
-    const team = caller.confinedTo === undefined ? undefined : await this.teams.one(caller, caller.confinedTo);
-    return timeOfRequest(id) < Date.parse(team?.created_at ?? '');
   }
 }

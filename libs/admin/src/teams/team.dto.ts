@@ -14,7 +14,7 @@ export class TeamChange extends GrantInput {
 }
 
 export class NewTeam extends TeamChange {
-  /** Up to 64 letters, digits, dots, dashes, underscores and at signs. It is the team's id, and cannot be changed. */
+  /** Up to 64 letters, digits, dots, dashes, underscores and at signs. It cannot be changed. */
   @Satisfies(
     'up to 64 letters, digits, dots, dashes, underscores or @',
     (name) => typeof name === 'string' && TEAM_NAME.test(name),

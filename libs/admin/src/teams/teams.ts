@@ -1,14 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import {
+  Directory,
   Registry,
+  teamIdOf,
   teamSettings,
   toTeam,
   type Caller,
   type Change,
+  type Team,
   type TeamRow,
   type TeamSettings,
 } from '@sluice/auth';
-import { ConfigStore, type TeamConfig } from '@sluice/config';
+import { ConfigStore } from '@sluice/config';
 import { accountOf } from '@sluice/core';
 import { checkGuardrails } from '../grants/check-names';
 import { edit } from '../grants/edit';
@@ -23,26 +26,27 @@ import type { NewTeam, TeamChange, TeamPage, TeamView } from './team.dto';
 /** Every replica holds all of them in memory. */
 export const MAX_TEAMS = 10_000;
 
-type Listed = Shown & { readonly grant: TeamConfig };
+type Listed = Shown & { readonly grant: Team };
 
 /** Teams from the config and from the database, as one list by name. */
 @Injectable()
 export class Teams {
   constructor(
     private readonly registry: Registry,
+    private readonly directory: Directory,
     private readonly config: ConfigStore,
     private readonly views: GrantViews,
   ) {}
 
   async list(caller: Caller, query: PageQuery): Promise<TeamPage> {
     const paging = new Paging<[string]>(query, ['string']);
-    const all = await this.find(caller.confinedTo, paging.after?.[0], paging.fetch);
+    const all = await this.find(caller, caller.confinedTo, paging.after?.[0], paging.fetch);
     const { data, next_cursor } = paging.cut(all, ({ grant }) => [grant.name]);
     return { data: await this.describe(data), next_cursor };
   }
 
   async one(caller: Caller, name: string): Promise<TeamView> {
-    const [team] = maySee(caller, name) ? await this.describe(await this.find(name, undefined, 1)) : [];
+    const [team] = await this.describe(await this.find(caller, name, undefined, 1));
     if (team === undefined) throw notFound('team', name);
     return team;
   }
@@ -55,7 +59,8 @@ export class Teams {
         throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
       const given = { ...input, ...(await extension.prepare?.(change, name, undefined)) };
       const { after, changes } = edit<TeamSettings>({}, given);
-      const row = { name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
+      const id = await change.newTeamId(name);
+      const row = { id, name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
       return change.saveTeam(row, { action: 'team.create', changes });
     });
   }
@@ -75,7 +80,7 @@ export class Teams {
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       await extension.prepare?.(change, name, before);
-      const keys = await change.countKeys(name);
+      const keys = await change.countKeys(teamIdOf(before));
       if (keys > 0)
         throw conflict(
           'team_has_keys',
@@ -97,13 +102,22 @@ export class Teams {
   }
 
   /** One in the config hides a stored one of the same name. */
-  private async find(name: string | undefined, after: string | undefined, limit: number): Promise<Listed[]> {
+  private async find(
+    caller: Caller,
+    name: string | undefined,
+    after: string | undefined,
+    limit: number,
+  ): Promise<Listed[]> {
+    await this.directory.resolveIds();
     const declared = this.config.current.access.teams
       .filter((team) => team.name > (after ?? '') && team.name === (name ?? team.name))
-      .map((grant): Listed => ({ account: accountOf('team', grant.name), grant, stored: undefined }));
+      .flatMap((team) => this.directory.team(team.name) ?? [])
+      .map((grant): Listed => ({ account: accountOf('team', grant.id), grant, stored: undefined }));
     const stored = (await this.registry.teams({ name, after, limit })).map(fromRow);
-    const byAccount = new Map([...stored, ...declared].map((team) => [team.account, team]));
-    return [...byAccount.values()].sort((a, b) => (a.account < b.account ? -1 : 1));
+    const byName = new Map([...stored, ...declared].map((team) => [team.grant.name, team]));
+    return [...byName.values()]
+      .filter(({ grant }) => maySee(caller, grant.id))
+      .sort((a, b) => (a.grant.name < b.grant.name ? -1 : 1));
   }
 
   private async describe(teams: readonly Listed[]): Promise<TeamView[]> {
@@ -119,5 +133,5 @@ export class Teams {
 
 function fromRow(row: TeamRow): Listed {
   const stored = { createdAt: row.created_at, metadata: teamSettings(row).metadata };
-  return { account: accountOf('team', row.name), grant: toTeam(row), stored };
+  return { account: accountOf('team', teamIdOf(row)), grant: toTeam(row), stored };
 }

@@ -1,12 +1,17 @@
-import type { Caller } from '@sluice/auth';
+import type { Caller, TeamNames } from '@sluice/auth';
 import { invalidRequest, parseMoment } from '@sluice/core';
-import { teamFor } from '../input/who';
+import { teamIdFor } from '../input/who';
 import type { LedgerQuery } from './usage.dto';
 
 export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'> &
   Record<'from' | 'to', number | undefined>;
 
-export function ledgerFilter(caller: Caller, query: Omit<LedgerQuery, 'limit' | 'cursor'>): LedgerFilter {
+/** The filter has the team's id, where the query has its name. */
+export async function ledgerFilter(
+  caller: Caller,
+  query: Omit<LedgerQuery, 'limit' | 'cursor'>,
+  teams: TeamNames,
+): Promise<LedgerFilter> {
   const [from, to] = [query.from, query.to].map((text) => (text === undefined ? undefined : parseMoment(text)));
   if ((from ?? 0) >= (to ?? Infinity))
     throw invalidRequest(
@@ -14,5 +19,6 @@ export function ledgerFilter(caller: Caller, query: Omit<LedgerQuery, 'limit' | 
       '"to" must be after "from". It is not included, so one day ends with the next date.',
       'to',
     );
-  return { from, to, team: teamFor(caller, query.team), key_id: query.key_id, model: query.model, tag: query.tag };
+  const team = await teamIdFor(caller, query.team, teams);
+  return { from, to, team, key_id: query.key_id, model: query.model, tag: query.tag };
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import { TeamNames, type Caller } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, Timings, type Sums } from '@sluice/usage';
 import { ledgerFilter } from './ledger-filter';
@@ -15,10 +15,11 @@ export class SeriesViews {
   constructor(
     private readonly reports: Reports,
     private readonly timings: Timings,
+    private readonly teams: TeamNames,
   ) {}
 
   async of(caller: Caller, query: SeriesQuery): Promise<SeriesView> {
-    const asked = ledgerFilter(caller, query);
+    const asked = await ledgerFilter(caller, query, this.teams);
     const step = STEP_MS[query.step];
     const from = Math.floor((asked.from ?? 0) / step) * step;
     const steps = Math.max(Math.ceil(((asked.to ?? Date.now() + 1) - from) / step), 1);
@@ -39,12 +40,8 @@ export class SeriesViews {
       to: start + step,
       ...(found.get(start) ?? none),
     }));
-    const timings = await this.timings.sample(filter, spans);
-    const points = spans.map((span, i) => ({
-      span,
-      timings: timings[i] ?? [],
-      of: span.requests - span.errors - span.cache_hits,
-    }));
+    const latencies = await this.timings.of(filter, spans);
+    const points = spans.map((span, i) => ({ span, requests: span.requests, latencies: latencies[i] }));
     return {
       ...toTotals(totals),
       ...percentiles(points),

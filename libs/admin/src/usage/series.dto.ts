@@ -1,5 +1,5 @@
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, IsMoment, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsTeamFilter, mustBe } from '../input/rules';
 import { Totals } from './usage.dto';
 
 export class SeriesQuery {
@@ -9,17 +9,20 @@ export class SeriesQuery {
   @IsOptional() @IsMoment() to?: string;
   /** There can be 200 of them. */
   @IsIn(['minute', 'hour', 'day'], mustBe('minute, hour or day')) step!: 'minute' | 'hour' | 'day';
-  @IsOptional() @IsLabel(64) team?: string;
+  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(300) key_id?: string;
   /** As clients named it. */
   @IsOptional() @IsLabel(256) model?: string;
   @IsOptional() @IsLabel(64) tag?: string;
 }
 
-/** Times are of requests that succeeded and were not from the cache. They are null if the ledger has none. */
+/** Times are of all requests that succeeded and were not from the cache, to two significant digits. They are null if there are none. */
 export class TimedTotals extends Totals {
-  /** How many requests the times come from: at most 500 for each step. */
+  /** How many requests the times come from. */
   timed_requests!: number;
+  /** The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+  untimed_requests!: number;
   latency_p50_ms!: number | null;
   latency_p95_ms!: number | null;
   /** Of streams. */

@@ -1,5 +1,5 @@
 import { Injectable, StreamableFile } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import { TeamNames, type Caller } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/usage';
 import { KeyReader } from '../keys/key-reader';
@@ -25,6 +25,7 @@ export class UsageViews {
   constructor(
     private readonly reports: Reports,
     private readonly keys: KeyReader,
+    private readonly teams: TeamNames,
   ) {}
 
   async json(caller: Caller, query: UsageQuery): Promise<UsageView> {
@@ -33,7 +34,7 @@ export class UsageViews {
       query,
       groups.map((group) => (FIELDS[group][0] === 'time' ? 'number' : 'string')),
     );
-    const report = await this.reports.usage(ledgerFilter(caller, query), {
+    const report = await this.reports.usage(await ledgerFilter(caller, query, this.teams), {
       groups,
       after: paging.after,
       limit: paging.fetch,
@@ -45,7 +46,7 @@ export class UsageViews {
   /** All of it or a refusal, since a file that is cut short looks whole. */
   async csv(caller: Caller, query: UsageQuery): Promise<StreamableFile> {
     const groups = groupsOf(query);
-    const report = await this.reports.usage(ledgerFilter(caller, query), {
+    const report = await this.reports.usage(await ledgerFilter(caller, query, this.teams), {
       groups,
       after: undefined,
       limit: MAX_CSV_ROWS + 1,
@@ -64,15 +65,16 @@ export class UsageViews {
   }
 
   private async describe(groups: readonly Grouping[], found: UsageReport['groups']): Promise<UsageGroup[]> {
-    const names = await this.keys.names(
-      found.flatMap(({ values }) => (values[groups.indexOf('key')] as string | undefined) ?? []),
-    );
+    const valuesOf = (group: Grouping): string[] =>
+      found.flatMap(({ values }) => (values[groups.indexOf(group)] as string | undefined) ?? []);
+    const names = await this.keys.names(valuesOf('key'));
+    const teamName = await this.teams.namesOf(valuesOf('team'));
     return found.map(({ values, sums }) => {
       const fields: Partial<UsageGroup> = {};
       for (const [i, group] of groups.entries()) {
         const value = values[i] as string;
         if (group === 'key') Object.assign(fields, { key_id: value, key_name: names.get(value) ?? value });
-        else if (group === 'team') fields.team = value || null;
+        else if (group === 'team') fields.team = teamName(value);
         else if (group === 'model' || group === 'tag') fields[group] = value;
         else fields.time = new Date(value).toISOString();
       }

@@ -1,6 +1,6 @@
 import { GROUPINGS } from '@sluice/usage';
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, IsMoment, Satisfies, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '../input/rules';
 import { PageQuery } from '../paging.dto';
 
 export class LedgerQuery extends PageQuery {
@@ -8,7 +8,8 @@ export class LedgerQuery extends PageQuery {
   @IsOptional() @IsMoment() from?: string;
   /** Not included. */
   @IsOptional() @IsMoment() to?: string;
-  @IsOptional() @IsLabel(64) team?: string;
+  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(300) key_id?: string;
   /** As clients named it. */
   @IsOptional() @IsLabel(256) model?: string;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Registry } from '@sluice/auth';
+import { Directory, Registry } from '@sluice/auth';
 import type { Role } from '@sluice/config';
 import { Database, join, sql } from '@sluice/storage';
 
@@ -30,6 +30,7 @@ export class SignInStore {
   constructor(
     private readonly database: Database,
     private readonly registry: Registry,
+    private readonly directory: Directory,
   ) {}
 
   /** `facts` go in its audit entry. */
@@ -46,7 +47,8 @@ export class SignInStore {
       await session.run(sql`
         insert into sluice.sign_ins (hash, proof, method, person, name, member_of, role, team, created_at, expires_at)
         values (${join([hash, proof, method, person, name, member_of, role, team, created_at, expires_at])})`);
-      await change.audit('console', team, { action: 'console.sign_in', changes: Object.fromEntries(changes) });
+      const teamId = team === null ? null : (this.directory.team(team)?.id ?? null);
+      await change.audit('console', teamId, { action: 'console.sign_in', changes: Object.fromEntries(changes) });
     });
   }
 

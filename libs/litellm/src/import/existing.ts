@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { keySettings, teamSettings, type KeyRow, type TeamRow } from '@sluice/auth';
+import { hashesOf, keySettings, teamSettings, type KeyRow, type TeamRow } from '@sluice/auth';
 import type { Snapshot } from '@sluice/config';
 import { Sql, sql } from '@sluice/storage';
 import type { Imported, Settings } from '../accounts/facts';
@@ -59,7 +59,7 @@ export class Existing {
   }
 
   private learn(row: KeyRow): void {
-    this.hashes.add(row.hash).add(row.previous_hash ?? row.hash);
+    for (const digest of hashesOf(row)) this.hashes.add(digest);
     const { imported, user_id } = (keySettings(row) as Settings).litellm ?? {};
     if (imported?.token === undefined) return;
     const earlier = { id: row.id, imported };

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { edit } from '@sluice/admin';
-import { keySettings, teamSettings, type Change, type KeyRow, type TeamRow } from '@sluice/auth';
+import { keySettings, teamIdOf, teamSettings, type Change, type KeyRow, type TeamRow } from '@sluice/auth';
 import type { Snapshot } from '@sluice/config';
-import { accountOf } from '@sluice/core';
+import { accountOf, teamNameOf } from '@sluice/core';
 import { sql } from '@sluice/storage';
 import { carrySpend, spendToCarry } from '@sluice/usage';
 import { isUserTeam } from '../accounts/names';
@@ -44,8 +44,10 @@ export class Writer {
     const changes = this.tell(kind, wanted, before, after, conflicts);
     const created_at = row?.created_at ?? wanted.createdAt ?? Date.now();
     const note = changes && { action: row ? 'team.update' : 'team.create', changes };
-    if (note) await change?.saveTeam({ name, settings: JSON.stringify(after), created_at, deleted_at: null }, note);
-    await this.spend(kind, accountOf('team', name), wanted, reader, change);
+    // In a dry run a new team gets no id, and the empty one has no spend either.
+    const id = row === undefined ? ((await change?.newTeamId(name)) ?? '') : teamIdOf(row);
+    if (note) await change?.saveTeam({ id, name, settings: JSON.stringify(after), created_at, deleted_at: null }, note);
+    await this.spend(kind, accountOf('team', id), wanted, reader, change);
   }
 
   async key(wanted: WantedKey, reader: Reader, change: Change | undefined): Promise<void> {
@@ -123,14 +125,17 @@ async function readKey(reader: Reader, { id }: Earlier): Promise<KeyRow | undefi
 }
 
 function placed(row: KeyRow): Placed {
-  return { ...keySettings(row), ...(row.team !== null && { team: row.team }) };
+  return { ...keySettings(row), ...(row.team !== null && { team: teamNameOf(row.team) }) };
 }
 
 async function saveKey(
   change: Change | undefined,
-  row: Omit<KeyRow, 'team' | 'settings' | 'revision'>,
-  { team, ...settings }: Placed,
+  row: Omit<KeyRow, 'team' | 'settings' | 'revision'> & Partial<Pick<KeyRow, 'team'>>,
+  { team: name, ...settings }: Placed,
   note: { action: string; changes: object },
 ): Promise<void> {
-  await change?.saveKey({ ...row, team: team ?? null, settings: JSON.stringify(settings) }, note);
+  if (change === undefined) return;
+  const kept = row.team && teamNameOf(row.team) === name ? row.team : undefined;
+  const team = name === undefined ? null : (kept ?? (await change.latestTeamId(name)));
+  await change.saveKey({ ...row, team, settings: JSON.stringify(settings) }, note);
 }

@@ -77,7 +77,8 @@ export class KeyChanges {
     if (secret === undefined) return;
     const digest = hash('sha256', secret);
     const rows = await session.rows(
-      sql`select id from sluice.keys where hash = ${digest} or previous_hash = ${digest}`,
+      sql`select id from sluice.keys where hash = ${digest} or previous_hash = ${digest}
+        union select key_id from sluice.key_secrets where hash = ${digest}`,
     );
     const others = [
       hash('sha256', this.masterKey.current.reveal()),

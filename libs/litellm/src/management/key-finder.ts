@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { isoTime, maySee, teamFor } from '@sluice/admin';
-import { Registry, keySettings, type Caller, type KeyRow } from '@sluice/auth';
+import { isoTime, maySee, teamIdFor } from '@sluice/admin';
+import { Directory, Registry, TeamNames, keySettings, type Caller, type KeyRow } from '@sluice/auth';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
@@ -16,6 +16,7 @@ export interface Key {
   /** Its hash. For a key from the config it is the name, since a person may have chosen a secret that can be guessed. */
   readonly token: string;
   readonly hint: string;
+  /** The team's id. */
   readonly team: string | null;
   readonly settings: SettingsOfKey;
   readonly createdAt: number | undefined;
@@ -38,6 +39,8 @@ export class KeyFinder {
     private readonly database: Database,
     private readonly registry: Registry,
     private readonly config: ConfigStore,
+    private readonly directory: Directory,
+    private readonly teams: TeamNames,
   ) {}
 
   /** `reference` is the key itself, its hash or its id. The key may have been revoked. */
@@ -49,7 +52,7 @@ export class KeyFinder {
       ? sql`id = ${reference}`
       : sql`hash in (${join(KEY_HASH.test(reference) ? [reference, digest] : [digest])})`;
     const [key] = declared
-      ? [fromConfig(declared)]
+      ? [this.fromConfig(declared)]
       : (await this.database.rows<KeyRow>(sql`select * from sluice.keys where ${where}`)).map(fromRow);
     return key !== undefined && maySee(caller, key.team) ? key : undefined;
   }
@@ -64,9 +67,9 @@ export class KeyFinder {
     return this.byIds(await this.ids(caller, filter));
   }
 
-  /** Those from the config, and then the stored ones, oldest first. Inside a transaction, give its session. */
+  /** Those from the config, and then the stored ones, oldest first. Inside a transaction, give its session and no team. */
   async ids(caller: Caller, filter: KeyFilter, session?: Session): Promise<string[]> {
-    const team = teamFor(caller, filter.team);
+    const team = await teamIdFor(caller, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
     const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);
     const matches = (settings: SettingsOfKey): boolean => {
@@ -84,17 +87,24 @@ export class KeyFinder {
     const query = sql`select ${columns} from sluice.keys where ${where} order by id`;
     const rows = await (session?.rows<KeyRow>(query) ?? this.database.report((own) => own.rows<KeyRow>(query)));
     const declared = this.config.current.access.keys
-      .map(fromConfig)
+      .map((key) => this.fromConfig(key))
       .filter((key) => (team === undefined || key.team === team) && matches(key.settings));
     return [...declared, ...rows.filter((row) => wanted.length === 0 || matches(keySettings(row)))].map(({ id }) => id);
   }
 
   /** In their order. The master key and JWTs are not among them. */
   async byIds(ids: readonly string[]): Promise<Key[]> {
-    const found = new Map(this.config.current.access.keys.map((key) => [key.name, fromConfig(key)]));
+    const found = new Map(this.config.current.access.keys.map((key) => [key.name, this.fromConfig(key)]));
     for (let at = 0; at < ids.length; at += BATCH)
       for (const row of await this.registry.keysWithIds(ids.slice(at, at + BATCH))) found.set(row.id, fromRow(row));
     return ids.flatMap((id) => found.get(id) ?? []);
+  }
+
+  private fromConfig(key: KeyConfig): Key {
+    const { name, role, expiresAt } = key;
+    const settings = { ...settingsOf(key), name, role, expires_at: isoTime(expiresAt) ?? undefined };
+    const team = (key.team && this.directory.team(key.team.name)?.id) ?? null;
+    return { id: name, token: name, hint: '', team, settings, createdAt: undefined, isRevoked: false };
   }
 }
 
@@ -102,20 +112,6 @@ export class KeyFinder {
 export function keyNotFound(param: string): GatewayError {
   const message = `There is no such key as "${param}" names.`;
   return new GatewayError({ kind: 'request', status: 404, code: 'key_not_found', message, param });
-}
-
-function fromConfig(key: KeyConfig): Key {
-  const { name, role, team, expiresAt } = key;
-  const settings = { ...settingsOf(key), name, role, expires_at: isoTime(expiresAt) ?? undefined };
-  return {
-    id: name,
-    token: name,
-    hint: '',
-    team: team?.name ?? null,
-    settings,
-    createdAt: undefined,
-    isRevoked: false,
-  };
 }
 
 function fromRow(row: KeyRow): Key {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { conflict, isoTime, teamFor } from '@sluice/admin';
 import { keySettings, teamSettings, type Caller, type Change, type KeyRow } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
+import { teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
 import type { Settings, SettingsOfKey } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
@@ -62,7 +63,9 @@ export class KeyInput {
     userId: string | null | undefined,
     row: KeyRow | undefined,
   ): Promise<string | null | undefined> {
-    const [teamBefore = null, userBefore] = row ? [row.team, (keySettings(row) as Settings).litellm?.user_id] : [];
+    const [teamBefore = null, userBefore] = row
+      ? [row.team && teamNameOf(row.team), (keySettings(row) as Settings).litellm?.user_id]
+      : [];
     const kept = teamBefore !== null && !isUserTeam(teamBefore) ? teamBefore : null;
     const asked = teamId === undefined ? kept : teamId && teamName(teamId);
     const user = userId === undefined ? userBefore : (userId ?? undefined);

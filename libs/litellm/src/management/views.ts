@@ -50,7 +50,7 @@ export class Views {
   }
 
   async teams(teams: readonly Team[]): Promise<View[]> {
-    const common = await this.common('team', teams, ({ name }) => accountOf('team', name));
+    const common = await this.common('team', teams, ({ id }) => accountOf('team', id));
     return teams.map((team, i) => ({
       ...labelOf(team),
       members_with_roles: team.settings.litellm?.members ?? [],
@@ -64,7 +64,7 @@ export class Views {
   }
 
   async user(user_id: string, user: Team): Promise<View> {
-    const [common] = await this.common('user', [user], ({ name }) => accountOf('team', name));
+    const [common] = await this.common('user', [user], ({ id }) => accountOf('team', id));
     const { user_email = null, user_alias = null, user_role = null } = user.settings.litellm ?? {};
     return { user_id, user_email, user_alias, user_role, ...(common as View) };
   }

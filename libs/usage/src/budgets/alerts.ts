@@ -46,7 +46,7 @@ export class Alerts {
     const type = percent === undefined ? 'budget.refused' : 'budget.threshold';
     const data = {
       holder: holder.kind,
-      id: holder.id,
+      id: holder.kind === 'team' ? holder.name : holder.id,
       name: holder.name,
       percent: percent ?? null,
       budget_usd: limit / 1e9,

@@ -3,8 +3,10 @@ import { Database, DatabaseError, join, sql, type Insert, type Session, type Sql
 import { insertObjects, objectMadeBy } from '../objects/object-row';
 import { Outbox } from '../webhooks/outbox';
 import { toEntry } from './entry';
+import { ProvisionalTeamIds } from './provisional-team-ids';
 import { rollUp } from './rollups';
 import type { LedgerRow } from './row';
+import { WildcardModels, insertServedModels, type ReportedRow } from './wildcard-models';
 
 const BATCH = 1000;
 
@@ -16,6 +18,9 @@ export interface Rejected {
 /** Puts rows in the database, each once however often it is given. */
 @Injectable()
 export class LedgerWriter {
+  private readonly wildcards = new WildcardModels();
+  private readonly teamIds = new ProvisionalTeamIds();
+
   constructor(
     private readonly database: Database,
     private readonly outbox: Outbox,
@@ -52,7 +57,7 @@ export class LedgerWriter {
   /** Gives the reason, if it is the data that is refused. */
   private async attempt(work: (session: Session) => Promise<unknown>): Promise<string | undefined> {
     try {
-      await this.database.use(work);
+      await this.database.use((session) => this.teamIds.load(session).then(() => work(session)));
       return undefined;
     } catch (error) {
       if (error instanceof DatabaseError && error.fault === 'data') return error.reason;
@@ -60,22 +65,37 @@ export class LedgerWriter {
     }
   }
 
-  private insert(session: Session, rows: readonly LedgerRow[]): Promise<unknown> {
-    const detailed = rows.filter(({ details }) => details !== undefined);
-    return session.insertAll([
-      requests(detailed.length === 0 ? rows : rows.filter(({ details }) => details === undefined)),
-      requests(detailed),
-      insertObjects(detailed.flatMap(objectMadeBy)),
+  /** It does not await the insert, since a suspended function would keep the rows alive until then. */
+  private insert(session: Session, given: readonly LedgerRow[]): Promise<unknown> {
+    return this.wildcards
+      .assign(session, this.teamIds.correct(given))
+      .then(({ rows, served }) =>
+        session.insertAll(this.inserts(rows, served)).then(() => this.wildcards.remember(served)),
+      );
+  }
+
+  private inserts(rows: readonly ReportedRow[], servedModels: readonly string[]): Insert[] {
+    return [
+      ...requests(rows),
+      insertObjects(rows.filter(({ details }) => details !== undefined).flatMap(objectMadeBy)),
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
       ...rollUp(rows),
-    ]);
+      insertServedModels(servedModels),
+    ];
   }
 }
 
-/** The rows must all have the same fields. */
-function requests(rows: readonly LedgerRow[]): Insert {
-  const values = rows.map((row) => Object.values(row) as SqlValue[]);
-  return { table: 'sluice.requests', columns: Object.keys(rows[0] ?? {}), then: '', rows: values };
+/** One insert for each set of optional fields, so that the many rows without them bind fewer values. */
+function requests(rows: readonly ReportedRow[]): Insert[] {
+  const shapes: ReportedRow[][] = [[], [], [], []];
+  for (const row of rows)
+    shapes[Number(row.details !== undefined) + 2 * Number(row.report_model !== undefined)]?.push(row);
+  return shapes.map((alike) => ({
+    table: 'sluice.requests',
+    columns: Object.keys(alike[0] ?? {}),
+    then: '',
+    rows: alike.map((row) => Object.values(row) as SqlValue[]),
+  }));
 }
 
 function inBatches<T>(items: readonly T[]): T[][] {

@@ -48,6 +48,7 @@ export class Retention implements OnModuleInit, OnModuleDestroy {
     await this.delete('requests', 'id', sql`id < ${firstRequestIdAt(horizon)} order by id`);
     await this.delete('usage', 'span, start, team, key_id, model', hourly);
     await this.delete('tag_usage', 'span, start, team, key_id, model, tag', hourly);
+    await this.delete('latency', 'span, start, key_id, team, model, tag, ms', hourly);
     const expired = sql`kind = 'response' and request_id < ${firstRequestIdAt(Math.min(horizon, Date.now() - RESPONSES_MS))}`;
     await this.delete('objects', 'id, tenant', expired);
     await this.delete('alerts', 'id', sql`time < ${Date.now() - ALERTS_MS}`);

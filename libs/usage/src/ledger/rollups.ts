@@ -1,6 +1,8 @@
 import { DAY_MS, accountOf } from '@sluice/core';
 import type { Insert, SqlValue } from '@sluice/storage';
-import { tagsOf, type LedgerRow } from './row';
+import { bucketOf, isTimed } from './latency';
+import { detailsOf, tagsOf, type LedgerRow } from './row';
+import type { ReportedRow } from './wildcard-models';
 
 export const HOUR_MS = 3_600_000;
 
@@ -18,17 +20,20 @@ export const SUMS = {
   unpriced_requests: 'unpriced',
   cache_hits: "case when cache = 'hit' then 1 else 0 end",
   saved: 'coalesce(saved, 0)',
+  /** Lower than `requests` where a release that kept no latency histograms stored some of them. */
+  histogram_requests: '1',
 } as const;
 
 export type Sums = Record<keyof typeof SUMS, number>;
 
 export const SUM_NAMES = Object.keys(SUMS) as (keyof Sums)[];
 
-/** A name under a wildcard that no provider billed for may be any misspelling, and counts as its pattern. */
-export const MODEL_OF_ROW = 'case when input_tokens is null then coalesce(model_pattern, model) else model end';
+/** The model that a row counts under. `WildcardModels` sets `report_model`, which earlier releases' rows do not have. */
+export const MODEL_OF_ROW =
+  'coalesce(report_model, case when input_tokens is null then coalesce(model_pattern, model) else model end)';
 
-function modelOf(row: LedgerRow): string {
-  return row.input_tokens === null ? (row.model_pattern ?? row.model) : row.model;
+function modelOf(row: ReportedRow): string {
+  return row.report_model ?? row.model;
 }
 
 function amountsOf(row: LedgerRow): number[] {
@@ -45,7 +50,15 @@ function amountsOf(row: LedgerRow): number[] {
     row.unpriced,
     Number(row.cache === 'hit'),
     row.saved ?? 0,
+    1,
+    ...exemptOf(row),
   ];
+}
+
+/** What daily limits leave out: the gateway's own calls, and a job's bill as a request. The bill's tokens do count. */
+function exemptOf(row: LedgerRow): [requests: number, tokens: number] {
+  if (!row.details?.includes('"parent_id":') || detailsOf(row).parent_id === undefined) return [0, 0];
+  return [1, row.endpoint === 'job' ? 0 : (row.input_tokens ?? 0) + (row.output_tokens ?? 0)];
 }
 
 const COST = SUM_NAMES.indexOf('cost');
@@ -76,36 +89,66 @@ class Rollup {
   }
 }
 
-/** What these rows add to the hourly and daily sums, and to each holder's spend. */
-export function rollUp(rows: readonly LedgerRow[]): Insert[] {
-  const usage = new Rollup('usage', DIMENSIONS, SUM_NAMES);
+/** Rows that differ in nothing that a rollup keeps. */
+interface Group {
+  readonly row: ReportedRow;
+  readonly sums: number[];
+  /** For each bucket, how many durations and how many times to the first token fell in it. */
+  readonly buckets: Map<number, [durations: number, firstTokens: number]>;
+}
+
+/** What these rows add to the hourly and daily sums, to the latency histograms, and to each holder's spend. */
+export function rollUp(rows: readonly ReportedRow[]): Insert[] {
+  const usage = new Rollup('usage', DIMENSIONS, [...SUM_NAMES, 'exempt_requests', 'exempt_tokens']);
   const tagUsage = new Rollup('tag_usage', [...DIMENSIONS, 'tag'], SUM_NAMES);
   const spend = new Rollup('spend', ['holder', 'day'], ['cost']);
-  for (const { row, sums } of alike(rows)) {
+  const latency = new Rollup('latency', [...DIMENSIONS, 'tag', 'ms'], ['durations', 'first_tokens']);
+  for (const { row, sums, buckets } of alike(rows)) {
+    const tags = tagsOf(row);
     const startOf = (span: number): number => row.time - (row.time % span);
+    const keysOf = (span: number, keyId: string): SqlValue[] => [
+      span / 1000,
+      startOf(span),
+      row.team ?? '',
+      keyId,
+      modelOf(row),
+    ];
     for (const span of [HOUR_MS, DAY_MS]) {
-      const keys = [span / 1000, startOf(span), row.team ?? '', row.key_id, modelOf(row)];
+      const keys = keysOf(span, row.key_id);
       usage.add(keys, sums);
-      for (const tag of tagsOf(row)) tagUsage.add([...keys, tag], sums);
+      for (const tag of tags) tagUsage.add([...keys, tag], sums.slice(0, SUM_NAMES.length));
     }
+    // An empty key or tag stands for all. Each key has only hourly histograms, which halves the writes with many keys.
+    for (const keys of [keysOf(HOUR_MS, row.key_id), keysOf(HOUR_MS, ''), keysOf(DAY_MS, '')])
+      for (const tag of ['', ...tags]) for (const [ms, counts] of buckets) latency.add([...keys, tag, ms], counts);
     const cost = sums[COST] as number;
     if (cost === 0) continue;
     spend.add([accountOf('key', row.key_id), startOf(DAY_MS)], [cost]);
     if (row.team !== null) spend.add([accountOf('team', row.team), startOf(DAY_MS)], [cost]);
   }
-  return [usage, tagUsage, spend].map((rollup) => rollup.toInsert());
+  return [usage, tagUsage, spend, latency].map((rollup) => rollup.toInsert());
 }
 
 /** Most of a batch differs in nothing that a rollup keeps, and is summed once here. */
-function alike(rows: readonly LedgerRow[]): Iterable<{ row: LedgerRow; sums: number[] }> {
-  const groups = new Map<string, { row: LedgerRow; sums: number[] }>();
+function alike(rows: readonly ReportedRow[]): Iterable<Group> {
+  const groups = new Map<string, Group>();
   for (const row of rows) {
     const id = `${Math.floor(row.time / HOUR_MS)}\0${row.team ?? ''}\0${row.key_id}\0${modelOf(row)}\0${row.tags}`;
-    const group = groups.get(id);
-    if (group === undefined) groups.set(id, { row, sums: amountsOf(row) });
+    let group = groups.get(id);
+    if (group === undefined) groups.set(id, (group = { row, sums: amountsOf(row), buckets: new Map() }));
     else addTo(group.sums, amountsOf(row));
+    if (!isTimed(row)) continue;
+    countsAt(group, row.duration_ms)[0]++;
+    if (row.first_token_ms !== null) countsAt(group, row.first_token_ms)[1]++;
   }
   return groups.values();
+}
+
+function countsAt({ buckets }: Group, ms: number): [number, number] {
+  const bucket = bucketOf(ms);
+  let counts = buckets.get(bucket);
+  if (counts === undefined) buckets.set(bucket, (counts = [0, 0]));
+  return counts;
 }
 
 function addTo(sums: number[], amounts: readonly number[]): void {

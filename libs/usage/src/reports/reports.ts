@@ -44,7 +44,7 @@ export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], st
   readonly limit: number;
 }
 
-/** Reads the ledger. */
+/** Reads the ledger. Teams are given by id, in its filters and in its results. */
 @Injectable()
 export class Reports {
   constructor(
@@ -75,7 +75,7 @@ export class Reports {
     await this.ledger.catchUp();
     const query = sql`select * from sluice.requests as r where ${this.where(filter)}
       order by id desc limit ${limit} offset ${offset}`;
-    return (await this.database.report((session) => session.rows<LedgerRow>(query))).map(toEntry);
+    return (await this.database.report((session) => session.rows<LedgerRow>(query))).map(withTeamId);
   }
 
   async countRequests(filter: RequestFilter): Promise<number> {
@@ -101,7 +101,7 @@ export class Reports {
   async request(id: string): Promise<LedgerEntry | undefined> {
     await this.ledger.catchUp();
     const [row] = await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`);
-    return row && toEntry(row);
+    return row && withTeamId(row);
   }
 
   private where(filter: RequestFilter): Sql {
@@ -125,4 +125,8 @@ export class Reports {
     const message = `Before ${new Date(horizon).toISOString()} only whole days are kept. Give "from" and "to" as dates, and group by day or month.`;
     throw invalidRequest('beyond_retention', message);
   }
+}
+
+function withTeamId(row: LedgerRow): LedgerEntry {
+  return { ...toEntry(row), team: row.team };
 }

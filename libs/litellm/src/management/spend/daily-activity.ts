@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { teamFor } from '@sluice/admin';
-import type { Caller } from '@sluice/auth';
+import { teamFor, teamIdFor } from '@sluice/admin';
+import { TeamNames, type Caller } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
 import { refuse } from '../given';
@@ -37,6 +37,7 @@ export class DailyActivity {
   constructor(
     private readonly sums: DailySums,
     private readonly keys: KeyFinder,
+    private readonly teams: TeamNames,
   ) {}
 
   /** A page is a number of whole days, the latest first, and the totals are those of the page. */
@@ -50,7 +51,7 @@ export class DailyActivity {
     query.ignore('timezone');
     query.refuseUnread();
     const asked = kind === 'team' ? only.map((id) => teamFor(caller, teamName(id))) : [];
-    const team = asked.length === 1 ? asked[0] : caller.confinedTo;
+    const team = await teamIdFor(caller, asked.length === 1 ? asked[0] : undefined, this.teams);
     const key = reference ? await this.keys.find(caller, reference) : undefined;
     const found = reference && !key ? [] : await this.sums.read({ ...span, team, model, key_id: key?.id }, entity.by);
     const rows = found.filter((row) => {

@@ -8,6 +8,7 @@ import type { Span } from './span';
 const MAX_ROWS = 100_000;
 
 export interface SumFilter extends Span {
+  /** The team's id. */
   readonly team: string | undefined;
   readonly key_id?: string;
   readonly model?: string;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { teamFor } from '@sluice/admin';
-import type { Caller } from '@sluice/auth';
+import { teamIdFor } from '@sluice/admin';
+import { TeamNames, type Caller } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/usage';
 import type { Fields } from '../../accounts/fields';
@@ -23,6 +23,7 @@ export class SpendLogs {
     private readonly sums: DailySums,
     private readonly keys: KeyFinder,
     private readonly teams: TeamFinder,
+    private readonly teamNames: TeamNames,
   ) {}
 
   /** All of them or a refusal, since a list that is cut short looks whole. With dates it is a total for each day. */
@@ -32,7 +33,7 @@ export class SpendLogs {
     query.refuseUnread();
     if (span !== undefined && summarize) {
       if (filter.id !== undefined) refuse('request_id', 'needs summarize=false when there are dates');
-      return this.byDay(span, caller.confinedTo, filter.keyIds);
+      return this.byDay(span, caller.confinedToId, filter.keyIds);
     }
     if ((await this.reports.countRequests(filter)) > MAX_UNPAGED)
       throw invalidRequest(
@@ -47,7 +48,7 @@ export class SpendLogs {
     const [teamId, status] = [query.text('team_id'), query.choice('status_filter', ['success', 'failure'])];
     const filter: RequestFilter = {
       ...(await this.filter(caller, query, readSpan(query, true), query.text('key_alias'))),
-      team: teamFor(caller, teamId ? teamName(teamId) : undefined),
+      team: await teamIdFor(caller, teamId ? teamName(teamId) : undefined, this.teamNames),
       model: query.text('model') ?? undefined,
       end_user: query.text('end_user') ?? undefined,
       status: query.count('error_code', 599) ?? undefined,
@@ -80,7 +81,7 @@ export class SpendLogs {
     return {
       from: span?.from,
       to: span?.to,
-      team: caller.confinedTo,
+      team: caller.confinedToId,
       id,
       keyIds,
       after: undefined,
