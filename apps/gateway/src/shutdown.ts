@@ -4,6 +4,7 @@ import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { OpenExchanges } from '@sluice/inference';
 import { LogOutput } from '@sluice/logging';
+import { Ledger } from '@sluice/usage';
 import { firstValueFrom, fromEvent, merge, race, share, take, throttleTime, timer } from 'rxjs';
 
 /** For steps that should be instant, in case a client or the log's reader has stalled. */
@@ -31,11 +32,14 @@ export class Shutdown {
     );
     // Never unsubscribed, so that no signal ever has its default effect.
     signals.subscribe();
-    signals.pipe(take(1)).subscribe(() => void this.run(app, firstValueFrom(signals)).then(() => process.exit(0)));
+    signals
+      .pipe(take(1))
+      .subscribe(() => void this.run(app, firstValueFrom(signals)).then((code) => process.exit(code)));
   }
 
-  /** `hurry` resolves at a second signal, which skips the waiting but none of the steps. */
-  private async run(app: INestApplication<Server>, hurry: Promise<unknown>): Promise<void> {
+  /** `hurry` resolves at a second signal, which skips the waiting but none of the steps. Gives the exit code. */
+  private async run(app: INestApplication<Server>, hurry: Promise<unknown>): Promise<number> {
+    const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
     this.readiness.withdraw();
@@ -52,7 +56,13 @@ export class Shutdown {
 
     await app.close();
     await within(LAST_WORDS_MS, this.open.drained());
+    const lost = ledger.onlyInMemory;
+    if (lost > 0)
+      this.logger.error(
+        `Requests lost from the ledger, since neither the journal nor the database could be written: ${lost}.`,
+      );
     await within(LAST_WORDS_MS, this.output.written());
+    return lost > 0 ? 1 : 0;
   }
 }
 

@@ -4,6 +4,7 @@ export { IsLabel, mustBe } from './input/rules';
 export { Who } from './input/who';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';
 export type { TeamView } from './teams/team.dto';
+export { CompleteUntil } from './usage/complete-until';
 export type { UsageView } from './usage/usage.dto';
 export { edit } from './grants/edit';
 export type { Extension, KeyExtension } from './grants/extension';

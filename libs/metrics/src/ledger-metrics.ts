@@ -8,7 +8,7 @@ import type { Counter, Gauge } from 'prom-client';
 export const LEDGER_METRICS: Provider[] = [
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_bytes',
-    help: 'The size of the journal, which is what the database does not have yet.',
+    help: 'The size of the requests that the database does not have yet, in the journal or in memory.',
     inject: [Ledger],
     collect(this: Gauge, ledger: Ledger) {
       this.set(ledger.state.backlogBytes);
@@ -24,7 +24,7 @@ export const LEDGER_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_seconds',
-    help: 'The age of the oldest file of the journal.',
+    help: 'The age of the oldest request that the database does not have yet.',
     inject: [Ledger],
     collect(this: Gauge, ledger: Ledger) {
       this.set(ledger.state.backlogSeconds);

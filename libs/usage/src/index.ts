@@ -5,6 +5,7 @@ export type { LedgerEntry } from './ledger/entry';
 export { Latencies } from './ledger/latency';
 export { Ledger, type LedgerState } from './ledger/ledger';
 export { LedgerWriter } from './ledger/ledger-writer';
+export { ReplicaBacklogs } from './ledger/replica-backlogs';
 export { Retention } from './ledger/retention';
 export type { Sums } from './ledger/rollups';
 export type { LedgerRow } from './ledger/row';

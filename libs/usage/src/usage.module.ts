@@ -6,6 +6,7 @@ import { Spending } from './budgets/spending';
 import { Contents } from './contents/contents';
 import { Ledger } from './ledger/ledger';
 import { LedgerWriter } from './ledger/ledger-writer';
+import { ReplicaBacklogs } from './ledger/replica-backlogs';
 import { Retention } from './ledger/retention';
 import { Objects } from './objects/objects';
 import { Prices } from './prices';
@@ -24,11 +25,12 @@ import { Outbox } from './webhooks/outbox';
     Objects,
     Outbox,
     Prices,
+    ReplicaBacklogs,
     Reports,
     Retention,
     Spending,
     Timings,
   ],
-  exports: [Contents, DailyUsage, Ledger, Objects, Outbox, Prices, Reports, Spending, Timings],
+  exports: [Contents, DailyUsage, Ledger, Objects, Outbox, Prices, ReplicaBacklogs, Reports, Spending, Timings],
 })
 export class UsageModule {}

@@ -37,7 +37,8 @@ function modelsOf({ models }: KeyView | TeamView): string {
 }
 
 function budgetOf({ budget }: KeyView | TeamView): string | null {
-  return budget && `$${dollars(budget.spent_usd)} of $${dollars(budget.usd)}/${budget.period}`;
+  const atLeast = budget?.spent_incomplete ? 'at least ' : '';
+  return budget && `${atLeast}$${dollars(budget.spent_usd)} of $${dollars(budget.usd)}/${budget.period}`;
 }
 
 /** Clients choose tags and models, and must not be able to steer a terminal. */

@@ -27,7 +27,7 @@ export function addUsageCommand(usage: Command): void {
   );
 }
 
-function show({ data, next_cursor, ...totals }: UsageView): string {
+function show({ data, next_cursor, complete_until, ...totals }: UsageView): string {
   const groups = Object.keys(data[0] ?? {}).filter((name) => !(name in totals));
   const total = { ...Object.fromEntries(groups.map((name, i) => [name, i === 0 ? 'TOTAL' : ''])), ...totals };
   const rows = [...data, total].map((row) => ({
@@ -43,6 +43,7 @@ function show({ data, next_cursor, ...totals }: UsageView): string {
       ? `\nRequests with no price, which are not in the cost: ${totals.unpriced_requests}.`
       : '',
     totals.estimated_requests > 0 ? `\nRequests whose usage is an estimate: ${totals.estimated_requests}.` : '',
+    complete_until === null ? '' : `\nWhat other replicas answered after ${complete_until} may be missing.`,
   ];
   return table(rows, '') + notes.join('');
 }

@@ -25,7 +25,8 @@ export class GrantViews {
     const questions = items.flatMap(({ account, grant: { budget } }) =>
       budget === undefined ? [] : { account, start: periodAt(budget.period, now).start },
     );
-    if (questions.length > 0) await this.ledger.catchUp();
+    // This also answers a change that has been made, and a new key's secret is shown only once, so it must not fail.
+    const isComplete = questions.length === 0 || (await this.ledger.tryCatchUp());
     const amounts = await this.spending.spent(questions);
     const spent = new Map(questions.map(({ account }, i) => [account, amounts[i]]));
     return ({ account, grant: { models, limits, budget, blocked, guardrails }, stored }) => ({
@@ -44,6 +45,7 @@ export class GrantViews {
               period: budget.period,
               alerts: [...budget.alerts],
               spent_usd: (spent.get(account) ?? 0) / 1e9,
+              ...(!isComplete && { spent_incomplete: true }),
               resets_at: isoTime(periodAt(budget.period, now).end),
             },
       blocked,

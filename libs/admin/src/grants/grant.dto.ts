@@ -54,6 +54,8 @@ export class BudgetView {
   alerts!: number[];
   /** In this period, by the ledger. */
   spent_usd!: number;
+  /** Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
+  spent_incomplete?: boolean;
   resets_at!: string | null;
 }
 

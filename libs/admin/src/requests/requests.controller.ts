@@ -1,10 +1,11 @@
-import { Controller, Get, Header, Param, Query, UsePipes } from '@nestjs/common';
+import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, Caller, TeamNames } from '@sluice/auth';
 import { Contents, Reports } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
 import { notFound } from '../refusals';
+import { CompleteUntil } from '../usage/complete-until';
 import { ledgerFilter } from '../usage/ledger-filter';
 import { CostViews } from './cost-views';
 import type { CostView } from './cost.dto';
@@ -28,6 +29,7 @@ export class RequestsController {
   /** List requests, newest first */
   @Get()
   @Access('viewer')
+  @UseInterceptors(CompleteUntil)
   async list(@Who() caller: Caller, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
     const filter = { ...query, ...(await ledgerFilter(caller, query, this.teams)) };

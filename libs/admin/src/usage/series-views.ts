@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { TeamNames, type Caller } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, Timings, type Sums } from '@sluice/usage';
+import { isoTime } from '../grants/grant-views';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
 import type { SeriesQuery, SeriesView } from './series.dto';
@@ -28,7 +29,7 @@ export class SeriesViews {
       throw invalidRequest('report_too_large', message, 'step');
     }
     const filter = { ...asked, from, to: from + steps * step };
-    const { totals, groups } = await this.reports.usage(filter, {
+    const { totals, groups, completeUntil } = await this.reports.usage(filter, {
       groups: [query.step],
       after: undefined,
       limit: steps,
@@ -45,6 +46,7 @@ export class SeriesViews {
     return {
       ...toTotals(totals),
       ...percentiles(points),
+      complete_until: isoTime(completeUntil),
       data: points.map((point) => ({
         time: new Date(point.span.from).toISOString(),
         ...toTotals(point.span),

@@ -36,6 +36,8 @@ export class SeriesPoint extends TimedTotals {
 }
 
 export class SeriesView extends TimedTotals {
+  /** What other replicas answered after this time may be missing. It is null if there are no others. */
+  complete_until!: string | null;
   /** Every step, oldest first, even if it has no request. */
   data!: SeriesPoint[];
 }

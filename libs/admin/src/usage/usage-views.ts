@@ -2,6 +2,7 @@ import { Injectable, StreamableFile } from '@nestjs/common';
 import { TeamNames, type Caller } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/usage';
+import { isoTime } from '../grants/grant-views';
 import { KeyReader } from '../keys/key-reader';
 import { Paging } from '../paging';
 import { toCsv } from './csv';
@@ -40,7 +41,12 @@ export class UsageViews {
       limit: paging.fetch,
     });
     const { data, next_cursor } = paging.cut(report.groups, ({ values }) => values);
-    return { ...toTotals(report.totals), data: await this.describe(groups, data), next_cursor };
+    return {
+      ...toTotals(report.totals),
+      complete_until: isoTime(report.completeUntil),
+      data: await this.describe(groups, data),
+      next_cursor,
+    };
   }
 
   /** All of it or a refusal, since a file that is cut short looks whole. */

@@ -1,7 +1,8 @@
-import { Controller, Get, Query, UsePipes } from '@nestjs/common';
+import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, Caller } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Who } from '../input/who';
+import { CompleteUntil } from './complete-until';
 import { SeriesViews } from './series-views';
 import { SeriesQuery, type SeriesView } from './series.dto';
 import { UsageViews } from './usage-views';
@@ -9,6 +10,7 @@ import { UsageQuery, type UsageView } from './usage.dto';
 
 @Controller('admin/v1/usage')
 @UsePipes(InputPipe)
+@UseInterceptors(CompleteUntil)
 export class UsageController {
   constructor(
     private readonly usage: UsageViews,

@@ -60,6 +60,8 @@ export class UsageGroup extends Totals {
 
 /** The totals are those of all pages. */
 export class UsageView extends Totals {
+  /** What other replicas answered after this time may be missing. It is null if there are no others. */
+  complete_until!: string | null;
   /** Empty without `group_by`. */
   data!: UsageGroup[];
   next_cursor!: string | null;

@@ -75,7 +75,8 @@ export class Views {
     account: (item: T) => string,
   ): Promise<View[]> {
     const now = Date.now();
-    await this.ledger.catchUp();
+    // This also answers a change that has been made, so it must not fail.
+    const isComplete = await this.ledger.tryCatchUp();
     const spent = await this.spending.spent(
       items.map((item) => ({ account: account(item), start: periodAt(periodOf(item.settings), now).start })),
     );
@@ -84,6 +85,7 @@ export class Views {
       return {
         models: fromModels(settings.models, litellm?.models, kind),
         spend: (spent[i] ?? 0) / 1e9,
+        ...(!isComplete && { spend_incomplete: true }),
         max_budget: settings.budget?.usd ?? null,
         soft_budget: litellm?.soft_budget ?? null,
         budget_duration: durationOf(settings),

@@ -24,6 +24,12 @@ export interface Segment {
   syncedBytes: number;
 }
 
+/** Lines that a write failed for. They are only in memory. */
+export interface Unwritten {
+  readonly text: string;
+  readonly since: number;
+}
+
 /**
  * Finished requests that the database does not have yet, in numbered files. A file is deleted once it has been
  * stored. Its calls block: each other kind would wait for a turn of the event loop, and fall behind under load.
@@ -32,8 +38,10 @@ export class Journal {
   /** Oldest first. */
   readonly segments: Segment[] = [];
   bytes = 0;
-  /** Why the last write failed, if it did. Its lines are kept for the next. */
+  /** Why the last write failed, if it did. */
   failure: string | undefined = undefined;
+  /** Oldest first. Each stays until a later write succeeds or the database has it. */
+  unwritten: readonly Unwritten[] = [];
   private pending = '';
   private current: { readonly segment: Segment; readonly fd: number } | undefined = undefined;
   private number = 0;
@@ -45,11 +53,19 @@ export class Journal {
       if (!/^\d{12}\.jsonl$/.test(name)) continue;
       const path = join(folder, name);
       checkVersion(path, startOf(path));
-      const { size, mtimeMs } = statSync(path);
-      this.segments.push({ path, bytes: size, since: mtimeMs, syncedBytes: 0 });
+      const { size, mtimeMs, birthtimeMs } = statSync(path);
+      this.segments.push({ path, bytes: size, since: Math.min(mtimeMs, birthtimeMs || Infinity), syncedBytes: 0 });
       this.bytes += size;
       this.number = parseInt(name, 10);
     }
+  }
+
+  /** What the database does not have yet, on disk and in memory. `since` is infinite if there is nothing. */
+  get backlog(): { bytes: number; since: number } {
+    return {
+      bytes: this.unwritten.reduce((sum, { text }) => sum + Buffer.byteLength(text), this.bytes),
+      since: Math.min(this.segments[0]?.since ?? Infinity, this.unwritten[0]?.since ?? Infinity),
+    };
   }
 
   append(line: string): void {
@@ -58,21 +74,33 @@ export class Journal {
 
   /** Hands what has been appended to the system, in one write. From then on it outlives this process. */
   commit(): void {
-    if (this.pending === '') return;
+    // After a failure it writes even if there are no lines, since only a write shows that the fault has gone.
+    if (this.pending === '' && this.failure === undefined) return;
+    const { pending, unwritten } = this;
+    this.pending = '';
     try {
       const { segment, fd } = (this.current ??= this.startSegment());
-      const data = Buffer.from(segment.bytes === 0 ? HEADER + this.pending : this.pending);
+      const lines = unwritten.length === 0 ? pending : unwritten.map(({ text }) => text).join('') + pending;
+      const data = Buffer.from(segment.bytes === 0 ? HEADER + lines : lines);
       writeFileSync(fd, data);
       segment.bytes += data.length;
       this.bytes += data.length;
-      this.pending = '';
+      if (unwritten.length > 0) this.unwritten = [];
       this.failure = undefined;
       if (segment.bytes >= SEGMENT_BYTES) this.seal();
     } catch (error) {
       this.failure = (error as Error).message;
+      if (pending !== '') this.unwritten = [...unwritten, { text: pending, since: Date.now() }];
+      const segment = this.current?.segment;
       // Nothing may follow what could be half a line. Those that are written twice are stored once.
       this.seal();
+      if (segment?.bytes === 0) this.remove(segment);
     }
+  }
+
+  /** Call it once the database has these lines. */
+  forget(stored: readonly Unwritten[]): void {
+    this.unwritten = this.unwritten.filter((lines) => !stored.includes(lines));
   }
 
   /** Later lines go to another file. */
@@ -93,7 +121,11 @@ export class Journal {
   }
 
   remove(segment: Segment): void {
-    rmSync(segment.path, { force: true });
+    try {
+      rmSync(segment.path, { force: true });
+    } catch {
+      // The folder cannot be changed. The next start finds the file again, and no request is stored twice.
+    }
     this.segments.splice(this.segments.indexOf(segment), 1);
     this.bytes -= segment.bytes;
   }

@@ -2,6 +2,7 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
 import { GatewayError } from '@sluice/core';
+import { linesOf } from '../journal/format';
 import type { Journal, Segment } from '../journal/journal';
 import type { LedgerWriter } from './ledger-writer';
 import { toRow, type LedgerRow } from './row';
@@ -30,33 +31,57 @@ export class Shipper {
     if (this.next !== undefined) return this.next;
     this.next = this.last.then(async () => {
       this.next = undefined;
-      for (const segment of [...this.journal.segments]) await this.shipSegment(segment);
+      try {
+        for (const segment of [...this.journal.segments])
+          await this.store(
+            () => this.read(segment),
+            () => this.journal.remove(segment),
+          );
+      } finally {
+        // A file that cannot be read must not hold up the lines that are only in memory.
+        await this.shipUnwritten();
+      }
     });
     this.last = this.next.catch(() => undefined);
     return this.next;
   }
 
-  private async shipSegment(segment: Segment): Promise<void> {
+  private async shipUnwritten(): Promise<void> {
+    const { unwritten } = this.journal;
+    if (unwritten.length === 0) return;
+    await this.store(
+      () => unwritten.flatMap(({ text }) => linesOf(text)),
+      () => this.journal.forget(unwritten),
+    );
+  }
+
+  /** `read` may be called several times. `remove` is called once every line is stored or set aside. */
+  private async store(read: () => string[], remove: () => void): Promise<void> {
     let count = 0;
     let refused: Refused[] = [];
     const rejected = await this.writer.store(() => {
-      const lines = this.read(segment);
+      const lines = read();
       count = lines.length;
       return toRows(lines, (refused = []));
     });
-    const lines = rejected.length === 0 ? [] : this.read(segment);
+    const lines = rejected.length === 0 ? [] : read();
     for (const { row, reason } of rejected)
       refused.push({ line: lines.find((line) => line.includes(`"id":"${row.id}"`)) ?? JSON.stringify(row), reason });
-    if (refused[0] !== undefined) {
-      const file = join(this.journal.folder, 'set-aside.jsonl');
-      await appendFile(file, refused.map(({ line }) => `${line}\n`).join(''), { mode: 0o600, flush: true });
-      logger.error(
-        `Lines that cannot be stored were moved to ${file}: ${refused.length}. The first: ${refused[0].reason}.`,
-      );
-    }
-    this.journal.remove(segment);
+    await this.putAside(refused);
+    remove();
     this.stored += count - refused.length;
     this.setAside += refused.length;
+  }
+
+  private async putAside(refused: readonly Refused[]): Promise<void> {
+    if (refused[0] === undefined) return;
+    const file = join(this.journal.folder, 'set-aside.jsonl');
+    const text = refused.map(({ line }) => `${line}\n`).join('');
+    const summary = `${refused.length}. The first: ${refused[0].reason}.`;
+    await appendFile(file, text, { mode: 0o600, flush: true }).then(
+      () => logger.error(`Lines that cannot be stored were moved to ${file}: ${summary}`),
+      () => logger.error(`Lines that can be neither stored nor moved to ${file}: ${summary} They are:\n${text}`),
+    );
   }
 
   private read(segment: Segment): string[] {

@@ -36,7 +36,7 @@ export class Objects {
     await this.database.use((session) => session.insertAll([insertObjects(rows)]));
   }
 
-  /** Every tenant's that have these ids. Those that `tenant` has just made are sure to be among them. */
+  /** Every tenant's that have these ids. It rejects if an owner may still be waiting in a journal's backlog. */
   async withIds(ids: readonly string[], tenant: string): Promise<ObjectRow[]> {
     const found = await this.select(ids);
     if (found.filter((row) => row.tenant === tenant).length === ids.length) return found;

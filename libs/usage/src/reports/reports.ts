@@ -3,6 +3,7 @@ import { DAY_MS, firstRequestIdAt, invalidRequest } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql } from '@sluice/storage';
 import { toEntry, type LedgerEntry } from '../ledger/entry';
 import { Ledger } from '../ledger/ledger';
+import { ReplicaBacklogs } from '../ledger/replica-backlogs';
 import { Retention } from '../ledger/retention';
 import { MODEL_OF_ROW, SUMS, SUM_NAMES, type Sums } from '../ledger/rollups';
 import type { LedgerRow } from '../ledger/row';
@@ -10,6 +11,8 @@ import { FOR_EVER, detailFrom, eachTag, usageQuery, type UsageFilter, type Usage
 
 export interface UsageReport {
   readonly totals: Sums;
+  /** What other replicas answered after this time may be missing. It is absent if there are none. */
+  readonly completeUntil: number | undefined;
   /** `values` are in the order of the groupings. A request with no team has an empty one. */
   readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: Sums }[];
 }
@@ -51,6 +54,7 @@ export class Reports {
     private readonly database: Database,
     private readonly ledger: Ledger,
     private readonly retention: Retention,
+    private readonly replicas: ReplicaBacklogs,
   ) {}
 
   async usage(asked: Partial<UsageFilter>, page: UsagePage): Promise<UsageReport> {
@@ -58,6 +62,7 @@ export class Reports {
     const filter = { ...asked, from: asked.from ?? (isHourly ? this.retention.horizon : 0), to: asked.to ?? FOR_EVER };
     this.checkKept(detailFrom(filter, page.groups));
     await this.ledger.catchUp();
+    const { storedUntil } = await this.replicas.others();
     return this.database.report(async (session) => {
       const [totals] = await session.rows<Sums>(usageQuery(session.kind, filter, { ...page, groups: [] }));
       const rows =
@@ -65,7 +70,7 @@ export class Reports {
           ? []
           : await session.rows<Sums & Record<string, string | number>>(usageQuery(session.kind, filter, page));
       const groups = rows.map((sums) => ({ values: page.groups.map((_, i) => sums[`g${i}`] ?? ''), sums }));
-      return { totals: totals as Sums, groups };
+      return { totals: totals as Sums, groups, completeUntil: storedUntil };
     });
   }
 
@@ -98,9 +103,11 @@ export class Reports {
     return this.database.report((session) => session.rows(query));
   }
 
+  /** It rejects, and does not give `undefined`, if the request may be waiting in this replica's journal. */
   async request(id: string): Promise<LedgerEntry | undefined> {
-    await this.ledger.catchUp();
-    const [row] = await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`);
+    const read = async (): Promise<LedgerRow | undefined> =>
+      (await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`))[0];
+    const row = (await read()) ?? (await this.ledger.catchUp().then(read));
     return row && withTeamId(row);
   }
 

@@ -1,4 +1,5 @@
-import { Controller, Get } from '@nestjs/common';
+import { Controller, Get, UseInterceptors } from '@nestjs/common';
+import { CompleteUntil } from '@sluice/admin';
 import { Access } from '@sluice/auth';
 import { Fields } from '../../accounts/fields';
 import { Acting, Given, type Actor } from '../given';
@@ -6,6 +7,7 @@ import { DailyActivity } from './daily-activity';
 import { SpendLogs } from './spend-logs';
 
 @Controller()
+@UseInterceptors(CompleteUntil)
 export class SpendController {
   constructor(
     private readonly logs: SpendLogs,

@@ -1,0 +1,20 @@
+import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
+import { ReplicaBacklogs } from '@sluice/usage';
+import type { FastifyReply } from 'fastify';
+import type { Observable } from 'rxjs';
+
+/** Says in a header how far a report includes other replicas' requests. CSV and LiteLLM's formats have no field for that. */
+@Injectable()
+export class CompleteUntil implements NestInterceptor {
+  constructor(private readonly replicas: ReplicaBacklogs) {}
+
+  async intercept(context: ExecutionContext, next: CallHandler): Promise<Observable<unknown>> {
+    const { storedUntil } = await this.replicas.others();
+    if (storedUntil !== undefined)
+      context
+        .switchToHttp()
+        .getResponse<FastifyReply>()
+        .header('x-sluice-complete-until', new Date(storedUntil).toISOString());
+    return next.handle();
+  }
+}
