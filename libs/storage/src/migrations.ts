@@ -110,7 +110,13 @@ function third(kind: DatabaseKind): string[] {
 function fourth(kind: DatabaseKind): string[] {
   const name = nameType(kind);
   const clustered = kind === 'sqlite' ? 'without rowid' : '';
+  // Running replicas lock these first. Taking them in the same order keeps this from deadlocking with their writes.
+  const locks = [
+    'lock table sluice.revision in exclusive mode',
+    'lock table sluice.requests, sluice.objects, sluice.usage, sluice.tag_usage',
+  ];
   return [
+    ...(kind === 'postgres' ? locks : []),
     `create table sluice.team_ids (name ${name} not null, number integer not null, id ${name} not null unique,
       source text not null, created_at bigint not null, primary key (name, number))`,
     `alter table sluice.teams add column id ${name}`,
