@@ -30,12 +30,14 @@ export class DailyUsage {
     const found = new Map<string, HourlyUsage[]>(holders.map(({ kind, id }) => [accountOf(kind, id), []]));
     for (const kind of ['key', 'team'] as const) {
       const column = COLUMNS[kind];
+      // Without the hint, SQLite reads every key's sums for these hours.
+      const hint = new Sql(kind === 'key' && this.database.kind === 'sqlite' ? 'indexed by usage_by_key' : '');
       const ids = new Set(holders.filter((holder) => holder.kind === kind).map(({ id }) => id));
       for (const left = [...ids]; left.length > 0;) {
         const rows = await this.database.rows<HourlyUsage & { id: string }>(sql`
           select ${column} as id, start, sum(requests - exempt_requests) as requests,
             sum(input_tokens + output_tokens - exempt_tokens) as tokens
-          from sluice.usage
+          from sluice.usage ${hint}
           where span = 3600 and start in (${join(hours)}) and ${column} in (${join(left.splice(0, BATCH))})
           group by 1, 2 order by 2`);
         for (const { id, start, requests, tokens } of rows)

@@ -107,14 +107,18 @@ export class Ledger implements OnModuleInit, BeforeApplicationShutdown {
 
   /**
    * Resolves when the database has every request that this replica has answered, and no running replica has more than
-   * its usual backlog of about a second. Rejects with a 503 if that takes too long.
+   * its usual backlog of about a second. With `othersUntil`, it also waits for all that they answered before that time.
+   * Rejects with a 503 if that takes too long.
    */
-  async catchUp(ms = CATCH_UP_MS): Promise<void> {
+  async catchUp({ ms = CATCH_UP_MS, othersUntil = 0 } = {}): Promise<void> {
     this.journal.commit();
     if (!this.database.isUp) throw new DatabaseError('outage', 'it is down');
     const isCaughtUp = await within(ms, async (signal) => {
       if (this.journal.backlog.since < Infinity) await this.shipper.ship();
-      while ((await this.replicas.others()).isBehind) await sleep(RETRY_MS, undefined, { signal });
+      for (; ; await sleep(RETRY_MS, undefined, { signal })) {
+        const { isBehind, runningStoredUntil } = await this.replicas.others();
+        if (!isBehind && runningStoredUntil >= othersUntil) return;
+      }
     });
     if (isCaughtUp) return;
     const message =
@@ -124,7 +128,7 @@ export class Ledger implements OnModuleInit, BeforeApplicationShutdown {
 
   /** A brief `catchUp` that never rejects, for an answer that must not fail. It says whether it succeeded. */
   tryCatchUp(): Promise<boolean> {
-    return this.catchUp(BRIEF_CATCH_UP_MS).then(
+    return this.catchUp({ ms: BRIEF_CATCH_UP_MS }).then(
       () => true,
       () => false,
     );

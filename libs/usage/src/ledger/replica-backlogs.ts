@@ -15,6 +15,8 @@ export interface OtherReplicas {
   readonly storedUntil: number | undefined;
   /** One of them is working through a backlog. */
   readonly isBehind: boolean;
+  /** The same as `storedUntil` for only those that are running. It is infinite if there are none. */
+  readonly runningStoredUntil: number;
 }
 
 /** Lets replicas tell each other, through PostgreSQL, how far their journals have been stored. */
@@ -57,16 +59,16 @@ export class ReplicaBacklogs {
 
   /** A replica that went away without storing its journal counts for a day. */
   async others(): Promise<OtherReplicas> {
-    if (this.id === undefined) return { storedUntil: undefined, isBehind: false };
+    if (this.id === undefined) return { storedUntil: undefined, isBehind: false, runningStoredUntil: Infinity };
     const now = Date.now();
     const rows = await this.database.rows<{ seen_at: number; stored_until: number }>(
       sql`select seen_at, stored_until from sluice.replicas where id <> ${this.id} and seen_at >= ${now - DAY_MS}`,
     );
+    const running = rows.filter(({ seen_at }) => now - seen_at < SILENT_MS);
     return {
       storedUntil: rows.length === 0 ? undefined : Math.min(...rows.map(({ stored_until }) => stored_until)),
-      isBehind: rows.some(
-        ({ seen_at, stored_until }) => now - seen_at < SILENT_MS && seen_at - stored_until > BEHIND_MS,
-      ),
+      isBehind: running.some(({ seen_at, stored_until }) => seen_at - stored_until > BEHIND_MS),
+      runningStoredUntil: Math.min(...running.map(({ stored_until }) => stored_until)),
     };
   }
 }

@@ -40,7 +40,9 @@ export class Objects {
   async withIds(ids: readonly string[], tenant: string): Promise<ObjectRow[]> {
     const found = await this.select(ids);
     if (found.filter((row) => row.tenant === tenant).length === ids.length) return found;
-    await this.ledger.catchUp();
+    // Files and batches are stored as they are made. A response's owner reaches the database only through a journal.
+    const lacksResponse = ids.some((id) => id.startsWith('resp_') && !found.some((row) => row.id === id));
+    await this.ledger.catchUp({ othersUntil: lacksResponse ? Date.now() : 0 });
     return this.select(ids);
   }
 
