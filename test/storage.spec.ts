@@ -18,6 +18,7 @@ test('no released migration has been edited', () => {
     'f8e8de64c393473c',
     '2e0ace2bf656fa64',
     '48fd4f19f36f08cd',
+    '7e5f2e502ca48936',
   ]);
 });
 

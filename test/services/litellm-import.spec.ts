@@ -342,6 +342,21 @@ test('into the embedded database, from an older LiteLLM in a schema of its own, 
   });
 }, 90_000);
 
+test("a team that is imported under a deleted team's name has only LiteLLM's spend, and its keys work", async () => {
+  const tables = await LitellmTables.create(servers.postgres, 'namesake');
+  await tables.add('TeamTable', { team_id: 'search', max_budget: 0.03, spend: 0.01 });
+  await tables.keys({ imported: { team_id: 'search' } });
+  const d = await Deployment.start(EMBEDDED, { config });
+  const { id, key } = await d.key({ team: await d.team({ name: 'search' }) });
+  expect(await d.outcome(key, 'm', CENT)).toBe('ok');
+  for (const path of [`keys/${id}`, 'teams/search']) await d.admin(`DELETE ${path}`);
+  await d.restart('SIGTERM', async () => {
+    await run(tables.url, {}, [], d.first.cwd);
+    expect(await run(tables.url, {}, [], d.first.cwd)).toContain('Keys: 0 new, 0 changed, 1 unchanged');
+  });
+  expect(await spendAll(d, secretOf('imported'))).toBe(`2 ${SPENT}`);
+});
+
 test('users who limit nothing give way when there are more than Sluice has teams for', async () => {
   const tables = await LitellmTables.create(servers.postgres, 'crowded');
   await tables.run(`insert into #UserTable (user_id) select 'u' || i from generate_series(1, 10001) i;

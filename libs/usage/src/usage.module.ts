@@ -1,10 +1,12 @@
 import { Module } from '@nestjs/common';
 import { StorageModule } from '@sluice/storage';
 import { Alerts } from './budgets/alerts';
+import { DailyUsage } from './budgets/daily-usage';
 import { Spending } from './budgets/spending';
 import { Contents } from './contents/contents';
 import { Ledger } from './ledger/ledger';
 import { LedgerWriter } from './ledger/ledger-writer';
+import { ReplicaBacklogs } from './ledger/replica-backlogs';
 import { Retention } from './ledger/retention';
 import { Objects } from './objects/objects';
 import { Prices } from './prices';
@@ -14,7 +16,21 @@ import { Outbox } from './webhooks/outbox';
 
 @Module({
   imports: [StorageModule],
-  providers: [Alerts, Contents, Ledger, LedgerWriter, Objects, Outbox, Prices, Reports, Retention, Spending, Timings],
-  exports: [Contents, Ledger, Objects, Outbox, Prices, Reports, Spending, Timings],
+  providers: [
+    Alerts,
+    Contents,
+    DailyUsage,
+    Ledger,
+    LedgerWriter,
+    Objects,
+    Outbox,
+    Prices,
+    ReplicaBacklogs,
+    Reports,
+    Retention,
+    Spending,
+    Timings,
+  ],
+  exports: [Contents, DailyUsage, Ledger, Objects, Outbox, Prices, ReplicaBacklogs, Reports, Spending, Timings],
 })
 export class UsageModule {}

@@ -8,15 +8,16 @@ import { Panel } from '../parts/panel';
 import { ROLE_NAMES } from '../sign-in/me';
 
 export function KeyFacts({ of: key }: { readonly of: Schemas['KeyView'] }): ReactNode {
-  const { team, hint, role, previous_key_expires_at: graceEnds } = key;
-  const isInGrace = graceEnds !== null && key.revoked_at === null && Date.parse(graceEnds) > Date.now();
+  const { team, hint, role, old_keys_expire_at: graceEnds } = key;
+  const isInGrace = graceEnds.length > 0 && key.revoked_at === null;
   return (
     <Panel title="Details">
       <Facts
         of={{
           Id: <code>{key.id}</code>,
           Secret: hint && <code>sk-sluice-…{hint}</code>,
-          'Old secret': isInGrace && `Works until ${fullTime(graceEnds)}`,
+          'Old secret':
+            isInGrace && `Works until ${graceEnds.map((time) => fullTime(time)).join('; an older one until ')}`,
           Team: team ? (
             <Link className="link" to={`/teams/${encodeURIComponent(team)}`}>
               {team}

@@ -32,6 +32,7 @@ export function RotateKey({
       <p>It gets a new secret, and keeps its id, its limits and its spend.</p>
       <NativeSelect
         label="The old secret stops working"
+        description="Secrets from earlier rotations keep their own deadlines, up to 5 at a time. “At once” ends them all."
         data-autofocus
         data={GRACES.map(([value, label]) => ({ value, label }))}
         value={grace}

@@ -42,7 +42,7 @@ export class GrantInput {
   @IsOptional() @Nested(BudgetInput) budget?: BudgetInput | null;
   /** Refuses every request with a 403. */
   @IsOptional() @IsBoolean(mustBe('true or false')) blocked?: boolean | null;
-  /** Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+  /** Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
   @IsOptional() @IsNames() guardrails?: string[] | null;
   /** Yours to use. A change replaces all of it. */
   @IsOptional() @IsMetadata() metadata?: Record<string, unknown> | null;
@@ -54,6 +54,8 @@ export class BudgetView {
   alerts!: number[];
   /** In this period, by the ledger. */
   spent_usd!: number;
+  /** Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
+  spent_incomplete?: boolean;
   resets_at!: string | null;
 }
 

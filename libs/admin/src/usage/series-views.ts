@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import { TeamNames, type Caller } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, Timings, type Sums } from '@sluice/usage';
+import { isoTime } from '../grants/grant-views';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
 import type { SeriesQuery, SeriesView } from './series.dto';
@@ -15,10 +16,11 @@ export class SeriesViews {
   constructor(
     private readonly reports: Reports,
     private readonly timings: Timings,
+    private readonly teams: TeamNames,
   ) {}
 
   async of(caller: Caller, query: SeriesQuery): Promise<SeriesView> {
-    const asked = ledgerFilter(caller, query);
+    const asked = await ledgerFilter(caller, query, this.teams);
     const step = STEP_MS[query.step];
     const from = Math.floor((asked.from ?? 0) / step) * step;
     const steps = Math.max(Math.ceil(((asked.to ?? Date.now() + 1) - from) / step), 1);
@@ -27,7 +29,7 @@ export class SeriesViews {
       throw invalidRequest('report_too_large', message, 'step');
     }
     const filter = { ...asked, from, to: from + steps * step };
-    const { totals, groups } = await this.reports.usage(filter, {
+    const { totals, groups, completeUntil } = await this.reports.usage(filter, {
       groups: [query.step],
       after: undefined,
       limit: steps,
@@ -39,15 +41,12 @@ export class SeriesViews {
       to: start + step,
       ...(found.get(start) ?? none),
     }));
-    const timings = await this.timings.sample(filter, spans);
-    const points = spans.map((span, i) => ({
-      span,
-      timings: timings[i] ?? [],
-      of: span.requests - span.errors - span.cache_hits,
-    }));
+    const latencies = await this.timings.of(filter, spans);
+    const points = spans.map((span, i) => ({ span, requests: span.requests, latencies: latencies[i] }));
     return {
       ...toTotals(totals),
       ...percentiles(points),
+      complete_until: isoTime(completeUntil),
       data: points.map((point) => ({
         time: new Date(point.span.from).toISOString(),
         ...toTotals(point.span),

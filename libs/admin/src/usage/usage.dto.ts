@@ -1,6 +1,6 @@
 import { GROUPINGS } from '@sluice/usage';
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, IsMoment, Satisfies, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '../input/rules';
 import { PageQuery } from '../paging.dto';
 
 export class LedgerQuery extends PageQuery {
@@ -8,7 +8,8 @@ export class LedgerQuery extends PageQuery {
   @IsOptional() @IsMoment() from?: string;
   /** Not included. */
   @IsOptional() @IsMoment() to?: string;
-  @IsOptional() @IsLabel(64) team?: string;
+  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(300) key_id?: string;
   /** As clients named it. */
   @IsOptional() @IsLabel(256) model?: string;
@@ -59,6 +60,8 @@ export class UsageGroup extends Totals {
 
 /** The totals are those of all pages. */
 export class UsageView extends Totals {
+  /** What other replicas answered after this time may be missing. It is null if there are no others. */
+  complete_until!: string | null;
   /** Empty without `group_by`. */
   data!: UsageGroup[];
   next_cursor!: string | null;

@@ -50,7 +50,7 @@ export class Views {
   }
 
   async teams(teams: readonly Team[]): Promise<View[]> {
-    const common = await this.common('team', teams, ({ name }) => accountOf('team', name));
+    const common = await this.common('team', teams, ({ id }) => accountOf('team', id));
     return teams.map((team, i) => ({
       ...labelOf(team),
       members_with_roles: team.settings.litellm?.members ?? [],
@@ -64,7 +64,7 @@ export class Views {
   }
 
   async user(user_id: string, user: Team): Promise<View> {
-    const [common] = await this.common('user', [user], ({ name }) => accountOf('team', name));
+    const [common] = await this.common('user', [user], ({ id }) => accountOf('team', id));
     const { user_email = null, user_alias = null, user_role = null } = user.settings.litellm ?? {};
     return { user_id, user_email, user_alias, user_role, ...(common as View) };
   }
@@ -75,7 +75,8 @@ export class Views {
     account: (item: T) => string,
   ): Promise<View[]> {
     const now = Date.now();
-    await this.ledger.catchUp();
+    // This also answers a change that has been made, so it must not fail.
+    const isComplete = await this.ledger.tryCatchUp();
     const spent = await this.spending.spent(
       items.map((item) => ({ account: account(item), start: periodAt(periodOf(item.settings), now).start })),
     );
@@ -84,6 +85,7 @@ export class Views {
       return {
         models: fromModels(settings.models, litellm?.models, kind),
         spend: (spent[i] ?? 0) / 1e9,
+        ...(!isComplete && { spend_incomplete: true }),
         max_budget: settings.budget?.usd ?? null,
         soft_budget: litellm?.soft_budget ?? null,
         budget_duration: durationOf(settings),

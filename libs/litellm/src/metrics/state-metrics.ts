@@ -39,10 +39,10 @@ export const STATE_METRICS: Provider[] = [
     inject: [Directory, Spending, OwnerLabels],
     async collect(this: Gauge, directory: Directory, spending: Spending, labels: OwnerLabels) {
       const teams = directory.teams
-        .flatMap(({ name, budget }) => (budget && !labels.hidesTeam(name) ? { name, budget } : []))
+        .flatMap(({ id, name, budget }) => (budget && !labels.hidesTeam(name) ? { id, name, budget } : []))
         .slice(0, MAX_TEAMS);
-      const questions = teams.map(({ name, budget }) => ({
-        account: accountOf('team', name),
+      const questions = teams.map(({ id, budget }) => ({
+        account: accountOf('team', id),
         start: periodAt(budget.period, Date.now()).start,
       }));
       // While the database is down the last figures stand, and the rest of the scrape goes on.

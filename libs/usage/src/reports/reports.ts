@@ -3,6 +3,7 @@ import { DAY_MS, firstRequestIdAt, invalidRequest } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql } from '@sluice/storage';
 import { toEntry, type LedgerEntry } from '../ledger/entry';
 import { Ledger } from '../ledger/ledger';
+import { ReplicaBacklogs } from '../ledger/replica-backlogs';
 import { Retention } from '../ledger/retention';
 import { MODEL_OF_ROW, SUMS, SUM_NAMES, type Sums } from '../ledger/rollups';
 import type { LedgerRow } from '../ledger/row';
@@ -10,6 +11,8 @@ import { FOR_EVER, detailFrom, eachTag, usageQuery, type UsageFilter, type Usage
 
 export interface UsageReport {
   readonly totals: Sums;
+  /** What other replicas answered after this time may be missing. It is absent if there are none. */
+  readonly completeUntil: number | undefined;
   /** `values` are in the order of the groupings. A request with no team has an empty one. */
   readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: Sums }[];
 }
@@ -44,13 +47,14 @@ export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], st
   readonly limit: number;
 }
 
-/** Reads the ledger. */
+/** Reads the ledger. Teams are given by id, in its filters and in its results. */
 @Injectable()
 export class Reports {
   constructor(
     private readonly database: Database,
     private readonly ledger: Ledger,
     private readonly retention: Retention,
+    private readonly replicas: ReplicaBacklogs,
   ) {}
 
   async usage(asked: Partial<UsageFilter>, page: UsagePage): Promise<UsageReport> {
@@ -58,6 +62,7 @@ export class Reports {
     const filter = { ...asked, from: asked.from ?? (isHourly ? this.retention.horizon : 0), to: asked.to ?? FOR_EVER };
     this.checkKept(detailFrom(filter, page.groups));
     await this.ledger.catchUp();
+    const { storedUntil } = await this.replicas.others();
     return this.database.report(async (session) => {
       const [totals] = await session.rows<Sums>(usageQuery(session.kind, filter, { ...page, groups: [] }));
       const rows =
@@ -65,7 +70,7 @@ export class Reports {
           ? []
           : await session.rows<Sums & Record<string, string | number>>(usageQuery(session.kind, filter, page));
       const groups = rows.map((sums) => ({ values: page.groups.map((_, i) => sums[`g${i}`] ?? ''), sums }));
-      return { totals: totals as Sums, groups };
+      return { totals: totals as Sums, groups, completeUntil: storedUntil };
     });
   }
 
@@ -75,7 +80,7 @@ export class Reports {
     await this.ledger.catchUp();
     const query = sql`select * from sluice.requests as r where ${this.where(filter)}
       order by id desc limit ${limit} offset ${offset}`;
-    return (await this.database.report((session) => session.rows<LedgerRow>(query))).map(toEntry);
+    return (await this.database.report((session) => session.rows<LedgerRow>(query))).map(withTeamId);
   }
 
   async countRequests(filter: RequestFilter): Promise<number> {
@@ -98,10 +103,12 @@ export class Reports {
     return this.database.report((session) => session.rows(query));
   }
 
+  /** It rejects, and does not give `undefined`, if the request may be waiting in this replica's journal. */
   async request(id: string): Promise<LedgerEntry | undefined> {
-    await this.ledger.catchUp();
-    const [row] = await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`);
-    return row && toEntry(row);
+    const read = async (): Promise<LedgerRow | undefined> =>
+      (await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`))[0];
+    const row = (await read()) ?? (await this.ledger.catchUp().then(read));
+    return row && withTeamId(row);
   }
 
   private where(filter: RequestFilter): Sql {
@@ -125,4 +132,8 @@ export class Reports {
     const message = `Before ${new Date(horizon).toISOString()} only whole days are kept. Give "from" and "to" as dates, and group by day or month.`;
     throw invalidRequest('beyond_retention', message);
   }
+}
+
+function withTeamId(row: LedgerRow): LedgerEntry {
+  return { ...toEntry(row), team: row.team };
 }
