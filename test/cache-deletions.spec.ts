@@ -35,7 +35,7 @@ test('nor is a response that continues a deleted one', async () => {
   const next = { previous_response_id: (await ask()).id, store: false };
   expect([(await ask(next)).cache, (await ask(next)).cache]).toEqual(['miss', 'hit']);
   await openai.responses.delete(next.previous_response_id);
-  expect(await refused(ask(next))).toMatch(/^40[04] /);
+  expect((await ask(next)).cache).toBe('miss');
 });
 
 test('nor is a response that was made from a deleted file', async () => {

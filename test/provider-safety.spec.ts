@@ -167,6 +167,13 @@ describe.each(WAYS)('on $path with stream $fields.stream', (way) => {
   });
 });
 
+test.each([
+  ['guarded', 'guardrail'],
+  ['armored', 'model_armor'],
+])("a request to %s is unpriced until its provider's %s has a rate", async (model, item) => {
+  expect(await own.record(await own.chat(model))).toMatchObject({ cost_usd: null, unpriced_items: [item] });
+});
+
 test('thresholds that block nothing rule out no target', async () => {
   expect((await sent(own, 'bedrock', { safety_settings: [hate('BLOCK_NONE')] })).dropped).toBe('safety_settings');
 });

@@ -21,6 +21,7 @@ function inValkey(clock: () => number): CounterStore {
   return {
     isShared: true,
     check: (wanted) => counters.reserve(wanted, 'check'),
+    edit: (group, window, edit) => counters.edit(group, window, edit),
     async reserve(wanted) {
       const { at, ...verdict } = await counters.reserve(wanted);
       times.set(wanted.id, at);

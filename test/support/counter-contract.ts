@@ -105,6 +105,35 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     expect(await admitted(1, [tokens], 1)).toBe(0);
   });
 
+  test('a window takes a history only if it has lost counts, and each part of that ages by itself', async () => {
+    const window = counter('window', 100, 'tokens');
+    const used = async () => (await store.check(ticket([window]))).readings[0]!.used;
+    const uses = [
+      { agoMs: 50_000, amount: 7 },
+      { agoMs: 10_000, amount: 20 },
+    ];
+    await store.edit('g', window, { history: { uses, atLeast: 20 } });
+    await admitted(1, [window], 3);
+    await store.edit('g', window, { history: { uses, atLeast: 20 } });
+    expect(await used()).toBe(30);
+    now += 10_000;
+    expect(await used()).toBe(23);
+    await store.edit('g', window, { history: { uses: [{ agoMs: 0, amount: 24 }], atLeast: 24 } });
+    expect(await used()).toBe(24);
+  });
+
+  test('a refund takes nothing from what came before it, nor anything once it has left the window', async () => {
+    const window = counter('window', 100, 'tokens');
+    const used = async () => (await store.check(ticket([window]))).readings[0]!.used;
+    await admitted(1, [window], 10);
+    now += 5000;
+    await admitted(1, [window], 30);
+    await store.edit('g', window, { refund: { agoMs: 100, amount: 50 }, add: 4 });
+    expect(await used()).toBe(14);
+    await store.edit('g', window, { refund: { agoMs: MINUTE, amount: 50 } });
+    expect(await used()).toBe(14);
+  });
+
   test('a slot is free again once it is settled', async () => {
     const slots = counter('slots', 1);
     const first = ticket([slots]);

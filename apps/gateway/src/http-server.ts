@@ -22,6 +22,7 @@ const EXPOSED_HEADERS = [
   'x-sluice-cache-similarity',
   'x-sluice-cost-usd',
   'x-sluice-dropped',
+  'x-sluice-token-cap',
   'x-sluice-guardrails',
   'x-sluice-model',
   'x-sluice-provider',

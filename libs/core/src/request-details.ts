@@ -15,6 +15,8 @@ export interface MadeObject {
   readonly provider: string;
   /** For work that goes on at the provider: what is set aside of each budget until it is billed, in billionths of a dollar. */
   readonly held?: number;
+  /** The same for daily token limits. */
+  readonly heldTokens?: number;
   readonly facts?: object;
 }
 

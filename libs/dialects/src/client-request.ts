@@ -79,6 +79,8 @@ export interface CallPlan extends PlanBase {
   readonly headers?: ReadonlyMap<string, string>;
   /** The provider's headers that go on to the client. */
   readonly relayedHeaders?: RegExp;
+  /** A provider's guardrail that this call runs and that is billed, under its name in a price's `tools`. */
+  readonly billedGuardrail?: string;
   /** Present if the answer is streamed. */
   readonly codec?: StreamCodec;
   /** Present with the route `other`. */

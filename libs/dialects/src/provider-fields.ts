@@ -17,6 +17,10 @@ import { isObject, type JsonObject } from './json/json-value';
 import { seek } from './request-body';
 
 const NO_GUARDED_NAMES = new Set<string>();
+const BILLED_GUARDRAILS = new Map([
+  ['guardrailConfig', 'guardrail'],
+  ['modelArmorConfig', 'model_armor'],
+]);
 const GENERATING_ROUTES: readonly string[] = ['chat', 'responses', 'messages', 'gemini', 'converse'];
 
 /**
@@ -81,6 +85,7 @@ function withProviderFields(
   return {
     ...plan,
     body: addFields(plan.body, new Map(staysNested ? [] : named), extraBody, isNative),
+    billedGuardrail: isNative ? carried.map(([field]) => BILLED_GUARDRAILS.get(field)).find(Boolean) : undefined,
     dropped: [...new Set(dropped)].join(', ') || undefined,
   };
 }

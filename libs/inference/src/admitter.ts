@@ -71,7 +71,11 @@ export class Admitter {
   /** Gives a promise only if the client's next request could depend on it. */
   settle({ admission, caller, record }: Exchange): Promise<unknown> | undefined {
     if (admission === undefined || !record.admitted) return undefined;
-    const settled = admission.settle(totalTokens(record.usage), record.knownCost);
+    const settled = admission.settle(
+      totalTokens(record.usage),
+      record.details?.object?.heldTokens ?? 0,
+      record.knownCost,
+    );
     for (const holder of caller.budgets) {
       this.spending.touch(holder);
       this.queue.wake(holder.account);

@@ -60,7 +60,9 @@ export class AttemptFacts implements AttemptContext {
     const { exchange } = this;
     const made = { kind, id, provider: this.provider.name, facts };
     exchange.record.note({
-      object: exchange.isJob ? { ...made, held: this.held(), facts: this.jobFacts() } : made,
+      object: exchange.isJob
+        ? { ...made, held: this.held(), heldTokens: exchange.admission?.jobTokens, facts: this.jobFacts() }
+        : made,
     });
   }
 

@@ -293,7 +293,14 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       errorCode: error?.code,
       providerRequestId: this.responseHead?.requestId,
       durationMs: endedAt - this.sentAt,
-      ...this.exchange.billAt(target, used),
+      ...this.exchange.billAt(target, used && withGuardrail(used, (this.plan as CallPlan).billedGuardrail)),
     };
   }
+}
+
+/** Bedrock reports its guardrail's units only with a trace, and Vertex never does. Without them the call counts as one use. */
+function withGuardrail(usage: Usage, guardrail: string | undefined): Usage {
+  if (guardrail === undefined || Object.keys(usage.tools ?? {}).some((name) => name.startsWith(guardrail)))
+    return usage;
+  return { ...usage, tools: { ...usage.tools, [guardrail]: 1 } };
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { header } from '@sluice/core';
 import { Concurrency, Limiter, RefusedBodies, type Admission } from '@sluice/limits';
+import { DailyLimits } from './daily-limits';
 import type { Exchange } from './exchange';
 
 /** A smaller body costs less to read than the check would. */
@@ -11,25 +12,32 @@ const SMALL_BODY = 16 * 1024;
 export class EarlyLimits {
   constructor(
     private readonly concurrency: Concurrency,
+    private readonly dailyLimits: DailyLimits,
     private readonly limiter: Limiter,
     private readonly refusedBodies: RefusedBodies,
   ) {}
 
-  /** Takes the request's concurrency slot. Fails with a 429, and waits only if Valkey has to confirm one. */
+  /** Takes the request's concurrency slot, or fails with a 429. It waits only for a store, and seldom. */
   check(exchange: Exchange): Promise<void> | void {
-    const { caller, record, incoming } = exchange;
+    const { caller, record } = exchange;
     if (caller.scopes.length === 0) return;
     exchange.slot = this.concurrency.enter(caller, record.id);
-    const isSmall = Number(header(incoming.headers, 'content-length')) <= SMALL_BODY;
-    if (isSmall && header(incoming.headers, 'content-encoding') === undefined) return;
-    exchange.bodyPause = this.refusedBodies.pauseOf(caller);
-    const refused = this.limiter.checkRates(caller, record.id);
-    return refused instanceof Promise ? refused.then((given) => refuse(exchange, given)) : refuse(exchange, refused);
+    const restored = this.dailyLimits.restore(caller);
+    return restored ? exchange.until(restored).then(() => this.checkRates(exchange)) : this.checkRates(exchange);
   }
 
   /** Call before the request lets go of its body. */
   settle({ caller, record, claim }: Exchange): void {
     if (!record.admitted && caller?.scopes.length > 0) this.refusedBodies.note(caller, claim?.requestBytes ?? 0);
+  }
+
+  private checkRates(exchange: Exchange): Promise<void> | void {
+    const { caller, record, incoming } = exchange;
+    const isSmall = Number(header(incoming.headers, 'content-length')) <= SMALL_BODY;
+    if (isSmall && header(incoming.headers, 'content-encoding') === undefined) return;
+    exchange.bodyPause = this.refusedBodies.pauseOf(caller);
+    const refused = this.limiter.checkRates(caller, record.id);
+    return refused instanceof Promise ? refused.then((given) => refuse(exchange, given)) : refuse(exchange, refused);
   }
 }
 

@@ -68,7 +68,7 @@ const USUAL_OUTPUT_TOKENS = 1000;
 /** A response with no more than this left to send counts as sent, so that its client's next request finds the slot free. */
 const AS_GOOD_AS_SENT = 64 * 1024;
 
-const NO_TOKENS: Demand = { inputTokens: 0, outputCap: 0, choices: 1 };
+const NO_TOKENS: Demand = { inputTokens: 0, outputCap: 0 };
 
 /** The context of one inference request, from its headers until its last byte has left. */
 export class Exchange implements RequestScope, Watched {
@@ -207,9 +207,7 @@ export class Exchange implements RequestScope, Watched {
   accept(request: Omit<ClientRequest, 'plan'>): void {
     this.record.model = request.model;
     this.record.stream = this.client.heartbeats = request.stream;
-    this.demand = this.incidental
-      ? NO_TOKENS
-      : { inputTokens: request.estimatedInputTokens, outputCap: request.outputCap, choices: request.choices ?? 1 };
+    this.demand = this.incidental ? NO_TOKENS : demandOf(request);
     this.serviceTier = request.serviceTier;
     this.record.endUser = endUserOf(this.incoming.headers, request.endUser);
     this.record.tags = tagsOf(this.incoming.headers);
@@ -381,4 +379,11 @@ export class Exchange implements RequestScope, Watched {
     if (this.receivedAt === undefined) return bodyOverdue(this.settings.receiveTimeout);
     return answerOverdue(this.deadline - this.receivedAt, this.record.attempts.length > 0 || this.isOwn);
   }
+}
+
+function demandOf({ estimatedInputTokens, outputCap, expected }: Omit<ClientRequest, 'plan'>): Demand {
+  const batch = expected?.isBatch
+    ? { inputTokens: expected.usage.input * expected.times, outputTokens: expected.usage.output * expected.times }
+    : undefined;
+  return { inputTokens: estimatedInputTokens, outputCap, batch };
 }

@@ -13,6 +13,7 @@ import { TokensModule } from '@sluice/tokens';
 import { UsageModule } from '@sluice/usage';
 import { Adapters } from './adapters';
 import { Admitter } from './admitter';
+import { DailyLimits } from './daily-limits';
 import { Dispatcher } from './dispatcher';
 import { EarlyLimits } from './early-limits';
 import { ErrorFilter } from './error.filter';
@@ -61,6 +62,7 @@ import { TokenCounts } from './token-counts';
     Pipeline,
     Adapters,
     Admitter,
+    DailyLimits,
     Dispatcher,
     EarlyLimits,
     StatePins,

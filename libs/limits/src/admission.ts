@@ -1,6 +1,14 @@
 import type { GatewayError, NanoUsd } from '@sluice/core';
 import type { CallerCounters } from './caller-counters';
-import { NOTHING, type Counter, type CounterStore, type Reading, type Ticket, type Verdict } from './counters/counter';
+import {
+  NOTHING,
+  isDailyTokens,
+  type Counter,
+  type CounterStore,
+  type Reading,
+  type Ticket,
+  type Verdict,
+} from './counters/counter';
 import { rateLimitHeaders } from './rate-limit-headers';
 import { refusalOf } from './refusals';
 
@@ -27,6 +35,12 @@ export class Admission {
     this.left = leftOf(counters.all, readings);
   }
 
+  /** What a job that this request starts goes on holding of daily token limits. */
+  get jobTokens(): number {
+    const { counters, tokens, jobTokens = 0 } = this.ticket;
+    return counters.some(isDailyTokens) ? tokens + jobTokens : 0;
+  }
+
   /** Raises what is reserved of each budget to `cost`, or says why it cannot. */
   async topUp(cost: NanoUsd): Promise<GatewayError | undefined> {
     const { budgets } = this.counters;
@@ -42,8 +56,8 @@ export class Admission {
   }
 
   /** Gives a promise only if the client's next request could depend on it. */
-  settle(tokens: number, cost: NanoUsd): Promise<unknown> | undefined {
-    const settled = this.store.settle(this.ticket, { requests: 1, tokens, cost });
+  settle(tokens: number, jobTokens: number, cost: NanoUsd): Promise<unknown> | undefined {
+    const settled = this.store.settle(this.ticket, { requests: 1, tokens, jobTokens, cost });
     const released = this.topUps?.map((ticket) => Promise.resolve(this.store.settle(ticket, NOTHING)));
     if (!(settled instanceof Promise) || !this.counters.settlementMatters) return undefined;
     return released === undefined ? settled : Promise.all([settled, ...released]);

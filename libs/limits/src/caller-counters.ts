@@ -55,6 +55,12 @@ export class CallerCounters {
   }
 }
 
+/** The daily window of an account, for changing its counts without knowing its limit. */
+export function dailyCounter(account: string, name: 'rpd' | 'tpd'): Counter {
+  const { kind, unit, windowMs } = SHAPES[name];
+  return { id: `${account}:${name}`, kind, unit, windowMs, limit: 0 };
+}
+
 export function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
   return (Object.keys(SHAPES) as (keyof Limits)[]).flatMap((name): HeldCounter | [] => {
     const limit = holder.limits[name];

@@ -1,11 +1,20 @@
 export { BudgetQueue } from './budget-queue';
 export { Capacity } from './capacity';
+export { dailyCounter } from './caller-counters';
 export { Claim } from './claim';
 export { Concurrency, type ConcurrencySlot } from './concurrency';
 export { overShare, overloaded } from './overloaded';
 export { RefusedBodies } from './refused-bodies';
 export { isWithinShare } from './share';
-export { LEASE_MS, NOTHING, type Counter, type CounterStore, type Ticket, type Used } from './counters/counter';
+export {
+  LEASE_MS,
+  NOTHING,
+  CounterStore,
+  type Counter,
+  type PastUse,
+  type Ticket,
+  type Used,
+} from './counters/counter';
 export { MemoryCounters } from './counters/memory-counters';
 export { ValkeyCounters } from './counters/valkey-counters';
 export type { Admission } from './admission';

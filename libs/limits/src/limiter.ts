@@ -3,7 +3,7 @@ import { ConfigStore } from '@sluice/config';
 import type { NanoUsd, Standing } from '@sluice/core';
 import { Admission } from './admission';
 import { CallerCounters, limitCounters, type Limited } from './caller-counters';
-import { CounterStore, type Verdict } from './counters/counter';
+import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
 /** What a request may come to, as far as can be told before it is sent. */
@@ -11,7 +11,8 @@ export interface Demand {
   readonly inputTokens: number;
   /** Over all its choices. Absent if it has no cap. */
   readonly outputCap: number | undefined;
-  readonly choices: number;
+  /** For a batch, what all its lines come to. They count against daily limits only. */
+  readonly batch?: { readonly inputTokens: number; readonly outputTokens: number };
 }
 
 /** Holds keys and teams to their limits and budgets: it reserves what a request may use, and settles to what it did. */
@@ -39,7 +40,8 @@ export class Limiter {
     if (leastTokens !== undefined && demand.inputTokens > leastTokens.limit)
       throw promptTooLarge(leastTokens, demand.inputTokens);
     const tokens = leastTokens === undefined ? 0 : this.tokensToReserve(leastTokens.limit, demand);
-    const ticket = { id, group: caller.tenant, counters: counters.all, tokens, cost, heldSince: undefined };
+    const jobTokens = demand.batch === undefined ? 0 : batchTokens(counters, demand.batch);
+    const ticket = { id, group: caller.tenant, counters: counters.all, tokens, jobTokens, cost, heldSince: undefined };
     const verdict = this.store.reserve(ticket);
     return verdict instanceof Promise
       ? verdict.then((given) => new Admission(this.store, counters, ticket, given))
@@ -65,4 +67,12 @@ export class Limiter {
     const guess = Math.min(this.config.current.settings.reservedOutputTokens, Math.ceil(limit / 10));
     return Math.min(inputTokens + guess, limit);
   }
+}
+
+/** A batch whose responses might not fit the limit takes all of it, and one whose prompts do not is refused. */
+function batchTokens({ all }: CallerCounters, { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
+  const [tightest] = all.filter(isDailyTokens).sort((a, b) => a.limit - b.limit);
+  if (tightest === undefined) return 0;
+  if (inputTokens > tightest.limit) throw promptTooLarge(tightest, inputTokens);
+  return Math.min(inputTokens + outputTokens, tightest.limit);
 }

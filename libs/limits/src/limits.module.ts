@@ -20,6 +20,6 @@ const store = {
 @Module({
   imports: [StorageModule],
   providers: [BudgetQueue, Capacity, Concurrency, store, Limiter, Quotas, RefusedBodies],
-  exports: [BudgetQueue, Capacity, Concurrency, Limiter, Quotas, RefusedBodies],
+  exports: [BudgetQueue, Capacity, Concurrency, CounterStore, Limiter, Quotas, RefusedBodies],
 })
 export class LimitsModule {}

@@ -1,6 +1,6 @@
 import { GatewayError, formatUsd, type Holder } from '@sluice/core';
 import type { HeldCounter } from './caller-counters';
-import { SLOT_WAIT_MS, type Reading, type Ticket } from './counters/counter';
+import { SLOT_WAIT_MS, wantedOf, type Reading, type Ticket } from './counters/counter';
 
 const MINUTE = 60_000;
 
@@ -48,7 +48,7 @@ export function refusalOf(
   readings: readonly Reading[],
   ticket: Ticket,
 ): GatewayError {
-  const { tokens, cost = 0 } = ticket;
+  const { cost = 0 } = ticket;
   for (const [i, counter] of counters.entries()) {
     const { waitMs, spent } = readings[i] as Reading;
     if (waitMs > 0 && spent !== undefined && spent + cost > counter.limit) return budgetSpent(counter, spent, cost);
@@ -57,6 +57,7 @@ export function refusalOf(
   const index = readings.findIndex(({ waitMs }) => waitMs === retryAfterMs);
   const counter = counters[index] as HeldCounter;
   if (counter.kind === 'budget') return budgetReserved(counter, readings[index] as Reading, cost);
+  const tokens = wantedOf(counter, ticket);
   const need =
     counter.unit === 'tokens' && tokens > 0
       ? ` ${readings[index]?.used} are used or reserved, and this request needs ${tokens}.`

@@ -18,4 +18,4 @@ export { Outbox } from './webhooks/outbox';
 export { Contents } from './contents/contents';
 export { Excerpt } from './contents/excerpt';
 export { objectRow, type ObjectRow } from './objects/object-row';
-export { Objects } from './objects/objects';
+export { Objects, type TokenHold } from './objects/objects';

@@ -468,6 +468,8 @@ export interface components {
       alerts: number[];
       /** @description In this period, by the ledger. */
       spent_usd: number;
+      /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
+      spent_incomplete?: boolean;
       resets_at: string | null;
     };
     KeyView: {
@@ -486,6 +488,8 @@ export interface components {
       revoked_at: string | null;
       /** @description Until when the secret that it had before its last rotation works. */
       previous_key_expires_at: string | null;
+      /** @description When each old secret that still works will stop, the latest rotation's first. There can be 5. */
+      old_keys_expire_at: string[];
       /**
        * @description One from the config is read-only here.
        * @enum {string}
@@ -549,7 +553,7 @@ export interface components {
       budget?: components['schemas']['BudgetInput'] | null;
       /** @description Refuses every request with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
       guardrails?: string[] | null;
       /** @description Yours to use. A change replaces all of it. */
       metadata?: {
@@ -572,6 +576,8 @@ export interface components {
       revoked_at: string | null;
       /** @description Until when the secret that it had before its last rotation works. */
       previous_key_expires_at: string | null;
+      /** @description When each old secret that still works will stop, the latest rotation's first. There can be 5. */
+      old_keys_expire_at: string[];
       /**
        * @description One from the config is read-only here.
        * @enum {string}
@@ -621,7 +627,7 @@ export interface components {
       budget?: components['schemas']['BudgetInput'] | null;
       /** @description Refuses every request with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
       guardrails?: string[] | null;
       /** @description Yours to use. A change replaces all of it. */
       metadata?: {
@@ -630,7 +636,7 @@ export interface components {
     };
     Rotation: {
       /**
-       * @description How long the old secret goes on working, such as `1h` or `7d`. `0s` ends it at once.
+       * @description How long the old secret goes on working, such as `1h` or `7d`. Older secrets keep their own grace. `0s` ends them all at once.
        * @default 24h
        */
       grace?: string;
@@ -664,7 +670,7 @@ export interface components {
       next_cursor: string | null;
     };
     NewTeam: {
-      /** @description Up to 64 letters, digits, dots, dashes, underscores and at signs. It is the team's id, and cannot be changed. */
+      /** @description Up to 64 letters, digits, dots, dashes, underscores and at signs. It cannot be changed. */
       name: string;
       /** @description Its share of a provider's quota, when others are waiting too. The default is 1. */
       weight?: number | null;
@@ -685,7 +691,7 @@ export interface components {
       budget?: components['schemas']['BudgetInput'] | null;
       /** @description Refuses every request with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
       guardrails?: string[] | null;
       /** @description Yours to use. A change replaces all of it. */
       metadata?: {
@@ -712,7 +718,7 @@ export interface components {
       budget?: components['schemas']['BudgetInput'] | null;
       /** @description Refuses every request with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can take one away. */
+      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
       guardrails?: string[] | null;
       /** @description Yours to use. A change replaces all of it. */
       metadata?: {
@@ -748,6 +754,8 @@ export interface components {
       saved_usd: number;
     };
     UsageView: {
+      /** @description What other replicas answered after this time may be missing. It is null if there are no others. */
+      complete_until: string | null;
       /** @description Empty without `group_by`. */
       data: components['schemas']['UsageGroup'][];
       next_cursor: string | null;
@@ -774,8 +782,10 @@ export interface components {
     SeriesPoint: {
       /** @description The start of its step. */
       time: string;
-      /** @description How many requests the times come from: at most 500 for each step. */
+      /** @description How many requests the times come from. */
       timed_requests: number;
+      /** @description The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+      untimed_requests: number;
       latency_p50_ms: number | null;
       latency_p95_ms: number | null;
       /** @description Of streams. */
@@ -802,10 +812,14 @@ export interface components {
       saved_usd: number;
     };
     SeriesView: {
+      /** @description What other replicas answered after this time may be missing. It is null if there are no others. */
+      complete_until: string | null;
       /** @description Every step, oldest first, even if it has no request. */
       data: components['schemas']['SeriesPoint'][];
-      /** @description How many requests the times come from: at most 500 for each step. */
+      /** @description How many requests the times come from. */
       timed_requests: number;
+      /** @description The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+      untimed_requests: number;
       latency_p50_ms: number | null;
       latency_p95_ms: number | null;
       /** @description Of streams. */
@@ -831,6 +845,22 @@ export interface components {
       /** @description What the answers to those hits cost when they were made. */
       saved_usd: number;
     };
+    CostLine: {
+      /**
+       * @description A key of a price, such as `input` or `audio_output`, or a hosted tool, such as `web_search`. `provider_charge` is
+       *     the cost that the response stated, and `other` is what the ledger's counts do not explain.
+       */
+      item: string;
+      /** @description Tokens, or what the item names. No two lines count the same token. */
+      quantity: number | null;
+      /** @description For a million of them. */
+      usd_per_million: number | null;
+      cost_usd: number;
+      /** @description The model that used it, unless that is the attempt's own. */
+      model?: string;
+      /** @description True if it has no rate. Tokens are then counted at an ordinary rate, and anything else at nothing. */
+      unpriced?: boolean;
+    };
     AttemptView: {
       provider: string;
       /** @description The model that the provider was asked for. */
@@ -850,11 +880,15 @@ export interface components {
       usage_estimated?: boolean;
       cost_usd?: number | null;
       price_version?: string;
+      /** @description If only some of its usage had a rate: what was counted against budgets. */
+      partial_cost_usd?: number;
+      /** @description Present unless its cost is only plain tokens at the standard rates. */
+      cost_lines?: components['schemas']['CostLine'][];
     };
     GuardrailView: {
       name: string;
       /** @enum {string} */
-      on: 'input' | 'output';
+      on: 'output' | 'input';
       /**
        * @description With `failed`, an outside check could not be made.
        * @enum {string}
@@ -872,7 +906,7 @@ export interface components {
        * @description With `resting`, its provider had asked for a pause.
        * @enum {string}
        */
-      reason: 'unsuited' | 'breaker_open' | 'resting' | 'quota_reached' | 'attempts_spent';
+      reason: 'unsuited' | 'breaker_open' | 'resting' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
       /** @description For `unsuited`, what it could not take. */
       detail?: string;
       /** @description How many attempts had been made by then. */
@@ -910,15 +944,19 @@ export interface components {
       output_tokens: number | null;
       reasoning_tokens: number | null;
       usage_estimated: boolean;
-      /** @description Of the attempts that had a price. */
+      /** @description If it is `unpriced`, only the part that was counted against budgets. */
       cost_usd: number | null;
       /** @description Some of its usage had no price. */
       unpriced: boolean;
+      /** @description What had no rate, such as `image_generation` or `tier:priority`. Empty if the model has no price at all. */
+      unpriced_items: string[];
+      /** @description The tier that the provider used, unless it was the standard one. */
+      service_tier: string | null;
       price_version: string | null;
       attempts: components['schemas']['AttemptView'][];
       /** @description It was a raw call, whose usage nobody can tell. */
       usage_unmeasured: boolean;
-      /** @description The images, seconds or characters that it used. */
+      /** @description The images, seconds, characters and hosted tool calls that it used. */
       units: {
         [key: string]: number;
       } | null;
@@ -939,48 +977,32 @@ export interface components {
       skipped: components['schemas']['SkipView'][];
       /** @description What the last attempt's translation left out or changed. */
       dropped: string[];
+      /** @description The cap on each choice that the gateway added, so that the response fits a budget. */
+      token_cap: number | null;
     };
     RequestPage: {
       data: components['schemas']['RequestView'][];
       /** @description Null on the last page. */
       next_cursor: string | null;
     };
-    CostLine: {
-      /**
-       * @description `other` is what the ledger's counts do not explain, such as media, an hour's cache or a batch's discount.
-       * @enum {string}
-       */
-      item:
-        | 'request'
-        | 'images'
-        | 'seconds'
-        | 'characters'
-        | 'input'
-        | 'output'
-        | 'other'
-        | 'reasoning'
-        | 'cache_read'
-        | 'cache_write';
-      /** @description Tokens, or what the item names. No two lines count the same token. */
-      quantity: number | null;
-      /** @description For a million of them. */
-      usd_per_million: number | null;
-      cost_usd: number;
-    };
     Charge: {
       /** @description Its place among the request's attempts, from 1. */
       attempt: number;
       provider: string;
       model: string;
-      /** @description Null if it had no price. */
+      /** @description Null if any of its usage had no rate. */
       cost_usd: number | null;
+      /** @description If only some of its usage had a rate: what was counted against budgets. */
+      partial_cost_usd: number | null;
       price_version: string | null;
       usage_estimated: boolean;
-      /** @description They add up to its cost. Null if it had no price, or the gateway no longer has that version of it. */
+      /** @description They add up to its cost, or its partial cost. Null if it had no price, or the gateway no longer has that version of it. */
       lines: components['schemas']['CostLine'][] | null;
     };
     CostView: {
+      /** @description If it is `unpriced`, only the part that was counted against budgets. */
       cost_usd: number | null;
+      unpriced: boolean;
       /** @description Empty if no provider billed for it. */
       charges: components['schemas']['Charge'][];
     };
@@ -1021,6 +1043,8 @@ export interface components {
       alerts: number[];
       /** @description In this period, by the ledger. */
       spent_usd: number;
+      /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
+      spent_incomplete?: boolean;
       resets_at: string | null;
       /** @enum {string} */
       kind: 'key' | 'team';
@@ -1136,6 +1160,7 @@ export interface operations {
   listKeys: {
     parameters: {
       query?: {
+        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         include_revoked?: boolean;
         /** @description The most items in one page. */
@@ -1513,6 +1538,7 @@ export interface operations {
         from?: string;
         /** @description Not included. */
         to?: string;
+        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
         /** @description As clients named it. */
@@ -1555,6 +1581,7 @@ export interface operations {
         to?: string;
         /** @description There can be 200 of them. */
         step: 'minute' | 'hour' | 'day';
+        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
         /** @description As clients named it. */
@@ -1604,6 +1631,7 @@ export interface operations {
         from?: string;
         /** @description Not included. */
         to?: string;
+        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
         /** @description As clients named it. */
@@ -1736,6 +1764,7 @@ export interface operations {
         limit?: number;
         /** @description The `next_cursor` of the page before. */
         cursor?: string;
+        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         target?: string;
         actor?: string;

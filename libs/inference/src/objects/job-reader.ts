@@ -54,12 +54,13 @@ export class JobReader {
     return { job, bytes };
   }
 
-  /** For work that has ended. */
-  async bill(row: ObjectRow, job: JsonObject): Promise<Bill> {
+  /** For work that has ended. Rejects if a batch's results cannot be read, unless it is the `lastTry`. */
+  async bill(row: ObjectRow, job: JsonObject, lastTry: boolean): Promise<Bill> {
     const facts = factsOf<JobFacts>(row);
     const price = jobPrice(facts, row.kind === 'batch');
     const results = textOf(job.output_file_id);
-    const fromResults = results && (await this.billResults({ ...row, id: results }, facts, price).catch(unlessGone));
+    const reading = results ? this.billResults({ ...row, id: results }, facts, price) : undefined;
+    const fromResults = await (lastTry ? reading?.catch(() => undefined) : reading);
     if (fromResults) return fromResults;
     return row.kind === 'batch' ? this.billTotals(row, job, facts, price) : this.billResponse(row, job, facts, price);
   }
@@ -164,9 +165,4 @@ export function estimatedBill({ usage, times, price, factor }: JobFacts): Bill {
   const scaled = (each: number | undefined): number | undefined => each && Math.round(each * times * factor);
   const all = { ...usage, input: usage.input * times, output: usage.output * times, estimated: times > 0 };
   return { usage: all, cost: scaled(cost), partialCost: scaled(partialCost) };
-}
-
-function unlessGone(error: GatewayError): undefined {
-  if (error.kind !== 'not_found') throw error;
-  return undefined;
 }

@@ -9,11 +9,13 @@ import {
   accountOf,
   teamNameOf,
   timeOfRequest,
+  totalTokens,
   type Bill,
 } from '@sluice/core';
 import { parseObject, textOf, type JsonObject } from '@sluice/dialects';
 import { Database, repeat } from '@sluice/storage';
 import { Ledger, Objects, Reports, Spending, objectRow, type ObjectRow } from '@sluice/usage';
+import { DailyLimits } from '../daily-limits';
 import type { Exchange } from '../exchange';
 import type { Answer } from '../work';
 import { factsOf, type JobFacts } from './facts';
@@ -23,9 +25,12 @@ import { snapshotOf } from './ownership';
 const ENDED = /^(?:completed|failed|expired|cancell?ed|incomplete)$/;
 const LOOK_FOR_DUE_MS = 5000;
 const AT_A_TIME = 50;
-/** Work that its provider has not accounted for by then is billed at its estimate. One that the provider denies gets less long. */
-const GIVE_UP_MS = 8 * DAY_MS;
-const GIVE_UP_MISSING_MS = 10 * 60_000;
+/**
+ * A job that cannot be read is billed at its estimate, but only once every look has failed for a day, since the bill is
+ * final. Unless its provider denies knowing it, the job must also be older than the week that a batch can take.
+ */
+const FAILING_MS = DAY_MS;
+const LONGEST_JOB_MS = 8 * DAY_MS;
 
 const logger = new Logger('jobs');
 
@@ -44,6 +49,7 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
     private readonly ledger: Ledger,
     private readonly reports: Reports,
     private readonly spending: Spending,
+    private readonly dailyLimits: DailyLimits,
   ) {}
 
   onModuleInit(): void {
@@ -94,12 +100,17 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
   }
 
   private async billIfEnded(row: ObjectRow): Promise<boolean> {
+    const hasLongFailed = row.missing_since !== null && Date.now() - row.missing_since >= FAILING_MS;
     let found: { status: string; bill: Bill } | undefined;
     try {
-      found = await this.read(row);
+      found = await this.read(row, hasLongFailed);
+      if (row.missing_since !== null && found === undefined) await this.objects.setMissingSince(row, null);
     } catch (thrown) {
-      const patience = GatewayError.from(thrown).kind === 'not_found' ? GIVE_UP_MISSING_MS : GIVE_UP_MS;
-      if (Date.now() - timeOfRequest(row.request_id) < patience) throw thrown;
+      const { kind } = GatewayError.from(thrown);
+      if (kind === 'gateway') throw thrown;
+      if (row.missing_since === null) await this.objects.setMissingSince(row, Date.now());
+      if (!hasLongFailed || (kind !== 'not_found' && Date.now() - timeOfRequest(row.request_id) < LONGEST_JOB_MS))
+        throw thrown;
       found = { status: 'lost', bill: estimatedBill(factsOf(row)) };
     }
     if (found === undefined) return false;
@@ -110,12 +121,12 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
     }
     // What was held is let go only when the database has what was spent.
     if ((await this.reports.request(id)) === undefined) return false;
-    await this.objects.markBilled(row);
+    if (await this.objects.markBilled(row)) await this.dailyLimits.settleJob(row, totalTokens(found.bill.usage));
     await this.spending.reread([accountOf('key', row.key_id), row.tenant]);
     return true;
   }
 
-  private async read(row: ObjectRow): Promise<{ status: string; bill: Bill } | undefined> {
+  private async read(row: ObjectRow, lastTry: boolean): Promise<{ status: string; bill: Bill } | undefined> {
     const { job, bytes } = await this.reader.fetch(row, row.kind === 'batch' ? 'batches' : 'responses');
     const files = await this.note(row, job, bytes);
     const status = textOf(job.status);
@@ -124,7 +135,7 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
       const found = await this.reader.fetch(file, 'files').catch(() => undefined);
       if (found !== undefined) await this.objects.saw(file, snapshotOf(found.bytes));
     }
-    return { status, bill: await this.reader.bill(row, job) };
+    return { status, bill: await this.reader.bill(row, job, lastTry) };
   }
 
   /** Gives the files that a batch has made. */

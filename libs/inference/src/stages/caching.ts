@@ -73,10 +73,7 @@ export class Caching {
         CONVERSATIONS.includes(record.endpoint) && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
           ? (question, semantic) => this.ownCalls.embed(exchange, semantic.model, question, semantic.timeout)
           : undefined,
-      isAnyDeleted: async (ids) =>
-        (await this.objects.withIds(ids, caller.tenant)).some(
-          (row) => row.tenant === caller.tenant && row.deleted_at !== null,
-        ),
+      isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, caller.tenant),
       wait: (work) => exchange.until(work),
     });
     const references = request.namesObjects ? findReferences(text.body.join()) : [];

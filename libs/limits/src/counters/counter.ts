@@ -1,3 +1,5 @@
+import { DAY_MS } from '@sluice/core';
+
 /**
  * - `window`: at most `limit` in any span of `windowMs`.
  * - `slots`: at most `limit` at once.
@@ -23,6 +25,8 @@ export interface Ticket {
   readonly group: string;
   readonly counters: readonly Counter[];
   readonly tokens: number;
+  /** A batch's tokens, which count against daily limits only. */
+  readonly jobTokens?: number;
   readonly cost?: number;
   /** Only `MemoryCounters` writes it. A map of open tickets would keep each alive for the full collector. */
   heldSince?: number;
@@ -49,7 +53,23 @@ export interface Verdict {
 export interface Used {
   readonly requests: 0 | 1;
   readonly tokens: number;
+  /** What stays counted against daily limits until the job that the request started has been billed. */
+  readonly jobTokens?: number;
   readonly cost?: number;
+}
+
+/** An amount that a window counted some time ago. */
+export interface PastUse {
+  readonly agoMs: number;
+  readonly amount: number;
+}
+
+/** A change to one window that no ticket makes. */
+export interface WindowEdit {
+  /** Oldest first. It replaces the window if that is empty or holds less than `atLeast`, and so must have lost counts. */
+  readonly history?: { readonly uses: readonly PastUse[]; readonly atLeast: number };
+  readonly refund?: PastUse;
+  readonly add?: number;
 }
 
 export const NOTHING: Used = { requests: 0, tokens: 0 };
@@ -72,12 +92,28 @@ export abstract class CounterStore {
   abstract reserve(ticket: Ticket): Verdict | Promise<Verdict>;
   /** Call for each admitted ticket. A second call does nothing. */
   abstract settle(ticket: Ticket, used: Used): void | Promise<void>;
+  /** `group` is that of the tickets which claim the window. */
+  abstract edit(group: string, window: Counter, edit: WindowEdit): void | Promise<void>;
 }
 
-export function amountOf({ unit }: Counter, { requests, tokens, cost = 0 }: Used): number {
-  return unit === 'requests' ? requests : unit === 'tokens' ? tokens : cost;
+export function amountOf(counter: Counter, used: Used): number {
+  const { unit } = counter;
+  return unit === 'requests' ? used.requests : unit === 'tokens' ? tokensOf(counter, used) : (used.cost ?? 0);
 }
 
-export function wantedOf({ unit }: Counter, { tokens, cost = 0 }: Ticket): number {
-  return unit === 'requests' ? 1 : unit === 'tokens' ? tokens : cost;
+export function wantedOf(counter: Counter, ticket: Ticket): number {
+  const { unit } = counter;
+  return unit === 'requests' ? 1 : unit === 'tokens' ? tokensOf(counter, ticket) : (ticket.cost ?? 0);
+}
+
+export function isDaily({ kind, windowMs }: Counter): boolean {
+  return kind === 'window' && windowMs === DAY_MS;
+}
+
+export function isDailyTokens(counter: Counter): boolean {
+  return counter.unit === 'tokens' && isDaily(counter);
+}
+
+function tokensOf(counter: Counter, { tokens, jobTokens = 0 }: Ticket | Used): number {
+  return jobTokens > 0 && isDaily(counter) ? tokens + jobTokens : tokens;
 }

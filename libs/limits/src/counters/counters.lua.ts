@@ -77,6 +77,23 @@ function window.correct(counter, taken, takenAt)
   end
 end
 
+function window.edit(counter)
+  local history, refund = command.history, command.refund
+  if history and (counter.total == 0 or counter.total < history.atLeast) then
+    counter.parts = {}
+    for i, use in ipairs(history.uses) do
+      counter.parts[i] = { partOf(counter, now - use.agoMs), use.amount, now - use.agoMs }
+    end
+  end
+  local owed = refund and refund.agoMs < counter.windowMs and refund.amount or 0
+  for _, part in ipairs(counter.parts) do
+    local given = owed > 0 and part[3] >= now - refund.agoMs and math.min(owed, part[2]) or 0
+    owed, part[2] = owed - given, part[2] - given
+  end
+  window.save(counter)
+  window.take(counter, command.add or 0)
+end
+
 -- Slots are a set of tickets, each scored by the end of its lease.
 function slots.load(counter) redis.call('ZREMRANGEBYSCORE', counter.key, '-inf', now) end
 function slots.read(counter) return redis.call('ZCARD', counter.key), 0 end
@@ -150,6 +167,11 @@ local counters = command.counters
 for i, counter in ipairs(counters) do
   counter.key, counter.of = KEYS[i + 1], kinds[counter.kind]
   counter.of.load(counter)
+end
+
+if command.action == 'edit' then
+  window.edit(counters[1])
+  return '{}'
 end
 
 -- The mark is when the ticket was admitted, or says that it has been settled.

@@ -8,8 +8,9 @@ import {
   type Ticket,
   type Used,
   type Verdict,
+  type WindowEdit,
 } from './counter';
-import { TALLIES, type Tally } from './tallies';
+import { TALLIES, type Tally, type WindowTally } from './tallies';
 
 const SWEEP_MS = 60_000;
 /** Counters that one request sweeps, so that none waits for those of every key. */
@@ -42,6 +43,11 @@ export class MemoryCounters extends CounterStore {
     const now = this.clock();
     for (const counter of ticket.counters)
       this.tallyOf(counter).correct(counter, wantedOf(counter, ticket), amountOf(counter, used), takenAt, now);
+  }
+
+  edit(_group: string, window: Counter, edit: WindowEdit): void {
+    const now = this.now();
+    (this.tallyOf(window) as WindowTally).edit(window, edit, now);
   }
 
   /** Follows what a shared store decided, so that these counters can go on from there without it. */

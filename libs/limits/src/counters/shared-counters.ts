@@ -1,7 +1,16 @@
 import { performance } from 'node:perf_hooks';
 import { Logger } from '@nestjs/common';
 import type { Valkey } from '@sluice/storage';
-import { CounterStore, LEASE_MS, NOTHING, type Ticket, type Used, type Verdict } from './counter';
+import {
+  CounterStore,
+  LEASE_MS,
+  NOTHING,
+  type Counter,
+  type Ticket,
+  type Used,
+  type Verdict,
+  type WindowEdit,
+} from './counter';
 import { MemoryCounters } from './memory-counters';
 import { ValkeyCounters, type Settlement } from './valkey-counters';
 
@@ -55,6 +64,12 @@ export class SharedCounters extends CounterStore {
     const settlement = { ...held, used };
     if (!this.valkey.isUp) this.defer(settlement);
     else await this.shared.settle(settlement).catch(() => this.defer(settlement));
+  }
+
+  /** An edit that Valkey misses is made up for when it is back, since daily windows are then compared with the ledger. */
+  async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
+    this.own.edit(group, window, edit);
+    if (this.valkey.isUp) await this.shared.edit(group, window, edit).catch(() => undefined);
   }
 
   private defer(settlement: Settlement): void {

@@ -6,6 +6,7 @@ import {
   type Counter,
   type CounterKind,
   type Reading,
+  type WindowEdit,
 } from './counter';
 
 /** The state of one counter in memory. `counters.lua.ts` is the same arithmetic. */
@@ -22,7 +23,7 @@ export interface Tally {
   isIdle(now: number): boolean;
 }
 
-class WindowTally implements Tally {
+export class WindowTally implements Tally {
   private parts: { readonly index: number; amount: number; last: number }[] = [];
   private total = 0;
 
@@ -60,6 +61,26 @@ class WindowTally implements Tally {
     const refund = Math.min(taken - used, part.amount);
     part.amount -= refund;
     this.total -= refund;
+  }
+
+  edit(counter: Counter, { history, refund, add = 0 }: WindowEdit, now: number): void {
+    const used = this.usedAt(now);
+    if (history !== undefined && (used === 0 || used < history.atLeast)) {
+      this.parts = history.uses.map(({ agoMs, amount }) => ({
+        index: partOf(counter, now - agoMs),
+        amount,
+        last: now - agoMs,
+      }));
+      this.total = history.uses.reduce((sum, { amount }) => sum + amount, 0);
+    }
+    let owed = refund !== undefined && refund.agoMs < this.windowMs ? refund.amount : 0;
+    for (const part of this.parts) {
+      const given = part.last >= now - (refund?.agoMs ?? 0) ? Math.min(owed, part.amount) : 0;
+      owed -= given;
+      part.amount -= given;
+      this.total -= given;
+    }
+    this.take(counter, add, now);
   }
 
   /** When each part came is not known, so all of it is taken to be as recent as the last. */

@@ -1,5 +1,14 @@
 import type { Valkey, ValkeyClient } from '@sluice/storage';
-import { NOTHING, amountOf, wantedOf, type Ticket, type Used, type Verdict } from './counter';
+import {
+  NOTHING,
+  amountOf,
+  wantedOf,
+  type Counter,
+  type Ticket,
+  type Used,
+  type Verdict,
+  type WindowEdit,
+} from './counter';
 import { COUNTERS_SCRIPT } from './counters.lua';
 
 type WithScript = ValkeyClient & { sluiceCounters(keyCount: number, ...keysAndCommand: string[]): Promise<string> };
@@ -39,6 +48,11 @@ export class ValkeyCounters {
   /** Extends the ticket's leases, or takes them again if Valkey has lost them. */
   async renew(ticket: Ticket): Promise<void> {
     await this.run(ticket, { action: 'renew' });
+  }
+
+  /** Unlike the other methods, it must not be repeated. */
+  async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
+    await this.run({ id: 'edit', group, counters: [window], tokens: 0 }, { action: 'edit', ...edit });
   }
 
   private run(ticket: Ticket, fields: object, used = NOTHING): Promise<string> {

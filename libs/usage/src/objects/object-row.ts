@@ -23,6 +23,10 @@ export interface ObjectRow {
   /** These two are null unless it is work that has yet to be billed. */
   readonly held: number | null;
   readonly due_at: number | null;
+  /** What an unbilled job holds of its owners' daily token limits. */
+  readonly held_tokens: number | null;
+  /** Since when every attempt to read an unbilled job from its provider has failed. */
+  readonly missing_since: number | null;
   /** The id of the ledger row that bills it. It is fixed before that row is written, so that there is only one. */
   readonly bill_id: string | null;
 }
@@ -48,6 +52,8 @@ export function objectRow(
     deleted_at: null,
     held: made.held ?? null,
     due_at: made.held === undefined ? null : Date.now(),
+    held_tokens: made.heldTokens || null,
+    missing_since: null,
     bill_id: null,
   };
 }

@@ -19,6 +19,8 @@ export interface ObjectPage {
   readonly limit: number;
 }
 
+export type TokenHold = Pick<ObjectRow, 'key_id' | 'team' | 'request_id' | 'held_tokens'>;
+
 /** The register of what providers keep for tenants. Its methods reject with a 503 while the database is away. */
 @Injectable()
 export class Objects {
@@ -44,6 +46,11 @@ export class Objects {
     const lacksResponse = ids.some((id) => id.startsWith('resp_') && !found.some((row) => row.id === id));
     await this.ledger.catchUp({ othersUntil: lacksResponse ? Date.now() : 0 });
     return this.select(ids);
+  }
+
+  /** A deletion is stored at once, so this need not wait for any journal. */
+  async isAnyDeleted(ids: readonly string[], tenant: string): Promise<boolean> {
+    return (await this.select(ids)).some((row) => row.tenant === tenant && row.deleted_at !== null);
   }
 
   async own(tenant: string, kind: ObjectRow['kind'], id: string): Promise<ObjectRow | undefined> {
@@ -97,8 +104,20 @@ export class Objects {
     return (await this.select([row.id])).find(({ tenant }) => tenant === row.tenant)?.bill_id as string;
   }
 
-  async markBilled(row: ObjectRow): Promise<void> {
-    await this.update(row, sql`held = null, due_at = null`);
+  /** Says no if another replica has just done so. */
+  markBilled(row: ObjectRow): Promise<boolean> {
+    return this.update(row, sql`held = null, held_tokens = null, due_at = null`, sql`due_at is not null`);
+  }
+
+  async setMissingSince(row: ObjectRow, time: number | null): Promise<void> {
+    await this.update(row, sql`missing_since = ${time}`);
+  }
+
+  /** The unbilled jobs that count against daily token limits. */
+  holdingTokens(): Promise<TokenHold[]> {
+    return this.database.rows(
+      sql`select key_id, team, request_id, held_tokens from sluice.objects where due_at is not null and held_tokens > 0`,
+    );
   }
 
   private async select(ids: readonly string[]): Promise<ObjectRow[]> {
