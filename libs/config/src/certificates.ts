@@ -14,13 +14,17 @@ export function readCertificates(file: string | undefined, report: (problem: str
     new X509Certificate(pem);
   } catch {
     report(`${file}: expected certificates in PEM form`);
+    return undefined;
   }
   return pem;
 }
 
-/** Naming any certificate makes Node forget `NODE_EXTRA_CA_CERTS`, so that file is added again. Node warns if it is bad. */
+/**
+ * The certificates to trust besides Node's default store. Node reads `SSL_CERT_FILE` only under `--use-openssl-ca`,
+ * and Node 20 drops `NODE_EXTRA_CA_CERTS` from a store that is added to, so both files are read here.
+ */
 export function joinCertificates(named: readonly (string | undefined)[], environment: Environment): string | undefined {
-  if (!named.some(Boolean)) return undefined;
-  const extra = readCertificates(variable(environment, 'NODE_EXTRA_CA_CERTS'), () => undefined);
-  return [...named, extra].filter(Boolean).join('\n');
+  const read = (name: string): string | undefined => readCertificates(variable(environment, name), () => undefined);
+  const added = [...named, read('SSL_CERT_FILE')].filter(Boolean);
+  return added.length === 0 ? undefined : [...new Set([...added, read('NODE_EXTRA_CA_CERTS') ?? ''])].join('\n');
 }

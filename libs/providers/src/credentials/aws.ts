@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { ProviderConfig } from '@sluice/config';
+import { Agent } from 'node:https';
+import { tlsTrusting, type ProviderConfig } from '@sluice/config';
 import type { Signer } from './signer';
 
 interface Keys {
@@ -37,7 +38,7 @@ export async function awsSigner(config: ProviderConfig): Promise<Signer> {
   };
 }
 
-async function keySource({ aws, region }: ProviderConfig): Promise<() => Promise<Keys>> {
+async function keySource({ aws, region, ca }: ProviderConfig): Promise<() => Promise<Keys>> {
   const { accessKeyId, secretAccessKey, sessionToken, profile, roleArn, externalId } = aws;
   const fixed = accessKeyId &&
     secretAccessKey && {
@@ -47,7 +48,8 @@ async function keySource({ aws, region }: ProviderConfig): Promise<() => Promise
     };
   if (fixed !== undefined && roleArn === undefined) return () => Promise.resolve(fixed);
   const { fromNodeProviderChain, fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
-  const clientConfig = { region };
+  const requestHandler = ca === undefined ? undefined : { httpsAgent: new Agent(tlsTrusting(ca)) };
+  const clientConfig = { region, ...(requestHandler && { requestHandler }) };
   const masterCredentials = fixed ?? fromNodeProviderChain({ profile, clientConfig });
   if (roleArn === undefined) return masterCredentials as () => Promise<Keys>;
   const params = { RoleArn: roleArn, RoleSessionName: 'sluice', ExternalId: externalId?.reveal() };
