@@ -23,7 +23,7 @@ async function rig(reply: (socket: Socket, count: number) => unknown, sharesRead
   });
   const origin = `http://127.0.0.1:${await listen(server)}`;
   const connect = buildConnector({ onread: sharesReads ? SHARED_READS : undefined } as any);
-  const pool = new Http1Pool(new URL(origin), { connect, keepAliveTimeout: 60_000 });
+  const pool = new Http1Pool(new URL(origin), { connect, keepAliveTimeout: 60_000, maxConnectionAge: 600_000 });
   pools.push(pool);
   const call = async (options: object = {}) => {
     const result = await new Promise<any>((resolve) => {
@@ -32,6 +32,7 @@ async function rig(reply: (socket: Socket, count: number) => unknown, sharesRead
         { origin, method: 'POST', path: '/', headers: [], body: Buffer.from('{}'), ...options },
         {
           onConnect: () => undefined,
+          onSent: () => undefined,
           onHeaders: (status, headers) => Object.assign(got, { status, headers }),
           onData: (bytes) => Boolean((got.body += bytes.toString())),
           onComplete: () => resolve(got),
@@ -77,6 +78,7 @@ describe.each([true, false])('with shared reads: %s', (sharesReads) => {
       { origin, method: 'GET', path: '/', headers: [], body: undefined },
       {
         onConnect: () => undefined,
+        onSent: () => undefined,
         onHeaders: (_status, _headers, resume) => (state.resume = resume),
         onData: ({ length }) => ((state.bytes += length), state.flows),
         onComplete: () => (state.end = 'complete'),

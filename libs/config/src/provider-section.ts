@@ -25,6 +25,7 @@ export class ProviderSection {
   @Field(boolean) http2: boolean = false;
   /** Under the 5 s after which uvicorn and Node close an idle connection without notice. */
   @Field(duration()) keepAliveTimeout: number = 4000;
+  @Field(duration()) maxConnectionAge: number = 5 * 60_000;
   @Field(boolean) streamOptions: boolean | undefined;
   @Field(boolean) raw: boolean = false;
 }

@@ -65,6 +65,7 @@ export function readProvider(
     ca: joinCertificates([context.sharedCa, ownCa], context.environment),
     http2: section.http2,
     keepAliveTimeout: section.keepAliveTimeout,
+    maxConnectionAge: section.maxConnectionAge,
     streamOptions: section.streamOptions,
     raw: section.raw,
     proxy: proxyFor(new URL(baseUrl), context.environment),

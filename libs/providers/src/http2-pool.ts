@@ -6,16 +6,19 @@ import {
   type ClientHttp2Stream,
   type IncomingHttpHeaders,
 } from 'node:http2';
+import { performance } from 'node:perf_hooks';
 import { pipeline } from 'node:stream/promises';
 import type { buildConnector } from 'undici';
-import { headerList, type CallHandler, type CallOptions, type CallPool } from './call-handler';
+import { headerList, isSmall, type CallHandler, type CallOptions, type CallPool, type Loss } from './call-handler';
 import { coded } from './coded-error';
+import { retirementTime } from './connection-age';
 
 export interface Http2Options {
   readonly connect: buildConnector.connector;
   /** For a new connection's settings to arrive, and for a ping's answer. */
   readonly patience: number;
   readonly keepAliveTimeout: number;
+  readonly maxConnectionAge: number;
 }
 
 /** The most that share a connection, whatever the server allows, so that losing one does limited harm. */
@@ -62,11 +65,16 @@ export class Http2Pool extends EventEmitter implements CallPool {
     return Promise.resolve();
   }
 
+  /** A reused connection was lost before any response, so the others take no more requests. */
+  private retireAll(): void {
+    for (const connection of this.connections) connection.retire();
+  }
+
   private grow(waiting: Request[]): void {
     this.waiting = waiting;
     this.open().then(
       (session) => {
-        const connection = new Connection(session, this.options);
+        const connection = new Connection(session, this.options, () => this.retireAll());
         this.connections.add(connection);
         session.once('close', () => this.connections.delete(connection));
         this.waiting = undefined;
@@ -103,12 +111,17 @@ export class Http2Pool extends EventEmitter implements CallPool {
 
 class Connection {
   private streams = 0;
+  private hasResponded = false;
+  /** From then on it takes no new request, and closes after its last. */
+  private retiresAt: number;
   private idleTimer: NodeJS.Timeout | undefined = undefined;
 
   constructor(
     readonly session: ClientHttp2Session,
     private readonly options: Http2Options,
+    private readonly onStale: () => void,
   ) {
+    this.retiresAt = retirementTime(options.maxConnectionAge);
     let answered = true;
     let bytesRead = 0;
     const pings = setInterval(() => {
@@ -127,8 +140,14 @@ class Connection {
     return (
       !closed &&
       !destroyed &&
+      performance.now() < this.retiresAt &&
       this.streams < Math.min(this.session.remoteSettings.maxConcurrentStreams ?? MAX_STREAMS, MAX_STREAMS)
     );
+  }
+
+  retire(): void {
+    this.retiresAt = 0;
+    this.count(0);
   }
 
   send(...[options, handler]: Request): void {
@@ -151,27 +170,42 @@ class Connection {
     }
     this.count(1);
     if (stream === undefined) return this.count(-1);
-    relay(
-      stream.once('close', () => this.count(-1)),
-      handler,
-    );
-    if (!body) return;
-    // A failure on either side destroys the stream, which its handler then hears of.
-    if (Symbol.asyncIterator in Object(body))
-      return void pipeline(body as AsyncIterable<Buffer>, stream).catch(() => undefined);
-    for (const piece of Buffer.isBuffer(body) ? [body] : (body as Buffer[])) stream.write(piece);
-    stream.end();
+    const [opened, isReused] = [stream, this.hasResponded];
+    opened.once('response', () => (this.hasResponded = true)).once('close', () => this.count(-1));
+    relay(opened, handler, () => (abandoned ? undefined : this.lossOf(opened, isReused)));
+    write(opened, body, handler);
+  }
+
+  private lossOf(stream: ClientHttp2Stream, isReused: boolean): Loss | undefined {
+    const isStale = isReused && this.session.destroyed;
+    if (isStale) this.onStale();
+    if (stream.rstCode === constants.NGHTTP2_REFUSED_STREAM) return 'refused';
+    return isStale ? 'stale' : undefined;
   }
 
   private count(change: number): void {
     clearTimeout(this.idleTimer);
     this.streams += change;
-    if (this.streams === 0)
-      this.idleTimer = setTimeout(() => this.session.close(), this.options.keepAliveTimeout).unref();
+    if (this.streams > 0) return;
+    const idleMs = Math.min(this.options.keepAliveTimeout, Math.max(this.retiresAt - performance.now(), 0));
+    this.idleTimer = setTimeout(() => this.session.close(), idleMs).unref();
   }
 }
 
-function relay(stream: ClientHttp2Stream, handler: CallHandler): void {
+function write(stream: ClientHttp2Stream, body: CallOptions['body'], handler: CallHandler): void {
+  if (body === undefined) return handler.onSent();
+  const onWritten = (): void => void (stream.closed || stream.destroyed || handler.onSent());
+  // A failure on either side destroys the stream, which its handler then hears of.
+  if (Symbol.asyncIterator in Object(body))
+    return void pipeline(body as AsyncIterable<Buffer>, stream.once('finish', onWritten)).catch(() => undefined);
+  const pieces = Buffer.isBuffer(body) ? [body] : (body as Buffer[]);
+  for (const piece of pieces) stream.write(piece);
+  stream.end();
+  if (isSmall(pieces)) handler.onSent();
+  else stream.once('finish', onWritten);
+}
+
+function relay(stream: ClientHttp2Stream, handler: CallHandler, lossOf: () => Loss | undefined): void {
   let responded = false;
   let outcome: Error | 'complete' | undefined;
   stream.on('response', (headers: IncomingHttpHeaders) => {
@@ -189,7 +223,10 @@ function relay(stream: ClientHttp2Stream, handler: CallHandler): void {
     if (!stream.writableFinished) stream.close(constants.NGHTTP2_CANCEL);
   });
   stream.on('error', (error: Error) => (outcome ??= error));
-  stream.on('close', () => outcome !== 'complete' && handler.onError(outcome ?? coded('HTTP2_STREAM_CLOSED')));
+  stream.on('close', () => {
+    if (outcome !== 'complete')
+      handler.onError(outcome ?? coded('HTTP2_STREAM_CLOSED'), responded ? undefined : lossOf());
+  });
 }
 
 function toObject(list: readonly string[]): Record<string, string> {

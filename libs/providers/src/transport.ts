@@ -1,5 +1,4 @@
-import { createSecureContext, rootCertificates } from 'node:tls';
-import type { ProviderConfig } from '@sluice/config';
+import { tlsTrusting, type ProviderConfig } from '@sluice/config';
 import { ByteList, type StreamedBody } from '@sluice/core';
 import { Pool, ProxyAgent, buildConnector, type Dispatcher } from 'undici';
 import type { CallHandler, CallPool } from './call-handler';
@@ -16,22 +15,20 @@ export class Transport {
     config: ProviderConfig,
     connectTimeout: number,
   ) {
-    const { http2, proxy, keepAliveTimeout } = config;
-    // Made once: given `ca` itself, Node would parse every root certificate again for each connection.
-    const secureContext =
-      config.ca === undefined ? undefined : createSecureContext({ ca: [...rootCertificates, config.ca] });
-    const tls = { secureContext, timeout: connectTimeout, allowH2: http2 };
+    const { http2, proxy, keepAliveTimeout, maxConnectionAge } = config;
+    const trust = tlsTrusting(config.ca);
+    const tls = { ...trust, timeout: connectTimeout, allowH2: http2 };
     const pool = (connect: buildConnector.connector): CallPool =>
       http2
-        ? new Http2Pool(new URL(origin), { connect, keepAliveTimeout, patience: connectTimeout })
-        : new Http1Pool(new URL(origin), { connect, keepAliveTimeout });
+        ? new Http2Pool(new URL(origin), { connect, keepAliveTimeout, maxConnectionAge, patience: connectTimeout })
+        : new Http1Pool(new URL(origin), { connect, keepAliveTimeout, maxConnectionAge });
     this.pool =
       proxy === undefined
         ? pool(buildConnector({ ...tls, onread: http2 ? undefined : SHARED_READS }))
         : (new ProxyAgent({
             uri: proxy.reveal(),
             requestTls: tls,
-            proxyTls: { secureContext, timeout: connectTimeout },
+            proxyTls: { ...trust, timeout: connectTimeout },
             clientFactory: (url, options) => new Pool(url, { ...options, headersTimeout: connectTimeout }),
             factory: (_origin, options) =>
               pool((options as { connect: buildConnector.connector }).connect) as unknown as Dispatcher,

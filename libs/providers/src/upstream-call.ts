@@ -1,7 +1,7 @@
 import type { Transform } from 'node:stream';
 import { GatewayError, malformedAnswer } from '@sluice/core';
 import { createDecompressor, isCompressed } from '@sluice/streaming';
-import type { CallHandler } from './call-handler';
+import { LARGE_BODY, type CallHandler, type Loss } from './call-handler';
 import { readHead, type ResponseHead } from './response-head';
 
 /** Receives one answer, decompressed. After `end` or `fail`, or once the call is let go, it gets nothing more. */
@@ -15,14 +15,11 @@ export interface ResponseSink {
 /** How long a provider has to close an answer that is complete, before its connection is given up. */
 const CLOSE_GRACE_MS = 1000;
 
-/** A server that finds a body too large may close on it, and the reset then overtakes its 413. */
-const LARGE_BODY = 2 ** 20;
-
 const ABANDONED = new Error('The gateway abandoned the call.');
 
 /** One HTTP call to a provider. */
 export class UpstreamCall implements CallHandler {
-  /** The request reached a connection, so the provider may have started work on it. */
+  /** The provider may have received the whole request, and so may bill for it. */
   sent = false;
   private abortRequest: ((reason: Error) => void) | undefined = undefined;
   private resumeSocket: (() => void) | undefined = undefined;
@@ -71,11 +68,16 @@ export class UpstreamCall implements CallHandler {
   onConnect(abort: (reason: Error) => void): void {
     this.abortRequest = abort;
     if (this.sink === undefined) abort(ABANDONED);
-    else this.sent = true;
+  }
+
+  onSent(): void {
+    if (!this.over) this.sent = true;
   }
 
   onHeaders(status: number, headers: readonly string[], resume: () => void): void {
     this.resumeSocket = resume;
+    // A success can be read before the end of the write is reported.
+    this.sent ||= status < 300;
     const head = readHead(status, headers);
     this.sink?.head(head);
     if (isCompressed(head.contentEncoding)) this.decompress(head.contentEncoding);
@@ -94,9 +96,10 @@ export class UpstreamCall implements CallHandler {
     else this.sink?.end();
   }
 
-  onError(error: Error): void {
+  onError(error: Error, loss?: Loss): void {
     this.finish();
-    this.lost = this.describe(error);
+    if (loss === 'refused') this.sent = false;
+    this.lost = this.describe(error, loss);
     // What has arrived is read first, since it may be the whole answer.
     if (this.decompressor !== undefined && this.sink !== undefined) this.decompressor.end();
     else this.fail(this.lost);
@@ -124,17 +127,20 @@ export class UpstreamCall implements CallHandler {
   }
 
   /** Only the error's code is kept, since its message can hold addresses and URLs. */
-  private describe(error: NodeJS.ErrnoException): GatewayError {
+  private describe(error: NodeJS.ErrnoException, loss: Loss | undefined): GatewayError {
     const proxyStatus = /^Proxy response \((\d+)\)/.exec(error.message)?.[1];
     const cause = proxyStatus === undefined ? (error.code ?? error.name) : `the proxy answered ${proxyStatus}`;
     const fate = /^HPE_|^UNEXPECTED_STATUS$/.test(cause)
       ? 'sent an answer that cannot be read as HTTP'
       : 'closed the connection before its answer was complete';
-    const [code, what] = this.sent
+    const wasConnected = this.abortRequest !== undefined;
+    const [code, what] = wasConnected
       ? ['provider_connection_lost', fate]
       : ['provider_unreachable', 'could not be reached'];
     const message = `The provider "${this.provider}" ${what} (${cause}).`;
-    const inconclusive = this.sent && this.resumeSocket === undefined && this.bodySize > LARGE_BODY;
+    // A server that finds a body too large may close on it, and the reset then overtakes its 413.
+    const mayBeTooLarge = wasConnected && this.resumeSocket === undefined && this.bodySize > LARGE_BODY;
+    const inconclusive = loss === 'stale' || mayBeTooLarge;
     return new GatewayError({ kind: 'provider', status: 502, code, message, inconclusive });
   }
 }

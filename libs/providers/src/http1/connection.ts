@@ -1,5 +1,6 @@
 import type { OnReadOpts, Socket } from 'node:net';
-import type { CallHandler, CallOptions } from '../call-handler';
+import { endOfTurn } from '@sluice/streaming';
+import { isSmall, type CallHandler, type CallOptions } from '../call-handler';
 import { coded } from '../coded-error';
 import type { RequestWriter } from './request-writer';
 import { ResponseParser } from './response-parser';
@@ -8,8 +9,14 @@ export interface ConnectionOwner {
   readonly writer: RequestWriter;
   /** Its call has ended, and it can take another. `headers` are those of the last answer, if it had one. */
   free(connection: Connection, headers: readonly string[]): void;
+  /** A reused connection was lost before any response, so the other idle ones are not to be trusted. */
+  dropIdle(): void;
   forget(connection: Connection): void;
 }
+
+/** TLS reports a finished write one turn of the event loop late, and one more through a proxy that has TLS too. */
+const TLS_FLUSH_TURNS = 2;
+const NOTHING = Buffer.alloc(0);
 
 const connections = new WeakMap<Socket, Connection>();
 const READ_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
@@ -30,24 +37,28 @@ export const SHARED_READS: OnReadOpts = {
 
 /** One HTTP/1.1 connection, with at most one call on it. */
 export class Connection {
-  /** While it is idle: when the server may close it. */
+  /** While it is idle: when the server may close it, or it becomes too old. */
   expiresAt = 0;
   private readonly parser = new ResponseParser();
   private handler: CallHandler | undefined = undefined;
   private isUploading = false;
   private hasHead = false;
+  /** True from the end of one response to the first byte of the next. */
+  private mayBeStale = false;
   private paused = false;
 
   constructor(
     private readonly socket: Socket,
     private readonly owner: ConnectionOwner,
+    /** When it becomes too old to take another call. */
+    readonly retiresAt: number,
   ) {
     connections.set(socket, this);
     socket.on('data', (bytes: Buffer) => this.receive(bytes));
     socket.on('end', () => this.deliver(this.parser.end()));
-    socket.on('error', (error) => this.destroy(error));
+    socket.on('error', (error) => this.lose(error));
     socket.on('close', () => {
-      this.destroy();
+      this.lose();
       this.parser.close();
       owner.forget(this);
     });
@@ -70,26 +81,48 @@ export class Connection {
     try {
       const upload = this.owner.writer.write(this.socket, options);
       this.isUploading = upload !== undefined;
-      upload?.then(
-        () => (this.isUploading = false),
-        (error: Error) => this.destroy(error),
-      );
+      if (upload !== undefined) this.follow(upload, handler);
+      else if (isSmall(options.body as Buffer | Buffer[] | undefined)) handler.onSent();
+      else this.reportWhenWritten(handler);
     } catch (error) {
       this.destroy(error as Error);
     }
   }
 
   receive(bytes: Buffer): void {
+    this.mayBeStale = false;
     // What nobody asked for would be taken for the next answer.
     if (this.handler === undefined) this.destroy();
     else this.deliver(this.parser.push(bytes));
   }
 
-  destroy(reason?: Error): void {
+  destroy(reason?: Error, loss?: 'stale'): void {
     const { handler } = this;
     this.handler = undefined;
     this.socket.destroy();
-    handler?.onError(reason ?? coded('CLOSED'));
+    handler?.onError(reason ?? coded('CLOSED'), loss);
+  }
+
+  /** The server or the network has ended the connection. */
+  private lose(reason?: Error): void {
+    const isStale = this.mayBeStale && this.handler !== undefined;
+    if (isStale) this.owner.dropIdle();
+    this.destroy(reason, isStale ? 'stale' : undefined);
+  }
+
+  private follow(upload: Promise<void>, handler: CallHandler): void {
+    upload.then(
+      () => {
+        this.isUploading = false;
+        if (this.handler === handler) this.reportWhenWritten(handler);
+      },
+      (error: Error) => this.destroy(error),
+    );
+  }
+
+  /** Writes finish in order, so an empty one finishes when all before it have. */
+  private reportWhenWritten(handler: CallHandler): void {
+    this.socket.write(NOTHING, (error) => !error && !this.socket.destroyed && handler.onSent());
   }
 
   /** The handler may abort the call at any of these steps. */
@@ -101,7 +134,7 @@ export class Connection {
     }
     const body = parser.take();
     if (body !== undefined && this.handler?.onData(body) === false && !parser.complete) this.pause();
-    if (fault !== undefined || this.handler === undefined) this.destroy(fault);
+    if (fault !== undefined || this.handler === undefined) this.lose(fault);
     else if (parser.complete) this.complete(this.handler);
   }
 
@@ -110,12 +143,19 @@ export class Connection {
     const { headers } = parser;
     this.handler = undefined;
     this.hasHead = false;
+    this.mayBeStale = true;
     parser.reset();
     this.resume();
-    // A server may answer without reading the whole body, and would take the rest for the next request.
-    if (parser.reusable && !this.isUploading && socket.writableLength === 0) this.owner.free(this, headers);
-    else socket.destroy();
+    if (!parser.reusable || this.isUploading) socket.destroy();
+    else this.freeIfWritten(headers, 'encrypted' in socket ? TLS_FLUSH_TURNS : 0);
     handler.onComplete();
+  }
+
+  /** A server may respond without reading the whole body, and would take the rest for the next request. */
+  private freeIfWritten(headers: readonly string[], turnsLeft: number): void {
+    if (this.socket.writableLength === 0) this.owner.free(this, headers);
+    else if (turnsLeft === 0) this.socket.destroy();
+    else void endOfTurn().then(() => this.freeIfWritten(headers, turnsLeft - 1));
   }
 
   private pause(): void {

@@ -6,6 +6,7 @@ import { endOfTurn } from '@sluice/streaming';
 import type { buildConnector } from 'undici';
 import type { CallHandler, CallOptions, CallPool } from '../call-handler';
 import { coded } from '../coded-error';
+import { retirementTime } from '../connection-age';
 import { Connection, type ConnectionOwner } from './connection';
 import { RequestWriter } from './request-writer';
 
@@ -13,6 +14,7 @@ export interface Http1Options {
   readonly connect: buildConnector.connector;
   /** For a server that announces none. */
   readonly keepAliveTimeout: number;
+  readonly maxConnectionAge: number;
 }
 
 /** A server's own limit is kept by this much, so that a request does not meet a connection that is closing. */
@@ -58,10 +60,15 @@ export class Http1Pool extends EventEmitter implements CallPool, ConnectionOwner
 
   /** It is used again only after this turn, in which the server may yet be found to have closed it. */
   free(connection: Connection, headers: readonly string[]): void {
+    const now = performance.now();
     const life = announcedLife(headers) ?? this.options.keepAliveTimeout;
-    if (life <= 0 || this.state !== 'open') return connection.destroy();
-    connection.expiresAt = performance.now() + life;
+    connection.expiresAt = Math.min(now + life, connection.retiresAt);
+    if (connection.expiresAt <= now || this.state !== 'open') return connection.destroy();
     if (this.freed.push(connection) === 1) void endOfTurn().then(this.takeBack);
+  }
+
+  dropIdle(): void {
+    for (const connection of [...this.idle, ...this.freed]) connection.destroy();
   }
 
   forget(connection: Connection): void {
@@ -70,7 +77,7 @@ export class Http1Pool extends EventEmitter implements CallPool, ConnectionOwner
 
   close(): Promise<void> {
     if (this.state === 'open') this.state = 'closing';
-    for (const connection of [...this.idle, ...this.freed]) connection.destroy();
+    this.dropIdle();
     return Promise.resolve();
   }
 
@@ -81,7 +88,7 @@ export class Http1Pool extends EventEmitter implements CallPool, ConnectionOwner
   }
 
   private adopt(socket: Socket): Connection {
-    const connection = new Connection(socket, this);
+    const connection = new Connection(socket, this, retirementTime(this.options.maxConnectionAge));
     this.all.add(connection);
     this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
     return connection;
