@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { FairCache } from '@sluice/storage';
 import { isPurged, type Purge } from './names';
 
 /** Where entries are kept. A name is a part for each scope, then a digest of the request. Any method may reject. */
@@ -10,18 +10,19 @@ export interface EntryStore {
   lock(name: string): Promise<(() => void) | undefined> | (() => void);
 }
 
+/** The mark of the tenant that an entry or a group of embeddings belongs to, which is the second scope in its name. */
+export function tenantMarkOf(name: string): string {
+  return name.split('/', 2)[1]?.split(':', 1)[0] ?? '';
+}
+
 /** About what an entry costs besides its bytes. */
 const ENTRY_OVERHEAD = 400;
 
 export class MemoryEntries implements EntryStore {
-  private readonly entries: LRUCache<string, Buffer>;
+  private readonly entries: FairCache<Buffer>;
 
   constructor(maxSize: number) {
-    this.entries = new LRUCache({
-      maxSize,
-      sizeCalculation: ({ length }) => length + ENTRY_OVERHEAD,
-      ttlAutopurge: true,
-    });
+    this.entries = new FairCache(maxSize);
   }
 
   get(name: string): Buffer | undefined {
@@ -29,11 +30,11 @@ export class MemoryEntries implements EntryStore {
   }
 
   set(name: string, packed: Buffer, ttl: number): void {
-    this.entries.set(name, packed, { ttl });
+    this.entries.set(tenantMarkOf(name), name, packed, packed.length + ENTRY_OVERHEAD, ttl);
   }
 
   remove(purge: Purge): void {
-    for (const name of [...this.entries.keys()]) if (isPurged(name, purge)) this.entries.delete(name);
+    this.entries.deleteWhere((name) => isPurged(name, purge));
   }
 
   lock(): () => void {

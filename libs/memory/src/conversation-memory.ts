@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { Memory } from '@sluice/dialects';
-import { LRUCache } from 'lru-cache';
+import { FairCache, Valkey } from '@sluice/storage';
 import { SharedMemory } from './shared-memory';
 
 /** Where a response came from. */
@@ -21,49 +21,45 @@ const ENTRY_OVERHEAD = 200;
 /** What one turn of a conversation leaves for the next, for one tenant only: in this process, and in Valkey if there is one. */
 @Injectable()
 export class ConversationMemory {
-  /** Each is made at its first use, and most gateways never need the first. */
-  private texts: LRUCache<string, Buffer> | undefined = undefined;
-  private issuers: LRUCache<string, Issuer> | undefined = undefined;
+  private readonly texts: FairCache<Buffer>;
+  private readonly issuers: FairCache<Issuer>;
+  private readonly sharedTexts: SharedMemory;
+  private readonly sharedIssuers: SharedMemory;
 
   constructor(
     private readonly config: ConfigStore,
-    private readonly shared: SharedMemory,
-  ) {}
+    valkey: Valkey,
+  ) {
+    const { memorySize } = config.current.settings;
+    this.texts = new FairCache(memorySize, true);
+    this.issuers = new FairCache(memorySize);
+    this.sharedTexts = new SharedMemory(valkey, 'memory', memorySize);
+    this.sharedIssuers = new SharedMemory(valkey, 'issuers', memorySize);
+  }
 
   of(tenant: string): Memory {
     return {
       recall: (keys) =>
-        this.shared.complete(
+        this.sharedTexts.complete(
           tenant,
           keys,
-          keys.map((key) => this.texts?.get(`${tenant} ${key}`)?.toString()),
+          keys.map((key) => this.texts.get(`${tenant} ${key}`)?.toString()),
         ),
       remember: (key, value) => this.remember(tenant, key, value),
     };
   }
 
   noteIssuer(tenant: string, key: string, issuer: Issuer): void {
-    this.issuers ??= new LRUCache({
-      maxSize: this.config.current.settings.memorySize,
-      sizeCalculation: () => ISSUER_SIZE,
-    });
     if (this.issuers.get(`${tenant} ${key}`)?.target === issuer.target) return;
     // A copy, since `key` may be a slice that keeps a whole answer alive.
-    this.issuers.set(Buffer.from(`${tenant} ${key}`).toString(), issuer);
-    this.shared.put(tenant, `issuer ${key}`, JSON.stringify(issuer), SHARED_ISSUER_TTL_MS);
+    this.issuers.set(tenant, Buffer.from(`${tenant} ${key}`).toString(), issuer, ISSUER_SIZE);
+    this.sharedIssuers.put(tenant, key, JSON.stringify(issuer), SHARED_ISSUER_TTL_MS);
   }
 
   /** The issuer of the first of these that is remembered. */
   async findIssuer(tenant: string, keys: readonly string[]): Promise<Issuer | undefined> {
-    const own = keys.map((key) => JSON.stringify(this.issuers?.get(`${tenant} ${key}`)) as string | undefined);
-    const all =
-      own[0] === undefined
-        ? await this.shared.complete(
-            tenant,
-            keys.map((key) => `issuer ${key}`),
-            own,
-          )
-        : own;
+    const own = keys.map((key) => JSON.stringify(this.issuers.get(`${tenant} ${key}`)) as string | undefined);
+    const all = own[0] === undefined ? await this.sharedIssuers.complete(tenant, keys, own) : own;
     const found = all.find(Boolean);
     return found === undefined ? undefined : (JSON.parse(found) as Issuer);
   }
@@ -72,18 +68,11 @@ export class ConversationMemory {
     const { memorySize, memoryTtl } = this.config.current.settings;
     // One answer must not push out everyone else's.
     if (memoryTtl === 0 || Buffer.byteLength(value) > memorySize / 8) return;
-    this.shared.put(tenant, key, value, memoryTtl);
-    this.texts ??= new LRUCache({
-      maxSize: memorySize,
-
-      sizeCalculation: (bytes, name) => bytes.length + name.length + ENTRY_OVERHEAD,
-      ttl: memoryTtl,
-      ttlAutopurge: true,
-      updateAgeOnGet: true,
-    });
+    this.sharedTexts.put(tenant, key, value, memoryTtl);
     // Not from the shared pool, where a small entry would keep a whole slab alive.
     const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(value));
     bytes.write(value);
-    this.texts.set(`${tenant} ${key}`, bytes);
+    const name = `${tenant} ${key}`;
+    this.texts.set(tenant, name, bytes, bytes.length + name.length + ENTRY_OVERHEAD, memoryTtl);
   }
 }

@@ -1,18 +1,23 @@
 import { hash } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
-import { Valkey } from '@sluice/storage';
+import { ValkeyPool, type Valkey } from '@sluice/storage';
 
 /** A conversation's latest entries are those that matter, and one command must stay quick. */
 const MAX_KEYS = 256;
 
 /** The part of the memory that replicas share. If there is no Valkey, or it fails, it has nothing and keeps nothing. */
-@Injectable()
 export class SharedMemory {
-  constructor(private readonly valkey: Valkey) {}
+  private readonly pool: ValkeyPool;
+
+  constructor(
+    private readonly valkey: Valkey,
+    pool: 'memory' | 'issuers',
+    maxSize: number,
+  ) {
+    this.pool = new ValkeyPool(valkey, pool, maxSize);
+  }
 
   put(tenant: string, key: string, value: string, ttl: number): void {
-    if (this.valkey.isUp)
-      this.valkey.run((client) => client.set(nameOf(tenant, key), value, 'PX', ttl)).catch(() => undefined);
+    if (this.valkey.isUp) this.pool.set(tenant, nameOf(tenant, key), value, ttl).catch(() => undefined);
   }
 
   /** Fills the gaps in `found`, which has a place for each key. */
@@ -23,14 +28,12 @@ export class SharedMemory {
   ): Promise<(string | undefined)[]> {
     const gaps = this.valkey.isUp ? [...keys.keys()].filter((i) => found[i] === undefined).slice(-MAX_KEYS) : [];
     if (gaps.length === 0) return found;
-    const names = gaps.map((i) => nameOf(tenant, keys[i] as string));
-    const values = await this.valkey.run((client) => client.mget(names)).catch(() => []);
-    for (const [n, i] of gaps.entries()) found[i] = values[n] ?? undefined;
+    const values = await this.pool.get(gaps.map((i) => nameOf(tenant, keys[i] as string))).catch(() => []);
+    for (const [n, i] of gaps.entries()) found[i] = values[n]?.toString();
     return found;
   }
 }
 
-/** The braces keep one tenant's entries on one node of a cluster, so that one command can read them. */
 function nameOf(tenant: string, key: string): string {
-  return `sluice:{${tenant}}:memory:${hash('sha256', key, 'base64url')}`;
+  return hash('sha256', JSON.stringify([tenant, key])).slice(0, 32);
 }

@@ -1,6 +1,6 @@
-import { rootCertificates } from 'node:tls';
 import type { ValkeyConfig } from '@sluice/config';
-import type { Cluster, Redis } from 'ioredis';
+import type { Cluster, Redis, RedisOptions, SentinelAddress } from 'ioredis';
+import { valkeyTls } from './valkey-tls';
 
 export type ValkeyClient = Redis | Cluster;
 
@@ -10,24 +10,26 @@ const SILENCE_MS = 5000;
 /** A client that never queues or repeats a command, so that its caller always knows where it stands. */
 export async function connectValkey(config: ValkeyConfig): Promise<ValkeyClient> {
   const { Cluster, Redis } = await import('ioredis');
-  const { mode, nodes, username, database, masterName, ca } = config;
+  const { mode, nodes, username, database, masterName } = config;
   const password = config.password?.reveal();
-  const tls = config.tls ? { ca: ca === undefined ? undefined : [...rootCertificates, ca] } : undefined;
+  const tlsFor = (host = ''): RedisOptions['tls'] => (config.tls ? valkeyTls(config, host) : undefined);
+  const tls = tlsFor(nodes[0]?.host);
   const retry = (times: number): number => Math.min(times * 100, 1000);
   const connection = { username, password, tls, connectTimeout: SILENCE_MS, socketTimeout: SILENCE_MS };
   const once = { autoResendUnfulfilledCommands: false, maxRetriesPerRequest: 0 };
   if (mode === 'cluster') {
-    return new Cluster([...nodes], {
+    const cluster = new Cluster([...nodes], {
       redisOptions: { ...connection, ...once },
       enableOfflineQueue: false,
       clusterRetryStrategy: retry,
       // A certificate names the host, and not the address that it has today.
       dnsLookup: (address, found) => found(null, address),
     });
+    return cluster.on('+node', ({ options }: Redis) => (options.tls = tlsFor(options.host)));
   }
   const single = { ...connection, ...once, db: database, enableOfflineQueue: false, retryStrategy: retry };
   if (mode === 'single') return new Redis({ ...single, ...nodes[0], reconnectOnError: isDemoted });
-  return new Redis({
+  const client = new Redis({
     ...single,
     reconnectOnError: isDemoted,
     sentinels: [...nodes],
@@ -35,10 +37,33 @@ export async function connectValkey(config: ValkeyConfig): Promise<ValkeyClient>
     sentinelPassword: config.sentinelPassword?.reveal(),
     sentinelRetryStrategy: retry,
     sentinelCommandTimeout: SILENCE_MS,
-    sentinelTLS: tls,
     enableTLSForSentinelMode: config.tls,
     failoverDetector: true,
+    lazyConnect: true,
   });
+  if (config.tls) useTlsForEachHost(client, tlsFor);
+  client.connect().catch(() => undefined);
+  return client;
+}
+
+/** The part of ioredis's connector that it does not document. The services' tests hold it to this. */
+interface SentinelConnector {
+  connectToSentinel(sentinel: SentinelAddress, options?: RedisOptions): Redis;
+  resolveMaster(sentinel: Redis): Promise<SentinelAddress | null>;
+}
+
+/** ioredis has one set of TLS options for all Sentinels and one for any primary, but SNI differs by host. */
+function useTlsForEachHost(client: Redis, tlsFor: (host?: string) => RedisOptions['tls']): void {
+  const { connector } = client as unknown as { connector: SentinelConnector };
+  const connectToSentinel = connector.connectToSentinel.bind(connector);
+  const resolveMaster = connector.resolveMaster.bind(connector);
+  connector.connectToSentinel = (sentinel, options) =>
+    connectToSentinel(sentinel, { ...options, tls: tlsFor(sentinel.host) });
+  connector.resolveMaster = async (sentinel) => {
+    const primary = await resolveMaster(sentinel);
+    client.options.tls = tlsFor(primary?.host);
+    return primary;
+  };
 }
 
 /** After a failover, a managed service's old primary stays connected and refuses to write. */

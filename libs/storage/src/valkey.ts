@@ -1,8 +1,9 @@
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
-import type { Snapshot } from '@sluice/config';
+import { ConfigError, type Snapshot, type ValkeyConfig } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
-import { BehaviorSubject, filter, firstValueFrom, race, timer, type Observable } from 'rxjs';
+import { BehaviorSubject, Subject, filter, firstValueFrom, race, timer, type Observable } from 'rxjs';
 import { connectValkey, type ValkeyClient } from './connect-valkey';
+import { ValkeySetupError, checkValkey, connectionFailure, isReplyError } from './valkey-setup';
 
 export type { ValkeyClient };
 
@@ -18,6 +19,7 @@ const logger = new Logger('storage');
  */
 export class Valkey implements OnApplicationShutdown {
   private readonly state = new BehaviorSubject(false);
+  private readonly setupErrors = new Subject<ValkeySetupError>();
   private readonly pending = new Set<Promise<unknown>>();
   private probeTimer: NodeJS.Timeout | undefined = undefined;
   private warnedAt = -Infinity;
@@ -28,18 +30,24 @@ export class Valkey implements OnApplicationShutdown {
   private constructor(
     /** Absent if none is configured. */
     readonly client: ValkeyClient | undefined,
+    private readonly config: ValkeyConfig | undefined,
     private readonly timeout: number,
   ) {}
 
-  /** One that cannot be reached does not stop the start, or every new replica would wait for it. */
+  /**
+   * A server that is not what the URL says stops the start. One that cannot be reached does not, or every new
+   * replica would wait for it.
+   */
   static async open({ valkey: config, settings }: Pick<Snapshot, 'valkey' | 'settings'>): Promise<Valkey> {
-    const valkey = new Valkey(config && (await connectValkey(config)), settings.storeTimeout);
+    const valkey = new Valkey(config && (await connectValkey(config)), config, settings.storeTimeout);
     if (valkey.client === undefined) return valkey;
-    valkey.client.on('error', (error: Error) => (valkey.connectionError = error.message));
+    valkey.client.on('error', (error: Error) => valkey.noteFailure(connectionFailure(error)));
     valkey.client.on('ready', () => valkey.probe());
     valkey.client.on('close', () => valkey.lose('the connection closed'));
-    await firstValueFrom(race(valkey.recovered, timer(START_WAIT_MS)));
-    return valkey;
+    const outcome = await firstValueFrom(race(valkey.recovered, valkey.setupErrors, timer(START_WAIT_MS)));
+    if (!(outcome instanceof ValkeySetupError)) return valkey;
+    await valkey.onApplicationShutdown();
+    throw new ConfigError([`REDIS_URL: ${outcome.message}`]);
   }
 
   get isUp(): boolean {
@@ -67,6 +75,18 @@ export class Valkey implements OnApplicationShutdown {
     return result;
   }
 
+  /** As `run`, for all but counters. A command that the server refuses must not make the limits think it down. */
+  async runOptional<T>(command: (client: ValkeyClient) => Promise<T>): Promise<T> {
+    const result = await this.run((client) =>
+      command(client).catch((error: unknown) => {
+        if (isReplyError(error)) return error;
+        throw error;
+      }),
+    );
+    if (isReplyError(result)) throw result;
+    return result;
+  }
+
   async onApplicationShutdown(): Promise<void> {
     await Promise.all(this.pending);
     this.closed = true;
@@ -86,6 +106,15 @@ export class Valkey implements OnApplicationShutdown {
     });
   }
 
+  private noteFailure(error: Error): void {
+    this.connectionError = error.message;
+    if (!(error instanceof ValkeySetupError)) return;
+    const isStarting = this.setupErrors.observed;
+    this.setupErrors.next(error);
+    // At the start, the refusal is reported by the error that stops it.
+    if (!isStarting) this.lose(error.message);
+  }
+
   private lose(why: string): void {
     if (this.closed) return;
     const wasUp = this.isUp;
@@ -100,13 +129,13 @@ export class Valkey implements OnApplicationShutdown {
   private probe(): void {
     clearTimeout(this.probeTimer);
     this.probeTimer = undefined;
-    this.withDeadline((client) => client.ping()).then(
+    this.withDeadline((client) => checkValkey(client, this.config as ValkeyConfig)).then(
       () => {
         if (this.warned) logger.log('Valkey is back.');
         this.warned = false;
         if (!this.isUp && !this.closed) this.state.next(true);
       },
-      (error: Error) => this.lose(error.message),
+      (error: Error) => (error instanceof ValkeySetupError ? this.noteFailure(error) : this.lose(error.message)),
     );
   }
 }

@@ -20,6 +20,7 @@ export class PostgresIndex implements VectorIndex {
     private readonly database: Database,
     /** For a server that has no pgvector. */
     private readonly standIn: VectorIndex,
+    private readonly maxRows = MAX_ROWS,
   ) {}
 
   async nearest(group: string, vector: Float32Array): Promise<Neighbour[]> {
@@ -42,13 +43,22 @@ export class PostgresIndex implements VectorIndex {
       on conflict (name) do update set expires_at = excluded.expires_at`);
     if (Date.now() - this.prunedAt < PRUNE_EVERY_MS) return undefined;
     this.prunedAt = Date.now();
-    const oldestKept = sql`(select expires_at from sluice.cache_vectors order by expires_at desc offset ${MAX_ROWS} limit 1)`;
-    return this.delete(sql`expires_at <= greatest(${Date.now()}, ${oldestKept})`);
+    return this.prune();
   }
 
   async remove(purge: Purge): Promise<unknown> {
     if (!(await this.isUsable())) return this.standIn.remove(purge);
     return this.delete(sql`substring(grp from ${`${purge.mark}([0-9]+)`}::text)::bigint < ${purge.generation}`);
+  }
+
+  /** Beyond the limit, the tenants that have the most rows lose their oldest. A group's second scope is its tenant. */
+  private async prune(): Promise<void> {
+    await this.delete(sql`expires_at <= ${Date.now()}`);
+    const isOver = sql`exists (select 1 from sluice.cache_vectors offset ${this.maxRows})`;
+    const excess = sql`select name from sluice.cache_vectors
+      order by row_number() over (partition by split_part(split_part(grp, '/', 2), ':', 1) order by expires_at desc)
+      offset ${this.maxRows}`;
+    await this.delete(sql`${isOver} and name in (${excess})`);
   }
 
   private async delete(where: Sql): Promise<void> {

@@ -1,4 +1,5 @@
-import { LRUCache } from 'lru-cache';
+import { FairCache } from '@sluice/storage';
+import { tenantMarkOf } from '../entry-store';
 import { isPurged, type Purge } from '../names';
 
 /** A stored answer whose question is near the one asked. */
@@ -29,10 +30,10 @@ interface Item {
 const ITEM_OVERHEAD = 400;
 
 export class MemoryIndex implements VectorIndex {
-  private readonly groups: LRUCache<string, readonly Item[]>;
+  private readonly groups: FairCache<readonly Item[]>;
 
   constructor(private readonly maxSize: number) {
-    this.groups = new LRUCache({ maxSize, sizeCalculation: sizeOf, ttlAutopurge: true });
+    this.groups = new FairCache(maxSize);
   }
 
   nearest(group: string, vector: Float32Array): Promise<Neighbour[]> {
@@ -44,12 +45,13 @@ export class MemoryIndex implements VectorIndex {
   add(group: string, vector: Float32Array, name: string, ttl: number): Promise<void> {
     const item = { vector, name, expiresAt: Date.now() + ttl };
     const room = Math.max(Math.min(Math.floor(this.maxSize / 2 / sizeOf([item])), MAX_IN_GROUP), 1);
-    this.groups.set(group, [...this.live(group).filter((other) => other.name !== name), item].slice(-room), { ttl });
+    const items = [...this.live(group).filter((other) => other.name !== name), item].slice(-room);
+    this.groups.set(tenantMarkOf(group), group, items, sizeOf(items), ttl);
     return Promise.resolve();
   }
 
   remove(purge: Purge): Promise<void> {
-    for (const group of [...this.groups.keys()]) if (isPurged(group, purge)) this.groups.delete(group);
+    this.groups.deleteWhere((group) => isPurged(group, purge));
     return Promise.resolve();
   }
 

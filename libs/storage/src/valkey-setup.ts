@@ -1,0 +1,49 @@
+import type { ValkeyConfig } from '@sluice/config';
+import type { ValkeyClient } from './connect-valkey';
+
+/** The server can be reached, but is not what the URL says. */
+export class ValkeySetupError extends Error {}
+
+/** The server's own refusal of a command, as opposed to a failure to reach it. */
+export function isReplyError(error: unknown): error is Error {
+  return (error as Error | undefined)?.name === 'ReplyError';
+}
+
+/** Resolves if the server responds and can be used as the URL says. */
+export async function checkValkey(client: ValkeyClient, { mode, database, tls }: ValkeyConfig): Promise<void> {
+  await client.ping();
+  if (mode === 'cluster') return;
+  const actual = await serverMode(client);
+  const scheme = tls ? 'rediss' : 'redis';
+  if (actual === 'cluster')
+    throw new ValkeySetupError(`the server is part of a cluster. Start the URL with ${scheme}+cluster://`);
+  if (actual === 'sentinel')
+    throw new ValkeySetupError(`the server is a Sentinel. Use ${scheme}+sentinel://HOST:PORT/NAME`);
+  // When the server refuses the database, ioredis goes on in database 0, which may be another deployment's.
+  if (database === 0) return;
+  await client.select(database).catch((error: Error) => {
+    if (!isReplyError(error) || !/^(?:ERR|NOPERM) /.test(error.message)) throw error;
+    throw new ValkeySetupError(`the server refuses the database number ${database} (${error.message})`);
+  });
+}
+
+/** Hosted servers may refuse either command. */
+async function serverMode(client: ValkeyClient): Promise<string | undefined> {
+  for (const [command, ...args] of [['info', 'server'], ['hello']] as const) {
+    const reply = await client.call(command, ...args).catch((error: Error) => {
+      if (!isReplyError(error)) throw error;
+    });
+    const [, mode] = /mode\W+(standalone|cluster|sentinel)/.exec(JSON.stringify(reply ?? '')) ?? [];
+    if (mode !== undefined) return mode;
+  }
+  return undefined;
+}
+
+/** The cause of a failure to connect. A cluster's client wraps it in an error that says only that it failed. */
+export function connectionFailure(error: Error & { lastNodeError?: Error }): Error {
+  const cause = error.lastNodeError ?? error;
+  // The server has no code for this.
+  return isReplyError(cause) && cause.message.includes('cluster support disabled')
+    ? new ValkeySetupError('the server is not part of a cluster. Leave +cluster out of the URL')
+    : cause;
+}
