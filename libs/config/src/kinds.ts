@@ -21,6 +21,7 @@ import {
   Max,
   Min,
 } from 'class-validator';
+import { POSTGRES_URL_EXPECTED } from './postgres/split-url';
 import { VALKEY_URL_EXPECTED, readValkeyUrl } from './read-valkey';
 
 /** A kind of value: how its text is read, and the class-validator rules that the result must meet. */
@@ -96,15 +97,11 @@ export const secretUrl: Kind = {
   sensitive: true,
 };
 
+/** `readPostgres` checks the rest, so that its error can name the parameter that is wrong. */
 export const postgresUrl: Kind = {
-  expected:
-    'a URL such as postgres://USER:PASSWORD@HOST:5432/DATABASE, with any odd character in a password percent-encoded',
+  expected: POSTGRES_URL_EXPECTED,
   rules: [IsInstance(Secret)],
-  // With no host, it names a Unix socket in its query.
-  fromText: (value) =>
-    /^postgres(?:ql)?:\/\/[^#\s]*$/.test(value) && URL.canParse(value.replace('@/', '@host/'))
-      ? new Secret(value)
-      : NaN,
+  fromText: (value) => (/^(?:postgres(?:ql)?:\/\/|\w+\s*=)/i.test(value) ? new Secret(value) : NaN),
   sensitive: true,
 };
 

@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
-import type { DatabaseKind, Driver, Fault, Lane } from './driver';
-import { NewerSchemaError, migrate } from './migrate';
+import { DriverError, type Connection, type DatabaseKind, type Driver, type Fault, type Lane } from './driver';
+import { loadPostgres } from './load-postgres';
+import { migrate } from './migrate';
 import { MIGRATIONS, type Migration } from './migrations';
 import { Session } from './session';
 import { Sql } from './sql';
@@ -37,6 +38,8 @@ export class Database implements OnApplicationShutdown {
   readonly kind: DatabaseKind;
   /** Whether the last call got through. Those that a request would wait for look here first. */
   isUp = false;
+  /** Logged as soon as there is a log. */
+  readonly warningsAtStart: string[] = [];
   private migrated: Promise<void> | undefined = undefined;
   private reports = 0;
   private warnedAt = -Infinity;
@@ -47,7 +50,6 @@ export class Database implements OnApplicationShutdown {
     private readonly driver: Driver,
     private readonly timeoutMs: number,
     private readonly migrations: readonly Migration[],
-    private readonly schema: string,
   ) {
     this.kind = driver.kind;
   }
@@ -59,23 +61,29 @@ export class Database implements OnApplicationShutdown {
   ): Promise<Database> {
     const file = join(settings.dataDir, 'sluice.db');
     const driver = postgres
-      ? new (await import('./postgres-driver.js')).PostgresDriver(postgres, settings.databaseTimeout)
-      : new SqliteDriver(file);
-    const database = new Database(driver, settings.databaseTimeout, migrations, postgres?.schema ?? '');
+      ? new (await loadPostgres()).PostgresDriver(postgres, settings.databaseTimeout)
+      : new SqliteDriver(file, settings.databaseTimeout);
+    const database = new Database(driver, settings.databaseTimeout, migrations);
     try {
       await database.migrateOnce();
       database.isUp = true;
     } catch (thrown) {
-      const failure = (database.failureAtStart = database.describe(thrown));
-      if (failure.fault !== 'setup') return database;
+      const failure = (database.failureAtStart = thrown instanceof DriverError ? describe(thrown) : undefined);
+      if (failure?.fault === 'outage' || failure?.fault === 'slow') return database;
       await database.onApplicationShutdown();
-      throw new ConfigError([`${postgres ? 'DATABASE_URL' : file}: ${failure.reason}`]);
+      throw failure ? new ConfigError([`${postgres ? 'DATABASE_URL' : file}: ${failure.reason}`]) : thrown;
     }
     return database;
   }
 
+  /** PostgreSQL's schema for Sluice's tables. It is unknown until the server has been reached. */
+  get schema(): string | undefined {
+    return this.driver.schema;
+  }
+
   /** Nest's logger is not ready until the application is. */
   onModuleInit(): void {
+    for (const warning of this.warningsAtStart) logger.warn(warning);
     if (this.failureAtStart !== undefined) this.lose(this.failureAtStart);
   }
 
@@ -103,9 +111,9 @@ export class Database implements OnApplicationShutdown {
     try {
       return await this.inTransaction('reports', REPORT_TIMEOUT_MS, work);
     } catch (thrown) {
-      if (thrown instanceof GatewayError) throw thrown;
+      if (!(thrown instanceof DriverError)) throw thrown;
       // It may only have waited behind other reports, which says nothing of the database's health.
-      const failure = this.describe(thrown);
+      const failure = describe(thrown);
       logger.warn(`A report failed (${failure.reason}).`);
       throw failure;
     } finally {
@@ -122,7 +130,9 @@ export class Database implements OnApplicationShutdown {
     // First with the usual deadline, so that a server which accepts connections and says nothing is soon given up.
     this.migrated ??= this.connected('main', this.timeoutMs, (session) => session.rows(new Sql('select 1')))
       .then(() =>
-        this.inTransaction('main', MIGRATION_TIMEOUT_MS, (session) => migrate(session, this.migrations, this.schema)),
+        this.inTransaction('main', MIGRATION_TIMEOUT_MS, (session) =>
+          migrate(session, this.migrations, this.schema ?? ''),
+        ),
       )
       .catch((error: unknown) => {
         this.migrated = undefined;
@@ -132,34 +142,42 @@ export class Database implements OnApplicationShutdown {
   }
 
   private async guarded<T>(run: () => Promise<T>): Promise<T> {
+    let isMigrated = false;
     try {
       await this.migrateOnce();
+      isMigrated = true;
       const result = await run();
       if (this.warned) logger.log('The database is back.');
       this.warned = false;
       this.isUp = true;
       return result;
     } catch (thrown) {
-      if (thrown instanceof GatewayError) throw thrown;
-      const failure = this.describe(thrown);
+      // Anything else was thrown by the caller's own code, and says nothing of the database.
+      if (!(thrown instanceof DriverError)) throw thrown;
+      // A migration that is refused must not pass for a refusal of the caller's data.
+      const failure = isMigrated || thrown.fault === 'outage' ? describe(thrown) : describe(thrown, 'setup');
       if (failure.fault !== 'data') this.lose(failure);
       throw failure;
     }
   }
 
-  private async connected<T>(lane: Lane, timeoutMs: number, work: Work<T>): Promise<T> {
-    const connection = await this.driver.connect(lane);
+  private async connected<T>(
+    lane: Lane,
+    timeoutMs: number,
+    work: (session: Session, connection: Connection) => Promise<T>,
+  ): Promise<T> {
+    const connection = await this.driver.connect(lane, timeoutMs);
     try {
-      return await work(new Session(this.kind, connection, timeoutMs));
+      return await work(new Session(this.kind, connection, timeoutMs), connection);
     } finally {
       connection.release();
     }
   }
 
   private inTransaction<T>(lane: Lane, timeoutMs: number, work: Work<T>): Promise<T> {
-    return this.connected(lane, timeoutMs, async (session) => {
+    return this.connected(lane, timeoutMs, async (session, connection) => {
       try {
-        await session.run(new Sql(this.driver.begin(timeoutMs, lane)));
+        await connection.begin(timeoutMs);
         const result = await work(session);
         await session.run(new Sql('commit'));
         return result;
@@ -170,17 +188,16 @@ export class Database implements OnApplicationShutdown {
     });
   }
 
-  private describe(thrown: unknown): DatabaseError {
-    const { message, code } = thrown as NodeJS.ErrnoException;
-    const fault = thrown instanceof NewerSchemaError ? 'setup' : this.driver.blame(thrown);
-    return new DatabaseError(fault, (message || String(code)).slice(0, 300));
-  }
-
   private lose({ fault, reason }: DatabaseError): void {
-    if (fault !== 'slow') this.isUp = false;
+    if (fault !== 'slow' && fault !== 'statement') this.isUp = false;
     if (Date.now() - this.warnedAt < WARN_EVERY_MS) return;
     this.warnedAt = Date.now();
+    if (fault === 'statement') return logger.error(`The database refused a statement (${reason}).`);
     this.warned = true;
     logger.warn(`The database is unavailable (${reason}). Known keys still work, and the ledger waits in the journal.`);
   }
+}
+
+function describe(error: DriverError, fault = error.fault): DatabaseError {
+  return new DatabaseError(fault, error.message.slice(0, 300));
 }

@@ -20,8 +20,10 @@ export interface Insert {
   readonly rows: readonly (readonly SqlValue[])[];
 }
 
-/** Held by one user at a time. */
+/** Held by one user at a time. Its methods reject with a `DriverError` when the database fails. */
 export interface Connection {
+  /** Opens a transaction, which lasts until the connection is released. */
+  begin(timeoutMs: number): Promise<void>;
   query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result>;
   /** All or none, in one round trip, so that a busy event loop does not slow it. It keeps no hold on the rows. */
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown>;
@@ -30,10 +32,9 @@ export interface Connection {
 
 export interface Driver {
   readonly kind: DatabaseKind;
-  connect(lane: Lane): Promise<Connection>;
-  /** The statement that opens a transaction. */
-  begin(timeoutMs: number, lane: Lane): string;
-  blame(error: unknown): Fault;
+  /** PostgreSQL's schema for Sluice's tables, which is known from the first connection on. */
+  readonly schema: string | undefined;
+  connect(lane: Lane, timeoutMs: number): Promise<Connection>;
   close(): Promise<void>;
 }
 
@@ -41,6 +42,17 @@ export interface Driver {
  * - `data`: these values would be refused again.
  * - `setup`: it is reachable, and will not work until an operator acts.
  * - `slow`: this statement ran out of time, and others may not.
+ * - `statement`: the statement itself is wrong, and others work.
  * - `outage`: anything else.
  */
-export type Fault = 'data' | 'setup' | 'slow' | 'outage';
+export type Fault = 'data' | 'setup' | 'slow' | 'statement' | 'outage';
+
+/** A failure of the database, as opposed to an error in the code that uses it. */
+export class DriverError extends Error {
+  constructor(
+    readonly fault: Fault,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,3 +1,4 @@
+import { DriverError } from './driver';
 import type { Migration } from './migrations';
 import type { Session } from './session';
 import { Sql, sql } from './sql';
@@ -5,18 +6,20 @@ import { Sql, sql } from './sql';
 /** An arbitrary number, which every replica locks while it migrates. */
 const ADVISORY_LOCK = 0x736c75696365;
 
-export class NewerSchemaError extends Error {}
-
 /** Applies what is missing, inside the caller's transaction. Replicas that start together take turns. */
 export async function migrate(session: Session, migrations: readonly Migration[], schema: string): Promise<void> {
-  if (session.kind === 'postgres') await prepareSchema(session, schema);
+  if (session.kind === 'postgres') {
+    await requireUtf8(session);
+    await prepareSchema(session, schema);
+  }
   const applied = (await hasTable(session, schema))
     ? await session.rows<{ version: number; needs: number }>(sql`select version, needs from sluice.migrations`)
     : [];
   const version = Math.max(0, ...applied.map((row) => row.version));
   const needs = Math.max(0, ...applied.map((row) => row.needs));
   if (needs > migrations.length) {
-    throw new NewerSchemaError(
+    throw new DriverError(
+      'setup',
       `its schema is version ${version}, from a newer release of Sluice. It needs one that knows version ${needs}, and this one knows ${migrations.length}. Upgrade, or restore a backup`,
     );
   }
@@ -25,6 +28,16 @@ export async function migrate(session: Session, migrations: readonly Migration[]
     for (const statement of migration.statements(session.kind)) await session.run(new Sql(statement));
     await session.run(sql`insert into sluice.migrations values (${i + 1}, ${migration.needs}, ${Date.now()})`);
   }
+}
+
+/** In any other encoding, a name or an error in the wrong script would keep a request out of the ledger. */
+async function requireUtf8(session: Session): Promise<void> {
+  const [row] = await session.rows<{ name: string }>(sql`select current_setting('server_encoding') as name`);
+  if (row?.name === 'UTF8') return;
+  throw new DriverError(
+    'setup',
+    `the database's encoding is ${row?.name}, and Sluice needs UTF-8. Use one made with: create database NAME encoding 'UTF8' locale 'C' template template0`,
+  );
 }
 
 /** It looks before it creates, so that a user who was given a schema needs no right to make one. */

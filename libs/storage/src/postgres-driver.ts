@@ -1,96 +1,84 @@
-import type { PostgresConfig } from '@sluice/config';
-import { formatDuration } from '@sluice/core';
-import { Pool, types, type PoolClient, type QueryConfig } from 'pg';
-import type { Connection, Driver, Fault, Insert, Lane, Result } from './driver';
+import { readPostgresUrl, type PostgresAddress, type PostgresConfig } from '@sluice/config';
+import type { QueryResult } from 'pg';
+import { GRACE_MS, withDeadline } from './deadline';
+import { DriverError, type Connection, type Driver, type Insert, type Lane, type Result } from './driver';
+import { chooseSchema } from './postgres/choose-schema';
+import { connect } from './postgres/connect';
+import { toDriverError } from './postgres/faults';
+import { PostgresPool, type Checkout } from './postgres/pool';
 import type { SqlValue } from './sql';
 
-const POOL_SIZES: Readonly<Record<Lane, number>> = { main: 4, reports: 2 };
-/** The server is given this much longer than a statement's own limit, so that it is the one to say so. */
-const GRACE_MS = 500;
+export { chooseSchema, connect };
+
 /** After a failover, a connection can lead to the old primary, and only a new one finds the new. */
 const READ_ONLY = '25006';
 
 export class PostgresDriver implements Driver {
   readonly kind = 'postgres';
-  private readonly pools: Readonly<Record<Lane, Pool>>;
+  schema: string | undefined = undefined;
+  private readonly address: PostgresAddress;
+  private readonly pool: PostgresPool;
 
   constructor(
     private readonly config: PostgresConfig,
-    timeoutMs: number,
+    private readonly timeoutMs: number,
   ) {
-    const pool = (lane: Lane): Pool =>
-      new Pool({
-        connectionString: config.url.reveal(),
-        application_name: 'sluice',
-        max: POOL_SIZES[lane],
-        connectionTimeoutMillis: timeoutMs,
-        keepAlive: true,
-        // A statement that waits for a lock does not notice that its client has gone, and each retry would add a
-        // connection. It is not a start-up parameter, since PgBouncer refuses those.
-        // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool does wait for it
-        onConnect: (client) =>
-          client.query({ text: `set statement_timeout = ${timeoutMs}`, query_timeout: timeoutMs } as QueryConfig),
-        types: { getTypeParser: (type: number) => (isWide(type) ? Number : (types.getTypeParser(type) as unknown)) },
-      })
-        // A connection that breaks while idle is dropped by the pool, and one in use fails its query.
-        .on('error', () => undefined)
-        .on('connect', (client) => client.on('error', () => undefined));
-    this.pools = { main: pool('main'), reports: pool('reports') };
+    const address = readPostgresUrl(config.url.reveal(), process.env);
+    // Of several hosts, only the one that takes writes is of any use.
+    const needsChoice = address.hosts.length > 1 && address.serverKind === 'any';
+    this.address = needsChoice ? { ...address, serverKind: 'read-write' } : address;
+    this.pool = new PostgresPool(this.address, { timeoutMs, ca: config.ca });
   }
 
   async connect(lane: Lane): Promise<Connection> {
-    return new PostgresConnection(await this.pools[lane].connect(), this.config.schema);
+    const checkout = await this.pool.checkOut(lane);
+    try {
+      this.schema ??= await withDeadline(chooseSchema(checkout.client, this.config), this.timeoutMs);
+    } catch (error) {
+      checkout.release(false);
+      throw toDriverError(error);
+    }
+    return new PostgresConnection(checkout, this.address, this.schema, lane);
   }
 
-  /** Set for each transaction, which also works through PgBouncer. A frozen replica thus cannot keep its locks. */
-  begin(timeoutMs: number, lane: Lane): string {
-    const isolation = lane === 'reports' ? 'repeatable read, read only' : 'read committed';
-    return `begin isolation level ${isolation}; set local statement_timeout = ${timeoutMs};
-      set local idle_in_transaction_session_timeout = ${timeoutMs}; set local jit = off`;
-  }
-
-  blame(error: unknown): Fault {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    if (/^(?:2[23]\w{3}|54000)$/.test(code)) return 'data';
-    if (code === '57014') return 'slow';
-    const isSetup = /^(?:28\w{3}|3D000|42\w{3})$|CERT|SIGNATURE/.test(code) || /SASL|support SSL/.test(message);
-    return isSetup ? 'setup' : 'outage';
-  }
-
-  async close(): Promise<void> {
-    await Promise.allSettled(Object.values(this.pools).map((pool) => pool.end()));
+  close(): Promise<void> {
+    return this.pool.close();
   }
 }
 
+/**
+ * Sets nothing that outlasts a transaction, since a pooler such as PgBouncer gives the server's session to another
+ * application after each one.
+ */
 class PostgresConnection implements Connection {
-  /** It is not to be used again. After a statement has been given up, nobody knows what state it is in. */
+  /** After a statement has been given up, nobody knows what state the connection is in. */
   private isLost = false;
+  private isInTransaction = false;
 
   constructor(
-    private readonly client: PoolClient,
+    private readonly checkout: Checkout,
+    private readonly address: PostgresAddress,
     private readonly schema: string,
+    private readonly lane: Lane,
   ) {}
 
-  query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result> {
-    if (this.isLost) return Promise.reject(new Error('the connection was given up'));
+  async begin(timeoutMs: number): Promise<void> {
+    this.isInTransaction = true;
+    await this.query(this.opening(timeoutMs), [], timeoutMs);
+  }
+
+  async query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result> {
+    if (this.isLost) throw new DriverError('outage', 'the connection was given up');
     let count = 0;
     const numbered = text.replaceAll('sluice.', `"${this.schema}".`).replace(/\?/g, () => `$${++count}`);
-    return new Promise((resolve, reject) => {
-      const late = setTimeout(() => {
-        this.isLost = true;
-        reject(new Error(`it did not answer within ${formatDuration(timeoutMs)}`));
-      }, timeoutMs + GRACE_MS);
-      void this.client
-        .query(numbered, values as SqlValue[])
-        .then(
-          ({ rows, rowCount }) => resolve({ rows, changes: rowCount ?? 0 }),
-          (error: NodeJS.ErrnoException) => {
-            this.isLost ||= error.code === READ_ONLY;
-            reject(error);
-          },
-        )
-        .finally(() => clearTimeout(late));
-    });
+    try {
+      const { rows, rowCount } = await withDeadline(this.send(numbered, values, timeoutMs), timeoutMs, GRACE_MS);
+      return { rows, changes: rowCount ?? 0 };
+    } catch (thrown) {
+      const error = toDriverError(thrown);
+      this.isLost ||= error.fault === 'outage' || (thrown as NodeJS.ErrnoException).code === READ_ONLY;
+      throw error;
+    }
   }
 
   /** One statement, whose parts run in the same order on every replica. Each table's rows travel as one JSON value. */
@@ -104,7 +92,39 @@ class PostgresConnection implements Connection {
   }
 
   release(): void {
-    this.client.release(this.isLost);
+    this.checkout.release(!this.isLost && this.checkout.client.getTransactionStatus() === 'I');
+  }
+
+  /**
+   * A lone statement gets a transaction too, in the same round trip, so that the server enforces its deadline. One that
+   * waits for a lock does not notice that its client has gone, and each retry would otherwise add a connection.
+   */
+  private async send(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<QueryResult> {
+    const { client } = this.checkout;
+    if (this.isInTransaction) return client.query(text, values as SqlValue[]);
+    const { stream } = client.connection;
+    stream.cork();
+    const replies = [
+      client.query(this.opening(timeoutMs)),
+      client.query(text, values as SqlValue[]),
+      client.query('commit'),
+    ] as const;
+    stream.uncork();
+    // After a failure the commit rolls back, and the connection is free only when it has.
+    await Promise.allSettled(replies);
+    return (await Promise.all(replies))[1];
+  }
+
+  /** The limit on idleness keeps a frozen replica from holding its locks. */
+  private opening(timeoutMs: number): string {
+    const { statementTimeout = Infinity, idleInTransactionTimeout = Infinity, lockTimeout } = this.address;
+    return [
+      `begin isolation level ${this.lane === 'reports' ? 'repeatable read, read only' : 'read committed'}`,
+      `set local statement_timeout = ${Math.min(timeoutMs, statementTimeout)}`,
+      `set local idle_in_transaction_session_timeout = ${Math.min(timeoutMs, idleInTransactionTimeout)}`,
+      ...(this.isInTransaction ? ['set local jit = off'] : []),
+      ...(lockTimeout === undefined ? [] : [`set local lock_timeout = ${lockTimeout}`]),
+    ].join('; ');
   }
 }
 
@@ -112,9 +132,4 @@ function named(columns: readonly string[], row: readonly SqlValue[]): object {
   const fields: Record<string, unknown> = {};
   for (let i = 0; i < row.length; i++) if (row[i] !== null) fields[columns[i] as string] = row[i];
   return fields;
-}
-
-/** `pg` gives these as text. */
-function isWide(type: number): boolean {
-  return type === Number(types.builtins.INT8) || type === Number(types.builtins.NUMERIC);
 }

@@ -7,7 +7,8 @@ const logger = new Logger('storage');
 export function repeat(ms: number, work: () => Promise<unknown>): () => void {
   let isStopped = false;
   const timer = setTimeout(() => {
-    void work()
+    void Promise.resolve()
+      .then(work)
       .catch((error: unknown) => {
         // The database reports its own outages.
         if (!(error instanceof DatabaseError) || error.fault === 'data') logger.error(describe(error));

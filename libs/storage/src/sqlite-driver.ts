@@ -1,34 +1,31 @@
 import { once } from 'node:events';
 import { extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { Connection, Driver, Fault, Insert, Lane, Result } from './driver';
+import { GRACE_MS, withDeadline } from './deadline';
+import { DriverError, type Connection, type Driver, type Fault, type Insert, type Lane, type Result } from './driver';
+import { Permits } from './permits';
 import type { SqlValue } from './sql';
 import { toBatches } from './sqlite-inserts';
-import type { Answer, Question } from './sqlite-worker';
+import type { Answer, Question, Setup } from './sqlite-worker';
 
 /** The reports' thread takes memory, so it is ended when it has been idle this long. */
 const IDLE_MS = 60_000;
+/** Starting a thread is not counted against the deadline of its first statement. */
+const THREAD_START_MS = 5000;
 
 /** SQLite's calls block, so each connection lives on a thread of its own. */
 export class SqliteDriver implements Driver {
   readonly kind = 'sqlite';
+  readonly schema = undefined;
   private readonly lanes: Readonly<Record<Lane, Thread>>;
 
-  constructor(file: string) {
-    this.lanes = { main: new Thread(file, undefined), reports: new Thread(file, IDLE_MS) };
+  constructor(file: string, timeoutMs: number) {
+    const setup = { file, busyTimeoutMs: timeoutMs };
+    this.lanes = { main: new Thread(setup, 'main'), reports: new Thread(setup, 'reports') };
   }
 
-  connect(lane: Lane): Promise<Connection> {
-    return this.lanes[lane].acquire();
-  }
-
-  begin(_timeoutMs: number, lane: Lane): string {
-    return lane === 'main' ? 'begin immediate' : 'begin';
-  }
-
-  blame(error: unknown): Fault {
-    const { code = '' } = error as NodeJS.ErrnoException;
-    return /^SQLITE_(?:CONSTRAINT|MISMATCH|TOOBIG)/.test(code) ? 'data' : 'setup';
+  connect(lane: Lane, timeoutMs: number): Promise<Connection> {
+    return this.lanes[lane].acquire(timeoutMs);
   }
 
   async close(): Promise<void> {
@@ -39,36 +36,42 @@ export class SqliteDriver implements Driver {
 
 class Thread implements Connection {
   private worker: Worker | undefined = undefined;
-  private readonly waiting: (() => void)[] = [];
+  private readonly permit = new Permits(1);
   private isHeld = false;
   private idleTimer: NodeJS.Timeout | undefined = undefined;
   private settle: ((answer: Answer) => void) | undefined = undefined;
+  /** A statement that has passed its deadline. Nothing can interrupt it, so the thread is not free until it ends. */
+  private overdue: Promise<unknown> | undefined = undefined;
 
   constructor(
-    private readonly file: string,
-    private readonly idleMs: number | undefined,
+    private readonly setup: Setup,
+    private readonly lane: Lane,
   ) {}
 
-  async acquire(): Promise<Connection> {
-    if (this.isHeld) await new Promise<void>((resolve) => this.waiting.push(resolve));
+  async acquire(timeoutMs: number): Promise<Connection> {
+    await this.permit.acquire(timeoutMs);
     this.isHeld = true;
     clearTimeout(this.idleTimer);
     return this;
   }
 
-  query(text: string, values: readonly SqlValue[]): Promise<Result> {
-    return this.ask({ text, values });
+  async begin(timeoutMs: number): Promise<void> {
+    await this.query(this.lane === 'main' ? 'begin immediate' : 'begin', [], timeoutMs);
   }
 
-  insertAll(inserts: readonly Insert[]): Promise<unknown> {
-    return this.ask({ batches: inserts.flatMap(toBatches) });
+  query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result> {
+    return this.askWithin(timeoutMs, { text, values });
+  }
+
+  insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
+    return this.askWithin(timeoutMs, { batches: inserts.flatMap(toBatches) });
   }
 
   release(): void {
-    const next = this.waiting.shift();
-    if (next !== undefined) return next();
+    if (this.overdue !== undefined) return void this.recover(this.overdue);
     this.isHeld = false;
-    if (this.idleMs !== undefined) this.idleTimer = setTimeout(() => void this.close(), this.idleMs).unref();
+    if (this.lane === 'reports') this.idleTimer = setTimeout(() => void this.close(), IDLE_MS).unref();
+    this.permit.release();
   }
 
   /** One that is still at work is left to end with the process. */
@@ -80,19 +83,36 @@ class Thread implements Connection {
     await once(worker, 'exit').catch(() => undefined);
   }
 
-  private ask(question: Question): Promise<Result> {
-    (this.worker ??= this.start()).postMessage(question);
-    return new Promise((resolve, reject) => {
-      this.settle = (answer) =>
-        'error' in answer ? reject(Object.assign(new Error(answer.error), { code: answer.code })) : resolve(answer);
+  /** Undoes the transaction that an overdue statement belonged to, if there was one. */
+  private async recover(overdue: Promise<unknown>): Promise<void> {
+    await overdue;
+    await this.ask({ text: 'rollback', values: [] });
+    this.overdue = undefined;
+    this.release();
+  }
+
+  private async askWithin(timeoutMs: number, question: Question): Promise<Result> {
+    if (this.overdue !== undefined) throw new DriverError('outage', 'the connection was given up');
+    const graceMs = this.worker === undefined ? THREAD_START_MS : GRACE_MS;
+    const asked = this.ask(question);
+    const answer = await withDeadline(asked, timeoutMs, graceMs).catch((error: unknown) => {
+      this.overdue = asked;
+      throw error;
     });
+    if ('error' in answer) throw new DriverError(faultOf(answer.code), answer.error);
+    return answer;
+  }
+
+  private ask(question: Question): Promise<Answer> {
+    (this.worker ??= this.start()).postMessage(question);
+    return new Promise((resolve) => (this.settle = resolve));
   }
 
   private start(): Worker {
     // Under Jest this file is TypeScript, and the thread needs the build.
     const folder = extname(__filename) === '.ts' ? __dirname.replace(/libs.storage.src$/, 'dist/$&') : __dirname;
     const worker = new Worker(join(folder, 'sqlite-worker.js'), {
-      workerData: { file: this.file },
+      workerData: this.setup,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
     worker.on('message', (answer: Answer) => this.settle?.(answer));
@@ -103,4 +123,9 @@ class Thread implements Connection {
     });
     return worker;
   }
+}
+
+function faultOf(code = ''): Fault {
+  if (/^SQLITE_(?:CONSTRAINT|MISMATCH|TOOBIG)/.test(code)) return 'data';
+  return /^SQLITE_(?:ERROR|RANGE|MISUSE)/.test(code) ? 'statement' : 'setup';
 }

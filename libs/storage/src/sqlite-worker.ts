@@ -4,6 +4,12 @@ import type { Result } from './driver';
 import type { SqlValue } from './sql';
 import type { Batch } from './sqlite-inserts';
 
+export interface Setup {
+  readonly file: string;
+  /** How long a statement waits for another process's lock. */
+  readonly busyTimeoutMs: number;
+}
+
 export type Question =
   { readonly text: string; readonly values: readonly SqlValue[] } | { readonly batches: readonly Batch[] };
 export type Answer = Result | { readonly error: string; readonly code: string | undefined };
@@ -17,9 +23,10 @@ let preparedLength = 0;
 let database: Sqlite.Database | undefined;
 
 function open(): Sqlite.Database {
-  const opened = new Sqlite((workerData as { file: string }).file);
+  const { file, busyTimeoutMs } = workerData as Setup;
+  const opened = new Sqlite(file);
   // Fully synchronous, since the journal's copy of a row is deleted once its commit returns.
-  opened.exec(`pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = full;
+  opened.exec(`pragma busy_timeout = ${busyTimeoutMs}; pragma journal_mode = wal; pragma synchronous = full;
     pragma journal_size_limit = 67108864; pragma temp_store = memory`);
   return opened;
 }
