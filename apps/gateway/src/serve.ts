@@ -5,6 +5,7 @@ import { MasterKey } from '@sluice/auth';
 import { ConfigError, ConfigStore, type ConfigOptions, type Settings } from '@sluice/config';
 import { banner } from './banner';
 import { createGateway } from './create-gateway';
+import { logObserverErrors } from './observer-errors';
 import { Shutdown } from './shutdown';
 import { warningsFor } from './warnings';
 
@@ -18,6 +19,7 @@ export async function serve(flags: ConfigOptions['flags'], version: string): Pro
   const { settings, production, tls } = config.current;
   for (const warning of warningsFor(config.current)) logger.warn(warning);
 
+  logObserverErrors(logger);
   app.get(Shutdown).onSignals(app);
   const url = await listen(app, settings, tls === undefined ? 'http' : 'https');
 

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { performance } from 'node:perf_hooks';
-import { rootCertificates } from 'node:tls';
 import { Logger } from '@nestjs/common';
-import type { JwtConfig, KeySource } from '@sluice/config';
+import { tlsTrusting, type JwtConfig, type KeySource } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
 import { Agent, ProxyAgent, request } from 'undici';
@@ -89,7 +88,7 @@ async function readKeys(source: KeySource): Promise<unknown> {
 }
 
 async function download(url: string, { ca, proxy, tokenFile }: KeySource, sendsToken: boolean): Promise<unknown> {
-  const tls = { ca: ca === undefined ? undefined : [...rootCertificates, ca] };
+  const tls = tlsTrusting(ca);
   const dispatcher =
     proxy === undefined
       ? new Agent({ connect: tls, maxResponseSize: MAX_SIZE })

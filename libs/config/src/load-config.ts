@@ -4,6 +4,7 @@ import { readTextFile, unknownVariables, variable, type Environment } from './en
 import type { GuardrailConfig } from './guardrails';
 import { mapping } from './kinds';
 import type { ConfigSource, OtherFormat } from './other-format';
+import { readPostgres } from './postgres/read-postgres';
 import { ConfigError, checkNames, type Report } from './problems';
 import { openAccessVariables, readAccess } from './read-access';
 import { readGuardrails } from './read-guardrails';
@@ -103,6 +104,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     report,
     problems,
   );
+  const postgres = readPostgres(settings, sections.settings, context, problems);
   const webhooks = readWebhooks(settings, context, problems);
   const oidc = readOidc(settings, context, problems);
   const tls = readTls(settings, problems);
@@ -141,7 +143,7 @@ export function loadConfig(options: ConfigOptions, given: Environment, demoUrl?:
     access,
     guardrails: guardrails as ReadonlyMap<string, GuardrailConfig>,
     valkey: settings.redisUrl && readValkeyUrl(settings.redisUrl.reveal(), joinCertificates([sharedCa], environment)),
-    postgres: settings.databaseUrl && { url: settings.databaseUrl, schema: settings.databaseSchema },
+    postgres,
     webhooks,
     oidc,
     tracing,

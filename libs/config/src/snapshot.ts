@@ -50,6 +50,7 @@ export interface ProviderConfig {
   readonly ca: string | undefined;
   readonly http2: boolean;
   readonly keepAliveTimeout: number;
+  readonly maxConnectionAge: number;
   /** Overrides the vendor's preset. */
   readonly streamOptions: boolean | undefined;
   /** Keys that are granted it may call any of its routes. */
@@ -137,6 +138,9 @@ export type Webhooks = Readonly<Record<'alert' | 'export', WebhookConfig | undef
 export interface PostgresConfig {
   readonly url: Secret;
   readonly schema: string;
+  /** The URL's `schema` parameter, unless `SLUICE_DATABASE_SCHEMA` is set. */
+  readonly urlSchema?: string;
+  readonly ca?: string;
 }
 
 /** The whole configuration at one moment. A reload makes a new one and never changes an old one. */

@@ -153,11 +153,20 @@ function unpricedItems(attempts: readonly AttemptRecord[]): string[] {
 export class RequestRecords {
   private readonly observers: ((record: RequestRecord) => void)[] = [];
 
+  /** An observer that throws is reported here, and the others still get the record. */
+  constructor(private readonly onError: (error: unknown, record: RequestRecord) => void) {}
+
   observe(observer: (record: RequestRecord) => void): void {
     this.observers.push(observer);
   }
 
   emit(record: RequestRecord): void {
-    for (const observer of this.observers) observer(record);
+    for (const observer of this.observers) {
+      try {
+        observer(record);
+      } catch (error) {
+        this.onError(error, record);
+      }
+    }
   }
 }

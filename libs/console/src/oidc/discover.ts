@@ -1,5 +1,4 @@
-import { rootCertificates } from 'node:tls';
-import type { OidcConfig } from '@sluice/config';
+import { tlsTrusting, type OidcConfig } from '@sluice/config';
 import type { ClientAuth, Configuration, CustomFetch } from 'openid-client';
 import { Agent, ProxyAgent, fetch } from 'undici';
 
@@ -29,7 +28,7 @@ export async function discover(config: OidcConfig): Promise<Configuration> {
 
 /** With the gateway's proxy and certificates. Sign-ins are rare, so no connection is kept. */
 function fetchFor({ ca, proxy }: OidcConfig): CustomFetch {
-  const tls = { ca: ca === undefined ? undefined : [...rootCertificates, ca] };
+  const tls = tlsTrusting(ca);
   const shared = { maxResponseSize: MAX_SIZE, pipelining: 0 };
   const dispatcher =
     proxy === undefined

@@ -1,6 +1,5 @@
 import { unescape } from 'node:querystring';
-import { rootCertificates } from 'node:tls';
-import type { GuardrailOf } from '@sluice/config';
+import { tlsTrusting, type GuardrailOf } from '@sluice/config';
 import { isObject, parseJson } from '@sluice/dialects';
 import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { CheckFailure, toCategories, type Submission, type Verdict } from './outside-check';
@@ -72,7 +71,7 @@ async function post(config: Config, body: string, call: AbortController): Promis
 function dispatcherFor(config: Config): Dispatcher {
   let dispatcher = dispatchers.get(config);
   if (dispatcher !== undefined) return dispatcher;
-  const tls = config.ca === undefined ? {} : { ca: [...rootCertificates, config.ca] };
+  const tls = tlsTrusting(config.ca);
   const timeouts = { headersTimeout: 0, bodyTimeout: 0 };
   dispatcher =
     config.proxy === undefined

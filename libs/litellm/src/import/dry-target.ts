@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ConfigError, type PostgresConfig, type Snapshot } from '@sluice/config';
-import type { Sql } from '@sluice/storage';
+import { ConfigError, readPostgresUrl, type PostgresConfig, type Snapshot } from '@sluice/config';
+import { loadPostgres, type Sql } from '@sluice/storage';
 import Sqlite from 'libsql';
-import { Client, types } from 'pg';
 import type { Reader, Target } from './target';
 
 interface Connection {
   query(text: string, values: unknown[]): Promise<unknown[]>;
   close(): unknown;
 }
-
-const WIDE: readonly number[] = [types.builtins.INT8, types.builtins.NUMERIC];
 
 /** Sluice's database, only to be read. Opening it in the usual way would create or migrate it. One that does not exist is empty. */
 export async function openDryTarget({ postgres, settings }: Snapshot): Promise<Target> {
@@ -31,13 +28,10 @@ export async function openDryTarget({ postgres, settings }: Snapshot): Promise<T
   return { ...reader, batch: (work) => work(reader, undefined), close: async () => void (await connection?.close()) };
 }
 
-async function openPostgres({ url, schema }: PostgresConfig, timeoutMs: number): Promise<Connection | undefined> {
-  const client = new Client({
-    connectionString: url.reveal(),
-    connectionTimeoutMillis: timeoutMs,
-    types: { getTypeParser: (type: number) => (WIDE.includes(type) ? Number : (types.getTypeParser(type) as unknown)) },
-  }).on('error', () => undefined);
-  await client.connect();
+async function openPostgres(config: PostgresConfig, timeoutMs: number): Promise<Connection | undefined> {
+  const { connect, chooseSchema } = await loadPostgres();
+  const client = await connect(readPostgresUrl(config.url.reveal(), process.env), { timeoutMs, ca: config.ca });
+  const schema = await chooseSchema(client, config);
   await client.query('begin read only');
   const found = await client.query("select 1 from pg_tables where schemaname = $1 and tablename = 'keys'", [schema]);
   if (found.rows.length === 0) return client.end().then(() => undefined);

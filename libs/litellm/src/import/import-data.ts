@@ -30,7 +30,8 @@ export async function importData(options: ImportOptions): Promise<void> {
   const { sourceUrl, dryRun, snapshot, print } = options;
   const source = await Source.read(sourceUrl, print);
   const { postgres, settings } = snapshot;
-  const place = postgres ? `the schema "${postgres.schema}" of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
+  const schema = postgres?.urlSchema === undefined ? `the schema "${postgres?.schema}"` : "Sluice's schema";
+  const place = postgres ? `${schema} of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
   print(`${dryRun ? 'Comparing with' : 'Importing into'} ${place}`);
   const target = await (dryRun ? openDryTarget(snapshot) : openTarget(snapshot));
   try {

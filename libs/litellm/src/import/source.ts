@@ -1,6 +1,6 @@
-import { ConfigError } from '@sluice/config';
-import { Client, escapeIdentifier } from 'pg';
-import { readSourceUrl, sourceError, type SourceAddress } from './source-url';
+import { ConfigError, readPostgresUrl, type PostgresAddress } from '@sluice/config';
+import { loadPostgres } from '@sluice/storage';
+import { escapeIdentifier, type Client } from 'pg';
 
 /** With whatever columns this version of LiteLLM has. */
 export type Row = Readonly<Record<string, unknown>>;
@@ -55,7 +55,8 @@ export class Source {
 
   /** The transaction is read-only, so the server itself would refuse a write. */
   static async read(url: string, print: Print): Promise<Source> {
-    const address = readSourceUrl(url);
+    const given = readPostgresUrl(url, process.env, '--database-url');
+    const address = { ...given, database: given.database ?? 'postgres' };
     let client: Client | undefined;
     try {
       client = await connect(address);
@@ -82,7 +83,7 @@ export class Source {
     return this.tables.get(table)?.get(JSON.stringify(id));
   }
 
-  private async fill(client: Client, { schema, client: { database } }: SourceAddress, print: Print): Promise<void> {
+  private async fill(client: Client, { schema = 'public', database }: PostgresAddress, print: Print): Promise<void> {
     this.name = `${database}/${schema}`;
     // The catalogue also lists the tables that this user may not read, which must not pass for absent ones.
     const listed = await client.query<{ relname: string }>(
@@ -118,16 +119,15 @@ export class Source {
   }
 }
 
-async function connect(address: SourceAddress): Promise<Client> {
-  const client = new Client(address.client).on('error', () => undefined);
-  try {
-    await client.connect();
-    return client;
-  } catch (error) {
-    await client.end().catch(() => undefined);
-    if (!address.isTlsOptional || !(error as Error).message.includes('does not support SSL')) throw error;
-    return connect({ ...address, isTlsOptional: false, client: { ...address.client, ssl: false } });
-  }
+async function connect(address: PostgresAddress): Promise<Client> {
+  const { hosts, connectTimeout = 10_000, statementTimeout = 120_000 } = address;
+  const options = { name: 'sluice import', timeoutMs: connectTimeout * hosts.length, queryTimeoutMs: statementTimeout };
+  return (await loadPostgres()).connect(address, options);
+}
+
+/** It never holds the URL, which has a password. */
+function sourceError(problem: string): ConfigError {
+  return new ConfigError([`--database-url: ${problem}`]);
 }
 
 /** Prisma stores UTC without saying so. */

@@ -1,6 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { rootCertificates } from 'node:tls';
-import type { WebhookConfig } from '@sluice/config';
+import { tlsTrusting, type WebhookConfig } from '@sluice/config';
 import { Agent, ProxyAgent, request } from 'undici';
 
 export const POST_TIMEOUT_MS = 15_000;
@@ -15,7 +14,7 @@ export async function post(
   const text = secret.reveal();
   const key = text.startsWith('whsec_') ? Buffer.from(text.slice('whsec_'.length), 'base64') : text;
   const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
-  const tls = ca === undefined ? {} : { ca: [...rootCertificates, ca] };
+  const tls = tlsTrusting(ca);
   const dispatcher =
     proxy === undefined
       ? new Agent({ connect: tls })
