@@ -21,6 +21,7 @@ beforeAll(async () => {
         a: upstream.provider('a'),
         claude: upstream.provider('claude', { type: 'anthropic' }),
         responses: upstream.provider('responses', { type: 'openai', api: 'responses' }),
+        unused: upstream.provider('unused'),
         nobody: { type: 'openai-compatible', base_url: 'http://127.0.0.1:1/v1' },
       },
       models: {
@@ -29,6 +30,7 @@ beforeAll(async () => {
         'twice/*': { ...to('a'), max_attempts: 2 },
         'claude/*': to('claude'),
         'responses/*': to('responses'),
+        'unused/*': to('unused'),
         'nobody/*': to('nobody'),
         'images/*': to('a', { image: 0.04 }),
       },
@@ -47,7 +49,7 @@ describe('a call that the provider may have billed is estimated', () => {
   test.each<[string, string, object, Reply, number]>([
     ['our timeout', 'hasty/', {}, hang, 0],
     ['our timeout before the first token', 'hasty/', { stream: true }, (out) => sse(out).write(ROLE), 0],
-    ['a connection lost before any response', '', {}, (out) => out.destroy(), 0],
+    ['a connection lost before any response', 'unused/', {}, (out) => out.destroy(), 0],
     ['a cut 200', '', {}, cut(4000), 1000],
     ['a cut 200 in translation', 'claude/', {}, cut(4000), 1000],
     ['a stream that ends before any content', '', { stream: true }, (out) => sse(out).end(ROLE), 0],
@@ -94,6 +96,12 @@ test.each<[string, string, object, Reply]>([
 ])('%s costs nothing', async (_name, prefix, fields, reply) => {
   const record = await gateway.record(await gateway.chat(prefix + upstream.lane(reply).model, fields));
   expect([record.outcome, record.cost_usd]).toEqual(['error', undefined]);
+});
+
+test('a pooled connection that turns out to be closed costs nothing', async () => {
+  await (await gateway.chat('m')).text();
+  const reply = await gateway.chat(`twice/${upstream.lane(inTurn((out) => out.destroy(), answer)).model}`);
+  expect(await gateway.record(reply)).toMatchObject({ cost_usd: 0.02, usage_estimated: false, attempts: [{}, {}] });
 });
 
 describe('a client that stops reading before the usage is billed from it all the same', () => {

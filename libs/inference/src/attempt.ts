@@ -9,7 +9,7 @@ import type { AttemptFacts } from './attempt-facts';
 import { BatchCall, type BatchOwner } from './batch-call';
 import type { Exchange, Step } from './exchange';
 import { longestResponse } from './most-cost';
-import { unansweredUsage, withUnansweredShare } from './unanswered-usage';
+import { unansweredUsage, wasStale, withUnansweredShare } from './unanswered-usage';
 import type { Answer } from './work';
 
 const CONTENT_TYPE = /^content-type$/;
@@ -132,7 +132,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   soFar(error: GatewayError, now: number): AttemptRecord | undefined {
     if (this.resolve === undefined) return undefined;
-    const usage = this.usageIfFailed();
+    const usage = this.usageIfFailed(error, now);
     return this.toRecord(error, now, usage && { ...usage, estimated: true });
   }
 
@@ -259,18 +259,18 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private record(error: GatewayError | undefined, endedAt: number): void {
     this.resolve = this.reject = undefined;
-    const usage = error === undefined ? this.reader?.usage : this.usageIfFailed();
+    const usage = error === undefined ? this.reader?.usage : this.usageIfFailed(error, endedAt);
     this.exchange.waitedMs += endedAt - this.sentAt;
     this.exchange.record.addAttempt(this.toRecord(error, endedAt, usage));
   }
 
   /** What the provider has reported, or else an estimate of what it bills for a call that brought no usage. */
-  private usageIfFailed(): Usage | undefined {
+  private usageIfFailed(error: GatewayError, now: number): Usage | undefined {
     const { exchange, reader, request } = this;
     if (exchange.incidental || (reader?.usage !== undefined && !(reader instanceof BatchCall))) return reader?.usage;
     const isSplit = reader instanceof BatchCall;
     const estimate = unansweredUsage(request, {
-      wasSent: isSplit || ((this.call?.sent ?? false) && !exchange.isUploading),
+      wasSent: isSplit || ((this.call?.sent ?? false) && !exchange.isUploading && !wasStale(error, now - this.sentAt)),
       wasRefused: !isSplit && (this.facts.wasRefused || (this.responseHead?.status ?? 200) >= 300),
       responseBytes: reader instanceof WholeReader ? reader.receivedBytes : 0,
       longestResponse: Math.min(request.outputCap ?? Infinity, longestResponse(this.lease.target)),

@@ -1,8 +1,10 @@
-import { addUsage, estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
+import { addUsage, estimateTokens, estimatedUsage, type GatewayError, type Usage } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 
 /** About the largest context window. A provider would have refused a longer prompt, and billed nothing. */
 const MAX_INPUT_TOKENS = 2 ** 20;
+
+const STALE_WITHIN_MS = 1000;
 
 /** How far an attempt had come when it failed. */
 export interface FailedCall {
@@ -27,6 +29,11 @@ export function unansweredUsage(request: ClientRequest, call: FailedCall): Usage
     Math.min(request.estimatedInputTokens, MAX_INPUT_TOKENS),
     Math.min(estimateTokens(call.responseBytes), call.longestResponse),
   );
+}
+
+/** A reused connection that breaks at once had been closed by the provider already, so the request was never read. */
+export function wasStale({ code, inconclusive }: GatewayError, elapsedMs: number): boolean {
+  return code === 'provider_connection_lost' && inconclusive === true && elapsedMs < STALE_WITHIN_MS;
 }
 
 /** For a request that was split into several calls: what the finished calls reported, plus `share` of the estimate. */
