@@ -5,8 +5,8 @@ import type { ClientRequest } from '@sluice/dialects';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
 import { Router, type Route, type Target } from '@sluice/routing';
 import { Ledger, Objects, Spending } from '@sluice/usage';
-import type { Exchange } from './exchange';
-import { reservationFor, type Reservation } from './reservation';
+import type { Exchange, Reservation } from './exchange';
+import { reservationFor } from './reservation';
 import type { LocalWork, Work } from './work';
 
 /** One try at reserving. Each has an id of its own, since Valkey takes a repeated id for the same reservation. */

@@ -41,7 +41,6 @@ import { conversationKey } from './conversation-key';
 import { answerHeaders, clientRequestId, type Served } from './headers';
 import { FIRST_NOTE_MS, LOST, MAX_NOTE_GAP_MS, asLost } from './open-note';
 import { answerOverdue, bodyOverdue } from './overdue';
-import type { Reservation } from './reservation';
 
 /** What is left to send: a whole answer, the last text of a stream, or a failure. */
 export type Ending = ByteList | string | GatewayError;
@@ -52,6 +51,13 @@ export interface Step {
   tick?(now: number): void;
   /** The attempt that it is, as it would be recorded if it ended with `error` now. */
   soFar?(error: GatewayError, now: number): AttemptRecord | undefined;
+}
+
+/** What a request reserves of its budgets for one target. */
+export interface Reservation {
+  readonly cost: NanoUsd;
+  /** The cap on each choice that the gateway must add to the request for `cost` to hold. */
+  readonly tokenCap?: number;
 }
 
 export interface ExchangeOwner {

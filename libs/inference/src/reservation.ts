@@ -2,7 +2,7 @@ import { estimatedUsage, type NanoUsd } from '@sluice/core';
 import { applyEdits, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
-import type { Exchange } from './exchange';
+import type { Exchange, Reservation } from './exchange';
 import { longestResponse, mostCost } from './most-cost';
 import type { Work } from './work';
 
@@ -11,13 +11,6 @@ const FAIR_SHARE = 0.1;
 
 /** A response that is cut shorter is of no use, and the request is refused instead. */
 const LOWEST_CAP = 256;
-
-/** What a request reserves of its budgets for one target. */
-export interface Reservation {
-  readonly cost: NanoUsd;
-  /** The cap on each choice that the gateway must add to the request for `cost` to hold. */
-  readonly tokenCap?: number;
-}
 
 /** `left` is what the tightest budget has not spent. Returns `undefined` if the target has no price. */
 export function reservationFor(

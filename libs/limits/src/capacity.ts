@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Backlog } from './backlog';
-import { Claim, Holdings } from './claim';
+import { Claim, Holdings, type Pool } from './claim';
 import { overShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
@@ -11,12 +11,10 @@ import { isWithinShare } from './share';
  * taken on still finishes.
  */
 @Injectable()
-export class Capacity {
+export class Capacity implements Pool {
   readonly total = new Holdings(undefined);
-  /** Only tenants that have a request open. */
   readonly tenants = new Map<string, Holdings>();
   openStreams = 0;
-  /** The one request whose working memory may exceed the cap, since the process has room for one largest body. */
   oversized: Claim | undefined = undefined;
   readonly backlog = new Backlog();
 

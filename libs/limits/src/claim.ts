@@ -1,6 +1,6 @@
 import { formatSize, type GatewayError } from '@sluice/core';
 import type { ByteBudget } from '@sluice/streaming';
-import type { Capacity } from './capacity';
+import type { Backlog } from './backlog';
 import { overShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
@@ -15,6 +15,17 @@ export class Holdings {
   constructor(readonly tenant: string | undefined) {}
 }
 
+/** The state that all claims on one replica share. */
+export interface Pool {
+  readonly total: Holdings;
+  /** Only tenants that have a request open. */
+  readonly tenants: Map<string, Holdings>;
+  readonly backlog: Backlog;
+  openStreams: number;
+  /** The one request whose working memory may exceed the cap, since the process has room for one largest body. */
+  oversized: Claim | undefined;
+}
+
 /** One request's part of the replica's capacity. Each method that takes memory returns the refusal if there is no room. */
 export class Claim implements ByteBudget {
   requestBytes = 0;
@@ -23,7 +34,7 @@ export class Claim implements ByteBudget {
   private streaming = false;
 
   constructor(
-    private readonly capacity: Capacity,
+    private readonly capacity: Pool,
     private readonly holdings: Holdings,
     private readonly cap: number,
     private readonly slots: number,
