@@ -4,6 +4,7 @@ import { startFake, tenant, type Fake } from './support/fake-deployment';
 import { HELLO, refusal } from './support/gateway';
 import { Upstream, answer, hang } from './support/upstream';
 import { eventually, gate } from './support/wait';
+import { completion, json } from './support/wire';
 
 let upstream: Upstream;
 let fake: Fake;
@@ -33,6 +34,14 @@ beforeAll(async () => {
         'cached/*': { ...to('a'), cache: true },
         'default/*': to('a', { rules, defaults: { chat: { max_tokens: 50 } } }),
         'thinker/*': to('a', { rules, price: { ...PRICE, reasoning: 2000 } }),
+        'premium/*': to('a', {
+          rules,
+          price: { ...PRICE, tiers: { priority: { factor: 2 } } },
+          defaults: { chat: { service_tier: 'priority' } },
+        }),
+        'long/*': to('a', {
+          price: { ...PRICE, long_context: { above: 100, ...PRICE }, tiers: { priority: { input: 0, output: 2000 } } },
+        }),
         'tiered/*': to('a', { rules, price: { ...PRICE, tiers: { priority: { factor: 2 } } } }),
         ...Object.fromEntries(['openai', 'anthropic', 'gemini', 'bedrock'].map((name) => [`${name}/*`, to(name)])),
       },
@@ -54,6 +63,8 @@ test.each<[string, number, string, object, number | undefined]>([
   ['what fits at the rate for reasoning', 100, 'thinker/', {}, 5000],
   ['what fits in the tier that it asks for', 100, 'tiered/', { service_tier: 'priority' }, 5000],
   ['a cap in place of null', 100, '', { max_completion_tokens: null }, 10_000],
+  ['what fits in the tier that its target asks for', 100, 'premium/', {}, 5000],
+  ['a cap in place of two that disagree', 100, '', { max_tokens: -1, max_completion_tokens: 1 }, 10_000],
   ['a cap in place of -1', 100, '', { max_tokens: -1 }, 10_000],
 ])('a request with no cap is sent %s', async (_name, usd, prefix, fields, cap) => {
   const lane = upstream.lane();
@@ -97,10 +108,26 @@ test('the cap follows what has just been spent, and a response too short to use 
   expect([await capOf(), await capOf(), await d.outcome(key)]).toEqual(['262', '257', '429 insufficient_quota']);
 });
 
-test('a capped response is not cached', async () => {
-  const [lane, key] = [upstream.lane(), await budgeted(100)];
+test('a cap of zero from a Messages client is no cap at a target of another dialect', async () => {
+  const lane = upstream.lane();
+  await d.first.send('/v1/messages', { model: lane.model, messages: HELLO, max_tokens: 0 }, bearer(await budgeted(1)));
+  expect(lane.calls[0]!.body.max_tokens).toBe(1000);
+});
+
+test('a tier that has no rate for a long prompt is reserved for at its own rates', async () => {
+  const fields = { service_tier: 'priority', max_tokens: 1000, pad: 'x'.repeat(1000) };
+  const { message } = await refusal(d.first.chat('long/m', fields, bearer(await budgeted(1.5))));
+  expect(message).toContain('could cost $2,');
+});
+
+test.each([
+  [9999, 1],
+  [10_000, 2],
+])('a response of %d tokens under a cap of 10,000 takes %d calls when it is asked for twice', async (tokens, calls) => {
+  const usage = { prompt_tokens: 10, completion_tokens: tokens };
+  const [lane, key] = [upstream.lane((out) => json(out, { ...completion('x'), usage })), await budgeted(100)];
   for (let i = 0; i < 2; i++) await d.outcome(key, `cached/${lane.model}`);
-  expect(lane.calls).toHaveLength(2);
+  expect(lane.calls).toHaveLength(calls);
 });
 
 test('a batch with no caps holds the longest response for each line', async () => {
@@ -132,6 +159,29 @@ describe('a request that only reservations hold up', () => {
     );
     open();
     expect(await Promise.all(outcomes)).toEqual(['ok', 'ok', 'ok']);
+  });
+
+  test('is not held up by a larger one that came before it', async () => {
+    const [brief, key, leave] = [gate(), await budgeted(10), new AbortController()];
+    const [long, short] = [
+      upstream.lane(hang),
+      upstream.lane((out, call) => brief.opened.then(() => answer(out, call))),
+    ];
+    const send = async (model: string, max_tokens: number, open: number) => {
+      const reply = d.first
+        .chat(model, { max_tokens }, { ...bearer(key), signal: leave.signal })
+        .catch(() => undefined);
+      await eventually(async () => expect(await d.first.metric('sluice_requests_in_flight')).toBe(open));
+      return { reply };
+    };
+    await send(long.model, 5000, 1);
+    await send(short.model, 5000, 2);
+    await send('m', 6000, 3);
+    const small = await send('m', 1000, 4);
+    brief.open();
+    expect((await small.reply)?.status).toBe(200);
+    await eventually(async () => expect(await d.first.metric('sluice_requests_in_flight')).toBe(2));
+    leave.abort();
   });
 
   test('gets a 429 after the queue timeout, and one that leaves meanwhile reserves nothing', async () => {

@@ -4,7 +4,7 @@ import { HELLO, refusal } from './support/gateway';
 import { RawClient, head } from './support/raw-client';
 import { Upstream, answer, status, type Reply } from './support/upstream';
 import { eventually, gate } from './support/wait';
-import { completion, failure, json } from './support/wire';
+import { FINISH, completion, failure, json, say, sse } from './support/wire';
 
 let upstream: Upstream;
 let d: Deployment;
@@ -99,6 +99,19 @@ describe("a tenant's share", () => {
     await raw(other, { ...form, 'content-length': whole.length }, whole, 'POST /v1/files').sees(/400.*purpose/s);
   });
 
+  test('of working memory is not exceeded by what translated streams keep', async () => {
+    const [key, other] = [await newKey(), await newKey()];
+    const { model, calls } = upstream.lane((out) => sse(out).write(say('x')));
+    const body = JSON.stringify({ model, input: 'Hi', stream: true, ...padded(2.5 * MIB) });
+    const open = () => raw(key, { 'content-length': body.length }, body, 'POST /v1/responses');
+    await open().sees(/^HTTP\/1.1 200/);
+    await open().sees(/^HTTP\/1.1 503/);
+    expect(calls).toHaveLength(1);
+    expect((await d.first.send('/v1/responses', { model: 'm', input: 'x'.repeat(MIB) }, bearer(other))).status).toBe(
+      200,
+    );
+  });
+
   test('of working memory refuses bodies of many short strings under a guardrail, and one always gets through', async () => {
     const [key, other] = [await newKey(), await newKey()];
     const metadata = { rows: Array(100_000).fill('a') };
@@ -126,6 +139,16 @@ describe('max_concurrent', () => {
     await d.becomes(key, 'ok');
   });
 
+  test('frees the slot of a cancelled stream while that is still read for its usage', async () => {
+    const key = await newKey({ max_concurrent: 1 });
+    const { model } = upstream.lane((out) => sse(out).write(say('x') + FINISH));
+    const reader = (await d.first.chat(model, { stream: true }, bearer(key))).body!.getReader();
+    await reader.read();
+    await reader.cancel();
+    await d.becomes(key, 'ok');
+    expect(d.first.logs().filter((line) => line.model === model)).toEqual([]);
+  });
+
   test('never refuses a client that sends one request after another', async () => {
     const key = await newKey({ max_concurrent: 1 });
     const { model } = upstream.lane((out, { body }) => json(out, completion('x'.repeat(body.size))));
@@ -142,6 +165,12 @@ describe('a key that is past a limit', () => {
       /429.*x-ratelimit-limit.*rate_limit_exceeded/s,
     );
     await raw(key, { 'content-length': MIB }).sees(/429.*retry-after/s);
+  });
+
+  test('is not one that has only made a mistake in a large request', async () => {
+    const key = await newKey({ rpm: 100 });
+    expect(await d.outcome(key, 'm', { n: 0, ...padded(7 * MIB) })).toBe('400 invalid_value');
+    expect(await d.outcome(key, 'm', padded(2 * MIB))).toBe('ok');
   });
 
   test('that needs the body to be known has its next large body refused unread, and its small ones served', async () => {

@@ -21,6 +21,7 @@ function inValkey(clock: () => number): CounterStore {
   return {
     isShared: true,
     check: (wanted) => counters.reserve(wanted, 'check'),
+    freeSlots: (held) => counters.freeSlots(held),
     edit: (group, window, edit) => counters.edit(group, window, edit),
     async reserve(wanted) {
       const { at, ...verdict } = await counters.reserve(wanted);
@@ -96,6 +97,15 @@ describe('a command whose answer was lost', () => {
         ? counters.settle({ ticket: held, used: USED, takenAt: undefined })
         : counters[action](held));
     expect((await counters.reserve(ticket(limits))).readings.map(({ used }) => used)).toEqual([2, 10, 1]);
+  });
+
+  test('is not counted again if a history from the ledger has brought it since', async () => {
+    const limit = counter('window', 100);
+    await counters.edit('g', limit, { history: { uses: [{ agoMs: 0, amount: 5 }], atLeast: 5 } });
+    now += 3000;
+    for (const lateMs of [10_000, 2000])
+      await counters.settle({ ticket: ticket([limit]), used: USED, takenAt: undefined }, lateMs);
+    expect((await counters.reserve(ticket([limit]), 'check')).readings[0]!.used).toBe(6);
   });
 
   test('is not counted once its window has passed', async () => {

@@ -143,6 +143,16 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     expect(await admitted(3, [slots])).toBe(1);
   });
 
+  test('a slot that is freed early is not freed again by its settlement', async () => {
+    const [slots, tokens] = [counter('slots', 1), counter('window', 100, 'tokens')];
+    const first = ticket([slots, tokens], 100);
+    await store.reserve(first);
+    await store.freeSlots(first);
+    expect([await admitted(2, [slots]), await admitted(1, [tokens], 1)]).toEqual([1, 0]);
+    await store.settle(first, NOTHING);
+    expect([await admitted(1, [slots]), await admitted(1, [tokens], 1)]).toEqual([0, 1]);
+  });
+
   test('a budget holds what is reserved, settles to the cost, and never falls below its floor', async () => {
     const budget = counter('budget', 900_000_000_000_001, 'cost');
     const costing = (cost: number, floor = 0) => ({ ...ticket([{ ...budget, floor }]), cost });

@@ -135,7 +135,8 @@ export function tokenCap({ fields }: RequestBody, reader: JsonReader, ...names: 
     if (field?.type !== 'number' && field?.type !== 'string') continue;
     const quote = Number(field.type === 'string');
     const cap = Number(reader.bytes.toString('latin1', field.valueStart + quote, field.end - quote));
-    if (cap > (largest ?? 0)) largest = Math.ceil(cap);
+    if (!(cap > 0)) return undefined;
+    largest = Math.max(Math.ceil(cap), largest ?? 0);
   }
   return largest;
 }

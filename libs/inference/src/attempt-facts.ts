@@ -82,7 +82,9 @@ export class AttemptFacts implements AttemptContext {
   private held(): NanoUsd {
     const { exchange } = this;
     const { target } = this.lease;
-    return exchange.reservation?.cost ?? mostCost(exchange, target, likelyUsage(exchange, target)) ?? 0;
+    return (
+      exchange.reservation?.cost ?? mostCost(exchange, target, likelyUsage(exchange, target), exchange.serviceTier) ?? 0
+    );
   }
 
   private jobFacts(): JobFacts {
@@ -90,7 +92,7 @@ export class AttemptFacts implements AttemptContext {
     const { target } = this.lease;
     const { configuredModel, endUser, tags } = exchange.record;
     const usage = likelyUsage(exchange, target);
-    const price = highestPrice(exchange, target, usage);
+    const price = highestPrice(exchange, target, usage, exchange.serviceTier);
     const estimate = { price, factor: priceFactor(exchange, price), usage, times: exchange.expected?.times ?? 1 };
     return {
       configured_model: configuredModel,

@@ -54,7 +54,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     else this.facts.sharedShape = platform === 'openai' ? 'openai' : undefined;
     const { request, exchange } = this;
     if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(exchange.dialect)))
-      this.setWorkingMemory(request.body.parsedSize);
+      this.setWorkingMemory(request.body.parsedSize, true);
     const plan = planAttempt(request, destination, this.facts);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
@@ -153,7 +153,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
 
   private start(plan: Plan): Promise<Answer> {
     const { exchange } = this;
-    this.setWorkingMemory(plan.retainedBytes ?? 0);
+    this.setWorkingMemory(plan.retainedBytes ?? 0, false);
     const size = 'body' in plan ? plan.body.length : plan.bodies.reduce((sum, body) => sum + body.length, 0);
     const refusal = exchange.aborted ?? (plan.rewritten ? exchange.claim.takeForAnswer(size) : undefined);
     if (refusal !== undefined) throw refusal;
@@ -187,10 +187,10 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   }
 
   /** Replaces whatever an earlier step or attempt held. Throws a 503 if there is no room. */
-  private setWorkingMemory(bytes: number): void {
+  private setWorkingMemory(bytes: number, isBrief: boolean): void {
     const { claim } = this.exchange;
     claim.dropWorkingMemory();
-    const refusal = bytes === 0 ? undefined : claim.takeWorkingMemory(bytes);
+    const refusal = bytes === 0 ? undefined : claim.takeWorkingMemory(bytes, isBrief);
     if (refusal !== undefined) throw refusal;
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { header } from '@sluice/core';
+import { header, type GatewayError } from '@sluice/core';
 import { Concurrency, Limiter, RefusedBodies, type Admission } from '@sluice/limits';
 import { DailyLimits } from './daily-limits';
 import type { Exchange } from './exchange';
@@ -27,8 +27,8 @@ export class EarlyLimits {
   }
 
   /** Call before the request lets go of its body. */
-  settle({ caller, record, claim }: Exchange): void {
-    if (!record.admitted && caller?.scopes.length > 0) this.refusedBodies.note(caller, claim?.requestBytes ?? 0);
+  noteRefusal({ caller, record, claim }: Exchange, error: GatewayError): void {
+    if (!record.admitted && caller?.scopes.length > 0) this.refusedBodies.note(caller, claim?.requestBytes ?? 0, error);
   }
 
   private checkRates(exchange: Exchange): Promise<void> | void {

@@ -353,6 +353,7 @@ export class Exchange implements RequestScope, Watched {
   closed(reason: GatewayError | undefined): void {
     this.disconnected = true;
     this.slot?.release();
+    if (this.committed && !this.finished) this.admission?.freeSlots();
     if (this.finished) this.release();
     // A job that is cut off would run at the provider all the same, and its id is needed to bill it.
     else if (reason !== undefined && !(this.isJob && this.served !== undefined)) this.abort(reason);

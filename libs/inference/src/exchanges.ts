@@ -58,7 +58,7 @@ export class Exchanges {
   async close(exchange: Exchange, given: Ending): Promise<void> {
     const adapter = this.adapters.current;
     const ending = adapter && given instanceof GatewayError ? adapter.restate(given, exchange.dialect) : given;
-    this.earlyLimits.settle(exchange);
+    if (given instanceof GatewayError) this.earlyLimits.noteRefusal(exchange, given);
     await (this.admitter.settle(exchange) ?? endOfTurn());
     this.records.emit(exchange.settle(ending));
     adapter?.settled(exchange);

@@ -1,4 +1,4 @@
-import { costOf, estimatedUsage, type NanoUsd, type Price, type Usage } from '@sluice/core';
+import { billFor, costOf, estimatedUsage, type NanoUsd, type Price, type Usage } from '@sluice/core';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Exchange } from './exchange';
@@ -22,11 +22,22 @@ export function likelyUsage({ expected, demand, settings }: Exchange, target: Ta
 }
 
 /** The price of the tier that the request asks for, unless the standard one is higher, since a provider may fall back to that. */
-export function highestPrice(exchange: Exchange, target: Target, usage: Usage): Price | undefined {
+export function highestPrice(
+  exchange: Exchange,
+  target: Target,
+  usage: Usage,
+  tier: string | undefined,
+): Price | undefined {
   const standard = exchange.priceAt(target);
-  if (exchange.serviceTier === undefined) return standard;
-  const asked = exchange.priceAt(target, exchange.serviceTier);
-  return (costOf(usage, asked) ?? 0) > (costOf(usage, standard) ?? 0) ? asked : standard;
+  if (!tier) return standard;
+  const asked = exchange.priceAt(target, tier);
+  return countedCost(usage, asked) > countedCost(usage, standard) ? asked : standard;
+}
+
+/** What a budget would be charged, which includes the stand-ins for rates that a tier lacks. */
+function countedCost(usage: Usage, price: Price | undefined): NanoUsd {
+  const { cost, partialCost } = billFor(usage, price);
+  return cost ?? partialCost ?? 0;
 }
 
 /** The share of its price that a request pays. */
@@ -35,9 +46,15 @@ export function priceFactor({ expected }: Exchange, price: Price | undefined): n
 }
 
 /** What the request costs at this target if it, or each line of a batch, comes to `usage`. */
-export function mostCost(exchange: Exchange, target: Target, usage: Usage): NanoUsd | undefined {
-  const price = highestPrice(exchange, target, usage);
-  const each = costOf(price && usage.media === undefined ? atHighestOutputRate(usage, price) : usage, price);
+export function mostCost(
+  exchange: Exchange,
+  target: Target,
+  usage: Usage,
+  tier: string | undefined,
+): NanoUsd | undefined {
+  const price = highestPrice(exchange, target, usage, tier);
+  const most = price && usage.media === undefined ? atHighestOutputRate(usage, price) : usage;
+  const each = price?.standard === undefined ? costOf(most, price) : countedCost(most, price);
   return (
     each && Math.min(Math.ceil(each * (exchange.expected?.times ?? 1) * priceFactor(exchange, price)), MAX_RESERVED)
   );

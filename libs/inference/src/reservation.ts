@@ -1,5 +1,5 @@
 import { estimatedUsage, type NanoUsd } from '@sluice/core';
-import { applyEdits, type ClientRequest } from '@sluice/dialects';
+import { applyEdits, textOf, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Exchange, Reservation } from './exchange';
@@ -20,10 +20,11 @@ export function reservationFor(
   left: NanoUsd,
 ): Reservation | undefined {
   const { expected, outputCap, estimatedInputTokens, choices = 1 } = request;
+  const tier = request.serviceTier ?? textOf(target.config.extraBody?.service_tier);
   const costOf = (output: number): NanoUsd | undefined =>
-    mostCost(exchange, target, estimatedUsage(estimatedInputTokens, Math.min(output, Number.MAX_SAFE_INTEGER)));
-  if (outputCap !== undefined) {
-    const cost = expected ? mostCost(exchange, target, expected.most ?? expected.usage) : costOf(outputCap);
+    mostCost(exchange, target, estimatedUsage(estimatedInputTokens, Math.min(output, Number.MAX_SAFE_INTEGER)), tier);
+  if (outputCap !== undefined && !takesZeroForNoCap(exchange, outputCap, target)) {
+    const cost = expected ? mostCost(exchange, target, expected.most ?? expected.usage, tier) : costOf(outputCap);
     return cost === undefined ? undefined : { cost };
   }
 
@@ -56,6 +57,11 @@ export function withTokenCap(
   const drop = CAP_FIELDS.filter((name) => name !== field);
   const body = request.body && applyEdits(request.body, { defaults: new Map(), overrides, drop });
   return body && text ? text.scan(body) : request;
+}
+
+/** Only Anthropic's own API is known to generate nothing for a Messages request with a cap of zero. */
+function takesZeroForNoCap({ record }: Exchange, cap: number, target: Target): boolean {
+  return cap === 0 && record.endpoint === 'messages' && !destinationOf(target).dialects.includes('messages');
 }
 
 const CAP_FIELDS = ['max_tokens', 'max_completion_tokens'];

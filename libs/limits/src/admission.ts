@@ -55,6 +55,11 @@ export class Admission {
     return undefined;
   }
 
+  /** The client has left. Its next request must find room, though this one is not settled until its usage is known. */
+  freeSlots(): void {
+    void this.store.freeSlots(this.ticket);
+  }
+
   /** Gives a promise only if the client's next request could depend on it. */
   settle(tokens: number, jobTokens: number, cost: NanoUsd): Promise<unknown> | undefined {
     const settled = this.store.settle(this.ticket, { requests: 1, tokens, jobTokens, cost });

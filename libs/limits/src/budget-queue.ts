@@ -14,6 +14,8 @@ export interface BudgetWait {
 interface Waiter {
   /** What the request has reserved already, when it waits to reserve more for a more expensive target. */
   readonly holds: NanoUsd;
+  /** How much more it needs, as of its last refusal. */
+  needs: NanoUsd;
   /** Tries to reserve again, and returns the refusal if that fails. */
   readonly retry: () => Promise<GatewayError | undefined>;
   readonly end: (refusal: GatewayError | undefined) => void;
@@ -54,7 +56,7 @@ export class BudgetQueue {
         if (outcome === undefined) resolve();
         else reject(outcome);
       };
-      waiter = { holds, retry, end, givenUpWith: undefined };
+      waiter = { holds, needs: refusal.amounts.needed - holds, retry, end, givenUpWith: undefined };
     });
     // A request that holds a reservation goes first, since those without one may be waiting for it to end.
     if (holds > 0) line.waiters.unshift(waiter);
@@ -74,21 +76,24 @@ export class BudgetQueue {
     if (line === undefined || line.retrying !== undefined) return;
     clearTimeout(line.timer);
     line.timer = undefined;
-    while ((line.retrying = line.waiters[0]) !== undefined) {
-      const waiter = line.retrying;
+    // The first retry shows how much is free, and only those who could fit in that are retried after it.
+    let free = Infinity;
+    for (const waiter of [...line.waiters]) {
+      if (waiter.needs > free || !line.waiters.includes(waiter)) continue;
+      line.retrying = waiter;
       const refusal = await waiter.retry().catch((error: unknown) => GatewayError.from(error));
       if (waiter.givenUpWith === undefined && refusal instanceof BudgetReservedError && !isDeadlocked(line, refusal)) {
-        line.retrying = undefined;
-        line.timer = setTimeout(() => void this.advance(account), POLL_MS);
-        return;
-      }
-      waiter.end(refusal && (waiter.givenUpWith ?? refusal));
+        waiter.needs = refusal.amounts.needed - waiter.holds;
+        if (refusal.holder.account === account) free = refusal.amounts.free;
+      } else waiter.end(refusal && (waiter.givenUpWith ?? refusal));
     }
-    this.lines.delete(account);
+    line.retrying = undefined;
+    if (line.waiters.length === 0) this.lines.delete(account);
+    else line.timer = setTimeout(() => void this.advance(account), POLL_MS);
   }
 }
 
 /** Every reservation belongs to a request that is itself waiting, so the first must give up for the others to go on. */
-function isDeadlocked({ waiters, retrying }: Line, { reserved }: BudgetReservedError): boolean {
-  return (retrying?.holds ?? 0) > 0 && reserved <= waiters.reduce((sum, { holds }) => sum + holds, 0);
+function isDeadlocked({ waiters, retrying }: Line, { amounts }: BudgetReservedError): boolean {
+  return (retrying?.holds ?? 0) > 0 && amounts.reserved <= waiters.reduce((sum, { holds }) => sum + holds, 0);
 }

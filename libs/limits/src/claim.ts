@@ -71,15 +71,20 @@ export class Claim implements ByteBudget {
     return refusal;
   }
 
-  /** For what translation and guardrails build from a body, which can be many times its size. Its own cap is half as high. */
-  takeWorkingMemory(bytes: number): GatewayError | undefined {
+  /**
+   * For what translation and guardrails build from a body, which can be many times its size. Its own cap is half as high.
+   * Only memory that `isBrief` may exceed that, or a long stream would keep others from doing so.
+   */
+  takeWorkingMemory(bytes: number, isBrief = true): GatewayError | undefined {
     const { capacity, holdings } = this;
     if (capacity.oversized === this) return undefined;
     const cap = Math.ceil(this.cap / 2);
     const free = cap - capacity.total.workingBytes - bytes;
     const fits = free >= 0 && (holdings.tenant === undefined || isWithinShare(holdings.workingBytes + bytes, free));
-    if (!fits && capacity.oversized !== undefined)
-      return (free < 0 ? overloaded : overShare)(`${formatSize(cap)} of memory for translation and guardrails`);
+    if (!fits && (!isBrief || capacity.oversized !== undefined))
+      return (free < 0 || holdings.workingBytes === 0 ? overloaded : overShare)(
+        `${formatSize(cap)} of memory for translation and guardrails`,
+      );
     this.holdWorking(fits ? this.workingBytes + bytes : 0);
     if (!fits) capacity.oversized = this;
     return undefined;

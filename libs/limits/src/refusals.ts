@@ -18,8 +18,8 @@ export class BudgetSpentError extends GatewayError {
 export class BudgetReservedError extends GatewayError {
   constructor(
     readonly holder: Holder,
-    /** What all open requests have reserved of that budget. */
-    readonly reserved: number,
+    /** What the request needs, what all open requests have reserved of that budget, and what that leaves. */
+    readonly amounts: Readonly<Record<'needed' | 'reserved' | 'free', number>>,
     message: string,
   ) {
     super({ kind: 'rate_limit', status: 429, code: 'budget_reserved', message, retryAfterMs: SLOT_WAIT_MS });
@@ -90,7 +90,11 @@ function budgetSpent(counter: HeldCounter, spent: number, cost: number): Gateway
 
 function budgetReserved(counter: HeldCounter, { used, spent = 0 }: Reading, cost: number): GatewayError {
   const message = `Over the budget for now: ${describe(counter)}, and open requests have reserved the $${formatUsd(cost)} that this one could cost. Please try again in 1s.`;
-  return new BudgetReservedError(counter.holder, used - spent, message);
+  return new BudgetReservedError(
+    counter.holder,
+    { needed: cost, reserved: used - spent, free: counter.limit - used },
+    message,
+  );
 }
 
 function describe({ holder, kind, limit, words, standing }: HeldCounter): string {

@@ -134,10 +134,15 @@ export class Visit {
     const stream = typeof last === 'string';
     if (stream) this.keep(Buffer.from(last, 'latin1'));
     const pieces = stream ? this.pieces : last.length <= this.maxSize && this.pieces && last.pieces;
-    // A response that one key's budget may have cut short is not what another key asked for.
-    if (!pieces || served === undefined || served.tokenCap !== undefined) return;
+    if (!pieces || served === undefined) return;
     const { provider, model, dropped } = served;
     const { cost, usage } = record.attempts.at(-1) ?? {};
+    // A response that one key's budget may have cut short is not what another key asked for.
+    if (
+      served.tokenCap !== undefined &&
+      (!usage || usage.estimated || usage.output + usage.reasoning >= served.tokenCap)
+    )
+      return;
     const ids = this.references.concat(record.details?.object?.id ?? []);
     const objects = ids.length === 0 ? undefined : ids;
     await this.slot?.store(

@@ -30,6 +30,8 @@ export interface Ticket {
   readonly cost?: number;
   /** Only `MemoryCounters` writes it. A map of open tickets would keep each alive for the full collector. */
   heldSince?: number;
+  /** Set by `MemoryCounters.freeSlots`. */
+  hasFreedSlots?: boolean;
 }
 
 export interface Reading {
@@ -92,6 +94,8 @@ export abstract class CounterStore {
   abstract reserve(ticket: Ticket): Verdict | Promise<Verdict>;
   /** Call for each admitted ticket. A second call does nothing. */
   abstract settle(ticket: Ticket, used: Used): void | Promise<void>;
+  /** Gives back an admitted ticket's slots ahead of its settlement. */
+  abstract freeSlots(ticket: Ticket): void | Promise<void>;
   /** `group` is that of the tickets which claim the window. */
   abstract edit(group: string, window: Counter, edit: WindowEdit): void | Promise<void>;
 }

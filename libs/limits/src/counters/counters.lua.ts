@@ -3,6 +3,9 @@ import { LEASE_MS, PACE_BURST, SLOT_WAIT_MS, WINDOW_PARTS } from './counter';
 /** How long a ticket's mark is kept, within which repeating a command for it changes nothing. */
 const MARK_MS = 60_000;
 
+/** A request that ended this long before a window was restored from the ledger is taken to be in that history. */
+const LEDGER_LAG_MS = 1000;
+
 /**
  * Every change to a shared counter is one run of this script. `KEYS` are the ticket's mark and then its
  * counters, and `ARGV[1]` is a `Command` as JSON. Every key that it writes expires. `tallies.ts` is the
@@ -24,7 +27,7 @@ local function whole(number) return string.format('%.0f', number) end
 
 local function partOf(counter, time) return math.floor(time * ${WINDOW_PARTS} / counter.windowMs) end
 
--- A window is a list of { index, amount, last }.
+-- A window is a list of { index, amount, last }. The last part of a history also has the time that it was restored.
 function window.load(counter)
   local packed = redis.call('GET', counter.key)
   counter.parts, counter.total = {}, 0
@@ -32,6 +35,7 @@ function window.load(counter)
     if part[3] + counter.windowMs > now then
       table.insert(counter.parts, part)
       counter.total = counter.total + part[2]
+      counter.restoredAt = part[4] or counter.restoredAt
     end
   end
 end
@@ -82,7 +86,7 @@ function window.edit(counter)
   if history and (counter.total == 0 or counter.total < history.atLeast) then
     counter.parts = {}
     for i, use in ipairs(history.uses) do
-      counter.parts[i] = { partOf(counter, now - use.agoMs), use.amount, now - use.agoMs }
+      counter.parts[i] = { partOf(counter, now - use.agoMs), use.amount, now - use.agoMs, i == #history.uses and now or nil }
     end
   end
   local owed = refund and refund.agoMs < counter.windowMs and refund.amount or 0
@@ -202,8 +206,8 @@ for _, counter in ipairs(counters) do
     if isLeased then counter.of.take(counter, counter.taken) end
   elseif takenAt or isLeased then
     counter.of.correct(counter, counter.taken, takenAt)
-  elseif command.lateMs < counter.windowMs then
-    -- A replica admitted it alone, during an outage.
+  elseif command.lateMs < counter.windowMs and now - command.lateMs > (counter.restoredAt or 0) - ${LEDGER_LAG_MS} then
+    -- A replica admitted it alone, during an outage, and no history from the ledger has brought it since.
     counter.of.take(counter, counter.used)
   end
 end

@@ -41,8 +41,17 @@ export class MemoryCounters extends CounterStore {
     if (takenAt === undefined) return;
     ticket.heldSince = undefined;
     const now = this.clock();
-    for (const counter of ticket.counters)
+    for (const counter of ticket.counters) {
+      if (counter.kind === 'slots' && ticket.hasFreedSlots) continue;
       this.tallyOf(counter).correct(counter, wantedOf(counter, ticket), amountOf(counter, used), takenAt, now);
+    }
+  }
+
+  freeSlots(ticket: Ticket): void {
+    if (ticket.heldSince === undefined || ticket.hasFreedSlots) return;
+    ticket.hasFreedSlots = true;
+    for (const counter of ticket.counters)
+      if (counter.kind === 'slots') this.tallyOf(counter).correct(counter, 1, 1, 0, 0);
   }
 
   edit(_group: string, window: Counter, edit: WindowEdit): void {

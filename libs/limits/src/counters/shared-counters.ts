@@ -66,6 +66,11 @@ export class SharedCounters extends CounterStore {
     else await this.shared.settle(settlement).catch(() => this.defer(settlement));
   }
 
+  async freeSlots(ticket: Ticket): Promise<void> {
+    this.own.freeSlots(ticket);
+    if (this.valkey.isUp) await this.shared.freeSlots(ticket).catch(() => undefined);
+  }
+
   /** An edit that Valkey misses is made up for when it is back, since daily windows are then compared with the ledger. */
   async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
     this.own.edit(group, window, edit);

@@ -50,6 +50,11 @@ export class ValkeyCounters {
     await this.run(ticket, { action: 'renew' });
   }
 
+  async freeSlots(ticket: Ticket): Promise<void> {
+    const counters = ticket.counters.filter(({ kind }) => kind === 'slots');
+    if (counters.length > 0) await this.run({ ...ticket, counters }, { action: 'free' });
+  }
+
   /** Unlike the other methods, it must not be repeated. */
   async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
     await this.run({ id: 'edit', group, counters: [window], tokens: 0 }, { action: 'edit', ...edit });
