@@ -42,6 +42,8 @@ beforeAll(async () => {
         'long/*': to('a', {
           price: { ...PRICE, long_context: { above: 100, ...PRICE }, tiers: { priority: { input: 0, output: 2000 } } },
         }),
+        'extra/*': to('a', { rules, extra_body: { max_completion_tokens: 70 } }),
+        'candidates/*': to('gemini', { rules, extra_body: { generationConfig: { candidateCount: 2 } } }),
         'tiered/*': to('a', { rules, price: { ...PRICE, tiers: { priority: { factor: 2 } } } }),
         ...Object.fromEntries(['openai', 'anthropic', 'gemini', 'bedrock'].map((name) => [`${name}/*`, to(name)])),
       },
@@ -65,6 +67,7 @@ test.each<[string, number, string, object, number | undefined]>([
   ['a cap in place of null', 100, '', { max_completion_tokens: null }, 10_000],
   ['what fits in the tier that its target asks for', 100, 'premium/', {}, 5000],
   ['a cap in place of two that disagree', 100, '', { max_tokens: -1, max_completion_tokens: 1 }, 10_000],
+  ["no more than the cap in its target's extra_body", 100, 'extra/', {}, 70],
   ['a cap in place of -1', 100, '', { max_tokens: -1 }, 10_000],
 ])('a request with no cap is sent %s', async (_name, usd, prefix, fields, cap) => {
   const lane = upstream.lane();
@@ -106,6 +109,11 @@ test('the cap follows what has just been spent, and a response too short to use 
   const key = await budgeted(0.262);
   const capOf = async () => (await d.first.chat('m', {}, bearer(key))).headers.get('x-sluice-token-cap');
   expect([await capOf(), await capOf(), await d.outcome(key)]).toEqual(['262', '257', '429 insufficient_quota']);
+});
+
+test("the cap allows for the candidates that a target's extra_body asks for", async () => {
+  const reply = await d.first.chat('candidates/gemini-2.5-flash', {}, bearer(await budgeted(100)));
+  expect(reply.headers.get('x-sluice-token-cap')).toBe('5000');
 });
 
 test('a cap of zero from a Messages client is no cap at a target of another dialect', async () => {

@@ -201,6 +201,9 @@ describe('DATABASE_URL beside a sluice.db', () => {
     expect(await runToEnd({ cwd, env: on('moved') })).toMatchObject(refusal('PostgreSQL does not have'));
     expect(await runToEnd({ cwd, env: away })).toMatchObject(refusal('PostgreSQL cannot be reached'));
 
+    await run(elsewhere, on('moved'), (gateway) => gateway.chat('demo'));
+    expect(await runToEnd({ cwd, env: on('moved') })).toMatchObject(refusal('PostgreSQL does not have'));
+
     await run(elsewhere, on('moved'), addKey);
     for (const env of [on('moved'), away]) expect(await run(cwd, env)).toContain('sluice.db is not used');
 

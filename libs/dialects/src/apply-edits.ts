@@ -3,7 +3,7 @@ import { JsonSplice } from './json/json-splice';
 import type { RequestBody } from './request-body';
 
 /** Either is the cap, and a provider refuses both at once. */
-const TWINS: Readonly<Record<string, string>> = {
+export const TWINS: Readonly<Record<string, string>> = {
   max_tokens: 'max_completion_tokens',
   max_completion_tokens: 'max_tokens',
 };

@@ -7,6 +7,7 @@ import {
   type ProviderSafety,
   type SafetyField,
 } from '@sluice/core';
+import { TWINS } from './apply-edits';
 import type { AttemptContext, ClientRequest, Plan } from './client-request';
 import { readClientSafety, type ClientSafety } from './client-safety';
 import type { Destination } from './destination';
@@ -117,6 +118,7 @@ function addFields(
     for (const [name, value] of safety) splice.set(fields, name, JSON.stringify(value));
     const fill = (object: JsonFields, values: JsonObject, isMerged: boolean): void => {
       for (const [name, value] of Object.entries(values)) {
+        if (Object.hasOwn(TWINS, name) && (object.find(TWINS[name] as string)?.type ?? 'null') !== 'null') continue;
         const field = object.find(name);
         const inner =
           isMerged && field?.type === 'object' && isObject(value)

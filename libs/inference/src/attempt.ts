@@ -273,6 +273,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
       wasSent: isSplit || ((this.call?.sent ?? false) && !exchange.isUploading && !wasStale(error, now - this.sentAt)),
       wasRefused: !isSplit && (this.facts.wasRefused || (this.responseHead?.status ?? 200) >= 300),
       responseBytes: reader instanceof WholeReader ? reader.receivedBytes : 0,
+      unseenMs: request.stream ? 0 : now - this.sentAt,
       longestResponse: Math.min(request.outputCap ?? Infinity, longestResponse(this.lease.target)),
     });
     if (isSplit) return estimate && withUnansweredShare(reader.usage, estimate, reader.unansweredShare);

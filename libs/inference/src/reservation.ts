@@ -1,8 +1,9 @@
 import { estimatedUsage, type NanoUsd } from '@sluice/core';
-import { applyEdits, textOf, type ClientRequest } from '@sluice/dialects';
+import { applyEdits, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Exchange, Reservation } from './exchange';
+import { extraDemandOf } from './extra-body-demand';
 import { longestResponse, mostCost } from './most-cost';
 import type { Work } from './work';
 
@@ -20,9 +21,15 @@ export function reservationFor(
   left: NanoUsd,
 ): Reservation | undefined {
   const { expected, outputCap, estimatedInputTokens, choices = 1 } = request;
-  const tier = request.serviceTier ?? textOf(target.config.extraBody?.service_tier);
+  const extra = extraDemandOf(target);
+  const tier = request.serviceTier ?? extra.serviceTier;
   const costOf = (output: number): NanoUsd | undefined =>
-    mostCost(exchange, target, estimatedUsage(estimatedInputTokens, Math.min(output, Number.MAX_SAFE_INTEGER)), tier);
+    mostCost(
+      exchange,
+      target,
+      estimatedUsage(estimatedInputTokens, Math.min(output * extra.candidates, Number.MAX_SAFE_INTEGER)),
+      tier,
+    );
   if (outputCap !== undefined && !takesZeroForNoCap(exchange, outputCap, target)) {
     const cost = expected ? mostCost(exchange, target, expected.most ?? expected.usage, tier) : costOf(outputCap);
     return cost === undefined ? undefined : { cost };
@@ -40,7 +47,8 @@ export function reservationFor(
   const { reservedOutputTokens: usual } = exchange.settings;
   // A provider refuses a cap above the model's limit, so a model whose limit is not known gets only the usual one.
   const fair = rules.maxOutputTokens === undefined ? 0 : (spare * FAIR_SHARE) / perToken;
-  const tokenCap = Math.floor(Math.max(fair, Math.min(usual, spare / perToken), Math.min(usual, LOWEST_CAP)));
+  const fitting = Math.floor(Math.max(fair, Math.min(usual, spare / perToken), Math.min(usual, LOWEST_CAP)));
+  const tokenCap = Math.min(fitting, extra.cap);
   return tokenCap >= longest ? { cost: whole } : { cost: costOf(tokenCap * choices) ?? whole, tokenCap };
 }
 

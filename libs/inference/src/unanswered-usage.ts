@@ -4,6 +4,9 @@ import type { ClientRequest } from '@sluice/dialects';
 /** About the largest context window. A provider would have refused a longer prompt, and billed nothing. */
 const MAX_INPUT_TOKENS = 2 ** 20;
 
+/** A usual pace of generation. A response that is not streamed shows none of its tokens before it is complete. */
+const TOKENS_PER_SECOND = 50;
+
 const STALE_WITHIN_MS = 1000;
 
 /** How far an attempt had come when it failed. */
@@ -14,6 +17,8 @@ export interface FailedCall {
   readonly wasRefused: boolean;
   /** How much of a response that is not streamed had arrived. */
   readonly responseBytes: number;
+  /** How long the provider had for a response that is not streamed, or zero for a stream. */
+  readonly unseenMs: number;
   /** The most tokens that the response can have. */
   readonly longestResponse: number;
 }
@@ -25,9 +30,10 @@ export interface FailedCall {
 export function unansweredUsage(request: ClientRequest, call: FailedCall): Usage | undefined {
   if (!call.wasSent || call.wasRefused) return undefined;
   if (request.expected?.unanswered !== undefined) return request.expected.unanswered;
+  const unseen = Math.floor((call.unseenMs / 1000) * TOKENS_PER_SECOND) * (request.choices ?? 1);
   return estimatedUsage(
     Math.min(request.estimatedInputTokens, MAX_INPUT_TOKENS),
-    Math.min(estimateTokens(call.responseBytes), call.longestResponse),
+    Math.min(Math.max(estimateTokens(call.responseBytes), unseen), call.longestResponse),
   );
 }
 

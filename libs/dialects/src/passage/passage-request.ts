@@ -94,7 +94,11 @@ class PassageRequest implements ClientRequest {
       inputTokens: Math.min(asked.inputTokens, MOST_MADE.characters),
       characters: Math.min(characters, MOST_MADE.characters),
     });
-    this.expected = { usage: passage.guess(asked), times: 1, unanswered: unanswered.units && unanswered };
+    this.expected = {
+      usage: passage.guess(asked),
+      times: 1,
+      unanswered: unanswered.units && { ...unanswered, units: { ...unanswered.units, guessed: true } },
+    };
   }
 
   get otherModels(): string | undefined {
