@@ -240,7 +240,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
   }
 
   private conclude(how: 'complete' | 'ended' | 'cut'): void {
-    const { resolve, reader } = this;
+    const { resolve, reject, reader } = this;
     if (resolve === undefined || reader === undefined) return;
     const now = performance.now();
     let answer: Answer;
@@ -249,9 +249,12 @@ export class Attempt implements ResponseSink, Step, RelayPeers, BatchOwner {
     } catch (thrown) {
       return this.failWith(thrown);
     }
-    if (this.abandonedFor !== undefined) return this.failWith(this.abandonedFor);
     if (how === 'cut') this.call?.cancel();
     else this.call?.release();
+    if (this.abandonedFor !== undefined) {
+      this.record(this.abandonedFor, now);
+      return reject?.(this.abandonedFor);
+    }
     if (!this.exchange.committed) this.lease.answered(now);
     this.record(undefined, now);
     resolve(answer);

@@ -74,6 +74,9 @@ const USUAL_OUTPUT_TOKENS = 1000;
 /** A response with no more than this left to send counts as sent, so that its client's next request finds the slot free. */
 const AS_GOOD_AS_SENT = 64 * 1024;
 
+/** A request that is still arriving after this long shows its concurrency slot to other replicas. */
+const SLOW_CLIENT_MS = 200;
+
 const NO_TOKENS: Demand = { inputTokens: 0, outputCap: 0 };
 
 /** The context of one inference request, from its headers until its last byte has left. */
@@ -296,7 +299,7 @@ export class Exchange implements RequestScope, Watched {
   tick(now: number): void {
     this.client.tick(now);
     const isReceiving = !this.record.admitted && this.receivedAt === undefined && this.reader?.isQueued !== true;
-    if (this.finished || isReceiving) this.slot?.publish();
+    if (this.finished || (isReceiving && now - this.startedAt >= SLOW_CLIENT_MS)) this.slot?.publish();
     if (this.finished) return;
     if (now >= this.noteAt && this.record.admitted) this.noteOpen(now);
     if (this.reader?.isQueued) this.deadline = now + this.settings.receiveTimeout;
