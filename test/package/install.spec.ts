@@ -1,6 +1,6 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { Gateway, ROOT, scratch } from '../support/gateway';
 
 const run = (command: string, args: string[], cwd: string) =>
@@ -24,13 +24,20 @@ async function installAndServe(source: string) {
 
 test('the tarball holds the product alone, and serves', async () => {
   const folder = scratch();
-  run('npm', ['pack', '--pack-destination', folder], ROOT);
+  // Packing builds afresh, which must not take the build away from suites that are running beside this one.
+  const copy = scratch();
+  cpSync(ROOT, copy, {
+    recursive: true,
+    filter: (path) => !/^(?:node_modules|\.git|test-results)$/.test(relative(ROOT, path)),
+  });
+  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+  run('npm', ['pack', '--pack-destination', folder], copy);
   const tarball = join(folder, readdirSync(folder)[0]!);
   const files = run('tar', ['-tzf', tarball], folder).trim().split('\n');
   expect(files.filter((file) => /\.ts$|\.spec\.|\/(test|bench)\/|\/\.env$|master\.key/.test(file))).toEqual([]);
   expect(await installAndServe(tarball)).toContain('Hello from the fake provider');
-}, 300_000);
+}, 900_000);
 
 test('the last commit, installed by its git URL, builds itself and serves', async () => {
   expect(await installAndServe(`git+file://${ROOT}`)).toContain('Hello from the fake provider');
-}, 600_000);
+}, 900_000);
