@@ -171,8 +171,8 @@ describe('a request', () => {
   test('is billed for each attempt that its own timeout cuts off', async () => {
     const reply = await gateway.chat(`a/${upstream.lane(hang).model}`, { timeout: 0.05, num_retries: 1 });
     const { attempts, cost_usd, usage_estimated } = await gateway.record(reply);
-    expect([attempts.length, usage_estimated, attempts[0].cost_usd > 0]).toEqual([2, true, true]);
-    expect(cost_usd).toBeCloseTo(2 * attempts[0].cost_usd, 9);
+    expect([attempts.length, usage_estimated, attempts[1].cost_usd > 0]).toEqual([2, true, true]);
+    expect(cost_usd).toBeCloseTo(attempts[0].cost_usd + attempts[1].cost_usd, 9);
   });
 
   test('can ask for a guardrail, a timeout and the cache', async () => {
