@@ -10,6 +10,8 @@ import { LRUCache } from 'lru-cache';
 const HOUR_MS = 3_600_000;
 /** Holders that requests wait for in one reading. */
 const BATCH = 100;
+/** A refund reaches back this much before its job began, since clocks differ and the command takes time to arrive. */
+const REFUND_MARGIN_MS = 60_000;
 
 interface Wanted {
   readonly holder: Caller['scopes'][number];
@@ -54,7 +56,8 @@ export class DailyLimits {
   /** Replaces the estimate that a job has held since its start with what it used. Call it once for each job. */
   async settleJob(job: ObjectRow, tokens: number): Promise<void> {
     if (!job.held_tokens) return;
-    const refund = { agoMs: Date.now() - timeOfRequest(job.request_id), amount: job.held_tokens };
+    const agoMs = Date.now() - timeOfRequest(job.request_id) + REFUND_MARGIN_MS;
+    const refund = { agoMs, amount: job.held_tokens };
     for (const account of accountsOf(job))
       await this.counters.edit(job.tenant, dailyCounter(account, 'tpd'), { refund, add: tokens });
   }
