@@ -1,15 +1,16 @@
-import { createHmac, generateKeyPairSync, sign, type KeyObject } from 'node:crypto';
+import { createHmac, sign, type KeyObject } from 'node:crypto';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { Gateway, refusal, runToEnd, scratch } from './support/gateway';
 import { Upstream, listen } from './support/upstream';
 import { eventually } from './support/wait';
+import { rsaKeys } from './support/rsa-keys';
 import { json } from './support/wire';
 
 const [first, second, stranger] = ['k1', 'k2', 'k1'].map((kid) => ({
   kid,
-  ...generateKeyPairSync('rsa', { modulusLength: 2048 }),
+  ...rsaKeys(),
 })) as any[];
 const jwk = ({ kid, publicKey }: { kid: string; publicKey: KeyObject }) => ({
   ...publicKey.export({ format: 'jwk' }),

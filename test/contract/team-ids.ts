@@ -1,4 +1,4 @@
-import { createSign, generateKeyPairSync } from 'node:crypto';
+import { createSign } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toFile } from 'openai';
@@ -7,6 +7,7 @@ import { sdkClients } from '../support/clients';
 import { Deployment, bearer, type Backend } from '../support/deployment';
 import { startFake, tenant } from '../support/fake-deployment';
 import { scratch } from '../support/gateway';
+import { rsaKeys } from '../support/rsa-keys';
 import { litellmCaller } from '../support/litellm-rig';
 import { eventually } from '../support/wait';
 
@@ -21,7 +22,7 @@ const refused = (call: Promise<unknown>) =>
   );
 
 export function teamIdsContract(backend: Backend) {
-  const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const { publicKey, privateKey } = rsaKeys();
   const folder = scratch({ 'keys.json': JSON.stringify({ keys: [publicKey.export({ format: 'jwk' })] }) });
   const file = join(folder, 'sluice.yaml');
   let base: object;

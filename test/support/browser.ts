@@ -11,7 +11,11 @@ export async function startIdentityProvider(accounts: Record<string, object>) {
   const run = new Process({
     command: [process.execPath, join(ROOT, 'test/support/identity-provider.mjs'), JSON.stringify(client)],
   });
-  const issuer = await eventually(() => /issuer (\S+)\n/.exec(run.stdout)![1]!, 25_000);
+  const issuer = await eventually(() => {
+    const announced = /issuer (\S+)\n/.exec(run.stdout)?.[1];
+    if (announced === undefined) throw new Error(`The identity provider did not start: ${run.stderr}`);
+    return announced;
+  }, 25_000);
   const env = {
     SLUICE_CONSOLE_ORIGIN: ORIGIN,
     SLUICE_OIDC_ISSUER: issuer,

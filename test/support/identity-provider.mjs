@@ -1,6 +1,6 @@
 // A real OpenID provider on loopback. Its one argument is JSON with the client's `redirect` URI and `secret`,
 // and the claims of its `accounts`. It asks for no password.
-import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { createPrivateKey, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import process from 'node:process';
@@ -14,6 +14,12 @@ await once(server.listen(0, '127.0.0.1'), 'listening');
 // To a browser this is another site than 127.0.0.1, as a real provider is.
 const issuer = `http://localhost:${server.address().port}`;
 
+// The key passes through PEM to avoid a deadlock in Node 20, which rsa-keys.ts describes.
+const { privateKey: signingKey } = generateKeyPairSync('rsa', {
+  modulusLength: 2048,
+  privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+});
+
 const provider = new Provider(issuer, {
   clients: [{ client_id: 'sluice', client_secret: secret, redirect_uris: [redirect] }],
   pkce: { required: () => true },
@@ -23,7 +29,7 @@ const provider = new Provider(issuer, {
   features: { devInteractions: { enabled: false } },
   renderError: (context, error) => (context.body = error),
   cookies: { keys: [randomBytes(16).toString('hex')] },
-  jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
+  jwks: { keys: [createPrivateKey(signingKey).export({ format: 'jwk' })] },
 });
 
 const FORM = `<!doctype html><title>Provider</title><link rel="icon" href="data:,">
