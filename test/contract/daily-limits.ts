@@ -1,6 +1,5 @@
 import { toFile } from 'openai';
-import type { Backend, Deployment } from '../support/deployment';
-import { bearer } from '../support/deployment';
+import { bearer, type Backend, type Deployment } from '../support/deployment';
 import { refused, startOn, tenant } from '../support/fake-deployment';
 import { HELLO } from '../support/gateway';
 import { eventually } from '../support/wait';

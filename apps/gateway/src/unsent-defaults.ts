@@ -1,7 +1,12 @@
 import type { TargetConfig } from '@sluice/config';
 import { ByteList, GatewayError } from '@sluice/core';
-import { scanChatRequest, scanMessagesRequest, scanResponsesRequest } from '@sluice/dialects';
-import type { AttemptContext, Destination } from '@sluice/dialects';
+import {
+  scanChatRequest,
+  scanMessagesRequest,
+  scanResponsesRequest,
+  type AttemptContext,
+  type Destination,
+} from '@sluice/dialects';
 
 const MESSAGES = [{ role: 'user', content: 'Hello' }];
 

@@ -3,10 +3,10 @@ import { Reflector } from '@nestjs/core';
 import type { Role } from '@sluice/config';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
-import { forbidden, type Caller } from './caller';
+import { forbidden, type Principal } from './principal';
 import { People } from './people';
 
-export type AuthenticatedRequest = FastifyRequest & { caller?: Caller };
+export type AuthenticatedRequest = FastifyRequest & { caller?: Principal };
 
 /** The least that a route needs: nothing, any valid key, or a role. */
 export type AccessLevel = 'open' | 'key' | Role;

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { ConfigStore, type TeamConfig } from '@sluice/config';
 import { teamNameOf } from '@sluice/core';
-import { Caller, forbidden } from './caller';
+import { Principal, forbidden } from './principal';
 import { Directory } from './directory';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import type { CachedKey } from './key-cache';
@@ -13,7 +13,7 @@ import { oldSecrets } from './old-secrets';
 import { keySettings, toGrant, type Team } from './stored';
 
 interface KnownKey {
-  readonly caller: Caller;
+  readonly caller: Principal;
   readonly expiresAt: number;
 }
 
@@ -23,7 +23,7 @@ export class Authenticator {
   /** By the hash of the key, so that the time a lookup takes says nothing about any key. */
   private declared = new Map<string, KnownKey>();
   private tokens: JwtVerifier | undefined = undefined;
-  private readonly vouched = new WeakMap<IncomingHttpHeaders, Caller>();
+  private readonly vouched = new WeakMap<IncomingHttpHeaders, Principal>();
 
   constructor(
     config: ConfigStore,
@@ -38,7 +38,7 @@ export class Authenticator {
       this.declared = new Map(
         access.keys.map((key) => [
           key.hash,
-          { caller: new Caller(key.name, key, key.team && withId(key.team)), expiresAt: key.expiresAt ?? Infinity },
+          { caller: new Principal(key.name, key, key.team && withId(key.team)), expiresAt: key.expiresAt ?? Infinity },
         ]),
       );
       this.tokens = access.jwt.length === 0 ? undefined : new JwtVerifier(access.jwt, withId, this.tokens);
@@ -49,25 +49,25 @@ export class Authenticator {
    * Needs only the headers, so that nobody's body is read before they are known. Fails with a 401, or a 503
    * if the key may be one that the database has. It waits only for a key or a JWT that it has not seen.
    */
-  authenticate(headers: IncomingHttpHeaders): Caller | Promise<Caller> {
-    if (this.master.accepts(headers)) return Caller.MASTER;
+  authenticate(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
+    if (this.master.accepts(headers)) return Principal.MASTER;
     return this.directory.hasUnresolvedIds ? this.identifyWithTeamId(headers) : this.identify(headers);
   }
 
   /** For one request that has no key, and whose caller the admin API's guard has identified. */
-  vouchFor(headers: IncomingHttpHeaders, caller: Caller): void {
+  vouchFor(headers: IncomingHttpHeaders, caller: Principal): void {
     this.vouched.set(headers, caller);
   }
 
   /** A team that has just appeared in the config must not act under an id that may be an earlier team's. */
-  private async identifyWithTeamId(headers: IncomingHttpHeaders): Promise<Caller> {
+  private async identifyWithTeamId(headers: IncomingHttpHeaders): Promise<Principal> {
     const caller = await this.identify(headers);
     if (caller.team === undefined) return caller;
     await this.directory.resolveId(caller.team);
     return this.identify(headers);
   }
 
-  private identify(headers: IncomingHttpHeaders): Caller | Promise<Caller> {
+  private identify(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
     const presented = presentedKeys(headers);
     if (presented.length === 0) return this.keyless(headers);
     const hashes = presented.map((key) => hash('sha256', key));
@@ -78,13 +78,13 @@ export class Authenticator {
     return this.directory.fetch(hashes).then(() => this.known(hashes) ?? Promise.reject(this.master.refusal(headers)));
   }
 
-  private keyless(headers: IncomingHttpHeaders): Caller {
+  private keyless(headers: IncomingHttpHeaders): Principal {
     const caller = this.vouched.get(headers);
     if (caller === undefined) throw this.master.refusal(headers);
     return caller;
   }
 
-  private known(hashes: readonly string[]): Caller | undefined {
+  private known(hashes: readonly string[]): Principal | undefined {
     for (const digest of hashes) {
       const known = this.declared.get(digest) ?? this.stored(digest);
       if (known === undefined) continue;
@@ -111,7 +111,7 @@ export class Authenticator {
     if (row.team !== null && team === undefined)
       throw forbidden('team_missing', `This key's team, "${teamNameOf(row.team)}", no longer exists.`);
     return {
-      caller: new Caller(
+      caller: new Principal(
         row.id,
         Object.assign(toGrant(settings.name, settings), {
           role: settings.role,

@@ -2,7 +2,7 @@ import { performance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { gathered, teamNameOf } from '@sluice/core';
+import { batchPerTick, teamNameOf } from '@sluice/core';
 import { Database, DatabaseError, join, repeat, sql } from '@sluice/storage';
 import { BehaviorSubject } from 'rxjs';
 import { DeclaredTeams } from './declared-teams';
@@ -37,7 +37,7 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   private nextSync: Promise<void> | undefined = undefined;
   private syncedAt = -Infinity;
   private readonly fetching = new Map<string, Promise<void>>();
-  private readonly fetchWithOthers = gathered<string>(BATCH, (hashes) => this.read(hashes));
+  private readonly fetchWithOthers = batchPerTick<string>(BATCH, (hashes) => this.read(hashes));
   private stop: (() => void) | undefined = undefined;
 
   constructor(

@@ -1,7 +1,7 @@
 export { ACCESS, Access, type AccessLevel, type AuthenticatedRequest } from './access.guard';
 export { AuthModule } from './auth.module';
 export { Authenticator } from './authenticator';
-export { Caller, forbidden } from './caller';
+export { Principal, forbidden } from './principal';
 export { Change, type AuditRow } from './change';
 export { Directory } from './directory';
 export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';

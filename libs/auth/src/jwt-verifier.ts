@@ -3,7 +3,7 @@ import { trustedClaim, type JwtConfig, type TeamConfig } from '@sluice/config';
 import { GatewayError, ModelPattern } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { Caller, forbidden } from './caller';
+import { Principal, forbidden } from './principal';
 import { unauthorised } from './key-matcher';
 import { KeySet } from './key-set';
 import type { Team } from './stored';
@@ -35,7 +35,7 @@ export function looksLikeJwt(text: string): boolean {
 /** Turns workloads' tokens into callers, for one snapshot of the config. */
 export class JwtVerifier {
   private readonly issuers: ReadonlyMap<string, { config: JwtConfig; keys: KeySet }>;
-  private readonly verified = new LRUCache<string, Caller>({ max: MAX_REMEMBERED });
+  private readonly verified = new LRUCache<string, Principal>({ max: MAX_REMEMBERED });
 
   /** Public keys are kept from `previous`, so that a reload during an issuer's outage locks nobody out. */
   constructor(
@@ -51,12 +51,12 @@ export class JwtVerifier {
     );
   }
 
-  verify(token: string): Caller | Promise<Caller> {
+  verify(token: string): Principal | Promise<Principal> {
     const digest = hash('sha256', token);
     return this.verified.get(digest) ?? this.verifyAnew(token, digest);
   }
 
-  private async verifyAnew(token: string, digest: string): Promise<Caller> {
+  private async verifyAnew(token: string, digest: string): Promise<Principal> {
     const jose = await import('jose');
     try {
       const issuer = this.issuers.get(jose.decodeJwt(token).iss ?? '');
@@ -87,7 +87,11 @@ export class JwtVerifier {
   }
 }
 
-function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig, withId: (team: TeamConfig) => Team): Caller {
+function toCaller(
+  payload: JWTPayload,
+  { name, claim, teams }: JwtConfig,
+  withId: (team: TeamConfig) => Team,
+): Principal {
   const { values, hasUnverified } = trustedClaim(payload, claim);
   const match = teams.find(({ patterns }) =>
     patterns.some((text) => values.some((value) => new ModelPattern(text).match(value))),
@@ -95,5 +99,5 @@ function toCaller(payload: JWTPayload, { name, claim, teams }: JwtConfig, withId
   const fault = hasUnverified ? 'has not been verified by its issuer' : 'belongs to no team';
   if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${fault}.`);
   const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
-  return new Caller(`jwt:${name}:${subject}`, undefined, withId(match.team));
+  return new Principal(`jwt:${name}:${subject}`, undefined, withId(match.team));
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Caller } from './caller';
+import type { Principal } from './principal';
 import { HashFilter } from './hash-filter';
 import { hashesOf } from './old-secrets';
 import type { KeyRow } from './stored';
@@ -7,7 +7,7 @@ import type { KeyRow } from './stored';
 export interface CachedKey {
   readonly row: KeyRow;
   /** Made when it is first used, and again when `generation` shows that a team has changed. */
-  made?: { readonly caller: Caller; readonly expiresAt: number; readonly generation: number };
+  made?: { readonly caller: Principal; readonly expiresAt: number; readonly generation: number };
 }
 
 const NO_KEY = '';

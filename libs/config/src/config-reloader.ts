@@ -11,8 +11,9 @@ import {
   pairwise,
   skip,
   startWith,
+  type Observable,
+  type Subscription,
 } from 'rxjs';
-import type { Observable, Subscription } from 'rxjs';
 import { ConfigStore } from './config-store';
 import { peekAt } from './environment';
 

@@ -1,5 +1,11 @@
-import { GatewayError, readProviderSafety, restrictionsIn, safetyFieldNamed } from '@sluice/core';
-import type { ProviderSafety, SafetyField } from '@sluice/core';
+import {
+  GatewayError,
+  readProviderSafety,
+  restrictionsIn,
+  safetyFieldNamed,
+  type ProviderSafety,
+  type SafetyField,
+} from '@sluice/core';
 import { suggest, type Path, type Report } from './problems';
 import { checkFieldName } from './read-edits';
 import { isMap, type RawMap } from './section';

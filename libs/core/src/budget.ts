@@ -49,7 +49,7 @@ export function accountOf(kind: Holder['kind'], id: string): string {
 }
 
 /** What the ledger had, at some recent moment, for one period of one budget. */
-export interface Standing {
+export interface BudgetBalance {
   readonly start: number;
   readonly end: number;
   readonly spent: NanoUsd;

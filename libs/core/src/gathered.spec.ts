@@ -1,9 +1,9 @@
-import { gathered } from './gathered';
+import { batchPerTick } from './batch-per-tick';
 
 test('calls of one turn share a call and its failure, up to a limit, and later ones wait for neither', async () => {
   const calls: number[][] = [];
   let fail!: (error: Error) => void;
-  const add = gathered<number>(2, (items) =>
+  const add = batchPerTick<number>(2, (items) =>
     calls.push([...items]) === 1 ? new Promise((_resolve, reject) => (fail = reject)) : Promise.resolve(),
   );
   const first = Promise.allSettled([add(1), add(2)]);

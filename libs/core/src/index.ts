@@ -9,7 +9,7 @@ export {
   type FailureKind,
   type GatewayErrorFields,
 } from './gateway-error';
-export { gathered } from './gathered';
+export { batchPerTick } from './batch-per-tick';
 export { ModelPattern } from './model-pattern';
 export { PatternIndex } from './pattern-index';
 export { EFFORTS, RULE_CHOICES, type Effort, type ModelRules } from './model-rules';
@@ -25,7 +25,7 @@ export { serialiseRecord } from './serialise-record';
 export { formatDuration, formatSize, parseDuration, parseSize } from './units';
 export { NO_USAGE, addUsage, estimateTokens, estimatedUsage, totalInput, totalTokens, type Usage } from './usage';
 export { DAY_MS, DEFAULT_ALERTS, MAX_BUDGET_USD, PERIODS, accountOf, periodAt } from './budget';
-export type { Budget, Holder, Period, Standing } from './budget';
+export type { Budget, Holder, Period, BudgetBalance } from './budget';
 export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export * from './provider-safety';

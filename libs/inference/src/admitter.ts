@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { forbidden } from '@sluice/auth';
-import { GatewayError, totalTokens, type NanoUsd, type Standing } from '@sluice/core';
+import { GatewayError, totalTokens, type NanoUsd, type BudgetBalance } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
 import { Router, type Route, type Target } from '@sluice/routing';
@@ -124,7 +124,7 @@ export class Admitter {
     const { caller, record } = exchange;
     const standings = caller.budgets.map((holder) => this.spending.standing(holder, record.time));
     if (!standings.some((standing) => standing instanceof Promise))
-      return this.reserveAt(exchange, work, attempt, standings as Standing[]);
+      return this.reserveAt(exchange, work, attempt, standings as BudgetBalance[]);
     const loaded = Promise.all(standings.map((standing) => Promise.resolve(standing)));
     return loaded.then((all) => this.reserveAt(exchange, work, attempt, all));
   }
@@ -133,7 +133,7 @@ export class Admitter {
     exchange: Exchange,
     work: Work | LocalWork,
     { id, left }: Try,
-    standings: readonly Standing[],
+    standings: readonly BudgetBalance[],
   ): Refusal | Promise<Refusal> {
     const { caller, demand } = exchange;
     for (const [i, { spent, held }] of standings.entries())

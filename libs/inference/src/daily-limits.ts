@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { DAY_MS, accountOf, gathered, timeOfRequest, type Holder } from '@sluice/core';
+import { DAY_MS, accountOf, batchPerTick, timeOfRequest, type Holder } from '@sluice/core';
 import { CounterStore, dailyCounter, type PastUse } from '@sluice/limits';
 import { Database, Valkey } from '@sluice/storage';
 import { DailyUsage, Ledger, Objects, type HourlyUsage, type ObjectRow, type TokenHold } from '@sluice/usage';
@@ -14,7 +14,7 @@ const BATCH = 100;
 const REFUND_MARGIN_MS = 60_000;
 
 interface Wanted {
-  readonly holder: Caller['scopes'][number];
+  readonly holder: Principal['scopes'][number];
   readonly tenant: string;
 }
 
@@ -23,7 +23,7 @@ interface Wanted {
 export class DailyLimits {
   /** The limits whose counters have been compared with the ledger since this process or Valkey started, or are being. */
   private readonly restored: LRUCache<string, Promise<void> | true>;
-  private readonly restoreWithOthers = gathered<Wanted>(BATCH, (wanted) => this.restoreAll(wanted));
+  private readonly restoreWithOthers = batchPerTick<Wanted>(BATCH, (wanted) => this.restoreAll(wanted));
   /** The journal that the last process left must be in the database before the first reading. */
   private caughtUp: Promise<unknown> | undefined = undefined;
 
@@ -41,7 +41,7 @@ export class DailyLimits {
   }
 
   /** Waits only at a holder's first request. It never rejects: without the database, a later request tries again. */
-  restore({ scopes, tenant }: Caller): Promise<unknown> | undefined {
+  restore({ scopes, tenant }: Principal): Promise<unknown> | undefined {
     let waits: Promise<void>[] | undefined;
     for (const holder of scopes) {
       const { rpd, tpd } = holder.limits;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { performance } from 'node:perf_hooks';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import type { Settings } from '@sluice/config';
 import {
   ByteList,
@@ -94,7 +94,7 @@ export class Exchange implements RequestScope, Watched {
   aborted: GatewayError | undefined = undefined;
   step: Step | undefined = undefined;
   /** Each is set before anything uses it. */
-  caller!: Caller;
+  caller!: Principal;
   claim!: Claim;
   demand!: Demand;
   /** The service tier that the request asks for. */
@@ -184,7 +184,7 @@ export class Exchange implements RequestScope, Watched {
   }
 
   /** Throws if the caller is blocked, or has left while its token was being checked. */
-  identify(caller: Caller): void {
+  identify(caller: Principal): void {
     this.caller = caller;
     this.record.keyId = caller.keyId;
     this.record.team = caller.team;

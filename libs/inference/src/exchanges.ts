@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, RequestRecords } from '@sluice/core';
 import { Capacity } from '@sluice/limits';
@@ -49,7 +49,7 @@ export class Exchanges {
   }
 
   /** Throws if the caller is blocked or has left, or the gateway is full. `parent` is the request that an own call serves. */
-  identify(exchange: Exchange, caller: Caller, parent?: Exchange): void {
+  identify(exchange: Exchange, caller: Principal, parent?: Exchange): void {
     exchange.identify(caller);
     exchange.claim = parent?.claim.forOwnCall() ?? this.capacity.claim(shareHolderOf(caller));
   }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { Authenticator, type Caller } from '@sluice/auth';
+import { Authenticator, type Principal } from '@sluice/auth';
 import { ByteList } from '@sluice/core';
 import { scanChatRequest } from '@sluice/dialects';
 import { Intake } from './intake';
@@ -16,7 +16,7 @@ export class HandedCalls {
     private readonly authenticator: Authenticator,
   ) {}
 
-  chat(caller: Caller, body: object, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  chat(caller: Principal, body: object, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const bytes = ByteList.of(Buffer.from(JSON.stringify(body)));
     const operation: Operation = {
       endpoint: 'chat',

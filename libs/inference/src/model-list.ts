@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore, type ModelConfig } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
@@ -26,7 +26,7 @@ export class ModelList {
     private readonly catalog: ModelCatalog,
   ) {}
 
-  async all(caller: Caller): Promise<ModelInfo[]> {
+  async all(caller: Principal): Promise<ModelInfo[]> {
     const lists = await Promise.all(this.config.current.models.map((model) => this.namesOf(model)));
     // A name that two entries offer belongs to the one that requests would reach.
     return [...new Set(lists.flat())].flatMap((id) => {
@@ -36,7 +36,7 @@ export class ModelList {
   }
 
   /** Under a wildcard a model exists unless every provider has a list and none has it. */
-  async one(id: string, caller: Caller): Promise<ModelInfo> {
+  async one(id: string, caller: Principal): Promise<ModelInfo> {
     checkPermission(caller, { model: checkModelName(id) }, this.router.find(id));
     const route = this.router.resolve(id);
     const offered = await Promise.all(

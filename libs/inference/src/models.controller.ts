@@ -1,5 +1,5 @@
 import { Controller, Get, Headers, Param, Req } from '@nestjs/common';
-import { Access, type Caller } from '@sluice/auth';
+import { Access, type Principal } from '@sluice/auth';
 import { ModelList, type ModelInfo } from './model-list';
 
 @Controller(['v1/models', 'models'])
@@ -8,7 +8,10 @@ export class ModelsController {
 
   @Get()
   @Access('key')
-  async list(@Req() { caller }: { caller: Caller }, @Headers('anthropic-version') anthropic?: string): Promise<object> {
+  async list(
+    @Req() { caller }: { caller: Principal },
+    @Headers('anthropic-version') anthropic?: string,
+  ): Promise<object> {
     const models = await this.models.all(caller);
     if (anthropic === undefined) return { object: 'list', data: models };
     const ends = { first_id: models[0]?.id ?? null, last_id: models.at(-1)?.id ?? null };
@@ -19,7 +22,7 @@ export class ModelsController {
   @Get('*')
   @Access('key')
   async retrieve(
-    @Req() { caller }: { caller: Caller },
+    @Req() { caller }: { caller: Principal },
     @Param('*') id: string,
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {

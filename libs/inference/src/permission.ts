@@ -1,10 +1,10 @@
-import { forbidden, type Caller } from '@sluice/auth';
+import { forbidden, type Principal } from '@sluice/auth';
 import { ModelPattern } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import type { Route } from '@sluice/routing';
 
 /** A grant of a model covers its aliases and its configured fallbacks. */
-export function mayUse(caller: Caller, name: string, route: Route | undefined): boolean {
+export function mayUse(caller: Principal, name: string, route: Route | undefined): boolean {
   if (!caller.isRestricted) return true;
   if (route === undefined) return caller.mayUse([name]);
   return caller.mayUse([name, new ModelPattern(route.config.name).fill(route.captures)], route.config.groups);
@@ -12,7 +12,7 @@ export function mayUse(caller: Caller, name: string, route: Route | undefined): 
 
 /** Throws a 403, whether or not the model exists, so that a key cannot learn of those that it may not use. */
 export function checkPermission(
-  caller: Caller,
+  caller: Principal,
   request: Pick<ClientRequest, 'model' | 'otherModels'>,
   route: Route | undefined,
 ): void {

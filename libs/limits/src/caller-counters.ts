@@ -1,5 +1,5 @@
 import type { Limits } from '@sluice/config';
-import { DAY_MS, type Budget, type Holder, type Standing } from '@sluice/core';
+import { DAY_MS, type Budget, type Holder, type BudgetBalance } from '@sluice/core';
 import type { Counter } from './counters/counter';
 
 const MINUTE = 60_000;
@@ -26,7 +26,7 @@ export interface HeldCounter extends Counter {
   /** What it is a limit of, such as `requests a minute`. */
   readonly words: string;
   /** Of a budget. */
-  readonly standing: Standing | undefined;
+  readonly standing: BudgetBalance | undefined;
 }
 
 /** The counters that one caller's requests claim. */
@@ -38,9 +38,9 @@ export class CallerCounters {
   readonly settlementMatters: boolean;
 
   /** `standings` are those of the caller's budgets, in their order. Only they differ from those of `previous`. */
-  constructor(caller: Limited, standings: readonly Standing[], previous?: CallerCounters) {
+  constructor(caller: Limited, standings: readonly BudgetBalance[], previous?: CallerCounters) {
     this.budgets = caller.budgets.map((holder, i) =>
-      budgetCounter(holder, standings[i] as Standing, previous?.budgets[i]),
+      budgetCounter(holder, standings[i] as BudgetBalance, previous?.budgets[i]),
     );
     const limits =
       previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? caller.scopes.flatMap(limitCounters);
@@ -50,7 +50,7 @@ export class CallerCounters {
     this.settlementMatters = this.all.some(({ kind, unit }) => kind === 'slots' || unit !== 'requests');
   }
 
-  isFor(standings: readonly Standing[]): boolean {
+  isFor(standings: readonly BudgetBalance[]): boolean {
     return standings.every((standing, i) => standing === this.budgets[i]?.standing);
   }
 }
@@ -80,7 +80,7 @@ export function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] 
   });
 }
 
-function budgetCounter(holder: Budgeted, standing: Standing, previous: HeldCounter | undefined): HeldCounter {
+function budgetCounter(holder: Budgeted, standing: BudgetBalance, previous: HeldCounter | undefined): HeldCounter {
   const { limit, period } = holder.budget;
   return {
     id: previous?.standing?.start === standing.start ? previous.id : [holder.account, period, standing.start].join(':'),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import type { NanoUsd, Standing } from '@sluice/core';
+import type { NanoUsd, BudgetBalance } from '@sluice/core';
 import { Admission } from './admission';
 import { CallerCounters, limitCounters, type Limited } from './caller-counters';
 import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
@@ -30,7 +30,7 @@ export class Limiter {
     caller: Limited,
     id: string,
     demand: Demand,
-    standings: readonly Standing[],
+    standings: readonly BudgetBalance[],
     cost: NanoUsd,
   ): Admission | Promise<Admission> {
     let known = this.counters.get(caller);

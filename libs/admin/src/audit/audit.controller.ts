@@ -1,5 +1,5 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller, Registry, TeamNames, type AuditRow } from '@sluice/auth';
+import { Access, Principal, Registry, TeamNames, type AuditRow } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Who, teamIdFor } from '../input/who';
 import { Paging } from '../paging';
@@ -16,7 +16,7 @@ export class AuditController {
   /** List changes to keys and teams, newest first */
   @Get()
   @Access('viewer')
-  async list(@Who() caller: Caller, @Query() query: AuditQuery): Promise<AuditPage> {
+  async list(@Who() caller: Principal, @Query() query: AuditQuery): Promise<AuditPage> {
     const paging = new Paging<[number]>(query, ['number']);
     const team = await teamIdFor(caller, query.team, this.teams);
     const rows = await this.registry.audit({ ...query, team, after: paging.after?.[0], limit: paging.fetch });

@@ -1,5 +1,5 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller } from '@sluice/auth';
+import { Access, Principal } from '@sluice/auth';
 import type { BudgetView } from '../grants/grant.dto';
 import { InputPipe } from '../input/input.pipe';
 import { Who, teamFor } from '../input/who';
@@ -19,7 +19,7 @@ export class BudgetsController {
   /** List the budgets of teams and keys, fullest first */
   @Get()
   @Access('viewer')
-  async list(@Who() caller: Caller, @Query() query: BudgetQuery): Promise<BudgetList> {
+  async list(@Who() caller: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
     const team = teamFor(caller, query.team);
     const found: HeldBudget[] = [];
     for await (const { name, budget } of each((page) => this.teams.list(caller, page)))

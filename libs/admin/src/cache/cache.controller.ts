@@ -1,5 +1,5 @@
 import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller, Directory, Registry, forbidden, type Team } from '@sluice/auth';
+import { Access, Principal, Directory, Registry, forbidden, type Team } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
 import { accountOf, invalidRequest } from '@sluice/core';
 import { Router } from '@sluice/routing';
@@ -23,7 +23,7 @@ export class CacheController {
   /** Purge the response cache */
   @Delete()
   @Access('team_admin')
-  async purge(@Who() caller: Caller, @Query() query: PurgeQuery): Promise<PurgeView> {
+  async purge(@Who() caller: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
     const { scope, team } = await this.scopeOf(caller, query);
     const purged = team === undefined ? scope : accountOf('team', team.name);
     await this.registry.change(caller.keyId, async (change) => {
@@ -35,7 +35,7 @@ export class CacheController {
   }
 
   private async scopeOf(
-    caller: Caller,
+    caller: Principal,
     { team: asked, key_id, model }: PurgeQuery,
   ): Promise<{ scope: string; team?: Team }> {
     if ([asked, key_id, model].filter(Boolean).length > 1)

@@ -1,5 +1,5 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import { forbidden, type AuthenticatedRequest, type Caller, type TeamNames } from '@sluice/auth';
+import { forbidden, type AuthenticatedRequest, type Principal, type TeamNames } from '@sluice/auth';
 
 /** The caller that the guard let in. */
 export const Who = createParamDecorator(
@@ -7,14 +7,14 @@ export const Who = createParamDecorator(
 );
 
 /** The name of the team to act on: the one that was asked for, which for a confined caller is always its own. */
-export function teamFor({ confinedTo }: Caller, asked: string | undefined): string | undefined {
+export function teamFor({ confinedTo }: Principal, asked: string | undefined): string | undefined {
   if (confinedTo === undefined || (asked ?? confinedTo) === confinedTo) return confinedTo ?? asked;
   throw forbidden('other_team', `This key is confined to the team "${confinedTo}".`, 'team');
 }
 
 /** The id of the team that `teamFor` names, for filtering what is stored. */
 export async function teamIdFor(
-  caller: Caller,
+  caller: Principal,
   asked: string | undefined,
   names: TeamNames,
 ): Promise<string | undefined> {
@@ -23,11 +23,11 @@ export async function teamIdFor(
 }
 
 /** Whether the caller may see something that is stored under this team's id. */
-export function maySee({ confinedToId }: Caller, teamId: string | null | undefined): boolean {
+export function maySee({ confinedToId }: Principal, teamId: string | null | undefined): boolean {
   return confinedToId === undefined || confinedToId === teamId;
 }
 
 /** Whether the caller may see the team that has this name now, and its keys in the config. */
-export function maySeeNamed({ confinedTo }: Caller, name: string | null | undefined): boolean {
+export function maySeeNamed({ confinedTo }: Principal, name: string | null | undefined): boolean {
   return confinedTo === undefined || confinedTo === name;
 }

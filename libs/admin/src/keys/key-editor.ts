@@ -11,7 +11,7 @@ import {
   oldSecretColumns,
   oldSecrets,
   teamIdOf,
-  type Caller,
+  type Principal,
   type Change,
   type KeyRow,
   type KeySettings,
@@ -49,7 +49,7 @@ export class KeyEditor {
     private readonly reader: KeyReader,
   ) {}
 
-  async create(caller: Caller, input: NewKey, extension: KeyExtension = {}): Promise<KeyWithSecret> {
+  async create(caller: Principal, input: NewKey, extension: KeyExtension = {}): Promise<KeyWithSecret> {
     const { key, ...secret } = newSecret(extension.secret);
     const row = await this.registry.change(caller.keyId, async (change) => {
       const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
@@ -62,7 +62,7 @@ export class KeyEditor {
     return { key, ...(await this.reader.view(row)) };
   }
 
-  async update(caller: Caller, id: string, input: KeyChange, extension: Extension<KeyRow> = {}): Promise<KeyView> {
+  async update(caller: Principal, id: string, input: KeyChange, extension: Extension<KeyRow> = {}): Promise<KeyView> {
     const row = await this.changing(caller, id, async (change, before) => {
       checkNotRevoked(before);
       const given = { ...input, ...(await extension.prepare?.(change, id, before)) };
@@ -75,7 +75,7 @@ export class KeyEditor {
 
   /** The id stays, and with it the key's spend and its counts. */
   async rotate(
-    caller: Caller,
+    caller: Principal,
     id: string,
     { grace = '' }: Rotation,
     extension: KeyExtension = {},
@@ -94,7 +94,7 @@ export class KeyEditor {
     return { key, ...(await this.reader.view(row)) };
   }
 
-  async revoke(caller: Caller, id: string, extension: Extension<KeyRow> = {}): Promise<KeyView> {
+  async revoke(caller: Principal, id: string, extension: Extension<KeyRow> = {}): Promise<KeyView> {
     const row = await this.changing(caller, id, async (change, before) => {
       if (before.revoked_at !== null) return before;
       await extension.prepare?.(change, id, before);
@@ -105,7 +105,7 @@ export class KeyEditor {
   }
 
   private changing(
-    caller: Caller,
+    caller: Principal,
     id: string,
     work: (change: Change, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
@@ -119,7 +119,12 @@ export class KeyEditor {
     });
   }
 
-  private async edited(change: Change, caller: Caller, row: KeyRow | undefined, input: KeyChange): Promise<EditedKey> {
+  private async edited(
+    change: Change,
+    caller: Principal,
+    row: KeyRow | undefined,
+    input: KeyChange,
+  ): Promise<EditedKey> {
     const before = row && { ...keySettings(row), team: row.team === null ? undefined : teamNameOf(row.team) };
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
     const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
@@ -147,7 +152,7 @@ export class KeyEditor {
   /** The id of the team that has this name now. If none has, a key may keep the team that it had under that name. */
   private async teamId(
     change: Change,
-    caller: Caller,
+    caller: Principal,
     name: string | undefined,
     key: KeyRow | undefined,
   ): Promise<string | null> {
@@ -178,7 +183,7 @@ function retire(row: KeyRow, newHash: string, now: number, graceMs: number): Ret
   return oldSecretColumns(newHash, { hash: row.hash, until: now + graceMs }, working);
 }
 
-function checkRole(caller: Caller, { role, raw_providers }: KeySettings): void {
+function checkRole(caller: Principal, { role, raw_providers }: KeySettings): void {
   if (raw_providers?.length && caller.role !== 'admin')
     throw forbidden(
       'role_required',

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Registry, TeamNames, keySettings, oldSecrets, toGrant, type Caller, type KeyRow } from '@sluice/auth';
+import { Registry, TeamNames, keySettings, oldSecrets, toGrant, type Principal, type KeyRow } from '@sluice/auth';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
 import { accountOf } from '@sluice/core';
 import { GrantViews, isoTime, type Shown } from '../grants/grant-views';
@@ -24,7 +24,7 @@ export class KeyReader {
   ) {}
 
   /** Those from the config by name, and then the stored ones, oldest first. */
-  async list(caller: Caller, query: KeyQuery): Promise<KeyPage> {
+  async list(caller: Principal, query: KeyQuery): Promise<KeyPage> {
     const team = teamFor(caller, query.team);
     const paging = new Paging<[number, string]>(query, ['number', 'string']);
     const [part, after] = paging.after ?? [DECLARED, ''];
@@ -42,7 +42,7 @@ export class KeyReader {
     return { data: await this.describe(data), next_cursor };
   }
 
-  async one(caller: Caller, id: string): Promise<KeyView> {
+  async one(caller: Principal, id: string): Promise<KeyView> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
     if (declared !== undefined && maySeeNamed(caller, declared.team?.name))
       return (await this.describe([fromConfig(declared)]))[0] as KeyView;

@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Get, Header, HttpCode, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller } from '@sluice/auth';
+import { Access, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Who } from '../input/who';
 import { KeyEditor } from './key-editor';
@@ -17,7 +17,7 @@ export class KeysController {
   /** List keys */
   @Get()
   @Access('viewer')
-  list(@Who() caller: Caller, @Query() query: KeyQuery): Promise<KeyPage> {
+  list(@Who() caller: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
     return this.reader.list(caller, query);
   }
 
@@ -25,21 +25,21 @@ export class KeysController {
   @Post()
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  create(@Who() caller: Caller, @Body() key: NewKey): Promise<KeyWithSecret> {
+  create(@Who() caller: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
     return this.editor.create(caller, key);
   }
 
   /** Show a key */
   @Get(':id')
   @Access('viewer')
-  show(@Who() caller: Caller, @Param('id') id: string): Promise<KeyView> {
+  show(@Who() caller: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.reader.one(caller, id);
   }
 
   /** Change a key */
   @Patch(':id')
   @Access('team_admin')
-  update(@Who() caller: Caller, @Param('id') id: string, @Body() change: KeyChange): Promise<KeyView> {
+  update(@Who() caller: Principal, @Param('id') id: string, @Body() change: KeyChange): Promise<KeyView> {
     return this.editor.update(caller, id, change);
   }
 
@@ -48,14 +48,14 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  rotate(@Who() caller: Caller, @Param('id') id: string, @Body() rotation: Rotation): Promise<KeyWithSecret> {
+  rotate(@Who() caller: Principal, @Param('id') id: string, @Body() rotation: Rotation): Promise<KeyWithSecret> {
     return this.editor.rotate(caller, id, rotation);
   }
 
   /** Revoke a key */
   @Delete(':id')
   @Access('team_admin')
-  revoke(@Who() caller: Caller, @Param('id') id: string): Promise<KeyView> {
+  revoke(@Who() caller: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.editor.revoke(caller, id);
   }
 }

@@ -1,5 +1,5 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Caller, Directory } from '@sluice/auth';
+import { Access, Principal, Directory } from '@sluice/auth';
 import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
@@ -25,7 +25,7 @@ export class AdminModelsController {
   /** List models, with their targets' prices and breakers */
   @Get()
   @Access('viewer')
-  list(@Who() { confinedTo }: Caller, @Query() query: PageQuery): ModelPage {
+  list(@Who() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
     const paging = new Paging<[string]>(query, ['string']);
     const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.models;
     const models = this.config.current.models

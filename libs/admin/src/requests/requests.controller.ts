@@ -1,5 +1,5 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
-import { Access, Caller, TeamNames } from '@sluice/auth';
+import { Access, Principal, TeamNames } from '@sluice/auth';
 import { Contents, Reports } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
@@ -30,7 +30,7 @@ export class RequestsController {
   @Get()
   @Access('viewer')
   @UseInterceptors(CompleteUntil)
-  async list(@Who() caller: Caller, @Query() query: RequestQuery): Promise<RequestPage> {
+  async list(@Who() caller: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
     const filter = { ...query, ...(await ledgerFilter(caller, query, this.teams)) };
     const requests = await this.reports.requests({ ...filter, after: paging.after?.[0], limit: paging.fetch });
@@ -40,7 +40,7 @@ export class RequestsController {
   /** Show a request with its attempts */
   @Get(':id')
   @Access('viewer')
-  async show(@Who() caller: Caller, @Param('id') id: string): Promise<RequestView> {
+  async show(@Who() caller: Principal, @Param('id') id: string): Promise<RequestView> {
     const request = await this.reports.request(id);
     if (request === undefined || !maySee(caller, request.team)) throw notFound('request', id, ABSENT);
     return (await this.teams.named([request]))[0] as RequestView;
@@ -49,7 +49,7 @@ export class RequestsController {
   /** Show how a request's cost was reached */
   @Get(':id/cost')
   @Access('viewer')
-  async cost(@Who() caller: Caller, @Param('id') id: string): Promise<CostView> {
+  async cost(@Who() caller: Principal, @Param('id') id: string): Promise<CostView> {
     return this.costs.of(await this.show(caller, id));
   }
 
@@ -57,7 +57,7 @@ export class RequestsController {
   @Get(':id/content')
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  async content(@Who() caller: Caller, @Param('id') id: string): Promise<ContentView> {
+  async content(@Who() caller: Principal, @Param('id') id: string): Promise<ContentView> {
     const content = await this.contents.of(id);
     if (content === undefined || !maySee(caller, content.team)) throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;

@@ -5,7 +5,7 @@ import {
   teamIdOf,
   teamSettings,
   toTeam,
-  type Caller,
+  type Principal,
   type Change,
   type Team,
   type TeamRow,
@@ -38,20 +38,20 @@ export class Teams {
     private readonly views: GrantViews,
   ) {}
 
-  async list(caller: Caller, query: PageQuery): Promise<TeamPage> {
+  async list(caller: Principal, query: PageQuery): Promise<TeamPage> {
     const paging = new Paging<[string]>(query, ['string']);
     const all = await this.find(caller, caller.confinedTo, paging.after?.[0], paging.fetch);
     const { data, next_cursor } = paging.cut(all, ({ grant }) => [grant.name]);
     return { data: await this.describe(data), next_cursor };
   }
 
-  async one(caller: Caller, name: string): Promise<TeamView> {
+  async one(caller: Principal, name: string): Promise<TeamView> {
     const [team] = await this.describe(await this.find(caller, name, undefined, 1));
     if (team === undefined) throw notFound('team', name);
     return team;
   }
 
-  create(caller: Caller, { name, ...input }: NewTeam, extension: Extension<TeamRow> = {}): Promise<TeamView> {
+  create(caller: Principal, { name, ...input }: NewTeam, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
@@ -65,7 +65,7 @@ export class Teams {
     });
   }
 
-  update(caller: Caller, name: string, input: TeamChange, extension: Extension<TeamRow> = {}): Promise<TeamView> {
+  update(caller: Principal, name: string, input: TeamChange, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     checkGuardrails(this.config.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
@@ -76,7 +76,7 @@ export class Teams {
     });
   }
 
-  delete(caller: Caller, name: string, extension: Extension<TeamRow> = {}): Promise<TeamView> {
+  delete(caller: Principal, name: string, extension: Extension<TeamRow> = {}): Promise<TeamView> {
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       await extension.prepare?.(change, name, before);
@@ -92,7 +92,7 @@ export class Teams {
   }
 
   private async changing(
-    caller: Caller,
+    caller: Principal,
     name: string,
     work: (change: Change, before: TeamRow | undefined) => Promise<TeamRow>,
   ): Promise<TeamView> {
@@ -103,7 +103,7 @@ export class Teams {
 
   /** One in the config hides a stored one of the same name. */
   private async find(
-    caller: Caller,
+    caller: Principal,
     name: string | undefined,
     after: string | undefined,
     limit: number,

@@ -1,4 +1,4 @@
-import type { Caller, TeamNames } from '@sluice/auth';
+import type { Principal, TeamNames } from '@sluice/auth';
 import { invalidRequest, parseMoment } from '@sluice/core';
 import { teamIdFor } from '../input/who';
 import type { LedgerQuery } from './usage.dto';
@@ -8,7 +8,7 @@ export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'
 
 /** The filter has the team's id, where the query has its name. */
 export async function ledgerFilter(
-  caller: Caller,
+  caller: Principal,
   query: Omit<LedgerQuery, 'limit' | 'cursor'>,
   teams: TeamNames,
 ): Promise<LedgerFilter> {

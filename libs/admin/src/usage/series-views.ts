@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { TeamNames, type Caller } from '@sluice/auth';
+import { TeamNames, type Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, Timings, type Sums } from '@sluice/usage';
 import { isoTime } from '../grants/grant-views';
@@ -19,7 +19,7 @@ export class SeriesViews {
     private readonly teams: TeamNames,
   ) {}
 
-  async of(caller: Caller, query: SeriesQuery): Promise<SeriesView> {
+  async of(caller: Principal, query: SeriesQuery): Promise<SeriesView> {
     const asked = await ledgerFilter(caller, query, this.teams);
     const step = STEP_MS[query.step];
     const from = Math.floor((asked.from ?? 0) / step) * step;

@@ -1,5 +1,5 @@
 import { Injectable, StreamableFile } from '@nestjs/common';
-import { TeamNames, type Caller } from '@sluice/auth';
+import { TeamNames, type Principal } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/usage';
 import { isoTime } from '../grants/grant-views';
@@ -29,7 +29,7 @@ export class UsageViews {
     private readonly teams: TeamNames,
   ) {}
 
-  async json(caller: Caller, query: UsageQuery): Promise<UsageView> {
+  async json(caller: Principal, query: UsageQuery): Promise<UsageView> {
     const groups = groupsOf(query);
     const paging = new Paging(
       query,
@@ -50,7 +50,7 @@ export class UsageViews {
   }
 
   /** All of it or a refusal, since a file that is cut short looks whole. */
-  async csv(caller: Caller, query: UsageQuery): Promise<StreamableFile> {
+  async csv(caller: Principal, query: UsageQuery): Promise<StreamableFile> {
     const groups = groupsOf(query);
     const report = await this.reports.usage(await ledgerFilter(caller, query, this.teams), {
       groups,

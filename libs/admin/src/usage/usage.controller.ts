@@ -1,5 +1,5 @@
 import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
-import { Access, Caller } from '@sluice/auth';
+import { Access, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Who } from '../input/who';
 import { CompleteUntil } from './complete-until';
@@ -20,7 +20,7 @@ export class UsageController {
   /** Sum the ledger */
   @Get()
   @Access('viewer')
-  report(@Who() caller: Caller, @Query() query: UsageQuery): Promise<UsageView> {
+  report(@Who() caller: Principal, @Query() query: UsageQuery): Promise<UsageView> {
     // The OpenAPI document takes its schema from this method's type, which is thus that of the JSON.
     return query.format === 'csv' ? (this.usage.csv(caller, query) as Promise<never>) : this.usage.json(caller, query);
   }
@@ -28,7 +28,7 @@ export class UsageController {
   /** Show traffic, cost and latency over time */
   @Get('series')
   @Access('viewer')
-  series(@Who() caller: Caller, @Query() query: SeriesQuery): Promise<SeriesView> {
+  series(@Who() caller: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
     return this.overTime.of(caller, query);
   }
 }

@@ -1,6 +1,6 @@
 import { Body, Controller, HttpCode, Post, Res, UsePipes } from '@nestjs/common';
 import { InputPipe, Who } from '@sluice/admin';
-import { Access, Caller } from '@sluice/auth';
+import { Access, Principal } from '@sluice/auth';
 import { HandedCalls } from '@sluice/inference';
 import type { FastifyReply } from 'fastify';
 import { Trial } from './playground.dto';
@@ -14,7 +14,7 @@ export class PlaygroundController {
   @Post()
   @Access('team_admin')
   @HttpCode(200)
-  call(@Who() caller: Caller, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
+  call(@Who() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
     const { model, prompt, system, max_tokens, temperature } = trial;
     const body = {
       model,

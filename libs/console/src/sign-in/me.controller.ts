@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Header, Patch, Req, UsePipes } from '@nestjs/common';
 import { InputPipe, Who } from '@sluice/admin';
-import { Access, Caller, forbidden } from '@sluice/auth';
+import { Access, Principal, forbidden } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { toMe } from './me-view';
@@ -21,7 +21,7 @@ export class MeController {
   @Get()
   @Access('viewer')
   @Header('cache-control', 'no-store')
-  show(@Who() caller: Caller, @Req() request: FastifyRequest): MeView {
+  show(@Who() caller: Principal, @Req() request: FastifyRequest): MeView {
     const signIn = this.signIns.of(request);
     if (signIn !== undefined) return toMe(signIn);
     const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = caller;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Caller, Directory, toGrant, unauthorised } from '@sluice/auth';
+import { Principal, Directory, toGrant, unauthorised } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import type { SignInRow } from './sign-in-store';
 import type { Seat } from './sign-in.dto';
@@ -24,14 +24,14 @@ export class Seats {
   }
 
   /** A person has no limits of their own, and all of their team's. */
-  async callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Promise<Caller> {
-    if (method === 'master_key') return Caller.MASTER;
+  async callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Promise<Principal> {
+    if (method === 'master_key') return Principal.MASTER;
     const grant = { ...toGrant(name, {}), role, rawProviders: [] };
-    if (team === null) return new Caller(person, grant, undefined);
+    if (team === null) return new Principal(person, grant, undefined);
     await this.directory.resolveId(team);
     const found = this.directory.team(team);
     if (found === undefined) throw unauthorised('signed_out', 'This sign-in has ended. Sign in again.');
-    return new Caller(person, grant, found);
+    return new Principal(person, grant, found);
   }
 }
 

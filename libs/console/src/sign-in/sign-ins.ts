@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { MasterKey, People, forbidden, presentedKeys, unauthorised, type Caller } from '@sluice/auth';
+import { MasterKey, People, forbidden, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Cookies, SIGN_IN_COOKIE } from './cookies';
@@ -79,7 +79,7 @@ export class SignIns {
     this.cookies.clear(reply, SIGN_IN_COOKIE);
   }
 
-  private async identify(request: FastifyRequest, token: string): Promise<Caller> {
+  private async identify(request: FastifyRequest, token: string): Promise<Principal> {
     checkCsrf(request, token);
     const row = await this.store.find(hash('sha256', token));
     const isValid = row !== undefined && isSame(row.proof, this.proof(token, row.method));

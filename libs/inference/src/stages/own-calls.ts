@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ByteList, GatewayError, type Endpoint, type SkippedTarget } from '@sluice/core';
 import { PASSAGES, parseJson, scanChatRequest, scanEmbeddingsRequest, scanPassage } from '@sluice/dialects';
 import { overloaded } from '@sluice/limits';
@@ -46,7 +46,13 @@ export class OwnCalls {
   }
 
   /** The least request that shows whether a route works. It is the caller's own, and held to all its limits. */
-  async probe(incoming: IncomingMessage, caller: Caller, model: string, route: Route, embeds: boolean): Promise<void> {
+  async probe(
+    incoming: IncomingMessage,
+    caller: Principal,
+    model: string,
+    route: Route,
+    embeds: boolean,
+  ): Promise<void> {
     const [endpoint, fields, scan] = embeds
       ? (['embeddings', { input: 'Hi' }, scanEmbeddingsRequest] as const)
       : ([
@@ -71,7 +77,7 @@ export class OwnCalls {
   private async run(
     endpoint: Endpoint,
     incoming: IncomingMessage,
-    caller: Caller,
+    caller: Principal,
     fields: Fields,
     scan: Scan,
     parent: Exchange | undefined,

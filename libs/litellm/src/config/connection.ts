@@ -3,8 +3,17 @@ import type { LitellmFile } from './read-file';
 import type { Section } from './section';
 import { Skip } from './skip';
 import type { Upstream } from './upstream';
-import { Reference, changed, isMapping, joined, rendered, textOf, unlessEmpty } from './values';
-import type { Mapping, Text } from './values';
+import {
+  Reference,
+  changed,
+  isMapping,
+  joined,
+  rendered,
+  textOf,
+  unlessEmpty,
+  type Mapping,
+  type Text,
+} from './values';
 import { inferPrefix } from './vendors';
 
 /** A provider of ours. Deployments that reach one in the same way share it. */

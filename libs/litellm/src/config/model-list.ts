@@ -6,8 +6,19 @@ import { hasSafety } from './provider-fields';
 import type { LitellmFile } from './read-file';
 import { Section, isOn } from './section';
 import { Disabled, Skip } from './skip';
-import { Reference, isList, isMapping, listOf, namesOf, rendered, resolved, textOf, unresolved } from './values';
-import type { Mapping, Value } from './values';
+import {
+  Reference,
+  isList,
+  isMapping,
+  listOf,
+  namesOf,
+  rendered,
+  resolved,
+  textOf,
+  unresolved,
+  type Mapping,
+  type Value,
+} from './values';
 import { VENDORS } from './vendors';
 
 /** Stand-ins for variables that are not set yet, so that the rest of a provider can be checked. */

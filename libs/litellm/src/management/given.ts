@@ -1,19 +1,19 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { parseBody } from '@sluice/admin';
-import type { AuthenticatedRequest, Caller, Change } from '@sluice/auth';
+import type { AuthenticatedRequest, Principal, Change } from '@sluice/auth';
 import { header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 
 /** The caller that the guard let in, and whom it says that it acts for. */
 export interface Actor {
-  readonly caller: Caller;
+  readonly caller: Principal;
   readonly changedBy: string | undefined;
 }
 
 export const Acting = createParamDecorator((_data: unknown, context: ExecutionContext): Actor => {
   const { caller, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   const claimed = header(headers, 'litellm-changed-by');
-  return { caller: caller as Caller, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
+  return { caller: caller as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
 
 /** The body of a POST, or else the query. */

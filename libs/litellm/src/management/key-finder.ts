@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isoTime, maySee, teamIdFor } from '@sluice/admin';
-import { Directory, Registry, TeamNames, keySettings, type Caller, type KeyRow } from '@sluice/auth';
+import { Directory, Registry, TeamNames, keySettings, type Principal, type KeyRow } from '@sluice/auth';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
@@ -44,7 +44,7 @@ export class KeyFinder {
   ) {}
 
   /** `reference` is the key itself, its hash or its id. The key may have been revoked. */
-  async find(caller: Caller, reference: string): Promise<Key | undefined> {
+  async find(caller: Principal, reference: string): Promise<Key | undefined> {
     const digest = hash('sha256', reference);
     const declared = this.config.current.access.keys.find((key) => key.hash === digest || key.name === reference);
     // What may be a secret is not sent to the database, which could log it.
@@ -57,18 +57,18 @@ export class KeyFinder {
     return key !== undefined && maySee(caller, key.team) ? key : undefined;
   }
 
-  async one(caller: Caller, reference: string, param: string): Promise<Key> {
+  async one(caller: Principal, reference: string, param: string): Promise<Key> {
     const key = await this.find(caller, reference);
     if (key === undefined || key.isRevoked) throw keyNotFound(param);
     return key;
   }
 
-  async all(caller: Caller, filter: KeyFilter): Promise<Key[]> {
+  async all(caller: Principal, filter: KeyFilter): Promise<Key[]> {
     return this.byIds(await this.ids(caller, filter));
   }
 
   /** Those from the config, and then the stored ones, oldest first. Inside a transaction, give its session and no team. */
-  async ids(caller: Caller, filter: KeyFilter, session?: Session): Promise<string[]> {
+  async ids(caller: Principal, filter: KeyFilter, session?: Session): Promise<string[]> {
     const team = await teamIdFor(caller, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
     const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { conflict, isoTime, teamFor } from '@sluice/admin';
-import { keySettings, teamSettings, type Caller, type Change, type KeyRow } from '@sluice/auth';
+import { keySettings, teamSettings, type Principal, type Change, type KeyRow } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
@@ -27,7 +27,7 @@ export class KeyInput {
     private readonly finder: KeyFinder,
   ) {}
 
-  async read(caller: Caller, fields: Fields, change: Change, row: KeyRow | undefined): Promise<object> {
+  async read(caller: Principal, fields: Fields, change: Change, row: KeyRow | undefined): Promise<object> {
     const before: SettingsOfKey = row === undefined ? { name: NO_ALIAS } : keySettings(row);
     const [teamId, user_id] = [fields.text('team_id'), fields.text('user_id')];
     const allowed_routes = readRoutes(fields);
@@ -44,7 +44,7 @@ export class KeyInput {
     return { ...grantInput(fields, 'key', before, this.config.current, facts), ...own };
   }
 
-  private async name(caller: Caller, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {
+  private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {
     const alias = fields.text('key_alias');
     if (alias === undefined || alias === before.name) return before.name;
     if (alias === null) return NO_ALIAS;
@@ -57,7 +57,7 @@ export class KeyInput {
 
   /** Its team, or else the one that carries its user's limits. */
   private async team(
-    caller: Caller,
+    caller: Principal,
     change: Change,
     teamId: string | null | undefined,
     userId: string | null | undefined,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Teams, conflict } from '@sluice/admin';
-import { teamSettings, type Caller, type TeamRow } from '@sluice/auth';
+import { teamSettings, type Principal, type TeamRow } from '@sluice/auth';
 import { GatewayError } from '@sluice/core';
 import type { Member, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
@@ -31,7 +31,7 @@ export class Members {
   ) {}
 
   /** One or a list. Someone who is named only by an address gets the id that they have elsewhere, or a new one. */
-  async read(caller: Caller, fields: Fields, name: string): Promise<Member[]> {
+  async read(caller: Principal, fields: Fields, name: string): Promise<Member[]> {
     const members = [fields.raw(name) ?? []].flat().map((value: unknown) => {
       const member = fields.within(name, value);
       const read = {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_TEAMS, maySee, maySeeNamed, notFound } from '@sluice/admin';
-import { Directory, Registry, TeamNames, teamIdOf, teamSettings, type Caller, type TeamRow } from '@sluice/auth';
+import { Directory, Registry, TeamNames, teamIdOf, teamSettings, type Principal, type TeamRow } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { teamNameOf } from '@sluice/core';
 import { Database, join, sql } from '@sluice/storage';
@@ -36,7 +36,7 @@ export class TeamFinder {
   ) {}
 
   /** Those that the caller may see, users' included, by name. One in the config hides a stored one. */
-  async visible(caller: Caller, only?: string): Promise<Team[]> {
+  async visible(caller: Principal, only?: string): Promise<Team[]> {
     const name = only ?? caller.confinedTo;
     if (!maySeeNamed(caller, name)) return [];
     await this.directory.resolveIds();
@@ -49,7 +49,7 @@ export class TeamFinder {
     return [...byName.values()].filter(({ id }) => maySee(caller, id)).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  async one(caller: Caller, teamId: string): Promise<Team> {
+  async one(caller: Principal, teamId: string): Promise<Team> {
     const [team] = await this.visible(caller, teamName(teamId));
     if (team === undefined) throw notFound('team', withoutKeys(teamId));
     return team;

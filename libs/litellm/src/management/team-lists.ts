@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import type { Fields } from '../accounts/fields';
 import { isUserTeam } from '../accounts/names';
 import { KeyFinder } from './key-finder';
@@ -15,21 +15,21 @@ export class TeamLists {
     private readonly views: Views,
   ) {}
 
-  async info(caller: Caller, teamId: string): Promise<object> {
+  async info(caller: Principal, teamId: string): Promise<object> {
     const team = await this.finder.one(caller, teamId);
     const keys = await this.views.keys(await this.keys.all(caller, { team: team.name }));
     return { team_id: teamId, team_info: await this.views.team(team), keys, team_memberships: [] };
   }
 
   /** All of them, each with its keys. */
-  async whole(caller: Caller, query: Fields): Promise<object[]> {
+  async whole(caller: Principal, query: Fields): Promise<object[]> {
     const teams = await this.views.teams(await this.matching(caller, query));
     const keys = new Map(teams.map(({ team_id }) => [team_id, [] as View[]]));
     for (const key of await this.views.keys(await this.keys.all(caller, {}))) keys.get(key.team_id)?.push(key);
     return teams.map((team) => ({ ...team, keys: keys.get(team.team_id), team_memberships: [] }));
   }
 
-  async paged(caller: Caller, query: Fields): Promise<object> {
+  async paged(caller: Principal, query: Fields): Promise<object> {
     const page = readPage(query, 'page_size', 10);
     const [id, alias] = [query.text('team_id'), query.text('team_alias')?.toLowerCase()];
     const by = query.choice('sort_by', ['team_id', 'team_alias', 'created_at']);
@@ -50,7 +50,7 @@ export class TeamLists {
     };
   }
 
-  private async matching(caller: Caller, query: Fields): Promise<Team[]> {
+  private async matching(caller: Principal, query: Fields): Promise<Team[]> {
     const [user, organization] = [query.text('user_id'), query.text('organization_id')];
     query.refuseUnread();
     return (await this.finder.visible(caller)).filter(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { KeyEditor, Teams, conflict, edit, notFound } from '@sluice/admin';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore, type Role } from '@sluice/config';
 import type { Settings } from '../accounts/facts';
 import { Fields } from '../accounts/fields';
@@ -81,7 +81,7 @@ export class Users {
   }
 
   /** Without an id it is the caller's own user, if it has one. */
-  async info(caller: Caller, asked: string | null | undefined): Promise<object> {
+  async info(caller: Principal, asked: string | null | undefined): Promise<object> {
     const user_id = asked ?? (await this.keys.byIds([caller.keyId]))[0]?.settings.litellm?.user_id;
     const visible = await this.finder.visible(caller);
     const teams = visible.filter(
@@ -97,7 +97,7 @@ export class Users {
     return { user_id, user_info: { ...info, teams: shown.teams.map(({ team_id }) => team_id) }, ...shown };
   }
 
-  private async readTeams(caller: Caller, fields: Fields): Promise<{ team: Team; role: string }[]> {
+  private async readTeams(caller: Principal, fields: Fields): Promise<{ team: Team; role: string }[]> {
     const found = new Map<string, { team: Team; role: string }>();
     for (const value of [fields.text('team_id') ?? [], fields.raw('teams') ?? []].flat() as unknown[]) {
       const entry = fields.within('teams', typeof value === 'string' ? { team_id: value } : value);

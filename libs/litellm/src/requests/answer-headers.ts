@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Exchange } from '@sluice/inference';
 import { Spending } from '@sluice/usage';
@@ -45,7 +45,7 @@ export class AnswerHeaders {
     if (timeout !== undefined) headers.push('x-litellm-timeout', `${timeout / 1000}`);
   }
 
-  private addKey({ record }: Exchange, { scopes, budgets }: Caller, headers: string[]): void {
+  private addKey({ record }: Exchange, { scopes, budgets }: Principal, headers: string[]): void {
     const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import type { ModelConfig, TargetConfig } from '@sluice/config';
 import { ModelPattern, invalidRequest, type Endpoint } from '@sluice/core';
 import { checkModelName, isObject, type JsonObject } from '@sluice/dialects';
@@ -19,7 +19,7 @@ const LISTS = [
 const OVERRIDABLE = /^(?:temperature|top_p|top_k|seed|presence_penalty|frequency_penalty|reasoning_effort)$/;
 
 interface Asked {
-  readonly caller: Caller;
+  readonly caller: Principal;
   readonly model: string;
   readonly endpoint: Endpoint;
 }

@@ -1,5 +1,5 @@
 import { Controller, Get, Header, Query, Req, ServiceUnavailableException } from '@nestjs/common';
-import { Access, type Caller } from '@sluice/auth';
+import { Access, type Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { Database, Valkey } from '@sluice/storage';
@@ -49,7 +49,7 @@ export class LitellmHealthController {
   @Get()
   @Access('key')
   models(
-    @Req() { raw, caller }: FastifyRequest & { caller: Caller },
+    @Req() { raw, caller }: FastifyRequest & { caller: Principal },
     @Query('model') model?: unknown,
     @Query('model_id') id?: unknown,
   ): Promise<object> {

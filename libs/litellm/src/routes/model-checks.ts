@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { GatewayError } from '@sluice/core';
 import { OwnCalls } from '@sluice/inference';
 import { Router, unknownModel } from '@sluice/routing';
@@ -23,7 +23,7 @@ export class ModelChecks {
     private readonly calls: OwnCalls,
   ) {}
 
-  async run(incoming: IncomingMessage, caller: Caller, model: unknown, id: unknown): Promise<object> {
+  async run(incoming: IncomingMessage, caller: Principal, model: unknown, id: unknown): Promise<object> {
     const waiting = this.models
       .groups(caller)
       .filter(({ name, isAlias }) => (model === undefined ? !isAlias : name === model))
@@ -48,7 +48,7 @@ export class ModelChecks {
     };
   }
 
-  private async check(incoming: IncomingMessage, caller: Caller, listing: Listing): Promise<Verdict> {
+  private async check(incoming: IncomingMessage, caller: Principal, listing: Listing): Promise<Verdict> {
     const { model, info, id } = listing;
     const endpoint = { ...this.models.params(listing), model_id: id };
     const route = model.name.includes('*') ? undefined : this.router.find(model.name);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@sluice/auth';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import type { JsonObject } from '@sluice/dialects';
 import { mayUse } from '@sluice/inference';
@@ -27,7 +27,7 @@ export class ModelInfo {
   ) {}
 
   /** Those that are listed, and that the caller may use. */
-  groups(caller: Caller): NamedGroup[] {
+  groups(caller: Principal): NamedGroup[] {
     return this.config.current.models.flatMap((model) =>
       [model.name, ...model.aliases]
         .filter((name) => !model.unlisted.includes(name) && mayUse(caller, name, this.router.find(name)))

@@ -1,5 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { formatUsd, type Budget, type Holder, type Standing } from '@sluice/core';
+import { formatUsd, type Budget, type Holder, type BudgetBalance } from '@sluice/core';
 import { Database, DatabaseError, sql } from '@sluice/storage';
 import { Outbox } from '../webhooks/outbox';
 
@@ -7,7 +7,7 @@ export type Budgeted = Holder & { readonly budget: Budget };
 
 export interface Watched {
   readonly holder: Budgeted;
-  readonly standing: Standing;
+  readonly standing: BudgetBalance;
   wasRefused: boolean;
   /** Alerts that are known to have been raised, by this replica or another. */
   raised: Set<string> | undefined;

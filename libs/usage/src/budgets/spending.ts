@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { gathered, periodAt, type Holder, type NanoUsd, type Standing } from '@sluice/core';
+import { batchPerTick, periodAt, type Holder, type NanoUsd, type BudgetBalance } from '@sluice/core';
 import { Database, repeat } from '@sluice/storage';
 import { LRUCache } from 'lru-cache';
 import { Alerts, type Budgeted, type Watched } from './alerts';
@@ -15,13 +15,13 @@ const BATCH = 100;
 
 interface Account extends Watched {
   holder: Budgeted;
-  standing: Standing;
+  standing: BudgetBalance;
   wasRefused: boolean;
   refreshesLeft: number;
   /** The number of the latest reading that it has had, since an earlier one can end after it. */
   reading: number;
   /** A reading that requests wait for. */
-  loading: Promise<Standing> | undefined;
+  loading: Promise<BudgetBalance> | undefined;
 }
 
 /** What the ledger says that each budget in use has spent. Counters start from that, and never fall below it. */
@@ -30,7 +30,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   private readonly accounts: LRUCache<string, Account>;
   private readonly active = new Set<Account>();
   private readonly patienceMs: number;
-  private readonly readWithOthers = gathered<Account>(BATCH, (accounts) => this.read(accounts));
+  private readonly readWithOthers = batchPerTick<Account>(BATCH, (accounts) => this.read(accounts));
   private readings = 0;
   private stop: (() => void) | undefined = undefined;
 
@@ -52,7 +52,7 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Waits only for a budget that has not been in use, and never rejects: without the database it goes on from what it has. */
-  standing(holder: Budgeted, time: number): Standing | Promise<Standing> {
+  standing(holder: Budgeted, time: number): BudgetBalance | Promise<BudgetBalance> {
     let account = this.accounts.get(holder.account);
     if (account?.holder.budget.period !== holder.budget.period || time >= account.standing.end)
       this.accounts.set(holder.account, (account = this.open(holder, time)));
@@ -143,6 +143,10 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
 }
 
 /** A spread would give each a shape of its own, and have the hot path compiled again. */
-function standingOf({ start, end }: Pick<Standing, 'start' | 'end'>, spent: NanoUsd, held: NanoUsd): Standing {
+function standingOf(
+  { start, end }: Pick<BudgetBalance, 'start' | 'end'>,
+  spent: NanoUsd,
+  held: NanoUsd,
+): BudgetBalance {
   return { start, end, spent, held };
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { teamFor, teamIdFor } from '@sluice/admin';
-import { TeamNames, type Caller } from '@sluice/auth';
+import { TeamNames, type Principal } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
 import { refuse } from '../given';
@@ -41,7 +41,7 @@ export class DailyActivity {
   ) {}
 
   /** A page is a number of whole days, the latest first, and the totals are those of the page. */
-  async report(caller: Caller, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
+  async report(caller: Principal, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
     const entity: Entity = ENTITIES[kind];
     const span = readSpan(query, false) ?? refuse('start_date', 'is required');
     const page = readPage(query, 'page_size', entity.pageSize);

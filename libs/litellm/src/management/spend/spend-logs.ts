@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { teamIdFor } from '@sluice/admin';
-import { TeamNames, type Caller } from '@sluice/auth';
+import { TeamNames, type Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/usage';
 import type { Fields } from '../../accounts/fields';
@@ -27,7 +27,7 @@ export class SpendLogs {
   ) {}
 
   /** All of them or a refusal, since a list that is cut short looks whole. With dates it is a total for each day. */
-  async unpaged(caller: Caller, query: Fields): Promise<object[]> {
+  async unpaged(caller: Principal, query: Fields): Promise<object[]> {
     const [span, summarize] = [readSpan(query, false), query.flag('summarize') ?? true];
     const filter = await this.filter(caller, query, span);
     query.refuseUnread();
@@ -43,7 +43,7 @@ export class SpendLogs {
     return this.rows(filter);
   }
 
-  async paged(caller: Caller, query: Fields): Promise<object> {
+  async paged(caller: Principal, query: Fields): Promise<object> {
     const page = readPage(query, 'page_size', 50);
     const [teamId, status] = [query.text('team_id'), query.choice('status_filter', ['success', 'failure'])];
     const filter: RequestFilter = {
@@ -64,7 +64,7 @@ export class SpendLogs {
   }
 
   private async filter(
-    caller: Caller,
+    caller: Principal,
     query: Fields,
     span: Span | undefined,
     alias?: string | null,

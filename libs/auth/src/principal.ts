@@ -11,8 +11,8 @@ export interface LimitScope extends Holder {
 type Budgeted = LimitScope & { readonly budget: Budget };
 
 /** Who is calling, and what they may do: only what both their key and its team allow. */
-export class Caller {
-  static readonly MASTER = new Caller(
+export class Principal {
+  static readonly MASTER = new Principal(
     'master',
     {
       name: 'master',
@@ -41,7 +41,7 @@ export class Caller {
   /** Its team's, then its own. */
   readonly guardrails: readonly string[];
   readonly logsContent: boolean;
-  private lighter: Partial<Record<'limits' | 'budgets', Caller>> | undefined = undefined;
+  private lighter: Partial<Record<'limits' | 'budgets', Principal>> | undefined = undefined;
   private readonly modelLists: readonly (readonly ModelPattern[])[];
   private readonly blocked: Holder['kind'] | undefined;
 
@@ -98,10 +98,10 @@ export class Caller {
   }
 
   /** The same caller, for a request that is not held to these. */
-  without(what: 'limits' | 'budgets'): Caller {
+  without(what: 'limits' | 'budgets'): Principal {
     const { keyId, key, teamGrant } = this;
     const lifted = what === 'limits' ? { limits: {} } : { budget: undefined };
-    return ((this.lighter ??= {})[what] ??= new Caller(
+    return ((this.lighter ??= {})[what] ??= new Principal(
       keyId,
       key && { ...key, ...lifted },
       teamGrant && { ...teamGrant, ...lifted },
@@ -109,7 +109,7 @@ export class Caller {
   }
 
   mayCallRaw(provider: string): boolean {
-    return this === Caller.MASTER || (this.key?.rawProviders.includes(provider) ?? false);
+    return this === Principal.MASTER || (this.key?.rawProviders.includes(provider) ?? false);
   }
 
   /** Throws a 403 if the key or its team is blocked. */
