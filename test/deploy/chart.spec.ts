@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { HTTPRoute } from '@kubernetes-models/gateway-api/gateway.networking.k8s.io/v1';
 import { PrometheusRule, ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1';
 import { parse } from 'yaml';
-import { Operations } from '../../libs/inference/src/operations';
+import { EndpointRoutes } from '../../libs/inference/src/endpoints/endpoint-routes';
 import { Gateway, ROOT } from '../support/gateway';
 import { CHART, EVERYTHING, HA, render, run, valuesFlags } from './tools';
 
@@ -104,9 +104,9 @@ test('the routes reach every inference path, and nothing reaches the metrics thr
   ]);
   for (const rule of rules) expect(rule.timeouts).toEqual({ request: '0s' });
   const isExposed = (path: string) => ingress.some((prefix: string) => `${path}/`.startsWith(`${prefix}/`));
-  const served = new Operations(...([] as unknown as ConstructorParameters<typeof Operations>)).all.map(
-    ({ url }) => url,
-  );
+  const served = new EndpointRoutes(...([] as unknown as ConstructorParameters<typeof EndpointRoutes>))
+    .all()
+    .map(({ url }) => url);
   expect([...served, '/models', '/v1/models/a'].filter((path) => !isExposed(path))).toEqual([]);
   expect(['/', '/metrics', '/health/live', '/admin/v1/keys', '/console'].filter(isExposed)).toEqual([]);
 

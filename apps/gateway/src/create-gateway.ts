@@ -1,12 +1,13 @@
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { openConfig, type ConfigOptions } from '@sluice/config';
+import { configureServer, createAdapter } from '@sluice/http-server';
+import { RESPONSE_HEADERS } from '@sluice/inference';
 import { LITELLM_FORMAT, loadLitellmModule, usesLitellm } from '@sluice/litellm';
 import { GatewayLogger } from '@sluice/logging';
 import { PRESETS } from '@sluice/providers';
 import { startDemo } from './demo';
 import { GatewayModule } from './gateway.module';
-import { configureServer, createAdapter } from './http-server';
 
 /** The whole application, ready to listen. Throws `ConfigError` if the configuration is wrong. */
 export async function createGateway(flags: ConfigOptions['flags']): Promise<NestFastifyApplication> {
@@ -16,6 +17,6 @@ export async function createGateway(flags: ConfigOptions['flags']): Promise<Nest
   const module = GatewayModule.forRoot(config, adapters);
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   app.useLogger(app.get(GatewayLogger));
-  configureServer(app, config);
+  configureServer(app, config, RESPONSE_HEADERS);
   return app.init();
 }

@@ -4,6 +4,7 @@ import { ConfigModule, type ConfigStore } from '@sluice/config';
 import { ConsoleModule } from '@sluice/console';
 import { CoreModule } from '@sluice/core';
 import { HealthModule } from '@sluice/health';
+import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { LoggingModule } from '@sluice/logging';
 import { MetricsModule } from '@sluice/metrics';
@@ -14,6 +15,7 @@ import { Shutdown } from './shutdown';
   imports: [
     CoreModule,
     LoggingModule,
+    HttpServerModule,
     InferenceModule,
     AdminModule,
     ConsoleModule,

@@ -1,15 +1,15 @@
-import { Server } from 'node:net';
 import { Injectable, Logger, type INestApplication } from '@nestjs/common';
+import { firstValueFrom, fromEvent, merge, race, share, take, throttleTime, timer } from 'rxjs';
 import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
-import { OpenExchanges } from '@sluice/inference';
+import { HttpServer, OpenRequests } from '@sluice/http-server';
+import { OpenCalls } from '@sluice/inference';
 import { LogOutput } from '@sluice/logging';
 import { Ledger } from '@sluice/usage';
-import { firstValueFrom, fromEvent, merge, race, share, take, throttleTime, timer } from 'rxjs';
 
-/** For steps that should be instant, in case a client or the log's reader has stalled. */
-const LAST_WORDS_MS = 1000;
-/** A signal this soon after another is the same one. */
+/** The time allowed for each final step, which is instant unless a client or the log's reader has stalled. */
+const FINAL_STEP_TIMEOUT_MS = 1000;
+/** A signal that comes this soon after another counts as the same signal. */
 const REPEAT_MS = 250;
 
 /** Stops the gateway in the one order that loses nothing. */
@@ -20,11 +20,13 @@ export class Shutdown {
   constructor(
     private readonly config: ConfigStore,
     private readonly readiness: Readiness,
-    private readonly open: OpenExchanges,
+    private readonly server: HttpServer,
+    private readonly open: OpenRequests,
+    private readonly calls: OpenCalls,
     private readonly output: LogOutput,
   ) {}
 
-  onSignals(app: INestApplication<Server>): void {
+  onSignals(app: INestApplication): void {
     const signals = merge(fromEvent(process, 'SIGTERM'), fromEvent(process, 'SIGINT')).pipe(
       // At a terminal, npm passes on the Ctrl-C that this process has just had.
       throttleTime(REPEAT_MS),
@@ -37,8 +39,8 @@ export class Shutdown {
       .subscribe(() => void this.run(app, firstValueFrom(signals)).then((code) => process.exit(code)));
   }
 
-  /** `hurry` resolves at a second signal, which skips the waiting but none of the steps. Gives the exit code. */
-  private async run(app: INestApplication<Server>, hurry: Promise<unknown>): Promise<number> {
+  /** `hurry` resolves at a second signal, which skips the waiting but none of the steps. Returns the exit code. */
+  private async run(app: INestApplication, hurry: Promise<unknown>): Promise<number> {
     const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
@@ -46,22 +48,21 @@ export class Shutdown {
     this.open.startClosing();
     await within(drainDelay, hurry);
 
-    // Only stop accepting. HTTP's own `close` also cuts connections whose answer is written but not yet sent.
-    Server.prototype.close.call(app.getHttpServer());
+    this.server.stopAccepting();
     await within(drainTimeout, hurry, this.open.drained());
 
     if (this.open.count > 0) this.logger.warn(`Ending the requests that are still open: ${this.open.count}.`);
-    this.open.abortAll();
-    await within(LAST_WORDS_MS, this.open.drained());
+    this.calls.abortAll();
+    await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());
 
     await app.close();
-    await within(LAST_WORDS_MS, this.open.drained());
+    await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());
     const lost = ledger.onlyInMemory;
     if (lost > 0)
       this.logger.error(
         `Requests lost from the ledger, since neither the journal nor the database could be written: ${lost}.`,
       );
-    await within(LAST_WORDS_MS, this.output.written());
+    await within(FINAL_STEP_TIMEOUT_MS, this.output.written());
     return lost > 0 ? 1 : 0;
   }
 }

@@ -1,20 +1,10 @@
-import { safetyFieldNamed, type BodyEdits, type Endpoint } from '@sluice/core';
+import { ENDPOINTS, safetyFieldNamed, type BodyEdits, type Endpoint } from '@sluice/core';
 import { suggest, type Path, type Report } from './problems';
 import { isMap, type RawMap } from './section';
 import type { TargetConfig } from './snapshot';
 import { typedValueOf } from './typed-values';
 
-const ENDPOINTS: readonly Endpoint[] = [
-  'chat',
-  'responses',
-  'messages',
-  'embeddings',
-  'completions',
-  'moderations',
-  'rerank',
-  'images',
-  'speech',
-];
+const EDITABLE = (Object.keys(ENDPOINTS) as Endpoint[]).filter((endpoint) => ENDPOINTS[endpoint].isEditable);
 
 /** Permission, limits and accounting have been decided by these before a target is chosen. */
 const FIXED =
@@ -36,12 +26,12 @@ export function readEdits(
   for (const [i, name] of drop.entries()) checkFieldName(name, [...path, 'drop', i], report);
   for (const [endpoint, fields] of defaults ?? []) {
     const at = [...path, 'defaults', endpoint];
-    if (!ENDPOINTS.some((known) => known === endpoint)) report(at, `unknown endpoint. ${suggest(endpoint, ENDPOINTS)}`);
+    if (!EDITABLE.some((known) => known === endpoint)) report(at, `unknown endpoint. ${suggest(endpoint, EDITABLE)}`);
     else if (!isMap(fields)) report(at, 'expected a mapping of fields');
     else for (const name of fields.keys()) checkFieldName(name, [...at, name], report);
   }
   return new Map(
-    ENDPOINTS.map((endpoint): [Endpoint, BodyEdits] => {
+    EDITABLE.map((endpoint): [Endpoint, BodyEdits] => {
       const fields = defaults?.get(endpoint);
       // Safety fields are not defaults, which a client could replace. `readProviderFields` takes them.
       const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {}).filter(

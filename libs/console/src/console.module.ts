@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { StorageModule } from '@sluice/storage';
 import { IdentityProvider } from './oidc/identity-provider';
@@ -14,7 +15,7 @@ import { SignInController } from './sign-in/sign-in.controller';
 import { SignIns } from './sign-in/sign-ins';
 
 @Module({
-  imports: [AuthModule, InferenceModule, StorageModule],
+  imports: [AuthModule, HttpServerModule, InferenceModule, StorageModule],
   controllers: [SignInController, OidcController, MeController, PlaygroundController],
   providers: [Cookies, IdentityProvider, Pages, Seats, SignInStore, SignIns],
 })

@@ -19,7 +19,7 @@ export * from './cost-lines';
 export * from './price';
 export type { Counts, MediaTokens, Medium, SubCall } from './usage';
 export { firstRequestIdAt, newRequestId, timeOfRequest } from './request-id';
-export { RequestRecord, RequestRecords, type AttemptRecord, type Endpoint, type Outcome } from './request-record';
+export { RequestRecord, RequestRecords, type AttemptRecord, type Outcome } from './request-record';
 export { Secret } from './secret';
 export { serialiseRecord } from './serialise-record';
 export { formatDuration, formatSize, parseDuration, parseSize } from './units';
@@ -35,3 +35,6 @@ export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from 
 export type { StreamedBody } from './streamed-body';
 export type { BodyEdits } from './body-edits';
 export * from './team-id';
+export { type Endpoint, ENDPOINTS, type EndpointSpec } from './endpoints';
+export { type RequestHead } from './header';
+export { type RequestHeaders } from './header';

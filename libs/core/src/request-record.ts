@@ -1,30 +1,10 @@
 import type { Bill } from './bill';
+import type { Endpoint } from './endpoints';
 import type { FailureKind, GatewayError } from './gateway-error';
 import type { NanoUsd } from './money';
 import type { RequestDetails, SkippedTarget } from './request-details';
 import { newRequestId } from './request-id';
 import { addUsage, type Usage } from './usage';
-
-export type Endpoint =
-  | 'chat'
-  | 'responses'
-  | 'messages'
-  | 'count_tokens'
-  | 'embeddings'
-  | 'completions'
-  | 'moderations'
-  | 'rerank'
-  | 'images'
-  | 'speech'
-  | 'transcriptions'
-  | 'files'
-  | 'batches'
-  | 'stored_responses'
-  | 'raw'
-  /** The bill for a batch or a background response that has ended. */
-  | 'job'
-  | 'models'
-  | 'other';
 
 export type Outcome = 'ok' | 'error' | 'cancelled';
 

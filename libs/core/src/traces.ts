@@ -1,8 +1,8 @@
-import type { IncomingMessage } from 'node:http';
+import type { RequestHead } from './header';
 import type { RequestRecord, RequestTrace } from './request-record';
 
-/** Where the pipeline meets tracing. */
+/** Lets the call runner start a trace without importing the tracing library. */
 export class Traces {
   /** Absent while tracing is off. */
-  start: ((request: IncomingMessage, record: RequestRecord, route: string) => RequestTrace) | undefined = undefined;
+  start: ((request: RequestHead, record: RequestRecord, route: string) => RequestTrace) | undefined = undefined;
 }

@@ -1,11 +1,8 @@
 import type { GuardrailConfig } from '@sluice/config';
-import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
+import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
 import { Screen, type GuardContext } from './screen';
 import { Turns } from './turns';
-
-/** Their requests cannot be token numbers. */
-const TEXT_ONLY: readonly Endpoint[] = ['chat', 'messages', 'responses', 'count_tokens'];
 
 /** All the guardrails that apply to one request. */
 export class Guard {
@@ -27,7 +24,7 @@ export class Guard {
     const { input } = this;
     if (input === undefined) return given;
     const turns = new Turns();
-    if (input.enforces && !TEXT_ONLY.includes(endpoint)) checkNotTokenised(given.join());
+    if (input.enforces && ENDPOINTS[endpoint].acceptsTokenIds) checkNotTokenised(given.join());
     const reads = input.guardrails.some(({ type }) => type !== 'system-prompt');
     let body = (reads ? await input.json(given.join(), turns) : undefined) ?? given;
     for (const guardrail of input.guardrails.toReversed()) {

@@ -1,12 +1,11 @@
 export { InferenceModule } from './inference.module';
-export { HandedCalls } from './handed-calls';
-export { OpenExchanges } from './open-exchanges';
-export { refuseConnection, refuseRequest } from './refusals';
-export { Adapters, type Adapted, type Adapter } from './adapters';
-export type { Exchange } from './exchange';
-
-export { checkPermission, mayUse } from './permission';
-export { OwnCalls } from './stages/own-calls';
-export type { Scan } from './work';
-export { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decoded as decodedHeader } from './attribution';
-export { headerText } from './headers';
+export { RESPONSE_HEADERS, headerText } from './call/response-headers';
+export { OpenCalls } from './call/open-calls';
+export { Call } from './call/call';
+export { Adapters, type Adapter, type AdaptedRequest } from './call/adapters';
+export { type Scan } from './call/routed-request';
+export { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodeHeader } from './call/attribution';
+export { checkPermission, mayUse } from './admission/permission';
+export { InternalCalls } from './call/internal-calls';
+export { CallRunner } from './call/call-runner';
+export { CHAT_ROUTE } from './endpoints/endpoint-routes';

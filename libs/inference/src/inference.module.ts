@@ -1,8 +1,8 @@
 import { Module } from '@nestjs/common';
-import { APP_FILTER } from '@nestjs/core';
 import { AuthModule } from '@sluice/auth';
 import { CacheModule } from '@sluice/cache';
 import { GuardrailsModule } from '@sluice/guardrails';
+import { HttpServerModule } from '@sluice/http-server';
 import { LimitsModule } from '@sluice/limits';
 import { MemoryModule } from '@sluice/memory';
 import { ProvidersModule } from '@sluice/providers';
@@ -11,43 +11,38 @@ import { StorageModule } from '@sluice/storage';
 import { StreamingModule } from '@sluice/streaming';
 import { TokensModule } from '@sluice/tokens';
 import { UsageModule } from '@sluice/usage';
-import { Adapters } from './adapters';
-import { Admitter } from './admitter';
+import { AdmissionControl } from './admission/admission-control';
+import { EarlyLimits } from './admission/early-limits';
+import { Dispatcher } from './attempt/dispatcher';
+import { StatePins } from './attempt/state-pins';
+import { TokenCounts } from './attempt/token-counts';
+import { Adapters } from './call/adapters';
+import { CallRunner } from './call/call-runner';
+import { InternalCalls } from './call/internal-calls';
+import { OpenCalls } from './call/open-calls';
 import { DailyLimits } from './daily-limits';
-import { Dispatcher } from './dispatcher';
-import { EarlyLimits } from './early-limits';
-import { ErrorFilter } from './error.filter';
-import { HandedCalls } from './handed-calls';
-import { InferenceRoutes } from './inference-routes';
-import { ModelList } from './model-list';
-import { ModelsController } from './models.controller';
-import { OpenExchanges } from './open-exchanges';
-import { OtherRequests } from './other-requests';
-import { Pipeline } from './pipeline';
-import { Exchanges } from './exchanges';
-import { Intake } from './intake';
-import { Batches } from './objects/batches';
-import { Files } from './objects/files';
+import { EndpointRoutes } from './endpoints/endpoint-routes';
+import { HttpRoutes } from './endpoints/http-routes';
+import { ModelList } from './endpoints/models/model-list';
+import { ModelsController } from './endpoints/models/models.controller';
+import { Batches } from './endpoints/objects/batches';
+import { Files } from './endpoints/objects/files';
+import { ObjectCalls } from './endpoints/objects/object-calls';
+import { Ownership } from './endpoints/objects/ownership';
+import { StoredResponses } from './endpoints/objects/stored-responses';
+import { RawCalls } from './endpoints/raw-calls';
+import { RequestResolver } from './endpoints/request-resolver';
+import { Uploads } from './endpoints/uploads/uploads';
+import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 import { JobReader } from './objects/job-reader';
 import { Jobs } from './objects/jobs';
-import { ObjectCalls } from './objects/object-calls';
-import { Ownership } from './objects/ownership';
-import { StoredResponses } from './objects/stored-responses';
-import { Operations } from './operations';
-import { RawCalls } from './raw-calls';
-import { Caching } from './stages/caching';
-import { ContentLog } from './stages/content-log';
-import { OwnCalls } from './stages/own-calls';
-import { Stages } from './stages/stages';
-import { Uploads } from './uploads/uploads';
-import { StatePins } from './state-pins';
-import { TokenCounts } from './token-counts';
 
 @Module({
   imports: [
     AuthModule,
     CacheModule,
     GuardrailsModule,
+    HttpServerModule,
     StorageModule,
     LimitsModule,
     MemoryModule,
@@ -59,37 +54,13 @@ import { TokenCounts } from './token-counts';
   ],
   controllers: [ModelsController],
   providers: [
-    Pipeline,
-    Adapters,
-    Admitter,
-    DailyLimits,
-    Dispatcher,
-    EarlyLimits,
-    StatePins,
-    TokenCounts,
-    InferenceRoutes,
-    OpenExchanges,
-    OtherRequests,
-    ModelList,
-    Exchanges,
-    HandedCalls,
-    Intake,
-    Operations,
-    RawCalls,
-    Uploads,
-    Stages,
-    Caching,
-    ContentLog,
-    OwnCalls,
-    Batches,
-    Files,
-    JobReader,
-    Jobs,
-    ObjectCalls,
-    Ownership,
-    StoredResponses,
-    { provide: APP_FILTER, useClass: ErrorFilter },
+    ...[CallRunner, OpenCalls, InternalCalls, Adapters],
+    ...[AdmissionControl, EarlyLimits, DailyLimits],
+    ...[Dispatcher, StatePins, TokenCounts],
+    ...MIDDLEWARE_PROVIDERS,
+    ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
+    ...[Batches, Files, ObjectCalls, Ownership, StoredResponses, JobReader, Jobs],
   ],
-  exports: [Adapters, HandedCalls, OpenExchanges, OwnCalls],
+  exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
 })
 export class InferenceModule {}

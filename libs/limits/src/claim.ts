@@ -1,5 +1,5 @@
 import { formatSize, type GatewayError } from '@sluice/core';
-import type { ByteBudget } from '@sluice/streaming';
+import type { ByteBudget } from '@sluice/http-server';
 import type { Backlog } from './backlog';
 import { overShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
 import { HealthModule } from '@sluice/health';
+import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
@@ -20,7 +21,16 @@ import { ModelInfo } from './routes/model-info';
 import { ModelInfoController } from './routes/model-info.controller';
 
 @Module({
-  imports: [AuthModule, HealthModule, InferenceModule, ManagementModule, RoutingModule, StorageModule, UsageModule],
+  imports: [
+    AuthModule,
+    HealthModule,
+    HttpServerModule,
+    InferenceModule,
+    ManagementModule,
+    RoutingModule,
+    StorageModule,
+    UsageModule,
+  ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
     ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],

@@ -6,7 +6,7 @@ import { CloudCredentials } from './credentials/cloud-credentials';
 import { createHost } from './hosts/create-host';
 import type { Host } from './hosts/host';
 import { PRESETS, type BlameRule, type Preset } from './presets';
-import { RequestHeaders, secretsOf } from './request-headers';
+import { ProviderHeaders, secretsOf } from './request-headers';
 import { Transport } from './transport';
 import { UpstreamCall, type ResponseSink } from './upstream-call';
 
@@ -27,7 +27,7 @@ export class Provider implements Blamed {
   readonly listsModels: boolean;
   readonly transport: Transport;
   readonly #host: Host;
-  readonly #headers: RequestHeaders;
+  readonly #headers: ProviderHeaders;
   readonly #credentials: CloudCredentials | undefined;
   readonly #secrets: readonly Secret[];
 
@@ -37,7 +37,7 @@ export class Provider implements Blamed {
     this.rules = preset.blame ?? [];
     this.#host = createHost(config);
     this.listsModels = !preset.unlisted && this.#host.modelsPath !== undefined;
-    this.#headers = new RequestHeaders(config, preset);
+    this.#headers = new ProviderHeaders(config, preset);
     this.#credentials = CloudCredentials.for(config, connectTimeout);
     this.#secrets = secretsOf(config);
     this.transport = new Transport(this.#host.origin, config, connectTimeout);

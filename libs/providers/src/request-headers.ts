@@ -3,7 +3,7 @@ import { Secret } from '@sluice/core';
 import type { Preset } from './presets';
 
 /** The headers of every request to one provider. */
-export class RequestHeaders {
+export class ProviderHeaders {
   readonly #own: ReadonlyMap<string, string>;
   readonly #flat: string[];
   /** The operator's word is final on these. */

@@ -1,6 +1,3 @@
-export { BodyReader, type BodyCeiling, type BodyLimits, type ByteBudget } from './body-reader';
-export { ClientConnection, type ClientLimits } from './client-connection';
-export { NoClient, type Client } from './no-client';
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
 export { endOfTurn } from './end-of-turn';
 export { EventStreamFramer } from './event-stream-framer';

@@ -49,7 +49,7 @@ export class StreamRelay {
   private readonly noContent = new Standstill();
 
   constructor(
-    private readonly codec: StreamCodec,
+    readonly codec: StreamCodec,
     private readonly limits: RelayLimits,
     private readonly peers: RelayPeers,
     framing: 'sse' | 'aws' = 'sse',

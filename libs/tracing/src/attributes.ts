@@ -1,5 +1,5 @@
 import type { Attributes } from '@opentelemetry/api';
-import { totalInput, type AttemptRecord, type NanoUsd, type RequestRecord } from '@sluice/core';
+import { ENDPOINTS, totalInput, type AttemptRecord, type NanoUsd, type RequestRecord } from '@sluice/core';
 
 /** Where the GenAI conventions' name for a provider is not its `type`. */
 const PROVIDER_NAMES: Readonly<Record<string, string>> = {
@@ -12,8 +12,7 @@ const PROVIDER_NAMES: Readonly<Record<string, string>> = {
 };
 
 export function operationOf({ endpoint }: RequestRecord): string {
-  if (endpoint === 'completions') return 'text_completion';
-  return endpoint === 'responses' || endpoint === 'messages' ? 'chat' : endpoint;
+  return ENDPOINTS[endpoint].traceOperation ?? endpoint;
 }
 
 /** A client that leaves is no failure of the provider's. */

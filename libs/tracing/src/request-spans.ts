@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import {
   SpanKind,
   SpanStatusCode,
@@ -9,7 +8,7 @@ import {
   type TextMapPropagator,
   type Tracer,
 } from '@opentelemetry/api';
-import type { RequestRecord, RequestTrace } from '@sluice/core';
+import type { RequestHead, RequestRecord, RequestTrace } from '@sluice/core';
 import { attemptAttributes, hasFailed, operationOf, providerAttributes, requestAttributes } from './attributes';
 
 /** A server span for the request, and under it a client span for each attempt. */
@@ -23,7 +22,7 @@ export class RequestSpans implements RequestTrace {
     private readonly tracer: Tracer,
     private readonly propagator: TextMapPropagator | undefined,
     parent: Context,
-    { url = '', method }: IncomingMessage,
+    { url, method }: RequestHead,
     private readonly record: RequestRecord,
     route: string,
   ) {

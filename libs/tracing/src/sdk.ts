@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import { Logger } from '@nestjs/common';
 import {
   DiagLogLevel,
@@ -12,7 +11,7 @@ import { W3CTraceContextPropagator, setGlobalErrorHandler } from '@opentelemetry
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
 import type { TracingConfig } from '@sluice/config';
-import type { RequestRecord, RequestTrace } from '@sluice/core';
+import type { RequestHead, RequestRecord, RequestTrace } from '@sluice/core';
 import { RequestSpans } from './request-spans';
 
 const WARN_EVERY_MS = 60_000;
@@ -41,7 +40,7 @@ export class Sdk {
     return new Sdk(provider, propagates ? new W3CTraceContextPropagator() : undefined);
   }
 
-  start(request: IncomingMessage, record: RequestRecord, route: string): RequestTrace {
+  start(request: RequestHead, record: RequestRecord, route: string): RequestTrace {
     const parent = this.propagator?.extract(ROOT_CONTEXT, request.headers, defaultTextMapGetter) ?? ROOT_CONTEXT;
     return new RequestSpans(this.tracer, this.propagator, parent, request, record, route);
   }

@@ -3,9 +3,9 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { GatewayError, header } from '@sluice/core';
-import { refuseRequest } from '@sluice/inference';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { GatewayError, header } from '@sluice/core';
+import { refuseRequest } from '@sluice/http-server';
 
 const FOLDER = join(__dirname, '../../../../apps/console');
 const NONCE_PLACE = '%NONCE%';

@@ -1,20 +1,24 @@
 import { Body, Controller, HttpCode, Post, Res, UsePipes } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
 import { InputPipe, Who } from '@sluice/admin';
 import { Access, Principal } from '@sluice/auth';
-import { HandedCalls } from '@sluice/inference';
-import type { FastifyReply } from 'fastify';
+import { BufferedRequest, HttpServer } from '@sluice/http-server';
+import { CHAT_ROUTE, CallRunner } from '@sluice/inference';
 import { Trial } from './playground.dto';
 
 @Controller('admin/v1/playground')
 @UsePipes(InputPipe)
 export class PlaygroundController {
-  constructor(private readonly calls: HandedCalls) {}
+  constructor(
+    private readonly server: HttpServer,
+    private readonly runner: CallRunner,
+  ) {}
 
   /** Call a model as the caller, and stream its answer as Chat Completions does */
   @Post()
   @Access('team_admin')
   @HttpCode(200)
-  call(@Who() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
+  async call(@Who() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
     const { model, prompt, system, max_tokens, temperature } = trial;
     const body = {
       model,
@@ -23,10 +27,9 @@ export class PlaygroundController {
       temperature: temperature ?? undefined,
       stream: true,
     };
-    const incoming = reply.request.raw;
-    // An answer from the cache would say nothing of the model.
-    Object.assign(incoming.headers, { 'cache-control': 'no-store', 'x-sluice-tags': 'playground' });
-    reply.hijack();
-    return this.calls.chat(caller, body, incoming, reply.raw);
+    // A response from the cache would say nothing about the model.
+    const headers = { ...reply.request.headers, 'cache-control': 'no-store', 'x-sluice-tags': 'playground' };
+    const message = new BufferedRequest(reply.request.url, headers, body);
+    await this.runner.run(caller, { route: CHAT_ROUTE, message }, this.server.takeOver(reply));
   }
 }

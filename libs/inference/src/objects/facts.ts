@@ -1,6 +1,6 @@
 import type { Price, Usage } from '@sluice/core';
 import type { ObjectRow } from '@sluice/usage';
-import type { BatchSize } from './batch-file';
+import type { BatchSize } from '../endpoints/objects/batch-file';
 
 /** These are stored as JSON. A field may be added, and none may change its meaning. */
 export interface FileFacts {

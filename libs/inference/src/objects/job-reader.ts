@@ -24,10 +24,10 @@ import {
 import { Providers, type ResponseHead } from '@sluice/providers';
 import { silentFor } from '@sluice/streaming';
 import { Prices, type ObjectRow } from '@sluice/usage';
-import { LineSplitter, type Line } from '../uploads/lines';
+import { LineSplitter, type Line } from '../endpoints/uploads/lines';
 import { factsOf, type JobFacts } from './facts';
 import { JobBill, jobPrice } from './job-bill';
-import { pathTo } from './object-calls';
+import { pathTo } from '../endpoints/objects/object-calls';
 
 const SILENCE_MS = 30_000;
 const MAX_ERROR_SIZE = 256 * 1024;

@@ -15,12 +15,12 @@ import {
 import { parseObject, textOf, type JsonObject } from '@sluice/dialects';
 import { Database, repeat } from '@sluice/storage';
 import { Ledger, Objects, Reports, Spending, objectRow, type ObjectRow } from '@sluice/usage';
+import { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
 import { DailyLimits } from '../daily-limits';
-import type { Exchange } from '../exchange';
-import type { Answer } from '../work';
+import { snapshotOf } from '../endpoints/objects/ownership';
 import { factsOf, type JobFacts } from './facts';
 import { JobReader, estimatedBill } from './job-reader';
-import { snapshotOf } from './ownership';
 
 const ENDED = /^(?:completed|failed|expired|cancell?ed|incomplete)$/;
 const LOOK_FOR_DUE_MS = 5000;
@@ -61,7 +61,7 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
   }
 
   /** A client has just been told its state. The files that it names must be that client's before it asks for them. */
-  async saw(row: ObjectRow, answer: Answer): Promise<void> {
+  async saw(row: ObjectRow, answer: ResponseBody): Promise<void> {
     const job = answer instanceof ByteList ? parseObject(answer.join().toString()) : undefined;
     if (job === undefined || (row.kind === 'response' && row.due_at === null)) return;
     await this.note(row, job, answer);
@@ -69,8 +69,8 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Throws a 409 unless it has been billed or can be now. What is about to be deleted may be the only record of its cost. */
-  async checkBilled(exchange: Exchange, row: ObjectRow): Promise<void> {
-    if (row.due_at === null || (await exchange.until(this.follow(row)))) return;
+  async checkBilled(exchange: Call, row: ObjectRow): Promise<void> {
+    if (row.due_at === null || (await exchange.race(this.follow(row)))) return;
     const message = `The ${row.kind} "${row.id}" has not ended and been billed yet. Cancel it or wait, and then delete.`;
     throw new GatewayError({ kind: 'request', status: 409, code: 'job_not_ended', message, final: true });
   }
@@ -139,7 +139,7 @@ export class Jobs implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Gives the files that a batch has made. */
-  private async note(row: ObjectRow, job: JsonObject, answer: Answer): Promise<ObjectRow[]> {
+  private async note(row: ObjectRow, job: JsonObject, answer: ResponseBody): Promise<ObjectRow[]> {
     if (row.kind !== 'batch') return [];
     const facts = { purpose: 'batch_output', results_of: row.id };
     const ids = [job.output_file_id, job.error_file_id].map(textOf).filter(Boolean);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { totalInput, type Endpoint, type RequestRecord } from '@sluice/core';
-import type { Exchange } from '@sluice/inference';
+import type { Call } from '@sluice/inference';
 import { Memo, counter, histogram, shortcut } from '@sluice/metrics';
 import { OwnerLabels } from './owner-labels';
 
@@ -60,7 +60,7 @@ export class LitellmMetrics {
 
   constructor(private readonly labels: OwnerLabels) {}
 
-  observe({ record, caller, isOwn }: Exchange): void {
+  observe({ record, principal: caller, parent }: Call): void {
     const { keyId, configuredModel = 'None', attempts, endpoint, status } = record;
     const team = this.labels.team(record.team ?? 'None');
     const alias = keyId === undefined || caller.keyName === undefined ? 'None' : this.labels.key(keyId, caller.keyName);
@@ -74,7 +74,7 @@ export class LitellmMetrics {
       used.output.value += usage.output + usage.reasoning;
       used.total.value += totalInput(usage) + usage.output + usage.reasoning;
     }
-    if (isOwn) return;
+    if (parent !== undefined) return;
     counts.requests.get(endpoint).get(status).value++;
     if (record.error !== undefined) counts.failures.get(endpoint).get(record.error.status).value++;
     else time(record, timings.get(attempts.at(-1)?.target ?? configuredModel));

@@ -2,7 +2,7 @@ import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import { formatUsd, type GatewayError } from '@sluice/core';
-import { headerText, type Exchange } from '@sluice/inference';
+import { headerText, type Call } from '@sluice/inference';
 import { Spending } from '@sluice/usage';
 import { Catalog, type Listing } from '../catalog/catalog';
 import { LITELLM_VERSION } from '../names';
@@ -15,14 +15,15 @@ export class AnswerHeaders {
     private readonly spending: Spending,
   ) {}
 
-  add(exchange: Exchange, headers: string[]): void {
-    const { record, served } = exchange;
+  add(call: Call, headers: string[]): void {
+    const { record } = call;
+    const served = call.response.servedBy;
     headers.push('x-litellm-call-id', record.id, 'x-litellm-version', LITELLM_VERSION);
     if (record.error !== undefined) addLimit(record.error, headers);
-    if (record.keyId !== undefined) this.addKey(exchange, exchange.caller, headers);
+    if (record.keyId !== undefined) this.addKey(call, call.principal, headers);
     const listing = served && this.catalog.find(record.configuredModel, served.provider, served.model);
-    if (listing !== undefined) this.addTarget(exchange, listing, headers);
-    const elapsed = record.durationMs || performance.now() - exchange.startedAt;
+    if (listing !== undefined) this.addTarget(call, listing, headers);
+    const elapsed = record.durationMs || performance.now() - call.deadlines.startedAt;
     headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
     if (record.overheadMs !== undefined) headers.push('x-litellm-overhead-duration-ms', record.overheadMs.toFixed(3));
     if (record.cost !== undefined && !record.stream) headers.push('x-litellm-response-cost', formatUsd(record.cost));
@@ -30,14 +31,18 @@ export class AnswerHeaders {
     if (record.details?.cache === 'hit') headers.push('x-litellm-cache-key', record.id);
   }
 
-  private addTarget({ record, served, patience }: Exchange, listing: Listing, headers: string[]): void {
+  private addTarget(
+    { record, response: { servedBy: served }, deadlines }: Call,
+    listing: Listing,
+    headers: string[],
+  ): void {
     const { model, params, id, apiBase } = listing;
     const earlier = record.attempts
       .slice(0, Math.max((served?.attempts ?? 0) - 1, 0))
       .map((attempt) => this.catalog.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
     const fallbacks = new Set([record.configuredModel, ...earlier, model.name]).size - 1;
     const group = model.name === record.configuredModel ? (record.model as string) : model.name;
-    const timeout = patience ?? (record.stream ? model.firstTokenTimeout : model.answerTimeout);
+    const timeout = deadlines.attemptTimeoutMs ?? (record.stream ? model.firstTokenTimeout : model.answerTimeout);
     headers.push('x-litellm-model-id', headerText(id), 'x-litellm-model-group', headerText(group));
     headers.push('x-litellm-model-name', headerText(params.model), 'x-litellm-model-api-base', headerText(apiBase));
     headers.push('x-litellm-attempted-retries', `${earlier.filter((name) => name === model.name).length}`);
@@ -45,7 +50,7 @@ export class AnswerHeaders {
     if (timeout !== undefined) headers.push('x-litellm-timeout', `${timeout / 1000}`);
   }
 
-  private addKey({ record }: Exchange, { scopes, budgets }: Principal, headers: string[]): void {
+  private addKey({ record }: Call, { scopes, budgets }: Principal, headers: string[]): void {
     const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);

@@ -1,8 +1,6 @@
-import type { IncomingMessage } from 'node:http';
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
+import { Injectable } from '@nestjs/common';
 import { header } from '@sluice/core';
-import type { FastifyInstance } from 'fastify';
+import { HttpServer, type RewritableRequest } from '@sluice/http-server';
 import { Catalog } from '../catalog/catalog';
 
 const OTHER_SPELLING = /^\/(?:openai|engines|v2\/rerank)/;
@@ -11,29 +9,19 @@ const BY_MODEL =
 
 /** Turns LiteLLM's spellings of a path and of a key into ours, before anything else sees the request. */
 @Injectable()
-export class FrontDoor implements OnApplicationBootstrap {
-  private readonly models = new WeakMap<IncomingMessage, string>();
-
+export class FrontDoor {
   constructor(
-    private readonly adapterHost: HttpAdapterHost,
+    server: HttpServer,
     private readonly catalog: Catalog,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    const { server } = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
-    server.prependListener('request', (request: IncomingMessage) => {
+  ) {
+    server.rewriteRequest = (request): void => {
       this.moveKey(request);
       this.rewrite(request);
-    });
-  }
-
-  /** The one that its path named, which beats the one in its body. */
-  modelOf(request: IncomingMessage): string | undefined {
-    return this.models.get(request);
+    };
   }
 
   /** The client that sends one of these may have a provider's own key in `Authorization`. */
-  private moveKey({ headers }: IncomingMessage): void {
+  private moveKey({ headers }: RewritableRequest): void {
     const { keyHeader } = this.catalog.section;
     const key =
       (keyHeader && header(headers, keyHeader)) ||
@@ -45,7 +33,7 @@ export class FrontDoor implements OnApplicationBootstrap {
     delete headers['api-key'];
   }
 
-  private rewrite(request: IncomingMessage): void {
+  private rewrite(request: RewritableRequest): void {
     const { rootPath } = this.catalog.section;
     if (rootPath !== '' && request.url?.startsWith(`${rootPath}/`)) request.url = request.url.slice(rootPath.length);
     const { url = '' } = request;
@@ -56,7 +44,7 @@ export class FrontDoor implements OnApplicationBootstrap {
       return;
     }
     try {
-      this.models.set(request, decodeURIComponent(model));
+      request.pathModel = decodeURIComponent(model);
       request.url = `/v1${path}${query}`;
     } catch {
       // The router refuses a path that is not correctly encoded.

@@ -1,47 +1,47 @@
 import { Injectable } from '@nestjs/common';
 import type { ByteList } from '@sluice/core';
 import { withDefaultModel } from '@sluice/dialects';
-import { Adapters, type Adapted, type Adapter, type Exchange, type Scan } from '@sluice/inference';
+import { HttpServer, type ErrorAdapter } from '@sluice/http-server';
+import { Adapters, type AdaptedRequest, type Adapter, type Call, type Scan } from '@sluice/inference';
 import { LitellmMetrics } from '../metrics/litellm-metrics';
 import { AnswerHeaders } from './answer-headers';
 import { restate, unrouted } from './errors';
-import { FrontDoor } from './front-door';
 import { takeOwnFields } from './own-fields';
 import { Steering } from './steering';
 
 /** Lays LiteLLM's conventions over the pipeline. */
 @Injectable()
-export class LitellmAdapter implements Adapter {
+export class LitellmAdapter implements Adapter, ErrorAdapter {
   readonly restate = restate;
   readonly unrouted = unrouted;
 
   constructor(
     adapters: Adapters,
-    private readonly frontDoor: FrontDoor,
+    server: HttpServer,
     private readonly steering: Steering,
     private readonly headers: AnswerHeaders,
     private readonly metrics: LitellmMetrics,
   ) {
-    adapters.current = this;
+    adapters.current = server.errorAdapter = this;
   }
 
-  adapt(exchange: Exchange, given: ByteList, scan: Scan): Adapted {
-    const model = this.frontDoor.modelOf(exchange.incoming);
+  adapt(call: Call, given: ByteList, scan: Scan): AdaptedRequest {
+    const model = call.request.pathModel;
     const body = model === undefined ? given : withDefaultModel(given, model);
     const request = scan(body);
-    const own = takeOwnFields(request, exchange.record.endpoint, model);
+    const own = takeOwnFields(request, call.record.endpoint, model);
     return {
       body: own?.rest ?? body,
       request: own === undefined ? request : scan(own.rest),
-      steer: (route) => this.steering.steer(exchange, own?.fields, route),
+      steer: (route) => this.steering.steer(call, own?.fields, route),
     };
   }
 
-  addHeaders(exchange: Exchange, headers: string[]): void {
-    this.headers.add(exchange, headers);
+  addHeaders(call: Call, headers: string[]): void {
+    this.headers.add(call, headers);
   }
 
-  settled(exchange: Exchange): void {
-    this.metrics.observe(exchange);
+  settled(call: Call): void {
+    this.metrics.observe(call);
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore, type ModelConfig } from '@sluice/config';
 import { header, invalidRequest } from '@sluice/core';
 import type { JsonObject } from '@sluice/dialects';
-import type { Exchange } from '@sluice/inference';
+import type { Call } from '@sluice/inference';
 import type { Route } from '@sluice/routing';
 import { Catalog } from '../catalog/catalog';
 import { fromFirstFallback, withClientFallbacks } from './client-fallbacks';
@@ -19,12 +19,12 @@ export class Steering {
     private readonly config: ConfigStore,
   ) {}
 
-  steer(exchange: Exchange, fields: JsonObject | undefined, given: Route): Route {
-    const { record, incoming, caller } = exchange;
+  steer(call: Call, fields: JsonObject | undefined, given: Route): Route {
+    const { record, request: incoming, principal: caller } = call;
     const wishes = new Wishes(fields ?? {}, incoming.headers, this.catalog.section);
     record.tags = wishes.tags(record.tags);
     record.endUser = wishes.endUser ?? record.endUser;
-    exchange.patience = wishes.patience(record.stream);
+    call.deadlines.attemptTimeoutMs = wishes.patience(record.stream);
     const { retries } = wishes;
     if (fields === undefined && retries === undefined) return given;
 

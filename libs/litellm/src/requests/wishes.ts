@@ -1,7 +1,6 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import { header, invalidRequest, type GatewayError } from '@sluice/core';
+import { header, invalidRequest, type GatewayError, type RequestHeaders } from '@sluice/core';
 import { isObject, objectOf, type JsonObject } from '@sluice/dialects';
-import { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodedHeader } from '@sluice/inference';
+import { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodeHeader } from '@sluice/inference';
 import type { LitellmSection } from '../catalog/section';
 
 const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
@@ -10,7 +9,7 @@ const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
 export class Wishes {
   constructor(
     readonly fields: JsonObject,
-    private readonly headers: IncomingHttpHeaders,
+    private readonly headers: RequestHeaders,
     private readonly section: LitellmSection,
   ) {}
 
@@ -36,7 +35,7 @@ export class Wishes {
     for (const names of [USER_HEADERS, this.section.userHeaders]) {
       for (const name of names) {
         const value = header(this.headers, name);
-        if (value) return decodedHeader(value).slice(0, MAX_USER_LENGTH);
+        if (value) return decodeHeader(value).slice(0, MAX_USER_LENGTH);
       }
     }
     return undefined;
@@ -58,7 +57,7 @@ export class Wishes {
   }
 
   tags(others: readonly string[] = []): string[] | undefined {
-    const inHeader = decodedHeader(header(this.headers, 'x-litellm-tags') ?? '').split(',');
+    const inHeader = decodeHeader(header(this.headers, 'x-litellm-tags') ?? '').split(',');
     const inBody = this.everywhere('tags').flat();
     if (!inBody.every((tag) => typeof tag === 'string')) throw wrong('tags', 'a list of texts');
     const tags = [...new Set([...others, ...[...inHeader, ...inBody].map((tag) => tag.trim())])].filter(Boolean);
@@ -69,7 +68,7 @@ export class Wishes {
     // The client did not mean these as tags, so a long one is cut and not refused.
     for (const name of this.section.tagHeaders) {
       const value = header(this.headers, name);
-      if (value) tags.push(`${name}: ${decodedHeader(value)}`.slice(0, MAX_USER_LENGTH));
+      if (value) tags.push(`${name}: ${decodeHeader(value)}`.slice(0, MAX_USER_LENGTH));
     }
     return tags.length === 0 ? undefined : [...new Set(tags)];
   }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import { GatewayError } from '@sluice/core';
-import { OwnCalls } from '@sluice/inference';
+import { InternalCalls } from '@sluice/inference';
 import { Router, unknownModel } from '@sluice/routing';
 import type { Listing } from '../catalog/catalog';
 import { ModelInfo } from './model-info';
@@ -20,7 +20,7 @@ export class ModelChecks {
   constructor(
     private readonly models: ModelInfo,
     private readonly router: Router,
-    private readonly calls: OwnCalls,
+    private readonly calls: InternalCalls,
   ) {}
 
   async run(incoming: IncomingMessage, caller: Principal, model: unknown, id: unknown): Promise<object> {
@@ -56,7 +56,7 @@ export class ModelChecks {
     if (route === undefined || target === undefined || !/^(?:chat|responses|embedding)$/.test(info.mode))
       return { list: 'unchecked', endpoint };
     try {
-      await this.calls.probe(incoming, caller, model.name, this.router.only(route, target), info.mode === 'embedding');
+      await this.calls.probe(incoming.headers, caller, model.name, this.router.only(route, target), info.mode === 'embedding');
       return { list: 'healthy', endpoint };
     } catch (thrown) {
       const { message, detail } = GatewayError.from(thrown);

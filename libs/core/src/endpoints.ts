@@ -1,0 +1,72 @@
+/** What the rest of the gateway needs to know about an endpoint. Its routes are in the inference library. */
+export interface EndpointSpec {
+  /** The dialect in which its clients expect errors and heartbeats. */
+  readonly dialect: 'chat' | 'responses' | 'messages';
+  /** True if a request is a list of messages, which the semantic cache can search. */
+  readonly isConversation: boolean;
+  /** True if the response cache may store its responses. */
+  readonly isCacheable: boolean;
+  /** True if a target's `defaults` and `drop` settings apply to its requests. */
+  readonly isEditable: boolean;
+  /** True if a request's body is a prompt that the content log keeps. */
+  readonly hasPrompt: boolean;
+  /** True if a prompt may be given as token ids, which guardrails cannot read. */
+  readonly acceptsTokenIds: boolean;
+  /** True if a response can hold text for output guardrails to check. */
+  readonly hasTextResponse: boolean;
+  /** True if its requests use no tokens. They need no budget, and do not affect a target's health or latency. */
+  readonly isUnmetered: boolean;
+  /** OpenTelemetry's name for the operation, where that differs from the endpoint's name. */
+  readonly traceOperation?: string;
+}
+
+const DEFAULTS: EndpointSpec = {
+  dialect: 'chat',
+  isConversation: false,
+  isCacheable: false,
+  isEditable: false,
+  hasPrompt: true,
+  acceptsTokenIds: true,
+  hasTextResponse: true,
+  isUnmetered: false,
+  traceOperation: undefined,
+};
+
+const CONVERSATION = { isConversation: true, isCacheable: true, isEditable: true, acceptsTokenIds: false } as const;
+
+function spec(differences: Partial<EndpointSpec> = {}): EndpointSpec {
+  return { ...DEFAULTS, ...differences };
+}
+
+/** Every kind of request that the gateway records. The keys are the `endpoint` of logs, metrics and the ledger. */
+export const ENDPOINTS = {
+  chat: spec(CONVERSATION),
+  responses: spec({ ...CONVERSATION, dialect: 'responses', traceOperation: 'chat' }),
+  messages: spec({ ...CONVERSATION, dialect: 'messages', traceOperation: 'chat' }),
+  count_tokens: spec({
+    dialect: 'messages',
+    hasPrompt: false,
+    acceptsTokenIds: false,
+    hasTextResponse: false,
+    isUnmetered: true,
+  }),
+  embeddings: spec({ isCacheable: true, isEditable: true, hasTextResponse: false }),
+  completions: spec({ isCacheable: true, isEditable: true, traceOperation: 'text_completion' }),
+  moderations: spec({ isCacheable: true, isEditable: true, hasTextResponse: false }),
+  rerank: spec({ isCacheable: true, isEditable: true }),
+  images: spec({ isEditable: true }),
+  speech: spec({ isEditable: true, hasTextResponse: false }),
+  transcriptions: spec(),
+  files: spec({ hasPrompt: false }),
+  batches: spec({ hasPrompt: false }),
+  stored_responses: spec(),
+  raw: spec(),
+  /** The bill for a batch or a background response that has ended. */
+  job: spec(),
+  /** The model list, which a controller serves. */
+  models: spec(),
+  /** Any other controller's route, or a request that matched no route. */
+  other: spec(),
+} as const;
+
+export type Endpoint = keyof typeof ENDPOINTS;

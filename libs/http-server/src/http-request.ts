@@ -1,0 +1,51 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { header, type RequestHeaders } from '@sluice/core';
+import { BodyReader } from './body-reader';
+import { uploadingSockets } from './connection-errors';
+import type { BodyCeiling, BodyLimits, ByteBudget, InboundRequest, PendingBody } from './inbound-request';
+
+/** What a request rewriter may change before the request is routed. */
+export interface RewritableRequest {
+  url?: string;
+  readonly headers: RequestHeaders;
+  /** Set this if the rewritten URL named a model. */
+  pathModel?: string;
+}
+
+/** A request that arrived over HTTP/1.1. */
+export class HttpRequest implements InboundRequest {
+  readonly startedAt: number = performance.now();
+  readonly method: string;
+  readonly url: string;
+  readonly headers: RequestHeaders;
+  readonly pathModel: string | undefined;
+
+  constructor(
+    private readonly message: IncomingMessage & RewritableRequest,
+    private readonly response: ServerResponse,
+    readonly pathId: string,
+  ) {
+    this.method = message.method as string;
+    this.url = message.url as string;
+    this.headers = message.headers;
+    this.pathModel = message.pathModel;
+  }
+
+  openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodyCeiling | undefined): PendingBody {
+    const reader = new BodyReader(this.message, limits, budget, ceiling);
+    this.sendContinue();
+    return reader;
+  }
+
+  streamBody(): ReturnType<InboundRequest['streamBody']> {
+    const { message } = this;
+    uploadingSockets.add(message.socket);
+    this.sendContinue();
+    return { stream: message, release: () => uploadingSockets.delete(message.socket) };
+  }
+
+  /** A client that sent `Expect: 100-continue` is told to send its body only once its headers have been accepted. */
+  private sendContinue(): void {
+    if (header(this.headers, 'expect') !== undefined) this.response.writeContinue();
+  }
+}

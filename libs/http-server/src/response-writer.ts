@@ -1,0 +1,64 @@
+import { ByteList, GatewayError } from '@sluice/core';
+import type { Outlet } from '@sluice/streaming';
+
+export interface WriterLimits {
+  readonly sendTimeout: number;
+  readonly heartbeatInterval: number;
+}
+
+/** The owner of a response, as its writer sees it. */
+export interface ResponseListener {
+  /** Returns the headers of a stream, as alternating names and values. Called just before they are sent. */
+  headers(): string[];
+  /** Returns the text that keeps a quiet stream alive. */
+  heartbeat(): string;
+  /** Called once: without a reason when the response has been sent, or with the reason why it never will be. */
+  closed(reason: GatewayError | undefined): void;
+}
+
+/** The status and type of a response that is neither JSON nor events, such as audio or a file. */
+export interface RawFormat {
+  readonly status: number;
+  readonly contentType: string;
+}
+
+/**
+ * Delivers one response, over any transport. Stream text is latin1, with one character for each byte. A response ends
+ * with exactly one call of `send`, `endStream` or `destroy`.
+ */
+export interface ResponseWriter extends Outlet {
+  /** True while a stream is awaited or under way, so that silence is filled with heartbeats. */
+  sendsHeartbeats: boolean;
+  rawFormat: RawFormat | undefined;
+  readonly headersSent: boolean;
+  /** How much of the response the operating system has not accepted yet. */
+  readonly unsentBytes: number;
+  /** Must be called before any other method. */
+  open(listener: ResponseListener, limits: WriterLimits): void;
+  /** Sends a non-streaming response. `headers` holds alternating names and values, and may be added to. */
+  send(status: number, headers: string[], body: ByteList): void;
+  endStream(text: string): void;
+  /** Breaks the connection. A response in a raw format has no other way to say that it is incomplete. */
+  destroy(): void;
+  /** Sends a heartbeat if one is due, and notices a client that has left or stalled. Call it several times a second. */
+  tick(now: number): void;
+}
+
+/** Sends nothing, for a call whose result the gateway uses itself. */
+export class NullWriter implements ResponseWriter {
+  sendsHeartbeats = false;
+  rawFormat = undefined;
+  readonly headersSent = false;
+  readonly unsentBytes = 0;
+  private listener: ResponseListener | undefined = undefined;
+  readonly whenDrained = (): void => undefined;
+  readonly tick = this.whenDrained;
+  readonly write = (): boolean => true;
+  readonly send = (): void => this.listener?.closed(undefined);
+  readonly endStream = this.send;
+  readonly destroy = this.send;
+
+  open(listener: ResponseListener): void {
+    this.listener = listener;
+  }
+}

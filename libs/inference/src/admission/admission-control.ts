@@ -1,0 +1,207 @@
+import { Injectable } from '@nestjs/common';
+import { forbidden } from '@sluice/auth';
+import { GatewayError, totalTokens, type BudgetBalance, type NanoUsd } from '@sluice/core';
+import type { ClientRequest } from '@sluice/dialects';
+import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
+import { Router, type Route, type Target } from '@sluice/routing';
+import { Ledger, Objects, Spending } from '@sluice/usage';
+import type { Call } from '../call/call';
+import type { AttemptReservation } from '../call/reservation';
+import type { LocalRequest, RoutedRequest } from '../call/routed-request';
+import { reservationFor } from './budget-reservation';
+
+/** One try at reserving. Each needs an id of its own, because Valkey treats a repeated id as the same reservation. */
+interface ReservationTry {
+  readonly id: string;
+  /** What the tightest budget was last known to have left. */
+  readonly left: NanoUsd;
+}
+
+type Refusal = GatewayError | undefined;
+
+/** Applies the principal's rate limits and budgets to a call, from its first reservation to its settlement. */
+@Injectable()
+export class AdmissionControl {
+  constructor(
+    private readonly limiter: Limiter,
+    private readonly queue: BudgetQueue,
+    private readonly spending: Spending,
+    private readonly ledger: Ledger,
+    private readonly router: Router,
+    private readonly objects: Objects,
+  ) {}
+
+  /** Reserves everything that the call needs, or reserves nothing and throws. Waits only for a store or for other calls. */
+  admit(call: Call, routed: RoutedRequest | LocalRequest): Promise<void> | void {
+    this.ledger.checkRoom();
+    const withdrawn = call.reservation.slot?.withdraw();
+    if (!call.demand.isJob)
+      return withdrawn ? withdrawn.then(() => this.admitNow(call, routed)) : this.admitNow(call, routed);
+    // What other replicas have just set aside for jobs must count against this job.
+    this.objects.checkReachable();
+    const accounts = call.principal.budgets.map(({ account }) => account);
+    return Promise.all([this.spending.reread(accounts), withdrawn]).then(() => this.admitNow(call, routed));
+  }
+
+  /** Sets and returns what an attempt at this target must reserve. Rules the target out if it has no price. */
+  sizeAttempt(call: Call, request: ClientRequest, target: Target): AttemptReservation | undefined {
+    const { admission } = call.reservation;
+    if (admission === undefined || !needsBudget(call)) return undefined;
+    const reservation = reservationFor(call, request, target, admission.left - call.record.knownCost);
+    if (reservation === undefined) throw ruledOut(notPriced(call));
+    return (call.reservation.attempt = reservation);
+  }
+
+  /**
+   * Makes sure that the budgets can pay `cost` on top of the request's earlier attempts. Rules the target out if they
+   * cannot, and fails as `full` if only other requests' reservations are in the way.
+   */
+  cover(call: Call, cost: NanoUsd): Promise<void> | undefined {
+    return this.topUp(call, cost)?.then((refusal) => {
+      if (refusal instanceof BudgetReservedError) throw refusal.asFull();
+      if (refusal !== undefined) throw ruledOut(this.reportIfSpent(refusal));
+    });
+  }
+
+  /** Waits until `cover` would succeed. */
+  async waitToCover(call: Call, cost: NanoUsd): Promise<void> {
+    const retry = async (): Promise<Refusal> => this.topUp(call, cost);
+    return this.waitForReservations(call, await retry(), (call.reservation.admission as Admission).reserved, retry);
+  }
+
+  /** Replaces the reservation with actual usage. Returns a promise only if the client's next request could depend on it. */
+  settle({ reservation: { admission }, principal, record }: Call): Promise<unknown> | undefined {
+    if (admission === undefined || !record.admitted) return undefined;
+    const settled = admission.settle(
+      totalTokens(record.usage),
+      record.details?.object?.heldTokens ?? 0,
+      record.knownCost,
+    );
+    for (const holder of principal.budgets) {
+      this.spending.touch(holder);
+      this.queue.wake(holder.account);
+    }
+    return settled;
+  }
+
+  private admitNow(call: Call, routed: RoutedRequest | LocalRequest): Promise<void> | void {
+    const { principal, record } = call;
+    if (principal.scopes.length === 0) return void (record.admitted = true);
+    const refusal = this.reserve(call, routed, { id: record.id, left: Infinity });
+    if (refusal instanceof Promise) return refusal.then((given) => given && this.retryRefused(call, routed, given));
+    return refusal && this.retryRefused(call, routed, refusal);
+  }
+
+  /** The counters may know of more spend than the ledger did, and a lower token cap may then fit. */
+  private async retryRefused(call: Call, routed: RoutedRequest | LocalRequest, first: GatewayError): Promise<void> {
+    let tries = 0;
+    const once = async (): Promise<Refusal> =>
+      this.reserve(call, routed, {
+        id: `${call.record.id}.${++tries}`,
+        left: (call.reservation.admission as Admission).left,
+      });
+    const resized = async (refusal: Refusal): Promise<Refusal> => {
+      if (!(refusal instanceof BudgetSpentError || refusal instanceof BudgetReservedError)) return refusal;
+      const { left, reserved: asked } = call.reservation.admission as Admission;
+      return this.firstCost(call, routed, left) < asked ? resized(await once()) : refusal;
+    };
+    return this.waitForReservations(call, await resized(first), 0, async () => resized(await once()));
+  }
+
+  private async waitForReservations(
+    call: Call,
+    refusal: Refusal,
+    held: NanoUsd,
+    retry: () => Promise<Refusal>,
+  ): Promise<void> {
+    if (refusal === undefined) return;
+    if (!(refusal instanceof BudgetReservedError)) throw this.reportIfSpent(refusal);
+    call.cancellation.throwIfAborted();
+    const wait = call.cancellation.enter(this.queue.wait(refusal, held, retry));
+    await call.deadlines
+      .excludeFromOverhead(wait.reserved)
+      .catch((error: GatewayError) => Promise.reject(this.reportIfSpent(error)));
+  }
+
+  private reserve(
+    call: Call,
+    routed: RoutedRequest | LocalRequest,
+    attempt: ReservationTry,
+  ): Refusal | Promise<Refusal> {
+    const { principal, record } = call;
+    const balances = principal.budgets.map((holder) => this.spending.standing(holder, record.time));
+    if (!balances.some((balance) => balance instanceof Promise))
+      return this.reserveAt(call, routed, attempt, balances as BudgetBalance[]);
+    const loaded = Promise.all(balances.map((balance) => Promise.resolve(balance)));
+    return loaded.then((all) => this.reserveAt(call, routed, attempt, all));
+  }
+
+  private reserveAt(
+    call: Call,
+    routed: RoutedRequest | LocalRequest,
+    { id, left }: ReservationTry,
+    balances: readonly BudgetBalance[],
+  ): Refusal | Promise<Refusal> {
+    const { principal, demand } = call;
+    for (const [i, { spent, held }] of balances.entries())
+      left = Math.min(left, (principal.budgets[i]?.budget.limit ?? 0) - spent - held);
+    const admission = this.limiter.admit(principal, id, demand, balances, this.firstCost(call, routed, left));
+    return admission instanceof Promise
+      ? admission.then((given) => keepAdmission(call, given))
+      : keepAdmission(call, admission);
+  }
+
+  private topUp({ reservation: { admission }, record }: Call, cost: NanoUsd): Promise<Refusal> | undefined {
+    const needed = record.knownCost + cost;
+    return admission === undefined || cost === 0 || needed <= admission.reserved ? undefined : admission.topUp(needed);
+  }
+
+  private reportIfSpent(refusal: GatewayError): GatewayError {
+    if (refusal instanceof BudgetSpentError) this.spending.refused(refusal.holder);
+    return refusal;
+  }
+
+  /** Returns the cost to reserve at admission: that of the first target, or of the cheapest if any may come first. */
+  private firstCost(call: Call, routed: RoutedRequest | LocalRequest, left: NanoUsd): NanoUsd {
+    if (routed.route === undefined || !needsBudget(call)) return 0;
+    const cost =
+      leastCost(call, routed.request, routed.route, left) ??
+      this.router
+        .chain(routed.route)
+        .map((route) => leastCost(call, routed.request, route, left))
+        .find((found) => found !== undefined);
+    if (cost === undefined) throw notPriced(call);
+    return cost;
+  }
+}
+
+function keepAdmission(call: Call, admission: Admission): Refusal {
+  call.reservation.admission = admission;
+  call.record.admitted = admission.refusal === undefined;
+  return admission.refusal;
+}
+
+function leastCost(call: Call, request: ClientRequest, route: Route, left: NanoUsd): NanoUsd | undefined {
+  let least: NanoUsd | undefined;
+  for (const target of route.targets) {
+    const cost = reservationFor(call, request, target, left)?.cost;
+    if (cost !== undefined && route.config.strategy === 'ordered') return cost;
+    if (cost !== undefined && cost < (least ?? Infinity)) least = cost;
+  }
+  return least;
+}
+
+/** An internal call on behalf of another call is small, so it reserves nothing and is charged afterwards. */
+function needsBudget({ principal, isUnmetered, parent }: Call): boolean {
+  return principal.budgets.length > 0 && !isUnmetered && parent === undefined;
+}
+
+function notPriced({ record }: Call): GatewayError {
+  const message = `This key is under a budget, and the model "${record.model}" has no price, so the budget cannot be enforced. Give its target a price in the config.`;
+  return forbidden('model_not_priced', message, 'model');
+}
+
+/** Makes the attempt loop try the next target, which may be cheaper. The client gets the error only if none works. */
+function ruledOut({ status, code, message, param, retryAfterMs, final }: GatewayError): GatewayError {
+  return new GatewayError({ kind: 'unsuited', status, code, message, param, retryAfterMs, final });
+}

@@ -1,0 +1,86 @@
+import { estimatedUsage, type NanoUsd } from '@sluice/core';
+import { applyEdits, type ClientRequest } from '@sluice/dialects';
+import { destinationOf } from '@sluice/providers';
+import type { Target } from '@sluice/routing';
+import type { Call } from '../call/call';
+import type { AttemptReservation } from '../call/reservation';
+import type { RoutedRequest } from '../call/routed-request';
+import { extraDemandOf } from './extra-body-demand';
+import { longestResponse, maxCost } from './max-cost';
+
+/** A response with no token cap may reserve this share of what is left of a budget, so that ten can run at once. */
+const FAIR_SHARE = 0.1;
+
+/** A response shorter than this is of no use, so a request that cannot afford this many tokens is refused. */
+const LOWEST_CAP = 256;
+
+/** Sizes an attempt's reservation, given what is `left` of the tightest budget. Returns `undefined` with no price. */
+export function reservationFor(
+  call: Call,
+  request: ClientRequest,
+  target: Target,
+  left: NanoUsd,
+): AttemptReservation | undefined {
+  const { expected, outputCap, estimatedInputTokens, choices = 1 } = request;
+  const extra = extraDemandOf(target);
+  const tier = request.serviceTier ?? extra.serviceTier;
+  const costOf = (output: number): NanoUsd | undefined =>
+    maxCost(
+      call,
+      target,
+      estimatedUsage(estimatedInputTokens, Math.min(output * extra.candidates, Number.MAX_SAFE_INTEGER)),
+      tier,
+    );
+  if (outputCap !== undefined && !takesZeroForNoCap(call, outputCap, target)) {
+    const cost = expected ? maxCost(call, target, expected.most ?? expected.usage, tier) : costOf(outputCap);
+    return cost === undefined ? undefined : { cost };
+  }
+
+  const { rules } = destinationOf(target);
+  const longest = (rules.openaiFields ? request.defaultCap : undefined) ?? longestResponse(target);
+  const whole = costOf(longest * choices);
+  if (whole === undefined) return undefined;
+  if (whole <= left * FAIR_SHARE) return { cost: whole };
+  const prompt = costOf(0) ?? 0;
+  const [perToken, spare] = [(whole - prompt) / longest, left - prompt];
+  if (perToken === 0 || whole - prompt <= spare * FAIR_SHARE || dropsCaps(call, target)) return { cost: whole };
+
+  const { reservedOutputTokens: usual } = call.settings;
+  // A provider refuses a cap above the model's limit, so a model whose limit is not known gets only the usual one.
+  const fair = rules.maxOutputTokens === undefined ? 0 : (spare * FAIR_SHARE) / perToken;
+  const fitting = Math.floor(Math.max(fair, Math.min(usual, spare / perToken), Math.min(usual, LOWEST_CAP)));
+  const tokenCap = Math.min(fitting, extra.cap);
+  return tokenCap >= longest ? { cost: whole } : { cost: costOf(tokenCap * choices) ?? whole, tokenCap };
+}
+
+/** Returns the request with a token cap on each choice, in the field that its dialect and this target take. */
+export function withTokenCap(
+  call: Call,
+  { json }: RoutedRequest,
+  request: ClientRequest,
+  target: Target,
+  tokenCap: number,
+): ClientRequest {
+  const field = capField(call, target);
+  const overrides = new Map([[field, `${tokenCap}`]]);
+  const drop = CAP_FIELDS.filter((name) => name !== field);
+  const body = request.body && applyEdits(request.body, { defaults: new Map(), overrides, drop });
+  return body && json ? json.scan(body) : request;
+}
+
+/** Only Anthropic's own API is known to generate nothing for a Messages request with a cap of zero. */
+function takesZeroForNoCap({ record }: Call, cap: number, target: Target): boolean {
+  return cap === 0 && record.endpoint === 'messages' && !destinationOf(target).dialects.includes('messages');
+}
+
+const CAP_FIELDS = ['max_tokens', 'max_completion_tokens'];
+
+function capField({ record: { endpoint } }: Call, target: Target): string {
+  if (endpoint === 'responses') return 'max_output_tokens';
+  return endpoint === 'chat' && destinationOf(target).rules.openaiFields ? 'max_completion_tokens' : 'max_tokens';
+}
+
+/** True if the operator has configured the target to drop the token cap's field. */
+function dropsCaps(call: Call, target: Target): boolean {
+  return target.config.edits?.get(call.record.endpoint)?.drop.includes(capField(call, target)) ?? false;
+}

@@ -1,0 +1,256 @@
+import { performance } from 'node:perf_hooks';
+import { GatewayError, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
+import { planAttempt, type CallPlan, type ClientRequest, type Plan } from '@sluice/dialects';
+import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
+import type { Lease } from '@sluice/routing';
+import { StreamRelay, type Outlet, type RelayPeers } from '@sluice/streaming';
+import type { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
+import type { Step } from '../call/cancellation';
+import { checkAttemptTimeout } from './attempt-timeout';
+import { withBilledGuardrail } from './billed-guardrail';
+import type { CodecContext } from './codec-context';
+import { failedAttemptUsage, wasStale } from './failed-attempt-usage';
+import { BufferingReader, ErrorReader, chooseReader, type ResponseReader } from './response-readers';
+import { SplitRequest, type SplitRequestOwner } from './split-request';
+
+/** One try at one target, from sending the request to the end of the response. An attempt ends exactly once. */
+export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwner {
+  /** Set by `start`, which comes before anything that uses it. */
+  private plan!: Plan;
+  private upstream: UpstreamCall | undefined = undefined;
+  private responseHead: ResponseHead | undefined = undefined;
+  private reader: ResponseReader | undefined = undefined;
+  private resolve: ((body: ResponseBody) => void) | undefined = undefined;
+  private reject: ((error: GatewayError) => void) | undefined = undefined;
+  private sentAt = 0;
+  /** Why the call was aborted, while the provider's stream is still being read for its usage. */
+  private abortedWith: GatewayError | undefined = undefined;
+  private traceHeaders: Readonly<Record<string, string>> | undefined = undefined;
+
+  constructor(
+    private readonly call: Call,
+    private readonly request: ClientRequest,
+    private readonly lease: Lease,
+    private readonly context: CodecContext,
+  ) {}
+
+  get client(): Outlet {
+    return this.call.response.outlet;
+  }
+
+  /**
+   * Returns what is left to send: a non-streaming response's body, or the last text of a stream that it has relayed.
+   * A target that cannot take the request fails before anything is sent or recorded.
+   */
+  run(): Promise<ResponseBody> {
+    const destination = destinationOf(this.lease.target);
+    const { dialects } = destination;
+    const { request, call } = this;
+    if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(call.dialect.name)))
+      this.setWorkingMemory(request.body.parsedSize, true);
+    const plan = planAttempt(request, destination, this.context);
+    return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
+  }
+
+  send(body: ByteList, sink: ResponseSink): UpstreamCall {
+    const { route, http, headers: passed } = this.plan as CallPlan;
+    const headers = this.traceHeaders ? new Map([...(passed ?? []), ...Object.entries(this.traceHeaders)]) : passed;
+    return this.context.provider.call(
+      { route, http, model: this.lease.target.model, stream: this.request.stream, body, headers },
+      sink,
+    );
+  }
+
+  head(head: ResponseHead): void {
+    const { call } = this;
+    const plan = this.plan as CallPlan;
+    this.keepHead(head);
+    if (plan.relayedHeaders && call.response.servedBy)
+      call.response.servedBy.relayed = pickHeaders(head, plan.relayedHeaders);
+    try {
+      this.reader = chooseReader(head, plan, call, this.context, this);
+    } catch (thrown) {
+      this.failWith(thrown);
+    }
+  }
+
+  readerFor(head: ResponseHead, read: (body: ByteList) => Usage): ResponseReader {
+    if ((this.responseHead?.status ?? 200) < 300) this.keepHead(head);
+    if (head.status >= 300) return new ErrorReader(head, this.context);
+    return new BufferingReader({ readAnswer: (body) => ({ body, usage: read(body) }) }, this.call);
+  }
+
+  data(bytes: Buffer): void {
+    try {
+      if (this.reader?.push(bytes)) this.conclude('complete');
+    } catch (thrown) {
+      this.failWith(thrown);
+    }
+  }
+
+  end(): void {
+    this.conclude('ended');
+  }
+
+  /** Called when the connection breaks, which does not matter if the outcome is already known. */
+  fail(error: GatewayError): void {
+    if (this.reader?.decided) this.conclude('cut');
+    else this.failWith(error);
+  }
+
+  tick(now: number): void {
+    try {
+      if (this.reader?.isOverdue(now)) this.conclude('cut');
+      else if (!this.call.response.isCommitted && !this.reader?.decided)
+        checkAttemptTimeout(this.call, this.lease, this.reader !== undefined, this.sentAt, now);
+    } catch (thrown) {
+      this.failWith(thrown);
+    }
+  }
+
+  /** At a shutdown, the client still gets a response that is already complete. */
+  abort(error: GatewayError): void {
+    const { reader } = this;
+    const committed = this.call.response.isCommitted;
+    if (committed && reader?.decided && error.kind === 'gateway') return this.conclude('cut');
+    if (!committed || !(reader instanceof StreamRelay) || !(reader.decided || error.kind === 'cancelled'))
+      return this.failWith(error);
+    this.abortedWith = error;
+    reader.readOnForUsage(performance.now());
+  }
+
+  recordSoFar(error: GatewayError, now: number): AttemptRecord | undefined {
+    if (this.resolve === undefined) return undefined;
+    const usage = this.usageIfFailed(error, now);
+    return this.toRecord(error, now, usage && { ...usage, estimated: true });
+  }
+
+  commit(): void {
+    const now = performance.now();
+    this.lease.answered(now);
+    this.call.commit(now, this.reader instanceof StreamRelay ? this.reader.codec : undefined);
+    (this.plan as CallPlan).body.clear();
+  }
+
+  pause(): void {
+    this.upstream?.pause();
+  }
+
+  resume(): void {
+    this.upstream?.resume();
+  }
+
+  private start(plan: Plan): Promise<ResponseBody> {
+    const { call } = this;
+    this.setWorkingMemory(plan.retainedBytes ?? 0, false);
+    const size = 'body' in plan ? plan.body.length : plan.bodies.reduce((sum, body) => sum + body.length, 0);
+    const refusal = call.cancellation.reason ?? (plan.rewritten ? call.capacity.takeForAnswer(size) : undefined);
+    if (refusal !== undefined) throw refusal;
+    const { model } = this.lease.target;
+    const attempts = call.record.attempts.length + 1;
+    call.response.servedBy = {
+      provider: this.context.provider.name,
+      model,
+      attempts,
+      dropped: plan.dropped,
+      tokenCap: call.reservation.attempt?.tokenCap,
+      providerRequestId: undefined,
+      relayed: undefined,
+    };
+    call.cancellation.enter(this);
+    this.plan = plan;
+    this.context.isSideRoute = plan.route === 'other';
+    this.traceHeaders = call.record.trace?.startAttempt(this.lease.target.config.provider);
+    this.sentAt = performance.now();
+    const response = new Promise<ResponseBody>((resolve, reject) => {
+      this.resolve = resolve;
+      this.reject = reject;
+    });
+    try {
+      if ('body' in plan) this.upstream = this.send(plan.body, this);
+      else (this.reader = new SplitRequest(plan, this)).fill();
+    } catch (thrown) {
+      this.failWith(thrown);
+    }
+    return response;
+  }
+
+  /** Replaces the working memory that an earlier step or attempt held. Throws a 503 if there is no room. */
+  private setWorkingMemory(bytes: number, isBrief: boolean): void {
+    const { capacity } = this.call;
+    capacity.dropWorkingMemory();
+    const refusal = bytes === 0 ? undefined : capacity.takeWorkingMemory(bytes, isBrief);
+    if (refusal !== undefined) throw refusal;
+  }
+
+  private keepHead(head: ResponseHead): void {
+    this.responseHead = head;
+    if (this.call.response.servedBy !== undefined) this.call.response.servedBy.providerRequestId = head.requestId;
+  }
+
+  private failWith(thrown: unknown): void {
+    const { reject } = this;
+    if (reject === undefined) return;
+    const error = this.abortedWith ?? GatewayError.from(thrown);
+    this.upstream?.cancel();
+    this.reader?.abandon();
+    this.call.capacity.dropAnswerBytes();
+    this.record(error, performance.now());
+    reject(error);
+  }
+
+  private conclude(how: 'complete' | 'ended' | 'cut'): void {
+    const { resolve, reject, reader } = this;
+    if (resolve === undefined || reader === undefined) return;
+    const now = performance.now();
+    let body: ResponseBody;
+    try {
+      body = reader.close(how === 'ended');
+    } catch (thrown) {
+      return this.failWith(thrown);
+    }
+    if (how === 'cut') this.upstream?.cancel();
+    else this.upstream?.release();
+    if (this.abortedWith !== undefined) {
+      this.record(this.abortedWith, now);
+      return reject?.(this.abortedWith);
+    }
+    if (!this.call.response.isCommitted) this.lease.answered(now);
+    this.record(undefined, now);
+    resolve(body);
+  }
+
+  private record(error: GatewayError | undefined, endedAt: number): void {
+    this.resolve = this.reject = undefined;
+    const usage = error === undefined ? this.reader?.usage : this.usageIfFailed(error, endedAt);
+    this.call.deadlines.addWait(endedAt - this.sentAt);
+    this.call.record.addAttempt(this.toRecord(error, endedAt, usage));
+  }
+
+  /** Returns what the provider has reported, or else an estimate of what it bills for the failed attempt. */
+  private usageIfFailed(error: GatewayError, now: number): Usage | undefined {
+    const elapsedMs = now - this.sentAt;
+    return failedAttemptUsage(this.call, this.request, this.lease.target, {
+      reader: this.reader,
+      wasSent: (this.upstream?.sent ?? false) && !this.call.deadlines.isUploading && !wasStale(error, elapsedMs),
+      wasRefused: this.context.wasRefused || (this.responseHead?.status ?? 200) >= 300,
+      elapsedMs,
+    });
+  }
+
+  private toRecord(error: GatewayError | undefined, endedAt: number, used: Usage | undefined): AttemptRecord {
+    const { target } = this.lease;
+    return {
+      provider: this.context.provider.name,
+      target: target.config.model,
+      model: target.model,
+      outcome: error?.kind ?? 'ok',
+      status: this.responseHead?.status,
+      errorCode: error?.code,
+      providerRequestId: this.responseHead?.requestId,
+      durationMs: endedAt - this.sentAt,
+      ...this.call.billAt(target, used && withBilledGuardrail(used, (this.plan as CallPlan).billedGuardrail)),
+    };
+  }
+}

@@ -1,0 +1,111 @@
+import { GatewayError, type MadeObject, type NanoUsd, type RequestHeaders } from '@sluice/core';
+import type { AttemptContext, ErrorReport, Memory } from '@sluice/dialects';
+import type { ConversationMemory } from '@sluice/memory';
+import { destinationOf, type ErrorShape, type Provider } from '@sluice/providers';
+import type { Lease } from '@sluice/routing';
+import { highestPrice, likelyUsage, maxCost, priceFactor } from '../admission/max-cost';
+import type { Call } from '../call/call';
+import type { JobFacts } from '../objects/facts';
+import { toIssuer } from './state-pins';
+
+/** Gives a dialect's codecs what they need from the attempt that they serve. */
+export class CodecContext implements AttemptContext {
+  /** True if the attempt calls a route that not every provider has. */
+  isSideRoute = false;
+  /** True once the provider has reported a failure, with an error status or an error inside a 200. */
+  wasRefused = false;
+
+  constructor(
+    private readonly call: Call,
+    private readonly lease: Lease,
+    readonly provider: Provider,
+    private readonly conversations: ConversationMemory,
+  ) {}
+
+  get request(): AttemptContext['request'] {
+    return this.call.record;
+  }
+
+  get clientHeaders(): RequestHeaders {
+    return this.call.request.headers;
+  }
+
+  get maxResponseSize(): number {
+    return this.call.settings.maxResponseSize;
+  }
+
+  get memory(): Memory {
+    return this.conversations.of(this.call.principal.tenant);
+  }
+
+  get filterFallsBack(): boolean {
+    return this.lease.filterFallsBack;
+  }
+
+  blame(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
+    this.wasRefused = true;
+    const error = this.provider.blame({
+      status,
+      report,
+      retryAfterMs: retryAfterMs ?? report?.retryAfterMs,
+      sharedShape: this.sharedErrorShape(),
+    });
+    return this.isSideRoute && error.kind === 'misconfigured' ? this.notOffered(error) : error;
+  }
+
+  made(kind: MadeObject['kind'], id: string, facts?: object): void {
+    const { call } = this;
+    const created = { kind, id, provider: this.provider.name, facts };
+    call.record.note({
+      object: call.demand.isJob
+        ? { ...created, held: this.held(), heldTokens: call.reservation.admission?.jobTokens, facts: this.jobFacts() }
+        : created,
+    });
+  }
+
+  issued(key: string): void {
+    this.conversations.noteIssuer(this.call.principal.tenant, key, toIssuer(this.lease.target));
+  }
+
+  /** Returns the shape of the provider's errors if the client reads the same shape, so that one can be relayed as it is. */
+  private sharedErrorShape(): ErrorShape | undefined {
+    const { platform, dialects } = destinationOf(this.lease.target);
+    if (this.call.record.endpoint === 'raw') return platform === 'anthropic' ? platform : 'openai';
+    if (this.call.dialect.name === 'messages') return dialects[0] === 'messages' ? 'anthropic' : undefined;
+    return platform === 'openai' ? 'openai' : undefined;
+  }
+
+  /** A provider that lacks this route, or denies it to our account, must not have its model put in cooldown. */
+  private notOffered(error: GatewayError): GatewayError {
+    if (error.code !== 'provider_route_not_found')
+      return new GatewayError({ ...error, message: error.message, inconclusive: true });
+    const message = `The provider "${this.provider.name}" does not offer this route.`;
+    return new GatewayError({ kind: 'not_found', status: 404, code: 'route_not_offered', message });
+  }
+
+  /** Returns what a job holds until it is billed. A principal with no budget now may be given one by then. */
+  private held(): NanoUsd {
+    const { call } = this;
+    const { target } = this.lease;
+    return (
+      call.reservation.attempt?.cost ?? maxCost(call, target, likelyUsage(call, target), call.demand.serviceTier) ?? 0
+    );
+  }
+
+  private jobFacts(): JobFacts {
+    const { call } = this;
+    const { target } = this.lease;
+    const { configuredModel, endUser, tags } = call.record;
+    const usage = likelyUsage(call, target);
+    const price = highestPrice(call, target, usage, call.demand.serviceTier);
+    const estimate = { price, factor: priceFactor(call, price), usage, times: call.demand.expected?.times ?? 1 };
+    return {
+      configured_model: configuredModel,
+      target: target.config.model,
+      model: target.model,
+      end_user: endUser,
+      tags,
+      ...estimate,
+    };
+  }
+}

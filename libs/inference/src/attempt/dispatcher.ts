@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { GatewayError, type ByteList, type NanoUsd } from '@sluice/core';
+import { applyEdits, type ClientRequest } from '@sluice/dialects';
+import { Quotas } from '@sluice/limits';
+import { ConversationMemory } from '@sluice/memory';
+import { Providers } from '@sluice/providers';
+import { Router, type Lease, type Target } from '@sluice/routing';
+import { AdmissionControl } from '../admission/admission-control';
+import { withTokenCap } from '../admission/budget-reservation';
+import type { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
+import type { RoutedRequest } from '../call/routed-request';
+import { Attempt } from './attempt';
+import { CodecContext } from './codec-context';
+import { QuotaGate } from './quota-gate';
+import { StatePins } from './state-pins';
+import { TokenCounts } from './token-counts';
+
+/** Runs the attempt loop for an admitted call, and puts each attempt through its budget and its target's quota. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly router: Router,
+    private readonly providers: Providers,
+    private readonly admission: AdmissionControl,
+    private readonly quotas: Quotas,
+    private readonly memory: ConversationMemory,
+    private readonly pins: StatePins,
+    private readonly counts: TokenCounts,
+  ) {}
+
+  /** Returns what is left to send. */
+  async run(call: Call, routed: RoutedRequest): Promise<ResponseBody> {
+    const { request, route } = routed;
+    const pin = request.state && (await this.pins.find(request.state, route, call));
+    call.routing.issuer ??= pin?.issuer?.target;
+    const { pinnedProvider } = call.routing;
+    const gate = new QuotaGate(this.quotas, call);
+    /** The cost at each target that could not be reserved because of other calls' reservations. */
+    let uncovered: Map<Target, NanoUsd> | undefined;
+    const attempt = (lease: Lease): Promise<ResponseBody> => {
+      const { target } = lease;
+      pin?.check(target);
+      if (pinnedProvider !== undefined && pinnedProvider !== target.config.provider.name)
+        throw storedElsewhere(pinnedProvider);
+      const context = new CodecContext(call, lease, this.providers.get(target.config.provider), this.memory);
+      const edited = target.config.edits === undefined ? request : withEdits(call, routed, target);
+      const reservation = this.admission.sizeAttempt(call, edited, target);
+      const send = (): Promise<ResponseBody> => {
+        const cap = reservation?.tokenCap;
+        const sent = cap === undefined ? edited : withTokenCap(call, routed, edited, target, cap);
+        return new Attempt(call, sent, lease, context).run();
+      };
+      if (call.record.endpoint === 'count_tokens')
+        return this.counts.orEstimate(send, call, routed.json?.body as ByteList);
+      if (call.isUnmetered) return send();
+      const gated = (): Promise<ResponseBody> =>
+        target.config.quota === undefined ? send() : gate.through(target, send);
+      const covered = reservation && this.admission.cover(call, reservation.cost);
+      if (reservation === undefined || covered === undefined) return gated();
+      return covered.then(gated, (error: unknown) => {
+        (uncovered ??= new Map()).set(target, reservation.cost);
+        throw error;
+      });
+    };
+    const queue = async (targets: readonly Target[]): Promise<Target> => {
+      const atQuota = targets.filter((target) => !uncovered?.has(target));
+      if (atQuota.length > 0) return gate.queue(atQuota);
+      const target = targets[0] as Target;
+      await this.admission.waitToCover(call, uncovered?.get(target) as NanoUsd);
+      uncovered?.delete(target);
+      return target;
+    };
+    try {
+      return await this.router.run(route, call.routing, attempt, { queue });
+    } finally {
+      gate.close();
+    }
+  }
+}
+
+function withEdits({ record }: Call, { request, json }: RoutedRequest, { config }: Target): ClientRequest {
+  const edits = config.edits?.get(record.endpoint);
+  const body = edits && request.body && applyEdits(request.body, edits);
+  return body && json ? json.scan(body) : request;
+}
+
+function storedElsewhere(provider: string): GatewayError {
+  const message = `The request refers to something that the provider "${provider}" keeps, and this model has no target at that provider.`;
+  return new GatewayError({ kind: 'unsuited', status: 400, code: 'unknown_provider_state', message });
+}

@@ -1,0 +1,66 @@
+import type { Quota } from '@sluice/config';
+import { GatewayError, totalTokens } from '@sluice/core';
+import { NOTHING, type Claimant, type Permit, type Quoted, type Quotas } from '@sluice/limits';
+import type { Target } from '@sluice/routing';
+import type { Call } from '../call/call';
+
+const FULL = {
+  kind: 'full',
+  status: 429,
+  code: 'quota_reached',
+  message: "The target is at its provider's quota.",
+} as const;
+
+/** Applies the quotas of the targets that one call tries. */
+export class QuotaGate {
+  /** A permit that was granted in the queue, and is kept for the next attempt. */
+  private granted: Permit | undefined = undefined;
+
+  constructor(
+    private readonly quotas: Quotas,
+    private readonly call: Call,
+  ) {}
+
+  /** Runs an attempt within its target's quota, or fails as `full`. */
+  async through<T>(target: Target, attempt: () => Promise<T>): Promise<T> {
+    const { attempts } = this.call.record;
+    const granted = this.granted?.targetId === target.id ? this.granted : undefined;
+    if (granted !== undefined) this.granted = undefined;
+    const permit = granted ?? (await this.quotas.take(quoted(target), this.claimant()));
+    if (permit === undefined) throw new GatewayError(FULL);
+    const before = attempts.length;
+    try {
+      return await attempt();
+    } finally {
+      const recorded = attempts[before];
+      permit.release(recorded === undefined ? NOTHING : { requests: 1, tokens: totalTokens(recorded.usage) });
+    }
+  }
+
+  /** Waits until one of `targets` has room in its quota, and returns that target. */
+  async queue(targets: readonly Target[]): Promise<Target> {
+    const { call } = this;
+    this.close();
+    call.cancellation.throwIfAborted();
+    const wait = call.cancellation.enter(this.quotas.wait(targets.map(quoted), this.claimant()));
+    const permit = (this.granted = await call.deadlines.excludeFromOverhead(wait.granted));
+    return targets.find(({ id }) => id === permit.targetId) as Target;
+  }
+
+  /** Releases a permit that was granted and not used. */
+  close(): void {
+    this.granted?.release(NOTHING);
+    this.granted = undefined;
+  }
+
+  /** A token cap is often far above what is used, and reserving all of it would leave the quota idle. */
+  private claimant(): Claimant {
+    const { record, principal, demand, settings } = this.call;
+    const tokens = demand.inputTokens + Math.min(demand.outputCap ?? Infinity, settings.reservedOutputTokens);
+    return { id: record.id, tenant: principal.tenant, weight: principal.weight, tokens };
+  }
+}
+
+function quoted({ id, config }: Target): Quoted {
+  return { id, quota: config.quota as Quota };
+}

@@ -1,0 +1,126 @@
+import { ByteList, formatSize, malformedAnswer, type Usage } from '@sluice/core';
+import { readErrorText, type CallPlan } from '@sluice/dialects';
+import { pickHeaders, type ResponseHead } from '@sluice/providers';
+import { ByteRelay, Standstill, StreamRelay, silentFor, type RelayPeers } from '@sluice/streaming';
+import type { Call } from '../call/call';
+import type { CodecContext } from './codec-context';
+
+/** Reads the body of a provider's response. Any method may throw the attempt's failure. */
+export interface ResponseReader {
+  readonly usage: Usage | undefined;
+  /** True if the outcome would not change if the connection broke now. */
+  readonly decided: boolean;
+  /** Takes the next bytes, and returns true if no more should be read. */
+  push(bytes: Buffer): boolean;
+  /** Returns true if the attempt should stop waiting and `close`. */
+  isOverdue(now: number): boolean;
+  /** Returns what is left to send. `ended` is true if the provider ended its response properly. */
+  close(ended: boolean): ByteList | string;
+  /** Called when the attempt has failed. */
+  abandon(): void;
+}
+
+const CONTENT_TYPE = /^content-type$/;
+
+/** Returns the reader for a response with these headers. Throws if the plan does not accept its content type. */
+export function chooseReader(
+  head: ResponseHead,
+  plan: CallPlan,
+  call: Call,
+  context: CodecContext,
+  peers: RelayPeers,
+): ResponseReader {
+  const { settings } = call;
+  if (head.status >= 300) return new ErrorReader(head, context);
+  if (plan.reading === undefined) {
+    if (plan.codec === undefined) return new BufferingReader(plan, call);
+    return new StreamRelay(plan.codec, settings, peers, plan.route === 'converse' ? 'aws' : 'sse');
+  }
+  const [, contentType = 'application/octet-stream'] = pickHeaders(head, CONTENT_TYPE);
+  const reading = plan.reading(contentType.toLowerCase());
+  const isRaw = reading.as === 'bytes' || reading.as === 'text';
+  call.response.writer.rawFormat = isRaw ? { status: head.status, contentType } : undefined;
+  if (reading.as === 'events') return new StreamRelay(reading.codec, settings, peers);
+  if (reading.as === 'json') return new BufferingReader(plan, call);
+  if (reading.as === 'bytes') return new ByteRelay(reading.usage, settings, peers);
+  return new BufferingReader({ readAnswer: (body) => ({ body, usage: reading.usage }) }, call);
+}
+
+/** Collects a non-streaming response. The client gets nothing until all of it has been checked. */
+export class BufferingReader implements ResponseReader {
+  usage: Usage | undefined = undefined;
+  readonly decided = false;
+  receivedBytes = 0;
+  private readonly silence = new Standstill();
+  private readonly body = new ByteList();
+
+  constructor(
+    private readonly plan: Pick<CallPlan, 'readAnswer'>,
+    private readonly call: Pick<Call, 'settings' | 'capacity'>,
+  ) {}
+
+  push(bytes: Buffer): boolean {
+    const { maxResponseSize } = this.call.settings;
+    this.receivedBytes += bytes.length;
+    if (this.body.length + bytes.length > maxResponseSize) {
+      throw malformedAnswer(`is larger than the limit of ${formatSize(maxResponseSize)}`, 'response_too_large');
+    }
+    const refusal = this.call.capacity.takeForAnswer(bytes.length);
+    if (refusal !== undefined) throw refusal;
+    this.body.push(bytes);
+    return false;
+  }
+
+  isOverdue(now: number): boolean {
+    const { streamIdleTimeout } = this.call.settings;
+    if (this.silence.lasted(this.body.length, now) >= streamIdleTimeout) throw silentFor(streamIdleTimeout);
+    return false;
+  }
+
+  close(): ByteList {
+    const response = this.plan.readAnswer(this.body);
+    this.usage = response.usage;
+    if (response.failure !== undefined) throw response.failure;
+    return response.body;
+  }
+
+  abandon(): void {
+    this.body.clear();
+  }
+}
+
+const MAX_ERROR_SIZE = 256 * 1024;
+const ERROR_BODY_TIMEOUT_MS = 2000;
+
+/** Reads the body of an error status. The status is enough to act on, so the body gets little room and time. */
+export class ErrorReader implements ResponseReader {
+  readonly usage = undefined;
+  readonly decided = true;
+  private readonly body = new ByteList();
+  private since: number | undefined = undefined;
+
+  constructor(
+    private readonly head: ResponseHead,
+    private readonly context: CodecContext,
+  ) {}
+
+  push(bytes: Buffer): boolean {
+    this.body.push(bytes);
+    return this.body.length > MAX_ERROR_SIZE;
+  }
+
+  isOverdue(now: number): boolean {
+    return now - (this.since ??= now) >= ERROR_BODY_TIMEOUT_MS;
+  }
+
+  close(): never {
+    // The content type is no guide: DeepSeek has labelled its errors `application/octet-stream`.
+    const report = readErrorText(this.body.join().toString());
+    const { status, retryAfterMs, errorType } = this.head;
+    throw this.context.blame(report && { ...report, type: report.type ?? errorType }, status, retryAfterMs);
+  }
+
+  abandon(): void {
+    this.body.clear();
+  }
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { GatewayError } from '@sluice/core';
+import type { ProviderState } from '@sluice/dialects';
+import { ConversationMemory, type Issuer } from '@sluice/memory';
+import { destinationOf } from '@sluice/providers';
+import { Router, rendezvous, type Route, type Target } from '@sluice/routing';
+import type { Call } from '../call/call';
+
+/** Ties a request that refers to state stored at one provider to that provider, among those that speak Responses. */
+export class Pin {
+  constructor(
+    private readonly state: ProviderState,
+    /** The provider that has the state. Absent if that is not known. */
+    readonly issuer: Issuer | undefined,
+  ) {}
+
+  /** Throws if this target is ruled out. Whether another dialect can do without the state is for translation to say. */
+  check(target: Target): void {
+    if (!speaksResponses(target) || target.config.provider.name === this.issuer?.provider) return;
+    const { param, dispensable } = this.state;
+    const [what, remedy] = dispensable
+      ? ['holds reasoning', 'without it']
+      : ['refers to something', 'in "input" instead'];
+    const which =
+      this.issuer === undefined
+        ? 'that this gateway does not remember, and it cannot tell which provider issued it'
+        : `that the provider "${this.issuer.provider}" issued, and this model has no target at that provider`;
+    const message = `"${param}" ${what} ${which}. Send the whole conversation ${remedy}.`;
+    throw new GatewayError({ kind: 'unsuited', status: 400, code: 'unknown_provider_state', message, param });
+  }
+}
+
+/** Finds the provider that holds what a request refers to. */
+@Injectable()
+export class StatePins {
+  constructor(
+    private readonly router: Router,
+    private readonly memory: ConversationMemory,
+  ) {}
+
+  async find(state: ProviderState, route: Route, call: Call): Promise<Pin> {
+    const known = await this.memory.findIssuer(call.principal.tenant, state.keys);
+    const { pinnedProvider: provider } = call.routing;
+    const registered = provider === undefined ? undefined : { provider, target: '' };
+    return new Pin(state, known ?? registered ?? this.guess(state, route, call));
+  }
+
+  /** Guesses the issuer of state that another replica or an earlier process saw. A wrong guess gets the provider's error. */
+  private guess({ dispensable }: ProviderState, route: Route, { routing }: Call): Issuer | undefined {
+    const nearest = this.router.chain(route).find(({ targets }) => targets.some(speaksResponses));
+    const targets = nearest?.targets.filter(speaksResponses) ?? [];
+    const [first] = targets;
+    if (first === undefined) return undefined;
+    if (targets.every(({ config }) => config.provider === first.config.provider)) return toIssuer(first);
+    const { key } = routing.affinity;
+    if (!dispensable || key === undefined) return undefined;
+    return toIssuer(nearest?.config.strategy === 'ordered' ? first : rendezvous(targets, key));
+  }
+}
+
+export function toIssuer({ id, config }: Target): Issuer {
+  return { provider: config.provider.name, target: id };
+}
+
+function speaksResponses(target: Target): boolean {
+  return destinationOf(target).dialects.includes('responses');
+}

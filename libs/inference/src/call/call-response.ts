@@ -1,0 +1,77 @@
+import { ByteList, GatewayError } from '@sluice/core';
+import type { ClientDialect } from '@sluice/dialects';
+import type { ResponseListener, ResponseWriter } from '@sluice/http-server';
+import { FilteredOutlet, tapped, type Filter, type Outlet, type StreamCodec } from '@sluice/streaming';
+import type { ServedBy } from './response-headers';
+
+/** What remains to be sent after a success: a non-streaming response's body, or the last text of a stream. */
+export type ResponseBody = ByteList | string;
+
+/** What remains to be sent, whether the call succeeded or failed. */
+export type CallResult = ResponseBody | GatewayError;
+
+/** The response side of a call: where a stream goes, whether it has begun, and how it ends in the client's dialect. */
+export class CallResponse {
+  /** The latest attempt, or the cached response's origin. */
+  servedBy: ServedBy | undefined = undefined;
+  /** True if the gateway estimated a token count because the provider could not give one. */
+  isEstimatedCount = false;
+  private streamOutlet: Outlet;
+  private committed = false;
+  private codec: StreamCodec | undefined = undefined;
+  private isFiltered = false;
+
+  constructor(
+    readonly writer: ResponseWriter,
+    private readonly dialect: ClientDialect,
+  ) {
+    this.streamOutlet = writer;
+  }
+
+  /** Where an attempt writes its stream: the writer, or the middleware nearest to the attempt. */
+  get outlet(): Outlet {
+    return this.streamOutlet;
+  }
+
+  /** True once content is on its way to the client, after which no other attempt can follow. */
+  get isCommitted(): boolean {
+    return this.committed;
+  }
+
+  /** Shows `listener` the stream's text on its way to the client. */
+  observe(listener: (text: string) => void): void {
+    this.streamOutlet = tapped(this.streamOutlet, listener);
+  }
+
+  /** Passes the stream through `filter`. Observers that were added earlier see only what the filter lets through. */
+  filter(filter: Filter, onFailure: (error: GatewayError) => void): FilteredOutlet {
+    this.isFiltered = true;
+    return (this.streamOutlet = new FilteredOutlet(filter, this.streamOutlet, onFailure));
+  }
+
+  commit(codec: StreamCodec | undefined): void {
+    this.committed = true;
+    // A codec's own failure event can repeat the stream's text, which must not bypass a filter.
+    this.codec = this.isFiltered ? undefined : codec;
+  }
+
+  heartbeat(): string {
+    return this.codec?.heartbeat?.() ?? this.dialect.heartbeat;
+  }
+
+  /** Returns the HTTP status that the client has been sent, or will be. */
+  statusFor(error: GatewayError | undefined): number {
+    return error === undefined || this.writer.headersSent ? (this.writer.rawFormat?.status ?? 200) : error.status;
+  }
+
+  /** Sends the last bytes. A failure after the headers becomes an error event, or a broken connection. */
+  end(result: CallResult, requestId: string, call: Pick<ResponseListener, 'headers'>): void {
+    const { writer, dialect } = this;
+    if (typeof result === 'string') writer.endStream(result);
+    else if (result instanceof ByteList) writer.send(200, call.headers(), result);
+    else if (!writer.headersSent)
+      writer.send(result.status, call.headers(), ByteList.of(Buffer.from(dialect.errorBody(result, requestId))));
+    else if (writer.rawFormat !== undefined) writer.destroy();
+    else writer.endStream(this.codec?.failure?.(result) ?? dialect.errorEvent(result, requestId));
+  }
+}

@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { Principal } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import { GatewayError, RequestRecords, Traces } from '@sluice/core';
+import type { InboundRequest, ResponseWriter } from '@sluice/http-server';
+import { Capacity } from '@sluice/limits';
+import { endOfTurn } from '@sluice/streaming';
+import { Ledger, Prices } from '@sluice/usage';
+import { AdmissionControl } from '../admission/admission-control';
+import { EarlyLimits } from '../admission/early-limits';
+import { Dispatcher } from '../attempt/dispatcher';
+import { RequestResolver } from '../endpoints/request-resolver';
+import { MiddlewareChain } from '../middleware/middleware-chain';
+import { Adapters } from './adapters';
+import { Call } from './call';
+import type { CallResult } from './call-response';
+import { OpenCalls } from './open-calls';
+import type { EndpointRoute } from './routed-request';
+
+/** Everything that `CallRunner` needs to know about a request. */
+export interface CallRequest {
+  readonly route: EndpointRoute;
+  readonly message: InboundRequest;
+  /** True if the gateway itself wrote the request. Such a call has no trace, no early limits and no middleware. */
+  readonly isInternal?: boolean;
+  /** The call that an internal call serves. The two share one in-flight slot. */
+  readonly parent?: Call;
+}
+
+/** Runs every call, whichever transport it came by. `run` is the path of a request, from top to bottom. */
+@Injectable()
+export class CallRunner {
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly openCalls: OpenCalls,
+    private readonly capacity: Capacity,
+    private readonly earlyLimits: EarlyLimits,
+    private readonly resolver: RequestResolver,
+    private readonly admission: AdmissionControl,
+    private readonly middleware: MiddlewareChain,
+    private readonly dispatcher: Dispatcher,
+    private readonly prices: Prices,
+    private readonly records: RequestRecords,
+    private readonly ledger: Ledger,
+    private readonly traces: Traces,
+    private readonly adapters: Adapters,
+  ) {}
+
+  /**
+   * Runs a call and writes its response. `principal` may be an authentication that is still under way, or has failed.
+   * Never rejects: every path, including a disconnect, reaches the one settlement at the bottom. Returns the result.
+   */
+  async run(
+    principal: Principal | Promise<Principal>,
+    { route, message, isInternal, parent }: CallRequest,
+    writer: ResponseWriter,
+  ): Promise<CallResult> {
+    const { settings } = this.config.current;
+    const call = new Call(route.endpoint, message, writer, settings, parent, this.openCalls, this.prices);
+    if (!isInternal) call.record.trace = this.traces.start?.(message, call.record, route.path);
+    let result: CallResult;
+    try {
+      // A step returns a promise only when it has to wait, which saves the usual request several `await`s.
+      call.identify(principal instanceof Promise ? await principal : principal, this.capacity);
+      const checked = isInternal ? undefined : this.earlyLimits.check(call);
+      if (checked instanceof Promise) await checked;
+      const routed =
+        route.resolve === undefined
+          ? this.resolver.resolve(call, await call.readBody(), route.scan)
+          : await route.resolve(call);
+      const admitted = this.admission.admit(call, routed);
+      if (admitted instanceof Promise) await admitted;
+      if (routed.route === undefined) result = await routed.respond();
+      else result = await (isInternal ? this.dispatcher : this.middleware).run(call, routed);
+    } catch (thrown) {
+      result = GatewayError.from(thrown);
+      this.earlyLimits.noteRefusal(call, result);
+    }
+
+    const adapter = this.adapters.current;
+    const sent = adapter && result instanceof GatewayError ? adapter.restate(result, call.dialect) : result;
+    await (this.admission.settle(call) ?? endOfTurn());
+    this.records.emit(call.settle(sent));
+    adapter?.settled(call);
+    // The other calls that end in this event-loop iteration catch up here, so that one write journals them all.
+    await Promise.resolve();
+    this.ledger.commit();
+    call.finish(sent);
+    return result;
+  }
+}

@@ -1,0 +1,53 @@
+import { ByteList, type Endpoint } from '@sluice/core';
+import type { ClientRequest } from '@sluice/dialects';
+import { Guard, Screen } from '@sluice/guardrails';
+import type { Route } from '@sluice/routing';
+import type { Filter } from '@sluice/streaming';
+import type { ObjectRow } from '@sluice/usage';
+import { Call } from './call';
+import type { ResponseBody } from './call-response';
+
+/** Checks a JSON body and finds its model, without parsing it. Throws a 400 if the body is invalid. */
+export type Scan = (body: ByteList) => ClientRequest;
+
+/** A request that its principal is allowed to make, with the targets that can serve it. Middleware may replace it. */
+export interface RoutedRequest {
+  readonly request: ClientRequest;
+  readonly route: Route;
+  /** The JSON that guardrails and the cache read, and how to scan it again after a change. Absent if there is none. */
+  readonly json?: { readonly body: ByteList; readonly scan: Scan };
+  /** Runs the input guardrails on content that is not in `json`, such as an uploaded file. */
+  readonly checkInput?: (guard: Guard) => Promise<void> | void;
+  /** Returns the output guardrails' filter for a response that is neither JSON nor events. */
+  readonly outputFilter?: (screen: Screen) => Filter;
+  /** True if the response holds no text, or only repeats what the client sent. */
+  readonly skipsOutputGuardrails?: boolean;
+  /** True if the response describes a new file, which must be registered to its owner. */
+  readonly createsFile?: boolean;
+  /** Runs after a success, before the output guardrails see the response. */
+  readonly onSuccess?: (body: ResponseBody) => Promise<void>;
+  /** The ids of the files and stored responses that the request refers to. Set by the ownership middleware. */
+  readonly referencedIds?: readonly string[];
+  /** Those of `referencedIds` that the principal owns. Set by the ownership middleware. */
+  readonly referencedObjects?: readonly ObjectRow[];
+  /** The guardrails that apply. Set by the input guardrails' middleware. */
+  readonly guard?: Guard;
+}
+
+/** A request that the gateway responds to itself, with no provider. */
+export interface LocalRequest {
+  readonly route?: undefined;
+  readonly respond: () => Promise<ByteList>;
+}
+
+/** How one path of an endpoint reads its request. */
+export type EndpointRoute = {
+  readonly endpoint: Endpoint;
+  /** The documented path, which traces show. */
+  readonly path: string;
+} & RequestReading;
+
+/** A JSON body that names a model needs only `scan`. Any other route reads its own request in `resolve`. */
+export type RequestReading =
+  | { readonly scan: Scan; readonly resolve?: undefined }
+  | { readonly resolve: (call: Call) => Promise<RoutedRequest | LocalRequest> };

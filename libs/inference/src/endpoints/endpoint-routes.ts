@@ -1,0 +1,87 @@
+import { Injectable } from '@nestjs/common';
+import { ENDPOINTS, type Endpoint } from '@sluice/core';
+import {
+  PASSAGES,
+  scanChatRequest,
+  scanCountRequest,
+  scanEmbeddingsRequest,
+  scanMessagesRequest,
+  scanResponsesRequest,
+  type Passage,
+} from '@sluice/dialects';
+import type { HttpMethod } from '@sluice/http-server';
+import type { EndpointRoute, RequestReading } from '../call/routed-request';
+import { Batches } from './objects/batches';
+import { Files } from './objects/files';
+import { StoredResponses } from './objects/stored-responses';
+import { RawCalls } from './raw-calls';
+import { RequestResolver } from './request-resolver';
+
+/** A method, a path without `/v1`, and how the route reads its request. */
+type RouteRow = readonly [HttpMethod, string, RequestReading];
+
+export const CHAT_ROUTE: EndpointRoute = { endpoint: 'chat', path: '/v1/chat/completions', scan: scanChatRequest };
+
+/** The routes of every endpoint. The compiler requires an entry here for each key of `ENDPOINTS`. */
+@Injectable()
+export class EndpointRoutes {
+  private readonly byEndpoint: Readonly<Record<Endpoint, readonly RouteRow[]>>;
+
+  constructor(resolver: RequestResolver, files: Files, batches: Batches, responses: StoredResponses, raw: RawCalls) {
+    const json = (spec: Passage): RouteRow => ['POST', spec.path, { resolve: (call) => resolver.json(call, spec) }];
+    const form = (spec: Passage): RouteRow => ['POST', spec.path, { resolve: (call) => resolver.form(call, spec) }];
+    this.byEndpoint = {
+      chat: [['POST', '/chat/completions', { scan: scanChatRequest }]],
+      responses: [['POST', '/responses', { scan: scanResponsesRequest }]],
+      messages: [['POST', '/messages', { scan: scanMessagesRequest }]],
+      count_tokens: [['POST', '/messages/count_tokens', { scan: scanCountRequest }]],
+      embeddings: [['POST', '/embeddings', { scan: scanEmbeddingsRequest }]],
+      completions: [json(PASSAGES.completions)],
+      moderations: [json(PASSAGES.moderations)],
+      rerank: [json(PASSAGES.rerank)],
+      images: [json(PASSAGES.generations), form(PASSAGES.edits), form(PASSAGES.variations)],
+      speech: [json(PASSAGES.speech)],
+      transcriptions: [form(PASSAGES.transcriptions), form(PASSAGES.translations)],
+      files: [
+        ['POST', '/files', { resolve: (call) => files.create(call) }],
+        ['GET', '/files', { resolve: (call) => files.list(call) }],
+        ['GET', '/files/:id', { resolve: (call) => files.retrieve(call) }],
+        ['GET', '/files/:id/content', { resolve: (call) => files.content(call) }],
+        ['DELETE', '/files/:id', { resolve: (call) => files.delete(call) }],
+      ],
+      batches: [
+        ['POST', '/batches', { resolve: (call) => batches.create(call) }],
+        ['GET', '/batches', { resolve: (call) => batches.list(call) }],
+        ['GET', '/batches/:id', { resolve: (call) => batches.forward(call, 'GET', '') }],
+        ['POST', '/batches/:id/cancel', { resolve: (call) => batches.forward(call, 'POST', '/cancel') }],
+      ],
+      stored_responses: [
+        ['GET', '/responses/:id', { resolve: (call) => responses.forward(call, 'GET', '') }],
+        ['GET', '/responses/:id/input_items', { resolve: (call) => responses.forward(call, 'GET', '/input_items') }],
+        ['POST', '/responses/:id/cancel', { resolve: (call) => responses.forward(call, 'POST', '/cancel') }],
+        ['DELETE', '/responses/:id', { resolve: (call) => responses.forward(call, 'DELETE', '') }],
+      ],
+      raw: (['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) => [
+        method,
+        '/raw/:id/*',
+        { resolve: (call) => raw.resolve(call) },
+      ]),
+      // Records have these three endpoints, but the call runner serves none of them.
+      job: [],
+      models: [],
+      other: [],
+    };
+  }
+
+  /** Returns each method and URL that is served, with its route. */
+  all(): { method: HttpMethod; url: string; route: EndpointRoute }[] {
+    return (Object.keys(ENDPOINTS) as Endpoint[]).flatMap((endpoint) =>
+      this.byEndpoint[endpoint].flatMap(([method, path, reading]) => {
+        // Clients differ on whether their base URL ends in /v1. The raw route has no version.
+        const urls = endpoint === 'raw' ? [path] : [`/v1${path}`, path];
+        const route = { endpoint, path: urls[0] as string, ...reading };
+        return urls.map((url) => ({ method, url, route }));
+      }),
+    );
+  }
+}

@@ -1,0 +1,37 @@
+import { Injectable, OnModuleInit } from '@nestjs/common';
+import { Authenticator, Principal } from '@sluice/auth';
+import { GatewayError, type RequestHead } from '@sluice/core';
+import { HttpServer } from '@sluice/http-server';
+import { Capacity } from '@sluice/limits';
+import { CallRunner } from '../call/call-runner';
+import { EndpointRoutes } from './endpoint-routes';
+
+/** Serves the endpoints over HTTP: authenticates each request from its headers, and hands it to the call runner. */
+@Injectable()
+export class HttpRoutes implements OnModuleInit {
+  constructor(
+    private readonly server: HttpServer,
+    private readonly routes: EndpointRoutes,
+    private readonly authenticator: Authenticator,
+    private readonly runner: CallRunner,
+    private readonly capacity: Capacity,
+  ) {}
+
+  onModuleInit(): void {
+    this.server.onConnection(() => this.capacity.backlog.connected());
+    for (const { method, url, route } of this.routes.all()) {
+      this.server.route(method, url, (message, writer) => {
+        void this.runner.run(this.authenticate(message), { route, message }, writer);
+      });
+    }
+  }
+
+  /** A failure goes to the runner as a rejection, so that it is recorded and reported like any other. */
+  private authenticate({ headers }: RequestHead): Principal | Promise<Principal> {
+    try {
+      return this.authenticator.authenticate(headers);
+    } catch (thrown) {
+      return Promise.reject(GatewayError.from(thrown));
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { Injectable } from '@nestjs/common';
+import type { Principal } from '@sluice/auth';
+import { ConfigStore, type ModelConfig } from '@sluice/config';
+import { ModelPattern } from '@sluice/core';
+import { checkModelName } from '@sluice/dialects';
+import { ModelCatalog } from '@sluice/providers';
+import { Router, unknownModel } from '@sluice/routing';
+
+import { checkPermission, mayUse } from '../../admission/permission';
+
+export interface ModelInfo {
+  readonly id: string;
+  readonly object: 'model';
+  readonly created: number;
+  readonly owned_by: string;
+}
+
+/** Lists the model names that clients can use. Wildcards are expanded from their providers' own model lists. */
+@Injectable()
+export class ModelList {
+  private readonly created = Math.floor(Date.now() / 1000);
+
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly router: Router,
+    private readonly catalog: ModelCatalog,
+  ) {}
+
+  async all(principal: Principal): Promise<ModelInfo[]> {
+    const lists = await Promise.all(this.config.current.models.map((model) => this.namesOf(model)));
+    // A name that two entries offer belongs to the one that requests would reach.
+    return [...new Set(lists.flat())].flatMap((id) => {
+      const route = this.router.find(id);
+      return route === undefined || !mayUse(principal, id, route) ? [] : this.describe(id, route.config);
+    });
+  }
+
+  /** A name that matches a wildcard counts as existing, unless every provider has a model list and none includes it. */
+  async one(id: string, principal: Principal): Promise<ModelInfo> {
+    checkPermission(principal, { model: checkModelName(id) }, this.router.find(id));
+    const route = this.router.resolve(id);
+    const offered = await Promise.all(
+      route.targets.map(async ({ config, model }) => {
+        const listed = config.model.includes('*') ? await this.catalog.models(config.provider) : undefined;
+        return listed?.includes(model) ?? true;
+      }),
+    );
+    if (!offered.includes(true)) throw unknownModel(id);
+    return this.describe(id, route.config);
+  }
+
+  private async namesOf(model: ModelConfig): Promise<string[]> {
+    const names = [model.name, ...model.aliases]
+      .filter((name) => !model.unlisted.includes(name))
+      .map((name) => new ModelPattern(name));
+    const { stars } = new ModelPattern(model.name);
+    if (stars === 0 || names.length === 0) return names.map(({ text }) => text);
+    const lists = model.targets.map(async (target) => {
+      const pattern = new ModelPattern(target.model);
+      const ids = pattern.stars === stars ? await this.catalog.models(target.provider) : undefined;
+      return (ids ?? []).flatMap((id) => {
+        const captures = pattern.match(id);
+        return captures === undefined ? [] : names.map((name) => name.fill(captures));
+      });
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  private describe(id: string, model: ModelConfig): ModelInfo {
+    return { id, object: 'model', created: this.created, owned_by: model.targets[0]?.provider.name ?? 'sluice' };
+  }
+}

@@ -1,0 +1,37 @@
+import { Controller, Get, Headers, Param, Req } from '@nestjs/common';
+import { Access, type Principal } from '@sluice/auth';
+import { ModelList, type ModelInfo } from './model-list';
+
+@Controller(['v1/models', 'models'])
+export class ModelsController {
+  constructor(private readonly models: ModelList) {}
+
+  @Get()
+  @Access('key')
+  async list(
+    @Req() { caller: principal }: { caller: Principal },
+    @Headers('anthropic-version') anthropic?: string,
+  ): Promise<object> {
+    const models = await this.models.all(principal);
+    if (anthropic === undefined) return { object: 'list', data: models };
+    const ends = { first_id: models[0]?.id ?? null, last_id: models.at(-1)?.id ?? null };
+    return { object: 'list', data: models.map(forAnthropic), has_more: false, ...ends };
+  }
+
+  /** This route has a wildcard, because model names contain slashes and not every client escapes them. */
+  @Get('*')
+  @Access('key')
+  async retrieve(
+    @Req() { caller: principal }: { caller: Principal },
+    @Param('*') id: string,
+    @Headers('anthropic-version') anthropic?: string,
+  ): Promise<object> {
+    const model = await this.models.one(id, principal);
+    return anthropic === undefined ? model : forAnthropic(model);
+  }
+}
+
+/** Adds the fields that Anthropic's clients read. */
+function forAnthropic(model: ModelInfo): object {
+  return { ...model, type: 'model', display_name: model.id, created_at: new Date(model.created * 1000).toISOString() };
+}

@@ -1,0 +1,140 @@
+import { Injectable } from '@nestjs/common';
+import { ConfigStore, type ProviderConfig } from '@sluice/config';
+import { ByteList, GatewayError, invalidRequest, malformedAnswer } from '@sluice/core';
+import {
+  readJsonAnswer,
+  type AttemptContext,
+  type CallPlan,
+  type ClientRequest,
+  type HttpCall,
+} from '@sluice/dialects';
+import { Router, type Route } from '@sluice/routing';
+import { Objects, type ObjectRow } from '@sluice/usage';
+import type { Call } from '../../call/call';
+import { withoutTokens } from '../../call/call-demand';
+import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
+import { Ownership } from './ownership';
+
+const MAX_PAGE = 10_000;
+
+/**
+ * Shared by the routes for files, batches and stored responses. These calls use no tokens and need no budget, so that a
+ * client can always fetch or cancel its work.
+ */
+@Injectable()
+export class ObjectCalls {
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly router: Router,
+    private readonly objects: Objects,
+    private readonly ownership: Ownership,
+  ) {}
+
+  /** Routes a call about one object to the provider that stores it. `extra` adds to the plan. */
+  about(call: Call, row: ObjectRow, http: HttpCall, extra?: Pick<CallPlan, 'reading'>): RoutedRequest {
+    const model = this.router.find(row.model)?.config;
+    const route = this.routeTo(
+      this.providerOf(row),
+      model?.name ?? call.record.endpoint,
+      model?.guardrails,
+      http.method === 'GET',
+    );
+    const request = unmeteredRequest(row.model, (context) => ({
+      route: 'other',
+      http,
+      body: new ByteList(),
+      readAnswer: (body) => readObject(body, context),
+      ...extra,
+    }));
+    call.acceptUnmetered(request, route);
+    return { request, route };
+  }
+
+  /** Returns a route straight to one provider, without a configured model. */
+  routeTo(provider: ProviderConfig, name: string, guardrails: readonly string[] | undefined, mayRetry: boolean): Route {
+    const { settings } = this.config.current;
+    return this.router.direct(provider, name, guardrails ?? settings.guardrails, mayRetry ? settings.maxAttempts : 1);
+  }
+
+  /** Lists objects from the gateway's own records, because a provider's list would show every tenant's objects. */
+  list(call: Call, kind: 'file' | 'batch', defaultLimit: number): LocalRequest {
+    const query = queryOf(call);
+    const [limit, order, after] = [
+      Number(query.get('limit') ?? defaultLimit),
+      query.get('order') ?? 'desc',
+      query.get('after'),
+    ];
+    if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE)
+      throw invalidRequest('invalid_value', `"limit" must be a whole number from 1 to ${MAX_PAGE}.`, 'limit');
+    if (order !== 'asc' && order !== 'desc')
+      throw invalidRequest('invalid_value', '"order" must be asc or desc.', 'order');
+    const { tenant } = call.principal;
+    const purpose = query.get('purpose')?.replaceAll('\0', '');
+    call.acceptUnmetered({ model: call.record.endpoint });
+    const respond = async (): Promise<ByteList> => {
+      // The `after` object may have been deleted since the previous page.
+      const from =
+        after === null
+          ? undefined
+          : ((await this.objects.own(tenant, kind, after)) ?? (await this.ownership.own(call, kind, after, 'after')));
+      const rows = await this.objects.list({
+        tenant,
+        kind,
+        purpose,
+        after: from,
+        ascending: order === 'asc',
+        limit: limit + 1,
+      });
+      const page = rows.slice(0, limit);
+      const ends = JSON.stringify({
+        first_id: page[0]?.id ?? null,
+        last_id: page.at(-1)?.id ?? null,
+        has_more: rows.length > limit,
+      });
+      return ByteList.of(
+        Buffer.from(`{"object":"list","data":[${page.map(({ snapshot }) => snapshot).join()}],${ends.slice(1)}`),
+      );
+    };
+    return { respond };
+  }
+
+  private providerOf({ kind, id, provider: name }: ObjectRow): ProviderConfig {
+    const provider = this.config.current.providers.find((candidate) => candidate.name === name);
+    if (provider !== undefined) return provider;
+    const message = `The ${kind} "${id}" is kept at the provider "${name}", which is not in the gateway's config.`;
+    throw new GatewayError({ kind: 'misconfigured', status: 502, code: 'provider_removed', message });
+  }
+}
+
+/** Returns a request that uses no tokens. */
+export function unmeteredRequest(
+  model: string,
+  plan: (context: AttemptContext, upstreamModel: string, platform: string) => CallPlan,
+): ClientRequest {
+  return {
+    ...withoutTokens(model),
+    plan: (destination, context) => plan(context, destination.model, destination.platform),
+  };
+}
+
+/** Checks a provider's response about an object. If `onCreated` is given, the response must have an id to pass to it. */
+export function readObject(
+  body: ByteList,
+  context: AttemptContext,
+  onCreated?: (id: string) => void,
+): ReturnType<CallPlan['readAnswer']> {
+  return readJsonAnswer(body, context, ({ id, data }) => {
+    const isGood = typeof id === 'string' ? /^[!-~]{1,256}$/.test(id) : onCreated === undefined && Array.isArray(data);
+    if (!isGood) throw malformedAnswer('has no id');
+    onCreated?.(id as string);
+    return undefined;
+  });
+}
+
+export function pathTo(collection: string, { id }: ObjectRow, rest = ''): string {
+  return `/${collection}/${encodeURIComponent(id)}${rest}`;
+}
+
+export function queryOf({ request: { url } }: Call): URLSearchParams {
+  return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
+}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { invalidRequest } from '@sluice/core';
+import { OWN_ID, type HttpCall } from '@sluice/dialects';
+import { Objects } from '@sluice/usage';
+import type { Call } from '../../call/call';
+import type { RoutedRequest } from '../../call/routed-request';
+import { Jobs } from '../../objects/jobs';
+import { ObjectCalls, pathTo, queryOf } from './object-calls';
+import { Ownership, missing } from './ownership';
+
+const FORWARDED_PARAMETERS = /^(?:include(?:\[\d*\])?|after|before|limit|order)$/;
+
+/** The routes under `/v1/responses/:id`. */
+@Injectable()
+export class StoredResponses {
+  constructor(
+    private readonly calls: ObjectCalls,
+    private readonly ownership: Ownership,
+    private readonly objects: Objects,
+    private readonly jobs: Jobs,
+  ) {}
+
+  async forward(call: Call, method: HttpCall['method'], rest: string): Promise<RoutedRequest> {
+    const id = call.request.pathId;
+    if (id.includes(OWN_ID))
+      throw missing('response', id, undefined, ' That response was translated from a provider that keeps no history.');
+    const given = queryOf(call);
+    if ((given.get('stream') ?? 'false') !== 'false')
+      throw invalidRequest(
+        'unsupported_request',
+        'A stored response cannot be streamed. Fetch it without "stream".',
+        'stream',
+      );
+    const row = await this.ownership.own(call, 'response', id);
+    if (method === 'DELETE') await this.jobs.checkBilled(call, row);
+    const query = new URLSearchParams([...given].filter(([name]) => FORWARDED_PARAMETERS.test(name))).toString();
+    const routed = this.calls.about(call, row, { method, path: pathTo('responses', row, rest), query });
+    return {
+      ...routed,
+      onSuccess: (body) => (method === 'DELETE' ? this.objects.markDeleted(row) : this.jobs.saw(row, body)),
+    };
+  }
+}

@@ -1,0 +1,114 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { ResponseCache, readDirectives } from '@sluice/cache';
+import type { CacheConfig, ModelConfig } from '@sluice/config';
+import { ByteList, header, type EndpointSpec } from '@sluice/core';
+import { Objects } from '@sluice/usage';
+import type { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
+import { InternalCalls } from '../call/internal-calls';
+import type { RoutedRequest } from '../call/routed-request';
+import { CacheLookup } from './cache-lookup';
+import type { Middleware, Next } from './middleware';
+
+/** This number is part of every cache key. Raise it when the entries already in Valkey must not be served. */
+const ENTRY_FORMAT = 2;
+
+/** Finding the question in a body with more JSON values would hold up other requests, so it gets only an exact match. */
+const MAX_SEMANTIC_VALUES = 20_000;
+
+/** Headers that may reach a provider and change its response, and so are part of the cache key. */
+const KEYED_HEADERS = /^(?:anthropic-|openai-beta|x-codex-|x-openai-)/;
+
+/** Responds from the cache if it can, and otherwise stores the provider's response. */
+@Injectable()
+export class CacheMiddleware implements Middleware {
+  private readonly fingerprints = new WeakMap<ModelConfig, string>();
+
+  constructor(
+    private readonly cache: ResponseCache,
+    private readonly internalCalls: InternalCalls,
+    private readonly objects: Objects,
+  ) {}
+
+  servesEndpoint({ isCacheable }: EndpointSpec): boolean {
+    return isCacheable;
+  }
+
+  appliesTo(_call: Call, { request, route, json }: RoutedRequest): boolean {
+    // A job, or a turn of a stored conversation, changes something at the provider and must reach it.
+    return (
+      route.config.cache !== undefined &&
+      json !== undefined &&
+      !request.isJob &&
+      request.state?.param !== 'conversation'
+    );
+  }
+
+  async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
+    const lookup = this.open(call, routed);
+    try {
+      const cached = await lookup.find();
+      if (cached !== undefined) return cached;
+      const body = await next(routed);
+      await lookup.store(body);
+      return body;
+    } finally {
+      lookup.close();
+    }
+  }
+
+  private open(call: Call, { request, route, json, guard, referencedIds = [] }: RoutedRequest): CacheLookup {
+    const { record, principal, settings } = call;
+    record.note({ cache: 'miss' });
+    const directives = readDirectives(header(call.request.headers, 'cache-control'));
+    const headers = Object.entries(call.request.headers)
+      .filter(([name]) => KEYED_HEADERS.test(name))
+      .sort();
+    const guardrails = guard?.guardrails.map(({ fingerprint }) => fingerprint);
+    const slot = this.cache.open({
+      tenant: principal.tenant,
+      model: route.config.name,
+      config: route.config.cache as CacheConfig,
+      circumstances: JSON.stringify([
+        ENTRY_FORMAT,
+        record.endpoint,
+        this.fingerprint(route.config),
+        guardrails,
+        headers,
+      ]),
+      body: json?.body as ByteList,
+      directives,
+      patience: settings.requestTimeout / 2,
+      embed:
+        call.endpoint.isConversation && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
+          ? (question, semantic) => this.internalCalls.embed(call, semantic.model, question, semantic.timeout)
+          : undefined,
+      isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, principal.tenant),
+      wait: (work) => call.race(work),
+    });
+    return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds);
+  }
+
+  /** Hashes where a model leads, so that a model whose targets have changed does not get the old responses. */
+  private fingerprint(config: ModelConfig): string {
+    const known = this.fingerprints.get(config);
+    if (known !== undefined) return known;
+    const targets = config.targets.map(({ provider: { name, baseUrl }, model, rules, edits, safety, extraBody }) => [
+      name,
+      baseUrl,
+      model,
+      rules,
+      edits,
+      safety,
+      extraBody,
+    ]);
+    const all = [targets, config.fallbacks, config.contextOverflowFallbacks, config.contentFilterFallbacks];
+    const fingerprint = hash(
+      'sha256',
+      JSON.stringify(all, (_key, value: unknown) => (value instanceof Map ? [...value] : value)),
+    );
+    this.fingerprints.set(config, fingerprint);
+    return fingerprint;
+  }
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { Guard, Guardrails } from '@sluice/guardrails';
+import type { Route } from '@sluice/routing';
+import { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
+import { InternalCalls } from '../call/internal-calls';
+import type { RoutedRequest } from '../call/routed-request';
+import { checkFilesWereScanned } from '../endpoints/objects/ownership';
+import type { Middleware, Next } from './middleware';
+
+/** Finds the guardrails that apply to a call, and runs those that check its request. */
+@Injectable()
+export class InputGuardrailsMiddleware implements Middleware {
+  constructor(
+    private readonly guardrails: Guardrails,
+    private readonly internalCalls: InternalCalls,
+  ) {}
+
+  appliesTo({ principal }: Call, { route }: RoutedRequest): boolean {
+    return route.config.guardrails.length + principal.guardrails.length > 0;
+  }
+
+  async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
+    const { json, route, referencedObjects = [] } = routed;
+    const guard = this.guardFor(call, route);
+    checkFilesWereScanned(referencedObjects, guard);
+    await routed.checkInput?.(guard);
+    const body = json && (await guard.request(json.body, call.record.endpoint));
+    if (json === undefined || body === undefined || body === json.body) return next({ ...routed, guard });
+    call.replaceBody(body);
+    return next({ ...routed, guard, request: json.scan(body), json: { body, scan: json.scan } });
+  }
+
+  private guardFor(call: Call, route: Route): Guard {
+    return this.guardrails.guard([...route.config.guardrails, ...call.principal.guardrails], {
+      record: call.record,
+      moderate: (model, texts, timeout) => this.internalCalls.moderate(call, model, texts, timeout),
+      aborted: () => call.cancellation.reason,
+      wait: (work) => call.race(work),
+      takeMemory(bytes) {
+        const refusal = call.capacity.takeWorkingMemory(bytes);
+        if (refusal !== undefined) throw refusal;
+      },
+      dropMemory: () => call.capacity.dropWorkingMemory(),
+    }) as Guard;
+  }
+}

@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { ByteList } from '@sluice/core';
+import { findReferences } from '@sluice/dialects';
+import { ConversationMemory } from '@sluice/memory';
+import { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
+import type { RoutedRequest } from '../call/routed-request';
+import { Ownership } from '../endpoints/objects/ownership';
+import type { Middleware, Next } from './middleware';
+
+/** Refuses a request that refers to another tenant's files or stored responses, and pins it to their provider. */
+@Injectable()
+export class OwnershipMiddleware implements Middleware {
+  constructor(
+    private readonly ownership: Ownership,
+    private readonly memory: ConversationMemory,
+  ) {}
+
+  appliesTo(_call: Call, { request, json }: RoutedRequest): boolean {
+    return request.namesObjects === true && json !== undefined;
+  }
+
+  async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
+    const { state } = routed.request;
+    const referencedIds = findReferences((routed.json?.body as ByteList).join());
+    // Continuing a conversation that this tenant is remembered to own needs no database query.
+    const isOnlyPrevious = referencedIds.length === 1 && state?.param === 'previous_response_id';
+    const isRemembered = isOnlyPrevious && (await this.memory.findIssuer(call.principal.tenant, state.keys));
+    const referencedObjects = isRemembered ? [] : await this.ownership.pinTo(call, referencedIds);
+    return next({ ...routed, referencedIds, referencedObjects });
+  }
+}
