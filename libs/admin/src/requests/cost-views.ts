@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { ModelPattern, type Price } from '@sluice/core';
-import { Prices } from '@sluice/usage';
+import { Prices } from '@sluice/pricing';
 import { costLines } from './cost-lines';
 import type { Charge, CostLine, CostView } from './cost.dto';
 import type { AttemptView, RequestView } from './request.dto';

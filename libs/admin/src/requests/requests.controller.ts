@@ -1,6 +1,6 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, Principal, TeamNames } from '@sluice/auth';
-import { Contents, Reports } from '@sluice/usage';
+import { Contents, Reports } from '@sluice/ledger';
 import { InputPipe } from '../input/input.pipe';
 import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';

@@ -1,7 +1,7 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
-import { ReplicaBacklogs } from '@sluice/usage';
 import type { FastifyReply } from 'fastify';
 import type { Observable } from 'rxjs';
+import { ReplicaBacklogs } from '@sluice/ledger';
 
 /** Says in a header how far a report includes other replicas' requests. CSV and LiteLLM's formats have no field for that. */
 @Injectable()

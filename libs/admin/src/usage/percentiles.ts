@@ -1,4 +1,4 @@
-import { Latencies } from '@sluice/usage';
+import { Latencies } from '@sluice/ledger';
 import type { TimedTotals } from './series.dto';
 import type { Totals } from './usage.dto';
 

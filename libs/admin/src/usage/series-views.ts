@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { TeamNames, type Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
-import { Reports, Timings, type Sums } from '@sluice/usage';
+import { Reports, Timings, type Sums } from '@sluice/ledger';
 import { isoTime } from '../grants/grant-views';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';

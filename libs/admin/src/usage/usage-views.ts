@@ -1,7 +1,7 @@
 import { Injectable, StreamableFile } from '@nestjs/common';
 import { TeamNames, type Principal } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
-import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/usage';
+import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/ledger';
 import { isoTime } from '../grants/grant-views';
 import { KeyReader } from '../keys/key-reader';
 import { Paging } from '../paging';

@@ -1,5 +1,5 @@
-import { GROUPINGS } from '@sluice/usage';
 import { IsIn, IsOptional } from 'class-validator';
+import { GROUPINGS } from '@sluice/ledger';
 import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '../input/rules';
 import { PageQuery } from '../paging.dto';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { invalidRequest } from '@sluice/core';
-import { Reports, type Grouping, type Sums } from '@sluice/usage';
+import { Reports, type Grouping, type Sums } from '@sluice/ledger';
 import { KeyFinder, type Key } from '../key-finder';
 import { TeamFinder, type TeamLabel } from '../team-finder';
 import type { Span } from './span';

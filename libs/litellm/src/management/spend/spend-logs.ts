@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { teamIdFor } from '@sluice/admin';
 import { TeamNames, type Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
-import { Reports, type RequestFilter } from '@sluice/usage';
+import { Reports, type RequestFilter } from '@sluice/ledger';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
 import { refuse } from '../given';

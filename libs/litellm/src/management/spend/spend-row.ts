@@ -1,5 +1,5 @@
 import type { Endpoint } from '@sluice/core';
-import type { LedgerEntry } from '@sluice/usage';
+import type { LedgerEntry } from '@sluice/ledger';
 import type { Key } from '../key-finder';
 import type { TeamLabel } from '../team-finder';
 import { aliasOf } from '../views';

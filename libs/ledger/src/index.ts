@@ -1,0 +1,18 @@
+export { Contents } from './contents/contents';
+export { Excerpt } from './contents/excerpt';
+export { Ledger, type LedgerState } from './ledger';
+export { LedgerWriter } from './ledger-writer';
+export { LedgerModule } from './ledger.module';
+export { ReplicaBacklogs } from './replicas/replica-backlogs';
+export { Reports, type UsageReport } from './reports/reports';
+export { GROUPINGS, type Grouping } from './reports/rollup-reports.repository';
+export { Timings } from './reports/timings';
+export { Retention } from './retention/retention';
+export { deleteInBatches } from './retention/retention.repository';
+export { Latencies } from './rollups/latency';
+export { HOUR_MS, accountsOf, type Sums } from './rollups/rollups';
+export { RollupsRepository, type HourlyUsage } from './rollups/rollups.repository';
+export { SpendRepository, carrySpend, spendToCarry, type SpendQuery } from './rollups/spend.repository';
+export type { LedgerEntry } from './rows/entry';
+export type { RequestFilter } from './rows/requests.repository';
+export { detailsOf, type LedgerRow } from './rows/row';

@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import { Outbox } from '@sluice/exports';
+import { Database, DatabaseError, type Insert, type Session } from '@sluice/storage';
+import { addLatencyRollup } from './rollups/latency.repository';
+import { rollUp } from './rollups/rollups';
+import { addUsageRollups } from './rollups/rollups.repository';
+import { insertServedModels } from './rollups/served-models.repository';
+import { addSpendRollup } from './rollups/spend.repository';
+import { WildcardModels, type ReportedRow } from './rollups/wildcard-models';
+import { toEntry } from './rows/entry';
+import { ProvisionalTeamIds } from './rows/provisional-team-ids';
+import { findStoredIds, insertRequests } from './rows/requests.repository';
+import type { LedgerRow } from './rows/row';
+
+const BATCH = 1000;
+
+export interface Rejected {
+  readonly row: LedgerRow;
+  readonly reason: string;
+}
+
+/** Stores rows and their rollups in one transaction. A row that is given more than once is stored once. */
+@Injectable()
+export class LedgerWriter {
+  private readonly wildcards = new WildcardModels();
+  private readonly teamIds = new ProvisionalTeamIds();
+  private readonly otherTables: ((rows: readonly LedgerRow[]) => Insert)[] = [];
+
+  constructor(
+    private readonly database: Database,
+    private readonly outbox: Outbox,
+  ) {}
+
+  /** Adds another library's insert to the transaction that stores the rows. Call it before the application starts. */
+  alsoInsert(insertFor: (rows: readonly LedgerRow[]) => Insert): void {
+    this.otherTables.push(insertFor);
+  }
+
+  /**
+   * Stores the rows, and returns those that the database will never accept. If the promise rejects, any of the rows may
+   * have been stored. `load` may be called twice, because keeping the rows in memory during the write would cost a full
+   * garbage collection every few seconds.
+   */
+  async store(load: () => readonly LedgerRow[]): Promise<Rejected[]> {
+    // The rows are nearly always new, so the first try does not look for duplicates.
+    if ((await this.attempt((session) => this.insert(session, load()))) === undefined) return [];
+    const rejected: Rejected[] = [];
+    for (const batch of inBatches(load())) rejected.push(...(await this.storeByBisecting(batch)));
+    return rejected;
+  }
+
+  /** Skips the rows that are already stored, and halves the rest until each refused row is alone. */
+  private async storeByBisecting(rows: readonly LedgerRow[]): Promise<Rejected[]> {
+    const reason = await this.attempt(async (session) => {
+      const seen = await findStoredIds(
+        session,
+        rows.map(({ id }) => id),
+      );
+      await this.insert(
+        session,
+        rows.filter(({ id }) => seen.size < seen.add(id).size),
+      );
+    });
+    if (reason === undefined) return [];
+    if (rows.length === 1) return rows.map((row) => ({ row, reason }));
+    const half = rows.length >> 1;
+    return [...(await this.storeByBisecting(rows.slice(0, half))), ...(await this.storeByBisecting(rows.slice(half)))];
+  }
+
+  /** Returns the database's reason if it refuses the data, and throws any other error. */
+  private async attempt(work: (session: Session) => Promise<unknown>): Promise<string | undefined> {
+    try {
+      await this.database.use((session) => this.teamIds.load(session).then(() => work(session)));
+      return undefined;
+    } catch (error) {
+      if (error instanceof DatabaseError && error.fault === 'data') return error.reason;
+      throw error;
+    }
+  }
+
+  /** This function does not await the insert, since a suspended function would keep the rows in memory. */
+  private insert(session: Session, given: readonly LedgerRow[]): Promise<unknown> {
+    return this.wildcards
+      .assign(session, this.teamIds.correct(given))
+      .then(({ rows, served }) =>
+        session.insertAll(this.inserts(rows, served)).then(() => this.wildcards.remember(served)),
+      );
+  }
+
+  private inserts(rows: readonly ReportedRow[], servedModels: readonly string[]): Insert[] {
+    const { usage, tagUsage, spend, latency } = rollUp(rows);
+    return [
+      ...insertRequests(rows),
+      ...this.otherTables.map((insertFor) => insertFor(rows)),
+      this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
+      ...addUsageRollups(usage, tagUsage),
+      addSpendRollup(spend),
+      addLatencyRollup(latency),
+      insertServedModels(servedModels),
+    ];
+  }
+}
+
+function inBatches<T>(items: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / BATCH) }, (_, i) => items.slice(i * BATCH, (i + 1) * BATCH));
+}

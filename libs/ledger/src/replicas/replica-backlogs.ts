@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { DAY_MS } from '@sluice/core';
+import { DataFolder, Database } from '@sluice/storage';
+import { ReplicasRepository } from './replicas.repository';
+
+/** A replica flushes its journal every second, so an older backlog means that it has fallen behind. */
+const BEHIND_MS = 5000;
+/** A replica that has not reported for this long is gone or cut off, and there is no use in waiting for it. */
+const SILENT_MS = 15_000;
+
+export interface OtherReplicas {
+  /** The database has every request that other replicas finished before this time. Absent if there are none. */
+  readonly storedUntil: number | undefined;
+  /** True if a running replica is working through a backlog. */
+  readonly isBehind: boolean;
+  /** `storedUntil` for only the replicas that are running. Infinite if there are none. */
+  readonly runningStoredUntil: number;
+}
+
+/** Lets replicas tell each other, through PostgreSQL, how far their journals have been stored. */
+@Injectable()
+export class ReplicaBacklogs {
+  /** This replica's id. Absent with SQLite, which has only one replica. */
+  private readonly id: string | undefined;
+  private hasPruned = false;
+  private published: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly database: Database,
+    private readonly repository: ReplicasRepository,
+    folder: DataFolder,
+  ) {
+    this.id = database.kind === 'postgres' ? idOfFolder(folder.path) : undefined;
+  }
+
+  /** `backlogSince` is the time of the oldest line that this replica has yet to store, or else infinite. */
+  async publish(backlogSince: number): Promise<void> {
+    const { id } = this;
+    if (id === undefined || !this.database.isUp) return;
+    const now = Date.now();
+    const row = { seen_at: now, stored_until: Math.floor(Math.min(backlogSince, now)) };
+    const written = this.repository.save(id, row, this.hasPruned ? undefined : now - DAY_MS);
+    this.published = written.catch(() => undefined);
+    await written;
+    this.hasPruned = true;
+  }
+
+  /** Removes this replica from the list. Call it when the replica stops with nothing left to store. */
+  async withdraw(): Promise<void> {
+    const { id } = this;
+    await this.published;
+    if (id !== undefined && this.database.isUp) await this.repository.delete(id);
+  }
+
+  /** Returns the progress of the other replicas. A replica that left without flushing its journal counts for a day. */
+  async others(): Promise<OtherReplicas> {
+    if (this.id === undefined) return { storedUntil: undefined, isBehind: false, runningStoredUntil: Infinity };
+    const now = Date.now();
+    const rows = await this.repository.othersSeenSince(this.id, now - DAY_MS);
+    const running = rows.filter(({ seen_at }) => now - seen_at < SILENT_MS);
+    return {
+      storedUntil: rows.length === 0 ? undefined : Math.min(...rows.map(({ stored_until }) => stored_until)),
+      isBehind: running.some(({ seen_at, stored_until }) => seen_at - stored_until > BEHIND_MS),
+      runningStoredUntil: Math.min(...running.map(({ stored_until }) => stored_until)),
+    };
+  }
+}
+
+/** The id is kept beside the journal, so that the next process on this folder takes over its backlog. */
+function idOfFolder(folder: string): string {
+  const file = join(folder, 'replica-id');
+  const fresh = randomUUID();
+  try {
+    const kept = existsSync(file) ? readFileSync(file, 'utf8') : '';
+    if (/^[\da-f-]{36}$/.test(kept)) return kept;
+    writeFileSync(file, fresh, { mode: 0o600 });
+  } catch {
+    // The journal will hit the same error in this folder, and report it.
+  }
+  return fresh;
+}

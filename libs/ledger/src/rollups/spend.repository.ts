@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { DAY_MS, type NanoUsd } from '@sluice/core';
+import { Database, Sql, join, sql, type Insert, type Session } from '@sluice/storage';
+import type { Rollup } from './rollups';
+import { addRollup } from './rollups.repository';
+
+const BATCH = 500;
+
+export interface SpendQuery {
+  readonly account: string;
+  /** The start of the first day to count. */
+  readonly start: number;
+}
+
+/** Each account's spend by day. */
+@Injectable()
+export class SpendRepository {
+  constructor(private readonly database: Database) {}
+
+  /** Returns what each account has spent since its `start`. */
+  async spentSince(queries: readonly SpendQuery[]): Promise<NanoUsd[]> {
+    const byStart = new Map<number, Map<string, NanoUsd>>();
+    for (const start of new Set(queries.map((query) => query.start))) {
+      const found = new Map<string, NanoUsd>();
+      byStart.set(start, found);
+      const accounts = queries.filter((query) => query.start === start).map(({ account }) => account);
+      for (let from = 0; from < accounts.length; from += BATCH) {
+        const rows = await this.database.rows<{ holder: string; cost: number }>(sql`
+          select holder, sum(cost) as cost from sluice.spend
+          where holder in (${join(accounts.slice(from, from + BATCH))}) and day >= ${start} group by holder`);
+        for (const { holder, cost } of rows) found.set(holder, cost);
+      }
+    }
+    return queries.map(({ account, start }) => byStart.get(start)?.get(account) ?? 0);
+  }
+}
+
+export function addSpendRollup(spend: Rollup): Insert {
+  return addRollup('sluice.spend', ['holder', 'day'], ['cost'], spend);
+}
+
+/**
+ * Spend that is carried over from another system is dated one millisecond into its budget period. It then counts
+ * towards that period, and stays apart from every day's own spend.
+ */
+const IS_CARRIED = new Sql(`day % ${DAY_MS} = 1`);
+
+/** Returns how much of `total`, which an account has spent elsewhere since `start`, is not yet carried over. */
+export async function spendToCarry(
+  session: Pick<Session, 'rows'>,
+  account: string,
+  start: number,
+  total: NanoUsd,
+): Promise<NanoUsd> {
+  if (total <= 0) return 0;
+  const [row] = await session.rows<{ cost: number | null }>(
+    sql`select sum(cost) as cost from sluice.spend where holder = ${account} and day >= ${start} and ${IS_CARRIED}`,
+  );
+  return Math.max(total - (row?.cost ?? 0), 0);
+}
+
+/** Counts `cost` against the budget period that begins at `start`. No report shows it, since it has no requests. */
+export async function carrySpend(session: Session, account: string, start: number, cost: NanoUsd): Promise<void> {
+  if (cost <= 0) return;
+  await session.run(sql`insert into sluice.spend as old (holder, day, cost) values (${account}, ${start + 1}, ${cost})
+    on conflict (holder, day) do update set cost = old.cost + excluded.cost`);
+}

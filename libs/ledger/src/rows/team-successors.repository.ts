@@ -1,0 +1,15 @@
+import { sql, type Session } from '@sluice/storage';
+
+/** A team in the config whose name an earlier team had, so that its id differs from its name. */
+export interface Successor {
+  readonly name: string;
+  readonly id: string;
+  readonly created_at: number;
+}
+
+/** Returns the successors, oldest first. The ledger only reads this table, which the accounts library owns. */
+export function findSuccessors(session: Session): Promise<Successor[]> {
+  return session.rows(
+    sql`select name, id, created_at from sluice.team_ids where source = 'config' and id <> name order by number`,
+  );
+}

@@ -1,0 +1,2 @@
+export { Prices, type PricedTarget, type VersionedBill } from './prices';
+export { PricingModule } from './pricing.module';
