@@ -1,4 +1,4 @@
-import { itemise, type CostLine, type PriceOfModel } from './cost-lines';
+import { itemise, tallyCost, type CostLine, type PriceOfModel } from './cost-lines';
 import type { NanoUsd } from './money';
 import type { Price } from './price';
 import { NO_USAGE, type Usage } from './usage';
@@ -6,54 +6,44 @@ import { NO_USAGE, type Usage } from './usage';
 /** What a call used, and what that cost. */
 export interface Bill {
   readonly usage: Usage | undefined;
-  /** Unknown without usage, or if any of the usage has no rate. */
+  /** The cost. Undefined if the usage is unknown, or if any of it has no rate. */
   readonly cost: NanoUsd | undefined;
-  /** If only some of the usage has a rate: what counts against budgets. */
+  /** The amount that counts against budgets, if only some of the usage has a rate. */
   readonly partialCost?: NanoUsd;
-  /** Kept only if the token counts and the standard rates are not enough to explain the cost later. */
+  /** The itemised cost. It is kept only if the token counts and the standard rates cannot explain the cost later. */
   readonly costLines?: readonly CostLine[];
 }
-
-const ORDINARY_ITEMS: ReadonlySet<string> = new Set(['input', 'cache_read', 'cache_write', 'output', 'reasoning']);
 
 export function billFor(used: Usage, price: Price | undefined, priceOfModel?: PriceOfModel): Bill {
   if (price === undefined) return { usage: used, cost: undefined };
   const usage = billedUsage(used, price);
-  const lines = itemise(usage, price, priceOfModel);
-  const isOrdinary = usage.serviceTier === undefined && usage.subCalls === undefined && lines.every(isOrdinaryLine);
-  return isOrdinary ? { usage, cost: sumOf(lines) } : billOfLines(usage, lines);
+  if (usage.serviceTier === undefined && usage.subCalls === undefined) {
+    const { isOrdinary, sum } = tallyCost(usage, price, priceOfModel);
+    if (isOrdinary) return { usage, cost: roundToNano(sum) };
+  }
+  return billOfLines(usage, itemise(usage, price, priceOfModel));
 }
 
 export function billOfLines(usage: Usage, costLines: readonly CostLine[]): Bill {
-  const sum = sumOf(costLines);
-  return costLines.some(isUnpriced)
+  const sum = roundToNano(costLines.reduce((total, { cost }) => total + cost, 0));
+  return costLines.some(({ unpriced }) => unpriced)
     ? { usage, cost: undefined, partialCost: sum, costLines }
     : { usage, cost: sum, costLines };
 }
 
-/** `undefined` if something was used that has no rate. */
+/** Returns the cost, or `undefined` if something was used that has no rate. */
 export function costOf(usage: Usage, price: Price | undefined): NanoUsd | undefined {
-  const lines = price && itemise(usage, price);
-  return lines === undefined || lines.some(isUnpriced) ? undefined : sumOf(lines);
+  const tally = price && tallyCost(usage, price);
+  return tally === undefined || tally.hasUnpriced ? undefined : roundToNano(tally.sum);
 }
 
-/** Tokens are guessed only so that there is something to charge, which a price by the unit does not need. */
+/** Drops estimated tokens if the price is by the unit, since they were estimated only to have something to charge. */
 export function billedUsage(usage: Usage, price: Price | undefined): Usage {
   const { units, statedUsd } = usage;
   if (units === undefined || !usage.estimated || price?.units?.[units.name] === undefined) return usage;
   return { ...NO_USAGE, units, statedUsd, estimated: units.guessed ?? false };
 }
 
-function sumOf(lines: readonly CostLine[]): NanoUsd {
-  let sum = 0;
-  for (const { cost } of lines) sum += cost;
-  return Math.round(sum / 1000);
-}
-
-function isUnpriced({ unpriced }: CostLine): boolean {
-  return unpriced === true;
-}
-
-function isOrdinaryLine({ item, model, unpriced }: CostLine): boolean {
-  return unpriced === undefined && model === undefined && ORDINARY_ITEMS.has(item);
+function roundToNano(trillionths: number): NanoUsd {
+  return Math.round(trillionths / 1000);
 }

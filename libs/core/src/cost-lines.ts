@@ -8,13 +8,13 @@ export interface CostLine {
   /** The rate and the cost are in trillionths of a dollar. */
   readonly rate?: number;
   readonly cost: number;
-  /** The model that used it, unless that is the target's own. */
+  /** The model that used the item, unless that is the target's own model. */
   readonly model?: string;
-  /** True if it has no rate of its own. Its `rate`, if any, is then an ordinary one that stands in. */
+  /** True if the item has no rate of its own. Its `rate`, if any, is then an ordinary rate that stands in. */
   readonly unpriced?: boolean;
 }
 
-/** A line as the journal, the ledger and the admin API have it. */
+/** A cost line as the journal, the ledger and the admin API show it. */
 export interface CostEntry {
   item: string;
   quantity: number | null;
@@ -50,15 +50,65 @@ const ORDINARY_MEDIA: Readonly<Record<Unit | 'text', readonly Medium[]>> = {
   characters: ['audioOutput'],
 };
 
+const ORDINARY_ITEMS: ReadonlySet<string> = new Set(['input', 'cache_read', 'cache_write', 'output', 'reasoning']);
+
+/** Adds up the cost of a call. Most callers need only the sum, so lines are created only if a list is given. */
+class CostTally {
+  /** The total, in trillionths of a dollar. */
+  sum = 0;
+  hasUnpriced = false;
+  /** True while there are only plain tokens of the target's own model, all of which have rates. */
+  isOrdinary = true;
+
+  constructor(private readonly lines?: CostLine[]) {}
+
+  /**
+   * A quantity with no `rate` is counted at `standIn` and marked as unpriced, so that it still counts against budgets.
+   * A stand-in of zero is exact: where ordinary tokens are free, so is every other kind.
+   */
+  add(item: string, quantity: number, rate: number | undefined, standIn?: number): void {
+    if (quantity <= 0) return;
+    const used = rate ?? standIn;
+    const cost = quantity * (used ?? 0);
+    const unpriced = (rate === undefined && standIn !== 0) || undefined;
+    this.count(item, cost, unpriced);
+    this.lines?.push({ item, quantity, rate: used, cost, unpriced });
+  }
+
+  push(...lines: CostLine[]): void {
+    for (const line of lines) {
+      this.count(line.item, line.cost, line.unpriced);
+      if (line.model !== undefined) this.isOrdinary = false;
+      this.lines?.push(line);
+    }
+  }
+
+  private count(item: string, cost: number, unpriced: boolean | undefined): void {
+    this.sum += cost;
+    if (unpriced) this.hasUnpriced = true;
+    if (unpriced || !ORDINARY_ITEMS.has(item)) this.isOrdinary = false;
+  }
+}
+
 /** Splits what one call used into lines with their rates. */
-export function itemise(usage: Usage, given: Price, priceOfModel?: PriceOfModel): CostLine[] {
-  if (usage.statedUsd !== undefined && given.trustsStatedCost) return [statedLine(usage.statedUsd)];
+export function itemise(usage: Usage, price: Price, priceOfModel?: PriceOfModel): CostLine[] {
   const lines: CostLine[] = [];
-  const price = tierPrice(lines, given, usage.serviceTier);
-  addCall(lines, withoutSubCalls(usage), price);
-  if (usage.subCalls !== undefined) addSubCalls(lines, usage, price, priceOfModel);
-  if (usage.tools !== undefined) addTools(lines, usage, price, priceOfModel);
+  tallyCost(usage, price, priceOfModel, lines);
   return lines;
+}
+
+/** Prices what one call used, and appends the lines to `lines` if that is given. */
+export function tallyCost(usage: Usage, given: Price, priceOfModel?: PriceOfModel, lines?: CostLine[]): CostTally {
+  const tally = new CostTally(lines);
+  if (usage.statedUsd !== undefined && given.trustsStatedCost) {
+    tally.push(statedLine(usage.statedUsd));
+    return tally;
+  }
+  const price = tierPrice(tally, given, usage.serviceTier);
+  addCall(tally, withoutSubCalls(usage), price);
+  if (usage.subCalls !== undefined) addSubCalls(tally, usage, price, priceOfModel);
+  if (usage.tools !== undefined) addTools(tally, usage, price, priceOfModel);
+  return tally;
 }
 
 export function statedLine(usd: number): CostLine {
@@ -70,23 +120,23 @@ export function toCostEntry({ item, quantity, rate, cost, model, unpriced }: Cos
   return { item, quantity: quantity ?? null, usd_per_million, cost_usd: cost / 1e12, model, unpriced };
 }
 
-function tierPrice(lines: CostLine[], given: Price, tier: string | undefined): Price {
+function tierPrice(tally: CostTally, given: Price, tier: string | undefined): Price {
   if (tier === undefined) return given;
   const { price, unknownTiers } = atTier(given, tier);
-  if (!isFree(price)) for (const name of unknownTiers) lines.push(unpricedLine(`tier:${name}`));
+  if (!isFree(price)) for (const name of unknownTiers) tally.push(unpricedLine(`tier:${name}`));
   return price;
 }
 
-function addCall(lines: CostLine[], usage: Usage, price: Price): void {
-  if (usage.waived) return void lines.push({ item: 'unbilled_refusal', quantity: totalInput(usage), rate: 0, cost: 0 });
+function addCall(tally: CostTally, usage: Usage, price: Price): void {
+  if (usage.waived) return tally.push({ item: 'unbilled_refusal', quantity: totalInput(usage), rate: 0, cost: 0 });
   const { units } = usage;
+  const rates = ratesFor(usage, price);
   const perUnit = units && price.units?.[units.name];
   if (units !== undefined && perUnit !== undefined)
-    add(lines, units.name, units.count && Math.max(units.count, price.minimumUnits ?? 0), perUnit);
-  else if (!price.tokenless) addTokens(lines, usage, ratesFor(usage, price));
-  else if (price.units !== undefined) lines.push(unpricedLine(units?.name ?? 'tokens'));
-  const { request } = ratesFor(usage, price);
-  if (request > 0) add(lines, 'request', usage.requests ?? 1, request);
+    tally.add(units.name, units.count && Math.max(units.count, price.minimumUnits ?? 0), perUnit);
+  else if (!price.tokenless) addTokens(tally, usage, rates);
+  else if (price.units !== undefined) tally.push(unpricedLine(units?.name ?? 'tokens'));
+  if (rates.request > 0) tally.add('request', usage.requests ?? 1, rates.request);
 }
 
 function ratesFor(usage: Usage, price: Price): Rates {
@@ -94,42 +144,43 @@ function ratesFor(usage: Usage, price: Price): Rates {
   return price.longContext.findLast(({ above }) => totalInput(usage) > above) ?? price;
 }
 
-function addTokens(lines: CostLine[], usage: Usage, rates: Rates): void {
+function addTokens(tally: CostTally, usage: Usage, rates: Rates): void {
   const text = { input: usage.input, cacheRead: usage.cacheRead, output: usage.output };
   const mediaLines = usage.media && takeMedia(text, usage, rates);
-  add(lines, 'input', text.input, rates.input);
-  add(lines, 'cache_read', text.cacheRead, rates.cacheRead);
-  if (usage.cacheWrite > 0) addCacheWrites(lines, usage, rates);
+  tally.add('input', text.input, rates.input);
+  tally.add('cache_read', text.cacheRead, rates.cacheRead);
+  if (usage.cacheWrite > 0) addCacheWrites(tally, usage, rates);
   const output = rates.unknown?.includes('output') ? undefined : rates.output;
-  add(lines, 'output', text.output, output, rates.output);
-  add(lines, 'reasoning', usage.reasoning, rates.reasoning ?? output, rates.output);
-  if (mediaLines !== undefined) lines.push(...mediaLines);
-  if (rates.unknown?.includes('long_context')) lines.push(unpricedLine('long_context'));
+  tally.add('output', text.output, output, rates.output);
+  tally.add('reasoning', usage.reasoning, rates.reasoning ?? output, rates.output);
+  if (mediaLines !== undefined) tally.push(...mediaLines);
+  if (rates.unknown?.includes('long_context')) tally.push(unpricedLine('long_context'));
 }
 
-/** Gives the lines for media that are not billed as text, and takes their tokens out of `text`. */
+/** Returns the lines for media that are not billed as text, and subtracts their tokens from `text`. */
 function takeMedia(text: Record<Bucket, number>, { media, units }: Usage, rates: Rates): CostLine[] {
   const lines: CostLine[] = [];
+  const tally = new CostTally(lines);
   for (const [medium, item, bucket] of MEDIA) {
     const rate = rates.media?.[medium];
     if (rate === undefined && ORDINARY_MEDIA[units?.name ?? 'text'].includes(medium)) continue;
     const tokens = Math.min(media?.[medium] ?? 0, text[bucket]);
     text[bucket] -= tokens;
-    add(lines, item, tokens, rate, rates[bucket]);
+    tally.add(item, tokens, rate, rates[bucket]);
   }
   return lines;
 }
 
-function addCacheWrites(lines: CostLine[], usage: Usage, rates: Rates): void {
+function addCacheWrites(tally: CostTally, usage: Usage, rates: Rates): void {
   const { cacheWriteHour = 0, cacheWriteTtl = {} } = usage;
   const others = Object.entries(cacheWriteTtl);
   const shortLived = others.reduce((left, [, tokens]) => left - tokens, usage.cacheWrite - cacheWriteHour);
   const addKnown = (item: 'cache_write' | 'cache_write_hour', tokens: number, rate: number): void =>
-    add(lines, item, tokens, rates.unknown?.includes(item) ? undefined : rate, rate);
+    tally.add(item, tokens, rates.unknown?.includes(item) ? undefined : rate, rate);
   addKnown('cache_write', shortLived, rates.cacheWrite);
   addKnown('cache_write_hour', cacheWriteHour, rates.cacheWriteHour);
   for (const [ttl, tokens] of others)
-    add(lines, `cache_write_${ttl}`, tokens, entryOf(rates.cacheWriteTtl, ttl), rates.cacheWrite);
+    tally.add(`cache_write_${ttl}`, tokens, entryOf(rates.cacheWriteTtl, ttl), rates.cacheWrite);
 }
 
 function withoutSubCalls(usage: Usage): Usage {
@@ -147,43 +198,32 @@ function withoutSubCalls(usage: Usage): Usage {
   );
 }
 
-function addSubCalls(lines: CostLine[], { subCalls = [], serviceTier }: Usage, own: Price, find?: PriceOfModel): void {
+function addSubCalls(tally: CostTally, { subCalls = [], serviceTier }: Usage, own: Price, find?: PriceOfModel): void {
   for (const { model, usage } of subCalls) {
     const found = model === undefined ? undefined : (entryOf(own.models, model) ?? find?.(model));
     if (model !== undefined && found === undefined && !isFree(own) && !usage.waived)
-      lines.push(unpricedLine(`model:${model}`));
-    lines.push(...linesOfModel(model, usage, found === undefined ? own : tierPrice(lines, found, serviceTier)));
+      tally.push(unpricedLine(`model:${model}`));
+    tally.push(...linesOfModel(model, usage, found === undefined ? own : tierPrice(tally, found, serviceTier)));
   }
 }
 
-function addTools(lines: CostLine[], { tools = {}, toolCalls }: Usage, price: Price, find?: PriceOfModel): void {
-  // A free model that names no tool is taken for a local one, whose tools are free too.
+function addTools(tally: CostTally, { tools = {}, toolCalls }: Usage, price: Price, find?: PriceOfModel): void {
+  // A free model with no tool prices is assumed to be a local one, whose tools are free too.
   const fallback = isFree(price) && price.tools === undefined ? 0 : undefined;
   for (const [tool, count] of Object.entries(tools)) {
     const rate = entryOf(price.tools, tool) ?? fallback;
     const call = rate === undefined ? entryOf(toolCalls, tool) : undefined;
     const found = call?.model === undefined ? undefined : (entryOf(price.models, call.model) ?? find?.(call.model));
-    if (call === undefined || found === undefined) add(lines, tool, count, rate);
-    else lines.push(...linesOfModel(call.model, call.usage, found));
+    if (call === undefined || found === undefined) tally.add(tool, count, rate);
+    else tally.push(...linesOfModel(call.model, call.usage, found));
   }
 }
 
-/** The fee for a request is left out, since the client made only one. */
+/** Returns the lines of a call to another model, without the per-request fee, since the client made one request. */
 function linesOfModel(model: string | undefined, usage: Usage, price: Price): CostLine[] {
   const lines: CostLine[] = [];
-  addCall(lines, { ...usage, requests: 0 }, price);
+  addCall(new CostTally(lines), { ...usage, requests: 0 }, price);
   return lines.map((line) => ({ ...line, model }));
-}
-
-/**
- * Tokens with no `rate` are counted at `standIn` and marked, so that they still count against budgets.
- * A stand-in of zero is exact: where ordinary tokens are free, so is every other kind.
- */
-function add(lines: CostLine[], item: string, quantity: number, rate: number | undefined, standIn?: number): void {
-  if (quantity <= 0) return;
-  const used = rate ?? standIn;
-  const unpriced = (rate === undefined && standIn !== 0) || undefined;
-  lines.push({ item, quantity, rate: used, cost: quantity * (used ?? 0), unpriced });
 }
 
 export function unpricedLine(item: string): CostLine {
