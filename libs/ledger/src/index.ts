@@ -13,6 +13,6 @@ export { Latencies } from './rollups/latency';
 export { HOUR_MS, accountsOf, type Sums } from './rollups/rollups';
 export { RollupsRepository, type HourlyUsage } from './rollups/rollups.repository';
 export { SpendRepository, carrySpend, spendToCarry, type SpendQuery } from './rollups/spend.repository';
-export type { LedgerEntry } from './rows/entry';
 export type { RequestFilter } from './rows/requests.repository';
-export { detailsOf, type LedgerRow } from './rows/row';
+export { detailsOf, type LedgerEntry, type LedgerRow } from './rows/row';
+export { toEntry } from './rows/row';

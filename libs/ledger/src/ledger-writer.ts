@@ -7,10 +7,9 @@ import { addUsageRollups } from './rollups/rollups.repository';
 import { insertServedModels } from './rollups/served-models.repository';
 import { addSpendRollup } from './rollups/spend.repository';
 import { WildcardModels, type ReportedRow } from './rollups/wildcard-models';
-import { toEntry } from './rows/entry';
 import { ProvisionalTeamIds } from './rows/provisional-team-ids';
 import { findStoredIds, insertRequests } from './rows/requests.repository';
-import type { LedgerRow } from './rows/row';
+import { toEntry, type LedgerRow } from './rows/row';
 
 const BATCH = 1000;
 

@@ -1,4 +1,5 @@
 import { IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
+import type { LedgerEntry } from '@sluice/ledger';
 import { IsLabel, mustBe } from '../input/rules';
 import { Page } from '../paging.dto';
 import { LedgerQuery } from '../usage/usage.dto';
@@ -16,12 +17,12 @@ export class RequestQuery extends LedgerQuery {
   @IsOptional() @IsLabel(200) client_request_id?: string;
 }
 
-/** One call to a provider. It has tokens and a cost of its own only when the request made several. */
+/** One call to a provider. An attempt has its own tokens and cost only if the request made several attempts. */
 export class AttemptView {
   provider!: string;
   /** The model that the provider was asked for. */
   model!: string;
-  /** `ok`, or whose fault the failure was. */
+  /** `ok`, or the classification of the error. */
   outcome!: string;
   /** The provider's HTTP status. */
   status!: number | null;
@@ -36,30 +37,30 @@ export class AttemptView {
   usage_estimated?: boolean;
   cost_usd?: number | null;
   price_version?: string;
-  /** If only some of its usage had a rate: what was counted against budgets. */
+  /** The amount that was counted against budgets, if only some of the usage had a rate. */
   partial_cost_usd?: number;
-  /** Present unless its cost is only plain tokens at the standard rates. */
+  /** The itemised cost. Absent if the cost is only plain tokens at the standard rates. */
   cost_lines?: CostLine[];
 }
 
 export class GuardrailView {
   name!: string;
   on!: 'input' | 'output';
-  /** With `failed`, an outside check could not be made. */
+  /** `failed` means that an external guardrail could not be consulted. */
   outcome!: 'blocked' | 'redacted' | 'recorded' | 'injected' | 'failed';
-  /** How many of each kind of thing, or why the check failed. */
+  /** The number of findings of each kind, or the reason why the guardrail failed. */
   found!: Record<string, number>;
 }
 
-/** A target that was passed over, and not called. */
+/** A target that was skipped without being called. */
 export class SkipView {
   provider!: string;
   model!: string;
-  /** With `resting`, its provider had asked for a pause. */
+  /** `resting` means that the target was in a cooldown that its provider had asked for. */
   reason!: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
-  /** For `unsuited`, what it could not take. */
+  /** For the reason `unsuited`, the feature that the target does not support. */
   detail?: string;
-  /** How many attempts had been made by then. */
+  /** The number of attempts that had been made before the target was skipped. */
   after_attempts!: number;
 }
 
@@ -69,14 +70,14 @@ export class ContentView {
   prompt!: string | null;
   /** The text that the client got. */
   answer!: string | null;
-  /** It was too long, and its middle is left out. */
+  /** True if the prompt was too long, so that its middle is left out. */
   prompt_cut!: boolean;
   answer_cut!: boolean;
 }
 
-export class RequestView {
+export class RequestView implements LedgerEntry {
   id!: string;
-  /** When it arrived. */
+  /** When the request arrived. */
   time!: string;
   key_id!: string;
   team!: string | null;
@@ -84,7 +85,7 @@ export class RequestView {
   tags!: string[];
   client_request_id!: string | null;
   endpoint!: string;
-  /** As the client named it. */
+  /** The model as the client named it. */
   model!: string;
   /** The wildcard that the name matched. */
   model_pattern!: string | null;
@@ -97,17 +98,17 @@ export class RequestView {
   duration_ms!: number;
   first_token_ms!: number | null;
   overhead_ms!: number | null;
-  /** Cached tokens included. Null if no provider used any. */
+  /** Input tokens, including cached ones. Null if no provider used any. */
   input_tokens!: number | null;
   cache_read_tokens!: number | null;
   cache_write_tokens!: number | null;
-  /** Reasoning included. */
+  /** Output tokens, including reasoning. */
   output_tokens!: number | null;
   reasoning_tokens!: number | null;
   usage_estimated!: boolean;
-  /** If it is `unpriced`, only the part that was counted against budgets. */
+  /** The cost. If the request is `unpriced`, this is only the part that was counted against budgets. */
   cost_usd!: number | null;
-  /** Some of its usage had no price. */
+  /** True if some of the usage had no price. */
   unpriced!: boolean;
   /** What had no rate, such as `image_generation` or `tier:priority`. Empty if the model has no price at all. */
   unpriced_items!: string[];
@@ -115,23 +116,23 @@ export class RequestView {
   service_tier!: string | null;
   price_version!: string | null;
   attempts!: AttemptView[];
-  /** It was a raw call, whose usage nobody can tell. */
+  /** True for a raw call, whose usage cannot be measured. */
   usage_unmeasured!: boolean;
-  /** The images, seconds, characters and hosted tool calls that it used. */
+  /** The images, seconds, characters and hosted tool calls that the request used. */
   units!: Record<string, number> | null;
   cache!: 'hit' | 'miss' | null;
-  /** For a hit by meaning. */
+  /** The similarity of the prompts, for a semantic cache hit. */
   cache_similarity!: number | null;
-  /** What the cached answer took to make. */
+  /** What the cached response cost when it was generated. */
   saved_usd!: number | null;
   saved_tokens!: number | null;
-  /** Those that found or did something. */
+  /** The guardrails that found or changed something. */
   guardrails!: GuardrailView[];
   /** For an embedding, a moderation or a job's bill: the request that caused it. */
   parent_id!: string | null;
-  /** The file, batch or stored response that it made. */
+  /** The id of the file, batch or stored response that the request created. */
   object_id!: string | null;
-  /** The first 16. */
+  /** The first 16 targets that were skipped. */
   skipped!: SkipView[];
   /** What the last attempt's translation left out or changed. */
   dropped!: string[];

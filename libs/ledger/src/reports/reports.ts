@@ -3,9 +3,8 @@ import { invalidRequest } from '@sluice/core';
 import { Ledger } from '../ledger';
 import { ReplicaBacklogs } from '../replicas/replica-backlogs';
 import { Retention } from '../retention/retention';
-import { toEntry, type LedgerEntry } from '../rows/entry';
 import { RequestsRepository, type EndUserSums, type RequestFilter } from '../rows/requests.repository';
-import type { LedgerRow } from '../rows/row';
+import { toEntry, type LedgerEntry, type LedgerRow } from '../rows/row';
 import {
   FOR_EVER,
   RollupReportsRepository,

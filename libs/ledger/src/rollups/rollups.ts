@@ -1,6 +1,7 @@
 import { DAY_MS, accountOf } from '@sluice/core';
 import type { SqlValue } from '@sluice/storage';
-import { detailsOf, tagsOf, type LedgerRow } from '../rows/row';
+import { parseTags } from '../rows/fields';
+import { detailsOf, type LedgerRow } from '../rows/row';
 import { bucketOf, isTimed } from './latency';
 import type { ReportedRow } from './wildcard-models';
 
@@ -94,7 +95,7 @@ interface Group {
 export function rollUp(rows: readonly ReportedRow[]): Record<'usage' | 'tagUsage' | 'spend' | 'latency', Rollup> {
   const [usage, tagUsage, spend, latency] = [new Rollup(), new Rollup(), new Rollup(), new Rollup()];
   for (const { row, sums, buckets } of groupRows(rows)) {
-    const tags = tagsOf(row);
+    const tags = parseTags(row.tags);
     const startOf = (span: number): number => row.time - (row.time % span);
     const keysOf = (span: number, keyId: string): SqlValue[] => [
       span / 1000,
