@@ -5,12 +5,12 @@ export function toNanoUsd(usd: number): NanoUsd {
   return Math.round(usd * 1e9);
 }
 
-/** A rate is in whole trillionths of a dollar for one token or other unit. */
+/** Converts a price to a rate, which is in whole trillionths of a dollar for one token or other unit. */
 export function toRate(usdPerMillionTokens: number): number {
   return Math.round(usdPerMillionTokens * 1e6);
 }
 
-/** Plain decimal dollars, with no exponent and no trailing zeros. */
+/** Formats a cost as plain decimal dollars, with no exponent and no trailing zeros. */
 export function formatUsd(cost: NanoUsd): string {
   let fraction = cost % 1e9;
   const dollars = (cost - fraction) / 1e9;

@@ -1,18 +1,18 @@
 import type { Counts, MediaTokens, Unit } from './usage';
 
-/** Trillionths of a dollar per token, which holds a price per million tokens to six decimals. */
+/** Rates in trillionths of a dollar per token, which holds a price per million tokens to six decimals. */
 export interface Rates {
   readonly input: number;
-  /** An embedding model needs none. */
+  /** The rate for output, which an embedding model does not need. */
   readonly output: number | undefined;
-  /** Absent if it costs what other output does. */
+  /** The rate for reasoning. Absent if reasoning costs the same as other output. */
   readonly reasoning: number | undefined;
   readonly cacheRead: number;
   readonly cacheWrite: number;
   readonly cacheWriteHour: number;
-  /** For cache writes of any other long lifetime, by that lifetime. */
+  /** The rates for cache writes with any other long lifetime, by that lifetime. */
   readonly cacheWriteTtl?: Counts;
-  /** For the request itself. */
+  /** The fee for each request. */
   readonly request: number;
   readonly media?: MediaTokens;
   /** The rates that are not known, for which an ordinary rate stands in. A request that needs one is unpriced. */
@@ -20,21 +20,23 @@ export interface Rates {
 }
 
 export interface TokenRates extends Rates {
-  /** Least first. The last whose `above` the input exceeds applies to the whole request. */
+  /**
+   * The rates for long prompts, by rising `above`. The last one that the input exceeds applies to the whole request.
+   */
   readonly longContext: readonly (Rates & { readonly above: number })[];
 }
 
-/** Unbilled jobs store this as JSON, so a field may be added, but none may change its meaning. */
+/** A target's price. Unbilled jobs store it as JSON, so a field may be added but may not change its meaning. */
 export interface Price extends TokenRates {
-  /** Where it came from. It changes whenever a rate can have. */
+  /** Names the price's source. The version changes whenever a rate may have changed. */
   readonly version: string;
-  /** Trillionths of a dollar for each. Where one applies, tokens are not charged. */
+  /** Trillionths of a dollar for each unit. Where a unit rate applies, tokens are not charged. */
   readonly units?: Readonly<Partial<Record<Unit, number>>>;
   /** The fewest units that a request is charged for. */
   readonly minimumUnits?: number;
-  /** True if it has no rates for tokens. */
+  /** True if the price has no rates for tokens. */
   readonly tokenless?: boolean;
-  /** What work in a batch costs, as a share of the rest. The rates of the tier `batch`, if any, are more exact. */
+  /** The cost of work in a batch, as a share of the standard cost. The tier `batch`, if present, is more exact. */
   readonly batchFactor?: number;
   /** Trillionths of a dollar for each use of a hosted tool, by tool. */
   readonly tools?: Counts;
@@ -46,7 +48,7 @@ export interface Price extends TokenRates {
   readonly trustsStatedCost?: boolean;
   /** True for a configured price that has no ordinary rates, and only adds others to the list price. */
   readonly extendsList?: boolean;
-  /** If these are a service tier's rates: the price that they were taken from. */
+  /** For a service tier's price, the standard price that it was derived from. */
   readonly standard?: Price;
 }
 
@@ -55,7 +57,7 @@ export function entryOf<T>(table: Readonly<Record<string, T>> | undefined, name:
   return table !== undefined && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-/** The price at a service tier, or at several joined by `+`. Tiers that have no rate change nothing, and are named. */
+/** Returns the price at a service tier, or at several joined by `+`. A tier with no rate is listed and ignored. */
 export function atTier(given: Price, tier: string): { price: Price; unknownTiers: string[] } {
   const standard = given.standard ?? given;
   const unknownTiers: string[] = [];

@@ -1,53 +1,56 @@
-/** What one guardrail found in a request or its answer. It never holds the text. */
+/** What one guardrail found in a request or its response. A result never holds the text itself. */
 export interface GuardrailResult {
   readonly name: string;
   readonly on: 'input' | 'output';
-  /** With `failed`, an outside check could not be made. */
+  /** `failed` means that an external guardrail could not be consulted. */
   readonly outcome: 'blocked' | 'redacted' | 'recorded' | 'injected' | 'failed';
-  /** How many of each kind of thing, or why the check failed. */
+  /** The number of findings of each kind, or the reason why the guardrail failed. */
   readonly found: Record<string, number>;
 }
 
-/** Something that a provider keeps for the tenant that made it. */
+/** A file, batch or response that a provider keeps for the tenant that created it. */
 export interface MadeObject {
   readonly kind: 'file' | 'batch' | 'response';
   readonly id: string;
   readonly provider: string;
-  /** For work that goes on at the provider: what is set aside of each budget until it is billed, in billionths of a dollar. */
+  /** For a job at the provider, the amount reserved of each budget until it is billed, in billionths of a dollar. */
   readonly held?: number;
-  /** The same for daily token limits. */
+  /** For a job at the provider, the tokens reserved of each daily limit until it is billed. */
   readonly heldTokens?: number;
   readonly facts?: object;
 }
 
-/** A target that was passed over, and not called. */
+/** A target that was skipped without being called. */
 export interface SkippedTarget {
   readonly provider: string;
   readonly model: string;
   readonly reason: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
-  /** For `unsuited`, what it could not take. */
+  /** For the reason `unsuited`, the feature that the target does not support. */
   readonly detail?: string;
-  /** How many attempts had been made by then. */
+  /** The number of attempts that had been made before the target was skipped. */
   readonly after_attempts: number;
 }
 
-/** What only some requests have, named as the journal and the log name it. */
+/**
+ * The fields that only some requests have, under their names in the journal and the log. Each also needs an entry in
+ * the ledger's `FIELDS`.
+ */
 export interface RequestDetails {
   cache?: 'hit' | 'miss';
-  /** For a hit by meaning. */
+  /** The similarity of the prompts, for a semantic cache hit. */
   cache_similarity?: number;
-  /** What the answer cost when it was made. Null if that was not known. */
+  /** What the cached response cost when it was generated. Null if that was not known. */
   saved_usd?: number | null;
   saved_tokens?: number;
   guardrails?: GuardrailResult[];
-  /** The images, seconds, characters and hosted tool calls of all its attempts. */
+  /** The images, seconds, characters and hosted tool calls of all the request's attempts. */
   units?: Record<string, number>;
   /** The tier that the provider used, unless it was the standard one. */
   service_tier?: string;
-  /** What it used that its target's price has no rate for. */
+  /** The items that the request used and that its target's price has no rate for. */
   unpriced_items?: string[];
   usage_unmeasured?: true;
-  /** The request that the gateway made this one for. */
+  /** For an internal call or a job's bill, the id of the request that caused it. */
   parent_id?: string;
   object?: MadeObject;
   skipped?: SkippedTarget[];

@@ -31,7 +31,7 @@ export type Outcome = 'ok' | 'error' | 'cancelled';
 /** One call to a provider. A failed attempt can be billed too. */
 export interface AttemptRecord extends Bill {
   readonly provider: string;
-  /** The target's model as configured, wildcard and all. Safe as a metric label. */
+  /** The target's model as configured, including any wildcard. Safe as a metric label. */
   readonly target: string;
   /** The model that the provider was asked for. */
   readonly model: string;
@@ -47,17 +47,17 @@ export interface AttemptRecord extends Bill {
 /** One request's part of a distributed trace. Its spans are completed from the request's record. */
 export interface RequestTrace {
   readonly id: string;
-  /** Call it once for each of the record's attempts, as that starts. Gives the headers that pass the trace on. */
+  /** Call this once as each of the record's attempts starts. Returns the headers that propagate the trace. */
   startAttempt(provider: { readonly type: string; readonly baseUrl: string }): Readonly<Record<string, string>>;
 }
 
 const MAX_CLIENT_REQUEST_ID_LENGTH = 200;
 const MAX_SKIPPED = 16;
 
-/** Everything known about one request. The ledger, the log, the metrics and the trace derive from it and from nothing else. */
+/** Everything known about one request. The ledger, the log, the metrics and the trace derive only from this record. */
 export class RequestRecord {
   readonly clientRequestId: string | undefined;
-  /** Method and path, for requests that `endpoint` does not describe. */
+  /** The method and path, for requests that `endpoint` does not describe. */
   route: string | undefined = undefined;
   keyId: string | undefined = undefined;
   /** The team's name. */
@@ -66,7 +66,7 @@ export class RequestRecord {
   teamId: string | undefined = undefined;
   endUser: string | undefined = undefined;
   tags: readonly string[] | undefined = undefined;
-  /** It passed its limits, and so belongs in the ledger. */
+  /** True if the request passed its limits, and so belongs in the ledger. */
   admitted = false;
   /** The model as the client named it. */
   model: string | undefined = undefined;
@@ -78,14 +78,14 @@ export class RequestRecord {
   status = 0;
   error: GatewayError | undefined = undefined;
   usage: Usage | undefined = undefined;
-  /** Unknown without usage, or if any of it had no price. */
+  /** The total cost. Undefined if the usage is unknown, or if any of it had no price. */
   cost: NanoUsd | undefined = undefined;
   durationMs = 0;
   firstTokenMs: number | undefined = undefined;
   overheadMs: number | undefined = undefined;
   trace: RequestTrace | undefined = undefined;
   details: RequestDetails | undefined = undefined;
-  /** Kept by `serialiseRecord`, since the journal and the log take the same line. */
+  /** The cached result of `serialiseRecord`, since the journal and the log write the same line. */
   line: string | undefined = undefined;
 
   constructor(
@@ -103,7 +103,7 @@ export class RequestRecord {
     return this.error.kind === 'cancelled' ? 'cancelled' : 'error';
   }
 
-  /** Failures that are not the client's are worth an operator's attention. */
+  /** The log level. A failure that is not the client's is a warning, since it needs an operator's attention. */
   get level(): 'info' | 'warn' {
     return this.error === undefined || this.error.status < 500 ? 'info' : 'warn';
   }
@@ -117,7 +117,7 @@ export class RequestRecord {
     this.details = { ...this.details, ...details };
   }
 
-  /** The loop can meet a target many times, and only the first is kept. */
+  /** Records a skipped target. The attempt loop can skip a target many times, and only the first is kept. */
   noteSkipped(target: Omit<SkippedTarget, 'after_attempts'>): void {
     const { provider, model, reason } = target;
     const known = this.details?.skipped ?? [];
@@ -153,7 +153,7 @@ function unpricedItems(attempts: readonly AttemptRecord[]): string[] {
 export class RequestRecords {
   private readonly observers: ((record: RequestRecord) => void)[] = [];
 
-  /** An observer that throws is reported here, and the others still get the record. */
+  /** `onError` is called for an observer that throws, and the other observers still get the record. */
   constructor(private readonly onError: (error: unknown, record: RequestRecord) => void) {}
 
   observe(observer: (record: RequestRecord) => void): void {

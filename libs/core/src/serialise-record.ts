@@ -3,7 +3,10 @@ import { formatUsd, type NanoUsd } from './money';
 import type { AttemptRecord, RequestRecord } from './request-record';
 import { totalInput, type Usage } from './usage';
 
-/** A settled record as one line of JSON. Only the fields listed here can reach a log. The journal stores this form. */
+/**
+ * Returns a settled record as one line of JSON, for both the journal and the log. Only the fields written here can
+ * reach a log. The line is written by hand for speed, and the ledger's `fields.spec.ts` checks it against `FIELDS`.
+ */
 export function serialiseRecord(record: RequestRecord): string {
   return (record.line ??= serialise(record));
 }
@@ -27,7 +30,7 @@ function serialise(record: RequestRecord): string {
   line += milliseconds(',"duration_ms":', record.durationMs);
   line += milliseconds(',"first_token_ms":', record.firstTokenMs);
   line += milliseconds(',"overhead_ms":', record.overheadMs);
-  if (usage !== undefined) line += spent(usage, cost, record.attempts.findLast(isBilled)?.priceVersion);
+  if (usage !== undefined) line += serialiseUsage(usage, cost, record.attempts.findLast(isBilled)?.priceVersion);
   if (record.details !== undefined) line += `,${JSON.stringify(record.details).slice(1, -1)}`;
   line += ',"attempts":[';
   let separator = '';
@@ -36,7 +39,7 @@ function serialise(record: RequestRecord): string {
     separator = ',';
   }
   line += ']}';
-  // Measuring it makes V8 join its pieces, which the journal and the log would otherwise each walk.
+  // Measuring the string makes V8 flatten it once, where the journal and the log would each walk its pieces.
   Buffer.byteLength(line);
   return line;
 }
@@ -45,7 +48,7 @@ function isBilled({ usage }: AttemptRecord): boolean {
   return usage !== undefined;
 }
 
-/** A lone attempt's usage is the request's, and is not repeated. */
+/** The usage of a request's only attempt is the same as the request's, and is not repeated. */
 function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): string {
   return (
     text('{"provider":', attempt.provider) +
@@ -53,7 +56,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     `,"outcome":"${attempt.outcome}","status":${attempt.status ?? 'null'}` +
     text(',"error_code":', attempt.errorCode) +
     text(',"provider_request_id":', attempt.providerRequestId) +
-    (isOneOfSeveral && attempt.usage ? spent(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
+    (isOneOfSeveral && attempt.usage ? serialiseUsage(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
     (attempt.partialCost === undefined ? '' : `,"partial_cost_usd":${formatUsd(attempt.partialCost)}`) +
     (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +
     `${milliseconds(',"duration_ms":', attempt.durationMs)}}`
@@ -61,7 +64,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
 }
 
 /** The totals include the parts that follow them, as they do in OpenAI's usage. */
-function spent(usage: Usage, cost: NanoUsd | undefined, priceVersion: string | undefined): string {
+function serialiseUsage(usage: Usage, cost: NanoUsd | undefined, priceVersion: string | undefined): string {
   return (
     `,"input_tokens":${totalInput(usage)},"cache_read_tokens":${usage.cacheRead},"cache_write_tokens":${usage.cacheWrite}` +
     `,"output_tokens":${usage.output + usage.reasoning},"reasoning_tokens":${usage.reasoning}` +
@@ -77,7 +80,7 @@ function text(key: string, value: string | undefined): string {
   return NEEDS_NO_ESCAPES.test(value) ? `${key}"${value}"` : key + JSON.stringify(value);
 }
 
-/** Printed from whole microseconds, since printing a fraction is several times slower. */
+/** Prints milliseconds from whole microseconds, since printing a fraction is several times slower. */
 function milliseconds(key: string, value: number | undefined): string {
   if (value === undefined) return '';
   const micros = Math.round(value * 1000);

@@ -7,7 +7,7 @@ export interface Usage {
   /** Output other than reasoning. */
   readonly output: number;
   readonly reasoning: number;
-  /** The provider reported nothing, so the counts come from sizes. */
+  /** True if the provider reported no usage, so that the counts are estimated from sizes. */
   readonly estimated: boolean;
   /** The part of `cacheWrite` that is kept for an hour. */
   readonly cacheWriteHour?: number;
@@ -17,17 +17,17 @@ export interface Usage {
   readonly serviceTier?: string;
   /** The parts of `input`, `cacheRead` and `output` that may have rates of their own. */
   readonly media?: MediaTokens;
-  /** For work that some providers do not sell by the token. `guessed` says that not even this was measured. */
+  /** The quantity of work that some providers do not sell by the token. `guessed` is true if it was not measured. */
   readonly units?: { readonly name: Unit; readonly count: number; readonly guessed?: boolean };
   /** How many requests the provider counts this one as. A reranker counts a long list of documents as several. */
   readonly requests?: number;
   /** Billable uses of the provider's hosted tools, by tool. */
   readonly tools?: Counts;
-  /** The tokens of a model behind a hosted tool, by tool. They are not in the counts above. */
+  /** The tokens of the model behind a hosted tool, by tool. The counts above do not include these tokens. */
   readonly toolCalls?: Readonly<Record<string, SubCall>>;
   /** Parts of the counts above that the provider bills as calls of their own, such as an advisor's. */
   readonly subCalls?: readonly SubCall[];
-  /** What the response says that it cost, in dollars. */
+  /** The cost that the response states, in dollars. */
   readonly statedUsd?: number;
   /** True for tokens that the provider reports but does not bill, as with some refusals. */
   readonly waived?: boolean;
@@ -35,7 +35,7 @@ export interface Usage {
 
 /** A call that the provider made in the course of a request. */
 export interface SubCall {
-  /** Absent if it is the request's own model. */
+  /** The model that was called. Absent if that is the request's own model. */
   readonly model?: string;
   readonly usage: Usage;
 }

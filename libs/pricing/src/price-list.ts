@@ -7,7 +7,7 @@ import { toRate, completeTier, type Counts, type Price, type Rates, type TokenRa
 
 type Listed = GenaiPrices.ModelPrice;
 
-/** The list's own names for the types that it knows. */
+/** The price list's names for the provider types that it knows. */
 const VENDORS: ReadonlyMap<string, string> = new Map([
   ...['anthropic', 'azure', 'cerebras', 'deepseek', 'fireworks', 'groq', 'minimax', 'mistral'].map(
     (type) => [type, type] as const,
@@ -28,7 +28,7 @@ const GROQ_MINIMUM_SECONDS = 10;
 let library: typeof GenaiPrices | undefined;
 let version: string | undefined;
 
-/** The prices come with the package, and nothing is fetched. They take 20 MiB, so they are loaded only if needed. */
+/** Loads the price list, which comes with its package. The list takes 20 MiB, so it is loaded only if needed. */
 function load(): typeof GenaiPrices {
   return (library ??= createRequire(__filename)('@pydantic/genai-prices') as typeof GenaiPrices);
 }
@@ -39,7 +39,7 @@ function listVersion(): string {
   return (version ??= `genai-prices:${(JSON.parse(readFileSync(manifest, 'utf8')) as { version: string }).version}`);
 }
 
-/** Who sells this provider's models, if the list knows. Any other hosted server is known by its URL. */
+/** Returns the price list's id for a provider's vendor, if any. An OpenAI-compatible server is found by its URL. */
 export function vendorOf({ type, baseUrl }: ProviderConfig): string | undefined {
   if (type !== 'openai-compatible' || !baseUrl.startsWith('https:')) return VENDORS.get(type);
   return load().findProvider({ providerApiUrl: baseUrl })?.id;
@@ -47,7 +47,7 @@ export function vendorOf({ type, baseUrl }: ProviderConfig): string | undefined 
 
 export interface ListedPrice {
   readonly price: Price | undefined;
-  /** It depends on the date or the time of day. */
+  /** True if the price depends on the date or the time of day. */
   readonly changes: boolean;
 }
 
@@ -98,7 +98,7 @@ export function statesCost(vendor: string | undefined): boolean {
   return vendor === 'openrouter' || vendor === 'x-ai' || vendor === 'perplexity';
 }
 
-/** A batch reserves by this factor. It is billed at the list's own batch rates, where there are any. */
+/** Returns the factor for a batch's reservation. The bill uses the list's own batch rates, where there are any. */
 function batchFactorOf(vendor: string, standard: Rates, batch: Rates | undefined): number | undefined {
   if (batch === undefined || standard.input === 0) return HALVE_BATCHES.includes(vendor) ? 0.5 : undefined;
   return Math.max(batch.input / standard.input, (batch.output ?? 0) / (standard.output || Infinity));
@@ -112,14 +112,14 @@ function unitRates({ audio_hours: hour, input_mchars: characters }: Listed): Pri
 function toolRates(listed: Listed, vendor: string, id: string): Counts | undefined {
   const each = (name: string): number | undefined => {
     const perMillion = rateAt(listed, name, 0);
-    // These are listed for a thousand, where tokens are for a million.
+    // Tools are priced per thousand uses, whereas tokens are priced per million.
     return perMillion && perMillion * 1000;
   };
   // The list gives Azure OpenAI's rates, but Azure searches with Bing, at another price.
   const search = vendor === 'azure' && !id.includes('claude') ? undefined : each('web_searches_kcount');
   return defined({
     web_search: search,
-    // The preview costs more than that with a model that does not reason.
+    // The preview tool costs more than the listed rate with a model that does not reason.
     web_search_preview: id.startsWith('gpt-4') ? undefined : search,
     file_search: each('storage_searches_kcount'),
     citation_token: rateAt(listed, 'output_citation_mtok', 0),
@@ -147,7 +147,7 @@ function ratesAt(listed: Listed, id: string, inputTokens: number): Rates {
     cacheRead: rate('cache_read_mtok') ?? input,
     cacheWrite: cacheWrite ?? input,
     cacheWriteHour: cacheWriteHour ?? cacheWrite ?? input,
-    // Listed for a thousand, where tokens are for a million.
+    // Requests are priced per thousand, whereas tokens are priced per million.
     request: (rate('requests_kcount') ?? 0) * 1000,
     media: defined({
       imageInput: rate('input_image_mtok'),

@@ -14,7 +14,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import { listedPrice, statesCost, vendorOf } from './price-list';
 
-/** A configured target with its stars filled. */
+/** A configured target, and its model with any wildcards filled in. */
 export interface PricedTarget {
   readonly config: TargetConfig;
   readonly model: string;
@@ -26,7 +26,7 @@ export interface VersionedBill extends Bill {
 
 interface Resolved {
   readonly price: Price | undefined;
-  /** The minute that it holds for, if it does not hold for all. */
+  /** The minute for which the price is valid, if the price varies with time. */
   readonly minute: number | undefined;
 }
 
@@ -38,14 +38,14 @@ const NO_BILL: VersionedBill = { usage: undefined, cost: undefined, priceVersion
 /** OpenAI's search models charge for a search with every request, and their usage does not show it. */
 const SEARCH_MODEL = /-search-(?:preview|api)/;
 
-/** Each target's price: the configured one, or else its vendor's list price. A lookup is slow, and is made once. */
+/** Finds each target's price: the configured one, or else its vendor's list price. Lookups are slow, and are cached. */
 @Injectable()
 export class Prices {
   private readonly vendors = new WeakMap<ProviderConfig, string | undefined>();
   private readonly resolved = new LRUCache<string, Resolved>({ maxSize: MAX_RESOLVED, sizeCalculation: () => 1 });
 
   constructor(config: ConfigStore) {
-    // So that no request has to wait for the list to load.
+    // Look up the configured targets now, so that no request has to wait for the price list to load.
     config.snapshots.subscribe(({ models }) => {
       for (const target of models.flatMap(({ targets }) => targets))
         this.of({ config: target, model: target.model }, Date.now());
@@ -56,7 +56,7 @@ export class Prices {
     return vendorOf(provider) !== undefined;
   }
 
-  /** `undefined` if it is not known. A `serviceTier` that has no rate gives the standard rates. */
+  /** Returns the price, or `undefined` if it is unknown. A `serviceTier` with no rate gets the standard rates. */
   of({ config, model }: PricedTarget, time: number, serviceTier?: string): Price | undefined {
     const { provider, price: own, pricedAs } = config;
     const price = own !== undefined && !own.extendsList ? own : this.listed(provider, pricedAs ?? model, time, own);

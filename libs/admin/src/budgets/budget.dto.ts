@@ -6,7 +6,7 @@ const LIMIT = mustBe('a whole number from 1 to 1000');
 
 export class BudgetQuery {
   @IsOptional() @IsLabel(64) team?: string;
-  /** How many of the fullest to give. */
+  /** The number of budgets to return, most used first. */
   @IsInt(LIMIT) @Min(1, LIMIT) @Max(1000, LIMIT) limit?: number = 100;
 }
 
@@ -16,7 +16,7 @@ export class HeldBudget extends BudgetView {
   id!: string;
   name!: string;
   team!: string | null;
-  /** The share that is spent, which can pass 1. A budget of nothing has 1. */
+  /** The share of the budget that is spent, which can exceed 1. A budget of zero has the share 1. */
   used!: number;
 }
 

@@ -19,12 +19,12 @@ export class BudgetsController {
   /** List the budgets of teams and keys, fullest first */
   @Get()
   @Access('viewer')
-  async list(@Who() caller: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
-    const team = teamFor(caller, query.team);
+  async list(@Who() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
+    const team = teamFor(principal, query.team);
     const found: HeldBudget[] = [];
-    for await (const { name, budget } of each((page) => this.teams.list(caller, page)))
+    for await (const { name, budget } of each((page) => this.teams.list(principal, page)))
       if (budget && name === (team ?? name)) found.push({ kind: 'team', id: name, name, team: name, ...used(budget) });
-    for await (const key of each((page) => this.keys.list(caller, { ...page, team })))
+    for await (const key of each((page) => this.keys.list(principal, { ...page, team })))
       if (key.budget && key.status !== 'expired')
         found.push({ kind: 'key', id: key.id, name: key.name, team: key.team, ...used(key.budget) });
     return { data: found.sort((a, b) => b.used - a.used).slice(0, query.limit) };

@@ -7,8 +7,8 @@ type Count = `${'input' | 'cache_read' | 'cache_write' | 'output' | 'reasoning'}
 export type Counts = Partial<Pick<RequestView, Count | 'units'>>;
 
 /**
- * Splits a recorded cost by the row's counts, for a row that has no lines of its own.
- * The cost is never worked out afresh: any difference is a line of its own.
+ * Splits a recorded cost by the row's token counts, for a row that has no cost lines. The recorded cost is never
+ * recalculated: any difference becomes a line of its own.
  */
 export function costLines(counts: Counts, price: Price, costUsd: number): CostLine[] {
   const uses = itemise(usageOf(counts), price).filter(({ rate }) => rate !== undefined);

@@ -6,7 +6,7 @@ import { costLines } from './cost-lines';
 import type { Charge, CostLine, CostView } from './cost.dto';
 import type { AttemptView, RequestView } from './request.dto';
 
-/** An attempt at another tier has its own lines, but not in rows that were written before the ledger kept them. */
+/** The tiers to try for rows from earlier releases, which did not store the cost lines of an attempt at a tier. */
 const SERVICE_TIERS = [undefined, 'priority', 'flex'];
 
 /** Explains a cost when it is asked for, from the lines in its row or the version of the price that the row names. */

@@ -6,35 +6,38 @@ export class CostLine {
   item!: string;
   /** Tokens, or what the item names. No two lines count the same token. */
   quantity!: number | null;
-  /** For a million of them. */
+  /** The price of a million of the item. */
   usd_per_million!: number | null;
   cost_usd!: number;
-  /** The model that used it, unless that is the attempt's own. */
+  /** The model that used the item, unless that is the attempt's own model. */
   model?: string;
-  /** True if it has no rate. Tokens are then counted at an ordinary rate, and anything else at nothing. */
+  /** True if the item has no rate. Tokens are then counted at an ordinary rate, and anything else as free. */
   unpriced?: boolean;
 }
 
 /** What one attempt was billed. */
 export class Charge {
-  /** Its place among the request's attempts, from 1. */
+  /** The attempt's position among the request's attempts, from 1. */
   attempt!: number;
   provider!: string;
   model!: string;
-  /** Null if any of its usage had no rate. */
+  /** The attempt's cost. Null if any of its usage had no rate. */
   cost_usd!: number | null;
-  /** If only some of its usage had a rate: what was counted against budgets. */
+  /** The amount that was counted against budgets, if only some of the usage had a rate. */
   partial_cost_usd!: number | null;
   price_version!: string | null;
   usage_estimated!: boolean;
-  /** They add up to its cost, or its partial cost. Null if it had no price, or the gateway no longer has that version of it. */
+  /**
+   * The lines, which add up to the cost or the partial cost. Null if the attempt had no price, or if the gateway no
+   * longer has that version of the price.
+   */
   lines!: CostLine[] | null;
 }
 
 export class CostView {
-  /** If it is `unpriced`, only the part that was counted against budgets. */
+  /** The cost. If the request is `unpriced`, this is only the part that was counted against budgets. */
   cost_usd!: number | null;
   unpriced!: boolean;
-  /** Empty if no provider billed for it. */
+  /** One charge for each billed attempt. Empty if no provider billed for the request. */
   charges!: Charge[];
 }

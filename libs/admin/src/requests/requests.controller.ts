@@ -30,9 +30,9 @@ export class RequestsController {
   @Get()
   @Access('viewer')
   @UseInterceptors(CompleteUntil)
-  async list(@Who() caller: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
+  async list(@Who() principal: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
-    const filter = { ...query, ...(await ledgerFilter(caller, query, this.teams)) };
+    const filter = { ...query, ...(await ledgerFilter(principal, query, this.teams)) };
     const requests = await this.reports.requests({ ...filter, after: paging.after?.[0], limit: paging.fetch });
     return paging.cut(await this.teams.named(requests), ({ id }) => [id]);
   }
@@ -40,26 +40,26 @@ export class RequestsController {
   /** Show a request with its attempts */
   @Get(':id')
   @Access('viewer')
-  async show(@Who() caller: Principal, @Param('id') id: string): Promise<RequestView> {
+  async show(@Who() principal: Principal, @Param('id') id: string): Promise<RequestView> {
     const request = await this.reports.request(id);
-    if (request === undefined || !maySee(caller, request.team)) throw notFound('request', id, ABSENT);
+    if (request === undefined || !maySee(principal, request.team)) throw notFound('request', id, ABSENT);
     return (await this.teams.named([request]))[0] as RequestView;
   }
 
   /** Show how a request's cost was reached */
   @Get(':id/cost')
   @Access('viewer')
-  async cost(@Who() caller: Principal, @Param('id') id: string): Promise<CostView> {
-    return this.costs.of(await this.show(caller, id));
+  async cost(@Who() principal: Principal, @Param('id') id: string): Promise<CostView> {
+    return this.costs.of(await this.show(principal, id));
   }
 
-  /** Show a request's prompt and answer */
+  /** Show a request's prompt and response */
   @Get(':id/content')
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  async content(@Who() caller: Principal, @Param('id') id: string): Promise<ContentView> {
+  async content(@Who() principal: Principal, @Param('id') id: string): Promise<ContentView> {
     const content = await this.contents.of(id);
-    if (content === undefined || !maySee(caller, content.team)) throw notFound('content', id, NOT_LOGGED);
+    if (content === undefined || !maySee(principal, content.team)) throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;
     return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
   }

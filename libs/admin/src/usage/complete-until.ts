@@ -3,7 +3,10 @@ import type { FastifyReply } from 'fastify';
 import type { Observable } from 'rxjs';
 import { ReplicaBacklogs } from '@sluice/ledger';
 
-/** Says in a header how far a report includes other replicas' requests. CSV and LiteLLM's formats have no field for that. */
+/**
+ * Adds a header that says up to when a report includes other replicas' requests, since CSV and LiteLLM's formats have
+ * no field for that.
+ */
 @Injectable()
 export class CompleteUntil implements NestInterceptor {
   constructor(private readonly replicas: ReplicaBacklogs) {}

@@ -5,7 +5,7 @@ export type Cell = string | number | null | undefined;
 
 const ROWS_AT_ONCE = 500;
 
-/** RFC 4180, a little at a time. The byte-order mark is what makes Excel read it as UTF-8. */
+/** Streams rows as RFC 4180 CSV. The byte-order mark makes Excel read the file as UTF-8. */
 export function toCsv<Column extends string>(
   columns: readonly Column[],
   rows: readonly Partial<Record<Column, Cell>>[],

@@ -8,7 +8,7 @@ export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'
 
 /** The filter has the team's id, where the query has its name. */
 export async function ledgerFilter(
-  caller: Principal,
+  principal: Principal,
   query: Omit<LedgerQuery, 'limit' | 'cursor'>,
   teams: TeamNames,
 ): Promise<LedgerFilter> {
@@ -19,6 +19,6 @@ export async function ledgerFilter(
       '"to" must be after "from". It is not included, so one day ends with the next date.',
       'to',
     );
-  const team = await teamIdFor(caller, query.team, teams);
+  const team = await teamIdFor(principal, query.team, teams);
   return { from, to, team, key_id: query.key_id, model: query.model, tag: query.tag };
 }

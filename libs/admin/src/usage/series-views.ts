@@ -19,8 +19,8 @@ export class SeriesViews {
     private readonly teams: TeamNames,
   ) {}
 
-  async of(caller: Principal, query: SeriesQuery): Promise<SeriesView> {
-    const asked = await ledgerFilter(caller, query, this.teams);
+  async of(principal: Principal, query: SeriesQuery): Promise<SeriesView> {
+    const asked = await ledgerFilter(principal, query, this.teams);
     const step = STEP_MS[query.step];
     const from = Math.floor((asked.from ?? 0) / step) * step;
     const steps = Math.max(Math.ceil(((asked.to ?? Date.now() + 1) - from) / step), 1);

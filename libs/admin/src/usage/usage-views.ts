@@ -29,13 +29,13 @@ export class UsageViews {
     private readonly teams: TeamNames,
   ) {}
 
-  async json(caller: Principal, query: UsageQuery): Promise<UsageView> {
+  async json(principal: Principal, query: UsageQuery): Promise<UsageView> {
     const groups = groupsOf(query);
     const paging = new Paging(
       query,
       groups.map((group) => (FIELDS[group][0] === 'time' ? 'number' : 'string')),
     );
-    const report = await this.reports.usage(await ledgerFilter(caller, query, this.teams), {
+    const report = await this.reports.usage(await ledgerFilter(principal, query, this.teams), {
       groups,
       after: paging.after,
       limit: paging.fetch,
@@ -49,10 +49,10 @@ export class UsageViews {
     };
   }
 
-  /** All of it or a refusal, since a file that is cut short looks whole. */
-  async csv(caller: Principal, query: UsageQuery): Promise<StreamableFile> {
+  /** Returns the whole report or refuses, since a truncated file would look complete. */
+  async csv(principal: Principal, query: UsageQuery): Promise<StreamableFile> {
     const groups = groupsOf(query);
-    const report = await this.reports.usage(await ledgerFilter(caller, query, this.teams), {
+    const report = await this.reports.usage(await ledgerFilter(principal, query, this.teams), {
       groups,
       after: undefined,
       limit: MAX_CSV_ROWS + 1,

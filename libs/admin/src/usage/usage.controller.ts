@@ -20,15 +20,17 @@ export class UsageController {
   /** Sum the ledger */
   @Get()
   @Access('viewer')
-  report(@Who() caller: Principal, @Query() query: UsageQuery): Promise<UsageView> {
+  report(@Who() principal: Principal, @Query() query: UsageQuery): Promise<UsageView> {
     // The OpenAPI document takes its schema from this method's type, which is thus that of the JSON.
-    return query.format === 'csv' ? (this.usage.csv(caller, query) as Promise<never>) : this.usage.json(caller, query);
+    return query.format === 'csv'
+      ? (this.usage.csv(principal, query) as Promise<never>)
+      : this.usage.json(principal, query);
   }
 
   /** Show traffic, cost and latency over time */
   @Get('series')
   @Access('viewer')
-  series(@Who() caller: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
-    return this.overTime.of(caller, query);
+  series(@Who() principal: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
+    return this.overTime.of(principal, query);
   }
 }

@@ -4,14 +4,14 @@ import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '../input/rul
 import { PageQuery } from '../paging.dto';
 
 export class LedgerQuery extends PageQuery {
-  /** Included. A date, which starts at midnight UTC, or a time with its zone. */
+  /** The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
   @IsOptional() @IsMoment() from?: string;
-  /** Not included. */
+  /** The end of the range, exclusive. */
   @IsOptional() @IsMoment() to?: string;
-  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  /** A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
   @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(300) key_id?: string;
-  /** As clients named it. */
+  /** The model as clients named it. */
   @IsOptional() @IsLabel(256) model?: string;
   @IsOptional() @IsLabel(64) tag?: string;
 }
@@ -27,29 +27,29 @@ export class UsageQuery extends LedgerQuery {
 
 export class Totals {
   requests!: number;
-  /** Not counting those that the client gave up. */
+  /** The number of failed requests, not counting those that the client cancelled. */
   errors!: number;
-  /** Cached tokens included. */
+  /** Input tokens, including cached ones. */
   input_tokens!: number;
   cache_read_tokens!: number;
   cache_write_tokens!: number;
-  /** Reasoning included. */
+  /** Output tokens, including reasoning. */
   output_tokens!: number;
   reasoning_tokens!: number;
-  /** Of what had a price. Null if something had none and nothing else cost anything. */
+  /** The cost of the usage that had a price. Null if some usage had no price and the rest cost nothing. */
   cost_usd!: number | null;
-  /** Those whose usage the provider did not report. */
+  /** The number of requests whose usage the provider did not report. */
   estimated_requests!: number;
-  /** Those that used a model with no price. */
+  /** The number of requests that used a model with no price. */
   unpriced_requests!: number;
   cache_hits!: number;
-  /** What the answers to those hits cost when they were made. */
+  /** What the cached responses cost when they were generated. */
   saved_usd!: number;
 }
 
-/** It has the fields that were grouped by. */
+/** The totals of one group, with the fields that the report is grouped by. */
 export class UsageGroup extends Totals {
-  /** The start of its hour, day or month, in UTC. */
+  /** The start of the group's hour, day or month, in UTC. */
   time?: string;
   team?: string | null;
   key_id?: string;
@@ -58,9 +58,9 @@ export class UsageGroup extends Totals {
   tag?: string;
 }
 
-/** The totals are those of all pages. */
+/** One page of a usage report. The totals cover all pages. */
 export class UsageView extends Totals {
-  /** What other replicas answered after this time may be missing. It is null if there are no others. */
+  /** Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
   complete_until!: string | null;
   /** Empty without `group_by`. */
   data!: UsageGroup[];

@@ -11,7 +11,7 @@ import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
 import { dateOf, readSpan } from './span';
 
 interface Entity {
-  /** The parameters that name those to keep, and those to leave out. */
+  /** The names of the query parameters that list the entities to include, and those to exclude. */
   readonly only: string;
   readonly except?: string;
   readonly by?: 'tag' | 'end_user';
@@ -41,7 +41,7 @@ export class DailyActivity {
   ) {}
 
   /** A page is a number of whole days, the latest first, and the totals are those of the page. */
-  async report(caller: Principal, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
+  async report(principal: Principal, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
     const entity: Entity = ENTITIES[kind];
     const span = readSpan(query, false) ?? refuse('start_date', 'is required');
     const page = readPage(query, 'page_size', entity.pageSize);
@@ -50,9 +50,9 @@ export class DailyActivity {
     const except = entity.except === undefined ? [] : readList(query, entity.except);
     query.ignore('timezone');
     query.refuseUnread();
-    const asked = kind === 'team' ? only.map((id) => teamFor(caller, teamName(id))) : [];
-    const team = await teamIdFor(caller, asked.length === 1 ? asked[0] : undefined, this.teams);
-    const key = reference ? await this.keys.find(caller, reference) : undefined;
+    const asked = kind === 'team' ? only.map((id) => teamFor(principal, teamName(id))) : [];
+    const team = await teamIdFor(principal, asked.length === 1 ? asked[0] : undefined, this.teams);
+    const key = reference ? await this.keys.find(principal, reference) : undefined;
     const found = reference && !key ? [] : await this.sums.read({ ...span, team, model, key_id: key?.id }, entity.by);
     const rows = found.filter((row) => {
       const name = entity.of(row) ?? '';

@@ -18,7 +18,7 @@ export interface SumFilter extends Span {
 export interface DailySum {
   readonly day: number;
   readonly model: string;
-  /** The key's hash, or the id of a caller that has none. */
+  /** The key's hash, or the id of a principal that has no key. */
   readonly token: string;
   readonly key: Key | undefined;
   readonly team: TeamLabel | undefined;

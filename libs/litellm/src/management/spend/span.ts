@@ -11,7 +11,7 @@ export interface Span {
 const MAX_DAYS = 3660;
 const DATE = /^\d{4}-\d\d-\d\d$/;
 
-/** From `start_date` to the end of the day or second that `end_date` names. A time without a zone is in UTC. */
+/** Reads the range from `start_date` to the end of the day or second in `end_date`. A time with no zone is UTC. */
 export function readSpan(query: Fields, takesTimes: boolean): Span | undefined {
   if (!query.text('start_date') && !query.text('end_date')) return undefined;
   const [from, to] = ['start_date', 'end_date'].map((name, isEnd) => {

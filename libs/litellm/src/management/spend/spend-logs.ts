@@ -26,14 +26,14 @@ export class SpendLogs {
     private readonly teamNames: TeamNames,
   ) {}
 
-  /** All of them or a refusal, since a list that is cut short looks whole. With dates it is a total for each day. */
-  async unpaged(caller: Principal, query: Fields): Promise<object[]> {
+  /** Returns every row or refuses, since a truncated list would look complete. With dates, returns daily totals. */
+  async unpaged(principal: Principal, query: Fields): Promise<object[]> {
     const [span, summarize] = [readSpan(query, false), query.flag('summarize') ?? true];
-    const filter = await this.filter(caller, query, span);
+    const filter = await this.filter(principal, query, span);
     query.refuseUnread();
     if (span !== undefined && summarize) {
       if (filter.id !== undefined) refuse('request_id', 'needs summarize=false when there are dates');
-      return this.byDay(span, caller.confinedToId, filter.keyIds);
+      return this.byDay(span, principal.confinedToId, filter.keyIds);
     }
     if ((await this.reports.countRequests(filter)) > MAX_UNPAGED)
       throw invalidRequest(
@@ -43,12 +43,12 @@ export class SpendLogs {
     return this.rows(filter);
   }
 
-  async paged(caller: Principal, query: Fields): Promise<object> {
+  async paged(principal: Principal, query: Fields): Promise<object> {
     const page = readPage(query, 'page_size', 50);
     const [teamId, status] = [query.text('team_id'), query.choice('status_filter', ['success', 'failure'])];
     const filter: RequestFilter = {
-      ...(await this.filter(caller, query, readSpan(query, true), query.text('key_alias'))),
-      team: await teamIdFor(caller, teamId ? teamName(teamId) : undefined, this.teamNames),
+      ...(await this.filter(principal, query, readSpan(query, true), query.text('key_alias'))),
+      team: await teamIdFor(principal, teamId ? teamName(teamId) : undefined, this.teamNames),
       model: query.text('model') ?? undefined,
       end_user: query.text('end_user') ?? undefined,
       status: query.count('error_code', 599) ?? undefined,
@@ -64,15 +64,15 @@ export class SpendLogs {
   }
 
   private async filter(
-    caller: Principal,
+    principal: Principal,
     query: Fields,
     span: Span | undefined,
     alias?: string | null,
   ): Promise<RequestFilter> {
     const [reference, user_id] = [query.text('api_key'), query.text('user_id')];
-    let keyIds = (user_id ?? alias) ? await this.keys.ids(caller, { user_id, alias, withRevoked: true }) : undefined;
+    let keyIds = (user_id ?? alias) ? await this.keys.ids(principal, { user_id, alias, withRevoked: true }) : undefined;
     if (reference) {
-      const key = await this.keys.find(caller, reference);
+      const key = await this.keys.find(principal, reference);
       keyIds = key !== undefined && (keyIds?.includes(key.id) ?? true) ? [key.id] : [];
     }
     if (keyIds !== undefined && keyIds.length > MAX_KEYS)
@@ -81,7 +81,7 @@ export class SpendLogs {
     return {
       from: span?.from,
       to: span?.to,
-      team: caller.confinedToId,
+      team: principal.confinedToId,
       id,
       keyIds,
       after: undefined,
@@ -97,7 +97,7 @@ export class SpendLogs {
     return entries.map((entry) => toSpendRow(entry, byId.get(entry.key_id), teamOf(entry.team)));
   }
 
-  /** From the first day with a request to the last that was asked for. Each key's spend stands under its hash. */
+  /** Returns a total for each day, from the first with a request to the last asked for. Keys appear by their hash. */
   private async byDay(span: Span, team: string | undefined, keyIds: readonly string[] | undefined): Promise<object[]> {
     const wanted = keyIds && new Set(keyIds);
     const all = await this.sums.read({ ...span, team, key_id: keyIds?.length === 1 ? keyIds[0] : undefined });

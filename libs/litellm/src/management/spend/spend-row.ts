@@ -4,7 +4,7 @@ import type { Key } from '../key-finder';
 import type { TeamLabel } from '../team-finder';
 import { aliasOf } from '../views';
 
-/** Any other route goes by Sluice's name for it. */
+/** LiteLLM's names for the endpoints. Any other endpoint keeps Sluice's name. */
 const CALL_TYPES: Readonly<Partial<Record<Endpoint, string>>> = {
   chat: 'acompletion',
   completions: 'atext_completion',
@@ -18,7 +18,10 @@ const CALL_TYPES: Readonly<Partial<Record<Endpoint, string>>> = {
   transcriptions: 'atranscription',
 };
 
-/** A request as a row of LiteLLM's spend logs. Prompts and answers need a higher role, and are only in the admin API. */
+/**
+ * Converts a request to a row of LiteLLM's spend logs. Prompts and responses need a higher role, and are only in the
+ * admin API.
+ */
 export function toSpendRow(entry: LedgerEntry, key: Key | undefined, team: TeamLabel | undefined): object {
   const later = (ms: number): string => new Date(Date.parse(entry.time) + ms).toISOString();
   const [input, output] = [entry.input_tokens ?? 0, entry.output_tokens ?? 0];
