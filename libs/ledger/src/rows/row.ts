@@ -30,9 +30,13 @@ const ALL = Object.entries<Field>(FIELDS).map(([name, { storage, storedAs = name
 const COLUMNS = ALL.filter(({ storage }) => storage === 'column');
 const OPTIONAL = ALL.filter(({ storage }) => storage !== 'column');
 
-/** Copying an object that has every column keeps each row in one fast V8 shape. Adding columns one by one would not. */
-const BLANK_ROW = Object.fromEntries<unknown>(COLUMNS.map(({ storedAs }) => [storedAs, null]));
-const BLANK_ENTRY = Object.fromEntries<unknown>(ALL.map(({ name }) => [name, null]));
+// Copying an object that already has every key keeps a fast V8 shape. Adding keys one by one would not.
+const BLANK_ROW = blank(COLUMNS.map(({ storedAs }) => storedAs));
+const BLANK_FULL_ROW = blank([
+  ...ALL.filter(({ storage }) => storage !== 'details').map(({ storedAs }) => storedAs),
+  'details',
+]);
+const BLANK_ENTRY = blank(Object.keys(FIELDS));
 
 /** The order in which released versions store the keys of `details`. Any other key follows these. */
 const BLANK_DETAILS = Object.fromEntries<unknown>(
@@ -44,12 +48,13 @@ const BLANK_DETAILS = Object.fromEntries<unknown>(
 /** Converts a line of the journal to a row. Throws if the line is malformed. */
 export function toRow(source: string): LedgerRow {
   const line = (source.includes('\\u') ? JSON.parse(source, storable) : JSON.parse(source)) as Line;
-  const row = { ...BLANK_ROW };
+  const isFull = hasDetails(line, source);
+  const row = isFull ? { ...BLANK_FULL_ROW } : { ...BLANK_ROW };
   for (const { storedAs, read } of COLUMNS) {
     const value = read(line, source);
     if (value !== null) row[storedAs] = value;
   }
-  if (hasDetails(line, source)) {
+  if (isFull) {
     const details = { ...BLANK_DETAILS };
     for (const { storage, storedAs, read } of OPTIONAL)
       (storage === 'details' ? details : row)[storedAs] = read(line, source);
@@ -72,6 +77,10 @@ export function toEntry(row: LedgerRow): LedgerEntry {
 
 export function detailsOf({ details }: LedgerRow): RequestDetails {
   return details ? (JSON.parse(details) as RequestDetails) : {};
+}
+
+function blank(keys: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(keys.map((key) => [key, null]));
 }
 
 function hasDetails(line: Line, source: string): boolean {
