@@ -1,7 +1,11 @@
 import 'reflect-metadata';
+import type { Outbox } from '@sluice/exports';
+import { LedgerWriter, Reports, RollupsRepository, Timings, type Retention } from '@sluice/ledger';
 import { Database, sql } from '@sluice/storage';
-import { DailyUsage, LedgerWriter, Reports, Timings, type Outbox, type Retention } from '@sluice/usage';
-import { toRow } from '../../libs/usage/src/ledger/row';
+import { RollupReportsRepository } from '../../libs/ledger/src/reports/rollup-reports.repository';
+import { LatencyRepository } from '../../libs/ledger/src/rollups/latency.repository';
+import { RequestsRepository } from '../../libs/ledger/src/rows/requests.repository';
+import { toRow } from '../../libs/ledger/src/rows/row';
 import { journalLine } from './ledger';
 
 const HOUR = 3_600_000;
@@ -24,7 +28,13 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
   /** The same from the hourly sums and from the requests. */
   async function errorsByModel(key_id: string) {
     const [ledger, replicas] = [{ catchUp: () => undefined }, { others: () => ({}) }] as any[];
-    const reports = new Reports(database, ledger, KEEP_ALL, replicas);
+    const reports = new Reports(
+      new RequestsRepository(database),
+      new RollupReportsRepository(database),
+      ledger,
+      KEEP_ALL,
+      replicas,
+    );
     const [sums, rows] = await Promise.all(
       [HOUR, 1].map(async (length) => {
         const filter = { key_id, from: hour, to: hour + length };
@@ -63,7 +73,7 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
       { tag: 't', model: 'm' },
       { key_id: 'timed', tag: 't' },
     ]) {
-      const found = await new Timings(database, KEEP_ALL).of(filter, steps);
+      const found = await new Timings(new LatencyRepository(database), KEEP_ALL).of(filter, steps);
       expect(
         found.map((step) => [
           step?.durations.total,
@@ -116,7 +126,7 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
       { kind: 'key', id: 'daily' },
     ] as const;
     const bill = { start: hour + HOUR, requests: 0, tokens: 100 };
-    expect(await new DailyUsage(database).read(holders, Date.now() - DAY)).toEqual([
+    expect(await new RollupsRepository(database).dailyLimitUsage(holders, Date.now() - DAY)).toEqual([
       [{ start: hour, requests: 2, tokens: 30 }, bill],
       [],
       [{ start: hour, requests: 1, tokens: 15 }, bill],

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { RollupsRepository } from '@sluice/ledger';
 import { Database } from '@sluice/storage';
-import { DailyUsage } from '@sluice/usage';
 import { Deployment, bearer } from '../support/deployment';
 import { BIN, ROOT, scratch } from '../support/gateway';
 import { Upstream } from '../support/upstream';
@@ -96,7 +96,10 @@ export function upgradeContract(
   test("daily limits count the last day's requests, but not a job's bill", async () => {
     const database = await Database.open(restored.target);
     const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.parse(NOW));
-    const usage = await new DailyUsage(database).read([{ kind: 'team', id: 'search' }], Date.now() - 86_400_000);
+    const usage = await new RollupsRepository(database).dailyLimitUsage(
+      [{ kind: 'team', id: 'search' }],
+      Date.now() - 86_400_000,
+    );
     clock.mockRestore();
     await database.onApplicationShutdown();
     const { input_tokens, output_tokens } = await d.admin('GET usage?team=search');

@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { BudgetsModule } from '@sluice/budgets';
 import { CacheModule } from '@sluice/cache';
+import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
+import { PricingModule } from '@sluice/pricing';
 import { RoutingModule } from '@sluice/routing';
-import { UsageModule } from '@sluice/usage';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
@@ -23,7 +25,7 @@ import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
 
 @Module({
-  imports: [AuthModule, CacheModule, LimitsModule, RoutingModule, UsageModule],
+  imports: [AuthModule, CacheModule, LimitsModule, RoutingModule, BudgetsModule, LedgerModule, PricingModule],
   controllers: [
     KeysController,
     TeamsController,

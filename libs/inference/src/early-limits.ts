@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { DailyLimits } from '@sluice/budgets';
 import { header, type GatewayError } from '@sluice/core';
 import { Concurrency, Limiter, RefusedBodies, type Admission } from '@sluice/limits';
-import { DailyLimits } from './daily-limits';
 import type { Exchange } from './exchange';
 
 /** A smaller body costs less to read than the check would. */
@@ -22,7 +22,7 @@ export class EarlyLimits {
     const { caller, record } = exchange;
     if (caller.scopes.length === 0) return;
     exchange.slot = this.concurrency.enter(caller, record.id);
-    const restored = this.dailyLimits.restore(caller);
+    const restored = this.dailyLimits.restore(caller.scopes, caller.tenant);
     return restored ? exchange.until(restored).then(() => this.checkRates(exchange)) : this.checkRates(exchange);
   }
 

@@ -1,10 +1,11 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { BudgetsModule } from '@sluice/budgets';
 import { HealthModule } from '@sluice/health';
 import { InferenceModule } from '@sluice/inference';
+import { PricingModule } from '@sluice/pricing';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
-import { UsageModule } from '@sluice/usage';
 import { Catalog } from './catalog/catalog';
 import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
@@ -20,7 +21,16 @@ import { ModelInfo } from './routes/model-info';
 import { ModelInfoController } from './routes/model-info.controller';
 
 @Module({
-  imports: [AuthModule, HealthModule, InferenceModule, ManagementModule, RoutingModule, StorageModule, UsageModule],
+  imports: [
+    AuthModule,
+    HealthModule,
+    InferenceModule,
+    ManagementModule,
+    RoutingModule,
+    StorageModule,
+    BudgetsModule,
+    PricingModule,
+  ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
     ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],

@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
+import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { CacheModule } from '@sluice/cache';
+import { ExportsModule } from '@sluice/exports';
+import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { LoggingModule } from '@sluice/logging';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
-import { UsageModule } from '@sluice/usage';
-import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { LEDGER_METRICS } from './ledger-metrics';
 import { MetricsController } from './metrics.controller';
 import { RequestMetrics } from './request-metrics';
@@ -24,7 +25,8 @@ import { STATE_METRICS, StateMetrics } from './state-metrics';
     LoggingModule,
     RoutingModule,
     StorageModule,
-    UsageModule,
+    ExportsModule,
+    LedgerModule,
   ],
   providers: [
     RequestMetrics,

@@ -1,8 +1,8 @@
 import { ByteList, GatewayError, invalidRequest, type StreamedBody } from '@sluice/core';
 import { BatchLine, MAX_REFERENCES, findReferences, tooManyReferences } from '@sluice/dialects';
 import type { Guard } from '@sluice/guardrails';
+import { linesOf, type BatchSize } from '@sluice/provider-objects';
 import type { Exchange } from '../exchange';
-import { linesOf } from '../uploads/lines';
 import type { Spool } from '../uploads/spool';
 
 /** Twice what OpenAI takes. */
@@ -10,16 +10,6 @@ const MAX_LINES = 100_000;
 const WRITE_SIZE = 64 * 1024;
 const LINE_END = Buffer.from('\n');
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
-
-/** What a batch of these lines may come to. */
-export interface BatchSize {
-  lines: number;
-  input_tokens: number;
-  /** Of the lines that have a cap. */
-  output_tokens: number;
-  /** How many answers have none. */
-  uncapped: number;
-}
 
 /** A batch's input on disk. Each line is a request, and is held to all that a request is. */
 export class BatchFile {

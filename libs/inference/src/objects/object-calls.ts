@@ -8,8 +8,8 @@ import {
   type ClientRequest,
   type HttpCall,
 } from '@sluice/dialects';
+import { Objects, type ObjectRow } from '@sluice/provider-objects';
 import { Router, type Route } from '@sluice/routing';
-import { Objects, type ObjectRow } from '@sluice/usage';
 import type { Exchange } from '../exchange';
 import type { LocalWork, Work } from '../work';
 import { Ownership } from './ownership';
@@ -130,10 +130,6 @@ export function readObject(
     made?.(id as string);
     return undefined;
   });
-}
-
-export function pathTo(collection: string, { id }: ObjectRow, rest = ''): string {
-  return `/${collection}/${encodeURIComponent(id)}${rest}`;
 }
 
 export function queryOf({ incoming: { url = '' } }: Exchange): URLSearchParams {

@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { ByteList, GatewayError, invalidRequest } from '@sluice/core';
+import { Spending } from '@sluice/budgets';
+import { GatewayError, invalidRequest } from '@sluice/core';
 import { findReferences } from '@sluice/dialects';
 import type { Guard } from '@sluice/guardrails';
 import { ConversationMemory } from '@sluice/memory';
-import { Objects, Spending, objectRow, type ObjectRow } from '@sluice/usage';
+import { Objects, factsOf, objectRow, snapshotOf, type FileFacts, type ObjectRow } from '@sluice/provider-objects';
 import type { Exchange } from '../exchange';
 import type { Answer, Work } from '../work';
-import { factsOf, type FileFacts } from './facts';
-
-const MAX_SNAPSHOT_SIZE = 64 * 1024;
 
 /** Keeps each tenant to its own files, batches and stored responses, although all share the providers' accounts. */
 @Injectable()
@@ -77,10 +75,6 @@ export function checkRead(rows: readonly ObjectRow[], guard: Guard | undefined):
     const { purpose, guardrails } = factsOf<FileFacts>(row);
     if (purpose !== 'vision') guard?.checkUnread(`did not read the file "${row.id}" when it was uploaded`, guardrails);
   }
-}
-
-export function snapshotOf(answer: Answer): string | null {
-  return answer instanceof ByteList && answer.length <= MAX_SNAPSHOT_SIZE ? answer.join().toString().trim() : null;
 }
 
 export function missing(kind: string, id: string, param?: string, hint = ''): GatewayError {

@@ -1,13 +1,14 @@
 import { Module } from '@nestjs/common';
 import { AdminModule } from '@sluice/admin';
 import { AuthModule } from '@sluice/auth';
+import { BudgetsModule } from '@sluice/budgets';
+import { LedgerModule } from '@sluice/ledger';
 import { StorageModule } from '@sluice/storage';
-import { UsageModule } from '@sluice/usage';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { KeyInput } from './key-input';
-import { KeysController } from './keys.controller';
 import { KeysInPaths } from './keys-in-paths';
+import { KeysController } from './keys.controller';
 import { Members } from './members';
 import { DailyActivity } from './spend/daily-activity';
 import { DailySums } from './spend/daily-sums';
@@ -22,7 +23,7 @@ import { UsersController } from './users.controller';
 import { Views } from './views';
 
 @Module({
-  imports: [AdminModule, AuthModule, StorageModule, UsageModule],
+  imports: [AdminModule, AuthModule, StorageModule, BudgetsModule, LedgerModule],
   controllers: [KeysController, TeamsController, UsersController, SpendController],
   providers: [
     DailyActivity,
