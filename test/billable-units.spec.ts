@@ -1,12 +1,12 @@
 import 'reflect-metadata';
+import { NEVER } from 'rxjs';
 import { loadConfig } from '@sluice/config';
 import { NO_USAGE, RequestRecord, type Usage } from '@sluice/core';
 import { PASSAGES } from '@sluice/dialects';
+import { Prices } from '@sluice/pricing';
+import { JobBill, jobPrice } from '@sluice/provider-objects';
 import { PRESETS } from '@sluice/providers';
-import { Prices } from '@sluice/usage';
-import { NEVER } from 'rxjs';
 import { frame } from '../apps/fake-provider/src/bedrock/frames';
-import { JobBill, jobPrice } from '../libs/inference/src/objects/job-bill';
 import { CLIENTS, plainRequest } from './support/clients';
 import { answerWhole, planFor, relay, type ProviderName } from './support/codec-rig';
 import { DONE, FINISH, completion, event, say } from './support/wire';

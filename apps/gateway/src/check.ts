@@ -1,7 +1,7 @@
 import type { ConfigOptions, ModelConfig, Snapshot, TargetConfig } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
+import { Prices } from '@sluice/pricing';
 import { endpointUrl } from '@sluice/providers';
-import { Prices } from '@sluice/usage';
 import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 

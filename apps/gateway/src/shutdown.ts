@@ -4,8 +4,8 @@ import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { HttpServer, OpenRequests } from '@sluice/http-server';
 import { OpenCalls } from '@sluice/inference';
+import { Ledger } from '@sluice/ledger';
 import { LogOutput } from '@sluice/logging';
-import { Ledger } from '@sluice/usage';
 
 /** The time allowed for each final step, which is instant unless a client or the log's reader has stalled. */
 const FINAL_STEP_TIMEOUT_MS = 1000;

@@ -1,16 +1,19 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { BudgetsModule } from '@sluice/budgets';
 import { CacheModule } from '@sluice/cache';
 import { GuardrailsModule } from '@sluice/guardrails';
 import { HttpServerModule } from '@sluice/http-server';
+import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { MemoryModule } from '@sluice/memory';
+import { PricingModule } from '@sluice/pricing';
+import { ProviderObjectsModule } from '@sluice/provider-objects';
 import { ProvidersModule } from '@sluice/providers';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
 import { StreamingModule } from '@sluice/streaming';
 import { TokensModule } from '@sluice/tokens';
-import { UsageModule } from '@sluice/usage';
 import { AdmissionControl } from './admission/admission-control';
 import { EarlyLimits } from './admission/early-limits';
 import { Dispatcher } from './attempt/dispatcher';
@@ -20,7 +23,6 @@ import { Adapters } from './call/adapters';
 import { CallRunner } from './call/call-runner';
 import { InternalCalls } from './call/internal-calls';
 import { OpenCalls } from './call/open-calls';
-import { DailyLimits } from './daily-limits';
 import { EndpointRoutes } from './endpoints/endpoint-routes';
 import { HttpRoutes } from './endpoints/http-routes';
 import { ModelList } from './endpoints/models/model-list';
@@ -34,8 +36,6 @@ import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
-import { JobReader } from './objects/job-reader';
-import { Jobs } from './objects/jobs';
 
 @Module({
   imports: [
@@ -50,16 +50,19 @@ import { Jobs } from './objects/jobs';
     RoutingModule,
     StreamingModule,
     TokensModule,
-    UsageModule,
+    BudgetsModule,
+    LedgerModule,
+    PricingModule,
+    ProviderObjectsModule,
   ],
   controllers: [ModelsController],
   providers: [
     ...[CallRunner, OpenCalls, InternalCalls, Adapters],
-    ...[AdmissionControl, EarlyLimits, DailyLimits],
+    ...[AdmissionControl, EarlyLimits],
     ...[Dispatcher, StatePins, TokenCounts],
     ...MIDDLEWARE_PROVIDERS,
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
-    ...[Batches, Files, ObjectCalls, Ownership, StoredResponses, JobReader, Jobs],
+    ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
 })

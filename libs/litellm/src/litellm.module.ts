@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@sluice/auth';
+import { BudgetsModule } from '@sluice/budgets';
 import { HealthModule } from '@sluice/health';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
+import { PricingModule } from '@sluice/pricing';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
-import { UsageModule } from '@sluice/usage';
 import { Catalog } from './catalog/catalog';
 import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
@@ -29,7 +30,8 @@ import { ModelInfoController } from './routes/model-info.controller';
     ManagementModule,
     RoutingModule,
     StorageModule,
-    UsageModule,
+    BudgetsModule,
+    PricingModule,
   ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [

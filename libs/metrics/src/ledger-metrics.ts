@@ -1,8 +1,9 @@
 import type { Provider } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
-import { Ledger, Outbox } from '@sluice/usage';
 import { makeCounterProvider, makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Counter, Gauge } from 'prom-client';
+import { ConfigStore } from '@sluice/config';
+import { Outbox } from '@sluice/exports';
+import { Ledger } from '@sluice/ledger';
 
 /** Read from the ledger when the gateway is scraped. */
 export const LEDGER_METRICS: Provider[] = [

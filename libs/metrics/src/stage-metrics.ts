@@ -1,9 +1,9 @@
 import { Injectable, type Provider } from '@nestjs/common';
-import { ResponseCache } from '@sluice/cache';
-import { RequestRecords, type RequestDetails } from '@sluice/core';
-import { Contents } from '@sluice/usage';
 import { makeCounterProvider } from '@willsoto/nestjs-prometheus';
 import type { Counter } from 'prom-client';
+import { ResponseCache } from '@sluice/cache';
+import { RequestRecords, type RequestDetails } from '@sluice/core';
+import { Contents } from '@sluice/ledger';
 import { Memo, counter, shortcut } from './plain-metrics';
 
 /** What the cache and guardrails have done. */

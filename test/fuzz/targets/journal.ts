@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { ConfigError } from '@sluice/config';
 import { estimatedUsage, serialiseRecord } from '@sluice/core';
-import { HEADER, checkVersion, linesOf } from '../../../libs/usage/src/journal/format';
-import { toEntry } from '../../../libs/usage/src/ledger/entry';
-import { rollUp } from '../../../libs/usage/src/ledger/rollups';
-import { toRow, type LedgerRow } from '../../../libs/usage/src/ledger/row';
+import { HEADER, checkVersion, rollUp, toEntry, toRow, type LedgerRow } from '@sluice/ledger';
+import { linesOf } from '@sluice/provider-objects';
 import { MARKS, dice, reshape } from '../input';
 
 /** The line that the gateway writes for a request with this text wherever a client or a provider has a say. */

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { Spending } from '@sluice/budgets';
 import type { Grant } from '@sluice/config';
 import { periodAt } from '@sluice/core';
-import { Ledger, Spending } from '@sluice/usage';
+import { Ledger } from '@sluice/ledger';
 import type { GrantView } from './grant.dto';
 
 export interface Shown {

@@ -1,10 +1,10 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Principal, Directory } from '@sluice/auth';
+import { Access, Directory, Principal } from '@sluice/auth';
 import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
+import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
-import { Prices } from '@sluice/usage';
 import { InputPipe } from '../input/input.pipe';
 import { Who } from '../input/who';
 import { Paging } from '../paging';

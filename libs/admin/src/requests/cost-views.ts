@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { ModelPattern, type Price } from '@sluice/core';
-import { Prices } from '@sluice/usage';
+import { Prices } from '@sluice/pricing';
 import { costLines } from './cost-lines';
 import type { Charge, CostLine, CostView } from './cost.dto';
 import type { AttemptView, RequestView } from './request.dto';
 
-/** An attempt at another tier has its own lines, but not in rows that were written before the ledger kept them. */
+/** The tiers to try for rows from earlier releases, which did not store the cost lines of an attempt at a tier. */
 const SERVICE_TIERS = [undefined, 'priority', 'flex'];
 
 /** Explains a cost when it is asked for, from the lines in its row or the version of the price that the row names. */

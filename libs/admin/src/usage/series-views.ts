@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { TeamNames, type Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
-import { Reports, Timings, type Sums } from '@sluice/usage';
+import { Reports, Timings, type Sums } from '@sluice/ledger';
 import { isoTime } from '../grants/grant-views';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
@@ -19,8 +19,8 @@ export class SeriesViews {
     private readonly teams: TeamNames,
   ) {}
 
-  async of(caller: Principal, query: SeriesQuery): Promise<SeriesView> {
-    const asked = await ledgerFilter(caller, query, this.teams);
+  async of(principal: Principal, query: SeriesQuery): Promise<SeriesView> {
+    const asked = await ledgerFilter(principal, query, this.teams);
     const step = STEP_MS[query.step];
     const from = Math.floor((asked.from ?? 0) / step) * step;
     const steps = Math.max(Math.ceil(((asked.to ?? Date.now() + 1) - from) / step), 1);

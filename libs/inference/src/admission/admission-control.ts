@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { forbidden } from '@sluice/auth';
+import { Spending } from '@sluice/budgets';
 import { GatewayError, totalTokens, type BudgetBalance, type NanoUsd } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
+import { Ledger } from '@sluice/ledger';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
+import { Objects } from '@sluice/provider-objects';
 import { Router, type Route, type Target } from '@sluice/routing';
-import { Ledger, Objects, Spending } from '@sluice/usage';
 import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
 import type { LocalRequest, RoutedRequest } from '../call/routed-request';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { DailyLimits } from '@sluice/budgets';
 import { header, type GatewayError } from '@sluice/core';
 import { Concurrency, Limiter, RefusedBodies, type Admission } from '@sluice/limits';
-import { DailyLimits } from '../daily-limits';
 import type { Call } from '../call/call';
 
 /** A body up to this size costs less to read than an early check of the rate limits would. */
@@ -22,7 +22,7 @@ export class EarlyLimits {
     const { principal, record } = call;
     if (principal.scopes.length === 0) return;
     call.reservation.slot = this.concurrency.enter(principal, record.id);
-    const restored = this.dailyLimits.restore(principal);
+    const restored = this.dailyLimits.restore(principal.scopes, principal.tenant);
     return restored ? call.race(restored).then(() => this.checkRates(call)) : this.checkRates(call);
   }
 

@@ -1,11 +1,11 @@
 import { GatewayError, type MadeObject, type NanoUsd, type RequestHeaders } from '@sluice/core';
 import type { AttemptContext, ErrorReport, Memory } from '@sluice/dialects';
 import type { ConversationMemory } from '@sluice/memory';
+import type { JobFacts } from '@sluice/provider-objects';
 import { destinationOf, type ErrorShape, type Provider } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { highestPrice, likelyUsage, maxCost, priceFactor } from '../admission/max-cost';
 import type { Call } from '../call/call';
-import type { JobFacts } from '../objects/facts';
 import { toIssuer } from './state-pins';
 
 /** Gives a dialect's codecs what they need from the attempt that they serve. */

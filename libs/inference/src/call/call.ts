@@ -19,9 +19,9 @@ import {
   type ResponseWriter,
 } from '@sluice/http-server';
 import { Capacity, Claim } from '@sluice/limits';
+import { Prices, type VersionedBill } from '@sluice/pricing';
 import type { Route, Target } from '@sluice/routing';
 import type { StreamCodec, Watched } from '@sluice/streaming';
-import { Prices, type VersionedBill } from '@sluice/usage';
 import { endUserOf, tagsOf } from './attribution';
 import { NO_DEMAND, demandOf, withoutTokens, type CallDemand, type ScannedRequest } from './call-demand';
 import { CallResponse, type CallResult } from './call-response';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { GatewayError, RequestRecord } from '@sluice/core';
 import { OpenRequests } from '@sluice/http-server';
+import { Ledger } from '@sluice/ledger';
 import { Watchdog } from '@sluice/streaming';
-import { Ledger } from '@sluice/usage';
 import { Adapters } from './adapters';
 import { Call, type CallOwner } from './call';
 

@@ -1,9 +1,9 @@
 import { ByteList, type Endpoint } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { Guard, Screen } from '@sluice/guardrails';
+import type { ObjectRow } from '@sluice/provider-objects';
 import type { Route } from '@sluice/routing';
 import type { Filter } from '@sluice/streaming';
-import type { ObjectRow } from '@sluice/usage';
 import { Call } from './call';
 import type { ResponseBody } from './call-response';
 

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { ResponseCache, readDirectives } from '@sluice/cache';
 import type { CacheConfig, ModelConfig } from '@sluice/config';
 import { ByteList, header, type EndpointSpec } from '@sluice/core';
-import { Objects } from '@sluice/usage';
+import { Objects } from '@sluice/provider-objects';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import { InternalCalls } from '../call/internal-calls';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
 import { findAnswerTexts, readText, readTextEvent } from '@sluice/dialects';
+import { Contents, Excerpt } from '@sluice/ledger';
 import { SseFramer, type SseEvent } from '@sluice/streaming';
-import { Contents, Excerpt } from '@sluice/usage';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { isoTime } from '@sluice/admin';
+import { Spending } from '@sluice/budgets';
 import { accountOf, periodAt } from '@sluice/core';
-import { Ledger, Spending } from '@sluice/usage';
+import { Ledger } from '@sluice/ledger';
 import { durationOf, periodOf } from '../accounts/durations';
 import type { Settings } from '../accounts/facts';
 import { fromModels, type HolderKind } from '../accounts/model-lists';

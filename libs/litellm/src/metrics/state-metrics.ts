@@ -1,10 +1,10 @@
 import type { Provider } from '@nestjs/common';
-import { Directory } from '@sluice/auth';
-import { accountOf, periodAt } from '@sluice/core';
-import { Router, type BreakerState } from '@sluice/routing';
-import { Spending } from '@sluice/usage';
 import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Gauge } from 'prom-client';
+import { Directory } from '@sluice/auth';
+import { Spending } from '@sluice/budgets';
+import { accountOf, periodAt } from '@sluice/core';
+import { Router, type BreakerState } from '@sluice/routing';
 import { Catalog } from '../catalog/catalog';
 import { OwnerLabels } from './owner-labels';
 

@@ -1,9 +1,9 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
+import { Spending } from '@sluice/budgets';
 import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Call } from '@sluice/inference';
-import { Spending } from '@sluice/usage';
 import { Catalog, type Listing } from '../catalog/catalog';
 import { LITELLM_VERSION } from '../names';
 

@@ -3,8 +3,8 @@ import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import type { JsonObject } from '@sluice/dialects';
 import { mayUse } from '@sluice/inference';
+import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
-import { Prices } from '@sluice/usage';
 import { Catalog, type Listing } from '../catalog/catalog';
 
 /** The deployments under one name that a client can use. */

@@ -1,8 +1,8 @@
 import { ByteList, GatewayError, invalidRequest, type StreamedBody } from '@sluice/core';
 import { BatchLine, MAX_REFERENCES, findReferences, tooManyReferences } from '@sluice/dialects';
 import type { Guard } from '@sluice/guardrails';
+import { linesOf, type BatchSize } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
-import { linesOf } from '../uploads/lines';
 import type { Spool } from '../uploads/spool';
 
 /** The most requests in one file, which is twice OpenAI's limit. */
@@ -10,16 +10,6 @@ const MAX_LINES = 100_000;
 const WRITE_SIZE = 64 * 1024;
 const LINE_END = Buffer.from('\n');
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
-
-/** The totals of a batch file, from which its cost is estimated. */
-export interface BatchSize {
-  lines: number;
-  input_tokens: number;
-  /** The sum of the token caps of the lines that have one. */
-  output_tokens: number;
-  /** The number of responses that have no token cap. */
-  uncapped: number;
-}
 
 /** A batch's input file on disk. Each line is a request, and gets the same checks as any other request. */
 export class BatchFile {

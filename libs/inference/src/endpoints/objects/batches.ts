@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { estimatedUsage, invalidRequest, type Usage } from '@sluice/core';
 import { requiredString, type ClientRequest } from '@sluice/dialects';
+import { Jobs, factsOf, pathTo, type FileFacts } from '@sluice/provider-objects';
 import { Router } from '@sluice/routing';
 import { longestResponse } from '../../admission/max-cost';
 import type { Call } from '../../call/call';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
-import { factsOf, type FileFacts } from '../../objects/facts';
-import { Jobs } from '../../objects/jobs';
 import { RequestResolver } from '../request-resolver';
-import { ObjectCalls, pathTo, readObject, unmeteredRequest } from './object-calls';
+import { ObjectCalls, readObject, unmeteredRequest } from './object-calls';
 import { Ownership, checkFilesWereScanned } from './ownership';
 
 /** OpenAI's limit on `n`. With the longest response, it bounds the estimate of a line that asks for the impossible. */

@@ -3,20 +3,18 @@ import { ConfigStore } from '@sluice/config';
 import { ByteList, header, invalidRequest, unsuited } from '@sluice/core';
 import { checkModelName, type ClientRequest } from '@sluice/dialects';
 import { LineScreen, type Guard } from '@sluice/guardrails';
+import { Jobs, Objects, factsOf, pathTo, snapshotOf, type FileFacts } from '@sluice/provider-objects';
 import { PRESETS } from '@sluice/providers';
 import type { Route } from '@sluice/routing';
-import { Objects } from '@sluice/usage';
 import type { Call } from '../../call/call';
 import type { ResponseBody } from '../../call/call-response';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
-import { factsOf, type FileFacts } from '../../objects/facts';
-import { Jobs } from '../../objects/jobs';
 import { RequestResolver } from '../request-resolver';
 import type { Upload } from '../uploads/upload';
 import { Uploads } from '../uploads/uploads';
 import { BatchFile } from './batch-file';
-import { ObjectCalls, pathTo, queryOf, readObject, unmeteredRequest } from './object-calls';
-import { Ownership, checkFilesWereScanned, snapshotOf } from './ownership';
+import { ObjectCalls, queryOf, readObject, unmeteredRequest } from './object-calls';
+import { Ownership, checkFilesWereScanned } from './ownership';
 
 /** Prepares a file for one attempt. Returns its content, if that differs from the upload, and the facts to store about it. */
 type Prepared = (model: string) => { content?: Parameters<Upload['encode']>[1]; facts: FileFacts };

@@ -8,8 +8,8 @@ import {
   type ClientRequest,
   type HttpCall,
 } from '@sluice/dialects';
+import { Objects, type ObjectRow } from '@sluice/provider-objects';
 import { Router, type Route } from '@sluice/routing';
-import { Objects, type ObjectRow } from '@sluice/usage';
 import type { Call } from '../../call/call';
 import { withoutTokens } from '../../call/call-demand';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
@@ -129,10 +129,6 @@ export function readObject(
     onCreated?.(id as string);
     return undefined;
   });
-}
-
-export function pathTo(collection: string, { id }: ObjectRow, rest = ''): string {
-  return `/${collection}/${encodeURIComponent(id)}${rest}`;
 }
 
 export function queryOf({ request: { url } }: Call): URLSearchParams {

@@ -1,12 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { ByteList, GatewayError, invalidRequest } from '@sluice/core';
+import { Spending } from '@sluice/budgets';
+import { GatewayError, invalidRequest } from '@sluice/core';
 import type { Guard } from '@sluice/guardrails';
-import { Objects, Spending, objectRow, type ObjectRow } from '@sluice/usage';
+import { Objects, factsOf, objectRow, snapshotOf, type FileFacts, type ObjectRow } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { ResponseBody } from '../../call/call-response';
-import { factsOf, type FileFacts } from '../../objects/facts';
-
-const MAX_SNAPSHOT_SIZE = 64 * 1024;
 
 /** Keeps each tenant to its own files, batches and stored responses, although all share the providers' accounts. */
 @Injectable()
@@ -65,10 +63,6 @@ export function checkFilesWereScanned(rows: readonly ObjectRow[], guard: Guard):
     const { purpose, guardrails } = factsOf<FileFacts>(row);
     if (purpose !== 'vision') guard.checkUnread(`did not read the file "${row.id}" when it was uploaded`, guardrails);
   }
-}
-
-export function snapshotOf(body: ResponseBody): string | null {
-  return body instanceof ByteList && body.length <= MAX_SNAPSHOT_SIZE ? body.join().toString().trim() : null;
 }
 
 export function missing(kind: string, id: string, param?: string, hint = ''): GatewayError {

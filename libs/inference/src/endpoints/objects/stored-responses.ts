@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { invalidRequest } from '@sluice/core';
 import { OWN_ID, type HttpCall } from '@sluice/dialects';
-import { Objects } from '@sluice/usage';
+import { Jobs, Objects, pathTo } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { RoutedRequest } from '../../call/routed-request';
-import { Jobs } from '../../objects/jobs';
-import { ObjectCalls, pathTo, queryOf } from './object-calls';
+import { ObjectCalls, queryOf } from './object-calls';
 import { Ownership, missing } from './ownership';
 
 const FORWARDED_PARAMETERS = /^(?:include(?:\[\d*\])?|after|before|limit|order)$/;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { invalidRequest } from '@sluice/core';
-import { Reports, type Grouping, type Sums } from '@sluice/usage';
+import { Reports, type Grouping, type Sums } from '@sluice/ledger';
 import { KeyFinder, type Key } from '../key-finder';
 import { TeamFinder, type TeamLabel } from '../team-finder';
 import type { Span } from './span';
@@ -18,7 +18,7 @@ export interface SumFilter extends Span {
 export interface DailySum {
   readonly day: number;
   readonly model: string;
-  /** The key's hash, or the id of a caller that has none. */
+  /** The key's hash, or the id of a principal that has no key. */
   readonly token: string;
   readonly key: Key | undefined;
   readonly team: TeamLabel | undefined;
