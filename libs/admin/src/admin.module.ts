@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { CacheModule } from '@sluice/cache';
 import { LimitsModule } from '@sluice/limits';
@@ -7,23 +8,22 @@ import { UsageModule } from '@sluice/usage';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
-import { GrantViews } from './grants/grant-views';
+import { PolicyViews } from './policies/policy-views';
 import { AdminBodies } from './input/admin-bodies';
-import { KeyEditor } from './keys/key-editor';
-import { KeyReader } from './keys/key-reader';
+import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
 import { CostViews } from './requests/cost-views';
 import { RequestsController } from './requests/requests.controller';
-import { Teams } from './teams/teams';
+import { Teams } from './teams/team-views';
 import { TeamsController } from './teams/teams.controller';
 import { SeriesViews } from './usage/series-views';
 import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
 
 @Module({
-  imports: [AuthModule, CacheModule, LimitsModule, RoutingModule, UsageModule],
+  imports: [AccountsModule, AuthModule, CacheModule, LimitsModule, RoutingModule, UsageModule],
   controllers: [
     KeysController,
     TeamsController,
@@ -35,7 +35,6 @@ import { UsageController } from './usage/usage.controller';
     AdminModelsController,
     OpenApiController,
   ],
-  providers: [AdminBodies, CostViews, GrantViews, KeyEditor, KeyReader, SeriesViews, Teams, UsageViews],
-  exports: [KeyEditor, Teams],
+  providers: [AdminBodies, CostViews, KeyReader, PolicyViews, SeriesViews, Teams, UsageViews],
 })
 export class AdminModule {}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Controller, Get, Header } from '@nestjs/common';
 import { Access } from '@sluice/auth';
 
-/** `npm run openapi` writes it from the controllers and DTOs, so that the gateway need not load what does that. */
+/** `npm run openapi` generates this file from the controllers and DTOs, so that the gateway need not load Swagger. */
 const DOCUMENT = join(__dirname, '../../../../docs/openapi.json');
 
 @Controller('admin/v1/openapi.json')

@@ -1,12 +1,12 @@
 import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
-import { mustBe } from './input/rules';
+import { mustBe } from '@sluice/config';
 
 const LIMIT = mustBe('a whole number from 1 to 1000');
 
 export class PageQuery {
-  /** The most items in one page. */
+  /** The maximum number of items on a page. */
   @IsInt(LIMIT) @Min(1, LIMIT) @Max(1000, LIMIT) limit?: number = 100;
-  /** The `next_cursor` of the page before. */
+  /** The `next_cursor` of the previous page. */
   @IsOptional() @IsString() cursor?: string;
 }
 

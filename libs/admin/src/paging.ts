@@ -3,35 +3,35 @@ import type { PageQuery } from './paging.dto';
 
 type Value = string | number;
 
-/** One page of a list. A cursor holds the place of the last item, so that changes to the list repeat and skip nothing. */
-export class Paging<Place extends readonly Value[]> {
-  readonly after: Place | undefined;
-  /** How many to fetch: one more than is shown, which tells whether there is another page. */
+/** Keyset pagination. A cursor holds the sort key of the last item, so that no item is repeated or skipped if the list changes. */
+export class Paging<SortKey extends readonly Value[]> {
+  readonly after: SortKey | undefined;
+  /** The number of items to fetch. One more than the page size reveals whether there is another page. */
   readonly fetch: number;
 
   constructor({ cursor, limit = 100 }: PageQuery, types: readonly ('string' | 'number')[]) {
     this.fetch = limit + 1;
-    this.after = cursor === undefined ? undefined : (readCursor(cursor, types) as unknown as Place);
+    this.after = cursor === undefined ? undefined : (readCursor(cursor, types) as unknown as SortKey);
   }
 
-  cut<T>(items: readonly T[], placeOf: (item: T) => Place): { data: T[]; next_cursor: string | null } {
+  cut<T>(items: readonly T[], sortKeyOf: (item: T) => SortKey): { data: T[]; next_cursor: string | null } {
     const data = items.slice(0, this.fetch - 1);
     const last = items.length > data.length ? data.at(-1) : undefined;
     return {
       data,
-      next_cursor: last === undefined ? null : Buffer.from(JSON.stringify(placeOf(last))).toString('base64url'),
+      next_cursor: last === undefined ? null : Buffer.from(JSON.stringify(sortKeyOf(last))).toString('base64url'),
     };
   }
 }
 
 function readCursor(cursor: string, types: readonly string[]): Value[] {
-  const fits = (value: unknown, i: number): boolean =>
+  const isValid = (value: unknown, i: number): boolean =>
     types[i] === 'number' ? Number.isSafeInteger(value) : typeof value === 'string' && !value.includes('\0');
   try {
-    const place = JSON.parse(Buffer.from(cursor, 'base64url').toString()) as Value[];
-    if (place.length === types.length && place.every(fits)) return place;
+    const sortKey = JSON.parse(Buffer.from(cursor, 'base64url').toString()) as Value[];
+    if (sortKey.length === types.length && sortKey.every(isValid)) return sortKey;
   } catch {
-    // Refused below.
+    // A malformed cursor gets the error below.
   }
   throw invalidRequest(
     'invalid_value',

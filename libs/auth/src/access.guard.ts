@@ -1,14 +1,15 @@
 import { Injectable, SetMetadata, type CanActivate, type CustomDecorator, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { Role } from '@sluice/config';
+import { forbidden } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
-import { forbidden, type Principal } from './principal';
-import { People } from './people';
+import type { Principal } from './principal';
+import { People } from './session-authenticator';
 
 export type AuthenticatedRequest = FastifyRequest & { caller?: Principal };
 
-/** The least that a route needs: nothing, any valid key, or a role. */
+/** The minimum that a route requires: nothing, any valid key, or a role. */
 export type AccessLevel = 'open' | 'key' | Role;
 
 export const ACCESS = 'sluice:access';
@@ -19,13 +20,13 @@ export function Access(level: AccessLevel): CustomDecorator {
   return SetMetadata(ACCESS, level);
 }
 
-/** Guards every controller. A route that declares no `Access` is closed to all. */
+/** Guards every controller. A route that declares no `Access` refuses every request. */
 @Injectable()
 export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
-    private readonly people: People,
+    private readonly sessions: People,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -33,11 +34,11 @@ export class AccessGuard implements CanActivate {
     if (level === undefined) return false;
     if (level === 'open') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const person = level === 'key' ? undefined : this.people.identify?.(context.switchToHttp().getResponse());
-    const caller = (request.caller = await (person ?? this.authenticator.authenticate(request.headers)));
-    caller.checkBlocked();
-    if (RANKS[caller.role ?? 'key'] >= RANKS[level]) return true;
-    const has = caller.role === undefined ? 'no role' : `the role ${caller.role}`;
+    const signedIn = level === 'key' ? undefined : this.sessions.identify?.(context.switchToHttp().getResponse());
+    const principal = (request.caller = await (signedIn ?? this.authenticator.authenticate(request.headers)));
+    principal.checkBlocked();
+    if (RANKS[principal.role ?? 'key'] >= RANKS[level]) return true;
+    const has = principal.role === undefined ? 'no role' : `the role ${principal.role}`;
     throw forbidden('role_required', `This route needs at least the role ${level}, and this key has ${has}.`);
   }
 }

@@ -1,14 +1,7 @@
 export { ACCESS, Access, type AccessLevel, type AuthenticatedRequest } from './access.guard';
 export { AuthModule } from './auth.module';
 export { Authenticator } from './authenticator';
-export { Principal, forbidden } from './principal';
-export { Change, type AuditRow } from './change';
-export { Directory } from './directory';
 export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
 export { MasterKey } from './master-key';
-export { MAX_OLD_SECRETS, hashesOf, oldSecretColumns, oldSecrets } from './old-secrets';
-export { People } from './people';
-export { Registry } from './registry';
-export { adminLimits, keySettings, teamIdOf, teamSettings, toGrant, toTeam } from './stored';
-export type { GrantSettings, KeyRow, KeySettings, Team, TeamRow, TeamSettings } from './stored';
-export { TeamNames } from './team-names';
+export { Principal } from './principal';
+export { People } from './session-authenticator';

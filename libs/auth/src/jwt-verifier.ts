@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
-import { trustedClaim, type JwtConfig, type TeamConfig } from '@sluice/config';
-import { GatewayError, ModelPattern } from '@sluice/core';
+import type { Team } from '@sluice/accounts';
+import { trustedClaim, type JwtConfig } from '@sluice/config';
+import { GatewayError, ModelPattern, forbidden } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { Principal, forbidden } from './principal';
+import { Principal } from './principal';
 import { unauthorised } from './key-matcher';
 import { KeySet } from './key-set';
-import type { Team } from './stored';
 
-/** Only those with a public key, so that no such key can be used as a shared secret. */
+/** Only asymmetric algorithms are allowed, so that a public key cannot be used as a shared secret. */
 const ALGORITHMS = [
   'RS256',
   'RS384',
@@ -23,24 +23,24 @@ const ALGORITHMS = [
   'Ed25519',
 ];
 const CLOCK_TOLERANCE_S = 30;
-const MAX_REMEMBERED = 10_000;
-/** A token is checked again this often, so that one whose key has been withdrawn stops working. */
-const REMEMBER_MS = 5 * 60_000;
+const MAX_CACHED_TOKENS = 10_000;
+/** A token is verified again after this time, so that it stops working once its signing key is withdrawn. */
+const CACHE_TTL_MS = 5 * 60_000;
 const MAX_SUBJECT_LENGTH = 200;
 
 export function looksLikeJwt(text: string): boolean {
   return /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/.test(text);
 }
 
-/** Turns workloads' tokens into callers, for one snapshot of the config. */
+/** Turns the JWTs of workloads into principals. A verifier serves one snapshot of the config and its teams. */
 export class JwtVerifier {
   private readonly issuers: ReadonlyMap<string, { config: JwtConfig; keys: KeySet }>;
-  private readonly verified = new LRUCache<string, Principal>({ max: MAX_REMEMBERED });
+  private readonly verified = new LRUCache<string, Principal>({ max: MAX_CACHED_TOKENS });
 
   /** Public keys are kept from `previous`, so that a reload during an issuer's outage locks nobody out. */
   constructor(
     configs: readonly JwtConfig[],
-    private readonly withId: (team: TeamConfig) => Team,
+    private readonly declaredTeams: readonly Team[],
     previous: JwtVerifier | undefined,
   ) {
     this.issuers = new Map(
@@ -53,10 +53,10 @@ export class JwtVerifier {
 
   verify(token: string): Principal | Promise<Principal> {
     const digest = hash('sha256', token);
-    return this.verified.get(digest) ?? this.verifyAnew(token, digest);
+    return this.verified.get(digest) ?? this.verifyUncached(token, digest);
   }
 
-  private async verifyAnew(token: string, digest: string): Promise<Principal> {
+  private async verifyUncached(token: string, digest: string): Promise<Principal> {
     const jose = await import('jose');
     try {
       const issuer = this.issuers.get(jose.decodeJwt(token).iss ?? '');
@@ -70,34 +70,35 @@ export class JwtVerifier {
         requiredClaims: ['exp'],
         clockTolerance: CLOCK_TOLERANCE_S,
       });
-      const caller = toCaller(payload, config, this.withId);
-      const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), REMEMBER_MS);
-      if (ttl > 0) this.verified.set(digest, caller, { ttl });
-      return caller;
+      const principal = toPrincipal(payload, config, this.declaredTeams);
+      const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), CACHE_TTL_MS);
+      if (ttl > 0) this.verified.set(digest, principal, { ttl });
+      return principal;
     } catch (error) {
       if (error instanceof GatewayError) throw error;
       const { code, claim } = error as { code?: string; claim?: string };
       if (code === 'ERR_JWT_EXPIRED') throw unauthorised('token_expired', 'The token has expired.');
-      const fault =
+      const reason =
         code === 'ERR_JWT_CLAIM_VALIDATION_FAILED'
           ? `Its "${claim}" is missing or not accepted.`
           : 'Its form or its signature is wrong.';
-      throw unauthorised('invalid_token', `The token is not valid. ${fault}`);
+      throw unauthorised('invalid_token', `The token is not valid. ${reason}`);
     }
   }
 }
 
-function toCaller(
+function toPrincipal(
   payload: JWTPayload,
   { name, claim, teams }: JwtConfig,
-  withId: (team: TeamConfig) => Team,
+  declaredTeams: readonly Team[],
 ): Principal {
   const { values, hasUnverified } = trustedClaim(payload, claim);
   const match = teams.find(({ patterns }) =>
     patterns.some((text) => values.some((value) => new ModelPattern(text).match(value))),
   );
-  const fault = hasUnverified ? 'has not been verified by its issuer' : 'belongs to no team';
-  if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${fault}.`);
+  const reason = hasUnverified ? 'has not been verified by its issuer' : 'belongs to no team';
+  if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${reason}.`);
   const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
-  return new Principal(`jwt:${name}:${subject}`, undefined, withId(match.team));
+  const team = declaredTeams.find((declared) => declared.name === match.team.name) as Team;
+  return new Principal(`jwt:${name}:${subject}`, [team]);
 }

@@ -17,7 +17,7 @@ export class KeyMatcher {
     if (!this.accepts(headers)) throw this.refusal(headers);
   }
 
-  /** Some clients fill one header with a placeholder, so any will do. */
+  /** True if any of the headers holds the key. Some clients fill one of them with a placeholder. */
   accepts(headers: IncomingHttpHeaders): boolean {
     return (
       this.matches(bearerToken(header(headers, 'authorization'))) ||
@@ -35,7 +35,7 @@ export class KeyMatcher {
   }
 
   /**
-   * Constant time: the work depends on the length of what was presented, and on nothing about the key.
+   * Compares in constant time: the work depends only on the length of the presented value, and not on the key.
    * `timingSafeEqual` needs equal lengths, and hashing to get them costs 3% of a small request.
    */
   private matches(presented: string | undefined): boolean {

@@ -8,7 +8,7 @@ import { Secret } from '@sluice/core';
 /** The configured master key or, failing that, one that is generated once and kept in the data folder. */
 @Injectable()
 export class MasterKey {
-  /** Where the generated key is kept, if it is the one in use. */
+  /** The file that holds the generated key, if that key is in use. */
   readonly file: string | undefined;
   private readonly generated: Secret | undefined;
 
@@ -16,7 +16,7 @@ export class MasterKey {
     const { masterKey, dataDir } = config.current.settings;
     if (masterKey !== undefined) return;
     this.file = join(dataDir, 'master.key');
-    this.generated = keptKey(dataDir, this.file);
+    this.generated = loadOrGenerate(dataDir, this.file);
   }
 
   get current(): Secret {
@@ -25,7 +25,7 @@ export class MasterKey {
   }
 }
 
-function keptKey(folder: string, file: string): Secret {
+function loadOrGenerate(folder: string, file: string): Secret {
   let key: string;
   try {
     if (!existsSync(file)) generate(folder, file);
@@ -36,21 +36,21 @@ function keptKey(folder: string, file: string): Secret {
       `SLUICE_DATA_DIR: cannot keep a master key in ${file} (${cause}). Set SLUICE_MASTER_KEY, or name another folder.`,
     ]);
   }
-  if (!/^[!-~]+$/.test(key)) throw new ConfigError([`${file}: does not hold a key. Delete it to have a new one made.`]);
+  if (!/^[!-~]+$/.test(key)) throw new ConfigError([`${file}: does not hold a key. Delete it to generate a new one.`]);
   return new Secret(key);
 }
 
-/** Written aside and then linked, so that neither a crash nor a second process can leave half a key. */
+/** Writes a temporary file and then links it, so that neither a crash nor a second process can leave a partial key. */
 function generate(folder: string, file: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomBytes(4).toString('hex')}`;
-  writeFileSync(draft, `sk-sluice-${randomBytes(24).toString('hex')}\n`, { mode: 0o600 });
+  const temporary = `${file}.${randomBytes(4).toString('hex')}`;
+  writeFileSync(temporary, `sk-sluice-${randomBytes(24).toString('hex')}\n`, { mode: 0o600 });
   try {
-    linkSync(draft, file);
+    linkSync(temporary, file);
   } catch {
     // Some mounts have no hard links.
-    if (!existsSync(file)) writeFileSync(file, readFileSync(draft), { mode: 0o600, flag: 'wx' });
+    if (!existsSync(file)) writeFileSync(file, readFileSync(temporary), { mode: 0o600, flag: 'wx' });
   } finally {
-    rmSync(draft);
+    rmSync(temporary);
   }
 }

@@ -1,86 +1,85 @@
-import type { Grant, KeyConfig, Limits, Role } from '@sluice/config';
-import { GatewayError, ModelPattern, accountOf, type Budget, type Holder } from '@sluice/core';
-import type { Team } from './stored';
+import { toPolicy, type KeyConfig, type Role } from '@sluice/config';
+import { ModelPattern, createAccount, forbidden, type Account, type BudgetedAccount } from '@sluice/core';
 
-/** One holder of limits or a budget. */
-export interface LimitScope extends Holder {
-  readonly limits: Limits;
-  readonly budget: Budget | undefined;
-}
+/** What a credential may do apart from calling models. */
+type Privileges = Partial<Pick<KeyConfig, 'role' | 'rawProviders'>>;
 
-type Budgeted = LimitScope & { readonly budget: Budget };
+const NONE: readonly never[] = [];
 
-/** Who is calling, and what they may do: only what both their key and its team allow. */
+/**
+ * An authenticated client. A principal may do only what the policies of all its accounts allow. Everything that a
+ * request needs is computed in the constructor, since a principal is cached with its credential.
+ */
 export class Principal {
-  static readonly MASTER = new Principal(
-    'master',
-    {
-      name: 'master',
-      role: 'admin',
-      models: undefined,
-      limits: {},
-      budget: undefined,
-      blocked: false,
-      guardrails: [],
-      rawProviders: [],
-    },
-    undefined,
-  );
+  static readonly MASTER = new Principal('master', [createAccount('key', 'master', 'master', toPolicy({}))], {
+    role: 'admin',
+  });
 
   /** The team's name. */
   readonly team: string | undefined;
   readonly teamId: string | undefined;
-  /** In the admin API. */
+  /** The role in the admin API. */
   readonly role: Role | undefined;
-  /** Whom the caller shares a queue and a memory with. */
-  readonly tenant: string;
+  /** The owner of the principal's files, cache entries and conversation memory. The database stores this value. */
+  readonly ownerId: string;
+  /** The principal's lane in the fair queue, and the tenant whose share of the replica its requests use. */
+  readonly queueLane: string;
+  /** The Valkey hash tag that keeps the counters of all the accounts in one slot, where one script can update them. */
+  readonly hashSlot: string;
+  /** The lane's weight in the fair queue. */
   readonly weight: number;
-  /** Only those that have a limit or a budget. */
-  readonly scopes: readonly LimitScope[];
-  readonly budgets: readonly Budgeted[];
-  /** Its team's, then its own. */
+  /** The accounts that have a limit or a budget. */
+  readonly scopes: readonly Account[];
+  /** The accounts that have a budget. */
+  readonly budgets: readonly BudgetedAccount[];
+  /** The guardrails of all the accounts, with the team's before the key's. */
   readonly guardrails: readonly string[];
   readonly logsContent: boolean;
-  private lighter: Partial<Record<'limits' | 'budgets', Principal>> | undefined = undefined;
+  private readonly rawProviders: readonly string[];
+  /** A list of patterns for each account that restricts models. */
   private readonly modelLists: readonly (readonly ModelPattern[])[];
-  private readonly blocked: Holder['kind'] | undefined;
+  private readonly blockedAccount: Account | undefined;
+  private variants: Partial<Record<'limits' | 'budgets', Principal>> | undefined = undefined;
 
   constructor(
+    /** Identifies the credential in the ledger and the audit trail. */
     readonly keyId: string,
-    private readonly key: (Grant & Pick<KeyConfig, 'role' | 'rawProviders'>) | undefined,
-    private readonly teamGrant: Team | undefined,
+    /** The accounts that requests are charged to: the key and then its team. There is at least one. A JWT has no key. */
+    readonly accounts: readonly Account[],
+    { role, rawProviders = NONE }: Privileges = {},
   ) {
-    const team = teamGrant;
-    const grants = [key, team].filter((grant) => grant !== undefined);
-    const holders = [key && held(key, 'key', keyId), team && held(team, 'team', team.id)].filter((one) => !!one);
+    const team = accounts.find(({ kind }) => kind === 'team');
+    const tenant = team ?? (accounts[0] as Account);
     this.team = team?.name;
     this.teamId = team?.id;
-    this.role = key?.role;
-    this.tenant = team === undefined ? accountOf('key', keyId) : accountOf('team', team.id);
-    this.weight = team?.weight ?? 1;
-    this.scopes = fitted(
-      holders.filter(({ limits, budget }) => budget !== undefined || Object.values(limits).some(Boolean)),
+    this.role = role;
+    this.ownerId = tenant.account;
+    this.queueLane = tenant.account;
+    this.hashSlot = tenant.account;
+    this.weight = tenant.policy.weight ?? 1;
+    this.scopes = compact(accounts.filter((account) => hasBudget(account) || hasLimits(account)));
+    this.budgets = compact(accounts.filter(hasBudget));
+    this.guardrails = compact(accounts.toReversed().flatMap(({ policy }) => policy.guardrails));
+    this.logsContent = accounts.some(({ policy }) => policy.logContent);
+    this.rawProviders = rawProviders;
+    this.modelLists = compact(
+      accounts.flatMap(({ policy: { models } }) => (models ? [models.map((name) => new ModelPattern(name))] : [])),
     );
-    this.budgets = fitted(holders.filter((holder): holder is Budgeted => holder.budget !== undefined));
-    this.modelLists = grants.flatMap(({ models }) =>
-      models === undefined ? [] : [models.map((name) => new ModelPattern(name))],
-    );
-    this.guardrails = [...(team?.guardrails ?? []), ...(key?.guardrails ?? [])];
-    this.logsContent = team?.logContent ?? false;
-    this.blocked = key?.blocked ? 'key' : team?.blocked ? 'team' : undefined;
+    this.blockedAccount = accounts.find(({ policy }) => policy.blocked);
   }
 
-  /** For people. A token has none. */
+  /** The key's display name. A JWT has none. */
   get keyName(): string | undefined {
-    return this.key?.name;
+    const first = this.accounts[0];
+    return first?.kind === 'key' ? first.name : undefined;
   }
 
-  /** There are models that it may not use. */
+  /** True if an account restricts which models the principal may use. */
   get isRestricted(): boolean {
     return this.modelLists.length > 0;
   }
 
-  /** The name of the only team that it sees in the admin API, if it does not see all. */
+  /** The name of the only team that the principal may see in the admin API, or `undefined` if it may see every team. */
   get confinedTo(): string | undefined {
     return this.role === 'admin' ? undefined : this.team;
   }
@@ -90,46 +89,54 @@ export class Principal {
     return this.role === 'admin' ? undefined : this.teamId;
   }
 
-  /** `names` are those of one model: as the client named it, and its own if that was an alias. No pattern matches a group. */
+  /**
+   * True if every account allows a model. `names` has the name that the client sent, and the model's own name if the
+   * client sent an alias. A group must be listed by its exact name, because patterns do not match groups.
+   */
   mayUse(names: readonly string[], groups: readonly string[] = []): boolean {
     return this.modelLists.every((patterns) =>
       patterns.some((pattern) => groups.includes(pattern.text) || names.some((name) => pattern.match(name))),
     );
   }
 
-  /** The same caller, for a request that is not held to these. */
+  mayCallRaw(provider: string): boolean {
+    return this === Principal.MASTER || this.rawProviders.includes(provider);
+  }
+
+  /** Returns a copy of this principal for a request that is exempt from limits or from budgets. */
   without(what: 'limits' | 'budgets'): Principal {
-    const { keyId, key, teamGrant } = this;
-    const lifted = what === 'limits' ? { limits: {} } : { budget: undefined };
-    return ((this.lighter ??= {})[what] ??= new Principal(
-      keyId,
-      key && { ...key, ...lifted },
-      teamGrant && { ...teamGrant, ...lifted },
+    return ((this.variants ??= {})[what] ??= new Principal(
+      this.keyId,
+      what === 'limits' ? this.accounts.map(withoutLimits) : this.accounts.map(withoutBudget),
+      { role: this.role, rawProviders: this.rawProviders },
     ));
   }
 
-  mayCallRaw(provider: string): boolean {
-    return this === Principal.MASTER || (this.key?.rawProviders.includes(provider) ?? false);
-  }
-
-  /** Throws a 403 if the key or its team is blocked. */
+  /** Throws a 403 if any of the accounts is blocked. */
   checkBlocked(): void {
-    if (this.blocked === undefined) return;
-    const message = this.blocked === 'key' ? 'This key is blocked.' : `The team "${this.team}" is blocked.`;
-    throw forbidden(`${this.blocked}_blocked`, message);
+    if (this.blockedAccount === undefined) return;
+    const { kind, name } = this.blockedAccount;
+    throw forbidden(`${kind}_blocked`, kind === 'key' ? 'This key is blocked.' : `The ${kind} "${name}" is blocked.`);
   }
 }
 
-/** A spread would give each a shape of its own, which is kept for every key in use. */
-function held({ name, limits, budget }: Grant, kind: Holder['kind'], id: string): LimitScope {
-  return { kind, id, name, account: accountOf(kind, id), limits, budget };
+function hasBudget(account: Account): account is BudgetedAccount {
+  return account.policy.budget !== undefined;
 }
 
-/** A filtered array has room for 16 more. */
-function fitted<T>(items: T[]): T[] {
-  return items.slice();
+function hasLimits({ policy }: Account): boolean {
+  return Object.values(policy.limits).some(Boolean);
 }
 
-export function forbidden(code: string, message: string, param?: string): GatewayError {
-  return new GatewayError({ kind: 'request', status: 403, code, message, param });
+function withoutLimits({ kind, id, name, policy }: Account): Account {
+  return createAccount(kind, id, name, { ...policy, limits: {} });
+}
+
+function withoutBudget({ kind, id, name, policy }: Account): Account {
+  return createAccount(kind, id, name, { ...policy, budget: undefined });
+}
+
+/** Drops V8's spare capacity from an array, and shares the empty array, since these are kept for each cached key. */
+function compact<T>(items: T[]): readonly T[] {
+  return items.length === 0 ? NONE : items.slice();
 }

@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
-import type { Secret } from '@sluice/core';
-import type { AccessConfig, Grant, JwtConfig, KeyConfig } from './access';
+import type { Policy, Secret } from '@sluice/core';
+import type { AccessConfig, JwtConfig, KeyConfig } from './access';
 import { ConfigFile } from './config-file';
 import { variable, type Environment } from './environment';
 import { checkNames, type Report } from './problems';
-import { readKey, readTeam, type Declared } from './read-grants';
+import { readKey, readTeam, type Declared } from './read-accounts';
 import { readJwt } from './read-jwt';
 import type { ProviderContext } from './read-providers';
 import { isMap, type RawMap } from './section';
 
-/** These hold what the file's sections of the same names do, for deployments that have no file. */
+/** The variables that can hold the `teams` and `keys` sections, for deployments without a config file. */
 const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS' } as const;
 
 export type AccessVariables = Partial<Record<keyof typeof ACCESS_VARIABLES, ConfigFile>>;
@@ -18,7 +18,7 @@ export interface AccessSources {
   readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap>>;
   readonly variables: AccessVariables;
   readonly masterKey: Secret | undefined;
-  /** The names that have been declared. */
+  /** The names of the declared guardrails and providers. */
   readonly guardrails: readonly string[];
   readonly providers: readonly string[];
 }
@@ -41,31 +41,32 @@ export function readAccess(
     const inFile = [...sources.sections[section]].map(([name, raw]) => ({ name, raw, path: [section, name], report }));
     const file = section === 'jwt' ? undefined : sources.variables[section];
     if (file === undefined) return inFile;
-    const own: Report = (path, problem) => problems.push(`${file.locate(path)}: ${problem}`);
-    if (!isMap(file.content)) own([], 'expected a mapping by name');
+    const reportInVariable: Report = (path, problem) => problems.push(`${file.locate(path)}: ${problem}`);
+    if (!isMap(file.content)) reportInVariable([], 'expected a mapping by name');
     const inVariable = [...(isMap(file.content) ? file.content : [])].map(([name, raw]) => ({
       name,
       raw,
       path: [name],
-      report: own,
+      report: reportInVariable,
     }));
-    for (const { name, path } of inVariable) if (sources.sections[section].has(name)) own(path, 'is in the file too');
+    for (const { name, path } of inVariable)
+      if (sources.sections[section].has(name)) reportInVariable(path, 'is in the file too');
     return [...inFile, ...inVariable];
   };
 
-  const checkGuardrails = <T extends Grant>({ path, report }: Declared, grant: T | undefined): T | undefined => {
-    checkNames('guardrail', grant?.guardrails ?? [], sources.guardrails, [...path, 'guardrails'], report);
-    return grant;
+  const checkGuardrails = <T extends Policy>({ path, report }: Declared, policy: T | undefined): T | undefined => {
+    checkNames('guardrail', policy?.guardrails ?? [], sources.guardrails, [...path, 'guardrails'], report);
+    return policy;
   };
 
   const teams = new Map(declared('teams').map((team) => [team.name, checkGuardrails(team, readTeam(team))]));
-  const holders = new Map(sources.masterKey && [[hash('sha256', sources.masterKey.reveal()), 'master']]);
+  const namesByHash = new Map(sources.masterKey && [[hash('sha256', sources.masterKey.reveal()), 'master']]);
   const keys = declared('keys').flatMap((entry): KeyConfig | [] => {
     const key = checkGuardrails(entry, readKey(entry, teams));
     if (key === undefined) return [];
     checkNames('provider', key.rawProviders, sources.providers, [...entry.path, 'raw_providers'], entry.report);
-    if (holders.has(key.hash)) entry.report(entry.path, `is the same key as "${holders.get(key.hash)}"`);
-    holders.set(key.hash, key.name);
+    if (namesByHash.has(key.hash)) entry.report(entry.path, `is the same key as "${namesByHash.get(key.hash)}"`);
+    namesByHash.set(key.hash, key.name);
     return key;
   });
   const issuers = new Set<string>();

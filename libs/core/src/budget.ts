@@ -10,13 +10,13 @@ export const DEFAULT_ALERTS: readonly number[] = [80];
 export interface Budget {
   readonly limit: NanoUsd;
   readonly period: Period;
-  /** Percentages of the limit. */
+  /** The percentages of the limit at which an alert is raised. */
   readonly alerts: readonly number[];
 }
 
 export const DAY_MS = 86_400_000;
 
-/** The period that holds `time`, in epoch milliseconds. Days are UTC's, and a week starts on Monday. */
+/** Returns the period that contains `time`, in epoch milliseconds. Days follow UTC, and a week starts on Monday. */
 export function periodAt(period: Period, time: number): { start: number; end: number } {
   const date = new Date(time);
   const day = time - (time % DAY_MS);
@@ -34,25 +34,11 @@ export function periodAt(period: Period, time: number): { start: number; end: nu
   }
 }
 
-/** A key or a team, as something that is limited and billed. */
-export interface Holder {
-  readonly kind: 'key' | 'team';
-  /** For a team this can differ from the name, since no two teams ever have the same id. */
-  readonly id: string;
-  readonly name: string;
-  readonly account: string;
-}
-
-/** The name under which a holder's counters and spend are stored. */
-export function accountOf(kind: Holder['kind'], id: string): string {
-  return `${kind}:${id}`;
-}
-
-/** What the ledger had, at some recent moment, for one period of one budget. */
+/** A recent reading of the ledger for one period of one budget. */
 export interface BudgetBalance {
   readonly start: number;
   readonly end: number;
   readonly spent: NanoUsd;
-  /** Set aside for batches and background responses that have yet to be billed. */
+  /** The amount reserved for batches and background responses that have not been billed yet. */
   readonly held: NanoUsd;
 }

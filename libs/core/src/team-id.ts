@@ -5,7 +5,7 @@ export function teamNameOf(id: string): string {
   return id.split(SEPARATOR, 1)[0] as string;
 }
 
-/** Names one of the teams that have had `name`. They are numbered from 1, in the order of their creation. */
+/** Returns a name such as `search#2`. The teams that have had a name are numbered from 1, in order of creation. */
 export function numberedTeamName(name: string, number: number): string {
   return `${name}${SEPARATOR}${number}`;
 }

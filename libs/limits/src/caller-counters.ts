@@ -1,10 +1,9 @@
-import type { Limits } from '@sluice/config';
-import { DAY_MS, type Budget, type Holder, type BudgetBalance } from '@sluice/core';
+import { DAY_MS, type Account, type BudgetBalance, type BudgetedAccount, type Limits } from '@sluice/core';
 import type { Counter } from './counters/counter';
 
 const MINUTE = 60_000;
 
-const SHAPES = {
+const LIMIT_TYPES = {
   rpm: { kind: 'window', unit: 'requests', windowMs: MINUTE, words: 'requests a minute' },
   tpm: { kind: 'window', unit: 'tokens', windowMs: MINUTE, words: 'tokens a minute' },
   rpd: { kind: 'window', unit: 'requests', windowMs: DAY_MS, words: 'requests a day' },
@@ -12,60 +11,60 @@ const SHAPES = {
   maxConcurrent: { kind: 'slots', unit: 'requests', windowMs: 0, words: 'requests at once' },
 } as const;
 
-export type Budgeted = Holder & { readonly budget: Budget };
-
-/** Whoever has limits: a key, its team, or both. */
+/** The part of a principal that the limiter needs. */
 export interface Limited {
-  readonly tenant: string;
-  readonly scopes: readonly (Holder & { readonly limits: Limits })[];
-  readonly budgets: readonly Budgeted[];
+  readonly hashSlot: string;
+  /** The accounts that have a limit or a budget. */
+  readonly scopes: readonly Account[];
+  /** The accounts that have a budget. */
+  readonly budgets: readonly BudgetedAccount[];
 }
 
 export interface HeldCounter extends Counter {
-  readonly holder: Holder;
-  /** What it is a limit of, such as `requests a minute`. */
+  readonly holder: Account;
+  /** The limit's unit as error messages state it, such as `requests a minute`. */
   readonly words: string;
-  /** Of a budget. */
+  /** The balance, if this counter is a budget's. */
   readonly standing: BudgetBalance | undefined;
 }
 
-/** The counters that one caller's requests claim. */
+/** The counters on which one principal's requests make reservations. */
 export class CallerCounters {
   readonly all: readonly HeldCounter[];
   readonly budgets: readonly HeldCounter[];
   readonly leastTokens: HeldCounter | undefined;
-  /** Whether the caller's next request could depend on how the last one settled. */
+  /** True if admitting the principal's next request can depend on how the previous request was settled. */
   readonly settlementMatters: boolean;
 
-  /** `standings` are those of the caller's budgets, in their order. Only they differ from those of `previous`. */
-  constructor(caller: Limited, standings: readonly BudgetBalance[], previous?: CallerCounters) {
-    this.budgets = caller.budgets.map((holder, i) =>
-      budgetCounter(holder, standings[i] as BudgetBalance, previous?.budgets[i]),
+  /** `balances` has one entry for each budgeted account, in order. Only the balances may differ from `previous`. */
+  constructor(principal: Limited, balances: readonly BudgetBalance[], previous?: CallerCounters) {
+    this.budgets = principal.budgets.map((holder, i) =>
+      budgetCounter(holder, balances[i] as BudgetBalance, previous?.budgets[i]),
     );
     const limits =
-      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? caller.scopes.flatMap(limitCounters);
+      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? principal.scopes.flatMap(limitCounters);
     this.all = limits.concat(this.budgets);
     this.leastTokens =
       previous?.leastTokens ?? limits.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit)[0];
     this.settlementMatters = this.all.some(({ kind, unit }) => kind === 'slots' || unit !== 'requests');
   }
 
-  isFor(standings: readonly BudgetBalance[]): boolean {
-    return standings.every((standing, i) => standing === this.budgets[i]?.standing);
+  isFor(balances: readonly BudgetBalance[]): boolean {
+    return balances.every((standing, i) => standing === this.budgets[i]?.standing);
   }
 }
 
-/** The daily window of an account, for changing its counts without knowing its limit. */
+/** Returns an account's daily counter, for changing its counts without knowing its limit. */
 export function dailyCounter(account: string, name: 'rpd' | 'tpd'): Counter {
-  const { kind, unit, windowMs } = SHAPES[name];
+  const { kind, unit, windowMs } = LIMIT_TYPES[name];
   return { id: `${account}:${name}`, kind, unit, windowMs, limit: 0 };
 }
 
-export function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] {
-  return (Object.keys(SHAPES) as (keyof Limits)[]).flatMap((name): HeldCounter | [] => {
-    const limit = holder.limits[name];
+export function limitCounters(holder: Account): HeldCounter[] {
+  return (Object.keys(LIMIT_TYPES) as (keyof Limits)[]).flatMap((name): HeldCounter | [] => {
+    const limit = holder.policy.limits[name];
     if (limit === undefined) return [];
-    const { kind, unit, windowMs, words } = SHAPES[name];
+    const { kind, unit, windowMs, words } = LIMIT_TYPES[name];
     return {
       id: [holder.account, name].join(':'),
       kind,
@@ -80,8 +79,12 @@ export function limitCounters(holder: Limited['scopes'][number]): HeldCounter[] 
   });
 }
 
-function budgetCounter(holder: Budgeted, standing: BudgetBalance, previous: HeldCounter | undefined): HeldCounter {
-  const { limit, period } = holder.budget;
+function budgetCounter(
+  holder: BudgetedAccount,
+  standing: BudgetBalance,
+  previous: HeldCounter | undefined,
+): HeldCounter {
+  const { limit, period } = holder.policy.budget;
   return {
     id: previous?.standing?.start === standing.start ? previous.id : [holder.account, period, standing.start].join(':'),
     kind: 'budget',

@@ -1,7 +1,8 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Principal, Registry, TeamNames, type AuditRow } from '@sluice/auth';
+import { Registry, TeamNames, teamIdFor, type AuditRow } from '@sluice/accounts';
+import { Access, Principal } from '@sluice/auth';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who, teamIdFor } from '../input/who';
 import { Paging } from '../paging';
 import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';
 
@@ -9,17 +10,17 @@ import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';
 @UsePipes(InputPipe)
 export class AuditController {
   constructor(
-    private readonly registry: Registry,
+    private readonly store: Registry,
     private readonly teams: TeamNames,
   ) {}
 
   /** List changes to keys and teams, newest first */
   @Get()
   @Access('viewer')
-  async list(@Who() caller: Principal, @Query() query: AuditQuery): Promise<AuditPage> {
+  async list(@Who() principal: Principal, @Query() query: AuditQuery): Promise<AuditPage> {
     const paging = new Paging<[number]>(query, ['number']);
-    const team = await teamIdFor(caller, query.team, this.teams);
-    const rows = await this.registry.audit({ ...query, team, after: paging.after?.[0], limit: paging.fetch });
+    const team = await teamIdFor(principal, query.team, this.teams);
+    const rows = await this.store.audit({ ...query, team, after: paging.after?.[0], limit: paging.fetch });
     return paging.cut((await this.teams.named(rows)).map(toView), ({ id }) => [id]);
   }
 }

@@ -1,9 +1,9 @@
 import { IsOptional } from 'class-validator';
-import { IsLabel, IsTeamFilter } from '../input/rules';
+import { IsLabel, IsTeamFilter } from '@sluice/config';
 import { Page, PageQuery } from '../paging.dto';
 
 export class AuditQuery extends PageQuery {
-  /** A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+  /** A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
   @IsOptional() @IsTeamFilter() team?: string;
   @IsOptional() @IsLabel(64) target?: string;
   @IsOptional() @IsLabel(300) actor?: string;

@@ -1,12 +1,14 @@
 import { Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
-import { suggest } from '@sluice/config';
-import { decodeText, invalidRequest, type GatewayError } from '@sluice/core';
 import { validateSync, type ValidationError } from 'class-validator';
-import { NESTED, isRecord } from './rules';
+import { NESTED, isRecord, suggest } from '@sluice/config';
+import { decodeText, invalidRequest, type GatewayError } from '@sluice/core';
 
 type Dto = new () => object;
 
-/** Turns a body or a query into its DTO, or refuses it with the field at fault. It runs after the guard, so a stranger's body is never parsed. */
+/**
+ * Turns a body or a query into its DTO, or throws a 400 that names the invalid field. Pipes run after the guard, so the
+ * body of an unauthenticated request is never parsed.
+ */
 @Injectable()
 export class InputPipe implements PipeTransform {
   transform(value: unknown, { type, metatype, data }: ArgumentMetadata): unknown {
@@ -19,7 +21,7 @@ export class InputPipe implements PipeTransform {
       '',
     );
     const [error] = validateSync(built);
-    if (error !== undefined) throw toRefusal(error, '');
+    if (error !== undefined) throw toGatewayError(error, '');
     return built;
   }
 }
@@ -41,23 +43,23 @@ function parseQuery(dto: Dto, query: object): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(query).map(([name, value]: [string, unknown]): [string, unknown] => {
       if (typeof value !== 'string')
-        throw invalidRequest('invalid_value', `"${shown(name)}" is given twice.`, shown(name));
+        throw invalidRequest('invalid_value', `"${truncated(name)}" is given twice.`, truncated(name));
       const type: unknown = Reflect.getMetadata('design:type', dto.prototype as object, name);
       if (type === Number && /^\d+$/.test(value)) return [name, Number(value)];
       if (type === Boolean && /^(?:true|false)$/.test(value)) return [name, value === 'true'];
-      // The plus of a time's zone arrives as a space, unless it was encoded.
+      // The plus sign of a time zone arrives as a space, unless it was encoded.
       const text = name === 'from' || name === 'to' ? value.replace(/(T\S+) /, '$1+') : value;
       return [name, checkText(name, text)];
     }),
   );
 }
 
-/** A misspelt limit or filter must not pass for none. */
+/** Rejects unknown fields, so that a misspelt limit or filter is not silently ignored. */
 function build(dto: Dto, given: Record<string, unknown>, path: string): object {
   const built = new dto() as Record<string, unknown>;
   const known = Object.keys(built);
   for (const [name, value] of Object.entries(given)) {
-    const param = path + shown(name);
+    const param = path + truncated(name);
     if (!known.includes(name))
       throw invalidRequest('unknown_field', `"${param}" is not known. ${suggest(name, known)}`, param);
     const nested = Reflect.getMetadata(NESTED, built, name) as Dto | undefined;
@@ -68,19 +70,19 @@ function build(dto: Dto, given: Record<string, unknown>, path: string): object {
   return built;
 }
 
-function toRefusal({ property, value, constraints = {}, children }: ValidationError, path: string): GatewayError {
+function toGatewayError({ property, value, constraints = {}, children }: ValidationError, path: string): GatewayError {
   const param = path + property;
   const [what] = Object.values(constraints);
-  if (what === undefined && children?.[0] !== undefined) return toRefusal(children[0], `${param}.`);
+  if (what === undefined && children?.[0] !== undefined) return toGatewayError(children[0], `${param}.`);
   if (value === undefined) return invalidRequest('missing_field', `"${param}" is required: ${what}.`, param);
   return invalidRequest('invalid_value', `"${param}" must be ${what}.`, param);
 }
 
 function checkText(name: string, text: string): string {
   if (!text.includes('\0')) return text;
-  throw invalidRequest('invalid_value', `"${shown(name)}" holds a NUL character.`, shown(name));
+  throw invalidRequest('invalid_value', `"${truncated(name)}" holds a NUL character.`, truncated(name));
 }
 
-function shown(name: string): string {
+function truncated(name: string): string {
   return name.slice(0, 64);
 }

@@ -1,46 +1,47 @@
 import { Body, Controller, Delete, Get, Header, HttpCode, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
+import { KeyEditor } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
+import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/who';
-import { KeyEditor } from './key-editor';
-import { KeyReader } from './key-reader';
+import { Who } from '../input/current-principal';
+import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 
 @Controller('admin/v1/keys')
 @UsePipes(InputPipe)
 export class KeysController {
   constructor(
-    private readonly reader: KeyReader,
+    private readonly views: KeyReader,
     private readonly editor: KeyEditor,
   ) {}
 
   /** List keys */
   @Get()
   @Access('viewer')
-  list(@Who() caller: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
-    return this.reader.list(caller, query);
+  list(@Who() principal: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
+    return this.views.list(principal, query);
   }
 
   /** Create a key */
   @Post()
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  create(@Who() caller: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
-    return this.editor.create(caller, key);
+  async create(@Who() principal: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
+    return this.views.withSecret(await this.editor.create(principal, key));
   }
 
   /** Show a key */
   @Get(':id')
   @Access('viewer')
-  show(@Who() caller: Principal, @Param('id') id: string): Promise<KeyView> {
-    return this.reader.one(caller, id);
+  show(@Who() principal: Principal, @Param('id') id: string): Promise<KeyView> {
+    return this.views.one(principal, id);
   }
 
   /** Change a key */
   @Patch(':id')
   @Access('team_admin')
-  update(@Who() caller: Principal, @Param('id') id: string, @Body() change: KeyChange): Promise<KeyView> {
-    return this.editor.update(caller, id, change);
+  async update(@Who() principal: Principal, @Param('id') id: string, @Body() change: KeyChange): Promise<KeyView> {
+    return this.views.ofRow(await this.editor.update(principal, id, change));
   }
 
   /** Give a key a new secret */
@@ -48,14 +49,18 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  rotate(@Who() caller: Principal, @Param('id') id: string, @Body() rotation: Rotation): Promise<KeyWithSecret> {
-    return this.editor.rotate(caller, id, rotation);
+  async rotate(
+    @Who() principal: Principal,
+    @Param('id') id: string,
+    @Body() { grace = '' }: Rotation,
+  ): Promise<KeyWithSecret> {
+    return this.views.withSecret(await this.editor.rotate(principal, id, parseDuration(grace) ?? 0));
   }
 
   /** Revoke a key */
   @Delete(':id')
   @Access('team_admin')
-  revoke(@Who() caller: Principal, @Param('id') id: string): Promise<KeyView> {
-    return this.editor.revoke(caller, id);
+  async revoke(@Who() principal: Principal, @Param('id') id: string): Promise<KeyView> {
+    return this.views.ofRow(await this.editor.revoke(principal, id));
   }
 }

@@ -1,20 +1,12 @@
-import { TEAM_NAME } from '@sluice/config';
-import { IsBoolean, IsInt, IsOptional, Max, Min } from 'class-validator';
-import { GrantInput, GrantView } from '../grants/grant.dto';
-import { Satisfies, mustBe } from '../input/rules';
+import { Satisfies, TEAM_NAME, TeamSection } from '@sluice/config';
 import { Page } from '../paging.dto';
+import { PolicyView } from '../policies/policy.dto';
 
-const WEIGHT = mustBe('a whole number from 1 to 1000');
+/** A class of its own, because the OpenAPI document names each schema after its class. */
+export class TeamChange extends TeamSection {}
 
-export class TeamChange extends GrantInput {
-  /** Its share of a provider's quota, when others are waiting too. The default is 1. */
-  @IsOptional() @IsInt(WEIGHT) @Min(1, WEIGHT) @Max(1000, WEIGHT) weight?: number | null;
-  /** Stores its prompts and answers. */
-  @IsOptional() @IsBoolean(mustBe('true or false')) log_content?: boolean | null;
-}
-
-export class NewTeam extends TeamChange {
-  /** Up to 64 letters, digits, dots, dashes, underscores and at signs. It cannot be changed. */
+export class NewTeam extends TeamSection {
+  /** Up to 64 letters, digits, dots, dashes, underscores and at signs. A team cannot be renamed. */
   @Satisfies(
     'up to 64 letters, digits, dots, dashes, underscores or @',
     (name) => typeof name === 'string' && TEAM_NAME.test(name),
@@ -22,7 +14,7 @@ export class NewTeam extends TeamChange {
   name!: string;
 }
 
-export class TeamView extends GrantView {
+export class TeamView extends PolicyView {
   name!: string;
   weight!: number;
   log_content!: boolean;

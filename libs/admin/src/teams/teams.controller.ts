@@ -1,48 +1,56 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
+import { TeamEditor } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/who';
+import { Who } from '../input/current-principal';
 import { PageQuery } from '../paging.dto';
 import { NewTeam, TeamChange, type TeamPage, type TeamView } from './team.dto';
-import { Teams } from './teams';
+import { Teams } from './team-views';
 
 @Controller('admin/v1/teams')
 @UsePipes(InputPipe)
 export class TeamsController {
-  constructor(private readonly teams: Teams) {}
+  constructor(
+    private readonly views: Teams,
+    private readonly editor: TeamEditor,
+  ) {}
 
   /** List teams */
   @Get()
   @Access('viewer')
-  list(@Who() caller: Principal, @Query() query: PageQuery): Promise<TeamPage> {
-    return this.teams.list(caller, query);
+  list(@Who() principal: Principal, @Query() query: PageQuery): Promise<TeamPage> {
+    return this.views.list(principal, query);
   }
 
   /** Create a team */
   @Post()
   @Access('admin')
-  create(@Who() caller: Principal, @Body() team: NewTeam): Promise<TeamView> {
-    return this.teams.create(caller, team);
+  async create(@Who() principal: Principal, @Body() team: NewTeam): Promise<TeamView> {
+    return this.views.ofRow(await this.editor.create(principal, team));
   }
 
   /** Show a team */
   @Get(':name')
   @Access('viewer')
-  show(@Who() caller: Principal, @Param('name') name: string): Promise<TeamView> {
-    return this.teams.one(caller, name);
+  show(@Who() principal: Principal, @Param('name') name: string): Promise<TeamView> {
+    return this.views.one(principal, name);
   }
 
   /** Change a team */
   @Patch(':name')
   @Access('admin')
-  update(@Who() caller: Principal, @Param('name') name: string, @Body() change: TeamChange): Promise<TeamView> {
-    return this.teams.update(caller, name, change);
+  async update(
+    @Who() principal: Principal,
+    @Param('name') name: string,
+    @Body() change: TeamChange,
+  ): Promise<TeamView> {
+    return this.views.ofRow(await this.editor.update(principal, name, change));
   }
 
   /** Delete a team that has no keys left */
   @Delete(':name')
   @Access('admin')
-  delete(@Who() caller: Principal, @Param('name') name: string): Promise<TeamView> {
-    return this.teams.delete(caller, name);
+  async delete(@Who() principal: Principal, @Param('name') name: string): Promise<TeamView> {
+    return this.views.ofRow(await this.editor.delete(principal, name));
   }
 }

@@ -1,4 +1,4 @@
-import type { GrantSettings, KeySettings } from '@sluice/auth';
+import type { KeySettings, PolicySettings } from '@sluice/config';
 
 export interface Member {
   readonly role: string;
@@ -39,7 +39,7 @@ export interface Facts {
 }
 
 /** The admin API keeps a field that it does not know, and lets nobody set one. */
-export type Settings = GrantSettings & { readonly litellm?: Facts };
+export type Settings = PolicySettings & { readonly litellm?: Facts };
 export type SettingsOfKey = KeySettings & Settings;
 
 /** An absent field stays, and null clears it. */

@@ -1,4 +1,4 @@
-import { isRecord } from '@sluice/admin';
+import { isRecord } from '@sluice/config';
 
 /** `problem` completes a sentence that starts with the field's name. It never holds a value that could be a key. */
 export type Refuse = (name: string, problem: string) => void;

@@ -1,5 +1,4 @@
-import type { GrantSettings } from '@sluice/auth';
-import { MAX_LIMIT, type Snapshot } from '@sluice/config';
+import { MAX_LIMIT, type PolicySettings, type Snapshot } from '@sluice/config';
 import { MAX_BUDGET_USD } from '@sluice/core';
 import { BUDGET_DURATIONS, periodOf, toPeriod } from './durations';
 import type { Changes, Facts, Settings } from './facts';
@@ -28,7 +27,7 @@ const UNAPPLIED = [
 const INFERENCE_ROUTES = 'llm_api_routes';
 
 export interface Reading {
-  readonly grant: Changes<GrantSettings>;
+  readonly grant: Changes<PolicySettings>;
   readonly facts: Changes<Facts>;
   /** The fields of the metadata that were left out. */
   readonly unapplied: readonly string[];
@@ -58,7 +57,7 @@ export function readGrant(fields: Fields, kind: HolderKind, before: Settings, { 
   };
 }
 
-export function readLimits(fields: Fields): Changes<Pick<GrantSettings, keyof typeof LIMITS>> {
+export function readLimits(fields: Fields): Changes<Pick<PolicySettings, keyof typeof LIMITS>> {
   const limits = Object.entries(LIMITS).map(([ours, theirs]) => {
     const limit = fields.count(theirs);
     return [ours, limit && Math.min(limit, MAX_LIMIT)] as const;
@@ -69,7 +68,7 @@ export function readLimits(fields: Fields): Changes<Pick<GrantSettings, keyof ty
 export function readBudget(
   fields: Fields,
   before: Settings,
-): { budget: Changes<GrantSettings>['budget']; facts: Changes<Facts> } {
+): { budget: Changes<PolicySettings>['budget']; facts: Changes<Facts> } {
   const [max, soft] = [fields.dollars('max_budget'), fields.dollars('soft_budget')];
   const duration = fields.text('budget_duration');
   const period = duration === undefined ? periodOf(before) : toPeriod(duration);

@@ -1,9 +1,9 @@
-import { isRecord } from '@sluice/admin';
-import type { GrantSettings } from '@sluice/auth';
+import { isRecord, type PolicySettings } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { LIMITS } from '../accounts/read-grant';
 import type { Holder, Holders } from './holders';
-import { listOf, type Row, type Source } from './source';
+import type { Row } from './litellm.repository';
+import { listOf, type Source } from './source';
 
 /** Something beside its Sluice team that limits a key, and that other keys may share. */
 export interface Above {
@@ -13,7 +13,7 @@ export interface Above {
 }
 
 /** A user's budget and models hold only for keys that have no team. */
-const WITHOUT_TEAM = /^(?:max_budget|soft_budget|budget_duration|models) /;
+const WITHOUT_TEAM = ['max_budget', 'soft_budget', 'budget_duration', 'models'];
 
 export function above(key: Row, source: Source, holders: Holders): Above[] {
   const { user_id, team_id, project_id } = key;
@@ -24,7 +24,7 @@ export function above(key: Row, source: Source, holders: Holders): Above[] {
   if (team !== undefined && user !== undefined) {
     const { grant, problems, ...rest } = holders.of(user, 'user');
     const { rpm, tpm, max_concurrent, guardrails } = grant;
-    const kept = problems.filter((problem) => !WITHOUT_TEAM.test(problem));
+    const kept = problems.filter(({ column }) => !WITHOUT_TEAM.includes(column));
     found.push({
       label: userLabel(user_id),
       holder: { ...rest, grant: { rpm, tpm, max_concurrent, guardrails }, problems: kept },
@@ -60,10 +60,10 @@ export function narrow(
   key: Holder,
   outer: Holder,
   isShared: boolean,
-  ofTeam: GrantSettings | undefined,
+  ofTeam: PolicySettings | undefined,
 ): [Holder, string[]] {
-  const grant: { -readonly [Name in keyof GrantSettings]: GrantSettings[Name] } = { ...key.grant };
-  const problems = [...outer.problems];
+  const grant: { -readonly [Name in keyof PolicySettings]: PolicySettings[Name] } = { ...key.grant };
+  const problems = outer.problems.map(({ text }) => text);
   let { spend } = key;
   const { models, budget, blocked, guardrails = [] } = outer.grant;
   if (blocked) problems.push('is blocked');

@@ -1,10 +1,17 @@
 import { hash } from 'node:crypto';
-import { hashesOf, keySettings, teamSettings, type KeyRow, type TeamRow } from '@sluice/auth';
+import {
+  KeyRepository,
+  TeamRepository,
+  hashesOf,
+  keySettings,
+  teamSettings,
+  type KeyRow,
+  type Reader,
+  type TeamRow,
+} from '@sluice/accounts';
 import type { Snapshot } from '@sluice/config';
-import { Sql, sql } from '@sluice/storage';
 import type { Imported, Settings } from '../accounts/facts';
 import type { Source } from './source';
-import type { Reader } from './target';
 import type { WantedKey } from './wanted';
 
 const PAGE = 2000;
@@ -34,8 +41,10 @@ export class Existing {
     const existing = new Existing(source);
     for (const key of access.keys) existing.hashes.add(key.hash);
     if (settings.masterKey !== undefined) existing.hashes.add(hash('sha256', settings.masterKey.reveal()));
-    for await (const row of paged<TeamRow>(reader, 'teams', 'name')) existing.teams.set(row.name, row);
-    for await (const row of paged<KeyRow>(reader, 'keys', 'id')) existing.learn(row);
+    const teams = paged('name', (after) => new TeamRepository(reader).list({ includeDeleted: true }, after, PAGE));
+    const keys = paged('id', (after) => new KeyRepository(reader).list({ includeRevoked: true }, after, PAGE));
+    for await (const row of teams) existing.teams.set(row.name, row);
+    for await (const row of keys) existing.learn(row);
     return existing;
   }
 
@@ -78,13 +87,10 @@ export function isImported(row: TeamRow): boolean {
   return (teamSettings(row) as Settings).litellm?.imported !== undefined;
 }
 
-async function* paged<Row>(reader: Reader, table: string, column: keyof Row & string): AsyncGenerator<Row> {
-  const [from, by] = [new Sql(`sluice.${table}`), new Sql(column)];
+async function* paged<Row>(sortKey: keyof Row, readPage: (after: string) => Promise<Row[]>): AsyncGenerator<Row> {
   for (let after: string | undefined = ''; after !== undefined;) {
-    const rows: Row[] = await reader.rows<Row>(
-      sql`select * from ${from} where ${by} > ${after} order by ${by} limit ${PAGE}`,
-    );
+    const rows: Row[] = await readPage(after);
     yield* rows;
-    after = rows[PAGE - 1]?.[column] as string | undefined;
+    after = rows[PAGE - 1]?.[sortKey] as string | undefined;
   }
 }

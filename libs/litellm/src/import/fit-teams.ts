@@ -1,4 +1,4 @@
-import { MAX_TEAMS } from '@sluice/admin';
+import { MAX_TEAMS } from '@sluice/accounts';
 import { ConfigError } from '@sluice/config';
 import type { Existing } from './existing';
 import type { Report } from './report';

@@ -1,13 +1,13 @@
-import { edit, isRecord } from '@sluice/admin';
-import type { GrantSettings } from '@sluice/auth';
-import type { Snapshot } from '@sluice/config';
+import { edit } from '@sluice/accounts';
+import { isRecord, type PolicySettings, type Snapshot } from '@sluice/config';
 import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core';
 import { periodOf, toPeriod } from '../accounts/durations';
 import type { Facts } from '../accounts/facts';
 import { Fields, isEmpty } from '../accounts/fields';
 import type { HolderKind } from '../accounts/model-lists';
 import { LIMITS, readGrant, readRoutes } from '../accounts/read-grant';
-import { listOf, timeOf, type Row, type Source } from './source';
+import type { Row } from './litellm.repository';
+import { listOf, timeOf, type Source } from './source';
 
 /** Columns that restrict nothing, or that are read by name elsewhere. */
 const UNDERSTOOD = [
@@ -38,13 +38,20 @@ export interface Spend {
   readonly total: NanoUsd;
 }
 
+/** A restriction that cannot be carried over. */
+export interface Problem {
+  readonly column: string;
+  /** The sentence for the report, which starts with the column's name. */
+  readonly text: string;
+}
+
 /** A key, or anything that limits keys, in Sluice's terms. */
 export interface Holder {
-  readonly grant: GrantSettings;
+  readonly grant: PolicySettings;
   readonly facts: Facts;
   readonly spend: Spend;
-  /** The restrictions that `grant` lacks. Each starts with the name of its column. */
-  readonly problems: readonly string[];
+  /** The restrictions that `grant` lacks. */
+  readonly problems: readonly Problem[];
   /** What else it lacks. */
   readonly notes: readonly string[];
 }
@@ -68,8 +75,9 @@ export class Holders {
   }
 
   private read(own: Row, kind: HolderKind): Holder {
-    const problems: string[] = [];
-    const refuse = (name: string, problem: string): void => void problems.push(`${name} ${problem}`);
+    const problems: Problem[] = [];
+    const refuse = (column: string, problem: string): void =>
+      void problems.push({ column, text: `${column} ${problem}` });
     const related = (table: 'budgets' | 'permissions' | 'aliases', column: string): Row => {
       const found = own[column] == null ? {} : this.source.get(table, own[column]);
       if (found === undefined) refuse(column, 'names a row that does not exist');
@@ -97,7 +105,7 @@ export class Holders {
       ...[...unapplied, ...(row.auto_rotate ? ['auto_rotate'] : [])].map((name) => `${name} is not carried over`),
     ];
     const made = {
-      grant: edit<GrantSettings>(
+      grant: edit<PolicySettings>(
         {},
         { ...grant, metadata: Object.keys(grant.metadata ?? {}).length === 0 ? null : grant.metadata },
       ).after,

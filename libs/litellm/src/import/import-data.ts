@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import type { Change } from '@sluice/auth';
+import type { Change, Reader } from '@sluice/accounts';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
-import { openDryTarget } from './dry-target';
+import { openDryTarget } from './dry-run-target.repository';
 import { Existing } from './existing';
 import { fitTeams } from './fit-teams';
 import { Holders } from './holders';
 import { Report } from './report';
 import { Source, type Print } from './source';
-import { openTarget, type Reader, type Target } from './target';
+import { openTarget, type Target } from './target';
 import { wantedKeys } from './wanted-keys';
 import { wantedTeams, wantedUsers } from './wanted-teams';
 import { Writer } from './writer';

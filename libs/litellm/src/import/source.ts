@@ -1,15 +1,11 @@
-import { ConfigError, readPostgresUrl, type PostgresAddress } from '@sluice/config';
-import { loadPostgres } from '@sluice/storage';
-import { escapeIdentifier, type Client } from 'pg';
+import { ConfigError, readPostgresUrl } from '@sluice/config';
+import { LitellmRepository, PAGE_SIZE, type Row } from './litellm.repository';
 
-/** With whatever columns this version of LiteLLM has. */
-export type Row = Readonly<Record<string, unknown>>;
 export type Print = (line: string) => void;
 
-const PAGE = 1000;
-const PROGRESS_EVERY = 10 * PAGE;
+const PROGRESS_EVERY = 10 * PAGE_SIZE;
 
-/** Each with the columns that name a row. Only the keys' must exist. */
+/** Each table's name, followed by the columns that identify a row. Only the table of keys must exist. */
 const TABLES = {
   keys: ['VerificationToken', 'token'],
   teams: ['TeamTable', 'team_id'],
@@ -26,52 +22,31 @@ const TABLES = {
   policies: ['PolicyAttachmentTable', 'attachment_id'],
 } as const;
 
-/** What belongs to no key, and is only counted. `r` is the row as JSON, so that a missing column is no error. */
-const LEFT_BEHIND = [
-  ['ProxyModelTable', 'true', 'Models stored in the database, which must be added to the config'],
-  ['GuardrailsTable', 'true', 'Guardrails stored in the database, which must be added to the config'],
-  [
-    'EndUserTable',
-    "r->>'blocked' = 'true' or r->>'budget_id' is not null or r->>'allowed_model_region' is not null",
-    'Customers with a block, a budget or a region, which Sluice does not enforce',
-  ],
-  ['TagTable', "r->>'budget_id' is not null", 'Tags with a budget, which does not hold for tags that a request brings'],
-  [
-    'DeprecatedVerificationToken',
-    "(r->>'revoke_at')::timestamp > now() at time zone 'UTC'",
-    'Replaced keys that are in their grace period',
-  ],
-  ['JWTKeyMapping', 'true', 'Mappings from JWTs to keys'],
-] as const;
-
 export type Table = keyof typeof TABLES;
 
 /** LiteLLM's tables, as they were at one moment. */
 export class Source {
-  /** The database and the schema. */
-  name = '';
   readonly leftBehind: string[] = [];
   private readonly tables = new Map<Table, Map<string, Row>>();
 
-  /** The transaction is read-only, so the server itself would refuse a write. */
+  /** `name` is the database and the schema. */
+  private constructor(readonly name: string) {}
+
   static async read(url: string, print: Print): Promise<Source> {
-    const given = readPostgresUrl(url, process.env, '--database-url');
-    const address = { ...given, database: given.database ?? 'postgres' };
-    let client: Client | undefined;
+    const {
+      database = 'postgres',
+      schema = 'public',
+      ...address
+    } = readPostgresUrl(url, process.env, '--database-url');
     try {
-      client = await connect(address);
-      // A row that a policy hides would pass for a deleted key, or for no restriction. This makes it an error.
-      await client.query('begin isolation level repeatable read, read only; set local row_security = off');
-      const source = new Source();
-      await source.fill(client, address, print);
+      const source = new Source(`${database}/${schema}`);
+      await LitellmRepository.read({ ...address, database, schema }, (repository) => source.fill(repository, print));
       return source;
     } catch (error) {
       const { message, code } = error as NodeJS.ErrnoException;
       throw error instanceof ConfigError
         ? error
         : sourceError(`LiteLLM's database cannot be read (${message || code})`);
-    } finally {
-      await client?.end().catch(() => undefined);
     }
   }
 
@@ -83,54 +58,31 @@ export class Source {
     return this.tables.get(table)?.get(JSON.stringify(id));
   }
 
-  private async fill(client: Client, { schema = 'public', database }: PostgresAddress, print: Print): Promise<void> {
-    this.name = `${database}/${schema}`;
-    // The catalogue also lists the tables that this user may not read, which must not pass for absent ones.
-    const listed = await client.query<{ relname: string }>(
-      'select relname from pg_class join pg_namespace n on n.oid = relnamespace where nspname = $1',
-      [schema],
-    );
-    const has = (table: string): boolean => listed.rows.some(({ relname }) => relname === `LiteLLM_${table}`);
-    const path = (table: string): string => `${escapeIdentifier(schema)}."LiteLLM_${table}"`;
-    if (!has(TABLES.keys[0]))
+  private async fill(repository: LitellmRepository, print: Print): Promise<void> {
+    if (!repository.has(TABLES.keys[0]))
       throw sourceError(
-        `the schema "${schema}" has no table LiteLLM_${TABLES.keys[0]}. Name another with ?schema=NAME`,
+        `the schema "${repository.schema}" has no table LiteLLM_${TABLES.keys[0]}. Name another with ?schema=NAME`,
       );
-    for (const [name, [table, ...id]] of Object.entries(TABLES).filter(([, [table]]) => has(table))) {
+    for (const [name, [table, ...id]] of Object.entries(TABLES).filter(([, [table]]) => repository.has(table))) {
       const rows = new Map<string, Row>();
       this.tables.set(name as Table, rows);
-      await client.query(
-        `declare page no scroll cursor for select to_jsonb(t) - 'password' as r from ${path(table)} t`,
-      );
-      for (let size = PAGE; size === PAGE;) {
-        const page = await client.query<{ r: Row }>(`fetch ${PAGE} from page`);
-        for (const { r } of page.rows) rows.set(JSON.stringify(id.map((column) => r[column])), r);
-        size = page.rows.length;
-        if (size < PAGE ? rows.size > 0 : rows.size % PROGRESS_EVERY === 0)
+      for await (const page of repository.pages(table)) {
+        for (const row of page) rows.set(JSON.stringify(id.map((column) => row[column])), row);
+        if (page.length < PAGE_SIZE ? rows.size > 0 : rows.size % PROGRESS_EVERY === 0)
           print(`Read from LiteLLM_${table}: ${rows.size}`);
       }
-      await client.query('close page');
     }
-    for (const [table, where, what] of LEFT_BEHIND.filter(([table]) => has(table))) {
-      const query = `select count(*)::int as count from (select to_jsonb(t) as r from ${path(table)} t) t where ${where}`;
-      const count = (await client.query<{ count: number }>(query)).rows[0]?.count;
-      if (count) this.leftBehind.push(`${what}: ${count}`);
-    }
+    for (const { description, count } of await repository.countLeftBehind())
+      this.leftBehind.push(`${description}: ${count}`);
   }
 }
 
-async function connect(address: PostgresAddress): Promise<Client> {
-  const { hosts, connectTimeout = 10_000, statementTimeout = 120_000 } = address;
-  const options = { name: 'sluice import', timeoutMs: connectTimeout * hosts.length, queryTimeoutMs: statementTimeout };
-  return (await loadPostgres()).connect(address, options);
-}
-
-/** It never holds the URL, which has a password. */
+/** The message must never contain the URL, which has a password. */
 function sourceError(problem: string): ConfigError {
   return new ConfigError([`--database-url: ${problem}`]);
 }
 
-/** Prisma stores UTC without saying so. */
+/** Parses a timestamp. Prisma stores times in UTC without a zone. */
 export function timeOf(value: unknown): number | undefined {
   if (typeof value !== 'string') return undefined;
   const time = Date.parse(/(?:Z|[+-]\d\d:\d\d)$/.test(value) ? value : `${value}Z`);

@@ -1,15 +1,13 @@
-import { Change } from '@sluice/auth';
+import { Change, type Reader } from '@sluice/accounts';
 import { ConfigError, type ConfigStore, type Snapshot } from '@sluice/config';
-import { DataFolder, Database, type Session } from '@sluice/storage';
+import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
 
 /** The actor in the audit log. No key can have this name. */
 const ACTOR = 'sluice import';
 
-export type Reader = Pick<Session, 'rows'>;
-
-/** Sluice's database. */
+/** Sluice's database, as the target of an import. */
 export interface Target extends Reader {
-  /** One transaction. In a dry run there is no `change`, and so no way to write. */
+  /** Runs `work` as one transaction. In a dry run there is no `change`, and so no way to write. */
   batch(work: (reader: Reader, change: Change | undefined) => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
@@ -21,6 +19,7 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
     throw error;
   });
   return {
+    kind: database.kind,
     rows: (query) => database.rows(query),
     batch: (work) => database.transaction(async (session) => work(session, await Change.begin(session, ACTOR))),
     async close() {
@@ -30,12 +29,12 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
   };
 }
 
-/** A gateway does not look for others' changes to its embedded database, so none may be running. */
+/** A gateway does not poll its embedded database for outside changes, so no gateway may be running on the folder. */
 function lockFolder(snapshot: Snapshot): DataFolder {
   try {
     return new DataFolder({ current: snapshot } as ConfigStore);
   } catch (error) {
-    if (!(error instanceof ConfigError) || !error.message.includes('another Sluice process')) throw error;
+    if (!(error instanceof DataFolderInUseError)) throw error;
     throw new ConfigError([
       `A gateway is running on ${snapshot.settings.dataDir}, and would not see what is imported into its embedded database. Stop it, import, and start it again. With DATABASE_URL it can stay up.`,
     ]);

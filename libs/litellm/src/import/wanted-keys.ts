@@ -1,9 +1,10 @@
-import { isoTime } from '@sluice/admin';
+import { isoTime } from '@sluice/core';
 import { KEY_HASH, NO_ALIAS, teamName, userTeamName } from '../accounts/names';
 import { above, narrow, policiesOf, userLabel, type Above } from './above-key';
 import type { Holders } from './holders';
+import type { Row } from './litellm.repository';
 import type { Report } from './report';
-import { textOf, timeOf, type Row, type Source } from './source';
+import { textOf, timeOf, type Source } from './source';
 import { BLOCKED, type WantedKey } from './wanted';
 
 /** The team of the keys that LiteLLM's dashboard makes for its sessions. */
@@ -43,13 +44,13 @@ function wantedKey(
   holders: Holders,
 ): WantedKey {
   let key = holders.of(row, 'key');
-  const reasons = [...(key.grant.blocked ? [BLOCKED] : []), ...key.problems];
+  const reasons = [...(key.grant.blocked ? [BLOCKED] : []), ...key.problems.map(({ text }) => text)];
   const [teamId, user] = [row.team_id as string | null | undefined, source.get('users', row.user_id)];
   const teamRow = teamId ? source.get('teams', teamId) : user;
   const team = teamRow && holders.of(teamRow, teamId ? 'team' : 'user');
   const teamLabel = teamId ? `its team ${JSON.stringify(teamId)}` : userLabel(row.user_id);
   if (teamId && team === undefined) reasons.push(`${teamLabel} does not exist`);
-  reasons.push(...(team?.problems ?? []).map((problem) => `${teamLabel}: ${problem}`));
+  reasons.push(...(team?.problems ?? []).map(({ text }) => `${teamLabel}: ${text}`));
   for (const { label, holder } of outer) {
     if (holder === undefined) {
       reasons.push(`${label} does not exist`);

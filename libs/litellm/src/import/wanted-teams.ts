@@ -1,8 +1,9 @@
-import { isRecord } from '@sluice/admin';
+import { isRecord } from '@sluice/config';
 import type { Facts, Member } from '../accounts/facts';
 import { teamName, userTeamName } from '../accounts/names';
 import type { Holder, Holders } from './holders';
-import { textOf, timeOf, type Row, type Source } from './source';
+import type { Row } from './litellm.repository';
+import { textOf, timeOf, type Source } from './source';
 import { BLOCKED, type WantedTeam } from './wanted';
 
 export function wantedTeams(source: Source, holders: Holders): WantedTeam[] {
@@ -37,7 +38,7 @@ function wanted(label: string, name: string, row: Row, holder: Holder, facts: Fa
   const { spend } = holder;
   const notes = [
     ...holder.notes,
-    ...holder.problems.map((problem) => `${problem}. A key made for it later is not held to that`),
+    ...holder.problems.map(({ text }) => `${text}. A key made for it later is not held to that`),
   ];
   const createdAt = timeOf(row.created_at);
   return {

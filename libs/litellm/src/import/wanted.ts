@@ -1,4 +1,4 @@
-import type { GrantSettings } from '@sluice/auth';
+import type { PolicySettings } from '@sluice/config';
 import type { Facts } from '../accounts/facts';
 import type { Spend } from './holders';
 
@@ -7,7 +7,7 @@ export interface Wanted {
   /** For the report, such as `key "search-prod"`. */
   readonly label: string;
   /** Without `blocked`, which follows from the reasons. A key's has its name, expiry and team too. */
-  readonly settings: GrantSettings & { readonly team?: string };
+  readonly settings: PolicySettings & { readonly team?: string };
   readonly facts: Facts;
   readonly spend: Spend;
   readonly createdAt: number | undefined;

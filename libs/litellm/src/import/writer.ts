@@ -1,16 +1,23 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { edit } from '@sluice/admin';
-import { keySettings, teamIdOf, teamSettings, type Change, type KeyRow, type TeamRow } from '@sluice/auth';
+import {
+  KeyRepository,
+  TeamRepository,
+  edit,
+  keySettings,
+  teamIdOf,
+  teamSettings,
+  type Change,
+  type KeyRow,
+  type Reader,
+} from '@sluice/accounts';
 import type { Snapshot } from '@sluice/config';
 import { accountOf, teamNameOf } from '@sluice/core';
-import { sql } from '@sluice/storage';
 import { carrySpend, spendToCarry } from '@sluice/usage';
 import { isUserTeam } from '../accounts/names';
 import { isImported, type Earlier, type Existing } from './existing';
 import { merge, withReasons, type Placed } from './merge';
 import type { Kind, Report } from './report';
-import type { Reader } from './target';
 import { DELETED, type Wanted, type WantedKey, type WantedTeam } from './wanted';
 import { keyLabel } from './wanted-keys';
 
@@ -28,7 +35,7 @@ export class Writer {
 
   async team(wanted: WantedTeam, reader: Reader, change: Change | undefined): Promise<void> {
     const { name } = wanted;
-    const [found] = await reader.rows<TeamRow>(sql`select * from sluice.teams where name = ${name}`);
+    const [found] = await new TeamRepository(reader).findByNames([name]);
     const row = found && (found.deleted_at === null || isImported(found)) ? found : undefined;
     const isTaken =
       this.snapshot.access.teams.some((team) => team.name === name) || (row !== undefined && !isImported(row));
@@ -55,7 +62,7 @@ export class Writer {
     const earlier = this.existing.earlierOf(token);
     if (earlier === undefined && this.existing.has(token))
       return this.report.add('Not imported', `${label}: Sluice has this key already`);
-    const row = earlier && (await readKey(reader, earlier));
+    const row = earlier && (await new KeyRepository(reader).findById(earlier.id));
     const before = row && placed(row);
     const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source, token });
     if (row?.revoked_at != null) return this.report.add('Kept as in Sluice', `${label}: it has been revoked`);
@@ -72,7 +79,7 @@ export class Writer {
   }
 
   async deleted(earlier: Earlier, reader: Reader, change: Change | undefined): Promise<void> {
-    const row = await readKey(reader, earlier);
+    const row = await new KeyRepository(reader).findById(earlier.id);
     if (row === undefined || row.revoked_at !== null) return;
     const label = keyLabel(keySettings(row).name, earlier.imported.token ?? row.hash);
     const after = withReasons(placed(row), [DELETED]);
@@ -118,10 +125,6 @@ export class Writer {
     if (cost > 0) this.report.count(kind, 'spend');
     if (change !== undefined) await carrySpend(change.session, account, spend.start, cost);
   }
-}
-
-async function readKey(reader: Reader, { id }: Earlier): Promise<KeyRow | undefined> {
-  return (await reader.rows<KeyRow>(sql`select * from sluice.keys where id = ${id}`))[0];
 }
 
 function placed(row: KeyRow): Placed {

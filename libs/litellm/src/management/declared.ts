@@ -1,8 +1,8 @@
-import type { Grant } from '@sluice/config';
+import type { Policy } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 
 /** A key or a team from the config, in the form of a stored one. */
-export function settingsOf({ models, limits, budget, blocked, guardrails }: Grant): Settings {
+export function settingsOf({ models, limits, budget, blocked, guardrails }: Policy): Settings {
   return {
     models,
     rpm: limits.rpm,

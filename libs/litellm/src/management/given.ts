@@ -1,6 +1,7 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { Change, EditHook } from '@sluice/accounts';
 import { parseBody } from '@sluice/admin';
-import type { AuthenticatedRequest, Principal, Change } from '@sluice/auth';
+import type { AuthenticatedRequest, Principal } from '@sluice/auth';
 import { header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 
@@ -31,11 +32,11 @@ export function required(fields: Fields, name: string): string {
   return fields.text(name) ?? refuse(name, 'is required');
 }
 
-/** An extension of a change that names the claimed person in its audit entry, and does `work` in its transaction. */
+/** Returns a hook that names the claimed person in the audit entry, and runs `work` in the edit's transaction. */
 export function actingAs<Row>(
   { changedBy }: Actor,
   work: (change: Change, id: string, before: Row | undefined) => object | Promise<object> = () => ({}),
-): { prepare(change: Change, id: string, before: Row | undefined): Promise<object> } {
+): EditHook<Row> {
   return {
     async prepare(change, id, before) {
       change.onBehalfOf = changedBy;

@@ -1,6 +1,6 @@
-import { GrantInput, edit } from '@sluice/admin';
-import type { Snapshot } from '@sluice/config';
 import { validateSync } from 'class-validator';
+import { edit } from '@sluice/accounts';
+import { PolicyFields, type Snapshot } from '@sluice/config';
 import type { Changes, Facts, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import type { HolderKind } from '../accounts/model-lists';
@@ -27,7 +27,7 @@ export function grantInput(
   fields.ignore(...ECHOED);
   fields.refuseUnread();
   const { models, metadata, guardrails } = grant;
-  const [error] = validateSync(Object.assign(new GrantInput(), { models, metadata, guardrails }));
+  const [error] = validateSync(Object.assign(new PolicyFields(), { models, metadata, guardrails }));
   if (error !== undefined) refuse(error.property, `must be ${Object.values(error.constraints ?? {})[0]}`);
   return { ...grant, ...withFacts(before, { ...facts, ...own }) };
 }

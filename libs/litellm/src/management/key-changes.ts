@@ -1,10 +1,9 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { KeyEditor, conflict } from '@sluice/admin';
-import { MasterKey, type KeyRow } from '@sluice/auth';
+import { KeyEditor, Registry, keySettings, type IssuedKey, type KeyRepository, type KeyRow } from '@sluice/accounts';
+import { MasterKey } from '@sluice/auth';
 import { ConfigStore, type Role } from '@sluice/config';
-import { DAY_MS, MAX_BUDGET_USD, accountOf, periodAt, toNanoUsd } from '@sluice/core';
-import { Database, sql, type Session } from '@sluice/storage';
+import { DAY_MS, MAX_BUDGET_USD, accountOf, conflict, periodAt, toNanoUsd } from '@sluice/core';
 import { carrySpend } from '@sluice/usage';
 import { after, toPeriod } from '../accounts/durations';
 import type { Fields } from '../accounts/fields';
@@ -17,7 +16,7 @@ import { Views, type View } from './views';
 
 const MAX_GRACE_MS = 90 * DAY_MS;
 
-/** Every change goes through the admin API's editor, which checks roles and teams and writes the audit entry. */
+/** Every change goes through the key editor, which checks roles and teams and writes the audit entry. */
 @Injectable()
 export class KeyChanges {
   constructor(
@@ -25,7 +24,7 @@ export class KeyChanges {
     private readonly finder: KeyFinder,
     private readonly input: KeyInput,
     private readonly views: Views,
-    private readonly database: Database,
+    private readonly store: Registry,
     private readonly masterKey: MasterKey,
     private readonly config: ConfigStore,
   ) {}
@@ -33,21 +32,21 @@ export class KeyChanges {
   async generate(actor: Actor, fields: Fields, role?: Role): Promise<View> {
     const secret = readSecret(fields, 'key');
     const spend = toNanoUsd(Math.min(fields.dollars('spend') ?? 0, MAX_BUDGET_USD));
-    const extension = actingAs<KeyRow>(actor, async (change, id) => {
-      await this.checkUnused(change.session, secret);
+    const hook = actingAs<KeyRow>(actor, async (change, id) => {
+      await this.checkUnused(change.keys, secret);
       const input = await this.input.read(actor.caller, fields, change, undefined);
       const { start } = periodAt(toPeriod(fields.text('budget_duration')) ?? 'total', change.time);
       await carrySpend(change.session, accountOf('key', id), start, spend);
       return input;
     });
-    return this.withSecret(await this.editor.create(actor.caller, { name: NO_ALIAS, role }, { ...extension, secret }));
+    return this.withSecret(await this.editor.create(actor.caller, { name: NO_ALIAS, role }, { ...hook, secret }));
   }
 
   async update(actor: Actor, key: Key, fields: Fields): Promise<View> {
     if (fields.raw('spend') != null) checkSpendStays(fields, (await this.views.key(key)).spend);
     fields.ignore('token', 'token_id', 'key_name');
-    const extension = actingAs<KeyRow>(actor, (change, _id, row) => this.input.read(actor.caller, fields, change, row));
-    return this.view(await this.editor.update(actor.caller, key.id, {}, extension));
+    const hook = actingAs<KeyRow>(actor, (change, _id, row) => this.input.read(actor.caller, fields, change, row));
+    return this.view(await this.editor.update(actor.caller, key.id, {}, hook));
   }
 
   async block(actor: Actor, key: Key, blocked: boolean): Promise<View> {
@@ -59,12 +58,10 @@ export class KeyChanges {
     const secret = readSecret(fields, 'new_key');
     const grace = after(0, fields.text('grace_period') ?? '0s') ?? Infinity;
     if (grace > MAX_GRACE_MS) refuse('grace_period', 'must be a duration of up to 90d, such as 24h');
-    await this.checkUnused(this.database, secret);
+    await this.checkUnused(this.store.keys, secret);
     await this.update(actor, key, fields);
-    const extension = actingAs<KeyRow>(actor, ({ session }) => this.checkUnused(session, secret).then(() => ({})));
-    return this.withSecret(
-      await this.editor.rotate(actor.caller, key.id, { grace: `${grace}ms` }, { ...extension, secret }),
-    );
+    const hook = actingAs<KeyRow>(actor, ({ keys }) => this.checkUnused(keys, secret).then(() => ({})));
+    return this.withSecret(await this.editor.rotate(actor.caller, key.id, grace, { ...hook, secret }));
   }
 
   /** If the caller may not change one of them, none is revoked. */
@@ -73,13 +70,10 @@ export class KeyChanges {
     for (const id of ids) await this.editor.revoke(actor.caller, id, actingAs(actor));
   }
 
-  private async checkUnused(session: Pick<Session, 'rows'>, secret: string | undefined): Promise<void> {
+  private async checkUnused(keys: KeyRepository, secret: string | undefined): Promise<void> {
     if (secret === undefined) return;
     const digest = hash('sha256', secret);
-    const rows = await session.rows(
-      sql`select id from sluice.keys where hash = ${digest} or previous_hash = ${digest}
-        union select key_id from sluice.key_secrets where hash = ${digest}`,
-    );
+    const rows = await keys.findByAnyHash([digest]);
     const others = [
       hash('sha256', this.masterKey.current.reveal()),
       ...this.config.current.access.keys.map((key) => key.hash),
@@ -92,10 +86,10 @@ export class KeyChanges {
     return this.views.key((await this.finder.byIds([id]))[0] as Key);
   }
 
-  private async withSecret(made: { id: string; key: string; guardrails: string[] }): Promise<View> {
-    const view = await this.view(made);
+  private async withSecret({ row, secret }: IssuedKey): Promise<View> {
+    const view = await this.view(row);
     const { tags = null } = view.metadata as { tags?: unknown };
-    return { key: made.key, token_id: view.token, ...view, tags, guardrails: made.guardrails };
+    return { key: secret, token_id: view.token, ...view, tags, guardrails: keySettings(row).guardrails ?? [] };
   }
 }
 

@@ -1,15 +1,22 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { isoTime, maySee, teamIdFor } from '@sluice/admin';
-import { Directory, Registry, TeamNames, keySettings, type Principal, type KeyRow } from '@sluice/auth';
+import {
+  Directory,
+  Registry,
+  TeamNames,
+  keySettings,
+  maySee,
+  teamIdFor,
+  type Change,
+  type KeyRepository,
+  type KeyRow,
+} from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
-import { GatewayError } from '@sluice/core';
-import { Database, Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
+import { GatewayError, isoTime } from '@sluice/core';
 import type { SettingsOfKey } from '../accounts/facts';
 import { KEY_HASH } from '../accounts/names';
 import { settingsOf } from './declared';
-
-const BATCH = 1000;
 
 export interface Key {
   readonly id: string;
@@ -36,8 +43,7 @@ export interface KeyFilter {
 @Injectable()
 export class KeyFinder {
   constructor(
-    private readonly database: Database,
-    private readonly registry: Registry,
+    private readonly store: Registry,
     private readonly config: ConfigStore,
     private readonly directory: Directory,
     private readonly teams: TeamNames,
@@ -47,13 +53,7 @@ export class KeyFinder {
   async find(caller: Principal, reference: string): Promise<Key | undefined> {
     const digest = hash('sha256', reference);
     const declared = this.config.current.access.keys.find((key) => key.hash === digest || key.name === reference);
-    // What may be a secret is not sent to the database, which could log it.
-    const where = /^key_[0-9a-z]{20}$/.test(reference)
-      ? sql`id = ${reference}`
-      : sql`hash in (${join(KEY_HASH.test(reference) ? [reference, digest] : [digest])})`;
-    const [key] = declared
-      ? [this.fromConfig(declared)]
-      : (await this.database.rows<KeyRow>(sql`select * from sluice.keys where ${where}`)).map(fromRow);
+    const key = declared ? this.fromConfig(declared) : await this.findStored(reference, digest);
     return key !== undefined && maySee(caller, key.team) ? key : undefined;
   }
 
@@ -67,8 +67,8 @@ export class KeyFinder {
     return this.byIds(await this.ids(caller, filter));
   }
 
-  /** Those from the config, and then the stored ones, oldest first. Inside a transaction, give its session and no team. */
-  async ids(caller: Principal, filter: KeyFilter, session?: Session): Promise<string[]> {
+  /** Those from the config, and then the stored ones, oldest first. Inside a transaction, pass its `change` and no team. */
+  async ids(caller: Principal, filter: KeyFilter, change?: Change): Promise<string[]> {
     const team = await teamIdFor(caller, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
     const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);
@@ -76,28 +76,32 @@ export class KeyFinder {
       const has: Record<string, unknown> = { ...settings.litellm, name: settings.name };
       return wanted.every(([field, value]) => has[field] === value);
     };
-    // PostgreSQL cannot read JSON that has an escaped NUL, so the text is searched, and what is found is parsed here.
-    const search = new Sql(this.database.kind === 'postgres' ? 'strpos' : 'instr');
-    const where = allOf(
-      equals('team', team),
-      !filter.withRevoked && sql`revoked_at is null`,
-      ...wanted.map(([field, value]) => sql`${search}(settings, ${`"${field}":${JSON.stringify(value)}`}) > 0`),
-    );
-    const columns = new Sql(wanted.length === 0 ? 'id' : 'id, settings');
-    const query = sql`select ${columns} from sluice.keys where ${where} order by id`;
-    const rows = await (session?.rows<KeyRow>(query) ?? this.database.report((own) => own.rows<KeyRow>(query)));
+    const where = { teamId: team, includeRevoked: filter.withRevoked };
+    // The search also matches these fields elsewhere in the settings, such as in the metadata, so each result is checked.
+    const query = async (keys: KeyRepository): Promise<Pick<KeyRow, 'id'>[]> =>
+      wanted.length === 0
+        ? keys.listIds(where)
+        : (await keys.searchSettings(where, wanted)).filter((row) => matches(keySettings(row)));
+    const rows = await (change ? query(change.keys) : this.store.scanKeys(query));
     const declared = this.config.current.access.keys
       .map((key) => this.fromConfig(key))
       .filter((key) => (team === undefined || key.team === team) && matches(key.settings));
-    return [...declared, ...rows.filter((row) => wanted.length === 0 || matches(keySettings(row)))].map(({ id }) => id);
+    return [...declared, ...rows].map(({ id }) => id);
   }
 
   /** In their order. The master key and JWTs are not among them. */
   async byIds(ids: readonly string[]): Promise<Key[]> {
     const found = new Map(this.config.current.access.keys.map((key) => [key.name, this.fromConfig(key)]));
-    for (let at = 0; at < ids.length; at += BATCH)
-      for (const row of await this.registry.keysWithIds(ids.slice(at, at + BATCH))) found.set(row.id, fromRow(row));
+    for (const row of await this.store.keys.findByIds(ids)) found.set(row.id, fromRow(row));
     return ids.flatMap((id) => found.get(id) ?? []);
+  }
+
+  /** A reference that may be a secret is never sent to the database, which could log it. */
+  private async findStored(reference: string, digest: string): Promise<Key | undefined> {
+    const row = /^key_[0-9a-z]{20}$/.test(reference)
+      ? await this.store.keys.findById(reference)
+      : await this.store.keys.findByCurrentHash(KEY_HASH.test(reference) ? [reference, digest] : [digest]);
+    return row && fromRow(row);
   }
 
   private fromConfig(key: KeyConfig): Key {

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { conflict, isoTime, teamFor } from '@sluice/admin';
-import { keySettings, teamSettings, type Principal, type Change, type KeyRow } from '@sluice/auth';
+import { keySettings, teamFor, teamSettings, type Change, type KeyRow } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { teamNameOf } from '@sluice/core';
+import { conflict, isoTime, teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
 import type { Settings, SettingsOfKey } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
@@ -50,7 +50,7 @@ export class KeyInput {
     if (alias === null) return NO_ALIAS;
     if (alias.trim() === '' || [...alias].length > MAX_ALIAS)
       refuse('key_alias', `must be 1 to ${MAX_ALIAS} characters`);
-    if ((await this.finder.ids(caller, { alias }, change.session)).length > 0)
+    if ((await this.finder.ids(caller, { alias }, change)).length > 0)
       throw conflict('key_alias_exists', 'A key with this key_alias already exists.');
     return alias;
   }
@@ -84,7 +84,7 @@ export class KeyInput {
   private async settings(change: Change, name: string): Promise<Settings | undefined> {
     const declared = this.config.current.access.teams.find((team) => team.name === name);
     if (declared !== undefined) return settingsOf(declared);
-    const row = await change.team(name);
+    const row = await change.teams.findByName(name);
     return row && teamSettings(row);
   }
 }

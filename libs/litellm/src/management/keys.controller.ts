@@ -1,6 +1,6 @@
 import { Controller, Get, Header, HttpCode, Param, Post } from '@nestjs/common';
-import { conflict } from '@sluice/admin';
-import { Access, forbidden } from '@sluice/auth';
+import { Access } from '@sluice/auth';
+import { conflict, forbidden } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
 import { Acting, Given, refuse, required, type Actor } from './given';

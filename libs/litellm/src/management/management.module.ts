@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AdminModule } from '@sluice/admin';
 import { AuthModule } from '@sluice/auth';
 import { StorageModule } from '@sluice/storage';
@@ -22,7 +23,7 @@ import { UsersController } from './users.controller';
 import { Views } from './views';
 
 @Module({
-  imports: [AdminModule, AuthModule, StorageModule, UsageModule],
+  imports: [AccountsModule, AdminModule, AuthModule, StorageModule, UsageModule],
   controllers: [KeysController, TeamsController, UsersController, SpendController],
   providers: [
     DailyActivity,

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Teams, conflict } from '@sluice/admin';
-import { teamSettings, type Principal, type TeamRow } from '@sluice/auth';
-import { GatewayError } from '@sluice/core';
+import { TeamEditor, teamSettings, type TeamRow } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { GatewayError, conflict } from '@sluice/core';
 import type { Member, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import { actingAs, refuse, type Actor } from './given';
@@ -24,7 +24,7 @@ type Named = Pick<Member, 'user_id' | 'user_email'>;
 @Injectable()
 export class Members {
   constructor(
-    private readonly teams: Teams,
+    private readonly teams: TeamEditor,
     private readonly finder: TeamFinder,
     private readonly keys: KeyFinder,
     private readonly keyChanges: KeyChanges,
@@ -75,11 +75,11 @@ export class Members {
   }
 
   private async edit(actor: Actor, { name }: Team, work: (members: readonly Member[]) => Member[]): Promise<void> {
-    const extension = actingAs<TeamRow>(actor, (_change, _name, row) => {
+    const hook = actingAs<TeamRow>(actor, (_change, _name, row) => {
       const before: Settings = teamSettings(row as TeamRow);
       return withFacts(before, { members: work(before.litellm?.members ?? []) });
     });
-    await this.teams.update(actor.caller, name, {}, extension);
+    await this.teams.update(actor.caller, name, {}, hook);
   }
 }
 

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Teams } from '@sluice/admin';
-import { teamSettings, type TeamRow } from '@sluice/auth';
+import { TeamEditor, teamSettings, type TeamRow } from '@sluice/accounts';
 import { ConfigStore } from '@sluice/config';
 import type { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
@@ -18,7 +17,7 @@ const UNENFORCED = ['team_member_budget', 'team_member_rpm_limit', 'team_member_
 @Injectable()
 export class TeamChanges {
   constructor(
-    private readonly teams: Teams,
+    private readonly teams: TeamEditor,
     private readonly finder: TeamFinder,
     private readonly members: Members,
     private readonly keys: KeyFinder,
@@ -50,12 +49,12 @@ export class TeamChanges {
     for (const name of ['members_with_roles', 'organization_id'])
       if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
         fields.refuse(name, 'cannot be changed by this route');
-    const extension = actingAs<TeamRow>(actor, (_change, _name, row) =>
+    const hook = actingAs<TeamRow>(actor, (_change, _name, row) =>
       grantInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
         team_alias: fields.text('team_alias'),
       }),
     );
-    await this.teams.update(actor.caller, team.name, {}, extension);
+    await this.teams.update(actor.caller, team.name, {}, hook);
   }
 
   async block(actor: Actor, { name }: Team, blocked: boolean): Promise<void> {

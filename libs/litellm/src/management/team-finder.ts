@@ -1,9 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { MAX_TEAMS, maySee, maySeeNamed, notFound } from '@sluice/admin';
-import { Directory, Registry, TeamNames, teamIdOf, teamSettings, type Principal, type TeamRow } from '@sluice/auth';
-import { ConfigStore } from '@sluice/config';
-import { teamNameOf } from '@sluice/core';
-import { Database, join, sql } from '@sluice/storage';
+import {
+  MAX_TEAMS,
+  Registry,
+  TeamListing,
+  TeamNames,
+  maySeeNamed,
+  teamIdOf,
+  teamSettings,
+  type TeamRow,
+} from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { notFound, teamNameOf } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 import { isUserTeam, teamName } from '../accounts/names';
 import { settingsOf } from './declared';
@@ -28,10 +35,8 @@ export interface TeamLabel {
 @Injectable()
 export class TeamFinder {
   constructor(
-    private readonly registry: Registry,
-    private readonly database: Database,
-    private readonly config: ConfigStore,
-    private readonly directory: Directory,
+    private readonly store: Registry,
+    private readonly listing: TeamListing,
     private readonly names: TeamNames,
   ) {}
 
@@ -39,14 +44,9 @@ export class TeamFinder {
   async visible(caller: Principal, only?: string): Promise<Team[]> {
     const name = only ?? caller.confinedTo;
     if (!maySeeNamed(caller, name)) return [];
-    await this.directory.resolveIds();
-    const stored = (await this.registry.teams({ name, after: undefined, limit: MAX_TEAMS })).map(fromRow);
-    const declared = this.config.current.access.teams
-      .filter((team) => team.name === (name ?? team.name))
-      .flatMap((team) => this.directory.team(team.name) ?? [])
-      .map((team): Team => ({ id: team.id, name: team.name, settings: settingsOf(team), createdAt: undefined }));
-    const byName = new Map([...stored, ...declared].map((team) => [team.name, team]));
-    return [...byName.values()].filter(({ id }) => maySee(caller, id)).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return (await this.listing.list(caller, name, undefined, MAX_TEAMS)).map(({ team, row }) =>
+      row ? fromRow(row) : { id: team.id, name: team.name, settings: settingsOf(team.policy), createdAt: undefined },
+    );
   }
 
   async one(caller: Principal, teamId: string): Promise<Team> {
@@ -57,11 +57,8 @@ export class TeamFinder {
 
   /** Gives a function that labels any of these teams by id, even a deleted one. A user's team is none to LiteLLM. */
   async labels(ids: readonly (string | null)[]): Promise<(id: string | null) => TeamLabel | undefined> {
-    const found = new Map<string, TeamLabel>();
-    for (const left = [...new Set(ids)].flatMap((id) => (id ? teamNameOf(id) : [])); left.length > 0;) {
-      const query = sql`select * from sluice.teams where name in (${join(left.splice(0, 1000))})`;
-      for (const row of await this.database.rows<TeamRow>(query)) found.set(teamIdOf(row), labelOf(fromRow(row)));
-    }
+    const rows = await this.store.teams.findByNames(ids.flatMap((id) => (id ? teamNameOf(id) : [])));
+    const found = new Map(rows.map((row) => [teamIdOf(row), labelOf(fromRow(row))]));
     const nameOf = await this.names.namesOf(ids);
     return (id) => {
       if (!id || isUserTeam(id)) return undefined;

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { KeyEditor, Teams, conflict, edit, notFound } from '@sluice/admin';
+import { KeyEditor, TeamEditor, edit } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { ConfigStore, type Role } from '@sluice/config';
+import { conflict, notFound } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 import { Fields } from '../accounts/fields';
 import { isUserTeam, userTeamName } from '../accounts/names';
@@ -26,7 +27,7 @@ const ROLES: Readonly<Record<string, Role | undefined>> = {
 @Injectable()
 export class Users {
   constructor(
-    private readonly teams: Teams,
+    private readonly teams: TeamEditor,
     private readonly editor: KeyEditor,
     private readonly finder: TeamFinder,
     private readonly keys: KeyFinder,

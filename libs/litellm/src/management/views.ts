@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { isoTime } from '@sluice/admin';
-import { accountOf, periodAt } from '@sluice/core';
+import { accountOf, isoTime, periodAt } from '@sluice/core';
 import { Ledger, Spending } from '@sluice/usage';
 import { durationOf, periodOf } from '../accounts/durations';
 import type { Settings } from '../accounts/facts';

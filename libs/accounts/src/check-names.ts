@@ -1,0 +1,24 @@
+import { suggest, type Snapshot } from '@sluice/config';
+import { invalidRequest } from '@sluice/core';
+
+type Names = readonly string[] | null | undefined;
+
+/** Throws a 400 for an unknown guardrail, because a key that had one could not make any request. */
+export function checkGuardrails({ guardrails }: Snapshot, given: Names): void {
+  check('guardrails', 'guardrail', given, [...guardrails.keys()]);
+}
+
+export function checkRawProviders({ providers }: Snapshot, given: Names): void {
+  check(
+    'raw_providers',
+    'provider with a raw route named',
+    given,
+    providers.flatMap(({ name, raw }) => (raw ? name : [])),
+  );
+}
+
+function check(param: string, noun: string, given: Names, known: readonly string[]): void {
+  const unknown = given?.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw invalidRequest('invalid_value', `There is no ${noun} "${unknown}". ${suggest(unknown, known)}`, param);
+}

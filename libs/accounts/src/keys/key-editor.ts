@@ -1,0 +1,201 @@
+import { hash, randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { ConfigStore, type KeyFields, type KeySettings } from '@sluice/config';
+import { conflict, forbidden, invalidRequest, isoTime, parseMoment, teamNameOf } from '@sluice/core';
+import { Registry } from '../account-store';
+import type { Change } from '../change';
+import { checkGuardrails, checkRawProviders } from '../check-names';
+import { Directory } from '../directory';
+import { edit, type Edited } from '../edit';
+import type { EditHook } from '../edit-hook';
+import { declaredInConfig, keyNotFound } from '../errors';
+import { maySee, maySeeNamed, teamFor, type Requester } from '../requester';
+import { teamIdOf } from '../teams/team-row';
+import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
+import { keySettings, type KeyRow } from './key-row';
+import { MAX_OLD_SECRETS, oldSecretColumns, oldSecrets } from './old-secrets';
+
+/** A key with its new secret. Only the secret's hash is stored, so this is the one chance to show it. */
+export interface IssuedKey {
+  readonly row: KeyRow;
+  readonly secret: string;
+}
+
+interface IssueHook extends EditHook<KeyRow> {
+  /** Replaces the random secret. The adapter must check that it is long enough and not in use. */
+  readonly secret?: string;
+}
+
+type KeyUpdate = KeyFields & { readonly name?: string };
+type Fields = KeySettings & { readonly team?: string };
+
+interface EditedKey {
+  readonly columns: Pick<KeyRow, 'team' | 'settings'>;
+  readonly changes: Edited<Fields>['changes'];
+  readonly limits: AdminLimits;
+}
+
+/**
+ * Creates, updates, rotates and revokes stored keys. A team admin can manage only its own team's keys that have no
+ * role or raw route, and cannot loosen what an admin has set.
+ */
+@Injectable()
+export class KeyEditor {
+  constructor(
+    private readonly store: Registry,
+    private readonly directory: Directory,
+    private readonly config: ConfigStore,
+  ) {}
+
+  async create(
+    requester: Requester,
+    input: KeyFields & { readonly name: string },
+    hook: IssueHook = {},
+  ): Promise<IssuedKey> {
+    const { secret, ...secretColumns } = newSecret(hook.secret);
+    const row = await this.store.change(requester.keyId, async (change) => {
+      const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
+      const requested = { ...input, ...(await hook.prepare?.(change, id, undefined)) };
+      const fields = { ...requested, team: teamFor(requester, requested.team ?? undefined) };
+      const { columns, changes, limits } = await this.applyInput(change, requester, undefined, fields);
+      const rest = { previous_hash: null, previous_until: null, created_at: change.time, revoked_at: null };
+      return change.saveKey({ id, ...columns, ...secretColumns, ...rest }, { action: 'key.create', changes }, limits);
+    });
+    return { row, secret };
+  }
+
+  async update(requester: Requester, id: string, input: KeyUpdate, hook: EditHook<KeyRow> = {}): Promise<KeyRow> {
+    return this.changeKey(requester, id, async (change, before) => {
+      checkNotRevoked(before);
+      const fields = { ...input, ...(await hook.prepare?.(change, id, before)) };
+      const { columns, changes, limits } = await this.applyInput(change, requester, before, fields);
+      if (Object.keys(changes).length === 0) return before;
+      return change.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
+    });
+  }
+
+  /** Replaces a key's secret. The key keeps its id, and therefore its spend and its counters. */
+  async rotate(requester: Requester, id: string, graceMs: number, hook: IssueHook = {}): Promise<IssuedKey> {
+    const { secret, ...secretColumns } = newSecret(hook.secret);
+    const row = await this.changeKey(requester, id, async (change, before) => {
+      checkNotRevoked(before);
+      await hook.prepare?.(change, id, before);
+      const previous = retire(before, secretColumns.hash, change.time, graceMs);
+      const { changes } = edit(
+        { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
+        { hint: secretColumns.hint, previous_key_expires_at: isoTime(previous.previous_until) },
+      );
+      return change.saveKey(
+        { ...before, ...secretColumns, ...previous },
+        { action: 'key.rotate', changes },
+        adminLimitsOf(before),
+      );
+    });
+    return { row, secret };
+  }
+
+  async revoke(requester: Requester, id: string, hook: EditHook<KeyRow> = {}): Promise<KeyRow> {
+    return this.changeKey(requester, id, async (change, before) => {
+      if (before.revoked_at !== null) return before;
+      await hook.prepare?.(change, id, before);
+      const { changes } = edit({}, { revoked_at: isoTime(change.time) });
+      return change.saveKey({ ...before, revoked_at: change.time }, { action: 'key.revoke', changes });
+    });
+  }
+
+  private changeKey(
+    requester: Requester,
+    id: string,
+    work: (change: Change, before: KeyRow) => Promise<KeyRow>,
+  ): Promise<KeyRow> {
+    const declared = this.config.current.access.keys.find(({ name }) => name === id);
+    if (declared !== undefined && maySeeNamed(requester, declared.team?.name)) throw declaredInConfig('key', id);
+    return this.store.change(requester.keyId, async (change) => {
+      const before = await change.keys.findById(id);
+      if (before === undefined || !maySee(requester, before.team)) throw keyNotFound(id);
+      checkRole(requester, keySettings(before));
+      return work(change, before);
+    });
+  }
+
+  private async applyInput(
+    change: Change,
+    requester: Requester,
+    row: KeyRow | undefined,
+    input: KeyUpdate,
+  ): Promise<EditedKey> {
+    const before = row && { ...keySettings(row), team: row.team === null ? undefined : teamNameOf(row.team) };
+    const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
+    const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
+    const { team: name, ...settings } = after;
+    checkRole(requester, settings);
+    checkGuardrails(this.config.current, input.guardrails);
+    checkRawProviders(this.config.current, input.raw_providers);
+    teamFor(requester, name ?? '');
+    if (settings.role === 'team_admin' && name === undefined)
+      throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
+
+    const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(change, requester, name, row);
+    // The key's team is gone, and the key moves to the one that has its name now.
+    if (row !== undefined && team !== row.team) changes.team ??= { from: name, to: name };
+
+    const limitsBefore = row === undefined ? {} : adminLimitsOf(row);
+    const limits = requester.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
+    const groups = this.config.current.models.flatMap((model) => model.groups);
+    if (requester.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
+    if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
+      changes.admin_limits = { from: limitsBefore, to: limits };
+    return { columns: { team, settings: JSON.stringify(settings) }, changes, limits };
+  }
+
+  /** Returns the id of the team that now has this name. If there is none, a key may keep its former team of that name. */
+  private async teamId(
+    change: Change,
+    requester: Requester,
+    name: string | undefined,
+    key: KeyRow | undefined,
+  ): Promise<string | null> {
+    if (name === undefined) return null;
+    const isDeclared = this.config.current.access.teams.some((team) => team.name === name);
+    const stored = await change.teams.findByName(name);
+    const kept = key?.team && teamNameOf(key.team) === name ? key.team : undefined;
+    const id = (isDeclared ? this.directory.team(name)?.id : stored && teamIdOf(stored)) ?? kept;
+    if (id !== undefined && maySee(requester, id)) return id;
+    throw invalidRequest('team_not_found', `There is no team "${name}". Create it first.`, 'team');
+  }
+}
+
+/** Turns the current secret into an old one. Older secrets keep their grace periods, unless `graceMs` is zero. */
+function retire(row: KeyRow, newHash: string, now: number, graceMs: number): ReturnType<typeof oldSecretColumns> {
+  const working = graceMs === 0 ? [] : oldSecrets(row).filter(({ until }) => until > now);
+  if (working.length >= MAX_OLD_SECRETS) {
+    const next = isoTime(Math.min(...working.map(({ until }) => until)));
+    throw conflict(
+      'too_many_old_keys',
+      `This key has ${MAX_OLD_SECRETS} old secrets that still work, which is the limit. Rotate it after ${next}, or with a grace of 0s, which ends them all.`,
+    );
+  }
+  return oldSecretColumns(newHash, { hash: row.hash, until: now + graceMs }, working);
+}
+
+function checkRole(requester: Requester, { role, raw_providers }: KeySettings): void {
+  if (raw_providers?.length && requester.role !== 'admin')
+    throw forbidden(
+      'role_required',
+      'Only an admin can grant a raw route, or manage a key that has one.',
+      'raw_providers',
+    );
+  if (role !== undefined && requester.role !== 'admin')
+    throw forbidden('role_required', 'Only an admin can give a role, or manage a key that has one.', 'role');
+}
+
+function checkNotRevoked({ id, revoked_at }: KeyRow): void {
+  if (revoked_at !== null) throw conflict('key_revoked', `The key "${id}" has been revoked, which cannot be undone.`);
+}
+
+function newSecret(
+  secret = `sk-sluice-${randomBytes(24).toString('hex')}`,
+): Record<'secret' | 'hash' | 'hint', string> {
+  return { secret, hash: hash('sha256', secret), hint: secret.slice(-4) };
+}

@@ -1,0 +1,40 @@
+import type { Role } from '@sluice/config';
+import { forbidden } from '@sluice/core';
+import type { TeamNames } from './teams/team-names';
+
+/** The part of a principal that decides which accounts it may see and edit. */
+export interface Requester {
+  /** Recorded as the actor in the audit trail. */
+  readonly keyId: string;
+  readonly role: Role | undefined;
+  /** The name of the only team that the requester may see, or `undefined` if it may see every team. */
+  readonly confinedTo: string | undefined;
+  /** The id of the team that `confinedTo` names. */
+  readonly confinedToId: string | undefined;
+}
+
+/** Returns the name of the team to act on. A confined requester gets its own team, or a 403 if it asks for another. */
+export function teamFor({ confinedTo }: Requester, requested: string | undefined): string | undefined {
+  if (confinedTo === undefined || (requested ?? confinedTo) === confinedTo) return confinedTo ?? requested;
+  throw forbidden('other_team', `This key is confined to the team "${confinedTo}".`, 'team');
+}
+
+/** Returns the id of the team that `teamFor` names, for filtering stored rows. */
+export async function teamIdFor(
+  requester: Requester,
+  requested: string | undefined,
+  names: TeamNames,
+): Promise<string | undefined> {
+  const name = teamFor(requester, requested);
+  return requester.confinedToId ?? (name === undefined ? undefined : names.idOf(name));
+}
+
+/** True if the requester may see what is stored under this team id. */
+export function maySee({ confinedToId }: Requester, teamId: string | null | undefined): boolean {
+  return confinedToId === undefined || confinedToId === teamId;
+}
+
+/** True if the requester may see the team that currently has this name, and that team's keys in the config. */
+export function maySeeNamed({ confinedTo }: Requester, name: string | null | undefined): boolean {
+  return confinedTo === undefined || confinedTo === name;
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import { ConfigStore, type TeamSection, type TeamSettings } from '@sluice/config';
+import { conflict, isoTime, notFound } from '@sluice/core';
+import { Registry } from '../account-store';
+import type { Change } from '../change';
+import { checkGuardrails } from '../check-names';
+import { edit } from '../edit';
+import type { EditHook } from '../edit-hook';
+import { declaredInConfig } from '../errors';
+import type { Requester } from '../requester';
+import { teamIdOf, teamSettings, type TeamRow } from './team-row';
+
+/** The number of stored teams is limited because every replica keeps all of them in memory. */
+export const MAX_TEAMS = 10_000;
+
+/** Creates, updates and deletes stored teams. */
+@Injectable()
+export class TeamEditor {
+  constructor(
+    private readonly store: Registry,
+    private readonly config: ConfigStore,
+  ) {}
+
+  create(
+    requester: Requester,
+    { name, ...input }: TeamSection & { readonly name: string },
+    hook: EditHook<TeamRow> = {},
+  ): Promise<TeamRow> {
+    checkGuardrails(this.config.current, input.guardrails);
+    return this.changeTeam(requester, name, async (change, before) => {
+      if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
+      if ((await change.teams.count()) >= MAX_TEAMS)
+        throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
+      const fields = { ...input, ...(await hook.prepare?.(change, name, undefined)) };
+      const { after, changes } = edit<TeamSettings>({}, fields);
+      const id = await change.newTeamId(name);
+      const row = { id, name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
+      return change.saveTeam(row, { action: 'team.create', changes });
+    });
+  }
+
+  update(requester: Requester, name: string, input: TeamSection, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
+    checkGuardrails(this.config.current, input.guardrails);
+    return this.changeTeam(requester, name, async (change, before) => {
+      if (before === undefined) throw notFound('team', name);
+      const fields = { ...input, ...(await hook.prepare?.(change, name, before)) };
+      const { after, changes } = edit(teamSettings(before), fields);
+      if (Object.keys(changes).length === 0) return before;
+      return change.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
+    });
+  }
+
+  delete(requester: Requester, name: string, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
+    return this.changeTeam(requester, name, async (change, before) => {
+      if (before === undefined) throw notFound('team', name);
+      await hook.prepare?.(change, name, before);
+      const keys = await change.keys.count({ teamId: teamIdOf(before) });
+      if (keys > 0)
+        throw conflict(
+          'team_has_keys',
+          `The team "${name}" still has keys: ${keys}. Revoke or move them, or block the team.`,
+        );
+      const { changes } = edit({}, { deleted_at: isoTime(change.time) });
+      return change.saveTeam({ ...before, deleted_at: change.time }, { action: 'team.delete', changes });
+    });
+  }
+
+  private async changeTeam(
+    requester: Requester,
+    name: string,
+    work: (change: Change, before: TeamRow | undefined) => Promise<TeamRow>,
+  ): Promise<TeamRow> {
+    if (this.config.current.access.teams.some((team) => team.name === name)) throw declaredInConfig('team', name);
+    return this.store.change(requester.keyId, async (change) => work(change, await change.teams.findByName(name)));
+  }
+}
