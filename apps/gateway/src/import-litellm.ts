@@ -12,7 +12,7 @@ export interface ImportFlags {
 
 /** With a database and no output, the config only says where the gateway keeps its own data. */
 export async function importLitellm({ config, output, databaseUrl, dryRun = false }: ImportFlags): Promise<void> {
-  // A reader such as `head` may leave early, which must not stop an import halfway.
+  // A reader such as `head` may close the pipe early, which must not stop an import halfway.
   process.stdout.on('error', () => undefined);
   if (config !== undefined && (databaseUrl === undefined || output !== undefined))
     await convert(config, dryRun ? undefined : output);
@@ -26,7 +26,7 @@ async function convert(path: string, output: string | undefined): Promise<void> 
   for (const warning of warnings) console.error(`warning: ${warning}`);
   if (output === undefined) return void process.stdout.write(text);
   try {
-    // It may hold a secret that LiteLLM's file spelt out.
+    // Only the owner may read the file, because it may contain secrets copied from LiteLLM's file.
     writeFileSync(output, text, { flag: 'wx', mode: 0o600 });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 90_000;
 
 export type Query = Readonly<Record<string, string | boolean | undefined>>;
 
-/** The admin API of a running gateway. With no settings, it finds the one that `sluice` would start in this folder. */
+/** A client of a running gateway's admin API. By default it finds the gateway that `sluice` would start in this folder. */
 export class AdminClient {
   private readonly url: string;
   private readonly key: string;
@@ -38,7 +38,7 @@ export class AdminClient {
     return JSON.parse((await this.bytes(method, path, query, body)).toString()) as T;
   }
 
-  /** The first page, with the `data` of all. */
+  /** Fetches every page, and returns the first page with the `data` of all of them. */
   async all<T extends { data: unknown[]; next_cursor: string | null }>(path: string, query: Query): Promise<T> {
     const first = await this.json<T>('GET', path, { ...query, limit: '1000' });
     while (first.next_cursor !== null) {
@@ -53,10 +53,10 @@ export class AdminClient {
     const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
       value === undefined ? [] : [[name, `${value}`]],
     );
-    let answer: Response;
+    let response: Response;
     let content: Buffer;
     try {
-      answer = await fetch(`${this.url}/admin/v1/${path}?${new URLSearchParams(given).toString()}`, {
+      response = await fetch(`${this.url}/admin/v1/${path}?${new URLSearchParams(given).toString()}`, {
         method,
         headers: { authorization: `Bearer ${this.key}`, 'content-type': 'application/json' },
         body: body && JSON.stringify(body),
@@ -64,7 +64,7 @@ export class AdminClient {
         dispatcher: this.dispatcher,
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      content = Buffer.from(await answer.arrayBuffer());
+      content = Buffer.from(await response.arrayBuffer());
     } catch (error) {
       const { cause, message } = error as Error & { cause?: NodeJS.ErrnoException };
       const why = cause?.code ?? cause?.message ?? message;
@@ -72,11 +72,11 @@ export class AdminClient {
         `no gateway answered at ${this.url} (${why}). Start one, or name it with --url or SLUICE_URL.`,
       ]);
     }
-    const isOurs = /^(?:application\/json|text\/csv)/.test(answer.headers.get('content-type') ?? '');
-    if (isOurs && answer.ok) return content;
+    const isOurs = /^(?:application\/json|text\/csv)/.test(response.headers.get('content-type') ?? '');
+    if (isOurs && response.ok) return content;
     const refusal = isOurs
       ? (JSON.parse(content.toString()) as { error?: { message?: string } }).error?.message
       : undefined;
-    throw new ConfigError([refusal ?? `${this.url} answered ${answer.status}, and not as Sluice does.`]);
+    throw new ConfigError([refusal ?? `${this.url} answered ${response.status}, and not as Sluice does.`]);
   }
 }

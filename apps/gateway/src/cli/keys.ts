@@ -1,7 +1,7 @@
 import type { KeyView, KeyWithSecret } from '@sluice/admin';
 import type { Command } from 'commander';
-import { list, toBody, withGrantFlags, type GrantFlags } from './grant-flags';
-import { details, grantColumns, table } from './print';
+import { list, toBody, withPolicyFlags, type PolicyFlags } from './policy-flags';
+import { details, policyColumns, table } from './print';
 import { remote } from './remote';
 
 const OWN = ['team', 'role', 'rawProviders', 'expiresAt', 'name'];
@@ -25,14 +25,14 @@ export function addKeyCommands(keys: Command): void {
           team: key.team,
           role: key.role,
           status: key.status,
-          ...grantColumns(key),
+          ...policyColumns(key),
         })),
         'There are no keys. "sluice keys create NAME" makes one.',
       ),
   );
   remote(
     withKeyFlags(keys.command('create <name>').description('make a key, and print its secret')),
-    (client, flags: GrantFlags, name) =>
+    (client, flags: PolicyFlags, name) =>
       client.json<KeyWithSecret>('POST', 'keys', {}, { ...toBody(flags, OWN), name }),
     secretAlone,
   );
@@ -43,7 +43,7 @@ export function addKeyCommands(keys: Command): void {
   );
   remote(
     withKeyFlags(keys.command('update <id>').description('change a key').option('--name <name>', 'its new name')),
-    (client, flags: GrantFlags, id) => client.json<KeyView>('PATCH', at(id), {}, toBody(flags, OWN)),
+    (client, flags: PolicyFlags, id) => client.json<KeyView>('PATCH', at(id), {}, toBody(flags, OWN)),
     details,
   );
   remote(
@@ -63,7 +63,7 @@ export function addKeyCommands(keys: Command): void {
 }
 
 function withKeyFlags(command: Command): Command {
-  return withGrantFlags(
+  return withPolicyFlags(
     command
       .option('--team <name>', 'its team, or none')
       .option('--role <role>', 'admin, viewer, team_admin or none')
@@ -72,7 +72,7 @@ function withKeyFlags(command: Command): Command {
   );
 }
 
-/** Standard output has only the secret, so that a script can capture it. */
+/** Prints only the secret to standard output, so that a script can capture it. */
 function secretAlone({ key, ...view }: KeyWithSecret): string {
   console.error(`${details(view)}\n\nThe secret is shown this once:`);
   return key;

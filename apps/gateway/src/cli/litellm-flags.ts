@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
 const NO_DEBUG = 'the log has no debug level';
 
-/** Flags of LiteLLM's command, so that a pod's arguments can stay as they are. Some are worth a word. */
+/** LiteLLM flags that are accepted and ignored, so that a pod's arguments need not change. A flag with a reason prints a warning. */
 const IGNORED: Readonly<Record<string, string | undefined>> = {
   '--num_workers <n>': ONE_PROCESS,
   '--debug': NO_DEBUG,
@@ -19,7 +19,7 @@ const IGNORED: Readonly<Record<string, string | undefined>> = {
   '--enforce_prisma_migration_check': undefined,
 };
 
-/** Going on without one of these would allow other ciphers than it names, or leave no sign-in to the database. */
+/** LiteLLM flags that are errors, because ignoring them would allow unintended ciphers or break the database login. */
 const REFUSED: Readonly<Record<string, string>> = {
   '--ciphers <list>': 'Node chooses the ciphers. Put --tls-cipher-list in NODE_OPTIONS',
   '--iam_token_db_auth': 'Sluice signs in to PostgreSQL only with what its URL holds',

@@ -2,7 +2,7 @@ import type { KeyView, TeamView } from '@sluice/admin';
 
 type Row = Readonly<Record<string, unknown>>;
 
-/** Aligned columns, under the first row's names. */
+/** Formats rows as aligned columns, with the first row's field names as headings. */
 export function table(rows: readonly Row[], whenEmpty: string): string {
   if (rows[0] === undefined) return whenEmpty;
   return align([
@@ -11,14 +11,14 @@ export function table(rows: readonly Row[], whenEmpty: string): string {
   ]);
 }
 
-/** One field on each line, without those that are not set. */
+/** Formats one field on each line, and omits the fields that are not set. */
 export function details(view: KeyView | TeamView): string {
   const shown = { ...view, models: modelsOf(view), budget: budgetOf(view), metadata: JSON.stringify(view.metadata) };
   const set = Object.entries(shown).filter(([, value]) => value !== null && value !== false && value !== '{}');
   return align(set.map(([name, value]) => [name, toText(value)]));
 }
 
-export function grantColumns(view: KeyView | TeamView): Row {
+export function policyColumns(view: KeyView | TeamView): Row {
   const limits = (['rpm', 'tpm', 'rpd', 'tpd', 'max_concurrent'] as const).filter((name) => view[name] !== null);
   return {
     models: modelsOf(view),
@@ -41,7 +41,7 @@ function budgetOf({ budget }: KeyView | TeamView): string | null {
   return budget && `${atLeast}$${dollars(budget.spent_usd)} of $${dollars(budget.usd)}/${budget.period}`;
 }
 
-/** Clients choose tags and models, and must not be able to steer a terminal. */
+/** Clients choose tags and models, so control characters are replaced before they reach the terminal. */
 function toText(value: unknown): string {
   if (value === null || value === undefined) return '-';
   return (typeof value === 'string' ? value : JSON.stringify(value)).replace(

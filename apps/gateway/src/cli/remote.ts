@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { AdminClient } from './admin-client';
 
-/** Gives a command the flags of one that talks to a gateway, and its action. `show` is for people, and `--json` for programs. */
+/** Sets up a command that calls a gateway's admin API. `show` formats the result, unless `--json` is given. */
 export function remote<T, Flags>(
   command: Command,
   call: (client: AdminClient, flags: Flags, argument: string) => Promise<T>,
@@ -15,7 +15,7 @@ export function remote<T, Flags>(
       const flags = command.optsWithGlobals<{ url?: string; port?: string; json?: boolean }>();
       const client = new (await import('./admin-client.js')).AdminClient(flags);
       const result = await call(client, flags as Flags, command.args[0] ?? '');
-      // A reader such as `head` may leave early.
+      // A reader such as `head` may close the pipe early.
       process.stdout.on('error', () => undefined);
       if (Buffer.isBuffer(result)) process.stdout.write(result);
       else process.stdout.write(`${flags.json ? JSON.stringify(result, null, 2) : show(result, flags as Flags)}\n`);

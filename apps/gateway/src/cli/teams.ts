@@ -1,7 +1,7 @@
 import type { TeamView } from '@sluice/admin';
 import type { Command } from 'commander';
-import { count, toBody, withGrantFlags, type GrantFlags } from './grant-flags';
-import { details, grantColumns, table } from './print';
+import { count, toBody, withPolicyFlags, type PolicyFlags } from './policy-flags';
+import { details, policyColumns, table } from './print';
 import { remote } from './remote';
 
 const OWN = ['weight', 'logContent'];
@@ -18,14 +18,14 @@ export function addTeamCommands(teams: Command): void {
           name: team.name,
           status: team.blocked ? 'blocked' : 'active',
           weight: team.weight,
-          ...grantColumns(team),
+          ...policyColumns(team),
         })),
         'There are no teams. "sluice teams create NAME" makes one.',
       ),
   );
   remote(
     withTeamFlags(teams.command('create <name>').description('make a team')),
-    (client, flags: GrantFlags, name) => client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, OWN), name }),
+    (client, flags: PolicyFlags, name) => client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, OWN), name }),
     details,
   );
   remote(
@@ -35,7 +35,7 @@ export function addTeamCommands(teams: Command): void {
   );
   remote(
     withTeamFlags(teams.command('update <name>').description('change a team')),
-    (client, flags: GrantFlags, name) => client.json<TeamView>('PATCH', at(name), {}, toBody(flags, OWN)),
+    (client, flags: PolicyFlags, name) => client.json<TeamView>('PATCH', at(name), {}, toBody(flags, OWN)),
     details,
   );
   remote(
@@ -46,7 +46,7 @@ export function addTeamCommands(teams: Command): void {
 }
 
 function withTeamFlags(command: Command): Command {
-  return withGrantFlags(command)
+  return withPolicyFlags(command)
     .option('--weight <n>', "its share of a provider's quota", count)
     .option('--log-content', 'store its prompts and answers')
     .option('--no-log-content', 'store no more of them');

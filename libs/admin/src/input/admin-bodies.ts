@@ -24,7 +24,7 @@ export class AdminBodies implements OnModuleInit {
   }
 }
 
-/** What is beyond the limit is thrown away, so that the client sees the refusal and not a broken pipe. */
+/** Discards the bytes beyond the limit, so that the client sees the error and not a broken pipe. */
 function read(payload: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const pieces: Buffer[] = [];

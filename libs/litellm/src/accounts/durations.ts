@@ -1,7 +1,7 @@
 import { DAY_MS, type Period } from '@sluice/core';
 import type { Settings } from './facts';
 
-/** LiteLLM aligns these to the calendar, as Sluice does. */
+/** LiteLLM aligns these durations to the calendar, as Sluice does. */
 const PERIODS = new Map<string, Period>([
   ['1d', 'day'],
   ['24h', 'day'],
@@ -18,7 +18,7 @@ export function toPeriod(duration: string | null | undefined): Period | undefine
   return duration == null ? 'total' : PERIODS.get(duration);
 }
 
-/** The period that spend is shown for. In LiteLLM there can be one without a budget. */
+/** Returns the period for which spend is shown. LiteLLM allows a period without a budget. */
 export function periodOf({ budget, litellm }: Settings): Period {
   return budget?.period ?? toPeriod(litellm?.budget_duration) ?? 'total';
 }
@@ -29,7 +29,7 @@ export function durationOf(settings: Settings): string | null {
   return spellings.find((text) => text !== undefined && PERIODS.get(text) === period) ?? null;
 }
 
-/** The moment that is a duration such as `30d` or `1mo` after `time`. */
+/** Returns the time that is a duration such as `30d` or `1mo` after `time`. */
 export function after(time: number, duration: string): number | undefined {
   const [, amount, unit = ''] = /^(\d{1,10})(mo|[smhdw])$/.exec(duration) ?? [];
   if (amount === undefined) return undefined;

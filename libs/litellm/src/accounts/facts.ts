@@ -6,7 +6,7 @@ export interface Member {
   readonly user_email: string | null;
 }
 
-/** What the last import saw, by which the next tells LiteLLM's changes from those made in Sluice. */
+/** What the last import read, which lets the next import tell LiteLLM's changes from those made in Sluice. */
 export interface Imported {
   /** The database and the schema. */
   readonly source: string;
@@ -15,11 +15,11 @@ export interface Imported {
   /** A digest of each field's value. */
   readonly settings: Readonly<Record<string, string>>;
   readonly facts: Readonly<Record<string, string>>;
-  /** Why it had to be blocked. */
+  /** The reasons why the import blocked the account. */
   readonly reasons: readonly string[];
 }
 
-/** What only LiteLLM knows of a key, a team or a user. None of it grants anything. It is stored, so no field may change its meaning. */
+/** LiteLLM's own fields of a key, a team or a user, which grant nothing. They are stored, so none may change its meaning. */
 export interface Facts {
   readonly team_id?: string;
   readonly team_alias?: string;
@@ -31,14 +31,14 @@ export interface Facts {
   readonly organization_id?: string;
   readonly created_by?: string;
   readonly soft_budget?: number;
-  /** These three are as they were spelt. The first two are shown for as long as they mean what is enforced. */
+  /** The next three fields keep LiteLLM's spelling. The first two are shown for as long as they match what is enforced. */
   readonly models?: readonly string[];
   readonly budget_duration?: string;
   readonly allowed_routes?: readonly string[];
   readonly imported?: Imported;
 }
 
-/** The admin API keeps a field that it does not know, and lets nobody set one. */
+/** Stored settings with the `litellm` field, which the admin API preserves but does not let clients set. */
 export type Settings = PolicySettings & { readonly litellm?: Facts };
 export type SettingsOfKey = KeySettings & Settings;
 

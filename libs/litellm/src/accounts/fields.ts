@@ -1,6 +1,6 @@
 import { isRecord } from '@sluice/config';
 
-/** `problem` completes a sentence that starts with the field's name. It never holds a value that could be a key. */
+/** `problem` completes a sentence that starts with the field's name. It must not contain a value that could be a key. */
 export type Refuse = (name: string, problem: string) => void;
 
 type Maybe<T> = T | null | undefined;
@@ -8,7 +8,7 @@ type Maybe<T> = T | null | undefined;
 const TEXT = /^[^\p{Cc}\p{Cs}]{1,256}$/u;
 const FLAGS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
 
-/** Whether it asks for nothing. LiteLLM's clients and tables are full of such defaults. Zero is a limit, and not empty. */
+/** True for a value that sets nothing, as LiteLLM's defaults do. Zero is a limit, so it is not empty. */
 export function isEmpty(value: unknown, levels = 4): boolean {
   if (value === undefined || value === null || value === '' || value === false) return true;
   if (Array.isArray(value)) return value.length === 0;
@@ -17,8 +17,8 @@ export function isEmpty(value: unknown, levels = 4): boolean {
 }
 
 /**
- * A request's body or query, or a table's row, read as leniently as LiteLLM reads it. Each reader gives `undefined`
- * for what is absent or refused, and null for null. It knows what nobody has read, so that nothing is dropped unseen.
+ * A request's body or query, or a table's row, read as leniently as LiteLLM reads it. Each method returns `undefined`
+ * for an absent or rejected field, and null for null. Unread fields are tracked, so that none is silently dropped.
  */
 export class Fields {
   private readonly seen = new Set<string>();
@@ -78,13 +78,13 @@ export class Fields {
     return this.read(name, 'an object', (value) => (isRecord(value) ? value : undefined));
   }
 
-  /** The fields of an object within this one. */
+  /** Returns the fields of a nested object. */
   within(name: string, value: unknown): Fields {
     if (!isRecord(value)) this.refuse(name, 'must be an object');
     return new Fields(isRecord(value) ? value : {}, (inner, problem) => this.refuse(`${name}.${inner}`, problem));
   }
 
-  /** Those that ask for something, and that nobody has read. */
+  /** Returns the names of the fields that are not empty and have not been read. */
   unread(): string[] {
     return Object.keys(this.given).filter((name) => !this.seen.has(name) && !isEmpty(this.given[name]));
   }
@@ -93,7 +93,7 @@ export class Fields {
     for (const name of this.unread()) this.refuse(name, 'is not supported by Sluice');
   }
 
-  /** Each of these that asks for something is a restriction that would not hold. */
+  /** Rejects each of these fields that is not empty, because Sluice could not enforce it. */
   refuseAny(names: readonly string[]): void {
     for (const name of names) if (!isEmpty(this.raw(name))) this.refuse(name, 'cannot be enforced by Sluice');
   }

@@ -1,22 +1,22 @@
-export type HolderKind = 'key' | 'team' | 'user';
+export type LitellmKind = 'key' | 'team' | 'user';
 
 const ALL = ['*', 'all-proxy-models'];
 const OF_TEAM = 'all-team-models';
 const NONE = 'no-default-models';
 
-/** LiteLLM's list as Sluice's, in which null is every model and an empty list is none. */
-export function toModels(list: readonly string[], kind: HolderKind): string[] | null {
+/** Converts LiteLLM's list to Sluice's, in which null is every model and an empty list is none. */
+export function toModels(list: readonly string[], kind: LitellmKind): string[] | null {
   if (kind === 'user' && list.includes(NONE)) return [];
   if (list.length === 0 || list.some((name) => ALL.includes(name))) return null;
   if (kind === 'key' && list.includes(OF_TEAM)) return null;
-  // Anywhere else, LiteLLM takes these for names that no model has.
+  // Anywhere else, LiteLLM treats the two special values as names that no model has.
   return list.filter((name) => name !== NONE && name !== OF_TEAM);
 }
 
 export function fromModels(
   models: readonly string[] | undefined,
   spelt: readonly string[] | undefined,
-  kind: HolderKind,
+  kind: LitellmKind,
 ): readonly string[] {
   if (spelt !== undefined && JSON.stringify(toModels(spelt, kind)) === JSON.stringify(models ?? null)) return spelt;
   return models === undefined ? [] : models.length === 0 ? [NONE] : models;

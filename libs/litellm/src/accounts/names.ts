@@ -7,27 +7,27 @@ export const KEY_HASH = /^[0-9a-f]{64}$/;
 
 const USER = 'user.';
 const MAX_NAME = 64;
-/** An id that looks like the result of `disguise` is disguised too, so that no two ids share a name. */
-const DISGUISED = /\.[0-9a-f]{16}$/;
+/** An id that looks like a result of `hashedName` is hashed too, so that no two ids share a name. */
+const HASHED_SUFFIX = /\.[0-9a-f]{16}$/;
 
-/** The Sluice team of a LiteLLM team. Stored data depends on this, so it never changes. */
+/** Returns the Sluice name of a LiteLLM team. Stored data depends on this mapping, so it must never change. */
 export function teamName(teamId: string): string {
-  return fits(teamId) && !isUserTeam(teamId) ? teamId : disguise(teamId);
+  return isValidName(teamId) && !isUserTeam(teamId) ? teamId : hashedName(teamId);
 }
 
-/** The Sluice team that carries a user's limits, for those of their keys that have no team. */
+/** Returns the name of the Sluice team that applies a user's limits to the user's keys which have no other team. */
 export function userTeamName(userId: string): string {
-  return USER + (fits(userId) && USER.length + userId.length <= MAX_NAME ? userId : disguise(userId));
+  return USER + (isValidName(userId) && USER.length + userId.length <= MAX_NAME ? userId : hashedName(userId));
 }
 
 export function isUserTeam(name: string): boolean {
   return name.startsWith(USER);
 }
 
-function fits(id: string): boolean {
-  return TEAM_NAME.test(id) && !DISGUISED.test(id);
+function isValidName(id: string): boolean {
+  return TEAM_NAME.test(id) && !HASHED_SUFFIX.test(id);
 }
 
-function disguise(id: string): string {
+function hashedName(id: string): string {
   return `${id.replace(/[^\w@-]+/g, '-').slice(0, 40)}.${hash('sha256', id).slice(0, 16)}`;
 }

@@ -16,21 +16,21 @@ import type { WantedKey } from './wanted';
 
 const PAGE = 2000;
 
-/** A key that an earlier import made. */
-export interface Earlier {
+/** A key that an earlier import created. */
+export interface ImportedKey {
   readonly id: string;
   readonly imported: Imported;
 }
 
-/** What Sluice had when the import began. It tells which row is whose, and each row is read again when it is written. */
+/** Sluice's keys and teams when the import began, for matching them with LiteLLM's. Each row is read again before it is written. */
 export class Existing {
   readonly teams = new Map<string, TeamRow>();
   private readonly hashes = new Set<string>();
-  /** By their hash in LiteLLM. */
-  private readonly earlier = new Map<string, Earlier>();
-  /** Those that LiteLLM no longer has, by what a new secret leaves unchanged. */
-  private readonly vanished = new Map<string, Earlier[]>();
-  /** The names that this installation has been imported under. Another's keys are not its to have deleted. */
+  /** The previously imported keys, by their hash in LiteLLM. */
+  private readonly earlier = new Map<string, ImportedKey>();
+  /** The imported keys whose hash LiteLLM no longer has, by creation time and user, which a new secret does not change. */
+  private readonly vanished = new Map<string, ImportedKey[]>();
+  /** The names under which this LiteLLM database has been imported. Keys from other databases never count as deleted. */
   private readonly names: Set<string>;
 
   private constructor(private readonly source: Source) {
@@ -48,18 +48,18 @@ export class Existing {
     return existing;
   }
 
-  /** Pairs keys that LiteLLM has regenerated with their old selves, and gives those that it has deleted. */
-  match(keys: readonly WantedKey[]): Earlier[] {
+  /** Pairs keys that LiteLLM has regenerated with their earlier imports, and returns the keys that it has deleted. */
+  match(keys: readonly WantedKey[]): ImportedKey[] {
     for (const { token, createdAt, facts } of keys) {
       const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
       if (candidates?.length === 1 && !this.earlier.has(token) && !this.has(token))
-        this.earlier.set(token, candidates.pop() as Earlier);
+        this.earlier.set(token, candidates.pop() as ImportedKey);
     }
     return [...this.vanished.values()].flat().filter(({ imported }) => this.names.has(imported.source));
   }
 
-  /** The same key, even if either side has given it a new secret since. */
-  earlierOf(token: string): Earlier | undefined {
+  /** Finds the earlier import of a key, even if either side has given it a new secret since. */
+  earlierOf(token: string): ImportedKey | undefined {
     return this.earlier.get(token);
   }
 

@@ -4,7 +4,7 @@ import type { Existing } from './existing';
 import type { Report } from './report';
 import type { WantedKey, WantedTeam } from './wanted';
 
-/** Each user takes up a team. If they do not all fit, those are left out whose team would limit no key. */
+/** Each user needs a team. If that exceeds the limit on teams, users whose team would restrict no key are left out. */
 export function fitTeams(
   all: { teams: WantedTeam[]; users: WantedTeam[]; keys: WantedKey[] },
   existing: Existing,

@@ -5,7 +5,7 @@ import { DatabaseError } from '@sluice/storage';
 import { openDryTarget } from './dry-run-target.repository';
 import { Existing } from './existing';
 import { fitTeams } from './fit-teams';
-import { Holders } from './holders';
+import { AccountConverter } from './account-converter';
 import { Report } from './report';
 import { Source, type Print } from './source';
 import { openTarget, type Target } from './target';
@@ -16,16 +16,16 @@ import { Writer } from './writer';
 export interface ImportOptions {
   readonly sourceUrl: string;
   readonly dryRun: boolean;
-  /** Says where Sluice's database is, and which guardrails there are. */
+  /** The config, which locates Sluice's database and declares the guardrails. */
   readonly snapshot: Snapshot;
   readonly print: Print;
 }
 
-/** A running gateway's admin API waits for each batch. */
+/** Batches are small, because a running gateway's admin API waits for each batch's transaction. */
 const BATCH = 100;
 const PROGRESS_EVERY = 10 * BATCH;
 
-/** Copies LiteLLM's keys, teams, users and current spend. If it is cut short, running it again finishes the work. */
+/** Copies LiteLLM's keys, teams, users and current spend. An interrupted import can be run again to finish. */
 export async function importData(options: ImportOptions): Promise<void> {
   const { sourceUrl, dryRun, snapshot, print } = options;
   const source = await Source.read(sourceUrl, print);
@@ -50,18 +50,18 @@ export async function importData(options: ImportOptions): Promise<void> {
 async function copy(source: Source, target: Target, { snapshot, dryRun, print }: ImportOptions): Promise<Report> {
   const [report, now] = [new Report(), Date.now()];
   for (const line of source.leftBehind) report.add('Not imported', line);
-  const holders = new Holders(source, snapshot, now);
+  const converter = new AccountConverter(source, snapshot, now);
   const existing = await Existing.read(target, source, snapshot);
   const all = {
-    teams: wantedTeams(source, holders),
-    users: wantedUsers(source, holders),
-    keys: wantedKeys(source, holders, now, report),
+    teams: wantedTeams(source, converter),
+    users: wantedUsers(source, converter),
+    keys: wantedKeys(source, converter, now, report),
   };
   const { teams, users, keys } = fitTeams(all, existing, report);
-  if (holders.realigned > 0)
+  if (converter.realigned > 0)
     report.add(
       'Notes',
-      `Budgets that now renew by the calendar in UTC, and not when LiteLLM would: ${holders.realigned}`,
+      `Budgets that now renew by the calendar in UTC, and not when LiteLLM would: ${converter.realigned}`,
     );
   const writer = new Writer(existing, snapshot, source.name, report);
   const each = async <T>(

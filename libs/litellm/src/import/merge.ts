@@ -4,16 +4,16 @@ import type { Wanted } from './wanted';
 
 type Values = Readonly<Record<string, unknown>>;
 
-export type Placed = Settings & { readonly team?: string };
+export type SettingsWithTeam = Settings & { readonly team?: string };
 
 export interface Merged {
-  readonly settings: Placed;
-  /** The fields that were changed on both sides, and stay as Sluice has them. */
+  readonly settings: SettingsWithTeam;
+  /** The fields that were changed on both sides. Sluice's values are kept. */
   readonly conflicts: readonly string[];
 }
 
 /** Takes each field from LiteLLM unless it has been changed in Sluice since the last import. */
-export function merge(current: Placed, wanted: Wanted, origin: Pick<Imported, 'source' | 'token'>): Merged {
+export function merge(current: SettingsWithTeam, wanted: Wanted, origin: Pick<Imported, 'source' | 'token'>): Merged {
   const { litellm: { imported, ...facts } = {}, ...own } = current;
   const conflicts: string[] = [];
   const settings = mergeFields(own, wanted.settings as Values, imported?.settings ?? {}, conflicts);
@@ -29,8 +29,8 @@ export function merge(current: Placed, wanted: Wanted, origin: Pick<Imported, 's
   return { settings: { ...settings, litellm }, conflicts: [...new Set(conflicts)] };
 }
 
-/** A new reason blocks it. Nothing here unblocks, and a reason that an admin has overruled does not block again. */
-export function withReasons(settings: Placed, reasons: readonly string[]): Placed {
+/** Blocks the account if there is a new reason. An import never unblocks, or blocks again for a reason that an admin overruled. */
+export function withReasons(settings: SettingsWithTeam, reasons: readonly string[]): SettingsWithTeam {
   const imported = settings.litellm?.imported as Imported;
   const isNew = reasons.some((reason) => !imported.reasons.includes(reason));
   return {

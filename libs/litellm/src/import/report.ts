@@ -22,7 +22,7 @@ export class Report {
   print(print: Print): void {
     for (const [section, lines] of this.lines) {
       if (lines.length > 0) for (const line of ['', `${section}:`]) print(line);
-      // Names are users' text, and a terminal would act on their control characters.
+      // Names come from users, and a terminal would act on any control characters in them.
       for (const line of lines) print(`  ${line.replace(/\p{Cc}/gu, '\ufffd')}`);
     }
     print('');

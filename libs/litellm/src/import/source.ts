@@ -24,7 +24,7 @@ const TABLES = {
 
 export type Table = keyof typeof TABLES;
 
-/** LiteLLM's tables, as they were at one moment. */
+/** An in-memory snapshot of LiteLLM's tables. */
 export class Source {
   readonly leftBehind: string[] = [];
   private readonly tables = new Map<Table, Map<string, Row>>();
@@ -89,7 +89,7 @@ export function timeOf(value: unknown): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
-/** A name from LiteLLM, without the characters that Sluice's names cannot have. */
+/** Reads a name from LiteLLM, replacing the characters that Sluice's names cannot contain. */
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value.trim() !== '' ? value.replace(/[\p{Cc}\p{Cs}]/gu, '\ufffd') : undefined;
 }

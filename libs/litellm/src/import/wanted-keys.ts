@@ -1,21 +1,21 @@
 import { isoTime } from '@sluice/core';
 import { KEY_HASH, NO_ALIAS, teamName, userTeamName } from '../accounts/names';
-import { above, narrow, policiesOf, userLabel, type Above } from './above-key';
-import type { Holders } from './holders';
+import { outerAccountsOf, narrow, policiesOf, userLabel, type OuterAccount } from './outer-accounts';
+import type { AccountConverter } from './account-converter';
 import type { Row } from './litellm.repository';
 import type { Report } from './report';
 import { textOf, timeOf, type Source } from './source';
 import { BLOCKED, type WantedKey } from './wanted';
 
-/** The team of the keys that LiteLLM's dashboard makes for its sessions. */
+/** The team of the keys that LiteLLM's dashboard creates for its sessions. */
 const DASHBOARD = 'litellm-dashboard';
 
-export function wantedKeys(source: Source, holders: Holders, now: number, report: Report): WantedKey[] {
+export function wantedKeys(source: Source, converter: AccountConverter, now: number, report: Report): WantedKey[] {
   const all = source.all('keys');
   const rows = all.filter(({ team_id }) => team_id !== DASHBOARD);
   if (all.length > rows.length)
     report.add('Not imported', `Session keys of LiteLLM's dashboard: ${all.length - rows.length}`);
-  const keys = rows.map((row) => ({ row, outer: above(row, source, holders) }));
+  const keys = rows.map((row) => ({ row, outer: outerAccountsOf(row, source, converter) }));
   const users = new Map<string, Set<Row>>();
   for (const { row, outer } of keys.filter(({ row }) => (timeOf(row.expires) ?? Infinity) > now))
     for (const label of [userLabel(row.user_id), ...outer.map(({ label }) => label)])
@@ -23,7 +23,7 @@ export function wantedKeys(source: Source, holders: Holders, now: number, report
   return keys.flatMap(({ row, outer }) => {
     const isShared = (label: string): boolean =>
       (users.get(label)?.size ?? 0) > Number(users.get(label)?.has(row) ?? 0);
-    if (KEY_HASH.test(row.token as string)) return wantedKey(row, outer, isShared, source, holders);
+    if (KEY_HASH.test(row.token as string)) return wantedKey(row, outer, isShared, source, converter);
     report.add(
       'Not imported',
       `key ${JSON.stringify(textOf(row.key_alias) ?? NO_ALIAS)}: its token is not a SHA-256 hash`,
@@ -38,25 +38,25 @@ export function keyLabel(name: string, token: string): string {
 
 function wantedKey(
   row: Row,
-  outer: readonly Above[],
+  outer: readonly OuterAccount[],
   isShared: (label: string) => boolean,
   source: Source,
-  holders: Holders,
+  converter: AccountConverter,
 ): WantedKey {
-  let key = holders.of(row, 'key');
-  const reasons = [...(key.grant.blocked ? [BLOCKED] : []), ...key.problems.map(({ text }) => text)];
+  let key = converter.of(row, 'key');
+  const reasons = [...(key.policy.blocked ? [BLOCKED] : []), ...key.problems.map(({ text }) => text)];
   const [teamId, user] = [row.team_id as string | null | undefined, source.get('users', row.user_id)];
   const teamRow = teamId ? source.get('teams', teamId) : user;
-  const team = teamRow && holders.of(teamRow, teamId ? 'team' : 'user');
+  const team = teamRow && converter.of(teamRow, teamId ? 'team' : 'user');
   const teamLabel = teamId ? `its team ${JSON.stringify(teamId)}` : userLabel(row.user_id);
   if (teamId && team === undefined) reasons.push(`${teamLabel} does not exist`);
   reasons.push(...(team?.problems ?? []).map(({ text }) => `${teamLabel}: ${text}`));
-  for (const { label, holder } of outer) {
-    if (holder === undefined) {
+  for (const { label, account } of outer) {
+    if (account === undefined) {
       reasons.push(`${label} does not exist`);
       continue;
     }
-    const [narrowed, problems] = narrow(key, holder, isShared(label), team?.grant);
+    const [narrowed, problems] = narrow(key, account, isShared(label), team?.policy);
     key = narrowed;
     reasons.push(...problems.map((problem) => `${label}: ${problem}`));
   }
@@ -65,7 +65,7 @@ function wantedKey(
   if (row.expires != null && expiry === undefined) reasons.push('expires is not a time');
 
   const [token, name] = [row.token as string, [...(textOf(row.key_alias) ?? NO_ALIAS)].slice(0, 200).join('')];
-  const { blocked, ...grant } = key.grant;
+  const { blocked, ...policy } = key.policy;
   const own = {
     name,
     expires_at: isoTime(expiry) ?? undefined,
@@ -76,7 +76,7 @@ function wantedKey(
     label: keyLabel(name, token),
     token,
     hint: /\.\.\.([!-~]{4})$/.exec(textOf(row.key_name) ?? '')?.[1] ?? '',
-    settings: { ...grant, ...own },
+    settings: { ...policy, ...own },
     facts: {
       ...key.facts,
       user_id: textOf(row.user_id),

@@ -1,17 +1,17 @@
 import type { PolicySettings } from '@sluice/config';
 import type { Facts } from '../accounts/facts';
-import type { Spend } from './holders';
+import type { Spend } from './account-converter';
 
-/** A key, a team or a user, as LiteLLM's tables would have it in Sluice. */
+/** The state that a key, a team or a user should have in Sluice, according to LiteLLM's tables. */
 export interface Wanted {
-  /** For the report, such as `key "search-prod"`. */
+  /** The label in the report, such as `key "search-prod"`. */
   readonly label: string;
-  /** Without `blocked`, which follows from the reasons. A key's has its name, expiry and team too. */
+  /** Omits `blocked`, which follows from `reasons`. A key's settings also have its name, expiry and team. */
   readonly settings: PolicySettings & { readonly team?: string };
   readonly facts: Facts;
   readonly spend: Spend;
   readonly createdAt: number | undefined;
-  /** Why it must be blocked. A later import compares them, so their words must not depend on the moment. */
+  /** The reasons to block the account. They are stored and a later import compares them, so their text must not change. */
   readonly reasons: readonly string[];
   readonly notes: readonly string[];
 }

@@ -15,16 +15,16 @@ import type { Snapshot } from '@sluice/config';
 import { accountOf, teamNameOf } from '@sluice/core';
 import { carrySpend, spendToCarry } from '@sluice/usage';
 import { isUserTeam } from '../accounts/names';
-import { isImported, type Earlier, type Existing } from './existing';
-import { merge, withReasons, type Placed } from './merge';
+import { isImported, type ImportedKey, type Existing } from './existing';
+import { merge, withReasons, type SettingsWithTeam } from './merge';
 import type { Kind, Report } from './report';
 import { DELETED, type Wanted, type WantedKey, type WantedTeam } from './wanted';
 import { keyLabel } from './wanted-keys';
 
-/** Writes one team or key with its spend, and reports it. Without a `change` it only reports. */
+/** Writes one team or key with its spend, and reports it. Without a `change`, the writer only reports. */
 export class Writer {
-  /** The teams that do not have LiteLLM's limits, and why. */
-  private readonly unfit = new Map<string, string>();
+  /** For each team that did not receive LiteLLM's limits, the reason. */
+  private readonly skippedTeams = new Map<string, string>();
 
   constructor(
     private readonly existing: Existing,
@@ -41,17 +41,17 @@ export class Writer {
       this.snapshot.access.teams.some((team) => team.name === name) || (row !== undefined && !isImported(row));
     if (isTaken || row?.deleted_at != null) {
       const why = `the team "${name}" ${isTaken ? "exists in Sluice already, without LiteLLM's limits" : 'has been deleted in Sluice'}`;
-      this.unfit.set(name, why);
+      this.skippedTeams.set(name, why);
       return this.report.add('Not imported', `${wanted.label}: ${why}`);
     }
     const before = row && teamSettings(row);
     const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source });
     const after = withReasons(settings, wanted.reasons);
     const kind = isUserTeam(name) ? 'Users' : 'Teams';
-    const changes = this.tell(kind, wanted, before, after, conflicts);
+    const changes = this.reportOutcome(kind, wanted, before, after, conflicts);
     const created_at = row?.created_at ?? wanted.createdAt ?? Date.now();
     const note = changes && { action: row ? 'team.update' : 'team.create', changes };
-    // In a dry run a new team gets no id, and the empty one has no spend either.
+    // In a dry run a new team gets no id, and the empty id has no spend either.
     const id = row === undefined ? ((await change?.newTeamId(name)) ?? '') : teamIdOf(row);
     if (note) await change?.saveTeam({ id, name, settings: JSON.stringify(after), created_at, deleted_at: null }, note);
     await this.spend(kind, accountOf('team', id), wanted, reader, change);
@@ -66,33 +66,33 @@ export class Writer {
     const before = row && placed(row);
     const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source, token });
     if (row?.revoked_at != null) return this.report.add('Kept as in Sluice', `${label}: it has been revoked`);
-    const misplaced = settings.team === wanted.settings.team ? this.unfit.get(settings.team ?? '') : undefined;
+    const misplaced = settings.team === wanted.settings.team ? this.skippedTeams.get(settings.team ?? '') : undefined;
     const after = withReasons(settings, [...wanted.reasons, ...(misplaced === undefined ? [] : [misplaced])]);
-    const changes = this.tell('Keys', wanted, before, after, conflicts);
+    const changes = this.reportOutcome('Keys', wanted, before, after, conflicts);
     const created_at = wanted.createdAt ?? Date.now();
     const id = `key_${Math.max(created_at, 0).toString(36).padStart(8, '0')}${hash('sha256', token).slice(0, 12)}`;
     const fresh = { id, hash: token, hint, previous_hash: null, previous_until: null, created_at, revoked_at: null };
-    // A secret from Sluice stays, and one from LiteLLM follows LiteLLM's.
+    // A secret that Sluice issued is kept. A secret that came from LiteLLM is updated to LiteLLM's current one.
     const rest = row === undefined ? fresh : row.hash === earlier?.imported.token ? { ...row, hash: token, hint } : row;
     if (changes) await saveKey(change, rest, after, { action: row ? 'key.update' : 'key.create', changes });
     await this.spend('Keys', accountOf('key', rest.id), wanted, reader, change);
   }
 
-  async deleted(earlier: Earlier, reader: Reader, change: Change | undefined): Promise<void> {
+  async deleted(earlier: ImportedKey, reader: Reader, change: Change | undefined): Promise<void> {
     const row = await new KeyRepository(reader).findById(earlier.id);
     if (row === undefined || row.revoked_at !== null) return;
     const label = keyLabel(keySettings(row).name, earlier.imported.token ?? row.hash);
     const after = withReasons(placed(row), [DELETED]);
-    const changes = this.tell('Keys', { label, notes: [] }, placed(row), after, []);
+    const changes = this.reportOutcome('Keys', { label, notes: [] }, placed(row), after, []);
     if (changes) await saveKey(change, row, after, { action: 'key.update', changes });
   }
 
-  /** Gives the changes for the audit log, if there are any. */
-  private tell(
+  /** Adds an account's outcome to the report, and returns the changes for the audit trail if there are any. */
+  private reportOutcome(
     kind: Kind,
     { label, notes }: Pick<Wanted, 'label' | 'notes'>,
-    before: Placed | undefined,
-    after: Placed,
+    before: SettingsWithTeam | undefined,
+    after: SettingsWithTeam,
     conflicts: readonly string[],
   ): object | undefined {
     const { report } = this;
@@ -127,14 +127,14 @@ export class Writer {
   }
 }
 
-function placed(row: KeyRow): Placed {
+function placed(row: KeyRow): SettingsWithTeam {
   return { ...keySettings(row), ...(row.team !== null && { team: teamNameOf(row.team) }) };
 }
 
 async function saveKey(
   change: Change | undefined,
   row: Omit<KeyRow, 'team' | 'settings' | 'revision'> & Partial<Pick<KeyRow, 'team'>>,
-  { team: name, ...settings }: Placed,
+  { team: name, ...settings }: SettingsWithTeam,
   note: { action: string; changes: object },
 ): Promise<void> {
   if (change === undefined) return;

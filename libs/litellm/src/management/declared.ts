@@ -1,7 +1,7 @@
 import type { Policy } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 
-/** A key or a team from the config, in the form of a stored one. */
+/** Converts the policy of a declared key or team into the form of stored settings. */
 export function settingsOf({ models, limits, budget, blocked, guardrails }: Policy): Settings {
   return {
     models,

@@ -5,7 +5,7 @@ import type { AuthenticatedRequest, Principal } from '@sluice/auth';
 import { header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 
-/** The caller that the guard let in, and whom it says that it acts for. */
+/** The authenticated principal, and the person whom it claims to act for. */
 export interface Actor {
   readonly caller: Principal;
   readonly changedBy: string | undefined;
@@ -17,7 +17,7 @@ export const Acting = createParamDecorator((_data: unknown, context: ExecutionCo
   return { caller: caller as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
 
-/** The body of a POST, or else the query. */
+/** Injects the body of a POST request, or else the query. */
 export const Given = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
   const { method, body, query } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   return new Fields(method === 'POST' ? parseBody(body as Buffer | undefined) : { ...(query as object) }, refuse);
@@ -45,7 +45,7 @@ export function actingAs<Row>(
   };
 }
 
-/** For text that is logged, in case a key was put in the wrong place. */
+/** Redacts keys from text that is logged, in case a client put a key in the wrong field. */
 export function withoutKeys(text: string): string {
   return text.replace(/\bsk-[^\s"]+/g, 'sk-...');
 }

@@ -9,7 +9,7 @@ import { after, toPeriod } from '../accounts/durations';
 import type { Fields } from '../accounts/fields';
 import { NO_ALIAS } from '../accounts/names';
 import { actingAs, refuse, type Actor } from './given';
-import { checkSpendStays } from './grant-input';
+import { checkSpendStays } from './policy-input';
 import { KeyFinder, type Key } from './key-finder';
 import { KeyInput } from './key-input';
 import { Views, type View } from './views';
@@ -53,7 +53,7 @@ export class KeyChanges {
     return this.view(await this.editor.update(actor.caller, key.id, { blocked }, actingAs(actor)));
   }
 
-  /** The other changes come first, so that a refusal never costs the caller a secret. */
+  /** The other changes come first, so that a rejected request never loses the client its secret. */
   async regenerate(actor: Actor, key: Key, fields: Fields): Promise<View> {
     const secret = readSecret(fields, 'new_key');
     const grace = after(0, fields.text('grace_period') ?? '0s') ?? Infinity;
@@ -64,7 +64,7 @@ export class KeyChanges {
     return this.withSecret(await this.editor.rotate(actor.caller, key.id, grace, { ...hook, secret }));
   }
 
-  /** If the caller may not change one of them, none is revoked. */
+  /** If the principal may not change one of the keys, none is revoked. */
   async revoke(actor: Actor, ids: readonly string[]): Promise<void> {
     if (ids.length > 1) for (const id of ids) await this.editor.update(actor.caller, id, {});
     for (const id of ids) await this.editor.revoke(actor.caller, id, actingAs(actor));
@@ -93,7 +93,7 @@ export class KeyChanges {
   }
 }
 
-/** Its last four characters are shown, so there must be many more. */
+/** Reads a secret that the client chose. Its last four characters are shown, so it must be much longer than that. */
 function readSecret(fields: Fields, name: string): string | undefined {
   const secret = fields.text(name) ?? undefined;
   if (secret !== undefined && !/^sk-[!-~]{13,}$/.test(secret))

@@ -20,7 +20,7 @@ import { settingsOf } from './declared';
 
 export interface Key {
   readonly id: string;
-  /** Its hash. For a key from the config it is the name, since a person may have chosen a secret that can be guessed. */
+  /** The key's hash. A declared key shows its name instead, because its secret may be guessable from the hash. */
   readonly token: string;
   readonly hint: string;
   /** The team's id. */
@@ -31,7 +31,7 @@ export interface Key {
 }
 
 export interface KeyFilter {
-  /** Sluice's name for it. */
+  /** The team's name in Sluice. */
   readonly team?: string;
   readonly alias?: string | null;
   readonly user_id?: string | null;
@@ -39,7 +39,7 @@ export interface KeyFilter {
   readonly withRevoked?: boolean;
 }
 
-/** Finds keys in the ways that LiteLLM names them. Only `byIds` leaves it to its caller to check who may see them. */
+/** Finds keys in the ways that LiteLLM names them. Every method except `byIds` checks who may see them. */
 @Injectable()
 export class KeyFinder {
   constructor(
@@ -67,7 +67,7 @@ export class KeyFinder {
     return this.byIds(await this.ids(caller, filter));
   }
 
-  /** Those from the config, and then the stored ones, oldest first. Inside a transaction, pass its `change` and no team. */
+  /** Lists the declared keys, then the stored keys, oldest first. Inside a transaction, pass its `change` and no team. */
   async ids(caller: Principal, filter: KeyFilter, change?: Change): Promise<string[]> {
     const team = await teamIdFor(caller, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
@@ -89,7 +89,7 @@ export class KeyFinder {
     return [...declared, ...rows].map(({ id }) => id);
   }
 
-  /** In their order. The master key and JWTs are not among them. */
+  /** Returns the keys in the order of `ids`. The master key and JWTs are left out. */
   async byIds(ids: readonly string[]): Promise<Key[]> {
     const found = new Map(this.config.current.access.keys.map((key) => [key.name, this.fromConfig(key)]));
     for (const row of await this.store.keys.findByIds(ids)) found.set(row.id, fromRow(row));
@@ -112,7 +112,7 @@ export class KeyFinder {
   }
 }
 
-/** It does not say what was asked for, which may be a secret. */
+/** The message omits the requested key, which may be a secret. */
 export function keyNotFound(param: string): GatewayError {
   const message = `There is no such key as "${param}" names.`;
   return new GatewayError({ kind: 'request', status: 404, code: 'key_not_found', message, param });

@@ -7,10 +7,10 @@ import { after } from '../accounts/durations';
 import type { Settings, SettingsOfKey } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import { NO_ALIAS, isUserTeam, teamName, userTeamName } from '../accounts/names';
-import { readRoutes } from '../accounts/read-grant';
+import { readRoutes } from '../accounts/read-policy';
 import { settingsOf } from './declared';
 import { refuse } from './given';
-import { grantInput } from './grant-input';
+import { policyInput } from './policy-input';
 import { KeyFinder } from './key-finder';
 
 const MAX_ALIAS = 200;
@@ -41,7 +41,7 @@ export class KeyInput {
       team: await this.team(caller, change, teamId, user_id, row),
     };
     const facts = { user_id, allowed_routes, created_by: row === undefined ? caller.keyId : undefined };
-    return { ...grantInput(fields, 'key', before, this.config.current, facts), ...own };
+    return { ...policyInput(fields, 'key', before, this.config.current, facts), ...own };
   }
 
   private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {
@@ -55,7 +55,7 @@ export class KeyInput {
     return alias;
   }
 
-  /** Its team, or else the one that carries its user's limits. */
+  /** Returns the name of the key's team, or else of the team that represents its user. */
   private async team(
     caller: Principal,
     change: Change,

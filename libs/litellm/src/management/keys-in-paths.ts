@@ -4,10 +4,10 @@ import type { FastifyInstance } from 'fastify';
 
 const KEY_IN_PATH = /^\/+key\/+[^?]+?\/+regenerate/i;
 
-/** Paths are logged, and `/key/{key}/regenerate` holds a key of any form. The router has read it before any hook runs. */
+/** Removes the key from `/key/{key}/regenerate` before the path is logged. The router reads the key before any hook runs. */
 @Injectable()
 export class KeysInPaths {
-  /** Hooks run in the order that they were added, and the log's is added when its module starts, which is later. */
+  /** Hooks run in the order in which they were added. This constructor runs before the log's module adds its hook. */
   constructor({ httpAdapter }: HttpAdapterHost) {
     httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', ({ raw }, _reply, done) => {
       raw.url = raw.url?.replace(KEY_IN_PATH, '/key/{key}/regenerate');

@@ -118,7 +118,7 @@ export class KeysController {
     };
     query.choice('sort_by', ['created_at']);
     const order = query.choice('sort_order', ['asc', 'desc']);
-    // A caller is shown all that its role lets it see.
+    // A principal always sees every key that its role allows.
     query.ignore('include_team_keys', 'include_created_by_keys');
     query.refuseUnread();
     const only = reference ? await this.finder.find(caller, reference) : undefined;

@@ -6,21 +6,21 @@ import { GatewayError, conflict } from '@sluice/core';
 import type { Member, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import { actingAs, refuse, type Actor } from './given';
-import { withFacts } from './grant-input';
+import { withFacts } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { TeamFinder, type Team } from './team-finder';
 
 export const MEMBER_ROLES = ['admin', 'user'] as const;
-/** A member's share of a team, which Sluice has no counter for. */
+/** Limits on one member of a team, which Sluice cannot enforce. */
 export const MEMBER_LIMITS = ['max_budget_in_team', 'rpm_limit', 'tpm_limit'];
 
-/** They are stored with the team, and each change copies them to the audit log. */
+/** Members are limited because they are stored with the team, and each change copies them all to the audit trail. */
 const MAX_MEMBERS = 2000;
 
 type Named = Pick<Member, 'user_id' | 'user_email'>;
 
-/** Who is in a team. That is only a record: what a key may do comes from the key and its team. */
+/** Records who is in a team. Membership has no effect on what a key may do. */
 @Injectable()
 export class Members {
   constructor(
@@ -30,7 +30,7 @@ export class Members {
     private readonly keyChanges: KeyChanges,
   ) {}
 
-  /** One or a list. Someone who is named only by an address gets the id that they have elsewhere, or a new one. */
+  /** Reads one member or a list. A member with only an email address gets the id already known for it, or a new id. */
   async read(caller: Principal, fields: Fields, name: string): Promise<Member[]> {
     const members = [fields.raw(name) ?? []].flat().map((value: unknown) => {
       const member = fields.within(name, value);
@@ -66,7 +66,7 @@ export class Members {
     return { user_id, user_email };
   }
 
-  /** As in LiteLLM, their keys in the team go with them. The keys go first, so that a failure can be tried again. */
+  /** Also revokes the member's keys in the team, as LiteLLM does. The keys go first, so that a failure can be retried. */
   async remove(actor: Actor, team: Team, named: Named): Promise<void> {
     const { user_id } = find(team.settings.litellm?.members ?? [], named);
     if (user_id !== null)

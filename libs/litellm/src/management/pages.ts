@@ -1,7 +1,7 @@
 import type { Fields } from '../accounts/fields';
 
 export interface Page {
-  /** From 1. */
+  /** The page number, from 1. */
   readonly page: number;
   readonly size: number;
   readonly offset: number;

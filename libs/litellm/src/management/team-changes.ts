@@ -5,7 +5,7 @@ import { ConfigStore } from '@sluice/config';
 import type { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
 import { actingAs, type Actor } from './given';
-import { checkSpendStays, grantInput } from './grant-input';
+import { checkSpendStays, policyInput } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { Members, joined } from './members';
@@ -26,14 +26,14 @@ export class TeamChanges {
     private readonly config: ConfigStore,
   ) {}
 
-  /** Gives its id. */
+  /** Returns the new team's LiteLLM id. */
   async create(actor: Actor, fields: Fields): Promise<string> {
     const team_id = fields.text('team_id') ?? randomUUID();
     const members = joined([], await this.members.read(actor.caller, fields, 'members_with_roles'));
     fields.refuseAny(UNENFORCED);
     checkSpendStays(fields, 0);
     const facts = { team_id, team_alias: fields.text('team_alias'), members };
-    const input = grantInput(fields, 'team', {}, this.config.current, facts);
+    const input = policyInput(fields, 'team', {}, this.config.current, facts);
     await this.teams.create(
       actor.caller,
       { name: teamName(team_id) },
@@ -50,7 +50,7 @@ export class TeamChanges {
       if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
         fields.refuse(name, 'cannot be changed by this route');
     const hook = actingAs<TeamRow>(actor, (_change, _name, row) =>
-      grantInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
+      policyInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
         team_alias: fields.text('team_alias'),
       }),
     );
@@ -61,7 +61,7 @@ export class TeamChanges {
     await this.teams.update(actor.caller, name, { blocked }, actingAs(actor));
   }
 
-  /** As in LiteLLM, their keys go with them. If one of the teams cannot be deleted, nothing is. */
+  /** Deletes teams and revokes their keys, as LiteLLM does. If any of the teams cannot be deleted, nothing changes. */
   async delete(actor: Actor, teamIds: readonly string[]): Promise<void> {
     const names = new Set<string>();
     for (const id of teamIds) names.add((await this.finder.one(actor.caller, id)).name);

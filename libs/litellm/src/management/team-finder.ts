@@ -16,13 +16,13 @@ import { isUserTeam, teamName } from '../accounts/names';
 import { settingsOf } from './declared';
 import { withoutKeys } from './given';
 
-/** A Sluice team, which to LiteLLM is a team or a user. */
+/** A Sluice team, which represents a LiteLLM team or a LiteLLM user. */
 export interface Team {
-  /** Sluice's id, under which its spend is stored. */
+  /** The team's id in Sluice, under which its spend is stored. */
   readonly id: string;
   readonly name: string;
   readonly settings: Settings;
-  /** Absent for one from the config. */
+  /** Absent for a team that the config declares. */
   readonly createdAt: number | undefined;
 }
 
@@ -40,7 +40,7 @@ export class TeamFinder {
     private readonly names: TeamNames,
   ) {}
 
-  /** Those that the caller may see, users' included, by name. One in the config hides a stored one. */
+  /** Returns the teams that the principal may see, ordered by name, including the teams that represent users. */
   async visible(caller: Principal, only?: string): Promise<Team[]> {
     const name = only ?? caller.confinedTo;
     if (!maySeeNamed(caller, name)) return [];
@@ -55,7 +55,7 @@ export class TeamFinder {
     return team;
   }
 
-  /** Gives a function that labels any of these teams by id, even a deleted one. A user's team is none to LiteLLM. */
+  /** Returns a function that labels any of these team ids, even a deleted team's. A user's team has no label. */
   async labels(ids: readonly (string | null)[]): Promise<(id: string | null) => TeamLabel | undefined> {
     const rows = await this.store.teams.findByNames(ids.flatMap((id) => (id ? teamNameOf(id) : [])));
     const found = new Map(rows.map((row) => [teamIdOf(row), labelOf(fromRow(row))]));

@@ -21,7 +21,7 @@ export class TeamLists {
     return { team_id: teamId, team_info: await this.views.team(team), keys, team_memberships: [] };
   }
 
-  /** All of them, each with its keys. */
+  /** Returns all the matching teams, each with its keys. */
   async whole(caller: Principal, query: Fields): Promise<object[]> {
     const teams = await this.views.teams(await this.matching(caller, query));
     const keys = new Map(teams.map(({ team_id }) => [team_id, [] as View[]]));

@@ -8,7 +8,7 @@ import type { Settings } from '../accounts/facts';
 import { Fields } from '../accounts/fields';
 import { isUserTeam, userTeamName } from '../accounts/names';
 import { actingAs, refuse, withoutKeys, type Actor } from './given';
-import { checkSpendStays, grantInput } from './grant-input';
+import { checkSpendStays, policyInput } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { hasRateLimits } from './key-input';
@@ -23,7 +23,7 @@ const ROLES: Readonly<Record<string, Role | undefined>> = {
   internal_user_viewer: undefined,
 };
 
-/** Sluice has no users. Each is a team, which holds those of their keys that have no other. */
+/** Sluice has no users yet, so each LiteLLM user is stored as a team that holds the user's keys which have no other team. */
 @Injectable()
 export class Users {
   constructor(
@@ -46,12 +46,12 @@ export class Users {
     const memberships = await this.readTeams(caller, fields);
     const forKey = {
       ...{ user_id, team_id, key_alias: fields.text('key_alias'), duration: fields.text('duration') },
-      // In a team, the key is beyond the reach of the user's own.
+      // A key in another team is not covered by the user's restrictions, so they are copied to the key.
       ...(team_id && Object.fromEntries(['models', 'guardrails', 'blocked'].map((name) => [name, fields.raw(name)]))),
     };
     checkSpendStays(fields, 0);
     const facts = { user_id, user_email, user_role, user_alias: fields.text('user_alias') };
-    const input = grantInput(fields, 'user', {}, this.config.current, facts);
+    const input = policyInput(fields, 'user', {}, this.config.current, facts);
     const name = userTeamName(user_id);
     const known = await this.finder.visible(caller);
     if (known.some((team) => team.name === name || (user_email && team.settings.litellm?.user_email === user_email)))
@@ -81,7 +81,7 @@ export class Users {
     return { ...key, ...(await this.views.user(user_id, user as Team)), teams };
   }
 
-  /** Without an id it is the caller's own user, if it has one. */
+  /** Without an id, describes the user that owns the principal's key, if there is one. */
   async info(caller: Principal, asked: string | null | undefined): Promise<object> {
     const user_id = asked ?? (await this.keys.byIds([caller.keyId]))[0]?.settings.litellm?.user_id;
     const visible = await this.finder.visible(caller);

@@ -3,7 +3,7 @@ import { accountOf, isoTime, periodAt } from '@sluice/core';
 import { Ledger, Spending } from '@sluice/usage';
 import { durationOf, periodOf } from '../accounts/durations';
 import type { Settings } from '../accounts/facts';
-import { fromModels, type HolderKind } from '../accounts/model-lists';
+import { fromModels, type LitellmKind } from '../accounts/model-lists';
 import { NO_ALIAS } from '../accounts/names';
 import type { Key } from './key-finder';
 import { TeamFinder, labelOf, type Team } from './team-finder';
@@ -69,12 +69,12 @@ export class Views {
   }
 
   private async common<T extends Shown>(
-    kind: HolderKind,
+    kind: LitellmKind,
     items: readonly T[],
     account: (item: T) => string,
   ): Promise<View[]> {
     const now = Date.now();
-    // This also answers a change that has been made, so it must not fail.
+    // A ledger backlog must not fail this view, which is also the response to a committed change.
     const isComplete = await this.ledger.tryCatchUp();
     const spent = await this.spending.spent(
       items.map((item) => ({ account: account(item), start: periodAt(periodOf(item.settings), now).start })),

@@ -4,8 +4,8 @@ import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core'
 import { periodOf, toPeriod } from '../accounts/durations';
 import type { Facts } from '../accounts/facts';
 import { Fields, isEmpty } from '../accounts/fields';
-import type { HolderKind } from '../accounts/model-lists';
-import { LIMITS, readGrant, readRoutes } from '../accounts/read-grant';
+import type { LitellmKind } from '../accounts/model-lists';
+import { LIMITS, readPolicy, readRoutes } from '../accounts/read-policy';
 import type { Row } from './litellm.repository';
 import { listOf, timeOf, type Source } from './source';
 
@@ -18,7 +18,7 @@ const UNDERSTOOD = [
   ...['team_member_permissions', 'model_id', 'allow_team_guardrail_config', 'user_alias', 'user_email', 'user_role'],
   ...['sso_user_id', 'teams', 'organization_alias', 'project_alias', 'description', 'tag_name', 'model_info'],
 ];
-/** These open up what Sluice does not have. */
+/** Columns that grant access to features which Sluice does not have. */
 const GRANTS = [
   'object_permission_id',
   'mcp_servers',
@@ -27,12 +27,12 @@ const GRANTS = [
   'agents',
   'agent_access_groups',
 ];
-/** A column that is not known, and is named like this, is taken for a restriction. */
+/** An unknown column whose name matches this pattern is treated as a restriction. */
 const RESTRICTIVE =
   /limit|budget|quota|max|allow|block|den(?:y|ied)|disable|restrict|enforce|require|polic|permi|guard|route|model|scope|expir|revo|region|(?:^|_)ips?(?:_|$)/;
 const FROM_BUDGET = ['max_budget', 'soft_budget', 'model_max_budget', ...Object.values(LIMITS)];
 
-/** Spent in the period that begins at `start`. */
+/** The amount spent in the period that begins at `start`. */
 export interface Spend {
   readonly start: number;
   readonly total: NanoUsd;
@@ -45,21 +45,21 @@ export interface Problem {
   readonly text: string;
 }
 
-/** A key, or anything that limits keys, in Sluice's terms. */
-export interface Holder {
-  readonly grant: PolicySettings;
+/** A LiteLLM key, or anything that restricts keys, converted to Sluice's terms. */
+export interface ConvertedAccount {
+  readonly policy: PolicySettings;
   readonly facts: Facts;
   readonly spend: Spend;
-  /** The restrictions that `grant` lacks. */
+  /** The restrictions that `policy` lacks. */
   readonly problems: readonly Problem[];
-  /** What else it lacks. */
+  /** Notes on other settings that are not carried over. */
   readonly notes: readonly string[];
 }
 
-export class Holders {
-  /** How many of the budgets that it has read would renew at another moment in LiteLLM. */
+export class AccountConverter {
+  /** The number of budgets read so far that LiteLLM would renew at a different time than Sluice. */
   realigned = 0;
-  private readonly known = new WeakMap<Row, Holder>();
+  private readonly known = new WeakMap<Row, ConvertedAccount>();
 
   constructor(
     private readonly source: Source,
@@ -67,14 +67,14 @@ export class Holders {
     private readonly now: number,
   ) {}
 
-  /** With its budget row, permissions, aliases and access groups. */
-  of(row: Row, kind: HolderKind): Holder {
-    const holder = this.known.get(row) ?? this.read(row, kind);
-    this.known.set(row, holder);
-    return holder;
+  /** Converts a row, together with its budget row, permissions, aliases and access groups. */
+  of(row: Row, kind: LitellmKind): ConvertedAccount {
+    const account = this.known.get(row) ?? this.read(row, kind);
+    this.known.set(row, account);
+    return account;
   }
 
-  private read(own: Row, kind: HolderKind): Holder {
+  private read(own: Row, kind: LitellmKind): ConvertedAccount {
     const problems: Problem[] = [];
     const refuse = (column: string, problem: string): void =>
       void problems.push({ column, text: `${column} ${problem}` });
@@ -88,7 +88,7 @@ export class Holders {
       { ...row, models: this.models(row), model_aliases: related('aliases', 'model_id').aliases },
       refuse,
     );
-    const { grant, facts, unapplied } = readGrant(fields, kind, {}, this.snapshot);
+    const { policy, facts, unapplied } = readPolicy(fields, kind, {}, this.snapshot);
     const allowed_routes = readRoutes(fields);
     if (isRecord(row.metadata) && row.metadata.scim_active === false) refuse('metadata.scim_active', 'is false');
     const permissions = new Fields(related('permissions', 'object_permission_id'), (name, problem) =>
@@ -105,22 +105,22 @@ export class Holders {
       ...[...unapplied, ...(row.auto_rotate ? ['auto_rotate'] : [])].map((name) => `${name} is not carried over`),
     ];
     const made = {
-      grant: edit<PolicySettings>(
+      policy: edit<PolicySettings>(
         {},
-        { ...grant, metadata: Object.keys(grant.metadata ?? {}).length === 0 ? null : grant.metadata },
+        { ...policy, metadata: Object.keys(policy.metadata ?? {}).length === 0 ? null : policy.metadata },
       ).after,
       facts: edit<Facts>({}, { ...facts, allowed_routes }).after,
     };
-    const { start, end } = periodAt(periodOf({ ...made.grant, litellm: made.facts }), this.now);
+    const { start, end } = periodAt(periodOf({ ...made.policy, litellm: made.facts }), this.now);
     // A LiteLLM that has been stopped has not cleared the spend of a period that has since ended.
     const hasLapsed = row.budget_duration != null && (timeOf(row.budget_reset_at) ?? Infinity) <= this.now;
-    if (made.grant.budget && !hasLapsed && end !== Infinity && (timeOf(row.budget_reset_at) ?? end) !== end)
+    if (made.policy.budget && !hasLapsed && end !== Infinity && (timeOf(row.budget_reset_at) ?? end) !== end)
       this.realigned++;
     const spent = hasLapsed ? 0 : Math.min(Math.max(Number(row.spend) || 0, 0), MAX_BUDGET_USD);
     return { ...made, spend: { start, total: toNanoUsd(spent) }, problems, notes };
   }
 
-  /** Access groups add to a list. An empty one has every model already. */
+  /** Access groups add to a list of models, unless the list is empty and so already allows every model. */
   private models({ models, access_group_ids }: Row): unknown {
     const added = listOf(access_group_ids).flatMap((id) =>
       listOf(this.source.get('accessGroups', id)?.access_model_names),
@@ -129,7 +129,7 @@ export class Holders {
   }
 }
 
-/** A budget row supplies what its holder leaves unset. The period goes with the amount. */
+/** A budget row supplies the fields that its account leaves unset. The period comes from the same row as the amount. */
 function withBudget(own: Row, budget: Row): Row {
   const row: Record<string, unknown> = { ...own };
   const unknown = Object.keys(budget).filter((name) => !UNDERSTOOD.includes(name) && name !== 'budget_duration');

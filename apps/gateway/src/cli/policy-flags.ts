@@ -3,15 +3,15 @@ import { InvalidArgumentError, type Command } from 'commander';
 /** A flag with this value clears its field. */
 const NONE = 'none';
 
-export interface GrantFlags {
+export interface PolicyFlags {
   readonly models?: string;
   readonly budget?: object | typeof NONE;
   readonly alerts?: number[];
   readonly [flag: string]: unknown;
 }
 
-/** The flags that keys and teams share. */
-export function withGrantFlags(command: Command): Command {
+/** Adds the flags that keys and teams share. */
+export function withPolicyFlags(command: Command): Command {
   return command
     .option('--models <names>', 'names or patterns with commas between them; all; or none', (text) =>
       /^\s*(?:all|none)\s*$/i.test(text) ? text.trim().toLowerCase() : text,
@@ -31,8 +31,8 @@ export function withGrantFlags(command: Command): Command {
     .option('--no-blocked', 'take its requests again');
 }
 
-/** The body for the admin API, which does the checking. `others` are flags whose fields have the same names. */
-export function toBody(flags: GrantFlags, others: readonly string[]): object {
+/** Builds the request body, which the admin API validates. `others` lists further flags whose fields have the same names. */
+export function toBody(flags: PolicyFlags, others: readonly string[]): object {
   const { models, budget: given, alerts } = flags;
   if (alerts !== undefined && typeof given !== 'object') throw new InvalidArgumentError('--alerts needs --budget');
   const plain = ['rpm', 'tpm', 'rpd', 'tpd', 'maxConcurrent', 'guardrails', 'metadata', 'blocked', ...others].map(

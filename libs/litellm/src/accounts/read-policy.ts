@@ -3,15 +3,16 @@ import { MAX_BUDGET_USD } from '@sluice/core';
 import { BUDGET_DURATIONS, periodOf, toPeriod } from './durations';
 import type { Changes, Facts, Settings } from './facts';
 import { isEmpty, type Fields } from './fields';
-import { toModels, type HolderKind } from './model-lists';
+import { toModels, type LitellmKind } from './model-lists';
 
 export const LIMITS = { rpm: 'rpm_limit', tpm: 'tpm_limit', max_concurrent: 'max_parallel_requests' } as const;
 
-/** LiteLLM acts on these, whether they are fields or stand in the metadata. An alias can send a request to a cheaper model. */
+/** Restrictions that LiteLLM enforces and Sluice cannot. This first list applies both to fields and to the metadata. */
 const UNENFORCED = [
   ...['model_max_budget', 'model_rpm_limit', 'model_tpm_limit', 'budget_limits', 'enforced_params', 'policies'],
   ...['allowed_tools', 'disable_fallbacks', 'enforced_batch_output_expires_after', 'enforced_file_expires_after'],
 ];
+/** Aliases count as restrictions, because an alias can send a request to a cheaper model. */
 const UNENFORCED_FIELDS = [
   ...['permissions', 'allowed_cache_controls', 'aliases', 'model_aliases', 'config', 'router_settings', 'agent_id'],
 ];
@@ -23,18 +24,18 @@ const UNAPPLIED = [
   'team_member_key_duration',
 ];
 
-/** A key with no role may call these, and read only itself. */
+/** LiteLLM's name for the routes that a key with no role can call. */
 const INFERENCE_ROUTES = 'llm_api_routes';
 
 export interface Reading {
-  readonly grant: Changes<PolicySettings>;
+  readonly policy: Changes<PolicySettings>;
   readonly facts: Changes<Facts>;
   /** The fields of the metadata that were left out. */
   readonly unapplied: readonly string[];
 }
 
 /** Reads what keys, teams and users have in common, as changes to `before`. */
-export function readGrant(fields: Fields, kind: HolderKind, before: Settings, { guardrails }: Snapshot): Reading {
+export function readPolicy(fields: Fields, kind: LitellmKind, before: Settings, { guardrails }: Snapshot): Reading {
   fields.refuseAny([...UNENFORCED, ...UNENFORCED_FIELDS]);
   const list = fields.texts('models') ?? undefined;
   const budget = readBudget(fields, before);
@@ -44,7 +45,7 @@ export function readGrant(fields: Fields, kind: HolderKind, before: Settings, { 
   for (const name of names ?? [])
     if (!guardrails.has(name)) fields.refuse('guardrails', `names ${JSON.stringify(name)}, which the config lacks`);
   return {
-    grant: {
+    policy: {
       models: list && toModels(list, kind),
       ...readLimits(fields),
       budget: budget.budget,
@@ -80,13 +81,13 @@ export function readBudget(
   if (usd == null) return { budget: null, facts };
   const alertAt = soft === undefined ? before.litellm?.soft_budget : soft;
   const alerts = alertAt && usd > 0 ? [Math.min(Math.max(Math.round((100 * alertAt) / usd), 1), 100)] : undefined;
-  // The admin API edits a budget field by field, so it takes a null to bring back the usual alerts.
+  // The admin API edits a budget field by field, so only a null restores the default alerts.
   const cleared = soft === null && before.litellm?.soft_budget !== undefined ? { alerts: null as never } : {};
   const budget = { usd: Math.min(usd, MAX_BUDGET_USD), period: period ?? 'total', ...cleared };
   return { budget: alerts ? { ...budget, alerts } : budget, facts };
 }
 
-/** Of a key. Gives them if they leave it all that a key with no role can call. */
+/** Reads a key's allowed routes. Rejects a list that omits any route which a key with no role can call. */
 export function readRoutes(fields: Fields): string[] | null | undefined {
   const type = fields.choice('key_type', ['default', 'llm_api']);
   const routes = fields.texts('allowed_routes');

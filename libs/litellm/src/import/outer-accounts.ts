@@ -1,33 +1,33 @@
 import { isRecord, type PolicySettings } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
-import { LIMITS } from '../accounts/read-grant';
-import type { Holder, Holders } from './holders';
+import { LIMITS } from '../accounts/read-policy';
+import type { ConvertedAccount, AccountConverter } from './account-converter';
 import type { Row } from './litellm.repository';
 import { listOf, type Source } from './source';
 
-/** Something beside its Sluice team that limits a key, and that other keys may share. */
-export interface Above {
-  /** Such as `its project "search"`. It is the same for all the keys that share it. */
+/** A LiteLLM account, other than the key's Sluice team, that restricts a key. Other keys may share it. */
+export interface OuterAccount {
+  /** A label such as `its project "search"`, which is the same for all the keys that share the account. */
   readonly label: string;
-  readonly holder: Holder | undefined;
+  readonly account: ConvertedAccount | undefined;
 }
 
-/** A user's budget and models hold only for keys that have no team. */
+/** A user's budget and models apply only to keys that have no team. */
 const WITHOUT_TEAM = ['max_budget', 'soft_budget', 'budget_duration', 'models'];
 
-export function above(key: Row, source: Source, holders: Holders): Above[] {
+export function outerAccountsOf(key: Row, source: Source, converter: AccountConverter): OuterAccount[] {
   const { user_id, team_id, project_id } = key;
   const [team, user] = [source.get('teams', team_id), source.get('users', user_id)];
-  const found: Above[] = [];
+  const found: OuterAccount[] = [];
   const add = (what: string, id: unknown, row: Row | undefined): void =>
-    void found.push({ label: `its ${what} ${JSON.stringify(id)}`, holder: row && holders.of(row, 'team') });
+    void found.push({ label: `its ${what} ${JSON.stringify(id)}`, account: row && converter.of(row, 'team') });
   if (team !== undefined && user !== undefined) {
-    const { grant, problems, ...rest } = holders.of(user, 'user');
-    const { rpm, tpm, max_concurrent, guardrails } = grant;
+    const { policy, problems, ...rest } = converter.of(user, 'user');
+    const { rpm, tpm, max_concurrent, guardrails } = policy;
     const kept = problems.filter(({ column }) => !WITHOUT_TEAM.includes(column));
     found.push({
       label: userLabel(user_id),
-      holder: { ...rest, grant: { rpm, tpm, max_concurrent, guardrails }, problems: kept },
+      account: { ...rest, policy: { rpm, tpm, max_concurrent, guardrails }, problems: kept },
     });
   }
   if (team !== undefined && user_id != null) {
@@ -53,38 +53,38 @@ export function userLabel(id: unknown): string {
 }
 
 /**
- * Puts an outer holder's restrictions on the key, as far as that is exact. A limit or a budget can be moved only to the
- * one key that it covers: several keys would each have all of it.
+ * Copies an outer account's restrictions to the key, where the result is equivalent. A limit or a budget can move only if
+ * it covers a single key, since several keys would each get the whole amount.
  */
 export function narrow(
-  key: Holder,
-  outer: Holder,
+  key: ConvertedAccount,
+  outer: ConvertedAccount,
   isShared: boolean,
   ofTeam: PolicySettings | undefined,
-): [Holder, string[]] {
-  const grant: { -readonly [Name in keyof PolicySettings]: PolicySettings[Name] } = { ...key.grant };
+): [ConvertedAccount, string[]] {
+  const policy: { -readonly [Name in keyof PolicySettings]: PolicySettings[Name] } = { ...key.policy };
   const problems = outer.problems.map(({ text }) => text);
   let { spend } = key;
-  const { models, budget, blocked, guardrails = [] } = outer.grant;
+  const { models, budget, blocked, guardrails = [] } = outer.policy;
   if (blocked) problems.push('is blocked');
-  if (guardrails.length > 0) grant.guardrails = [...new Set([...(grant.guardrails ?? []), ...guardrails])];
-  if (models !== undefined && ![grant.models, ofTeam?.models].some((list) => isWithin(list, models))) {
-    if (grant.models === undefined) grant.models = models;
+  if (guardrails.length > 0) policy.guardrails = [...new Set([...(policy.guardrails ?? []), ...guardrails])];
+  if (models !== undefined && ![policy.models, ofTeam?.models].some((list) => isWithin(list, models))) {
+    if (policy.models === undefined) policy.models = models;
     else problems.push("models lacks some of the key's");
   }
   for (const [name, column] of Object.entries(LIMITS) as [keyof typeof LIMITS, string][]) {
-    const limit = outer.grant[name];
+    const limit = outer.policy[name];
     if (limit !== undefined && isShared) problems.push(`${column} is shared with other keys`);
-    else if (limit !== undefined) grant[name] = Math.min(limit, grant[name] ?? Infinity);
+    else if (limit !== undefined) policy[name] = Math.min(limit, policy[name] ?? Infinity);
   }
   if (budget !== undefined && isShared) problems.push('max_budget is shared with other keys');
-  else if (budget !== undefined && grant.budget !== undefined)
+  else if (budget !== undefined && policy.budget !== undefined)
     problems.push('max_budget would be a second budget on the key');
-  else if (budget !== undefined) [grant.budget, spend] = [budget, outer.spend];
-  return [{ ...key, grant, spend }, problems];
+  else if (budget !== undefined) [policy.budget, spend] = [budget, outer.spend];
+  return [{ ...key, policy, spend }, problems];
 }
 
-/** The policies whose guardrails LiteLLM applies to this key, for some or all of its requests. */
+/** Returns the LiteLLM policies whose guardrails LiteLLM applies to this key, for some or all of its requests. */
 export function policiesOf(key: Row, source: Source): string[] {
   const team = source.get('teams', key.team_id);
   const reaches = (patterns: unknown, name: unknown): boolean =>
@@ -97,7 +97,7 @@ export function policiesOf(key: Row, source: Source): string[] {
     .map(({ policy_name }) => JSON.stringify(policy_name));
 }
 
-/** LiteLLM's star may stand for nothing, and ours may not. */
+/** LiteLLM's `*` can match an empty string, unlike Sluice's, so `ModelPattern` cannot be used here. */
 function matches(pattern: string, name: unknown): boolean {
   if (typeof name !== 'string') return false;
   const literals = pattern.split('*').map((literal) => literal.replace(/[^\w]/g, '\\$&'));
