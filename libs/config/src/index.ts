@@ -1,5 +1,5 @@
 export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
-export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, OidcConfig, Role, TeamConfig } from './access';
+export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, TeamConfig } from './access';
 export { ConfigStore } from './config-store';
 export { ConfigModule, openConfig } from './config.module';
 export { readDotEnv } from './dot-env';
@@ -9,7 +9,10 @@ export { readTlsFiles, type TlsConfig } from './read-tls';
 export { takesSafetyField } from './read-provider-fields';
 export { trustedClaim, verifiedEmail } from './verified-claims';
 export { ProviderSection } from './provider-section';
-export { BudgetSection, KeySection, TeamSection } from './read-grants';
+export { KeySection } from './read-accounts';
+export { KeyFields, PolicyFields, TeamSection } from './accounts.dto';
+export { toPolicy, toTeamConfig, type KeySettings, type PolicySettings, type TeamSettings } from './account-settings';
+export { IsLabel, IsMoment, IsTeamFilter, NESTED, Satisfies, isRecord, mustBe } from './input-rules';
 export { JwtSection } from './read-jwt';
 export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
 export { readPostgresUrl, type PostgresAddress, type PostgresHost, type PostgresTls } from './postgres/read-url';

@@ -1,14 +1,5 @@
+import { Secret, formatDuration, formatSize, parseDuration, parseSize } from '@sluice/core';
 import {
-  MOMENT_EXPECTED,
-  Secret,
-  formatDuration,
-  formatSize,
-  parseDuration,
-  parseMoment,
-  parseSize,
-} from '@sluice/core';
-import {
-  ArrayMaxSize,
   ArrayNotEmpty,
   IsArray,
   IsBoolean,
@@ -22,6 +13,7 @@ import {
   Min,
 } from 'class-validator';
 import { POSTGRES_URL_EXPECTED } from './postgres/split-url';
+import type { Path, Report } from './problems';
 import { VALKEY_URL_EXPECTED, readValkeyUrl } from './read-valkey';
 
 /** A kind of value: how its text is read, and the class-validator rules that the result must meet. */
@@ -31,6 +23,8 @@ export interface Kind {
   readonly rules: readonly PropertyDecorator[];
   /** Gives something that breaks the rules if the text is not of this kind. */
   readonly fromText: (text: string) => unknown;
+  /** Converts a list or a mapping. Without this hook, the rules see it as the file has it. */
+  readonly fromCollection?: (value: unknown, path: Path, report: Report) => unknown;
   /** A wrong value must not be quoted in the error. */
   readonly sensitive?: boolean;
 }
@@ -79,12 +73,6 @@ export const valkeyUrl: Kind = {
   rules: [IsInstance(Secret)],
   fromText: (value) => (readValkeyUrl(value) === undefined ? NaN : new Secret(value)),
   sensitive: true,
-};
-
-export const moment: Kind = {
-  expected: MOMENT_EXPECTED,
-  rules: [IsInt()],
-  fromText: (value) => parseMoment(value) ?? NaN,
 };
 
 export const secretUrl: Kind = {
@@ -171,12 +159,6 @@ export const nameList: Kind = {
   ...names,
   expected: 'names with commas between them',
   fromText: (value) => value.split(/[\s,]+/).filter(Boolean),
-};
-
-export const percentages: Kind = {
-  expected: 'a list of up to 10 whole percentages from 1 to 100',
-  rules: [IsArray(), ArrayMaxSize(10), Matches(/^(?:[1-9]\d?|100)$/, { each: true })],
-  fromText: (value) => [value],
 };
 
 export const origins: Kind = {

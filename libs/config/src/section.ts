@@ -56,9 +56,13 @@ export function readSection<T extends object>(
   for (const { property, key, kind } of fields) {
     const value = typeof raw.get(key) === 'string' ? (raw.get(key) as string).trim() : raw.get(key);
     if (value === undefined || value === '') continue;
-    Object.assign(instance, { [property]: typeof value === 'string' ? kind.fromText(value) : value });
+    const { fromText, fromCollection = () => value } = kind;
+    Object.assign(instance, {
+      [property]: typeof value === 'string' ? fromText(value) : fromCollection(value, [...path, key], report),
+    });
   }
-  const broken = new Set(validateSync(instance).map((error) => error.property));
+  // With strictGroups, the rules that are marked API_ONLY are skipped.
+  const broken = new Set(validateSync(instance, { strictGroups: true }).map((error) => error.property));
   for (const { property, key, kind } of fields) {
     if (broken.has(property)) report([...path, key], describeFault(kind, raw.get(key)));
   }

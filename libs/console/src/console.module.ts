@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { InferenceModule } from '@sluice/inference';
 import { StorageModule } from '@sluice/storage';
@@ -14,7 +15,7 @@ import { SignInController } from './sign-in/sign-in.controller';
 import { SignIns } from './sign-in/sign-ins';
 
 @Module({
-  imports: [AuthModule, InferenceModule, StorageModule],
+  imports: [AccountsModule, AuthModule, InferenceModule, StorageModule],
   controllers: [SignInController, OidcController, MeController, PlaygroundController],
   providers: [Cookies, IdentityProvider, Pages, Seats, SignInStore, SignIns],
 })

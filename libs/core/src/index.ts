@@ -24,8 +24,8 @@ export { Secret } from './secret';
 export { serialiseRecord } from './serialise-record';
 export { formatDuration, formatSize, parseDuration, parseSize } from './units';
 export { NO_USAGE, addUsage, estimateTokens, estimatedUsage, totalInput, totalTokens, type Usage } from './usage';
-export { DAY_MS, DEFAULT_ALERTS, MAX_BUDGET_USD, PERIODS, accountOf, periodAt } from './budget';
-export type { Budget, Holder, Period, BudgetBalance } from './budget';
+export { DAY_MS, DEFAULT_ALERTS, MAX_BUDGET_USD, PERIODS, periodAt } from './budget';
+export type { Budget, Period, BudgetBalance } from './budget';
 export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export * from './provider-safety';
@@ -35,3 +35,6 @@ export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from 
 export type { StreamedBody } from './streamed-body';
 export type { BodyEdits } from './body-edits';
 export * from './team-id';
+export * from './account';
+export * from './iso-time';
+export * from './request-errors';

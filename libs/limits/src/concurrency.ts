@@ -20,7 +20,7 @@ export class Concurrency {
   enter(caller: Limited, requestId: string): ConcurrencySlot | undefined {
     let isLimited = false;
     for (const holder of caller.scopes) {
-      const limit = holder.limits.maxConcurrent;
+      const limit = holder.policy.limits.maxConcurrent;
       if (limit !== undefined && (this.open.get(holder.account) ?? 0) >= limit) throw tooManyAtOnce(holder, limit);
       isLimited ||= limit !== undefined;
     }
@@ -49,7 +49,7 @@ export class ConcurrencySlot {
     const slots = this.caller.scopes.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
     const counters = slots.map((counter) => ({ ...counter, limit: MAX_LIMIT }));
     const id = `${this.requestId}:slow${++this.publications}`;
-    const ticket = { id, group: this.caller.tenant, counters, tokens: 0 };
+    const ticket = { id, group: this.caller.hashSlot, counters, tokens: 0 };
     this.published = Promise.resolve(this.store.reserve(ticket)).then(() => ticket);
   }
 
@@ -69,7 +69,10 @@ export class ConcurrencySlot {
   }
 
   private count(change: number): void {
-    for (const { account, limits } of this.caller.scopes) {
+    for (const {
+      account,
+      policy: { limits },
+    } of this.caller.scopes) {
       if (limits.maxConcurrent === undefined) continue;
       const count = (this.open.get(account) ?? 0) + change;
       if (count === 0) this.open.delete(account);

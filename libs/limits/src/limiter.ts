@@ -41,7 +41,15 @@ export class Limiter {
       throw promptTooLarge(leastTokens, demand.inputTokens);
     const tokens = leastTokens === undefined ? 0 : this.tokensToReserve(leastTokens.limit, demand);
     const jobTokens = demand.batch === undefined ? 0 : batchTokens(counters, demand.batch);
-    const ticket = { id, group: caller.tenant, counters: counters.all, tokens, jobTokens, cost, heldSince: undefined };
+    const ticket = {
+      id,
+      group: caller.hashSlot,
+      counters: counters.all,
+      tokens,
+      jobTokens,
+      cost,
+      heldSince: undefined,
+    };
     const verdict = this.store.reserve(ticket);
     return verdict instanceof Promise
       ? verdict.then((given) => new Admission(this.store, counters, ticket, given))
@@ -52,7 +60,7 @@ export class Limiter {
   checkRates(caller: Limited, id: string): Admission | undefined | Promise<Admission | undefined> {
     const limits = this.counters.get(caller)?.all ?? caller.scopes.flatMap(limitCounters);
     const all = limits.filter(({ kind }) => kind === 'window');
-    const ticket = { id, group: caller.tenant, counters: all, tokens: 0 };
+    const ticket = { id, group: caller.hashSlot, counters: all, tokens: 0 };
     const refused = (verdict: Verdict): Admission | undefined =>
       verdict.admitted
         ? undefined

@@ -1,4 +1,4 @@
-import { GatewayError, formatUsd, type Holder } from '@sluice/core';
+import { GatewayError, formatUsd, type Account } from '@sluice/core';
 import type { HeldCounter } from './caller-counters';
 import { SLOT_WAIT_MS, wantedOf, type Reading, type Ticket } from './counters/counter';
 
@@ -7,7 +7,7 @@ const MINUTE = 60_000;
 /** What is left of a budget cannot pay for the request, whatever becomes of others. */
 export class BudgetSpentError extends GatewayError {
   constructor(
-    readonly holder: Holder,
+    readonly holder: Account,
     message: string,
   ) {
     super({ kind: 'rate_limit', status: 429, code: 'insufficient_quota', message, final: true });
@@ -17,7 +17,7 @@ export class BudgetSpentError extends GatewayError {
 /** A budget could pay for the request, were it not for what open requests have reserved. */
 export class BudgetReservedError extends GatewayError {
   constructor(
-    readonly holder: Holder,
+    readonly holder: Account,
     /** What the request needs, what all open requests have reserved of that budget, and what that leaves. */
     readonly amounts: Readonly<Record<'needed' | 'reserved' | 'free', number>>,
     message: string,
@@ -31,7 +31,7 @@ export class BudgetReservedError extends GatewayError {
   }
 }
 
-export function tooManyAtOnce({ kind, name }: Holder, limit: number): GatewayError {
+export function tooManyAtOnce({ kind, name }: Account, limit: number): GatewayError {
   const message = `Over the limit: the ${kind} "${name}" has a limit of ${limit} requests at once. Please try again in 1s.`;
   const code = 'concurrency_limit_exceeded';
   return new GatewayError({ kind: 'rate_limit', status: 429, code, message, retryAfterMs: SLOT_WAIT_MS });

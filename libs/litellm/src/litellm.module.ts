@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { HealthModule } from '@sluice/health';
 import { InferenceModule } from '@sluice/inference';
@@ -20,7 +21,16 @@ import { ModelInfo } from './routes/model-info';
 import { ModelInfoController } from './routes/model-info.controller';
 
 @Module({
-  imports: [AuthModule, HealthModule, InferenceModule, ManagementModule, RoutingModule, StorageModule, UsageModule],
+  imports: [
+    AccountsModule,
+    AuthModule,
+    HealthModule,
+    InferenceModule,
+    ManagementModule,
+    RoutingModule,
+    StorageModule,
+    UsageModule,
+  ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
     ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],

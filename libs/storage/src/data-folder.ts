@@ -4,6 +4,9 @@ import { Injectable } from '@nestjs/common';
 import { ConfigError, ConfigStore } from '@sluice/config';
 import Sqlite from 'libsql';
 
+/** Another process holds the lock on the data folder. */
+export class DataFolderInUseError extends ConfigError {}
+
 /** The data folder, which this process holds alone until it ends. */
 @Injectable()
 export class DataFolder {
@@ -19,10 +22,12 @@ export class DataFolder {
       this.lock.exec('pragma journal_mode = off; begin exclusive');
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
+      if (code === 'SQLITE_BUSY')
+        throw new DataFolderInUseError([
+          `SLUICE_DATA_DIR: another Sluice process is using ${this.path}. Each needs a folder of its own, and replicas share DATABASE_URL.`,
+        ]);
       throw new ConfigError([
-        code === 'SQLITE_BUSY'
-          ? `SLUICE_DATA_DIR: another Sluice process is using ${this.path}. Each needs a folder of its own, and replicas share DATABASE_URL.`
-          : `SLUICE_DATA_DIR: cannot write in ${this.path} (${message}). The ledger's journal needs a folder.`,
+        `SLUICE_DATA_DIR: cannot write in ${this.path} (${message}). The ledger's journal needs a folder.`,
       ]);
     }
   }

@@ -1,4 +1,4 @@
-export { DataFolder } from './data-folder';
+export { DataFolder, DataFolderInUseError } from './data-folder';
 export { Database, DatabaseError } from './database';
 export type { DatabaseKind, Insert } from './driver';
 export { FairCache } from './fair-cache';

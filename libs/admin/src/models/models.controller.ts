@@ -1,12 +1,13 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Principal, Directory } from '@sluice/auth';
+import { Directory } from '@sluice/accounts';
+import { Access, Principal } from '@sluice/auth';
 import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Router } from '@sluice/routing';
 import { Prices } from '@sluice/usage';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/who';
 import { Paging } from '../paging';
 import { PageQuery } from '../paging.dto';
 import type { ModelPage, ModelView, TargetView } from './model.dto';
@@ -27,7 +28,7 @@ export class AdminModelsController {
   @Access('viewer')
   list(@Who() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
     const paging = new Paging<[string]>(query, ['string']);
-    const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.models;
+    const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.policy.models;
     const models = this.config.current.models
       .filter((model) => model.name > (paging.after?.[0] ?? '') && isGranted(model, granted))
       .sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Principal, Directory, toGrant, unauthorised } from '@sluice/auth';
-import { ConfigStore } from '@sluice/config';
+import { Directory } from '@sluice/accounts';
+import { Principal, unauthorised } from '@sluice/auth';
+import { ConfigStore, toPolicy } from '@sluice/config';
+import { createAccount } from '@sluice/core';
 import type { SignInRow } from './sign-in-store';
 import type { Seat } from './sign-in.dto';
 
@@ -17,7 +19,8 @@ export class Seats {
     if (method === 'master_key') return [{ role: 'admin', team: null }];
     const seats = (this.config.current.oidc?.roles ?? [])
       .filter(
-        ({ group, team }) => groups.includes(group) && (team === null || this.directory.team(team)?.blocked === false),
+        ({ group, team }) =>
+          groups.includes(group) && (team === null || this.directory.team(team)?.policy.blocked === false),
       )
       .map(({ role, team }) => [`${role} ${team}`, { role, team }] as const);
     return [...new Map(seats).values()];
@@ -26,12 +29,12 @@ export class Seats {
   /** A person has no limits of their own, and all of their team's. */
   async callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Promise<Principal> {
     if (method === 'master_key') return Principal.MASTER;
-    const grant = { ...toGrant(name, {}), role, rawProviders: [] };
-    if (team === null) return new Principal(person, grant, undefined);
+    const account = createAccount('key', person, name, toPolicy({}));
+    if (team === null) return new Principal(person, [account], { role });
     await this.directory.resolveId(team);
     const found = this.directory.team(team);
     if (found === undefined) throw unauthorised('signed_out', 'This sign-in has ended. Sign in again.');
-    return new Principal(person, grant, found);
+    return new Principal(person, [account, found], { role });
   }
 }
 

@@ -1,10 +1,10 @@
 import type { Provider } from '@nestjs/common';
-import { Directory } from '@sluice/auth';
+import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
+import type { Gauge } from 'prom-client';
+import { Directory } from '@sluice/accounts';
 import { accountOf, periodAt } from '@sluice/core';
 import { Router, type BreakerState } from '@sluice/routing';
 import { Spending } from '@sluice/usage';
-import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
-import type { Gauge } from 'prom-client';
 import { Catalog } from '../catalog/catalog';
 import { OwnerLabels } from './owner-labels';
 
@@ -39,7 +39,7 @@ export const STATE_METRICS: Provider[] = [
     inject: [Directory, Spending, OwnerLabels],
     async collect(this: Gauge, directory: Directory, spending: Spending, labels: OwnerLabels) {
       const teams = directory.teams
-        .flatMap(({ id, name, budget }) => (budget && !labels.hidesTeam(name) ? { id, name, budget } : []))
+        .flatMap(({ id, name, policy: { budget } }) => (budget && !labels.hidesTeam(name) ? { id, name, budget } : []))
         .slice(0, MAX_TEAMS);
       const questions = teams.map(({ id, budget }) => ({
         account: accountOf('team', id),

@@ -46,12 +46,12 @@ export class AnswerHeaders {
   }
 
   private addKey({ record }: Exchange, { scopes, budgets }: Principal, headers: string[]): void {
-    const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.limits ?? {};
+    const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.policy.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);
     const holder = budgets.find(({ kind }) => kind === 'key');
     if (holder === undefined) return;
-    headers.push('x-litellm-key-max-budget', formatUsd(holder.budget.limit));
+    headers.push('x-litellm-key-max-budget', formatUsd(holder.policy.budget.limit));
     const standing = this.spending.standing(holder, record.time);
     if (!(standing instanceof Promise))
       headers.push('x-litellm-key-spend', formatUsd(standing.spent + record.knownCost));

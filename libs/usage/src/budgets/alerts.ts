@@ -1,12 +1,10 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { formatUsd, type Budget, type Holder, type BudgetBalance } from '@sluice/core';
+import { formatUsd, type BudgetBalance, type BudgetedAccount } from '@sluice/core';
 import { Database, DatabaseError, sql } from '@sluice/storage';
 import { Outbox } from '../webhooks/outbox';
 
-export type Budgeted = Holder & { readonly budget: Budget };
-
 export interface Watched {
-  readonly holder: Budgeted;
+  readonly holder: BudgetedAccount;
   readonly standing: BudgetBalance;
   wasRefused: boolean;
   /** Alerts that are known to have been raised, by this replica or another. */
@@ -25,11 +23,14 @@ export class Alerts {
 
   /** Whether `check` could have anything to raise. */
   mayBeDue({ holder, standing, wasRefused }: Watched): boolean {
-    return wasRefused || holder.budget.alerts.some((percent) => standing.spent * 100 >= holder.budget.limit * percent);
+    return (
+      wasRefused ||
+      holder.policy.budget.alerts.some((percent) => standing.spent * 100 >= holder.policy.budget.limit * percent)
+    );
   }
 
   async check(watched: Watched): Promise<void> {
-    const { limit, alerts } = watched.holder.budget;
+    const { limit, alerts } = watched.holder.policy.budget;
     const { spent } = watched.standing;
     for (const percent of alerts) if (spent > 0 && spent * 100 >= limit * percent) await this.raise(watched, percent);
     if (watched.wasRefused) await this.raise(watched, undefined);
@@ -40,7 +41,7 @@ export class Alerts {
   private async raise(watched: Watched, percent: number | undefined): Promise<void> {
     const { holder, standing } = watched;
     const raised = (watched.raised ??= new Set());
-    const { limit, period } = holder.budget;
+    const { limit, period } = holder.policy.budget;
     const id = [holder.account, period, standing.start, limit, percent ?? 'refused'].join(' ');
     if (raised.has(id)) return;
     const type = percent === undefined ? 'budget.refused' : 'budget.threshold';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { accountOf, type Holder } from '@sluice/core';
+import { accountOf, type Account } from '@sluice/core';
 import { Database, Sql, join, sql } from '@sluice/storage';
 import { HOUR_MS } from '../ledger/rollups';
 
@@ -22,7 +22,7 @@ export class DailyUsage {
   constructor(private readonly database: Database) {}
 
   /** For each holder, its hours with any use, oldest first, starting with the hour that contains `since`. */
-  async read(holders: readonly Pick<Holder, 'kind' | 'id'>[], since: number): Promise<HourlyUsage[][]> {
+  async read(holders: readonly Pick<Account, 'kind' | 'id'>[], since: number): Promise<HourlyUsage[][]> {
     // Listing the hours lets the primary key be used as far as `team`. The next hour allows for a clock that is ahead.
     const hours: number[] = [];
     for (let start = since - (since % HOUR_MS); start <= Math.max(Date.now(), since) + HOUR_MS; start += HOUR_MS)

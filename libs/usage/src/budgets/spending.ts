@@ -1,10 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
-import { batchPerTick, periodAt, type Holder, type NanoUsd, type BudgetBalance } from '@sluice/core';
-import { Database, repeat } from '@sluice/storage';
 import { LRUCache } from 'lru-cache';
-import { Alerts, type Budgeted, type Watched } from './alerts';
+import { ConfigStore } from '@sluice/config';
+import {
+  batchPerTick,
+  periodAt,
+  type Account,
+  type BudgetBalance,
+  type BudgetedAccount,
+  type NanoUsd,
+} from '@sluice/core';
+import { Database, repeat } from '@sluice/storage';
+import { Alerts, type Watched } from './alerts';
 import { heldByAccount, spentSince, type SpendQuestion } from './spend-query';
 
 const REFRESH_MS = 2000;
@@ -13,8 +20,8 @@ const REFRESHES = 3;
 /** Budgets that requests wait for in one reading. */
 const BATCH = 100;
 
-interface Account extends Watched {
-  holder: Budgeted;
+interface Tracked extends Watched {
+  holder: BudgetedAccount;
   standing: BudgetBalance;
   wasRefused: boolean;
   refreshesLeft: number;
@@ -27,10 +34,10 @@ interface Account extends Watched {
 /** What the ledger says that each budget in use has spent. Counters start from that, and never fall below it. */
 @Injectable()
 export class Spending implements OnModuleInit, OnModuleDestroy {
-  private readonly accounts: LRUCache<string, Account>;
-  private readonly active = new Set<Account>();
+  private readonly accounts: LRUCache<string, Tracked>;
+  private readonly active = new Set<Tracked>();
   private readonly patienceMs: number;
-  private readonly readWithOthers = batchPerTick<Account>(BATCH, (accounts) => this.read(accounts));
+  private readonly readWithOthers = batchPerTick<Tracked>(BATCH, (accounts) => this.read(accounts));
   private readings = 0;
   private stop: (() => void) | undefined = undefined;
 
@@ -52,9 +59,9 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Waits only for a budget that has not been in use, and never rejects: without the database it goes on from what it has. */
-  standing(holder: Budgeted, time: number): BudgetBalance | Promise<BudgetBalance> {
+  standing(holder: BudgetedAccount, time: number): BudgetBalance | Promise<BudgetBalance> {
     let account = this.accounts.get(holder.account);
-    if (account?.holder.budget.period !== holder.budget.period || time >= account.standing.end)
+    if (account?.holder.policy.budget.period !== holder.policy.budget.period || time >= account.standing.end)
       this.accounts.set(holder.account, (account = this.open(holder, time)));
     // A request that arrived just before the period ended, and is admitted just after.
     if (time < account.standing.start) return this.open(holder, time).loading ?? account.standing;
@@ -66,13 +73,13 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
   }
 
   /** A request was refused for want of budget. */
-  refused(holder: Holder): void {
+  refused(holder: Account): void {
     const account = this.accounts.get(holder.account);
     if (account !== undefined) account.wasRefused = true;
   }
 
   /** Its spend is about to reach the ledger, however long ago it was admitted. */
-  touch(holder: Holder): void {
+  touch(holder: Account): void {
     const account = this.accounts.get(holder.account);
     if (account !== undefined) this.use(account);
   }
@@ -88,14 +95,14 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
     return spentSince(this.database, questions);
   }
 
-  private use(account: Account): void {
+  private use(account: Tracked): void {
     if (account.refreshesLeft === 0) this.active.add(account);
     account.refreshesLeft = REFRESHES;
   }
 
-  private open(holder: Budgeted, time: number): Account {
-    const standing = standingOf(periodAt(holder.budget.period, time), 0, 0);
-    const account: Account = {
+  private open(holder: BudgetedAccount, time: number): Tracked {
+    const standing = standingOf(periodAt(holder.policy.budget.period, time), 0, 0);
+    const account: Tracked = {
       holder,
       standing,
       wasRefused: false,
@@ -108,14 +115,14 @@ export class Spending implements OnModuleInit, OnModuleDestroy {
     return account;
   }
 
-  private load(account: Account, patienceMs: number | undefined): void {
+  private load(account: Tracked, patienceMs: number | undefined): void {
     if (!this.database.isUp || account.loading !== undefined) return;
     const read = this.readWithOthers(account).catch(() => undefined);
     const waited = patienceMs === undefined ? read : Promise.race([read, sleep(patienceMs)]);
     account.loading = waited.then(() => ((account.loading = undefined), account.standing));
   }
 
-  private async read(accounts: readonly Account[]): Promise<void> {
+  private async read(accounts: readonly Tracked[]): Promise<void> {
     // In this order, so that work which is billed between the two is counted twice and not missed.
     const reading = ++this.readings;
     const holds = await heldByAccount(this.database);
