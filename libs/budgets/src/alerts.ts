@@ -1,13 +1,11 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { DAY_MS, formatUsd, type Budget, type BudgetBalance, type Holder } from '@sluice/core';
+import { DAY_MS, formatUsd, type BudgetBalance, type BudgetedAccount } from '@sluice/core';
 import { Outbox } from '@sluice/exports';
 import { Retention } from '@sluice/ledger';
 import { AlertsRepository } from './alerts.repository';
 
-export type Budgeted = Holder & { readonly budget: Budget };
-
 export interface WatchedBudget {
-  readonly owner: Budgeted;
+  readonly owner: BudgetedAccount;
   readonly balance: BudgetBalance;
   wasRefused: boolean;
   /** Alerts that are known to have been raised, by this replica or another. */
@@ -32,11 +30,14 @@ export class Alerts {
 
   /** True if `check` might have an alert to raise. */
   mayBeDue({ owner, balance, wasRefused }: WatchedBudget): boolean {
-    return wasRefused || owner.budget.alerts.some((percent) => balance.spent * 100 >= owner.budget.limit * percent);
+    return (
+      wasRefused ||
+      owner.policy.budget.alerts.some((percent) => balance.spent * 100 >= owner.policy.budget.limit * percent)
+    );
   }
 
   async check(watched: WatchedBudget): Promise<void> {
-    const { limit, alerts } = watched.owner.budget;
+    const { limit, alerts } = watched.owner.policy.budget;
     const { spent } = watched.balance;
     for (const percent of alerts) if (spent > 0 && spent * 100 >= limit * percent) await this.raise(watched, percent);
     if (watched.wasRefused) await this.raise(watched, undefined);
@@ -47,7 +48,7 @@ export class Alerts {
   private async raise(watched: WatchedBudget, percent: number | undefined): Promise<void> {
     const { owner, balance } = watched;
     const raised = (watched.raised ??= new Set());
-    const { limit, period } = owner.budget;
+    const { limit, period } = owner.policy.budget;
     const id = [owner.account, period, balance.start, limit, percent ?? 'refused'].join(' ');
     if (raised.has(id)) return;
     const type = percent === undefined ? 'budget.refused' : 'budget.threshold';

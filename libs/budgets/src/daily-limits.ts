@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { ConfigStore, type Limits } from '@sluice/config';
-import { DAY_MS, batchPerTick, timeOfRequest, type Holder } from '@sluice/core';
+import { ConfigStore } from '@sluice/config';
+import { DAY_MS, batchPerTick, timeOfRequest, type Account } from '@sluice/core';
 import { HOUR_MS, Ledger, RollupsRepository, accountsOf, type HourlyUsage } from '@sluice/ledger';
 import { CounterStore, dailyCounter, type PastUse } from '@sluice/limits';
 import { Database, Valkey } from '@sluice/storage';
@@ -12,11 +12,9 @@ const BATCH = 100;
 /** A refund reaches back this much before its job began, since clocks differ and the command takes time to arrive. */
 const REFUND_MARGIN_MS = 60_000;
 
-type LimitedAccount = Holder & { readonly limits: Limits };
-
 interface PendingRestore {
-  readonly owner: LimitedAccount;
-  readonly tenant: string;
+  readonly owner: Account;
+  readonly hashSlot: string;
 }
 
 /** Keeps the counters of `rpd` and `tpd` in step with the ledger: after a restart, and when a job has been billed. */
@@ -48,13 +46,13 @@ export class DailyLimits {
    * Restores the accounts' counters from the ledger. Returns a promise only for an account's first request. The promise
    * never rejects: if the database is down, a later request tries again.
    */
-  restore(accounts: readonly LimitedAccount[], tenant: string): Promise<unknown> | undefined {
+  restore(accounts: readonly Account[], hashSlot: string): Promise<unknown> | undefined {
     let waits: Promise<void>[] | undefined;
     for (const owner of accounts) {
-      const { rpd, tpd } = owner.limits;
+      const { rpd, tpd } = owner.policy.limits;
       if (rpd === undefined && tpd === undefined) continue;
-      const key = `${tenant} ${owner.account} ${rpd !== undefined} ${tpd !== undefined}`;
-      const state = this.restored.get(key) ?? this.start(key, { owner, tenant });
+      const key = `${hashSlot} ${owner.account} ${rpd !== undefined} ${tpd !== undefined}`;
+      const state = this.restored.get(key) ?? this.start(key, { owner, hashSlot });
       if (state instanceof Promise) (waits ??= []).push(state);
     }
     return waits && Promise.all(waits);
@@ -88,7 +86,7 @@ export class DailyLimits {
   }
 
   private async restoreOne(
-    { owner: { account, limits }, tenant }: PendingRestore,
+    { owner: { account, policy }, hashSlot }: PendingRestore,
     hours: readonly HourlyUsage[],
     jobs: readonly TokenHold[],
   ): Promise<void> {
@@ -104,8 +102,8 @@ export class DailyLimits {
         .filter(({ agoMs, amount }) => amount > 0 && agoMs < DAY_MS)
         .sort((a, b) => b.agoMs - a.agoMs);
       const atLeast = uses.reduce((sum, { agoMs, amount }) => sum + (agoMs < DAY_MS - HOUR_MS ? amount : 0), 0);
-      if (limits[name] !== undefined && uses.length > 0)
-        await this.counters.edit(tenant, dailyCounter(account, name), { history: { uses, atLeast } });
+      if (policy.limits[name] !== undefined && uses.length > 0)
+        await this.counters.edit(hashSlot, dailyCounter(account, name), { history: { uses, atLeast } });
     };
     await Promise.all([restore('rpd', 'requests', []), restore('tpd', 'tokens', held)]);
   }

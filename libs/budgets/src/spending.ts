@@ -2,10 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { ConfigStore } from '@sluice/config';
-import { batchPerTick, periodAt, type BudgetBalance, type Holder, type NanoUsd } from '@sluice/core';
+import {
+  batchPerTick,
+  periodAt,
+  type Account,
+  type BudgetBalance,
+  type BudgetedAccount,
+  type NanoUsd,
+} from '@sluice/core';
 import { SpendRepository, type SpendQuery } from '@sluice/ledger';
 import { Database, repeat } from '@sluice/storage';
-import { Alerts, type Budgeted, type WatchedBudget } from './alerts';
+import { Alerts, type WatchedBudget } from './alerts';
 import { JobHolds } from './job-holds';
 
 const REFRESH_MS = 2000;
@@ -15,7 +22,7 @@ const REFRESHES = 3;
 const BATCH = 100;
 
 interface TrackedBudget extends WatchedBudget {
-  owner: Budgeted;
+  owner: BudgetedAccount;
   balance: BudgetBalance;
   wasRefused: boolean;
   refreshesLeft: number;
@@ -58,9 +65,9 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
    * Returns a budget's balance. The result is a promise only for a budget that has not been in use, and never rejects:
    * without the database, the last known balance is used.
    */
-  standing(owner: Budgeted, time: number): BudgetBalance | Promise<BudgetBalance> {
+  standing(owner: BudgetedAccount, time: number): BudgetBalance | Promise<BudgetBalance> {
     let tracked = this.budgets.get(owner.account);
-    if (tracked?.owner.budget.period !== owner.budget.period || time >= tracked.balance.end)
+    if (tracked?.owner.policy.budget.period !== owner.policy.budget.period || time >= tracked.balance.end)
       this.budgets.set(owner.account, (tracked = this.open(owner, time)));
     // This request arrived just before the period ended, and is being admitted just after.
     if (time < tracked.balance.start) return this.open(owner, time).loading ?? tracked.balance;
@@ -72,13 +79,13 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Records that the account's budget refused a request, so that an alert is raised. */
-  refused(owner: Holder): void {
+  refused(owner: Account): void {
     const tracked = this.budgets.get(owner.account);
     if (tracked !== undefined) tracked.wasRefused = true;
   }
 
   /** Restarts the refreshes of an account whose spend is about to reach the ledger, however old the request is. */
-  touch(owner: Holder): void {
+  touch(owner: Account): void {
     const tracked = this.budgets.get(owner.account);
     if (tracked !== undefined) this.use(tracked);
   }
@@ -99,8 +106,8 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     tracked.refreshesLeft = REFRESHES;
   }
 
-  private open(owner: Budgeted, time: number): TrackedBudget {
-    const balance = balanceOf(periodAt(owner.budget.period, time), 0, 0);
+  private open(owner: BudgetedAccount, time: number): TrackedBudget {
+    const balance = balanceOf(periodAt(owner.policy.budget.period, time), 0, 0);
     const tracked: TrackedBudget = {
       owner,
       balance,

@@ -2,7 +2,7 @@ import type { JwtConfig } from './access';
 import { joinCertificates, readCertificates } from './certificates';
 import { httpUrl, mapping, names, text } from './kinds';
 import { proxyFor } from './proxy';
-import { findTeam, type Declared, type Teams } from './read-grants';
+import { findTeam, type Declared, type Teams } from './read-accounts';
 import type { ProviderContext } from './read-providers';
 import { Field, readSection, type RawMap } from './section';
 

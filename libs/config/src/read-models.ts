@@ -1,11 +1,11 @@
 import { ModelPattern } from '@sluice/core';
+import { limit } from './account-kinds';
 import type { GuardrailConfig } from './guardrails';
 import { inheritGuardrails } from './inherit-guardrails';
 import { boolean, decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
 import { checkNames, suggest, type Path, type Report } from './problems';
 import { cacheSwitch, readCache } from './read-cache';
 import { readEdits } from './read-edits';
-import { limit } from './read-grants';
 import { readPrice } from './read-price';
 import { readProviderFields } from './read-provider-fields';
 import { readRules } from './read-rules';

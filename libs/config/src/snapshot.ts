@@ -1,5 +1,5 @@
-import type { BodyEdits, Endpoint, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
-import type { AccessConfig, Limits, OidcConfig } from './access';
+import type { BodyEdits, Endpoint, Limits, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
+import type { AccessConfig, OidcConfig } from './access';
 import type { GuardrailConfig } from './guardrails';
 import type { ListedDeployment } from './other-format';
 import type { TlsConfig } from './read-tls';

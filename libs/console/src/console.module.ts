@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
@@ -15,7 +16,7 @@ import { SignInController } from './sign-in/sign-in.controller';
 import { SignIns } from './sign-in/sign-ins';
 
 @Module({
-  imports: [AuthModule, HttpServerModule, InferenceModule, StorageModule],
+  imports: [AccountsModule, AuthModule, HttpServerModule, InferenceModule, StorageModule],
   controllers: [SignInController, OidcController, MeController, PlaygroundController],
   providers: [Cookies, IdentityProvider, Pages, Seats, SignInStore, SignIns],
 })

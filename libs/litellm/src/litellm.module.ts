@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { BudgetsModule } from '@sluice/budgets';
 import { HealthModule } from '@sluice/health';
@@ -22,7 +23,7 @@ import { ModelInfo } from './routes/model-info';
 import { ModelInfoController } from './routes/model-info.controller';
 
 @Module({
-  imports: [
+  imports: [AccountsModule, 
     AuthModule,
     HealthModule,
     HttpServerModule,

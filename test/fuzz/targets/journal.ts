@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { ConfigError } from '@sluice/config';
 import { estimatedUsage, serialiseRecord } from '@sluice/core';
-import { HEADER, checkVersion, rollUp, toEntry, toRow, type LedgerRow } from '@sluice/ledger';
-import { linesOf } from '@sluice/provider-objects';
+import { HEADER, checkVersion, linesOf } from '../../../libs/ledger/src/journal/format';
+import { rollUp } from '../../../libs/ledger/src/rollups/rollups';
+import { toEntry, toRow, type LedgerRow } from '../../../libs/ledger/src/rows/row';
 import { MARKS, dice, reshape } from '../input';
 
 /** The line that the gateway writes for a request with this text wherever a client or a provider has a say. */

@@ -1,6 +1,6 @@
 import { IsInt, IsOptional, Max, Min } from 'class-validator';
-import { BudgetView } from '../grants/grant.dto';
-import { IsLabel, mustBe } from '../input/rules';
+import { IsLabel, mustBe } from '@sluice/config';
+import { BudgetView } from '../policies/policy.dto';
 
 const LIMIT = mustBe('a whole number from 1 to 1000');
 

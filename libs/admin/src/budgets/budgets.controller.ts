@@ -1,11 +1,12 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
+import { teamFor } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
-import type { BudgetView } from '../grants/grant.dto';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who, teamFor } from '../input/who';
-import { KeyReader } from '../keys/key-reader';
+import { KeyReader } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';
-import { Teams } from '../teams/teams';
+import type { BudgetView } from '../policies/policy.dto';
+import { Teams } from '../teams/team-views';
 import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
 
 @Controller('admin/v1/budgets')

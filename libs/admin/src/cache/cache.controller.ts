@@ -1,12 +1,12 @@
 import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
-import { Access, Principal, Directory, Registry, forbidden, type Team } from '@sluice/auth';
+import { Directory, Registry, maySee, teamFor, type Team } from '@sluice/accounts';
+import { Access, Principal } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
-import { accountOf, invalidRequest } from '@sluice/core';
+import { accountOf, forbidden, invalidRequest, notFound } from '@sluice/core';
 import { Router } from '@sluice/routing';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who, maySee, teamFor } from '../input/who';
-import { KeyReader } from '../keys/key-reader';
-import { notFound } from '../refusals';
+import { KeyReader } from '../keys/key-views';
 import { PurgeQuery, type PurgeView } from './cache.dto';
 
 @Controller('admin/v1/cache')

@@ -1,5 +1,5 @@
 import { IsOptional } from 'class-validator';
-import { IsLabel } from '../input/rules';
+import { IsLabel } from '@sluice/config';
 
 /** At most one. With none, an admin purges everything, and a team admin its team. */
 export class PurgeQuery {

@@ -1,6 +1,6 @@
 import { IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
+import { IsLabel, mustBe } from '@sluice/config';
 import type { LedgerEntry } from '@sluice/ledger';
-import { IsLabel, mustBe } from '../input/rules';
 import { Page } from '../paging.dto';
 import { LedgerQuery } from '../usage/usage.dto';
 import { CostLine } from './cost.dto';

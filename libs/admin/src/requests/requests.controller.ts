@@ -1,10 +1,11 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
-import { Access, Principal, TeamNames } from '@sluice/auth';
+import { TeamNames, maySee } from '@sluice/accounts';
+import { Access, Principal } from '@sluice/auth';
+import { notFound } from '@sluice/core';
 import { Contents, Reports } from '@sluice/ledger';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who, maySee } from '../input/who';
 import { Paging } from '../paging';
-import { notFound } from '../refusals';
 import { CompleteUntil } from '../usage/complete-until';
 import { ledgerFilter } from '../usage/ledger-filter';
 import { CostViews } from './cost-views';

@@ -1,6 +1,6 @@
-import type { Principal, TeamNames } from '@sluice/auth';
+import { teamIdFor, type TeamNames } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import { invalidRequest, parseMoment } from '@sluice/core';
-import { teamIdFor } from '../input/who';
 import type { LedgerQuery } from './usage.dto';
 
 export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'> &

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { TeamNames, type Principal } from '@sluice/auth';
-import { DAY_MS, invalidRequest } from '@sluice/core';
+import { TeamNames } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { DAY_MS, invalidRequest, isoTime } from '@sluice/core';
 import { Reports, Timings, type Sums } from '@sluice/ledger';
-import { isoTime } from '../grants/grant-views';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
 import type { SeriesQuery, SeriesView } from './series.dto';

@@ -1,5 +1,5 @@
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, IsMoment, IsTeamFilter, mustBe } from '../input/rules';
+import { IsLabel, IsMoment, IsTeamFilter, mustBe } from '@sluice/config';
 import { Totals } from './usage.dto';
 
 export class SeriesQuery {

@@ -1,9 +1,9 @@
 import { Injectable, StreamableFile } from '@nestjs/common';
-import { TeamNames, type Principal } from '@sluice/auth';
-import { invalidRequest } from '@sluice/core';
+import { TeamNames } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { invalidRequest, isoTime } from '@sluice/core';
 import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/ledger';
-import { isoTime } from '../grants/grant-views';
-import { KeyReader } from '../keys/key-reader';
+import { KeyReader } from '../keys/key-views';
 import { Paging } from '../paging';
 import { toCsv } from './csv';
 import { ledgerFilter } from './ledger-filter';

@@ -1,7 +1,7 @@
 import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, Principal } from '@sluice/auth';
+import { Who } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/who';
 import { CompleteUntil } from './complete-until';
 import { SeriesViews } from './series-views';
 import { SeriesQuery, type SeriesView } from './series.dto';

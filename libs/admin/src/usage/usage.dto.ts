@@ -1,6 +1,6 @@
 import { IsIn, IsOptional } from 'class-validator';
+import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '@sluice/config';
 import { GROUPINGS } from '@sluice/ledger';
-import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '../input/rules';
 import { PageQuery } from '../paging.dto';
 
 export class LedgerQuery extends PageQuery {

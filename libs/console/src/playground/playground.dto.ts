@@ -1,5 +1,5 @@
-import { IsLabel, mustBe } from '@sluice/admin';
 import { IsInt, IsNotEmpty, IsNumber, IsOptional, IsString, Max, Min } from 'class-validator';
+import { IsLabel, mustBe } from '@sluice/config';
 
 const PROMPT = mustBe('text that is not empty');
 const CAP = mustBe('a whole number from 1 to 1000000');

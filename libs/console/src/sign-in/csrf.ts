@@ -1,6 +1,5 @@
-import { forbidden } from '@sluice/auth';
-import { header } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
+import { forbidden, header } from '@sluice/core';
 import { derive, isSame } from './tokens';
 
 export function csrfToken(token: string): string {

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Header, Patch, Req, UsePipes } from '@nestjs/common';
-import { InputPipe, Who } from '@sluice/admin';
-import { Access, Principal, forbidden } from '@sluice/auth';
-import { invalidRequest } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
+import { InputPipe, Who } from '@sluice/admin';
+import { Access, Principal } from '@sluice/auth';
+import { forbidden, invalidRequest } from '@sluice/core';
 import { toMe } from './me-view';
 import { isSeat } from './seats';
 import { SignInStore } from './sign-in-store';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Directory, Registry } from '@sluice/auth';
+import { Directory, Registry } from '@sluice/accounts';
 import type { Role } from '@sluice/config';
 import { Database, join, sql } from '@sluice/storage';
 

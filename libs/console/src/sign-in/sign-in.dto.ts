@@ -1,6 +1,5 @@
-import { IsLabel, mustBe } from '@sluice/admin';
-import { ROLES, type Role } from '@sluice/config';
 import { IsIn, IsOptional } from 'class-validator';
+import { IsLabel, ROLES, mustBe, type Role } from '@sluice/config';
 
 export class SignInOptions {
   /** Where a browser begins single sign-on. Null if that is not set up. */

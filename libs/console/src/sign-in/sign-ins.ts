@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { MasterKey, People, forbidden, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
-import { ConfigStore } from '@sluice/config';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { MasterKey, People, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import { forbidden } from '@sluice/core';
 import { Cookies, SIGN_IN_COOKIE } from './cookies';
 import { checkCsrf } from './csrf';
 import { Seats, isSeat } from './seats';

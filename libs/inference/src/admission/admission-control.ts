@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { forbidden } from '@sluice/auth';
 import { Spending } from '@sluice/budgets';
-import { GatewayError, totalTokens, type BudgetBalance, type NanoUsd } from '@sluice/core';
+import { GatewayError, forbidden, totalTokens, type BudgetBalance, type NanoUsd } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { Ledger } from '@sluice/ledger';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
@@ -146,7 +145,7 @@ export class AdmissionControl {
   ): Refusal | Promise<Refusal> {
     const { principal, demand } = call;
     for (const [i, { spent, held }] of balances.entries())
-      left = Math.min(left, (principal.budgets[i]?.budget.limit ?? 0) - spent - held);
+      left = Math.min(left, (principal.budgets[i]?.policy.budget.limit ?? 0) - spent - held);
     const admission = this.limiter.admit(principal, id, demand, balances, this.firstCost(call, routed, left));
     return admission instanceof Promise
       ? admission.then((given) => keepAdmission(call, given))

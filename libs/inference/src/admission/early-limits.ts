@@ -22,7 +22,7 @@ export class EarlyLimits {
     const { principal, record } = call;
     if (principal.scopes.length === 0) return;
     call.reservation.slot = this.concurrency.enter(principal, record.id);
-    const restored = this.dailyLimits.restore(principal.scopes, principal.tenant);
+    const restored = this.dailyLimits.restore(principal.scopes, principal.hashSlot);
     return restored ? call.race(restored).then(() => this.checkRates(call)) : this.checkRates(call);
   }
 

@@ -1,5 +1,5 @@
-import { forbidden, type Principal } from '@sluice/auth';
-import { ModelPattern } from '@sluice/core';
+import type { Principal } from '@sluice/auth';
+import { ModelPattern, forbidden } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import type { Route } from '@sluice/routing';
 

@@ -35,7 +35,7 @@ export class CodecContext implements AttemptContext {
   }
 
   get memory(): Memory {
-    return this.conversations.of(this.call.principal.tenant);
+    return this.conversations.of(this.call.principal.ownerId);
   }
 
   get filterFallsBack(): boolean {
@@ -64,7 +64,7 @@ export class CodecContext implements AttemptContext {
   }
 
   issued(key: string): void {
-    this.conversations.noteIssuer(this.call.principal.tenant, key, toIssuer(this.lease.target));
+    this.conversations.noteIssuer(this.call.principal.ownerId, key, toIssuer(this.lease.target));
   }
 
   /** Returns the shape of the provider's errors if the client reads the same shape, so that one can be relayed as it is. */

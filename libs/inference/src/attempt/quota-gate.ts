@@ -57,7 +57,7 @@ export class QuotaGate {
   private claimant(): Claimant {
     const { record, principal, demand, settings } = this.call;
     const tokens = demand.inputTokens + Math.min(demand.outputCap ?? Infinity, settings.reservedOutputTokens);
-    return { id: record.id, tenant: principal.tenant, weight: principal.weight, tokens };
+    return { id: record.id, tenant: principal.queueLane, weight: principal.weight, tokens };
   }
 }
 

@@ -39,7 +39,7 @@ export class StatePins {
   ) {}
 
   async find(state: ProviderState, route: Route, call: Call): Promise<Pin> {
-    const known = await this.memory.findIssuer(call.principal.tenant, state.keys);
+    const known = await this.memory.findIssuer(call.principal.ownerId, state.keys);
     const { pinnedProvider: provider } = call.routing;
     const registered = provider === undefined ? undefined : { provider, target: '' };
     return new Pin(state, known ?? registered ?? this.guess(state, route, call));

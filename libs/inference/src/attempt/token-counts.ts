@@ -23,7 +23,7 @@ export class TokenCounts {
       if (!lacksCounter(error)) throw error;
     }
     call.cancellation.throwIfAborted();
-    const estimate = call.cancellation.enter(this.estimator.estimate(call.principal.tenant, body));
+    const estimate = call.cancellation.enter(this.estimator.estimate(call.principal.queueLane, body));
     const tokens = await call.deadlines.excludeFromOverhead(estimate.tokens);
     call.response.isEstimatedCount = true;
     return countBody(tokens);

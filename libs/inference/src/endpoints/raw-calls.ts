@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { forbidden } from '@sluice/auth';
 import { ConfigStore, type ProviderConfig } from '@sluice/config';
-import { GatewayError, invalidRequest } from '@sluice/core';
+import { GatewayError, forbidden, invalidRequest } from '@sluice/core';
 import type { HttpCall } from '@sluice/dialects';
 import type { Call } from '../call/call';
+import type { RoutedRequest } from '../call/routed-request';
 import { ObjectCalls, queryOf, unmeteredRequest } from './objects/object-calls';
 import { Ownership } from './objects/ownership';
-import type { RoutedRequest } from '../call/routed-request';
 
 /** Only these headers are forwarded. Others could choose the account that is billed, or contain the client's gateway key. */
 const FORWARDED = /^(?:content-type|accept|idempotency-key|openai-beta|anthropic-(?:version|beta))$/;

@@ -67,7 +67,7 @@ export class CacheMiddleware implements Middleware {
       .sort();
     const guardrails = guard?.guardrails.map(({ fingerprint }) => fingerprint);
     const slot = this.cache.open({
-      tenant: principal.tenant,
+      tenant: principal.ownerId,
       model: route.config.name,
       config: route.config.cache as CacheConfig,
       circumstances: JSON.stringify([
@@ -84,7 +84,7 @@ export class CacheMiddleware implements Middleware {
         call.endpoint.isConversation && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
           ? (question, semantic) => this.internalCalls.embed(call, semantic.model, question, semantic.timeout)
           : undefined,
-      isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, principal.tenant),
+      isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, principal.ownerId),
       wait: (work) => call.race(work),
     });
     return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds);

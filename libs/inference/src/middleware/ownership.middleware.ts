@@ -25,7 +25,7 @@ export class OwnershipMiddleware implements Middleware {
     const referencedIds = findReferences((routed.json?.body as ByteList).join());
     // Continuing a conversation that this tenant is remembered to own needs no database query.
     const isOnlyPrevious = referencedIds.length === 1 && state?.param === 'previous_response_id';
-    const isRemembered = isOnlyPrevious && (await this.memory.findIssuer(call.principal.tenant, state.keys));
+    const isRemembered = isOnlyPrevious && (await this.memory.findIssuer(call.principal.ownerId, state.keys));
     const referencedObjects = isRemembered ? [] : await this.ownership.pinTo(call, referencedIds);
     return next({ ...routed, referencedIds, referencedObjects });
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { accountOf, type Holder } from '@sluice/core';
+import { accountOf, type Account } from '@sluice/core';
 import { Database, Sql, join, sql, type Insert } from '@sluice/storage';
 import { deleteInBatches } from '../retention/retention.repository';
 import { HOUR_MS, SUM_NAMES, type Rollup } from './rollups';
@@ -46,7 +46,7 @@ export class RollupsRepository {
    * Returns, for each account, the hours in which it used any of `rpd` or `tpd`, oldest first, starting with the hour
    * that contains `since`. Requests that are still in a journal are not included.
    */
-  async dailyLimitUsage(accounts: readonly Pick<Holder, 'kind' | 'id'>[], since: number): Promise<HourlyUsage[][]> {
+  async dailyLimitUsage(accounts: readonly Pick<Account, 'kind' | 'id'>[], since: number): Promise<HourlyUsage[][]> {
     // Listing the hours lets the primary key be used as far as `team`. The next hour allows for a clock that is ahead.
     const hours: number[] = [];
     for (let start = since - (since % HOUR_MS); start <= Math.max(Date.now(), since) + HOUR_MS; start += HOUR_MS)

@@ -1,29 +1,36 @@
 import { hash } from 'node:crypto';
-import { hashesOf, keySettings, teamSettings, type KeyRow, type TeamRow } from '@sluice/auth';
+import {
+  KeyRepository,
+  TeamRepository,
+  hashesOf,
+  keySettings,
+  teamSettings,
+  type KeyRow,
+  type Reader,
+  type TeamRow,
+} from '@sluice/accounts';
 import type { Snapshot } from '@sluice/config';
-import { Sql, sql } from '@sluice/storage';
 import type { Imported, Settings } from '../accounts/facts';
 import type { Source } from './source';
-import type { Reader } from './target';
 import type { WantedKey } from './wanted';
 
 const PAGE = 2000;
 
-/** A key that an earlier import made. */
-export interface Earlier {
+/** A key that an earlier import created. */
+export interface ImportedKey {
   readonly id: string;
   readonly imported: Imported;
 }
 
-/** What Sluice had when the import began. It tells which row is whose, and each row is read again when it is written. */
+/** Sluice's keys and teams when the import began, for matching them with LiteLLM's. Each row is read again before it is written. */
 export class Existing {
   readonly teams = new Map<string, TeamRow>();
   private readonly hashes = new Set<string>();
-  /** By their hash in LiteLLM. */
-  private readonly earlier = new Map<string, Earlier>();
-  /** Those that LiteLLM no longer has, by what a new secret leaves unchanged. */
-  private readonly vanished = new Map<string, Earlier[]>();
-  /** The names that this installation has been imported under. Another's keys are not its to have deleted. */
+  /** The previously imported keys, by their hash in LiteLLM. */
+  private readonly earlier = new Map<string, ImportedKey>();
+  /** The imported keys whose hash LiteLLM no longer has, by creation time and user, which a new secret does not change. */
+  private readonly vanished = new Map<string, ImportedKey[]>();
+  /** The names under which this LiteLLM database has been imported. Keys from other databases never count as deleted. */
   private readonly names: Set<string>;
 
   private constructor(private readonly source: Source) {
@@ -34,23 +41,25 @@ export class Existing {
     const existing = new Existing(source);
     for (const key of access.keys) existing.hashes.add(key.hash);
     if (settings.masterKey !== undefined) existing.hashes.add(hash('sha256', settings.masterKey.reveal()));
-    for await (const row of paged<TeamRow>(reader, 'teams', 'name')) existing.teams.set(row.name, row);
-    for await (const row of paged<KeyRow>(reader, 'keys', 'id')) existing.learn(row);
+    const teams = paged('name', (after) => new TeamRepository(reader).list({ includeDeleted: true }, after, PAGE));
+    const keys = paged('id', (after) => new KeyRepository(reader).list({ includeRevoked: true }, after, PAGE));
+    for await (const row of teams) existing.teams.set(row.name, row);
+    for await (const row of keys) existing.learn(row);
     return existing;
   }
 
-  /** Pairs keys that LiteLLM has regenerated with their old selves, and gives those that it has deleted. */
-  match(keys: readonly WantedKey[]): Earlier[] {
+  /** Pairs keys that LiteLLM has regenerated with their earlier imports, and returns the keys that it has deleted. */
+  match(keys: readonly WantedKey[]): ImportedKey[] {
     for (const { token, createdAt, facts } of keys) {
       const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
       if (candidates?.length === 1 && !this.earlier.has(token) && !this.has(token))
-        this.earlier.set(token, candidates.pop() as Earlier);
+        this.earlier.set(token, candidates.pop() as ImportedKey);
     }
     return [...this.vanished.values()].flat().filter(({ imported }) => this.names.has(imported.source));
   }
 
-  /** The same key, even if either side has given it a new secret since. */
-  earlierOf(token: string): Earlier | undefined {
+  /** Finds the earlier import of a key, even if either side has given it a new secret since. */
+  earlierOf(token: string): ImportedKey | undefined {
     return this.earlier.get(token);
   }
 
@@ -78,13 +87,10 @@ export function isImported(row: TeamRow): boolean {
   return (teamSettings(row) as Settings).litellm?.imported !== undefined;
 }
 
-async function* paged<Row>(reader: Reader, table: string, column: keyof Row & string): AsyncGenerator<Row> {
-  const [from, by] = [new Sql(`sluice.${table}`), new Sql(column)];
+async function* paged<Row>(sortKey: keyof Row, readPage: (after: string) => Promise<Row[]>): AsyncGenerator<Row> {
   for (let after: string | undefined = ''; after !== undefined;) {
-    const rows: Row[] = await reader.rows<Row>(
-      sql`select * from ${from} where ${by} > ${after} order by ${by} limit ${PAGE}`,
-    );
+    const rows: Row[] = await readPage(after);
     yield* rows;
-    after = rows[PAGE - 1]?.[column] as string | undefined;
+    after = rows[PAGE - 1]?.[sortKey] as string | undefined;
   }
 }

@@ -1,10 +1,11 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { Change, EditHook } from '@sluice/accounts';
 import { parseBody } from '@sluice/admin';
-import type { AuthenticatedRequest, Principal, Change } from '@sluice/auth';
+import type { AuthenticatedRequest, Principal } from '@sluice/auth';
 import { header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 
-/** The caller that the guard let in, and whom it says that it acts for. */
+/** The authenticated principal, and the person whom it claims to act for. */
 export interface Actor {
   readonly caller: Principal;
   readonly changedBy: string | undefined;
@@ -16,7 +17,7 @@ export const Acting = createParamDecorator((_data: unknown, context: ExecutionCo
   return { caller: caller as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
 
-/** The body of a POST, or else the query. */
+/** Injects the body of a POST request, or else the query. */
 export const Given = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
   const { method, body, query } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   return new Fields(method === 'POST' ? parseBody(body as Buffer | undefined) : { ...(query as object) }, refuse);
@@ -31,11 +32,11 @@ export function required(fields: Fields, name: string): string {
   return fields.text(name) ?? refuse(name, 'is required');
 }
 
-/** An extension of a change that names the claimed person in its audit entry, and does `work` in its transaction. */
+/** Returns a hook that names the claimed person in the audit entry, and runs `work` in the edit's transaction. */
 export function actingAs<Row>(
   { changedBy }: Actor,
   work: (change: Change, id: string, before: Row | undefined) => object | Promise<object> = () => ({}),
-): { prepare(change: Change, id: string, before: Row | undefined): Promise<object> } {
+): EditHook<Row> {
   return {
     async prepare(change, id, before) {
       change.onBehalfOf = changedBy;
@@ -44,7 +45,7 @@ export function actingAs<Row>(
   };
 }
 
-/** For text that is logged, in case a key was put in the wrong place. */
+/** Redacts keys from text that is logged, in case a client put a key in the wrong field. */
 export function withoutKeys(text: string): string {
   return text.replace(/\bsk-[^\s"]+/g, 'sk-...');
 }

@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { conflict, isoTime, teamFor } from '@sluice/admin';
-import { keySettings, teamSettings, type Principal, type Change, type KeyRow } from '@sluice/auth';
+import { keySettings, teamFor, teamSettings, type Change, type KeyRow } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { teamNameOf } from '@sluice/core';
+import { conflict, isoTime, teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
 import type { Settings, SettingsOfKey } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import { NO_ALIAS, isUserTeam, teamName, userTeamName } from '../accounts/names';
-import { readRoutes } from '../accounts/read-grant';
+import { readRoutes } from '../accounts/read-policy';
 import { settingsOf } from './declared';
 import { refuse } from './given';
-import { grantInput } from './grant-input';
+import { policyInput } from './policy-input';
 import { KeyFinder } from './key-finder';
 
 const MAX_ALIAS = 200;
@@ -41,7 +41,7 @@ export class KeyInput {
       team: await this.team(caller, change, teamId, user_id, row),
     };
     const facts = { user_id, allowed_routes, created_by: row === undefined ? caller.keyId : undefined };
-    return { ...grantInput(fields, 'key', before, this.config.current, facts), ...own };
+    return { ...policyInput(fields, 'key', before, this.config.current, facts), ...own };
   }
 
   private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {
@@ -50,12 +50,12 @@ export class KeyInput {
     if (alias === null) return NO_ALIAS;
     if (alias.trim() === '' || [...alias].length > MAX_ALIAS)
       refuse('key_alias', `must be 1 to ${MAX_ALIAS} characters`);
-    if ((await this.finder.ids(caller, { alias }, change.session)).length > 0)
+    if ((await this.finder.ids(caller, { alias }, change)).length > 0)
       throw conflict('key_alias_exists', 'A key with this key_alias already exists.');
     return alias;
   }
 
-  /** Its team, or else the one that carries its user's limits. */
+  /** Returns the name of the key's team, or else of the team that represents its user. */
   private async team(
     caller: Principal,
     change: Change,
@@ -84,7 +84,7 @@ export class KeyInput {
   private async settings(change: Change, name: string): Promise<Settings | undefined> {
     const declared = this.config.current.access.teams.find((team) => team.name === name);
     if (declared !== undefined) return settingsOf(declared);
-    const row = await change.team(name);
+    const row = await change.teams.findByName(name);
     return row && teamSettings(row);
   }
 }

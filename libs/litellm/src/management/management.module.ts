@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AdminModule } from '@sluice/admin';
 import { AuthModule } from '@sluice/auth';
 import { BudgetsModule } from '@sluice/budgets';
@@ -23,7 +24,7 @@ import { UsersController } from './users.controller';
 import { Views } from './views';
 
 @Module({
-  imports: [AdminModule, AuthModule, StorageModule, BudgetsModule, LedgerModule],
+  imports: [AccountsModule, AdminModule, AuthModule, StorageModule, BudgetsModule, LedgerModule],
   controllers: [KeysController, TeamsController, UsersController, SpendController],
   providers: [
     DailyActivity,

@@ -68,7 +68,7 @@ export class ObjectCalls {
       throw invalidRequest('invalid_value', `"limit" must be a whole number from 1 to ${MAX_PAGE}.`, 'limit');
     if (order !== 'asc' && order !== 'desc')
       throw invalidRequest('invalid_value', '"order" must be asc or desc.', 'order');
-    const { tenant } = call.principal;
+    const tenant = call.principal.ownerId;
     const purpose = query.get('purpose')?.replaceAll('\0', '');
     call.acceptUnmetered({ model: call.record.endpoint });
     const respond = async (): Promise<ByteList> => {

@@ -16,7 +16,7 @@ export class Ownership {
 
   /** Returns the principal's own object. Another tenant's object gets the same 404 as one that does not exist. */
   async own({ principal }: Call, kind: ObjectRow['kind'], id: string, param?: string): Promise<ObjectRow> {
-    const row = await this.objects.own(principal.tenant, kind, id);
+    const row = await this.objects.own(principal.ownerId, kind, id);
     if (row === undefined || row.deleted_at !== null) throw missing(kind, id, param);
     return row;
   }
@@ -26,8 +26,8 @@ export class Ownership {
    * deleted object or another tenant's. An id that the gateway has never seen is left for the provider to judge.
    */
   async pinTo(call: Call, ids: readonly string[]): Promise<ObjectRow[]> {
-    const rows = ids.length === 0 ? [] : await this.objects.withIds(ids, call.principal.tenant);
-    const own = rows.filter(({ tenant, deleted_at }) => tenant === call.principal.tenant && deleted_at === null);
+    const rows = ids.length === 0 ? [] : await this.objects.withIds(ids, call.principal.ownerId);
+    const own = rows.filter(({ tenant, deleted_at }) => tenant === call.principal.ownerId && deleted_at === null);
     const ownIds = new Set(own.map(({ id }) => id));
     const foreign = rows.find(({ id }) => !ownIds.has(id));
     if (foreign !== undefined) throw missing(foreign.kind, foreign.id);

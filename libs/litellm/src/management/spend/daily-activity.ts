@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { teamFor, teamIdFor } from '@sluice/admin';
-import { TeamNames, type Principal } from '@sluice/auth';
+import { TeamNames, teamFor, teamIdFor } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
 import { refuse } from '../given';

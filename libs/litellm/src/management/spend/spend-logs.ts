@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { teamIdFor } from '@sluice/admin';
-import { TeamNames, type Principal } from '@sluice/auth';
+import { TeamNames, teamIdFor } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/ledger';
 import type { Fields } from '../../accounts/fields';

@@ -1,0 +1,143 @@
+import { edit } from '@sluice/accounts';
+import { isRecord, type PolicySettings, type Snapshot } from '@sluice/config';
+import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core';
+import { periodOf, toPeriod } from '../accounts/durations';
+import type { Facts } from '../accounts/facts';
+import { Fields, isEmpty } from '../accounts/fields';
+import type { LitellmKind } from '../accounts/model-lists';
+import { LIMITS, readPolicy, readRoutes } from '../accounts/read-policy';
+import type { Row } from './litellm.repository';
+import { listOf, timeOf, type Source } from './source';
+
+/** Columns that restrict nothing, or that are read by name elsewhere. */
+const UNDERSTOOD = [
+  ...['token', 'key_name', 'key_alias', 'expires', 'user_id', 'team_id', 'project_id', 'organization_id', 'budget_id'],
+  ...['object_permission_id', 'access_group_ids', 'spend', 'model_spend', 'budget_reset_at', 'soft_budget_cooldown'],
+  ...['created_at', 'created_by', 'updated_at', 'updated_by', 'last_active', 'rotation_count', 'last_rotation_at'],
+  ...['key_rotation_at', 'rotation_interval', 'auto_rotate', 'team_alias', 'admins', 'members', 'members_with_roles'],
+  ...['team_member_permissions', 'model_id', 'allow_team_guardrail_config', 'user_alias', 'user_email', 'user_role'],
+  ...['sso_user_id', 'teams', 'organization_alias', 'project_alias', 'description', 'tag_name', 'model_info'],
+];
+/** Columns that grant access to features which Sluice does not have. */
+const GRANTS = [
+  'object_permission_id',
+  'mcp_servers',
+  'mcp_access_groups',
+  'mcp_tool_permissions',
+  'agents',
+  'agent_access_groups',
+];
+/** An unknown column whose name matches this pattern is treated as a restriction. */
+const RESTRICTIVE =
+  /limit|budget|quota|max|allow|block|den(?:y|ied)|disable|restrict|enforce|require|polic|permi|guard|route|model|scope|expir|revo|region|(?:^|_)ips?(?:_|$)/;
+const FROM_BUDGET = ['max_budget', 'soft_budget', 'model_max_budget', ...Object.values(LIMITS)];
+
+/** The amount spent in the period that begins at `start`. */
+export interface Spend {
+  readonly start: number;
+  readonly total: NanoUsd;
+}
+
+/** A restriction that cannot be carried over. */
+export interface Problem {
+  readonly column: string;
+  /** The sentence for the report, which starts with the column's name. */
+  readonly text: string;
+}
+
+/** A LiteLLM key, or anything that restricts keys, converted to Sluice's terms. */
+export interface ConvertedAccount {
+  readonly policy: PolicySettings;
+  readonly facts: Facts;
+  readonly spend: Spend;
+  /** The restrictions that `policy` lacks. */
+  readonly problems: readonly Problem[];
+  /** Notes on other settings that are not carried over. */
+  readonly notes: readonly string[];
+}
+
+export class AccountConverter {
+  /** The number of budgets read so far that LiteLLM would renew at a different time than Sluice. */
+  realigned = 0;
+  private readonly known = new WeakMap<Row, ConvertedAccount>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly snapshot: Snapshot,
+    private readonly now: number,
+  ) {}
+
+  /** Converts a row, together with its budget row, permissions, aliases and access groups. */
+  of(row: Row, kind: LitellmKind): ConvertedAccount {
+    const account = this.known.get(row) ?? this.read(row, kind);
+    this.known.set(row, account);
+    return account;
+  }
+
+  private read(own: Row, kind: LitellmKind): ConvertedAccount {
+    const problems: Problem[] = [];
+    const refuse = (column: string, problem: string): void =>
+      void problems.push({ column, text: `${column} ${problem}` });
+    const related = (table: 'budgets' | 'permissions' | 'aliases', column: string): Row => {
+      const found = own[column] == null ? {} : this.source.get(table, own[column]);
+      if (found === undefined) refuse(column, 'names a row that does not exist');
+      return found ?? {};
+    };
+    const row = withBudget(own, related('budgets', 'budget_id'));
+    const fields = new Fields(
+      { ...row, models: this.models(row), model_aliases: related('aliases', 'model_id').aliases },
+      refuse,
+    );
+    const { policy, facts, unapplied } = readPolicy(fields, kind, {}, this.snapshot);
+    const allowed_routes = readRoutes(fields);
+    if (isRecord(row.metadata) && row.metadata.scim_active === false) refuse('metadata.scim_active', 'is false');
+    const permissions = new Fields(related('permissions', 'object_permission_id'), (name, problem) =>
+      refuse(`object_permission.${name}`, problem),
+    );
+    permissions.ignore(...GRANTS);
+    permissions.refuseAny(permissions.unread());
+    fields.ignore(...UNDERSTOOD);
+    const unknown = fields.unread();
+    for (const name of unknown.filter((name) => RESTRICTIVE.test(name)))
+      refuse(name, 'is not known, and may be a restriction');
+    const notes = [
+      ...unknown.filter((name) => !RESTRICTIVE.test(name)).map((name) => `the column ${name} is not known`),
+      ...[...unapplied, ...(row.auto_rotate ? ['auto_rotate'] : [])].map((name) => `${name} is not carried over`),
+    ];
+    const made = {
+      policy: edit<PolicySettings>(
+        {},
+        { ...policy, metadata: Object.keys(policy.metadata ?? {}).length === 0 ? null : policy.metadata },
+      ).after,
+      facts: edit<Facts>({}, { ...facts, allowed_routes }).after,
+    };
+    const { start, end } = periodAt(periodOf({ ...made.policy, litellm: made.facts }), this.now);
+    // A LiteLLM that has been stopped has not cleared the spend of a period that has since ended.
+    const hasLapsed = row.budget_duration != null && (timeOf(row.budget_reset_at) ?? Infinity) <= this.now;
+    if (made.policy.budget && !hasLapsed && end !== Infinity && (timeOf(row.budget_reset_at) ?? end) !== end)
+      this.realigned++;
+    const spent = hasLapsed ? 0 : Math.min(Math.max(Number(row.spend) || 0, 0), MAX_BUDGET_USD);
+    return { ...made, spend: { start, total: toNanoUsd(spent) }, problems, notes };
+  }
+
+  /** Access groups add to a list of models, unless the list is empty and so already allows every model. */
+  private models({ models, access_group_ids }: Row): unknown {
+    const added = listOf(access_group_ids).flatMap((id) =>
+      listOf(this.source.get('accessGroups', id)?.access_model_names),
+    );
+    return Array.isArray(models) && models.length > 0 ? [...new Set([...(models as unknown[]), ...added])] : models;
+  }
+}
+
+/** A budget row supplies the fields that its account leaves unset. The period comes from the same row as the amount. */
+function withBudget(own: Row, budget: Row): Row {
+  const row: Record<string, unknown> = { ...own };
+  const unknown = Object.keys(budget).filter((name) => !UNDERSTOOD.includes(name) && name !== 'budget_duration');
+  for (const name of new Set([...FROM_BUDGET, ...unknown])) if (isEmpty(own[name])) row[name] = budget[name];
+  if (own.max_budget == null && own.budget_duration == null && budget.budget_duration != null)
+    Object.assign(row, { budget_duration: budget.budget_duration, budget_reset_at: budget.budget_reset_at });
+  // With no amount, a period that Sluice lacks restricts nothing.
+  if (row.max_budget == null && toPeriod(row.budget_duration as string | null) === undefined)
+    row.budget_duration = null;
+  return row;
+}
