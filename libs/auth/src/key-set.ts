@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { performance } from 'node:perf_hooks';
 import { Logger } from '@nestjs/common';
-import { tlsTrusting, type JwtConfig, type KeySource } from '@sluice/config';
+import type { JwtConfig, KeySource } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
+import { createAgent } from '@sluice/http-client';
 import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
-import { Agent, ProxyAgent, request } from 'undici';
 
 const FRESH_MS = 10 * 60_000;
 /** Tokens with unknown keys cause a fetch at most this often, however many there are. */
@@ -14,7 +14,7 @@ const MAX_SIZE = 2 ** 20;
 
 const logger = new Logger('auth');
 
-/** One issuer's public keys. They are fetched at first use, and the last good ones outlast its outages. */
+/** One issuer's public keys. The keys are fetched at first use, and the last good set is kept through an outage. */
 export class KeySet {
   private lookUp: JWTVerifyGetKey | undefined;
   private fetchedAt = -Infinity;
@@ -30,7 +30,7 @@ export class KeySet {
     this.lookUp = now.url === before?.url && now.file === before?.file ? previous?.lookUp : undefined;
   }
 
-  /** Throws a 503 if the key may well exist and cannot be fetched. */
+  /** Returns the key for a token. Throws a 503 if the key is not known and the issuer's keys cannot be fetched. */
   async find(...token: Parameters<JWTVerifyGetKey>): Promise<Awaited<ReturnType<JWTVerifyGetKey>>> {
     if (performance.now() - this.fetchedAt > FRESH_MS) void this.refresh();
     try {
@@ -50,7 +50,7 @@ export class KeySet {
     });
   }
 
-  /** Never rejects. */
+  /** Fetches the keys, unless a fetch is running or was tried within the cooldown. Never rejects. */
   private refresh(): Promise<void> {
     if (this.fetching !== undefined || performance.now() - this.triedAt < COOLDOWN_MS)
       return this.fetching ?? Promise.resolve();
@@ -83,25 +83,30 @@ async function readKeys(source: KeySource): Promise<unknown> {
   const url = new URL(String((discovered as { jwks_uri?: unknown }).jwks_uri));
   const issuer = new URL(source.issuer);
   if (url.protocol !== 'https:' && url.protocol !== issuer.protocol) throw new Error('Its jwks_uri is not https.');
-  // The gateway's own token goes only where the operator pointed it.
+  // The gateway's own token is sent only to the origin that the operator configured.
   return download(url.href, source, url.origin === issuer.origin);
 }
 
-async function download(url: string, { ca, proxy, tokenFile }: KeySource, sendsToken: boolean): Promise<unknown> {
-  const tls = tlsTrusting(ca);
-  const dispatcher =
-    proxy === undefined
-      ? new Agent({ connect: tls, maxResponseSize: MAX_SIZE })
-      : new ProxyAgent({ uri: proxy.reveal(), requestTls: tls, proxyTls: tls, maxResponseSize: MAX_SIZE });
+async function download(url: string, source: KeySource, sendsToken: boolean): Promise<unknown> {
+  const { tokenFile } = source;
+  const agent = await createAgent(source, { maxResponseSize: MAX_SIZE });
   try {
-    // Read each time, since Kubernetes replaces it.
+    // The token is read each time, because Kubernetes rotates it.
     const token = sendsToken && tokenFile !== undefined ? (await readFile(tokenFile, 'utf8')).trim() : undefined;
     const headers = token === undefined ? {} : { authorization: `Bearer ${token}` };
-    const { statusCode, body } = await request(url, { dispatcher, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const { origin, pathname, search } = new URL(url);
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const { statusCode, body } = await agent.request({
+      method: 'GET',
+      origin,
+      path: pathname + search,
+      headers,
+      signal,
+    });
     const text = await body.text();
-    if (statusCode !== 200) throw new Error(`${new URL(url).pathname} answered ${statusCode}.`);
+    if (statusCode !== 200) throw new Error(`${pathname} answered ${statusCode}.`);
     return JSON.parse(text);
   } finally {
-    await dispatcher.destroy();
+    await agent.destroy();
   }
 }

@@ -20,8 +20,8 @@ export function readCertificates(file: string | undefined, report: (problem: str
 }
 
 /**
- * The certificates to trust besides Node's default store. Node reads `SSL_CERT_FILE` only under `--use-openssl-ca`,
- * and Node 20 drops `NODE_EXTRA_CA_CERTS` from a store that is added to, so both files are read here.
+ * Returns the certificates to trust besides Node's default store. Node reads `SSL_CERT_FILE` only under
+ * `--use-openssl-ca`, and Node 20 drops `NODE_EXTRA_CA_CERTS` from a store that is added to, so both files are read here.
  */
 export function joinCertificates(named: readonly (string | undefined)[], environment: Environment): string | undefined {
   const read = (name: string): string | undefined => readCertificates(variable(environment, name), () => undefined);

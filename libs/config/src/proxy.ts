@@ -6,9 +6,9 @@ import { ConfigError } from './problems';
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
 
 /**
- * The proxy for a URL, from `HTTPS_PROXY` or `HTTP_PROXY` and `NO_PROXY`. As for curl, each may be in
- * lower case, and address ranges are understood. Loopback is exempt from `HTTP_PROXY`, which would
- * otherwise take the demo and local model servers with it.
+ * Returns the proxy for a URL, from `HTTPS_PROXY` or `HTTP_PROXY` and `NO_PROXY`. As in curl, each name may be in lower
+ * case, and `NO_PROXY` may hold address ranges. Loopback is exempt from `HTTP_PROXY`, so that requests to the demo and
+ * to local model servers are not proxied.
  */
 export function proxyFor(url: URL, environment: Environment): Secret | undefined {
   const read = (name: string): string | undefined =>

@@ -3,19 +3,19 @@ import type { ModelRules } from '@sluice/core';
 import { rulesFor, type Destination } from '@sluice/dialects';
 import { PRESETS, type Preset } from './presets';
 
-/** A configured target with its stars filled. */
+/** A configured target whose wildcards have been replaced by the text that they matched. */
 export interface FilledTarget {
   readonly id: string;
   readonly config: TargetConfig;
   readonly model: string;
 }
 
-/** Under a wildcard a target is made anew for each request, and so is this. */
-const known = new WeakMap<FilledTarget, Destination>();
+/** A cache. A wildcard's target is created for each request, so its destination is computed each time. */
+const destinations = new WeakMap<FilledTarget, Destination>();
 
 export function destinationOf(target: FilledTarget): Destination {
-  let destination = known.get(target);
-  if (destination === undefined) known.set(target, (destination = describe(target)));
+  let destination = destinations.get(target);
+  if (destination === undefined) destinations.set(target, (destination = describe(target)));
   return destination;
 }
 

@@ -1,6 +1,6 @@
 export { ModelCatalog } from './model-catalog';
 export { PRESETS } from './presets';
-export type { ErrorShape } from './blame';
+export type { ErrorShape } from './classify-failure';
 export { destinationOf } from './destinations';
 export { endpointUrl } from './hosts/create-host';
 export type { Provider } from './provider';

@@ -17,7 +17,7 @@ interface Entry {
   expiresAt: number;
 }
 
-/** The models that each provider offers, asked for on first use and then cached. */
+/** The models that each provider offers, fetched on first use and then cached. */
 @Injectable()
 export class ModelCatalog {
   private readonly logger = new Logger('providers');
@@ -25,7 +25,7 @@ export class ModelCatalog {
 
   constructor(private readonly providers: Providers) {}
 
-  /** `undefined` if the provider has no list or has never given it. A failed refresh keeps the last one. */
+  /** Returns `undefined` if the provider has no list or has never returned it. A failed refresh keeps the last list. */
   models(config: ProviderConfig): Promise<readonly string[] | undefined> {
     const provider = this.providers.get(config);
     if (!provider.listsModels) return Promise.resolve(undefined);
@@ -49,7 +49,7 @@ async function fetchModels(provider: Provider): Promise<string[]> {
   // Together sends the bare array.
   const items = isObject(body) ? (body.data ?? body.models) : body;
   if (!Array.isArray(items)) throw malformedAnswer('is not a list of models');
-  // Gemini gives each a `name`, such as `models/gemini-2.5-pro`.
+  // Gemini gives each model a `name`, such as `models/gemini-2.5-pro`.
   return objectsOf(items).flatMap(({ id, name }) => textOf(id) || /^models\/(.+)/.exec(textOf(name))?.[1] || []);
 }
 

@@ -2,32 +2,32 @@ import type { Vendor } from '@sluice/config';
 import type { FailureKind } from '@sluice/core';
 import type { Platform, RequestQuirks } from '@sluice/dialects';
 
-/** Gives a failure its kind, whatever its status, if the error's code or its message matches. */
-export interface BlameRule {
+/** Classifies a failure as `kind`, whatever its status, if the error's code or message matches. */
+export interface FailureRule {
   readonly kind: FailureKind;
   readonly code?: RegExp;
   readonly message?: RegExp;
 }
 
-/** All that sets one vendor apart. A new compatible vendor is a new row. */
+/** Everything that is specific to one vendor. Adding a compatible vendor takes only a new preset. */
 export interface Preset extends Vendor, Partial<RequestQuirks> {
-  /** Absent for OpenAI and all who imitate it. */
+  /** Absent for OpenAI and OpenAI-compatible vendors. */
   readonly platform?: Platform;
-  /** It speaks Responses as well as Chat. */
+  /** True if the vendor has the Responses API as well as Chat Completions. */
   readonly responses?: boolean;
   readonly headers?: Readonly<Record<string, string>>;
   /** The header that carries the bare key, in place of a bearer token. */
   readonly keyHeader?: string;
-  /** It has no `GET /models`, or lists models there that cannot be called. */
+  /** True if the vendor has no `GET /models`, or lists models there that cannot be called. */
   readonly unlisted?: boolean;
-  readonly blame?: readonly BlameRule[];
+  readonly failureRules?: readonly FailureRule[];
 }
 
-/** These know only the older name. Some ignore the newer one in silence, and then there is no cap. */
+/** For vendors that know only the older field name. Some silently ignore the newer one, which leaves the output uncapped. */
 const MAX_TOKENS = { max_completion_tokens: 'max_tokens' };
 
-const ANTHROPIC_BLAME: readonly BlameRule[] = [
-  // An empty or capped account is a 400 there.
+const ANTHROPIC_FAILURE_RULES: readonly FailureRule[] = [
+  // Anthropic reports an empty or capped account as a 400.
   {
     kind: 'misconfigured',
     message: /^Your credit balance is too low|^You have reached your specified (?:workspace )?API usage limits/,
@@ -35,17 +35,17 @@ const ANTHROPIC_BLAME: readonly BlameRule[] = [
   { kind: 'content_filter', message: /^Output blocked by content filtering policy/ },
 ];
 
-const GOOGLE_BLAME: readonly BlameRule[] = [
-  // A file that the client named can get a 403, which would otherwise count against our key.
+const GOOGLE_FAILURE_RULES: readonly FailureRule[] = [
+  // A file that the client named can get a 403, which would otherwise count against the gateway's key.
   { kind: 'request', message: /permission to access the File|Cannot fetch content from the provided URL/ },
-  // A region or an account that may not use the API is a 400 there.
+  // Google reports a region or an account that may not use the API as a 400.
   { kind: 'misconfigured', code: /^(?:API_KEY_\w+|FAILED_PRECONDITION|BILLING_DISABLED)$/ },
 ];
 
 const ROWS: Record<string, Preset> = {
   openai: { baseUrl: 'https://api.openai.com/v1', variablePrefix: 'OPENAI', responses: true },
   'openai-compatible': { keyless: true },
-  // Its list holds base models, while calls need the names of deployments.
+  // Azure lists base models, while calls need the names of deployments.
   azure: { variablePrefix: 'AZURE_OPENAI', keyHeader: 'api-key', unlisted: true, responses: true },
   anthropic: {
     platform: 'anthropic',
@@ -53,14 +53,14 @@ const ROWS: Record<string, Preset> = {
     variablePrefix: 'ANTHROPIC',
     keyHeader: 'x-api-key',
     headers: { 'anthropic-version': '2023-06-01' },
-    blame: ANTHROPIC_BLAME,
+    failureRules: ANTHROPIC_FAILURE_RULES,
   },
   gemini: {
     platform: 'gemini',
     baseUrl: 'https://generativelanguage.googleapis.com',
     variablePrefix: 'GEMINI',
     keyHeader: 'x-goog-api-key',
-    blame: GOOGLE_BLAME,
+    failureRules: GOOGLE_FAILURE_RULES,
   },
   vertex: {
     platform: 'vertex',
@@ -74,15 +74,15 @@ const ROWS: Record<string, Preset> = {
     variablePrefix: 'VERTEX',
     keyHeader: 'x-goog-api-key',
     keyless: true,
-    blame: [...GOOGLE_BLAME, ...ANTHROPIC_BLAME],
+    failureRules: [...GOOGLE_FAILURE_RULES, ...ANTHROPIC_FAILURE_RULES],
   },
   bedrock: {
     platform: 'bedrock',
     baseUrl: 'https://bedrock-runtime.{region}.amazonaws.com',
     variablePrefix: 'BEDROCK',
     keyless: true,
-    // An unknown model and a spent quota are each a 400 there.
-    blame: [
+    // Bedrock reports both an unknown model and an exhausted quota as a 400.
+    failureRules: [
       { kind: 'not_found', message: /^The provided model identifier is invalid|on-demand throughput isn.t supported/ },
       { kind: 'rate_limit', code: /^(?:ServiceQuotaExceeded|[Tt]hrottling)Exception$/ },
       { kind: 'timeout', code: /^[Mm]odelTimeoutException$/ },
@@ -93,7 +93,7 @@ const ROWS: Record<string, Preset> = {
     baseUrl: 'https://api.deepseek.com',
     variablePrefix: 'DEEPSEEK',
     renamedFields: MAX_TOKENS,
-    blame: [{ kind: 'content_filter', message: /^Content Exists Risk/i }],
+    failureRules: [{ kind: 'content_filter', message: /^Content Exists Risk/i }],
   },
   fireworks: { baseUrl: 'https://api.fireworks.ai/inference/v1', variablePrefix: 'FIREWORKS' },
   groq: { baseUrl: 'https://api.groq.com/openai/v1', variablePrefix: 'GROQ', base64Embeddings: false },
@@ -101,15 +101,15 @@ const ROWS: Record<string, Preset> = {
   minimax: {
     baseUrl: 'https://api.minimax.io/v1',
     variablePrefix: 'MINIMAX',
-    // These codes can come inside a 200.
-    blame: [
+    // The vendor can send these codes inside a 200 response.
+    failureRules: [
       { kind: 'misconfigured', code: /^(?:1004|1008|2049)$/ },
       { kind: 'rate_limit', code: /^(?:1002|1039)$/ },
       { kind: 'content_filter', code: /^(?:1026|1027)$/ },
       { kind: 'request', code: /^2013$/ },
     ],
   },
-  // It answers 422 to any field that it does not know, and reports a stream's usage unasked.
+  // This vendor returns 422 for any unknown field, and reports a stream's usage without being asked.
   mistral: {
     baseUrl: 'https://api.mistral.ai/v1',
     variablePrefix: 'MISTRAL',
@@ -126,8 +126,8 @@ const ROWS: Record<string, Preset> = {
   openrouter: {
     baseUrl: 'https://openrouter.ai/api/v1',
     variablePrefix: 'OPENROUTER',
-    // Its moderation answers 403, which would otherwise count against our key.
-    blame: [{ kind: 'content_filter', message: /requires moderation|was flagged/i }],
+    // This vendor's moderation returns 403, which would otherwise count against the gateway's key.
+    failureRules: [{ kind: 'content_filter', message: /requires moderation|was flagged/i }],
   },
   oracle: {
     baseUrl: 'https://inference.generativeai.{region}.oci.oraclecloud.com/openai/v1',
@@ -148,8 +148,8 @@ const ROWS: Record<string, Preset> = {
     baseUrl: 'https://api.z.ai/api/paas/v4',
     variablePrefix: 'ZAI',
     renamedFields: MAX_TOKENS,
-    // An empty or locked account is a 429 there, and an unknown model a 400.
-    blame: [
+    // This vendor reports an empty or locked account as a 429, and an unknown model as a 400.
+    failureRules: [
       { kind: 'misconfigured', code: /^(?:111[0-3]|1121|1309)$/ },
       { kind: 'content_filter', code: /^1301$/ },
       { kind: 'not_found', code: /^1211$/ },

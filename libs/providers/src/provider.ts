@@ -1,13 +1,13 @@
 import type { ProviderConfig } from '@sluice/config';
 import { ByteList, GatewayError, type Secret, type StreamedBody } from '@sluice/core';
 import type { ApiRoute, HttpCall } from '@sluice/dialects';
-import { blame, type Blamed, type ProviderFailure } from './blame';
+import { Transport } from '@sluice/http-client';
+import { classifyFailure, type FailureSource, type ProviderFailure } from './classify-failure';
 import { CloudCredentials } from './credentials/cloud-credentials';
 import { createHost } from './hosts/create-host';
 import type { Host } from './hosts/host';
-import { PRESETS, type BlameRule, type Preset } from './presets';
+import { PRESETS, type FailureRule, type Preset } from './presets';
 import { RequestHeaders, secretsOf } from './request-headers';
-import { Transport } from './transport';
 import { UpstreamCall, type ResponseSink } from './upstream-call';
 
 export interface ProviderCall {
@@ -16,14 +16,14 @@ export interface ProviderCall {
   readonly model: string;
   readonly stream: boolean;
   readonly body: ByteList;
-  /** The few of the client's headers that its dialect passes on, and the trace's. */
+  /** The client headers that the dialect forwards, and the trace context headers. */
   readonly headers: ReadonlyMap<string, string> | undefined;
 }
 
-/** One configured provider: where it is, and how to sign in. No request can change either. */
-export class Provider implements Blamed {
+/** One configured provider, with its address, credentials and connections. No client request can change them. */
+export class Provider implements FailureSource {
   readonly name: string;
-  readonly rules: readonly BlameRule[];
+  readonly rules: readonly FailureRule[];
   readonly listsModels: boolean;
   readonly transport: Transport;
   readonly #host: Host;
@@ -34,7 +34,7 @@ export class Provider implements Blamed {
   constructor(config: ProviderConfig, connectTimeout: number) {
     const preset = PRESETS.get(config.type) as Preset;
     this.name = config.name;
-    this.rules = preset.blame ?? [];
+    this.rules = preset.failureRules ?? [];
     this.#host = createHost(config);
     this.listsModels = !preset.unlisted && this.#host.modelsPath !== undefined;
     this.#headers = new RequestHeaders(config, preset);
@@ -43,14 +43,14 @@ export class Provider implements Blamed {
     this.transport = new Transport(this.#host.origin, config, connectTimeout);
   }
 
-  /** Throws if the call cannot be made. The sink, too, may hear of a failure before this returns. */
+  /** Sends a request. Throws if the request cannot be built, and may also call `sink.fail` before it returns. */
   call({ route, http, model, stream, body, headers }: ProviderCall, sink: ResponseSink): UpstreamCall {
     if (http === undefined)
       return this.send('POST', this.#host.path(route, model, stream), this.#headers.with(headers), body, sink);
     const { method, upload } = http;
     const all = upload === undefined ? headers : new Map([...(headers ?? []), ['content-type', upload.contentType]]);
     const sent = upload ?? (body.length === 0 ? undefined : body);
-    return this.send(method, this.#host.otherPath(http, model), this.#headers.with(all), sent, sink);
+    return this.send(method, this.#host.passthroughPath(http, model), this.#headers.with(all), sent, sink);
   }
 
   listModels(sink: ResponseSink): UpstreamCall {
@@ -58,9 +58,10 @@ export class Provider implements Blamed {
   }
 
   blame(failure: ProviderFailure): GatewayError {
-    return blame(this, failure);
+    return classifyFailure(this, failure);
   }
 
+  /** Removes the provider's keys and tokens from a text. */
   scrub(text: string): string {
     return [...this.#secrets, ...(this.#credentials?.secrets ?? [])].reduce(
       (scrubbed, secret) => secret.scrub(scrubbed),
@@ -81,7 +82,7 @@ export class Provider implements Blamed {
       // Only Bedrock signs a body, and it takes no uploads.
       this.#credentials
         .headers(method, this.#host.origin + path, body instanceof ByteList ? body : undefined)
-        .then((signed) => call.isWanted && this.transport.send(method, path, [...headers, ...signed], body, call))
+        .then((signed) => call.isActive && this.transport.send(method, path, [...headers, ...signed], body, call))
         .catch((error: unknown) => call.fail(GatewayError.from(error)));
     }
     return call;

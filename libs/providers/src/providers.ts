@@ -2,27 +2,27 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ConfigStore, type ProviderConfig, type Snapshot } from '@sluice/config';
 import { Provider } from './provider';
 
-/** The live provider for each configured one. A reload keeps those that it does not change, with their connections. */
+/** Holds a `Provider` for each provider's configuration. A reload keeps unchanged providers and their connections. */
 @Injectable()
 export class Providers implements OnApplicationShutdown {
-  /** Weak, so that requests from before a reload still find theirs, and nothing outlives them. */
+  /** A weak map, so that requests from before a reload still find their provider, which is freed when they end. */
   private readonly byConfig = new WeakMap<ProviderConfig, Provider>();
   private byIdentity = new Map<string, Provider>();
   private longestRequestTimeout = 0;
 
   constructor(config: ConfigStore) {
-    config.snapshots.subscribe((snapshot) => this.adopt(snapshot));
+    config.snapshots.subscribe((snapshot) => this.apply(snapshot));
   }
 
   get(config: ProviderConfig): Provider {
     return this.byConfig.get(config) as Provider;
   }
 
-  async onApplicationShutdown(): Promise<void> {
-    await Promise.allSettled([...this.byIdentity.values()].map((provider) => provider.transport.destroy()));
+  onApplicationShutdown(): void {
+    for (const { transport } of this.byIdentity.values()) transport.destroy();
   }
 
-  private adopt({ providers, settings }: Snapshot): void {
+  private apply({ providers, settings }: Snapshot): void {
     const retired = this.byIdentity;
     this.byIdentity = new Map();
     for (const config of providers) {
@@ -35,7 +35,7 @@ export class Providers implements OnApplicationShutdown {
     // Open requests may still retry on a retired provider, until their deadline.
     this.longestRequestTimeout = Math.max(this.longestRequestTimeout, settings.requestTimeout);
     for (const { transport } of retired.values()) {
-      setTimeout(() => void Promise.allSettled([transport.close()]), this.longestRequestTimeout).unref();
+      setTimeout(() => transport.close(), this.longestRequestTimeout).unref();
     }
   }
 }

@@ -4,27 +4,27 @@ import type { Preset } from './presets';
 
 /** The headers of every request to one provider. */
 export class RequestHeaders {
-  readonly #own: ReadonlyMap<string, string>;
+  readonly #base: ReadonlyMap<string, string>;
   readonly #flat: string[];
-  /** The operator's word is final on these. */
+  /** The names of the headers that the operator configured. A client cannot override them. */
   private readonly configured: ReadonlySet<string>;
 
   constructor(config: ProviderConfig, preset: Preset) {
-    const usual = { 'content-type': 'application/json', 'accept-encoding': 'identity', 'user-agent': 'sluice' };
-    const headers = new Map(Object.entries({ ...usual, ...preset.headers }));
+    const defaults = { 'content-type': 'application/json', 'accept-encoding': 'identity', 'user-agent': 'sluice' };
+    const headers = new Map(Object.entries({ ...defaults, ...preset.headers }));
     const key = config.apiKey?.reveal();
     if (key !== undefined) headers.set(preset.keyHeader ?? 'authorization', preset.keyHeader ? key : `Bearer ${key}`);
     for (const [name, value] of config.headers) headers.set(name, value.reveal());
-    this.#own = headers;
+    this.#base = headers;
     this.#flat = [...headers].flat();
     this.configured = new Set(config.headers.keys());
   }
 
-  /** Names and values in turn, with those that a client's request passes on. */
-  with(passed: ReadonlyMap<string, string> | undefined): string[] {
-    if (passed === undefined || passed.size === 0) return this.#flat;
-    const headers = new Map(this.#own);
-    for (const [name, value] of passed) {
+  /** Returns header names and values, alternating, including those forwarded from the client's request. */
+  with(forwarded: ReadonlyMap<string, string> | undefined): string[] {
+    if (forwarded === undefined || forwarded.size === 0) return this.#flat;
+    const headers = new Map(this.#base);
+    for (const [name, value] of forwarded) {
       if (!this.configured.has(name)) headers.set(name, value);
       else if (name === 'anthropic-beta') headers.set(name, `${headers.get(name)},${value}`);
     }
@@ -32,7 +32,7 @@ export class RequestHeaders {
   }
 }
 
-/** The keys, and each header or query value that its name or length suggests is one too. */
+/** Returns a provider's keys, and each header or query value whose name or length suggests that it is a secret. */
 export function secretsOf({ apiKey, aws, headers, baseUrl }: ProviderConfig): Secret[] {
   const query = [...new URL(baseUrl).searchParams].map(([name, value]) => [name, new Secret(value)] as const);
   const others = [...headers, ...query].filter(

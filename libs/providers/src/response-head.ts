@@ -1,4 +1,4 @@
-/** What the gateway needs from the start of a provider's answer. */
+/** What the gateway needs from the status and headers of a provider's response. */
 export interface ResponseHead {
   readonly status: number;
   readonly contentEncoding: string | undefined;
@@ -6,7 +6,7 @@ export interface ResponseHead {
   readonly retryAfterMs: number | undefined;
   /** Bedrock names the kind of an error only here. */
   readonly errorType: string | undefined;
-  /** Names and values in turn. */
+  /** All header names and values, alternating. */
   readonly raw: readonly string[];
 }
 
@@ -21,7 +21,7 @@ const WANTED = [
 ];
 const WANTED_LENGTHS = new Set(WANTED.map((name) => name.length));
 
-/** `raw` holds names and values in turn. */
+/** `raw` holds header names and values, alternating. */
 export function readHead(status: number, raw: readonly string[]): ResponseHead {
   const values: (string | undefined)[] = [];
   for (let i = 0; i < raw.length; i += 2) {
@@ -42,7 +42,7 @@ export function readHead(status: number, raw: readonly string[]): ResponseHead {
   };
 }
 
-/** The headers whose lower-case names match, as names and values in turn. */
+/** Returns the headers whose lower-case names match, as alternating names and values. */
 export function pickHeaders({ raw }: ResponseHead, names: RegExp): string[] {
   const picked: string[] = [];
   for (let i = 0; i < raw.length; i += 2) {

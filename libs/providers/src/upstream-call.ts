@@ -1,10 +1,10 @@
 import type { Transform } from 'node:stream';
 import { GatewayError, malformedAnswer } from '@sluice/core';
+import { LARGE_BODY, ProxyRefusedError, type RequestLoss, type ResponseHandler } from '@sluice/http-client';
 import { createDecompressor, isCompressed } from '@sluice/streaming';
-import { LARGE_BODY, type CallHandler, type Loss } from './call-handler';
 import { readHead, type ResponseHead } from './response-head';
 
-/** Receives one answer, decompressed. After `end` or `fail`, or once the call is let go, it gets nothing more. */
+/** Receives one decompressed response. Nothing follows `end` or `fail`, or the call's `cancel` or `release`. */
 export interface ResponseSink {
   head(head: ResponseHead): void;
   data(bytes: Buffer): void;
@@ -12,22 +12,22 @@ export interface ResponseSink {
   fail(error: GatewayError): void;
 }
 
-/** How long a provider has to close an answer that is complete, before its connection is given up. */
+/** How long a provider has to end a response whose content is complete, before its connection is closed. */
 const CLOSE_GRACE_MS = 1000;
 
 const ABANDONED = new Error('The gateway abandoned the call.');
 
-/** One HTTP call to a provider. */
-export class UpstreamCall implements CallHandler {
-  /** The provider may have received the whole request, and so may bill for it. */
+/** One HTTP request to a provider, and its response. */
+export class UpstreamCall implements ResponseHandler {
+  /** True if the provider may have received the whole request, and so may bill for it. */
   sent = false;
   private abortRequest: ((reason: Error) => void) | undefined = undefined;
   private resumeSocket: (() => void) | undefined = undefined;
   private decompressor: Transform | undefined = undefined;
   private closeTimer: NodeJS.Timeout | undefined = undefined;
-  private lost: GatewayError | undefined = undefined;
+  private connectionError: GatewayError | undefined = undefined;
   private paused = false;
-  private over = false;
+  private isFinished = false;
 
   constructor(
     private readonly provider: string,
@@ -35,8 +35,8 @@ export class UpstreamCall implements CallHandler {
     private sink: ResponseSink | undefined,
   ) {}
 
-  /** Nobody has given the call up. */
-  get isWanted(): boolean {
+  /** True until the call is cancelled or released, or has failed. */
+  get isActive(): boolean {
     return this.sink !== undefined;
   }
 
@@ -48,21 +48,21 @@ export class UpstreamCall implements CallHandler {
   resume(): void {
     this.paused = false;
     if (this.decompressor !== undefined) this.decompressor.resume();
-    else if (!this.over) this.resumeSocket?.();
+    else if (!this.isFinished) this.resumeSocket?.();
   }
 
   /** Ends the call now, which tells the provider to stop generating. */
   cancel(): void {
     this.sink = undefined;
     this.decompressor?.destroy();
-    if (!this.over) this.abortRequest?.(ABANDONED);
+    if (!this.isFinished) this.abortRequest?.(ABANDONED);
   }
 
-  /** Stops listening to an answer that is complete, but lets it close so that its connection can be used again. */
+  /** Stops listening to a response whose content is complete, but lets it end so that its connection can be reused. */
   release(): void {
     if (this.paused || this.decompressor !== undefined) return this.cancel();
     this.sink = undefined;
-    if (!this.over) this.closeTimer = setTimeout(() => this.cancel(), CLOSE_GRACE_MS).unref();
+    if (!this.isFinished) this.closeTimer = setTimeout(() => this.cancel(), CLOSE_GRACE_MS).unref();
   }
 
   onConnect(abort: (reason: Error) => void): void {
@@ -71,7 +71,7 @@ export class UpstreamCall implements CallHandler {
   }
 
   onSent(): void {
-    if (!this.over) this.sent = true;
+    if (!this.isFinished) this.sent = true;
   }
 
   onHeaders(status: number, headers: readonly string[], resume: () => void): void {
@@ -96,17 +96,17 @@ export class UpstreamCall implements CallHandler {
     else this.sink?.end();
   }
 
-  onError(error: Error, loss?: Loss): void {
+  onError(error: Error, loss?: RequestLoss): void {
     this.finish();
     if (loss === 'refused') this.sent = false;
-    this.lost = this.describe(error, loss);
-    // What has arrived is read first, since it may be the whole answer.
+    this.connectionError = this.toGatewayError(error, loss);
+    // What has arrived is read first, since it may be the complete response.
     if (this.decompressor !== undefined && this.sink !== undefined) this.decompressor.end();
-    else this.fail(this.lost);
+    else this.fail(this.connectionError);
   }
 
   private finish(): void {
-    this.over = true;
+    this.isFinished = true;
     if (this.closeTimer !== undefined) clearTimeout(this.closeTimer);
   }
 
@@ -116,26 +116,25 @@ export class UpstreamCall implements CallHandler {
     sink?.fail(error);
   }
 
-  /** Identity is asked for, but not every proxy listens. */
+  /** The gateway asks for no compression, but some proxies compress anyway. */
   private decompress(encoding: string): void {
     this.decompressor = createDecompressor(encoding)
       ?.on('data', (bytes: Buffer) => this.sink?.data(bytes))
-      .on('drain', () => this.over || this.resumeSocket?.())
-      .on('end', () => (this.lost === undefined ? this.sink?.end() : this.fail(this.lost)))
-      .on('error', () => this.fail(this.lost ?? malformedAnswer('cannot be decompressed')));
+      .on('drain', () => this.isFinished || this.resumeSocket?.())
+      .on('end', () => (this.connectionError === undefined ? this.sink?.end() : this.fail(this.connectionError)))
+      .on('error', () => this.fail(this.connectionError ?? malformedAnswer('cannot be decompressed')));
     if (this.decompressor === undefined) this.fail(malformedAnswer('has a content-encoding that is not supported'));
   }
 
   /** Only the error's code is kept, since its message can hold addresses and URLs. */
-  private describe(error: NodeJS.ErrnoException, loss: Loss | undefined): GatewayError {
-    const proxyStatus = /^Proxy response \((\d+)\)/.exec(error.message)?.[1];
-    const cause = proxyStatus === undefined ? (error.code ?? error.name) : `the proxy answered ${proxyStatus}`;
-    const fate = /^HPE_|^UNEXPECTED_STATUS$/.test(cause)
-      ? 'sent an answer that cannot be read as HTTP'
-      : 'closed the connection before its answer was complete';
+  private toGatewayError(error: NodeJS.ErrnoException, loss: RequestLoss | undefined): GatewayError {
+    const cause = error instanceof ProxyRefusedError ? error.message : (error.code ?? error.name);
+    const symptom = /^HPE_|^UNEXPECTED_STATUS$/.test(cause)
+      ? 'sent a response that cannot be read as HTTP'
+      : 'closed the connection before its response was complete';
     const wasConnected = this.abortRequest !== undefined;
     const [code, what] = wasConnected
-      ? ['provider_connection_lost', fate]
+      ? ['provider_connection_lost', symptom]
       : ['provider_unreachable', 'could not be reached'];
     const message = `The provider "${this.provider}" ${what} (${cause}).`;
     // A server that finds a body too large may close on it, and the reset then overtakes its 413.

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
-import { tlsTrusting, type ValkeyConfig } from '@sluice/config';
+import type { ValkeyConfig } from '@sluice/config';
+import { tlsTrusting } from '@sluice/http-client';
 
 /**
  * The TLS options for one server. Clusters and Sentinels often announce their servers by IP address, while the

@@ -1,6 +1,6 @@
-import { tlsTrusting, type OidcConfig } from '@sluice/config';
+import type { OidcConfig } from '@sluice/config';
+import { createAgent } from '@sluice/http-client';
 import type { ClientAuth, Configuration, CustomFetch } from 'openid-client';
-import { Agent, ProxyAgent, fetch } from 'undici';
 
 const TIMEOUT_SECONDS = 10;
 const MAX_SIZE = 2 ** 20;
@@ -10,7 +10,7 @@ export async function discover(config: OidcConfig): Promise<Configuration> {
   const client = await import('openid-client');
   const issuer = new URL(config.issuer);
   const secret = config.clientSecret?.reveal();
-  // Basic is the standard's default, but providers differ on how it is encoded, and not on a form.
+  // Basic authentication is the standard's default, but providers disagree on its encoding, so a form is preferred.
   const authenticate: ClientAuth = (server, ...rest) => {
     if (secret === undefined) return client.None()(server, ...rest);
     const takesForm = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
@@ -18,7 +18,7 @@ export async function discover(config: OidcConfig): Promise<Configuration> {
   };
   return client.discovery(issuer, config.clientId, undefined, authenticate, {
     timeout: TIMEOUT_SECONDS,
-    [client.customFetch]: fetchFor(config),
+    [client.customFetch]: await fetchFor(config),
     execute: [
       client.enableNonRepudiationChecks,
       ...(issuer.protocol === 'http:' ? [client.allowInsecureRequests] : []),
@@ -26,13 +26,9 @@ export async function discover(config: OidcConfig): Promise<Configuration> {
   });
 }
 
-/** With the gateway's proxy and certificates. Sign-ins are rare, so no connection is kept. */
-function fetchFor({ ca, proxy }: OidcConfig): CustomFetch {
-  const tls = tlsTrusting(ca);
-  const shared = { maxResponseSize: MAX_SIZE, pipelining: 0 };
-  const dispatcher =
-    proxy === undefined
-      ? new Agent({ connect: tls, ...shared })
-      : new ProxyAgent({ uri: proxy.reveal(), requestTls: tls, proxyTls: tls, ...shared });
+/** Returns a `fetch` that uses the gateway's proxy and CAs. People sign in rarely, so no connection is kept alive. */
+async function fetchFor(config: OidcConfig): Promise<CustomFetch> {
+  const { fetch } = await import('undici');
+  const dispatcher = await createAgent(config, { maxResponseSize: MAX_SIZE, pipelining: 0 });
   return (url, options) => fetch(url, { ...options, dispatcher });
 }

@@ -3,8 +3,9 @@ import { GatewayError } from '@sluice/core';
 import { isObject, objectsOf } from '@sluice/dialects';
 import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './outside-check';
 
-/** Characters in one input, which keeps it inside a moderation model's context, and how many two inputs share. */
+/** The most characters in one input, which keeps it inside a moderation model's context window. */
 const INPUT_LENGTH = 16_000;
+/** The number of characters that consecutive inputs share. */
 const OVERLAP = 200;
 
 export async function askModeration(
@@ -16,11 +17,11 @@ export async function askModeration(
   const inputs: string[] = [];
   for (let at = 0; at === 0 || at + OVERLAP < all.length; at += INPUT_LENGTH - OVERLAP)
     inputs.push(all.slice(at, at + INPUT_LENGTH).toWellFormed());
-  const answer = await moderate(config.model, inputs, config.timeout).catch((error: unknown) => {
+  const response = await moderate(config.model, inputs, config.timeout).catch((error: unknown) => {
     const failure = GatewayError.from(error);
     throw new CheckFailure(failure.code, isOutage(failure));
   });
-  const results = objectsOf(isObject(answer) && answer.results);
+  const results = objectsOf(isObject(response) && response.results);
   // Not every vendor sums its categories up in `flagged`.
   if (
     results.length !== inputs.length ||

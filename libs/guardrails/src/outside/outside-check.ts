@@ -1,7 +1,7 @@
 import type { Endpoint } from '@sluice/core';
 import type { Side } from '@sluice/config';
 
-/** What an outside service is asked about. */
+/** The texts that an external guardrail is asked to check, and facts about their request. */
 export interface Submission {
   readonly on: Side;
   readonly texts: readonly { readonly path: string; readonly text: string }[];
@@ -16,24 +16,24 @@ export interface Submission {
 }
 
 export interface Verdict {
-  /** What it objects to. Empty if all is well. */
+  /** The categories that the guardrail flagged. Empty if it flagged nothing. */
   readonly categories: readonly string[];
-  /** One for each text that it was given. */
+  /** The redacted texts, one for each text that was submitted. */
   readonly texts?: readonly string[];
 }
 
-/** A check that could not be made. Its message is one word, and holds no URL or text. */
+/** An external guardrail gave no verdict. The message is one word, and holds no URL or client text. */
 export class CheckFailure extends Error {
   constructor(
     cause: string,
-    /** False if the gateway was full or the service refused this text. A client can cause both, so neither is allowed through. */
+    /** False if the gateway was overloaded or the service refused this text. A client can cause both, so neither fails open. */
     readonly isOutage = true,
   ) {
     super(cause);
   }
 }
 
-/** Gives a moderation model's JSON for these texts, or rejects. The pipeline makes the call. */
+/** Makes an internal call to a moderation model and returns its JSON, or rejects. */
 export type Moderate = (model: string, texts: readonly string[], timeout: number) => Promise<unknown>;
 
 /** Categories reach the ledger, the log and the client, so they are kept to short labels. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Agent } from 'node:https';
-import { tlsTrusting, type ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/config';
+import { tlsTrusting } from '@sluice/http-client';
 import type { Signer } from './signer';
 
 interface Keys {
@@ -13,7 +14,7 @@ interface Keys {
 /** Temporary keys are replaced this long before they expire. */
 const RENEW_BEFORE_MS = 5 * 60_000;
 
-/** Signs with SigV4: by the configured keys or else AWS's own chain, and then as `role_arn` if there is one. */
+/** Signs with SigV4, using the configured keys or else AWS's default chain. Assumes `role_arn` if it is set. */
 export async function awsSigner(config: ProviderConfig): Promise<Signer> {
   const [{ SignatureV4 }, { Sha256 }] = await Promise.all([
     import('@smithy/signature-v4'),
@@ -32,7 +33,7 @@ export async function awsSigner(config: ProviderConfig): Promise<Signer> {
       query: Object.fromEntries(url.searchParams),
       headers: { host: url.host, 'x-amz-content-sha256': digest.digest('hex') },
     });
-    // The connection writes this one itself.
+    // The connection pool writes `host` itself.
     delete headers.host;
     return headers;
   };
@@ -53,11 +54,11 @@ async function keySource({ aws, region, ca }: ProviderConfig): Promise<() => Pro
   const masterCredentials = fixed ?? fromNodeProviderChain({ profile, clientConfig });
   if (roleArn === undefined) return masterCredentials as () => Promise<Keys>;
   const params = { RoleArn: roleArn, RoleSessionName: 'sluice', ExternalId: externalId?.reveal() };
-  return untilExpiry(fromTemporaryCredentials({ masterCredentials, params, clientConfig }));
+  return cachedUntilExpiry(fromTemporaryCredentials({ masterCredentials, params, clientConfig }));
 }
 
-/** The chain remembers its keys, but an assumed role would be assumed again for every request. */
-function untilExpiry(fetchKeys: () => Promise<Keys>): () => Promise<Keys> {
+/** Caches an assumed role's keys until they expire. The SDK would otherwise assume the role again for every request. */
+function cachedUntilExpiry(fetchKeys: () => Promise<Keys>): () => Promise<Keys> {
   let current: Keys | undefined;
   let pending: Promise<Keys> | undefined;
   return async () => {

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { ProviderConfig } from '@sluice/config';
-import { GatewayError, Secret, formatDuration, type ByteList } from '@sluice/core';
+import { GatewayError, Secret, Throttle, formatDuration, type ByteList } from '@sluice/core';
 import { awsSigner } from './aws';
 import { entraSigner } from './entra';
 import { googleSigner } from './google';
@@ -16,28 +16,28 @@ const KEY_HEADERS = ['authorization', 'api-key', 'x-goog-api-key'];
 const WARN_EVERY_MS = 10_000;
 const logger = new Logger('providers');
 
-/** Signs in through a cloud's own library, which is loaded at the first request. */
+/** Authenticates requests through a cloud vendor's SDK, which is loaded at the first request. */
 export class CloudCredentials {
-  /** The latest tokens, for scrubbing. */
+  /** The latest tokens, which are scrubbed from error messages. */
   secrets: readonly Secret[] = [];
   private signer: Promise<Signer> | undefined = undefined;
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
 
   private constructor(
     private readonly config: ProviderConfig,
     private readonly timeout: number,
   ) {}
 
-  /** `undefined` if the provider is no cloud, or has a key. */
+  /** Returns `undefined` if the provider is not a cloud vendor, or has an API key. */
   static for(config: ProviderConfig, timeout: number): CloudCredentials | undefined {
     const hasKey = config.apiKey !== undefined || KEY_HEADERS.some((name) => config.headers.has(name));
     return hasKey || !Object.hasOwn(SIGNERS, config.type) ? undefined : new CloudCredentials(config, timeout);
   }
 
-  /** Names and values in turn. Rejects with a `GatewayError`. */
+  /** Returns header names and values, alternating. Rejects with a `GatewayError`. */
   async headers(method: string, url: string, body: ByteList | undefined): Promise<string[]> {
     let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_resolve, reject) => {
+    const timeout = new Promise<never>((_resolve, reject) => {
       timer = setTimeout(
         () => reject(new Error(`No token came within ${formatDuration(this.timeout)}.`)),
         this.timeout,
@@ -45,13 +45,13 @@ export class CloudCredentials {
     });
     try {
       this.signer ??= SIGNERS[this.config.type]?.(this.config) as Promise<Signer>;
-      const headers = await Promise.race([this.signer.then((sign) => sign(new URL(url), body, method)), late]);
+      const headers = await Promise.race([this.signer.then((sign) => sign(new URL(url), body, method)), timeout]);
       this.secrets = [headers.authorization, headers['x-amz-security-token']].flatMap((value) =>
         value ? new Secret(value) : [],
       );
       return Object.entries(headers).flat();
     } catch (error) {
-      // A library may remember a failure, such as a file that was not there yet.
+      // An SDK may cache a failure, such as a file that was not there yet.
       this.signer = undefined;
       throw this.failure(error);
     } finally {
@@ -59,15 +59,14 @@ export class CloudCredentials {
     }
   }
 
-  /** The library's words can name accounts and files, so only the log gets them. */
+  /** The SDK's message can name accounts and files, so it goes only to the log. */
   private failure(error: unknown): GatewayError {
     const message = `The gateway could not get credentials for the provider "${this.config.name}".`;
-    if (Date.now() - this.warnedAt >= WARN_EVERY_MS) {
-      this.warnedAt = Date.now();
+    if (this.warnings.allow()) {
       // A parser's message quotes the text that it could not read, which may be a private key.
-      const { name, message: words } = error as Partial<Error>;
+      const { name, message: cause } = error as Partial<Error>;
       logger.warn(
-        `${message} ${name === 'SyntaxError' || /JSON/.test(words ?? '') ? 'They are not valid JSON.' : words?.slice(0, 1000)}`,
+        `${message} ${name === 'SyntaxError' || /JSON/.test(cause ?? '') ? 'They are not valid JSON.' : cause?.slice(0, 1000)}`,
       );
     }
     return new GatewayError({

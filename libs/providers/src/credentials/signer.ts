@@ -1,6 +1,6 @@
 import type { ByteList } from '@sluice/core';
 
-/** Gives the headers that authorise one request. It may have to fetch a token first. */
+/** Returns the headers that authorise one request, after fetching a token if necessary. */
 export type Signer = (
   url: URL,
   body: ByteList | undefined,

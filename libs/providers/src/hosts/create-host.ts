@@ -21,7 +21,7 @@ export function createHost(config: ProviderConfig): Host {
   }
 }
 
-/** The URL that a provider's routes are under. It has no query, which could hold a secret. */
+/** Returns the base URL of a provider's endpoints. The query is left out, since it could hold a secret. */
 export function endpointUrl(config: ProviderConfig): string {
   const { origin, prefix } = createHost(config);
   return origin + prefix;

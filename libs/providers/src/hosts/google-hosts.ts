@@ -14,7 +14,7 @@ function verb(route: ApiRoute, stream: boolean): string {
 
 /** Gemini on AI Studio. */
 export class GeminiHost extends BaseUrl implements Host {
-  /** A base URL that ends in `/models` is the whole way to them, as Vertex's express mode and some proxies need. */
+  /** A base URL that ends in `/models` is already the models' full path, as Vertex's express mode and some proxies need. */
   private readonly models = this.prefix.endsWith('/models') ? '' : '/v1beta/models';
   readonly modelsPath = this.at(this.models, 'pageSize=1000');
 

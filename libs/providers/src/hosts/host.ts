@@ -1,15 +1,15 @@
 import { GatewayError } from '@sluice/core';
 import type { ApiRoute, HttpCall } from '@sluice/dialects';
 
-/** Where a provider's routes are. */
+/** Builds the URLs of one provider's endpoints. */
 export interface Host {
   readonly origin: string;
-  /** What all its paths start with. */
+  /** The prefix of every path. */
   readonly prefix: string;
   /** Throws if the model's name cannot be part of a path. */
   path(route: ApiRoute, model: string, stream: boolean): string;
-  otherPath(call: HttpCall, model: string): string;
-  /** Absent if it has no list of models that can be called. */
+  passthroughPath(call: HttpCall, model: string): string;
+  /** Absent if the provider has no list of models that can be called. */
   readonly modelsPath?: string;
 }
 
@@ -26,18 +26,18 @@ export class BaseUrl {
     this.query = url.search.slice(1);
   }
 
-  otherPath({ path, query }: HttpCall): string {
+  passthroughPath({ path, query }: HttpCall): string {
     return this.at(path, query);
   }
 
-  /** `path` under the prefix, with the base URL's own query after `query`. */
+  /** Returns `path` under the prefix, with the base URL's own query after `query`. */
   protected at(path: string, query = ''): string {
     const both = query && this.query ? `${query}&${this.query}` : query || this.query;
     return both ? `${this.prefix}${path}?${both}` : this.prefix + path;
   }
 }
 
-/** Under a wildcard a model's name is the client's text, and it must stay one segment of the path. */
+/** Checks that a model's name stays one segment of the path, since under a wildcard the client chooses the name. */
 export function checkSegment(model: string, allowed: RegExp, what: string): string {
   if (allowed.test(model)) return model;
   const message = `"${model}" cannot be the name of ${what}.`;

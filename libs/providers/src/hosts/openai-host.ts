@@ -10,7 +10,7 @@ const PATHS: Partial<Record<ApiRoute, string>> = {
   'count-responses': '/responses/input_tokens',
 };
 
-/** OpenAI, Azure OpenAI, and every server that imitates them. */
+/** OpenAI, Azure OpenAI, and every OpenAI-compatible server. */
 export class OpenaiHost implements Host {
   readonly origin: string;
   readonly prefix: string;
@@ -33,7 +33,7 @@ export class OpenaiHost implements Host {
     return this.under(`${PATHS[route]}${this.query}`, route.endsWith('responses') ? undefined : model);
   }
 
-  otherPath({ path, query, isPerModel }: HttpCall, model: string): string {
+  passthroughPath({ path, query, isPerModel }: HttpCall, model: string): string {
     const own = query ? `${this.query ? '&' : '?'}${query}` : '';
     return this.under(path + this.query + own, isPerModel ? model : undefined);
   }

@@ -2,7 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions, type SecureContext } from 'node:tls';
-import { contextTrusting, type PostgresTls } from '@sluice/config';
+import type { PostgresTls } from '@sluice/config';
+import { contextTrusting } from '@sluice/http-client';
 import { DriverError } from '../driver';
 
 /** Reads the files that the URL names. `ca` is added to the system's trust, which applies if no file names a CA. */

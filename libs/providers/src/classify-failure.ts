@@ -1,6 +1,6 @@
 import { GatewayError, type FailureKind } from '@sluice/core';
 import type { ErrorReport } from '@sluice/dialects';
-import type { BlameRule } from './presets';
+import type { FailureRule } from './presets';
 
 export type ErrorShape = 'openai' | 'anthropic';
 
@@ -11,17 +11,18 @@ export interface ProviderFailure {
   /** `undefined` if the body was not an error that we can read, such as a proxy's web page. */
   readonly report: ErrorReport | undefined;
   readonly retryAfterMs: number | undefined;
-  /** Present if the client reads errors in the provider's own shape, and so can have them word for word. */
+  /** Set if the client's dialect has the same error shape as the provider's, so that errors can be relayed verbatim. */
   readonly sharedShape?: ErrorShape;
 }
 
-export interface Blamed {
+/** What classification needs to know about the provider. `scrub` removes the provider's secrets from a text. */
+export interface FailureSource {
   readonly name: string;
-  readonly rules: readonly BlameRule[];
+  readonly rules: readonly FailureRule[];
   scrub(text: string): string;
 }
 
-/** Most vendors say that a prompt is too long only in words, each in its own. */
+/** Most vendors say that a prompt is too long only in the error's message, and each words it differently. */
 const CONTEXT_OVERFLOW = new RegExp(
   [
     'maximum (?:context|prompt) length',
@@ -35,21 +36,21 @@ const CONTEXT_OVERFLOW = new RegExp(
   'i',
 );
 
-/** Rules for all vendors, since any of them can stand behind `openai-compatible`. */
-const COMMON_RULES: readonly BlameRule[] = [
-  // OpenAI's empty account is a 429, and xAI's and Google's bad key a 400.
+/** Rules for all vendors, since any of them can be configured as `openai-compatible`. */
+const COMMON_RULES: readonly FailureRule[] = [
+  // OpenAI reports an empty account as a 429, and xAI and Google report a bad key as a 400.
   {
     kind: 'misconfigured',
     code: /^(?:insufficient_quota|invalid_api_key|billing_not_active|billing_hard_limit_reached)$/,
   },
   { kind: 'misconfigured', message: /^(?:Incorrect API key provided|API key not valid|Please pass a valid API key)/ },
-  // Responses answers an unknown model with a 400.
+  // The Responses API reports an unknown model as a 400.
   { kind: 'not_found', code: /^model_not_found$/ },
   { kind: 'context_overflow', code: /^(?:context_length_exceeded|exceed_context_size_error)$/ },
   { kind: 'content_filter', code: /^(?:content_filter|content_policy_violation|ResponsibleAIPolicyViolation)$/ },
 ];
 
-/** For an error inside a 200 that names no status. */
+/** The status to assume for an error that arrives inside a 200 response and names no status. */
 const STATUS_BY_TYPE: readonly [RegExp, number][] = [
   [/rate_?limit/i, 429],
   [/authentication|permission/i, 401],
@@ -60,21 +61,21 @@ const STATUS_BY_TYPE: readonly [RegExp, number][] = [
 
 const MAX_DETAIL_LENGTH = 2000;
 
-/** Decides whose fault a provider's failure is, and what the client may hear of it. */
-export function blame(provider: Blamed, failure: ProviderFailure): GatewayError {
+/** Classifies a provider's failure, and builds the error that the client may see. */
+export function classifyFailure(provider: FailureSource, failure: ProviderFailure): GatewayError {
   const { report, retryAfterMs } = failure;
   const status = failure.status === 200 ? impliedStatus(report) : failure.status;
-  const kind = classify(status, report, provider.rules);
-  const how = failure.status === 200 ? 'inside its answer' : `with status ${failure.status}`;
-  const say = (what: string): string => `The provider "${provider.name}" ${what}.`;
+  const kind = kindOf(status, report, provider.rules);
+  const how = failure.status === 200 ? 'inside its response' : `with status ${failure.status}`;
+  const sentence = (what: string): string => `The provider "${provider.name}" ${what}.`;
 
   if (kind === 'misconfigured') {
-    // Its own words are withheld: they can quote part of the key, and only the operator can act on them.
+    // The provider's message is withheld, because it can quote part of the key and only the operator can act on it.
     const [code, what] = misconfiguration(status, report);
-    return new GatewayError({ kind, status: 502, code, message: say(`${what} (${how})`) });
+    return new GatewayError({ kind, status: 502, code, message: sentence(`${what} (${how})`) });
   }
   const detail = report && provider.scrub(report.message).slice(0, MAX_DETAIL_LENGTH);
-  const relayedBody = relayable(provider, failure, kind);
+  const relayedBody = relayableBody(provider, failure, kind);
   if (kind === 'provider' || kind === 'timeout') {
     // Claude Code waits longer, or changes model, at Anthropic's own status for overload.
     const faultStatus = status === 529 && relayedBody !== undefined ? 529 : 502;
@@ -83,7 +84,7 @@ export function blame(provider: Blamed, failure: ProviderFailure): GatewayError 
       kind,
       status: ownStatus,
       code,
-      message: say(`failed ${how}`),
+      message: sentence(`failed ${how}`),
       detail,
       relayedBody,
       retryAfterMs,
@@ -94,15 +95,19 @@ export function blame(provider: Blamed, failure: ProviderFailure): GatewayError 
     kind,
     status: kind === 'request' && status >= 400 && status < 500 ? status : usualStatus,
     code,
-    message: say(`refused the request ${how}`),
+    message: sentence(`refused the request ${how}`),
     detail,
     relayedBody,
     retryAfterMs,
   });
 }
 
-/** The error body that the client gets in the provider's own words, if it can read them. */
-function relayable(provider: Blamed, { report, sharedShape }: ProviderFailure, kind: FailureKind): string | undefined {
+/** Returns the provider's own error body for the client, or `undefined` if the body cannot be relayed. */
+function relayableBody(
+  provider: FailureSource,
+  { report, sharedShape }: ProviderFailure,
+  kind: FailureKind,
+): string | undefined {
   if (report === undefined || sharedShape === undefined) return undefined;
   if (sharedShape === 'anthropic')
     return report.body?.type === 'error' ? scrubbed(provider, report.body, report.text) : undefined;
@@ -113,8 +118,8 @@ function relayable(provider: Blamed, { report, sharedShape }: ProviderFailure, k
   return message === '' ? undefined : scrubbed(provider, { error: { message, type, param, code } }, undefined);
 }
 
-/** The provider's own text on one line, unless a secret hides in it behind escapes. */
-function scrubbed(provider: Blamed, body: object, original: string | undefined): string {
+/** Returns the provider's original text on one line, or re-serialised JSON if the body holds a secret, even an escaped one. */
+function scrubbed(provider: FailureSource, body: object, original: string | undefined): string {
   const plain = JSON.stringify(body);
   const clean = provider.scrub(plain);
   return original === undefined || clean !== plain ? clean : provider.scrub(original.replace(/[\r\n]+/g, ' ').trim());
@@ -129,14 +134,14 @@ const RELAYED: Partial<Record<FailureKind, [status: number, code: string]>> = {
   rate_limit: [429, 'rate_limit_exceeded'],
 };
 
-function classify(status: number, report: ErrorReport | undefined, rules: readonly BlameRule[]): FailureKind {
-  // Whatever else a 401 says, its text is never relayed.
+function kindOf(status: number, report: ErrorReport | undefined, rules: readonly FailureRule[]): FailureKind {
+  // A 401 is always a misconfiguration, so its text is never relayed.
   if (status === 401) return 'misconfigured';
   if (report !== undefined) {
-    const ruled = [...rules, ...COMMON_RULES].find((rule) => applies(rule, report))?.kind;
-    const mayOverflow = ruled === 'request' || (ruled === undefined && ![402, 403, 429].includes(status));
+    const ruleKind = [...rules, ...COMMON_RULES].find((rule) => applies(rule, report))?.kind;
+    const mayOverflow = ruleKind === 'request' || (ruleKind === undefined && ![402, 403, 429].includes(status));
     if (mayOverflow && CONTEXT_OVERFLOW.test(report.message)) return 'context_overflow';
-    if (ruled !== undefined) return ruled;
+    if (ruleKind !== undefined) return ruleKind;
   }
   if (status === 429) return 'rate_limit';
   if (status === 408 || status === 504) return 'timeout';
@@ -147,7 +152,7 @@ function classify(status: number, report: ErrorReport | undefined, rules: readon
   return 'provider';
 }
 
-function applies({ code, message }: BlameRule, report: ErrorReport): boolean {
+function applies({ code, message }: FailureRule, report: ErrorReport): boolean {
   return Boolean(code?.test(report.code ?? '') || code?.test(report.type ?? '') || message?.test(report.message));
 }
 
@@ -158,7 +163,7 @@ function impliedStatus(report: ErrorReport | undefined): number {
 
 function misconfiguration(status: number, report: ErrorReport | undefined): [code: string, what: string] {
   if (status < 400)
-    return ['provider_redirected', 'answered with a redirect, which is not followed; check its base_url'];
+    return ['provider_redirected', 'responded with a redirect, which is not followed; check its base_url'];
   if (status === 405 || (status === 404 && (report === undefined || report.plain))) {
     return ['provider_route_not_found', 'has no such route; check its base_url'];
   }

@@ -1,7 +1,10 @@
 import { createRequire } from 'node:module';
-import { coded } from '../coded-error';
+import { codedError } from '../coded-error';
 
-/** llhttp, as Node's own HTTP client uses it. Node does not document this, and it is the same from 20 to 24. */
+/**
+ * Node's binding to llhttp. The binding is undocumented, and is the same from Node 20 to 24. It is used because the
+ * public HTTP clients, with the streams under them, add a fifth to the CPU time of a small request.
+ */
 interface NativeParser {
   [callback: number]: unknown;
   initialize(type: number, resource: object): void;
@@ -16,24 +19,24 @@ const { HTTPParser } = createRequire(__filename)('node:_http_common') as {
   HTTPParser: (new () => NativeParser) & Readonly<Record<Constant, number>>;
 };
 
-/** Reads the responses of one connection. It only collects, so that nobody acts while the native parser is at work. */
+/** Parses the responses of one connection. It only collects, so that no handler runs inside the native parser. */
 export class ResponseParser {
   /** Zero until the final head has been read. */
   status = 0;
   headers: string[] = [];
   complete = false;
-  /** Another request may follow this response. */
+  /** True if another request may follow this response on the connection. */
   reusable = false;
   private pieces: Buffer[] = [];
-  /** It has switched protocols unasked, or given no real status. */
-  private isAstray = false;
+  /** True if the server switched protocols without being asked, or sent a status below 100. */
+  private hasUnexpectedStatus = false;
   private readonly native = new HTTPParser();
 
   constructor() {
     const { native } = this;
     native.initialize(HTTPParser.RESPONSE, {});
     native[HTTPParser.kOnMessageBegin] = (): void => void (this.reusable &&= !this.complete);
-    // Called for a head with very many headers, and for trailers.
+    // The parser calls this for a head with very many headers, and for trailers.
     native[HTTPParser.kOnHeaders] = (headers: string[]): void => {
       if (this.status === 0) this.headers.push(...headers);
     };
@@ -48,8 +51,8 @@ export class ResponseParser {
       _isUpgrade: boolean,
       keepAlive: boolean,
     ): number => {
-      if (this.status !== 0 || this.isAstray) return 0;
-      this.isAstray ||= status === 101 || status < 100;
+      if (this.status !== 0 || this.hasUnexpectedStatus) return 0;
+      this.hasUnexpectedStatus ||= status === 101 || status < 100;
       this.headers = status < 200 ? [] : (headers ?? this.headers);
       this.status = status < 200 ? 0 : status;
       this.reusable = keepAlive;
@@ -59,23 +62,23 @@ export class ResponseParser {
     native[HTTPParser.kOnMessageComplete] = (): void => void (this.complete = this.status !== 0);
   }
 
-  /** Keeps no view of `bytes`. Gives the fault, if they are not HTTP. */
+  /** Parses `bytes` without keeping a reference to them. Returns an error if they are not valid HTTP. */
   push(bytes: Buffer): Error | undefined {
     const result = this.native.execute(bytes);
-    if (this.isAstray) return coded('UNEXPECTED_STATUS');
+    if (this.hasUnexpectedStatus) return codedError('UNEXPECTED_STATUS');
     if (typeof result === 'number') return undefined;
     this.reusable = false;
     return this.complete ? undefined : result;
   }
 
-  /** The server has closed its side, which is how a response with no length ends. */
+  /** Handles the server's close, which is how a response with no length ends. Returns an error for a cut response. */
   end(): Error | undefined {
     this.native.finish();
     this.reusable = false;
-    return this.complete ? undefined : coded('CLOSED_BY_PEER');
+    return this.complete ? undefined : codedError('CLOSED_BY_PEER');
   }
 
-  /** The body that has been read since the last call. */
+  /** Returns the body bytes that have been read since the last call. */
   take(): Buffer | undefined {
     const { pieces } = this;
     if (pieces.length <= 1) return pieces.pop();
@@ -83,7 +86,7 @@ export class ResponseParser {
     return Buffer.concat(pieces);
   }
 
-  /** Makes ready for the next response. */
+  /** Prepares for the next response. */
   reset(): void {
     this.status = 0;
     this.headers = [];

@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import {
   connect,
   constants,
@@ -8,69 +7,69 @@ import {
 } from 'node:http2';
 import { performance } from 'node:perf_hooks';
 import { pipeline } from 'node:stream/promises';
-import type { buildConnector } from 'undici';
-import { headerList, isSmall, type CallHandler, type CallOptions, type CallPool, type Loss } from './call-handler';
-import { coded } from './coded-error';
-import { retirementTime } from './connection-age';
+import type { TLSSocket } from 'node:tls';
+import {
+  isSmall,
+  type PoolOptions,
+  type ResponseHandler,
+  type OutboundRequest,
+  type ConnectionPool,
+  type RequestLoss,
+} from '../connection-pool';
+import { codedError } from '../coded-error';
+import { retirementTime } from '../connection-age';
 
-export interface Http2Options {
-  readonly connect: buildConnector.connector;
-  /** For a new connection's settings to arrive, and for a ping's answer. */
-  readonly patience: number;
-  readonly keepAliveTimeout: number;
-  readonly maxConnectionAge: number;
+export interface Http2Options extends PoolOptions {
+  /** How long to wait for a ping's reply or a new connection's settings, in milliseconds. Also the ping interval. */
+  readonly pingTimeout: number;
 }
 
-/** The most that share a connection, whatever the server allows, so that losing one does limited harm. */
+/** The most streams on one connection, whatever the server allows, so that losing a connection does limited harm. */
 const MAX_STREAMS = 100;
 
 const SESSION_OPTIONS = {
   settings: { enablePush: false, initialWindowSize: 256 * 1024 },
-  // In megabytes. Node refuses new streams beyond 10 of unsent bodies, which the gateway caps itself.
+  // By default Node refuses new streams once 10 MB of bodies are unsent. The gateway has its own cap on those bytes.
   maxSessionMemory: 4096,
 };
 
-type Request = [options: CallOptions, handler: CallHandler];
+type Dispatch = [request: OutboundRequest, handler: ResponseHandler];
 
 /**
- * HTTP/2 connections to one origin. undici's own cuts every open stream when a server sends a routine
- * GOAWAY, ignores the server's stream limit, and keeps using a connection that has gone silent.
+ * The HTTP/2 connections to one origin. undici's HTTP/2 client is not used, because it cuts every open stream when a
+ * server sends a routine GOAWAY, ignores the server's stream limit, and keeps using a connection that has gone silent.
  */
-export class Http2Pool extends EventEmitter implements CallPool {
+export class Http2Pool implements ConnectionPool {
   private readonly connections = new Set<Connection>();
-  /** Those that wait for the one connection that is being made. */
-  private waiting: Request[] | undefined = undefined;
+  /** The requests that wait for a new connection. Only one connection is opened at a time. */
+  private waiting: Dispatch[] | undefined = undefined;
 
   constructor(
     private readonly origin: URL,
     private readonly options: Http2Options,
-  ) {
-    super();
-  }
+  ) {}
 
-  dispatch(...request: Request): void {
+  dispatch(...dispatch: Dispatch): void {
     const connection = [...this.connections].find((candidate) => candidate.hasRoom);
-    if (connection !== undefined) connection.send(...request);
-    else if (this.waiting !== undefined) this.waiting.push(request);
-    else this.grow([request]);
+    if (connection !== undefined) connection.send(...dispatch);
+    else if (this.waiting !== undefined) this.waiting.push(dispatch);
+    else this.addConnection([dispatch]);
   }
 
-  close(): Promise<void> {
+  close(): void {
     for (const { session } of this.connections) session.close();
-    return Promise.resolve();
   }
 
-  destroy(): Promise<void> {
+  destroy(): void {
     for (const { session } of this.connections) session.destroy();
-    return Promise.resolve();
   }
 
-  /** A reused connection was lost before any response, so the others take no more requests. */
+  /** Called when a reused connection was lost before any response, since the others may be stale too. */
   private retireAll(): void {
     for (const connection of this.connections) connection.retire();
   }
 
-  private grow(waiting: Request[]): void {
+  private addConnection(waiting: Dispatch[]): void {
     this.waiting = waiting;
     this.open().then(
       (session) => {
@@ -78,9 +77,9 @@ export class Http2Pool extends EventEmitter implements CallPool {
         this.connections.add(connection);
         session.once('close', () => this.connections.delete(connection));
         this.waiting = undefined;
-        // The first goes here even if the server is already leaving, so that this cannot loop.
-        connection.send(...(waiting.shift() as Request));
-        for (const request of waiting) this.dispatch(...request);
+        // The first request uses this connection even if the server is already closing it, so that reconnecting cannot loop.
+        connection.send(...(waiting.shift() as Dispatch));
+        for (const dispatch of waiting) this.dispatch(...dispatch);
       },
       (error: Error) => {
         this.waiting = undefined;
@@ -89,30 +88,27 @@ export class Http2Pool extends EventEmitter implements CallPool {
     );
   }
 
-  private open(): Promise<ClientHttp2Session> {
-    const { host, protocol, port } = this.origin;
-    const hostname = this.origin.hostname.replace(/^\[|\]$/g, '');
+  private async open(): Promise<ClientHttp2Session> {
+    const socket = await this.options.connect(this.origin);
+    if (this.origin.protocol === 'https:' && (socket as TLSSocket).alpnProtocol !== 'h2') {
+      socket.destroy();
+      throw codedError('HTTP2_NOT_OFFERED');
+    }
     return new Promise((resolve, reject) => {
-      this.options.connect({ host, hostname, protocol, port }, (error, socket) => {
-        if (!socket) return reject(error);
-        if ('alpnProtocol' in socket && socket.alpnProtocol !== 'h2') {
-          socket.destroy();
-          return reject(coded('HTTP2_NOT_OFFERED'));
-        }
-        const session = connect(this.origin, { ...SESSION_OPTIONS, createConnection: () => socket });
-        const timer = setTimeout(() => session.destroy(coded('HTTP2_NO_SETTINGS')), this.options.patience);
-        session.on('error', reject);
-        session.once('close', () => (clearTimeout(timer), reject(coded('HTTP2_NOT_OFFERED'))));
-        session.once('remoteSettings', () => (clearTimeout(timer), resolve(session)));
-      });
+      const session = connect(this.origin, { ...SESSION_OPTIONS, createConnection: () => socket });
+      const timer = setTimeout(() => session.destroy(codedError('HTTP2_NO_SETTINGS')), this.options.pingTimeout);
+      session.on('error', reject);
+      session.once('close', () => (clearTimeout(timer), reject(codedError('HTTP2_NOT_OFFERED'))));
+      session.once('remoteSettings', () => (clearTimeout(timer), resolve(session)));
     });
   }
 }
 
+/** One HTTP/2 session, with its count of open streams and its liveness pings. */
 class Connection {
   private streams = 0;
   private hasResponded = false;
-  /** From then on it takes no new request, and closes after its last. */
+  /** The time after which the connection takes no new request, and closes when its last one ends. */
   private retiresAt: number;
   private idleTimer: NodeJS.Timeout | undefined = undefined;
 
@@ -122,17 +118,17 @@ class Connection {
     private readonly onStale: () => void,
   ) {
     this.retiresAt = retirementTime(options.maxConnectionAge);
-    let answered = true;
+    let isAcknowledged = true;
     let bytesRead = 0;
     const pings = setInterval(() => {
       if (session.destroyed) return clearInterval(pings);
-      const heard = answered || session.socket.bytesRead > bytesRead;
-      if (!heard) return session.destroy(coded('HTTP2_PING_TIMEOUT'));
+      const isAlive = isAcknowledged || session.socket.bytesRead > bytesRead;
+      if (!isAlive) return session.destroy(codedError('HTTP2_PING_TIMEOUT'));
       bytesRead = session.socket.bytesRead;
-      // Node cancels pings once a GOAWAY has closed the session, which then counts as an answer.
-      answered = false;
-      session.ping(() => (answered = true));
-    }, options.patience).unref();
+      // Node cancels pings once a GOAWAY has closed the session, which then counts as a reply.
+      isAcknowledged = false;
+      session.ping(() => (isAcknowledged = true));
+    }, options.pingTimeout).unref();
   }
 
   get hasRoom(): boolean {
@@ -147,43 +143,42 @@ class Connection {
 
   retire(): void {
     this.retiresAt = 0;
-    this.count(0);
+    this.countStreams(0);
   }
 
-  send(...[options, handler]: Request): void {
-    const { method, path, body } = options;
+  send(...[{ method, path, headers, body }, handler]: Dispatch): void {
     const length = Buffer.isBuffer(body) ? { 'content-length': body.length } : {};
     let stream: ClientHttp2Stream | undefined;
-    let abandoned = false;
+    let isAborted = false;
     handler.onConnect(() => {
-      abandoned = true;
+      isAborted = true;
       stream?.close(constants.NGHTTP2_CANCEL);
     });
     try {
-      if (!abandoned)
+      if (!isAborted)
         stream = this.session.request(
-          { ...toObject(headerList(options)), ...length, ':method': method, ':path': path },
+          { ...toObject(headers), ...length, ':method': method, ':path': path },
           { endStream: !body },
         );
     } catch (error) {
       handler.onError(error as Error);
     }
-    this.count(1);
-    if (stream === undefined) return this.count(-1);
+    this.countStreams(1);
+    if (stream === undefined) return this.countStreams(-1);
     const [opened, isReused] = [stream, this.hasResponded];
-    opened.once('response', () => (this.hasResponded = true)).once('close', () => this.count(-1));
-    relay(opened, handler, () => (abandoned ? undefined : this.lossOf(opened, isReused)));
+    opened.once('response', () => (this.hasResponded = true)).once('close', () => this.countStreams(-1));
+    relay(opened, handler, () => (isAborted ? undefined : this.lossOf(opened, isReused)));
     write(opened, body, handler);
   }
 
-  private lossOf(stream: ClientHttp2Stream, isReused: boolean): Loss | undefined {
+  private lossOf(stream: ClientHttp2Stream, isReused: boolean): RequestLoss | undefined {
     const isStale = isReused && this.session.destroyed;
     if (isStale) this.onStale();
     if (stream.rstCode === constants.NGHTTP2_REFUSED_STREAM) return 'refused';
     return isStale ? 'stale' : undefined;
   }
 
-  private count(change: number): void {
+  private countStreams(change: number): void {
     clearTimeout(this.idleTimer);
     this.streams += change;
     if (this.streams > 0) return;
@@ -192,10 +187,10 @@ class Connection {
   }
 }
 
-function write(stream: ClientHttp2Stream, body: CallOptions['body'], handler: CallHandler): void {
+function write(stream: ClientHttp2Stream, body: OutboundRequest['body'], handler: ResponseHandler): void {
   if (body === undefined) return handler.onSent();
   const onWritten = (): void => void (stream.closed || stream.destroyed || handler.onSent());
-  // A failure on either side destroys the stream, which its handler then hears of.
+  // A failure on either side destroys the stream, and `relay` then reports that to the handler.
   if (Symbol.asyncIterator in Object(body))
     return void pipeline(body as AsyncIterable<Buffer>, stream.once('finish', onWritten)).catch(() => undefined);
   const pieces = Buffer.isBuffer(body) ? [body] : (body as Buffer[]);
@@ -205,7 +200,7 @@ function write(stream: ClientHttp2Stream, body: CallOptions['body'], handler: Ca
   else stream.once('finish', onWritten);
 }
 
-function relay(stream: ClientHttp2Stream, handler: CallHandler, lossOf: () => Loss | undefined): void {
+function relay(stream: ClientHttp2Stream, handler: ResponseHandler, lossOf: () => RequestLoss | undefined): void {
   let responded = false;
   let outcome: Error | 'complete' | undefined;
   stream.on('response', (headers: IncomingHttpHeaders) => {
@@ -214,18 +209,18 @@ function relay(stream: ClientHttp2Stream, handler: CallHandler, lossOf: () => Lo
     handler.onHeaders(Number(headers[':status']), list, () => stream.resume());
   });
   stream.on('data', (bytes: Buffer) => !handler.onData(bytes) && stream.pause());
-  // A stream that was reset ends too.
+  // A stream that was reset also emits `end`.
   stream.on('end', () => {
     if (!responded || stream.destroyed || stream.rstCode) return;
     outcome = 'complete';
     handler.onComplete();
-    // A server may answer without reading the whole body.
+    // A server may respond without reading the whole body.
     if (!stream.writableFinished) stream.close(constants.NGHTTP2_CANCEL);
   });
   stream.on('error', (error: Error) => (outcome ??= error));
   stream.on('close', () => {
     if (outcome !== 'complete')
-      handler.onError(outcome ?? coded('HTTP2_STREAM_CLOSED'), responded ? undefined : lossOf());
+      handler.onError(outcome ?? codedError('HTTP2_STREAM_CLOSED'), responded ? undefined : lossOf());
   });
 }
 

@@ -1,52 +1,54 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import { headerList, type CallOptions } from '../call-handler';
-import { coded } from '../coded-error';
+import type { OutboundRequest } from '../connection-pool';
+import { codedError } from '../coded-error';
 
 const PATH = /^\/[!-\xff]*$/;
 const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const VALUE = /^[\t -~\x80-\xff]*$/;
 
-/** Up to this size, copying a body behind its head is cheaper than writing the two as pieces. */
+/** Up to this size, copying a body behind its head is cheaper than two separate writes. */
 const JOINED_SIZE = 8192;
 
-/** Writes requests to one origin. */
+/** Serialises HTTP/1.1 requests for one origin. */
 export class RequestWriter {
-  /** Nearly every request to a provider has the very same list of headers. */
-  private headers: CallOptions['headers'] | undefined = undefined;
+  /** The last request's headers. Nearly every request to a provider passes the same array, so its lines are cached. */
+  private headers: readonly string[] | undefined = undefined;
   private lines = '';
   private length: number | undefined = undefined;
 
   constructor(private readonly host: string) {}
 
-  /** Throws, with nothing written, at a path or a header that could end its line. Gives a promise for a body that is still arriving. */
-  write(socket: Socket, options: CallOptions): Promise<void> | undefined {
-    const { method, path, body } = options;
-    if (options.headers !== this.headers) this.prepare(options);
-    if (!PATH.test(path)) throw coded('INVALID_PATH');
+  /**
+   * Writes a request, and returns a promise only if its body is streamed.
+   * Throws before writing anything if the path or a header has a character that could break out of its line.
+   */
+  write(socket: Socket, request: OutboundRequest): Promise<void> | undefined {
+    const { method, path, headers, body } = request;
+    if (headers !== this.headers) this.cacheHeaderLines(headers);
+    if (!PATH.test(path)) throw codedError('INVALID_PATH');
     const head = `${method} ${path}${this.lines}`;
     if (body === undefined) socket.write(`${head}${/^P/.test(method) ? 'content-length: 0\r\n' : ''}\r\n`, 'latin1');
     else if (!Buffer.isBuffer(body)) {
-      if (Symbol.asyncIterator in body) return stream(socket, head, body, this.length);
+      if (Symbol.asyncIterator in body) return writeStreamed(socket, head, body, this.length);
       writePieces(socket, `${head}\r\n`, body);
     } else if (body.length > JOINED_SIZE) writePieces(socket, `${head}content-length: ${body.length}\r\n\r\n`, [body]);
     else socket.write(`${head}content-length: ${body.length}\r\n\r\n${body.toString('latin1')}`, 'latin1');
     return undefined;
   }
 
-  private prepare(options: CallOptions): void {
-    const list = headerList(options);
+  private cacheHeaderLines(headers: readonly string[]): void {
     const lines = [` HTTP/1.1`, `host: ${this.host}`, 'connection: keep-alive'];
     let length: number | undefined;
-    for (let i = 0; i < list.length; i += 2) {
-      const [name = '', value = ''] = [list[i], list[i + 1]];
-      if (!NAME.test(name) || !VALUE.test(value)) throw coded('INVALID_HEADER');
+    for (let i = 0; i < headers.length; i += 2) {
+      const [name = '', value = ''] = [headers[i], headers[i + 1]];
+      if (!NAME.test(name) || !VALUE.test(value)) throw codedError('INVALID_HEADER');
       if (name === 'content-length') length = Number(value);
       if (name !== 'host') lines.push(`${name}: ${value}`);
     }
     this.lines = [...lines, ''].join('\r\n');
     this.length = length;
-    this.headers = options.headers;
+    this.headers = headers;
   }
 }
 
@@ -57,7 +59,7 @@ function writePieces(socket: Socket, head: string, pieces: readonly Buffer[]): v
   socket.uncork();
 }
 
-async function stream(
+async function writeStreamed(
   socket: Socket,
   head: string,
   body: AsyncIterable<Buffer>,
@@ -78,7 +80,7 @@ async function stream(
   }
   socket.off('close', abort);
   if (isChunked) socket.write('0\r\n\r\n', 'latin1');
-  else if (left !== 0) throw coded('BODY_LENGTH_MISMATCH');
+  else if (left !== 0) throw codedError('BODY_LENGTH_MISMATCH');
 }
 
 const END_OF_LINE = Buffer.from('\r\n');

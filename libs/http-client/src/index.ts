@@ -1,0 +1,6 @@
+export { createAgent } from './agent';
+export { basicAuthorization } from './basic-authorization';
+export { LARGE_BODY, type RequestLoss, type ResponseHandler } from './connection-pool';
+export { ProxyRefusedError } from './connector';
+export { Transport } from './transport';
+export { contextTrusting, tlsTrusting } from './trusted-cas';

@@ -1,4 +1,0 @@
-/** Only its code is ever shown. */
-export function coded(code: string): Error {
-  return Object.assign(new Error(code), { code });
-}
