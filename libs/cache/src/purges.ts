@@ -1,17 +1,18 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { Database, repeat, sql, type Session } from '@sluice/storage';
+import { Database, repeat, type Session } from '@sluice/storage';
 import { markOf, partOf, type Purge } from './names';
+import { PurgeRepository } from './purge.repository';
 
 const POLL_MS = 500;
 
 /**
- * How often each scope has been purged. Those counts are part of every entry's name, so a purge holds on every replica,
- * for a Valkey that was away at the time, and against an answer that was still being made.
+ * Tracks how many times each cache scope has been purged. The counts are part of every entry's name, so a purge applies
+ * on every replica, to a Valkey that was down at the time, and to a response that was still being generated.
  */
 @Injectable()
 export class Purges implements OnModuleInit, OnModuleDestroy {
-  /** Told of each scope that has been purged since the last look. */
+  /** Called for each scope that has been purged since the last read. */
   onPurge: (purge: Purge) => Promise<unknown> = () => Promise.resolve();
   private generations: Map<string, number> | undefined = undefined;
   private isCaching = false;
@@ -19,6 +20,7 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     private readonly database: Database,
+    private readonly repository: PurgeRepository,
     config: ConfigStore,
   ) {
     config.snapshots.subscribe(({ models }) => (this.isCaching = models.some(({ cache }) => cache !== undefined)));
@@ -26,7 +28,7 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     if (this.database.isUp) await this.read().catch(() => undefined);
-    // Nobody else writes to SQLite.
+    // No other process writes to SQLite, so it needs no polling after the first read.
     const mayBeBehind = (): boolean => this.database.kind === 'postgres' || this.generations === undefined;
     this.stop = repeat(POLL_MS, () => (this.isCaching && mayBeBehind() ? this.read() : Promise.resolve()));
   }
@@ -35,20 +37,18 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
     this.stop?.();
   }
 
-  /** What the names of entries in these scopes now start with. `undefined` until the database has been read once. */
+  /** Returns the current name prefix of entries in these scopes, or `undefined` until the database has been read. */
   prefixFor(scopes: readonly string[]): string | undefined {
     return this.generations && scopes.map((scope) => partOf(scope, this.generations?.get(scope) ?? 0)).join('');
   }
 
-  async add(session: Session, scope: string): Promise<void> {
-    await session.run(sql`insert into sluice.cache_purges as old values (${scope}, 1)
-      on conflict (scope) do update set generation = old.generation + 1`);
+  /** Records a purge inside the transaction of `session`. It applies on this replica after the next `read`. */
+  add(session: Session, scope: string): Promise<void> {
+    return this.repository.increment(session, scope);
   }
 
   async read(): Promise<void> {
-    const rows = await this.database.rows<{ scope: string; generation: number }>(
-      sql`select * from sluice.cache_purges`,
-    );
+    const rows = await this.repository.list();
     const isFirst = this.generations === undefined;
     const known = (this.generations ??= new Map<string, number>());
     const later = rows.filter(({ scope, generation }) => generation > (known.get(scope) ?? 0));

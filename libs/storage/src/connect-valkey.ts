@@ -1,5 +1,6 @@
 import type { ValkeyConfig } from '@sluice/config';
-import type { Cluster, Redis, RedisOptions, SentinelAddress } from 'ioredis';
+import type { Cluster, Redis, RedisOptions } from 'ioredis';
+import { useTlsForEachHost } from './sentinel-tls';
 import { valkeyTls } from './valkey-tls';
 
 export type ValkeyClient = Redis | Cluster;
@@ -44,26 +45,6 @@ export async function connectValkey(config: ValkeyConfig): Promise<ValkeyClient>
   if (config.tls) useTlsForEachHost(client, tlsFor);
   client.connect().catch(() => undefined);
   return client;
-}
-
-/** The part of ioredis's connector that it does not document. The services' tests hold it to this. */
-interface SentinelConnector {
-  connectToSentinel(sentinel: SentinelAddress, options?: RedisOptions): Redis;
-  resolveMaster(sentinel: Redis): Promise<SentinelAddress | null>;
-}
-
-/** ioredis has one set of TLS options for all Sentinels and one for any primary, but SNI differs by host. */
-function useTlsForEachHost(client: Redis, tlsFor: (host?: string) => RedisOptions['tls']): void {
-  const { connector } = client as unknown as { connector: SentinelConnector };
-  const connectToSentinel = connector.connectToSentinel.bind(connector);
-  const resolveMaster = connector.resolveMaster.bind(connector);
-  connector.connectToSentinel = (sentinel, options) =>
-    connectToSentinel(sentinel, { ...options, tls: tlsFor(sentinel.host) });
-  connector.resolveMaster = async (sentinel) => {
-    const primary = await resolveMaster(sentinel);
-    client.options.tls = tlsFor(primary?.host);
-    return primary;
-  };
 }
 
 /** After a failover, a managed service's old primary stays connected and refuses to write. */

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { ConfigError, type Snapshot } from '@sluice/config';
-import { GatewayError } from '@sluice/core';
+import { GatewayError, Throttle } from '@sluice/core';
 import { DriverError, type Connection, type DatabaseKind, type Driver, type Fault, type Lane } from './driver';
 import { loadPostgres } from './load-postgres';
-import { migrate } from './migrate';
-import { MIGRATIONS, type Migration } from './migrations';
+import { migrate } from './migrations/migrate';
+import { MIGRATIONS, type Migration } from './migrations/migrations';
 import { Session } from './session';
 import { Sql } from './sql';
 import { SqliteDriver } from './sqlite-driver';
@@ -42,7 +42,8 @@ export class Database implements OnApplicationShutdown {
   readonly warningsAtStart: string[] = [];
   private migrated: Promise<void> | undefined = undefined;
   private reports = 0;
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
+  private isClosing = false;
   private warned = false;
   private failureAtStart: DatabaseError | undefined = undefined;
 
@@ -122,7 +123,7 @@ export class Database implements OnApplicationShutdown {
   }
 
   async onApplicationShutdown(): Promise<void> {
-    this.warnedAt = Infinity;
+    this.isClosing = true;
     await Promise.race([this.driver.close(), sleep(CLOSE_MS, undefined, { ref: false })]);
   }
 
@@ -190,8 +191,7 @@ export class Database implements OnApplicationShutdown {
 
   private lose({ fault, reason }: DatabaseError): void {
     if (fault !== 'slow' && fault !== 'statement') this.isUp = false;
-    if (Date.now() - this.warnedAt < WARN_EVERY_MS) return;
-    this.warnedAt = Date.now();
+    if (this.isClosing || !this.warnings.allow()) return;
     if (fault === 'statement') return logger.error(`The database refused a statement (${reason}).`);
     this.warned = true;
     logger.warn(`The database is unavailable (${reason}). Known keys still work, and the ledger waits in the journal.`);

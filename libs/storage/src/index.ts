@@ -3,7 +3,7 @@ export { Database, DatabaseError } from './database';
 export type { DatabaseKind, Insert } from './driver';
 export { FairCache } from './fair-cache';
 export { loadPostgres } from './load-postgres';
-export { MIGRATIONS, type Migration } from './migrations';
+export { MIGRATIONS, type Migration } from './migrations/migrations';
 export { repeat } from './repeat';
 export type { Session } from './session';
 export { Sql, allOf, equals, join, sql, type SqlValue } from './sql';

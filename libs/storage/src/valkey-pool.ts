@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Logger } from '@nestjs/common';
+import { Throttle } from '@sluice/core';
 import type { Valkey, ValkeyClient } from './valkey';
 import { FORGET, STORE } from './valkey-pool-scripts';
 
@@ -37,7 +38,7 @@ const logger = new Logger('storage');
  */
 export class ValkeyPool {
   private readonly prefixes: readonly string[];
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
 
   constructor(
     private readonly valkey: Valkey,
@@ -73,7 +74,8 @@ export class ValkeyPool {
     const store = async (...payload: (Buffer | string)[]): Promise<boolean> => {
       const args = [owner, name, size, ttlMs, Date.now(), this.maxSize / shards, partOfServer / shards, ...payload];
       const [fits, memory] = (await this.script('sluicePoolStore', this.prefixOf(name), args)) as [number, MemoryState];
-      if (memory !== 'ok') this.warn(WARNINGS[memory]);
+      if (memory !== 'ok' && this.warnings.allow())
+        logger.warn(`${WARNINGS[memory]} (while storing in the ${this.pool} pool).`);
       return fits === 1;
     };
     if (size <= ASK_FIRST_SIZE || (await store())) await store(value);
@@ -96,11 +98,5 @@ export class ValkeyPool {
   private script(script: Script, prefix: string, args: (string | number | Buffer)[]): Promise<unknown> {
     const keys = ['expiry', 'records', 'queue', 'tenants'].map((key) => prefix + key);
     return this.valkey.runOptional((client) => (client as WithScripts)[script](...keys, prefix, ...args));
-  }
-
-  private warn(message: string): void {
-    if (Date.now() - this.warnedAt < WARN_EVERY_MS) return;
-    this.warnedAt = Date.now();
-    logger.warn(`${message} (while storing in the ${this.pool} pool).`);
   }
 }

@@ -1,6 +1,6 @@
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { ConfigError, type Snapshot, type ValkeyConfig } from '@sluice/config';
-import { formatDuration } from '@sluice/core';
+import { Throttle, formatDuration } from '@sluice/core';
 import { BehaviorSubject, Subject, filter, firstValueFrom, race, timer, type Observable } from 'rxjs';
 import { connectValkey, type ValkeyClient } from './connect-valkey';
 import { ValkeySetupError, checkValkey, connectionFailure, isReplyError } from './valkey-setup';
@@ -22,7 +22,7 @@ export class Valkey implements OnApplicationShutdown {
   private readonly setupErrors = new Subject<ValkeySetupError>();
   private readonly pending = new Set<Promise<unknown>>();
   private probeTimer: NodeJS.Timeout | undefined = undefined;
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
   private warned = false;
   private closed = false;
   private connectionError = 'it did not answer';
@@ -120,8 +120,7 @@ export class Valkey implements OnApplicationShutdown {
     const wasUp = this.isUp;
     if (wasUp) this.state.next(false);
     this.probeTimer ??= setTimeout(() => this.probe(), PROBE_MS).unref();
-    if ((!wasUp && why !== this.connectionError) || Date.now() - this.warnedAt < WARN_EVERY_MS) return;
-    this.warnedAt = Date.now();
+    if ((!wasUp && why !== this.connectionError) || !this.warnings.allow()) return;
     this.warned = true;
     logger.warn(`Valkey is unavailable (${why.slice(0, 200)}). Until it is back, this replica enforces limits alone.`);
   }

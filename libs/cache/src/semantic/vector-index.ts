@@ -2,23 +2,26 @@ import { FairCache } from '@sluice/storage';
 import { tenantMarkOf } from '../entry-store';
 import { isPurged, type Purge } from '../names';
 
-/** A stored answer whose question is near the one asked. */
+/** A cached response whose question is similar to the one asked. */
 export interface Neighbour {
   readonly name: string;
   readonly similarity: number;
 }
 
-/** Questions' embeddings, of length one. A `group` holds those of requests that differ in nothing else, and is named as an entry is. */
+/**
+ * An index of questions' embeddings, which are unit vectors. A `group` holds the requests that differ only in their
+ * question, and its name has the same form as a cache entry's.
+ */
 export interface VectorIndex {
-  /** The nearest first. */
+  /** Returns the most similar entries, best first. */
   nearest(group: string, vector: Float32Array): Promise<Neighbour[]>;
   add(group: string, vector: Float32Array, name: string, ttl: number): Promise<unknown>;
   remove(purge: Purge): Promise<unknown>;
 }
 
-/** A search compares every one of a group, so only its latest are kept. */
+/** A search compares every vector in a group, so only this many of the latest are kept. */
 export const MAX_IN_GROUP = 1000;
-/** The nearest may have left the cache, so a few are tried. */
+/** The nearest entry may have left the cache, so a search returns this many. */
 export const CANDIDATES = 3;
 
 interface Item {
@@ -44,8 +47,8 @@ export class MemoryIndex implements VectorIndex {
 
   add(group: string, vector: Float32Array, name: string, ttl: number): Promise<void> {
     const item = { vector, name, expiresAt: Date.now() + ttl };
-    const room = Math.max(Math.min(Math.floor(this.maxSize / 2 / sizeOf([item])), MAX_IN_GROUP), 1);
-    const items = [...this.live(group).filter((other) => other.name !== name), item].slice(-room);
+    const capacity = Math.max(Math.min(Math.floor(this.maxSize / 2 / sizeOf([item])), MAX_IN_GROUP), 1);
+    const items = [...this.live(group).filter((other) => other.name !== name), item].slice(-capacity);
     this.groups.set(tenantMarkOf(group), group, items, sizeOf(items), ttl);
     return Promise.resolve();
   }

@@ -1,16 +1,16 @@
-import type { DatabaseKind } from './driver';
-import { assignTeamIds, hexTime } from './migrate-team-ids';
+import type { DatabaseKind } from '../driver';
+import { assignTeamIds, hexTime } from './team-ids';
 
 export interface Migration {
   /**
-   * The oldest version whose code can still run on the result. It must be no later than the last
-   * release's, so that a rollout can overlap and be undone: add in one release, and remove in a later one.
+   * The oldest schema version whose code can still run after this migration. Keep it no later than the last release's
+   * version, so that a rollout can overlap and be undone: add in one release, and remove in a later one.
    */
   readonly needs: number;
   statements(kind: DatabaseKind): string[];
 }
 
-/** A migration's version is its place here, from 1. One that has been released is never edited. */
+/** A migration's version is its position in this list, from 1. A released migration is never edited. */
 export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: first },
   { needs: 1, statements: second },
@@ -94,7 +94,7 @@ function second(kind: DatabaseKind): string[] {
   ];
 }
 
-/** Sign-ins to the console. */
+/** The console's sessions. */
 function third(kind: DatabaseKind): string[] {
   const name = nameType(kind);
   return [
@@ -153,7 +153,7 @@ function fourth(kind: DatabaseKind): string[] {
   ];
 }
 
-/** Both databases then sort alike, and no index depends on a server's locale. */
+/** Returns the column type for names and ids. With it both databases sort alike, and no index depends on a server's locale. */
 function nameType(kind: DatabaseKind): string {
   return kind === 'postgres' ? 'text collate "C"' : 'text';
 }

@@ -1,12 +1,12 @@
-import { DriverError } from './driver';
+import { DriverError } from '../driver';
 import type { Migration } from './migrations';
-import type { Session } from './session';
-import { Sql, sql } from './sql';
+import type { Session } from '../session';
+import { Sql, sql } from '../sql';
 
 /** An arbitrary number, which every replica locks while it migrates. */
 const ADVISORY_LOCK = 0x736c75696365;
 
-/** Applies what is missing, inside the caller's transaction. Replicas that start together take turns. */
+/** Applies the missing migrations inside the session's transaction. Replicas that start together run one at a time. */
 export async function migrate(session: Session, migrations: readonly Migration[], schema: string): Promise<void> {
   if (session.kind === 'postgres') {
     await requireUtf8(session);
@@ -40,7 +40,7 @@ async function requireUtf8(session: Session): Promise<void> {
   );
 }
 
-/** It looks before it creates, so that a user who was given a schema needs no right to make one. */
+/** Checks for the schema before creating it, so that a user who was given a schema needs no right to create one. */
 async function prepareSchema(session: Session, schema: string): Promise<void> {
   await session.rows(sql`select pg_advisory_xact_lock(${ADVISORY_LOCK})`);
   const found = await session.rows(sql`select 1 from pg_namespace where nspname = ${schema}`);
