@@ -8,14 +8,14 @@ import { Pages } from './pages/pages';
 import { PlaygroundController } from './playground/playground.controller';
 import { Cookies } from './sign-in/cookies';
 import { MeController } from './sign-in/me.controller';
-import { Seats } from './sign-in/seats';
-import { SignInStore } from './sign-in/sign-in-store';
+import { Roles } from './sign-in/roles';
+import { SessionRepository } from './sign-in/session.repository';
 import { SignInController } from './sign-in/sign-in.controller';
-import { SignIns } from './sign-in/sign-ins';
+import { Sessions } from './sign-in/sessions';
 
 @Module({
   imports: [AuthModule, InferenceModule, StorageModule],
   controllers: [SignInController, OidcController, MeController, PlaygroundController],
-  providers: [Cookies, IdentityProvider, Pages, Seats, SignInStore, SignIns],
+  providers: [Cookies, IdentityProvider, Pages, Roles, SessionRepository, Sessions],
 })
 export class ConsoleModule {}

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { trustedClaim, verifiedEmail, type OidcConfig } from '@sluice/config';
-import type { Visitor } from '../sign-in/sign-ins';
+import type { Identity } from '../sign-in/sessions';
 
 export type Claims = Readonly<Record<string, unknown>>;
 
@@ -13,7 +13,7 @@ export function claimAt(claims: Claims, name: string): unknown {
   return pathTo(claims, name).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
 }
 
-export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): Visitor {
+export function toIdentity(claims: Claims, { groupsClaim, roles }: OidcConfig): Identity {
   const { values: held, hasUnverified } = trustedClaim(claims, pathTo(claims, groupsClaim));
   if (hasUnverified)
     new Logger('console').warn(
@@ -32,7 +32,7 @@ export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): V
   };
 }
 
-/** As the database and the admin API's filters can take it. */
+/** Returns a claim as text that the database and the admin API's filters accept. */
 function label(value: unknown): string | undefined {
   if (typeof value !== 'string') return undefined;
   return (

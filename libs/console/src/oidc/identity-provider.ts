@@ -7,10 +7,10 @@ import { discover } from './discover';
 import { OIDC_PATH, type Flow } from './flow';
 
 const FRESH_MS = 10 * 60_000;
-/** While it is down, it is asked at most this often. */
+/** While the identity provider is down, discovery is tried at most this often. */
 const COOLDOWN_MS = 5000;
 
-/** Speaks to the identity provider. Nothing is loaded or fetched until somebody signs in with it. */
+/** The client of the OpenID provider. Nothing is loaded or fetched until somebody signs in with it. */
 @Injectable()
 export class IdentityProvider {
   private known: { config: OidcConfig; found: Promise<Configuration>; until: number } | undefined = undefined;
@@ -27,7 +27,7 @@ export class IdentityProvider {
     }).href;
   }
 
-  /** `query` is what the browser came back with. Rejects unless all of it, and the ID token, are right. */
+  /** Returns the person's claims, given the callback's query string. Rejects unless the query and the ID token are valid. */
   async claims(config: OidcConfig, flow: Flow, query: string): Promise<Claims> {
     const client = await import('openid-client');
     const server = await this.discovered(config);
@@ -35,8 +35,8 @@ export class IdentityProvider {
     const tokens = await client.authorizationCodeGrant(server, new URL(callbackUrl(config) + query), checks);
     const claims = tokens.claims();
     if (claims === undefined) throw new Error('There is no ID token.');
-    const isWhole = claimAt(claims, config.groupsClaim) !== undefined && hasVerdict(claims);
-    if (isWhole || server.serverMetadata().userinfo_endpoint === undefined) return claims;
+    const isComplete = claimAt(claims, config.groupsClaim) !== undefined && hasVerdict(claims);
+    if (isComplete || server.serverMetadata().userinfo_endpoint === undefined) return claims;
     const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub);
     // Whether an address is verified can be said only by a source that gave that same address.
     const sources: Claims[] = [claims, info];

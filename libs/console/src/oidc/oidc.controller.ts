@@ -5,13 +5,13 @@ import { ConfigStore, type OidcConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import type { FastifyReply } from 'fastify';
 import { Cookies } from '../sign-in/cookies';
-import { SignIns } from '../sign-in/sign-ins';
-import { toVisitor } from './claims';
+import { Sessions } from '../sign-in/sessions';
+import { toIdentity } from './claims';
 import { FLOW_COOKIE, FLOW_MS, Flow, OIDC_PATH } from './flow';
 import { IdentityProvider } from './identity-provider';
 import { OidcStart } from './oidc.dto';
 
-/** The console has words for each. The provider's own go only to the log, since a link could make them up. */
+/** The console has a message for each failure. The identity provider's message is only logged, since a link could forge it. */
 type Failure = 'unavailable' | 'expired' | 'refused' | 'no_access';
 
 const logger = new Logger('console');
@@ -21,7 +21,7 @@ const logger = new Logger('console');
 export class OidcController {
   constructor(
     private readonly provider: IdentityProvider,
-    private readonly signIns: SignIns,
+    private readonly sessions: Sessions,
     private readonly cookies: Cookies,
     private readonly config: ConfigStore,
   ) {}
@@ -54,7 +54,7 @@ export class OidcController {
     this.cookies.clear(reply, FLOW_COOKIE);
     try {
       const claims = await this.provider.claims(oidc, flow, /\?.*/.exec(reply.request.url)?.[0] ?? '');
-      await this.signIns.begin(reply, toVisitor(claims, oidc));
+      await this.sessions.begin(reply, toIdentity(claims, oidc));
       redirect(reply, flow.next);
     } catch (error) {
       if (!(error instanceof GatewayError)) fail(reply, flow, 'refused', error);

@@ -1,4 +1,4 @@
-import { toVisitor } from './claims';
+import { toIdentity } from './claims';
 import { Flow } from './flow';
 
 test.each([
@@ -8,7 +8,7 @@ test.each([
   [{ email: 'a@example.com', email_verified: false }, 'user:9'],
   [{ preferred_username: 'a@example.com' }, 'user:9'],
 ])('a person with %j is known as %s', (claims, person) => {
-  expect(toVisitor({ sub: '9', ...claims }, { groupsClaim: 'groups', roles: [] } as any).person).toBe(person);
+  expect(toIdentity({ sub: '9', ...claims }, { groupsClaim: 'groups', roles: [] } as any).person).toBe(person);
 });
 
 const BOSS = 'boss@example.com';
@@ -29,7 +29,7 @@ test.each([
   ['groups', { groups: [BOSS] }, [BOSS]],
 ])('with the groups claim %s, a person with %j is in %j', (groupsClaim, claims, groups) => {
   const roles = [{ group: BOSS, role: 'admin', team: null }];
-  expect(toVisitor({ sub: '9', ...claims }, { groupsClaim, roles } as any).groups).toEqual(groups);
+  expect(toIdentity({ sub: '9', ...claims }, { groupsClaim, roles } as any).groups).toEqual(groups);
 });
 
 test.each(['/console/../admin/v1/keys', '/console/%2E%2e/x', '/console/..\\..\\x', '//example.com/console'])(

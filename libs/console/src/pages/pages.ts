@@ -1,25 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
+import fastifyStatic from '@fastify/static';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { GatewayError, header } from '@sluice/core';
+import { GatewayError } from '@sluice/core';
 import { refuseRequest } from '@sluice/inference';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 
 const FOLDER = join(__dirname, '../../../../apps/console');
-const NONCE_PLACE = '%NONCE%';
-/** One name, so that no path can lead out of the folder. */
-const ASSET_NAME = /^\w[\w.-]{0,200}$/;
+const NONCE_PLACEHOLDER = '%NONCE%';
+/** Only plain file names are looked up, so that every other path gets a 404. */
+const ASSET_NAME = /^\w[\w.-]{0,200}\.(?:js|css|svg|woff2)$/;
 
-const TYPES = new Map([
-  ['.js', 'text/javascript; charset=utf-8'],
-  ['.css', 'text/css; charset=utf-8'],
-  ['.svg', 'image/svg+xml'],
-  ['.woff2', 'font/woff2'],
-]);
-
-/** Serves the built console. It reads a file when it is asked for, and keeps none. */
+/** Serves the built console. Files are read from disk for each request, and none is kept in memory. */
 @Injectable()
 export class Pages implements OnModuleInit {
   constructor(private readonly adapterHost: HttpAdapterHost) {}
@@ -28,48 +22,55 @@ export class Pages implements OnModuleInit {
     const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
     fastify.get('/console', sendPage);
     fastify.get('/console/*', sendPage);
-    fastify.get<{ Params: { '*': string } }>('/console/assets/*', sendAsset);
+    fastify.register(serveAssets, { prefix: '/console/assets' });
   }
 }
 
-/** Every path gets the one page, which finds its view from the URL. */
+/** An asset's name holds a hash of its content, so browsers may cache it forever. The build writes the gzip copies. */
+async function serveAssets(fastify: FastifyInstance): Promise<void> {
+  await fastify.register(fastifyStatic, {
+    root: join(FOLDER, 'assets'),
+    serve: false,
+    preCompressed: true,
+    immutable: true,
+    maxAge: '365d',
+    etag: false,
+    lastModified: false,
+    acceptRanges: false,
+    setHeaders: (reply) => void reply.header('x-content-type-options', 'nosniff'),
+  });
+  fastify.setNotFoundHandler((_request, reply) => notFound(reply, 'The console has no such file. Reload the page.'));
+  // The plugin reports a failed `if-match` as an error, which the gateway's own handler would treat as a bug.
+  fastify.setErrorHandler<FastifyError>((error, _request, reply) => {
+    if (error.statusCode !== 412) throw error;
+    return reply.code(412).send();
+  });
+  fastify.get<{ Params: { '*': string } }>('/*', ({ params: { '*': name } }, reply) =>
+    ASSET_NAME.test(name) ? reply.sendFile(name) : reply.callNotFound(),
+  );
+}
+
+/** Sends the console's single page, which picks its view from the URL. Each response gets a new CSP nonce. */
 async function sendPage(_request: FastifyRequest, reply: FastifyReply): Promise<void> {
-  const page = await read('index.html');
-  if (page === undefined) return refuse(reply, 'This copy of Sluice has no console. `npm run build` makes it.');
+  const page = await readFile(join(FOLDER, 'index.html'), 'utf8').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT') throw error;
+  });
+  if (page === undefined) return notFound(reply, 'This copy of Sluice has no console. Build it with `npm run build`.');
   const nonce = randomBytes(16).toString('base64');
   await reply
     .headers({
       'content-type': 'text/html; charset=utf-8',
       'cache-control': 'no-store',
-      'content-security-policy': policy(nonce),
+      'content-security-policy': contentSecurityPolicy(nonce),
       'cross-origin-opener-policy': 'same-origin',
       'referrer-policy': 'same-origin',
       'x-content-type-options': 'nosniff',
     })
-    .send(page.toString().replace(NONCE_PLACE, nonce));
+    .send(page.replace(NONCE_PLACEHOLDER, nonce));
 }
 
-/** The name of each holds a hash of its content. The build leaves a compressed copy beside those that are text. */
-async function sendAsset(request: FastifyRequest<{ Params: { '*': string } }>, reply: FastifyReply): Promise<void> {
-  const name = request.params['*'];
-  const type = ASSET_NAME.test(name) ? TYPES.get(extname(name)) : undefined;
-  const takesGzip = /\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(header(request.headers, 'accept-encoding') ?? '');
-  const packed = type !== undefined && takesGzip ? await read(`assets/${name}.gz`) : undefined;
-  const content = packed ?? (type === undefined ? undefined : await read(`assets/${name}`));
-  if (content === undefined) return refuse(reply, 'The console has no such file. Reload the page.');
-  await reply
-    .headers({
-      'content-type': type,
-      'cache-control': 'public, max-age=31536000, immutable',
-      'x-content-type-options': 'nosniff',
-      vary: 'accept-encoding',
-      ...(packed && { 'content-encoding': 'gzip' }),
-    })
-    .send(content);
-}
-
-/** The nonce is for the style elements that the component library makes. No script can use it. */
-function policy(nonce: string): string {
+/** The nonce is for the style elements that the component library creates. No script can use it. */
+function contentSecurityPolicy(nonce: string): string {
   return [
     "default-src 'none'",
     "script-src 'self'",
@@ -83,13 +84,7 @@ function policy(nonce: string): string {
   ].join('; ');
 }
 
-function read(path: string): Promise<Buffer | undefined> {
-  return readFile(join(FOLDER, path)).catch((error: NodeJS.ErrnoException) =>
-    error.code === 'ENOENT' ? undefined : Promise.reject(error),
-  );
-}
-
-function refuse(reply: FastifyReply, message: string): void {
+function notFound(reply: FastifyReply, message: string): void {
   reply.header('cache-control', 'no-store');
   refuseRequest(reply, new GatewayError({ kind: 'request', status: 404, code: 'file_not_found', message }));
 }

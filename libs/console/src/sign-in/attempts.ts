@@ -2,23 +2,23 @@ import { GatewayError } from '@sluice/core';
 
 const WINDOW_MS = 60_000;
 const PER_CLIENT = 10;
-/** A peer may be a proxy for many clients, or one client that makes up what it forwards. */
+/** A peer may be a proxy for many clients, or one client that forges `x-forwarded-for`. */
 const PER_PEER = 100;
 const MAX_ADDRESSES = 10_000;
 
 export interface Source {
   /** The other end of the connection. */
   readonly peer: string;
-  /** The address that it says it forwards for, if any. */
+  /** The client address in `x-forwarded-for`, if any. */
   readonly client: string;
 }
 
-/** Counts wrong keys by where they come from. A refused attempt is not counted, so every wait ends within a minute. */
+/** Counts wrong master keys by source address. A refused attempt is not counted, so every wait ends within a minute. */
 export class Attempts {
-  /** Oldest first. */
+  /** The open windows, oldest first. */
   private readonly windows = new Map<string, { failures: number; readonly endsAt: number }>();
 
-  /** Throws a 429 if it has had its share. */
+  /** Throws a 429 if the source has reached its limit of failures. */
   check(source: Source, now: number): void {
     for (const [name, most] of limitsOf(source)) {
       const window = this.windows.get(name);

@@ -7,7 +7,10 @@ export function csrfToken(token: string): string {
   return derive(token, 'csrf');
 }
 
-/** Throws a 403 if another site may have sent it. Before a sign-in there is no token, and any value will do: no form can send a header. */
+/**
+ * Throws a 403 if another site may have sent the request. Before a session exists there is no token, and any value of
+ * the header is accepted, because an HTML form cannot send a header.
+ */
 export function checkCsrf({ method, headers }: FastifyRequest, token: string | undefined): void {
   if (method === 'GET' || method === 'HEAD') return;
   if ((header(headers, 'sec-fetch-site') ?? 'same-origin') !== 'same-origin')

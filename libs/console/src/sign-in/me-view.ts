@@ -1,8 +1,8 @@
 import { csrfToken } from './csrf';
 import type { MeView } from './sign-in.dto';
-import type { SignIn } from './sign-ins';
+import type { ConsoleSession } from './sessions';
 
-export function toMe({ token, row, seat, seats }: SignIn): MeView {
+export function toMe({ token, row, seat, seats }: ConsoleSession): MeView {
   return {
     id: row.person,
     name: row.name,

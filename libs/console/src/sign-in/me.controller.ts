@@ -4,17 +4,17 @@ import { Access, Principal, forbidden } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { toMe } from './me-view';
-import { isSeat } from './seats';
-import { SignInStore } from './sign-in-store';
+import { isSameRole } from './roles';
+import { SessionRepository } from './session.repository';
 import { SeatChoice, type MeView } from './sign-in.dto';
-import { SignIns } from './sign-ins';
+import { Sessions } from './sessions';
 
 @Controller('admin/v1/me')
 @UsePipes(InputPipe)
 export class MeController {
   constructor(
-    private readonly signIns: SignIns,
-    private readonly store: SignInStore,
+    private readonly sessions: Sessions,
+    private readonly repository: SessionRepository,
   ) {}
 
   /** Show who is calling */
@@ -22,8 +22,8 @@ export class MeController {
   @Access('viewer')
   @Header('cache-control', 'no-store')
   show(@Who() caller: Principal, @Req() request: FastifyRequest): MeView {
-    const signIn = this.signIns.of(request);
-    if (signIn !== undefined) return toMe(signIn);
+    const session = this.sessions.of(request);
+    if (session !== undefined) return toMe(session);
     const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = caller;
     return { id, name, method: 'key', role, team, seats: [{ role, team }], csrf_token: null, expires_at: null };
   }
@@ -33,12 +33,12 @@ export class MeController {
   @Access('viewer')
   @Header('cache-control', 'no-store')
   async update(@Req() request: FastifyRequest, @Body() choice: SeatChoice): Promise<MeView> {
-    const signIn = this.signIns.of(request);
-    if (signIn === undefined)
+    const session = this.sessions.of(request);
+    if (session === undefined)
       throw invalidRequest('not_signed_in', 'A key has one role. Only a sign-in can change seats.');
-    const seat = signIn.seats.find(isSeat({ role: choice.role, team: choice.team ?? null }));
+    const seat = session.seats.find(isSameRole({ role: choice.role, team: choice.team ?? null }));
     if (seat === undefined) throw forbidden('no_access', 'None of your groups gives that seat.');
-    await this.store.setSeat(signIn.row.hash, seat);
-    return toMe({ ...signIn, seat });
+    await this.repository.setRole(session.row.hash, seat);
+    return toMe({ ...session, seat });
   }
 }

@@ -10,10 +10,10 @@ import { Attempts } from './attempts';
 import { checkCsrf } from './csrf';
 import { toMe } from './me-view';
 import { MasterKeySignIn, type MeView, type SignInOptions } from './sign-in.dto';
-import { SignIns, type Visitor } from './sign-ins';
+import { Sessions, type Identity } from './sessions';
 import { isSame } from './tokens';
 
-const MASTER: Visitor = { method: 'master_key', person: 'master', name: 'Master key', groups: [], facts: {} };
+const MASTER: Identity = { method: 'master_key', person: 'master', name: 'Master key', groups: [], facts: {} };
 
 @Controller('admin/v1/sign-in')
 @UsePipes(InputPipe)
@@ -21,7 +21,7 @@ export class SignInController {
   private readonly attempts = new Attempts();
 
   constructor(
-    private readonly signIns: SignIns,
+    private readonly sessions: Sessions,
     private readonly masterKey: MasterKey,
     private readonly config: ConfigStore,
   ) {}
@@ -42,12 +42,12 @@ export class SignInController {
   async create(@Body() given: MasterKeySignIn, @Res({ passthrough: true }) reply: FastifyReply): Promise<MeView> {
     const { request } = reply;
     checkCsrf(request, undefined);
-    // The last is the one that the nearest proxy added.
+    // The last address is the one that the nearest proxy added.
     const client = header(request.headers, 'x-forwarded-for')?.split(',').at(-1)?.trim() ?? '';
     const source = { peer: request.socket.remoteAddress ?? '', client };
     this.attempts.check(source, performance.now());
     if (isSame(given.master_key.trim(), this.masterKey.current.reveal()))
-      return toMe(await this.signIns.begin(reply, MASTER));
+      return toMe(await this.sessions.begin(reply, MASTER));
     this.attempts.fail(source, performance.now());
     throw unauthorised('invalid_api_key', 'That is not the master key.');
   }
@@ -57,6 +57,6 @@ export class SignInController {
   @Access('open')
   @HttpCode(204)
   delete(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
-    return this.signIns.end(reply);
+    return this.sessions.end(reply);
   }
 }

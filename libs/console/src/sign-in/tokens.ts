@@ -4,7 +4,7 @@ export function newToken(): string {
   return randomBytes(32).toString('base64url');
 }
 
-/** A secret for one purpose, which only a holder of the token can make, and which does not lead back to it. */
+/** Derives a secret for one purpose from a token. The token cannot be recovered from the result. */
 export function derive(token: string, purpose: string): string {
   return createHmac('sha256', token).update(purpose).digest('base64url');
 }

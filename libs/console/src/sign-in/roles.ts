@@ -1,19 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { Principal, Directory, toGrant, unauthorised } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import type { SignInRow } from './sign-in-store';
+import type { SessionRow } from './session.repository';
 import type { Seat } from './sign-in.dto';
 
-/** What a person may be, by the config and the teams as they are now. */
+/** Works out a person's roles from the current configuration and teams. */
 @Injectable()
-export class Seats {
+export class Roles {
   constructor(
     private readonly config: ConfigStore,
     private readonly directory: Directory,
   ) {}
 
-  /** The mightiest first. A team that is missing or blocked gives none. */
-  of(method: SignInRow['method'], groups: readonly string[]): Seat[] {
+  /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */
+  of(method: SessionRow['method'], groups: readonly string[]): Seat[] {
     if (method === 'master_key') return [{ role: 'admin', team: null }];
     const seats = (this.config.current.oidc?.roles ?? [])
       .filter(
@@ -23,8 +23,8 @@ export class Seats {
     return [...new Map(seats).values()];
   }
 
-  /** A person has no limits of their own, and all of their team's. */
-  async callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Promise<Principal> {
+  /** A person has no limits of their own, but all of their team's limits apply. */
+  async principalFor({ method, person, name }: SessionRow, { role, team }: Seat): Promise<Principal> {
     if (method === 'master_key') return Principal.MASTER;
     const grant = { ...toGrant(name, {}), role, rawProviders: [] };
     if (team === null) return new Principal(person, grant, undefined);
@@ -35,6 +35,6 @@ export class Seats {
   }
 }
 
-export function isSeat(a: Seat): (b: Seat) => boolean {
+export function isSameRole(a: Seat): (b: Seat) => boolean {
   return (b) => a.role === b.role && a.team === b.team;
 }

@@ -1,0 +1,126 @@
+import { hash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import {
+  Directory,
+  MasterKey,
+  People,
+  Registry,
+  forbidden,
+  presentedKeys,
+  unauthorised,
+  type Principal,
+} from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Cookies, SESSION_COOKIE } from './cookies';
+import { checkCsrf } from './csrf';
+import { Roles, isSameRole } from './roles';
+import { SessionRepository, type SessionRow } from './session.repository';
+import type { Seat } from './sign-in.dto';
+import { derive, isSame, newToken } from './tokens';
+
+/** A person who has just authenticated, with the master key or at the identity provider. */
+export interface Identity extends Pick<SessionRow, 'method' | 'person' | 'name'> {
+  readonly groups: readonly string[];
+  /** Extra fields for the audit entry. */
+  readonly facts: Readonly<Record<string, string>>;
+}
+
+export interface ConsoleSession {
+  readonly token: string;
+  readonly row: SessionRow;
+  /** The current role, and every role that the person may switch to. */
+  readonly seat: Seat;
+  readonly seats: Seat[];
+}
+
+/** Begins and ends console sessions, and turns a session cookie into a principal for the admin API's guard. */
+@Injectable()
+export class Sessions {
+  private readonly identified = new WeakMap<FastifyRequest, ConsoleSession>();
+
+  constructor(
+    private readonly repository: SessionRepository,
+    private readonly roles: Roles,
+    private readonly cookies: Cookies,
+    private readonly config: ConfigStore,
+    private readonly masterKey: MasterKey,
+    private readonly registry: Registry,
+    private readonly directory: Directory,
+    people: People,
+  ) {
+    people.identify = (reply) => {
+      const { request } = reply;
+      const mayUseCookie =
+        request.routeOptions.url?.startsWith('/admin/v1/') && presentedKeys(request.headers).length === 0;
+      const token = mayUseCookie ? cookies.read(request, SESSION_COOKIE) : undefined;
+      if (token === undefined) return undefined;
+      // A shared cache treats a response as private if the request had a key, but not if it had a cookie.
+      reply.header('cache-control', 'no-store');
+      return this.identify(request, token);
+    };
+  }
+
+  /** Returns the session of a request that the guard has accepted, or `undefined` if the request used a key. */
+  of(request: FastifyRequest): ConsoleSession | undefined {
+    return this.identified.get(request);
+  }
+
+  /** Begins a session, and ends any that the browser already had. */
+  async begin(reply: FastifyReply, { method, person, name, groups, facts }: Identity): Promise<ConsoleSession> {
+    const seats = this.roles.of(method, groups);
+    const [seat] = seats;
+    if (seat === undefined) throw forbidden('no_access', `None of the groups of ${person} gives a role here.`);
+    const { signInTtl } = this.config.current.settings;
+    const [token, now] = [newToken(), Date.now()];
+    const secrets = { hash: hash('sha256', token), proof: this.proof(token, method) };
+    const times = { created_at: now, expires_at: now + signInTtl };
+    const row = { ...secrets, method, person, name, member_of: JSON.stringify(groups), ...seat, ...times };
+    await this.save(row, facts);
+    const old = this.cookies.read(reply.request, SESSION_COOKIE);
+    if (old !== undefined) await this.repository.delete(hash('sha256', old));
+    this.cookies.write(reply, SESSION_COOKIE, token, signInTtl);
+    return { token, row, seat, seats };
+  }
+
+  async end(reply: FastifyReply): Promise<void> {
+    const token = this.cookies.read(reply.request, SESSION_COOKIE);
+    if (token === undefined) return;
+    checkCsrf(reply.request, token);
+    await this.repository.delete(hash('sha256', token));
+    this.cookies.clear(reply, SESSION_COOKIE);
+  }
+
+  /** Stores a session and its audit entry in one transaction. */
+  private save(row: SessionRow, facts: Identity['facts']): Promise<void> {
+    const { method, person, role, team } = row;
+    const changes = Object.entries({ method, role, ...facts }).map(
+      ([field, to]) => [field, { from: null, to }] as const,
+    );
+    return this.registry.change(person, async (change) => {
+      await this.repository.insert(change.session, row);
+      const teamId = team === null ? null : (this.directory.team(team)?.id ?? null);
+      await change.audit('console', teamId, { action: 'console.sign_in', changes: Object.fromEntries(changes) });
+    });
+  }
+
+  private async identify(request: FastifyRequest, token: string): Promise<Principal> {
+    checkCsrf(request, token);
+    const row = await this.repository.find(hash('sha256', token));
+    const isValid = row !== undefined && isSame(row.proof, this.proof(token, row.method));
+    const seats = isValid ? this.roles.of(row.method, JSON.parse(row.member_of) as string[]) : [];
+    // Falling back to another role would make the page act for a team that it does not show.
+    const seat = row && seats.find(isSameRole(row));
+    if (row === undefined || seat === undefined)
+      throw unauthorised('signed_out', 'This sign-in has ended. Sign in again.');
+    this.identified.set(request, { token, row, seat, seats });
+    return this.roles.principalFor(row, seat);
+  }
+
+  /** The proof is keyed by the token, so a copy of the database is no help in guessing the master key. */
+  private proof(token: string, method: SessionRow['method']): string {
+    const { oidc } = this.config.current;
+    const source = method === 'master_key' ? this.masterKey.current.reveal() : `${oidc?.issuer} ${oidc?.clientId}`;
+    return derive(token, `${method} ${source}`);
+  }
+}
