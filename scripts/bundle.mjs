@@ -1,5 +1,6 @@
-// Joins the compiled gateway and the packages that it always loads into one file, which takes the place of serve.js.
+// Bundles the compiled gateway and the packages that it always loads into one file, which replaces serve.js.
 // Finding and reading some 2,000 small files took half of the start, and left tens of MiB of garbage.
+// No module is replaced or stubbed: whatever is not bundled is loaded from node_modules when it is first required.
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -7,41 +8,41 @@ import { build } from 'esbuild';
 const OWN = resolve('dist');
 const FOLDER = join(OWN, 'apps/gateway/src');
 
-/** With all that they need. Any other package is native, or is loaded only by those who use it. */
-const JOINED =
-  /^(?:@nestjs\/|@willsoto\/|(?:class-validator|dotenv|fastest-levenshtein|fastify|lru-cache|prom-client|reflect-metadata|rxjs|undici|yaml)(?:\/|$))/;
+/** The packages that every start loads. They are bundled with their dependencies. */
+const ALWAYS_LOADED =
+  /^(?:@nestjs\/.+|@fastify\/static|class-validator|cookie|dotenv|fastest-levenshtein|fastify|lru-cache|prom-client|reflect-metadata|rxjs|yaml)$/;
 
-/** The joined packages load these for features that Sluice does not use. */
-const UNUSED =
-  /^(?:libphonenumber-js|@fastify\/(?:ajv-compiler|fast-json-stringify-compiler)|light-my-request|file-type)(?:\/|$)/;
+/** Large dependencies that Fastify and Nest require only when a feature is used, and so are left out. */
+const LOADED_ON_DEMAND = /^(?:@fastify\/(?:ajv-compiler|fast-json-stringify-compiler)|light-my-request|file-type)$/;
 
-/** They try these, and go on without them. */
-const OPTIONAL =
-  /^(?:@nestjs\/(?:microservices|websockets|swagger|platform-express|axios|mongoose|typeorm|sequelize)|@mikro-orm|@fastify\/(?:static|view)|class-transformer)(?:\/|$)/;
+/** The lock file's entry for each package that is installed in production, by name. */
+const PRODUCTION = new Map(
+  Object.entries(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages)
+    .filter(([, { dev, devOptional }]) => !dev && !devOptional)
+    .map(([folder, entry]) => [folder.split('node_modules/').at(-1), entry]),
+);
 
-/** undici's index loads fetch, WebSockets, caches and mocks. Relaying needs only its connector, and any other name loads it. */
-const UNDICI = `module.exports = new Proxy({ buildConnector: require('undici/lib/core/connect') }, {
-  get: (parts, name) => parts[name] ?? require('undici/index.js')[name],
-});`;
+function isBundled(name, importer) {
+  // Nest tries to require many optional packages, and goes on without those that are not installed.
+  if (!PRODUCTION.has(name) || LOADED_ON_DEMAND.test(name)) return false;
+  if (!importer.startsWith(OWN) || ALWAYS_LOADED.test(name)) return true;
+  // A package that extends a bundled one, such as a third party's Nest module, must share the bundle's copy of it.
+  return Object.keys(PRODUCTION.get(name).peerDependencies ?? {}).some((peer) => ALWAYS_LOADED.test(peer));
+}
 
 const gateway = {
   name: 'gateway',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /fake-provider|^undici\/index\.js$/ }, () => ({ external: true }));
-    onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
-      if (path === 'undici' || UNUSED.test(path)) return { path, namespace: 'stand-in' };
-      return (importer.startsWith(OWN) ? !JOINED.test(path) : OPTIONAL.test(path)) ? { external: true } : undefined;
-    });
-    onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({
-      contents: path === 'undici' ? UNDICI : `module.exports = () => { throw new Error('${path} is not bundled'); };`,
-      resolveDir: resolve('.'),
-    }));
-    // Inside a function, esbuild leaves the names of classes alone. Nest logs by them.
+    onResolve({ filter: /fake-provider/ }, () => ({ external: true }));
+    onResolve({ filter: /^[^./#]/ }, ({ path, importer }) =>
+      isBundled(/^(?:@[^/]+\/)?[^/]+/.exec(path)[0], importer) ? undefined : { external: true },
+    );
+    // esbuild does not rename classes that are inside a function. Nest uses the names in its log.
     onLoad({ filter: /\.js$/ }, ({ path }) => ({ contents: `(() => {${sourceOf(path)}\n})();` }));
   },
 };
 
-/** Our own files find their threads and their data from where they lie. */
+/** Rewrites `__dirname` and `__filename` in Sluice's own files, which use them to find worker scripts and data. */
 function sourceOf(path) {
   const source = readFileSync(path, 'utf8');
   const at = (place) => `require('node:path').join(__dirname, ${JSON.stringify(relative(FOLDER, place))})`;
@@ -64,9 +65,9 @@ const { metafile, outputFiles } = await build({
   bundle: true,
   platform: 'node',
   target: 'node20.19',
-  // As Node resolves them.
+  // Packages' exports are resolved as Node resolves them, without esbuild's `module` condition.
   conditions: [],
-  // Names stay, for stack traces.
+  // Names are not minified, so that stack traces stay readable.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
