@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { GatewayError } from '@sluice/core';
 import { refuseRequest } from '@sluice/inference';
@@ -15,14 +15,15 @@ const ASSET_NAME = /^\w[\w.-]{0,200}\.(?:js|css|svg|woff2)$/;
 
 /** Serves the built console. Files are read from disk for each request, and none is kept in memory. */
 @Injectable()
-export class Pages implements OnModuleInit {
+export class Pages implements OnApplicationBootstrap {
   constructor(private readonly adapterHost: HttpAdapterHost) {}
 
-  onModuleInit(): void {
+  /** Runs after Nest has set its error handler, so that the assets' plugin inherits that handler. */
+  async onApplicationBootstrap(): Promise<void> {
     const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
     fastify.get('/console', sendPage);
     fastify.get('/console/*', sendPage);
-    fastify.register(serveAssets, { prefix: '/console/assets' });
+    await fastify.register(serveAssets, { prefix: '/console/assets' });
   }
 }
 
