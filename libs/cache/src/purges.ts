@@ -42,7 +42,7 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
     return this.generations && scopes.map((scope) => partOf(scope, this.generations?.get(scope) ?? 0)).join('');
   }
 
-  /** Records a purge inside the transaction of `session`. It applies on this replica after the next `read`. */
+  /** Records a purge inside the transaction of `session`. It applies on this replica after the next refresh. */
   add(session: Session, scope: string): Promise<void> {
     return this.repository.increment(session, scope);
   }
