@@ -1,14 +1,13 @@
 import { createServer, type Socket } from 'node:net';
 import { setImmediate as turn } from 'node:timers/promises';
-import { buildConnector } from 'undici';
-import { SHARED_READS } from '../libs/providers/src/http1/connection';
-import { Http1Pool } from '../libs/providers/src/http1/pool';
+import { createConnector, type Connector } from '../libs/http-client/src/connector';
+import { Http1Pool } from '../libs/http-client/src/http1/pool';
 import { listen } from './support/upstream';
 import { eventually } from './support/wait';
 
 const OK = 'HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok';
 const pools: Http1Pool[] = [];
-afterAll(() => Promise.all(pools.map((pool) => pool.destroy())));
+afterAll(() => pools.forEach((pool) => pool.destroy()));
 
 /** A server of raw bytes. `reply` is called at the end of each request's head. */
 async function rig(reply: (socket: Socket, count: number) => unknown, sharesReads = true) {
@@ -22,14 +21,15 @@ async function rig(reply: (socket: Socket, count: number) => unknown, sharesRead
     });
   });
   const origin = `http://127.0.0.1:${await listen(server)}`;
-  const connect = buildConnector({ onread: sharesReads ? SHARED_READS : undefined } as any);
+  const direct = createConnector({}, 10_000);
+  const connect: Connector = (url, onread) => direct(url, sharesReads ? onread : undefined);
   const pool = new Http1Pool(new URL(origin), { connect, keepAliveTimeout: 60_000, maxConnectionAge: 600_000 });
   pools.push(pool);
   const call = async (options: object = {}) => {
     const result = await new Promise<any>((resolve) => {
       const got = { status: 0, headers: [] as readonly string[], body: '' };
       pool.dispatch(
-        { origin, method: 'POST', path: '/', headers: [], body: Buffer.from('{}'), ...options },
+        { method: 'POST', path: '/', headers: [], body: Buffer.from('{}'), ...options },
         {
           onConnect: () => undefined,
           onSent: () => undefined,
@@ -43,7 +43,7 @@ async function rig(reply: (socket: Socket, count: number) => unknown, sharesRead
     await turn();
     return result;
   };
-  return { call, sockets, seen, pool, origin };
+  return { call, sockets, seen, pool };
 }
 
 const many = Array.from({ length: 100 }, (_, i) => `h${i}: v\r\n`).join('');
@@ -72,10 +72,10 @@ describe.each([true, false])('with shared reads: %s', (sharesReads) => {
   test('a paused answer stops the reading, and loses nothing', async () => {
     const size = 64 * 2 ** 20;
     const head = `HTTP/1.1 200 OK\r\ncontent-length: ${size}\r\n\r\n`;
-    const { pool, origin, sockets } = await rig((socket) => socket.write(head + 'x'.repeat(size)), sharesReads);
+    const { pool, sockets } = await rig((socket) => socket.write(head + 'x'.repeat(size)), sharesReads);
     const state = { bytes: 0, flows: false, resume: () => undefined as void, end: '' };
     pool.dispatch(
-      { origin, method: 'GET', path: '/', headers: [], body: undefined },
+      { method: 'GET', path: '/', headers: [], body: undefined },
       {
         onConnect: () => undefined,
         onSent: () => undefined,

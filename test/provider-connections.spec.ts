@@ -5,7 +5,7 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { setImmediate as turn } from 'node:timers/promises';
 import tls from 'node:tls';
 import { ByteList, type GatewayError } from '@sluice/core';
-import { Transport } from '../libs/providers/src/transport';
+import { Transport } from '../libs/http-client/src/transport';
 import { UpstreamCall } from '../libs/providers/src/upstream-call';
 import { selfSigned, type Certificate } from './support/certificates';
 import { Gateway } from './support/gateway';
@@ -102,7 +102,7 @@ test.each(['tls', 'h2'] as const)(
 describe('a call', () => {
   const LARGE = 32 * 2 ** 20;
   const transports: Transport[] = [];
-  afterAll(() => Promise.all(transports.map((transport) => transport.destroy())));
+  afterAll(() => transports.forEach((transport) => transport.destroy()));
 
   async function callerOf(server: Server, scheme: string, isHttp2 = false) {
     const config = { http2: isHttp2, ca: certificate.cert, keepAliveTimeout: 60_000, maxConnectionAge: 60_000 };

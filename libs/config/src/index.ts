@@ -13,7 +13,6 @@ export { BudgetSection, KeySection, TeamSection } from './read-grants';
 export { JwtSection } from './read-jwt';
 export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
 export { readPostgresUrl, type PostgresAddress, type PostgresHost, type PostgresTls } from './postgres/read-url';
-export { contextTrusting, tlsTrusting } from './trust';
 export { RulesSection } from './read-rules';
 export { describeSection } from './section';
 export type { ConfigOptions } from './load-config';

@@ -30,6 +30,8 @@ export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export * from './provider-safety';
 export type { RequestTrace } from './request-record';
+export { endOfTurn } from './end-of-turn';
+export { Throttle } from './throttle';
 export { Traces } from './traces';
 export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from './request-details';
 export type { StreamedBody } from './streamed-body';

@@ -2,7 +2,6 @@ export { BodyReader, type BodyCeiling, type BodyLimits, type ByteBudget } from '
 export { ClientConnection, type ClientLimits } from './client-connection';
 export { NoClient, type Client } from './no-client';
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
-export { endOfTurn } from './end-of-turn';
 export { EventStreamFramer } from './event-stream-framer';
 export { Standstill, silentFor } from './silence';
 export { SseFramer, type SseEvent } from './sse-framer';

@@ -12,7 +12,7 @@ import { W3CTraceContextPropagator, setGlobalErrorHandler } from '@opentelemetry
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
 import type { TracingConfig } from '@sluice/config';
-import type { RequestRecord, RequestTrace } from '@sluice/core';
+import { Throttle, type RequestRecord, type RequestTrace } from '@sluice/core';
 import { RequestSpans } from './request-spans';
 
 const WARN_EVERY_MS = 60_000;
@@ -69,15 +69,14 @@ async function exporterFor(protocol: TracingConfig['protocol']): Promise<SpanExp
 
 /** By itself the SDK says nothing of a wrong variable, a full queue or a collector that is down. */
 function logFaults(): void {
-  const warnedAt = new Map<string, number>();
-  const warn = (kind: string, message: string): void => {
-    if (Date.now() - (warnedAt.get(kind) ?? 0) < WARN_EVERY_MS) return;
-    warnedAt.set(kind, Date.now());
-    logger.warn(message);
+  const [sdkWarnings, exportWarnings] = [new Throttle(WARN_EVERY_MS), new Throttle(WARN_EVERY_MS)];
+  const relay = (message: string): void => {
+    if (sdkWarnings.allow()) logger.warn(`OpenTelemetry says: ${String(message).slice(0, 300)}`);
   };
-  const relay = (message: string): void => warn('sdk', `OpenTelemetry says: ${String(message).slice(0, 300)}`);
   diag.setLogger({ error: relay, warn: relay, info: relay, debug: relay, verbose: relay }, DiagLogLevel.WARN);
-  setGlobalErrorHandler((error) => warn('export', notSent(error)));
+  setGlobalErrorHandler((error) => {
+    if (exportWarnings.allow()) logger.warn(notSent(error));
+  });
 }
 
 /** Only the error's code, since its message can hold the collector's URL or its answer. */

@@ -1,6 +1,6 @@
 import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { ConfigStore, type Webhooks } from '@sluice/config';
-import { DAY_MS, newRequestId } from '@sluice/core';
+import { DAY_MS, Throttle, newRequestId } from '@sluice/core';
 import { Database, repeat, sql, type Insert } from '@sluice/storage';
 import { POST_TIMEOUT_MS, post } from './post';
 
@@ -31,7 +31,7 @@ export class Outbox implements OnModuleInit, OnModuleDestroy {
     export: { delivered: 0, failed: 0, abandoned: 0 },
   };
   private stops: (() => void)[] = [];
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
 
   constructor(
     private readonly database: Database,
@@ -81,7 +81,7 @@ export class Outbox implements OnModuleInit, OnModuleDestroy {
         fault === undefined ? 'delivered' : Date.now() - due.created_at > GIVE_UP_MS ? 'abandoned' : 'failed';
       this.outcomes[kind][outcome]++;
       if (outcome === 'failed') {
-        this.warn(`The ${kind} webhook failed (${fault}), and will be tried again.`);
+        if (this.warnings.allow()) logger.warn(`The ${kind} webhook failed (${fault}), and will be tried again.`);
         await this.postpone(due.id, due.tries + 1, due.tries + 1, Math.min(1000 * 2 ** due.tries, MAX_BACKOFF_MS));
         return;
       }
@@ -94,11 +94,5 @@ export class Outbox implements OnModuleInit, OnModuleDestroy {
   private postpone(id: string, triesSeen: number, tries: number, ms: number): Promise<number> {
     const query = sql`update sluice.deliveries set due_at = ${Date.now() + ms}, tries = ${tries} where id = ${id} and tries = ${triesSeen}`;
     return this.database.use((session) => session.run(query));
-  }
-
-  private warn(message: string): void {
-    if (Date.now() - this.warnedAt < WARN_EVERY_MS) return;
-    this.warnedAt = Date.now();
-    logger.warn(message);
   }
 }
