@@ -16,7 +16,6 @@ export { IsLabel, IsMoment, IsTeamFilter, NESTED, Satisfies, isRecord, mustBe } 
 export { JwtSection } from './read-jwt';
 export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
 export { readPostgresUrl, type PostgresAddress, type PostgresHost, type PostgresTls } from './postgres/read-url';
-export { contextTrusting, tlsTrusting } from './trust';
 export { RulesSection } from './read-rules';
 export { describeSection } from './section';
 export type { ConfigOptions } from './load-config';

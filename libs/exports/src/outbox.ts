@@ -1,6 +1,6 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { ConfigStore, type Webhooks } from '@sluice/config';
-import { DAY_MS } from '@sluice/core';
+import { DAY_MS, Throttle } from '@sluice/core';
 import { Database, repeat, type Insert } from '@sluice/storage';
 import { DeliveriesRepository, insertDeliveries } from './deliveries.repository';
 import { POST_TIMEOUT_MS, post } from './post';
@@ -28,7 +28,7 @@ export class Outbox implements OnApplicationBootstrap, OnModuleDestroy {
     export: { delivered: 0, failed: 0, abandoned: 0 },
   };
   private stops: (() => void)[] = [];
-  private warnedAt = -Infinity;
+  private readonly warnings = new Throttle(WARN_EVERY_MS);
 
   constructor(
     private readonly database: Database,
@@ -67,7 +67,7 @@ export class Outbox implements OnApplicationBootstrap, OnModuleDestroy {
         fault === undefined ? 'delivered' : Date.now() - due.created_at > GIVE_UP_MS ? 'abandoned' : 'failed';
       this.outcomes[kind][outcome]++;
       if (outcome === 'failed') {
-        this.warn(`The ${kind} webhook failed (${fault}), and will be tried again.`);
+        if (this.warnings.allow()) logger.warn(`The ${kind} webhook failed (${fault}), and will be tried again.`);
         const backoffMs = Math.min(1000 * 2 ** due.tries, MAX_BACKOFF_MS);
         await this.deliveries.postpone(due.id, due.tries + 1, due.tries + 1, backoffMs);
         return;
@@ -76,11 +76,5 @@ export class Outbox implements OnApplicationBootstrap, OnModuleDestroy {
         logger.error(`The ${kind} webhook has failed for 3 days (${fault}). ${due.id} is dropped.`);
       await this.deliveries.delete(due.id);
     }
-  }
-
-  private warn(message: string): void {
-    if (Date.now() - this.warnedAt < WARN_EVERY_MS) return;
-    this.warnedAt = Date.now();
-    logger.warn(message);
   }
 }

@@ -1,5 +1,4 @@
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
-export { endOfTurn } from './end-of-turn';
 export { EventStreamFramer } from './event-stream-framer';
 export { Standstill, silentFor } from './silence';
 export { SseFramer, type SseEvent } from './sse-framer';

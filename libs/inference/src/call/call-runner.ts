@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, RequestRecords, Traces } from '@sluice/core';
+import { GatewayError, RequestRecords, Traces, endOfTurn } from '@sluice/core';
 import type { InboundRequest, ResponseWriter } from '@sluice/http-server';
 import { Ledger } from '@sluice/ledger';
 import { Capacity } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
-import { endOfTurn } from '@sluice/streaming';
 import { AdmissionControl } from '../admission/admission-control';
 import { EarlyLimits } from '../admission/early-limits';
 import { Dispatcher } from '../attempt/dispatcher';

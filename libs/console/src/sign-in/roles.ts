@@ -3,19 +3,19 @@ import { Directory } from '@sluice/accounts';
 import { Principal, unauthorised } from '@sluice/auth';
 import { ConfigStore, toPolicy } from '@sluice/config';
 import { createAccount } from '@sluice/core';
-import type { SignInRow } from './sign-in-store';
+import type { SessionRow } from './session.repository';
 import type { Seat } from './sign-in.dto';
 
-/** What a person may be, by the config and the teams as they are now. */
+/** Works out a person's roles from the current configuration and teams. */
 @Injectable()
-export class Seats {
+export class Roles {
   constructor(
     private readonly config: ConfigStore,
     private readonly directory: Directory,
   ) {}
 
-  /** The mightiest first. A team that is missing or blocked gives none. */
-  of(method: SignInRow['method'], groups: readonly string[]): Seat[] {
+  /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */
+  of(method: SessionRow['method'], groups: readonly string[]): Seat[] {
     if (method === 'master_key') return [{ role: 'admin', team: null }];
     const seats = (this.config.current.oidc?.roles ?? [])
       .filter(
@@ -26,8 +26,8 @@ export class Seats {
     return [...new Map(seats).values()];
   }
 
-  /** A person has no limits of their own, and all of their team's. */
-  async callerFor({ method, person, name }: SignInRow, { role, team }: Seat): Promise<Principal> {
+  /** A person has no limits of their own, but all of their team's limits apply. */
+  async principalFor({ method, person, name }: SessionRow, { role, team }: Seat): Promise<Principal> {
     if (method === 'master_key') return Principal.MASTER;
     const account = createAccount('key', person, name, toPolicy({}));
     if (team === null) return new Principal(person, [account], { role });
@@ -38,6 +38,6 @@ export class Seats {
   }
 }
 
-export function isSeat(a: Seat): (b: Seat) => boolean {
+export function isSameRole(a: Seat): (b: Seat) => boolean {
   return (b) => a.role === b.role && a.team === b.team;
 }
