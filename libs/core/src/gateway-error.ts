@@ -23,6 +23,8 @@ export type FailureKind =
   /** The client left, or stopped reading. */
   | 'cancelled';
 
+type ExceededLimit = 'requests' | 'tokens' | 'concurrency';
+
 export interface GatewayErrorFields {
   readonly kind: FailureKind;
   readonly status: number;
@@ -38,6 +40,10 @@ export interface GatewayErrorFields {
   /** An adapter's wording of the whole body. */
   readonly restatedBody?: string;
   readonly retryAfterMs?: number;
+  /** True if the message or the detail already contains "try again in" and a delay, which Codex parses. */
+  readonly statesRetryDelay?: boolean;
+  /** What an account's exceeded rate or concurrency limit counts. Absent for budgets, quotas and providers' limits. */
+  readonly exceededLimit?: ExceededLimit;
   /** This request may have caused it, so it is not held against the target. */
   readonly inconclusive?: boolean;
   /** A client's own retries cannot help. */
@@ -53,6 +59,8 @@ export class GatewayError extends Error implements GatewayErrorFields {
   readonly relayedBody?: string;
   readonly restatedBody?: string;
   readonly retryAfterMs?: number;
+  readonly statesRetryDelay?: boolean;
+  readonly exceededLimit?: ExceededLimit;
   readonly inconclusive?: boolean;
   readonly final?: boolean;
 
@@ -66,8 +74,15 @@ export class GatewayError extends Error implements GatewayErrorFields {
     this.relayedBody = fields.relayedBody;
     this.restatedBody = fields.restatedBody;
     this.retryAfterMs = fields.retryAfterMs;
+    this.statesRetryDelay = fields.statesRetryDelay;
+    this.exceededLimit = fields.exceededLimit;
     this.inconclusive = fields.inconclusive;
     this.final = fields.final;
+  }
+
+  /** The message followed by the provider's detail. Only the client may see it, because the detail can quote the prompt. */
+  get clientMessage(): string {
+    return this.detail ? `${this.message} It said: ${this.detail}` : this.message;
   }
 
   /** Anything thrown that is not a GatewayError is a bug of ours, kept as the `cause`. */

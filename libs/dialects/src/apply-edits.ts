@@ -1,17 +1,26 @@
 import type { BodyEdits, ByteList } from '@sluice/core';
+import { JsonFields } from './json/json-fields';
 import { JsonSplice } from './json/json-splice';
 import type { RequestBody } from './request-body';
 
-/** Either is the cap, and a provider refuses both at once. */
-export const TWINS: Readonly<Record<string, string>> = {
-  max_tokens: 'max_completion_tokens',
-  max_completion_tokens: 'max_tokens',
-};
+/** The two spellings of the output token cap. Providers reject a request that has both. */
+const CAP_FIELDS = ['max_tokens', 'max_completion_tokens'];
+
+/** Returns true if the object sets this field, or the other spelling of it, to anything but null. */
+export function isGiven(fields: JsonFields, name: string): boolean {
+  const spellings = CAP_FIELDS.includes(name) ? CAP_FIELDS : [name];
+  return spellings.some((spelling) => (fields.find(spelling)?.type ?? 'null') !== 'null');
+}
+
+/** Returns the body with `cap` in `field`, and without the other spellings of the token cap. */
+export function applyTokenCap(body: RequestBody, field: string, cap: number): ByteList | undefined {
+  const drop = CAP_FIELDS.filter((name) => name !== field);
+  return applyEdits(body, { defaults: new Map(), overrides: new Map([[field, `${cap}`]]), drop });
+}
 
 /** A body as one target is to get it. `undefined` if that is as it stands. */
 export function applyEdits({ bytes, fields }: RequestBody, edits: BodyEdits): ByteList | undefined {
-  const isGiven = (name = ''): boolean => (fields.find(name)?.type ?? 'null') !== 'null';
-  const missing = [...edits.defaults].filter(([name]) => !isGiven(name) && !isGiven(TWINS[name]));
+  const missing = [...edits.defaults].filter(([name]) => !isGiven(fields, name));
   const values = new Map([...missing, ...(edits.overrides ?? [])].filter(([name]) => !edits.drop.includes(name)));
   const dropped = fields.list.filter(({ name }) => edits.drop.includes(name));
   if (values.size + dropped.length === 0) return undefined;

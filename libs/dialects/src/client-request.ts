@@ -1,8 +1,10 @@
 import type { ByteList, GatewayError, MadeObject, StreamedBody, Usage } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
-import type { ApiRoute, Destination } from './destination';
+import type { ApiRoute, Destination, ProviderDialectName } from './destination';
 import type { ErrorReport } from './errors/error-report';
 import type { RequestBody } from './request-body';
+
+export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 /** What one tenant's earlier requests left for its later ones. Anything in it may have been forgotten. */
 export interface Memory {
@@ -13,7 +15,7 @@ export interface Memory {
 /** What the codecs need from the attempt that they serve. */
 export interface AttemptContext {
   readonly request: { readonly id: string; readonly time: number };
-  readonly clientHeaders: Readonly<Record<string, string | string[] | undefined>>;
+  readonly clientHeaders: RequestHeaders;
   readonly maxResponseSize: number;
   readonly memory: Memory;
   /** Whether an answer that a content filter emptied counts as a failure, so that it can fall back. */
@@ -83,6 +85,8 @@ export interface CallPlan extends PlanBase {
   readonly billedGuardrail?: string;
   /** Present if the answer is streamed. */
   readonly codec?: StreamCodec;
+  /** How the stream is split into events. The default is server-sent events, and `aws` is Amazon's binary event stream. */
+  readonly framing?: 'sse' | 'aws';
   /** Present with the route `other`. */
   readonly http?: HttpCall;
   /** For a route whose answer says what it is. It is given the content type in lower case, and may throw. */
@@ -102,6 +106,8 @@ export type Plan = CallPlan | BatchPlan;
 
 /** Something that a request refers to and only one provider has. */
 export interface ProviderState {
+  /** The dialect in which providers issue such state. */
+  readonly dialect: ProviderDialectName;
   /** As given to `AttemptContext.issued`. The first that is remembered names the provider. */
   readonly keys: readonly string[];
   /** The field that refers to it. */
@@ -129,6 +135,8 @@ export interface ClientRequest {
   readonly serviceTier?: string;
   /** A field in which it asks the provider itself to fall back to other models. */
   readonly otherModels?: string;
+  /** True if the API has a `metadata` field of its own, whether or not the response is stored. */
+  readonly takesMetadata?: boolean;
   /** The client's own name for the conversation, if the body has one. */
   readonly conversationKey?: string;
   /** The destination that signed the latest reasoning in it. */

@@ -4,7 +4,6 @@ import { JsonReader } from './json/json-reader';
 import { seek, type RequestBody } from './request-body';
 
 const MAX_FIELD_SIZE = 16 * 1024;
-const NO_GUARDED_NAMES = new Set<string>();
 
 /** Clients of LiteLLM put a provider's fields in `extra_body`, and those of Gemini's OpenAI API in `extra_body.google`. */
 const CONTAINERS = ['extra_body', 'google'];
@@ -29,7 +28,7 @@ export function readClientSafety({ bytes, fields }: RequestBody): ClientSafety |
     const collect = (field: Field, depth: number): boolean => {
       const { name, type, valueStart, end } = field;
       if (name === CONTAINERS[depth] && type === 'object') {
-        const { list } = new JsonFields(seek(reader, field), NO_GUARDED_NAMES);
+        const { list } = new JsonFields(seek(reader, field));
         return list.map((member) => collect(member, depth + 1)).every(Boolean);
       }
       if (safetyFieldNamed(name) === undefined) return false;

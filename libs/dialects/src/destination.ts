@@ -1,15 +1,15 @@
 import type { ModelRules, ProviderSafety } from '@sluice/core';
 
-export type ClientDialect = 'chat' | 'responses' | 'messages';
+export type ClientDialectName = 'chat' | 'responses' | 'messages';
 
-export type ProviderDialect = ClientDialect | 'gemini' | 'converse';
+export type ProviderDialectName = ClientDialectName | 'gemini' | 'converse';
 
 /** Who runs the API. It decides URLs and credentials, and a few details of a body. */
 export type Platform = 'openai' | 'anthropic' | 'gemini' | 'vertex' | 'bedrock';
 
 /** Which of a provider's routes a body is for. */
 export type ApiRoute =
-  ProviderDialect | `count-${Exclude<ProviderDialect, 'chat'>}` | 'embeddings' | 'embed-content' | 'other';
+  ProviderDialectName | `count-${Exclude<ProviderDialectName, 'chat'>}` | 'embeddings' | 'embed-content' | 'other';
 
 /** How a provider's reading of a request differs from OpenAI's. */
 export interface RequestQuirks {
@@ -28,7 +28,7 @@ export interface Destination {
   readonly model: string;
   readonly platform: Platform;
   /** A client that speaks one of these passes through. Any other is translated into the first. */
-  readonly dialects: readonly [ProviderDialect, ...ProviderDialect[]];
+  readonly dialects: readonly [ProviderDialectName, ...ProviderDialectName[]];
   readonly quirks: RequestQuirks;
   readonly rules: ModelRules;
   /** The operator's safety settings, which are sent with every request that generates text. */

@@ -1,4 +1,5 @@
-export { scanChatRequest } from './chat/chat-request';
+export type { ClientDialect } from './client-dialect';
+export { CLIENT_DIALECTS, bodyDialectOf, dialectOfRequest } from './client-dialects';
 export type {
   AnswerContext,
   AttemptContext,
@@ -12,9 +13,16 @@ export type {
   ProviderState,
   WholeAnswer,
 } from './client-request';
-export type { ApiRoute, ClientDialect, Destination, Platform, ProviderDialect, RequestQuirks } from './destination';
+export type {
+  ApiRoute,
+  ClientDialectName,
+  Destination,
+  Platform,
+  ProviderDialectName,
+  RequestQuirks,
+} from './destination';
 export { scanEmbeddingsRequest } from './embeddings/embeddings-request';
-export { errorBody, errorEvent, heartbeat } from './errors/error-body';
+export { openaiError } from './errors/openai-error';
 export { readErrorText, type ErrorReport } from './errors/error-report';
 export {
   countOf,
@@ -26,14 +34,16 @@ export {
   textOf,
   type JsonObject,
 } from './json/json-value';
-export { scanCountRequest, scanMessagesRequest } from './messages/messages-request';
+export { scanCountRequest } from './messages/messages-request';
 export { planAttempt } from './provider-fields';
 export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';
-export { scanResponsesRequest } from './responses/responses-request';
 export { countBody } from './translation/count-tokens';
 export { fromLatin1, toLatin1 } from './latin1';
-export { MAX_REFERENCES, findReferences, tooManyReferences } from './text/find-references';
+export type { Channel, EventFormat } from './text/event-format';
+export { findQuestion } from './text/find-question';
+export { findReferences } from './text/find-references';
+export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
   INLINE_TEXT,
   emptied,
@@ -43,14 +53,14 @@ export {
   replaceTexts,
   type TextPlace,
 } from './text/find-texts';
-export { checkNotTokenised, findQuestion, withSystemPrompt } from './text/prompt';
-export { readTextEvent, type Channel, type TextEvent } from './text/text-event';
-export { BatchLine, readAnyUsage, readResultUsage } from './passage/batch-line';
-export { readJsonAnswer } from './passage/passage-answer';
-export { scanPassage, type Form } from './passage/passage-request';
-export { PASSAGES, type Passage } from './passage/passages';
-export { requiredString, withDefaultModel } from './passage/small-body';
+export { checkNotTokenised, withSystemPrompt } from './text/prompt';
+export { eventFormatOf, readTextEvent, type TextEvent } from './text/text-event';
+export { BatchLine, readAnyUsage, readResultUsage } from './passthrough/batch-line';
+export { readJsonAnswer } from './passthrough/passthrough-response';
+export { scanPassthrough, type Form } from './passthrough/passthrough-request';
+export { PASSTHROUGH_ENDPOINTS, type PassthroughEndpoint } from './passthrough/passthrough-endpoints';
+export { requiredString, withDefaultModel } from './passthrough/small-body';
 export { OWN_ID } from './responses/references';
-export { applyEdits } from './apply-edits';
+export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { JsonSplice } from './json/json-splice';

@@ -7,7 +7,7 @@ import {
   type ProviderSafety,
   type SafetyField,
 } from '@sluice/core';
-import { TWINS } from './apply-edits';
+import { isGiven } from './apply-edits';
 import type { AttemptContext, ClientRequest, Plan } from './client-request';
 import { readClientSafety, type ClientSafety } from './client-safety';
 import type { Destination } from './destination';
@@ -15,14 +15,14 @@ import { JsonFields } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
 import { isObject, type JsonObject } from './json/json-value';
+import { PROVIDER_DIALECTS } from './provider-dialects';
 import { seek } from './request-body';
 
-const NO_GUARDED_NAMES = new Set<string>();
 const BILLED_GUARDRAILS = new Map([
   ['guardrailConfig', 'guardrail'],
   ['modelArmorConfig', 'model_armor'],
 ]);
-const GENERATING_ROUTES: readonly string[] = ['chat', 'responses', 'messages', 'gemini', 'converse'];
+const DIALECTS_BY_ROUTE = new Map(Object.entries(PROVIDER_DIALECTS));
 
 /**
  * Plans one attempt, with the fields that belong to the provider and not to the client's dialect: the safety
@@ -51,12 +51,12 @@ function withProviderFields(
   const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
   // A token count generates nothing to screen.
   if (route.startsWith('count-')) return plan;
-  const generates = 'body' in plan && GENERATING_ROUTES.includes(route);
-  const carries = (field: SafetyField): boolean => {
-    if (platform === 'openai') return generates && (forwardsSafety || field in operator);
-    if (field === 'guardrailConfig') return route === 'converse';
-    return route === 'gemini' && (field === 'safetySettings' || platform === 'vertex');
-  };
+  const dialect = DIALECTS_BY_ROUTE.get(route);
+  const generates = 'body' in plan && dialect !== undefined;
+  const carries = (field: SafetyField): boolean =>
+    platform === 'openai'
+      ? generates && (forwardsSafety || field in operator)
+      : dialect?.enforces?.(field, platform) === true;
   const asked = restrictionsIn(client?.safety ?? {}).find((field) => !carries(field));
   if (asked !== undefined) throw unsuited(`"${asked}", which its provider would not enforce`, asked);
   // A wildcard also serves embedding models, whose output no provider screens.
@@ -77,7 +77,7 @@ function withProviderFields(
     platform === 'openai' && field === 'safetySettings' ? 'safety_settings' : field,
     value,
   ]);
-  const isNative = route === 'gemini' || route === 'converse';
+  const isNative = dialect.enforces !== undefined;
   const isAllCarried = Object.keys(client?.safety ?? {}).every((field) => carries(field as SafetyField));
   const dropped = [
     ...leftOut.filter((name) => !(isAllCarried && client?.fieldNames.includes(name))),
@@ -109,7 +109,7 @@ function addFields(
   const splice = new JsonSplice(body);
   body.read((bytes) => {
     const reader = new JsonReader(bytes);
-    const fields = new JsonFields(reader, NO_GUARDED_NAMES);
+    const fields = new JsonFields(reader);
     const replaced = [...safety.keys()].map(safetyFieldNamed);
     const otherSpellings = fields.list.filter(
       ({ name }) => !safety.has(name) && replaced.includes(safetyFieldNamed(name)),
@@ -118,14 +118,11 @@ function addFields(
     for (const [name, value] of safety) splice.set(fields, name, JSON.stringify(value));
     const fill = (object: JsonFields, values: JsonObject, isMerged: boolean): void => {
       for (const [name, value] of Object.entries(values)) {
-        if (Object.hasOwn(TWINS, name) && (object.find(TWINS[name] as string)?.type ?? 'null') !== 'null') continue;
         const field = object.find(name);
         const inner =
-          isMerged && field?.type === 'object' && isObject(value)
-            ? new JsonFields(seek(reader, field), NO_GUARDED_NAMES)
-            : undefined;
+          isMerged && field?.type === 'object' && isObject(value) ? new JsonFields(seek(reader, field)) : undefined;
         if (inner?.list.length) fill(inner, value as JsonObject, false);
-        else if (inner !== undefined || (field?.type ?? 'null') === 'null')
+        else if (inner !== undefined || !isGiven(object, name))
           splice.set(object, JSON.stringify(name).slice(1, -1), JSON.stringify(value));
       }
     };

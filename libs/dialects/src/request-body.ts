@@ -7,7 +7,7 @@ import type { JsonObject } from './json/json-value';
 import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
 import { issuerOf } from './neutral/seal';
-import { estimateWithMedia } from './text/inline-media';
+import { estimateWithMedia, type MediaPositions } from './text/inline-media';
 
 /** Building more than this would hold up other requests, and take many times the body's size. */
 const MAX_PARSED_VALUES = 500_000;
@@ -15,6 +15,13 @@ const MAX_PARSED_VALUES = 500_000;
 /** A parsed body is a string of up to two bytes a character, the strings in it, and a few objects for each value. */
 const MEMORY_PER_BYTE = 4;
 const MEMORY_PER_VALUE = 150;
+
+/** What scanning needs to know about one kind of request body. */
+export interface RequestSchema {
+  /** The top-level fields that the gateway acts on, whose names must be spelled exactly. */
+  readonly guarded: ReadonlySet<string>;
+  readonly media: MediaPositions;
+}
 
 /** What every JSON request has: checked bytes, top-level fields and a model. */
 export class RequestBody {
@@ -30,10 +37,10 @@ export class RequestBody {
   private constructor(
     readonly bytes: ByteList,
     reader: JsonReader,
-    guarded: ReadonlySet<string>,
+    { guarded, media }: RequestSchema,
   ) {
     this.fields = JsonFields.ofRequest(reader, guarded);
-    this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes) : estimateTokens(bytes.length);
+    this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes, media) : estimateTokens(bytes.length);
     this.values = reader.values;
     this.namesFiles =
       reader.sawFileId || this.fields.list.some(({ name }) => name[4] === '_' && /^file_id/i.test(name));
@@ -44,15 +51,11 @@ export class RequestBody {
   }
 
   /** Scans `bytes`, then lets `finish` read more from them. `finish` must not keep the reader. */
-  static scan<T>(
-    bytes: ByteList,
-    guarded: ReadonlySet<string>,
-    finish: (body: RequestBody, reader: JsonReader) => T,
-  ): T {
+  static scan<T>(bytes: ByteList, schema: RequestSchema, finish: (body: RequestBody, reader: JsonReader) => T): T {
     dropByteOrderMark(bytes);
     return bytes.read((contiguous) => {
       const reader = new JsonReader(contiguous);
-      return finish(new RequestBody(bytes, reader, guarded), reader);
+      return finish(new RequestBody(bytes, reader, schema), reader);
     });
   }
 

@@ -5,6 +5,7 @@ import {
   readTextEvent,
   replaceTexts,
   toLatin1,
+  type EventFormat,
   type TextEvent,
   type TextPlace,
 } from '@sluice/dialects';
@@ -33,7 +34,16 @@ export class EventScreen implements Filter {
   /** Later events are numbered on from those that were added. */
   private added = 0;
 
-  constructor(private readonly screen: Screen) {}
+  /** Matches an event's sequence number. A quote inside a JSON string is escaped, so the model's text cannot match. */
+  private readonly sequence: RegExp | undefined;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly format: EventFormat,
+  ) {
+    const { sequenceField } = format;
+    this.sequence = sequenceField === undefined ? undefined : new RegExp(`("${sequenceField}"\\s*:\\s*)(\\d+)`);
+  }
 
   async push(text: string, isFinal: boolean): Promise<string> {
     const turns = new Turns();
@@ -46,8 +56,8 @@ export class EventScreen implements Filter {
 
   private async pass(event: SseEvent, turns: Turns): Promise<string> {
     const bytes = Buffer.from(event.data, 'latin1');
-    const read = readTextEvent(bytes);
-    const sequence = this.open.size > 0 ? SEQUENCE.exec(event.data)?.[2] : undefined;
+    const read = readTextEvent(bytes, this.format);
+    const sequence = this.open.size > 0 ? this.sequence?.exec(event.data)?.[2] : undefined;
     // SDKs parse a call's arguments as soon as the next call begins.
     const ends = (key: string, { isComplete }: ChannelScreen): boolean =>
       (read.closes(key) || (isComplete && read.leaves?.(key) === true)) &&
@@ -62,21 +72,17 @@ export class EventScreen implements Filter {
     )
       .join()
       .toString('latin1');
-    return (
-      before +
-      write(
-        event.name,
-        data.replace(SEQUENCE, (_, name: string, number: string) => name + (Number(number) + this.added)),
-      )
-    );
+    const renumbered =
+      this.sequence &&
+      data.replace(this.sequence, (_, name: string, number: string) => name + (Number(number) + this.added));
+    return before + write(event.name, renumbered ?? data);
   }
 
   private async pieces(read: TextEvent, bytes: Buffer, name: string, turns: Turns): Promise<[TextPlace, string][]> {
     const edits: [TextPlace, string][] = [];
     for (const { place, channel } of read.pieces) {
-      const repeats = place.path === 'delta';
       const { screen } = this.open.get(channel.key) ?? {
-        screen: new ChannelScreen(channel, place.path, this.screen, repeats),
+        screen: new ChannelScreen(channel, place.path, this.screen, channel.isRepeated === true),
       };
       const [piece, isFinal] = [readText(bytes, place), read.closes(channel.key)];
       screen.channel = channel;
@@ -121,15 +127,14 @@ export class EventScreen implements Filter {
       if (screen.whole.before !== '') this.known.set(screen.whole.before, screen.whole.after);
       if (rest === '') continue;
       const data = screen.channel.event(rest);
-      const numbered = sequence === undefined ? data : { ...data, sequence_number: Number(sequence) + this.added++ };
+      const field = this.format.sequenceField;
+      const numbered =
+        field === undefined || sequence === undefined ? data : { ...data, [field]: Number(sequence) + this.added++ };
       events += write(name && (typeof data.type === 'string' ? data.type : name), toLatin1(JSON.stringify(numbered)));
     }
     return events;
   }
 }
-
-/** A quote inside a JSON string is escaped, so the model's text cannot match. */
-const SEQUENCE = /("sequence_number"\s*:\s*)(\d+)/;
 
 function write(name: string, data: string): string {
   return `${name && `event: ${name}\n`}data: ${data.replaceAll('\n', ' ')}\n\n`;

@@ -2,7 +2,7 @@ import type { Destination } from '../destination';
 import { objectOf } from '../json/json-value';
 import { arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { schemaFormat, takeStrict } from '../neutral/openai-fields';
 import { NO_PARAMETERS } from '../neutral/schema';
@@ -10,7 +10,7 @@ import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } f
 import { ChatDecoder } from './chat-decoder';
 import { writeChatMessages } from './write-chat-messages';
 
-export const chatProvider: ProviderCodec = {
+export const chatProvider: ProviderDialect = {
   objectArguments: false,
   freeFormJson: true,
   write,
@@ -25,7 +25,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   delete openaiFields.metadata;
   return {
     model,
-    messages: writeChatMessages(arrange(conversation, destination), rules),
+    messages: writeChatMessages(arrange(conversation, destination, rules.systemTurns), rules),
     ...writeTools(conversation, destination),
     response_format:
       format &&

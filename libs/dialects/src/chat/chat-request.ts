@@ -6,18 +6,31 @@ import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
 import { isCount } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
-import { RequestBody, isTrue, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import {
+  RequestBody,
+  isTrue,
+  openaiUser,
+  otherModelsField,
+  seek,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { readChatAnswer } from './chat-answer';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
 
-const GUARDED = new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']),
+  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*']),
+};
 const GUARDED_STREAM_OPTIONS = new Set(['include_usage']);
 
 export function scanChatRequest(bytes: ByteList): ChatRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new ChatRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new ChatRequest(body, reader));
 }
 
 /** A Chat Completions request. */

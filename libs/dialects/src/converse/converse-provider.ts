@@ -1,18 +1,25 @@
 import type { Destination } from '../destination';
 import { claudeSettings } from '../messages/claude-settings';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation, OutputFormat, Sampling, Turn } from '../neutral/conversation';
 import { claudeToolSchema, forConstrainedDecoding } from '../neutral/schema';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
 import { BlockWriter, cachePoint } from './block-writer';
 import { ConverseDecoder } from './converse-decoder';
 
-export const converseProvider: ProviderCodec = {
+export const converseProvider: ProviderDialect = {
   objectArguments: true,
   freeFormJson: false,
   write,
   decoder: (reply) => new ConverseDecoder(reply),
+  framing: 'aws',
+  tokenCounter: {
+    route: 'count-converse',
+    write: ({ messages, system, toolConfig }) => ({ input: { converse: { messages, system, toolConfig } } }),
+    countField: 'inputTokens',
+  },
+  enforces: (field) => field === 'guardrailConfig',
 };
 
 interface Settings {

@@ -3,15 +3,19 @@ import type { AttemptContext, ClientRequest, Plan } from '../client-request';
 import type { Destination } from '../destination';
 import { missingField, wrongType, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
-import { RequestBody, openaiUser, seek } from '../request-body';
+import { RequestBody, openaiUser, seek, type RequestSchema } from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { readEmbeddingsAnswer, type ExpectedEmbeddings } from './embeddings-answer';
 import { EmbeddingsBatch } from './embeddings-batch';
 import type { Encoding } from './vector';
 
-const GUARDED = new Set(['model', 'input', 'encoding_format']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'input', 'encoding_format']),
+  media: mediaPositions(['input.*.content.*', 'messages.*.content.*']),
+};
 
 export function scanEmbeddingsRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new EmbeddingsRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new EmbeddingsRequest(body, reader));
 }
 
 class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {

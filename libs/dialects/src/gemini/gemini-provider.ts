@@ -1,6 +1,7 @@
 import type { Destination } from '../destination';
+import type { JsonObject } from '../json/json-value';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import {
   budgetOf,
@@ -14,11 +15,13 @@ import {
 import { GeminiDecoder } from './gemini-decoder';
 import { PartWriter } from './part-writer';
 
-export const geminiProvider: ProviderCodec = {
+export const geminiProvider: ProviderDialect = {
   objectArguments: true,
   freeFormJson: true,
   write,
   decoder: (reply, context) => new GeminiDecoder(reply, context),
+  tokenCounter: { route: 'count-gemini', write: writeCount, countField: 'totalTokens' },
+  enforces: (field, platform) => field === 'safetySettings' || (field === 'modelArmorConfig' && platform === 'vertex'),
 };
 
 /** Every Gemini 2.5 model takes a budget in this range. */
@@ -83,4 +86,11 @@ function writeThinking(conversation: Conversation, { rules }: Destination): obje
   if (effortOf(thinking, rules) === 'none') return { thinkingBudget: 0 };
   if (!thinks) dropped.add('reasoning_effort');
   return { thinkingBudget: Math.min(Math.max(budgetOf(thinking), MIN_BUDGET), MAX_BUDGET), includeThoughts };
+}
+
+function writeCount({ contents, systemInstruction, tools }: JsonObject, { platform, model }: Destination): object {
+  const prompt = { contents, systemInstruction, tools };
+  return platform === 'vertex'
+    ? prompt
+    : { generateContentRequest: { model: `models/${model.replace(/^models\//, '')}`, ...prompt } };
 }

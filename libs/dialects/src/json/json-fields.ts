@@ -5,6 +5,7 @@ import { JsonSyntaxError } from './json-tokens';
 
 const MAX_FIELDS = 256;
 const MAX_NAME_LENGTH = 256;
+const NO_GUARDED_NAMES: ReadonlySet<string> = new Set();
 
 /** Where one member of an object stands in the bytes. */
 export interface Field {
@@ -33,7 +34,7 @@ export class JsonFields {
   readonly list: Field[] = [];
 
   /** `guarded` holds the names that the gateway acts on, which must be spelt exactly. */
-  constructor(reader: JsonReader, guarded: ReadonlySet<string>) {
+  constructor(reader: JsonReader, guarded = NO_GUARDED_NAMES) {
     for (let more = reader.openObject(); more; more = reader.nextMember()) {
       reader.nextByte();
       const start = reader.at;

@@ -2,7 +2,7 @@ import { unsuited } from '@sluice/core';
 import type { Destination } from '../destination';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Tool, Turn } from '../neutral/conversation';
 import { unsuitedMedia } from '../neutral/media';
 import { claudeToolSchema, forConstrainedDecoding } from '../neutral/schema';
@@ -11,7 +11,7 @@ import { claudeSettings } from './claude-settings';
 import { MessagesDecoder } from './messages-decoder';
 import { VERTEX_VERSION } from './vertex-claude';
 
-export const messagesProvider: ProviderCodec = {
+export const messagesProvider: ProviderDialect = {
   objectArguments: true,
   freeFormJson: false,
   write,

@@ -5,7 +5,17 @@ import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { unsuitedWebMedia } from '../neutral/media';
-import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import {
+  RequestBody,
+  anthropicUser,
+  isTrue,
+  otherModelsField,
+  seek,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { planCount, readCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
 import { messagesClient } from './messages-client';
@@ -13,18 +23,21 @@ import { MessagesObserver, readMessagesAnswer } from './messages-observer';
 import { repairMessages } from './repair-messages';
 import { BETA_FIELDS, VERTEX_VERSION, filterBetas, hasWebMedia, removeCacheScopes } from './vertex-claude';
 
-const GUARDED = new Set(['model', 'messages', 'stream', 'max_tokens']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'messages', 'stream', 'max_tokens']),
+  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*']),
+};
 
 /** Any of Anthropic's headers but those that would choose the account that is billed. */
 const FORWARDED = /^anthropic-(?!.*(?:workspace|organization|profile|key|auth|browser))/;
 const RELAYED = /^(?:anthropic-ratelimit-unified-.*|x-should-retry)$/;
 
 export function scanMessagesRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new MessagesRequest(body, reader, 'messages'));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new MessagesRequest(body, reader, 'messages'));
 }
 
 export function scanCountRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new MessagesRequest(body, reader, 'count-messages'));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new MessagesRequest(body, reader, 'count-messages'));
 }
 
 /** An Anthropic Messages request, to be answered or only counted. */
@@ -58,6 +71,10 @@ class MessagesRequest implements ClientRequest {
 
   get namesObjects(): boolean {
     return this.body.namesFiles;
+  }
+
+  get takesMetadata(): boolean {
+    return this.route === 'messages';
   }
 
   get otherModels(): string | undefined {
@@ -116,13 +133,13 @@ class MessagesRequest implements ClientRequest {
     const tree = body.tree();
     if (hasScopes) removeCacheScopes(tree);
     if (this.lastIssuer !== undefined) repairMessages(tree, dropped);
-    return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), GUARDED, (scanned) => scanned);
+    return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), SCHEMA, (scanned) => scanned);
   }
 }
 
 function answerReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
   return (answer) =>
-    route === 'messages' ? readMessagesAnswer(answer, inputTokens, context) : readCount(answer, true);
+    route === 'messages' ? readMessagesAnswer(answer, inputTokens, context) : readCount(answer, 'input_tokens', true);
 }
 
 function forwardedHeaders(client: AttemptContext['clientHeaders'], { platform }: Destination): Map<string, string> {

@@ -23,9 +23,8 @@ export interface Arranged {
 export const FILLER = '.';
 
 /** Hoists system text, drops other issuers' reasoning, and pairs each result with its call under a valid id. */
-export function arrange(conversation: Conversation, destination: Destination): Arranged {
+export function arrange(conversation: Conversation, destination: Destination, keepsSystemTurns = false): Arranged {
   const { rules } = destination;
-  const keepsSystemTurns = rules.systemTurns && ['chat', 'responses'].includes(destination.dialects[0]);
   const ids = new CallIds(rules.callIds);
   const slots = new Map<string, { results: (Result | undefined)[]; index: number }>();
   const system: Text[] = [];

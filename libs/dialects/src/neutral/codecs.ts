@@ -1,6 +1,6 @@
-import type { GatewayError, Usage } from '@sluice/core';
-import type { AnswerContext, AttemptContext } from '../client-request';
-import type { Destination } from '../destination';
+import type { GatewayError, SafetyField, Usage } from '@sluice/core';
+import type { AnswerContext, AttemptContext, CallPlan } from '../client-request';
+import type { ApiRoute, Destination, Platform } from '../destination';
 import type { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
 import type { Conversation } from './conversation';
@@ -47,7 +47,8 @@ export interface ReadRequest {
 
 export type ClientCodec = (request: Input, destination: Destination, context: AttemptContext) => ReadRequest;
 
-export interface ProviderCodec {
+/** Everything that the gateway knows about one of the API formats that providers speak. */
+export interface ProviderDialect {
   /** Its events give a call's arguments as an object, which must not be parsed. */
   readonly objectArguments: boolean;
   /** It can be asked for JSON whose keys no schema lists. */
@@ -55,4 +56,19 @@ export interface ProviderCodec {
   /** Throws an `unsuited` error if the destination cannot take the conversation. */
   write(conversation: Conversation, destination: Destination, stream: boolean): object;
   decoder(reply: Reply, context: AnswerContext): Decoder;
+  /** How a stream is split into events. The default is server-sent events. */
+  readonly framing?: CallPlan['framing'];
+  /** Absent if the dialect cannot count the tokens of a translated request. */
+  readonly tokenCounter?: TokenCounter;
+  /** Returns true if a provider on this platform enforces the safety field. Absent if the dialect has no such fields. */
+  enforces?(field: SafetyField, platform: Platform): boolean;
+}
+
+/** A provider's route for counting a request's input tokens. */
+export interface TokenCounter {
+  readonly route: ApiRoute;
+  /** Returns the body to count, given the body that `write` made for generating. */
+  write(request: JsonObject, destination: Destination): object;
+  /** The field of the response that holds the count. */
+  readonly countField: string;
 }

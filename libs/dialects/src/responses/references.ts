@@ -5,7 +5,7 @@ import type { JsonReader } from '../json/json-reader';
 import { objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { isSealed } from '../neutral/seal';
 import { seek, type RequestBody } from '../request-body';
-import { MAX_REFERENCES, tooManyReferences } from '../text/find-references';
+import { MAX_REFERENCES, tooManyReferences } from '../text/reference-limit';
 
 /** Follows the prefix in the id of every response and item that the gateway writes. */
 export const OWN_ID = '_sluice';
@@ -60,6 +60,7 @@ export function scanReferences(body: RequestBody, reader: JsonReader): Reference
 }
 
 function findState({ fields }: RequestBody, reader: JsonReader, items: Items): ProviderState | undefined {
+  const dialect = 'responses';
   const previous = fields.optional('previous_response_id', 'string');
   const previousId = previous && seek(reader, previous).readString();
   if (previousId?.includes(OWN_ID)) {
@@ -67,17 +68,17 @@ function findState({ fields }: RequestBody, reader: JsonReader, items: Items): P
       'That response was translated from a provider that keeps no history. Send the whole conversation in "input" instead.';
     throw invalidRequest('previous_response_not_found', message, 'previous_response_id');
   }
-  if (previousId) return { keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
+  if (previousId) return { dialect, keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
   const foreign = items.references.filter((id) => !id.includes(OWN_ID)).slice(-MAX_KEYS);
-  if (foreign.length > 0) return { keys: foreign.reverse().map(idKey), param: 'input', dispensable: false };
+  if (foreign.length > 0) return { dialect, keys: foreign.reverse().map(idKey), param: 'input', dispensable: false };
   if ((fields.find('conversation')?.type ?? 'null') !== 'null')
-    return { keys: [], param: 'conversation', dispensable: false };
+    return { dialect, keys: [], param: 'conversation', dispensable: false };
   const keys = items.ciphertexts.slice(-MAX_KEYS).map((at) => {
     reader.at = at;
     return cipherKey(reader.readString());
   });
   const latestFirst = [...items.storedReasoning.slice(-MAX_KEYS).map(idKey), ...keys].reverse();
-  return latestFirst.length > 0 ? { keys: latestFirst, param: 'input', dispensable: true } : undefined;
+  return latestFirst.length > 0 ? { dialect, keys: latestFirst, param: 'input', dispensable: true } : undefined;
 }
 
 function scanItems({ fields }: RequestBody, reader: JsonReader): Items {

@@ -1,6 +1,5 @@
 import { totalInput, type GatewayError, type Usage } from '@sluice/core';
 import type { AttemptContext } from '../client-request';
-import { responsesFailure } from '../errors/error-body';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
@@ -8,6 +7,7 @@ import type { ToolNames } from '../neutral/tool-names';
 import { outputItem, outputPart, type ItemStatus } from './output-item';
 import { OWN_ID } from './references';
 import { itemKey } from './repair-responses';
+import { responsesFailure } from './responses-error';
 
 export interface ResponseFacts {
   readonly model: string;

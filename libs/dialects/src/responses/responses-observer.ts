@@ -2,15 +2,15 @@ import { GatewayError, estimateTokens, estimatedUsage, malformedAnswer, type Byt
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AttemptContext, WholeAnswer } from '../client-request';
 import { filteredAnswer } from '../errors/answer-failures';
-import { responsesFailure } from '../errors/error-body';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
-import { readJsonAnswer } from '../passage/passage-answer';
+import { readJsonAnswer } from '../passthrough/passthrough-response';
 import { streamUsage } from '../stream-usage';
 import { tierOf, withExtras, type Extras } from '../usage-fields';
 import { itemKeys, responseKeys } from './references';
 import { finalResponse, finishOf } from './response-status';
+import { responsesFailure } from './responses-error';
 import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
 /** About the size of a delta event without its text, for estimates. */

@@ -1,6 +1,6 @@
 import type { Destination } from '../destination';
 import { arrange } from '../neutral/arrange';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Turn } from '../neutral/conversation';
 import { joinText, mediaIn, resultText, toUrl, unsuitedMedia } from '../neutral/media';
 import { schemaFormat, takeStrict } from '../neutral/openai-fields';
@@ -8,18 +8,23 @@ import { NO_PARAMETERS } from '../neutral/schema';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
 import { ResponsesDecoder } from './responses-decoder';
 
-export const responsesProvider: ProviderCodec = {
+export const responsesProvider: ProviderDialect = {
   objectArguments: false,
   freeFormJson: true,
   write,
   decoder: (reply, context) => new ResponsesDecoder(reply, context),
+  tokenCounter: {
+    route: 'count-responses',
+    write: ({ model, input, tools, tool_choice, text }) => ({ model, input, tools, tool_choice, text }),
+    countField: 'input_tokens',
+  },
 };
 
 const MIN_OUTPUT_TOKENS = 16;
 
 function write(conversation: Conversation, destination: Destination, stream: boolean): object {
   const { model, rules } = destination;
-  const { system, turns } = arrange(conversation, destination);
+  const { system, turns } = arrange(conversation, destination, rules.systemTurns);
   takeStop(conversation, rules, 0);
   const openaiFields = takeOpenaiFields(conversation, rules);
   const effort = takeEffort(conversation, rules);

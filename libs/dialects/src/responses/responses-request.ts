@@ -4,20 +4,35 @@ import type { Destination } from '../destination';
 import { wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
-import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
+import {
+  RequestBody,
+  isTrue,
+  openaiUser,
+  otherModelsField,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
 import { ResponsesObserver, readQueuedResponse, readResponsesAnswer } from './responses-observer';
 
-const GUARDED = new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']),
+  media: mediaPositions(
+    ['input.*.content.*', 'input.*.output', 'input.*.output.*', 'prompt.variables.*'],
+    ['input.*.result'],
+  ),
+};
 
 const FORWARDED = /^(?:x-codex-(?:turn-state|turn-metadata|window-id|beta-features)|x-openai-subagent|openai-beta)$/;
 const RELAYED = /^(?:x-codex-turn-state|openai-model|x-reasoning-included)$/;
 
 export function scanResponsesRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new ResponsesRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new ResponsesRequest(body, reader));
 }
 
 /** An OpenAI Responses request. */
@@ -66,6 +81,10 @@ class ResponsesRequest implements ClientRequest {
 
   get recallsItems(): boolean {
     return this.references.ownItems.length > 0;
+  }
+
+  get takesMetadata(): boolean {
+    return true;
   }
 
   get otherModels(): string | undefined {
@@ -118,5 +137,5 @@ class ResponsesRequest implements ClientRequest {
 }
 
 function rescan(tree: object): RequestBody {
-  return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), GUARDED, (scanned) => scanned);
+  return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), SCHEMA, (scanned) => scanned);
 }

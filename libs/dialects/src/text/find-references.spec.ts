@@ -1,6 +1,8 @@
 import { ByteList } from '@sluice/core';
-import { scanChatRequest, scanResponsesRequest } from '..';
-import { MAX_REFERENCES, findReferences } from './find-references';
+import { scanChatRequest } from '../chat/chat-request';
+import { scanResponsesRequest } from '../responses/responses-request';
+import { findReferences } from './find-references';
+import { MAX_REFERENCES } from './reference-limit';
 
 const bytes = (fields: object) => Buffer.from(JSON.stringify({ model: 'm', ...fields }));
 const FILE = { type: 'input_file', file_id: 'file-1' };

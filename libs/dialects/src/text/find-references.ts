@@ -1,29 +1,13 @@
-import { invalidRequest, type GatewayError } from '@sluice/core';
+import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonPaths, forEachChild } from '../json/json-paths';
 import { JsonReader } from '../json/json-reader';
-
-/** The most files, responses or items that one request or one batch may name. */
-export const MAX_REFERENCES = 10_000;
+import { MAX_REFERENCES, tooManyReferences } from './reference-limit';
 
 const REFERS = /^(?:file_ids?|previous_response_id)$/iu;
 
 /** The positions of tools' arguments, schemas and metadata, where a field's name means nothing to the provider. */
 const FREE_FORM = JsonPaths.of(
-  [
-    'metadata',
-    'messages.*.content.*.input',
-    'input.*.arguments',
-    'tools.*.parameters',
-    'tools.*.function.parameters',
-    'tools.*.input_schema',
-    'tools.*.input_examples',
-    'tools.*.tools.*.parameters',
-    'functions.*.parameters',
-    'response_format.json_schema.schema',
-    'text.format.schema',
-    'output_format.schema',
-    'output_config.format.schema',
-  ].map((path) => [path, true] as const),
+  ['metadata', ...BODY_LAYOUTS.flatMap(({ freeFormPaths }) => freeFormPaths)].map((path) => [path, true] as const),
 );
 
 /** The ids of the files and responses that a valid JSON body names. It stops and throws as soon as there are too many. */
@@ -41,8 +25,4 @@ export function findReferences(bytes: Buffer): string[] {
   };
   visit(FREE_FORM, false);
   return [...ids];
-}
-
-export function tooManyReferences(): GatewayError {
-  return invalidRequest('invalid_value', `The request names more than the limit of ${MAX_REFERENCES} files or items.`);
 }

@@ -1,4 +1,5 @@
 import { ByteList } from '@sluice/core';
+import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 
 /** One value in a JSON body that may hold what people wrote. */
@@ -15,8 +16,12 @@ export interface TextPlace {
 }
 
 /** Labels, ids and ciphertext. Any other string counts as text, next year's fields included. */
-const NOT_TEXT =
-  /^(?:model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|system_fingerprint|obfuscation|signature|encrypted_\w+|b64_json|partial_image_b64|embedding|media_type|authorization(?:_token)?|prompt_cache_key|include|modalities)$/;
+const NOT_TEXT = new RegExp(
+  `^(?:${[
+    String.raw`model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|b64_json|embedding`,
+    ...BODY_LAYOUTS.flatMap(({ nonTextFields }) => nonTextFields),
+  ].join('|')})$`,
+);
 /** The credentials of hosted tools, and vendors' signatures. */
 const OPAQUE = /^(?:headers|extra_content)$/;
 /** Strings that are settings, links or inline media. Of those only inline text can be read. */
@@ -27,19 +32,10 @@ const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
 const SPELT_OUT = /^(?:logprobs|words|tokens|token_ids)$/;
 /** Parts of a schema whose members are named by its author. */
 const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
-/** Parts whose `data` or `result` is base64. */
-const BINARY = /^(?:base64|image_generation_call)$/;
-/** The types of signed block, where each may stand, and the fields that its signature covers. The rest of one is read. */
-const SIGNED: readonly (readonly [type: RegExp, path: RegExp, fields: RegExp])[] = [
-  [/^(?:redacted_)?thinking$/, /(?:content|thinking_blocks)\.\d+$|^content_block$/, /^\.(?:thinking|data)$/],
-  [/^compaction$/, /content\.\d+$|^content_block$/, /^\.content$/],
-  [/^reasoning$/, /(?:input|output)\.\d+$|^item$/, /^\.(?:summary|content)\./],
-  [/^reasoning\.\w+$/, /reasoning_details\.\d+$/, /^\.(?:text|summary|data)$/],
-];
+const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
+const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
 const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
-
-const ECHO =
-  /^(?:response\.(?:body\.)?)?(?:instructions|tools|text\.\w+|metadata|user|safety_identifier|prompt\.\w+|reasoning\.\w+)$/;
+const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoedPaths?.source ?? []).join('|'));
 
 export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:; ?[\w=.-]+){0,8};base64,/i;
 
@@ -210,7 +206,7 @@ class Finder {
     if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());
     frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
     frame.hasSignature ||= isString && SIGNATURE.test(name) && reader.bytes[reader.at + 1] !== 0x22;
-    if (this.isAnswer && this.frames.length <= 4 && ECHO.test(inner)) reader.skipValue();
+    if (this.isAnswer && this.frames.length <= 4 && ECHOED_PATHS.test(inner)) reader.skipValue();
     else this.value(inner, name, false);
   }
 
@@ -218,8 +214,11 @@ class Finder {
     const { places } = this;
     this.frames.pop();
     if (isFree || places.length === first) return;
-    const signed = hasSignature && !isAmbiguous && SIGNED.find(([is, at]) => is.test(type) && at.test(path));
-    const unread = signed ? signed[2] : (BINARY.test(type) || name.endsWith('audio')) && /^\.(?:data|result)$/;
+    const signed =
+      hasSignature && !isAmbiguous && SIGNED_BLOCKS.find((block) => block.type.test(type) && block.path.test(path));
+    const unread = signed
+      ? signed.fields
+      : (BINARY_TYPES.includes(type) || name.endsWith('audio')) && /^\.(?:data|result)$/;
     if (!unread) return;
     for (const place of places.splice(first)) if (!unread.test(place.path.slice(path.length))) places.push(place);
   }

@@ -1,5 +1,7 @@
 import { ByteList } from '@sluice/core';
-import { scanChatRequest, scanMessagesRequest, scanResponsesRequest } from '..';
+import { scanChatRequest } from '../chat/chat-request';
+import { scanMessagesRequest } from '../messages/messages-request';
+import { scanResponsesRequest } from '../responses/responses-request';
 
 /** 1.2 MB once decoded, and 400,000 tokens if it is read as text. */
 const BASE64 = 'QUJD'.repeat(400_000);

@@ -24,27 +24,23 @@ const IN_A_PART: readonly (readonly [string, Form])[] = [
   ['file.file_data', 'application/pdf'],
   ['source', 'source'],
 ];
-/** Where the client dialects have content parts. */
-const PARTS = [
-  'messages.*.content.*',
-  'messages.*.content.*.content.*',
-  'input.*.content.*',
-  'input.*.output',
-  'input.*.output.*',
-  'prompt.variables.*',
-  'images.*',
-  'mask',
-];
-const POSITIONS = JsonPaths.of<Form>([
-  ...PARTS.flatMap((part) => IN_A_PART.map(([path, form]) => [`${part}.${path}`, form] as const)),
-  ['input.*.result', 'image/png'],
-]);
+
+/** The positions in a request body that may hold inline media. */
+export type MediaPositions = JsonPaths<Form>;
+
+/** Returns the media positions of a body that has content parts at the paths in `parts`, and bare base64 images at `images`. */
+export function mediaPositions(parts: readonly string[], images: readonly string[] = []): MediaPositions {
+  return JsonPaths.of<Form>([
+    ...parts.flatMap((part) => IN_A_PART.map(([path, form]) => [`${part}.${path}`, form] as const)),
+    ...images.map((path) => [path, 'image/png'] as const),
+  ]);
+}
 
 /**
  * Estimates the tokens of a valid request body that may hold media, which is large but costs few tokens. A string is media
  * only if it stands where the dialect takes media, and its media type says how it is counted. All else counts as text.
  */
-export function estimateWithMedia(bytes: Buffer): number {
+export function estimateWithMedia(bytes: Buffer, positions: MediaPositions): number {
   const reader = new JsonReader(bytes);
   let textBytes = bytes.length;
   let mediaTokens = 0;
@@ -63,7 +59,7 @@ export function estimateWithMedia(bytes: Buffer): number {
     const head = bytes.toString('latin1', reader.at + 1, reader.at + 256).replaceAll('\\/', '/');
     count(DATA_URL.exec(head)?.[1] ?? (form === 'url' ? undefined : form), skipBase64(reader));
   };
-  visit(POSITIONS);
+  visit(positions);
   return estimateTokens(textBytes) + mediaTokens;
 }
 

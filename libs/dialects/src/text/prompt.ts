@@ -1,25 +1,19 @@
 import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
+import type { SystemPromptFormat } from '../client-dialect';
+import { bodyDialectOf } from '../client-dialects';
 import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
-import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { seek } from '../request-body';
-import { findTexts, readText, type TextPlace } from './find-texts';
 
-const ANY = new Set<string>();
-
-/** Where each dialect has its system prompt, and what one item of a list there looks like. */
-const SYSTEM: Partial<Record<Endpoint, [field: string, item: (text: string) => unknown]>> = {
-  chat: ['messages', (content) => ({ role: 'system', content })],
-  messages: ['system', (text) => ({ type: 'text', text })],
-  count_tokens: ['system', (text) => ({ type: 'text', text })],
-  responses: ['instructions', (content) => ({ role: 'developer', content })],
-};
+/** The legacy Completions endpoint has no system prompt, so the text goes at the start of each prompt. */
+const COMPLETIONS: SystemPromptFormat = { field: 'prompt' };
 
 /** A scanned body with `text` before its own system prompt. `undefined` if requests to this endpoint have none. */
 export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: string): ByteList | undefined {
-  const [name, item] = SYSTEM[endpoint] ?? (endpoint === 'completions' ? ['prompt'] : []);
-  if (name === undefined) return undefined;
+  const format = endpoint === 'completions' ? COMPLETIONS : bodyDialectOf(endpoint)?.systemPrompt;
+  if (format === undefined) return undefined;
+  const { field: name, item } = format;
   const reader = new JsonReader(body.join());
   const fields = new JsonFields(reader, new Set([name]));
   const field = fields.find(name);
@@ -65,45 +59,4 @@ function tokensUnreadable(name: string): Error {
     `A guardrail applies, and cannot read token numbers. Send "${name}" as text.`,
     name,
   );
-}
-
-/** A request whose last turn is the user's plain text, and which has no tools. */
-export interface Question {
-  readonly text: string;
-  /** Where that text stands. */
-  readonly places: readonly TextPlace[];
-}
-
-const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;
-
-export function findQuestion(bytes: Buffer): Question | undefined {
-  const reader = new JsonReader(bytes);
-  const { list } = new JsonFields(reader, ANY);
-  if (
-    list.some(
-      ({ name, type, valueStart, end }) =>
-        TOOLS.test(name) && type !== 'null' && end - valueStart + Number(type === 'object') > 2,
-    )
-  )
-    return undefined;
-  const turns = list.find(({ name }) => name === 'messages' || name === 'input');
-  if (turns === undefined) return undefined;
-  let path = turns.name;
-  if (turns.type === 'array') {
-    let [count, start] = [0, 0];
-    for (let more = seek(reader, turns).openArray(); more; more = reader.nextItem(), count++) {
-      start = reader.at;
-      reader.skipValue();
-    }
-    const { role, content } = objectOf(count > 0 && JSON.parse(bytes.toString('utf8', start, turns.end - 1)));
-    const isPlain =
-      typeof content === 'string' || objectsOf(content).every(({ type }) => /^(?:input_)?text$/.test(textOf(type)));
-    if (role !== 'user' || !isPlain) return undefined;
-    path += `.${count - 1}.content`;
-  }
-  const places = findTexts(bytes).filter(
-    (place) => place.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(place.path.slice(path.length)),
-  );
-  const text = places.map((place) => readText(bytes, place)).join('\n');
-  return text.trim() === '' ? undefined : { text, places };
 }

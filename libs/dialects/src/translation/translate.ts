@@ -1,28 +1,16 @@
 import { GatewayError, invalidRequest, unsuited } from '@sluice/core';
-import { chatProvider } from '../chat/chat-provider';
 import type { AttemptContext, CallPlan } from '../client-request';
-import { converseProvider } from '../converse/converse-provider';
-import type { Destination, ProviderDialect } from '../destination';
-import { geminiProvider } from '../gemini/gemini-provider';
+import type { Destination } from '../destination';
 import { writeJsonBytes } from '../json/json-bytes';
 import { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
-import { messagesProvider } from '../messages/messages-provider';
 import { placeCacheMarkers } from '../neutral/cache-markers';
-import type { ClientCodec, ProviderCodec, ReadRequest } from '../neutral/codecs';
+import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
-import { responsesProvider } from '../responses/responses-provider';
+import { PROVIDER_DIALECTS } from '../provider-dialects';
 import { standInForSchema } from './output-tool';
 import { callHistory, restoreReasoning, type CallHistory } from './signature-memory';
 import { TranslatedAnswer } from './translated-answer';
-
-export const PROVIDER_CODECS: Readonly<Record<ProviderDialect, ProviderCodec>> = {
-  chat: chatProvider,
-  responses: responsesProvider,
-  messages: messagesProvider,
-  gemini: geminiProvider,
-  converse: converseProvider,
-};
 
 export interface Translatable {
   readonly codec: ClientCodec;
@@ -63,7 +51,7 @@ export function readRequest(
 
 /** Fits a conversation to a model, whatever its dialect. Gives the name of the output tool, if one is needed. */
 export function fit(conversation: Conversation, { rules, dialects }: Destination): string | undefined {
-  const outputTool = standInForSchema(conversation, rules, PROVIDER_CODECS[dialects[0]].freeFormJson);
+  const outputTool = standInForSchema(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
   if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
@@ -84,7 +72,7 @@ function plan(
   context: AttemptContext,
 ): CallPlan {
   const [route] = destination.dialects;
-  const provider = PROVIDER_CODECS[route];
+  const provider = PROVIDER_DIALECTS[route];
   const outputTool = fit(conversation, destination);
   const body = writeJsonBytes(provider.write(conversation, destination, stream));
   const facts = { issuer: destination.id, outputTool, stream, estimatedInputTokens, history };
@@ -94,6 +82,7 @@ function plan(
     body,
     rewritten: true,
     dropped: conversation.dropped.header,
+    framing: provider.framing,
     codec: stream ? answer : undefined,
     readAnswer: (bytes) => answer.readWhole(bytes),
   };

@@ -6,7 +6,7 @@ import { readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
-import type { Decoder, Encoder, Outcome, ProviderCodec } from '../neutral/codecs';
+import type { Decoder, Encoder, Outcome, ProviderDialect } from '../neutral/codecs';
 import { Reply, type Block, type BlockListener } from '../neutral/reply';
 import { streamUsage } from '../stream-usage';
 import { rememberReasoning, type CallHistory } from './signature-memory';
@@ -30,7 +30,7 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
 
   constructor(
     private readonly facts: AnswerFacts,
-    private readonly provider: ProviderCodec,
+    private readonly provider: ProviderDialect,
     private readonly encoder: Encoder,
     private readonly context: AttemptContext,
   ) {

@@ -58,9 +58,8 @@ export class AnswerHeaders {
   }
 }
 
-function addLimit({ code, message, retryAfterMs, relayedBody }: GatewayError, headers: string[]): void {
-  if (retryAfterMs === undefined || relayedBody !== undefined || !message.startsWith('Over the limit')) return;
-  const unit = / tokens a \w+\./.test(message) ? 'tokens' : 'requests';
-  headers.push('rate_limit_type', code === 'concurrency_limit_exceeded' ? 'max_parallel_requests' : unit);
+function addLimit({ exceededLimit, retryAfterMs }: GatewayError, headers: string[]): void {
+  if (exceededLimit === undefined || retryAfterMs === undefined) return;
+  headers.push('rate_limit_type', exceededLimit === 'concurrency' ? 'max_parallel_requests' : exceededLimit);
   headers.push('reset_at', `${new Date(Date.now() + retryAfterMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`);
 }

@@ -1,5 +1,5 @@
 import { GatewayError } from '@sluice/core';
-import { errorBody, objectOf, parseObject, type ClientDialect } from '@sluice/dialects';
+import { openaiError, type ClientDialect } from '@sluice/dialects';
 
 /** LiteLLM's `type`, by our `code`. */
 const TYPES: ReadonlyMap<string, string> = new Map(
@@ -35,8 +35,8 @@ export function restate(error: GatewayError, dialect: ClientDialect): GatewayErr
   if (error.relayedBody !== undefined || error.restatedBody !== undefined) return error;
   const isOwn = error.kind === 'request';
   const status = isOwn && error.code === 'model_not_found' ? 400 : error.status;
-  if (dialect === 'messages') return status === error.status ? error : changed(error, status, undefined);
-  const usual = objectOf(parseObject(errorBody(error))?.error);
+  if (dialect.errorShape !== 'openai') return status === error.status ? error : changed(error, status, undefined);
+  const usual = openaiError(error);
   const type =
     TYPES.get(error.code) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : usual.type);
   return changed(error, status, { error: { ...usual, type, code: `${status}`, sluice_code: error.code } });

@@ -5,21 +5,33 @@ import type { AttemptContext, CallPlan, ClientRequest, Expected, Reading, WholeA
 import type { Destination } from '../destination';
 import type { JsonReader } from '../json/json-reader';
 import { isCount, objectOf, type JsonObject } from '../json/json-value';
-import { RequestBody, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
-import { PassageObserver, readJsonAnswer } from './passage-answer';
-import { PASSAGES, type Ask, type Passage } from './passages';
+import {
+  RequestBody,
+  openaiUser,
+  otherModelsField,
+  seek,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
+import { PASSTHROUGH_ENDPOINTS, type Ask, type PassthroughEndpoint } from './passthrough-endpoints';
+import { PassthroughObserver, readJsonAnswer } from './passthrough-response';
 
-const GUARDED = new Set([
-  'model',
-  'input',
-  'prompt',
-  'stream',
-  'stream_format',
-  'stream_options',
-  'n',
-  'best_of',
-  'max_tokens',
-]);
+const SCHEMA: RequestSchema = {
+  guarded: new Set([
+    'model',
+    'input',
+    'prompt',
+    'stream',
+    'stream_format',
+    'stream_options',
+    'n',
+    'best_of',
+    'max_tokens',
+  ]),
+  media: mediaPositions(['images.*', 'mask', 'input.*.content.*', 'messages.*.content.*']),
+};
 
 /** OpenAI's, where a completion has no cap. */
 const DEFAULT_MAX_TOKENS = 16;
@@ -35,11 +47,11 @@ export interface Form {
   encode(fields: ByteList): StreamedBody;
 }
 
-export function scanPassage(passage: Passage, bytes: ByteList, form?: Form): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new PassageRequest(passage, body, reader, form));
+export function scanPassthrough(endpoint: PassthroughEndpoint, bytes: ByteList, form?: Form): ClientRequest {
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new PassthroughRequest(endpoint, body, reader, form));
 }
 
-class PassageRequest implements ClientRequest {
+class PassthroughRequest implements ClientRequest {
   readonly model: string;
   readonly estimatedInputTokens: number;
   readonly stream: boolean;
@@ -55,7 +67,7 @@ class PassageRequest implements ClientRequest {
   private readonly returnedChoices: number;
 
   constructor(
-    private readonly passage: Passage,
+    private readonly endpoint: PassthroughEndpoint,
     readonly body: RequestBody,
     reader: JsonReader,
     private readonly form: Form | undefined,
@@ -66,7 +78,7 @@ class PassageRequest implements ClientRequest {
         throw invalidRequest('invalid_value', `"${name}" is too long.`, name);
       return field && seek(reader, field).readValue();
     };
-    const isCompletion = passage === PASSAGES.completions;
+    const isCompletion = endpoint === PASSTHROUGH_ENDPOINTS.completions;
     const prompts = isCompletion ? countPrompts(body, reader) : 1;
     this.returnedChoices = readCount('n', small('n')) * prompts;
     const count = (this.choices = Math.max(this.returnedChoices, readCount('best_of', small('best_of')) * prompts));
@@ -80,7 +92,8 @@ class PassageRequest implements ClientRequest {
     const cap = isCompletion ? tokenCap(body, reader, 'max_tokens') : 0;
     this.outputCap = cap && cap * count;
     this.defaultCap = isCompletion && body.fields.find('max_tokens') === undefined ? DEFAULT_MAX_TOKENS : undefined;
-    const characters = passage === PASSAGES.speech ? (stringField(body, reader, 'input')?.length ?? 0) : 0;
+    const characters =
+      endpoint === PASSTHROUGH_ENDPOINTS.speech ? (stringField(body, reader, 'input')?.length ?? 0) : 0;
     const asked = {
       inputTokens: body.estimatedTokens,
       count,
@@ -89,13 +102,13 @@ class PassageRequest implements ClientRequest {
       uploadSize: form?.size ?? 0,
     };
     this.ask = { ...asked, count: Math.min(count, MOST_MADE.images) };
-    const unanswered = passage.guess({
+    const unanswered = endpoint.guess({
       ...this.ask,
       inputTokens: Math.min(asked.inputTokens, MOST_MADE.characters),
       characters: Math.min(characters, MOST_MADE.characters),
     });
     this.expected = {
-      usage: passage.guess(asked),
+      usage: endpoint.guess(asked),
       times: 1,
       unanswered: unanswered.units && { ...unanswered, units: { ...unanswered.units, guessed: true } },
     };
@@ -106,11 +119,11 @@ class PassageRequest implements ClientRequest {
   }
 
   plan({ platform, model, quirks }: Destination, context: AttemptContext): CallPlan {
-    const { passage, form, body } = this;
-    if (platform !== 'openai') throw unsuited(`/v1${passage.path}, which only OpenAI and servers like it offer`);
+    const { endpoint, form, body } = this;
+    if (platform !== 'openai') throw unsuited(`/v1${endpoint.path}, which only OpenAI and servers like it offer`);
     const splice = body.splice(model);
     if (
-      passage === PASSAGES.completions &&
+      endpoint === PASSTHROUGH_ENDPOINTS.completions &&
       this.stream &&
       quirks.streamOptions &&
       this.streamOptions.include_usage !== true
@@ -119,7 +132,7 @@ class PassageRequest implements ClientRequest {
     const edited = splice.apply();
     return {
       route: 'other',
-      http: { method: 'POST', path: passage.path, isPerModel: true, upload: form?.encode(edited) },
+      http: { method: 'POST', path: endpoint.path, isPerModel: true, upload: form?.encode(edited) },
       body: edited,
       reading: (type) => this.reading(type, context),
       readAnswer: (answer) => this.readWhole(answer, context),
@@ -127,27 +140,27 @@ class PassageRequest implements ClientRequest {
   }
 
   private reading(type: string, context: AttemptContext): Reading {
-    const { passage } = this;
-    if (type.startsWith('text/event-stream') || (this.stream && passage === PASSAGES.completions))
+    const { endpoint } = this;
+    if (type.startsWith('text/event-stream') || (this.stream && endpoint === PASSTHROUGH_ENDPOINTS.completions))
       return { as: 'events', codec: this.observer(context) };
-    if (type.includes('json') || passage.other === undefined) return { as: 'json' };
-    if (type.startsWith('text/html') || (passage.other === 'bytes' && type.startsWith('text/')))
+    if (type.includes('json') || endpoint.other === undefined) return { as: 'json' };
+    if (type.startsWith('text/html') || (endpoint.other === 'bytes' && type.startsWith('text/')))
       throw malformedAnswer('is a web page or other text, where none was asked for');
-    return { as: passage.other, usage: this.expected.usage };
+    return { as: endpoint.other, usage: this.expected.usage };
   }
 
   private observer(context: AttemptContext): StreamCodec {
-    const { passage, ask, returnedChoices: choices } = this;
-    if (passage !== PASSAGES.completions) return new PassageObserver(passage, ask, context);
+    const { endpoint, ask, returnedChoices: choices } = this;
+    if (endpoint !== PASSTHROUGH_ENDPOINTS.completions) return new PassthroughObserver(endpoint, ask, context);
     const wantsUsage = this.streamOptions.include_usage === true;
     return new ChatStreamObserver({ choices, wantsUsage, inputTokens: ask.inputTokens }, context);
   }
 
   private readWhole(body: ByteList, context: AttemptContext): WholeAnswer {
-    const { passage, ask } = this;
+    const { endpoint, ask } = this;
     return readJsonAnswer(body, context, (answer): Usage => {
-      if (!passage.isAnswer(answer)) throw malformedAnswer('is not of the expected shape');
-      return passage.measure(answer, ask) ?? passage.guess(ask);
+      if (!endpoint.isAnswer(answer)) throw malformedAnswer('is not of the expected shape');
+      return endpoint.measure(answer, ask) ?? endpoint.guess(ask);
     });
   }
 }

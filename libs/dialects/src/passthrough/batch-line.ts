@@ -1,27 +1,29 @@
 import { ByteList, invalidRequest, type Endpoint, type Usage } from '@sluice/core';
-import { scanChatRequest } from '../chat/chat-request';
 import { readChatUsage } from '../chat/chat-usage';
+import type { ClientDialect } from '../client-dialect';
+import { CLIENT_DIALECTS } from '../client-dialects';
 import type { ClientRequest } from '../client-request';
 import { scanEmbeddingsRequest } from '../embeddings/embeddings-request';
 import { JsonFields, type Field } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { objectOf, parseObject, type JsonObject } from '../json/json-value';
 import { seek } from '../request-body';
-import { scanResponsesRequest } from '../responses/responses-request';
 import { readResponsesExtras, readResponsesUsage } from '../responses/responses-usage';
 import { withExtras } from '../usage-fields';
-import { scanPassage } from './passage-request';
-import { PASSAGES } from './passages';
+import { PASSTHROUGH_ENDPOINTS } from './passthrough-endpoints';
+import { scanPassthrough } from './passthrough-request';
 
 const GUARDED = new Set(['custom_id', 'method', 'url', 'body']);
-const ANY = new Set<string>();
 
-const BATCHABLE = new Map<string, [Endpoint, (body: ByteList) => ClientRequest]>([
-  ['/chat/completions', ['chat', scanChatRequest]],
-  ['/responses', ['responses', scanResponsesRequest]],
+type Batchable = [Endpoint, ClientDialect['scanRequest']];
+
+const BATCHABLE = new Map<string, Batchable>([
+  ...Object.values(CLIENT_DIALECTS).flatMap(({ batchPath, endpoints, scanRequest }): [string, Batchable][] =>
+    batchPath === undefined ? [] : [[batchPath, [endpoints[0], scanRequest]]],
+  ),
   ['/embeddings', ['embeddings', scanEmbeddingsRequest]],
-  ['/completions', ['completions', (body) => scanPassage(PASSAGES.completions, body)]],
-  ['/moderations', ['moderations', (body) => scanPassage(PASSAGES.moderations, body)]],
+  ['/completions', ['completions', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.completions, body)]],
+  ['/moderations', ['moderations', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body)]],
 ]);
 
 /** One request in a batch's input file. Throws if the line is not one. */
@@ -56,7 +58,7 @@ export class BatchLine {
   /** It must have been scanned. */
   withModel(model: string): Buffer {
     const { body } = this;
-    const { valueStart, end } = new JsonFields(new JsonReader(body), ANY).required('model', 'string');
+    const { valueStart, end } = new JsonFields(new JsonReader(body)).required('model', 'string');
     return this.withBody([body.subarray(0, valueStart), Buffer.from(JSON.stringify(model)), body.subarray(end)]);
   }
 }

@@ -14,7 +14,7 @@ export interface Ask {
 }
 
 /** A route of OpenAI's that is never translated. */
-export interface Passage {
+export interface PassthroughEndpoint {
   readonly path: string;
   /** The event that ends a stream of it. */
   readonly lastEvent?: RegExp;
@@ -59,7 +59,7 @@ function asImages(usage: Usage, count: number, textOutput = 0): Usage {
   return { ...usage, media: { ...usage.media, imageOutput }, units: { name: 'images', count } };
 }
 
-function images(path: string): Passage {
+function images(path: string): PassthroughEndpoint {
   const guess = ({ inputTokens, count }: Ask): Usage =>
     asImages(estimatedUsage(inputTokens, count * TOKENS_PER_IMAGE), count);
   return {
@@ -83,7 +83,7 @@ function listening(seconds: number, guessed: boolean): Usage {
   return { ...usage, media: { audioInput: usage.input }, units: { name: 'seconds', count, guessed } };
 }
 
-function transcriptions(path: string): Passage {
+function transcriptions(path: string): PassthroughEndpoint {
   const guess = ({ uploadSize }: Ask): Usage => listening(uploadSize / AUDIO_BYTES_PER_SECOND, true);
   return {
     path,
@@ -115,7 +115,7 @@ function reranked(answer: JsonObject, ask: Ask): Usage {
   return { ...(reported ?? textIn(ask)), requests: searches || undefined, statedUsd: statedUsd(usage) };
 }
 
-export const PASSAGES = {
+export const PASSTHROUGH_ENDPOINTS = {
   completions: {
     path: '/completions',
     isAnswer: ({ choices }) => objectsOf(choices).length > 0,
@@ -156,4 +156,4 @@ export const PASSAGES = {
   },
   transcriptions: transcriptions('/audio/transcriptions'),
   translations: transcriptions('/audio/translations'),
-} satisfies Record<string, Passage>;
+} satisfies Record<string, PassthroughEndpoint>;

@@ -3,7 +3,7 @@ import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AnswerContext, WholeAnswer } from '../client-request';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, textOf, type JsonObject } from '../json/json-value';
-import type { Ask, Passage } from './passages';
+import type { Ask, PassthroughEndpoint } from './passthrough-endpoints';
 
 /** Checks that a 200 holds a JSON object that reports no error. `read` throws if it is not the right one. */
 export function readJsonAnswer(
@@ -24,14 +24,14 @@ export function readJsonAnswer(
 }
 
 /** Watches a stream of images, speech or transcript pass through unchanged. */
-export class PassageObserver implements StreamCodec {
+export class PassthroughObserver implements StreamCodec {
   contentEvents = 0;
   ended = false;
   private completed = 0;
   private reported: Usage | undefined = undefined;
 
   constructor(
-    private readonly passage: Passage,
+    private readonly endpoint: PassthroughEndpoint,
     private readonly ask: Ask,
     private readonly context: AnswerContext,
   ) {}
@@ -41,7 +41,7 @@ export class PassageObserver implements StreamCodec {
   }
 
   get usage(): Usage | undefined {
-    return this.reported ?? (this.contentEvents === 0 ? undefined : this.passage.guess(this.ask));
+    return this.reported ?? (this.contentEvents === 0 ? undefined : this.endpoint.guess(this.ask));
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
@@ -54,8 +54,8 @@ export class PassageObserver implements StreamCodec {
     if (event === undefined && (unterminated || name === 'ping')) return '';
     if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
     this.contentEvents++;
-    if (this.passage.lastEvent?.test(textOf(event.type) || name)) this.completed++;
-    if (event.usage) this.reported = this.passage.measure(event, this.ask) ?? this.reported;
+    if (this.endpoint.lastEvent?.test(textOf(event.type) || name)) this.completed++;
+    if (event.usage) this.reported = this.endpoint.measure(event, this.ask) ?? this.reported;
     return text;
   }
 

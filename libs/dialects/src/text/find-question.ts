@@ -1,0 +1,47 @@
+import { BODY_LAYOUTS } from '../client-dialects';
+import { JsonFields } from '../json/json-fields';
+import { JsonReader } from '../json/json-reader';
+import { objectOf, objectsOf, textOf } from '../json/json-value';
+import { seek } from '../request-body';
+import { findTexts, readText, type TextPlace } from './find-texts';
+
+/** A request whose last turn is the user's plain text, and which has no tools. */
+export interface Question {
+  readonly text: string;
+  /** Where that text stands. */
+  readonly places: readonly TextPlace[];
+}
+
+const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;
+
+export function findQuestion(bytes: Buffer): Question | undefined {
+  const reader = new JsonReader(bytes);
+  const { list } = new JsonFields(reader);
+  if (
+    list.some(
+      ({ name, type, valueStart, end }) =>
+        TOOLS.test(name) && type !== 'null' && end - valueStart + Number(type === 'object') > 2,
+    )
+  )
+    return undefined;
+  const turns = list.find(({ name }) => BODY_LAYOUTS.some(({ turnsField }) => turnsField === name));
+  if (turns === undefined) return undefined;
+  let path = turns.name;
+  if (turns.type === 'array') {
+    let [count, start] = [0, 0];
+    for (let more = seek(reader, turns).openArray(); more; more = reader.nextItem(), count++) {
+      start = reader.at;
+      reader.skipValue();
+    }
+    const { role, content } = objectOf(count > 0 && JSON.parse(bytes.toString('utf8', start, turns.end - 1)));
+    const isPlain =
+      typeof content === 'string' || objectsOf(content).every(({ type }) => /^(?:input_)?text$/.test(textOf(type)));
+    if (role !== 'user' || !isPlain) return undefined;
+    path += `.${count - 1}.content`;
+  }
+  const places = findTexts(bytes).filter(
+    (place) => place.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(place.path.slice(path.length)),
+  );
+  const text = places.map((place) => readText(bytes, place)).join('\n');
+  return text.trim() === '' ? undefined : { text, places };
+}
