@@ -1,26 +1,26 @@
-/** Whose fault a failure is. Retries, fallbacks and breakers act on this alone. */
+/** The classification of an error. Retries, fallbacks and circuit breakers act on this value alone. */
 export type FailureKind =
-  /** The client's request is wrong, and would be wrong anywhere. */
+  /** The client's request is invalid, and would be invalid at any target. */
   | 'request'
-  /** This target cannot take the request, and was not called. Another may. */
+  /** The target does not support the request, and was not called. Another target may support it. */
   | 'unsuited'
-  /** This target is at the quota that it declared, and was not called. */
+  /** The target has reached its configured quota, and was not called. */
   | 'full'
-  /** The prompt does not fit this model. */
+  /** The prompt does not fit the model's context window. */
   | 'context_overflow'
-  /** This provider's filter refused the prompt or the answer. */
+  /** The provider's content filter rejected the prompt or the response. */
   | 'content_filter'
   /** This provider does not know the model. */
   | 'not_found'
-  /** Our key, account or URL for this provider is wrong, so asking it again cannot help. */
+  /** The gateway's key, account or URL for the provider is wrong, so a retry cannot help. */
   | 'misconfigured'
   | 'rate_limit'
-  /** The provider failed, could not be reached, or sent something that is not an answer. */
+  /** The provider failed, was unreachable, or sent an invalid response. */
   | 'provider'
   | 'timeout'
-  /** The gateway itself is full, stopping or broken. */
+  /** The gateway itself is overloaded, shutting down or broken. */
   | 'gateway'
-  /** The client left, or stopped reading. */
+  /** The client disconnected, or stopped reading. */
   | 'cancelled';
 
 type ExceededLimit = 'requests' | 'tokens' | 'concurrency';
@@ -29,24 +29,24 @@ export interface GatewayErrorFields {
   readonly kind: FailureKind;
   readonly status: number;
   readonly code: string;
-  /** Our own words. They are logged, so they hold no prompt and no secret. */
+  /** The gateway's own description. The message is logged, so it must contain no prompt and no secret. */
   readonly message: string;
-  /** The request field at fault. */
+  /** The request field that caused the error. */
   readonly param?: string;
-  /** The provider's words, scrubbed. They can quote the prompt, so they go to the client only. */
+  /** The provider's message, with secrets removed. Only the client gets it, because it can quote the prompt. */
   readonly detail?: string;
-  /** The provider's own error body, scrubbed, when the client should get it word for word. */
+  /** The provider's own error body, with secrets removed. Present if the client should get that body verbatim. */
   readonly relayedBody?: string;
-  /** An adapter's wording of the whole body. */
+  /** The whole error body as a compatibility adapter has rewritten it. */
   readonly restatedBody?: string;
   readonly retryAfterMs?: number;
   /** True if the message or the detail already contains "try again in" and a delay, which Codex parses. */
   readonly statesRetryDelay?: boolean;
   /** What an account's exceeded rate or concurrency limit counts. Absent for budgets, quotas and providers' limits. */
   readonly exceededLimit?: ExceededLimit;
-  /** This request may have caused it, so it is not held against the target. */
+  /** True if the request may have caused the error, which then does not count against the target's health. */
   readonly inconclusive?: boolean;
-  /** A client's own retries cannot help. */
+  /** True if retries by the client cannot help. */
   readonly final?: boolean;
 }
 
@@ -85,10 +85,10 @@ export class GatewayError extends Error implements GatewayErrorFields {
     return this.detail ? `${this.message} It said: ${this.detail}` : this.message;
   }
 
-  /** Anything thrown that is not a GatewayError is a bug of ours, kept as the `cause`. */
+  /** Wraps a thrown value. Anything but a GatewayError is a bug in the gateway, and becomes the `cause` of a 500. */
   static from(thrown: unknown): GatewayError {
     if (thrown instanceof GatewayError) return thrown;
-    const message = 'The gateway failed unexpectedly. Its log has the cause.';
+    const message = 'The gateway failed unexpectedly. The cause is in its log.';
     return new GatewayError({ kind: 'gateway', status: 500, code: 'internal_error', message }, thrown);
   }
 }
@@ -97,13 +97,18 @@ export function invalidRequest(code: string, message: string, param?: string): G
   return new GatewayError({ kind: 'request', status: 400, code, message, param });
 }
 
-/** `what` completes the sentence "No target of this model takes ...", which the client hears only if none does. */
+/**
+ * Returns the error for a request that a target does not support. `what` completes the sentence "No target of this
+ * model takes ...", which the client sees only if every target rejects the request.
+ */
 export function unsuited(what: string, param?: string): GatewayError {
   const message = `No target of this model takes ${what}.`;
   return new GatewayError({ kind: 'unsuited', status: 400, code: 'unsupported_request', message, param });
 }
 
-/** `problem` completes the sentence "The provider's answer ...". */
+/**
+ * Returns the error for an invalid provider response. `problem` completes the sentence "The provider's answer ...".
+ */
 export function malformedAnswer(problem: string, code = 'invalid_provider_answer'): GatewayError {
   return new GatewayError({ kind: 'provider', status: 502, code, message: `The provider's answer ${problem}.` });
 }

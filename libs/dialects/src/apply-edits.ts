@@ -18,7 +18,7 @@ export function applyTokenCap(body: RequestBody, field: string, cap: number): By
   return applyEdits(body, { defaults: new Map(), overrides: new Map([[field, `${cap}`]]), drop });
 }
 
-/** A body as one target is to get it. `undefined` if that is as it stands. */
+/** Applies a target's defaults, overrides and dropped fields to a body. Returns `undefined` if nothing changes. */
 export function applyEdits({ bytes, fields }: RequestBody, edits: BodyEdits): ByteList | undefined {
   const missing = [...edits.defaults].filter(([name]) => !isGiven(fields, name));
   const values = new Map([...missing, ...(edits.overrides ?? [])].filter(([name]) => !edits.drop.includes(name)));

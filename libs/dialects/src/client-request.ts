@@ -6,152 +6,157 @@ import type { RequestBody } from './request-body';
 
 export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
-/** What one tenant's earlier requests left for its later ones. Anything in it may have been forgotten. */
+/** A store of values that one tenant's earlier requests saved for its later ones. Any entry may have been evicted. */
 export interface Memory {
   recall(keys: readonly string[]): Promise<(string | undefined)[]>;
   remember(key: string, value: string): void;
 }
 
-/** What the codecs need from the attempt that they serve. */
+/** What the codecs need from the current attempt. */
 export interface AttemptContext {
   readonly request: { readonly id: string; readonly time: number };
   readonly clientHeaders: RequestHeaders;
   readonly maxResponseSize: number;
   readonly memory: Memory;
-  /** Whether an answer that a content filter emptied counts as a failure, so that it can fall back. */
+  /** True if a response that a content filter emptied counts as a failure, so that the request can fall back. */
   readonly filterFallsBack: boolean;
-  /** Decides whose fault an error inside a 200 is. */
+  /** Classifies an error that the provider reported inside a 200 response. */
   blame(report: ErrorReport): GatewayError;
-  /** Notes that this provider alone holds the state behind `key`. */
+  /** Records that only this provider holds the state that `key` refers to. */
   issued(key: string): void;
-  /** Notes that the provider now keeps this for the caller. */
+  /** Records that the provider now stores this object for the principal. */
   made(kind: MadeObject['kind'], id: string, facts?: object): void;
 }
 
 export type AnswerContext = Pick<AttemptContext, 'filterFallsBack' | 'blame'>;
 
-/** Either may have usage: a provider bills some of its failures. */
+/** The result of reading a non-streaming response. A failure may have usage too, since providers bill some failures. */
 export type WholeAnswer =
   | { readonly body: ByteList; readonly usage: Usage | undefined; readonly failure?: undefined }
   | { readonly failure: GatewayError; readonly usage?: Usage };
 
 interface PlanBase {
   readonly route: ApiRoute;
-  /** What was left out or changed because the provider would refuse it, with commas between the names. */
+  /** The comma-separated names of what was omitted or changed because the provider would reject it. */
   readonly dropped?: string;
-  /** Its bodies were written afresh, and so take memory besides the client's. */
+  /** True if the plan's bodies are new buffers, which take memory in addition to the client's body. */
   readonly rewritten?: boolean;
-  /** About how much of the request it keeps in memory until the response has ended. */
+  /** The approximate number of request bytes that the plan keeps in memory until the response ends. */
   readonly retainedBytes?: number;
 }
 
-/** A call to a route that no dialect names. */
+/** A request to a provider route that belongs to no dialect. */
 export interface HttpCall {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  /** Under the provider's base URL. */
+  /** The path, relative to the provider's base URL. */
   readonly path: string;
   readonly query?: string;
-  /** Azure's dated API has it under the deployment. */
+  /** True if Azure's date-versioned API puts this path under the model's deployment. */
   readonly isPerModel?: boolean;
-  /** It is sent in place of the plan's body. */
+  /** A streamed body that is sent instead of the plan's body. */
   readonly upload?: StreamedBody;
 }
 
-/** How an answer is read. `bytes` are relayed as they come, and `text` once it is whole. */
+/** How a provider's response is read. `bytes` are relayed as they arrive, and `text` is relayed once it is complete. */
 export type Reading =
   | { readonly as: 'json' }
   | { readonly as: 'events'; readonly codec: StreamCodec }
   | { readonly as: 'bytes' | 'text'; readonly usage: Usage | undefined };
 
-/** The most that a request may use, where its tokens do not say. */
+/** The usage to expect of a request whose token counts do not determine it. */
 export interface Expected {
   readonly usage: Usage;
   readonly times: number;
   readonly isBatch?: boolean;
-  /** What a budget must have room for, if that is more than `usage`. */
+  /** The usage that a budget must have room for, if that is more than `usage`. */
   readonly most?: Usage;
-  /** What to bill if the provider got the request and its response never came, for work that is sold by the unit. */
+  /** The usage to bill if the provider received the request and never responded, for work that is priced per unit. */
   readonly unanswered?: Usage;
 }
 
-/** One call to a provider, and the way to read its answer. */
+/** A request to a provider, and the way to read its response. */
 export interface CallPlan extends PlanBase {
   readonly body: ByteList;
-  /** The client's headers that go on to the provider. */
+  /** The client's headers that are forwarded to the provider. */
   readonly headers?: ReadonlyMap<string, string>;
-  /** The provider's headers that go on to the client. */
+  /** Matches the provider's headers that are relayed to the client. */
   readonly relayedHeaders?: RegExp;
-  /** A provider's guardrail that this call runs and that is billed, under its name in a price's `tools`. */
+  /** The billable provider guardrail that this request runs, by its name in a price's `tools`. */
   readonly billedGuardrail?: string;
-  /** Present if the answer is streamed. */
+  /** Present if the response is streamed. */
   readonly codec?: StreamCodec;
   /** How the stream is split into events. The default is server-sent events, and `aws` is Amazon's binary event stream. */
   readonly framing?: 'sse' | 'aws';
-  /** Present with the route `other`. */
+  /** Present if the route is `other`. */
   readonly http?: HttpCall;
-  /** For a route whose answer says what it is. It is given the content type in lower case, and may throw. */
+  /** Chooses how to read the response from its lower-case content type, on routes where the type varies. May throw. */
   readonly reading?: (contentType: string) => Reading;
   readAnswer(body: ByteList): WholeAnswer;
 }
 
-/** Several calls whose answers make one. */
+/** Several requests to a provider, whose responses are joined into one. */
 export interface BatchPlan extends PlanBase {
   readonly bodies: readonly ByteList[];
-  /** Gives what that call cost. Throws if its answer is not a good one. */
+  /** Reads the response to one of the requests, and returns its usage. Throws if the response is invalid. */
   readPart(index: number, body: ByteList): Usage;
   join(usage: Usage): ByteList;
 }
 
 export type Plan = CallPlan | BatchPlan;
 
-/** Something that a request refers to and only one provider has. */
+/** State that a request refers to and that only one provider holds. */
 export interface ProviderState {
   /** The dialect in which providers issue such state. */
   readonly dialect: ProviderDialectName;
-  /** As given to `AttemptContext.issued`. The first that is remembered names the provider. */
+  /**
+   * The keys, as passed to `AttemptContext.recordIssuer`. The first key that is still known identifies the provider.
+   */
   readonly keys: readonly string[];
-  /** The field that refers to it. */
+  /** The request field that refers to the state. */
   readonly param: string;
-  /** It is only reasoning, which a provider of another dialect can do without. */
+  /** True if the state is only reasoning, which a provider of another dialect can do without. */
   readonly dispensable: boolean;
 }
 
 /** A client's request, scanned but not parsed. */
 export interface ClientRequest {
-  /** Absent if it has no JSON. */
+  /** Absent if the request has no JSON body. */
   readonly body?: RequestBody;
   readonly model: string;
   readonly estimatedInputTokens: number;
   readonly stream: boolean;
-  /** The most tokens that its answer can have, over all choices. Absent if it has no cap. */
+  /** The most output tokens that the response can have, summed over all choices. Absent if the request has no cap. */
   readonly outputCap: number | undefined;
-  /** The cap on each choice that OpenAI applies to a request that has none, if it is not the model's longest response. */
+  /** OpenAI's cap on each choice for a request that has no cap. Absent if that is the model's maximum output. */
   readonly defaultCap?: number;
-  /** How many answers it asks for, if it can ask for several. */
+  /** The number of choices requested, if the API can return several. */
   readonly choices?: number;
-  /** The client's name for its own user. */
+  /** The client's identifier for its end user. */
   readonly endUser: string | undefined;
-  /** The service tier that it asks for, as prices name it. */
+  /** The requested service tier, by its name in prices. */
   readonly serviceTier?: string;
-  /** A field in which it asks the provider itself to fall back to other models. */
+  /** The name of a field in which the request asks the provider itself to fall back to other models. */
   readonly otherModels?: string;
   /** True if the API has a `metadata` field of its own, whether or not the response is stored. */
   readonly takesMetadata?: boolean;
-  /** The client's own name for the conversation, if the body has one. */
+  /** The client's identifier for the conversation, if the body has one. */
   readonly conversationKey?: string;
-  /** The destination that signed the latest reasoning in it. */
+  /** The id of the destination that signed the latest reasoning in the request. */
   readonly lastIssuer?: string;
   readonly state?: ProviderState;
-  /** It may name a file or a stored response, whose owner must be checked. */
+  /** True if the request may refer to a file or a stored response, whose owner must be checked. */
   readonly namesObjects?: boolean;
-  /** The provider goes on working after it has answered, and is paid when that ends. */
+  /** True if the provider keeps working after it responds, and bills the work when it ends. */
   readonly isJob?: boolean;
   readonly expected?: Expected;
-  /** It has to be parsed even for a target of its own dialect, and then waits for the gateway's memory of conversations. */
+  /**
+   * True if the request refers to items in the conversation memory, and so must be parsed even for a target of its own
+   * dialect.
+   */
   readonly recallsItems?: boolean;
   /**
-   * What to send in one attempt. It always starts from the client's own bytes. Fails as `unsuited`
-   * if this destination cannot take the request.
+   * Plans what to send in one attempt, always starting from the client's own bytes. Fails as `unsuited` if the
+   * destination does not support the request.
    */
   plan(destination: Destination, context: AttemptContext): Plan | Promise<Plan>;
 }

@@ -5,7 +5,10 @@ import { seek, type RequestBody } from './request-body';
 
 const MAX_FIELD_SIZE = 16 * 1024;
 
-/** Clients of LiteLLM put a provider's fields in `extra_body`, and those of Gemini's OpenAI API in `extra_body.google`. */
+/**
+ * LiteLLM's clients put a provider's fields in `extra_body`. Clients of Gemini's OpenAI-compatible API use
+ * `extra_body.google`.
+ */
 const CONTAINERS = ['extra_body', 'google'];
 
 /** The safety settings that a client's request asks of the provider. */
@@ -17,14 +20,14 @@ export interface ClientSafety {
   readonly isNested: boolean;
 }
 
-/** `undefined` if the request has no safety field, which costs one test of each top-level name. */
+/** Returns the request's safety settings, or `undefined`. A request with none costs one test of each top-level name. */
 export function readClientSafety({ bytes, fields }: RequestBody): ClientSafety | undefined {
   if (!fields.list.some(({ name }) => name === CONTAINERS[0] || safetyFieldNamed(name) !== undefined)) return undefined;
   return bytes.read((contiguous) => {
     const reader = new JsonReader(contiguous);
     const entries: [string, unknown][] = [];
     let isNested = false;
-    /** Collects the settings in a field, and says whether it holds nothing else. */
+    /** Collects the settings in a field. Returns true if the field holds nothing else. */
     const collect = (field: Field, depth: number): boolean => {
       const { name, type, valueStart, end } = field;
       if (name === CONTAINERS[depth] && type === 'object') {

@@ -4,30 +4,32 @@ export type ClientDialectName = 'chat' | 'responses' | 'messages';
 
 export type ProviderDialectName = ClientDialectName | 'gemini' | 'converse';
 
-/** Who runs the API. It decides URLs and credentials, and a few details of a body. */
+/** The operator of an API. The platform decides URLs, credentials and a few details of a body. */
 export type Platform = 'openai' | 'anthropic' | 'gemini' | 'vertex' | 'bedrock';
 
-/** Which of a provider's routes a body is for. */
+/** The provider route to which a body is sent. */
 export type ApiRoute =
   ProviderDialectName | `count-${Exclude<ProviderDialectName, 'chat'>}` | 'embeddings' | 'embed-content' | 'other';
 
-/** How a provider's reading of a request differs from OpenAI's. */
+/** The ways in which a provider's API differs from OpenAI's. */
 export interface RequestQuirks {
-  /** It takes `stream_options`. One that does not reports a stream's usage unasked, or never. */
+  /** True if the provider accepts `stream_options`. Other providers report a stream's usage unasked, or never. */
   readonly streamOptions: boolean;
-  /** Top-level chat fields that it knows by another name. */
+  /** The top-level Chat fields that the provider knows by another name. */
   readonly renamedFields: Readonly<Record<string, string>>;
-  /** It may be asked for base64 embeddings. */
+  /** True if the provider can return base64 embeddings. */
   readonly base64Embeddings: boolean;
 }
 
-/** One model at one provider, as the codecs see it. */
+/** A model at one provider, as the codecs see it. */
 export interface Destination {
-  /** Marks the signatures that it issues. */
+  /** Identifies the destination as the issuer of signed reasoning. */
   readonly id: string;
   readonly model: string;
   readonly platform: Platform;
-  /** A client that speaks one of these passes through. Any other is translated into the first. */
+  /**
+   * The accepted dialects. A request in one of them passes through, and any other is translated into the first.
+   */
   readonly dialects: readonly [ProviderDialectName, ...ProviderDialectName[]];
   readonly quirks: RequestQuirks;
   readonly rules: ModelRules;
@@ -35,6 +37,6 @@ export interface Destination {
   readonly safety?: ProviderSafety;
   /** True for a server with OpenAI's API that applies other providers' safety settings, such as another gateway. */
   readonly forwardsSafety?: boolean;
-  /** Fields in the provider's own dialect, for requests that lack them. */
+  /** Fields in the provider's own dialect, which are added to requests that lack them. */
   readonly extraBody?: Readonly<Record<string, unknown>>;
 }

@@ -46,7 +46,7 @@ export { findReferences } from './text/find-references';
 export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
   INLINE_TEXT,
-  emptied,
+  emptyTokenList,
   findAnswerTexts,
   findTexts,
   readText,

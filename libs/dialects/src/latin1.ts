@@ -1,6 +1,6 @@
 const NOT_ASCII = /[\u0080-\uffff]/;
 
-/** Stream text is latin1, one character for each byte of its UTF-8. */
+/** Converts text to the form in which streams are handled: latin1, with one character for each byte of its UTF-8. */
 export function toLatin1(text: string): string {
   return NOT_ASCII.test(text) ? Buffer.from(text).toString('latin1') : text;
 }

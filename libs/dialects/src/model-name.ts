@@ -2,7 +2,7 @@ import { invalidRequest } from '@sluice/core';
 
 const MAX_MODEL_LENGTH = 256;
 
-/** A model's name reaches headers, logs and, through a wildcard, a provider's URL. */
+/** Validates a model name, which is copied into headers, logs and (through a wildcard) a provider's URL. */
 export function checkModelName(name: string): string {
   if (name === '') throw invalidRequest('invalid_value', '"model" is empty.', 'model');
   if (name.length > MAX_MODEL_LENGTH) {
@@ -13,7 +13,7 @@ export function checkModelName(name: string): string {
     );
   }
   if (/[\p{Cc}\p{Cs}]/u.test(name)) {
-    throw invalidRequest('invalid_value', '"model" holds a control character or half a surrogate pair.', 'model');
+    throw invalidRequest('invalid_value', '"model" contains a control character or an unpaired surrogate.', 'model');
   }
   return name;
 }

@@ -2,7 +2,7 @@ import type { ModelRules } from '@sluice/core';
 
 type Row = readonly [model: RegExp, rules: Partial<ModelRules>];
 
-/** For a model that no row knows. They favour what nearly every server takes. */
+/** The rules for a model that matches no row. The defaults favor what nearly every server accepts. */
 const DEFAULTS: ModelRules = {
   family: 'other',
   api: 'chat',
@@ -42,7 +42,7 @@ const OPENAI: readonly Row[] = [
   [/gpt-4\.1/, { maxOutputTokens: 32_768 }],
   [/(?:^|\/)o[134](?:-|$)/, { ...OPENAI_REASONER, maxOutputTokens: 100_000 }],
   [/gpt-[5-9]/, { ...OPENAI_REASONER, efforts: ['none', 'low', 'medium', 'high', 'xhigh'], maxOutputTokens: 128_000 }],
-  // From 5.4 on, Chat refuses tools together with a reasoning effort.
+  // From GPT-5.4 on, Chat rejects tools together with a reasoning effort.
   [/gpt-(?:5\.[4-9]|[6-9])/, { api: 'prefer-responses' }],
   [/gpt-5(?:-|$)/, { efforts: ['minimal', 'low', 'medium', 'high'] }],
   [/gpt-5\.1/, { efforts: ['none', 'low', 'medium', 'high'] }],
@@ -97,7 +97,7 @@ const OTHERS: readonly Row[] = [
 
 const MODELS: readonly Row[] = [...OPENAI, ...CLAUDE, ...GEMINI, ...OTHERS];
 
-/** What a provider's type means for its models, applied after their own rows. */
+/** Rules that depend on the provider's vendor. The vendor's rows are applied after the model's own rows. */
 const BY_TYPE: Readonly<Record<string, readonly Row[]>> = {
   openai: [[/^/, { openaiFields: true, systemTurns: true }]],
   azure: [[/^/, { openaiFields: true, systemTurns: true }]],
@@ -148,7 +148,10 @@ const BY_TYPE: Readonly<Record<string, readonly Row[]>> = {
   ],
 };
 
-/** Every row that matches applies, and later ones win. Matching is on part of the name, as hosts add their own. */
+/**
+ * Returns a model's rules. Every matching row applies, and later rows win. Rows match part of the name, because hosts
+ * add their own prefixes and suffixes.
+ */
 export function rulesFor(providerType: string, model: string): ModelRules {
   const name = model.toLowerCase();
   const rules = { ...DEFAULTS };

@@ -25,9 +25,9 @@ const BILLED_GUARDRAILS = new Map([
 const DIALECTS_BY_ROUTE = new Map(Object.entries(PROVIDER_DIALECTS));
 
 /**
- * Plans one attempt, with the fields that belong to the provider and not to the client's dialect: the safety
- * settings of the operator and the client, and the target's `extra_body`. They are added to the finished body, so
- * they reach the provider from every dialect. Fails as `unsuited` if a restriction would be lost at this target.
+ * Plans one attempt, and adds the fields that belong to the provider and not to the client's dialect: the operator's
+ * and the client's safety settings, and the target's `extra_body`. The fields are added to the finished body, so they
+ * reach the provider from every dialect. Fails as `unsuited` if this target would not enforce a restriction.
  */
 export function planAttempt(
   request: ClientRequest,
@@ -49,7 +49,7 @@ function withProviderFields(
 ): Plan {
   const { route } = plan;
   const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
-  // A token count generates nothing to screen.
+  // A token count generates no output, so safety settings do not apply.
   if (route.startsWith('count-')) return plan;
   const dialect = DIALECTS_BY_ROUTE.get(route);
   const generates = 'body' in plan && dialect !== undefined;
@@ -59,7 +59,7 @@ function withProviderFields(
       : dialect?.enforces?.(field, platform) === true;
   const asked = restrictionsIn(client?.safety ?? {}).find((field) => !carries(field));
   if (asked !== undefined) throw unsuited(`"${asked}", which its provider would not enforce`, asked);
-  // A wildcard also serves embedding models, whose output no provider screens.
+  // A wildcard model also serves embeddings, to which no provider applies safety settings.
   if (route === 'embeddings' || route === 'embed-content') return plan;
   const configured = restrictionsIn(operator).find((field) => !carries(field));
   if (configured !== undefined) throw unsuited(`this request, since its "${configured}" would not be enforced`);
@@ -68,12 +68,12 @@ function withProviderFields(
   const { safety, overruled } = mergeProviderSafety(operator, client?.safety ?? {});
   const carried = Object.entries(forMode(safety, stream)).filter(([field]) => carries(field as SafetyField));
   const leftOut = plan.dropped?.split(', ') ?? [];
-  // A server that is sent the client's own `extra_body` must not find a second set of settings beside it.
+  // A server that receives the client's own `extra_body` must not also get a second set of settings at the top level.
   const staysNested = platform === 'openai' && client?.isNested === true && !leftOut.includes('extra_body');
   if (staysNested && destination.safety !== undefined)
     throw unsuited('safety settings inside "extra_body" beside its own. Move them to the top level', 'extra_body');
   const named = carried.map(([field, value]): [string, unknown] => [
-    // Servers with OpenAI's API know Gemini's thresholds by LiteLLM's name for them.
+    // OpenAI-compatible servers know Gemini's thresholds by LiteLLM's name for them.
     platform === 'openai' && field === 'safetySettings' ? 'safety_settings' : field,
     value,
   ]);
@@ -91,7 +91,7 @@ function withProviderFields(
   };
 }
 
-/** Only Bedrock's streaming route has `streamProcessingMode`. */
+/** Removes `streamProcessingMode` from a non-streaming request, since only Bedrock's streaming route accepts it. */
 function forMode(safety: ProviderSafety, stream: boolean): ProviderSafety {
   const { guardrailConfig: guardrail } = safety;
   return stream || !guardrail

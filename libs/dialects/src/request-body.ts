@@ -6,13 +6,15 @@ import { parseTree, type TreeObject } from './json/json-tree';
 import type { JsonObject } from './json/json-value';
 import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
-import { issuerOf } from './neutral/seal';
+import { issuerOf } from './neutral/signed-reasoning';
 import { estimateWithMedia, type MediaPositions } from './text/inline-media';
 
-/** Building more than this would hold up other requests, and take many times the body's size. */
+/** Parsing more values than this would block other requests, and take many times the body's size in memory. */
 const MAX_PARSED_VALUES = 500_000;
 
-/** A parsed body is a string of up to two bytes a character, the strings in it, and a few objects for each value. */
+/**
+ * A parsed body takes its text at up to two bytes a character, a copy of its strings, and a few objects for each value.
+ */
 const MEMORY_PER_BYTE = 4;
 const MEMORY_PER_VALUE = 150;
 
@@ -23,15 +25,15 @@ export interface RequestSchema {
   readonly media: MediaPositions;
 }
 
-/** What every JSON request has: checked bytes, top-level fields and a model. */
+/** A validated JSON request body, with its top-level fields and its model. */
 export class RequestBody {
   readonly fields: JsonFields;
   readonly model: string;
   readonly estimatedTokens: number;
-  /** Who signed the last of our seals in it. With one there, it cannot pass through as it is. */
+  /** The issuer of the last reasoning that the gateway encoded. A body that has any cannot pass through unchanged. */
   readonly lastIssuer: string | undefined;
   readonly namesFiles: boolean;
-  /** About how many JSON values the body has. */
+  /** The approximate number of JSON values in the body. */
   readonly values: number;
 
   private constructor(
@@ -44,13 +46,13 @@ export class RequestBody {
     this.values = reader.values;
     this.namesFiles =
       reader.sawFileId || this.fields.list.some(({ name }) => name[4] === '_' && /^file_id/i.test(name));
-    reader.at = reader.lastSeal;
+    reader.at = reader.lastEncodedReasoning;
     this.lastIssuer =
       reader.at === -1 ? undefined : issuerOf(reader.bytes.toString('latin1', reader.at + 1, reader.at + 64));
     this.model = checkModelName(seek(reader, this.fields.required('model', 'string')).readString());
   }
 
-  /** Scans `bytes`, then lets `finish` read more from them. `finish` must not keep the reader. */
+  /** Scans `bytes`, then calls `finish` to read more from them. `finish` must not keep the reader. */
   static scan<T>(bytes: ByteList, schema: RequestSchema, finish: (body: RequestBody, reader: JsonReader) => T): T {
     dropByteOrderMark(bytes);
     return bytes.read((contiguous) => {
@@ -59,24 +61,24 @@ export class RequestBody {
     });
   }
 
-  /** About how much memory the body takes once it has been parsed and read into a conversation. */
+  /** The approximate memory, in bytes, that the body takes once it has been parsed into a conversation. */
   get parsedSize(): number {
     return MEMORY_PER_BYTE * this.bytes.length + MEMORY_PER_VALUE * Math.min(this.values, MAX_PARSED_VALUES);
   }
 
-  /** Starts the edits for one attempt. */
+  /** Starts the edits for one attempt, by setting the target's model. */
   splice(model: string): JsonSplice {
     const splice = new JsonSplice(this.bytes);
     if (model !== this.model) splice.set(this.fields, 'model', JSON.stringify(model));
     return splice;
   }
 
-  /** A quick test of whether a closer look is needed. */
+  /** Returns true if the bytes contain `text`. Use it as a cheap test before parsing. */
   mentions(text: string): boolean {
     return this.bytes.read((bytes) => bytes.includes(text));
   }
 
-  /** Builds the body, for translating it. */
+  /** Parses the body, for translation. */
   parse(): JsonObject {
     this.checkValues();
     return parseKeepingRaw(
@@ -85,13 +87,13 @@ export class RequestBody {
     ) as JsonObject;
   }
 
-  /** Builds the body, for editing inside it. */
+  /** Parses the body into a tree, for editing nested fields. */
   tree(): TreeObject {
     this.checkValues();
     return this.bytes.read(parseTree);
   }
 
-  /** Throws if the body is too complex to build. */
+  /** Throws if the body has too many values to parse. */
   checkValues(): void {
     if (this.values > MAX_PARSED_VALUES) {
       throw unsuited(`a body that has to be parsed and has more than the limit of ${MAX_PARSED_VALUES} JSON values`);
@@ -109,7 +111,7 @@ export function isTrue(reader: JsonReader, field: Field | undefined): boolean {
   return field !== undefined && reader.bytes[field.valueStart] === 0x74;
 }
 
-/** A top-level string. One of another type is for the provider to refuse. */
+/** Returns a top-level string. A value of another type is ignored, and left for the provider to reject. */
 export function stringField({ fields }: RequestBody, reader: JsonReader, name: string): string | undefined {
   const field = fields.find(name);
   return field?.type === 'string' ? seek(reader, field).readString() : undefined;
@@ -130,7 +132,10 @@ export function anthropicUser({ fields }: RequestBody, reader: JsonReader): stri
   return undefined;
 }
 
-/** The largest of these token caps. Many servers read a number in a string, and take zero or less to mean no cap. */
+/**
+ * Returns the largest of the named token caps. Many servers accept a number in a string, and treat zero or less as no
+ * cap.
+ */
 export function tokenCap({ fields }: RequestBody, reader: JsonReader, ...names: string[]): number | undefined {
   let largest: number | undefined;
   for (const name of names) {
@@ -144,12 +149,14 @@ export function tokenCap({ fields }: RequestBody, reader: JsonReader, ...names: 
   return largest;
 }
 
-/** OpenRouter's and Anthropic's fields for naming more models, in any case, since some parsers ignore it. */
+/** Finds OpenRouter's or Anthropic's field for fallback models. The match ignores case, as some parsers do. */
 export function otherModelsField({ fields }: RequestBody): string | undefined {
   return fields.list.find(({ name, type }) => type !== 'null' && /^(?:models|fallbacks)$/iu.test(name))?.name;
 }
 
-/** Windows tools write a byte-order mark, and often UTF-16. Providers take neither. */
+/**
+ * Converts a body to plain UTF-8. Windows tools write a byte-order mark and often UTF-16, and providers accept neither.
+ */
 function dropByteOrderMark(bytes: ByteList): void {
   if ((bytes.pieces[0]?.[0] ?? 0) < 0xef) return;
   const joined = bytes.join();

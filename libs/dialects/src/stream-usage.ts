@@ -2,16 +2,16 @@ import { estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
 import { withExtras, type Extras } from './usage-fields';
 
 export interface StreamProgress {
-  /** What the provider has reported so far. Some report running totals from the start. */
+  /** The usage that the provider has reported so far. Some providers report running totals from the start. */
   readonly reported: Usage | undefined;
   readonly finished: boolean;
   readonly contentEvents: number;
   readonly contentLength: number;
-  /** The tier and the hosted calls that it has shown, which an estimate must keep. */
+  /** The service tier and the hosted tool calls that the stream has shown, which an estimate must keep. */
   readonly extras?: Extras;
 }
 
-/** What a stream has cost. One that failed before any content has cost nothing that is known. */
+/** Returns the reported or estimated usage of a stream, or `undefined` if the stream failed before any content. */
 export function streamUsage(progress: StreamProgress, estimatedInputTokens: number): Usage | undefined {
   const { reported, finished, contentEvents, contentLength, extras = {} } = progress;
   if (finished && reported !== undefined) return reported;

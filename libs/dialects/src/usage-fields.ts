@@ -1,10 +1,10 @@
 import type { Counts, Usage } from '@sluice/core';
 import { countOf, isObject, objectOf, type JsonObject } from './json/json-value';
 
-/** What a response can show about its cost apart from its token counts, and often before them. */
+/** The facts that affect a response's cost besides its token counts. A stream often shows them before the counts. */
 export type Extras = Pick<Usage, 'serviceTier' | 'tools'>;
 
-/** The providers' names for what ordinary rates pay for. */
+/** The providers' names for the service tier that is billed at standard rates. */
 const STANDARD_TIERS: ReadonlySet<string> = new Set([
   ...['', 'default', 'standard', 'auto', 'on_demand', 'unspecified', 'traffic_type_unspecified'],
   ...['service_tier_unspecified', 'global', 'not_available'],
@@ -13,19 +13,19 @@ const STANDARD_TIERS: ReadonlySet<string> = new Set([
 /** Hosted tools that cost only the tokens that they add. */
 const FREE_TOOLS = /^(?:web_fetch|tool_search(?:_tool_\w+)?|mcp|advisor)$/;
 
-/** Tools of any further names in one response are counted together as `other`. */
+/** The most tool names counted for one response. Any further tools are counted together as `other`. */
 const MAX_TOOLS = 32;
 
-/** No request costs this much, so a larger figure is not in dollars. */
+/** No request costs this much, so a larger figure cannot be in dollars. */
 const MAX_STATED_USD = 100_000;
 const TICKS_PER_USD = 1e10;
 
-/** A name that a provider chose, in lower case and safe to store. */
+/** Converts a name that a provider chose into a lower-case label that is safe to store. */
 export function labelOf(name: string): string {
   return /^[\w.:@/-]{1,128}$/.test(name) ? name.toLowerCase() : 'other';
 }
 
-/** `undefined` for the standard tier. */
+/** Returns the label of a service tier, or `undefined` for the standard tier. */
 export function tierOf(name: unknown): string | undefined {
   if (typeof name !== 'string' || STANDARD_TIERS.has(name)) return undefined;
   const tier = name.toLowerCase();
@@ -44,7 +44,7 @@ export function withTool(tools: Counts | undefined, name: string, count: number)
   return Object.fromEntries(counts.set(label, (counts.get(label) ?? 0) + count));
 }
 
-/** Reads counters such as `web_search_requests` and `x_search_calls`, whatever their tools. */
+/** Reads counters such as `web_search_requests` and `x_search_calls`, for any tool. */
 export function countedTools(counters: unknown): Counts | undefined {
   if (!isObject(counters)) return undefined;
   let tools: Counts | undefined;
@@ -57,7 +57,7 @@ export function snakeCase(name: string): string {
   return name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
-/** Gives usage the tier and the tools that it does not report itself. */
+/** Adds the service tier and the tools to usage that does not report them itself. */
 export function withExtras(usage: Usage, { serviceTier, tools }: Extras): Usage {
   if (serviceTier === undefined && tools === undefined) return usage;
   return { ...usage, serviceTier: usage.serviceTier ?? serviceTier, tools: usage.tools ?? tools };
@@ -82,14 +82,14 @@ export function cacheLifetimes(counts: unknown, total: number): Pick<Usage, 'cac
   return { cacheWriteHour, cacheWriteTtl };
 }
 
-/** The cost that xAI, Perplexity or OpenRouter states in a response's usage. */
+/** Returns the cost that xAI, Perplexity or OpenRouter states in a response's usage. */
 export function statedUsd(usage: JsonObject): number | undefined {
   const { cost, cost_in_usd_ticks: ticks } = usage;
   if (typeof ticks === 'number') return dollars(ticks / TICKS_PER_USD);
   if (isObject(cost)) return dollars(cost.total_cost);
   const own = dollars(cost);
   if (own === undefined || usage.is_byok !== true) return own;
-  // With the operator's own key, OpenRouter's figure is only its fee.
+  // With the operator's own provider key, OpenRouter's `cost` is only its fee.
   const upstream = dollars(objectOf(usage.cost_details).upstream_inference_cost);
   return upstream === undefined ? undefined : own + upstream;
 }

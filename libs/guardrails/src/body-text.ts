@@ -1,16 +1,16 @@
 import type { ByteList } from '@sluice/core';
 import { INLINE_TEXT, readText, type TextPlace } from '@sluice/dialects';
-import type { Turns } from './turns';
+import type { TimeSlicer } from './time-slicer';
 
-/** So much of a long string is decoded or encoded between two chances to pause. */
+/** The amount of a long string that is decoded or encoded between two chances to pause. */
 const SLICE = 128 * 1024;
 
-/** One text of a JSON body, decoded. Guardrails change `text`. */
+/** A decoded text of a JSON body. Guardrails edit `text` in place. */
 export class BodyText {
   readonly path: string;
   text: string;
   private readonly before: string;
-  /** The start of the `data:` URL that it came in, if it did. */
+  /** The start of the `data:` URL that held the text, or an empty string. */
   private readonly prefix: string;
 
   private constructor(
@@ -23,41 +23,41 @@ export class BodyText {
       this.prefix === '' ? written : Buffer.from(written.slice(this.prefix.length), 'base64').toString();
   }
 
-  /** It gives a promise only for a long one. */
-  static read(bytes: Buffer, place: TextPlace, turns: Turns): BodyText | Promise<BodyText> {
+  /** Decodes the text at a location. Returns a promise only for a long text. */
+  static read(bytes: Buffer, place: TextPlace, slicer: TimeSlicer): BodyText | Promise<BodyText> {
     if (place.end - place.start <= SLICE || place.kind === 'number') return new BodyText(place, readText(bytes, place));
-    return readLong(bytes, place, turns).then((written) => new BodyText(place, written));
+    return readLong(bytes, place, slicer).then((written) => new BodyText(place, written));
   }
 
   get isChanged(): boolean {
     return this.text !== this.before;
   }
 
-  /** Appends it as a JSON string. */
-  async write(body: ByteList, turns: Turns): Promise<void> {
+  /** Appends the text to `body` as a JSON string. */
+  async write(body: ByteList, slicer: TimeSlicer): Promise<void> {
     const text = this.prefix === '' ? this.text : this.prefix + Buffer.from(this.text).toString('base64');
     for (let at = 0; at === 0 || at < text.length;) {
       const end = at + SLICE + Number((text.charCodeAt(at + SLICE) & 0xfc00) === 0xdc00);
       const json = JSON.stringify(text.slice(at, end));
       body.push(Buffer.from(json.slice(at === 0 ? 0 : 1, end < text.length ? -1 : undefined)));
       at = end;
-      await turns.pause();
+      await slicer.pause();
     }
   }
 }
 
-async function readLong(bytes: Buffer, place: TextPlace, turns: Turns): Promise<string> {
+async function readLong(bytes: Buffer, place: TextPlace, slicer: TimeSlicer): Promise<string> {
   let text = '';
   for (let at = place.start + 1; at < place.end - 1;) {
     const end = at + SLICE < place.end - 1 ? cutBefore(bytes, at, at + SLICE) : place.end - 1;
     text += readText(bytes, { ...place, start: at - 1, end: end + 1 });
     at = end;
-    await turns.pause();
+    await slicer.pause();
   }
   return text;
 }
 
-/** A place at or just before `near` that splits no character and no escape. `from` is such a place. */
+/** Returns an offset at or just before `near` that splits no character and no escape. `from` must be such an offset. */
 function cutBefore(bytes: Buffer, from: number, near: number): number {
   let end = near;
   while (end > near - 3 && ((bytes[end] as number) & 0xc0) === 0x80) end--;

@@ -4,17 +4,17 @@ import type { CheckFailure } from './outside/outside-check';
 
 const OUTCOMES = { block: 'blocked', redact: 'redacted', record: 'recorded' } as const;
 
-/** More kinds than this from one guardrail are not listed. */
+/** The most kinds of finding that are recorded for one guardrail. */
 const MAX_KINDS = 32;
 
-/** Writes what guardrails found on one side of a request into its record, and makes their refusals. */
+/** Records what guardrails found in a request's input or output, and throws the errors that block it. */
 export class Findings {
   constructor(
     private readonly record: RequestRecord,
     private readonly on: Side,
   ) {}
 
-  /** Throws if the action is to block. */
+  /** Records a guardrail's findings. Throws if the action is to block. */
   found({ name }: GuardrailConfig, action: GuardrailConfig['action'], kinds: readonly string[]): void {
     for (const kind of kinds) this.note(name, OUTCOMES[action], kind);
     if (action !== 'block') return;
@@ -22,13 +22,16 @@ export class Findings {
     throw invalidRequest('guardrail_blocked', `The guardrail "${name}" blocked the ${what}: ${kinds.join(', ')}.`);
   }
 
-  /** Throws unless the guardrail lets text through during an outage and this is one, or it only records. */
+  /**
+   * Records that an external guardrail failed. Throws unless the guardrail is set to allow text on failure, and either
+   * the failure is an outage or the guardrail only records.
+   */
   failed(guardrail: { name: string; action: string; onFailure: string }, failure: CheckFailure): void {
     const { name, action, onFailure } = guardrail;
     const { message: cause, isOutage } = failure;
     this.note(name, 'failed', cause);
     if (onFailure === 'allow' && (isOutage || action === 'record')) return;
-    const message = `The guardrail "${name}" could not check the ${this.on} (${cause}), and lets nothing through unchecked.`;
+    const message = `The guardrail "${name}" could not check the ${this.on} (${cause}), and is set to block on failure.`;
     throw new GatewayError({
       kind: 'gateway',
       status: 503,

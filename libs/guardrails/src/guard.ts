@@ -1,8 +1,8 @@
 import type { GuardrailConfig } from '@sluice/config';
 import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
-import { Screen, type GuardContext } from './screen';
-import { Turns } from './turns';
+import { Screen, type GuardContext } from './guardrail-scanner';
+import { TimeSlicer } from './time-slicer';
 
 /** Their requests cannot be token numbers. */
 const TEXT_ONLY: readonly Endpoint[] = ['chat', 'messages', 'responses', 'count_tokens'];
@@ -22,17 +22,20 @@ export class Guard {
     });
   }
 
-  /** Gives a scanned body as it may be sent, which is the same body if nothing has to change. Rejects if it is blocked. */
+  /**
+   * Applies the input guardrails to a scanned body. Returns the same body if nothing changes, and rejects if it is
+   * blocked.
+   */
   async request(given: ByteList, endpoint: Endpoint): Promise<ByteList> {
     const { input } = this;
     if (input === undefined) return given;
-    const turns = new Turns();
+    const slicer = new TimeSlicer();
     if (input.enforces && !TEXT_ONLY.includes(endpoint)) checkNotTokenised(given.join());
     const reads = input.guardrails.some(({ type }) => type !== 'system-prompt');
-    let body = (reads ? await input.json(given.join(), turns) : undefined) ?? given;
+    let body = (reads ? await input.json(given.join(), slicer) : undefined) ?? given;
     for (const guardrail of input.guardrails.toReversed()) {
       if (guardrail.type !== 'system-prompt') continue;
-      await turns.pause();
+      await slicer.pause();
       const prompted = withSystemPrompt(body, endpoint, guardrail.text);
       if (prompted !== undefined) input.findings.note(guardrail.name, 'injected');
       body = prompted ?? body;
@@ -40,7 +43,7 @@ export class Guard {
     return body;
   }
 
-  /** Throws if a guardrail that would block or redact is among those that could not read `what`. */
+  /** Throws if a guardrail that blocks or redacts is missing from `readBy`. `what` completes the error's message. */
   checkUnread(what: string, readBy: readonly string[] = []): void {
     const missed = this.input?.guardrails.find(({ name, action }) => action !== 'record' && !readBy.includes(name));
     if (missed !== undefined)

@@ -2,14 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore, type GuardrailConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { Guard } from './guard';
-import type { GuardContext } from './screen';
+import type { GuardContext } from './guardrail-scanner';
 
 /** Finds guardrails by name. Names come only from the config and from stored keys and teams, never from a request. */
 @Injectable()
 export class Guardrails {
   constructor(private readonly config: ConfigStore) {}
 
-  /** `undefined` if there are none. Throws a 503 if one that a stored key or team names has left the config. */
+  /**
+   * Returns the named guardrails, or `undefined` for none. Throws a 503 if a stored key or team names one that is no
+   * longer configured.
+   */
   guard(names: readonly string[], context: GuardContext): Guard | undefined {
     return names.length === 0
       ? undefined

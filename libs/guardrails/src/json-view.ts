@@ -1,5 +1,8 @@
-/** What a stretch of the text is. An `escape` stands for one character of a string, and a `scalar` is a number or a literal. */
-type Place = 'plain' | 'structure' | 'scalar' | 'string' | 'escape';
+/**
+ * The role of a run of the text. An `escape` represents one character of a string, and a `scalar` is a number or a
+ * literal.
+ */
+type RunKind = 'plain' | 'structure' | 'scalar' | 'string' | 'escape';
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const ESCAPES: Readonly<Record<string, string | undefined>> = {
@@ -21,33 +24,33 @@ const IS_STRUCTURE = Uint8Array.from({ length: 128 }, (_, code) =>
 );
 
 /**
- * A text that may itself be JSON, as tools' arguments, their results and structured answers are. Detectors see its
- * strings with their escapes decoded, and what replaces a match leaves it valid. Any other text is seen as it is.
+ * A view of a text that may itself be JSON, such as tool arguments, tool results and structured output. Detectors see
+ * strings with their escapes decoded, and replacing a match keeps the JSON valid. Any other text is seen unchanged.
  */
 export class JsonView {
-  /** The text as it was written. It has been given out up to `given`, and cut into runs up to `parsed`. */
+  /** The original text, which has been output up to `given` and split into runs up to `parsed`. */
   private raw = '';
   private given = 0;
   private parsed = 0;
-  private places: Place[] = [];
+  private kinds: RunKind[] = [];
   private sizes: number[] = [];
   private taken = 0;
   private state: 'start' | 'plain' | 'between' | 'string' = 'start';
   private depth = 0;
-  /** A scalar goes out whole, since it must become a string if any of it is replaced. */
+  /** The current scalar. A scalar is output whole, since it must become a string if any part of it is replaced. */
   private scalar = '';
   private isScalarChanged = false;
 
-  /** No object or array is open, and nothing else has been seen. */
+  /** True if no object or array is open, and no text other than JSON has been seen. */
   get isComplete(): boolean {
     return this.state === 'start';
   }
 
-  /** Gives the decoded text that this adds. */
+  /** Adds a piece, and returns its decoded text. */
   push(piece: string, isFinal: boolean): string {
     const raw = (this.raw = this.raw.slice(this.given) + piece);
     this.parsed -= this.given;
-    if (this.taken > 0) [this.places, this.sizes] = [this.places.slice(this.taken), this.sizes.slice(this.taken)];
+    if (this.taken > 0) [this.kinds, this.sizes] = [this.kinds.slice(this.taken), this.sizes.slice(this.taken)];
     this.given = this.taken = 0;
     let decoded = '';
     let from = this.parsed;
@@ -67,13 +70,13 @@ export class JsonView {
     return decoded + raw.slice(from, this.parsed);
   }
 
-  /** The next `length` decoded characters, as they were written. */
+  /** Returns the next `length` decoded characters in their original form. */
   keep(length: number): string {
     let kept = '';
     let from = this.given;
     for (let left = length; left > 0;) {
       const { taken, given } = this;
-      const isSplit = this.places[taken] === 'scalar' && (this.isInScalar || (this.sizes[taken] as number) > left);
+      const isSplit = this.kinds[taken] === 'scalar' && (this.isInScalar || (this.sizes[taken] as number) > left);
       left -= this.take(left);
       if (!isSplit) continue;
       kept += this.raw.slice(from, given) + this.addToScalar(this.raw.slice(given, this.given), this.taken > taken);
@@ -82,20 +85,20 @@ export class JsonView {
     return kept + this.raw.slice(from, this.given);
   }
 
-  /** Puts `replacement` in place of the next `length` decoded characters: once in each value that they reach. */
+  /** Replaces the next `length` decoded characters with `replacement`, once in each JSON value that they span. */
   replace(length: number, replacement: string): string {
     let written = '';
-    let last: Place | undefined;
+    let last: RunKind | undefined;
     for (let left = length; left > 0;) {
       const { taken, given } = this;
-      const place = this.places[taken] === 'escape' ? 'string' : (this.places[taken] as Place);
+      const kind = this.kinds[taken] === 'escape' ? 'string' : (this.kinds[taken] as RunKind);
       left -= this.take(left);
-      if (place === 'structure') written += this.raw.slice(given, this.given);
-      else if (place === 'scalar') {
+      if (kind === 'structure') written += this.raw.slice(given, this.given);
+      else if (kind === 'scalar') {
         this.isScalarChanged = true;
         written += this.addToScalar(replacement, this.taken > taken);
-      } else if (place !== last) written += place === 'string' ? JSON.stringify(replacement).slice(1, -1) : replacement;
-      last = place;
+      } else if (kind !== last) written += kind === 'string' ? JSON.stringify(replacement).slice(1, -1) : replacement;
+      last = kind;
     }
     return written;
   }
@@ -112,10 +115,10 @@ export class JsonView {
     return whole;
   }
 
-  /** Moves past up to `most` decoded characters of the next run, and gives how many. */
+  /** Consumes up to `most` decoded characters of the next run, and returns how many it consumed. */
   private take(most: number): number {
     const size = this.sizes[this.taken] as number;
-    const isEscape = this.places[this.taken] === 'escape';
+    const isEscape = this.kinds[this.taken] === 'escape';
     const part = isEscape ? size : Math.min(size, most);
     this.given += part;
     if (part === size) this.taken++;
@@ -123,13 +126,13 @@ export class JsonView {
     return isEscape ? 1 : part;
   }
 
-  private add(place: Place, end: number): void {
-    this.places.push(place);
+  private add(kind: RunKind, end: number): void {
+    this.kinds.push(kind);
     this.sizes.push(end - this.parsed);
     this.parsed = end;
   }
 
-  /** It adds nothing at a word whose end has yet to come. */
+  /** Parses one run outside a string. An unfinished word is left for the next piece. */
   private outside(raw: string, at: number, isFinal: boolean): void {
     if (this.state === 'start') {
       const spaces = raw.charCodeAt(at) > 0x20 ? 0 : raw.slice(at).search(/[^\0- ]/);
@@ -139,7 +142,7 @@ export class JsonView {
     if (this.state === 'plain') return this.add('plain', raw.length);
     if (IS_STRUCTURE[raw.charCodeAt(at)] === 1) return this.structure(raw, at);
     let end = at;
-    // While more may come, what is held back is bounded, though a replacement in a longer number breaks the JSON.
+    // Until the text is final, the scalar's length is bounded. A replacement in a longer number breaks the JSON.
     const most = isFinal ? Infinity : MAX_SCALAR;
     while (end < raw.length && end - at < most && IS_STRUCTURE[raw.charCodeAt(end)] !== 1) end++;
     if (end < raw.length || isFinal) this.add(SCALAR.test(raw.slice(at, end)) ? 'scalar' : 'plain', end);
@@ -164,7 +167,10 @@ export class JsonView {
     this.add('structure', at + 1);
   }
 
-  /** Gives its character, if it is a whole and valid one. It adds nothing at one whose end has yet to come. */
+  /**
+   * Parses an escape, and returns its character if it is complete and valid. An unfinished escape is left for the next
+   * piece.
+   */
   private escape(raw: string, at: number, isFinal: boolean): string | undefined {
     const short = ESCAPES[raw.charAt(at + 1)];
     const long = short === undefined ? raw.slice(at, at + 6) : '';

@@ -1,11 +1,11 @@
 import { CONTEXT, type Detector, type Match } from './detectors/detector';
 import { JsonView } from './json-view';
 
-/** A detector, and what becomes of what it finds. */
+/** A detector, and the action to take on its matches. */
 export interface Rule {
   readonly detector: Detector;
   readonly redacts: boolean;
-  /** Called for each match, before any of it is released. It throws to block. */
+  /** Called for each match before any of it is released. Throws to block the text. */
   found(): void;
 }
 
@@ -15,12 +15,12 @@ interface Redaction extends Match {
 }
 
 /**
- * Runs rules over one text that arrives in pieces. It holds back only the tail that could still be the start of a
- * match, and what it gives out adds up to the same however the text was split.
+ * Runs rules over one text that arrives in pieces. Only the tail that could still be the start of a match is held back,
+ * and the total output is the same however the text was split.
  */
 export class Redactor {
   private readonly view = new JsonView();
-  /** The decoded text from `offset` on. Every other position here is in the whole text. */
+  /** The decoded text from `offset` on. All other positions in this class are relative to the whole text. */
   private text = '';
   private offset = 0;
   private released = 0;
@@ -31,12 +31,12 @@ export class Redactor {
     this.searched = rules.map(() => 0);
   }
 
-  /** The text so far is whole JSON. */
+  /** True if the text so far is complete JSON. */
   get isComplete(): boolean {
     return this.view.isComplete;
   }
 
-  /** Gives what can be sent now. After the final piece, that is all the rest. */
+  /** Adds a piece, and returns the text that can be sent now. After the final piece, that is all the remaining text. */
   push(piece: string, isFinal: boolean): string {
     const text = (this.text += this.view.push(piece, isFinal));
     const { offset, searched } = this;
@@ -51,7 +51,7 @@ export class Redactor {
       }
       decided = Math.min(decided, (searched[rank] = offset + next));
     }
-    // Half of a pair cannot be sent as UTF-8.
+    // Half of a surrogate pair cannot be sent as UTF-8.
     if (!isFinal && (text.charCodeAt(decided - offset - 1) & 0xfc00) === 0xd800) decided--;
     const ready = this.release(decided);
     this.offset = Math.max(decided - CONTEXT, offset);
@@ -63,7 +63,7 @@ export class Redactor {
     const due = this.waiting.length === 0 ? this.waiting : this.takeDue(decided);
     let ready = '';
     for (const { start, end, replacement } of due) {
-      // Matches that overlap become one.
+      // Overlapping matches are merged.
       if (start < this.released) ready += this.view.replace(Math.max(end - this.released, 0), '');
       else ready += this.view.keep(start - this.released) + this.view.replace(end - start, replacement);
       this.released = Math.max(end, this.released);

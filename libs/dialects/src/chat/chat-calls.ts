@@ -12,13 +12,13 @@ interface PendingCall {
 }
 
 /**
- * Chat may interleave the fragments of parallel calls, and other dialects cannot. The first call is
- * passed on as it comes, and each later one as soon as the one before is whole.
+ * Puts parallel tool calls in sequence. Chat may interleave their fragments, and other dialects cannot. The first call
+ * is passed on as it arrives, and each later call as soon as the previous one is complete.
  */
 export class ChatCalls {
   private readonly calls: PendingCall[] = [];
   private readonly byIndex = new Map<number, PendingCall>();
-  /** How many calls have been started in the reply. */
+  /** The number of calls that have been started in the reply. */
   private started = 0;
   private readonly held: [type: 'reasoning' | 'text' | 'refusal', text: string][] = [];
 
@@ -28,7 +28,10 @@ export class ChatCalls {
     return this.calls.length === 0;
   }
 
-  /** `position` is given for a whole answer, in which every entry is a call of its own. */
+  /**
+   * Adds a fragment of a call. `position` is given for a non-streaming response, in which every entry is a separate
+   * call.
+   */
   add(fragment: JsonObject, position: number | undefined): void {
     const called = objectOf(fragment.function);
     const text = isObject(called.arguments) ? JSON.stringify(called.arguments) : textOf(called.arguments);
@@ -44,12 +47,12 @@ export class ChatCalls {
     if (call.state === 'open') return this.reply.arguments(text);
     this.reply.hold(text);
     const open = this.calls[this.started - 1];
-    // Its name may come in pieces, and is whole once its arguments begin.
+    // A call's name may arrive in pieces, and is complete once its arguments begin.
     const isNext = isFirstText && call.name !== '' && call === this.calls[this.started];
     if (isNext && (open === undefined || RawJson.ofObjectText(open.arguments) !== undefined)) this.startNext();
   }
 
-  /** Output that comes amid the calls must not end the one that is open. */
+  /** Buffers output that arrives between calls, so that it does not end the open call. */
   holdUntilFlush(type: 'reasoning' | 'text' | 'refusal', text: string): void {
     this.held.push([type, this.reply.hold(text)]);
   }
@@ -59,7 +62,10 @@ export class ChatCalls {
     for (const [type, text] of this.held.splice(0)) this.reply[type](text);
   }
 
-  /** Some servers give every call the index 0, or none. A new id then marks a new call. */
+  /**
+   * Finds or creates the call that a fragment belongs to. Some servers give every call the index 0, or no index, so a
+   * new id also marks a new call.
+   */
   private find(fragment: JsonObject, index: unknown, name: string, text: string): PendingCall {
     const id = textOf(fragment.id);
     const known = isCount(index) ? this.byIndex.get(index) : this.calls.at(-1);
@@ -75,13 +81,13 @@ export class ChatCalls {
     const call = this.calls[this.started++] as PendingCall;
     if (previous !== undefined) previous.state = 'closed';
     call.state = 'open';
-    if (call.extra !== undefined) this.reply.seal({ kind: 'extra', data: call.extra });
+    if (call.extra !== undefined) this.reply.addSignature({ kind: 'extra', data: call.extra });
     this.reply.call(call.id, call.name);
     this.reply.arguments(call.arguments);
   }
 }
 
-/** Some servers repeat the id and the name in every fragment. */
+/** Returns true if a fragment starts a new call. Some servers repeat the id and the name in every fragment. */
 function beginsAnother(known: PendingCall, id: string, name: string, text: string, hasIndex: boolean): boolean {
   if (name === '' || known.name === '') return false;
   if (hasIndex && id === '' && known.id !== '' && known.arguments === '') return false;

@@ -1,21 +1,21 @@
 import type { GatewayError } from '@sluice/core';
 import type { AnswerContext } from '../client-request';
-import { failedFinish } from '../errors/answer-failures';
+import { failedFinish } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, type JsonObject } from '../json/json-value';
 
 /** Finish reasons that report a failure: OpenRouter's and Mistral's, DeepSeek's, Z.ai's and vLLM's. */
 const FAILED_FINISHES = new Set(['error', 'insufficient_system_resource', 'network_error', 'abort']);
 
-/** The second is Z.ai's. */
+/** `sensitive` is Z.ai's finish reason for filtered content. */
 const FILTERED_FINISHES = new Set(['content_filter', 'sensitive']);
 
-/** Some servers send an empty string where OpenAI sends null. */
+/** Returns a choice's finish reason. Some servers send an empty string where OpenAI sends null. */
 export function finishReason(choice: JsonObject): string | undefined {
   return typeof choice.finish_reason === 'string' && choice.finish_reason !== '' ? choice.finish_reason : undefined;
 }
 
-/** The failure that a choice reports, if any. */
+/** Returns the error that a choice reports, if any. */
 export function choiceFailure(choice: JsonObject, context: AnswerContext): GatewayError | undefined {
   const report = choice.error === undefined ? undefined : readErrorReport({ error: choice.error });
   if (report !== undefined) return context.blame(report);
@@ -28,12 +28,15 @@ export function isFiltered(choice: JsonObject): boolean {
   return FILTERED_FINISHES.has(finishReason(choice) ?? '');
 }
 
-/** Every other field of a message is output, so that text, reasoning, tool calls and next year's additions all count. */
+/**
+ * Returns true for the fields of a message that are not output. All other fields count as output, including future
+ * ones.
+ */
 export function isLabel(name: string): boolean {
   return name === 'role' || name === 'name';
 }
 
-/** About how many characters of output a delta holds. */
+/** Returns the approximate number of characters of output in a delta. */
 export function contentLength(message: unknown): number {
   if (!isObject(message)) return 0;
   let length = 0;

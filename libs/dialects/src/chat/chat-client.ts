@@ -9,7 +9,7 @@ import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/op
 import { ChatEncoder } from './chat-encoder';
 import { readChatMessage } from './read-chat-message';
 
-/** Each asks for something in the answer that no other dialect gives, or is a restriction. */
+/** Fields that ask for output that no other dialect can produce, or that restrict how the request is processed. */
 const UNTRANSLATABLE = ['audio', 'functions', 'function_call', 'logit_bias', 'logprobs', 'moderation', ...RESTRICTIONS];
 
 const KNOWN = new Set([
@@ -35,7 +35,7 @@ export const chatClient: ClientCodec = (request, destination, context) => {
     top_p: request.number('top_p'),
     top_k: request.number('top_k'),
     seed: request.number('seed'),
-    // Many clients always send these, as zero.
+    // Many clients always send both penalties as zero, which is the same as omitting them.
     frequency_penalty: request.number('frequency_penalty') || undefined,
     presence_penalty: request.number('presence_penalty') || undefined,
   };
@@ -93,7 +93,10 @@ function readToolChoice(request: Input, conversation: Conversation): ToolChoice 
   return allowed.oneOf('mode', ['auto', 'required']);
 }
 
-/** Clients that know that they are talking to Claude often send its own `thinking`. */
+/**
+ * Reads `reasoning_effort`, and also Anthropic's `thinking`, which clients often send if they know that the model is
+ * Claude.
+ */
 function readThinking(request: Input, conversation: Conversation): void {
   const thinking = request.object('thinking');
   const effort = thinking?.string('type') === 'disabled' ? 'none' : request.oneOf('reasoning_effort', EFFORTS);

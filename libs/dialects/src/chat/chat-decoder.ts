@@ -8,11 +8,11 @@ import { ChatCalls } from './chat-calls';
 import { choiceFailure, finishReason, isFiltered } from './chat-choice';
 import { readChatTier, readChatUsage } from './chat-usage';
 
-/** Reads a chat completion or its chunks, from OpenAI or any server that imitates it. */
+/** Reads a chat completion or its chunks, from OpenAI or any compatible server. */
 export class ChatDecoder implements Decoder {
   readonly ended = false;
   private readonly calls: ChatCalls;
-  /** OpenRouter's record of the reasoning so far, which it wants back whole. */
+  /** OpenRouter's `reasoning_details` so far, which must be sent back to it complete. */
   private details: Record<string, unknown>[] = [];
 
   constructor(
@@ -22,8 +22,8 @@ export class ChatDecoder implements Decoder {
     this.calls = new ChatCalls(reply);
   }
 
-  whole(answer: JsonObject): void {
-    const choice = this.read(answer, 'message');
+  readBody(response: JsonObject): void {
+    const choice = this.read(response, 'message');
     if (choice === undefined) throw malformedAnswer('has no choices');
     if (!isObject(choice.message) && !isFiltered(choice)) throw malformedAnswer('has a choice with no message');
     this.reply.finish ??= 'stop';
@@ -35,17 +35,17 @@ export class ChatDecoder implements Decoder {
 
   flush(): void {
     this.calls.flush();
-    this.sealDetails();
+    this.flushDetails();
   }
 
-  private read(answer: JsonObject, field: 'message' | 'delta'): JsonObject | undefined {
+  private read(response: JsonObject, field: 'message' | 'delta'): JsonObject | undefined {
     const { reply } = this;
-    reply.extras.serviceTier = readChatTier(answer, reply.extras.serviceTier);
-    reply.usage = readChatUsage(answer, reply.extras.serviceTier) ?? reply.usage;
-    reply.model ??= textOf(answer.model) || undefined;
-    const report = readErrorReport(answer);
+    reply.extras.serviceTier = readChatTier(response, reply.extras.serviceTier);
+    reply.usage = readChatUsage(response, reply.extras.serviceTier) ?? reply.usage;
+    reply.model ??= textOf(response.model) || undefined;
+    const report = readErrorReport(response);
     if (report !== undefined) throw this.context.blame(report);
-    const [choice] = objectsOf(answer.choices);
+    const [choice] = objectsOf(response.choices);
     if (choice === undefined) return undefined;
     const failure = choiceFailure(choice, this.context);
     if (failure !== undefined) throw failure;
@@ -53,7 +53,7 @@ export class ChatDecoder implements Decoder {
     const whole = field === 'message' || (choice.delta == null && reply.pieces === 0 && this.calls.isEmpty);
     this.readMessage(objectOf(whole ? choice.message : choice.delta), whole);
     reply.finish = toFinish(choice) ?? reply.finish;
-    // vLLM says which sequence it was.
+    // vLLM reports which stop sequence matched.
     if (typeof choice.stop_reason === 'string') reply.stopSequence = choice.stop_reason;
     return choice;
   }
@@ -63,7 +63,7 @@ export class ChatDecoder implements Decoder {
     for (const detail of objectsOf(message.reasoning_details)) this.addDetail(detail, whole);
     if (isObject(message.content)) throw malformedAnswer('has content that is neither text nor a list');
     this.output('text', textOf(message.content));
-    // Mistral's content can be a list, with its thinking in it.
+    // Mistral's content can be a list, which includes its thinking.
     for (const part of objectsOf(message.content)) {
       for (const thought of objectsOf(part.thinking)) this.output('reasoning', textOf(thought.text));
       this.output('text', textOf(part.text));
@@ -75,7 +75,7 @@ export class ChatDecoder implements Decoder {
         ? objectsOf(message.tool_calls)
         : [{ index: 0, function: legacy }];
     for (const [position, call] of calls.entries()) {
-      if (this.calls.isEmpty) this.sealDetails();
+      if (this.calls.isEmpty) this.flushDetails();
       this.calls.add(call, whole ? position : undefined);
     }
   }
@@ -83,7 +83,7 @@ export class ChatDecoder implements Decoder {
   private output(type: 'reasoning' | 'text' | 'refusal', text: string): void {
     if (text === '') return;
     if (!this.calls.isEmpty) return this.calls.holdUntilFlush(type, text);
-    if (type !== 'reasoning') this.sealDetails();
+    if (type !== 'reasoning') this.flushDetails();
     this.reply[type](text);
   }
 
@@ -96,8 +96,8 @@ export class ChatDecoder implements Decoder {
     if (detail.signature) last.signature = detail.signature;
   }
 
-  private sealDetails(): void {
-    if (this.details.length > 0) this.reply.seal({ kind: 'details', data: JSON.stringify(this.details) });
+  private flushDetails(): void {
+    if (this.details.length > 0) this.reply.addSignature({ kind: 'details', data: JSON.stringify(this.details) });
     this.details = [];
   }
 }

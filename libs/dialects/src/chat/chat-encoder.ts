@@ -3,7 +3,7 @@ import type { AttemptContext } from '../client-request';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
-import { writeSeal } from '../neutral/seal';
+import { writeSeal } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 const DELTA_FIELDS = { text: 'content', refusal: 'refusal', reasoning: 'reasoning_content' } as const;
@@ -12,7 +12,7 @@ const DELTA_FIELDS = { text: 'content', refusal: 'refusal', reasoning: 'reasonin
 export class ChatEncoder implements Encoder {
   readonly keepsText = false;
   readonly needsObjectArguments = false;
-  /** Every chunk starts with this. */
+  /** The text with which every chunk starts. */
   private head = '';
   private callIndex = -1;
 
@@ -23,7 +23,7 @@ export class ChatEncoder implements Encoder {
     private readonly wantsUsage: boolean,
   ) {}
 
-  whole(reply: Reply, { finish, usage }: Outcome): string {
+  writeBody(reply: Reply, { finish, usage }: Outcome): string {
     const joined = { text: '', refusal: '', reasoning: '' };
     const calls: object[] = [];
     for (const block of reply.blocks) {
@@ -58,17 +58,17 @@ export class ChatEncoder implements Encoder {
     return this.isCustom(block) ? '' : this.callChunk({ function: { arguments: text } });
   }
 
-  /** A custom tool's text can only be taken from arguments that are whole. */
+  /** Writes a custom tool's call when it closes, because its input can only be extracted from complete arguments. */
   close(block: Block): string {
     return block.type === 'call' && this.isCustom(block) ? this.callChunk(this.call(block)) : '';
   }
 
   end(reply: Reply, { finish, usage }: Outcome): string {
-    // All in one chunk, since the SDKs overwrite a field that they do not know with each new value.
+    // The details go in one chunk, because the SDKs overwrite an unknown field with each new value.
     const details = reasoningDetails(reply);
-    const seals = details === undefined ? '' : this.chunk(JSON.stringify({ reasoning_details: details }));
+    const signedParts = details === undefined ? '' : this.chunk(JSON.stringify({ reasoning_details: details }));
     const counts = this.wantsUsage ? `${this.head}],"usage":${writeUsage(usage)}}\n\n` : '';
-    return `${seals}${this.chunk('{}', `"${finish}"`)}${counts}data: [DONE]\n\n`;
+    return `${signedParts}${this.chunk('{}', `"${finish}"`)}${counts}data: [DONE]\n\n`;
   }
 
   private envelope(object: string, { model = this.model }: Reply): string {
@@ -96,11 +96,14 @@ export class ChatEncoder implements Encoder {
   }
 }
 
-/** Chat has no field for signatures. This is OpenRouter's, which many clients know to send back. */
+/**
+ * Returns the signed reasoning as OpenRouter's `reasoning_details`, which many clients send back. Chat has no such
+ * field of its own.
+ */
 function reasoningDetails({ blocks }: Reply): object[] | undefined {
-  const seals = blocks.flatMap(({ seal }) => seal ?? []);
-  if (seals.length === 0) return undefined;
-  return seals.map((seal, index) => ({ type: 'reasoning.encrypted', data: writeSeal(seal), index }));
+  const signedParts = blocks.flatMap(({ signed }) => signed ?? []);
+  if (signedParts.length === 0) return undefined;
+  return signedParts.map((signed, index) => ({ type: 'reasoning.encrypted', data: writeSeal(signed), index }));
 }
 
 function writeUsage(usage: Usage): string {

@@ -43,7 +43,7 @@ function memberOf(value: unknown, name: string): unknown {
   return (value as Record<string, unknown> | undefined)?.[name];
 }
 
-/** What lies on the way to one text, with nothing beside it but what says where it belongs. */
+/** Copies an event along the path to one text, keeping only the fields that identify where the text belongs. */
 function copyPath(value: unknown, [name, ...rest]: readonly string[], text: string): unknown {
   if (name === undefined) return text;
   const inner = copyPath(memberOf(value, name), rest, text);

@@ -20,7 +20,7 @@ export const chatProvider: ProviderDialect = {
 function write(conversation: Conversation, destination: Destination, stream: boolean): object {
   const { model, rules, quirks } = destination;
   const { format, openaiFields, dropped } = conversation;
-  // Chat takes metadata only for a completion that it is to store.
+  // Chat accepts metadata only for a completion that it stores.
   if (Object.keys(objectOf(openaiFields.metadata)).length > 0) dropped.add('metadata');
   delete openaiFields.metadata;
   return {
@@ -45,7 +45,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
 
 function writeTools(conversation: Conversation, { rules }: Destination): object | undefined {
   const { tools, toolChoice, parallelCalls } = conversation;
-  // A server that cannot be forced to call a tool may ignore being told not to.
+  // A server that does not support forced tool calls may also ignore `tool_choice: none`, so the tools are omitted.
   if (tools.length === 0 || (toolChoice === 'none' && !rules.forcedTools)) return undefined;
   return {
     tools: tools.map((tool) => ({

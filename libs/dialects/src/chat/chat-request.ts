@@ -18,7 +18,7 @@ import {
 } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
-import { readChatAnswer } from './chat-answer';
+import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
@@ -95,10 +95,10 @@ class ChatRequest implements ClientRequest {
     const removed: Field[] = [];
     for (const from in quirks.renamedFields) {
       const to = quirks.renamedFields[from] as string;
-      const [field, twin] = [fields.find(from), fields.find(to)];
-      // A null is as good as absent, and must not keep a token cap from the provider.
-      if (field === undefined || (twin !== undefined && twin.type !== 'null')) continue;
-      if (twin !== undefined) removed.push(twin);
+      const [field, existing] = [fields.find(from), fields.find(to)];
+      // A null counts as absent, so that it cannot stop a token cap from reaching the provider.
+      if (field === undefined || (existing !== undefined && existing.type !== 'null')) continue;
+      if (existing !== undefined) removed.push(existing);
       splice.rename(field, to);
     }
     const refused = quirks.streamOptions ? undefined : fields.find('stream_options');
@@ -110,7 +110,7 @@ class ChatRequest implements ClientRequest {
       body: splice.apply(),
       dropped: refused?.name,
       codec: this.stream ? new ChatStreamObserver({ choices, wantsUsage, inputTokens }, context) : undefined,
-      readAnswer: answerReader(inputTokens, context),
+      readAnswer: responseReader(inputTokens, context),
     };
   }
 
@@ -120,8 +120,8 @@ class ChatRequest implements ClientRequest {
   }
 }
 
-function answerReader(inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
-  return (answer) => readChatAnswer(answer, inputTokens, context);
+function responseReader(inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
+  return (response) => readChatResponse(response, inputTokens, context);
 }
 
 function readChoices(reader: JsonReader, field: Field | undefined): number {

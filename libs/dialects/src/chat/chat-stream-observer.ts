@@ -1,7 +1,7 @@
 import { estimateTokens, estimatedUsage, malformedAnswer, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AnswerContext } from '../client-request';
-import { filteredAnswer } from '../errors/answer-failures';
+import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { isCount, isObject, parseObject, type JsonObject } from '../json/json-value';
 import { choiceFailure, contentLength, finishReason, isFiltered } from './chat-choice';
@@ -10,20 +10,27 @@ import { readChatTier, readChatUsage } from './chat-usage';
 export interface ChatStreamRequest {
   /** The request's `n`. */
   readonly choices: number;
-  /** Usage is always asked for, but its chunk is relayed only if the client asked too. */
+  /**
+   * True if the client asked for the usage chunk. The gateway always asks the provider for it, but relays it only then.
+   */
   readonly wantsUsage: boolean;
   readonly inputTokens: number;
 }
 
 const DONE = 'data: [DONE]\n\n';
 
-/** Finds the keys that matter. A quote inside a JSON string is escaped, so the model's text cannot match. */
+/**
+ * Matches the keys for which an event must be parsed. A quote inside a JSON string is escaped, so the model's text
+ * cannot match.
+ */
 const MAY_MATTER = /"(?:error"|(?:finish_reason|usage)"\s*:\s*[^n\s]|status_code"\s*:\s*[1-9])/;
 
-/** More choices than any provider offers. */
+/** A limit above the number of choices that any provider offers. */
 const MAX_CHOICES = 1024;
 
-/** Watches a Chat stream pass through unchanged, parsing only events that can hold usage, an error or the end. */
+/**
+ * Observes a Chat stream and relays it unchanged. Only events that can hold usage, an error or the finish are parsed.
+ */
 export class ChatStreamObserver implements StreamCodec {
   contentEvents = 0;
   finished = false;
@@ -33,7 +40,7 @@ export class ChatStreamObserver implements StreamCodec {
   private serviceTier: string | undefined = undefined;
   private readonly unfinishedChoices = new Set<number>();
   private readonly finishedChoices = new Set<number>();
-  /** For estimates: the size of an event without its content, and the content seen so far. */
+  /** The size of an event without its content, and the size of the content so far. Both serve to estimate usage. */
   private envelope = 0;
   private contentBytes = 0;
 
@@ -58,7 +65,7 @@ export class ChatStreamObserver implements StreamCodec {
       this.ended = true;
       return '';
     }
-    // Clients take any event for a chunk, and would trip over a named keep-alive.
+    // Clients treat every event as a chunk, and would fail on a named keep-alive event.
     if (name === 'ping') return '';
     const chunk = parseObject(data);
     if (chunk !== undefined) this.serviceTier = readChatTier(chunk, this.serviceTier);
@@ -67,7 +74,7 @@ export class ChatStreamObserver implements StreamCodec {
     if (name === 'error' || (chunk !== undefined && readErrorReport(chunk) !== undefined)) {
       throw this.context.blame(readStreamError(data));
     }
-    // Half a last event is left out. Whether the answer was complete without it is for `close` to say.
+    // A truncated last event is dropped. `close` decides whether the response was complete without it.
     if (chunk === undefined && unterminated) return '';
     if (chunk === undefined) throw malformedAnswer('has an event that is not a JSON object');
     const choices: unknown[] = Array.isArray(chunk.choices) ? chunk.choices : [];
@@ -82,7 +89,7 @@ export class ChatStreamObserver implements StreamCodec {
   }
 
   close(): string {
-    // A provider that ignores `n` finishes fewer choices than were asked for, and then says so itself.
+    // A provider that ignores `n` finishes fewer choices than were requested, and then ends the stream itself.
     if (this.finished || (this.ended && this.finishedChoices.size > 0 && this.unfinishedChoices.size === 0))
       return DONE;
     if (this.sawStray && this.contentEvents === 0) throw malformedAnswer('is not an event stream');
@@ -107,8 +114,8 @@ export class ChatStreamObserver implements StreamCodec {
       if (failure !== undefined) throw failure;
       length += contentLength(choice.delta ?? { text: choice.text });
       if (this.context.filterFallsBack && this.contentEvents + length === 0 && isFiltered(choice))
-        throw filteredAnswer();
-      // With one choice asked for, the index says nothing, and some servers count chunks with it.
+        throw filteredResponse();
+      // The index is ignored if one choice was requested, because some servers use it to count chunks.
       const index = this.request.choices > 1 && isCount(choice.index) ? Math.min(choice.index, MAX_CHOICES) : 0;
       if (finishReason(choice) !== undefined) {
         this.finishedChoices.add(index);

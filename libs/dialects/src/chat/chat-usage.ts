@@ -2,9 +2,9 @@ import type { Counts, MediaTokens, Usage } from '@sluice/core';
 import { countOf, isCount, isObject, objectOf, type JsonObject } from '../json/json-value';
 import { cacheLifetimes, countedTools, statedUsd, tierOf, withTool } from '../usage-fields';
 
-/** The usage in a Chat answer or chunk, if it has any. `tier` is the one that an earlier chunk named. */
-export function readChatUsage(answer: JsonObject, tier?: string): Usage | undefined {
-  const usage = answer.usage ?? (isObject(answer.x_groq) ? answer.x_groq.usage : undefined);
+/** Returns the usage in a Chat response or chunk, if any. `tier` is the service tier that an earlier chunk named. */
+export function readChatUsage(response: JsonObject, tier?: string): Usage | undefined {
+  const usage = response.usage ?? (isObject(response.x_groq) ? response.x_groq.usage : undefined);
   if (!isObject(usage) || !isCount(usage.prompt_tokens)) return undefined;
   if (!isCount(usage.completion_tokens) && !isCount(usage.total_tokens)) return undefined;
   const inputDetails = objectOf(usage.prompt_tokens_details);
@@ -17,7 +17,7 @@ export function readChatUsage(answer: JsonObject, tier?: string): Usage | undefi
     : Math.max(total - usage.prompt_tokens, 0);
   // xAI and Gemini leave reasoning out of the completion count, and show it only in the total.
   const uncounted = Math.max(total - prompt - completion, 0);
-  // No request is free: all zeros are a placeholder, from a server that does not count.
+  // No request is free, so all zeros are a placeholder from a server that does not count tokens.
   if (prompt + completion + uncounted === 0) return undefined;
 
   const reasoning = uncounted > 0 ? uncounted : Math.min(countOf(outputDetails.reasoning_tokens), completion);
@@ -29,7 +29,7 @@ export function readChatUsage(answer: JsonObject, tier?: string): Usage | undefi
     output: completion + uncounted - reasoning,
     reasoning,
     estimated: false,
-    serviceTier: readChatTier(answer, tier) ?? tierOf(usage.service_tier),
+    serviceTier: readChatTier(response, tier) ?? tierOf(usage.service_tier),
     media: readMedia(inputDetails, outputDetails, input),
     tools: readTools(usage),
     statedUsd: statedUsd(usage),
@@ -43,22 +43,22 @@ export function readChatUsage(answer: JsonObject, tier?: string): Usage | undefi
   return { ...read, ...cacheLifetimes(lifetimes, cacheWrite) };
 }
 
-/** The tier that an answer or chunk names, or else the one that came `before`. */
+/** Returns the service tier that a response or chunk names, or else `before`. */
 export function readChatTier({ service_tier: tier }: JsonObject, before?: string): string | undefined {
   return typeof tier === 'string' ? tierOf(tier) : before;
 }
 
-/** The whole prompt, with the parts of it that were read from and written to the cache. */
+/** Returns the prompt's total tokens, and how many of them were read from and written to the cache. */
 function readPrompt(
   usage: JsonObject,
   details: JsonObject,
   orchestrated: boolean,
 ): Record<'prompt' | 'cacheRead' | 'cacheWrite', number> {
   let prompt = countOf(usage.prompt_tokens);
-  // The second name is DeepSeek's and the third Together's.
+  // `prompt_cache_hit_tokens` is DeepSeek's name, and the top-level `cached_tokens` is Together's.
   let read = countOf(details.cached_tokens) || countOf(usage.prompt_cache_hit_tokens) || countOf(usage.cached_tokens);
   let written = countOf(details.cache_write_tokens) || countOf(details.cache_creation_input_tokens);
-  // Servers in front of Claude use Anthropic's names. Some count those tokens in the prompt, and some do not.
+  // Proxies for Claude use Anthropic's names. Some include those tokens in the prompt count, and some do not.
   const claudeRead = read === 0 ? countOf(usage.cache_read_input_tokens) : 0;
   const claudeWritten =
     written === 0 ? countOf(usage.cache_creation_input_tokens) || countOf(details.cache_creation_tokens) : 0;
@@ -75,7 +75,10 @@ function readPrompt(
   return { prompt, cacheRead, cacheWrite: Math.min(written, prompt - cacheRead) };
 }
 
-/** A model that directs other models reports their tokens beside its own, unless its total shows that they are included. */
+/**
+ * Returns true if the model reports the tokens of the models that it orchestrates separately from its own. The total
+ * shows whether they are already included.
+ */
 function hasOrchestration(usage: JsonObject, input: JsonObject, output: JsonObject): boolean {
   return (
     (input.orchestration_input_tokens ?? output.orchestration_output_tokens) !== undefined &&
@@ -87,7 +90,7 @@ function readMedia(input: JsonObject, output: JsonObject, uncached: number): Med
   if (!(input.audio_tokens || input.image_tokens || input.video_tokens || output.audio_tokens || output.image_tokens))
     return undefined;
   const audio = countOf(input.audio_tokens);
-  // Audio that cannot fit in the uncached input must have come from the cache.
+  // Audio tokens that exceed the uncached input must have come from the cache.
   const cachedAudio = Math.max(countOf(objectOf(input.cached_tokens_details).audio_tokens), audio - uncached);
   return {
     audioInput: Math.max(audio - cachedAudio, 0),
@@ -99,7 +102,7 @@ function readMedia(input: JsonObject, output: JsonObject, uncached: number): Med
   };
 }
 
-/** The counters are those of Anthropic, OpenRouter, xAI and Perplexity. */
+/** Reads the hosted tool counters of Anthropic, OpenRouter, xAI and Perplexity. */
 function readTools(usage: JsonObject): Counts | undefined {
   let tools = countedTools(
     usage.server_tool_use ?? usage.server_tool_use_details ?? usage.server_side_tool_usage_details,

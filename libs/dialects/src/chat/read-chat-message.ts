@@ -10,8 +10,8 @@ import {
 } from '../neutral/conversation';
 import { wrapInput } from '../neutral/custom-tool';
 import { inline, readFile, readMediaUrl } from '../neutral/media';
-import { readSeal } from '../neutral/seal';
-import { weave } from '../neutral/weave';
+import { decodeReasoning } from '../neutral/signed-reasoning';
+import { interleaveReasoning } from '../neutral/interleave-reasoning';
 
 export function readChatMessage(message: Input, conversation: Conversation): void {
   const role = message.oneOf('role', ['system', 'developer', 'user', 'assistant', 'tool']) ?? message.missing('role');
@@ -73,10 +73,12 @@ function readAssistant(message: Input, conversation: Conversation): AssistantPar
     ...(refusal ? [text(refusal)] : []),
     ...message.list('tool_calls').map((call) => marked(readCall(call, conversation), call)),
   ];
-  const seals = message.list('reasoning_details').flatMap((detail) => readSeal(detail.string('data')) ?? []);
-  if (seals.length > 0) return weave(parts, seals);
+  const signedParts = message
+    .list('reasoning_details')
+    .flatMap((detail) => decodeReasoning(detail.string('data')) ?? []);
+  if (signedParts.length > 0) return interleaveReasoning(parts, signedParts);
   const hasForeign = message.value.reasoning_content || message.value.reasoning || message.has('reasoning_details');
-  return hasForeign ? [{ type: 'reasoning', text: '', seal: undefined }, ...parts] : parts;
+  return hasForeign ? [{ type: 'reasoning', text: '', signed: undefined }, ...parts] : parts;
 }
 
 function readCall(call: Input, { toolNames }: Conversation): Call {

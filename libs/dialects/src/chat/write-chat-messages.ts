@@ -3,7 +3,7 @@ import { parseJson } from '../json/json-value';
 import { FILLER, type Arranged } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import { text, type AssistantPart, type Content, type Result } from '../neutral/conversation';
-import { joinText, mediaIn, resultText, toUrl, unsuitedMedia } from '../neutral/media';
+import { joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
 
 export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules): object[] {
   const messages: object[] = system.length > 0 ? [{ role: 'system', content: writeContent(system) }] : [];
@@ -21,7 +21,7 @@ export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules
         previous?.role === 'tool',
       );
     } else {
-      // A tool message holds only text, so its images follow in the user's name.
+      // A tool message holds only text, so the result's images follow in a user message.
       for (const result of turn.parts) messages.push(writeResult(result));
       const media = mediaIn(turn.parts);
       if (media.length > 0 && turns[i + 1]?.role !== 'user') addUser(media, true);
@@ -30,7 +30,7 @@ export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules
   return messages;
 }
 
-/** A plain string where that says the same, since some servers take nothing else. */
+/** Writes content as a plain string where possible, since some servers accept nothing else. */
 function writeContent(parts: readonly Content[]): string | object[] {
   if (parts.every((part) => part.type === 'text' && part.cache === undefined)) return joinText(parts);
   return parts.map((part) => ({ ...writePart(part), cache_control: cacheControl(part.cache) }));
@@ -42,7 +42,7 @@ function writePart(part: Content): object {
     const detail = part.detail === 'original' ? 'high' : part.detail;
     return { type: 'image_url', image_url: { url: toUrl(part.source), detail } };
   }
-  if (part.type === 'audio' || 'url' in part.source) throw unsuitedMedia(part);
+  if (part.type === 'audio' || 'url' in part.source) throw unsupportedMedia(part);
   return { type: 'file', file: { filename: part.filename ?? 'document.pdf', file_data: toUrl(part.source) } };
 }
 
@@ -65,14 +65,14 @@ function writeAssistant(parts: readonly AssistantPart[], rules: ModelRules): obj
       extra = undefined;
     } else {
       reasoning += part.text;
-      if (part.seal?.kind === 'details') details.push(parseJson(part.seal.data) ?? []);
-      else if (part.seal?.kind === 'extra') extra = parseJson(part.seal.data);
+      if (part.signed?.kind === 'details') details.push(parseJson(part.signed.data) ?? []);
+      else if (part.signed?.kind === 'extra') extra = parseJson(part.signed.data);
     }
   }
   return {
     role: 'assistant',
     content: content || (calls.length > 0 ? null : ''),
-    // These models refuse a turn of calls without the field, even if it has nothing in it.
+    // Models with `replayReasoning` reject a turn of tool calls that lacks this field, even if it would be empty.
     reasoning_content: rules.replayReasoning && (reasoning || calls.length > 0) ? reasoning : undefined,
     reasoning_details: details.length > 0 ? details.flat() : undefined,
     tool_calls: calls.length > 0 ? calls : undefined,

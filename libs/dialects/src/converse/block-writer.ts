@@ -1,7 +1,7 @@
 import type { ModelRules } from '@sluice/core';
 import { FILLER } from '../neutral/arrange';
 import type { AssistantPart, CacheMarker, Content, Media, Reasoning, Result, Turn } from '../neutral/conversation';
-import { mediaIn, resultText, unsuitedMedia } from '../neutral/media';
+import { mediaIn, resultText, unsupportedMedia } from '../neutral/media';
 import { argumentsObject } from '../neutral/settings';
 
 const FORMATS: ReadonlyMap<string, string> = new Map([
@@ -24,7 +24,7 @@ export class BlockWriter {
   private documents = 0;
 
   constructor(
-    /** Without tools, calls and results are told as text. */
+    /** True if the request offers tools. Otherwise tool calls and results are written as text. */
     private readonly hasTools: boolean,
     private readonly family: ModelRules['family'],
   ) {}
@@ -39,15 +39,15 @@ export class BlockWriter {
       const written = this.writePart(trimmed);
       return written.length === 0 ? [] : [...written, ...cachePoint(this.markerOf(part))];
     });
-    // Few models take media inside a result, and all that see take it after one.
+    // Few models accept media inside a tool result, but every vision model accepts it after the result.
     const media = turn.role === 'tool' && !(this.hasTools && this.family === 'claude') ? mediaIn(turn.parts) : [];
     const all = blocks.concat(media.map((part) => this.writeMedia(part)));
-    // A document is refused unless there is text beside it.
+    // Converse rejects a document unless the same message has text.
     const needsText = all.some((block) => 'document' in block) && !all.some((block) => 'text' in block);
     return needsText ? [...all, { text: FILLER }] : all;
   }
 
-  /** Nova takes no lifetime, and no cache point after a tool's block. */
+  /** Returns a part's cache marker. Nova accepts no lifetime, and no cache point after a tool call or result. */
   private markerOf({ type, cache }: Exclude<Content | AssistantPart | Result, Reasoning>): CacheMarker | undefined {
     if (this.family === 'claude' || cache === undefined) return cache;
     return type === 'call' || type === 'result' ? undefined : { ttl: undefined };
@@ -81,9 +81,9 @@ export class BlockWriter {
   private writeMedia(media: Media): object {
     const { type, source } = media;
     const format = 'base64' in source ? FORMATS.get(source.mediaType) : undefined;
-    if (format === undefined || !('base64' in source)) throw unsuitedMedia(media);
+    if (format === undefined || !('base64' in source)) throw unsupportedMedia(media);
     if (type === 'image') return { image: { format, source: { bytes: source.base64 } } };
-    // Names must be unique, and may hold little but letters and digits.
+    // Document names must be unique, and may contain little besides letters and digits.
     const stem =
       media.filename
         ?.slice(0, 100)
@@ -93,7 +93,7 @@ export class BlockWriter {
   }
 }
 
-function writeReasoning({ text, seal }: Reasoning): object[] {
-  if (seal?.kind === 'redacted') return [{ reasoningContent: { redactedContent: seal.data } }];
-  return seal?.kind === 'thinking' ? [{ reasoningContent: { reasoningText: { text, signature: seal.data } } }] : [];
+function writeReasoning({ text, signed }: Reasoning): object[] {
+  if (signed?.kind === 'redacted') return [{ reasoningContent: { redactedContent: signed.data } }];
+  return signed?.kind === 'thinking' ? [{ reasoningContent: { reasoningText: { text, signature: signed.data } } }] : [];
 }

@@ -6,7 +6,7 @@ import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
 import { readConverseUsage, withServerCall } from './converse-usage';
 
-/** Reads a Converse answer or its events. Only a call's block has a start event. */
+/** Reads a Converse response or its events. Only a tool call's block has a start event. */
 export class ConverseDecoder implements Decoder {
   ended = false;
   private index: unknown = undefined;
@@ -15,12 +15,12 @@ export class ConverseDecoder implements Decoder {
 
   constructor(private readonly reply: Reply) {}
 
-  whole(answer: JsonObject): void {
+  readBody(response: JsonObject): void {
     const { reply } = this;
-    const { message } = objectOf(answer.output);
+    const { message } = objectOf(response.output);
     for (const { toolUse } of objectsOf(objectOf(message).content))
       reply.extras.tools = withServerCall(reply.extras.tools, objectOf(toolUse));
-    reply.usage = readConverseUsage(answer, reply.extras.tools);
+    reply.usage = readConverseUsage(response, reply.extras.tools);
     if (!isObject(message)) throw malformedAnswer('has no message');
     for (const { text, toolUse, reasoningContent } of objectsOf(message.content)) {
       const reasoning = objectOf(reasoningContent);
@@ -32,7 +32,7 @@ export class ConverseDecoder implements Decoder {
       }
       this.flush();
     }
-    this.readStop(answer);
+    this.readStop(response);
   }
 
   event(event: JsonObject, name: string): void {
@@ -59,8 +59,8 @@ export class ConverseDecoder implements Decoder {
 
   flush(): void {
     const { reply, signature, redacted } = this;
-    if (signature !== '') reply.seal({ kind: 'thinking', data: signature }, true);
-    if (redacted.length > 0) reply.seal({ kind: 'redacted', data: Buffer.concat(redacted).toString('base64') });
+    if (signature !== '') reply.addSignature({ kind: 'thinking', data: signature }, true);
+    if (redacted.length > 0) reply.addSignature({ kind: 'redacted', data: Buffer.concat(redacted).toString('base64') });
     this.signature = '';
     this.redacted = [];
     reply.endBlock();

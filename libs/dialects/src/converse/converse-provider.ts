@@ -25,7 +25,7 @@ export const converseProvider: ProviderDialect = {
 interface Settings {
   readonly maxTokens: number | undefined;
   readonly sampling: Sampling;
-  /** What Converse has no field for goes to the model in its own terms. */
+  /** The settings for which Converse has no field, in the model's own format. */
   readonly additional: object;
 }
 
@@ -35,7 +35,7 @@ function write(conversation: Conversation, destination: Destination): object {
   const { tools, toolChoice, format } = conversation;
   takeOpenaiFields(conversation, undefined);
   const { maxTokens, sampling, additional } = settingsFor(conversation, turns, destination);
-  // Converse cannot forbid tools, and refuses tool blocks when none is offered.
+  // Converse has no `tool_choice: none`, and rejects tool blocks when no tool is offered.
   const offersTools = tools.length > 0 && toolChoice !== 'none';
   const writer = new BlockWriter(offersTools, rules.family);
   const messages = alternate(
@@ -74,7 +74,8 @@ function settingsFor(conversation: Conversation, turns: readonly Turn[], { rules
   }
   const { maxTokens, sampling, thinking, effort } = claudeSettings(conversation, turns, rules);
   return {
-    // Bedrock holds the whole cap against the account's quota, so none is made up unless a budget has to fit under it.
+    // Bedrock counts the whole cap against the AWS account's quota, so no default cap is sent unless a thinking budget
+    // has to fit under it.
     maxTokens:
       conversation.maxTokens === undefined && (!thinking || rules.reasoning !== 'budget') ? undefined : maxTokens,
     sampling,

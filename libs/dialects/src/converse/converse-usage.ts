@@ -5,9 +5,12 @@ import { cacheLifetimes, countedTools, joinTiers, snakeCase, tierOf, withTool } 
 /** Word filters and the units that AWS itself calls free are not billed. */
 const FREE_GUARDRAIL_UNITS = /^wordPolicy|FreeUnits$/;
 
-/** Reads a whole answer or a stream's `metadata` event. `calls` holds the hosted calls that its content has shown. */
-export function readConverseUsage(answer: JsonObject, calls: Counts | undefined): Usage | undefined {
-  const { usage, serviceTier, performanceConfig, trace } = answer;
+/**
+ * Reads the usage in a non-streaming response or a `metadata` event. `calls` holds the hosted tool calls seen in the
+ * content.
+ */
+export function readConverseUsage(response: JsonObject, calls: Counts | undefined): Usage | undefined {
+  const { usage, serviceTier, performanceConfig, trace } = response;
   if (!isObject(usage) || !isCount(usage.inputTokens)) return undefined;
   const cacheWrite = countOf(usage.cacheWriteInputTokens);
   const byTtl = objectsOf(usage.cacheDetails).map(({ ttl, inputTokens }) => [textOf(ttl), inputTokens]);

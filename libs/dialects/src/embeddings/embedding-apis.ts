@@ -4,24 +4,24 @@ import { countOf, objectOf, objectsOf, type JsonObject } from '../json/json-valu
 
 export interface EmbeddingOptions {
   readonly dimensions: number | undefined;
-  /** What the vectors are for, in the provider's own word. */
+  /** The purpose of the vectors, as the provider names it. */
   readonly purpose: string | undefined;
 }
 
-/** One provider's way of embedding texts. */
+/** A provider's embeddings API. */
 export interface EmbeddingApi {
   readonly route: ApiRoute;
   readonly maxInputs: number;
-  /** The most characters in one call. */
+  /** The most characters in one request. */
   readonly maxLength: number;
   /** The request field that gives the purpose. */
   readonly purposeField?: string;
   write(texts: readonly string[], options: EmbeddingOptions): object;
-  /** The token count is zero if there is none. */
-  read(answer: JsonObject): { vectors: unknown[]; tokens: number };
+  /** Reads a response. The token count is zero if the provider reports none. */
+  read(response: JsonObject): { vectors: unknown[]; tokens: number };
 }
 
-/** Vertex takes 20,000 tokens in a call, and in some scripts each character is one. */
+/** Vertex accepts 20,000 tokens in a request, and in some scripts each character is a token. */
 const VERTEX_MAX_LENGTH = 20_000;
 
 export function embeddingApi({ platform, model, rules }: Destination): EmbeddingApi | undefined {
@@ -63,7 +63,7 @@ const VERTEX_PREDICT: Shape = {
   purposeField: 'task_type',
   write: (texts, { dimensions, purpose }) => ({
     instances: texts.map((content) => ({ content, task_type: purpose })),
-    // By default it would embed only the start of a long text, and not say so.
+    // By default Vertex would silently truncate a long text.
     parameters: { autoTruncate: false, outputDimensionality: dimensions },
   }),
   read: ({ predictions }) => {

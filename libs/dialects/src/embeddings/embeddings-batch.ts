@@ -1,5 +1,5 @@
 import { ByteList, estimateTokens, estimatedUsage, malformedAnswer, unsuited, type Usage } from '@sluice/core';
-import { unreadable } from '../answer-fields';
+import { toResponseError } from '../response-fields';
 import type { BatchPlan } from '../client-request';
 import type { ApiRoute, Destination } from '../destination';
 import { Input } from '../json/json-input';
@@ -10,10 +10,13 @@ import { Dropped } from '../neutral/dropped';
 import { embeddingApi, readOptions, type EmbeddingApi } from './embedding-apis';
 import { takeVector, vectorBytes, type Encoding } from './vector';
 
-/** OpenAI's limit. It also bounds how many calls one request can cause. */
+/** OpenAI's limit, which also bounds the number of provider requests that one client request can cause. */
 const MAX_INPUTS = 2048;
 
-/** An embeddings request for a provider of another dialect, in as many calls as its limits need. */
+/**
+ * An embeddings request for a provider of another dialect, split into as many requests as that provider's limits
+ * require.
+ */
 export class EmbeddingsBatch implements BatchPlan {
   readonly route: ApiRoute;
   readonly rewritten = true;
@@ -51,32 +54,32 @@ export class EmbeddingsBatch implements BatchPlan {
   readPart(index: number, body: ByteList): Usage {
     const { start = 0, count = 0, bytes = 0 } = this.groups[index] ?? {};
     try {
-      const tokens = body.read((answer) => {
-        const reader = new JsonReader(answer);
+      const tokens = body.read((response) => {
+        const reader = new JsonReader(response);
         const { vectors, tokens: counted } = this.api.read(objectOf(build(reader, takeVector)));
         reader.close();
         if (vectors.length !== count) throw malformedAnswer(`has ${vectors.length} embeddings for ${count} inputs`);
         for (const [i, vector] of vectors.entries())
-          this.vectors[start + i] = vectorBytes(answer, vector, this.encoding);
+          this.vectors[start + i] = vectorBytes(response, vector, this.encoding);
         return counted;
       });
       return { ...estimatedUsage(tokens || estimateTokens(bytes), 0), estimated: tokens === 0 };
     } catch (error) {
-      throw unreadable(error, body);
+      throw toResponseError(error, body);
     }
   }
 
   join({ input }: Usage): ByteList {
-    const answer = new ByteList();
+    const response = new ByteList();
     for (const [i, vector] of this.vectors.entries()) {
-      answer.push(
+      response.push(
         Buffer.from(`${i === 0 ? '{"object":"list","data":[' : '},'}{"object":"embedding","index":${i},"embedding":`),
       );
-      answer.push(vector);
+      response.push(vector);
     }
     const model = JSON.stringify(this.destination.model);
-    answer.push(Buffer.from(`}],"model":${model},"usage":{"prompt_tokens":${input},"total_tokens":${input}}}`));
-    return answer;
+    response.push(Buffer.from(`}],"model":${model},"usage":{"prompt_tokens":${input},"total_tokens":${input}}}`));
+    return response;
   }
 }
 

@@ -5,7 +5,7 @@ import { missingField, wrongType, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { RequestBody, openaiUser, seek, type RequestSchema } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
-import { readEmbeddingsAnswer, type ExpectedEmbeddings } from './embeddings-answer';
+import { readEmbeddingsResponse, type ExpectedEmbeddings } from './embeddings-response';
 import { EmbeddingsBatch } from './embeddings-batch';
 import type { Encoding } from './vector';
 
@@ -47,7 +47,7 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     return {
       route: 'embeddings',
       body: splice.apply(),
-      readAnswer: (answer) => readEmbeddingsAnswer(answer, this, context),
+      readAnswer: (response) => readEmbeddingsResponse(response, this, context),
     };
   }
 }
@@ -57,7 +57,7 @@ function countInputs(reader: JsonReader, input: Field | undefined): number {
   if (input.type === 'string') return 1;
   if (input.type !== 'array') throw wrongType(input, 'a string or an array');
   if (!seek(reader, input).openArray()) throw invalidRequest('invalid_value', '"input" is an empty array.', 'input');
-  // An array of numbers is one text, already split into tokens.
+  // An array of numbers is a single tokenized text.
   if (reader.peek() === 'number') return 1;
   let count = 0;
   do {

@@ -5,19 +5,19 @@ import { parseJson } from '../json/json-value';
 
 export type Encoding = 'float' | 'base64';
 
-/** Where one embedding's value stands in an answer. */
+/** The location of one embedding's value in a response. */
 export interface Vector {
   readonly encoding: Encoding;
   readonly start: number;
   readonly end: number;
 }
 
-/** No number holds these, while `null`, `NaN`, `Infinity` and whatever follows a lost bracket each hold one. */
+/** Bytes that no number contains. `null`, `NaN`, `Infinity` and the text after a missing bracket each contain one. */
 const NOT_IN_NUMBERS = [...Buffer.from('nN"')];
 
 /**
- * Skips a vector by searching for its end. Vectors are nearly all of an answer, and reading each
- * number would cost several times the rest of the request.
+ * Skips a vector by searching for its end. Vectors make up nearly all of a response, and reading each number would cost
+ * several times as much as the rest of the request.
  */
 export function skipVector(reader: JsonReader): Vector {
   const { bytes } = reader;
@@ -37,7 +37,7 @@ export function skipVector(reader: JsonReader): Vector {
   return { encoding: 'float', start, end };
 }
 
-/** The vector as JSON text in the other encoding. Base64 holds little-endian 32-bit floats. */
+/** Returns the vector as JSON text in the other encoding. Base64 holds little-endian 32-bit floats. */
 export function convertVector(bytes: Buffer, vector: Vector): string {
   const value = parseJson(bytes.toString('latin1', vector.start, vector.end));
   if (Array.isArray(value) && value.every(isFloat32)) {
@@ -57,7 +57,7 @@ function isFloat32(value: unknown): value is number {
   return typeof value === 'number' && Number.isFinite(Math.fround(value));
 }
 
-/** Skips the next value if it is a list of numbers, wherever in an answer that is. */
+/** Skips the next value and returns its location, if that value is a list of numbers. */
 export function takeVector(reader: JsonReader): Vector | undefined {
   if (reader.peek() !== 'array') return undefined;
   const start = reader.at++;
@@ -67,10 +67,10 @@ export function takeVector(reader: JsonReader): Vector | undefined {
   return Object.assign(new Skipped(), skipVector(reader));
 }
 
-/** Nothing that a provider sends can pass for one of these. */
+/** Marks the results of `takeVector`, so that no JSON from a provider can be mistaken for one. */
 class Skipped {}
 
-/** A value that `takeVector` gave, as JSON in this encoding. The bytes are a copy. */
+/** Returns a result of `takeVector` as JSON in the given encoding. The bytes are a copy. */
 export function vectorBytes(bytes: Buffer, value: unknown, encoding: Encoding): Buffer {
   if (!(value instanceof Skipped)) throw badVector();
   const vector = value as Vector;

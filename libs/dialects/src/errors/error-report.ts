@@ -1,29 +1,29 @@
 import { isObject, numberOf, objectsOf, parseJson, textOf, type JsonObject } from '../json/json-value';
 
-/** What a provider said about a failure, whichever way it shaped it. Nothing in it is scrubbed yet. */
+/** A provider's description of an error, read from any vendor's format. Secrets have not been removed yet. */
 export interface ErrorReport {
   readonly message: string;
   readonly type?: string;
   readonly code?: string;
   readonly param?: string;
-  /** The HTTP status that the body itself names. */
+  /** The HTTP status that the body itself states. */
   readonly status?: number;
-  /** Google gives this in the body. */
+  /** The retry delay, which Google states in the body. */
   readonly retryAfterMs?: number;
-  /** The whole body, if OpenAI's clients can read it as it is. */
+  /** The whole body, if OpenAI's clients can read it unchanged. */
   readonly body?: JsonObject;
-  /** That body as it was written. */
+  /** The original text of `body`. */
   readonly text?: string;
-  /** It was a line of text and not JSON, so something other than the API may have sent it. */
+  /** True if the body was plain text and not JSON, so that a proxy may have sent it instead of the API. */
   readonly plain?: boolean;
 }
 
 /**
- * Finds the error in a parsed body or event. `failed` says that there is known to be one, so that
- * a bare `message` or `detail` counts too.
+ * Finds the error in a parsed body or event. If `failed` is true, the body is known to be an error, so a bare `message`
+ * or `detail` also counts.
  */
 export function readErrorReport(value: unknown, failed = false): ErrorReport | undefined {
-  // Google's compatible route wraps its error in an array.
+  // Google's OpenAI-compatible route wraps its error in an array.
   const body: unknown = Array.isArray(value) ? value[0] : value;
   if (!isObject(body)) return undefined;
   const { error, base_resp: minimax } = body;
@@ -33,18 +33,18 @@ export function readErrorReport(value: unknown, failed = false): ErrorReport | u
       body: typeof error.message === 'string' ? { ...body } : undefined,
     };
   }
-  // xAI and Ollama give the message alone.
+  // xAI and Ollama send only the message.
   if (typeof error === 'string' && error !== '') return report(body, error);
-  // MiniMax answers 200 whatever happens, and puts the outcome here.
+  // MiniMax always responds with 200, and puts the outcome in `base_resp`.
   if (isObject(minimax) && minimax.status_code) return report({ code: minimax.status_code }, minimax.status_msg);
-  // Mistral, vLLM, Bedrock and Responses streams have flat errors, and FastAPI servers a `detail`.
+  // Mistral, vLLM, Bedrock and Responses streams have flat errors, and FastAPI servers send a `detail`.
   const message = body.message ?? body.detail ?? body.Message;
   return body.object === 'error' || body.type === 'error' || (failed && message !== undefined)
     ? report(body, message)
     : undefined;
 }
 
-/** Reads a body that is known to report a failure. A web page or an empty one says nothing. */
+/** Reads a body that is known to report an error. Returns `undefined` for an HTML page or an empty body. */
 export function readErrorText(text: string): ErrorReport | undefined {
   const value = parseJson(text);
   if (value === undefined) return /^\s*[^\s<{[]/.test(text) ? { message: text.trim(), plain: true } : undefined;
@@ -52,20 +52,20 @@ export function readErrorText(text: string): ErrorReport | undefined {
   return found && isObject(value) ? { ...found, text } : found;
 }
 
-/** The same for an event. `data` is latin1, as the framer gives it. */
+/** Reads an event that is known to report an error. `data` is latin1, as the framer provides it. */
 export function readStreamError(data: string): ErrorReport {
   const text = Buffer.from(data, 'latin1').toString();
   return readErrorText(text) ?? { message: text };
 }
 
-/** The failure in text that is no event: llama.cpp's `error:` line, or bare JSON. `text` is latin1. */
+/** Finds an error in stream text that is not an event: llama.cpp's `error:` line, or bare JSON. `text` is latin1. */
 export function readStrayError(text: string): ErrorReport | undefined {
   const json = text.replace(/^error: ?(.*)/s, '{"error":$1}');
   return readErrorReport(parseJson(json)) && readStreamError(json);
 }
 
 function report(source: JsonObject, message: unknown): ErrorReport {
-  // Google names the kind of error in `status`, and says more in `details`.
+  // Google names the kind of error in `status`, and gives the specifics in `details`.
   const details = objectsOf(source.details);
   const delay = Number.parseFloat(textOf(details.find((detail) => detail.retryDelay)?.retryDelay));
   return {

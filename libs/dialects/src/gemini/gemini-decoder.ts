@@ -1,6 +1,6 @@
 import { malformedAnswer } from '@sluice/core';
 import type { AnswerContext } from '../client-request';
-import { filteredAnswer, unusableFinish, unusableOutput } from '../errors/answer-failures';
+import { filteredResponse, unusableFinish, unusableOutput } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
@@ -11,12 +11,12 @@ import { readGeminiUsage, readGrounding } from './gemini-usage';
 const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|MODEL_ARMOR/;
 const FAILED = /MALFORMED|TOOL_CALL|OTHER|MISSING|NO_IMAGE/;
 
-/** Reads Gemini's answers. Each event of a stream has the shape of a whole one. */
+/** Reads Gemini's responses. Each event of a stream has the same shape as a non-streaming response. */
 export class GeminiDecoder implements Decoder {
   readonly ended = false;
-  /** The running totals. A chunk leaves out those that are zero or unchanged. */
+  /** The running usage totals. A chunk omits the counts that are zero or unchanged. */
   private readonly counts: Record<string, unknown> = {};
-  /** A signature on text is sealed when the text is over, wherever in it the signature came. */
+  /** The signature of the current text. Wherever it arrived, it is added to the reply when the text ends. */
   private textSignature = '';
 
   constructor(
@@ -24,8 +24,8 @@ export class GeminiDecoder implements Decoder {
     private readonly context: AnswerContext,
   ) {}
 
-  whole(answer: JsonObject): void {
-    this.event(answer);
+  readBody(response: JsonObject): void {
+    this.event(response);
   }
 
   event(chunk: JsonObject): void {
@@ -38,13 +38,13 @@ export class GeminiDecoder implements Decoder {
       reply.extras.tools = readGrounding(candidate.groundingMetadata, reply.model) ?? reply.extras.tools;
     reply.usage = readGeminiUsage(Object.assign(this.counts, objectOf(chunk.usageMetadata)), reply.extras.tools);
     const blocked = textOf(objectOf(chunk.promptFeedback).blockReason);
-    if (blocked !== '') throw filteredAnswer(`refused the prompt (${blocked.slice(0, 64)})`);
+    if (blocked !== '') throw filteredResponse(`refused the prompt (${blocked.slice(0, 64)})`);
     for (const part of objectsOf(objectOf(candidate?.content).parts)) this.readPart(part);
     reply.finish = toFinish(textOf(candidate?.finishReason), reply.pieces > 0) ?? reply.finish;
   }
 
   flush(): void {
-    if (this.textSignature !== '') this.reply.seal({ kind: 'text', data: this.textSignature });
+    if (this.textSignature !== '') this.reply.addSignature({ kind: 'text', data: this.textSignature });
     this.textSignature = '';
   }
 
@@ -56,7 +56,7 @@ export class GeminiDecoder implements Decoder {
       if (call.willContinue || call.partialArgs)
         throw malformedAnswer('streams the arguments of a call, which was not asked for');
       this.flush();
-      if (signature !== '') reply.seal({ kind: 'call', data: signature });
+      if (signature !== '') reply.addSignature({ kind: 'call', data: signature });
       reply.call(textOf(call.id), textOf(call.name));
       if (isObject(call.args)) reply.arguments(RawJson.of(call.args).text);
       reply.endBlock();
@@ -64,7 +64,7 @@ export class GeminiDecoder implements Decoder {
       throw unusableOutput("holds an image or audio, which the client's dialect cannot carry");
     } else if (part.thought === true) {
       reply.reasoning(textOf(part.text));
-      if (signature !== '') reply.seal({ kind: 'thought', data: signature }, true);
+      if (signature !== '') reply.addSignature({ kind: 'thought', data: signature }, true);
     } else {
       if (signature !== '') this.flush();
       reply.text(textOf(part.text));

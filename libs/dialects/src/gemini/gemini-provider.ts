@@ -24,7 +24,7 @@ export const geminiProvider: ProviderDialect = {
   enforces: (field, platform) => field === 'safetySettings' || (field === 'modelArmorConfig' && platform === 'vertex'),
 };
 
-/** Every Gemini 2.5 model takes a budget in this range. */
+/** Every Gemini 2.5 model accepts a thinking budget in this range. */
 const MIN_BUDGET = 512;
 const MAX_BUDGET = 24_576;
 
@@ -37,7 +37,7 @@ function write(conversation: Conversation, destination: Destination): object {
   takeOpenaiFields(conversation, undefined);
   const writer = new PartWriter(destination);
   const contents = alternate(turns, (turn) => writer.write(turn), { text: FILLER }, false);
-  // It has fields for penalties, but its current models refuse them.
+  // Gemini has fields for penalties, but its current models reject them.
   const known = ['temperature', 'top_p', 'top_k', 'seed'] as const;
   const sampling = takeSampling(conversation, rules.sampling, known);
   return {

@@ -1,6 +1,6 @@
 import type { Destination } from '../destination';
 import type { AssistantPart, Content, Result, Turn } from '../neutral/conversation';
-import { joinText, mediaIn, unsuitedMedia } from '../neutral/media';
+import { joinText, mediaIn, unsupportedMedia } from '../neutral/media';
 import { argumentsObject } from '../neutral/settings';
 
 interface Part {
@@ -13,15 +13,15 @@ interface Part {
   fileData?: object;
 }
 
-/** What Google documents for a call that another model made. */
+/** The placeholder signature that Google documents for a call that another model made. */
 const NO_SIGNATURE = 'skip_thought_signature_validator';
 
-/** A URL here would be read with the gateway's own credentials. */
+/** Google's own API hosts. Gemini would fetch a URL on one of them with the gateway's credentials. */
 const GOOGLE_API = /(?:^|\.)(?:googleapis|cloud\.google)\.com\.?$/;
 
 /** Writes the turns of one conversation, in order, as Gemini's parts. */
 export class PartWriter {
-  /** A result has to name its function. */
+  /** The function name for each call id, because a result must name its function. */
   private readonly names = new Map<string, string>();
 
   constructor(private readonly destination: Destination) {}
@@ -46,7 +46,7 @@ export class PartWriter {
         signature = undefined;
         isFirstCall = false;
       } else {
-        const { kind, data } = part.seal ?? {};
+        const { kind, data } = part.signed ?? {};
         const last = written.at(-1);
         if (kind === 'call') signature = data;
         else if (kind === 'thought') written.push({ text: part.text, thought: true, thoughtSignature: data });
@@ -62,7 +62,9 @@ export class PartWriter {
     return { functionResponse: { id: this.id(callId), name: this.names.get(callId), response } };
   }
 
-  /** Vertex has been seen to refuse ids. Without them, results are matched to calls by their order. */
+  /**
+   * Omits ids on Vertex, which has been seen to reject them. Without ids, results are matched to calls by their order.
+   */
   private id(id: string): string | undefined {
     return this.destination.platform === 'vertex' ? undefined : id;
   }
@@ -73,8 +75,8 @@ function writeContent(part: Content): Part {
   const { type, source } = part;
   if ('base64' in source) return { inlineData: { mimeType: source.mediaType, data: source.base64 } };
   const url = URL.canParse(source.url) ? new URL(source.url) : undefined;
-  if (url === undefined || GOOGLE_API.test(url.hostname)) throw unsuitedMedia(part);
-  // The type is required, and without fetching there is only the name to go by.
+  if (url === undefined || GOOGLE_API.test(url.hostname)) throw unsupportedMedia(part);
+  // Gemini requires a media type. The gateway does not fetch the file, so it infers the type from the name.
   const extension = /\.(png|gif|webp|heic|heif)$/i.exec(url.pathname)?.[1]?.toLowerCase() ?? 'jpeg';
   return { fileData: { mimeType: type === 'image' ? `image/${extension}` : 'application/pdf', fileUri: url.href } };
 }

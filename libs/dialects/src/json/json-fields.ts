@@ -7,11 +7,11 @@ const MAX_FIELDS = 256;
 const MAX_NAME_LENGTH = 256;
 const NO_GUARDED_NAMES: ReadonlySet<string> = new Set();
 
-/** Where one member of an object stands in the bytes. */
+/** The location of one member of an object in the bytes. */
 export interface Field {
   readonly name: string;
   readonly type: JsonType;
-  /** The name's opening quote. */
+  /** The offset of the name's opening quote. */
   readonly start: number;
   readonly valueStart: number;
   readonly end: number;
@@ -27,13 +27,13 @@ const ARTICLES: Readonly<Record<JsonType, string>> = {
 };
 
 /**
- * The members of one object in a request. It refuses names that the gateway and a provider could read
- * differently: parsers disagree on which of two equal names wins, and Go's ignores their case.
+ * The members of one object in a request. Names that the gateway and a provider could read differently are rejected:
+ * parsers disagree on which of two equal names wins, and Go's parser ignores case.
  */
 export class JsonFields {
   readonly list: Field[] = [];
 
-  /** `guarded` holds the names that the gateway acts on, which must be spelt exactly. */
+  /** `guarded` holds the names that the gateway acts on, which must be spelled exactly. */
   constructor(reader: JsonReader, guarded = NO_GUARDED_NAMES) {
     for (let more = reader.openObject(); more; more = reader.nextMember()) {
       reader.nextByte();
@@ -47,7 +47,7 @@ export class JsonFields {
     }
   }
 
-  /** Checks a whole request body, and finds its top-level fields. */
+  /** Validates a whole request body, and finds its top-level fields. */
   static ofRequest(reader: JsonReader, guarded: ReadonlySet<string>): JsonFields {
     if (reader.nextByte() === -1)
       throw invalidRequest('invalid_json', 'The request body is empty. Send a JSON object.');
@@ -74,7 +74,7 @@ export class JsonFields {
     return undefined;
   }
 
-  /** A field of the given type. Absent and `null` mean the same, as they do to OpenAI. */
+  /** Returns a field, or throws if it has another type. As at OpenAI, `null` is the same as absent. */
   optional(name: string, type: JsonType): Field | undefined {
     const field = this.find(name);
     if (field === undefined || field.type === 'null') return undefined;
@@ -106,7 +106,7 @@ export class JsonFields {
       throw invalidRequest('ambiguous_field', `The field "${shown}" appears twice.`, shown);
     }
     if (guarded.has(name)) return;
-    // Upper case first, so that the long s and the Kelvin sign fold as they do in Go.
+    // Convert to upper case first, so that the long s and the Kelvin sign fold as they do in Go.
     const folded = name.toUpperCase().toLowerCase();
     if (guarded.has(folded)) {
       throw invalidRequest('ambiguous_field', `The field "${name}" must be spelt "${folded}".`, name);

@@ -2,7 +2,10 @@ import { invalidRequest, unsuited, type GatewayError } from '@sluice/core';
 import { isCount, isObject, type JsonObject } from './json-value';
 import { RawJson } from './raw-json';
 
-/** One object in a parsed request. Its readers take `null` for absent, and name the place of a wrong type. */
+/**
+ * An object in a parsed request. The readers treat `null` as absent, and their errors give the path of the invalid
+ * field.
+ */
 export class Input {
   constructor(
     readonly value: JsonObject,
@@ -37,7 +40,7 @@ export class Input {
     return this.read(name, `one of ${choices.join(', ')}`, (value): value is T => choices.includes(value as T));
   }
 
-  /** One string alone is a list of one. */
+  /** Reads a list of strings. A single string counts as a list of one. */
   strings(name: string): string[] {
     const value = this.value[name] ?? [];
     const list: unknown[] = Array.isArray(value) ? value : [value];
@@ -54,13 +57,13 @@ export class Input {
     return this.object(name) ?? this.missing(name);
   }
 
-  /** An object that travels as text. */
+  /** Reads an object that is kept as JSON text. */
   raw(name: string): RawJson | undefined {
     const value = this.read(name, 'an object', isObject);
     return value && RawJson.of(value);
   }
 
-  /** For a field that could have been a string. */
+  /** Reads a list of content parts, from a field that may also be a string. */
   parts(name: string): Input[] {
     return this.list(name, 'a string or a list');
   }
@@ -73,7 +76,7 @@ export class Input {
     });
   }
 
-  /** The fields that have a value and are not in `known`. */
+  /** Returns the names of the fields that have a value and are not in `known`. */
   others(known: ReadonlySet<string>): string[] {
     return Object.keys(this.value).filter((name) => !known.has(name) && this.has(name));
   }
@@ -88,7 +91,10 @@ export class Input {
     return invalidRequest('invalid_type', `"${path}" must be ${expected}.`, path);
   }
 
-  /** This field has no equivalent in other dialects, and leaving it out would change the meaning. */
+  /**
+   * Returns the error for a field that other dialects lack, and that cannot be omitted without changing the request's
+   * meaning.
+   */
   untranslatable(name: string): GatewayError {
     const value = this.value[name];
     const shown = name === 'type' && typeof value === 'string' ? ` (${value.slice(0, 64)})` : '';

@@ -1,6 +1,6 @@
 import type { JsonReader } from './json-reader';
 
-/** A tree of positions in a JSON body, each with a label. It is built from paths in which `*` is any item or member. */
+/** A tree of labeled positions in a JSON body. The tree is built from paths in which `*` matches any item or member. */
 export class JsonPaths<Label> {
   label: Label | undefined = undefined;
   private readonly children = new Map<string, JsonPaths<Label>>();
@@ -11,7 +11,7 @@ export class JsonPaths<Label> {
     return root;
   }
 
-  /** The position of a member, or with `*` of an array's items. It is `undefined` if no path leads through it. */
+  /** Returns the position of a member (or of an array's items, for `*`), or `undefined` if no path leads through it. */
   child(name: string): JsonPaths<Label> | undefined {
     return this.children.get(name) ?? this.children.get('*');
   }
@@ -23,7 +23,7 @@ export class JsonPaths<Label> {
   }
 }
 
-/** Calls `visit` at each member or item of the next value, or skips a value that has none. `visit` must pass the child. */
+/** Calls `visit` at each member or item of the next value, or skips a scalar. `visit` must read or skip the child. */
 export function forEachChild(reader: JsonReader, visit: (name: string) => void): void {
   const type = reader.peek();
   if (type === 'array') for (let more = reader.openArray(); more; more = reader.nextItem()) visit('*');

@@ -2,10 +2,10 @@ import { JsonSyntaxError, isDigit, literalEnd, longStringEnd, numberEnd, stringE
 
 export const MAX_DEPTH = 256;
 
-/** `readValue` builds nothing larger. */
+/** The size of the largest value that `readValue` parses. */
 const MAX_BUILT_SIZE = 2 ** 20;
 
-/** The text may be valid, but is beyond a limit. Its message completes "The body is ...". */
+/** The error for JSON that may be valid but exceeds a limit. The message completes "The body is ...". */
 export class JsonLimitError extends JsonSyntaxError {}
 
 export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
@@ -18,17 +18,17 @@ const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
-/** Up to this length, building a string in JavaScript beats calling into the runtime for it. */
+/** Up to this length, building a string in JavaScript is faster than calling into the runtime. */
 const SHORT_STRING = 12;
 
 /** A shorter string is counted as text, whatever it holds. */
 const SHORTEST_MEDIA = 256;
 
-/** From this size on, strings are skipped a word at a time. */
+/** In a body of at least this size, strings are skipped four bytes at a time. */
 export const LONG_TEXT = 1024;
 
 /**
- * Walks JSON in UTF-8 bytes without building it. It accepts exactly what `JSON.parse` does, down to
+ * Walks JSON in UTF-8 bytes without parsing it into objects. The reader accepts exactly what `JSON.parse` does, down to
  * `MAX_DEPTH`, and throws `JsonSyntaxError` at anything else.
  *
  *     for (let more = reader.openObject(); more; more = reader.nextMember()) {
@@ -38,13 +38,15 @@ export const LONG_TEXT = 1024;
  */
 export class JsonReader {
   at: number;
-  /** Some long string that was skipped may be media: it starts with `data:`, or is named `data`, `file_data` or `result`. */
+  /**
+   * True if a skipped long string may be media: it starts with `data:`, or is named `data`, `file_data` or `result`.
+   */
   sawMedia = false;
-  /** Where the last string that starts like one of our seals was skipped, or -1. */
-  lastSeal = -1;
-  /** Some member that was skipped may be named `file_id` or `file_ids`. */
+  /** The offset of the last skipped string that starts like reasoning that the gateway encoded, or -1. */
+  lastEncodedReasoning = -1;
+  /** True if a skipped member may be named `file_id` or `file_ids`. */
   sawFileId = false;
-  /** How many objects and arrays have been entered, and how many members and items followed their first. */
+  /** The approximate number of values read: one for each object or array, plus one for each comma. */
   values = 0;
   private depth = 0;
   private readonly view: DataView | undefined;
@@ -54,7 +56,7 @@ export class JsonReader {
     this.at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
   }
 
-  /** The type of the next value, which then starts at `at`. */
+  /** Returns the type of the next value, and moves `at` to its start. */
   peek(): JsonType {
     const byte = this.nextByte();
     if (byte === QUOTE) return 'string';
@@ -66,7 +68,7 @@ export class JsonReader {
     throw unexpected(this.bytes, this.at, 'a value');
   }
 
-  /** Enters an object, and says whether it has a member. */
+  /** Enters an object. Returns true if the object has a member. */
   openObject(): boolean {
     return this.open(OPEN_BRACE, CLOSE_BRACE);
   }
@@ -75,7 +77,7 @@ export class JsonReader {
     return this.next(CLOSE_BRACE);
   }
 
-  /** Enters an array, and says whether it has an item. */
+  /** Enters an array. Returns true if the array has an item. */
   openArray(): boolean {
     return this.open(OPEN_BRACKET, CLOSE_BRACKET);
   }
@@ -113,7 +115,7 @@ export class JsonReader {
     return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
   }
 
-  /** Builds the next value. For small ones only. */
+  /** Parses the next value, which must be small. */
   readValue(): unknown {
     if (this.peek() === 'string') return this.readString();
     const start = this.at;
@@ -155,7 +157,7 @@ export class JsonReader {
     if (this.nextByte() !== -1) throw unexpected(this.bytes, this.at, 'the end of the text');
   }
 
-  /** Skips white space, and gives the byte at `at`, or -1 at the end. */
+  /** Skips white space, and returns the byte at `at`, or -1 at the end. */
   nextByte(): number {
     const { bytes } = this;
     for (; this.at < bytes.length; this.at++) {
@@ -171,7 +173,7 @@ export class JsonReader {
     const end = (this.at = stringEnd(bytes, start));
     if (end - start < 8) return;
     this.sawFileId ||= bytes[start + 4] === 0x5f && ((bytes[start] as number) | 0x20) === 0x66;
-    // With an escape in it, a name could be any.
+    // A name that contains an escape could decode to anything.
     for (let at = end - start > 12 ? start : end; at < end; at++) this.sawFileId ||= bytes[at] === 0x5c;
   }
 
@@ -179,7 +181,7 @@ export class JsonReader {
     const start = this.at + 1;
     this.at = this.view === undefined ? stringEnd(this.bytes, start) : longStringEnd(this.bytes, this.view, start);
     if (this.bytes[start + 6] === 0x2e && this.bytes.toString('latin1', start, start + 9) === 'sluice.1.') {
-      this.lastSeal = start - 1;
+      this.lastEncodedReasoning = start - 1;
     }
     if (this.at - start > SHORTEST_MEDIA && this.bytes[start + 4] === COLON)
       this.sawMedia ||= this.bytes.toString('latin1', start, start + 4) === 'data';
@@ -214,7 +216,10 @@ export class JsonReader {
   }
 }
 
-/** Compares bytes, since this runs for every long value of every request. */
+/**
+ * Returns true if the name may be `data`, `file_data` or `result`. Bytes are compared directly, because this runs for
+ * every long value of every request.
+ */
 function isMediaName(bytes: Buffer, at: number): boolean {
   if (bytes[at] === 0x64) return bytes[at + 1] === 0x61 && bytes[at + 4] === QUOTE;
   if (bytes[at] === 0x66) return bytes[at + 5] === 0x64 && bytes[at + 9] === QUOTE;

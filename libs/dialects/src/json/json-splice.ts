@@ -10,13 +10,13 @@ interface Edit {
 /** Below this size one copy is cheaper than a write for each piece. */
 const JOIN_BELOW = 32 * 1024;
 
-/** Edits to one JSON text, applied around its bytes so that all the rest stays exactly as it was. */
+/** A set of edits to one JSON text. All the bytes outside the edits stay exactly as they were. */
 export class JsonSplice {
   private readonly edits: Edit[] = [];
 
   constructor(private readonly source: ByteList) {}
 
-  /** Gives a member of a non-empty object this value, adding it if need be. `json` is JSON text. */
+  /** Sets or adds a member of a non-empty object. `json` is the value as JSON text. */
   set(object: JsonFields, name: string, json: string): void {
     const field = object.find(name);
     if (field !== undefined) return this.replace(field.valueStart, field.end, json);
@@ -28,7 +28,9 @@ export class JsonSplice {
     this.replace(field.start, field.valueStart, `"${name}":`);
   }
 
-  /** Removes members, each with one comma, from an object that keeps at least one. Call it once. */
+  /**
+   * Removes members, each with one comma. The object must keep at least one member. Call this only once for an object.
+   */
   remove({ list }: JsonFields, fields: readonly Field[]): void {
     const firstKept = list.findIndex((field) => !fields.includes(field));
     for (const field of fields) {
@@ -38,7 +40,7 @@ export class JsonSplice {
     }
   }
 
-  /** Edits must not overlap. */
+  /** Replaces a range of bytes. Edits must not overlap. */
   replace(start: number, end: number, text: string): void {
     let index = this.edits.length;
     while (index > 0 && (this.edits[index - 1] as Edit).start > start) index--;

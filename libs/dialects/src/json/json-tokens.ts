@@ -1,4 +1,6 @@
-/** The ends of JSON's strings, numbers and literals in UTF-8 bytes. Each function throws at a fault. */
+/**
+ * The error for invalid JSON. The functions in this file find the end of a token in UTF-8 bytes, and throw this error.
+ */
 
 export class JsonSyntaxError extends Error {
   constructor(
@@ -25,7 +27,7 @@ function byteSet(characters: string): Uint8Array {
 const SIMPLE_ESCAPE = byteSet('"\\/bfnrt');
 const HEX_DIGIT = byteSet('0123456789abcdefABCDEF');
 
-/** `at` is just after the opening quote; the result is just after the closing one. */
+/** Returns the offset just after a string's closing quote. `at` is the offset just after its opening quote. */
 export function stringEnd(bytes: Buffer, at: number): number {
   const { length } = bytes;
   while (at < length) {
@@ -38,7 +40,9 @@ export function stringEnd(bytes: Buffer, at: number): number {
   throw unexpected(bytes, at, 'a closing quote');
 }
 
-/** The same, four bytes at a time, for texts long enough to repay making a `DataView` of them. */
+/**
+ * Works as `stringEnd` does, but four bytes at a time, for bodies long enough to repay the creation of a `DataView`.
+ */
 export function longStringEnd(bytes: Buffer, view: DataView, at: number): number {
   const lastWord = bytes.length - 4;
   while (at <= lastWord) {

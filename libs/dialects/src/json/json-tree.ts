@@ -23,7 +23,7 @@ function grow(reader: JsonReader): Tree {
   return members;
 }
 
-/** The member `name` of `tree`, if that is an object. */
+/** Returns the member `name` of `tree`, or `undefined` if `tree` is not an object. */
 export function memberOf(tree: Tree | undefined, name: string): Tree | undefined {
   return tree instanceof Map ? tree.get(name) : undefined;
 }

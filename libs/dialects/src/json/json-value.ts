@@ -6,7 +6,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** `undefined` for anything that is not JSON, or is nested too deep. A byte-order mark is ignored. */
+/** Parses JSON, ignoring a byte-order mark. Returns `undefined` if the text is invalid or nested too deeply. */
 export function parseJson(text: string): unknown {
   try {
     if (text.length > 2 * MAX_DEPTH) new JsonReader(Buffer.from(text)).skipValue();
@@ -16,7 +16,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** `undefined` for anything that is not a JSON object. */
+/** Parses a JSON object. Returns `undefined` for any other text. */
 export function parseObject(text: string): JsonObject | undefined {
   const value = parseJson(text);
   return isObject(value) ? value : undefined;
@@ -26,7 +26,7 @@ export function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
-/** Readers for a provider's answer, in which a field of the wrong type counts as absent. */
+/** This function and those below read a provider's response, in which a field of the wrong type counts as absent. */
 export function objectOf(value: unknown): JsonObject {
   return isObject(value) ? value : NOTHING;
 }
@@ -41,7 +41,9 @@ export function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-/** A number, or one written as text. `Number` alone would throw at an object that has a member named `toString`. */
+/**
+ * Reads a number, or a number in a string. `Number` alone would throw on an object that has a member named `toString`.
+ */
 export function numberOf(value: unknown): number {
   return typeof value === 'number' || typeof value === 'string' ? Number(value) : NaN;
 }

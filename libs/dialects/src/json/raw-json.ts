@@ -9,7 +9,7 @@ export class RawJson {
     return value instanceof RawJson ? value : new RawJson(JSON.stringify(value));
   }
 
-  /** `undefined` if the text is not one JSON object. */
+  /** Returns `undefined` if the text is not exactly one JSON object. */
   static ofObjectText(text: string): RawJson | undefined {
     try {
       const reader = new JsonReader(Buffer.from(text));
@@ -27,7 +27,7 @@ export class RawJson {
 const RAW_NAMES = new Set(['parameters', 'input_schema', 'schema', 'input', 'args', 'arguments']);
 const HAS_RAW = new RegExp(`"(?:${[...RAW_NAMES].join('|')})"\\s*:\\s*\\{`);
 
-/** Parses a JSON object, with its schemas and arguments as `RawJson`. `undefined` if it is not one. */
+/** Parses a JSON object, keeping its schemas and arguments as `RawJson`. Returns `undefined` for any other text. */
 export function parseKeepingRaw(text: string, isChecked = false): JsonObject | undefined {
   if (!HAS_RAW.test(text)) return isChecked ? (JSON.parse(text) as JsonObject) : parseObject(text);
   try {
@@ -44,7 +44,9 @@ function rawMember(reader: JsonReader, name: string): RawJson | undefined {
   return RAW_NAMES.has(name) && reader.peek() === 'object' ? readRaw(reader) : undefined;
 }
 
-/** Builds the next value. `take` may read any value in its own way, given the name of the member that holds it. */
+/**
+ * Parses the next value. `take` gets each value and its member's name first, and may read that value in its own way.
+ */
 export function build(reader: JsonReader, take: (reader: JsonReader, name: string) => unknown, name = ''): unknown {
   const taken = take(reader, name);
   if (taken !== undefined) return taken;
@@ -64,7 +66,7 @@ export function build(reader: JsonReader, take: (reader: JsonReader, name: strin
   return object;
 }
 
-/** Takes the next value, without the white space between its tokens. */
+/** Reads the next value as JSON text, without the white space between its tokens. */
 export function readRaw(reader: JsonReader): RawJson {
   const isScalar = !['object', 'array'].includes(reader.peek());
   const start = reader.at;
@@ -82,12 +84,12 @@ export function readRaw(reader: JsonReader): RawJson {
   return new RawJson(compact.toString('utf8', 0, length));
 }
 
-/** `JSON.stringify`, except that `RawJson` is written as it is and a `Map` as an object. */
+/** Works as `JSON.stringify` does, except that `RawJson` is written verbatim and a `Map` is written as an object. */
 export function writeJson(value: unknown): string {
   return writeJsonWith(value, JSON.stringify);
 }
 
-/** The same, with a writer of the caller's for the values that are strings. */
+/** Works as `writeJson` does, with a custom writer for string values. */
 export function writeJsonWith(value: unknown, writeString: (text: string) => string): string {
   if (typeof value === 'string') return writeString(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);

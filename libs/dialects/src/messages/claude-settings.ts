@@ -3,10 +3,10 @@ import type { Conversation, Sampling, Turn } from '../neutral/conversation';
 import { budgetOf, effortOf, takeMaxTokens, takeSampling } from '../neutral/settings';
 
 const MIN_BUDGET = 1024;
-/** For a model whose own cap is not known. */
+/** The token cap for a model whose maximum output is unknown. */
 const DEFAULT_MAX_TOKENS = 8192;
 
-/** The settings that depend on one another, whoever hosts Claude. */
+/** Claude's interdependent settings, which are the same on every host. */
 export interface ClaudeSettings {
   readonly maxTokens: number;
   readonly thinking: object | undefined;
@@ -44,16 +44,19 @@ function chooseThinking(
     dropped.add('reasoning_effort');
     return {};
   }
-  // The cap covers the answer too, so a budget of our own choosing leaves room for one.
+  // The cap covers both the thinking and the text, so a budget that the gateway chooses leaves room for the text.
   const wanted = budgetOf(asked);
   const budget =
     asked.budget !== undefined && wanted < maxTokens ? wanted : Math.min(wanted, Math.floor(maxTokens * 0.8));
   return { thinking: { type: 'enabled', budget_tokens: Math.max(budget, MIN_BUDGET) }, isOn: true };
 }
 
-/** With a budget, a tool loop that is under way must have begun with thinking. */
+/**
+ * Returns true if the current tool loop did not begin with thinking, which Claude requires when it has a thinking
+ * budget.
+ */
 function lostThinking(turns: readonly Turn[]): boolean {
   const asked = turns.findLastIndex(({ role }, i) => role === 'user' && turns[i - 1]?.role !== 'tool');
   const first = turns[asked + 1];
-  return first?.role === 'assistant' && !first.parts.some((part) => part.type === 'reasoning' && part.seal?.data);
+  return first?.role === 'assistant' && !first.parts.some((part) => part.type === 'reasoning' && part.signed?.data);
 }

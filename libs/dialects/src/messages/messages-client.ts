@@ -7,7 +7,7 @@ import { RESTRICTIONS } from '../neutral/dropped';
 import { MessagesEncoder } from './messages-encoder';
 import { readMessage, readSystem, readTool } from './read-message';
 
-/** Each refers to something that only Anthropic holds or does. */
+/** Fields that refer to state or features that only Anthropic has. */
 const UNTRANSLATABLE = ['container', 'compaction', 'resumption', 'thread'];
 
 const KNOWN = new Set([
@@ -44,10 +44,13 @@ export const messagesClient: ClientCodec = (request, destination, context) => {
   conversation.dropped.addAll(output?.others(KNOWN_OUTPUT_CONFIG).map((name) => `output_config.${name}`) ?? []);
   if (context.clientHeaders['anthropic-beta'] !== undefined) conversation.dropped.add('anthropic-beta');
 
-  // A client that has asked for neither expects its text in the first block.
-  const takesSeals = conversation.tools.length > 0 || conversation.thinks;
+  // A client that has asked for neither tools nor thinking expects its text in the first block.
+  const acceptsSignatures = conversation.tools.length > 0 || conversation.thinks;
   const { toolNames } = conversation;
-  return { conversation, encoder: new MessagesEncoder(context.request.id, destination.model, toolNames, takesSeals) };
+  return {
+    conversation,
+    encoder: new MessagesEncoder(context.request.id, destination.model, toolNames, acceptsSignatures),
+  };
 };
 
 function readToolChoice(choice: Input, { toolNames }: Conversation): ToolChoice {

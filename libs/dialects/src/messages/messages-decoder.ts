@@ -22,7 +22,7 @@ export class MessagesDecoder implements Decoder {
     private readonly context: AnswerContext,
   ) {}
 
-  whole(message: JsonObject): void {
+  readBody(message: JsonObject): void {
     this.checkError(message);
     this.readHead(message);
     if (!Array.isArray(message.content)) throw malformedAnswer('has no content');
@@ -65,15 +65,15 @@ export class MessagesDecoder implements Decoder {
     const { block, reply } = this;
     this.block = undefined;
     if (block?.type === 'thinking' && this.signature !== '')
-      reply.seal({ kind: 'thinking', data: this.signature }, true);
-    if (block?.type === 'redacted_thinking') reply.seal({ kind: 'redacted', data: textOf(block.data) });
+      reply.addSignature({ kind: 'thinking', data: this.signature }, true);
+    if (block?.type === 'redacted_thinking') reply.addSignature({ kind: 'redacted', data: textOf(block.data) });
     if (block?.type === 'tool_use' && !this.hasArguments && isObject(block.input))
       reply.arguments(RawJson.of(block.input).text);
     reply.endBlock();
   }
 
-  private checkError(answer: JsonObject): void {
-    const report = readErrorReport(answer);
+  private checkError(response: JsonObject): void {
+    const report = readErrorReport(response);
     if (report !== undefined) throw this.context.blame(report);
   }
 

@@ -2,7 +2,7 @@ import type { Usage } from '@sluice/core';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import type { Block, Finish, Reply } from '../neutral/reply';
-import { writeSeal, type Seal } from '../neutral/seal';
+import { writeSeal, type Seal } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 const STOP_REASONS: Readonly<Record<Finish, string>> = {
@@ -26,27 +26,30 @@ export class MessagesEncoder implements Encoder {
   readonly keepsText = false;
   readonly needsObjectArguments = true;
   private index = -1;
-  /** Reasoning is started at its first text, since some has none and may be left out. */
+  /**
+   * True once the thinking block has started. The block starts at its first text, since reasoning without text may be
+   * omitted.
+   */
   private thinkingStarted = false;
 
   constructor(
     private readonly requestId: string,
     private readonly model: string,
     private readonly toolNames: ToolNames,
-    /** Whether to send reasoning that has a signature and no text. */
-    private readonly takesSeals: boolean,
+    /** True if reasoning that has a signature but no text is sent to the client. */
+    private readonly acceptsSignatures: boolean,
   ) {}
 
-  whole(reply: Reply, outcome: Outcome): string {
+  writeBody(reply: Reply, outcome: Outcome): string {
     const shown = reply.blocks.filter(
-      (block) => block.type !== 'reasoning' || block.text !== '' || this.shows(block.seal),
+      (block) => block.type !== 'reasoning' || block.text !== '' || this.shows(block.signed),
     );
     const content = writeJson(shown.map((block) => this.content(block)));
     return `${this.head(reply)},"content":${content},${stop(reply, outcome)},"usage":${writeUsage(outcome.usage)}}`;
   }
 
   start(reply: Reply): string {
-    // The counts come at the end, where the SDKs take them too.
+    // The token counts are sent in the last delta, where the SDKs also accept them.
     const rest = '"content":[],"stop_reason":null,"stop_sequence":null,"usage":{"input_tokens":0,"output_tokens":0}';
     return event('message_start', `"message":${this.head(reply)},${rest}}`);
   }
@@ -61,12 +64,12 @@ export class MessagesEncoder implements Encoder {
     return start + this.deltaEvent(DELTAS[block.type], text);
   }
 
-  close({ type, seal }: Block): string {
-    if (type === 'reasoning' && !this.thinkingStarted && !this.shows(seal)) return '';
+  close({ type, signed }: Block): string {
+    if (type === 'reasoning' && !this.thinkingStarted && !this.shows(signed)) return '';
     const signature =
-      seal === undefined
+      signed === undefined
         ? ''
-        : this.startThinking() + this.deltaEvent('"signature_delta","signature"', writeSeal(seal));
+        : this.startThinking() + this.deltaEvent('"signature_delta","signature"', writeSeal(signed));
     return signature + event('content_block_stop', `"index":${this.index}`);
   }
 
@@ -75,17 +78,20 @@ export class MessagesEncoder implements Encoder {
     return delta + MESSAGE_STOP;
   }
 
-  /** Gemini does not need its signature on text back, and Claude Code takes an answer's last block for its text. */
-  private shows(seal: Seal | undefined): boolean {
-    return this.takesSeals && seal?.kind !== 'text';
+  /**
+   * Returns true if reasoning without text is sent. A signature on Gemini's text is never sent: Gemini does not need it
+   * back, and Claude Code treats the last block of a response as its text.
+   */
+  private shows(signed: Seal | undefined): boolean {
+    return this.acceptsSignatures && signed?.kind !== 'text';
   }
 
   private head({ model = this.model }: Reply): string {
     return `{"id":"msg_${this.requestId.replaceAll('-', '')}","type":"message","role":"assistant","model":${JSON.stringify(model)}`;
   }
 
-  private content({ type, id, name, text, seal }: Block): object {
-    if (type === 'reasoning') return { type: 'thinking', thinking: text, signature: writeSeal(seal as Seal) };
+  private content({ type, id, name, text, signed }: Block): object {
+    if (type === 'reasoning') return { type: 'thinking', thinking: text, signature: writeSeal(signed as Seal) };
     if (type !== 'call') return { type: 'text', text };
     return { type: 'tool_use', id, name: this.toolNames.original(name).name, input: RawJson.ofObjectText(text) ?? {} };
   }

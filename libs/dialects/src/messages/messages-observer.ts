@@ -1,7 +1,7 @@
 import { estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AnswerContext, WholeAnswer } from '../client-request';
-import { filteredAnswer } from '../errors/answer-failures';
+import { filteredResponse } from '../errors/response-errors';
 import { readErrorText, readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
@@ -11,8 +11,8 @@ import { MessagesUsage } from './messages-usage';
 /** The size of a delta event without its text, for estimates. */
 const ENVELOPE = 80;
 
-/** Checks that a 200 holds a message, and reads its usage. The client gets the same bytes. */
-export function readMessagesAnswer(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
+/** Checks that a 200 response holds a message, and reads its usage. The client gets the same bytes. */
+export function readMessagesResponse(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
   const text = body.read((bytes) => bytes.toString());
   const message = parseObject(text);
   if (message === undefined) return { failure: malformedAnswer(text === '' ? 'is empty' : 'is not a JSON object') };
@@ -23,12 +23,12 @@ export function readMessagesAnswer(body: ByteList, inputTokens: number, context:
   if (report !== undefined) return { failure: context.blame(report), usage };
   if (!Array.isArray(message.content)) return { failure: malformedAnswer('has no content'), usage };
   if (context.filterFallsBack && message.stop_reason === 'refusal' && message.content.length === 0) {
-    return { failure: filteredAnswer(), usage };
+    return { failure: filteredResponse(), usage };
   }
   return { body, usage: usage ?? estimatedUsage(inputTokens, estimateTokens(JSON.stringify(message.content).length)) };
 }
 
-/** Watches a Messages stream pass through unchanged. Deltas after the first are not parsed. */
+/** Observes a Messages stream and relays it unchanged. Deltas after the first are not parsed. */
 export class MessagesObserver implements StreamCodec {
   contentEvents = 0;
   finished = false;
@@ -36,7 +36,7 @@ export class MessagesObserver implements StreamCodec {
   private readonly reported = new MessagesUsage();
   private contentLength = 0;
   private sawStray = false;
-  /** Held back until the request has been settled. */
+  /** The final event, which is held back until the request has been settled. */
   private lastEvent = MESSAGE_STOP;
 
   constructor(
@@ -67,7 +67,7 @@ export class MessagesObserver implements StreamCodec {
     this.observe(type, event, data);
     if (name === 'message_stop') this.lastEvent = text;
     if (type === 'message_stop') return '';
-    // The SDKs pass over an event that has no name.
+    // The SDKs ignore an event that has no name.
     return name === '' && /^\w+$/.test(type) ? `event: ${type}\n${text}` : text;
   }
 
@@ -94,7 +94,7 @@ export class MessagesObserver implements StreamCodec {
       const reason = objectOf(event.delta).stop_reason;
       this.reported.delta(event.usage, objectOf(event.delta));
       this.finished ||= typeof reason === 'string';
-      if (reason === 'refusal' && this.contentEvents === 0 && this.context.filterFallsBack) throw filteredAnswer();
+      if (reason === 'refusal' && this.contentEvents === 0 && this.context.filterFallsBack) throw filteredResponse();
     }
   }
 
@@ -104,7 +104,10 @@ export class MessagesObserver implements StreamCodec {
   }
 }
 
-/** Thinking counts from its start, since it may be withheld and take minutes. An empty text block does not. */
+/**
+ * Returns true if the start of a block counts as content. Thinking counts, since it may be hidden and take minutes. An
+ * empty text block does not.
+ */
 function hasContent(block: JsonObject): boolean {
   return block.type !== 'text' || Boolean(block.text);
 }

@@ -4,7 +4,7 @@ import { FILLER, alternate, arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Tool, Turn } from '../neutral/conversation';
-import { unsuitedMedia } from '../neutral/media';
+import { unsupportedMedia } from '../neutral/media';
 import { claudeToolSchema, forConstrainedDecoding } from '../neutral/schema';
 import { argumentsObject, takeOpenaiFields, takeStop } from '../neutral/settings';
 import { claudeSettings } from './claude-settings';
@@ -73,14 +73,14 @@ function writeToolChoice({ toolChoice, parallelCalls }: Conversation): object | 
 function writeTurn(turn: Turn, isLast: boolean): object[] {
   const parts: (Content | AssistantPart | Result)[] = turn.parts;
   const last = parts.at(-1);
-  // The model continues a last turn of its own, and refuses one that ends in white space.
+  // Claude continues a final assistant turn, and rejects one that ends in white space.
   const isPrefill = isLast && turn.role === 'assistant' && last?.type === 'text';
   return (isPrefill ? parts.with(-1, { ...last, text: last.text.trimEnd() }) : parts).flatMap(writeBlock);
 }
 
 function writeBlock(part: Content | AssistantPart | Result): object | [] {
   if (part.type === 'reasoning') {
-    const { kind, data } = part.seal ?? {};
+    const { kind, data } = part.signed ?? {};
     if (kind === 'redacted') return { type: 'redacted_thinking', data };
     return kind === 'thinking' ? { type: 'thinking', thinking: part.text, signature: data } : [];
   }
@@ -118,6 +118,6 @@ function writeSource(media: Exclude<Content, { type: 'text' }>): object {
   if (type === 'document' && mediaType.startsWith('text/')) {
     return { type: 'text', media_type: 'text/plain', data: Buffer.from(base64, 'base64').toString() };
   }
-  if (type === 'image' ? !IMAGE_TYPES.test(mediaType) : mediaType !== 'application/pdf') throw unsuitedMedia(media);
+  if (type === 'image' ? !IMAGE_TYPES.test(mediaType) : mediaType !== 'application/pdf') throw unsupportedMedia(media);
   return { type: 'base64', media_type: mediaType, data: base64 };
 }

@@ -4,7 +4,7 @@ import type { Destination } from '../destination';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
-import { unsuitedWebMedia } from '../neutral/media';
+import { unsupportedWebMedia } from '../neutral/media';
 import {
   RequestBody,
   anthropicUser,
@@ -19,7 +19,7 @@ import { mediaPositions } from '../text/inline-media';
 import { planCount, readCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
 import { messagesClient } from './messages-client';
-import { MessagesObserver, readMessagesAnswer } from './messages-observer';
+import { MessagesObserver, readMessagesResponse } from './messages-observer';
 import { repairMessages } from './repair-messages';
 import { BETA_FIELDS, VERTEX_VERSION, filterBetas, hasWebMedia, removeCacheScopes } from './vertex-claude';
 
@@ -28,7 +28,7 @@ const SCHEMA: RequestSchema = {
   media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*']),
 };
 
-/** Any of Anthropic's headers but those that would choose the account that is billed. */
+/** All of Anthropic's headers, except those that would choose which account is billed. */
 const FORWARDED = /^anthropic-(?!.*(?:workspace|organization|profile|key|auth|browser))/;
 const RELAYED = /^(?:anthropic-ratelimit-unified-.*|x-should-retry)$/;
 
@@ -40,7 +40,7 @@ export function scanCountRequest(bytes: ByteList): ClientRequest {
   return RequestBody.scan(bytes, SCHEMA, (body, reader) => new MessagesRequest(body, reader, 'count-messages'));
 }
 
-/** An Anthropic Messages request, to be answered or only counted. */
+/** An Anthropic Messages request, either to generate a response or to count tokens. */
 class MessagesRequest implements ClientRequest {
   readonly model: string;
   readonly estimatedInputTokens: number;
@@ -63,7 +63,7 @@ class MessagesRequest implements ClientRequest {
     const tiers = [stringField(body, reader, 'speed'), stringField(body, reader, 'inference_geo')];
     this.serviceTier = tiers.filter(Boolean).join('+') || undefined;
     this.stream = isTrue(reader, body.fields.optional('stream', 'boolean')) && route === 'messages';
-    // Anthropic takes a cap of zero as a request that only fills the prompt cache.
+    // Anthropic treats a cap of zero as a request that only fills the prompt cache.
     const cap = body.fields.find('max_tokens');
     const isZero = cap?.type === 'number' && seek(reader, cap).readValue() === 0;
     this.outputCap = isZero ? 0 : tokenCap(body, reader, 'max_tokens');
@@ -101,7 +101,8 @@ class MessagesRequest implements ClientRequest {
     const body = this.repaired(destination, hit, dropped);
     const removed = hit.flatMap((beta) => (Object.hasOwn(BETA_FIELDS, beta) ? (BETA_FIELDS[beta] as string) : []));
     dropped.addAll(removed.filter((name) => body.fields.find(name)));
-    // Vertex takes the model in the URL and the version in the body. Only its token counter wants the model here.
+    // Vertex takes the model in the URL and the version in the body. Only its token counter takes the model in the
+    // body.
     const onVertex = destination.platform === 'vertex';
     const movesModel = onVertex && route === 'messages';
     const splice = body.splice(movesModel ? body.model : destination.model);
@@ -120,15 +121,17 @@ class MessagesRequest implements ClientRequest {
       relayedHeaders: RELAYED,
       dropped: dropped.header,
       codec: this.stream ? new MessagesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: answerReader(route, estimatedInputTokens, context),
+      readAnswer: responseReader(route, estimatedInputTokens, context),
     };
   }
 
-  /** The body itself, unless something inside it has to go. */
+  /**
+   * Returns the body without the nested content that this destination would reject, or the same body if it has none.
+   */
   private repaired({ rules }: Destination, droppedBetas: readonly string[], dropped: Dropped): RequestBody {
     const { body } = this;
     const hasScopes = droppedBetas.includes('prompt-caching-scope') && body.mentions('"scope"');
-    if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(body.tree())) throw unsuitedWebMedia();
+    if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(body.tree())) throw unsupportedWebMedia();
     if (this.lastIssuer === undefined && !hasScopes) return body;
     const tree = body.tree();
     if (hasScopes) removeCacheScopes(tree);
@@ -137,9 +140,11 @@ class MessagesRequest implements ClientRequest {
   }
 }
 
-function answerReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
-  return (answer) =>
-    route === 'messages' ? readMessagesAnswer(answer, inputTokens, context) : readCount(answer, 'input_tokens', true);
+function responseReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
+  return (response) =>
+    route === 'messages'
+      ? readMessagesResponse(response, inputTokens, context)
+      : readCount(response, 'input_tokens', true);
 }
 
 function forwardedHeaders(client: AttemptContext['clientHeaders'], { platform }: Destination): Map<string, string> {

@@ -7,19 +7,21 @@ const FREE_REFUSALS: ReadonlySet<unknown> = new Set(['cyber', 'cryptanalysis', '
 
 const MAX_FALLBACKS = 32;
 
-/** Collects what a message, whole or streamed, shows about its cost. */
+/** Collects the usage of one message, streamed or not. */
 export class MessagesUsage {
-  /** `undefined` until the provider has reported some. */
+  /** The usage so far, or `undefined` until the provider has reported some. */
   value: Usage | undefined = undefined;
   private fields: JsonObject = {};
-  /** The hosted calls in the content. The provider's counters replace these, but do not cover every tool. */
+  /**
+   * The hosted tool calls seen in the content. The provider's counters take precedence, but do not cover every tool.
+   */
   private calls: Counts | undefined = undefined;
   private codeRunsSearches = false;
   private refusedForFree = false;
   /** For each model that handed over to a fallback model, whether its refusal is in a free category. */
   private readonly handovers: boolean[] = [];
 
-  /** Reads a whole message, or the one that starts a stream. */
+  /** Reads a complete message, or the message that starts a stream. */
   message(message: JsonObject): void {
     this.fields = {};
     this.value = undefined;
@@ -37,7 +39,9 @@ export class MessagesUsage {
     if (this.value !== undefined) this.value = { ...this.value, tools: this.tools(this.calls) };
   }
 
-  /** A stream reports running totals, so each field that is present replaces the earlier one. */
+  /**
+   * Reads a usage update. A stream reports running totals, so each field that is present replaces the earlier value.
+   */
   delta(usage: unknown, stop: JsonObject): void {
     this.refusedForFree ||= stop.stop_reason === 'refusal' && FREE_REFUSALS.has(objectOf(stop.stop_details).category);
     if (!isObject(usage)) return;
@@ -63,7 +67,7 @@ export class MessagesUsage {
 
   private tools(calls: Counts | undefined, counters?: unknown): Counts | undefined {
     if (calls === undefined) return countedTools(counters);
-    // A search that failed has a block and is not billed. Code that only filters search results is free.
+    // A failed search has a block but is not billed. Code execution that only filters search results is free.
     const isCovered = (tool: string): boolean =>
       objectOf(counters)[`${tool}_requests`] !== undefined || (tool === 'code_execution' && this.codeRunsSearches);
     return Object.entries(calls).reduce(
@@ -73,16 +77,16 @@ export class MessagesUsage {
   }
 
   /**
-   * The top-level counts cover only the turns of the model that answered. Compaction, advisors and models that refused
-   * are billed on top, each at its own model's rates.
+   * Adds the usage of sub-calls. The top-level counts cover only the model that responded. Compaction, advisors and
+   * models that refused are billed in addition, each at its own model's rates.
    */
   private withIterations(own: Usage, iterations: readonly JsonObject[]): Usage {
     const fallback = iterations.findLast(({ type }) => type === 'fallback_message');
     const refusers: unknown[] = [];
     const subCalls = iterations.flatMap((iteration): SubCall[] => {
       const { type, model } = iteration;
-      const isAnswer = fallback === undefined || model === fallback.model;
-      if (type === 'fallback_message' || ((type ?? 'message') === 'message' && isAnswer)) return [];
+      const isResponse = fallback === undefined || model === fallback.model;
+      if (type === 'fallback_message' || ((type ?? 'message') === 'message' && isResponse)) return [];
       if (type === 'message' && !refusers.includes(model)) refusers.push(model);
       const usage = readTokens(iteration);
       const waived = type === 'message' && usage.output === 0 && this.handovers[refusers.indexOf(model)];

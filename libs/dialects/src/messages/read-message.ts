@@ -9,13 +9,19 @@ import {
   type Text,
 } from '../neutral/conversation';
 import { inline, readMediaUrl } from '../neutral/media';
-import { readSeal } from '../neutral/seal';
+import { decodeReasoning } from '../neutral/signed-reasoning';
 
-/** Tools that Anthropic runs itself. Its other built-in tools run in the client, and only Claude knows their schemas. */
+/**
+ * Tools that Anthropic runs itself. Anthropic's other built-in tools run in the client, and only Claude knows their
+ * schemas.
+ */
 const HOSTED_TOOL = /^(?:web_search|web_fetch|code_execution|tool_search|advisor|mcp_toolset)/;
 const HOSTED_BLOCK = /^(?:server_tool_use|mcp_tool_use|mcp_tool_listing|fallback)$|._tool_result$/;
 
-/** Claude Code's first system block. It differs between conversations, which would defeat any other prompt cache. */
+/**
+ * The start of Claude Code's first system block. The block differs between conversations, so it would defeat any other
+ * provider's prompt cache.
+ */
 const BILLING_HEADER = 'x-anthropic-billing-header:';
 
 export function readTool(tool: Input, conversation: Conversation): void {
@@ -31,8 +37,8 @@ export function readTool(tool: Input, conversation: Conversation): void {
   });
 }
 
-export function readSystem(holder: Input, name: string, conversation: Conversation): void {
-  const parts = blocksOf(holder, name).flatMap((block): Text | [] => {
+export function readSystem(parent: Input, name: string, conversation: Conversation): void {
+  const parts = blocksOf(parent, name).flatMap((block): Text | [] => {
     const type = block.requiredString('type');
     if (type === 'tool_addition' || type === 'tool_removal') return changeTools(block, type, conversation);
     if (type !== 'text') throw block.untranslatable('type');
@@ -60,12 +66,15 @@ export function readMessage(message: Input, conversation: Conversation): void {
   }
 }
 
-function blocksOf(holder: Input, name: string): Input[] {
-  const content = holder.value[name];
-  return typeof content === 'string' ? [new Input({ type: 'text', text: content })] : holder.parts(name);
+function blocksOf(parent: Input, name: string): Input[] {
+  const content = parent.value[name];
+  return typeof content === 'string' ? [new Input({ type: 'text', text: content })] : parent.parts(name);
 }
 
-/** Every tool is offered from the start, deferred or not, so only a new definition or a removal changes anything. */
+/**
+ * Applies a tool addition or removal. Deferred tools are offered from the start, so only a new definition or a removal
+ * has any effect.
+ */
 function changeTools(block: Input, type: string, conversation: Conversation): [] {
   const tool = block.requiredObject('tool');
   const definition = tool.object('definition');
@@ -101,8 +110,8 @@ function readContent(block: Input, conversation: Conversation): Content[] {
 
 function readUnmarked(block: Input, conversation: Conversation): Content[] {
   const type = block.requiredString('type');
-  const inner = (holder: Input): Content[] =>
-    blocksOf(holder, 'content').flatMap((part) => readContent(part, conversation));
+  const inner = (parent: Input): Content[] =>
+    blocksOf(parent, 'content').flatMap((part) => readContent(part, conversation));
   const captions = (...names: string[]): Text[] => names.flatMap((name) => block.string(name) ?? []).map(text);
   if (type === 'text') return [text(block.requiredString('text'))];
   if (type === 'tool_reference') {
@@ -135,8 +144,8 @@ function readAssistantBlock(block: Input, conversation: Conversation): Assistant
       return marked(text(block.requiredString('text')), block);
     case 'thinking':
     case 'redacted_thinking': {
-      const seal = readSeal(block.string('signature'));
-      return { type: 'reasoning', text: seal?.text ?? block.string('thinking') ?? '', seal };
+      const signed = decodeReasoning(block.string('signature'));
+      return { type: 'reasoning', text: signed?.text ?? block.string('thinking') ?? '', signed };
     }
     case 'tool_use':
       return {

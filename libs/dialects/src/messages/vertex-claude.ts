@@ -3,7 +3,7 @@ import type { Dropped } from '../neutral/dropped';
 
 export const VERTEX_VERSION = 'vertex-2023-10-16';
 
-/** The top-level field that each beta turns on. It would be refused without its beta. */
+/** The top-level field that each beta enables. The provider would reject the field without its beta. */
 export const BETA_FIELDS: Readonly<Record<string, string>> = {
   'context-management': 'context_management',
   'fast-mode': 'speed',
@@ -12,10 +12,10 @@ export const BETA_FIELDS: Readonly<Record<string, string>> = {
   skills: 'container',
 };
 
-/** Where this is refused, tool search has a beta of its own. */
+/** Replacements for rejected betas. Hosts that reject `advanced-tool-use` have a separate beta for tool search. */
 const SUBSTITUTES: Readonly<Record<string, string>> = { 'advanced-tool-use': 'tool-search-tool-2025-10-19' };
 
-/** Splits a client's `anthropic-beta` into the header that the provider gets, and the rules that removed something. */
+/** Filters a client's `anthropic-beta`. Returns the header for the provider, and the rules that removed a beta. */
 export function filterBetas(
   header: string,
   refused: readonly string[],
@@ -33,10 +33,10 @@ export function filterBetas(
   return { kept: [...new Set(kept)].join(','), hit };
 }
 
-/** The `prompt-caching-scope` beta's field is inside each cache marker. */
+/** Removes the field of the `prompt-caching-scope` beta from each cache marker. */
 export function removeCacheScopes(body: TreeObject): void {
-  for (const holder of [body, ...itemsIn(body, 'tools'), ...itemsIn(body, 'system'), ...blocksIn(body)]) {
-    const control = memberOf(holder, 'cache_control');
+  for (const parent of [body, ...itemsIn(body, 'tools'), ...itemsIn(body, 'system'), ...blocksIn(body)]) {
+    const control = memberOf(parent, 'cache_control');
     if (control instanceof Map) control.delete('scope');
   }
 }

@@ -11,18 +11,21 @@ import {
   type Turn,
 } from './conversation';
 
-import { unsuitedWebMedia } from './media';
+import { unsupportedWebMedia } from './media';
 
-/** A conversation in the order that providers demand. A turn of results directly follows its calls, in their order. */
+/** A conversation in the order that providers require. Tool results directly follow their calls, in the same order. */
 export interface Arranged {
   readonly system: readonly Text[];
   readonly turns: readonly Turn[];
 }
 
-/** For a turn that must exist and has nothing to say. Some models refuse white space. */
+/** The text for a turn that must exist but has no content. Some models reject white space. */
 export const FILLER = '.';
 
-/** Hoists system text, drops other issuers' reasoning, and pairs each result with its call under a valid id. */
+/**
+ * Hoists system text, drops other issuers' reasoning, and pairs each tool result with its call under a valid id. With
+ * `keepsSystemTurns`, system turns in the middle of the conversation stay where they are.
+ */
 export function arrange(conversation: Conversation, destination: Destination, keepsSystemTurns = false): Arranged {
   const { rules } = destination;
   const ids = new CallIds(rules.callIds);
@@ -40,7 +43,7 @@ export function arrange(conversation: Conversation, destination: Destination, ke
         slots.set(id, { results, index: calls++ });
         return { ...part, id };
       }
-      if (part.seal?.issuer === destination.id) return part;
+      if (part.signed?.issuer === destination.id) return part;
       conversation.dropped.add('earlier_reasoning');
       return [];
     });
@@ -54,7 +57,7 @@ export function arrange(conversation: Conversation, destination: Destination, ke
       for (const result of turn.parts) {
         const callId = ids.forResult(result.callId) ?? '';
         const slot = slots.get(callId);
-        if (slot === undefined) throw strayResult(result.callId);
+        if (slot === undefined) throw unmatchedResult(result.callId);
         checkMedia(result.content, destination);
         slot.results[slot.index] = { ...result, callId };
       }
@@ -66,32 +69,32 @@ export function arrange(conversation: Conversation, destination: Destination, ke
       appendTurn(turns, { role: 'user', parts: turn.parts.map(asReminder) });
     else for (const part of turn.parts) if (part.text !== '') system.push(part);
   }
-  // A call that was never answered leaves a hole, and is for the provider to refuse.
+  // A call without a result leaves a hole in the array. The provider decides whether to reject such a call.
   for (const turn of turns) if (turn.role === 'tool') turn.parts = turn.parts.filter(Boolean);
-  const answered = turns.filter((turn) => turn.role !== 'tool' || turn.parts.length > 0);
-  if (!rules.prefill && answered.at(-1)?.role === 'assistant') throw unsuited("a last turn that is the assistant's");
-  return { system, turns: answered };
+  const complete = turns.filter((turn) => turn.role !== 'tool' || turn.parts.length > 0);
+  if (!rules.prefill && complete.at(-1)?.role === 'assistant') throw unsuited("a last turn that is the assistant's");
+  return { system, turns: complete };
 }
 
-/** The form that Claude Code itself uses for a provider that takes no system turns. */
+/** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */
 function asReminder(part: Text): Text {
   return { ...part, text: `<system-reminder>\n${part.text}\n</system-reminder>` };
 }
 
 function checkMedia(parts: readonly Content[], { rules }: Destination): void {
   if (!rules.webMedia && parts.some((part) => part.type !== 'text' && 'url' in part.source)) {
-    throw unsuitedWebMedia();
+    throw unsupportedWebMedia();
   }
 }
 
-function strayResult(id: string): GatewayError {
+function unmatchedResult(id: string): GatewayError {
   const message = `The tool result for ${JSON.stringify(id.slice(0, 80))} follows no call with that id, or repeats another result.`;
   return new GatewayError({ kind: 'unsuited', status: 400, code: 'invalid_value', message });
 }
 
 /**
- * For dialects in which only the user and the model speak, and take turns. `write` gives a turn's
- * blocks, and `filler` the block for a turn that has none.
+ * Merges turns into strictly alternating user and model messages, for dialects that require that. `write` returns a
+ * turn's blocks, and `filler` is the block for a message that has none.
  */
 export function alternate<Block>(
   turns: readonly Turn[],

@@ -7,14 +7,14 @@ interface Markable {
   cache?: CacheMarker;
 }
 
-/** Anthropic's marker, which Chat clients use too, or OpenAI's. */
-export function readCacheMarker(holder: Input): CacheMarker | undefined {
-  if (holder.has('prompt_cache_breakpoint')) return { ttl: undefined };
-  const control = holder.object('cache_control');
+/** Reads a cache marker in OpenAI's form or in Anthropic's, which Chat clients also use. */
+export function readCacheMarker(markable: Input): CacheMarker | undefined {
+  if (markable.has('prompt_cache_breakpoint')) return { ttl: undefined };
+  const control = markable.object('cache_control');
   return control && { ttl: control.string('ttl') };
 }
 
-/** Gives a part the marker that its source has, if any. */
+/** Copies the cache marker of `source`, if any, to a part. */
 export function marked<Part extends Markable>(part: Part, source: Input): Part {
   const cache = readCacheMarker(source);
   if (cache !== undefined) part.cache = cache;
@@ -25,24 +25,25 @@ export function cacheControl(marker: CacheMarker | undefined): object | undefine
   return marker && { type: 'ephemeral', ttl: marker.ttl };
 }
 
-/** Leaves markers only where the model takes them. One on the whole request moves to its last part. */
+/** Keeps cache markers only if the model accepts them. A marker on the whole request moves to the last part. */
 export function placeCacheMarkers(conversation: Conversation, rule: ModelRules['promptCache']): void {
-  const holders: Markable[] = [...conversation.tools];
+  const markables: Markable[] = [...conversation.tools];
   for (const turn of conversation.turns) {
     for (const part of turn.parts) {
       if (part.type === 'result') {
         for (const inner of part.content) [part.cache, inner.cache] = [inner.cache ?? part.cache, undefined];
       }
-      if (part.type !== 'reasoning' && (part.type !== 'text' || part.cache || /\S/.test(part.text))) holders.push(part);
+      if (part.type !== 'reasoning' && (part.type !== 'text' || part.cache || /\S/.test(part.text)))
+        markables.push(part);
     }
   }
-  const hasAny = conversation.cache !== undefined || holders.some((holder) => holder.cache !== undefined);
+  const hasAny = conversation.cache !== undefined || markables.some((markable) => markable.cache !== undefined);
   if (rule === 'none') {
     if (hasAny) conversation.dropped.add('cache_control');
-    for (const holder of hasAny ? holders : []) holder.cache = undefined;
+    for (const markable of hasAny ? markables : []) markable.cache = undefined;
     return;
   }
   const atEnd = conversation.cache ?? (rule === 'auto' && !hasAny ? { ttl: undefined } : undefined);
-  const last = holders.at(-1);
+  const last = markables.at(-1);
   if (atEnd !== undefined && last !== undefined) last.cache ??= atEnd;
 }

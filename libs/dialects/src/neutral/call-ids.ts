@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import type { ModelRules } from '@sluice/core';
 
-/** Chat allows 40 characters, and Anthropic and Bedrock only these. */
+/**
+ * An id that every dialect accepts. Chat allows 40 characters, and Anthropic and Bedrock allow only these characters.
+ */
 export const PORTABLE_ID = /^[\w-]{1,40}$/;
 
 const VALID: Readonly<Record<ModelRules['callIds'], RegExp>> = {
@@ -12,7 +14,10 @@ const VALID: Readonly<Record<ModelRules['callIds'], RegExp>> = {
 /** Rewrites the tool-call ids of one conversation so that they are valid and unique. An id depends only on those before it. */
 export class CallIds {
   private readonly used = new Set<string>();
-  /** Some servers number each answer's calls from zero, so one id can await several results. */
+  /**
+   * The rewritten ids that await a result. Some servers number each response's calls from zero, so one id can have
+   * several.
+   */
   private readonly awaited = new Map<string, string[]>();
 
   constructor(private readonly style: ModelRules['callIds']) {}
@@ -27,7 +32,7 @@ export class CallIds {
     return given;
   }
 
-  /** `undefined` if no call awaits it. */
+  /** Returns the rewritten id for a result, or `undefined` if no call awaits that result. */
   forResult(id: string): string | undefined {
     return this.awaited.get(id)?.shift();
   }

@@ -6,42 +6,42 @@ import type { JsonObject } from '../json/json-value';
 import type { Conversation } from './conversation';
 import type { Block, Finish, Reply } from './reply';
 
-/** How an answer ended, as its client is told. */
+/** How a response ended, as reported to the client. */
 export interface Outcome {
   readonly finish: Finish;
   readonly usage: Usage;
 }
 
-/** Writes a reply in a client's dialect: all at once, or as the text of events while its blocks come. */
+/** Writes a reply in a client's dialect: either as one body, or as stream events while its blocks arrive. */
 export interface Encoder {
-  /** Its last event repeats the whole answer. */
+  /** True if the last event repeats the whole response, so that the reply must keep its text. */
   readonly keepsText: boolean;
   readonly needsObjectArguments: boolean;
-  whole(reply: Reply, outcome: Outcome): string;
+  writeBody(reply: Reply, outcome: Outcome): string;
   start(reply: Reply): string;
   open(block: Block): string;
   delta(block: Block, text: string): string;
   close(block: Block): string;
   end(reply: Reply, outcome: Outcome): string;
-  /** For dialects in which these depend on what has been sent. */
+  /** `failure` and `heartbeat` are for dialects in which those events depend on what has already been sent. */
   failure?(error: GatewayError): string;
   heartbeat?(): string;
 }
 
-/** Reads a provider's answer into a reply. Each method throws the failure that its input reports. */
+/** Reads a provider's response into a reply. Each method throws if its input reports an error. */
 export interface Decoder {
-  /** The provider has said that nothing follows. */
+  /** True once the provider has signaled the end of the stream. */
   readonly ended: boolean;
-  whole(answer: JsonObject): void;
+  readBody(response: JsonObject): void;
   event(data: JsonObject, name: string): void;
-  /** Hands over whatever it has held back. */
+  /** Adds any buffered output to the reply. */
   flush?(): void;
 }
 
-/** A client's request as a conversation, and the way to answer it. */
+/** A client's request in canonical form, with the encoder for its response. */
 export interface ReadRequest {
   readonly conversation: Conversation;
-  /** It must keep nothing of the conversation's content, since it lives as long as the stream. */
+  /** The encoder lives as long as the stream, so it must not retain the conversation's content. */
   readonly encoder: Encoder;
 }
 
@@ -49,11 +49,11 @@ export type ClientCodec = (request: Input, destination: Destination, context: At
 
 /** Everything that the gateway knows about one of the API formats that providers speak. */
 export interface ProviderDialect {
-  /** Its events give a call's arguments as an object, which must not be parsed. */
+  /** True if events carry a tool call's arguments as an object, which must be kept as raw JSON. */
   readonly objectArguments: boolean;
-  /** It can be asked for JSON whose keys no schema lists. */
+  /** True if the model can be asked for JSON whose keys are not listed in a schema. */
   readonly freeFormJson: boolean;
-  /** Throws an `unsuited` error if the destination cannot take the conversation. */
+  /** Returns the request body. Throws an `unsuited` error if the destination does not support the conversation. */
   write(conversation: Conversation, destination: Destination, stream: boolean): object;
   decoder(reply: Reply, context: AnswerContext): Decoder;
   /** How a stream is split into events. The default is server-sent events. */

@@ -1,10 +1,10 @@
 import type { Effort } from '@sluice/core';
 import type { RawJson } from '../json/raw-json';
 import { Dropped } from './dropped';
-import type { Seal } from './seal';
+import type { Seal } from './signed-reasoning';
 import { ToolNames } from './tool-names';
 
-/** Asks the provider to cache the prompt up to and including what carries it. */
+/** Asks the provider to cache the prompt up to and including the marked part. */
 export interface CacheMarker {
   readonly ttl: string | undefined;
 }
@@ -28,15 +28,15 @@ export interface Media {
 export interface Reasoning {
   readonly type: 'reasoning';
   readonly text: string;
-  /** Absent if it did not come through a translation of ours. */
-  readonly seal: Seal | undefined;
+  /** Absent if the reasoning did not come through one of the gateway's translations. */
+  readonly signed: Seal | undefined;
 }
 
 export interface Call {
   readonly type: 'call';
   readonly id: string;
   readonly name: string;
-  /** As the model wrote them, so not always JSON. */
+  /** The arguments as the model wrote them, which are not always valid JSON. */
   readonly arguments: string;
   cache?: CacheMarker;
 }
@@ -68,7 +68,7 @@ export interface Tool {
 
 export type ToolChoice = 'auto' | 'none' | 'required' | { readonly name: string };
 
-/** Without a schema, any JSON object will do. */
+/** The required format of the output. Without a schema, any JSON object is acceptable. */
 export interface OutputFormat {
   readonly schema: RawJson | undefined;
   readonly name?: string;
@@ -76,7 +76,7 @@ export interface OutputFormat {
   readonly strict?: boolean;
 }
 
-/** With neither, the model is to think as much as it sees fit. */
+/** A request for reasoning. With neither an effort nor a budget, the model decides how much to think. */
 export interface Thinking {
   readonly effort?: Effort;
   readonly budget?: number;
@@ -91,7 +91,7 @@ export interface Sampling {
   presence_penalty?: number;
 }
 
-/** A request in the form where all dialects meet. Each attempt reads its own from the client's bytes. */
+/** A request in the canonical form that all dialects share. Each attempt reads a new one from the client's bytes. */
 export class Conversation {
   turns: Turn[] = [];
   tools: Tool[] = [];
@@ -103,13 +103,15 @@ export class Conversation {
   stop: readonly string[] = [];
   sampling: Sampling = {};
   thinking: Thinking | undefined = undefined;
-  /** Its later system turns are reminders that come and go. Hoisting them would change the cached prefix each time. */
+  /**
+   * True if later system turns are temporary reminders. Hoisting them would change the cached prefix in each request.
+   */
   remindsInPlace = false;
-  /** The client asked to be shown the model's reasoning. */
+  /** True if the client asked to see the model's reasoning. */
   showsReasoning = false;
-  /** Marks the end of the prompt, wherever that is. */
+  /** A cache marker for the end of the prompt. */
   cache: CacheMarker | undefined = undefined;
-  /** Fields that mean the same in Chat and Responses, and nothing elsewhere. */
+  /** Fields that have the same meaning in Chat and Responses, and that no other dialect has. */
   readonly openaiFields: Record<string, unknown> = {};
   verbosity: string | undefined = undefined;
   readonly dropped = new Dropped();
@@ -119,7 +121,7 @@ export class Conversation {
     appendTurn(this.turns, turn);
   }
 
-  /** A tool that is offered twice is kept as it first came. */
+  /** Adds a tool. If a tool is offered twice, the first definition is kept. */
   offer(tool: Tool): void {
     if (this.toolNames.offerOnce(tool.name)) this.tools.push(tool);
   }
@@ -129,13 +131,13 @@ export class Conversation {
     this.tools = this.tools.filter(({ name }) => allowed.has(name));
   }
 
-  /** A conversation can take a tool back, and later offer it again. */
+  /** Marks a tool as withdrawn or offered again. A conversation can do both. */
   setWithdrawn(name: string, withdrawn: boolean): void {
     if (withdrawn) (this.withdrawn ??= new Set()).add(name);
     else this.withdrawn?.delete(name);
   }
 
-  /** Call once, when all of the request has been read. */
+  /** Removes the withdrawn tools. Call once, after the whole request has been read. */
   removeWithdrawn(): void {
     if (this.withdrawn?.size) this.tools = this.tools.filter(({ name }) => !this.withdrawn?.has(name));
   }
@@ -153,7 +155,7 @@ export function text(value: string): Text {
   return { type: 'text', text: value };
 }
 
-/** One side's turns in a row become one. */
+/** Appends a turn, merging it into the last turn if both have the same role. */
 export function appendTurn(turns: Turn[], turn: Turn): void {
   const last = turns.at(-1);
   if (last?.role !== turn.role) turns.push(turn);

@@ -11,7 +11,7 @@ export interface Grammar {
   readonly definition: string | undefined;
 }
 
-/** A tool that takes free text, as a function of one string. Its grammar can only be described. */
+/** Represents a tool that takes free text as a function of one string. A grammar can only be put in the description. */
 export function customTool(name: string, description: string | undefined, grammar: Grammar | undefined): Tool {
   const rule = grammar?.definition && `"input" must follow this ${grammar.syntax} grammar:\n${grammar.definition}`;
   return { name, description: [description, rule].filter(Boolean).join('\n\n') || undefined, schema: SCHEMA };
@@ -21,7 +21,10 @@ export function wrapInput(input: string): string {
   return JSON.stringify({ input });
 }
 
-/** Arguments of any other shape are given as they are, for the tool to refuse in words that the model will see. */
+/**
+ * Extracts a custom tool's input. Arguments of any other shape are returned unchanged, so that the tool rejects them
+ * with an error that the model will see.
+ */
 export function unwrapInput(args: string): string {
   const input = parseObject(args)?.input;
   return typeof input === 'string' ? input : args;

@@ -1,10 +1,13 @@
 const MAX_NAMES = 32;
 const MAX_NAME_LENGTH = 64;
 
-/** Anthropic's data residency and Mistral's safety prompt. A translation would lose them, so it refuses them. */
+/** Anthropic's data residency and Mistral's safety prompt. Translation would lose these fields, so it rejects them. */
 export const RESTRICTIONS = ['inference_geo', 'safe_prompt'];
 
-/** The names of what a translation left out or changed, for a header. Some are the client's own text. */
+/**
+ * The names of what a translation omitted or changed, for a response header. Some names come from the client, so all
+ * are sanitized.
+ */
 export class Dropped {
   private names: string[] | undefined = undefined;
 

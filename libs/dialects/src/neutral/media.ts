@@ -4,22 +4,22 @@ import type { Content, Media, MediaSource, Result } from './conversation';
 
 const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:;[\w.=-]+)*;base64,/i;
 
-/** Reads a web or `data:` URL. Other schemes could name the operator's own buckets, and are not passed on. */
-export function readMediaUrl(holder: Input, name: string): MediaSource {
-  const url = holder.requiredString(name);
+/** Reads a web URL or a `data:` URL. Other schemes could refer to the operator's own buckets, and are rejected. */
+export function readMediaUrl(parent: Input, name: string): MediaSource {
+  const url = parent.requiredString(name);
   const [head, mediaType] = DATA_URL.exec(url.slice(0, 256)) ?? [];
   if (head !== undefined && mediaType !== undefined) return inline(mediaType, url.slice(head.length));
   if (/^https?:\/\//i.test(url)) return { url };
-  throw holder.wrong(name, 'an http or https URL, or a data URL in base64');
+  throw parent.wrong(name, 'an http or https URL, or a data URL in base64');
 }
 
-/** OpenAI's `file_data` is a data URL, or else a PDF in bare base64. */
-export function readFile(holder: Input): Media {
-  if (holder.has('file_id') && !holder.has('file_data')) throw holder.untranslatable('file_id');
-  const filename = holder.string('filename');
-  if (holder.has('file_url')) return { type: 'document', source: readMediaUrl(holder, 'file_url'), filename };
-  const data = holder.requiredString('file_data');
-  const source = data.startsWith('data:') ? readMediaUrl(holder, 'file_data') : inline('application/pdf', data);
+/** Reads a file part. OpenAI's `file_data` is either a data URL or a PDF in bare base64. */
+export function readFile(parent: Input): Media {
+  if (parent.has('file_id') && !parent.has('file_data')) throw parent.untranslatable('file_id');
+  const filename = parent.string('filename');
+  if (parent.has('file_url')) return { type: 'document', source: readMediaUrl(parent, 'file_url'), filename };
+  const data = parent.requiredString('file_data');
+  const source = data.startsWith('data:') ? readMediaUrl(parent, 'file_data') : inline('application/pdf', data);
   return {
     type: 'mediaType' in source && source.mediaType.startsWith('image/') ? 'image' : 'document',
     source,
@@ -36,7 +36,7 @@ export function toUrl(source: MediaSource): string {
   return 'url' in source ? source.url : `data:${source.mediaType};base64,${source.base64}`;
 }
 
-export function unsuitedMedia({ type, source }: Media): Error {
+export function unsupportedMedia({ type, source }: Media): Error {
   const which = 'url' in source ? 'that is named by its URL' : `of the type ${source.mediaType.slice(0, 80)}`;
   return unsuited(`${type === 'document' ? 'a file' : type === 'image' ? 'an image' : 'audio'} ${which}`);
 }
@@ -46,16 +46,16 @@ export function joinText(parts: readonly Content[]): string {
   return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n\n');
 }
 
-/** For dialects whose tool results hold only text. */
+/** Returns the media in tool results, for dialects whose results hold only text. */
 export function mediaIn(results: readonly Result[]): Media[] {
   return results.flatMap(({ content }) => content.filter((part) => part.type !== 'text'));
 }
 
-/** For dialects that have no other way to say that a tool failed. */
+/** Returns a result's text with a prefix if it is an error, for dialects that have no field for a tool's failure. */
 export function resultText({ content, isError }: Result): string {
   return isError ? `Error: ${joinText(content)}` : joinText(content);
 }
 
-export function unsuitedWebMedia(): Error {
+export function unsupportedWebMedia(): Error {
   return unsuited('an image or file that is named by its URL, and the gateway fetches none. Send it inline');
 }

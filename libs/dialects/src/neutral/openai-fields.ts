@@ -2,7 +2,7 @@ import type { Input } from '../json/json-input';
 import type { Conversation, OutputFormat } from './conversation';
 import { isOpenaiStrict } from './schema';
 
-/** What Chat and Responses spell alike. */
+/** The fields that Chat and Responses have in common. */
 export const OPENAI_FIELDS = [
   'metadata',
   'prompt_cache_key',
@@ -16,20 +16,26 @@ export function readOpenaiFields(request: Input, conversation: Conversation): vo
   for (const name of OPENAI_FIELDS) if (request.has(name)) conversation.openaiFields[name] = request.value[name];
 }
 
-/** `details` gives the object that holds the schema, which the two dialects put in different places. */
+/**
+ * Reads an output format. `details` returns the object that holds the schema, which Chat and Responses nest
+ * differently.
+ */
 export function readOpenaiFormat(format: Input, details: () => Input): OutputFormat | undefined {
   const type = format.oneOf('type', ['text', 'json_object', 'json_schema']) ?? format.missing('type');
   if (type !== 'json_schema') return type === 'text' ? undefined : { schema: undefined };
-  const holder = details();
+  const parent = details();
   return {
-    schema: holder.raw('schema') ?? holder.missing('schema'),
-    name: holder.string('name'),
-    description: holder.string('description'),
-    strict: holder.boolean('strict'),
+    schema: parent.raw('schema') ?? parent.missing('schema'),
+    name: parent.string('name'),
+    description: parent.string('description'),
+    strict: parent.boolean('strict'),
   };
 }
 
-/** Strict mode refuses many schemas that other providers enforce, so it is asked for only where it will be taken. */
+/**
+ * Returns true if strict mode was requested and OpenAI will accept the schema in it. Strict mode rejects many schemas
+ * that other providers enforce.
+ */
 export function takeStrict({ schema, strict }: OutputFormat, { dropped }: Conversation): boolean {
   if (!strict) return false;
   if (schema !== undefined && isOpenaiStrict(schema)) return true;

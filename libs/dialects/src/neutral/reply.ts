@@ -1,66 +1,68 @@
 import { formatSize, malformedAnswer, type Counts, type Usage } from '@sluice/core';
-import { unusableOutput } from '../errors/answer-failures';
+import { unusableOutput } from '../errors/response-errors';
 import { RawJson } from '../json/raw-json';
 import { PORTABLE_ID } from './call-ids';
-import type { Seal } from './seal';
+import type { Seal } from './signed-reasoning';
 
 export type Finish = 'stop' | 'tool_calls' | 'length' | 'content_filter';
 
-/** One run of output. Blocks never overlap: each is closed before the next opens. */
+/** A unit of output. Blocks never overlap: each is closed before the next opens. */
 export interface Block {
   readonly type: 'text' | 'refusal' | 'reasoning' | 'call';
-  /** For a call, its arguments. Plain text is left out of a stream whose encoder does not need it. */
+  /**
+   * The block's text, or a tool call's arguments. Plain text is not kept in a stream whose encoder does not need it.
+   */
   text: string;
-  /** Of a call. */
+  /** The id and the name are set only for a tool call. */
   readonly id: string;
   readonly name: string;
-  /** All reasoning has one by the time that it is closed. */
-  seal: Seal | undefined;
+  /** Set on every reasoning block by the time that the block is closed. */
+  signed: Seal | undefined;
 }
 
 export interface BlockListener {
-  /** Output has begun, though there may be nothing to show yet. */
+  /** Called when output has begun, even if there is nothing to show yet. */
   start(): void;
   opened(block: Block): void;
-  grew(block: Block, text: string): void;
+  appended(block: Block, text: string): void;
   closed(block: Block): void;
 }
 
 export interface ReplyOptions {
   readonly issuer: string;
-  /** Makes the ids of calls that came without a usable one. */
+  /** The basis of the ids that are generated for tool calls without a usable one. */
   readonly requestId: string;
-  /** Ids that earlier answers have taken. */
+  /** The tool call ids that earlier responses have used. */
   readonly usedIds: ReadonlySet<string>;
-  /** The tool that stands in for an output schema. Its arguments are the answer's text. */
+  /** The tool that replaces an output schema. The tool's arguments become the response's text. */
   readonly outputTool: string | undefined;
   readonly keepsText: boolean;
   readonly maxSize: number;
 }
 
-/** Counted against the size limit for each block, so that empty ones cannot pile up. */
+/** The size counted against the limit for each block, so that empty blocks cannot accumulate without bound. */
 const BLOCK_OVERHEAD = 256;
 
-/** An answer in the form where all dialects meet. A decoder builds it, from a whole answer or event by event. */
+/** A response in the canonical form that all dialects share. A decoder builds it from one body, or event by event. */
 export class Reply {
   readonly blocks: Block[] = [];
   model: string | undefined = undefined;
   finish: Finish | undefined = undefined;
-  /** `null` if it stopped at a sequence and did not say which. */
+  /** The stop sequence that matched, or `null` if the provider stopped at a sequence without saying which. */
   stopSequence: string | null | undefined = undefined;
   usage: Usage | undefined = undefined;
-  /** The tier and the hosted calls that have been seen, for when no usage comes. */
+  /** The service tier and the hosted tool calls seen so far, in case no usage arrives. */
   readonly extras: { serviceTier?: string; tools?: Counts } = {};
-  /** The usage came before any work, and is not billed if none follows. */
+  /** True if the usage was reported before any output. Such usage is not billed if no output follows. */
   usageIsForecast = false;
-  /** How many pieces of output there have been, and their length, for estimates. */
+  /** The number of pieces of output so far, and their total length. Both serve to estimate usage. */
   pieces = 0;
   length = 0;
   private open: Block | undefined = undefined;
   private readonly callIds = new Set<string>();
   private chars = 0;
   private keptSize = 0;
-  /** Text that would spoil the JSON if the output tool is called after all. */
+  /** Text that is held back because it would corrupt the JSON if the model then calls the output tool. */
   private preamble = '';
   private outputCall: 'awaited' | 'open' | 'done' | undefined;
 
@@ -71,7 +73,7 @@ export class Reply {
     this.outputCall = options.outputTool === undefined ? undefined : 'awaited';
   }
 
-  /** The model has begun to think. That may be withheld and take minutes, so it counts as output from its start. */
+  /** Marks the start of reasoning. Reasoning may be hidden and take minutes, so it counts as output from its start. */
   beginReasoning(): void {
     this.pieces++;
     this.listener?.start();
@@ -90,12 +92,15 @@ export class Reply {
     this.append('reasoning', text);
   }
 
-  /** Closes the reasoning that is open, or adds some with no text. `coversText` says that the provider signed the text. */
-  seal(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, coversText = false): void {
+  /**
+   * Signs and closes the open reasoning block, or adds one with no text. `coversText` is true if the provider signed
+   * the text.
+   */
+  addSignature(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, coversText = false): void {
     const block = this.open?.type === 'reasoning' ? this.open : this.start('reasoning');
     this.keep(facts.data);
     this.pieces++;
-    block.seal = this.toSeal(facts, coversText ? block.text : undefined);
+    block.signed = this.toSignedReasoning(facts, coversText ? block.text : undefined);
     this.endBlock();
   }
 
@@ -105,7 +110,7 @@ export class Reply {
     if (name === this.options.outputTool) {
       this.endBlock();
       this.preamble = '';
-      // A second call would follow the first one's JSON with more.
+      // A second call is ignored, because it would append more JSON to the first call's.
       if (this.outputCall !== 'done') this.outputCall = 'open';
       return;
     }
@@ -130,18 +135,18 @@ export class Reply {
     const block = this.open;
     if (block === undefined) return;
     if (block.type === 'call' && block.text.trim() === '') this.append('call', '{}');
-    if (block.type === 'reasoning') block.seal ??= this.toSeal({ kind: 'plain', data: '' }, undefined);
+    if (block.type === 'reasoning') block.signed ??= this.toSignedReasoning({ kind: 'plain', data: '' }, undefined);
     this.open = undefined;
     this.listener?.closed(block);
   }
 
-  /** Counts text that a decoder holds back against the size limit. */
+  /** Counts text that a decoder buffers against the size limit. */
   hold(text: string): string {
     this.keptSize += BLOCK_OVERHEAD / 8;
     return this.keep(text);
   }
 
-  /** Closes what is open, and gives the finish that the client is told. */
+  /** Closes the open block, and returns the finish reason to report to the client. */
   complete(): Finish {
     const reported = this.finish ?? 'stop';
     this.flushPreamble();
@@ -152,7 +157,10 @@ export class Reply {
     return this.callIds.size > 0 ? 'tool_calls' : 'stop';
   }
 
-  /** For clients that are promised an object. Arguments that were cut short are explained by the finish. */
+  /**
+   * Throws if a call's arguments are not a JSON object, for dialects that promise one. The last call is exempt if the
+   * finish reason shows that it was cut short.
+   */
   checkArguments(finish: Finish): void {
     const calls = this.blocks.filter((block) => block.type === 'call');
     if (finish !== 'tool_calls') calls.pop();
@@ -168,12 +176,12 @@ export class Reply {
     this.length += text.length;
     if (type === 'text') this.chars += text.length;
     if (type !== 'text' || this.options.keepsText) block.text += this.keep(text);
-    this.listener?.grew(block, text);
+    this.listener?.appended(block, text);
   }
 
   private start(type: Block['type'], id = '', name = ''): Block {
     if (this.open !== undefined) this.endBlock();
-    const block = (this.open = { type, text: '', id, name, seal: undefined });
+    const block = (this.open = { type, text: '', id, name, signed: undefined });
     this.keptSize += BLOCK_OVERHEAD;
     this.blocks.push(block);
     this.listener?.opened(block);
@@ -190,7 +198,7 @@ export class Reply {
     throw malformedAnswer(`is larger than the limit of ${formatSize(this.options.maxSize)}`, 'response_too_large');
   }
 
-  private toSeal(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, text: string | undefined): Seal {
+  private toSignedReasoning(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, text: string | undefined): Seal {
     return { issuer: this.options.issuer, ...facts, text, chars: this.chars, calls: this.callIds.size };
   }
 }

@@ -20,7 +20,9 @@ const BOUNDS = [
 ];
 const FALSE = new RawJson('false');
 
-/** A tool's schema as Anthropic and Bedrock need it: an object at the root, with no alternatives there. */
+/**
+ * Returns a tool's schema as Anthropic and Bedrock require it: with an object at the root, and no combinators there.
+ */
 function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): RawJson {
   if (schema === undefined) return NO_PARAMETERS;
   if (schema.text.startsWith('{"type":"object"') && !schema.text.includes('Of":')) return schema;
@@ -56,20 +58,23 @@ function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): RawJson 
   return new RawJson(writeJson(root));
 }
 
-/** Follows one reference to the schema's own definitions. */
+/** Follows one `$ref` to the schema's own definitions. */
 function resolve(node: Tree, root: TreeObject): Tree {
   const [, section = '', name = ''] = /^#\/(\$defs|definitions)\/(.+)/.exec(stringIn(node, '$ref') ?? '') ?? [];
   return memberOf(root.get(section), name) ?? node;
 }
 
-/** Whether it has an object with keys of the model's own choosing, which closing it would forbid. */
+/**
+ * Returns true if the schema has an object whose keys the model chooses, which `additionalProperties: false` would
+ * forbid.
+ */
 export function hasFreeFormObject(schema: RawJson): boolean {
   return subschemas(parseTree(schema.text)).some(
     (node) => describesObject(node) && !isClosed(node) && (node.has('additionalProperties') || !node.has('properties')),
   );
 }
 
-/** A tool's schema for Claude, and whether Claude is to enforce it. */
+/** Returns a tool's schema for Claude, and whether Claude should enforce it. */
 export function claudeToolSchema(
   { schema, strict }: Tool,
   rules: ModelRules,
@@ -82,7 +87,7 @@ export function claudeToolSchema(
   return { json: root, strict: undefined };
 }
 
-/** A schema within what Claude can enforce: closed objects, and no bounds. */
+/** Reduces a schema to what Claude can enforce: closed objects, and no bounds. */
 export function forConstrainedDecoding(schema: RawJson, dropped: Dropped): RawJson {
   const root = parseTree(schema.text);
   for (const node of subschemas(root)) {
@@ -98,7 +103,7 @@ export function forConstrainedDecoding(schema: RawJson, dropped: Dropped): RawJs
   return new RawJson(writeJson(root));
 }
 
-/** Whether OpenAI takes the schema in strict mode. */
+/** Returns true if OpenAI accepts the schema in strict mode. */
 export function isOpenaiStrict(schema: RawJson): boolean {
   const root = parseTree(schema.text);
   if (stringIn(root, 'type') !== 'object' || root.has('anyOf')) return false;
@@ -110,7 +115,7 @@ export function isOpenaiStrict(schema: RawJson): boolean {
   });
 }
 
-/** The root and every schema inside it. A property that is merely named `minimum` is not one. */
+/** Returns the root and every schema inside it. A map of properties is not a schema, even if one is named `minimum`. */
 function subschemas(root: TreeObject): TreeObject[] {
   const found = [root];
   for (const node of found) {

@@ -16,7 +16,7 @@ export function budgetOf({ effort, budget }: Thinking): number {
   return budget ?? BUDGETS[effort ?? 'medium'];
 }
 
-/** The nearest effort that the model knows. Of two that are as near, the higher. */
+/** Returns the nearest effort that the model supports. A tie goes to the higher effort. */
 export function effortOf({ effort, budget }: Thinking, { efforts }: ModelRules): Effort | undefined {
   const byBudget = (['low', 'medium'] as const).find((level) => (budget ?? BUDGETS.medium) < 2 * BUDGETS[level]);
   const wanted = EFFORTS.indexOf(effort ?? byBudget ?? 'high');
@@ -24,7 +24,7 @@ export function effortOf({ effort, budget }: Thinking, { efforts }: ModelRules):
   return efforts.toSorted((a, b) => distance(a) - distance(b))[0];
 }
 
-/** The effort to send to a model that takes a word, if any. */
+/** Returns the effort to send to a model that takes a named level, if any. */
 export function takeEffort({ thinking, dropped }: Conversation, rules: ModelRules): Effort | undefined {
   if (thinking === undefined) return undefined;
   const effort = rules.reasoning === 'none' ? undefined : effortOf(thinking, rules);
@@ -34,7 +34,7 @@ export function takeEffort({ thinking, dropped }: Conversation, rules: ModelRule
   return effort;
 }
 
-/** The sampling settings that both the dialect and the model take. */
+/** Returns the sampling settings that both the dialect and the model accept. */
 export function takeSampling(
   { sampling, dropped }: Conversation,
   rule: ModelRules['sampling'],
@@ -55,7 +55,7 @@ export function takeSampling(
   return taken;
 }
 
-/** The client's token cap, within what the model allows. */
+/** Returns the client's token cap, clamped to the range that the model allows. */
 export function takeMaxTokens({ maxTokens, dropped }: Conversation, rules: ModelRules, least = 0): number | undefined {
   if (maxTokens === undefined) return undefined;
   const allowed = Math.max(Math.min(maxTokens, rules.maxOutputTokens ?? Infinity), least);
@@ -63,7 +63,10 @@ export function takeMaxTokens({ maxTokens, dropped }: Conversation, rules: Model
   return allowed;
 }
 
-/** An answer that runs past its stop sequence is another answer, so none is ever dropped. */
+/**
+ * Returns the stop sequences, or throws if they are unsupported. Dropping one would change the response, so none is
+ * ever dropped.
+ */
 export function takeStop({ stop }: Conversation, rules: ModelRules, most: number): readonly string[] | undefined {
   if (stop.length === 0) return undefined;
   if (!rules.stopSequences || most === 0) throw unsuited('stop sequences');
@@ -71,9 +74,12 @@ export function takeStop({ stop }: Conversation, rules: ModelRules, most: number
   return stop;
 }
 
-/** The fields that only OpenAI knows, if this is OpenAI. `rules` is absent for dialects that are not its own. */
+/**
+ * Returns OpenAI's own fields if the target accepts them, and drops them otherwise. `rules` is absent for other
+ * vendors' dialects.
+ */
 export function takeOpenaiFields(conversation: Conversation, rules: ModelRules | undefined): object | undefined {
-  // Only its reasoning models take any verbosity but the default.
+  // Only OpenAI's reasoning models accept a verbosity other than the default.
   if (conversation.verbosity !== undefined && !(rules?.openaiFields && rules.reasoning !== 'none')) {
     conversation.verbosity = undefined;
     conversation.dropped.add('verbosity');
@@ -85,7 +91,10 @@ export function takeOpenaiFields(conversation: Conversation, rules: ModelRules |
 
 const NO_ARGUMENTS = new RawJson('{}');
 
-/** For dialects that need an object. A model's broken arguments are shown to it as the text that they were. */
+/**
+ * Returns a call's arguments as an object, for dialects that require one. Invalid arguments are wrapped as a string, so
+ * that the model sees what it wrote.
+ */
 export function argumentsObject(call: Call): RawJson {
   if (call.arguments.trim() === '') return NO_ARGUMENTS;
   return RawJson.ofObjectText(call.arguments) ?? RawJson.of({ invalid_json: call.arguments });

@@ -5,11 +5,14 @@ import { unsuited } from '@sluice/core';
 export interface ClientTool {
   readonly name: string;
   readonly namespace?: string;
-  /** A custom tool takes free text, and Codex's tool search and shell have items of their own. Providers see functions. */
+  /**
+   * A custom tool takes free text, and Codex's tool search and shell have their own item types. Providers see all three
+   * as functions.
+   */
   readonly kind?: 'custom' | 'search' | 'shell';
 }
 
-/** What every provider accepts. */
+/** A tool name that every provider accepts. */
 const PORTABLE = /^[A-Za-z_][\w-]{0,63}$/;
 
 const MAX_TOOLS = 4096;
@@ -20,26 +23,29 @@ export class ToolNames {
   private tools: Map<string, ClientTool> | undefined = undefined;
   private offered: Set<string> | undefined = undefined;
 
-  /** The same tool gets the same name in every request, so that prompt caches keep hitting. */
+  /** Returns a tool's portable name. A tool gets the same name in every request, so that prompt caches keep hitting. */
   portable(tool: ClientTool): string {
     const tools = (this.tools ??= new Map<string, ClientTool>());
     const plain = tool.namespace ? `${tool.namespace}__${tool.name}` : tool.name;
     if (plain.length > MAX_NAME_LENGTH) throw unsuited(`a tool name over the limit of ${MAX_NAME_LENGTH} characters`);
-    const holder = tools.get(plain);
-    const isFree = holder === undefined || (holder.name === tool.name && holder.namespace === tool.namespace);
+    const existing = tools.get(plain);
+    const isFree = existing === undefined || (existing.name === tool.name && existing.namespace === tool.namespace);
     const name = isFree && PORTABLE.test(plain) ? plain : digested(plain, tool);
     if (!tools.has(name)) tools.set(name, tool);
     if (tools.size > MAX_TOOLS) throw unsuited(`more than the limit of ${MAX_TOOLS} tools`);
     return name;
   }
 
-  /** Says whether this is the first time. */
+  /** Records that a tool is offered. Returns true the first time. */
   offerOnce(name: string): boolean {
     const offered = (this.offered ??= new Set<string>());
     return offered.size < offered.add(name).size;
   }
 
-  /** A model can call a tool that it was never offered, which is for the client to refuse. */
+  /**
+   * Returns the client's tool for a portable name. An unknown name is passed on for the client to reject, since a model
+   * can call a tool that it was never offered.
+   */
   original(name: string): ClientTool {
     return this.tools?.get(name) ?? { name };
   }

@@ -26,7 +26,7 @@ const BATCHABLE = new Map<string, Batchable>([
   ['/moderations', ['moderations', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body)]],
 ]);
 
-/** One request in a batch's input file. Throws if the line is not one. */
+/** A request in a batch input file. The constructor throws if the line is not a valid request. */
 export class BatchLine {
   readonly endpoint: Endpoint;
   readonly body: Buffer;
@@ -55,7 +55,7 @@ export class BatchLine {
     return Buffer.concat([this.bytes.subarray(0, this.place.valueStart), ...body, this.bytes.subarray(this.place.end)]);
   }
 
-  /** It must have been scanned. */
+  /** Returns the line with another model. `scan` must have validated the line first. */
   withModel(model: string): Buffer {
     const { body } = this;
     const { valueStart, end } = new JsonFields(new JsonReader(body)).required('model', 'string');
@@ -64,15 +64,15 @@ export class BatchLine {
 }
 
 /**
- * The usage in an answer of any of those routes, or in a batch. If it reports none, the result is `estimate` with the
- * tier and the hosted calls that the answer shows.
+ * Returns the usage in a batch object, or in a response from any endpoint that can be batched. If none is reported,
+ * returns `estimate` with the service tier and the hosted tool calls that the response shows.
  */
-export function readAnyUsage(answer: JsonObject, estimate?: Usage): Usage | undefined {
-  const reported = readChatUsage(answer) ?? readResponsesUsage(answer);
-  return reported ?? (estimate && withExtras(estimate, readResponsesExtras(answer)));
+export function readAnyUsage(response: JsonObject, estimate?: Usage): Usage | undefined {
+  const reported = readChatUsage(response) ?? readResponsesUsage(response);
+  return reported ?? (estimate && withExtras(estimate, readResponsesExtras(response)));
 }
 
-/** What one line of a batch's results was billed for, or `undefined` if its request failed. */
+/** Returns the billed usage of one line in a batch's results, or `undefined` if that request failed. */
 export function readResultUsage(line: Buffer, estimate: Usage): Usage | undefined {
   const { status_code: status = 200, body } = objectOf(parseObject(line.toString())?.response);
   return body === undefined || status !== 200 ? undefined : readAnyUsage(objectOf(body), estimate);

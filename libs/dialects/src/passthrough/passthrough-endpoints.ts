@@ -3,37 +3,39 @@ import { readChatUsage } from '../chat/chat-usage';
 import { countOf, isCount, numberOf, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { statedUsd } from '../usage-fields';
 
-/** What a request says that bears on its cost. */
-export interface Ask {
+/** The properties of a request that affect its cost. */
+export interface CostFactors {
   readonly inputTokens: number;
-  /** How many answers, images or prompts it comes to. */
+  /** The number of completions, images or prompts requested. */
   readonly count: number;
   readonly outputCap: number;
   readonly characters: number;
   readonly uploadSize: number;
 }
 
-/** A route of OpenAI's that is never translated. */
+/** An OpenAI endpoint whose requests are forwarded and never translated. */
 export interface PassthroughEndpoint {
   readonly path: string;
-  /** The event that ends a stream of it. */
+  /** Matches the type of the event that ends a stream. */
   readonly lastEvent?: RegExp;
-  /** What a good answer may be besides JSON. */
+  /** The form that a valid response may have instead of JSON. */
   readonly other?: 'bytes' | 'text';
-  isAnswer(answer: JsonObject): boolean;
-  /** For reserving, and for when the provider reports nothing. */
-  guess(ask: Ask): Usage;
-  /** From an answer, or from the event that ends one. */
-  measure(answer: JsonObject, ask: Ask): Usage | undefined;
+  isValidResponse(response: JsonObject): boolean;
+  /** Estimates the usage, for reservations and for responses that report none. */
+  guess(factors: CostFactors): Usage;
+  /** Reads the usage from a response, or from the event that ends a stream. */
+  measure(response: JsonObject, factors: CostFactors): Usage | undefined;
 }
 
-/** Guesses, from OpenAI's figures: a large square image, speech at a usual pace, and audio at 128 kbit/s. */
+/**
+ * The estimates below use OpenAI's figures for a large square image, speech at a normal pace, and audio at 128 kbit/s.
+ */
 const TOKENS_PER_IMAGE = 4160;
 const TOKENS_PER_SPOKEN_CHARACTER = 1.5;
 const AUDIO_BYTES_PER_SECOND = 16_000;
 const TOKENS_PER_SECOND = { input: 17, output: 4 };
 
-/** In any of the spellings that these routes use. */
+/** Reads token counts in any of the spellings that these endpoints use. */
 function tokens({ usage }: JsonObject): Usage | undefined {
   const counts = objectOf(usage);
   const given = counts.input_tokens ?? counts.prompt_tokens ?? counts.total_tokens;
@@ -50,7 +52,7 @@ function tokens({ usage }: JsonObject): Usage | undefined {
   };
 }
 
-function textIn({ inputTokens }: Ask): Usage {
+function inputOnlyUsage({ inputTokens }: CostFactors): Usage {
   return estimatedUsage(inputTokens, 0);
 }
 
@@ -60,84 +62,87 @@ function asImages(usage: Usage, count: number, textOutput = 0): Usage {
 }
 
 function images(path: string): PassthroughEndpoint {
-  const guess = ({ inputTokens, count }: Ask): Usage =>
+  const guess = ({ inputTokens, count }: CostFactors): Usage =>
     asImages(estimatedUsage(inputTokens, count * TOKENS_PER_IMAGE), count);
   return {
     path,
     lastEvent: /^image_\w+\.completed$/,
-    isAnswer: ({ data }) => objectsOf(data).length > 0,
+    isValidResponse: ({ data }) => objectsOf(data).length > 0,
     guess,
-    measure(answer, ask) {
-      const count = objectsOf(answer.data).length || ask.count;
-      const reported = tokens(answer);
-      const textOutput = countOf(objectOf(objectOf(answer.usage).output_tokens_details).text_tokens);
+    measure(response, factors) {
+      const count = objectsOf(response.data).length || factors.count;
+      const reported = tokens(response);
+      const textOutput = countOf(objectOf(objectOf(response.usage).output_tokens_details).text_tokens);
       if (reported !== undefined) return asImages(reported, count, textOutput);
-      return { ...guess({ ...ask, count }), statedUsd: statedUsd(objectOf(answer.usage)) };
+      return { ...guess({ ...factors, count }), statedUsd: statedUsd(objectOf(response.usage)) };
     },
   };
 }
 
-function listening(seconds: number, guessed: boolean): Usage {
+function transcriptionUsage(seconds: number, guessed: boolean): Usage {
   const count = Math.ceil(seconds);
   const usage = estimatedUsage(count * TOKENS_PER_SECOND.input, count * TOKENS_PER_SECOND.output);
   return { ...usage, media: { audioInput: usage.input }, units: { name: 'seconds', count, guessed } };
 }
 
 function transcriptions(path: string): PassthroughEndpoint {
-  const guess = ({ uploadSize }: Ask): Usage => listening(uploadSize / AUDIO_BYTES_PER_SECOND, true);
+  const guess = ({ uploadSize }: CostFactors): Usage => transcriptionUsage(uploadSize / AUDIO_BYTES_PER_SECOND, true);
   return {
     path,
     lastEvent: /^transcript\.text\.done$/,
     other: 'text',
-    isAnswer: ({ text }) => typeof text === 'string',
+    isValidResponse: ({ text }) => typeof text === 'string',
     guess,
-    measure(answer) {
-      const seconds = numberOf(objectOf(answer.usage).seconds ?? answer.duration);
-      const measured = seconds > 0 && isCount(Math.ceil(seconds)) ? listening(seconds, false) : undefined;
-      const reported = tokens(answer);
-      if (reported === undefined) return measured && { ...measured, statedUsd: statedUsd(objectOf(answer.usage)) };
-      // A price by the minute must still find something to charge.
-      return { ...reported, units: (measured ?? listening(reported.input / TOKENS_PER_SECOND.input, true)).units };
+    measure(response) {
+      const seconds = numberOf(objectOf(response.usage).seconds ?? response.duration);
+      const measured = seconds > 0 && isCount(Math.ceil(seconds)) ? transcriptionUsage(seconds, false) : undefined;
+      const reported = tokens(response);
+      if (reported === undefined) return measured && { ...measured, statedUsd: statedUsd(objectOf(response.usage)) };
+      // Derive a duration from the tokens, so that a per-minute price still has something to charge.
+      return {
+        ...reported,
+        units: (measured ?? transcriptionUsage(reported.input / TOKENS_PER_SECOND.input, true)).units,
+      };
     },
   };
 }
 
-function spoken(usage: Usage, { characters }: Ask): Usage {
+function speechUsage(usage: Usage, { characters }: CostFactors): Usage {
   return { ...usage, media: { audioOutput: usage.output }, units: { name: 'characters', count: characters } };
 }
 
-/** Cohere and servers like it bill a long list of documents as several searches. */
-function reranked(answer: JsonObject, ask: Ask): Usage {
-  const meta = objectOf(answer.meta);
-  const usage = objectOf(answer.usage);
+/** Reads the usage of a rerank. Cohere and compatible servers bill a long list of documents as several searches. */
+function rerankUsage(response: JsonObject, factors: CostFactors): Usage {
+  const meta = objectOf(response.meta);
+  const usage = objectOf(response.usage);
   const searches = countOf(objectOf(meta.billed_units).search_units ?? usage.search_units);
-  const reported = tokens(answer) ?? tokens({ usage: meta.billed_units }) ?? tokens({ usage: meta.tokens });
-  return { ...(reported ?? textIn(ask)), requests: searches || undefined, statedUsd: statedUsd(usage) };
+  const reported = tokens(response) ?? tokens({ usage: meta.billed_units }) ?? tokens({ usage: meta.tokens });
+  return { ...(reported ?? inputOnlyUsage(factors)), requests: searches || undefined, statedUsd: statedUsd(usage) };
 }
 
 export const PASSTHROUGH_ENDPOINTS = {
   completions: {
     path: '/completions',
-    isAnswer: ({ choices }) => objectsOf(choices).length > 0,
+    isValidResponse: ({ choices }) => objectsOf(choices).length > 0,
     guess: ({ inputTokens, outputCap }) => estimatedUsage(inputTokens, outputCap),
-    measure: (answer, { inputTokens }) =>
-      readChatUsage(answer) ??
+    measure: (response, { inputTokens }) =>
+      readChatUsage(response) ??
       estimatedUsage(
         inputTokens,
-        estimateTokens(objectsOf(answer.choices).reduce((sum, { text }) => sum + textOf(text).length, 0)),
+        estimateTokens(objectsOf(response.choices).reduce((sum, { text }) => sum + textOf(text).length, 0)),
       ),
   },
   moderations: {
     path: '/moderations',
-    isAnswer: ({ results }) => Array.isArray(results),
-    guess: textIn,
+    isValidResponse: ({ results }) => Array.isArray(results),
+    guess: inputOnlyUsage,
     measure: tokens,
   },
   rerank: {
     path: '/rerank',
-    isAnswer: ({ results, data }) => Array.isArray(results ?? data),
-    guess: textIn,
-    measure: reranked,
+    isValidResponse: ({ results, data }) => Array.isArray(results ?? data),
+    guess: inputOnlyUsage,
+    measure: rerankUsage,
   },
   generations: images('/images/generations'),
   edits: images('/images/edits'),
@@ -146,12 +151,15 @@ export const PASSTHROUGH_ENDPOINTS = {
     path: '/audio/speech',
     lastEvent: /^speech\.audio\.done$/,
     other: 'bytes',
-    isAnswer: () => false,
-    guess: (ask) =>
-      spoken(estimatedUsage(ask.inputTokens, Math.ceil(ask.characters * TOKENS_PER_SPOKEN_CHARACTER)), ask),
-    measure(answer, ask) {
-      const reported = tokens(answer);
-      return reported && spoken(reported, ask);
+    isValidResponse: () => false,
+    guess: (factors) =>
+      speechUsage(
+        estimatedUsage(factors.inputTokens, Math.ceil(factors.characters * TOKENS_PER_SPOKEN_CHARACTER)),
+        factors,
+      ),
+    measure(response, factors) {
+      const reported = tokens(response);
+      return reported && speechUsage(reported, factors);
     },
   },
   transcriptions: transcriptions('/audio/transcriptions'),

@@ -15,7 +15,7 @@ import {
   type RequestSchema,
 } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
-import { PASSTHROUGH_ENDPOINTS, type Ask, type PassthroughEndpoint } from './passthrough-endpoints';
+import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
 import { PassthroughObserver, readJsonAnswer } from './passthrough-response';
 
 const SCHEMA: RequestSchema = {
@@ -33,17 +33,17 @@ const SCHEMA: RequestSchema = {
   media: mediaPositions(['images.*', 'mask', 'input.*.content.*', 'messages.*.content.*']),
 };
 
-/** OpenAI's, where a completion has no cap. */
+/** OpenAI's cap for a completion that sets none. */
 const DEFAULT_MAX_TOKENS = 16;
 
-/** No provider is known to make more from one request, so an estimate of what it billed goes no higher. */
-const MOST_MADE = { images: 10, characters: 50_000 };
+/** No provider is known to generate more than this from one request, so an estimated bill never exceeds it. */
+const MAX_GENERATED = { images: 10, characters: 50_000 };
 
-/** A request that came as a form. Its text fields are scanned as a JSON object of strings. */
+/** A multipart request. The form's text fields are scanned as a JSON object of strings. */
 export interface Form {
-  /** Of its files, as far as is known. */
+  /** The total size of the form's files, as far as it is known. */
   readonly size: number;
-  /** The form with these fields, for one attempt. */
+  /** Returns the form's body with these text fields, for one attempt. */
   encode(fields: ByteList): StreamedBody;
 }
 
@@ -60,7 +60,7 @@ class PassthroughRequest implements ClientRequest {
   readonly endUser: string | undefined;
   readonly expected: Expected;
   readonly namesObjects: boolean;
-  private readonly ask: Ask;
+  private readonly factors: CostFactors;
   private readonly streamOptions: JsonObject;
   /** With `best_of`, more completions are billed than are returned. */
   readonly choices: number;
@@ -94,21 +94,21 @@ class PassthroughRequest implements ClientRequest {
     this.defaultCap = isCompletion && body.fields.find('max_tokens') === undefined ? DEFAULT_MAX_TOKENS : undefined;
     const characters =
       endpoint === PASSTHROUGH_ENDPOINTS.speech ? (stringField(body, reader, 'input')?.length ?? 0) : 0;
-    const asked = {
+    const requested = {
       inputTokens: body.estimatedTokens,
       count,
       outputCap: this.outputCap ?? count * DEFAULT_MAX_TOKENS,
       characters,
       uploadSize: form?.size ?? 0,
     };
-    this.ask = { ...asked, count: Math.min(count, MOST_MADE.images) };
+    this.factors = { ...requested, count: Math.min(count, MAX_GENERATED.images) };
     const unanswered = endpoint.guess({
-      ...this.ask,
-      inputTokens: Math.min(asked.inputTokens, MOST_MADE.characters),
-      characters: Math.min(characters, MOST_MADE.characters),
+      ...this.factors,
+      inputTokens: Math.min(requested.inputTokens, MAX_GENERATED.characters),
+      characters: Math.min(characters, MAX_GENERATED.characters),
     });
     this.expected = {
-      usage: endpoint.guess(asked),
+      usage: endpoint.guess(requested),
       times: 1,
       unanswered: unanswered.units && { ...unanswered, units: { ...unanswered.units, guessed: true } },
     };
@@ -135,7 +135,7 @@ class PassthroughRequest implements ClientRequest {
       http: { method: 'POST', path: endpoint.path, isPerModel: true, upload: form?.encode(edited) },
       body: edited,
       reading: (type) => this.reading(type, context),
-      readAnswer: (answer) => this.readWhole(answer, context),
+      readAnswer: (response) => this.readNonStreaming(response, context),
     };
   }
 
@@ -150,29 +150,29 @@ class PassthroughRequest implements ClientRequest {
   }
 
   private observer(context: AttemptContext): StreamCodec {
-    const { endpoint, ask, returnedChoices: choices } = this;
-    if (endpoint !== PASSTHROUGH_ENDPOINTS.completions) return new PassthroughObserver(endpoint, ask, context);
+    const { endpoint, factors, returnedChoices: choices } = this;
+    if (endpoint !== PASSTHROUGH_ENDPOINTS.completions) return new PassthroughObserver(endpoint, factors, context);
     const wantsUsage = this.streamOptions.include_usage === true;
-    return new ChatStreamObserver({ choices, wantsUsage, inputTokens: ask.inputTokens }, context);
+    return new ChatStreamObserver({ choices, wantsUsage, inputTokens: factors.inputTokens }, context);
   }
 
-  private readWhole(body: ByteList, context: AttemptContext): WholeAnswer {
-    const { endpoint, ask } = this;
-    return readJsonAnswer(body, context, (answer): Usage => {
-      if (!endpoint.isAnswer(answer)) throw malformedAnswer('is not of the expected shape');
-      return endpoint.measure(answer, ask) ?? endpoint.guess(ask);
+  private readNonStreaming(body: ByteList, context: AttemptContext): WholeAnswer {
+    const { endpoint, factors } = this;
+    return readJsonAnswer(body, context, (response): Usage => {
+      if (!endpoint.isValidResponse(response)) throw malformedAnswer('is not of the expected shape');
+      return endpoint.measure(response, factors) ?? endpoint.guess(factors);
     });
   }
 }
 
-/** A form has it as text. */
+/** Reads a positive count, which a multipart form sends as a string. */
 function readCount(name: string, given: unknown): number {
   const count = typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : (given ?? 1);
   if (isCount(count) && count > 0) return count;
   throw invalidRequest('invalid_value', `"${name}" must be a whole number of at least 1.`, name);
 }
 
-/** An array of numbers is one prompt, already split into tokens. */
+/** Counts the prompts of a completion. An array of numbers is a single tokenized prompt. */
 function countPrompts({ fields }: RequestBody, reader: JsonReader): number {
   const prompt = fields.find('prompt');
   let count = 0;

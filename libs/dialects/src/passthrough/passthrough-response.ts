@@ -3,27 +3,31 @@ import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AnswerContext, WholeAnswer } from '../client-request';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, textOf, type JsonObject } from '../json/json-value';
-import type { Ask, PassthroughEndpoint } from './passthrough-endpoints';
+import type { CostFactors, PassthroughEndpoint } from './passthrough-endpoints';
 
-/** Checks that a 200 holds a JSON object that reports no error. `read` throws if it is not the right one. */
+/**
+ * Checks that a 200 response holds a JSON object that reports no error. `read` returns the usage, and throws if the
+ * object has the wrong shape.
+ */
 export function readJsonAnswer(
   body: ByteList,
   context: AnswerContext,
-  read: (answer: JsonObject) => Usage | undefined,
+  read: (response: JsonObject) => Usage | undefined,
 ): WholeAnswer {
-  const answer = parseObject(body.read((bytes) => bytes.toString()));
-  if (answer === undefined)
+  const response = parseObject(body.read((bytes) => bytes.toString()));
+  if (response === undefined)
     return { failure: malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object') };
-  // A stored response that failed has an error of its own, and is still the right answer.
-  const report = typeof answer.id === 'string' && answer.object === 'response' ? undefined : readErrorReport(answer);
+  // A stored response that failed has an `error` field, but fetching it has still succeeded.
+  const report =
+    typeof response.id === 'string' && response.object === 'response' ? undefined : readErrorReport(response);
   try {
-    return report === undefined ? { body, usage: read(answer) } : { failure: context.blame(report) };
+    return report === undefined ? { body, usage: read(response) } : { failure: context.blame(report) };
   } catch (thrown) {
     return { failure: GatewayError.from(thrown) };
   }
 }
 
-/** Watches a stream of images, speech or transcript pass through unchanged. */
+/** Observes a stream of images, speech or a transcript, and relays it unchanged. */
 export class PassthroughObserver implements StreamCodec {
   contentEvents = 0;
   ended = false;
@@ -32,16 +36,16 @@ export class PassthroughObserver implements StreamCodec {
 
   constructor(
     private readonly endpoint: PassthroughEndpoint,
-    private readonly ask: Ask,
+    private readonly factors: CostFactors,
     private readonly context: AnswerContext,
   ) {}
 
   get finished(): boolean {
-    return this.ended || this.completed >= this.ask.count;
+    return this.ended || this.completed >= this.factors.count;
   }
 
   get usage(): Usage | undefined {
-    return this.reported ?? (this.contentEvents === 0 ? undefined : this.endpoint.guess(this.ask));
+    return this.reported ?? (this.contentEvents === 0 ? undefined : this.endpoint.guess(this.factors));
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
@@ -55,7 +59,7 @@ export class PassthroughObserver implements StreamCodec {
     if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
     this.contentEvents++;
     if (this.endpoint.lastEvent?.test(textOf(event.type) || name)) this.completed++;
-    if (event.usage) this.reported = this.endpoint.measure(event, this.ask) ?? this.reported;
+    if (event.usage) this.reported = this.endpoint.measure(event, this.factors) ?? this.reported;
     return text;
   }
 

@@ -4,13 +4,13 @@ import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
 import { seek } from '../request-body';
 
-/** A top-level string that a body must have. It checks the body as any other is checked. */
+/** Validates a JSON body, and returns a top-level string that the body must have. */
 export function requiredString(body: ByteList, name: string): string {
   const reader = new JsonReader(body.join());
   return seek(reader, JsonFields.ofRequest(reader, new Set([name])).required(name, 'string')).readString();
 }
 
-/** The body with `model`, unless it names one. */
+/** Adds `model` to a body that does not name a model. */
 export function withDefaultModel(body: ByteList, model: string): ByteList {
   const fields = JsonFields.ofRequest(new JsonReader(body.join()), new Set(['model']));
   if (fields.list.length === 0 || fields.optional('model', 'string') !== undefined) return body;

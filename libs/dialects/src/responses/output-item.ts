@@ -2,26 +2,26 @@ import { parseObject, textOf } from '../json/json-value';
 import { RawJson, writeJson } from '../json/raw-json';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block } from '../neutral/reply';
-import { writeSeal } from '../neutral/seal';
+import { writeSeal } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 export type ItemStatus = 'in_progress' | 'completed' | 'incomplete';
 
-/** A block as an item of a response. Its id is `suffix` after the prefix that OpenAI gives that type of item. */
+/** Writes a block as an output item. The item's id is OpenAI's prefix for that type of item, followed by `suffix`. */
 export function outputItem(
   block: Block,
   suffix: string,
   status: ItemStatus,
   toolNames: ToolNames,
 ): { id: string; json: string } {
-  const { text, seal } = block;
+  const { text, signed } = block;
   const write = (prefix: string, type: string, members: object): { id: string; json: string } => {
     const id = prefix + suffix;
     return { id, json: writeJson({ id, type, ...members }) };
   };
   const parts = text === '' ? [] : [outputPart(block)];
   if (block.type === 'reasoning')
-    return write('rs', 'reasoning', { summary: parts, encrypted_content: seal && writeSeal(seal) });
+    return write('rs', 'reasoning', { summary: parts, encrypted_content: signed && writeSeal(signed) });
   if (block.type !== 'call') return write('msg', 'message', { status, role: 'assistant', content: parts });
   const { name, namespace, kind } = toolNames.original(block.name);
   const call = { status, call_id: block.id };

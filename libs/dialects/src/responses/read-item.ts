@@ -3,10 +3,10 @@ import { marked } from '../neutral/cache-markers';
 import { text, type Content, type Conversation, type Text } from '../neutral/conversation';
 import { wrapInput } from '../neutral/custom-tool';
 import { readFile, readMediaUrl } from '../neutral/media';
-import { readSeal } from '../neutral/seal';
+import { decodeReasoning } from '../neutral/signed-reasoning';
 import { LOCAL_SHELL, TOOL_SEARCH, readTool, toolName } from './read-tool';
 
-/** What a hosted tool did earlier. The model's text has what came of it. */
+/** Items that record an earlier use of a hosted tool. The model's text already reflects their results. */
 const HOSTED_ITEM =
   /^(?:web_search|file_search|code_interpreter|image_generation|mcp|tool_search)_(?:call|list_tools|output)$/;
 
@@ -47,14 +47,14 @@ export function readItem(item: Input, conversation: Conversation): void {
     case 'custom_tool_call_output':
       return result(readContent(item, 'output', readPart));
     case 'reasoning': {
-      const seal = readSeal(item.string('encrypted_content'));
+      const signed = decodeReasoning(item.string('encrypted_content'));
       const shown =
-        seal?.text ??
+        signed?.text ??
         item
           .list('summary')
           .map((part) => part.string('text') ?? '')
           .join('');
-      return conversation.add({ role: 'assistant', parts: [{ type: 'reasoning', text: shown, seal }] });
+      return conversation.add({ role: 'assistant', parts: [{ type: 'reasoning', text: shown, signed }] });
     }
     case 'additional_tools':
       return void offerListed();

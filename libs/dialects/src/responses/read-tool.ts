@@ -16,10 +16,13 @@ const SHELL_SCHEMA = RawJson.of({
   required: ['command'],
 });
 
-/** These run in the client, and only OpenAI's models know how to call them. */
+/** Tools that run in the client, and that only OpenAI's models know how to call. */
 const BUILT_IN = /^(?:shell|apply_patch|computer)/;
 
-/** A namespace's description goes to each of its tools if it is no longer than this, and otherwise to the first. */
+/**
+ * A namespace's description is copied to each of its tools if it is no longer than this, and otherwise only to the
+ * first.
+ */
 const SHORT_DESCRIPTION = 500;
 
 interface Namespace {
@@ -31,7 +34,7 @@ export function toolName(named: Input, { toolNames }: Conversation): string {
   return toolNames.portable({ name: named.requiredString('name'), namespace: named.string('namespace') });
 }
 
-/** Offers a tool, or all those in a namespace, and gives their names. */
+/** Offers a tool, or all the tools in a namespace, and returns their names. */
 export function readTool(tool: Input, conversation: Conversation): string[] {
   if (tool.requiredString('type') !== 'namespace') return offer(tool, conversation);
   const name = tool.requiredString('name');

@@ -3,19 +3,19 @@ import { invalidRequest } from '@sluice/core';
 import type { ProviderState } from '../client-request';
 import type { JsonReader } from '../json/json-reader';
 import { objectsOf, textOf, type JsonObject } from '../json/json-value';
-import { isSealed } from '../neutral/seal';
+import { isEncodedReasoning } from '../neutral/signed-reasoning';
 import { seek, type RequestBody } from '../request-body';
 import { MAX_REFERENCES, tooManyReferences } from '../text/reference-limit';
 
-/** Follows the prefix in the id of every response and item that the gateway writes. */
+/** The marker that follows the prefix in the id of every response and item that the gateway creates. */
 export const OWN_ID = '_sluice';
 
-/** How many of a conversation's latest references are looked up. */
+/** The number of a conversation's most recent references that are looked up. */
 const MAX_KEYS = 4;
 
 const WORTH_SCANNING = ['"encrypted_content"', '"rs_', 'item_reference', OWN_ID];
 
-/** A ciphertext ends in its own checksum. */
+/** Returns the key of a ciphertext. The end of a ciphertext is its checksum, so hashing the end is enough. */
 function cipherKey(ciphertext: string): string {
   return idKey(ciphertext.slice(-64));
 }
@@ -24,7 +24,7 @@ function idKey(id: string): string {
   return hash('sha256', id, 'base64url').slice(0, 22);
 }
 
-/** The keys of all that a provider's item can later be referred to by. */
+/** Returns the keys by which a later request can refer to a provider's item. */
 export function itemKeys({ id, encrypted_content: ciphertext }: JsonObject): string[] {
   return [...(textOf(id) ? [idKey(textOf(id))] : []), ...(textOf(ciphertext) ? [cipherKey(textOf(ciphertext))] : [])];
 }
@@ -33,20 +33,20 @@ export function responseKeys(response: JsonObject): string[] {
   return [response, ...objectsOf(response.output)].flatMap(itemKeys);
 }
 
-/** What a request refers to without holding it. */
+/** The items that a request refers to but does not contain. */
 export interface References {
-  /** At a provider. */
+  /** The state that a provider holds. */
   readonly state: ProviderState | undefined;
-  /** In the gateway's memory. */
+  /** The ids of the items that the gateway's conversation memory holds. */
   readonly ownItems: readonly string[];
-  /** Some item has an id that the gateway made up, and that no provider knows. */
+  /** True if an item has an id that the gateway created, which no provider knows. */
   readonly hasOwnIds: boolean;
 }
 
 interface Items {
-  /** Where each provider's ciphertext starts. */
+  /** The offset of each ciphertext that a provider issued. */
   readonly ciphertexts: number[];
-  /** The ids of reasoning that came without its ciphertext, and so is stored at its provider. */
+  /** The ids of reasoning items that came without their ciphertext, and so are stored at their provider. */
   readonly storedReasoning: string[];
   /** The id in each `item_reference`. */
   readonly references: string[];
@@ -100,7 +100,8 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
       else reader.skipValue();
       const isCiphertext = isString && name === 'encrypted_content' && reader.at - start > 2;
       item.isEncrypted ||= isCiphertext;
-      if (isCiphertext && !isSealed(bytes.toString('latin1', start + 1, start + 16))) found.ciphertexts.push(start);
+      if (isCiphertext && !isEncodedReasoning(bytes.toString('latin1', start + 1, start + 16)))
+        found.ciphertexts.push(start);
     }
     if (item.type === 'item_reference') found.references.push(item.id);
     if (item.type === 'reasoning' && !item.isEncrypted && item.id.startsWith('rs_'))

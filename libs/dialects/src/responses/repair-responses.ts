@@ -1,16 +1,19 @@
 import { invalidRequest } from '@sluice/core';
 import type { Memory } from '../client-request';
 import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
-import { isSealed } from '../neutral/seal';
+import { isEncodedReasoning } from '../neutral/signed-reasoning';
 import { OWN_ID } from './references';
 
 export function itemKey(id: string): string {
   return `item ${id}`;
 }
 
-/** Replaces each reference to an item that the gateway wrote with the item. The Vercel AI SDK sends these by default. */
+/**
+ * Replaces each reference to an item that the gateway created with that item. The Vercel AI SDK sends references by
+ * default.
+ */
 export async function expandReferences(body: TreeObject, ids: readonly string[], memory: Memory): Promise<void> {
-  // Each is expanded once, so that a short request cannot grow without bound.
+  // Each item is expanded only once, so that a short request cannot grow without bound.
   if (new Set(ids).size < ids.length) throw invalidRequest('invalid_value', 'An item is referred to twice.', 'input');
   const found = await memory.recall(ids.map(itemKey));
   const items = new Map(ids.map((id, i) => [id, found[i]]));
@@ -25,10 +28,10 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
   body.set('input', expanded);
 }
 
-/** Takes out the reasoning that came from a provider of another dialect, and the ids that would be looked for with it. */
+/** Removes the reasoning that came from a provider of another dialect, and the item ids that the gateway created. */
 export function repairResponses(body: TreeObject): TreeObject {
   if (!Array.isArray(body.get('input'))) return body;
-  const kept = itemsIn(body, 'input').filter((item) => !isSealed(stringIn(item, 'encrypted_content')));
+  const kept = itemsIn(body, 'input').filter((item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')));
   for (const item of kept) if (stringIn(item, 'id')?.includes(OWN_ID)) (item as TreeObject).delete('id');
   return body.set('input', kept);
 }

@@ -1,13 +1,13 @@
 import { malformedAnswer } from '@sluice/core';
 import type { AnswerContext } from '../client-request';
-import { failedFinish } from '../errors/answer-failures';
+import { failedFinish } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { objectOf, textOf, type JsonObject } from '../json/json-value';
 import type { Finish } from '../neutral/reply';
 
 const TERMINAL = /^response\.(completed|incomplete|failed)$/;
 
-/** The response in an event that ends a stream, with the status that the event's type gives it. */
+/** Returns the response in an event that ends a stream, with the status that the event's type implies. */
 export function finalResponse(type: string, event: JsonObject): JsonObject | undefined {
   const status = TERMINAL.exec(type)?.[1];
   if (status === undefined) return undefined;
@@ -15,7 +15,7 @@ export function finalResponse(type: string, event: JsonObject): JsonObject | und
   return status === 'completed' ? { output: [], ...response } : { output: [], ...response, status };
 }
 
-/** How a response ended. Throws if it failed, or is not one. */
+/** Returns how a response ended. Throws if the response failed or is invalid. */
 export function finishOf(response: JsonObject, context: AnswerContext): Finish {
   const report = readErrorReport({ error: response.error });
   if (report !== undefined) throw context.blame(report);

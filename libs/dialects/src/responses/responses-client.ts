@@ -10,7 +10,10 @@ import { readItem } from './read-item';
 import { readTool, toolName } from './read-tool';
 import { ResponsesEncoder } from './responses-encoder';
 
-/** Each refers to something that only the provider of a Responses API holds or does, or is a restriction. */
+/**
+ * Fields that refer to state or features that only a Responses provider has, or that restrict how the request is
+ * processed.
+ */
 const UNTRANSLATABLE = [
   'previous_response_id',
   'conversation',
@@ -71,7 +74,7 @@ function readToolChoice(request: Input, conversation: Conversation): ToolChoice 
   return choice.oneOf('mode', ['auto', 'required']);
 }
 
-/** The members of a response that repeat its request. */
+/** Returns the JSON members in which a response repeats its request. */
 function echo({ value }: Input): string {
   const tools = objectsOf(value.tools).map((tool) =>
     tool.type === 'function' ? { ...tool, parameters: tool.parameters ?? null, strict: tool.strict ?? false } : tool,

@@ -7,18 +7,18 @@ import { tierOf } from '../usage-fields';
 import { finalResponse, finishOf } from './response-status';
 import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
-/** Stands between the parts of a reasoning summary. */
+/** The separator between the parts of a reasoning summary. */
 const BREAK = '\n\n';
 
-/** Reads a response or its events. An item that had no deltas is taken whole when it is done. */
+/** Reads a response or its events. An item that had no deltas is read in full when it is done. */
 export class ResponsesDecoder implements Decoder {
   ended = false;
-  /** The item that has been added and is not done, and how much of its content has come. */
+  /** The item that has been added but is not done, and the length of its content that has arrived. */
   private open: JsonObject | undefined = undefined;
   private streamed = 0;
   private itemsDone = 0;
   private overtaken = false;
-  /** Reasoning is sealed when the next item is known, as the two must go back together. */
+  /** Finished reasoning that waits for the next item, because the two must be sent back to the provider together. */
   private reasoning: JsonObject | undefined = undefined;
 
   constructor(
@@ -26,7 +26,7 @@ export class ResponsesDecoder implements Decoder {
     private readonly context: AnswerContext,
   ) {}
 
-  whole(response: JsonObject): void {
+  readBody(response: JsonObject): void {
     const { reply } = this;
     reply.model ??= textOf(response.model) || undefined;
     reply.usage = readResponsesUsage(response, reply.extras.tools);
@@ -47,7 +47,7 @@ export class ResponsesDecoder implements Decoder {
       case 'response.refusal.delta':
         return this.grow('refusal', delta);
       case 'response.function_call_arguments.delta':
-        // Fragments of any call but the open one are left for its whole item.
+        // Fragments of any call but the open one are ignored. Their arguments are read later, from the complete item.
         if (this.open !== undefined && (event.item_id ?? this.open.id) === this.open.id) this.grow('arguments', delta);
         return;
       case 'response.reasoning_summary_text.delta':
@@ -68,14 +68,14 @@ export class ResponsesDecoder implements Decoder {
     const report = readErrorReport(event);
     if (report !== undefined) throw this.context.blame(report);
     const final = finalResponse(type, event);
-    if (final !== undefined) this.whole(final);
+    if (final !== undefined) this.readBody(final);
   }
 
   flush(next?: JsonObject): void {
     const { reasoning } = this;
     this.reasoning = undefined;
     const data = textOf(reasoning?.encrypted_content);
-    if (data !== '') this.reply.seal({ kind: 'item', data, id: textOf(reasoning?.id), next: textOf(next?.id) });
+    if (data !== '') this.reply.addSignature({ kind: 'item', data, id: textOf(reasoning?.id), next: textOf(next?.id) });
     else if (reasoning !== undefined) this.reply.endBlock();
   }
 
@@ -92,7 +92,10 @@ export class ResponsesDecoder implements Decoder {
     if (item.type === 'function_call') this.reply.call(textOf(item.call_id), textOf(item.name));
   }
 
-  /** Items are taken in order, so one that is done while a call is still open waits for the final response. */
+  /**
+   * Reads a finished item. Items are read in order, so one that finishes while a call is still open waits for the final
+   * response.
+   */
   private takeDone(item: JsonObject): void {
     this.overtaken ||= this.open?.type === 'function_call' && this.open.call_id !== item.call_id;
     if (!this.overtaken) this.finishItem(item);

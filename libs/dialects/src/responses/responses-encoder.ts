@@ -14,7 +14,7 @@ export interface ResponseFacts {
   /** The JSON members that repeat the request. */
   readonly echo: string;
   readonly toolNames: ToolNames;
-  /** The client may refer to the items later, in place of sending them. */
+  /** True if the client may later refer to the items by id instead of sending them. */
   readonly keepsItems: boolean;
 }
 
@@ -26,10 +26,13 @@ export class ResponsesEncoder implements Encoder {
   private readonly items: { id: string; json: string }[] = [];
   private model: string;
   private sequence = 0;
-  /** The members that place an event in the open item. */
+  /** The JSON members that tie an event to the open item. */
   private place = '';
   private summaryStarted = false;
-  /** The last item is not done until the finish says whether it is complete. */
+  /**
+   * The block that has closed but is not yet reported as done, because the finish reason decides the last item's
+   * status.
+   */
   private closing: Block | undefined = undefined;
 
   constructor(
@@ -40,7 +43,7 @@ export class ResponsesEncoder implements Encoder {
     this.model = facts.model;
   }
 
-  whole(reply: Reply, outcome: Outcome): string {
+  writeBody(reply: Reply, outcome: Outcome): string {
     this.model = reply.model ?? this.model;
     for (const block of reply.blocks)
       this.finishItem(block, block === reply.blocks.at(-1) ? statusOf(outcome) : 'completed');

@@ -2,8 +2,8 @@ import type { GatewayError } from '@sluice/core';
 import { openaiError } from '../errors/openai-error';
 
 /**
- * The SDKs throw at an `error` event with the error nested in it, the specification has it flat, and
- * Codex reads only `response.failed`, so a Responses stream gets all three.
+ * Returns the events that end a failed stream. The SDKs throw on an `error` event with a nested error, the
+ * specification has a flat error, and Codex reads only `response.failed`, so the stream gets all three forms.
  */
 export function responsesFailure(error: GatewayError, response: object, sequence: number): string {
   const nested = openaiError(error);
@@ -27,7 +27,7 @@ export function responsesFailure(error: GatewayError, response: object, sequence
   return `event: error\ndata: ${JSON.stringify(first)}\n\nevent: response.failed\ndata: ${JSON.stringify(failed)}\n\n`;
 }
 
-/** Codex acts on these, and sends the request again at any other. */
+/** Returns the code for `response.failed`. Codex acts on specific codes, and retries the request for any other. */
 function responsesCode({ kind, status, code }: GatewayError): string {
   if (code === 'insufficient_quota') return code;
   if (kind === 'context_overflow') return 'context_length_exceeded';

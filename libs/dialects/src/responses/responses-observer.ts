@@ -1,7 +1,7 @@
 import { GatewayError, estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AttemptContext, WholeAnswer } from '../client-request';
-import { filteredAnswer } from '../errors/answer-failures';
+import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
@@ -13,44 +13,44 @@ import { finalResponse, finishOf } from './response-status';
 import { responsesFailure } from './responses-error';
 import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
-/** About the size of a delta event without its text, for estimates. */
+/** The approximate size of a delta event without its text, for estimates. */
 const ENVELOPE = 220;
 
-/** Checks that a 200 holds a response, and reads its usage. The client gets the same bytes. */
-export function readResponsesAnswer(body: ByteList, inputTokens: number, context: AttemptContext): WholeAnswer {
+/** Checks that a 200 holds a response object, and reads its usage. The client gets the same bytes. */
+export function readResponseObject(body: ByteList, inputTokens: number, context: AttemptContext): WholeAnswer {
   const response = parseObject(body.read((bytes) => bytes.toString()));
   if (response === undefined)
     return { failure: malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object') };
   const usage = readResponsesUsage(response);
   try {
     const isFiltered = finishOf(response, context) === 'content_filter';
-    if (isFiltered && context.filterFallsBack && objectsOf(response.output).length === 0) throw filteredAnswer();
+    if (isFiltered && context.filterFallsBack && objectsOf(response.output).length === 0) throw filteredResponse();
   } catch (thrown) {
     return { failure: GatewayError.from(thrown), usage };
   }
   for (const key of responseKeys(response)) context.issued(key);
-  noteStored(response, context);
+  recordStored(response, context);
   if (usage !== undefined) return { body, usage };
   const estimate = estimatedUsage(inputTokens, estimateTokens(JSON.stringify(response.output).length));
   return { body, usage: withExtras(estimate, readResponsesExtras(response)) };
 }
 
-/** A background response is billed when it ends, whatever state it starts in. */
+/** Reads the acknowledgement of a background response, which is billed when it ends, whatever its initial status. */
 export function readQueuedResponse(body: ByteList, context: AttemptContext): WholeAnswer {
   return readJsonAnswer(body, context, (response) => {
-    if (!noteStored({ id: response.id }, context)) throw malformedAnswer('has no id');
+    if (!recordStored({ id: response.id }, context)) throw malformedAnswer('has no id');
     for (const key of responseKeys(response)) context.issued(key);
     return undefined;
   });
 }
 
-function noteStored({ id, store }: JsonObject, context: AttemptContext): boolean {
+function recordStored({ id, store }: JsonObject, context: AttemptContext): boolean {
   const isStored = store !== false && typeof id === 'string' && /^[!-~]{1,256}$/.test(id);
   if (isStored) context.made('response', id);
   return isStored;
 }
 
-/** Watches a Responses stream pass through unchanged. Deltas are not parsed. */
+/** Observes a Responses stream and relays it unchanged. Deltas are not parsed. */
 export class ResponsesObserver implements StreamCodec {
   contentEvents = 0;
   finished = false;
@@ -59,7 +59,9 @@ export class ResponsesObserver implements StreamCodec {
   private extras: Extras = {};
   private contentLength = 0;
   private sawStray = false;
-  /** For a failure of our own, which has to continue the provider's stream. */
+  /**
+   * The response's identity and sequence number, so that an error from the gateway can continue the provider's stream.
+   */
   private response = { id: '', created_at: 0 as unknown, model: '' };
   private sequence = 0;
 
@@ -104,7 +106,10 @@ export class ResponsesObserver implements StreamCodec {
     return toLatin1(responsesFailure(error, this.response, this.sequence));
   }
 
-  /** OpenAI's own form. It takes the next event's number, since the provider's are relayed as they are. */
+  /**
+   * Returns OpenAI's keep-alive event. The event reuses the next sequence number, since the provider's numbers are
+   * relayed unchanged.
+   */
   heartbeat(): string {
     return `event: keepalive\ndata: {"type":"keepalive","sequence_number":${this.sequence}}\n\n`;
   }
@@ -123,20 +128,20 @@ export class ResponsesObserver implements StreamCodec {
       this.reported = readResponsesUsage(final, this.extras.tools);
       if (this.reported === undefined) this.extras = readResponsesExtras(final, this.extras.tools);
       const isFiltered = finishOf(final, context) === 'content_filter';
-      if (isFiltered && context.filterFallsBack && this.contentEvents === 0) throw filteredAnswer();
+      if (isFiltered && context.filterFallsBack && this.contentEvents === 0) throw filteredResponse();
       for (const key of responseKeys(final)) context.issued(key);
       this.finished = this.ended = true;
     } else if (type === 'response.created') {
       const { id, created_at, model, service_tier } = objectOf(event.response);
       this.extras = { serviceTier: tierOf(service_tier) };
       this.response = { id: textOf(id), created_at, model: textOf(model) };
-      noteStored(objectOf(event.response), context);
+      recordStored(objectOf(event.response), context);
     } else if (type === 'response.output_item.done') {
       this.contentEvents++;
       this.extras = { ...this.extras, tools: withHostedCall(this.extras.tools, objectOf(event.item)) };
       for (const key of itemKeys(objectOf(event.item))) context.issued(key);
     } else if (type === 'response.output_item.added' && objectOf(event.item).type !== 'message') {
-      // Reasoning counts from its start, since it may be withheld and take minutes.
+      // Reasoning counts as content from its start, since it may be hidden and take minutes.
       this.contentEvents++;
     }
   }

@@ -2,7 +2,7 @@ import type { Destination } from '../destination';
 import { arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Turn } from '../neutral/conversation';
-import { joinText, mediaIn, resultText, toUrl, unsuitedMedia } from '../neutral/media';
+import { joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
 import { schemaFormat, takeStrict } from '../neutral/openai-fields';
 import { NO_PARAMETERS } from '../neutral/schema';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
@@ -32,7 +32,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const textFormat =
     format &&
     (format.schema ? { type: 'json_schema', ...schemaFormat(format, conversation) } : { type: 'json_object' });
-  // Not as `instructions`, where JSON mode would not find the word "json" that it demands.
+  // The system prompt is not sent as `instructions`, because JSON mode would not find the required word "json" there.
   const head = system.length > 0 ? [{ role: 'system', content: joinText(system) }] : [];
   return {
     model,
@@ -58,7 +58,7 @@ function writeTools(conversation: Conversation): object | undefined {
       name: tool.name,
       description: tool.description,
       parameters: tool.schema ?? NO_PARAMETERS,
-      // Left out, this would mean true.
+      // An omitted `strict` would default to true.
       strict: takeStrict(tool, conversation),
     })),
     tool_choice: typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
@@ -84,28 +84,31 @@ function writeResult(result: Result): object {
 function writePart(part: Content): object {
   if (part.type === 'text') return { type: 'input_text', text: part.text };
   const { type, source, detail = 'auto', filename = 'document.pdf' } = part;
-  if (type === 'audio') throw unsuitedMedia(part);
+  if (type === 'audio') throw unsupportedMedia(part);
   if (type === 'image') return { type: 'input_image', image_url: toUrl(source), detail };
   return 'url' in source
     ? { type: 'input_file', file_url: source.url }
     : { type: 'input_file', filename, file_data: toUrl(source) };
 }
 
-/** Reasoning is refused unless the item that followed it follows it again, with its id. */
+/**
+ * Writes an assistant turn. OpenAI rejects reasoning unless it is followed by the same item as before, with that item's
+ * id.
+ */
 function writeAssistant(parts: readonly AssistantPart[], hasPhases: boolean): object[] {
-  // The newest models do worse if they cannot tell their remarks before a call from their answers.
+  // The newest models perform worse if they cannot tell their commentary before a tool call from their final text.
   const phase = hasPhases ? (parts.some(({ type }) => type === 'call') ? 'commentary' : 'final_answer') : undefined;
   const items: object[] = [];
   let reasoning: object[] = [];
   let next = '';
   for (const part of parts) {
     if (part.type === 'reasoning') {
-      if (part.seal?.kind !== 'item') continue;
-      reasoning.push({ type: 'reasoning', id: part.seal.id, summary: [], encrypted_content: part.seal.data });
-      next = part.seal.next ?? '';
+      if (part.signed?.kind !== 'item') continue;
+      reasoning.push({ type: 'reasoning', id: part.signed.id, summary: [], encrypted_content: part.signed.data });
+      next = part.signed.next ?? '';
       continue;
     }
-    // If the client has removed that item, its reasoning cannot stay.
+    // If the client has removed the item that followed the reasoning, the reasoning must be dropped too.
     const id = next !== '' && next.startsWith('msg') === (part.type === 'text') ? next : undefined;
     if (id !== undefined) for (const item of reasoning) items.push(item);
     items.push(

@@ -18,7 +18,7 @@ import { translate } from '../translation/translate';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
-import { ResponsesObserver, readQueuedResponse, readResponsesAnswer } from './responses-observer';
+import { ResponsesObserver, readQueuedResponse, readResponseObject } from './responses-observer';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']),
@@ -111,14 +111,15 @@ class ResponsesRequest implements ClientRequest {
     if (!destination.dialects.includes('responses')) {
       const request = { codec: responsesClient, body: given.parse(), stream, estimatedInputTokens };
       const planned = translate(request, destination, context);
-      // A response repeats all of its request but the input, so that much is kept as a string until it ends.
+      // A response repeats all of its request except the input, so that part is kept as a string until the response
+      // ends.
       const input = given.fields.find('input');
       const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
       const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
       return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
     }
-    const isSealed = given.lastIssuer !== undefined;
-    const body = isSealed || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;
+    const hasEncodedReasoning = given.lastIssuer !== undefined;
+    const body = hasEncodedReasoning || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;
     const headers = new Map<string, string>();
     for (const name in context.clientHeaders)
       if (FORWARDED.test(name)) headers.set(name, String(context.clientHeaders[name]));
@@ -128,10 +129,12 @@ class ResponsesRequest implements ClientRequest {
       rewritten: body !== this.body,
       headers,
       relayedHeaders: RELAYED,
-      dropped: isSealed ? 'earlier_reasoning' : undefined,
+      dropped: hasEncodedReasoning ? 'earlier_reasoning' : undefined,
       codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: (answer) =>
-        this.isJob ? readQueuedResponse(answer, context) : readResponsesAnswer(answer, estimatedInputTokens, context),
+      readAnswer: (response) =>
+        this.isJob
+          ? readQueuedResponse(response, context)
+          : readResponseObject(response, estimatedInputTokens, context),
     };
   }
 }

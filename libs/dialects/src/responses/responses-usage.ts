@@ -3,7 +3,9 @@ import { readChatUsage } from '../chat/chat-usage';
 import { countOf, isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { labelOf, tierOf, withTool, type Extras } from '../usage-fields';
 
-/** Calls that the client runs. Any other kind is taken for a hosted tool, so that a new one cannot pass as free. */
+/**
+ * Tool calls that the client runs. Any other kind counts as a hosted tool, so that a new one is not treated as free.
+ */
 const CLIENT_CALLS: ReadonlySet<string> = new Set([
   'function',
   'custom_tool',
@@ -12,7 +14,10 @@ const CLIENT_CALLS: ReadonlySet<string> = new Set([
   'apply_patch',
 ]);
 
-/** The counts are Chat's, under other names. `seen` holds the hosted calls that a stream has shown so far. */
+/**
+ * Reads a response's usage, which has Chat's counts under other names. `seen` holds the hosted tool calls that a stream
+ * has shown.
+ */
 export function readResponsesUsage(response: JsonObject, seen?: Counts): Usage | undefined {
   const { usage, service_tier } = response;
   if (!isObject(usage)) return undefined;
@@ -26,7 +31,7 @@ export function readResponsesUsage(response: JsonObject, seen?: Counts): Usage |
       completion_tokens_details: usage.output_tokens_details,
     },
   });
-  // xAI counts the calls that it bills, which are not all that it shows.
+  // xAI counts the tool calls that it bills, which can be fewer than those in the output.
   if (read === undefined || isObject(usage.server_side_tool_usage_details)) return read;
   const { tools } = readResponsesExtras(response, seen);
   if (tools === undefined) return read;
@@ -42,7 +47,7 @@ export function readResponsesExtras(response: JsonObject, seen?: Counts): Extras
     if (countOf(requests) > 0) tools = withTool(without(tools, tool), tool, countOf(requests));
     else if (countOf(tokens) > 0 && tools?.[tool] === undefined) tools = withTool(tools, tool, 1);
   }
-  // The preview of web search has a rate of its own.
+  // The preview version of web search has its own price.
   if (tools?.web_search && objectsOf(response.tools).some(({ type }) => textOf(type).startsWith('web_search_preview')))
     tools = withTool(without(tools, 'web_search'), 'web_search_preview', tools.web_search);
   return { serviceTier: tierOf(response.service_tier), tools };
@@ -62,7 +67,10 @@ function without(tools: Counts | undefined, tool: string): Counts {
   return Object.fromEntries(Object.entries(tools ?? {}).filter(([name]) => name !== tool));
 }
 
-/** The hosted image tool is billed for the tokens of its image model. They can be priced if the response has both. */
+/**
+ * Returns the usage of the hosted image tool, which is billed for its image model's tokens. The response must name the
+ * model and report the tokens.
+ */
 function readImageModel({ tools, tool_usage }: JsonObject, images = 0): Record<string, SubCall> | undefined {
   const model = textOf(objectsOf(tools).find(({ type }) => type === 'image_generation')?.model);
   const counts = objectOf(objectOf(tool_usage).image_gen);

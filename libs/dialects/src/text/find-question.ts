@@ -5,10 +5,13 @@ import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { seek } from '../request-body';
 import { findTexts, readText, type TextPlace } from './find-texts';
 
-/** A request whose last turn is the user's plain text, and which has no tools. */
+/**
+ * The last turn of a request that has no tools, if that turn is the user's plain text. The semantic cache compares
+ * questions.
+ */
 export interface Question {
   readonly text: string;
-  /** Where that text stands. */
+  /** The locations of the text in the body. */
   readonly places: readonly TextPlace[];
 }
 

@@ -5,12 +5,14 @@ import { MAX_REFERENCES, tooManyReferences } from './reference-limit';
 
 const REFERS = /^(?:file_ids?|previous_response_id)$/iu;
 
-/** The positions of tools' arguments, schemas and metadata, where a field's name means nothing to the provider. */
+/** The positions of tool arguments, schemas and metadata, where field names mean nothing to the provider. */
 const FREE_FORM = JsonPaths.of(
   ['metadata', ...BODY_LAYOUTS.flatMap(({ freeFormPaths }) => freeFormPaths)].map((path) => [path, true] as const),
 );
 
-/** The ids of the files and responses that a valid JSON body names. It stops and throws as soon as there are too many. */
+/**
+ * Returns the ids of the files and responses that a valid JSON body refers to. Throws as soon as there are too many.
+ */
 export function findReferences(bytes: Buffer): string[] {
   const reader = new JsonReader(bytes);
   const ids = new Set<string>();

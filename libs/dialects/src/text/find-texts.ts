@@ -2,35 +2,37 @@ import { ByteList } from '@sluice/core';
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 
-/** One value in a JSON body that may hold what people wrote. */
+/** The location of one value in a JSON body that may hold text from a user or a model. */
 export interface TextPlace {
-  /** Such as `messages.0.content`. */
+  /** The value's path, such as `messages.0.content`. */
   readonly path: string;
   readonly start: number;
   readonly end: number;
   /**
-   * `number` is one in a tool's arguments, `inline` a text file in a `data:` URL, and `tokens` a list that spells a
-   * text out again, piece by piece.
+   * `number` is a number in a tool's arguments, `inline` is a text file in a `data:` URL, and `tokens` is a list that
+   * repeats a text token by token, such as `logprobs`.
    */
   readonly kind: 'string' | 'number' | 'inline' | 'tokens';
 }
 
-/** Labels, ids and ciphertext. Any other string counts as text, next year's fields included. */
+/**
+ * The names of labels, ids and ciphertext. Every other string counts as text, so that new API fields are scanned too.
+ */
 const NOT_TEXT = new RegExp(
   `^(?:${[
     String.raw`model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|b64_json|embedding`,
     ...BODY_LAYOUTS.flatMap(({ nonTextFields }) => nonTextFields),
   ].join('|')})$`,
 );
-/** The credentials of hosted tools, and vendors' signatures. */
+/** The names of objects that hold hosted tools' credentials or vendors' signatures. */
 const OPAQUE = /^(?:headers|extra_content)$/;
-/** Strings that are settings, links or inline media. Of those only inline text can be read. */
+/** The names of strings that are settings, links or inline media. Among these, only inline text files are scanned. */
 const MEDIA =
   /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
-/** Objects whose shape is the user's or the model's own, so that no name in them means anything to us. */
+/** The names of objects whose shape the user or the model chooses. Every name and value inside one counts as text. */
 const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
 const SPELT_OUT = /^(?:logprobs|words|tokens|token_ids)$/;
-/** Parts of a schema whose members are named by its author. */
+/** The parts of a schema whose members are named by the schema's author. */
 const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
 const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
 const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
@@ -39,21 +41,23 @@ const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoed
 
 export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:; ?[\w=.-]+){0,8};base64,/i;
 
-/** Reading more than this would take many times the body's size in memory. */
+/** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
-/** Values between two chances to pause. */
+/** The number of values to read between two chances to pause. */
 const STEP = 512;
 
-/** A longer path is not extended, or long names nested deeply would take memory again for each text under them. */
+/**
+ * Paths are cut at this length. Otherwise long, deeply nested names would take memory again for each text under them.
+ */
 const MAX_PATH_LENGTH = 256;
 
-/** Is given the places that were found since its last call. */
+/** A callback that may yield to the event loop. Its argument holds the locations found since its last call. */
 type Pause = (found: readonly TextPlace[]) => Promise<void> | undefined;
 type Found = TextPlace[] | Promise<TextPlace[] | undefined>;
 
 /**
- * Every text in a valid JSON body of any dialect, in order, but those in signed blocks. With `pause` it shares the
- * event loop, and gives `undefined` for a body with too many.
+ * Returns the location of every text in a valid JSON request body, in order, except those in signed blocks. With
+ * `pause`, the search yields to the event loop, and returns `undefined` if the body has too many texts.
  */
 export function findTexts(bytes: Buffer): TextPlace[];
 export function findTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
@@ -61,7 +65,7 @@ export function findTexts(bytes: Buffer, pause?: Pause): Found {
   return new Finder(bytes, false).find(pause);
 }
 
-/** The same for an answer or an event. A response repeats its request, which is no part of what the model said. */
+/** Works as `findTexts` does, for a response or an event. Fields that only repeat the request are skipped. */
 export function findAnswerTexts(bytes: Buffer): TextPlace[];
 export function findAnswerTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
 export function findAnswerTexts(bytes: Buffer, pause?: Pause): Found {
@@ -74,7 +78,7 @@ export function readText(bytes: Buffer, { start, end, kind }: TextPlace): string
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
 }
 
-/** The body with JSON text in these places, which must be in order. */
+/** Returns the body with the given JSON text at each location. The locations must be in order. */
 export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextPlace, string])[]): ByteList {
   const result = new ByteList();
   let at = 0;
@@ -87,8 +91,8 @@ export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextPlace
   return result;
 }
 
-/** What stands for a `tokens` place that has been taken out. */
-export function emptied(bytes: Buffer, { start }: TextPlace): string {
+/** Returns the JSON that replaces a removed `tokens` list. */
+export function emptyTokenList(bytes: Buffer, { start }: TextPlace): string {
   return bytes[start] === 0x5b ? '[]' : 'null';
 }
 
@@ -103,12 +107,12 @@ interface Frame {
   readonly name: string;
   readonly isArray: boolean;
   readonly isFree: boolean;
-  /** How many places had been found before it. */
+  /** The number of locations that had been found before this frame opened. */
   readonly first: number;
   count: number;
   type: string | undefined;
   hasSignature: boolean;
-  /** It has a role or a second type, so a provider may take it for something other than its `type` says. */
+  /** True if the object has a role or a second type, so that a provider may not treat it as its `type` says. */
   isAmbiguous: boolean;
 }
 
@@ -119,7 +123,7 @@ class Finder {
 
   constructor(
     bytes: Buffer,
-    private readonly isAnswer: boolean,
+    private readonly isResponse: boolean,
   ) {
     this.reader = new JsonReader(bytes);
     this.value('', '', false);
@@ -140,7 +144,7 @@ class Finder {
     return this.places.length > MAX_TEXTS ? undefined : this.places;
   }
 
-  /** Says whether it has reached the end. */
+  /** Reads up to `values` values. Returns true at the end of the body. */
   private read(values: number): boolean {
     const { reader, frames } = this;
     for (let left = values; left > 0; left--) {
@@ -172,7 +176,7 @@ class Finder {
       return this.isInlineText() ? this.add(path, 'inline') : reader.skipValue();
     }
     const isArray = type === 'array';
-    if (isNamed && (this.isAnswer ? SPELT_OUT.test(name) : isArray && name === 'logprobs'))
+    if (isNamed && (this.isResponse ? SPELT_OUT.test(name) : isArray && name === 'logprobs'))
       return this.add(path, 'tokens');
     if (isNamed && (OPAQUE.test(name) || (isArray && NOT_TEXT.test(name)))) return reader.skipValue();
     this.frames.push({
@@ -197,7 +201,7 @@ class Finder {
     const name = reader.readName();
     if (frame.isFree) {
       this.places.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
-      // A name that is itself free text must not reach an error or a log.
+      // The name is itself free text, so it is left out of the path, which can reach an error or a log.
       return this.value(path, '', true);
     }
     const inner = childPath(path, name);
@@ -206,7 +210,7 @@ class Finder {
     if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());
     frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
     frame.hasSignature ||= isString && SIGNATURE.test(name) && reader.bytes[reader.at + 1] !== 0x22;
-    if (this.isAnswer && this.frames.length <= 4 && ECHOED_PATHS.test(inner)) reader.skipValue();
+    if (this.isResponse && this.frames.length <= 4 && ECHOED_PATHS.test(inner)) reader.skipValue();
     else this.value(inner, name, false);
   }
 
@@ -223,7 +227,7 @@ class Finder {
     for (const place of places.splice(first)) if (!unread.test(place.path.slice(path.length))) places.push(place);
   }
 
-  /** Any character of the URL may be written as an escape. */
+  /** Returns true if the next string is a `data:` URL of a text file. Any character of the URL may be escaped. */
   private isInlineText(): boolean {
     const { bytes, at } = this.reader;
     const head = bytes.toString('latin1', at + 1, at + 600);

@@ -2,7 +2,7 @@ import { estimateTokens } from '@sluice/core';
 import { JsonPaths, forEachChild } from '../json/json-paths';
 import { JsonReader } from '../json/json-reader';
 
-/** About what one large image costs. No other media is estimated at less. */
+/** The approximate tokens of one large image. No other media is estimated at less. */
 const TOKENS_PER_IMAGE = 1000;
 /** A page of a PDF takes about 50 KB and 1,500 tokens. The bound keeps a few scanned pages from counting as a book. */
 const PDF = { bytesPerToken: 32, mostTokens: 100_000 };
@@ -11,7 +11,10 @@ const RECORDING_BYTES_PER_TOKEN = 500;
 
 const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:; ?[\w.=-]+){0,8};base64,/i;
 
-/** How a position holds base64: in a `data:` URL, beside a `media_type` as Anthropic's `source` does, or as one fixed type. */
+/**
+ * How a position holds base64: in a `data:` URL, beside a `media_type` as in Anthropic's `source`, or bare with a fixed
+ * type.
+ */
 type Form = 'url' | 'source' | `${string}/${string}`;
 
 const IN_A_PART: readonly (readonly [string, Form])[] = [
@@ -37,8 +40,9 @@ export function mediaPositions(parts: readonly string[], images: readonly string
 }
 
 /**
- * Estimates the tokens of a valid request body that may hold media, which is large but costs few tokens. A string is media
- * only if it stands where the dialect takes media, and its media type says how it is counted. All else counts as text.
+ * Estimates the tokens of a valid request body that may hold media, which is large but costs few tokens. A string is
+ * media only if it is at a position where the dialect accepts media, and its media type decides how it is counted.
+ * Everything else counts as text.
  */
 export function estimateWithMedia(bytes: Buffer, positions: MediaPositions): number {
   const reader = new JsonReader(bytes);
@@ -75,7 +79,9 @@ function readSource(reader: JsonReader): [mediaType: string | undefined, length:
   return [source.type === 'base64' ? source.media_type : undefined, length];
 }
 
-/** Passes a string and returns its length. The body has been checked, so a search for the quote replaces a second scan. */
+/**
+ * Skips a string and returns its length. The body is already validated, so a search for the closing quote is enough.
+ */
 function skipBase64(reader: JsonReader): number {
   const start = reader.at;
   const quote = reader.bytes.indexOf(0x22, start + 1);

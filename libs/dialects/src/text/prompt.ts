@@ -9,7 +9,9 @@ import { seek } from '../request-body';
 /** The legacy Completions endpoint has no system prompt, so the text goes at the start of each prompt. */
 const COMPLETIONS: SystemPromptFormat = { field: 'prompt' };
 
-/** A scanned body with `text` before its own system prompt. `undefined` if requests to this endpoint have none. */
+/**
+ * Returns a scanned body with `text` before its own system prompt, or `undefined` if the endpoint has no system prompt.
+ */
 export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: string): ByteList | undefined {
   const format = endpoint === 'completions' ? COMPLETIONS : bodyDialectOf(endpoint)?.systemPrompt;
   if (format === undefined) return undefined;
@@ -37,7 +39,7 @@ export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: strin
   return splice.apply();
 }
 
-/** Throws if the prompt is a list of token numbers, which no guardrail can read. */
+/** Throws if the prompt is a list of token ids, which no guardrail can read. */
 export function checkNotTokenised(bytes: Buffer): void {
   const reader = new JsonReader(bytes);
   for (let more = reader.openObject(); more; more = reader.nextMember()) {
@@ -56,7 +58,7 @@ export function checkNotTokenised(bytes: Buffer): void {
 function tokensUnreadable(name: string): Error {
   return invalidRequest(
     'guardrail_cannot_check',
-    `A guardrail applies, and cannot read token numbers. Send "${name}" as text.`,
+    `A guardrail applies, and cannot read token ids. Send "${name}" as text.`,
     name,
   );
 }

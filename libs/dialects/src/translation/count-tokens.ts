@@ -6,9 +6,12 @@ import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import type { RequestBody } from '../request-body';
-import { fit, readRequest } from './translate';
+import { adaptToModel, readRequest } from './translate';
 
-/** Plans a token count at a provider of another dialect. Throws `no_token_counter` if it cannot give one. */
+/**
+ * Plans a token count at a provider of another dialect. Throws `no_token_counter` if the provider cannot count the
+ * request.
+ */
 export function planCount(
   body: RequestBody,
   codec: ClientCodec,
@@ -23,23 +26,23 @@ export function planCount(
   const counter: Destination = { ...destination, dialects: [dialect], rules: { ...destination.rules, prefill: true } };
   try {
     const { conversation } = readRequest({ codec, body: body.parse() }, counter, context);
-    fit(conversation, counter);
+    adaptToModel(conversation, counter);
     const request = tokenCounter.write(provider.write(conversation, counter, false) as JsonObject, counter);
     const bytes = ByteList.of(Buffer.from(writeJson(request)));
     return {
       route: tokenCounter.route,
       body: bytes,
       rewritten: true,
-      readAnswer: (answer) => readCount(answer, tokenCounter.countField, false),
+      readAnswer: (response) => readCount(response, tokenCounter.countField, false),
     };
   } catch (error) {
-    // Clients count fragments that would not do as a request.
+    // Clients count fragments that would not be valid as a whole request.
     if (error instanceof GatewayError && error.code === 'unsupported_request') throw noCounter();
     throw error;
   }
 }
 
-/** Counting costs nothing, so it has no usage. */
+/** Reads the response to a token count. Counting is free, so the result has no usage. */
 export function readCount(body: ByteList, countField: string, passesThrough: boolean): WholeAnswer {
   const count = parseObject(body.join().toString())?.[countField];
   if (!isCount(count)) return { failure: malformedAnswer('has no token count') };

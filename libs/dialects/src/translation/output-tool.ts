@@ -8,8 +8,11 @@ import { hasFreeFormObject } from '../neutral/schema';
 const ANY_OBJECT = new RawJson('{"type":"object","additionalProperties":true}');
 const DESCRIPTION = 'Gives the final answer. Call it once, with the whole answer as its arguments.';
 
-/** Where a model cannot be given an output format, makes it call a tool with that schema. Gives the tool's name. */
-export function standInForSchema(
+/**
+ * Replaces an output format that the model does not support with a forced call to a tool that has the same schema.
+ * Returns the tool's name, or `undefined` if no tool is needed.
+ */
+export function addOutputTool(
   conversation: Conversation,
   rules: ModelRules,
   freeFormJson: boolean,
@@ -20,7 +23,7 @@ export function standInForSchema(
   const isFreeForm = !freeFormJson && (format.schema === undefined || hasFreeFormObject(format.schema));
   if (!clashes && !isFreeForm && (format.schema === undefined || rules.structuredOutput !== 'tool')) return undefined;
   conversation.format = undefined;
-  // This turn is to be a call, so there will be no answer to give a format to.
+  // The client forces a tool call, so the response will have no text to format.
   if (conversation.forcesTool) return undefined;
   if (format.schema !== undefined && (stringIn(parseTree(format.schema.text), 'type') ?? 'object') !== 'object') {
     throw unsuited('an output schema whose root is not an object');

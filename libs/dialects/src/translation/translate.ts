@@ -8,9 +8,9 @@ import { placeCacheMarkers } from '../neutral/cache-markers';
 import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
-import { standInForSchema } from './output-tool';
+import { addOutputTool } from './output-tool';
 import { callHistory, restoreReasoning, type CallHistory } from './signature-memory';
-import { TranslatedAnswer } from './translated-answer';
+import { TranslatedResponse } from './translated-response';
 
 export interface Translatable {
   readonly codec: ClientCodec;
@@ -19,7 +19,10 @@ export interface Translatable {
   readonly estimatedInputTokens: number;
 }
 
-/** Plans a call to a provider that does not speak the client's dialect. It waits only if reasoning has to be recalled. */
+/**
+ * Plans a request to a provider that does not speak the client's dialect. Returns a promise only if reasoning has to be
+ * recalled.
+ */
 export function translate(
   request: Translatable,
   destination: Destination,
@@ -32,7 +35,10 @@ export function translate(
   return restoring === undefined ? write() : restoring.then(write);
 }
 
-/** A provider of the client's own dialect may know better, so what we cannot read only rules this one out. */
+/**
+ * Reads a request into canonical form. An invalid request rules out only this target, because a provider of the
+ * client's own dialect may accept it.
+ */
 export function readRequest(
   { codec, body }: Pick<Translatable, 'codec' | 'body'>,
   destination: Destination,
@@ -49,9 +55,9 @@ export function readRequest(
   }
 }
 
-/** Fits a conversation to a model, whatever its dialect. Gives the name of the output tool, if one is needed. */
-export function fit(conversation: Conversation, { rules, dialects }: Destination): string | undefined {
-  const outputTool = standInForSchema(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
+/** Adapts a conversation to a model's rules, in any dialect. Returns the name of the output tool, if one is needed. */
+export function adaptToModel(conversation: Conversation, { rules, dialects }: Destination): string | undefined {
+  const outputTool = addOutputTool(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
   if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
@@ -73,17 +79,17 @@ function plan(
 ): CallPlan {
   const [route] = destination.dialects;
   const provider = PROVIDER_DIALECTS[route];
-  const outputTool = fit(conversation, destination);
+  const outputTool = adaptToModel(conversation, destination);
   const body = writeJsonBytes(provider.write(conversation, destination, stream));
   const facts = { issuer: destination.id, outputTool, stream, estimatedInputTokens, history };
-  const answer = new TranslatedAnswer(facts, provider, encoder, context);
+  const response = new TranslatedResponse(facts, provider, encoder, context);
   return {
     route,
     body,
     rewritten: true,
     dropped: conversation.dropped.header,
     framing: provider.framing,
-    codec: stream ? answer : undefined,
-    readAnswer: (bytes) => answer.readWhole(bytes),
+    codec: stream ? response : undefined,
+    readAnswer: (bytes) => response.readNonStreaming(bytes),
   };
 }

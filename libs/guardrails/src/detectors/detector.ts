@@ -1,49 +1,52 @@
-/** A stretch of text that a detector found. */
+/** A range of text that a detector found. */
 export interface Match {
   readonly start: number;
   readonly end: number;
 }
 
-/** How much of the text before a match a detector may look at. */
+/** The number of characters before a match that a detector may look at. */
 export const CONTEXT = 64;
 
-/** What one step of a search found, and where the next begins. All that starts before `next` is decided. */
+/**
+ * The result of one step of a search. Every match that starts before `next` has been found, and the next step begins
+ * there.
+ */
 export interface Search {
   readonly matches: readonly Match[];
   readonly next: number;
 }
 
 /**
- * Finds one kind of thing in a text that may still be growing. What it finds must not depend on how the text arrived,
- * and it may leave only a bounded tail undecided.
+ * Finds one kind of sensitive data in a text that may still be growing. The matches must not depend on how the text was
+ * split, and only a bounded tail may be left undecided.
  */
 export interface Detector {
   readonly kind: string;
   readonly replacement: string;
-  /** No match is shorter. */
+  /** The minimum length of a match. */
   readonly shortest: number;
-  /** `offset` is where `text` starts in the whole. Positions are in `text`. */
+  /** Searches `text`, which starts at `offset` in the whole text. All other positions are relative to `text`. */
   search(text: string, from: number, isFinal: boolean, offset: number): Search;
 }
 
-/** A built-in kind of thing. */
-export interface Shape {
+/** The definition of a built-in detector. */
+export interface DetectorSpec {
   readonly kind: string;
   readonly replacement: string;
-  /** Global, with every repeat bounded, so that a search takes linear time. */
+  /** A global pattern in which every repetition is bounded, so that a search takes linear time. */
   readonly candidate: RegExp;
-  /** Something in or just before every match, which is far quicker to look for. Most texts get no further. */
+  /** A much faster pattern that occurs in or just before every match. Most texts are ruled out by this test alone. */
   readonly hint?: RegExp;
-  /** The first place from which the text so far could be the start of a match. */
+  /** Returns the first offset at which the text so far could be the start of an unfinished match. */
   readonly openFrom: (text: string) => number;
-  /** The part of a candidate that is a match, if any. */
+  /** Returns the part of a candidate that is a real match, if any. */
   readonly check?: (found: RegExpExecArray, text: string) => Match | undefined;
 }
 
 /** The length of the shortest e-mail address. Every other candidate is longer. */
 const SHORTEST = 6;
 
-export function detectorOf({ kind, replacement, candidate, hint, openFrom, check = whole }: Shape): Detector {
+export function detectorOf({ kind, replacement, candidate, hint, openFrom, check = whole }: DetectorSpec): Detector {
   const search = (text: string, from: number, isFinal: boolean): Search => {
     const limit = isFinal ? text.length : openFrom(text);
     const matches: Match[] = [];
@@ -66,8 +69,8 @@ export function whole({ index, 0: found }: RegExpExecArray): Match {
   return { start: index, end: index + found.length };
 }
 
-/** For things that are one unbroken run of these characters, no longer than `most`. */
-export function trailingRun(characters: RegExp, most: number): Shape['openFrom'] {
+/** Returns an `openFrom` for matches that are one unbroken run of these characters, no longer than `most`. */
+export function trailingRun(characters: RegExp, most: number): DetectorSpec['openFrom'] {
   let table: Uint8Array | undefined;
   return (text) => {
     table ??= Uint8Array.from({ length: 0x530 }, (_, code) => Number(characters.test(String.fromCharCode(code))));
@@ -77,8 +80,11 @@ export function trailingRun(characters: RegExp, most: number): Shape['openFrom']
   };
 }
 
-/** For short things. `partial` is global, ends in `$`, and matches any beginning of one, which has only these characters. */
-export function trailingPart(partial: RegExp, characters: RegExp, most: number): Shape['openFrom'] {
+/**
+ * Returns an `openFrom` for short matches made of these characters. `partial` must be global, end in `$`, and match any
+ * prefix of a match.
+ */
+export function trailingPart(partial: RegExp, characters: RegExp, most: number): DetectorSpec['openFrom'] {
   const runFrom = trailingRun(characters, most);
   return (text) => {
     partial.lastIndex = runFrom(text);
@@ -86,7 +92,10 @@ export function trailingPart(partial: RegExp, characters: RegExp, most: number):
   };
 }
 
-/** The source of a check that none of these characters comes just before, unless it is the letter of a written-out `\n`. */
+/**
+ * Returns a lookbehind that rejects any of these characters, unless the character is the letter of a literal `\n`, `\r`
+ * or `\t`.
+ */
 export function notAfter(characters: string): string {
   return `(?<![${characters}](?<!\\\\[nrt]))`;
 }

@@ -2,9 +2,9 @@ import type { GuardrailOf } from '@sluice/config';
 import type { Detector, Match } from './detector';
 
 /**
- * An operator's patterns. Nobody knows how long their matches can be, so each is run on fixed windows of the text:
- * a match must start in the first half of one. That makes the result the same however the text arrives, and keeps
- * the time linear even for a pattern that would look to the end of the text from every place.
+ * Returns detectors for an operator's patterns. The length of their matches is unknown, so each runs on fixed windows
+ * of the text, and a match must start in the first half of a window. That makes the result independent of how the text
+ * was split, and keeps the time linear even for a pattern that would scan to the end of the text from every offset.
  */
 export function patternDetectors({ patterns, replacement, window }: GuardrailOf<'pattern'>): Detector[] {
   return patterns.map((pattern) => ({
@@ -17,10 +17,10 @@ export function patternDetectors({ patterns, replacement, window }: GuardrailOf<
       while (next < text.length) {
         const middle = next + window - ((offset + next) % window);
         if (middle + window > text.length && !isFinal) break;
-        // One character before it, for `^` and `\b`.
+        // Include the preceding character, so that `^` and `\b` work.
         const base = Math.max(next - 1, 0);
         const seen = text.slice(base, middle + window);
-        // Asking whether there is a match is far quicker than asking where.
+        // Testing for a match is much faster than locating one.
         if (!pattern.test(seen)) {
           next = Math.min(middle, text.length);
           continue;

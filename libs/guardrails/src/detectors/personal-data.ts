@@ -1,6 +1,9 @@
 import { detectorOf, notAfter, trailingPart, trailingRun, whole, type Detector, type Match } from './detector';
 
-/** Latin, Greek and Cyrillic. Scripts that are written without spaces would join an address to its sentence. */
+/**
+ * Latin, Greek and Cyrillic letters. Including scripts that are written without spaces would join an address to its
+ * sentence.
+ */
 const LETTERS = 'A-Za-z\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u024f\\u0370-\\u052f';
 const LOCAL = `${LETTERS}\\d._%+-`;
 const LABEL = `[${LETTERS}\\d-]{1,63}`;
@@ -14,7 +17,7 @@ const email = detectorOf({
     'g',
   ),
   openFrom: trailingRun(new RegExp(`[@'${LOCAL}]`), 900),
-  // Images for dense screens, packages' versions and Git's remotes only look like addresses.
+  // Names of high-density images, package versions and Git remotes look like addresses, but are not.
   check: (found) => (/^git@|@v?\d+\.\d+\.|@\dx\.(?:png|jpe?g|webp|gif|svg)$/.test(found[0]) ? undefined : whole(found)),
 });
 
@@ -25,11 +28,11 @@ const openNumber = trailingPart(/[+(\d][^]*$/g, /[\d \u00a0().:+/-]/, 140);
 
 const PHONES = [
   `\\+[1-9](?:${GAP}?(?:\\(\\d{1,4}\\)${GAP}?)?\\d){6,14}`,
-  // North America's. Ten bare digits are more often an id or a time.
+  // North American numbers. Ten bare digits are more often an id or a timestamp, so separators are required.
   `(?<!\\d-)(?:1${GAP})?(?:\\(\\d{3}\\) ?\\d{3}${GAP}?|\\d{3}[.-]\\d{3}[.-]|[2-9]\\d\\d \\d{3}[ -])\\d{4}(?!-\\d)`,
-  // Most other countries' start with a zero at home.
+  // In most other countries, national numbers start with a zero.
   `(?<!\\d ?[ :/-] ?|[/-])(?:\\(0[1-9]\\d{0,3}\\) ?|0[1-9]\\d{0,3}[ /-])\\d{2,8}(?:[ -]\\d{2,4}){0,3}(?![:-]\\d)`,
-  // France's, with dots.
+  // French numbers are written with dots.
   '0[1-9](?:\\.\\d\\d){4}',
 ];
 
@@ -46,7 +49,7 @@ const phone = detectorOf({
   },
 });
 
-/** The networks' first digits, with their lengths. */
+/** The prefixes and lengths of the card networks' numbers. */
 const ISSUED =
   /^(?:4(?:\d{12}|\d{15}|\d{18})|5\d{15}|2[2-7]\d{14}|3[47]\d{13}|35\d{14}|3[0689]\d{12}(?:\d\d)?|6\d{15,18})$/;
 
@@ -54,13 +57,13 @@ const card = detectorOf({
   kind: 'card',
   replacement: '[CARD]',
   hint: /[2-6]\d{3}(?:[ \u00a0-]?\d){9}/,
-  // Over 16 digits with no gaps are nearly always an id, but for UnionPay's.
+  // More than 16 digits without gaps are nearly always an id, except for UnionPay numbers.
   candidate: new RegExp(
     `(?=[2-6]\\d{3})${NUMBER_START}(?:\\d{13,16}|62\\d{15,17}|\\d{4}(?:[ \\u00a0-]\\d{3,6}(?!\\d)){2,3}(?:[ \\u00a0-]\\d{1,3}(?!\\d))?)${NUMBER_END}`,
     'g',
   ),
   openFrom: openNumber,
-  // An expiry date or a code often follows, so the last groups may be no part of it.
+  // An expiry date or a security code often follows, so the last groups may not be part of the number.
   check({ index, 0: found }): Match | undefined {
     for (let end = found.length; end >= 13; end--) {
       if (isDigit(found, end) || !passesLuhn(found, end)) continue;
@@ -74,7 +77,7 @@ function isDigit(text: string, at: number): boolean {
   return text.charCodeAt(at) >= 0x30 && text.charCodeAt(at) <= 0x39;
 }
 
-/** Of the digits before `end`. */
+/** Returns true if the digits before `end` pass the Luhn check. */
 function passesLuhn(text: string, end: number): boolean {
   let sum = 0;
   for (let at = end - 1, count = 0; at >= 0; at--) {
@@ -131,7 +134,7 @@ const iban = detectorOf({
   },
 });
 
-/** A digit's own value, or 10 to 35 for a letter. */
+/** Returns a digit's value, or 10 to 35 for a letter. */
 function valueAt(text: string, at: number): number | undefined {
   if (isDigit(text, at)) return text.charCodeAt(at) - 0x30;
   const letter = (text.charCodeAt(at) | 0x20) - 0x61;

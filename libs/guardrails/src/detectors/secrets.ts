@@ -2,7 +2,10 @@ import { CONTEXT, detectorOf, notAfter, trailingRun, whole, type Detector, type 
 
 const replacement = '[SECRET]';
 
-/** By the prefixes that their issuers give them. What comes before one is looked at last, which makes the search far quicker. */
+/**
+ * Tokens, by the prefixes that their issuers give them. The preceding character is checked after the prefix, which
+ * makes the search much faster.
+ */
 const TOKENS = [
   ['sk-', '[\\w-]{20,512}'],
   ['[sr]k_', '(?:live|test)_\\w{16,256}'],
@@ -29,17 +32,17 @@ const token = detectorOf({
     'g',
   ),
   openFrom: trailingRun(/[\w.+/=-]/, 8100),
-  // Words with dashes between them are a name.
+  // Lower-case words joined by dashes are a name, and not a key.
   check: (found) => (/^sk(?:-[a-z]{1,15})+$/.test(found[0]) ? undefined : whole(found)),
 });
 
 const LABEL =
   /(?:\bbearer |(?:(?:api|access|secret|private|account)[_ -]?key|secret|token|password)\\?["']? ?[:=] ?\\?["']?)$/i;
 
-/** Such as `load_access_token_v2`. */
+/** Matches an identifier in source code, such as `load_access_token_v2`. */
 const IDENTIFIER = /^[A-Za-z]{1,15}\d{0,3}(?:[_/-][A-Za-z]{1,15}\d{0,3})+$/;
 
-/** Any long word with letters and digits, where the text before it says what it is. */
+/** Detects any long word with letters and digits that follows a label such as `password:`. */
 const labelled = detectorOf({
   kind: 'credential',
   replacement,
@@ -80,7 +83,7 @@ const privateKey = detectorOf({
     const isOpen = start !== -1 && text.length - start < MAX_KEY_LENGTH && OPEN_KEY.test(text.slice(start));
     return Math.min(isOpen ? start : text.length, openDashes(text));
   },
-  // A key that was cut short has no last line, and a mention of one has no base64 either.
+  // A truncated key has no END line. A mere mention of a key has no base64 either.
   check(found) {
     if (found[1] !== undefined) return whole(found);
     const last = [...found[0].matchAll(/[A-Za-z\d+/=]{20,}/g)].at(-1);

@@ -7,7 +7,7 @@ import { Spending } from '@sluice/usage';
 import { Catalog, type Listing } from '../catalog/catalog';
 import { LITELLM_VERSION } from '../names';
 
-/** The `x-litellm-*` headers of an answer. Each method adds names and values in turn. */
+/** Writes the `x-litellm-*` response headers. Each method appends alternating names and values to `headers`. */
 @Injectable()
 export class AnswerHeaders {
   constructor(
@@ -26,7 +26,7 @@ export class AnswerHeaders {
     headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
     if (record.overheadMs !== undefined) headers.push('x-litellm-overhead-duration-ms', record.overheadMs.toFixed(3));
     if (record.cost !== undefined && !record.stream) headers.push('x-litellm-response-cost', formatUsd(record.cost));
-    // Scripts take it as the sign of a hit. The real key would tell what others have asked.
+    // Scripts treat this header as the sign of a cache hit. The real key would reveal what other clients have asked.
     if (record.details?.cache === 'hit') headers.push('x-litellm-cache-key', record.id);
   }
 

@@ -1,7 +1,7 @@
 import { GatewayError } from '@sluice/core';
 import { openaiError, type ClientDialect } from '@sluice/dialects';
 
-/** LiteLLM's `type`, by our `code`. */
+/** LiteLLM's error `type` for each of the gateway's error codes. */
 const TYPES: ReadonlyMap<string, string> = new Map(
   Object.entries({
     invalid_api_key: 'token_not_found_in_db',
@@ -17,8 +17,10 @@ const TYPES: ReadonlyMap<string, string> = new Map(
   }),
 );
 
-/** The first segments of the routes that LiteLLM has. Those of them that reach here are not offered. */
-const ITS_ROUTES = new Set([
+/**
+ * The first path segments of LiteLLM's routes. An unmatched request to one of them is for a feature that Sluice lacks.
+ */
+const LITELLM_ROUTES = new Set([
   ...['key', 'team', 'user', 'model', 'model_group', 'spend', 'global', 'budget', 'customer', 'end_user', 'tag'],
   ...['organization', 'project', 'audit', 'cache', 'utils', 'config', 'credentials', 'guardrails', 'policies'],
   ...['invitation', 'onboarding', 'sso', 'scim', 'login', 'ui', 'get', 'add', 'delete', 'active', 'callbacks'],
@@ -30,7 +32,10 @@ const ITS_ROUTES = new Set([
   ...['', 'test', 'docs', 'redoc', 'openapi.json'],
 ]);
 
-/** Our own refusals in LiteLLM's envelope. A provider's stay as they are, and so do those for Anthropic's clients. */
+/**
+ * Rewrites one of the gateway's errors in LiteLLM's format. A provider's relayed error is unchanged, and an error in a
+ * format other than OpenAI's changes only its status.
+ */
 export function restate(error: GatewayError, dialect: ClientDialect): GatewayError {
   if (error.relayedBody !== undefined || error.restatedBody !== undefined) return error;
   const isOwn = error.kind === 'request';
@@ -47,13 +52,13 @@ export function unrouted(method: string, path: string): GatewayError | undefined
     .replace(/^\/v[12](?=\/)/, '')
     .slice(1)
     .split('/');
-  if (!ITS_ROUTES.has(first) || (first === 'responses' && second !== 'compact')) return undefined;
+  if (!LITELLM_ROUTES.has(first) || (first === 'responses' && second !== 'compact')) return undefined;
   const message = `${method} ${path} is a route of LiteLLM's that Sluice does not offer. See docs/litellm.md.`;
   return new GatewayError({ kind: 'request', status: 501, code: 'not_implemented', message, final: true });
 }
 
 function changed(error: GatewayError, status: number, body: object | undefined): GatewayError {
-  // FastAPI's own answer to an unknown route has only this field.
+  // FastAPI's response to an unknown route has only the `detail` field.
   const detail = error.code === 'unknown_route' ? { detail: 'Not Found' } : {};
   const restatedBody = body && JSON.stringify({ ...detail, ...body });
   return new GatewayError({ ...error, message: error.message, status, restatedBody }, error.cause);

@@ -17,11 +17,11 @@ const WANTED = new Set([
   'param',
 ]);
 
-/** More choices or embeddings than any request can have asked for. */
+/** A limit above the number of choices or embeddings that any request can ask for. */
 const MAX_ITEMS = 100_000;
 
-/** Checks a whole answer without building it. Only the items of `list`, and the fields above, are read. */
-export function scanAnswer<T>(
+/** Validates a non-streaming response without parsing it. Only the items of `list` and the `WANTED` fields are read. */
+export function scanResponse<T>(
   reader: JsonReader,
   list: string,
   scanItem: (reader: JsonReader, position: number) => T,
@@ -30,7 +30,7 @@ export function scanAnswer<T>(
   const fields: Record<string, unknown> = {};
   for (let more = reader.openObject(); more; more = reader.nextMember()) {
     const name = reader.readName();
-    // A client would read only the second, and we would have checked both as one.
+    // A client would read only the second list, while the gateway would have validated both as one.
     if (name === list && items.length > 0) throw malformedAnswer(`has "${list}" twice`);
     if (WANTED.has(name)) fields[name] = reader.readValue();
     else if (name !== list || reader.peek() !== 'array') reader.skipValue();
@@ -45,8 +45,8 @@ export function scanAnswer<T>(
   return { items, fields };
 }
 
-/** The failure for whatever scanning an answer threw. */
-export function unreadable(thrown: unknown, body: ByteList): GatewayError {
+/** Converts anything thrown while scanning a response into a GatewayError. */
+export function toResponseError(thrown: unknown, body: ByteList): GatewayError {
   if (thrown instanceof JsonLimitError) return malformedAnswer(`is ${thrown.message}`);
   if (!(thrown instanceof JsonSyntaxError)) return GatewayError.from(thrown);
   return malformedAnswer(body.length === 0 ? 'is empty' : 'is not JSON of the expected shape');

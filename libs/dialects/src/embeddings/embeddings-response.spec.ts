@@ -1,5 +1,5 @@
 import { ByteList } from '@sluice/core';
-import { readEmbeddingsAnswer } from './embeddings-answer';
+import { readEmbeddingsResponse } from './embeddings-response';
 
 test.each([
   ['{"data":[{"embedding":[1e39]}]}', 'base64', 1, 'is not a list of numbers'],
@@ -9,6 +9,6 @@ test.each([
   ['{"data":[{"embedding":[1]}],"data":null}', 'float', 1, 'has "data" twice'],
 ] as const)('%s is no answer in %s', (text, encoding, count, problem) => {
   const expected = { count, encoding, estimatedInputTokens: 1 };
-  const { failure } = readEmbeddingsAnswer(ByteList.of(Buffer.from(text)), expected, {} as any);
+  const { failure } = readEmbeddingsResponse(ByteList.of(Buffer.from(text)), expected, {} as any);
   expect(failure?.message).toContain(problem);
 });

@@ -1,18 +1,21 @@
 import { GatewayError, malformedAnswer } from '@sluice/core';
 
-export function filteredAnswer(what = 'withheld the answer'): GatewayError {
+export function filteredResponse(what = 'withheld the response'): GatewayError {
   const message = `The provider's content filter ${what}.`;
   return new GatewayError({ kind: 'content_filter', status: 400, code: 'content_filter', message });
 }
 
-/** The provider ended the answer for a reason that is a failure. */
+/** Returns the error for a response whose finish reason reports a failure. */
 export function failedFinish(reason: string): GatewayError {
   return malformedAnswer(`ended with the finish reason "${reason.slice(0, 64)}"`, 'provider_error');
 }
 
-/** What the model wrote is of no use. A prompt can cause that, so it is not held against the target. */
+/**
+ * Returns the error for model output that cannot be used. A prompt can cause such output, so the error does not count
+ * against the target's health.
+ */
 export function unusableOutput(problem: string): GatewayError {
-  const message = `The provider's answer ${problem}.`;
+  const message = `The provider's response ${problem}.`;
   return new GatewayError({
     kind: 'provider',
     status: 502,

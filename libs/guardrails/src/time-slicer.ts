@@ -1,15 +1,18 @@
 import { performance } from 'node:perf_hooks';
 
-/** How long one request's guardrails may run before the event loop gets a turn. */
+/** How long one request's guardrails may run before they yield to the event loop. */
 const SLICE_MS = 2;
 
 const waiting: (() => void)[] = [];
 
-/** Shares the event loop. However many long texts are being read, each turn of the loop carries one slice of one of them. */
-export class Turns {
+/**
+ * Makes long scans yield to the event loop. However many scans are running, each event-loop iteration resumes only one
+ * of them.
+ */
+export class TimeSlicer {
   private since = performance.now();
 
-  /** Call between steps. It gives a promise only when this reader has had its share. */
+  /** Call between steps. Returns a promise only when this scan has used up its time slice. */
   pause(): Promise<void> | undefined {
     if (performance.now() - this.since < SLICE_MS) return undefined;
     return new Promise<void>((resolve) => {

@@ -1,7 +1,7 @@
 import { ByteList, GatewayError, malformedAnswer, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AttemptContext, WholeAnswer } from '../client-request';
-import { filteredAnswer } from '../errors/answer-failures';
+import { filteredResponse } from '../errors/response-errors';
 import { readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw } from '../json/raw-json';
@@ -11,7 +11,7 @@ import { Reply, type Block, type BlockListener } from '../neutral/reply';
 import { streamUsage } from '../stream-usage';
 import { rememberReasoning, type CallHistory } from './signature-memory';
 
-export interface AnswerFacts {
+export interface TranslationFacts {
   readonly issuer: string;
   readonly outputTool: string | undefined;
   readonly stream: boolean;
@@ -19,8 +19,8 @@ export interface AnswerFacts {
   readonly history: CallHistory;
 }
 
-/** Carries one answer, whole or streamed, from a provider's decoder to a client's encoder. */
-export class TranslatedAnswer implements StreamCodec, BlockListener {
+/** Passes one response, streamed or not, from a provider's decoder to a client's encoder. */
+export class TranslatedResponse implements StreamCodec, BlockListener {
   private readonly reply: Reply;
   private readonly decoder: Decoder;
   private unsent = '';
@@ -29,7 +29,7 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
   private sawStray = false;
 
   constructor(
-    private readonly facts: AnswerFacts,
+    private readonly facts: TranslationFacts,
     private readonly provider: ProviderDialect,
     private readonly encoder: Encoder,
     private readonly context: AttemptContext,
@@ -69,14 +69,14 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
     );
   }
 
-  readWhole(body: ByteList): WholeAnswer {
+  readNonStreaming(body: ByteList): WholeAnswer {
     try {
-      const answer = this.parse(body.join().toString());
-      if (answer === undefined) throw malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object');
-      this.decoder.whole(answer);
+      const response = this.parse(body.join().toString());
+      if (response === undefined) throw malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object');
+      this.decoder.readBody(response);
       if (!this.finished) throw malformedAnswer('does not say how it ended');
       const outcome = this.conclude();
-      return { body: ByteList.of(Buffer.from(this.encoder.whole(this.reply, outcome))), usage: outcome.usage };
+      return { body: ByteList.of(Buffer.from(this.encoder.writeBody(this.reply, outcome))), usage: outcome.usage };
     } catch (thrown) {
       return { failure: GatewayError.from(thrown), usage: this.reply.usage };
     }
@@ -122,7 +122,7 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
     this.unsent += this.encoder.open(block);
   }
 
-  grew(block: Block, text: string): void {
+  appended(block: Block, text: string): void {
     this.unsent += this.encoder.delta(block, text);
   }
 
@@ -134,7 +134,7 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
     const { reply, context } = this;
     this.decoder.flush?.();
     const finish = reply.complete();
-    if (finish === 'content_filter' && reply.pieces === 0 && context.filterFallsBack) throw filteredAnswer();
+    if (finish === 'content_filter' && reply.pieces === 0 && context.filterFallsBack) throw filteredResponse();
     if (this.encoder.needsObjectArguments) reply.checkArguments(finish);
     rememberReasoning(reply, this.facts.history, context.memory);
     return { finish, usage: this.usage as Usage };
@@ -144,7 +144,7 @@ export class TranslatedAnswer implements StreamCodec, BlockListener {
     return this.provider.objectArguments ? parseKeepingRaw(text) : parseObject(text);
   }
 
-  /** The first event waits for the first output, by when the provider has named its model. */
+  /** Writes the first event. That event waits for the first output, by which time the provider has named its model. */
   start(): void {
     if (!this.started) this.unsent += this.encoder.start(this.reply);
     this.started = true;

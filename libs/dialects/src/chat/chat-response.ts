@@ -1,30 +1,30 @@
 import { estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type GatewayError } from '@sluice/core';
-import { scanAnswer, unreadable } from '../answer-fields';
+import { scanResponse, toResponseError } from '../response-fields';
 import type { AnswerContext, WholeAnswer } from '../client-request';
-import { filteredAnswer } from '../errors/answer-failures';
+import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
 import type { JsonObject } from '../json/json-value';
 import { choiceFailure, isFiltered, isLabel } from './chat-choice';
 import { readChatTier, readChatUsage } from './chat-usage';
 
-/** What is kept of a choice. Its text and log probabilities can run to megabytes, and are only skipped. */
+/** The parts of a choice that are kept. The text and the log probabilities can take megabytes, and are skipped. */
 type Choice = { finish_reason: unknown; error: unknown; contentBytes: number | undefined };
 
-/** Checks that a 200 holds a completion, and reads its usage. The client gets the same bytes. */
-export function readChatAnswer(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
-  let answer: { items: Choice[]; fields: JsonObject };
+/** Checks that a 200 response holds a completion, and reads its usage. The client gets the same bytes. */
+export function readChatResponse(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
+  let response: { items: Choice[]; fields: JsonObject };
   try {
-    answer = body.read((bytes) => scanAnswer(new JsonReader(bytes), 'choices', scanChoice));
+    response = body.read((bytes) => scanResponse(new JsonReader(bytes), 'choices', scanChoice));
   } catch (error) {
-    return { failure: unreadable(error, body), usage: undefined };
+    return { failure: toResponseError(error, body), usage: undefined };
   }
-  const usage = readChatUsage(answer.fields);
-  const failure = findFailure(answer.fields, answer.items, context);
+  const usage = readChatUsage(response.fields);
+  const failure = findFailure(response.fields, response.items, context);
   if (failure !== undefined) return { failure, usage };
   if (usage !== undefined) return { body, usage };
-  const bytes = answer.items.reduce((sum, choice) => sum + (choice.contentBytes ?? 0), 0);
-  const serviceTier = readChatTier(answer.fields);
+  const bytes = response.items.reduce((sum, choice) => sum + (choice.contentBytes ?? 0), 0);
+  const serviceTier = readChatTier(response.fields);
   return { body, usage: { ...estimatedUsage(inputTokens, estimateTokens(bytes)), serviceTier } };
 }
 
@@ -47,7 +47,7 @@ function measureMessage(reader: JsonReader): number {
     const type = reader.peek();
     const start = reader.at;
     reader.skipValue();
-    // Less its quotes or brackets.
+    // The quotes or brackets around the value are not counted.
     if (!isLabel(name) && (type === 'string' || type === 'array' || type === 'object')) bytes += reader.at - start - 2;
   }
   return bytes;
@@ -61,10 +61,10 @@ function findFailure(fields: JsonObject, choices: readonly Choice[], context: An
   for (const choice of choices) {
     const failure = choiceFailure(choice, context);
     if (failure !== undefined) return failure;
-    // Azure leaves the message out of a choice that it filtered.
+    // Azure omits the message from a choice that it filtered.
     if (choice.contentBytes === undefined && !isFiltered(choice))
       return malformedAnswer('has a choice with no message');
     emptiedByFilter &&= isFiltered(choice) && !choice.contentBytes;
   }
-  return emptiedByFilter ? filteredAnswer() : undefined;
+  return emptiedByFilter ? filteredResponse() : undefined;
 }

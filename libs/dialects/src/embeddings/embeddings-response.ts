@@ -1,5 +1,5 @@
 import { ByteList, estimatedUsage, malformedAnswer, type Usage } from '@sluice/core';
-import { scanAnswer, unreadable } from '../answer-fields';
+import { scanResponse, toResponseError } from '../response-fields';
 import type { AnswerContext, WholeAnswer } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
@@ -13,7 +13,7 @@ export interface ExpectedEmbeddings {
   readonly estimatedInputTokens: number;
 }
 
-/** One item of `data`. */
+/** An item of the response's `data`. */
 interface Row {
   readonly index: unknown;
   readonly start: number;
@@ -22,10 +22,10 @@ interface Row {
 }
 
 /**
- * Checks that a 200 holds one vector for each input. The client gets the same bytes, unless the
- * vectors are out of order or not in the encoding that it asked for.
+ * Checks that a 200 response holds one vector for each input. The client gets the same bytes, unless the vectors are
+ * out of order or not in the requested encoding.
  */
-export function readEmbeddingsAnswer(
+export function readEmbeddingsResponse(
   body: ByteList,
   expected: ExpectedEmbeddings,
   context: AnswerContext,
@@ -33,7 +33,7 @@ export function readEmbeddingsAnswer(
   let usage: Usage | undefined;
   try {
     return body.read((bytes) => {
-      const { items: rows, fields } = scanAnswer(new JsonReader(bytes), 'data', scanRow);
+      const { items: rows, fields } = scanResponse(new JsonReader(bytes), 'data', scanRow);
       usage = readUsage(fields.usage);
       const report = readErrorReport(fields);
       if (report !== undefined) throw context.blame(report);
@@ -45,7 +45,7 @@ export function readEmbeddingsAnswer(
       };
     });
   } catch (error) {
-    return { failure: unreadable(error, body), usage };
+    return { failure: toResponseError(error, body), usage };
   }
 }
 
@@ -61,7 +61,7 @@ function scanRow(reader: JsonReader, position: number): Row {
     else reader.skipValue();
   }
   if (vector === undefined) throw malformedAnswer('has an item with no embedding');
-  // Google's compatible route leaves out an index of zero, and some servers all of them.
+  // Google's OpenAI-compatible route omits an index of zero, and some servers omit every index.
   return { index: index ?? position, start, end: reader.at, vector };
 }
 

@@ -1,6 +1,6 @@
 import type { GuardrailConfig, GuardrailOf, Side } from '@sluice/config';
 import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
-import { emptied, findAnswerTexts, findTexts, type TextPlace } from '@sluice/dialects';
+import { emptyTokenList, findAnswerTexts, findTexts, type TextPlace } from '@sluice/dialects';
 import { BodyText } from './body-text';
 import type { Detector } from './detectors/detector';
 import { patternDetectors } from './detectors/patterns';
@@ -11,47 +11,50 @@ import { askModeration } from './outside/moderation';
 import { CheckFailure, type Moderate, type Submission } from './outside/outside-check';
 import { askWebhook } from './outside/webhook';
 import { Redactor, type Rule } from './redactor';
-import { Turns } from './turns';
+import { TimeSlicer } from './time-slicer';
 
-/** What guardrails need from the request that they serve. */
+/** What guardrails need from the current call. */
 export interface GuardContext {
   readonly record: RequestRecord;
   readonly moderate: Moderate;
-  /** Why the request has been given up, if it has. */
+  /** Returns the error with which the call was aborted, if any. */
   aborted(): GatewayError | undefined;
-  /** For work that is not the gateway's own. Rejects if the request is given up meanwhile. */
+  /** Waits for external work. Rejects if the call is aborted meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
-  /** Counts memory that reading a body is about to take. Throws a 503 if the gateway has no room for it. */
+  /** Reserves memory for reading a body. Throws a 503 if the gateway has too little. */
   takeMemory(bytes: number): void;
-  /** Gives back all that `takeMemory` counted. */
+  /** Releases all the memory that `takeMemory` reserved. */
   dropMemory(): void;
 }
 
-export interface PlacedText {
+export interface TextAtPath {
   readonly path: string;
   text: string;
 }
 
-type Outside = GuardrailOf<'webhook' | 'moderation'>;
+type ExternalGuardrail = GuardrailOf<'webhook' | 'moderation'>;
 
-/** Characters between two chances to pause. Operators' patterns take many times longer over each. */
+/**
+ * The number of characters to scan between two chances to pause. Operators' patterns take many times longer per
+ * character.
+ */
 const SLICE = 8192;
 const PATTERN_SLICE = 512;
 
 /** A body's texts are decoded, in up to two bytes a character, and each may be copied once more when it is changed. */
 const MEMORY_PER_BYTE = 4;
-/** The objects that describe one text, however short it is. */
+/** The memory of the objects that describe one text, however short it is. */
 const MEMORY_PER_TEXT = 300;
 
-/** The guardrails on one side of one request, in their order: first the gateway's own, then those that ask outside. */
+/** Runs the guardrails on one request's input or output, in order: first the built-in ones, then the external ones. */
 export class Screen {
   readonly findings: Findings;
-  readonly outside: readonly Outside[];
-  /** Some guardrail here does more than record. */
+  readonly external: readonly ExternalGuardrail[];
+  /** True if any of the guardrails blocks or redacts. */
   readonly enforces: boolean;
   private readonly rules: readonly Rule[];
   private readonly slice: number;
-  /** No rule can match a shorter text. */
+  /** The length of the shortest text that any rule can match. */
   private readonly shortest: number;
 
   constructor(
@@ -67,56 +70,59 @@ export class Screen {
         found: () => findings.found(guardrail, guardrail.action, [detector.kind]),
       })),
     );
-    this.outside = guardrails.filter((guardrail) => 'onFailure' in guardrail);
+    this.external = guardrails.filter((guardrail) => 'onFailure' in guardrail);
     this.enforces = guardrails.some(({ action, type }) => action !== 'record' && type !== 'system-prompt');
     this.slice = guardrails.some(({ type }) => type === 'pattern') ? PATTERN_SLICE : SLICE;
     this.shortest = Math.min(...this.rules.map(({ detector }) => detector.shortest));
   }
 
-  /** Gives `undefined` if nothing in the body has to change. Like all that follow, it rejects if a guardrail blocks. */
-  async json(bytes: Buffer, turns = new Turns()): Promise<ByteList | undefined> {
+  /**
+   * Returns the redacted body, or `undefined` if nothing changes. This method and those below reject if a guardrail
+   * blocks.
+   */
+  async json(bytes: Buffer, slicer = new TimeSlicer()): Promise<ByteList | undefined> {
     try {
       this.context.takeMemory(bytes.length * MEMORY_PER_BYTE);
-      return await this.readJson(bytes, turns);
+      return await this.readJson(bytes, slicer);
     } finally {
       this.context.dropMemory();
     }
   }
 
-  private async readJson(bytes: Buffer, turns: Turns): Promise<ByteList | undefined> {
+  private async readJson(bytes: Buffer, slicer: TimeSlicer): Promise<ByteList | undefined> {
     const pause = (found: readonly TextPlace[]): Promise<void> | undefined => {
       this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
-      return turns.pause();
+      return slicer.pause();
     };
     const places = await (this.on === 'input' ? findTexts(bytes, pause) : findAnswerTexts(bytes, pause));
-    if (places === undefined) return this.giveUp();
+    if (places === undefined) return this.handleTooManyTexts();
     const texts: BodyText[] = [];
     for (const place of places) {
       if (place.kind === 'tokens') continue;
-      const text = BodyText.read(bytes, place, turns);
+      const text = BodyText.read(bytes, place, slicer);
       texts.push(text instanceof Promise ? await text : text);
-      if (texts.length % 64 === 0 || place.end - place.start > SLICE) await turns.pause();
+      if (texts.length % 64 === 0 || place.end - place.start > SLICE) await slicer.pause();
     }
-    await this.texts(texts, turns);
-    return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, places, texts, turns) : undefined;
+    await this.texts(texts, slicer);
+    return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, places, texts, slicer) : undefined;
   }
 
-  /** Changes them in place. */
-  async texts(texts: readonly PlacedText[], turns = new Turns()): Promise<void> {
+  /** Redacts the texts in place. */
+  async texts(texts: readonly TextAtPath[], slicer = new TimeSlicer()): Promise<void> {
     this.checkLength(texts);
     for (const item of texts) {
-      if (item.text.length >= this.shortest) item.text = await this.feed(this.redactor(), item.text, true, turns);
+      if (item.text.length >= this.shortest) item.text = await this.feed(this.redactor(), item.text, true, slicer);
     }
-    await this.askOutside(texts);
+    await this.runExternal(texts);
   }
 
   redactor(): Redactor {
     return new Redactor(this.rules);
   }
 
-  async feed(redactor: Redactor, text: string, isFinal: boolean, turns: Turns): Promise<string> {
+  async feed(redactor: Redactor, text: string, isFinal: boolean, slicer: TimeSlicer): Promise<string> {
     let result = '';
-    // While nothing has changed, the result is the first so many characters of `text`, and is not built.
+    // While nothing has changed, the result is the first `same` characters of `text`, and no copy is built.
     let same: number | undefined = 0;
     for (let at = 0; ; at += this.slice) {
       const isLast = at + this.slice >= text.length;
@@ -124,7 +130,7 @@ export class Screen {
       if (same === undefined) result += ready;
       else if (text.slice(same, same + ready.length) === ready) same += ready.length;
       else [result, same] = [text.slice(0, same) + ready, undefined];
-      const pause = turns.pause();
+      const pause = slicer.pause();
       if (pause !== undefined) await pause;
       const aborted = pause && this.context.aborted();
       if (aborted !== undefined) throw aborted;
@@ -132,14 +138,14 @@ export class Screen {
     }
   }
 
-  async askOutside(all: readonly PlacedText[]): Promise<void> {
-    for (const guardrail of this.outside) {
+  async runExternal(all: readonly TextAtPath[]): Promise<void> {
+    for (const guardrail of this.external) {
       const texts = all.filter(({ text }) => text.trim() !== '');
       if (texts.length > 0) await this.ask(guardrail, texts);
     }
   }
 
-  private async ask(guardrail: Outside, texts: readonly PlacedText[]): Promise<void> {
+  private async ask(guardrail: ExternalGuardrail, texts: readonly TextAtPath[]): Promise<void> {
     const { context, findings, on } = this;
     const shown = texts.map(({ path, text }) => ({ path, text: withoutNeedlessEscapes(text) }));
     const submission: Submission = { on, texts: shown, request: context.record };
@@ -154,15 +160,15 @@ export class Screen {
       throw error;
     });
     if (!verdict || verdict.categories.length === 0) return;
-    // With nothing to put in its place, the text cannot be sent.
+    // A guardrail that should redact but supplies no replacement has to block the text instead.
     const action = guardrail.action === 'redact' && verdict.texts === undefined ? 'block' : guardrail.action;
     findings.found(guardrail, action, verdict.categories);
     for (const [i, text] of (action === 'redact' ? (verdict.texts ?? []) : []).entries())
-      if (text !== shown[i]?.text) (texts[i] as PlacedText).text = text;
+      if (text !== shown[i]?.text) (texts[i] as TextAtPath).text = text;
   }
 
-  /** For a body with too many texts. Only guardrails that would let everything through anyway let it through. */
-  private giveUp(): undefined {
+  /** Handles a body with too many texts. The body passes only if no guardrail blocks or redacts. */
+  private handleTooManyTexts(): undefined {
     const readers = this.guardrails.filter(({ type }) => type !== 'system-prompt');
     for (const { name } of readers) this.findings.note(name, 'failed', 'too_many_texts');
     if (!this.enforces) return undefined;
@@ -172,7 +178,7 @@ export class Screen {
     );
   }
 
-  private checkLength(texts: readonly PlacedText[]): void {
+  private checkLength(texts: readonly TextAtPath[]): void {
     for (const guardrail of this.guardrails) {
       if (guardrail.type !== 'length') continue;
       const length = texts.reduce((sum, { text }) => sum + text.length, 0);
@@ -182,16 +188,19 @@ export class Screen {
   }
 }
 
-/** `texts` has one for each place, but for the lists of tokens. Those would give away what was taken out. */
-async function rewrite(bytes: Buffer, places: TextPlace[], texts: BodyText[], turns: Turns): Promise<ByteList> {
+/**
+ * Builds the redacted body. `texts` has an entry for each location except the token lists, which are emptied because
+ * they would reveal the redacted text.
+ */
+async function rewrite(bytes: Buffer, places: TextPlace[], texts: BodyText[], slicer: TimeSlicer): Promise<ByteList> {
   const body = new ByteList();
   let [at, next] = [0, 0];
   for (const place of places) {
     const text = place.kind === 'tokens' ? undefined : texts[next++];
     if (text?.isChanged === false) continue;
     body.push(bytes.subarray(at, place.start));
-    if (text === undefined) body.push(Buffer.from(emptied(bytes, place)));
-    else await text.write(body, turns);
+    if (text === undefined) body.push(Buffer.from(emptyTokenList(bytes, place)));
+    else await text.write(body, slicer);
     at = place.end;
   }
   body.push(bytes.subarray(at));
@@ -205,7 +214,7 @@ function detectorsOf(guardrail: GuardrailConfig): readonly Detector[] {
   return guardrail.type === 'secrets' ? SECRETS : [];
 }
 
-/** JSON in a text stays the same JSON, and an outside reader sees its characters. */
+/** Decodes unnecessary escapes in a text that is JSON, so that an external guardrail sees the real characters. */
 function withoutNeedlessEscapes(text: string): string {
   if (!/^\s*[[{]/.test(text)) return text;
   return text.replace(/(?:\\u[\da-fA-F]{4}){1,1024}|\\./g, (escape) =>

@@ -1,40 +1,43 @@
 import type { Channel } from '@sluice/dialects';
 import type { Redactor } from './redactor';
-import type { Screen } from './screen';
-import type { Turns } from './turns';
+import type { Screen } from './guardrail-scanner';
+import type { TimeSlicer } from './time-slicer';
 
-/** So much of each window is sent outside again with the next, so that what lies across two is seen whole. */
+/**
+ * The number of characters of each window that are sent to an external guardrail again with the next window, so that a
+ * match across two windows is seen whole.
+ */
 const OVERLAP = 200;
 
-/** One run of streamed text on its way through a screen. */
-export class ChannelScreen {
-  /** All that came in and all that went out, if the stream may repeat it later. */
+/** Applies guardrails to one channel of streamed text. */
+export class ChannelScanner {
+  /** The channel's whole text before and after redaction. Only a channel that the stream repeats later fills it in. */
   readonly whole = { before: '', after: '' };
   private readonly redactor: Redactor;
   private readonly window: number;
-  /** These wait for an outside check: the end of the last window, and what has come since. */
+  /** The text that awaits an external guardrail: the end of the last window, and the text that has arrived since. */
   private checked = '';
   private unchecked = '';
 
   constructor(
     public channel: Channel,
     private readonly path: string,
-    private readonly screen: Screen,
+    private readonly scanner: Screen,
     private readonly keepsWhole: boolean,
   ) {
-    this.redactor = screen.redactor();
-    this.window = Math.min(...screen.outside.map(({ window }) => window));
+    this.redactor = scanner.redactor();
+    this.window = Math.min(...scanner.external.map(({ window }) => window));
   }
 
-  /** The text so far is whole JSON. */
+  /** True if the text so far is complete JSON. */
   get isComplete(): boolean {
     return this.redactor.isComplete;
   }
 
-  /** Gives what can be sent now. */
-  async push(piece: string, isFinal: boolean, turns: Turns): Promise<string> {
-    const redacted = await this.screen.feed(this.redactor, piece, isFinal, turns);
-    const ready = this.screen.outside.length === 0 ? redacted : await this.askOutside(redacted, isFinal);
+  /** Adds a piece, and returns the text that can be sent now. */
+  async push(piece: string, isFinal: boolean, slicer: TimeSlicer): Promise<string> {
+    const redacted = await this.scanner.feed(this.redactor, piece, isFinal, slicer);
+    const ready = this.scanner.external.length === 0 ? redacted : await this.runExternal(redacted, isFinal);
     if (this.keepsWhole) {
       this.whole.before += piece;
       this.whole.after += ready;
@@ -42,21 +45,21 @@ export class ChannelScreen {
     return ready;
   }
 
-  private async askOutside(piece: string, isFinal: boolean): Promise<string> {
+  private async runExternal(piece: string, isFinal: boolean): Promise<string> {
     const waiting = (this.unchecked += piece);
     if (waiting.length < this.window && !isFinal) return '';
     const end = isFinal ? waiting.length : lastBreak(waiting, waiting.length);
     if (end === 0 && !isFinal) return '';
     const item = { path: this.path, text: this.checked + waiting.slice(0, end) };
     this.unchecked = waiting.slice(end);
-    if (end > 0) await this.screen.askOutside([item]);
+    if (end > 0) await this.scanner.runExternal([item]);
     const sent = isFinal ? item.text.length : lastBreak(item.text, item.text.length - OVERLAP);
     this.checked = item.text.slice(sent);
     return item.text.slice(0, sent);
   }
 }
 
-/** A place at or shortly before `at` that splits no word, or failing that no character. */
+/** Returns an offset at or shortly before `at` that splits no word or, failing that, no character. */
 function lastBreak(text: string, at: number): number {
   for (let end = at; end > at - OVERLAP; end--) {
     if (end <= 0) return 0;

@@ -1,14 +1,14 @@
 import { formatSize, malformedAnswer } from '@sluice/core';
 import { fromLatin1, parseJson } from '@sluice/dialects';
 import type { Filter } from '@sluice/streaming';
-import type { Screen } from './screen';
+import type { Screen } from './guardrail-scanner';
 
-/** Takes a batch's results through a screen, one line of JSON at a time. */
+/** Applies guardrails to a batch's results, one line of JSON at a time. */
 export class LineScreen implements Filter {
   private partial = '';
 
   constructor(
-    private readonly screen: Screen,
+    private readonly scanner: Screen,
     private readonly maxLineSize: number,
   ) {}
 
@@ -23,12 +23,15 @@ export class LineScreen implements Filter {
     return results.join('\n') + (isFinal || lines.length === 0 ? '' : '\n');
   }
 
-  /** One answer that is blocked must not cost the rest, so it becomes the error that a provider would have put there. */
+  /**
+   * Filters one line. A blocked response becomes an error line in the provider's format, so that the other results
+   * survive.
+   */
   private async pass(line: string): Promise<string> {
     const result = parseJson(fromLatin1(line)) as { id?: unknown; custom_id?: unknown } | null | undefined;
     if (!result) throw malformedAnswer('has a line that is not JSON');
     try {
-      return (await this.screen.json(Buffer.from(line, 'latin1')))?.join().toString('latin1') ?? line;
+      return (await this.scanner.json(Buffer.from(line, 'latin1')))?.join().toString('latin1') ?? line;
     } catch (thrown) {
       const { code, message } = thrown as { code?: string; message: string };
       if (code !== 'guardrail_blocked') throw thrown;

@@ -1,0 +1,25 @@
+import type { AssistantPart } from './conversation';
+import type { Seal } from './signed-reasoning';
+
+/** Inserts reasoning at its original positions among the text and the tool calls of one response. */
+export function interleaveReasoning(parts: readonly AssistantPart[], signedParts: readonly Seal[]): AssistantPart[] {
+  const texts = parts.filter((part) => part.type === 'text').reverse();
+  const calls = parts.filter((part) => part.type === 'call');
+  const merged: AssistantPart[] = [];
+  let chars = 0;
+  let placed = 0;
+  for (const signed of signedParts) {
+    for (let next = texts.at(-1); next !== undefined && chars < signed.chars; next = texts.at(-1)) {
+      const room = signed.chars - chars;
+      texts.pop();
+      merged.push(next.text.length <= room ? next : { type: 'text', text: next.text.slice(0, room) });
+      if (next.text.length > room) texts.push({ ...next, text: next.text.slice(room) });
+      chars += Math.min(next.text.length, room);
+    }
+    // Text that the client has lengthened must not come between a call and its signature.
+    if (signed.kind === 'call' && placed === 0) while (texts.length > 0) merged.push(texts.pop() as AssistantPart);
+    for (; placed < Math.min(signed.calls, calls.length); placed++) merged.push(calls[placed] as AssistantPart);
+    merged.push({ type: 'reasoning', text: signed.text ?? '', signed });
+  }
+  return merged.concat(texts.reverse(), calls.slice(placed));
+}
