@@ -12,23 +12,25 @@ export interface Memory {
   remember(key: string, value: string): void;
 }
 
-/** What the codecs need from the current attempt. */
-export interface AttemptContext {
-  readonly request: { readonly id: string; readonly time: number };
-  readonly clientHeaders: RequestHeaders;
-  readonly maxResponseSize: number;
-  readonly memory: Memory;
+/** What the readers of a response need from the current attempt. */
+export interface AnswerContext {
   /** True if a response that a content filter emptied counts as a failure, so that the request can fall back. */
   readonly filterFallsBack: boolean;
   /** Classifies an error that the provider reported inside a 200 response. */
   blame(report: ErrorReport): GatewayError;
+}
+
+/** What the codecs need from the current attempt. */
+export interface AttemptContext extends AnswerContext {
+  readonly request: { readonly id: string; readonly time: number };
+  readonly clientHeaders: RequestHeaders;
+  readonly maxResponseSize: number;
+  readonly memory: Memory;
   /** Records that only this provider holds the state that `key` refers to. */
   issued(key: string): void;
   /** Records that the provider now stores this object for the principal. */
   made(kind: MadeObject['kind'], id: string, facts?: object): void;
 }
-
-export type AnswerContext = Pick<AttemptContext, 'filterFallsBack' | 'blame'>;
 
 /** The result of reading a non-streaming response. A failure may have usage too, since providers bill some failures. */
 export type WholeAnswer =
