@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { loadConfig } from '@sluice/config';
 import { NO_USAGE, RequestRecord, type Usage } from '@sluice/core';
-import { PASSAGES } from '@sluice/dialects';
+import { PASSTHROUGH_ENDPOINTS } from '@sluice/dialects';
 import { PRESETS } from '@sluice/providers';
 import { Prices } from '@sluice/usage';
 import { NEVER } from 'rxjs';
@@ -263,7 +263,7 @@ const EDIT = {
 };
 
 // prettier-ignore
-test.each<[keyof typeof PASSAGES, Target, object, (number | string)[]]>([
+test.each<[keyof typeof PASSTHROUGH_ENDPOINTS, Target, object, (number | string)[]]>([
   ['edits', own(), EDIT, [3, 'image_input']],
   ['edits', own({ image_input: 2000 }), EDIT, [3.4]],
   ['generations', listed('xai', 'grok-imagine-image'), { data: [{}], usage: { cost_in_usd_ticks: 2e8 } }, [0.02]],
@@ -274,7 +274,7 @@ test.each<[keyof typeof PASSAGES, Target, object, (number | string)[]]>([
   ['rerank', targetOf('vllm', { price: { request: 0.002 } }), { meta: { billed_units: { search_units: 3 } } }, [0.006]],
   ['completions', own(), chat({}, 'priority').whole, [3, 'tier:priority']],
 ])('case %# on the route %s', (route, target, answer, expected) => {
-  expect(billed(target, PASSAGES[route].measure(answer as any, ASK))).toEqual(expected);
+  expect(billed(target, PASSTHROUGH_ENDPOINTS[route].measure(answer as any, ASK))).toEqual(expected);
 });
 
 test('a tier with no rate reserves at the standard rates', () => {

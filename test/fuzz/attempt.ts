@@ -1,22 +1,29 @@
 import { ByteList, malformedAnswer } from '@sluice/core';
 import {
+  CLIENT_DIALECTS,
   rulesFor,
-  scanChatRequest,
-  scanMessagesRequest,
-  scanResponsesRequest,
   type AttemptContext,
   type CallPlan,
-  type ClientDialect,
+  type ClientDialectName,
   type Destination,
   type Platform,
-  type ProviderDialect,
+  type ProviderDialectName,
 } from '@sluice/dialects';
 import { json } from './input';
 
-export const SCANNERS = { chat: scanChatRequest, responses: scanResponsesRequest, messages: scanMessagesRequest };
-export const CLIENTS = Object.keys(SCANNERS) as ClientDialect[];
+export const SCANNERS = {
+  chat: CLIENT_DIALECTS.chat.scanRequest,
+  responses: CLIENT_DIALECTS.responses.scanRequest,
+  messages: CLIENT_DIALECTS.messages.scanRequest,
+};
+export const CLIENTS = Object.keys(SCANNERS) as ClientDialectName[];
 
-export function destination(type: string, model: string, platform: Platform, dialect: ProviderDialect): Destination {
+export function destination(
+  type: string,
+  model: string,
+  platform: Platform,
+  dialect: ProviderDialectName,
+): Destination {
   const quirks =
     type === 'mistral'
       ? { streamOptions: false, renamedFields: { max_completion_tokens: 'max_tokens' }, base64Embeddings: false }
@@ -24,14 +31,14 @@ export function destination(type: string, model: string, platform: Platform, dia
   return { id: 'own', model, platform, dialects: [dialect], quirks, rules: rulesFor(type, model) } as Destination;
 }
 
-export const PROVIDERS: Record<ProviderDialect, Destination> = {
+export const PROVIDERS: Record<ProviderDialectName, Destination> = {
   chat: destination('openai', 'gpt-4o', 'openai', 'chat'),
   responses: destination('openai', 'gpt-5', 'openai', 'responses'),
   messages: destination('anthropic', 'claude-sonnet-4-5', 'anthropic', 'messages'),
   gemini: destination('gemini', 'gemini-3-pro', 'gemini', 'gemini'),
   converse: destination('bedrock', 'anthropic.claude-sonnet-4-5', 'bedrock', 'converse'),
 };
-export const DIALECTS = Object.keys(PROVIDERS) as ProviderDialect[];
+export const DIALECTS = Object.keys(PROVIDERS) as ProviderDialectName[];
 
 export const CONTEXT: AttemptContext = {
   request: { id: '0-1', time: 0 },
@@ -45,7 +52,7 @@ export const CONTEXT: AttemptContext = {
 };
 
 /** The plan for a small request, whose answer is what gets fuzzed. */
-export function planFor(client: ClientDialect, provider: ProviderDialect, stream: boolean) {
+export function planFor(client: ClientDialectName, provider: ProviderDialectName, stream: boolean) {
   const content = client === 'responses' ? { input: 'Hi' } : { messages: [{ role: 'user', content: 'Hi' }] };
   const body = ByteList.of(Buffer.from(json({ model: 'm', stream, ...content })));
   return SCANNERS[client](body).plan(PROVIDERS[provider], CONTEXT) as CallPlan;

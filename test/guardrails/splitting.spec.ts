@@ -1,9 +1,11 @@
 import fc from 'fast-check';
+import type { Endpoint } from '@sluice/core';
+import { eventFormatOf } from '@sluice/dialects';
+import { EventScreen } from '@sluice/guardrails';
 import { payloads } from '../support/clients';
 import { PII, SECRETS, guardOf, pattern, redact } from '../support/guard-rig';
 import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../support/sensitive';
 import { DONE, FINISH, ROLE, chunk, say } from '../support/wire';
-import { EventScreen } from '@sluice/guardrails';
 
 const guardrails = fc.constantFrom<(typeof PII)[]>(
   [PII],
@@ -162,8 +164,8 @@ const DIALECTS = {
   },
 };
 
-async function screened(stream: string, lengths = [Infinity], chosen = [PII, SECRETS]) {
-  const screen = new EventScreen(guardOf(chosen).output!);
+async function screened(stream: string, lengths = [Infinity], chosen = [PII, SECRETS], endpoint = 'chat') {
+  const screen = new EventScreen(guardOf(chosen).output!, eventFormatOf(endpoint as Endpoint));
   let sent = '';
   for (const piece of split(Buffer.from(stream).toString('latin1'), lengths)) sent += await screen.push(piece, false);
   return payloads(
@@ -173,7 +175,7 @@ async function screened(stream: string, lengths = [Infinity], chosen = [PII, SEC
   );
 }
 
-test.each(Object.entries(DIALECTS))('a %s stream gives the same text however it is split', async (_, dialect) => {
+test.each(Object.entries(DIALECTS))('a %s stream gives the same text however it is split', async (name, dialect) => {
   await fc.assert(
     fc.asyncProperty(
       guardrails,
@@ -182,7 +184,7 @@ test.each(Object.entries(DIALECTS))('a %s stream gives the same text however it 
       sizes,
       fc.integer({ min: 50, max: 900 }),
       async (chosen, text, args, lengths, read) => {
-        const events = await screened(dialect.write(split(text, lengths), split(args, lengths)), [read], chosen);
+        const events = await screened(dialect.write(split(text, lengths), split(args, lengths)), [read], chosen, name);
         expect(dialect.read(events).map((copies) => [...new Set(copies)])).toEqual([
           [redact(text, chosen)],
           [redact(args, chosen)],

@@ -1,8 +1,12 @@
 import { ByteList, GatewayError } from '@sluice/core';
-import { rulesFor, scanChatRequest, scanMessagesRequest, scanResponsesRequest, type CallPlan } from '@sluice/dialects';
+import { CLIENT_DIALECTS, rulesFor, type CallPlan } from '@sluice/dialects';
 import { StreamRelay } from '@sluice/streaming';
 
-const SCAN = { chat: scanChatRequest, responses: scanResponsesRequest, messages: scanMessagesRequest };
+const SCAN = {
+  chat: CLIENT_DIALECTS.chat.scanRequest,
+  responses: CLIENT_DIALECTS.responses.scanRequest,
+  messages: CLIENT_DIALECTS.messages.scanRequest,
+};
 const DIALECTS = {
   openai: 'chat',
   responses: 'responses',

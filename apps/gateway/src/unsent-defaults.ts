@@ -1,19 +1,13 @@
 import type { TargetConfig } from '@sluice/config';
 import { ByteList, GatewayError } from '@sluice/core';
-import {
-  scanChatRequest,
-  scanMessagesRequest,
-  scanResponsesRequest,
-  type AttemptContext,
-  type Destination,
-} from '@sluice/dialects';
+import { CLIENT_DIALECTS, type AttemptContext, type Destination } from '@sluice/dialects';
 
 const MESSAGES = [{ role: 'user', content: 'Hello' }];
 
 const SAMPLES = [
-  { dialect: 'chat', scan: scanChatRequest, body: { messages: MESSAGES } },
-  { dialect: 'responses', scan: scanResponsesRequest, body: { input: MESSAGES } },
-  { dialect: 'messages', scan: scanMessagesRequest, body: { messages: MESSAGES } },
+  { dialect: 'chat', scan: CLIENT_DIALECTS.chat.scanRequest, body: { messages: MESSAGES } },
+  { dialect: 'responses', scan: CLIENT_DIALECTS.responses.scanRequest, body: { input: MESSAGES } },
+  { dialect: 'messages', scan: CLIENT_DIALECTS.messages.scanRequest, body: { messages: MESSAGES } },
 ] as const;
 
 /** Planning a first turn reads only these. */

@@ -167,5 +167,12 @@ export class Quotas {
 
 function busy(code: string, why: string): GatewayError {
   const message = `Every target of this model is at its provider's quota, and ${why}. Please try again in 5s.`;
-  return new GatewayError({ kind: 'rate_limit', status: 429, code, message, retryAfterMs: 5000 });
+  return new GatewayError({
+    kind: 'rate_limit',
+    status: 429,
+    code,
+    message,
+    retryAfterMs: 5000,
+    statesRetryDelay: true,
+  });
 }

@@ -22,7 +22,14 @@ export class BudgetReservedError extends GatewayError {
     readonly amounts: Readonly<Record<'needed' | 'reserved' | 'free', number>>,
     message: string,
   ) {
-    super({ kind: 'rate_limit', status: 429, code: 'budget_reserved', message, retryAfterMs: SLOT_WAIT_MS });
+    super({
+      kind: 'rate_limit',
+      status: 429,
+      code: 'budget_reserved',
+      message,
+      retryAfterMs: SLOT_WAIT_MS,
+      statesRetryDelay: true,
+    });
   }
 
   /** The same refusal for one target, which is passed over and may be waited for. */
@@ -34,7 +41,15 @@ export class BudgetReservedError extends GatewayError {
 export function tooManyAtOnce({ kind, name }: Holder, limit: number): GatewayError {
   const message = `Over the limit: the ${kind} "${name}" has a limit of ${limit} requests at once. Please try again in 1s.`;
   const code = 'concurrency_limit_exceeded';
-  return new GatewayError({ kind: 'rate_limit', status: 429, code, message, retryAfterMs: SLOT_WAIT_MS });
+  return new GatewayError({
+    kind: 'rate_limit',
+    status: 429,
+    code,
+    message,
+    retryAfterMs: SLOT_WAIT_MS,
+    statesRetryDelay: true,
+    exceededLimit: 'concurrency',
+  });
 }
 
 export function promptTooLarge(counter: HeldCounter, inputTokens: number): GatewayError {
@@ -71,6 +86,8 @@ export function refusalOf(
     code,
     message,
     retryAfterMs,
+    statesRetryDelay: true,
+    exceededLimit: counter.kind === 'slots' ? 'concurrency' : counter.unit === 'tokens' ? 'tokens' : 'requests',
     final: retryAfterMs > MINUTE,
   });
 }

@@ -34,7 +34,14 @@ export class RefusedBodies {
     const retryAfterMs = (this.pausedUntil.get(caller) ?? 0) - performance.now();
     if (retryAfterMs <= 0) return undefined;
     const message = `A large request of this key has just been refused, so bodies over ${formatSize(LARGE_BODY)} are not being read. Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;
-    const fields = { kind: 'rate_limit', status: 429, code: 'rate_limit_exceeded', message, retryAfterMs } as const;
+    const fields = {
+      kind: 'rate_limit',
+      status: 429,
+      code: 'rate_limit_exceeded',
+      message,
+      retryAfterMs,
+      statesRetryDelay: true,
+    } as const;
     return { maxSize: LARGE_BODY, refusal: new GatewayError(fields) };
   }
 }

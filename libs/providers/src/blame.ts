@@ -74,6 +74,7 @@ export function blame(provider: Blamed, failure: ProviderFailure): GatewayError 
     return new GatewayError({ kind, status: 502, code, message: say(`${what} (${how})`) });
   }
   const detail = report && provider.scrub(report.message).slice(0, MAX_DETAIL_LENGTH);
+  const statesRetryDelay = detail?.includes('try again in');
   const relayedBody = relayable(provider, failure, kind);
   if (kind === 'provider' || kind === 'timeout') {
     // Claude Code waits longer, or changes model, at Anthropic's own status for overload.
@@ -87,6 +88,7 @@ export function blame(provider: Blamed, failure: ProviderFailure): GatewayError 
       detail,
       relayedBody,
       retryAfterMs,
+      statesRetryDelay,
     });
   }
   const [usualStatus, code] = RELAYED[kind] ?? REJECTED;
@@ -98,6 +100,7 @@ export function blame(provider: Blamed, failure: ProviderFailure): GatewayError 
     detail,
     relayedBody,
     retryAfterMs,
+    statesRetryDelay,
   });
 }
 

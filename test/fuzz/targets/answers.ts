@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { ByteList } from '@sluice/core';
-import { readErrorText, type ProviderDialect } from '@sluice/dialects';
+import { readErrorText, type ProviderDialectName } from '@sluice/dialects';
 import { CLIENTS, DIALECTS, planFor } from '../attempt';
 import { checkUsage, refusal } from '../outcomes';
 import { MARKS, isRecord, parsed, reshape } from '../input';
@@ -10,7 +10,7 @@ export { ANSWERS as seeds } from '../seeds/answers';
 export const words = [...MARKS, ...ANSWER_WORDS];
 
 /** The list without which a body is no answer. */
-const CONTENT: Record<ProviderDialect, (answer: any) => boolean> = {
+const CONTENT: Record<ProviderDialectName, (answer: any) => boolean> = {
   chat: ({ choices }) => Array.isArray(choices) && choices.length > 0,
   responses: ({ output }) => Array.isArray(output),
   messages: ({ content }) => Array.isArray(content),

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { ClientDialect, ProviderDialect } from '@sluice/dialects';
+import type { ClientDialectName, ProviderDialectName } from '@sluice/dialects';
 import { StreamRelay, type SseEvent } from '@sluice/streaming';
 import { CLIENTS, DIALECTS, planFor } from '../attempt';
 import { checkUsage, refusal } from '../outcomes';
@@ -13,7 +13,7 @@ const LIMITS = { maxEventSize: 2 ** 20, streamIdleTimeout: 1, requestTimeout: 1 
 const some = (list: unknown, test: (item: any) => unknown) => Array.isArray(list) && list.some(test);
 
 /** Whether an event says that the answer is complete, told apart from the product's own reading. */
-const FINISHES: Record<ProviderDialect, (event: any, name: string) => boolean> = {
+const FINISHES: Record<ProviderDialectName, (event: any, name: string) => boolean> = {
   chat: ({ choices }) => some(choices, (choice) => choice?.finish_reason),
   responses: ({ type }, name) => [type, name].some((it) => it === 'response.completed' || it === 'response.incomplete'),
   messages: ({ type, delta }, name) => [type, name].includes('message_delta') && typeof delta?.stop_reason === 'string',
@@ -28,7 +28,7 @@ export function check(data: Buffer) {
   for (const client of CLIENTS) for (const stream of [bytes, cut]) checkStream(client, provider, stream);
 }
 
-function checkStream(client: ClientDialect, provider: ProviderDialect, bytes: Buffer) {
+function checkStream(client: ClientDialectName, provider: ProviderDialectName, bytes: Buffer) {
   const { events, output, usage } = relay(client, provider, bytes);
   if (output === undefined) return;
   checkUsage(usage);
@@ -49,7 +49,7 @@ function checkStream(client: ClientDialect, provider: ProviderDialect, bytes: Bu
 }
 
 /** Converse's events come as server-sent ones here, since its framing has a target of its own. */
-function relay(client: ClientDialect, provider: ProviderDialect, bytes: Buffer) {
+function relay(client: ClientDialectName, provider: ProviderDialectName, bytes: Buffer) {
   const codec = planFor(client, provider, true).codec!;
   const events: SseEvent[] = [];
   const read = codec.event.bind(codec);

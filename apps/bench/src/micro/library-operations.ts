@@ -1,8 +1,8 @@
 import { KeyMatcher } from '@sluice/auth';
 import { ByteList, Secret } from '@sluice/core';
 import {
+  CLIENT_DIALECTS,
   rulesFor,
-  scanChatRequest,
   scanEmbeddingsRequest,
   type AttemptContext,
   type CallPlan,
@@ -76,7 +76,12 @@ export function libraryOperations(): Operation[] {
     scanAndSplice('scan and splice: 200 KB conversation', agent, 10),
     scanAndSplice('translate: small chat to Messages', SMALL_CHAT, 1000, CLAUDE),
     scanAndSplice('translate: 200 KB conversation to Messages', agent, 10, CLAUDE),
-    readAnswer('answer: check a small chat', scanChatRequest(arriving(SMALL_CHAT)()), completion, 1000),
+    readAnswer(
+      'answer: check a small chat',
+      CLIENT_DIALECTS.chat.scanRequest(arriving(SMALL_CHAT)()),
+      completion,
+      1000,
+    ),
     readAnswer('embeddings: check 16 vectors', embeddings('float'), vectors, 10),
     readAnswer('embeddings: convert 16 vectors to base64', embeddings('base64'), vectors, 1),
     relayEvent(),
@@ -98,7 +103,7 @@ function arriving(value: object): () => ByteList {
 
 function scanAndSplice(name: string, request: object, batch: number, destination = OPENAI): Operation {
   const body = arriving(request);
-  return { name, batch, run: () => plan(scanChatRequest(body()), destination) };
+  return { name, batch, run: () => plan(CLIENT_DIALECTS.chat.scanRequest(body()), destination) };
 }
 
 function readAnswer(name: string, request: ClientRequest, answer: object, batch: number): Operation {
@@ -115,7 +120,7 @@ function readAnswer(name: string, request: ClientRequest, answer: object, batch:
 }
 
 function relayEvent(): Operation {
-  const { codec } = plan(scanChatRequest(arriving({ ...SMALL_CHAT, stream: true })()));
+  const { codec } = plan(CLIENT_DIALECTS.chat.scanRequest(arriving({ ...SMALL_CHAT, stream: true })()));
   if (codec === undefined) throw new Error('The request is not a stream.');
   const nothing = (): void => undefined;
   const relay = new StreamRelay(

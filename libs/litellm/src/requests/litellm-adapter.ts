@@ -29,7 +29,7 @@ export class LitellmAdapter implements Adapter {
     const model = this.frontDoor.modelOf(exchange.incoming);
     const body = model === undefined ? given : withDefaultModel(given, model);
     const request = scan(body);
-    const own = takeOwnFields(request, exchange.record.endpoint, model);
+    const own = takeOwnFields(request, model);
     return {
       body: own?.rest ?? body,
       request: own === undefined ? request : scan(own.rest),

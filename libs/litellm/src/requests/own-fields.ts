@@ -1,4 +1,4 @@
-import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
+import { invalidRequest, type ByteList } from '@sluice/core';
 import { JsonSplice, isObject, parseJson, type ClientRequest, type JsonObject } from '@sluice/dialects';
 
 const MAX_FIELD_SIZE = 64 * 1024;
@@ -26,8 +26,7 @@ export interface OwnFields {
 
 /** Takes the fields that are meant for LiteLLM out of a body, and puts `model` in. `undefined` if nothing changes. */
 export function takeOwnFields(
-  { body }: ClientRequest,
-  endpoint: Endpoint,
+  { body, takesMetadata }: ClientRequest,
   model: string | undefined,
 ): OwnFields | undefined {
   if (body === undefined) return undefined;
@@ -46,7 +45,10 @@ export function takeOwnFields(
   };
   const fields: JsonObject = Object.fromEntries(own.map((field) => [field.name, read(field)]));
   const store = body.fields.find('store');
-  const kept = providersMetadata(fields.metadata, endpoint, store !== undefined && read(store) === true);
+  const kept = providersMetadata(
+    fields.metadata,
+    (store !== undefined && read(store) === true) || takesMetadata === true,
+  );
   const removed = own.filter(({ name }) => name !== 'metadata' || kept === undefined);
   const isChanged = kept !== undefined && kept !== fields.metadata;
   if (removed.length === 0 && !isChanged && model === undefined) return undefined;
@@ -58,8 +60,8 @@ export function takeOwnFields(
 }
 
 /** Responses and Messages have a `metadata` of their own, and so has a chat that is stored. */
-function providersMetadata(metadata: unknown, endpoint: Endpoint, isStored: boolean): unknown {
-  if (!isStored && endpoint !== 'responses' && endpoint !== 'messages') return undefined;
+function providersMetadata(metadata: unknown, isAccepted: boolean): unknown {
+  if (!isAccepted) return undefined;
   if (!isObject(metadata)) return metadata;
   const theirs = Object.entries(metadata).filter(
     ([name, value]) => !OWN_METADATA.includes(name) || typeof value === 'string',
