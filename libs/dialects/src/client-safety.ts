@@ -4,9 +4,11 @@ import { JsonReader } from './json/json-reader';
 import { seek, type RequestBody } from './request-body';
 
 const MAX_FIELD_SIZE = 16 * 1024;
-const NO_GUARDED_NAMES = new Set<string>();
 
-/** Clients of LiteLLM put a provider's fields in `extra_body`, and those of Gemini's OpenAI API in `extra_body.google`. */
+/**
+ * LiteLLM's clients put a provider's fields in `extra_body`. Clients of Gemini's OpenAI-compatible API use
+ * `extra_body.google`.
+ */
 const CONTAINERS = ['extra_body', 'google'];
 
 /** The safety settings that a client's request asks of the provider. */
@@ -18,18 +20,18 @@ export interface ClientSafety {
   readonly isNested: boolean;
 }
 
-/** `undefined` if the request has no safety field, which costs one test of each top-level name. */
+/** Returns the request's safety settings, or `undefined`. A request with none costs one test of each top-level name. */
 export function readClientSafety({ bytes, fields }: RequestBody): ClientSafety | undefined {
   if (!fields.list.some(({ name }) => name === CONTAINERS[0] || safetyFieldNamed(name) !== undefined)) return undefined;
   return bytes.read((contiguous) => {
     const reader = new JsonReader(contiguous);
     const entries: [string, unknown][] = [];
     let isNested = false;
-    /** Collects the settings in a field, and says whether it holds nothing else. */
+    /** Collects the settings in a field. Returns true if the field holds nothing else. */
     const collect = (field: Field, depth: number): boolean => {
       const { name, type, valueStart, end } = field;
       if (name === CONTAINERS[depth] && type === 'object') {
-        const { list } = new JsonFields(seek(reader, field), NO_GUARDED_NAMES);
+        const { list } = new JsonFields(seek(reader, field));
         return list.map((member) => collect(member, depth + 1)).every(Boolean);
       }
       if (safetyFieldNamed(name) === undefined) return false;

@@ -7,7 +7,7 @@ import {
   type ProviderSafety,
   type SafetyField,
 } from '@sluice/core';
-import { TWINS } from './apply-edits';
+import { isGiven } from './apply-edits';
 import type { AttemptContext, ClientRequest, Plan } from './client-request';
 import { readClientSafety, type ClientSafety } from './client-safety';
 import type { Destination } from './destination';
@@ -15,19 +15,19 @@ import { JsonFields } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
 import { isObject, type JsonObject } from './json/json-value';
+import { PROVIDER_DIALECTS } from './provider-dialects';
 import { seek } from './request-body';
 
-const NO_GUARDED_NAMES = new Set<string>();
 const BILLED_GUARDRAILS = new Map([
   ['guardrailConfig', 'guardrail'],
   ['modelArmorConfig', 'model_armor'],
 ]);
-const GENERATING_ROUTES: readonly string[] = ['chat', 'responses', 'messages', 'gemini', 'converse'];
+const DIALECTS_BY_ROUTE = new Map(Object.entries(PROVIDER_DIALECTS));
 
 /**
- * Plans one attempt, with the fields that belong to the provider and not to the client's dialect: the safety
- * settings of the operator and the client, and the target's `extra_body`. They are added to the finished body, so
- * they reach the provider from every dialect. Fails as `unsuited` if a restriction would be lost at this target.
+ * Plans one attempt, and adds the fields that belong to the provider and not to the client's dialect: the operator's
+ * and the client's safety settings, and the target's `extra_body`. The fields are added to the finished body, so they
+ * reach the provider from every dialect. Fails as `unsuited` if this target would not enforce a restriction.
  */
 export function planAttempt(
   request: ClientRequest,
@@ -49,17 +49,17 @@ function withProviderFields(
 ): Plan {
   const { route } = plan;
   const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
-  // A token count generates nothing to screen.
+  // A token count generates no output, so safety settings do not apply.
   if (route.startsWith('count-')) return plan;
-  const generates = 'body' in plan && GENERATING_ROUTES.includes(route);
-  const carries = (field: SafetyField): boolean => {
-    if (platform === 'openai') return generates && (forwardsSafety || field in operator);
-    if (field === 'guardrailConfig') return route === 'converse';
-    return route === 'gemini' && (field === 'safetySettings' || platform === 'vertex');
-  };
+  const dialect = DIALECTS_BY_ROUTE.get(route);
+  const generates = 'body' in plan && dialect !== undefined;
+  const carries = (field: SafetyField): boolean =>
+    platform === 'openai'
+      ? generates && (forwardsSafety || field in operator)
+      : dialect?.enforces?.(field, platform) === true;
   const asked = restrictionsIn(client?.safety ?? {}).find((field) => !carries(field));
   if (asked !== undefined) throw unsuited(`"${asked}", which its provider would not enforce`, asked);
-  // A wildcard also serves embedding models, whose output no provider screens.
+  // A wildcard model also serves embeddings, to which no provider applies safety settings.
   if (route === 'embeddings' || route === 'embed-content') return plan;
   const configured = restrictionsIn(operator).find((field) => !carries(field));
   if (configured !== undefined) throw unsuited(`this request, since its "${configured}" would not be enforced`);
@@ -68,16 +68,16 @@ function withProviderFields(
   const { safety, overruled } = mergeProviderSafety(operator, client?.safety ?? {});
   const carried = Object.entries(forMode(safety, stream)).filter(([field]) => carries(field as SafetyField));
   const leftOut = plan.dropped?.split(', ') ?? [];
-  // A server that is sent the client's own `extra_body` must not find a second set of settings beside it.
+  // A server that receives the client's own `extra_body` must not also get a second set of settings at the top level.
   const staysNested = platform === 'openai' && client?.isNested === true && !leftOut.includes('extra_body');
   if (staysNested && destination.safety !== undefined)
     throw unsuited('safety settings inside "extra_body" beside its own. Move them to the top level', 'extra_body');
   const named = carried.map(([field, value]): [string, unknown] => [
-    // Servers with OpenAI's API know Gemini's thresholds by LiteLLM's name for them.
+    // OpenAI-compatible servers know Gemini's thresholds by LiteLLM's name for them.
     platform === 'openai' && field === 'safetySettings' ? 'safety_settings' : field,
     value,
   ]);
-  const isNative = route === 'gemini' || route === 'converse';
+  const isNative = dialect.enforces !== undefined;
   const isAllCarried = Object.keys(client?.safety ?? {}).every((field) => carries(field as SafetyField));
   const dropped = [
     ...leftOut.filter((name) => !(isAllCarried && client?.fieldNames.includes(name))),
@@ -91,7 +91,7 @@ function withProviderFields(
   };
 }
 
-/** Only Bedrock's streaming route has `streamProcessingMode`. */
+/** Removes `streamProcessingMode` from a non-streaming request, since only Bedrock's streaming route accepts it. */
 function forMode(safety: ProviderSafety, stream: boolean): ProviderSafety {
   const { guardrailConfig: guardrail } = safety;
   return stream || !guardrail
@@ -109,7 +109,7 @@ function addFields(
   const splice = new JsonSplice(body);
   body.read((bytes) => {
     const reader = new JsonReader(bytes);
-    const fields = new JsonFields(reader, NO_GUARDED_NAMES);
+    const fields = new JsonFields(reader);
     const replaced = [...safety.keys()].map(safetyFieldNamed);
     const otherSpellings = fields.list.filter(
       ({ name }) => !safety.has(name) && replaced.includes(safetyFieldNamed(name)),
@@ -118,14 +118,11 @@ function addFields(
     for (const [name, value] of safety) splice.set(fields, name, JSON.stringify(value));
     const fill = (object: JsonFields, values: JsonObject, isMerged: boolean): void => {
       for (const [name, value] of Object.entries(values)) {
-        if (Object.hasOwn(TWINS, name) && (object.find(TWINS[name] as string)?.type ?? 'null') !== 'null') continue;
         const field = object.find(name);
         const inner =
-          isMerged && field?.type === 'object' && isObject(value)
-            ? new JsonFields(seek(reader, field), NO_GUARDED_NAMES)
-            : undefined;
+          isMerged && field?.type === 'object' && isObject(value) ? new JsonFields(seek(reader, field)) : undefined;
         if (inner?.list.length) fill(inner, value as JsonObject, false);
-        else if (inner !== undefined || (field?.type ?? 'null') === 'null')
+        else if (inner !== undefined || !isGiven(object, name))
           splice.set(object, JSON.stringify(name).slice(1, -1), JSON.stringify(value));
       }
     };

@@ -1,6 +1,7 @@
 import { STATUS_CODES, maxHeaderSize, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { GatewayError, formatSize, invalidRequest, newRequestId } from '@sluice/core';
+import { CLIENT_DIALECTS } from '@sluice/dialects';
 
 /** Connections with an upload under way. An upload has deadlines of its own, and may outlast Node's request timeout. */
 export const uploadingSockets = new WeakSet<Duplex>();

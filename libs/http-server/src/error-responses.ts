@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import { GatewayError } from '@sluice/core';
-import type { ClientDialect } from '@sluice/dialects';
+import { dialectOfRequest, type ClientDialect } from '@sluice/dialects';
 
 /** Makes errors look like those of another gateway, for clients that were written against it. */
 export interface ErrorAdapter {

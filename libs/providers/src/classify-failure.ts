@@ -75,6 +75,7 @@ export function classifyFailure(provider: FailureSource, failure: ProviderFailur
     return new GatewayError({ kind, status: 502, code, message: sentence(`${what} (${how})`) });
   }
   const detail = report && provider.scrub(report.message).slice(0, MAX_DETAIL_LENGTH);
+  const statesRetryDelay = detail?.includes('try again in');
   const relayedBody = relayableBody(provider, failure, kind);
   if (kind === 'provider' || kind === 'timeout') {
     // Claude Code waits longer, or changes model, at Anthropic's own status for overload.
@@ -88,6 +89,7 @@ export function classifyFailure(provider: FailureSource, failure: ProviderFailur
       detail,
       relayedBody,
       retryAfterMs,
+      statesRetryDelay,
     });
   }
   const [usualStatus, code] = RELAYED[kind] ?? REJECTED;
@@ -99,6 +101,7 @@ export function classifyFailure(provider: FailureSource, failure: ProviderFailur
     detail,
     relayedBody,
     retryAfterMs,
+    statesRetryDelay,
   });
 }
 

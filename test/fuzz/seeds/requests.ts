@@ -1,4 +1,4 @@
-import { writeSeal, type Seal } from '../../../libs/dialects/src/neutral/seal';
+import { writeSeal, type Seal } from '../../../libs/dialects/src/neutral/signed-reasoning';
 import { json } from '../input';
 
 const seal = (kind: Seal['kind'], data = 'c2ln') =>

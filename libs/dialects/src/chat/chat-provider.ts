@@ -2,7 +2,7 @@ import type { Destination } from '../destination';
 import { objectOf } from '../json/json-value';
 import { arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
-import type { ProviderCodec } from '../neutral/codecs';
+import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { schemaFormat, takeStrict } from '../neutral/openai-fields';
 import { NO_PARAMETERS } from '../neutral/schema';
@@ -10,7 +10,7 @@ import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } f
 import { ChatDecoder } from './chat-decoder';
 import { writeChatMessages } from './write-chat-messages';
 
-export const chatProvider: ProviderCodec = {
+export const chatProvider: ProviderDialect = {
   objectArguments: false,
   freeFormJson: true,
   write,
@@ -20,12 +20,12 @@ export const chatProvider: ProviderCodec = {
 function write(conversation: Conversation, destination: Destination, stream: boolean): object {
   const { model, rules, quirks } = destination;
   const { format, openaiFields, dropped } = conversation;
-  // Chat takes metadata only for a completion that it is to store.
+  // Chat accepts metadata only for a completion that it stores.
   if (Object.keys(objectOf(openaiFields.metadata)).length > 0) dropped.add('metadata');
   delete openaiFields.metadata;
   return {
     model,
-    messages: writeChatMessages(arrange(conversation, destination), rules),
+    messages: writeChatMessages(arrange(conversation, destination, rules.systemTurns), rules),
     ...writeTools(conversation, destination),
     response_format:
       format &&
@@ -45,7 +45,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
 
 function writeTools(conversation: Conversation, { rules }: Destination): object | undefined {
   const { tools, toolChoice, parallelCalls } = conversation;
-  // A server that cannot be forced to call a tool may ignore being told not to.
+  // A server that does not support forced tool calls may also ignore `tool_choice: none`, so the tools are omitted.
   if (tools.length === 0 || (toolChoice === 'none' && !rules.forcedTools)) return undefined;
   return {
     tools: tools.map((tool) => ({

@@ -6,18 +6,31 @@ import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
 import { isCount } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
-import { RequestBody, isTrue, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import {
+  RequestBody,
+  isTrue,
+  openaiUser,
+  otherModelsField,
+  seek,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
-import { readChatAnswer } from './chat-answer';
+import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
 
-const GUARDED = new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']),
+  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*']),
+};
 const GUARDED_STREAM_OPTIONS = new Set(['include_usage']);
 
 export function scanChatRequest(bytes: ByteList): ChatRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new ChatRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new ChatRequest(body, reader));
 }
 
 /** A Chat Completions request. */
@@ -82,10 +95,10 @@ class ChatRequest implements ClientRequest {
     const removed: Field[] = [];
     for (const from in quirks.renamedFields) {
       const to = quirks.renamedFields[from] as string;
-      const [field, twin] = [fields.find(from), fields.find(to)];
-      // A null is as good as absent, and must not keep a token cap from the provider.
-      if (field === undefined || (twin !== undefined && twin.type !== 'null')) continue;
-      if (twin !== undefined) removed.push(twin);
+      const [field, existing] = [fields.find(from), fields.find(to)];
+      // A null counts as absent, so that it cannot stop a token cap from reaching the provider.
+      if (field === undefined || (existing !== undefined && existing.type !== 'null')) continue;
+      if (existing !== undefined) removed.push(existing);
       splice.rename(field, to);
     }
     const refused = quirks.streamOptions ? undefined : fields.find('stream_options');
@@ -97,7 +110,7 @@ class ChatRequest implements ClientRequest {
       body: splice.apply(),
       dropped: refused?.name,
       codec: this.stream ? new ChatStreamObserver({ choices, wantsUsage, inputTokens }, context) : undefined,
-      readAnswer: answerReader(inputTokens, context),
+      readAnswer: responseReader(inputTokens, context),
     };
   }
 
@@ -107,8 +120,8 @@ class ChatRequest implements ClientRequest {
   }
 }
 
-function answerReader(inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
-  return (answer) => readChatAnswer(answer, inputTokens, context);
+function responseReader(inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
+  return (response) => readChatResponse(response, inputTokens, context);
 }
 
 function readChoices(reader: JsonReader, field: Field | undefined): number {

@@ -3,15 +3,19 @@ import type { AttemptContext, ClientRequest, Plan } from '../client-request';
 import type { Destination } from '../destination';
 import { missingField, wrongType, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
-import { RequestBody, openaiUser, seek } from '../request-body';
-import { readEmbeddingsAnswer, type ExpectedEmbeddings } from './embeddings-answer';
+import { RequestBody, openaiUser, seek, type RequestSchema } from '../request-body';
+import { mediaPositions } from '../text/inline-media';
+import { readEmbeddingsResponse, type ExpectedEmbeddings } from './embeddings-response';
 import { EmbeddingsBatch } from './embeddings-batch';
 import type { Encoding } from './vector';
 
-const GUARDED = new Set(['model', 'input', 'encoding_format']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'input', 'encoding_format']),
+  media: mediaPositions(['input.*.content.*', 'messages.*.content.*']),
+};
 
 export function scanEmbeddingsRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new EmbeddingsRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new EmbeddingsRequest(body, reader));
 }
 
 class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
@@ -43,7 +47,7 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     return {
       route: 'embeddings',
       body: splice.apply(),
-      readAnswer: (answer) => readEmbeddingsAnswer(answer, this, context),
+      readAnswer: (response) => readEmbeddingsResponse(response, this, context),
     };
   }
 }
@@ -53,7 +57,7 @@ function countInputs(reader: JsonReader, input: Field | undefined): number {
   if (input.type === 'string') return 1;
   if (input.type !== 'array') throw wrongType(input, 'a string or an array');
   if (!seek(reader, input).openArray()) throw invalidRequest('invalid_value', '"input" is an empty array.', 'input');
-  // An array of numbers is one text, already split into tokens.
+  // An array of numbers is a single tokenized text.
   if (reader.peek() === 'number') return 1;
   let count = 0;
   do {

@@ -4,20 +4,35 @@ import type { Destination } from '../destination';
 import { wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
-import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
+import {
+  RequestBody,
+  isTrue,
+  openaiUser,
+  otherModelsField,
+  stringField,
+  tokenCap,
+  type RequestSchema,
+} from '../request-body';
+import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
-import { ResponsesObserver, readQueuedResponse, readResponsesAnswer } from './responses-observer';
+import { ResponsesObserver, readQueuedResponse, readResponseObject } from './responses-observer';
 
-const GUARDED = new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']);
+const SCHEMA: RequestSchema = {
+  guarded: new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']),
+  media: mediaPositions(
+    ['input.*.content.*', 'input.*.output', 'input.*.output.*', 'prompt.variables.*'],
+    ['input.*.result'],
+  ),
+};
 
 const FORWARDED = /^(?:x-codex-(?:turn-state|turn-metadata|window-id|beta-features)|x-openai-subagent|openai-beta)$/;
 const RELAYED = /^(?:x-codex-turn-state|openai-model|x-reasoning-included)$/;
 
 export function scanResponsesRequest(bytes: ByteList): ClientRequest {
-  return RequestBody.scan(bytes, GUARDED, (body, reader) => new ResponsesRequest(body, reader));
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new ResponsesRequest(body, reader));
 }
 
 /** An OpenAI Responses request. */
@@ -68,6 +83,10 @@ class ResponsesRequest implements ClientRequest {
     return this.references.ownItems.length > 0;
   }
 
+  get takesMetadata(): boolean {
+    return true;
+  }
+
   get otherModels(): string | undefined {
     return otherModelsField(this.body);
   }
@@ -92,14 +111,15 @@ class ResponsesRequest implements ClientRequest {
     if (!destination.dialects.includes('responses')) {
       const request = { codec: responsesClient, body: given.parse(), stream, estimatedInputTokens };
       const planned = translate(request, destination, context);
-      // A response repeats all of its request but the input, so that much is kept as a string until it ends.
+      // A response repeats all of its request except the input, so that part is kept as a string until the response
+      // ends.
       const input = given.fields.find('input');
       const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
       const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
       return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
     }
-    const isSealed = given.lastIssuer !== undefined;
-    const body = isSealed || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;
+    const hasEncodedReasoning = given.lastIssuer !== undefined;
+    const body = hasEncodedReasoning || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;
     const headers = new Map<string, string>();
     for (const name in context.clientHeaders)
       if (FORWARDED.test(name)) headers.set(name, String(context.clientHeaders[name]));
@@ -109,14 +129,16 @@ class ResponsesRequest implements ClientRequest {
       rewritten: body !== this.body,
       headers,
       relayedHeaders: RELAYED,
-      dropped: isSealed ? 'earlier_reasoning' : undefined,
+      dropped: hasEncodedReasoning ? 'earlier_reasoning' : undefined,
       codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: (answer) =>
-        this.isJob ? readQueuedResponse(answer, context) : readResponsesAnswer(answer, estimatedInputTokens, context),
+      readAnswer: (response) =>
+        this.isJob
+          ? readQueuedResponse(response, context)
+          : readResponseObject(response, estimatedInputTokens, context),
     };
   }
 }
 
 function rescan(tree: object): RequestBody {
-  return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), GUARDED, (scanned) => scanned);
+  return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), SCHEMA, (scanned) => scanned);
 }

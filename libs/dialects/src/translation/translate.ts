@@ -1,28 +1,16 @@
 import { GatewayError, invalidRequest, unsuited } from '@sluice/core';
-import { chatProvider } from '../chat/chat-provider';
 import type { AttemptContext, CallPlan } from '../client-request';
-import { converseProvider } from '../converse/converse-provider';
-import type { Destination, ProviderDialect } from '../destination';
-import { geminiProvider } from '../gemini/gemini-provider';
+import type { Destination } from '../destination';
 import { writeJsonBytes } from '../json/json-bytes';
 import { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
-import { messagesProvider } from '../messages/messages-provider';
 import { placeCacheMarkers } from '../neutral/cache-markers';
-import type { ClientCodec, ProviderCodec, ReadRequest } from '../neutral/codecs';
+import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
-import { responsesProvider } from '../responses/responses-provider';
-import { standInForSchema } from './output-tool';
+import { PROVIDER_DIALECTS } from '../provider-dialects';
+import { addOutputTool } from './output-tool';
 import { callHistory, restoreReasoning, type CallHistory } from './signature-memory';
-import { TranslatedAnswer } from './translated-answer';
-
-export const PROVIDER_CODECS: Readonly<Record<ProviderDialect, ProviderCodec>> = {
-  chat: chatProvider,
-  responses: responsesProvider,
-  messages: messagesProvider,
-  gemini: geminiProvider,
-  converse: converseProvider,
-};
+import { TranslatedResponse } from './translated-response';
 
 export interface Translatable {
   readonly codec: ClientCodec;
@@ -31,7 +19,10 @@ export interface Translatable {
   readonly estimatedInputTokens: number;
 }
 
-/** Plans a call to a provider that does not speak the client's dialect. It waits only if reasoning has to be recalled. */
+/**
+ * Plans a request to a provider that does not speak the client's dialect. Returns a promise only if reasoning has to be
+ * recalled.
+ */
 export function translate(
   request: Translatable,
   destination: Destination,
@@ -44,7 +35,10 @@ export function translate(
   return restoring === undefined ? write() : restoring.then(write);
 }
 
-/** A provider of the client's own dialect may know better, so what we cannot read only rules this one out. */
+/**
+ * Reads a request into canonical form. An invalid request rules out only this target, because a provider of the
+ * client's own dialect may accept it.
+ */
 export function readRequest(
   { codec, body }: Pick<Translatable, 'codec' | 'body'>,
   destination: Destination,
@@ -61,9 +55,9 @@ export function readRequest(
   }
 }
 
-/** Fits a conversation to a model, whatever its dialect. Gives the name of the output tool, if one is needed. */
-export function fit(conversation: Conversation, { rules, dialects }: Destination): string | undefined {
-  const outputTool = standInForSchema(conversation, rules, PROVIDER_CODECS[dialects[0]].freeFormJson);
+/** Adapts a conversation to a model's rules, in any dialect. Returns the name of the output tool, if one is needed. */
+export function adaptToModel(conversation: Conversation, { rules, dialects }: Destination): string | undefined {
+  const outputTool = addOutputTool(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
   if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
@@ -84,17 +78,18 @@ function plan(
   context: AttemptContext,
 ): CallPlan {
   const [route] = destination.dialects;
-  const provider = PROVIDER_CODECS[route];
-  const outputTool = fit(conversation, destination);
+  const provider = PROVIDER_DIALECTS[route];
+  const outputTool = adaptToModel(conversation, destination);
   const body = writeJsonBytes(provider.write(conversation, destination, stream));
   const facts = { issuer: destination.id, outputTool, stream, estimatedInputTokens, history };
-  const answer = new TranslatedAnswer(facts, provider, encoder, context);
+  const response = new TranslatedResponse(facts, provider, encoder, context);
   return {
     route,
     body,
     rewritten: true,
     dropped: conversation.dropped.header,
-    codec: stream ? answer : undefined,
-    readAnswer: (bytes) => answer.readWhole(bytes),
+    framing: provider.framing,
+    codec: stream ? response : undefined,
+    readAnswer: (bytes) => response.readNonStreaming(bytes),
   };
 }

@@ -203,6 +203,6 @@ function notPriced({ record }: Call): GatewayError {
 }
 
 /** Makes the attempt loop try the next target, which may be cheaper. The client gets the error only if none works. */
-function ruledOut({ status, code, message, param, retryAfterMs, final }: GatewayError): GatewayError {
-  return new GatewayError({ kind: 'unsuited', status, code, message, param, retryAfterMs, final });
+function ruledOut(error: GatewayError): GatewayError {
+  return new GatewayError({ ...error, message: error.message, kind: 'unsuited' });
 }

@@ -1,5 +1,5 @@
 import { estimatedUsage, type NanoUsd } from '@sluice/core';
-import { applyEdits, type ClientRequest } from '@sluice/dialects';
+import { applyTokenCap, bodyDialectOf, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../call/call';
@@ -61,23 +61,17 @@ export function withTokenCap(
   target: Target,
   tokenCap: number,
 ): ClientRequest {
-  const field = capField(call, target);
-  const overrides = new Map([[field, `${tokenCap}`]]);
-  const drop = CAP_FIELDS.filter((name) => name !== field);
-  const body = request.body && applyEdits(request.body, { defaults: new Map(), overrides, drop });
+  const body = request.body && applyTokenCap(request.body, capField(call, target), tokenCap);
   return body && json ? json.scan(body) : request;
 }
 
 /** Only Anthropic's own API is known to generate nothing for a Messages request with a cap of zero. */
-function takesZeroForNoCap({ record }: Call, cap: number, target: Target): boolean {
-  return cap === 0 && record.endpoint === 'messages' && !destinationOf(target).dialects.includes('messages');
+function takesZeroForNoCap({ dialect }: Call, cap: number, target: Target): boolean {
+  return cap === 0 && dialect.allowsZeroCap && !destinationOf(target).dialects.includes(dialect.name);
 }
 
-const CAP_FIELDS = ['max_tokens', 'max_completion_tokens'];
-
-function capField({ record: { endpoint } }: Call, target: Target): string {
-  if (endpoint === 'responses') return 'max_output_tokens';
-  return endpoint === 'chat' && destinationOf(target).rules.openaiFields ? 'max_completion_tokens' : 'max_tokens';
+function capField({ record }: Call, target: Target): string {
+  return bodyDialectOf(record.endpoint)?.tokenCapField(destinationOf(target)) ?? 'max_tokens';
 }
 
 /** True if the operator has configured the target to drop the token cap's field. */

@@ -69,10 +69,10 @@ export class CodecContext implements AttemptContext {
 
   /** Returns the shape of the provider's errors if the client reads the same shape, so that one can be relayed as it is. */
   private sharedErrorShape(): ErrorShape | undefined {
-    const { platform, dialects } = destinationOf(this.lease.target);
-    if (this.call.record.endpoint === 'raw') return platform === 'anthropic' ? platform : 'openai';
-    if (this.call.dialect.name === 'messages') return dialects[0] === 'messages' ? 'anthropic' : undefined;
-    return platform === 'openai' ? 'openai' : undefined;
+    const { dialect, record } = this.call;
+    const destination = destinationOf(this.lease.target);
+    if (record.endpoint === 'raw') return destination.platform === 'anthropic' ? 'anthropic' : 'openai';
+    return dialect.sharesErrorShape(destination) ? dialect.errorShape : undefined;
   }
 
   /** A provider that lacks this route, or denies it to our account, must not have its model put in cooldown. */

@@ -34,7 +34,7 @@ export function chooseReader(
   if (head.status >= 300) return new ErrorReader(head, context);
   if (plan.reading === undefined) {
     if (plan.codec === undefined) return new BufferingReader(plan, call);
-    return new StreamRelay(plan.codec, settings, peers, plan.route === 'converse' ? 'aws' : 'sse');
+    return new StreamRelay(plan.codec, settings, peers, plan.framing);
   }
   const [, contentType = 'application/octet-stream'] = pickHeaders(head, CONTENT_TYPE);
   const reading = plan.reading(contentType.toLowerCase());

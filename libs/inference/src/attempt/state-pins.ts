@@ -6,7 +6,7 @@ import { destinationOf } from '@sluice/providers';
 import { Router, rendezvous, type Route, type Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 
-/** Ties a request that refers to state stored at one provider to that provider, among those that speak Responses. */
+/** Ties a request that refers to state stored at one provider to that provider, among those that speak the state's dialect. */
 export class Pin {
   constructor(
     private readonly state: ProviderState,
@@ -16,7 +16,7 @@ export class Pin {
 
   /** Throws if this target is ruled out. Whether another dialect can do without the state is for translation to say. */
   check(target: Target): void {
-    if (!speaksResponses(target) || target.config.provider.name === this.issuer?.provider) return;
+    if (!canHold(target, this.state) || target.config.provider.name === this.issuer?.provider) return;
     const { param, dispensable } = this.state;
     const [what, remedy] = dispensable
       ? ['holds reasoning', 'without it']
@@ -46,14 +46,14 @@ export class StatePins {
   }
 
   /** Guesses the issuer of state that another replica or an earlier process saw. A wrong guess gets the provider's error. */
-  private guess({ dispensable }: ProviderState, route: Route, { routing }: Call): Issuer | undefined {
-    const nearest = this.router.chain(route).find(({ targets }) => targets.some(speaksResponses));
-    const targets = nearest?.targets.filter(speaksResponses) ?? [];
+  private guess(state: ProviderState, route: Route, { routing }: Call): Issuer | undefined {
+    const nearest = this.router.chain(route).find(({ targets }) => targets.some((target) => canHold(target, state)));
+    const targets = nearest?.targets.filter((target) => canHold(target, state)) ?? [];
     const [first] = targets;
     if (first === undefined) return undefined;
     if (targets.every(({ config }) => config.provider === first.config.provider)) return toIssuer(first);
     const { key } = routing.affinity;
-    if (!dispensable || key === undefined) return undefined;
+    if (!state.dispensable || key === undefined) return undefined;
     return toIssuer(nearest?.config.strategy === 'ordered' ? first : rendezvous(targets, key));
   }
 }
@@ -62,6 +62,6 @@ export function toIssuer({ id, config }: Target): Issuer {
   return { provider: config.provider.name, target: id };
 }
 
-function speaksResponses(target: Target): boolean {
-  return destinationOf(target).dialects.includes('responses');
+function canHold(target: Target, { dialect }: ProviderState): boolean {
+  return destinationOf(target).dialects.includes(dialect);
 }

@@ -10,7 +10,7 @@ import {
   type Price,
   type Usage,
 } from '@sluice/core';
-import type { ClientDialect, ClientRequest } from '@sluice/dialects';
+import { CLIENT_DIALECTS, type ClientDialect, type ClientRequest } from '@sluice/dialects';
 import {
   clientRequestId,
   type InboundRequest,

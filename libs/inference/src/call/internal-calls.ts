@@ -1,7 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Principal } from '@sluice/auth';
 import { ByteList, GatewayError, RequestRecord, type Endpoint, type RequestHeaders } from '@sluice/core';
-import { PASSAGES, parseJson, scanChatRequest, scanEmbeddingsRequest, scanPassage } from '@sluice/dialects';
+import {
+  CLIENT_DIALECTS,
+  PASSTHROUGH_ENDPOINTS,
+  parseJson,
+  scanEmbeddingsRequest,
+  scanPassthrough,
+} from '@sluice/dialects';
 import { BufferedRequest, NullWriter } from '@sluice/http-server';
 import { overloaded } from '@sluice/limits';
 import { Router, type Route } from '@sluice/routing';
@@ -14,9 +20,9 @@ type Fields = Readonly<Record<string, unknown>> & { readonly model: string };
 const PROBE_TIMEOUT_MS = 60_000;
 
 const SCANS = {
-  chat: scanChatRequest,
+  chat: CLIENT_DIALECTS.chat.scanRequest,
   embeddings: scanEmbeddingsRequest,
-  moderations: (body) => scanPassage(PASSAGES.moderations, body),
+  moderations: (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body),
 } satisfies Partial<Record<Endpoint, Scan>>;
 
 /** The calls that the gateway makes itself: for the semantic cache, for moderation and for health checks. */

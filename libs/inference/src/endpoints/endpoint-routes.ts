@@ -1,13 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { ENDPOINTS, type Endpoint } from '@sluice/core';
 import {
-  PASSAGES,
-  scanChatRequest,
+  CLIENT_DIALECTS,
+  PASSTHROUGH_ENDPOINTS,
   scanCountRequest,
   scanEmbeddingsRequest,
-  scanMessagesRequest,
-  scanResponsesRequest,
-  type Passage,
+  type PassthroughEndpoint,
 } from '@sluice/dialects';
 import type { HttpMethod } from '@sluice/http-server';
 import type { EndpointRoute, RequestReading } from '../call/routed-request';
@@ -20,7 +18,11 @@ import { RequestResolver } from './request-resolver';
 /** A method, a path without `/v1`, and how the route reads its request. */
 type RouteRow = readonly [HttpMethod, string, RequestReading];
 
-export const CHAT_ROUTE: EndpointRoute = { endpoint: 'chat', path: '/v1/chat/completions', scan: scanChatRequest };
+export const CHAT_ROUTE: EndpointRoute = {
+  endpoint: 'chat',
+  path: '/v1/chat/completions',
+  scan: CLIENT_DIALECTS.chat.scanRequest,
+};
 
 /** The routes of every endpoint. The compiler requires an entry here for each key of `ENDPOINTS`. */
 @Injectable()
@@ -28,20 +30,32 @@ export class EndpointRoutes {
   private readonly byEndpoint: Readonly<Record<Endpoint, readonly RouteRow[]>>;
 
   constructor(resolver: RequestResolver, files: Files, batches: Batches, responses: StoredResponses, raw: RawCalls) {
-    const json = (spec: Passage): RouteRow => ['POST', spec.path, { resolve: (call) => resolver.json(call, spec) }];
-    const form = (spec: Passage): RouteRow => ['POST', spec.path, { resolve: (call) => resolver.form(call, spec) }];
+    const json = (spec: PassthroughEndpoint): RouteRow => [
+      'POST',
+      spec.path,
+      { resolve: (call) => resolver.json(call, spec) },
+    ];
+    const form = (spec: PassthroughEndpoint): RouteRow => [
+      'POST',
+      spec.path,
+      { resolve: (call) => resolver.form(call, spec) },
+    ];
     this.byEndpoint = {
-      chat: [['POST', '/chat/completions', { scan: scanChatRequest }]],
-      responses: [['POST', '/responses', { scan: scanResponsesRequest }]],
-      messages: [['POST', '/messages', { scan: scanMessagesRequest }]],
+      chat: [['POST', '/chat/completions', { scan: CLIENT_DIALECTS.chat.scanRequest }]],
+      responses: [['POST', '/responses', { scan: CLIENT_DIALECTS.responses.scanRequest }]],
+      messages: [['POST', '/messages', { scan: CLIENT_DIALECTS.messages.scanRequest }]],
       count_tokens: [['POST', '/messages/count_tokens', { scan: scanCountRequest }]],
       embeddings: [['POST', '/embeddings', { scan: scanEmbeddingsRequest }]],
-      completions: [json(PASSAGES.completions)],
-      moderations: [json(PASSAGES.moderations)],
-      rerank: [json(PASSAGES.rerank)],
-      images: [json(PASSAGES.generations), form(PASSAGES.edits), form(PASSAGES.variations)],
-      speech: [json(PASSAGES.speech)],
-      transcriptions: [form(PASSAGES.transcriptions), form(PASSAGES.translations)],
+      completions: [json(PASSTHROUGH_ENDPOINTS.completions)],
+      moderations: [json(PASSTHROUGH_ENDPOINTS.moderations)],
+      rerank: [json(PASSTHROUGH_ENDPOINTS.rerank)],
+      images: [
+        json(PASSTHROUGH_ENDPOINTS.generations),
+        form(PASSTHROUGH_ENDPOINTS.edits),
+        form(PASSTHROUGH_ENDPOINTS.variations),
+      ],
+      speech: [json(PASSTHROUGH_ENDPOINTS.speech)],
+      transcriptions: [form(PASSTHROUGH_ENDPOINTS.transcriptions), form(PASSTHROUGH_ENDPOINTS.translations)],
       files: [
         ['POST', '/files', { resolve: (call) => files.create(call) }],
         ['GET', '/files', { resolve: (call) => files.list(call) }],

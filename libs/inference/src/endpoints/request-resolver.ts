@@ -1,20 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import type { ByteList } from '@sluice/core';
-import { PASSAGES, scanPassage, withDefaultModel, type Passage } from '@sluice/dialects';
+import { PASSTHROUGH_ENDPOINTS, scanPassthrough, withDefaultModel, type PassthroughEndpoint } from '@sluice/dialects';
 import { Router, unknownModel, type Route } from '@sluice/routing';
+import { checkPermission } from '../admission/permission';
 import { Adapters } from '../call/adapters';
 import type { Call } from '../call/call';
-import { checkPermission } from '../admission/permission';
-import { Uploads } from './uploads/uploads';
+import type { RoutedRequest, Scan } from '../call/routed-request';
 import { isForm } from './uploads/upload';
-import type { Scan, RoutedRequest } from '../call/routed-request';
+import { Uploads } from './uploads/uploads';
 
 /** OpenAI's default models, for the routes where a request need not name one. */
-const DEFAULT_MODELS = new Map<Passage, string>([
-  [PASSAGES.moderations, 'omni-moderation-latest'],
-  [PASSAGES.generations, 'dall-e-2'],
-  [PASSAGES.edits, 'dall-e-2'],
-  [PASSAGES.variations, 'dall-e-2'],
+const DEFAULT_MODELS = new Map<PassthroughEndpoint, string>([
+  [PASSTHROUGH_ENDPOINTS.moderations, 'omni-moderation-latest'],
+  [PASSTHROUGH_ENDPOINTS.generations, 'dall-e-2'],
+  [PASSTHROUGH_ENDPOINTS.edits, 'dall-e-2'],
+  [PASSTHROUGH_ENDPOINTS.variations, 'dall-e-2'],
 ]);
 
 /** Scans a request that names a model, checks that the principal may use the model, and finds its route. */
@@ -47,27 +47,27 @@ export class RequestResolver {
     return route;
   }
 
-  async json(call: Call, passage: Passage): Promise<RoutedRequest> {
-    const body = this.withModel(await call.readBody(), passage);
-    return this.resolve(call, body, (bytes) => scanPassage(passage, bytes));
+  async json(call: Call, spec: PassthroughEndpoint): Promise<RoutedRequest> {
+    const body = this.withModel(await call.readBody(), spec);
+    return this.resolve(call, body, (bytes) => scanPassthrough(spec, bytes));
   }
 
   /** Reads a multipart form. An image edit may be JSON instead, with its images by URL or id. */
-  async form(call: Call, passage: Passage): Promise<RoutedRequest> {
-    if (passage === PASSAGES.edits && !isForm(call.request)) return this.json(call, passage);
+  async form(call: Call, spec: PassthroughEndpoint): Promise<RoutedRequest> {
+    if (spec === PASSTHROUGH_ENDPOINTS.edits && !isForm(call.request)) return this.json(call, spec);
     const upload = this.uploads.receive(call);
     await upload.firstFile();
     // Audio can be forwarded while it arrives, provided that everything which must be checked first is known.
     const model = call.record.endpoint === 'transcriptions' ? upload.field('model') : undefined;
     if (model === undefined || !upload.canForwardEarly(this.permitted(call, { model }))) await upload.completed();
-    return this.resolve(call, this.withModel(upload.takeFields(), passage), (bytes) =>
-      scanPassage(passage, bytes, upload),
+    return this.resolve(call, this.withModel(upload.takeFields(), spec), (bytes) =>
+      scanPassthrough(spec, bytes, upload),
     );
   }
 
   /** A gateway that is configured by `OPENAI_API_KEY` alone has OpenAI's models under `openai/`. */
-  private withModel(body: ByteList, passage: Passage): ByteList {
-    const name = DEFAULT_MODELS.get(passage);
+  private withModel(body: ByteList, spec: PassthroughEndpoint): ByteList {
+    const name = DEFAULT_MODELS.get(spec);
     const model = name && [name, `openai/${name}`].find((candidate) => this.router.find(candidate));
     return model === undefined ? body : withDefaultModel(body, model);
   }

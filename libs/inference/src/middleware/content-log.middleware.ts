@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
-import { findAnswerTexts, readText, readTextEvent } from '@sluice/dialects';
+import { eventFormatOf, findAnswerTexts, readText, readTextEvent, type EventFormat } from '@sluice/dialects';
 import { Contents, Excerpt } from '@sluice/ledger';
 import { SseFramer, type SseEvent } from '@sluice/streaming';
 import type { Call } from '../call/call';
@@ -65,7 +65,11 @@ class Transcript {
   private readonly framer = new SseFramer(Infinity, this);
   private channel: string | undefined = undefined;
 
-  constructor(private readonly call: Call) {}
+  private readonly format: EventFormat;
+
+  constructor(private readonly call: Call) {
+    this.format = eventFormatOf(call.record.endpoint);
+  }
 
   add(sent: ResponseBody): void {
     const isRaw = this.call.response.writer.rawFormat !== undefined;
@@ -78,7 +82,8 @@ class Transcript {
 
   event({ data }: SseEvent): void {
     const bytes = Buffer.from(data, 'latin1');
-    for (const { place, channel } of readTextEvent(bytes).pieces) this.write(channel.key, readText(bytes, place));
+    for (const { place, channel } of readTextEvent(bytes, this.format).pieces)
+      this.write(channel.key, readText(bytes, place));
   }
 
   stray(): void {

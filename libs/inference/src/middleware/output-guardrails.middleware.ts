@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
+import { eventFormatOf } from '@sluice/dialects';
 import { EventScreen, Screen } from '@sluice/guardrails';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -19,7 +20,7 @@ export class OutputGuardrailsMiddleware implements Middleware {
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
     const screen = routed.guard?.output as Screen;
-    const filter = routed.outputFilter?.(screen) ?? new EventScreen(screen);
+    const filter = routed.outputFilter?.(screen) ?? new EventScreen(screen, eventFormatOf(call.record.endpoint));
     const outlet = call.response.filter(filter, (error) => call.cancellation.abort(error));
     let body: ResponseBody;
     try {

@@ -7,7 +7,7 @@ import { headerText, type Call } from '@sluice/inference';
 import { Catalog, type Listing } from '../catalog/catalog';
 import { LITELLM_VERSION } from '../names';
 
-/** The `x-litellm-*` headers of an answer. Each method adds names and values in turn. */
+/** Writes the `x-litellm-*` response headers. Each method appends alternating names and values to `headers`. */
 @Injectable()
 export class AnswerHeaders {
   constructor(
@@ -27,7 +27,7 @@ export class AnswerHeaders {
     headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
     if (record.overheadMs !== undefined) headers.push('x-litellm-overhead-duration-ms', record.overheadMs.toFixed(3));
     if (record.cost !== undefined && !record.stream) headers.push('x-litellm-response-cost', formatUsd(record.cost));
-    // Scripts take it as the sign of a hit. The real key would tell what others have asked.
+    // Scripts treat this header as the sign of a cache hit. The real key would reveal what other clients have asked.
     if (record.details?.cache === 'hit') headers.push('x-litellm-cache-key', record.id);
   }
 
@@ -63,9 +63,8 @@ export class AnswerHeaders {
   }
 }
 
-function addLimit({ code, message, retryAfterMs, relayedBody }: GatewayError, headers: string[]): void {
-  if (retryAfterMs === undefined || relayedBody !== undefined || !message.startsWith('Over the limit')) return;
-  const unit = / tokens a \w+\./.test(message) ? 'tokens' : 'requests';
-  headers.push('rate_limit_type', code === 'concurrency_limit_exceeded' ? 'max_parallel_requests' : unit);
+function addLimit({ exceededLimit, retryAfterMs }: GatewayError, headers: string[]): void {
+  if (exceededLimit === undefined || retryAfterMs === undefined) return;
+  headers.push('rate_limit_type', exceededLimit === 'concurrency' ? 'max_parallel_requests' : exceededLimit);
   headers.push('reset_at', `${new Date(Date.now() + retryAfterMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`);
 }

@@ -29,7 +29,7 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
     const model = call.request.pathModel;
     const body = model === undefined ? given : withDefaultModel(given, model);
     const request = scan(body);
-    const own = takeOwnFields(request, call.record.endpoint, model);
+    const own = takeOwnFields(request, model);
     return {
       body: own?.rest ?? body,
       request: own === undefined ? request : scan(own.rest),

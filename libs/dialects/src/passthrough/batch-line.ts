@@ -1,30 +1,32 @@
 import { ByteList, invalidRequest, type Endpoint, type Usage } from '@sluice/core';
-import { scanChatRequest } from '../chat/chat-request';
 import { readChatUsage } from '../chat/chat-usage';
+import type { ClientDialect } from '../client-dialect';
+import { CLIENT_DIALECTS } from '../client-dialects';
 import type { ClientRequest } from '../client-request';
 import { scanEmbeddingsRequest } from '../embeddings/embeddings-request';
 import { JsonFields, type Field } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { objectOf, parseObject, type JsonObject } from '../json/json-value';
 import { seek } from '../request-body';
-import { scanResponsesRequest } from '../responses/responses-request';
 import { readResponsesExtras, readResponsesUsage } from '../responses/responses-usage';
 import { withExtras } from '../usage-fields';
-import { scanPassage } from './passage-request';
-import { PASSAGES } from './passages';
+import { PASSTHROUGH_ENDPOINTS } from './passthrough-endpoints';
+import { scanPassthrough } from './passthrough-request';
 
 const GUARDED = new Set(['custom_id', 'method', 'url', 'body']);
-const ANY = new Set<string>();
 
-const BATCHABLE = new Map<string, [Endpoint, (body: ByteList) => ClientRequest]>([
-  ['/chat/completions', ['chat', scanChatRequest]],
-  ['/responses', ['responses', scanResponsesRequest]],
+type Batchable = [Endpoint, ClientDialect['scanRequest']];
+
+const BATCHABLE = new Map<string, Batchable>([
+  ...Object.values(CLIENT_DIALECTS).flatMap(({ batchPath, endpoints, scanRequest }): [string, Batchable][] =>
+    batchPath === undefined ? [] : [[batchPath, [endpoints[0], scanRequest]]],
+  ),
   ['/embeddings', ['embeddings', scanEmbeddingsRequest]],
-  ['/completions', ['completions', (body) => scanPassage(PASSAGES.completions, body)]],
-  ['/moderations', ['moderations', (body) => scanPassage(PASSAGES.moderations, body)]],
+  ['/completions', ['completions', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.completions, body)]],
+  ['/moderations', ['moderations', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body)]],
 ]);
 
-/** One request in a batch's input file. Throws if the line is not one. */
+/** A request in a batch input file. The constructor throws if the line is not a valid request. */
 export class BatchLine {
   readonly endpoint: Endpoint;
   readonly body: Buffer;
@@ -53,24 +55,24 @@ export class BatchLine {
     return Buffer.concat([this.bytes.subarray(0, this.place.valueStart), ...body, this.bytes.subarray(this.place.end)]);
   }
 
-  /** It must have been scanned. */
+  /** Returns the line with another model. `scan` must have validated the line first. */
   withModel(model: string): Buffer {
     const { body } = this;
-    const { valueStart, end } = new JsonFields(new JsonReader(body), ANY).required('model', 'string');
+    const { valueStart, end } = new JsonFields(new JsonReader(body)).required('model', 'string');
     return this.withBody([body.subarray(0, valueStart), Buffer.from(JSON.stringify(model)), body.subarray(end)]);
   }
 }
 
 /**
- * The usage in an answer of any of those routes, or in a batch. If it reports none, the result is `estimate` with the
- * tier and the hosted calls that the answer shows.
+ * Returns the usage in a batch object, or in a response from any endpoint that can be batched. If none is reported,
+ * returns `estimate` with the service tier and the hosted tool calls that the response shows.
  */
-export function readAnyUsage(answer: JsonObject, estimate?: Usage): Usage | undefined {
-  const reported = readChatUsage(answer) ?? readResponsesUsage(answer);
-  return reported ?? (estimate && withExtras(estimate, readResponsesExtras(answer)));
+export function readAnyUsage(response: JsonObject, estimate?: Usage): Usage | undefined {
+  const reported = readChatUsage(response) ?? readResponsesUsage(response);
+  return reported ?? (estimate && withExtras(estimate, readResponsesExtras(response)));
 }
 
-/** What one line of a batch's results was billed for, or `undefined` if its request failed. */
+/** Returns the billed usage of one line in a batch's results, or `undefined` if that request failed. */
 export function readResultUsage(line: Buffer, estimate: Usage): Usage | undefined {
   const { status_code: status = 200, body } = objectOf(parseObject(line.toString())?.response);
   return body === undefined || status !== 200 ? undefined : readAnyUsage(objectOf(body), estimate);
