@@ -1,4 +1,5 @@
-# Try it with: sluice check --config sluice.example.yaml
+# An example config file. Set OPENAI_API_KEY, and validate it with:
+#   sluice check --config sluice.example.yaml
 providers:
   openai:
     type: openai
@@ -7,6 +8,7 @@ providers:
     type: vllm
     base_url: ${VLLM_BASE_URL:-http://localhost:8000/v1}
 
+# Clients request these names.
 models:
   fast:
     strategy: weighted
