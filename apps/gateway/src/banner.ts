@@ -1,12 +1,13 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { Snapshot, TlsConfig } from '@sluice/config';
+import type { LoadedConfiguration } from '@sluice/catalog';
+import type { TlsConfig } from '@sluice/config';
 
 export interface BannerFacts {
   readonly version: string;
   readonly url: string;
-  readonly snapshot: Snapshot;
+  readonly loaded: LoadedConfiguration;
   /** Where the master key is, if it was generated. */
   readonly keyFile: string | undefined;
 }
@@ -14,11 +15,11 @@ export interface BannerFacts {
 const MAX_LISTED = 8;
 
 /** What a person needs for a first request. It names where the key is, and never shows it. */
-export function banner({ version, url, snapshot, keyFile }: BannerFacts): string {
-  const names = snapshot.models.map(({ name }) => name);
+export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
+  const names = loaded.catalog.models.map(({ name }) => name);
   const listed =
     names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '');
-  const models = snapshot.demo
+  const models = loaded.demo
     ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
     : `Models: ${listed}`;
   const key =
@@ -27,7 +28,8 @@ export function banner({ version, url, snapshot, keyFile }: BannerFacts): string
       : `SLUICE_MASTER_KEY is not set, so a generated master key is kept in ${keyFile}.`;
   const token = keyFile === undefined ? '$SLUICE_MASTER_KEY' : `$(cat ${quote(resolve(keyFile))})`;
   const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:');
-  const { base, command } = snapshot.tls ? overHttps(local, snapshot.tls) : { base: local, command: 'curl' };
+  const { tls } = loaded.config;
+  const { base, command } = tls ? overHttps(local, tls) : { base: local, command: 'curl' };
   const model = names.find((name) => !name.includes('*') && !/embed/i.test(name));
   const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] });
   const curl =

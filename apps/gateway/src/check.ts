@@ -1,4 +1,5 @@
-import type { ConfigOptions, ModelConfig, Snapshot, TargetConfig } from '@sluice/config';
+import type { LoadedConfiguration, ModelConfig, TargetConfig } from '@sluice/catalog';
+import type { ConfigOptions } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { endpointUrl } from '@sluice/providers';
 import { Prices } from '@sluice/usage';
@@ -7,13 +8,15 @@ import { warningsFor } from './warnings';
 
 /** Loads the configuration as `serve` would, and prints what it means. It starts and writes nothing. */
 export async function check(flags: ConfigOptions['flags']): Promise<void> {
-  const config = await offlineConfig(flags);
-  const snapshot = config.current;
-  for (const warning of warningsFor(snapshot)) console.error(`warning: ${warning}`);
-  console.log(describe(snapshot, new Prices(config)));
+  const { current, catalog } = await offlineConfig(flags);
+  for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
+  console.log(describe(current, new Prices(catalog)));
 }
 
-function describe({ models, providers, access, demo }: Snapshot, prices: Prices): string {
+function describe(
+  { config: { access }, catalog: { models, providers }, demo }: LoadedConfiguration,
+  prices: Prices,
+): string {
   if (demo) return 'No provider is configured. The fake provider would serve the models demo and demo-embed.';
   const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
   const declared = Object.entries({

@@ -1,9 +1,10 @@
-import { openConfig, type ConfigOptions, type ConfigStore } from '@sluice/config';
+import { Configuration, openConfiguration } from '@sluice/catalog';
+import type { ConfigOptions } from '@sluice/config';
 import { LITELLM_FORMAT } from '@sluice/litellm';
 import { PRESETS } from '@sluice/providers';
 
 /** The configuration as `serve` would have it, for a command that serves nothing. */
-export function offlineConfig(flags: ConfigOptions['flags']): Promise<ConfigStore> {
+export function offlineConfig(flags: ConfigOptions['flags']): Promise<Configuration> {
   const startDemo = (): Promise<string> => Promise.resolve('http://127.0.0.1/v1');
-  return openConfig({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
+  return openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
 }

@@ -1,4 +1,4 @@
-import type { TargetConfig } from '@sluice/config';
+import type { TargetConfig } from '@sluice/catalog';
 import { ByteList, GatewayError } from '@sluice/core';
 import {
   scanChatRequest,

@@ -1,12 +1,12 @@
-import type { Snapshot } from '@sluice/config';
+import type { LoadedConfiguration } from '@sluice/catalog';
 import { isKnownModel } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import { unsentDefaults } from './unsent-defaults';
 
 /** What is valid in a configuration and probably not meant. */
-export function warningsFor({ warnings, models }: Snapshot): string[] {
+export function warningsFor({ warnings, catalog }: LoadedConfiguration): string[] {
   const found = [...warnings];
-  for (const { name, targets } of models) {
+  for (const { name, targets } of catalog.models) {
     for (const config of targets) {
       const { provider, model, rulesOf } = config;
       if (rulesOf !== undefined && !isKnownModel(rulesOf)) {

@@ -1,11 +1,6 @@
+import type { Limits } from '@sluice/config';
 import type { BodyEdits, Endpoint, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
-import type { AccessConfig, Limits, OidcConfig } from './access';
-import type { GuardrailConfig } from './guardrails';
-import type { ListedDeployment } from './other-format';
-import type { TlsConfig } from './read-tls';
-import type { TracingConfig } from './read-tracing';
-import type { ValkeyConfig } from './read-valkey';
-import type { Settings } from './settings';
+import type { GuardrailConfig } from './guardrails/guardrails';
 
 /** What the config needs to know of a provider `type`. The providers library holds the rows. */
 export interface Vendor {
@@ -125,45 +120,10 @@ export interface SemanticConfig {
   readonly timeout: number;
 }
 
-export interface WebhookConfig {
-  /** Such a URL often holds a token. */
-  readonly url: Secret;
-  readonly secret: Secret;
-  readonly ca: string | undefined;
-  readonly proxy: Secret | undefined;
-}
-
-export type Webhooks = Readonly<Record<'alert' | 'export', WebhookConfig | undefined>>;
-
-export interface PostgresConfig {
-  readonly url: Secret;
-  readonly schema: string;
-  /** The URL's `schema` parameter, unless `SLUICE_DATABASE_SCHEMA` is set. */
-  readonly urlSchema?: string;
-  readonly ca?: string;
-}
-
-/** The whole configuration at one moment. A reload makes a new one and never changes an old one. */
-export interface Snapshot {
-  readonly production: boolean;
-  readonly settings: Readonly<Settings>;
+/** All providers, models and guardrails at one moment. A reload creates a new snapshot and never changes an old one. */
+export interface CatalogSnapshot {
   readonly providers: readonly ProviderConfig[];
   readonly models: readonly ModelConfig[];
-  readonly access: AccessConfig;
-  /** By name, with the built-in ones. */
+  /** The guardrails by name, including the built-in ones. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig>;
-  readonly valkey: ValkeyConfig | undefined;
-  readonly postgres: PostgresConfig | undefined;
-  readonly webhooks: Webhooks;
-  readonly oidc: OidcConfig | undefined;
-  readonly tracing: TracingConfig | undefined;
-  /** Present if the gateway serves HTTPS. */
-  readonly tls: TlsConfig | undefined;
-  /** What a file in another format lists, whether or not it can be served. Empty for our own format. */
-  readonly listedDeployments: readonly ListedDeployment[];
-  /** The file's top-level mappings whose keys start with `x-`. */
-  readonly extensions: ReadonlyMap<string, Readonly<Record<string, unknown>>>;
-  /** No provider is configured, so the fake provider answers. */
-  readonly demo: boolean;
-  readonly warnings: readonly string[];
 }

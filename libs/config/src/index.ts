@@ -1,42 +1,33 @@
 export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
 export type { Grant, JwtConfig, KeyConfig, KeySource, Limits, OidcConfig, Role, TeamConfig } from './access';
+export { joinCertificates, readCertificates } from './certificates';
 export { ConfigStore } from './config-store';
-export { ConfigModule, openConfig } from './config.module';
-export { readDotEnv } from './dot-env';
-export { peekAt, variable } from './environment';
-export { changesOf } from './config-reloader';
-export { readTlsFiles, type TlsConfig } from './read-tls';
-export { takesSafetyField } from './read-provider-fields';
-export { trustedClaim, verifiedEmail } from './verified-claims';
-export { ProviderSection } from './provider-section';
+export { ConfigModule } from './config.module';
+export { JwtSection } from './identity/read-jwt';
+export { claimAtPath, trustedClaim, verifiedEmail } from './identity/verified-claims';
+export { withoutQuotation } from './input/config-file';
+export { loadEnvironment, readDotEnv } from './input/dot-env';
+export { variable, type Environment } from './input/environment';
+export { changesOf, peekAt } from './input/file-changes';
+export { configPath, type ConfigOptions } from './input/find-file';
+export type { ConfigSource, ListedDeployment, OtherFormat, Translated } from './input/other-format';
+export { readTextFile } from './input/text-file';
+export { beginLoad, readConfig } from './load-config';
+export type { NetworkContext } from './network-context';
+export { proxyFor } from './proxy';
 export { BudgetSection, KeySection, TeamSection } from './read-grants';
-export { JwtSection } from './read-jwt';
-export { readValkeyUrl, type ValkeyConfig } from './read-valkey';
-export { readPostgresUrl, type PostgresAddress, type PostgresHost, type PostgresTls } from './postgres/read-url';
+export { readTlsFiles, type TlsConfig } from './settings/read-tls';
+export type { TracingConfig } from './settings/read-tracing';
+export type { WebhookConfig, Webhooks } from './settings/read-webhooks';
+export { Settings, variableFor } from './settings/settings';
+export { keepStartupSettings } from './settings/startup-settings';
+export type { Snapshot, StartupConfig } from './snapshot';
+export { SnapshotStore } from './snapshot-store';
+export type { PostgresConfig } from './stores/postgres/read-postgres';
+export { readPostgresUrl, type PostgresAddress, type PostgresHost, type PostgresTls } from './stores/postgres/read-url';
+export { readValkeyUrl, type ValkeyConfig } from './stores/read-valkey';
 export { contextTrusting, tlsTrusting } from './trust';
-export { RulesSection } from './read-rules';
-export { describeSection } from './section';
-export type { ConfigOptions } from './load-config';
-export { ConfigError, suggest } from './problems';
-export { Settings, variableFor } from './settings';
-export type {
-  CacheConfig,
-  SemanticConfig,
-  ModelConfig,
-  PostgresConfig,
-  ProviderConfig,
-  Quota,
-  Snapshot,
-  Strategy,
-  TargetConfig,
-  Vendor,
-  WebhookConfig,
-  Webhooks,
-} from './snapshot';
-export type { TracingConfig } from './read-tracing';
-export { PII_KINDS, type GuardrailConfig, type GuardrailOf, type Side } from './guardrails';
-export { GUARDRAIL_SECTIONS } from './read-guardrails';
-export { loadConfig } from './load-config';
-export { readTextFile, type Environment } from './environment';
-export { withoutQuotation } from './config-file';
-export type { ConfigSource, ListedDeployment, OtherFormat, Translated } from './other-format';
+export * from './validation/kinds';
+export { ConfigError, checkNames, suggest, type Path, type Report } from './validation/problems';
+export { Field, describeSection, isMap, readSection, type Raw, type RawMap } from './validation/section';
+export { typedValueOf } from './validation/typed-values';

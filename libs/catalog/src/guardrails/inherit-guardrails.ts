@@ -1,5 +1,5 @@
 import { ModelPattern } from '@sluice/core';
-import type { ModelConfig } from './snapshot';
+import type { ModelConfig } from '../snapshot';
 
 /**
  * Gives each model the `shared` guardrails and those of every model that it can fall back to, since a prompt is

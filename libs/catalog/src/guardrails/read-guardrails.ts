@@ -1,15 +1,33 @@
 import { hash } from 'node:crypto';
 import { createRequire } from 'node:module';
+import { ArrayMaxSize, ArrayNotEmpty, IsArray, IsString, Length } from 'class-validator';
+import {
+  Field,
+  duration,
+  integer,
+  isMap,
+  joinCertificates,
+  mapping,
+  nameList,
+  oneOf,
+  proxyFor,
+  readSection,
+  secretUrl,
+  someOf,
+  suggest,
+  text,
+  type Kind,
+  type NetworkContext,
+  type Path,
+  type Raw,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
 import type { Secret } from '@sluice/core';
-import { IsArray, ArrayMaxSize, ArrayNotEmpty, IsString, Length } from 'class-validator';
-import type * as Re2 from 're2js';
-import { joinCertificates } from './certificates';
+import { readHeaders } from '../providers/read-providers';
+import { reportInSource, type CatalogSource } from '../sources/catalog-source';
 import { PII_KINDS, type GuardrailConfig, type Side } from './guardrails';
-import { duration, integer, mapping, nameList, oneOf, secretUrl, someOf, text, type Kind } from './kinds';
-import { suggest, type Path, type Report } from './problems';
-import { proxyFor } from './proxy';
-import { readHeaders, type ProviderContext } from './read-providers';
-import { Field, isMap, readSection, type Raw, type RawMap } from './section';
+import type * as Re2 from 're2js';
 
 type Action = GuardrailConfig['action'];
 type Apply = Side | 'both';
@@ -99,16 +117,16 @@ export const GUARDRAIL_SECTIONS: ReadonlyMap<string, new () => { action?: Action
 
 /** `pii` and `secrets` exist without being declared, and a declaration of the same name replaces one. */
 export function readGuardrails(
-  declared: RawMap,
-  context: ProviderContext,
-  report: Report,
+  sources: readonly CatalogSource[],
+  context: NetworkContext,
 ): Map<string, GuardrailConfig | undefined> {
   const builtIn = ['pii', 'secrets'].map((type): [string, Raw] => [type, new Map([['type', type]])]);
-  const all = new Map([...builtIn, ...declared]);
+  const all = new Map([...builtIn, ...sources.flatMap(({ guardrails = [] }) => [...guardrails])]);
+  const report = reportInSource(sources);
   return new Map([...all].map(([name, raw]) => [name, readGuardrail(name, raw, context, report)]));
 }
 
-function readGuardrail(name: string, raw: Raw, context: ProviderContext, report: Report): GuardrailConfig | undefined {
+function readGuardrail(name: string, raw: Raw, context: NetworkContext, report: Report): GuardrailConfig | undefined {
   const path = ['guardrails', name];
   if (!/^[\w.-]{1,64}$/.test(name))
     report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');

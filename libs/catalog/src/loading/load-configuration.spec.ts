@@ -1,5 +1,5 @@
-import { loadConfig } from './load-config';
-import type { Vendor } from './snapshot';
+import type { Vendor } from '../snapshot';
+import { loadConfiguration } from './load-configuration';
 
 const vendors = new Map<string, Vendor>([
   ['openai', { baseUrl: 'https://openai.test/v1', variablePrefix: 'OPENAI' }],
@@ -7,8 +7,10 @@ const vendors = new Map<string, Vendor>([
   ['oracle', { baseUrl: 'https://{region}.oracle.test', variablePrefix: 'ORACLE' }],
 ]);
 
-const load = (file: string | undefined, environment = {}, flags = {}) =>
-  loadConfig({ flags, vendors, startDemo: () => Promise.resolve('') }, { SLUICE_CONFIG_INLINE: file, ...environment });
+const load = (file: string | undefined, environment = {}, flags = {}) => {
+  const loaded = loadConfiguration({ flags, vendors }, { SLUICE_CONFIG_INLINE: file, ...environment });
+  return { ...loaded, ...loaded.config, ...loaded.catalog };
+};
 
 const PROVIDERS = 'providers:\n  p: { type: openai, api_key: sk-1 }\n';
 const MODELS = 'models:\n  m: { targets: [{ provider: p }] }\n';

@@ -1,11 +1,11 @@
-import type { ListedDeployment } from './other-format';
-import type { Snapshot } from './snapshot';
+import type { ListedDeployment } from '@sluice/config';
+import type { LoadedConfiguration } from './load-configuration';
 
 /**
  * The problems of a reload that would stop serving something which the file still lists. Removing an entry is no
  * problem, and neither is an entry that was never served.
  */
-export function deploymentsLost(old: Snapshot, next: Snapshot): string[] {
+export function deploymentsLost(old: LoadedConfiguration, next: LoadedConfiguration): string[] {
   const isServed = ({ skipped }: ListedDeployment): boolean => skipped === undefined;
   const oldIds = new Set(old.listedDeployments.map(({ id }) => id));
   const remaining = next.listedDeployments.filter(isServed);
@@ -15,7 +15,7 @@ export function deploymentsLost(old: Snapshot, next: Snapshot): string[] {
     const index = unmatched.indexOf(id);
     return index === -1 || unmatched.splice(index, 1).length === 0;
   });
-  const servedNames = new Set(old.models.map(({ name }) => name));
+  const servedNames = new Set(old.catalog.models.map(({ name }) => name));
   return next.listedDeployments.flatMap(({ id, model, skipped }) => {
     if (skipped === undefined) return [];
     const tookAnothersPlace = !oldIds.has(id) && gone.some((other) => other.model === (model ?? other.model));

@@ -1,8 +1,18 @@
 import { ValidateBy } from 'class-validator';
-import { boolean, decimal, duration, mapping, text, type Kind } from './kinds';
-import type { Path, Report } from './problems';
-import { Field, readSection, type RawMap } from './section';
-import type { CacheConfig } from './snapshot';
+import {
+  Field,
+  boolean,
+  decimal,
+  duration,
+  mapping,
+  readSection,
+  text,
+  type Kind,
+  type Path,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
+import type { CacheConfig } from '../snapshot';
 
 const DEFAULT_TTL = 10 * 60_000;
 

@@ -1,8 +1,6 @@
+import { isMap, suggest, typedValueOf, type Path, type RawMap, type Report } from '@sluice/config';
 import { safetyFieldNamed, type BodyEdits, type Endpoint } from '@sluice/core';
-import { suggest, type Path, type Report } from './problems';
-import { isMap, type RawMap } from './section';
-import type { TargetConfig } from './snapshot';
-import { typedValueOf } from './typed-values';
+import type { TargetConfig } from '../snapshot';
 
 const ENDPOINTS: readonly Endpoint[] = [
   'chat',

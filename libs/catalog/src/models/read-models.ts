@@ -1,16 +1,28 @@
+import {
+  Field,
+  MAX_LIMIT,
+  boolean,
+  checkNames,
+  decimal,
+  duration,
+  integer,
+  list,
+  mapping,
+  nameList,
+  names,
+  oneOf,
+  readSection,
+  suggest,
+  text,
+  type Path,
+  type Raw,
+  type RawMap,
+  type Report,
+  type Settings,
+} from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
-import type { GuardrailConfig } from './guardrails';
-import { inheritGuardrails } from './inherit-guardrails';
-import { boolean, decimal, duration, integer, list, mapping, nameList, names, oneOf, text } from './kinds';
-import { checkNames, suggest, type Path, type Report } from './problems';
-import { cacheSwitch, readCache } from './read-cache';
-import { readEdits } from './read-edits';
-import { limit } from './read-grants';
-import { readPrice } from './read-price';
-import { readProviderFields } from './read-provider-fields';
-import { readRules } from './read-rules';
-import { Field, readSection, type Raw, type RawMap } from './section';
-import type { Settings } from './settings';
+import type { GuardrailConfig } from '../guardrails/guardrails';
+import { inheritGuardrails } from '../guardrails/inherit-guardrails';
 import {
   STRATEGIES,
   type ModelConfig,
@@ -18,7 +30,12 @@ import {
   type Strategy,
   type TargetConfig,
   type Vendor,
-} from './snapshot';
+} from '../snapshot';
+import { cacheSwitch, readCache } from './read-cache';
+import { readEdits } from './read-edits';
+import { readPrice } from './read-price';
+import { readProviderFields } from './read-provider-fields';
+import { readRules } from './read-rules';
 
 export class ModelSection {
   @Field(list, 'required') targets!: readonly Raw[];
@@ -51,6 +68,8 @@ export class TargetSection {
   @Field(mapping) safety: RawMap | undefined;
   @Field(boolean) forwardSafety: boolean = false;
 }
+
+const limit = integer(1, MAX_LIMIT);
 
 class QuotaSection {
   @Field(limit) rpm: number | undefined;

@@ -1,8 +1,17 @@
 import { hash } from 'node:crypto';
-import { toRate, completeTier, type Counts, type Price, type Rates, type TokenRates } from '@sluice/core';
-import { decimal, integer, mapping } from './kinds';
-import type { Path, Report } from './problems';
-import { Field, isMap, readSection, type Raw, type RawMap } from './section';
+import {
+  Field,
+  decimal,
+  integer,
+  isMap,
+  mapping,
+  readSection,
+  type Path,
+  type Raw,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
+import { completeTier, toRate, type Counts, type Price, type Rates, type TokenRates } from '@sluice/core';
 
 const MAX_DOLLARS = 100_000;
 const dollars = decimal(MAX_DOLLARS);

@@ -1,3 +1,4 @@
+import { isMap, suggest, typedValueOf, type Path, type RawMap, type Report } from '@sluice/config';
 import {
   GatewayError,
   readProviderSafety,
@@ -6,11 +7,8 @@ import {
   type ProviderSafety,
   type SafetyField,
 } from '@sluice/core';
-import { suggest, type Path, type Report } from './problems';
+import type { TargetConfig } from '../snapshot';
 import { checkFieldName } from './read-edits';
-import { isMap, type RawMap } from './section';
-import type { TargetConfig } from './snapshot';
-import { typedValueOf } from './typed-values';
 
 const SAFETY_KEYS = ['guardrail_config', 'safety_settings', 'model_armor_config'];
 

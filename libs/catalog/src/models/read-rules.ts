@@ -1,8 +1,18 @@
+import {
+  Field,
+  boolean,
+  integer,
+  names,
+  oneOf,
+  readSection,
+  someOf,
+  text,
+  type Path,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
 import { EFFORTS, RULE_CHOICES, type ModelRules } from '@sluice/core';
-import { boolean, integer, names, oneOf, someOf, text } from './kinds';
-import type { Path, Report } from './problems';
-import { Field, readSection, type RawMap } from './section';
-import type { TargetConfig } from './snapshot';
+import type { TargetConfig } from '../snapshot';
 
 export class RulesSection implements Partial<ModelRules> {
   @Field(text) like?: string;

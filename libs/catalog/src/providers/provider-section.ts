@@ -1,8 +1,20 @@
+import {
+  Field,
+  boolean,
+  describeSection,
+  duration,
+  httpUrl,
+  mapping,
+  matching,
+  oneOf,
+  secret,
+  text,
+  type Path,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
 import type { Secret } from '@sluice/core';
-import { boolean, duration, httpUrl, mapping, matching, oneOf, secret, text } from './kinds';
-import type { Path, Report } from './problems';
-import { Field, describeSection, type RawMap } from './section';
-import type { Vendor } from './snapshot';
+import type { Vendor } from '../snapshot';
 
 export class ProviderSection {
   @Field(text, 'required') type!: string;

@@ -1,19 +1,24 @@
 import { hash } from 'node:crypto';
+import {
+  joinCertificates,
+  proxyFor,
+  readCertificates,
+  readSection,
+  suggest,
+  variable,
+  type NetworkContext,
+  type Path,
+  type Raw,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
 import { Secret } from '@sluice/core';
-import { joinCertificates, readCertificates } from './certificates';
-import { variable, type Environment } from './environment';
-
-import { suggest, type Path, type Report } from './problems';
+import type { ProviderConfig, Vendor } from '../snapshot';
+import { baseUrlVariables } from '../sources/environment-source';
 import { ProviderSection, checkAgainstVendor } from './provider-section';
-import { proxyFor } from './proxy';
-import { readSection, type Raw, type RawMap } from './section';
-import type { ProviderConfig, Vendor } from './snapshot';
 
-export interface ProviderContext {
+export interface ProviderContext extends NetworkContext {
   readonly vendors: ReadonlyMap<string, Vendor>;
-  readonly environment: Environment;
-  /** From `SLUICE_CA_FILE`. */
-  readonly sharedCa: string | undefined;
   readonly warnings: string[];
 }
 
@@ -95,33 +100,4 @@ export function readHeaders(raw: RawMap, path: Path, report: Report): Map<string
     else headers.set(name, new Secret(value));
   }
   return headers;
-}
-
-/** `_ENDPOINT` is Azure's name, and `_API_BASE` that of older SDKs. */
-function baseUrlVariables({ variablePrefix: prefix, baseUrl }: Vendor): string[] {
-  if (prefix === undefined) return [];
-  return [...(baseUrl === undefined ? [`${prefix}_ENDPOINT`] : []), `${prefix}_BASE_URL`, `${prefix}_API_BASE`];
-}
-
-/** The vendors whose variables are set, each named after its type. */
-export function providersFromEnvironment(context: ProviderContext, problems: string[]): ProviderConfig[] {
-  const read = (name: string | undefined): string | undefined =>
-    name === undefined ? undefined : variable(context.environment, name);
-  return [...context.vendors].flatMap(([type, vendor]) => {
-    const { variablePrefix: prefix, baseUrl } = vendor;
-    const names = new Map<unknown, string | undefined>([
-      ['api_key', prefix && `${prefix}_API_KEY`],
-      ['base_url', baseUrlVariables(vendor).find(read) ?? baseUrlVariables(vendor)[0]],
-      ['api_version', type === 'azure' ? `${prefix}_API_VERSION` : undefined],
-      ['region', baseUrl?.includes('{region}') ? `${prefix}_REGION` : undefined],
-      ['project', type === 'vertex' ? `${prefix}_PROJECT` : undefined],
-    ]);
-    const raw = new Map([...names].map(([key, name]) => [key as string, read(name)])).set('type', type);
-    // A cloud's own variables, such as AWS_REGION, are set in most of its pods, and so enable nothing.
-    const switches = ['api_key', 'base_url', 'project', ...(type === 'bedrock' ? ['region'] : [])];
-    if (switches.every((key) => raw.get(key) === undefined)) return [];
-    return (
-      readProvider(type, raw, context, (path, problem) => problems.push(`${names.get(path[2])}: ${problem}`)) ?? []
-    );
-  });
 }

@@ -1,10 +1,10 @@
-import type { JwtConfig } from './access';
-import { joinCertificates, readCertificates } from './certificates';
-import { httpUrl, mapping, names, text } from './kinds';
-import { proxyFor } from './proxy';
-import { findTeam, type Declared, type Teams } from './read-grants';
-import type { ProviderContext } from './read-providers';
-import { Field, readSection, type RawMap } from './section';
+import type { JwtConfig } from '../access';
+import { joinCertificates, readCertificates } from '../certificates';
+import type { NetworkContext } from '../network-context';
+import { proxyFor } from '../proxy';
+import { findTeam, type Declared, type Teams } from '../read-grants';
+import { httpUrl, mapping, names, text } from '../validation/kinds';
+import { Field, readSection, type RawMap } from '../validation/section';
 
 export class JwtSection {
   @Field(text, 'required') issuer!: string;
@@ -20,7 +20,7 @@ export class JwtSection {
 export function readJwt(
   { name, raw, path, report }: Declared,
   teams: Teams,
-  { environment, sharedCa }: Pick<ProviderContext, 'environment' | 'sharedCa'>,
+  { environment, sharedCa }: NetworkContext,
 ): JwtConfig | undefined {
   if (!/^[\w.-]{1,64}$/.test(name))
     report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');

@@ -1,12 +1,12 @@
-import type { OidcConfig } from './access';
-import { joinCertificates } from './certificates';
-import { proxyFor } from './proxy';
-import type { ProviderContext } from './read-providers';
-import type { Settings } from './settings';
+import type { OidcConfig } from '../access';
+import { joinCertificates } from '../certificates';
+import type { NetworkContext } from '../network-context';
+import { proxyFor } from '../proxy';
+import type { Settings } from '../settings/settings';
 
 export function readOidc(
   settings: Settings,
-  { environment, sharedCa }: Pick<ProviderContext, 'environment' | 'sharedCa'>,
+  { environment, sharedCa }: NetworkContext,
   problems: string[],
 ): OidcConfig | undefined {
   const {

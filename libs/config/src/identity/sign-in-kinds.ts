@@ -1,5 +1,5 @@
 import { IsArray, Matches } from 'class-validator';
-import { names, type Kind } from './kinds';
+import { names, type Kind } from '../validation/kinds';
 
 export const webOrigin: Kind = {
   expected: 'an origin such as https://sluice.example.com, with no path',

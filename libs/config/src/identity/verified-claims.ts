@@ -6,6 +6,11 @@ const CONTACT = /(?:^|[/:_.-])(?:e?mail(?:s|_?address)?|phone_number)$/i;
 /** OpenID Connect's profile claims, which people can usually edit themselves. */
 const PROFILE = /^(?:preferred_username|nickname|(?:given_|middle_|family_)?name|profile|picture|website)$/;
 
+/** Returns the value at a path of nested claims, or `undefined` if there is none. */
+export function claimAtPath(claims: Claims, path: readonly string[]): unknown {
+  return path.reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
+}
+
 /** A token's address, if its issuer says that it is verified. Microsoft Entra ID says so in `xms_edov`. */
 export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isOwned }: Claims): string | undefined {
   return typeof email === 'string' && isTrue(isVerified ?? isOwned) ? email : undefined;
@@ -17,12 +22,10 @@ export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isO
  */
 export function trustedClaim(claims: Claims, path: readonly string[]): { values: string[]; hasUnverified: boolean } {
   const name = path.at(-1) ?? '';
-  const holder = Object(
-    path.slice(0, -1).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims),
-  ) as Claims;
-  const all = [holder[name]].flat().filter((value) => typeof value === 'string');
+  const parent = Object(claimAtPath(claims, path.slice(0, -1))) as Claims;
+  const all = [parent[name]].flat().filter((value) => typeof value === 'string');
   const isSelfAsserted = CONTACT.test(name) || (path.length === 1 && PROFILE.test(name));
-  const isTrusted = !isSelfAsserted || isTrue(holder[`${name}_verified`]);
+  const isTrusted = !isSelfAsserted || isTrue(parent[`${name}_verified`]);
   const values = isTrusted ? all : all.filter((value) => value === verifiedEmail(claims));
   return { values, hasUnverified: values.length < all.length };
 }

@@ -1,8 +1,8 @@
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document, type YAMLError } from 'yaml';
 import type { Environment } from './environment';
-import { ConfigError, type Path } from './problems';
-import type { Raw } from './section';
-import { Literal, rememberTypes } from './typed-values';
+import { ConfigError, type Path } from '../validation/problems';
+import type { Raw } from '../validation/section';
+import { Literal, rememberTypes } from '../validation/typed-values';
 
 const MAX_FILE_LENGTH = 16 * 2 ** 20;
 const MAX_NESTING = 32;

@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
+import { ConfigModule as EnvironmentModule } from '@nestjs/config';
 import { parse } from 'dotenv';
-import { readTextFile } from './environment';
-import { ConfigError } from './problems';
+import { ConfigError } from '../validation/problems';
+import type { Environment } from './environment';
+import { readTextFile } from './text-file';
 
 const FILE = '.env';
 
@@ -29,4 +31,15 @@ export function readDotEnv(): { variables: Record<string, string>; warnings: str
     }
   }
   return { variables: parse(text), warnings };
+}
+
+/** Adds the variables in `.env` to the process's environment, and returns a copy of the result. */
+export async function loadEnvironment(): Promise<{ environment: Environment; warnings: string[] }> {
+  const { variables: fromFile, warnings } = readDotEnv();
+  await EnvironmentModule.forRoot({
+    ignoreEnvFile: true,
+    // @nestjs/config copies the returned variables into `process.env`, except those that are already set.
+    validate: (variables: Environment) => ({ ...fromFile, ...variables }),
+  });
+  return { environment: { ...process.env }, warnings };
 }

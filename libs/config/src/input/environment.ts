@@ -1,9 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
-import { decodeText } from '@sluice/core';
-import { ConfigError, nearest } from './problems';
-import { describeSection } from './section';
-import { Settings, variableFor } from './settings';
+import { Settings, variableFor } from '../settings/settings';
+import { nearest } from '../validation/problems';
+import { describeSection } from '../validation/section';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -14,29 +11,6 @@ const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)/;
 export function variable(environment: Environment, name: string): string | undefined {
   const value = Object.hasOwn(environment, name) ? environment[name]?.trim() : undefined;
   return value === '' ? undefined : value;
-}
-
-/** With line feeds for line endings. */
-export function readTextFile(path: string): string {
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    throw new ConfigError([`${path}: cannot be read (${(error as Error).message.split(',')[0]})`]);
-  }
-  const text = decodeText(bytes);
-  if (text === undefined || text.includes('\0'))
-    throw new ConfigError([`${path}: is not UTF-8 text. Save it as UTF-8.`]);
-  return text.replace(/\r\n?/g, '\n');
-}
-
-/** A file's bytes as latin1, for comparing. `undefined` if it cannot be read, or is a pipe that reading would empty. */
-export async function peekAt(path: string): Promise<string | undefined> {
-  try {
-    return (await stat(path)).isFile() ? await readFile(path, 'latin1') : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** A warning for each `SLUICE_*` variable that nothing reads. `referenced` holds those that the file does. */

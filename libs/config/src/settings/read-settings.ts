@@ -1,8 +1,8 @@
 import { formatSize } from '@sluice/core';
-import { variable, type Environment } from './environment';
+import { variable, type Environment } from '../input/environment';
 import { bufferedSizeFor, keyCacheSizeFor } from './memory-defaults';
-import type { Report } from './problems';
-import { describeSection, readSection, type RawMap } from './section';
+import type { Report } from '../validation/problems';
+import { describeSection, readSection, type RawMap } from '../validation/section';
 import { Settings, variableFor } from './settings';
 
 export interface SettingSources {

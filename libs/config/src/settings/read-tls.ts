@@ -1,8 +1,8 @@
 import { X509Certificate, createPrivateKey } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { Secret } from '@sluice/core';
-import { readTextFile } from './environment';
-import { ConfigError } from './problems';
+import { readTextFile } from '../input/text-file';
+import { ConfigError } from '../validation/problems';
 import type { Settings } from './settings';
 
 /** The certificate that the gateway serves HTTPS with, in PEM form. */

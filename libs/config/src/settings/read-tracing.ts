@@ -1,4 +1,4 @@
-import { variable, type Environment } from './environment';
+import { variable, type Environment } from '../input/environment';
 
 const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
 const ENDPOINTS = ['OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', 'OTEL_EXPORTER_OTLP_ENDPOINT'];

@@ -1,15 +1,24 @@
 import type { Secret } from '@sluice/core';
-import { joinCertificates } from './certificates';
-import { proxyFor } from './proxy';
-import type { ProviderContext } from './read-providers';
+import { joinCertificates } from '../certificates';
+import type { NetworkContext } from '../network-context';
+import { proxyFor } from '../proxy';
 import type { Settings } from './settings';
-import type { WebhookConfig, Webhooks } from './snapshot';
+
+export interface WebhookConfig {
+  /** The URL is a secret because it often contains a token. */
+  readonly url: Secret;
+  readonly secret: Secret;
+  readonly ca: string | undefined;
+  readonly proxy: Secret | undefined;
+}
+
+export type Webhooks = Readonly<Record<'alert' | 'export', WebhookConfig | undefined>>;
 
 const MIN_SECRET_LENGTH = 16;
 
 export function readWebhooks(
   { alertWebhookUrl, exportWebhookUrl, webhookSecret: secret }: Settings,
-  { environment, sharedCa }: Pick<ProviderContext, 'environment' | 'sharedCa'>,
+  { environment, sharedCa }: NetworkContext,
   problems: string[],
 ): Webhooks {
   const text = secret?.reveal() ?? '';

@@ -13,9 +13,9 @@ import {
   size,
   text,
   valkeyUrl,
-} from './kinds';
-import { Field } from './section';
-import { groupList, teamGroupList, webOrigin } from './sign-in-kinds';
+} from '../validation/kinds';
+import { Field } from '../validation/section';
+import { groupList, teamGroupList, webOrigin } from '../identity/sign-in-kinds';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -112,22 +112,6 @@ export class Settings {
   @Field(oneOf(LOG_LEVELS)) logLevel: (typeof LOG_LEVELS)[number] = 'info';
   @Field(oneOf(['auto', 'json', 'pretty'])) logFormat: 'auto' | 'json' | 'pretty' = 'auto';
 }
-
-/** Settings that are acted on once, at the start. */
-export const NEED_RESTART: readonly (keyof Settings)[] = [
-  'host',
-  'port',
-  'dataDir',
-  'corsOrigins',
-  'storeTimeout',
-  'databaseSchema',
-  'databaseTimeout',
-  'keyCacheSize',
-  'memoryTtl',
-  'memorySize',
-  'cacheSize',
-  'jobPollInterval',
-];
 
 export function variableFor(key: string): string {
   return ['host', 'port', 'redis_url', 'database_url'].includes(key)

@@ -21,8 +21,8 @@ import {
   Max,
   Min,
 } from 'class-validator';
-import { POSTGRES_URL_EXPECTED } from './postgres/split-url';
-import { VALKEY_URL_EXPECTED, readValkeyUrl } from './read-valkey';
+import { POSTGRES_URL_EXPECTED } from '../stores/postgres/split-url';
+import { VALKEY_URL_EXPECTED, readValkeyUrl } from '../stores/read-valkey';
 
 /** A kind of value: how its text is read, and the class-validator rules that the result must meet. */
 export interface Kind {

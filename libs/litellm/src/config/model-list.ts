@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { ConfigError, loadConfig, type ListedDeployment } from '@sluice/config';
+import { loadConfiguration } from '@sluice/catalog';
+import { ConfigError, type ListedDeployment } from '@sluice/config';
 import { PRESETS } from '@sluice/providers';
 import { readDeployment, type Deployment, type Entry } from './deployment';
 import { hasSafety } from './provider-fields';
@@ -139,8 +140,7 @@ function checked(deployment: Deployment): Deployment {
     models: { [name]: { targets: [rendered({ provider: 'it', model, ...target, safety: undefined }, resolved)] } },
   };
   try {
-    const options = { flags: {}, vendors: PRESETS, startDemo: (): Promise<string> => Promise.resolve('') };
-    loadConfig(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) });
+    loadConfiguration({ flags: {}, vendors: PRESETS }, { SLUICE_CONFIG_INLINE: JSON.stringify(file) });
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     const problem = (error.problems[0] as string).replace(/^\S+ (?:providers\.it|models\..*?targets\[0\])\./, '');

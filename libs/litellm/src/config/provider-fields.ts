@@ -1,4 +1,5 @@
-import { ConfigError, takesSafetyField } from '@sluice/config';
+import { takesSafetyField } from '@sluice/catalog';
+import { ConfigError } from '@sluice/config';
 import { GatewayError, readProviderSafety, restrictionsIn, safetyFieldNamed, type SafetyField } from '@sluice/core';
 import { PRESETS } from '@sluice/providers';
 import type { LostControl } from './controls';

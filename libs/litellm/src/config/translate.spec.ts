@@ -2,9 +2,9 @@ import 'reflect-metadata';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadConfig, type Snapshot } from '@sluice/config';
-import { PRESETS } from '@sluice/providers';
 import { stringify } from 'yaml';
+import { loadConfiguration } from '@sluice/catalog';
+import { PRESETS } from '@sluice/providers';
 import { Notices } from './notices';
 import { parsePyYaml } from './pyyaml';
 import { served } from './served';
@@ -21,10 +21,13 @@ function save(content: object | string, name = 'config.yaml') {
   return join(folder, name);
 }
 
-function load(content: object | string, env: object = {}): Snapshot {
-  const options = { flags: { config: save(content) }, vendors: PRESETS, startDemo: null as any, otherFormat };
-  return loadConfig(options, { ...ENV, ...env });
+function load(content: object | string, env: object = {}) {
+  const options = { flags: { config: save(content) }, vendors: PRESETS, otherFormat };
+  const loaded = loadConfiguration(options, { ...ENV, ...env });
+  return { ...loaded, ...loaded.config, ...loaded.catalog };
 }
+
+type Loaded = ReturnType<typeof load>;
 
 function refusal(content: object | string, env?: object) {
   try {
@@ -41,8 +44,8 @@ const entry = (model_name: string, model = `openai/${model_name}`, params: objec
   model_info,
 });
 const ONE = { model_list: [entry('a')] };
-const named = ({ models }: Snapshot, name: string) => models.find((model) => model.name === name)!;
-const said = ({ warnings }: Snapshot) => warnings.join('\n');
+const named = ({ models }: Loaded, name: string) => models.find((model) => model.name === name)!;
+const said = ({ warnings }: Loaded) => warnings.join('\n');
 const target = (model: string, params?: object, env?: object, info?: object) =>
   load({ model_list: [entry('a', model, params, info)] }, env).models[0]!.targets[0]!;
 
@@ -101,7 +104,7 @@ describe('YAML', () => {
   ])('a file with %s means the same', (_what, change) => {
     const model_list = [entry('a', 'openai/gpt-4o', { api_key: 'os.environ/K', timeout: 5 })];
     const text = stringify({ model_list, router_settings: { num_retries: 4, disable_cooldowns: true } });
-    const essence = ({ models: [model], settings, warnings }: Snapshot) => [
+    const essence = ({ models: [model], settings, warnings }: Loaded) => [
       [model!.name, model!.answerTimeout, model!.targets[0]!.model, model!.targets[0]!.provider.apiKey!.reveal()],
       [settings.maxAttempts, settings.breakerFailures, warnings],
     ];

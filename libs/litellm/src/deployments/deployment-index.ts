@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ModelConfig, type Snapshot, type TargetConfig } from '@sluice/config';
+import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
+import { ConfigStore } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
-import { readSection, type LitellmSection } from './section';
+import { readLitellmSection, type LitellmSection } from './section';
 
 /** One target of one model, as LiteLLM's routes, headers and metrics speak of it. */
 export interface Listing {
@@ -19,13 +20,13 @@ export interface Listing {
 
 /** The config's targets under LiteLLM's names. */
 @Injectable()
-export class Catalog {
+export class DeploymentIndex {
   section!: LitellmSection;
   all: readonly Listing[] = [];
   private byModel = new Map<string, readonly Listing[]>();
 
-  constructor(config: ConfigStore) {
-    config.snapshots.subscribe((snapshot) => this.load(snapshot));
+  constructor(config: ConfigStore, catalog: Catalog) {
+    catalog.snapshots.subscribe(({ models }) => this.load(models, readLitellmSection(config.current)));
   }
 
   /** By the model's own name. */
@@ -41,8 +42,8 @@ export class Catalog {
     return own.find(fits) ?? own[0]?.model.fallbacks.flatMap((name) => this.of(name)).find(fits) ?? this.all.find(fits);
   }
 
-  private load(snapshot: Snapshot): void {
-    this.section = readSection(snapshot);
+  private load(models: readonly ModelConfig[], section: LitellmSection): void {
+    this.section = section;
     const key = (...parts: unknown[]): string => JSON.stringify(parts);
     const described = new Map<string, JsonObject[]>();
     for (const entry of this.section.deployments) {
@@ -58,7 +59,7 @@ export class Catalog {
         (entry) => entry.provider === provider.name && groups.includes(textOf(entry.model_name)),
       );
     this.byModel = new Map(
-      snapshot.models.map((model) => [
+      models.map((model) => [
         model.name,
         model.targets.map((target) => listing(model, target, entryOf(model, target) ?? {})),
       ]),

@@ -13,7 +13,7 @@ export interface LitellmSection {
   readonly deployments: readonly JsonObject[];
 }
 
-export function readSection({ extensions }: Snapshot): LitellmSection {
+export function readLitellmSection({ extensions }: Snapshot): LitellmSection {
   const given = extensions.get(SECTION) ?? {};
   const names = (value: unknown): string[] => [value].flat().flatMap((item) => textOf(item) || []);
   const headers = (value: unknown): string[] => names(value).map((name) => name.toLowerCase());

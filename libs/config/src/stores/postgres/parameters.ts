@@ -1,5 +1,5 @@
-import { variable, type Environment } from '../environment';
-import { suggest } from '../problems';
+import { variable, type Environment } from '../../input/environment';
+import { suggest } from '../../validation/problems';
 import { PostgresUrlError, splitPostgresUrl } from './split-url';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);

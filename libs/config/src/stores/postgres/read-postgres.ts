@@ -1,17 +1,25 @@
-import { joinCertificates } from '../certificates';
-import { variable } from '../environment';
-import { ConfigError } from '../problems';
-import type { ProviderContext } from '../read-providers';
-import type { RawMap } from '../section';
-import type { Settings } from '../settings';
-import type { PostgresConfig } from '../snapshot';
+import { Secret } from '@sluice/core';
+import { joinCertificates } from '../../certificates';
+import { variable } from '../../input/environment';
+import type { NetworkContext } from '../../network-context';
+import type { Settings } from '../../settings/settings';
+import { ConfigError } from '../../validation/problems';
+import type { RawMap } from '../../validation/section';
 import { readPostgresUrl } from './read-url';
+
+export interface PostgresConfig {
+  readonly url: Secret;
+  readonly schema: string;
+  /** The URL's `schema` parameter, unless `SLUICE_DATABASE_SCHEMA` is set. */
+  readonly urlSchema?: string;
+  readonly ca?: string;
+}
 
 /** Checks the URL without connecting. `inFile` is the file's `settings` section. */
 export function readPostgres(
   { databaseUrl: url, databaseSchema: schema }: Settings,
   inFile: RawMap | undefined,
-  { environment, sharedCa }: Pick<ProviderContext, 'environment' | 'sharedCa'>,
+  { environment, sharedCa }: NetworkContext,
   problems: string[],
 ): PostgresConfig | undefined {
   if (url === undefined) return undefined;

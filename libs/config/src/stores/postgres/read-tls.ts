@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SecureVersion } from 'node:tls';
 import { Secret } from '@sluice/core';
-import { variable } from '../environment';
+import { variable } from '../../input/environment';
 import type { Parameters } from './parameters';
 import { PostgresUrlError } from './split-url';
 

@@ -1,0 +1,20 @@
+export { Catalog } from './catalog';
+export { CatalogModule } from './catalog.module';
+export type { GuardrailConfig, GuardrailOf, Side } from './guardrails/guardrails';
+export { GUARDRAIL_SECTIONS } from './guardrails/read-guardrails';
+export { Configuration, openConfiguration } from './loading/configuration';
+export { loadConfiguration, type LoadedConfiguration } from './loading/load-configuration';
+export { takesSafetyField } from './models/read-provider-fields';
+export { RulesSection } from './models/read-rules';
+export { ProviderSection } from './providers/provider-section';
+export type {
+  CacheConfig,
+  CatalogSnapshot,
+  ModelConfig,
+  ProviderConfig,
+  Quota,
+  SemanticConfig,
+  Strategy,
+  TargetConfig,
+  Vendor,
+} from './snapshot';

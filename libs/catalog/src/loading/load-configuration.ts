@@ -1,0 +1,63 @@
+import {
+  ConfigError,
+  beginLoad,
+  readConfig,
+  type ConfigOptions,
+  type Environment,
+  type ListedDeployment,
+  type Snapshot,
+} from '@sluice/config';
+import { buildCatalog } from '../build-catalog';
+import { readGuardrails } from '../guardrails/read-guardrails';
+import type { CatalogSnapshot, Vendor } from '../snapshot';
+import type { CatalogSource } from '../sources/catalog-source';
+import { demoSource } from '../sources/demo-source';
+import { environmentSource } from '../sources/environment-source';
+
+export interface LoadOptions extends ConfigOptions {
+  readonly vendors: ReadonlyMap<string, Vendor>;
+}
+
+/** The result of one successful load of the file and the environment. */
+export interface LoadedConfiguration {
+  readonly config: Snapshot;
+  readonly catalog: CatalogSnapshot;
+  /** The deployments that a file in another format lists, including skipped ones. Empty for Sluice's own format. */
+  readonly listedDeployments: readonly ListedDeployment[];
+  /** True if no provider is configured, so that the fake provider responds. */
+  readonly demo: boolean;
+  readonly warnings: readonly string[];
+}
+
+const NO_PROVIDER =
+  'No provider is configured. Set a variable such as OPENAI_API_KEY, or name a file with --config or SLUICE_CONFIG.';
+
+/** Thrown if the only problem is that no provider is configured, so that the demo can be served instead. */
+export class NoProviderError extends ConfigError {}
+
+/** Reads the settings and the catalog, and throws one `ConfigError` with all problems of both. Uses no network. */
+export function loadConfiguration(options: LoadOptions, given: Environment, demoUrl?: string): LoadedConfiguration {
+  const { vendors } = options;
+  const load = beginLoad(options, given);
+  const { environment, sharedCa, settings, sections, report, problems, warnings, listedDeployments } = load;
+  const { providers, models } = sections;
+  const sources: CatalogSource[] = [{ providers, models, guardrails: sections.guardrails, report }];
+  if (providers.size === 0) sources.push(environmentSource(vendors, environment, problems));
+
+  const guardrails = readGuardrails(sources, load);
+  const config = readConfig(load, [...guardrails.keys()]);
+
+  const demo = sources.every((source) => source.providers.size === 0 && !source.models?.size);
+  if (demo) {
+    if (config.production) problems.push(NO_PROVIDER);
+    if (problems.length > 0) throw new ConfigError(problems, warnings);
+    if (demoUrl === undefined) throw new NoProviderError([NO_PROVIDER]);
+    sources.push(demoSource(demoUrl, report));
+  }
+  const catalog = buildCatalog(sources, { vendors, environment, sharedCa, settings, guardrails, warnings });
+  if (problems.length > 0) throw new ConfigError(problems, warnings);
+
+  if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
+    warnings.push('The master key is shorter than 16 characters, and could be guessed.');
+  return { config, catalog, listedDeployments, demo, warnings };
+}
