@@ -8,13 +8,16 @@ export interface BannerFacts {
   readonly version: string;
   readonly url: string;
   readonly loaded: LoadedConfiguration;
-  /** Where the master key is, if it was generated. */
+  /** The file that holds the master key, if the key was generated. */
   readonly keyFile: string | undefined;
 }
 
 const MAX_LISTED = 8;
 
-/** What a person needs for a first request. It names where the key is, and never shows it. */
+/**
+ * Returns the startup message, with a command for a first request. The message says where the master key is, but never
+ * shows it.
+ */
 export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   const names = loaded.catalog.models.map(({ name }) => name);
   const listed =
@@ -39,7 +42,10 @@ export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   return `\nSluice ${version} is listening on ${url}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
 }
 
-/** A client checks the certificate, so the URL needs a name from it, and curl has to trust one that is self-signed. */
+/**
+ * Returns the URL and the curl command for HTTPS. The URL needs a name from the certificate, and curl must be told to
+ * trust a self-signed one.
+ */
 function overHttps(local: string, { cert, certFile }: TlsConfig): { base: string; command: string } {
   const certificate = new X509Certificate(cert);
   const url = new URL(local);

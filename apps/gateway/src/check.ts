@@ -6,7 +6,7 @@ import { Prices } from '@sluice/usage';
 import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
-/** Loads the configuration as `serve` would, and prints what it means. It starts and writes nothing. */
+/** Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. */
 export async function check(flags: ConfigOptions['flags']): Promise<void> {
   const { current, catalog } = await offlineConfig(flags);
   for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
@@ -55,9 +55,9 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
     'on a content filter': model.contentFilterFallbacks,
     guardrails: model.guardrails,
     'cached for': model.cache === undefined ? [] : [formatDuration(model.cache.ttl)],
-    'matched by meaning through': model.cache?.semantic === undefined ? [] : [model.cache.semantic.model],
+    'semantic cache through': model.cache?.semantic === undefined ? [] : [model.cache.semantic.model],
     'first token within': model.firstTokenTimeout === undefined ? [] : [formatDuration(model.firstTokenTimeout)],
-    'whole answer within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
+    'non-streaming response within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
   }).flatMap(([label, values]) => (values.length === 0 ? [] : `  ${label}: ${values.join(', ')}`));
   return [model.targets.length > 1 ? `${model.name} (${model.strategy})` : model.name, ...targets, ...extras];
 }

@@ -3,7 +3,7 @@ import type { ConfigOptions } from '@sluice/config';
 import { LITELLM_FORMAT } from '@sluice/litellm';
 import { PRESETS } from '@sluice/providers';
 
-/** The configuration as `serve` would have it, for a command that serves nothing. */
+/** Loads the configuration as `serve` would, for a command that serves nothing. The demo's provider is not started. */
 export function offlineConfig(flags: ConfigOptions['flags']): Promise<Configuration> {
   const startDemo = (): Promise<string> => Promise.resolve('http://127.0.0.1/v1');
   return openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });

@@ -16,10 +16,13 @@ const SAMPLES = [
   { dialect: 'messages', scan: scanMessagesRequest, body: { messages: MESSAGES } },
 ] as const;
 
-/** Planning a first turn reads only these. */
+/** The only fields of the context that are read when the first request of a conversation is planned. */
 const CONTEXT = { request: { id: 'sample', time: 0 }, clientHeaders: {} } as AttemptContext;
 
-/** Translates a sample request with a target's defaults, and gives a sentence for each one that does not arrive. */
+/**
+ * Translates sample requests with a target's defaults, and returns a sentence for each default that would not reach the
+ * provider.
+ */
 export function unsentDefaults({ edits }: TargetConfig, destination: Destination): string[] {
   const lost = new Set<string>();
   const refusals = new Set<string>();

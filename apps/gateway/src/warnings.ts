@@ -3,7 +3,7 @@ import { isKnownModel } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import { unsentDefaults } from './unsent-defaults';
 
-/** What is valid in a configuration and probably not meant. */
+/** Returns the warnings of the load, and more for targets that are valid but probably not what the operator meant. */
 export function warningsFor({ warnings, catalog }: LoadedConfiguration): string[] {
   const found = [...warnings];
   for (const { name, targets } of catalog.models) {
@@ -14,8 +14,8 @@ export function warningsFor({ warnings, catalog }: LoadedConfiguration): string[
       }
       const destination = destinationOf({ id: '', config, model });
       const { platform, dialects } = destination;
-      for (const fate of unsentDefaults(config, destination))
-        found.push(`The model "${name}" has a default for "${provider.name}" that is not sent as it is: ${fate}`);
+      for (const outcome of unsentDefaults(config, destination))
+        found.push(`The model "${name}" has a default for "${provider.name}" that is not sent as it is: ${outcome}`);
       if (platform === 'vertex' && dialects[0] === 'messages' && provider.apiKey !== undefined) {
         found.push(
           `The model "${name}" uses Claude on Vertex, which takes no API key, and "${provider.name}" has one.`,

@@ -1,3 +1,4 @@
+export { buildCatalog } from './build-catalog';
 export { Catalog } from './catalog';
 export { CatalogModule } from './catalog.module';
 export type { GuardrailConfig, GuardrailOf, Side } from './guardrails/guardrails';

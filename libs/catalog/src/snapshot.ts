@@ -2,22 +2,22 @@ import type { Limits } from '@sluice/config';
 import type { BodyEdits, Endpoint, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
 import type { GuardrailConfig } from './guardrails/guardrails';
 
-/** What the config needs to know of a provider `type`. The providers library holds the rows. */
+/** What the validator needs to know about a provider's `type`. The `providers` library defines the vendors. */
 export interface Vendor {
-  /** The default. `{region}` stands for the provider's `region`. */
+  /** The default base URL, in which `{region}` stands for the provider's `region`. */
   readonly baseUrl?: string;
   readonly defaultRegion?: string;
-  /** For the regions whose URLs do not follow the pattern. */
+  /** The base URLs of the regions that do not follow the pattern in `baseUrl`. */
   readonly regionUrls?: Readonly<Record<string, string>>;
-  /** Absent for OpenAI and all who imitate it. */
+  /** The vendor's API platform. Absent for OpenAI and for OpenAI-compatible servers. */
   readonly platform?: string;
-  /** The prefix of its variables: `OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`. */
+  /** The prefix of the vendor's variables, such as `OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`. */
   readonly variablePrefix?: string;
-  /** Its default server takes no key, or has other ways to sign in. */
+  /** True if the vendor's default server needs no API key, or has other ways to authenticate. */
   readonly keyless?: boolean;
 }
 
-/** Without keys, they come from AWS's own chain. */
+/** A provider's AWS credentials. If no keys are given, AWS's default credential chain supplies them. */
 export interface AwsConfig {
   readonly accessKeyId: Secret | undefined;
   readonly secretAccessKey: Secret | undefined;
@@ -33,45 +33,48 @@ export interface ProviderConfig {
   readonly baseUrl: string;
   readonly apiKey: Secret | undefined;
   readonly apiVersion: string | undefined;
-  /** The only one of OpenAI's dialects that it is spoken to in. */
+  /** If set, the only one of OpenAI's dialects in which the provider is called. */
   readonly api: 'chat' | 'responses' | undefined;
   readonly region: string | undefined;
   readonly project: string | undefined;
   readonly credentialsFile: string | undefined;
   readonly aws: AwsConfig;
-  /** By lower-case name. Any of them may hold a credential. */
+  /** Extra request headers, by lower-case name. Any of them may hold a credential. */
   readonly headers: ReadonlyMap<string, Secret>;
-  /** Certificates to trust besides the usual ones, in PEM. */
+  /** The PEM certificates to trust in addition to the system's. */
   readonly ca: string | undefined;
   readonly http2: boolean;
   readonly keepAliveTimeout: number;
   readonly maxConnectionAge: number;
-  /** Overrides the vendor's preset. */
+  /** If set, overrides the vendor's preset for whether `stream_options` is sent. */
   readonly streamOptions: boolean | undefined;
-  /** Keys that are granted it may call any of its routes. */
+  /** True if keys that list the provider in `raw_providers` may call any of its routes. */
   readonly raw: boolean;
-  /** The URL of the proxy that the environment names for it. */
+  /** The URL of the proxy that the environment names for the provider. */
   readonly proxy: Secret | undefined;
-  /** A digest of all the above. What a reload leaves equal keeps its connections and its breakers. */
+  /**
+   * A digest of the other fields. A provider keeps its connections and circuit breakers if a reload leaves this
+   * unchanged.
+   */
   readonly fingerprint: string;
 }
 
-/** What a provider allows the gateway's account for one model. */
+/** The limits that a provider puts on the gateway's use of one model. */
 export type Quota = Pick<Limits, 'rpm' | 'tpm' | 'maxConcurrent'>;
 
 export interface TargetConfig {
   readonly provider: ProviderConfig;
-  /** The provider's name for the model. Its stars are filled from the name that the client used. */
+  /** The provider's name for the model. Each `*` in it is filled from the name that the client used. */
   readonly model: string;
   readonly weight: number;
   readonly price: Price | undefined;
-  /** The model whose list price it has, where its own name does not say. */
+  /** The model whose list price applies, if the target's own model name does not identify one. */
   readonly pricedAs: string | undefined;
-  /** The known model whose rules it follows, where its own name does not say. */
+  /** The known model whose rules apply, if the target's own model name does not identify one. */
   readonly rulesOf: string | undefined;
   readonly rules: Partial<ModelRules>;
   readonly quota: Quota | undefined;
-  /** A target is used only when none of a lower tier is left. */
+  /** The target's priority. A target is used only when no target of a lower tier is left. */
   readonly tier: number;
   readonly edits: ReadonlyMap<Endpoint, BodyEdits> | undefined;
   /** The provider's own safety settings. A client can add to them, and cannot weaken them. */
@@ -89,9 +92,9 @@ export type Strategy = (typeof STRATEGIES)[number];
 export interface ModelConfig {
   readonly name: string;
   readonly aliases: readonly string[];
-  /** Those of its name and aliases that no list shows. */
+  /** The model's name and aliases that are hidden from model lists. */
   readonly unlisted: readonly string[];
-  /** A key or a team that is granted one of these names may use it. */
+  /** The model's access groups. A key or a team whose policy lists one of these names may use the model. */
   readonly groups: readonly string[];
   readonly strategy: Strategy;
   readonly targets: readonly TargetConfig[];
@@ -99,10 +102,11 @@ export interface ModelConfig {
   readonly contextOverflowFallbacks: readonly string[];
   readonly contentFilterFallbacks: readonly string[];
   readonly maxAttempts: number;
-  /** For each attempt: to a stream's first content, and to the end of a whole answer. */
+  /** The timeout of each attempt until a stream's first content. */
   readonly firstTokenTimeout: number | undefined;
+  /** The timeout of each attempt until the end of a non-streaming response. */
   readonly answerTimeout: number | undefined;
-  /** Those on all traffic, its own, and those of every model that it can fall back to. */
+  /** The global guardrails, the model's own, and those of every model that it can fall back to. */
   readonly guardrails: readonly string[];
   readonly cache: CacheConfig | undefined;
 }
@@ -115,7 +119,7 @@ export interface CacheConfig {
 export interface SemanticConfig {
   /** The embedding model. */
   readonly model: string;
-  /** The least cosine similarity that counts as the same question. */
+  /** The lowest cosine similarity at which two prompts count as the same question. */
   readonly threshold: number;
   readonly timeout: number;
 }

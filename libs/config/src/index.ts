@@ -5,12 +5,12 @@ export { ConfigStore } from './config-store';
 export { ConfigModule } from './config.module';
 export { JwtSection } from './identity/read-jwt';
 export { claimAtPath, trustedClaim, verifiedEmail } from './identity/verified-claims';
-export { withoutQuotation } from './input/config-file';
+export { ConfigFile, withoutQuotation } from './input/config-file';
 export { loadEnvironment, readDotEnv } from './input/dot-env';
 export { variable, type Environment } from './input/environment';
 export { changesOf, peekAt } from './input/file-changes';
 export { configPath, type ConfigOptions } from './input/find-file';
-export type { ConfigSource, ListedDeployment, OtherFormat, Translated } from './input/other-format';
+export type { ConfigText, ListedDeployment, OtherFormat, TranslatedConfig } from './input/other-format';
 export { readTextFile } from './input/text-file';
 export { beginLoad, readConfig } from './load-config';
 export type { NetworkContext } from './network-context';
@@ -28,6 +28,14 @@ export { readPostgresUrl, type PostgresAddress, type PostgresHost, type Postgres
 export { readValkeyUrl, type ValkeyConfig } from './stores/read-valkey';
 export { contextTrusting, tlsTrusting } from './trust';
 export * from './validation/kinds';
-export { ConfigError, checkNames, suggest, type Path, type Report } from './validation/problems';
+export {
+  ConfigError,
+  checkNames,
+  formatPath,
+  likelyMeant,
+  suggest,
+  type Path,
+  type Report,
+} from './validation/problems';
 export { Field, describeSection, isMap, readSection, type Raw, type RawMap } from './validation/section';
 export { typedValueOf } from './validation/typed-values';

@@ -2,7 +2,7 @@ import { joinCertificates, readCertificates } from './certificates';
 import { readOidc } from './identity/read-oidc';
 import { ConfigFile } from './input/config-file';
 import { unknownVariables, variable, type Environment } from './input/environment';
-import { findSource, type ConfigOptions } from './input/find-file';
+import { findConfigText, type ConfigOptions } from './input/find-file';
 import type { ListedDeployment } from './input/other-format';
 import type { NetworkContext } from './network-context';
 import { openAccessVariables, readAccess, type AccessVariables } from './read-access';
@@ -50,7 +50,7 @@ const NO_MASTER_KEY = 'SLUICE_MASTER_KEY: missing; it is required when NODE_ENV 
 
 /** Parses the file and reads the scalar settings. Throws a `ConfigError` only if the file is too broken to read on. */
 export function beginLoad(options: ConfigOptions, given: Environment): ConfigLoad {
-  const source = findSource(options, given);
+  const source = findConfigText(options, given);
   const translated = source && options.otherFormat?.translate(source, given);
   const environment = translated?.environment ?? given;
   const production = variable(environment, 'NODE_ENV') === 'production';

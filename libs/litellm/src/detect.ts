@@ -1,9 +1,9 @@
 import { ConfigError, variable, type Environment, type OtherFormat, type Snapshot } from '@sluice/config';
-import type * as Served from './config/served';
+import type * as Translator from './config/for-serving';
 import { ACKNOWLEDGE, SECTION, SWITCH } from './names';
 
-/** A file without one of these words is not LiteLLM's, and the translator stays unloaded. */
-const WORDS = /model_list|(?:litellm|general|router)_settings|\binclude["']?\s*:/i;
+/** A file that has none of these words is not LiteLLM's, so the translator is not loaded for it. */
+const LITELLM_WORDS = /model_list|(?:litellm|general|router)_settings|\binclude["']?\s*:/i;
 
 export const LITELLM_FORMAT: OtherFormat = {
   variables: [SWITCH, ACKNOWLEDGE],
@@ -11,13 +11,13 @@ export const LITELLM_FORMAT: OtherFormat = {
   aliases: { SLUICE_TLS_CERT_FILE: 'SSL_CERTFILE_PATH', SLUICE_TLS_KEY_FILE: 'SSL_KEYFILE_PATH' },
   translate(source, environment) {
     readSwitch(environment);
-    if (!WORDS.test(source.text)) return undefined;
+    if (!LITELLM_WORDS.test(source.text)) return undefined;
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- A reload cannot wait, and the bundler must see it.
-    return (require('./config/served') as typeof Served).served(source, environment);
+    return (require('./config/for-serving') as typeof Translator).served(source, environment);
   },
 };
 
-/** Whether LiteLLM's routes and headers are served. */
+/** Returns true if LiteLLM's routes and headers are served. */
 export function usesLitellm({ extensions }: Snapshot, environment: Environment): boolean {
   return readSwitch(environment) ?? extensions.has(SECTION);
 }

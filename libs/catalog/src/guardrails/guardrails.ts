@@ -5,22 +5,22 @@ export const PII_KINDS = ['email', 'phone', 'card', 'iban'] as const;
 
 export type Side = 'input' | 'output';
 
-interface Common {
+interface GuardrailBase {
   readonly name: string;
   readonly action: 'block' | 'redact' | 'record';
   readonly sides: readonly Side[];
-  /** A digest of its settings. A cached answer is good only while that stays the same. */
+  /** A digest of the guardrail's settings. A cached response is valid only while the digest stays the same. */
   readonly fingerprint: string;
 }
 
-interface Outside {
+interface ExternalGuardrail {
   readonly timeout: number;
   readonly onFailure: 'allow' | 'block';
-  /** How many characters of a stream go into one check. */
+  /** The number of a stream's characters that go into one check. */
   readonly window: number;
 }
 
-export type GuardrailConfig = Common &
+export type GuardrailConfig = GuardrailBase &
   (
     | { readonly type: 'pii'; readonly kinds: readonly (typeof PII_KINDS)[number][] }
     | { readonly type: 'secrets' }
@@ -28,22 +28,22 @@ export type GuardrailConfig = Common &
         readonly type: 'pattern';
         readonly patterns: readonly RE2JS[];
         readonly replacement: string;
-        /** The longest match that is sure to be found whole. */
+        /** The length of the longest match that is sure to be found in full. */
         readonly window: number;
       }
     | { readonly type: 'length'; readonly maxCharacters: number }
     | { readonly type: 'system-prompt'; readonly text: string }
-    | (Outside & {
+    | (ExternalGuardrail & {
         readonly type: 'webhook';
         readonly url: Secret;
         readonly headers: ReadonlyMap<string, Secret>;
         readonly ca: string | undefined;
         readonly proxy: Secret | undefined;
       })
-    | (Outside & {
+    | (ExternalGuardrail & {
         readonly type: 'moderation';
         readonly model: string;
-        /** Absent means any that the model flags. */
+        /** The categories that count. If absent, any category that the model flags counts. */
         readonly categories: readonly string[] | undefined;
       })
   );

@@ -2,8 +2,8 @@ import { ModelPattern } from '@sluice/core';
 import type { ModelConfig } from '../snapshot';
 
 /**
- * Gives each model the `shared` guardrails and those of every model that it can fall back to, since a prompt is
- * checked once, before anyone knows where it will end up.
+ * Adds to each model the `shared` guardrails and those of every model that it can fall back to, because a prompt is
+ * checked once, before the model that will serve it is known.
  */
 export function inheritGuardrails(models: readonly ModelConfig[], shared: readonly string[]): ModelConfig[] {
   const anyHasOwn = models.some(({ guardrails }) => guardrails.length > 0);
@@ -12,7 +12,7 @@ export function inheritGuardrails(models: readonly ModelConfig[], shared: readon
   );
   const named = (fallback: string): ModelConfig[] => {
     const exact = fallback.includes('*') ? undefined : byName.get(fallback);
-    return exact ? [exact] : [...byName].flatMap(([name, model]) => (mayMeet(name, fallback) ? model : []));
+    return exact ? [exact] : [...byName].flatMap(([name, model]) => (mayOverlap(name, fallback) ? model : []));
   };
   return models.map((model) => {
     const reached = new Set([model]);
@@ -24,8 +24,11 @@ export function inheritGuardrails(models: readonly ModelConfig[], shared: readon
   });
 }
 
-/** Whether one name could fit both. Of two patterns, only the text before the first star and after the last is compared. */
-function mayMeet(a: string, b: string): boolean {
+/**
+ * Returns true if some name could match both `a` and `b`. If both are patterns, only the text before the first `*` and
+ * after the last is compared.
+ */
+function mayOverlap(a: string, b: string): boolean {
   const [first, second] = [a.split('*'), b.split('*')];
   if (first.length === 1 || second.length === 1)
     return (new ModelPattern(a).match(b) ?? new ModelPattern(b).match(a)) !== undefined;

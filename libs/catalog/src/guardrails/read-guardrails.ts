@@ -44,7 +44,7 @@ const patterns: Kind = {
 
 const prose: Kind = { expected: 'text', rules: [IsString()], fromText: (value) => value };
 
-/** Matching takes time in proportion to this, for each character. */
+/** The limit on a compiled pattern's size. The time to match each character is proportional to that size. */
 const MAX_PROGRAM_SIZE = 2000;
 
 class SecretsSection {
@@ -115,7 +115,10 @@ export const GUARDRAIL_SECTIONS: ReadonlyMap<string, new () => { action?: Action
     }),
   );
 
-/** `pii` and `secrets` exist without being declared, and a declaration of the same name replaces one. */
+/**
+ * Returns the guardrails of all sources by name, with `undefined` for an invalid one. `pii` and `secrets` exist without
+ * being declared, and a declaration of the same name replaces the built-in one.
+ */
 export function readGuardrails(
   sources: readonly CatalogSource[],
   context: NetworkContext,
@@ -160,7 +163,7 @@ function readGuardrail(name: string, raw: Raw, context: NetworkContext, report: 
   return config as GuardrailConfig;
 }
 
-/** RE2 never backtracks. It is loaded only for a config that has a pattern. */
+/** Compiles patterns with RE2, which never backtracks. The package is loaded only if the config has a pattern. */
 function compile(sources: readonly string[], path: Path, report: Report): Re2.RE2JS[] {
   const { RE2JS } = createRequire(__filename)('re2js') as typeof Re2;
   return sources.flatMap((source, i) => {

@@ -3,7 +3,7 @@ import { EMPTY, fromEvent, merge, type Subscription } from 'rxjs';
 import { changesOf, peekAt } from '@sluice/config';
 import { Configuration } from './configuration';
 
-/** Reloads the config on SIGHUP, and when its file changes. */
+/** Reloads the configuration on SIGHUP, and when the config file changes. */
 @Injectable()
 export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShutdown {
   private subscription: Subscription | undefined;

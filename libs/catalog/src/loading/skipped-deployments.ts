@@ -2,14 +2,14 @@ import type { ListedDeployment } from '@sluice/config';
 import type { LoadedConfiguration } from './load-configuration';
 
 /**
- * The problems of a reload that would stop serving something which the file still lists. Removing an entry is no
- * problem, and neither is an entry that was never served.
+ * Returns a problem for each deployment that a reload would stop serving although the file still lists it. Removing an
+ * entry is not a problem, and neither is an entry that was never served.
  */
 export function deploymentsLost(old: LoadedConfiguration, next: LoadedConfiguration): string[] {
   const isServed = ({ skipped }: ListedDeployment): boolean => skipped === undefined;
   const oldIds = new Set(old.listedDeployments.map(({ id }) => id));
   const remaining = next.listedDeployments.filter(isServed);
-  // Two entries can be alike in all that their ids cover, so each entry of the new file accounts for one only.
+  // Two entries can have the same id, so each entry of the new file is matched with only one of the old file.
   const unmatched = remaining.map(({ id }) => id);
   const gone = old.listedDeployments.filter(isServed).filter(({ id }) => {
     const index = unmatched.indexOf(id);
@@ -18,10 +18,10 @@ export function deploymentsLost(old: LoadedConfiguration, next: LoadedConfigurat
   const servedNames = new Set(old.catalog.models.map(({ name }) => name));
   return next.listedDeployments.flatMap(({ id, model, skipped }) => {
     if (skipped === undefined) return [];
-    const tookAnothersPlace = !oldIds.has(id) && gone.some((other) => other.model === (model ?? other.model));
+    const replacesServedEntry = !oldIds.has(id) && gone.some((other) => other.model === (model ?? other.model));
     const emptiesModel =
       servedNames.has(model ?? '') && !oldIds.has(id) && !remaining.some((other) => other.model === model);
-    if (!tookAnothersPlace && !emptiesModel) return [];
+    if (!replacesServedEntry && !emptiesModel) return [];
     return `${skipped}. This reload would stop serving it. Fix the entry, or remove it from the file.`;
   });
 }

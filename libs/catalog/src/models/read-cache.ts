@@ -38,7 +38,7 @@ class SemanticSection {
   @Field(duration()) timeout: number = 2000;
 }
 
-/** `sharedTtl` is the setting for all models, which is zero while that is off. */
+/** Reads a model's `cache`. `sharedTtl` is the `cache_ttl` setting for all models, which is zero if that is off. */
 export function readCache(
   given: RawMap | boolean | undefined,
   sharedTtl: number,

@@ -14,16 +14,19 @@ const ENDPOINTS: readonly Endpoint[] = [
   'speech',
 ];
 
-/** Permission, limits and accounting have been decided by these before a target is chosen. */
-const FIXED =
+/**
+ * Matches the fields that a target cannot set or drop, because they decide access, limits and accounting before a
+ * target is chosen.
+ */
+const CLIENT_ONLY_FIELD =
   /^(?:models?|fallbacks|messages|input|prompt|stream|stream_format|n|best_of|background|previous_response_id|conversation)$/i;
 
 export function checkFieldName(name: string, path: Path, report: Report): void {
   if (!/^[\w.-]{1,64}$/.test(name)) report(path, 'expected the name of a top-level field');
-  else if (FIXED.test(name)) report(path, `"${name}" is for the client alone to say`);
+  else if (CLIENT_ONLY_FIELD.test(name)) report(path, `"${name}" can be set only by the client`);
 }
 
-/** A target's `defaults` and `drop`. */
+/** Reads a target's `defaults` and `drop`. */
 export function readEdits(
   defaults: RawMap | undefined,
   drop: readonly string[],
@@ -41,7 +44,7 @@ export function readEdits(
   return new Map(
     ENDPOINTS.map((endpoint): [Endpoint, BodyEdits] => {
       const fields = defaults?.get(endpoint);
-      // Safety fields are not defaults, which a client could replace. `readProviderFields` takes them.
+      // A client could replace a default, so `readProviderFields` handles safety fields instead.
       const values = Object.entries(isMap(fields) ? typedValueOf(fields) : {}).filter(
         ([name]) => !safetyFieldNamed(name),
       );

@@ -78,11 +78,11 @@ class QuotaSection {
 }
 
 export interface ModelContext {
-  /** By name. `undefined` is one that was declared wrongly, which has been reported already. */
+  /** The providers by name, with `undefined` for an invalid one, whose problems have already been reported. */
   readonly providers: ReadonlyMap<string, ProviderConfig | undefined>;
   readonly vendors: ReadonlyMap<string, Vendor>;
   readonly settings: Settings;
-  /** By name, as `providers` are. */
+  /** The guardrails by name, with `undefined` for an invalid one. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig | undefined>;
   readonly report: Report;
 }

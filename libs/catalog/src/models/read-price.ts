@@ -26,7 +26,7 @@ const MEDIA = [
   'videoOutput',
 ] as const;
 
-/** Dollars per million tokens. */
+/** Rates in dollars per million tokens. */
 class RatesSection {
   @Field(dollars) input: number | undefined;
   @Field(dollars) output: number | undefined;
@@ -46,7 +46,7 @@ class RatesSection {
 
 class PriceSection extends RatesSection {
   @Field(mapping) longContext: RawMap | undefined;
-  /** These three are for one of each, and `characters` is for a million. */
+  /** `request`, `image` and `audioMinute` are prices for one unit, and `characters` is for a million. */
   @Field(dollars) request: number | undefined;
   @Field(dollars) image: number | undefined;
   @Field(dollars) audioMinute: number | undefined;
@@ -69,7 +69,7 @@ class FactorSection {
   @Field(decimal(1000), 'required') factor!: number;
 }
 
-/** A price with only these keys adds them to the list price. */
+/** A price that has only these keys adds to the list price instead of replacing it. */
 const ADDITIONS = /^(?:tools|tiers|models|cache_write_ttl|(?:audio|image|video)_(?:input|output|cache_read))$/;
 
 export function readPrice(raw: RawMap, path: Path, report: Report): Price | undefined {
@@ -131,7 +131,10 @@ function requireRates(section: RatesSection, keys: readonly ('input' | 'output')
     if (section[key] === undefined) report([...path, key], `missing; expected ${dollars.expected}`);
 }
 
-/** Reads a mapping whose keys are the operator's to choose. Responses' names are compared in lower case. */
+/**
+ * Reads a mapping whose keys the operator chooses. The keys are lower-cased, because names in responses are compared in
+ * lower case.
+ */
 function readEach<T>(
   raw: RawMap | undefined,
   path: Path,
@@ -145,7 +148,7 @@ function readEach<T>(
   return Object.fromEntries(entries);
 }
 
-/** `per` is 1 for a price per million, and a million for a price of one. */
+/** Reads one rate. `per` is 1 if the price is for a million units, and a million if it is for one unit. */
 function readRate(raw: Raw, path: Path, report: Report, per = 1): number | undefined {
   const usd = typeof raw === 'string' ? dollars.fromText(raw.trim()) : NaN;
   if (typeof usd === 'number' && usd <= MAX_DOLLARS) return toRate(usd * per);

@@ -12,14 +12,17 @@ import { checkFieldName } from './read-edits';
 
 const SAFETY_KEYS = ['guardrail_config', 'safety_settings', 'model_armor_config'];
 
-interface Given {
+interface ProviderFields {
   readonly safety: RawMap | undefined;
   readonly extraBody: RawMap | undefined;
   readonly defaults: RawMap | undefined;
   readonly forwardSafety: boolean;
 }
 
-/** Whether a platform's API has a safety field. A server with OpenAI's API is sent whatever the operator names. */
+/**
+ * Returns true if a platform's API has the safety field. An OpenAI-compatible server is sent any field that the
+ * operator names.
+ */
 export function takesSafetyField(platform: string | undefined, model: string, field: SafetyField): boolean {
   if (platform === undefined) return true;
   if (field === 'guardrailConfig') return platform === 'bedrock';
@@ -27,11 +30,11 @@ export function takesSafetyField(platform: string | undefined, model: string, fi
 }
 
 /**
- * A target's `safety` and `extra_body`. A safety field under `extra_body` or `defaults` counts as `safety` too,
- * since a client could replace a default.
+ * Reads a target's `safety` and `extra_body`. A safety field under `extra_body` or `defaults` also counts as `safety`,
+ * because a client could replace a default.
  */
 export function readProviderFields(
-  given: Given,
+  given: ProviderFields,
   target: { readonly platform: string | undefined; readonly model: string },
   path: Path,
   report: Report,

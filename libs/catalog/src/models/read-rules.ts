@@ -39,7 +39,9 @@ export class RulesSection implements Partial<ModelRules> {
   @Field(integer(1, 2048)) embeddingBatch?: number;
 }
 
-/** Gives only the rules that are set, so that the others keep the model's own values. */
+/**
+ * Reads a target's `rules`. Only the rules that are set are returned, so that the others keep the model's own values.
+ */
 export function readRules(
   raw: RawMap | undefined,
   path: Path,

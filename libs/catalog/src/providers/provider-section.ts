@@ -35,7 +35,7 @@ export class ProviderSection {
   @Field(mapping) headers: RawMap = new Map();
   @Field(text) caFile: string | undefined;
   @Field(boolean) http2: boolean = false;
-  /** Under the 5 s after which uvicorn and Node close an idle connection without notice. */
+  /** The default is below the 5 s after which uvicorn and Node close an idle connection without notice. */
   @Field(duration()) keepAliveTimeout: number = 4000;
   @Field(duration()) maxConnectionAge: number = 5 * 60_000;
   @Field(boolean) streamOptions: boolean | undefined;
@@ -46,47 +46,48 @@ type Property = keyof ProviderSection;
 
 const AWS: readonly Property[] = ['accessKeyId', 'secretAccessKey', 'sessionToken', 'profile', 'roleArn', 'externalId'];
 
-/** The keys that only one type takes. */
-const OWN_KEYS: Readonly<Record<string, readonly Property[]>> = {
+/** The keys that only one type of provider accepts. */
+const KEYS_BY_TYPE: Readonly<Record<string, readonly Property[]>> = {
   azure: ['apiVersion'],
   vertex: ['project', 'credentialsFile'],
   bedrock: AWS,
 };
 
-/** Each is of no use without the other. */
-const NEEDS: readonly (readonly [Property, Property])[] = [
+/** Pairs of keys in which the first requires the second. */
+const REQUIRED_WITH: readonly (readonly [Property, Property])[] = [
   ['accessKeyId', 'secretAccessKey'],
   ['secretAccessKey', 'accessKeyId'],
   ['sessionToken', 'accessKeyId'],
   ['externalId', 'roleArn'],
 ];
 
-/** Reports the keys that this type of provider lacks, or would ignore. */
+/** Reports the keys that this type of provider needs but lacks, and those that it would ignore. */
 export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, path: Path, report: Report): void {
   const { type, baseUrl } = section;
   const has = (property: Property): boolean => section[property] !== undefined;
   const keyOf = (name: Property): string =>
     describeSection(ProviderSection).find(({ property }) => property === name)?.key ?? name;
-  const fault = (property: Property, problem: string): void => report([...path, keyOf(property)], problem);
+  const reportKey = (property: Property, problem: string): void => report([...path, keyOf(property)], problem);
 
   const regional = vendor.baseUrl?.includes('{region}') ?? false;
   const signsWithRegion = type === 'bedrock' && !has('apiKey');
-  if (baseUrl === undefined && vendor.baseUrl === undefined) fault('baseUrl', `missing; ${type} has no default`);
+  if (baseUrl === undefined && vendor.baseUrl === undefined) reportKey('baseUrl', `missing; ${type} has no default`);
   if (regional && (baseUrl === undefined || signsWithRegion) && !has('region') && vendor.defaultRegion === undefined) {
-    fault('region', `missing; ${type} needs one`);
+    reportKey('region', `missing; ${type} needs one`);
   }
-  if (!regional && has('region')) fault('region', `${type} has no regions`);
-  if (type === 'vertex' && !has('project')) fault('project', 'missing; vertex needs one');
-  if (vendor.platform !== undefined && has('api')) fault('api', `${type} speaks neither Chat nor Responses`);
-  for (const [owner, properties] of Object.entries(OWN_KEYS)) {
-    for (const property of owner === type ? [] : properties.filter(has)) fault(property, `only ${owner} takes one`);
+  if (!regional && has('region')) reportKey('region', `${type} has no regions`);
+  if (type === 'vertex' && !has('project')) reportKey('project', 'missing; vertex needs one');
+  if (vendor.platform !== undefined && has('api')) reportKey('api', `${type} supports neither Chat nor Responses`);
+  for (const [owner, properties] of Object.entries(KEYS_BY_TYPE)) {
+    for (const property of owner === type ? [] : properties.filter(has)) reportKey(property, `only ${owner} takes one`);
   }
-  for (const [given, needed] of type === 'bedrock' ? NEEDS : []) {
-    if (has(given) && !has(needed)) fault(needed, `missing; ${keyOf(given)} needs one`);
+  for (const [given, needed] of type === 'bedrock' ? REQUIRED_WITH : []) {
+    if (has(given) && !has(needed)) reportKey(needed, `missing; ${keyOf(given)} needs one`);
   }
-  const otherWay = [...AWS, 'credentialsFile' as const].find(has);
-  if (has('apiKey') && otherWay !== undefined) fault(otherWay, 'cannot be used together with api_key');
-  if (has('accessKeyId') && has('profile')) fault('profile', 'cannot be used together with access_key_id');
+  const otherCredential = [...AWS, 'credentialsFile' as const].find(has);
+  if (has('apiKey') && otherCredential !== undefined)
+    reportKey(otherCredential, 'cannot be used together with api_key');
+  if (has('accessKeyId') && has('profile')) reportKey('profile', 'cannot be used together with access_key_id');
   if (
     baseUrl === undefined &&
     vendor.baseUrl !== undefined &&
@@ -94,13 +95,13 @@ export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, pat
     !has('apiKey') &&
     section.headers.size === 0
   ) {
-    fault('apiKey', `missing; ${type} needs one`);
+    reportKey('apiKey', `missing; ${type} needs one`);
   }
   const route =
     baseUrl &&
     /\/(?:chat\/completions|embeddings|(?:v1|openai)\/responses|v1\/messages)(?=\/*$)/.exec(new URL(baseUrl).pathname);
   if (type === 'gemini' && /\/v1\w*\/openai\/*$/.test(baseUrl ?? '')) {
-    fault('baseUrl', "is Google's Chat route. Give the bare origin, or use the type openai-compatible");
+    reportKey('baseUrl', "is Google's Chat route. Give the bare origin, or use the type openai-compatible");
   }
-  if (route) fault('baseUrl', `expected the URL without ${route[0]}, which the gateway adds`);
+  if (route) reportKey('baseUrl', `expected the URL without ${route[0]}, which the gateway adds`);
 }

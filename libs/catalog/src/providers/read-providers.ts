@@ -22,7 +22,7 @@ export interface ProviderContext extends NetworkContext {
   readonly warnings: string[];
 }
 
-/** The gateway writes these itself, and HTTP breaks if they are wrong. */
+/** Matches the headers that the gateway sets itself, because wrong values would break HTTP. */
 const RESERVED_HEADERS =
   /^(?:connection|content-length|content-type|expect|host|keep-alive|proxy-authorization|transfer-encoding|upgrade)$/;
 

@@ -8,7 +8,7 @@ export const webOrigin: Kind = {
   sensitive: true,
 };
 
-/** A group's name can have spaces. */
+/** A list of groups. Only commas separate them, because a group's name can contain spaces. */
 export const groupList: Kind = {
   ...names,
   expected: 'groups with commas between them',

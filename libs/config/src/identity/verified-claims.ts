@@ -1,9 +1,11 @@
 type Claims = Readonly<Record<string, unknown>>;
 
-/** A claim that holds an address or a phone number, which OpenID Connect pairs with a `_verified` claim. */
+/**
+ * Matches a claim that holds an email address or a phone number. OpenID Connect pairs each with a `_verified` claim.
+ */
 const CONTACT = /(?:^|[/:_.-])(?:e?mail(?:s|_?address)?|phone_number)$/i;
 
-/** OpenID Connect's profile claims, which people can usually edit themselves. */
+/** Matches OpenID Connect's profile claims, which users can usually edit themselves. */
 const PROFILE = /^(?:preferred_username|nickname|(?:given_|middle_|family_)?name|profile|picture|website)$/;
 
 /** Returns the value at a path of nested claims, or `undefined` if there is none. */
@@ -11,14 +13,16 @@ export function claimAtPath(claims: Claims, path: readonly string[]): unknown {
   return path.reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
 }
 
-/** A token's address, if its issuer says that it is verified. Microsoft Entra ID says so in `xms_edov`. */
+/**
+ * Returns a token's email address, if its issuer says that it is verified. Microsoft Entra ID says so in `xms_edov`.
+ */
 export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isOwned }: Claims): string | undefined {
   return typeof email === 'string' && isTrue(isVerified ?? isOwned) ? email : undefined;
 }
 
 /**
- * The values of the claim at `path` that a role or a team may depend on. A value that its owner could have typed in
- * counts only if the issuer has verified it. `hasUnverified` is true if any was left out.
+ * Returns the values of the claim at `path` that a role or a team may depend on. A value that the user could have
+ * entered counts only if the issuer has verified it. `hasUnverified` is true if any value was left out.
  */
 export function trustedClaim(claims: Claims, path: readonly string[]): { values: string[]; hasUnverified: boolean } {
   const name = path.at(-1) ?? '';

@@ -1,20 +1,22 @@
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document, type YAMLError } from 'yaml';
-import type { Environment } from './environment';
-import { ConfigError, type Path } from '../validation/problems';
+import { ConfigError, formatPath, type Path } from '../validation/problems';
 import type { Raw } from '../validation/section';
 import { Literal, rememberTypes } from '../validation/typed-values';
+import type { Environment } from './environment';
 
 const MAX_FILE_LENGTH = 16 * 2 ** 20;
 const MAX_NESTING = 32;
-/** Aliases multiply, so a short file can stand for a vast one. */
+/** Nested YAML aliases multiply, so a short file can expand to a huge number of values. */
 const MAX_VALUES = 1_000_000;
 
 const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}|\$\{/g;
 
-/** A YAML or JSON file with its `${NAME}` references filled in, which can say on what line a key stands. */
+/**
+ * A parsed YAML or JSON file with its `${NAME}` references filled in. The line of any key can be looked up for errors.
+ */
 export class ConfigFile {
   readonly content: Raw;
-  /** The variables that it reads. */
+  /** The names of the variables that the file refers to. */
   readonly referenced = new Set<string>();
   private readonly lines = new LineCounter();
   private readonly document: Document;
@@ -25,32 +27,32 @@ export class ConfigFile {
     private readonly name: string,
     text: string,
     private readonly environment: Environment,
-    /** Nobody wrote this text, so its lines would mislead. */
+    /** True if the text was translated from another format, so that its line numbers would mislead. */
     private readonly isTranslated = false,
   ) {
     if (text.length > MAX_FILE_LENGTH) throw new ConfigError([`${name}: is larger than the limit of 16MiB`]);
-    const slip = /^[ \t]*\/\/|^[ \t-]*\u00a0|^[ \t-]*[\w-]+(?:\u00a0|:\u00a0)/m.exec(text);
-    if (slip !== null) {
-      const what = slip[0].endsWith('/')
+    const typo = /^[ \t]*\/\/|^[ \t-]*\u00a0|^[ \t-]*[\w-]+(?:\u00a0|:\u00a0)/m.exec(text);
+    if (typo !== null) {
+      const what = typo[0].endsWith('/')
         ? 'a comment starts with #, not //'
         : 'there is a non-breaking space; use a plain one';
-      throw new ConfigError([`${name}:${text.slice(0, slip.index + slip[0].length).split('\n').length}: ${what}`]);
+      throw new ConfigError([`${name}:${text.slice(0, typo.index + typo[0].length).split('\n').length}: ${what}`]);
     }
-    // Pretty errors quote the line, and the line may hold a key. The library's own check for repeated keys is quadratic.
+    // Pretty errors quote the line, which may hold a secret. The library's own check for repeated keys is quadratic.
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       merge: true,
       prettyErrors: false,
       uniqueKeys: false,
     });
-    const [fault] = [...this.document.errors, ...this.document.warnings];
-    if (fault !== undefined) throw new ConfigError([this.describeSyntax(fault, text)]);
+    const [syntaxError] = [...this.document.errors, ...this.document.warnings];
+    if (syntaxError !== undefined) throw new ConfigError([this.describeSyntax(syntaxError, text)]);
     this.content = this.toRaw(this.toValues(), []);
     if (this.content === undefined) this.problems.push(`${name}: is empty`);
     if (this.problems.length > 0) throw new ConfigError(this.problems);
   }
 
-  /** Such as `sluice.yaml:12: models.fast.targets[0]`. */
+  /** Returns where a path is in the file, such as `sluice.yaml:12: models.fast.targets[0]`. */
   locate(path: Path): string {
     let node: unknown = this.document.contents;
     let offset = 0;
@@ -61,20 +63,19 @@ export class ConfigFile {
       if (!isNode(mark)) break;
       offset = mark.range?.[0] ?? offset;
     }
-    const dotted = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 80)}`)).join('');
-    return this.lineAt(offset) + (dotted === '' ? '' : `: ${dotted.slice(1)}`);
+    return this.lineAt(offset) + (path.length === 0 ? '' : `: ${formatPath(path)}`);
   }
 
   private lineAt(offset: number): string {
     return this.isTranslated ? `${this.name}, as translated` : `${this.name}:${this.lines.linePos(offset).line}`;
   }
 
-  private describeSyntax(fault: YAMLError, text: string): string {
-    const line = text.split('\n')[this.lines.linePos(fault.pos[0]).line - 1] ?? '';
+  private describeSyntax(syntaxError: YAMLError, text: string): string {
+    const line = text.split('\n')[this.lines.linePos(syntaxError.pos[0]).line - 1] ?? '';
     const hint = /[{[,][^"']*\$\{/.test(line) ? ' Inside { } or [ ], put quotes around "${NAME}".' : '';
     const problem =
-      fault.code === 'MULTIPLE_DOCS' ? 'there is more than one document' : withoutQuotation(fault.message);
-    return `${this.lineAt(fault.pos[0])}: not valid YAML or JSON: ${problem}.${hint}`;
+      syntaxError.code === 'MULTIPLE_DOCS' ? 'there is more than one document' : withoutQuotation(syntaxError.message);
+    return `${this.lineAt(syntaxError.pos[0])}: not valid YAML or JSON: ${problem}.${hint}`;
   }
 
   private toValues(): unknown {
@@ -113,7 +114,10 @@ export class ConfigFile {
     return rememberTypes(raw, value);
   }
 
-  /** Done on parsed values, so that no variable can change the file's structure. */
+  /**
+   * Fills in the references in one parsed value. Parsing comes first, so that no variable can change the file's
+   * structure.
+   */
   private interpolate(text: string, path: Path): string {
     return text.replace(REFERENCE, (whole, name: string | undefined, fallback: string | undefined) => {
       if (whole === '$${') return '${';
@@ -129,7 +133,7 @@ export class ConfigFile {
   }
 }
 
-/** The library's messages quote the text at fault after a colon, and that text may be a key. */
+/** Removes the source text that the YAML library quotes after a colon in its messages, because it may hold a secret. */
 export function withoutQuotation(message: string): string {
   return message.replace(/(?:: |\n).*/s, '');
 }

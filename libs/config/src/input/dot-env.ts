@@ -7,15 +7,15 @@ import { readTextFile } from './text-file';
 
 const FILE = '.env';
 
-/** A name and its value, which may be quoted over several lines; or else any one line. */
+/** Matches a name with its value, which may be quoted over several lines. Otherwise matches any single line. */
 const ENTRY = /^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*("(?:\\"|[^"])*"|'[^']*'|`[^`]*`|.*).*|^.+/gm;
 
 /**
- * The variables in `.env`. It is decoded here because @nestjs/config would read UTF-16 as an empty
- * file, and checked because dotenv passes over what it cannot read.
+ * Returns the variables in `.env`. The file is decoded here because @nestjs/config would read UTF-16 as an empty file,
+ * and is checked here because dotenv silently skips lines that it cannot parse.
  */
 export function readDotEnv(): { variables: Record<string, string>; warnings: string[] } {
-  // Python projects often have a folder of this name.
+  // Python projects often have a folder named `.env`.
   if (!statSync(FILE, { throwIfNoEntry: false })?.isFile()) return { variables: {}, warnings: [] };
   const text = readTextFile(FILE);
   const warnings: string[] = [];
@@ -23,7 +23,7 @@ export function readDotEnv(): { variables: Record<string, string>; warnings: str
     const where = (): string => `${FILE}:${text.slice(0, index).split('\n').length}`;
     if (name === undefined && !/^\s*(?:#|$)/.test(entry))
       warnings.push(`${where()} is not NAME=value, and is ignored.`);
-    // A shell keeps the rest of the word, and dotenv drops it as a comment.
+    // After an unquoted `#`, a shell keeps the rest of the word, but dotenv drops it as a comment.
     if (/^[^"'`#\s](?:[^#]*[^#\s])?#/.test(value))
       throw new ConfigError([`${where()}: ${name} holds a #. Put quotes around the value.`]);
     if (name !== undefined && name !== name.toUpperCase() && /_(?:api_key|base_url)$/i.test(name)) {

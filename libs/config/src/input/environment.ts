@@ -4,16 +4,21 @@ import { describeSection } from '../validation/section';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-/** Kubernetes sets these in every pod of a namespace that has a Service named `sluice` or `sluice-...`. */
+/**
+ * Matches the variables that Kubernetes sets in every pod of a namespace with a Service named `sluice` or `sluice-...`.
+ */
 const SERVICE_LINK = /_SERVICE_(?:HOST|PORT)|_PORT_\d+_(?:TCP|UDP)/;
 
-/** A variable's value. Blank counts as unset, since charts and compose files produce blanks for "none". */
+/**
+ * Returns a variable's trimmed value. Blank counts as unset, because Helm charts and Compose files produce blanks for
+ * "none".
+ */
 export function variable(environment: Environment, name: string): string | undefined {
   const value = Object.hasOwn(environment, name) ? environment[name]?.trim() : undefined;
   return value === '' ? undefined : value;
 }
 
-/** A warning for each `SLUICE_*` variable that nothing reads. `referenced` holds those that the file does. */
+/** Returns a warning for each `SLUICE_*` variable that nothing reads. `referenced` holds those that the file reads. */
 export function unknownVariables(environment: Environment, referenced: ReadonlySet<string>): string[] {
   const known = [
     ...describeSection(Settings).map(({ key }) => variableFor(key)),

@@ -13,7 +13,9 @@ import {
 
 const POLL_MS = 500;
 
-/** A file's bytes as latin1, for comparing. `undefined` if it cannot be read, or is a pipe that reading would empty. */
+/**
+ * Returns a file's bytes as latin1, or `undefined` if the file is unreadable or is a pipe, which reading would empty.
+ */
 export async function peekAt(path: string): Promise<string | undefined> {
   try {
     return (await stat(path)).isFile() ? await readFile(path, 'latin1') : undefined;
@@ -23,8 +25,9 @@ export async function peekAt(path: string): Promise<string | undefined> {
 }
 
 /**
- * Polls the content, because a ConfigMap swaps a symlink above the file, editors replace it, and some
- * volumes report no events at all. New content must be read twice running, so half a write is not loaded.
+ * Emits whenever the content that `read` returns has changed. The content is polled, because a ConfigMap swaps a
+ * symlink above the file, editors replace the file, and some volumes report no events. New content must be read twice
+ * in a row, so that a half-written file is not loaded.
  */
 export function changesOf(
   read: () => Promise<string | undefined>,

@@ -1,6 +1,6 @@
 import { ConfigError } from '../validation/problems';
 import { variable, type Environment } from './environment';
-import type { ConfigSource, OtherFormat } from './other-format';
+import type { ConfigText, OtherFormat } from './other-format';
 import { readTextFile } from './text-file';
 
 export interface ConfigOptions {
@@ -18,7 +18,7 @@ export function configPath({ flags, otherFormat }: ConfigOptions, environment: E
 }
 
 /** Returns the text of the config file or of `SLUICE_CONFIG_INLINE`, if there is either. */
-export function findSource(options: ConfigOptions, environment: Environment): ConfigSource | undefined {
+export function findConfigText(options: ConfigOptions, environment: Environment): ConfigText | undefined {
   const path = configPath(options, environment);
   // The text is not trimmed, because the first line's indentation is part of the YAML.
   const inline = variable(environment, 'SLUICE_CONFIG_INLINE') && environment.SLUICE_CONFIG_INLINE;

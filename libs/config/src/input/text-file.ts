@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { decodeText } from '@sluice/core';
 import { ConfigError } from '../validation/problems';
 
-/** With line feeds for line endings. */
+/**
+ * Returns a file's text with its line endings normalised to `\n`. Throws a `ConfigError` if it cannot be read as text.
+ */
 export function readTextFile(path: string): string {
   let bytes: Buffer;
   try {

@@ -6,15 +6,18 @@ import { describeSection, readSection, type RawMap } from '../validation/section
 import { Settings, variableFor } from './settings';
 
 export interface SettingSources {
-  /** By key, as the file spells it. */
+  /** The command-line flags, by the setting's key in the file. */
   readonly flags: Readonly<Record<string, string | undefined>>;
   readonly environment: Environment;
   readonly file: RawMap | undefined;
-  /** Other names for our variables. They count only where nothing else gives the setting. */
+  /** Other names for Sluice's variables. An alias counts only if nothing else gives the setting. */
   readonly aliases?: Readonly<Record<string, string>>;
 }
 
-/** Flags beat variables, which beat the file. A problem is reported under the name that was used. */
+/**
+ * Reads the settings. Flags override variables, which override the file. A problem is reported under the name that was
+ * used.
+ */
 export function readSettings(sources: SettingSources, reportInFile: Report, problems: string[]): Settings | undefined {
   const merged = new Map(sources.file);
   const givenAs = new Map<unknown, string>();
@@ -37,7 +40,7 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
   if (settings !== undefined && !merged.get('key_cache_size'))
     settings.keyCacheSize = keyCacheSizeFor(process.constrainedMemory(), settings.keyCacheSize);
   if (settings !== undefined && settings.maxBodySize > settings.maxBufferedSize) {
-    // Otherwise the largest bodies would be told to retry for ever.
+    // Without this check, the largest bodies could never fit, and their clients would be told to retry forever.
     problems.push(
       `SLUICE_MAX_BUFFERED_SIZE: expected at least SLUICE_MAX_BODY_SIZE (${formatSize(settings.maxBodySize)}), not ${formatSize(settings.maxBufferedSize)}`,
     );

@@ -29,21 +29,24 @@ export function readTls({ tlsCertFile, tlsKeyFile }: Settings, problems: string[
   return undefined;
 }
 
-/** Throws a `ConfigError` unless the files hold a certificate and its private key. */
+/** Reads a certificate and its private key. Throws a `ConfigError` if either is invalid, or if they do not match. */
 export function readTlsFiles(certFile: string, keyFile: string): TlsConfig {
   const [cert, key] = [readTextFile(certFile), readTextFile(keyFile)];
-  const certificate = attempt(() => new X509Certificate(cert), `${certFile}: expected a TLS certificate in PEM form`);
-  const privateKey = attempt(
+  const certificate = readOrThrow(
+    () => new X509Certificate(cert),
+    `${certFile}: expected a TLS certificate in PEM form`,
+  );
+  const privateKey = readOrThrow(
     () => createPrivateKey({ key, passphrase: '' }),
     `${keyFile}: expected a TLS private key in PEM form, with no passphrase`,
   );
   if (!certificate.checkPrivateKey(privateKey))
     throw new ConfigError([`${keyFile}: is not the private key of the first certificate in ${certFile}`]);
-  attempt(() => createSecureContext({ cert, key }), `${certFile}: cannot be used for TLS`);
+  readOrThrow(() => createSecureContext({ cert, key }), `${certFile}: cannot be used for TLS`);
   return { certFile, keyFile, cert, key: new Secret(key) };
 }
 
-function attempt<T>(read: () => T, problem: string): T {
+function readOrThrow<T>(read: () => T, problem: string): T {
   try {
     return read();
   } catch (error) {

@@ -5,13 +5,13 @@ const ENDPOINTS = ['OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', 'OTEL_EXPORTER_OTLP_END
 
 export interface TracingConfig {
   readonly protocol: (typeof PROTOCOLS)[number];
-  /** Whether W3C trace context is taken from clients and passed to providers. */
+  /** True if W3C trace context is taken from clients and passed to providers. */
   readonly propagates: boolean;
 }
 
 /**
- * Whether OpenTelemetry's variables ask for traces. Its SDK reads the rest of them itself. These are checked
- * here because it would meet a slip by sending to localhost in silence.
+ * Returns the tracing settings, if OpenTelemetry's variables ask for traces. The SDK reads its other variables itself.
+ * The ones here are validated because, given a typo, the SDK would silently send to localhost.
  */
 export function readTracing(
   environment: Environment,
@@ -38,7 +38,7 @@ export function readTracing(
   return protocol && { protocol, propagates: propagators.includes('tracecontext') };
 }
 
-/** gRPC's may have no scheme. */
+/** Returns true for a valid OTLP endpoint. A gRPC endpoint may have no scheme. */
 function isEndpoint(text: string, isGrpc: boolean): boolean {
   const url = isGrpc && !text.includes('://') ? `https://${text}` : text;
   return /^https?:\/\/\S+$/.test(url) && URL.canParse(url);

@@ -21,12 +21,15 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const MIB = 2 ** 20;
 
-/** Bodies and events become strings at times, and V8's longest is just under 512 MiB. */
+/** Bodies and events are sometimes decoded to strings, and V8's longest string is just under 512 MiB. */
 const MAX_TEXT_SIZE = 500 * MIB;
 
 export const LOG_LEVELS = ['info', 'warn', 'error'] as const;
 
-/** Every scalar setting, with its default. Durations are milliseconds and sizes are bytes. */
+/**
+ * Every scalar setting, with its default. Durations are in milliseconds and sizes are in bytes. A reload can change any
+ * setting that `startup-settings.ts` does not name.
+ */
 export class Settings {
   @Field(matching(/^(?:[\w.-]+|[\da-f.]*:[\da-f.]*:[\w:.%]*)$/i, 'a host name or an IP address, with no port'))
   host: string = '127.0.0.1';
@@ -44,7 +47,7 @@ export class Settings {
   @Field(matching(/^(?!pg_)[a-z_][a-z\d_]{0,62}$/, 'a name of lower-case letters, digits and underscores'))
   databaseSchema: string = 'sluice';
   @Field(duration()) databaseTimeout: number = 5 * SECOND;
-  /** Less under a container's memory limit: see `keyCacheSizeFor`. */
+  /** The default is lower under a container's memory limit: see `keyCacheSizeFor`. */
   @Field(integer(100, 10_000_000)) keyCacheSize: number = 100_000;
 
   @Field(webOrigin) consoleOrigin: string | undefined;
@@ -70,7 +73,9 @@ export class Settings {
   @Field(duration()) heartbeatInterval: number = 30 * SECOND;
   @Field(duration()) receiveTimeout: number = MINUTE;
   @Field(duration()) sendTimeout: number = MINUTE;
-  /** Longer than the 600 s of the most patient common load balancer, so that it is the one to close. */
+  /**
+   * The default exceeds the longest idle timeout of common load balancers (600 s), so that the balancer closes first.
+   */
   @Field(duration()) keepAliveTimeout: number = 620 * SECOND;
 
   @Field(integer(1, 20)) maxAttempts: number = 3;
@@ -80,21 +85,21 @@ export class Settings {
   @Field(size(MAX_TEXT_SIZE)) maxBodySize: number = 32 * MIB;
   @Field(size(MAX_TEXT_SIZE)) maxResponseSize: number = 128 * MIB;
   @Field(size(MAX_TEXT_SIZE / 4)) maxEventSize: number = 16 * MIB;
-  /** Less under a container's memory limit: see `bufferedSizeFor`. */
+  /** The default is lower under a container's memory limit: see `bufferedSizeFor`. */
   @Field(size(2 ** 40)) maxBufferedSize: number = 256 * MIB;
   @Field(integer(1, 1_000_000)) maxInFlight: number = 10_000;
-  /** Zero means off. */
+  /** Zero turns the check of the event loop's delay off. */
   @Field(duration(0)) maxEventLoopDelay: number = 500;
 
   @Field(integer(1, 10_000_000)) reservedOutputTokens: number = 4096;
-  /** Under the heartbeat interval, so that a stream which gives up still gets its 429. */
+  /** The default is below the heartbeat interval, so that a stream that times out in the queue still gets its 429. */
   @Field(duration(0)) queueTimeout: number = 20 * SECOND;
   @Field(integer(0, 100_000)) maxQueued: number = 1000;
 
   @Field(duration(0)) memoryTtl: number = 60 * MINUTE;
   @Field(size(2 ** 40)) memorySize: number = 32 * MIB;
 
-  /** Zero means off. */
+  /** Zero turns caching off for models that do not enable it themselves. */
   @Field(duration(0)) cacheTtl: number = 0;
   @Field(size(2 ** 40)) cacheSize: number = 64 * MIB;
   @Field(nameList) guardrails: readonly string[] = [];
@@ -105,7 +110,7 @@ export class Settings {
   @Field(duration(100)) jobPollInterval: number = 30 * SECOND;
 
   @Field(duration(0)) drainDelay: number = 0;
-  /** Inside the 30 s that Kubernetes allows by default. */
+  /** The default fits inside Kubernetes' default grace period of 30 s. */
   @Field(duration(0)) drainTimeout: number = 25 * SECOND;
   @Field(duration(0)) flushTimeout: number = 3 * SECOND;
 

@@ -8,7 +8,7 @@ export interface ValkeyConfig {
   readonly username: string | undefined;
   readonly password: Secret | undefined;
   readonly sentinelPassword: Secret | undefined;
-  /** What the sentinels call the primary. */
+  /** The name by which the sentinels know the primary. */
   readonly masterName: string | undefined;
   readonly database: number;
 }
@@ -20,7 +20,9 @@ const NODE = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?$/i;
 export const VALKEY_URL_EXPECTED =
   'a URL such as redis://:PASSWORD@HOST:6379/0, redis+sentinel://HOST,HOST/NAME or redis+cluster://HOST,HOST, with rediss for TLS and any odd character in a password percent-encoded';
 
-/** `undefined` if it is not such a URL. `URL` cannot read one with several hosts. */
+/**
+ * Parses a Valkey URL, or returns `undefined` if it is invalid. The `URL` class cannot parse one with several hosts.
+ */
 export function readValkeyUrl(url: string, ca?: string): ValkeyConfig | undefined {
   const [whole, secure, mode = 'single', user, password, hosts = '', path = '', sentinelPassword] =
     URL_FORM.exec(url) ?? [];
@@ -47,7 +49,7 @@ export function readValkeyUrl(url: string, ca?: string): ValkeyConfig | undefine
       nodes,
       tls: secure === 's',
       ca,
-      // One word before the `@` is a password, as `redis-cli` takes it.
+      // A single word before the `@` is a password, as it is for `redis-cli`.
       username: user && password !== undefined ? decodeURIComponent(user) : undefined,
       password: secret(password ?? user),
       sentinelPassword: secret(sentinelPassword),

@@ -24,18 +24,18 @@ import {
 import { POSTGRES_URL_EXPECTED } from '../stores/postgres/split-url';
 import { VALKEY_URL_EXPECTED, readValkeyUrl } from '../stores/read-valkey';
 
-/** A kind of value: how its text is read, and the class-validator rules that the result must meet. */
+/** A type of config value: how its text is parsed, and the class-validator rules that the result must meet. */
 export interface Kind {
-  /** Completes "expected ...". */
+  /** A description of valid values, which completes "expected ..." in an error. */
   readonly expected: string;
   readonly rules: readonly PropertyDecorator[];
-  /** Gives something that breaks the rules if the text is not of this kind. */
+  /** Parses the text. For invalid text, returns a value that breaks the rules, such as `NaN`. */
   readonly fromText: (text: string) => unknown;
-  /** A wrong value must not be quoted in the error. */
+  /** True if an invalid value must not be quoted in the error. */
   readonly sensitive?: boolean;
 }
 
-/** Node's timers overflow a little beyond this. */
+/** The longest duration. Node's timers overflow at just under 25 days. */
 const MAX_DURATION = 24 * 86_400_000;
 
 const PRINTABLE = /^\P{Cc}+$/u;
@@ -46,7 +46,10 @@ export function matching(pattern: RegExp, expected: string): Kind {
   return { expected, rules: [Matches(pattern)], fromText: (value) => value };
 }
 
-/** Taken as it stands, any of these would be a key that anyone could guess, or one that never works. */
+/**
+ * Matches an unresolved variable reference or a quoted text. Used as a key, that would be guessable or would never
+ * work.
+ */
 const UNRESOLVED = /^(?:\$\{.*|\$\(.*|\$[A-Z_][A-Z\d_]*|os\.environ\/.*|["'].*)$/;
 
 export const secret: Kind = {
@@ -97,7 +100,7 @@ export const secretUrl: Kind = {
   sensitive: true,
 };
 
-/** `readPostgres` checks the rest, so that its error can name the parameter that is wrong. */
+/** Checks only how the URL starts. `readPostgres` checks the rest, so that its error can name the invalid parameter. */
 export const postgresUrl: Kind = {
   expected: POSTGRES_URL_EXPECTED,
   rules: [IsInstance(Secret)],
@@ -159,14 +162,14 @@ export function size(max: number): Kind {
   };
 }
 
-/** A list of names. One name alone is a list of one. */
+/** A list of names. A single name counts as a list of one. */
 export const names: Kind = {
   expected: 'a list of names',
   rules: [IsArray(), Matches(PRINTABLE, { each: true })],
   fromText: (value) => [value],
 };
 
-/** The same, where a variable can hold it. */
+/** A list of names that can also be written as one text with commas, so that a variable can hold it. */
 export const nameList: Kind = {
   ...names,
   expected: 'names with commas between them',

@@ -1,36 +1,50 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** A place in the configuration, such as `['models', 'fast', 'targets', 0]`. */
+/** A location in the configuration, such as `['models', 'fast', 'targets', 0]`. */
 export type Path = readonly (string | number)[];
 
-/** Records a problem at a place. Reading goes on, so that one run shows all that is wrong. */
+/** Records a problem at a location. Reading continues afterwards, so that one run shows every problem. */
 export type Report = (path: Path, problem: string) => void;
 
 export class ConfigError extends Error {
   constructor(
     readonly problems: readonly string[],
-    /** One of these may be the cause, such as a misspelt variable. */
+    /** The warnings of the same load. A warning may explain a problem, as one about a misspelt variable does. */
     readonly warnings: readonly string[] = [],
   ) {
     super(problems.join('\n'));
   }
 }
 
+/** Returns a path as text, such as `models.fast.targets[0]`. */
+export function formatPath(path: Path): string {
+  return path
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step.slice(0, 80)}`))
+    .join('')
+    .slice(1);
+}
+
 export function nearest(name: string, known: readonly string[]): string | undefined {
   return known.length === 0 ? undefined : closest(name.slice(0, 100), known);
 }
 
-/** A sentence that offers the known name that was probably meant, or else lists them. */
-export function suggest(name: string, known: readonly string[]): string {
+/** Returns the known name that `name` is probably a misspelling of, if any is close enough. */
+export function likelyMeant(name: string, known: readonly string[]): string | undefined {
   const match = nearest(name.toLowerCase(), known);
-  if (match === undefined) return 'There are none.';
-  if (distance(name.toLowerCase().slice(0, 100), match.toLowerCase()) <= Math.max(2, match.length / 2.5)) {
-    return `Did you mean "${match}"?`;
-  }
-  return known.length <= 30 ? `Known: ${known.join(', ')}.` : `The nearest is "${match}".`;
+  if (match === undefined) return undefined;
+  const edits = distance(name.toLowerCase().slice(0, 100), match.toLowerCase());
+  return edits <= Math.max(2, match.length / 2.5) ? match : undefined;
 }
 
-/** Reports each of `given` that is not one of the `known`. */
+/** Returns a sentence that suggests the known name that was probably meant, or else lists the known names. */
+export function suggest(name: string, known: readonly string[]): string {
+  if (known.length === 0) return 'There are none.';
+  const match = likelyMeant(name, known);
+  if (match !== undefined) return `Did you mean "${match}"?`;
+  return known.length <= 30 ? `Known: ${known.join(', ')}.` : `The nearest is "${nearest(name.toLowerCase(), known)}".`;
+}
+
+/** Reports each name in `given` that is not in `known`. */
 export function checkNames(
   noun: string,
   given: readonly string[],

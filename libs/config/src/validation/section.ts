@@ -2,13 +2,13 @@ import { IsOptional, validateSync } from 'class-validator';
 import type { Kind } from './kinds';
 import { suggest, type Path, type Report } from './problems';
 
-/** Configuration before it is understood. Every scalar is text, so `3.10` and `007` keep their spelling. */
+/** A config value before validation. Every scalar is text, so that `3.10` and `007` keep their spelling. */
 export type Raw = string | undefined | readonly Raw[] | RawMap;
 export type RawMap = ReadonlyMap<string, Raw>;
 
 export interface FieldSpec {
   readonly property: string;
-  /** The property in snake case, as the file spells it. */
+  /** The property's name in snake case, which is its key in the file. */
   readonly key: string;
   readonly kind: Kind;
 }
@@ -17,7 +17,7 @@ type Section<T> = new () => T;
 
 const FIELDS = new Map<object, FieldSpec[]>();
 
-/** Declares a property as a key of its section. */
+/** Declares a property of a section class as a key in the file. */
 export function Field(kind: Kind, presence: 'required' | 'optional' = 'optional'): PropertyDecorator {
   return (prototype, symbol) => {
     const property = String(symbol);
@@ -36,7 +36,7 @@ export function isMap(raw: Raw): raw is RawMap {
   return raw instanceof Map;
 }
 
-/** Reads a mapping into a section. Gives `undefined` if any value in it is wrong or missing. */
+/** Reads a mapping into an instance of a section class. Returns `undefined` if any value is invalid or missing. */
 export function readSection<T extends object>(
   section: Section<T>,
   raw: Raw,
@@ -58,14 +58,14 @@ export function readSection<T extends object>(
     if (value === undefined || value === '') continue;
     Object.assign(instance, { [property]: typeof value === 'string' ? kind.fromText(value) : value });
   }
-  const broken = new Set(validateSync(instance).map((error) => error.property));
+  const invalid = new Set(validateSync(instance).map((error) => error.property));
   for (const { property, key, kind } of fields) {
-    if (broken.has(property)) report([...path, key], describeFault(kind, raw.get(key)));
+    if (invalid.has(property)) report([...path, key], describeProblem(kind, raw.get(key)));
   }
-  return broken.size === 0 ? instance : undefined;
+  return invalid.size === 0 ? instance : undefined;
 }
 
-function describeFault(kind: Kind, value: Raw): string {
+function describeProblem(kind: Kind, value: Raw): string {
   if (value === undefined || value === '') return `missing; expected ${kind.expected}`;
   const quoted = typeof value === 'string' && !kind.sensitive ? `, not ${JSON.stringify(value.slice(0, 80))}` : '';
   return `expected ${kind.expected}${quoted}`;

@@ -1,6 +1,6 @@
 import type { Raw, RawMap } from './section';
 
-/** A number or a boolean in a file. Settings take it as it was spelt. */
+/** A number or a boolean in a file, with its original spelling, which is what settings read. */
 export class Literal {
   constructor(
     private readonly spelling: string,
@@ -14,12 +14,13 @@ export class Literal {
 
 const parsed = new WeakMap<RawMap, ReadonlyMap<unknown, unknown>>();
 
+/** Records the typed values that a raw mapping was made from, for `typedValueOf`. */
 export function rememberTypes(raw: RawMap, values: ReadonlyMap<unknown, unknown>): RawMap {
   parsed.set(raw, values);
   return raw;
 }
 
-/** A mapping as JSON would have it, for the parts of a file whose shape is not ours. */
+/** Returns a mapping with its numbers and booleans restored, for the parts of a file that have no schema in Sluice. */
 export function typedValueOf(raw: RawMap): Record<string, unknown> {
   return typed(raw, parsed.get(raw)) as Record<string, unknown>;
 }

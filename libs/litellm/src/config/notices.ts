@@ -1,4 +1,4 @@
-/** All that a translation has to tell the operator. Those with the same reason share a line. */
+/** Collects a translation's warnings for the operator. Warnings with the same statement share a line. */
 export class Notices {
   private readonly subjects = new Map<string, Set<string>>();
 

@@ -1,12 +1,15 @@
-/** Why a setting is not applied. Each reason completes "not applied, because ...", and the first pattern that fits wins. */
+/**
+ * The reasons why settings are not applied. Each completes "not applied, because ...", and the first matching pattern
+ * wins.
+ */
 export type Reasons = readonly (readonly [names: RegExp, reason: string])[];
 
 const DROPS = 'what a provider is known to refuse is always left out, and named in x-sluice-dropped';
-const ADAPTS = 'a request is always fitted to its provider when it is translated';
-const BUDGETS = 'only keys and teams have budgets. Nothing holds spending to this one';
-const RETRIES = 'the kind of failure decides what is retried and what rests. See docs/routing.md';
+const ADAPTS = 'a request is always adapted to its provider when it is translated';
+const BUDGETS = 'only keys and teams have budgets. Nothing enforces this one';
+const RETRIES = 'the kind of failure decides what is retried and what starts a cooldown. See docs/routing.md';
 const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
-const SIGN_IN = "Sluice's console has its own sign-in. See docs/console.md";
+const CONSOLE_SIGN_IN = "Sluice's console has its own sign-in. See docs/console.md";
 const MODELS_IN_FILE = 'models come only from the file. Copy into it any that were added through the UI or the API';
 const OWN_TABLES = 'Sluice keeps its own tables, in the schema sluice, and manages its own connections';
 const MISSING = 'Sluice has nothing like it';
@@ -14,10 +17,10 @@ const MISSING = 'Sluice has nothing like it';
 export const DEPLOYMENT_REASONS: Reasons = [
   [/^(?:drop_params|allowed_openai_params)$/, DROPS],
   [/^budget_duration$/, BUDGETS],
-  [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the one in router_settings can be'],
+  [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the setting in router_settings is read'],
   [/^(?:tags|tag_regex)$/, 'Sluice does not route by tag'],
   [/^guardrails$/, "Sluice has guardrails of its own, and LiteLLM's do not run"],
-  [/^merge_reasoning_content_in_choices$/, 'reasoning always stays apart from the answer'],
+  [/^merge_reasoning_content_in_choices$/, 'reasoning always stays apart from the content'],
   [/^(?:supports_system_message|ensure_alternating_roles|\w+_continue_message|modify_params)$/, ADAPTS],
   [/^configurable_clientside_auth_params$/, "no request can change a provider's URL or credentials"],
   [/^aws_session_name$/, 'Sluice names its own sessions'],
@@ -43,18 +46,18 @@ export const SETTING_REASONS: Reasons = [
   [/^allow_requests_on_db_unavailable$/, 'known keys always work while the database is down, and unknown ones never'],
   [/^(?:turn_off_message_logging|redact_\w+)$/, "prompts are never logged, unless a team's log_content is set"],
   [/^store_prompts_in_spend_logs$/, 'prompts are logged only for a team whose log_content is set'],
-  [/health_check/, 'real requests show which targets are well, and only /health makes test calls'],
+  [/health_check/, 'real requests show which targets are healthy, and only /health makes test calls'],
   [/^alert/, 'budget alerts go to SLUICE_ALERT_WEBHOOK_URL, and the rest come from metrics'],
   [/^(?:set_verbose|debug|detailed_debug)$/, 'the log has one line for each request, and no debug level'],
   [/^custom_provider_map$/, 'Sluice runs no Python'],
   [/callback|^langfuse_|^prometheus_|^otel$/, 'requests leave Sluice by its log, its metrics and its traces'],
   [/^litellm_jwtauth$/, 'Sluice checks JWTs in its own way. See docs/keys.md'],
-  [/^(?:ui_|custom_sso|auto_redirect_ui|default_team_disabled)/, SIGN_IN],
+  [/^(?:ui_|custom_sso|auto_redirect_ui|default_team_disabled)/, CONSOLE_SIGN_IN],
   [/^pass_through_endpoints$/, "Sluice's raw routes are for providers only. See docs/other-routes.md"],
   [/^forward_/, 'only the headers that a dialect defines go on to a provider'],
   [/^(?:key_management_|use_google_kms|use_azure_key_vault)/, 'secrets come only from the environment'],
   [/^(?:litellm_license|telemetry)$/, 'Sluice needs no licence and sends no telemetry'],
-  [/^namespace$/, 'all that Sluice keeps there starts with sluice'],
+  [/^namespace$/, "the names of Sluice's keys there always start with sluice"],
   [/^vertex_ai_safety_settings$/, 'no deployment that is served generates text'],
   [/^num_workers$/, ONE_PROCESS],
   [/^(?:mcp_|search_tools|vector_store|agent_list|assistant_settings|finetune_settings|files_settings)/, MISSING],
@@ -64,7 +67,7 @@ export const SETTING_REASONS: Reasons = [
 export const VARIABLE_REASONS: Reasons = [
   [/^NUM_WORKERS$/, ONE_PROCESS],
   [/^STORE_MODEL_IN_DB$/, MODELS_IN_FILE],
-  [/^(?:UI_USERNAME|UI_PASSWORD|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, SIGN_IN],
+  [/^(?:UI_USERNAME|UI_PASSWORD|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, CONSOLE_SIGN_IN],
   [/^(?:DATABASE_SCHEMA|DISABLE_SCHEMA_UPDATE)$/, OWN_TABLES],
   [/^LITELLM_SALT_KEY$/, "no provider's secret is read from a database"],
   [/^SEPARATE_HEALTH_(?:APP|PORT)$/, 'the probes are on the main port. Point them there'],

@@ -6,9 +6,9 @@ import { stringify } from 'yaml';
 import { loadConfiguration } from '@sluice/catalog';
 import { PRESETS } from '@sluice/providers';
 import { Notices } from './notices';
-import { parsePyYaml } from './pyyaml';
-import { served } from './served';
-import { written } from './written';
+import { parsePyYaml } from './input/pyyaml';
+import { served } from './for-serving';
+import { written } from './for-import';
 
 const folder = mkdtempSync(join(tmpdir(), 'sluice-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));

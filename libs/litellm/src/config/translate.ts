@@ -1,35 +1,31 @@
-import { ConfigError, suggest, type ConfigSource, type Environment, type ListedDeployment } from '@sluice/config';
+import { ConfigError, likelyMeant, type ConfigText, type Environment, type ListedDeployment } from '@sluice/config';
 import { SECTION } from '../names';
-import { Caching } from './caching';
-import { checkControls, type LostControl } from './controls';
-import type { Deployment } from './deployment';
-import { Fallbacks } from './fallbacks';
-import { requestSettings, serverSettings } from './general';
-import { Groups, type Group } from './groups';
-import { readModelList, type ModelList } from './model-list';
-import { readFile, type LitellmFile } from './read-file';
+import { readFile, type LitellmFile } from './input/read-file';
+import { isOn, type Section } from './input/section';
+import { unlessEmpty, unresolved, type Mapping } from './input/values';
+import type { Deployment } from './model-list/deployment';
+import { readModelList, type ModelList } from './model-list/model-list';
 import { SETTING_REASONS, VARIABLE_REASONS, reasonFor } from './reasons';
-import { Routing } from './routing';
-import { isOn, type Section } from './section';
-import { databaseUrl, redisUrl } from './stores';
-import { unlessEmpty, unresolved, type Mapping } from './values';
+import { Fallbacks } from './routing/fallbacks';
+import { Groups, type Group } from './routing/groups';
+import { Routing } from './routing/routing';
+import { Caching } from './settings/caching';
+import { checkControls, type LostControl } from './settings/controls';
+import { requestSettings, serverSettings } from './settings/general';
+import { databaseUrl, redisUrl } from './settings/stores';
 
 export interface Translation {
-  /** A file of ours, with references where LiteLLM's had them. */
+  /** The config in Sluice's format, with references to variables where LiteLLM's file had them. */
   readonly document: Mapping;
   readonly file: LitellmFile;
   readonly listed: readonly ListedDeployment[];
 }
 
-/** Names of settings that are known and not applied, for the hint beside a misspelt one. */
+/** Settings that are known but not applied. They can be suggested for a misspelt name. */
 const ALSO_KNOWN = ['drop_params', 'retry_policy', 'store_model_in_db', 'max_budget'];
 
-/** `undefined` for a file that is not LiteLLM's. Throws `ConfigError` for one that must not be served. */
-export function translate(
-  source: ConfigSource,
-  environment: Environment,
-  keepsUnset: boolean,
-): Translation | undefined {
+/** Returns `undefined` for a file that is not LiteLLM's. Throws a `ConfigError` for one that must not be served. */
+export function translate(source: ConfigText, environment: Environment, keepsUnset: boolean): Translation | undefined {
   const file = readFile(source, environment, keepsUnset);
   if (file === undefined) return undefined;
   try {
@@ -46,10 +42,11 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
   const lost: LostControl[] = deployments.flatMap(({ lostControls }) => lostControls);
   const groups = new Groups(deployments, file);
   for (const { name, isRestricted } of skipped) {
-    const heir = groups.find(name)?.name ?? name;
-    if (heir !== name && isRestricted)
-      lost.push([name, `${name} is skipped, and "${heir}" would serve it without its restriction`]);
-    if (heir !== name) file.notices.add(name, `it has no deployment left, so its requests go to "${heir}"`);
+    const replacement = groups.find(name)?.name ?? name;
+    if (replacement !== name && isRestricted)
+      lost.push([name, `${name} is skipped, and "${replacement}" would serve it without its restriction`]);
+    if (replacement !== name)
+      file.notices.add(name, `it has no deployment left, so its requests go to "${replacement}"`);
   }
   const fallbacks = new Fallbacks(groups, file);
   const routing = new Routing(file);
@@ -77,8 +74,9 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
       deployments: deployments.map(described),
     },
   };
-  for (const section of [file.top, file.general, file.litellm, file.router, caching.params]) noteUnread(section, file);
-  noteVariables(file);
+  for (const section of [file.top, file.general, file.litellm, file.router, caching.params])
+    warnOfUnread(section, file);
+  warnOfVariables(file);
   const none = file.top.peek('model_list') ? 'none of its deployments can be served' : 'it has no model_list';
   const problems = [...controls.problems, ...(deployments.length === 0 ? [`${none}.`] : [])];
   if (problems.length > 0) throw new ConfigError(problems);
@@ -90,7 +88,7 @@ function names({ aliases, unlisted, origins, deployments }: Group): Mapping {
   return { aliases: unlessEmpty(aliases), unlisted: unlessEmpty(unlisted), groups: unlessEmpty([...groups]) };
 }
 
-/** What LiteLLM's routes and headers say of a deployment, beyond what its target does. */
+/** Returns the facts about a deployment that LiteLLM's routes and headers show, and that its target does not hold. */
 function described({ id, name, spelling, prefix, mode, connection, model, shares, info }: Deployment): Mapping {
   return {
     id,
@@ -102,17 +100,17 @@ function described({ id, name, spelling, prefix, mode, connection, model, shares
   };
 }
 
-function noteUnread(section: Section, { notices }: LitellmFile): void {
+function warnOfUnread(section: Section, { notices }: LitellmFile): void {
   for (const [key, value] of section.unread) {
     const reason = reasonFor(SETTING_REASONS, key);
-    // These are only a place for anchors.
+    // Keys that start with `x-` only hold YAML anchors.
     if (key.startsWith('x-') || (reason !== undefined && !isOn(value) && value !== 0)) continue;
-    const hint = /^Did you mean (.*)\?/.exec(suggest(key, [...section.known, ...ALSO_KNOWN]))?.[1];
-    notices.notApplied(section.at(key), reason ?? `Sluice does not know it${hint ? `. The nearest is ${hint}` : ''}`);
+    const hint = likelyMeant(key, [...section.known, ...ALSO_KNOWN]);
+    notices.notApplied(section.at(key), reason ?? `Sluice does not know it${hint ? `. The nearest is "${hint}"` : ''}`);
   }
 }
 
-function noteVariables({ variables, notices }: LitellmFile): void {
+function warnOfVariables({ variables, notices }: LitellmFile): void {
   for (const [name, value] of Object.entries(variables.environment)) {
     const reason = reasonFor(VARIABLE_REASONS, name);
     if (reason !== undefined && isOn(value) && !(name === 'NUM_WORKERS' && value === '1'))

@@ -6,19 +6,19 @@ import { ModelPattern } from '@sluice/core';
 import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
 import { readLitellmSection, type LitellmSection } from './section';
 
-/** One target of one model, as LiteLLM's routes, headers and metrics speak of it. */
+/** One target of one model, as LiteLLM's routes, headers and metrics describe it. */
 export interface Listing {
   readonly id: string;
   readonly model: ModelConfig;
   readonly target: TargetConfig;
   readonly pattern: ModelPattern;
-  /** With no query, which may hold a key. */
+  /** The provider's base URL without its query, which may hold a key. */
   readonly apiBase: string;
   readonly params: JsonObject & { readonly model: string };
   readonly info: JsonObject & { readonly litellm_provider: string; readonly mode: string };
 }
 
-/** The config's targets under LiteLLM's names. */
+/** Presents the catalog's targets as LiteLLM deployments. */
 @Injectable()
 export class DeploymentIndex {
   section!: LitellmSection;
@@ -29,12 +29,15 @@ export class DeploymentIndex {
     catalog.snapshots.subscribe(({ models }) => this.load(models, readLitellmSection(config.current)));
   }
 
-  /** By the model's own name. */
+  /** Returns a model's deployments. `model` is the model's own name, and not an alias. */
   of(model: string): readonly Listing[] {
     return this.byModel.get(model) ?? [];
   }
 
-  /** Whose attempt it was. Of several models that share a target, the one that was asked for or its nearest fallback. */
+  /**
+   * Returns the deployment that an attempt used. If several models share the target, the requested model is preferred,
+   * then its nearest fallback.
+   */
   find(asked: string | undefined, provider: string, model: string): Listing | undefined {
     const fits = ({ target, pattern }: Listing): boolean =>
       target.provider.name === provider && pattern.match(model) !== undefined;
@@ -54,7 +57,7 @@ export class DeploymentIndex {
     const entryOf = ({ name, groups }: ModelConfig, { provider, model }: TargetConfig): JsonObject | undefined =>
       described.get(key(name, provider.name, model))?.shift() ??
       byId.get(name) ??
-      // It was split from another model, which it has among its groups.
+      // A model that was split from another has that model's name among its groups.
       this.section.deployments.find(
         (entry) => entry.provider === provider.name && groups.includes(textOf(entry.model_name)),
       );

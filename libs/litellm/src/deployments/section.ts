@@ -2,12 +2,12 @@ import type { Snapshot } from '@sluice/config';
 import { objectOf, objectsOf, textOf, type JsonObject } from '@sluice/dialects';
 import { SECTION } from '../names';
 
-/** `x-litellm`, as a translation writes it and an operator may edit it. A file need not have one. */
+/** The optional `x-litellm` section of the config file. A translation writes it, and an operator may edit it. */
 export interface LitellmSection {
   readonly keyHeader: string | undefined;
   readonly userHeaders: readonly string[];
   readonly tagHeaders: readonly string[];
-  /** With its leading slash, or empty. */
+  /** The prefix of all routes, with a leading slash, or else empty. */
   readonly rootPath: string;
   readonly ignoredGuardrails: readonly string[];
   readonly deployments: readonly JsonObject[];

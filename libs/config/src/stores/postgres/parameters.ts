@@ -19,18 +19,21 @@ const VARIABLES: Readonly<Record<string, string>> = {
   connect_timeout: 'PGCONNECT_TIMEOUT',
 };
 
-/** The rest of libpq's, then Prisma's, then those of the `pg` package. */
+/** The parameters that have no variable: the rest of libpq's, then Prisma's, then those of the `pg` package. */
 const WITHOUT_VARIABLE = words(`sslpassword fallback_application_name keepalives keepalives_idle service replication ssl
   schema sslaccept sslidentity connection_limit pool_timeout socket_timeout max_connection_lifetime
   max_idle_connection_lifetime statement_timeout lock_timeout query_timeout idle_in_transaction_session_timeout`);
 
-/** These restrict nothing, and tune what Sluice does not use or always does. Supabase adds `supa` to its URLs. */
+/**
+ * The ignored parameters. They restrict nothing, and tune features that Sluice never or always uses. Supabase adds
+ * `supa` to its URLs.
+ */
 const WITHOUT_EFFECT = words(`client_encoding keepalives_interval keepalives_count tcp_user_timeout sslcompression
   krbsrvname gsslib gssdelegation pgbouncer statement_cache_size uselibpqcompat supa`);
 
 const KNOWN = [...Object.keys(VARIABLES), ...WITHOUT_VARIABLE, ...WITHOUT_EFFECT];
 
-/** Parameters that Sluice cannot enforce, each with the values that ask for nothing. */
+/** The parameters that Sluice cannot enforce, each with the values that are accepted because they require nothing. */
 const UNSUPPORTED: Readonly<Record<string, readonly string[]>> = {
   gssencmode: ['disable', 'prefer'],
   replication: ['0', 'false', 'off', 'no'],
@@ -41,7 +44,7 @@ const UNSUPPORTED: Readonly<Record<string, readonly string[]>> = {
   sslsni: ['1'],
 };
 
-/** A connection string's parameters. An unknown one is refused, since it may be a misspelt restriction. */
+/** A connection string's parameters. An unknown parameter is refused, because it may be a misspelt restriction. */
 export class Parameters {
   private readonly given: ReadonlyMap<string, string>;
 
@@ -76,11 +79,11 @@ export class Parameters {
     throw new PostgresUrlError(`${this.label(name)} must be one of ${choices.join(', ')}`);
   }
 
-  /** A whole number, times `unit`. Zero means that there is no limit, and gives `undefined`. */
+  /** Returns a whole number multiplied by `unit`, or `undefined` for zero, which means no limit. */
   limit(name: string, unit = 1): number | undefined {
     const value = this.text(name) ?? '0';
     if (!/^\d+$/.test(value)) throw new PostgresUrlError(`${this.label(name)} must be a whole number`);
-    // Node's timers and PostgreSQL's timeouts overflow beyond this.
+    // Node's timers and PostgreSQL's timeouts overflow at 2^31.
     return Math.min(Number(value) * unit, 2 ** 31 - 1) || undefined;
   }
 

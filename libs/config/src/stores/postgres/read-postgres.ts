@@ -15,7 +15,7 @@ export interface PostgresConfig {
   readonly ca?: string;
 }
 
-/** Checks the URL without connecting. `inFile` is the file's `settings` section. */
+/** Validates the database's URL without connecting. `inFile` is the file's `settings` section. */
 export function readPostgres(
   { databaseUrl: url, databaseSchema: schema }: Settings,
   inFile: RawMap | undefined,

@@ -11,17 +11,20 @@ const VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
 
 type Mode = (typeof MODES)[number];
 
-/** The files are named by path, and read for each connection so that renewed certificates are used. */
+/**
+ * A connection's TLS settings. Files are named by path and read for each connection, so that renewed certificates are
+ * used.
+ */
 export interface PostgresTls {
   readonly mode: Mode;
-  /** `no-verify` and `accept_invalid_certs` turn off the check that a CA's file would otherwise bring. */
+  /** True for `no-verify` and `accept_invalid_certs`, which turn off verification even if a CA's file is given. */
   readonly acceptsInvalid: boolean;
-  /** The server's name is checked as well as its CA. */
+  /** True if the server's name is verified as well as its CA. */
   readonly isStrict: boolean;
   readonly isDirect: boolean;
-  /** Absent for the system's trust. */
+  /** The CA's file. Absent if the system's trust store is used. */
   readonly rootCert: string | undefined;
-  /** With a key it is the client's certificate, as in libpq. With none it is the server's CA, as in Prisma. */
+  /** With `key`, the client's certificate, as in libpq. Without `key`, the server's CA, as in Prisma. */
   readonly cert: string | undefined;
   readonly key: string | undefined;
   /** The client's certificate and key, as PKCS #12. */
@@ -69,7 +72,10 @@ export function readTls(parameters: Parameters): PostgresTls {
   };
 }
 
-/** `ssl` and `requiressl` are older spellings. Either of them in the URL overrides `PGSSLMODE`. */
+/**
+ * Returns the requested mode. `ssl` and `requiressl` are older spellings, and either one in the URL overrides
+ * `PGSSLMODE`.
+ */
 function givenMode(parameters: Parameters): Mode | 'no-verify' | undefined {
   const mode = parameters.choice('sslmode', [...MODES, 'no-verify']);
   const ssl = parameters.choice('ssl', ['true', '1', 'require', 'false', '0', 'no-verify']);

@@ -18,12 +18,12 @@ const SECOND = 1000;
 export interface PostgresHost {
   /** The name that the server's certificate must have, or a socket's folder. */
   readonly name: string;
-  /** Where to connect, which is the name unless `hostaddr` is given. */
+  /** The address to connect to, which is `name` unless `hostaddr` is given. */
   readonly address: string;
   readonly port: number;
 }
 
-/** All that a connection string says. Durations are milliseconds, and a limit that is absent is no limit. */
+/** A parsed connection string. Durations are in milliseconds, and an absent limit means no limit. */
 export interface PostgresAddress {
   readonly hosts: readonly PostgresHost[];
   readonly shufflesHosts: boolean;
@@ -109,7 +109,7 @@ function readHosts(parameters: Parameters): PostgresHost[] {
   });
 }
 
-/** libpq's default is a socket, in a folder that depends on how it was built. */
+/** Returns the default host. In libpq that is a Unix socket, whose folder depends on how libpq was built. */
 function localServer(port: number): string {
   return SOCKET_FOLDERS.find((folder) => existsSync(join(folder, `.s.PGSQL.${port}`))) ?? 'localhost';
 }
@@ -122,7 +122,9 @@ function systemUser(environment: Environment): string {
   }
 }
 
-/** Either the methods that are allowed, or those that are not, each after a `!`. */
+/**
+ * Returns the allowed methods. `require_auth` lists either the allowed ones, or the forbidden ones each after a `!`.
+ */
 function readAuthMethods(text: string | undefined): string[] {
   const listed = text?.split(',') ?? [];
   const isNegated = listed.every((method) => method.startsWith('!'));
@@ -132,7 +134,10 @@ function readAuthMethods(text: string | undefined): string[] {
   return AUTH_METHODS.filter((method) => names.includes(method) !== isNegated);
 }
 
-/** Sluice sets these in each transaction, which would lift a shorter limit in `options` if it were not read here. */
+/**
+ * Returns the shorter of a timeout's own parameter and its value in `options`. Sluice sets these timeouts in each
+ * transaction, which would otherwise override a shorter one in `options`.
+ */
 function serverTimeout(parameters: Parameters, name: string): number | undefined {
   const pattern = new RegExp(`${name.replaceAll('_', '[_-]')}=(\\d+)([a-z]*)`, 'i');
   const [, amount = '0', unit] = pattern.exec(parameters.text('options') ?? '') ?? [];

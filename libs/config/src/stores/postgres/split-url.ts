@@ -1,4 +1,6 @@
-/** Its message never quotes a value, since any part of a mistyped URL may be a password. */
+/**
+ * An invalid connection string. The message never quotes a value, because any part of a mistyped URL may be a password.
+ */
 export class PostgresUrlError extends Error {}
 
 export const POSTGRES_URL_EXPECTED =
@@ -9,7 +11,7 @@ const URL_FORM = /^postgres(?:ql)?:\/\/(?:((?:(?!\?\w+=)[^/])*)@)?([^/?]*)(?:\/(
 const HOST = /^(?:\[([^\]]+)\]|([^:[\]\s#]*))(?::(\d*))?$/;
 const KEYWORD = /\s*(\w+)\s*=\s*(?:'((?:\\.|[^'\\])*)'|((?!')(?:\\.|[^\s\\])*))\s*/gy;
 
-/** The parameters of a libpq connection string, which is a URL or `keyword=value` pairs. Empty ones are left out. */
+/** Returns the non-empty parameters of a libpq connection string, which is a URL or `keyword=value` pairs. */
 export function splitPostgresUrl(text: string): Map<string, string> {
   const pairs = /^\w+\s*=/.test(text) ? splitKeywords(text) : splitUrl(text);
   return new Map(pairs.filter(([, value]) => value !== ''));
@@ -17,11 +19,11 @@ export function splitPostgresUrl(text: string): Map<string, string> {
 
 type Pair = [name: string, value: string];
 
-/** `URL` cannot read one with several hosts or with none. */
+/** Splits a URL by hand, because the `URL` class cannot parse one with several hosts or with none. */
 function splitUrl(text: string): Pair[] {
   const [whole, credentials = '', authority = '', database = '', query = ''] = URL_FORM.exec(text) ?? [];
   const hosts = authority.split(',').map((host) => HOST.exec(host));
-  // An `@` in the path is the sign of a `/` in the password.
+  // An `@` in the path means that the password has an unencoded `/`.
   if (whole === undefined || hosts.includes(null) || database.includes('@')) throw malformed();
   const [user, password] = splitAt(':', credentials);
   const list = (part: (host: RegExpExecArray) => string | undefined): string =>
@@ -39,7 +41,7 @@ function splitUrl(text: string): Pair[] {
 function splitParameter(parameter: string): Pair {
   if (!/^[\w%.-]+=/.test(parameter)) throw malformed();
   const [name, value] = splitAt('=', parameter);
-  // libpq keeps a `+`, but URL libraries write the spaces between options that way.
+  // libpq keeps a `+` as it is, but URL libraries write the spaces between options that way.
   return [decode(name), decode(name === 'options' ? value.replaceAll('+', ' ') : value)];
 }
 
@@ -54,7 +56,7 @@ function splitAt(mark: string, text: string): Pair {
   return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-/** A `%` that starts no escape stands for itself. */
+/** Decodes percent-encoding. A `%` that does not start a valid escape is kept as it is. */
 function decode(text: string): string {
   return text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
     try {

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
-import { Notices } from './notices';
+import { Notices } from '../notices';
 import { readPrice, replacesList } from './price';
-import { Section } from './section';
+import { Section } from '../input/section';
 
 const priceOf = (params: object, info: object = {}) => {
   const section = (given: object) => new Section('', given as any, new Notices());

@@ -2,11 +2,11 @@ import { takesSafetyField } from '@sluice/catalog';
 import { ConfigError } from '@sluice/config';
 import { GatewayError, readProviderSafety, restrictionsIn, safetyFieldNamed, type SafetyField } from '@sluice/core';
 import { PRESETS } from '@sluice/providers';
-import type { LostControl } from './controls';
-import type { LitellmFile } from './read-file';
-import type { Section } from './section';
+import type { LostControl } from '../settings/controls';
+import type { LitellmFile } from '../input/read-file';
+import type { Section } from '../input/section';
 import type { Upstream } from './upstream';
-import { Reference, isMapping, rendered, unlessEmpty, type Mapping, type Value } from './values';
+import { Reference, isMapping, rendered, unlessEmpty, type Mapping, type Value } from '../input/values';
 
 type Fields = readonly (readonly [name: string, value: Value | undefined])[];
 
@@ -16,10 +16,10 @@ const SAFETY_KEYS: Readonly<Record<SafetyField, string>> = {
   modelArmorConfig: 'model_armor_config',
 };
 
-/** Converse has these at its top level. It hands any other field to the model in `additionalModelRequestFields`. */
+/** Matches Converse's top-level fields. Any other field goes to the model in `additionalModelRequestFields`. */
 const CONVERSE_FIELD =
   /^(?:performanceConfig|serviceTier|requestMetadata|promptVariables|inferenceConfig|additionalModel\w+)$/;
-/** Gemini has these at its top level. Its other settings are in `generationConfig`. */
+/** Matches Gemini's top-level fields. Any other setting goes in `generationConfig`. */
 const GEMINI_FIELD = /^(?:labels|cached_?content|generation_?config|tool_?config)$/i;
 
 export interface Safety {
@@ -28,7 +28,10 @@ export interface Safety {
   readonly lostControls: readonly LostControl[];
 }
 
-/** A deployment's safety settings: those among `given`, those in its headers, and the file's setting for all of Gemini. */
+/**
+ * Reads a deployment's safety settings from `given`, from its headers, and from the file's setting for all Gemini
+ * models.
+ */
 export function readSafety(
   given: Fields,
   headers: Mapping,
@@ -50,9 +53,9 @@ export function readSafety(
     const values = all.filter(([name, value]) => safetyFieldNamed(name) === field && value != null);
     const [first, second] = values;
     if (first === undefined) continue;
-    // One value is kept as it was written, so that a file written for later keeps its references.
+    // An import keeps a single value as it was written, so that the new file keeps its references.
     const isKeptAsWritten = second === undefined && file.keepsUnset;
-    const safety = checked(values, where, isKeptAsWritten);
+    const safety = validated(values, where, isKeptAsWritten);
     const value = (isKeptAsWritten ? first[1] : safety[field]) as Value | undefined;
     if (value !== undefined && takes(field)) kept[key] = value;
     else if (restrictionsIn(safety).length > 0) lostControls.push([first[0], `${where}.${first[0]}`]);
@@ -64,29 +67,35 @@ export function readSafety(
   };
 }
 
-/** True if a deployment's parameters hold a safety setting, even a malformed one. */
+/** Returns true if a deployment's parameters hold a safety setting, even a malformed one. */
 export function hasSafety(params: Section): boolean {
   const places = [params.all, ...['extra_body', 'headers', 'extra_headers'].map((key) => params.peek(key))];
   const names = places.filter(isMapping).flatMap((place) => Object.keys(place));
   return names.some((name) => safetyFieldNamed(name) !== undefined || /^x-amzn-bedrock-guardrail/i.test(name));
 }
 
-/** A target's `extra_body`: each field in the place where the provider's API takes it. */
+/** Returns a target's `extra_body`, with each field where the provider's API expects it. */
 export function extraBody(params: Fields, extra: Fields, { vendor, model }: Upstream): Mapping | undefined {
   const { platform } = PRESETS.get(vendor.type) ?? {};
   const isGemini = platform === 'gemini' || (platform === 'vertex' && !model.includes('claude'));
   if (platform !== 'bedrock' && !isGemini) return unlessEmpty(Object.fromEntries([...params, ...extra]));
-  const [holder, topLevel] = isGemini
+  const [container, topLevel] = isGemini
     ? ['generationConfig', GEMINI_FIELD]
     : ['additionalModelRequestFields', CONVERSE_FIELD];
   // LiteLLM merges `extra_body` into the top level of Gemini's request.
   const [loose, placed] = isGemini ? [params, extra] : [[...params, ...extra], []];
   const top = Object.fromEntries([...loose.filter(([name]) => topLevel.test(name)), ...placed]);
   const inner = Object.fromEntries(loose.filter(([name]) => !topLevel.test(name)));
-  return unlessEmpty({ ...top, [holder]: unlessEmpty({ ...inner, ...(isMapping(top[holder]) && top[holder]) }) });
+  return unlessEmpty({
+    ...top,
+    [container]: unlessEmpty({ ...inner, ...(isMapping(top[container]) && top[container]) }),
+  });
 }
 
-/** Bedrock reads these headers only on InvokeModel, and Sluice calls Converse. */
+/**
+ * Converts guardrail headers to `guardrailConfig`. Bedrock reads the headers only on InvokeModel, and Sluice calls
+ * Converse.
+ */
 function guardrailInHeaders(headers: Mapping): Mapping | undefined {
   return unlessEmpty({
     guardrailIdentifier: headers['x-amzn-bedrock-guardrailidentifier'],
@@ -94,7 +103,7 @@ function guardrailInHeaders(headers: Mapping): Mapping | undefined {
   });
 }
 
-function checked(values: Fields, where: string, allowsUnset: boolean): ReturnType<typeof readProviderSafety> {
+function validated(values: Fields, where: string, allowsUnset: boolean): ReturnType<typeof readProviderSafety> {
   const resolve = ({ value, variables }: Reference): string => {
     if (value === undefined && !allowsUnset) throw new ConfigError([`the variable ${variables.join(', ')} is not set`]);
     return value ?? 'OFF';

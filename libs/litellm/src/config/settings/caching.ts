@@ -1,17 +1,17 @@
-import type { Group, Groups } from './groups';
-import type { LitellmFile } from './read-file';
-import { duration } from './routing';
-import type { Section } from './section';
-import { namesOf, type Mapping } from './values';
+import type { Group, Groups } from '../routing/groups';
+import type { LitellmFile } from '../input/read-file';
+import { duration } from '../routing/routing';
+import type { Section } from '../input/section';
+import { namesOf, type Mapping } from '../input/values';
 
-/** LiteLLM's own, in seconds. */
+/** LiteLLM's default TTLs, in seconds. */
 const DEFAULT_TTLS = { redis: 60, local: 600 };
 
-/** `litellm_settings.cache` and `cache_params`. */
+/** Translates `litellm_settings.cache` and `cache_params`. */
 export class Caching {
   readonly params: Section;
   private readonly ttl: string | undefined;
-  /** Absent if all are cached. */
+  /** The call types that are cached. Absent if all are. */
   private readonly callTypes: readonly string[] | undefined;
   private readonly semantic: Mapping | undefined;
 
@@ -41,7 +41,7 @@ export class Caching {
     return { cache_ttl: this.callTypes === undefined ? this.ttl : undefined };
   }
 
-  /** A model's `cache`, where the setting for all does not say. */
+  /** Returns a model's `cache`, if the global `cache_ttl` does not express it. */
   of({ deployments }: Group): Mapping | undefined {
     const { ttl, callTypes, semantic } = this;
     const mode = deployments[0]?.mode ?? '';

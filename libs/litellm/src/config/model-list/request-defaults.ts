@@ -1,4 +1,4 @@
-import { Reference, isMapping, listOf, textOf, unlessEmpty, type Mapping, type Value } from './values';
+import { Reference, isMapping, listOf, textOf, unlessEmpty, type Mapping, type Value } from '../input/values';
 
 /** The endpoint whose fields a deployment of each `mode` sets. */
 const ENDPOINTS: ReadonlyMap<string, string> = new Map(
@@ -17,7 +17,9 @@ export function isConversation(mode: string): boolean {
   return !ENDPOINTS.has(mode) && mode !== 'audio_transcription';
 }
 
-/** A target's `defaults`. A chat's fields are also given under the names that the other two dialects have for them. */
+/**
+ * Returns a target's `defaults`. Chat fields are also given under their names in the Responses and Messages dialects.
+ */
 export function requestDefaults(given: Mapping, mode: string, isClaude: boolean): Mapping | undefined {
   const fields = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, typed(value)]));
   if (unlessEmpty(fields) === undefined) return undefined;
@@ -44,13 +46,13 @@ export function requestDefaults(given: Mapping, mode: string, isClaude: boolean)
       top_k,
       thinking,
       stop_sequences: stop === undefined ? undefined : listOf(stop),
-      // Claude gets these bytes as they are, and only its newer models know the field.
+      // A Messages request reaches Claude untranslated, and only the newer Claude models accept this field.
       output_config: typeof effort === 'string' && !isClaude ? { effort } : undefined,
     }),
   };
 }
 
-/** A variable holds only text, and a provider wants its numbers as numbers. */
+/** Converts a variable's text to a number or a boolean if it is one, because providers expect those JSON types. */
 export function typed(value: Value | undefined): Value | undefined {
   if (!(value instanceof Reference)) return value;
   const text = textOf(value);

@@ -1,8 +1,8 @@
 import { ConfigError } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
 import type { LostControl } from './controls';
-import type { LitellmFile } from './read-file';
-import { Reference, isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Text } from './values';
+import type { LitellmFile } from '../input/read-file';
+import { Reference, isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Text } from '../input/values';
 
 const RETENTION = 'maximum_spend_logs_retention_period';
 
@@ -10,7 +10,7 @@ const LOG_LEVELS: ReadonlyMap<string, string> = new Map(
   Object.entries({ DEBUG: 'info', INFO: 'info', WARNING: 'warn', ERROR: 'error', CRITICAL: 'error' }),
 );
 
-/** Our `settings` for the server itself. A restriction that they cannot express is added to `lost`. */
+/** Returns Sluice's `settings` for the server itself. A restriction that they cannot express is added to `lost`. */
 export function serverSettings(file: LitellmFile, lost: LostControl[]): Mapping {
   const { general, litellm, variables, notices } = file;
   const masterKey = readMasterKey(file);
@@ -53,7 +53,7 @@ export function serverSettings(file: LitellmFile, lost: LostControl[]): Mapping 
   };
 }
 
-/** The fields of `x-litellm` that say how requests are read. */
+/** Returns the fields of `x-litellm` that say how requests are read. */
 export function requestSettings({ general, litellm, variables, notices }: LitellmFile): Mapping {
   const mappings = listOf(general.take('user_header_mappings')).filter(isMapping);
   const isCustomer = ({ litellm_user_role: role }: Mapping): boolean => textOf(role) === 'customer';

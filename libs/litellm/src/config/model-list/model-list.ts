@@ -1,12 +1,17 @@
 import { hash } from 'node:crypto';
-import { loadConfiguration } from '@sluice/catalog';
-import { ConfigError, type ListedDeployment } from '@sluice/config';
+import { buildCatalog } from '@sluice/catalog';
+import {
+  ConfigError,
+  ConfigFile,
+  Settings,
+  formatPath,
+  type ListedDeployment,
+  type RawMap,
+  type Report,
+} from '@sluice/config';
 import { PRESETS } from '@sluice/providers';
-import { readDeployment, type Deployment, type Entry } from './deployment';
-import { hasSafety } from './provider-fields';
-import type { LitellmFile } from './read-file';
-import { Section, isOn } from './section';
-import { Disabled, Skip } from './skip';
+import type { LitellmFile } from '../input/read-file';
+import { Section, isOn } from '../input/section';
 import {
   Reference,
   isList,
@@ -19,25 +24,28 @@ import {
   unresolved,
   type Mapping,
   type Value,
-} from './values';
+} from '../input/values';
+import { readDeployment, type Deployment, type Entry } from './deployment';
+import { hasSafety } from './provider-fields';
+import { Disabled, Skip } from './skip';
 import { VENDORS } from './vendors';
 
-/** Stand-ins for variables that are not set yet, so that the rest of a provider can be checked. */
-const STAND_INS: Readonly<Record<string, string>> = {
+/** Placeholders for variables that are not set yet, so that the rest of a provider can be validated. */
+const PLACEHOLDERS: Readonly<Record<string, string>> = {
   base_url: 'https://example.com',
   role_arn: 'arn:aws:iam::1:role/any',
 };
 
 export interface ModelList {
-  /** Those that can be served. */
+  /** The deployments that can be served. */
   readonly deployments: readonly Deployment[];
-  /** The others. A restricted one was meant to screen its requests, or to keep some callers out. */
+  /** The skipped deployments. A restricted one was meant to filter its requests, or to keep some clients out. */
   readonly skipped: readonly { readonly name: string; readonly isRestricted: boolean }[];
-  /** Both kinds, for comparing one load with the next. */
+  /** Both served and skipped deployments, for comparing one load with the next. */
   readonly listed: readonly ListedDeployment[];
 }
 
-/** Each deployment that is skipped gets a notice. */
+/** Reads `model_list`, and adds a notice for each deployment that is skipped. */
 export function readModelList(file: LitellmFile): ModelList {
   const list = file.top.take('model_list') ?? [];
   if (!isList(list)) throw new ConfigError(['model_list: expected a list']);
@@ -119,32 +127,42 @@ function readEntry(name: string, entry: Entry, file: LitellmFile): Deployment[] 
     throw new Skip(unset ?? 'it has no litellm_params.model');
   }
   if (spelling !== '*' || entry.params.peek('custom_llm_provider') !== undefined)
-    return [checked(readDeployment(name, spelling, entry, file))];
-  // It stands for any provider, with the key in that provider's usual variable.
+    return [validated(readDeployment(name, spelling, entry, file))];
+  // The model `*` stands for every provider whose usual variable holds a key.
   const prefixes = [...VENDORS].filter(([, { keys, needsKey }]) => needsKey && file.variables.first(...keys));
   if (name !== '*' || prefixes.length === 0)
     throw new Skip('its model is "*", which needs the model_name "*" and a variable such as OPENAI_API_KEY');
-  return prefixes.map(([prefix]) => checked(readDeployment(`${prefix}/*`, `${prefix}/*`, entry, file)));
+  return prefixes.map(([prefix]) => validated(readDeployment(`${prefix}/*`, `${prefix}/*`, entry, file)));
 }
 
-/** Our own rules have the last word, so that one bad deployment cannot stop the others. */
-function checked(deployment: Deployment): Deployment {
+/**
+ * Runs the catalog's validator on a single deployment, so that an invalid one is skipped and cannot stop the others.
+ */
+function validated(deployment: Deployment): Deployment {
   const { name, connection, model, target } = deployment;
   const provider = Object.entries(connection.fields).map(([key, value]) => [
     key,
-    rendered(value, (reference) => resolved(reference) ?? STAND_INS[key] ?? 'any'),
+    rendered(value, (reference) => resolved(reference) ?? PLACEHOLDERS[key] ?? 'any'),
   ]);
   const file = {
     providers: { it: Object.fromEntries(provider) as object },
-    // Its safety settings have been checked already, with stand-ins of their own.
+    // The safety settings have already been validated, with placeholders of their own.
     models: { [name]: { targets: [rendered({ provider: 'it', model, ...target, safety: undefined }, resolved)] } },
   };
-  try {
-    loadConfiguration({ flags: {}, vendors: PRESETS }, { SLUICE_CONFIG_INLINE: JSON.stringify(file) });
-  } catch (error) {
-    if (!(error instanceof ConfigError)) throw error;
-    const problem = (error.problems[0] as string).replace(/^\S+ (?:providers\.it|models\..*?targets\[0\])\./, '');
-    throw new Skip(`of its ${problem.replace(/^base_url/, 'api_base').replace(/^SLUICE_CONFIG_INLINE\S* /, '')}`);
-  }
+  const sections = new ConfigFile('its entry', JSON.stringify(file), {}).content as ReadonlyMap<string, RawMap>;
+  const report: Report = (path, problem) => {
+    // The message names only the field, because the operator did not write the provider or the target around it.
+    const field = path.slice(path[0] === 'providers' ? 2 : 4);
+    if (field[0] === 'base_url') field[0] = 'api_base';
+    throw new Skip(`of its ${formatPath(field.length === 0 ? path : field)}: ${problem}`);
+  };
+  buildCatalog([{ providers: sections.get('providers') as RawMap, models: sections.get('models'), report }], {
+    vendors: PRESETS,
+    settings: new Settings(),
+    guardrails: new Map(),
+    environment: {},
+    sharedCa: undefined,
+    warnings: [],
+  });
   return deployment;
 }

@@ -1,21 +1,21 @@
 import { ModelPattern, PatternIndex } from '@sluice/core';
-import { narrowed, type Deployment } from './deployment';
-import type { LitellmFile } from './read-file';
-import { Section } from './section';
-import { isMapping, textOf } from './values';
-import { BARE_NAMES, inferPrefix } from './vendors';
+import { narrowed, type Deployment } from '../model-list/deployment';
+import type { LitellmFile } from '../input/read-file';
+import { Section } from '../input/section';
+import { isMapping, textOf } from '../input/values';
+import { BARE_NAMES, inferPrefix } from '../model-list/vendors';
 
-/** What becomes one model of ours. */
+/** A LiteLLM model group, which becomes one Sluice model. */
 export interface Group {
   readonly name: string;
   readonly deployments: readonly Deployment[];
   readonly aliases: string[];
   readonly unlisted: string[];
-  /** The names of the groups that it was made from. A grant of one of those covers it. */
+  /** The names of the groups that this one was split from. A policy that allows one of them also allows this group. */
   readonly origins: readonly string[];
 }
 
-/** Every name that LiteLLM would answer to. */
+/** The model groups, covering every model name that LiteLLM would accept. */
 export class Groups {
   private readonly byName = new Map<string, Group>();
   private readonly aliases = new Map<string, Group>();
@@ -37,12 +37,12 @@ export class Groups {
     return [...this.byName.values()];
   }
 
-  /** The group that a request for `name` reaches. */
+  /** Returns the group that a request for `name` reaches. */
   find(name: string): Group | undefined {
     return this.byName.get(name) ?? this.aliases.get(name) ?? this.wildcardFor(name);
   }
 
-  /** A group for `name` alone, split from its wildcard or from the group that it is an alias of. */
+  /** Returns a group for `name` alone, splitting it from its wildcard or from the group that it is an alias of. */
   own(name: string): Group | undefined {
     const found = this.find(name);
     if (found === undefined || found.name === name) return found;
@@ -77,14 +77,17 @@ export class Groups {
     return this.add(name, deployments, [...from.origins, from.name], isListed);
   }
 
-  /** A name that matches nothing is tried again with its provider's prefix, so `openai/*` serves `gpt-4o`. */
+  /**
+   * Adds names without a prefix. LiteLLM retries an unmatched name with its provider's prefix, so `openai/*` serves
+   * `gpt-4o`.
+   */
   private addBareNames({ notices }: LitellmFile): void {
     const copies = [...BARE_NAMES].flatMap(([prefix, usual]) => {
       const rests = this.all.flatMap(({ name }) =>
         name.startsWith(`${prefix}/`) && name.includes('*') ? name.slice(prefix.length + 1) : [],
       );
       const narrower = rests.filter((rest) => inferPrefix(rest) === prefix);
-      // No bare pattern could lead to such a wildcard, and its models would be reached through a wider one.
+      // No pattern without a prefix could lead to such a wildcard, so its models would be reached through a wider one.
       const odd = rests.find((rest) => !narrower.includes(rest) && !/^[^*]*\*$/.test(rest));
       if (odd !== undefined)
         notices.add(`${prefix}/${odd}`, `beside this wildcard, names need their prefix ${prefix}/`);
@@ -111,10 +114,10 @@ export class Groups {
       else this.alias(alias, group, !isHidden);
     }
     if (given !== undefined && !isMapping(given))
-      notices.notApplied(router.at('model_group_alias'), 'it is no mapping');
+      notices.notApplied(router.at('model_group_alias'), 'it is not a mapping');
   }
 
-  /** With no wildcard in its file, LiteLLM also answers to a deployment's `model`. */
+  /** Adds each deployment's `model` as an alias, because LiteLLM accepts that name if its file has no wildcard. */
   private addUpstreamNames(): void {
     if (this.wildcards.length > 0) return;
     for (const group of this.all) {

@@ -1,52 +1,52 @@
 import { hash } from 'node:crypto';
 import { ModelPattern, safetyFieldNamed } from '@sluice/core';
 import { readConnection, type Connection } from './connection';
-import { lostByDeployment, type LostControl } from './controls';
+import { lostByDeployment, type LostControl } from '../settings/controls';
 import { readPrice, replacesList } from './price';
 import { extraBody, readSafety } from './provider-fields';
-import type { LitellmFile } from './read-file';
-import { DEPLOYMENT_REASONS, reasonFor } from './reasons';
+import type { LitellmFile } from '../input/read-file';
+import { DEPLOYMENT_REASONS, reasonFor } from '../reasons';
 import { isConversation, requestDefaults, typed } from './request-defaults';
-import { isOn, type Section } from './section';
+import { isOn, type Section } from '../input/section';
 import { Disabled, Skip } from './skip';
 import { readUpstream, type Upstream } from './upstream';
-import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from './values';
+import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from '../input/values';
 import { VENDORS } from './vendors';
 
-/** One entry of `model_list`, understood. */
+/** One parsed entry of `model_list`. */
 export interface Deployment {
   readonly name: string;
   readonly id: string;
-  /** The file gave it its id, so fallbacks and clients may use that. */
+  /** True if the file gives the id, so that fallbacks and clients may use it as a model name. */
   readonly hasOwnId: boolean;
-  /** `litellm_params.model`. */
+  /** The value of `litellm_params.model`. */
   readonly spelling: string;
   readonly prefix: string;
   readonly mode: string;
   readonly connection: Connection;
   readonly model: string;
-  /** The fields of its target that do not depend on its group. */
+  /** The fields of the deployment's target that do not depend on its model group. */
   readonly target: Mapping;
   readonly shares: Readonly<Record<'weight' | 'rpm' | 'tpm', number | undefined>>;
   readonly order: number | undefined;
   readonly maxParallel: number | undefined;
-  /** In seconds. */
+  /** The timeout in seconds. `streamTimeout` has the same unit. */
   readonly timeout: number | undefined;
   readonly streamTimeout: number | undefined;
   readonly retries: number | undefined;
   readonly accessGroups: readonly string[];
   readonly info: Mapping;
-  /** The restrictions on it that Sluice cannot enforce. */
+  /** The deployment's restrictions that Sluice cannot enforce. */
   readonly lostControls: readonly LostControl[];
 }
 
-/** An unknown field that is named like one of these must not be sent in a request's body. */
+/** Matches unknown fields that look like credentials, which must not be sent in a request's body. */
 const CREDENTIAL = /secret|password|credential|key$|(?:^|_)token$|^(?:client|tenant)_id$|^azure_(?:ad|username)/;
 const REQUEST_FIELD =
   /^(?:temperature|top_[pk]|min_p|max_(?:completion_|output_)?tokens|stop|seed|user|\w+_penalty|logit_bias|(?:top_)?logprobs|response_format|tools|tool_choice|parallel_tool_calls|reasoning(?:_effort)?|thinking|verbosity|service_tier|store|prompt_cache_\w+|safety_identifier|web_search_options|stream_options|modalities|dimensions|encoding_format|input_type|size|quality|style|voice|speed)$/;
 const CONNECTION = /^(?:aws|azure|vertex|api|litellm)_|^(?:organization|base_url)$/;
-const CLIENTS_OWN = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
-const SPOKEN_ONLY_BY_OPENAI = /^(?:image_|audio_|moderation|rerank|completion$)/;
+const CLIENT_ONLY_FIELD = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
+const OPENAI_ONLY_MODES = /^(?:image_|audio_|moderation|rerank|completion$)/;
 const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/;
 
 export function readDeployment(name: string, spelling: string, entry: Entry, file: LitellmFile): Deployment {
@@ -77,7 +77,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     : undefined;
   for (const [key] of [...given, ...extra].filter(([field]) => !isChat && safetyFieldNamed(field)))
     file.notices.notApplied(`${where}.${key}`, `a provider's safety settings do not apply to the mode ${mode}`);
-  // Defaults are in the client's dialect, so a chat's other fields would be lost in translation.
+  // Defaults are in the client's dialect, so a chat deployment's other fields would be lost in translation.
   const isDefault = ([key]: Field): boolean => !safetyFieldNamed(key) && (!isChat || REQUEST_FIELD.test(key));
   const forProvider = (fields: readonly Field[]): Field[] =>
     fields
@@ -87,7 +87,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
   const defaults = requestDefaults(Object.fromEntries([...given, ...extra].filter(isDefault)), mode, isClaude);
   for (const [key] of info.unread.filter(([unread]) => /cost/.test(unread)))
     file.notices.notApplied(`${where}.model_info.${key}`, 'Sluice has no price of that kind');
-  // LiteLLM's own ids are hashes of the secrets too, so they cannot be had from a file of references.
+  // LiteLLM's own ids also hash the secrets, so they cannot be reproduced from a file that has only references.
   const id = ownId ?? hash('sha256', JSON.stringify([name, spelling, connection.name]));
   return {
     ...routing,
@@ -113,18 +113,18 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
   };
 }
 
-/** The same deployment under a name that its wildcard matches. */
+/** Returns a copy of a wildcard deployment for one name that it matches. */
 export function narrowed(deployment: Deployment, name: string, captures: readonly string[]): Deployment {
   return { ...deployment, name, model: new ModelPattern(deployment.model).fill(captures) };
 }
 
 export interface Entry {
-  /** Such as `model_list[3] (gpt-4o)`. */
+  /** The entry's location, such as `model_list[3] (gpt-4o)`. */
   readonly where: string;
   readonly own: Section;
   readonly params: Section;
   readonly info: Section;
-  /** As it was spelt, since its fields are the operator's own. */
+  /** The entry's `model_info` with its original spelling, because the operator chooses its fields. */
   readonly givenInfo: Mapping;
 }
 
@@ -138,14 +138,14 @@ function readMode(info: Section, { model, vendor, prefix }: Upstream): string {
   const mode = info.string('mode')?.toLowerCase() ?? (prefix.startsWith('text-completion') ? 'completion' : guess);
   const isNative = ['anthropic', 'gemini', 'vertex', 'bedrock'].includes(vendor.type);
   if (UNSERVED_MODES.test(mode)) throw new Skip(`Sluice has no route for the mode ${mode}`);
-  if (isNative && SPOKEN_ONLY_BY_OPENAI.test(mode))
-    throw new Skip(`Sluice serves the mode ${mode} only from providers that speak OpenAI's API`);
+  if (isNative && OPENAI_ONLY_MODES.test(mode))
+    throw new Skip(`Sluice serves the mode ${mode} only from providers with OpenAI's API`);
   return mode;
 }
 
 type Field = [name: string, value: Value | undefined];
 
-/** What is left of `litellm_params` is for the provider, and so is its `extra_body`. */
+/** Returns the fields that are sent to the provider: the unread keys of `litellm_params`, and its `extra_body`. */
 function requestFields({ params, where }: Entry, { notices }: LitellmFile): [params: Field[], extra: Field[]] {
   const extra = params.take('extra_body') ?? {};
   if (!isMapping(extra)) throw new Skip('its extra_body is not a mapping');
@@ -153,7 +153,7 @@ function requestFields({ params, where }: Entry, { notices }: LitellmFile): [par
   for (const [key, value] of params.unread) {
     const reason =
       reasonFor(DEPLOYMENT_REASONS, key) ??
-      (CLIENTS_OWN.test(key) ? 'that field is for the client alone to give' : undefined);
+      (CLIENT_ONLY_FIELD.test(key) ? 'that field can be set only by the client' : undefined);
     if (reason === undefined && CREDENTIAL.test(key) && !REQUEST_FIELD.test(key))
       throw new Skip(`Sluice cannot sign in with its ${key}. See docs/litellm.md`);
     if (reason === undefined && !CONNECTION.test(key))
@@ -167,7 +167,7 @@ function requestFields({ params, where }: Entry, { notices }: LitellmFile): [par
 }
 
 function isTopLevel(field: string, where: string, { notices }: LitellmFile): boolean {
-  if (/^[\w-]+$/.test(field) && !CLIENTS_OWN.test(field)) return true;
+  if (/^[\w-]+$/.test(field) && !CLIENT_ONLY_FIELD.test(field)) return true;
   notices.notApplied(`${where}.additional_drop_params: ${field}`, 'only optional top-level fields can be dropped');
   return false;
 }

@@ -3,7 +3,7 @@ import { Reference, isList, isMapping, textOf, type Mapping, type Text, type Val
 
 const REFERENCE = /^\s*os\.environ\/\s*(\S*)\s*$/i;
 
-/** The environment as LiteLLM sees it: the process's, under the file's `environment_variables`. */
+/** The environment as LiteLLM sees it: the file's `environment_variables` override the process's variables. */
 export class Variables {
   private readonly own = new Map<string, Text>();
   private readonly used = new Set<string>();
@@ -24,7 +24,7 @@ export class Variables {
     return { ...this.given, ...Object.fromEntries([...this.own].map(([name, text]) => [name, textOf(text)])) };
   }
 
-  /** Those that the file sets and that no setting has taken in. */
+  /** The variables that the file sets and that no setting has read. */
   get leftOver(): string[] {
     return [...this.own.keys()].filter((name) => !this.used.has(name));
   }
@@ -34,12 +34,14 @@ export class Variables {
     return this.own.get(name) ?? new Reference(`\${${name}}`, variable(this.given, name), [name]);
   }
 
-  /** The first of these that is set. */
+  /** Returns the first of the variables that is set. */
   first(...names: readonly string[]): Text | undefined {
     return names.map((name) => this.get(name)).find((text) => textOf(text) !== undefined);
   }
 
-  /** Only if the file sets it, for libraries that read the process's environment by themselves. */
+  /**
+   * Returns a variable only if the file sets it. This is for libraries that read the process's environment themselves.
+   */
   declared(name: string): Text | undefined {
     return this.own.has(name) ? this.get(name) : undefined;
   }

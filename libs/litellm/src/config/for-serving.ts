@@ -1,10 +1,13 @@
-import type { ConfigSource, Environment, Translated } from '@sluice/config';
+import type { ConfigText, Environment, TranslatedConfig } from '@sluice/config';
 import { VARIABLE_REASONS, reasonFor } from './reasons';
 import { translate } from './translate';
-import { rendered, resolved } from './values';
+import { rendered, resolved } from './input/values';
 
-/** What the gateway serves for a LiteLLM file: the file that an import would write, with its references filled in. */
-export function served(source: ConfigSource, environment: Environment): Translated | undefined {
+/**
+ * Translates a LiteLLM file for serving. The result is the file that an import would write, with its references filled
+ * in.
+ */
+export function served(source: ConfigText, environment: Environment): TranslatedConfig | undefined {
   const translation = translate(source, environment, false);
   if (translation === undefined) return undefined;
   const { document, file, listed } = translation;

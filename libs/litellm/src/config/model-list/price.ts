@@ -1,5 +1,5 @@
-import type { Section } from './section';
-import { isMapping, unlessEmpty, type Mapping } from './values';
+import type { Section } from '../input/section';
+import { isMapping, unlessEmpty, type Mapping } from '../input/values';
 
 const TOKEN_PRICES = {
   input: 'input_cost_per_token',
@@ -24,7 +24,10 @@ type Dollars = (name: string, times?: number) => number | undefined;
 
 type Rates = Record<string, number | undefined>;
 
-/** LiteLLM's prices are for one of each, and ours for a million tokens. `params` beat `info`. */
+/**
+ * Converts a deployment's prices from LiteLLM's (per token) to Sluice's (per million tokens). `params` overrides
+ * `info`.
+ */
 export function readPrice(params: Section, info: Section): Mapping | undefined {
   const dollars: Dollars = (name, times = 1) => {
     const [own, other] = [params.number(name), info.number(name)];
@@ -32,7 +35,8 @@ export function readPrice(params: Section, info: Section): Mapping | undefined {
     return each === undefined ? undefined : Number((each * times).toPrecision(12));
   };
   const usual = ratesOf(dollars, '');
-  // These two cannot be added to a list price. Without ordinary rates they stay unread, and so are reported.
+  // The cache-hit and reasoning rates cannot be added to a list price. Without ordinary rates they stay unread, and so
+  // are reported.
   const hasRates = (usual.input ?? usual.output) !== undefined;
   const cacheHit = hasRates ? dollars('input_cost_per_token_cache_hit', 1e6) : undefined;
   const reasoning = hasRates ? dollars('output_cost_per_reasoning_token', 1e6) : undefined;
@@ -70,7 +74,10 @@ export function readPrice(params: Section, info: Section): Mapping | undefined {
   });
 }
 
-/** A price that has no ordinary rates only adds to the list price, so the list must still know the model's name. */
+/**
+ * Returns true if a price has ordinary rates. Any other price only adds to the list price, which must then know the
+ * model.
+ */
 export function replacesList(price: Mapping | undefined): boolean {
   return ['input', 'request', 'image', 'audio_minute', 'characters'].some((key) => price?.[key] !== undefined);
 }
@@ -89,7 +96,7 @@ function longContext(dollars: Dollars, suffix: string, usual: Rates): Mapping | 
   return long && { above: long.thousands * 1000, ...long.rates, output: long.rates.output ?? usual.output };
 }
 
-/** A tier with no rate for input is left out, so that requests which use it are unpriced. */
+/** Returns a tier's rates. A tier with no input rate is left out, so that requests which use it are unpriced. */
 function tierRates(dollars: Dollars, tier: string): Mapping | undefined {
   const rates = ratesOf(dollars, `_${tier}`);
   if (rates.input === undefined) return undefined;
@@ -97,7 +104,7 @@ function tierRates(dollars: Dollars, tier: string): Mapping | undefined {
   return { ...rates, long_context: long?.output === undefined ? undefined : long };
 }
 
-/** LiteLLM's multipliers for Anthropic's fast mode and US-only inference. */
+/** Returns LiteLLM's multipliers for Anthropic's fast mode and US-only inference. */
 function factorsOf(info: Section): Mapping {
   if (!isMapping(info.peek('provider_specific_entry'))) return {};
   const entry = info.section('provider_specific_entry');
@@ -105,7 +112,9 @@ function factorsOf(info: Section): Mapping {
   return Object.fromEntries(factors);
 }
 
-/** LiteLLM has a price for each size of search context. A response does not give the size, so the highest is used. */
+/**
+ * Returns the highest of LiteLLM's prices for each size of search context, because a response does not give the size.
+ */
 function searchPrice(section: Section): number | undefined {
   const key = 'search_context_cost_per_query';
   if (!isMapping(section.peek(key))) return section.number(key);

@@ -1,15 +1,15 @@
 import { dirname, resolve } from 'node:path';
-import { ConfigError, readTextFile, type ConfigSource, type Environment } from '@sluice/config';
-import { Notices } from './notices';
+import { ConfigError, readTextFile, type ConfigText, type Environment } from '@sluice/config';
+import { Notices } from '../notices';
 import { parsePyYaml } from './pyyaml';
 import { Section } from './section';
 import { isList, isMapping, namesOf, type Mapping, type Value } from './values';
 import { Variables } from './variables';
 
-const MARKS = ['model_list', 'litellm_settings', 'general_settings', 'router_settings', 'include'];
-const MARK_AT_LINE_START = new RegExp(`^(?:${MARKS.join('|')})\\s*:`, 'im');
+const LITELLM_KEYS = ['model_list', 'litellm_settings', 'general_settings', 'router_settings', 'include'];
+const KEY_AT_LINE_START = new RegExp(`^(?:${LITELLM_KEYS.join('|')})\\s*:`, 'im');
 
-/** A LiteLLM file with its includes and references, and what is needed to read it. */
+/** A parsed LiteLLM file, with its includes merged and its references to variables resolved. */
 export interface LitellmFile {
   readonly top: Section;
   readonly general: Section;
@@ -17,23 +17,23 @@ export interface LitellmFile {
   readonly router: Section;
   readonly variables: Variables;
   readonly notices: Notices;
-  /** It is being written out for later, when variables that are not set now may be. */
+  /** True during an import. Unset variables are then kept, because they may be set where the new file is served. */
   readonly keepsUnset: boolean;
 }
 
-/** `undefined` for a file that is not LiteLLM's. */
-export function readFile(source: ConfigSource, environment: Environment, keepsUnset: boolean): LitellmFile | undefined {
+/** Parses a LiteLLM file. Returns `undefined` for a file that is not LiteLLM's. */
+export function readFile(source: ConfigText, environment: Environment, keepsUnset: boolean): LitellmFile | undefined {
   const notices = new Notices();
   let main: Section;
   try {
     main = new Section('', parsePyYaml(source.name, source.text, notices), notices);
   } catch (error) {
-    if (MARK_AT_LINE_START.test(source.text)) throw error;
+    if (KEY_AT_LINE_START.test(source.text)) throw error;
     return undefined;
   }
   const has = (key: string): boolean => main.peek(key) !== undefined;
-  const isLitellms = MARKS.some(has) || MARK_AT_LINE_START.test(source.text);
-  if (!isLitellms || has('providers') || has('models')) return undefined;
+  const isLitellmFile = LITELLM_KEYS.some(has) || KEY_AT_LINE_START.test(source.text);
+  if (!isLitellmFile || has('providers') || has('models')) return undefined;
   const { environment_variables: declared = {}, ...rest } = withIncludes(main, source.name, notices);
   if (!isMapping(declared)) throw new ConfigError(['environment_variables: expected a mapping']);
   const variables = new Variables(environment, declared);
@@ -42,7 +42,9 @@ export function readFile(source: ConfigSource, environment: Environment, keepsUn
   return { top, general, litellm, router, variables, notices, keepsUnset } as LitellmFile;
 }
 
-/** Top-level lists are appended, and all else is replaced whole. */
+/**
+ * Merges the included files into the main one. Top-level lists are appended, and any other value is replaced in full.
+ */
 function withIncludes(main: Section, name: string, notices: Notices): Mapping {
   const { include = [], ...own } = main.all;
   if (!isList(include)) throw new ConfigError([`${name}: include: expected a list of files`]);

@@ -1,6 +1,6 @@
 import { ConfigError, withoutQuotation } from '@sluice/config';
 import { LineCounter, isScalar, parseDocument, visit, type Scalar } from 'yaml';
-import type { Notices } from './notices';
+import type { Notices } from '../notices';
 import type { Value } from './values';
 
 const MAX_LENGTH = 16 * 2 ** 20;
@@ -11,7 +11,7 @@ const NULL = /^(?:~|null|Null|NULL|)$/;
 const TRUE = /^(?:true|True|TRUE|yes|Yes|YES|on|On|ON)$/;
 const FALSE = /^(?:false|False|FALSE|no|No|NO|off|Off|OFF)$/;
 const INTEGER = /^[-+]?(?:0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*)$/;
-/** It needs its dot, and an exponent needs its sign, so `1e-6` is text. */
+/** In YAML 1.1 a float needs a dot, and its exponent needs a sign, so `1e-6` is text. */
 const FLOAT = /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/;
 const TYPE_TAG = /^tag:yaml\.org,2002:(?:int|float|bool|null)$/;
 
@@ -22,11 +22,11 @@ export function parsePyYaml(name: string, text: string, notices: Notices): Value
   const at = (offset = 0): string => `${name}:${lines.linePos(offset).line}`;
   const options = { schema: 'failsafe', merge: true, uniqueKeys: false, prettyErrors: false, lineCounter: lines };
   const document = parseDocument(text, options);
-  const [fault] = document.errors;
+  const [syntaxError] = document.errors;
   const space = /^[ \t-]*\u00a0|^[ \t-]*[\w-]+:?\u00a0/m.exec(text);
   if (space !== null) throw new ConfigError([`${at(space.index)}: there is a non-breaking space; use a plain one`]);
-  if (fault !== undefined)
-    throw new ConfigError([`${at(fault.pos[0])}: not valid YAML: ${withoutQuotation(fault.message)}`]);
+  if (syntaxError !== undefined)
+    throw new ConfigError([`${at(syntaxError.pos[0])}: not valid YAML: ${withoutQuotation(syntaxError.message)}`]);
   visit(document, {
     Scalar(role, node) {
       if (node.tag !== undefined && !TYPE_TAG.test(node.tag) && !node.tag.endsWith(':str'))

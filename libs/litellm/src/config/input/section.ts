@@ -1,18 +1,18 @@
 import { ConfigError } from '@sluice/config';
-import type { Notices } from './notices';
+import type { Notices } from '../notices';
 import { Reference, isMapping, textOf, type Mapping, type Text, type Value } from './values';
 
 const YES = /^(?:true|yes|on|1)$/i;
 const NO = /^(?:false|no|off|0)$/i;
 
-/** One mapping of settings. It knows which of them nothing has read, so that none is ignored in silence. */
+/** One mapping of LiteLLM's settings. The keys that are read are tracked, so that no setting is silently ignored. */
 export class Section {
   private readonly values = new Map<string, Value>();
   private readonly spellings = new Map<string, string>();
   private readonly read = new Set<string>();
 
   constructor(
-    /** Such as `router_settings`. Empty at the top level. */
+    /** The mapping's location, such as `router_settings`. Empty at the top level. */
     readonly path: string,
     given: Value | undefined,
     private readonly notices: Notices,
@@ -26,7 +26,7 @@ export class Section {
     }
   }
 
-  /** The names that have been asked for, whether or not they were there. */
+  /** The keys that have been asked for, whether or not the file has them. */
   get known(): string[] {
     return [...this.read];
   }
@@ -39,7 +39,7 @@ export class Section {
     return Object.fromEntries(this.values);
   }
 
-  /** A key as the file spells it. The names of a provider's fields are case-sensitive. */
+  /** Returns a key as the file spells it, because the names of a provider's fields are case-sensitive. */
   spelling(key: string): string {
     return this.spellings.get(key) ?? key;
   }
@@ -48,7 +48,7 @@ export class Section {
     return this.path === '' ? key : `${this.path}.${key}`;
   }
 
-  /** Without counting it as read. */
+  /** Returns a value without marking it as read. */
   peek(key: string): Value | undefined {
     return this.values.get(key);
   }
@@ -58,7 +58,7 @@ export class Section {
     return this.values.get(key);
   }
 
-  /** Gives each of `others` that this one lacks. */
+  /** Copies each value of `others` that this section lacks. */
   inherit(others: Section): void {
     for (const [key, value] of others.values) {
       if (this.values.has(key)) continue;
@@ -71,7 +71,7 @@ export class Section {
     return new Section(this.at(key), this.take(key), this.notices);
   }
 
-  /** A reference stays one, set or not. */
+  /** Returns a text value. A reference stays a reference, whether or not its variable is set. */
   text(key: string): Text | undefined {
     const value = this.take(key);
     return value instanceof Reference ? value : this.scalar(key, 'text', (text) => text);
@@ -103,7 +103,7 @@ export class Section {
   }
 }
 
-/** Whether a setting asks for anything. `false`, an empty list and an unset variable do not. */
+/** Returns true if a setting enables anything. `false`, an empty list and an unset variable do not. */
 export function isOn(value: Value | undefined): boolean {
   if (typeof value === 'object' && value !== null && !(value instanceof Reference))
     return Object.keys(value).length > 0;

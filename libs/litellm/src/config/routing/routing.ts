@@ -2,8 +2,8 @@ import { ConfigError, Settings, suggest } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import type { Group } from './groups';
 import { Quotas } from './quotas';
-import type { LitellmFile } from './read-file';
-import type { Mapping } from './values';
+import type { LitellmFile } from '../input/read-file';
+import type { Mapping } from '../input/values';
 
 const STRATEGIES: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -20,14 +20,14 @@ const MAX_ATTEMPTS = 20;
 const MAX_WEIGHT = 1_000_000;
 const MAX_SECONDS = 24 * 86_400;
 
-/** `router_settings`, and their twins in `litellm_settings`: how a group's deployments are tried. */
+/** Translates how a group's deployments are tried, from `router_settings` and the equivalents in `litellm_settings`. */
 export class Routing {
   private readonly strategy: string;
   private readonly retries: number;
   private readonly timeout: number | undefined;
   private readonly streamTimeout: number | undefined;
   private readonly quotas: Quotas;
-  /** In seconds: the longest that one attempt may take, and that all of one model's may. */
+  /** The longest that one attempt may take, in seconds. `longestRequest` is the same for all of a model's attempts. */
   private longestAttempt = 0;
   private longestRequest = 0;
 
@@ -44,7 +44,7 @@ export class Routing {
     this.streamTimeout = router.number('stream_timeout');
   }
 
-  /** The fields of one model. */
+  /** Returns the routing fields and the targets of one model. */
   of(group: Group): Mapping {
     const { deployments } = group;
     const timeout = this.largest(group, 'timeout', this.timeout);
@@ -71,7 +71,7 @@ export class Routing {
     };
   }
 
-  /** Call it after `of` for every group. */
+  /** Returns the global routing settings. `of` must have been called for every group first. */
   settings(): Mapping {
     const usual = new Settings();
     const allowedFails = this.either('allowed_fails') ?? 3;
@@ -96,7 +96,7 @@ export class Routing {
     return first ?? second;
   }
 
-  /** LiteLLM's name for it. */
+  /** Returns LiteLLM's name for the routing strategy. */
   private readStrategy(): string {
     const { router, notices } = this.file;
     const where = router.at('routing_strategy');
@@ -107,7 +107,7 @@ export class Routing {
     return name;
   }
 
-  /** These belong to a deployment in LiteLLM, and to a model here. */
+  /** Returns the largest value in a group, because LiteLLM sets these for each deployment and Sluice for each model. */
   private largest(group: Group, key: 'timeout' | 'streamTimeout' | 'retries', usual?: number): number | undefined {
     const values = new Set(group.deployments.map((deployment) => deployment[key] ?? usual));
     if (values.size > 1) {
@@ -117,7 +117,10 @@ export class Routing {
     return values.has(undefined) ? undefined : Math.max(...(values as Set<number>));
   }
 
-  /** The first deployment decides what is weighed. One that lacks it is a standby. */
+  /**
+   * Returns the targets' weights. The first deployment decides which field is the weight, and a deployment without that
+   * field is a standby.
+   */
   private weights({ name, deployments }: Group): number[] | undefined {
     const kinds = ['weight', 'rpm', 'tpm'] as const;
     const isShuffled = this.strategy === 'weighted' && deployments.length > 1;

@@ -1,20 +1,20 @@
 import { ConfigError, MAX_LIMIT } from '@sluice/config';
-import type { Deployment } from './deployment';
-import type { LitellmFile } from './read-file';
-import { namesOf, unlessEmpty, type Mapping } from './values';
+import type { Deployment } from '../model-list/deployment';
+import type { LitellmFile } from '../input/read-file';
+import { namesOf, unlessEmpty, type Mapping } from '../input/values';
 
-/** LiteLLM allows this many requests at once for each 1,000 of a deployment's `tpm`. */
+/** LiteLLM allows this many concurrent requests for each 1,000 of a deployment's `tpm`. */
 const PARALLEL_PER_THOUSAND_TPM = 6;
 
 /** The caps that LiteLLM's router puts on each deployment. */
 export class Quotas {
-  /** True if `rpm` and `tpm` are caps for each minute, and not only weights. */
+  /** True if `rpm` and `tpm` are per-minute limits, and not only weights. */
   readonly capsRates: boolean;
-  /** LiteLLM's latency and cost strategies take a rate of 0 for no cap, and its other checks for no requests. */
+  /** True if a rate of 0 allows no requests. LiteLLM's latency and cost strategies treat 0 as no limit instead. */
   private readonly zeroBlocks: boolean;
   private readonly defaultMaxParallel: number | undefined;
 
-  /** `strategy` is LiteLLM's name for it. */
+  /** `strategy` is LiteLLM's name for the routing strategy. */
   constructor({ router, notices }: LitellmFile, strategy: string) {
     this.defaultMaxParallel = router.number('default_max_parallel_requests');
     const checks = namesOf(router.take('optional_pre_call_checks'));
@@ -24,7 +24,7 @@ export class Quotas {
     if (checksBeforeCalls)
       notices.add(
         router.at('enable_pre_call_checks'),
-        'it makes rpm and tpm caps. The provider judges whether a prompt fits, and its refusal can fall back',
+        'it makes rpm and tpm caps. The provider decides whether a prompt fits, and its refusal can fall back',
       );
     for (const check of checks.filter((name) => name !== 'enforce_model_rate_limits')) {
       const isAffinity = /affinity|prompt_caching|responses_api/.test(check);
@@ -33,7 +33,7 @@ export class Quotas {
     }
   }
 
-  /** A target's `quota`. Under every strategy, a rate also limits the requests at once if nothing else does. */
+  /** Returns a target's `quota`. Under every strategy, a rate also limits concurrent requests if nothing else does. */
   of({ name, shares: { rpm, tpm }, maxParallel }: Deployment): Mapping | undefined {
     if (this.zeroBlocks && (rpm === 0 || tpm === 0))
       throw new ConfigError([

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { LitellmFile } from './read-file';
-import type { Section } from './section';
+import type { LitellmFile } from '../input/read-file';
+import type { Section } from '../input/section';
 import { Skip } from './skip';
 import type { Upstream } from './upstream';
 import {
@@ -13,10 +13,10 @@ import {
   unlessEmpty,
   type Mapping,
   type Text,
-} from './values';
+} from '../input/values';
 import { inferPrefix } from './vendors';
 
-/** A provider of ours. Deployments that reach one in the same way share it. */
+/** A Sluice provider. Deployments with the same connection settings share one. */
 export interface Connection {
   readonly name: string;
   readonly fields: Mapping;
@@ -46,23 +46,23 @@ class ConnectionReader {
   read(): Mapping {
     const { vendor, model, onlyResponses } = this.upstream;
     const base =
-      this.needed('api_base') ??
-      this.needed('base_url') ??
-      (vendor.type === 'bedrock' ? this.needed('aws_bedrock_runtime_endpoint') : undefined) ??
+      this.textOrSkip('api_base') ??
+      this.textOrSkip('base_url') ??
+      (vendor.type === 'bedrock' ? this.textOrSkip('aws_bedrock_runtime_endpoint') : undefined) ??
       this.file.variables.first(...vendor.bases);
-    // `openai/` with a URL is how any compatible server is named, and few of those speak Responses.
-    const isImitation =
-      vendor.type === 'openai' && base !== undefined && !onlyResponses && !isOpenais(textOf(base), model);
-    // Under a wildcard some names may be OpenAI's all the same, and have its prices.
-    const type = isImitation && !model.includes('*') ? 'openai-compatible' : vendor.type;
+    // In LiteLLM, `openai/` with a URL names any compatible server, and few of those support the Responses API.
+    const isCompatibleServer =
+      vendor.type === 'openai' && base !== undefined && !onlyResponses && !isOpenaiItself(textOf(base), model);
+    // A wildcard may still match some of OpenAI's own models, which should get OpenAI's prices.
+    const type = isCompatibleServer && !model.includes('*') ? 'openai-compatible' : vendor.type;
     const onlyChat =
-      (this.params.flag('use_chat_completions_api') || isImitation) && (type === 'openai' || type === 'azure');
+      (this.params.flag('use_chat_completions_api') || isCompatibleServer) && (type === 'openai' || type === 'azure');
     const own = type === 'bedrock' ? this.aws() : type === 'vertex' ? this.google() : {};
-    const signsOtherwise = (own.access_key_id ?? own.profile ?? own.role_arn) !== undefined;
+    const hasOtherCredentials = (own.access_key_id ?? own.profile ?? own.role_arn) !== undefined;
     return {
       type,
-      base_url: base === undefined ? this.defaultBase() : this.tidied(base),
-      api_key: signsOtherwise ? undefined : this.key(base === undefined && vendor.needsKey),
+      base_url: base === undefined ? this.defaultBase() : this.normalizedBase(base),
+      api_key: hasOtherCredentials ? undefined : this.key(base === undefined && vendor.needsKey),
       api: onlyResponses ? 'responses' : onlyChat ? 'chat' : undefined,
       api_version: type === 'azure' ? this.azureVersion() : undefined,
       ...own,
@@ -70,8 +70,11 @@ class ConnectionReader {
     };
   }
 
-  /** Falling back from one of these would send the key, or the prompt, to the wrong place. */
-  private needed(key: string): Text | undefined {
+  /**
+   * Returns a parameter, and skips the deployment if its variable is not set. Using a default instead could send the
+   * key or the prompt to the wrong server.
+   */
+  private textOrSkip(key: string): Text | undefined {
     const text = this.params.text(key);
     if (text instanceof Reference && text.value === undefined && !this.file.keepsUnset)
       throw new Skip(`the variable ${text.variables.join(', ')} is not set`);
@@ -100,50 +103,50 @@ class ConnectionReader {
     return baseUrl;
   }
 
-  private tidied(base: Text): Text {
+  private normalizedBase(base: Text): Text {
     const { type } = this.upstream.vendor;
     const bare = changed(base, (url) =>
       url.replace(/\/(?:chat\/completions|embeddings|v1\/messages|api\/(?:chat|generate))\/*(?=\?|$)/, ''),
     );
     if (base instanceof Reference && bare !== base && this.file.keepsUnset)
       this.file.notices.add(base.variables.join(', '), 'for the new file, take the route off the end of its URL');
-    // LiteLLM puts /models straight after it.
+    // LiteLLM appends /models directly to Gemini's base URL.
     if (type === 'gemini') return joined(bare, textOf(bare)?.endsWith('/') ? 'models' : '/models');
     return bare;
   }
 
   private azureVersion(): Text | undefined {
     const version =
-      this.needed('api_version') ?? this.file.variables.first('AZURE_API_VERSION') ?? DEFAULT_AZURE_VERSION;
+      this.textOrSkip('api_version') ?? this.file.variables.first('AZURE_API_VERSION') ?? DEFAULT_AZURE_VERSION;
     return /^(?:v1|latest|preview)$/.test(textOf(version) ?? '') ? undefined : version;
   }
 
   private aws(): Mapping {
     const { variables } = this.file;
-    // AWS's own chain reads the process's variables.
+    // AWS's default credential chain reads the process's variables itself, so only those in the file are passed on.
     const credential = (name: string): Text | undefined =>
-      this.needed(`aws_${name}`) ?? variables.declared(`AWS_${name.toUpperCase()}`);
+      this.textOrSkip(`aws_${name}`) ?? variables.declared(`AWS_${name.toUpperCase()}`);
     const inArn = /^arn:[\w-]+:bedrock:([a-z\d-]+):/.exec(this.upstream.model)?.[1];
     return {
       region:
-        this.needed('aws_region_name') ??
+        this.textOrSkip('aws_region_name') ??
         inArn ??
         variables.first('AWS_REGION_NAME', 'AWS_REGION', 'AWS_DEFAULT_REGION') ??
         'us-west-2',
       access_key_id: credential('access_key_id'),
       secret_access_key: credential('secret_access_key'),
       session_token: credential('session_token'),
-      profile: this.needed('aws_profile_name') ?? variables.first('AWS_PROFILE_NAME'),
-      role_arn: this.needed('aws_role_name') ?? variables.first('AWS_ROLE_NAME'),
-      external_id: this.needed('aws_external_id'),
+      profile: this.textOrSkip('aws_profile_name') ?? variables.first('AWS_PROFILE_NAME'),
+      role_arn: this.textOrSkip('aws_role_name') ?? variables.first('AWS_ROLE_NAME'),
+      external_id: this.textOrSkip('aws_external_id'),
     };
   }
 
   private google(): Mapping {
     const { variables, litellm } = this.file;
     const setting = (name: string): Text | undefined =>
-      this.needed(`vertex_${name}`) ??
-      this.needed(`vertex_ai_${name}`) ??
+      this.textOrSkip(`vertex_${name}`) ??
+      this.textOrSkip(`vertex_ai_${name}`) ??
       litellm.text(`vertex_${name}`) ??
       variables.first(`VERTEXAI_${name.toUpperCase()}`, `VERTEX_${name.toUpperCase()}`);
     const inline = 'its vertex_credentials are JSON and not a path. Mount them as a file';
@@ -158,7 +161,7 @@ class ConnectionReader {
   private headers(): Mapping | undefined {
     const isOpenai = this.upstream.vendor.type === 'openai';
     const organization = isOpenai
-      ? (this.needed('organization') ?? this.file.variables.first('OPENAI_ORGANIZATION'))
+      ? (this.textOrSkip('organization') ?? this.file.variables.first('OPENAI_ORGANIZATION'))
       : undefined;
     const given = ['headers', 'extra_headers'].flatMap((key) => {
       const headers = this.params.take(key) ?? {};
@@ -173,7 +176,7 @@ class ConnectionReader {
   }
 }
 
-function isOpenais(url: string | undefined, model: string): boolean {
+function isOpenaiItself(url: string | undefined, model: string): boolean {
   const isOwnHost = /^https:\/\/(?:[\w-]+\.)*api\.openai\.com\b/.test(url ?? '');
   return isOwnHost || (inferPrefix(model) === 'openai' && !model.startsWith('gpt-oss'));
 }

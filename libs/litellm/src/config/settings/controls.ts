@@ -1,10 +1,10 @@
-import { ACKNOWLEDGE } from '../names';
-import type { LitellmFile } from './read-file';
-import { SETTING_REASONS, reasonFor } from './reasons';
-import { Section, isOn } from './section';
-import { isMapping, listOf, namesOf, textOf, type Mapping, type Value } from './values';
+import { ACKNOWLEDGE } from '../../names';
+import type { LitellmFile } from '../input/read-file';
+import { SETTING_REASONS, reasonFor } from '../reasons';
+import { Section, isOn } from '../input/section';
+import { isMapping, listOf, namesOf, textOf, type Mapping, type Value } from '../input/values';
 
-/** Settings that keep somebody or something out, and that Sluice does not have. */
+/** LiteLLM's security controls that Sluice does not have. */
 const CONTROLS = {
   top: ['policies', 'policy_attachments'],
   general: [
@@ -16,7 +16,7 @@ const CONTROLS = {
   litellm: [
     ...['blocked_user_list', 'banned_keywords_list', 'post_call_rules', 'key_generation_settings'],
     ...['upperbound_key_generate_params', 'default_key_generate_params', 'pre_call_rules', 'tag_budget_config'],
-    // Without this one, prompts would go to the provider's usual address.
+    // Without `api_base`, prompts would go to the provider's default address.
     'api_base',
   ],
   router: ['enable_tag_filtering', 'provider_budget_config'],
@@ -30,16 +30,19 @@ const NAMED_LIKE_A_CONTROL =
   /(?:^|_)(?:allowed|allowlist|blocked|blocklist|banned|denied|enforced?|required?|restrict\w*|guardrail\w*|safety\w*|[rt]pm)(?:_|$)/;
 const DEPLOYMENT_LIMIT = /^(?:max_budget|[io]tpm|\w+_[rt]pm_limit)$/;
 
-/** A restriction that Sluice would not enforce: the name that acknowledges it, and its place in the file. */
+/** A restriction that Sluice would not enforce: the name that acknowledges it, and its location in the file. */
 export type LostControl = readonly [name: string, where: string];
 
 export interface Controls {
   readonly problems: readonly string[];
-  /** The guardrails that the operator has agreed to do without, so a request may name them. */
+  /** The guardrails that the operator has agreed to do without. A request may still name them. */
   readonly ignoredGuardrails: readonly string[];
 }
 
-/** Each security control that would be lost is a problem, until it is acknowledged. Call this after all else is read. */
+/**
+ * Returns a problem for each lost security control that is not acknowledged. All other settings must have been read
+ * first.
+ */
 export function checkControls(file: LitellmFile, others: readonly LostControl[]): Controls {
   const { notices, variables } = file;
   const acknowledged = (textOf(variables.get(ACKNOWLEDGE)) ?? '').split(',').map((name) => name.trim().toLowerCase());
@@ -56,10 +59,10 @@ export function checkControls(file: LitellmFile, others: readonly LostControl[])
       );
   }
   for (const name of guardrails.named.filter((other) => !guardrails.always.has(other))) {
-    const fate = isAcknowledged(name) ? 'goes on unchecked' : 'is refused';
+    const outcome = isAcknowledged(name) ? 'goes on unchecked' : 'is refused';
     notices.notApplied(
       `guardrails: ${name}`,
-      `Sluice has guardrails of its own. A request that names this one ${fate}`,
+      `Sluice has guardrails of its own. A request that names this one ${outcome}`,
     );
   }
   return {
@@ -68,13 +71,13 @@ export function checkControls(file: LitellmFile, others: readonly LostControl[])
   };
 }
 
-/** The limits on one deployment that Sluice does not have. */
+/** Returns the limits on one deployment that Sluice does not have. */
 export function lostByDeployment(
   { params, info, where }: { readonly params: Section; readonly info: Section; readonly where: string },
   { router }: LitellmFile,
 ): LostControl[] {
   const limits = params.unread.filter(([key]) => DEPLOYMENT_LIMIT.test(key) && textOf(params.take(key)) !== undefined);
-  // With this check LiteLLM refuses longer prompts, even those that the provider would take.
+  // With pre-call checks, LiteLLM refuses longer prompts, even those that the provider would accept.
   const capsPrompts = isOn(router.peek('enable_pre_call_checks')) && isOn(info.peek('max_input_tokens'));
   return [
     ...limits.map(([key]): LostControl => [key, `${where}.${key}`]),
@@ -91,7 +94,7 @@ function unknownSettings({ top, general, litellm, router }: LitellmFile): LostCo
   );
 }
 
-/** Sluice's console cannot be turned off. */
+/** Returns `DISABLE_ADMIN_UI` as a lost control, because Sluice's console cannot be turned off. */
 function consoleSwitch({ variables }: LitellmFile): LostControl[] {
   return isOn(variables.get('DISABLE_ADMIN_UI')) ? [['DISABLE_ADMIN_UI', 'DISABLE_ADMIN_UI']] : [];
 }
@@ -100,13 +103,13 @@ function settings(file: LitellmFile): LostControl[] {
   return (Object.keys(CONTROLS) as (keyof typeof CONTROLS)[]).flatMap((part) =>
     CONTROLS[part].flatMap((key): LostControl[] => {
       const value = file[part].take(key);
-      // An empty list of what is allowed lets nothing in.
+      // An empty allowlist is a restriction too, because it allows nothing.
       return isOn(value) || (key.startsWith('allowed_') && Array.isArray(value)) ? [[key, file[part].at(key)]] : [];
     }),
   );
 }
 
-/** New users and teams would get every model. */
+/** Returns the default model lists as lost controls, because new users and teams would get every model. */
 function defaultModels({ litellm }: LitellmFile): LostControl[] {
   return ['default_internal_user_params', 'default_team_params', 'default_user_params'].flatMap(
     (key): LostControl[] => {
@@ -140,7 +143,7 @@ function readGuardrails({ top, litellm, router, notices }: LitellmFile): {
   const declared = listOf(top.take('guardrails')).map((item, i) => {
     const entry = section(item);
     const params = section(entry.peek('litellm_params'));
-    // A mode that is chosen by tag turns it on too, without the client's asking.
+    // A mode that is chosen by tag also enables the guardrail without the client asking for it.
     const isAlways =
       isOn(params.peek('default_on')) || isOn(entry.peek('default_on')) || isMapping(params.peek('mode'));
     return { name: textOf(entry.peek('guardrail_name')) ?? `guardrails[${i}]`, isAlways };

@@ -1,8 +1,8 @@
-/** A value that comes from the environment. `spelling` is how a file of ours reads it. */
+/** A value that comes from the environment. `spelling` is how a Sluice file refers to it, such as `${NAME}`. */
 export class Reference {
   constructor(
     readonly spelling: string,
-    /** Absent while a variable is not set. */
+    /** The current value. Absent if any of the variables is not set. */
     readonly value: string | undefined,
     readonly variables: readonly string[],
   ) {}
@@ -24,12 +24,12 @@ export function isList(value: Value | undefined): value is readonly Value[] {
   return Array.isArray(value);
 }
 
-/** One value alone is a list of one. */
+/** Returns a value as a list. A single value counts as a list of one. */
 export function listOf(value: Value | undefined): readonly Value[] {
   return isList(value) ? value : value === null || value === undefined ? [] : [value];
 }
 
-/** A scalar as it reads now. Blank counts as absent. */
+/** Returns a scalar's current value as text. Blank counts as absent. */
 export function textOf(value: Value | undefined): string | undefined {
   const plain = value instanceof Reference ? value.value : value;
   return typeof plain === 'object' || plain === undefined ? undefined : String(plain).trim() || undefined;
@@ -39,7 +39,7 @@ export function namesOf(value: Value | undefined): string[] {
   return listOf(value).flatMap((item) => textOf(item) ?? []);
 }
 
-/** Joins texts, and keeps the references among them. */
+/** Concatenates texts. The result is a reference if any part is one. */
 export function joined(...parts: readonly Text[]): Text {
   const references = parts.filter((part) => part instanceof Reference);
   const value = parts.map((part) => (part instanceof Reference ? part.value : part)).join('');
@@ -51,14 +51,14 @@ export function joined(...parts: readonly Text[]): Text {
   );
 }
 
-/** The same text with another value. A reference stays one, so a file that is written with it lacks the change. */
+/** Applies `change` to a text's value. A reference keeps its spelling, so an imported file does not get the change. */
 export function changed(text: Text, change: (value: string) => string): Text {
   const value = textOf(text);
   if (value === undefined || change(value) === value) return text;
   return text instanceof Reference ? new Reference(text.spelling, change(value), text.variables) : change(value);
 }
 
-/** With the names of variables in place of their values, for what clients are shown. */
+/** Replaces each reference with the names of its variables, for output that clients can see. */
 export function unresolved(value: Value | undefined): Value | undefined {
   if (value instanceof Reference) return `os.environ/${value.variables.join()}`;
   if (isList(value)) return value.map((item) => unresolved(item) ?? null);
@@ -66,7 +66,7 @@ export function unresolved(value: Value | undefined): Value | undefined {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unresolved(item)]));
 }
 
-/** As plain data for a file of ours, in which `${` starts a reference. Absent values are left out. */
+/** Converts a value to plain data for a Sluice file, in which `${` must be escaped. Absent values are left out. */
 export function rendered(value: Value | undefined, resolve: (reference: Reference) => unknown): unknown {
   if (value instanceof Reference) return resolve(value);
   if (typeof value === 'string') return escaped(value);
@@ -80,7 +80,7 @@ export function resolved({ value }: Reference): string | null {
   return value === undefined ? null : escaped(value);
 }
 
-/** `undefined` for a list or a mapping with nothing in it, so that the file stays short. */
+/** Returns `undefined` for an empty list or mapping, so that the translated file stays short. */
 export function unlessEmpty<T extends Mapping | readonly Value[]>(value: T): T | undefined {
   return Object.values(value).some((item) => item !== undefined) ? value : undefined;
 }

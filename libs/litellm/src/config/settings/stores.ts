@@ -1,14 +1,14 @@
 import { parseJson } from '@sluice/dialects';
-import type { LitellmFile } from './read-file';
-import type { Section } from './section';
-import { Reference, changed, isList, isMapping, joined, listOf, textOf, type Text, type Value } from './values';
+import type { LitellmFile } from '../input/read-file';
+import type { Section } from '../input/section';
+import { Reference, changed, isList, isMapping, joined, listOf, textOf, type Text, type Value } from '../input/values';
 
-/** From the file, or else from LiteLLM's variables. */
+/** Returns the database's URL from the file, or else from LiteLLM's variables. */
 export function databaseUrl({ general, variables, notices, keepsUnset }: LitellmFile): Text | undefined {
   const given = general.text('database_url');
   const usual = variables.first('DATABASE_URL');
   if (textOf(given) !== undefined && usual !== undefined && textOf(given) !== textOf(usual))
-    notices.notApplied(general.at('database_url'), 'DATABASE_URL is set, and here a variable beats the file');
+    notices.notApplied(general.at('database_url'), 'DATABASE_URL is set, and here a variable overrides the file');
   if (given !== undefined && (keepsUnset || textOf(given) !== undefined)) return given;
   if (given instanceof Reference)
     notices.notApplied(general.at('database_url'), `the variable ${given.variables.join(', ')} is not set`);
@@ -17,17 +17,20 @@ export function databaseUrl({ general, variables, notices, keepsUnset }: Litellm
   );
   if (usual !== undefined || host === undefined || name === undefined) return usual;
   const address = textOf(host)?.includes(':') || !isPort(port) ? host : joined(host, ':', port as Text);
-  return joined('postgres://', signIn(user, password, notices), address, '/', name);
+  return joined('postgres://', userInfo(user, password, notices), address, '/', name);
 }
 
-/** One URL for what the router's settings, the cache's and the variables say. `cache` is `cache_params`. */
+/** Combines the Redis settings of the router, the cache and the variables into one URL. `cache` is `cache_params`. */
 export function redisUrl(file: LitellmFile, cache: Section): Text | undefined {
   const { router, variables, notices, keepsUnset } = file;
   const setting = (name: string, cacheKey = name): Text | undefined => {
     const given = [router.text(`redis_${name}`), cache.text(cacheKey)];
     const [first, second] = given.filter((text) => text !== undefined && (keepsUnset || textOf(text) !== undefined));
     if (second !== undefined && textOf(second) !== textOf(first))
-      notices.notApplied(cache.at(cacheKey), `one server is used for all, and ${router.at(`redis_${name}`)} is set`);
+      notices.notApplied(
+        cache.at(cacheKey),
+        `one server is used for everything, and ${router.at(`redis_${name}`)} is set`,
+      );
     const found = first ?? variables.first(`REDIS_${name.toUpperCase()}`);
     if (found === undefined && name === 'host' && given.some((text) => text instanceof Reference))
       notices.notApplied('the Redis settings', 'the variable for the host is not set. Limits hold for each replica');
@@ -41,23 +44,23 @@ export function redisUrl(file: LitellmFile, cache: Section): Text | undefined {
   const service = cache.text('service_name') ?? variables.first('REDIS_SERVICE_NAME') ?? 'mymaster';
   const sentinelPassword = cache.text('sentinel_password') ?? variables.first('REDIS_SENTINEL_PASSWORD');
   const scheme = /^true$/i.test(textOf(ssl) ?? '') ? 'rediss' : 'redis';
-  const who = signIn(user, password, notices);
+  const credentials = userInfo(user, password, notices);
   const database = db === undefined ? '' : joined('/', db);
-  if (cluster !== '') return joined(`${scheme}+cluster://`, who, cluster);
+  if (cluster !== '') return joined(`${scheme}+cluster://`, credentials, cluster);
   if (sentinels !== '') {
     const query = sentinelPassword ? joined('?sentinel_password=', encoded(sentinelPassword, notices)) : '';
-    return joined(`${scheme}+sentinel://`, who, sentinels, '/', service, database, query);
+    return joined(`${scheme}+sentinel://`, credentials, sentinels, '/', service, database, query);
   }
   if (url !== undefined || host === undefined) return url;
-  return joined(`${scheme}://`, who, host, isPort(port) ? joined(':', port as Text) : '', database);
+  return joined(`${scheme}://`, credentials, host, isPort(port) ? joined(':', port as Text) : '', database);
 }
 
-/** Kubernetes sets `REDIS_PORT` to a URL in every pod of a namespace that has a Service of that name. */
+/** Returns false for a URL, which Kubernetes puts in `REDIS_PORT` if the namespace has a Service named `redis`. */
 function isPort(port: Text | undefined): boolean {
   return port !== undefined && !textOf(port)?.startsWith('tcp://');
 }
 
-function signIn(user: Text | undefined, password: Text | undefined, notices: LitellmFile['notices']): Text {
+function userInfo(user: Text | undefined, password: Text | undefined, notices: LitellmFile['notices']): Text {
   if (user === undefined && password === undefined) return '';
   return joined(encoded(user ?? '', notices), ':', encoded(password ?? '', notices), '@');
 }
@@ -65,11 +68,14 @@ function signIn(user: Text | undefined, password: Text | undefined, notices: Lit
 function encoded(text: Text, notices: LitellmFile['notices']): Text {
   const result = changed(text, encodeURIComponent);
   if (!(text instanceof Reference) || result === text) return result;
-  notices.add(text.variables.join(', '), 'in a written file it stands in a URL, and must be percent-encoded');
+  notices.add(text.variables.join(', '), 'in an imported file it is part of a URL, and must be percent-encoded');
   return result;
 }
 
-/** Hosts and ports with commas between them, from pairs, mappings, or the JSON of either. */
+/**
+ * Returns `host:port` entries separated by commas. The input is a list of pairs or mappings, or the JSON of such a
+ * list.
+ */
 function nodes(given: Value | undefined): string {
   const list = isList(given) ? given : (parseJson(textOf(given) ?? '[]') as Value | undefined);
   return listOf(list)

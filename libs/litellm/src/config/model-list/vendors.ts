@@ -1,23 +1,23 @@
-/** What one of LiteLLM's provider prefixes is here. */
-export interface Vendor {
+/** Sluice's equivalent of one of LiteLLM's provider prefixes. */
+export interface LitellmVendor {
   readonly type: string;
-  /** Where `type` has no default of its own. */
+  /** The base URL, if it is not the default of `type`. */
   readonly baseUrl?: string;
-  /** The variables that stand in for `api_key` and `api_base`. */
+  /** The variables that supply `api_key` if it is absent. `bases` does the same for `api_base`. */
   readonly keys: readonly string[];
   readonly bases: readonly string[];
   readonly needsKey: boolean;
 }
 
-function keyed(type: string, stem: string, ...otherKeys: string[]): Vendor {
+function keyed(type: string, stem: string, ...otherKeys: string[]): LitellmVendor {
   return { type, keys: [`${stem}_API_KEY`, ...otherKeys], bases: [`${stem}_API_BASE`], needsKey: true };
 }
 
-function local(type: string, stem: string): Vendor {
+function local(type: string, stem: string): LitellmVendor {
   return { ...keyed(type, stem), needsKey: false };
 }
 
-function compatible(baseUrl: string, stem: string, ...otherKeys: string[]): Vendor {
+function compatible(baseUrl: string, stem: string, ...otherKeys: string[]): LitellmVendor {
   return { ...keyed('openai-compatible', stem, ...otherKeys), baseUrl };
 }
 
@@ -27,7 +27,7 @@ const CODESTRAL = { ...keyed('mistral', 'CODESTRAL'), baseUrl: 'https://codestra
 const VERTEX = { type: 'vertex', keys: [], bases: [], needsKey: false };
 const OLLAMA = local('ollama', 'OLLAMA');
 
-export const VENDORS: ReadonlyMap<string, Vendor> = new Map(
+export const VENDORS: ReadonlyMap<string, LitellmVendor> = new Map(
   Object.entries({
     openai: OPENAI,
     'text-completion-openai': OPENAI,
@@ -84,7 +84,7 @@ export const VENDORS: ReadonlyMap<string, Vendor> = new Map(
 const BEDROCK_MAKERS = ['anthropic', 'amazon', 'meta', 'mistral', 'cohere', 'ai21', 'deepseek'];
 const BEDROCK_AREAS = ['us', 'eu', 'apac', 'global'];
 
-/** The names whose provider LiteLLM knows without a prefix. */
+/** The model names whose provider LiteLLM infers without a prefix, by that provider's prefix. */
 export const BARE_NAMES: ReadonlyMap<string, readonly string[]> = new Map(
   Object.entries({
     openai: [

@@ -1,14 +1,14 @@
 import { ConfigError, readTextFile, type Environment } from '@sluice/config';
 import { stringify } from 'yaml';
 import { translate } from './translate';
-import { rendered } from './values';
+import { rendered } from './input/values';
 
 export interface Written {
   readonly text: string;
   readonly warnings: readonly string[];
 }
 
-/** The file of ours that means the same as a LiteLLM file. What that reads from the environment, this does too. */
+/** Translates a LiteLLM file for `sluice import`. References to variables stay references in the new file. */
 export function written(path: string, environment: Environment): Written {
   const translation = translate({ name: path, text: readTextFile(path) }, environment, true);
   if (translation === undefined) throw new ConfigError([`${path}: is not a LiteLLM file, since it has no model_list.`]);
@@ -24,6 +24,6 @@ export function written(path: string, environment: Environment): Written {
     file.notices.add(`environment_variables.${name}`, 'not written. Set it in the environment if it is needed');
   const text = stringify(content, { lineWidth: 0, aliasDuplicateObjects: false });
   if (/^ +(?:api_key|master_key|secret_access_key|session_token): (?!\$\{)|^ +\w+_url: \S+:[^$\s/]+@/m.test(text))
-    file.notices.add(path, 'it spells out a secret, and so does the new file');
+    file.notices.add(path, 'it contains a secret in plain text, and so does the new file');
   return { text, warnings: file.notices.lines };
 }

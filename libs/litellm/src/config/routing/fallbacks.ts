@@ -1,35 +1,41 @@
 import { safetyFieldNamed } from '@sluice/core';
-import type { LostControl } from './controls';
+import type { LostControl } from '../settings/controls';
 import type { Group, Groups } from './groups';
-import type { LitellmFile } from './read-file';
-import { isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Value } from './values';
-import { VENDORS } from './vendors';
+import type { LitellmFile } from '../input/read-file';
+import { isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Value } from '../input/values';
+import { VENDORS } from '../model-list/vendors';
 
 type Table = ReadonlyMap<string, readonly string[]>;
 
 const DEFAULT_MAX_FALLBACKS = 5;
 
-/** LiteLLM's three tables of fallbacks. Reading them gives each name that has an entry a group of its own. */
+/**
+ * LiteLLM's three tables of fallbacks. Reading them splits each name that has an entry into a model group of its own.
+ */
 export class Fallbacks {
-  /** The safety settings that fallbacks were given, which Sluice would not send. */
+  /** The safety settings on fallback entries, which Sluice would not send. */
   readonly lostControls: LostControl[] = [];
   private readonly ordinary: Table;
   private readonly context: Table;
   private readonly content: Table;
-  private readonly most: number;
+  private readonly maxFallbacks: number;
 
   constructor(
     private readonly groups: Groups,
     private readonly file: LitellmFile,
   ) {
-    this.most = file.router.number('max_fallbacks') ?? file.litellm.number('max_fallbacks') ?? DEFAULT_MAX_FALLBACKS;
+    this.maxFallbacks =
+      file.router.number('max_fallbacks') ?? file.litellm.number('max_fallbacks') ?? DEFAULT_MAX_FALLBACKS;
     const [where, defaults] = this.setting('default_fallbacks');
     this.ordinary = new Map([['*', this.served(namesOf(defaults), where)], ...this.read('fallbacks')]);
     this.context = this.read('context_window_fallbacks');
     this.content = this.read('content_policy_fallbacks');
   }
 
-  /** A model's three lists. With no table of its own, each kind of failure takes the ordinary fallbacks. */
+  /**
+   * Returns a model's three lists of fallbacks. A kind of failure that has no table of its own uses the ordinary
+   * fallbacks.
+   */
   of(group: Group): Mapping {
     const list = (table: Table): readonly string[] | undefined => {
       const names = [group.name, ...group.aliases.filter((alias) => !table.has(alias))];
@@ -37,7 +43,7 @@ export class Fallbacks {
       const prefixed = [...table.keys()].find((key) => withoutPrefix(key) === group.name);
       const found = [group.name, bare, prefixed, ...group.origins, '*'].find((name) => table.has(name ?? ''));
       const others = table.get(found ?? '')?.filter((name) => name !== group.name && !group.aliases.includes(name));
-      return others && unlessEmpty(others.slice(0, this.most));
+      return others && unlessEmpty(others.slice(0, this.maxFallbacks));
     };
     return {
       fallbacks: list(this.ordinary),
@@ -61,7 +67,8 @@ export class Fallbacks {
     for (const [spelt, targets] of listOf(given).flatMap((item) => (isMapping(item) ? Object.entries(item) : []))) {
       const name = spelt.trim();
       const names = listOf(targets).map((target) => (isMapping(target) ? this.modelOf(target, where) : target));
-      if (name !== '*' && !this.claim(name)) this.file.notices.notApplied(`${where}: ${name}`, 'nothing serves it');
+      if (name !== '*' && !this.splitGroup(name))
+        this.file.notices.notApplied(`${where}: ${name}`, 'nothing serves it');
       else if (!table.has(name)) table.set(name, this.served(namesOf(names), where));
     }
     return table;
@@ -76,13 +83,13 @@ export class Fallbacks {
     return model ?? null;
   }
 
-  /** Says whether any request could use the entry. */
-  private claim(name: string): boolean {
+  /** Splits the name into a model group of its own, and returns true if any request could use the entry. */
+  private splitGroup(name: string): boolean {
     const { groups } = this;
     const spellings = [name, withoutPrefix(name), ...[...VENDORS.keys()].map((prefix) => `${prefix}/${name}`)];
     const isServed = (other: string): boolean => {
       const found = groups.find(other)?.name;
-      // Under a catch-all every spelling is served, and nobody uses most of them.
+      // A catch-all wildcard serves every spelling, and most of them need no group because nobody uses them.
       return other === name || found === other || (found?.startsWith(`${other.split('/', 1)[0]}/`) ?? false);
     };
     return spellings.filter(isServed).filter((other) => groups.own(other)).length > 0;

@@ -1,19 +1,19 @@
-import type { LitellmFile } from './read-file';
-import type { Section } from './section';
+import type { LitellmFile } from '../input/read-file';
+import type { Section } from '../input/section';
 import { Skip } from './skip';
-import { isMapping, listOf, textOf } from './values';
-import { VENDORS, inferPrefix, type Vendor } from './vendors';
+import { isMapping, listOf, textOf } from '../input/values';
+import { VENDORS, inferPrefix, type LitellmVendor } from './vendors';
 
-/** Which model a deployment means, and whose. */
+/** The provider and the model that a deployment refers to. */
 export interface Upstream {
   readonly prefix: string;
-  readonly vendor: Vendor;
-  /** As the provider names it. */
+  readonly vendor: LitellmVendor;
+  /** The provider's name for the model. */
   readonly model: string;
   readonly onlyResponses: boolean;
 }
 
-/** These choose among a provider's APIs in LiteLLM, and are no part of a model's name. */
+/** Prefixes that choose among a provider's APIs in LiteLLM, and are not part of a model's name. */
 const ROUTE_HINTS: Readonly<Record<string, RegExp>> = {
   openai: /^responses\//,
   azure: /^(?:responses|o_series|gpt5_series)\//,
