@@ -38,7 +38,13 @@ async function describe(load) {
   const { AdminModule } = load('admin');
   const { ConsoleModule } = load('console');
   // A preview resolves what each class needs, and constructs none.
-  const imports = [load('core').CoreModule, load('config').ConfigModule.forRoot({}), AdminModule, ConsoleModule];
+  const imports = [
+    load('core').CoreModule,
+    load('config').ConfigModule.forRoot({}),
+    load('catalog').CatalogModule.forRoot({ catalog: {} }),
+    AdminModule,
+    ConsoleModule,
+  ];
   const app = await NestFactory.create({ module: class Root {}, imports }, new FastifyAdapter(), {
     preview: true,
     logger: ['error'],

@@ -1,10 +1,10 @@
 import 'reflect-metadata';
-import { loadConfig } from '@sluice/config';
+import { NEVER } from 'rxjs';
+import { loadConfiguration } from '@sluice/catalog';
 import { NO_USAGE, RequestRecord, type Usage } from '@sluice/core';
 import { PASSAGES } from '@sluice/dialects';
 import { PRESETS } from '@sluice/providers';
 import { Prices } from '@sluice/usage';
-import { NEVER } from 'rxjs';
 import { frame } from '../apps/fake-provider/src/bedrock/frames';
 import { JobBill, jobPrice } from '../libs/inference/src/objects/job-bill';
 import { CLIENTS, plainRequest } from './support/clients';
@@ -27,7 +27,8 @@ function targetOf(type: string, fields: object) {
   };
   const file = { providers: { p: provider }, models: { m: { targets: [{ provider: 'p', ...fields }] } } };
   const options = { flags: {}, vendors: PRESETS, startDemo: null as any };
-  const config = loadConfig(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) }).models[0]!.targets[0]!;
+  const config = loadConfiguration(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) }).catalog.models[0]!
+    .targets[0]!;
   return { config, model: config.model };
 }
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { ConfigError, loadConfig, type ConfigOptions, type Environment } from '@sluice/config';
 import { parse } from 'yaml';
+import { loadConfiguration } from '@sluice/catalog';
+import { ConfigError, type Environment } from '@sluice/config';
 import { PRESETS } from '../../libs/providers/src/presets';
 
 /** Every secret in the seeds and in the environment has this in it. */
@@ -26,12 +27,7 @@ const readFromFiles = ((path: string, options: any) => {
 
 export function load(text: string, environment: Environment = ENVIRONMENT) {
   FILES.set('/fuzz/sluice.yaml', text);
-  const options: ConfigOptions = {
-    flags: { config: '/fuzz/sluice.yaml' },
-    vendors: PRESETS,
-    startDemo: () => assert.fail('the demo was started'),
-  };
-  return loadConfig(options, environment);
+  return loadConfiguration({ flags: { config: '/fuzz/sluice.yaml' }, vendors: PRESETS }, environment);
 }
 
 /** Lets only a `ConfigError` out of `read`, and no secret of `source` into what the operator is told. */

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { Configuration } from '@sluice/catalog';
 import { LITELLM_FORMAT } from '@sluice/litellm';
 import { PRESETS } from '@sluice/providers';
 import { scratch } from '../support/gateway';
@@ -22,10 +22,10 @@ async function servedAfter(model_list: object[]) {
   const path = join(scratch(), 'config.yaml');
   writeFileSync(path, JSON.stringify({ model_list: [A, B, OTHER, NEVER_SERVED] }));
   const options = { flags: { config: path }, vendors: PRESETS, startDemo: null as any, otherFormat: LITELLM_FORMAT };
-  const store = await ConfigStore.open(options, {});
+  const store = await Configuration.open(options, {});
   writeFileSync(path, JSON.stringify({ model_list }));
   store.reload();
-  return store.current.models.flatMap(({ targets }) => targets.map(({ model }) => model)).join('');
+  return store.catalog.current.models.flatMap(({ targets }) => targets.map(({ model }) => model)).join('');
 }
 
 test.each([

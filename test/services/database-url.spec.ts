@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
-import { loadConfig } from '@sluice/config';
+import { loadConfiguration } from '@sluice/catalog';
 import { PRESETS } from '@sluice/providers';
 import { Database, sql } from '@sluice/storage';
 import { freePort } from '../../apps/bench/src/free-port';
@@ -57,7 +57,7 @@ function expand(template: string) {
 async function withDatabase<T>(template: string, work: (database: Database) => Promise<T>, env = {}) {
   const options = { flags: {}, vendors: PRESETS, startDemo: () => Promise.resolve('') };
   const environment = { DATABASE_URL: expand(template), SLUICE_DATABASE_TIMEOUT: '20s', ...env };
-  const database = await Database.open(loadConfig(options, environment, 'http://127.0.0.1:1'));
+  const database = await Database.open(loadConfiguration(options, environment, 'http://127.0.0.1:1').config);
   return work(database).finally(() => database.onApplicationShutdown());
 }
 

@@ -1,6 +1,7 @@
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { openConfig, type ConfigOptions } from '@sluice/config';
+import { openConfiguration } from '@sluice/catalog';
+import type { ConfigOptions } from '@sluice/config';
 import { LITELLM_FORMAT, loadLitellmModule, usesLitellm } from '@sluice/litellm';
 import { GatewayLogger } from '@sluice/logging';
 import { PRESETS } from '@sluice/providers';
@@ -10,10 +11,11 @@ import { configureServer, createAdapter } from './http-server';
 
 /** The whole application, ready to listen. Throws `ConfigError` if the configuration is wrong. */
 export async function createGateway(flags: ConfigOptions['flags']): Promise<NestFastifyApplication> {
-  const config = await openConfig({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
+  const configuration = await openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
+  const { config } = configuration;
   const adapters = usesLitellm(config.current, process.env) ? [await loadLitellmModule()] : [];
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
-  const module = GatewayModule.forRoot(config, adapters);
+  const module = GatewayModule.forRoot(configuration, adapters);
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   app.useLogger(app.get(GatewayLogger));
   configureServer(app, config);

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule, type Type } from '@nestjs/common';
 import { AdminModule } from '@sluice/admin';
-import { ConfigModule, type ConfigStore } from '@sluice/config';
+import { CatalogModule, Configuration } from '@sluice/catalog';
+import { ConfigModule } from '@sluice/config';
 import { ConsoleModule } from '@sluice/console';
 import { CoreModule } from '@sluice/core';
 import { HealthModule } from '@sluice/health';
@@ -24,7 +25,10 @@ import { Shutdown } from './shutdown';
   providers: [Shutdown],
 })
 export class GatewayModule {
-  static forRoot(config: ConfigStore, adapters: readonly Type[]): DynamicModule {
-    return { module: GatewayModule, imports: [ConfigModule.forRoot(config), ...adapters] };
+  static forRoot(configuration: Configuration, adapters: readonly Type[]): DynamicModule {
+    return {
+      module: GatewayModule,
+      imports: [ConfigModule.forRoot(configuration.config), CatalogModule.forRoot(configuration), ...adapters],
+    };
   }
 }

@@ -17,8 +17,8 @@ export async function importLitellm({ config, output, databaseUrl, dryRun = fals
   if (config !== undefined && (databaseUrl === undefined || output !== undefined))
     await convert(config, dryRun ? undefined : output);
   if (databaseUrl === undefined) return;
-  const snapshot = (await offlineConfig({ config })).current;
-  await importLitellmData({ sourceUrl: databaseUrl, dryRun, snapshot, print: (line) => console.log(line) });
+  const { config: snapshot, catalog } = (await offlineConfig({ config })).current;
+  await importLitellmData({ sourceUrl: databaseUrl, dryRun, snapshot, catalog, print: (line) => console.log(line) });
 }
 
 async function convert(path: string, output: string | undefined): Promise<void> {

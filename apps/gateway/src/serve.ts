@@ -2,7 +2,8 @@ import type { AddressInfo } from 'node:net';
 import { Logger } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { MasterKey } from '@sluice/auth';
-import { ConfigError, ConfigStore, type ConfigOptions, type Settings } from '@sluice/config';
+import { Configuration } from '@sluice/catalog';
+import { ConfigError, type ConfigOptions, type Settings } from '@sluice/config';
 import { banner } from './banner';
 import { createGateway } from './create-gateway';
 import { logObserverErrors } from './observer-errors';
@@ -15,9 +16,9 @@ const BACKLOG = 8192;
 export async function serve(flags: ConfigOptions['flags'], version: string): Promise<void> {
   const app = await createGateway(flags);
   const logger = new Logger('gateway');
-  const config = app.get(ConfigStore);
-  const { settings, production, tls } = config.current;
-  for (const warning of warningsFor(config.current)) logger.warn(warning);
+  const configuration = app.get(Configuration);
+  const { settings, production, tls } = configuration.config.current;
+  for (const warning of warningsFor(configuration.current)) logger.warn(warning);
 
   logObserverErrors(logger);
   app.get(Shutdown).onSignals(app);
@@ -26,7 +27,7 @@ export async function serve(flags: ConfigOptions['flags'], version: string): Pro
   if (production) logger.log(`Sluice ${version} is listening on ${url}`);
   else {
     const stream = settings.logFormat === 'json' ? process.stderr : process.stdout;
-    stream.write(banner({ version, url, snapshot: config.current, keyFile: app.get(MasterKey).file }));
+    stream.write(banner({ version, url, loaded: configuration.current, keyFile: app.get(MasterKey).file }));
   }
 }
 

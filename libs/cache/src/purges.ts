@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import { Database, repeat, sql, type Session } from '@sluice/storage';
 import { markOf, partOf, type Purge } from './names';
 
@@ -19,9 +19,9 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     private readonly database: Database,
-    config: ConfigStore,
+    catalog: Catalog,
   ) {
-    config.snapshots.subscribe(({ models }) => (this.isCaching = models.some(({ cache }) => cache !== undefined)));
+    catalog.snapshots.subscribe(({ models }) => (this.isCaching = models.some(({ cache }) => cache !== undefined)));
   }
 
   async onModuleInit(): Promise<void> {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { Database, Valkey } from '@sluice/storage';
 import { MemoryEntries, type EntryStore } from './entry-store';
@@ -23,6 +24,7 @@ export class ResponseCache implements Shelves {
 
   constructor(
     config: ConfigStore,
+    catalog: Catalog,
     valkey: Valkey,
     database: Database,
     readonly purges: Purges,
@@ -35,7 +37,7 @@ export class ResponseCache implements Shelves {
     // They can no longer be found, and this frees their room.
     purges.onPurge = async (purge) => {
       await this.quietly(() => this.entries.remove(purge));
-      if (config.current.models.some(({ cache }) => cache?.semantic))
+      if (catalog.current.models.some(({ cache }) => cache?.semantic))
         await this.quietly(() => this.index.remove(purge));
     };
   }

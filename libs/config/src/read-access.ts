@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Secret } from '@sluice/core';
 import type { AccessConfig, Grant, JwtConfig, KeyConfig } from './access';
-import { ConfigFile } from './config-file';
-import { variable, type Environment } from './environment';
-import { checkNames, type Report } from './problems';
+import { readJwt } from './identity/read-jwt';
+import { ConfigFile } from './input/config-file';
+import { variable, type Environment } from './input/environment';
+import type { NetworkContext } from './network-context';
 import { readKey, readTeam, type Declared } from './read-grants';
-import { readJwt } from './read-jwt';
-import type { ProviderContext } from './read-providers';
-import { isMap, type RawMap } from './section';
+import { checkNames, type Report } from './validation/problems';
+import { isMap, type RawMap } from './validation/section';
 
 /** These hold what the file's sections of the same names do, for deployments that have no file. */
 const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS' } as const;
@@ -33,7 +33,7 @@ export function openAccessVariables(environment: Environment): AccessVariables {
 
 export function readAccess(
   sources: AccessSources,
-  context: ProviderContext,
+  context: NetworkContext,
   report: Report,
   problems: string[],
 ): AccessConfig {

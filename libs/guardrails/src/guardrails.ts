@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type GuardrailConfig } from '@sluice/config';
+import { Catalog, type GuardrailConfig } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { Guard } from './guard';
 import type { GuardContext } from './screen';
@@ -7,7 +7,7 @@ import type { GuardContext } from './screen';
 /** Finds guardrails by name. Names come only from the config and from stored keys and teams, never from a request. */
 @Injectable()
 export class Guardrails {
-  constructor(private readonly config: ConfigStore) {}
+  constructor(private readonly catalog: Catalog) {}
 
   /** `undefined` if there are none. Throws a 503 if one that a stored key or team names has left the config. */
   guard(names: readonly string[], context: GuardContext): Guard | undefined {
@@ -20,7 +20,7 @@ export class Guardrails {
   }
 
   private find(name: string): GuardrailConfig {
-    const guardrail = this.config.current.guardrails.get(name);
+    const guardrail = this.catalog.current.guardrails.get(name);
     if (guardrail !== undefined) return guardrail;
     const message = `The guardrail "${name}" applies to this key, and is not in the gateway's config.`;
     throw new GatewayError({ kind: 'gateway', status: 503, code: 'guardrail_unavailable', message, final: true });

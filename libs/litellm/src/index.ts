@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import type { Environment } from '@sluice/config';
-import type { Written } from './config/written';
+import type { Written } from './config/for-import';
 import type { ImportOptions } from './import/import-data';
 
 export { LITELLM_FORMAT, usesLitellm } from './detect';
@@ -11,7 +11,7 @@ export async function loadLitellmModule(): Promise<Type> {
 }
 
 export async function importLitellmConfig(path: string, environment: Environment): Promise<Written> {
-  return (await import('./config/written.js')).written(path, environment);
+  return (await import('./config/for-import.js')).written(path, environment);
 }
 
 export async function importLitellmData(options: ImportOptions): Promise<void> {

@@ -5,7 +5,7 @@ import { InferenceModule } from '@sluice/inference';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
 import { UsageModule } from '@sluice/usage';
-import { Catalog } from './catalog/catalog';
+import { DeploymentIndex } from './deployments/deployment-index';
 import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
 import { OwnerLabels } from './metrics/owner-labels';
@@ -23,7 +23,7 @@ import { ModelInfoController } from './routes/model-info.controller';
   imports: [AuthModule, HealthModule, InferenceModule, ManagementModule, RoutingModule, StorageModule, UsageModule],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
-    ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
+    ...[DeploymentIndex, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
     ...[ModelInfo, ModelChecks, LitellmMetrics, OwnerLabels, ...STATE_METRICS],
   ],
 })

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type Snapshot } from '@sluice/config';
 import { bufferCount, map } from 'rxjs';
+import { Catalog, type CatalogSnapshot } from '@sluice/catalog';
 import { dropSeries } from './plain-metrics';
 
 /** Drops the series of a model or a provider at the reload after the one that removed it, so that they can still be scraped. */
 @Injectable()
 export class Retirement {
-  constructor(config: ConfigStore) {
-    config.snapshots.pipe(map(namesIn), bufferCount(3, 1)).subscribe(([oldest = [], ...later]) => {
+  constructor(catalog: Catalog) {
+    catalog.snapshots.pipe(map(namesIn), bufferCount(3, 1)).subscribe(([oldest = [], ...later]) => {
       const kept = new Set(later.flat());
       const gone = new Set(oldest.filter((name) => !kept.has(name)));
       if (gone.size === 0) return;
@@ -19,6 +19,6 @@ export class Retirement {
   }
 }
 
-function namesIn({ models, providers }: Snapshot): string[] {
+function namesIn({ models, providers }: CatalogSnapshot): string[] {
   return [...models.map(({ name }) => `model ${name}`), ...providers.map(({ name }) => `provider ${name}`)];
 }

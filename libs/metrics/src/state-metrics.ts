@@ -1,11 +1,11 @@
 import { Injectable, type Provider } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { InjectMetric, makeCounterProvider, makeGaugeProvider } from '@willsoto/nestjs-prometheus';
+import { Counter, Gauge, register } from 'prom-client';
+import { Configuration } from '@sluice/catalog';
 import { Capacity, Quotas } from '@sluice/limits';
 import { LogOutput } from '@sluice/logging';
 import { Router, type BreakerState } from '@sluice/routing';
 import { Database, Valkey } from '@sluice/storage';
-import { InjectMetric, makeCounterProvider, makeGaugeProvider } from '@willsoto/nestjs-prometheus';
-import { Counter, Gauge, register } from 'prom-client';
 
 const BREAKER_VALUES: Readonly<Record<BreakerState, number>> = { closed: 0, 'half-open': 1, open: 2 };
 
@@ -76,14 +76,14 @@ export const STATE_METRICS: Provider[] = [
 @Injectable()
 export class StateMetrics {
   constructor(
-    config: ConfigStore,
+    configuration: Configuration,
     @InjectMetric(RELOADS) reloads: Counter,
     @InjectMetric(LAST_RELOAD) lastReload: Gauge,
   ) {
     for (const name of MISNAMED) register.removeSingleMetric(name);
     for (const outcome of ['ok', 'error']) reloads.inc({ outcome }, 0);
     lastReload.set(1);
-    config.reloads.subscribe((outcome) => {
+    configuration.reloads.subscribe((outcome) => {
       reloads.inc({ outcome });
       lastReload.set(outcome === 'ok' ? 1 : 0);
     });

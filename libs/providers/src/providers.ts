@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { ConfigStore, type ProviderConfig, type Snapshot } from '@sluice/config';
+import { Catalog, type ProviderConfig } from '@sluice/catalog';
+import { ConfigStore, Settings } from '@sluice/config';
 import { Provider } from './provider';
 
 /** The live provider for each configured one. A reload keeps those that it does not change, with their connections. */
@@ -10,8 +11,8 @@ export class Providers implements OnApplicationShutdown {
   private byIdentity = new Map<string, Provider>();
   private longestRequestTimeout = 0;
 
-  constructor(config: ConfigStore) {
-    config.snapshots.subscribe((snapshot) => this.adopt(snapshot));
+  constructor(config: ConfigStore, catalog: Catalog) {
+    catalog.snapshots.subscribe(({ providers }) => this.adopt(providers, config.current.settings));
   }
 
   get(config: ProviderConfig): Provider {
@@ -22,7 +23,7 @@ export class Providers implements OnApplicationShutdown {
     await Promise.allSettled([...this.byIdentity.values()].map((provider) => provider.transport.destroy()));
   }
 
-  private adopt({ providers, settings }: Snapshot): void {
+  private adopt(providers: readonly ProviderConfig[], settings: Settings): void {
     const retired = this.byIdentity;
     this.byIdentity = new Map();
     for (const config of providers) {

@@ -1,10 +1,9 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ProviderConfig, type TargetConfig } from '@sluice/config';
+import { Catalog, type ProviderConfig, type TargetConfig } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { AttemptLoop } from './attempt-loop';
 import { ModelTable, identityOf, type Route, type Target } from './model-table';
-
 import type { AttemptFunction, RequestScope, WaitingRoom } from './request-scope';
 import { RouteChain } from './route-chain';
 import { TargetHealth, TargetHealthSet, type TargetStatus } from './target-health';
@@ -16,8 +15,8 @@ const NO_FALLBACKS = { fallbacks: [], contextOverflowFallbacks: [], contentFilte
 export class Router {
   private table = new ModelTable([]);
 
-  constructor(config: ConfigStore) {
-    config.snapshots.subscribe(({ models }) => (this.table = new ModelTable(models, this.table)));
+  constructor(catalog: Catalog) {
+    catalog.snapshots.subscribe(({ models }) => (this.table = new ModelTable(models, this.table)));
   }
 
   find(model: string): Route | undefined {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
-import { ConfigError, type Snapshot } from '@sluice/config';
+import { ConfigError, type StartupConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { DriverError, type Connection, type DatabaseKind, type Driver, type Fault, type Lane } from './driver';
 import { loadPostgres } from './load-postgres';
@@ -56,7 +56,7 @@ export class Database implements OnApplicationShutdown {
 
   /** Migrates it. One that is wrongly set up stops the start, and one that is only away does not. */
   static async open(
-    { postgres, settings }: Pick<Snapshot, 'postgres' | 'settings'>,
+    { postgres, settings }: Pick<StartupConfig, 'postgres' | 'settings'>,
     migrations = MIGRATIONS,
   ): Promise<Database> {
     const file = join(settings.dataDir, 'sluice.db');

@@ -1,7 +1,7 @@
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
-import { ConfigError, type Snapshot, type ValkeyConfig } from '@sluice/config';
-import { formatDuration } from '@sluice/core';
 import { BehaviorSubject, Subject, filter, firstValueFrom, race, timer, type Observable } from 'rxjs';
+import { ConfigError, type StartupConfig, type ValkeyConfig } from '@sluice/config';
+import { formatDuration } from '@sluice/core';
 import { connectValkey, type ValkeyClient } from './connect-valkey';
 import { ValkeySetupError, checkValkey, connectionFailure, isReplyError } from './valkey-setup';
 
@@ -38,7 +38,7 @@ export class Valkey implements OnApplicationShutdown {
    * A server that is not what the URL says stops the start. One that cannot be reached does not, or every new
    * replica would wait for it.
    */
-  static async open({ valkey: config, settings }: Pick<Snapshot, 'valkey' | 'settings'>): Promise<Valkey> {
+  static async open({ valkey: config, settings }: Pick<StartupConfig, 'valkey' | 'settings'>): Promise<Valkey> {
     const valkey = new Valkey(config && (await connectValkey(config)), config, settings.storeTimeout);
     if (valkey.client === undefined) return valkey;
     valkey.client.on('error', (error: Error) => valkey.noteFailure(connectionFailure(error)));

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ProviderConfig, type TargetConfig } from '@sluice/config';
+import { LRUCache } from 'lru-cache';
+import { Catalog, type ProviderConfig, type TargetConfig } from '@sluice/catalog';
 import {
   atTier,
   billFor,
   billOfLines,
-  statedLine,
   completeTier,
+  statedLine,
   type Bill,
   type Price,
   type TokenRates,
   type Usage,
 } from '@sluice/core';
-import { LRUCache } from 'lru-cache';
 import { listedPrice, statesCost, vendorOf } from './price-list';
 
 /** A configured target with its stars filled. */
@@ -44,9 +44,9 @@ export class Prices {
   private readonly vendors = new WeakMap<ProviderConfig, string | undefined>();
   private readonly resolved = new LRUCache<string, Resolved>({ maxSize: MAX_RESOLVED, sizeCalculation: () => 1 });
 
-  constructor(config: ConfigStore) {
+  constructor(catalog: Catalog) {
     // So that no request has to wait for the list to load.
-    config.snapshots.subscribe(({ models }) => {
+    catalog.snapshots.subscribe(({ models }) => {
       for (const target of models.flatMap(({ targets }) => targets))
         this.of({ config: target, model: target.model }, Date.now());
     });

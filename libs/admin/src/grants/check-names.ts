@@ -1,14 +1,15 @@
-import { suggest, type Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
+import { suggest } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 
 type Given = readonly string[] | null | undefined;
 
 /** A key with a guardrail that does not exist could make no request. */
-export function checkGuardrails({ guardrails }: Snapshot, given: Given): void {
+export function checkGuardrails({ guardrails }: CatalogSnapshot, given: Given): void {
   check('guardrails', 'guardrail', given, [...guardrails.keys()]);
 }
 
-export function checkRawProviders({ providers }: Snapshot, given: Given): void {
+export function checkRawProviders({ providers }: CatalogSnapshot, given: Given): void {
   check(
     'raw_providers',
     'provider with a raw route named',

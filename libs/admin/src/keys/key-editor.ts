@@ -11,11 +11,12 @@ import {
   oldSecretColumns,
   oldSecrets,
   teamIdOf,
-  type Principal,
   type Change,
   type KeyRow,
   type KeySettings,
+  type Principal,
 } from '@sluice/auth';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { invalidRequest, parseDuration, parseMoment, teamNameOf } from '@sluice/core';
 import { checkGuardrails, checkRawProviders } from '../grants/check-names';
@@ -46,6 +47,7 @@ export class KeyEditor {
     private readonly registry: Registry,
     private readonly directory: Directory,
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly reader: KeyReader,
   ) {}
 
@@ -130,8 +132,8 @@ export class KeyEditor {
     const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
     const { team: name, ...settings } = after;
     checkRole(caller, settings);
-    checkGuardrails(this.config.current, input.guardrails);
-    checkRawProviders(this.config.current, input.raw_providers);
+    checkGuardrails(this.catalog.current, input.guardrails);
+    checkRawProviders(this.catalog.current, input.raw_providers);
     teamFor(caller, name ?? '');
     if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
@@ -142,7 +144,7 @@ export class KeyEditor {
 
     const limitsBefore = row === undefined ? {} : limitsOf(row);
     const limits = caller.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
-    const groups = this.config.current.models.flatMap((model) => model.groups);
+    const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (caller.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
     if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
       changes.admin_limits = { from: limitsBefore, to: limits };

@@ -1,6 +1,6 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Access, Principal, Directory } from '@sluice/auth';
-import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
+import { Access, Directory, Principal } from '@sluice/auth';
+import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Router } from '@sluice/routing';
@@ -15,7 +15,7 @@ import type { ModelPage, ModelView, TargetView } from './model.dto';
 @UsePipes(InputPipe)
 export class AdminModelsController {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly directory: Directory,
     private readonly router: Router,
     private readonly prices: Prices,
@@ -28,7 +28,7 @@ export class AdminModelsController {
   list(@Who() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
     const paging = new Paging<[string]>(query, ['string']);
     const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.models;
-    const models = this.config.current.models
+    const models = this.catalog.current.models
       .filter((model) => model.name > (paging.after?.[0] ?? '') && isGranted(model, granted))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const { data, next_cursor } = paging.cut(models, ({ name }) => [name]);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import { ModelPattern, type Price } from '@sluice/core';
 import { Prices } from '@sluice/usage';
 import { costLines } from './cost-lines';
@@ -13,7 +13,7 @@ const SERVICE_TIERS = [undefined, 'priority', 'flex'];
 @Injectable()
 export class CostViews {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly prices: Prices,
   ) {}
 
@@ -40,7 +40,7 @@ export class CostViews {
   }
 
   private pricesOf({ provider, model }: AttemptView, time: number): Price[] {
-    return this.config.current.models
+    return this.catalog.current.models
       .flatMap(({ targets }) => targets)
       .filter((target) => target.provider.name === provider && new ModelPattern(target.model).match(model))
       .flatMap((config) => SERVICE_TIERS.flatMap((tier) => this.prices.of({ config, model }, time, tier) ?? []));

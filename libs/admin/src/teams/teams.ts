@@ -5,12 +5,13 @@ import {
   teamIdOf,
   teamSettings,
   toTeam,
-  type Principal,
   type Change,
+  type Principal,
   type Team,
   type TeamRow,
   type TeamSettings,
 } from '@sluice/auth';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { accountOf } from '@sluice/core';
 import { checkGuardrails } from '../grants/check-names';
@@ -35,6 +36,7 @@ export class Teams {
     private readonly registry: Registry,
     private readonly directory: Directory,
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly views: GrantViews,
   ) {}
 
@@ -52,7 +54,7 @@ export class Teams {
   }
 
   create(caller: Principal, { name, ...input }: NewTeam, extension: Extension<TeamRow> = {}): Promise<TeamView> {
-    checkGuardrails(this.config.current, input.guardrails);
+    checkGuardrails(this.catalog.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
       if ((await change.countTeams()) >= MAX_TEAMS)
@@ -66,7 +68,7 @@ export class Teams {
   }
 
   update(caller: Principal, name: string, input: TeamChange, extension: Extension<TeamRow> = {}): Promise<TeamView> {
-    checkGuardrails(this.config.current, input.guardrails);
+    checkGuardrails(this.catalog.current, input.guardrails);
     return this.changing(caller, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       const given = { ...input, ...(await extension.prepare?.(change, name, before)) };

@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import { trustedClaim, verifiedEmail, type OidcConfig } from '@sluice/config';
+import { claimAtPath, trustedClaim, verifiedEmail, type OidcConfig } from '@sluice/config';
 import type { Visitor } from '../sign-in/sign-ins';
 
 export type Claims = Readonly<Record<string, unknown>>;
@@ -10,7 +10,7 @@ function pathTo(claims: Claims, name: string): string[] {
 }
 
 export function claimAt(claims: Claims, name: string): unknown {
-  return pathTo(claims, name).reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
+  return claimAtPath(claims, pathTo(claims, name));
 }
 
 export function toVisitor(claims: Claims, { groupsClaim, roles }: OidcConfig): Visitor {

@@ -1,5 +1,6 @@
 import type { GrantSettings } from '@sluice/auth';
-import { MAX_LIMIT, type Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
+import { MAX_LIMIT } from '@sluice/config';
 import { MAX_BUDGET_USD } from '@sluice/core';
 import { BUDGET_DURATIONS, periodOf, toPeriod } from './durations';
 import type { Changes, Facts, Settings } from './facts';
@@ -35,7 +36,12 @@ export interface Reading {
 }
 
 /** Reads what keys, teams and users have in common, as changes to `before`. */
-export function readGrant(fields: Fields, kind: HolderKind, before: Settings, { guardrails }: Snapshot): Reading {
+export function readGrant(
+  fields: Fields,
+  kind: HolderKind,
+  before: Settings,
+  { guardrails }: CatalogSnapshot,
+): Reading {
   fields.refuseAny([...UNENFORCED, ...UNENFORCED_FIELDS]);
   const list = fields.texts('models') ?? undefined;
   const budget = readBudget(fields, before);

@@ -1,6 +1,6 @@
 import { edit, isRecord } from '@sluice/admin';
 import type { GrantSettings } from '@sluice/auth';
-import type { Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
 import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core';
 import { periodOf, toPeriod } from '../accounts/durations';
 import type { Facts } from '../accounts/facts';
@@ -56,7 +56,7 @@ export class Holders {
 
   constructor(
     private readonly source: Source,
-    private readonly snapshot: Snapshot,
+    private readonly snapshot: CatalogSnapshot,
     private readonly now: number,
   ) {}
 

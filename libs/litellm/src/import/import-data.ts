@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Change } from '@sluice/auth';
+import type { CatalogSnapshot } from '@sluice/catalog';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
 import { openDryTarget } from './dry-target';
@@ -18,6 +19,7 @@ export interface ImportOptions {
   readonly dryRun: boolean;
   /** Says where Sluice's database is, and which guardrails there are. */
   readonly snapshot: Snapshot;
+  readonly catalog: CatalogSnapshot;
   readonly print: Print;
 }
 
@@ -47,10 +49,14 @@ export async function importData(options: ImportOptions): Promise<void> {
   }
 }
 
-async function copy(source: Source, target: Target, { snapshot, dryRun, print }: ImportOptions): Promise<Report> {
+async function copy(
+  source: Source,
+  target: Target,
+  { snapshot, catalog, dryRun, print }: ImportOptions,
+): Promise<Report> {
   const [report, now] = [new Report(), Date.now()];
   for (const line of source.leftBehind) report.add('Not imported', line);
-  const holders = new Holders(source, snapshot, now);
+  const holders = new Holders(source, catalog, now);
   const existing = await Existing.read(target, source, snapshot);
   const all = {
     teams: wantedTeams(source, holders),

@@ -1,6 +1,6 @@
-import { GrantInput, edit } from '@sluice/admin';
-import type { Snapshot } from '@sluice/config';
 import { validateSync } from 'class-validator';
+import { GrantInput, edit } from '@sluice/admin';
+import type { CatalogSnapshot } from '@sluice/catalog';
 import type { Changes, Facts, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import type { HolderKind } from '../accounts/model-lists';
@@ -18,7 +18,7 @@ export function grantInput(
   fields: Fields,
   kind: HolderKind,
   before: Settings,
-  snapshot: Snapshot,
+  snapshot: CatalogSnapshot,
   own: Changes<Facts>,
 ): Changes<Settings> {
   const { grant, facts, unapplied } = readGrant(fields, kind, before, snapshot);

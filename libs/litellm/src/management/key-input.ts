@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { conflict, isoTime, teamFor } from '@sluice/admin';
-import { keySettings, teamSettings, type Principal, type Change, type KeyRow } from '@sluice/auth';
+import { keySettings, teamSettings, type Change, type KeyRow, type Principal } from '@sluice/auth';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
@@ -24,6 +25,7 @@ export function hasRateLimits({ rpm, tpm, max_concurrent }: Settings): boolean {
 export class KeyInput {
   constructor(
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly finder: KeyFinder,
   ) {}
 
@@ -41,7 +43,7 @@ export class KeyInput {
       team: await this.team(caller, change, teamId, user_id, row),
     };
     const facts = { user_id, allowed_routes, created_by: row === undefined ? caller.keyId : undefined };
-    return { ...grantInput(fields, 'key', before, this.config.current, facts), ...own };
+    return { ...grantInput(fields, 'key', before, this.catalog.current, facts), ...own };
   }
 
   private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Teams } from '@sluice/admin';
 import { teamSettings, type TeamRow } from '@sluice/auth';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import type { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
 import { actingAs, type Actor } from './given';
@@ -24,7 +24,7 @@ export class TeamChanges {
     private readonly keys: KeyFinder,
     private readonly keyChanges: KeyChanges,
     private readonly views: Views,
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   /** Gives its id. */
@@ -34,7 +34,7 @@ export class TeamChanges {
     fields.refuseAny(UNENFORCED);
     checkSpendStays(fields, 0);
     const facts = { team_id, team_alias: fields.text('team_alias'), members };
-    const input = grantInput(fields, 'team', {}, this.config.current, facts);
+    const input = grantInput(fields, 'team', {}, this.catalog.current, facts);
     await this.teams.create(
       actor.caller,
       { name: teamName(team_id) },
@@ -51,7 +51,7 @@ export class TeamChanges {
       if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
         fields.refuse(name, 'cannot be changed by this route');
     const extension = actingAs<TeamRow>(actor, (_change, _name, row) =>
-      grantInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
+      grantInput(fields, 'team', teamSettings(row as TeamRow), this.catalog.current, {
         team_alias: fields.text('team_alias'),
       }),
     );

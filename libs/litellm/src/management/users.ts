@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { KeyEditor, Teams, conflict, edit, notFound } from '@sluice/admin';
 import type { Principal } from '@sluice/auth';
-import { ConfigStore, type Role } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
+import type { Role } from '@sluice/config';
 import type { Settings } from '../accounts/facts';
 import { Fields } from '../accounts/fields';
 import { isUserTeam, userTeamName } from '../accounts/names';
@@ -33,7 +34,7 @@ export class Users {
     private readonly keyChanges: KeyChanges,
     private readonly members: Members,
     private readonly views: Views,
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   async create(actor: Actor, fields: Fields): Promise<object> {
@@ -50,7 +51,7 @@ export class Users {
     };
     checkSpendStays(fields, 0);
     const facts = { user_id, user_email, user_role, user_alias: fields.text('user_alias') };
-    const input = grantInput(fields, 'user', {}, this.config.current, facts);
+    const input = grantInput(fields, 'user', {}, this.catalog.current, facts);
     const name = userTeamName(user_id);
     const known = await this.finder.visible(caller);
     if (known.some((team) => team.name === name || (user_email && team.settings.litellm?.user_email === user_email)))

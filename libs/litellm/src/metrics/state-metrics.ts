@@ -5,7 +5,7 @@ import { Router, type BreakerState } from '@sluice/routing';
 import { Spending } from '@sluice/usage';
 import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Gauge } from 'prom-client';
-import { Catalog } from '../catalog/catalog';
+import { DeploymentIndex } from '../deployments/deployment-index';
 import { OwnerLabels } from './owner-labels';
 
 const STATES: Readonly<Record<BreakerState, number>> = { closed: 0, 'half-open': 1, open: 2 };
@@ -17,10 +17,10 @@ export const STATE_METRICS: Provider[] = [
     name: 'litellm_deployment_state',
     help: '0 healthy, 1 being tried again, 2 resting.',
     labelNames: ['litellm_model_name', 'model_id', 'api_base', 'api_provider'],
-    inject: [Catalog, Router],
-    collect(this: Gauge, catalog: Catalog, router: Router) {
+    inject: [DeploymentIndex, Router],
+    collect(this: Gauge, deployments: DeploymentIndex, router: Router) {
       this.reset();
-      for (const { id, target, apiBase, info, model } of catalog.all) {
+      for (const { id, target, apiBase, info, model } of deployments.all) {
         if (model.unlisted.includes(model.name)) continue;
         const labels = {
           litellm_model_name: target.model,

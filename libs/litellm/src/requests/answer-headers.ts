@@ -4,14 +4,14 @@ import type { Principal } from '@sluice/auth';
 import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Exchange } from '@sluice/inference';
 import { Spending } from '@sluice/usage';
-import { Catalog, type Listing } from '../catalog/catalog';
+import { DeploymentIndex, type Listing } from '../deployments/deployment-index';
 import { LITELLM_VERSION } from '../names';
 
 /** The `x-litellm-*` headers of an answer. Each method adds names and values in turn. */
 @Injectable()
 export class AnswerHeaders {
   constructor(
-    private readonly catalog: Catalog,
+    private readonly deployments: DeploymentIndex,
     private readonly spending: Spending,
   ) {}
 
@@ -20,7 +20,7 @@ export class AnswerHeaders {
     headers.push('x-litellm-call-id', record.id, 'x-litellm-version', LITELLM_VERSION);
     if (record.error !== undefined) addLimit(record.error, headers);
     if (record.keyId !== undefined) this.addKey(exchange, exchange.caller, headers);
-    const listing = served && this.catalog.find(record.configuredModel, served.provider, served.model);
+    const listing = served && this.deployments.find(record.configuredModel, served.provider, served.model);
     if (listing !== undefined) this.addTarget(exchange, listing, headers);
     const elapsed = record.durationMs || performance.now() - exchange.startedAt;
     headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
@@ -34,7 +34,7 @@ export class AnswerHeaders {
     const { model, params, id, apiBase } = listing;
     const earlier = record.attempts
       .slice(0, Math.max((served?.attempts ?? 0) - 1, 0))
-      .map((attempt) => this.catalog.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
+      .map((attempt) => this.deployments.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
     const fallbacks = new Set([record.configuredModel, ...earlier, model.name]).size - 1;
     const group = model.name === record.configuredModel ? (record.model as string) : model.name;
     const timeout = patience ?? (record.stream ? model.firstTokenTimeout : model.answerTimeout);

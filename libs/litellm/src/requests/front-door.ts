@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { header } from '@sluice/core';
 import type { FastifyInstance } from 'fastify';
-import { Catalog } from '../catalog/catalog';
+import { DeploymentIndex } from '../deployments/deployment-index';
 
 const OTHER_SPELLING = /^\/(?:openai|engines|v2\/rerank)/;
 const BY_MODEL =
@@ -16,7 +16,7 @@ export class FrontDoor implements OnApplicationBootstrap {
 
   constructor(
     private readonly adapterHost: HttpAdapterHost,
-    private readonly catalog: Catalog,
+    private readonly deployments: DeploymentIndex,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -34,7 +34,7 @@ export class FrontDoor implements OnApplicationBootstrap {
 
   /** The client that sends one of these may have a provider's own key in `Authorization`. */
   private moveKey({ headers }: IncomingMessage): void {
-    const { keyHeader } = this.catalog.section;
+    const { keyHeader } = this.deployments.section;
     const key =
       (keyHeader && header(headers, keyHeader)) ||
       header(headers, 'x-litellm-api-key') ||
@@ -46,7 +46,7 @@ export class FrontDoor implements OnApplicationBootstrap {
   }
 
   private rewrite(request: IncomingMessage): void {
-    const { rootPath } = this.catalog.section;
+    const { rootPath } = this.deployments.section;
     if (rootPath !== '' && request.url?.startsWith(`${rootPath}/`)) request.url = request.url.slice(rootPath.length);
     const { url = '' } = request;
     if (!OTHER_SPELLING.test(url)) return;

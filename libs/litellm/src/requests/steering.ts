@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ModelConfig } from '@sluice/config';
+import { Catalog, type ModelConfig } from '@sluice/catalog';
 import { header, invalidRequest } from '@sluice/core';
 import type { JsonObject } from '@sluice/dialects';
 import type { Exchange } from '@sluice/inference';
 import type { Route } from '@sluice/routing';
-import { Catalog } from '../catalog/catalog';
+import { DeploymentIndex } from '../deployments/deployment-index';
 import { fromFirstFallback, withClientFallbacks } from './client-fallbacks';
 import { Wishes } from './wishes';
 
@@ -15,13 +15,13 @@ const MAX_ATTEMPTS = 6;
 @Injectable()
 export class Steering {
   constructor(
+    private readonly deployments: DeploymentIndex,
     private readonly catalog: Catalog,
-    private readonly config: ConfigStore,
   ) {}
 
   steer(exchange: Exchange, fields: JsonObject | undefined, given: Route): Route {
     const { record, incoming, caller } = exchange;
-    const wishes = new Wishes(fields ?? {}, incoming.headers, this.catalog.section);
+    const wishes = new Wishes(fields ?? {}, incoming.headers, this.deployments.section);
     record.tags = wishes.tags(record.tags);
     record.endUser = wishes.endUser ?? record.endUser;
     exchange.patience = wishes.patience(record.stream);
@@ -49,9 +49,9 @@ export class Steering {
 
   /** A check that the client asked for and did not get would look like one that had passed. */
   private known(names: readonly string[]): string[] {
-    const { guardrails } = this.config.current;
+    const { guardrails } = this.catalog.current;
     const missing = names.find(
-      (name) => !guardrails.has(name) && !this.catalog.section.ignoredGuardrails.includes(name),
+      (name) => !guardrails.has(name) && !this.deployments.section.ignoredGuardrails.includes(name),
     );
     if (missing !== undefined)
       throw invalidRequest('unknown_guardrail', `There is no guardrail "${missing.slice(0, 100)}".`, 'guardrails');

@@ -1,9 +1,10 @@
 import { Controller, Get, Header, Query, Req, ServiceUnavailableException } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { Access, type Principal } from '@sluice/auth';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { Database, Valkey } from '@sluice/storage';
-import type { FastifyRequest } from 'fastify';
 import { LITELLM_VERSION } from '../names';
 import { ModelChecks } from './model-checks';
 
@@ -14,6 +15,7 @@ export class LitellmHealthController {
     private readonly database: Database,
     private readonly valkey: Valkey,
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly checks: ModelChecks,
   ) {}
 
@@ -28,7 +30,7 @@ export class LitellmHealthController {
   @Get('readiness')
   @Access('open')
   ready(): object {
-    const isCaching = this.config.current.models.some(({ cache }) => cache !== undefined);
+    const isCaching = this.catalog.current.models.some(({ cache }) => cache !== undefined);
     const report = {
       db: this.database.isUp ? 'connected' : 'disconnected',
       cache: !isCaching ? null : this.valkey.client === undefined ? 'local' : 'redis',

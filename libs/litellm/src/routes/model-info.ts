@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import type { JsonObject } from '@sluice/dialects';
 import { mayUse } from '@sluice/inference';
 import { Router } from '@sluice/routing';
 import { Prices } from '@sluice/usage';
-import { Catalog, type Listing } from '../catalog/catalog';
+import { DeploymentIndex, type Listing } from '../deployments/deployment-index';
 
 /** The deployments under one name that a client can use. */
 export interface NamedGroup {
@@ -20,18 +20,18 @@ const SUPPORTS = ['parallel_function_calling', 'vision', 'web_search', 'url_cont
 @Injectable()
 export class ModelInfo {
   constructor(
-    private readonly config: ConfigStore,
     private readonly catalog: Catalog,
+    private readonly deployments: DeploymentIndex,
     private readonly router: Router,
     private readonly prices: Prices,
   ) {}
 
   /** Those that are listed, and that the caller may use. */
   groups(caller: Principal): NamedGroup[] {
-    return this.config.current.models.flatMap((model) =>
+    return this.catalog.current.models.flatMap((model) =>
       [model.name, ...model.aliases]
         .filter((name) => !model.unlisted.includes(name) && mayUse(caller, name, this.router.find(name)))
-        .map((name) => ({ name, isAlias: name !== model.name, listings: this.catalog.of(model.name) })),
+        .map((name) => ({ name, isAlias: name !== model.name, listings: this.deployments.of(model.name) })),
     );
   }
 
