@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { NEVER } from 'rxjs';
-import { loadConfig } from '@sluice/config';
+import { loadConfiguration } from '@sluice/catalog';
 import { NO_USAGE, RequestRecord, type Usage } from '@sluice/core';
 import { PASSTHROUGH_ENDPOINTS } from '@sluice/dialects';
 import { Prices } from '@sluice/pricing';
@@ -27,7 +27,8 @@ function targetOf(type: string, fields: object) {
   };
   const file = { providers: { p: provider }, models: { m: { targets: [{ provider: 'p', ...fields }] } } };
   const options = { flags: {}, vendors: PRESETS, startDemo: null as any };
-  const config = loadConfig(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) }).models[0]!.targets[0]!;
+  const config = loadConfiguration(options, { SLUICE_CONFIG_INLINE: JSON.stringify(file) }).catalog.models[0]!
+    .targets[0]!;
   return { config, model: config.model };
 }
 

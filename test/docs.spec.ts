@@ -1,19 +1,10 @@
 import 'reflect-metadata';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import {
-  GUARDRAIL_SECTIONS,
-  JwtSection,
-  KeySection,
-  TeamSection,
-  ProviderSection,
-  RulesSection,
-  Settings,
-  describeSection,
-  variableFor,
-} from '@sluice/config';
+import { GUARDRAIL_SECTIONS, ProviderSection, RulesSection } from '@sluice/catalog';
+import { JwtSection, KeySection, Settings, TeamSection, describeSection, variableFor } from '@sluice/config';
 import { PRESETS } from '@sluice/providers';
-import { VENDORS } from '../libs/litellm/src/config/vendors';
+import { VENDORS } from '../libs/litellm/src/config/model-list/vendors';
 import { Gateway, ROOT } from './support/gateway';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');

@@ -1,7 +1,7 @@
-import type { GuardrailConfig } from '@sluice/config';
+import { RE2JS } from 're2js';
+import type { GuardrailConfig } from '@sluice/catalog';
 import { RequestRecord } from '@sluice/core';
 import { Guard } from '@sluice/guardrails';
-import { RE2JS } from 're2js';
 
 const common = { action: 'redact', sides: ['input', 'output'], fingerprint: '' } as const;
 

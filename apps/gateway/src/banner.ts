@@ -1,24 +1,28 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { Snapshot, TlsConfig } from '@sluice/config';
+import type { LoadedConfiguration } from '@sluice/catalog';
+import type { TlsConfig } from '@sluice/config';
 
 export interface BannerFacts {
   readonly version: string;
   readonly url: string;
-  readonly snapshot: Snapshot;
-  /** Where the master key is, if it was generated. */
+  readonly loaded: LoadedConfiguration;
+  /** The file that holds the master key, if the key was generated. */
   readonly keyFile: string | undefined;
 }
 
 const MAX_LISTED = 8;
 
-/** What a person needs for a first request. It names where the key is, and never shows it. */
-export function banner({ version, url, snapshot, keyFile }: BannerFacts): string {
-  const names = snapshot.models.map(({ name }) => name);
+/**
+ * Returns the startup message, with a command for a first request. The message says where the master key is, but never
+ * shows it.
+ */
+export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
+  const names = loaded.catalog.models.map(({ name }) => name);
   const listed =
     names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '');
-  const models = snapshot.demo
+  const models = loaded.demo
     ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
     : `Models: ${listed}`;
   const key =
@@ -27,7 +31,8 @@ export function banner({ version, url, snapshot, keyFile }: BannerFacts): string
       : `SLUICE_MASTER_KEY is not set, so a generated master key is kept in ${keyFile}.`;
   const token = keyFile === undefined ? '$SLUICE_MASTER_KEY' : `$(cat ${quote(resolve(keyFile))})`;
   const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:');
-  const { base, command } = snapshot.tls ? overHttps(local, snapshot.tls) : { base: local, command: 'curl' };
+  const { tls } = loaded.config;
+  const { base, command } = tls ? overHttps(local, tls) : { base: local, command: 'curl' };
   const model = names.find((name) => !name.includes('*') && !/embed/i.test(name));
   const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] });
   const curl =
@@ -37,7 +42,10 @@ export function banner({ version, url, snapshot, keyFile }: BannerFacts): string
   return `\nSluice ${version} is listening on ${url}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
 }
 
-/** A client checks the certificate, so the URL needs a name from it, and curl has to trust one that is self-signed. */
+/**
+ * Returns the URL and the curl command for HTTPS. The URL needs a name from the certificate, and curl must be told to
+ * trust a self-signed one.
+ */
 function overHttps(local: string, { cert, certFile }: TlsConfig): { base: string; command: string } {
   const certificate = new X509Certificate(cert);
   const url = new URL(local);

@@ -1,19 +1,22 @@
-import type { ConfigOptions, ModelConfig, Snapshot, TargetConfig } from '@sluice/config';
+import type { LoadedConfiguration, ModelConfig, TargetConfig } from '@sluice/catalog';
+import type { ConfigOptions } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Prices } from '@sluice/pricing';
 import { endpointUrl } from '@sluice/providers';
 import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
-/** Loads the configuration as `serve` would, and prints what it means. It starts and writes nothing. */
+/** Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. */
 export async function check(flags: ConfigOptions['flags']): Promise<void> {
-  const config = await offlineConfig(flags);
-  const snapshot = config.current;
-  for (const warning of warningsFor(snapshot)) console.error(`warning: ${warning}`);
-  console.log(describe(snapshot, new Prices(config)));
+  const { current, catalog } = await offlineConfig(flags);
+  for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
+  console.log(describe(current, new Prices(catalog)));
 }
 
-function describe({ models, providers, access, demo }: Snapshot, prices: Prices): string {
+function describe(
+  { config: { access }, catalog: { models, providers }, demo }: LoadedConfiguration,
+  prices: Prices,
+): string {
   if (demo) return 'No provider is configured. The fake provider would serve the models demo and demo-embed.';
   const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
   const declared = Object.entries({
@@ -52,9 +55,9 @@ function describeModel(model: ModelConfig, prices: Prices): string[] {
     'on a content filter': model.contentFilterFallbacks,
     guardrails: model.guardrails,
     'cached for': model.cache === undefined ? [] : [formatDuration(model.cache.ttl)],
-    'matched by meaning through': model.cache?.semantic === undefined ? [] : [model.cache.semantic.model],
+    'semantic cache through': model.cache?.semantic === undefined ? [] : [model.cache.semantic.model],
     'first token within': model.firstTokenTimeout === undefined ? [] : [formatDuration(model.firstTokenTimeout)],
-    'whole answer within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
+    'non-streaming response within': model.answerTimeout === undefined ? [] : [formatDuration(model.answerTimeout)],
   }).flatMap(([label, values]) => (values.length === 0 ? [] : `  ${label}: ${values.join(', ')}`));
   return [model.targets.length > 1 ? `${model.name} (${model.strategy})` : model.name, ...targets, ...extras];
 }

@@ -1,6 +1,7 @@
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { openConfig, type ConfigOptions } from '@sluice/config';
+import { openConfiguration } from '@sluice/catalog';
+import type { ConfigOptions } from '@sluice/config';
 import { configureServer, createAdapter } from '@sluice/http-server';
 import { RESPONSE_HEADERS } from '@sluice/inference';
 import { LITELLM_FORMAT, loadLitellmModule, usesLitellm } from '@sluice/litellm';
@@ -11,10 +12,11 @@ import { GatewayModule } from './gateway.module';
 
 /** The whole application, ready to listen. Throws `ConfigError` if the configuration is wrong. */
 export async function createGateway(flags: ConfigOptions['flags']): Promise<NestFastifyApplication> {
-  const config = await openConfig({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
+  const configuration = await openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
+  const { config } = configuration;
   const adapters = usesLitellm(config.current, process.env) ? [await loadLitellmModule()] : [];
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
-  const module = GatewayModule.forRoot(config, adapters);
+  const module = GatewayModule.forRoot(configuration, adapters);
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   app.useLogger(app.get(GatewayLogger));
   configureServer(app, config, RESPONSE_HEADERS);

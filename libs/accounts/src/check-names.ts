@@ -1,14 +1,15 @@
-import { suggest, type Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
+import { suggest } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 
 type Names = readonly string[] | null | undefined;
 
 /** Throws a 400 for an unknown guardrail, because a key that had one could not make any request. */
-export function checkGuardrails({ guardrails }: Snapshot, given: Names): void {
+export function checkGuardrails({ guardrails }: CatalogSnapshot, given: Names): void {
   check('guardrails', 'guardrail', given, [...guardrails.keys()]);
 }
 
-export function checkRawProviders({ providers }: Snapshot, given: Names): void {
+export function checkRawProviders({ providers }: CatalogSnapshot, given: Names): void {
   check(
     'raw_providers',
     'provider with a raw route named',

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import { Database, repeat, type Session } from '@sluice/storage';
 import { markOf, partOf, type Purge } from './names';
 import { PurgeRepository } from './purge.repository';
@@ -21,9 +21,9 @@ export class Purges implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly repository: PurgeRepository,
-    config: ConfigStore,
+    catalog: Catalog,
   ) {
-    config.snapshots.subscribe(({ models }) => (this.isCaching = models.some(({ cache }) => cache !== undefined)));
+    catalog.snapshots.subscribe(({ models }) => (this.isCaching = models.some(({ cache }) => cache !== undefined)));
   }
 
   async onModuleInit(): Promise<void> {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CacheConfig, SemanticConfig } from '@sluice/config';
+import type { CacheConfig, SemanticConfig } from '@sluice/catalog';
 import type { ByteList } from '@sluice/core';
 import { findQuestion, replaceTexts } from '@sluice/dialects';
 import type { Directives } from './directives';

@@ -3,9 +3,9 @@ import { parseMoment, type Secret } from '@sluice/core';
 import { TEAM_NAME, type KeyConfig, type TeamConfig } from './access';
 import { toPolicy, toTeamConfig, type SettingsOf } from './account-settings';
 import { KeyFields, TeamSection } from './accounts.dto';
-import { matching, secret } from './kinds';
-import { suggest, type Path, type Report } from './problems';
-import { Field, readSection, type Raw } from './section';
+import { matching, secret } from './validation/kinds';
+import { suggest, type Path, type Report } from './validation/problems';
+import { Field, readSection, type Raw } from './validation/section';
 
 /** A key in the config file also states its secret, or the hash of its secret. */
 export class KeySection extends KeyFields {

@@ -1,4 +1,4 @@
-import type { GuardrailConfig, Side } from '@sluice/config';
+import type { GuardrailConfig, Side } from '@sluice/catalog';
 import { GatewayError, invalidRequest, type GuardrailResult, type RequestRecord } from '@sluice/core';
 import type { CheckFailure } from './outside/outside-check';
 

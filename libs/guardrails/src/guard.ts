@@ -1,4 +1,4 @@
-import type { GuardrailConfig } from '@sluice/config';
+import type { GuardrailConfig } from '@sluice/catalog';
 import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
 import { Screen, type GuardContext } from './guardrail-scanner';

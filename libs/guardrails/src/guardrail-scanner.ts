@@ -1,4 +1,4 @@
-import type { GuardrailConfig, GuardrailOf, Side } from '@sluice/config';
+import type { GuardrailConfig, GuardrailOf, Side } from '@sluice/catalog';
 import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
 import { emptyTokenList, findAnswerTexts, findTexts, type TextPlace } from '@sluice/dialects';
 import { BodyText } from './body-text';

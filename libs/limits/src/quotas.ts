@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type Quota } from '@sluice/config';
+import type { Quota } from '@sluice/catalog';
+import { ConfigStore } from '@sluice/config';
 import { GatewayError, formatDuration } from '@sluice/core';
 import { CounterStore, NOTHING, type Counter, type Ticket, type Used } from './counters/counter';
 import { FairLine, type Queued } from './fair-line';

@@ -8,7 +8,7 @@ import { InferenceModule } from '@sluice/inference';
 import { PricingModule } from '@sluice/pricing';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
-import { Catalog } from './catalog/catalog';
+import { DeploymentIndex } from './deployments/deployment-index';
 import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
 import { OwnerLabels } from './metrics/owner-labels';
@@ -23,7 +23,8 @@ import { ModelInfo } from './routes/model-info';
 import { ModelInfoController } from './routes/model-info.controller';
 
 @Module({
-  imports: [AccountsModule, 
+  imports: [
+    AccountsModule,
     AuthModule,
     HealthModule,
     HttpServerModule,
@@ -36,7 +37,7 @@ import { ModelInfoController } from './routes/model-info.controller';
   ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
-    ...[Catalog, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
+    ...[DeploymentIndex, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
     ...[ModelInfo, ModelChecks, LitellmMetrics, OwnerLabels, ...STATE_METRICS],
   ],
 })

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import type { ProviderConfig } from '@sluice/catalog';
+import { completeTier, toRate, type Counts, type Price, type Rates, type TokenRates } from '@sluice/core';
 import type * as GenaiPrices from '@pydantic/genai-prices';
-import type { ProviderConfig } from '@sluice/config';
-import { toRate, completeTier, type Counts, type Price, type Rates, type TokenRates } from '@sluice/core';
 
 type Listed = GenaiPrices.ModelPrice;
 

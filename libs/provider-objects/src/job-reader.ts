@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import {
   ByteList,
@@ -37,6 +38,7 @@ const MAX_ERROR_SIZE = 256 * 1024;
 export class JobReader {
   constructor(
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly providers: Providers,
     private readonly prices: Prices,
   ) {}
@@ -102,13 +104,13 @@ export class JobReader {
   }
 
   private newBill({ kind, provider: name, request_id }: ObjectRow, price: Price | undefined): JobBill {
-    const provider = this.config.current.providers.find((candidate) => candidate.name === name);
+    const provider = this.catalog.current.providers.find((candidate) => candidate.name === name);
     const time = timeOfRequest(request_id);
     return new JobBill(price, kind === 'batch', (model) => provider && this.prices.listed(provider, model, time));
   }
 
   private get({ provider: name }: ObjectRow, path: string, take: (piece: Buffer) => void): Promise<void> {
-    const config = this.config.current.providers.find((candidate) => candidate.name === name);
+    const config = this.catalog.current.providers.find((candidate) => candidate.name === name);
     if (config === undefined) {
       const message = `The job's provider, "${name}", is not in the config.`;
       return Promise.reject(

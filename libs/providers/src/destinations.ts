@@ -1,4 +1,4 @@
-import type { ProviderConfig, TargetConfig } from '@sluice/config';
+import type { ProviderConfig, TargetConfig } from '@sluice/catalog';
 import type { ModelRules } from '@sluice/core';
 import { rulesFor, type Destination } from '@sluice/dialects';
 import { PRESETS, type Preset } from './presets';

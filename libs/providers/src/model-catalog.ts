@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable, Logger } from '@nestjs/common';
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { ByteList, GatewayError, malformedAnswer } from '@sluice/core';
 import { isObject, objectsOf, parseJson, textOf } from '@sluice/dialects';
 import type { Provider } from './provider';

@@ -1,4 +1,4 @@
-import type { Vendor } from '@sluice/config';
+import type { Vendor } from '@sluice/catalog';
 import type { FailureKind } from '@sluice/core';
 import type { Platform, RequestQuirks } from '@sluice/dialects';
 

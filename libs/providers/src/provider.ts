@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { ByteList, GatewayError, type Secret, type StreamedBody } from '@sluice/core';
 import type { ApiRoute, HttpCall } from '@sluice/dialects';
 import { Transport } from '@sluice/http-client';

@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { Secret } from '@sluice/core';
 import type { Preset } from './presets';
 

@@ -1,4 +1,4 @@
-import type { ModelConfig, TargetConfig } from '@sluice/config';
+import type { ModelConfig, TargetConfig } from '@sluice/catalog';
 import { ModelPattern, PatternIndex } from '@sluice/core';
 import { TargetHealthSet, type TargetHealth } from './target-health';
 

@@ -1,4 +1,4 @@
-import type { Strategy } from '@sluice/config';
+import type { Strategy } from '@sluice/catalog';
 import type { Target } from './model-table';
 
 /** Picks one of two or more available targets, which come in the order of the config. */

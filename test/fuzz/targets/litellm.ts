@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { ConfigError, readTextFile } from '@sluice/config';
-import { served } from '../../../libs/litellm/src/config/served';
-import { written } from '../../../libs/litellm/src/config/written';
+import { written } from '../../../libs/litellm/src/config/for-import';
+import { served } from '../../../libs/litellm/src/config/for-serving';
 import { MARKS, json, reshape } from '../input';
 import { ENVIRONMENT, FILES, guarded, load } from '../loading';
 

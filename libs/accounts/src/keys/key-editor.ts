@@ -1,6 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type KeyFields, type KeySettings } from '@sluice/config';
 import { conflict, forbidden, invalidRequest, isoTime, parseMoment, teamNameOf } from '@sluice/core';
 import { Registry } from '../account-store';
@@ -46,6 +47,7 @@ export class KeyEditor {
     private readonly store: Registry,
     private readonly directory: Directory,
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   async create(
@@ -130,8 +132,8 @@ export class KeyEditor {
     const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
     const { team: name, ...settings } = after;
     checkRole(requester, settings);
-    checkGuardrails(this.config.current, input.guardrails);
-    checkRawProviders(this.config.current, input.raw_providers);
+    checkGuardrails(this.catalog.current, input.guardrails);
+    checkRawProviders(this.catalog.current, input.raw_providers);
     teamFor(requester, name ?? '');
     if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
@@ -142,7 +144,7 @@ export class KeyEditor {
 
     const limitsBefore = row === undefined ? {} : adminLimitsOf(row);
     const limits = requester.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
-    const groups = this.config.current.models.flatMap((model) => model.groups);
+    const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (requester.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
     if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
       changes.admin_limits = { from: limitsBefore, to: limits };

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type TeamSection, type TeamSettings } from '@sluice/config';
 import { conflict, isoTime, notFound } from '@sluice/core';
 import { Registry } from '../account-store';
@@ -19,6 +20,7 @@ export class TeamEditor {
   constructor(
     private readonly store: Registry,
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   create(
@@ -26,7 +28,7 @@ export class TeamEditor {
     { name, ...input }: TeamSection & { readonly name: string },
     hook: EditHook<TeamRow> = {},
   ): Promise<TeamRow> {
-    checkGuardrails(this.config.current, input.guardrails);
+    checkGuardrails(this.catalog.current, input.guardrails);
     return this.changeTeam(requester, name, async (change, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
       if ((await change.teams.count()) >= MAX_TEAMS)
@@ -40,7 +42,7 @@ export class TeamEditor {
   }
 
   update(requester: Requester, name: string, input: TeamSection, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
-    checkGuardrails(this.config.current, input.guardrails);
+    checkGuardrails(this.catalog.current, input.guardrails);
     return this.changeTeam(requester, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       const fields = { ...input, ...(await hook.prepare?.(change, name, before)) };

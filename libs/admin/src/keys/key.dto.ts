@@ -1,6 +1,6 @@
+import { IsBoolean, IsOptional, ValidateIf } from 'class-validator';
 import { IsLabel, IsTeamFilter, KeyFields, Satisfies, mustBe, type Role } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
-import { IsBoolean, IsOptional, ValidateIf } from 'class-validator';
 import { Page, PageQuery } from '../paging.dto';
 import { PolicyView } from '../policies/policy.dto';
 

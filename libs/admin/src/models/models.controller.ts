@@ -1,7 +1,7 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { Directory } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
-import { ConfigStore, type ModelConfig, type TargetConfig } from '@sluice/config';
+import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
@@ -16,7 +16,7 @@ import type { ModelPage, ModelView, TargetView } from './model.dto';
 @UsePipes(InputPipe)
 export class AdminModelsController {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly directory: Directory,
     private readonly router: Router,
     private readonly prices: Prices,
@@ -29,7 +29,7 @@ export class AdminModelsController {
   list(@Who() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
     const paging = new Paging<[string]>(query, ['string']);
     const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.policy.models;
-    const models = this.config.current.models
+    const models = this.catalog.current.models
       .filter((model) => model.name > (paging.after?.[0] ?? '') && isGranted(model, granted))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const { data, next_cursor } = paging.cut(models, ({ name }) => [name]);

@@ -1,4 +1,4 @@
-import type { GuardrailOf } from '@sluice/config';
+import type { GuardrailOf } from '@sluice/catalog';
 import type { Detector, Match } from './detector';
 
 /**

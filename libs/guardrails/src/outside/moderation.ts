@@ -1,4 +1,4 @@
-import type { GuardrailOf } from '@sluice/config';
+import type { GuardrailOf } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { isObject, objectsOf } from '@sluice/dialects';
 import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './outside-check';

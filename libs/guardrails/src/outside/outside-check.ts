@@ -1,5 +1,5 @@
+import type { Side } from '@sluice/catalog';
 import type { Endpoint } from '@sluice/core';
-import type { Side } from '@sluice/config';
 
 /** The texts that an external guardrail is asked to check, and facts about their request. */
 export interface Submission {

@@ -1,7 +1,7 @@
-import type { GuardrailOf } from '@sluice/config';
+import type { Agent } from 'undici';
+import type { GuardrailOf } from '@sluice/catalog';
 import { isObject, parseJson } from '@sluice/dialects';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
-import type { Agent } from 'undici';
 import { CheckFailure, toCategories, type Submission, type Verdict } from './outside-check';
 
 type Config = GuardrailOf<'webhook'>;

@@ -1,6 +1,6 @@
-import type { Quota } from '@sluice/config';
+import type { Quota } from '@sluice/catalog';
 import { GatewayError, totalTokens } from '@sluice/core';
-import { NOTHING, type Claimant, type Permit, type Quoted, type Quotas } from '@sluice/limits';
+import { NOTHING, type Claimant, type Permit, type Quotas, type Quoted } from '@sluice/limits';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ProviderConfig } from '@sluice/config';
+import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { GatewayError, forbidden, invalidRequest } from '@sluice/core';
 import type { HttpCall } from '@sluice/dialects';
 import type { Call } from '../call/call';
@@ -18,7 +18,7 @@ const RELAYED = /^(?:content-disposition)$/;
 @Injectable()
 export class RawCalls {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly calls: ObjectCalls,
     private readonly ownership: Ownership,
   ) {}
@@ -51,8 +51,8 @@ export class RawCalls {
     return { request, route };
   }
 
-  private permitted({ principal }: Call, name: string): ProviderConfig {
-    const { providers, models, settings } = this.config.current;
+  private permitted({ principal, settings }: Call, name: string): ProviderConfig {
+    const { providers, models } = this.catalog.current;
     if (!principal.mayCallRaw(name))
       throw forbidden('raw_not_allowed', 'This key has not been granted the raw route of that provider.');
     const provider = providers.find((candidate) => candidate.name === name && candidate.raw);

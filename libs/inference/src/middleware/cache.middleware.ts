@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { ResponseCache, readDirectives } from '@sluice/cache';
-import type { CacheConfig, ModelConfig } from '@sluice/config';
+import type { CacheConfig, ModelConfig } from '@sluice/catalog';
 import { ByteList, header, type EndpointSpec } from '@sluice/core';
 import { Objects } from '@sluice/provider-objects';
 import type { Call } from '../call/call';

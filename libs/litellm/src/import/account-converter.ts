@@ -1,5 +1,6 @@
 import { edit } from '@sluice/accounts';
-import { isRecord, type PolicySettings, type Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
+import { isRecord, type PolicySettings } from '@sluice/config';
 import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core';
 import { periodOf, toPeriod } from '../accounts/durations';
 import type { Facts } from '../accounts/facts';
@@ -63,7 +64,7 @@ export class AccountConverter {
 
   constructor(
     private readonly source: Source,
-    private readonly snapshot: Snapshot,
+    private readonly snapshot: CatalogSnapshot,
     private readonly now: number,
   ) {}
 

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Change, Reader } from '@sluice/accounts';
+import type { CatalogSnapshot } from '@sluice/catalog';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
+import { AccountConverter } from './account-converter';
 import { openDryTarget } from './dry-run-target.repository';
 import { Existing } from './existing';
 import { fitTeams } from './fit-teams';
-import { AccountConverter } from './account-converter';
 import { Report } from './report';
 import { Source, type Print } from './source';
 import { openTarget, type Target } from './target';
@@ -18,6 +19,7 @@ export interface ImportOptions {
   readonly dryRun: boolean;
   /** The config, which locates Sluice's database and declares the guardrails. */
   readonly snapshot: Snapshot;
+  readonly catalog: CatalogSnapshot;
   readonly print: Print;
 }
 
@@ -47,10 +49,14 @@ export async function importData(options: ImportOptions): Promise<void> {
   }
 }
 
-async function copy(source: Source, target: Target, { snapshot, dryRun, print }: ImportOptions): Promise<Report> {
+async function copy(
+  source: Source,
+  target: Target,
+  { snapshot, catalog, dryRun, print }: ImportOptions,
+): Promise<Report> {
   const [report, now] = [new Report(), Date.now()];
   for (const line of source.leftBehind) report.add('Not imported', line);
-  const converter = new AccountConverter(source, snapshot, now);
+  const converter = new AccountConverter(source, catalog, now);
   const existing = await Existing.read(target, source, snapshot);
   const all = {
     teams: wantedTeams(source, converter),

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { keySettings, teamFor, teamSettings, type Change, type KeyRow } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
+import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { conflict, isoTime, teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
@@ -10,8 +11,8 @@ import { NO_ALIAS, isUserTeam, teamName, userTeamName } from '../accounts/names'
 import { readRoutes } from '../accounts/read-policy';
 import { settingsOf } from './declared';
 import { refuse } from './given';
-import { policyInput } from './policy-input';
 import { KeyFinder } from './key-finder';
+import { policyInput } from './policy-input';
 
 const MAX_ALIAS = 200;
 
@@ -24,6 +25,7 @@ export function hasRateLimits({ rpm, tpm, max_concurrent }: Settings): boolean {
 export class KeyInput {
   constructor(
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly finder: KeyFinder,
   ) {}
 
@@ -41,7 +43,7 @@ export class KeyInput {
       team: await this.team(caller, change, teamId, user_id, row),
     };
     const facts = { user_id, allowed_routes, created_by: row === undefined ? caller.keyId : undefined };
-    return { ...policyInput(fields, 'key', before, this.config.current, facts), ...own };
+    return { ...policyInput(fields, 'key', before, this.catalog.current, facts), ...own };
   }
 
   private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {

@@ -1,6 +1,7 @@
 import { validateSync } from 'class-validator';
 import { edit } from '@sluice/accounts';
-import { PolicyFields, type Snapshot } from '@sluice/config';
+import type { CatalogSnapshot } from '@sluice/catalog';
+import { PolicyFields } from '@sluice/config';
 import type { Changes, Facts, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import type { LitellmKind } from '../accounts/model-lists';
@@ -18,7 +19,7 @@ export function policyInput(
   fields: Fields,
   kind: LitellmKind,
   before: Settings,
-  snapshot: Snapshot,
+  snapshot: CatalogSnapshot,
   own: Changes<Facts>,
 ): Changes<Settings> {
   const { policy, facts, unapplied } = readPolicy(fields, kind, before, snapshot);

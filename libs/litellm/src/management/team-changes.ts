@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { TeamEditor, teamSettings, type TeamRow } from '@sluice/accounts';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import type { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
 import { actingAs, type Actor } from './given';
-import { checkSpendStays, policyInput } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { Members, joined } from './members';
+import { checkSpendStays, policyInput } from './policy-input';
 import { TeamFinder, type Team } from './team-finder';
 import { Views } from './views';
 
@@ -23,7 +23,7 @@ export class TeamChanges {
     private readonly keys: KeyFinder,
     private readonly keyChanges: KeyChanges,
     private readonly views: Views,
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   /** Returns the new team's LiteLLM id. */
@@ -33,7 +33,7 @@ export class TeamChanges {
     fields.refuseAny(UNENFORCED);
     checkSpendStays(fields, 0);
     const facts = { team_id, team_alias: fields.text('team_alias'), members };
-    const input = policyInput(fields, 'team', {}, this.config.current, facts);
+    const input = policyInput(fields, 'team', {}, this.catalog.current, facts);
     await this.teams.create(
       actor.caller,
       { name: teamName(team_id) },
@@ -50,7 +50,7 @@ export class TeamChanges {
       if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
         fields.refuse(name, 'cannot be changed by this route');
     const hook = actingAs<TeamRow>(actor, (_change, _name, row) =>
-      policyInput(fields, 'team', teamSettings(row as TeamRow), this.config.current, {
+      policyInput(fields, 'team', teamSettings(row as TeamRow), this.catalog.current, {
         team_alias: fields.text('team_alias'),
       }),
     );

@@ -2,17 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { KeyEditor, TeamEditor, edit } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
-import { ConfigStore, type Role } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
+import type { Role } from '@sluice/config';
 import { conflict, notFound } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 import { Fields } from '../accounts/fields';
 import { isUserTeam, userTeamName } from '../accounts/names';
 import { actingAs, refuse, withoutKeys, type Actor } from './given';
-import { checkSpendStays, policyInput } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { hasRateLimits } from './key-input';
 import { MEMBER_LIMITS, MEMBER_ROLES, Members } from './members';
+import { checkSpendStays, policyInput } from './policy-input';
 import { TeamFinder, labelOf, type Team } from './team-finder';
 import { Views, type View } from './views';
 
@@ -34,7 +35,7 @@ export class Users {
     private readonly keyChanges: KeyChanges,
     private readonly members: Members,
     private readonly views: Views,
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
   ) {}
 
   async create(actor: Actor, fields: Fields): Promise<object> {
@@ -51,7 +52,7 @@ export class Users {
     };
     checkSpendStays(fields, 0);
     const facts = { user_id, user_email, user_role, user_alias: fields.text('user_alias') };
-    const input = policyInput(fields, 'user', {}, this.config.current, facts);
+    const input = policyInput(fields, 'user', {}, this.catalog.current, facts);
     const name = userTeamName(user_id);
     const known = await this.finder.visible(caller);
     if (known.some((team) => team.name === name || (user_email && team.settings.litellm?.user_email === user_email)))

@@ -4,14 +4,14 @@ import type { Principal } from '@sluice/auth';
 import { Spending } from '@sluice/budgets';
 import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Call } from '@sluice/inference';
-import { Catalog, type Listing } from '../catalog/catalog';
+import { DeploymentIndex, type Listing } from '../deployments/deployment-index';
 import { LITELLM_VERSION } from '../names';
 
 /** Writes the `x-litellm-*` response headers. Each method appends alternating names and values to `headers`. */
 @Injectable()
 export class AnswerHeaders {
   constructor(
-    private readonly catalog: Catalog,
+    private readonly deployments: DeploymentIndex,
     private readonly spending: Spending,
   ) {}
 
@@ -21,7 +21,7 @@ export class AnswerHeaders {
     headers.push('x-litellm-call-id', record.id, 'x-litellm-version', LITELLM_VERSION);
     if (record.error !== undefined) addLimit(record.error, headers);
     if (record.keyId !== undefined) this.addKey(call, call.principal, headers);
-    const listing = served && this.catalog.find(record.configuredModel, served.provider, served.model);
+    const listing = served && this.deployments.find(record.configuredModel, served.provider, served.model);
     if (listing !== undefined) this.addTarget(call, listing, headers);
     const elapsed = record.durationMs || performance.now() - call.deadlines.startedAt;
     headers.push('x-litellm-response-duration-ms', elapsed.toFixed(3));
@@ -39,7 +39,7 @@ export class AnswerHeaders {
     const { model, params, id, apiBase } = listing;
     const earlier = record.attempts
       .slice(0, Math.max((served?.attempts ?? 0) - 1, 0))
-      .map((attempt) => this.catalog.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
+      .map((attempt) => this.deployments.find(record.configuredModel, attempt.provider, attempt.model)?.model.name);
     const fallbacks = new Set([record.configuredModel, ...earlier, model.name]).size - 1;
     const group = model.name === record.configuredModel ? (record.model as string) : model.name;
     const timeout = deadlines.attemptTimeoutMs ?? (record.stream ? model.firstTokenTimeout : model.answerTimeout);

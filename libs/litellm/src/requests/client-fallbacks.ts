@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Principal } from '@sluice/auth';
-import type { ModelConfig, TargetConfig } from '@sluice/config';
+import type { ModelConfig, TargetConfig } from '@sluice/catalog';
 import { ModelPattern, invalidRequest, type Endpoint } from '@sluice/core';
 import { checkModelName, isObject, type JsonObject } from '@sluice/dialects';
 import { checkPermission } from '@sluice/inference';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { header } from '@sluice/core';
 import { HttpServer, type RewritableRequest } from '@sluice/http-server';
-import { Catalog } from '../catalog/catalog';
+import { DeploymentIndex } from '../deployments/deployment-index';
 
 const OTHER_SPELLING = /^\/(?:openai|engines|v2\/rerank)/;
 const BY_MODEL =
@@ -12,7 +12,7 @@ const BY_MODEL =
 export class FrontDoor {
   constructor(
     server: HttpServer,
-    private readonly catalog: Catalog,
+    private readonly deployments: DeploymentIndex,
   ) {
     server.rewriteRequest = (request): void => {
       this.moveKey(request);
@@ -22,7 +22,7 @@ export class FrontDoor {
 
   /** The client that sends one of these may have a provider's own key in `Authorization`. */
   private moveKey({ headers }: RewritableRequest): void {
-    const { keyHeader } = this.catalog.section;
+    const { keyHeader } = this.deployments.section;
     const key =
       (keyHeader && header(headers, keyHeader)) ||
       header(headers, 'x-litellm-api-key') ||
@@ -34,7 +34,7 @@ export class FrontDoor {
   }
 
   private rewrite(request: RewritableRequest): void {
-    const { rootPath } = this.catalog.section;
+    const { rootPath } = this.deployments.section;
     if (rootPath !== '' && request.url?.startsWith(`${rootPath}/`)) request.url = request.url.slice(rootPath.length);
     const { url = '' } = request;
     if (!OTHER_SPELLING.test(url)) return;

@@ -1,7 +1,7 @@
 import { header, invalidRequest, type GatewayError, type RequestHeaders } from '@sluice/core';
 import { isObject, objectOf, type JsonObject } from '@sluice/dialects';
 import { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodeHeader } from '@sluice/inference';
-import type { LitellmSection } from '../catalog/section';
+import type { LitellmSection } from '../deployments/section';
 
 const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
 

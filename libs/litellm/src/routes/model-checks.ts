@@ -4,7 +4,7 @@ import type { Principal } from '@sluice/auth';
 import { GatewayError } from '@sluice/core';
 import { InternalCalls } from '@sluice/inference';
 import { Router, unknownModel } from '@sluice/routing';
-import type { Listing } from '../catalog/catalog';
+import type { Listing } from '../deployments/deployment-index';
 import { ModelInfo } from './model-info';
 
 const AT_ONCE = 8;
@@ -56,7 +56,13 @@ export class ModelChecks {
     if (route === undefined || target === undefined || !/^(?:chat|responses|embedding)$/.test(info.mode))
       return { list: 'unchecked', endpoint };
     try {
-      await this.calls.probe(incoming.headers, caller, model.name, this.router.only(route, target), info.mode === 'embedding');
+      await this.calls.probe(
+        incoming.headers,
+        caller,
+        model.name,
+        this.router.only(route, target),
+        info.mode === 'embedding',
+      );
       return { list: 'healthy', endpoint };
     } catch (thrown) {
       const { message, detail } = GatewayError.from(thrown);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Agent } from 'node:https';
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { tlsTrusting } from '@sluice/http-client';
 import type { Signer } from './signer';
 

@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { GatewayError, Secret, Throttle, formatDuration, type ByteList } from '@sluice/core';
 import { awsSigner } from './aws';
 import { entraSigner } from './entra';

@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import type { Signer } from './signer';
 
 /** A Microsoft Entra token from Azure's default credentials. */

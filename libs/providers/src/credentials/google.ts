@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import type { Signer } from './signer';
 
 const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';

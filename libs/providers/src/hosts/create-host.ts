@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import { PRESETS } from '../presets';
 import { AnthropicHost } from './anthropic-host';
 import { BedrockHost } from './bedrock-host';

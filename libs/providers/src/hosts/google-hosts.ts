@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import type { ApiRoute } from '@sluice/dialects';
 import { BaseUrl, checkSegment, type Host } from './host';
 

@@ -1,4 +1,4 @@
-import type { ProviderConfig } from '@sluice/config';
+import type { ProviderConfig } from '@sluice/catalog';
 import type { ApiRoute, HttpCall } from '@sluice/dialects';
 import { PRESETS } from '../presets';
 import { checkSegment, type Host } from './host';

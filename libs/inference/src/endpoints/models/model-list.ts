@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
-import { ConfigStore, type ModelConfig } from '@sluice/config';
+import { Catalog, type ModelConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
 import { ModelCatalog } from '@sluice/providers';
 import { Router, unknownModel } from '@sluice/routing';
-
 import { checkPermission, mayUse } from '../../admission/permission';
 
 export interface ModelInfo {
@@ -21,13 +20,13 @@ export class ModelList {
   private readonly created = Math.floor(Date.now() / 1000);
 
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly router: Router,
-    private readonly catalog: ModelCatalog,
+    private readonly providerModels: ModelCatalog,
   ) {}
 
   async all(principal: Principal): Promise<ModelInfo[]> {
-    const lists = await Promise.all(this.config.current.models.map((model) => this.namesOf(model)));
+    const lists = await Promise.all(this.catalog.current.models.map((model) => this.namesOf(model)));
     // A name that two entries offer belongs to the one that requests would reach.
     return [...new Set(lists.flat())].flatMap((id) => {
       const route = this.router.find(id);
@@ -41,7 +40,7 @@ export class ModelList {
     const route = this.router.resolve(id);
     const offered = await Promise.all(
       route.targets.map(async ({ config, model }) => {
-        const listed = config.model.includes('*') ? await this.catalog.models(config.provider) : undefined;
+        const listed = config.model.includes('*') ? await this.providerModels.models(config.provider) : undefined;
         return listed?.includes(model) ?? true;
       }),
     );
@@ -57,7 +56,7 @@ export class ModelList {
     if (stars === 0 || names.length === 0) return names.map(({ text }) => text);
     const lists = model.targets.map(async (target) => {
       const pattern = new ModelPattern(target.model);
-      const ids = pattern.stars === stars ? await this.catalog.models(target.provider) : undefined;
+      const ids = pattern.stars === stars ? await this.providerModels.models(target.provider) : undefined;
       return (ids ?? []).flatMap((id) => {
         const captures = pattern.match(id);
         return captures === undefined ? [] : names.map((name) => name.fill(captures));

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore } from '@sluice/config';
+import { Catalog } from '@sluice/catalog';
 import { ByteList, header, invalidRequest, unsuited } from '@sluice/core';
 import { checkModelName, type ClientRequest } from '@sluice/dialects';
 import { LineScreen, type Guard } from '@sluice/guardrails';
@@ -23,7 +23,7 @@ type Prepared = (model: string) => { content?: Parameters<Upload['encode']>[1]; 
 @Injectable()
 export class Files {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly uploads: Uploads,
     private readonly resolver: RequestResolver,
     private readonly calls: ObjectCalls,
@@ -121,7 +121,7 @@ export class Files {
   private routeFor(call: Call, upload: Upload): Route {
     const named = upload.field('model') ?? queryOf(call).get('model') ?? header(call.request.headers, 'x-sluice-model');
     if (named !== undefined) return this.resolver.permitted(call, { model: checkModelName(named) });
-    const offers = this.config.current.models
+    const offers = this.catalog.current.models
       .filter(({ name, aliases, groups }) => call.principal.mayUse([name, ...aliases], groups))
       .flatMap(({ targets, guardrails }) => targets.map(({ provider }) => ({ provider, guardrails })))
       .filter(({ provider }) => PRESETS.get(provider.type)?.platform === undefined);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigStore, type ProviderConfig } from '@sluice/config';
+import { Catalog, type ProviderConfig } from '@sluice/catalog';
+import { ConfigStore } from '@sluice/config';
 import { ByteList, GatewayError, invalidRequest, malformedAnswer } from '@sluice/core';
 import {
   readJsonAnswer,
@@ -25,6 +26,7 @@ const MAX_PAGE = 10_000;
 export class ObjectCalls {
   constructor(
     private readonly config: ConfigStore,
+    private readonly catalog: Catalog,
     private readonly router: Router,
     private readonly objects: Objects,
     private readonly ownership: Ownership,
@@ -99,7 +101,7 @@ export class ObjectCalls {
   }
 
   private providerOf({ kind, id, provider: name }: ObjectRow): ProviderConfig {
-    const provider = this.config.current.providers.find((candidate) => candidate.name === name);
+    const provider = this.catalog.current.providers.find((candidate) => candidate.name === name);
     if (provider !== undefined) return provider;
     const message = `The ${kind} "${id}" is kept at the provider "${name}", which is not in the gateway's config.`;
     throw new GatewayError({ kind: 'misconfigured', status: 502, code: 'provider_removed', message });

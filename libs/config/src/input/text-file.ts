@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import { decodeText } from '@sluice/core';
+import { ConfigError } from '../validation/problems';
+
+/**
+ * Returns a file's text with its line endings normalised to `\n`. Throws a `ConfigError` if it cannot be read as text.
+ */
+export function readTextFile(path: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw new ConfigError([`${path}: cannot be read (${(error as Error).message.split(',')[0]})`]);
+  }
+  const text = decodeText(bytes);
+  if (text === undefined || text.includes('\0'))
+    throw new ConfigError([`${path}: is not UTF-8 text. Save it as UTF-8.`]);
+  return text.replace(/\r\n?/g, '\n');
+}

@@ -1,0 +1,26 @@
+const MIB = 2 ** 20;
+
+/** The memory for the process itself, and for translating or scanning one body of the maximum size. */
+const RESERVED_BYTES = 384 * MIB;
+
+/** Each buffered request byte allows one response byte, and the garbage collector needs as much again as both. */
+const BYTES_PER_BUFFERED_BYTE = 4;
+
+/**
+ * Returns the default cap on bodies in memory. Without a container's limit, `memoryLimit` is zero, `undefined` or huge.
+ */
+export function bufferedSizeFor(memoryLimit: number | undefined, maxBodySize: number): number {
+  const room = Math.floor(((memoryLimit || Infinity) - RESERVED_BYTES) / BYTES_PER_BUFFERED_BYTE / MIB) * MIB;
+  // A body of the maximum size needs room for its translation to grow, and for small requests beside it.
+  return Math.min(Math.max(room, Math.ceil(1.5 * maxBodySize)), 256 * MIB);
+}
+
+/**
+ * A cached key takes about 3 KB, and the heap is half of the memory limit, so a full cache takes about a quarter of the
+ * heap.
+ */
+const KEYS_PER_MIB = 40;
+
+export function keyCacheSizeFor(memoryLimit: number | undefined, maximum: number): number {
+  return Math.min(Math.ceil(((memoryLimit || Infinity) / MIB) * KEYS_PER_MIB), maximum);
+}

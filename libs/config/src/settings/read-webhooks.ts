@@ -1,0 +1,38 @@
+import type { Secret } from '@sluice/core';
+import { joinCertificates } from '../certificates';
+import type { NetworkContext } from '../network-context';
+import { proxyFor } from '../proxy';
+import type { Settings } from './settings';
+
+export interface WebhookConfig {
+  /** The URL is a secret because it often contains a token. */
+  readonly url: Secret;
+  readonly secret: Secret;
+  readonly ca: string | undefined;
+  readonly proxy: Secret | undefined;
+}
+
+export type Webhooks = Readonly<Record<'alert' | 'export', WebhookConfig | undefined>>;
+
+const MIN_SECRET_LENGTH = 16;
+
+export function readWebhooks(
+  { alertWebhookUrl, exportWebhookUrl, webhookSecret: secret }: Settings,
+  { environment, sharedCa }: NetworkContext,
+  problems: string[],
+): Webhooks {
+  const text = secret?.reveal() ?? '';
+  if ((alertWebhookUrl ?? exportWebhookUrl) !== undefined && text.length < MIN_SECRET_LENGTH)
+    problems.push(`SLUICE_WEBHOOK_SECRET: expected at least ${MIN_SECRET_LENGTH} characters, to sign webhooks with`);
+  if (text.startsWith('whsec_') && !/^whsec_[A-Za-z\d+/]+=*$/.test(text))
+    problems.push('SLUICE_WEBHOOK_SECRET: expected base64 after whsec_');
+  const read = (url: Secret | undefined): WebhookConfig | undefined =>
+    url &&
+    secret && {
+      url,
+      secret,
+      ca: joinCertificates([sharedCa], environment),
+      proxy: proxyFor(new URL(url.reveal()), environment),
+    };
+  return { alert: read(alertWebhookUrl), export: read(exportWebhookUrl) };
+}
