@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { Dialect } from './dialect';
-import type { Incoming } from './incoming';
-import { Refusal } from './refusal';
+import type { IncomingRequest } from './incoming-request';
+import { ApiError } from './api-error';
 import type { Script } from './script';
 import type { Stats } from './stats';
 
@@ -9,12 +9,12 @@ type Outcome = 'completed' | 'refused' | 'faulted' | 'abandoned';
 
 export type Chunk = string | Buffer;
 
-export type Handler = (call: Call, incoming: Incoming) => Promise<void> | void;
+export type Handler = (call: Call, incoming: IncomingRequest) => Promise<void> | void;
 
-/** Thrown to unwind a handler whose call is over. */
-export const OVER = new Error('The call is over.');
+/** Thrown to unwind a handler whose call has already ended, as when the client disconnects. */
+export const CALL_ENDED = new Error('The call has ended.');
 
-/** One request being answered. It counts itself exactly once. */
+/** The response side of one request. Each call is counted in the statistics exactly once. */
 export class Call {
   private counted = false;
   private wake: (() => void) | undefined;
@@ -33,7 +33,7 @@ export class Call {
     });
   }
 
-  identify(incoming: Incoming): void {
+  setRequestId(incoming: IncomingRequest): void {
     const { requestId } = this.dialect;
     if (requestId !== undefined) this.setHeader(requestId.header, (this.requestId = requestId.from(incoming.digest)));
   }
@@ -42,43 +42,46 @@ export class Call {
     this.response.setHeader(name, value);
   }
 
-  /** Waits, and then answers, unless the script asks for a status. It makes no promise if it need not wait. */
-  after(ms: number, script: Script, answer: () => Promise<void> | void): Promise<void> | void {
-    if (ms > 0) return this.sleep(Math.min(ms, 2 ** 31 - 1)).then(() => this.after(0, script, answer));
-    if (script.status === undefined) return answer();
-    const refusal = new Refusal(script.status, `The script asked for status ${script.status}.`, script.code);
-    this.refuse(refusal, 'faulted', script.retry_after);
+  /**
+   * Waits `ms` and then calls `respond`, or sends the error status that the script asks for. No promise is created if
+   * there is no wait.
+   */
+  respondAfter(ms: number, script: Script, respond: () => Promise<void> | void): Promise<void> | void {
+    if (ms > 0) return this.sleep(Math.min(ms, 2 ** 31 - 1)).then(() => this.respondAfter(0, script, respond));
+    if (script.status === undefined) return respond();
+    const apiError = new ApiError(script.status, `The script asked for status ${script.status}.`, script.code);
+    this.sendError(apiError, 'faulted', script.retry_after);
   }
 
   async sleep(ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
-    await this.until((wake) => (timer = setTimeout(wake, ms))).finally(() => clearTimeout(timer));
+    await this.waitUntil((wake) => (timer = setTimeout(wake, ms))).finally(() => clearTimeout(timer));
   }
 
-  /** The error that the script word `error` asks for. */
-  failure(script: Script): Refusal {
+  /** Returns the error that the script's `error` setting asks for. */
+  failure(script: Script): ApiError {
     const { status, code } = this.dialect.failure;
-    return new Refusal(status, 'The script asked for an error.', script.code ?? code);
+    return new ApiError(status, 'The script asked for an error.', script.code ?? code);
   }
 
-  errorBody(refusal: Refusal): string {
-    return this.dialect.error(refusal, { requestId: this.requestId }).body;
+  errorBody(apiError: ApiError): string {
+    return this.dialect.error(apiError, { requestId: this.requestId }).body;
   }
 
-  /** Sends a whole answer, or the fault that the script asks for in its place. */
-  sendWhole(
+  /** Sends a non-streaming response, or the fault that the script asks for instead. */
+  sendJson(
     body: string,
     script: Script,
     inputTokens: number,
     outputTokens: number,
-    failed?: (failure: Refusal) => string,
+    serializeError?: (failure: ApiError) => string,
   ): void {
     const failure = script.error === undefined ? undefined : this.failure(script);
-    const text = failure === undefined ? body : (failed?.(failure) ?? this.errorBody(failure));
+    const text = failure === undefined ? body : (serializeError?.(failure) ?? this.errorBody(failure));
     this.response.writeHead(200, ['content-type', 'application/json', 'content-length', `${Buffer.byteLength(text)}`]);
     if (script.cut !== undefined || script.stall !== undefined) {
       this.response.write(text.slice(0, text.length >> 1));
-      return this.breakOff(script.cut !== undefined ? 'cut' : 'stall');
+      return this.interrupt(script.cut !== undefined ? 'cut' : 'stall');
     }
     if (failure === undefined) this.complete(inputTokens, outputTokens);
     else this.count('faulted');
@@ -91,10 +94,10 @@ export class Call {
     return this.write(opening);
   }
 
-  /** Gives a promise only if the caller is not keeping up. */
+  /** Writes a chunk. Returns a promise only under backpressure, which resolves when the socket drains. */
   write(chunk: Chunk): Promise<void> | undefined {
     if (chunk.length === 0 || this.response.write(chunk)) return undefined;
-    return this.until((wake) => this.response.once('drain', wake));
+    return this.waitUntil((wake) => this.response.once('drain', wake));
   }
 
   endStream(chunk: Chunk, inputTokens: number, outputTokens: number): void {
@@ -102,7 +105,7 @@ export class Call {
     this.response.end(chunk);
   }
 
-  bill(inputTokens: number, outputTokens: number): void {
+  addUsage(inputTokens: number, outputTokens: number): void {
     this.stats.input_tokens += inputTokens;
     this.stats.output_tokens += outputTokens;
   }
@@ -112,26 +115,26 @@ export class Call {
     this.response.end(chunk);
   }
 
-  breakOff(fault: 'cut' | 'stall'): void {
+  interrupt(fault: 'cut' | 'stall'): void {
     this.count('faulted');
     if (fault === 'cut') this.response.socket?.end();
   }
 
-  refuse(refusal: Refusal, outcome: Outcome = 'refused', retryAfter?: number): void {
+  sendError(apiError: ApiError, outcome: Outcome = 'refused', retryAfter?: number): void {
     this.count(outcome);
-    const { body, headers } = this.dialect.error(refusal, { requestId: this.requestId, retryAfter });
-    this.response.writeHead(refusal.status, { ...headers, 'content-type': 'application/json' }).end(body);
+    const { body, headers } = this.dialect.error(apiError, { requestId: this.requestId, retryAfter });
+    this.response.writeHead(apiError.status, { ...headers, 'content-type': 'application/json' }).end(body);
   }
 
-  private async until(arm: (wake: () => void) => unknown): Promise<void> {
+  private async waitUntil(arm: (wake: () => void) => unknown): Promise<void> {
     if (!this.counted) await new Promise<void>((resolve) => arm((this.wake = resolve)));
-    if (this.counted) throw OVER;
+    if (this.counted) throw CALL_ENDED;
   }
 
   private complete(inputTokens: number, outputTokens: number): void {
     if (this.counted) return;
     this.count('completed');
-    this.bill(inputTokens, outputTokens);
+    this.addUsage(inputTokens, outputTokens);
   }
 
   private count(outcome: Outcome): void {

@@ -1,9 +1,9 @@
-import { isOutside, optionsAt } from './fields';
-import { has, toolLoopOf, type Prompt } from './prompt';
-import { invalid } from './refusal';
+import { isOutOfRange, optionsAt } from './json-fields';
+import { hasPart, toolLoopOf, type Prompt } from './prompt';
+import { invalid } from './api-error';
 import { findSchema, isOpenObject } from './schema';
 
-// Claude's own rules, which hold behind Anthropic's API and Bedrock's alike.
+// Claude's validation rules, which apply on both Anthropic's API and Bedrock.
 
 const MIN_BUDGET = 1024;
 const MAX_CACHE_MARKERS = 4;
@@ -25,8 +25,8 @@ export function isThinking(thinking: unknown): boolean {
   return type === 'enabled' || type === 'adaptive';
 }
 
-/** What Claude would object to, if anything. */
-export function claudeObjection(prompt: Prompt, settings: ClaudeSettings): string | undefined {
+/** Returns the message with which Claude would reject the request, or undefined if the request is valid. */
+export function claudeValidationError(prompt: Prompt, settings: ClaudeSettings): string | undefined {
   if (settings.cacheMarkers > MAX_CACHE_MARKERS) {
     return `A maximum of ${MAX_CACHE_MARKERS} blocks with cache_control may be provided. Found ${settings.cacheMarkers}.`;
   }
@@ -35,25 +35,26 @@ export function claudeObjection(prompt: Prompt, settings: ClaudeSettings): strin
   }
   if (!prompt.reasoning) return undefined;
   const { type, budget_tokens } = optionsAt(settings.thinking, 'thinking');
-  return samplingObjection(settings) ?? (type === 'enabled' ? budgetObjection(prompt, budget_tokens) : undefined);
+  return samplingError(settings) ?? (type === 'enabled' ? thinkingBudgetError(prompt, budget_tokens) : undefined);
 }
 
-function samplingObjection({ temperature, topP, topK }: ClaudeSettings): string | undefined {
-  if (isOutside(temperature, 1, 1)) return '`temperature` may only be set to 1 when thinking is enabled.';
-  if (isOutside(topP, 0.95, 1))
+function samplingError({ temperature, topP, topK }: ClaudeSettings): string | undefined {
+  if (isOutOfRange(temperature, 1, 1)) return '`temperature` may only be set to 1 when thinking is enabled.';
+  if (isOutOfRange(topP, 0.95, 1))
     return '`top_p` must be greater than or equal to 0.95 or unset when thinking is enabled.';
   return topK == null ? undefined : '`top_k` must be unset when thinking is enabled.';
 }
 
-function budgetObjection({ cap, choice, turns }: Prompt, budget: unknown): string | undefined {
+function thinkingBudgetError({ maxTokens, choice, turns }: Prompt, budget: unknown): string | undefined {
   if (typeof budget !== 'number' || !Number.isInteger(budget) || budget < MIN_BUDGET) {
     return `thinking.enabled.budget_tokens: Input should be greater than or equal to ${MIN_BUDGET}`;
   }
-  if (cap !== undefined && budget >= cap) return '`max_tokens` must be greater than `thinking.budget_tokens`.';
+  if (maxTokens !== undefined && budget >= maxTokens)
+    return '`max_tokens` must be greater than `thinking.budget_tokens`.';
   if (choice.mode === 'forced') return 'Thinking may not be enabled when tool_choice forces tool use.';
   const loop = toolLoopOf(turns);
   const first = loop.find(({ role }) => role === 'assistant');
-  if (first === undefined || first.parts[0]?.kind === 'thought' || !loop.some((turn) => has(turn, 'result'))) {
+  if (first === undefined || first.parts[0]?.kind === 'thought' || !loop.some((turn) => hasPart(turn, 'result'))) {
     return undefined;
   }
   const found = first.parts[0]?.kind === 'call' ? 'tool_use' : 'text';

@@ -1,5 +1,5 @@
-import type { Incoming } from './incoming';
-import type { Refusal } from './refusal';
+import type { IncomingRequest } from './incoming-request';
+import type { ApiError } from './api-error';
 
 export interface AwsCredentials {
   readonly accessKeyId: string;
@@ -7,29 +7,29 @@ export interface AwsCredentials {
   readonly sessionToken?: string;
 }
 
-export interface Keys {
-  /** If set, requests must carry it. It also keys the signatures on reasoning. */
+export interface AuthOptions {
+  /** The API key that requests must carry, if set. It is also the HMAC key for reasoning signatures. */
   readonly apiKey?: string;
-  /** If set, Bedrock requests must carry `apiKey` or be signed with one of these. */
+  /** The accepted AWS credentials. If set, a Bedrock request must be signed with one of them or carry `apiKey`. */
   readonly awsCredentials?: readonly AwsCredentials[];
 }
 
-export interface ErrorAnswer {
+export interface ErrorResponse {
   readonly body: string;
   readonly headers: Readonly<Record<string, string | number>>;
 }
 
-/** What all the routes of one protocol have in common. */
+/** The authentication and error format that all the routes of one API share. */
 export interface Dialect {
   readonly name: 'chat' | 'responses' | 'anthropic' | 'gemini' | 'bedrock';
   readonly requestId?: { readonly header: string; readonly from: (digest: string) => string };
-  /** The error that the script word `error` plays. */
+  /** The status and code of the error that the script's `error` setting produces. */
   readonly failure: { readonly status: number; readonly code: string | null };
-  /** Throws a refusal unless the request has a good key. */
-  authorize(incoming: Incoming, keys: Keys): void;
-  error(refusal: Refusal, context: { requestId?: string; retryAfter?: number }): ErrorAnswer;
+  /** Throws an `ApiError` unless the request has valid credentials. */
+  authorize(incoming: IncomingRequest, keys: AuthOptions): void;
+  error(apiError: ApiError, context: { requestId?: string; retryAfter?: number }): ErrorResponse;
 }
 
-export function retryHeader(seconds: number | undefined): ErrorAnswer['headers'] {
+export function retryHeader(seconds: number | undefined): ErrorResponse['headers'] {
   return seconds === undefined ? {} : { 'retry-after': seconds };
 }

@@ -9,32 +9,35 @@ import {
 import type { AddressInfo } from 'node:net';
 import { ANTHROPIC_ROUTES } from './anthropic/routes';
 import { BEDROCK_ROUTES } from './bedrock/routes';
-import { Call, OVER } from './call';
-import type { Keys } from './dialect';
+import { Call, CALL_ENDED } from './call';
+import type { AuthOptions } from './dialect';
 import { GEMINI_ROUTES } from './gemini/routes';
-import { Incoming, pathOf } from './incoming';
+import { IncomingRequest, pathOf } from './incoming-request';
 import { modelsAt } from './models';
 import { errorOf } from './openai/dialect';
 import { OPENAI_ROUTES, OTHER_OPENAI_ROUTES } from './openai/routes';
-import { Refusal } from './refusal';
+import { ApiError } from './api-error';
 import type { Route } from './route';
 import { DEFAULT_SCRIPT, parseScript, type Script } from './script';
-import { Shelf } from './shelf';
+import { ObjectStore } from './object-store';
 import { Signer } from './signer';
 import { Stats } from './stats';
 
 export interface SeenRequest {
-  /** `chat` (with OpenAI's embeddings), `responses`, `anthropic`, `gemini` or `bedrock`. */
+  /**
+   * The request's dialect: `chat` (which includes OpenAI's embeddings), `responses`, `anthropic`, `gemini` or
+   * `bedrock`.
+   */
   readonly dialect: string;
   readonly url: string;
   readonly headers: IncomingHttpHeaders;
   readonly body: string;
 }
 
-export interface FakeProviderOptions extends Keys {
-  /** The behaviour of requests that ask for none. */
+export interface FakeProviderOptions extends AuthOptions {
+  /** The default script, which a request's own script overrides setting by setting. */
   readonly script?: string;
-  /** Sees each request to a model, before it is checked. */
+  /** Called with each model request, before the request is authenticated or validated. */
   readonly onRequest?: (seen: SeenRequest) => void;
 }
 
@@ -43,14 +46,14 @@ const MAX_BODY_SIZE = 64 * 2 ** 20;
 const ROUTES = [...OPENAI_ROUTES, ...ANTHROPIC_ROUTES, ...BEDROCK_ROUTES, ...GEMINI_ROUTES, ...OTHER_OPENAI_ROUTES];
 
 /**
- * A server for five providers' protocols, whose answers depend only on the request. It shares no code
- * with the gateway, so that one mistake cannot pass on both sides.
+ * A server for five provider APIs, whose responses depend only on the request. The server shares no code with the
+ * gateway, so that the same mistake cannot be made on both sides and pass the tests.
  */
 export class FakeProvider {
   stats = new Stats();
   private readonly defaults: Script;
   private readonly signer: Signer;
-  private readonly shelf = new Shelf();
+  private readonly objectStore = new ObjectStore();
   private readonly server: Server;
 
   constructor(private readonly options: FakeProviderOptions = {}) {
@@ -59,7 +62,7 @@ export class FakeProvider {
     this.server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => this.route(request, response));
   }
 
-  /** Gives the origin. */
+  /** Starts the server, and returns its origin. */
   async listen(port: number, host = '127.0.0.1'): Promise<string> {
     await once(this.server.listen({ port, host, backlog: 8192 }), 'listening');
     return `http://${host.includes(':') ? `[${host}]` : host}:${(this.server.address() as AddressInfo).port}`;
@@ -80,31 +83,32 @@ export class FakeProvider {
     const found = path === '/stats' ? this.stats : path === '/health' ? { status: 'ok' } : modelsAt(path);
     response.writeHead(found === undefined ? 404 : 200, { 'content-type': 'application/json' });
     response.end(
-      JSON.stringify(found ?? { error: errorOf(new Refusal(404, `There is no route ${request.method} ${path}.`)) }),
+      JSON.stringify(found ?? { error: errorOf(new ApiError(404, `There is no route ${request.method} ${path}.`)) }),
     );
   }
 
   private serve(request: IncomingMessage, response: ServerResponse, { dialect, handler }: Route): void {
     const call = new Call(response, this.stats, dialect);
     const fail = (error: unknown): void => {
-      if (error instanceof Refusal) call.refuse(error);
-      else if (error !== OVER) response.destroy();
+      if (error instanceof ApiError) call.sendError(error);
+      else if (error !== CALL_ENDED) response.destroy();
     };
-    const pieces: Buffer[] = [];
+    const chunks: Buffer[] = [];
     let size = 0;
-    request.on('data', (piece: Buffer) => {
-      if ((size += piece.length) <= MAX_BODY_SIZE) pieces.push(piece);
+    request.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) <= MAX_BODY_SIZE) chunks.push(chunk);
     });
-    // Answering together all the requests that have arrived together is much quicker.
+    // Deferring to the end of the event-loop iteration handles the requests that arrived in it as a batch, which is
+    // much faster.
     request.on('end', () =>
       setImmediate(() => {
         try {
-          if (size > MAX_BODY_SIZE) throw new Refusal(413, 'The body is larger than the limit of 64MiB.');
+          if (size > MAX_BODY_SIZE) throw new ApiError(413, 'The body is larger than the limit of 64MiB.');
           const { url = '', headers } = request;
-          const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
+          const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
           this.options.onRequest?.({ dialect: dialect.name, url, headers, body: bytes.toString() });
-          const incoming = new Incoming(url, headers, bytes, this.signer, this.shelf, this.defaults);
-          call.identify(incoming);
+          const incoming = new IncomingRequest(url, headers, bytes, this.signer, this.objectStore, this.defaults);
+          call.setRequestId(incoming);
           dialect.authorize(incoming, this.options);
           handler(call, incoming)?.catch(fail);
         } catch (error) {

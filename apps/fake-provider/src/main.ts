@@ -39,7 +39,7 @@ new Command('sluice-fake-provider')
   .action(async (flags: Flags) => {
     const { host, port, apiKey, script } = flags;
     const url = await new FakeProvider({ apiKey, script, awsCredentials: toCredentials(flags) }).listen(port, host);
-    // As a container's first process it would otherwise ignore these.
+    // As PID 1 in a container, the process would ignore these signals unless it had handlers for them.
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0));
     console.log(`The fake provider is listening on ${url}`);
   })

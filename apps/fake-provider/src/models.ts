@@ -13,7 +13,7 @@ const GEMINI = {
   })),
 };
 
-/** The list of models at this path, if there is one. */
+/** Returns the model list that is served at `path`, or undefined if there is none. */
 export function modelsAt(path: string): object | undefined {
   return path.endsWith('/v1beta/models') ? GEMINI : path.endsWith('/models') ? OPENAI : undefined;
 }

@@ -1,42 +1,42 @@
 import type { Turn } from './prompt';
-import type { Refusal } from './refusal';
+import type { ApiError } from './api-error';
 
-/** How one dialect wants calls and results to match, and its words for when they do not. */
-export interface Pairing {
-  /** Results come straight after the calling message, straight after the assistant's messages, or anywhere later. */
+/** A dialect's rules for matching tool calls with their results, and its errors for a mismatch. */
+export interface PairingRules {
+  /** Where results must be: right after the calling message, right after the assistant's turn, or anywhere later. */
   readonly after: 'message' | 'turn' | 'anywhere';
-  /** An id may not return even after its call has been answered. */
+  /** True if a call id may not be reused, even after its call has a result. */
   readonly uniqueIds: boolean;
-  unanswered(ids: readonly string[], at: number): Refusal;
-  orphan(id: string, at: number): Refusal;
-  duplicate(id: string, at: number): Refusal;
+  missingResult(ids: readonly string[], at: number): ApiError;
+  orphanResult(id: string, at: number): ApiError;
+  duplicateId(id: string, at: number): ApiError;
 }
 
-export function checkPairing(turns: readonly Turn[], rules: Pairing): void {
+export function checkPairing(turns: readonly Turn[], rules: PairingRules): void {
   const open = new Set<string>();
   const used = new Set<string>();
-  let caller: Turn | undefined;
-  let answering = false;
+  let callingTurn: Turn | undefined;
+  let sawResult = false;
   const interrupts = (turn: Turn): boolean =>
     rules.after === 'message'
-      ? turn !== caller
-      : rules.after === 'turn' && (turn.role === 'user' || (turn.role === 'assistant' && answering));
+      ? turn !== callingTurn
+      : rules.after === 'turn' && (turn.role === 'user' || (turn.role === 'assistant' && sawResult));
 
   for (const turn of turns) {
     for (const part of turn.parts) {
       if (part.kind === 'result') {
-        if (!open.delete(part.id)) throw rules.orphan(part.id, turn.at);
-        answering = true;
+        if (!open.delete(part.id)) throw rules.orphanResult(part.id, turn.at);
+        sawResult = true;
         continue;
       }
-      if (open.size > 0 && interrupts(turn)) throw rules.unanswered([...open], caller?.at ?? 0);
+      if (open.size > 0 && interrupts(turn)) throw rules.missingResult([...open], callingTurn?.at ?? 0);
       if (part.kind !== 'call') continue;
-      if ((rules.uniqueIds ? used : open).has(part.id)) throw rules.duplicate(part.id, turn.at);
+      if ((rules.uniqueIds ? used : open).has(part.id)) throw rules.duplicateId(part.id, turn.at);
       open.add(part.id);
       used.add(part.id);
-      caller = turn;
-      answering = false;
+      callingTurn = turn;
+      sawResult = false;
     }
   }
-  if (open.size > 0) throw rules.unanswered([...open], caller?.at ?? 0);
+  if (open.size > 0) throw rules.missingResult([...open], callingTurn?.at ?? 0);
 }

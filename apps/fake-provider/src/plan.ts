@@ -1,10 +1,10 @@
-import { isFields, parsed } from './fields';
-import type { Incoming } from './incoming';
+import { isJsonObject, tryParseJson } from './json-fields';
+import type { IncomingRequest } from './incoming-request';
 import { inputTokensOf, latestParts, scriptOf, type Part, type Prompt, type Tool, type Turn } from './prompt';
-import { invalid } from './refusal';
+import { invalid } from './api-error';
 import { instanceOf } from './schema';
 import type { Script } from './script';
-import { firstCharacters, firstTokens, fragments, joined, sentence, words, type Tokens } from './tokens';
+import { firstCharacters, firstTokens, fragments, joinTokens, defaultText, words, type Tokens } from './tokens';
 import { argumentsFor, toolsToCall } from './tool-calls';
 
 export const REASONING = 'Let me think.';
@@ -14,63 +14,71 @@ export type Block =
   | { readonly kind: 'text'; readonly tokens: Tokens }
   | { readonly kind: 'call'; readonly tokens: Tokens; readonly tool: Tool };
 
-/** The answer to one request, whatever its dialect. */
-export interface Plan {
+/** The response to one request, independent of the dialect. */
+export interface ResponsePlan {
   readonly prompt: Prompt;
   readonly script: Script;
-  /** Reasoning, then text, then calls. None is empty. */
+  /** The output, in order: reasoning, text and tool calls. No block is empty. */
   readonly blocks: readonly Block[];
   readonly finish: 'stop' | 'sequence' | 'length' | 'calls';
-  /** The stop sequence that ended it. */
+  /** The stop sequence that ended the output, if any. */
   readonly sequence: string | undefined;
-  /** It is the default sentence and nothing else, so its length says all. */
-  readonly plain: boolean;
+  /** True if the output is only the default sentence, so that its token count determines it. */
+  readonly isDefaultText: boolean;
   readonly inputTokens: number;
-  /** Of all the copies, with the reasoning. */
+  /** The output tokens of all choices, including reasoning. */
   readonly outputTokens: number;
   readonly reasoningTokens: number;
 }
 
-export function toPlan(prompt: Prompt, incoming: Incoming): Plan {
+export function toPlan(prompt: Prompt, incoming: IncomingRequest): ResponsePlan {
   const script = incoming.script(scriptOf(prompt.turns));
   const latest = latestParts(prompt.turns);
-  const answered = latest.some(({ kind }) => kind === 'result');
-  const tools = toolsToCall(prompt, script, answered);
+  const hasToolResults = latest.some(({ kind }) => kind === 'result');
+  const tools = toolsToCall(prompt, script, hasToolResults);
   const text =
-    tools.length > 0 ? sentence(script.say ?? 0) : script.echo ? echoed(latest) : specialText(prompt, latest, answered);
+    tools.length > 0
+      ? defaultText(script.say ?? 0)
+      : script.echo
+        ? echoText(latest)
+        : derivedText(prompt, latest, hasToolResults);
 
-  const wanted: Block[] = prompt.reasoning ? [{ kind: 'thought', tokens: words(REASONING) }] : [];
-  wanted.push({ kind: 'text', tokens: text ?? sentence(script.tokens) });
-  for (const tool of tools) wanted.push({ kind: 'call', tool, tokens: fragments(argumentsFor(tool, script)) });
+  const fullOutput: Block[] = prompt.reasoning ? [{ kind: 'thought', tokens: words(REASONING) }] : [];
+  fullOutput.push({ kind: 'text', tokens: text ?? defaultText(script.tokens) });
+  for (const tool of tools) fullOutput.push({ kind: 'call', tool, tokens: fragments(argumentsFor(tool, script)) });
 
-  const { blocks, cutShort, sequence } = fit(wanted, prompt);
+  const { blocks, truncated, sequence } = applyLimits(fullOutput, prompt);
   return {
     prompt,
     script,
     blocks,
-    finish: sequence !== undefined ? 'sequence' : cutShort ? 'length' : tools.length > 0 ? 'calls' : 'stop',
+    finish: sequence !== undefined ? 'sequence' : truncated ? 'length' : tools.length > 0 ? 'calls' : 'stop',
     sequence,
-    plain: text === undefined && !prompt.reasoning && sequence === undefined,
+    isDefaultText: text === undefined && !prompt.reasoning && sequence === undefined,
     inputTokens: inputTokensOf(prompt.turns),
-    outputTokens: blocks.reduce((sum, { tokens }) => sum + tokens.length, 0) * prompt.copies,
-    reasoningTokens: blocks[0]?.kind === 'thought' ? blocks[0].tokens.length * prompt.copies : 0,
+    outputTokens: blocks.reduce((sum, { tokens }) => sum + tokens.length, 0) * prompt.choiceCount,
+    reasoningTokens: blocks[0]?.kind === 'thought' ? blocks[0].tokens.length * prompt.choiceCount : 0,
   };
 }
 
-/** For the dialects that carry arguments as an object, and so cannot carry broken ones. */
-export function withObjectArguments(plan: Plan): Plan {
-  if (plan.blocks.every(({ kind, tokens }) => kind !== 'call' || isFields(parsed(joined(tokens))))) return plan;
+/**
+ * Returns the plan, or throws if a tool call's arguments are not a JSON object. Dialects that send arguments as an
+ * object have no way to send malformed ones.
+ */
+export function withObjectArguments(plan: ResponsePlan): ResponsePlan {
+  if (plan.blocks.every(({ kind, tokens }) => kind !== 'call' || isJsonObject(tryParseJson(joinTokens(tokens)))))
+    return plan;
   throw invalid('The script\'s "args" must be a JSON object in this dialect.');
 }
 
-/** In pieces that split its words. */
-function echoed(latest: readonly Part[]): Tokens {
+/** Returns the user's latest text, in fragments that split words. */
+function echoText(latest: readonly Part[]): Tokens {
   return fragments(latest.flatMap((part) => ('text' in part ? part.text : [])).join(' '));
 }
 
-function specialText({ schema, turns }: Prompt, latest: readonly Part[], answered: boolean): Tokens | undefined {
+function derivedText({ schema, turns }: Prompt, latest: readonly Part[], hasToolResults: boolean): Tokens | undefined {
   if (schema !== undefined) return fragments(JSON.stringify(instanceOf(schema)));
-  if (answered) return words(`Results: ${resultsInCallOrder(turns, latest).join(' | ')}`);
+  if (hasToolResults) return words(`Results: ${resultsInCallOrder(turns, latest).join(' | ')}`);
   if (!latest.some(({ kind }) => kind === 'media')) return undefined;
   return words(`Saw: ${latest.flatMap((part) => (part.kind === 'media' ? part.label : [])).join(' | ')}`);
 }
@@ -83,20 +91,24 @@ function resultsInCallOrder(turns: readonly Turn[], latest: readonly Part[]): st
     .map(({ text }) => text);
 }
 
-/** Applies the token cap and the stop sequences. A call that does not fit whole is left out. */
-function fit(wanted: readonly Block[], prompt: Prompt): { blocks: Block[]; cutShort: boolean; sequence?: string } {
+/** Applies the token limit and the stop sequences. A tool call that would be truncated is left out. */
+function applyLimits(
+  fullOutput: readonly Block[],
+  prompt: Prompt,
+): { blocks: Block[]; truncated: boolean; sequence?: string } {
   const blocks: Block[] = [];
-  let left = prompt.cap ?? Infinity;
-  for (const block of wanted) {
-    const cutShort = block.tokens.length > left;
-    let tokens = firstTokens(block.tokens, cutShort && block.kind === 'call' ? 0 : left);
-    const stop = block.kind === 'text' && prompt.stops.length > 0 ? firstStop(joined(tokens), prompt.stops) : undefined;
+  let remaining = prompt.maxTokens ?? Infinity;
+  for (const block of fullOutput) {
+    const truncated = block.tokens.length > remaining;
+    let tokens = firstTokens(block.tokens, truncated && block.kind === 'call' ? 0 : remaining);
+    const stop =
+      block.kind === 'text' && prompt.stops.length > 0 ? firstStop(joinTokens(tokens), prompt.stops) : undefined;
     if (stop !== undefined) tokens = firstCharacters(tokens, stop.at);
     if (tokens.length > 0) blocks.push(tokens === block.tokens ? block : { ...block, tokens });
-    if (cutShort || stop !== undefined) return { blocks, cutShort, sequence: stop?.sequence };
-    left -= tokens.length;
+    if (truncated || stop !== undefined) return { blocks, truncated, sequence: stop?.sequence };
+    remaining -= tokens.length;
   }
-  return { blocks, cutShort: false };
+  return { blocks, truncated: false };
 }
 
 function firstStop(text: string, stops: readonly string[]): { sequence: string; at: number } | undefined {

@@ -1,6 +1,6 @@
 import { scriptIn } from './script';
 
-/** What a request asks for, whatever its dialect. */
+/** The content of a request, independent of the dialect. */
 export interface Prompt {
   readonly model: string;
   readonly stream: boolean;
@@ -9,15 +9,15 @@ export interface Prompt {
   readonly choice: ToolChoice;
   readonly parallel: boolean;
   readonly reasoning: boolean;
-  /** The JSON schema that the answer must fit. */
+  /** The JSON schema that the output must match, if any. */
   readonly schema: unknown;
-  readonly cap: number | undefined;
+  readonly maxTokens: number | undefined;
   readonly stops: readonly string[];
-  /** How many copies of the answer. */
-  readonly copies: number;
+  /** The number of choices to return. All are identical. */
+  readonly choiceCount: number;
 }
 
-/** One message. `at` is its place in the request's own list, for error messages. */
+/** A message in the conversation. `at` is its index in the request's own list, for use in error messages. */
 export interface Turn {
   readonly role: 'system' | 'user' | 'assistant';
   readonly at: number;
@@ -35,14 +35,14 @@ export type Part =
 export interface Tool {
   readonly name: string;
   readonly schema: unknown;
-  /** It takes text rather than JSON. */
+  /** True if the tool takes free text instead of JSON. */
   readonly freeText?: boolean;
   readonly namespace?: string;
 }
 
 export interface ToolChoice {
   readonly mode: 'auto' | 'none' | 'forced';
-  /** If set, only these may be called. */
+  /** The names of the only tools that may be called, if the request restricts them. */
   readonly names?: readonly string[];
 }
 
@@ -50,12 +50,12 @@ export const AUTO: ToolChoice = { mode: 'auto' };
 export const THOUGHT: Part = { kind: 'thought' };
 export const OTHER: Part = { kind: 'other' };
 
-/** The schema that stands for plain JSON mode. */
+/** The schema that is used for JSON mode, in which the request gives none. */
 export const ANY_JSON = { const: { answer: 'fake' } };
 
 const TOKENS_PER_MESSAGE = 3;
 
-export function has(turn: Turn, kind: Part['kind']): boolean {
+export function hasPart(turn: Turn, kind: Part['kind']): boolean {
   return turn.parts.some((part) => part.kind === kind);
 }
 
@@ -63,17 +63,17 @@ export function textOf(parts: readonly Part[]): string {
   return parts.map((part) => (part.kind === 'text' ? part.text : '')).join('');
 }
 
-/** Whitespace and nothing else. Beside other content, real providers let it through. */
+/** True if the parts are only whitespace. Real providers accept whitespace when it comes with other content. */
 export function isBlank(parts: readonly Part[]): boolean {
   return parts.length > 0 && parts.every((part) => part.kind === 'text' && part.text.trim() === '');
 }
 
-/** Puts system text that came outside the messages in front of them. */
+/** Prepends a system turn, for dialects that send the system text outside the messages. */
 export function withSystem(parts: readonly Part[], turns: readonly Turn[]): readonly Turn[] {
   return parts.length === 0 ? turns : [{ role: 'system', at: -1, parts }, ...turns];
 }
 
-/** Three for each message, and one for every four characters of its text and tool results. */
+/** Counts input tokens: three for each message, plus one for every four characters of text and tool results. */
 export function inputTokensOf(turns: readonly Turn[]): number {
   let tokens = 0;
   for (const { parts } of turns) {
@@ -84,11 +84,11 @@ export function inputTokensOf(turns: readonly Turn[]): number {
   return tokens;
 }
 
-/** The latest script since the assistant last finished an answer, or else the one in the opening system text. */
+/** Returns the latest script since the assistant's last finished reply, or else the one in the leading system text. */
 export function scriptOf(turns: readonly Turn[]): string | undefined {
   let inTurn = true;
   const opening = turns.findIndex(({ role }) => role !== 'system');
-  for (let i = lastAsking(turns); i >= 0; i--) {
+  for (let i = lastNonAssistantIndex(turns); i >= 0; i--) {
     const turn = turns[i] as Turn;
     if (turn.role === 'assistant') {
       inTurn &&= isCalling(turns, i);
@@ -103,10 +103,10 @@ export function scriptOf(turns: readonly Turn[]): string | undefined {
   return undefined;
 }
 
-/** What the user's side has sent since the assistant last spoke, however many messages that took. */
+/** Returns the parts of all the user messages since the last assistant message. */
 export function latestParts(turns: readonly Turn[]): readonly Part[] {
   const parts: Part[] = [];
-  let first = lastAsking(turns) + 1;
+  let first = lastNonAssistantIndex(turns) + 1;
   while (first > 0 && turns[first - 1]?.role !== 'assistant') first--;
   for (let turn = turns[first]; turn !== undefined; turn = turns[++first]) {
     if (turn.role === 'user') for (const part of turn.parts) parts.push(part);
@@ -114,20 +114,21 @@ export function latestParts(turns: readonly Turn[]): readonly Part[] {
   return parts;
 }
 
-/** The turns after the last user message that is not an answer to tool calls. */
+/** Returns the current tool loop: the turns after the last user message that has no tool results. */
 export function toolLoopOf(turns: readonly Turn[]): readonly Turn[] {
-  return turns.slice(turns.findLastIndex((turn) => turn.role === 'user' && !has(turn, 'result')) + 1);
+  return turns.slice(turns.findLastIndex((turn) => turn.role === 'user' && !hasPart(turn, 'result')) + 1);
 }
 
-/** Assistant text at the very end is a prefill, not an answer. */
-function lastAsking(turns: readonly Turn[]): number {
+/** Returns the index of the last turn that is not the assistant's. Assistant turns after it are a prefill. */
+function lastNonAssistantIndex(turns: readonly Turn[]): number {
   return turns.findLastIndex(({ role }) => role !== 'assistant');
 }
 
-/** Whether the run of assistant messages around this one calls a tool. */
+/** True if any of the consecutive assistant messages around `position` calls a tool. */
 function isCalling(turns: readonly Turn[], position: number): boolean {
   for (const step of [1, -1]) {
-    for (let i = position; turns[i]?.role === 'assistant'; i += step) if (has(turns[i] as Turn, 'call')) return true;
+    for (let i = position; turns[i]?.role === 'assistant'; i += step)
+      if (hasPart(turns[i] as Turn, 'call')) return true;
   }
   return false;
 }

@@ -1,41 +1,41 @@
-import { isFields, type Fields } from './fields';
-import { invalid } from './refusal';
+import { isJsonObject, type JsonObject } from './json-fields';
+import { invalid } from './api-error';
 
 const MAX_STEPS = 10_000;
 const MAX_DEPTH = 100;
 
-/** The same small value every time for the same JSON schema, or for Gemini's upper-case form of one. */
+/** Returns a small, deterministic value that matches a JSON schema. Gemini's upper-case type names are accepted. */
 export function instanceOf(schema: unknown): unknown {
-  return new Builder(schema).build(schema, [], 0) ?? null;
+  return new InstanceBuilder(schema).build(schema, [], 0) ?? null;
 }
 
-/** The first schema inside this one, itself included, that passes the test. */
-export function findSchema(schema: unknown, test: (schema: Fields) => boolean): Fields | undefined {
+/** Returns the first schema that passes `test`, searching `schema` and its subschemas breadth first. */
+export function findSchema(schema: unknown, test: (schema: JsonObject) => boolean): JsonObject | undefined {
   const queue = [schema];
   for (const next of queue) {
-    if (!isFields(next)) continue;
+    if (!isJsonObject(next)) continue;
     if (test(next)) return next;
     for (const named of [next.properties, next.$defs, next.definitions]) {
-      if (isFields(named)) for (const child of Object.values(named)) queue.push(child);
+      if (isJsonObject(named)) for (const child of Object.values(named)) queue.push(child);
     }
     for (const child of [next.items, next.prefixItems, next.anyOf, next.oneOf, next.allOf].flat()) queue.push(child);
   }
   return undefined;
 }
 
-export function isOpenObject(schema: Fields): boolean {
+export function isOpenObject(schema: JsonObject): boolean {
   return listOf(schema.type).includes('object') && schema.additionalProperties !== false;
 }
 
-class Builder {
+class InstanceBuilder {
   private steps = 0;
 
   constructor(private readonly root: unknown) {}
 
-  /** Undefined if the value would contain itself, so that the caller can take another way. */
+  /** Builds a value for `schema`. Returns undefined for a recursive reference, so that another branch can be tried. */
   build(schema: unknown, references: readonly string[], depth: number): unknown {
     if (++this.steps > MAX_STEPS || depth > MAX_DEPTH) throw invalid('The schema is too complex.');
-    if (!isFields(schema)) return 'fake';
+    if (!isJsonObject(schema)) return 'fake';
     const { $ref, anyOf, oneOf, allOf, ...rest } = schema;
     const inner = (child: unknown): unknown => this.build(child, references, depth + 1);
     if (typeof $ref === 'string') {
@@ -44,10 +44,12 @@ class Builder {
     if ('const' in schema) return schema.const;
     if (Array.isArray(schema.enum)) return schema.enum[0];
     if (allOf !== undefined) {
-      const values = [...(isFields(rest.properties) ? [rest] : []), ...listOf(allOf)].map(inner);
-      return values.every(isFields) ? Object.fromEntries(values.flatMap((value) => Object.entries(value))) : values[0];
+      const values = [...(isJsonObject(rest.properties) ? [rest] : []), ...listOf(allOf)].map(inner);
+      return values.every(isJsonObject)
+        ? Object.fromEntries(values.flatMap((value) => Object.entries(value)))
+        : values[0];
     }
-    const options = listOf(anyOf ?? oneOf).filter(isFields);
+    const options = listOf(anyOf ?? oneOf).filter(isJsonObject);
     if (options.length > 0) {
       const values = options.map((option) => inner({ ...rest, ...option }));
       return values.find((value) => value != null) ?? values.find((value) => value === null);
@@ -59,7 +61,9 @@ class Builder {
     const names = reference.split('/').slice(1);
     const found = names.reduce<unknown>(
       (node, name) =>
-        typeof node === 'object' ? (node as Fields | null)?.[name.replaceAll('~1', '/').replaceAll('~0', '~')] : null,
+        typeof node === 'object'
+          ? (node as JsonObject | null)?.[name.replaceAll('~1', '/').replaceAll('~0', '~')]
+          : null,
       this.root,
     );
     if (!reference.startsWith('#') || found == null) throw invalid(`The schema has no definition for ${reference}.`);
@@ -67,12 +71,12 @@ class Builder {
   }
 }
 
-function plainValue(schema: Fields, inner: (child: unknown) => unknown): unknown {
+function plainValue(schema: JsonObject, inner: (child: unknown) => unknown): unknown {
   const types = listOf(schema.type).map((type) => String(type).toLowerCase());
   const implied = schema.items !== undefined ? 'array' : schema.properties !== undefined ? 'object' : 'string';
   switch (types.find((type) => type !== 'null') ?? types[0] ?? implied) {
     case 'object': {
-      const properties = isFields(schema.properties) ? schema.properties : {};
+      const properties = isJsonObject(schema.properties) ? schema.properties : {};
       const entries = listOf(schema.required).map((name) => [String(name), inner(properties[String(name)])] as const);
       return entries.some(([, value]) => value === undefined) ? undefined : Object.fromEntries(entries);
     }

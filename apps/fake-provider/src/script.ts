@@ -1,28 +1,33 @@
-import { Memory } from './memory';
-import { invalid } from './refusal';
+import { MemoCache } from './memo-cache';
+import { invalid } from './api-error';
 
-/** How to answer one request. */
+/** The settings that control how the fake provider responds to one request. */
 export interface Script {
-  /** Milliseconds before the first byte. */
+  /** The delay before the first byte, in milliseconds. */
   readonly latency: number;
-  /** The length of the default answer. */
+  /** The length of the default output, in tokens. */
   readonly tokens: number;
-  /** Milliseconds between tokens. */
+  /** The delay between tokens, in milliseconds. */
   readonly pace: number;
-  /** Answer with this error status, and optionally this retry delay and error code. */
+  /** An error status to respond with. `retry_after` and `code` optionally add a retry delay and an error code. */
   readonly status?: number;
   readonly retry_after?: number;
   readonly code?: string;
-  /** After this many tokens: break the connection, go silent, or send an error event. */
+  /**
+   * The number of tokens after which to close the connection (`cut`), go silent (`stall`) or send an error (`error`).
+   */
   readonly cut?: number;
   readonly stall?: number;
   readonly error?: number;
-  /** Make this many calls, to this tool, with these arguments (in base64url), after this many tokens of text. */
+  /**
+   * The number of tool calls to make. `tool` names the tool, `args` gives its arguments in base64url, and `say` is the
+   * number of text tokens that come first.
+   */
   readonly calls?: number;
   readonly tool?: string;
   readonly args?: string;
   readonly say?: number;
-  /** With 1, the answer is the user's latest text. */
+  /** If 1, the output is the user's latest text. */
   readonly echo?: number;
 }
 
@@ -45,7 +50,7 @@ const RANGES = new Map<string, [min: number, max: number]>([
   ['echo', [0, 1]],
 ]);
 
-const TEXTS = new Map<string, [pattern: RegExp, description: string]>([
+const TEXT_SETTINGS = new Map<string, [pattern: RegExp, description: string]>([
   ['code', [/^[!-~]*$/, 'ASCII text']],
   ['tool', [/./, 'a name']],
   ['args', [/^[\w-]+$/, 'base64url']],
@@ -53,14 +58,14 @@ const TEXTS = new Map<string, [pattern: RegExp, description: string]>([
 
 const IN_PROMPT = /\[fake:([^\]]{0,2000})\]/g;
 
-const scripts = new Memory<Partial<Script>>(256);
+const scripts = new MemoCache<Partial<Script>>(256);
 
-/** Applies words such as `tokens=100 pace=10` on top of `base`. */
+/** Applies settings such as `tokens=100 pace=10` on top of `base`. */
 export function parseScript(text: string | undefined, base: Script): Script {
-  return text === undefined ? base : { ...base, ...scripts.recall(text, () => readWords(text)) };
+  return text === undefined ? base : { ...base, ...scripts.getOrCompute(text, () => readSettings(text)) };
 }
 
-function readWords(text: string): Partial<Script> {
+function readSettings(text: string): Partial<Script> {
   const script: Record<string, unknown> = {};
   for (const word of text.split(/[\s,]+/).filter(Boolean)) {
     const [name = '', value = ''] = word.split('=');
@@ -75,15 +80,20 @@ function readValue(name: string, value: string): number | string {
     if (/^\d+$/.test(value) && Number(value) >= range[0] && Number(value) <= range[1]) return Number(value);
     throw invalid(`The script's "${name}" must be a whole number from ${range[0]} to ${range[1]}.`);
   }
-  const form = TEXTS.get(name);
+  const form = TEXT_SETTINGS.get(name);
   if (form === undefined) {
-    throw invalid(`The script has no setting "${name}". Known: ${[...RANGES.keys(), ...TEXTS.keys()].join(', ')}.`);
+    throw invalid(
+      `The script has no setting "${name}". Known: ${[...RANGES.keys(), ...TEXT_SETTINGS.keys()].join(', ')}.`,
+    );
   }
   if (form[0].test(value)) return value;
   throw invalid(`The script's "${name}" must be ${form[1]}.`);
 }
 
-/** The last script in a text, written as `[fake: tokens=100 pace=10]`. Any gateway passes that on. */
+/**
+ * Returns the last script in a text, written as `[fake: tokens=100 pace=10]`. A script in the prompt passes through any
+ * gateway, unlike one in a header.
+ */
 export function scriptIn(text: string): string | undefined {
   let script: string | undefined;
   for (let match = IN_PROMPT.exec(text); match !== null; match = IN_PROMPT.exec(text)) script = match[1];

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 
 const NONCE_LENGTH = 24;
 
-/** Makes signatures and ids that it can recognise later without remembering them, and no other key's. */
+/** Creates signatures and ids that can be verified later without being stored. Those of another key do not verify. */
 export class Signer {
   constructor(private readonly key = '') {}
 

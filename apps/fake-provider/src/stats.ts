@@ -1,16 +1,16 @@
-/** What the server has done, for reconciling a run against it. */
+/** The server's request and token counts, against which a test run is reconciled. */
 export class Stats {
-  /** Every request to a model, whatever became of it. It is the sum of the next five. */
+  /** The number of model requests, whatever their outcome. It equals the sum of the next five counts. */
   requests = 0;
   open = 0;
   completed = 0;
-  /** Requests that were wrong in themselves. */
+  /** The number of requests that were rejected as invalid or unauthorized. */
   refused = 0;
-  /** Faults that were asked for. */
+  /** The number of requests that failed because their script asked for a fault. */
   faulted = 0;
-  /** The caller left before the end. */
+  /** The number of requests whose client disconnected before the response ended. */
   abandoned = 0;
-  /** Of completed requests only. */
+  /** The input tokens of completed requests. `output_tokens` also counts completed requests only. */
   input_tokens = 0;
   output_tokens = 0;
 }

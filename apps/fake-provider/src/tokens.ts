@@ -1,14 +1,14 @@
-/** Output text in the pieces that it is streamed and counted in. An array of strings is one. */
+/** Output text, split into the tokens in which it is streamed and counted. An array of strings is a valid `Tokens`. */
 export interface Tokens {
   readonly length: number;
   at(position: number): string | undefined;
 }
 
-/** The default answer is these words over and over, one to a token. Sixteen tokens make them once. */
+/** The words of the default output, which repeat as needed. Each is one token, and there are sixteen. */
 const WORDS = 'Hello from the fake provider. Each word of this answer is one token, and never changes.'.split(' ');
 const SPACED = WORDS.map((word) => ` ${word}`);
 
-export function sentence(length: number): Tokens {
+export function defaultText(length: number): Tokens {
   return { length, at: wordAt };
 }
 
@@ -16,12 +16,12 @@ export function words(text: string): Tokens {
   return text.split(/(?<=\S)(?=\s)/);
 }
 
-/** Four characters to a token, for JSON. */
+/** Splits a text, such as JSON, into tokens of four characters. */
 export function fragments(text: string): Tokens {
   return text.match(/.{1,4}/gsu) ?? [];
 }
 
-export function joined(tokens: Tokens): string {
+export function joinTokens(tokens: Tokens): string {
   let text = '';
   for (let i = 0; i < tokens.length; i++) text += tokens.at(i);
   return text;
@@ -33,10 +33,10 @@ export function firstTokens(tokens: Tokens, count: number): Tokens {
 
 export function firstCharacters(tokens: Tokens, count: number): Tokens {
   const kept: string[] = [];
-  for (let left = count; left > 0 && kept.length < tokens.length;) {
+  for (let remaining = count; remaining > 0 && kept.length < tokens.length;) {
     const token = tokens.at(kept.length) ?? '';
-    kept.push(token.slice(0, left));
-    left -= token.length;
+    kept.push(token.slice(0, remaining));
+    remaining -= token.length;
   }
   return kept;
 }

@@ -1,13 +1,17 @@
-import { isFields, parsed } from './fields';
+import { isJsonObject, tryParseJson } from './json-fields';
 import type { Prompt, Tool } from './prompt';
-import { invalid } from './refusal';
+import { invalid } from './api-error';
 import { instanceOf } from './schema';
 import type { Script } from './script';
 
-/** The tools to call, in order. `answered` says that results have just come back. */
-export function toolsToCall({ tools, choice, parallel }: Prompt, script: Script, answered: boolean): readonly Tool[] {
+/** Returns the tools to call, in order. `hasToolResults` is true if the latest user turn carries tool results. */
+export function toolsToCall(
+  { tools, choice, parallel }: Prompt,
+  script: Script,
+  hasToolResults: boolean,
+): readonly Tool[] {
   const forced = choice.mode === 'forced';
-  const asked = answered ? 0 : (script.calls ?? (script.tool === undefined ? 0 : 1));
+  const asked = hasToolResults ? 0 : (script.calls ?? (script.tool === undefined ? 0 : 1));
   const count = Math.min(Math.max(asked, forced ? 1 : 0), parallel ? Infinity : 1);
   if (choice.mode === 'none' || count === 0) return [];
   const { names } = choice;
@@ -27,12 +31,12 @@ export function toolsToCall({ tools, choice, parallel }: Prompt, script: Script,
 export function argumentsFor(tool: Tool, script: Script): string {
   const given = script.args === undefined ? undefined : Buffer.from(script.args, 'base64url').toString();
   if (tool.freeText === true) {
-    const value = parsed(given ?? '"fake"');
+    const value = tryParseJson(given ?? '"fake"');
     return typeof value === 'string' ? value : (given ?? '');
   }
   if (given !== undefined) return given;
   const value = instanceOf(tool.schema);
-  return JSON.stringify(isFields(value) ? value : {});
+  return JSON.stringify(isJsonObject(value) ? value : {});
 }
 
 function findTool(tools: readonly Tool[], wanted: string): Tool | undefined {

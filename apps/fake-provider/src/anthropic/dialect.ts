@@ -1,6 +1,6 @@
 import { retryHeader, type Dialect } from '../dialect';
 import { VERTEX } from '../gemini/dialect';
-import { Refusal } from '../refusal';
+import { ApiError } from '../api-error';
 
 const ERROR_TYPES = new Map([
   [401, 'authentication_error'],
@@ -19,7 +19,7 @@ export const ANTHROPIC: Dialect = {
   failure: { status: 529, code: null },
   authorize({ headers }, { apiKey }) {
     if (apiKey === undefined || headers['x-api-key'] === apiKey || headers.authorization === `Bearer ${apiKey}`) return;
-    throw new Refusal(401, 'invalid x-api-key');
+    throw new ApiError(401, 'invalid x-api-key');
   },
   error({ status, message, code }, { requestId, retryAfter }) {
     const type = code ?? ERROR_TYPES.get(status) ?? (status < 500 ? 'invalid_request_error' : 'api_error');
@@ -28,9 +28,9 @@ export const ANTHROPIC: Dialect = {
   },
 };
 
-/** Google checks the credentials, and refuses them in its own shape. */
+/** Anthropic's dialect on Vertex AI, where Google checks the credentials and returns a 401 in its own format. */
 export const ANTHROPIC_ON_VERTEX: Dialect = {
   ...ANTHROPIC,
   authorize: (incoming, keys) => VERTEX.authorize(incoming, keys),
-  error: (refusal, context) => (refusal.status === 401 ? VERTEX : ANTHROPIC).error(refusal, context),
+  error: (apiError, context) => (apiError.status === 401 ? VERTEX : ANTHROPIC).error(apiError, context),
 };

@@ -1,8 +1,8 @@
-import { objectAt, objectsAt, stringAt, type Fields } from '../fields';
+import { objectAt, objectsAt, stringAt, type JsonObject } from '../json-fields';
 import { inlineMedia, linkedMedia } from '../media';
-import { checkPairing, type Pairing } from '../pairing';
+import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, THOUGHT, isBlank, textOf, withSystem, type Part, type Turn } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import type { Signer } from '../signer';
 
 const MEDIA_TYPES = {
@@ -10,24 +10,24 @@ const MEDIA_TYPES = {
   document: ['application/pdf'],
 };
 
-/** Blocks that the real API knows and that mean nothing here. */
+/** Block types that the real API accepts and that the fake provider ignores. */
 const IGNORED = /^(search_result|server_tool_use|container_upload|tool_reference|\w+_tool_result)$/;
 
-const PAIRING: Pairing = {
+const PAIRING_RULES: PairingRules = {
   after: 'turn',
   uniqueIds: true,
-  unanswered: (ids, at) =>
+  missingResult: (ids, at) =>
     invalid(
       `messages.${at}: \`tool_use\` ids were found without \`tool_result\` blocks immediately after: ${ids.join(', ')}. Each \`tool_use\` block must have a corresponding \`tool_result\` block in the next message.`,
     ),
-  orphan: (id, at) =>
+  orphanResult: (id, at) =>
     invalid(
       `messages.${at}: unexpected \`tool_use_id\` found in \`tool_result\` blocks: ${id}. Each \`tool_result\` block must have a corresponding \`tool_use\` block in the previous message.`,
     ),
-  duplicate: (_id, at) => invalid(`messages.${at}: \`tool_use\` ids must be unique`),
+  duplicateId: (_id, at) => invalid(`messages.${at}: \`tool_use\` ids must be unique`),
 };
 
-/** Reads one request's system text and messages. With a beta header, it lets through what it does not know. */
+/** Reads one request's system text and messages. With a beta header, unknown block types are accepted. */
 export class MessagesReader {
   cacheMarkers = 0;
 
@@ -36,15 +36,15 @@ export class MessagesReader {
     private readonly beta: boolean,
   ) {}
 
-  read({ system, messages }: Fields): readonly Turn[] {
+  read({ system, messages }: JsonObject): readonly Turn[] {
     const list = objectsAt(messages, 'messages');
     if (list.length === 0) throw invalid('messages: at least one message is required');
     const turns = list.map((message, at) => this.message(message, at, at === list.length - 1));
-    checkPairing(turns, PAIRING);
+    checkPairing(turns, PAIRING_RULES);
     return withSystem(system == null ? [] : this.content(system, 'system'), turns);
   }
 
-  private message({ role, content }: Fields, at: number, last: boolean): Turn {
+  private message({ role, content }: JsonObject, at: number, last: boolean): Turn {
     if (role !== 'user' && role !== 'assistant' && !(role === 'system' && this.beta)) {
       const hint = role === 'system' ? ' The Messages API accepts a top-level `system` parameter.' : '';
       throw invalid(`messages: Unexpected role "${String(role)}". Allowed roles are "user" or "assistant".${hint}`);
@@ -77,7 +77,7 @@ export class MessagesReader {
     return parts;
   }
 
-  private block(block: Fields, path: string): Part {
+  private block(block: JsonObject, path: string): Part {
     if (block.cache_control != null) this.cacheMarkers++;
     switch (block.type) {
       case 'text':
@@ -115,7 +115,7 @@ export class MessagesReader {
     return textOf(objectsAt(content, path).map((block, i) => this.block(block, `${path}.${i}`)));
   }
 
-  private thought({ thinking, signature, cache_control }: Fields, path: string): Part {
+  private thought({ thinking, signature, cache_control }: JsonObject, path: string): Part {
     if (cache_control != null) throw invalid(`${path}.thinking.cache_control: Extra inputs are not permitted`);
     const expected = this.signer.sign('anthropic', stringAt(thinking, `${path}.thinking.thinking`));
     if (stringAt(signature, `${path}.thinking.signature`) === expected) return THOUGHT;
@@ -129,7 +129,7 @@ function toolId(value: unknown, path: string): string {
   throw invalid(`${path}: String should match pattern '^[a-zA-Z0-9_-]+$'`);
 }
 
-function readSource(block: Fields, at: string, types: readonly string[]): Part {
+function readSource(block: JsonObject, at: string, types: readonly string[]): Part {
   const path = `${at}.source`;
   const source = objectAt(block.source, path);
   if (source.type === 'url' || source.type === 'file') return linkedMedia(stringAt(source.url ?? source.file_id, path));

@@ -1,18 +1,18 @@
-import { claudeObjection, isThinking } from '../claude';
+import { claudeValidationError, isThinking } from '../claude';
 import {
-  isOutside,
+  isOutOfRange,
   objectAt,
   objectsAt,
   optionsAt,
   stringAt,
   stringsAt,
   unknownField,
-  wholeNumber,
-  type Fields,
-} from '../fields';
-import type { Incoming } from '../incoming';
+  positiveInteger,
+  type JsonObject,
+} from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
 import { AUTO, type Prompt, type Tool, type ToolChoice } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import { repeatedName } from '../tool-calls';
 import { MessagesReader } from './messages';
 
@@ -26,49 +26,50 @@ const FIELDS = [
   ...['service_tier', 'container', 'inference_geo', 'diagnostics'],
 ];
 
-/** `request` is the body as Anthropic's own API takes it, with its model. */
-export function readAnthropic(incoming: Incoming, request: Fields, purpose: 'answer' | 'count'): Prompt {
+/** Validates a Messages request and returns its prompt. `request` is the body in Anthropic's direct format. */
+export function readAnthropic(incoming: IncomingRequest, request: JsonObject, purpose: 'generate' | 'count'): Prompt {
   const beta = incoming.headers['anthropic-beta'] !== undefined;
   const extra = beta ? undefined : unknownField(request, purpose === 'count' ? COUNT_FIELDS : FIELDS);
   if (extra !== undefined) throw invalid(`${extra}: Extra inputs are not permitted`);
-  if (purpose === 'answer' && request.max_tokens == null) throw invalid('max_tokens: Field required');
+  if (purpose === 'generate' && request.max_tokens == null) throw invalid('max_tokens: Field required');
   for (const name of ['temperature', 'top_p'])
-    if (isOutside(request[name], 0, 1)) throw invalid(`${name}: range: 0..1`);
+    if (isOutOfRange(request[name], 0, 1)) throw invalid(`${name}: range: 0..1`);
 
   const messages = new MessagesReader(incoming.signer, beta);
-  const offered = objectsAt(request.tools, 'tools');
+  const toolDefinitions = objectsAt(request.tools, 'tools');
   const choice = optionsAt(request.tool_choice, 'tool_choice');
   const format = optionsAt(request.output_config, 'output_config').format ?? request.output_format;
   const prompt: Prompt = {
     model: stringAt(request.model, 'model'),
     stream: request.stream === true,
     turns: messages.read(request),
-    tools: offered.flatMap(readTool),
+    tools: toolDefinitions.flatMap(readTool),
     choice: request.tool_choice == null ? AUTO : readChoice(choice),
     parallel: choice.disable_parallel_tool_use !== true,
     reasoning: isThinking(request.thinking),
     schema: format == null ? undefined : objectAt(objectAt(format, 'format').schema, 'output_config.format.schema'),
-    cap: wholeNumber(request, 'max_tokens', 1e9),
+    maxTokens: positiveInteger(request, 'max_tokens', 1e9),
     stops: stringsAt(request.stop_sequences, 'stop_sequences'),
-    copies: 1,
+    choiceCount: 1,
   };
   if (repeatedName(prompt.tools) !== undefined) throw invalid('tools: Tool names must be unique.');
   if (prompt.stops.some((stop) => stop.trim() === '')) {
     throw invalid('stop_sequences: each stop sequence must contain non-whitespace');
   }
-  const objection = claudeObjection(prompt, {
+  const problem = claudeValidationError(prompt, {
     thinking: request.thinking,
     temperature: request.temperature,
     topP: request.top_p,
     topK: request.top_k,
-    cacheMarkers: messages.cacheMarkers + [request, ...offered].filter((part) => part.cache_control != null).length,
+    cacheMarkers:
+      messages.cacheMarkers + [request, ...toolDefinitions].filter((part) => part.cache_control != null).length,
   });
-  if (objection !== undefined) throw invalid(objection);
+  if (problem !== undefined) throw invalid(problem);
   return prompt;
 }
 
-/** Anthropic's own tools have a dated type and no schema. They are never called. */
-function readTool(tool: Fields, i: number): Tool[] {
+/** Reads one tool definition. Anthropic's built-in tools, which have a dated type and no schema, are never called. */
+function readTool(tool: JsonObject, i: number): Tool[] {
   if (/_\d{8}$|toolset/.test(String(tool.type))) return [];
   const path = `tools.${i}.custom`;
   const name = stringAt(tool.name, `${path}.name`);
@@ -78,7 +79,7 @@ function readTool(tool: Fields, i: number): Tool[] {
   return [{ name, schema }];
 }
 
-function readChoice({ type, name }: Fields): ToolChoice {
+function readChoice({ type, name }: JsonObject): ToolChoice {
   if (type === 'auto' || type === 'none') return { mode: type };
   if (type === 'any') return { mode: 'forced' };
   if (type === 'tool') return { mode: 'forced', names: [stringAt(name, 'tool_choice.tool.name')] };

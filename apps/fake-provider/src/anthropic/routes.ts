@@ -1,9 +1,9 @@
-import { answer, answerCount } from '../answer';
+import { respond, respondWithCount } from '../respond';
 import type { Handler } from '../call';
-import type { Fields } from '../fields';
-import type { Incoming } from '../incoming';
+import type { JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
 import { toPlan, withObjectArguments } from '../plan';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import type { Route } from '../route';
 import { ANTHROPIC, ANTHROPIC_ON_VERTEX } from './dialect';
 import { readAnthropic } from './reader';
@@ -13,10 +13,10 @@ const VERTEX_VERSION = 'vertex-2023-10-16';
 const VERTEX_COUNT = /\/models\/count-tokens:rawPredict$/;
 const VERTEX_MESSAGES = /\/publishers\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$/;
 
-/** Checks what is particular to a host, and gives the body as Anthropic's own API takes it. */
-type Host = (incoming: Incoming) => Fields;
+/** Applies one host's own checks, and returns the body in Anthropic's direct format, including the model. */
+type HostAdapter = (incoming: IncomingRequest) => JsonObject;
 
-const direct: Host = ({ headers, body }) => {
+const direct: HostAdapter = ({ headers, body }) => {
   const version = headers['anthropic-version'];
   if (version === undefined) throw invalid('anthropic-version: header is required');
   if (!/^\d{4}-\d\d-\d\d$/.test(String(version)))
@@ -24,28 +24,30 @@ const direct: Host = ({ headers, body }) => {
   return body;
 };
 
-const vertexCount: Host = ({ body }) => {
+const vertexCount: HostAdapter = ({ body }) => {
   const { anthropic_version: version = VERTEX_VERSION, ...rest } = body;
   if (version !== VERTEX_VERSION) throw invalid(`anthropic_version: Input should be '${VERTEX_VERSION}'`);
   return rest;
 };
 
-const vertex: Host = (incoming) => {
+const vertex: HostAdapter = (incoming) => {
   if (incoming.body.anthropic_version === undefined) throw invalid('anthropic_version: Field required');
   if (incoming.body.model !== undefined) throw invalid('model: Extra inputs are not permitted');
-  return { ...vertexCount(incoming), model: incoming.modelIn(VERTEX_MESSAGES) };
+  return { ...vertexCount(incoming), model: incoming.pathParam(VERTEX_MESSAGES) };
 };
 
-function messages(host: Host): Handler {
+function messages(host: HostAdapter): Handler {
   return (call, incoming) => {
-    const plan = withObjectArguments(toPlan(readAnthropic(incoming, host(incoming), 'answer'), incoming));
-    return answer(call, plan, new AnthropicWriter(plan, incoming));
+    const plan = withObjectArguments(toPlan(readAnthropic(incoming, host(incoming), 'generate'), incoming));
+    return respond(call, plan, new AnthropicWriter(plan, incoming));
   };
 }
 
-function count(host: Host): Handler {
+function count(host: HostAdapter): Handler {
   return (call, incoming) =>
-    answerCount(call, incoming, readAnthropic(incoming, host(incoming), 'count'), (input_tokens) => ({ input_tokens }));
+    respondWithCount(call, incoming, readAnthropic(incoming, host(incoming), 'count'), (input_tokens) => ({
+      input_tokens,
+    }));
 }
 
 export const ANTHROPIC_ROUTES: readonly Route[] = [

@@ -1,27 +1,34 @@
-import { SSE, type Writer } from '../answer';
-import { parsed } from '../fields';
-import type { Incoming } from '../incoming';
-import type { Block, Plan } from '../plan';
-import type { Refusal } from '../refusal';
-import { joined } from '../tokens';
+import { SSE, type Writer } from '../respond';
+import { tryParseJson } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import type { Block, ResponsePlan } from '../plan';
+import type { ApiError } from '../api-error';
+import { joinTokens } from '../tokens';
 
-const FINISHES = { stop: 'end_turn', sequence: 'stop_sequence', length: 'max_tokens', calls: 'tool_use' } as const;
+const FINISH_REASONS = {
+  stop: 'end_turn',
+  sequence: 'stop_sequence',
+  length: 'max_tokens',
+  calls: 'tool_use',
+} as const;
 
 export class AnthropicWriter implements Writer {
   readonly streamType = `${SSE}; charset=utf-8`;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly incoming: Incoming,
+    private readonly plan: ResponsePlan,
+    private readonly incoming: IncomingRequest,
   ) {}
 
-  whole(): string {
+  nonStreamingBody(): string {
     const { blocks, finish, sequence, outputTokens } = this.plan;
-    const content = blocks.map((block, index) => this.block(block, index, joined(block.tokens)));
-    return JSON.stringify(this.message(content, FINISHES[finish], sequence ?? null, this.usage(outputTokens, true)));
+    const content = blocks.map((block, index) => this.block(block, index, joinTokens(block.tokens)));
+    return JSON.stringify(
+      this.message(content, FINISH_REASONS[finish], sequence ?? null, this.usage(outputTokens, true)),
+    );
   }
 
-  /** Output is a running total, and the real API has counted a little of it by now. */
+  /** Returns `message_start`. Its usage is a running total, in which the real API already counts some output. */
   start(): string {
     const usage = this.usage(Math.min(this.plan.outputTokens, 1), false);
     return event('message_start', { message: this.message([], null, null, usage) });
@@ -38,22 +45,23 @@ export class AnthropicWriter implements Writer {
   token({ kind, tokens }: Block, index: number, text: string): string {
     if (kind === 'text') return delta(index, 'text_delta', 'text', text);
     if (kind === 'thought') return delta(index, 'thinking_delta', 'thinking', text);
-    // A call without arguments has only the empty fragment that opened it.
+    // A tool call without arguments gets no delta beyond the empty one that `open` sent.
     return tokens.length === 1 && text === '{}' ? '' : delta(index, 'input_json_delta', 'partial_json', text);
   }
 
   close({ kind, tokens }: Block, index: number): string {
-    const signature = kind === 'thought' ? delta(index, 'signature_delta', 'signature', this.sign(joined(tokens))) : '';
+    const signature =
+      kind === 'thought' ? delta(index, 'signature_delta', 'signature', this.sign(joinTokens(tokens))) : '';
     return signature + event('content_block_stop', { index });
   }
 
   end(): string {
     const { finish, sequence, outputTokens } = this.plan;
-    const ending = { stop_reason: FINISHES[finish], stop_sequence: sequence ?? null };
+    const ending = { stop_reason: FINISH_REASONS[finish], stop_sequence: sequence ?? null };
     return event('message_delta', { delta: ending, usage: this.usage(outputTokens, true) }) + event('message_stop', {});
   }
 
-  fail(_failure: Refusal, body: string): string {
+  fail(_failure: ApiError, body: string): string {
     return `event: error\ndata: ${body}\n\n`;
   }
 
@@ -70,7 +78,7 @@ export class AnthropicWriter implements Writer {
     };
   }
 
-  /** Without `text`, the block as it is when it begins. */
+  /** Returns a content block. Without `text`, returns the empty block that `content_block_start` carries. */
   private block(block: Block, index: number, text?: string): object {
     switch (block.kind) {
       case 'thought':
@@ -79,7 +87,7 @@ export class AnthropicWriter implements Writer {
         return { type: 'text', text: text ?? '' };
       case 'call': {
         const id = `toolu_01${this.incoming.id(index, 22)}`;
-        return { type: 'tool_use', id, name: block.tool.name, input: parsed(text ?? '{}') };
+        return { type: 'tool_use', id, name: block.tool.name, input: tryParseJson(text ?? '{}') };
       }
     }
   }

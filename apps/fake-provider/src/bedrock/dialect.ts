@@ -1,5 +1,5 @@
 import { retryHeader, type Dialect } from '../dialect';
-import { Refusal } from '../refusal';
+import { ApiError } from '../api-error';
 import { checkSigV4 } from './sigv4';
 
 const EXCEPTIONS = new Map([
@@ -23,22 +23,22 @@ export const BEDROCK: Dialect = {
     const { authorization } = incoming.headers;
     if (apiKey === undefined ? awsCredentials === undefined : authorization === `Bearer ${apiKey}`) return;
     if (authorization === undefined) {
-      throw new Refusal(403, 'Missing Authentication Token', 'MissingAuthenticationTokenException');
+      throw new ApiError(403, 'Missing Authentication Token', 'MissingAuthenticationTokenException');
     }
     if (authorization.startsWith('Bearer ')) {
-      throw new Refusal(403, 'Authentication failed: Please make sure your API Key is valid.');
+      throw new ApiError(403, 'Authentication failed: Please make sure your API Key is valid.');
     }
     checkSigV4(incoming, awsCredentials ?? []);
   },
-  error: (refusal, { retryAfter }) => ({
-    body: JSON.stringify({ message: refusal.message }),
+  error: (apiError, { retryAfter }) => ({
+    body: JSON.stringify({ message: apiError.message }),
     headers: {
-      'x-amzn-errortype': `${exceptionOf(refusal)}:http://internal.amazon.com/coral/com.amazon.bedrock/`,
+      'x-amzn-errortype': `${exceptionOf(apiError)}:http://internal.amazon.com/coral/com.amazon.bedrock/`,
       ...retryHeader(retryAfter),
     },
   }),
 };
 
-export function exceptionOf({ status, code }: Refusal): string {
+export function exceptionOf({ status, code }: ApiError): string {
   return code ?? EXCEPTIONS.get(status) ?? (status < 500 ? 'ValidationException' : 'InternalServerException');
 }

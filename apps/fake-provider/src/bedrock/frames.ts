@@ -1,15 +1,15 @@
 import { crc32 } from 'node:zlib';
-import { Memory } from '../memory';
+import { MemoCache } from '../memo-cache';
 
 const PRELUDE = 12;
 const CHECKSUM = 4;
 const STRING = 7;
 
-const headerBlocks = new Memory<Buffer>(32);
+const headerBlocks = new MemoCache<Buffer>(32);
 
-/** One message of `application/vnd.amazon.eventstream`. */
+/** Encodes one message in the `application/vnd.amazon.eventstream` format. */
 export function frame(kind: 'event' | 'exception', type: string, payload: string): Buffer {
-  const headers = headerBlocks.recall(`${kind} ${type}`, () =>
+  const headers = headerBlocks.getOrCompute(`${kind} ${type}`, () =>
     Buffer.concat([
       header(`:${kind}-type`, type),
       header(':content-type', 'application/json'),
@@ -27,7 +27,7 @@ export function frame(kind: 'event' | 'exception', type: string, payload: string
   return bytes;
 }
 
-/** Both are ASCII. */
+/** Encodes one string header. The name and the value must be ASCII. */
 function header(name: string, value: string): Buffer {
   const lengths = Buffer.from([STRING, value.length >> 8, value.length & 0xff]);
   return Buffer.concat([Buffer.from([name.length]), Buffer.from(name), lengths, Buffer.from(value)]);

@@ -1,22 +1,22 @@
-import { objectAt, objectsAt, optionsAt, stringAt, type Fields } from '../fields';
+import { objectAt, objectsAt, optionsAt, stringAt, type JsonObject } from '../json-fields';
 import { inlineMedia, linkedMedia } from '../media';
-import { checkPairing, type Pairing } from '../pairing';
+import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, THOUGHT, isBlank, withSystem, type Part, type Turn } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import type { Signer } from '../signer';
 import { identifier, modelError, violation } from './validation';
 
 const IMAGE_FORMATS = ['gif', 'jpeg', 'png', 'webp'];
 const IGNORED = ['video', 'audio', 'guardContent', 'citationsContent', 'searchResult', 'toolAddition', 'toolRemoval'];
 
-const PAIRING: Pairing = {
+const PAIRING_RULES: PairingRules = {
   after: 'turn',
   uniqueIds: true,
-  unanswered: (ids, at) =>
+  missingResult: (ids, at) =>
     invalid(`Expected toolResult blocks at messages.${at + 1}.content for the following Ids: ${ids.join(', ')}`),
-  orphan: (id, at) =>
+  orphanResult: (id, at) =>
     invalid(`The toolResult block at messages.${at}.content has no toolUse block in the previous turn: ${id}`),
-  duplicate: (id, at) => invalid(`The toolUse blocks at messages.${at}.content contain duplicate Ids: ${id}`),
+  duplicateId: (id, at) => invalid(`The toolUse blocks at messages.${at}.content contain duplicate Ids: ${id}`),
 };
 
 /** Reads one request's system text and messages. */
@@ -25,7 +25,7 @@ export class MessagesReader {
 
   constructor(private readonly signer: Signer) {}
 
-  read({ system, messages }: Fields): readonly Turn[] {
+  read({ system, messages }: JsonObject): readonly Turn[] {
     const turns = objectsAt(messages, 'messages').map((message, at) => this.message(message, at));
     if (turns[0]?.role !== 'user') {
       throw invalid('A conversation must start with a user message. Try again with a conversation that does.');
@@ -33,11 +33,11 @@ export class MessagesReader {
     if (turns.some(({ role }, at) => role === turns[at + 1]?.role)) {
       throw invalid('A conversation must alternate between user and assistant roles. Make sure it does and try again.');
     }
-    checkPairing(turns, PAIRING);
+    checkPairing(turns, PAIRING_RULES);
     return withSystem(this.blocks(objectsAt(system, 'system'), 'system'), turns);
   }
 
-  private message({ role, content }: Fields, at: number): Turn {
+  private message({ role, content }: JsonObject, at: number): Turn {
     if (role !== 'user' && role !== 'assistant') {
       throw violation(`messages.${at}.role`, 'satisfy enum value set: [user, assistant]');
     }
@@ -50,7 +50,7 @@ export class MessagesReader {
     return { role, at, parts: this.blocks(blocks, path) };
   }
 
-  private blocks(blocks: readonly Fields[], path: string): Part[] {
+  private blocks(blocks: readonly JsonObject[], path: string): Part[] {
     const parts: Part[] = [];
     for (const [i, block] of blocks.entries()) {
       if (Object.keys(block).length !== 1) throw notOneKey(`${path}.${i}`);
@@ -61,7 +61,7 @@ export class MessagesReader {
     return parts;
   }
 
-  private block(block: Fields, path: string): Part {
+  private block(block: JsonObject, path: string): Part {
     if (block.text != null) {
       const text = stringAt(block.text, `${path}.text`);
       if (text !== '') return { kind: 'text', text };
@@ -81,7 +81,7 @@ export class MessagesReader {
     throw notOneKey(path);
   }
 
-  private thought({ reasoningText }: Fields, path: string): Part {
+  private thought({ reasoningText }: JsonObject, path: string): Part {
     if (reasoningText == null) throw modelError(`${path}: Invalid \`data\` in \`redacted_thinking\` block`);
     const { text, signature } = objectAt(reasoningText, `${path}.reasoningText`);
     if (signature === this.signer.sign('bedrock', stringAt(text, `${path}.reasoningText.text`))) return THOUGHT;
@@ -99,7 +99,7 @@ function notOneKey(path: string): Error {
   );
 }
 
-function readResult({ toolUseId, content }: Fields, path: string): Part {
+function readResult({ toolUseId, content }: JsonObject, path: string): Part {
   if (content == null) throw violation(`${path}.content`, 'not be null');
   const texts = objectsAt(content, `${path}.content`).map((block, i) => {
     const at = `${path}.content.${i}`;
@@ -109,13 +109,13 @@ function readResult({ toolUseId, content }: Fields, path: string): Part {
   return { kind: 'result', id: identifier(toolUseId, `${path}.toolUseId`), text: texts.join('') };
 }
 
-function readImage({ format, source }: Fields, path: string): Part {
+function readImage({ format, source }: JsonObject, path: string): Part {
   const part = readSource(source, `image/${String(format)}`, `${path}.source`);
   if (IMAGE_FORMATS.includes(String(format))) return part;
   throw violation(`${path}.format`, `satisfy enum value set: [${IMAGE_FORMATS.join(', ')}]`);
 }
 
-function readDocument({ format, name, source }: Fields, path: string): Part {
+function readDocument({ format, name, source }: JsonObject, path: string): Part {
   if (!/^[a-zA-Z\d ()[\]-]+$/.test(stringAt(name, `${path}.name`))) {
     throw invalid(
       'The document file name can only contain alphanumeric characters, whitespace characters, hyphens, parentheses, and square brackets.',
@@ -124,7 +124,7 @@ function readDocument({ format, name, source }: Fields, path: string): Part {
   return format === 'pdf' ? readSource(source, 'application/pdf', `${path}.source`) : OTHER;
 }
 
-/** Bytes or S3, and nothing from the web. */
+/** Reads a media source, which is inline bytes or an S3 location. Bedrock does not accept web URLs. */
 function readSource(source: unknown, type: string, path: string): Part {
   const { bytes, s3Location } = objectAt(source, path);
   if (bytes != null) return inlineMedia(type, stringAt(bytes, `${path}.bytes`), `${path}.bytes`);

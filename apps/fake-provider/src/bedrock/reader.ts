@@ -1,18 +1,18 @@
-import { claudeObjection, isThinking } from '../claude';
+import { claudeValidationError, isThinking } from '../claude';
 import {
-  isOutside,
+  isOutOfRange,
   objectAt,
   objectsAt,
   optionsAt,
-  parsed,
+  tryParseJson,
   stringAt,
   stringsAt,
-  wholeNumber,
-  type Fields,
-} from '../fields';
-import type { Incoming } from '../incoming';
-import { AUTO, has, type Prompt, type Tool, type ToolChoice } from '../prompt';
-import { invalid } from '../refusal';
+  positiveInteger,
+  type JsonObject,
+} from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import { AUTO, hasPart, type Prompt, type Tool, type ToolChoice } from '../prompt';
+import { invalid } from '../api-error';
 import { repeatedName } from '../tool-calls';
 import { MessagesReader } from './messages';
 import { checkKeys, identifier, modelError, violation } from './validation';
@@ -23,21 +23,21 @@ const FIELDS = [
   ...['performanceConfig', 'serviceTier', 'projectIdentifier'],
 ];
 
-export function modelInPath(incoming: Incoming): string {
-  return incoming.modelIn(/\/model\/([^/]+)\/[\w-]+$/);
+export function modelInPath(incoming: IncomingRequest): string {
+  return incoming.pathParam(/\/model\/([^/]+)\/[\w-]+$/);
 }
 
-export function readConverse(incoming: Incoming, request: Fields, stream: boolean): Prompt {
+export function readConverse(incoming: IncomingRequest, request: JsonObject, stream: boolean): Prompt {
   checkKeys(request, FIELDS);
   const config = optionsAt(request.inferenceConfig, 'inferenceConfig');
   checkKeys(config, ['maxTokens', 'temperature', 'topP', 'stopSequences']);
   for (const name of ['temperature', 'topP']) {
-    if (isOutside(config[name], 0, 1)) throw violation(`inferenceConfig.${name}`, 'have value from 0 to 1');
+    if (isOutOfRange(config[name], 0, 1)) throw violation(`inferenceConfig.${name}`, 'have value from 0 to 1');
   }
   const additional = optionsAt(request.additionalModelRequestFields, 'additionalModelRequestFields');
   const toolConfig = optionsAt(request.toolConfig, 'toolConfig');
-  const offered = objectsAt(toolConfig.tools, 'toolConfig.tools');
-  if (request.toolConfig != null && offered.length === 0) {
+  const toolDefinitions = objectsAt(toolConfig.tools, 'toolConfig.tools');
+  if (request.toolConfig != null && toolDefinitions.length === 0) {
     throw violation('toolConfig.tools', 'have length greater than or equal to 1');
   }
   const messages = new MessagesReader(incoming.signer);
@@ -45,32 +45,32 @@ export function readConverse(incoming: Incoming, request: Fields, stream: boolea
     model: modelInPath(incoming),
     stream,
     turns: messages.read(request),
-    tools: offered.flatMap(readTool),
+    tools: toolDefinitions.flatMap(readTool),
     choice: readChoice(toolConfig.toolChoice),
     parallel: true,
     reasoning: isThinking(additional.thinking),
     schema: readSchema(optionsAt(request.outputConfig, 'outputConfig').textFormat),
-    cap: wholeNumber(config, 'maxTokens', 1e9),
+    maxTokens: positiveInteger(config, 'maxTokens', 1e9),
     stops: stringsAt(config.stopSequences, 'inferenceConfig.stopSequences'),
-    copies: 1,
+    choiceCount: 1,
   };
-  if (request.toolConfig == null && prompt.turns.some((turn) => has(turn, 'call'))) {
+  if (request.toolConfig == null && prompt.turns.some((turn) => hasPart(turn, 'call'))) {
     throw invalid('The toolConfig field must be defined when using toolUse and toolResult content blocks.');
   }
   const repeated = repeatedName(prompt.tools);
   if (repeated !== undefined) throw invalid(`The tool ${repeated} is already defined at toolConfig.tools.`);
-  const objection = claudeObjection(prompt, {
+  const problem = claudeValidationError(prompt, {
     thinking: additional.thinking,
     temperature: config.temperature,
     topP: config.topP,
     topK: additional.top_k,
-    cacheMarkers: messages.cacheMarkers + offered.filter((tool) => tool.cachePoint != null).length,
+    cacheMarkers: messages.cacheMarkers + toolDefinitions.filter((tool) => tool.cachePoint != null).length,
   });
-  if (objection !== undefined) throw modelError(objection);
+  if (problem !== undefined) throw modelError(problem);
   return prompt;
 }
 
-function readTool(tool: Fields, i: number): Tool[] {
+function readTool(tool: JsonObject, i: number): Tool[] {
   if (tool.cachePoint != null || tool.systemTool != null) return [];
   const path = `toolConfig.tools.${i}.toolSpec`;
   const { name, description, inputSchema } = objectAt(tool.toolSpec, path);
@@ -90,10 +90,10 @@ function readChoice(choice: unknown): ToolChoice {
   throw invalid(`ToolChoice object at ${path} must set one of the following keys: auto, any, tool.`);
 }
 
-/** The schema comes as a string. */
+/** Reads the output format's JSON schema, which Bedrock takes as a JSON string. */
 function readSchema(format: unknown): unknown {
   if (format == null) return undefined;
   const path = 'outputConfig.textFormat.structure.jsonSchema';
   const { jsonSchema } = objectAt(objectAt(format, 'outputConfig.textFormat').structure, path);
-  return objectAt(parsed(stringAt(objectAt(jsonSchema, path).schema, `${path}.schema`)), `${path}.schema`);
+  return objectAt(tryParseJson(stringAt(objectAt(jsonSchema, path).schema, `${path}.schema`)), `${path}.schema`);
 }

@@ -1,6 +1,6 @@
-import { answer, answerCount } from '../answer';
+import { respond, respondWithCount } from '../respond';
 import type { Handler } from '../call';
-import { objectAt } from '../fields';
+import { objectAt } from '../json-fields';
 import { toPlan, withObjectArguments } from '../plan';
 import type { Route } from '../route';
 import { BEDROCK } from './dialect';
@@ -12,7 +12,7 @@ import { BedrockWriter } from './writer';
 function converse(stream: boolean): Handler {
   return (call, incoming) => {
     const plan = withObjectArguments(toPlan(readConverse(incoming, incoming.body, stream), incoming));
-    return answer(call, plan, new BedrockWriter(plan, incoming));
+    return respond(call, plan, new BedrockWriter(plan, incoming));
   };
 }
 
@@ -20,7 +20,7 @@ const count: Handler = (call, incoming) => {
   checkKeys(incoming.body, ['input']);
   const request = objectAt(objectAt(incoming.body.input, 'input').converse, 'input.converse');
   checkKeys(request, ['messages', 'system', 'toolConfig', 'additionalModelRequestFields']);
-  return answerCount(call, incoming, readConverse(incoming, request, false), (inputTokens) => ({ inputTokens }));
+  return respondWithCount(call, incoming, readConverse(incoming, request, false), (inputTokens) => ({ inputTokens }));
 };
 
 export const BEDROCK_ROUTES: readonly Route[] = [

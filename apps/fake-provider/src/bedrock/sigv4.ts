@@ -1,16 +1,16 @@
 import { createHash, createHmac } from 'node:crypto';
 import type { AwsCredentials } from '../dialect';
-import type { Incoming } from '../incoming';
-import { Memory } from '../memory';
-import { Refusal } from '../refusal';
+import type { IncomingRequest } from '../incoming-request';
+import { MemoCache } from '../memo-cache';
+import { ApiError } from '../api-error';
 
 const AUTHORIZATION =
   /^AWS4-HMAC-SHA256 Credential=([^/]+)\/((\d{8})\/[^/]+\/([^/]+)\/aws4_request), ?SignedHeaders=([^,]+), ?Signature=(\w+)$/;
 
-const signingKeys = new Memory<Buffer>(64);
+const signingKeys = new MemoCache<Buffer>(64);
 
-/** Throws unless the request is signed with one of these. It does not look at the clock. */
-export function checkSigV4(incoming: Incoming, known: readonly AwsCredentials[]): void {
+/** Throws unless the request is signed with one of the `known` credentials. The signature's age is not checked. */
+export function checkSigV4(incoming: IncomingRequest, known: readonly AwsCredentials[]): void {
   const { headers } = incoming;
   const match = AUTHORIZATION.exec(headers.authorization ?? '');
   const [, keyId, scope = '', day = '', service, signedHeaders = '', signature] = match ?? [];
@@ -18,19 +18,19 @@ export function checkSigV4(incoming: Incoming, known: readonly AwsCredentials[])
   const names = signedHeaders.split(';');
   if (typeof time !== 'string' || !names.includes('host')) {
     const message = "Authorization header requires 'Credential', 'Signature', a signed 'Host' and an 'X-Amz-Date'.";
-    throw new Refusal(403, message, 'IncompleteSignatureException');
+    throw new ApiError(403, message, 'IncompleteSignatureException');
   }
   const credentials = known.find(
     ({ accessKeyId, sessionToken }) => accessKeyId === keyId && sessionToken === headers['x-amz-security-token'],
   );
   if (credentials === undefined) {
-    throw new Refusal(403, 'The security token included in the request is invalid.', 'UnrecognizedClientException');
+    throw new ApiError(403, 'The security token included in the request is invalid.', 'UnrecognizedClientException');
   }
   if (service !== 'bedrock') throw badSignature("Credential should be scoped to correct service: 'bedrock'.");
   if (!time.startsWith(day)) throw badSignature('Date in Credential scope does not match the date of the request.');
 
   const secret = `AWS4${credentials.secretAccessKey}`;
-  const key = signingKeys.recall(`${scope} ${secret}`, () =>
+  const key = signingKeys.getOrCompute(`${scope} ${secret}`, () =>
     scope.split('/').reduce<Buffer>(hmac, Buffer.from(secret)),
   );
   const text = ['AWS4-HMAC-SHA256', time, scope, sha256(canonicalRequest(incoming, names))].join('\n');
@@ -41,8 +41,8 @@ export function checkSigV4(incoming: Incoming, known: readonly AwsCredentials[])
   }
 }
 
-/** The path is encoded as it arrives, and is encoded again here. */
-function canonicalRequest({ path, query, headers, bytes }: Incoming, names: readonly string[]): string {
+/** Builds SigV4's canonical request. The path arrives URL-encoded, and SigV4 encodes it a second time. */
+function canonicalRequest({ path, query, headers, bytes }: IncomingRequest, names: readonly string[]): string {
   const pairs = [...query].map(([name, value]) => [encode(name), encode(value)].join('\0'));
   return [
     'POST',
@@ -67,6 +67,6 @@ function hmac(key: Buffer, text: string): Buffer {
   return createHmac('sha256', key).update(text).digest();
 }
 
-function badSignature(message: string): Refusal {
-  return new Refusal(403, message, 'InvalidSignatureException');
+function badSignature(message: string): ApiError {
+  return new ApiError(403, message, 'InvalidSignatureException');
 }

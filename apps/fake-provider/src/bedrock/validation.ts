@@ -1,19 +1,19 @@
-import { stringAt, unknownField, type Fields } from '../fields';
-import { invalid, type Refusal } from '../refusal';
+import { stringAt, unknownField, type JsonObject } from '../json-fields';
+import { invalid, type ApiError } from '../api-error';
 
-// Bedrock's ways of saying no: for itself, and for the model behind it.
+// Bedrock's validation errors: those it raises itself, and those it passes on from the model.
 
-export function violation(path: string, constraint: string): Refusal {
+export function violation(path: string, constraint: string): ApiError {
   return invalid(
     `1 validation error detected: Value at '${path}' failed to satisfy constraint: Member must ${constraint}`,
   );
 }
 
-export function modelError(message: string): Refusal {
+export function modelError(message: string): ApiError {
   return invalid(`The model returned the following errors: ${message}`);
 }
 
-export function checkKeys(fields: Fields, known: readonly string[]): void {
+export function checkKeys(fields: JsonObject, known: readonly string[]): void {
   const unknown = unknownField(fields, known);
   if (unknown === undefined) return;
   throw invalid(
@@ -21,7 +21,7 @@ export function checkKeys(fields: Fields, known: readonly string[]): void {
   );
 }
 
-/** A tool's name, or a call's id. */
+/** Validates a tool name or a tool call id. */
 export function identifier(value: unknown, path: string): string {
   const text = stringAt(value, path);
   if (text.length > 64) throw violation(path, 'have length less than or equal to 64');

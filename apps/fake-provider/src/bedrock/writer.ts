@@ -1,34 +1,39 @@
-import type { Writer } from '../answer';
+import type { Writer } from '../respond';
 import type { Chunk } from '../call';
-import { parsed } from '../fields';
-import type { Incoming } from '../incoming';
-import type { Block, Plan } from '../plan';
-import type { Refusal } from '../refusal';
-import { joined } from '../tokens';
+import { tryParseJson } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import type { Block, ResponsePlan } from '../plan';
+import type { ApiError } from '../api-error';
+import { joinTokens } from '../tokens';
 import { exceptionOf } from './dialect';
 import { frame } from './frames';
 
-const FINISHES = { stop: 'end_turn', sequence: 'stop_sequence', length: 'max_tokens', calls: 'tool_use' } as const;
+const FINISH_REASONS = {
+  stop: 'end_turn',
+  sequence: 'stop_sequence',
+  length: 'max_tokens',
+  calls: 'tool_use',
+} as const;
 
 export class BedrockWriter implements Writer {
   readonly streamType = 'application/vnd.amazon.eventstream';
 
   constructor(
-    private readonly plan: Plan,
-    private readonly incoming: Incoming,
+    private readonly plan: ResponsePlan,
+    private readonly incoming: IncomingRequest,
   ) {}
 
-  whole(): string {
+  nonStreamingBody(): string {
     const content = this.plan.blocks.map((block, index) => this.block(block, index));
     const output = { message: { role: 'assistant', content } };
-    return JSON.stringify({ output, stopReason: FINISHES[this.plan.finish], ...this.metadata() });
+    return JSON.stringify({ output, stopReason: FINISH_REASONS[this.plan.finish], ...this.metadata() });
   }
 
   start(): Chunk {
     return event('messageStart', { role: 'assistant' });
   }
 
-  /** Text and reasoning have no start event. */
+  /** Returns the start event of a tool call. Text and reasoning blocks have no start event. */
   open(block: Block, index: number): Chunk {
     if (block.kind !== 'call') return '';
     const toolUse = { toolUseId: this.callId(index), name: block.tool.name };
@@ -46,28 +51,28 @@ export class BedrockWriter implements Writer {
   close({ kind, tokens }: Block, index: number): Chunk {
     const stop = event('contentBlockStop', { contentBlockIndex: index });
     if (kind !== 'thought') return stop;
-    return Buffer.concat([delta(index, { reasoningContent: { signature: this.sign(joined(tokens)) } }), stop]);
+    return Buffer.concat([delta(index, { reasoningContent: { signature: this.sign(joinTokens(tokens)) } }), stop]);
   }
 
   end(): Chunk {
-    const stop = event('messageStop', { stopReason: FINISHES[this.plan.finish] });
+    const stop = event('messageStop', { stopReason: FINISH_REASONS[this.plan.finish] });
     return Buffer.concat([stop, event('metadata', this.metadata())]);
   }
 
-  fail(failure: Refusal, body: string): Chunk {
+  fail(failure: ApiError, body: string): Chunk {
     const name = exceptionOf(failure);
     return frame('exception', name.charAt(0).toLowerCase() + name.slice(1), body);
   }
 
   private block(block: Block, index: number): object {
-    const text = joined(block.tokens);
+    const text = joinTokens(block.tokens);
     switch (block.kind) {
       case 'thought':
         return { reasoningContent: { reasoningText: { text, signature: this.sign(text) } } };
       case 'text':
         return { text };
       case 'call':
-        return { toolUse: { toolUseId: this.callId(index), name: block.tool.name, input: parsed(text) } };
+        return { toolUse: { toolUseId: this.callId(index), name: block.tool.name, input: tryParseJson(text) } };
     }
   }
 
@@ -88,7 +93,7 @@ export class BedrockWriter implements Writer {
   }
 }
 
-/** `p` is padding, which every real event has. */
+/** Encodes one stream event. The field `p` is padding, which every real Bedrock event has. */
 function event(type: string, fields: object): Buffer {
   return frame('event', type, JSON.stringify({ ...fields, p: 'abcdefgh' }));
 }

@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialect';
-import { Refusal, invalid } from '../refusal';
+import { ApiError, invalid } from '../api-error';
 
 const BAD_KEY = 'API key not valid. Please pass a valid API key.';
 const RPC = 'type.googleapis.com/google.rpc';
@@ -16,14 +16,14 @@ const STATUSES = new Map([
   [504, 'DEADLINE_EXCEEDED'],
 ]);
 
-/** It has no request id header: the body's `responseId` is all there is. */
+/** Gemini's dialect on AI Studio. There is no request id header, only `responseId` in the body. */
 export const AI_STUDIO: Dialect = {
   name: 'gemini',
   failure: { status: 500, code: null },
   authorize(incoming, { apiKey }) {
     if (apiKey === undefined) return;
     const given = incoming.headers['x-goog-api-key'] ?? incoming.query.get('key');
-    if (given === null) throw new Refusal(403, "Method doesn't allow unregistered callers. Please use an API key.");
+    if (given === null) throw new ApiError(403, "Method doesn't allow unregistered callers. Please use an API key.");
     if (given !== apiKey) throw invalid(BAD_KEY);
   },
   error({ status, message, code }, { retryAfter }) {
@@ -37,13 +37,13 @@ export const AI_STUDIO: Dialect = {
   },
 };
 
-/** The key stands for an OAuth token, or for an express-mode API key. */
+/** Gemini's dialect on Vertex AI. The configured key is accepted as an OAuth token or an express-mode API key. */
 export const VERTEX: Dialect = {
   ...AI_STUDIO,
   authorize({ headers }, { apiKey }) {
     if (apiKey === undefined || headers.authorization === `Bearer ${apiKey}` || headers['x-goog-api-key'] === apiKey) {
       return;
     }
-    throw new Refusal(401, 'Request had invalid authentication credentials. Expected OAuth 2 access token.');
+    throw new ApiError(401, 'Request had invalid authentication credentials. Expected OAuth 2 access token.');
   },
 };

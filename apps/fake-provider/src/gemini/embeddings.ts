@@ -1,7 +1,7 @@
 import type { Handler } from '../call';
-import { stringAt, tokensIn } from '../fields';
-import { invalid } from '../refusal';
-import { answerVectors, dimensionsIn, printedVector, tokensInAll } from '../vectors';
+import { stringAt, tokensIn } from '../json-fields';
+import { invalid } from '../api-error';
+import { respondWithVectors, dimensionsIn, vectorJson, tokensInAll } from '../vectors';
 import { message, messages, modelInPath } from './proto';
 
 const MAX_BATCH = 100;
@@ -19,9 +19,9 @@ export const batchEmbedContents: Handler = (call, incoming) => {
     if (request.model !== model) throw invalid(`* BatchEmbedContentsRequest.requests[${i}].model: must be ${model}`);
     return readInput(request, `requests[${i}]`);
   });
-  const rows = inputs.map(({ text, dimensions }) => `{"values":${printedVector(text, dimensions)}}`);
+  const rows = inputs.map(({ text, dimensions }) => `{"values":${vectorJson(text, dimensions)}}`);
   const texts = inputs.map(({ text }) => text);
-  return answerVectors(call, incoming, texts[0], tokensInAll(texts), `{"embeddings":[${rows.join(',')}]}`);
+  return respondWithVectors(call, incoming, texts[0], tokensInAll(texts), `{"embeddings":[${rows.join(',')}]}`);
 };
 
 export function embedContent(vertex: boolean): Handler {
@@ -29,8 +29,8 @@ export function embedContent(vertex: boolean): Handler {
     const { text, dimensions } = readInput(message(incoming.body, '', FIELDS), 'request');
     const tokens = tokensIn(text);
     const usage = vertex ? `,"usageMetadata":{"promptTokenCount":${tokens},"totalTokenCount":${tokens}}` : '';
-    const body = `{"embedding":{"values":${printedVector(text, dimensions)}}${usage}}`;
-    return answerVectors(call, incoming, text, tokens, body);
+    const body = `{"embedding":{"values":${vectorJson(text, dimensions)}}${usage}}`;
+    return respondWithVectors(call, incoming, text, tokens, body);
   };
 }
 
@@ -47,10 +47,10 @@ export const predict: Handler = (call, incoming) => {
   const dimensions = dimensionsIn(message(parameters, 'parameters'), 'outputDimensionality');
   const rows = texts.map(
     (text) =>
-      `{"embeddings":{"values":${printedVector(text, dimensions)},"statistics":{"token_count":${tokensIn(text)},"truncated":false}}}`,
+      `{"embeddings":{"values":${vectorJson(text, dimensions)},"statistics":{"token_count":${tokensIn(text)},"truncated":false}}}`,
   );
   const body = `{"predictions":[${rows.join(',')}],"metadata":{"billableCharacterCount":${texts.join('').length}}}`;
-  return answerVectors(call, incoming, texts[0], tokensInAll(texts), body);
+  return respondWithVectors(call, incoming, texts[0], tokensInAll(texts), body);
 };
 
 function readInput(value: unknown, path: string): { text: string; dimensions: number } {

@@ -1,10 +1,11 @@
-import { objectsAt, optionsAt, unknownField, type Fields } from '../fields';
-import type { Incoming } from '../incoming';
-import { invalid, type Refusal } from '../refusal';
+import { objectsAt, optionsAt, unknownField, type JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import { invalid, type ApiError } from '../api-error';
 
-// Google's JSON is protocol buffers underneath: names come in either case, and unknown ones are errors.
+// Reads a protocol buffer message from JSON. Field names may be in camel case or snake case, and a name that is not in
+// `known` is an error.
 
-export function message(value: unknown, path: string, known?: readonly string[]): Fields {
+export function message(value: unknown, path: string, known?: readonly string[]): JsonObject {
   let fields = optionsAt(value, path);
   if (Object.keys(fields).some((name) => name.includes('_'))) {
     fields = Object.fromEntries(Object.entries(fields).map(([name, field]) => [camelCase(name), field]));
@@ -14,17 +15,17 @@ export function message(value: unknown, path: string, known?: readonly string[])
   return fields;
 }
 
-export function messages(value: unknown, path: string, known?: readonly string[]): Fields[] {
+export function messages(value: unknown, path: string, known?: readonly string[]): JsonObject[] {
   return objectsAt(value, path).map((item, i) => message(item, `${path}[${i}]`, known));
 }
 
-export function unknownName(name: string, path: string): Refusal {
-  const place = path === '' ? '' : ` at '${path}'`;
-  return invalid(`Invalid JSON payload received. Unknown name "${name}"${place}: Cannot find field.`);
+export function unknownName(name: string, path: string): ApiError {
+  const location = path === '' ? '' : ` at '${path}'`;
+  return invalid(`Invalid JSON payload received. Unknown name "${name}"${location}: Cannot find field.`);
 }
 
-export function modelInPath(incoming: Incoming): string {
-  return incoming.modelIn(/\/models\/([^/]+):\w+$/);
+export function modelInPath(incoming: IncomingRequest): string {
+  return incoming.pathParam(/\/models\/([^/]+):\w+$/);
 }
 
 function camelCase(name: string): string {

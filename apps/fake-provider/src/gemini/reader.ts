@@ -1,7 +1,7 @@
-import { isOutside, stringAt, stringsAt, wholeNumber, type Fields } from '../fields';
-import type { Incoming } from '../incoming';
+import { isOutOfRange, stringAt, stringsAt, positiveInteger, type JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
 import { ANY_JSON, AUTO, type Prompt, type Tool, type ToolChoice } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import { findSchema } from '../schema';
 import { repeatedName } from '../tool-calls';
 import { ContentsReader } from './contents';
@@ -13,13 +13,13 @@ const FIELDS = [
   ...['model', 'labels', 'serviceTier', 'store', 'continuationToken', 'modelArmorConfig', 'outputConfig'],
 ];
 
-/** JSON Schema words that the older OpenAPI fields do not take. */
+/** JSON Schema keywords that Gemini's older, OpenAPI-style schema fields reject. */
 const NOT_OPENAPI = ['$schema', '$ref', 'additionalProperties', 'const', 'oneOf'];
 
-export function readGemini(incoming: Incoming, body: unknown, stream: boolean): Prompt {
+export function readGemini(incoming: IncomingRequest, body: unknown, stream: boolean): Prompt {
   const request = message(body, '', FIELDS);
   const config = message(request.generationConfig, 'generation_config');
-  if (isOutside(config.temperature, 0, 2)) {
+  if (isOutOfRange(config.temperature, 0, 2)) {
     throw invalid(
       '* GenerateContentRequest.generation_config.temperature: temperature must be in the range [0.0, 2.0].',
     );
@@ -33,9 +33,9 @@ export function readGemini(incoming: Incoming, body: unknown, stream: boolean): 
     parallel: true,
     reasoning: isThinking(config.thinkingConfig),
     schema: readSchema(config),
-    cap: wholeNumber(config, 'maxOutputTokens', 1e9),
+    maxTokens: positiveInteger(config, 'maxOutputTokens', 1e9),
     stops: stringsAt(config.stopSequences, 'generation_config.stop_sequences', 5),
-    copies: wholeNumber(config, 'candidateCount', 8) ?? 1,
+    choiceCount: positiveInteger(config, 'candidateCount', 8) ?? 1,
   };
   const repeated = repeatedName(prompt.tools);
   if (repeated !== undefined) throw invalid(`Duplicate function declaration found: ${repeated}`);
@@ -52,14 +52,14 @@ function isThinking(config: unknown): boolean {
   return thinkingBudget !== 0;
 }
 
-function readSchema({ responseMimeType, responseJsonSchema, responseSchema }: Fields): unknown {
+function readSchema({ responseMimeType, responseJsonSchema, responseSchema }: JsonObject): unknown {
   const schema = responseJsonSchema ?? openApi(responseSchema, 'generation_config.response_schema');
   if (responseMimeType === 'application/json') return schema ?? ANY_JSON;
   if (schema == null) return undefined;
   throw invalid("A response schema needs the response mime type 'application/json'.");
 }
 
-function readTools({ functionDeclarations }: Fields, at: number): Tool[] {
+function readTools({ functionDeclarations }: JsonObject, at: number): Tool[] {
   const path = `tools[${at}].function_declarations`;
   return messages(functionDeclarations, path).map((declaration, i) => {
     const name = stringAt(declaration.name, `${path}[${i}].name`);

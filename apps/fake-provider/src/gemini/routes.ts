@@ -1,9 +1,9 @@
-import { answer, answerCount } from '../answer';
+import { respond, respondWithCount } from '../respond';
 import type { Handler } from '../call';
 import type { Dialect } from '../dialect';
-import { stringAt, type Fields } from '../fields';
+import { stringAt, type JsonObject } from '../json-fields';
 import { toPlan, withObjectArguments } from '../plan';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import type { Route } from '../route';
 import { AI_STUDIO, VERTEX } from './dialect';
 import { batchEmbedContents, embedContent, predict } from './embeddings';
@@ -15,17 +15,19 @@ function generate(stream: boolean): Handler {
   return (call, incoming) => {
     if (stream && incoming.query.get('alt') !== 'sse') throw invalid('The fake provider streams only with "alt=sse".');
     const plan = withObjectArguments(toPlan(readGemini(incoming, incoming.body, stream), incoming));
-    return answer(call, plan, new GeminiWriter(plan, incoming));
+    return respond(call, plan, new GeminiWriter(plan, incoming));
   };
 }
 
-function count(unwrap: (body: Fields) => Fields): Handler {
+function count(unwrap: (body: JsonObject) => JsonObject): Handler {
   return (call, incoming) =>
-    answerCount(call, incoming, readGemini(incoming, unwrap(incoming.body), false), (totalTokens) => ({ totalTokens }));
+    respondWithCount(call, incoming, readGemini(incoming, unwrap(incoming.body), false), (totalTokens) => ({
+      totalTokens,
+    }));
 }
 
-/** Anything but the contents has to come inside a whole request. */
-function studioCount(body: Fields): Fields {
+/** Unwraps an AI Studio count request. Any field but `contents` must be inside `generateContentRequest`. */
+function studioCount(body: JsonObject): JsonObject {
   const { generateContentRequest } = message(body, '', ['model', 'contents', 'generateContentRequest']);
   if (generateContentRequest == null) return body;
   const request = message(generateContentRequest, 'generate_content_request');
@@ -33,7 +35,7 @@ function studioCount(body: Fields): Fields {
   return request;
 }
 
-function vertexCount(body: Fields): Fields {
+function vertexCount(body: JsonObject): JsonObject {
   return message(body, '', ['model', 'contents', 'systemInstruction', 'tools', 'generationConfig']);
 }
 

@@ -1,22 +1,22 @@
-import { stringAt } from '../fields';
+import { stringAt } from '../json-fields';
 import { REASONING } from '../plan';
 import { toolLoopOf, type Prompt } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import type { Signer } from '../signer';
 
 const SKIP = 'skip_thought_signature_validator';
 
-/** It stands alone, as the real thing does: a replay need not keep the thought's text. */
+/** Returns the thought signature. As with Gemini, a client may send it back without the thought's text. */
 export function thoughtSignature(signer: Signer): string {
   return signer.sign('gemini', REASONING);
 }
 
-/** These models sign their calls even when not asked to think, and want the signatures back. */
+/** True for models that sign their function calls even without thinking, and require the signatures back. */
 export function alwaysSigns(model: string): boolean {
   return model.includes('gemini-3');
 }
 
-/** Whether there is one. It is bytes, so either base64 alphabet will do. */
+/** Returns whether a signature is present, and throws if it is invalid. Either base64 alphabet is accepted. */
 export function checkSignature(value: unknown, signer: Signer): boolean {
   if (value == null || value === '') return false;
   const bytes = Buffer.from(stringAt(value, 'thought_signature'), 'base64');
@@ -24,7 +24,7 @@ export function checkSignature(value: unknown, signer: Signer): boolean {
   throw invalid('Corrupted thought signature.');
 }
 
-/** The first call of each step of the current turn needs one. */
+/** Throws unless the first function call of each step in the current turn has a signature. */
 export function checkCallsAreSigned({ model, turns }: Prompt): void {
   if (!alwaysSigns(model)) return;
   let first = true;

@@ -1,28 +1,28 @@
-import { SSE, type Writer } from '../answer';
-import { parsed } from '../fields';
-import type { Incoming } from '../incoming';
-import type { Block, Plan } from '../plan';
-import type { Refusal } from '../refusal';
-import { joined } from '../tokens';
+import { SSE, type Writer } from '../respond';
+import { tryParseJson } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import type { Block, ResponsePlan } from '../plan';
+import type { ApiError } from '../api-error';
+import { joinTokens } from '../tokens';
 import { alwaysSigns, thoughtSignature } from './signatures';
 
 export class GeminiWriter implements Writer {
   readonly streamType = SSE;
-  /** The block that carries the signature: the first call, or else the text. */
+  /** The block that carries the thought signature: the first function call, or else the text. */
   private readonly signed: Block | undefined;
   private sent = 0;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly incoming: Incoming,
+    private readonly plan: ResponsePlan,
+    private readonly incoming: IncomingRequest,
   ) {
     const { blocks, prompt } = plan;
     const call = prompt.reasoning || alwaysSigns(prompt.model) ? blocks.find(({ kind }) => kind === 'call') : undefined;
     this.signed = call ?? (prompt.reasoning ? blocks.find(({ kind }) => kind === 'text') : undefined);
   }
 
-  whole(): string {
-    const parts = this.plan.blocks.map((block) => this.part(block, joined(block.tokens), true));
+  nonStreamingBody(): string {
+    const parts = this.plan.blocks.map((block) => this.part(block, joinTokens(block.tokens), true));
     return this.response(parts, this.plan.outputTokens, true);
   }
 
@@ -35,21 +35,21 @@ export class GeminiWriter implements Writer {
   }
 
   token(block: Block, _index: number, text: string): string {
-    this.sent += this.plan.prompt.copies;
+    this.sent += this.plan.prompt.choiceCount;
     return block.kind === 'call' ? '' : this.event(this.part(block, text, false), false);
   }
 
-  /** Calls arrive whole. */
+  /** Sends a function call as a single event, since Gemini does not stream arguments. */
   close(block: Block): string {
-    return block.kind === 'call' ? this.event(this.part(block, joined(block.tokens), true), false) : '';
+    return block.kind === 'call' ? this.event(this.part(block, joinTokens(block.tokens), true), false) : '';
   }
 
   end(): string {
     return this.event(this.signed?.kind === 'text' ? this.part(this.signed, '', true) : { text: '' }, true);
   }
 
-  /** Bare JSON, with no `data:`. */
-  fail(_failure: Refusal, body: string): string {
+  /** Returns the error as bare JSON, since Gemini sends a mid-stream error without the `data:` prefix. */
+  fail(_failure: ApiError, body: string): string {
     return body;
   }
 
@@ -62,17 +62,17 @@ export class GeminiWriter implements Writer {
     const signature = last && block === this.signed ? thoughtSignature(this.incoming.signer) : undefined;
     return block.kind === 'text'
       ? { text, thoughtSignature: signature }
-      : { functionCall: { name: block.tool.name, args: parsed(text) }, thoughtSignature: signature };
+      : { functionCall: { name: block.tool.name, args: tryParseJson(text) }, thoughtSignature: signature };
   }
 
-  /** Usage is a running total, without its zeros. */
+  /** Serializes a response or a stream event. Usage is a running total, and omits the counts that are zero. */
   private response(parts: readonly object[], outputTokens: number, last: boolean): string {
     const { prompt, finish, inputTokens, reasoningTokens } = this.plan;
     const thoughts = Math.min(reasoningTokens, outputTokens);
     const content = { parts: parts.length > 0 ? parts : undefined, role: 'model' };
     const finishReason = !last ? undefined : finish === 'length' ? 'MAX_TOKENS' : 'STOP';
     const candidates: object[] = [];
-    for (let index = 0; index < prompt.copies; index++) candidates.push({ content, finishReason, index });
+    for (let index = 0; index < prompt.choiceCount; index++) candidates.push({ content, finishReason, index });
     return JSON.stringify({
       candidates,
       usageMetadata: {

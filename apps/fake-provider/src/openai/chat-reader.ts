@@ -1,29 +1,38 @@
-import { isFields, modelOf, objectAt, objectsAt, stringAt, stringsAt, wholeNumber, type Fields } from '../fields';
+import {
+  isJsonObject,
+  modelOf,
+  objectAt,
+  objectsAt,
+  stringAt,
+  stringsAt,
+  positiveInteger,
+  type JsonObject,
+} from '../json-fields';
 import { linkedMedia, mediaAt } from '../media';
-import { checkPairing, type Pairing } from '../pairing';
+import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, textOf, type Part, type Prompt, type Tool, type Turn } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import { checkTemperature, readChoice, readFormat, shortString, toolName, type Unwrap } from './shared';
 
-const PAIRING: Pairing = {
+const PAIRING_RULES: PairingRules = {
   after: 'message',
   uniqueIds: false,
-  unanswered: (ids) =>
+  missingResult: (ids) =>
     invalid(
       `An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'. The following tool_call_ids did not have response messages: ${ids.join(', ')}`,
       'messages',
     ),
-  orphan: (id, at) =>
+  orphanResult: (id, at) =>
     invalid(
       `Invalid parameter: messages with role 'tool' must be a response to a preceding message with 'tool_calls'. Not found: ${id}`,
       `messages.[${at}].role`,
     ),
-  duplicate: (id, at) => invalid(`Invalid parameter: duplicate tool call id '${id}'.`, `messages.[${at}].tool_calls`),
+  duplicateId: (id, at) => invalid(`Invalid parameter: duplicate tool call id '${id}'.`, `messages.[${at}].tool_calls`),
 };
 
 const nested: Unwrap = (typed, path) => objectAt(typed[String(typed.type)], `${path}.${String(typed.type)}`);
 
-export function readChat(request: Fields): Prompt {
+export function readChat(request: JsonObject): Prompt {
   const { messages, stop } = request;
   if (!Array.isArray(messages) || messages.length === 0 || !messages.every(isMessage)) {
     throw invalid('"messages" must be a list of one or more objects that each have a role.', 'messages');
@@ -33,7 +42,7 @@ export function readChat(request: Fields): Prompt {
   }
   checkTemperature(request);
   const turns = messages.map(readMessage);
-  checkPairing(turns, PAIRING);
+  checkPairing(turns, PAIRING_RULES);
   return {
     model: modelOf(request),
     stream: request.stream === true,
@@ -43,17 +52,17 @@ export function readChat(request: Fields): Prompt {
     parallel: request.parallel_tool_calls !== false,
     reasoning: (request.reasoning_effort ?? 'none') !== 'none',
     schema: readFormat(request.response_format, 'response_format', nested),
-    cap: wholeNumber(request, 'max_completion_tokens', 1e9) ?? wholeNumber(request, 'max_tokens', 1e9),
+    maxTokens: positiveInteger(request, 'max_completion_tokens', 1e9) ?? positiveInteger(request, 'max_tokens', 1e9),
     stops: typeof stop === 'string' ? [stop] : stringsAt(stop, 'stop', 4),
-    copies: wholeNumber(request, 'n', 16) ?? 1,
+    choiceCount: positiveInteger(request, 'n', 16) ?? 1,
   };
 }
 
-function isMessage(value: unknown): value is Fields {
-  return isFields(value) && typeof value.role === 'string';
+function isMessage(value: unknown): value is JsonObject {
+  return isJsonObject(value) && typeof value.role === 'string';
 }
 
-function readMessage(message: Fields, at: number): Turn {
+function readMessage(message: JsonObject, at: number): Turn {
   const { role, content } = message;
   const parts: Part[] = Array.isArray(content)
     ? content.map((part, i) => readPart(part, at, i))
@@ -74,7 +83,7 @@ function readMessage(message: Fields, at: number): Turn {
 }
 
 function readPart(part: unknown, at: number, position: number): Part {
-  if (!isFields(part)) return OTHER;
+  if (!isJsonObject(part)) return OTHER;
   if (typeof part.text === 'string') return { kind: 'text', text: part.text };
   if (part.type !== 'image_url' && part.type !== 'file') return OTHER;
   const path = `messages[${at}].content[${position}]`;
@@ -82,14 +91,14 @@ function readPart(part: unknown, at: number, position: number): Part {
   return typeof file_id === 'string' ? linkedMedia(file_id) : mediaAt(stringAt(url ?? file_data, path), path);
 }
 
-function readCall(call: Fields, path: string): Part {
+function readCall(call: JsonObject, path: string): Part {
   stringAt(call.type, `${path}.type`);
   const called = nested(call, path);
   if (call.type === 'function') stringAt(called.arguments, `${path}.function.arguments`);
   return { kind: 'call', id: shortString(call.id, `${path}.id`, 40), name: toolName(called.name, `${path}.name`) };
 }
 
-function readTool(tool: Fields, i: number): Tool[] {
+function readTool(tool: JsonObject, i: number): Tool[] {
   if (tool.type !== 'function') return [];
   const { name, parameters } = nested(tool, `tools[${i}]`);
   return [{ name: toolName(name, `tools[${i}].function.name`), schema: parameters }];

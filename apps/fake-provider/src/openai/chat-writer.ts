@@ -1,16 +1,16 @@
-import { SSE, type Writer } from '../answer';
-import { isFields } from '../fields';
-import type { Incoming } from '../incoming';
-import { Memory } from '../memory';
-import type { Block, Plan } from '../plan';
-import type { Refusal } from '../refusal';
-import { joined } from '../tokens';
+import { SSE, type Writer } from '../respond';
+import { isJsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import { MemoCache } from '../memo-cache';
+import type { Block, ResponsePlan } from '../plan';
+import type { ApiError } from '../api-error';
+import { joinTokens } from '../tokens';
 
 const CREATED = 1_700_000_000;
-const FINISHES = { stop: 'stop', sequence: 'stop', length: 'length', calls: 'tool_calls' } as const;
+const FINISH_REASONS = { stop: 'stop', sequence: 'stop', length: 'length', calls: 'tool_calls' } as const;
 
-/** Load tests ask for the same answers over and over, and the provider must not be their limit. */
-const wholeAnswers = new Memory<string>(64);
+/** Caches serialized responses. Load tests repeat their requests, and the provider must not be the bottleneck. */
+const responseCache = new MemoCache<string>(64);
 
 export class ChatWriter implements Writer {
   readonly streamType = SSE;
@@ -20,20 +20,20 @@ export class ChatWriter implements Writer {
   private calls = 0;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly incoming: Incoming,
+    private readonly plan: ResponsePlan,
+    private readonly incoming: IncomingRequest,
   ) {}
 
-  whole(): string {
-    const { plain, inputTokens, outputTokens, finish, prompt } = this.plan;
-    if (!plain || outputTokens > 1000) return this.printWhole();
-    const key = `${inputTokens} ${outputTokens} ${prompt.copies} ${finish} ${prompt.model}`;
-    return wholeAnswers.recall(key, () => this.printWhole());
+  nonStreamingBody(): string {
+    const { isDefaultText, inputTokens, outputTokens, finish, prompt } = this.plan;
+    if (!isDefaultText || outputTokens > 1000) return this.serialize();
+    const key = `${inputTokens} ${outputTokens} ${prompt.choiceCount} ${finish} ${prompt.model}`;
+    return responseCache.getOrCompute(key, () => this.serialize());
   }
 
   start(): string {
     const options = this.incoming.body.stream_options;
-    this.withUsage = isFields(options) && options.include_usage === true;
+    this.withUsage = isJsonObject(options) && options.include_usage === true;
     this.head = `data: {"id":"${this.id()}","object":"chat.completion.chunk","created":${CREATED},"model":${JSON.stringify(this.plan.prompt.model)},"choices":[`;
     this.tail = this.withUsage ? '],"usage":null}\n\n' : ']}\n\n';
     return this.events(`{"role":"assistant","content":${this.onlyCalls() ? 'null' : '""'}}`);
@@ -58,21 +58,21 @@ export class ChatWriter implements Writer {
 
   end(): string {
     const usage = this.withUsage ? `${this.head}],"usage":${JSON.stringify(this.usage())}}\n\n` : '';
-    return `${this.events('{}', `"${FINISHES[this.plan.finish]}"`)}${usage}data: [DONE]\n\n`;
+    return `${this.events('{}', `"${FINISH_REASONS[this.plan.finish]}"`)}${usage}data: [DONE]\n\n`;
   }
 
-  fail(_failure: Refusal, body: string): string {
+  fail(_failure: ApiError, body: string): string {
     return `data: ${body}\n\n`;
   }
 
-  private printWhole(): string {
+  private serialize(): string {
     const { blocks, prompt, finish } = this.plan;
     const textOf = (kind: Block['kind']): string | undefined => {
       const block = blocks.find((candidate) => candidate.kind === kind);
-      return block && joined(block.tokens);
+      return block && joinTokens(block.tokens);
     };
     const calls = blocks.flatMap((block, index) =>
-      block.kind === 'call' ? [this.toolCall(block.tool.name, index, joined(block.tokens))] : [],
+      block.kind === 'call' ? [this.toolCall(block.tool.name, index, joinTokens(block.tokens))] : [],
     );
     const message = {
       role: 'assistant',
@@ -86,11 +86,11 @@ export class ChatWriter implements Writer {
       object: 'chat.completion',
       created: CREATED,
       model: prompt.model,
-      choices: Array.from({ length: prompt.copies }, (_, index) => ({
+      choices: Array.from({ length: prompt.choiceCount }, (_, index) => ({
         index,
         message,
         logprobs: null,
-        finish_reason: FINISHES[finish],
+        finish_reason: FINISH_REASONS[finish],
       })),
       usage: this.usage(),
     });
@@ -98,14 +98,14 @@ export class ChatWriter implements Writer {
 
   private events(delta: string, reason = 'null'): string {
     let events = '';
-    for (let index = 0; index < this.plan.prompt.copies; index++) {
+    for (let index = 0; index < this.plan.prompt.choiceCount; index++) {
       events += `${this.head}{"index":${index},"delta":${delta},"logprobs":null,"finish_reason":${reason}}${this.tail}`;
     }
     return events;
   }
 
   private id(): string {
-    return `chatcmpl-${this.plan.plain ? 'fake' : this.incoming.digest.slice(0, 29)}`;
+    return `chatcmpl-${this.plan.isDefaultText ? 'fake' : this.incoming.digest.slice(0, 29)}`;
   }
 
   private onlyCalls(): boolean {

@@ -1,15 +1,15 @@
 import { retryHeader, type Dialect } from '../dialect';
-import { Refusal } from '../refusal';
+import { ApiError } from '../api-error';
 
 export const CHAT: Dialect = {
   name: 'chat',
   failure: { status: 500, code: 'scripted_error' },
   authorize({ headers }, { apiKey }) {
     if (apiKey === undefined || headers.authorization === `Bearer ${apiKey}` || headers['api-key'] === apiKey) return;
-    throw new Refusal(401, 'Incorrect API key provided.', 'invalid_api_key');
+    throw new ApiError(401, 'Incorrect API key provided.', 'invalid_api_key');
   },
-  error: (refusal, { retryAfter }) => ({
-    body: JSON.stringify({ error: errorOf(refusal) }),
+  error: (apiError, { retryAfter }) => ({
+    body: JSON.stringify({ error: errorOf(apiError) }),
     headers: retryHeader(retryAfter),
   }),
 };
@@ -21,7 +21,7 @@ export const RESPONSES: Dialect = {
   failure: { status: 500, code: 'server_error' },
 };
 
-export function errorOf({ status, message, param, code }: Refusal): object {
+export function errorOf({ status, message, param, code }: ApiError): object {
   const type = status === 429 ? 'rate_limit_error' : status < 500 ? 'invalid_request_error' : 'server_error';
   return { message, type, param, code };
 }

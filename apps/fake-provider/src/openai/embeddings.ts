@@ -1,14 +1,14 @@
 import type { Call } from '../call';
-import { modelOf, tokensIn } from '../fields';
-import type { Incoming } from '../incoming';
-import { invalid } from '../refusal';
-import { answerVectors, dimensionsIn, printedVector } from '../vectors';
+import { modelOf, tokensIn } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import { invalid } from '../api-error';
+import { respondWithVectors, dimensionsIn, vectorJson } from '../vectors';
 
 const MAX_INPUTS = 2048;
 
 type Input = string | readonly number[];
 
-export function embeddings(call: Call, incoming: Incoming): Promise<void> | void {
+export function embeddings(call: Call, incoming: IncomingRequest): Promise<void> | void {
   const request = incoming.body;
   const inputs = readInputs(request.input);
   const model = modelOf(request);
@@ -21,11 +21,11 @@ export function embeddings(call: Call, incoming: Incoming): Promise<void> | void
   const tokens = inputs.reduce((sum, input) => sum + (typeof input === 'string' ? tokensIn(input) : input.length), 0);
   const rows = inputs.map(
     (input, index) =>
-      `{"object":"embedding","index":${index},"embedding":${printedVector(String(input), dimensions, encoding)}}`,
+      `{"object":"embedding","index":${index},"embedding":${vectorJson(String(input), dimensions, encoding)}}`,
   );
   const usage = `{"prompt_tokens":${tokens},"total_tokens":${tokens}}`;
   const body = `{"object":"list","data":[${rows.join(',')}],"model":${JSON.stringify(model)},"usage":${usage}}`;
-  return answerVectors(call, incoming, String(inputs[0]), tokens, body);
+  return respondWithVectors(call, incoming, String(inputs[0]), tokens, body);
 }
 
 function readInputs(input: unknown): Input[] {

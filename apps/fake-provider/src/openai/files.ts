@@ -1,17 +1,22 @@
 import type { Handler } from '../call';
-import type { Incoming } from '../incoming';
-import { invalid } from '../refusal';
-import { Shelf } from '../shelf';
+import type { IncomingRequest } from '../incoming-request';
+import { invalid } from '../api-error';
+import { ObjectStore } from '../object-store';
 import { fileIn, readForm } from './forms';
-import { answerSimply } from './simple-answer';
+import { sendSimpleResponse } from './simple-response';
 
 export interface StoredFile {
   readonly object: { readonly id: string; readonly purpose: string };
   readonly bytes: Buffer;
 }
 
-export function storeFile(shelf: Shelf, filename: string, purpose: string, bytes: Buffer): StoredFile['object'] {
-  const id = Shelf.newId('file-');
+export function storeFile(
+  objectStore: ObjectStore,
+  filename: string,
+  purpose: string,
+  bytes: Buffer,
+): StoredFile['object'] {
+  const id = ObjectStore.newId('file-');
   const object = {
     id,
     object: 'file',
@@ -21,12 +26,12 @@ export function storeFile(shelf: Shelf, filename: string, purpose: string, bytes
     purpose,
     status: 'processed',
   };
-  shelf.put(id, { object, bytes }, bytes.length);
+  objectStore.put(id, { object, bytes }, bytes.length);
   return object;
 }
 
-function fileAt(incoming: Incoming): StoredFile {
-  return incoming.shelf.get('file-', incoming.modelIn(/\/files\/([^/]+)/));
+function fileAt(incoming: IncomingRequest): StoredFile {
+  return incoming.objectStore.get('file-', incoming.pathParam(/\/files\/([^/]+)/));
 }
 
 export const createFile: Handler = async (call, incoming) => {
@@ -35,17 +40,17 @@ export const createFile: Handler = async (call, incoming) => {
   const { purpose, model } = form.fields;
   if (purpose === undefined || model !== undefined)
     throw invalid('A file takes a "purpose", and no "model".', 'purpose');
-  return answerSimply(call, incoming, '', { json: storeFile(incoming.shelf, name, purpose, bytes) });
+  return sendSimpleResponse(call, incoming, '', { json: storeFile(incoming.objectStore, name, purpose, bytes) });
 };
 
 export const retrieveFile: Handler = (call, incoming) =>
-  answerSimply(call, incoming, '', { json: fileAt(incoming).object });
+  sendSimpleResponse(call, incoming, '', { json: fileAt(incoming).object });
 
 export const fileContent: Handler = (call, incoming) =>
-  answerSimply(call, incoming, '', { contentType: 'application/octet-stream', pieces: [fileAt(incoming).bytes] });
+  sendSimpleResponse(call, incoming, '', { contentType: 'application/octet-stream', chunks: [fileAt(incoming).bytes] });
 
 export const deleteFile: Handler = (call, incoming) => {
   const { id } = fileAt(incoming).object;
-  incoming.shelf.remove(id);
-  return answerSimply(call, incoming, '', { json: { id, object: 'file', deleted: true } });
+  incoming.objectStore.remove(id);
+  return sendSimpleResponse(call, incoming, '', { json: { id, object: 'file', deleted: true } });
 };

@@ -1,12 +1,12 @@
-import type { Incoming } from '../incoming';
-import { invalid } from '../refusal';
+import type { IncomingRequest } from '../incoming-request';
+import { invalid } from '../api-error';
 
 export interface Form {
   readonly fields: Readonly<Record<string, string>>;
   readonly files: readonly { readonly field: string; readonly name: string; readonly bytes: Buffer }[];
 }
 
-export async function readForm({ bytes, headers }: Incoming): Promise<Form> {
+export async function readForm({ bytes, headers }: IncomingRequest): Promise<Form> {
   const data = await new Response(bytes, { headers: { 'content-type': headers['content-type'] ?? '' } })
     .formData()
     .catch(() => Promise.reject(invalid('The body is not multipart/form-data.')));

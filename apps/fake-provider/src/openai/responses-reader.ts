@@ -1,9 +1,9 @@
-import { modelOf, objectsAt, optionsAt, stringAt, wholeNumber, type Fields } from '../fields';
-import type { Incoming } from '../incoming';
+import { modelOf, objectsAt, optionsAt, stringAt, positiveInteger, type JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
 import { linkedMedia, mediaAt } from '../media';
-import { checkPairing, type Pairing } from '../pairing';
+import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, textOf, withSystem, type Part, type Prompt, type Tool, type Turn } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 import { checkReasoningItem } from './responses-reasoning';
 import { checkTemperature, readChoice, readFormat, shortString, toolName, type Unwrap } from './shared';
 
@@ -26,22 +26,22 @@ const ID_PREFIXES = new Map<unknown, string>([
 const INPUT_PARTS = ['input_text', 'input_image', 'input_file', 'input_audio'];
 const OUTPUT_PARTS = ['output_text', 'refusal'];
 
-const PAIRING: Pairing = {
+const PAIRING_RULES: PairingRules = {
   after: 'anywhere',
   uniqueIds: false,
-  unanswered: ([id]) => invalid(`No tool output found for function call ${id}.`, 'input'),
-  orphan: (id) => invalid(`No tool call found for function call output with call_id ${id}.`, 'input'),
-  duplicate: (id) =>
+  missingResult: ([id]) => invalid(`No tool output found for function call ${id}.`, 'input'),
+  orphanResult: (id) => invalid(`No tool call found for function call output with call_id ${id}.`, 'input'),
+  duplicateId: (id) =>
     invalid(`Duplicate item found with call_id ${id}. Remove duplicate items from your input.`, 'input'),
 };
 
 const flat: Unwrap = (typed) => typed;
 
-export function readResponses(incoming: Incoming): Prompt {
+export function readResponses(incoming: IncomingRequest): Prompt {
   const request = incoming.body;
   checkTemperature(request);
   const turns = readInput(incoming);
-  checkPairing(continues(incoming) ? withEarlierCalls(turns) : turns, PAIRING);
+  checkPairing(hasPreviousResponse(incoming) ? withPreviousCalls(turns) : turns, PAIRING_RULES);
   const instructions = stringAt(request.instructions ?? '', 'instructions');
   return {
     model: modelOf(request),
@@ -52,31 +52,34 @@ export function readResponses(incoming: Incoming): Prompt {
     parallel: request.parallel_tool_calls !== false,
     reasoning: (optionsAt(request.reasoning, 'reasoning').effort ?? 'none') !== 'none',
     schema: readFormat(optionsAt(request.text, 'text').format, 'text.format', flat),
-    cap: readCap(request),
+    maxTokens: readMaxTokens(request),
     stops: [],
-    copies: 1,
+    choiceCount: 1,
   };
 }
 
-function readCap(request: Fields): number | undefined {
-  const cap = wholeNumber(request, 'max_output_tokens', 1e9);
-  if (cap === undefined || cap >= MIN_OUTPUT_TOKENS) return cap;
+function readMaxTokens(request: JsonObject): number | undefined {
+  const maxTokens = positiveInteger(request, 'max_output_tokens', 1e9);
+  if (maxTokens === undefined || maxTokens >= MIN_OUTPUT_TOKENS) return maxTokens;
   throw invalid(
-    `Invalid 'max_output_tokens': integer below minimum value. Expected a value >= ${MIN_OUTPUT_TOKENS}, but got ${cap} instead.`,
+    `Invalid 'max_output_tokens': integer below minimum value. Expected a value >= ${MIN_OUTPUT_TOKENS}, but got ${maxTokens} instead.`,
     'max_output_tokens',
     'integer_below_min_value',
   );
 }
 
-function continues({ body, signer }: Incoming): boolean {
+function hasPreviousResponse({ body, signer }: IncomingRequest): boolean {
   if (body.previous_response_id == null) return false;
   const id = stringAt(body.previous_response_id, 'previous_response_id');
   if (signer.issued('resp', id)) return true;
   throw invalid(`Previous response with id '${id}' not found.`, 'previous_response_id', 'previous_response_not_found');
 }
 
-/** Nothing is stored, so the previous response is taken to have made the calls that the input opens by answering. */
-function withEarlierCalls(turns: readonly Turn[]): readonly Turn[] {
+/**
+ * Prepends a tool call for each result at the start of the input. The previous response is not looked up, so it is
+ * assumed to have made those calls.
+ */
+function withPreviousCalls(turns: readonly Turn[]): readonly Turn[] {
   const end = turns.findIndex(({ role }) => role === 'assistant');
   const results = (end < 0 ? turns : turns.slice(0, end)).flatMap(({ parts }) => parts);
   const parts = results.flatMap((part): Part[] =>
@@ -85,8 +88,8 @@ function withEarlierCalls(turns: readonly Turn[]): readonly Turn[] {
   return [{ role: 'assistant', at: -1, parts }, ...turns];
 }
 
-/** The assistant's items in a row make one message. */
-function readInput(incoming: Incoming): Turn[] {
+/** Reads the input items as turns. Consecutive assistant items form one turn. */
+function readInput(incoming: IncomingRequest): Turn[] {
   const { input } = incoming.body;
   if (typeof input === 'string') return [{ role: 'user', at: 0, parts: [{ kind: 'text', text: input }] }];
   const items = objectsAt(input, 'input');
@@ -105,7 +108,7 @@ function readInput(incoming: Incoming): Turn[] {
   return turns;
 }
 
-function checkItemId({ type, id }: Fields, at: number): void {
+function checkItemId({ type, id }: JsonObject, at: number): void {
   const prefix = ID_PREFIXES.get(type);
   if (id == null || prefix === undefined) return;
   const path = `input[${at}].id`;
@@ -114,7 +117,7 @@ function checkItemId({ type, id }: Fields, at: number): void {
   throw invalid(`Invalid '${path}': '${text}'. Expected an ID that begins with '${prefix}'.`, path, 'invalid_value');
 }
 
-function readItem(item: Fields, path: string): [Turn['role'], Part[]] {
+function readItem(item: JsonObject, path: string): [Turn['role'], Part[]] {
   const callId = (): string => shortString(item.call_id, `${path}.call_id`, 64);
   switch (item.type ?? 'message') {
     case 'message': {

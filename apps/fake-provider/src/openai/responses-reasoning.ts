@@ -1,16 +1,21 @@
-import type { Fields } from '../fields';
-import type { Incoming } from '../incoming';
+import type { JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
 import { REASONING } from '../plan';
-import { Refusal, invalid } from '../refusal';
+import { ApiError, invalid } from '../api-error';
 import type { Signer } from '../signer';
 
-/** It stands alone, as the real thing does: a replay need not keep the summary. */
+/** Returns the encrypted reasoning. As with OpenAI, a client may send it back without the summary. */
 export function encryptedReasoning(signer: Signer): string {
   return `gAAAAA${signer.sign('responses', REASONING).replaceAll('+', '-').replaceAll('/', '_')}`;
 }
 
-/** A replayed reasoning item must be this provider's own, and come with the item that followed it. */
-export function checkReasoningItem(item: Fields, next: Fields | undefined, at: number, incoming: Incoming): void {
+/** Throws unless a replayed reasoning item was issued by this provider and precedes its original next item. */
+export function checkReasoningItem(
+  item: JsonObject,
+  next: JsonObject | undefined,
+  at: number,
+  incoming: IncomingRequest,
+): void {
   const { signer, body } = incoming;
   const id = typeof item.id === 'string' ? item.id : undefined;
   const name = id ?? `input[${at}]`;
@@ -25,15 +30,18 @@ export function checkReasoningItem(item: Fields, next: Fields | undefined, at: n
     }
   } else if (id !== undefined && !(stored && signer.issued('rs', id))) {
     const hint = stored ? '' : ' Items are not persisted when `store` is set to false.';
-    throw new Refusal(404, `Item with id '${id}' not found.${hint}`, null, 'input');
+    throw new ApiError(404, `Item with id '${id}' not found.${hint}`, null, 'input');
   }
-  if (!follows(next, stored && id !== undefined)) {
+  if (!canFollowReasoning(next, stored && id !== undefined)) {
     throw invalid(`Item '${name}' of type 'reasoning' was provided without its required following item.`, 'input');
   }
 }
 
-/** A stored item is linked to its message by id, so the same words without the id will not do. */
-function follows(next: Fields | undefined, linked: boolean): boolean {
+/**
+ * True if `next` may follow a reasoning item. A stored reasoning item is `linked` to its message by id, so the message
+ * must have an id too.
+ */
+function canFollowReasoning(next: JsonObject | undefined, linked: boolean): boolean {
   if (next === undefined) return false;
   if (next.role !== undefined) return next.role === 'assistant' && !(linked && next.id == null);
   return !String(next.type).endsWith('_output');

@@ -1,9 +1,9 @@
-import { SSE, type Writer } from '../answer';
-import { stringsAt } from '../fields';
-import type { Incoming } from '../incoming';
-import type { Block, Plan } from '../plan';
-import type { Refusal } from '../refusal';
-import { joined } from '../tokens';
+import { SSE, type Writer } from '../respond';
+import { stringsAt } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import type { Block, ResponsePlan } from '../plan';
+import type { ApiError } from '../api-error';
+import { joinTokens } from '../tokens';
 import { errorOf } from './dialect';
 import { encryptedReasoning } from './responses-reasoning';
 
@@ -18,8 +18,8 @@ export class ResponsesWriter implements Writer {
   private sequence = 0;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly incoming: Incoming,
+    private readonly plan: ResponsePlan,
+    private readonly incoming: IncomingRequest,
   ) {
     const { body, signer, digest } = incoming;
     const storedId = (prefix: string): string =>
@@ -33,11 +33,13 @@ export class ResponsesWriter implements Writer {
     this.encrypted = stringsAt(body.include, 'include').includes('reasoning.encrypted_content');
   }
 
-  whole(): string {
-    return JSON.stringify(this.finished(this.plan.blocks.map((block, i) => this.item(block, i, joined(block.tokens)))));
+  nonStreamingBody(): string {
+    return JSON.stringify(
+      this.finished(this.plan.blocks.map((block, i) => this.item(block, i, joinTokens(block.tokens)))),
+    );
   }
 
-  wholeFailure(failure: Refusal): string {
+  nonStreamingError(failure: ApiError): string {
     return JSON.stringify(this.failed(failure));
   }
 
@@ -56,7 +58,7 @@ export class ResponsesWriter implements Writer {
   }
 
   close(block: Block, index: number): string {
-    const text = joined(block.tokens);
+    const text = joinTokens(block.tokens);
     const item = this.item(block, index, text);
     this.done.push(item);
     const fields =
@@ -76,7 +78,7 @@ export class ResponsesWriter implements Writer {
     return this.event(`response.${this.status()}`, { response: this.finished(this.done) });
   }
 
-  fail(failure: Refusal): string {
+  fail(failure: ApiError): string {
     return (
       this.event('error', { error: errorOf(failure) }) +
       this.event('response.failed', { response: this.failed(failure) })
@@ -111,7 +113,7 @@ export class ResponsesWriter implements Writer {
     }
   }
 
-  /** Without `text`, the item as it is when it begins. */
+  /** Returns an output item. Without `text`, returns the empty item that `response.output_item.added` carries. */
   private item(block: Block, index: number, text?: string): object {
     const id = this.itemIds[index];
     const begun = text === undefined;
@@ -150,7 +152,7 @@ export class ResponsesWriter implements Writer {
     });
   }
 
-  private failed({ code, message }: Refusal): object {
+  private failed({ code, message }: ApiError): object {
     return this.response('failed', this.done, { code, message });
   }
 
@@ -170,7 +172,7 @@ export class ResponsesWriter implements Writer {
       error,
       incomplete_details: status === 'incomplete' ? { reason: 'max_output_tokens' } : null,
       instructions: body.instructions ?? null,
-      max_output_tokens: prompt.cap ?? null,
+      max_output_tokens: prompt.maxTokens ?? null,
       model: prompt.model,
       output,
       parallel_tool_calls: prompt.parallel,

@@ -1,4 +1,4 @@
-import { answer, answerCount } from '../answer';
+import { respond, respondWithCount } from '../respond';
 import type { Handler } from '../call';
 import { toPlan } from '../plan';
 import type { Route } from '../route';
@@ -15,7 +15,7 @@ import {
   cancelResponse,
   deleteResponse,
   inputItems,
-  keepResponse,
+  storeResponse,
   retrieveResponse,
   sendStored,
 } from './stored-responses';
@@ -23,18 +23,18 @@ import { completions, moderations, rerank } from './text-routes';
 
 const chat: Handler = (call, incoming) => {
   const plan = toPlan(readChat(incoming.body), incoming);
-  return answer(call, plan, new ChatWriter(plan, incoming));
+  return respond(call, plan, new ChatWriter(plan, incoming));
 };
 
 const responses: Handler = (call, incoming) => {
   const plan = toPlan(readResponses(incoming), incoming);
   const writer = new ResponsesWriter(plan, incoming);
-  const stored = incoming.body.store === false ? undefined : keepResponse(incoming, plan, writer);
-  return stored?.dueAt === undefined ? answer(call, plan, writer) : sendStored(call, incoming, stored);
+  const stored = incoming.body.store === false ? undefined : storeResponse(incoming, plan, writer);
+  return stored?.dueAt === undefined ? respond(call, plan, writer) : sendStored(call, incoming, stored);
 };
 
 const count: Handler = (call, incoming) =>
-  answerCount(call, incoming, readResponses(incoming), (input_tokens) => ({
+  respondWithCount(call, incoming, readResponses(incoming), (input_tokens) => ({
     object: 'response.input_tokens',
     input_tokens,
   }));
@@ -46,7 +46,7 @@ export const OPENAI_ROUTES: readonly Route[] = [
   { path: /\/responses\/input_tokens$/, dialect: RESPONSES, handler: count },
 ];
 
-/** They come after every dialect's own, which are the ones under load. */
+/** OpenAI's less common routes. They are matched last, so that the routes used in load tests are found sooner. */
 export const OTHER_OPENAI_ROUTES: readonly Route[] = (
   [
     ['POST', /\/completions$/, completions],

@@ -1,11 +1,12 @@
-import { isOutside, objectAt, objectsAt, stringAt, type Fields } from '../fields';
+import { isOutOfRange, objectAt, objectsAt, stringAt, type JsonObject } from '../json-fields';
 import { ANY_JSON, AUTO, type ToolChoice } from '../prompt';
-import { invalid } from '../refusal';
+import { invalid } from '../api-error';
 
-// What Chat and Responses read alike. Chat nests under a type's name what Responses keeps flat.
+// Validation that Chat Completions and Responses share. Chat Completions nests fields under the name of their type,
+// where Responses keeps them flat.
 
-export function checkTemperature({ temperature }: Fields): void {
-  if (!isOutside(temperature, 0, 2)) return;
+export function checkTemperature({ temperature }: JsonObject): void {
+  if (!isOutOfRange(temperature, 0, 2)) return;
   const code = Number(temperature) < 0 ? 'decimal_below_min_value' : 'decimal_above_max_value';
   throw invalid("Invalid 'temperature': expected a value from 0 to 2.", 'temperature', code);
 }
@@ -27,7 +28,7 @@ export function toolName(value: unknown, path: string): string {
   throw invalid(`Invalid '${path}': string does not match pattern '^[a-zA-Z0-9_-]+$'.`, path, 'invalid_value');
 }
 
-export type Unwrap = (typed: Fields, path: string) => Fields;
+export type Unwrap = (typed: JsonObject, path: string) => JsonObject;
 
 export function readChoice(choice: unknown, unwrap: Unwrap): ToolChoice {
   if (choice == null || choice === 'auto') return AUTO;

@@ -1,48 +1,52 @@
 import type { Call, Handler } from '../call';
-import type { Fields } from '../fields';
-import type { Incoming } from '../incoming';
-import type { Plan } from '../plan';
-import { invalid } from '../refusal';
+import type { JsonObject } from '../json-fields';
+import type { IncomingRequest } from '../incoming-request';
+import type { ResponsePlan } from '../plan';
+import { invalid } from '../api-error';
 import type { ResponsesWriter } from './responses-writer';
-import { answerSimply } from './simple-answer';
+import { sendSimpleResponse } from './simple-response';
 
-interface Stored {
+interface StoredResponse {
   readonly writer: ResponsesWriter;
-  readonly plan: Plan;
+  readonly plan: ResponsePlan;
   readonly input: unknown;
-  /** For one in the background, until it has ended. */
+  /** The time at which a background response completes. Undefined for any other response, and once it has ended. */
   dueAt: number | undefined;
   isCancelled: boolean;
 }
 
-export function keepResponse({ shelf, body, bytes }: Incoming, plan: Plan, writer: ResponsesWriter): Stored {
+export function storeResponse(
+  { objectStore, body, bytes }: IncomingRequest,
+  plan: ResponsePlan,
+  writer: ResponsesWriter,
+): StoredResponse {
   const dueAt = body.background === true ? Date.now() + plan.script.latency : undefined;
   const stored = { writer, plan, input: body.input, dueAt, isCancelled: false };
-  shelf.put(writer.id, stored, bytes.length);
+  objectStore.put(writer.id, stored, bytes.length);
   return stored;
 }
 
 export function sendStored(
   call: Call,
-  incoming: Incoming,
-  { writer, dueAt, isCancelled }: Stored,
+  incoming: IncomingRequest,
+  { writer, dueAt, isCancelled }: StoredResponse,
 ): Promise<void> | void {
-  const whole = JSON.parse(writer.whole()) as Fields;
+  const response = JSON.parse(writer.nonStreamingBody()) as JsonObject;
   const status = isCancelled ? 'cancelled' : dueAt === undefined ? undefined : 'in_progress';
-  return answerSimply(call, incoming, '', {
-    json: status === undefined ? whole : { ...whole, status, output: [], usage: null },
+  return sendSimpleResponse(call, incoming, '', {
+    json: status === undefined ? response : { ...response, status, output: [], usage: null },
   });
 }
 
-function storedAt(incoming: Incoming): Stored {
-  return incoming.shelf.get('resp_', incoming.modelIn(/\/responses\/([^/]+)/));
+function storedAt(incoming: IncomingRequest): StoredResponse {
+  return incoming.objectStore.get('resp_', incoming.pathParam(/\/responses\/([^/]+)/));
 }
 
 export const retrieveResponse: Handler = (call, incoming) => {
   const stored = storedAt(incoming);
   if (Date.now() >= (stored.dueAt ?? Infinity)) {
     stored.dueAt = undefined;
-    call.bill(stored.plan.inputTokens, stored.plan.outputTokens);
+    call.addUsage(stored.plan.inputTokens, stored.plan.outputTokens);
   }
   return sendStored(call, incoming, stored);
 };
@@ -56,8 +60,8 @@ export const cancelResponse: Handler = (call, incoming) => {
 
 export const deleteResponse: Handler = (call, incoming) => {
   const { id } = storedAt(incoming).writer;
-  incoming.shelf.remove(id);
-  return answerSimply(call, incoming, '', { json: { id, object: 'response', deleted: true } });
+  incoming.objectStore.remove(id);
+  return sendSimpleResponse(call, incoming, '', { json: { id, object: 'response', deleted: true } });
 };
 
 export const inputItems: Handler = (call, incoming) => {
@@ -67,7 +71,7 @@ export const inputItems: Handler = (call, incoming) => {
       ? [{ type: 'message', role: 'user', content: [{ type: 'input_text', text: input }] }]
       : (input as object[]);
   const data = items.map((item, i) => ({ id: `msg_${i}`, ...item }));
-  return answerSimply(call, incoming, '', {
+  return sendSimpleResponse(call, incoming, '', {
     json: { object: 'list', data, first_id: data[0]?.id, last_id: data.at(-1)?.id, has_more: false },
   });
 };

@@ -1,9 +1,9 @@
 import type { Handler } from '../call';
-import { isFields, modelOf, optionsAt, stringAt, stringsAt, tokensIn, wholeNumber } from '../fields';
+import { isJsonObject, modelOf, optionsAt, stringAt, stringsAt, tokensIn, positiveInteger } from '../json-fields';
 import { scriptIn } from '../script';
-import { joined, sentence, words } from '../tokens';
+import { joinTokens, defaultText, words } from '../tokens';
 import { tokensInAll } from '../vectors';
-import { answerSimply } from './simple-answer';
+import { sendSimpleResponse } from './simple-response';
 
 function textsAt(value: unknown, path: string): readonly string[] {
   return typeof value === 'string' ? [value] : stringsAt(value, path);
@@ -13,9 +13,11 @@ export const completions: Handler = (call, incoming) => {
   const { body } = incoming;
   const prompts = textsAt(body.prompt ?? '', 'prompt');
   const script = incoming.script(scriptIn(prompts[0] ?? ''));
-  const cap = wholeNumber(body, 'max_tokens', 1_000_000) ?? 16;
-  const answers = prompts.map((prompt) => (script.echo ? prompt : joined(sentence(Math.min(script.tokens, cap)))));
-  const tokens = [tokensInAll(prompts), answers.reduce((sum, text) => sum + words(text).length, 0)] as const;
+  const maxTokens = positiveInteger(body, 'max_tokens', 1_000_000) ?? 16;
+  const outputs = prompts.map((prompt) =>
+    script.echo ? prompt : joinTokens(defaultText(Math.min(script.tokens, maxTokens))),
+  );
+  const tokens = [tokensInAll(prompts), outputs.reduce((sum, text) => sum + words(text).length, 0)] as const;
   const usage = { prompt_tokens: tokens[0], completion_tokens: tokens[1], total_tokens: tokens[0] + tokens[1] };
   const head = {
     id: `cmpl-${incoming.id(0, 24)}`,
@@ -30,17 +32,17 @@ export const completions: Handler = (call, incoming) => {
     finish_reason,
   });
   if (body.stream !== true)
-    return answerSimply(call, incoming, prompts[0] ?? '', {
-      json: { ...head, choices: answers.map((text, i) => choice(text, i, 'stop')), usage },
+    return sendSimpleResponse(call, incoming, prompts[0] ?? '', {
+      json: { ...head, choices: outputs.map((text, i) => choice(text, i, 'stop')), usage },
       tokens,
     });
-  const choices = answers.flatMap((text, i) => [
+  const choices = outputs.flatMap((text, i) => [
     ...(words(text) as string[]).map((word) => choice(word, i, null)),
     choice('', i, 'stop'),
   ]);
   const counts =
     optionsAt(body.stream_options, 'stream_options').include_usage === true ? [{ ...head, choices: [], usage }] : [];
-  return answerSimply(call, incoming, prompts[0] ?? '', {
+  return sendSimpleResponse(call, incoming, prompts[0] ?? '', {
     events: [...choices.map((one) => ({ ...head, choices: [one] })), ...counts, '[DONE]'],
     tokens,
   });
@@ -48,7 +50,7 @@ export const completions: Handler = (call, incoming) => {
 
 const CATEGORIES = ['harassment', 'hate', 'illicit', 'self-harm', 'sexual', 'violence'];
 
-/** A text is flagged for each category whose name it holds. */
+/** Handles moderation. A text is flagged for each category whose name it contains. */
 export const moderations: Handler = (call, incoming) => {
   const inputs = textsAt(incoming.body.input, 'input');
   const results = inputs.map((text) => {
@@ -60,29 +62,29 @@ export const moderations: Handler = (call, incoming) => {
       category_scores: each(Number),
     };
   });
-  return answerSimply(call, incoming, inputs[0] ?? '', {
+  return sendSimpleResponse(call, incoming, inputs[0] ?? '', {
     json: { id: `modr-${incoming.id(0, 24)}`, model: modelOf(incoming.body), results },
   });
 };
 
-/** A document's score is the share of the query's words that it holds. */
+/** Handles reranking. A document's score is the fraction of the query's words that it contains. */
 export const rerank: Handler = (call, incoming) => {
   const { body } = incoming;
   const query = stringAt(body.query, 'query');
   const given = Array.isArray(body.documents)
-    ? body.documents.map((item: unknown) => (isFields(item) ? item.text : item))
+    ? body.documents.map((item: unknown) => (isJsonObject(item) ? item.text : item))
     : body.documents;
   const documents = stringsAt(given, 'documents');
-  const wanted = query.split(/\s+/);
+  const queryWords = query.split(/\s+/);
   const results = documents
     .map((text, index) => ({
       index,
-      relevance_score: wanted.filter((word) => text.includes(word)).length / wanted.length,
+      relevance_score: queryWords.filter((word) => text.includes(word)).length / queryWords.length,
     }))
     .sort((a, b) => b.relevance_score - a.relevance_score)
-    .slice(0, wholeNumber(body, 'top_n', 10_000));
+    .slice(0, positiveInteger(body, 'top_n', 10_000));
   const total_tokens = tokensIn(query) + tokensInAll(documents);
-  return answerSimply(call, incoming, query, {
+  return sendSimpleResponse(call, incoming, query, {
     json: { model: modelOf(body), results, usage: { total_tokens } },
     tokens: [total_tokens, 0],
   });

@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { isFields, parsed, type Fields } from './fields';
-import { invalid } from './refusal';
+import { isJsonObject, tryParseJson, type JsonObject } from './json-fields';
+import { invalid } from './api-error';
 import { parseScript, type Script } from './script';
-import type { Shelf } from './shelf';
+import type { ObjectStore } from './object-store';
 import type { Signer } from './signer';
 
-/** One request that has arrived in full. */
-export class Incoming {
+/** A request whose body has been fully received. */
+export class IncomingRequest {
   private hash: string | undefined;
-  private fields: Fields | undefined;
+  private fields: JsonObject | undefined;
 
   constructor(
     readonly url: string,
     readonly headers: IncomingHttpHeaders,
     readonly bytes: Buffer,
     readonly signer: Signer,
-    readonly shelf: Shelf,
+    readonly objectStore: ObjectStore,
     private readonly defaults: Script,
   ) {}
 
@@ -28,35 +28,35 @@ export class Incoming {
     return new URLSearchParams(this.url.slice(this.path.length));
   }
 
-  get body(): Fields {
-    const body = this.fields ?? parsed(this.bytes.toString());
-    if (!isFields(body)) throw invalid('The body is not a JSON object.');
+  get body(): JsonObject {
+    const body = this.fields ?? tryParseJson(this.bytes.toString());
+    if (!isJsonObject(body)) throw invalid('The body is not a JSON object.');
     return (this.fields = body);
   }
 
-  /** 64 hex digits that differ from one request to another. */
+  /** The SHA-256 of the URL and the body, as 64 hex digits. */
   get digest(): string {
     return (this.hash ??= createHash('sha256').update(this.url).update(this.bytes).digest('hex'));
   }
 
-  /** For one line of a batch. */
-  withBody(bytes: Buffer): Incoming {
-    return new Incoming(this.url, {}, bytes, this.signer, this.shelf, this.defaults);
+  /** Returns a copy with another body and no headers, for one line of a batch. */
+  withBody(bytes: Buffer): IncomingRequest {
+    return new IncomingRequest(this.url, {}, bytes, this.signer, this.objectStore, this.defaults);
   }
 
-  /** Letters and digits that differ by request and by position in the answer. */
+  /** Returns an alphanumeric id that is determined by the request and by a position in the response. */
   id(position: number, length: number): string {
     const hash = createHash('sha256').update(`${this.digest} ${position}`).digest('base64');
     return hash.slice(0, length).replace(/[+/]/g, 'x');
   }
 
-  /** The server's script, then the header's, then the one found in the prompt. */
+  /** Returns the effective script: the server's defaults, overridden by the `x-fake` header and then by `inPrompt`. */
   script(inPrompt: string | undefined): Script {
     return parseScript(inPrompt, parseScript(this.headers['x-fake']?.toString(), this.defaults));
   }
 
-  /** The model or the id that the path names, which is the pattern's first group. */
-  modelIn(pattern: RegExp): string {
+  /** Returns the model or id in the path, which is the first group of `pattern`, URL-decoded. */
+  pathParam(pattern: RegExp): string {
     try {
       return decodeURIComponent(pattern.exec(this.path)?.[1] ?? '');
     } catch {

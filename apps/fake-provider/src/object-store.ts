@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { Refusal } from './refusal';
+import { ApiError } from './api-error';
 
 const MAX_ITEMS = 1000;
 const MAX_SIZE = 128 * 2 ** 20;
 
-/** The files, batches and responses that the server keeps. The oldest make room for new ones. */
-export class Shelf {
+/** Holds files, batches and stored responses in memory. When the store is full, the oldest objects are evicted. */
+export class ObjectStore {
   private readonly items = new Map<string, { value: unknown; size: number }>();
   private size = 0;
 
@@ -23,10 +23,10 @@ export class Shelf {
     }
   }
 
-  /** The prefix of an id says what kind of thing it is. */
+  /** Returns an object, or throws a 404. The id must start with `prefix`, which identifies the kind of object. */
   get<T>(prefix: string, id: unknown): T {
     const item = typeof id === 'string' && id.startsWith(prefix) ? this.items.get(id) : undefined;
-    if (item === undefined) throw new Refusal(404, `No such object: ${String(id)}.`, null, 'id');
+    if (item === undefined) throw new ApiError(404, `No such object: ${String(id)}.`, null, 'id');
     return item.value as T;
   }
 
