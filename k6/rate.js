@@ -1,4 +1,5 @@
-// An open loop: requests start at a fixed rate however slowly they are answered. docs/benchmarks.md lists the variables.
+// Runs an open loop: requests start at a fixed rate, however slow the responses are. docs/benchmark-harness.md lists
+// the variables.
 import { gracefulStop, measure, optionsFor } from './lib/measure.js';
 import { OPERATIONS } from './lib/operations.js';
 import { summarise } from './lib/summary.js';
@@ -7,7 +8,7 @@ import { choices, seconds, wholeNumber } from './lib/variables.js';
 
 const PROFILES = { smoke: { rate: 500, seconds: 30 }, publish: { rate: 5000, seconds: 60 } };
 
-/** A run that starts fewer requests than this share did not test its rate. */
+/** The fraction of the planned requests that must start. Below this, the run did not test its rate. */
 const MIN_STARTED = 0.99;
 
 const profile = PROFILES[choices('PROFILE', Object.keys(PROFILES), ['smoke'])[0]];
@@ -16,7 +17,7 @@ const duration = seconds('DURATION', profile.seconds);
 const [operation] = choices('OPERATION', Object.keys(OPERATIONS), ['chat']);
 const request = OPERATIONS[operation](wholeNumber('SIZE'));
 
-// All are made before the clock starts. An iteration is dropped when every one of them is waiting.
+// All virtual users are allocated before timing starts. An iteration is dropped when every one of them is busy.
 const vus = wholeNumber('CONCURRENCY', Math.min(Math.ceil(rate * ((request.seconds ?? 0) + 0.02)) + 50, 5000));
 const name = `${operation}-${rate}-per-second`;
 const scenarios = {

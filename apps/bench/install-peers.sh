@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the pinned load generator and peers where the benchmark looks for them, outside the project.
-# Usage: install-peers.sh [k6] [litellm] [portkey]   (default: all; k6 and litellm need micromamba)
+# Installs the pinned load generator and the peer gateways outside the project, where the benchmark looks for them.
+# Usage: install-peers.sh [k6] [litellm] [portkey] (default: all; k6 and litellm need micromamba)
 # nginx and wrk come from the system's packages.
 set -euo pipefail
 
@@ -19,7 +19,8 @@ install_k6() {
 install_litellm() {
   conda_forge litellm python=3.12 litellm=1.82.6 fastapi uvicorn uvloop httptools gunicorn orjson apscheduler backoff \
     pyyaml pyjwt python-multipart cryptography pynacl websockets boto3 rich email-validator redis-py prometheus_client
-  # The proxy imports fastapi_sso, which conda-forge lacks and only its login page uses. These empty classes let it start.
+  # LiteLLM's proxy imports fastapi_sso, which conda-forge lacks and only the login page uses. These empty classes let
+  # the proxy start.
   local sso="$peers/litellm/lib/python3.12/site-packages/fastapi_sso/sso"
   mkdir -p "$sso"
   touch "$sso/../__init__.py" "$sso/__init__.py"
@@ -29,7 +30,7 @@ install_litellm() {
 
 install_portkey() {
   mkdir -p "$peers/portkey"
-  # Its streams break with later releases of hono.
+  # hono is pinned because Portkey's streams break with later releases.
   cat >"$peers/portkey/package.json" <<'JSON'
 {
   "private": true,
@@ -43,7 +44,7 @@ JSON
 [ $# -gt 0 ] || set -- k6 litellm portkey
 for name in "$@"; do
   declare -F "install_$name" >/dev/null || { echo "Unknown peer $name. Known: k6, litellm, portkey." >&2; exit 1; }
-  # A changed recipe installs again.
+  # A peer is reinstalled whenever its install function changes.
   recipe="$(declare -f "install_$name" | cksum)"
   if [ "$(cat "$peers/$name/.recipe" 2>/dev/null)" != "$recipe" ]; then
     rm -rf "${peers:?}/$name"

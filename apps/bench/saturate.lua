@@ -1,9 +1,11 @@
--- For wrk: posts one chat over and over, checks every answer, and prints the result as JSON.
--- wrk takes no notice of a request that is never answered. So this stops sending before wrk ends,
--- and counts as failed whatever was sent and has not come back right by then.
--- Arguments: the body's file, text that a right answer holds, the seconds to send for, and optionally
--- "prompt", to end once all is answered. That needs a single thread, since threads share no counts.
--- After that, optionally: how many values {turn} takes, the first of them, and the most requests to send.
+-- A wrk script that posts one chat request repeatedly, checks every response, and prints the result as JSON. wrk
+-- ignores a request that never gets a response. The script therefore stops sending before wrk exits, and counts as
+-- failed every request that has no correct response by then.
+-- Arguments: the body's file, text that a correct response contains, and the number of seconds to send for.
+-- An optional fourth argument, "exit-early", exits once every response has arrived. That needs a single thread, since
+-- threads share no counters.
+-- Three more may follow: the number of values that {item} cycles through, the first value, and the most requests to
+-- send.
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
 ffi.cdef("int getpid(void); int kill(int, int);")
@@ -21,50 +23,50 @@ function setup(thread)
   table.insert(threads, thread)
 end
 
--- Each request has its own number in place of this, at the same length.
+-- This placeholder is replaced by each request's serial number, padded to the same length.
 local SERIAL = "{serial}"
 
--- And the next of a ring of numbers in place of this, which may be in a header.
-local TURN = "{turn}"
+-- This placeholder is replaced by the next number of a cycle, padded to the same length. It may be in a header.
+local ITEM = "{item}"
 
-local head, tail, expected, started, deadline, prompt, turns, first, most
-local answered = 0
+local head, tail, expected, started, deadline, exit_early, item_count, first, max_requests
+local received = 0
 
 function init(args)
   local message = wrk.format("POST", nil, nil, assert(io.open(args[1], "rb")):read("*a"))
   local from, to = message:find(SERIAL, 1, true)
   head, tail = message:sub(1, (from or 0) - 1), to and message:sub(to + 1)
-  prompt = args[4] == "prompt"
-  turns, first, most = tonumber(args[5]), tonumber(args[6]), tonumber(args[7]) or math.huge
+  exit_early = args[4] == "exit-early"
+  item_count, first, max_requests = tonumber(args[5]), tonumber(args[6]), tonumber(args[7]) or math.huge
   expected = args[2]
   started = now()
   deadline = started + tonumber(args[3])
-  sent, right, elapsed = 0, 0, 0
+  sent, correct, elapsed = 0, 0, 0
 end
 
 function request()
-  -- The first request is only inspected, and a slow start must not leave nothing sent.
-  if (now() >= deadline or sent > most) and sent > 1 then
-    if prompt and answered == sent - 1 then ffi.C.kill(ffi.C.getpid(), SIGINT) end
+  -- wrk only inspects the first request, so at least two are generated, even if a slow start has passed the deadline.
+  if (now() >= deadline or sent > max_requests) and sent > 1 then
+    if exit_early and received == sent - 1 then ffi.C.kill(ffi.C.getpid(), SIGINT) end
     return ""
   end
   sent = sent + 1
-  local start = turns and head:gsub(TURN, string.format("%06d", (first + sent - 2) % turns)) or head
+  local start = item_count and head:gsub(ITEM, string.format("%06d", (first + sent - 2) % item_count)) or head
   return tail and start .. string.format("n%07x", sent) .. tail or start
 end
 
 function response(status, _, body)
-  if status == 200 and body:find(expected, 1, true) then right = right + 1 end
-  answered = answered + 1
+  if status == 200 and body:find(expected, 1, true) then correct = correct + 1 end
+  received = received + 1
   elapsed = now() - started
 end
 
 function done(summary, latency)
-  -- wrk asks for one request that it only inspects.
+  -- The count starts at -1 because wrk generates one request that it inspects and never sends.
   local all, succeeded, seconds = -1, 0, 0.001
   for _, thread in ipairs(threads) do
     all = all + thread:get("sent")
-    succeeded = succeeded + thread:get("right")
+    succeeded = succeeded + thread:get("correct")
     seconds = math.max(seconds, thread:get("elapsed"))
   end
   local function ms(percentile) return latency:percentile(percentile) / 1000 end

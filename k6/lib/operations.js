@@ -1,12 +1,15 @@
 import { target } from './target.js';
 
-// What the fake provider answers is worked out again here, so that no target's word is taken for it.
+// This file recomputes the fake provider's output, so that responses are checked independently of any target.
 const WORDS = 'Hello from the fake provider. Each word of this answer is one token, and never changes.'.split(' ');
 const DIMENSIONS = 1536;
 
-const answerOf = (tokens) => Array.from({ length: tokens }, (_, i) => WORDS[i % WORDS.length]).join(' ');
+const expectedText = (tokens) => Array.from({ length: tokens }, (_, i) => WORDS[i % WORDS.length]).join(' ');
 
-/** Each makes a request of a size, and a `fault` function that says what is wrong with a 200, if anything. */
+/**
+ * The request builders, by operation. Each takes a size and returns a request, whose `fault` function says what is
+ * wrong with a 200 response, if anything.
+ */
 export const OPERATIONS = {
   chat: (tokens = 16) => chat([], tokens),
   stream: (tokens = 64) => stream(tokens, 0),
@@ -16,7 +19,7 @@ export const OPERATIONS = {
   'long-stream': (tokens = 300) => stream(tokens, 10),
 };
 
-function ask(history, script, fields) {
+function chatRequest(history, script, fields) {
   const messages = [...history, { role: 'user', content: `Say hello. [fake: ${script}]` }];
   return {
     url: `${target.baseUrl}/chat/completions`,
@@ -26,23 +29,23 @@ function ask(history, script, fields) {
 
 function chat(history, tokens) {
   const historyTokens = history.reduce((sum, { content }) => sum + 3 + Math.ceil(content.length / 4), 0);
-  const expected = answerOf(tokens);
+  const expected = expectedText(tokens);
   return {
-    ...ask(history, `tokens=${tokens}`),
+    ...chatRequest(history, `tokens=${tokens}`),
     fault(response) {
       const { choices, usage } = JSON.parse(response.body);
       if (choices[0].message.content !== expected) return 'the content is wrong';
       if (choices[0].finish_reason !== 'stop') return 'the finish reason is wrong';
-      // The provider counts the prompt that it got, so this shows that the history reached it.
+      // The provider counts the prompt that it received, so the count shows whether the history reached it.
       return usage.prompt_tokens > historyTokens ? undefined : 'the prompt was cut';
     },
   };
 }
 
 function stream(tokens, pace) {
-  const expected = answerOf(tokens);
+  const expected = expectedText(tokens);
   return {
-    ...ask([], `tokens=${tokens} pace=${pace}`, { stream: true }),
+    ...chatRequest([], `tokens=${tokens} pace=${pace}`, { stream: true }),
     seconds: (tokens * pace) / 1000,
     fault(response) {
       const events = response.body
@@ -68,7 +71,7 @@ function embed(count) {
     url: `${target.baseUrl}/embeddings`,
     body: JSON.stringify({ model: target.embedModel, input, encoding_format: 'float' }),
     fault(response) {
-      // A selector is applied in Go. Parsing every number in JavaScript would make k6 the limit by far.
+      // k6 evaluates a selector in Go. Parsing every number in JavaScript would make k6 the bottleneck by far.
       const rows = response.json('data.#.[index,embedding.0,embedding.#]');
       if (rows?.length !== count) return 'the number of embeddings is wrong';
       if (rows.some(([, , length]) => length !== DIMENSIONS)) return 'an embedding has the wrong length';
@@ -92,7 +95,7 @@ function firstComponent(text) {
   return first / Math.sqrt(squares);
 }
 
-/** Turns of source code, with the quotes, line breaks and accents that make JSON slow to read. */
+/** Returns messages of source code, with the quotes, line breaks and accents that make JSON slow to parse. */
 function conversation(bytes) {
   const turn = (i) => ({
     role: i % 2 ? 'assistant' : 'user',

@@ -1,12 +1,12 @@
 import { target } from './target.js';
 
-/** Prints a row for each scenario, and writes the same as JSON if `RESULT_FILE` is set. */
+/** Prints a row for each scenario, and also writes the results as JSON if `RESULT_FILE` is set. */
 export function summarise(data, scenarios, secondsOf) {
   const results = Object.keys(scenarios).map((name) => resultOf(data.metrics, name, secondsOf(name)));
   const broken = Object.entries(data.metrics).flatMap(([metric, { thresholds = {} }]) =>
     Object.entries(thresholds).flatMap(([rule, { ok }]) => (ok ? [] : `${metric} ${rule}`)),
   );
-  const verdict = broken.length === 0 ? 'PASSED: every answer was right.' : `FAILED:\n  ${broken.join('\n  ')}`;
+  const verdict = broken.length === 0 ? 'PASSED: every response was correct.' : `FAILED:\n  ${broken.join('\n  ')}`;
   const output = {
     stdout: `\nTarget: ${target.name}. Times are milliseconds to the last byte.\n\n${table(results)}\n\n${verdict}\n`,
   };

@@ -27,13 +27,13 @@ if (named === undefined && !/^https?:\/\//.test(name)) {
   throw new Error(`TARGET: expected ${Object.keys(NAMED).join(', ')} or a URL, not "${name}"`);
 }
 
-// The local master key is never sent to a URL unless it is given for it.
+// The local master key file is read only for `TARGET=gateway`, so that key is never sent to an arbitrary URL.
 const key = __ENV.API_KEY || (named ? named.key() : __ENV.SLUICE_MASTER_KEY || 'none');
 if (key === undefined) {
   throw new Error('There is no key. Start the gateway with "npm start", or set SLUICE_MASTER_KEY.');
 }
 
-/** A bare origin gets `/v1`. Any other URL is the base, as an OpenAI client would take it. */
+/** A bare origin gets `/v1` appended. Any other URL is used as the base URL, as an OpenAI client would use it. */
 const url = (named?.url ?? name).replace(/\/+$/, '');
 
 export const target = {
@@ -44,7 +44,10 @@ export const target = {
   embedModel: __ENV.EMBED_MODEL || 'demo-embed',
 };
 
-/** Stops at once if nothing is listening. The harness knows already, and wants a cold target left alone. */
+/**
+ * Aborts the test if nothing is listening. The check is skipped under the harness, which has already waited for the
+ * target and needs a cold target to stay cold.
+ */
 export function expectListening() {
   if (__ENV.RESULT_FILE || http.get(`${target.baseUrl}/models`, { headers: target.headers }).status !== 0) return;
   exec.test.abort(`Nothing answers at ${target.baseUrl}.${named ? ` Start it with "${named.start}".` : ''}`);

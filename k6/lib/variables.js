@@ -13,7 +13,7 @@ export function seconds(name, fallback) {
   return amount * { s: 1, m: 60 }[unit];
 }
 
-/** The choices that a variable names, with commas between them. */
+/** Returns the comma-separated values of an environment variable, each of which must be in `known`. */
 export function choices(name, known, fallback) {
   const chosen = __ENV[name] ? __ENV[name].split(',').map((word) => word.trim()) : fallback;
   const unknown = chosen.find((word) => !known.includes(word));

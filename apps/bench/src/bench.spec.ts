@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Cgroup } from './cgroup';
 import { compare, judge } from './commands/compare';
 import { fill, readDefinition } from './definition';
-import { limitOf } from './measure';
-import { ROOT } from './places';
+import { bottleneckOf } from './measure';
+import { ROOT } from './paths';
 import { planFor } from './plan';
 import { htmlReport } from './report/html';
 import { markdownReport } from './report/markdown';
@@ -50,7 +50,7 @@ function measurement(target: string, round: number, cpuMs: number | null, p50: n
 }
 
 function results(sluiceCpu: number[], failed = 0): Results {
-  const facts = (name: string, title: string) => ({
+  const targetInfo = (name: string, title: string) => ({
     name,
     title,
     unavailable: null,
@@ -68,10 +68,10 @@ function results(sluiceCpu: number[], failed = 0): Results {
       limits: { openFiles: null, memoryBytes: null, cpuCores: null },
     },
     targets: [
-      facts('direct', 'Direct'),
-      facts('sluice', 'Sluice'),
-      facts('peer', '<b>|Peer'),
-      { ...facts('gone', 'Gone'), unavailable: 'not installed' },
+      targetInfo('direct', 'Direct'),
+      targetInfo('sluice', 'Sluice'),
+      targetInfo('peer', '<b>|Peer'),
+      { ...targetInfo('gone', 'Gone'), unavailable: 'not installed' },
     ],
     measurements: sluiceCpu.flatMap((cpu, i) => [
       measurement('direct', i, null, 1),
@@ -129,7 +129,7 @@ test.each([
 ])(
   'with target %s, generator %s and provider %s on %s cores the limit is %s',
   (target, generator, provider, cores, limit) => {
-    expect(limitOf({ target, generator, provider }, cores)).toBe(limit);
+    expect(bottleneckOf({ target, generator, provider }, cores)).toBe(limit);
   },
 );
 

@@ -1,35 +1,41 @@
 import type { Definition } from './definition';
 import type { Compose } from './docker/compose';
 import { fixedRate, matrixCase, saturation, type Generator } from './load';
-import { measure, untilQuiet } from './measure';
-import { inOrderOf } from './plan';
+import { measure, waitUntilIdle } from './measure';
+import { rotated } from './plan';
 import type { Progress } from './progress';
 import { Provider } from './provider';
 import type { Measurement, Phase, Plan, Setting } from './results';
 import { median } from './statistics';
 import { startTarget, type Target } from './target';
 
-/** A target by name. The baseline has no definition, since it has no process. */
-export interface Entrant {
+/** A target to measure. The `direct` baseline has no definition, since it has no process. */
+export interface Candidate {
   readonly name: string;
   readonly definition: Definition | undefined;
 }
 
-/** On hardware too slow for the rate, what Sluice reaches is still shown beside the floor. */
+/**
+ * Targets that get the sustained wrk run even if they cannot reach the fixed rate. On slow hardware, the report then
+ * still shows Sluice's throughput beside that of a plain proxy.
+ */
 const ALWAYS_SUSTAINED = ['sluice', 'nginx'];
 
-/** Carries out a plan. Within each case the targets take turns, so that drift in the machine's speed falls on all alike. */
+/**
+ * Runs a plan. Within each case the targets are measured in rotation, so that drift in the machine's speed affects all
+ * of them equally.
+ */
 export class Benchmark {
   readonly measurements: Measurement[] = [];
   readonly omissions: string[] = [];
-  /** Why each target that was given up on was. */
+  /** The error message of each target that failed and was dropped, by the target's name. */
   readonly broken = new Map<string, string>();
   private readonly warm = new Map<string, Target>();
 
   private constructor(
     private readonly plan: Plan,
     private readonly setting: Setting,
-    private readonly entrants: readonly Entrant[],
+    private readonly candidates: readonly Candidate[],
     private readonly provider: Provider,
     private readonly progress: Progress,
     private readonly compose: Compose | undefined,
@@ -38,12 +44,12 @@ export class Benchmark {
   static async run(
     plan: Plan,
     setting: Setting,
-    entrants: readonly Entrant[],
+    candidates: readonly Candidate[],
     progress: Progress,
     compose?: Compose,
   ): Promise<Benchmark> {
     const provider = await Provider.start(setting.pinning?.load, compose);
-    const benchmark = new Benchmark(plan, setting, entrants, provider, progress, compose);
+    const benchmark = new Benchmark(plan, setting, candidates, provider, progress, compose);
     await benchmark.runWarm();
     await benchmark.runRate();
     for (const target of benchmark.warm.values()) await target.child?.stop();
@@ -52,38 +58,37 @@ export class Benchmark {
     return benchmark;
   }
 
-  static steps({ rounds, cases, coldCases }: Plan, entrants: number): number {
-    return entrants * (rounds * (cases.length + coldCases.length + 1) + 3);
+  static steps({ rounds, cases, coldCases }: Plan, candidates: number): number {
+    return candidates * (rounds * (cases.length + coldCases.length + 1) + 3);
   }
 
-  /** Each target is one process throughout, idle while the others are measured. */
+  /** Runs the warm cases. Each target keeps one process throughout, which is idle while the others are measured. */
   private async runWarm(): Promise<void> {
     const { plan } = this;
     const hasWrk = this.setting.versions.wrk !== null;
     if (!hasWrk) this.omissions.push('Saturation was not measured, because wrk is not installed.');
-    await this.inTurn(0, 'warming up', async (entrant) => {
-      const target = await this.start(entrant);
-      this.warm.set(entrant.name, target);
+    await this.forEachCandidate(0, 'warming up', async (candidate) => {
+      const target = await this.start(candidate);
+      this.warm.set(candidate.name, target);
       const seconds = plan.processWarmUpSeconds;
       if (seconds > 0)
-        await this.unmeasured(hasWrk ? saturation(16, seconds) : matrixCase('chat-16', 'warm', seconds), target);
+        await this.warmUp(hasWrk ? saturation(16, seconds) : matrixCase('chat-16', 'warm', seconds), target);
     });
     for (let round = 1; round <= plan.rounds; round++) {
       for (const name of plan.cases) {
-        await this.inTurn(round, `${name} warm`, async (entrant) => {
-          const target = this.warm.get(entrant.name) as Target;
-          if (plan.caseWarmUpSeconds > 0)
-            await this.unmeasured(matrixCase(name, 'warm', plan.caseWarmUpSeconds), target);
-          return this.record(entrant, target, name, 'warm', round, matrixCase(name, 'warm', plan.warmSeconds));
+        await this.forEachCandidate(round, `${name} warm`, async (candidate) => {
+          const target = this.warm.get(candidate.name) as Target;
+          if (plan.caseWarmUpSeconds > 0) await this.warmUp(matrixCase(name, 'warm', plan.caseWarmUpSeconds), target);
+          return this.record(candidate, target, name, 'warm', round, matrixCase(name, 'warm', plan.warmSeconds));
         });
       }
       const { connections, seconds } = plan.saturation;
-      await this.inTurn(round, 'saturation', async (entrant) => {
-        const target = this.warm.get(entrant.name) as Target;
+      await this.forEachCandidate(round, 'saturation', async (candidate) => {
+        const target = this.warm.get(candidate.name) as Target;
         if (!hasWrk) return undefined;
-        if (plan.caseWarmUpSeconds > 0) await this.unmeasured(saturation(connections, plan.caseWarmUpSeconds), target);
+        if (plan.caseWarmUpSeconds > 0) await this.warmUp(saturation(connections, plan.caseWarmUpSeconds), target);
         return this.record(
-          entrant,
+          candidate,
           target,
           `chat-${connections}`,
           'saturation',
@@ -94,11 +99,14 @@ export class Benchmark {
     }
   }
 
-  /** k6 may be unable to send at the rate, so wrk also shows what each target can keep up for as long. */
+  /**
+   * Runs the fixed-rate phase. k6 may be unable to send at that rate, so wrk also measures the throughput that each
+   * target sustains for the same duration.
+   */
   private async runRate(): Promise<void> {
     const { perSecond, seconds } = this.plan.rate;
     const { connections } = this.plan.saturation;
-    const tooSlow = this.entrants.filter(({ name }) => {
+    const tooSlow = this.candidates.filter(({ name }) => {
       const peaks = this.measurements.filter(({ target, phase }) => target === name && phase === 'saturation');
       return peaks.length > 0 && median(peaks.map(({ load }) => load.succeeded / load.seconds)) < perSecond;
     });
@@ -107,30 +115,34 @@ export class Benchmark {
         `${definition?.title ?? name} was not run at ${perSecond} a second, which is above its saturation.`,
       );
     }
-    const run = (name: string, generator: Generator, wanted: (entrant: Entrant) => boolean): Promise<void> =>
-      this.inTurn(1, name, async (entrant) => {
-        if (!wanted(entrant)) return undefined;
-        return this.record(entrant, this.warm.get(entrant.name) as Target, name, 'rate', 1, generator);
+    const run = (name: string, generator: Generator, wanted: (candidate: Candidate) => boolean): Promise<void> =>
+      this.forEachCandidate(1, name, async (candidate) => {
+        if (!wanted(candidate)) return undefined;
+        return this.record(candidate, this.warm.get(candidate.name) as Target, name, 'rate', 1, generator);
       });
-    await run(`chat-${perSecond}-per-second`, fixedRate(perSecond, seconds), (entrant) => !tooSlow.includes(entrant));
+    await run(
+      `chat-${perSecond}-per-second`,
+      fixedRate(perSecond, seconds),
+      (candidate) => !tooSlow.includes(candidate),
+    );
     const hasWrk = this.setting.versions.wrk !== null;
     await run(
       `chat-${connections}-for-${seconds}s`,
       saturation(connections, seconds),
-      (entrant) =>
+      (candidate) =>
         hasWrk &&
-        entrant.definition !== undefined &&
-        (!tooSlow.includes(entrant) || ALWAYS_SUSTAINED.includes(entrant.name)),
+        candidate.definition !== undefined &&
+        (!tooSlow.includes(candidate) || ALWAYS_SUSTAINED.includes(candidate.name)),
     );
   }
 
-  /** These come last, so that the provider is warm for all of them. */
+  /** Runs the cold cases. They come last, so that the provider is warm for all of them. */
   private async runCold(): Promise<void> {
     for (let round = 1; round <= this.plan.rounds; round++) {
       for (const name of this.plan.coldCases) {
-        await this.inTurn(round, `${name} cold`, async (entrant) => {
-          const target = await this.start(entrant);
-          return this.record(entrant, target, name, 'cold', round, matrixCase(name, 'cold')).finally(() =>
+        await this.forEachCandidate(round, `${name} cold`, async (candidate) => {
+          const target = await this.start(candidate);
+          return this.record(candidate, target, name, 'cold', round, matrixCase(name, 'cold')).finally(() =>
             target.child?.stop(),
           );
         });
@@ -138,37 +150,40 @@ export class Benchmark {
     }
   }
 
-  /** Each round starts with another target. One that breaks is dropped, and the others go on. */
-  private async inTurn(
+  /**
+   * Runs `step` for each candidate, starting with a different one in each round. A candidate that throws is dropped,
+   * and the others continue.
+   */
+  private async forEachCandidate(
     round: number,
     label: string,
-    step: (entrant: Entrant) => Promise<Measurement | void>,
+    step: (candidate: Candidate) => Promise<Measurement | void>,
   ): Promise<void> {
-    for (const entrant of inOrderOf(round, this.entrants)) {
+    for (const candidate of rotated(round, this.candidates)) {
       try {
-        const measurement = this.broken.has(entrant.name) ? undefined : await step(entrant);
-        this.progress.step(round, entrant.name, label, measurement ?? undefined);
+        const measurement = this.broken.has(candidate.name) ? undefined : await step(candidate);
+        this.progress.step(round, candidate.name, label, measurement ?? undefined);
       } catch (error) {
-        this.broken.set(entrant.name, (error as Error).message);
-        this.progress.step(round, entrant.name, `${label}: ${(error as Error).message}`, undefined);
+        this.broken.set(candidate.name, (error as Error).message);
+        this.progress.step(round, candidate.name, `${label}: ${(error as Error).message}`, undefined);
       }
     }
   }
 
-  private async start({ definition }: Entrant): Promise<Target> {
+  private async start({ definition }: Candidate): Promise<Target> {
     if (definition === undefined) return this.provider.direct;
     if (definition.service !== undefined && this.compose !== undefined)
       return this.compose.start(definition, this.setting.pinning?.target);
     return startTarget(definition, { upstream: this.provider.upstream, cores: this.setting.pinning?.target });
   }
 
-  private async unmeasured(generator: Generator, target: Target): Promise<void> {
+  private async warmUp(generator: Generator, target: Target): Promise<void> {
     await generator(target, this.setting.pinning?.load).result;
-    await untilQuiet(target.child);
+    await waitUntilIdle(target.child);
   }
 
   private async record(
-    entrant: Entrant,
+    candidate: Candidate,
     target: Target,
     name: string,
     phase: Phase,
@@ -177,7 +192,7 @@ export class Benchmark {
   ): Promise<Measurement> {
     const observed = await measure(generator, target, this.provider, this.setting.pinning);
     const measurement = {
-      target: entrant.name,
+      target: candidate.name,
       case: name,
       phase,
       round,
@@ -185,7 +200,7 @@ export class Benchmark {
       ...observed,
     };
     this.measurements.push(measurement);
-    if (target.child?.alive === false) throw new Error('Its process ended under load.');
+    if (target.child?.alive === false) throw new Error('The target process exited under load.');
     return measurement;
   }
 }

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import type { Runtime } from 'node:inspector';
 import { join } from 'node:path';
-import { ROOT } from './places';
+import { ROOT } from './paths';
 
 const BUNDLE = 'dist/apps/gateway/src/serve.js';
 
-/** Gives a function that says which file a frame came from, though the gateway's are joined into one. */
+/** Returns a function that maps a call frame in the gateway's bundle back to its source file. */
 export function bundledFiles(): (frame: Runtime.CallFrame) => string {
   const source = readFileSync(join(ROOT, BUNDLE), 'latin1');
   const lines = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];

@@ -1,7 +1,7 @@
 import { fieldOf, readSystemFile } from './process-tree';
-import type { CgroupFacts } from './results';
+import type { CgroupStats } from './results';
 
-/** A process's control group, in either version of the interface. It is only ever read. */
+/** Reads a process's control group, under cgroup v1 or v2. Nothing is ever written to the group. */
 export class Cgroup {
   private readonly membership: string | undefined;
 
@@ -14,7 +14,7 @@ export class Cgroup {
 
   get memoryLimitBytes(): number | null {
     const limit = this.number('', 'memory.max') ?? this.number('memory', 'memory.limit_in_bytes');
-    // Version 1 spells "none" as a vast number.
+    // cgroup v1 reports "no limit" as a very large number.
     return limit !== null && limit < 2 ** 60 ? limit : null;
   }
 
@@ -26,8 +26,8 @@ export class Cgroup {
     return quota && period && quota > 0 ? quota / period : null;
   }
 
-  /** Starts watching. The function that it gives reports on the time since. */
-  watch(): () => CgroupFacts | null {
+  /** Starts watching the group. The returned function reports on the time since this call. */
+  watch(): () => CgroupStats | null {
     const [throttledMs, oomKills] = [this.throttledMs(), this.oomKills()];
     const since = (before: number | null, now: number | null): number | null =>
       before === null || now === null ? null : now - before;
@@ -57,7 +57,7 @@ export class Cgroup {
     return Number.isNaN(value) ? null : value;
   }
 
-  /** Version 2 has one hierarchy, listed with no controller. */
+  /** Reads one of the group's files. For cgroup v2, which has a single hierarchy, `controller` is empty. */
   private read(controller: string, file: string): string | undefined {
     for (const line of this.membership?.split('\n') ?? []) {
       const [, controllers, path] = /^\d+:([^:]*):(.*)$/.exec(line) ?? [];

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Cgroup } from './cgroup';
-import { cleanEnvironment } from './places';
+import { cleanEnvironment } from './paths';
 import { ProcessTree } from './process-tree';
-import type { Running, Sampler } from './running';
+import type { RunningInstance, Sampler } from './running-instance';
 
 const running = new Set<ChildProcess>();
 let scratchRoot: string | undefined;
@@ -15,29 +15,32 @@ process.on('exit', () => {
   if (scratchRoot !== undefined) rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
 });
 
-/** A folder that is removed when the benchmark exits. */
+/** Creates a temporary folder, which is removed when the benchmark exits. */
 export function scratchFolder(): string {
   scratchRoot ??= mkdtempSync(join(tmpdir(), 'sluice-bench-'));
   return mkdtempSync(join(scratchRoot, 'run-'));
 }
 
-export interface Launch {
+export interface LaunchOptions {
   readonly command: readonly string[];
   readonly folder: string;
   readonly env?: Readonly<Record<string, string>>;
-  /** The cores that it may use, or `undefined` for any. */
+  /** The cores that the process may use, or `undefined` for any. */
   readonly cores: readonly number[] | undefined;
   readonly stdio: StdioOptions;
 }
 
-/** A process in a group of its own, so that its workers end with it, at the latest when the benchmark does. */
-export class Child implements Running {
+/**
+ * A child process in its own process group, so that its workers are killed with it. The group is killed at the latest
+ * when the benchmark exits.
+ */
+export class Child implements RunningInstance {
   readonly process: ChildProcess;
-  /** The exit code, or `null` if it was killed or could not start. */
+  /** Resolves to the exit code, or to `null` if the process was killed or could not start. */
   readonly exited: Promise<number | null>;
   alive = true;
 
-  constructor({ command, folder, env, cores, stdio }: Launch) {
+  constructor({ command, folder, env, cores, stdio }: LaunchOptions) {
     const [program = '', ...args] = cores === undefined ? command : ['taskset', '-c', cores.join(','), ...command];
     this.process = spawn(program, args, {
       cwd: folder,
@@ -59,7 +62,7 @@ export class Child implements Running {
     return new ProcessTree(this.process.pid);
   }
 
-  watch(): ReturnType<Running['watch']> {
+  watch(): ReturnType<RunningInstance['watch']> {
     const { pid } = this.process;
     const cgroup = pid === undefined ? undefined : new Cgroup(pid).watch();
     return () => Promise.resolve({ cgroup: cgroup?.() ?? null });
@@ -75,11 +78,11 @@ function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
     if (child.pid !== undefined) process.kill(-child.pid, signal);
   } catch {
-    // Nothing is left of the group.
+    // Every process in the group has already exited.
   }
 }
 
-/** What a shell command prints on either stream, or `undefined` if it fails. */
+/** Returns a shell command's stdout, or its stderr if stdout is empty. Returns `undefined` if the command fails. */
 export function outputOf(shellCommand: string): string | undefined {
   const env = cleanEnvironment(scratchFolder());
   const { status, stdout, stderr } = spawnSync('sh', ['-c', shellCommand], { env, encoding: 'utf8', timeout: 60_000 });

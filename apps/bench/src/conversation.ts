@@ -3,7 +3,7 @@ export interface Message {
   readonly content: string;
 }
 
-/** The history of the `agent` case, as `k6/lib/operations.js` makes it: turns of source code, about `bytes` in all. */
+/** Returns about `bytes` of source-code messages: the `agent` case's history, as `k6/lib/operations.js` builds it. */
 export function conversation(bytes: number): Message[] {
   const turn = (i: number): Message => ({
     role: i % 2 ? 'assistant' : 'user',

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, extname, isAbsolute, join, normalize } from 'node:path';
 import { parse } from 'yaml';
-import { ROOT } from './places';
+import { ROOT } from './paths';
 
-/** How to start a gateway and call it. docs/benchmarks.md describes the file. */
+/** Describes how to start a gateway and call it. docs/benchmark-harness.md documents the file format. */
 export interface Definition {
   readonly name: string;
   readonly title: string;
-  /** It has either a command and a version, or a service of the compose file. */
+  /** The command to run. A definition has either `command` and `version`, or a `service` of the compose file. */
   readonly command?: readonly string[];
   readonly service?: string;
   readonly ready: string;
@@ -42,7 +42,7 @@ const PLACEHOLDERS =
   'port key provider provider_address provider_key provider_model dir root peers services node'.split(' ');
 
 const REQUIRED = { command: COMMAND, ready: TEXT, version: TEXT };
-const OF_PROCESSES = ['command', 'version', 'env', 'files', 'headers', 'installed'];
+const PROCESS_ONLY_KEYS = ['command', 'version', 'env', 'files', 'headers', 'installed'];
 const KEYS = new Map(
   Object.entries({
     ...REQUIRED,
@@ -52,7 +52,10 @@ const KEYS = new Map(
   }),
 );
 
-/** `reference` is a file's path, or the name of one in `apps/bench/targets` or its `examples`. */
+/**
+ * Reads and validates a definition. `reference` is a file's path, or the name of a file in `apps/bench/targets` or its
+ * `examples` folder.
+ */
 export function readDefinition(reference: string): Definition {
   const folder = join(ROOT, 'apps/bench/targets');
   const shipped = /^[\w-]+$/.test(reference)
@@ -78,7 +81,7 @@ export function readDefinition(reference: string): Definition {
   }
   const isContainer = 'service' in fields;
   for (const key of isContainer ? ['ready'] : Object.keys(REQUIRED)) if (!(key in fields)) fail(`${key}: missing`);
-  for (const key of isContainer ? OF_PROCESSES : []) if (key in fields) fail(`${key}: not for a service`);
+  for (const key of isContainer ? PROCESS_ONLY_KEYS : []) if (key in fields) fail(`${key}: not for a service`);
 
   const name = basename(file, extname(file));
   const definition = { name, title: name, ...fields } as Definition;
@@ -86,8 +89,8 @@ export function readDefinition(reference: string): Definition {
   const words = [...(definition.command ?? []), ...Object.values({ ...definition.env, ...definition.headers })].join(
     ' ',
   );
-  for (const [whole, placeholder = ''] of words.matchAll(/(?<!\$)\{([a-z_]+)\}/g)) {
-    if (!PLACEHOLDERS.includes(placeholder)) fail(`unknown placeholder ${whole}. Known: ${PLACEHOLDERS.join(', ')}.`);
+  for (const [match, placeholder = ''] of words.matchAll(/(?<!\$)\{([a-z_]+)\}/g)) {
+    if (!PLACEHOLDERS.includes(placeholder)) fail(`unknown placeholder ${match}. Known: ${PLACEHOLDERS.join(', ')}.`);
   }
   for (const [path, content] of Object.entries(definition.files ?? {})) {
     if (isAbsolute(path) || normalize(path).startsWith('..')) fail(`files: "${path}" is outside the target's folder`);
@@ -96,9 +99,9 @@ export function readDefinition(reference: string): Definition {
   return definition;
 }
 
-/** Replaces each `{name}` that `values` has. Other braces belong to the text. */
+/** Replaces each `{name}` placeholder that `values` defines. Other braces are left as they are. */
 export function fill(text: string, values: Readonly<Record<string, string>>): string {
-  return text.replace(/\{([a-z_]+)\}/g, (whole, name: string) =>
-    Object.hasOwn(values, name) ? (values[name] as string) : whole,
+  return text.replace(/\{([a-z_]+)\}/g, (match, name: string) =>
+    Object.hasOwn(values, name) ? (values[name] as string) : match,
   );
 }

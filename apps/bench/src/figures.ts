@@ -7,17 +7,17 @@ export interface Figure {
   readonly of: (measurement: Measurement) => number | null;
 }
 
-/** A percentile of too few requests is only their slowest, and is not shown. */
+/** Defines a latency percentile. With fewer than `minCount` requests it would equal the maximum, and is not shown. */
 const lastByte = (name: 'p50' | 'p95' | 'p99' | 'p999' | 'max', label: string, minCount = 1): Figure => ({
   label: `${label} ms`,
   of: ({ load }) => (load.succeeded < minCount ? null : (load.lastByteMs?.[name] ?? null)),
 });
 
-/** Everything that is reported, and how it follows from a measurement. */
+/** The reported figures, each with the function that derives it from a measurement. */
 export const FIGURES = {
   cpu: {
     label: 'CPU µs',
-    // Work on failed requests is charged to the successful ones.
+    // CPU time spent on failed requests is attributed to the successful ones.
     of: ({ samples, load }) =>
       samples === null || load.succeeded === 0 ? null : ((samples.at(-1)?.cpuMs ?? NaN) * 1000) / load.succeeded,
   },
@@ -35,7 +35,7 @@ export const FIGURES = {
   ready: { label: 'Ready ms', of: ({ readyMs }) => readyMs },
 } satisfies Record<string, Figure>;
 
-/** One target in one case, over all rounds. */
+/** A cell of a results table: the measurements of one target in one case, over all rounds. */
 export class Cell {
   constructor(readonly measurements: readonly Measurement[]) {}
 
@@ -49,7 +49,7 @@ export class Cell {
     return spreadOf(this.measurements.map(figure.of));
   }
 
-  /** Combines this with another target round by round, so that each pair comes from the same minute. */
+  /** Combines a figure with another cell's, round by round, so that each pair was measured at about the same time. */
   against(other: Cell, figure: Figure, combine: (own: number, others: number) => number): Spread | null {
     return spreadOf(
       this.measurements.map((own) => {
@@ -64,7 +64,7 @@ export class Cell {
     return this.measurements.reduce((sum, { load }) => sum + (load[count] ?? 0), 0);
   }
 
-  /** What was the limit in most rounds. */
+  /** The bottleneck that occurred in the most rounds. */
   get limit(): Measurement['limit'] {
     const limits = this.measurements.map(({ limit }) => limit);
     const count = (limit: unknown): number => limits.filter((other) => other === limit).length;

@@ -4,14 +4,14 @@ import { networkInterfaces } from 'node:os';
 
 const BRING_UP_LOOPBACK = ['sh', '-c', 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', 'sh'];
 
-/** Nothing can reach or be reached from here but through loopback. */
+/** True if loopback is the only network interface. */
 export function isIsolated(): boolean {
   return Object.values(networkInterfaces()).every((addresses) => addresses?.every(({ internal }) => internal));
 }
 
 /**
- * Runs this same command again in a network namespace that has only loopback, and gives its exit code.
- * Some peers listen on every interface or call home. Gives `undefined` if this system cannot do that.
+ * Reruns this command in a network namespace that has only loopback, because some peer gateways listen on every
+ * interface or send telemetry. Returns the exit code, or `undefined` if the system cannot create the namespace.
  */
 export async function rerunIsolated(): Promise<number | undefined> {
   const args = ['--net', ...(process.getuid?.() === 0 ? [] : ['--map-root-user']), ...BRING_UP_LOOPBACK];

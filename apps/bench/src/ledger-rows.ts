@@ -10,7 +10,10 @@ const MODELS = 5;
 const TAGS = 8;
 const LINES_PER_FILE = 1000;
 
-/** Requests spread evenly over the days from `start`. Every key uses every model, and half have a tag. */
+/**
+ * Writes `rows` requests, spread evenly over the days from `start`. Every key uses every model, and half of the
+ * requests have a tag.
+ */
 export function writeJournal(folder: string, rows: number, start: number): void {
   let seed = 1;
   const below = (limit: number): number => (seed = (seed * 48_271) % 2_147_483_647) % limit;

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Child, scratchFolder } from './children';
-import { ROOT } from './places';
+import { ROOT } from './paths';
 import { splitCase } from './plan';
 import type { LoadResult } from './results';
 import type { Target } from './target';
 
-/** A load generator at work. */
+/** A running load generator. */
 export interface Load {
   readonly child: Child;
   readonly result: Promise<LoadResult>;
@@ -34,7 +34,7 @@ function k6(script: string, variables: Record<string, string>): Generator {
       CHAT_MODEL: target.chatModel,
       EMBED_MODEL: target.embedModel,
       RESULT_FILE: resultFile,
-      // Collecting less often leaves k6 more of its core for sending.
+      // Less frequent garbage collection leaves k6 more of its core for sending.
       GOGC: '400',
     };
     const command = ['k6', 'run', '--quiet', '--no-usage-report', '--address', '', join(ROOT, 'k6', script)];
@@ -44,34 +44,41 @@ function k6(script: string, variables: Record<string, string>): Generator {
   };
 }
 
-/** The fake provider's answer of 16 tokens. */
+/** The fake provider's default output of 16 tokens. */
 export const SENTENCE = 'Hello from the fake provider. Each word of this answer is one token, and never changes.';
 
-/** How long after the last request its answer may come. */
+/** The time allowed for responses to arrive after the last request is sent. */
 const DRAIN_SECONDS = 2;
-const PATIENT_DRAIN_SECONDS = 120;
+const LONG_DRAIN_SECONDS = 120;
 
-/** Small chats as fast as they are answered. k6 itself cannot send enough to find a fast gateway's limit. */
+/** Sends small chats as fast as the target responds. wrk is used because k6 cannot saturate a fast gateway. */
 export function saturation(connections: number, seconds: number): Generator {
   const fields = { messages: [{ role: 'user', content: 'Say hello. [fake: tokens=16]' }] };
-  return backToBack({ fields, expected: SENTENCE, connections, seconds });
+  return wrkClosedLoop({ fields, expected: SENTENCE, connections, seconds });
 }
 
-export interface BackToBack {
-  /** A chat's body, less its model. `{serial}` in it becomes each request's number. */
+export interface ClosedLoopOptions {
+  /** A chat request's body without its model. `{serial}` in the body is replaced by each request's number. */
   readonly fields: object;
-  /** Text that a right answer holds. */
+  /** Text that a correct response contains. */
   readonly expected: string;
   readonly connections: number;
   readonly seconds: number;
-  /** Waits long for the last answers, and ends as soon as it has them. */
-  readonly patient?: boolean;
-  /** Only with `patient`. `{turn}` in the target's key or model goes round `count` numbers of six digits. */
-  readonly turns?: { readonly count: number; readonly first: number; readonly most?: number };
+  /** True to allow a long time for the last responses, and to exit as soon as they have arrived. */
+  readonly waitForAll?: boolean;
+  /** Cycles `{item}` in the target's key or model through `count` six-digit numbers. It requires `waitForAll`. */
+  readonly cycle?: { readonly count: number; readonly first: number; readonly most?: number };
 }
 
-/** wrk, sending on each connection as soon as its last request is answered. */
-export function backToBack({ fields, expected, connections, seconds, patient = false, turns }: BackToBack): Generator {
+/** Returns a closed-loop wrk generator: each connection sends its next request as soon as it has a response. */
+export function wrkClosedLoop({
+  fields,
+  expected,
+  connections,
+  seconds,
+  waitForAll = false,
+  cycle,
+}: ClosedLoopOptions): Generator {
   return (target, cores) => {
     const folder = scratchFolder();
     const bodyFile = join(folder, 'body.json');
@@ -80,21 +87,21 @@ export function backToBack({ fields, expected, connections, seconds, patient = f
     const command = [
       ...[
         'wrk',
-        `-t${patient ? 1 : Math.min(cores?.length ?? 1, 4)}`,
+        `-t${waitForAll ? 1 : Math.min(cores?.length ?? 1, 4)}`,
         `-c${connections}`,
-        `-d${Math.ceil(seconds) + (patient ? PATIENT_DRAIN_SECONDS : DRAIN_SECONDS)}s`,
+        `-d${Math.ceil(seconds) + (waitForAll ? LONG_DRAIN_SECONDS : DRAIN_SECONDS)}s`,
         '--timeout',
-        `${patient ? PATIENT_DRAIN_SECONDS : 30}s`,
+        `${waitForAll ? LONG_DRAIN_SECONDS : 30}s`,
       ],
       ...headers.flatMap(([name, value]) => ['-H', `${name}: ${value}`]),
       ...['-s', join(ROOT, 'apps/bench/saturate.lua'), `${target.baseUrl}/chat/completions`, '--'],
-      ...[bodyFile, expected, `${seconds}`, ...(patient ? ['prompt'] : [])],
-      ...(turns === undefined ? [] : [turns.count, turns.first, turns.most ?? 'all'].map(String)),
+      ...[bodyFile, expected, `${seconds}`, ...(waitForAll ? ['exit-early'] : [])],
+      ...(cycle === undefined ? [] : [cycle.count, cycle.first, cycle.most ?? 'all'].map(String)),
     ];
     return run({ command, folder, cores }, (output) => {
       const line = /^\{"succeeded".*/m.exec(output)?.[0];
       const result = line === undefined ? undefined : (JSON.parse(line) as LoadResult);
-      // wrk's latencies cannot leave the failures out.
+      // wrk's latencies include failed requests, so they are reported only if none failed.
       const lastByteMs = result?.failed === 0 && result.succeeded > 0 ? result.lastByteMs : null;
       return result && { ...result, lastByteMs, dropped: null, firstByteMs: null, bytesSent: null };
     });

@@ -22,7 +22,7 @@ const upTo =
     return Number(text);
   };
 
-/** Exiting is what ends the processes that the benchmark started. */
+/** Exits explicitly once stdout is flushed, because the exit handler kills the processes that the benchmark started. */
 async function exitWith(code: Promise<number>): Promise<void> {
   const known = await code;
   process.stdout.write('', () => process.exit(known));
@@ -43,8 +43,8 @@ program
     'portkey',
     'nginx',
   ])
-  .option('--cases <names>', "such as chat-16,agent-4, in place of the mode's", list)
-  .option('--rounds <count>', "in place of the mode's", upTo(100))
+  .option('--cases <names>', "such as chat-16,agent-4, overriding the mode's default", list)
+  .option('--rounds <count>', "overriding the mode's default", upTo(100))
   .option('--out <folder>', 'where to write (default: bench-results/TIME)')
   .option('--no-isolation', 'do not use a network namespace')
   .action((flags: RunFlags) => exitWith(run(flags)));
@@ -65,9 +65,14 @@ program
   .description('send a few capped requests to a real provider, with the key in CANARY_API_KEY')
   .requiredOption('--base-url <url>', "the provider's OpenAI-compatible base URL")
   .requiredOption('--model <name>', "the provider's model")
-  .option('--requests <count>', 'for each gateway, whole and streamed in turn', upTo(MAX_REQUESTS), 4)
+  .option(
+    '--requests <count>',
+    'requests for each gateway, alternately non-streaming and streaming',
+    upTo(MAX_REQUESTS),
+    4,
+  )
   .addOption(
-    new Option('--cap-field <name>', 'how to cap the answer')
+    new Option('--cap-field <name>', 'the request field that limits output tokens')
       .choices(['max_tokens', 'max_completion_tokens'])
       .default('max_tokens'),
   )
@@ -76,39 +81,39 @@ program
 program
   .command('ledger')
   .description('time reports on a large ledger while streams flow, in SQLite or PostgreSQL')
-  .option('--database-url <url>', 'a PostgreSQL server, in which it leaves a schema of its own')
-  .option('--rows <count>', 'spread over 30 days', upTo(1e9), 5_000_000)
+  .option('--database-url <url>', 'a PostgreSQL server, in which the run creates and leaves a new schema')
+  .option('--rows <count>', 'number of ledger rows, spread over 30 days', upTo(1e9), 5_000_000)
   .action(({ rows, databaseUrl }: { rows: number; databaseUrl?: string }) => exitWith(ledger(rows, databaseUrl)));
 
 program
   .command('features')
   .description('measure what each feature costs, and print the tables')
-  .option('--rounds <count>', 'of each measurement', upTo(100), 3)
-  .option('--time <ms>', 'for each measurement', upTo(60_000), 2000)
-  .option('--prompt-kb <size>', 'of the usual large prompt', upTo(3000), 200)
+  .option('--rounds <count>', 'number of rounds of each measurement', upTo(100), 3)
+  .option('--time <ms>', 'duration of each measurement', upTo(60_000), 2000)
+  .option('--prompt-kb <size>', 'size of the large prompt', upTo(3000), 200)
   .action((flags: FeatureFlags) => exitWith(features(flags)));
 
 program
   .command('growth')
   .description('measure how cost grows with keys, models and body size, and print the tables')
-  .addArgument(new Argument('[tables...]', 'only these').choices(['keys', 'models', 'bodies']))
-  .option('--rounds <count>', 'of each measurement', upTo(100), 3)
-  .option('--time <ms>', 'for each measurement', upTo(60_000), 2000)
+  .addArgument(new Argument('[tables...]', 'the tables to print (default: all)').choices(['keys', 'models', 'bodies']))
+  .option('--rounds <count>', 'number of rounds of each measurement', upTo(100), 3)
+  .option('--time <ms>', 'duration of each measurement', upTo(60_000), 2000)
   .option('--keys <count>', 'the most stored keys', upTo(100_000), 100_000)
   .option('--models <count>', 'the most models', upTo(10_000), 1000)
-  .option('--prompt-kb <size>', 'of the smallest body; the largest is 100 times that', upTo(300), 200)
+  .option('--prompt-kb <size>', 'size of the smallest body; the largest is 100 times that', upTo(300), 200)
   .action((tables: string[], flags: GrowthFlags) => exitWith(growth(tables, flags)));
 
 program
   .command('micro [filter]')
   .description('time the parts of the hot path, and count what they allocate')
-  .option('--time <ms>', 'for each operation', upTo(60_000), 1000)
+  .option('--time <ms>', 'time spent on each operation', upTo(60_000), 1000)
   .action((filter: string | undefined, { time }: { time: number }) => exitWith(micro(filter ?? '', time)));
 
 program
   .command('profile [case]')
   .description('write CPU and heap profiles of Sluice under a case, or under saturation')
-  .option('--seconds <count>', 'for each pass', upTo(600), 5)
+  .option('--seconds <count>', 'duration of each pass', upTo(600), 5)
   .action((name: string | undefined, { seconds }: { seconds: number }) =>
     exitWith(profile(name ?? 'saturation', seconds)),
   );

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from './places';
+import { ROOT } from './paths';
 import type { Plan } from './results';
 
-/** A case is an operation and a concurrency, such as `chat-16`. */
+/** The names of all cases. A case is an operation and a concurrency, such as `chat-16`. */
 export const MATRIX: readonly string[] = (
   JSON.parse(readFileSync(join(ROOT, 'k6/cases.json'), 'utf8')) as { operation: string; concurrency: number }[]
 ).map(({ operation, concurrency }) => `${operation}-${concurrency}`);
@@ -36,7 +36,7 @@ const MODES = {
     saturation: { connections: 64, seconds: 5 },
     rate: { perSecond: 5000, seconds: 60 },
   },
-  /** Only to see that everything works. Its figures mean nothing. */
+  /** This mode is a smoke test of the harness, and its figures are meaningless. */
   check: {
     rounds: 1,
     cases: ['chat-4'],
@@ -59,8 +59,8 @@ export function planFor(mode: Mode, cases?: readonly string[], rounds?: number):
   return { mode, ...plan, rounds: rounds ?? plan.rounds, cases: cases ?? plan.cases, coldCases };
 }
 
-/** Each round starts with another of them, so that none always comes first. */
-export function inOrderOf<T>(round: number, all: readonly T[]): T[] {
+/** Rotates a list by the round number, so that no item always comes first. */
+export function rotated<T>(round: number, all: readonly T[]): T[] {
   const shift = Math.max(round - 1, 0) % all.length;
   return [...all.slice(shift), ...all.slice(0, shift)];
 }

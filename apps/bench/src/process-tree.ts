@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import type { Sample } from './results';
 
-/** A file under /proc or /sys, or `undefined` if this system lacks it or its process has gone. */
+/** Reads a file under /proc or /sys. Returns `undefined` if the system lacks the file or its process has exited. */
 export function readSystemFile(path: string): string | undefined {
   try {
     return readFileSync(path, 'utf8');
@@ -10,13 +10,13 @@ export function readSystemFile(path: string): string | undefined {
   }
 }
 
-/** The number after `name` at the start of a line. */
+/** Returns the number that follows `name` at the start of a line, or `null` if there is none. */
 export function fieldOf(text: string | undefined, name: string): number | null {
   const value = new RegExp(`^${name}:?\\s+(\\d+)`, 'm').exec(text ?? '')?.[1];
   return value === undefined ? null : Number(value);
 }
 
-/** Sums a counter over threads or processes. One that has ended keeps the last value that it was seen with. */
+/** Sums a counter over threads or processes. A thread or process that has exited keeps its last sampled value. */
 class Counter {
   private readonly last = new Map<string, number>();
   private start: number | undefined;
@@ -32,7 +32,7 @@ class Counter {
   }
 }
 
-/** Samples a process and all its descendants, from Linux's /proc. Elsewhere it has no samples. */
+/** Samples a process and all its descendants from Linux's /proc. On other systems there are no samples. */
 export class ProcessTree {
   readonly samples: Sample[] = [];
   private readonly startedAt = performance.now();
@@ -51,7 +51,7 @@ export class ProcessTree {
       for (const [name, counter] of Object.entries(this.io)) counter.set(pid, fieldOf(io, name));
       for (const thread of threadsOf(pid)) {
         const task = `/proc/${pid}/task/${thread}`;
-        // The scheduler's nanoseconds. The times in `stat` come in steps of 10 ms.
+        // `schedstat` gives CPU time in nanoseconds, whereas `stat` has a resolution of 10 ms.
         const schedstat = readSystemFile(`${task}/schedstat`);
         this.cpuNs.set(thread, schedstat === undefined ? null : Number.parseInt(schedstat, 10));
         pids.push(...(readSystemFile(`${task}/children`)?.match(/\d+/g) ?? []));

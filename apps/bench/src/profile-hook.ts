@@ -1,4 +1,5 @@
-// Loaded into the gateway by `bench profile`. Each SIGUSR2 moves it on: warming up, CPU, allocations, done.
+// `bench profile` preloads this file into the gateway. Each SIGUSR2 advances one step: from warm-up to the CPU profile,
+// then to the allocation profile, and then to the end.
 import { once } from 'node:events';
 import { renameSync, writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
@@ -20,7 +21,7 @@ async function record(): Promise<void> {
 
   await once(process, 'SIGUSR2');
   save('cpu.cpuprofile', (await session.post('Profiler.stop')).profile);
-  // By default only objects that are still alive are shown, and a request leaves none.
+  // By default the profile shows only live objects, and a finished request leaves none.
   const everything = {
     samplingInterval: 32_768,
     includeObjectsCollectedByMajorGC: true,

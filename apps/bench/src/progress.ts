@@ -2,7 +2,7 @@ import { FIGURES } from './figures';
 import { number } from './report/format';
 import { faultsOf, type Measurement } from './results';
 
-/** A line for each step, on standard error. */
+/** Prints one line to stderr for each step of the benchmark. */
 export class Progress {
   private done = 0;
   private readonly startedAt = performance.now();

@@ -1,6 +1,6 @@
 import type { Definition } from './definition';
 import type { Compose } from './docker/compose';
-import type { Running } from './running';
+import type { RunningInstance } from './running-instance';
 import { startTarget, type Target, type Upstream } from './target';
 
 const DEFINITION: Definition = {
@@ -10,9 +10,9 @@ const DEFINITION: Definition = {
   ready: '/health',
 };
 
-/** The fake provider, as a process of its own, or in the compose file's network, where containers can reach it. */
+/** The fake provider, run as a separate process, or as a compose service so that containers can reach it. */
 export class Provider {
-  private constructor(private readonly running: Target & { child: Running }) {}
+  private constructor(private readonly running: Target & { child: RunningInstance }) {}
 
   static async start(cores: readonly number[] | undefined, compose?: Compose): Promise<Provider> {
     if (compose !== undefined)
@@ -22,16 +22,19 @@ export class Provider {
     );
   }
 
-  get child(): Running {
+  get child(): RunningInstance {
     return this.running.child;
   }
 
-  /** A real model's name, so that a gateway has a name to swap and a price to look up. */
+  /**
+   * The provider's URL, key and model. The model is a real one, so that a gateway has a name to rewrite and a price to
+   * look up.
+   */
   get upstream(): Upstream {
     return { baseUrl: this.running.baseUrl, key: 'sk-fake-provider', model: 'gpt-4o-mini' };
   }
 
-  /** The baseline: no gateway at all. */
+  /** The baseline target, which sends load straight to the provider with no gateway. */
   get direct(): Target {
     return { ...this.running, child: undefined, readyMs: null };
   }

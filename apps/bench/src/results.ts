@@ -1,15 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** What `results.json` holds. Whatever was not measured is `null`. */
+/** The content of `results.json`. A value that was not measured is `null`. */
 export interface Results {
   readonly format: 1;
   readonly startedAt: string;
   readonly plan: Plan;
   readonly setting: Setting;
-  readonly targets: readonly TargetFacts[];
+  readonly targets: readonly TargetInfo[];
   readonly measurements: readonly Measurement[];
-  /** What was left out, and why. */
+  /** Sentences that say what was not measured, and why. */
   readonly omissions: readonly string[];
 }
 
@@ -18,15 +18,16 @@ export interface Plan {
   readonly rounds: number;
   readonly cases: readonly string[];
   readonly coldCases: readonly string[];
-  /** Small chats, once for each long-lived process, before anything is measured on it. */
+  /** The duration of the small-chat warm-up that each long-lived process gets once, before any measurement. */
   readonly processWarmUpSeconds: number;
-  /** The case's own load, before each warm measurement. */
+  /** The duration of the warm-up before each warm measurement, which uses the case's own load. */
   readonly caseWarmUpSeconds: number;
   readonly warmSeconds: number;
   readonly saturation: { readonly connections: number; readonly seconds: number };
   readonly rate: { readonly perSecond: number; readonly seconds: number };
 }
 
+/** The conditions of a run: the commit, tool versions, hardware, CPU pinning and resource limits. */
 export interface Setting {
   readonly commit: string | null;
   readonly uncommittedChanges: boolean | null;
@@ -46,15 +47,15 @@ export interface Setting {
   readonly isolated: boolean;
 }
 
-export interface TargetFacts {
+export interface TargetInfo {
   readonly name: string;
   readonly title: string;
-  /** Why it could not be run. */
+  /** The reason that the target could not be run, or `null` if it could. */
   readonly unavailable: string | null;
   readonly version: string | null;
   readonly installedBytes: number | null;
   readonly notes: string | null;
-  /** Its definition, with the placeholders unfilled. */
+  /** The target's definition, with its placeholders unfilled. */
   readonly definition: object | null;
 }
 
@@ -77,62 +78,65 @@ export interface LoadResult {
   readonly bytesReceived: number | null;
 }
 
-/** A process and its descendants at one moment. Counters run from the start of the measurement. */
+/** The resource use of a process tree at one moment. Counters run from the start of the measurement. */
 export interface Sample {
   readonly atMs: number;
   readonly cpuMs: number;
   readonly rssBytes: number;
   readonly threads: number;
-  /** Through `read` and `write` calls, sockets included. */
+  /** The bytes that passed through `read` calls, including on sockets. `writtenBytes` is the same for `write`. */
   readonly readBytes: number | null;
   readonly writtenBytes: number | null;
   readonly diskWrittenBytes: number | null;
 }
 
-export interface CgroupFacts {
-  /** The benchmark itself is in the same group, so these are not the target's alone. */
+export interface CgroupStats {
+  /** True if the benchmark itself is in the same cgroup, so that the figures are not the target's alone. */
   readonly shared: boolean;
   readonly peakBytes: number | null;
   readonly throttledMs: number | null;
   readonly oomKills: number | null;
 }
 
-export interface ContainerFacts {
+export interface ContainerInfo {
   readonly image: string;
   readonly digest: string;
   readonly imageBytes: number;
-  /** Such as `amd64 on arm64`, if the image is not for the engine's processor. */
+  /** The two architectures, such as `amd64 on arm64`, if the image runs under emulation. */
   readonly emulated: string | null;
-  /** These two are Docker's, since the container was made. */
+  /** Docker's restart count. Like `oomKilled`, it covers the time since the container was created. */
   readonly restarts: number;
   readonly oomKilled: boolean;
 }
 
 export type Phase = 'cold' | 'warm' | 'saturation' | 'rate';
 
-/** What kept the throughput from being higher. `demand` means that nothing was busy. */
-export type Limit = 'target' | 'load generator' | 'provider' | 'demand';
+/** The bottleneck on throughput. `demand` means that nothing was saturated. */
+export type Bottleneck = 'target' | 'load generator' | 'provider' | 'demand';
 
 export interface Measurement {
   readonly target: string;
   readonly case: string;
   readonly phase: Phase;
   readonly round: number;
-  /** Only where the process was started for this measurement. */
+  /** The start-up time, or `null` unless the process was started for this measurement. */
   readonly readyMs: number | null;
   readonly load: LoadResult;
-  /** By the provider's own count. Fewer than `load.succeeded` means that answers came from elsewhere. */
+  /**
+   * The provider's own count of completed requests. A count below `load.succeeded` means that some responses did not
+   * come from the provider.
+   */
   readonly providerCompleted: number;
   readonly samples: readonly Sample[] | null;
-  readonly cgroup: CgroupFacts | null;
-  /** Only for a container. Its samples are then Docker's, and their bytes are those of its network. */
-  readonly container?: ContainerFacts;
-  /** Cores in use, as the median over the samples. */
+  readonly cgroup: CgroupStats | null;
+  /** Present only for a container. The samples then come from Docker, and their byte counts are network traffic. */
+  readonly container?: ContainerInfo;
+  /** The number of cores that each party used, as the median over the samples. */
   readonly busy: Readonly<Record<'target' | 'generator' | 'provider', number | null>>;
-  readonly limit: Limit | null;
+  readonly limit: Bottleneck | null;
 }
 
-/** `path` is a results file or its folder. */
+/** Reads the results from `path`, which is a results file or its folder. */
 export function readResults(path: string): Results {
   const file = statSync(path).isDirectory() ? join(path, 'results.json') : path;
   let results: Partial<Results> | null;

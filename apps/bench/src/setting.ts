@@ -6,12 +6,12 @@ import { Cgroup } from './cgroup';
 import { outputOf } from './children';
 import { fill, type Definition } from './definition';
 import { versionOf } from './docker/compose';
-import { ROOT } from './places';
+import { ROOT } from './paths';
 import { readSystemFile } from './process-tree';
-import type { Setting, TargetFacts } from './results';
-import { PLACES } from './target';
+import type { Setting, TargetInfo } from './results';
+import { PATH_PLACEHOLDERS } from './target';
 
-/** Describes this machine, and moves the benchmark itself off the core that it gives the target. */
+/** Describes this machine, and moves the benchmark's own process off the core that is reserved for the target. */
 export function prepareSetting(isolated: boolean): Setting {
   const git = (args: string): string | undefined =>
     outputOf(fill(`git -c safe.directory='*' -C "{root}" ${args}`, { root: ROOT }));
@@ -29,7 +29,7 @@ export function prepareSetting(isolated: boolean): Setting {
     versions: {
       node: process.versions.node,
       k6: versionIn(outputOf('k6 version')),
-      // wrk exits with 1 after printing its version.
+      // `|| true` is needed because wrk exits with 1 after printing its version.
       wrk: versionIn(outputOf('command -v wrk >/dev/null && { wrk --version || true; }')),
     },
     hardware,
@@ -46,7 +46,7 @@ export function prepareSetting(isolated: boolean): Setting {
 function pin(): Setting['pinning'] {
   const [first, ...rest] = coresIn(/^Cpus_allowed_list:\s*(\S+)/m.exec(readSystemFile('/proc/self/status') ?? '')?.[1]);
   if (first === undefined || rest.length === 0) return null;
-  // The other thread of the target's core is left idle, if that leaves the load anything.
+  // The hyperthread sibling of the target's core stays idle, unless the load generator would then have no core.
   const siblings = coresIn(readSystemFile(`/sys/devices/system/cpu/cpu${first}/topology/thread_siblings_list`));
   const apart = rest.filter((core) => !siblings.includes(core));
   const load = apart.length > 0 ? apart : rest;
@@ -55,7 +55,7 @@ function pin(): Setting['pinning'] {
     : null;
 }
 
-/** From a list such as `0-3,8`. */
+/** Parses a CPU list such as `0-3,8`. */
 function coresIn(list: string | undefined): number[] {
   return [...(list ?? '').matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, from, to = from]) =>
     Array.from({ length: Number(to) - Number(from) + 1 }, (_, i) => Number(from) + i),
@@ -66,15 +66,19 @@ function versionIn(output: string | undefined): string | null {
   return output === undefined ? null : (/\d+\.\d+(?:\.\d+)?/.exec(output)?.[0] ?? 'unknown');
 }
 
-/** A target is available if its `version` command works, or for a container if Docker does. */
-export function describeTarget(definition: Definition, hasEngine = false): TargetFacts {
+/**
+ * Describes a target. A target is available if its `version` command succeeds, or for a container if Docker responds.
+ */
+export function describeTarget(definition: Definition, hasEngine = false): TargetInfo {
   const { service } = definition;
   const version = versionIn(
-    service === undefined ? outputOf(fill(definition.version ?? 'false', PLACES)) : versionOf(service),
+    service === undefined ? outputOf(fill(definition.version ?? 'false', PATH_PLACEHOLDERS)) : versionOf(service),
   );
-  const absence = service !== undefined && !hasEngine ? 'no local Docker engine answers' : null;
+  const absence = service !== undefined && !hasEngine ? 'no local Docker engine responds' : null;
   const paths =
-    version !== null && definition.installed !== undefined ? outputOf(fill(definition.installed, PLACES)) : undefined;
+    version !== null && definition.installed !== undefined
+      ? outputOf(fill(definition.installed, PATH_PLACEHOLDERS))
+      : undefined;
   const notes = [
     definition.untested === 'true' && 'Its definition is marked as untested.',
     version !== null &&
@@ -94,7 +98,7 @@ export function describeTarget(definition: Definition, hasEngine = false): Targe
   };
 }
 
-/** Each file counts once, however many of the paths hold it. */
+/** Returns the total size of the files under `paths`. A file counts once, even if several of the paths contain it. */
 function sizeOf(paths: string[]): number | null {
   const seen = new Set<string>();
   let total = 0;

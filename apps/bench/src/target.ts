@@ -5,17 +5,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Child, scratchFolder } from './children';
 import { fill, type Definition } from './definition';
 import { freePort, requireFree } from './free-port';
-import { PEERS, ROOT, SERVICES } from './places';
-import type { Running } from './running';
+import { PEERS, ROOT, SERVICES } from './paths';
+import type { RunningInstance } from './running-instance';
 
-/** The key that every target is given. The k6 scripts know it too, for `TARGET=litellm`. */
+/** The master key that every target is given. The k6 scripts have a copy, for `TARGET=litellm`. */
 export const KEY = 'sk-bench-0123456789abcdef';
 
-export const PLACES = { root: ROOT, peers: PEERS, services: SERVICES, node: process.execPath };
+export const PATH_PLACEHOLDERS = { root: ROOT, peers: PEERS, services: SERVICES, node: process.execPath };
 
 const READY_TIMEOUT_MS = 120_000;
 
-/** Sluice's request for a key. Every limit is checked, and none is reached. */
+/** The default body for creating a Sluice key. Every limit is set, so that it is checked, and none is ever reached. */
 const KEY_REQUEST = JSON.stringify({
   name: 'bench',
   rpm: 10_000_000,
@@ -24,7 +24,7 @@ const KEY_REQUEST = JSON.stringify({
   budget: { usd: 1_000_000, period: 'month' },
 });
 
-/** The provider that a target is put in front of. */
+/** The provider that a target forwards requests to. */
 export interface Upstream {
   readonly baseUrl: string;
   readonly key: string;
@@ -36,32 +36,32 @@ export interface StartOptions {
   readonly cores: readonly number[] | undefined;
   readonly port?: number;
   readonly readyTimeoutMs?: number;
-  /** For a real provider: the target's output could hold its key or an answer. */
+  /** True to discard the target's output, which with a real provider could contain the provider's key or a response. */
   readonly discardOutput?: boolean;
 }
 
-/** Something that load can be sent to. */
+/** An endpoint that load can be sent to: a gateway, or the provider itself. */
 export interface Target {
   readonly baseUrl: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly chatModel: string;
   readonly embedModel: string;
-  /** `undefined` when the load goes straight to the provider. */
-  readonly child: Running | undefined;
+  /** The target's process or container, or `undefined` if the load goes straight to the provider. */
+  readonly child: RunningInstance | undefined;
   readonly readyMs: number | null;
 }
 
-/** Starts a fresh process in a fresh folder, and waits until it is ready. Its output goes to a file, as a log would. */
+/** Starts a fresh process in a fresh folder, and waits until it is ready. The output goes to a file, as a log would. */
 export async function startTarget(definition: Definition, options: StartOptions): Promise<Target & { child: Child }> {
   const { upstream } = options;
   if (definition.service !== undefined)
     throw new Error(`${definition.title} is a container. Start it with docker compose.`);
   const folder = scratchFolder();
-  // Whatever held the wanted port would be measured in the target's place.
+  // A fixed port must be free, or whatever is listening there would be measured instead of the target.
   if (options.port) await requireFree(options.port);
   const port = options.port || (await freePort());
   const values = {
-    ...PLACES,
+    ...PATH_PLACEHOLDERS,
     port: `${port}`,
     dir: folder,
     key: KEY,
@@ -103,22 +103,22 @@ export async function startTarget(definition: Definition, options: StartOptions)
 
 export interface Started {
   readonly origin: string;
-  readonly child: Running;
+  readonly child: RunningInstance;
   readonly startedAt: number;
   readonly output: () => string | Promise<string>;
 }
 
-/** Waits for a target to answer, and gets its clients' key. One that does not is stopped. */
+/** Waits until a target is ready, and obtains a key for its clients. A target that does not get ready is stopped. */
 export async function whenReady(
   definition: Definition,
   { origin, child, startedAt, output }: Started,
   timeoutMs = READY_TIMEOUT_MS,
 ): Promise<Target> {
-  while (!(await answers(origin + definition.ready))) {
+  while (!(await isReady(origin + definition.ready))) {
     if (!child.alive || performance.now() - startedAt > timeoutMs) {
-      const said = (await output()).trim().slice(-600);
+      const logTail = (await output()).trim().slice(-600);
       await child.stop();
-      throw new Error(`${definition.title} did not get ready. ${said}`);
+      throw new Error(`${definition.title} did not get ready. ${logTail}`);
     }
     await sleep(10);
   }
@@ -139,11 +139,11 @@ async function issueKey(url: string, body = KEY_REQUEST): Promise<string> {
   const headers = { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' };
   const reply = await fetch(url, { method: 'POST', headers, body });
   const { key } = (reply.ok ? await reply.json() : {}) as { key?: unknown };
-  if (typeof key !== 'string') throw new Error(`${url} answered ${reply.status}, and gave no key.`);
+  if (typeof key !== 'string') throw new Error(`${url} responded with status ${reply.status} and no key.`);
   return key;
 }
 
-function answers(url: string): Promise<boolean> {
+function isReady(url: string): Promise<boolean> {
   return new Promise((resolve) => {
     const request = get(url, { agent: false, timeout: 5000 }, (response) =>
       resolve(response.resume().statusCode === 200),

@@ -9,7 +9,7 @@ env:
   LITELLM_MODE: PRODUCTION
   LITELLM_LOG: ERROR
   LITELLM_MASTER_KEY: '{key}'
-  # Otherwise it downloads its prices when it starts.
+  # Without this variable, LiteLLM downloads its price list when it starts.
   LITELLM_LOCAL_MODEL_COST_MAP: 'True'
   PROVIDER_KEY: '{provider_key}'
 files:

@@ -7,7 +7,7 @@ command: [nginx, -p, '{dir}', -c, nginx.conf, -e, stderr]
 files:
   nginx.conf: |
     daemon off;
-    user root; # Ignored unless it starts as root, as it does in a user namespace.
+    user root; # nginx ignores this line unless it starts as root, as it does in a user namespace.
     worker_processes 1;
     pid nginx.pid;
     events { worker_connections 8192; }

@@ -20,13 +20,13 @@ interface Chunk {
 }
 
 /**
- * Sends a few capped requests to a real provider through each gateway. The key travels only in the
- * gateways' environment, their output is discarded, and nothing but numbers is kept from an answer.
+ * Sends a few requests with a token limit to a real provider, through each gateway. The provider's key is passed only
+ * in the gateways' environment, their output is discarded, and only numbers are kept from a response.
  */
 export async function canary(flags: CanaryFlags): Promise<number> {
   const key = process.env.CANARY_API_KEY;
   if (!key) throw new Error("Set CANARY_API_KEY to the provider's key.");
-  // Both are written into the gateways' config files.
+  // The URL and the model are written into the gateways' config files, so their characters are restricted.
   if (!/^https?:\/\/[\w.:/[\]-]+$/.test(flags.baseUrl))
     throw new Error('--base-url: expected a URL with no credentials or query.');
   if (!/^[\w.:/@-]+$/.test(flags.model)) throw new Error("--model: expected a model's name.");
@@ -41,10 +41,10 @@ export async function canary(flags: CanaryFlags): Promise<number> {
     const upstream = { baseUrl: flags.baseUrl, key, model: flags.model };
     const target = await startTarget(definition, { upstream, cores: undefined, discardOutput: true });
     for (let i = 0; i < flags.requests; i++) {
-      const { ok, cells } = await ask(target, i % 2 === 1, flags.capField);
+      const { ok, cells } = await sendCanaryRequest(target, i % 2 === 1, flags.capField);
       rows.push([definition.title, ...cells]);
       failed ||= !ok;
-      // One failure is enough to pay for.
+      // Requests to a real provider cost money, so the first failure ends this gateway's run.
       if (!ok) break;
     }
     await target.child.stop();
@@ -63,7 +63,11 @@ export async function canary(flags: CanaryFlags): Promise<number> {
   return failed ? 1 : 0;
 }
 
-async function ask(target: Target, stream: boolean, capField: string): Promise<{ ok: boolean; cells: string[] }> {
+async function sendCanaryRequest(
+  target: Target,
+  stream: boolean,
+  capField: string,
+): Promise<{ ok: boolean; cells: string[] }> {
   const kind = stream ? 'stream' : 'whole';
   const body = JSON.stringify({
     model: target.chatModel,
@@ -99,7 +103,7 @@ async function ask(target: Target, stream: boolean, capField: string): Promise<{
       ],
     };
   } catch {
-    // The error is not shown, since it can quote the answer.
+    // The error is not shown, since its message can quote the response.
     return { ok: false, cells: [kind, 'unreadable', 'no', '', '', '', ''] };
   }
 }

@@ -14,12 +14,12 @@ const COMPARED: readonly Figure[] = [
 ];
 
 const MIN_ROUNDS = 3;
-/** Rounds of one run agree better than two runs do, so a change this small is never believed. */
+/** The smallest relative change that counts. Separate runs vary more than the rounds of one run do. */
 const MIN_CHANGE = 0.1;
 
 type Verdict = 'better' | 'worse' | 'noise' | 'unknown';
 
-/** A change exceeds the noise if it is larger than both runs' ranges put together. */
+/** Classifies a change. A change is noise unless it is larger than the sum of both runs' ranges. */
 export function judge(before: Spread, after: Spread, higherIsBetter = false): Verdict {
   if (Math.min(before.rounds, after.rounds) < MIN_ROUNDS) return 'unknown';
   const change = after.median - before.median;

@@ -1,7 +1,7 @@
 import { cost } from '../features/cost';
-import { holdUp } from '../features/hold-up';
+import { headOfLineBlocking } from '../features/head-of-line-blocking';
 import { printSetting, printTable } from '../features/print';
-import { Rig } from '../features/rig';
+import { Testbed } from '../features/testbed';
 import { VARIANTS } from '../features/variants';
 
 export interface FeatureFlags {
@@ -10,12 +10,15 @@ export interface FeatureFlags {
   readonly promptKb: number;
 }
 
-/** Prints each table as it is finished. Rejects at the first wrong answer, or feature that did not act. */
+/**
+ * Runs `bench features`, and prints each table once it is finished. Rejects at the first wrong response, or if a
+ * feature had no effect.
+ */
 export async function features({ rounds, time, promptKb }: FeatureFlags): Promise<number> {
   const { pinning } = printSetting(`--rounds ${rounds} --time ${time} --prompt-kb ${promptKb}`);
-  const rig = await Rig.start(VARIANTS, pinning);
+  const testbed = await Testbed.start(VARIANTS, pinning);
   const timing = { rounds, seconds: time / 1000 };
-  await printTable('Cost of a request', () => cost(rig, timing, promptKb));
-  await printTable('Hold-up', () => holdUp(rig, timing, promptKb));
+  await printTable('Cost of a request', () => cost(testbed, timing, promptKb));
+  await printTable('Hold-up', () => headOfLineBlocking(testbed, timing, promptKb));
   return 0;
 }

@@ -9,7 +9,7 @@ export interface GrowthFlags extends FeatureFlags {
   readonly models: number;
 }
 
-/** Prints the `wanted` tables, or all. Each has gateways of its own, which are stopped before the next. */
+/** Prints the `wanted` tables, or all of them. Each table starts its own gateways and stops them before the next. */
 export async function growth(wanted: readonly string[], flags: GrowthFlags): Promise<number> {
   const { rounds, time, promptKb } = flags;
   const { pinning } = printSetting(

@@ -15,7 +15,7 @@ const STREAMS = 20;
 const PACE_MS = 20;
 const REPEATS = 5;
 
-/** Has a gateway store a month's journal, and then times reports on it while it relays paced streams. */
+/** Has a gateway flush a month's journal to the database, and then times reports while it relays paced streams. */
 export async function ledger(rows: number, databaseUrl: string | undefined): Promise<number> {
   const data = scratchFolder();
   const end = Date.now() - (Date.now() % DAY_MS);
@@ -83,7 +83,7 @@ async function timed(target: Target, path: string): Promise<number> {
   return performance.now() - since;
 }
 
-/** Keeps paced streams open, and notes the longest wait for an event. */
+/** Keeps paced streams open, and records the longest gap between events. */
 class Gaps {
   longest = 0;
 

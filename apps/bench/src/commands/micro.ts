@@ -4,10 +4,10 @@ import type { MicroResult } from '../micro/main';
 import { Provider } from '../provider';
 import { markdownTable, number } from '../report/format';
 
-/** Runs the microbenchmarks in a process of their own, whose standard output takes the gateway's log. */
+/** Runs the microbenchmarks in a child process. The child's stdout, which carries the gateway's log, is discarded. */
 export async function micro(filter: string, milliseconds: number): Promise<number> {
   const provider = await Provider.start(undefined);
-  // A young generation this large lets allocations be counted with no collection in between.
+  // A young generation this large lets allocations be counted without a garbage collection in between.
   const flags = ['--expose-gc', '--min-semi-space-size=64', '--max-semi-space-size=64'];
   const command = [
     process.execPath,

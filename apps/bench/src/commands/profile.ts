@@ -13,7 +13,10 @@ import { startTarget } from '../target';
 
 const SHOWN = 25;
 
-/** Profiles a warm Sluice under one case, or under saturation. CPU and allocations get a pass each, as either disturbs the other. */
+/**
+ * Profiles a warm Sluice under one case, or under saturation. CPU and allocations are recorded in separate passes,
+ * since each profiler distorts the other's results.
+ */
 export async function profile(name: string, seconds: number): Promise<number> {
   const generator = name === 'saturation' ? saturation(64, seconds) : matrixCase(name, 'warm', seconds);
   const { pinning } = prepareSetting(false);
@@ -25,7 +28,8 @@ export async function profile(name: string, seconds: number): Promise<number> {
     NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, '../profile-hook.js'))}`,
   };
   const provider = await Provider.start(pinning?.load);
-  // On a single core the sampler could run only during system calls, and would see little else.
+  // The gateway gets every core. On a single core the profiler's sampling thread could run only during system calls,
+  // and would see little else.
   const cores = pinning === null ? undefined : [...pinning.target, ...pinning.load];
   const target = await startTarget({ ...sluice, env }, { upstream: provider.upstream, cores });
 
@@ -36,22 +40,24 @@ export async function profile(name: string, seconds: number): Promise<number> {
     target.child.process.kill('SIGUSR2');
     while (file !== undefined && target.child.alive && !existsSync(join(folder, file))) await sleep(50);
   }
-  console.log(`${busiest(JSON.parse(readFileSync(join(folder, 'cpu.cpuprofile'), 'utf8')) as Profiler.Profile)}\n`);
+  console.log(
+    `${hottestFunctions(JSON.parse(readFileSync(join(folder, 'cpu.cpuprofile'), 'utf8')) as Profiler.Profile)}\n`,
+  );
   console.log(`The profiles are in ${folder}, and open in Chrome's developer tools.`);
   return 0;
 }
 
-function busiest({ nodes }: Profiler.Profile): string {
+function hottestFunctions({ nodes }: Profiler.Profile): string {
   const hits = new Map<string, number>();
   const fileOf = bundledFiles();
   for (const { callFrame, hitCount = 0 } of nodes) {
-    const place = `${callFrame.functionName || '(anonymous)'} ${fileOf(callFrame)}`;
-    if (callFrame.functionName !== '(idle)') hits.set(place, (hits.get(place) ?? 0) + hitCount);
+    const location = `${callFrame.functionName || '(anonymous)'} ${fileOf(callFrame)}`;
+    if (callFrame.functionName !== '(idle)') hits.set(location, (hits.get(location) ?? 0) + hitCount);
   }
   const total = [...hits.values()].reduce((sum, count) => sum + count, 0);
   const rows = [...hits]
     .sort(([, a], [, b]) => b - a)
     .slice(0, SHOWN)
-    .map(([place, count]) => [number((100 * count) / total), place]);
+    .map(([location, count]) => [number((100 * count) / total), location]);
   return markdownTable({ head: ['% of CPU', 'Function'], rows });
 }

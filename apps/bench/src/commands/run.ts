@@ -10,7 +10,7 @@ import { Progress } from '../progress';
 import { cpuChart } from '../report/charts';
 import { htmlReport } from '../report/html';
 import { markdownReport } from '../report/markdown';
-import { faultsOf, type Results, type TargetFacts } from '../results';
+import { faultsOf, type Results, type TargetInfo } from '../results';
 import { describeTarget, prepareSetting } from '../setting';
 
 export interface RunFlags {
@@ -22,7 +22,7 @@ export interface RunFlags {
   readonly isolation: boolean;
 }
 
-const DIRECT: TargetFacts = {
+const DIRECT: TargetInfo = {
   name: 'direct',
   title: 'Direct',
   unavailable: null,
@@ -32,14 +32,14 @@ const DIRECT: TargetFacts = {
   definition: null,
 };
 
-/** Gives the exit code, which is 1 if any answer was wrong or any target broke. */
+/** Runs the benchmark and returns the exit code, which is 1 if any response was wrong or any target failed. */
 export async function run(flags: RunFlags): Promise<number> {
   const plan = planFor(flags.mode, flags.cases, flags.rounds);
   const definitions = flags.targets.filter((name) => name !== DIRECT.name).map(readDefinition);
   const names = [DIRECT.name, ...definitions.map(({ name }) => name)];
   if (new Set(names).size < names.length) throw new Error('Two targets have the same name.');
   const engine = definitions.some(({ service }) => service !== undefined) ? Engine.find() : undefined;
-  // Docker publishes its ports outside any namespace of ours.
+  // Containers rule out isolation, because Docker publishes their ports outside the benchmark's network namespace.
   const exitCode = flags.isolation && engine === undefined && !isIsolated() ? await rerunIsolated() : undefined;
   if (exitCode !== undefined) return exitCode;
 
@@ -63,18 +63,18 @@ export async function run(flags: RunFlags): Promise<number> {
   const startedAt = new Date().toISOString();
   const folder = flags.out ?? join('bench-results', startedAt.slice(0, 19).replaceAll(':', '-'));
   mkdirSync(folder, { recursive: true });
-  const entrants = targets
+  const candidates = targets
     .filter(({ unavailable }) => unavailable === null)
     .map(({ name }) => ({ name, definition: definitions.find((definition) => definition.name === name) }));
   const { measurements, omissions, broken } = await Benchmark.run(
     plan,
     setting,
-    entrants,
-    new Progress(Benchmark.steps(plan, entrants.length)),
+    candidates,
+    new Progress(Benchmark.steps(plan, candidates.length)),
     engine && new Compose(engine),
   );
 
-  const givenUp = [...broken].map(([name, why]) => `${name} was given up on: ${why}`);
+  const dropped = [...broken].map(([name, why]) => `${name} was given up on: ${why}`);
   writeReports(
     {
       format: 1,
@@ -83,15 +83,15 @@ export async function run(flags: RunFlags): Promise<number> {
       setting,
       targets: targets.map((target) => labelled(target, measurements)),
       measurements,
-      omissions: [...givenUp, ...omissions],
+      omissions: [...dropped, ...omissions],
     },
     folder,
   );
   return broken.size > 0 || measurements.some((measurement) => faultsOf(measurement).length > 0) ? 1 : 0;
 }
 
-/** In its title, so that no table or chart can show its figures without the warning. */
-function labelled(target: TargetFacts, measurements: Results['measurements']): TargetFacts {
+/** Adds "(emulated)" to an emulated target's title, so that every table and chart carries the warning. */
+function labelled(target: TargetInfo, measurements: Results['measurements']): TargetInfo {
   const isEmulated = measurements.some((one) => one.target === target.name && one.container?.emulated);
   return isEmulated ? { ...target, title: `${target.title} (emulated)` } : target;
 }

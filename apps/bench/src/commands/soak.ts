@@ -17,7 +17,7 @@ const PHASES: Readonly<Record<string, (flags: SoakFlags) => Promise<Check[]>>> =
   streams,
 };
 
-/** Prints one table. A phase that cannot finish is a miss, and the others still run. */
+/** Runs the soak test and prints one table. A phase that throws counts as a missed check, and the others still run. */
 async function soak(flags: SoakFlags): Promise<number> {
   if (process.platform !== 'linux') throw new Error("The soak reads Linux's /proc.");
   const rows: string[][] = [];
@@ -51,17 +51,17 @@ export function soakCommand(
 ): Command {
   const names = Object.keys(PHASES);
   return new Command('soak')
-    .description('judge Sluice under long mixed traffic, overload and a memory limit. See docs/soak.md')
-    .addOption(new Option('--phases <names...>', 'which to run').choices(names).default(names))
-    .option('--seconds <count>', 'of steady traffic, after the warm-up', upTo(86_400), 1200)
+    .description('test Sluice under long mixed traffic, overload and a memory limit. See docs/soak.md')
+    .addOption(new Option('--phases <names...>', 'the phases to run').choices(names).default(names))
+    .option('--seconds <count>', 'duration of the steady traffic, after the warm-up', upTo(86_400), 1200)
     .option('--rate <count>', 'steady requests a second', upTo(5000), 50)
-    .option('--seed <number>', 'of the steady traffic', upTo(1e9), 1)
-    .option('--overload-seconds <count>', 'of each overload', upTo(600), 20)
+    .option('--seed <number>', 'random seed of the steady traffic', upTo(1e9), 1)
+    .option('--overload-seconds <count>', 'duration of each overload', upTo(600), 20)
     .option('--memory-mib <size>', "the container's limit", upTo(65_536), 512)
     .option('--body-mib <size>', 'the largest body allowed', upTo(60), 32)
-    .option('--bodies <count>', 'sent at once', upTo(1000), 40)
-    .option('--streams <count>', 'open at once', upTo(10_000), 5000)
-    .option('--streams-mib <size>', 'the most RSS with them open', upTo(65_536), 400)
+    .option('--bodies <count>', 'number of bodies sent at once', upTo(1000), 40)
+    .option('--streams <count>', 'number of streams open at once', upTo(10_000), 5000)
+    .option('--streams-mib <size>', 'the highest RSS allowed with all streams open', upTo(65_536), 400)
     .option('--preload <file>', 'a CommonJS module to load into the gateway', (file: string) => resolve(file))
     .action((flags: SoakFlags) => exitWith(soak(flags)));
 }

@@ -2,7 +2,7 @@ import { readDefinition } from '../definition';
 import { Provider } from '../provider';
 import { KEY, startTarget } from '../target';
 
-/** Runs one target in front of a fake provider until it is interrupted, for k6 to be run against by hand. */
+/** Runs one target in front of a fake provider until it is interrupted, so that k6 can be run against it by hand. */
 export async function start(reference: string, port: number): Promise<number> {
   const definition = readDefinition(reference);
   const provider = await Provider.start(undefined);

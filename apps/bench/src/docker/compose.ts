@@ -5,14 +5,14 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
 import type { Definition } from '../definition';
-import { ROOT } from '../places';
+import { ROOT } from '../paths';
 import { KEY, whenReady, type Target } from '../target';
 import { Container } from './container';
 import { dockerEnvironment, type Engine } from './engine';
 
 const FILE = join(ROOT, 'docker-compose.yml');
 
-/** The tag of a service's image. */
+/** Returns the tag of a compose service's image. */
 export function versionOf(service: string): string {
   const { services } = parse(readFileSync(FILE, 'utf8'), { merge: true }) as {
     services: Record<string, { image: string } | undefined>;
@@ -22,7 +22,10 @@ export function versionOf(service: string): string {
   return image.slice(image.lastIndexOf(':') + 1);
 }
 
-/** The compose file as a project of its own, on ports that Docker chooses. All of it is removed when the benchmark exits. */
+/**
+ * Runs the compose file as a separate project, on ports that Docker chooses. The project's containers and volumes are
+ * removed when the benchmark exits.
+ */
 export class Compose {
   private readonly args = [
     ...['compose', '--file', FILE, '--env-file', '/dev/null', '--profile', '*'],
@@ -37,10 +40,10 @@ export class Compose {
     );
   }
 
-  /** Starts a fresh container. Building and pulling are not part of the time that it takes to get ready. */
+  /** Starts a fresh container. The measured start-up time excludes building and pulling the image. */
   async start(definition: Definition, cores: readonly number[] | undefined): Promise<Target & { child: Container }> {
     const service = definition.service as string;
-    // What it depends on is left running, and the container itself is then made again.
+    // The first `up` starts the service's dependencies. They stay running while the service's container is recreated.
     await this.run('up', '--detach', service);
     const remove = async (): Promise<void> => {
       await this.run('stop', '--timeout', '0', service);

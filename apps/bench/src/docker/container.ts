@@ -1,8 +1,8 @@
-import type { ContainerFacts, Sample } from '../results';
-import type { Running, Sampler } from '../running';
+import type { ContainerInfo, Sample } from '../results';
+import type { RunningInstance, Sampler } from '../running-instance';
 import type { Engine } from './engine';
 
-interface Inspected {
+interface ContainerDetails {
   readonly Image: string;
   readonly Config: { readonly Image: string };
   readonly RestartCount: number;
@@ -17,7 +17,7 @@ interface Image {
   readonly Architecture: string;
 }
 
-/** A container that has stopped has empty ones. */
+/** Docker's statistics for a container. They are empty once the container has stopped. */
 interface Stats {
   readonly cpu_stats: { readonly cpu_usage: { readonly total_usage: number } };
   readonly memory_stats: { readonly usage?: number; readonly stats?: Record<string, number | undefined> };
@@ -25,28 +25,28 @@ interface Stats {
   readonly networks?: Record<string, { readonly rx_bytes: number; readonly tx_bytes: number }>;
 }
 
-/** A started container, as Docker sees it. */
-export class Container implements Running {
+/** A started container, observed through Docker's API. */
+export class Container implements RunningInstance {
   alive = true;
 
   private constructor(
     private readonly engine: Engine,
     private readonly path: string,
     readonly origin: string,
-    private readonly image: Omit<ContainerFacts, 'restarts' | 'oomKilled'>,
+    private readonly image: Omit<ContainerInfo, 'restarts' | 'oomKilled'>,
     readonly stop: () => Promise<void>,
   ) {}
 
   static async open(engine: Engine, id: string, stop: () => Promise<void>): Promise<Container> {
     const path = `/containers/${id}`;
-    const { Image, Config, NetworkSettings } = await engine.call<Inspected>(`${path}/json`);
+    const { Image, Config, NetworkSettings } = await engine.call<ContainerDetails>(`${path}/json`);
     const { Id, RepoDigests, Size, Architecture } = await engine.call<Image>(`/images/${Image}/json`);
     const { Arch } = await engine.call<{ Arch: string }>('/version');
     const port = Object.values(NetworkSettings.Ports).find((bindings) => bindings?.length)?.[0]?.HostPort;
     if (port === undefined) throw new Error(`The container of ${Config.Image} has stopped, or publishes no port.`);
     const image = {
       image: Config.Image,
-      // One that was built here and never pushed has only an id.
+      // An image that was built locally and never pushed has an id but no digest.
       digest: RepoDigests?.[0]?.split('@')[1] ?? Id,
       imageBytes: Size,
       emulated: Architecture === Arch ? null : `${Architecture} on ${Arch}`,
@@ -76,9 +76,9 @@ export class Container implements Running {
     return { samples, sample };
   }
 
-  watch(): ReturnType<Running['watch']> {
+  watch(): ReturnType<RunningInstance['watch']> {
     return async () => {
-      const { RestartCount, State } = await this.engine.call<Inspected>(`${this.path}/json`);
+      const { RestartCount, State } = await this.engine.call<ContainerDetails>(`${this.path}/json`);
       this.alive = State.Running && RestartCount === 0;
       return { cgroup: null, container: { ...this.image, restarts: RestartCount, oomKilled: State.OOMKilled } };
     };
@@ -92,7 +92,7 @@ function totalsOf({ cpu_stats, memory_stats, pids_stats, networks = {} }: Stats,
   return {
     atMs,
     cpuMs: cpu_stats.cpu_usage.total_usage / 1e6,
-    // As `docker stats` has it: without the files that the kernel could drop.
+    // Memory is computed as `docker stats` does, without the page cache that the kernel could reclaim.
     rssBytes: usage - (stats?.total_inactive_file ?? stats?.inactive_file ?? 0),
     threads: pids_stats.current ?? 0,
     readBytes: interfaces.reduce((sum, { rx_bytes }) => sum + rx_bytes, 0),

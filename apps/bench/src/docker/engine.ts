@@ -4,29 +4,32 @@ import { text } from 'node:stream/consumers';
 
 const TIMEOUT_MS = 30_000;
 
-/** Docker's command finds its plug-ins and contexts by these. Nothing else of the caller's reaches it. */
+/** Returns the environment for the `docker` command: only the variables that locate its plug-ins and contexts. */
 export function dockerEnvironment(): NodeJS.ProcessEnv {
   const wanted = /^(?:PATH|HOME|XDG_RUNTIME_DIR|DOCKER_\w+)$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => wanted.test(name)));
 }
 
-/** Docker's API, which has running totals where `docker stats` has only percentages. */
+/** A client for the Docker Engine API, which has cumulative counters where `docker stats` has only percentages. */
 export class Engine {
   private constructor(private readonly socketPath: string) {}
 
-  /** The engine of Docker's current context, if one answers. One on another machine would put a network in the figures. */
+  /**
+   * Returns the engine of Docker's current context, if it is local and responds. A remote engine would add network
+   * latency to the results.
+   */
   static find(): Engine | undefined {
-    const ask = (...args: string[]): string | undefined => {
+    const docker = (...args: string[]): string | undefined => {
       const options = { env: dockerEnvironment(), encoding: 'utf8', timeout: TIMEOUT_MS } as const;
       const { status, stdout } = spawnSync('docker', args, options);
       return status === 0 ? stdout.trim() : undefined;
     };
-    const host = ask('context', 'inspect', '--format', '{{.Endpoints.docker.Host}}');
-    if (!host?.startsWith('unix://') || ask('version') === undefined) return undefined;
+    const host = docker('context', 'inspect', '--format', '{{.Endpoints.docker.Host}}');
+    if (!host?.startsWith('unix://') || docker('version') === undefined) return undefined;
     return new Engine(host.slice('unix://'.length));
   }
 
-  /** A POST if there is a body. */
+  /** Calls the API, with POST if there is a body and GET otherwise. */
   async call<T>(path: string, body?: object): Promise<T> {
     const options = {
       socketPath: this.socketPath,
@@ -40,8 +43,9 @@ export class Engine {
         .on('error', reject)
         .end(body && JSON.stringify(body)),
     );
-    const answer = await text(response);
-    if (response.statusCode !== 200) throw new Error(`Docker answered ${path} with ${response.statusCode}: ${answer}`);
-    return JSON.parse(answer) as T;
+    const responseBody = await text(response);
+    if (response.statusCode !== 200)
+      throw new Error(`Docker responded to ${path} with ${response.statusCode}: ${responseBody}`);
+    return JSON.parse(responseBody) as T;
   }
 }

@@ -1,6 +1,6 @@
 import type { Target } from '../target';
 
-export interface Reply {
+export interface ChatResponse {
   readonly headers: Headers;
   readonly text: string;
 }
@@ -13,10 +13,10 @@ export function send({ baseUrl, headers, chatModel }: Target, fields: object): P
   });
 }
 
-/** Sends one chat, and reads all of its answer. Rejects unless the status is 2xx. */
-export async function chat(target: Target, fields: object): Promise<Reply> {
+/** Sends one chat request and reads the full response. Rejects unless the status is 2xx. */
+export async function chat(target: Target, fields: object): Promise<ChatResponse> {
   const reply = await send(target, fields);
   const text = await reply.text();
-  if (!reply.ok) throw new Error(`A chat was answered ${reply.status}: ${text.slice(0, 300)}`);
+  if (!reply.ok) throw new Error(`A chat request failed with status ${reply.status}: ${text.slice(0, 300)}`);
   return { headers: reply.headers, text };
 }

@@ -4,19 +4,24 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** An attribute that a request's span has once. Protobuf holds its name as plain text. */
-const MARK = 'sluice.request_id';
-/** The last spans of a load are exported after this, and not after the SDK's 5 s. Under load, batches fill sooner. */
+/**
+ * An attribute that occurs once in each request's span. Protobuf stores the name as plain text, so it can be counted.
+ */
+const SPAN_MARKER = 'sluice.request_id';
+/**
+ * The gateway's span export delay, instead of the SDK's 5 s. Only a load's last spans wait this long, since batches
+ * fill sooner under load.
+ */
 const DELAY_MS = 200;
-const PATIENCE_MS = 3000;
+const WAIT_TIMEOUT_MS = 3000;
 
-/** Takes OTLP over HTTP, in this process, and counts the spans of requests. */
+/** An in-process OTLP/HTTP collector that counts request spans. */
 export class Collector {
   private spans = 0;
   private readonly server = createServer((request, response) => {
     buffer(request).then(
       (body) => {
-        for (let at = body.indexOf(MARK); at !== -1; at = body.indexOf(MARK, at + 1)) this.spans++;
+        for (let at = body.indexOf(SPAN_MARKER); at !== -1; at = body.indexOf(SPAN_MARKER, at + 1)) this.spans++;
         response.writeHead(200, { 'content-type': 'application/x-protobuf' }).end();
       },
       () => response.destroy(),
@@ -29,15 +34,15 @@ export class Collector {
     return collector;
   }
 
-  /** What points a gateway here. */
+  /** The environment variables that make a gateway export to this collector. */
   get env(): Record<string, string> {
     const { port } = this.server.address() as AddressInfo;
     return { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${port}`, OTEL_BSP_SCHEDULE_DELAY: `${DELAY_MS}` };
   }
 
-  /** Waits a while for so many, and gives how many it has. */
+  /** Waits until `expected` spans have arrived or the wait times out, and returns the number received. */
   async count(expected: number): Promise<number> {
-    for (const end = Date.now() + PATIENCE_MS; this.spans < expected && Date.now() < end;) await sleep(20);
+    for (const end = Date.now() + WAIT_TIMEOUT_MS; this.spans < expected && Date.now() < end;) await sleep(20);
     return this.spans;
   }
 }

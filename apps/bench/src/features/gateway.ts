@@ -1,31 +1,31 @@
 import { parse, stringify } from 'yaml';
 import { scratchFolder } from '../children';
 import { readDefinition, type Definition } from '../definition';
-import type { Running } from '../running';
+import type { RunningInstance } from '../running-instance';
 import { KEY, startTarget, type StartOptions, type Target } from '../target';
 import { Collector } from './collector';
-import { GRANT } from './probes';
+import { KEY_POLICY } from './probes';
 import { storeKeys } from './stored-keys';
 import type { Variant } from './variants';
 
-/** A model with no guardrails and a provider of its own, so that its requests wait for others only in the gateway. */
-export const BYSTANDER = 'bystander';
+/** A model with no guardrails and its own provider. Its requests can be delayed by others only inside the gateway. */
+export const CONTROL_MODEL = 'control';
 
-/** One variant's process, and what its ledger says. */
+/** The gateway process of one variant, with queries on its ledger. */
 export class Gateway {
-  /** The requests of all loads so far. */
+  /** The number of successful requests in all loads so far. */
   sent = 0;
 
   private constructor(
     private readonly variant: Variant,
-    readonly target: Target & { child: Running },
+    readonly target: Target & { child: RunningInstance },
     readonly collector: Collector | undefined,
   ) {}
 
-  static async start(variant: Variant, asideUrl: string, options: StartOptions): Promise<Gateway> {
+  static async start(variant: Variant, controlUrl: string, options: StartOptions): Promise<Gateway> {
     const collector = variant.traced ? await Collector.start() : undefined;
     const data = scratchFolder();
-    const definition = definitionOf(variant, asideUrl, { SLUICE_DATA_DIR: data, ...collector?.env });
+    const definition = definitionOf(variant, controlUrl, { SLUICE_DATA_DIR: data, ...collector?.env });
     if (variant.storedKeys !== undefined) {
       await (await startTarget(definition, options)).child.stop();
       storeKeys(data, variant.storedKeys);
@@ -35,18 +35,20 @@ export class Gateway {
     return new Gateway(variant, await startTarget({ ...definition, ...own, chat_model: model }, options), collector);
   }
 
-  /** Has it store its journal now. Looking up one request does that, and costs the same on any ledger. */
+  /**
+   * Makes the gateway flush its journal now. Looking up one request does that, at the same cost for any ledger size.
+   */
   async flush(): Promise<void> {
     await (await this.admin('requests/none')).text();
   }
 
-  /** The ledger's count, less the bystander's. */
+  /** Returns the number of requests in the ledger, excluding those for the control model. */
   async requests(): Promise<number> {
     const filter = this.variant.spread === undefined ? `?model=${this.target.chatModel}` : '';
     return ((await (await this.admin(`usage${filter}`)).json()) as { requests: number }).requests;
   }
 
-  /** How many keys or models the ledger has requests of. */
+  /** Returns the number of distinct keys or models in the ledger. */
   async distinct(group: 'key' | 'model'): Promise<number> {
     const csv = await (await this.admin(`usage?group_by=${group}&format=csv`)).text();
     return csv.trim().split('\n').length - 1;
@@ -57,31 +59,31 @@ export class Gateway {
   }
 }
 
-function definitionOf(variant: Variant, asideUrl: string, env: Record<string, string>): Definition {
+function definitionOf(variant: Variant, controlUrl: string, env: Record<string, string>): Definition {
   const base = readDefinition(variant.target ?? 'sluice');
-  const file = variant.file ?? fileOf(base, variant, asideUrl);
+  const file = variant.file ?? fileOf(base, variant, controlUrl);
   const files = { 'sluice.yaml': stringify(file, { aliasDuplicateObjects: false }) };
   return {
     ...base,
     title: variant.name,
-    key_request: JSON.stringify(GRANT),
+    key_request: JSON.stringify(KEY_POLICY),
     env: { ...base.env, ...env, ...variant.env },
     files,
   };
 }
 
-function fileOf(base: Definition, { config, guardrails }: Variant, asideUrl: string): object {
+function fileOf(base: Definition, { config, guardrails }: Variant, controlUrl: string): object {
   const { providers, models, ...rest } = parse(base.files?.['sluice.yaml'] ?? '') as {
     providers: Record<string, object>;
     models: { demo: { targets: object[] } };
   };
   return {
     ...rest,
-    providers: { ...providers, aside: { ...Object.values(providers)[0], base_url: asideUrl } },
+    providers: { ...providers, control: { ...Object.values(providers)[0], base_url: controlUrl } },
     models: {
       ...models,
       demo: { ...models.demo, guardrails },
-      [BYSTANDER]: { targets: models.demo.targets.map((target) => ({ ...target, provider: 'aside' })) },
+      [CONTROL_MODEL]: { targets: models.demo.targets.map((target) => ({ ...target, provider: 'control' })) },
     },
     ...config,
   };

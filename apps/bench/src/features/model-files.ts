@@ -1,10 +1,10 @@
 export interface Model {
   readonly name: string;
-  /** The provider's name for it. */
+  /** The model's name at the provider. */
   readonly upstream: string;
 }
 
-/** The `sluice` target's file, with these models. */
+/** Returns the `sluice` target's config file, with the given models. */
 export function sluiceFile(models: readonly Model[]): object {
   const price = { input: 0.15, output: 0.6 };
   return {
@@ -15,7 +15,7 @@ export function sluiceFile(models: readonly Model[]): object {
   };
 }
 
-/** The same, as LiteLLM would have it. */
+/** Returns the equivalent of `sluiceFile` in LiteLLM's config format. */
 export function litellmFile(models: readonly Model[]): object {
   const shared = {
     api_base: '{provider}',

@@ -4,7 +4,7 @@ import { settingTable } from '../report/sections';
 import type { Setting } from '../results';
 import { prepareSetting } from '../setting';
 
-/** Prepares the machine, and prints what it is. */
+/** Pins the benchmark to its cores, and prints a table that describes the machine. */
 export function printSetting(flags: string): Setting {
   const setting = prepareSetting(isIsolated());
   if (setting.versions.wrk === null) throw new Error('wrk is not installed. Put it on the PATH.');

@@ -1,8 +1,8 @@
 import { Cell, FIGURES } from '../figures';
-import { inOrderOf } from '../plan';
+import { rotated } from '../plan';
 import { number, withSpread } from '../report/format';
 import type { Measurement } from '../results';
-import type { Pressure, Rig } from './rig';
+import type { LoadOptions, Testbed } from './testbed';
 import type { Variant } from './variants';
 import type { Workload } from './workloads';
 
@@ -10,28 +10,29 @@ export const CONNECTIONS = 4;
 
 export interface Timing {
   readonly rounds: number;
-  /** Of one measurement. */
+  /** The duration of one measurement. */
   readonly seconds: number;
 }
 
-/** Measures every variant on every workload, in turns. The function that it gives looks up one pair's rounds. */
+/** Measures every variant on every workload, in rotation. Returns a function that looks up one pair's measurements. */
 export async function inRounds(
-  rig: Rig,
+  testbed: Testbed,
   variants: readonly Variant[],
   workloads: readonly Workload[],
-  { rounds, ...pressure }: Timing & Pressure,
+  { rounds, ...loadOptions }: Timing & LoadOptions,
 ): Promise<(variant: Variant, workload: Workload) => Cell> {
   const all: Measurement[] = [];
   for (let round = 1; round <= rounds; round++) {
     for (const workload of workloads) {
       console.error(`  round ${round}, ${workload.name}`);
-      for (const variant of inOrderOf(round, variants)) all.push(await rig.measure(variant, workload, pressure, round));
+      for (const variant of rotated(round, variants))
+        all.push(await testbed.measure(variant, workload, loadOptions, round));
     }
   }
   return (variant, workload) => new Cell(all.filter((m) => m.target === variant.name && m.case === workload.name));
 }
 
-/** CPU for a request, and its multiple of `base`'s, taken round by round. */
+/** Formats the CPU time per request, and its ratio to `base`, which is computed round by round. */
 export function cpuAgainst(cell: Cell, base: Cell | undefined): string {
   const ratio = base && cell.against(base, FIGURES.cpu, (own, others) => own / others);
   return withSpread(cell.spread(FIGURES.cpu)) + (base === undefined ? '' : ` (${number(ratio?.median)}×)`);

@@ -1,65 +1,78 @@
 import { KEY } from '../target';
 import { litellmFile } from './model-files';
-import { IS_LIMITED, cacheSays, headerIs, metricsHave, promptBecomes, redactsBothWays, type Probe } from './probes';
+import {
+  LIMIT_PROBES,
+  expectCacheResult,
+  expectHeader,
+  expectMetric,
+  expectInPrompt,
+  expectRedaction,
+  type Probe,
+} from './probes';
 
-/** The `sluice` target with one feature on. */
+/** A configuration of the `sluice` target with one feature enabled. */
 export interface Variant {
   readonly name: string;
-  /** Another definition to start from. */
+  /** The name of a target definition to start from, instead of `sluice`. */
   readonly target?: string;
   readonly env?: Readonly<Record<string, string>>;
-  /** More sections for the config file. */
+  /** Extra sections for the config file. */
   readonly config?: object;
-  /** A whole config file, in place of the target's. */
+  /** A complete config file, which replaces the target's. */
   readonly file?: object;
-  /** How many keys its database has at the start. */
+  /** The number of keys in the gateway's database at the start. */
   readonly storedKeys?: number;
-  /** What clients send, in place of the target's key and model. */
+  /** The key that clients send, instead of the target's. `model` likewise replaces the target's model. */
   readonly key?: string;
   readonly model?: string;
-  /** `{turn}` in that key or model goes round so many numbers, and the ledger must have every one. */
+  /** Spreads requests over `count` keys or models, by cycling `{item}` in the name. The ledger must show every one. */
   readonly spread?: { readonly over: 'key' | 'model'; readonly count: number };
-  /** It exports traces, and the collector must get a span for each row of the ledger. */
+  /** True if the gateway exports traces. The collector must then receive one span for each ledger row. */
   readonly traced?: boolean;
-  /** Those of the measured model. A variant that has any is in the tables of body size and hold-up too. */
+  /**
+   * The measured model's guardrails. A variant with any also appears in the body size and head-of-line blocking tables.
+   */
   readonly guardrails?: readonly string[];
-  /** One request is repeated, and the provider must get none. Otherwise all differ, and it must get every one. */
+  /**
+   * True if one request is repeated, and must never reach the provider. Otherwise all requests differ, and each must
+   * reach it.
+   */
   readonly hits?: boolean;
-  /** Run on each workload before it is measured. */
+  /** The checks that run on each workload before it is measured. */
   readonly probes: readonly Probe[];
 }
 
 const EMAIL = 'ada@example.com';
-/** Messages has no such field, so only a translation drops it. */
+/** A field that Anthropic's Messages API lacks, so it is dropped only when a request is translated. */
 const SEED = { seed: 1 };
 const CACHE = { SLUICE_CACHE_TTL: '1h' };
 
-/** What the others are compared with. */
-export const OFF: Variant = {
+/** The variant that the others are compared with. */
+export const BASELINE: Variant = {
   name: 'Key with limits and a budget',
   probes: [
-    ...IS_LIMITED,
-    cacheSays(null, ['', '']),
-    promptBecomes(EMAIL, EMAIL),
-    headerIs('x-sluice-dropped', null, SEED),
+    ...LIMIT_PROBES,
+    expectCacheResult(null, ['', '']),
+    expectInPrompt(EMAIL, EMAIL),
+    expectHeader('x-sluice-dropped', null, SEED),
   ],
 };
 
 export const TRANSLATED: Variant = {
   name: 'Translation to Messages',
   target: 'sluice-translating',
-  probes: [headerIs('x-sluice-dropped', 'seed', SEED)],
+  probes: [expectHeader('x-sluice-dropped', 'seed', SEED)],
 };
 
 export const VARIANTS: readonly Variant[] = [
-  { name: 'Master key, no limits', key: KEY, probes: [headerIs('x-ratelimit-limit-requests', null)] },
-  OFF,
+  { name: 'Master key, no limits', key: KEY, probes: [expectHeader('x-ratelimit-limit-requests', null)] },
+  BASELINE,
   {
     name: 'Shared stores',
     target: 'sluice-shared',
     probes: [
-      ...IS_LIMITED,
-      ...['postgres', 'valkey'].map((store) => metricsHave(`sluice_store_up{store="${store}"} 1`)),
+      ...LIMIT_PROBES,
+      ...['postgres', 'valkey'].map((store) => expectMetric(`sluice_store_up{store="${store}"} 1`)),
     ],
   },
   { name: 'Tracing', traced: true, probes: [] },
@@ -67,22 +80,22 @@ export const VARIANTS: readonly Variant[] = [
   {
     name: 'LiteLLM file',
     file: litellmFile([{ name: 'demo', upstream: '{provider_model}' }]),
-    probes: [headerIs('x-litellm-model-group', 'demo')],
+    probes: [expectHeader('x-litellm-model-group', 'demo')],
   },
-  // The probe also stores the answer that the load then asks for.
-  { name: 'Cache hit', env: CACHE, hits: true, probes: [cacheSays('hit', ['', ''])] },
-  { name: 'Cache miss', env: CACHE, probes: [cacheSays('miss', ['one', 'another'])] },
+  // The probe also caches the response that the load then requests.
+  { name: 'Cache hit', env: CACHE, hits: true, probes: [expectCacheResult('hit', ['', ''])] },
+  { name: 'Cache miss', env: CACHE, probes: [expectCacheResult('miss', ['one', 'another'])] },
   {
     name: 'Guardrails pii and secrets',
     guardrails: ['pii', 'secrets'],
-    probes: [...redactsBothWays(EMAIL, '[EMAIL]'), ...redactsBothWays('AKIAIOSFODNN7EXAMPLE', '[SECRET]')],
+    probes: [...expectRedaction(EMAIL, '[EMAIL]'), ...expectRedaction('AKIAIOSFODNN7EXAMPLE', '[SECRET]')],
   },
   {
     name: 'One operator pattern',
-    // It has no fixed text. The engine would look for that first, and skip a prompt that lacks it.
+    // The pattern has no literal text. The regex engine would search for that first, and skip a prompt that lacks it.
     config: { guardrails: { tickets: { type: 'pattern', patterns: ['\\b[A-Z]{2,5}\\d{4,6}\\b'] } } },
     guardrails: ['tickets'],
-    probes: redactsBothWays('OPS12345', '[REDACTED]'),
+    probes: expectRedaction('OPS12345', '[REDACTED]'),
   },
 ];
 

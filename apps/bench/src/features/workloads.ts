@@ -6,7 +6,7 @@ export interface Workload {
   readonly history: readonly Message[];
   readonly stream: boolean;
   readonly tokens: number;
-  /** Text that a right answer holds. */
+  /** Text that a correct response contains. */
   readonly expected: string;
 }
 
@@ -24,8 +24,8 @@ export function agent(kb: number): Workload {
   return { ...CHAT, name: `${kb.toLocaleString('en-US')} KB conversation`, history: conversation(kb * 1000) };
 }
 
-/** A chat's body, less its model. Requests with different marks differ, at the very end. */
-export function fieldsOf({ history, stream, tokens }: Workload, mark = ''): object {
-  const messages = [...history, { role: 'user', content: `Say hello. [fake: tokens=${tokens}] ${mark}`.trim() }];
+/** Returns a chat request's body without its model. `suffix` ends the last message, to make requests differ. */
+export function fieldsOf({ history, stream, tokens }: Workload, suffix = ''): object {
+  const messages = [...history, { role: 'user', content: `Say hello. [fake: tokens=${tokens}] ${suffix}`.trim() }];
   return { ...(stream && { stream }), messages };
 }

@@ -1,6 +1,6 @@
-import { Rig } from '../features/rig';
+import { Testbed } from '../features/testbed';
 import { inRounds, type Timing } from '../features/rounds';
-import { GUARDED, OFF, TRANSLATED } from '../features/variants';
+import { GUARDED, BASELINE, TRANSLATED } from '../features/variants';
 import { agent, fieldsOf } from '../features/workloads';
 import { FIGURES, type Figure } from '../figures';
 import { number, withSpread, type Table } from '../report/format';
@@ -8,18 +8,22 @@ import type { Setting } from '../results';
 
 const MULTIPLES = [1, 10, 100];
 
-/** Cost by the size of the prompt, on one connection. It grows no faster than the size if the cost of a KB does not rise. */
+/** Measures cost by prompt size, on one connection. Growth is at most linear if the cost per KB does not rise. */
 export async function bodies(pinning: Setting['pinning'], timing: Timing, promptKb: number): Promise<Table> {
-  const variants = [{ ...OFF, name: 'Pass-through' }, TRANSLATED, ...GUARDED];
+  const variants = [{ ...BASELINE, name: 'Pass-through' }, TRANSLATED, ...GUARDED];
   const workloads = MULTIPLES.map((multiple) => agent(multiple * promptKb));
-  const rig = await Rig.start(variants, pinning);
+  const testbed = await Testbed.start(variants, pinning);
   for (const variant of variants) {
     console.error(`  warming up, ${variant.name}`);
-    await rig.probe(variant, agent(promptKb));
-    await rig.measure(variant, agent(promptKb), { connections: 1, seconds: 2 * timing.seconds });
+    await testbed.probe(variant, agent(promptKb));
+    await testbed.measure(variant, agent(promptKb), { connections: 1, seconds: 2 * timing.seconds });
   }
-  const cellOf = await inRounds(rig, variants, workloads, { ...timing, seconds: timing.seconds / 2, connections: 1 });
-  await rig.stop();
+  const cellOf = await inRounds(testbed, variants, workloads, {
+    ...timing,
+    seconds: timing.seconds / 2,
+    connections: 1,
+  });
+  await testbed.stop();
   const rows = variants.flatMap((variant) =>
     workloads.map((workload) => {
       const cell = cellOf(variant, workload);

@@ -1,8 +1,8 @@
 import { litellmFile, sluiceFile } from '../features/model-files';
-import { headerIs } from '../features/probes';
-import { Rig } from '../features/rig';
+import { expectHeader } from '../features/probes';
+import { Testbed } from '../features/testbed';
 import { CONNECTIONS, cpuAgainst, inRounds, type Timing } from '../features/rounds';
-import { atTurn } from '../features/stored-keys';
+import { withItem } from '../features/stored-keys';
 import type { Variant } from '../features/variants';
 import { CHAT } from '../features/workloads';
 import { FIGURES } from '../figures';
@@ -17,21 +17,27 @@ const FORMATS = [
   { title: 'LiteLLM', write: litellmFile, isLitellm: true },
 ];
 
-/** A model's name in the file and at the provider, and what a client then asks for. */
+/** The naming schemes. Each gives a model's name in the file and at the provider, and the name that clients request. */
 const NAMINGS = [
-  { title: 'Exact', name: 'model-{turn}', upstream: 'served-{turn}', asked: 'model-{turn}', served: 'served-000000' },
+  {
+    title: 'Exact',
+    name: 'model-{item}',
+    upstream: 'served-{item}',
+    requested: 'model-{item}',
+    served: 'served-000000',
+  },
   {
     title: 'Wildcards',
-    name: 'team-{turn}/*',
-    upstream: 'served-{turn}-*',
-    asked: 'team-{turn}/small',
+    name: 'team-{item}/*',
+    upstream: 'served-{item}-*',
+    requested: 'team-{item}/small',
     served: 'served-000000-small',
   },
 ];
 
-/** Cost by the number of models, with requests spread evenly over all of them. */
-export async function models(pinning: Setting['pinning'], timing: Timing, most: number): Promise<Table> {
-  const counts = [Math.min(FEW, most), most];
+/** Measures cost by the number of models, with requests spread evenly over all of them. */
+export async function models(pinning: Setting['pinning'], timing: Timing, maxCount: number): Promise<Table> {
+  const counts = [Math.min(FEW, maxCount), maxCount];
   const pairs = FORMATS.flatMap((format) =>
     NAMINGS.map((naming) => ({
       titles: [format.title, naming.title],
@@ -39,10 +45,10 @@ export async function models(pinning: Setting['pinning'], timing: Timing, most: 
     })),
   );
   const all = pairs.flatMap(({ variants }) => variants);
-  const rig = await Rig.start(all, pinning);
-  for (const variant of all) await warmUp(rig, variant, timing);
-  const cellOf = await inRounds(rig, all, [CHAT], { ...timing, connections: CONNECTIONS });
-  await rig.stop();
+  const testbed = await Testbed.start(all, pinning);
+  for (const variant of all) await warmUp(testbed, variant, timing);
+  const cellOf = await inRounds(testbed, all, [CHAT], { ...timing, connections: CONNECTIONS });
+  await testbed.stop();
   const rows = pairs.map(({ titles, variants }) => {
     const cells = variants.map((variant) => cellOf(variant, CHAT));
     return [
@@ -56,18 +62,18 @@ export async function models(pinning: Setting['pinning'], timing: Timing, most: 
 }
 
 function variantOf(format: (typeof FORMATS)[number], naming: (typeof NAMINGS)[number], count: number): Variant {
-  const listed = Array.from({ length: count }, (_, turn) => ({
-    name: atTurn(naming.name, turn),
-    upstream: atTurn(naming.upstream, turn),
+  const listed = Array.from({ length: count }, (_, item) => ({
+    name: withItem(naming.name, item),
+    upstream: withItem(naming.upstream, item),
   }));
   return {
     name: `${format.title}, ${naming.title}, ${number(count)} models`,
     file: format.write(listed),
-    model: naming.asked,
+    model: naming.requested,
     spread: { over: 'model', count },
     probes: [
-      headerIs('x-sluice-model', naming.served),
-      headerIs('x-litellm-model-group', format.isLitellm ? atTurn(naming.asked, 0) : null),
+      expectHeader('x-sluice-model', naming.served),
+      expectHeader('x-litellm-model-group', format.isLitellm ? withItem(naming.requested, 0) : null),
     ],
   };
 }

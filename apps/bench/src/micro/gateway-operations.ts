@@ -9,7 +9,7 @@ import { SMALL_CHAT, type Operation } from './library-operations';
 
 const MODELS = 20;
 
-/** The operations that need a whole gateway, which is started inside this process. */
+/** Returns the operations that need a complete gateway, which is started inside this process. */
 export async function gatewayOperations(providerUrl: string): Promise<Operation[]> {
   const targets = ['a', 'b', 'c'].map((model, i) => ({
     provider: 'fake',
@@ -54,7 +54,7 @@ export async function gatewayOperations(providerUrl: string): Promise<Operation[
   ];
 }
 
-/** A client that does next to nothing, so that what is allocated is the gateway's. */
+/** Creates a minimal HTTP client, so that almost all the measured allocations are the gateway's. */
 async function caller(port: number, model: string): Promise<() => Promise<void>> {
   const body = JSON.stringify({ ...SMALL_CHAT, model });
   const request = Buffer.from(

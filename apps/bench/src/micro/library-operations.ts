@@ -14,9 +14,9 @@ import { KEY } from '../target';
 
 export interface Operation {
   readonly name: string;
-  /** How many runs are timed together. */
+  /** The number of runs that are timed together. */
   readonly batch: number;
-  /** Throws if the result is wrong. */
+  /** Runs the operation once, and throws if the result is wrong. */
   readonly run: () => unknown;
 }
 
@@ -53,7 +53,7 @@ function plan(request: ClientRequest, destination = OPENAI): CallPlan {
 
 export const SMALL_CHAT = { model: 'demo', messages: [{ role: 'user', content: 'Say hello in one short sentence.' }] };
 
-/** The parts of the hot path that need no socket and no Nest. */
+/** Returns the hot-path operations that need neither a socket nor Nest. */
 export function libraryOperations(): Operation[] {
   const matcher = new KeyMatcher(new Secret(KEY));
   const headers = { authorization: `Bearer ${KEY}` };
@@ -83,7 +83,7 @@ export function libraryOperations(): Operation[] {
   ];
 }
 
-/** A body in the 64 KiB pieces that a socket delivers. */
+/** Returns a function that builds a body from 64 KiB chunks, as a socket would deliver it. */
 function arriving(value: object): () => ByteList {
   const bytes = Buffer.from(JSON.stringify(value));
   const pieces = Array.from({ length: Math.ceil(bytes.length / 65_536) }, (_, i) =>

@@ -8,12 +8,12 @@ export interface MicroResult {
   readonly micros: number;
   /** The relative margin of error, in percent. */
   readonly margin: number;
-  /** `null` if a collection spoilt the count. */
+  /** The heap bytes allocated by one run, or `null` if a garbage collection invalidated the count. */
   readonly heapBytes: number | null;
   readonly bufferBytes: number | null;
 }
 
-/** Reading the clock takes as long as the quickest operations do, so they are timed in batches. */
+/** Wraps an operation in a batch, because reading the clock takes as long as the fastest operations do. */
 function batched({ run, batch }: Operation): () => unknown {
   if (run.constructor.name === 'AsyncFunction') {
     return async () => {
@@ -41,8 +41,8 @@ async function measure(operation: Operation, time: number): Promise<MicroResult>
   const [buffers, heap] = [process.memoryUsage().arrayBuffers, getHeapStatistics().used_heap_size];
   for (let i = 0; i < batches; i++) await runBatch();
   const grown = [getHeapStatistics().used_heap_size - heap, process.memoryUsage().arrayBuffers - buffers];
-  const spoilt = collections.stop().statistics.length > 0;
-  const [heapBytes = null, bufferBytes = null] = spoilt
+  const wasCollected = collections.stop().statistics.length > 0;
+  const [heapBytes = null, bufferBytes = null] = wasCollected
     ? []
     : grown.map((bytes) => Math.round(bytes / batches / batch));
   return { name, micros: (mean * 1000) / batch, margin: rme, heapBytes, bufferBytes };

@@ -3,7 +3,7 @@ import type { Phase, Results, Sample } from '../results';
 import { escapeHtml, number } from './format';
 import { measured } from './sections';
 
-/** Okabe and Ito's colours, which stay apart for colour-blind readers. */
+/** The Okabe-Ito palette, whose colours remain distinct for colour-blind readers. */
 const COLOURS = ['#999999', '#0072b2', '#d55e00', '#cc79a7', '#009e73', '#e69f00', '#56b4e9'];
 
 const WIDTH = 820;
@@ -12,7 +12,7 @@ const RIGHT = 80;
 const TOP = 64;
 const BAR = 13;
 
-/** A group of bars for each case, with whiskers for the range of the rounds. The scale is logarithmic. */
+/** Draws a group of bars for each case on a logarithmic scale, with whiskers for the range over the rounds. */
 export function barChart(
   results: Results,
   title: string,
@@ -58,7 +58,7 @@ export function barChart(
   );
 }
 
-/** Each target's samples through its first round of saturation, or else of the first warm case. */
+/** Plots each target's samples during its first saturation round, or during its first warm case if there was none. */
 export function timeChart(
   results: Results,
   title: string,

@@ -2,7 +2,7 @@ import type { Spread } from '../statistics';
 
 export const NOT_MEASURED = '–';
 
-/** Three significant digits, or all the whole ones. */
+/** Formats a number to three significant digits, or as an integer from 100 upwards. */
 export function number(value: number | null | undefined): string {
   if (value == null) return NOT_MEASURED;
   return value.toLocaleString(
@@ -17,7 +17,7 @@ export function signed(value: number | null | undefined): string {
   return `${value != null && value > 0 ? '+' : ''}${number(value)}`;
 }
 
-/** The median, and half the range of the rounds as a share of it. */
+/** Formats the median, followed by half the range over the rounds as a percentage of the median. */
 export function withSpread(spread: Spread | null): string {
   if (spread === null || spread.rounds < 2 || spread.median === 0) return number(spread?.median);
   return `${number(spread.median)} ±${Math.round((50 * (spread.max - spread.min)) / spread.median)}%`;

@@ -11,7 +11,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #e4e4e4; text-align: left; vertical-align: top }
 .number { text-align: right; white-space: nowrap } td:first-child { white-space: nowrap }`;
 
-/** One file, with no script and nothing to fetch. */
+/** Returns the report as one self-contained HTML page, with no scripts or external resources. */
 export function htmlReport(results: Results): string {
   const charts: Record<string, (string | undefined)[]> = {
     CPU: [cpuChart(results)],

@@ -1,8 +1,8 @@
 import { Cell, FIGURES, casesOf, type Figure } from '../figures';
-import { faultsOf, type Phase, type Results, type Setting, type TargetFacts } from '../results';
+import { faultsOf, type Phase, type Results, type Setting, type TargetInfo } from '../results';
 import { NOT_MEASURED, number, signed, withSpread, type Table } from './format';
 
-/** The report's content, which Markdown and HTML each lay out. */
+/** A section of the report, independent of whether it is rendered as Markdown or HTML. */
 export interface Section {
   readonly title: string;
   readonly text: readonly string[];
@@ -23,7 +23,7 @@ export function sectionsOf(results: Results): Section[] {
   return sections.filter(({ table, text }) => (table === undefined ? text.length > 0 : table.rows.length > 0));
 }
 
-export function measured(results: Results): TargetFacts[] {
+export function measured(results: Results): TargetInfo[] {
   return results.targets.filter(({ name }) => results.measurements.some(({ target }) => target === name));
 }
 
@@ -218,7 +218,7 @@ function cold(results: Results): Section {
 }
 
 function caveats({ measurements, omissions, plan }: Results): Section {
-  const troubles = measurements.flatMap((m) => {
+  const problems = measurements.flatMap((m) => {
     const { throttledMs, oomKills } = m.cgroup ?? {};
     const faults = [
       ...faultsOf(m),
@@ -231,5 +231,5 @@ function caveats({ measurements, omissions, plan }: Results): Section {
     return faults.length === 0 ? [] : `${m.target}, ${m.case} ${m.phase}, round ${m.round}: ${faults.join(', ')}.`;
   });
   const single = plan.rounds === 1 ? ['There was one round, so the noise is unknown.'] : [];
-  return { title: 'Faults and omissions', text: [...troubles, ...omissions, ...single] };
+  return { title: 'Faults and omissions', text: [...problems, ...omissions, ...single] };
 }

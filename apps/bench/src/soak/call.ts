@@ -4,33 +4,33 @@ export interface Call {
   readonly origin: string;
   readonly path: string;
   readonly key?: string;
-  /** With none, it is a GET. */
+  /** The request body. Without one, the request is a GET. */
   readonly body?: Buffer;
   readonly headers?: Readonly<Record<string, string>>;
-  /** `false` makes a connection for this call alone. */
+  /** The connection pool, or `false` to open a connection for this call alone. */
   readonly agent: Agent | false;
-  /** How many of the answer's last bytes to keep. */
+  /** The number of bytes to keep from the end of the response. */
   readonly keep?: number;
-  /** Sends the body in its own way. */
+  /** Replaces the default way of sending the body, for example to stall or disconnect. */
   readonly write?: (outgoing: ClientRequest, body: Buffer) => void;
-  /** May pause the answer or leave it. */
-  readonly onAnswer?: (incoming: IncomingMessage) => void;
+  /** Called when the response headers arrive. The callback may pause or destroy the response. */
+  readonly onResponse?: (incoming: IncomingMessage) => void;
 }
 
-export interface Answer {
-  /** Zero if no headers came. */
+export interface HttpResult {
+  /** The HTTP status, or zero if no headers arrived. */
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   readonly text: string;
-  /** Why it did not arrive whole. */
+  /** The reason that the response is incomplete, or undefined if it is complete. */
   readonly failure: string | undefined;
   readonly ms: number;
 }
 
 export const HUNG = 'no end within 2 minutes';
 
-/** One HTTP request. It never rejects. */
-export function send({ origin, path, key, body, agent, keep = 4096, ...call }: Call): Promise<Answer> {
+/** Sends one HTTP request. The promise never rejects: errors are reported in `failure`. */
+export function send({ origin, path, key, body, agent, keep = 4096, ...call }: Call): Promise<HttpResult> {
   const startedAt = performance.now();
   const headers = {
     ...(key !== undefined && { authorization: `Bearer ${key}` }),
@@ -54,22 +54,22 @@ export function send({ origin, path, key, body, agent, keep = 4096, ...call }: C
         tail = (piece.length >= keep ? piece : Buffer.concat([tail, piece])).subarray(-keep);
       });
       incoming.on('close', () => end(incoming.complete ? undefined : 'cut off'));
-      call.onAnswer?.(incoming);
+      call.onResponse?.(incoming);
     });
     if (body && call.write) call.write(outgoing, body);
     else outgoing.end(body);
   });
 }
 
-export function isOk({ status, failure }: Answer): boolean {
+export function isOk({ status, failure }: HttpResult): boolean {
   return status === 200 && failure === undefined;
 }
 
-/** A refusal that a client can act on. */
-export function isShed({ status, headers, text }: Answer): boolean {
+/** True if the gateway shed the request properly: a 503 with `retry-after` and an `overloaded` error. */
+export function isShed({ status, headers, text }: HttpResult): boolean {
   return status === 503 && headers['retry-after'] !== undefined && text.includes('overloaded');
 }
 
-export function describe({ status, failure, text }: Answer): string {
+export function describe({ status, failure, text }: HttpResult): string {
   return [status, failure, /"code":"(\w+)"/.exec(text)?.[1]].filter(Boolean).join(' ');
 }

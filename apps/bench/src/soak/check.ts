@@ -1,6 +1,6 @@
 import { number } from '../report/format';
 
-/** One line of the report. */
+/** A row of the soak report. */
 export interface Check {
   readonly name: string;
   readonly measured: string;
@@ -22,7 +22,10 @@ export function exactly(name: string, value: number, wanted: number): Check {
   return { name, measured: number(value), wanted: number(wanted), passed: value === wanted };
 }
 
-/** `faults` describes each thing that went wrong among `total`. The first few kinds are shown. */
+/**
+ * Returns a check that none of `total` requests failed. `faults` has one description for each failure, and the first
+ * few distinct ones are shown.
+ */
 export function none(name: string, faults: readonly string[], total: number): Check {
   const examples = [...new Set(faults)].slice(0, 4).join('; ');
   const measured = `${number(faults.length)} of ${number(total)}${examples && `: ${examples}`}`;

@@ -1,9 +1,10 @@
-// Loaded into the gateway by `npm run soak`. It adds no timer or socket, and does nothing until SIGUSR2.
+// `npm run soak` preloads this file into the gateway. The hook adds no timer or socket, and does nothing until it
+// receives SIGUSR2.
 import { renameSync, writeFileSync } from 'node:fs';
 import { getHeapCodeStatistics, queryObjects } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
 
-export interface Inside {
+export interface HeapStats {
   readonly heapBytes: number;
   /** The part of the heap that is compiled code. */
   readonly codeBytes: number;
@@ -11,21 +12,22 @@ export interface Inside {
   readonly timers: number;
 }
 
-function look(file: string): void {
+function writeHeapStats(file: string): void {
   const sample = setTimeout(() => undefined);
   clearTimeout(sample);
-  // Node lists only the timers that keep it alive, and most of the gateway's do not. This finds all in the heap.
+  // Timers are counted in the heap, because Node lists only those that keep the process alive, and most of the
+  // gateway's do not.
   const timers = queryObjects(sample.constructor, { format: 'count' });
-  // Buffers are freed one collection after their owners.
+  // Two collections are needed, because a buffer is freed one collection after its owner.
   for (let i = 0; i < 2; i++) globalThis.gc?.();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   const { code_and_metadata_size: compiled, bytecode_and_metadata_size: bytecode } = getHeapCodeStatistics();
-  const inside: Inside = { heapBytes: heapUsed, codeBytes: compiled + bytecode, bufferBytes: arrayBuffers, timers };
-  writeFileSync(`${file}.part`, JSON.stringify(inside));
+  const stats: HeapStats = { heapBytes: heapUsed, codeBytes: compiled + bytecode, bufferBytes: arrayBuffers, timers };
+  writeFileSync(`${file}.part`, JSON.stringify(stats));
   renameSync(`${file}.part`, file);
 }
 
 const { SOAK_READING_FILE: file, SOAK_MEMORY_LIMIT: limit } = process.env;
-if (isMainThread && file !== undefined) process.on('SIGUSR2', () => look(file));
-// What Node would read from a container's control group.
+if (isMainThread && file !== undefined) process.on('SIGUSR2', () => writeHeapStats(file));
+// The override reports the limit that Node would read from a container's cgroup.
 if (limit !== undefined) process.constrainedMemory = (): number => Number(limit);

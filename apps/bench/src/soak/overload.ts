@@ -1,8 +1,8 @@
 import { Agent } from 'node:http';
 import { Provider } from '../provider';
 import { number } from '../report/format';
-import { arrive, takeTurns } from './arrivals';
-import { describe, isOk, isShed, send, type Answer } from './call';
+import { openLoop, closedLoop } from './load-patterns';
+import { describe, isOk, isShed, send, type HttpResult } from './call';
 import { atLeast, atMost, exactly, none, type Check } from './check';
 import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
@@ -14,56 +14,58 @@ const IN_FLIGHT = 100;
 const LATENCY_MS = 500;
 const CONNECTIONS = 32;
 
-/** Short turns are dear to translate, and cheap to send and to answer. */
-const DEAR = bodyOf({ dialect: 'chat', model: 'translated', history: 1000 });
+/**
+ * A request with many short turns, which is expensive for the gateway to translate but cheap to send and respond to.
+ */
+const EXPENSIVE = bodyOf({ dialect: 'chat', model: 'translated', history: 1000 });
 const SLOW = bodyOf({ dialect: 'chat', model: 'plain', script: `latency=${LATENCY_MS}` });
 
-/** Sends one request under the given pattern of load, and gives every answer. */
-type Load = (pattern: (start: () => Promise<unknown>) => Promise<void>) => Promise<Answer[]>;
+/** Sends the same request repeatedly under the given load pattern, and returns every response. */
+type Load = (pattern: (start: () => Promise<unknown>) => Promise<void>) => Promise<HttpResult[]>;
 
 async function loadOf(gateway: Gateway, body: Buffer): Promise<Load> {
   const key = await gateway.issueKey('overload', 1e6);
   return async (pattern) => {
     const agent = new Agent({ keepAlive: true, maxFreeSockets: Infinity });
-    const answers: Answer[] = [];
+    const responses: HttpResult[] = [];
     const call = { origin: gateway.origin, path: PATHS.chat, key, body, agent, keep: 512 };
-    await pattern(async () => answers.push(await send(call)));
+    await pattern(async () => responses.push(await send(call)));
     agent.destroy();
-    return answers;
+    return responses;
   };
 }
 
-const failures = (answers: readonly Answer[]): string[] => answers.filter((one) => !isOk(one)).map(describe);
+const failures = (responses: readonly HttpResult[]): string[] => responses.filter((one) => !isOk(one)).map(describe);
 
 async function flood(gateway: Gateway, load: Load, capacity: number, seconds: number): Promise<Check[]> {
   const startedAt = performance.now();
-  const flooding = load((start) => arrive(3 * capacity, seconds, start));
+  const flooding = load((start) => openLoop(3 * capacity, seconds, start));
   const probes = await probeDuring(gateway.origin, flooding);
-  const answers = await flooding;
+  const responses = await flooding;
   const lasted = (performance.now() - startedAt) / 1000;
-  const after = await load((start) => arrive(capacity / 4, Math.min(seconds, 3), start));
-  const served = answers.filter(isOk);
-  const others = answers.filter((answer) => !isShed(answer));
+  const after = await load((start) => openLoop(capacity / 4, Math.min(seconds, 3), start));
+  const served = responses.filter(isOk);
+  const others = responses.filter((response) => !isShed(response));
   return [
-    atLeast(`Load, over a capacity of ${number(capacity)} a second`, answers.length / seconds / capacity, 2.5, '×'),
-    atLeast('Shed with 503', 100 - (100 * others.length) / answers.length, 10, '%'),
-    none('Other failures', failures(others), answers.length),
+    atLeast(`Load, over a capacity of ${number(capacity)} a second`, responses.length / seconds / capacity, 2.5, '×'),
+    atLeast('Shed with 503', 100 - (100 * others.length) / responses.length, 10, '%'),
+    none('Other failures', failures(others), responses.length),
     atLeast('Served, of its capacity', (100 * served.length) / lasted / capacity, 40, '%'),
-    atMost('Slowest answer', answers.reduce((most, { ms }) => Math.max(most, ms), 0) / 1000, 10, ' s'),
+    atMost('Slowest response', responses.reduce((most, { ms }) => Math.max(most, ms), 0) / 1000, 10, ' s'),
     ...probes,
     none('Failures straight afterwards', failures(after), after.length),
-    exactly('Still held', await gateway.stillHeld(), 0),
+    exactly('Still held', await gateway.waitForRelease(), 0),
   ];
 }
 
 async function withGateway(
   settings: object,
   { preload }: SoakFlags,
-  judge: (gateway: Gateway) => Promise<Check[]>,
+  check: (gateway: Gateway) => Promise<Check[]>,
 ): Promise<Check[]> {
   const fake = await Provider.start(undefined);
   const gateway = await Gateway.start({ config: simpleConfig(fake, settings), preload });
-  return judge(gateway).finally(() => Promise.all([gateway.child.stop(), fake.child.stop()]));
+  return check(gateway).finally(() => Promise.all([gateway.child.stop(), fake.child.stop()]));
 }
 
 export function overloadInFlight(flags: SoakFlags): Promise<Check[]> {
@@ -72,11 +74,12 @@ export function overloadInFlight(flags: SoakFlags): Promise<Check[]> {
   );
 }
 
-/** At the default settings. Its capacity is what it serves in a closed loop, once it is warm. */
+/** Overloads the CPU of a gateway with default settings. Its capacity is measured first, warm and in a closed loop. */
 export function overloadCpu(flags: SoakFlags): Promise<Check[]> {
   return withGateway({}, flags, async (gateway) => {
-    const load = await loadOf(gateway, DEAR);
-    const saturate = (): Promise<Answer[]> => load((start) => takeTurns(CONNECTIONS, flags.overloadSeconds / 4, start));
+    const load = await loadOf(gateway, EXPENSIVE);
+    const saturate = (): Promise<HttpResult[]> =>
+      load((start) => closedLoop(CONNECTIONS, flags.overloadSeconds / 4, start));
     const cold = await saturate();
     const startedAt = performance.now();
     const warm = await saturate();

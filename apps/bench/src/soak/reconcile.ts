@@ -2,7 +2,7 @@ import type { Provider } from '../provider';
 import { number } from '../report/format';
 import { atLeast, exactly, none, type Check } from './check';
 import type { Gateway } from './gateway';
-import type { Fakes, Fate } from './steady-config';
+import type { FakeProviders, CallKind } from './steady-config';
 
 interface Tokens {
   readonly input_tokens?: number | null;
@@ -16,10 +16,10 @@ interface Row extends Tokens {
   readonly attempts: readonly (Tokens & { provider: string; outcome: string; status: number | null })[];
 }
 
-/** What the clients know. */
-interface Seen {
-  /** Each request that got a 200, by its id. */
-  readonly answered: ReadonlyMap<string, string>;
+/** What the clients observed during the run. */
+interface ClientRecords {
+  /** A description of each request that got a 200, by request id. */
+  readonly accepted: ReadonlyMap<string, string>;
   readonly extraCalls: number;
 }
 
@@ -44,22 +44,26 @@ async function countsOf(fake: Provider): Promise<Counts & { open: number }> {
   return (await (await fetch(new URL('/stats', fake.upstream.baseUrl))).json()) as Counts & { open: number };
 }
 
-/** Compares every row with the providers' own counts. */
-export async function reconcile(gateway: Gateway, fakes: Fakes, { answered, extraCalls }: Seen): Promise<Check[]> {
-  const blank = (): Counts & { heard: number } => ({
-    ...{ requests: 0, completed: 0, input_tokens: 0, output_tokens: 0, heard: 0 },
+/** Compares the ledger's rows with the clients' records and the providers' own counts. */
+export async function reconcile(
+  gateway: Gateway,
+  fakes: FakeProviders,
+  { accepted, extraCalls }: ClientRecords,
+): Promise<Check[]> {
+  const blank = (): Counts & { withStatus: number } => ({
+    ...{ requests: 0, completed: 0, input_tokens: 0, output_tokens: 0, withStatus: 0 },
   });
-  const ledger = { sound: blank(), faulty: blank(), left: blank() };
-  const missing = new Map(answered);
+  const ledger = { healthy: blank(), faulty: blank(), abandoned: blank() };
+  const missing = new Map(accepted);
   let [hits, stalled] = [0, 0];
   for await (const row of rowsOf(gateway)) {
     missing.delete(row.id);
     if (row.cache === 'hit') hits++;
     if (row.error_code === 'client_stalled') stalled++;
     for (const attempt of row.attempts) {
-      const counts = ledger[attempt.provider.split('-')[0] as Fate];
+      const counts = ledger[attempt.provider.split('-')[0] as CallKind];
       counts.requests++;
-      if (attempt.status !== null) counts.heard++;
+      if (attempt.status !== null) counts.withStatus++;
       if (attempt.outcome !== 'ok') continue;
       const { input_tokens, output_tokens } = row.attempts.length === 1 ? row : attempt;
       counts.completed++;
@@ -67,25 +71,25 @@ export async function reconcile(gateway: Gateway, fakes: Fakes, { answered, extr
       counts.output_tokens += output_tokens ?? 0;
     }
   }
-  const [sound, faulty, left] = await Promise.all([
-    countsOf(fakes.sound),
+  const [healthy, faulty, abandoned] = await Promise.all([
+    countsOf(fakes.healthy),
     countsOf(fakes.faulty),
-    countsOf(fakes.left),
+    countsOf(fakes.abandoned),
   ]);
   return [
-    none('Answers with no row', [...missing.values()], answered.size),
-    exactly('Ledger: answered calls', ledger.sound.completed + extraCalls, sound.requests),
-    exactly('Ledger: their input tokens', ledger.sound.input_tokens, sound.input_tokens),
-    exactly('Ledger: their output tokens', ledger.sound.output_tokens, sound.output_tokens),
+    none('Responses with no row', [...missing.values()], accepted.size),
+    exactly('Ledger: answered calls', ledger.healthy.completed + extraCalls, healthy.requests),
+    exactly('Ledger: their input tokens', ledger.healthy.input_tokens, healthy.input_tokens),
+    exactly('Ledger: their output tokens', ledger.healthy.output_tokens, healthy.output_tokens),
     exactly('Ledger: failed calls', ledger.faulty.requests - ledger.faulty.completed, faulty.requests),
     {
-      // A call that is given up may or may not have reached the provider.
+      // An abandoned call may or may not have reached the provider, so the count is checked against a range.
       name: 'Calls whose client left, by the provider',
-      measured: number(left.requests),
-      wanted: `${number(ledger.left.heard)} to ${number(ledger.left.requests)}`,
-      passed: left.requests >= ledger.left.heard && left.requests <= ledger.left.requests,
+      measured: number(abandoned.requests),
+      wanted: `${number(ledger.abandoned.withStatus)} to ${number(ledger.abandoned.requests)}`,
+      passed: abandoned.requests >= ledger.abandoned.withStatus && abandoned.requests <= ledger.abandoned.requests,
     },
-    exactly('Calls left open at the providers', sound.open + faulty.open + left.open, 0),
+    exactly('Calls left open at the providers', healthy.open + faulty.open + abandoned.open, 0),
     atLeast('Cache hits', hits, 1),
     atLeast('Stalled readers cut off', stalled, 1),
   ];

@@ -1,4 +1,4 @@
-import { isOk, type Answer } from './call';
+import { isOk, type HttpResult } from './call';
 
 export const DIALECTS = ['chat', 'responses', 'messages'] as const;
 
@@ -14,16 +14,16 @@ export interface Prompt {
   readonly dialect: Dialect;
   readonly model: string;
   readonly stream?: boolean;
-  /** For the fake provider. */
+  /** The script for the fake provider. */
   readonly script?: string;
   readonly text?: string;
-  /** How many pairs of short turns come first. */
+  /** The number of pairs of short turns before the last message. */
   readonly history?: number;
 }
 
 const SENTENCE = 'The parcel left the depot at dawn, and nobody has seen the van since. ';
 
-export function prose(length: number): string {
+export function fillerText(length: number): string {
   return SENTENCE.repeat(Math.ceil(length / SENTENCE.length)).slice(0, length);
 }
 
@@ -47,8 +47,8 @@ const STREAM_ENDS: Readonly<Record<Dialect, string>> = {
   messages: 'event: message_stop',
 };
 
-/** Whether a client would take it for a whole, good answer. */
-export function isSuccess(answer: Answer, { dialect, stream }: Prompt): boolean {
-  const { text } = answer;
-  return isOk(answer) && !text.includes('"error":{') && text.includes(stream ? STREAM_ENDS[dialect] : '"usage"');
+/** True if a client would accept the response as complete and successful. */
+export function isSuccess(response: HttpResult, { dialect, stream }: Prompt): boolean {
+  const { text } = response;
+  return isOk(response) && !text.includes('"error":{') && text.includes(stream ? STREAM_ENDS[dialect] : '"usage"');
 }

@@ -1,60 +1,66 @@
 import type { Provider } from '../provider';
-import { SPEAKER_NAMES, modelConfig, providerConfig, type Speaker } from './upstreams';
+import { PROVIDER_DIALECT_NAMES, modelConfig, providerConfig, type ProviderDialect } from './upstreams';
 
 /**
- * A fake provider for each fate of a call, so that each one's counts can be compared as strictly as that fate allows:
- * calls that are answered, calls that fail as scripted, and calls whose client leaves or stalls.
+ * The three kinds of call: those that succeed, those that fail as scripted, and those whose client disconnects or
+ * stalls. Each kind has its own fake provider, so that its counts can be checked as strictly as that kind allows.
  */
-export const FATES = ['sound', 'faulty', 'left'] as const;
+export const CALL_KINDS = ['healthy', 'faulty', 'abandoned'] as const;
 
-export type Fate = (typeof FATES)[number];
+export type CallKind = (typeof CALL_KINDS)[number];
 
-export type Fakes = Readonly<Record<Fate, Provider>>;
+export type FakeProviders = Readonly<Record<CallKind, Provider>>;
 
-export interface Edition {
-  /** Each has a provider and a model whose names were never used before, and keeps the last few for requests on their way. */
+export interface ConfigVersion {
+  /**
+   * Increases at each reload. Each generation adds a provider and a model with new names, and keeps the previous few
+   * for requests in flight.
+   */
   readonly generation: number;
-  /** A new one replaces every provider, which closes their idle connections. */
+  /** Increases to replace every provider, which closes their idle connections. */
   readonly epoch: number;
 }
 
-export const passingModel = (generation: number): string => `passing-${generation}`;
+export const temporaryModel = (generation: number): string => `temporary-${generation}`;
 
-/** A provider's name starts with its fate. Stalls are given up after `patience` milliseconds. */
-export function steadyConfig(fakes: Fakes, { generation, epoch }: Edition, patience: number): object {
+/**
+ * Returns the steady phase's config. Each provider's name starts with its kind, and stalls time out after `timeoutMs`.
+ */
+export function steadyConfig(fakes: FakeProviders, { generation, epoch }: ConfigVersion, timeoutMs: number): object {
   const providers: Record<string, object> = {};
   const models: Record<string, object> = {};
-  const add = (fate: Fate, name: string, speaker: Speaker, headers: object = {}): string => {
-    providers[`${fate}-${name}`] = providerConfig(fakes[fate], speaker, { 'x-epoch': `${epoch}`, ...headers });
-    return `${fate}-${name}`;
+  const add = (callKind: CallKind, name: string, dialect: ProviderDialect, headers: object = {}): string => {
+    providers[`${callKind}-${name}`] = providerConfig(fakes[callKind], dialect, { 'x-epoch': `${epoch}`, ...headers });
+    return `${callKind}-${name}`;
   };
-  for (const speaker of SPEAKER_NAMES) {
-    for (const fate of FATES) {
-      // Half of the providers that streams are open on are replaced under them at each reload.
-      const changing = fate !== 'faulty' && SPEAKER_NAMES.indexOf(speaker) % 2 === 1;
-      const name = add(fate, speaker, speaker, changing ? { 'x-generation': `${generation}` } : {});
-      models[name] = modelConfig(name, speaker);
-      models[`${name}-guarded`] = modelConfig(name, speaker, { guardrails: ['pii', 'secrets'] });
-      models[`${name}-cached`] = modelConfig(name, speaker, { cache: { ttl: `${patience}ms` } });
+  for (const dialect of PROVIDER_DIALECT_NAMES) {
+    for (const callKind of CALL_KINDS) {
+      // A header that changes at each reload replaces half of the providers while streams are open on them.
+      const changing = callKind !== 'faulty' && PROVIDER_DIALECT_NAMES.indexOf(dialect) % 2 === 1;
+      const name = add(callKind, dialect, dialect, changing ? { 'x-generation': `${generation}` } : {});
+      models[name] = modelConfig(name, dialect);
+      models[`${name}-guarded`] = modelConfig(name, dialect, { guardrails: ['pii', 'secrets'] });
+      models[`${name}-cached`] = modelConfig(name, dialect, { cache: { ttl: `${timeoutMs}ms` } });
     }
-    const down = add('faulty', `down-${speaker}`, speaker, { 'x-fake': 'status=503' });
-    models[`falling-${speaker}`] = modelConfig(down, speaker, { fallbacks: ['sound-chat'] });
+    const down = add('faulty', `down-${dialect}`, dialect, { 'x-fake': 'status=503' });
+    models[`fallback-${dialect}`] = modelConfig(down, dialect, { fallbacks: ['healthy-chat'] });
   }
   for (let n = Math.max(generation - 4, 1); n <= generation; n++) {
-    const speaker = SPEAKER_NAMES.at(n % SPEAKER_NAMES.length) as Speaker;
-    models[passingModel(n)] = modelConfig(add('sound', passingModel(n), speaker), speaker);
+    const dialect = PROVIDER_DIALECT_NAMES.at(n % PROVIDER_DIALECT_NAMES.length) as ProviderDialect;
+    models[temporaryModel(n)] = modelConfig(add('healthy', temporaryModel(n), dialect), dialect);
   }
   const embedder = (provider: string, model: string): object => ({
     targets: [{ provider, model, price: { input: 0.02 } }],
   });
-  models['embed-chat'] = embedder('sound-chat', 'text-embedding-3-small');
-  models['embed-bedrock'] = embedder('sound-bedrock', 'amazon.titan-embed-text-v2:0');
-  const wait = `${patience}ms`;
+  models['embed-chat'] = embedder('healthy-chat', 'text-embedding-3-small');
+  models['embed-bedrock'] = embedder('healthy-bedrock', 'amazon.titan-embed-text-v2:0');
+  const wait = `${timeoutMs}ms`;
   const settings = {
     ...{ stream_idle_timeout: wait, send_timeout: wait, receive_timeout: wait },
-    ...{ request_timeout: `${2 * patience}ms`, heartbeat_interval: `${patience / 2}ms` },
+    ...{ request_timeout: `${2 * timeoutMs}ms`, heartbeat_interval: `${timeoutMs / 2}ms` },
     ...{ breaker_failures: 10, breaker_cooldown: '200ms' },
-    // These fill in the warm-up. At their defaults they would still be filling at the end.
+    // These caches are small enough to fill during the warm-up. At their default sizes they would still be growing at
+    // the end.
     ...{ cache_size: '1MiB', memory_size: '256KiB' },
   };
   return { settings, providers, models };

@@ -1,16 +1,19 @@
 import { Provider } from '../provider';
-import { describe, send, type Answer } from './call';
+import { describe, send, type HttpResult } from './call';
 import { atMost, exactly, none, type Check } from './check';
 import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
 import { probeDuring } from './probes';
-import { DIALECTS, PATHS, bodyOf, isSuccess, prose, type Dialect, type Prompt } from './requests';
+import { DIALECTS, PATHS, bodyOf, isSuccess, fillerText, type Dialect, type Prompt } from './requests';
 import { simpleConfig } from './upstreams';
 
 const OPENING_AT_ONCE = 50;
 const TOKENS = 12;
 
-/** Every stream flows, and lasts long enough for all the others to open. Two in three are translated. */
+/**
+ * Holds many streams open at once, of which two in three are translated. Each stream keeps sending events, and lasts
+ * long enough for all the others to open.
+ */
 export async function streams({ streams: count, streamsMib, preload }: SoakFlags): Promise<Check[]> {
   const fake = await Provider.start(undefined);
   const gateway = await Gateway.start({ config: simpleConfig(fake), preload });
@@ -20,15 +23,15 @@ export async function streams({ streams: count, streamsMib, preload }: SoakFlags
     const wrong: string[] = [];
     const ends: Promise<unknown>[] = [];
     const open = (): Promise<unknown> =>
-      new Promise((onAnswer) => {
+      new Promise((onResponse) => {
         const dialect = DIALECTS[ends.length % DIALECTS.length] as Dialect;
-        const prompt: Prompt = { dialect, model: 'plain', stream: true, script, text: prose(2000) };
-        const judge = (answer: Answer): unknown => isSuccess(answer, prompt) || wrong.push(describe(answer));
-        const call = { origin: gateway.origin, path: PATHS[dialect], key, body: bodyOf(prompt), onAnswer };
+        const prompt: Prompt = { dialect, model: 'plain', stream: true, script, text: fillerText(2000) };
+        const check = (response: HttpResult): unknown => isSuccess(response, prompt) || wrong.push(describe(response));
+        const call = { origin: gateway.origin, path: PATHS[dialect], key, body: bodyOf(prompt), onResponse };
         ends.push(
           send({ ...call, agent: false })
-            .then(judge)
-            .then(onAnswer),
+            .then(check)
+            .then(onResponse),
         );
       });
     await Promise.all(
@@ -43,7 +46,7 @@ export async function streams({ streams: count, streamsMib, preload }: SoakFlags
       atMost('Peak RSS', gateway.peakMib, streamsMib, ' MiB'),
       none('Not finished', wrong, count),
       ...probes,
-      exactly('Still held', await gateway.stillHeld(), 0),
+      exactly('Still held', await gateway.waitForRelease(), 0),
     ];
   } finally {
     await Promise.all([gateway.child.stop(), fake.child.stop()]);

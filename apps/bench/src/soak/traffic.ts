@@ -1,64 +1,71 @@
 import { gzipSync } from 'node:zlib';
-import { HUNG, isOk, type Answer, type Call } from './call';
-import type { Dice } from './dice';
-import { DIALECTS, PATHS, bodyOf, isSuccess, prose, type Prompt } from './requests';
-import { passingModel, type Fate } from './steady-config';
-import { SPEAKER_NAMES } from './upstreams';
+import { HUNG, isOk, type HttpResult, type Call } from './call';
+import type { SeededRandom } from './seeded-random';
+import { DIALECTS, PATHS, bodyOf, isSuccess, fillerText, type Prompt } from './requests';
+import { temporaryModel, type CallKind } from './steady-config';
+import { PROVIDER_DIALECT_NAMES } from './upstreams';
 
-export interface Scene {
-  readonly dice: Dice;
+export interface ScenarioContext {
+  readonly random: SeededRandom;
   readonly generation: number;
-  readonly patience: number;
+  readonly timeoutMs: number;
 }
 
-/** One request, and what its client must see. */
-export interface Visit {
+/** A request, with the check that its response must pass. */
+export interface TestRequest {
   readonly call: Omit<Call, 'origin' | 'agent'>;
-  readonly isRight: (answer: Answer) => boolean;
-  /** Calls to the provider beyond the one that its attempt stands for. */
+  readonly isExpected: (response: HttpResult) => boolean;
+  /** The number of provider calls beyond the one that the ledger records as an attempt. */
   readonly extraCalls?: number;
 }
 
-export interface Kind {
+export interface Scenario {
   readonly name: string;
   readonly weight: number;
-  readonly make: (scene: Scene) => Visit;
+  readonly build: (context: ScenarioContext) => TestRequest;
 }
 
 const CONTACT = 'Write to ada@example.com.';
 const TOOLS = [{ type: 'function', function: { name: 'look', parameters: { type: 'object', properties: {} } } }];
 const STATUSES = [400, 401, 402, 403, 404, 408, 413, 429, 500, 502, 503, 529];
 
-function prompt({ dice }: Scene, fate: Fate, more: Partial<Prompt> = {}): Prompt {
-  const model = `${fate}-${dice.pick(SPEAKER_NAMES)}${dice.pick(['', '', '', '-guarded', '-cached'])}`;
-  const text = `${dice.below(1e9)}th. ${prose(dice.pick([0, 0, 200, 3000]))}`;
-  const script = `tokens=${1 + dice.below(40)}`;
-  return { dialect: dice.pick(DIALECTS), model, stream: dice.below(2) === 0, text, script, ...more };
+function prompt({ random }: ScenarioContext, callKind: CallKind, more: Partial<Prompt> = {}): Prompt {
+  const model = `${callKind}-${random.pick(PROVIDER_DIALECT_NAMES)}${random.pick(['', '', '', '-guarded', '-cached'])}`;
+  const text = `${random.below(1e9)}th. ${fillerText(random.pick([0, 0, 200, 3000]))}`;
+  const script = `tokens=${1 + random.below(40)}`;
+  return { dialect: random.pick(DIALECTS), model, stream: random.below(2) === 0, text, script, ...more };
 }
 
-const callOf = (given: Prompt): Visit['call'] & { body: Buffer } => ({
-  path: PATHS[given.dialect],
-  body: bodyOf(given),
+const callOf = (request: Prompt): TestRequest['call'] & { body: Buffer } => ({
+  path: PATHS[request.dialect],
+  body: bodyOf(request),
   keep: 16_384,
 });
 
-function sound(scene: Scene, more: Partial<Prompt> = {}): Visit & { call: { body: Buffer } } {
-  const given = prompt(scene, 'sound', more);
-  return { call: callOf(given), isRight: (answer) => isSuccess(answer, given) };
+function healthy(context: ScenarioContext, more: Partial<Prompt> = {}): TestRequest & { call: { body: Buffer } } {
+  const request = prompt(context, 'healthy', more);
+  return { call: callOf(request), isExpected: (response) => isSuccess(response, request) };
 }
 
-/** The client must be told, in good order. */
-function faulty(scene: Scene, script: string): Visit {
-  const given = prompt(scene, 'faulty', { script });
-  return { call: callOf(given), isRight: ({ failure, text }) => failure === undefined && /"error"/.test(text) };
+/** Returns a request that the provider fails. The client must receive a complete response that reports the error. */
+function faulty(context: ScenarioContext, script: string): TestRequest {
+  const request = prompt(context, 'faulty', { script });
+  return { call: callOf(request), isExpected: ({ failure, text }) => failure === undefined && /"error"/.test(text) };
 }
 
-/** What the client sees depends on a race. It must only come to an end. */
-function left(scene: Scene, more: Partial<Prompt>, how: Pick<Call, 'write' | 'onAnswer'>): Visit {
-  return { call: { ...callOf(prompt(scene, 'left', more)), ...how }, isRight: ({ failure }) => failure !== HUNG };
+/** Returns a request that the client abandons. The outcome depends on a race, so the request only has to end. */
+function abandoned(
+  context: ScenarioContext,
+  more: Partial<Prompt>,
+  behaviour: Pick<Call, 'write' | 'onResponse'>,
+): TestRequest {
+  return {
+    call: { ...callOf(prompt(context, 'abandoned', more)), ...behaviour },
+    isExpected: ({ failure }) => failure !== HUNG,
+  };
 }
 
-function leaveAfter(ms: number, share = 1): Pick<Call, 'write'> {
+function disconnectAfter(ms: number, share = 1): Pick<Call, 'write'> {
   return {
     write: (outgoing, body) => {
       outgoing.write(body.subarray(0, Math.floor(body.length * share)));
@@ -67,90 +74,105 @@ function leaveAfter(ms: number, share = 1): Pick<Call, 'write'> {
   };
 }
 
-function guarded(scene: Scene): Visit {
-  const model = `sound-${scene.dice.pick(SPEAKER_NAMES)}-guarded`;
-  const { call, isRight } = sound(scene, { model, text: CONTACT, script: 'echo=1', stream: false });
-  return { call, isRight: (answer) => isRight(answer) && /Write to \[/.test(answer.text) };
+function guarded(context: ScenarioContext): TestRequest {
+  const model = `healthy-${context.random.pick(PROVIDER_DIALECT_NAMES)}-guarded`;
+  const { call, isExpected } = healthy(context, { model, text: CONTACT, script: 'echo=1', stream: false });
+  return { call, isExpected: (response) => isExpected(response) && /Write to \[/.test(response.text) };
 }
 
-function compressed(scene: Scene): Visit {
-  const { call, isRight } = sound(scene, { text: prose(50_000) });
-  return { call: { ...call, body: gzipSync(call.body), headers: { 'content-encoding': 'gzip' } }, isRight };
+function compressed(context: ScenarioContext): TestRequest {
+  const { call, isExpected } = healthy(context, { text: fillerText(50_000) });
+  return { call: { ...call, body: gzipSync(call.body), headers: { 'content-encoding': 'gzip' } }, isExpected };
 }
 
-function toolCalls(scene: Scene): Visit {
-  const { call, isRight } = sound(scene, { dialect: 'chat', script: 'calls=2' });
+function toolCalls(context: ScenarioContext): TestRequest {
+  const { call, isExpected } = healthy(context, { dialect: 'chat', script: 'calls=2' });
   const body = Buffer.from(JSON.stringify({ ...(JSON.parse(call.body.toString()) as object), tools: TOOLS }));
-  return { call: { ...call, body }, isRight: (answer) => isRight(answer) && answer.text.includes('tool_calls') };
+  return {
+    call: { ...call, body },
+    isExpected: (response) => isExpected(response) && response.text.includes('tool_calls'),
+  };
 }
 
-function embeddings({ dice }: Scene): Visit {
-  const input = Array.from({ length: 1 + dice.below(8) }, () => `Text ${dice.below(50)}`);
-  const fields = { model: dice.pick(['embed-chat', 'embed-chat', 'embed-bedrock']), input };
-  const body = Buffer.from(JSON.stringify({ ...fields, encoding_format: dice.pick(['float', 'base64']) }));
-  // Titan takes one text in a call.
+function embeddings({ random }: ScenarioContext): TestRequest {
+  const input = Array.from({ length: 1 + random.below(8) }, () => `Text ${random.below(50)}`);
+  const fields = { model: random.pick(['embed-chat', 'embed-chat', 'embed-bedrock']), input };
+  const body = Buffer.from(JSON.stringify({ ...fields, encoding_format: random.pick(['float', 'base64']) }));
+  // Titan takes one text per call, so the gateway makes a call for each input.
   const extraCalls = fields.model === 'embed-bedrock' ? input.length - 1 : 0;
-  return { call: { path: '/v1/embeddings', body }, isRight: isOk, extraCalls };
+  return { call: { path: '/v1/embeddings', body }, isExpected: isOk, extraCalls };
 }
 
-function refused(scene: Scene): Visit {
-  const { call } = sound(scene);
-  const [status, change] = scene.dice.pick<[number, Partial<Call>]>([
+function refused(context: ScenarioContext): TestRequest {
+  const { call } = healthy(context);
+  const [status, change] = context.random.pick<[number, Partial<Call>]>([
     [400, { body: call.body.subarray(0, -2) }],
-    [401, { key: `sk-wrong-${scene.dice.below(1e9)}` }],
-    [404, sound(scene, { model: `unknown-${scene.dice.below(1e9)}` }).call],
+    [401, { key: `sk-wrong-${context.random.below(1e9)}` }],
+    [404, healthy(context, { model: `unknown-${context.random.below(1e9)}` }).call],
   ]);
-  return { call: { ...call, ...change }, isRight: (answer) => answer.status === status };
+  return { call: { ...call, ...change }, isExpected: (response) => response.status === status };
 }
 
-function stalledSender(scene: Scene): Visit {
+function stalledSender(context: ScenarioContext): TestRequest {
   const write: Call['write'] = (outgoing, body) => {
     outgoing.on('response', (incoming) => incoming.once('data', () => outgoing.destroy())).write(body.subarray(0, 9));
   };
-  return { call: left(scene, {}, { write }).call, isRight: ({ status }) => status === 408 };
+  return { call: abandoned(context, {}, { write }).call, isExpected: ({ status }) => status === 408 };
 }
 
-/** The answer is more than the sockets' buffers hold. */
-function stalledReader(scene: Scene): Visit {
-  const onAnswer: Call['onAnswer'] = (incoming) => {
+/** Returns a request whose client stops reading. The response is larger than the socket buffers. */
+function stalledReader(context: ScenarioContext): TestRequest {
+  const onResponse: Call['onResponse'] = (incoming) => {
     incoming.pause();
-    setTimeout(() => incoming.resume(), 3 * scene.patience);
+    setTimeout(() => incoming.resume(), 3 * context.timeoutMs);
   };
-  return left(scene, { model: 'left-chat', dialect: 'chat', stream: true, script: 'tokens=60000' }, { onAnswer });
+  return abandoned(
+    context,
+    { model: 'abandoned-chat', dialect: 'chat', stream: true, script: 'tokens=60000' },
+    { onResponse },
+  );
 }
 
-const kind = (name: string, weight: number, make: Kind['make']): Kind => ({ name, weight, make });
-const speaker = ({ dice }: Scene): string => dice.pick(SPEAKER_NAMES);
+const scenario = (name: string, weight: number, build: Scenario['build']): Scenario => ({ name, weight, build });
+const pickDialect = ({ random }: ScenarioContext): string => random.pick(PROVIDER_DIALECT_NAMES);
 
-/** Weights are in about a thousand. */
-export const KINDS: readonly Kind[] = [
-  kind('stalled reader', 1, stalledReader),
-  kind('stalled sender', 10, stalledSender),
-  kind('provider stalls', 15, (s) => faulty(s, `stall=${s.dice.below(8)}`)),
-  kind('provider never answers', 5, (s) => faulty(s, 'latency=600000')),
-  kind('provider refuses', 40, (s) => faulty(s, `status=${s.dice.pick(STATUSES)}`)),
-  kind('provider asks for a wait', 5, (s) => faulty(s, `status=429 retry_after=${s.dice.pick([0, 1])}`)),
-  kind('provider cuts', 25, (s) => faulty(s, `cut=${s.dice.below(8)}`)),
-  kind('provider sends an error', 25, (s) => faulty(s, `error=${s.dice.below(8)}`)),
-  kind('fallback', 20, (s) => sound(s, { model: `falling-${speaker(s)}` })),
-  kind('small', 400, (s) => sound(s)),
-  kind('paced', 50, (s) => sound(s, { stream: true, script: `tokens=30 pace=${s.dice.pick([5, 40])}` })),
-  kind('long conversation', 30, (s) => sound(s, { history: s.dice.below(200), text: prose(s.dice.below(200_000)) })),
-  kind('megabytes', 3, (s) => sound(s, { text: prose(1e6 + s.dice.below(3e6)) })),
-  kind('compressed', 15, compressed),
-  kind('tool calls', 30, toolCalls),
-  kind('repeated', 60, (s) => sound(s, { model: `sound-${speaker(s)}-cached`, text: 'Again', script: 'latency=20' })),
-  kind('redacted', 40, guarded),
-  kind('new model', 40, (s) => sound(s, { model: passingModel(s.generation) })),
-  kind('embeddings', 50, embeddings),
-  kind('refused', 30, refused),
-  kind('leaves in its body', 20, (s) => left(s, {}, leaveAfter(s.dice.below(20), s.dice.pick([0, 0.5])))),
-  kind('leaves at once', 25, (s) => left(s, {}, leaveAfter(s.dice.below(6)))),
-  kind('leaves while waiting', 25, (s) => left(s, { script: 'latency=2000' }, leaveAfter(20 + s.dice.below(1500)))),
-  kind('leaves in a stream', 30, (s) =>
-    left(s, { stream: true, script: 'tokens=40 pace=10' }, leaveAfter(s.dice.below(450))),
+/** The traffic mix. The weights add up to about a thousand. */
+export const SCENARIOS: readonly Scenario[] = [
+  scenario('stalled reader', 1, stalledReader),
+  scenario('stalled sender', 10, stalledSender),
+  scenario('provider stalls', 15, (s) => faulty(s, `stall=${s.random.below(8)}`)),
+  scenario('provider never responds', 5, (s) => faulty(s, 'latency=600000')),
+  scenario('provider refuses', 40, (s) => faulty(s, `status=${s.random.pick(STATUSES)}`)),
+  scenario('provider asks for a wait', 5, (s) => faulty(s, `status=429 retry_after=${s.random.pick([0, 1])}`)),
+  scenario('provider cuts', 25, (s) => faulty(s, `cut=${s.random.below(8)}`)),
+  scenario('provider sends an error', 25, (s) => faulty(s, `error=${s.random.below(8)}`)),
+  scenario('fallback', 20, (s) => healthy(s, { model: `fallback-${pickDialect(s)}` })),
+  scenario('small', 400, (s) => healthy(s)),
+  scenario('paced', 50, (s) => healthy(s, { stream: true, script: `tokens=30 pace=${s.random.pick([5, 40])}` })),
+  scenario('long conversation', 30, (s) =>
+    healthy(s, { history: s.random.below(200), text: fillerText(s.random.below(200_000)) }),
   ),
-  kind('leaves in a large answer', 3, (s) =>
-    left(s, { stream: false, script: 'tokens=50000' }, { onAnswer: (incoming) => incoming.destroy() }),
+  scenario('megabytes', 3, (s) => healthy(s, { text: fillerText(1e6 + s.random.below(3e6)) })),
+  scenario('compressed', 15, compressed),
+  scenario('tool calls', 30, toolCalls),
+  scenario('repeated', 60, (s) =>
+    healthy(s, { model: `healthy-${pickDialect(s)}-cached`, text: 'Again', script: 'latency=20' }),
+  ),
+  scenario('redacted', 40, guarded),
+  scenario('new model', 40, (s) => healthy(s, { model: temporaryModel(s.generation) })),
+  scenario('embeddings', 50, embeddings),
+  scenario('refused', 30, refused),
+  scenario('disconnects while sending', 20, (s) =>
+    abandoned(s, {}, disconnectAfter(s.random.below(20), s.random.pick([0, 0.5]))),
+  ),
+  scenario('disconnects at once', 25, (s) => abandoned(s, {}, disconnectAfter(s.random.below(6)))),
+  scenario('disconnects while waiting', 25, (s) =>
+    abandoned(s, { script: 'latency=2000' }, disconnectAfter(20 + s.random.below(1500))),
+  ),
+  scenario('disconnects in a stream', 30, (s) =>
+    abandoned(s, { stream: true, script: 'tokens=40 pace=10' }, disconnectAfter(s.random.below(450))),
+  ),
+  scenario('disconnects in a large response', 3, (s) =>
+    abandoned(s, { stream: false, script: 'tokens=50000' }, { onResponse: (incoming) => incoming.destroy() }),
   ),
 ];

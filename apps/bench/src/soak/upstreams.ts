@@ -1,7 +1,7 @@
 import type { Provider } from '../provider';
 
-/** One of each dialect that a provider can speak. */
-export const SPEAKERS = {
+/** A provider configuration for each dialect that a provider can use. */
+export const PROVIDER_DIALECTS = {
   chat: { provider: { type: 'openai-compatible' }, path: '/v1', model: 'fake-chat' },
   responses: { provider: { type: 'openai', api: 'responses' }, path: '/v1', model: 'gpt-4o-mini' },
   anthropic: { provider: { type: 'anthropic' }, path: '', model: 'claude-sonnet-4-5' },
@@ -9,21 +9,24 @@ export const SPEAKERS = {
   bedrock: { provider: { type: 'bedrock', region: 'us-east-1' }, path: '', model: 'amazon.nova-pro-v1:0' },
 } as const;
 
-export type Speaker = keyof typeof SPEAKERS;
+export type ProviderDialect = keyof typeof PROVIDER_DIALECTS;
 
-export const SPEAKER_NAMES = Object.keys(SPEAKERS) as Speaker[];
+export const PROVIDER_DIALECT_NAMES = Object.keys(PROVIDER_DIALECTS) as ProviderDialect[];
 
-export function providerConfig(fake: Provider, speaker: Speaker, headers: Record<string, string> = {}): object {
-  const { provider, path } = SPEAKERS[speaker];
+export function providerConfig(fake: Provider, dialect: ProviderDialect, headers: Record<string, string> = {}): object {
+  const { provider, path } = PROVIDER_DIALECTS[dialect];
   const { baseUrl, key } = fake.upstream;
   return { ...provider, base_url: new URL(baseUrl).origin + path, api_key: key, headers };
 }
 
-export function modelConfig(provider: string, speaker: Speaker, more: object = {}): object {
-  return { targets: [{ provider, model: SPEAKERS[speaker].model, price: { input: 0.15, output: 0.6 } }], ...more };
+export function modelConfig(provider: string, dialect: ProviderDialect, more: object = {}): object {
+  return {
+    targets: [{ provider, model: PROVIDER_DIALECTS[dialect].model, price: { input: 0.15, output: 0.6 } }],
+    ...more,
+  };
 }
 
-/** The models `plain`, `translated` and `guarded`, for Chat clients. */
+/** Returns a config with the models `plain`, `translated` and `guarded`, for Chat Completions clients. */
 export function simpleConfig(fake: Provider, settings: object = {}): object {
   return {
     settings,

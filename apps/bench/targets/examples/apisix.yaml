@@ -1,5 +1,5 @@
-# Untested, and never run. Its ai-proxy plugin serves chat here, so pass --cases without the embeddings.
-# APISIX reads its routes from its own folder, so the command works on a copy of that.
+# This definition has never been run. APISIX's ai-proxy plugin serves only chat here, so pass --cases without the
+# embeddings. APISIX reads its routes from its own folder, so the command runs in a copy of that folder.
 title: APISIX
 untested: true
 notes: One worker, standalone.

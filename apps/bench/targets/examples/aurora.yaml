@@ -1,4 +1,4 @@
-# Untested: written from the project's documentation, and never run.
+# This definition was written from the project's documentation, and has never been run.
 title: Aurora
 untested: true
 notes: Its defaults, without its benchmark mode.

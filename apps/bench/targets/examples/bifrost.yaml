@@ -1,4 +1,4 @@
-# Untested, and never run. Bifrost downloads prices when it starts, so it may need --no-isolation.
+# This definition has never been run. Bifrost downloads prices when it starts, so it may need --no-isolation.
 title: Bifrost
 untested: true
 command: [bifrost-http, -app-dir, '{dir}', -host, 127.0.0.1, -port, '{port}']

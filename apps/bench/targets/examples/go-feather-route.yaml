@@ -1,4 +1,4 @@
-# Untested: written from the project's documentation, and never run.
+# This definition was written from the project's documentation, and has never been run.
 title: Go Feather Route
 untested: true
 notes: Its default caps on concurrency are raised above the matrix's.

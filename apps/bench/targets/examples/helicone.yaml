@@ -1,4 +1,4 @@
-# Untested, and never run. Its unified route serves chat, so pass --cases without the embeddings.
+# This definition has never been run. Helicone's unified route serves chat, so pass --cases without the embeddings.
 title: Helicone
 untested: true
 notes: With none of its hosted features.

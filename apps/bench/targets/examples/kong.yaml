@@ -1,4 +1,5 @@
-# Untested, and never run. Its ai-proxy plugin serves chat here, so pass --cases without the embeddings.
+# This definition has never been run. Kong's ai-proxy plugin serves only chat here, so pass --cases without the
+# embeddings.
 title: Kong
 untested: true
 notes: One worker, with no database.

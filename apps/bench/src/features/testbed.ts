@@ -1,69 +1,83 @@
-import { backToBack } from '../load';
+import { wrkClosedLoop } from '../load';
 import { measure } from '../measure';
 import { Provider } from '../provider';
 import { faultsOf, type Measurement, type Setting } from '../results';
 import type { Target } from '../target';
-import { BYSTANDER, Gateway } from './gateway';
-import { atTurn } from './stored-keys';
+import { CONTROL_MODEL, Gateway } from './gateway';
+import { withItem } from './stored-keys';
 import type { Variant } from './variants';
 import { fieldsOf, type Workload } from './workloads';
 
-export interface Pressure {
+export interface LoadOptions {
   readonly connections: number;
   readonly seconds: number;
-  /** For a variant with a spread: it ends sooner, after so many. */
+  /** The number of requests after which the load ends early. It applies only to a variant with a `spread`. */
   readonly requests?: number;
 }
 
-/** A gateway for each variant, idle while the others are measured. Whatever goes wrong rejects, with the variant's name. */
-export class Rig {
+/**
+ * Runs one gateway for each variant, which is idle while the others are measured. A failed check rejects with an error
+ * that names the variant.
+ */
+export class Testbed {
   private loads = 0;
 
   private constructor(
     private readonly gateways: ReadonlyMap<Variant, Gateway>,
     private readonly provider: Provider,
-    private readonly aside: Provider,
+    private readonly controlProvider: Provider,
     private readonly pinning: Setting['pinning'],
   ) {}
 
-  static async start(variants: readonly Variant[], pinning: Setting['pinning']): Promise<Rig> {
-    const [provider, aside] = await Promise.all([Provider.start(pinning?.load), Provider.start(pinning?.load)]);
+  static async start(variants: readonly Variant[], pinning: Setting['pinning']): Promise<Testbed> {
+    const [provider, controlProvider] = await Promise.all([
+      Provider.start(pinning?.load),
+      Provider.start(pinning?.load),
+    ]);
     const options = { upstream: provider.upstream, cores: pinning?.target };
     const gateways = new Map<Variant, Gateway>();
     for (const variant of variants)
-      gateways.set(variant, await Gateway.start(variant, aside.upstream.baseUrl, options));
-    return new Rig(gateways, provider, aside, pinning);
+      gateways.set(variant, await Gateway.start(variant, controlProvider.upstream.baseUrl, options));
+    return new Testbed(gateways, provider, controlProvider, pinning);
   }
 
   async stop(): Promise<void> {
-    const all = [this.provider, this.aside, ...[...this.gateways.values()].map(({ target }) => target)];
+    const all = [this.provider, this.controlProvider, ...[...this.gateways.values()].map(({ target }) => target)];
     await Promise.all(all.map(({ child }) => child.stop()));
   }
 
-  bystander(variant: Variant): Target {
-    return { ...this.gateway(variant).target, chatModel: BYSTANDER };
+  controlTarget(variant: Variant): Target {
+    return { ...this.gateway(variant).target, chatModel: CONTROL_MODEL };
   }
 
-  /** With a spread, it probes the first key or model. */
+  /** Runs the variant's probes. For a variant with a `spread`, they use the first key or model. */
   async probe(variant: Variant, workload: Workload): Promise<void> {
     const { target } = this.gateway(variant);
-    const headers = { authorization: atTurn(target.headers.authorization ?? '', 0) };
-    const first = { ...target, headers, chatModel: atTurn(target.chatModel, 0) };
+    const headers = { authorization: withItem(target.headers.authorization ?? '', 0) };
+    const first = { ...target, headers, chatModel: withItem(target.chatModel, 0) };
     for (const probe of variant.probes)
       await probe(first, workload).catch(({ message }: Error) => fail(variant, workload, message));
   }
 
-  async measure(variant: Variant, workload: Workload, pressure: Pressure, round = 0): Promise<Measurement> {
-    return (await this.load(variant, workload, pressure, round))();
+  async measure(variant: Variant, workload: Workload, loadOptions: LoadOptions, round = 0): Promise<Measurement> {
+    return (await this.load(variant, workload, loadOptions, round))();
   }
 
-  /** Sends a load, and has it stored. The gateway's CPU goes on counting until the function that this gives is called. */
-  async load(variant: Variant, workload: Workload, pressure: Pressure, round = 0): Promise<() => Promise<Measurement>> {
+  /**
+   * Sends a load and flushes the gateway's journal. The gateway's CPU time keeps counting until the returned function
+   * is called, which checks and returns the measurement.
+   */
+  async load(
+    variant: Variant,
+    workload: Workload,
+    loadOptions: LoadOptions,
+    round = 0,
+  ): Promise<() => Promise<Measurement>> {
     const gateway = this.gateway(variant);
     const { target } = gateway;
     const fields = fieldsOf(workload, variant.hits ? '' : `load${++this.loads}{serial}`);
-    const turns = variant.spread && { count: variant.spread.count, first: gateway.sent, most: pressure.requests };
-    const generator = backToBack({ ...pressure, fields, expected: workload.expected, patient: true, turns });
+    const cycle = variant.spread && { count: variant.spread.count, first: gateway.sent, most: loadOptions.requests };
+    const generator = wrkClosedLoop({ ...loadOptions, fields, expected: workload.expected, waitForAll: true, cycle });
     const rowsBefore = await gateway.requests();
     const sampler = target.child.sampler();
     await sampler.sample();
@@ -78,7 +92,7 @@ export class Rig {
         ...{ target: variant.name, case: workload.name, phase: 'warm', round, readyMs: target.readyMs },
         ...{ ...observed, samples: observed.samples && sampler.samples },
       };
-      // The provider's count is judged here, and exactly.
+      // `faultsOf` must skip its check of the provider's count, since the count is checked exactly below.
       const faults = faultsOf({ ...measurement, providerCompleted: Infinity });
       const calls = variant.hits ? 0 : load.succeeded;
       const rows = await gateway.requests();
@@ -90,7 +104,7 @@ export class Rig {
     };
   }
 
-  /** Rejects unless the ledger has requests of every key or model that the variant spreads them over. */
+  /** Rejects unless the ledger has requests for every key or model in the variant's `spread`. */
   async checkSpread(variant: Variant, workload: Workload): Promise<void> {
     if (variant.spread === undefined) return;
     const { over, count } = variant.spread;

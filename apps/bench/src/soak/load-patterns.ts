@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** An open loop: starts `perSecond` requests a second whatever becomes of them, and then waits for them all. */
-export async function arrive(perSecond: number, seconds: number, start: () => Promise<unknown>): Promise<void> {
+/** Starts `perSecond` requests a second, whether or not earlier ones have ended, and then waits for all of them. */
+export async function openLoop(perSecond: number, seconds: number, start: () => Promise<unknown>): Promise<void> {
   const open = new Set<Promise<unknown>>();
   const startedAt = performance.now();
   for (let sent = 0, elapsed = 0; elapsed < seconds; elapsed = (performance.now() - startedAt) / 1000) {
-    // After a pause of its own it catches up by at most a second's worth.
+    // If this loop is delayed, it catches up by at most one second's worth of requests.
     for (sent = Math.max(sent, (elapsed - 1) * perSecond); sent <= elapsed * perSecond; sent++) {
       const one: Promise<unknown> = start().then(() => open.delete(one));
       open.add(one);
@@ -15,8 +15,8 @@ export async function arrive(perSecond: number, seconds: number, start: () => Pr
   await Promise.all(open);
 }
 
-/** A closed loop: each of `clients` starts its next request when its last has ended. */
-export async function takeTurns(clients: number, seconds: number, start: () => Promise<unknown>): Promise<void> {
+/** Runs `clients` concurrent clients, each of which starts its next request when its previous one has ended. */
+export async function closedLoop(clients: number, seconds: number, start: () => Promise<unknown>): Promise<void> {
   const end = performance.now() + seconds * 1000;
   await Promise.all(
     Array.from({ length: clients }, async () => {

@@ -1,5 +1,5 @@
-/** Seeded choices. */
-export class Dice {
+/** A seeded pseudo-random generator, which makes the soak traffic repeatable. */
+export class SeededRandom {
   private state: number;
 
   constructor(seed: number) {

@@ -1,16 +1,16 @@
 import type { Measurement, Sample } from './results';
 
-/** Takes samples of what something uses, from the moment that it is made. */
+/** Samples resource use, counting from the moment that the sampler is created. */
 export interface Sampler {
   readonly samples: readonly Sample[];
   sample(): void | Promise<void>;
 }
 
-/** What the benchmark has started: a tree of processes, or a container. */
-export interface Running {
+/** A process tree or a container that the benchmark has started. */
+export interface RunningInstance {
   readonly alive: boolean;
   sampler(): Sampler;
-  /** Starts watching. The function that it gives reports on the time since. */
+  /** Starts watching the instance. The returned function reports on the time since this call. */
   watch(): () => Promise<Pick<Measurement, 'cgroup' | 'container'>>;
   stop(): Promise<void>;
 }
