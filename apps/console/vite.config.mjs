@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { defineConfig } from 'vite';
 
-/** So that the gateway never spends its one core on compressing. */
+/** Writes a gzipped copy of each script and stylesheet, so that the gateway spends no CPU on compression. */
 const gzipCopies = {
   name: 'gzip-copies',
   writeBundle({ dir }, bundle) {
@@ -18,7 +18,7 @@ export default defineConfig({
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,
-    // The content security policy allows no data URL.
+    // Assets are never inlined, because the content security policy does not allow data URLs.
     assetsInlineLimit: 0,
     license: { fileName: 'licences.md' },
     reportCompressedSize: false,

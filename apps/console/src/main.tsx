@@ -4,7 +4,7 @@ import '@mantine/core/styles.css';
 import '@mantine/charts/styles.css';
 import './style/base.css';
 import './style/shell.css';
-import './style/parts.css';
+import './style/components.css';
 import { MantineProvider } from '@mantine/core';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
@@ -15,7 +15,7 @@ import { router } from './router';
 import { theme, variables } from './style/theme';
 
 const nonce = document.querySelector<HTMLMetaElement>('meta[name=style-nonce]')?.nonce ?? '';
-// The dialogs' scroll lock looks for it under this name.
+// The dialogs' scroll lock reads the content security policy's nonce from this global.
 Object.assign(window, { __webpack_nonce__: nonce });
 
 createRoot(document.getElementById('root') as HTMLElement).render(

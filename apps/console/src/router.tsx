@@ -7,8 +7,8 @@ import { OverviewPage } from './overview/overview-page';
 import { PlaygroundPage } from './playground/playground-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
-import { Crashed, NotFound } from './shell/dead-ends';
-import { Gate } from './sign-in/gate';
+import { ErrorPage, NotFound } from './shell/error-pages';
+import { AuthGate } from './sign-in/auth-gate';
 import { TeamPage } from './teams/team-page';
 import { TeamsPage } from './teams/teams-page';
 import { UsagePage } from './usage/usage-page';
@@ -29,7 +29,7 @@ const pages = [
 ];
 
 export const router = createBrowserRouter(
-  [{ Component: Gate, children: [{ ErrorBoundary: Crashed, children: pages }] }],
+  [{ Component: AuthGate, children: [{ ErrorBoundary: ErrorPage, children: pages }] }],
   {
     basename: '/console',
   },

@@ -7,7 +7,7 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
-    /** The field at fault. */
+    /** The request field that caused the error, if any. */
     readonly param: string | null = null,
   ) {
     super(message);
@@ -20,16 +20,16 @@ export function setCsrfToken(token: string | null): void {
   csrfToken = token ?? 'none';
 }
 
-/** The admin API. A call that fails rejects with an `ApiError`. */
+/** The admin API client. A failed call rejects with an `ApiError`. */
 export const api = createClient<paths, 'application/json'>({ cache: 'no-store' });
 
 api.use({
   onRequest: ({ request }) => void request.headers.set('x-sluice-csrf', csrfToken),
   async onResponse({ response }) {
     if (response.ok) return;
-    // A proxy's error page is not JSON.
+    // The body may not be JSON, as when a proxy sends its own error page.
     const body = (await response.json().catch(() => undefined)) as Partial<Schemas['Refusal']> | undefined;
-    const message = body?.error?.message ?? `The gateway answered with the status ${response.status}.`;
+    const message = body?.error?.message ?? `The gateway responded with the status ${response.status}.`;
     throw new ApiError(message, response.status, body?.error?.param);
   },
   onError: ({ request }) => (request.signal.aborted ? undefined : new ApiError('The gateway could not be reached.', 0)),

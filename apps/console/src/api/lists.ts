@@ -6,7 +6,7 @@ export interface Page<T> {
   readonly next_cursor: string | null;
 }
 
-/** Follows a list to its end, so that nothing is sorted or searched in part. */
+/** Fetches every page of a list, so that sorting and searching always cover all the items. */
 export async function allPages<T>(
   read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>,
 ): Promise<T[]> {
@@ -43,7 +43,9 @@ export function useModels(refetchInterval?: number): UseQueryResult<Schemas['Mod
   });
 }
 
-/** Those that can be called as they stand, and look as if they chat. */
+/**
+ * Returns the names of the models that can be used for chat: those that are not patterns and do not contain "embed".
+ */
 export function useChatModels(): string[] {
   return (useModels().data ?? []).map(({ name }) => name).filter((name) => !/\*|embed/i.test(name));
 }

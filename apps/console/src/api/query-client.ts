@@ -4,32 +4,32 @@ import { ApiError, setCsrfToken, type Schemas } from './client';
 export const ME = ['me'];
 
 export const queryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
-  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({ onError: handleUnauthorized }),
+  mutationCache: new MutationCache({ onError: handleUnauthorized }),
   defaultOptions: {
-    // The gateway may be on this machine, which a browser that is offline can still reach.
-    queries: { networkMode: 'always', retry: (failures, error) => failures < 1 && !isRefusal(error) },
-    // An answer can hold a key's secret.
+    // Queries run even when the browser is offline, because the gateway may be on the same machine.
+    queries: { networkMode: 'always', retry: (failures, error) => failures < 1 && !isClientError(error) },
+    // Mutation results are not cached, because a response can contain a key's secret.
     mutations: { networkMode: 'always', gcTime: 0 },
   },
 });
 
-/** Forgets all that was shown to whoever came before. */
-export function become(me: Schemas['MeView'] | null): void {
+/** Switches to another session, or to none, and discards all the data that was cached for the previous one. */
+export function switchSession(me: Schemas['MeView'] | null): void {
   setCsrfToken(me?.csrf_token ?? null);
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== ME[0] });
   queryClient.setQueryData(ME, me);
 }
 
-/** After a change. Few views are open at once, so all are read again. */
+/** Refetches after a change. Few views are open at once, so every query is invalidated. */
 export function refresh(): void {
   void queryClient.invalidateQueries();
 }
 
-export function noticeSignOut(error: unknown): void {
-  if (error instanceof ApiError && error.status === 401 && queryClient.getQueryData(ME)) become(null);
+export function handleUnauthorized(error: unknown): void {
+  if (error instanceof ApiError && error.status === 401 && queryClient.getQueryData(ME)) switchSession(null);
 }
 
-function isRefusal(error: Error): boolean {
+function isClientError(error: Error): boolean {
   return error instanceof ApiError && error.status >= 400 && error.status < 500;
 }

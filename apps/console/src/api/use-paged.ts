@@ -2,7 +2,7 @@ import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-q
 import { dataOf } from './client';
 import type { Page } from './lists';
 
-/** A list that is read a page at a time. */
+/** Fetches a list one page at a time. */
 export function usePaged<T>(
   queryKey: readonly unknown[],
   read: (cursor: string | undefined) => Promise<{ data?: Page<T> }>,

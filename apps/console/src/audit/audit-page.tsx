@@ -3,17 +3,17 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { usePaged } from '../api/use-paged';
-import { Choice, TeamChoice, TextFilter } from '../filters/controls';
+import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { NONE } from '../format/numbers';
 import { fullTime, shortTime } from '../format/times';
 import { useKeyNames } from '../keys/use-key-names';
-import { Clip } from '../parts/marks';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
-import { More, Table } from '../parts/table';
+import { Truncated } from '../components/indicators';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
+import { ShowMore, Table } from '../components/table';
 import { Changes } from './changes';
 
 const ACTIONS = new Map([
@@ -38,30 +38,30 @@ export function AuditPage(): ReactNode {
   return (
     <Page title="Audit">
       <Group gap={8} className="filters">
-        <Choice
+        <SelectFilter
           label="Action"
           options={[['', 'Any action'], ...ACTIONS]}
           value={filters.action}
           onChange={(action) => set({ action })}
         />
-        <TeamChoice value={filters.team} onChange={(team) => set({ team })} />
+        <TeamFilter value={filters.team} onChange={(team) => set({ team })} />
         <TextFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
         <TextFilter label="Key id or team" value={filters.target} onChange={(target) => set({ target })} />
       </Group>
       <Panel flush>
         <UrlCheck names={FILTERS}>
-          <Loaded query={query}>
+          <QueryView query={query}>
             {(entries) =>
               entries.length === 0 ? (
                 <Empty title="No entry matches">Sign-ins, and changes to keys and teams, are listed here.</Empty>
               ) : (
                 <>
                   <AuditTable entries={entries} />
-                  {query.hasNextPage && <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
+                  {query.hasNextPage && <ShowMore onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
                 </>
               )
             }
-          </Loaded>
+          </QueryView>
         </UrlCheck>
       </Panel>
     </Page>
@@ -75,25 +75,25 @@ function AuditTable({ entries }: { readonly entries: readonly Schemas['AuditView
     if (kind !== 'key' && kind !== 'team') return <span className="dim">{target}</span>;
     return (
       <Link className="link" to={`/${kind}s/${encodeURIComponent(target)}`}>
-        <Clip>{(kind === 'key' && names.get(target)) || target}</Clip>
+        <Truncated>{(kind === 'key' && names.get(target)) || target}</Truncated>
       </Link>
     );
   };
   return (
     <Table
       label="Audit"
-      stacks
+      stackOnPhone
       rows={entries}
       keyOf={({ id }) => id}
       columns={[
         { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
         {
           title: 'Who',
-          cell: ({ actor }) => <Clip>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Clip>,
+          cell: ({ actor }) => <Truncated>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Truncated>,
         },
         { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
         { title: 'Target', cell: subject },
-        { title: 'Team', minor: true, cell: ({ team }) => <Clip>{team ?? NONE}</Clip> },
+        { title: 'Team', hideOnPhone: true, cell: ({ team }) => <Truncated>{team ?? NONE}</Truncated> },
         {
           title: 'Changes',
           width: '44%',

@@ -1,8 +1,8 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { LIMITS } from '../grants/limits';
+import { LIMITS } from '../policies/limits';
 
-/** What it means that a field is not set. For most of these, it means that nothing is restricted. */
+/** The text that is shown for a field that is not set. For most fields, unset means unrestricted. */
 const UNSET = new Map([
   ['models', 'all models'],
   ['budget', 'no budget limit'],
@@ -28,8 +28,8 @@ export function Changes({ action, changes }: Props): ReactNode {
         return (
           <span key={field}>
             <span className="dim">{field} </span>
-            {hadValue && `${meaning(field, from)} → `}
-            {meaning(field, to)}
+            {hadValue && `${describeValue(field, from)} → `}
+            {describeValue(field, to)}
           </span>
         );
       })}
@@ -37,17 +37,17 @@ export function Changes({ action, changes }: Props): ReactNode {
   );
 }
 
-function meaning(field: string, value: unknown): string {
+function describeValue(field: string, value: unknown): string {
   if (field === 'models' && Array.isArray(value) && value.length === 0) return 'no models';
-  return (value === null ? UNSET.get(field) : undefined) ?? shown(value);
+  return (value === null ? UNSET.get(field) : undefined) ?? formatValue(value);
 }
 
-function shown(value: unknown): string {
+function formatValue(value: unknown): string {
   if (value === null) return 'none';
   if (typeof value === 'string') return value;
-  if (Array.isArray(value)) return `[${value.map(shown).join(', ')}]`;
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
   if (typeof value !== 'object') return JSON.stringify(value);
   return `{${Object.entries(value)
-    .map(([name, inner]) => `${name}: ${shown(inner)}`)
+    .map(([name, inner]) => `${name}: ${formatValue(inner)}`)
     .join(', ')}}`;
 }

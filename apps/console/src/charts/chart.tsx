@@ -1,9 +1,9 @@
 import { Group, Skeleton } from '@mantine/core';
 import { Suspense, lazy, type ReactNode } from 'react';
-import { Panel } from '../parts/panel';
+import { Panel } from '../components/panel';
 import type { PlotProps } from './plot-props';
 
-/** The chart library is a third of the console, and most pages do without it. */
+/** The plot is loaded lazily, because the chart library is a third of the console and most pages do not need it. */
 const Plot = lazy(async () => ({ default: (await import('./plot')).Plot }));
 
 export function Chart({ title, ...plot }: PlotProps & { readonly title: string }): ReactNode {
@@ -25,6 +25,6 @@ export function Chart({ title, ...plot }: PlotProps & { readonly title: string }
   );
 }
 
-export function seriesColor(place: number): string {
-  return `var(--series-${place + 1})`;
+export function seriesColor(index: number): string {
+  return `var(--series-${index + 1})`;
 }

@@ -11,7 +11,7 @@ export function Plot({
   points,
   series,
   format,
-  whole,
+  integersOnly,
   label,
 }: PlotProps & { readonly label: string }): ReactNode {
   const tip = (point: PlotProps['points'][number] | undefined): ReactNode =>
@@ -49,7 +49,7 @@ export function Plot({
       tickCount: 4,
       niceTicks: 'snap125' as const,
       tickFormatter: format,
-      allowDecimals: !whole,
+      allowDecimals: !integersOnly,
     },
     tooltipProps: {
       content: ({ payload }: { payload?: readonly { payload?: unknown }[] }) =>
@@ -65,7 +65,7 @@ export function Plot({
       curveType="linear"
       strokeWidth={1.5}
       connectNulls={false}
-      // A point with no neighbour has no line.
+      // Dots are drawn because a point with no neighbour has no line, and would be invisible.
       dotProps={{ r: 0.75, strokeWidth: 1 }}
       activeDotProps={{ r: 3 }}
       lineChartProps={chart}

@@ -9,14 +9,14 @@ interface Props {
   readonly onChange: (value: string) => void;
 }
 
-interface ChoiceProps extends Props {
+interface SelectFilterProps extends Props {
   readonly label: string;
-  /** Labels by value. The one for a blank value stands for no filter. */
+  /** The options, as pairs of a value and a label. The empty value means no filter. */
   readonly options: readonly (readonly [value: string, label: string])[];
 }
 
-export function Choice({ label, options, value = '', onChange }: ChoiceProps): ReactNode {
-  // A shared URL can hold a value that is no longer offered, and the filter must still show.
+export function SelectFilter({ label, options, value = '', onChange }: SelectFilterProps): ReactNode {
+  // A shared URL can contain a value that is no longer offered, and the filter must still show that value.
   const all = options.some(([known]) => known === value) ? options : [...options, [value, value] as const];
   return (
     <NativeSelect
@@ -28,15 +28,19 @@ export function Choice({ label, options, value = '', onChange }: ChoiceProps): R
   );
 }
 
-export function TeamChoice(props: Props): ReactNode {
+export function TeamFilter(props: Props): ReactNode {
   const teams = useTeams().data ?? [];
   if (useMe().team !== null && props.value === undefined) return null;
   return (
-    <Choice label="Team" options={[['', 'All teams'], ...teams.map(({ name }) => [name, name] as const)]} {...props} />
+    <SelectFilter
+      label="Team"
+      options={[['', 'All teams'], ...teams.map(({ name }) => [name, name] as const)]}
+      {...props}
+    />
   );
 }
 
-/** It waits for a pause in the typing. */
+/** A text filter that is applied after a pause in typing. */
 export function TextFilter({ label, value = '', onChange }: Props & { readonly label: string }): ReactNode {
   const [draft, setDraft] = useState<string>();
   const apply = useDebouncedCallback((text: string) => onChange(text.trim()), 250);

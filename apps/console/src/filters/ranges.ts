@@ -15,13 +15,13 @@ export function isRange(text: string | undefined): text is Range {
   return text !== undefined && Object.hasOwn(RANGES, text);
 }
 
-/** Its last step is the one that is under way. */
+/** Returns the start of a range, aligned so that its last step is the current one. */
 export function startOf(range: Range): string {
   const { step, steps } = RANGES[range];
   return new Date((Math.floor(Date.now() / STEP_MS[step]) - steps + 1) * STEP_MS[step]).toISOString();
 }
 
-/** People include the last day that they name, and the API does not. */
+/** Converts an inclusive last day, as people enter it, to the exclusive end that the API expects. */
 export function dayAfter(day: string): string {
   return new Date(Date.parse(day) + STEP_MS.day).toISOString();
 }

@@ -1,29 +1,32 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
-import { Empty } from '../parts/states';
+import { Empty } from '../components/states';
 
-/** The values of a switch in a URL. */
-export const SWITCH = ['1', 'true', '0', 'false'];
+/** The allowed values of a boolean URL parameter. */
+export const BOOLEAN_VALUES = ['1', 'true', '0', 'false'];
 
 export function isOn(value: string | undefined): boolean {
   return value === '1' || value === 'true';
 }
 
-/** These filter nothing: the sign-in page's own parameter, and those that mail and chat programs add to links. */
+/**
+ * Parameters that are not filters: the sign-in page's error, and the tracking parameters that mail and chat programs
+ * add to links.
+ */
 const NOT_A_FILTER = /^(?:sign_in_error|utm_\w+)$/;
 
 interface Props {
-  /** Every parameter that the page reads. */
+  /** The names of all the parameters that the page reads. */
   readonly names: readonly string[];
-  /** The allowed values of those that the admin API does not check. */
+  /** The allowed values of each parameter that the admin API does not validate. */
   readonly choices?: Readonly<Record<string, readonly string[]>>;
-  /** A fault that the page has found itself. */
+  /** An error that the page itself has found in its parameters. */
   readonly problem?: string;
   readonly children: ReactNode;
 }
 
-/** Why a filter in the URL would not be applied, if any would not. */
+/** Returns the reason that a filter in the URL cannot be applied, or undefined if all of them can. */
 export function useUrlProblem(names: Props['names'], choices: Props['choices'] = {}): string | undefined {
   const params = new URLSearchParams(useLocation().search);
   const faults = [...params].flatMap(([name, given]) => {
@@ -39,7 +42,7 @@ export function useUrlProblem(names: Props['names'], choices: Props['choices'] =
   return faults[0];
 }
 
-/** Shows an error in place of its children if the URL asks for a filter that would not be applied. */
+/** Renders its children, or an error if the URL has a filter that cannot be applied. */
 export function UrlCheck({ names, choices, problem, children }: Props): ReactNode {
   const { pathname } = useLocation();
   const fault = useUrlProblem(names, choices) ?? problem;

@@ -3,13 +3,13 @@ import { useSearchParams } from 'react-router';
 export type UrlState<Name extends string> = Readonly<Partial<Record<Name, string>>>;
 export type SetUrlState<Name extends string> = (changes: Partial<Record<Name, string | undefined>>) => void;
 
-/** State that lives in the query, so that a view can be shared. A blank value is an absent one. */
+/** Keeps state in the URL's query string, so that a view can be shared. A blank value counts as absent. */
 export function useUrlState<Name extends string>(names: readonly Name[]): [UrlState<Name>, SetUrlState<Name>] {
   const [params, setParams] = useSearchParams();
   const entries = names.map((name) => [name, params.get(name)?.trim()] as const);
   const state = Object.fromEntries(entries.filter(([, value]) => value));
   const set: SetUrlState<Name> = (changes) => {
-    // Not from `params`, which two changes in one turn would both start from.
+    // The live URL is read instead of `params`, or two changes in the same tick would both start from the old value.
     const next = new URLSearchParams(location.search);
     for (const [name, value] of Object.entries<string | undefined>(changes)) {
       if (value) next.set(name, value);

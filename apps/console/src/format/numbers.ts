@@ -2,19 +2,19 @@ export const NONE = '–';
 
 type Maybe = number | null | undefined;
 
-const whole = new Intl.NumberFormat('en-US');
+const integer = new Intl.NumberFormat('en-US');
 const short = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 const dollars = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
   new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', ...options });
 const cents = dollars({});
-const tiny = dollars({ maximumSignificantDigits: 2 });
-const mills = dollars({ maximumFractionDigits: 3 });
-const micro = dollars({ minimumFractionDigits: 6 });
+const subCent = dollars({ maximumSignificantDigits: 2 });
+const threeDecimals = dollars({ maximumFractionDigits: 3 });
+const sixDecimals = dollars({ minimumFractionDigits: 6 });
 const exact = dollars({ maximumFractionDigits: 9 });
 const padded = dollars({ minimumFractionDigits: 6, maximumFractionDigits: 9 });
 
 export function count(value: Maybe): string {
-  return value == null ? NONE : whole.format(value);
+  return value == null ? NONE : integer.format(value);
 }
 
 export function compact(value: Maybe): string {
@@ -25,16 +25,16 @@ export function plural(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
 
-/** What is not free never shows as nothing, and what is unknown never as free. */
+/** Formats a dollar amount. A non-zero amount never rounds to zero, and an unknown amount is never shown as zero. */
 export function usd(value: Maybe): string {
   if (value == null) return NONE;
   const size = Math.abs(value);
-  return (size === 0 || size >= 0.1 ? cents : size < 0.01 ? tiny : mills).format(value);
+  return (size === 0 || size >= 0.1 ? cents : size < 0.01 ? subCent : threeDecimals).format(value);
 }
 
-/** For one request. They line up in a column. */
+/** Formats one request's cost with six decimals, so that costs line up in a column. */
 export function smallUsd(value: Maybe): string {
-  return value == null || (value > 0 && value < 1e-6) ? usd(value) : micro.format(value);
+  return value == null || (value > 0 && value < 1e-6) ? usd(value) : sixDecimals.format(value);
 }
 
 export function exactUsd(value: Maybe, inColumn = false): string {

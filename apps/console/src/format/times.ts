@@ -11,7 +11,7 @@ const full = format({ ...DATE, ...CLOCK, year: 'numeric', second: '2-digit', tim
 const dated = format({ ...DATE, ...CLOCK, second: '2-digit' });
 const today = format({ ...CLOCK, second: '2-digit' });
 
-/** The ledger's days and months are UTC's. */
+/** The label format for each step. Days and months are in UTC, as they are in the ledger. */
 const STEPS: Readonly<Record<Step, Intl.DateTimeFormat>> = {
   minute: format(CLOCK),
   hour: format({ ...DATE, ...CLOCK }),

@@ -7,11 +7,13 @@ interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 
   readonly onChange: (day: string) => void;
 }
 
-/** A date field that tells an impossible or unfinished date from a blank one, which the browser's value does not. */
+/**
+ * A date field that distinguishes an invalid or incomplete date from a blank one, which the input's `value` does not.
+ */
 export function DayField({ value, onChange, ...rest }: Props): ReactNode {
   const report = ({ currentTarget, type }: SyntheticEvent<HTMLInputElement>): void => {
     const next = currentTarget.validity.badInput ? UNREADABLE_DAY : currentTarget.value;
-    // The browser sends no change event between a blank and an unreadable entry.
+    // The browser sends no change event when the entry goes from blank to invalid, or back.
     const isEdit = type === 'change' || next === UNREADABLE_DAY || value === UNREADABLE_DAY;
     if (isEdit && next !== value) onChange(next);
   };

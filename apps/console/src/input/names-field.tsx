@@ -4,17 +4,20 @@ import type { ReactNode } from 'react';
 interface Props {
   readonly label: string;
   readonly description: string;
-  /** The models to offer. Without this, no name has a space in it. */
+  /** The model names to suggest. If this is absent, names are assumed to contain no spaces. */
   readonly known?: readonly string[];
   readonly value: string[];
   readonly onChange: (names: string[]) => void;
 }
 
-/** What a list's syntax leaves around a name. A name can end in brackets of its own, as `claude[1m]` does. */
+/**
+ * These patterns match the bullets, brackets and quotes around a name in a pasted list. A name can also end in brackets
+ * of its own, as `claude[1m]` does.
+ */
 const LIST_START = /^\s*(?:[-•]\s+|\[\s*)?["'`“‘]?/;
 const LIST_END = /["'`”’]\s*\]?\s*$|(?<!\[[^\]]*)\]\s*$/;
 
-/** A list of names, typed one by one or pasted from prose, JSON, YAML or a spreadsheet. */
+/** A field for a list of names, which are typed one by one or pasted from prose, JSON, YAML or a spreadsheet. */
 export function NamesField({ known, value, onChange, ...rest }: Props): ReactNode {
   const read = (entry: string): string[] => {
     if (value.includes(entry) || known?.includes(entry)) return [entry];
@@ -23,7 +26,7 @@ export function NamesField({ known, value, onChange, ...rest }: Props): ReactNod
       .replace(LIST_START, '')
       .replace(LIST_END, '')
       .trim();
-    // A model's name can have spaces, so they separate names only where a word is a name or a pattern by itself.
+    // A model's name can contain spaces, so an entry is split only if one of its words is a known name or a pattern.
     const words = name.split(/\s+/);
     const isSeveral =
       known === undefined ||
@@ -35,7 +38,7 @@ export function NamesField({ known, value, onChange, ...rest }: Props): ReactNod
       {...rest}
       data={known}
       splitChars={[',', ';', '\n', '\r', '\t']}
-      // Mantine's own test for duplicates ignores case, and names do not.
+      // Duplicates are removed in `onChange`, because Mantine's own check ignores case and names are case-sensitive.
       allowDuplicates
       value={value}
       onChange={(entries) => onChange([...new Set(entries.flatMap(read))])}

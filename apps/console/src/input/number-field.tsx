@@ -8,22 +8,27 @@ interface Props extends Pick<TextInputProps, 'description' | 'placeholder' | 'w'
   readonly onChange: (text: string) => void;
 }
 
-/** Keeps the text as it was typed, since dropping a keystroke changes the number. The form reads it with `readNumber`. */
+/**
+ * A number field that keeps the text exactly as typed, since dropping a keystroke would change the number. The form
+ * parses the text with `readNumber`.
+ */
 export function NumberField({ rule, value, onChange, description, ...rest }: Props): ReactNode {
   return (
     <TextInput
       {...rest}
       label={rule.label}
       autoComplete="off"
-      description={meaning(value, rule) ?? description}
+      description={spelledOut(value, rule) ?? description}
       value={value}
       onChange={({ currentTarget }) => onChange(currentTarget.value)}
     />
   );
 }
 
-/** Spells out a number such as `2M`. Text that is no number yet is explained when the form is sent. */
-function meaning(text: string, rule: NumberRule): string | undefined {
+/**
+ * Spells out an abbreviated number such as `2M`. Invalid text gets no hint, and is reported when the form is submitted.
+ */
+function spelledOut(text: string, rule: NumberRule): string | undefined {
   if (!/[a-z]/i.test(text)) return undefined;
   try {
     return `That is ${readNumber(text, rule)?.toLocaleString('en-US', { maximumFractionDigits: 9 })}.`;

@@ -1,13 +1,13 @@
-/** Stands for a date field whose entry the browser cannot read, and so reports as blank. */
+/** The value of a date field whose entry is invalid, which the browser itself would report as blank. */
 export const UNREADABLE_DAY = 'invalid';
 
-/** True for a day of the calendar as YYYY-MM-DD. `Date` alone would take the 31st of February for a day in March. */
+/** True for a real calendar day in the form YYYY-MM-DD. `Date` alone would read 31 February as a day in March. */
 export function isDay(text: string): boolean {
   const time = Date.parse(text);
   return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
 }
 
-/** Why a date cannot be used, or `undefined` if it can or is blank. */
+/** Returns the reason that a date is invalid, or `undefined` if it is valid or blank. */
 export function dayProblem(label: string, text: string | undefined): string | undefined {
   if (!text) return undefined;
   if (text === UNREADABLE_DAY) return `${label}: the date is incomplete, or does not exist.`;

@@ -10,14 +10,16 @@ export interface NumberRule {
 
 const EXPONENTS: Readonly<Record<string, number>> = { k: 3, thousand: 3, m: 6, million: 6, b: 9, billion: 9 };
 
-/** Digits with one kind of separator between groups of three, a fraction, and then an exponent or a multiplier. */
+/**
+ * Matches digits with one kind of thousands separator, an optional fraction, and an optional exponent or multiplier.
+ */
 const NUMBER =
   /^(\d*|[1-9]\d{0,2}([, _'’])\d{3}(?:\2\d{3})*)(\.\d*)?(?:e([+-]?\d{1,2})| ?(k|m|b|thousand|million|billion))?$/;
 
-/** Much of the world writes one thousand like this. */
+/** Matches an ambiguous number such as `1.000`, which in many countries means one thousand. */
 const POINT_MAY_GROUP = /^[1-9]\d{0,2}\.\d{3}$/;
 
-/** The number that somebody meant, or `null` for a blank. Throws an error that names the field and the cause. */
+/** Parses a typed number, or returns `null` for a blank. Throws an error that names the field and the cause. */
 export function readNumber(typed: string, { label, kind, min, max }: NumberRule): number | null {
   const shown = typed.trim();
   if (shown === '') return null;
@@ -45,7 +47,7 @@ export function readNumber(typed: string, { label, kind, min, max }: NumberRule)
   return value;
 }
 
-/** Text that `readNumber` reads as this value. */
+/** Returns text that `readNumber` parses back to `value`. */
 export function numberText(value: number | null | undefined): string {
   const text = `${value ?? ''}`;
   return POINT_MAY_GROUP.test(text) ? `${text}0` : text;

@@ -5,16 +5,16 @@ import { useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { useTeams } from '../api/lists';
 import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput } from '../grants/grant-draft';
-import { GrantFields } from '../grants/grant-fields';
+import { changed, toDraft, toInput } from '../policies/policy-draft';
+import { PolicyFields } from '../policies/policy-fields';
 import { DayField } from '../input/day-field';
 import { UNREADABLE_DAY, dayProblem } from '../input/read-day';
-import { FormDialog } from '../parts/dialog';
+import { FormDialog } from '../components/dialog';
 import { ROLE_NAMES, useMe } from '../sign-in/me';
 
 interface Props {
-  /** Absent for a new key. */
-  readonly old?: Schemas['KeyView'];
+  /** The key to edit, or undefined to create one. */
+  readonly existing?: Schemas['KeyView'];
   readonly team?: string;
   readonly onCreated?: (key: Schemas['KeyWithSecret']) => void;
   readonly onClose: () => void;
@@ -22,17 +22,17 @@ interface Props {
 
 const ROLES = [{ value: '', label: 'None' }, ...Object.entries(ROLE_NAMES).map(([value, label]) => ({ value, label }))];
 
-export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
+export function KeyForm({ existing, team, onCreated, onClose }: Props): ReactNode {
   const me = useMe();
   const teams = useTeams().data?.map(({ name }) => name) ?? [];
-  const [first] = useState({
-    ...toDraft(old),
-    name: old?.name ?? '',
-    team: (old ? old.team : (me.team ?? team)) ?? '',
-    role: old?.role ?? '',
-    expires: old?.expires_at?.slice(0, 10) ?? '',
+  const [initial] = useState({
+    ...toDraft(existing),
+    name: existing?.name ?? '',
+    team: (existing ? existing.team : (me.team ?? team)) ?? '',
+    role: existing?.role ?? '',
+    expires: existing?.expires_at?.slice(0, 10) ?? '',
   });
-  const [draft, set] = useSetState(first);
+  const [draft, set] = useSetState(initial);
   const toBody = (from: typeof draft): Schemas['NewKey'] => ({
     ...toInput(from),
     name: from.name.trim(),
@@ -44,12 +44,12 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
     mutationFn: async () => {
       const problem = dayProblem('Expires', draft.expires);
       if (problem !== undefined) throw new Error(problem);
-      const body = changed(toBody(first), toBody(draft));
-      if (old === undefined) {
+      const body = changed(toBody(initial), toBody(draft));
+      if (existing === undefined) {
         const { name, team: owner } = toBody(draft);
         return onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, name, team: owner } })));
       }
-      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: old.id } }, body });
+      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: existing.id } }, body });
       onClose();
     },
     onSuccess: refresh,
@@ -57,9 +57,9 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
   const owners = [...new Set([...(me.team === null ? [''] : []), ...teams, draft.team])];
   return (
     <FormDialog
-      title={old ? `Edit ${old.name}` : 'New key'}
+      title={existing ? `Edit ${existing.name}` : 'New key'}
       size={560}
-      verb={old ? 'Save' : 'Create key'}
+      submitLabel={existing ? 'Save' : 'Create key'}
       action={save}
       onClose={onClose}
     >
@@ -83,8 +83,8 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
           value={draft.expires}
           error={draft.expires === UNREADABLE_DAY && dayProblem('Expires', draft.expires)}
           onChange={(expires) => set({ expires })}
-          // Mantine's focus trap answers a Tab in a date on a timer, which in a busy browser undoes the Tabs after it.
-          // The browser's own order is right here, since this is neither the first field nor the last.
+          // Mantine's focus trap handles Tab in a date field on a timer, which in a busy browser undoes later Tab
+          // presses. The browser's own tab order is correct here, since this is neither the first field nor the last.
           onKeyDown={(event) => event.key === 'Tab' && event.stopPropagation()}
         />
         {me.role === 'admin' && (
@@ -96,7 +96,7 @@ export function KeyForm({ old, team, onCreated, onClose }: Props): ReactNode {
           />
         )}
       </SimpleGrid>
-      <GrantFields
+      <PolicyFields
         draft={draft}
         set={set}
         allModelsLabel={draft.team ? 'All models that its team may use' : 'All models'}

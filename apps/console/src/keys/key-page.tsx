@@ -4,13 +4,13 @@ import { useState, type ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
 import { pathWith } from '../filters/use-url-state';
-import { GrantStatus, ReadOnly } from '../grants/grant-columns';
-import { GrantPanel } from '../grants/grant-panel';
-import { RecentUsage } from '../grants/recent-usage';
-import { Page } from '../parts/page';
-import { Loaded } from '../parts/states';
+import { AccountStatus, ReadOnly } from '../policies/policy-columns';
+import { PolicyPanel } from '../policies/policy-panel';
+import { RecentUsage } from '../policies/recent-usage';
+import { Page } from '../components/page';
+import { QueryView } from '../components/states';
 import { useMe, type Me } from '../sign-in/me';
-import { KeyFacts } from './key-facts';
+import { KeyDetails } from './key-details';
 import { KeyForm } from './key-form';
 import { RevokeKey } from './revoke-key';
 import { RotateKey } from './rotate-key';
@@ -27,8 +27,8 @@ export function KeyPage(): ReactNode {
   const key = query.data;
   const badges = key && (
     <>
-      <GrantStatus grant={key} />
-      <ReadOnly grant={key} />
+      <AccountStatus account={key} />
+      <ReadOnly account={key} />
     </>
   );
   const actions = key && (
@@ -37,39 +37,39 @@ export function KeyPage(): ReactNode {
         Its requests
       </Button>
       {mayChange(me, key) &&
-        (['Edit', 'Rotate', 'Revoke'] as const).map((verb) => (
+        (['Edit', 'Rotate', 'Revoke'] as const).map((action) => (
           <Button
-            key={verb}
+            key={action}
             variant="default"
-            c={verb === 'Revoke' ? 'var(--bad)' : undefined}
-            onClick={() => setDialog(verb)}
+            c={action === 'Revoke' ? 'var(--bad)' : undefined}
+            onClick={() => setDialog(action)}
           >
-            {verb}
+            {action}
           </Button>
         ))}
     </>
   );
   return (
     <Page title={key?.name ?? 'Key'} parent={{ title: 'Keys', to: '/keys' }} badges={badges} actions={actions}>
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(shown) => (
           <>
             <div className="grid pair">
-              <KeyFacts of={shown} />
-              <GrantPanel grant={shown} within={shown.team} />
+              <KeyDetails of={shown} />
+              <PolicyPanel account={shown} parentTeam={shown.team} />
             </div>
             <RecentUsage of={{ key_id: id }} />
-            {dialog === 'Edit' && <KeyForm old={shown} onClose={close} />}
+            {dialog === 'Edit' && <KeyForm existing={shown} onClose={close} />}
             {dialog === 'Rotate' && <RotateKey of={shown} onClose={close} />}
             {dialog === 'Revoke' && <RevokeKey of={shown} onClose={close} />}
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
 
-/** The API decides. This only leaves out buttons that it would refuse. */
+/** True if the user may change the key. The API enforces the rule, and this only hides buttons that would fail. */
 function mayChange({ role }: Me, key: Schemas['KeyView']): boolean {
   if (key.source === 'config' || key.status === 'revoked') return false;
   return role === 'admin' || (role === 'team_admin' && key.role === null && key.raw_providers.length === 0);

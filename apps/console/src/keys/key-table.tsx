@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { NONE } from '../format/numbers';
-import { GRANT_COLUMNS, GrantName } from '../grants/grant-columns';
-import { LongTable } from '../parts/long-table';
-import { Clip } from '../parts/marks';
+import { POLICY_COLUMNS, AccountName } from '../policies/policy-columns';
+import { LongTable } from '../components/long-table';
+import { Truncated } from '../components/indicators';
 
 type Key = Schemas['KeyView'];
 
@@ -21,10 +21,14 @@ export function KeyTable({
       keyOf={({ id }) => id}
       linkOf={({ id }) => `/keys/${encodeURIComponent(id)}`}
       columns={[
-        { title: 'Name', cell: (key) => <GrantName grant={key} /> },
-        { title: 'Secret', minor: true, cell: ({ hint }) => <code className="dim">{hint ? `…${hint}` : NONE}</code> },
-        withTeam && { title: 'Team', minor: true, cell: ({ team }) => <Clip>{team ?? NONE}</Clip> },
-        ...GRANT_COLUMNS,
+        { title: 'Name', cell: (key) => <AccountName account={key} /> },
+        {
+          title: 'Secret',
+          hideOnPhone: true,
+          cell: ({ hint }) => <code className="dim">{hint ? `…${hint}` : NONE}</code>,
+        },
+        withTeam && { title: 'Team', hideOnPhone: true, cell: ({ team }) => <Truncated>{team ?? NONE}</Truncated> },
+        ...POLICY_COLUMNS,
       ]}
     />
   );

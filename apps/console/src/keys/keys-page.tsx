@@ -2,12 +2,12 @@ import { Button, Checkbox, Group } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useKeys } from '../api/lists';
-import { TeamChoice, TextFilter } from '../filters/controls';
-import { SWITCH, UrlCheck, isOn } from '../filters/url-check';
+import { TeamFilter, TextFilter } from '../filters/controls';
+import { BOOLEAN_VALUES, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { KeyTable } from './key-table';
 import { NewKey } from './new-key';
@@ -27,7 +27,7 @@ export function KeysPage(): ReactNode {
     <Page title="Keys" actions={create}>
       <Group gap={8} className="filters">
         <TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />
-        <TeamChoice value={team} onChange={(value) => setUrl({ team: value })} />
+        <TeamFilter value={team} onChange={(value) => setUrl({ team: value })} />
         <Checkbox
           ml={4}
           label="Show revoked"
@@ -36,8 +36,8 @@ export function KeysPage(): ReactNode {
         />
       </Group>
       <Panel flush>
-        <UrlCheck names={PARAMETERS} choices={{ revoked: SWITCH }}>
-          <Loaded query={query}>
+        <UrlCheck names={PARAMETERS} choices={{ revoked: BOOLEAN_VALUES }}>
+          <QueryView query={query}>
             {(keys) => {
               const found = keys.filter(({ id, name, hint }) =>
                 `${id} ${name} ${hint ?? ''}`.toLowerCase().includes(search.toLowerCase()),
@@ -50,7 +50,7 @@ export function KeysPage(): ReactNode {
                 </Empty>
               );
             }}
-          </Loaded>
+          </QueryView>
         </UrlCheck>
       </Panel>
       {dialog === 'new' && mayManage && <NewKey team={team} onClose={() => setUrl({ dialog: undefined })} />}

@@ -10,10 +10,10 @@ export function NewKey({
   readonly team: string | undefined;
   readonly onClose: () => void;
 }): ReactNode {
-  const [made, setMade] = useState<Schemas['KeyWithSecret']>();
-  return made ? (
-    <SecretDialog of={made} onClose={onClose} />
+  const [created, setCreated] = useState<Schemas['KeyWithSecret']>();
+  return created ? (
+    <SecretDialog of={created} onClose={onClose} />
   ) : (
-    <KeyForm team={team} onCreated={setMade} onClose={onClose} />
+    <KeyForm team={team} onCreated={setCreated} onClose={onClose} />
   );
 }

@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
-import { FormDialog } from '../parts/dialog';
+import { FormDialog } from '../components/dialog';
 
 export function RevokeKey({
   of: { id, name },
@@ -16,8 +16,8 @@ export function RevokeKey({
     onSuccess: () => (refresh(), onClose()),
   });
   return (
-    <FormDialog title={`Revoke ${name}`} verb="Revoke key" danger action={revoke} onClose={onClose}>
-      <p>Its requests will be refused from now on. This cannot be undone. What it has used stays in the ledger.</p>
+    <FormDialog title={`Revoke ${name}`} submitLabel="Revoke key" danger action={revoke} onClose={onClose}>
+      <p>The key's requests will be refused from now on. This cannot be undone. Its usage stays in the ledger.</p>
     </FormDialog>
   );
 }

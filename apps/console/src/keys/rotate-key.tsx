@@ -3,10 +3,10 @@ import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
-import { FormDialog } from '../parts/dialog';
+import { FormDialog } from '../components/dialog';
 import { SecretDialog } from './secret-dialog';
 
-const GRACES = Object.entries({
+const GRACE_PERIODS = Object.entries({
   '0s': 'At once',
   '1h': 'In an hour',
   '24h': 'In 24 hours',
@@ -28,13 +28,13 @@ export function RotateKey({
   });
   if (rotate.data) return <SecretDialog of={rotate.data} onClose={onClose} />;
   return (
-    <FormDialog title={`Rotate ${name}`} verb="Rotate key" action={rotate} onClose={onClose}>
-      <p>It gets a new secret, and keeps its id, its limits and its spend.</p>
+    <FormDialog title={`Rotate ${name}`} submitLabel="Rotate key" action={rotate} onClose={onClose}>
+      <p>The key gets a new secret, and keeps its id, its limits and its spend.</p>
       <NativeSelect
         label="The old secret stops working"
         description="Secrets from earlier rotations keep their own deadlines, up to 5 at a time. “At once” ends them all."
         data-autofocus
-        data={GRACES.map(([value, label]) => ({ value, label }))}
+        data={GRACE_PERIODS.map(([value, label]) => ({ value, label }))}
         value={grace}
         onChange={({ currentTarget }) => setGrace(currentTarget.value)}
       />

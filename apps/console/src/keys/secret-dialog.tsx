@@ -2,9 +2,9 @@ import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useTeams } from '../api/lists';
-import { Code } from '../parts/code';
-import { Dialog } from '../parts/dialog';
-import { Notice } from '../parts/marks';
+import { Code } from '../components/code';
+import { Dialog } from '../components/dialog';
+import { Notice } from '../components/indicators';
 import { Snippets } from './snippets';
 
 export function SecretDialog({
@@ -19,8 +19,8 @@ export function SecretDialog({
     <Dialog title={`The secret of ${key.name}`} size={720} onClose={onClose}>
       <Stack gap={14}>
         <Notice tone="warn">Copy it now. It is shown this once, and the gateway keeps only its hash.</Notice>
-        <Code label="The secret" text={key.key} wrap isFirst />
-        <Snippets secret={key.key} grants={[key.models, team?.models ?? null]} />
+        <Code label="The secret" text={key.key} wrap autoFocus />
+        <Snippets secret={key.key} allowLists={[key.models, team?.models ?? null]} />
         <Group justify="end">
           <Button onClick={onClose}>Done</Button>
         </Group>

@@ -1,4 +1,4 @@
-/** By client. A model's name is anybody's text, and is quoted for wherever it goes. */
+/** Returns a code snippet for each client. A model's name is arbitrary text, so it is quoted for each language. */
 export function snippetsFor(origin: string, model: string, secret: string | undefined): Record<string, string> {
   const name = JSON.stringify(model);
   const inShell = secret ?? '$SLUICE_API_KEY';

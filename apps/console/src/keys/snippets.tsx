@@ -1,21 +1,21 @@
 import { Tabs } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useChatModels } from '../api/lists';
-import { Code } from '../parts/code';
+import { Code } from '../components/code';
 import { snippetsFor } from './snippet-texts';
 
 interface Props {
-  /** Without one, the snippets read `SLUICE_API_KEY`. */
+  /** The key's secret. Without one, the snippets read `SLUICE_API_KEY`. */
   readonly secret?: string;
-  /** The lists of models that a call must be in. Null allows all. */
-  readonly grants?: readonly (readonly string[] | null)[];
+  /** The model allow-lists that the example's model must be in. A null list allows every model. */
+  readonly allowLists?: readonly (readonly string[] | null)[];
 }
 
-export function Snippets({ secret, grants = [] }: Props): ReactNode {
-  const named = grants.flatMap((list) => list ?? []).filter((name) => !name.includes('*'));
-  const isGranted = (name: string): boolean =>
-    grants.every((list) => list?.some((pattern) => matches(pattern, name)) ?? true);
-  const model = [...useChatModels(), ...named].find(isGranted) ?? 'MODEL';
+export function Snippets({ secret, allowLists = [] }: Props): ReactNode {
+  const named = allowLists.flatMap((list) => list ?? []).filter((name) => !name.includes('*'));
+  const isAllowed = (name: string): boolean =>
+    allowLists.every((list) => list?.some((pattern) => matches(pattern, name)) ?? true);
+  const model = [...useChatModels(), ...named].find(isAllowed) ?? 'MODEL';
   const snippets = Object.entries(snippetsFor(location.origin, model, secret));
   return (
     <Tabs defaultValue="0" keepMounted={false}>
@@ -35,7 +35,7 @@ export function Snippets({ secret, grants = [] }: Props): ReactNode {
   );
 }
 
-/** Near enough to the gateway's own rule to choose an example. */
+/** Matches a name against a pattern. This approximates the gateway's rule well enough to choose an example. */
 function matches(pattern: string, name: string): boolean {
   const parts = pattern.split('*');
   return parts.length === 1 ? pattern === name : name.startsWith(parts[0] ?? '') && name.endsWith(parts.at(-1) ?? '');

@@ -3,7 +3,7 @@ import { api, dataOf } from '../api/client';
 
 const NO_NAMES: ReadonlyMap<string, string> = new Map();
 
-/** By id, for the first thousand keys. Any other is shown by its id. */
+/** Returns the names of the first 1,000 keys, by id. Any other key is shown by its id. */
 export function useKeyNames(): ReadonlyMap<string, string> {
   const { data } = useQuery({
     queryKey: ['key-names'],

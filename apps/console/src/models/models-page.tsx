@@ -5,10 +5,10 @@ import { useModels } from '../api/lists';
 import { TextFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Tag } from '../parts/marks';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Tag } from '../components/indicators';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { TargetTable } from './target-table';
 import { TestCall } from './test-call';
@@ -27,7 +27,7 @@ export function ModelsPage(): ReactNode {
       actions={<TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />}
     >
       <UrlCheck names={['search']}>
-        <Loaded query={query}>
+        <QueryView query={query}>
           {(models) =>
             models.some(matches) ? (
               <>
@@ -36,7 +36,7 @@ export function ModelsPage(): ReactNode {
                 ))}
                 <p className="dim small">
                   Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of
-                  the replica that answered. A failure counts as a slow answer.
+                  the replica that responded. A failure counts as a slow response.
                 </p>
               </>
             ) : (
@@ -45,7 +45,7 @@ export function ModelsPage(): ReactNode {
               </Panel>
             )
           }
-        </Loaded>
+        </QueryView>
       </UrlCheck>
     </Page>
   );

@@ -1,26 +1,26 @@
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { count, duration, exactUsd } from '../format/numbers';
-import { Clip, Status } from '../parts/marks';
-import { Table } from '../parts/table';
+import { Truncated, Status } from '../components/indicators';
+import { Table } from '../components/table';
 
 const BREAKERS = { closed: ['good', 'Closed'], 'half-open': ['warn', 'Half open'], open: ['bad', 'Open'] } as const;
 
 export function TargetTable({ model }: { readonly model: Schemas['ModelView'] }): ReactNode {
-  // Fixed widths line the models' tables up.
+  // Fixed widths align the columns of all the models' tables.
   const figure = { numeric: true, width: '8%' };
   return (
     <Table
       label={`Targets of ${model.name}`}
-      stacks
+      stackOnPhone
       rows={model.targets}
       columns={[
-        { title: 'Provider', width: '13%', cell: ({ provider }) => <Clip>{provider}</Clip> },
+        { title: 'Provider', width: '13%', cell: ({ provider }) => <Truncated>{provider}</Truncated> },
         {
           title: 'Model',
           cell: (target) => (
             <code>
-              <Clip>{target.model}</Clip>
+              <Truncated>{target.model}</Truncated>
             </code>
           ),
         },
@@ -29,7 +29,7 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
           width: '10%',
           cell: ({ breaker }) => <Status tone={BREAKERS[breaker][0]}>{BREAKERS[breaker][1]}</Status>,
         },
-        { title: 'Weight', ...figure, width: '6%', minor: true, cell: ({ weight }) => count(weight) },
+        { title: 'Weight', ...figure, width: '6%', hideOnPhone: true, cell: ({ weight }) => count(weight) },
         { title: 'Input', ...figure, cell: ({ price }) => exactUsd(price?.input) },
         { title: 'Output', ...figure, cell: ({ price }) => exactUsd(price?.output) },
         { title: 'Latency', ...figure, cell: ({ latency_ms }) => duration(latency_ms) },

@@ -1,13 +1,13 @@
 import { Button, Group, Stack, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import { Dialog } from '../parts/dialog';
-import { Answer } from '../playground/answer';
-import { useTrial } from '../playground/use-trial';
+import { Dialog } from '../components/dialog';
+import { ResponseView } from '../playground/response-view';
+import { usePlaygroundCall } from '../playground/use-playground-call';
 
 export function TestCall({ name, onClose }: { readonly name: string; readonly onClose: () => void }): ReactNode {
   const isPattern = name.includes('*');
   const [model, setModel] = useState(isPattern ? name.slice(0, name.indexOf('*')) : name);
-  const { run, start } = useTrial();
+  const { run, start } = usePlaygroundCall();
   return (
     <Dialog title={`Test ${name}`} size={560} onClose={onClose}>
       <Stack gap={14}>
@@ -31,7 +31,11 @@ export function TestCall({ name, onClose }: { readonly name: string; readonly on
             <Button type="submit">Send</Button>
           </Group>
         </form>
-        {run ? <Answer run={run} /> : <p className="dim">This sends one short chat, which is billed like any other.</p>}
+        {run ? (
+          <ResponseView run={run} />
+        ) : (
+          <p className="dim">This sends one short chat, which is billed like any other.</p>
+        )}
       </Stack>
     </Dialog>
   );

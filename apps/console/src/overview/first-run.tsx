@@ -2,8 +2,8 @@ import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Snippets } from '../keys/snippets';
-import { Status } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { Status } from '../components/indicators';
+import { Panel } from '../components/panel';
 import { useMe } from '../sign-in/me';
 
 export function FirstRun(): ReactNode {

@@ -2,16 +2,16 @@ import { SegmentedControl } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
-import { TeamChoice } from '../filters/controls';
+import { TeamFilter } from '../filters/controls';
 import { RANGES, isRange, startOf } from '../filters/ranges';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { FirstRun } from './first-run';
-import { FullestBudgets } from './fullest-budgets';
+import { TopBudgets } from './top-budgets';
 import { TopSpenders } from './top-spenders';
 import { TrafficCharts } from './traffic-charts';
 import { TrafficStats } from './traffic-stats';
@@ -20,8 +20,8 @@ const FILTERS = ['range', 'team'] as const;
 
 export function OverviewPage(): ReactNode {
   const me = useMe();
-  const [{ range: asked, team }, setUrl] = useUrlState(FILTERS);
-  const range = isRange(asked) ? asked : '24h';
+  const [{ range: requestedRange, team }, setUrl] = useUrlState(FILTERS);
+  const range = isRange(requestedRange) ? requestedRange : '24h';
   const query = useQuery({
     queryKey: ['series', range, team],
     queryFn: async () => {
@@ -31,7 +31,7 @@ export function OverviewPage(): ReactNode {
       const series = await read();
       if (series.requests > 0) return { series, step, isNew: false };
       const isNew = (await dataOf(api.GET('/admin/v1/usage'))).requests === 0;
-      // The first request may have come between the two.
+      // The series is fetched again because the first request may have arrived between the two queries.
       return { series: isNew ? series : await read(), step, isNew };
     },
     placeholderData: keepPreviousData,
@@ -39,7 +39,7 @@ export function OverviewPage(): ReactNode {
   });
   const actions = !query.data?.isNew && (
     <>
-      <TeamChoice value={team} onChange={(value) => setUrl({ team: value })} />
+      <TeamFilter value={team} onChange={(value) => setUrl({ team: value })} />
       <SegmentedControl
         aria-label="Time"
         data={Object.keys(RANGES)}
@@ -51,7 +51,7 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title="Overview" actions={actions}>
       <UrlCheck names={FILTERS} choices={{ range: Object.keys(RANGES) }}>
-        <Loaded query={query}>
+        <QueryView query={query}>
           {({ series, step, isNew }) =>
             isNew ? (
               <FirstRun />
@@ -68,12 +68,12 @@ export function OverviewPage(): ReactNode {
                 <div className="grid trio">
                   <TopSpenders by={(team ?? me.team) ? 'key' : 'team'} range={range} team={team} />
                   <TopSpenders by="model" range={range} team={team} />
-                  <FullestBudgets team={team} />
+                  <TopBudgets team={team} />
                 </div>
               </>
             )
           }
-        </Loaded>
+        </QueryView>
       </UrlCheck>
     </Page>
   );

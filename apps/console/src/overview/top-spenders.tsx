@@ -7,9 +7,9 @@ import { allPages } from '../api/lists';
 import { startOf, type Range } from '../filters/ranges';
 import { pathWith } from '../filters/use-url-state';
 import { compact, usd } from '../format/numbers';
-import { Bar, Clip } from '../parts/marks';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Bar, Truncated } from '../components/indicators';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { groupName } from '../usage/groups';
 
 interface Props {
@@ -37,7 +37,7 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
           to={pathWith('/requests', { range, team: group.team ?? team, model: group.model, key_id: group.key_id })}
           style={{ minWidth: 0 }}
         >
-          <Clip>{groupName(group, by)}</Clip>
+          <Truncated>{groupName(group, by)}</Truncated>
         </Link>
         <span style={{ flex: 'none' }}>
           <span className="dim small">{compact(group.requests)} req · </span>
@@ -49,11 +49,11 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
   );
   return (
     <Panel title={`Top ${by}s`}>
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(groups) =>
           groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>
         }
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }

@@ -22,7 +22,7 @@ export function TrafficCharts({ points, step }: { readonly points: readonly Poin
       <Chart
         title="Requests"
         kind="bars"
-        whole
+        integersOnly
         format={compact}
         series={one('requests', 'Requests', seriesColor(0))}
         {...shared}
@@ -32,7 +32,7 @@ export function TrafficCharts({ points, step }: { readonly points: readonly Poin
       <Chart
         title="Errors"
         kind="bars"
-        whole
+        integersOnly
         format={compact}
         series={one('errors', 'Errors', 'var(--series-bad)')}
         {...shared}
@@ -49,7 +49,7 @@ export function TrafficCharts({ points, step }: { readonly points: readonly Poin
   );
 }
 
-/** The hours of one day need no date. */
+/** Returns a point's label. The date is left out when the hourly steps cover a single day. */
 function labelOf({ time }: Point, step: Step, steps: number): string {
   return stepLabel(time, step === 'hour' && steps <= 24 ? 'minute' : step);
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { compact, count, duration, percent, plural, usd } from '../format/numbers';
-import { Stats } from '../parts/facts';
+import { Stats } from '../components/details';
 import { costCaveat } from '../usage/cost-caveat';
 
 export function TrafficStats({ totals }: { readonly totals: Schemas['SeriesView'] }): ReactNode {

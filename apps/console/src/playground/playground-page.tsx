@@ -5,13 +5,13 @@ import { useSearchParams } from 'react-router';
 import { useChatModels } from '../api/lists';
 import { NumberField } from '../input/number-field';
 import { readNumber, type NumberRule } from '../input/read-number';
-import { Notice } from '../parts/marks';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty } from '../parts/states';
+import { Notice } from '../components/indicators';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty } from '../components/states';
 import { useMe } from '../sign-in/me';
-import { Lane } from './lane';
-import { useTrial } from './use-trial';
+import { ModelPane } from './model-pane';
+import { usePlaygroundCall } from './use-playground-call';
 
 const TOKEN_CAP: NumberRule = { label: 'Token cap', kind: 'whole', min: 1, max: 1e6 };
 const TEMPERATURE: NumberRule = { label: 'Temperature', kind: 'decimal', min: 0, max: 2 };
@@ -26,14 +26,17 @@ export function PlaygroundPage(): ReactNode {
           </Empty>
         </Panel>
       ) : (
-        <Bench />
+        <Playground />
       )}
     </Page>
   );
 }
 
-/** The models and the settings are in the URL. The prompt is not, since URLs reach histories and proxies' logs. */
-function Bench(): ReactNode {
+/**
+ * The playground form. The models and settings are kept in the URL. The prompt is not, because URLs end up in browser
+ * histories and proxy logs.
+ */
+function Playground(): ReactNode {
   const { team } = useMe();
   const [params, setParams] = useSearchParams();
   const known = useChatModels();
@@ -45,12 +48,12 @@ function Bench(): ReactNode {
       { ...Object.fromEntries(params), [name]: value },
       { replace: true, preventScrollReset: true, flushSync: true },
     );
-  const lanes = [
-    { label: 'First', model: params.get('a') ?? known[0] ?? '', onModel: set('a'), ...useTrial() },
-    { label: 'Second', model: params.get('b') ?? known[1] ?? '', onModel: set('b'), ...useTrial() },
+  const panes = [
+    { label: 'First', model: params.get('a') ?? known[0] ?? '', onModel: set('a'), ...usePlaygroundCall() },
+    { label: 'Second', model: params.get('b') ?? known[1] ?? '', onModel: set('b'), ...usePlaygroundCall() },
   ];
-  const chosen = lanes.filter(({ model }) => model.trim() !== '');
-  const isRunning = lanes.some(({ run }) => run?.state === 'running');
+  const chosen = panes.filter(({ model }) => model.trim() !== '');
+  const isRunning = panes.some(({ run }) => run?.state === 'running');
   const send = (): void => {
     try {
       const max_tokens = readNumber(setting('max_tokens'), TOKEN_CAP) ?? undefined;
@@ -92,7 +95,7 @@ function Bench(): ReactNode {
                 <Button type="submit" disabled={chosen.length === 0}>
                   Send
                 </Button>
-                <Button variant="default" disabled={!isRunning} onClick={() => lanes.forEach(({ stop }) => stop())}>
+                <Button variant="default" disabled={!isRunning} onClick={() => panes.forEach(({ stop }) => stop())}>
                   Stop
                 </Button>
               </Group>
@@ -102,8 +105,8 @@ function Bench(): ReactNode {
         </form>
       </Panel>
       <div className="grid pair">
-        {lanes.map(({ label, model, onModel, run }) => (
-          <Lane key={label} label={label} model={model} onModel={onModel} run={run} />
+        {panes.map(({ label, model, onModel, run }) => (
+          <ModelPane key={label} label={label} model={model} onModel={onModel} run={run} />
         ))}
       </div>
       <p className="dim small">

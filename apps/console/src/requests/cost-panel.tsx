@@ -3,13 +3,13 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { NONE, count, exactUsd, plural } from '../format/numbers';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
-import { Table } from '../parts/table';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
+import { Table } from '../components/table';
 
 type Line = Schemas['CostLine'];
 
-/** The items whose names do not read well with only their underscores replaced. */
+/** Labels for the cost items whose names need more than their underscores replaced. */
 const ITEMS: ReadonlyMap<string, string> = new Map([
   ['cache_write_hour', 'Cache write, 1 hour'],
   ['request', 'Request fee'],
@@ -39,20 +39,20 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
     queryFn: () => dataOf(api.GET('/admin/v1/requests/{id}/cost', { params: { path: { id } } })),
   });
   const nothing = request.usage_unmeasured ? (
-    <Empty title="The cost is not known">It was a raw call, whose usage cannot be measured.</Empty>
+    <Empty title="The cost is not known">This was a raw call, whose usage cannot be measured.</Empty>
   ) : (
-    <Empty title="No provider billed for it">
+    <Empty title="No provider billed for this request">
       {cache === 'hit' &&
         `The cache saved ${plural(saved_tokens ?? 0, 'token')}${saved_usd === null ? '' : ` and ${exactUsd(saved_usd)}`}.`}
     </Empty>
   );
   return (
     <Panel title="How the cost was reached" flush>
-      <Loaded query={query}>
+      <QueryView query={query}>
         {({ charges }) =>
           charges.length === 0 ? nothing : charges.map((charge) => <Charge key={charge.attempt} charge={charge} />)
         }
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { ApiError, api, dataOf } from '../api/client';
-import { Code } from '../parts/code';
-import { Tag } from '../parts/marks';
-import { Panel } from '../parts/panel';
-import { Loaded } from '../parts/states';
+import { Code } from '../components/code';
+import { Tag } from '../components/indicators';
+import { Panel } from '../components/panel';
+import { QueryView } from '../components/states';
 
 export function LoggedContent({ id }: { readonly id: string }): ReactNode {
   const query = useQuery({
@@ -16,24 +16,24 @@ export function LoggedContent({ id }: { readonly id: string }): ReactNode {
     gcTime: 0,
   });
   return (
-    <Loaded query={query}>
+    <QueryView query={query}>
       {(content) =>
         content === null ? (
           <p className="dim small">
-            Its prompt and answer are not stored. They are kept only for teams that log content.
+            The prompt and response are not stored. Content is kept only for teams that log content.
           </p>
         ) : (
           <div className="grid pair">
-            <Side title="Prompt" text={content.prompt && indented(content.prompt)} isCut={content.prompt_cut} />
-            <Side title="Answer" text={content.answer} isCut={content.answer_cut} />
+            <ContentPanel title="Prompt" text={content.prompt && indented(content.prompt)} isCut={content.prompt_cut} />
+            <ContentPanel title="Answer" text={content.answer} isCut={content.answer_cut} />
           </div>
         )
       }
-    </Loaded>
+    </QueryView>
   );
 }
 
-function Side({
+function ContentPanel({
   title,
   text,
   isCut,
@@ -43,13 +43,13 @@ function Side({
   readonly isCut: boolean;
 }): ReactNode {
   return (
-    <Panel title={title} aside={isCut && <Tag>Its middle is left out</Tag>}>
+    <Panel title={title} aside={isCut && <Tag>Truncated in the middle</Tag>}>
       {text ? <Code label={`The ${title.toLowerCase()}`} text={text} wrap /> : <p className="dim">None.</p>}
     </Panel>
   );
 }
 
-/** Unless that would change it, as it would a very large number. */
+/** Pretty-prints JSON, unless that would change a value, as it would a very large number. */
 function indented(json: string): string {
   try {
     const text = JSON.stringify(JSON.parse(json), null, 2);

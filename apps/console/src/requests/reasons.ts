@@ -2,14 +2,14 @@ import type { Schemas } from '../api/client';
 
 export const SKIPS: Readonly<Record<Schemas['SkipView']['reason'], string>> = {
   breaker_open: 'Its breaker was open, after failures in a row.',
-  resting: 'Its provider had asked for a pause.',
-  unsuited: 'It could not take this request.',
-  quota_reached: "It was at its provider's quota.",
+  resting: 'The target was in cooldown because its provider had asked for a pause.',
+  unsuited: 'The target does not support this request.',
+  quota_reached: 'The target had reached its quota.',
   budget_reserved: 'Other requests had reserved the budget that it needed.',
   attempts_spent: 'No attempts were left.',
 };
 
-/** By an attempt's outcome. */
+/** The description of each failed attempt outcome. */
 export const FAILURES = new Map([
   ['request', 'The provider refused the request'],
   ['context_overflow', 'The prompt did not fit'],
@@ -18,7 +18,7 @@ export const FAILURES = new Map([
   ['misconfigured', "The gateway's key or URL for it is wrong"],
   ['rate_limit', 'The provider was at a rate limit'],
   ['provider', 'The provider failed'],
-  ['timeout', 'It took too long'],
-  ['gateway', 'The gateway gave it up'],
-  ['cancelled', 'The client left'],
+  ['timeout', 'The attempt timed out'],
+  ['gateway', 'The gateway abandoned the attempt'],
+  ['cancelled', 'The client disconnected'],
 ]);

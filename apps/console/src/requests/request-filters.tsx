@@ -2,8 +2,8 @@ import { Group, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import type { paths } from '../api/schema';
-import { Choice, TeamChoice, TextFilter } from '../filters/controls';
-import { KeyChoice } from '../filters/key-choice';
+import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
+import { KeyFilter } from '../filters/key-filter';
 import { RANGES, isRange, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
 
@@ -12,7 +12,7 @@ export const FILTERS = ['range', 'team', 'key_id', 'outcome', 'cache', 'model', 
 type Name = (typeof FILTERS)[number];
 type Query = NonNullable<paths['/admin/v1/requests']['get']['parameters']['query']>;
 
-/** A value that the API does not know is left for it to refuse. */
+/** Converts the URL's filters to an API query. Invalid values are passed on for the API to reject. */
 export function toQuery({ range, ...rest }: UrlState<Name>): Query {
   return { ...(rest as Query), from: isRange(range) ? startOf(range) : undefined };
 }
@@ -28,17 +28,17 @@ export function RequestFilters({
   readonly filters: UrlState<Name>;
   readonly set: SetUrlState<Name>;
 }): ReactNode {
-  const bind = (name: Name): Parameters<typeof TeamChoice>[0] => ({
+  const bind = (name: Name): Parameters<typeof TeamFilter>[0] => ({
     value: filters[name],
     onChange: (value) => set({ [name]: value }),
   });
   return (
     <Group gap={8} className="filters">
-      <Choice label="Time" options={[['', 'Any time'], ...TIMES]} {...bind('range')} />
-      <TeamChoice {...bind('team')} />
-      <KeyChoice {...bind('key_id')} />
-      <Choice label="Outcome" options={OUTCOMES} {...bind('outcome')} />
-      <Choice label="Cache" options={CACHE} {...bind('cache')} />
+      <SelectFilter label="Time" options={[['', 'Any time'], ...TIMES]} {...bind('range')} />
+      <TeamFilter {...bind('team')} />
+      <KeyFilter {...bind('key_id')} />
+      <SelectFilter label="Outcome" options={OUTCOMES} {...bind('outcome')} />
+      <SelectFilter label="Cache" options={CACHE} {...bind('cache')} />
       <TextFilter label="Model" {...bind('model')} />
       <TextFilter label="Tag" {...bind('tag')} />
       <TextFilter label="End user" {...bind('end_user')} />

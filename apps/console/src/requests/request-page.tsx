@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import type { Schemas } from '../api/client';
 import { count, duration, smallUsd } from '../format/numbers';
-import { Stats } from '../parts/facts';
-import { Notice } from '../parts/marks';
-import { Page } from '../parts/page';
-import { Loaded } from '../parts/states';
+import { Stats } from '../components/details';
+import { Notice } from '../components/indicators';
+import { Page } from '../components/page';
+import { QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
-import { Alterations } from './alterations';
+import { GatewayChanges } from './gateway-changes';
 import { CostPanel } from './cost-panel';
 import { LoggedContent } from './logged-content';
-import { RequestFacts } from './request-facts';
+import { RequestDetails } from './request-details';
 import { Outcome } from './request-table';
 import { Timeline } from './timeline';
 import { useRequest } from './use-request';
@@ -25,7 +25,7 @@ export function RequestPage(): ReactNode {
       parent={{ title: 'Requests', to: '/requests' }}
       badges={query.data && <Outcome request={query.data} />}
     >
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(request) => (
           <>
             {request.error !== null && (
@@ -33,22 +33,22 @@ export function RequestPage(): ReactNode {
                 <code>{request.error_code}</code> · {request.error}
               </Notice>
             )}
-            <Figures request={request} />
+            <RequestStats request={request} />
             <Timeline request={request} />
             <div className="grid pair">
               <CostPanel request={request} />
-              <RequestFacts request={request} />
+              <RequestDetails request={request} />
             </div>
-            <Alterations request={request} />
+            <GatewayChanges request={request} />
             {role !== 'viewer' && request.team !== null && <LoggedContent id={id} />}
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
 
-function Figures({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+function RequestStats({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped, usage_estimated, unpriced } = request;
   const priced = usage_estimated
     ? 'From estimated usage'

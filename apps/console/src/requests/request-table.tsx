@@ -4,8 +4,8 @@ import type { Schemas } from '../api/client';
 import { NONE, count, duration, smallUsd } from '../format/numbers';
 import { shortTime } from '../format/times';
 import { useKeyNames } from '../keys/use-key-names';
-import { Clip, Status, Tag } from '../parts/marks';
-import { Table } from '../parts/table';
+import { Truncated, Status, Tag } from '../components/indicators';
+import { Table } from '../components/table';
 import { useMe } from '../sign-in/me';
 
 type Request = Schemas['RequestView'];
@@ -22,13 +22,17 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
       columns={[
         { title: 'Time', cell: ({ time }) => <time>{shortTime(time)}</time> },
         { title: 'Status', cell: (request) => <Outcome request={request} /> },
-        { title: 'Model', cell: ({ model }) => <Clip>{model || NONE}</Clip> },
-        { title: 'Served by', minor: true, cell: (request) => <ServedBy request={request} /> },
-        team === null && { title: 'Team', minor: true, cell: (request) => <Clip>{request.team ?? NONE}</Clip> },
-        { title: 'Key', minor: true, cell: ({ key_id }) => <Clip>{names.get(key_id) ?? key_id}</Clip> },
-        { title: 'In', numeric: true, minor: true, cell: ({ input_tokens }) => count(input_tokens) },
-        { title: 'Out', numeric: true, minor: true, cell: ({ output_tokens }) => count(output_tokens) },
-        { title: 'Latency', numeric: true, minor: true, cell: ({ duration_ms }) => duration(duration_ms) },
+        { title: 'Model', cell: ({ model }) => <Truncated>{model || NONE}</Truncated> },
+        { title: 'Served by', hideOnPhone: true, cell: (request) => <ServedBy request={request} /> },
+        team === null && {
+          title: 'Team',
+          hideOnPhone: true,
+          cell: (request) => <Truncated>{request.team ?? NONE}</Truncated>,
+        },
+        { title: 'Key', hideOnPhone: true, cell: ({ key_id }) => <Truncated>{names.get(key_id) ?? key_id}</Truncated> },
+        { title: 'In', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => count(input_tokens) },
+        { title: 'Out', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => count(output_tokens) },
+        { title: 'Latency', numeric: true, hideOnPhone: true, cell: ({ duration_ms }) => duration(duration_ms) },
         {
           title: 'Cost',
           numeric: true,
@@ -39,11 +43,11 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
   );
 }
 
-/** A stream that failed after it began has the status 200. */
+/** Shows a request's outcome. The status alone is not enough, since a stream that fails midway has the status 200. */
 export function Outcome({ request: { outcome, status } }: { readonly request: Request }): ReactNode {
   if (outcome === 'cancelled') return <Status>Cancelled</Status>;
   if (outcome === 'ok') return <Status tone="good">{status}</Status>;
-  return <Status tone="bad">{status < 400 ? 'Broke off' : status}</Status>;
+  return <Status tone="bad">{status < 400 ? 'Interrupted' : status}</Status>;
 }
 
 function ServedBy({ request: { attempts, cache, guardrails, skipped } }: { readonly request: Request }): ReactNode {

@@ -4,12 +4,12 @@ import { Link } from 'react-router';
 import { api } from '../api/client';
 import { usePaged } from '../api/use-paged';
 import { RANGES } from '../filters/ranges';
-import { SWITCH, UrlCheck, isOn } from '../filters/url-check';
+import { BOOLEAN_VALUES, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
-import { More } from '../parts/table';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
+import { ShowMore } from '../components/table';
 import { FILTERS, OpenById, RequestFilters, toQuery } from './request-filters';
 import { RequestTable } from './request-table';
 
@@ -37,8 +37,8 @@ export function RequestsPage(): ReactNode {
     >
       <RequestFilters filters={filters} set={setFilters} />
       <Panel flush>
-        <UrlCheck names={[...FILTERS, 'live']} choices={{ range: Object.keys(RANGES), live: SWITCH }}>
-          <Loaded query={query}>
+        <UrlCheck names={[...FILTERS, 'live']} choices={{ range: Object.keys(RANGES), live: BOOLEAN_VALUES }}>
+          <QueryView query={query}>
             {(rows) =>
               rows.length === 0 ? (
                 <NoRequests isFiltered={Object.keys(filters).length > 0} />
@@ -46,12 +46,12 @@ export function RequestsPage(): ReactNode {
                 <>
                   <RequestTable rows={rows} />
                   {query.hasNextPage && !isLive && (
-                    <More onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />
+                    <ShowMore onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />
                   )}
                 </>
               )
             }
-          </Loaded>
+          </QueryView>
         </UrlCheck>
       </Panel>
     </Page>
@@ -66,7 +66,7 @@ function NoRequests({ isFiltered }: { readonly isFiltered: boolean }): ReactNode
   );
   return (
     <Empty title={isFiltered ? 'No request matches' : 'No requests yet'} action={action}>
-      Those that were refused for their key or their limits are only in the log.
+      Requests that were refused for an invalid key or a limit appear only in the log.
     </Empty>
   );
 }

@@ -2,26 +2,29 @@ import { Group } from '@mantine/core';
 import { Fragment, type ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { duration } from '../format/numbers';
-import { Bar, Tag, type Tone } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { Bar, Tag, type Tone } from '../components/indicators';
+import { Panel } from '../components/panel';
 import { FAILURES, SKIPS } from './reasons';
 
-/** The ledger has how long each attempt took, and not when it began, so the time around them is one row at the end. */
+/**
+ * Shows a request's attempts in order. The ledger has each attempt's duration but not its start, so all the time
+ * outside attempts is shown as one row at the end.
+ */
 export function Timeline({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped } = request;
-  const before = (place: number): number =>
-    attempts.slice(0, place).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
-  const called = before(attempts.length);
-  const total = Math.max(request.duration_ms, called);
+  const elapsedBefore = (index: number): number =>
+    attempts.slice(0, index).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  const attemptsMs = elapsedBefore(attempts.length);
+  const total = Math.max(request.duration_ms, attemptsMs);
   const span = (start: number, ms: number, tone?: Tone): ReactNode => (
     <>
       <Bar start={start / total} share={ms / total} tone={tone} />
       <span>{duration(ms)}</span>
     </>
   );
-  const skipsAfter = (made: number): ReactNode =>
+  const skipsAfter = (attemptCount: number): ReactNode =>
     skipped
-      .filter(({ after_attempts }) => after_attempts === made)
+      .filter(({ after_attempts }) => after_attempts === attemptCount)
       .map((skip, i) => (
         <Step
           key={i}
@@ -36,11 +39,11 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
         {skipsAfter(0)}
         {attempts.map((attempt, i) => {
           const tone = attempt.outcome === 'ok' ? 'good' : attempt.outcome === 'cancelled' ? 'plain' : 'bad';
-          const word = { good: 'Answered', plain: 'Cancelled', bad: 'Failed' }[tone];
+          const label = { good: 'Answered', plain: 'Cancelled', bad: 'Failed' }[tone];
           return (
             <Fragment key={i}>
-              <Step target={attempt} tag={<Tag tone={tone}>{word}</Tag>} note={noteOn(attempt, i)}>
-                {span(before(i), attempt.duration_ms, tone)}
+              <Step target={attempt} tag={<Tag tone={tone}>{label}</Tag>} note={noteOn(attempt, i)}>
+                {span(elapsedBefore(i), attempt.duration_ms, tone)}
               </Step>
               {skipsAfter(i + 1)}
             </Fragment>
@@ -49,10 +52,10 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
         <div className="step" role="listitem">
           <span className="dim">
             {request.cache === 'hit'
-              ? 'Answered from the cache'
+              ? 'Served from the cache'
               : 'The rest: receiving, checks, queues and waits between attempts'}
           </span>
-          {span(called, total - called, 'plain')}
+          {span(attemptsMs, total - attemptsMs, 'plain')}
         </div>
       </div>
     </Panel>
@@ -82,9 +85,9 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
   );
 }
 
-function noteOn({ outcome, status, error_code, provider_request_id }: Schemas['AttemptView'], place: number): string {
+function noteOn({ outcome, status, error_code, provider_request_id }: Schemas['AttemptView'], index: number): string {
   const parts = [
-    `Attempt ${place + 1}`,
+    `Attempt ${index + 1}`,
     status && `HTTP ${status}`,
     FAILURES.get(outcome),
     error_code,

@@ -4,10 +4,10 @@ import { Check, ChevronsUpDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
-import { become } from '../api/query-client';
-import { Dialog } from '../parts/dialog';
-import { Notice } from '../parts/marks';
-import { seatName, useMe } from '../sign-in/me';
+import { switchSession } from '../api/query-client';
+import { Dialog } from '../components/dialog';
+import { Notice } from '../components/indicators';
+import { roleLabel, useMe } from '../sign-in/me';
 
 const THEMES = [
   ['auto', 'System'],
@@ -19,13 +19,13 @@ export function AccountMenu(): ReactNode {
   const me = useMe();
   const navigate = useNavigate();
   const { colorScheme, setColorScheme } = useMantineColorScheme();
-  /** With no seat, it signs out. */
-  const move = useMutation({
-    mutationFn: (seat: Schemas['Seat'] | null) =>
-      seat === null
+  /** This mutation switches to another role, or signs out if it is given null. */
+  const changeSession = useMutation({
+    mutationFn: (option: Schemas['Seat'] | null) =>
+      option === null
         ? api.DELETE('/admin/v1/sign-in').then(() => null)
-        : dataOf(api.PATCH('/admin/v1/me', { body: seat })),
-    onSuccess: async (next) => (await navigate('/'), become(next)),
+        : dataOf(api.PATCH('/admin/v1/me', { body: option })),
+    onSuccess: async (next) => (await navigate('/'), switchSession(next)),
   });
   return (
     <>
@@ -40,7 +40,7 @@ export function AccountMenu(): ReactNode {
           <UnstyledButton className="account">
             <span>
               <span className="clip strong">{me.name}</span>
-              <span className="clip dim small">{seatName(me)}</span>
+              <span className="clip dim small">{roleLabel(me)}</span>
             </span>
             <ChevronsUpDown size={14} className="dim" aria-hidden style={{ flex: 'none' }} />
           </UnstyledButton>
@@ -49,12 +49,12 @@ export function AccountMenu(): ReactNode {
           {me.seats.length > 1 && (
             <>
               <Menu.Label>Act as</Menu.Label>
-              {me.seats.map((seat) => (
+              {me.seats.map((option) => (
                 <Option
-                  key={seatName(seat)}
-                  label={seatName(seat)}
-                  chosen={seatName(seat) === seatName(me)}
-                  choose={() => move.mutate(seat)}
+                  key={roleLabel(option)}
+                  label={roleLabel(option)}
+                  chosen={roleLabel(option) === roleLabel(me)}
+                  choose={() => changeSession.mutate(option)}
                 />
               ))}
               <Menu.Divider />
@@ -65,15 +65,15 @@ export function AccountMenu(): ReactNode {
             <Option key={scheme} label={label} chosen={scheme === colorScheme} choose={() => setColorScheme(scheme)} />
           ))}
           <Menu.Divider />
-          <Menu.Item onClick={() => move.mutate(null)}>Sign out</Menu.Item>
+          <Menu.Item onClick={() => changeSession.mutate(null)}>Sign out</Menu.Item>
         </Menu.Dropdown>
       </Menu>
-      {move.error && (
+      {changeSession.error && (
         <Dialog
-          title={move.variables === null ? 'You are still signed in' : 'Your role is as it was'}
-          onClose={move.reset}
+          title={changeSession.variables === null ? 'You are still signed in' : 'Your role was not changed'}
+          onClose={changeSession.reset}
         >
-          <Notice tone="bad">{move.error.message}</Notice>
+          <Notice tone="bad">{changeSession.error.message}</Notice>
         </Dialog>
       )}
     </>

@@ -19,7 +19,7 @@ export function Shell(): ReactNode {
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
-  // So that the keyboard and a screen reader go on from the top of a new page.
+  // Focus moves to the main content after navigation, so that the keyboard and screen readers start at the top.
   useEffect(() => {
     if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
     shown.current = pathname;

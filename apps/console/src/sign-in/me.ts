@@ -5,13 +5,13 @@ export type Me = Schemas['MeView'];
 
 export const MeContext = createContext<Me | null>(null);
 
-/** Only for what is inside the gate. */
+/** Returns the signed-in user. Only components inside `AuthGate` may call this. */
 export function useMe(): Me {
   return use(MeContext) as Me;
 }
 
 export const ROLE_NAMES = { admin: 'Admin', team_admin: 'Team admin', viewer: 'Viewer' } as const;
 
-export function seatName({ role, team }: Schemas['Seat']): string {
+export function roleLabel({ role, team }: Schemas['Seat']): string {
   return team === null ? ROLE_NAMES[role] : `${ROLE_NAMES[role]} of ${team}`;
 }

@@ -2,9 +2,9 @@ import { Button, Divider, PasswordInput, Stack } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
-import { become } from '../api/query-client';
+import { switchSession } from '../api/query-client';
 import { pathWith, useUrlState } from '../filters/use-url-state';
-import { Notice } from '../parts/marks';
+import { Notice } from '../components/indicators';
 import mark from '../shell/mark.svg';
 
 const FAILURES = new Map([
@@ -20,7 +20,7 @@ export function SignInPage(): ReactNode {
   const options = useQuery({ queryKey: ['sign-in'], queryFn: () => dataOf(api.GET('/admin/v1/sign-in')) });
   const signIn = useMutation({
     mutationFn: () => dataOf(api.POST('/admin/v1/sign-in', { body: { master_key: key.trim() } })),
-    onSuccess: (me) => (setUrl({ sign_in_error: undefined }), become(me)),
+    onSuccess: (me) => (setUrl({ sign_in_error: undefined }), switchSession(me)),
   });
   const oidcUrl = options.data?.oidc_url;
   const problem = signIn.error?.message ?? options.error?.message ?? FAILURES.get(failure);
@@ -36,7 +36,7 @@ export function SignInPage(): ReactNode {
         <Stack className="panel" p={20} gap={16}>
           {oidcUrl && (
             <>
-              <Button component="a" size="sm" href={pathWith(oidcUrl, { next: here() })}>
+              <Button component="a" size="sm" href={pathWith(oidcUrl, { next: currentPath() })}>
                 Continue with single sign-on
               </Button>
               <Divider label="or" color="var(--line)" />
@@ -72,7 +72,7 @@ export function SignInPage(): ReactNode {
   );
 }
 
-function here(): string {
+function currentPath(): string {
   const url = new URL(location.href);
   url.searchParams.delete('sign_in_error');
   return url.pathname + url.search;

@@ -60,7 +60,7 @@ export const theme = createTheme({
   },
 });
 
-/** The library's own greys and red are too faint to read. */
+/** Overrides for Mantine's default greys and red, which have too little contrast. */
 const shared = {
   '--mantine-color-dimmed': 'var(--dim)',
   '--mantine-color-placeholder': 'var(--dim)',

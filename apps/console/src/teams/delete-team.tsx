@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../api/client';
 import { refresh } from '../api/query-client';
-import { FormDialog } from '../parts/dialog';
+import { FormDialog } from '../components/dialog';
 
 export function DeleteTeam({ name, onClose }: { readonly name: string; readonly onClose: () => void }): ReactNode {
   const navigate = useNavigate();
@@ -12,8 +12,8 @@ export function DeleteTeam({ name, onClose }: { readonly name: string; readonly 
     onSuccess: async () => (await navigate('/teams'), refresh()),
   });
   return (
-    <FormDialog title={`Delete ${name}`} verb="Delete team" danger action={remove} onClose={onClose}>
-      <p>Its keys must be revoked or moved first. What it has used stays in the ledger.</p>
+    <FormDialog title={`Delete ${name}`} submitLabel="Delete team" danger action={remove} onClose={onClose}>
+      <p>The team's keys must be revoked or moved first. Its usage stays in the ledger.</p>
     </FormDialog>
   );
 }

@@ -5,30 +5,30 @@ import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput } from '../grants/grant-draft';
-import { GrantFields } from '../grants/grant-fields';
+import { changed, toDraft, toInput } from '../policies/policy-draft';
+import { PolicyFields } from '../policies/policy-fields';
 import { NumberField } from '../input/number-field';
 import { numberText, readNumber, type NumberRule } from '../input/read-number';
-import { FormDialog } from '../parts/dialog';
+import { FormDialog } from '../components/dialog';
 
 const WEIGHT: NumberRule = { label: 'Weight in queues', kind: 'whole', min: 1, max: 1000 };
 
-/** With no `old`, it makes a team and goes to its page. */
+/** Edits the `existing` team. Without one, the form creates a team and goes to its page. */
 export function TeamForm({
-  old,
+  existing,
   onClose,
 }: {
-  readonly old?: Schemas['TeamView'];
+  readonly existing?: Schemas['TeamView'];
   readonly onClose: () => void;
 }): ReactNode {
   const navigate = useNavigate();
-  const [first] = useState({
-    ...toDraft(old),
-    name: old?.name ?? '',
-    weight: numberText(old?.weight),
-    logs: old?.log_content ?? false,
+  const [initial] = useState({
+    ...toDraft(existing),
+    name: existing?.name ?? '',
+    weight: numberText(existing?.weight),
+    logs: existing?.log_content ?? false,
   });
-  const [draft, set] = useSetState(first);
+  const [draft, set] = useSetState(initial);
   const toBody = (from: typeof draft): Schemas['TeamChange'] => ({
     ...toInput(from),
     weight: readNumber(from.weight, WEIGHT),
@@ -36,18 +36,18 @@ export function TeamForm({
   });
   const save = useMutation({
     mutationFn: async () => {
-      const [name, body] = [draft.name.trim(), changed(toBody(first), toBody(draft))];
-      if (old === undefined) await api.POST('/admin/v1/teams', { body: { ...body, name } });
+      const [name, body] = [draft.name.trim(), changed(toBody(initial), toBody(draft))];
+      if (existing === undefined) await api.POST('/admin/v1/teams', { body: { ...body, name } });
       else await api.PATCH('/admin/v1/teams/{name}', { params: { path: { name } }, body });
-      return old === undefined ? navigate(`/teams/${encodeURIComponent(name)}`, { replace: true }) : onClose();
+      return existing === undefined ? navigate(`/teams/${encodeURIComponent(name)}`, { replace: true }) : onClose();
     },
     onSuccess: refresh,
   });
   return (
     <FormDialog
-      title={old ? `Edit ${old.name}` : 'New team'}
+      title={existing ? `Edit ${existing.name}` : 'New team'}
       size={560}
-      verb={old ? 'Save' : 'Create team'}
+      submitLabel={existing ? 'Save' : 'Create team'}
       action={save}
       onClose={onClose}
     >
@@ -57,7 +57,7 @@ export function TeamForm({
           description="It cannot be changed later."
           data-autofocus
           required
-          readOnly={old !== undefined}
+          readOnly={existing !== undefined}
           maxLength={64}
           value={draft.name}
           onChange={({ currentTarget }) => set({ name: currentTarget.value })}
@@ -70,12 +70,8 @@ export function TeamForm({
           onChange={(value) => set({ weight: value })}
         />
       </SimpleGrid>
-      <GrantFields draft={draft} set={set} allModelsLabel="All models" />
-      <Checkbox
-        label="Store its prompts and answers"
-        checked={draft.logs}
-        onChange={() => set({ logs: !draft.logs })}
-      />
+      <PolicyFields draft={draft} set={set} allModelsLabel="All models" />
+      <Checkbox label="Store prompts and responses" checked={draft.logs} onChange={() => set({ logs: !draft.logs })} />
     </FormDialog>
   );
 }

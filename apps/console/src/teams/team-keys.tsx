@@ -3,8 +3,8 @@ import { useState, type ReactNode } from 'react';
 import { useKeys } from '../api/lists';
 import { KeyTable } from '../keys/key-table';
 import { NewKey } from '../keys/new-key';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 
 export function TeamKeys({ team }: { readonly team: string }): ReactNode {
@@ -17,9 +17,11 @@ export function TeamKeys({ team }: { readonly team: string }): ReactNode {
   );
   return (
     <Panel title="Keys" aside={create} flush>
-      <Loaded query={query}>
-        {(keys) => (keys.length === 0 ? <Empty title="It has no keys" /> : <KeyTable keys={keys} withTeam={false} />)}
-      </Loaded>
+      <QueryView query={query}>
+        {(keys) =>
+          keys.length === 0 ? <Empty title="This team has no keys" /> : <KeyTable keys={keys} withTeam={false} />
+        }
+      </QueryView>
       {isAdding && <NewKey team={team} onClose={() => setAdding(false)} />}
     </Panel>
   );

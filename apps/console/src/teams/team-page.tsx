@@ -5,13 +5,13 @@ import { Link, useParams } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
 import { pathWith } from '../filters/use-url-state';
 import { fullTime } from '../format/times';
-import { GrantStatus, ReadOnly } from '../grants/grant-columns';
-import { GrantPanel } from '../grants/grant-panel';
-import { RecentUsage } from '../grants/recent-usage';
-import { Facts } from '../parts/facts';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Loaded } from '../parts/states';
+import { AccountStatus, ReadOnly } from '../policies/policy-columns';
+import { PolicyPanel } from '../policies/policy-panel';
+import { RecentUsage } from '../policies/recent-usage';
+import { DetailList } from '../components/details';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { DeleteTeam } from './delete-team';
 import { TeamForm } from './team-form';
@@ -29,8 +29,8 @@ export function TeamPage(): ReactNode {
   const team = query.data;
   const badges = team && (
     <>
-      <GrantStatus grant={team} />
-      <ReadOnly grant={team} />
+      <AccountStatus account={team} />
+      <ReadOnly account={team} />
     </>
   );
   const actions = team && (
@@ -40,47 +40,47 @@ export function TeamPage(): ReactNode {
       </Button>
       {role === 'admin' &&
         team.source === 'api' &&
-        (['Edit', 'Delete'] as const).map((verb) => (
+        (['Edit', 'Delete'] as const).map((action) => (
           <Button
-            key={verb}
+            key={action}
             variant="default"
-            c={verb === 'Delete' ? 'var(--bad)' : undefined}
-            onClick={() => setDialog(verb)}
+            c={action === 'Delete' ? 'var(--bad)' : undefined}
+            onClick={() => setDialog(action)}
           >
-            {verb}
+            {action}
           </Button>
         ))}
     </>
   );
   return (
     <Page title={name} parent={{ title: 'Teams', to: '/teams' }} badges={badges} actions={actions}>
-      <Loaded query={query}>
+      <QueryView query={query}>
         {(shown) => (
           <>
             <div className="grid pair">
-              <TeamFacts team={shown} />
-              <GrantPanel grant={shown} />
+              <TeamDetails team={shown} />
+              <PolicyPanel account={shown} />
             </div>
             <TeamKeys team={name} />
             <RecentUsage of={{ team: name }} />
-            {dialog === 'Edit' && <TeamForm old={shown} onClose={close} />}
+            {dialog === 'Edit' && <TeamForm existing={shown} onClose={close} />}
             {dialog === 'Delete' && <DeleteTeam name={name} onClose={close} />}
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }
 
-function TeamFacts({ team }: { readonly team: Schemas['TeamView'] }): ReactNode {
+function TeamDetails({ team }: { readonly team: Schemas['TeamView'] }): ReactNode {
   return (
     <Panel title="Details">
-      <Facts
+      <DetailList
         of={{
           Source: team.source === 'config' && 'The config, and it can be changed only there',
           Created: team.created_at && fullTime(team.created_at),
           'Weight in queues': team.weight,
-          'Prompts and answers': team.log_content ? 'Stored' : 'Not stored',
+          'Prompts and responses': team.log_content ? 'Stored' : 'Not stored',
           Metadata: Object.keys(team.metadata).length > 0 && <code>{JSON.stringify(team.metadata)}</code>,
         }}
       />

@@ -6,11 +6,11 @@ import { useTeams } from '../api/lists';
 import { TextFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { GRANT_COLUMNS, GrantName } from '../grants/grant-columns';
-import { LongTable } from '../parts/long-table';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { POLICY_COLUMNS, AccountName } from '../policies/policy-columns';
+import { LongTable } from '../components/long-table';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { TeamForm } from './team-form';
 
@@ -32,7 +32,7 @@ export function TeamsPage(): ReactNode {
       </Group>
       <Panel flush>
         <UrlCheck names={PARAMETERS}>
-          <Loaded query={query}>
+          <QueryView query={query}>
             {(teams) => {
               const found = teams.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
               if (teams.length === 0)
@@ -44,11 +44,11 @@ export function TeamsPage(): ReactNode {
                   rows={found}
                   keyOf={({ name }) => name}
                   linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
-                  columns={[{ title: 'Name', cell: (team) => <GrantName grant={team} /> }, ...GRANT_COLUMNS]}
+                  columns={[{ title: 'Name', cell: (team) => <AccountName account={team} /> }, ...POLICY_COLUMNS]}
                 />
               );
             }}
-          </Loaded>
+          </QueryView>
         </UrlCheck>
       </Panel>
       {dialog === 'new' && isAdmin && <TeamForm onClose={() => setUrl({ dialog: undefined })} />}

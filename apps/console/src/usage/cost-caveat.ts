@@ -1,7 +1,7 @@
 import type { Schemas } from '../api/client';
 import { count } from '../format/numbers';
 
-/** So that a low cost cannot pass for a true one. */
+/** Returns a note on unpriced and estimated requests, so that an understated cost is not taken for the true one. */
 export function costCaveat({
   unpriced_requests,
   estimated_requests,

@@ -8,20 +8,20 @@ export const DIMENSIONS = { team: 'Team', key: 'Key', model: 'Model', tag: 'Tag'
 export type Dimension = keyof typeof DIMENSIONS;
 
 export const METRICS = {
-  cost: { label: 'Spend', format: usd, whole: false, of: (group: Group) => group.cost_usd ?? 0 },
-  requests: { label: 'Requests', format: compact, whole: true, of: (group: Group) => group.requests },
+  cost: { label: 'Spend', format: usd, integersOnly: false, of: (group: Group) => group.cost_usd ?? 0 },
+  requests: { label: 'Requests', format: compact, integersOnly: true, of: (group: Group) => group.requests },
   tokens: {
     label: 'Tokens',
     format: compact,
-    whole: true,
+    integersOnly: true,
     of: (group: Group) => group.input_tokens + group.output_tokens,
   },
-  errors: { label: 'Errors', format: compact, whole: true, of: (group: Group) => group.errors },
+  errors: { label: 'Errors', format: compact, integersOnly: true, of: (group: Group) => group.errors },
 } as const;
 
 export type Metric = keyof typeof METRICS;
 
-/** Keys' names need not be unique. */
+/** Returns a group's unique id. Keys are identified by id, since their names need not be unique. */
 export function groupId(group: Group, by: Dimension): string {
   return (by === 'key' ? group.key_id : group[by]) ?? '';
 }

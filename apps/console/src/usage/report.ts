@@ -17,17 +17,17 @@ export const CHOICES = {
 export type Setting = (typeof SETTINGS)[number];
 
 export interface Report {
-  /** `dates` takes them from the URL. */
+  /** A named range, or `dates` to use the URL's `from` and `to`. */
   readonly range: string;
   readonly by: Dimension;
   readonly step: keyof typeof STEPS;
   readonly metric: Metric;
   readonly filter: UrlState<'from' | 'to' | 'team' | 'key_id' | 'model' | 'tag'>;
-  /** Why its dates cannot be used. */
+  /** The reason that the report's dates are invalid, if they are. */
   readonly problem: string | undefined;
 }
 
-export function toReport(url: UrlState<Setting>, usual: Dimension): Report {
+export function toReport(url: UrlState<Setting>, defaultDimension: Dimension): Report {
   const { team, key_id, model, tag } = url;
   const range = isRange(url.range) ? url.range : '30d';
   const hasDates = url.range === 'dates' || (url.range === undefined && (url.from ?? url.to) !== undefined);
@@ -36,7 +36,7 @@ export function toReport(url: UrlState<Setting>, usual: Dimension): Report {
     hasDates && problem === undefined ? { from: url.from, to: url.to && dayAfter(url.to) } : { from: startOf(range) };
   return {
     range: hasDates ? 'dates' : range,
-    by: oneOf(DIMENSIONS, url.by) ?? usual,
+    by: oneOf(DIMENSIONS, url.by) ?? defaultDimension,
     step: oneOf(STEPS, url.step) ?? (range === '24h' ? 'hour' : 'day'),
     metric: oneOf(METRICS, url.metric) ?? 'cost',
     filter: { ...times, team, key_id, model, tag },

@@ -4,22 +4,22 @@ import { stepLabel } from '../format/times';
 import { METRICS, groupId, groupName, type Group } from './groups';
 import type { Report } from './report';
 
-/** Those beyond are drawn as one. */
-const NAMED = 5;
+/** The number of groups that get their own series. The rest are combined as "Others". */
+const MAX_SERIES = 5;
 const MAX_BARS = 800;
 
 interface Props {
   readonly report: Report;
   readonly ranked: readonly Group[];
-  /** Oldest first. */
+  /** The usage by step and group, oldest first. */
   readonly overTime: readonly Group[];
 }
 
 export function UsageChart({ report, ranked, overTime }: Props): ReactNode {
   const { by, step } = report;
-  const { label, format, whole, of } = METRICS[report.metric];
-  const named = ranked.slice(0, NAMED);
-  const series = [...named.map((group) => groupName(group, by)), ...(ranked.length > NAMED ? ['Others'] : [])].map(
+  const { label, format, integersOnly, of } = METRICS[report.metric];
+  const named = ranked.slice(0, MAX_SERIES);
+  const series = [...named.map((group) => groupName(group, by)), ...(ranked.length > MAX_SERIES ? ['Others'] : [])].map(
     (text, i) => ({
       name: `s${i}`,
       label: text,
@@ -29,16 +29,28 @@ export function UsageChart({ report, ranked, overTime }: Props): ReactNode {
   const zeros = (): Record<string, number> => Object.fromEntries(series.map(({ name }) => [name, 0]));
   const bars = new Map(stepsOf(report, overTime).map((time) => [time, zeros()]));
   for (const group of overTime) {
-    const place = named.findIndex((other) => groupId(other, by) === groupId(group, by));
-    const [bar, name] = [bars.get(group.time ?? ''), `s${place < 0 ? NAMED : place}`];
+    const index = named.findIndex((other) => groupId(other, by) === groupId(group, by));
+    const [bar, name] = [bars.get(group.time ?? ''), `s${index < 0 ? MAX_SERIES : index}`];
     if (bar) bar[name] = (bar[name] ?? 0) + of(group);
   }
   const points = [...bars].map(([time, values]) => ({ label: stepLabel(time, step), ...values }));
   const title = `${label} by ${step} and ${by}${bars.size === MAX_BARS ? `, for the last ${MAX_BARS} ${step}s` : ''}`;
-  return <Chart title={title} kind="bars" height={240} format={format} whole={whole} series={series} points={points} />;
+  return (
+    <Chart
+      title={title}
+      kind="bars"
+      height={240}
+      format={format}
+      integersOnly={integersOnly}
+      series={series}
+      points={points}
+    />
+  );
 }
 
-/** The API leaves out a step that had no request, and a chart must not. */
+/**
+ * Returns the start of every step in the report. The API omits steps with no requests, but the chart must show them.
+ */
 function stepsOf({ step, filter }: Report, overTime: readonly Group[]): string[] {
   const first = Date.parse(filter.from ?? overTime[0]?.time ?? '');
   const now = Math.max(Date.now(), Date.parse(overTime.at(-1)?.time ?? ''));

@@ -1,7 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Choice, TeamChoice, TextFilter } from '../filters/controls';
-import { KeyChoice } from '../filters/key-choice';
+import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
+import { KeyFilter } from '../filters/key-filter';
 import { RANGES, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
 import { DayField } from '../input/day-field';
@@ -17,7 +17,7 @@ interface Props {
 const TIMES = (['24h', '7d', '30d', '90d'] as const).map((range) => [range, RANGES[range].label] as const);
 
 export function UsageControls({ report, url, set }: Props): ReactNode {
-  const bind = (name: Setting, value = url[name]): Parameters<typeof TeamChoice>[0] => ({
+  const bind = (name: Setting, value = url[name]): Parameters<typeof TeamFilter>[0] => ({
     value,
     onChange: (next) => set({ [name]: next }),
   });
@@ -27,18 +27,23 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
   };
   return (
     <Group gap={8} className="filters">
-      <Choice
+      <SelectFilter
         label="Show"
         options={Object.entries(METRICS).map(([name, { label }]) => [name, label])}
         {...bind('metric', report.metric)}
       />
-      <Choice
+      <SelectFilter
         label="Group by"
         options={Object.keys(DIMENSIONS).map((name) => [name, `By ${name}`])}
         {...bind('by', report.by)}
       />
-      <Choice label="Step" options={Object.entries(STEPS)} {...bind('step', report.step)} />
-      <Choice label="Time" options={[...TIMES, ['dates', 'Between dates']]} value={report.range} onChange={setRange} />
+      <SelectFilter label="Step" options={Object.entries(STEPS)} {...bind('step', report.step)} />
+      <SelectFilter
+        label="Time"
+        options={[...TIMES, ['dates', 'Between dates']]}
+        value={report.range}
+        onChange={setRange}
+      />
       {report.range === 'dates' &&
         (['from', 'to'] as const).map((name) => (
           <DayField
@@ -48,8 +53,8 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
             onChange={(day) => set({ [name]: day })}
           />
         ))}
-      <TeamChoice {...bind('team')} />
-      <KeyChoice {...bind('key_id')} />
+      <TeamFilter {...bind('team')} />
+      <KeyFilter {...bind('key_id')} />
       <TextFilter label="Model" {...bind('model')} />
       <TextFilter label="Tag" {...bind('tag')} />
     </Group>

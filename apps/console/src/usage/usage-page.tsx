@@ -6,10 +6,10 @@ import { api, dataOf } from '../api/client';
 import { allPages } from '../api/lists';
 import { UrlCheck, useUrlProblem } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Notice } from '../parts/marks';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Notice } from '../components/indicators';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { METRICS, type Group } from './groups';
 import { CHOICES, SETTINGS, toReport, type Report } from './report';
@@ -29,7 +29,7 @@ export function UsagePage(): ReactNode {
         allPages((page) => api.GET('/admin/v1/usage', { params: { query: { ...filter, ...page, group_by } } }));
       const all = dataOf(api.GET('/admin/v1/usage', { params: { query: filter } }));
       const [totals, groups, overTime] = await Promise.all([all, grouped(by), grouped(`${step},${by}`)]);
-      return { totals, groups, overTime, asked: report };
+      return { totals, groups, overTime, fetchedReport: report };
     },
     enabled: urlProblem === undefined,
     placeholderData: keepPreviousData,
@@ -51,8 +51,8 @@ export function UsagePage(): ReactNode {
       <UsageControls report={report} url={url} set={setUrl} />
       {download.error && <Notice tone="bad">{download.error.message}</Notice>}
       <UrlCheck names={SETTINGS} problem={urlProblem}>
-        <Loaded query={query}>
-          {({ totals, groups, overTime, asked }) => {
+        <QueryView query={query}>
+          {({ totals, groups, overTime, fetchedReport }) => {
             const ranked = groups.toSorted((a, b) => METRICS[metric].of(b) - METRICS[metric].of(a));
             return groups.length === 0 ? (
               <Panel>
@@ -63,12 +63,12 @@ export function UsagePage(): ReactNode {
             ) : (
               <>
                 <UsageTotals totals={totals} />
-                <UsageChart report={{ ...asked, metric }} ranked={ranked} overTime={overTime} />
-                <UsageTable by={asked.by} metric={metric} ranked={ranked} totals={totals} />
+                <UsageChart report={{ ...fetchedReport, metric }} ranked={ranked} overTime={overTime} />
+                <UsageTable by={fetchedReport.by} metric={metric} ranked={ranked} totals={totals} />
               </>
             );
           }}
-        </Loaded>
+        </QueryView>
       </UrlCheck>
     </Page>
   );

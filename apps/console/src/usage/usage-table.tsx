@@ -1,10 +1,10 @@
 import { Group as Row } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { compact, count, percent, plural, usd } from '../format/numbers';
-import { Stats } from '../parts/facts';
-import { LongTable } from '../parts/long-table';
-import { Bar, Clip, Tag } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { Stats } from '../components/details';
+import { LongTable } from '../components/long-table';
+import { Bar, Truncated, Tag } from '../components/indicators';
+import { Panel } from '../components/panel';
 import { costCaveat } from './cost-caveat';
 import { DIMENSIONS, METRICS, groupId, groupName, type Dimension, type Group, type Metric } from './groups';
 
@@ -34,7 +34,7 @@ export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
   const { of, label } = METRICS[metric];
   const name = (group: Group): ReactNode => (
     <Row gap={8} wrap="nowrap" className="strong">
-      <Clip>{groupName(group, by)}</Clip>
+      <Truncated>{groupName(group, by)}</Truncated>
       {group.unpriced_requests > 0 && <Tag tone="warn">{count(group.unpriced_requests)} unpriced</Tag>}
     </Row>
   );
@@ -48,15 +48,15 @@ export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
           { title: DIMENSIONS[by], cell: name },
           {
             title: `Share of ${label.toLowerCase()}`,
-            minor: true,
+            hideOnPhone: true,
             width: '22%',
             cell: (group) => <Share part={of(group)} all={of(totals)} />,
           },
           { title: 'Requests', numeric: true, cell: ({ requests }) => count(requests) },
-          { title: 'Errors', numeric: true, minor: true, cell: ({ errors }) => count(errors) },
-          { title: 'Input', numeric: true, minor: true, cell: ({ input_tokens }) => compact(input_tokens) },
-          { title: 'Output', numeric: true, minor: true, cell: ({ output_tokens }) => compact(output_tokens) },
-          { title: 'Saved', numeric: true, minor: true, cell: ({ saved_usd }) => usd(saved_usd) },
+          { title: 'Errors', numeric: true, hideOnPhone: true, cell: ({ errors }) => count(errors) },
+          { title: 'Input', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => compact(input_tokens) },
+          { title: 'Output', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => compact(output_tokens) },
+          { title: 'Saved', numeric: true, hideOnPhone: true, cell: ({ saved_usd }) => usd(saved_usd) },
           { title: 'Spend', numeric: true, cell: ({ cost_usd }) => usd(cost_usd) },
         ]}
       />

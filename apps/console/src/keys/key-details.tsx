@@ -2,17 +2,17 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../api/client';
 import { fullTime } from '../format/times';
-import { Facts } from '../parts/facts';
-import { Tags } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { DetailList } from '../components/details';
+import { Tags } from '../components/indicators';
+import { Panel } from '../components/panel';
 import { ROLE_NAMES } from '../sign-in/me';
 
-export function KeyFacts({ of: key }: { readonly of: Schemas['KeyView'] }): ReactNode {
+export function KeyDetails({ of: key }: { readonly of: Schemas['KeyView'] }): ReactNode {
   const { team, hint, role, old_keys_expire_at: graceEnds } = key;
   const isInGrace = graceEnds.length > 0 && key.revoked_at === null;
   return (
     <Panel title="Details">
-      <Facts
+      <DetailList
         of={{
           Id: <code>{key.id}</code>,
           Secret: hint && <code>sk-sluice-…{hint}</code>,

@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { useEffect, useState, type ReactNode } from 'react';
-import { Notice } from './marks';
+import { Notice } from './indicators';
 
 interface Props {
   readonly title: string;
@@ -11,13 +11,16 @@ interface Props {
 
 let lastOpener: Element | null = null;
 
-/** A dialog that takes another's place inherits its opener. */
+/** Returns the element that opened the dialog. A dialog that replaces another inherits that dialog's opener. */
 function findOpener(): Element | null {
   if (document.querySelector('[role=dialog]') === null) lastOpener = document.activeElement;
   return lastOpener;
 }
 
-/** It is open for as long as it is rendered, and then gives the focus back. A stray click loses nothing in it. */
+/**
+ * A modal dialog that is open while it is rendered, and then returns the focus to its opener. A click outside does not
+ * close the dialog, so no input is lost by accident.
+ */
 export function Dialog({ title, size = 440, onClose, children }: Props): ReactNode {
   const [opener] = useState(findOpener);
   useEffect(() => () => (opener as HTMLElement | null)?.focus(), [opener]);
@@ -29,13 +32,14 @@ export function Dialog({ title, size = 440, onClose, children }: Props): ReactNo
 }
 
 interface FormProps extends Props {
-  readonly verb: string;
+  readonly submitLabel: string;
   readonly danger?: boolean;
   readonly action: { readonly mutate: () => void; readonly isPending: boolean; readonly error: Error | null };
 }
 
-export function FormDialog({ verb, danger, action, children, ...dialog }: FormProps): ReactNode {
-  // Its answer may hold a secret that cannot be asked for again.
+export function FormDialog({ submitLabel, danger, action, children, ...dialog }: FormProps): ReactNode {
+  // The dialog stays open while the action is pending, because the response may contain a secret that is shown only
+  // once.
   const onClose = (): void => void (action.isPending || dialog.onClose());
   return (
     <Dialog {...dialog} onClose={onClose}>
@@ -58,7 +62,7 @@ export function FormDialog({ verb, danger, action, children, ...dialog }: FormPr
               aria-busy={action.isPending}
               opacity={action.isPending ? 0.7 : 1}
             >
-              {verb}
+              {submitLabel}
             </Button>
           </Group>
         </Stack>

@@ -7,16 +7,16 @@ interface Props {
   readonly label: string;
   readonly text: string;
   readonly wrap?: boolean;
-  /** In a dialog, its button gets the focus. */
-  readonly isFirst?: boolean;
+  /** True if the copy button gets the focus when its dialog opens. */
+  readonly autoFocus?: boolean;
 }
 
-export function Code({ label, text, wrap, isFirst }: Props): ReactNode {
+export function Code({ label, text, wrap, autoFocus }: Props): ReactNode {
   const clipboard = useClipboard();
   const block = useRef<HTMLPreElement>(null);
   const copy = (): void => {
     if (isSecureContext) clipboard.copy(text);
-    // A page on plain HTTP has no clipboard, so the text is made ready for the keyboard's own copy.
+    // A page on plain HTTP has no clipboard API, so the text is selected for the user to copy with the keyboard.
     else if (block.current) getSelection()?.selectAllChildren(block.current);
   };
   return (
@@ -37,7 +37,7 @@ export function Code({ label, text, wrap, isFirst }: Props): ReactNode {
         right={7}
         variant="default"
         onClick={copy}
-        data-autofocus={isFirst}
+        data-autofocus={autoFocus}
         aria-label={clipboard.copied ? 'Copied' : `Copy: ${label}`}
       >
         {clipboard.copied ? <Check size={14} /> : <Copy size={14} />}

@@ -6,8 +6,8 @@ import { startOf } from '../filters/ranges';
 import { usd } from '../format/numbers';
 import { stepLabel } from '../format/times';
 import { TrafficStats } from '../overview/traffic-stats';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 
 export function RecentUsage({ of }: { readonly of: { readonly team?: string; readonly key_id?: string } }): ReactNode {
   const query = useQuery({
@@ -16,7 +16,7 @@ export function RecentUsage({ of }: { readonly of: { readonly team?: string; rea
       dataOf(api.GET('/admin/v1/usage/series', { params: { query: { ...of, from: startOf('30d'), step: 'day' } } })),
   });
   return (
-    <Loaded query={query}>
+    <QueryView query={query}>
       {(series) =>
         series.requests === 0 ? (
           <Panel>
@@ -39,6 +39,6 @@ export function RecentUsage({ of }: { readonly of: { readonly team?: string; rea
           </>
         )
       }
-    </Loaded>
+    </QueryView>
   );
 }

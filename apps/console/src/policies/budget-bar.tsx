@@ -2,11 +2,11 @@ import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { percent, usd } from '../format/numbers';
-import { Bar } from '../parts/marks';
+import { Bar } from '../components/indicators';
 
 export const PERIODS = { day: 'a day', week: 'a week', month: 'a month', total: 'in all' } as const;
 
-/** `children` names it. With none, the share that is spent stands there. */
+/** Shows how much of a budget is spent. `children` is the label, and the default label is the percentage spent. */
 export function BudgetBar({
   budget,
   children,

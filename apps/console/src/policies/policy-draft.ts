@@ -1,10 +1,10 @@
 import type { Schemas } from '../api/client';
 import { numberText, readNumber } from '../input/read-number';
-import { BUDGET, LIMITS, limitRule, type Grant } from './limits';
+import { BUDGET, LIMITS, limitRule, type Account } from './limits';
 
 type Limit = (typeof LIMITS)[number]['name'];
 
-export interface GrantDraft extends Record<Limit, string> {
+export interface PolicyDraft extends Record<Limit, string> {
   readonly allModels: boolean;
   readonly models: string[];
   readonly usd: string;
@@ -13,22 +13,22 @@ export interface GrantDraft extends Record<Limit, string> {
   readonly blocked: boolean;
 }
 
-type GrantInput = Pick<Schemas['TeamChange'], Limit | 'models' | 'budget' | 'guardrails' | 'blocked'>;
+type PolicyInput = Pick<Schemas['TeamChange'], Limit | 'models' | 'budget' | 'guardrails' | 'blocked'>;
 
-export function toDraft(grant: Grant | undefined): GrantDraft {
+export function toDraft(account: Account | undefined): PolicyDraft {
   return {
-    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, numberText(grant?.[name])])) as Record<Limit, string>),
-    allModels: (grant?.models ?? null) === null,
-    models: grant?.models ?? [],
-    usd: numberText(grant?.budget?.usd),
-    period: grant?.budget?.period ?? 'month',
-    guardrails: grant?.guardrails ?? [],
-    blocked: grant?.blocked ?? false,
+    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, numberText(account?.[name])])) as Record<Limit, string>),
+    allModels: (account?.models ?? null) === null,
+    models: account?.models ?? [],
+    usd: numberText(account?.budget?.usd),
+    period: account?.budget?.period ?? 'month',
+    guardrails: account?.guardrails ?? [],
+    blocked: account?.blocked ?? false,
   };
 }
 
-/** Throws an error that names the field if a number cannot be read. */
-export function toInput(draft: GrantDraft): GrantInput {
+/** Converts a form's draft to the API's fields. Throws an error that names the field if a number is invalid. */
+export function toInput(draft: PolicyDraft): PolicyInput {
   const { allModels, models, period, guardrails, blocked } = draft;
   const usd = readNumber(draft.usd, BUDGET);
   return {
@@ -40,7 +40,9 @@ export function toInput(draft: GrantDraft): GrantInput {
   };
 }
 
-/** Only these are sent, so that a form does not undo what somebody else changed while it was open. */
+/**
+ * Returns the fields that differ. A form sends only those, so that it does not undo somebody else's concurrent change.
+ */
 export function changed<T extends object>(before: T, after: T): Partial<T> {
   const differs = ([name, value]: [string, unknown]): boolean =>
     JSON.stringify(value) !== JSON.stringify(before[name as keyof T]);

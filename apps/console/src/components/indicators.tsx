@@ -42,8 +42,8 @@ export function Notice({ tone = 'plain', children }: Props): ReactNode {
   );
 }
 
-/** One line of someone's text, however long that is. */
-export function Clip({ children }: { readonly children: string }): ReactNode {
+/** Shows user-supplied text on one line, truncated with an ellipsis. */
+export function Truncated({ children }: { readonly children: string }): ReactNode {
   return (
     <span className="clip" title={children}>
       {children}
@@ -51,7 +51,7 @@ export function Clip({ children }: { readonly children: string }): ReactNode {
   );
 }
 
-/** `start` and `share` are parts of 1. It only illustrates a figure that stands beside it. */
+/** A decorative bar for a number that is shown beside it. `start` and `share` are fractions of the full width. */
 export function Bar({
   share,
   start = 0,

@@ -2,9 +2,9 @@ import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { count, duration, smallUsd } from '../format/numbers';
-import { Notice, Status } from '../parts/marks';
+import { Notice, Status } from '../components/indicators';
 import { useRequest } from '../requests/use-request';
-import type { Run } from './use-trial';
+import type { Run } from './use-playground-call';
 
 const STATES = {
   running: ['info', 'Streaming'],
@@ -13,11 +13,11 @@ const STATES = {
   failed: ['bad', 'Failed'],
 } as const;
 
-/** Its times and cost are the ledger's. */
-export function Answer({ run, least }: { readonly run: Run; readonly least?: number }): ReactNode {
+/** Shows a playground response. The times and the cost come from the ledger. */
+export function ResponseView({ run, minHeight }: { readonly run: Run; readonly minHeight?: number }): ReactNode {
   const { state, text, error, finish } = run;
-  const { data: request, error: unread } = useRequest(state === 'running' ? undefined : run.requestId, 10);
-  const [tone, word] = STATES[state];
+  const { data: request, error: ledgerError } = useRequest(state === 'running' ? undefined : run.requestId, 10);
+  const [tone, label] = STATES[state];
   const figures = request && {
     'First token': duration(request.first_token_ms),
     Total: duration(request.duration_ms),
@@ -26,21 +26,21 @@ export function Answer({ run, least }: { readonly run: Run; readonly least?: num
   };
   return (
     <Stack gap={12} flex={1}>
-      <Stack gap={12} mih={least} flex={1}>
+      <Stack gap={12} mih={minHeight} flex={1}>
         {text && <p className="wrap">{text}</p>}
         {error && <Notice tone="bad">{error}</Notice>}
       </Stack>
       <Stack gap={8} pt={12} style={{ borderTop: '1px solid var(--line)' }}>
         <Group justify="space-between" gap={8}>
           <span role="status">
-            <Status tone={tone}>{state === 'done' && finish === 'length' ? 'Done, at the token cap' : word}</Status>
+            <Status tone={tone}>{state === 'done' && finish === 'length' ? 'Done, at the token cap' : label}</Status>
           </span>
           {request && (
             <Link className="link" to={`/requests/${request.id}`}>
               See the request, served by {request.attempts.at(-1)?.provider ?? 'the gateway'}
             </Link>
           )}
-          {unread && <span className="dim">Its cost could not be read.</span>}
+          {ledgerError && <span className="dim">Its cost could not be read.</span>}
         </Group>
         {figures && (
           <Group component="dl" gap="8px 20px">

@@ -2,9 +2,9 @@ import { Autocomplete, Stack } from '@mantine/core';
 import { ChevronsUpDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useChatModels } from '../api/lists';
-import { Empty } from '../parts/states';
-import { Answer } from './answer';
-import type { Run } from './use-trial';
+import { Empty } from '../components/states';
+import { ResponseView } from './response-view';
+import type { Run } from './use-playground-call';
 
 interface Props {
   readonly label: string;
@@ -13,7 +13,7 @@ interface Props {
   readonly run: Run | undefined;
 }
 
-export function Lane({ label, model, onModel, run }: Props): ReactNode {
+export function ModelPane({ label, model, onModel, run }: Props): ReactNode {
   const models = useChatModels();
   return (
     <Stack component="section" className="panel" aria-label={`${label} answer`} p="md" gap={12}>
@@ -23,15 +23,15 @@ export function Lane({ label, model, onModel, run }: Props): ReactNode {
         rightSection={<ChevronsUpDown size={12} aria-hidden />}
         rightSectionPointerEvents="none"
         data={models}
-        // A name that is chosen already must not hide the others.
+        // Filtering is off once a known model is chosen, so that the other models stay in the list.
         filter={models.includes(model) ? ({ options }) => options : undefined}
         value={model}
         onChange={onModel}
       />
       {run ? (
-        <Answer run={run} least={160} />
+        <ResponseView run={run} minHeight={160} />
       ) : (
-        <Empty title={model ? 'Its answer will stream here' : 'Choose a model to compare'} />
+        <Empty title={model ? 'The response will stream here' : 'Choose a model to compare'} />
       )}
     </Stack>
   );

@@ -4,7 +4,7 @@ import { Link } from 'react-router';
 
 interface Props {
   readonly title: string;
-  /** The list that it is one of. */
+  /** The list page that this page belongs to, which is shown as a breadcrumb. */
   readonly parent?: { readonly title: string; readonly to: string };
   readonly badges?: ReactNode;
   readonly actions?: ReactNode;

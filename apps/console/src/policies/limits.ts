@@ -2,8 +2,8 @@ import type { Schemas } from '../api/client';
 import { compact } from '../format/numbers';
 import type { NumberRule } from '../input/read-number';
 
-/** What keys and teams have in common. */
-export type Grant = Schemas['KeyView'] | Schemas['TeamView'];
+/** A key or a team. Both have a policy: allowed models, limits, a budget and guardrails. */
+export type Account = Schemas['KeyView'] | Schemas['TeamView'];
 
 export const LIMITS = [
   { name: 'rpm', label: 'Requests a minute', unit: 'rpm' },
@@ -19,8 +19,8 @@ export function limitRule(label: string): NumberRule {
   return { label, kind: 'whole', min: 1, max: 1e12 };
 }
 
-export function limitsText(grant: Grant): string {
-  return LIMITS.flatMap(({ name, unit }) => (grant[name] === null ? [] : `${compact(grant[name])} ${unit}`)).join(
+export function limitsText(account: Account): string {
+  return LIMITS.flatMap(({ name, unit }) => (account[name] === null ? [] : `${compact(account[name])} ${unit}`)).join(
     ' · ',
   );
 }

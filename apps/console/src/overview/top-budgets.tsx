@@ -3,12 +3,12 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, dataOf } from '../api/client';
-import { BudgetBar } from '../grants/budget-bar';
-import { Clip } from '../parts/marks';
-import { Panel } from '../parts/panel';
-import { Empty, Loaded } from '../parts/states';
+import { BudgetBar } from '../policies/budget-bar';
+import { Truncated } from '../components/indicators';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
 
-export function FullestBudgets({ team }: { readonly team: string | undefined }): ReactNode {
+export function TopBudgets({ team }: { readonly team: string | undefined }): ReactNode {
   const query = useQuery({
     queryKey: ['budgets', team],
     queryFn: () => dataOf(api.GET('/admin/v1/budgets', { params: { query: { team, limit: 5 } } })),
@@ -16,7 +16,7 @@ export function FullestBudgets({ team }: { readonly team: string | undefined }):
   });
   return (
     <Panel title="Budgets nearest their limit">
-      <Loaded query={query}>
+      <QueryView query={query}>
         {({ data }) =>
           data.length === 0 ? (
             <Empty title="No budgets">A team or a key can have one.</Empty>
@@ -25,14 +25,14 @@ export function FullestBudgets({ team }: { readonly team: string | undefined }):
               {data.map((budget) => (
                 <BudgetBar key={budget.kind + budget.id} budget={budget}>
                   <Link to={`/${budget.kind}s/${encodeURIComponent(budget.id)}`} style={{ minWidth: 0 }}>
-                    <Clip>{budget.kind === 'key' ? `${budget.name} (key)` : budget.name}</Clip>
+                    <Truncated>{budget.kind === 'key' ? `${budget.name} (key)` : budget.name}</Truncated>
                   </Link>
                 </BudgetBar>
               ))}
             </Stack>
           )
         }
-      </Loaded>
+      </QueryView>
     </Panel>
   );
 }

@@ -1,7 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { api, type Schemas } from '../api/client';
 
-/** What is read of an event of Chat Completions. */
+/** The fields that the console reads from a Chat Completions stream event. */
 interface Chunk {
   readonly error?: { readonly message?: string };
   readonly choices?: readonly {
@@ -10,24 +10,24 @@ interface Chunk {
   }[];
 }
 
-export interface Piece {
+export interface StreamUpdate {
   readonly requestId?: string;
   readonly text?: string;
   readonly finish?: string;
 }
 
-/** Throws unless the answer comes to its proper end. */
-export async function* streamTrial(body: Schemas['Trial'], signal: AbortSignal): AsyncGenerator<Piece> {
+/** Sends a playground request and yields its updates. Throws if the stream has an error or ends early. */
+export async function* streamCall(body: Schemas['Trial'], signal: AbortSignal): AsyncGenerator<StreamUpdate> {
   const { response } = await api.POST('/admin/v1/playground', { body, signal, parseAs: 'stream' });
   yield { requestId: response.headers.get('x-request-id') ?? undefined };
   const events = response.body
     ?.pipeThrough(new TextDecoderStream())
     .pipeThrough(new EventSourceParserStream())
     .getReader();
-  let isWhole = false;
+  let isComplete = false;
   for (let read = await events?.read(); read?.done === false; read = await events?.read()) {
-    isWhole ||= read.value.data === '[DONE]';
-    if (isWhole) continue;
+    isComplete ||= read.value.data === '[DONE]';
+    if (isComplete) continue;
     const { error, choices: [choice] = [] } = JSON.parse(read.value.data) as Chunk;
     if (error) throw new Error(error.message ?? 'The provider sent an error.');
     yield {
@@ -35,5 +35,5 @@ export async function* streamTrial(body: Schemas['Trial'], signal: AbortSignal):
       finish: choice?.finish_reason ?? undefined,
     };
   }
-  if (!isWhole) throw new Error('The answer was cut short.');
+  if (!isComplete) throw new Error('The response ended early.');
 }

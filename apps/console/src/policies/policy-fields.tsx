@@ -3,18 +3,18 @@ import type { ReactNode } from 'react';
 import { useModels } from '../api/lists';
 import { NamesField } from '../input/names-field';
 import { NumberField } from '../input/number-field';
-import type { GrantDraft } from './grant-draft';
+import type { PolicyDraft } from './policy-draft';
 import { BUDGET, LIMITS, limitRule } from './limits';
 
 interface Props {
-  readonly draft: GrantDraft;
-  readonly set: (changes: Partial<GrantDraft>) => void;
+  readonly draft: PolicyDraft;
+  readonly set: (changes: Partial<PolicyDraft>) => void;
   readonly allModelsLabel: string;
 }
 
 const PERIODS = Object.entries({ day: 'Each day', week: 'Each week', month: 'Each month', total: 'In all' });
 
-export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
+export function PolicyFields({ draft, set, allModelsLabel }: Props): ReactNode {
   const known = useModels().data?.map(({ name }) => name) ?? [];
   return (
     <>
@@ -38,7 +38,7 @@ export function GrantFields({ draft, set, allModelsLabel }: Props): ReactNode {
           label="Budget period"
           data={PERIODS.map(([value, label]) => ({ value, label }))}
           value={draft.period}
-          onChange={({ currentTarget }) => set({ period: currentTarget.value as GrantDraft['period'] })}
+          onChange={({ currentTarget }) => set({ period: currentTarget.value as PolicyDraft['period'] })}
         />
       </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: 3 }} spacing={12}>

@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 
-/** A fact that has no value is left out. */
-export function Facts({ of }: { readonly of: Readonly<Record<string, ReactNode>> }): ReactNode {
+/** A list of labelled values. An entry with no value is left out. */
+export function DetailList({ of }: { readonly of: Readonly<Record<string, ReactNode>> }): ReactNode {
   return (
     <dl className="facts">
       {Object.entries(of)
@@ -16,7 +16,7 @@ export function Facts({ of }: { readonly of: Readonly<Record<string, ReactNode>>
   );
 }
 
-/** Six figures in a row, each with a note under it. */
+/** A row of six statistics, each with a note under it. */
 export function Stats({
   of,
 }: {

@@ -1,7 +1,7 @@
 import { Button, Skeleton, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { ApiError } from '../api/client';
-import { Notice } from './marks';
+import { Notice } from './indicators';
 
 interface Query<T> {
   readonly data: T | undefined;
@@ -9,8 +9,8 @@ interface Query<T> {
   readonly refetch: () => unknown;
 }
 
-/** Shows a query's data, or else that it is loading or has failed. Data that could not be refreshed stays, and says so. */
-export function Loaded<T>({
+/** Renders a query's data, or its loading or error state. If a refresh fails, the old data stays, with a warning. */
+export function QueryView<T>({
   query,
   children,
 }: {

@@ -1,9 +1,9 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Page } from '../parts/page';
-import { Panel } from '../parts/panel';
-import { Empty } from '../parts/states';
+import { Page } from '../components/page';
+import { Panel } from '../components/panel';
+import { Empty } from '../components/states';
 
 export function NotFound(): ReactNode {
   const home = (
@@ -20,7 +20,7 @@ export function NotFound(): ReactNode {
   );
 }
 
-export function Crashed(): ReactNode {
+export function ErrorPage(): ReactNode {
   return (
     <Page title="Something went wrong">
       <Panel>

@@ -4,11 +4,11 @@ import type { Schemas } from '../api/client';
 import { pathWith } from '../filters/use-url-state';
 import { fullTime } from '../format/times';
 import { useKeyNames } from '../keys/use-key-names';
-import { Facts } from '../parts/facts';
-import { Tags } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { DetailList } from '../components/details';
+import { Tags } from '../components/indicators';
+import { Panel } from '../components/panel';
 
-export function RequestFacts({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+export function RequestDetails({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { id, key_id, team, end_user, tags, cache, cache_similarity, parent_id, units } = request;
   const keyName = useKeyNames().get(key_id);
   const link = (to: string, text: string): ReactNode => (
@@ -18,7 +18,7 @@ export function RequestFacts({ request }: { readonly request: Schemas['RequestVi
   );
   return (
     <Panel title="Details">
-      <Facts
+      <DetailList
         of={{
           Id: <code>{id}</code>,
           Time: fullTime(request.time),
@@ -35,7 +35,7 @@ export function RequestFacts({ request }: { readonly request: Schemas['RequestVi
             Object.entries(units)
               .map(([unit, amount]) => `${amount} ${unit}`)
               .join(', '),
-          'Made for': parent_id && link(`/requests/${parent_id}`, parent_id),
+          'Parent request': parent_id && link(`/requests/${parent_id}`, parent_id),
           Object: request.object_id,
         }}
       />

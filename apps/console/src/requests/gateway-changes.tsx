@@ -1,13 +1,13 @@
 import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
-import { Tag, Tags } from '../parts/marks';
-import { Panel } from '../parts/panel';
+import { Tag, Tags } from '../components/indicators';
+import { Panel } from '../components/panel';
 
 const TONES = { blocked: 'bad', failed: 'bad', redacted: 'warn', injected: 'info', recorded: 'plain' } as const;
 
-/** What the gateway changed on the way. */
-export function Alterations({
+/** Shows what the gateway changed in a request or its response: guardrail results and dropped fields. */
+export function GatewayChanges({
   request: { guardrails, dropped },
 }: {
   readonly request: Schemas['RequestView'];
@@ -16,14 +16,14 @@ export function Alterations({
     <div className="grid pair">
       <Panel title="Guardrails">
         <Stack gap={8}>
-          {guardrails.length === 0 && <p className="dim">None found or changed anything.</p>}
+          {guardrails.length === 0 && <p className="dim">No guardrail found or changed anything.</p>}
           {guardrails.map(({ name, on, outcome, found }, i) => (
             <Group key={i} gap={8}>
               <span className="strong">{name}</span>
               <Tag tone={TONES[outcome]}>{outcome}</Tag>
               <span className="dim wrap">
                 {[
-                  on === 'input' ? 'In the prompt' : 'In the answer',
+                  on === 'input' ? 'In the prompt' : 'In the response',
                   ...Object.entries(found).map(([kind, times]) => `${kind} × ${String(times)}`),
                 ].join(' · ')}
               </span>

@@ -3,7 +3,7 @@ import { useId, type ReactNode } from 'react';
 interface Props {
   readonly title?: ReactNode;
   readonly aside?: ReactNode;
-  /** Its content reaches its edges, as a table does. */
+  /** True to omit the padding, so that content such as a table reaches the panel's edges. */
   readonly flush?: boolean;
   readonly children: ReactNode;
 }
