@@ -23,12 +23,12 @@ RUN chmod -R a+rX package.json LICENSE docs \
   && ln -s /app/dist/apps/fake-provider/src/main.js /usr/local/bin/sluice-fake-provider \
   && install -d -o 1000 -g 1000 /data
 
-# Bodies are held outside the heap, so the heap gets half of the container's limit. Node would also shrink
-# the young generation with that limit, and then collect far more often.
+# The heap gets half of the container's memory limit, because bodies are held outside it. The young generation's
+# size is fixed because Node would otherwise shrink it with that limit, and collect garbage far more often.
 ENV NODE_ENV=production HOST=0.0.0.0 SLUICE_DATA_DIR=/data \
   NODE_OPTIONS="--max-old-space-size-percentage=50 --max-semi-space-size=16"
 USER 1000:1000
-# The only place that is written to.
+# /data is the only directory that the gateway writes to.
 VOLUME /data
 EXPOSE 4000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["sluice", "healthcheck"]

@@ -1,4 +1,5 @@
-# For one machine: every port is on loopback, and the passwords are no secret. docs/containers.md describes it.
+# This file runs Sluice on one machine: every port is bound to loopback, and the passwords are public defaults.
+# docs/containers.md describes the services.
 name: sluice
 
 x-sluice: &sluice
@@ -15,9 +16,9 @@ x-gateway-environment: &gateway-environment
 x-gateway: &gateway
   <<: *sluice
   mem_limit: 1g
-  # The drain and flush timeouts, and time for the last words.
+  # The grace period covers the drain and flush timeouts, plus time to write the last log lines.
   stop_grace_period: 35s
-  # The first service builds the image, and the others must not look for it in a registry.
+  # The fake-provider service builds the image, so the gateways must not try to pull it from a registry.
   pull_policy: never
 
 services:

@@ -1,11 +1,11 @@
-# Three or more replicas. The Secret also needs DATABASE_URL and REDIS_URL.
+# These values run three or more replicas. The Secret must also hold DATABASE_URL and REDIS_URL.
 database: { secret: sluice }
 valkey: { secret: sluice }
 
 autoscaling:
   enabled: true
 
-# The other replicas serve meanwhile, so a leaving one can wait for long streams.
+# A terminating replica can wait for long streams to finish, because the other replicas keep serving.
 shutdown:
   delaySeconds: 15
   timeoutSeconds: 600

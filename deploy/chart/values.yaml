@@ -1,58 +1,58 @@
-# docs/kubernetes.md explains the choices. values-ha.yaml has those for several replicas.
+# docs/kubernetes.md explains these values. values-ha.yaml has the overrides for several replicas.
 
 image:
-  # The image is on no registry. Build it from the Dockerfile, and push it to your own.
+  # The image is not published. Build it from the Dockerfile, and push it to your own registry.
   repository: sluice-gateway
-  # The chart's appVersion by default. A digest wins over a tag.
+  # The tag defaults to the chart's appVersion. A digest takes precedence over the tag.
   tag: ''
   digest: ''
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# More than one needs `database` and `valkey`.
+# More than one replica requires `database` and `valkey`.
 replicas: 1
 
-# A Secret whose keys become variables: SLUICE_MASTER_KEY, and providers' keys such as OPENAI_API_KEY.
+# The Secret whose keys become environment variables: SLUICE_MASTER_KEY, and provider keys such as OPENAI_API_KEY.
 existingSecret: sluice
 
-# The Secrets, and the keys in them, that hold the URLs. With no database, SQLite on the volume is used.
+# The Secret and key that hold the PostgreSQL URL and the Valkey URL. With no database, SQLite on the volume is used.
 database: { secret: '', key: DATABASE_URL }
 valkey: { secret: '', key: REDIS_URL }
 
-# The gateway's file, as a mapping or as text. A change is reloaded, and restarts nothing.
+# The gateway's config file, as a mapping or as text. A change is reloaded without restarting the pods.
 # Helm sorts a mapping's keys, so use text where their order matters.
 config: {}
-# Or a ConfigMap of your own, with the key sluice.yaml.
+# The name of your own ConfigMap, with the key sluice.yaml, to use instead of `config`.
 existingConfigMap: ''
 
-# Variables by name, such as SLUICE_REQUEST_TIMEOUT or OTEL_EXPORTER_OTLP_ENDPOINT. A change restarts the pods.
+# Environment variables, such as SLUICE_REQUEST_TIMEOUT or OTEL_EXPORTER_OTLP_ENDPOINT. A change restarts the pods.
 env: {}
-# As in a container, for valueFrom.
+# Extra `env` and `envFrom` entries in a container's own format, for variables that need valueFrom.
 extraEnv: []
 extraEnvFrom: []
 
 # A Secret of the type kubernetes.io/tls makes the pods serve HTTPS. A renewed certificate needs no restart.
-# Prometheus checks the certificate against `serverName`, and against the authority under `caKey` in that Secret.
-# With no `caKey`, it trusts the usual authorities.
+# Prometheus verifies the certificate against `serverName`, and against the CA certificate under `caKey` in that Secret.
+# With no `caKey`, Prometheus uses the system's trusted CAs.
 tls: { secret: '', serverName: '', caKey: ca.crt }
 
-# The pod's grace period is the sum of these, and 5 s.
+# The pod's termination grace period is the sum of these three values, plus 5 s.
 shutdown:
-  # Serving goes on this long, until load balancers have noticed that the pod is leaving.
+  # How long the pod keeps serving, so that load balancers can notice that it is terminating.
   delaySeconds: 5
-  # Then open requests and streams get this long.
+  # How long open requests and streams then have to finish.
   timeoutSeconds: 60
-  # Then the database gets this long to take the journal.
+  # How long the gateway then has to flush its journal to the database.
   flushSeconds: 10
 
 # Each replica's volume, for the ledger's journal, and for SQLite if there is no database.
-# With it the workload is a StatefulSet, and without it a Deployment, which needs `database` and `valkey`.
+# With a volume the workload is a StatefulSet. Without one it is a Deployment, which requires `database` and `valkey`.
 persistence:
   enabled: true
   size: 10Gi
   storageClass: ''
 
-# One process uses one core. A CPU limit would only stall streams.
+# The gateway is one process and uses one core. There is no CPU limit, because throttling would stall streams.
 resources:
   requests: { cpu: 250m, memory: 512Mi }
   limits: { memory: 1Gi }
@@ -61,10 +61,10 @@ autoscaling:
   enabled: false
   minReplicas: 3
   maxReplicas: 10
-  # A percentage of the CPU request.
+  # The target is a percentage of the CPU request.
   targetCPUUtilization: 60
 
-# These two apply only to several replicas.
+# `podDisruptionBudget` and `topologySpread` apply only when there are several replicas.
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
@@ -75,27 +75,27 @@ topologySpread:
 serviceAccount:
   create: true
   name: ''
-  # For cloud identity, such as eks.amazonaws.com/role-arn.
+  # Annotations for cloud identity, such as eks.amazonaws.com/role-arn.
   annotations: {}
-  # Only to fetch the cluster's keys for JWTs. The clouds mount tokens of their own.
+  # The token is needed only to fetch the cluster's keys for verifying JWTs. Cloud identity mounts its own token.
   automountToken: false
 
 service:
   type: ClusterIP
   port: 4000
-  # 0 lets Kubernetes choose.
+  # With 0, Kubernetes chooses the port.
   nodePort: 0
   annotations: {}
 
 # The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API and the console.
-# Neither ever exposes /metrics or the probes.
+# /metrics and the health probes are never exposed.
 ingress:
   enabled: false
   className: ''
   host: ''
   tlsSecret: ''
   admin: false
-  # Added to those that keep the two nginx controllers from buffering or cutting streams.
+  # Extra annotations. The chart adds its own, which stop both nginx controllers from buffering or cutting streams.
   annotations: {}
 httpRoute:
   enabled: false
@@ -106,21 +106,21 @@ httpRoute:
 
 networkPolicy:
   enabled: false
-  # Who may connect besides the pods of this namespace. Name your applications, ingress controller and Prometheus.
+  # The peers that may connect, besides this namespace's pods. List your apps, ingress controller and Prometheus.
   from: []
-  # With no rule, the gateway may connect anywhere. With any, it may reach only those and DNS.
+  # With no egress rule, the gateway may connect anywhere. Otherwise it may reach only the listed destinations and DNS.
   egress: []
 
 monitoring:
-  # If SLUICE_METRICS_TOKEN is set, the Secret that holds it, for Prometheus to send.
+  # The Secret that holds SLUICE_METRICS_TOKEN, if /metrics requires one. Prometheus sends the same token.
   token: { secret: '', key: SLUICE_METRICS_TOKEN }
-  # These two need the Prometheus Operator. Its selectors may want labels.
+  # `serviceMonitor` and `alerts` require the Prometheus Operator. Set `labels` if its selectors need them.
   serviceMonitor: { enabled: false, interval: 15s, labels: {} }
   alerts: { enabled: false, labels: {} }
-  # A ConfigMap for Grafana's sidecar.
+  # The dashboard is a ConfigMap that Grafana's sidecar loads.
   dashboard: { enabled: false, labels: { grafana_dashboard: '1' } }
 
-# These meet the `restricted` Pod Security level. On OpenShift, set the three ids to null.
+# Both security contexts meet the `restricted` Pod Security level. On OpenShift, set the user and group ids to null.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 1000

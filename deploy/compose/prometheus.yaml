@@ -4,6 +4,6 @@ global:
 rule_files: [alerts.yaml]
 scrape_configs:
   - job_name: sluice
-    # By DNS, so that a service whose profile is off is no target.
+    # Targets are discovered by DNS, so that a service whose compose profile is off is not scraped.
     dns_sd_configs:
       - { names: [gateway, gateway-shared], type: A, port: 4000, refresh_interval: 10s }

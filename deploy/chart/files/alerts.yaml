@@ -1,4 +1,4 @@
-# docs/operations.md says what to do about each. They expect the job to be called "sluice".
+# docs/operations.md says what to do about each alert. The alerts expect the Prometheus job to be called "sluice".
 groups:
   - name: sluice
     rules:
@@ -9,7 +9,7 @@ groups:
         annotations:
           summary: No replica of the gateway can be scraped.
 
-      # A stream that fails after its headers has the status 200.
+      # A stream that fails after its headers has the status 200, so the status alone does not identify errors.
       - alert: SluiceErrors
         expr: |
           sum by (namespace, job, model) (rate(sluice_requests_total{outcome="error", status=~"200|5.."}[5m])) > 0.01

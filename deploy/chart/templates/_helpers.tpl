@@ -1,4 +1,4 @@
-{{/* Short enough for the suffixes that this chart and a StatefulSet add. */}}
+{{/* The resources' base name, truncated to leave room for the suffixes that this chart and a StatefulSet add. */}}
 {{- define "sluice.name" -}}
 {{- $name := ternary .Release.Name (printf "%s-sluice" .Release.Name) (contains "sluice" .Release.Name) -}}
 {{- .Values.fullnameOverride | default $name | trunc 52 | trimSuffix "-" -}}
@@ -15,7 +15,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{/* Takes `root`, and optionally `suffix`, `labels` and `annotations`. */}}
+{{/* Renders a resource's metadata. Takes `root`, and optionally `suffix`, `labels` and `annotations`. */}}
 {{- define "sluice.metadata" -}}
 metadata:
   name: {{ include "sluice.name" .root }}{{ .suffix }}
@@ -28,14 +28,14 @@ metadata:
   {{- end }}
 {{- end }}
 
-{{/* Labels or annotations, each on a new line, at their depth under `metadata`. */}}
+{{/* Renders labels or annotations, one on each line, indented to sit under `metadata`. */}}
 {{- define "sluice.entries" -}}
 {{- range $name, $value := . }}
     {{ $name }}: {{ include "sluice.text" $value }}
 {{- end }}
 {{- end }}
 
-{{/* A scalar as a quoted string. Helm's own `quote` turns 2000000 into 2e+06. */}}
+{{/* Renders a scalar as a quoted string. Helm's own `quote` would turn 2000000 into 2e+06. */}}
 {{- define "sluice.text" -}}
 {{- ternary . (toJson .) (kindIs "string" .) | toJson -}}
 {{- end }}
@@ -48,12 +48,12 @@ metadata:
 {{- ternary "StatefulSet" "Deployment" .Values.persistence.enabled -}}
 {{- end }}
 
-{{/* Not empty if there can be several replicas. */}}
+{{/* Renders a non-empty string if there can be several replicas. */}}
 {{- define "sluice.several" -}}
 {{- if or .Values.autoscaling.enabled (gt (int .Values.replicas) 1) }}yes{{ end -}}
 {{- end }}
 
-{{/* The path prefixes to expose, as words. They are listed, so that a new route is private until it is named here. */}}
+{{/* The path prefixes to expose, separated by spaces. A new route stays private until it is added to this list. */}}
 {{- define "sluice.paths" -}}
 /v1 /chat/completions /embeddings /responses /messages /models /completions /moderations /rerank /images /audio /files /batches /raw{{ if .admin }} /admin /console{{ end -}}
 {{- end }}

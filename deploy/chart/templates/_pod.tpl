@@ -12,7 +12,7 @@ metadata:
 spec:
   serviceAccountName: {{ include "sluice.serviceAccount" . }}
   automountServiceAccountToken: {{ .Values.serviceAccount.automountToken }}
-  {{- /* A Service's links are variables, and one named "redis" or "sluice" would look like settings. */}}
+  {{- /* Service links are environment variables, and those of a Service named "redis" or "sluice" would look like settings. */}}
   enableServiceLinks: false
   terminationGracePeriodSeconds: {{ add $shutdown.delaySeconds $shutdown.timeoutSeconds $shutdown.flushSeconds 5 }}
   securityContext: {{- toYaml .Values.podSecurityContext | nindent 4 }}
@@ -81,7 +81,7 @@ spec:
         - name: {{ $name | quote }}
           value: {{ include "sluice.text" $value }}
         {{- end }}
-      {{- /* Ten minutes, for a migration, or for SQLite to store a long journal. */}}
+      {{- /* The probe allows ten minutes, for a migration or for flushing a long journal to SQLite. */}}
       startupProbe:
         httpGet: { path: /health/live, port: http{{ $scheme }} }
         periodSeconds: 1
@@ -103,7 +103,7 @@ spec:
       volumeMounts:
         - name: data
           mountPath: /data
-        {{- /* The whole folder, since a subPath is never updated. */}}
+        {{- /* The entire folder is mounted, because Kubernetes never updates a subPath mount. */}}
         - name: config
           mountPath: /etc/sluice
           readOnly: true

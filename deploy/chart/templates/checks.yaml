@@ -1,4 +1,4 @@
-{{- /* What the schema cannot say in words that help. */}}
+{{- /* This template validates the values for which the JSON schema cannot give a helpful error message. */}}
 {{- $stores := and .Values.database.secret .Values.valkey.secret }}
 {{- if and (include "sluice.several" .) (not $stores) }}
   {{- fail "More than one replica needs PostgreSQL and Valkey, or each would have its own keys, limits and ledger. Set database.secret and valkey.secret." }}

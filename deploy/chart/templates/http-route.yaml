@@ -9,13 +9,13 @@ spec:
   hostnames: {{- toYaml . | nindent 4 }}
   {{- end }}
   rules:
-    {{- /* Older releases of the Gateway API take 8 matches in a rule. */}}
+    {{- /* Older releases of the Gateway API allow at most 8 matches in a rule. */}}
     {{- range chunk 8 (splitList " " (include "sluice.paths" .)) }}
     - matches:
         {{- range . }}
         - path: { type: PathPrefix, value: {{ . }} }
         {{- end }}
-      {{- /* Zero is none. Envoy's default would cut every answer at 15 s. */}}
+      {{- /* Zero disables the timeout. Envoy's default would cut off every response after 15 s. */}}
       timeouts:
         request: 0s
       backendRefs:

@@ -1,6 +1,6 @@
 {{- with .Values.ingress }}
 {{- if .enabled }}
-{{- /* The gateway has its own limits of size and time, and explains them in its errors. */}}
+{{- /* These annotations relax nginx's size and time limits. The gateway enforces its own, with errors that explain them. */}}
 {{- $streaming := dict
   "nginx.ingress.kubernetes.io/proxy-buffering" "off"
   "nginx.ingress.kubernetes.io/proxy-request-buffering" "off"

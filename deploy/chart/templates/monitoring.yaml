@@ -5,7 +5,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 {{ include "sluice.metadata" (dict "root" $ "labels" .serviceMonitor.labels) }}
 spec:
-  {{- /* So that the job is "sluice" whatever the release is called, as the alerts expect. */}}
+  {{- /* This label names the job "sluice" whatever the release is called, as the alerts expect. */}}
   jobLabel: app.kubernetes.io/name
   selector:
     matchLabels:
@@ -15,7 +15,7 @@ spec:
     - port: http
       path: /metrics
       interval: {{ .serviceMonitor.interval }}
-      {{- /* The operator adds a label "endpoint" of its own, which would displace the gateway's. */}}
+      {{- /* The operator adds its own "endpoint" label, which would otherwise replace the gateway's. */}}
       honorLabels: true
       {{- if $.Values.tls.secret }}
       scheme: https

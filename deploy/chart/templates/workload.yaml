@@ -6,7 +6,7 @@ spec:
   replicas: {{ int .Values.replicas }}
   {{- end }}
   {{- if include "sluice.several" . }}
-  {{- /* A new pod must be in the load balancers before the next old one leaves them. */}}
+  {{- /* This wait lets the load balancers add a new pod before the next old pod is removed. */}}
   minReadySeconds: {{ int .Values.shutdown.delaySeconds }}
   {{- end }}
   selector:
