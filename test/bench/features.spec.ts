@@ -57,7 +57,7 @@ test('a feature that does not act, an answer that is refused or a count that is 
   // In a process of its own, whose exit ends the gateways.
   const script = `
     const load = (name) => require(${JSON.stringify(join(ROOT, 'dist/apps/bench/src/features'))} + '/' + name);
-    const [{ Rig }, { VARIANTS }, { CHAT }] = ['rig', 'variants', 'workloads'].map(load);
+    const [{ Testbed }, { VARIANTS }, { CHAT }] = ['testbed', 'variants', 'workloads'].map(load);
     const named = (start) => VARIANTS.find(({ name }) => name.startsWith(start));
     const [hit, pii] = ['Cache hit', 'Guardrails'].map(named);
     const untraced = { ...named('Tracing'), env: { OTEL_SDK_DISABLED: 'true' } };
@@ -69,16 +69,16 @@ test('a feature that does not act, an answer that is refused or a count that is 
     const refusing = { name: 'Refusing', guardrails: ['short'], config: { guardrails: { short: { type: 'length', max_characters: 1 } } } };
     const brief = { connections: 1, seconds: 0.05 };
     const say = (check) => check.then(() => console.log('passed'), ({ message }) => console.log(message));
-    Rig.start([noCache, inputOnly, outputOnly, refusing, untraced, oneKey, plain], null).then(async (rig) => {
-      for (const variant of [noCache, inputOnly, outputOnly]) await say(rig.probe(variant, CHAT));
-      for (const variant of [noCache, refusing, untraced]) await say(rig.measure(variant, CHAT, brief));
-      const end = await rig.load(oneKey, CHAT, { ...brief, seconds: 60, requests: 3 });
-      await rig.measure(oneKey, CHAT, { ...brief, seconds: 60, requests: 2 });
+    Testbed.start([noCache, inputOnly, outputOnly, refusing, untraced, oneKey, plain], null).then(async (testbed) => {
+      for (const variant of [noCache, inputOnly, outputOnly]) await say(testbed.probe(variant, CHAT));
+      for (const variant of [noCache, refusing, untraced]) await say(testbed.measure(variant, CHAT, brief));
+      const end = await testbed.load(oneKey, CHAT, { ...brief, seconds: 60, requests: 3 });
+      await testbed.measure(oneKey, CHAT, { ...brief, seconds: 60, requests: 2 });
       await say(end());
-      await say(rig.checkSpread(oneKey, CHAT));
+      await say(testbed.checkSpread(oneKey, CHAT));
       for (const { probes } of ['Key', 'Translation', 'LiteLLM'].map(named))
-        await say(rig.probe(Object.assign(plain, { probes }), CHAT));
-      for (const probe of named('Shared').probes.slice(2)) await say(rig.probe(Object.assign(plain, { probes: [probe] }), CHAT));
+        await say(testbed.probe(Object.assign(plain, { probes }), CHAT));
+      for (const probe of named('Shared').probes.slice(2)) await say(testbed.probe(Object.assign(plain, { probes: [probe] }), CHAT));
       process.exit(0);
     });`;
   const { stdout, stderr } = await runToEnd({ ...bench([]), command: [process.execPath, '-e', script] });

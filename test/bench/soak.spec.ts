@@ -8,7 +8,7 @@ const SMALL = '--seconds 2 --rate 25 --overload-seconds 1 --body-mib 2 --bodies 
 const FAULTS = `
 if (require('worker_threads').isMainThread) {
   const file = process.argv[process.argv.indexOf('--config') + 1];
-  const url = JSON.parse(require('fs').readFileSync(file, 'utf8')).providers['sound-chat']?.base_url;
+  const url = JSON.parse(require('fs').readFileSync(file, 'utf8')).providers['healthy-chat']?.base_url;
   const kept = [];
   let seen = 0;
   if (url) require('diagnostics_channel').subscribe('http.server.request.start', ({ request }) => {
