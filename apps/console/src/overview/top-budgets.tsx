@@ -1,0 +1,38 @@
+import { Stack } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api, dataOf } from '../api/client';
+import { BudgetBar } from '../policies/budget-bar';
+import { Truncated } from '../components/indicators';
+import { Panel } from '../components/panel';
+import { Empty, QueryView } from '../components/states';
+
+export function TopBudgets({ team }: { readonly team: string | undefined }): ReactNode {
+  const query = useQuery({
+    queryKey: ['budgets', team],
+    queryFn: () => dataOf(api.GET('/admin/v1/budgets', { params: { query: { team, limit: 5 } } })),
+    refetchInterval: 60_000,
+  });
+  return (
+    <Panel title="Budgets nearest their limit">
+      <QueryView query={query}>
+        {({ data }) =>
+          data.length === 0 ? (
+            <Empty title="No budgets">A team or a key can have one.</Empty>
+          ) : (
+            <Stack gap={10}>
+              {data.map((budget) => (
+                <BudgetBar key={budget.kind + budget.id} budget={budget}>
+                  <Link to={`/${budget.kind}s/${encodeURIComponent(budget.id)}`} style={{ minWidth: 0 }}>
+                    <Truncated>{budget.kind === 'key' ? `${budget.name} (key)` : budget.name}</Truncated>
+                  </Link>
+                </BudgetBar>
+              ))}
+            </Stack>
+          )
+        }
+      </QueryView>
+    </Panel>
+  );
+}
