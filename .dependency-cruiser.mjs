@@ -1,11 +1,14 @@
 /** Lowest first. A library imports only from the layers before its own. */
 const LAYERS = [
   ['core'],
-  ['config', 'streaming'],
-  ['dialects', 'logging', 'storage'],
-  ['auth', 'routing', 'providers', 'limits', 'memory', 'tokens', 'usage', 'cache', 'guardrails'],
-  ['inference', 'admin', 'metrics', 'health', 'tracing'],
-  ['litellm', 'console'],
+  ['config', 'http-client', 'streaming', 'tokens'],
+  ['catalog', 'dialects', 'logging', 'storage', 'tracing'],
+  ['accounts', 'cache', 'exports', 'guardrails', 'http-server', 'limits', 'memory', 'pricing', 'providers', 'routing'],
+  ['auth', 'ledger'],
+  ['budgets', 'health', 'metrics'],
+  ['admin', 'provider-objects'],
+  ['inference'],
+  ['console', 'litellm'],
 ];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -31,13 +34,18 @@ export default {
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'logic-runs-without-nest',
-      { path: '^libs/(core|streaming|dialects)/', pathNot: '\\.module\\.ts$' },
+      { path: '^libs/(core|http-client|streaming|dialects)/', pathNot: '\\.module\\.ts$' },
       { path: 'node_modules/@nestjs/' },
     ),
     rule(
       'dialects-do-no-io',
       { path: '^libs/dialects/' },
       { path: '^(fs|net|https?|http2|tls|stream|timers|zlib)(/|$)' },
+    ),
+    rule(
+      'inference-knows-no-transport',
+      { path: '^libs/inference/' },
+      { path: '^(node:)?(https?|http2|net|tls)$|node_modules/(fastify|@nestjs/platform-fastify)/' },
     ),
     rule(
       'fake-provider-shares-no-code',

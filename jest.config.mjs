@@ -4,7 +4,7 @@ const project = (displayName, testMatch) => ({
   transform: {
     '\\.ts$': ['ts-jest', { tsconfig: { module: 'commonjs', moduleResolution: 'node10', esModuleInterop: true } }],
   },
-  moduleNameMapper: { '^@sluice/(.+)$': '<rootDir>/libs/$1/src', '^(\\./postgres-driver)\\.js$': '$1' },
+  moduleNameMapper: { '^@sluice/(.+)$': '<rootDir>/libs/$1/src', '^(\\./drivers/postgres-driver)\\.js$': '$1' },
   modulePathIgnorePatterns: ['<rootDir>/dist'],
   setupFiles: ['<rootDir>/test/support/seed.ts'],
 });

@@ -64,7 +64,7 @@ test("the console's cookie is secure", async () => {
     { master_key: MASTER_KEY },
     { 'x-sluice-csrf': 'none' },
   );
-  expect(reply.headers.get('set-cookie')).toMatch(/; Secure$/);
+  expect(reply.headers.get('set-cookie')).toMatch(/; Secure;/);
 });
 
 test('healthcheck and the other commands find it, and trust only its own certificate', async () => {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVICES } from '../../apps/bench/src/places';
+import { SERVICES } from '../../apps/bench/src/paths';
 import { Process, ROOT, runToEnd, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 import { bench } from './tools';

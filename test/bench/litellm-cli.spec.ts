@@ -1,4 +1,4 @@
-import { cleanEnvironment } from '../../apps/bench/src/places';
+import { cleanEnvironment } from '../../apps/bench/src/paths';
 import { EMBEDDED, bearer } from '../support/deployment';
 import { MASTER_KEY, runToEnd, scratch } from '../support/gateway';
 import { CENT, sha256, startLitellm } from '../support/litellm-rig';

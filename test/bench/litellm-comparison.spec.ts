@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { freePort } from '../../apps/bench/src/free-port';
-import { PEERS } from '../../apps/bench/src/places';
+import { PEERS } from '../../apps/bench/src/paths';
 import { startFake, type Fake } from '../support/fake-deployment';
 import { Gateway, HELLO, MASTER_KEY, Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';

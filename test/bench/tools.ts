@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PEERS, SERVICES, cleanEnvironment } from '../../apps/bench/src/places';
+import { PEERS, SERVICES, cleanEnvironment } from '../../apps/bench/src/paths';
 import { ROOT, runToEnd, scratch, type Launch } from '../support/gateway';
 
 const environment = (more: object) => ({

@@ -76,7 +76,7 @@ export function signInsContract(backend: Backend) {
       { 'x-sluice-csrf': 'none', ...headers },
     );
     expect(reply.headers.get('set-cookie')!.replace(/=[\w-]{43};/, '=TOKEN;')).toBe(
-      `sluice_sign_in=TOKEN; Path=/admin/v1; Max-Age=28800; HttpOnly; SameSite=Strict${secure}`,
+      `sluice_sign_in=TOKEN; Max-Age=28800; Path=/admin/v1; HttpOnly${secure}; SameSite=Strict`,
     );
   });
 

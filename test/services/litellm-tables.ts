@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PEERS } from '../../apps/bench/src/places';
+import { PEERS } from '../../apps/bench/src/paths';
 import { sha256 } from '../support/litellm-rig';
 import type { PostgresServer } from './postgres-server';
 

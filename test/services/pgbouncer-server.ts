@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { freePort } from '../../apps/bench/src/free-port';
-import { SERVICES } from '../../apps/bench/src/places';
+import { SERVICES } from '../../apps/bench/src/paths';
 import { Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 import type { PostgresServer } from './postgres-server';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort } from '../../apps/bench/src/free-port';
-import { SERVICES } from '../../apps/bench/src/places';
+import { SERVICES } from '../../apps/bench/src/paths';
 import { Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 

@@ -10,12 +10,11 @@ import { RoutingModule } from '@sluice/routing';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
-import { PolicyViews } from './policies/policy-views';
-import { AdminBodies } from './input/admin-bodies';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
+import { PolicyViews } from './policies/policy-views';
 import { CostViews } from './requests/cost-views';
 import { RequestsController } from './requests/requests.controller';
 import { Teams } from './teams/team-views';
@@ -25,7 +24,16 @@ import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
 
 @Module({
-  imports: [AccountsModule, AuthModule, CacheModule, LimitsModule, RoutingModule, BudgetsModule, LedgerModule, PricingModule],
+  imports: [
+    AccountsModule,
+    AuthModule,
+    CacheModule,
+    LimitsModule,
+    RoutingModule,
+    BudgetsModule,
+    LedgerModule,
+    PricingModule,
+  ],
   controllers: [
     KeysController,
     TeamsController,
@@ -37,6 +45,6 @@ import { UsageController } from './usage/usage.controller';
     AdminModelsController,
     OpenApiController,
   ],
-  providers: [AdminBodies, CostViews, KeyReader, PolicyViews, SeriesViews, Teams, UsageViews],
+  providers: [CostViews, KeyReader, PolicyViews, SeriesViews, Teams, UsageViews],
 })
 export class AdminModule {}

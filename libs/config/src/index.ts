@@ -1,6 +1,6 @@
-export { MAX_LIMIT, ROLES, TEAM_NAME } from './access';
-export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, TeamConfig } from './access';
-export { joinCertificates, readCertificates } from './certificates';
+export { MAX_LIMIT, ROLES, TEAM_NAME } from './identity/access';
+export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, TeamConfig } from './identity/access';
+export { joinCertificates, readCertificates } from './network/certificates';
 export { ConfigStore } from './config-store';
 export { ConfigModule } from './config.module';
 export { JwtSection } from './identity/read-jwt';
@@ -13,8 +13,8 @@ export { configPath, type ConfigOptions } from './input/find-file';
 export type { ConfigText, ListedDeployment, OtherFormat, TranslatedConfig } from './input/other-format';
 export { readTextFile } from './input/text-file';
 export { beginLoad, readConfig } from './load-config';
-export type { NetworkContext } from './network-context';
-export { proxyFor } from './proxy';
+export type { NetworkContext } from './network/network-context';
+export { proxyFor } from './network/proxy';
 export { readTlsFiles, type TlsConfig } from './settings/read-tls';
 export type { TracingConfig } from './settings/read-tracing';
 export type { WebhookConfig, Webhooks } from './settings/read-webhooks';
@@ -37,8 +37,13 @@ export {
 } from './validation/problems';
 export { Field, describeSection, isMap, readSection, type Raw, type RawMap } from './validation/section';
 export { typedValueOf } from './validation/typed-values';
-export { limit } from './account-kinds';
-export { Satisfies, IsLabel, IsTeamFilter, IsMoment, mustBe, NESTED, isRecord } from './input-rules';
-export { TeamSection, KeyFields, PolicyFields } from './accounts.dto';
-export { toPolicy, toTeamConfig, type PolicySettings, type TeamSettings, type KeySettings } from './account-settings';
-export { KeySection } from './read-accounts';
+export { Satisfies, IsLabel, IsTeamFilter, IsMoment, mustBe, NESTED, isRecord } from './validation/input-rules';
+export { TeamSection, KeyFields, PolicyFields } from './accounts/accounts.dto';
+export {
+  toPolicy,
+  toTeamConfig,
+  type PolicySettings,
+  type TeamSettings,
+  type KeySettings,
+} from './accounts/account-settings';
+export { KeySection } from './accounts/read-accounts';

@@ -1,11 +1,11 @@
-import { joinCertificates, readCertificates } from './certificates';
+import { joinCertificates, readCertificates } from './network/certificates';
 import { readOidc } from './identity/read-oidc';
 import { ConfigFile } from './input/config-file';
 import { unknownVariables, variable, type Environment } from './input/environment';
 import { findConfigText, type ConfigOptions } from './input/find-file';
 import type { ListedDeployment } from './input/other-format';
-import type { NetworkContext } from './network-context';
-import { openAccessVariables, readAccess, type AccessVariables } from './read-access';
+import type { NetworkContext } from './network/network-context';
+import { openAccessVariables, readAccess, type AccessVariables } from './identity/read-access';
 import { readSettings } from './settings/read-settings';
 import { readTls } from './settings/read-tls';
 import { readTracing } from './settings/read-tracing';

@@ -1,4 +1,4 @@
-import type { AccessConfig, OidcConfig } from './access';
+import type { AccessConfig, OidcConfig } from './identity/access';
 import type { TlsConfig } from './settings/read-tls';
 import type { TracingConfig } from './settings/read-tracing';
 import type { Webhooks } from './settings/read-webhooks';

@@ -43,3 +43,4 @@ export { type RequestHeaders } from './header';
 export * from './account';
 export * from './iso-time';
 export * from './request-errors';
+export { type BodyCeiling, type ByteBudget } from './body-limits';

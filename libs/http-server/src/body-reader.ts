@@ -1,8 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import type { Transform } from 'node:stream';
-import { ByteList, GatewayError, formatSize, header, invalidRequest } from '@sluice/core';
+import {
+  ByteList,
+  GatewayError,
+  formatSize,
+  header,
+  invalidRequest,
+  type BodyCeiling,
+  type ByteBudget,
+} from '@sluice/core';
 import { SUPPORTED_ENCODINGS, createDecompressor, isCompressed } from '@sluice/streaming';
-import type { BodyCeiling, BodyLimits, ByteBudget, PendingBody } from './inbound-request';
+import type { BodyLimits, PendingBody } from './inbound-request';
 
 /** Reads the body of an HTTP request into memory, decompressed and within its limits. */
 export class BodyReader implements PendingBody {

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { header, type RequestHeaders } from '@sluice/core';
+import { header, type BodyCeiling, type ByteBudget, type RequestHeaders } from '@sluice/core';
 import { BodyReader } from './body-reader';
 import { uploadingSockets } from './connection-errors';
-import type { BodyCeiling, BodyLimits, ByteBudget, InboundRequest, PendingBody } from './inbound-request';
+import type { BodyLimits, InboundRequest, PendingBody } from './inbound-request';
 
 /** What a request rewriter may change before the request is routed. */
 export interface RewritableRequest {

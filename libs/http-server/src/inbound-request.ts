@@ -1,20 +1,16 @@
 import type { Readable } from 'node:stream';
-import { ByteList, GatewayError, header, type RequestHead, type RequestHeaders } from '@sluice/core';
+import {
+  ByteList,
+  GatewayError,
+  header,
+  type BodyCeiling,
+  type ByteBudget,
+  type RequestHead,
+  type RequestHeaders,
+} from '@sluice/core';
 
 export interface BodyLimits {
   readonly maxBodySize: number;
-}
-
-/** Memory that all requests share. Both methods return the error to respond with if there is no room. */
-export interface ByteBudget {
-  check(bytes: number): GatewayError | undefined;
-  take(bytes: number): GatewayError | undefined;
-}
-
-/** A lower size limit that applies to one request, and the error for a body that exceeds it. */
-export interface BodyCeiling {
-  readonly maxSize: number;
-  readonly refusal: GatewayError;
 }
 
 /** A request body that is being read into memory. */

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import type { Server as HttpsServer } from 'node:https';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply } from 'fastify';
@@ -15,8 +16,13 @@ export function createAdapter({ tls, settings }: Snapshot): FastifyAdapter {
   const https = tls && { ...http, cert: tls.cert, key: tls.key.reveal(), handshakeTimeout: settings.receiveTimeout };
   return new FastifyAdapter({
     skipMiddie: true,
-    // No route has a schema, and Fastify would otherwise load its compilers at every start.
-    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
+    // No route has a schema today, and Fastify would otherwise load both compilers at every start.
+    schemaController: {
+      compilersFactory: {
+        buildValidator: loadedOnUse('@fastify/ajv-compiler'),
+        buildSerializer: loadedOnUse('@fastify/fast-json-stringify-compiler'),
+      },
+    },
     ...(https ? { https } : { http }),
     // A base URL that ends in a slash is a common mistake.
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: MAX_PART_LENGTH },
@@ -58,6 +64,8 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
   }
 }
 
-function noSchemas(): never {
-  throw new Error("Routes are checked by class-validator, and not by Fastify's schemas.");
+/** Returns one of Fastify's default schema compilers, which is loaded when a route first has a schema. */
+function loadedOnUse(name: string): (...options: unknown[]) => never {
+  type Factory = () => (...options: unknown[]) => never;
+  return (...options) => (createRequire(__filename)(name) as Factory)()(...options);
 }

@@ -1,5 +1,4 @@
-import { formatSize, type GatewayError } from '@sluice/core';
-import type { ByteBudget } from '@sluice/http-server';
+import { formatSize, type ByteBudget, type GatewayError } from '@sluice/core';
 import type { Backlog } from './backlog';
 import { overShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';

@@ -1,7 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import { GatewayError, formatSize } from '@sluice/core';
-import type { BodyCeiling } from '@sluice/http-server';
+import { GatewayError, formatSize, type BodyCeiling } from '@sluice/core';
 import type { Limited } from './caller-counters';
 
 /** After decompression. Reading a smaller body costs too little to matter. */

@@ -3,13 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { ConfigError, type StartupConfig } from '@sluice/config';
 import { GatewayError, Throttle } from '@sluice/core';
-import { DriverError, type Connection, type DatabaseKind, type Driver, type Fault, type Lane } from './driver';
+import { DriverError, type Connection, type DatabaseKind, type Driver, type Fault, type Lane } from './drivers/driver';
 import { loadPostgres } from './load-postgres';
 import { migrate } from './migrations/migrate';
 import { MIGRATIONS, type Migration } from './migrations/migrations';
 import { Session } from './session';
 import { Sql } from './sql';
-import { SqliteDriver } from './sqlite-driver';
+import { SqliteDriver } from './drivers/sqlite-driver';
 
 const REPORT_TIMEOUT_MS = 60_000;
 const MAX_REPORTS = 32;

@@ -1,5 +1,5 @@
 import { formatDuration } from '@sluice/core';
-import { DriverError } from './driver';
+import { DriverError } from './drivers/driver';
 
 /** The database is given this much longer than a statement's own limit, so that it is the one to report a timeout. */
 export const GRACE_MS = 500;

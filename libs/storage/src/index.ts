@@ -1,6 +1,6 @@
 export { DataFolder, DataFolderInUseError } from './data-folder';
 export { Database, DatabaseError } from './database';
-export type { DatabaseKind, Insert } from './driver';
+export type { DatabaseKind, Insert } from './drivers/driver';
 export { FairCache } from './fair-cache';
 export { loadPostgres } from './load-postgres';
 export { MIGRATIONS, type Migration } from './migrations/migrations';
@@ -8,5 +8,5 @@ export { repeat } from './repeat';
 export type { Session } from './session';
 export { Sql, allOf, equals, join, sql, type SqlValue } from './sql';
 export { StorageModule } from './storage.module';
-export { Valkey, type ValkeyClient } from './valkey';
-export { ValkeyPool } from './valkey-pool';
+export { Valkey, type ValkeyClient } from './valkey/valkey';
+export { ValkeyPool } from './valkey/valkey-pool';

@@ -1,6 +1,6 @@
-import type * as Postgres from './postgres-driver';
+import type * as Postgres from './drivers/postgres-driver';
 
 /** `pg` is loaded only by a process that uses PostgreSQL. */
 export function loadPostgres(): Promise<typeof Postgres> {
-  return import('./postgres-driver.js');
+  return import('./drivers/postgres-driver.js');
 }

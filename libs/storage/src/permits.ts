@@ -1,5 +1,5 @@
 import { formatDuration } from '@sluice/core';
-import { DriverError } from './driver';
+import { DriverError } from './drivers/driver';
 
 /** A number of database connections that may be in use at once. Those who wait for one are served in order. */
 export class Permits {

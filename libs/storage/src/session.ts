@@ -1,4 +1,4 @@
-import type { Connection, DatabaseKind, Insert } from './driver';
+import type { Connection, DatabaseKind, Insert } from './drivers/driver';
 import type { Sql } from './sql';
 
 /** One connection, for as long as a piece of work lasts. */

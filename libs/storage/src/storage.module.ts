@@ -3,7 +3,7 @@ import { ConfigStore, type Snapshot } from '@sluice/config';
 import { DataFolder } from './data-folder';
 import { Database } from './database';
 import { checkLeftoverSqlite } from './leftover-sqlite';
-import { Valkey } from './valkey';
+import { Valkey } from './valkey/valkey';
 
 const valkey = {
   provide: Valkey,

@@ -5,7 +5,7 @@ import type { RunningInstance } from '../running-instance';
 import { KEY, startTarget, type StartOptions, type Target } from '../target';
 import { Collector } from './collector';
 import { KEY_POLICY } from './probes';
-import { storeKeys } from './stored-keys';
+import { storeKeys } from './stored-keys.repository';
 import type { Variant } from './variants';
 
 /** A model with no guardrails and its own provider. Its requests can be delayed by others only inside the gateway. */

@@ -4,7 +4,7 @@ import { Provider } from '../provider';
 import { faultsOf, type Measurement, type Setting } from '../results';
 import type { Target } from '../target';
 import { CONTROL_MODEL, Gateway } from './gateway';
-import { withItem } from './stored-keys';
+import { withItem } from './stored-keys.repository';
 import type { Variant } from './variants';
 import { fieldsOf, type Workload } from './workloads';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMIT_PROBES } from '../features/probes';
 import { Testbed } from '../features/testbed';
 import { CONNECTIONS, cpuAgainst, type Timing } from '../features/rounds';
-import { STORED_KEY } from '../features/stored-keys';
+import { STORED_KEY } from '../features/stored-keys.repository';
 import type { Variant } from '../features/variants';
 import { CHAT } from '../features/workloads';
 import { Cell, FIGURES } from '../figures';

@@ -2,7 +2,7 @@ import { litellmFile, sluiceFile } from '../features/model-files';
 import { expectHeader } from '../features/probes';
 import { Testbed } from '../features/testbed';
 import { CONNECTIONS, cpuAgainst, inRounds, type Timing } from '../features/rounds';
-import { withItem } from '../features/stored-keys';
+import { withItem } from '../features/stored-keys.repository';
 import type { Variant } from '../features/variants';
 import { CHAT } from '../features/workloads';
 import { FIGURES } from '../figures';

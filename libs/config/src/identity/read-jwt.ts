@@ -1,8 +1,8 @@
-import type { JwtConfig } from '../access';
-import { joinCertificates, readCertificates } from '../certificates';
-import type { NetworkContext } from '../network-context';
-import { proxyFor } from '../proxy';
-import { findTeam, type Declared, type Teams } from '../read-accounts';
+import type { JwtConfig } from './access';
+import { joinCertificates, readCertificates } from '../network/certificates';
+import type { NetworkContext } from '../network/network-context';
+import { proxyFor } from '../network/proxy';
+import { findTeam, type Declared, type Teams } from '../accounts/read-accounts';
 import { httpUrl, mapping, names, text } from '../validation/kinds';
 import { Field, readSection, type RawMap } from '../validation/section';
 

@@ -1,7 +1,7 @@
-import type { OidcConfig } from '../access';
-import { joinCertificates } from '../certificates';
-import type { NetworkContext } from '../network-context';
-import { proxyFor } from '../proxy';
+import type { OidcConfig } from './access';
+import { joinCertificates } from '../network/certificates';
+import type { NetworkContext } from '../network/network-context';
+import { proxyFor } from '../network/proxy';
 import type { Settings } from '../settings/settings';
 
 export function readOidc(

@@ -1,7 +1,7 @@
 import type { Secret } from '@sluice/core';
-import { joinCertificates } from '../certificates';
-import type { NetworkContext } from '../network-context';
-import { proxyFor } from '../proxy';
+import { joinCertificates } from '../network/certificates';
+import type { NetworkContext } from '../network/network-context';
+import { proxyFor } from '../network/proxy';
 import type { Settings } from './settings';
 
 export interface WebhookConfig {

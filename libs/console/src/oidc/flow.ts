@@ -5,7 +5,7 @@ export const OIDC_PATH = '/admin/v1/sign-in/oidc';
 export const FLOW_MS = 10 * 60_000;
 
 /** This cookie is `Lax`, because the browser comes back from another site. */
-export const FLOW_COOKIE: CookieSpec = { name: 'sluice_oidc', path: OIDC_PATH, sameSite: 'Lax' };
+export const FLOW_COOKIE: CookieSpec = { name: 'sluice_oidc', path: OIDC_PATH, sameSite: 'lax' };
 
 /**
  * The state of one authorization-code flow. All of the state is in the browser's cookie, so an anonymous client cannot

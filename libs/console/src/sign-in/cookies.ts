@@ -1,19 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { header } from '@sluice/core';
-import { parseCookie } from 'cookie';
+import { parseCookie, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
 export interface CookieSpec {
   readonly name: string;
   readonly path: string;
-  readonly sameSite: 'Strict' | 'Lax';
+  readonly sameSite: 'strict' | 'lax';
 }
 
 /** The path keeps browsers from sending this cookie to the inference routes. */
-export const SESSION_COOKIE: CookieSpec = { name: 'sluice_sign_in', path: '/admin/v1', sameSite: 'Strict' };
+export const SESSION_COOKIE: CookieSpec = { name: 'sluice_sign_in', path: '/admin/v1', sameSite: 'strict' };
 
-/** Reads and writes the console's cookies, whose values need no quoting. */
+/** Reads and writes the console's cookies. */
 @Injectable()
 export class Cookies {
   constructor(private readonly config: ConfigStore) {}
@@ -23,9 +23,8 @@ export class Cookies {
   }
 
   write(reply: FastifyReply, { name, path, sameSite }: CookieSpec, value: string, ms: number): void {
-    const secure = this.isHttps(reply.request) ? '; Secure' : '';
-    const rules = `Path=${path}; Max-Age=${Math.ceil(ms / 1000)}; HttpOnly; SameSite=${sameSite}${secure}`;
-    reply.header('set-cookie', `${name}=${value}; ${rules}`);
+    const attributes = { path, sameSite, maxAge: Math.ceil(ms / 1000), httpOnly: true, secure: this.isHttps(reply.request) };
+    reply.header('set-cookie', serialize(name, value, attributes));
   }
 
   clear(reply: FastifyReply, kind: CookieSpec): void {

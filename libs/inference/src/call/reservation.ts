@@ -1,5 +1,4 @@
-import type { NanoUsd } from '@sluice/core';
-import type { BodyCeiling } from '@sluice/http-server';
+import type { BodyCeiling, NanoUsd } from '@sluice/core';
 import { Admission, ConcurrencySlot } from '@sluice/limits';
 
 /** What one attempt reserves of the principal's budgets. */

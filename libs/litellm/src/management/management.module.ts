@@ -8,7 +8,6 @@ import { StorageModule } from '@sluice/storage';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { KeyInput } from './key-input';
-import { KeysInPaths } from './keys-in-paths';
 import { KeysController } from './keys.controller';
 import { Members } from './members';
 import { DailyActivity } from './spend/daily-activity';
@@ -32,7 +31,6 @@ import { Views } from './views';
     KeyChanges,
     KeyFinder,
     KeyInput,
-    KeysInPaths,
     Members,
     SpendLogs,
     TeamChanges,

@@ -4,6 +4,7 @@ import { HttpServer, type RewritableRequest } from '@sluice/http-server';
 import { DeploymentIndex } from '../deployments/deployment-index';
 
 const OTHER_SPELLING = /^\/(?:openai|engines|v2\/rerank)/;
+const KEY_IN_PATH = /^\/+key\/+.+?\/+regenerate/i;
 const BY_MODEL =
   /^\/(?:openai\/deployments|engines)\/([^?]+?)(\/(?:chat\/completions|completions|embeddings|images\/generations))\/?(\?.*)?$/;
 
@@ -18,6 +19,8 @@ export class FrontDoor {
       this.moveKey(request);
       this.rewrite(request);
     };
+    // The path of this route holds a key, which can have any form.
+    server.redactPath = (path): string => path.replace(KEY_IN_PATH, '/key/{key}/regenerate');
   }
 
   /** The client that sends one of these may have a provider's own key in `Authorization`. */

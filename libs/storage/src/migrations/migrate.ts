@@ -1,4 +1,4 @@
-import { DriverError } from '../driver';
+import { DriverError } from '../drivers/driver';
 import type { Migration } from './migrations';
 import type { Session } from '../session';
 import { Sql, sql } from '../sql';

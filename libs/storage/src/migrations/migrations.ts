@@ -1,4 +1,4 @@
-import type { DatabaseKind } from '../driver';
+import type { DatabaseKind } from '../drivers/driver';
 import { assignTeamIds, hexTime } from './team-ids';
 
 export interface Migration {

@@ -1,4 +1,4 @@
-import type { DatabaseKind } from '../driver';
+import type { DatabaseKind } from '../drivers/driver';
 
 /**
  * Part of migration 4, and so never edited. Until then, all teams that had had one name shared their rows.

@@ -1,7 +1,7 @@
 import { Secret } from '@sluice/core';
-import { joinCertificates } from '../../certificates';
+import { joinCertificates } from '../../network/certificates';
 import { variable } from '../../input/environment';
-import type { NetworkContext } from '../../network-context';
+import type { NetworkContext } from '../../network/network-context';
 import type { Settings } from '../../settings/settings';
 import { ConfigError } from '../../validation/problems';
 import type { RawMap } from '../../validation/section';

@@ -1,7 +1,7 @@
 import { MOMENT_EXPECTED } from '@sluice/core';
-import { MAX_LIMIT, ROLES } from './access';
-import { integer, mapping, oneOf, text, type Kind } from './validation/kinds';
-import { Field, readSection, type RawMap } from './validation/section';
+import { MAX_LIMIT, ROLES } from '../identity/access';
+import { integer, mapping, oneOf, text, type Kind } from '../validation/kinds';
+import { Field, readSection, type RawMap } from '../validation/section';
 
 /** How the config file spells a value, without the rules that the value must meet. */
 type Syntax = Omit<Kind, 'rules'>;

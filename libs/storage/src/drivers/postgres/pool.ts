@@ -2,7 +2,7 @@ import { performance } from 'node:perf_hooks';
 import type { PostgresAddress } from '@sluice/config';
 import type { Client } from 'pg';
 import { DriverError, type Lane } from '../driver';
-import { Permits } from '../permits';
+import { Permits } from '../../permits';
 import { connect, type ConnectOptions } from './connect';
 
 const MAIN_CONNECTIONS = 4;

@@ -14,7 +14,7 @@ const TOO_LARGE = new GatewayError({
 
 /** Gives controllers their bodies as bytes, whatever the content type says, since `curl -d` names the wrong one. */
 @Injectable()
-export class AdminBodies implements OnModuleInit {
+export class ControllerBodies implements OnModuleInit {
   constructor(private readonly adapterHost: HttpAdapterHost) {}
 
   onModuleInit(): void {

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { parseMoment, type Secret } from '@sluice/core';
-import { TEAM_NAME, type KeyConfig, type TeamConfig } from './access';
+import { TEAM_NAME, type KeyConfig, type TeamConfig } from '../identity/access';
 import { toPolicy, toTeamConfig, type SettingsOf } from './account-settings';
 import { KeyFields, TeamSection } from './accounts.dto';
-import { matching, secret } from './validation/kinds';
-import { suggest, type Path, type Report } from './validation/problems';
-import { Field, readSection, type Raw } from './validation/section';
+import { matching, secret } from '../validation/kinds';
+import { suggest, type Path, type Report } from '../validation/problems';
+import { Field, readSection, type Raw } from '../validation/section';
 
 /** A key in the config file also states its secret, or the hash of its secret. */
 export class KeySection extends KeyFields {

@@ -1,5 +1,5 @@
 import type { Insert } from './driver';
-import type { SqlValue } from './sql';
+import type { SqlValue } from '../sql';
 
 /** One statement, and the values for each time that it is run. */
 export interface Batch {

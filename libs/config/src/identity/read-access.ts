@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Policy, Secret } from '@sluice/core';
 import type { AccessConfig, JwtConfig, KeyConfig } from './access';
-import { readJwt } from './identity/read-jwt';
-import { ConfigFile } from './input/config-file';
-import { variable, type Environment } from './input/environment';
-import type { NetworkContext } from './network-context';
-import { readKey, readTeam, type Declared } from './read-accounts';
-import { checkNames, type Report } from './validation/problems';
-import { isMap, type RawMap } from './validation/section';
+import { readJwt } from './read-jwt';
+import { ConfigFile } from '../input/config-file';
+import { variable, type Environment } from '../input/environment';
+import type { NetworkContext } from '../network/network-context';
+import { readKey, readTeam, type Declared } from '../accounts/read-accounts';
+import { checkNames, type Report } from '../validation/problems';
+import { isMap, type RawMap } from '../validation/section';
 
 /** The variables that can hold the `teams` and `keys` sections, for deployments without a config file. */
 const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS' } as const;

@@ -1,7 +1,7 @@
 import { validateSync } from 'class-validator';
 import { TeamSection } from './accounts.dto';
 import { readTeam } from './read-accounts';
-import type { Raw } from './validation/section';
+import type { Raw } from '../validation/section';
 
 const mapping = (fields: Record<string, Raw>) => new Map(Object.entries(fields));
 

@@ -1,9 +1,18 @@
 import { ArrayMaxSize, IsArray, IsBoolean, IsIn, IsInt, IsNumber, IsOptional, Max, Min } from 'class-validator';
 import { MAX_BUDGET_USD, PERIODS, type Period } from '@sluice/core';
-import { ROLES, type Role } from './access';
+import { ROLES, type Role } from '../identity/access';
 import { InFile, limit, percentages, role, sectionOf, teamName, time } from './account-kinds';
-import { API_ONLY, IsLabel, IsMetadata, IsMoment, IsNames, IsTextList, Nested, mustBe } from './input-rules';
-import { boolean, decimal, integer, nameList, names, oneOf } from './validation/kinds';
+import {
+  API_ONLY,
+  IsLabel,
+  IsMetadata,
+  IsMoment,
+  IsNames,
+  IsTextList,
+  Nested,
+  mustBe,
+} from '../validation/input-rules';
+import { boolean, decimal, integer, nameList, names, oneOf } from '../validation/kinds';
 
 // These classes are the one schema of keys and teams. The class-validator rules apply to the admin API and to the
 // config file alike, and the comments on the fields become descriptions in the OpenAPI document.

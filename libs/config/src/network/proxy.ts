@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { Secret } from '@sluice/core';
-import { variable, type Environment } from './input/environment';
-import { ConfigError } from './validation/problems';
+import { variable, type Environment } from '../input/environment';
+import { ConfigError } from '../validation/problems';
 
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
 

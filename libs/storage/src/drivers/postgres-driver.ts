@@ -1,12 +1,12 @@
 import { readPostgresUrl, type PostgresAddress, type PostgresConfig } from '@sluice/config';
 import type { QueryResult } from 'pg';
-import { GRACE_MS, withDeadline } from './deadline';
+import { GRACE_MS, withDeadline } from '../deadline';
 import { DriverError, type Connection, type Driver, type Insert, type Lane, type Result } from './driver';
 import { chooseSchema } from './postgres/choose-schema';
 import { connect } from './postgres/connect';
 import { toDriverError } from './postgres/faults';
 import { PostgresPool, type Checkout } from './postgres/pool';
-import type { SqlValue } from './sql';
+import type { SqlValue } from '../sql';
 
 export { chooseSchema, connect };
 

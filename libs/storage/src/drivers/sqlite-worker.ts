@@ -1,7 +1,7 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
 import Sqlite from 'libsql';
 import type { Result } from './driver';
-import type { SqlValue } from './sql';
+import type { SqlValue } from '../sql';
 import type { Batch } from './sqlite-inserts';
 
 export interface Setup {

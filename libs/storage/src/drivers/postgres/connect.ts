@@ -1,7 +1,7 @@
 import type { ConnectionOptions } from 'node:tls';
 import type { PostgresAddress, PostgresHost } from '@sluice/config';
 import { Client, types } from 'pg';
-import { withDeadline } from '../deadline';
+import { withDeadline } from '../../deadline';
 import { DriverError } from '../driver';
 import { passwordFor, restrictAuthentication } from './authentication';
 import { isTlsError, mayWantOtherEncryption, toDriverError } from './faults';

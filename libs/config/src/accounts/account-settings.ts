@@ -1,5 +1,5 @@
 import { DEFAULT_ALERTS, toNanoUsd, type Policy } from '@sluice/core';
-import type { TeamConfig } from './access';
+import type { TeamConfig } from '../identity/access';
 import type { KeyFields, PolicyFields, TeamSection } from './accounts.dto';
 
 /**

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
-import { variable, type Environment } from './input/environment';
-import { readTextFile } from './input/text-file';
+import { variable, type Environment } from '../input/environment';
+import { readTextFile } from '../input/text-file';
 
 export function readCertificates(file: string | undefined, report: (problem: string) => void): string | undefined {
   if (file === undefined) return undefined;

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { GRACE_MS, withDeadline } from './deadline';
+import { GRACE_MS, withDeadline } from '../deadline';
 import { DriverError, type Connection, type Driver, type Fault, type Insert, type Lane, type Result } from './driver';
-import { Permits } from './permits';
-import type { SqlValue } from './sql';
+import { Permits } from '../permits';
+import type { SqlValue } from '../sql';
 import { toBatches } from './sqlite-inserts';
 import type { Answer, Question, Setup } from './sqlite-worker';
 
@@ -110,7 +110,7 @@ class Thread implements Connection {
 
   private start(): Worker {
     // Under Jest this file is TypeScript, and the thread needs the build.
-    const folder = extname(__filename) === '.ts' ? __dirname.replace(/libs.storage.src$/, 'dist/$&') : __dirname;
+    const folder = extname(__filename) === '.ts' ? __dirname.replace(/libs.storage.src.drivers$/, 'dist/$&') : __dirname;
     const worker = new Worker(join(folder, 'sqlite-worker.js'), {
       workerData: this.setup,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },

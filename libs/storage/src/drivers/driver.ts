@@ -1,4 +1,4 @@
-import type { SqlValue } from './sql';
+import type { SqlValue } from '../sql';
 
 export type DatabaseKind = 'sqlite' | 'postgres';
 

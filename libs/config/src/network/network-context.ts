@@ -1,4 +1,4 @@
-import type { Environment } from './input/environment';
+import type { Environment } from '../input/environment';
 
 /** What is needed to choose the proxy and the trusted CAs of an outbound connection. */
 export interface NetworkContext {
