@@ -9,18 +9,20 @@ const project = (displayName, testMatch) => ({
   setupFiles: ['<rootDir>/test/support/seed.ts'],
 });
 
+/** These folders of `test/` need more than a build, so each is a project of its own. */
+const SEPARATE = ['recordings', 'bench', 'agents', 'services', 'deploy', 'package'];
+
 export default {
   testTimeout: 30_000,
   // The socket suites mostly wait, so even a small machine can run several.
   maxWorkers: 3,
   projects: [
     project('unit', ['<rootDir>/{apps,libs}/**/*.spec.ts']),
-    project('sockets', ['<rootDir>/test/{,litellm/,guardrails/}*.spec.ts']),
-    project('recordings', ['<rootDir>/test/recordings/*.spec.ts']),
-    project('bench', ['<rootDir>/test/bench/*.spec.ts']),
-    project('agents', ['<rootDir>/test/agents/*.spec.ts']),
-    project('services', ['<rootDir>/test/services/*.spec.ts']),
-    project('deploy', ['<rootDir>/test/deploy/*.spec.ts']),
-    project('package', ['<rootDir>/test/package/*.spec.ts']),
+    // Every other spec under `test/` runs in `npm test`, so a new folder needs no entry here.
+    {
+      ...project('sockets', ['<rootDir>/test/**/*.spec.ts']),
+      testPathIgnorePatterns: SEPARATE.map((name) => `<rootDir>/test/${name}/`),
+    },
+    ...SEPARATE.map((name) => project(name, [`<rootDir>/test/${name}/**/*.spec.ts`])),
   ],
 };

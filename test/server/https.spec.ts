@@ -1,0 +1,119 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { generate } from 'selfsigned';
+import { Agent, fetch } from 'undici';
+import { Gateway, HELLO, MASTER_KEY, runToEnd, scratch } from '../support/gateway';
+import { eventually } from '../support/wait';
+
+const NAME = 'gateway.example.com';
+const FILES = { SLUICE_TLS_CERT_FILE: 'cert.pem', SLUICE_TLS_KEY_FILE: 'key.pem' };
+
+type Pair = Awaited<ReturnType<typeof generate>>;
+let first: Pair;
+let renewed: Pair;
+let gateway: Gateway;
+
+const folder = () => scratch({ 'cert.pem': first.cert, 'key.pem': first.private, 'other.pem': renewed.private });
+
+beforeAll(async () => {
+  const issue = (serial: string) =>
+    generate([{ name: 'commonName', value: serial }], {
+      keyType: 'ec',
+      algorithm: 'sha256',
+      extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: NAME }] }],
+    });
+  [first, renewed] = await Promise.all([issue('first'), issue('renewed')]);
+  gateway = await Gateway.start({ cwd: folder(), env: FILES });
+});
+
+/** On a new connection, which trusts only this certificate. */
+function send({ url }: Gateway, { cert }: Pair, path: string, body?: object, headers: object = {}) {
+  return fetch(url + path, {
+    dispatcher: new Agent({ connect: { ca: cert, servername: NAME }, pipelining: 0 }),
+    method: body ? 'POST' : 'GET',
+    body: body && JSON.stringify(body),
+    headers: { authorization: `Bearer ${MASTER_KEY}`, 'content-type': 'application/json', ...headers },
+  });
+}
+
+test('whole responses and streams are served over HTTPS, and nothing over HTTP', async () => {
+  const chat = (stream: boolean) =>
+    send(gateway, first, '/v1/chat/completions', { model: 'demo', messages: HELLO, stream });
+  expect(await (await chat(false)).json()).toMatchObject({ object: 'chat.completion' });
+  expect(await (await chat(true)).text()).toMatch(/data: \[DONE\]\n\n$/);
+  await eventually(async () =>
+    expect(await (await send(gateway, first, '/metrics')).text()).toMatch(/^sluice_requests_in_flight 0$/m),
+  );
+  await expect(fetch(`http://127.0.0.1:${gateway.port}/health/ready`)).rejects.toThrow();
+});
+
+test("the banner's command works", () => {
+  const command = /^ {2}(curl .*)$/m.exec(gateway.stdout)![1]!;
+  const env = { PATH: '/usr/bin:/bin', SLUICE_MASTER_KEY: MASTER_KEY };
+  expect(execFileSync('sh', ['-c', command], { env, stdio: 'pipe' }).toString()).toContain('chat.completion');
+});
+
+test("the console's cookie is secure", async () => {
+  const reply = await send(
+    gateway,
+    first,
+    '/admin/v1/sign-in',
+    { master_key: MASTER_KEY },
+    { 'x-sluice-csrf': 'none' },
+  );
+  expect(reply.headers.get('set-cookie')).toMatch(/; Secure$/);
+});
+
+test('healthcheck and the other commands find it, and trust only its own certificate', async () => {
+  const { cwd, port } = gateway;
+  const stranger = scratch({ 'cert.pem': renewed.cert });
+  const [health, keys, refused] = await Promise.all([
+    runToEnd({ args: ['healthcheck'], port }),
+    runToEnd({ args: ['keys', 'create', 'app'], port, cwd, env: FILES }),
+    runToEnd({ args: ['keys', 'list'], port, cwd: stranger, env: FILES }),
+  ]);
+  expect([health.stdout, keys.code, refused.code]).toEqual(['ready\n', 0, 1]);
+  expect(refused.stderr).toContain('no gateway answered at https://');
+});
+
+test('a renewed certificate is served without a restart, and half a renewal is not', async () => {
+  writeFileSync(join(gateway.cwd, 'cert.pem'), renewed.cert);
+  await eventually(() => expect(gateway.stdout + gateway.stderr).toContain('the old one is still in use'));
+  expect((await send(gateway, first, '/health/ready')).status).toBe(200);
+  writeFileSync(join(gateway.cwd, 'key.pem'), renewed.private);
+  await eventually(async () => expect((await send(gateway, renewed, '/health/ready')).status).toBe(200));
+});
+
+test('a shutdown finishes an open stream, and does not wait for a stalled handshake', async () => {
+  const stalled = connect(gateway.port, '127.0.0.1').on('error', () => undefined);
+  await once(stalled, 'connect');
+  const messages = [{ role: 'user', content: '[fake: tokens=5 pace=50]' }];
+  const reply = await send(gateway, renewed, '/v1/chat/completions', { model: 'demo', messages, stream: true });
+  gateway.child.kill('SIGTERM');
+  expect(await reply.text()).toContain('[DONE]');
+  expect(await gateway.exited).toBe(0);
+  stalled.destroy();
+});
+
+test.each([
+  ['variables', { env: { SSL_CERTFILE_PATH: 'cert.pem', SSL_KEYFILE_PATH: 'key.pem' } }],
+  ['flags', { args: ['--ssl_certfile_path', 'cert.pem', '--ssl_keyfile_path', 'key.pem'] }],
+])("LiteLLM's %s turn it on", async (_name, launch) => {
+  const other = await Gateway.start({ cwd: folder(), ...launch });
+  expect((await send(other, first, '/health/ready')).status).toBe(200);
+  other.child.kill();
+});
+
+test.each([
+  [{ SSL_CERTFILE_PATH: 'cert.pem' }, 'HTTPS needs the private key'],
+  [{ SLUICE_TLS_KEY_FILE: 'key.pem' }, 'HTTPS needs the certificate'],
+  [{ ...FILES, SLUICE_TLS_CERT_FILE: 'absent.pem' }, 'absent.pem: cannot be read'],
+  [{ SLUICE_TLS_CERT_FILE: 'key.pem', SLUICE_TLS_KEY_FILE: 'cert.pem' }, 'key.pem: expected a TLS certificate'],
+  [{ ...FILES, SLUICE_TLS_KEY_FILE: 'other.pem' }, 'is not the private key of'],
+])('%j stops the start', async (env, cause) => {
+  const { code, stderr } = await runToEnd({ cwd: folder(), env });
+  expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
+});
