@@ -1,9 +1,9 @@
 import { performance } from 'node:perf_hooks';
-import { GatewayError } from '@sluice/core';
+import { GatewayError, type Clock } from '@sluice/core';
 import { pickByAffinity } from './affinity';
-import { Lease } from './lease';
+import { Lease, type AttemptFunction } from './lease';
 import type { Route, Target } from './model-table';
-import type { AttemptFunction, RequestScope, WaitingRoom } from './request-scope';
+import type { RequestScope, WaitingRoom } from './request-scope';
 import { RouteChain } from './route-chain';
 import { passedOver, whySkipped } from './skips';
 import { PICK, cheapest } from './strategies';
@@ -45,6 +45,7 @@ export class AttemptLoop<T> {
     private readonly scope: RequestScope,
     private readonly attempt: AttemptFunction<T>,
     private readonly room: WaitingRoom,
+    private readonly clock: Clock = performance,
   ) {
     this.chain = new RouteChain(requested);
     this.maxAttempts = requested.config.maxAttempts;
@@ -55,7 +56,7 @@ export class AttemptLoop<T> {
       if (this.scope.aborted !== undefined) throw this.scope.aborted;
       const candidate = this.nextUntried() ?? (await (this.mayQueue() ? this.nextWithRoom() : this.nextRetry()));
       // Its breaker may have let another request through during the wait.
-      if (candidate.target.health.waitMs(performance.now()) > 0) continue;
+      if (candidate.target.health.waitMs(this.clock.now()) > 0) continue;
       const lease = this.lease(candidate);
       try {
         const answer = await this.attempt(lease);
@@ -70,7 +71,7 @@ export class AttemptLoop<T> {
   }
 
   private nextUntried(): Candidate | undefined {
-    const now = performance.now();
+    const now = this.clock.now();
     while (!this.chainEnded) {
       const route = this.chain.current;
       const untried = route.targets.filter(({ health }) => !this.tried.includes(health));
@@ -105,7 +106,7 @@ export class AttemptLoop<T> {
 
   /** A full target that has since begun to rest is no longer worth queueing for. */
   private mayQueue(): boolean {
-    const now = performance.now();
+    const now = this.clock.now();
     const isWorthIt = ({ target }: Candidate): boolean =>
       this.attempts < this.maxAttempts && target.health.waitMs(now) <= 0;
     this.candidates.push(...this.full.filter((candidate) => !isWorthIt(candidate)));
@@ -120,7 +121,7 @@ export class AttemptLoop<T> {
 
   /** Waits for the candidate that can be tried soonest. Throws the request's failure if none is worth it. */
   private async nextRetry(): Promise<Candidate> {
-    const now = performance.now();
+    const now = this.clock.now();
     const delay = ({ target, tries }: Candidate): number => Math.max(target.health.restUntil - now, backoff(tries));
     const [next] = this.candidates
       .filter(({ target }) => target.health.breaker.waitMs(now) <= 0 && target.health.restUntil - now < MAX_WAIT_MS)
@@ -143,7 +144,7 @@ export class AttemptLoop<T> {
     const { config } = candidate.route;
     const timeout = this.scope.stream ? config.firstTokenTimeout : config.answerTimeout;
     const filterFallsBack = this.chain.canDivert('contentFilterFallbacks');
-    return new Lease(candidate.target, timeout, filterFallsBack, this.scope);
+    return new Lease(candidate.target, timeout, filterFallsBack, this.scope, this.clock);
   }
 
   /** Decides what a failure leaves to be tried, and says whether anything could still help. */

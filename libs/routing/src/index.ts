@@ -1,7 +1,7 @@
 export { rendezvous, type Affinity } from './affinity';
-export type { AttemptFunction, RequestScope } from './request-scope';
+export type { RequestScope } from './request-scope';
 export type { BreakerState } from './breaker';
-export type { Lease } from './lease';
+export type { AttemptFunction, Lease } from './lease';
 export type { Route, Target } from './model-table';
 export { Router, unknownModel } from './router';
 export { RoutingModule } from './routing.module';

@@ -1,14 +1,13 @@
-import { performance } from 'node:perf_hooks';
-import type { GatewayError } from '@sluice/core';
-import type { BreakerSettings } from './breaker';
+import type { Clock, GatewayError } from '@sluice/core';
 import type { Target } from './model-table';
+import type { RequestScope } from './request-scope';
 
 /** The least that a failure counts as in a latency average, so that failing fast does not attract traffic. */
 const FAILURE_LATENCY_MS = 10_000;
 
 /** One attempt's hold on a target. What comes of it is fed back into the target's health. */
 export class Lease {
-  private readonly startedAt = performance.now();
+  private readonly startedAt: number;
   private probe: boolean;
 
   constructor(
@@ -17,12 +16,10 @@ export class Lease {
     readonly timeout: number | undefined,
     /** Whether there is somewhere else to go if a content filter withholds the answer. */
     readonly filterFallsBack: boolean,
-    private readonly request: {
-      readonly stream: boolean;
-      readonly incidental: boolean;
-      readonly settings: BreakerSettings;
-    },
+    private readonly request: RequestScope,
+    private readonly clock: Clock,
   ) {
+    this.startedAt = clock.now();
     target.health.inFlight++;
     this.probe = !request.incidental && target.health.breaker.admit(this.startedAt, request.settings);
   }
@@ -45,7 +42,7 @@ export class Lease {
   fail(error: GatewayError, isRetry: boolean): void {
     if (this.request.incidental) return this.end();
     const { health } = this.target;
-    const now = performance.now();
+    const now = this.clock.now();
     const broken = error.kind === 'provider' || error.kind === 'timeout' || error.kind === 'misconfigured';
     if (broken && !error.inconclusive && (!isRetry || this.probe))
       health.breaker.fail(now, this.probe, this.request.settings);
@@ -68,3 +65,6 @@ export class Lease {
     this.probe = false;
   }
 }
+
+/** Runs one attempt to its end, and calls `lease.answered` at its first content. */
+export type AttemptFunction<T> = (lease: Lease) => Promise<T>;

@@ -1,7 +1,6 @@
 import type { GatewayError, SkippedTarget } from '@sluice/core';
 import type { Affinity } from './affinity';
 import type { BreakerSettings } from './breaker';
-import type { Lease } from './lease';
 import type { Target } from './model-table';
 
 /** What the loop needs to know about the request that it serves. */
@@ -24,9 +23,6 @@ export interface RequestScope {
   /** Is told of each target that is passed over. */
   skipped?(target: Target, reason: SkippedTarget['reason'], detail?: string): void;
 }
-
-/** Runs one attempt to its end, and calls `lease.answered` at its first content. */
-export type AttemptFunction<T> = (lease: Lease) => Promise<T>;
 
 /** Where a request waits when its attempts have failed as `full`. */
 export interface WaitingRoom {

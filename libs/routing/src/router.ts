@@ -3,9 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore, type ProviderConfig, type TargetConfig } from '@sluice/config';
 import { GatewayError } from '@sluice/core';
 import { AttemptLoop } from './attempt-loop';
+import type { AttemptFunction } from './lease';
 import { ModelTable, identityOf, type Route, type Target } from './model-table';
-
-import type { AttemptFunction, RequestScope, WaitingRoom } from './request-scope';
+import type { RequestScope, WaitingRoom } from './request-scope';
 import { RouteChain } from './route-chain';
 import { TargetHealth, TargetHealthSet, type TargetStatus } from './target-health';
 

@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import type { Clock } from '@sluice/core';
 
 export interface Watched {
   /** Its place in the watchdog's list, or -1. Only the watchdog writes it. */
@@ -16,6 +17,8 @@ const TICK_MS = 50;
 export class Watchdog<T extends Watched> {
   readonly watched: T[] = [];
   private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly clock: Clock = performance) {}
 
   watch(item: T): void {
     item.watchIndex = this.watched.push(item) - 1;
@@ -37,7 +40,7 @@ export class Watchdog<T extends Watched> {
       clearInterval(this.timer);
       this.timer = undefined;
     }
-    const now = performance.now();
+    const now = this.clock.now();
     // Backwards, because a tick may unwatch its item, which moves the last one into its place.
     for (let i = this.watched.length - 1; i >= 0; i--) this.watched[i]?.tick(now);
   }
