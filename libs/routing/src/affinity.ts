@@ -1,23 +1,23 @@
 import { hash } from 'node:crypto';
 import type { Target } from './model-table';
 
-/** What ties a request to the target that served the conversation's earlier turns. */
+/** The facts that tie a request to the target that served its conversation's earlier turns. */
 export interface Affinity {
-  /** The client's name for the conversation. */
+  /** The client's identifier for the conversation. */
   readonly key: string | undefined;
-  /** The id of the target that signed its latest reasoning. */
+  /** The id of the target that signed the conversation's latest reasoning. */
   readonly issuer: string | undefined;
 }
 
-/** `undefined` if nothing ties the request to any of these. */
+/** Returns the target that the request is tied to, or `undefined` if it is tied to none of `targets`. */
 export function pickByAffinity(targets: readonly Target[], { key, issuer }: Affinity): Target | undefined {
   const signer = targets.find(({ id, config }) => id === issuer && config.weight > 0);
   return signer ?? (key === undefined ? undefined : rendezvous(targets, key));
 }
 
 /**
- * Weighted rendezvous hashing. Every replica gives the same answer with no shared state, and when a
- * target leaves, only its own conversations move.
+ * Picks a target for a key by weighted rendezvous hashing. Every replica picks the same target with no shared
+ * state, and removing a target moves only that target's conversations.
  */
 export function rendezvous(targets: readonly Target[], key: string): Target {
   let best = targets[0] as Target;

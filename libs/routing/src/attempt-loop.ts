@@ -3,18 +3,18 @@ import { GatewayError, type Clock } from '@sluice/core';
 import { pickByAffinity } from './affinity';
 import { Lease, type AttemptFunction } from './lease';
 import type { Route, Target } from './model-table';
-import type { RequestScope, WaitingRoom } from './request-scope';
+import type { RequestScope, QuotaQueue } from './request-scope';
 import { RouteChain } from './route-chain';
-import { passedOver, whySkipped } from './skips';
+import { skippedFor, skipReason } from './skips';
 import { PICK, cheapest } from './strategies';
 import type { TargetHealth } from './target-health';
 
-/** A `Retry-After` this long is the client's to wait out. */
+/** The gateway does not wait out a `Retry-After` of this length or more, and passes it on to the client. */
 const MAX_WAIT_MS = 5000;
 const FIRST_BACKOFF_MS = 250;
 const JITTER_MS = 100;
 
-/** A target that was met on the way and may yet be worth an attempt. */
+/** A target that the loop has reached and may still try. */
 interface Candidate {
   readonly target: Target;
   readonly route: Route;
@@ -22,29 +22,30 @@ interface Candidate {
 }
 
 /**
- * The only retry loop. It goes once through the model's targets and then its fallbacks, and only
- * then, while attempts are left, back to targets whose failure may have passed.
+ * The gateway's only retry loop. The loop first goes once through the model's targets and its fallbacks. While
+ * attempts are left, it then retries the targets whose failures may have been transient.
  */
 export class AttemptLoop<T> {
   private readonly chain: RouteChain;
   private readonly maxAttempts: number;
   private readonly tried: TargetHealth[] = [];
   private candidates: Candidate[] = [];
-  /** Those that had no room under their quotas. */
-  private full: Candidate[] = [];
+  /** The candidates that were at their quotas, for which the request can queue. */
+  private atQuota: Candidate[] = [];
   private attempts = 0;
   private attemptsOnRoute = 0;
   private waits = 0;
   private chainEnded = false;
+  /** The error that the client gets if no attempt succeeds. */
   private failure: GatewayError | undefined = undefined;
-  /** Why the first target that was ruled out could not take the request. */
-  private refusal: GatewayError | undefined = undefined;
+  /** The error of the first target that did not support the request. */
+  private unsupported: GatewayError | undefined = undefined;
 
   constructor(
     private readonly requested: Route,
     private readonly scope: RequestScope,
     private readonly attempt: AttemptFunction<T>,
-    private readonly room: WaitingRoom,
+    private readonly quotaQueue: QuotaQueue,
     private readonly clock: Clock = performance,
   ) {
     this.chain = new RouteChain(requested);
@@ -54,14 +55,14 @@ export class AttemptLoop<T> {
   async run(): Promise<T> {
     for (;;) {
       if (this.scope.aborted !== undefined) throw this.scope.aborted;
-      const candidate = this.nextUntried() ?? (await (this.mayQueue() ? this.nextWithRoom() : this.nextRetry()));
-      // Its breaker may have let another request through during the wait.
+      const candidate = this.nextUntried() ?? (await (this.mayQueue() ? this.nextFromQueue() : this.nextRetry()));
+      // During the wait, the target may have entered a cooldown, or another request may have become its probe.
       if (candidate.target.health.waitMs(this.clock.now()) > 0) continue;
       const lease = this.lease(candidate);
       try {
-        const answer = await this.attempt(lease);
+        const result = await this.attempt(lease);
         lease.succeed();
-        return answer;
+        return result;
       } catch (thrown) {
         const error = GatewayError.from(thrown);
         lease.fail(error, candidate.tries > 1);
@@ -76,17 +77,17 @@ export class AttemptLoop<T> {
       const route = this.chain.current;
       const untried = route.targets.filter(({ health }) => !this.tried.includes(health));
       const available = untried.filter(({ health }) => health.waitMs(now) <= 0);
-      // Each fallback gets one attempt, even when the budget is spent.
+      // Each fallback gets one attempt, even when `maxAttempts` has been reached.
       if (available.length > 0 && (this.attemptsOnRoute === 0 || this.attempts < this.maxAttempts)) {
         const target = available.length === 1 ? (available[0] as Target) : this.pick(available, route);
         if (available.length < untried.length)
-          for (const other of passedOver(untried, target, route, now))
-            this.scope.skipped?.(other, whySkipped(other, now));
+          for (const other of skippedFor(untried, target, route, now))
+            this.scope.skipped?.(other, skipReason(other, now));
         return { target, route, tries: 0 };
       }
       for (const target of untried) {
         this.candidates.push({ target, route, tries: 0 });
-        this.scope.skipped?.(target, whySkipped(target, now));
+        this.scope.skipped?.(target, skipReason(target, now));
       }
       this.chainEnded = !this.chain.advance();
       this.attemptsOnRoute = 0;
@@ -99,39 +100,39 @@ export class AttemptLoop<T> {
     const available = all.filter(({ config }) => config.tier === tier);
     const targets =
       strategy === 'lowest-cost' ? cheapest(available, (target) => this.scope.expectedCost(target)) : available;
-    // An order keeps a conversation on one target by itself.
-    const held = strategy === 'ordered' ? undefined : pickByAffinity(targets, this.scope.affinity);
-    return held ?? PICK[strategy](targets, this.scope.stream);
+    // The `ordered` strategy already keeps a conversation on one target, so it needs no affinity.
+    const sticky = strategy === 'ordered' ? undefined : pickByAffinity(targets, this.scope.affinity);
+    return sticky ?? PICK[strategy](targets, this.scope.stream);
   }
 
-  /** A full target that has since begun to rest is no longer worth queueing for. */
+  /** Returns true if a target at its quota is worth queueing for. A target that is now in cooldown is not. */
   private mayQueue(): boolean {
     const now = this.clock.now();
-    const isWorthIt = ({ target }: Candidate): boolean =>
+    const isUsable = ({ target }: Candidate): boolean =>
       this.attempts < this.maxAttempts && target.health.waitMs(now) <= 0;
-    this.candidates.push(...this.full.filter((candidate) => !isWorthIt(candidate)));
-    this.full = this.full.filter(isWorthIt);
-    return this.full.length > 0;
+    this.candidates.push(...this.atQuota.filter((candidate) => !isUsable(candidate)));
+    this.atQuota = this.atQuota.filter(isUsable);
+    return this.atQuota.length > 0;
   }
 
-  private async nextWithRoom(): Promise<Candidate> {
-    const freed = await this.room.queue(this.full.map(({ target }) => target));
-    return this.full.find(({ target }) => target === freed) as Candidate;
+  private async nextFromQueue(): Promise<Candidate> {
+    const freed = await this.quotaQueue.queue(this.atQuota.map(({ target }) => target));
+    return this.atQuota.find(({ target }) => target === freed) as Candidate;
   }
 
-  /** Waits for the candidate that can be tried soonest. Throws the request's failure if none is worth it. */
+  /** Waits for the candidate that can be tried soonest. Throws the request's error if no retry is possible in time. */
   private async nextRetry(): Promise<Candidate> {
     const now = this.clock.now();
-    const delay = ({ target, tries }: Candidate): number => Math.max(target.health.restUntil - now, backoff(tries));
+    const delay = ({ target, tries }: Candidate): number => Math.max(target.health.retryAt - now, backoff(tries));
     const [next] = this.candidates
-      .filter(({ target }) => target.health.breaker.waitMs(now) <= 0 && target.health.restUntil - now < MAX_WAIT_MS)
+      .filter(({ target }) => target.health.breaker.waitMs(now) <= 0 && target.health.retryAt - now < MAX_WAIT_MS)
       .map((candidate) => ({ candidate, ms: delay(candidate) }))
       .sort((a, b) => a.ms - b.ms);
-    // Waits are counted too: other requests can keep extending a target's rest.
-    const spent = this.attempts >= this.maxAttempts || this.waits++ >= this.maxAttempts;
-    if (next === undefined || spent || now + next.ms >= this.scope.deadline)
-      throw this.failure ?? (this.candidates.length > 0 ? undefined : this.refusal) ?? this.unavailable(now);
-    // Jitter on top, so that all who were told the same moment do not return in it.
+    // Waits are limited as well as attempts, because other requests can keep extending a target's cooldown.
+    const exhausted = this.attempts >= this.maxAttempts || this.waits++ >= this.maxAttempts;
+    if (next === undefined || exhausted || now + next.ms >= this.scope.deadline)
+      throw this.failure ?? (this.candidates.length > 0 ? undefined : this.unsupported) ?? this.unavailable(now);
+    // Jitter keeps requests that got the same `Retry-After` from all retrying at the same moment.
     await this.scope.wait(next.ms + 2 + Math.random() * JITTER_MS);
     return next.candidate;
   }
@@ -147,26 +148,26 @@ export class AttemptLoop<T> {
     return new Lease(candidate.target, timeout, filterFallsBack, this.scope, this.clock);
   }
 
-  /** Decides what a failure leaves to be tried, and says whether anything could still help. */
+  /** Updates the candidates after a failed attempt. Returns false if no further attempt could help. */
   private recover(error: GatewayError, candidate: Candidate): boolean {
     this.candidates = this.candidates.filter(({ target }) => target.health !== candidate.target.health);
-    this.full = this.full.filter(({ target }) => target.health !== candidate.target.health);
+    this.atQuota = this.atQuota.filter(({ target }) => target.health !== candidate.target.health);
     switch (error.kind) {
       case 'provider':
       case 'timeout':
       case 'rate_limit':
         this.candidates.push(candidate);
-        // The client hears of a failure that may pass rather than one that will not, since it can act on that.
+        // A transient error is reported in preference to a permanent one, because the client can retry it.
         this.failure = error;
         return true;
       case 'unsuited':
       case 'full':
-        // Nothing was sent, so no attempt is spent.
+        // Nothing was sent to the provider, so this does not count as an attempt.
         this.attempts--;
         this.attemptsOnRoute--;
         candidate.tries--;
-        if (error.kind === 'full') this.full.push(candidate);
-        else this.refusal ??= error;
+        if (error.kind === 'full') this.atQuota.push(candidate);
+        else this.unsupported ??= error;
         if (error.kind === 'full')
           this.scope.skipped?.(candidate.target, error.code === 'budget_reserved' ? error.code : 'quota_reached');
         else this.scope.skipped?.(candidate.target, 'unsuited', error.message);
@@ -179,7 +180,7 @@ export class AttemptLoop<T> {
       case 'content_filter':
         this.failure = error;
         this.candidates = [];
-        this.full = [];
+        this.atQuota = [];
         this.attemptsOnRoute = 0;
         this.chainEnded = false;
         return this.chain.divert(
@@ -192,13 +193,13 @@ export class AttemptLoop<T> {
     }
   }
 
-  /** No attempt could be made at all. */
+  /** Returns the error for a request that made no attempt, because every target was in cooldown. */
   private unavailable(now: number): GatewayError {
     const healths = this.candidates.map(({ target }) => target.health);
     const soonest = healths.reduce((a, b) => (b.waitMs(now) < a.waitMs(now) ? b : a));
     const retryAfterMs = soonest.waitMs(now);
-    const subject = `Every target of "${this.requested.config.name}" is resting`;
-    if (soonest.restUntil > now && soonest.restsForRateLimit) {
+    const subject = `Every target of "${this.requested.config.name}" is in cooldown`;
+    if (soonest.retryAt > now && soonest.isRateLimited) {
       const message = `${subject}, because its provider reported a rate limit.`;
       return new GatewayError({ kind: 'rate_limit', status: 429, code: 'rate_limit_exceeded', message, retryAfterMs });
     }
@@ -207,7 +208,7 @@ export class AttemptLoop<T> {
   }
 }
 
-/** Doubles with each try, and lies anywhere in the upper half of that. */
+/** Returns a random delay between half and all of a ceiling that doubles with each try. */
 function backoff(tries: number): number {
   if (tries === 0) return 0;
   return Math.min(FIRST_BACKOFF_MS * 2 ** (tries - 1), MAX_WAIT_MS / 2) * (0.5 + Math.random() / 2);

@@ -1,37 +1,37 @@
 export type BreakerState = 'closed' | 'half-open' | 'open';
 
 export interface BreakerSettings {
-  /** Failures in a row that open it. Zero means never. */
+  /** The number of consecutive failures that opens a breaker. With zero, a breaker never opens. */
   readonly breakerFailures: number;
   readonly breakerCooldown: number;
 }
 
-/** What a caller is told to wait while another request is the probe. */
+/** The wait that is reported to other requests while a probe is in flight. */
 const PROBE_WAIT_MS = 1000;
 
-/** Keeps requests from a failing target, and after a cooldown lets one through to see if it is back. */
+/** A circuit breaker keeps requests away from a failing target. After a cooldown, it admits one request as a probe. */
 export class Breaker {
   private failures = 0;
   private openUntil: number | undefined = undefined;
-  /** Until when the request that is the probe keeps others out. */
+  /** The time until which the current probe keeps other requests out. */
   private probeUntil = 0;
 
-  constructor(private readonly changed: (state: 'open' | 'closed') => void) {}
+  constructor(private readonly onChange: (state: 'open' | 'closed') => void) {}
 
   state(now: number): BreakerState {
     if (this.openUntil === undefined) return 'closed';
     return now < this.openUntil ? 'open' : 'half-open';
   }
 
-  /** How long until it will let a request through. */
+  /** Returns the time until the breaker will admit a request. */
   waitMs(now: number): number {
     if (this.openUntil === undefined) return 0;
     return Math.max(this.openUntil - now, now < this.probeUntil ? PROBE_WAIT_MS : 0);
   }
 
   /**
-   * Call when `waitMs` is zero. If this gives `true`, the request is a probe, and must call `endProbe`.
-   * One that takes longer than a cooldown, as a long answer can, is joined by another.
+   * Admits a request, once `waitMs` is zero. Returns true if the request is a probe, which must call `endProbe`.
+   * If a probe takes longer than a cooldown, as a long response can, a second probe is admitted.
    */
   admit(now: number, settings: BreakerSettings): boolean {
     if (this.openUntil === undefined) return false;
@@ -43,12 +43,12 @@ export class Breaker {
     this.probeUntil = 0;
   }
 
-  /** While it is open only a probe counts, either way: stragglers from before say nothing new. */
+  /** While the breaker is open, only a probe's success or failure counts. Other results are from older requests. */
   succeed(wasProbe: boolean): void {
     if (this.openUntil !== undefined) {
       if (!wasProbe) return;
       this.openUntil = undefined;
-      this.changed('closed');
+      this.onChange('closed');
     }
     this.failures = 0;
   }
@@ -58,6 +58,6 @@ export class Breaker {
     if (settings.breakerFailures === 0) return this.succeed(true);
     if (wasOpen ? !wasProbe : ++this.failures < settings.breakerFailures) return;
     this.openUntil = now + settings.breakerCooldown;
-    if (!wasOpen) this.changed('open');
+    if (!wasOpen) this.onChange('open');
   }
 }

@@ -2,55 +2,55 @@ import type { Clock, GatewayError } from '@sluice/core';
 import type { Target } from './model-table';
 import type { RequestScope } from './request-scope';
 
-/** The least that a failure counts as in a latency average, so that failing fast does not attract traffic. */
+/** The minimum latency that is recorded for a failure, so that a target that fails fast does not attract traffic. */
 const FAILURE_LATENCY_MS = 10_000;
 
-/** One attempt's hold on a target. What comes of it is fed back into the target's health. */
+/** One attempt's use of a target. The lease records the attempt's outcome in the target's health. */
 export class Lease {
   private readonly startedAt: number;
-  private probe: boolean;
+  private isProbe: boolean;
 
   constructor(
     readonly target: Target,
-    /** How long this attempt may take to its first content, or for a whole answer. */
+    /** The time allowed until a stream's first content, or until the end of a non-streaming response. */
     readonly timeout: number | undefined,
-    /** Whether there is somewhere else to go if a content filter withholds the answer. */
+    /** True if a fallback is available when a content filter withholds the response. */
     readonly filterFallsBack: boolean,
     private readonly request: RequestScope,
     private readonly clock: Clock,
   ) {
     this.startedAt = clock.now();
     target.health.inFlight++;
-    this.probe = !request.incidental && target.health.breaker.admit(this.startedAt, request.settings);
+    this.isProbe = !request.incidental && target.health.breaker.admit(this.startedAt, request.settings);
   }
 
-  /** The provider has produced content. This ends a probe, so that a long stream does not hold others up. */
+  /** Records the provider's first content. A probe ends here, so that a long stream does not block other requests. */
   answered(now: number): void {
     if (this.request.incidental) return;
     const { health } = this.target;
     health.observeLatency(this.request.stream, now - this.startedAt);
-    if (this.probe) health.breaker.succeed(true);
+    if (this.isProbe) health.breaker.succeed(true);
     this.endProbe();
   }
 
   succeed(): void {
-    if (!this.request.incidental) this.target.health.breaker.succeed(this.probe);
+    if (!this.request.incidental) this.target.health.breaker.succeed(this.isProbe);
     this.end();
   }
 
-  /** A request's retries are not counted, so that one request that a provider chokes on cannot open its breaker. */
+  /** Records a failure. Retries do not count towards the breaker, so that one problematic request cannot open it. */
   fail(error: GatewayError, isRetry: boolean): void {
     if (this.request.incidental) return this.end();
     const { health } = this.target;
     const now = this.clock.now();
-    const broken = error.kind === 'provider' || error.kind === 'timeout' || error.kind === 'misconfigured';
-    if (broken && !error.inconclusive && (!isRetry || this.probe))
-      health.breaker.fail(now, this.probe, this.request.settings);
-    if (broken || error.kind === 'rate_limit' || error.kind === 'not_found') {
-      // One that was cut short by its own client's haste may have been no slower than usual.
+    const isTargetFault = error.kind === 'provider' || error.kind === 'timeout' || error.kind === 'misconfigured';
+    if (isTargetFault && !error.inconclusive && (!isRetry || this.isProbe))
+      health.breaker.fail(now, this.isProbe, this.request.settings);
+    if (isTargetFault || error.kind === 'rate_limit' || error.kind === 'not_found') {
+      // An attempt that hit its client's own short timeout may have been no slower than usual.
       if (error.kind !== 'timeout' || !error.inconclusive)
         health.observeLatency(this.request.stream, Math.max(now - this.startedAt, FAILURE_LATENCY_MS));
-      if (error.retryAfterMs !== undefined) health.rest(now, error.retryAfterMs, error.kind === 'rate_limit');
+      if (error.retryAfterMs !== undefined) health.startCooldown(now, error.retryAfterMs, error.kind === 'rate_limit');
     }
     this.end();
   }
@@ -61,10 +61,10 @@ export class Lease {
   }
 
   private endProbe(): void {
-    if (this.probe) this.target.health.breaker.endProbe();
-    this.probe = false;
+    if (this.isProbe) this.target.health.breaker.endProbe();
+    this.isProbe = false;
   }
 }
 
-/** Runs one attempt to its end, and calls `lease.answered` at its first content. */
+/** Runs one attempt to its end, and calls `lease.recordFirstContent` at its first content. */
 export type AttemptFunction<T> = (lease: Lease) => Promise<T>;

@@ -5,16 +5,16 @@ import { TargetHealthSet, type TargetHealth } from './target-health';
 export interface Target {
   readonly id: string;
   readonly config: TargetConfig;
-  /** The model to ask the provider for, with any stars filled. */
+  /** The model to ask the provider for, with any wildcards filled in. */
   readonly model: string;
   readonly health: TargetHealth;
 }
 
-/** Where a model's name leads. */
+/** The model and targets that a requested name resolves to. */
 export interface Route {
   readonly config: ModelConfig;
   readonly targets: readonly Target[];
-  /** What the stars of a wildcard stood for. */
+  /** The text that each `*` of a wildcard name matched. */
   readonly captures: readonly string[];
   /** Fallbacks are looked up here, so that a reload does not change a request that is under way. */
   readonly table: Pick<ModelTable, 'find'>;
@@ -27,7 +27,7 @@ interface Entry {
 
 /** The models of one config snapshot, by name. An exact name beats a wildcard, and a longer wildcard a shorter. */
 export class ModelTable {
-  /** By identity. Models that share a target share its health, and so do successive tables. */
+  /** Each target's health, by `identityOf`. Models that share a target share its health, as do successive tables. */
   readonly health = new Map<string, TargetHealthSet>();
   private readonly exact = new Map<string, Route>();
   private readonly wildcards = new PatternIndex<Entry>();

@@ -3,29 +3,29 @@ import type { Affinity } from './affinity';
 import type { BreakerSettings } from './breaker';
 import type { Target } from './model-table';
 
-/** What the loop needs to know about the request that it serves. */
+/** The attempt loop's view of the request that it serves. */
 export interface RequestScope {
   readonly settings: BreakerSettings;
   readonly stream: boolean;
-  /** It only counts tokens, which says nothing of a target's health or speed. */
+  /** True for requests that use no tokens, such as token counts. They do not affect a target's health or latency. */
   readonly incidental: boolean;
   readonly affinity: Affinity;
-  /** Content has gone to the client, so no other attempt can follow. */
+  /** True once content has reached the client, after which no other attempt can follow. */
   readonly committed: boolean;
-  /** Why the request has been given up, if it has. */
+  /** The reason why the request was aborted, if it was. */
   readonly aborted: GatewayError | undefined;
-  /** On the `performance.now()` clock. */
+  /** The time at which the request times out, on the attempt loop's clock. */
   readonly deadline: number;
-  /** For comparing targets. `undefined` if this one has no price. */
+  /** Returns the request's expected cost at a target, for comparing targets, or `undefined` if it has no price. */
   expectedCost(target: Target): number | undefined;
-  /** Rejects if the request is given up meanwhile. */
+  /** Resolves after a delay. Rejects if the request is aborted meanwhile. */
   wait(ms: number): Promise<void>;
-  /** Is told of each target that is passed over. */
+  /** Called for each target that the loop skips. */
   skipped?(target: Target, reason: SkippedTarget['reason'], detail?: string): void;
 }
 
-/** Where a request waits when its attempts have failed as `full`. */
-export interface WaitingRoom {
-  /** Gives the first of these to have room. Rejects if none has in time. */
+/** The queue in which a request waits when its remaining targets are at their quotas. */
+export interface QuotaQueue {
+  /** Resolves to the first of the targets to have quota free. Rejects if none has in time. */
   queue(targets: readonly Target[]): Promise<Target>;
 }

@@ -3,23 +3,23 @@ import type { Route } from './model-table';
 
 export type FallbackList = 'fallbacks' | 'contextOverflowFallbacks' | 'contentFilterFallbacks';
 
-/** Wildcards that fall back to one another can spell new names for ever. */
+/** The most models that one request tries. Wildcards that fall back to each other could produce new names for ever. */
 const MAX_CHAIN = 16;
 
 /** The models that one request may try, in order, each once. A fallback's own fallbacks join the end. */
 export class RouteChain {
-  /** Those still to be tried. */
-  private waiting: Route[] = [];
+  /** The fallbacks that are still to be tried. */
+  private pending: Route[] = [];
   private readonly visited: Route[];
 
   constructor(public current: Route) {
     this.visited = [current];
   }
 
-  /** Moves to the next ordinary fallback, and says whether there was one. */
+  /** Moves to the next ordinary fallback, and returns false if there is none. */
   advance(): boolean {
-    this.waiting.push(...this.unvisited([this.current], 'fallbacks'));
-    for (let next = this.waiting.shift(); next !== undefined; next = this.waiting.shift()) {
+    this.pending.push(...this.unvisited([this.current], 'fallbacks'));
+    for (let next = this.pending.shift(); next !== undefined; next = this.pending.shift()) {
       if (!this.mayVisit(next)) continue;
       this.visited.push((this.current = next));
       return true;
@@ -27,12 +27,12 @@ export class RouteChain {
     return false;
   }
 
-  /** Drops the ordinary fallbacks for those in a special list of the models tried so far, if any is left. */
+  /** Replaces the pending fallbacks with the given list of the models tried so far. Returns false if none is left. */
   divert(list: FallbackList): boolean {
     const [next, ...rest] = this.unvisited(this.visited, list);
     if (next === undefined) return false;
     this.visited.push((this.current = next));
-    this.waiting = rest;
+    this.pending = rest;
     return true;
   }
 

@@ -5,13 +5,13 @@ import { GatewayError } from '@sluice/core';
 import { AttemptLoop } from './attempt-loop';
 import type { AttemptFunction } from './lease';
 import { ModelTable, identityOf, type Route, type Target } from './model-table';
-import type { RequestScope, WaitingRoom } from './request-scope';
+import type { RequestScope, QuotaQueue } from './request-scope';
 import { RouteChain } from './route-chain';
 import { TargetHealth, TargetHealthSet, type TargetStatus } from './target-health';
 
 const NO_FALLBACKS = { fallbacks: [], contextOverflowFallbacks: [], contentFilterFallbacks: [] };
 
-/** Decides where a request goes. It is given the attempt as a function, and knows nothing of providers' wires. */
+/** Decides where a request goes. The router is given each attempt as a function, and knows no provider's protocol. */
 @Injectable()
 export class Router {
   private table = new ModelTable([]);
@@ -31,7 +31,7 @@ export class Router {
     return route;
   }
 
-  /** A model and its ordinary fallbacks, in the order that they would be tried. */
+  /** Returns a model and its ordinary fallbacks, in the order that they would be tried. */
   chain(route: Route): Route[] {
     const chain = new RouteChain(route);
     const routes = [route];
@@ -39,12 +39,12 @@ export class Router {
     return routes;
   }
 
-  /** One try at one of a model's targets. */
+  /** Returns a route that makes a single attempt at one of a model's targets. */
   only(route: Route, target: Target): Route {
     return { ...route, targets: [target], config: { ...route.config, ...NO_FALLBACKS, maxAttempts: 1 } };
   }
 
-  /** A way to a provider for calls that are about no model of its. Their failures are held against no target. */
+  /** Returns a route to a provider for calls that name no model. Its failures affect no configured target. */
   direct(provider: ProviderConfig, name: string, guardrails: readonly string[], maxAttempts: number): Route {
     const unset = { price: undefined, pricedAs: undefined, rulesOf: undefined, quota: undefined, edits: undefined };
     const config = { provider, model: name, weight: 1, tier: 0, rules: {}, ...unset };
@@ -66,8 +66,8 @@ export class Router {
     };
   }
 
-  run<T>(route: Route, scope: RequestScope, attempt: AttemptFunction<T>, room: WaitingRoom): Promise<T> {
-    return new AttemptLoop(route, scope, attempt, room).run();
+  run<T>(route: Route, scope: RequestScope, attempt: AttemptFunction<T>, quotaQueue: QuotaQueue): Promise<T> {
+    return new AttemptLoop(route, scope, attempt, quotaQueue).run();
   }
 
   targets(): TargetStatus[] {
@@ -75,7 +75,7 @@ export class Router {
     return [...this.table.health.values()].map((health) => health.status(now));
   }
 
-  /** Under a wildcard, one for each model that has been asked for. */
+  /** Returns a configured target's ids. A wildcard target has one for each model that has been requested. */
   idsOf(target: TargetConfig): string[] {
     return [...(this.table.health.get(identityOf(target))?.byModel.values() ?? [])].map(({ id }) => id);
   }

@@ -10,14 +10,14 @@ const EXPLORATION = 0.05;
 export const PICK: Readonly<Record<Strategy, Pick>> = {
   ordered: (targets) => targets[0] as Target,
   weighted: byWeight,
-  /** Among those that `cheapest` leaves. */
+  /** The attempt loop has already narrowed the targets with `cheapest`. */
   'lowest-cost': byWeight,
   'least-busy': (targets) => byWeight(lowest(targets, load)),
   'lowest-latency': (targets, stream) =>
     byWeight(Math.random() < EXPLORATION ? targets : lowest(targets, (target) => target.health.latency(stream) ?? 0)),
 };
 
-/** Those on which a request is expected to cost least. One with no price, or on standby, comes last. */
+/** Returns the targets with the lowest expected cost. A target with no price, or a standby, ranks last. */
 export function cheapest(targets: readonly Target[], cost: (target: Target) => number | undefined): Target[] {
   return lowest(targets, (target) => (target.config.weight === 0 ? Infinity : (cost(target) ?? Number.MAX_VALUE)));
 }

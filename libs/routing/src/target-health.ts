@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { Logger } from '@nestjs/common';
 import { Breaker, type BreakerState } from './breaker';
 
-/** A provider that asks for a longer rest is asked again after this, in case its quota was raised. */
-const MAX_REST_MS = 5 * 60_000;
+/** The longest cooldown that a `Retry-After` can start. The provider is then retried, in case its quota was raised. */
+const MAX_COOLDOWN_MS = 5 * 60_000;
 
 /** The weight of the newest sample in the latency average. */
 const LATENCY_SMOOTHING = 0.3;
@@ -13,17 +13,18 @@ const MAX_MODELS_PER_TARGET = 1000;
 
 const logger = new Logger('routing');
 
-/** What recent requests have shown about one model at one provider. */
+/** The circuit breaker, cooldown, load and latency of one model at one provider. */
 export class TargetHealth {
-  /** The same on every replica and after any restart, as long as the provider keeps its name. */
+  /** An id that is the same on every replica and after a restart, as long as the provider keeps its name. */
   readonly id: string;
   readonly breaker: Breaker;
   inFlight = 0;
-  /** Until when the provider has asked to be left alone, and whether that was for a rate limit. */
-  restUntil = 0;
-  restsForRateLimit = false;
+  /** The end of the cooldown that the provider asked for with `Retry-After`. */
+  retryAt = 0;
+  /** True if that cooldown came from a rate limit. */
+  isRateLimited = false;
   private streamLatency: number | undefined = undefined;
-  private wholeLatency: number | undefined = undefined;
+  private nonStreamingLatency: number | undefined = undefined;
 
   constructor(provider: string, model: string) {
     this.id = hash('sha256', `${provider} ${model}`).slice(0, 12);
@@ -33,28 +34,28 @@ export class TargetHealth {
   }
 
   waitMs(now: number): number {
-    return Math.max(this.restUntil - now, this.breaker.waitMs(now));
+    return Math.max(this.retryAt - now, this.breaker.waitMs(now));
   }
 
-  rest(now: number, ms: number, forRateLimit: boolean): void {
-    this.restUntil = Math.max(this.restUntil, now + Math.min(ms, MAX_REST_MS));
-    this.restsForRateLimit = forRateLimit;
+  startCooldown(now: number, ms: number, isRateLimited: boolean): void {
+    this.retryAt = Math.max(this.retryAt, now + Math.min(ms, MAX_COOLDOWN_MS));
+    this.isRateLimited = isRateLimited;
   }
 
-  /** Average time to the first content. Whole answers are kept apart, as theirs includes all the generation. */
+  /** Returns the average time to first content, which for a non-streaming response includes all of its generation. */
   latency(stream: boolean): number | undefined {
-    return stream ? this.streamLatency : this.wholeLatency;
+    return stream ? this.streamLatency : this.nonStreamingLatency;
   }
 
   observeLatency(stream: boolean, ms: number): void {
     const before = this.latency(stream) ?? ms;
     const average = before + LATENCY_SMOOTHING * (ms - before);
     if (stream) this.streamLatency = average;
-    else this.wholeLatency = average;
+    else this.nonStreamingLatency = average;
   }
 }
 
-/** Under a wildcard, each is the worst among its models, and `inFlight` is their sum. */
+/** A configured target's state. For a wildcard, `inFlight` is the sum over its models and the rest are the worst. */
 export interface TargetStatus {
   readonly provider: string;
   readonly target: string;
@@ -90,7 +91,7 @@ export class TargetHealthSet {
     };
   }
 
-  /** The map is kept in order of use, so that a flood of wrong names pushes out only itself. */
+  /** Returns a model's health. The least recently used is evicted, so a flood of wrong names spares those in use. */
   of(model: string): TargetHealth {
     const health = this.byModel.get(model) ?? new TargetHealth(this.provider, model);
     this.byModel.delete(model);

@@ -1,10 +1,11 @@
 import { GatewayError, formatDuration } from '@sluice/core';
 
-/** Measures how long a counter has not moved, so that the events themselves need not read the clock. */
+/** Measures how long a counter has stayed the same, so that the counted events need not read the clock. */
 export class Standstill {
   private count = -1;
   private since = 0;
 
+  /** Returns the time since the first call that saw this count. */
   lasted(count: number, now: number): number {
     if (count !== this.count) {
       this.count = count;

@@ -2,17 +2,17 @@ import { performance } from 'node:perf_hooks';
 import type { Clock } from '@sluice/core';
 
 export interface Watched {
-  /** Its place in the watchdog's list, or -1. Only the watchdog writes it. */
+  /** The item's index in the watchdog's list, or -1 if it is not watched. Only the watchdog writes this field. */
   watchIndex: number;
-  /** Acts on whatever deadline has passed. `now` is `performance.now()`. */
+  /** Acts on any deadline that has passed by `now`, which comes from the watchdog's clock. */
   tick(now: number): void;
 }
 
 const TICK_MS = 50;
 
 /**
- * One timer for the deadlines of all open requests. Requests and events then set no timers of their
- * own, at the price of a deadline being noticed up to two ticks late.
+ * The watchdog checks the deadlines of all open requests from a single timer. Requests and events then need no
+ * timers of their own, but a deadline can be noticed up to two ticks late.
  */
 export class Watchdog<T extends Watched> {
   readonly watched: T[] = [];
@@ -41,7 +41,7 @@ export class Watchdog<T extends Watched> {
       this.timer = undefined;
     }
     const now = this.clock.now();
-    // Backwards, because a tick may unwatch its item, which moves the last one into its place.
+    // The loop runs backwards, because a tick may unwatch its item, which moves the last one into its place.
     for (let i = this.watched.length - 1; i >= 0; i--) this.watched[i]?.tick(now);
   }
 }
