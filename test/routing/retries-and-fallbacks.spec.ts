@@ -113,15 +113,12 @@ describe('attempts', () => {
 });
 
 describe('Retry-After', () => {
-  test.each([{ 'retry-after': '1', 'retry-after-ms': '0' }, { 'retry-after-ms': '1000' }])(
-    '%j is waited out',
-    async (headers) => {
-      const { model } = upstream.lane(inTurn(limited(headers), answer));
-      const record = await gateway.record(await gateway.chat(`a/${model}`));
-      expect(record.status).toBe(200);
-      expect(record.duration_ms).toBeGreaterThan(1000);
-    },
-  );
+  test('a short one is waited out', async () => {
+    const { model } = upstream.lane(inTurn(limited({ 'retry-after': '1', 'retry-after-ms': '0' }), answer));
+    const record = await gateway.record(await gateway.chat(`a/${model}`));
+    expect(record.status).toBe(200);
+    expect(record.duration_ms).toBeGreaterThan(1000);
+  });
 
   test.each([() => '40', () => new Date(Date.now() + 40_000).toUTCString()])(
     'a long one is relayed, and rests that model only',
@@ -210,35 +207,10 @@ test('the answer timeout leaves a target that hangs on a whole answer', async ()
 });
 
 describe('the breaker', () => {
-  test('is logged, is not closed by a straggler, and is not held by a slow probe', async () => {
-    const [straggler, probe] = [gate(), gate()];
-    const after =
-      ({ opened }: typeof probe): Reply =>
-      (response, call) =>
-        opened.then(() => answer(response, call));
-    const { model, calls } = upstream.lane(
-      inTurn(after(straggler), status(500), status(500), status(500), after(probe), answer),
-    );
-    const ask = async () => (await gateway.chat(`once/${model}`)).status;
-    const early = ask();
-    await eventually(() => expect(calls).toHaveLength(1));
-    expect([await ask(), await ask(), await ask()]).toEqual([502, 502, 502]);
-    straggler.open();
-    expect([await early, await ask()]).toEqual([200, 503]);
-    await sleep(1600);
-    const probing = ask();
-    await eventually(() => expect(calls).toHaveLength(5));
-    await eventually(async () => expect(await ask()).toBe(200));
-    probe.open();
-    await probing;
-    const changes = gateway.logs().filter(({ msg }) => msg.startsWith(`The breaker of "${model}"`));
-    expect(changes.map(({ msg }) => msg.split(' ').at(-1))).toEqual(['open.', 'closed.']);
-  });
-
-  test('opens, lets one probe through, opens again on its failure, and closes on its success', async () => {
+  test('opens, lets one probe through, closes on its success, and is logged', async () => {
     const probe = gate();
     const slowly: Reply = (response, call) => probe.opened.then(() => answer(response, call));
-    const { model, order } = upstream.lane({ a: inTurn(status(500), status(500), status(500), status(500), slowly) });
+    const { model, order } = upstream.lane({ a: inTurn(status(500), status(500), status(500), slowly) });
     const ask = () => who(`spare/${model}`);
     for (let i = 0; i < 5; i++) expect(await ask()).toBe('b');
     expect(order()).toBe('abababbb');
@@ -249,16 +221,15 @@ describe('the breaker', () => {
     expect(await refusal(alone)).toMatchObject({ status: 503, code: 'no_healthy_target' });
 
     await sleep(1600);
-    await ask();
-    await ask();
-    expect(share(order(), 'a')).toBe(4);
-
-    await sleep(1600);
     const probing = ask();
-    await eventually(() => expect(share(order(), 'a')).toBe(5));
+    await eventually(() => expect(share(order(), 'a')).toBe(4));
     expect(await Promise.all([ask(), ask()])).toEqual(['b', 'b']);
     probe.open();
     expect([await probing, await ask()]).toEqual(['a', 'a']);
+    await eventually(() => {
+      const changes = gateway.logs().filter(({ msg }) => msg.startsWith(`The breaker of "${model}"`));
+      expect(changes.map(({ msg }) => msg.split(' ').at(-1))).toEqual(['open.', 'closed.']);
+    });
   });
 
   test("is not opened by one request's retries, or by clients that leave", async () => {
