@@ -80,9 +80,10 @@ describe.each(CLIENTS)('a %s client', (client) => {
     const controller = new AbortController();
     const reply = await fleet.gateway.send(
       ROUTES[client],
-      plainRequest(client, kind, '[fake: stall=5]', { stream: true }),
+      plainRequest(client, kind, '[fake: tokens=2000 pace=50]', { stream: true }),
       { signal: controller.signal },
     );
+    expect(fleet.fakes[kind]!.stats.open).toBe(1);
     controller.abort();
     expect(await fleet.gateway.record(reply)).toMatchObject({ outcome: 'cancelled', usage_estimated: true });
     await eventually(() => expect(fleet.fakes[kind]!.stats.open).toBe(0));
@@ -270,7 +271,7 @@ describe('embeddings', () => {
   test('one failed call fails them all, and the others are still counted', async () => {
     const reply = await fleet.gateway.send('/v1/embeddings', {
       model: 'bedrock/amazon.titan-embed-text-v1',
-      input: ['abcd', 'efgh', '[fake: latency=500 status=500]', '[fake: stall=0]'],
+      input: ['abcd', 'efgh', '[fake: latency=500 status=500]', '[fake: latency=60000]'],
     });
     expect(reply.status).toBe(502);
     expect(await fleet.gateway.record(reply)).toMatchObject({ usage_estimated: true, attempts: [{ status: 500 }] });

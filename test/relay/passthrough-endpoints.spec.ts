@@ -250,8 +250,9 @@ describe('the raw route', () => {
 
   test('is given up at the provider when its client leaves', async () => {
     const leaving = new AbortController();
-    const stalled = { ...ask, stream: true, messages: [{ role: 'user', content: '[fake: stall=2]' }] };
-    await d.first.send('/raw/a/chat/completions', stalled, { signal: leaving.signal });
+    const slow = { ...ask, stream: true, messages: [{ role: 'user', content: '[fake: tokens=2000 pace=50]' }] };
+    await d.first.send('/raw/a/chat/completions', slow, { signal: leaving.signal });
+    expect(a.provider.stats.open).toBe(1);
     leaving.abort();
     await eventually(() => expect(a.provider.stats.open).toBe(0));
   });

@@ -100,8 +100,12 @@ describe('framing', () => {
     );
     await gateway.stream(model);
     await calls[0]!.closed;
+    // This outlasts the second for which the gateway lets a provider end its response after [DONE].
     await sleep(1200);
     expect(calls[0]!.socket.destroyed).toBe(false);
+    await gateway.stream(model);
+    expect(calls).toHaveLength(2);
+    expect(calls[1]!.socket === calls[0]!.socket).toBe(true);
   });
 });
 
@@ -324,7 +328,12 @@ describe('backpressure', () => {
       response.end(END);
     });
     const reply = await gateway.chat(model, { stream: true });
-    await sleep(2500);
+    // The provider sends until the buffers on the way are full, and then stands still for longer than the idle timeout.
+    await eventually(async () => {
+      const before = sent;
+      for (let i = 0; i < 20; i++) await sleep(100).then(() => expect(sent).toBe(before));
+    }, 20_000);
+    expect(sent).toBeGreaterThan(0);
     expect(sent).toBeLessThan(800);
     expect((await reply.text()) === piece.repeat(1200) + FINISH + DONE).toBe(true);
   });
