@@ -128,7 +128,7 @@ describe('access', () => {
   });
 });
 
-test('answers have the fields that the document gives them, and no others', async () => {
+test('responses have the fields that the document gives them, and no others', async () => {
   const team = await d.team({ budget: { usd: 5, period: 'day' } });
   const { key } = await d.key({ team, expires_at: '2099-01-01T10:00+02:00', budget: { usd: 500, period: 'total' } });
   const lane = upstream.lane({ a: status(500) });

@@ -5,7 +5,7 @@ import { EMBEDDED } from '../support/deployment';
 import { Gateway, ROOT, refusal, runToEnd } from '../support/gateway';
 import { eventually } from '../support/wait';
 
-describe('sign-ins in SQLite', () => void signInsContract(EMBEDDED));
+describe('sessions in SQLite', () => void signInsContract(EMBEDDED));
 
 describe('the pages', () => {
   let gateway: Gateway;

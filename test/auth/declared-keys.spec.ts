@@ -101,7 +101,7 @@ test('every route holds a key to its models', async () => {
   });
 });
 
-test('a configured fallback is part of the grant, and one that the client names is not', async () => {
+test('a configured fallback is part of the policy, and one that the client names is not', async () => {
   const lane = upstream.lane({ a: inTurn(status(500), answer) });
   expect([(await gateway.chat(`spare/${lane.model}`, {}, as('team'))).status, lane.order()]).toEqual([200, 'ab']);
   for (const field of ['models', 'Fallbacks']) {

@@ -53,7 +53,7 @@ test('growth reaches every key and model, and has a figure for each size', async
   );
 }, 180_000);
 
-test('a feature that does not act, an answer that is refused or a count that is short fails the checks', async () => {
+test('a feature that does not act, a response that is refused or a count that is short fails the checks', async () => {
   // In a process of its own, whose exit ends the gateways.
   const script = `
     const load = (name) => require(${JSON.stringify(join(ROOT, 'dist/apps/bench/src/features'))} + '/' + name);

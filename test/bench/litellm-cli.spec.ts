@@ -42,7 +42,7 @@ for name, answer in json.loads(os.environ['ANSWERS']).items():
     print(name)
 `;
 
-test("the answers are valid by LiteLLM's own types", async () => {
+test("the responses are valid by LiteLLM's own types", async () => {
   const { d, call } = await startLitellm(EMBEDDED);
   const [team_id, user_id, limits] = ['t', 'u', { max_budget: 5, budget_duration: '30d', models: ['m'] }];
   const made = {

@@ -55,7 +55,7 @@ test("a model with no configured price has its vendor's", async () => {
   expect((await gateway.chat('gpt-4o-2024-08-06')).headers.get('x-sluice-cost-usd')).toBe('0.000075');
 });
 
-test('the service tier that the provider used sets the price, however the answer comes', async () => {
+test('the service tier that the provider used sets the price, however the response comes', async () => {
   const usage = { input_tokens: 10, output_tokens: 5 };
   const cost = async (client: 'chat' | 'messages' | 'responses', service_tier: string, stream: boolean) => {
     const chunk = event({ choices: [], service_tier, usage: completion('').usage });
@@ -112,7 +112,7 @@ describe('lowest-cost', () => {
     for (const key of 'uvwxyz') expect(await served('Short', { 'session-id': key })).toBe('b');
   });
 
-  test('goes on to dearer targets when cheaper ones fail, and to one with no price last', async () => {
+  test('goes on to more expensive targets when cheaper ones fail, and to one with no price last', async () => {
     const lane = upstream.lane({ a: status(500), b: status(500), c: status(500) });
     expect([(await gateway.chat(`cheap/${lane.model}`)).status, lane.order()]).toEqual([200, 'bcad']);
   });

@@ -9,7 +9,7 @@ beforeAll(async () => (gateway = await Gateway.start({ env: NO_KEY })));
 const sluice = (line: string, env: object = {}) =>
   runToEnd({ args: line.split(' '), cwd: gateway.cwd, port: gateway.port, env: { ...NO_KEY, ...env } });
 
-test('a team and a key are made, used, billed, changed and ended, with the generated master key', async () => {
+test('a team and a key are created, used, billed, changed and ended, with the generated master key', async () => {
   expect((await sluice('teams create search --budget 500/month --alerts 50,90 --models demo,x*')).stdout).toMatch(
     /budget +\$0\.00 of \$500\.00\/month/,
   );

@@ -75,7 +75,7 @@ test('someone with no group is told so, and stays out', async ({ page }) => {
   expect(await fromPage(page, 'GET keys')).toBe(401);
 });
 
-test('someone with two seats can change, a viewer is offered nothing to spend or change, and signing out ends every tab', async ({
+test('someone with two roles can change, a viewer is offered nothing to spend or change, and signing out ends every tab', async ({
   page,
   context,
 }) => {

@@ -107,7 +107,7 @@ export function budgetsContract(backend: Backend) {
     await d.usage(`key_id=${id}`, { requests: 5, cost_usd: 0.05 });
   });
 
-  test('requests that all need more for a dearer fallback do not wait for each other for ever', async () => {
+  test('requests that all need more for a more expensive fallback do not wait for each other for ever', async () => {
     const { key } = await budgeted(0.105);
     const { open, opened } = gate();
     const lane = upstream.lane({ a: async (response, call) => (await opened, status(500)(response, call)), b: answer });
@@ -144,7 +144,7 @@ export function budgetsContract(backend: Backend) {
     expect([await d.outcome(key, `mixed/${lane.model}`), lane.order()]).toEqual(['ok', 'b']);
   });
 
-  test('a dearer fallback is tried only if the budget can pay for it', async () => {
+  test('a more expensive fallback is tried only if the budget can pay for it', async () => {
     const [poor, rich] = [await budgeted(0.05), await budgeted(0.11)];
     const [first, second] = [
       upstream.lane({ a: status(500), b: answer }),

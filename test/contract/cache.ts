@@ -89,7 +89,7 @@ export function cacheContract(backend: Backend) {
     expect(await d.last.metric('sluice_cache_saved_usd_total')).toBeGreaterThan(0);
   });
 
-  test("a team's keys share answers, and nobody else gets them", async () => {
+  test("a team's keys share responses, and nobody else gets them", async () => {
     const [team, other] = [await d.team(), await d.team()];
     const outcomes = [];
     for (const fields of [{ team }, { team }, { team: other }, {}, {}])
@@ -97,7 +97,7 @@ export function cacheContract(backend: Backend) {
     expect(outcomes).toEqual(['miss', 'hit', 'miss', 'miss', 'miss']);
   });
 
-  test("an answer is no way around a key's models or guardrails", async () => {
+  test("a response is no way around a key's models or guardrails", async () => {
     const team = await d.team();
     const keyWith = async (fields: object) => (await d.key({ team, ...fields })).key;
     const prompt = '[fake: calls=1 args=eyJ0byI6ImFubkBleGFtcGxlLmNvbSJ9]';
@@ -131,7 +131,7 @@ export function cacheContract(backend: Backend) {
     ['error=3 pace=10', true],
     ['tokens=30000', false],
     ['tokens=3000', true],
-  ])('an answer with %s, stream %s, is not stored', async (script, stream) => {
+  ])('a response with %s, stream %s, is not stored', async (script, stream) => {
     const { key } = await d.key();
     for (let i = 0; i < 2; i++) expect(await cacheOf(key, `[fake: ${script}]`, { fields: { stream } })).toBe('miss');
   });
@@ -146,7 +146,7 @@ export function cacheContract(backend: Backend) {
     expect(all.filter(({ cache }) => cache === 'hit')).toHaveLength(7);
   });
 
-  test('when the one that leads leaves, those that wait still get an answer', async () => {
+  test('when the one that leads leaves, those that wait still get a response', async () => {
     const { key } = await d.key();
     const [leaving, before, prompt] = [new AbortController(), a.seen.length, '[fake: latency=600]'];
     const leader = d.first.send(ROUTES.chat, plainRequest('chat', 'm', prompt), {
@@ -171,7 +171,7 @@ export function cacheContract(backend: Backend) {
     expect(outcomes).toEqual(['504 miss', '200 miss', '200 miss', '200 hit', '200 miss', '200 miss', '200 hit']);
   });
 
-  test('an answer expires, and the oldest make room', async () => {
+  test('a response expires, and the oldest make room', async () => {
     const { key } = await d.key();
     const ifCached = { 'cache-control': 'only-if-cached' };
     await ask(key, 'Hi', { model: 'brief' });

@@ -52,7 +52,7 @@ export function migrationsContract(fresh: () => Target) {
     expect(await opened.at(-1)!.use((session) => session.run(sum(1)))).toBe(1);
   });
 
-  test('schema 2 gains a place for sign-ins, keeps what it holds, and its release can still write', async () => {
+  test('schema 2 gains a table for sessions, keeps what it holds, and its release can still write', async () => {
     const target = fresh();
     const old = await Database.open(target, MIGRATIONS.slice(0, 2));
     const entry = (id: number) =>

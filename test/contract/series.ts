@@ -80,7 +80,7 @@ export function seriesContract(backend: Backend) {
     expect([data.map(({ requests }: any) => requests), timed_requests]).toEqual([counts, timed]);
   });
 
-  test("times only a confined caller's own team", async () => {
+  test("times only a confined principal's own team", async () => {
     await d.team({ name: 'b' });
     const { key } = await d.key({ team: 'b', role: 'viewer' });
     expect(await d.admin(`GET usage/series?step=hour&from=${iso(0)}`, undefined, key)).toMatchObject({

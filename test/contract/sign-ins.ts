@@ -47,7 +47,7 @@ export function signInsContract(backend: Backend) {
     expect(provider.run.stdout).not.toContain('asked');
   });
 
-  test('a sign-in works on every replica, and signing out ends it on all', async () => {
+  test('a session works on every replica, and signing out ends it on all', async () => {
     const one = await browser().withMasterKey();
     const other = copyOf(one);
     expect(await other.json('GET me')).toMatchObject({ id: 'master', role: 'admin', method: 'master_key' });
@@ -57,7 +57,7 @@ export function signInsContract(backend: Backend) {
     expect([one.cookies.size, await other.outcome('GET keys')]).toEqual([0, '401 signed_out']);
   });
 
-  test('signing in again ends the sign-in that the browser had', async () => {
+  test('signing in again ends the session that the browser had', async () => {
     const one = await browser().withMasterKey();
     const old = copyOf(one);
     await one.withMasterKey();
@@ -80,7 +80,7 @@ export function signInsContract(backend: Backend) {
     );
   });
 
-  test('every unsafe method needs the CSRF token of that sign-in, from the same origin', async () => {
+  test('every unsafe method needs the CSRF token of that session, from the same origin', async () => {
     const [one, other] = [await browser().withMasterKey(), await browser().withMasterKey()];
     const { paths } = await one.json('GET openapi.json');
     const routes = Object.entries<object>(paths)
@@ -242,7 +242,7 @@ export function signInsContract(backend: Backend) {
     expect(await lead.outcome('GET keys')).toBe('401 signed_out');
   });
 
-  test('sign-ins outlast a restart, but not their master key, their group or their time', async () => {
+  test('sessions outlast a restart, but not their master key, their group or their time', async () => {
     const all = [await browser().withMasterKey(), await browser().as('boss'), await browser().as('lead')];
     const changes = {
       SLUICE_MASTER_KEY: `${MASTER_KEY}-new`,

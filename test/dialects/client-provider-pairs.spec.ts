@@ -77,7 +77,7 @@ describe.each(PAIRS)('a $client client and a $kind provider', ({ client, kind })
       expect(answer).toMatchObject({ text: `${SENTENCE} Hello`, finish: 'length', tokens: [expect.any(Number), 17] });
     });
 
-    test.each(['error', 'cut'])('a failure (%s) amid the answer is one for the client too', async (fault) => {
+    test.each(['error', 'cut'])('a failure (%s) amid the response is one for the client too', async (fault) => {
       const sent = await fleet.during(() =>
         expect(ask(`[fake: ${fault}=3]`)).rejects.toThrow(/provider|script|overloaded/i),
       );

@@ -305,7 +305,7 @@ test.each([
   expect(error === undefined).toBe(typeof expected === 'string');
 });
 
-test("the output tool's arguments are the answer's text, without the words before them", async () => {
+test("the output tool's arguments are the response's text, without the words before them", async () => {
   const plan = await whole(
     'chat',
     'bedrock',
@@ -466,7 +466,7 @@ test('a refusal keeps its words, and a Responses item that had no deltas is not 
   expect(folded).toMatchObject({ text: 'Late', calls: [{ args: { x: 1 } }] });
 });
 
-test('an answer that has to be kept is bounded', async () => {
+test('a response that has to be kept is bounded', async () => {
   const flood = Array<Buffer>(20).fill(Buffer.from(say('x'.repeat(100_000))));
   expect(relay(await streaming('responses', 'openai'), flood).error?.code).toBe('response_too_large');
   expect(relay(await streaming('messages', 'openai'), [...flood, Buffer.from(END)]).error).toBeUndefined();

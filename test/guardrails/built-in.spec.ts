@@ -53,7 +53,7 @@ describe.each(WAYS)('$client to $model, stream $stream', ({ client, model, strea
     expect(rig.seen.at(-1)).toContain('Pay with [CARD]');
   });
 
-  test('an answer is redacted, to its last character', async () => {
+  test('a response is redacted, to its last character', async () => {
     const { text, raw } = await ask('out', `${ECHO} Pay ${CARD} é😀 or ask ${EMAIL}`);
     expect(rig.seen.at(-1)).toContain(EMAIL);
     expect(text).toMatch(/Pay \[CARD\] é😀 or ask \[EMAIL\]$/);
@@ -78,7 +78,7 @@ describe.each(WAYS)('$client to $model, stream $stream', ({ client, model, strea
     expect(rig.seen.at(-1)).not.toContain('jane');
   });
 
-  test('a prompt or an answer is blocked', async () => {
+  test('a prompt or a response is blocked', async () => {
     const before = rig.seen.length;
     await expect(ask('stop', EMAIL)).rejects.toMatchObject({
       status: 400,
@@ -158,7 +158,7 @@ test('secrets are redacted with no declaration', async () => {
   expect(choices[0].message.content).toContain('Use [SECRET].');
 });
 
-test('a clean request and its answer pass byte for byte', async () => {
+test('a clean request and its response pass byte for byte', async () => {
   const answer = JSON.stringify(completion('café'), null, 1).replace('é', '\\u00e9');
   const { model, calls } = rig.upstream.lane((out) =>
     out.writeHead(200, { 'content-type': 'application/json' }).end(answer),

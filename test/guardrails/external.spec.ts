@@ -125,12 +125,12 @@ describe.each(CLIENTS.flatMap((client) => [false, true].map((stream) => ({ clien
   ({ client, stream }) => {
     const ask = (key: string, prompt: string) => rig.ask(client, keys[key]!, { model: NATIVE[client], stream, prompt });
 
-    test('a webhook redacts an answer, across its windows', async () => {
+    test('a webhook redacts a response, across its windows', async () => {
       const { text } = await ask('hook-redact', ECHO + ' a red fox ran'.repeat(40));
       expect(text).toContain(' a [ANIMAL] ran'.repeat(40));
     });
 
-    test('a webhook or a moderation model blocks an answer', async () => {
+    test('a webhook or a moderation model blocks a response', async () => {
       await expect(ask('hook-out', `A red fox${ECHO}`)).rejects.toThrow('blocked the answer: animals');
       await expect(ask('moderation-out', `Some violence${ECHO}`)).rejects.toThrow('blocked the answer: violence');
     });
@@ -162,7 +162,7 @@ describe('a moderation model', () => {
     expect((await chat('moderation', `${'fine '.repeat(10_000)}violence`)).status).toBe(400);
   });
 
-  test("has a row of its own under the caller's key, which need not be allowed the model", async () => {
+  test("has a row of its own under the client's key, which need not be allowed the model", async () => {
     const { id, key } = await rig.deployment.key({ guardrails: ['only-hate'], models: ['chat'] });
     const reply = await rig.gateway.chat('chat', {}, bearer(key));
     expect((await body(reply)).choices).toHaveLength(1);

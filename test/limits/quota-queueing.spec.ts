@@ -94,7 +94,7 @@ test('a request takes any target with room, then a fallback, and waits only if t
   expect([(await gateway.chat(`spill/${spill.model}`)).status, spill.order()]).toEqual([200, 'ab']);
 });
 
-test('one that leaves the queue is never sent, and a failure frees its place', async () => {
+test('one that leaves the queue is never sent, and a failure frees its slot', async () => {
   const gateway = await start();
   const lane = held();
   const first = gateway.chat(`one/${lane.model}`);

@@ -271,7 +271,7 @@ describe('paths and keys', () => {
     },
   );
 
-  test("a route that LiteLLM lacks too has FastAPI's answer", async () => {
+  test("a route that LiteLLM lacks too has FastAPI's response", async () => {
     const reply = await gateway.send('/nothing');
     expect([reply.status, (await body(reply)).detail]).toEqual([404, 'Not Found']);
   });
@@ -358,7 +358,7 @@ describe('what is shown', () => {
     await eventually(async () => expect((await body(gateway.send(`/admin/v1/usage?key_id=${id}`))).requests).toBe(2));
   });
 
-  test("in LiteLLM's metrics matches the answers", async () => {
+  test("in LiteLLM's metrics matches the responses", async () => {
     await gateway.send('/admin/v1/teams', { name: 'shop', budget: { usd: 100, period: 'month' } });
     const { id, key } = await newKey({ team: 'shop', name: 'till' });
     const { model } = upstream.lane(answer);

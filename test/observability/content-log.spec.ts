@@ -44,7 +44,7 @@ test('nothing is kept unless the team asks for it', async () => {
 describe.each(CLIENTS.flatMap((client) => [false, true].map((stream) => ({ client, stream }))))(
   '$client, stream $stream',
   ({ client, stream }) => {
-    test('the prompt and the answer are kept as guardrails left them', async () => {
+    test('the prompt and the response are kept as guardrails left them', async () => {
       const sender = await keyOf({ team, guardrails: ['secrets', 'out'] });
       const content = await read(await send(sender, `${ECHO} é😀 ${API_KEY} ${EMAIL}`, { stream }, client));
       expect(content).toMatchObject({ prompt_cut: false, answer_cut: false });

@@ -157,7 +157,7 @@ describe('CORS', () => {
     ]).toEqual([null, null]);
   });
 
-  test('admits the listed origins to answers, streams and errors', async () => {
+  test('admits the listed origins to responses, streams and errors', async () => {
     const gateway = await Gateway.start({
       config: upstream.config,
       env: { SLUICE_CORS_ORIGINS: `http://localhost:3000, ${origin}/` },

@@ -58,7 +58,7 @@ describe.each([true, false])('with shared reads: %s', (sharesReads) => {
       2,
     ],
     ['a hundred headers', OK.replace('content', `${many}content`), 202],
-  ])('an answer with %s is read alike, whole and byte by byte, on one connection', async (_what, text, headers) => {
+  ])('a response with %s is read alike, whole and byte by byte, on one connection', async (_what, text, headers) => {
     const { call, sockets } = await rig(async (socket, count) => {
       for (const piece of count === 1 ? text : [text]) await (socket.write(piece), turn());
     }, sharesReads);
@@ -69,7 +69,7 @@ describe.each([true, false])('with shared reads: %s', (sharesReads) => {
     expect(sockets).toHaveLength(1);
   });
 
-  test('a paused answer stops the reading, and loses nothing', async () => {
+  test('a paused response stops the reading, and loses nothing', async () => {
     const size = 64 * 2 ** 20;
     const head = `HTTP/1.1 200 OK\r\ncontent-length: ${size}\r\n\r\n`;
     const { pool, origin, sockets } = await rig((socket) => socket.write(head + 'x'.repeat(size)), sharesReads);
@@ -134,7 +134,7 @@ test.each([
   ['HTTP/1.1 000 None\r\n\r\n', 'UNEXPECTED_STATUS'],
   [`HTTP/1.1 200 OK\r\nx: ${'x'.repeat(20_000)}\r\n\r\n`, 'HPE_HEADER_OVERFLOW'],
   ['SSH-2.0-OpenSSH\r\n', 'HPE_INVALID_CONSTANT'],
-])('an answer that ends with its connection succeeds only if it is whole (%#)', async (text, error) => {
+])('a response that ends with its connection succeeds only if it is whole (%#)', async (text, error) => {
   const { call } = await rig((socket) => socket.end(text));
   expect((await call()).error).toEqual(error);
 });

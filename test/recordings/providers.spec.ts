@@ -37,7 +37,7 @@ test.each([
   ['anthropic', ['502 misconfigured', '400 context_overflow', '404 not_found', '400 request']],
   ['gemini', ['502 misconfigured', '429 rate_limit 48', '404 not_found', '400 context_overflow']],
   ['bedrock', ['502 misconfigured', '400 context_overflow', '404 not_found']],
-])("each of %s's recorded errors is blamed on the right party", async (name, expected) => {
+])("each of %s's recorded errors is classified correctly", async (name, expected) => {
   const outcomes = [];
   for (const recording of RECORDINGS.filter(({ provider, status }) => provider === name && status !== 200)) {
     const reply = await gateway.send(

@@ -86,7 +86,7 @@ test.each(brokenStreams)('$label ends in its error', async (recording) => {
   expect(await gateway.record(reply)).toMatchObject({ outcome: 'error' });
 });
 
-test('each recorded error is blamed on the right party', async () => {
+test('each recorded error is classified correctly', async () => {
   const outcomes = [];
   for (const recording of all.filter(({ status }) => status !== 200)) {
     const reply = await send(recording);

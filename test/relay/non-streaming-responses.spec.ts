@@ -20,7 +20,7 @@ const raw =
   (response) =>
     response.writeHead(code, headers).end(text);
 
-describe('a whole answer', () => {
+describe('a non-streaming response', () => {
   test('is relayed byte for byte, with our headers and none of the provider', async () => {
     const text = `\n\n{"choices":[{"message":{"content":"caf\\u00e9 ${'é'.repeat(100_000)}"}}], "n":9007199254740993,"error":null,"usage":{"prompt_tokens":10,"completion_tokens":5,"prompt_tokens_details":{"cached_tokens":4}}}`;
     const { model } = upstream.lane(raw(text, 200, { 'x-request-id': 'theirs', 'set-cookie': 'a=b' }));
@@ -69,7 +69,7 @@ describe('a whole answer', () => {
   });
 });
 
-describe('what is not an answer falls back, or else is a 502 or 504', () => {
+describe('what is not a response falls back, or else is a 502 or 504', () => {
   test.each<[string, Reply, string]>([
     ['an empty 200', raw(''), 'invalid_provider_answer'],
     ['a 204', raw('', 204), 'invalid_provider_answer'],
@@ -116,7 +116,7 @@ describe('what is not an answer falls back, or else is a 502 or 504', () => {
   });
 });
 
-describe('blame', () => {
+describe('error classification', () => {
   test.each([400, 413, 422])("a %d is the client's: relayed word for word, once, with no mark", async (code) => {
     const error = { error: { message: 'top_p', type: 't', param: 'p', code: 'c', extra: [1] } };
     const { model, order } = upstream.lane(inTurn(...Array<Reply>(8).fill(status(code, error)), answer));
@@ -197,7 +197,7 @@ describe('embeddings', () => {
   const floats = VECTORS.map((embedding, index) => ({ index, embedding }));
   const packed = VECTORS.map((vector, index) => ({ embedding: pack(vector), index }));
 
-  test('a right answer is relayed byte for byte', async () => {
+  test('a right response is relayed byte for byte', async () => {
     const text = JSON.stringify(
       list([0, 1].map((index) => ({ index, embedding: Array(9000).fill(-1.5e-7) }))),
       null,

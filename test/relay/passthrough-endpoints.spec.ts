@@ -137,7 +137,7 @@ describe('through the SDK', () => {
 });
 
 describe('failures', () => {
-  test('sound that breaks off is not a whole answer', async () => {
+  test('audio that breaks off is not a complete response', async () => {
     const reply = await d.first.send('/v1/audio/speech', { model: 'voice', input: 'one two [fake: cut=2 pace=30]' });
     await expect(reply.arrayBuffer()).rejects.toThrow();
     expect(await d.row(reply)).toMatchObject({ outcome: 'error' });

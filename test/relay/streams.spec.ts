@@ -194,7 +194,7 @@ describe('a stream that fails before content falls back, leaving no trace', () =
     expect((await refusal(gateway.chat(model, { stream: true }))).status).toBeGreaterThanOrEqual(502);
   });
 
-  test("an error event that blames the request keeps the request's status", async () => {
+  test("an error event that is classified as a bad request keeps the request's status", async () => {
     const error = failure('bad tool', 'tool_use_failed', 'invalid_request_error');
     const { model, order } = upstream.lane(sends(ROLE + event(error)));
     expect(await refusal(gateway.chat(`spare/${model}`, { stream: true }))).toEqual({ status: 400, ...error.error });

@@ -162,7 +162,7 @@ describe('special fallbacks', () => {
     expect(await gateway.stream(`special/${model}`)).toMatchObject({ text: 'd', error: undefined });
   });
 
-  test('both attempts are billed, and the last withheld answer is relayed', async () => {
+  test('both attempts are billed, and the last withheld response is relayed', async () => {
     const reply = await gateway.chat(`special/${upstream.lane(status(200, completion(null, 'content_filter'))).model}`);
     expect((await body(reply)).choices[0].finish_reason).toBe('content_filter');
     expect(await gateway.record(reply)).toMatchObject({ input_tokens: 20, output_tokens: 10 });
@@ -187,7 +187,7 @@ describe('the first-token timeout', () => {
     expect((await gateway.record(`eager/${model}`)).attempts[0].error_code).toBe('first_token_timeout');
   });
 
-  test('cuts neither a stream that has begun nor a whole answer', async () => {
+  test('cuts neither a stream that has begun nor a non-streaming response', async () => {
     const { model, order } = upstream.lane(async (response, call) => {
       if (call.body.stream) sse(response).write(say('slow'));
       await sleep(900);
@@ -201,7 +201,7 @@ describe('the first-token timeout', () => {
   });
 });
 
-test('the answer timeout leaves a target that hangs on a whole answer', async () => {
+test('answer_timeout leaves a target that hangs on a non-streaming response', async () => {
   const record = await gateway.record(await gateway.chat(`hasty/${upstream.lane({ a: hang }).model}`));
   expect(record.attempts).toMatchObject([{ error_code: 'answer_timeout' }, { outcome: 'ok' }]);
 });

@@ -63,7 +63,7 @@ test("a ConfigMap's swap of its symlink is noticed, each time", async () => {
   }
 });
 
-test('a bad, empty or missing file leaves the old config running and says why, until it is mended', async () => {
+test('a bad, empty or missing file leaves the old config running and says why, until it is repaired', async () => {
   const { gateway, file } = await start(config('a'));
   const faults: [() => void, RegExp][] = [
     [

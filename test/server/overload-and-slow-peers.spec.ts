@@ -65,7 +65,7 @@ describe('overload', () => {
     for (const client of [first, chunked]) client.socket.destroy();
   });
 
-  test('an answer is refused at twice the cap', async () => {
+  test('a response is refused at twice the cap', async () => {
     await expectShed(gateway.chat(upstream.lane(status(200, completion('x'.repeat(34e6)))).model), '16MiB');
   });
 });
@@ -96,14 +96,14 @@ describe('stalled readers', () => {
     await calls[0]!.closed;
   });
 
-  test('a whole answer that is not read is held against the cap, then dropped', async () => {
+  test('a non-streaming response that is not read is held against the cap, then dropped', async () => {
     const { model } = upstream.lane(status(200, completion('x'.repeat(25e6))));
     new RawClient(gateway.port, chatRequest(model)).socket.pause();
     await gateway.record(model);
     expect(await gateway.metric('sluice_buffered_bytes')).toBeGreaterThan(25e6);
   });
 
-  test('a slow reader of a large answer is not taken for a stalled one', async () => {
+  test('a slow reader of a large response is not taken for a stalled one', async () => {
     const { model } = upstream.lane(status(200, completion('x'.repeat(25e6))));
     let received = 0;
     let pauses = 0;
@@ -124,7 +124,7 @@ describe('slow providers', () => {
     await calls[1]!.closed;
   });
 
-  test('a whole answer that stalls half-way falls back', async () => {
+  test('a non-streaming response that stalls half-way falls back', async () => {
     const { model, order } = upstream.lane({ a: (response) => response.writeHead(200).write('{') });
     expect([(await gateway.chat(`spare/${model}`)).status, order()]).toEqual([200, 'ab']);
   });

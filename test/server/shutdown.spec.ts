@@ -59,7 +59,7 @@ test('open requests finish and are logged, while new connections are refused', a
   expect(gateway.logs().filter(({ outcome }) => outcome === 'ok')).toHaveLength(2);
 });
 
-test('an answer that is written but not yet read is not cut', async () => {
+test('a response that is written but not yet read is not cut', async () => {
   const gateway = await start();
   const reply = await gateway.chat(upstream.lane(status(200, completion('x'.repeat(25e6)))).model);
   await signal(gateway);

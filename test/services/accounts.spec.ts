@@ -9,7 +9,7 @@ describe('keys in PostgreSQL', () => keysContract(SHARED));
 describe('budgets in Valkey', () => budgetsContract(SHARED));
 describe('the ledger in PostgreSQL', () => ledgerContract(SHARED));
 
-test('nothing was made outside our own schemas', async () => {
+test('nothing was created outside our own schemas', async () => {
   const schemas = await servers.postgres.query(
     'select distinct nspname from pg_class join pg_namespace n on n.oid = relnamespace',
   );

@@ -19,7 +19,7 @@ const plans = fc.sample(
   2000,
 );
 
-test('three replicas account for every answer once, through faults, rollouts, crashes and outages', async () => {
+test('three replicas account for every response once, through faults, rollouts, crashes and outages', async () => {
   const { provider, postgres, valkey, providers, stores } = await startStack();
   const launch = {
     config: {

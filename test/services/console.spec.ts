@@ -6,7 +6,7 @@ import { sharedBackend } from './shared-backend';
 
 const { backend: SHARED, servers } = sharedBackend();
 
-describe('sign-ins in PostgreSQL', () => {
+describe('sessions in PostgreSQL', () => {
   const { browser, schema } = signInsContract(SHARED);
 
   test('the table holds no secret, nothing expired, and at most 100 for a person', async () => {

@@ -73,7 +73,7 @@ test('memory and Valkey give the same verdicts, step for step', async () => {
   );
 });
 
-describe('a command whose answer was lost', () => {
+describe('a command whose response was lost', () => {
   let now: number;
   let counters: ValkeyCounters;
   const USED = { requests: 1, tokens: 10 } as const;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { MASTER_KEY, Process, ROOT, type Gateway } from './gateway';
 import { eventually } from './wait';
 
-/** Nothing is ever sent there: a test takes the provider's redirect to a replica itself. */
+/** No request goes to this address: a test takes the identity provider's redirect to a replica itself. */
 export const ORIGIN = 'https://console.test';
 const OIDC = '/admin/v1/sign-in/oidc';
 
@@ -25,7 +25,7 @@ export async function startIdentityProvider(accounts: Record<string, object>) {
   return { run, env };
 }
 
-/** As much of a browser as signing in needs. It sends its cookies everywhere, as a careless one would. */
+/** A minimal browser for signing in. It sends its cookies with every request, whatever their attributes. */
 export class Browser {
   readonly cookies = new Map<string, string>();
   csrf = 'none';
@@ -47,7 +47,7 @@ export class Browser {
     return reply;
   }
 
-  /** `route` is such as `POST keys`. */
+  /** Calls the admin API. `route` is a method and a path, such as `POST keys`. */
   send(route: string, body?: object, headers: object = { 'x-sluice-csrf': this.csrf }) {
     const [method, path] = route.split(' ');
     return this.fetch(`/admin/v1/${path}`, { method, body: JSON.stringify(body), headers: { ...headers } });
@@ -57,7 +57,7 @@ export class Browser {
     return (await this.send(...call)).json();
   }
 
-  /** `ok`, or the status and the error's code. */
+  /** Returns `ok`, or the status and the error's code. */
   async outcome(...call: Parameters<Browser['send']>) {
     const reply = await this.send(...call);
     const text = await reply.text();
@@ -69,7 +69,7 @@ export class Browser {
     return this;
   }
 
-  /** Gives the URL that the provider sends it back to. `tamper` can change the one that leads there. */
+  /** Returns the URL that the identity provider redirects back to. `tamper` can change the authorization URL. */
   async visitProvider(account: string, next = '/console', tamper?: (query: URLSearchParams) => void) {
     let url = new URL((await this.fetch(`${OIDC}?next=${encodeURIComponent(next)}`)).headers.get('location')!);
     tamper?.(url.searchParams);
@@ -80,7 +80,7 @@ export class Browser {
     return url;
   }
 
-  /** Gives the page that it lands on. */
+  /** Returns the page that the browser lands on. */
   async comeBack({ pathname, search }: URL) {
     const reply = await this.fetch(pathname + search);
     this.csrf = (await this.json('GET me')).csrf_token ?? 'none';

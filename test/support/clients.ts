@@ -14,7 +14,7 @@ const closed = (properties: object) => ({
 export const CITY = closed({ city: { type: 'string' }, people: { type: 'integer' } });
 export const TOOLS = { weather: CITY, clock: closed({}) };
 
-/** One question, in no dialect's terms. */
+/** A request to a model, independent of any dialect. */
 export interface Ask {
   model: string;
   stream: boolean;
@@ -39,7 +39,7 @@ export interface Answer {
   finish: 'stop' | 'tool_calls' | 'length';
   tokens: [input: number, output: number];
   raw: any;
-  /** This answer and a result for each call. With `bare`, as a client that keeps only text and calls sends them. */
+  /** Returns this response and a result for each tool call, as history. With `bare`, only text and calls are kept. */
   next(results: string[], bare?: boolean): any[];
 }
 
@@ -49,7 +49,7 @@ const entries = (tools: Ask['tools']) => tools && Object.entries(tools);
 const imageUrl = `data:image/png;base64,${PNG}`;
 const file = { filename: 'a.pdf', file_data: `data:application/pdf;base64,${PDF}` };
 
-/** The official SDKs, each through its strictest helper. */
+/** The official SDKs, each called through its strictest helper. */
 export function sdkClients(url: string, apiKey: string, fetch?: any) {
   const options = { apiKey, maxRetries: 0, timeout: 20_000, logLevel: 'off', fetch } as const;
   const openai = new OpenAI({ ...options, baseURL: `${url}/v1`, organization: null, project: null });
@@ -210,7 +210,7 @@ export const CLIENTS = ['chat', 'responses', 'messages'] as const;
 
 export const ROUTES = { chat: '/v1/chat/completions', responses: '/v1/responses', messages: '/v1/messages' };
 
-/** The least request in each dialect. */
+/** Returns the smallest valid request in a dialect. */
 export function plainRequest(client: (typeof CLIENTS)[number], model: string, prompt = 'Hello', fields: object = {}) {
   const turns = [{ role: 'user', content: prompt }];
   const own = {
@@ -221,6 +221,6 @@ export function plainRequest(client: (typeof CLIENTS)[number], model: string, pr
   return { model, ...own[client], ...fields };
 }
 
-/** The JSON in each event of a stream. */
+/** Returns the JSON in each event of a stream. */
 export const payloads = (text: string): any[] =>
   [...text.matchAll(/^data: ?(\{.*)$/gm)].map(([, data]) => JSON.parse(data!));

@@ -28,7 +28,7 @@ export interface Place {
   rules?: object;
 }
 
-/** The codecs without a gateway around them: what one attempt would send, and make of an answer. */
+/** Runs the codecs without a gateway, to show what one attempt would send and how it would read a response. */
 export async function planFor(client: ClientName, provider: ProviderName, request: object | string, place: Place = {}) {
   const platform = provider === 'responses' ? 'openai' : provider;
   const { model = MODELS[provider], type = platform } = place;
@@ -57,7 +57,7 @@ export async function planFor(client: ClientName, provider: ProviderName, reques
   return { plan, raw, body: JSON.parse(raw), dropped: plan.dropped?.split(', ') ?? [] };
 }
 
-/** What the client is sent for a stream that arrives in these pieces. */
+/** Returns what the client gets for a stream that arrives in these pieces. */
 export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
   let sent = '';
   let error: GatewayError | undefined;
@@ -82,7 +82,7 @@ export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
   return { text: Buffer.from(sent, 'latin1').toString(), error, usage: stream.usage };
 }
 
-/** What the client is sent for a whole answer. */
+/** Returns what the client gets for a non-streaming response. */
 export function answerWhole(plan: CallPlan, answer: object | string) {
   const result = plan.readAnswer(
     ByteList.of(Buffer.from(typeof answer === 'string' ? answer : JSON.stringify(answer))),

@@ -18,7 +18,7 @@ export const ticket = (counters: Counter[], tokens = 0): Ticket => ({
   tokens,
 });
 
-/** What every store of counters must do. `make` gives one that takes its time from `clock`. */
+/** The tests that every counter store must pass. `make` returns a store that reads the time from `clock`. */
 export function counterContract(make: (clock: () => number) => CounterStore) {
   let now: number;
   let store: CounterStore;

@@ -5,7 +5,7 @@ export const bearer = (key: string, headers: object = {}) => ({
   headers: { authorization: `Bearer ${key}`, ...headers },
 });
 
-/** How a suite's deployments are made: each call gives the variables of a new, empty store. */
+/** Describes a suite's deployments. Each call returns the variables of a new, empty store. */
 export interface Backend {
   readonly replicas: number;
   fresh(): Record<string, string>;
@@ -22,7 +22,7 @@ export class Deployment {
     private readonly launch: Launch,
   ) {}
 
-  /** `ports` has one for each replica, for a test that will start another in its place. */
+  /** `ports` fixes each replica's port, for a test that will replace a replica. */
   static async start(backend: Backend, launch: Launch, ports?: number[]) {
     const shared = { ...launch, env: { ...backend.fresh(), ...launch.env } };
     const replicas = Array.from({ length: backend.replicas }, (_, i) => Gateway.start({ ...shared, port: ports?.[i] }));
@@ -37,7 +37,7 @@ export class Deployment {
     return this.replicas.at(-1)!;
   }
 
-  /** On the same folders. `between` runs while all are down. */
+  /** Restarts the replicas on the same data folders. `between` runs while all are down. */
   async restart(signal: 'SIGKILL' | 'SIGTERM', between?: () => unknown, change: Launch = {}) {
     await this.stop(signal);
     await between?.();
@@ -50,7 +50,7 @@ export class Deployment {
     await Promise.all(this.replicas.map(({ child, exited }) => (child.kill(signal), exited)));
   }
 
-  /** `route` is such as `POST keys`. The answer's fields come with its `http` status. */
+  /** Calls an admin route, such as `POST keys`. Returns the response's fields, with its status as `http`. */
   async admin(route: string, body?: object | string, key = MASTER_KEY): Promise<any> {
     const [method, path] = route.split(' ');
     const reply = await this.first.send(`/admin/v1/${path}`, body, { method, ...bearer(key) });
@@ -69,7 +69,7 @@ export class Deployment {
     return team.name;
   }
 
-  /** `ok`, or the status and the error's code. */
+  /** Returns `ok`, or the status and the error's code. */
   async outcome(key: string, model = 'm', fields: object = {}, gateway = this.last) {
     const reply = await gateway.chat(model, fields, bearer(key));
     const { error } = (await reply.json()) as any;

@@ -6,7 +6,7 @@ import type { Launch } from './gateway';
 const providers: FakeProvider[] = [];
 afterAll(() => Promise.all(providers.map((provider) => provider.close())));
 
-/** A fake provider of its own, with all that it has been sent. */
+/** A separate fake provider, with the requests that it has received. */
 export async function startFake() {
   const seen: SeenRequest[] = [];
   const provider = new FakeProvider({ onRequest: (request) => seen.push(request) });
@@ -17,7 +17,7 @@ export async function startFake() {
 
 export type Fake = Awaited<ReturnType<typeof startFake>>;
 
-/** A new key, and the SDKs with it on each replica. It works everywhere by the time this resolves. */
+/** Creates a key, and SDK clients that use it on each replica. Resolves once the key works on all of them. */
 export async function tenant(d: Deployment, fields: object = {}) {
   const { id, key } = await d.key(fields);
   const [first, last] = [d.first, d.last].map(({ url }) => sdkClients(url, key));
@@ -29,7 +29,7 @@ export async function startOn(backend: Backend, launch: (a: Fake, b: Fake) => La
   return { a, b, d: await Deployment.start(backend, launch(a, b)) };
 }
 
-/** The status and code that an SDK's call was refused with. */
+/** Returns the status and code with which an SDK's call was refused. */
 export const refused = (call: Promise<unknown>) =>
   call.then(
     () => 'accepted',

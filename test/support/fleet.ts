@@ -4,7 +4,7 @@ import { Gateway, type Launch } from './gateway';
 export const AWS_KEYS = { accessKeyId: 'AKIDFORTESTS0001', secretAccessKey: 'secret-for-tests-0123456789' };
 export const PRICE = { input: 1000, output: 2000 };
 
-/** One of each kind of provider. Each has a fake of its own, so that none accepts another's signatures. */
+/** The kinds of provider. Each has its own fake, so that none accepts another's signatures. */
 export const KINDS = {
   chat: { type: 'openai-compatible', model: 'gpt-oss-120b', path: '/v1' },
   responses: { type: 'openai', api: 'responses', model: 'gpt-5-nano', path: '/v1' },
@@ -80,7 +80,7 @@ export class Fleet {
     return this.seen.at(-1)!;
   }
 
-  /** What the providers were sent while `work` ran. */
+  /** Returns the requests that the providers received while `work` ran. */
   async during(work: () => Promise<unknown>) {
     const before = this.seen.length;
     await work();

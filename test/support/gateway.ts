@@ -26,9 +26,9 @@ export function scratch(files: Record<string, string | Buffer> = {}) {
 }
 
 export interface Launch {
-  /** Passed in SLUICE_CONFIG_INLINE. */
+  /** The config, which is passed in SLUICE_CONFIG_INLINE. */
   config?: object;
-  /** Passed in PORT. */
+  /** The port, which is passed in PORT. */
   port?: number;
   env?: Record<string, string | undefined>;
   args?: string[];
@@ -36,7 +36,7 @@ export interface Launch {
   command?: string[];
 }
 
-/** A real process, with nothing of this machine's environment. */
+/** A real process that inherits none of this machine's environment. */
 export class Process {
   stdout = '';
   stderr = '';
@@ -131,7 +131,7 @@ export class Gateway extends Process {
     return lines.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));
   }
 
-  /** The one log line of the request with this reply, or for this model. */
+  /** Waits for the single log line of the request that got this response, or that named this model. */
   record(of: Response | string) {
     return eventually(() => {
       const found = this.logs().filter((line) =>
@@ -142,7 +142,7 @@ export class Gateway extends Process {
     });
   }
 
-  /** The sum of a metric's series that have these labels. */
+  /** Returns the sum of a metric's series that have these labels. */
   async metric(name: string, labels: Record<string, string> = {}) {
     const lines = (await (await this.send('/metrics')).text()).split('\n');
     return lines
@@ -151,7 +151,7 @@ export class Gateway extends Process {
       .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   }
 
-  /** Nothing is held: no place, no stream and no byte. */
+  /** Waits until the gateway holds no in-flight slot, open stream or buffered byte. */
   async expectIdle() {
     await eventually(async () => {
       const names = ['sluice_requests_in_flight', 'sluice_open_streams', 'sluice_buffered_bytes'];
@@ -160,7 +160,7 @@ export class Gateway extends Process {
   }
 }
 
-/** The status and the error of a reply that must be in OpenAI's shape. */
+/** Returns a response's status and error, which must be in OpenAI's shape. */
 export async function refusal(pending: Response | Promise<Response>) {
   const reply = await pending;
   expect(reply.headers.get('content-type')).toMatch(/^application\/json/);

@@ -17,7 +17,7 @@ export const pattern = (source: string, replacement = '[X]', window = 16): Guard
   window,
 });
 
-/** The gateway's own guardrails, with no gateway around them. */
+/** The built-in guardrails, run without a gateway. */
 export function guardOf(guardrails = [PII, SECRETS], record = new RequestRecord('chat', undefined)) {
   const moderate = () => Promise.reject(new Error('There is no model to ask.'));
   const nothing = () => undefined;

@@ -51,7 +51,7 @@ export class Guarded {
     return (await this.deployment.key({ guardrails })).key;
   }
 
-  /** Through the official SDK. */
+  /** Sends a request through the official SDK. */
   ask(client: (typeof CLIENTS)[number], key: string, ask: Ask, fetch?: unknown) {
     return sdkClients(this.gateway.url, key, fetch)[client](ask);
   }

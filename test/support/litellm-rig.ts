@@ -5,7 +5,7 @@ import { Upstream } from './upstream';
 
 export const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 
-/** Only output has a price, so an answer of 5 tokens costs $0.01, and this cap reserves as much. */
+/** Only output has a price, so a response of 5 tokens costs $0.01, and this cap reserves as much. */
 export const CENT = { max_tokens: 5 };
 
 export async function pricedConfig(more: object = {}) {
@@ -21,7 +21,7 @@ export async function pricedConfig(more: object = {}) {
   };
 }
 
-/** Calls LiteLLM's routes. A body makes it a POST. An object's fields come with the `http` status. */
+/** Calls LiteLLM's routes. A body makes it a POST. Returns the response's fields, with its status as `http`. */
 export function litellmCaller(d: Deployment) {
   return async (path: string, body?: object | string, key = MASTER_KEY, headers: object = {}): Promise<any> => {
     const reply = await d.first.send(path, body, bearer(key, headers));
@@ -37,7 +37,7 @@ export async function startLitellm(backend: Backend, more: object = {}) {
 
 export type Call = ReturnType<typeof litellmCaller>;
 
-/** How many requests of a cent a key can make, up to ten, and what then stops it. */
+/** Returns how many one-cent requests a key can make, up to ten, and the error that then stops it. */
 export async function spendAll(d: Deployment, key: string, model = 'm') {
   for (let count = 0; count < 10; count++) {
     const outcome = await d.outcome(key, model, CENT);

@@ -14,7 +14,7 @@ export function chatRequest(model: string, fields: object = {}) {
   return head({ 'content-length': Buffer.byteLength(body) }) + body;
 }
 
-/** A client that can do what HTTP libraries will not. */
+/** A client on a bare socket, for the requests and stalls that HTTP libraries do not allow. */
 export class RawClient {
   received = '';
   readonly socket;

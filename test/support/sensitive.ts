@@ -1,4 +1,4 @@
-/** Put together at run time, so that no scanner takes them for real. */
+/** These sample secrets are assembled at run time, so that no secret scanner takes them for real ones. */
 const noise = (length: number) => 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(20).slice(0, length);
 const fence = (word: string) => `-----${word} RSA PRIVATE` + ' KEY-----';
 

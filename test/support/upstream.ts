@@ -18,7 +18,7 @@ export interface Call {
 
 export type Reply = (response: ServerResponse, call: Call) => unknown;
 
-/** A well-behaved provider that answers with its own name. */
+/** A well-behaved provider that responds with its own name. */
 export const answer: Reply = (response, { body, provider }) =>
   body.stream ? sse(response).end(ROLE + say(provider) + END) : json(response, completion(provider));
 
@@ -29,7 +29,7 @@ export const status =
 
 export const hang: Reply = () => undefined;
 
-/** Each in turn, and the last from then on. */
+/** Gives each reply in turn, and the last from then on. */
 export function inTurn(...replies: Reply[]): Reply {
   let calls = 0;
   return (response, call) => replies[Math.min(calls++, replies.length - 1)]!(response, call);
@@ -49,7 +49,7 @@ export async function listen(server: Server) {
 
 /**
  * A scripted provider. Each test opens a lane, which is a model name of its own, so that breakers
- * and rests cannot reach from one test to another.
+ * and cooldowns cannot reach from one test to another.
  */
 export class Upstream {
   origin = '';
@@ -67,7 +67,7 @@ export class Upstream {
     return { type: 'openai-compatible', base_url: `${this.origin}/${name}/v1`, api_key: PROVIDER_KEY, ...more };
   }
 
-  /** Any model goes to provider `a`. Those under `spare/` then fall back to `b`. */
+  /** Any model goes to provider `a`. Models under `spare/` then fall back to `b`. */
   get config() {
     return {
       providers: { a: this.provider('a'), b: this.provider('b') },
@@ -79,7 +79,7 @@ export class Upstream {
     };
   }
 
-  /** `replies` is one for every provider, or one for each by name; the others answer well. */
+  /** `replies` is one reply for every provider, or one for each by name. The other providers succeed. */
   lane(replies: Reply | Record<string, Reply> = answer) {
     const model = `m${this.lanes.size}`;
     const calls: Call[] = [];

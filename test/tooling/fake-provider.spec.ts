@@ -24,7 +24,7 @@ const post = (fields: object, headers = {}, signal?: AbortSignal) =>
     signal,
   });
 
-test('a stream folds into the whole answer, and both are counted', async () => {
+test('a stream folds into the non-streaming response, and both are counted', async () => {
   const request = { model: 'any', messages: scripted('tokens=40'), n: 2, max_tokens: 20 };
   const whole = await openai.chat.completions.create(request);
   const folded = await openai.chat.completions
@@ -46,7 +46,7 @@ test('a stream folds into the whole answer, and both are counted', async () => {
   });
 });
 
-test('the plain answer, which benchmarks compare, has exactly these bytes', async () => {
+test('the plain response, which benchmarks compare, has exactly these bytes', async () => {
   const plain = { messages: scripted('tokens=1') };
   const usage = '"usage":{"prompt_tokens":7,"completion_tokens":1,"total_tokens":8}';
   expect(await (await post(plain)).text()).toBe(

@@ -1,4 +1,5 @@
 export { ByteList } from './byte-list';
+export type { Clock } from './clock';
 export { CoreModule } from './core.module';
 export { decodeText, isUtf16 } from './decode-text';
 export {

@@ -2,6 +2,11 @@ import fc from 'fast-check';
 import { JsonReader, LONG_TEXT, MAX_DEPTH } from './json-reader';
 import { JsonSyntaxError } from './json-tokens';
 
+// These tests throw half a million syntax errors, and capturing their stacks would take most of the time.
+const { stackTraceLimit } = Error;
+beforeAll(() => void (Error.stackTraceLimit = 0));
+afterAll(() => void (Error.stackTraceLimit = stackTraceLimit));
+
 /** Padding sends the same text down the path for long ones, and the two must agree. */
 function accepts(bytes: Buffer) {
   const marked = bytes.toString().startsWith('\ufeff') ? 3 : 0;
