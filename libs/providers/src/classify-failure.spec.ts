@@ -1,10 +1,10 @@
 import type { ErrorReport } from '@sluice/dialects';
-import { blame, type Blamed, type ProviderFailure } from './blame';
+import { classifyFailure, type FailureSource, type ProviderFailure } from './classify-failure';
 
-const PROVIDER: Blamed = { name: 'acme', rules: [], scrub: (text) => text.replaceAll('sk-secret', '[redacted]') };
+const PROVIDER: FailureSource = { name: 'acme', rules: [], scrub: (text) => text.replaceAll('sk-secret', '[redacted]') };
 
 const classify = (status: number, report?: Partial<ErrorReport>, more: Partial<ProviderFailure> = {}) =>
-  blame(PROVIDER, { status, report: report && { message: 'It broke.', ...report }, retryAfterMs: undefined, ...more });
+  classifyFailure(PROVIDER, { status, report: report && { message: 'It broke.', ...report }, retryAfterMs: undefined, ...more });
 
 test.each<[number, Partial<ErrorReport> | undefined, string, number, string]>([
   [400, {}, 'request', 400, 'provider_rejected_request'],
@@ -36,9 +36,9 @@ test.each<[number, Partial<ErrorReport> | undefined, string, number, string]>([
 });
 
 test("a vendor's own rule comes before the status", () => {
-  const provider: Blamed = { ...PROVIDER, rules: [{ kind: 'request', message: /^No access to the file/ }] };
+  const provider: FailureSource = { ...PROVIDER, rules: [{ kind: 'request', message: /^No access to the file/ }] };
   const failure = { status: 403, report: { message: 'No access to the file.' }, retryAfterMs: undefined };
-  expect(blame(provider, failure)).toMatchObject({ kind: 'request', status: 403 });
+  expect(classifyFailure(provider, failure)).toMatchObject({ kind: 'request', status: 403 });
 });
 
 test.each([429, 503])('status %d keeps its Retry-After', (status) => {
