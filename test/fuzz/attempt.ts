@@ -1,4 +1,4 @@
-import { ByteList, malformedAnswer } from '@sluice/core';
+import { ByteList, malformedResponse } from '@sluice/core';
 import {
   CLIENT_DIALECTS,
   rulesFor,
@@ -46,7 +46,7 @@ export const CONTEXT: AttemptContext = {
   maxResponseSize: 2 ** 20,
   memory: { recall: (keys) => Promise.resolve(keys.map(() => undefined)), remember: () => undefined },
   filterFallsBack: true,
-  blame: () => malformedAnswer('reports a failure'),
+  blame: () => malformedResponse('reports a failure'),
   issued: () => undefined,
   made: () => undefined,
 };

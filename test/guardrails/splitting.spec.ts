@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Endpoint } from '@sluice/core';
 import { eventFormatOf } from '@sluice/dialects';
-import { EventScreen } from '@sluice/guardrails';
+import { GuardrailEventFilter } from '@sluice/guardrails';
 import { payloads } from '../support/clients';
 import { PII, SECRETS, guardOf, pattern, redact } from '../support/guard-rig';
 import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../support/sensitive';
@@ -165,7 +165,7 @@ const DIALECTS = {
 };
 
 async function screened(stream: string, lengths = [Infinity], chosen = [PII, SECRETS], endpoint = 'chat') {
-  const screen = new EventScreen(guardOf(chosen).output!, eventFormatOf(endpoint as Endpoint));
+  const screen = new GuardrailEventFilter(guardOf(chosen).output!, eventFormatOf(endpoint as Endpoint));
   let sent = '';
   for (const piece of split(Buffer.from(stream).toString('latin1'), lengths)) sent += await screen.push(piece, false);
   return payloads(

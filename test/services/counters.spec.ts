@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { readValkeyUrl } from '@sluice/config';
-import { LEASE_MS, MemoryCounters, ValkeyCounters, type CounterStore, type Ticket } from '@sluice/limits';
+import { LEASE_MS, MemoryCounters, ValkeyCounters, type CounterStore, type CounterReservation } from '@sluice/limits';
 import { Valkey } from '@sluice/storage';
 import fc from 'fast-check';
 import { MINUTE, counter, counterContract, ticket } from '../support/counter-contract';
@@ -53,7 +53,7 @@ test('memory and Valkey give the same verdicts, step for step', async () => {
           counter('pace', 70),
           counter('pace', 7000, 'tokens'),
         ];
-        const open: Ticket[] = [];
+        const open: CounterReservation[] = [];
         for (const { gap, tokens, settles } of steps) {
           now += gap;
           const wanted = ticket(

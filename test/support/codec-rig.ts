@@ -88,7 +88,7 @@ export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
 
 /** Returns what the client gets for a non-streaming response. */
 export function answerWhole(plan: CallPlan, answer: object | string) {
-  const result = plan.readAnswer(
+  const result = plan.readResponse(
     ByteList.of(Buffer.from(typeof answer === 'string' ? answer : JSON.stringify(answer))),
   );
   const text = result.failure === undefined ? result.body.join().toString() : '';

@@ -1,4 +1,4 @@
-import { NOTHING, type Counter, type CounterStore, type Ticket } from '@sluice/limits';
+import { NO_USE, type Counter, type CounterStore, type CounterReservation } from '@sluice/limits';
 import fc from 'fast-check';
 
 export const MINUTE = 60_000;
@@ -11,7 +11,7 @@ export const counter = (kind: Counter['kind'], limit: number, unit: Counter['uni
   limit,
   windowMs: MINUTE,
 });
-export const ticket = (counters: Counter[], tokens = 0): Ticket => ({
+export const ticket = (counters: Counter[], tokens = 0): CounterReservation => ({
   id: `t${serial++}`,
   group: 'g',
   counters,
@@ -22,7 +22,7 @@ export const ticket = (counters: Counter[], tokens = 0): Ticket => ({
 export function counterContract(make: (clock: () => number) => CounterStore) {
   let now: number;
   let store: CounterStore;
-  const admits = async (wanted: Ticket) => (await store.reserve(wanted)).admitted;
+  const admits = async (wanted: CounterReservation) => (await store.reserve(wanted)).admitted;
   const admitted = async (count: number, counters: Counter[], tokens = 0) =>
     (await Promise.all(Array.from({ length: count }, () => admits(ticket(counters, tokens))))).filter(Boolean).length;
 
@@ -101,7 +101,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     await store.reserve(long);
     now += 2 * MINUTE;
     expect(await admitted(1, [tokens], 100)).toBe(1);
-    await store.settle(long, NOTHING);
+    await store.settle(long, NO_USE);
     expect(await admitted(1, [tokens], 1)).toBe(0);
   });
 
@@ -149,7 +149,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     await store.reserve(first);
     await store.freeSlots(first);
     expect([await admitted(2, [slots]), await admitted(1, [tokens], 1)]).toEqual([1, 0]);
-    await store.settle(first, NOTHING);
+    await store.settle(first, NO_USE);
     expect([await admitted(1, [slots]), await admitted(1, [tokens], 1)]).toEqual([0, 1]);
   });
 

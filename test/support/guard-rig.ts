@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
 import type { GuardrailConfig } from '@sluice/catalog';
 import { RequestRecord } from '@sluice/core';
-import { Guard } from '@sluice/guardrails';
+import { RequestGuardrails } from '@sluice/guardrails';
 
 const common = { action: 'redact', sides: ['input', 'output'], fingerprint: '' } as const;
 
@@ -21,7 +21,7 @@ export const pattern = (source: string, replacement = '[X]', window = 16): Guard
 export function guardOf(guardrails = [PII, SECRETS], record = new RequestRecord('chat', undefined)) {
   const moderate = () => Promise.reject(new Error('There is no model to ask.'));
   const nothing = () => undefined;
-  return new Guard(guardrails, {
+  return new RequestGuardrails(guardrails, {
     record,
     moderate,
     aborted: nothing,

@@ -1,30 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@sluice/storage';
 import { AuditRepository, type AuditFilter, type AuditRow } from './audit/audit.repository';
-import { Change } from './change';
-import { Directory } from './directory';
+import { AccountTransaction } from './account-transaction';
+import { AccountDirectory } from './account-directory';
 import { KeyRepository } from './keys/key.repository';
 import { TeamRepository } from './teams/team.repository';
 
 /** Reads and changes the stored keys, teams and audit entries directly in the database, with no cache. */
 @Injectable()
-export class Registry {
+export class AccountStore {
   readonly keys: KeyRepository;
   readonly teams: TeamRepository;
 
   constructor(
     private readonly database: Database,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
   ) {
     this.keys = new KeyRepository(database);
     this.teams = new TeamRepository(database);
   }
 
   /** Runs `work` as one transaction, with no other change running. The change is in effect on this replica on return. */
-  async change<T>(actor: string, work: (change: Change) => Promise<T>): Promise<T> {
+  async change<T>(actor: string, work: (change: AccountTransaction) => Promise<T>): Promise<T> {
     // The work may need the id of a declared team, which cannot be assigned inside this transaction.
     await this.directory.resolveIds();
-    const result = await this.database.transaction(async (session) => work(await Change.begin(session, actor)));
+    const result = await this.database.transaction(async (session) =>
+      work(await AccountTransaction.begin(session, actor)),
+    );
     // The change has been committed, so it must not be reported as failed. If this sync fails, polling catches up.
     await this.directory.sync().catch(() => undefined);
     return result;

@@ -14,27 +14,27 @@ export interface Requester {
 }
 
 /** Returns the name of the team to act on. A confined requester gets its own team, or a 403 if it asks for another. */
-export function teamFor({ confinedTo }: Requester, requested: string | undefined): string | undefined {
+export function resolveTeamName({ confinedTo }: Requester, requested: string | undefined): string | undefined {
   if (confinedTo === undefined || (requested ?? confinedTo) === confinedTo) return confinedTo ?? requested;
   throw forbidden('other_team', `This key is confined to the team "${confinedTo}".`, 'team');
 }
 
 /** Returns the id of the team that `teamFor` names, for filtering stored rows. */
-export async function teamIdFor(
+export async function resolveTeamId(
   requester: Requester,
   requested: string | undefined,
   names: TeamNames,
 ): Promise<string | undefined> {
-  const name = teamFor(requester, requested);
+  const name = resolveTeamName(requester, requested);
   return requester.confinedToId ?? (name === undefined ? undefined : names.idOf(name));
 }
 
 /** True if the requester may see what is stored under this team id. */
-export function maySee({ confinedToId }: Requester, teamId: string | null | undefined): boolean {
+export function canSeeTeamId({ confinedToId }: Requester, teamId: string | null | undefined): boolean {
   return confinedToId === undefined || confinedToId === teamId;
 }
 
 /** True if the requester may see the team that currently has this name, and that team's keys in the config. */
-export function maySeeNamed({ confinedTo }: Requester, name: string | null | undefined): boolean {
+export function canSeeTeamName({ confinedTo }: Requester, name: string | null | undefined): boolean {
   return confinedTo === undefined || confinedTo === name;
 }

@@ -5,9 +5,9 @@ import { forbidden } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
 import type { Principal } from './principal';
-import { People } from './session-authenticator';
+import { SessionAuthenticator } from './session-authenticator';
 
-export type AuthenticatedRequest = FastifyRequest & { caller?: Principal };
+export type AuthenticatedRequest = FastifyRequest & { principal?: Principal };
 
 /** The minimum that a route requires: nothing, any valid key, or a role. */
 export type AccessLevel = 'open' | 'key' | Role;
@@ -26,7 +26,7 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
-    private readonly sessions: People,
+    private readonly sessions: SessionAuthenticator,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -35,7 +35,7 @@ export class AccessGuard implements CanActivate {
     if (level === 'open') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
     const signedIn = level === 'key' ? undefined : this.sessions.identify?.(context.switchToHttp().getResponse());
-    const principal = (request.caller = await (signedIn ?? this.authenticator.authenticate(request.headers)));
+    const principal = (request.principal = await (signedIn ?? this.authenticator.authenticate(request.headers)));
     principal.checkBlocked();
     if (RANKS[principal.role ?? 'key'] >= RANKS[level]) return true;
     const has = principal.role === undefined ? 'no role' : `the role ${principal.role}`;

@@ -4,11 +4,11 @@ import { AccountsModule } from '@sluice/accounts';
 import { AccessGuard } from './access.guard';
 import { Authenticator } from './authenticator';
 import { MasterKey } from './master-key';
-import { People } from './session-authenticator';
+import { SessionAuthenticator } from './session-authenticator';
 
 @Module({
   imports: [AccountsModule],
-  providers: [Authenticator, MasterKey, People, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [Authenticator, MasterKey, People],
+  providers: [Authenticator, MasterKey, SessionAuthenticator, { provide: APP_GUARD, useClass: AccessGuard }],
+  exports: [Authenticator, MasterKey, SessionAuthenticator],
 })
 export class AuthModule {}

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { Directory, keySettings, oldSecrets, type KeyRow, type Team } from '@sluice/accounts';
+import { AccountDirectory, keySettings, oldSecrets, type KeyRow, type Team } from '@sluice/accounts';
 import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
 import { createAccount, forbidden, teamNameOf } from '@sluice/core';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
@@ -27,7 +27,7 @@ export class Authenticator {
   constructor(
     config: ConfigStore,
     masterKey: MasterKey,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
   ) {
     directory.declarations.subscribe(() => {
       const { keys, jwt } = config.current.access;

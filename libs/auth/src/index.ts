@@ -4,4 +4,4 @@ export { Authenticator } from './authenticator';
 export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
 export { MasterKey } from './master-key';
 export { Principal } from './principal';
-export { People } from './session-authenticator';
+export { SessionAuthenticator } from './session-authenticator';

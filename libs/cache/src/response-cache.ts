@@ -6,7 +6,7 @@ import { MemoryEntries, type EntryStore } from './entry-store';
 import { Purges } from './purges';
 import { PostgresIndex } from './semantic/postgres-index';
 import { MemoryIndex, type VectorIndex } from './semantic/vector-index';
-import { Slot, type CacheRequest, type Flights, type Shelves } from './slot';
+import { CacheSlot, type CacheRequest, type Flights, type Shelves } from './slot';
 import { ValkeyEntries } from './valkey-entries';
 
 /** One answer must not push out everyone else's. */
@@ -43,9 +43,9 @@ export class ResponseCache implements Shelves {
   }
 
   /** `undefined` while it cannot be told what has been purged. */
-  open(request: CacheRequest): Slot | undefined {
+  open(request: CacheRequest): CacheSlot | undefined {
     const prefix = this.purges.prefixFor([ALL, request.tenant, modelScope(request.model)]);
-    return prefix === undefined ? undefined : new Slot(request, prefix, this);
+    return prefix === undefined ? undefined : new CacheSlot(request, prefix, this);
   }
 
   /** A fault of the cache is a miss. */

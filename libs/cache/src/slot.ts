@@ -18,7 +18,7 @@ export interface CacheRequest {
   readonly body: ByteList;
   readonly directives: Directives;
   /** How long it waits for an identical request before it makes a call of its own. */
-  readonly patience: number;
+  readonly maxWaitMs: number;
   /** Absent if it may be answered only by an exact match. */
   readonly embed: ((text: string, config: SemanticConfig) => Promise<readonly number[]>) | undefined;
   /** Whether any of these files or stored responses has been deleted. If it rejects, the entry is a miss. */
@@ -27,13 +27,13 @@ export interface CacheRequest {
   wait<T>(work: Promise<T>): Promise<T>;
 }
 
-export interface Hit extends Entry {
+export interface CacheHit extends Entry {
   /** If it was found by meaning. */
   readonly similarity?: number;
 }
 
 /** With `alone`, sharing would not help: the call failed, or its answer is too large. */
-type Outcome = Hit | 'abandoned' | 'alone';
+type Outcome = CacheHit | 'abandoned' | 'alone';
 
 /** The entries that requests on this replica are making, by name. */
 export type Flights = Map<string, Promise<Outcome>>;
@@ -51,7 +51,7 @@ const POLL_MS = 50;
 const MAX_QUESTION_LENGTH = 8000;
 
 /** One request's place in the cache. Call `find`, perhaps `store`, and always `close`. */
-export class Slot {
+export class CacheSlot {
   private readonly name: string;
   private land: ((outcome: Outcome) => void) | undefined = undefined;
   private unlock: (() => void) | undefined = undefined;
@@ -66,8 +66,8 @@ export class Slot {
   }
 
   /** It may wait for an identical request. After a miss, identical ones wait for this one. */
-  async find(): Promise<Hit | undefined> {
-    const { directives, patience } = this.request;
+  async find(): Promise<CacheHit | undefined> {
+    const { directives, maxWaitMs: patience } = this.request;
     const { flights } = this.shelves;
     if (directives.maxAge < 0) return undefined;
     const deadline = Date.now() + patience;
@@ -126,7 +126,7 @@ export class Slot {
     }
   }
 
-  private async findByMeaning(): Promise<Hit | undefined> {
+  private async findByMeaning(): Promise<CacheHit | undefined> {
     const { request, shelves } = this;
     const {
       embed,

@@ -1,7 +1,7 @@
 export { buildCatalog } from './build-catalog';
 export { Catalog } from './catalog';
 export { CatalogModule } from './catalog.module';
-export type { GuardrailConfig, GuardrailOf, Side } from './guardrails/guardrails';
+export type { GuardrailConfig, GuardrailOf, GuardrailStage } from './guardrails/guardrails';
 export { GUARDRAIL_SECTIONS } from './guardrails/read-guardrails';
 export { Configuration, openConfiguration } from './loading/configuration';
 export { loadConfiguration, type LoadedConfiguration } from './loading/load-configuration';

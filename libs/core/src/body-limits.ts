@@ -7,7 +7,7 @@ export interface ByteBudget {
 }
 
 /** A lower size limit that applies to one request, and the error for a body that exceeds it. */
-export interface BodyCeiling {
+export interface BodySizeLimit {
   readonly maxSize: number;
   readonly refusal: GatewayError;
 }

@@ -101,7 +101,7 @@ export function invalidRequest(code: string, message: string, param?: string): G
  * Returns the error for a request that a target does not support. `what` completes the sentence "No target of this
  * model takes ...", which the client sees only if every target rejects the request.
  */
-export function unsuited(what: string, param?: string): GatewayError {
+export function unsupportedByTarget(what: string, param?: string): GatewayError {
   const message = `No target of this model takes ${what}.`;
   return new GatewayError({ kind: 'unsuited', status: 400, code: 'unsupported_request', message, param });
 }
@@ -109,6 +109,6 @@ export function unsuited(what: string, param?: string): GatewayError {
 /**
  * Returns the error for an invalid provider response. `problem` completes the sentence "The provider's answer ...".
  */
-export function malformedAnswer(problem: string, code = 'invalid_provider_answer'): GatewayError {
+export function malformedResponse(problem: string, code = 'invalid_provider_answer'): GatewayError {
   return new GatewayError({ kind: 'provider', status: 502, code, message: `The provider's answer ${problem}.` });
 }

@@ -5,8 +5,8 @@ export { decodeText, isUtf16 } from './decode-text';
 export {
   GatewayError,
   invalidRequest,
-  malformedAnswer,
-  unsuited,
+  malformedResponse,
+  unsupportedByTarget,
   type FailureKind,
   type GatewayErrorFields,
 } from './gateway-error';
@@ -31,10 +31,10 @@ export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export * from './provider-safety';
 export type { RequestTrace } from './request-record';
-export { endOfTurn } from './end-of-turn';
+export { endOfTick } from './end-of-tick';
 export { Throttle } from './throttle';
 export { Traces } from './traces';
-export type { GuardrailResult, MadeObject, RequestDetails, SkippedTarget } from './request-details';
+export type { GuardrailResult, CreatedObject, RequestDetails, SkippedTarget } from './request-details';
 export type { StreamedBody } from './streamed-body';
 export type { BodyEdits } from './body-edits';
 export * from './team-id';
@@ -44,4 +44,4 @@ export { type RequestHeaders } from './header';
 export * from './account';
 export * from './iso-time';
 export * from './request-errors';
-export { type BodyCeiling, type ByteBudget } from './body-limits';
+export { type BodySizeLimit, type ByteBudget } from './body-limits';

@@ -1,4 +1,4 @@
-import { invalidRequest, unsuited, type GatewayError } from './gateway-error';
+import { invalidRequest, unsupportedByTarget, type GatewayError } from './gateway-error';
 
 /** Settings that ask the provider itself to screen a request. Each has the name and shape of the provider's API. */
 export interface ProviderSafety {
@@ -71,7 +71,8 @@ export function mergeProviderSafety(
   client: ProviderSafety,
 ): { safety: ProviderSafety; overruled: boolean } {
   const conflict = conflictBetween(operator, client);
-  if (conflict !== undefined) throw unsuited(`a "${conflict}" other than the one that is configured for it`, conflict);
+  if (conflict !== undefined)
+    throw unsupportedByTarget(`a "${conflict}" other than the one that is configured for it`, conflict);
   // Turning a filter off would also weaken a category that the operator left at the model's default.
   const allowed = client.safetySettings?.filter((setting) => operator.safetySettings === undefined || blocks(setting));
   const safety = combine(operator, { ...client, safetySettings: allowed });

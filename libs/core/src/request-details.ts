@@ -9,7 +9,7 @@ export interface GuardrailResult {
 }
 
 /** A file, batch or response that a provider keeps for the tenant that created it. */
-export interface MadeObject {
+export interface CreatedObject {
   readonly kind: 'file' | 'batch' | 'response';
   readonly id: string;
   readonly provider: string;
@@ -52,7 +52,7 @@ export interface RequestDetails {
   usage_unmeasured?: true;
   /** For an internal call or a job's bill, the id of the request that caused it. */
   parent_id?: string;
-  object?: MadeObject;
+  object?: CreatedObject;
   skipped?: SkippedTarget[];
   /** The cap on each choice that the gateway added to the last attempt, so that the response fits a budget. */
   token_cap?: number;

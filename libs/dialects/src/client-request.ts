@@ -1,4 +1,4 @@
-import type { ByteList, GatewayError, MadeObject, StreamedBody, Usage } from '@sluice/core';
+import type { ByteList, GatewayError, CreatedObject, StreamedBody, Usage } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
 import type { ApiRoute, Destination, ProviderDialectName } from './destination';
 import type { ErrorReport } from './errors/error-report';
@@ -7,13 +7,13 @@ import type { RequestBody } from './request-body';
 export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 /** A store of values that one tenant's earlier requests saved for its later ones. Any entry may have been evicted. */
-export interface Memory {
+export interface TenantMemory {
   recall(keys: readonly string[]): Promise<(string | undefined)[]>;
   remember(key: string, value: string): void;
 }
 
 /** What the readers of a response need from the current attempt. */
-export interface AnswerContext {
+export interface ResponseContext {
   /** True if a response that a content filter emptied counts as a failure, so that the request can fall back. */
   readonly filterFallsBack: boolean;
   /** Classifies an error that the provider reported inside a 200 response. */
@@ -21,19 +21,19 @@ export interface AnswerContext {
 }
 
 /** What the codecs need from the current attempt. */
-export interface AttemptContext extends AnswerContext {
+export interface AttemptContext extends ResponseContext {
   readonly request: { readonly id: string; readonly time: number };
   readonly clientHeaders: RequestHeaders;
   readonly maxResponseSize: number;
-  readonly memory: Memory;
+  readonly memory: TenantMemory;
   /** Records that only this provider holds the state that `key` refers to. */
   issued(key: string): void;
   /** Records that the provider now stores this object for the principal. */
-  made(kind: MadeObject['kind'], id: string, facts?: object): void;
+  made(kind: CreatedObject['kind'], id: string, facts?: object): void;
 }
 
 /** The result of reading a non-streaming response. A failure may have usage too, since providers bill some failures. */
-export type WholeAnswer =
+export type ParsedResponse =
   | { readonly body: ByteList; readonly usage: Usage | undefined; readonly failure?: undefined }
   | { readonly failure: GatewayError; readonly usage?: Usage };
 
@@ -66,7 +66,7 @@ export type Reading =
   | { readonly as: 'bytes' | 'text'; readonly usage: Usage | undefined };
 
 /** The usage to expect of a request whose token counts do not determine it. */
-export interface Expected {
+export interface ExpectedUsage {
   readonly usage: Usage;
   readonly times: number;
   readonly isBatch?: boolean;
@@ -93,7 +93,7 @@ export interface CallPlan extends PlanBase {
   readonly http?: HttpCall;
   /** Chooses how to read the response from its lower-case content type, on routes where the type varies. May throw. */
   readonly reading?: (contentType: string) => Reading;
-  readAnswer(body: ByteList): WholeAnswer;
+  readResponse(body: ByteList): ParsedResponse;
 }
 
 /** Several requests to a provider, whose responses are joined into one. */
@@ -150,7 +150,7 @@ export interface ClientRequest {
   readonly namesObjects?: boolean;
   /** True if the provider keeps working after it responds, and bills the work when it ends. */
   readonly isJob?: boolean;
-  readonly expected?: Expected;
+  readonly expected?: ExpectedUsage;
   /**
    * True if the request refers to items in the conversation memory, and so must be parsed even for a target of its own
    * dialect.

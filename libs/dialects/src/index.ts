@@ -1,17 +1,17 @@
 export type { ClientDialect } from './client-dialect';
 export { CLIENT_DIALECTS, bodyDialectOf, dialectOfRequest } from './client-dialects';
 export type {
-  AnswerContext,
+  ResponseContext,
   AttemptContext,
   BatchPlan,
   CallPlan,
   ClientRequest,
-  Expected,
+  ExpectedUsage,
   HttpCall,
-  Memory,
+  TenantMemory,
   Plan,
   ProviderState,
-  WholeAnswer,
+  ParsedResponse,
 } from './client-request';
 export type {
   ApiRoute,
@@ -40,27 +40,27 @@ export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';
 export { countBody } from './translation/count-tokens';
 export { fromLatin1, toLatin1 } from './latin1';
-export type { Channel, EventFormat } from './text/event-format';
+export type { TextChannel, EventFormat } from './text/event-format';
 export { findQuestion } from './text/find-question';
 export { findReferences } from './text/find-references';
 export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
   INLINE_TEXT,
   emptyTokenList,
-  findAnswerTexts,
+  findResponseTexts,
   findTexts,
   readText,
   replaceTexts,
-  type TextPlace,
+  type TextLocation,
 } from './text/find-texts';
 export { checkNotTokenised, withSystemPrompt } from './text/prompt';
 export { eventFormatOf, readTextEvent, type TextEvent } from './text/text-event';
 export { BatchLine, readAnyUsage, readResultUsage } from './passthrough/batch-line';
-export { readJsonAnswer } from './passthrough/passthrough-response';
+export { readJsonResponse } from './passthrough/passthrough-response';
 export { scanPassthrough, type Form } from './passthrough/passthrough-request';
 export { PASSTHROUGH_ENDPOINTS, type PassthroughEndpoint } from './passthrough/passthrough-endpoints';
 export { requiredString, withDefaultModel } from './passthrough/small-body';
-export { OWN_ID } from './responses/references';
+export { GATEWAY_ID_MARKER } from './responses/references';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { JsonSplice } from './json/json-splice';

@@ -2,7 +2,7 @@ import {
   mergeProviderSafety,
   restrictionsIn,
   safetyFieldNamed,
-  unsuited,
+  unsupportedByTarget,
   type ByteList,
   type ProviderSafety,
   type SafetyField,
@@ -58,11 +58,12 @@ function withProviderFields(
       ? generates && (forwardsSafety || field in operator)
       : dialect?.enforces?.(field, platform) === true;
   const asked = restrictionsIn(client?.safety ?? {}).find((field) => !carries(field));
-  if (asked !== undefined) throw unsuited(`"${asked}", which its provider would not enforce`, asked);
+  if (asked !== undefined) throw unsupportedByTarget(`"${asked}", which its provider would not enforce`, asked);
   // A wildcard model also serves embeddings, to which no provider applies safety settings.
   if (route === 'embeddings' || route === 'embed-content') return plan;
   const configured = restrictionsIn(operator).find((field) => !carries(field));
-  if (configured !== undefined) throw unsuited(`this request, since its "${configured}" would not be enforced`);
+  if (configured !== undefined)
+    throw unsupportedByTarget(`this request, since its "${configured}" would not be enforced`);
   if (!generates) return plan;
 
   const { safety, overruled } = mergeProviderSafety(operator, client?.safety ?? {});
@@ -71,7 +72,10 @@ function withProviderFields(
   // A server that receives the client's own `extra_body` must not also get a second set of settings at the top level.
   const staysNested = platform === 'openai' && client?.isNested === true && !leftOut.includes('extra_body');
   if (staysNested && destination.safety !== undefined)
-    throw unsuited('safety settings inside "extra_body" beside its own. Move them to the top level', 'extra_body');
+    throw unsupportedByTarget(
+      'safety settings inside "extra_body" beside its own. Move them to the top level',
+      'extra_body',
+    );
   const named = carried.map(([field, value]): [string, unknown] => [
     // OpenAI-compatible servers know Gemini's thresholds by LiteLLM's name for them.
     platform === 'openai' && field === 'safetySettings' ? 'safety_settings' : field,

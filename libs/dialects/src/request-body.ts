@@ -1,4 +1,4 @@
-import { ByteList, decodeText, estimateTokens, isUtf16, unsuited } from '@sluice/core';
+import { ByteList, decodeText, estimateTokens, isUtf16, unsupportedByTarget } from '@sluice/core';
 import { JsonFields, type Field } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
@@ -96,7 +96,9 @@ export class RequestBody {
   /** Throws if the body has too many values to parse. */
   checkValues(): void {
     if (this.values > MAX_PARSED_VALUES) {
-      throw unsuited(`a body that has to be parsed and has more than the limit of ${MAX_PARSED_VALUES} JSON values`);
+      throw unsupportedByTarget(
+        `a body that has to be parsed and has more than the limit of ${MAX_PARSED_VALUES} JSON values`,
+      );
     }
   }
 }

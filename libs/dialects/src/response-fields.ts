@@ -1,4 +1,4 @@
-import { GatewayError, malformedAnswer, type ByteList } from '@sluice/core';
+import { GatewayError, malformedResponse, type ByteList } from '@sluice/core';
 import { JsonLimitError, type JsonReader } from './json/json-reader';
 import { JsonSyntaxError } from './json/json-tokens';
 import type { JsonObject } from './json/json-value';
@@ -31,13 +31,13 @@ export function scanResponse<T>(
   for (let more = reader.openObject(); more; more = reader.nextMember()) {
     const name = reader.readName();
     // A client would read only the second list, while the gateway would have validated both as one.
-    if (name === list && items.length > 0) throw malformedAnswer(`has "${list}" twice`);
+    if (name === list && items.length > 0) throw malformedResponse(`has "${list}" twice`);
     if (WANTED.has(name)) fields[name] = reader.readValue();
     else if (name !== list || reader.peek() !== 'array') reader.skipValue();
     else {
       for (let item = reader.openArray(); item; item = reader.nextItem()) {
         if (items.push(scanItem(reader, items.length)) > MAX_ITEMS)
-          throw malformedAnswer(`has over ${MAX_ITEMS} items`);
+          throw malformedResponse(`has over ${MAX_ITEMS} items`);
       }
     }
   }
@@ -47,7 +47,7 @@ export function scanResponse<T>(
 
 /** Converts anything thrown while scanning a response into a GatewayError. */
 export function toResponseError(thrown: unknown, body: ByteList): GatewayError {
-  if (thrown instanceof JsonLimitError) return malformedAnswer(`is ${thrown.message}`);
+  if (thrown instanceof JsonLimitError) return malformedResponse(`is ${thrown.message}`);
   if (!(thrown instanceof JsonSyntaxError)) return GatewayError.from(thrown);
-  return malformedAnswer(body.length === 0 ? 'is empty' : 'is not JSON of the expected shape');
+  return malformedResponse(body.length === 0 ? 'is empty' : 'is not JSON of the expected shape');
 }

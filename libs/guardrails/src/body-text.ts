@@ -1,5 +1,5 @@
 import type { ByteList } from '@sluice/core';
-import { INLINE_TEXT, readText, type TextPlace } from '@sluice/dialects';
+import { INLINE_TEXT, readText, type TextLocation } from '@sluice/dialects';
 import type { TimeSlicer } from './time-slicer';
 
 /** The amount of a long string that is decoded or encoded between two chances to pause. */
@@ -14,7 +14,7 @@ export class BodyText {
   private readonly prefix: string;
 
   private constructor(
-    readonly place: TextPlace,
+    readonly place: TextLocation,
     written: string,
   ) {
     this.path = place.path;
@@ -24,7 +24,7 @@ export class BodyText {
   }
 
   /** Decodes the text at a location. Returns a promise only for a long text. */
-  static read(bytes: Buffer, place: TextPlace, slicer: TimeSlicer): BodyText | Promise<BodyText> {
+  static read(bytes: Buffer, place: TextLocation, slicer: TimeSlicer): BodyText | Promise<BodyText> {
     if (place.end - place.start <= SLICE || place.kind === 'number') return new BodyText(place, readText(bytes, place));
     return readLong(bytes, place, slicer).then((written) => new BodyText(place, written));
   }
@@ -46,7 +46,7 @@ export class BodyText {
   }
 }
 
-async function readLong(bytes: Buffer, place: TextPlace, slicer: TimeSlicer): Promise<string> {
+async function readLong(bytes: Buffer, place: TextLocation, slicer: TimeSlicer): Promise<string> {
   let text = '';
   for (let at = place.start + 1; at < place.end - 1;) {
     const end = at + SLICE < place.end - 1 ? cutBefore(bytes, at, at + SLICE) : place.end - 1;

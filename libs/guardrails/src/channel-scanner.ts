@@ -1,6 +1,6 @@
-import type { Channel } from '@sluice/dialects';
+import type { TextChannel } from '@sluice/dialects';
 import type { Redactor } from './redactor';
-import type { Screen } from './guardrail-scanner';
+import type { GuardrailScanner } from './guardrail-scanner';
 import type { TimeSlicer } from './time-slicer';
 
 /**
@@ -20,9 +20,9 @@ export class ChannelScanner {
   private unchecked = '';
 
   constructor(
-    public channel: Channel,
+    public channel: TextChannel,
     private readonly path: string,
-    private readonly scanner: Screen,
+    private readonly scanner: GuardrailScanner,
     private readonly keepsWhole: boolean,
   ) {
     this.redactor = scanner.redactor();

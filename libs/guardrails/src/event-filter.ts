@@ -1,4 +1,4 @@
-import { malformedAnswer } from '@sluice/core';
+import { malformedResponse } from '@sluice/core';
 import {
   emptyTokenList,
   readText,
@@ -7,11 +7,11 @@ import {
   toLatin1,
   type EventFormat,
   type TextEvent,
-  type TextPlace,
+  type TextLocation,
 } from '@sluice/dialects';
-import { SseFramer, type Filter, type SseEvent } from '@sluice/streaming';
+import { SseFramer, type StreamFilter, type SseEvent } from '@sluice/streaming';
 import { ChannelScanner } from './channel-scanner';
-import type { Screen } from './guardrail-scanner';
+import type { GuardrailScanner } from './guardrail-scanner';
 import { TimeSlicer } from './time-slicer';
 
 const MAX_OPEN_CHANNELS = 1024;
@@ -23,7 +23,7 @@ const MAX_KNOWN = 1024;
  * that could still become a match. That tail is sent with the channel's next event, or in an added event when the
  * channel closes.
  */
-export class EventScreen implements Filter {
+export class GuardrailEventFilter implements StreamFilter {
   private readonly events: SseEvent[] = [];
   private readonly framer = new SseFramer(Infinity, {
     event: (event) => this.events.push(event),
@@ -42,7 +42,7 @@ export class EventScreen implements Filter {
   private readonly sequence: RegExp | undefined;
 
   constructor(
-    private readonly scanner: Screen,
+    private readonly scanner: GuardrailScanner,
     private readonly format: EventFormat,
   ) {
     const { sequenceField } = format;
@@ -87,8 +87,8 @@ export class EventScreen implements Filter {
     bytes: Buffer,
     name: string,
     slicer: TimeSlicer,
-  ): Promise<[TextPlace, string][]> {
-    const edits: [TextPlace, string][] = [];
+  ): Promise<[TextLocation, string][]> {
+    const edits: [TextLocation, string][] = [];
     for (const { place, channel } of read.pieces) {
       const { scanner } = this.open.get(channel.key) ?? {
         scanner: new ChannelScanner(channel, place.path, this.scanner, channel.isRepeated === true),
@@ -97,14 +97,14 @@ export class EventScreen implements Filter {
       scanner.channel = channel;
       if (isFinal) this.open.delete(channel.key);
       else if (this.open.set(channel.key, { scanner, name }).size > MAX_OPEN_CHANNELS)
-        throw malformedAnswer(`has over ${MAX_OPEN_CHANNELS} texts open at once`);
+        throw malformedResponse(`has over ${MAX_OPEN_CHANNELS} texts open at once`);
       const ready = await scanner.push(piece, isFinal, slicer);
       if (ready !== piece) edits.push([place, JSON.stringify(ready)]);
     }
     return edits;
   }
 
-  private async others({ others }: TextEvent, bytes: Buffer, slicer: TimeSlicer): Promise<[TextPlace, string][]> {
+  private async others({ others }: TextEvent, bytes: Buffer, slicer: TimeSlicer): Promise<[TextLocation, string][]> {
     const texts = others
       .filter(({ kind }) => kind !== 'tokens')
       .map((place) => ({ place, before: readText(bytes, place) }));
@@ -113,7 +113,7 @@ export class EventScreen implements Filter {
     if (items.length > 0) await this.scanner.texts(items, slicer);
     const results = new Map(items.map(({ before, text }) => [before, text]));
     for (const [before, after] of results) if (this.known.size < MAX_KNOWN) this.known.set(before, after);
-    const edits = texts.flatMap(({ place, before }): [TextPlace, string][] => {
+    const edits = texts.flatMap(({ place, before }): [TextLocation, string][] => {
       const after = results.get(before) ?? this.known.get(before) ?? before;
       return after === before ? [] : [[place, JSON.stringify(after)]];
     });

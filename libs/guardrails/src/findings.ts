@@ -1,6 +1,6 @@
-import type { GuardrailConfig, Side } from '@sluice/catalog';
+import type { GuardrailConfig, GuardrailStage } from '@sluice/catalog';
 import { GatewayError, invalidRequest, type GuardrailResult, type RequestRecord } from '@sluice/core';
-import type { CheckFailure } from './outside/outside-check';
+import type { CheckFailure } from './external/external-guardrail';
 
 const OUTCOMES = { block: 'blocked', redact: 'redacted', record: 'recorded' } as const;
 
@@ -11,7 +11,7 @@ const MAX_KINDS = 32;
 export class Findings {
   constructor(
     private readonly record: RequestRecord,
-    private readonly on: Side,
+    private readonly on: GuardrailStage,
   ) {}
 
   /** Records a guardrail's findings. Throws if the action is to block. */

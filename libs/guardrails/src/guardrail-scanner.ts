@@ -1,15 +1,15 @@
-import type { GuardrailConfig, GuardrailOf, Side } from '@sluice/catalog';
+import type { GuardrailConfig, GuardrailOf, GuardrailStage } from '@sluice/catalog';
 import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
-import { emptyTokenList, findAnswerTexts, findTexts, type TextPlace } from '@sluice/dialects';
+import { emptyTokenList, findResponseTexts, findTexts, type TextLocation } from '@sluice/dialects';
 import { BodyText } from './body-text';
 import type { Detector } from './detectors/detector';
 import { patternDetectors } from './detectors/patterns';
 import { PERSONAL_DATA } from './detectors/personal-data';
 import { SECRETS } from './detectors/secrets';
 import { Findings } from './findings';
-import { askModeration } from './outside/moderation';
-import { CheckFailure, type Moderate, type Submission } from './outside/outside-check';
-import { askWebhook } from './outside/webhook';
+import { askModeration } from './external/moderation';
+import { CheckFailure, type Moderate, type Submission } from './external/external-guardrail';
+import { askWebhook } from './external/webhook';
 import { Redactor, type Rule } from './redactor';
 import { TimeSlicer } from './time-slicer';
 
@@ -47,7 +47,7 @@ const MEMORY_PER_BYTE = 4;
 const MEMORY_PER_TEXT = 300;
 
 /** Runs the guardrails on one request's input or output, in order: first the built-in ones, then the external ones. */
-export class Screen {
+export class GuardrailScanner {
   readonly findings: Findings;
   readonly external: readonly ExternalGuardrail[];
   /** True if any of the guardrails blocks or redacts. */
@@ -59,7 +59,7 @@ export class Screen {
 
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
-    private readonly on: Side,
+    private readonly on: GuardrailStage,
     private readonly context: GuardContext,
   ) {
     const findings = (this.findings = new Findings(context.record, on));
@@ -90,11 +90,11 @@ export class Screen {
   }
 
   private async readJson(bytes: Buffer, slicer: TimeSlicer): Promise<ByteList | undefined> {
-    const pause = (found: readonly TextPlace[]): Promise<void> | undefined => {
+    const pause = (found: readonly TextLocation[]): Promise<void> | undefined => {
       this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
       return slicer.pause();
     };
-    const places = await (this.on === 'input' ? findTexts(bytes, pause) : findAnswerTexts(bytes, pause));
+    const places = await (this.on === 'input' ? findTexts(bytes, pause) : findResponseTexts(bytes, pause));
     if (places === undefined) return this.handleTooManyTexts();
     const texts: BodyText[] = [];
     for (const place of places) {
@@ -192,7 +192,12 @@ export class Screen {
  * Builds the redacted body. `texts` has an entry for each location except the token lists, which are emptied because
  * they would reveal the redacted text.
  */
-async function rewrite(bytes: Buffer, places: TextPlace[], texts: BodyText[], slicer: TimeSlicer): Promise<ByteList> {
+async function rewrite(
+  bytes: Buffer,
+  places: TextLocation[],
+  texts: BodyText[],
+  slicer: TimeSlicer,
+): Promise<ByteList> {
   const body = new ByteList();
   let [at, next] = [0, 0];
   for (const place of places) {

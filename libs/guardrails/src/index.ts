@@ -1,6 +1,6 @@
-export { EventScreen } from './event-filter';
-export { Guard } from './guard';
+export { GuardrailEventFilter } from './event-filter';
+export { RequestGuardrails } from './request-guardrails';
 export { Guardrails } from './guardrails';
 export { GuardrailsModule } from './guardrails.module';
-export { LineScreen } from './line-filter';
-export type { GuardContext, Screen } from './guardrail-scanner';
+export { GuardrailLineFilter } from './line-filter';
+export type { GuardContext, GuardrailScanner } from './guardrail-scanner';

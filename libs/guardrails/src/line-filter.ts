@@ -1,14 +1,14 @@
-import { formatSize, malformedAnswer } from '@sluice/core';
+import { formatSize, malformedResponse } from '@sluice/core';
 import { fromLatin1, parseJson } from '@sluice/dialects';
-import type { Filter } from '@sluice/streaming';
-import type { Screen } from './guardrail-scanner';
+import type { StreamFilter } from '@sluice/streaming';
+import type { GuardrailScanner } from './guardrail-scanner';
 
 /** Applies guardrails to a batch's results, one line of JSON at a time. */
-export class LineScreen implements Filter {
+export class GuardrailLineFilter implements StreamFilter {
   private partial = '';
 
   constructor(
-    private readonly scanner: Screen,
+    private readonly scanner: GuardrailScanner,
     private readonly maxLineSize: number,
   ) {}
 
@@ -17,7 +17,7 @@ export class LineScreen implements Filter {
     const lines = [this.partial + first, ...rest];
     this.partial = isFinal ? '' : (lines.pop() as string);
     if (this.partial.length > this.maxLineSize)
-      throw malformedAnswer(`has a line over the limit of ${formatSize(this.maxLineSize)}`);
+      throw malformedResponse(`has a line over the limit of ${formatSize(this.maxLineSize)}`);
     const results: string[] = [];
     for (const line of lines) results.push(line.trim() === '' ? line : await this.pass(line));
     return results.join('\n') + (isFinal || lines.length === 0 ? '' : '\n');
@@ -29,7 +29,7 @@ export class LineScreen implements Filter {
    */
   private async pass(line: string): Promise<string> {
     const result = parseJson(fromLatin1(line)) as { id?: unknown; custom_id?: unknown } | null | undefined;
-    if (!result) throw malformedAnswer('has a line that is not JSON');
+    if (!result) throw malformedResponse('has a line that is not JSON');
     try {
       return (await this.scanner.json(Buffer.from(line, 'latin1')))?.join().toString('latin1') ?? line;
     } catch (thrown) {

@@ -6,7 +6,7 @@ import {
   formatSize,
   header,
   invalidRequest,
-  type BodyCeiling,
+  type BodySizeLimit,
   type ByteBudget,
 } from '@sluice/core';
 import { SUPPORTED_ENCODINGS, createDecompressor, isCompressed } from '@sluice/streaming';
@@ -24,7 +24,7 @@ export class BodyReader implements PendingBody {
     private readonly request: IncomingMessage,
     private readonly limits: BodyLimits,
     private readonly budget: ByteBudget,
-    private readonly ceiling?: BodyCeiling,
+    private readonly ceiling?: BodySizeLimit,
   ) {
     const declared = Number(header(request.headers, 'content-length') ?? 0);
     const refusal = this.sizeRefusal(declared) ?? budget.check(declared);

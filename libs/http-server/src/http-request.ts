@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { header, type BodyCeiling, type ByteBudget, type RequestHeaders } from '@sluice/core';
+import { header, type BodySizeLimit, type ByteBudget, type RequestHeaders } from '@sluice/core';
 import { BodyReader } from './body-reader';
 import { uploadingSockets } from './connection-errors';
 import type { BodyLimits, InboundRequest, PendingBody } from './inbound-request';
@@ -31,7 +31,7 @@ export class HttpRequest implements InboundRequest {
     this.pathModel = message.pathModel;
   }
 
-  openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodyCeiling | undefined): PendingBody {
+  openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodySizeLimit | undefined): PendingBody {
     const reader = new BodyReader(this.message, limits, budget, ceiling);
     this.sendContinue();
     return reader;

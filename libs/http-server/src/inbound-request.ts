@@ -3,7 +3,7 @@ import {
   ByteList,
   GatewayError,
   header,
-  type BodyCeiling,
+  type BodySizeLimit,
   type ByteBudget,
   type RequestHead,
   type RequestHeaders,
@@ -34,7 +34,7 @@ export interface InboundRequest extends RequestHead {
   /** The model that the URL names, if any. It takes precedence over the model in the body. */
   readonly pathModel: string | undefined;
   /** Prepares to read the whole body. Throws if the headers alone rule it out, so that the client need not send it. */
-  openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodyCeiling | undefined): PendingBody;
+  openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodySizeLimit | undefined): PendingBody;
   /** Returns the body as a stream, for uploads. The caller enforces size and time limits until it calls `release`. */
   streamBody(): { readonly stream: Readable; release(): void };
 }

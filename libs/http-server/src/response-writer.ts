@@ -1,5 +1,5 @@
 import { ByteList, GatewayError } from '@sluice/core';
-import type { Outlet } from '@sluice/streaming';
+import type { StreamSink } from '@sluice/streaming';
 
 export interface WriterLimits {
   readonly sendTimeout: number;
@@ -26,7 +26,7 @@ export interface RawFormat {
  * Delivers one response, over any transport. Stream text is latin1, with one character for each byte. A response ends
  * with exactly one call of `send`, `endStream` or `destroy`.
  */
-export interface ResponseWriter extends Outlet {
+export interface ResponseWriter extends StreamSink {
   /** True while a stream is awaited or under way, so that silence is filled with heartbeats. */
   sendsHeartbeats: boolean;
   rawFormat: RawFormat | undefined;

@@ -1,4 +1,4 @@
-export { Contents } from './contents/contents';
+export { ContentLog } from './contents/content-log';
 export { Excerpt } from './contents/excerpt';
 export { Ledger, type LedgerState } from './ledger';
 export { LedgerWriter } from './ledger-writer';
@@ -10,7 +10,7 @@ export { Timings } from './reports/timings';
 export { Retention } from './retention/retention';
 export { deleteInBatches } from './retention/retention.repository';
 export { Latencies } from './rollups/latency';
-export { HOUR_MS, accountsOf, type Sums } from './rollups/rollups';
+export { HOUR_MS, accountsOf, type UsageTotals } from './rollups/rollups';
 export { RollupsRepository, type HourlyUsage } from './rollups/rollups.repository';
 export { SpendRepository, carrySpend, spendToCarry, type SpendQuery } from './rollups/spend.repository';
 export type { RequestFilter } from './rows/requests.repository';

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ExportsModule } from '@sluice/exports';
 import { StorageModule } from '@sluice/storage';
-import { Contents } from './contents/contents';
+import { ContentLog } from './contents/content-log';
 import { ContentsRepository } from './contents/contents.repository';
 import { Ledger } from './ledger';
 import { LedgerWriter } from './ledger-writer';
@@ -17,7 +17,7 @@ import { SpendRepository } from './rollups/spend.repository';
 import { RequestsRepository } from './rows/requests.repository';
 
 const EXPORTED = [
-  Contents,
+  ContentLog,
   Ledger,
   LedgerWriter,
   ReplicaBacklogs,

@@ -1,12 +1,12 @@
 import type { GatewayError, NanoUsd } from '@sluice/core';
-import type { CallerCounters } from './caller-counters';
+import type { PrincipalCounters } from './principal-counters';
 import {
-  NOTHING,
+  NO_USE,
   isDailyTokens,
   type Counter,
   type CounterStore,
   type Reading,
-  type Ticket,
+  type CounterReservation,
   type Verdict,
 } from './counters/counter';
 import { rateLimitHeaders } from './rate-limit-headers';
@@ -21,12 +21,12 @@ export class Admission {
   /** What the tightest budget has neither spent nor set aside for jobs, as of the latest reservation. */
   left: NanoUsd;
   private tries = 0;
-  private topUps: Ticket[] | undefined = undefined;
+  private topUps: CounterReservation[] | undefined = undefined;
 
   constructor(
     private readonly store: CounterStore,
-    private readonly counters: Pick<CallerCounters, 'all' | 'budgets' | 'settlementMatters'>,
-    private readonly ticket: Ticket,
+    private readonly counters: Pick<PrincipalCounters, 'all' | 'budgets' | 'settlementMatters'>,
+    private readonly ticket: CounterReservation,
     { admitted, readings }: Verdict,
   ) {
     this.headers = rateLimitHeaders(counters.all, readings);
@@ -63,7 +63,7 @@ export class Admission {
   /** Gives a promise only if the client's next request could depend on it. */
   settle(tokens: number, jobTokens: number, cost: NanoUsd): Promise<unknown> | undefined {
     const settled = this.store.settle(this.ticket, { requests: 1, tokens, jobTokens, cost });
-    const released = this.topUps?.map((ticket) => Promise.resolve(this.store.settle(ticket, NOTHING)));
+    const released = this.topUps?.map((ticket) => Promise.resolve(this.store.settle(ticket, NO_USE)));
     if (!(settled instanceof Promise) || !this.counters.settlementMatters) return undefined;
     return released === undefined ? settled : Promise.all([settled, ...released]);
   }

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Backlog } from './backlog';
-import { Claim, Holdings, type Pool } from './claim';
-import { overShare, overloaded } from './overloaded';
+import { CapacityLease, CapacityUse, type Pool } from './capacity-lease';
+import { overTenantShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
 /**
@@ -12,10 +12,10 @@ import { isWithinShare } from './share';
  */
 @Injectable()
 export class Capacity implements Pool {
-  readonly total = new Holdings(undefined);
-  readonly tenants = new Map<string, Holdings>();
+  readonly total = new CapacityUse(undefined);
+  readonly tenants = new Map<string, CapacityUse>();
   openStreams = 0;
-  oversized: Claim | undefined = undefined;
+  oversized: CapacityLease | undefined = undefined;
   readonly backlog = new Backlog();
 
   constructor(private readonly config: ConfigStore) {
@@ -31,22 +31,22 @@ export class Capacity implements Pool {
   }
 
   /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, only the caps apply, and no share. */
-  claim(tenant: string | undefined): Claim {
+  claim(tenant: string | undefined): CapacityLease {
     const { maxInFlight, maxBufferedSize } = this.config.current.settings;
     const free = maxInFlight - this.total.slots;
     const known = tenant === undefined ? undefined : this.tenants.get(tenant);
     if (free <= 0) throw overloaded(`${maxInFlight} requests in flight`);
     if (known !== undefined && !isWithinShare(known.slots + 1, free - 1))
-      throw overShare(`${maxInFlight} requests in flight`);
+      throw overTenantShare(`${maxInFlight} requests in flight`);
     if (this.backlog.isBehind && !this.isLightUser(tenant, known))
       throw overloaded(`${formatDuration(this.backlog.maxDelay)} of waiting for the processor`);
-    const holdings = known ?? new Holdings(tenant);
+    const holdings = known ?? new CapacityUse(tenant);
     if (known === undefined && tenant !== undefined) this.tenants.set(tenant, holdings);
-    return new Claim(this, holdings, maxBufferedSize, 1);
+    return new CapacityLease(this, holdings, maxBufferedSize, 1);
   }
 
   /** A tenant with under half the average number of open requests did not cause the overload, and is not shed. */
-  private isLightUser(tenant: string | undefined, holdings: Holdings | undefined): boolean {
+  private isLightUser(tenant: string | undefined, holdings: CapacityUse | undefined): boolean {
     const tenants = Math.max(this.tenants.size, 1);
     return tenant !== undefined && 2 * ((holdings?.slots ?? 0) + 1) * tenants < this.total.slots;
   }

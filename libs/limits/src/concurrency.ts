@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_LIMIT } from '@sluice/config';
-import { limitCounters, type Limited } from './caller-counters';
-import { CounterStore, NOTHING, type Ticket } from './counters/counter';
+import { limitCounters, type Limited } from './principal-counters';
+import { CounterStore, NO_USE, type CounterReservation } from './counters/counter';
 import { tooManyAtOnce } from './refusals';
 
 /**
@@ -31,7 +31,7 @@ export class Concurrency {
 /** One request's slot under its key's and its team's `max_concurrent`. */
 export class ConcurrencySlot {
   private isOpen = true;
-  private published: Promise<Ticket> | undefined = undefined;
+  private published: Promise<CounterReservation> | undefined = undefined;
   private publications = 0;
 
   constructor(
@@ -57,7 +57,7 @@ export class ConcurrencySlot {
   withdraw(): Promise<void> | undefined {
     const { published } = this;
     this.published = undefined;
-    return published?.then((ticket) => this.store.settle(ticket, NOTHING));
+    return published?.then((ticket) => this.store.settle(ticket, NO_USE));
   }
 
   /** A second call does nothing. */

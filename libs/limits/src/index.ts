@@ -1,19 +1,19 @@
 export { BudgetQueue } from './budget-queue';
 export { Capacity } from './capacity';
-export { dailyCounter } from './caller-counters';
-export { Claim } from './claim';
+export { dailyCounter } from './principal-counters';
+export { CapacityLease } from './capacity-lease';
 export { Concurrency, type ConcurrencySlot } from './concurrency';
-export { overShare, overloaded } from './overloaded';
+export { overTenantShare, overloaded } from './overloaded';
 export { RefusedBodies } from './refused-bodies';
 export { isWithinShare } from './share';
 export {
   LEASE_MS,
-  NOTHING,
+  NO_USE,
   CounterStore,
   type Counter,
   type PastUse,
-  type Ticket,
-  type Used,
+  type CounterReservation,
+  type ActualUse,
 } from './counters/counter';
 export { MemoryCounters } from './counters/memory-counters';
 export { ValkeyCounters } from './counters/valkey-counters';
@@ -21,5 +21,5 @@ export type { Admission } from './admission';
 export { Limiter, type Demand } from './limiter';
 export { BudgetReservedError, BudgetSpentError } from './refusals';
 export { LimitsModule } from './limits.module';
-export { Quotas, type Claimant, type Permit, type Quoted } from './quotas';
+export { Quotas, type QuotaRequest, type QuotaPermit, type QuotaTarget } from './quotas';
 export { RATE_LIMIT_HEADERS } from './rate-limit-headers';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { NanoUsd, BudgetBalance } from '@sluice/core';
 import { Admission } from './admission';
-import { CallerCounters, limitCounters, type Limited } from './caller-counters';
+import { PrincipalCounters, limitCounters, type Limited } from './principal-counters';
 import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
@@ -18,7 +18,7 @@ export interface Demand {
 /** Holds keys and teams to their limits and budgets: it reserves what a request may use, and settles to what it did. */
 @Injectable()
 export class Limiter {
-  private readonly counters = new WeakMap<Limited, CallerCounters>();
+  private readonly counters = new WeakMap<Limited, PrincipalCounters>();
 
   constructor(
     private readonly store: CounterStore,
@@ -34,7 +34,7 @@ export class Limiter {
     cost: NanoUsd,
   ): Admission | Promise<Admission> {
     let known = this.counters.get(caller);
-    if (!known?.isFor(standings)) this.counters.set(caller, (known = new CallerCounters(caller, standings, known)));
+    if (!known?.isFor(standings)) this.counters.set(caller, (known = new PrincipalCounters(caller, standings, known)));
     const counters = known;
     const { leastTokens } = counters;
     if (leastTokens !== undefined && demand.inputTokens > leastTokens.limit)
@@ -78,7 +78,7 @@ export class Limiter {
 }
 
 /** A batch whose responses might not fit the limit takes all of it, and one whose prompts do not is refused. */
-function batchTokens({ all }: CallerCounters, { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
+function batchTokens({ all }: PrincipalCounters, { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
   const [tightest] = all.filter(isDailyTokens).sort((a, b) => a.limit - b.limit);
   if (tightest === undefined) return 0;
   if (inputTokens > tightest.limit) throw promptTooLarge(tightest, inputTokens);

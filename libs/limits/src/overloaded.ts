@@ -6,7 +6,7 @@ export function overloaded(limit: string): GatewayError {
 }
 
 /** The replica has room, but keeps it for other tenants. */
-export function overShare(limit: string): GatewayError {
+export function overTenantShare(limit: string): GatewayError {
   return refusal(`This key or its team is using its whole share of the gateway's ${limit}.`);
 }
 

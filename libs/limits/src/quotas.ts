@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Quota } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, formatDuration } from '@sluice/core';
-import { CounterStore, NOTHING, type Counter, type Ticket, type Used } from './counters/counter';
+import { CounterStore, NO_USE, type Counter, type CounterReservation, type ActualUse } from './counters/counter';
 import { FairLine, type Queued } from './fair-line';
 
 const MINUTE = 60_000;
@@ -10,31 +10,31 @@ const MINUTE = 60_000;
 const POLL_MS = 100;
 
 /** A target that has declared its provider's quota. */
-export interface Quoted {
+export interface QuotaTarget {
   readonly id: string;
   readonly quota: Quota;
 }
 
 /** A request that wants a share of a quota. */
-export interface Claimant extends Queued {
+export interface QuotaRequest extends Queued {
   readonly id: string;
   readonly tokens: number;
 }
 
 /** One attempt's share of a quota. */
-export interface Permit {
+export interface QuotaPermit {
   readonly targetId: string;
-  release(used: Used): void;
+  release(used: ActualUse): void;
 }
 
 export interface Wait {
-  readonly granted: Promise<Permit>;
+  readonly granted: Promise<QuotaPermit>;
   abort(error: GatewayError): void;
 }
 
-interface Waiter extends Claimant {
-  readonly targets: readonly Quoted[];
-  readonly end: (outcome: Permit | GatewayError) => void;
+interface Waiter extends QuotaRequest {
+  readonly targets: readonly QuotaTarget[];
+  readonly end: (outcome: QuotaPermit | GatewayError) => void;
 }
 
 interface Line {
@@ -63,22 +63,22 @@ export class Quotas {
   }
 
   /** `undefined` if there is no room, or others are waiting for it already. */
-  async take(target: Quoted, claimant: Claimant): Promise<Permit | undefined> {
+  async take(target: QuotaTarget, claimant: QuotaRequest): Promise<QuotaPermit | undefined> {
     if (this.lines.get(target.id)?.waiters.size) return undefined;
     const ticket = this.ticketFor(target, claimant);
     return (await this.store.reserve(ticket)).admitted ? this.toPermit(target, ticket) : undefined;
   }
 
   /** Waits for the first of these to have room. Fails with a 429 if that takes too long, or the queue is full. */
-  wait(targets: readonly Quoted[], claimant: Claimant): Wait {
+  wait(targets: readonly QuotaTarget[], claimant: QuotaRequest): Wait {
     const { queueTimeout, maxQueued } = this.config.current.settings;
     let waiter!: Waiter;
-    const granted = new Promise<Permit>((resolve, reject) => {
+    const granted = new Promise<QuotaPermit>((resolve, reject) => {
       const timer = setTimeout(
         () => waiter.end(busy('queue_timeout', `none had room within ${formatDuration(queueTimeout)}`)),
         queueTimeout,
       );
-      const end = (outcome: Permit | GatewayError): void => {
+      const end = (outcome: QuotaPermit | GatewayError): void => {
         clearTimeout(timer);
         this.leave(waiter);
         if (outcome instanceof GatewayError) reject(outcome);
@@ -126,7 +126,7 @@ export class Quotas {
     line.timer = undefined;
     line.isMoving = true;
     for (let waiter = line.waiters.next(); waiter !== undefined; waiter = line.waiters.next()) {
-      const target = waiter.targets.find((candidate) => candidate.id === id) as Quoted;
+      const target = waiter.targets.find((candidate) => candidate.id === id) as QuotaTarget;
       const ticket = this.ticketFor(target, waiter);
       const { admitted, readings } = await this.store.reserve(ticket);
       if (!admitted) {
@@ -140,20 +140,20 @@ export class Quotas {
       if (this.byTenant.get(waiter.tenant)?.has(waiter)) {
         line.waiters.charge(waiter, target.quota.tpm === undefined ? 1 : waiter.tokens);
         waiter.end(this.toPermit(target, ticket));
-      } else await this.store.settle(ticket, NOTHING);
+      } else await this.store.settle(ticket, NO_USE);
     }
     line.isMoving = false;
     if (line.timer === undefined) this.lines.delete(id);
   }
 
-  private toPermit({ id }: Quoted, ticket: Ticket): Permit {
+  private toPermit({ id }: QuotaTarget, ticket: CounterReservation): QuotaPermit {
     return {
       targetId: id,
       release: (used) => void Promise.resolve(this.store.settle(ticket, used)).then(() => this.move(id)),
     };
   }
 
-  private ticketFor({ id, quota }: Quoted, claimant: Claimant): Ticket {
+  private ticketFor({ id, quota }: QuotaTarget, claimant: QuotaRequest): CounterReservation {
     const group = `target:${id}`;
     const counter = (name: keyof Quota, kind: Counter['kind'], unit: Counter['unit']): Counter[] =>
       quota[name] === undefined ? [] : [{ id: `${group}:${name}`, kind, unit, limit: quota[name], windowMs: MINUTE }];

@@ -1,6 +1,6 @@
 import { GatewayError, formatUsd, type Account } from '@sluice/core';
-import type { HeldCounter } from './caller-counters';
-import { SLOT_WAIT_MS, wantedOf, type Reading, type Ticket } from './counters/counter';
+import type { HeldCounter } from './principal-counters';
+import { SLOT_WAIT_MS, wantedOf, type Reading, type CounterReservation } from './counters/counter';
 
 const MINUTE = 60_000;
 
@@ -61,7 +61,7 @@ export function promptTooLarge(counter: HeldCounter, inputTokens: number): Gatew
 export function refusalOf(
   counters: readonly HeldCounter[],
   readings: readonly Reading[],
-  ticket: Ticket,
+  ticket: CounterReservation,
 ): GatewayError {
   const { cost = 0 } = ticket;
   for (const [i, counter] of counters.entries()) {

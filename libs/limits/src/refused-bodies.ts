@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
-import { GatewayError, formatSize, type BodyCeiling } from '@sluice/core';
-import type { Limited } from './caller-counters';
+import { GatewayError, formatSize, type BodySizeLimit } from '@sluice/core';
+import type { Limited } from './principal-counters';
 
 /** After decompression. Reading a smaller body costs too little to matter. */
 const LARGE_BODY = 2 ** 20;
@@ -29,7 +29,7 @@ export class RefusedBodies {
     );
   }
 
-  pauseOf(caller: Limited): BodyCeiling | undefined {
+  pauseOf(caller: Limited): BodySizeLimit | undefined {
     const retryAfterMs = (this.pausedUntil.get(caller) ?? 0) - performance.now();
     if (retryAfterMs <= 0) return undefined;
     const message = `A large request of this key has just been refused, so bodies over ${formatSize(LARGE_BODY)} are not being read. Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;

@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import type { Environment } from '@sluice/config';
-import type { Written } from './config/for-import';
+import type { ImportedConfig } from './config/for-import';
 import type { ImportOptions } from './import/import-data';
 
 export { LITELLM_FORMAT, usesLitellm } from './detect';
@@ -10,8 +10,8 @@ export async function loadLitellmModule(): Promise<Type> {
   return (await import('./litellm.module.js')).LitellmModule;
 }
 
-export async function importLitellmConfig(path: string, environment: Environment): Promise<Written> {
-  return (await import('./config/for-import.js')).written(path, environment);
+export async function importLitellmConfig(path: string, environment: Environment): Promise<ImportedConfig> {
+  return (await import('./config/for-import.js')).importConfig(path, environment);
 }
 
 export async function importLitellmData(options: ImportOptions): Promise<void> {

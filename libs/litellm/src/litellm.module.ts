@@ -13,10 +13,10 @@ import { ManagementModule } from './management/management.module';
 import { LitellmMetrics } from './metrics/litellm-metrics';
 import { OwnerLabels } from './metrics/owner-labels';
 import { STATE_METRICS } from './metrics/state-metrics';
-import { AnswerHeaders } from './requests/answer-headers';
-import { FrontDoor } from './requests/front-door';
+import { LitellmResponseHeaders } from './requests/response-headers';
+import { RequestRewriter } from './requests/request-rewriter';
 import { LitellmAdapter } from './requests/litellm-adapter';
-import { Steering } from './requests/steering';
+import { OverrideApplier } from './requests/override-applier';
 import { LitellmHealthController } from './routes/health.controller';
 import { ModelChecks } from './routes/model-checks';
 import { ModelInfo } from './routes/model-info';
@@ -37,7 +37,7 @@ import { ModelInfoController } from './routes/model-info.controller';
   ],
   controllers: [LitellmHealthController, ModelInfoController],
   providers: [
-    ...[DeploymentIndex, FrontDoor, Steering, AnswerHeaders, LitellmAdapter],
+    ...[DeploymentIndex, RequestRewriter, OverrideApplier, LitellmResponseHeaders, LitellmAdapter],
     ...[ModelInfo, ModelChecks, LitellmMetrics, OwnerLabels, ...STATE_METRICS],
   ],
 })

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import type { Memory } from '@sluice/dialects';
+import type { TenantMemory } from '@sluice/dialects';
 import { FairCache, Valkey } from '@sluice/storage';
 import { SharedMemory } from './shared-memory';
 
@@ -37,7 +37,7 @@ export class ConversationMemory {
     this.sharedIssuers = new SharedMemory(valkey, 'issuers', memorySize);
   }
 
-  of(tenant: string): Memory {
+  of(tenant: string): TenantMemory {
     return {
       recall: (keys) =>
         this.sharedTexts.complete(

@@ -1,2 +1,2 @@
 export { MetricsModule } from './metrics.module';
-export { Memo, counter, dropSeries, histogram, shortcut } from './plain-metrics';
+export { LazyMap, counter, dropSeries, histogram, seriesCache } from './plain-metrics';

@@ -99,7 +99,7 @@ export function histogram(name: string, help: string, bounds: readonly number[])
 }
 
 /** A map that makes what it lacks. Nested, it finds a series without building a key. */
-export class Memo<K, V> {
+export class LazyMap<K, V> {
   private readonly values = new Map<K, V>();
 
   constructor(private readonly create: (key: K) => V) {}
@@ -116,8 +116,8 @@ export class Memo<K, V> {
 }
 
 /** The outermost `Memo` on the way to some series. It is emptied when any are dropped. */
-export function shortcut<K, V>(create: (key: K) => V): Memo<K, V> {
-  const memo = new Memo(create);
+export function seriesCache<K, V>(create: (key: K) => V): LazyMap<K, V> {
+  const memo = new LazyMap(create);
   shortcuts.push(memo);
   return memo;
 }

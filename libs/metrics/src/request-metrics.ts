@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { RequestRecords, type AttemptRecord, type Endpoint, type Outcome, type RequestRecord } from '@sluice/core';
-import { Memo, counter, histogram, shortcut } from './plain-metrics';
+import { LazyMap, counter, histogram, seriesCache } from './plain-metrics';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120, 300, 600];
 const OVERHEAD_SECONDS = [0.000025, 0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5];
@@ -29,32 +29,34 @@ export class RequestMetrics {
     OVERHEAD_SECONDS,
   );
 
-  private readonly byEndpoint = shortcut((endpoint: Endpoint) => ({
+  private readonly byEndpoint = seriesCache((endpoint: Endpoint) => ({
     overhead: lazily(() => this.overhead.with({ endpoint })),
-    byModel: new Memo(
+    byModel: new LazyMap(
       (model: string) =>
-        new Memo((provider: string) => ({
-          requests: new Memo(
+        new LazyMap((provider: string) => ({
+          requests: new LazyMap(
             (outcome: Outcome) =>
-              new Memo((status: number) =>
+              new LazyMap((status: number) =>
                 this.requests.with({ endpoint, model, provider, status: `${status}`, outcome }),
               ),
           ),
-          streams: new Memo((outcome: Outcome) => this.streams.with({ model, provider, outcome })),
+          streams: new LazyMap((outcome: Outcome) => this.streams.with({ model, provider, outcome })),
           duration: this.duration.with({ endpoint, model, provider }),
           firstToken: lazily(() => this.firstToken.with({ model, provider })),
         })),
     ),
   }));
 
-  private readonly byTarget = shortcut(
+  private readonly byTarget = seriesCache(
     (provider: string) =>
-      new Memo((target: string) => new Memo((outcome: string) => this.attempts.with({ provider, target, outcome }))),
+      new LazyMap(
+        (target: string) => new LazyMap((outcome: string) => this.attempts.with({ provider, target, outcome })),
+      ),
   );
 
-  private readonly bySpender = shortcut(
+  private readonly bySpender = seriesCache(
     (model: string) =>
-      new Memo((provider: string) => ({
+      new LazyMap((provider: string) => ({
         input: this.tokens.with({ model, provider, type: 'input' }),
         cacheRead: this.tokens.with({ model, provider, type: 'cache_read' }),
         cacheWrite: this.tokens.with({ model, provider, type: 'cache_write' }),

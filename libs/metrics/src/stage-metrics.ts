@@ -3,8 +3,8 @@ import { makeCounterProvider } from '@willsoto/nestjs-prometheus';
 import type { Counter } from 'prom-client';
 import { ResponseCache } from '@sluice/cache';
 import { RequestRecords, type RequestDetails } from '@sluice/core';
-import { Contents } from '@sluice/ledger';
-import { Memo, counter, shortcut } from './plain-metrics';
+import { ContentLog } from '@sluice/ledger';
+import { LazyMap, counter, seriesCache } from './plain-metrics';
 
 /** What the cache and guardrails have done. */
 @Injectable()
@@ -19,14 +19,14 @@ export class StageMetrics {
     'Requests in which a guardrail found or did something.',
   );
 
-  private readonly byModel = shortcut((model: string) => ({
-    results: new Memo((result: string) => this.lookups.with({ model, result })),
+  private readonly byModel = seriesCache((model: string) => ({
+    results: new LazyMap((result: string) => this.lookups.with({ model, result })),
     saved: this.saved.with({ model }),
   }));
 
-  private readonly byGuardrail = shortcut(
+  private readonly byGuardrail = seriesCache(
     (guardrail: string) =>
-      new Memo((on: string) => new Memo((outcome: string) => this.guardrails.with({ guardrail, on, outcome }))),
+      new LazyMap((on: string) => new LazyMap((outcome: string) => this.guardrails.with({ guardrail, on, outcome }))),
   );
 
   constructor(records: RequestRecords) {
@@ -56,8 +56,8 @@ export const STAGE_METRICS: Provider[] = [
     name: 'sluice_contents_total',
     help: 'Prompts and answers that were to be logged, by outcome.',
     labelNames: ['outcome'],
-    inject: [Contents],
-    collect(this: Counter, { outcomes }: Contents) {
+    inject: [ContentLog],
+    collect(this: Counter, { outcomes }: ContentLog) {
       this.reset();
       for (const [outcome, count] of Object.entries(outcomes)) this.inc({ outcome }, count);
     },

@@ -2,6 +2,6 @@ export { factsOf, type BatchSize, type FileFacts, type JobFacts } from './facts'
 export { Jobs } from './jobs';
 export { linesOf } from './json-lines';
 export { objectRow, pathTo, snapshotOf, type ObjectRow } from './object-row';
-export { Objects } from './objects';
+export { ProviderObjects } from './provider-objects';
 export { ProviderObjectsModule } from './provider-objects.module';
 export { JobBill, jobPrice } from './job-bill';

@@ -6,7 +6,7 @@ import {
   GatewayError,
   billFor,
   formatSize,
-  malformedAnswer,
+  malformedResponse,
   timeOfRequest,
   totalInput,
   type Bill,
@@ -24,7 +24,7 @@ import {
 } from '@sluice/dialects';
 import { Prices } from '@sluice/pricing';
 import { Providers, type ResponseHead } from '@sluice/providers';
-import { silentFor } from '@sluice/streaming';
+import { idleTimeoutError } from '@sluice/streaming';
 import { factsOf, type JobFacts } from './facts';
 import { JobBill, jobPrice } from './job-bill';
 import { LineSplitter, type Line } from './json-lines';
@@ -49,10 +49,10 @@ export class JobReader {
     await this.get(row, pathTo(collection, row), (piece) => {
       bytes.push(piece);
       if (bytes.length > maxResponseSize)
-        throw malformedAnswer(`is larger than the limit of ${formatSize(maxResponseSize)}`);
+        throw malformedResponse(`is larger than the limit of ${formatSize(maxResponseSize)}`);
     });
     const job = parseObject(bytes.join().toString());
-    if (typeof job?.id !== 'string') throw malformedAnswer('has no id');
+    if (typeof job?.id !== 'string') throw malformedResponse('has no id');
     return { job, bytes };
   }
 
@@ -123,7 +123,7 @@ export class JobReader {
     let idleTimer: NodeJS.Timeout | undefined;
     return new Promise<void>((resolve, reject) => {
       const abort = (error: unknown): void => (call.cancel(), reject(GatewayError.from(error)));
-      idleTimer = setTimeout(() => abort(silentFor(IDLE_TIMEOUT_MS)), IDLE_TIMEOUT_MS).unref();
+      idleTimer = setTimeout(() => abort(idleTimeoutError(IDLE_TIMEOUT_MS)), IDLE_TIMEOUT_MS).unref();
       const call = provider.call(
         {
           route: 'other',

@@ -1,4 +1,4 @@
-import { ByteList, accountOf, type MadeObject } from '@sluice/core';
+import { ByteList, accountOf, type CreatedObject } from '@sluice/core';
 import { detailsOf, type LedgerRow } from '@sluice/ledger';
 
 const MAX_SNAPSHOT_SIZE = 64 * 1024;
@@ -8,7 +8,7 @@ export interface ObjectRow {
   /** The id that the provider gave the object. */
   readonly id: string;
   readonly tenant: string;
-  readonly kind: MadeObject['kind'];
+  readonly kind: CreatedObject['kind'];
   readonly provider: string;
   readonly key_id: string;
   readonly team: string | null;
@@ -35,7 +35,7 @@ export interface ObjectRow {
 export type Creator = Pick<ObjectRow, 'key_id' | 'team' | 'model' | 'request_id'>;
 
 export function objectRow(
-  created: MadeObject,
+  created: CreatedObject,
   { key_id, team, model, request_id }: Creator,
   snapshot: string | null,
 ): ObjectRow {

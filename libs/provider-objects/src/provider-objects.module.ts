@@ -8,7 +8,7 @@ import { StorageModule } from '@sluice/storage';
 import { JobReader } from './job-reader';
 import { Jobs } from './jobs';
 import { objectsCreatedBy } from './object-row';
-import { Objects } from './objects';
+import { ProviderObjects } from './provider-objects';
 import { ObjectsRepository, insertObjects } from './objects.repository';
 
 /** OpenAI keeps a response for 30 days, and its owner must be known for as long. */
@@ -16,8 +16,8 @@ const KEEP_RESPONSES_MS = 31 * DAY_MS;
 
 @Module({
   imports: [BudgetsModule, LedgerModule, PricingModule, ProvidersModule, StorageModule],
-  providers: [JobReader, Jobs, Objects, ObjectsRepository],
-  exports: [Jobs, Objects],
+  providers: [JobReader, Jobs, ProviderObjects, ObjectsRepository],
+  exports: [Jobs, ProviderObjects],
 })
 export class ProviderObjectsModule {
   /** Connects the objects table to the ledger and the budgets, which are lower layers and cannot import it. */

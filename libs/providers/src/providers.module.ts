@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
-import { ModelCatalog } from './model-catalog';
+import { ModelDiscovery } from './model-discovery';
 import { Providers } from './providers';
 
-@Module({ providers: [Providers, ModelCatalog], exports: [Providers, ModelCatalog] })
+@Module({ providers: [Providers, ModelDiscovery], exports: [Providers, ModelDiscovery] })
 export class ProvidersModule {}

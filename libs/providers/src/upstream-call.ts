@@ -1,5 +1,5 @@
 import type { Transform } from 'node:stream';
-import { GatewayError, malformedAnswer } from '@sluice/core';
+import { GatewayError, malformedResponse } from '@sluice/core';
 import { LARGE_BODY, ProxyRefusedError, type RequestLoss, type ResponseHandler } from '@sluice/http-client';
 import { createDecompressor, isCompressed } from '@sluice/streaming';
 import { readHead, type ResponseHead } from './response-head';
@@ -122,8 +122,8 @@ export class UpstreamCall implements ResponseHandler {
       ?.on('data', (bytes: Buffer) => this.sink?.data(bytes))
       .on('drain', () => this.isFinished || this.resumeSocket?.())
       .on('end', () => (this.connectionError === undefined ? this.sink?.end() : this.fail(this.connectionError)))
-      .on('error', () => this.fail(this.connectionError ?? malformedAnswer('cannot be decompressed')));
-    if (this.decompressor === undefined) this.fail(malformedAnswer('has a content-encoding that is not supported'));
+      .on('error', () => this.fail(this.connectionError ?? malformedResponse('cannot be decompressed')));
+    if (this.decompressor === undefined) this.fail(malformedResponse('has a content-encoding that is not supported'));
   }
 
   /** Only the error's code is kept, since its message can hold addresses and URLs. */

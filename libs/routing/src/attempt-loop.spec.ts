@@ -82,7 +82,7 @@ class Rig {
     const scope: RequestScope = {
       settings: { breakerFailures: 3, breakerCooldown: COOLDOWN_MS },
       stream: false,
-      incidental: false,
+      isUnmetered: false,
       affinity: { key: undefined, issuer: undefined },
       committed: false,
       aborted: undefined,
@@ -405,7 +405,7 @@ describe('the circuit breaker', () => {
 
   test('ignores unmetered requests, and so do cooldowns and latency', async () => {
     const rig = new Rig(fails('provider', { retryAfterMs: 60_000 }));
-    for (let i = 0; i < 4; i++) await rig.status('once', { incidental: true });
+    for (let i = 0; i < 4; i++) await rig.status('once', { isUnmetered: true });
     expect([rig.order, rig.health('a').waitMs(rig.time), rig.health('a').latency(false)]).toEqual([
       'aaaa',
       0,

@@ -21,12 +21,12 @@ export class Lease {
   ) {
     this.startedAt = clock.now();
     target.health.inFlight++;
-    this.isProbe = !request.incidental && target.health.breaker.admit(this.startedAt, request.settings);
+    this.isProbe = !request.isUnmetered && target.health.breaker.admit(this.startedAt, request.settings);
   }
 
   /** Records the provider's first content. A probe ends here, so that a long stream does not block other requests. */
   answered(now: number): void {
-    if (this.request.incidental) return;
+    if (this.request.isUnmetered) return;
     const { health } = this.target;
     health.observeLatency(this.request.stream, now - this.startedAt);
     if (this.isProbe) health.breaker.succeed(true);
@@ -34,13 +34,13 @@ export class Lease {
   }
 
   succeed(): void {
-    if (!this.request.incidental) this.target.health.breaker.succeed(this.isProbe);
+    if (!this.request.isUnmetered) this.target.health.breaker.succeed(this.isProbe);
     this.end();
   }
 
   /** Records a failure. Retries do not count towards the breaker, so that one problematic request cannot open it. */
   fail(error: GatewayError, isRetry: boolean): void {
-    if (this.request.incidental) return this.end();
+    if (this.request.isUnmetered) return this.end();
     const { health } = this.target;
     const now = this.clock.now();
     const isTargetFault = error.kind === 'provider' || error.kind === 'timeout' || error.kind === 'misconfigured';

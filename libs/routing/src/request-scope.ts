@@ -8,7 +8,7 @@ export interface RequestScope {
   readonly settings: BreakerSettings;
   readonly stream: boolean;
   /** True for requests that use no tokens, such as token counts. They do not affect a target's health or latency. */
-  readonly incidental: boolean;
+  readonly isUnmetered: boolean;
   readonly affinity: Affinity;
   /** True once content has reached the client, after which no other attempt can follow. */
   readonly committed: boolean;

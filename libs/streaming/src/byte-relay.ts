@@ -1,11 +1,11 @@
-import { malformedAnswer, type Usage } from '@sluice/core';
-import { Standstill, silentFor } from './silence';
+import { malformedResponse, type Usage } from '@sluice/core';
+import { StallTimer, idleTimeoutError } from './stall-timer';
 import type { RelayLimits, RelayPeers } from './stream-relay';
 
 /** Carries an answer that is neither JSON nor events, such as audio or a file, to the client as it comes. */
 export class ByteRelay {
   readonly decided = false;
-  private readonly silence = new Standstill();
+  private readonly silence = new StallTimer();
   private reads = 0;
   private paused = false;
 
@@ -36,13 +36,14 @@ export class ByteRelay {
 
   isOverdue(now: number): boolean {
     const { streamIdleTimeout } = this.limits;
-    if (!this.paused && this.silence.lasted(this.reads, now) >= streamIdleTimeout) throw silentFor(streamIdleTimeout);
+    if (!this.paused && this.silence.lasted(this.reads, now) >= streamIdleTimeout)
+      throw idleTimeoutError(streamIdleTimeout);
     return false;
   }
 
   /** Where there is something to pay for, no bytes at all are no answer. */
   close(): string {
-    if (this.reads === 0 && this.billed !== undefined) throw malformedAnswer('is empty');
+    if (this.reads === 0 && this.billed !== undefined) throw malformedResponse('is empty');
     return '';
   }
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { crc32 } from 'node:zlib';
-import { ByteList, formatSize, malformedAnswer } from '@sluice/core';
+import { ByteList, formatSize, malformedResponse } from '@sluice/core';
 import type * as EventStreams from '@smithy/core/event-streams';
 import type { Framer, SseListener } from './sse-framer';
 
@@ -53,9 +53,9 @@ export class EventStreamFramer implements Framer {
     if (bytes.length < PRELUDE) return PRELUDE;
     const size = bytes.readUInt32BE(0);
     if (crc32(bytes.subarray(0, 8)) !== bytes.readUInt32BE(8) || size < SMALLEST_FRAME)
-      throw malformedAnswer('is not an event stream');
+      throw malformedResponse('is not an event stream');
     if (size > this.maxEventSize) {
-      throw malformedAnswer(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
+      throw malformedResponse(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
     }
     return size;
   }
@@ -66,7 +66,7 @@ export class EventStreamFramer implements Framer {
     try {
       message = codec.decode(frame);
     } catch {
-      throw malformedAnswer('has a damaged event');
+      throw malformedResponse('has a damaged event');
     }
     const header = (name: string): string | undefined => {
       const value = message.headers[name]?.value;

@@ -1,10 +1,10 @@
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
 export { EventStreamFramer } from './event-stream-framer';
-export { Standstill, silentFor } from './silence';
+export { StallTimer, idleTimeoutError } from './stall-timer';
 export { SseFramer, type SseEvent } from './sse-framer';
 export type { StreamCodec } from './stream-codec';
 export { StreamRelay, type RelayLimits, type RelayPeers } from './stream-relay';
 export { StreamingModule } from './streaming.module';
 export { Watchdog, type Watched } from './watchdog';
 export { ByteRelay } from './byte-relay';
-export { FilteredOutlet, tapped, type Filter, type Outlet } from './outlet';
+export { FilteredSink, withListener, type StreamFilter, type StreamSink } from './stream-sink';

@@ -1,4 +1,4 @@
-import { formatSize, malformedAnswer } from '@sluice/core';
+import { formatSize, malformedResponse } from '@sluice/core';
 
 /**
  * One whole server-sent event. Its strings are latin1, one character for each byte, so an event is
@@ -86,7 +86,7 @@ export class SseFramer implements Framer {
 
   private checkSize(more: number): void {
     if (this.partialLine.length + (this.data?.length ?? 0) + more > this.maxEventSize) {
-      throw malformedAnswer(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
+      throw malformedResponse(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
     }
   }
 

@@ -1,7 +1,7 @@
-import { formatSize, malformedAnswer, type Usage } from '@sluice/core';
+import { formatSize, malformedResponse, type Usage } from '@sluice/core';
 import { EventStreamFramer } from './event-stream-framer';
-import type { Outlet } from './outlet';
-import { Standstill, silentFor } from './silence';
+import type { StreamSink } from './stream-sink';
+import { StallTimer, idleTimeoutError } from './stall-timer';
 import { SseFramer, type Framer, type SseEvent } from './sse-framer';
 import type { StreamCodec } from './stream-codec';
 
@@ -12,7 +12,7 @@ export interface RelayLimits {
 }
 
 export interface RelayPeers {
-  readonly client: Outlet;
+  readonly client: StreamSink;
   pause(): void;
   resume(): void;
   /** Called once, just before the first content is written. Nothing can be taken back after it. */
@@ -44,9 +44,9 @@ export class StreamRelay {
   private leftAt: number | undefined = undefined;
   private reads = 0;
   private events = 0;
-  private readonly silence = new Standstill();
-  private readonly noEvents = new Standstill();
-  private readonly noContent = new Standstill();
+  private readonly silence = new StallTimer();
+  private readonly noEvents = new StallTimer();
+  private readonly noContent = new StallTimer();
 
   constructor(
     readonly codec: StreamCodec,
@@ -86,7 +86,7 @@ export class StreamRelay {
       this.committed = true;
       this.peers.commit();
     } else if (this.unsent.length > this.limits.maxEventSize) {
-      throw malformedAnswer(`has over ${formatSize(this.limits.maxEventSize)} of events with no content`);
+      throw malformedResponse(`has over ${formatSize(this.limits.maxEventSize)} of events with no content`);
     }
   }
 
@@ -126,10 +126,10 @@ export class StreamRelay {
     const { streamIdleTimeout, requestTimeout } = this.limits;
     const silent = this.silence.lasted(this.reads, now) >= streamIdleTimeout;
     if (this.codec.finished) return this.noContent.lasted(this.codec.contentEvents, now) >= USAGE_GRACE_MS;
-    if (silent) throw silentFor(streamIdleTimeout);
+    if (silent) throw idleTimeoutError(streamIdleTimeout);
     const longestGap = Math.max(requestTimeout, streamIdleTimeout);
     if (this.noEvents.lasted(this.events + this.codec.contentEvents, now) >= longestGap) {
-      throw silentFor(longestGap, 'only keep-alives');
+      throw idleTimeoutError(longestGap, 'only keep-alives');
     }
     return false;
   }

@@ -24,7 +24,7 @@ export function check(data: Buffer) {
   const sent = parsed(bytes.toString().replace(/^\ufeff/, ''));
   assert.equal(typeof (readErrorText(bytes.toString())?.message ?? ''), 'string');
   for (const client of CLIENTS) {
-    const answer = planFor(client, provider, false).readAnswer(ByteList.of(bytes));
+    const answer = planFor(client, provider, false).readResponse(ByteList.of(bytes));
     if (answer.failure !== undefined) {
       refusal(answer.failure);
       continue;

@@ -60,7 +60,7 @@ function floats(vector: any): number[] {
 function read(plan: Plan, bytes: Buffer) {
   try {
     if ('bodies' in plan) return plan.join(plan.bodies.map((_, i) => plan.readPart(i, ByteList.of(bytes)))[0]!).join();
-    const answer = plan.readAnswer(ByteList.of(bytes));
+    const answer = plan.readResponse(ByteList.of(bytes));
     if (answer.failure !== undefined) throw answer.failure;
     checkUsage(answer.usage);
     return answer.body.join();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { ConfigError, readTextFile } from '@sluice/config';
-import { written } from '../../../libs/litellm/src/config/for-import';
+import { importConfig } from '../../../libs/litellm/src/config/for-import';
 import { served } from '../../../libs/litellm/src/config/for-serving';
 import { MARKS, json, reshape } from '../input';
 import { ENVIRONMENT, FILES, guarded, load } from '../loading';
@@ -117,7 +117,7 @@ export function check(data: Buffer) {
     assert(ours === undefined, `what was emitted does not load: ${ours}`);
     return;
   }
-  const imported = guarded(text, () => written(PATH, ENVIRONMENT));
+  const imported = guarded(text, () => importConfig(PATH, ENVIRONMENT));
   assert(!(imported instanceof ConfigError), 'a file that is served cannot be imported');
   const again = guarded(text, () => load(imported.text, translated.environment));
   // An import keeps a reference to a variable that is not set yet, and says so.

@@ -33,7 +33,7 @@ export async function gatewayOperations(providerUrl: string): Promise<Operation[
   const scope: RequestScope = {
     settings,
     stream: false,
-    incidental: false,
+    isUnmetered: false,
     affinity: { key: undefined, issuer: undefined },
     committed: false,
     aborted: undefined,

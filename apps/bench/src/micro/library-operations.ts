@@ -113,7 +113,7 @@ function readAnswer(name: string, request: ClientRequest, answer: object, batch:
     name,
     batch,
     run() {
-      const { failure } = call.readAnswer(body());
+      const { failure } = call.readResponse(body());
       if (failure !== undefined) throw failure;
     },
   };

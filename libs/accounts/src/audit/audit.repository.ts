@@ -1,5 +1,5 @@
 import { allOf, equals, join, sql, type Session } from '@sluice/storage';
-import type { Reader } from '../reader';
+import type { QueryRunner } from '../query-runner';
 
 export interface AuditRow {
   /** The revision that the change created. */
@@ -25,7 +25,7 @@ export interface AuditFilter extends Partial<Record<(typeof FILTER_COLUMNS)[numb
 
 /** The `audit` table, which has one entry for each revision. */
 export class AuditRepository {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: QueryRunner) {}
 
   /** Returns one page of entries, newest first. */
   list(filter: AuditFilter): Promise<AuditRow[]> {

@@ -1,9 +1,9 @@
 import { sql, type Session } from '@sluice/storage';
-import type { Reader } from '../reader';
+import type { QueryRunner } from '../query-runner';
 
 /** The `revision` table, whose only row counts the changes to accounts. */
 export class RevisionRepository {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: QueryRunner) {}
 
   async current(): Promise<number> {
     return (await this.reader.rows<{ value: number }>(sql`select value from sluice.revision`))[0]?.value ?? 0;

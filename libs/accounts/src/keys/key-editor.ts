@@ -4,14 +4,14 @@ import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type KeyFields, type KeySettings } from '@sluice/config';
 import { conflict, forbidden, invalidRequest, isoTime, parseMoment, teamNameOf } from '@sluice/core';
-import { Registry } from '../account-store';
-import type { Change } from '../change';
+import { AccountStore } from '../account-store';
+import type { AccountTransaction } from '../account-transaction';
 import { checkGuardrails, checkRawProviders } from '../check-names';
-import { Directory } from '../directory';
-import { edit, type Edited } from '../edit';
+import { AccountDirectory } from '../account-directory';
+import { applyPatch, type Edited } from '../apply-patch';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig, keyNotFound } from '../errors';
-import { maySee, maySeeNamed, teamFor, type Requester } from '../requester';
+import { canSeeTeamId, canSeeTeamName, resolveTeamName, type Requester } from '../requester';
 import { teamIdOf } from '../teams/team-row';
 import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
 import { keySettings, type KeyRow } from './key-row';
@@ -44,8 +44,8 @@ interface EditedKey {
 @Injectable()
 export class KeyEditor {
   constructor(
-    private readonly store: Registry,
-    private readonly directory: Directory,
+    private readonly store: AccountStore,
+    private readonly directory: AccountDirectory,
     private readonly config: ConfigStore,
     private readonly catalog: Catalog,
   ) {}
@@ -59,7 +59,7 @@ export class KeyEditor {
     const row = await this.store.change(requester.keyId, async (change) => {
       const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
       const requested = { ...input, ...(await hook.prepare?.(change, id, undefined)) };
-      const fields = { ...requested, team: teamFor(requester, requested.team ?? undefined) };
+      const fields = { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
       const { columns, changes, limits } = await this.applyInput(change, requester, undefined, fields);
       const rest = { previous_hash: null, previous_until: null, created_at: change.time, revoked_at: null };
       return change.saveKey({ id, ...columns, ...secretColumns, ...rest }, { action: 'key.create', changes }, limits);
@@ -84,7 +84,7 @@ export class KeyEditor {
       checkNotRevoked(before);
       await hook.prepare?.(change, id, before);
       const previous = retire(before, secretColumns.hash, change.time, graceMs);
-      const { changes } = edit(
+      const { changes } = applyPatch(
         { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
         { hint: secretColumns.hint, previous_key_expires_at: isoTime(previous.previous_until) },
       );
@@ -101,7 +101,7 @@ export class KeyEditor {
     return this.changeKey(requester, id, async (change, before) => {
       if (before.revoked_at !== null) return before;
       await hook.prepare?.(change, id, before);
-      const { changes } = edit({}, { revoked_at: isoTime(change.time) });
+      const { changes } = applyPatch({}, { revoked_at: isoTime(change.time) });
       return change.saveKey({ ...before, revoked_at: change.time }, { action: 'key.revoke', changes });
     });
   }
@@ -109,32 +109,32 @@ export class KeyEditor {
   private changeKey(
     requester: Requester,
     id: string,
-    work: (change: Change, before: KeyRow) => Promise<KeyRow>,
+    work: (change: AccountTransaction, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && maySeeNamed(requester, declared.team?.name)) throw declaredInConfig('key', id);
+    if (declared !== undefined && canSeeTeamName(requester, declared.team?.name)) throw declaredInConfig('key', id);
     return this.store.change(requester.keyId, async (change) => {
       const before = await change.keys.findById(id);
-      if (before === undefined || !maySee(requester, before.team)) throw keyNotFound(id);
+      if (before === undefined || !canSeeTeamId(requester, before.team)) throw keyNotFound(id);
       checkRole(requester, keySettings(before));
       return work(change, before);
     });
   }
 
   private async applyInput(
-    change: Change,
+    change: AccountTransaction,
     requester: Requester,
     row: KeyRow | undefined,
     input: KeyUpdate,
   ): Promise<EditedKey> {
     const before = row && { ...keySettings(row), team: row.team === null ? undefined : teamNameOf(row.team) };
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
-    const { after, changes } = edit<Fields>(before ?? {}, { ...input, expires_at: expiry });
+    const { after, changes } = applyPatch<Fields>(before ?? {}, { ...input, expires_at: expiry });
     const { team: name, ...settings } = after;
     checkRole(requester, settings);
     checkGuardrails(this.catalog.current, input.guardrails);
     checkRawProviders(this.catalog.current, input.raw_providers);
-    teamFor(requester, name ?? '');
+    resolveTeamName(requester, name ?? '');
     if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
 
@@ -153,7 +153,7 @@ export class KeyEditor {
 
   /** Returns the id of the team that now has this name. If there is none, a key may keep its former team of that name. */
   private async teamId(
-    change: Change,
+    change: AccountTransaction,
     requester: Requester,
     name: string | undefined,
     key: KeyRow | undefined,
@@ -163,7 +163,7 @@ export class KeyEditor {
     const stored = await change.teams.findByName(name);
     const kept = key?.team && teamNameOf(key.team) === name ? key.team : undefined;
     const id = (isDeclared ? this.directory.team(name)?.id : stored && teamIdOf(stored)) ?? kept;
-    if (id !== undefined && maySee(requester, id)) return id;
+    if (id !== undefined && canSeeTeamId(requester, id)) return id;
     throw invalidRequest('team_not_found', `There is no team "${name}". Create it first.`, 'team');
   }
 }

@@ -1,5 +1,5 @@
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
-import { readInBatches, type Reader } from '../reader';
+import { readInBatches, type QueryRunner } from '../query-runner';
 import type { KeyRow } from './key-row';
 
 export interface KeyFilter {
@@ -9,7 +9,7 @@ export interface KeyFilter {
 
 /** The `keys` table, and `key_secrets`, which is only an index that finds a key by one of its older secrets. */
 export class KeyRepository {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: QueryRunner) {}
 
   async findById(id: string): Promise<KeyRow | undefined> {
     return (await this.reader.rows<KeyRow>(sql`select * from sluice.keys where id = ${id}`))[0];

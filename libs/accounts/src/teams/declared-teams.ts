@@ -1,7 +1,7 @@
 import type { TeamConfig } from '@sluice/config';
 import type { Database } from '@sluice/storage';
 import { RevisionRepository } from '../audit/revision.repository';
-import type { Reader } from '../reader';
+import type { QueryRunner } from '../query-runner';
 import { assignTeamId } from './assign-team-id';
 import { TeamIdRepository } from './team-id.repository';
 import { createTeam, teamIdOf, type Team } from './team-row';
@@ -49,7 +49,7 @@ export class DeclaredTeams {
  * Returns the ids that these declared teams already have. A declared team takes the id of a stored team with its name
  * that still exists. Otherwise it takes the id of the latest team with its name, if that team was also declared.
  */
-async function findExistingIds(reader: Reader, names: readonly string[]): Promise<Map<string, string>> {
+async function findExistingIds(reader: QueryRunner, names: readonly string[]): Promise<Map<string, string>> {
   const ids = new Map<string, string>();
   for (const [name, rows] of await new TeamIdRepository(reader).findByNames(names)) {
     const latest = rows.at(-1);

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type TeamSection, type TeamSettings } from '@sluice/config';
 import { conflict, isoTime, notFound } from '@sluice/core';
-import { Registry } from '../account-store';
-import type { Change } from '../change';
+import { AccountStore } from '../account-store';
+import type { AccountTransaction } from '../account-transaction';
 import { checkGuardrails } from '../check-names';
-import { edit } from '../edit';
+import { applyPatch } from '../apply-patch';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig } from '../errors';
 import type { Requester } from '../requester';
@@ -18,7 +18,7 @@ export const MAX_TEAMS = 10_000;
 @Injectable()
 export class TeamEditor {
   constructor(
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly config: ConfigStore,
     private readonly catalog: Catalog,
   ) {}
@@ -34,7 +34,7 @@ export class TeamEditor {
       if ((await change.teams.count()) >= MAX_TEAMS)
         throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
       const fields = { ...input, ...(await hook.prepare?.(change, name, undefined)) };
-      const { after, changes } = edit<TeamSettings>({}, fields);
+      const { after, changes } = applyPatch<TeamSettings>({}, fields);
       const id = await change.newTeamId(name);
       const row = { id, name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
       return change.saveTeam(row, { action: 'team.create', changes });
@@ -46,7 +46,7 @@ export class TeamEditor {
     return this.changeTeam(requester, name, async (change, before) => {
       if (before === undefined) throw notFound('team', name);
       const fields = { ...input, ...(await hook.prepare?.(change, name, before)) };
-      const { after, changes } = edit(teamSettings(before), fields);
+      const { after, changes } = applyPatch(teamSettings(before), fields);
       if (Object.keys(changes).length === 0) return before;
       return change.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
     });
@@ -62,7 +62,7 @@ export class TeamEditor {
           'team_has_keys',
           `The team "${name}" still has keys: ${keys}. Revoke or move them, or block the team.`,
         );
-      const { changes } = edit({}, { deleted_at: isoTime(change.time) });
+      const { changes } = applyPatch({}, { deleted_at: isoTime(change.time) });
       return change.saveTeam({ ...before, deleted_at: change.time }, { action: 'team.delete', changes });
     });
   }
@@ -70,7 +70,7 @@ export class TeamEditor {
   private async changeTeam(
     requester: Requester,
     name: string,
-    work: (change: Change, before: TeamRow | undefined) => Promise<TeamRow>,
+    work: (change: AccountTransaction, before: TeamRow | undefined) => Promise<TeamRow>,
   ): Promise<TeamRow> {
     if (this.config.current.access.teams.some((team) => team.name === name)) throw declaredInConfig('team', name);
     return this.store.change(requester.keyId, async (change) => work(change, await change.teams.findByName(name)));

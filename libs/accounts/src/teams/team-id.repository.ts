@@ -1,5 +1,5 @@
 import { join, sql, type Session } from '@sluice/storage';
-import { readInBatches, type Reader } from '../reader';
+import { readInBatches, type QueryRunner } from '../query-runner';
 
 /** A team that has, or once had, a name. */
 export interface TeamIdRow {
@@ -12,7 +12,7 @@ export interface TeamIdRow {
 
 /** The `team_ids` table. Its rows are never deleted, so that no id is assigned twice. */
 export class TeamIdRepository {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: QueryRunner) {}
 
   /** Returns the teams that have had each of these names, oldest first. */
   async findByNames(names: readonly string[]): Promise<Map<string, TeamIdRow[]>> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Registry } from '../account-store';
-import { Directory } from '../directory';
-import { maySee, type Requester } from '../requester';
+import { AccountStore } from '../account-store';
+import { AccountDirectory } from '../account-directory';
+import { canSeeTeamId, type Requester } from '../requester';
 import { toTeam, type Team, type TeamRow } from './team-row';
 
 export interface ListedTeam {
@@ -14,8 +14,8 @@ export interface ListedTeam {
 @Injectable()
 export class TeamListing {
   constructor(
-    private readonly store: Registry,
-    private readonly directory: Directory,
+    private readonly store: AccountStore,
+    private readonly directory: AccountDirectory,
   ) {}
 
   /**
@@ -35,7 +35,7 @@ export class TeamListing {
     const stored = (await this.store.teams.list({ name }, after, limit)).map((row) => ({ team: toTeam(row), row }));
     const byName = new Map([...stored, ...declared].map((listed) => [listed.team.name, listed]));
     return [...byName.values()]
-      .filter(({ team }) => maySee(requester, team.id))
+      .filter(({ team }) => canSeeTeamId(requester, team.id))
       .sort((a, b) => (a.team.name < b.team.name ? -1 : 1));
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { numberedTeamName, teamNameOf } from '@sluice/core';
 import { Database } from '@sluice/storage';
-import { Directory } from '../directory';
+import { AccountDirectory } from '../account-directory';
 import { TeamIdRepository } from './team-id.repository';
 
 /**
@@ -14,7 +14,7 @@ export class TeamNames {
 
   constructor(
     database: Database,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
   ) {
     this.teamIds = new TeamIdRepository(database);
   }

@@ -1,5 +1,5 @@
 import { allOf, equals, join, sql, type Session } from '@sluice/storage';
-import { readInBatches, type Reader } from '../reader';
+import { readInBatches, type QueryRunner } from '../query-runner';
 import type { TeamRow } from './team-row';
 
 export interface TeamFilter {
@@ -9,7 +9,7 @@ export interface TeamFilter {
 
 /** The `teams` table, which has a row for the latest stored team of each name, even after that team is deleted. */
 export class TeamRepository {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: QueryRunner) {}
 
   /** Finds the team with this name, unless it has been deleted. */
   async findByName(name: string): Promise<TeamRow | undefined> {

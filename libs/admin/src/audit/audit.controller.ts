@@ -1,7 +1,7 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Registry, TeamNames, teamIdFor, type AuditRow } from '@sluice/accounts';
+import { AccountStore, TeamNames, resolveTeamId, type AuditRow } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';
@@ -10,16 +10,16 @@ import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';
 @UsePipes(InputPipe)
 export class AuditController {
   constructor(
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly teams: TeamNames,
   ) {}
 
   /** List changes to keys and teams, newest first */
   @Get()
   @Access('viewer')
-  async list(@Who() principal: Principal, @Query() query: AuditQuery): Promise<AuditPage> {
+  async list(@CurrentPrincipal() principal: Principal, @Query() query: AuditQuery): Promise<AuditPage> {
     const paging = new Paging<[number]>(query, ['number']);
-    const team = await teamIdFor(principal, query.team, this.teams);
+    const team = await resolveTeamId(principal, query.team, this.teams);
     const rows = await this.store.audit({ ...query, team, after: paging.after?.[0], limit: paging.fetch });
     return paging.cut((await this.teams.named(rows)).map(toView), ({ id }) => [id]);
   }

@@ -1,7 +1,7 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { teamFor } from '@sluice/accounts';
+import { resolveTeamName } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';
@@ -20,8 +20,8 @@ export class BudgetsController {
   /** List the budgets of teams and keys, fullest first */
   @Get()
   @Access('viewer')
-  async list(@Who() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
-    const team = teamFor(principal, query.team);
+  async list(@CurrentPrincipal() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
+    const team = resolveTeamName(principal, query.team);
     const found: HeldBudget[] = [];
     for await (const { name, budget } of each((page) => this.teams.list(principal, page)))
       if (budget && name === (team ?? name)) found.push({ kind: 'team', id: name, name, team: name, ...used(budget) });

@@ -1,10 +1,10 @@
 import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
-import { Directory, Registry, maySee, teamFor, type Team } from '@sluice/accounts';
+import { AccountDirectory, AccountStore, canSeeTeamId, resolveTeamName, type Team } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
 import { accountOf, forbidden, invalidRequest, notFound } from '@sluice/core';
 import { Router } from '@sluice/routing';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
 import { PurgeQuery, type PurgeView } from './cache.dto';
@@ -14,8 +14,8 @@ import { PurgeQuery, type PurgeView } from './cache.dto';
 export class CacheController {
   constructor(
     private readonly purges: Purges,
-    private readonly registry: Registry,
-    private readonly directory: Directory,
+    private readonly registry: AccountStore,
+    private readonly directory: AccountDirectory,
     private readonly keys: KeyReader,
     private readonly router: Router,
   ) {}
@@ -23,7 +23,7 @@ export class CacheController {
   /** Purge the response cache */
   @Delete()
   @Access('team_admin')
-  async purge(@Who() caller: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
+  async purge(@CurrentPrincipal() caller: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
     const { scope, team } = await this.scopeOf(caller, query);
     const purged = team === undefined ? scope : accountOf('team', team.name);
     await this.registry.change(caller.keyId, async (change) => {
@@ -46,12 +46,12 @@ export class CacheController {
       return { scope: modelScope(this.router.resolve(model).config.name) };
     }
     const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(caller, key_id);
-    const name = teamFor(caller, key?.team ?? asked);
+    const name = resolveTeamName(caller, key?.team ?? asked);
     if (name === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
     // Another replica may have just given the name to a new team.
     await this.directory.sync();
     const team = this.directory.team(name);
-    if (team === undefined || !maySee(caller, team.id)) throw notFound('team', name);
+    if (team === undefined || !canSeeTeamId(caller, team.id)) throw notFound('team', name);
     return { scope: accountOf('team', team.id), team };
   }
 }

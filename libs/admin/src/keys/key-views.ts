@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import {
-  Registry,
+  AccountStore,
   TeamNames,
   keyNotFound,
   keySettings,
-  maySee,
-  maySeeNamed,
+  canSeeTeamId,
+  canSeeTeamName,
   oldSecrets,
-  teamFor,
-  teamIdFor,
+  resolveTeamName,
+  resolveTeamId,
   type IssuedKey,
   type KeyRow,
 } from '@sluice/accounts';
@@ -28,7 +28,7 @@ const [DECLARED, STORED] = [0, 1];
 @Injectable()
 export class KeyReader {
   constructor(
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly config: ConfigStore,
     private readonly policyViews: PolicyViews,
     private readonly teams: TeamNames,
@@ -36,13 +36,13 @@ export class KeyReader {
 
   /** Lists the declared keys by name, and then the stored keys, oldest first. */
   async list(principal: Principal, query: KeyQuery): Promise<KeyPage> {
-    const team = teamFor(principal, query.team);
+    const team = resolveTeamName(principal, query.team);
     const paging = new Paging<[number, string]>(query, ['number', 'string']);
     const [part, after] = paging.after ?? [DECLARED, ''];
     const declared = this.config.current.access.keys
       .filter((key) => part === DECLARED && key.name > after && (team === undefined || key.team?.name === team))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const filter = { teamId: await teamIdFor(principal, team, this.teams), includeRevoked: query.include_revoked };
+    const filter = { teamId: await resolveTeamId(principal, team, this.teams), includeRevoked: query.include_revoked };
     const rows = await this.store.keys.list(filter, part === STORED ? after : undefined, paging.fetch);
     const all = [...declared.map(fromConfig), ...(await this.teams.named(rows)).map(fromRow)];
     const { data, next_cursor } = paging.cut(all, ({ stored, fields }) => [stored ? STORED : DECLARED, fields.id]);
@@ -51,10 +51,10 @@ export class KeyReader {
 
   async one(principal: Principal, id: string): Promise<KeyView> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && maySeeNamed(principal, declared.team?.name))
+    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name))
       return (await this.toViews([fromConfig(declared)]))[0] as KeyView;
     const row = await this.store.keys.findById(id);
-    if (row === undefined || !maySee(principal, row.team)) throw keyNotFound(id);
+    if (row === undefined || !canSeeTeamId(principal, row.team)) throw keyNotFound(id);
     return this.ofRow(row);
   }
 

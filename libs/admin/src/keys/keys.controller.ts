@@ -3,7 +3,7 @@ import { KeyEditor } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 
@@ -18,7 +18,7 @@ export class KeysController {
   /** List keys */
   @Get()
   @Access('viewer')
-  list(@Who() principal: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
+  list(@CurrentPrincipal() principal: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
     return this.views.list(principal, query);
   }
 
@@ -26,21 +26,25 @@ export class KeysController {
   @Post()
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  async create(@Who() principal: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
+  async create(@CurrentPrincipal() principal: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
     return this.views.withSecret(await this.editor.create(principal, key));
   }
 
   /** Show a key */
   @Get(':id')
   @Access('viewer')
-  show(@Who() principal: Principal, @Param('id') id: string): Promise<KeyView> {
+  show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.views.one(principal, id);
   }
 
   /** Change a key */
   @Patch(':id')
   @Access('team_admin')
-  async update(@Who() principal: Principal, @Param('id') id: string, @Body() change: KeyChange): Promise<KeyView> {
+  async update(
+    @CurrentPrincipal() principal: Principal,
+    @Param('id') id: string,
+    @Body() change: KeyChange,
+  ): Promise<KeyView> {
     return this.views.ofRow(await this.editor.update(principal, id, change));
   }
 
@@ -50,7 +54,7 @@ export class KeysController {
   @HttpCode(200)
   @Header('cache-control', 'no-store')
   async rotate(
-    @Who() principal: Principal,
+    @CurrentPrincipal() principal: Principal,
     @Param('id') id: string,
     @Body() { grace = '' }: Rotation,
   ): Promise<KeyWithSecret> {
@@ -60,7 +64,7 @@ export class KeysController {
   /** Revoke a key */
   @Delete(':id')
   @Access('team_admin')
-  async revoke(@Who() principal: Principal, @Param('id') id: string): Promise<KeyView> {
+  async revoke(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.views.ofRow(await this.editor.revoke(principal, id));
   }
 }

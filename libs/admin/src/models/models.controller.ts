@@ -1,12 +1,12 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { Directory } from '@sluice/accounts';
+import { AccountDirectory } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { PageQuery } from '../paging.dto';
@@ -17,7 +17,7 @@ import type { ModelPage, ModelView, TargetView } from './model.dto';
 export class AdminModelsController {
   constructor(
     private readonly catalog: Catalog,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
     private readonly router: Router,
     private readonly prices: Prices,
     private readonly quotas: Quotas,
@@ -26,7 +26,7 @@ export class AdminModelsController {
   /** List models, with their targets' prices and breakers */
   @Get()
   @Access('viewer')
-  list(@Who() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
+  list(@CurrentPrincipal() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
     const paging = new Paging<[string]>(query, ['string']);
     const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.policy.models;
     const models = this.catalog.current.models

@@ -1,9 +1,9 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
-import { TeamNames, maySee } from '@sluice/accounts';
+import { TeamNames, canSeeTeamId } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { notFound } from '@sluice/core';
-import { Contents, Reports } from '@sluice/ledger';
-import { Who } from '../input/current-principal';
+import { ContentLog, Reports } from '@sluice/ledger';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { CompleteUntil } from '../usage/complete-until';
@@ -22,7 +22,7 @@ const NOT_LOGGED = ' It is kept only for teams with log_content, and until its r
 export class RequestsController {
   constructor(
     private readonly reports: Reports,
-    private readonly contents: Contents,
+    private readonly contents: ContentLog,
     private readonly costs: CostViews,
     private readonly teams: TeamNames,
   ) {}
@@ -31,7 +31,7 @@ export class RequestsController {
   @Get()
   @Access('viewer')
   @UseInterceptors(CompleteUntil)
-  async list(@Who() principal: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
+  async list(@CurrentPrincipal() principal: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
     const filter = { ...query, ...(await ledgerFilter(principal, query, this.teams)) };
     const requests = await this.reports.requests({ ...filter, after: paging.after?.[0], limit: paging.fetch });
@@ -41,16 +41,16 @@ export class RequestsController {
   /** Show a request with its attempts */
   @Get(':id')
   @Access('viewer')
-  async show(@Who() principal: Principal, @Param('id') id: string): Promise<RequestView> {
+  async show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<RequestView> {
     const request = await this.reports.request(id);
-    if (request === undefined || !maySee(principal, request.team)) throw notFound('request', id, ABSENT);
+    if (request === undefined || !canSeeTeamId(principal, request.team)) throw notFound('request', id, ABSENT);
     return (await this.teams.named([request]))[0] as RequestView;
   }
 
   /** Show how a request's cost was reached */
   @Get(':id/cost')
   @Access('viewer')
-  async cost(@Who() principal: Principal, @Param('id') id: string): Promise<CostView> {
+  async cost(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<CostView> {
     return this.costs.of(await this.show(principal, id));
   }
 
@@ -58,9 +58,9 @@ export class RequestsController {
   @Get(':id/content')
   @Access('team_admin')
   @Header('cache-control', 'no-store')
-  async content(@Who() principal: Principal, @Param('id') id: string): Promise<ContentView> {
+  async content(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<ContentView> {
     const content = await this.contents.of(id);
-    if (content === undefined || !maySee(principal, content.team)) throw notFound('content', id, NOT_LOGGED);
+    if (content === undefined || !canSeeTeamId(principal, content.team)) throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;
     return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
   }

@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } fr
 import { TeamEditor } from '@sluice/accounts';
 import { Access, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { PageQuery } from '../paging.dto';
 import { NewTeam, TeamChange, type TeamPage, type TeamView } from './team.dto';
 import { Teams } from './team-views';
@@ -18,21 +18,21 @@ export class TeamsController {
   /** List teams */
   @Get()
   @Access('viewer')
-  list(@Who() principal: Principal, @Query() query: PageQuery): Promise<TeamPage> {
+  list(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<TeamPage> {
     return this.views.list(principal, query);
   }
 
   /** Create a team */
   @Post()
   @Access('admin')
-  async create(@Who() principal: Principal, @Body() team: NewTeam): Promise<TeamView> {
+  async create(@CurrentPrincipal() principal: Principal, @Body() team: NewTeam): Promise<TeamView> {
     return this.views.ofRow(await this.editor.create(principal, team));
   }
 
   /** Show a team */
   @Get(':name')
   @Access('viewer')
-  show(@Who() principal: Principal, @Param('name') name: string): Promise<TeamView> {
+  show(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<TeamView> {
     return this.views.one(principal, name);
   }
 
@@ -40,7 +40,7 @@ export class TeamsController {
   @Patch(':name')
   @Access('admin')
   async update(
-    @Who() principal: Principal,
+    @CurrentPrincipal() principal: Principal,
     @Param('name') name: string,
     @Body() change: TeamChange,
   ): Promise<TeamView> {
@@ -50,7 +50,7 @@ export class TeamsController {
   /** Delete a team that has no keys left */
   @Delete(':name')
   @Access('admin')
-  async delete(@Who() principal: Principal, @Param('name') name: string): Promise<TeamView> {
+  async delete(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<TeamView> {
     return this.views.ofRow(await this.editor.delete(principal, name));
   }
 }

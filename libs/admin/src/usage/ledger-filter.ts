@@ -1,4 +1,4 @@
-import { teamIdFor, type TeamNames } from '@sluice/accounts';
+import { resolveTeamId, type TeamNames } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { invalidRequest, parseMoment } from '@sluice/core';
 import type { LedgerQuery } from './usage.dto';
@@ -19,6 +19,6 @@ export async function ledgerFilter(
       '"to" must be after "from". It is not included, so one day ends with the next date.',
       'to',
     );
-  const team = await teamIdFor(principal, query.team, teams);
+  const team = await resolveTeamId(principal, query.team, teams);
   return { from, to, team, key_id: query.key_id, model: query.model, tag: query.tag };
 }

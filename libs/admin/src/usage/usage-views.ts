@@ -2,7 +2,7 @@ import { Injectable, StreamableFile } from '@nestjs/common';
 import { TeamNames } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { invalidRequest, isoTime } from '@sluice/core';
-import { Reports, type Grouping, type Sums, type UsageReport } from '@sluice/ledger';
+import { Reports, type Grouping, type UsageTotals, type UsageReport } from '@sluice/ledger';
 import { KeyReader } from '../keys/key-views';
 import { Paging } from '../paging';
 import { toCsv } from './csv';
@@ -93,7 +93,7 @@ function groupsOf({ group_by }: UsageQuery): Grouping[] {
   return (group_by?.split(',') ?? []) as Grouping[];
 }
 
-export function toTotals(sums: Sums): Totals {
+export function toTotals(sums: UsageTotals): Totals {
   return {
     requests: sums.requests,
     errors: sums.errors,

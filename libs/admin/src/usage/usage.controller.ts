@@ -1,6 +1,6 @@
 import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, Principal } from '@sluice/auth';
-import { Who } from '../input/current-principal';
+import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { CompleteUntil } from './complete-until';
 import { SeriesViews } from './series-views';
@@ -20,7 +20,7 @@ export class UsageController {
   /** Sum the ledger */
   @Get()
   @Access('viewer')
-  report(@Who() principal: Principal, @Query() query: UsageQuery): Promise<UsageView> {
+  report(@CurrentPrincipal() principal: Principal, @Query() query: UsageQuery): Promise<UsageView> {
     // The OpenAPI document takes its schema from this method's type, which is thus that of the JSON.
     return query.format === 'csv'
       ? (this.usage.csv(principal, query) as Promise<never>)
@@ -30,7 +30,7 @@ export class UsageController {
   /** Show traffic, cost and latency over time */
   @Get('series')
   @Access('viewer')
-  series(@Who() principal: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
+  series(@CurrentPrincipal() principal: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
     return this.overTime.of(principal, query);
   }
 }

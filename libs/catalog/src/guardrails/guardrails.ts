@@ -3,12 +3,12 @@ import type { RE2JS } from 're2js';
 
 export const PII_KINDS = ['email', 'phone', 'card', 'iban'] as const;
 
-export type Side = 'input' | 'output';
+export type GuardrailStage = 'input' | 'output';
 
 interface GuardrailBase {
   readonly name: string;
   readonly action: 'block' | 'redact' | 'record';
-  readonly sides: readonly Side[];
+  readonly sides: readonly GuardrailStage[];
   /** A digest of the guardrail's settings. A cached response is valid only while the digest stays the same. */
   readonly fingerprint: string;
 }

@@ -26,11 +26,11 @@ import {
 import type { Secret } from '@sluice/core';
 import { readHeaders } from '../providers/read-providers';
 import { reportInSource, type CatalogSource } from '../sources/catalog-source';
-import { PII_KINDS, type GuardrailConfig, type Side } from './guardrails';
+import { PII_KINDS, type GuardrailConfig, type GuardrailStage } from './guardrails';
 import type * as Re2 from 're2js';
 
 type Action = GuardrailConfig['action'];
-type Apply = Side | 'both';
+type Apply = GuardrailStage | 'both';
 
 const apply = oneOf(['input', 'output', 'both']);
 const anyAction = oneOf(['block', 'redact', 'record']);
@@ -146,7 +146,7 @@ function readGuardrail(name: string, raw: Raw, context: NetworkContext, report: 
   const section = readSection(Section, raw, path, report);
   if (section === undefined) return undefined;
   const { action = 'redact', apply = 'input' } = section;
-  const sides: Side[] = apply === 'both' ? ['input', 'output'] : [apply];
+  const sides: GuardrailStage[] = apply === 'both' ? ['input', 'output'] : [apply];
   const fingerprint = hash(
     'sha256',
     JSON.stringify(raw, (_key, value: Raw) => (isMap(value) ? [...value] : value)),

@@ -77,7 +77,7 @@ export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, pat
   }
   if (!regional && has('region')) reportKey('region', `${type} has no regions`);
   if (type === 'vertex' && !has('project')) reportKey('project', 'missing; vertex needs one');
-  if (vendor.platform !== undefined && has('api')) reportKey('api', `${type} supports neither Chat nor Responses`);
+  if (vendor.platform !== undefined && has('api')) reportKey('api', `${type} speaks neither Chat nor Responses`);
   for (const [owner, properties] of Object.entries(KEYS_BY_TYPE)) {
     for (const property of owner === type ? [] : properties.filter(has)) reportKey(property, `only ${owner} takes one`);
   }

@@ -1,6 +1,6 @@
 import { Body, Controller, HttpCode, Post, Res, UsePipes } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { InputPipe, Who } from '@sluice/admin';
+import { InputPipe, CurrentPrincipal } from '@sluice/admin';
 import { Access, Principal } from '@sluice/auth';
 import { BufferedRequest, HttpServer } from '@sluice/http-server';
 import { CHAT_ROUTE, CallRunner } from '@sluice/inference';
@@ -18,7 +18,7 @@ export class PlaygroundController {
   @Post()
   @Access('team_admin')
   @HttpCode(200)
-  async call(@Who() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
+  async call(@CurrentPrincipal() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
     const { model, prompt, system, max_tokens, temperature } = trial;
     const body = {
       model,

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Header, Patch, Req, UsePipes } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { InputPipe, Who } from '@sluice/admin';
+import { InputPipe, CurrentPrincipal } from '@sluice/admin';
 import { Access, Principal } from '@sluice/auth';
 import { forbidden, invalidRequest } from '@sluice/core';
 import { toMe } from './me-view';
@@ -21,7 +21,7 @@ export class MeController {
   @Get()
   @Access('viewer')
   @Header('cache-control', 'no-store')
-  show(@Who() caller: Principal, @Req() request: FastifyRequest): MeView {
+  show(@CurrentPrincipal() caller: Principal, @Req() request: FastifyRequest): MeView {
     const session = this.sessions.of(request);
     if (session !== undefined) return toMe(session);
     const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = caller;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Directory } from '@sluice/accounts';
+import { AccountDirectory } from '@sluice/accounts';
 import { Principal, unauthorised } from '@sluice/auth';
 import { ConfigStore, toPolicy } from '@sluice/config';
 import { createAccount } from '@sluice/core';
@@ -11,7 +11,7 @@ import type { Seat } from './sign-in.dto';
 export class Roles {
   constructor(
     private readonly config: ConfigStore,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
   ) {}
 
   /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Directory, Registry } from '@sluice/accounts';
-import { MasterKey, People, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
+import { AccountDirectory, AccountStore } from '@sluice/accounts';
+import { MasterKey, SessionAuthenticator, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { forbidden } from '@sluice/core';
 import { Cookies, SESSION_COOKIE } from './cookies';
@@ -38,9 +38,9 @@ export class Sessions {
     private readonly cookies: Cookies,
     private readonly config: ConfigStore,
     private readonly masterKey: MasterKey,
-    private readonly registry: Registry,
-    private readonly directory: Directory,
-    people: People,
+    private readonly registry: AccountStore,
+    private readonly directory: AccountDirectory,
+    people: SessionAuthenticator,
   ) {
     people.identify = (reply) => {
       const { request } = reply;

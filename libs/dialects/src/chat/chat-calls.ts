@@ -1,4 +1,4 @@
-import { malformedAnswer } from '@sluice/core';
+import { malformedResponse } from '@sluice/core';
 import { isCount, isObject, objectOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
 import type { Reply } from '../neutral/reply';
@@ -40,7 +40,7 @@ export class ChatCalls {
     if (call.state === 'waiting' && call.name !== called.name) call.name += this.reply.hold(textOf(called.name));
     if (isObject(fragment.extra_content)) call.extra = JSON.stringify(fragment.extra_content);
     if (call.state === 'closed') {
-      if (text.trim() !== '') throw malformedAnswer('continues a tool call that was complete');
+      if (text.trim() !== '') throw malformedResponse('continues a tool call that was complete');
       return;
     }
     call.arguments += text;

@@ -1,5 +1,5 @@
 import type { GatewayError } from '@sluice/core';
-import type { AnswerContext } from '../client-request';
+import type { ResponseContext } from '../client-request';
 import { failedFinish } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, type JsonObject } from '../json/json-value';
@@ -16,7 +16,7 @@ export function finishReason(choice: JsonObject): string | undefined {
 }
 
 /** Returns the error that a choice reports, if any. */
-export function choiceFailure(choice: JsonObject, context: AnswerContext): GatewayError | undefined {
+export function choiceFailure(choice: JsonObject, context: ResponseContext): GatewayError | undefined {
   const report = choice.error === undefined ? undefined : readErrorReport({ error: choice.error });
   if (report !== undefined) return context.blame(report);
   const reason = finishReason(choice);

@@ -1,4 +1,4 @@
-import { EFFORTS, unsuited } from '@sluice/core';
+import { EFFORTS, unsupportedByTarget } from '@sluice/core';
 import type { Input } from '../json/json-input';
 import { marked, readCacheMarker } from '../neutral/cache-markers';
 import type { ClientCodec } from '../neutral/codecs';
@@ -59,7 +59,7 @@ function refuseUntranslatable(request: Input): void {
     const value = request.value[name];
     if (value && (typeof value !== 'object' || Object.keys(value).length > 0)) throw request.untranslatable(name);
   }
-  if ((request.count('n') ?? 1) > 1) throw unsuited('"n" above 1, which cannot be translated', 'n');
+  if ((request.count('n') ?? 1) > 1) throw unsupportedByTarget('"n" above 1, which cannot be translated', 'n');
   if (request.strings('modalities').some((modality) => modality !== 'text')) throw request.untranslatable('modalities');
 }
 

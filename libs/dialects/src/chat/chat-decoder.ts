@@ -1,5 +1,5 @@
-import { malformedAnswer } from '@sluice/core';
-import type { AnswerContext } from '../client-request';
+import { malformedResponse } from '@sluice/core';
+import type { ResponseContext } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import type { Decoder } from '../neutral/codecs';
@@ -17,15 +17,15 @@ export class ChatDecoder implements Decoder {
 
   constructor(
     private readonly reply: Reply,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {
     this.calls = new ChatCalls(reply);
   }
 
   readBody(response: JsonObject): void {
     const choice = this.read(response, 'message');
-    if (choice === undefined) throw malformedAnswer('has no choices');
-    if (!isObject(choice.message) && !isFiltered(choice)) throw malformedAnswer('has a choice with no message');
+    if (choice === undefined) throw malformedResponse('has no choices');
+    if (!isObject(choice.message) && !isFiltered(choice)) throw malformedResponse('has a choice with no message');
     this.reply.finish ??= 'stop';
   }
 
@@ -61,7 +61,7 @@ export class ChatDecoder implements Decoder {
   private readMessage(message: JsonObject, whole: boolean): void {
     this.output('reasoning', textOf(message.reasoning_content) || textOf(message.reasoning));
     for (const detail of objectsOf(message.reasoning_details)) this.addDetail(detail, whole);
-    if (isObject(message.content)) throw malformedAnswer('has content that is neither text nor a list');
+    if (isObject(message.content)) throw malformedResponse('has content that is neither text nor a list');
     this.output('text', textOf(message.content));
     // Mistral's content can be a list, which includes its thinking.
     for (const part of objectsOf(message.content)) {

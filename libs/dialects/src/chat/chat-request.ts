@@ -110,7 +110,7 @@ class ChatRequest implements ClientRequest {
       body: splice.apply(),
       dropped: refused?.name,
       codec: this.stream ? new ChatStreamObserver({ choices, wantsUsage, inputTokens }, context) : undefined,
-      readAnswer: responseReader(inputTokens, context),
+      readResponse: responseReader(inputTokens, context),
     };
   }
 
@@ -120,7 +120,7 @@ class ChatRequest implements ClientRequest {
   }
 }
 
-function responseReader(inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
+function responseReader(inputTokens: number, context: AttemptContext): CallPlan['readResponse'] {
   return (response) => readChatResponse(response, inputTokens, context);
 }
 

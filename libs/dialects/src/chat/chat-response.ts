@@ -1,6 +1,6 @@
-import { estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type GatewayError } from '@sluice/core';
+import { estimateTokens, estimatedUsage, malformedResponse, type ByteList, type GatewayError } from '@sluice/core';
 import { scanResponse, toResponseError } from '../response-fields';
-import type { AnswerContext, WholeAnswer } from '../client-request';
+import type { ResponseContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
@@ -12,7 +12,7 @@ import { readChatTier, readChatUsage } from './chat-usage';
 type Choice = { finish_reason: unknown; error: unknown; contentBytes: number | undefined };
 
 /** Checks that a 200 response holds a completion, and reads its usage. The client gets the same bytes. */
-export function readChatResponse(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
+export function readChatResponse(body: ByteList, inputTokens: number, context: ResponseContext): ParsedResponse {
   let response: { items: Choice[]; fields: JsonObject };
   try {
     response = body.read((bytes) => scanResponse(new JsonReader(bytes), 'choices', scanChoice));
@@ -53,17 +53,21 @@ function measureMessage(reader: JsonReader): number {
   return bytes;
 }
 
-function findFailure(fields: JsonObject, choices: readonly Choice[], context: AnswerContext): GatewayError | undefined {
+function findFailure(
+  fields: JsonObject,
+  choices: readonly Choice[],
+  context: ResponseContext,
+): GatewayError | undefined {
   const report = readErrorReport(fields);
   if (report !== undefined) return context.blame(report);
-  if (choices.length === 0) return malformedAnswer('has no choices');
+  if (choices.length === 0) return malformedResponse('has no choices');
   let emptiedByFilter = context.filterFallsBack;
   for (const choice of choices) {
     const failure = choiceFailure(choice, context);
     if (failure !== undefined) return failure;
     // Azure omits the message from a choice that it filtered.
     if (choice.contentBytes === undefined && !isFiltered(choice))
-      return malformedAnswer('has a choice with no message');
+      return malformedResponse('has a choice with no message');
     emptiedByFilter &&= isFiltered(choice) && !choice.contentBytes;
   }
   return emptiedByFilter ? filteredResponse() : undefined;

@@ -1,6 +1,6 @@
-import { estimateTokens, estimatedUsage, malformedAnswer, type Usage } from '@sluice/core';
+import { estimateTokens, estimatedUsage, malformedResponse, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { AnswerContext } from '../client-request';
+import type { ResponseContext } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { isCount, isObject, parseObject, type JsonObject } from '../json/json-value';
@@ -46,7 +46,7 @@ export class ChatStreamObserver implements StreamCodec {
 
   constructor(
     private readonly request: ChatStreamRequest,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   get usage(): Usage | undefined {
@@ -76,7 +76,7 @@ export class ChatStreamObserver implements StreamCodec {
     }
     // A truncated last event is dropped. `close` decides whether the response was complete without it.
     if (chunk === undefined && unterminated) return '';
-    if (chunk === undefined) throw malformedAnswer('has an event that is not a JSON object');
+    if (chunk === undefined) throw malformedResponse('has an event that is not a JSON object');
     const choices: unknown[] = Array.isArray(chunk.choices) ? chunk.choices : [];
     this.observeChoices(choices.filter(isObject), data.length);
     return choices.length === 0 && isObject(chunk.usage) && !this.request.wantsUsage ? '' : text;
@@ -92,8 +92,8 @@ export class ChatStreamObserver implements StreamCodec {
     // A provider that ignores `n` finishes fewer choices than were requested, and then ends the stream itself.
     if (this.finished || (this.ended && this.finishedChoices.size > 0 && this.unfinishedChoices.size === 0))
       return DONE;
-    if (this.sawStray && this.contentEvents === 0) throw malformedAnswer('is not an event stream');
-    throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 
   private isPlainContent(data: string): boolean {

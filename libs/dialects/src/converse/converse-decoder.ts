@@ -1,4 +1,4 @@
-import { malformedAnswer } from '@sluice/core';
+import { malformedResponse } from '@sluice/core';
 import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
 import { finishFor } from '../messages/stop-reason';
@@ -21,7 +21,7 @@ export class ConverseDecoder implements Decoder {
     for (const { toolUse } of objectsOf(objectOf(message).content))
       reply.extras.tools = withServerCall(reply.extras.tools, objectOf(toolUse));
     reply.usage = readConverseUsage(response, reply.extras.tools);
-    if (!isObject(message)) throw malformedAnswer('has no message');
+    if (!isObject(message)) throw malformedResponse('has no message');
     for (const { text, toolUse, reasoningContent } of objectsOf(message.content)) {
       const reasoning = objectOf(reasoningContent);
       this.readReasoning({ ...reasoning, ...objectOf(reasoning.reasoningText) });

@@ -1,4 +1,11 @@
-import { ByteList, estimateTokens, estimatedUsage, malformedAnswer, unsuited, type Usage } from '@sluice/core';
+import {
+  ByteList,
+  estimateTokens,
+  estimatedUsage,
+  malformedResponse,
+  unsupportedByTarget,
+  type Usage,
+} from '@sluice/core';
 import { toResponseError } from '../response-fields';
 import type { BatchPlan } from '../client-request';
 import type { ApiRoute, Destination } from '../destination';
@@ -32,7 +39,7 @@ export class EmbeddingsBatch implements BatchPlan {
     private readonly destination: Destination,
   ) {
     const api = embeddingApi(destination);
-    if (api === undefined) throw unsuited('embeddings');
+    if (api === undefined) throw unsupportedByTarget('embeddings');
     const texts = readTexts(body.input);
     const request = new Input(body);
     const options = readOptions(request, api);
@@ -58,7 +65,7 @@ export class EmbeddingsBatch implements BatchPlan {
         const reader = new JsonReader(response);
         const { vectors, tokens: counted } = this.api.read(objectOf(build(reader, takeVector)));
         reader.close();
-        if (vectors.length !== count) throw malformedAnswer(`has ${vectors.length} embeddings for ${count} inputs`);
+        if (vectors.length !== count) throw malformedResponse(`has ${vectors.length} embeddings for ${count} inputs`);
         for (const [i, vector] of vectors.entries())
           this.vectors[start + i] = vectorBytes(response, vector, this.encoding);
         return counted;
@@ -86,9 +93,12 @@ export class EmbeddingsBatch implements BatchPlan {
 function readTexts(input: unknown): string[] {
   const texts: unknown[] = Array.isArray(input) ? input : [input];
   if (!texts.every((text) => typeof text === 'string')) {
-    throw unsuited("an input that is not text. Input as tokens means something only to OpenAI's models", 'input');
+    throw unsupportedByTarget(
+      "an input that is not text. Input as tokens means something only to OpenAI's models",
+      'input',
+    );
   }
-  if (texts.length > MAX_INPUTS) throw unsuited(`more than ${MAX_INPUTS} inputs`, 'input');
+  if (texts.length > MAX_INPUTS) throw unsupportedByTarget(`more than ${MAX_INPUTS} inputs`, 'input');
   return texts;
 }
 

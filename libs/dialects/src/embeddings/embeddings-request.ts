@@ -47,7 +47,7 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     return {
       route: 'embeddings',
       body: splice.apply(),
-      readAnswer: (response) => readEmbeddingsResponse(response, this, context),
+      readResponse: (response) => readEmbeddingsResponse(response, this, context),
     };
   }
 }

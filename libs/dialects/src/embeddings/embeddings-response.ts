@@ -1,6 +1,6 @@
-import { ByteList, estimatedUsage, malformedAnswer, type Usage } from '@sluice/core';
+import { ByteList, estimatedUsage, malformedResponse, type Usage } from '@sluice/core';
 import { scanResponse, toResponseError } from '../response-fields';
-import type { AnswerContext, WholeAnswer } from '../client-request';
+import type { ResponseContext, ParsedResponse } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
 import { isCount, isObject } from '../json/json-value';
@@ -28,8 +28,8 @@ interface Row {
 export function readEmbeddingsResponse(
   body: ByteList,
   expected: ExpectedEmbeddings,
-  context: AnswerContext,
-): WholeAnswer {
+  context: ResponseContext,
+): ParsedResponse {
   let usage: Usage | undefined;
   try {
     return body.read((bytes) => {
@@ -60,17 +60,17 @@ function scanRow(reader: JsonReader, position: number): Row {
     else if (name === 'index') index = reader.readValue();
     else reader.skipValue();
   }
-  if (vector === undefined) throw malformedAnswer('has an item with no embedding');
+  if (vector === undefined) throw malformedResponse('has an item with no embedding');
   // Google's OpenAI-compatible route omits an index of zero, and some servers omit every index.
   return { index: index ?? position, start, end: reader.at, vector };
 }
 
 function inInputOrder(rows: readonly Row[], count: number): Row[] {
-  if (rows.length !== count) throw malformedAnswer(`has ${rows.length} embeddings for ${count} inputs`);
+  if (rows.length !== count) throw malformedResponse(`has ${rows.length} embeddings for ${count} inputs`);
   const ordered = new Array<Row>(count);
   for (const row of rows) {
     if (!isCount(row.index) || row.index >= count || ordered[row.index] !== undefined) {
-      throw malformedAnswer('has an embedding whose index is repeated or matches no input');
+      throw malformedResponse('has an embedding whose index is repeated or matches no input');
     }
     ordered[row.index] = row;
   }

@@ -1,4 +1,4 @@
-import { malformedAnswer } from '@sluice/core';
+import { malformedResponse } from '@sluice/core';
 import type { JsonReader } from '../json/json-reader';
 import { isDigit } from '../json/json-tokens';
 import { parseJson } from '../json/json-value';
@@ -80,5 +80,5 @@ export function vectorBytes(bytes: Buffer, value: unknown, encoding: Encoding): 
 }
 
 function badVector(): Error {
-  return malformedAnswer('has an embedding that is not a list of numbers');
+  return malformedResponse('has an embedding that is not a list of numbers');
 }

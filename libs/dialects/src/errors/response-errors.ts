@@ -1,4 +1,4 @@
-import { GatewayError, malformedAnswer } from '@sluice/core';
+import { GatewayError, malformedResponse } from '@sluice/core';
 
 export function filteredResponse(what = 'withheld the response'): GatewayError {
   const message = `The provider's content filter ${what}.`;
@@ -7,7 +7,7 @@ export function filteredResponse(what = 'withheld the response'): GatewayError {
 
 /** Returns the error for a response whose finish reason reports a failure. */
 export function failedFinish(reason: string): GatewayError {
-  return malformedAnswer(`ended with the finish reason "${reason.slice(0, 64)}"`, 'provider_error');
+  return malformedResponse(`ended with the finish reason "${reason.slice(0, 64)}"`, 'provider_error');
 }
 
 /**

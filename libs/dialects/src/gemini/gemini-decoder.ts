@@ -1,5 +1,5 @@
-import { malformedAnswer } from '@sluice/core';
-import type { AnswerContext } from '../client-request';
+import { malformedResponse } from '@sluice/core';
+import type { ResponseContext } from '../client-request';
 import { filteredResponse, unusableFinish, unusableOutput } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
@@ -21,7 +21,7 @@ export class GeminiDecoder implements Decoder {
 
   constructor(
     private readonly reply: Reply,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   readBody(response: JsonObject): void {
@@ -54,7 +54,7 @@ export class GeminiDecoder implements Decoder {
     const call = part.functionCall;
     if (isObject(call)) {
       if (call.willContinue || call.partialArgs)
-        throw malformedAnswer('streams the arguments of a call, which was not asked for');
+        throw malformedResponse('streams the arguments of a call, which was not asked for');
       this.flush();
       if (signature !== '') reply.addSignature({ kind: 'call', data: signature });
       reply.call(textOf(call.id), textOf(call.name));

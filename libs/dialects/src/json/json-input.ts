@@ -1,4 +1,4 @@
-import { invalidRequest, unsuited, type GatewayError } from '@sluice/core';
+import { invalidRequest, unsupportedByTarget, type GatewayError } from '@sluice/core';
 import { isCount, isObject, type JsonObject } from './json-value';
 import { RawJson } from './raw-json';
 
@@ -99,7 +99,7 @@ export class Input {
     const value = this.value[name];
     const shown = name === 'type' && typeof value === 'string' ? ` (${value.slice(0, 64)})` : '';
     const path = this.path(name);
-    return unsuited(`"${path}"${shown}, which cannot be translated`, path);
+    return unsupportedByTarget(`"${path}"${shown}, which cannot be translated`, path);
   }
 
   private read<T>(name: string, expected: string, accepts: (value: unknown) => value is T): T | undefined {

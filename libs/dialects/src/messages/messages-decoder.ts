@@ -1,5 +1,5 @@
-import { malformedAnswer } from '@sluice/core';
-import type { AnswerContext } from '../client-request';
+import { malformedResponse } from '@sluice/core';
+import type { ResponseContext } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
@@ -19,13 +19,13 @@ export class MessagesDecoder implements Decoder {
 
   constructor(
     private readonly reply: Reply,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   readBody(message: JsonObject): void {
     this.checkError(message);
     this.readHead(message);
-    if (!Array.isArray(message.content)) throw malformedAnswer('has no content');
+    if (!Array.isArray(message.content)) throw malformedResponse('has no content');
     for (const block of objectsOf(message.content)) this.startBlock(block);
     this.flush();
     this.readStop(message);
@@ -34,10 +34,10 @@ export class MessagesDecoder implements Decoder {
   event(event: JsonObject, name: string): void {
     switch (event.type ?? name) {
       case 'content_block_delta':
-        if (event.index !== (this.index ??= event.index)) throw malformedAnswer('has blocks that overlap');
+        if (event.index !== (this.index ??= event.index)) throw malformedResponse('has blocks that overlap');
         return this.readDelta(objectOf(event.delta));
       case 'message_start':
-        if (this.reply.pieces > 0) throw malformedAnswer('starts again after it had begun');
+        if (this.reply.pieces > 0) throw malformedResponse('starts again after it had begun');
         this.reply.usageIsForecast = true;
         return this.readHead(objectOf(event.message));
       case 'content_block_start':

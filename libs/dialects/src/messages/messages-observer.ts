@@ -1,6 +1,6 @@
-import { estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
+import { estimateTokens, estimatedUsage, malformedResponse, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { AnswerContext, WholeAnswer } from '../client-request';
+import type { ResponseContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorText, readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
@@ -12,16 +12,16 @@ import { MessagesUsage } from './messages-usage';
 const ENVELOPE = 80;
 
 /** Checks that a 200 response holds a message, and reads its usage. The client gets the same bytes. */
-export function readMessagesResponse(body: ByteList, inputTokens: number, context: AnswerContext): WholeAnswer {
+export function readMessagesResponse(body: ByteList, inputTokens: number, context: ResponseContext): ParsedResponse {
   const text = body.read((bytes) => bytes.toString());
   const message = parseObject(text);
-  if (message === undefined) return { failure: malformedAnswer(text === '' ? 'is empty' : 'is not a JSON object') };
+  if (message === undefined) return { failure: malformedResponse(text === '' ? 'is empty' : 'is not a JSON object') };
   const reported = new MessagesUsage();
   reported.message(message);
   const usage = reported.value;
   const report = readErrorReport(message) && readErrorText(text);
   if (report !== undefined) return { failure: context.blame(report), usage };
-  if (!Array.isArray(message.content)) return { failure: malformedAnswer('has no content'), usage };
+  if (!Array.isArray(message.content)) return { failure: malformedResponse('has no content'), usage };
   if (context.filterFallsBack && message.stop_reason === 'refusal' && message.content.length === 0) {
     return { failure: filteredResponse(), usage };
   }
@@ -41,7 +41,7 @@ export class MessagesObserver implements StreamCodec {
 
   constructor(
     private readonly inputTokens: number,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   get usage(): Usage | undefined {
@@ -62,7 +62,7 @@ export class MessagesObserver implements StreamCodec {
     const event = parseObject(data);
     if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
-    if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
+    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     const type = name || textOf(event.type);
     this.observe(type, event, data);
     if (name === 'message_stop') this.lastEvent = text;
@@ -79,12 +79,12 @@ export class MessagesObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return this.lastEvent;
-    if (this.sawStray && this.contentEvents === 0) throw malformedAnswer('is not an event stream');
-    throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 
   private observe(type: string, event: JsonObject, data: string): void {
-    if (type === 'message_start' && this.contentEvents > 0) throw malformedAnswer('starts again after it had begun');
+    if (type === 'message_start' && this.contentEvents > 0) throw malformedResponse('starts again after it had begun');
     if (type === 'content_block_start') this.reported.block(objectOf(event.content_block));
     if (type === 'message_start') this.reported.message(objectOf(event.message));
     else if (type === 'content_block_delta') this.countContent(data);

@@ -1,4 +1,4 @@
-import { unsuited } from '@sluice/core';
+import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
@@ -26,7 +26,8 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const { system, turns } = arrange(conversation, destination);
   const { maxTokens, thinking, effort, sampling } = claudeSettings(conversation, turns, rules);
   const { format, tools, stop, dropped } = conversation;
-  if (stop.some((sequence) => sequence.trim() === '')) throw unsuited('a stop sequence that is only white space');
+  if (stop.some((sequence) => sequence.trim() === ''))
+    throw unsupportedByTarget('a stop sequence that is only white space');
   takeOpenaiFields(conversation, undefined);
   const schema = format?.schema && { type: 'json_schema', schema: forConstrainedDecoding(format.schema, dropped) };
   const messages = alternate(turns, (turn) => writeTurn(turn, turn === turns.at(-1)), FILLER_BLOCK, false);

@@ -121,7 +121,7 @@ class MessagesRequest implements ClientRequest {
       relayedHeaders: RELAYED,
       dropped: dropped.header,
       codec: this.stream ? new MessagesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: responseReader(route, estimatedInputTokens, context),
+      readResponse: responseReader(route, estimatedInputTokens, context),
     };
   }
 
@@ -140,7 +140,7 @@ class MessagesRequest implements ClientRequest {
   }
 }
 
-function responseReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readAnswer'] {
+function responseReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readResponse'] {
   return (response) =>
     route === 'messages'
       ? readMessagesResponse(response, inputTokens, context)

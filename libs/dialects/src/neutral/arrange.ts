@@ -1,4 +1,4 @@
-import { GatewayError, unsuited } from '@sluice/core';
+import { GatewayError, unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
 import { CallIds } from './call-ids';
 import {
@@ -72,7 +72,8 @@ export function arrange(conversation: Conversation, destination: Destination, ke
   // A call without a result leaves a hole in the array. The provider decides whether to reject such a call.
   for (const turn of turns) if (turn.role === 'tool') turn.parts = turn.parts.filter(Boolean);
   const complete = turns.filter((turn) => turn.role !== 'tool' || turn.parts.length > 0);
-  if (!rules.prefill && complete.at(-1)?.role === 'assistant') throw unsuited("a last turn that is the assistant's");
+  if (!rules.prefill && complete.at(-1)?.role === 'assistant')
+    throw unsupportedByTarget("a last turn that is the assistant's");
   return { system, turns: complete };
 }
 

@@ -1,5 +1,5 @@
 import type { GatewayError, SafetyField, Usage } from '@sluice/core';
-import type { AnswerContext, AttemptContext, CallPlan } from '../client-request';
+import type { ResponseContext, AttemptContext, CallPlan } from '../client-request';
 import type { ApiRoute, Destination, Platform } from '../destination';
 import type { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
@@ -55,7 +55,7 @@ export interface ProviderDialect {
   readonly freeFormJson: boolean;
   /** Returns the request body. Throws an `unsuited` error if the destination does not support the conversation. */
   write(conversation: Conversation, destination: Destination, stream: boolean): object;
-  decoder(reply: Reply, context: AnswerContext): Decoder;
+  decoder(reply: Reply, context: ResponseContext): Decoder;
   /** How a stream is split into events. The default is server-sent events. */
   readonly framing?: CallPlan['framing'];
   /** Absent if the dialect cannot count the tokens of a translated request. */

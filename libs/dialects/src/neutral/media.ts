@@ -1,4 +1,4 @@
-import { unsuited } from '@sluice/core';
+import { unsupportedByTarget } from '@sluice/core';
 import type { Input } from '../json/json-input';
 import type { Content, Media, MediaSource, Result } from './conversation';
 
@@ -38,7 +38,7 @@ export function toUrl(source: MediaSource): string {
 
 export function unsupportedMedia({ type, source }: Media): Error {
   const which = 'url' in source ? 'that is named by its URL' : `of the type ${source.mediaType.slice(0, 80)}`;
-  return unsuited(`${type === 'document' ? 'a file' : type === 'image' ? 'an image' : 'audio'} ${which}`);
+  return unsupportedByTarget(`${type === 'document' ? 'a file' : type === 'image' ? 'an image' : 'audio'} ${which}`);
 }
 
 export function joinText(parts: readonly Content[]): string {
@@ -57,5 +57,5 @@ export function resultText({ content, isError }: Result): string {
 }
 
 export function unsupportedWebMedia(): Error {
-  return unsuited('an image or file that is named by its URL, and the gateway fetches none. Send it inline');
+  return unsupportedByTarget('an image or file that is named by its URL, and the gateway fetches none. Send it inline');
 }

@@ -1,4 +1,4 @@
-import { formatSize, malformedAnswer, type Counts, type Usage } from '@sluice/core';
+import { formatSize, malformedResponse, type Counts, type Usage } from '@sluice/core';
 import { unusableOutput } from '../errors/response-errors';
 import { RawJson } from '../json/raw-json';
 import { PORTABLE_ID } from './call-ids';
@@ -124,7 +124,7 @@ export class Reply {
   arguments(fragment: string): void {
     if (this.open?.type === 'call') this.append('call', fragment);
     else if (this.outputCall === 'open') this.append('text', fragment);
-    else if (this.outputCall !== 'done' && fragment !== '') throw malformedAnswer('has arguments for no tool call');
+    else if (this.outputCall !== 'done' && fragment !== '') throw malformedResponse('has arguments for no tool call');
   }
 
   endBlock(): void {
@@ -195,7 +195,7 @@ export class Reply {
 
   private keep(text: string): string {
     if ((this.keptSize += text.length) <= this.options.maxSize) return text;
-    throw malformedAnswer(`is larger than the limit of ${formatSize(this.options.maxSize)}`, 'response_too_large');
+    throw malformedResponse(`is larger than the limit of ${formatSize(this.options.maxSize)}`, 'response_too_large');
   }
 
   private toSignedReasoning(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, text: string | undefined): Seal {

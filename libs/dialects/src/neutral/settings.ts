@@ -1,4 +1,4 @@
-import { EFFORTS, unsuited, type Effort, type ModelRules } from '@sluice/core';
+import { EFFORTS, unsupportedByTarget, type Effort, type ModelRules } from '@sluice/core';
 import { RawJson } from '../json/raw-json';
 import type { Call, Conversation, Sampling, Thinking } from './conversation';
 
@@ -69,8 +69,8 @@ export function takeMaxTokens({ maxTokens, dropped }: Conversation, rules: Model
  */
 export function takeStop({ stop }: Conversation, rules: ModelRules, most: number): readonly string[] | undefined {
   if (stop.length === 0) return undefined;
-  if (!rules.stopSequences || most === 0) throw unsuited('stop sequences');
-  if (stop.length > most) throw unsuited(`more than ${most} stop sequences`);
+  if (!rules.stopSequences || most === 0) throw unsupportedByTarget('stop sequences');
+  if (stop.length > most) throw unsupportedByTarget(`more than ${most} stop sequences`);
   return stop;
 }
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { unsuited } from '@sluice/core';
+import { unsupportedByTarget } from '@sluice/core';
 
 /** A tool as its client knows it. */
 export interface ClientTool {
@@ -27,12 +27,13 @@ export class ToolNames {
   portable(tool: ClientTool): string {
     const tools = (this.tools ??= new Map<string, ClientTool>());
     const plain = tool.namespace ? `${tool.namespace}__${tool.name}` : tool.name;
-    if (plain.length > MAX_NAME_LENGTH) throw unsuited(`a tool name over the limit of ${MAX_NAME_LENGTH} characters`);
+    if (plain.length > MAX_NAME_LENGTH)
+      throw unsupportedByTarget(`a tool name over the limit of ${MAX_NAME_LENGTH} characters`);
     const existing = tools.get(plain);
     const isFree = existing === undefined || (existing.name === tool.name && existing.namespace === tool.namespace);
     const name = isFree && PORTABLE.test(plain) ? plain : digested(plain, tool);
     if (!tools.has(name)) tools.set(name, tool);
-    if (tools.size > MAX_TOOLS) throw unsuited(`more than the limit of ${MAX_TOOLS} tools`);
+    if (tools.size > MAX_TOOLS) throw unsupportedByTarget(`more than the limit of ${MAX_TOOLS} tools`);
     return name;
   }
 

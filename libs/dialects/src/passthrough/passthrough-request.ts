@@ -1,7 +1,21 @@
-import { ByteList, invalidRequest, malformedAnswer, unsuited, type StreamedBody, type Usage } from '@sluice/core';
+import {
+  ByteList,
+  invalidRequest,
+  malformedResponse,
+  unsupportedByTarget,
+  type StreamedBody,
+  type Usage,
+} from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
 import { ChatStreamObserver } from '../chat/chat-stream-observer';
-import type { AttemptContext, CallPlan, ClientRequest, Expected, Reading, WholeAnswer } from '../client-request';
+import type {
+  AttemptContext,
+  CallPlan,
+  ClientRequest,
+  ExpectedUsage,
+  Reading,
+  ParsedResponse,
+} from '../client-request';
 import type { Destination } from '../destination';
 import type { JsonReader } from '../json/json-reader';
 import { isCount, objectOf, type JsonObject } from '../json/json-value';
@@ -16,7 +30,7 @@ import {
 } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
-import { PassthroughObserver, readJsonAnswer } from './passthrough-response';
+import { PassthroughObserver, readJsonResponse } from './passthrough-response';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set([
@@ -58,7 +72,7 @@ class PassthroughRequest implements ClientRequest {
   readonly outputCap: number | undefined;
   readonly defaultCap: number | undefined;
   readonly endUser: string | undefined;
-  readonly expected: Expected;
+  readonly expected: ExpectedUsage;
   readonly namesObjects: boolean;
   private readonly factors: CostFactors;
   private readonly streamOptions: JsonObject;
@@ -120,7 +134,8 @@ class PassthroughRequest implements ClientRequest {
 
   plan({ platform, model, quirks }: Destination, context: AttemptContext): CallPlan {
     const { endpoint, form, body } = this;
-    if (platform !== 'openai') throw unsuited(`/v1${endpoint.path}, which only OpenAI and servers like it offer`);
+    if (platform !== 'openai')
+      throw unsupportedByTarget(`/v1${endpoint.path}, which only OpenAI and servers like it offer`);
     const splice = body.splice(model);
     if (
       endpoint === PASSTHROUGH_ENDPOINTS.completions &&
@@ -135,7 +150,7 @@ class PassthroughRequest implements ClientRequest {
       http: { method: 'POST', path: endpoint.path, isPerModel: true, upload: form?.encode(edited) },
       body: edited,
       reading: (type) => this.reading(type, context),
-      readAnswer: (response) => this.readNonStreaming(response, context),
+      readResponse: (response) => this.readNonStreaming(response, context),
     };
   }
 
@@ -145,7 +160,7 @@ class PassthroughRequest implements ClientRequest {
       return { as: 'events', codec: this.observer(context) };
     if (type.includes('json') || endpoint.other === undefined) return { as: 'json' };
     if (type.startsWith('text/html') || (endpoint.other === 'bytes' && type.startsWith('text/')))
-      throw malformedAnswer('is a web page or other text, where none was asked for');
+      throw malformedResponse('is a web page or other text, where none was asked for');
     return { as: endpoint.other, usage: this.expected.usage };
   }
 
@@ -156,10 +171,10 @@ class PassthroughRequest implements ClientRequest {
     return new ChatStreamObserver({ choices, wantsUsage, inputTokens: factors.inputTokens }, context);
   }
 
-  private readNonStreaming(body: ByteList, context: AttemptContext): WholeAnswer {
+  private readNonStreaming(body: ByteList, context: AttemptContext): ParsedResponse {
     const { endpoint, factors } = this;
-    return readJsonAnswer(body, context, (response): Usage => {
-      if (!endpoint.isValidResponse(response)) throw malformedAnswer('is not of the expected shape');
+    return readJsonResponse(body, context, (response): Usage => {
+      if (!endpoint.isValidResponse(response)) throw malformedResponse('is not of the expected shape');
       return endpoint.measure(response, factors) ?? endpoint.guess(factors);
     });
   }

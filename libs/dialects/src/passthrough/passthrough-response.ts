@@ -1,6 +1,6 @@
-import { GatewayError, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
+import { GatewayError, malformedResponse, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { AnswerContext, WholeAnswer } from '../client-request';
+import type { ResponseContext, ParsedResponse } from '../client-request';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, textOf, type JsonObject } from '../json/json-value';
 import type { CostFactors, PassthroughEndpoint } from './passthrough-endpoints';
@@ -9,14 +9,14 @@ import type { CostFactors, PassthroughEndpoint } from './passthrough-endpoints';
  * Checks that a 200 response holds a JSON object that reports no error. `read` returns the usage, and throws if the
  * object has the wrong shape.
  */
-export function readJsonAnswer(
+export function readJsonResponse(
   body: ByteList,
-  context: AnswerContext,
+  context: ResponseContext,
   read: (response: JsonObject) => Usage | undefined,
-): WholeAnswer {
+): ParsedResponse {
   const response = parseObject(body.read((bytes) => bytes.toString()));
   if (response === undefined)
-    return { failure: malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object') };
+    return { failure: malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object') };
   // A stored response that failed has an `error` field, but fetching it has still succeeded.
   const report =
     typeof response.id === 'string' && response.object === 'response' ? undefined : readErrorReport(response);
@@ -37,7 +37,7 @@ export class PassthroughObserver implements StreamCodec {
   constructor(
     private readonly endpoint: PassthroughEndpoint,
     private readonly factors: CostFactors,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   get finished(): boolean {
@@ -56,7 +56,7 @@ export class PassthroughObserver implements StreamCodec {
     const event = parseObject(data);
     if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
-    if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
+    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     this.contentEvents++;
     if (this.endpoint.lastEvent?.test(textOf(event.type) || name)) this.completed++;
     if (event.usage) this.reported = this.endpoint.measure(event, this.factors) ?? this.reported;
@@ -70,6 +70,6 @@ export class PassthroughObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return '';
-    throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+    throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 }

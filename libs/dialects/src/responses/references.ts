@@ -8,12 +8,12 @@ import { seek, type RequestBody } from '../request-body';
 import { MAX_REFERENCES, tooManyReferences } from '../text/reference-limit';
 
 /** The marker that follows the prefix in the id of every response and item that the gateway creates. */
-export const OWN_ID = '_sluice';
+export const GATEWAY_ID_MARKER = '_sluice';
 
 /** The number of a conversation's most recent references that are looked up. */
 const MAX_KEYS = 4;
 
-const WORTH_SCANNING = ['"encrypted_content"', '"rs_', 'item_reference', OWN_ID];
+const WORTH_SCANNING = ['"encrypted_content"', '"rs_', 'item_reference', GATEWAY_ID_MARKER];
 
 /** Returns the key of a ciphertext. The end of a ciphertext is its checksum, so hashing the end is enough. */
 function cipherKey(ciphertext: string): string {
@@ -55,7 +55,7 @@ interface Items {
 
 export function scanReferences(body: RequestBody, reader: JsonReader): References {
   const items = scanItems(body, reader);
-  const ownItems = items.references.filter((id) => id.includes(OWN_ID));
+  const ownItems = items.references.filter((id) => id.includes(GATEWAY_ID_MARKER));
   return { state: findState(body, reader, items), ownItems, hasOwnIds: items.hasOwnIds };
 }
 
@@ -63,13 +63,13 @@ function findState({ fields }: RequestBody, reader: JsonReader, items: Items): P
   const dialect = 'responses';
   const previous = fields.optional('previous_response_id', 'string');
   const previousId = previous && seek(reader, previous).readString();
-  if (previousId?.includes(OWN_ID)) {
+  if (previousId?.includes(GATEWAY_ID_MARKER)) {
     const message =
       'That response was translated from a provider that keeps no history. Send the whole conversation in "input" instead.';
     throw invalidRequest('previous_response_not_found', message, 'previous_response_id');
   }
   if (previousId) return { dialect, keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
-  const foreign = items.references.filter((id) => !id.includes(OWN_ID)).slice(-MAX_KEYS);
+  const foreign = items.references.filter((id) => !id.includes(GATEWAY_ID_MARKER)).slice(-MAX_KEYS);
   if (foreign.length > 0) return { dialect, keys: foreign.reverse().map(idKey), param: 'input', dispensable: false };
   if ((fields.find('conversation')?.type ?? 'null') !== 'null')
     return { dialect, keys: [], param: 'conversation', dispensable: false };
@@ -107,7 +107,7 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
     if (item.type === 'reasoning' && !item.isEncrypted && item.id.startsWith('rs_'))
       found.storedReasoning.push(item.id);
     if (found.references.length > MAX_REFERENCES) throw tooManyReferences();
-    found.hasOwnIds ||= item.id.includes(OWN_ID);
+    found.hasOwnIds ||= item.id.includes(GATEWAY_ID_MARKER);
   }
   return found;
 }

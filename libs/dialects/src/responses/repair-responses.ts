@@ -1,8 +1,8 @@
 import { invalidRequest } from '@sluice/core';
-import type { Memory } from '../client-request';
+import type { TenantMemory } from '../client-request';
 import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
-import { OWN_ID } from './references';
+import { GATEWAY_ID_MARKER } from './references';
 
 export function itemKey(id: string): string {
   return `item ${id}`;
@@ -12,7 +12,7 @@ export function itemKey(id: string): string {
  * Replaces each reference to an item that the gateway created with that item. The Vercel AI SDK sends references by
  * default.
  */
-export async function expandReferences(body: TreeObject, ids: readonly string[], memory: Memory): Promise<void> {
+export async function expandReferences(body: TreeObject, ids: readonly string[], memory: TenantMemory): Promise<void> {
   // Each item is expanded only once, so that a short request cannot grow without bound.
   if (new Set(ids).size < ids.length) throw invalidRequest('invalid_value', 'An item is referred to twice.', 'input');
   const found = await memory.recall(ids.map(itemKey));
@@ -32,6 +32,6 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
 export function repairResponses(body: TreeObject): TreeObject {
   if (!Array.isArray(body.get('input'))) return body;
   const kept = itemsIn(body, 'input').filter((item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')));
-  for (const item of kept) if (stringIn(item, 'id')?.includes(OWN_ID)) (item as TreeObject).delete('id');
+  for (const item of kept) if (stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER)) (item as TreeObject).delete('id');
   return body.set('input', kept);
 }

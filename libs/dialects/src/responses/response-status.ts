@@ -1,5 +1,5 @@
-import { malformedAnswer } from '@sluice/core';
-import type { AnswerContext } from '../client-request';
+import { malformedResponse } from '@sluice/core';
+import type { ResponseContext } from '../client-request';
 import { failedFinish } from '../errors/response-errors';
 import { readErrorReport } from '../errors/error-report';
 import { objectOf, textOf, type JsonObject } from '../json/json-value';
@@ -16,10 +16,10 @@ export function finalResponse(type: string, event: JsonObject): JsonObject | und
 }
 
 /** Returns how a response ended. Throws if the response failed or is invalid. */
-export function finishOf(response: JsonObject, context: AnswerContext): Finish {
+export function finishOf(response: JsonObject, context: ResponseContext): Finish {
   const report = readErrorReport({ error: response.error });
   if (report !== undefined) throw context.blame(report);
-  if (!Array.isArray(response.output)) throw malformedAnswer('has no output');
+  if (!Array.isArray(response.output)) throw malformedResponse('has no output');
   const status = textOf(response.status) || 'completed';
   if (status === 'completed') return 'stop';
   if (status !== 'incomplete') throw failedFinish(status);

@@ -1,4 +1,4 @@
-import type { AnswerContext } from '../client-request';
+import type { ResponseContext } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import type { Decoder } from '../neutral/codecs';
@@ -23,7 +23,7 @@ export class ResponsesDecoder implements Decoder {
 
   constructor(
     private readonly reply: Reply,
-    private readonly context: AnswerContext,
+    private readonly context: ResponseContext,
   ) {}
 
   readBody(response: JsonObject): void {

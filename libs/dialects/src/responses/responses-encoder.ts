@@ -5,7 +5,7 @@ import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
 import type { ToolNames } from '../neutral/tool-names';
 import { outputItem, outputPart, type ItemStatus } from './output-item';
-import { OWN_ID } from './references';
+import { GATEWAY_ID_MARKER } from './references';
 import { itemKey } from './repair-responses';
 import { responsesFailure } from './responses-error';
 
@@ -39,7 +39,7 @@ export class ResponsesEncoder implements Encoder {
     private readonly facts: ResponseFacts,
     private readonly context: Pick<AttemptContext, 'request' | 'memory'>,
   ) {
-    this.suffix = OWN_ID + context.request.id.replaceAll('-', '');
+    this.suffix = GATEWAY_ID_MARKER + context.request.id.replaceAll('-', '');
     this.model = facts.model;
   }
 

@@ -1,11 +1,18 @@
-import { GatewayError, estimateTokens, estimatedUsage, malformedAnswer, type ByteList, type Usage } from '@sluice/core';
+import {
+  GatewayError,
+  estimateTokens,
+  estimatedUsage,
+  malformedResponse,
+  type ByteList,
+  type Usage,
+} from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { AttemptContext, WholeAnswer } from '../client-request';
+import type { AttemptContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
-import { readJsonAnswer } from '../passthrough/passthrough-response';
+import { readJsonResponse } from '../passthrough/passthrough-response';
 import { streamUsage } from '../stream-usage';
 import { tierOf, withExtras, type Extras } from '../usage-fields';
 import { itemKeys, responseKeys } from './references';
@@ -17,10 +24,10 @@ import { readResponsesExtras, readResponsesUsage, withHostedCall } from './respo
 const ENVELOPE = 220;
 
 /** Checks that a 200 holds a response object, and reads its usage. The client gets the same bytes. */
-export function readResponseObject(body: ByteList, inputTokens: number, context: AttemptContext): WholeAnswer {
+export function readResponseObject(body: ByteList, inputTokens: number, context: AttemptContext): ParsedResponse {
   const response = parseObject(body.read((bytes) => bytes.toString()));
   if (response === undefined)
-    return { failure: malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object') };
+    return { failure: malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object') };
   const usage = readResponsesUsage(response);
   try {
     const isFiltered = finishOf(response, context) === 'content_filter';
@@ -36,9 +43,9 @@ export function readResponseObject(body: ByteList, inputTokens: number, context:
 }
 
 /** Reads the acknowledgement of a background response, which is billed when it ends, whatever its initial status. */
-export function readQueuedResponse(body: ByteList, context: AttemptContext): WholeAnswer {
-  return readJsonAnswer(body, context, (response) => {
-    if (!recordStored({ id: response.id }, context)) throw malformedAnswer('has no id');
+export function readQueuedResponse(body: ByteList, context: AttemptContext): ParsedResponse {
+  return readJsonResponse(body, context, (response) => {
+    if (!recordStored({ id: response.id }, context)) throw malformedResponse('has no id');
     for (const key of responseKeys(response)) context.issued(key);
     return undefined;
   });
@@ -82,7 +89,7 @@ export class ResponsesObserver implements StreamCodec {
     const event = parseObject(fromLatin1(data));
     if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
     if (event === undefined && unterminated) return '';
-    if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
+    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     const type = textOf(event.type) || name;
     if (type.endsWith('.delta')) return this.relayDelta(data, text);
     this.observe(type, event);
@@ -98,8 +105,8 @@ export class ResponsesObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return '';
-    if (this.sawStray && this.contentEvents === 0) throw malformedAnswer('is not an event stream');
-    throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 
   failure(error: GatewayError): string {

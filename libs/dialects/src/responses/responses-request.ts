@@ -1,4 +1,4 @@
-import { ByteList, invalidRequest, unsuited } from '@sluice/core';
+import { ByteList, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
 import { wrongType } from '../json/json-fields';
@@ -94,7 +94,7 @@ class ResponsesRequest implements ClientRequest {
   plan(destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
     const { ownItems } = this.references;
     if (this.isJob && !destination.dialects.includes('responses'))
-      throw unsuited('a background response', 'background');
+      throw unsupportedByTarget('a background response', 'background');
     if (ownItems.length === 0) return this.planWith(this.body, destination, context);
     const tree = this.body.tree();
     return expandReferences(tree, ownItems, context.memory).then(() =>
@@ -131,7 +131,7 @@ class ResponsesRequest implements ClientRequest {
       relayedHeaders: RELAYED,
       dropped: hasEncodedReasoning ? 'earlier_reasoning' : undefined,
       codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
-      readAnswer: (response) =>
+      readResponse: (response) =>
         this.isJob
           ? readQueuedResponse(response, context)
           : readResponseObject(response, estimatedInputTokens, context),

@@ -9,7 +9,7 @@ export interface EventFormat {
 }
 
 /** A text that a stream delivers in pieces, such as one content block or the arguments of one tool call. */
-export interface Channel {
+export interface TextChannel {
   readonly key: string;
   /** True if later events repeat the channel's whole text. */
   readonly isRepeated?: boolean;
@@ -20,7 +20,7 @@ export interface Channel {
 /** The channels that one event continues or ends. */
 export interface EventChannels {
   /** Returns the channel of the string at this path, or `undefined` if that string is a complete text. */
-  readonly channelAt: (path: string) => Channel | undefined;
+  readonly channelAt: (path: string) => TextChannel | undefined;
   /** Returns true if no text can follow on the channel after this event. */
   readonly closes: (key: string) => boolean;
   /** Returns true if the event has moved on to another tool call. Only a provider that interleaves calls returns to the channel. */

@@ -3,7 +3,7 @@ import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { seek } from '../request-body';
-import { findTexts, readText, type TextPlace } from './find-texts';
+import { findTexts, readText, type TextLocation } from './find-texts';
 
 /**
  * The last turn of a request that has no tools, if that turn is the user's plain text. The semantic cache compares
@@ -12,7 +12,7 @@ import { findTexts, readText, type TextPlace } from './find-texts';
 export interface Question {
   readonly text: string;
   /** The locations of the text in the body. */
-  readonly places: readonly TextPlace[];
+  readonly places: readonly TextLocation[];
 }
 
 const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;

@@ -3,7 +3,7 @@ import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
-export interface TextPlace {
+export interface TextLocation {
   /** The value's path, such as `messages.0.content`. */
   readonly path: string;
   readonly start: number;
@@ -52,34 +52,34 @@ const STEP = 512;
 const MAX_PATH_LENGTH = 256;
 
 /** A callback that may yield to the event loop. Its argument holds the locations found since its last call. */
-type Pause = (found: readonly TextPlace[]) => Promise<void> | undefined;
-type Found = TextPlace[] | Promise<TextPlace[] | undefined>;
+type Pause = (found: readonly TextLocation[]) => Promise<void> | undefined;
+type Found = TextLocation[] | Promise<TextLocation[] | undefined>;
 
 /**
  * Returns the location of every text in a valid JSON request body, in order, except those in signed blocks. With
  * `pause`, the search yields to the event loop, and returns `undefined` if the body has too many texts.
  */
-export function findTexts(bytes: Buffer): TextPlace[];
-export function findTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
+export function findTexts(bytes: Buffer): TextLocation[];
+export function findTexts(bytes: Buffer, pause: Pause): Promise<TextLocation[] | undefined>;
 export function findTexts(bytes: Buffer, pause?: Pause): Found {
   return new Finder(bytes, false).find(pause);
 }
 
 /** Works as `findTexts` does, for a response or an event. Fields that only repeat the request are skipped. */
-export function findAnswerTexts(bytes: Buffer): TextPlace[];
-export function findAnswerTexts(bytes: Buffer, pause: Pause): Promise<TextPlace[] | undefined>;
-export function findAnswerTexts(bytes: Buffer, pause?: Pause): Found {
+export function findResponseTexts(bytes: Buffer): TextLocation[];
+export function findResponseTexts(bytes: Buffer, pause: Pause): Promise<TextLocation[] | undefined>;
+export function findResponseTexts(bytes: Buffer, pause?: Pause): Found {
   return new Finder(bytes, true).find(pause);
 }
 
-export function readText(bytes: Buffer, { start, end, kind }: TextPlace): string {
+export function readText(bytes: Buffer, { start, end, kind }: TextLocation): string {
   if (kind === 'number' || kind === 'tokens') return bytes.toString('latin1', start, end);
   const text = bytes.toString('utf8', start + 1, end - 1);
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
 }
 
 /** Returns the body with the given JSON text at each location. The locations must be in order. */
-export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextPlace, string])[]): ByteList {
+export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextLocation, string])[]): ByteList {
   const result = new ByteList();
   let at = 0;
   for (const [{ start, end }, json] of edits) {
@@ -92,7 +92,7 @@ export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextPlace
 }
 
 /** Returns the JSON that replaces a removed `tokens` list. */
-export function emptyTokenList(bytes: Buffer, { start }: TextPlace): string {
+export function emptyTokenList(bytes: Buffer, { start }: TextLocation): string {
   return bytes[start] === 0x5b ? '[]' : 'null';
 }
 
@@ -117,7 +117,7 @@ interface Frame {
 }
 
 class Finder {
-  private readonly places: TextPlace[] = [];
+  private readonly places: TextLocation[] = [];
   private readonly frames: Frame[] = [];
   private readonly reader: JsonReader;
 
@@ -135,7 +135,7 @@ class Finder {
     return this.places;
   }
 
-  private async findInSteps(pause: Pause): Promise<TextPlace[] | undefined> {
+  private async findInSteps(pause: Pause): Promise<TextLocation[] | undefined> {
     for (let isDone = false; !isDone && this.places.length <= MAX_TEXTS;) {
       const before = this.places.length;
       isDone = this.read(STEP);
@@ -236,7 +236,7 @@ class Finder {
     );
   }
 
-  private add(path: string, kind: TextPlace['kind']): void {
+  private add(path: string, kind: TextLocation['kind']): void {
     const start = this.reader.at;
     this.reader.skipValue();
     this.places.push({ path, start, end: this.reader.at, kind });

@@ -1,16 +1,16 @@
-import { malformedAnswer, type Endpoint } from '@sluice/core';
+import { malformedResponse, type Endpoint } from '@sluice/core';
 import { bodyDialectOf } from '../client-dialects';
 import { parseObject } from '../json/json-value';
 import { passthroughEvents } from '../passthrough/passthrough-events';
-import type { Channel, EventChannels, EventFormat } from './event-format';
-import { findAnswerTexts, type TextPlace } from './find-texts';
+import type { TextChannel, EventChannels, EventFormat } from './event-format';
+import { findResponseTexts, type TextLocation } from './find-texts';
 
 /** The text in one stream event. */
 export interface TextEvent extends Omit<EventChannels, 'channelAt'> {
   /** The strings that continue a channel. */
-  readonly pieces: readonly { readonly place: TextPlace; readonly channel: Channel }[];
+  readonly pieces: readonly { readonly place: TextLocation; readonly channel: TextChannel }[];
   /** The texts that are complete within this event. */
-  readonly others: readonly TextPlace[];
+  readonly others: readonly TextLocation[];
 }
 
 const NO_TEXT: TextEvent = { pieces: [], others: [], closes: () => false };
@@ -25,12 +25,12 @@ export function readTextEvent(data: Buffer, format: EventFormat): TextEvent {
   const text = data.toString();
   if (text.startsWith('[DONE]')) return { ...NO_TEXT, closes: () => true };
   const event = parseObject(text);
-  if (event === undefined) throw malformedAnswer('has an event that is not a JSON object');
+  if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
   const channels = format.channelsOf(event);
   if (channels === undefined) return NO_TEXT;
-  const pieces: { place: TextPlace; channel: Channel }[] = [];
-  const others: TextPlace[] = [];
-  for (const place of findAnswerTexts(data)) {
+  const pieces: { place: TextLocation; channel: TextChannel }[] = [];
+  const others: TextLocation[] = [];
+  for (const place of findResponseTexts(data)) {
     const channel = place.kind === 'string' ? channels.channelAt(place.path) : undefined;
     if (channel === undefined) others.push(place);
     else pieces.push({ place, channel });

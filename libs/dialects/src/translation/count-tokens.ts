@@ -1,5 +1,5 @@
-import { ByteList, GatewayError, malformedAnswer } from '@sluice/core';
-import type { AttemptContext, Plan, WholeAnswer } from '../client-request';
+import { ByteList, GatewayError, malformedResponse } from '@sluice/core';
+import type { AttemptContext, Plan, ParsedResponse } from '../client-request';
 import type { Destination } from '../destination';
 import { isCount, parseObject, type JsonObject } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
@@ -33,7 +33,7 @@ export function planCount(
       route: tokenCounter.route,
       body: bytes,
       rewritten: true,
-      readAnswer: (response) => readCount(response, tokenCounter.countField, false),
+      readResponse: (response) => readCount(response, tokenCounter.countField, false),
     };
   } catch (error) {
     // Clients count fragments that would not be valid as a whole request.
@@ -43,9 +43,9 @@ export function planCount(
 }
 
 /** Reads the response to a token count. Counting is free, so the result has no usage. */
-export function readCount(body: ByteList, countField: string, passesThrough: boolean): WholeAnswer {
+export function readCount(body: ByteList, countField: string, passesThrough: boolean): ParsedResponse {
   const count = parseObject(body.join().toString())?.[countField];
-  if (!isCount(count)) return { failure: malformedAnswer('has no token count') };
+  if (!isCount(count)) return { failure: malformedResponse('has no token count') };
   return { body: passesThrough ? body : countBody(count), usage: undefined };
 }
 

@@ -1,4 +1,4 @@
-import { unsuited, type ModelRules } from '@sluice/core';
+import { unsupportedByTarget, type ModelRules } from '@sluice/core';
 import { parseTree, stringIn } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import type { Conversation } from '../neutral/conversation';
@@ -26,7 +26,7 @@ export function addOutputTool(
   // The client forces a tool call, so the response will have no text to format.
   if (conversation.forcesTool) return undefined;
   if (format.schema !== undefined && (stringIn(parseTree(format.schema.text), 'type') ?? 'object') !== 'object') {
-    throw unsuited('an output schema whose root is not an object');
+    throw unsupportedByTarget('an output schema whose root is not an object');
   }
   const name = conversation.toolNames.portable({ namespace: 'final', name: 'json_answer' });
   const description = [DESCRIPTION, format.description].filter(Boolean).join('\n\n');

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Memory } from '../client-request';
+import type { TenantMemory } from '../client-request';
 import type { Conversation } from '../neutral/conversation';
 import type { Reply } from '../neutral/reply';
 import { decodeReasoning, writeSeal } from '../neutral/signed-reasoning';
@@ -35,7 +35,7 @@ function keyOf(id: string, name: string, args: string, { firstMessageHash }: Cal
 }
 
 /** Saves the reasoning behind a response's tool calls, for clients that send the calls back without it. */
-export function rememberReasoning({ blocks }: Reply, history: CallHistory, memory: Memory): void {
+export function rememberReasoning({ blocks }: Reply, history: CallHistory, memory: TenantMemory): void {
   const call = blocks.find(({ type }) => type === 'call');
   if (call === undefined) return;
   const signedParts = blocks.flatMap(({ signed, text }) =>
@@ -52,7 +52,7 @@ export function rememberReasoning({ blocks }: Reply, history: CallHistory, memor
 export function restoreReasoning(
   { turns }: Conversation,
   history: CallHistory,
-  memory: Memory,
+  memory: TenantMemory,
 ): Promise<void> | undefined {
   // Only one turn is kept for each key, so that repeating a call cannot multiply the recalled data.
   const bare = new Map<string, Extract<Conversation['turns'][number], { role: 'assistant' }>>();

@@ -1,4 +1,4 @@
-import { GatewayError, invalidRequest, unsuited } from '@sluice/core';
+import { GatewayError, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import type { AttemptContext, CallPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { writeJsonBytes } from '../json/json-bytes';
@@ -61,10 +61,10 @@ export function adaptToModel(conversation: Conversation, { rules, dialects }: De
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
   if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
-    throw unsuited('a "tool_choice" that forces a tool which is hosted or not offered', 'tool_choice');
+    throw unsupportedByTarget('a "tool_choice" that forces a tool which is hosted or not offered', 'tool_choice');
   }
   if (conversation.forcesTool && !rules.forcedTools) {
-    throw unsuited(outputTool === undefined ? 'a forced tool call' : 'this output format');
+    throw unsupportedByTarget(outputTool === undefined ? 'a forced tool call' : 'this output format');
   }
   placeCacheMarkers(conversation, rules.promptCache);
   return outputTool;
@@ -90,6 +90,6 @@ function plan(
     dropped: conversation.dropped.header,
     framing: provider.framing,
     codec: stream ? response : undefined,
-    readAnswer: (bytes) => response.readNonStreaming(bytes),
+    readResponse: (bytes) => response.readNonStreaming(bytes),
   };
 }

@@ -1,6 +1,6 @@
-import { ByteList, GatewayError, malformedAnswer, type Usage } from '@sluice/core';
+import { ByteList, GatewayError, malformedResponse, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { AttemptContext, WholeAnswer } from '../client-request';
+import type { AttemptContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, type JsonObject } from '../json/json-value';
@@ -69,12 +69,12 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
     );
   }
 
-  readNonStreaming(body: ByteList): WholeAnswer {
+  readNonStreaming(body: ByteList): ParsedResponse {
     try {
       const response = this.parse(body.join().toString());
-      if (response === undefined) throw malformedAnswer(body.length === 0 ? 'is empty' : 'is not a JSON object');
+      if (response === undefined) throw malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object');
       this.decoder.readBody(response);
-      if (!this.finished) throw malformedAnswer('does not say how it ended');
+      if (!this.finished) throw malformedResponse('does not say how it ended');
       const outcome = this.conclude();
       return { body: ByteList.of(Buffer.from(this.encoder.writeBody(this.reply, outcome))), usage: outcome.usage };
     } catch (thrown) {
@@ -88,7 +88,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
       const event = this.parse(fromLatin1(data));
       if (event !== undefined) this.decoder.event(event, name);
       if (name === 'error') throw this.context.blame(readStreamError(data));
-      if (event === undefined && !unterminated) throw malformedAnswer('has an event that is not a JSON object');
+      if (event === undefined && !unterminated) throw malformedResponse('has an event that is not a JSON object');
     }
     return this.take();
   }
@@ -100,8 +100,8 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   }
 
   close(): string {
-    if (!this.finished && this.sawStray && this.contentEvents === 0) throw malformedAnswer('is not an event stream');
-    if (!this.finished) throw malformedAnswer('ended before it was complete', 'stream_incomplete');
+    if (!this.finished && this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    if (!this.finished) throw malformedResponse('ended before it was complete', 'stream_incomplete');
     const outcome = this.conclude();
     this.start();
     this.unsent += this.encoder.end(this.reply, outcome);

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { endOfTurn } from '@sluice/core';
+import { endOfTick } from '@sluice/core';
 import { isSmall, type ResponseHandler, type OutboundRequest } from '../connection-pool';
 import { codedError } from '../coded-error';
 import type { RequestWriter } from './request-writer';
@@ -138,7 +138,7 @@ export class Connection {
   private freeIfWritten(headers: readonly string[], ticksLeft: number): void {
     if (this.socket.writableLength === 0) this.owner.free(this, headers);
     else if (ticksLeft === 0) this.socket.destroy();
-    else void endOfTurn().then(() => this.freeIfWritten(headers, ticksLeft - 1));
+    else void endOfTick().then(() => this.freeIfWritten(headers, ticksLeft - 1));
   }
 
   private pause(): void {

@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import { endOfTurn } from '@sluice/core';
+import { endOfTick } from '@sluice/core';
 import type { ConnectionPool, OutboundRequest, PoolOptions, ResponseHandler } from '../connection-pool';
 import { codedError } from '../coded-error';
 import { retirementTime } from '../connection-age';
@@ -53,7 +53,7 @@ export class Http1Pool implements ConnectionPool, ConnectionOwner {
     const idleTimeout = announcedIdleTimeout(headers) ?? this.options.keepAliveTimeout;
     connection.expiresAt = Math.min(now + idleTimeout, connection.retiresAt);
     if (connection.expiresAt <= now || this.state !== 'open') return connection.destroy();
-    if (this.freed.push(connection) === 1) void endOfTurn().then(this.moveFreedToIdle);
+    if (this.freed.push(connection) === 1) void endOfTick().then(this.moveFreedToIdle);
   }
 
   dropIdle(): void {

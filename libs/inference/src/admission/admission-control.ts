@@ -4,7 +4,7 @@ import { GatewayError, forbidden, totalTokens, type BudgetBalance, type NanoUsd 
 import type { ClientRequest } from '@sluice/dialects';
 import { Ledger } from '@sluice/ledger';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
-import { Objects } from '@sluice/provider-objects';
+import { ProviderObjects } from '@sluice/provider-objects';
 import { Router, type Route, type Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
@@ -29,7 +29,7 @@ export class AdmissionControl {
     private readonly spending: Spending,
     private readonly ledger: Ledger,
     private readonly router: Router,
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
   ) {}
 
   /** Reserves everything that the call needs, or reserves nothing and throws. Waits only for a store or for other calls. */

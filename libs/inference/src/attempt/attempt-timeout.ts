@@ -1,6 +1,6 @@
 import { GatewayError, formatDuration } from '@sluice/core';
 import { Lease } from '@sluice/routing';
-import { silentFor } from '@sluice/streaming';
+import { idleTimeoutError } from '@sluice/streaming';
 import { Call } from '../call/call';
 
 /**
@@ -16,7 +16,8 @@ export function checkAttemptTimeout(
 ): void {
   // While an upload is still arriving, the wait is the client's and not the provider's.
   const waitedMs = now - Math.max(sentAt, deadlines.receivedAt ?? now);
-  if (stream && !hasHeaders && waitedMs >= settings.streamIdleTimeout) throw silentFor(settings.streamIdleTimeout);
+  if (stream && !hasHeaders && waitedMs >= settings.streamIdleTimeout)
+    throw idleTimeoutError(settings.streamIdleTimeout);
   const timeoutMs = Math.min(configuredMs, deadlines.attemptTimeoutMs ?? Infinity);
   if (waitedMs < timeoutMs) return;
   const [code, what] = stream ? ['first_token_timeout', 'content'] : ['answer_timeout', 'answer'];

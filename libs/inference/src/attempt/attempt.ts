@@ -3,7 +3,7 @@ import { GatewayError, type AttemptRecord, type ByteList, type Usage } from '@sl
 import { planAttempt, type CallPlan, type ClientRequest, type Plan } from '@sluice/dialects';
 import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
-import { StreamRelay, type Outlet, type RelayPeers } from '@sluice/streaming';
+import { StreamRelay, type StreamSink, type RelayPeers } from '@sluice/streaming';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { Step } from '../call/cancellation';
@@ -35,7 +35,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     private readonly context: CodecContext,
   ) {}
 
-  get client(): Outlet {
+  get client(): StreamSink {
     return this.call.response.outlet;
   }
 
@@ -78,7 +78,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
   readerFor(head: ResponseHead, read: (body: ByteList) => Usage): ResponseReader {
     if ((this.responseHead?.status ?? 200) < 300) this.keepHead(head);
     if (head.status >= 300) return new ErrorReader(head, this.context);
-    return new BufferingReader({ readAnswer: (body) => ({ body, usage: read(body) }) }, this.call);
+    return new BufferingReader({ readResponse: (body) => ({ body, usage: read(body) }) }, this.call);
   }
 
   data(bytes: Buffer): void {
@@ -145,7 +145,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     const { call } = this;
     this.setWorkingMemory(plan.retainedBytes ?? 0, false);
     const size = 'body' in plan ? plan.body.length : plan.bodies.reduce((sum, body) => sum + body.length, 0);
-    const refusal = call.cancellation.reason ?? (plan.rewritten ? call.capacity.takeForAnswer(size) : undefined);
+    const refusal = call.cancellation.reason ?? (plan.rewritten ? call.capacity.takeForResponse(size) : undefined);
     if (refusal !== undefined) throw refusal;
     const { model } = this.lease.target;
     const attempts = call.record.attempts.length + 1;
@@ -195,7 +195,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     const error = this.abortedWith ?? GatewayError.from(thrown);
     this.upstream?.cancel();
     this.reader?.abandon();
-    this.call.capacity.dropAnswerBytes();
+    this.call.capacity.dropResponseBytes();
     this.record(error, performance.now());
     reject(error);
   }

@@ -1,5 +1,5 @@
-import { GatewayError, type MadeObject, type NanoUsd, type RequestHeaders } from '@sluice/core';
-import type { AttemptContext, ErrorReport, Memory } from '@sluice/dialects';
+import { GatewayError, type CreatedObject, type NanoUsd, type RequestHeaders } from '@sluice/core';
+import type { AttemptContext, ErrorReport, TenantMemory } from '@sluice/dialects';
 import type { ConversationMemory } from '@sluice/memory';
 import type { JobFacts } from '@sluice/provider-objects';
 import { destinationOf, type ErrorShape, type Provider } from '@sluice/providers';
@@ -34,7 +34,7 @@ export class CodecContext implements AttemptContext {
     return this.call.settings.maxResponseSize;
   }
 
-  get memory(): Memory {
+  get memory(): TenantMemory {
     return this.conversations.of(this.call.principal.ownerId);
   }
 
@@ -53,7 +53,7 @@ export class CodecContext implements AttemptContext {
     return this.isSideRoute && error.kind === 'misconfigured' ? this.notOffered(error) : error;
   }
 
-  made(kind: MadeObject['kind'], id: string, facts?: object): void {
+  made(kind: CreatedObject['kind'], id: string, facts?: object): void {
     const { call } = this;
     const created = { kind, id, provider: this.provider.name, facts };
     call.record.note({

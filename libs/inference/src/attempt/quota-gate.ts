@@ -1,6 +1,6 @@
 import type { Quota } from '@sluice/catalog';
 import { GatewayError, totalTokens } from '@sluice/core';
-import { NOTHING, type Claimant, type Permit, type Quotas, type Quoted } from '@sluice/limits';
+import { NO_USE, type QuotaRequest, type QuotaPermit, type Quotas, type QuotaTarget } from '@sluice/limits';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 
@@ -14,7 +14,7 @@ const FULL = {
 /** Applies the quotas of the targets that one call tries. */
 export class QuotaGate {
   /** A permit that was granted in the queue, and is kept for the next attempt. */
-  private granted: Permit | undefined = undefined;
+  private granted: QuotaPermit | undefined = undefined;
 
   constructor(
     private readonly quotas: Quotas,
@@ -33,7 +33,7 @@ export class QuotaGate {
       return await attempt();
     } finally {
       const recorded = attempts[before];
-      permit.release(recorded === undefined ? NOTHING : { requests: 1, tokens: totalTokens(recorded.usage) });
+      permit.release(recorded === undefined ? NO_USE : { requests: 1, tokens: totalTokens(recorded.usage) });
     }
   }
 
@@ -49,18 +49,18 @@ export class QuotaGate {
 
   /** Releases a permit that was granted and not used. */
   close(): void {
-    this.granted?.release(NOTHING);
+    this.granted?.release(NO_USE);
     this.granted = undefined;
   }
 
   /** A token cap is often far above what is used, and reserving all of it would leave the quota idle. */
-  private claimant(): Claimant {
+  private claimant(): QuotaRequest {
     const { record, principal, demand, settings } = this.call;
     const tokens = demand.inputTokens + Math.min(demand.outputCap ?? Infinity, settings.reservedOutputTokens);
     return { id: record.id, tenant: principal.queueLane, weight: principal.weight, tokens };
   }
 }
 
-function quoted({ id, config }: Target): Quoted {
+function quoted({ id, config }: Target): QuotaTarget {
   return { id, quota: config.quota as Quota };
 }

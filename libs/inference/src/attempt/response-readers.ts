@@ -1,7 +1,7 @@
-import { ByteList, formatSize, malformedAnswer, type Usage } from '@sluice/core';
+import { ByteList, formatSize, malformedResponse, type Usage } from '@sluice/core';
 import { readErrorText, type CallPlan } from '@sluice/dialects';
 import { pickHeaders, type ResponseHead } from '@sluice/providers';
-import { ByteRelay, Standstill, StreamRelay, silentFor, type RelayPeers } from '@sluice/streaming';
+import { ByteRelay, StallTimer, StreamRelay, idleTimeoutError, type RelayPeers } from '@sluice/streaming';
 import type { Call } from '../call/call';
 import type { CodecContext } from './codec-context';
 
@@ -43,7 +43,7 @@ export function chooseReader(
   if (reading.as === 'events') return new StreamRelay(reading.codec, settings, peers);
   if (reading.as === 'json') return new BufferingReader(plan, call);
   if (reading.as === 'bytes') return new ByteRelay(reading.usage, settings, peers);
-  return new BufferingReader({ readAnswer: (body) => ({ body, usage: reading.usage }) }, call);
+  return new BufferingReader({ readResponse: (body) => ({ body, usage: reading.usage }) }, call);
 }
 
 /** Collects a non-streaming response. The client gets nothing until all of it has been checked. */
@@ -51,11 +51,11 @@ export class BufferingReader implements ResponseReader {
   usage: Usage | undefined = undefined;
   readonly decided = false;
   receivedBytes = 0;
-  private readonly silence = new Standstill();
+  private readonly silence = new StallTimer();
   private readonly body = new ByteList();
 
   constructor(
-    private readonly plan: Pick<CallPlan, 'readAnswer'>,
+    private readonly plan: Pick<CallPlan, 'readResponse'>,
     private readonly call: Pick<Call, 'settings' | 'capacity'>,
   ) {}
 
@@ -63,9 +63,9 @@ export class BufferingReader implements ResponseReader {
     const { maxResponseSize } = this.call.settings;
     this.receivedBytes += bytes.length;
     if (this.body.length + bytes.length > maxResponseSize) {
-      throw malformedAnswer(`is larger than the limit of ${formatSize(maxResponseSize)}`, 'response_too_large');
+      throw malformedResponse(`is larger than the limit of ${formatSize(maxResponseSize)}`, 'response_too_large');
     }
-    const refusal = this.call.capacity.takeForAnswer(bytes.length);
+    const refusal = this.call.capacity.takeForResponse(bytes.length);
     if (refusal !== undefined) throw refusal;
     this.body.push(bytes);
     return false;
@@ -73,12 +73,12 @@ export class BufferingReader implements ResponseReader {
 
   isOverdue(now: number): boolean {
     const { streamIdleTimeout } = this.call.settings;
-    if (this.silence.lasted(this.body.length, now) >= streamIdleTimeout) throw silentFor(streamIdleTimeout);
+    if (this.silence.lasted(this.body.length, now) >= streamIdleTimeout) throw idleTimeoutError(streamIdleTimeout);
     return false;
   }
 
   close(): ByteList {
-    const response = this.plan.readAnswer(this.body);
+    const response = this.plan.readResponse(this.body);
     this.usage = response.usage;
     if (response.failure !== undefined) throw response.failure;
     return response.body;

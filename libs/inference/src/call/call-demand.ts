@@ -1,10 +1,10 @@
-import type { ClientRequest, Expected } from '@sluice/dialects';
+import type { ClientRequest, ExpectedUsage } from '@sluice/dialects';
 import type { Demand } from '@sluice/limits';
 
 /** What a scanned request asks for. It outlives the request's body, which is dropped when a stream starts. */
 export interface CallDemand extends Demand {
   readonly serviceTier: string | undefined;
-  readonly expected: Expected | undefined;
+  readonly expected: ExpectedUsage | undefined;
   /** True for a batch or a background response, which the provider goes on running after it has responded. */
   readonly isJob: boolean;
 }

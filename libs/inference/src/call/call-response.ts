@@ -1,7 +1,7 @@
 import { ByteList, GatewayError } from '@sluice/core';
 import type { ClientDialect } from '@sluice/dialects';
 import type { ResponseListener, ResponseWriter } from '@sluice/http-server';
-import { FilteredOutlet, tapped, type Filter, type Outlet, type StreamCodec } from '@sluice/streaming';
+import { FilteredSink, withListener, type StreamFilter, type StreamSink, type StreamCodec } from '@sluice/streaming';
 import type { ServedBy } from './response-headers';
 
 /** What remains to be sent after a success: a non-streaming response's body, or the last text of a stream. */
@@ -16,7 +16,7 @@ export class CallResponse {
   servedBy: ServedBy | undefined = undefined;
   /** True if the gateway estimated a token count because the provider could not give one. */
   isEstimatedCount = false;
-  private streamOutlet: Outlet;
+  private streamOutlet: StreamSink;
   private committed = false;
   private codec: StreamCodec | undefined = undefined;
   private isFiltered = false;
@@ -29,7 +29,7 @@ export class CallResponse {
   }
 
   /** Where an attempt writes its stream: the writer, or the middleware nearest to the attempt. */
-  get outlet(): Outlet {
+  get outlet(): StreamSink {
     return this.streamOutlet;
   }
 
@@ -40,13 +40,13 @@ export class CallResponse {
 
   /** Shows `listener` the stream's text on its way to the client. */
   observe(listener: (text: string) => void): void {
-    this.streamOutlet = tapped(this.streamOutlet, listener);
+    this.streamOutlet = withListener(this.streamOutlet, listener);
   }
 
   /** Passes the stream through `filter`. Observers that were added earlier see only what the filter lets through. */
-  filter(filter: Filter, onFailure: (error: GatewayError) => void): FilteredOutlet {
+  filter(filter: StreamFilter, onFailure: (error: GatewayError) => void): FilteredSink {
     this.isFiltered = true;
-    return (this.streamOutlet = new FilteredOutlet(filter, this.streamOutlet, onFailure));
+    return (this.streamOutlet = new FilteredSink(filter, this.streamOutlet, onFailure));
   }
 
   commit(codec: StreamCodec | undefined): void {

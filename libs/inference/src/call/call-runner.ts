@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, RequestRecords, Traces, endOfTurn } from '@sluice/core';
+import { GatewayError, RequestRecords, Traces, endOfTick } from '@sluice/core';
 import type { InboundRequest, ResponseWriter } from '@sluice/http-server';
 import { Ledger } from '@sluice/ledger';
 import { Capacity } from '@sluice/limits';
@@ -79,7 +79,7 @@ export class CallRunner {
 
     const adapter = this.adapters.current;
     const sent = adapter && result instanceof GatewayError ? adapter.restate(result, call.dialect) : result;
-    await (this.admission.settle(call) ?? endOfTurn());
+    await (this.admission.settle(call) ?? endOfTick());
     this.records.emit(call.settle(sent));
     adapter?.settled(call);
     // The other calls that end in this event-loop iteration catch up here, so that one write journals them all.

@@ -18,7 +18,7 @@ import {
   type ResponseListener,
   type ResponseWriter,
 } from '@sluice/http-server';
-import { Capacity, Claim } from '@sluice/limits';
+import { Capacity, CapacityLease } from '@sluice/limits';
 import { Prices, type VersionedBill } from '@sluice/pricing';
 import type { Route, Target } from '@sluice/routing';
 import type { StreamCodec, Watched } from '@sluice/streaming';
@@ -64,7 +64,7 @@ export class Call implements Watched, ResponseListener {
   watchIndex = -1;
 
   private identity: Principal | undefined = undefined;
-  private lease: Claim | undefined = undefined;
+  private lease: CapacityLease | undefined = undefined;
   private currentDemand = NO_DEMAND;
   private unmetered: boolean;
   private pendingBody: PendingBody | undefined = undefined;
@@ -102,8 +102,8 @@ export class Call implements Watched, ResponseListener {
   }
 
   /** The call's in-flight slot and memory. Available once `identify` has succeeded. */
-  get capacity(): Claim {
-    return this.lease as Claim;
+  get capacity(): CapacityLease {
+    return this.lease as CapacityLease;
   }
 
   get isIdentified(): boolean {
@@ -136,13 +136,13 @@ export class Call implements Watched, ResponseListener {
     this.record.teamId = principal.teamId;
     principal.checkBlocked();
     this.cancellation.throwIfAborted();
-    this.lease = this.parent?.capacity.forOwnCall() ?? replica.claim(shareHolderOf(principal));
+    this.lease = this.parent?.capacity.forInternalCall() ?? replica.claim(shareHolderOf(principal));
   }
 
   /** Reads the whole body. Pass it to `received` next. */
   readBody(): Promise<ByteList> {
     this.pendingBody = this.request.openBody(this.settings, this.capacity, this.reservation.bodyCeiling);
-    return this.cancellation.enter(this.pendingBody).read(this.capacity.turn());
+    return this.cancellation.enter(this.pendingBody).read(this.capacity.waitToStart());
   }
 
   /** Starts the wait for the first content, and keeps `body` until no attempt can need it. */
@@ -196,7 +196,7 @@ export class Call implements Watched, ResponseListener {
     this.response.commit(codec);
     this.deadlines.clear();
     this.record.firstTokenMs = now - this.deadlines.startedAt;
-    this.capacity.dropAnswerBytes();
+    this.capacity.dropResponseBytes();
     this.dropBody();
   }
 

@@ -1,4 +1,4 @@
-import type { BodyCeiling, NanoUsd } from '@sluice/core';
+import type { BodySizeLimit, NanoUsd } from '@sluice/core';
 import { Admission, ConcurrencySlot } from '@sluice/limits';
 
 /** What one attempt reserves of the principal's budgets. */
@@ -15,7 +15,7 @@ export class Reservation {
   /** Absent for a principal with no `max_concurrent`. */
   slot: ConcurrencySlot | undefined = undefined;
   /** Set if a large body from this principal was just refused, so that another is refused before it is read. */
-  bodyCeiling: BodyCeiling | undefined = undefined;
+  bodyCeiling: BodySizeLimit | undefined = undefined;
   /** What the current attempt has reserved. */
   attempt: AttemptReservation | undefined = undefined;
 }

@@ -1,9 +1,9 @@
 import { ByteList, type Endpoint } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
-import { Guard, Screen } from '@sluice/guardrails';
+import { RequestGuardrails, GuardrailScanner } from '@sluice/guardrails';
 import type { ObjectRow } from '@sluice/provider-objects';
 import type { Route } from '@sluice/routing';
-import type { Filter } from '@sluice/streaming';
+import type { StreamFilter } from '@sluice/streaming';
 import { Call } from './call';
 import type { ResponseBody } from './call-response';
 
@@ -17,9 +17,9 @@ export interface RoutedRequest {
   /** The JSON that guardrails and the cache read, and how to scan it again after a change. Absent if there is none. */
   readonly json?: { readonly body: ByteList; readonly scan: Scan };
   /** Runs the input guardrails on content that is not in `json`, such as an uploaded file. */
-  readonly checkInput?: (guard: Guard) => Promise<void> | void;
+  readonly checkInput?: (guard: RequestGuardrails) => Promise<void> | void;
   /** Returns the output guardrails' filter for a response that is neither JSON nor events. */
-  readonly outputFilter?: (screen: Screen) => Filter;
+  readonly outputFilter?: (screen: GuardrailScanner) => StreamFilter;
   /** True if the response holds no text, or only repeats what the client sent. */
   readonly skipsOutputGuardrails?: boolean;
   /** True if the response describes a new file, which must be registered to its owner. */
@@ -31,7 +31,7 @@ export interface RoutedRequest {
   /** Those of `referencedIds` that the principal owns. Set by the ownership middleware. */
   readonly referencedObjects?: readonly ObjectRow[];
   /** The guardrails that apply. Set by the input guardrails' middleware. */
-  readonly guard?: Guard;
+  readonly guard?: RequestGuardrails;
 }
 
 /** A request that the gateway responds to itself, with no provider. */

@@ -50,7 +50,7 @@ export class RoutingScope implements RequestScope {
     return this.call.record.stream;
   }
 
-  get incidental(): boolean {
+  get isUnmetered(): boolean {
     return this.call.isUnmetered;
   }
 

@@ -43,7 +43,7 @@ export class RawCalls {
       headers,
       relayedHeaders: RELAYED,
       reading: () => ({ as: 'bytes', usage: undefined }),
-      readAnswer: (response) => ({ body: response, usage: undefined }),
+      readResponse: (response) => ({ body: response, usage: undefined }),
     }));
     const route = this.calls.routeTo(provider, request.model, [], false);
     call.acceptUnmetered(request, route);

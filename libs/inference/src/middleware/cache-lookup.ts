@@ -1,4 +1,4 @@
-import { Slot, type Directives, type Hit } from '@sluice/cache';
+import { CacheSlot, type Directives, type CacheHit } from '@sluice/cache';
 import { ByteList, GatewayError, NO_USAGE, totalTokens } from '@sluice/core';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -19,7 +19,7 @@ export class CacheLookup {
 
   constructor(
     private readonly call: Call,
-    private readonly slot: Slot | undefined,
+    private readonly slot: CacheSlot | undefined,
     private readonly directives: Directives,
     private readonly maxSize: number,
     private readonly references: readonly string[],
@@ -66,17 +66,17 @@ export class CacheLookup {
   }
 
   private keep(bytes: Buffer): void {
-    if ((this.size += bytes.length) <= this.maxSize && this.call.capacity.takeForAnswer(bytes.length) === undefined)
+    if ((this.size += bytes.length) <= this.maxSize && this.call.capacity.takeForResponse(bytes.length) === undefined)
       return void this.pieces?.push(bytes);
     this.pieces = undefined;
     this.slot?.close('alone');
   }
 
-  private replay({ facts, body, similarity }: Hit): ResponseBody {
+  private replay({ facts, body, similarity }: CacheHit): ResponseBody {
     const { call } = this;
     const { record } = call;
     const { provider, model, dropped, cost } = facts;
-    const refusal = call.capacity.takeForAnswer(body.length);
+    const refusal = call.capacity.takeForResponse(body.length);
     if (refusal !== undefined) throw refusal;
     const relayed = ['age', `${Math.max(Math.floor((Date.now() - facts.storedAt) / 1000), 0)}`];
     call.response.servedBy = {

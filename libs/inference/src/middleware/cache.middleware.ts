@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { ResponseCache, readDirectives } from '@sluice/cache';
 import type { CacheConfig, ModelConfig } from '@sluice/catalog';
 import { ByteList, header, type EndpointSpec } from '@sluice/core';
-import { Objects } from '@sluice/provider-objects';
+import { ProviderObjects } from '@sluice/provider-objects';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import { InternalCalls } from '../call/internal-calls';
@@ -28,7 +28,7 @@ export class CacheMiddleware implements Middleware {
   constructor(
     private readonly cache: ResponseCache,
     private readonly internalCalls: InternalCalls,
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
   ) {}
 
   servesEndpoint({ isCacheable }: EndpointSpec): boolean {
@@ -79,7 +79,7 @@ export class CacheMiddleware implements Middleware {
       ]),
       body: json?.body as ByteList,
       directives,
-      patience: settings.requestTimeout / 2,
+      maxWaitMs: settings.requestTimeout / 2,
       embed:
         call.endpoint.isConversation && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
           ? (question, semantic) => this.internalCalls.embed(call, semantic.model, question, semantic.timeout)

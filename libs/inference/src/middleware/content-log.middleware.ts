@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
-import { eventFormatOf, findAnswerTexts, readText, readTextEvent, type EventFormat } from '@sluice/dialects';
-import { Contents, Excerpt } from '@sluice/ledger';
+import { eventFormatOf, findResponseTexts, readText, readTextEvent, type EventFormat } from '@sluice/dialects';
+import { ContentLog, Excerpt } from '@sluice/ledger';
 import { SseFramer, type SseEvent } from '@sluice/streaming';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -22,7 +22,7 @@ const HIDDEN = Buffer.from('"[SECRET]"');
 /** Stores the prompts and responses of teams that have content logging on, after any redaction by guardrails. */
 @Injectable()
 export class ContentLogMiddleware implements Middleware {
-  constructor(private readonly contents: Contents) {}
+  constructor(private readonly contents: ContentLog) {}
 
   servesEndpoint({ hasPrompt }: EndpointSpec): boolean {
     return hasPrompt;
@@ -76,7 +76,7 @@ class Transcript {
     if (typeof sent === 'string') return isRaw ? undefined : this.framer.push(Buffer.from(sent, 'latin1'));
     const bytes = sent.join();
     if (isRaw) return this.write('', bytes.toString());
-    for (const place of findAnswerTexts(bytes))
+    for (const place of findResponseTexts(bytes))
       if (place.kind !== 'tokens') this.write(`${place.start}`, readText(bytes, place));
   }
 

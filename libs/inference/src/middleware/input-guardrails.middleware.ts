@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Guard, Guardrails } from '@sluice/guardrails';
+import { RequestGuardrails, Guardrails } from '@sluice/guardrails';
 import type { Route } from '@sluice/routing';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -31,7 +31,7 @@ export class InputGuardrailsMiddleware implements Middleware {
     return next({ ...routed, guard, request: json.scan(body), json: { body, scan: json.scan } });
   }
 
-  private guardFor(call: Call, route: Route): Guard {
+  private guardFor(call: Call, route: Route): RequestGuardrails {
     return this.guardrails.guard([...route.config.guardrails, ...call.principal.guardrails], {
       record: call.record,
       moderate: (model, texts, timeout) => this.internalCalls.moderate(call, model, texts, timeout),
@@ -42,6 +42,6 @@ export class InputGuardrailsMiddleware implements Middleware {
         if (refusal !== undefined) throw refusal;
       },
       dropMemory: () => call.capacity.dropWorkingMemory(),
-    }) as Guard;
+    }) as RequestGuardrails;
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
 import { eventFormatOf } from '@sluice/dialects';
-import { EventScreen, Screen } from '@sluice/guardrails';
+import { GuardrailEventFilter, GuardrailScanner } from '@sluice/guardrails';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
@@ -19,8 +19,9 @@ export class OutputGuardrailsMiddleware implements Middleware {
   }
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
-    const screen = routed.guard?.output as Screen;
-    const filter = routed.outputFilter?.(screen) ?? new EventScreen(screen, eventFormatOf(call.record.endpoint));
+    const screen = routed.guard?.output as GuardrailScanner;
+    const filter =
+      routed.outputFilter?.(screen) ?? new GuardrailEventFilter(screen, eventFormatOf(call.record.endpoint));
     const outlet = call.response.filter(filter, (error) => call.cancellation.abort(error));
     let body: ResponseBody;
     try {

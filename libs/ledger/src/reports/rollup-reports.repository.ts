@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DAY_MS, firstRequestIdAt } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql, type DatabaseKind } from '@sluice/storage';
-import { HOUR_MS, SUM_NAMES, type Sums } from '../rollups/rollups';
+import { HOUR_MS, SUM_NAMES, type UsageTotals } from '../rollups/rollups';
 import { MODEL_OF_ROW, SUMS, eachTag } from '../rows/requests.repository';
 
 export const GROUPINGS = ['hour', 'day', 'month', 'team', 'key', 'model', 'tag'] as const;
@@ -32,9 +32,9 @@ export interface UsagePage {
 }
 
 export interface UsageSums {
-  readonly totals: Sums;
+  readonly totals: UsageTotals;
   /** `values` are in the order of the groupings. The team of a request that has none is the empty string. */
-  readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: Sums }[];
+  readonly groups: readonly { readonly values: readonly (string | number)[]; readonly sums: UsageTotals }[];
 }
 
 type Part = [span: number, from: number, to: number];
@@ -49,13 +49,13 @@ export class RollupReportsRepository {
   /** Returns the totals and one page of groups, both as of the same moment. */
   sum(filter: UsageFilter, page: UsagePage): Promise<UsageSums> {
     return this.database.report(async (session) => {
-      const [totals] = await session.rows<Sums>(usageQuery(session.kind, filter, { ...page, groups: [] }));
+      const [totals] = await session.rows<UsageTotals>(usageQuery(session.kind, filter, { ...page, groups: [] }));
       const rows =
         page.groups.length === 0
           ? []
-          : await session.rows<Sums & Record<string, string | number>>(usageQuery(session.kind, filter, page));
+          : await session.rows<UsageTotals & Record<string, string | number>>(usageQuery(session.kind, filter, page));
       const groups = rows.map((sums) => ({ values: page.groups.map((_, i) => sums[`g${i}`] ?? ''), sums }));
-      return { totals: totals as Sums, groups };
+      return { totals: totals as UsageTotals, groups };
     });
   }
 }

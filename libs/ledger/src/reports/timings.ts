@@ -3,14 +3,14 @@ import { DAY_MS } from '@sluice/core';
 import { Retention } from '../retention/retention';
 import { Latencies } from '../rollups/latency';
 import { LatencyRepository, type LatencyRange } from '../rollups/latency.repository';
-import { HOUR_MS, type Sums } from '../rollups/rollups';
+import { HOUR_MS, type UsageTotals } from '../rollups/rollups';
 import type { UsageFilter } from './rollup-reports.repository';
 
 /** The most requests that one report reads in place of histograms that an earlier release did not keep. */
 const MAX_ROWS_READ = 1_000_000;
 
 /** A whole minute, hour or day, with its sums. */
-interface Step extends Pick<Sums, 'requests' | 'histogram_requests'> {
+interface Step extends Pick<UsageTotals, 'requests' | 'histogram_requests'> {
   readonly from: number;
   readonly to: number;
 }

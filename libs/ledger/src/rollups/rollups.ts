@@ -27,7 +27,7 @@ export const SUM_NAMES = [
   'histogram_requests',
 ] as const;
 
-export type Sums = Record<(typeof SUM_NAMES)[number], number>;
+export type UsageTotals = Record<(typeof SUM_NAMES)[number], number>;
 
 /** Returns the accounts that a request or a job is charged to: its key, and its team if it has one. */
 export function accountsOf({ key_id, team }: Pick<LedgerRow, 'key_id' | 'team'>): string[] {

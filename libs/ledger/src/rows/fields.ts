@@ -2,7 +2,7 @@ import {
   teamNameOf,
   toNanoUsd,
   type CostEntry,
-  type MadeObject,
+  type CreatedObject,
   type Outcome,
   type RequestDetails,
 } from '@sluice/core';
@@ -189,7 +189,7 @@ function readAttempts(line: Line, source: string): string {
   return isLast ? source.slice(split + ATTEMPTS.length - 1, -1) : JSON.stringify(attempts);
 }
 
-function readObject({ object }: RequestDetails): MadeObject | undefined {
+function readObject({ object }: RequestDetails): CreatedObject | undefined {
   if (object !== undefined) for (const value of [object.kind, object.id, object.provider]) required(text(value));
   return object;
 }

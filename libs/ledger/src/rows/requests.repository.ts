@@ -13,12 +13,12 @@ import {
   type SqlValue,
 } from '@sluice/storage';
 import { deleteInBatches } from '../retention/retention.repository';
-import { SUM_NAMES, type Sums } from '../rollups/rollups';
+import { SUM_NAMES, type UsageTotals } from '../rollups/rollups';
 import type { ReportedRow } from '../rollups/wildcard-models';
 import type { LedgerRow } from './row';
 
 /** The SQL for what one request adds to each sum of a rollup. `amountsOf` computes the same from a row. */
-export const SUMS: Readonly<Record<keyof Sums, string>> = {
+export const SUMS: Readonly<Record<keyof UsageTotals, string>> = {
   requests: '1',
   errors: "case when outcome = 'error' then 1 else 0 end",
   input_tokens: 'coalesce(input_tokens, 0)',
@@ -67,7 +67,8 @@ export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], st
 }
 
 /** The sums of one end user for one day, key and model. */
-export type EndUserSums = Sums & Record<'end_user' | 'team' | 'key_id' | 'model', string> & { readonly day: number };
+export type EndUserSums = UsageTotals &
+  Record<'end_user' | 'team' | 'key_id' | 'model', string> & { readonly day: number };
 
 /** Returns one insert for each set of optional columns, so that the many rows without them bind fewer values. */
 export function insertRequests(rows: readonly ReportedRow[]): Insert[] {

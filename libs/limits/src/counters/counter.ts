@@ -19,7 +19,7 @@ export interface Counter {
 }
 
 /** One request's claim on several counters. It gets all of them or none. */
-export interface Ticket {
+export interface CounterReservation {
   readonly id: string;
   /** Counters that are ever claimed together share one, which keeps them on one node of a cluster. */
   readonly group: string;
@@ -52,7 +52,7 @@ export interface Verdict {
 }
 
 /** What a ticket came to in the end. */
-export interface Used {
+export interface ActualUse {
   readonly requests: 0 | 1;
   readonly tokens: number;
   /** What stays counted against daily limits until the job that the request started has been billed. */
@@ -74,7 +74,7 @@ export interface WindowEdit {
   readonly add?: number;
 }
 
-export const NOTHING: Used = { requests: 0, tokens: 0 };
+export const NO_USE: ActualUse = { requests: 0, tokens: 0 };
 
 /** A window is kept in this many parts. Each is forgotten a whole window after the last thing in it. */
 export const WINDOW_PARTS = 60;
@@ -90,22 +90,22 @@ export abstract class CounterStore {
   /** Other replicas see its counts. */
   abstract readonly isShared: boolean;
   /** Says what `reserve` would, and takes nothing. It may miss a refusal, but never makes one up. */
-  abstract check(ticket: Ticket): Verdict | Promise<Verdict>;
-  abstract reserve(ticket: Ticket): Verdict | Promise<Verdict>;
+  abstract check(ticket: CounterReservation): Verdict | Promise<Verdict>;
+  abstract reserve(ticket: CounterReservation): Verdict | Promise<Verdict>;
   /** Call for each admitted ticket. A second call does nothing. */
-  abstract settle(ticket: Ticket, used: Used): void | Promise<void>;
+  abstract settle(ticket: CounterReservation, used: ActualUse): void | Promise<void>;
   /** Gives back an admitted ticket's slots ahead of its settlement. */
-  abstract freeSlots(ticket: Ticket): void | Promise<void>;
+  abstract freeSlots(ticket: CounterReservation): void | Promise<void>;
   /** `group` is that of the tickets which claim the window. */
   abstract edit(group: string, window: Counter, edit: WindowEdit): void | Promise<void>;
 }
 
-export function amountOf(counter: Counter, used: Used): number {
+export function amountOf(counter: Counter, used: ActualUse): number {
   const { unit } = counter;
   return unit === 'requests' ? used.requests : unit === 'tokens' ? tokensOf(counter, used) : (used.cost ?? 0);
 }
 
-export function wantedOf(counter: Counter, ticket: Ticket): number {
+export function wantedOf(counter: Counter, ticket: CounterReservation): number {
   const { unit } = counter;
   return unit === 'requests' ? 1 : unit === 'tokens' ? tokensOf(counter, ticket) : (ticket.cost ?? 0);
 }
@@ -118,6 +118,6 @@ export function isDailyTokens(counter: Counter): boolean {
   return counter.unit === 'tokens' && isDaily(counter);
 }
 
-function tokensOf(counter: Counter, { tokens, jobTokens = 0 }: Ticket | Used): number {
+function tokensOf(counter: Counter, { tokens, jobTokens = 0 }: CounterReservation | ActualUse): number {
   return jobTokens > 0 && isDaily(counter) ? tokens + jobTokens : tokens;
 }

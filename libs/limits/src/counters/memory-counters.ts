@@ -5,8 +5,8 @@ import {
   wantedOf,
   type Counter,
   type Reading,
-  type Ticket,
-  type Used,
+  type CounterReservation,
+  type ActualUse,
   type Verdict,
   type WindowEdit,
 } from './counter';
@@ -28,15 +28,15 @@ export class MemoryCounters extends CounterStore {
     super();
   }
 
-  check(ticket: Ticket): Verdict {
+  check(ticket: CounterReservation): Verdict {
     return this.judge(ticket, false);
   }
 
-  reserve(ticket: Ticket): Verdict {
+  reserve(ticket: CounterReservation): Verdict {
     return this.judge(ticket, true);
   }
 
-  settle(ticket: Ticket, used: Used): void {
+  settle(ticket: CounterReservation, used: ActualUse): void {
     const takenAt = ticket.heldSince;
     if (takenAt === undefined) return;
     ticket.heldSince = undefined;
@@ -47,7 +47,7 @@ export class MemoryCounters extends CounterStore {
     }
   }
 
-  freeSlots(ticket: Ticket): void {
+  freeSlots(ticket: CounterReservation): void {
     if (ticket.heldSince === undefined || ticket.hasFreedSlots) return;
     ticket.hasFreedSlots = true;
     for (const counter of ticket.counters)
@@ -60,7 +60,7 @@ export class MemoryCounters extends CounterStore {
   }
 
   /** Follows what a shared store decided, so that these counters can go on from there without it. */
-  mirror(ticket: Ticket, { admitted, readings }: Verdict): void {
+  mirror(ticket: CounterReservation, { admitted, readings }: Verdict): void {
     const now = this.now();
     if (admitted) this.take(ticket, now);
     for (const [i, reading] of readings.entries()) {
@@ -69,7 +69,7 @@ export class MemoryCounters extends CounterStore {
     }
   }
 
-  private judge(ticket: Ticket, takes: boolean): Verdict {
+  private judge(ticket: CounterReservation, takes: boolean): Verdict {
     const now = this.now();
     const { counters } = ticket;
     const tallies = counters.map((counter) => this.tallyOf(counter));
@@ -82,7 +82,7 @@ export class MemoryCounters extends CounterStore {
     return { admitted, readings };
   }
 
-  private take(ticket: Ticket, now: number): void {
+  private take(ticket: CounterReservation, now: number): void {
     ticket.heldSince = now;
     for (const counter of ticket.counters) this.tallyOf(counter).take(counter, wantedOf(counter, ticket), now);
   }

@@ -4,10 +4,10 @@ import type { Valkey } from '@sluice/storage';
 import {
   CounterStore,
   LEASE_MS,
-  NOTHING,
+  NO_USE,
   type Counter,
-  type Ticket,
-  type Used,
+  type CounterReservation,
+  type ActualUse,
   type Verdict,
   type WindowEdit,
 } from './counter';
@@ -40,23 +40,23 @@ export class SharedCounters extends CounterStore {
   }
 
   /** Valkey is asked only when the last totals that this replica saw leave no room, since they may have aged. */
-  check(ticket: Ticket): Verdict | Promise<Verdict> {
+  check(ticket: CounterReservation): Verdict | Promise<Verdict> {
     const known = this.own.check(ticket);
     return known.admitted || !this.valkey.isUp ? known : this.shared.reserve(ticket, 'check').catch(() => known);
   }
 
-  async reserve(ticket: Ticket): Promise<Verdict> {
+  async reserve(ticket: CounterReservation): Promise<Verdict> {
     const wasAsked = this.valkey.isUp;
     const answer = wasAsked ? await this.shared.reserve(ticket).catch(() => undefined) : undefined;
     if (answer !== undefined) this.own.mirror(ticket, answer);
     const verdict = answer ?? this.own.reserve(ticket);
     if (verdict.admitted) this.open.set(ticket.id, { ticket, takenAt: answer?.at });
     // Valkey may have admitted it without our hearing so.
-    else if (wasAsked && answer === undefined) this.defer({ ticket, used: NOTHING, takenAt: undefined });
+    else if (wasAsked && answer === undefined) this.defer({ ticket, used: NO_USE, takenAt: undefined });
     return verdict;
   }
 
-  async settle(ticket: Ticket, used: Used): Promise<void> {
+  async settle(ticket: CounterReservation, used: ActualUse): Promise<void> {
     const held = this.open.get(ticket.id);
     if (held === undefined) return;
     this.open.delete(ticket.id);
@@ -66,7 +66,7 @@ export class SharedCounters extends CounterStore {
     else await this.shared.settle(settlement).catch(() => this.defer(settlement));
   }
 
-  async freeSlots(ticket: Ticket): Promise<void> {
+  async freeSlots(ticket: CounterReservation): Promise<void> {
     this.own.freeSlots(ticket);
     if (this.valkey.isUp) await this.shared.freeSlots(ticket).catch(() => undefined);
   }

@@ -1,11 +1,11 @@
 import type { Valkey, ValkeyClient } from '@sluice/storage';
 import {
-  NOTHING,
+  NO_USE,
   amountOf,
   wantedOf,
   type Counter,
-  type Ticket,
-  type Used,
+  type CounterReservation,
+  type ActualUse,
   type Verdict,
   type WindowEdit,
 } from './counter';
@@ -14,8 +14,8 @@ import { COUNTERS_SCRIPT } from './counters.lua';
 type WithScript = ValkeyClient & { sluiceCounters(keyCount: number, ...keysAndCommand: string[]): Promise<string> };
 
 export interface Settlement {
-  readonly ticket: Ticket;
-  readonly used: Used;
+  readonly ticket: CounterReservation;
+  readonly used: ActualUse;
   /** By Valkey's clock. Absent if it is not known to have admitted the ticket. */
   readonly takenAt: number | undefined;
 }
@@ -31,7 +31,10 @@ export class ValkeyCounters {
   }
 
   /** With `check`, it only says whether there is room. */
-  async reserve(ticket: Ticket, action: 'reserve' | 'check' = 'reserve'): Promise<Verdict & { readonly at: number }> {
+  async reserve(
+    ticket: CounterReservation,
+    action: 'reserve' | 'check' = 'reserve',
+  ): Promise<Verdict & { readonly at: number }> {
     const verdict = JSON.parse(await this.run(ticket, { action })) as Verdict & { at: number };
     // A budget's amounts come as text, since they are too long for cjson.
     const readings = verdict.readings.map((reading) =>
@@ -46,11 +49,11 @@ export class ValkeyCounters {
   }
 
   /** Extends the ticket's leases, or takes them again if Valkey has lost them. */
-  async renew(ticket: Ticket): Promise<void> {
+  async renew(ticket: CounterReservation): Promise<void> {
     await this.run(ticket, { action: 'renew' });
   }
 
-  async freeSlots(ticket: Ticket): Promise<void> {
+  async freeSlots(ticket: CounterReservation): Promise<void> {
     const counters = ticket.counters.filter(({ kind }) => kind === 'slots');
     if (counters.length > 0) await this.run({ ...ticket, counters }, { action: 'free' });
   }
@@ -60,7 +63,7 @@ export class ValkeyCounters {
     await this.run({ id: 'edit', group, counters: [window], tokens: 0 }, { action: 'edit', ...edit });
   }
 
-  private run(ticket: Ticket, fields: object, used = NOTHING): Promise<string> {
+  private run(ticket: CounterReservation, fields: object, used = NO_USE): Promise<string> {
     const { id, group, counters } = ticket;
     const prefix = `sluice:{${group}}:`;
     const keys = [`${prefix}ticket:${id}`, ...counters.map((counter) => prefix + counter.id)];

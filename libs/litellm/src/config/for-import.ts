@@ -3,13 +3,13 @@ import { stringify } from 'yaml';
 import { translate } from './translate';
 import { rendered } from './input/values';
 
-export interface Written {
+export interface ImportedConfig {
   readonly text: string;
   readonly warnings: readonly string[];
 }
 
 /** Translates a LiteLLM file for `sluice import`. References to variables stay references in the new file. */
-export function written(path: string, environment: Environment): Written {
+export function importConfig(path: string, environment: Environment): ImportedConfig {
   const translation = translate({ name: path, text: readTextFile(path) }, environment, true);
   if (translation === undefined) throw new ConfigError([`${path}: is not a LiteLLM file, since it has no model_list.`]);
   const { document, file } = translation;

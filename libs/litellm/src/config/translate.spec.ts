@@ -8,7 +8,7 @@ import { PRESETS } from '@sluice/providers';
 import { Notices } from './notices';
 import { parsePyYaml } from './input/pyyaml';
 import { served } from './for-serving';
-import { written } from './for-import';
+import { importConfig } from './for-import';
 
 const folder = mkdtempSync(join(tmpdir(), 'sluice-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -526,11 +526,11 @@ test('a written file holds references and no secret, and means the same', () => 
   };
   const env = { BASE: 'https://example.com', KEY: 'hush', H: 'h' };
   const { warnings, ...original } = load(file, env);
-  const { text, warnings: noted } = written(save(file), { ...ENV, ...env });
+  const { text, warnings: noted } = importConfig(save(file), { ...ENV, ...env });
   expect([warnings, noted]).toEqual([[], []]);
   expect(text).not.toMatch(/hush|sk-|example\.com/);
   expect(load(text, env)).toEqual({ ...original, warnings, listedDeployments: [] });
-  const elsewhere = written(save(file), {});
+  const elsewhere = importConfig(save(file), {});
   expect(elsewhere.text).toBe(text);
   expect(elsewhere.warnings.join()).toMatch(/OPENAI_API_KEY.*not set here/);
 });
@@ -543,7 +543,7 @@ test("a variable's value is neither written nor shown, and an unknown parameter 
   const snapshot = load(file, env);
   expect(snapshot.providers[0]!.baseUrl).toBe('https://example.com/v1?token=hush');
   expect(said(snapshot)).toContain('.timout: not a setting that Sluice knows');
-  const { text, warnings } = written(save(file), { ...ENV, ...env });
+  const { text, warnings } = importConfig(save(file), { ...ENV, ...env });
   expect(text + JSON.stringify([...snapshot.extensions])).not.toContain('hush');
   expect(warnings).toContain('B: for the new file, take the route off the end of its URL.');
 });

@@ -1,4 +1,4 @@
-import { edit } from '@sluice/accounts';
+import { applyPatch } from '@sluice/accounts';
 import type { CatalogSnapshot } from '@sluice/catalog';
 import { isRecord, type PolicySettings } from '@sluice/config';
 import { MAX_BUDGET_USD, periodAt, toNanoUsd, type NanoUsd } from '@sluice/core';
@@ -106,11 +106,11 @@ export class AccountConverter {
       ...[...unapplied, ...(row.auto_rotate ? ['auto_rotate'] : [])].map((name) => `${name} is not carried over`),
     ];
     const made = {
-      policy: edit<PolicySettings>(
+      policy: applyPatch<PolicySettings>(
         {},
         { ...policy, metadata: Object.keys(policy.metadata ?? {}).length === 0 ? null : policy.metadata },
       ).after,
-      facts: edit<Facts>({}, { ...facts, allowed_routes }).after,
+      facts: applyPatch<Facts>({}, { ...facts, allowed_routes }).after,
     };
     const { start, end } = periodAt(periodOf({ ...made.policy, litellm: made.facts }), this.now);
     // A LiteLLM that has been stopped has not cleared the spend of a period that has since ended.

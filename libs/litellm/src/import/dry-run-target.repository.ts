@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Reader } from '@sluice/accounts';
+import type { QueryRunner } from '@sluice/accounts';
 import { ConfigError, readPostgresUrl, type PostgresConfig, type Snapshot } from '@sluice/config';
 import { loadPostgres, type Sql } from '@sluice/storage';
 import type { Target } from './target';
@@ -22,7 +22,7 @@ export async function openDryTarget({ postgres, settings }: Snapshot): Promise<T
   const connection = await Promise.resolve()
     .then(() => (postgres ? openPostgres(postgres, settings.databaseTimeout) : openSqlite(file)))
     .catch(fail);
-  const reader: Reader = {
+  const reader: QueryRunner = {
     kind: postgres ? 'postgres' : 'sqlite',
     rows: async <Row>({ text, values }: Sql) =>
       ((await connection?.query(text, [...values]).catch(fail)) ?? []) as Row[],

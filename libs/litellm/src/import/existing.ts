@@ -6,7 +6,7 @@ import {
   keySettings,
   teamSettings,
   type KeyRow,
-  type Reader,
+  type QueryRunner,
   type TeamRow,
 } from '@sluice/accounts';
 import type { Snapshot } from '@sluice/config';
@@ -37,7 +37,7 @@ export class Existing {
     this.names = new Set([source.name]);
   }
 
-  static async read(reader: Reader, source: Source, { access, settings }: Snapshot): Promise<Existing> {
+  static async read(reader: QueryRunner, source: Source, { access, settings }: Snapshot): Promise<Existing> {
     const existing = new Existing(source);
     for (const key of access.keys) existing.hashes.add(key.hash);
     if (settings.masterKey !== undefined) existing.hashes.add(hash('sha256', settings.masterKey.reveal()));

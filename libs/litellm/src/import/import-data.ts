@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Change, Reader } from '@sluice/accounts';
+import type { AccountTransaction, QueryRunner } from '@sluice/accounts';
 import type { CatalogSnapshot } from '@sluice/catalog';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
@@ -73,7 +73,7 @@ async function copy(
   const each = async <T>(
     noun: string,
     items: readonly T[],
-    write: (item: T, reader: Reader, change: Change | undefined) => Promise<void>,
+    write: (item: T, reader: QueryRunner, change: AccountTransaction | undefined) => Promise<void>,
   ): Promise<void> => {
     for (let at = 0; at < items.length; at += BATCH) {
       await target.batch(async (reader, change) => {

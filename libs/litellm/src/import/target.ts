@@ -1,4 +1,4 @@
-import { Change, type Reader } from '@sluice/accounts';
+import { AccountTransaction, type QueryRunner } from '@sluice/accounts';
 import { ConfigError, type ConfigStore, type Snapshot } from '@sluice/config';
 import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
 
@@ -6,9 +6,9 @@ import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
 const ACTOR = 'sluice import';
 
 /** Sluice's database, as the target of an import. */
-export interface Target extends Reader {
+export interface Target extends QueryRunner {
   /** Runs `work` as one transaction. In a dry run there is no `change`, and so no way to write. */
-  batch(work: (reader: Reader, change: Change | undefined) => Promise<void>): Promise<void>;
+  batch(work: (reader: QueryRunner, change: AccountTransaction | undefined) => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -21,7 +21,8 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
   return {
     kind: database.kind,
     rows: (query) => database.rows(query),
-    batch: (work) => database.transaction(async (session) => work(session, await Change.begin(session, ACTOR))),
+    batch: (work) =>
+      database.transaction(async (session) => work(session, await AccountTransaction.begin(session, ACTOR))),
     async close() {
       await database.onApplicationShutdown();
       folder?.onApplicationShutdown();

@@ -3,13 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   KeyRepository,
   TeamRepository,
-  edit,
+  applyPatch,
   keySettings,
   teamIdOf,
   teamSettings,
-  type Change,
+  type AccountTransaction,
   type KeyRow,
-  type Reader,
+  type QueryRunner,
 } from '@sluice/accounts';
 import type { Snapshot } from '@sluice/config';
 import { accountOf, teamNameOf } from '@sluice/core';
@@ -33,7 +33,7 @@ export class Writer {
     private readonly report: Report,
   ) {}
 
-  async team(wanted: WantedTeam, reader: Reader, change: Change | undefined): Promise<void> {
+  async team(wanted: WantedTeam, reader: QueryRunner, change: AccountTransaction | undefined): Promise<void> {
     const { name } = wanted;
     const [found] = await new TeamRepository(reader).findByNames([name]);
     const row = found && (found.deleted_at === null || isImported(found)) ? found : undefined;
@@ -57,7 +57,7 @@ export class Writer {
     await this.spend(kind, accountOf('team', id), wanted, reader, change);
   }
 
-  async key(wanted: WantedKey, reader: Reader, change: Change | undefined): Promise<void> {
+  async key(wanted: WantedKey, reader: QueryRunner, change: AccountTransaction | undefined): Promise<void> {
     const { token, hint, label } = wanted;
     const earlier = this.existing.earlierOf(token);
     if (earlier === undefined && this.existing.has(token))
@@ -78,7 +78,7 @@ export class Writer {
     await this.spend('Keys', accountOf('key', rest.id), wanted, reader, change);
   }
 
-  async deleted(earlier: ImportedKey, reader: Reader, change: Change | undefined): Promise<void> {
+  async deleted(earlier: ImportedKey, reader: QueryRunner, change: AccountTransaction | undefined): Promise<void> {
     const row = await new KeyRepository(reader).findById(earlier.id);
     if (row === undefined || row.revoked_at !== null) return;
     const label = keyLabel(keySettings(row).name, earlier.imported.token ?? row.hash);
@@ -97,7 +97,7 @@ export class Writer {
   ): object | undefined {
     const { report } = this;
     const removed = Object.fromEntries(Object.keys(before ?? {}).map((name) => [name, null]));
-    const { changes } = edit(before ?? {}, { ...removed, ...after });
+    const { changes } = applyPatch(before ?? {}, { ...removed, ...after });
     const isChanged = !isDeepStrictEqual(before, JSON.parse(JSON.stringify(after)));
     report.count(kind, before === undefined ? 'new' : isChanged ? 'changed' : 'unchanged');
     const reasons = after.litellm?.imported?.reasons.join('; ');
@@ -118,8 +118,8 @@ export class Writer {
     kind: Kind,
     account: string,
     { spend }: Wanted,
-    reader: Reader,
-    change: Change | undefined,
+    reader: QueryRunner,
+    change: AccountTransaction | undefined,
   ): Promise<void> {
     const cost = await spendToCarry(reader, account, spend.start, spend.total);
     if (cost > 0) this.report.count(kind, 'spend');
@@ -132,7 +132,7 @@ function placed(row: KeyRow): SettingsWithTeam {
 }
 
 async function saveKey(
-  change: Change | undefined,
+  change: AccountTransaction | undefined,
   row: Omit<KeyRow, 'team' | 'settings' | 'revision'> & Partial<Pick<KeyRow, 'team'>>,
   { team: name, ...settings }: SettingsWithTeam,
   note: { action: string; changes: object },

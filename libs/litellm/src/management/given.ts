@@ -1,5 +1,5 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import type { Change, EditHook } from '@sluice/accounts';
+import type { AccountTransaction, EditHook } from '@sluice/accounts';
 import { parseBody } from '@sluice/admin';
 import type { AuthenticatedRequest, Principal } from '@sluice/auth';
 import { header, invalidRequest } from '@sluice/core';
@@ -12,7 +12,7 @@ export interface Actor {
 }
 
 export const Acting = createParamDecorator((_data: unknown, context: ExecutionContext): Actor => {
-  const { caller, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
+  const { principal: caller, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   const claimed = header(headers, 'litellm-changed-by');
   return { caller: caller as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
@@ -35,7 +35,7 @@ export function required(fields: Fields, name: string): string {
 /** Returns a hook that names the claimed person in the audit entry, and runs `work` in the edit's transaction. */
 export function actingAs<Row>(
   { changedBy }: Actor,
-  work: (change: Change, id: string, before: Row | undefined) => object | Promise<object> = () => ({}),
+  work: (change: AccountTransaction, id: string, before: Row | undefined) => object | Promise<object> = () => ({}),
 ): EditHook<Row> {
   return {
     async prepare(change, id, before) {

@@ -1,6 +1,13 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { KeyEditor, Registry, keySettings, type IssuedKey, type KeyRepository, type KeyRow } from '@sluice/accounts';
+import {
+  KeyEditor,
+  AccountStore,
+  keySettings,
+  type IssuedKey,
+  type KeyRepository,
+  type KeyRow,
+} from '@sluice/accounts';
 import { MasterKey } from '@sluice/auth';
 import { ConfigStore, type Role } from '@sluice/config';
 import { DAY_MS, MAX_BUDGET_USD, accountOf, conflict, periodAt, toNanoUsd } from '@sluice/core';
@@ -24,7 +31,7 @@ export class KeyChanges {
     private readonly finder: KeyFinder,
     private readonly input: KeyInput,
     private readonly views: Views,
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly masterKey: MasterKey,
     private readonly config: ConfigStore,
   ) {}

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import {
-  Directory,
-  Registry,
+  AccountDirectory,
+  AccountStore,
   TeamNames,
   keySettings,
-  maySee,
-  teamIdFor,
-  type Change,
+  canSeeTeamId,
+  resolveTeamId,
+  type AccountTransaction,
   type KeyRepository,
   type KeyRow,
 } from '@sluice/accounts';
@@ -43,9 +43,9 @@ export interface KeyFilter {
 @Injectable()
 export class KeyFinder {
   constructor(
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly config: ConfigStore,
-    private readonly directory: Directory,
+    private readonly directory: AccountDirectory,
     private readonly teams: TeamNames,
   ) {}
 
@@ -54,7 +54,7 @@ export class KeyFinder {
     const digest = hash('sha256', reference);
     const declared = this.config.current.access.keys.find((key) => key.hash === digest || key.name === reference);
     const key = declared ? this.fromConfig(declared) : await this.findStored(reference, digest);
-    return key !== undefined && maySee(caller, key.team) ? key : undefined;
+    return key !== undefined && canSeeTeamId(caller, key.team) ? key : undefined;
   }
 
   async one(caller: Principal, reference: string, param: string): Promise<Key> {
@@ -68,8 +68,8 @@ export class KeyFinder {
   }
 
   /** Lists the declared keys, then the stored keys, oldest first. Inside a transaction, pass its `change` and no team. */
-  async ids(caller: Principal, filter: KeyFilter, change?: Change): Promise<string[]> {
-    const team = await teamIdFor(caller, filter.team, this.teams);
+  async ids(caller: Principal, filter: KeyFilter, change?: AccountTransaction): Promise<string[]> {
+    const team = await resolveTeamId(caller, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
     const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);
     const matches = (settings: SettingsOfKey): boolean => {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { keySettings, teamFor, teamSettings, type Change, type KeyRow } from '@sluice/accounts';
+import { keySettings, resolveTeamName, teamSettings, type AccountTransaction, type KeyRow } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
@@ -29,7 +29,7 @@ export class KeyInput {
     private readonly finder: KeyFinder,
   ) {}
 
-  async read(caller: Principal, fields: Fields, change: Change, row: KeyRow | undefined): Promise<object> {
+  async read(caller: Principal, fields: Fields, change: AccountTransaction, row: KeyRow | undefined): Promise<object> {
     const before: SettingsOfKey = row === undefined ? { name: NO_ALIAS } : keySettings(row);
     const [teamId, user_id] = [fields.text('team_id'), fields.text('user_id')];
     const allowed_routes = readRoutes(fields);
@@ -46,7 +46,12 @@ export class KeyInput {
     return { ...policyInput(fields, 'key', before, this.catalog.current, facts), ...own };
   }
 
-  private async name(caller: Principal, fields: Fields, change: Change, before: SettingsOfKey): Promise<string> {
+  private async name(
+    caller: Principal,
+    fields: Fields,
+    change: AccountTransaction,
+    before: SettingsOfKey,
+  ): Promise<string> {
     const alias = fields.text('key_alias');
     if (alias === undefined || alias === before.name) return before.name;
     if (alias === null) return NO_ALIAS;
@@ -60,7 +65,7 @@ export class KeyInput {
   /** Returns the name of the key's team, or else of the team that represents its user. */
   private async team(
     caller: Principal,
-    change: Change,
+    change: AccountTransaction,
     teamId: string | null | undefined,
     userId: string | null | undefined,
     row: KeyRow | undefined,
@@ -72,7 +77,7 @@ export class KeyInput {
     const asked = teamId === undefined ? kept : teamId && teamName(teamId);
     const user = userId === undefined ? userBefore : (userId ?? undefined);
     if (row !== undefined && asked === kept && user === userBefore) return undefined;
-    if (asked !== null && (await this.settings(change, teamFor(caller, asked) ?? asked)) === undefined)
+    if (asked !== null && (await this.settings(change, resolveTeamName(caller, asked) ?? asked)) === undefined)
       refuse('team_id', 'names no team. Create it first');
     const team = asked ?? (row === undefined ? caller.confinedTo : undefined);
     const carrier = user === undefined ? undefined : userTeamName(user);
@@ -83,7 +88,7 @@ export class KeyInput {
     return team;
   }
 
-  private async settings(change: Change, name: string): Promise<Settings | undefined> {
+  private async settings(change: AccountTransaction, name: string): Promise<Settings | undefined> {
     const declared = this.config.current.access.teams.find((team) => team.name === name);
     if (declared !== undefined) return settingsOf(declared);
     const row = await change.teams.findByName(name);

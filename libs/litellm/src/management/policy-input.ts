@@ -1,5 +1,5 @@
 import { validateSync } from 'class-validator';
-import { edit } from '@sluice/accounts';
+import { applyPatch } from '@sluice/accounts';
 import type { CatalogSnapshot } from '@sluice/catalog';
 import { PolicyFields } from '@sluice/config';
 import type { Changes, Facts, Settings } from '../accounts/facts';
@@ -34,7 +34,7 @@ export function policyInput(
 }
 
 export function withFacts(before: Settings, changes: Changes<Facts>): Changes<Settings> {
-  const { after } = edit<Facts>(before.litellm ?? {}, changes);
+  const { after } = applyPatch<Facts>(before.litellm ?? {}, changes);
   return { litellm: Object.keys(after).length === 0 ? null : after };
 }
 

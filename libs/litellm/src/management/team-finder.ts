@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import {
   MAX_TEAMS,
-  Registry,
+  AccountStore,
   TeamListing,
   TeamNames,
-  maySeeNamed,
+  canSeeTeamName,
   teamIdOf,
   teamSettings,
   type TeamRow,
@@ -35,7 +35,7 @@ export interface TeamLabel {
 @Injectable()
 export class TeamFinder {
   constructor(
-    private readonly store: Registry,
+    private readonly store: AccountStore,
     private readonly listing: TeamListing,
     private readonly names: TeamNames,
   ) {}
@@ -43,7 +43,7 @@ export class TeamFinder {
   /** Returns the teams that the principal may see, ordered by name, including the teams that represent users. */
   async visible(caller: Principal, only?: string): Promise<Team[]> {
     const name = only ?? caller.confinedTo;
-    if (!maySeeNamed(caller, name)) return [];
+    if (!canSeeTeamName(caller, name)) return [];
     return (await this.listing.list(caller, name, undefined, MAX_TEAMS)).map(({ team, row }) =>
       row ? fromRow(row) : { id: team.id, name: team.name, settings: settingsOf(team.policy), createdAt: undefined },
     );

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { KeyEditor, TeamEditor, edit } from '@sluice/accounts';
+import { KeyEditor, TeamEditor, applyPatch } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
 import type { Role } from '@sluice/config';
@@ -58,7 +58,7 @@ export class Users {
     if (known.some((team) => team.name === name || (user_email && team.settings.litellm?.user_email === user_email)))
       throw conflict('user_exists', 'A user with this user_id or user_email already exists.');
     const owned = await this.keys.all(caller, { user_id });
-    if (hasRateLimits(edit<Settings>({}, input).after) && owned.some(({ team }) => team !== null))
+    if (hasRateLimits(applyPatch<Settings>({}, input).after) && owned.some(({ team }) => team !== null))
       refuse('user_id', "has a team's key, on which Sluice cannot enforce a user's rate limits");
 
     await this.teams.create(

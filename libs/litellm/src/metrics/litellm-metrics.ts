@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { totalInput, type Endpoint, type RequestRecord } from '@sluice/core';
 import type { Call } from '@sluice/inference';
-import { Memo, counter, histogram, shortcut } from '@sluice/metrics';
+import { LazyMap, counter, histogram, seriesCache } from '@sluice/metrics';
 import { OwnerLabels } from './owner-labels';
 
 const SECONDS = [0.005, 0.025, 0.05, 0.1, 0.5, 1, 1.5, 2, 3, 5, 10, 15, 20, 30, 60, 120, 180, 300];
@@ -44,16 +44,16 @@ export class LitellmMetrics {
   private readonly keys = new Set<string>();
   private readonly teams = new Set<string>();
 
-  private readonly series = shortcut((team: string) => {
+  private readonly series = seriesCache((team: string) => {
     const whose = { team, team_alias: team };
-    return new Memo((requested_model: string) => {
-      const timings = new Memo((model: string) => ({
+    return new LazyMap((requested_model: string) => {
+      const timings = new LazyMap((model: string) => ({
         latency: this.latency.with({ ...whose, requested_model, model }),
-        firstToken: new Memo(() => this.firstToken.with({ ...whose, requested_model, model })),
+        firstToken: new LazyMap(() => this.firstToken.with({ ...whose, requested_model, model })),
       }));
       return {
         timings,
-        byKey: new Memo((api_key_alias: string) => this.countsOf({ ...whose, api_key_alias, requested_model })),
+        byKey: new LazyMap((api_key_alias: string) => this.countsOf({ ...whose, api_key_alias, requested_model })),
       };
     });
   });
@@ -82,8 +82,9 @@ export class LitellmMetrics {
 
   private countsOf(labels: Labels): Counts {
     const byRoute = (make: (labels: Labels, status: number) => Count): ByRoute =>
-      new Memo(
-        (endpoint) => new Memo((status) => make({ ...labels, route: ROUTES[endpoint] ?? `/v1/${endpoint}` }, status)),
+      new LazyMap(
+        (endpoint) =>
+          new LazyMap((status) => make({ ...labels, route: ROUTES[endpoint] ?? `/v1/${endpoint}` }, status)),
       );
     return {
       requests: byRoute((all, status) => this.requests.with({ ...all, status_code: `${status}` })),
@@ -94,7 +95,7 @@ export class LitellmMetrics {
           exception_class: EXCEPTIONS[status] ?? 'APIError',
         }),
       ),
-      used: new Memo((model) => {
+      used: new LazyMap((model) => {
         const all = { ...labels, model };
         return {
           spend: this.spend.with(all),
@@ -115,17 +116,17 @@ interface Timing {
   observe(seconds: number): void;
 }
 
-type ByRoute = Memo<Endpoint, Memo<number, Count>>;
+type ByRoute = LazyMap<Endpoint, LazyMap<number, Count>>;
 
 interface Counts {
   readonly requests: ByRoute;
   readonly failures: ByRoute;
-  readonly used: Memo<string, Record<'spend' | 'input' | 'output' | 'total', Count>>;
+  readonly used: LazyMap<string, Record<'spend' | 'input' | 'output' | 'total', Count>>;
 }
 
 function time(
   { durationMs, firstTokenMs }: RequestRecord,
-  series: { latency: Timing; firstToken: Memo<unknown, Timing> },
+  series: { latency: Timing; firstToken: LazyMap<unknown, Timing> },
 ): void {
   series.latency.observe(durationMs / 1000);
   if (firstTokenMs !== undefined) series.firstToken.get(undefined).observe(firstTokenMs / 1000);

@@ -1,7 +1,7 @@
 import type { Provider } from '@nestjs/common';
 import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Gauge } from 'prom-client';
-import { Directory } from '@sluice/accounts';
+import { AccountDirectory } from '@sluice/accounts';
 import { Spending } from '@sluice/budgets';
 import { accountOf, periodAt } from '@sluice/core';
 import { Router, type BreakerState } from '@sluice/routing';
@@ -36,8 +36,8 @@ export const STATE_METRICS: Provider[] = [
     name: 'litellm_remaining_team_budget_metric',
     help: "Dollars left of a team's budget.",
     labelNames: ['team', 'team_alias'],
-    inject: [Directory, Spending, OwnerLabels],
-    async collect(this: Gauge, directory: Directory, spending: Spending, labels: OwnerLabels) {
+    inject: [AccountDirectory, Spending, OwnerLabels],
+    async collect(this: Gauge, directory: AccountDirectory, spending: Spending, labels: OwnerLabels) {
       const teams = directory.teams
         .flatMap(({ id, name, policy: { budget } }) => (budget && !labels.hidesTeam(name) ? { id, name, budget } : []))
         .slice(0, MAX_TEAMS);

@@ -5,7 +5,7 @@ import { ModelPattern, invalidRequest, type Endpoint } from '@sluice/core';
 import { checkModelName, isObject, type JsonObject } from '@sluice/dialects';
 import { checkPermission } from '@sluice/inference';
 import { unknownModel, type Route } from '@sluice/routing';
-import { wrong, type Wishes } from './wishes';
+import { wrong, type RequestOverrides } from './request-overrides';
 
 const MAX_FALLBACKS = 5;
 
@@ -25,7 +25,7 @@ interface Asked {
 }
 
 /** The route with the fallbacks that the client named in place of the configured ones. Each must be one that it may use. */
-export function withClientFallbacks(route: Route, wishes: Wishes, asked: Asked): Route {
+export function withClientFallbacks(route: Route, wishes: RequestOverrides, asked: Asked): Route {
   const isDisabled = wishes.flag('disable_fallbacks');
   const named = new Map<string, Route>();
   const lists: Partial<Record<(typeof LISTS)[number][1], string[]>> = {};

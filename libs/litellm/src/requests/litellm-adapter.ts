@@ -4,10 +4,10 @@ import { withDefaultModel } from '@sluice/dialects';
 import { HttpServer, type ErrorAdapter } from '@sluice/http-server';
 import { Adapters, type AdaptedRequest, type Adapter, type Call, type Scan } from '@sluice/inference';
 import { LitellmMetrics } from '../metrics/litellm-metrics';
-import { AnswerHeaders } from './answer-headers';
+import { LitellmResponseHeaders } from './response-headers';
 import { restate, unrouted } from './errors';
 import { takeOwnFields } from './own-fields';
-import { Steering } from './steering';
+import { OverrideApplier } from './override-applier';
 
 /** Lays LiteLLM's conventions over the pipeline. */
 @Injectable()
@@ -18,8 +18,8 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
   constructor(
     adapters: Adapters,
     server: HttpServer,
-    private readonly steering: Steering,
-    private readonly headers: AnswerHeaders,
+    private readonly steering: OverrideApplier,
+    private readonly headers: LitellmResponseHeaders,
     private readonly metrics: LitellmMetrics,
   ) {
     adapters.current = server.errorAdapter = this;

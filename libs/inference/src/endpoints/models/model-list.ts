@@ -3,7 +3,7 @@ import type { Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
-import { ModelCatalog } from '@sluice/providers';
+import { ModelDiscovery } from '@sluice/providers';
 import { Router, unknownModel } from '@sluice/routing';
 import { checkPermission, mayUse } from '../../admission/permission';
 
@@ -22,7 +22,7 @@ export class ModelList {
   constructor(
     private readonly catalog: Catalog,
     private readonly router: Router,
-    private readonly providerModels: ModelCatalog,
+    private readonly providerModels: ModelDiscovery,
   ) {}
 
   async all(principal: Principal): Promise<ModelInfo[]> {

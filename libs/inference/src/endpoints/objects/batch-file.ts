@@ -1,6 +1,6 @@
 import { ByteList, GatewayError, invalidRequest, type StreamedBody } from '@sluice/core';
 import { BatchLine, MAX_REFERENCES, findReferences, tooManyReferences } from '@sluice/dialects';
-import type { Guard } from '@sluice/guardrails';
+import type { RequestGuardrails } from '@sluice/guardrails';
 import { linesOf, type BatchSize } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { Spool } from '../uploads/spool';
@@ -37,7 +37,7 @@ export class BatchFile {
   }
 
   /** Returns the file after the input guardrails have checked and redacted each line. */
-  async guarded(guard: Guard): Promise<BatchFile> {
+  async guarded(guard: RequestGuardrails): Promise<BatchFile> {
     const { call, spool } = this;
     if (guard.input === undefined) return this;
     const start = spool.size;

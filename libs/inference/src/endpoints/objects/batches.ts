@@ -55,7 +55,7 @@ export class Batches {
         route: 'other',
         http: { method: 'POST', path: '/batches' },
         body,
-        readAnswer: (response) => readObject(response, context, (id) => context.made('batch', id)),
+        readResponse: (response) => readObject(response, context, (id) => context.made('batch', id)),
       })),
       isJob: true,
       // The file is at the provider already, so no cap can be added to its lines.

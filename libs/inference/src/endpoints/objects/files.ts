@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
-import { ByteList, header, invalidRequest, unsuited } from '@sluice/core';
+import { ByteList, header, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import { checkModelName, type ClientRequest } from '@sluice/dialects';
-import { LineScreen, type Guard } from '@sluice/guardrails';
-import { Jobs, Objects, factsOf, pathTo, snapshotOf, type FileFacts } from '@sluice/provider-objects';
+import { GuardrailLineFilter, type RequestGuardrails } from '@sluice/guardrails';
+import { Jobs, ProviderObjects, factsOf, pathTo, snapshotOf, type FileFacts } from '@sluice/provider-objects';
 import { PRESETS } from '@sluice/providers';
 import type { Route } from '@sluice/routing';
 import type { Call } from '../../call/call';
@@ -28,7 +28,7 @@ export class Files {
     private readonly resolver: RequestResolver,
     private readonly calls: ObjectCalls,
     private readonly ownership: Ownership,
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
     private readonly jobs: Jobs,
   ) {}
 
@@ -57,7 +57,7 @@ export class Files {
     const fields = ByteList.of(Buffer.from(JSON.stringify({ purpose, ...others })));
     if (isForBatch(purpose)) return this.createForBatch(call, upload, fields);
     const route = this.routeFor(call, upload);
-    const checkInput = (guard: Guard): void => {
+    const checkInput = (guard: RequestGuardrails): void => {
       if (purpose !== 'vision') guard.checkUnread('can read only files whose purpose is batch');
     };
     const request = uploadRequest(call.record.model ?? 'files', upload, fields, () => ({ facts: { purpose } }));
@@ -86,7 +86,7 @@ export class Files {
     return {
       ...this.calls.about(call, row, http, { reading: () => ({ as: 'bytes', usage: undefined }) }),
       skipsOutputGuardrails: factsOf<FileFacts>(row).results_of === undefined,
-      outputFilter: (screen) => new LineScreen(screen, call.settings.maxResponseSize),
+      outputFilter: (screen) => new GuardrailLineFilter(screen, call.settings.maxResponseSize),
     };
   }
 
@@ -104,7 +104,7 @@ export class Files {
     let guardrails: string[] = [];
     const route = this.resolver.permitted(call, file);
     const referred = await this.ownership.pinTo(call, [...file.references]);
-    const checkInput = async (guard: Guard): Promise<void> => {
+    const checkInput = async (guard: RequestGuardrails): Promise<void> => {
       checkFilesWereScanned(referred, guard);
       file = await file.guarded(guard);
       guardrails = guard.guardrails.map(({ name }) => name);
@@ -139,13 +139,13 @@ function isForBatch(purpose: string): boolean {
 
 function uploadRequest(name: string, upload: Upload, fields: ByteList, prepare: Prepared): ClientRequest {
   return unmeteredRequest(name, (context, model, platform) => {
-    if (platform !== 'openai') throw unsuited('files, which only OpenAI and servers like it keep');
+    if (platform !== 'openai') throw unsupportedByTarget('files, which only OpenAI and servers like it keep');
     const { content, facts } = prepare(model);
     return {
       route: 'other',
       http: { method: 'POST', path: '/files', upload: upload.encode(fields, content) },
       body: new ByteList(),
-      readAnswer: (body) => readObject(body, context, (id) => context.made('file', id, facts)),
+      readResponse: (body) => readObject(body, context, (id) => context.made('file', id, facts)),
     };
   });
 }

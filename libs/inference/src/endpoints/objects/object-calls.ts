@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
-import { ByteList, GatewayError, invalidRequest, malformedAnswer } from '@sluice/core';
+import { ByteList, GatewayError, invalidRequest, malformedResponse } from '@sluice/core';
 import {
-  readJsonAnswer,
+  readJsonResponse,
   type AttemptContext,
   type CallPlan,
   type ClientRequest,
   type HttpCall,
 } from '@sluice/dialects';
-import { Objects, type ObjectRow } from '@sluice/provider-objects';
+import { ProviderObjects, type ObjectRow } from '@sluice/provider-objects';
 import { Router, type Route } from '@sluice/routing';
 import type { Call } from '../../call/call';
 import { withoutTokens } from '../../call/call-demand';
@@ -28,7 +28,7 @@ export class ObjectCalls {
     private readonly config: ConfigStore,
     private readonly catalog: Catalog,
     private readonly router: Router,
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
     private readonly ownership: Ownership,
   ) {}
 
@@ -45,7 +45,7 @@ export class ObjectCalls {
       route: 'other',
       http,
       body: new ByteList(),
-      readAnswer: (body) => readObject(body, context),
+      readResponse: (body) => readObject(body, context),
       ...extra,
     }));
     call.acceptUnmetered(request, route);
@@ -124,10 +124,10 @@ export function readObject(
   body: ByteList,
   context: AttemptContext,
   onCreated?: (id: string) => void,
-): ReturnType<CallPlan['readAnswer']> {
-  return readJsonAnswer(body, context, ({ id, data }) => {
+): ReturnType<CallPlan['readResponse']> {
+  return readJsonResponse(body, context, ({ id, data }) => {
     const isGood = typeof id === 'string' ? /^[!-~]{1,256}$/.test(id) : onCreated === undefined && Array.isArray(data);
-    if (!isGood) throw malformedAnswer('has no id');
+    if (!isGood) throw malformedResponse('has no id');
     onCreated?.(id as string);
     return undefined;
   });

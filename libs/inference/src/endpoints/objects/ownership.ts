@@ -1,8 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Spending } from '@sluice/budgets';
 import { GatewayError, invalidRequest } from '@sluice/core';
-import type { Guard } from '@sluice/guardrails';
-import { Objects, factsOf, objectRow, snapshotOf, type FileFacts, type ObjectRow } from '@sluice/provider-objects';
+import type { RequestGuardrails } from '@sluice/guardrails';
+import {
+  ProviderObjects,
+  factsOf,
+  objectRow,
+  snapshotOf,
+  type FileFacts,
+  type ObjectRow,
+} from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { ResponseBody } from '../../call/call-response';
 
@@ -10,7 +17,7 @@ import type { ResponseBody } from '../../call/call-response';
 @Injectable()
 export class Ownership {
   constructor(
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
     private readonly spending: Spending,
   ) {}
 
@@ -58,7 +65,7 @@ export class Ownership {
 }
 
 /** Throws if one of these files could carry text past a guardrail. Images pass, as inline images do. */
-export function checkFilesWereScanned(rows: readonly ObjectRow[], guard: Guard): void {
+export function checkFilesWereScanned(rows: readonly ObjectRow[], guard: RequestGuardrails): void {
   for (const row of rows.filter(({ kind }) => kind === 'file')) {
     const { purpose, guardrails } = factsOf<FileFacts>(row);
     if (purpose !== 'vision') guard.checkUnread(`did not read the file "${row.id}" when it was uploaded`, guardrails);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { invalidRequest } from '@sluice/core';
-import { OWN_ID, type HttpCall } from '@sluice/dialects';
-import { Jobs, Objects, pathTo } from '@sluice/provider-objects';
+import { GATEWAY_ID_MARKER, type HttpCall } from '@sluice/dialects';
+import { Jobs, ProviderObjects, pathTo } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { RoutedRequest } from '../../call/routed-request';
 import { ObjectCalls, queryOf } from './object-calls';
@@ -15,13 +15,13 @@ export class StoredResponses {
   constructor(
     private readonly calls: ObjectCalls,
     private readonly ownership: Ownership,
-    private readonly objects: Objects,
+    private readonly objects: ProviderObjects,
     private readonly jobs: Jobs,
   ) {}
 
   async forward(call: Call, method: HttpCall['method'], rest: string): Promise<RoutedRequest> {
     const id = call.request.pathId;
-    if (id.includes(OWN_ID))
+    if (id.includes(GATEWAY_ID_MARKER))
       throw missing('response', id, undefined, ' That response was translated from a provider that keeps no history.');
     const given = queryOf(call);
     if ((given.get('stream') ?? 'false') !== 'false')

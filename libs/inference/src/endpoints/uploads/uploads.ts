@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { formatSize } from '@sluice/core';
-import { isWithinShare, overShare, overloaded } from '@sluice/limits';
+import { isWithinShare, overTenantShare, overloaded } from '@sluice/limits';
 import { DataFolder } from '@sluice/storage';
 import type { Call } from '../../call/call';
 import { shareHolderOf } from '../../call/share-holder';
@@ -40,7 +40,7 @@ export class Uploads {
         const [held, free] = [this.byTenant.get(tenant) ?? 0, maxSpoolSize - this.used - bytes];
         if (free >= 0 && (tenant === undefined || held === own || isWithinShare(held + bytes, free)))
           return count(bytes);
-        throw (free < 0 ? overloaded : overShare)(`${formatSize(maxSpoolSize)} of uploads at once`);
+        throw (free < 0 ? overloaded : overTenantShare)(`${formatSize(maxSpoolSize)} of uploads at once`);
       },
       release: (bytes) => count(-bytes),
     };

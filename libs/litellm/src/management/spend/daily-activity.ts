@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { TeamNames, teamFor, teamIdFor } from '@sluice/accounts';
+import { TeamNames, resolveTeamName, resolveTeamId } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
@@ -50,8 +50,8 @@ export class DailyActivity {
     const except = entity.except === undefined ? [] : readList(query, entity.except);
     query.ignore('timezone');
     query.refuseUnread();
-    const asked = kind === 'team' ? only.map((id) => teamFor(principal, teamName(id))) : [];
-    const team = await teamIdFor(principal, asked.length === 1 ? asked[0] : undefined, this.teams);
+    const asked = kind === 'team' ? only.map((id) => resolveTeamName(principal, teamName(id))) : [];
+    const team = await resolveTeamId(principal, asked.length === 1 ? asked[0] : undefined, this.teams);
     const key = reference ? await this.keys.find(principal, reference) : undefined;
     const found = reference && !key ? [] : await this.sums.read({ ...span, team, model, key_id: key?.id }, entity.by);
     const rows = found.filter((row) => {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { invalidRequest } from '@sluice/core';
-import { Reports, type Grouping, type Sums } from '@sluice/ledger';
+import { Reports, type Grouping, type UsageTotals } from '@sluice/ledger';
 import { KeyFinder, type Key } from '../key-finder';
 import { TeamFinder, type TeamLabel } from '../team-finder';
 import type { Span } from './span';
@@ -24,10 +24,10 @@ export interface DailySum {
   readonly team: TeamLabel | undefined;
   /** The tag or the end user, if the sums are by one. */
   readonly label: string;
-  readonly sums: Sums;
+  readonly sums: UsageTotals;
 }
 
-type Row = [day: number, team: string, keyId: string, model: string, label: string | undefined, sums: Sums];
+type Row = [day: number, team: string, keyId: string, model: string, label: string | undefined, sums: UsageTotals];
 
 /** The ledger's sums by day, under LiteLLM's names for keys and teams. */
 @Injectable()
@@ -76,6 +76,6 @@ export function groupBy<T, Name>(items: readonly T[], nameOf: (item: T) => Name)
   return [...groups];
 }
 
-export function sumOf(rows: readonly DailySum[], name: keyof Sums): number {
+export function sumOf(rows: readonly DailySum[], name: keyof UsageTotals): number {
   return rows.reduce((total, { sums }) => total + sums[name], 0);
 }

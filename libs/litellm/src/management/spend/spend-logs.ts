@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { TeamNames, teamIdFor } from '@sluice/accounts';
+import { TeamNames, resolveTeamId } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/ledger';
@@ -48,7 +48,7 @@ export class SpendLogs {
     const [teamId, status] = [query.text('team_id'), query.choice('status_filter', ['success', 'failure'])];
     const filter: RequestFilter = {
       ...(await this.filter(principal, query, readSpan(query, true), query.text('key_alias'))),
-      team: await teamIdFor(principal, teamId ? teamName(teamId) : undefined, this.teamNames),
+      team: await resolveTeamId(principal, teamId ? teamName(teamId) : undefined, this.teamNames),
       model: query.text('model') ?? undefined,
       end_user: query.text('end_user') ?? undefined,
       status: query.count('error_code', 599) ?? undefined,

@@ -29,7 +29,7 @@ export interface HeldCounter extends Counter {
 }
 
 /** The counters on which one principal's requests make reservations. */
-export class CallerCounters {
+export class PrincipalCounters {
   readonly all: readonly HeldCounter[];
   readonly budgets: readonly HeldCounter[];
   readonly leastTokens: HeldCounter | undefined;
@@ -37,7 +37,7 @@ export class CallerCounters {
   readonly settlementMatters: boolean;
 
   /** `balances` has one entry for each budgeted account, in order. Only the balances may differ from `previous`. */
-  constructor(principal: Limited, balances: readonly BudgetBalance[], previous?: CallerCounters) {
+  constructor(principal: Limited, balances: readonly BudgetBalance[], previous?: PrincipalCounters) {
     this.budgets = principal.budgets.map((holder, i) =>
       budgetCounter(holder, balances[i] as BudgetBalance, previous?.budgets[i]),
     );

@@ -11,7 +11,7 @@ const RETRY_MS = 200;
 
 /** Finds the owners of what providers keep for tenants. Methods reject with a 503 while the database is down. */
 @Injectable()
-export class Objects {
+export class ProviderObjects {
   constructor(
     private readonly database: Database,
     private readonly repository: ObjectsRepository,

@@ -6,7 +6,7 @@ import type { LitellmSection } from '../deployments/section';
 const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
 
 /** What a request's LiteLLM headers and body fields ask for. A header beats a field. */
-export class Wishes {
+export class RequestOverrides {
   constructor(
     readonly fields: JsonObject,
     private readonly headers: RequestHeaders,

@@ -10,7 +10,7 @@ const BY_MODEL =
 
 /** Turns LiteLLM's spellings of a path and of a key into ours, before anything else sees the request. */
 @Injectable()
-export class FrontDoor {
+export class RequestRewriter {
   constructor(
     server: HttpServer,
     private readonly deployments: DeploymentIndex,

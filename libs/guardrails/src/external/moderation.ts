@@ -1,7 +1,7 @@
 import type { GuardrailOf } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { isObject, objectsOf } from '@sluice/dialects';
-import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './outside-check';
+import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './external-guardrail';
 
 /** The most characters in one input, which keeps it inside a moderation model's context window. */
 const INPUT_LENGTH = 16_000;

@@ -6,14 +6,14 @@ import type { Call } from '@sluice/inference';
 import type { Route } from '@sluice/routing';
 import { DeploymentIndex } from '../deployments/deployment-index';
 import { fromFirstFallback, withClientFallbacks } from './client-fallbacks';
-import { Wishes } from './wishes';
+import { RequestOverrides } from './request-overrides';
 
 /** The most attempts that a client can ask for, unless the model has more. */
 const MAX_ATTEMPTS = 6;
 
 /** Does what a request's LiteLLM fields and headers ask. None of it can widen what the key may use. */
 @Injectable()
-export class Steering {
+export class OverrideApplier {
   constructor(
     private readonly deployments: DeploymentIndex,
     private readonly catalog: Catalog,
@@ -21,7 +21,7 @@ export class Steering {
 
   steer(call: Call, fields: JsonObject | undefined, given: Route): Route {
     const { record, request: incoming, principal: caller } = call;
-    const wishes = new Wishes(fields ?? {}, incoming.headers, this.deployments.section);
+    const wishes = new RequestOverrides(fields ?? {}, incoming.headers, this.deployments.section);
     record.tags = wishes.tags(record.tags);
     record.endUser = wishes.endUser ?? record.endUser;
     call.deadlines.attemptTimeoutMs = wishes.patience(record.stream);

@@ -1,10 +1,10 @@
 import { formatSize, type ByteBudget, type GatewayError } from '@sluice/core';
 import type { Backlog } from './backlog';
-import { overShare, overloaded } from './overloaded';
+import { overTenantShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
 /** What one tenant, or the whole replica, holds at this moment. */
-export class Holdings {
+export class CapacityUse {
   slots = 0;
   /** Requests and responses together. */
   bodyBytes = 0;
@@ -16,17 +16,17 @@ export class Holdings {
 
 /** The state that all claims on one replica share. */
 export interface Pool {
-  readonly total: Holdings;
+  readonly total: CapacityUse;
   /** Only tenants that have a request open. */
-  readonly tenants: Map<string, Holdings>;
+  readonly tenants: Map<string, CapacityUse>;
   readonly backlog: Backlog;
   openStreams: number;
   /** The one request whose working memory may exceed the cap, since the process has room for one largest body. */
-  oversized: Claim | undefined;
+  oversized: CapacityLease | undefined;
 }
 
 /** One request's part of the replica's capacity. Each method that takes memory returns the refusal if there is no room. */
-export class Claim implements ByteBudget {
+export class CapacityLease implements ByteBudget {
   requestBytes = 0;
   private answerBytes = 0;
   private workingBytes = 0;
@@ -34,7 +34,7 @@ export class Claim implements ByteBudget {
 
   constructor(
     private readonly capacity: Pool,
-    private readonly holdings: Holdings,
+    private readonly holdings: CapacityUse,
     private readonly cap: number,
     private readonly slots: number,
   ) {
@@ -43,11 +43,11 @@ export class Claim implements ByteBudget {
   }
 
   /** For a call that the gateway makes on this request's behalf. It runs in this request's slot, so it is never shed. */
-  forOwnCall(): Claim {
-    return new Claim(this.capacity, this.holdings, this.cap, 0);
+  forInternalCall(): CapacityLease {
+    return new CapacityLease(this.capacity, this.holdings, this.cap, 0);
   }
 
-  turn(): Promise<void> {
+  waitToStart(): Promise<void> {
     return this.capacity.backlog.turn();
   }
 
@@ -64,7 +64,7 @@ export class Claim implements ByteBudget {
   }
 
   /** For what an admitted request needs next: its translation, and its response. The cap is doubled. */
-  takeForAnswer(bytes: number): GatewayError | undefined {
+  takeForResponse(bytes: number): GatewayError | undefined {
     const refusal = this.refusal(bytes, 2 * this.cap - this.capacity.total.bodyBytes);
     if (refusal === undefined) this.hold(this.requestBytes, this.answerBytes + bytes);
     return refusal;
@@ -81,7 +81,7 @@ export class Claim implements ByteBudget {
     const free = cap - capacity.total.workingBytes - bytes;
     const fits = free >= 0 && (holdings.tenant === undefined || isWithinShare(holdings.workingBytes + bytes, free));
     if (!fits && (!isBrief || capacity.oversized !== undefined))
-      return (free < 0 || holdings.workingBytes === 0 ? overloaded : overShare)(
+      return (free < 0 || holdings.workingBytes === 0 ? overloaded : overTenantShare)(
         `${formatSize(cap)} of memory for translation and guardrails`,
       );
     this.holdWorking(fits ? this.workingBytes + bytes : 0);
@@ -98,7 +98,7 @@ export class Claim implements ByteBudget {
     this.hold(0, this.answerBytes);
   }
 
-  dropAnswerBytes(): void {
+  dropResponseBytes(): void {
     this.hold(this.requestBytes, 0);
   }
 
@@ -123,7 +123,7 @@ export class Claim implements ByteBudget {
     const { tenant, bodyBytes } = this.holdings;
     const hasShare = tenant !== undefined && bodyBytes > this.requestBytes + this.answerBytes;
     if (bytes <= room && (!hasShare || isWithinShare(bodyBytes + bytes, room - bytes))) return undefined;
-    return (bytes > room ? overloaded : overShare)(`${formatSize(this.cap)} of buffered bodies`);
+    return (bytes > room ? overloaded : overTenantShare)(`${formatSize(this.cap)} of buffered bodies`);
   }
 
   private hold(requestBytes: number, answerBytes: number): void {

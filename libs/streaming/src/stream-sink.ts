@@ -1,14 +1,14 @@
 import { GatewayError } from '@sluice/core';
 
 /** Where a stream's latin1 text goes: the client, or something on the way there. */
-export interface Outlet {
+export interface StreamSink {
   /** The text must not be empty. After `false`, write no more until `whenDrained` calls back. */
   write(text: string): boolean;
   whenDrained(callback: () => void): void;
 }
 
 /** Changes a stream, and may take its time. It is given one piece at a time. */
-export interface Filter {
+export interface StreamFilter {
   push(text: string, isFinal: boolean): Promise<string>;
 }
 
@@ -16,7 +16,7 @@ export interface Filter {
 const MAX_WAITING = 64 * 1024;
 
 /** Puts a filter between a relay and its outlet, and keeps the backpressure. */
-export class FilteredOutlet implements Outlet {
+export class FilteredSink implements StreamSink {
   private waiting = '';
   private running: Promise<void> | undefined = undefined;
   private isBlocked = false;
@@ -24,8 +24,8 @@ export class FilteredOutlet implements Outlet {
   private failure: GatewayError | undefined = undefined;
 
   constructor(
-    private readonly filter: Filter,
-    private readonly next: Outlet,
+    private readonly filter: StreamFilter,
+    private readonly next: StreamSink,
     private readonly onFailure: (error: GatewayError) => void,
   ) {}
 
@@ -84,6 +84,6 @@ export class FilteredOutlet implements Outlet {
 }
 
 /** Shows `listener` all that passes. */
-export function tapped(next: Outlet, listener: (text: string) => void): Outlet {
+export function withListener(next: StreamSink, listener: (text: string) => void): StreamSink {
   return { write: (text) => (listener(text), next.write(text)), whenDrained: (callback) => next.whenDrained(callback) };
 }

@@ -24,7 +24,7 @@ const PRELOADED_REVISIONS = 10_000;
 
 /** This replica's cache of keys and teams. Every change has a revision, and the directory applies them in order. */
 @Injectable()
-export class Directory implements OnModuleInit, OnModuleDestroy {
+export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
   /** Increases whenever a team may have changed. */
   generation = 0;
   /** Emits on subscription, and whenever the config or the id of a declared team changes. */

@@ -15,7 +15,7 @@ const ENTRY_OVERHEAD = 200;
  * outage loses some.
  */
 @Injectable()
-export class Contents implements BeforeApplicationShutdown {
+export class ContentLog implements BeforeApplicationShutdown {
   readonly outcomes = { stored: 0, dropped: 0 };
   private readonly waiting: Content[] = [];
   private waitingSize = 0;

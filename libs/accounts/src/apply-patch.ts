@@ -10,12 +10,12 @@ export interface Edited<T> {
  * Applies a partial update. A field that is absent from `input` is kept, even if only a later release knows it, and
  * null removes a field. The fields inside `budget` are updated in the same way.
  */
-export function edit<T extends object>(before: Partial<T>, input: object): Edited<T> {
+export function applyPatch<T extends object>(before: Partial<T>, input: object): Edited<T> {
   const after: Fields = { ...before };
   const changes: Edited<T>['changes'] = {};
   for (const [name, given] of Object.entries(input as Fields)) {
     const from = after[name] ?? null;
-    const to = name === 'budget' && given ? edit(from ?? {}, given).after : given;
+    const to = name === 'budget' && given ? applyPatch(from ?? {}, given).after : given;
     if (to === undefined || JSON.stringify(from) === JSON.stringify(to)) continue;
     changes[name] = { from, to };
     if (to === null) delete after[name];

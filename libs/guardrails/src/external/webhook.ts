@@ -2,7 +2,7 @@ import type { Agent } from 'undici';
 import type { GuardrailOf } from '@sluice/catalog';
 import { isObject, parseJson } from '@sluice/dialects';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
-import { CheckFailure, toCategories, type Submission, type Verdict } from './outside-check';
+import { CheckFailure, toCategories, type Submission, type Verdict } from './external-guardrail';
 
 type Config = GuardrailOf<'webhook'>;
 

@@ -4,7 +4,7 @@ import type { Session } from '@sluice/storage';
  * What a repository reads from: the database, a transaction's session or a read-only connection. The methods
  * that write are static and take a session, because they must run inside the transaction of an account change.
  */
-export type Reader = Pick<Session, 'kind' | 'rows'>;
+export type QueryRunner = Pick<Session, 'kind' | 'rows'>;
 
 /** The largest number of values in one `in (...)` list. */
 const BATCH_SIZE = 1000;

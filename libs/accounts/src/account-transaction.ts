@@ -16,7 +16,7 @@ export interface AuditEvent {
 }
 
 /** A transaction on keys and teams. Everything that is saved through it gets an audit entry and a new revision. */
-export class Change {
+export class AccountTransaction {
   readonly time: number = Date.now();
   readonly keys: KeyRepository;
   readonly teams: TeamRepository;
@@ -33,9 +33,9 @@ export class Change {
   }
 
   /** Takes the revision lock, and so waits for any other change to finish. */
-  static async begin(session: Session, actor: string): Promise<Change> {
+  static async begin(session: Session, actor: string): Promise<AccountTransaction> {
     await RevisionRepository.lock(session);
-    return new Change(session, actor, await new RevisionRepository(session).current());
+    return new AccountTransaction(session, actor, await new RevisionRepository(session).current());
   }
 
   /** Assigns an id that no team has had to a team that is about to be stored. */

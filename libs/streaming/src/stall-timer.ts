@@ -1,7 +1,7 @@
 import { GatewayError, formatDuration } from '@sluice/core';
 
 /** Measures how long a counter has stayed the same, so that the counted events need not read the clock. */
-export class Standstill {
+export class StallTimer {
   private count = -1;
   private since = 0;
 
@@ -19,7 +19,7 @@ export class Standstill {
   }
 }
 
-export function silentFor(ms: number, sent = 'nothing'): GatewayError {
+export function idleTimeoutError(ms: number, sent = 'nothing'): GatewayError {
   const message = `The provider sent ${sent} for ${formatDuration(ms)}.`;
   return new GatewayError({ kind: 'timeout', status: 504, code: 'stream_idle_timeout', message });
 }

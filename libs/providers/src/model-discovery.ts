@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable, Logger } from '@nestjs/common';
 import type { ProviderConfig } from '@sluice/catalog';
-import { ByteList, GatewayError, malformedAnswer } from '@sluice/core';
+import { ByteList, GatewayError, malformedResponse } from '@sluice/core';
 import { isObject, objectsOf, parseJson, textOf } from '@sluice/dialects';
 import type { Provider } from './provider';
 import { Providers } from './providers';
@@ -19,7 +19,7 @@ interface Entry {
 
 /** The models that each provider offers, fetched on first use and then cached. */
 @Injectable()
-export class ModelCatalog {
+export class ModelDiscovery {
   private readonly logger = new Logger('providers');
   private readonly entries = new WeakMap<Provider, Entry>();
 
@@ -48,7 +48,7 @@ async function fetchModels(provider: Provider): Promise<string[]> {
   const body = parseJson((await download(provider)).join().toString());
   // Together sends the bare array.
   const items = isObject(body) ? (body.data ?? body.models) : body;
-  if (!Array.isArray(items)) throw malformedAnswer('is not a list of models');
+  if (!Array.isArray(items)) throw malformedResponse('is not a list of models');
   // Gemini gives each model a `name`, such as `models/gemini-2.5-pro`.
   return objectsOf(items).flatMap(({ id, name }) => textOf(id) || /^models\/(.+)/.exec(textOf(name))?.[1] || []);
 }
@@ -61,14 +61,14 @@ function download(provider: Provider): Promise<ByteList> {
       reject(error);
       queueMicrotask(() => call.cancel());
     };
-    const timer = setTimeout(() => fail(malformedAnswer(`took more than ${TIMEOUT_MS}ms`)), TIMEOUT_MS);
+    const timer = setTimeout(() => fail(malformedResponse(`took more than ${TIMEOUT_MS}ms`)), TIMEOUT_MS);
     const call = provider.listModels({
       head({ status }) {
         if (status !== 200) fail(provider.blame({ status, report: undefined, retryAfterMs: undefined }));
       },
       data(bytes) {
         body.push(bytes);
-        if (body.length > MAX_LIST_SIZE) fail(malformedAnswer('is larger than the limit of 16MiB'));
+        if (body.length > MAX_LIST_SIZE) fail(malformedResponse('is larger than the limit of 16MiB'));
       },
       end() {
         clearTimeout(timer);

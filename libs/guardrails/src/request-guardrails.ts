@@ -1,13 +1,13 @@
 import type { GuardrailConfig } from '@sluice/catalog';
 import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
-import { Screen, type GuardContext } from './guardrail-scanner';
+import { GuardrailScanner, type GuardContext } from './guardrail-scanner';
 import { TimeSlicer } from './time-slicer';
 
 /** All the guardrails that apply to one request. */
-export class Guard {
-  readonly input: Screen | undefined;
-  readonly output: Screen | undefined;
+export class RequestGuardrails {
+  readonly input: GuardrailScanner | undefined;
+  readonly output: GuardrailScanner | undefined;
 
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
@@ -15,7 +15,7 @@ export class Guard {
   ) {
     [this.input, this.output] = (['input', 'output'] as const).map((side) => {
       const here = guardrails.filter(({ sides }) => sides.includes(side));
-      return here.length === 0 ? undefined : new Screen(here, side, context);
+      return here.length === 0 ? undefined : new GuardrailScanner(here, side, context);
     });
   }
 

@@ -9,7 +9,7 @@ import { LITELLM_VERSION } from '../names';
 
 /** Writes the `x-litellm-*` response headers. Each method appends alternating names and values to `headers`. */
 @Injectable()
-export class AnswerHeaders {
+export class LitellmResponseHeaders {
   constructor(
     private readonly deployments: DeploymentIndex,
     private readonly spending: Spending,

@@ -5,7 +5,7 @@ let turn: Promise<void> | undefined;
  * back to back, so under load each step of a request finds its code still in the processor's caches. On an idle
  * gateway the wait is negligible.
  */
-export function endOfTurn(): Promise<void> {
+export function endOfTick(): Promise<void> {
   return (turn ??= new Promise((resolve) => {
     setImmediate(() => {
       turn = undefined;

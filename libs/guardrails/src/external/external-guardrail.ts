@@ -1,9 +1,9 @@
-import type { Side } from '@sluice/catalog';
+import type { GuardrailStage } from '@sluice/catalog';
 import type { Endpoint } from '@sluice/core';
 
 /** The texts that an external guardrail is asked to check, and facts about their request. */
 export interface Submission {
-  readonly on: Side;
+  readonly on: GuardrailStage;
   readonly texts: readonly { readonly path: string; readonly text: string }[];
   readonly request: {
     readonly id: string;
