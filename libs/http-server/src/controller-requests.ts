@@ -7,11 +7,11 @@ import { HttpServer } from './http-server';
 import { clientRequestId } from './inbound-request';
 import { OpenRequests } from './open-requests';
 
-/** Probes and scrapes come every few seconds, and would drown the log. */
+/** Health probes and metrics scrapes are not logged, because they come every few seconds and would flood the log. */
 const UNRECORDED = /^\/(?:health\/|metrics$)/;
 
-/** The auth library's guard sets `caller` once it has identified the request. */
-type IdentifiedRequest = FastifyRequest & { caller?: Pick<RequestRecord, 'keyId' | 'team' | 'teamId'> };
+/** The auth library's guard sets `principal` once it has authenticated the request. */
+type IdentifiedRequest = FastifyRequest & { principal?: Pick<RequestRecord, 'keyId' | 'team' | 'teamId'> };
 
 const MAX_SHOWN_PATH = 200;
 
@@ -62,9 +62,9 @@ export class ControllerRequests implements OnModuleInit {
     if (isCounted) this.open.add();
     reply.raw.once('close', () => {
       if (isCounted) this.open.remove();
-      record.keyId = request.caller?.keyId;
-      record.team = request.caller?.team;
-      record.teamId = request.caller?.teamId;
+      record.keyId = request.principal?.keyId;
+      record.team = request.principal?.team;
+      record.teamId = request.principal?.teamId;
       record.status = reply.statusCode;
       record.error = replyErrors.get(reply);
       record.durationMs = reply.elapsedTime;

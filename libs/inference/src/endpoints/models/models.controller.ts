@@ -9,7 +9,7 @@ export class ModelsController {
   @Get()
   @Access('key')
   async list(
-    @Req() { caller: principal }: { caller: Principal },
+    @Req() { principal }: { principal: Principal },
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {
     const models = await this.models.all(principal);
@@ -22,7 +22,7 @@ export class ModelsController {
   @Get('*')
   @Access('key')
   async retrieve(
-    @Req() { caller: principal }: { caller: Principal },
+    @Req() { principal }: { principal: Principal },
     @Param('*') id: string,
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {
