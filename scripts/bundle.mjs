@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 const OWN = resolve('dist');
 const FOLDER = join(OWN, 'apps/gateway/src');
 
-/** The packages that every start loads. They are bundled with their dependencies. */
+/** The packages that every start loads. These packages are bundled with their dependencies. */
 const ALWAYS_LOADED =
   /^(?:@nestjs\/.+|@fastify\/static|class-validator|cookie|dotenv|fastest-levenshtein|fastify|lru-cache|prom-client|reflect-metadata|rxjs|yaml)$/;
 
@@ -45,7 +45,7 @@ const gateway = {
 /** Rewrites `__dirname` and `__filename` in Sluice's own files, which use them to find worker scripts and data. */
 function sourceOf(path) {
   const source = readFileSync(path, 'utf8');
-  const at = (place) => `require('node:path').join(__dirname, ${JSON.stringify(relative(FOLDER, place))})`;
+  const at = (target) => `require('node:path').join(__dirname, ${JSON.stringify(relative(FOLDER, target))})`;
   if (!path.startsWith(OWN)) return source;
   return source.replace(/\b__(dir|file)name\b/g, (_name, kind) => at(kind === 'dir' ? dirname(path) : path));
 }

@@ -1,4 +1,4 @@
-// The part of the layer check that keeps SQL in repositories and migrations.
+// This script is the part of the layer check that keeps SQL in repositories and migrations.
 import console from 'node:console';
 import { readFileSync, readdirSync } from 'node:fs';
 import process from 'node:process';
@@ -7,7 +7,7 @@ import ts from 'typescript';
 const MAY_HOLD_SQL = [
   /\.repository\.ts$/,
   /^libs\/storage\/src\/migrations\//,
-  // What runs the repositories' statements: transactions, session set-up, bulk inserts and the `sql` template itself.
+  // These files run the repositories' statements: transactions, session set-up, bulk inserts and the `sql` template.
   /^libs\/storage\/src\/(?:drivers\/|database\.ts$|sql\.ts$)/,
 ];
 

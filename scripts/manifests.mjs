@@ -1,4 +1,4 @@
-// Writes deploy/kubernetes from the chart. With --check, it fails if what is there is out of date. It needs helm.
+// Writes deploy/kubernetes from the Helm chart, and needs `helm`. With --check, fails if those files are out of date.
 import { execFileSync } from 'node:child_process';
 import console from 'node:console';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';

@@ -1,5 +1,5 @@
-// Writes docs/openapi.json from the admin API's controllers and DTOs, and the console's types from that.
-// With --check, it only compares.
+// Writes docs/openapi.json from the admin API's controllers and DTOs, and the console's types from that document. With
+// --check, only compares the files.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -13,7 +13,7 @@ const TYPES = 'apps/console/src/api/schema.ts';
 const WORK = 'node_modules/.cache/openapi';
 const require = createRequire(import.meta.url);
 
-/** A build of its own, in which Swagger's plugin turns types and comments into metadata. */
+/** The script makes its own build, in which Swagger's plugin turns types and comments into metadata. */
 function build() {
   mkdirSync(WORK, { recursive: true });
   const root = resolve('.');
@@ -37,7 +37,7 @@ async function describe(load) {
   const { DocumentBuilder, SwaggerModule } = require('@nestjs/swagger');
   const { AdminModule } = load('admin');
   const { ConsoleModule } = load('console');
-  // A preview resolves what each class needs, and constructs none.
+  // Nest's preview mode resolves each class's dependencies without constructing any class.
   const imports = [
     load('core').CoreModule,
     load('config').ConfigModule.forRoot({}),
@@ -74,7 +74,7 @@ function noteRoles(document, controller, access) {
   }
 }
 
-/** What types cannot say. */
+/** Adds the parts of the document that cannot be derived from types, such as the error responses. */
 function complete(document) {
   const text = { type: 'string' };
   const error = { message: text, type: text, param: { ...text, nullable: true }, code: text };

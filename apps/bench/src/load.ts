@@ -66,7 +66,9 @@ export interface ClosedLoopOptions {
   readonly seconds: number;
   /** True to allow a long time for the last responses, and to exit as soon as they have arrived. */
   readonly waitForAll?: boolean;
-  /** Cycles `{item}` in the target's key or model through `count` six-digit numbers. It requires `waitForAll`. */
+  /**
+   * Cycles `{item}` in the target's key or model through `count` six-digit numbers. This option requires `waitForAll`.
+   */
   readonly cycle?: { readonly count: number; readonly first: number; readonly most?: number };
 }
 

@@ -8,7 +8,7 @@ export interface AwsCredentials {
 }
 
 export interface AuthOptions {
-  /** The API key that requests must carry, if set. It is also the HMAC key for reasoning signatures. */
+  /** The API key that requests must carry, if set. The key is also the HMAC key for reasoning signatures. */
   readonly apiKey?: string;
   /** The accepted AWS credentials. If set, a Bedrock request must be signed with one of them or carry `apiKey`. */
   readonly awsCredentials?: readonly AwsCredentials[];

@@ -1,6 +1,6 @@
 /** The server's request and token counts, against which a test run is reconciled. */
 export class Stats {
-  /** The number of model requests, whatever their outcome. It equals the sum of the next five counts. */
+  /** The number of model requests, whatever their outcome. This number equals the sum of the next five counts. */
   requests = 0;
   open = 0;
   completed = 0;

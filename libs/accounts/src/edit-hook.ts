@@ -6,5 +6,5 @@ export interface EditHook<Row> {
    * Runs inside the edit's transaction, before anything is saved. Throwing rolls the transaction back. A creation or
    * an update adds the returned fields to its input.
    */
-  prepare?(change: AccountTransaction, id: string, before: Row | undefined): Promise<object>;
+  prepare?(transaction: AccountTransaction, id: string, before: Row | undefined): Promise<object>;
 }

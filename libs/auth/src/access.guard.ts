@@ -34,8 +34,10 @@ export class AccessGuard implements CanActivate {
     if (level === undefined) return false;
     if (level === 'open') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const signedIn = level === 'key' ? undefined : this.sessions.identify?.(context.switchToHttp().getResponse());
-    const principal = (request.principal = await (signedIn ?? this.authenticator.authenticate(request.headers)));
+    const sessionPrincipal =
+      level === 'key' ? undefined : this.sessions.identify?.(context.switchToHttp().getResponse());
+    const principal = (request.principal = await (sessionPrincipal ??
+      this.authenticator.authenticate(request.headers)));
     principal.checkBlocked();
     if (RANKS[principal.role ?? 'key'] >= RANKS[level]) return true;
     const has = principal.role === undefined ? 'no role' : `the role ${principal.role}`;

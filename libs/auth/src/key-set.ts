@@ -14,7 +14,9 @@ const MAX_SIZE = 2 ** 20;
 
 const logger = new Logger('auth');
 
-/** One issuer's public keys. The keys are fetched at first use, and the last good set is kept through an outage. */
+/**
+ * The public keys of one issuer. The keys are fetched at first use, and the last good set is kept through an outage.
+ */
 export class KeySet {
   private lookUp: JWTVerifyGetKey | undefined;
   private fetchedAt = -Infinity;

@@ -29,7 +29,10 @@ class FileSection {
   @Field(mapping) guardrails: RawMap = new Map();
 }
 
-/** One load of the file and the environment. Every reader adds to the same lists, so that one run shows all problems. */
+/**
+ * The state of one load of the file and the environment. Every reader adds to the same lists, so that one run shows all
+ * problems.
+ */
 export interface ConfigLoad extends NetworkContext {
   readonly production: boolean;
   /** The settings, or the defaults if any setting is invalid. */

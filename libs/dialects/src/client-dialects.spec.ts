@@ -21,7 +21,7 @@ test.each([
 
 const paths = (endpoint: Endpoint, event: object) => {
   const { pieces, others } = readTextEvent(Buffer.from(JSON.stringify(event)), eventFormatOf(endpoint));
-  return { pieces: pieces.map(({ place }) => place.path), others: others.map(({ path }) => path) };
+  return { pieces: pieces.map(({ location }) => location.path), others: others.map(({ path }) => path) };
 };
 
 test.each<[Endpoint, object, string]>([

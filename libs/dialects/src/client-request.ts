@@ -12,7 +12,7 @@ export interface TenantMemory {
   remember(key: string, value: string): void;
 }
 
-/** What the readers of a response need from the current attempt. */
+/** What the response parsers need from the current attempt. */
 export interface ResponseContext {
   /** True if a response that a content filter emptied counts as a failure, so that the request can fall back. */
   readonly filterFallsBack: boolean;
@@ -73,7 +73,7 @@ export interface ExpectedUsage {
   /** The usage that a budget must have room for, if that is more than `usage`. */
   readonly most?: Usage;
   /** The usage to bill if the provider received the request and never responded, for work that is priced per unit. */
-  readonly unanswered?: Usage;
+  readonly usageIfNoResponse?: Usage;
 }
 
 /** A request to a provider, and the way to read its response. */

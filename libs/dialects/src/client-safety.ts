@@ -20,7 +20,10 @@ export interface ClientSafety {
   readonly isNested: boolean;
 }
 
-/** Returns the request's safety settings, or `undefined`. A request with none costs one test of each top-level name. */
+/**
+ * Returns the request's safety settings, or `undefined`. A request with none costs one name check for each top-level
+ * field.
+ */
 export function readClientSafety({ bytes, fields }: RequestBody): ClientSafety | undefined {
   if (!fields.list.some(({ name }) => name === CONTAINERS[0] || safetyFieldNamed(name) !== undefined)) return undefined;
   return bytes.read((contiguous) => {

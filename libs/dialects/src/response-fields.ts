@@ -17,7 +17,7 @@ const WANTED = new Set([
   'param',
 ]);
 
-/** A limit above the number of choices or embeddings that any request can ask for. */
+/** An upper bound on the number of choices or embeddings, set above what any request can ask for. */
 const MAX_ITEMS = 100_000;
 
 /** Validates a non-streaming response without parsing it. Only the items of `list` and the `WANTED` fields are read. */

@@ -16,7 +16,7 @@ const FREE_TOOLS = /^(?:web_fetch|tool_search(?:_tool_\w+)?|mcp|advisor)$/;
 /** The most tool names counted for one response. Any further tools are counted together as `other`. */
 const MAX_TOOLS = 32;
 
-/** No request costs this much, so a larger figure cannot be in dollars. */
+/** The largest provider-stated cost to accept. No request costs this much, so a larger figure is not in dollars. */
 const MAX_STATED_USD = 100_000;
 const TICKS_PER_USD = 1e10;
 

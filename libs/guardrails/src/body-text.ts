@@ -2,7 +2,7 @@ import type { ByteList } from '@sluice/core';
 import { INLINE_TEXT, readText, type TextLocation } from '@sluice/dialects';
 import type { TimeSlicer } from './time-slicer';
 
-/** The amount of a long string that is decoded or encoded between two chances to pause. */
+/** The amount of a long string that is decoded or encoded between two chances to yield to the event loop. */
 const SLICE = 128 * 1024;
 
 /** A decoded text of a JSON body. Guardrails edit `text` in place. */
@@ -14,19 +14,20 @@ export class BodyText {
   private readonly prefix: string;
 
   private constructor(
-    readonly place: TextLocation,
+    readonly location: TextLocation,
     written: string,
   ) {
-    this.path = place.path;
-    this.prefix = (place.kind === 'inline' && INLINE_TEXT.exec(written)?.[0]) || '';
+    this.path = location.path;
+    this.prefix = (location.kind === 'inline' && INLINE_TEXT.exec(written)?.[0]) || '';
     this.text = this.before =
       this.prefix === '' ? written : Buffer.from(written.slice(this.prefix.length), 'base64').toString();
   }
 
   /** Decodes the text at a location. Returns a promise only for a long text. */
-  static read(bytes: Buffer, place: TextLocation, slicer: TimeSlicer): BodyText | Promise<BodyText> {
-    if (place.end - place.start <= SLICE || place.kind === 'number') return new BodyText(place, readText(bytes, place));
-    return readLong(bytes, place, slicer).then((written) => new BodyText(place, written));
+  static read(bytes: Buffer, location: TextLocation, slicer: TimeSlicer): BodyText | Promise<BodyText> {
+    if (location.end - location.start <= SLICE || location.kind === 'number')
+      return new BodyText(location, readText(bytes, location));
+    return readLong(bytes, location, slicer).then((written) => new BodyText(location, written));
   }
 
   get isChanged(): boolean {
@@ -46,11 +47,11 @@ export class BodyText {
   }
 }
 
-async function readLong(bytes: Buffer, place: TextLocation, slicer: TimeSlicer): Promise<string> {
+async function readLong(bytes: Buffer, location: TextLocation, slicer: TimeSlicer): Promise<string> {
   let text = '';
-  for (let at = place.start + 1; at < place.end - 1;) {
-    const end = at + SLICE < place.end - 1 ? cutBefore(bytes, at, at + SLICE) : place.end - 1;
-    text += readText(bytes, { ...place, start: at - 1, end: end + 1 });
+  for (let at = location.start + 1; at < location.end - 1;) {
+    const end = at + SLICE < location.end - 1 ? cutBefore(bytes, at, at + SLICE) : location.end - 1;
+    text += readText(bytes, { ...location, start: at - 1, end: end + 1 });
     at = end;
     await slicer.pause();
   }

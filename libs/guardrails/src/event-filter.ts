@@ -64,7 +64,7 @@ export class GuardrailEventFilter implements StreamFilter {
     const sequence = this.open.size > 0 ? this.sequence?.exec(event.data)?.[2] : undefined;
     // SDKs parse a call's arguments as soon as the next call begins.
     const ends = (key: string, { isComplete }: ChannelScanner): boolean =>
-      (read.closes(key) || (isComplete && read.leaves?.(key) === true)) &&
+      (read.closes(key) || (isComplete && read.movesPast?.(key) === true)) &&
       !read.pieces.some(({ channel }) => channel.key === key);
     const before = await this.close(ends, sequence, slicer);
     const edits = await this.pieces(read, bytes, event.name, slicer);
@@ -89,17 +89,17 @@ export class GuardrailEventFilter implements StreamFilter {
     slicer: TimeSlicer,
   ): Promise<[TextLocation, string][]> {
     const edits: [TextLocation, string][] = [];
-    for (const { place, channel } of read.pieces) {
+    for (const { location, channel } of read.pieces) {
       const { scanner } = this.open.get(channel.key) ?? {
-        scanner: new ChannelScanner(channel, place.path, this.scanner, channel.isRepeated === true),
+        scanner: new ChannelScanner(channel, location.path, this.scanner, channel.isRepeated === true),
       };
-      const [piece, isFinal] = [readText(bytes, place), read.closes(channel.key)];
+      const [piece, isFinal] = [readText(bytes, location), read.closes(channel.key)];
       scanner.channel = channel;
       if (isFinal) this.open.delete(channel.key);
       else if (this.open.set(channel.key, { scanner, name }).size > MAX_OPEN_CHANNELS)
         throw malformedResponse(`has over ${MAX_OPEN_CHANNELS} texts open at once`);
       const ready = await scanner.push(piece, isFinal, slicer);
-      if (ready !== piece) edits.push([place, JSON.stringify(ready)]);
+      if (ready !== piece) edits.push([location, JSON.stringify(ready)]);
     }
     return edits;
   }
@@ -107,18 +107,19 @@ export class GuardrailEventFilter implements StreamFilter {
   private async others({ others }: TextEvent, bytes: Buffer, slicer: TimeSlicer): Promise<[TextLocation, string][]> {
     const texts = others
       .filter(({ kind }) => kind !== 'tokens')
-      .map((place) => ({ place, before: readText(bytes, place) }));
+      .map((location) => ({ location, before: readText(bytes, location) }));
     const fresh = texts.filter(({ before }) => before !== '' && !this.known.has(before));
-    const items = fresh.map(({ place, before }) => ({ path: place.path, text: before, before }));
+    const items = fresh.map(({ location, before }) => ({ path: location.path, text: before, before }));
     if (items.length > 0) await this.scanner.texts(items, slicer);
     const results = new Map(items.map(({ before, text }) => [before, text]));
     for (const [before, after] of results) if (this.known.size < MAX_KNOWN) this.known.set(before, after);
-    const edits = texts.flatMap(({ place, before }): [TextLocation, string][] => {
+    const edits = texts.flatMap(({ location, before }): [TextLocation, string][] => {
       const after = results.get(before) ?? this.known.get(before) ?? before;
-      return after === before ? [] : [[place, JSON.stringify(after)]];
+      return after === before ? [] : [[location, JSON.stringify(after)]];
     });
     // Token lists such as `logprobs` would reveal text that is still being held back.
-    for (const place of others) if (place.kind === 'tokens') edits.push([place, emptyTokenList(bytes, place)]);
+    for (const location of others)
+      if (location.kind === 'tokens') edits.push([location, emptyTokenList(bytes, location)]);
     return edits;
   }
 

@@ -1,6 +1,6 @@
 import type { GuardrailConfig, GuardrailStage } from '@sluice/catalog';
 import { GatewayError, invalidRequest, type GuardrailResult, type RequestRecord } from '@sluice/core';
-import type { CheckFailure } from './external/external-guardrail';
+import type { ExternalGuardrailError } from './external/external-guardrail';
 
 const OUTCOMES = { block: 'blocked', redact: 'redacted', record: 'recorded' } as const;
 
@@ -26,7 +26,7 @@ export class Findings {
    * Records that an external guardrail failed. Throws unless the guardrail is set to allow text on failure, and either
    * the failure is an outage or the guardrail only records.
    */
-  failed(guardrail: { name: string; action: string; onFailure: string }, failure: CheckFailure): void {
+  failed(guardrail: { name: string; action: string; onFailure: string }, failure: ExternalGuardrailError): void {
     const { name, action, onFailure } = guardrail;
     const { message: cause, isOutage } = failure;
     this.note(name, 'failed', cause);

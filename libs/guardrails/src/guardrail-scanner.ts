@@ -8,13 +8,13 @@ import { PERSONAL_DATA } from './detectors/personal-data';
 import { SECRETS } from './detectors/secrets';
 import { Findings } from './findings';
 import { askModeration } from './external/moderation';
-import { CheckFailure, type Moderate, type Submission } from './external/external-guardrail';
+import { ExternalGuardrailError, type Moderate, type Submission } from './external/external-guardrail';
 import { askWebhook } from './external/webhook';
 import { Redactor, type Rule } from './redactor';
 import { TimeSlicer } from './time-slicer';
 
 /** What guardrails need from the current call. */
-export interface GuardContext {
+export interface GuardrailContext {
   readonly record: RequestRecord;
   readonly moderate: Moderate;
   /** Returns the error with which the call was aborted, if any. */
@@ -35,8 +35,8 @@ export interface TextAtPath {
 type ExternalGuardrail = GuardrailOf<'webhook' | 'moderation'>;
 
 /**
- * The number of characters to scan between two chances to pause. Operators' patterns take many times longer per
- * character.
+ * The number of characters to scan between two chances to yield to the event loop. Operators' patterns take many times
+ * longer per character.
  */
 const SLICE = 8192;
 const PATTERN_SLICE = 512;
@@ -60,7 +60,7 @@ export class GuardrailScanner {
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
     private readonly on: GuardrailStage,
-    private readonly context: GuardContext,
+    private readonly context: GuardrailContext,
   ) {
     const findings = (this.findings = new Findings(context.record, on));
     this.rules = guardrails.flatMap((guardrail) =>
@@ -94,17 +94,17 @@ export class GuardrailScanner {
       this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
       return slicer.pause();
     };
-    const places = await (this.on === 'input' ? findTexts(bytes, pause) : findResponseTexts(bytes, pause));
-    if (places === undefined) return this.handleTooManyTexts();
+    const locations = await (this.on === 'input' ? findTexts(bytes, pause) : findResponseTexts(bytes, pause));
+    if (locations === undefined) return this.handleTooManyTexts();
     const texts: BodyText[] = [];
-    for (const place of places) {
-      if (place.kind === 'tokens') continue;
-      const text = BodyText.read(bytes, place, slicer);
+    for (const location of locations) {
+      if (location.kind === 'tokens') continue;
+      const text = BodyText.read(bytes, location, slicer);
       texts.push(text instanceof Promise ? await text : text);
-      if (texts.length % 64 === 0 || place.end - place.start > SLICE) await slicer.pause();
+      if (texts.length % 64 === 0 || location.end - location.start > SLICE) await slicer.pause();
     }
     await this.texts(texts, slicer);
-    return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, places, texts, slicer) : undefined;
+    return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, locations, texts, slicer) : undefined;
   }
 
   /** Redacts the texts in place. */
@@ -155,7 +155,7 @@ export class GuardrailScanner {
         ? askWebhook(guardrail, submission, unwanted)
         : askModeration(guardrail, submission, context.moderate);
     const verdict = await context.wait(asked).catch((error: unknown) => {
-      if (error instanceof CheckFailure) return findings.failed(guardrail, error);
+      if (error instanceof ExternalGuardrailError) return findings.failed(guardrail, error);
       unwanted.abort();
       throw error;
     });
@@ -194,19 +194,19 @@ export class GuardrailScanner {
  */
 async function rewrite(
   bytes: Buffer,
-  places: TextLocation[],
+  locations: TextLocation[],
   texts: BodyText[],
   slicer: TimeSlicer,
 ): Promise<ByteList> {
   const body = new ByteList();
   let [at, next] = [0, 0];
-  for (const place of places) {
-    const text = place.kind === 'tokens' ? undefined : texts[next++];
+  for (const location of locations) {
+    const text = location.kind === 'tokens' ? undefined : texts[next++];
     if (text?.isChanged === false) continue;
-    body.push(bytes.subarray(at, place.start));
-    if (text === undefined) body.push(Buffer.from(emptyTokenList(bytes, place)));
+    body.push(bytes.subarray(at, location.start));
+    if (text === undefined) body.push(Buffer.from(emptyTokenList(bytes, location)));
     else await text.write(body, slicer);
-    at = place.end;
+    at = location.end;
   }
   body.push(bytes.subarray(at));
   return body;

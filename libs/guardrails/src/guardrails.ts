@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Catalog, type GuardrailConfig } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { RequestGuardrails } from './request-guardrails';
-import type { GuardContext } from './guardrail-scanner';
+import type { GuardrailContext } from './guardrail-scanner';
 
 /** Finds guardrails by name. Names come only from the config and from stored keys and teams, never from a request. */
 @Injectable()
@@ -13,7 +13,7 @@ export class Guardrails {
    * Returns the named guardrails, or `undefined` for none. Throws a 503 if a stored key or team names one that is no
    * longer configured.
    */
-  guard(names: readonly string[], context: GuardContext): RequestGuardrails | undefined {
+  forRequest(names: readonly string[], context: GuardrailContext): RequestGuardrails | undefined {
     return names.length === 0
       ? undefined
       : new RequestGuardrails(

@@ -1,7 +1,7 @@
 import type { GuardrailConfig } from '@sluice/catalog';
 import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
-import { GuardrailScanner, type GuardContext } from './guardrail-scanner';
+import { GuardrailScanner, type GuardrailContext } from './guardrail-scanner';
 import { TimeSlicer } from './time-slicer';
 
 /** All the guardrails that apply to one request. */
@@ -11,7 +11,7 @@ export class RequestGuardrails {
 
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
-    context: GuardContext,
+    context: GuardrailContext,
   ) {
     [this.input, this.output] = (['input', 'output'] as const).map((side) => {
       const here = guardrails.filter(({ sides }) => sides.includes(side));

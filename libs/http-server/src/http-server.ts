@@ -14,7 +14,7 @@ import type { ResponseWriter } from './response-writer';
 
 export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-/** Handles a request whose body has not been read. It must not throw, and must end the response itself. */
+/** Handles a request whose body has not been read. The handler must not throw, and must end the response itself. */
 export type RouteHandler = (request: InboundRequest, writer: ResponseWriter) => void;
 
 /**

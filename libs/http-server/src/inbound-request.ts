@@ -31,11 +31,13 @@ export interface InboundRequest extends RequestHead {
   readonly startedAt: number;
   /** The value of the `:id` parameter in the route's path, or an empty string. */
   readonly pathId: string;
-  /** The model that the URL names, if any. It takes precedence over the model in the body. */
+  /** The model that the URL names, if any. This model takes precedence over the model in the body. */
   readonly pathModel: string | undefined;
   /** Prepares to read the whole body. Throws if the headers alone rule it out, so that the client need not send it. */
   openBody(limits: BodyLimits, budget: ByteBudget, ceiling: BodySizeLimit | undefined): PendingBody;
-  /** Returns the body as a stream, for uploads. The caller enforces size and time limits until it calls `release`. */
+  /**
+   * Returns the body as a stream, for uploads. The calling code enforces size and time limits until it calls `release`.
+   */
   streamBody(): { readonly stream: Readable; release(): void };
 }
 

@@ -135,7 +135,7 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
     );
   }
 
-  /** Lines that are only in memory have no later chance, so they are retried even if the database seems down. */
+  /** Lines that are only in memory are lost on exit, so they are retried even if the database seems down. */
   private async flushAtShutdown(signal: AbortSignal): Promise<void> {
     await this.flush().catch(() => undefined);
     while (this.onlyInMemory > 0) await this.flusher.flush().catch(() => sleep(RETRY_MS, undefined, { signal }));

@@ -147,7 +147,7 @@ export class JobReader {
           end() {
             if (head.status < 300) return resolve();
             reject(
-              provider.blame({
+              provider.classifyFailure({
                 status: head.status,
                 report: readErrorText(errorBody.join().toString()),
                 retryAfterMs: undefined,

@@ -28,7 +28,7 @@ export interface ObjectRow {
   readonly held_tokens: number | null;
   /** The time since which every poll of an unbilled job has failed. */
   readonly missing_since: number | null;
-  /** The id of the ledger row that bills the job. It is chosen before that row is written, so there is only one. */
+  /** The id of the ledger row that bills the job. The id is chosen before that row is written, so there is only one. */
   readonly bill_id: string | null;
 }
 

@@ -46,7 +46,7 @@ export class ModelDiscovery {
 
 async function fetchModels(provider: Provider): Promise<string[]> {
   const body = parseJson((await download(provider)).join().toString());
-  // Together sends the bare array.
+  // Together returns a bare array, with no enclosing object.
   const items = isObject(body) ? (body.data ?? body.models) : body;
   if (!Array.isArray(items)) throw malformedResponse('is not a list of models');
   // Gemini gives each model a `name`, such as `models/gemini-2.5-pro`.
@@ -64,7 +64,7 @@ function download(provider: Provider): Promise<ByteList> {
     const timer = setTimeout(() => fail(malformedResponse(`took more than ${TIMEOUT_MS}ms`)), TIMEOUT_MS);
     const call = provider.listModels({
       head({ status }) {
-        if (status !== 200) fail(provider.blame({ status, report: undefined, retryAfterMs: undefined }));
+        if (status !== 200) fail(provider.classifyFailure({ status, report: undefined, retryAfterMs: undefined }));
       },
       data(bytes) {
         body.push(bytes);

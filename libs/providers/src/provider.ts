@@ -20,7 +20,7 @@ export interface ProviderCall {
   readonly headers: ReadonlyMap<string, string> | undefined;
 }
 
-/** One configured provider, with its address, credentials and connections. No client request can change them. */
+/** A configured provider, with its address, credentials and connections. No client request can change them. */
 export class Provider implements FailureSource {
   readonly name: string;
   readonly rules: readonly FailureRule[];
@@ -57,7 +57,7 @@ export class Provider implements FailureSource {
     return this.send('GET', this.#host.modelsPath as string, this.#headers.with(undefined), undefined, sink);
   }
 
-  blame(failure: ProviderFailure): GatewayError {
+  classifyFailure(failure: ProviderFailure): GatewayError {
     return classifyFailure(this, failure);
   }
 

@@ -17,7 +17,7 @@ const CLOSE_GRACE_MS = 1000;
 
 const ABANDONED = new Error('The gateway abandoned the call.');
 
-/** One HTTP request to a provider, and its response. */
+/** A single HTTP request to a provider, and its response. */
 export class UpstreamCall implements ResponseHandler {
   /** True if the provider may have received the whole request, and so may bill for it. */
   sent = false;
@@ -76,7 +76,7 @@ export class UpstreamCall implements ResponseHandler {
 
   onHeaders(status: number, headers: readonly string[], resume: () => void): void {
     this.resumeSocket = resume;
-    // A success can be read before the end of the write is reported.
+    // A successful response can arrive before the end of the request's write is reported.
     this.sent ||= status < 300;
     const head = readHead(status, headers);
     this.sink?.head(head);
@@ -137,7 +137,7 @@ export class UpstreamCall implements ResponseHandler {
       ? ['provider_connection_lost', symptom]
       : ['provider_unreachable', 'could not be reached'];
     const message = `The provider "${this.provider}" ${what} (${cause}).`;
-    // A server that finds a body too large may close on it, and the reset then overtakes its 413.
+    // A server may close the connection when a body is too large, and the reset can then arrive before its 413.
     const mayBeTooLarge = wasConnected && this.resumeSocket === undefined && this.bodySize > LARGE_BODY;
     const inconclusive = loss === 'stale' || mayBeTooLarge;
     return new GatewayError({ kind: 'provider', status: 502, code, message, inconclusive });

@@ -111,7 +111,7 @@ class Rig {
     const { name } = lease.target.config.provider;
     this.order += name;
     await (typeof this.replies === 'function' ? this.replies : (this.replies[name] ?? ok))(lease);
-    lease.answered(this.time);
+    lease.recordFirstContent(this.time);
     return name;
   };
 }
@@ -373,7 +373,7 @@ describe('the circuit breaker', () => {
 
   test('is closed by the first content of a probe, while its stream goes on', async () => {
     const stream = held();
-    const streams: Reply = (lease) => (lease.answered(rig.time), stream.reply());
+    const streams: Reply = (lease) => (lease.recordFirstContent(rig.time), stream.reply());
     const rig: Rig = new Rig(inTurn(fails(), fails(), fails(), streams, ok));
     for (let i = 0; i < 3; i++) await rig.status('once');
     rig.time += COOLDOWN_MS;

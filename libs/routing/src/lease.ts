@@ -5,7 +5,7 @@ import type { RequestScope } from './request-scope';
 /** The minimum latency that is recorded for a failure, so that a target that fails fast does not attract traffic. */
 const FAILURE_LATENCY_MS = 10_000;
 
-/** One attempt's use of a target. The lease records the attempt's outcome in the target's health. */
+/** A single attempt's use of a target. The lease records the attempt's outcome in the target's health. */
 export class Lease {
   private readonly startedAt: number;
   private isProbe: boolean;
@@ -25,7 +25,7 @@ export class Lease {
   }
 
   /** Records the provider's first content. A probe ends here, so that a long stream does not block other requests. */
-  answered(now: number): void {
+  recordFirstContent(now: number): void {
     if (this.request.isUnmetered) return;
     const { health } = this.target;
     health.observeLatency(this.request.stream, now - this.startedAt);

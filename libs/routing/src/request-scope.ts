@@ -7,7 +7,10 @@ import type { Target } from './model-table';
 export interface RequestScope {
   readonly settings: BreakerSettings;
   readonly stream: boolean;
-  /** True for requests that use no tokens, such as token counts. They do not affect a target's health or latency. */
+  /**
+   * True for requests that use no tokens, such as token counts. Such requests do not affect a target's health or
+   * latency.
+   */
   readonly isUnmetered: boolean;
   readonly affinity: Affinity;
   /** True once content has reached the client, after which no other attempt can follow. */

@@ -10,18 +10,18 @@ const MAX_CHAIN = 16;
 export class RouteChain {
   /** The fallbacks that are still to be tried. */
   private pending: Route[] = [];
-  private readonly visited: Route[];
+  private readonly tried: Route[];
 
   constructor(public current: Route) {
-    this.visited = [current];
+    this.tried = [current];
   }
 
   /** Moves to the next ordinary fallback, and returns false if there is none. */
   advance(): boolean {
-    this.pending.push(...this.unvisited([this.current], 'fallbacks'));
+    this.pending.push(...this.untried([this.current], 'fallbacks'));
     for (let next = this.pending.shift(); next !== undefined; next = this.pending.shift()) {
-      if (!this.mayVisit(next)) continue;
-      this.visited.push((this.current = next));
+      if (!this.mayTry(next)) continue;
+      this.tried.push((this.current = next));
       return true;
     }
     return false;
@@ -29,31 +29,31 @@ export class RouteChain {
 
   /** Replaces the pending fallbacks with the given list of the models tried so far. Returns false if none is left. */
   divert(list: FallbackList): boolean {
-    const [next, ...rest] = this.unvisited(this.visited, list);
+    const [next, ...rest] = this.untried(this.tried, list);
     if (next === undefined) return false;
-    this.visited.push((this.current = next));
+    this.tried.push((this.current = next));
     this.pending = rest;
     return true;
   }
 
   canDivert(list: FallbackList): boolean {
-    for (const route of this.visited) {
-      if (route.config[list].length > 0 && this.unvisited([route], list).length > 0) return true;
+    for (const route of this.tried) {
+      if (route.config[list].length > 0 && this.untried([route], list).length > 0) return true;
     }
     return false;
   }
 
-  private unvisited(routes: readonly Route[], list: FallbackList): Route[] {
+  private untried(routes: readonly Route[], list: FallbackList): Route[] {
     return routes
       .flatMap(({ config, table, captures }) =>
         config[list].flatMap((name) => table.find(new ModelPattern(name).fill(captures)) ?? []),
       )
-      .filter((route) => this.mayVisit(route));
+      .filter((route) => this.mayTry(route));
   }
 
-  private mayVisit(route: Route): boolean {
+  private mayTry(route: Route): boolean {
     const isSame = (other: Route): boolean =>
       other.config === route.config && other.captures.every((capture, i) => capture === route.captures[i]);
-    return this.visited.length < MAX_CHAIN && !this.visited.some(isSame);
+    return this.tried.length < MAX_CHAIN && !this.tried.some(isSame);
   }
 }

@@ -17,7 +17,7 @@ interface Image {
   readonly Architecture: string;
 }
 
-/** Docker's statistics for a container. They are empty once the container has stopped. */
+/** Docker's statistics for a container. The statistics are empty once the container has stopped. */
 interface Stats {
   readonly cpu_stats: { readonly cpu_usage: { readonly total_usage: number } };
   readonly memory_stats: { readonly usage?: number; readonly stats?: Record<string, number | undefined> };

@@ -11,7 +11,7 @@ import { fieldsOf, type Workload } from './workloads';
 export interface LoadOptions {
   readonly connections: number;
   readonly seconds: number;
-  /** The number of requests after which the load ends early. It applies only to a variant with a `spread`. */
+  /** The number of requests after which the load ends early. The limit applies only to a variant with a `spread`. */
   readonly requests?: number;
 }
 

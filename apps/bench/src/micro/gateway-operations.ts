@@ -26,7 +26,7 @@ export async function gatewayOperations(providerUrl: string): Promise<Operation[
   const app = await createGateway({});
   await app.listen(0, '127.0.0.1');
   const { port } = app.getHttpServer().address() as AddressInfo;
-  for (const model of Object.keys(models)) await (await caller(port, model))();
+  for (const model of Object.keys(models)) await (await createClient(port, model))();
 
   const router = app.get(Router);
   const { settings } = app.get(ConfigStore).current;
@@ -42,7 +42,7 @@ export async function gatewayOperations(providerUrl: string): Promise<Operation[
     wait: () => Promise.resolve(),
   };
   const room = { queue: (): Promise<never> => Promise.reject(new Error('No target has a quota.')) };
-  const call = await caller(port, 'model-0');
+  const call = await createClient(port, 'model-0');
   return [
     {
       name: 'routing: pick one of three targets',
@@ -55,23 +55,23 @@ export async function gatewayOperations(providerUrl: string): Promise<Operation[
 }
 
 /** Creates a minimal HTTP client, so that almost all the measured allocations are the gateway's. */
-async function caller(port: number, model: string): Promise<() => Promise<void>> {
+async function createClient(port: number, model: string): Promise<() => Promise<void>> {
   const body = JSON.stringify({ ...SMALL_CHAT, model });
   const request = Buffer.from(
     `POST /v1/chat/completions HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer ${KEY}\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
   );
   const buffer = Buffer.alloc(65_536);
-  let answered = (): void => undefined;
+  let onResponse = (): void => undefined;
   const callback = (length: number): boolean => {
     if (!buffer.toString('latin1', 0, 12).endsWith(' 200')) throw new Error(buffer.toString('utf8', 0, length));
-    answered();
+    onResponse();
     return true;
   };
   const socket = connect({ port, host: '127.0.0.1', onread: { buffer, callback } });
   await once(socket, 'connect');
   return () =>
     new Promise((resolve) => {
-      answered = resolve;
+      onResponse = resolve;
       socket.write(request);
     });
 }

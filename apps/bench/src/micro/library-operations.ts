@@ -76,14 +76,14 @@ export function libraryOperations(): Operation[] {
     scanAndSplice('scan and splice: 200 KB conversation', agent, 10),
     scanAndSplice('translate: small chat to Messages', SMALL_CHAT, 1000, CLAUDE),
     scanAndSplice('translate: 200 KB conversation to Messages', agent, 10, CLAUDE),
-    readAnswer(
+    responseOperation(
       'answer: check a small chat',
       CLIENT_DIALECTS.chat.scanRequest(arriving(SMALL_CHAT)()),
       completion,
       1000,
     ),
-    readAnswer('embeddings: check 16 vectors', embeddings('float'), vectors, 10),
-    readAnswer('embeddings: convert 16 vectors to base64', embeddings('base64'), vectors, 1),
+    responseOperation('embeddings: check 16 vectors', embeddings('float'), vectors, 10),
+    responseOperation('embeddings: convert 16 vectors to base64', embeddings('base64'), vectors, 1),
     relayEvent(),
   ];
 }
@@ -106,8 +106,8 @@ function scanAndSplice(name: string, request: object, batch: number, destination
   return { name, batch, run: () => plan(CLIENT_DIALECTS.chat.scanRequest(body()), destination) };
 }
 
-function readAnswer(name: string, request: ClientRequest, answer: object, batch: number): Operation {
-  const body = arriving(answer);
+function responseOperation(name: string, request: ClientRequest, response: object, batch: number): Operation {
+  const body = arriving(response);
   const call = plan(request);
   return {
     name,

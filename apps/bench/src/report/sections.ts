@@ -212,7 +212,7 @@ function cold(results: Results): Section {
     }),
   ]);
   const text = [
-    "Each caller's first requests to a fresh process: the median and the slowest, in milliseconds to the last byte.",
+    "Each client's first requests to a fresh process: the median and the slowest, in milliseconds to the last byte.",
   ];
   return { title: 'Cold', text, table: { head: ['Case', ...all.map(({ title }) => title)], rows } };
 }

@@ -46,7 +46,9 @@ export const OPENAI_ROUTES: readonly Route[] = [
   { path: /\/responses\/input_tokens$/, dialect: RESPONSES, handler: count },
 ];
 
-/** OpenAI's less common routes. They are matched last, so that the routes used in load tests are found sooner. */
+/**
+ * OpenAI's less common routes. These routes are matched last, so that the routes used in load tests are found sooner.
+ */
 export const OTHER_OPENAI_ROUTES: readonly Route[] = (
   [
     ['POST', /\/completions$/, completions],

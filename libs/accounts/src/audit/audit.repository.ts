@@ -25,7 +25,7 @@ export interface AuditFilter extends Partial<Record<(typeof FILTER_COLUMNS)[numb
 
 /** The `audit` table, which has one entry for each revision. */
 export class AuditRepository {
-  constructor(private readonly reader: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {}
 
   /** Returns one page of entries, newest first. */
   list(filter: AuditFilter): Promise<AuditRow[]> {
@@ -33,7 +33,7 @@ export class AuditRepository {
       ...FILTER_COLUMNS.map((column) => equals(column, filter[column])),
       filter.after !== undefined && sql`id < ${filter.after}`,
     );
-    return this.reader.rows(sql`select * from sluice.audit where ${where} order by id desc limit ${filter.limit}`);
+    return this.runner.rows(sql`select * from sluice.audit where ${where} order by id desc limit ${filter.limit}`);
   }
 
   static async insert(session: Session, { id, time, actor, action, target, team, changes }: AuditRow): Promise<void> {

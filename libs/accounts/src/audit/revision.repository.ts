@@ -3,10 +3,10 @@ import type { QueryRunner } from '../query-runner';
 
 /** The `revision` table, whose only row counts the changes to accounts. */
 export class RevisionRepository {
-  constructor(private readonly reader: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {}
 
   async current(): Promise<number> {
-    return (await this.reader.rows<{ value: number }>(sql`select value from sluice.revision`))[0]?.value ?? 0;
+    return (await this.runner.rows<{ value: number }>(sql`select value from sluice.revision`))[0]?.value ?? 0;
   }
 
   /** Locks the row until the transaction ends. Changes then commit in revision order, so replicas miss none. */

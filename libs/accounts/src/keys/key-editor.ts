@@ -56,39 +56,43 @@ export class KeyEditor {
     hook: IssueHook = {},
   ): Promise<IssuedKey> {
     const { secret, ...secretColumns } = newSecret(hook.secret);
-    const row = await this.store.change(requester.keyId, async (change) => {
-      const id = `key_${change.time.toString(36)}${randomBytes(6).toString('hex')}`;
-      const requested = { ...input, ...(await hook.prepare?.(change, id, undefined)) };
+    const row = await this.store.change(requester.keyId, async (transaction) => {
+      const id = `key_${transaction.time.toString(36)}${randomBytes(6).toString('hex')}`;
+      const requested = { ...input, ...(await hook.prepare?.(transaction, id, undefined)) };
       const fields = { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
-      const { columns, changes, limits } = await this.applyInput(change, requester, undefined, fields);
-      const rest = { previous_hash: null, previous_until: null, created_at: change.time, revoked_at: null };
-      return change.saveKey({ id, ...columns, ...secretColumns, ...rest }, { action: 'key.create', changes }, limits);
+      const { columns, changes, limits } = await this.applyInput(transaction, requester, undefined, fields);
+      const rest = { previous_hash: null, previous_until: null, created_at: transaction.time, revoked_at: null };
+      return transaction.saveKey(
+        { id, ...columns, ...secretColumns, ...rest },
+        { action: 'key.create', changes },
+        limits,
+      );
     });
     return { row, secret };
   }
 
   async update(requester: Requester, id: string, input: KeyUpdate, hook: EditHook<KeyRow> = {}): Promise<KeyRow> {
-    return this.changeKey(requester, id, async (change, before) => {
+    return this.changeKey(requester, id, async (transaction, before) => {
       checkNotRevoked(before);
-      const fields = { ...input, ...(await hook.prepare?.(change, id, before)) };
-      const { columns, changes, limits } = await this.applyInput(change, requester, before, fields);
+      const fields = { ...input, ...(await hook.prepare?.(transaction, id, before)) };
+      const { columns, changes, limits } = await this.applyInput(transaction, requester, before, fields);
       if (Object.keys(changes).length === 0) return before;
-      return change.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
+      return transaction.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
     });
   }
 
   /** Replaces a key's secret. The key keeps its id, and therefore its spend and its counters. */
   async rotate(requester: Requester, id: string, graceMs: number, hook: IssueHook = {}): Promise<IssuedKey> {
     const { secret, ...secretColumns } = newSecret(hook.secret);
-    const row = await this.changeKey(requester, id, async (change, before) => {
+    const row = await this.changeKey(requester, id, async (transaction, before) => {
       checkNotRevoked(before);
-      await hook.prepare?.(change, id, before);
-      const previous = retire(before, secretColumns.hash, change.time, graceMs);
+      await hook.prepare?.(transaction, id, before);
+      const previous = retire(before, secretColumns.hash, transaction.time, graceMs);
       const { changes } = applyPatch(
         { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
         { hint: secretColumns.hint, previous_key_expires_at: isoTime(previous.previous_until) },
       );
-      return change.saveKey(
+      return transaction.saveKey(
         { ...before, ...secretColumns, ...previous },
         { action: 'key.rotate', changes },
         adminLimitsOf(before),
@@ -98,31 +102,31 @@ export class KeyEditor {
   }
 
   async revoke(requester: Requester, id: string, hook: EditHook<KeyRow> = {}): Promise<KeyRow> {
-    return this.changeKey(requester, id, async (change, before) => {
+    return this.changeKey(requester, id, async (transaction, before) => {
       if (before.revoked_at !== null) return before;
-      await hook.prepare?.(change, id, before);
-      const { changes } = applyPatch({}, { revoked_at: isoTime(change.time) });
-      return change.saveKey({ ...before, revoked_at: change.time }, { action: 'key.revoke', changes });
+      await hook.prepare?.(transaction, id, before);
+      const { changes } = applyPatch({}, { revoked_at: isoTime(transaction.time) });
+      return transaction.saveKey({ ...before, revoked_at: transaction.time }, { action: 'key.revoke', changes });
     });
   }
 
   private changeKey(
     requester: Requester,
     id: string,
-    work: (change: AccountTransaction, before: KeyRow) => Promise<KeyRow>,
+    work: (transaction: AccountTransaction, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
     if (declared !== undefined && canSeeTeamName(requester, declared.team?.name)) throw declaredInConfig('key', id);
-    return this.store.change(requester.keyId, async (change) => {
-      const before = await change.keys.findById(id);
+    return this.store.change(requester.keyId, async (transaction) => {
+      const before = await transaction.keys.findById(id);
       if (before === undefined || !canSeeTeamId(requester, before.team)) throw keyNotFound(id);
       checkRole(requester, keySettings(before));
-      return work(change, before);
+      return work(transaction, before);
     });
   }
 
   private async applyInput(
-    change: AccountTransaction,
+    transaction: AccountTransaction,
     requester: Requester,
     row: KeyRow | undefined,
     input: KeyUpdate,
@@ -138,7 +142,7 @@ export class KeyEditor {
     if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
 
-    const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(change, requester, name, row);
+    const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(transaction, requester, name, row);
     // The key's team is gone, and the key moves to the one that has its name now.
     if (row !== undefined && team !== row.team) changes.team ??= { from: name, to: name };
 
@@ -153,14 +157,14 @@ export class KeyEditor {
 
   /** Returns the id of the team that now has this name. If there is none, a key may keep its former team of that name. */
   private async teamId(
-    change: AccountTransaction,
+    transaction: AccountTransaction,
     requester: Requester,
     name: string | undefined,
     key: KeyRow | undefined,
   ): Promise<string | null> {
     if (name === undefined) return null;
     const isDeclared = this.config.current.access.teams.some((team) => team.name === name);
-    const stored = await change.teams.findByName(name);
+    const stored = await transaction.teams.findByName(name);
     const kept = key?.team && teamNameOf(key.team) === name ? key.team : undefined;
     const id = (isDeclared ? this.directory.team(name)?.id : stored && teamIdOf(stored)) ?? kept;
     if (id !== undefined && canSeeTeamId(requester, id)) return id;

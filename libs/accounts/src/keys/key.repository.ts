@@ -9,37 +9,37 @@ export interface KeyFilter {
 
 /** The `keys` table, and `key_secrets`, which is only an index that finds a key by one of its older secrets. */
 export class KeyRepository {
-  constructor(private readonly reader: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {}
 
   async findById(id: string): Promise<KeyRow | undefined> {
-    return (await this.reader.rows<KeyRow>(sql`select * from sluice.keys where id = ${id}`))[0];
+    return (await this.runner.rows<KeyRow>(sql`select * from sluice.keys where id = ${id}`))[0];
   }
 
   findByIds(ids: readonly string[]): Promise<KeyRow[]> {
-    return readInBatches(ids, (batch) => this.reader.rows(sql`select * from sluice.keys where id in (${join(batch)})`));
+    return readInBatches(ids, (batch) => this.runner.rows(sql`select * from sluice.keys where id in (${join(batch)})`));
   }
 
   /** Finds a key whose current secret has one of these hashes. */
   async findByCurrentHash(hashes: readonly string[]): Promise<KeyRow | undefined> {
-    return (await this.reader.rows<KeyRow>(sql`select * from sluice.keys where hash in (${join(hashes)})`))[0];
+    return (await this.runner.rows<KeyRow>(sql`select * from sluice.keys where hash in (${join(hashes)})`))[0];
   }
 
   /** Finds the keys whose current or old secrets have these hashes, even if the secrets no longer work. */
   findByAnyHash(hashes: readonly string[]): Promise<KeyRow[]> {
     const list = join(hashes);
-    return this.reader.rows(sql`select * from sluice.keys where hash in (${list}) or previous_hash in (${list})
+    return this.runner.rows(sql`select * from sluice.keys where hash in (${list}) or previous_hash in (${list})
       union select * from sluice.keys where id in (select key_id from sluice.key_secrets where hash in (${list}))`);
   }
 
   /** Returns one page of keys, oldest first. `after` is the last id on the previous page. */
   list(filter: KeyFilter, after: string | undefined, limit: number): Promise<KeyRow[]> {
     const where = allOf(matching(filter), after !== undefined && sql`id > ${after}`);
-    return this.reader.rows(sql`select * from sluice.keys where ${where} order by id limit ${limit}`);
+    return this.runner.rows(sql`select * from sluice.keys where ${where} order by id limit ${limit}`);
   }
 
   /** Returns the ids of all the matching keys, oldest first. */
   listIds(filter: KeyFilter): Promise<Pick<KeyRow, 'id'>[]> {
-    return this.reader.rows(sql`select id from sluice.keys where ${matching(filter)} order by id`);
+    return this.runner.rows(sql`select id from sluice.keys where ${matching(filter)} order by id`);
   }
 
   /**
@@ -47,24 +47,24 @@ export class KeyRepository {
    * as text, because PostgreSQL cannot parse JSON that contains an escaped NUL.
    */
   searchSettings(filter: KeyFilter, fields: readonly [string, unknown][]): Promise<Pick<KeyRow, 'id' | 'settings'>[]> {
-    const indexOf = new Sql(this.reader.kind === 'postgres' ? 'strpos' : 'instr');
+    const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
     const where = allOf(
       matching(filter),
       ...fields.map(([name, value]) => sql`${indexOf}(settings, ${`"${name}":${JSON.stringify(value)}`}) > 0`),
     );
-    return this.reader.rows(sql`select id, settings from sluice.keys where ${where} order by id`);
+    return this.runner.rows(sql`select id, settings from sluice.keys where ${where} order by id`);
   }
 
   /** Returns the keys that changed after `revision`, in revision order. */
   changedAfter(revision: number, limit: number): Promise<KeyRow[]> {
-    return this.reader.rows(
+    return this.runner.rows(
       sql`select * from sluice.keys where revision > ${revision} order by revision limit ${limit}`,
     );
   }
 
   async count(filter: KeyFilter): Promise<number> {
     const query = sql`select count(*) as count from sluice.keys where ${matching(filter)}`;
-    return (await this.reader.rows<{ count: number }>(query))[0]?.count ?? 0;
+    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
   }
 
   /** Inserts or updates a key, and indexes it by `olderHashes`. */

@@ -49,13 +49,13 @@ export class DeclaredTeams {
  * Returns the ids that these declared teams already have. A declared team takes the id of a stored team with its name
  * that still exists. Otherwise it takes the id of the latest team with its name, if that team was also declared.
  */
-async function findExistingIds(reader: QueryRunner, names: readonly string[]): Promise<Map<string, string>> {
+async function findExistingIds(runner: QueryRunner, names: readonly string[]): Promise<Map<string, string>> {
   const ids = new Map<string, string>();
-  for (const [name, rows] of await new TeamIdRepository(reader).findByNames(names)) {
+  for (const [name, rows] of await new TeamIdRepository(runner).findByNames(names)) {
     const latest = rows.at(-1);
     if (latest?.source === 'config') ids.set(name, latest.id);
   }
-  for (const row of await new TeamRepository(reader).findByNames(names))
+  for (const row of await new TeamRepository(runner).findByNames(names))
     if (row.deleted_at === null) ids.set(row.name, teamIdOf(row));
   return ids;
 }

@@ -29,50 +29,52 @@ export class TeamEditor {
     hook: EditHook<TeamRow> = {},
   ): Promise<TeamRow> {
     checkGuardrails(this.catalog.current, input.guardrails);
-    return this.changeTeam(requester, name, async (change, before) => {
+    return this.changeTeam(requester, name, async (transaction, before) => {
       if (before !== undefined) throw conflict('team_exists', `There is a team "${name}" already.`);
-      if ((await change.teams.count()) >= MAX_TEAMS)
+      if ((await transaction.teams.count()) >= MAX_TEAMS)
         throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
-      const fields = { ...input, ...(await hook.prepare?.(change, name, undefined)) };
+      const fields = { ...input, ...(await hook.prepare?.(transaction, name, undefined)) };
       const { after, changes } = applyPatch<TeamSettings>({}, fields);
-      const id = await change.newTeamId(name);
-      const row = { id, name, settings: JSON.stringify(after), created_at: change.time, deleted_at: null };
-      return change.saveTeam(row, { action: 'team.create', changes });
+      const id = await transaction.newTeamId(name);
+      const row = { id, name, settings: JSON.stringify(after), created_at: transaction.time, deleted_at: null };
+      return transaction.saveTeam(row, { action: 'team.create', changes });
     });
   }
 
   update(requester: Requester, name: string, input: TeamSection, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
     checkGuardrails(this.catalog.current, input.guardrails);
-    return this.changeTeam(requester, name, async (change, before) => {
+    return this.changeTeam(requester, name, async (transaction, before) => {
       if (before === undefined) throw notFound('team', name);
-      const fields = { ...input, ...(await hook.prepare?.(change, name, before)) };
+      const fields = { ...input, ...(await hook.prepare?.(transaction, name, before)) };
       const { after, changes } = applyPatch(teamSettings(before), fields);
       if (Object.keys(changes).length === 0) return before;
-      return change.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
+      return transaction.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
     });
   }
 
   delete(requester: Requester, name: string, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
-    return this.changeTeam(requester, name, async (change, before) => {
+    return this.changeTeam(requester, name, async (transaction, before) => {
       if (before === undefined) throw notFound('team', name);
-      await hook.prepare?.(change, name, before);
-      const keys = await change.keys.count({ teamId: teamIdOf(before) });
+      await hook.prepare?.(transaction, name, before);
+      const keys = await transaction.keys.count({ teamId: teamIdOf(before) });
       if (keys > 0)
         throw conflict(
           'team_has_keys',
           `The team "${name}" still has keys: ${keys}. Revoke or move them, or block the team.`,
         );
-      const { changes } = applyPatch({}, { deleted_at: isoTime(change.time) });
-      return change.saveTeam({ ...before, deleted_at: change.time }, { action: 'team.delete', changes });
+      const { changes } = applyPatch({}, { deleted_at: isoTime(transaction.time) });
+      return transaction.saveTeam({ ...before, deleted_at: transaction.time }, { action: 'team.delete', changes });
     });
   }
 
   private async changeTeam(
     requester: Requester,
     name: string,
-    work: (change: AccountTransaction, before: TeamRow | undefined) => Promise<TeamRow>,
+    work: (transaction: AccountTransaction, before: TeamRow | undefined) => Promise<TeamRow>,
   ): Promise<TeamRow> {
     if (this.config.current.access.teams.some((team) => team.name === name)) throw declaredInConfig('team', name);
-    return this.store.change(requester.keyId, async (change) => work(change, await change.teams.findByName(name)));
+    return this.store.change(requester.keyId, async (transaction) =>
+      work(transaction, await transaction.teams.findByName(name)),
+    );
   }
 }

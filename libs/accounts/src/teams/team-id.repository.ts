@@ -12,12 +12,12 @@ export interface TeamIdRow {
 
 /** The `team_ids` table. Its rows are never deleted, so that no id is assigned twice. */
 export class TeamIdRepository {
-  constructor(private readonly reader: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {}
 
   /** Returns the teams that have had each of these names, oldest first. */
   async findByNames(names: readonly string[]): Promise<Map<string, TeamIdRow[]>> {
     const rows = await readInBatches<TeamIdRow>(names, (batch) =>
-      this.reader.rows(sql`select * from sluice.team_ids where name in (${join(batch)}) order by number`),
+      this.runner.rows(sql`select * from sluice.team_ids where name in (${join(batch)}) order by number`),
     );
     const byName = new Map<string, TeamIdRow[]>();
     for (const row of rows) if (byName.get(row.name)?.push(row) === undefined) byName.set(row.name, [row]);

@@ -9,7 +9,7 @@ export interface TeamFilter {
 
 /** The `teams` table, which has a row for the latest stored team of each name, even after that team is deleted. */
 export class TeamRepository {
-  constructor(private readonly reader: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {}
 
   /** Finds the team with this name, unless it has been deleted. */
   async findByName(name: string): Promise<TeamRow | undefined> {
@@ -19,7 +19,7 @@ export class TeamRepository {
   /** Finds the teams with these names, including deleted teams. */
   findByNames(names: readonly string[]): Promise<TeamRow[]> {
     return readInBatches(names, (batch) =>
-      this.reader.rows(sql`select * from sluice.teams where name in (${join(batch)})`),
+      this.runner.rows(sql`select * from sluice.teams where name in (${join(batch)})`),
     );
   }
 
@@ -30,17 +30,17 @@ export class TeamRepository {
       equals('name', name),
       after !== undefined && sql`name > ${after}`,
     );
-    return this.reader.rows(sql`select * from sluice.teams where ${where} order by name limit ${limit}`);
+    return this.runner.rows(sql`select * from sluice.teams where ${where} order by name limit ${limit}`);
   }
 
   changedAfter(revision: number): Promise<TeamRow[]> {
-    return this.reader.rows(sql`select * from sluice.teams where revision > ${revision}`);
+    return this.runner.rows(sql`select * from sluice.teams where revision > ${revision}`);
   }
 
   /** Counts the teams that have not been deleted. */
   async count(): Promise<number> {
     const query = sql`select count(*) as count from sluice.teams where deleted_at is null`;
-    return (await this.reader.rows<{ count: number }>(query))[0]?.count ?? 0;
+    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
   }
 
   static async save(session: Session, row: TeamRow): Promise<void> {

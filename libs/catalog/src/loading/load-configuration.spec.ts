@@ -145,7 +145,7 @@ test.each<[string, string | RegExp]>([
   [withTarget('provider: p, weight: -1'), 'weight: expected a number'],
   [withTarget('provider: p, price: { input: "0,15" }'), 'price.input: expected a number'],
   [`${withTarget('provider: p, weight: 2')}    strategy: ordered`, 'ordered takes no weights'],
-])('the error in case %# names its place and cause', (file, message) => {
+])('the error in case %# names its location and cause', (file, message) => {
   expect(() => load(file)).toThrow(message);
 });
 

@@ -45,10 +45,12 @@ export function readProviderFields(
   if (given.forwardSafety && target.platform !== undefined)
     report([...path, 'forward_safety'], "applies only to a server with OpenAI's API");
 
-  const places = [given.safety, given.extraBody, ...(given.defaults?.values() ?? [])];
+  const sections = [given.safety, given.extraBody, ...(given.defaults?.values() ?? [])];
   let safety: ProviderSafety = {};
   try {
-    safety = readProviderSafety(places.flatMap((place) => (isMap(place) ? Object.entries(typedValueOf(place)) : [])));
+    safety = readProviderSafety(
+      sections.flatMap((section) => (isMap(section) ? Object.entries(typedValueOf(section)) : [])),
+    );
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     report([...path, 'safety'], error.message);

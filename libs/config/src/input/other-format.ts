@@ -7,7 +7,7 @@ export interface ConfigText {
   readonly text: string;
 }
 
-/** One entry of a file's list of deployments. A format may skip an entry that it cannot serve, and serve the others. */
+/** An entry in a file's list of deployments. A format may skip an entry that it cannot serve, and serve the others. */
 export interface ListedDeployment {
   /** An id that stays the same across reloads for as long as the entry means the same. */
   readonly id: string;

@@ -4,7 +4,7 @@ import { toLatin1 } from '../latin1';
 import { chatEvents } from './chat-events';
 import { scanChatRequest } from './chat-request';
 
-/** OpenAI's Chat Completions API, as clients speak it. */
+/** The client side of OpenAI's Chat Completions API. */
 export const chatDialect: ClientDialect = {
   name: 'chat',
   endpoints: ['chat'],

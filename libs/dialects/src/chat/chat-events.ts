@@ -35,7 +35,7 @@ function channelsOf(event: JsonObject): EventChannels {
       };
     },
     closes: (key) => closed.some((start) => key.startsWith(start)),
-    leaves: (key) => left.some((start) => key.startsWith(start)),
+    movesPast: (key) => left.some((start) => key.startsWith(start)),
   };
 }
 

@@ -23,9 +23,9 @@ const DONE = 'data: [DONE]\n\n';
  * Matches the keys for which an event must be parsed. A quote inside a JSON string is escaped, so the model's text
  * cannot match.
  */
-const MAY_MATTER = /"(?:error"|(?:finish_reason|usage)"\s*:\s*[^n\s]|status_code"\s*:\s*[1-9])/;
+const NEEDS_PARSING = /"(?:error"|(?:finish_reason|usage)"\s*:\s*[^n\s]|status_code"\s*:\s*[1-9])/;
 
-/** A limit above the number of choices that any provider offers. */
+/** An upper bound on the number of choices, set above what any provider offers. */
 const MAX_CHOICES = 1024;
 
 /**
@@ -35,7 +35,7 @@ export class ChatStreamObserver implements StreamCodec {
   contentEvents = 0;
   finished = false;
   ended = false;
-  private sawStray = false;
+  private sawStrayText = false;
   private reported: Usage | undefined = undefined;
   private serviceTier: string | undefined = undefined;
   private readonly unfinishedChoices = new Set<number>();
@@ -83,7 +83,7 @@ export class ChatStreamObserver implements StreamCodec {
   }
 
   stray(text: string): void {
-    this.sawStray = true;
+    this.sawStrayText = true;
     const report = readStrayError(text);
     if (report !== undefined) throw this.context.blame(report);
   }
@@ -92,7 +92,7 @@ export class ChatStreamObserver implements StreamCodec {
     // A provider that ignores `n` finishes fewer choices than were requested, and then ends the stream itself.
     if (this.finished || (this.ended && this.finishedChoices.size > 0 && this.unfinishedChoices.size === 0))
       return DONE;
-    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
     throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 
@@ -103,7 +103,7 @@ export class ChatStreamObserver implements StreamCodec {
       this.request.choices === 1 &&
       data.charCodeAt(0) === 0x7b &&
       data.charCodeAt(data.length - 1) === 0x7d &&
-      !MAY_MATTER.test(data)
+      !NEEDS_PARSING.test(data)
     );
   }
 

@@ -20,8 +20,8 @@ test.each([
     [100, 0, 0, 20, 50],
   ],
   [{ usage: { prompt_tokens: 100, total_tokens: 130 } }, [100, 0, 0, 30, 0]],
-])('%j is %j', (answer, [input, cacheRead, cacheWrite, output, reasoning]) => {
-  expect(readChatUsage(answer)).toEqual({ input, cacheRead, cacheWrite, output, reasoning, estimated: false });
+])('%j is %j', (response, [input, cacheRead, cacheWrite, output, reasoning]) => {
+  expect(readChatUsage(response)).toEqual({ input, cacheRead, cacheWrite, output, reasoning, estimated: false });
 });
 
 test.each([

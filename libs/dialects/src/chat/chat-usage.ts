@@ -17,7 +17,7 @@ export function readChatUsage(response: JsonObject, tier?: string): Usage | unde
     : Math.max(total - usage.prompt_tokens, 0);
   // xAI and Gemini leave reasoning out of the completion count, and show it only in the total.
   const uncounted = Math.max(total - prompt - completion, 0);
-  // No request is free, so all zeros are a placeholder from a server that does not count tokens.
+  // Every request uses some tokens, so all-zero counts are a placeholder from a server that does not count them.
   if (prompt + completion + uncounted === 0) return undefined;
 
   const reasoning = uncounted > 0 ? uncounted : Math.min(countOf(outputDetails.reasoning_tokens), completion);

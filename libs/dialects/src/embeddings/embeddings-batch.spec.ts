@@ -2,7 +2,7 @@ import { ByteList } from '@sluice/core';
 import { rulesFor } from '../model-rules';
 import { EmbeddingsBatch } from './embeddings-batch';
 
-function answer(encoding: 'float' | 'base64', text: string) {
+function readResponse(encoding: 'float' | 'base64', text: string) {
   const batch = new EmbeddingsBatch({ input: ['a', 'b'] }, encoding, {
     platform: 'gemini',
     model: 'e',
@@ -19,11 +19,13 @@ function answer(encoding: 'float' | 'base64', text: string) {
 const withSecond = (values: string) => `{"embeddings":[{"values":[\n 1,\n -2e-1 ]},{"values":${values}}]}`;
 
 test('vectors keep their order and their numbers', () => {
-  expect(answer('float', withSecond('[-0.5]')).data).toMatchObject([
+  expect(readResponse('float', withSecond('[-0.5]')).data).toMatchObject([
     { index: 0, embedding: [1, -0.2] },
     { index: 1, embedding: [-0.5] },
   ]);
-  expect(Buffer.from(answer('base64', withSecond('[-0.5]')).data[1].embedding, 'base64').readFloatLE()).toBe(-0.5);
+  expect(Buffer.from(readResponse('base64', withSecond('[-0.5]')).data[1].embedding, 'base64').readFloatLE()).toBe(
+    -0.5,
+  );
 });
 
 test.each([
@@ -31,7 +33,7 @@ test.each([
   '{"embeddings":[{"values":[1]}]}',
   '',
   '<html>',
-])('the answer %j is a failure', (text) => {
+])('the response %j is a failure', (text) => {
   for (const encoding of ['float', 'base64'] as const)
-    expect(() => answer(encoding, text)).toThrow(/^The provider's answer/);
+    expect(() => readResponse(encoding, text)).toThrow(/^The provider's answer/);
 });

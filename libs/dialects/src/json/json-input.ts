@@ -9,7 +9,7 @@ import { RawJson } from './raw-json';
 export class Input {
   constructor(
     readonly value: JsonObject,
-    private readonly place?: { readonly parent: Input; readonly name: string; readonly index?: number },
+    private readonly location?: { readonly parent: Input; readonly name: string; readonly index?: number },
   ) {}
 
   has(name: string): boolean {
@@ -110,8 +110,8 @@ export class Input {
   }
 
   private path(name: string): string {
-    if (this.place === undefined) return name;
-    const { parent, name: own, index } = this.place;
+    if (this.location === undefined) return name;
+    const { parent, name: own, index } = this.location;
     return `${parent.path(own)}${index === undefined ? '' : `[${index}]`}.${name}`;
   }
 }

@@ -7,7 +7,7 @@ const { stackTraceLimit } = Error;
 beforeAll(() => void (Error.stackTraceLimit = 0));
 afterAll(() => void (Error.stackTraceLimit = stackTraceLimit));
 
-/** Padding sends the same text down the path for long ones, and the two must agree. */
+/** Padding sends the same text through the code path for long texts, and both paths must give the same result. */
 function accepts(bytes: Buffer) {
   const marked = bytes.toString().startsWith('\ufeff') ? 3 : 0;
   const padded = Buffer.concat([bytes.subarray(0, marked), Buffer.alloc(LONG_TEXT, ' '), bytes.subarray(marked)]);
@@ -35,7 +35,7 @@ function parses(bytes: Buffer) {
   }
 }
 
-/** Builds a value through the reader's own walking, so that every method is compared. */
+/** Builds a value with the reader's traversal methods, so that every method is compared with `JSON.parse`. */
 function build(reader: JsonReader): unknown {
   const entries = [];
   if (reader.peek() === 'object') {
@@ -55,7 +55,7 @@ const document = fc
   )
   .map(([value, indent]) => JSON.stringify(value, null, indent));
 
-test('it reads what JSON.parse reads', () => {
+test('the reader reads what JSON.parse reads', () => {
   fc.assert(
     fc.property(document, (text) => {
       expect(JSON.stringify(build(new JsonReader(Buffer.from(text))))).toBe(JSON.stringify(JSON.parse(text)));
@@ -64,7 +64,7 @@ test('it reads what JSON.parse reads', () => {
   );
 });
 
-test('it agrees with JSON.parse on damaged documents', () => {
+test('the reader agrees with JSON.parse on damaged documents', () => {
   const byte = fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from('{}[]",:\\u0-+.eE tfn')));
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.array(byte, { maxLength: 2 })), {
     minLength: 1,
@@ -80,7 +80,7 @@ test('it agrees with JSON.parse on damaged documents', () => {
   );
 });
 
-test('it agrees with JSON.parse on runs of tokens', () => {
+test('the reader agrees with JSON.parse on runs of tokens', () => {
   const token = fc.constantFrom(...'{}[],:"\\/-+.eE01 \n\f', '"a"', '\\u', '\\u00e9', 'true', 'false', 'null', 'nul');
   fc.assert(
     fc.property(
@@ -91,7 +91,7 @@ test('it agrees with JSON.parse on runs of tokens', () => {
   );
 });
 
-test('it agrees with JSON.parse on every byte, at every place in a long string', () => {
+test('the reader agrees with JSON.parse on every byte, at every position in a long string', () => {
   const disagreements = [];
   for (const before of ['', '\\']) {
     for (let at = 0; at < 16; at++) {
@@ -107,7 +107,7 @@ test('it agrees with JSON.parse on every byte, at every place in a long string',
   expect(disagreements).toEqual([]);
 });
 
-test('it agrees with JSON.parse on every pair of neighbouring bytes', () => {
+test('the reader agrees with JSON.parse on every pair of neighbouring bytes', () => {
   const disagreements = [];
   for (let pair = 0; pair < 65_536; pair++) {
     const bytes = Buffer.from(`"x${String.fromCharCode(pair >> 8, pair & 255)}yyyy"`, 'latin1');
@@ -116,7 +116,7 @@ test('it agrees with JSON.parse on every pair of neighbouring bytes', () => {
   expect(disagreements).toEqual([]);
 });
 
-test('it stops at exactly the stated depth', () => {
+test('the reader stops at exactly the stated depth', () => {
   const nested = (depth: number) => Buffer.from('['.repeat(depth) + ']'.repeat(depth));
   expect([accepts(nested(MAX_DEPTH)), accepts(nested(MAX_DEPTH + 1))]).toEqual([true, false]);
 });

@@ -21,7 +21,7 @@ const CLOSE_BRACE = 0x7d;
 /** Up to this length, building a string in JavaScript is faster than calling into the runtime. */
 const SHORT_STRING = 12;
 
-/** A shorter string is counted as text, whatever it holds. */
+/** A string shorter than this always counts as text, and never as media. */
 const SHORTEST_MEDIA = 256;
 
 /** In a body of at least this size, strings are skipped four bytes at a time. */

@@ -4,7 +4,7 @@ import { messagesErrorBody } from './messages-error';
 import { messagesEvents } from './messages-events';
 import { scanMessagesRequest } from './messages-request';
 
-/** Anthropic's Messages API, as clients speak it. */
+/** The client side of Anthropic's Messages API. */
 export const messagesDialect: ClientDialect = {
   name: 'messages',
   endpoints: ['messages', 'count_tokens'],

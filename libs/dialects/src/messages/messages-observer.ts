@@ -35,7 +35,7 @@ export class MessagesObserver implements StreamCodec {
   ended = false;
   private readonly reported = new MessagesUsage();
   private contentLength = 0;
-  private sawStray = false;
+  private sawStrayText = false;
   /** The final event, which is held back until the request has been settled. */
   private lastEvent = MESSAGE_STOP;
 
@@ -72,14 +72,14 @@ export class MessagesObserver implements StreamCodec {
   }
 
   stray(text: string): void {
-    this.sawStray = true;
+    this.sawStrayText = true;
     const report = readStrayError(text);
     if (report !== undefined) throw this.context.blame(report);
   }
 
   close(): string {
     if (this.finished) return this.lastEvent;
-    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
     throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 

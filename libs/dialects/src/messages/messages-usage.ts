@@ -19,7 +19,7 @@ export class MessagesUsage {
   private codeRunsSearches = false;
   private refusedForFree = false;
   /** For each model that handed over to a fallback model, whether its refusal is in a free category. */
-  private readonly handovers: boolean[] = [];
+  private readonly isRefusalFree: boolean[] = [];
 
   /** Reads a complete message, or the message that starts a stream. */
   message(message: JsonObject): void {
@@ -30,8 +30,8 @@ export class MessagesUsage {
   }
 
   block(block: JsonObject): void {
-    if (block.type === 'fallback' && this.handovers.length < MAX_FALLBACKS)
-      this.handovers.push(FREE_REFUSALS.has(objectOf(block.trigger).category));
+    if (block.type === 'fallback' && this.isRefusalFree.length < MAX_FALLBACKS)
+      this.isRefusalFree.push(FREE_REFUSALS.has(objectOf(block.trigger).category));
     if (block.type !== 'server_tool_use') return;
     const tool = textOf(block.name).replace(/^\w+_(?=code_execution$)/, '');
     this.codeRunsSearches ||= /^web_/.test(tool) && textOf(objectOf(block.caller).type).startsWith('code_execution');
@@ -48,7 +48,7 @@ export class MessagesUsage {
     const fields: Record<string, unknown> = { ...this.fields };
     for (const name of FIELDS) fields[name] = usage[name] ?? fields[name];
     const read = this.read(fields);
-    // All zeros are a placeholder, from a server that counts later or never.
+    // All-zero counts are a placeholder from a server that reports usage later, or never.
     if (totalTokens(read) === 0 && this.value !== undefined) return;
     this.fields = fields;
     if (totalTokens(read) > 0) this.value = read;
@@ -82,14 +82,14 @@ export class MessagesUsage {
    */
   private withIterations(own: Usage, iterations: readonly JsonObject[]): Usage {
     const fallback = iterations.findLast(({ type }) => type === 'fallback_message');
-    const refusers: unknown[] = [];
+    const refusingModels: unknown[] = [];
     const subCalls = iterations.flatMap((iteration): SubCall[] => {
       const { type, model } = iteration;
       const isResponse = fallback === undefined || model === fallback.model;
       if (type === 'fallback_message' || ((type ?? 'message') === 'message' && isResponse)) return [];
-      if (type === 'message' && !refusers.includes(model)) refusers.push(model);
+      if (type === 'message' && !refusingModels.includes(model)) refusingModels.push(model);
       const usage = readTokens(iteration);
-      const waived = type === 'message' && usage.output === 0 && this.handovers[refusers.indexOf(model)];
+      const waived = type === 'message' && usage.output === 0 && this.isRefusalFree[refusingModels.indexOf(model)];
       return [{ model: modelOf(iteration), usage: { ...usage, waived } }];
     });
     const { input, cacheRead, cacheWrite, output, reasoning } = subCalls.reduce(

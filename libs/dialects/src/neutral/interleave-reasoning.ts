@@ -16,7 +16,7 @@ export function interleaveReasoning(parts: readonly AssistantPart[], signedParts
       if (next.text.length > room) texts.push({ ...next, text: next.text.slice(room) });
       chars += Math.min(next.text.length, room);
     }
-    // Text that the client has lengthened must not come between a call and its signature.
+    // If the client has lengthened the text, that text must still not come between a tool call and its signature.
     if (signed.kind === 'call' && placed === 0) while (texts.length > 0) merged.push(texts.pop() as AssistantPart);
     for (; placed < Math.min(signed.calls, calls.length); placed++) merged.push(calls[placed] as AssistantPart);
     merged.push({ type: 'reasoning', text: signed.text ?? '', signed });

@@ -40,7 +40,7 @@ export interface Seal {
   readonly calls: number;
 }
 
-/** Signed reasoning is encoded as `sluice.1.ISSUER.FACTS.DATA`. No provider's signature has a dot so early. */
+/** Signed reasoning is encoded as `sluice.1.ISSUER.FACTS.DATA`. No provider's signature has a dot in that position. */
 export const REASONING_PREFIX = 'sluice.1.';
 
 export function writeSeal({ issuer, data, ...facts }: Seal): string {

@@ -30,7 +30,7 @@ const BATCHABLE = new Map<string, Batchable>([
 export class BatchLine {
   readonly endpoint: Endpoint;
   readonly body: Buffer;
-  private readonly place: Field;
+  private readonly bodyField: Field;
   private readonly scanBody: (body: ByteList) => ClientRequest;
 
   constructor(private readonly bytes: Buffer) {
@@ -43,8 +43,8 @@ export class BatchLine {
         `"url" must be one of ${[...BATCHABLE.keys()].map((path) => `/v1${path}`).join(', ')}.`,
       );
     [this.endpoint, this.scanBody] = found;
-    this.place = fields.required('body', 'object');
-    this.body = bytes.subarray(this.place.valueStart, this.place.end);
+    this.bodyField = fields.required('body', 'object');
+    this.body = bytes.subarray(this.bodyField.valueStart, this.bodyField.end);
   }
 
   scan(): ClientRequest {
@@ -52,7 +52,11 @@ export class BatchLine {
   }
 
   withBody(body: readonly Buffer[]): Buffer {
-    return Buffer.concat([this.bytes.subarray(0, this.place.valueStart), ...body, this.bytes.subarray(this.place.end)]);
+    return Buffer.concat([
+      this.bytes.subarray(0, this.bodyField.valueStart),
+      ...body,
+      this.bytes.subarray(this.bodyField.end),
+    ]);
   }
 
   /** Returns the line with another model. `scan` must have validated the line first. */

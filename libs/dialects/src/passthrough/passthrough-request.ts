@@ -116,7 +116,7 @@ class PassthroughRequest implements ClientRequest {
       uploadSize: form?.size ?? 0,
     };
     this.factors = { ...requested, count: Math.min(count, MAX_GENERATED.images) };
-    const unanswered = endpoint.guess({
+    const usageIfNoResponse = endpoint.guess({
       ...this.factors,
       inputTokens: Math.min(requested.inputTokens, MAX_GENERATED.characters),
       characters: Math.min(characters, MAX_GENERATED.characters),
@@ -124,7 +124,10 @@ class PassthroughRequest implements ClientRequest {
     this.expected = {
       usage: endpoint.guess(requested),
       times: 1,
-      unanswered: unanswered.units && { ...unanswered, units: { ...unanswered.units, guessed: true } },
+      usageIfNoResponse: usageIfNoResponse.units && {
+        ...usageIfNoResponse,
+        units: { ...usageIfNoResponse.units, guessed: true },
+      },
     };
   }
 

@@ -13,7 +13,7 @@ export const GATEWAY_ID_MARKER = '_sluice';
 /** The number of a conversation's most recent references that are looked up. */
 const MAX_KEYS = 4;
 
-const WORTH_SCANNING = ['"encrypted_content"', '"rs_', 'item_reference', GATEWAY_ID_MARKER];
+const REFERENCE_MARKERS = ['"encrypted_content"', '"rs_', 'item_reference', GATEWAY_ID_MARKER];
 
 /** Returns the key of a ciphertext. The end of a ciphertext is its checksum, so hashing the end is enough. */
 function cipherKey(ciphertext: string): string {
@@ -85,7 +85,7 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
   const found: Items = { ciphertexts: [], storedReasoning: [], references: [], hasOwnIds: false };
   const input = fields.find('input');
   const { bytes } = reader;
-  if (input?.type !== 'array' || !WORTH_SCANNING.some((sign) => bytes.includes(sign))) return found;
+  if (input?.type !== 'array' || !REFERENCE_MARKERS.some((sign) => bytes.includes(sign))) return found;
   for (let more = seek(reader, input).openArray(); more; more = reader.nextItem()) {
     if (reader.peek() !== 'object') {
       reader.skipValue();

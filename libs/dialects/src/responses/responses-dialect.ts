@@ -5,7 +5,7 @@ import { responsesFailure } from './responses-error';
 import { responsesEvents } from './responses-events';
 import { scanResponsesRequest } from './responses-request';
 
-/** OpenAI's Responses API, as clients speak it. */
+/** The client side of OpenAI's Responses API. */
 export const responsesDialect: ClientDialect = {
   name: 'responses',
   endpoints: ['responses'],

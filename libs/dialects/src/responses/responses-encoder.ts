@@ -27,7 +27,7 @@ export class ResponsesEncoder implements Encoder {
   private model: string;
   private sequence = 0;
   /** The JSON members that tie an event to the open item. */
-  private place = '';
+  private itemMembers = '';
   private summaryStarted = false;
   /**
    * The block that has closed but is not yet reported as done, because the finish reason decides the last item's
@@ -59,7 +59,7 @@ export class ResponsesEncoder implements Encoder {
   open(block: Block): string {
     const before = this.done('completed');
     const { id, json } = this.item(block, 'in_progress');
-    this.place = `"item_id":"${id}","output_index":${this.items.length}`;
+    this.itemMembers = `"item_id":"${id}","output_index":${this.items.length}`;
     this.summaryStarted = false;
     const added = before + this.event('output_item.added', `"output_index":${this.items.length},"item":${json}`);
     const isMessage = block.type === 'text' || block.type === 'refusal';
@@ -70,17 +70,17 @@ export class ResponsesEncoder implements Encoder {
     const delta = `"delta":${JSON.stringify(text)}`;
     switch (block.type) {
       case 'text':
-        return this.event('output_text.delta', `${this.place},"content_index":0,${delta},"logprobs":[]`);
+        return this.event('output_text.delta', `${this.itemMembers},"content_index":0,${delta},"logprobs":[]`);
       case 'refusal':
-        return this.event('refusal.delta', `${this.place},"content_index":0,${delta}`);
+        return this.event('refusal.delta', `${this.itemMembers},"content_index":0,${delta}`);
       case 'call':
         return this.facts.toolNames.original(block.name).kind
           ? ''
-          : this.event('function_call_arguments.delta', `${this.place},${delta}`);
+          : this.event('function_call_arguments.delta', `${this.itemMembers},${delta}`);
       case 'reasoning': {
         const added = this.summaryStarted ? '' : this.partEvent('reasoning_summary_part.added', { ...block, text: '' });
         this.summaryStarted = true;
-        return added + this.event('reasoning_summary_text.delta', `${this.place},"summary_index":0,${delta}`);
+        return added + this.event('reasoning_summary_text.delta', `${this.itemMembers},"summary_index":0,${delta}`);
       }
     }
   }
@@ -116,27 +116,31 @@ export class ResponsesEncoder implements Encoder {
   }
 
   private doneEvents(block: Block): string {
-    const { place } = this;
+    const { itemMembers } = this;
     const text = JSON.stringify(block.text);
     if (block.type === 'reasoning') {
       if (!this.summaryStarted) return '';
-      const done = this.event('reasoning_summary_text.done', `${place},"summary_index":0,"text":${text}`);
+      const done = this.event('reasoning_summary_text.done', `${itemMembers},"summary_index":0,"text":${text}`);
       return done + this.partEvent('reasoning_summary_part.done', block);
     }
     if (block.type !== 'call') {
       const [type, members] =
         block.type === 'text' ? ['output_text', `"text":${text},"logprobs":[]`] : ['refusal', `"refusal":${text}`];
       return (
-        this.event(`${type}.done`, `${place},"content_index":0,${members}`) + this.partEvent('content_part.done', block)
+        this.event(`${type}.done`, `${itemMembers},"content_index":0,${members}`) +
+        this.partEvent('content_part.done', block)
       );
     }
     const { name, kind } = this.facts.toolNames.original(block.name);
     if (kind === 'search' || kind === 'shell') return '';
     if (kind === undefined)
-      return this.event('function_call_arguments.done', `${place},"name":${JSON.stringify(name)},"arguments":${text}`);
+      return this.event(
+        'function_call_arguments.done',
+        `${itemMembers},"name":${JSON.stringify(name)},"arguments":${text}`,
+      );
     const input = JSON.stringify(unwrapInput(block.text));
-    const delta = this.event('custom_tool_call_input.delta', `${place},"delta":${input}`);
-    return delta + this.event('custom_tool_call_input.done', `${place},"input":${input}`);
+    const delta = this.event('custom_tool_call_input.delta', `${itemMembers},"delta":${input}`);
+    return delta + this.event('custom_tool_call_input.done', `${itemMembers},"input":${input}`);
   }
 
   private item(block: Block, status: ItemStatus): { id: string; json: string } {
@@ -172,7 +176,7 @@ export class ResponsesEncoder implements Encoder {
 
   private partEvent(type: string, block: Block): string {
     const index = block.type === 'reasoning' ? 'summary_index' : 'content_index';
-    return this.event(type, `${this.place},"${index}":0,"part":${JSON.stringify(outputPart(block))}`);
+    return this.event(type, `${this.itemMembers},"${index}":0,"part":${JSON.stringify(outputPart(block))}`);
   }
 
   private event(type: string, members: string): string {

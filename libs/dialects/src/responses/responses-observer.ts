@@ -65,7 +65,7 @@ export class ResponsesObserver implements StreamCodec {
   private reported: Usage | undefined = undefined;
   private extras: Extras = {};
   private contentLength = 0;
-  private sawStray = false;
+  private sawStrayText = false;
   /**
    * The response's identity and sequence number, so that an error from the gateway can continue the provider's stream.
    */
@@ -98,14 +98,14 @@ export class ResponsesObserver implements StreamCodec {
   }
 
   stray(text: string): void {
-    this.sawStray = true;
+    this.sawStrayText = true;
     const report = readStrayError(text);
     if (report !== undefined) throw this.context.blame(report);
   }
 
   close(): string {
     if (this.finished) return '';
-    if (this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
     throw malformedResponse('ended before it was complete', 'stream_incomplete');
   }
 

@@ -24,5 +24,5 @@ export interface EventChannels {
   /** Returns true if no text can follow on the channel after this event. */
   readonly closes: (key: string) => boolean;
   /** Returns true if the event has moved on to another tool call. Only a provider that interleaves calls returns to the channel. */
-  readonly leaves?: (key: string) => boolean;
+  readonly movesPast?: (key: string) => boolean;
 }

@@ -42,9 +42,9 @@ export function findQuestion(bytes: Buffer): Question | undefined {
     if (role !== 'user' || !isPlain) return undefined;
     path += `.${count - 1}.content`;
   }
-  const places = findTexts(bytes).filter(
-    (place) => place.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(place.path.slice(path.length)),
+  const locations = findTexts(bytes).filter(
+    (location) => location.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(location.path.slice(path.length)),
   );
-  const text = places.map((place) => readText(bytes, place)).join('\n');
-  return text.trim() === '' ? undefined : { text, places };
+  const text = locations.map((location) => readText(bytes, location)).join('\n');
+  return text.trim() === '' ? undefined : { text, places: locations };
 }

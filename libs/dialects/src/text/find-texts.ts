@@ -31,7 +31,7 @@ const MEDIA =
   /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
 /** The names of objects whose shape the user or the model chooses. Every name and value inside one counts as text. */
 const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
-const SPELT_OUT = /^(?:logprobs|words|tokens|token_ids)$/;
+const TOKEN_LISTS = /^(?:logprobs|words|tokens|token_ids)$/;
 /** The parts of a schema whose members are named by the schema's author. */
 const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
 const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
@@ -43,7 +43,7 @@ export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:; ?[\w=
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
-/** The number of values to read between two chances to pause. */
+/** The number of values to read between two chances to yield to the event loop. */
 const STEP = 512;
 
 /**
@@ -117,7 +117,7 @@ interface Frame {
 }
 
 class Finder {
-  private readonly places: TextLocation[] = [];
+  private readonly locations: TextLocation[] = [];
   private readonly frames: Frame[] = [];
   private readonly reader: JsonReader;
 
@@ -132,16 +132,16 @@ class Finder {
   find(pause: Pause | undefined): Found {
     if (pause !== undefined) return this.findInSteps(pause);
     this.read(Infinity);
-    return this.places;
+    return this.locations;
   }
 
   private async findInSteps(pause: Pause): Promise<TextLocation[] | undefined> {
-    for (let isDone = false; !isDone && this.places.length <= MAX_TEXTS;) {
-      const before = this.places.length;
+    for (let isDone = false; !isDone && this.locations.length <= MAX_TEXTS;) {
+      const before = this.locations.length;
       isDone = this.read(STEP);
-      await pause(this.places.slice(before));
+      await pause(this.locations.slice(before));
     }
-    return this.places.length > MAX_TEXTS ? undefined : this.places;
+    return this.locations.length > MAX_TEXTS ? undefined : this.locations;
   }
 
   /** Reads up to `values` values. Returns true at the end of the body. */
@@ -176,7 +176,7 @@ class Finder {
       return this.isInlineText() ? this.add(path, 'inline') : reader.skipValue();
     }
     const isArray = type === 'array';
-    if (isNamed && (this.isResponse ? SPELT_OUT.test(name) : isArray && name === 'logprobs'))
+    if (isNamed && (this.isResponse ? TOKEN_LISTS.test(name) : isArray && name === 'logprobs'))
       return this.add(path, 'tokens');
     if (isNamed && (OPAQUE.test(name) || (isArray && NOT_TEXT.test(name)))) return reader.skipValue();
     this.frames.push({
@@ -185,7 +185,7 @@ class Finder {
       isArray,
       // A list under `input` is a conversation, and an object there is a tool's arguments.
       isFree: isFree || (isNamed && !isArray && FREE.test(name)),
-      first: this.places.length,
+      first: this.locations.length,
       count: 0,
       type: undefined,
       hasSignature: false,
@@ -200,7 +200,7 @@ class Finder {
     const start = reader.at;
     const name = reader.readName();
     if (frame.isFree) {
-      this.places.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
+      this.locations.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
       // The name is itself free text, so it is left out of the path, which can reach an error or a log.
       return this.value(path, '', true);
     }
@@ -215,16 +215,17 @@ class Finder {
   }
 
   private close({ path, name, first, isFree, type = '', hasSignature, isAmbiguous }: Frame): void {
-    const { places } = this;
+    const { locations } = this;
     this.frames.pop();
-    if (isFree || places.length === first) return;
+    if (isFree || locations.length === first) return;
     const signed =
       hasSignature && !isAmbiguous && SIGNED_BLOCKS.find((block) => block.type.test(type) && block.path.test(path));
     const unread = signed
       ? signed.fields
       : (BINARY_TYPES.includes(type) || name.endsWith('audio')) && /^\.(?:data|result)$/;
     if (!unread) return;
-    for (const place of places.splice(first)) if (!unread.test(place.path.slice(path.length))) places.push(place);
+    for (const location of locations.splice(first))
+      if (!unread.test(location.path.slice(path.length))) locations.push(location);
   }
 
   /** Returns true if the next string is a `data:` URL of a text file. Any character of the URL may be escaped. */
@@ -239,6 +240,6 @@ class Finder {
   private add(path: string, kind: TextLocation['kind']): void {
     const start = this.reader.at;
     this.reader.skipValue();
-    this.places.push({ path, start, end: this.reader.at, kind });
+    this.locations.push({ path, start, end: this.reader.at, kind });
   }
 }

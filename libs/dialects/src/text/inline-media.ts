@@ -4,7 +4,10 @@ import { JsonReader } from '../json/json-reader';
 
 /** The approximate tokens of one large image. No other media is estimated at less. */
 const TOKENS_PER_IMAGE = 1000;
-/** A page of a PDF takes about 50 KB and 1,500 tokens. The bound keeps a few scanned pages from counting as a book. */
+/**
+ * A page of a PDF takes about 50 KB and 1,500 tokens. The bound keeps a few large scanned pages from being estimated as
+ * hundreds.
+ */
 const PDF = { bytesPerToken: 32, mostTokens: 100_000 };
 /** A second of audio at 128 kbit/s costs up to 32 tokens. */
 const RECORDING_BYTES_PER_TOKEN = 500;

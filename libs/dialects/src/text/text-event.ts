@@ -8,7 +8,7 @@ import { findResponseTexts, type TextLocation } from './find-texts';
 /** The text in one stream event. */
 export interface TextEvent extends Omit<EventChannels, 'channelAt'> {
   /** The strings that continue a channel. */
-  readonly pieces: readonly { readonly place: TextLocation; readonly channel: TextChannel }[];
+  readonly pieces: readonly { readonly location: TextLocation; readonly channel: TextChannel }[];
   /** The texts that are complete within this event. */
   readonly others: readonly TextLocation[];
 }
@@ -28,12 +28,12 @@ export function readTextEvent(data: Buffer, format: EventFormat): TextEvent {
   if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
   const channels = format.channelsOf(event);
   if (channels === undefined) return NO_TEXT;
-  const pieces: { place: TextLocation; channel: TextChannel }[] = [];
+  const pieces: { location: TextLocation; channel: TextChannel }[] = [];
   const others: TextLocation[] = [];
-  for (const place of findResponseTexts(data)) {
-    const channel = place.kind === 'string' ? channels.channelAt(place.path) : undefined;
-    if (channel === undefined) others.push(place);
-    else pieces.push({ place, channel });
+  for (const location of findResponseTexts(data)) {
+    const channel = location.kind === 'string' ? channels.channelAt(location.path) : undefined;
+    if (channel === undefined) others.push(location);
+    else pieces.push({ location, channel });
   }
-  return { pieces, others, closes: channels.closes, leaves: channels.leaves };
+  return { pieces, others, closes: channels.closes, movesPast: channels.movesPast };
 }

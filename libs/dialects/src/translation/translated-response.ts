@@ -26,7 +26,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   private unsent = '';
   private started = false;
   private sawDone = false;
-  private sawStray = false;
+  private sawStrayText = false;
 
   constructor(
     private readonly facts: TranslationFacts,
@@ -94,13 +94,14 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   }
 
   stray(text: string): void {
-    this.sawStray = true;
+    this.sawStrayText = true;
     const report = readStrayError(text);
     if (report !== undefined) throw this.context.blame(report);
   }
 
   close(): string {
-    if (!this.finished && this.sawStray && this.contentEvents === 0) throw malformedResponse('is not an event stream');
+    if (!this.finished && this.sawStrayText && this.contentEvents === 0)
+      throw malformedResponse('is not an event stream');
     if (!this.finished) throw malformedResponse('ended before it was complete', 'stream_incomplete');
     const outcome = this.conclude();
     this.start();

@@ -23,10 +23,13 @@ export interface Verdict {
 }
 
 /** An external guardrail gave no verdict. The message is one word, and holds no URL or client text. */
-export class CheckFailure extends Error {
+export class ExternalGuardrailError extends Error {
   constructor(
     cause: string,
-    /** False if the gateway was overloaded or the service refused this text. A client can cause both, so neither fails open. */
+    /**
+     * False if the gateway was overloaded or the service refused this text. A client can cause either case, so neither
+     * fails open.
+     */
     readonly isOutage = true,
   ) {
     super(cause);

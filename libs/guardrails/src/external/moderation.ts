@@ -1,7 +1,13 @@
 import type { GuardrailOf } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { isObject, objectsOf } from '@sluice/dialects';
-import { CheckFailure, toCategories, type Moderate, type Submission, type Verdict } from './external-guardrail';
+import {
+  ExternalGuardrailError,
+  toCategories,
+  type Moderate,
+  type Submission,
+  type Verdict,
+} from './external-guardrail';
 
 /** The most characters in one input, which keeps it inside a moderation model's context window. */
 const INPUT_LENGTH = 16_000;
@@ -19,7 +25,7 @@ export async function askModeration(
     inputs.push(all.slice(at, at + INPUT_LENGTH).toWellFormed());
   const response = await moderate(config.model, inputs, config.timeout).catch((error: unknown) => {
     const failure = GatewayError.from(error);
-    throw new CheckFailure(failure.code, isOutage(failure));
+    throw new ExternalGuardrailError(failure.code, isOutage(failure));
   });
   const results = objectsOf(isObject(response) && response.results);
   // Not every vendor sums its categories up in `flagged`.
@@ -27,7 +33,7 @@ export async function askModeration(
     results.length !== inputs.length ||
     !results.every(({ flagged, categories }) => typeof flagged === 'boolean' || isObject(categories))
   )
-    throw new CheckFailure('invalid_answer');
+    throw new ExternalGuardrailError('invalid_answer');
   const hit = results.flatMap(({ categories }) =>
     Object.entries(isObject(categories) ? categories : {}).flatMap(([name, isHit]) => (isHit === true ? name : [])),
   );

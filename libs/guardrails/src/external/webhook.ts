@@ -2,14 +2,16 @@ import type { Agent } from 'undici';
 import type { GuardrailOf } from '@sluice/catalog';
 import { isObject, parseJson } from '@sluice/dialects';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
-import { CheckFailure, toCategories, type Submission, type Verdict } from './external-guardrail';
+import { ExternalGuardrailError, toCategories, type Submission, type Verdict } from './external-guardrail';
 
 type Config = GuardrailOf<'webhook'>;
 
 /** A response may be twice the size of the request, plus this many bytes. */
 const RESPONSE_ALLOWANCE = 64 * 1024;
 
-/** Idle connections close by themselves, so the agent of a guardrail that a reload has replaced needs no closing. */
+/**
+ * Idle connections close by themselves, so an agent does not need to be closed when a reload replaces its guardrail.
+ */
 const agents = new WeakMap<Config, Promise<Agent>>();
 
 /** Sends texts to a guardrail's webhook and returns its verdict. Aborting `controller` cancels the request. */
@@ -31,14 +33,14 @@ export async function askWebhook(
     texts,
   };
   const verdict = parseJson(await post(config, JSON.stringify(payload), controller));
-  if (!isObject(verdict) || typeof verdict.flagged !== 'boolean') throw new CheckFailure('invalid_answer');
+  if (!isObject(verdict) || typeof verdict.flagged !== 'boolean') throw new ExternalGuardrailError('invalid_answer');
   if (!verdict.flagged) return { categories: [] };
   const categories = toCategories(Array.isArray(verdict.categories) ? verdict.categories : []);
   const given = verdict.texts;
   if (given === undefined || given === null) return { categories };
   const isValid =
     Array.isArray(given) && given.length === texts.length && given.every((text) => typeof text === 'string');
-  // The webhook did flag the text, so an invalid redaction is no reason to let the text through.
+  // The webhook flagged the text, so an invalid redaction must not let the text through.
   return isValid ? { categories, texts: given } : { categories };
 }
 
@@ -57,14 +59,16 @@ async function post(config: Config, body: string, controller: AbortController): 
     const pieces: Buffer[] = [];
     let bytesLeft = 2 * Buffer.byteLength(body) + RESPONSE_ALLOWANCE;
     for await (const piece of response.body as AsyncIterable<Buffer>) {
-      if ((bytesLeft -= piece.length) < 0) throw new CheckFailure('answer_too_large');
+      if ((bytesLeft -= piece.length) < 0) throw new ExternalGuardrailError('answer_too_large');
       pieces.push(piece);
     }
     if (response.statusCode !== 200)
-      throw new CheckFailure(`status_${response.statusCode}`, response.statusCode !== 413);
+      throw new ExternalGuardrailError(`status_${response.statusCode}`, response.statusCode !== 413);
     return Buffer.concat(pieces).toString();
   } catch (error) {
-    throw error instanceof CheckFailure ? error : new CheckFailure(signal.aborted ? 'timeout' : 'unreachable');
+    throw error instanceof ExternalGuardrailError
+      ? error
+      : new ExternalGuardrailError(signal.aborted ? 'timeout' : 'unreachable');
   } finally {
     clearTimeout(timer);
   }

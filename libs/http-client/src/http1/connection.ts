@@ -19,7 +19,7 @@ export interface ConnectionOwner {
 const TLS_FLUSH_TICKS = 2;
 const EMPTY = Buffer.alloc(0);
 
-/** One HTTP/1.1 connection, which carries at most one request at a time. */
+/** An HTTP/1.1 connection, which carries at most one request at a time. */
 export class Connection {
   /** The time at which the idle connection is dropped, because the server may close it or it is too old. */
   expiresAt = 0;

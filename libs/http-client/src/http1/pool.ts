@@ -18,8 +18,8 @@ const SWEEP_MS = 500;
 const READ_BUFFER = Buffer.allocUnsafeSlow(64 * 1024);
 
 /**
- * The HTTP/1.1 connections to one origin, one for each open request. The pool times out only idle connections.
- * It replaces undici's client, which took a fifth of the CPU time of a small request.
+ * The HTTP/1.1 connections to one origin, one for each open request. The pool times out only idle connections. This
+ * pool replaces undici's client, which took a fifth of the CPU time of a small request.
  */
 export class Http1Pool implements ConnectionPool, ConnectionOwner {
   readonly writer: RequestWriter;

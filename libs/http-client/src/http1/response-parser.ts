@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import { codedError } from '../coded-error';
 
 /**
- * Node's binding to llhttp. The binding is undocumented, and is the same from Node 20 to 24. It is used because the
- * public HTTP clients, with the streams under them, add a fifth to the CPU time of a small request.
+ * Node's binding to llhttp. The binding is undocumented, and is the same from Node 20 to 24. The gateway uses it
+ * because the public HTTP clients, with the streams under them, add a fifth to the CPU time of a small request.
  */
 interface NativeParser {
   [callback: number]: unknown;
@@ -19,7 +19,10 @@ const { HTTPParser } = createRequire(__filename)('node:_http_common') as {
   HTTPParser: (new () => NativeParser) & Readonly<Record<Constant, number>>;
 };
 
-/** Parses the responses of one connection. It only collects, so that no handler runs inside the native parser. */
+/**
+ * Parses the responses of one connection. The parser only collects what it reads, so that no handler runs inside the
+ * native parser.
+ */
 export class ResponseParser {
   /** Zero until the final head has been read. */
   status = 0;

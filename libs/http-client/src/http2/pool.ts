@@ -104,7 +104,7 @@ export class Http2Pool implements ConnectionPool {
   }
 }
 
-/** One HTTP/2 session, with its count of open streams and its liveness pings. */
+/** An HTTP/2 session, with its count of open streams and its liveness pings. */
 class Connection {
   private streams = 0;
   private hasResponded = false;

@@ -11,10 +11,12 @@ import type { AttemptReservation } from '../call/reservation';
 import type { LocalRequest, RoutedRequest } from '../call/routed-request';
 import { reservationFor } from './budget-reservation';
 
-/** One try at reserving. Each needs an id of its own, because Valkey treats a repeated id as the same reservation. */
+/**
+ * A single try at reserving. Each try needs its own id, because Valkey treats a repeated id as the same reservation.
+ */
 interface ReservationTry {
   readonly id: string;
-  /** What the tightest budget was last known to have left. */
+  /** The last known remaining balance of the tightest budget. */
   readonly left: NanoUsd;
 }
 
@@ -38,7 +40,7 @@ export class AdmissionControl {
     const withdrawn = call.reservation.slot?.withdraw();
     if (!call.demand.isJob)
       return withdrawn ? withdrawn.then(() => this.admitNow(call, routed)) : this.admitNow(call, routed);
-    // What other replicas have just set aside for jobs must count against this job.
+    // Reread the budgets, because amounts that other replicas have just held for jobs must count against this job.
     this.objects.checkReachable();
     const accounts = call.principal.budgets.map(({ account }) => account);
     return Promise.all([this.spending.reread(accounts), withdrawn]).then(() => this.admitNow(call, routed));
@@ -93,7 +95,10 @@ export class AdmissionControl {
     return refusal && this.retryRefused(call, routed, refusal);
   }
 
-  /** The counters may know of more spend than the ledger did, and a lower token cap may then fit. */
+  /**
+   * Retries a refused reservation. The counters may include more spend than the ledger did, and a lower token cap may
+   * then fit.
+   */
   private async retryRefused(call: Call, routed: RoutedRequest | LocalRequest, first: GatewayError): Promise<void> {
     let tries = 0;
     const once = async (): Promise<Refusal> =>

@@ -8,7 +8,7 @@ import type { RoutedRequest } from '../call/routed-request';
 import { extraDemandOf } from './extra-body-demand';
 import { longestResponse, maxCost } from './max-cost';
 
-/** A response with no token cap may reserve this share of what is left of a budget, so that ten can run at once. */
+/** A request with no token cap may reserve this share of a budget's remaining balance, so that ten can run at once. */
 const FAIR_SHARE = 0.1;
 
 /** A response shorter than this is of no use, so a request that cannot afford this many tokens is refused. */
@@ -46,7 +46,7 @@ export function reservationFor(
   if (perToken === 0 || whole - prompt <= spare * FAIR_SHARE || dropsCaps(call, target)) return { cost: whole };
 
   const { reservedOutputTokens: usual } = call.settings;
-  // A provider refuses a cap above the model's limit, so a model whose limit is not known gets only the usual one.
+  // A provider refuses a cap above the model's limit, so a model with an unknown limit gets at most the usual cap.
   const fair = rules.maxOutputTokens === undefined ? 0 : (spare * FAIR_SHARE) / perToken;
   const fitting = Math.floor(Math.max(fair, Math.min(usual, spare / perToken), Math.min(usual, LOWEST_CAP)));
   const tokenCap = Math.min(fitting, extra.cap);

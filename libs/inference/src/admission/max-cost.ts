@@ -3,7 +3,7 @@ import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 
-/** The largest reservation. It is more than any request can cost, and small enough for sums to stay exact. */
+/** The largest reservation, which is more than any request can cost and small enough for sums to stay exact. */
 const MAX_RESERVED: NanoUsd = 1e14;
 
 /** The output limit assumed for an unknown model, which is the highest limit among the known ones. */

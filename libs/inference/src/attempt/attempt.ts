@@ -14,9 +14,11 @@ import { failedAttemptUsage, wasStale } from './failed-attempt-usage';
 import { BufferingReader, ErrorReader, chooseReader, type ResponseReader } from './response-readers';
 import { SplitRequest, type SplitRequestOwner } from './split-request';
 
-/** One try at one target, from sending the request to the end of the response. An attempt ends exactly once. */
+/**
+ * A single attempt at one target, from sending the request to the end of the response. An attempt ends exactly once.
+ */
 export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwner {
-  /** Set by `start`, which comes before anything that uses it. */
+  /** Set by `start`, which runs before any use of this field. */
   private plan!: Plan;
   private upstream: UpstreamCall | undefined = undefined;
   private responseHead: ResponseHead | undefined = undefined;
@@ -36,7 +38,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
   ) {}
 
   get client(): StreamSink {
-    return this.call.response.outlet;
+    return this.call.response.sink;
   }
 
   /**
@@ -128,7 +130,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   commit(): void {
     const now = performance.now();
-    this.lease.answered(now);
+    this.lease.recordFirstContent(now);
     this.call.commit(now, this.reader instanceof StreamRelay ? this.reader.codec : undefined);
     (this.plan as CallPlan).body.clear();
   }
@@ -216,7 +218,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
       this.record(this.abortedWith, now);
       return reject?.(this.abortedWith);
     }
-    if (!this.call.response.isCommitted) this.lease.answered(now);
+    if (!this.call.response.isCommitted) this.lease.recordFirstContent(now);
     this.record(undefined, now);
     resolve(body);
   }

@@ -44,7 +44,7 @@ export class CodecContext implements AttemptContext {
 
   blame(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
     this.wasRefused = true;
-    const error = this.provider.blame({
+    const error = this.provider.classifyFailure({
       status,
       report,
       retryAfterMs: retryAfterMs ?? report?.retryAfterMs,
@@ -83,7 +83,10 @@ export class CodecContext implements AttemptContext {
     return new GatewayError({ kind: 'not_found', status: 404, code: 'route_not_offered', message });
   }
 
-  /** Returns what a job holds until it is billed. A principal with no budget now may be given one by then. */
+  /**
+   * Returns the budget amount that a job holds until it is billed. A principal with no budget now may be given one by
+   * then.
+   */
   private held(): NanoUsd {
     const { call } = this;
     const { target } = this.lease;

@@ -29,7 +29,7 @@ export class Dispatcher {
     private readonly counts: TokenCounts,
   ) {}
 
-  /** Returns what is left to send. */
+  /** Returns the part of the response that has not been sent yet. */
   async run(call: Call, routed: RoutedRequest): Promise<ResponseBody> {
     const { request, route } = routed;
     const pin = request.state && (await this.pins.find(request.state, route, call));

@@ -6,10 +6,16 @@ import { Call } from '../call/call';
 import { BufferingReader, type ResponseReader } from './response-readers';
 import { SplitRequest } from './split-request';
 
-/** About the largest context window. A provider would have refused a longer prompt, and billed nothing. */
+/**
+ * The most input tokens to estimate, which is about the largest context window. A provider would have refused a longer
+ * prompt, and billed nothing.
+ */
 const MAX_INPUT_TOKENS = 2 ** 20;
 
-/** A usual speed of generation, for a non-streaming response, which shows none of its tokens before it is complete. */
+/**
+ * A typical generation speed. It is used to estimate the output of a non-streaming response, which shows no tokens
+ * until it is complete.
+ */
 const TOKENS_PER_SECOND = 50;
 
 const STALE_WITHIN_MS = 1000;
@@ -51,7 +57,7 @@ export function wasStale({ code, inconclusive }: GatewayError, elapsedMs: number
 }
 
 function estimate(request: ClientRequest, target: Target, { reader, elapsedMs }: AttemptProgress): Usage {
-  if (request.expected?.unanswered !== undefined) return request.expected.unanswered;
+  if (request.expected?.usageIfNoResponse !== undefined) return request.expected.usageIfNoResponse;
   const received = estimateTokens(reader instanceof BufferingReader ? reader.receivedBytes : 0);
   const unseen = request.stream ? 0 : Math.floor((elapsedMs / 1000) * TOKENS_PER_SECOND) * (request.choices ?? 1);
   return estimatedUsage(

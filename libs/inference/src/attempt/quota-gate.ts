@@ -26,7 +26,7 @@ export class QuotaGate {
     const { attempts } = this.call.record;
     const granted = this.granted?.targetId === target.id ? this.granted : undefined;
     if (granted !== undefined) this.granted = undefined;
-    const permit = granted ?? (await this.quotas.take(quoted(target), this.claimant()));
+    const permit = granted ?? (await this.quotas.take(toQuotaTarget(target), this.quotaRequest()));
     if (permit === undefined) throw new GatewayError(FULL);
     const before = attempts.length;
     try {
@@ -42,7 +42,7 @@ export class QuotaGate {
     const { call } = this;
     this.close();
     call.cancellation.throwIfAborted();
-    const wait = call.cancellation.enter(this.quotas.wait(targets.map(quoted), this.claimant()));
+    const wait = call.cancellation.enter(this.quotas.wait(targets.map(toQuotaTarget), this.quotaRequest()));
     const permit = (this.granted = await call.deadlines.excludeFromOverhead(wait.granted));
     return targets.find(({ id }) => id === permit.targetId) as Target;
   }
@@ -53,14 +53,17 @@ export class QuotaGate {
     this.granted = undefined;
   }
 
-  /** A token cap is often far above what is used, and reserving all of it would leave the quota idle. */
-  private claimant(): QuotaRequest {
+  /**
+   * Builds the call's quota request. The output tokens are limited, because a token cap is often far above actual use,
+   * and reserving all of it would leave the quota idle.
+   */
+  private quotaRequest(): QuotaRequest {
     const { record, principal, demand, settings } = this.call;
     const tokens = demand.inputTokens + Math.min(demand.outputCap ?? Infinity, settings.reservedOutputTokens);
     return { id: record.id, tenant: principal.queueLane, weight: principal.weight, tokens };
   }
 }
 
-function quoted({ id, config }: Target): QuotaTarget {
+function toQuotaTarget({ id, config }: Target): QuotaTarget {
   return { id, quota: config.quota as Quota };
 }

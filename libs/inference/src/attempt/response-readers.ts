@@ -92,7 +92,10 @@ export class BufferingReader implements ResponseReader {
 const MAX_ERROR_SIZE = 256 * 1024;
 const ERROR_BODY_TIMEOUT_MS = 2000;
 
-/** Reads the body of an error status. The status is enough to act on, so the body gets little room and time. */
+/**
+ * Reads the body of an error status. The status is enough to classify the error, so the body has low size and time
+ * limits.
+ */
 export class ErrorReader implements ResponseReader {
   readonly usage = undefined;
   readonly decided = true;
@@ -114,7 +117,7 @@ export class ErrorReader implements ResponseReader {
   }
 
   close(): never {
-    // The content type is no guide: DeepSeek has labelled its errors `application/octet-stream`.
+    // The content type is ignored, because DeepSeek has labelled its errors `application/octet-stream`.
     const report = readErrorText(this.body.join().toString());
     const { status, retryAfterMs, errorType } = this.head;
     throw this.context.blame(report && { ...report, type: report.type ?? errorType }, status, retryAfterMs);

@@ -14,7 +14,10 @@ export class Pin {
     readonly issuer: Issuer | undefined,
   ) {}
 
-  /** Throws if this target is ruled out. Whether another dialect can do without the state is for translation to say. */
+  /**
+   * Throws if the pin rules out this target. For a target of another dialect, translation decides whether the state can
+   * be omitted.
+   */
   check(target: Target): void {
     if (!canHold(target, this.state) || target.config.provider.name === this.issuer?.provider) return;
     const { param, dispensable } = this.state;

@@ -7,7 +7,10 @@ import type { ResponseBody } from '../call/call-response';
 
 const NO_COUNTER = new Set(['no_token_counter', 'provider_route_not_found']);
 
-/** Matches the errors with which Bedrock and OpenAI-compatible servers say that they cannot count tokens. They have no code. */
+/**
+ * Matches the errors with which Bedrock and OpenAI-compatible servers say that they cannot count tokens. These errors
+ * have no code.
+ */
 const UNSUPPORTED =
   /support.{0,30}count|count.{0,30}(?:not|un) ?support|invalid url|no (?:such )?route|^(?:resource )?not found/i;
 

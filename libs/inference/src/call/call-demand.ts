@@ -1,7 +1,10 @@
 import type { ClientRequest, ExpectedUsage } from '@sluice/dialects';
 import type { Demand } from '@sluice/limits';
 
-/** What a scanned request asks for. It outlives the request's body, which is dropped when a stream starts. */
+/**
+ * The resources that a scanned request asks for. The demand outlives the request's body, which is dropped when a stream
+ * starts.
+ */
 export interface CallDemand extends Demand {
   readonly serviceTier: string | undefined;
   readonly expected: ExpectedUsage | undefined;

@@ -16,7 +16,7 @@ export class CallResponse {
   servedBy: ServedBy | undefined = undefined;
   /** True if the gateway estimated a token count because the provider could not give one. */
   isEstimatedCount = false;
-  private streamOutlet: StreamSink;
+  private streamSink: StreamSink;
   private committed = false;
   private codec: StreamCodec | undefined = undefined;
   private isFiltered = false;
@@ -25,12 +25,12 @@ export class CallResponse {
     readonly writer: ResponseWriter,
     private readonly dialect: ClientDialect,
   ) {
-    this.streamOutlet = writer;
+    this.streamSink = writer;
   }
 
-  /** Where an attempt writes its stream: the writer, or the middleware nearest to the attempt. */
-  get outlet(): StreamSink {
-    return this.streamOutlet;
+  /** The sink to which an attempt writes its stream: the response writer, or the middleware nearest to the attempt. */
+  get sink(): StreamSink {
+    return this.streamSink;
   }
 
   /** True once content is on its way to the client, after which no other attempt can follow. */
@@ -40,13 +40,13 @@ export class CallResponse {
 
   /** Shows `listener` the stream's text on its way to the client. */
   observe(listener: (text: string) => void): void {
-    this.streamOutlet = withListener(this.streamOutlet, listener);
+    this.streamSink = withListener(this.streamSink, listener);
   }
 
   /** Passes the stream through `filter`. Observers that were added earlier see only what the filter lets through. */
   filter(filter: StreamFilter, onFailure: (error: GatewayError) => void): FilteredSink {
     this.isFiltered = true;
-    return (this.streamOutlet = new FilteredSink(filter, this.streamOutlet, onFailure));
+    return (this.streamSink = new FilteredSink(filter, this.streamSink, onFailure));
   }
 
   commit(codec: StreamCodec | undefined): void {

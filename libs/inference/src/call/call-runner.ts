@@ -27,7 +27,7 @@ export interface CallRequest {
   readonly parent?: Call;
 }
 
-/** Runs every call, whichever transport it came by. `run` is the path of a request, from top to bottom. */
+/** Runs every call, whichever transport it came by. `run` lists the stages of a request in order. */
 @Injectable()
 export class CallRunner {
   constructor(
@@ -82,7 +82,7 @@ export class CallRunner {
     await (this.admission.settle(call) ?? endOfTick());
     this.records.emit(call.settle(sent));
     adapter?.settled(call);
-    // The other calls that end in this event-loop iteration catch up here, so that one write journals them all.
+    // Yield here, so that the other calls that end in this event-loop iteration are journalled in the same write.
     await Promise.resolve();
     this.ledger.commit();
     call.finish(sent);

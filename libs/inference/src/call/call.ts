@@ -33,7 +33,7 @@ import { responseHeaders } from './response-headers';
 import { RoutingScope } from './routing-scope';
 import { shareHolderOf } from './share-holder';
 
-/** The registry of open calls, as one call sees it. */
+/** The set of open calls, as one call sees it. */
 export interface CallOwner {
   add(call: Call): void;
   remove(call: Call): void;
@@ -42,15 +42,18 @@ export interface CallOwner {
   addHeaders(call: Call, headers: string[]): void;
 }
 
-/** A response with no more than this left to send counts as sent, so that its client's next request finds the slot free. */
+/**
+ * A response with no more than this many bytes left to send counts as sent, so that its client's next request finds the
+ * concurrency slot free.
+ */
 const NEARLY_SENT_BYTES = 64 * 1024;
 
-/** A request that is still arriving after this long shows its concurrency slot to other replicas. */
+/** A request that is still arriving after this long publishes its concurrency slot to other replicas. */
 const SLOW_CLIENT_MS = 200;
 
 /**
- * One request, from its headers until the last byte of its response has been sent, with all its attempts. Each part
- * owns its own state. This class holds the steps of the lifecycle that touch several parts.
+ * A single request, from its headers until the last byte of its response has been sent, with all its attempts. Each
+ * part owns its own state. This class holds the steps of the lifecycle that touch several parts.
  */
 export class Call implements Watched, ResponseListener {
   readonly endpoint: EndpointSpec;
@@ -96,7 +99,9 @@ export class Call implements Watched, ResponseListener {
     owner.add(this);
   }
 
-  /** Who is calling. Available once `identify` has run, which is before any route or middleware sees the call. */
+  /**
+   * The authenticated client. Available once `identify` has run, which is before any route or middleware sees the call.
+   */
   get principal(): Principal {
     return this.identity as Principal;
   }
@@ -114,7 +119,7 @@ export class Call implements Watched, ResponseListener {
     return this.currentDemand;
   }
 
-  /** True for calls that use no tokens, such as token counts. They do not affect a target's health or latency. */
+  /** True for calls that use no tokens, such as token counts. Such calls do not affect a target's health or latency. */
   get isUnmetered(): boolean {
     return this.unmetered;
   }
@@ -157,7 +162,7 @@ export class Call implements Watched, ResponseListener {
     this.body = body;
   }
 
-  /** Takes on what the scanned request asks for. */
+  /** Records the scanned request's demand and attribution on the call. */
   accept(request: ScannedRequest): void {
     const { record, routing } = this;
     record.model = request.model;

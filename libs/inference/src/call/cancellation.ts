@@ -12,7 +12,8 @@ export interface Step {
 
 /**
  * Aborts a call for a disconnect, a deadline or a shutdown. A call waits for one step at a time, so aborting only has
- * to reject that step, and the call's ordinary error path does the rest. It is much cheaper than an `AbortSignal`.
+ * to reject that step, and the call's ordinary error path does the rest. This class is much cheaper than an
+ * `AbortSignal`.
  */
 export class Cancellation {
   private abortedWith: GatewayError | undefined = undefined;
@@ -46,7 +47,10 @@ export class Cancellation {
     this.racers?.forEach((reject) => reject(error));
   }
 
-  /** Follows `work`, but rejects as soon as the call is aborted. Unlike a step, it may run beside an attempt. */
+  /**
+   * Settles as `work` does, but rejects as soon as the call is aborted. Unlike a step, `work` may run during an
+   * attempt.
+   */
   race<T>(work: Promise<T>): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       const racers = (this.racers ??= new Set()).add(reject);

@@ -4,11 +4,11 @@ import { GatewayError, formatDuration } from '@sluice/core';
 type Timeouts = Pick<Settings, 'receiveTimeout' | 'requestTimeout'>;
 
 /**
- * A call's clock. One deadline applies at a time: first for the request's body, then for the response's first content,
- * and none after that. All times are in milliseconds on the `performance.now()` clock.
+ * A call's deadlines and timing. Only one deadline applies at a time: first for the request's body, then for the
+ * response's first content, and none after that. All times are in milliseconds on the `performance.now()` clock.
  */
 export class Deadlines {
-  /** The longest that the client will wait for each attempt, if it has said. */
+  /** The client's own timeout for each attempt, if it set one. */
   attemptTimeoutMs: number | undefined = undefined;
   private expiresAt: number;
   private bodyReceivedAt: number | undefined = undefined;
@@ -78,7 +78,7 @@ export class Deadlines {
       const message = `The request body did not arrive within ${formatDuration(this.timeouts.receiveTimeout)}.`;
       return new GatewayError({ kind: 'request', status: 408, code: 'receive_timeout', message });
     }
-    const message = `No provider answered within ${formatDuration(Math.round(this.expiresAt - this.bodyReceivedAt))}.`;
+    const message = `No provider responded within ${formatDuration(Math.round(this.expiresAt - this.bodyReceivedAt))}.`;
     return new GatewayError({ kind: 'timeout', status: 504, code: 'request_timeout', message, inconclusive });
   }
 

@@ -62,8 +62,8 @@ export class InternalCalls {
   }
 
   /**
-   * Runs a call on behalf of `parent`. It has a ledger row of its own, and is charged to the principal's budgets. The
-   * operator chose the model, so neither the principal's model list nor its rate limits apply.
+   * Runs a call on behalf of `parent`. The call has a ledger row of its own, and is charged to the principal's budgets.
+   * The operator chose the model, so neither the principal's model list nor its rate limits apply.
    */
   private runFor(parent: Call, endpoint: keyof typeof SCANS, fields: Fields, timeoutMs: number): Promise<unknown> {
     return this.run(parent.principal.without('limits'), endpoint, parent.request.headers, fields, parent, (call) => {
@@ -101,7 +101,7 @@ export class InternalCalls {
   }
 }
 
-/** A call that ran out of time in the gateway's own queue says nothing about the provider. */
+/** A call that timed out in the gateway's own queue is not evidence of a provider failure. */
 function wasOnlyQueued(record: RequestRecord | undefined): boolean {
   const skipped = record?.attempts.length === 0 ? record.details?.skipped : undefined;
   return skipped?.some(({ reason }) => reason === 'quota_reached') ?? false;

@@ -36,7 +36,7 @@ export function responseHeaders(record: RequestRecord, servedBy: ServedBy | unde
     headers.push('x-sluice-guardrails', applied.map(({ name, on, outcome }) => `${name};${on}=${outcome}`).join(', '));
   const retry = error === undefined ? undefined : errorHeaders(error, record.attempts.length);
   if (retry !== undefined) headers.push(...retry);
-  // Relayed headers go only with the provider's own body. On retrying, the gateway's header replaces the provider's.
+  // Relayed headers go only with the provider's own body. The gateway's retry header replaces the provider's.
   const relayed = error === undefined || error.relayedBody !== undefined ? servedBy?.relayed : undefined;
   relayed?.forEach((name, i) => i % 2 === 0 && name !== retry?.[0] && headers.push(name, relayed[i + 1] as string));
   return headers;

@@ -17,9 +17,9 @@ export interface RoutedRequest {
   /** The JSON that guardrails and the cache read, and how to scan it again after a change. Absent if there is none. */
   readonly json?: { readonly body: ByteList; readonly scan: Scan };
   /** Runs the input guardrails on content that is not in `json`, such as an uploaded file. */
-  readonly checkInput?: (guard: RequestGuardrails) => Promise<void> | void;
+  readonly checkInput?: (requestGuardrails: RequestGuardrails) => Promise<void> | void;
   /** Returns the output guardrails' filter for a response that is neither JSON nor events. */
-  readonly outputFilter?: (screen: GuardrailScanner) => StreamFilter;
+  readonly outputFilter?: (scanner: GuardrailScanner) => StreamFilter;
   /** True if the response holds no text, or only repeats what the client sent. */
   readonly skipsOutputGuardrails?: boolean;
   /** True if the response describes a new file, which must be registered to its owner. */
@@ -28,10 +28,10 @@ export interface RoutedRequest {
   readonly onSuccess?: (body: ResponseBody) => Promise<void>;
   /** The ids of the files and stored responses that the request refers to. Set by the ownership middleware. */
   readonly referencedIds?: readonly string[];
-  /** Those of `referencedIds` that the principal owns. Set by the ownership middleware. */
+  /** The objects in `referencedIds` that the principal owns. Set by the ownership middleware. */
   readonly referencedObjects?: readonly ObjectRow[];
   /** The guardrails that apply. Set by the input guardrails' middleware. */
-  readonly guard?: RequestGuardrails;
+  readonly requestGuardrails?: RequestGuardrails;
 }
 
 /** A request that the gateway responds to itself, with no provider. */

@@ -60,11 +60,11 @@ export class RawCalls {
       const message = `No provider "${name}" has a raw route. Give it "raw: true" in the config.`;
       throw new GatewayError({ kind: 'request', status: 404, code: 'unknown_route', message });
     }
-    const modelsThere = models.filter(({ targets }) => targets.some((target) => target.provider === provider));
+    const providerModels = models.filter(({ targets }) => targets.some((target) => target.provider === provider));
     const [guardrail] = [
       ...settings.guardrails,
       ...principal.guardrails,
-      ...modelsThere.flatMap(({ guardrails }) => guardrails),
+      ...providerModels.flatMap(({ guardrails }) => guardrails),
     ];
     const restriction = principal.isRestricted
       ? 'its list of models'

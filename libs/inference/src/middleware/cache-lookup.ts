@@ -11,7 +11,7 @@ const NOT_CACHED = new GatewayError({
   final: true,
 });
 
-/** One call's use of the response cache: finding a response, or else recording and storing the provider's. */
+/** Looks up a call in the response cache. After a miss, the lookup records and stores the provider's response. */
 export class CacheLookup {
   /** What the client has been sent so far. Absent once it is known that the response will not be stored. */
   private pieces: Buffer[] | undefined;
@@ -46,7 +46,7 @@ export class CacheLookup {
     if (!pieces || servedBy === undefined) return;
     const { provider, model, dropped } = servedBy;
     const { cost, usage } = record.attempts.at(-1) ?? {};
-    // A response that one key's budget may have cut short is not what another key asked for.
+    // A response that one key's budget may have truncated is not cached, because it could be served to another key.
     if (
       servedBy.tokenCap !== undefined &&
       (!usage || usage.estimated || usage.output + usage.reasoning >= servedBy.tokenCap)

@@ -14,7 +14,10 @@ import type { Middleware, Next } from './middleware';
 /** This number is part of every cache key. Raise it when the entries already in Valkey must not be served. */
 const ENTRY_FORMAT = 2;
 
-/** Finding the question in a body with more JSON values would hold up other requests, so it gets only an exact match. */
+/**
+ * A body with more JSON values than this gets only exact matching, because finding its question would block other
+ * requests.
+ */
 const MAX_SEMANTIC_VALUES = 20_000;
 
 /** Headers that may reach a provider and change its response, and so are part of the cache key. */
@@ -58,14 +61,17 @@ export class CacheMiddleware implements Middleware {
     }
   }
 
-  private open(call: Call, { request, route, json, guard, referencedIds = [] }: RoutedRequest): CacheLookup {
+  private open(
+    call: Call,
+    { request, route, json, requestGuardrails, referencedIds = [] }: RoutedRequest,
+  ): CacheLookup {
     const { record, principal, settings } = call;
     record.note({ cache: 'miss' });
     const directives = readDirectives(header(call.request.headers, 'cache-control'));
     const headers = Object.entries(call.request.headers)
       .filter(([name]) => KEYED_HEADERS.test(name))
       .sort();
-    const guardrails = guard?.guardrails.map(({ fingerprint }) => fingerprint);
+    const guardrails = requestGuardrails?.guardrails.map(({ fingerprint }) => fingerprint);
     const slot = this.cache.open({
       tenant: principal.ownerId,
       model: route.config.name,
@@ -90,7 +96,7 @@ export class CacheMiddleware implements Middleware {
     return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds);
   }
 
-  /** Hashes where a model leads, so that a model whose targets have changed does not get the old responses. */
+  /** Hashes a model's targets, so that a model whose targets have changed does not get the old responses. */
   private fingerprint(config: ModelConfig): string {
     const known = this.fingerprints.get(config);
     if (known !== undefined) return known;

@@ -22,7 +22,7 @@ const HIDDEN = Buffer.from('"[SECRET]"');
 /** Stores the prompts and responses of teams that have content logging on, after any redaction by guardrails. */
 @Injectable()
 export class ContentLogMiddleware implements Middleware {
-  constructor(private readonly contents: ContentLog) {}
+  constructor(private readonly contentLog: ContentLog) {}
 
   servesEndpoint({ hasPrompt }: EndpointSpec): boolean {
     return hasPrompt;
@@ -42,7 +42,7 @@ export class ContentLogMiddleware implements Middleware {
       transcript.add(body);
       return body;
     } finally {
-      this.contents.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt);
+      this.contentLog.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt);
     }
   }
 }
@@ -76,14 +76,14 @@ class Transcript {
     if (typeof sent === 'string') return isRaw ? undefined : this.framer.push(Buffer.from(sent, 'latin1'));
     const bytes = sent.join();
     if (isRaw) return this.write('', bytes.toString());
-    for (const place of findResponseTexts(bytes))
-      if (place.kind !== 'tokens') this.write(`${place.start}`, readText(bytes, place));
+    for (const location of findResponseTexts(bytes))
+      if (location.kind !== 'tokens') this.write(`${location.start}`, readText(bytes, location));
   }
 
   event({ data }: SseEvent): void {
     const bytes = Buffer.from(data, 'latin1');
-    for (const { place, channel } of readTextEvent(bytes, this.format).pieces)
-      this.write(channel.key, readText(bytes, place));
+    for (const { location, channel } of readTextEvent(bytes, this.format).pieces)
+      this.write(channel.key, readText(bytes, location));
   }
 
   stray(): void {

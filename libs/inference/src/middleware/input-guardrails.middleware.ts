@@ -22,17 +22,17 @@ export class InputGuardrailsMiddleware implements Middleware {
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
     const { json, route, referencedObjects = [] } = routed;
-    const guard = this.guardFor(call, route);
-    checkFilesWereScanned(referencedObjects, guard);
-    await routed.checkInput?.(guard);
-    const body = json && (await guard.request(json.body, call.record.endpoint));
-    if (json === undefined || body === undefined || body === json.body) return next({ ...routed, guard });
+    const requestGuardrails = this.guardrailsFor(call, route);
+    checkFilesWereScanned(referencedObjects, requestGuardrails);
+    await routed.checkInput?.(requestGuardrails);
+    const body = json && (await requestGuardrails.request(json.body, call.record.endpoint));
+    if (json === undefined || body === undefined || body === json.body) return next({ ...routed, requestGuardrails });
     call.replaceBody(body);
-    return next({ ...routed, guard, request: json.scan(body), json: { body, scan: json.scan } });
+    return next({ ...routed, requestGuardrails, request: json.scan(body), json: { body, scan: json.scan } });
   }
 
-  private guardFor(call: Call, route: Route): RequestGuardrails {
-    return this.guardrails.guard([...route.config.guardrails, ...call.principal.guardrails], {
+  private guardrailsFor(call: Call, route: Route): RequestGuardrails {
+    return this.guardrails.forRequest([...route.config.guardrails, ...call.principal.guardrails], {
       record: call.record,
       moderate: (model, texts, timeout) => this.internalCalls.moderate(call, model, texts, timeout),
       aborted: () => call.cancellation.reason,

@@ -9,8 +9,8 @@ import { OutputGuardrailsMiddleware } from './output-guardrails.middleware';
 import { OwnershipMiddleware } from './ownership.middleware';
 
 /**
- * The middleware, in the order in which it sees a request. It sees the response in the opposite order, so the content
- * log and the cache hold only what the guardrails have let through.
+ * The middleware, in the order in which it sees a request. The middleware sees the response in the opposite order, so
+ * the content log and the cache hold only what the guardrails have let through.
  */
 const MIDDLEWARE: Type<Middleware>[] = [
   OwnershipMiddleware,

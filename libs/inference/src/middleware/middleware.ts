@@ -7,14 +7,16 @@ import type { RoutedRequest } from '../call/routed-request';
 export type Next = (routed: RoutedRequest) => Promise<ResponseBody>;
 
 /**
- * A step that wraps a call's attempts. It runs after the call has been admitted, once for all its attempts, and never
- * for the gateway's internal calls.
+ * A step that wraps a call's attempts. Middleware runs after the call has been admitted, once for all its attempts, and
+ * never for the gateway's internal calls.
  */
 export interface Middleware {
   /** Returns false to leave this middleware out of an endpoint's list. Called at start. The default is true. */
   servesEndpoint?(endpoint: EndpointSpec): boolean;
 
-  /** Returns false to skip this middleware for one call. It runs on the hot path, so it must be a cheap check. */
+  /**
+   * Returns false to skip this middleware for one call. This method runs on the hot path, so it must be a cheap check.
+   */
   appliesTo(call: Call, routed: RoutedRequest): boolean;
 
   /**

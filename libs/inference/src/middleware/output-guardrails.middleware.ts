@@ -14,27 +14,27 @@ export class OutputGuardrailsMiddleware implements Middleware {
     return hasTextResponse;
   }
 
-  appliesTo(_call: Call, { guard, skipsOutputGuardrails }: RoutedRequest): boolean {
-    return guard?.output !== undefined && skipsOutputGuardrails !== true;
+  appliesTo(_call: Call, { requestGuardrails, skipsOutputGuardrails }: RoutedRequest): boolean {
+    return requestGuardrails?.output !== undefined && skipsOutputGuardrails !== true;
   }
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
-    const screen = routed.guard?.output as GuardrailScanner;
+    const scanner = routed.requestGuardrails?.output as GuardrailScanner;
     const filter =
-      routed.outputFilter?.(screen) ?? new GuardrailEventFilter(screen, eventFormatOf(call.record.endpoint));
-    const outlet = call.response.filter(filter, (error) => call.cancellation.abort(error));
+      routed.outputFilter?.(scanner) ?? new GuardrailEventFilter(scanner, eventFormatOf(call.record.endpoint));
+    const sink = call.response.filter(filter, (error) => call.cancellation.abort(error));
     let body: ResponseBody;
     try {
       body = await next(routed);
     } catch (error) {
       // The client gets the text that came before the failure, except any that the filter was still holding back.
-      await outlet.settled();
+      await sink.settled();
       throw error;
     }
-    if (typeof body === 'string') return outlet.end(body);
-    if (call.response.writer.rawFormat === undefined) return (await screen.json(body.join())) ?? body;
+    if (typeof body === 'string') return sink.end(body);
+    if (call.response.writer.rawFormat === undefined) return (await scanner.json(body.join())) ?? body;
     const plain = { path: 'text', text: body.join().toString() };
-    await screen.texts([plain]);
+    await scanner.texts([plain]);
     return ByteList.of(Buffer.from(plain.text));
   }
 }

@@ -8,7 +8,7 @@ import { ReplicasRepository } from './replicas.repository';
 
 /** A replica flushes its journal every second, so an older backlog means that it has fallen behind. */
 const BEHIND_MS = 5000;
-/** A replica that has not reported for this long is gone or cut off, and there is no use in waiting for it. */
+/** A replica that has not reported for this long is gone or cut off, so reports do not wait for it. */
 const SILENT_MS = 15_000;
 
 export interface OtherReplicas {

@@ -8,7 +8,7 @@ import {
 } from '@sluice/core';
 import { count, list, number, required, text, type Line } from './line-values';
 
-/** One call to a provider. An attempt has its own tokens and cost only if the request made several attempts. */
+/** A single attempt at a provider. An attempt has its own tokens and cost only if the request made several attempts. */
 export interface AttemptEntry {
   provider: string;
   model: string;

@@ -14,10 +14,10 @@ type Columns<Storage> = {
   ]: ReturnType<Fields[Name]['read']>;
 };
 
-/** One request in the database. Most rows have no `details` and no sparse columns, and are stored without them. */
+/** A request's row in the database. Most rows have no `details` and no sparse columns, and are stored without them. */
 export type LedgerRow = Columns<'column'> & Partial<Columns<'sparse column'>> & { readonly details?: string | null };
 
-/** One request as the admin API and the export show it. */
+/** A request as the admin API and the export show it. */
 export type LedgerEntry = { [Name in keyof Fields]: ReturnType<NonNullable<Fields[Name]['show']>> };
 
 const ALL = Object.entries<Field>(FIELDS).map(([name, { storage, storedAs = name, read, show }]) => ({

@@ -6,7 +6,7 @@ export class BedrockHost extends BaseUrl implements Host {
     // An ARN has slashes, which are escaped with the rest.
     const id = checkSegment(model, /^\w[\w.:/-]*$/, 'a model at Bedrock');
     if (route === 'count-converse') {
-      // The counter knows models, and not the profiles that spread them over regions.
+      // Bedrock's token counter accepts model ids, and not cross-region inference profiles.
       return this.at(
         `/model/${encodeURIComponent(id.replace(/^(?:us|us-gov|eu|apac|jp|au|global)\./, ''))}/count-tokens`,
       );

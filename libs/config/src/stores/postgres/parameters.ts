@@ -25,8 +25,8 @@ const WITHOUT_VARIABLE = words(`sslpassword fallback_application_name keepalives
   max_idle_connection_lifetime statement_timeout lock_timeout query_timeout idle_in_transaction_session_timeout`);
 
 /**
- * The ignored parameters. They restrict nothing, and tune features that Sluice never or always uses. Supabase adds
- * `supa` to its URLs.
+ * The ignored parameters. These parameters restrict nothing, and tune features that Sluice never or always uses.
+ * Supabase adds `supa` to its URLs.
  */
 const WITHOUT_EFFECT = words(`client_encoding keepalives_interval keepalives_count tcp_user_timeout sslcompression
   krbsrvname gsslib gssdelegation pgbouncer statement_cache_size uselibpqcompat supa`);

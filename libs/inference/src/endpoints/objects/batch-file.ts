@@ -37,14 +37,14 @@ export class BatchFile {
   }
 
   /** Returns the file after the input guardrails have checked and redacted each line. */
-  async guarded(guard: RequestGuardrails): Promise<BatchFile> {
+  async withGuardrailsApplied(requestGuardrails: RequestGuardrails): Promise<BatchFile> {
     const { call, spool } = this;
-    if (guard.input === undefined) return this;
+    if (requestGuardrails.input === undefined) return this;
     const start = spool.size;
     const pending = new ByteList();
     const flush = (): Promise<void> => spool.append(pending.join()).then(() => pending.clear());
     await this.each(async (line) => {
-      pending.push(line.withBody((await guard.request(ByteList.of(line.body), line.endpoint)).pieces));
+      pending.push(line.withBody((await requestGuardrails.request(ByteList.of(line.body), line.endpoint)).pieces));
       pending.push(LINE_END);
       if (pending.length >= WRITE_SIZE) await flush();
     });

@@ -10,7 +10,10 @@ import { RequestResolver } from '../request-resolver';
 import { ObjectCalls, readObject, unmeteredRequest } from './object-calls';
 import { Ownership, checkFilesWereScanned } from './ownership';
 
-/** OpenAI's limit on `n`. With the longest response, it bounds the estimate of a line that asks for the impossible. */
+/**
+ * OpenAI's limit on `n`. Together with the longest response, it bounds the estimate of a line that asks for more than a
+ * provider allows.
+ */
 const MAX_CHOICES = 128;
 
 /** The routes under `/v1/batches`. */
@@ -62,11 +65,11 @@ export class Batches {
       expected: { usage, most: perLine(longest), times: batch.lines, isBatch: true },
     };
     call.accept(request);
-    // There is only one attempt, because a retry could start a second batch that nobody knows about.
+    // There is only one attempt, because a retry could start a second batch that the gateway does not track.
     return {
       request,
       route: this.router.only(named, target),
-      checkInput: (guard) => checkFilesWereScanned([file], guard),
+      checkInput: (requestGuardrails) => checkFilesWereScanned([file], requestGuardrails),
       skipsOutputGuardrails: true,
     };
   }

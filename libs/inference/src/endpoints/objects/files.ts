@@ -57,8 +57,8 @@ export class Files {
     const fields = ByteList.of(Buffer.from(JSON.stringify({ purpose, ...others })));
     if (isForBatch(purpose)) return this.createForBatch(call, upload, fields);
     const route = this.routeFor(call, upload);
-    const checkInput = (guard: RequestGuardrails): void => {
-      if (purpose !== 'vision') guard.checkUnread('can read only files whose purpose is batch');
+    const checkInput = (requestGuardrails: RequestGuardrails): void => {
+      if (purpose !== 'vision') requestGuardrails.checkUnread('can read only files whose purpose is batch');
     };
     const request = uploadRequest(call.record.model ?? 'files', upload, fields, () => ({ facts: { purpose } }));
     call.acceptUnmetered(request, route);
@@ -86,7 +86,7 @@ export class Files {
     return {
       ...this.calls.about(call, row, http, { reading: () => ({ as: 'bytes', usage: undefined }) }),
       skipsOutputGuardrails: factsOf<FileFacts>(row).results_of === undefined,
-      outputFilter: (screen) => new GuardrailLineFilter(screen, call.settings.maxResponseSize),
+      outputFilter: (scanner) => new GuardrailLineFilter(scanner, call.settings.maxResponseSize),
     };
   }
 
@@ -104,10 +104,10 @@ export class Files {
     let guardrails: string[] = [];
     const route = this.resolver.permitted(call, file);
     const referred = await this.ownership.pinTo(call, [...file.references]);
-    const checkInput = async (guard: RequestGuardrails): Promise<void> => {
-      checkFilesWereScanned(referred, guard);
-      file = await file.guarded(guard);
-      guardrails = guard.guardrails.map(({ name }) => name);
+    const checkInput = async (requestGuardrails: RequestGuardrails): Promise<void> => {
+      checkFilesWereScanned(referred, requestGuardrails);
+      file = await file.withGuardrailsApplied(requestGuardrails);
+      guardrails = requestGuardrails.guardrails.map(({ name }) => name);
     };
     const request = uploadRequest(file.model, upload, fields, (model) => ({
       content: file.for(model),

@@ -65,10 +65,11 @@ export class Ownership {
 }
 
 /** Throws if one of these files could carry text past a guardrail. Images pass, as inline images do. */
-export function checkFilesWereScanned(rows: readonly ObjectRow[], guard: RequestGuardrails): void {
+export function checkFilesWereScanned(rows: readonly ObjectRow[], requestGuardrails: RequestGuardrails): void {
   for (const row of rows.filter(({ kind }) => kind === 'file')) {
     const { purpose, guardrails } = factsOf<FileFacts>(row);
-    if (purpose !== 'vision') guard.checkUnread(`did not read the file "${row.id}" when it was uploaded`, guardrails);
+    if (purpose !== 'vision')
+      requestGuardrails.checkUnread(`did not read the file "${row.id}" when it was uploaded`, guardrails);
   }
 }
 

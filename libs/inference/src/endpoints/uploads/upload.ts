@@ -20,8 +20,8 @@ import type * as Busboy from '@fastify/busboy';
 
 /** The field names that may carry a file. Under another name, a provider might treat a file as a field that was not checked. */
 const FILE_NAMES = /^(?:file|image(?:\[\d*\])?|mask)$/;
-/** The fields that decide routing and cost. They must not arrive after the gateway has made those decisions. */
-const DECIDING = /^(?:models?|fallbacks|purpose|n)$/i;
+/** The fields that decide routing and cost. These fields must not arrive after the gateway has made those decisions. */
+const ROUTING_FIELDS = /^(?:models?|fallbacks|purpose|n)$/i;
 
 const LIMITS = { fields: 128, files: 32, fieldSize: 4 * 2 ** 20 };
 
@@ -36,7 +36,9 @@ interface ReceivedFile extends FilePart {
   isComplete: boolean;
 }
 
-/** One multipart request. Its files are written to disk as they arrive, and can be forwarded before they are complete. */
+/**
+ * A multipart request, whose files are written to disk as they arrive, and can be forwarded before they are complete.
+ */
 export class Upload implements Form {
   readonly files: ReceivedFile[] = [];
   private readonly fields: [string, string][] = [];
@@ -158,7 +160,7 @@ export class Upload implements Form {
     }
     parser.on('field', (name, value, _isNameCut, isCut) => {
       if (isCut) return broken(`has a field over the limit of ${formatSize(LIMITS.fieldSize)}`)();
-      if (this.taken < Infinity && DECIDING.test(name))
+      if (this.taken < Infinity && ROUTING_FIELDS.test(name))
         return broken(`must have "${name}" once, and before its file`)();
       const refusal = this.call.capacity.take(value.length);
       if (refusal === undefined) this.fields.push([name ?? '', value]);
