@@ -51,10 +51,10 @@ export class LitellmHealthController {
   @Get()
   @Access('key')
   models(
-    @Req() { raw, caller }: FastifyRequest & { caller: Principal },
+    @Req() { raw, principal }: FastifyRequest & { principal: Principal },
     @Query('model') model?: unknown,
     @Query('model_id') id?: unknown,
   ): Promise<object> {
-    return this.checks.run(raw, caller, model, id);
+    return this.checks.run(raw, principal, model, id);
   }
 }

@@ -9,9 +9,9 @@ export class ModelInfoController {
 
   @Get(['model/info', 'v1/model/info'])
   @Access('key')
-  deployments(@Req() { caller }: { caller: Principal }, @Query('litellm_model_id') id?: unknown): object {
+  deployments(@Req() { principal }: { principal: Principal }, @Query('litellm_model_id') id?: unknown): object {
     const data = this.models
-      .groups(caller)
+      .groups(principal)
       .filter(({ isAlias }) => !isAlias || id === undefined)
       .flatMap(({ name, listings }) =>
         listings.filter((listing) => (id ?? listing.id) === listing.id).map((one) => this.models.deployment(name, one)),
@@ -23,8 +23,8 @@ export class ModelInfoController {
 
   @Get('model_group/info')
   @Access('key')
-  groups(@Req() { caller }: { caller: Principal }, @Query('model_group') wanted?: unknown): object {
-    const groups = this.models.groups(caller).filter(({ name }) => (wanted ?? name) === name);
+  groups(@Req() { principal }: { principal: Principal }, @Query('model_group') wanted?: unknown): object {
+    const groups = this.models.groups(principal).filter(({ name }) => (wanted ?? name) === name);
     return { data: groups.map((group) => this.models.group(group)) };
   }
 }
