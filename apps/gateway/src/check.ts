@@ -26,8 +26,8 @@ function describe(
     key: access.keys,
     'JWT issuer': access.jwt,
   });
-  const verdict = `The configuration is valid: ${declared.flatMap(([noun, { length }]) => (length === 0 ? [] : count(length, noun))).join(', ')}.`;
-  return [...models.flatMap((model) => describeModel(model, prices)), '', verdict].join('\n');
+  const summary = `The configuration is valid: ${declared.flatMap(([noun, { length }]) => (length === 0 ? [] : count(length, noun))).join(', ')}.`;
+  return [...models.flatMap((model) => describeModel(model, prices)), '', summary].join('\n');
 }
 
 function describeModel(model: ModelConfig, prices: Prices): string[] {

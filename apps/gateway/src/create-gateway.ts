@@ -10,7 +10,7 @@ import { PRESETS } from '@sluice/providers';
 import { startDemo } from './demo';
 import { GatewayModule } from './gateway.module';
 
-/** The whole application, ready to listen. Throws `ConfigError` if the configuration is wrong. */
+/** Creates the whole application, ready to listen. Throws a `ConfigError` if the configuration is invalid. */
 export async function createGateway(flags: ConfigOptions['flags']): Promise<NestFastifyApplication> {
   const configuration = await openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
   const { config } = configuration;

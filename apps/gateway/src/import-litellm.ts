@@ -10,7 +10,10 @@ export interface ImportFlags {
   readonly dryRun?: boolean;
 }
 
-/** With a database and no output, the config only says where the gateway keeps its own data. */
+/**
+ * Runs `sluice import litellm`. With `databaseUrl` and no `output`, the config file is not converted, and only
+ * describes the gateway to import into.
+ */
 export async function importLitellm({ config, output, databaseUrl, dryRun = false }: ImportFlags): Promise<void> {
   // A reader such as `head` may close the pipe early, which must not stop an import halfway.
   process.stdout.on('error', () => undefined);

@@ -6,8 +6,8 @@ import { Agent } from 'undici';
 const CERT_VARIABLE = 'SLUICE_TLS_CERT_FILE';
 
 /**
- * How to reach the gateway that `sluice` would start here. Its certificate rarely names the loopback address, so
- * over HTTPS the server must instead present exactly the certificate in the configured file.
+ * Returns the URL and the dispatcher for the gateway that `sluice` would start here. Its certificate rarely names the
+ * loopback address, so over HTTPS the server must instead present exactly the certificate in the configured file.
  */
 export function localGateway(
   flags: { readonly port?: string; readonly tls_cert_file?: string },

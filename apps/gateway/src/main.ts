@@ -22,7 +22,7 @@ const { version } = JSON.parse(readFileSync(join(__dirname, '../../../../package
 const program = new Command('sluice').description('A faithful, exact and cheap LLM gateway').version(version);
 
 program
-  .option('-c, --config <file>', "YAML or JSON file of providers and models, ours or LiteLLM's (SLUICE_CONFIG)")
+  .option('-c, --config <file>', "YAML or JSON file of providers and models, Sluice's or LiteLLM's (SLUICE_CONFIG)")
   .option('--host <host>', 'address to listen on (HOST, default 127.0.0.1)')
   .option('--port <port>', 'port to listen on (PORT, default 4000)')
   .configureHelp({ showGlobalOptions: true })
@@ -36,7 +36,7 @@ program
 
 addLitellmFlags(program);
 
-// Each command loads its own code, so that --help and --version answer at once.
+// Each command loads its code lazily, so that --help and --version respond immediately.
 program
   .command('serve', { isDefault: true })
   .description('start the gateway (the default)')
@@ -54,8 +54,8 @@ program
 
 addKeyCommands(program.command('keys').description("manage a running gateway's keys"));
 addTeamCommands(program.command('teams').description("manage a running gateway's teams"));
-addUsageCommand(program.command('usage').description("sum a running gateway's ledger"));
-addImportCommand(program.command('import').description('take over from another gateway'));
+addUsageCommand(program.command('usage').description("report a running gateway's usage and cost"));
+addImportCommand(program.command('import').description('migrate from another gateway'));
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof InvalidArgumentError) program.error(`error: ${error.message}`);

@@ -2,9 +2,9 @@ import type { LoggerService } from '@nestjs/common';
 import { config } from 'rxjs';
 
 /**
- * rxjs rethrows a subscriber's error from a timer, which ends the process and every open request with it. From now on
- * it is logged instead, and the subscriber stays subscribed. An error from the start itself still stops the start,
- * because its timer was set before this one.
+ * Logs errors that rxjs subscribers throw, and leaves the subscribers subscribed. By default rxjs rethrows such an
+ * error from a timer, which ends the process and every open request. An error thrown during startup still stops the
+ * process, because its timer fires before the one that installs this handler.
  */
 export function logObserverErrors(logger: Pick<LoggerService, 'error'>): void {
   setTimeout(() => {

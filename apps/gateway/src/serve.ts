@@ -10,7 +10,7 @@ import { logObserverErrors } from './observer-errors';
 import { Shutdown } from './shutdown';
 import { warningsFor } from './warnings';
 
-/** Linux caps this at `somaxconn`. Node's 511 would drop connections in a burst. */
+/** The listen backlog, which Linux caps at `somaxconn`. Node's default of 511 would drop connections in a burst. */
 const BACKLOG = 8192;
 
 export async function serve(flags: ConfigOptions['flags'], version: string): Promise<void> {
@@ -32,7 +32,7 @@ export async function serve(flags: ConfigOptions['flags'], version: string): Pro
 }
 
 async function listen(app: NestFastifyApplication, { host, port }: Settings, scheme: string): Promise<string> {
-  // Fastify gives `localhost` a second server for IPv6, which would have none of this one's settings.
+  // For `localhost`, Fastify starts a second server on IPv6, which would have none of the main server's settings.
   const address = host === 'localhost' ? '127.0.0.1' : host;
   try {
     await app.getHttpAdapter().getInstance().listen({ host: address, port, backlog: BACKLOG });

@@ -12,7 +12,7 @@ const FINAL_STEP_TIMEOUT_MS = 1000;
 /** A signal that comes this soon after another counts as the same signal. */
 const REPEAT_MS = 250;
 
-/** Stops the gateway in the one order that loses nothing. */
+/** Shuts the gateway down gracefully. The steps must run in this order so that no request or record is lost. */
 @Injectable()
 export class Shutdown {
   private readonly logger = new Logger('gateway');
@@ -28,28 +28,28 @@ export class Shutdown {
 
   onSignals(app: INestApplication): void {
     const signals = merge(fromEvent(process, 'SIGTERM'), fromEvent(process, 'SIGINT')).pipe(
-      // At a terminal, npm passes on the Ctrl-C that this process has just had.
+      // At a terminal, Ctrl-C arrives twice: once directly, and once forwarded by npm.
       throttleTime(REPEAT_MS),
       share(),
     );
-    // Never unsubscribed, so that no signal ever has its default effect.
+    // This subscription is never closed, so that no signal ever has its default effect of killing the process.
     signals.subscribe();
     signals
       .pipe(take(1))
       .subscribe(() => void this.run(app, firstValueFrom(signals)).then((code) => process.exit(code)));
   }
 
-  /** `hurry` resolves at a second signal, which skips the waiting but none of the steps. Returns the exit code. */
-  private async run(app: INestApplication, hurry: Promise<unknown>): Promise<number> {
+  /** Runs the shutdown steps and returns the exit code. `secondSignal` skips the waiting, but none of the steps. */
+  private async run(app: INestApplication, secondSignal: Promise<unknown>): Promise<number> {
     const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
     this.readiness.withdraw();
     this.open.startClosing();
-    await within(drainDelay, hurry);
+    await within(drainDelay, secondSignal);
 
     this.server.stopAccepting();
-    await within(drainTimeout, hurry, this.open.drained());
+    await within(drainTimeout, secondSignal, this.open.drained());
 
     if (this.open.count > 0) this.logger.warn(`Ending the requests that are still open: ${this.open.count}.`);
     this.calls.abortAll();

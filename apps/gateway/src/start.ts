@@ -2,18 +2,21 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import type * as Serve from './serve';
 
-/** Node's cache of their compiled code holds only while V8's flags are as they began. */
+/**
+ * Built-in modules to load before changing V8's flags, because Node's code cache for them is valid only with the
+ * original flags.
+ */
 const BUILT_IN = ['assert', 'crypto', 'fs/promises', 'http', 'http2', 'https', 'os', 'worker_threads', 'zlib'];
 
-/** Loads and starts the gateway. The build puts a bundle in place of `serve.js`. */
+/** Loads and starts the gateway. The build replaces `serve.js` with a bundle. */
 export async function start(...given: Parameters<typeof Serve.serve>): Promise<void> {
-  // `import` would search the whole bundle for its exports.
+  // Use `require`, because `import` would scan the whole bundle for its exports.
   const load = createRequire(__filename);
   for (const name of BUILT_IN) load(`node:${name}`);
-  // Nearly all that a start allocates survives, which V8 takes as a reason to grow its young generation for good.
+  // Nearly everything allocated during startup survives, which would make V8 grow its young generation permanently.
   setFlagsFromString('--semi-space-growth-factor=1');
   await (load('./serve.js') as typeof Serve).serve(...given);
   setFlagsFromString('--semi-space-growth-factor=2');
-  // Little survives a request, so waking other threads to copy it costs more than it saves.
+  // Few objects outlive a request, so waking other threads to copy them costs more than it saves.
   setFlagsFromString('--no-parallel-scavenge');
 }

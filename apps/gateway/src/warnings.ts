@@ -3,7 +3,10 @@ import { isKnownModel } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import { unsentDefaults } from './unsent-defaults';
 
-/** Returns the warnings of the load, and more for targets that are valid but probably not what the operator meant. */
+/**
+ * Returns the warnings from loading the config, plus warnings for targets that are valid but probably not what the
+ * operator meant.
+ */
 export function warningsFor({ warnings, catalog }: LoadedConfiguration): string[] {
   const found = [...warnings];
   for (const { name, targets } of catalog.models) {

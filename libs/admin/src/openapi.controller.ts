@@ -8,7 +8,7 @@ const DOCUMENT = join(__dirname, '../../../../docs/openapi.json');
 
 @Controller('admin/v1/openapi.json')
 export class OpenApiController {
-  /** This document */
+  /** Get this OpenAPI document */
   @Get()
   @Access('viewer')
   @Header('content-type', 'application/json')

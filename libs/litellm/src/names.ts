@@ -1,8 +1,8 @@
 export const SWITCH = 'SLUICE_LITELLM';
 export const ACKNOWLEDGE = 'SLUICE_LITELLM_ACKNOWLEDGE';
 
-/** The part of a file of ours that holds what only LiteLLM's routes need. */
+/** The section of a Sluice config file that holds the settings which only LiteLLM's routes need. */
 export const SECTION = 'x-litellm';
 
-/** The release of LiteLLM that the tests compare with, for scripts that read a version. */
+/** The version reported to scripts that read one. It names the LiteLLM release that the tests compare Sluice with. */
 export const LITELLM_VERSION = '1.82.6+sluice';

@@ -72,11 +72,13 @@ export class AdminClient {
         `no gateway answered at ${this.url} (${why}). Start one, or name it with --url or SLUICE_URL.`,
       ]);
     }
-    const isOurs = /^(?:application\/json|text\/csv)/.test(response.headers.get('content-type') ?? '');
-    if (isOurs && response.ok) return content;
-    const refusal = isOurs
+    const isFromSluice = /^(?:application\/json|text\/csv)/.test(response.headers.get('content-type') ?? '');
+    if (isFromSluice && response.ok) return content;
+    const errorMessage = isFromSluice
       ? (JSON.parse(content.toString()) as { error?: { message?: string } }).error?.message
       : undefined;
-    throw new ConfigError([refusal ?? `${this.url} answered ${response.status}, and not as Sluice does.`]);
+    throw new ConfigError([
+      errorMessage ?? `${this.url} returned status ${response.status}, and does not appear to be Sluice.`,
+    ]);
   }
 }

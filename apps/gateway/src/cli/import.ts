@@ -4,7 +4,7 @@ import type { ImportFlags } from '../import-litellm';
 export function addImportCommand(parent: Command): void {
   const command: Command = parent
     .command('litellm')
-    .description("write LiteLLM's --config as a file of ours, or copy its keys, teams and spend from --database-url")
+    .description("convert LiteLLM's --config to a Sluice file, or copy its keys, teams and spend from --database-url")
     .option('--output <file>', 'where to write the config (default: print it)')
     .option('--database-url <url>', "LiteLLM's PostgreSQL database, which is only read")
     .option('--dry-run', 'report what would be imported, and write nothing')

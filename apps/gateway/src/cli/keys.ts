@@ -4,9 +4,9 @@ import { list, toBody, withPolicyFlags, type PolicyFlags } from './policy-flags'
 import { details, policyColumns, table } from './print';
 import { remote } from './remote';
 
-const OWN = ['team', 'role', 'rawProviders', 'expiresAt', 'name'];
+const KEY_FLAGS = ['team', 'role', 'rawProviders', 'expiresAt', 'name'];
 
-const at = (id: string): string => `keys/${encodeURIComponent(id)}`;
+const keyPath = (id: string): string => `keys/${encodeURIComponent(id)}`;
 
 export function addKeyCommands(keys: Command): void {
   remote(
@@ -14,7 +14,7 @@ export function addKeyCommands(keys: Command): void {
       .command('list', { isDefault: true })
       .description('list keys (the default)')
       .option('--team <name>', "only this team's")
-      .option('--revoked', 'those that are revoked too'),
+      .option('--revoked', 'include revoked keys'),
     (client, flags: { team?: string; revoked?: boolean }) =>
       client.all<{ data: KeyView[]; next_cursor: null }>('keys', { team: flags.team, include_revoked: flags.revoked }),
     ({ data }) =>
@@ -33,17 +33,17 @@ export function addKeyCommands(keys: Command): void {
   remote(
     withKeyFlags(keys.command('create <name>').description('make a key, and print its secret')),
     (client, flags: PolicyFlags, name) =>
-      client.json<KeyWithSecret>('POST', 'keys', {}, { ...toBody(flags, OWN), name }),
-    secretAlone,
+      client.json<KeyWithSecret>('POST', 'keys', {}, { ...toBody(flags, KEY_FLAGS), name }),
+    printSecret,
   );
   remote(
     keys.command('show <id>').description('show a key'),
-    (client, _flags, id) => client.json<KeyView>('GET', at(id)),
+    (client, _flags, id) => client.json<KeyView>('GET', keyPath(id)),
     details,
   );
   remote(
     withKeyFlags(keys.command('update <id>').description('change a key').option('--name <name>', 'its new name')),
-    (client, flags: PolicyFlags, id) => client.json<KeyView>('PATCH', at(id), {}, toBody(flags, OWN)),
+    (client, flags: PolicyFlags, id) => client.json<KeyView>('PATCH', keyPath(id), {}, toBody(flags, KEY_FLAGS)),
     details,
   );
   remote(
@@ -52,12 +52,12 @@ export function addKeyCommands(keys: Command): void {
       .description('give a key a new secret, and print it')
       .option('--grace <duration>', 'how long the old one works (default: 24h)'),
     (client, { grace }: { grace?: string }, id) =>
-      client.json<KeyWithSecret>('POST', `${at(id)}/rotate`, {}, { grace }),
-    secretAlone,
+      client.json<KeyWithSecret>('POST', `${keyPath(id)}/rotate`, {}, { grace }),
+    printSecret,
   );
   remote(
-    keys.command('revoke <id>').description('revoke a key, for good'),
-    (client, _flags, id) => client.json<KeyView>('DELETE', at(id)),
+    keys.command('revoke <id>').description('revoke a key permanently'),
+    (client, _flags, id) => client.json<KeyView>('DELETE', keyPath(id)),
     ({ id }) => `The key ${id} is revoked.`,
   );
 }
@@ -73,7 +73,7 @@ function withKeyFlags(command: Command): Command {
 }
 
 /** Prints only the secret to standard output, so that a script can capture it. */
-function secretAlone({ key, ...view }: KeyWithSecret): string {
+function printSecret({ key, ...view }: KeyWithSecret): string {
   console.error(`${details(view)}\n\nThe secret is shown this once:`);
   return key;
 }

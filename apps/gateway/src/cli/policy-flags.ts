@@ -28,7 +28,7 @@ export function withPolicyFlags(command: Command): Command {
     .option('--guardrails <names>', 'with commas between them, or none', list)
     .option('--metadata <json>', 'a JSON object', json)
     .option('--blocked', 'refuse its requests')
-    .option('--no-blocked', 'take its requests again');
+    .option('--no-blocked', 'accept its requests again');
 }
 
 /** Builds the request body, which the admin API validates. `others` lists further flags whose fields have the same names. */

@@ -10,7 +10,7 @@ export function remote<T, Flags>(
   command
     .allowExcessArguments(false)
     .option('--url <url>', "the gateway's address (SLUICE_URL, default http://127.0.0.1:4000)")
-    .option('--json', "print the admin API's answer")
+    .option('--json', "print the admin API's response")
     .action(async () => {
       const flags = command.optsWithGlobals<{ url?: string; port?: string; json?: boolean }>();
       const client = new (await import('./admin-client.js')).AdminClient(flags);

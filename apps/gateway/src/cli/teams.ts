@@ -4,9 +4,9 @@ import { count, toBody, withPolicyFlags, type PolicyFlags } from './policy-flags
 import { details, policyColumns, table } from './print';
 import { remote } from './remote';
 
-const OWN = ['weight', 'logContent'];
+const TEAM_FLAGS = ['weight', 'logContent'];
 
-const at = (name: string): string => `teams/${encodeURIComponent(name)}`;
+const teamPath = (name: string): string => `teams/${encodeURIComponent(name)}`;
 
 export function addTeamCommands(teams: Command): void {
   remote(
@@ -25,22 +25,23 @@ export function addTeamCommands(teams: Command): void {
   );
   remote(
     withTeamFlags(teams.command('create <name>').description('make a team')),
-    (client, flags: PolicyFlags, name) => client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, OWN), name }),
+    (client, flags: PolicyFlags, name) =>
+      client.json<TeamView>('POST', 'teams', {}, { ...toBody(flags, TEAM_FLAGS), name }),
     details,
   );
   remote(
     teams.command('show <name>').description('show a team'),
-    (client, _flags, name) => client.json<TeamView>('GET', at(name)),
+    (client, _flags, name) => client.json<TeamView>('GET', teamPath(name)),
     details,
   );
   remote(
     withTeamFlags(teams.command('update <name>').description('change a team')),
-    (client, flags: PolicyFlags, name) => client.json<TeamView>('PATCH', at(name), {}, toBody(flags, OWN)),
+    (client, flags: PolicyFlags, name) => client.json<TeamView>('PATCH', teamPath(name), {}, toBody(flags, TEAM_FLAGS)),
     details,
   );
   remote(
     teams.command('delete <name>').description('delete a team that has no keys left'),
-    (client, _flags, name) => client.json<TeamView>('DELETE', at(name)),
+    (client, _flags, name) => client.json<TeamView>('DELETE', teamPath(name)),
     ({ name }) => `The team ${name} is deleted.`,
   );
 }
@@ -48,6 +49,6 @@ export function addTeamCommands(teams: Command): void {
 function withTeamFlags(command: Command): Command {
   return withPolicyFlags(command)
     .option('--weight <n>', "its share of a provider's quota", count)
-    .option('--log-content', 'store its prompts and answers')
-    .option('--no-log-content', 'store no more of them');
+    .option('--log-content', 'store its prompts and responses')
+    .option('--no-log-content', 'stop storing its prompts and responses');
 }

@@ -10,7 +10,7 @@ type Flags = Partial<Record<'from' | 'to' | 'team' | 'keyId' | 'model' | 'tag' |
 export function addUsageCommand(usage: Command): void {
   usage
     .option('--from <time>', 'a date such as 2027-01-01, or a time with its zone')
-    .option('--to <time>', 'the same, and not included')
+    .option('--to <time>', 'the end of the range (exclusive), in the same format')
     .option('--group-by <names>', 'any of team, key, model, tag and one of hour, day, month, with commas between them')
     .option('--team <name>', "only this team's")
     .option('--key-id <id>', "only this key's")
@@ -43,7 +43,7 @@ function show({ data, next_cursor, complete_until, ...totals }: UsageView): stri
       ? `\nRequests with no price, which are not in the cost: ${totals.unpriced_requests}.`
       : '',
     totals.estimated_requests > 0 ? `\nRequests whose usage is an estimate: ${totals.estimated_requests}.` : '',
-    complete_until === null ? '' : `\nWhat other replicas answered after ${complete_until} may be missing.`,
+    complete_until === null ? '' : `\nRequests that other replicas finished after ${complete_until} may be missing.`,
   ];
   return table(rows, '') + notes.join('');
 }

@@ -13,9 +13,9 @@ export class AuditQuery extends PageQuery {
 export class AuditView {
   id!: number;
   time!: string;
-  /** The id of the key that made the change, or `user:` and the person. */
+  /** The id of the key that made the change, or `user:` followed by the person's identifier. */
   actor!: string;
-  /** Such as `key.create` or `team.update`. */
+  /** The kind of change, such as `key.create` or `team.update`. */
   action!: string;
   /** A key's id or a team's name. */
   target!: string;

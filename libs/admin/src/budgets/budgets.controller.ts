@@ -17,7 +17,7 @@ export class BudgetsController {
     private readonly teams: Teams,
   ) {}
 
-  /** List the budgets of teams and keys, fullest first */
+  /** List the budgets of teams and keys, most used first */
   @Get()
   @Access('viewer')
   async list(@CurrentPrincipal() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {

@@ -14,7 +14,7 @@ import { PurgeQuery, type PurgeView } from './cache.dto';
 export class CacheController {
   constructor(
     private readonly purges: Purges,
-    private readonly registry: AccountStore,
+    private readonly store: AccountStore,
     private readonly directory: AccountDirectory,
     private readonly keys: KeyReader,
     private readonly router: Router,
@@ -23,10 +23,10 @@ export class CacheController {
   /** Purge the response cache */
   @Delete()
   @Access('team_admin')
-  async purge(@CurrentPrincipal() caller: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
-    const { scope, team } = await this.scopeOf(caller, query);
+  async purge(@CurrentPrincipal() principal: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
+    const { scope, team } = await this.scopeOf(principal, query);
     const purged = team === undefined ? scope : accountOf('team', team.name);
-    await this.registry.change(caller.keyId, async (change) => {
+    await this.store.change(principal.keyId, async (change) => {
       await change.audit(purged, team?.id ?? null, { action: 'cache.purge', changes: {} });
       await this.purges.add(change.session, scope);
     });
@@ -35,23 +35,23 @@ export class CacheController {
   }
 
   private async scopeOf(
-    caller: Principal,
+    principal: Principal,
     { team: asked, key_id, model }: PurgeQuery,
   ): Promise<{ scope: string; team?: Team }> {
     if ([asked, key_id, model].filter(Boolean).length > 1)
       throw invalidRequest('invalid_value', 'Give at most one of team, key_id and model.');
     if (model !== undefined) {
-      if (caller.confinedTo !== undefined)
+      if (principal.confinedTo !== undefined)
         throw forbidden('role_required', "Only an admin can purge a model's cache.", 'model');
       return { scope: modelScope(this.router.resolve(model).config.name) };
     }
-    const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(caller, key_id);
-    const name = resolveTeamName(caller, key?.team ?? asked);
+    const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(principal, key_id);
+    const name = resolveTeamName(principal, key?.team ?? asked);
     if (name === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
     // Another replica may have just given the name to a new team.
     await this.directory.sync();
     const team = this.directory.team(name);
-    if (team === undefined || !canSeeTeamId(caller, team.id)) throw notFound('team', name);
+    if (team === undefined || !canSeeTeamId(principal, team.id)) throw notFound('team', name);
     return { scope: accountOf('team', team.id), team };
   }
 }

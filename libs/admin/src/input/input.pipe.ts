@@ -47,7 +47,7 @@ function parseQuery(dto: Dto, query: object): Record<string, unknown> {
       const type: unknown = Reflect.getMetadata('design:type', dto.prototype as object, name);
       if (type === Number && /^\d+$/.test(value)) return [name, Number(value)];
       if (type === Boolean && /^(?:true|false)$/.test(value)) return [name, value === 'true'];
-      // The plus sign of a time zone arrives as a space, unless it was encoded.
+      // A time zone's plus sign arrives as a space unless the client percent-encoded it.
       const text = name === 'from' || name === 'to' ? value.replace(/(T\S+) /, '$1+') : value;
       return [name, checkText(name, text)];
     }),

@@ -103,7 +103,7 @@ function fromConfig(key: KeyConfig): ListedKey {
   };
 }
 
-/** The row must have its team's name in place of the id. */
+/** Converts a stored key. `row.team` must already hold the team's name instead of its id. */
 function fromRow(row: KeyRow): ListedKey {
   const settings = keySettings(row);
   return {

@@ -29,7 +29,7 @@ export class KeyQuery extends PageQuery {
 }
 
 export class KeyView extends PolicyView {
-  /** For a key from the config, its name. */
+  /** The key's id. A key from the config uses its name as its id. */
   id!: string;
   name!: string;
   /** The last characters of the key's secret. */

@@ -9,21 +9,21 @@ export class PriceView {
   version!: string;
 }
 
-/** Its state is that of the replica which answered. */
+/** A target of a model. The health and load figures are those of the replica that served this request. */
 export class TargetView {
   provider!: string;
   model!: string;
   weight!: number;
-  /** Null if none is known, or under a wildcard that leaves it to the list. */
+  /** Null if no price is known, or if the target is a wildcard whose models are each priced from the price list. */
   price!: PriceView | null;
-  /** Under a wildcard, the worst among its models. */
+  /** The circuit breaker's state. For a wildcard target, this is the worst state among its models. */
   breaker!: 'closed' | 'half-open' | 'open';
   in_flight!: number;
-  /** Requests that wait for room under its quota. */
+  /** The number of requests that are waiting for capacity under the target's quota. */
   queued!: number;
-  /** Recent average time to a whole answer. */
+  /** The recent average latency of non-streaming responses. */
   latency_ms!: number | null;
-  /** Recent average time to a stream's first content. */
+  /** The recent average time to a stream's first content. */
   first_token_ms!: number | null;
 }
 

@@ -23,7 +23,7 @@ export class AdminModelsController {
     private readonly quotas: Quotas,
   ) {}
 
-  /** List models, with their targets' prices and breakers */
+  /** List models, with their targets' prices and circuit breaker states */
   @Get()
   @Access('viewer')
   list(@CurrentPrincipal() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
@@ -73,7 +73,7 @@ export class AdminModelsController {
   }
 }
 
-/** Either side may be a pattern. */
+/** Returns true if any of the grants covers the model. Both a grant and a model's name may be a wildcard pattern. */
 function isGranted({ name, aliases, groups }: ModelConfig, granted: readonly string[] | undefined): boolean {
   const covers = (pattern: string, text: string): boolean => new ModelPattern(pattern).match(text) !== undefined;
   return (

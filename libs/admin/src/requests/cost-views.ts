@@ -9,7 +9,10 @@ import type { AttemptView, RequestView } from './request.dto';
 /** The tiers to try for rows from earlier releases, which did not store the cost lines of an attempt at a tier. */
 const SERVICE_TIERS = [undefined, 'priority', 'flex'];
 
-/** Explains a cost when it is asked for, from the lines in its row or the version of the price that the row names. */
+/**
+ * Builds a request's cost breakdown on demand, from the cost lines in its ledger row or from the price version that the
+ * row names.
+ */
 @Injectable()
 export class CostViews {
   constructor(
@@ -33,10 +36,10 @@ export class CostViews {
   private linesOf(request: RequestView, attempt: AttemptView, billed: AttemptView | RequestView): CostLine[] | null {
     const { cost_usd, price_version } = billed;
     if (cost_usd == null) return null;
-    const ways = this.pricesOf(attempt, Date.parse(request.time))
+    const candidates = this.pricesOf(attempt, Date.parse(request.time))
       .filter(({ version }) => version === price_version)
       .map((price) => costLines({ ...billed, units: request.units }, price, cost_usd));
-    return ways.find((way) => way.every(({ item }) => item !== 'other')) ?? ways[0] ?? null;
+    return candidates.find((lines) => lines.every(({ item }) => item !== 'other')) ?? candidates[0] ?? null;
   }
 
   private pricesOf({ provider, model }: AttemptView, time: number): Price[] {

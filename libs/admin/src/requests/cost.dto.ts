@@ -4,9 +4,9 @@ export class CostLine {
    * the cost that the response stated, and `other` is what the ledger's counts do not explain.
    */
   item!: string;
-  /** Tokens, or what the item names. No two lines count the same token. */
+  /** The number of tokens, or of the unit that `item` names. No two lines count the same token. */
   quantity!: number | null;
-  /** The price of a million of the item. */
+  /** The price of one million units of the item. */
   usd_per_million!: number | null;
   cost_usd!: number;
   /** The model that used the item, unless that is the attempt's own model. */

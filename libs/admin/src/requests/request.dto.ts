@@ -66,9 +66,9 @@ export class SkipView {
 
 export class ContentView {
   id!: string;
-  /** The request's JSON, as guardrails left it. */
+  /** The request's JSON, after any changes by guardrails. */
   prompt!: string | null;
-  /** The text that the client got. */
+  /** The text of the response that the client received. */
   answer!: string | null;
   /** True if the prompt was too long, so that its middle is left out. */
   prompt_cut!: boolean;
@@ -87,10 +87,10 @@ export class RequestView implements LedgerEntry {
   endpoint!: string;
   /** The model as the client named it. */
   model!: string;
-  /** The wildcard that the name matched. */
+  /** The wildcard pattern that the model's name matched. */
   model_pattern!: string | null;
   stream!: boolean;
-  /** A stream that failed after it began has 200 here, so go by `outcome`. */
+  /** The HTTP status. A stream that failed after it began has the status 200, so use `outcome` to detect errors. */
   status!: number;
   outcome!: 'ok' | 'error' | 'cancelled';
   error_code!: string | null;
@@ -128,15 +128,18 @@ export class RequestView implements LedgerEntry {
   saved_tokens!: number | null;
   /** The guardrails that found or changed something. */
   guardrails!: GuardrailView[];
-  /** For an embedding, a moderation or a job's bill: the request that caused it. */
+  /**
+   * For an embedding, a moderation or a job's bill that the gateway recorded itself, the id of the request that caused
+   * it.
+   */
   parent_id!: string | null;
   /** The id of the file, batch or stored response that the request created. */
   object_id!: string | null;
   /** The first 16 targets that were skipped. */
   skipped!: SkipView[];
-  /** What the last attempt's translation left out or changed. */
+  /** The request fields that the last attempt's translation left out or changed. */
   dropped!: string[];
-  /** The cap on each choice that the gateway added, so that the response fits a budget. */
+  /** The limit on each choice's output tokens that the gateway added so that the response fits a budget. */
   token_cap!: number | null;
 }
 

@@ -47,7 +47,7 @@ export class RequestsController {
     return (await this.teams.named([request]))[0] as RequestView;
   }
 
-  /** Show how a request's cost was reached */
+  /** Show a request's cost breakdown */
   @Get(':id/cost')
   @Access('viewer')
   async cost(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<CostView> {

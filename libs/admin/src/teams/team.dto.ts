@@ -2,7 +2,7 @@ import { Satisfies, TEAM_NAME, TeamSection } from '@sluice/config';
 import { Page } from '../paging.dto';
 import { PolicyView } from '../policies/policy.dto';
 
-/** A class of its own, because the OpenAPI document names each schema after its class. */
+/** This empty subclass exists because the OpenAPI document names each schema after its class. */
 export class TeamChange extends TeamSection {}
 
 export class NewTeam extends TeamSection {

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 export type Cell = string | number | null | undefined;
 
-const ROWS_AT_ONCE = 500;
+const ROWS_PER_CHUNK = 500;
 
 /** Streams rows as RFC 4180 CSV. The byte-order mark makes Excel read the file as UTF-8. */
 export function toCsv<Column extends string>(
@@ -12,10 +12,10 @@ export function toCsv<Column extends string>(
 ): Readable {
   async function* chunks(): AsyncGenerator<string> {
     yield `\ufeff${toLine(columns)}`;
-    for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+    for (let start = 0; start < rows.length; start += ROWS_PER_CHUNK) {
       await nextTurn();
       yield rows
-        .slice(start, start + ROWS_AT_ONCE)
+        .slice(start, start + ROWS_PER_CHUNK)
         .map((row) => toLine(columns.map((column) => row[column])))
         .join('');
     }
@@ -29,7 +29,8 @@ function toLine(cells: readonly Cell[]): string {
 
 function toCell(cell: Cell): string {
   if (typeof cell === 'number') return Number.isInteger(cell) ? `${cell}` : cell.toFixed(9).replace(/0+$/, '');
-  // A spreadsheet runs what starts like a formula. Where commas are decimal points, a cell also starts after a semicolon.
+  // Spreadsheets evaluate a cell that starts like a formula, so prefix it with an apostrophe. In locales with a decimal
+  // comma, a cell also starts after a semicolon.
   const text = (cell ?? '').replace(/(^|[;\t])(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])/g, "$1'");
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

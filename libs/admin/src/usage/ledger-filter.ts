@@ -6,7 +6,7 @@ import type { LedgerQuery } from './usage.dto';
 export type LedgerFilter = Pick<LedgerQuery, 'team' | 'key_id' | 'model' | 'tag'> &
   Record<'from' | 'to', number | undefined>;
 
-/** The filter has the team's id, where the query has its name. */
+/** Converts a query to a ledger filter, replacing the team's name with its id. */
 export async function ledgerFilter(
   principal: Principal,
   query: Omit<LedgerQuery, 'limit' | 'cursor'>,

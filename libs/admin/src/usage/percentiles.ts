@@ -4,7 +4,7 @@ import type { Totals } from './usage.dto';
 
 export interface TimedStep {
   readonly requests: number;
-  /** Absent if the step's times are not known. */
+  /** Absent if the step's latencies are not known. */
   readonly latencies: Latencies | undefined;
 }
 

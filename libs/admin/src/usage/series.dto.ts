@@ -22,9 +22,9 @@ export class SeriesQuery {
  * percentile is null if there are no such requests.
  */
 export class TimedTotals extends Totals {
-  /** How many requests the times come from. */
+  /** The number of requests that the percentiles are computed from. */
   timed_requests!: number;
-  /** The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+  /** The number of requests in steps whose latencies are no longer known. The percentiles leave those steps out. */
   untimed_requests!: number;
   latency_p50_ms!: number | null;
   latency_p95_ms!: number | null;

@@ -49,7 +49,7 @@ export class UsageViews {
     };
   }
 
-  /** Returns the whole report or refuses, since a truncated file would look complete. */
+  /** Returns the whole report, or throws if it is too large, since a truncated file would look complete. */
   async csv(principal: Principal, query: UsageQuery): Promise<StreamableFile> {
     const groups = groupsOf(query);
     const report = await this.reports.usage(await ledgerFilter(principal, query, this.teams), {

@@ -14,14 +14,14 @@ import { UsageQuery, type UsageView } from './usage.dto';
 export class UsageController {
   constructor(
     private readonly usage: UsageViews,
-    private readonly overTime: SeriesViews,
+    private readonly seriesViews: SeriesViews,
   ) {}
 
-  /** Sum the ledger */
+  /** Report usage and cost from the ledger */
   @Get()
   @Access('viewer')
   report(@CurrentPrincipal() principal: Principal, @Query() query: UsageQuery): Promise<UsageView> {
-    // The OpenAPI document takes its schema from this method's type, which is thus that of the JSON.
+    // The OpenAPI document takes its schema from this method's return type, so the type describes only the JSON format.
     return query.format === 'csv'
       ? (this.usage.csv(principal, query) as Promise<never>)
       : this.usage.json(principal, query);
@@ -31,6 +31,6 @@ export class UsageController {
   @Get('series')
   @Access('viewer')
   series(@CurrentPrincipal() principal: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
-    return this.overTime.of(principal, query);
+    return this.seriesViews.of(principal, query);
   }
 }

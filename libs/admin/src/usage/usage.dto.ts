@@ -21,7 +21,7 @@ export class UsageQuery extends LedgerQuery {
   @IsOptional()
   @Satisfies('any of team, key, model, tag and one of hour, day and month, with commas between them', isGrouping)
   group_by?: string;
-  /** CSV holds every group, and has no pages. */
+  /** The response's format. A CSV report contains every group and is not paginated. */
   @IsOptional() @IsIn(['json', 'csv'], mustBe('json or csv')) format?: 'json' | 'csv';
 }
 

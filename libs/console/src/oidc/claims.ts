@@ -4,7 +4,10 @@ import type { Identity } from '../sign-in/sessions';
 
 export type Claims = Readonly<Record<string, unknown>>;
 
-/** A claim's name can itself have dots, as a URL does, so it is a path only if there is no such claim. */
+/**
+ * Returns the path to a claim. A claim's name can contain dots, as a URL does, so the name is split only if no claim
+ * has that exact name.
+ */
 function pathTo(claims: Claims, name: string): string[] {
   return claims[name] == null ? name.split('.') : [name];
 }

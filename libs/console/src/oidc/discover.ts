@@ -10,7 +10,8 @@ export async function discover(config: OidcConfig): Promise<Configuration> {
   const client = await import('openid-client');
   const issuer = new URL(config.issuer);
   const secret = config.clientSecret?.reveal();
-  // Basic authentication is the standard's default, but providers disagree on its encoding, so a form is preferred.
+  // Basic authentication is the standard's default, but providers disagree on its encoding, so prefer to send the
+  // secret in the form body.
   const authenticate: ClientAuth = (server, ...rest) => {
     if (secret === undefined) return client.None()(server, ...rest);
     const takesForm = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');

@@ -6,14 +6,14 @@ import { claimAt, type Claims } from './claims';
 import { discover } from './discover';
 import { OIDC_PATH, type Flow } from './flow';
 
-const FRESH_MS = 10 * 60_000;
+const DISCOVERY_TTL_MS = 10 * 60_000;
 /** While the identity provider is down, discovery is tried at most this often. */
 const COOLDOWN_MS = 5000;
 
 /** The client of the OpenID provider. Nothing is loaded or fetched until somebody signs in with it. */
 @Injectable()
 export class IdentityProvider {
-  private known: { config: OidcConfig; found: Promise<Configuration>; until: number } | undefined = undefined;
+  private cached: { config: OidcConfig; found: Promise<Configuration>; until: number } | undefined = undefined;
 
   async authorizationUrl(config: OidcConfig, flow: Flow): Promise<string> {
     const client = await import('openid-client');
@@ -35,27 +35,27 @@ export class IdentityProvider {
     const tokens = await client.authorizationCodeGrant(server, new URL(callbackUrl(config) + query), checks);
     const claims = tokens.claims();
     if (claims === undefined) throw new Error('There is no ID token.');
-    const isComplete = claimAt(claims, config.groupsClaim) !== undefined && hasVerdict(claims);
+    const isComplete = claimAt(claims, config.groupsClaim) !== undefined && statesVerification(claims);
     if (isComplete || server.serverMetadata().userinfo_endpoint === undefined) return claims;
     const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub);
-    // Whether an address is verified can be said only by a source that gave that same address.
+    // A source's `email_verified` counts only if that source also gave the same address.
     const sources: Claims[] = [claims, info];
     const email = claims.email ?? info.email;
-    const verdicts = sources.filter((source) => source.email === email && hasVerdict(source));
-    const isVerified = verdicts[0] !== undefined && verifiedEmail(verdicts[0]) !== undefined;
+    const statements = sources.filter((source) => source.email === email && statesVerification(source));
+    const isVerified = statements[0] !== undefined && verifiedEmail(statements[0]) !== undefined;
     return { ...info, ...claims, email_verified: isVerified };
   }
 
   private discovered(config: OidcConfig): Promise<Configuration> {
-    if (this.known?.config === config && performance.now() < this.known.until) return this.known.found;
-    const known = (this.known = { config, found: discover(config), until: performance.now() + FRESH_MS });
-    known.found.catch(() => (known.until = performance.now() + COOLDOWN_MS));
-    return known.found;
+    if (this.cached?.config === config && performance.now() < this.cached.until) return this.cached.found;
+    const cached = (this.cached = { config, found: discover(config), until: performance.now() + DISCOVERY_TTL_MS });
+    cached.found.catch(() => (cached.until = performance.now() + COOLDOWN_MS));
+    return cached.found;
   }
 }
 
 /** True if the claims have an address, and say whether it is verified. */
-function hasVerdict({ email, email_verified, xms_edov }: Claims): boolean {
+function statesVerification({ email, email_verified, xms_edov }: Claims): boolean {
   return email !== undefined && (email_verified ?? xms_edov) != null;
 }
 

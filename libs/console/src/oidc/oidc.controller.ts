@@ -11,7 +11,10 @@ import { FLOW_COOKIE, FLOW_MS, Flow, OIDC_PATH } from './flow';
 import { IdentityProvider } from './identity-provider';
 import { OidcStart } from './oidc.dto';
 
-/** The console has a message for each failure. The identity provider's message is only logged, since a link could forge it. */
+/**
+ * The failure codes, each of which has a message in the console. The identity provider's own message is only logged,
+ * since a crafted link could forge it.
+ */
 type Failure = 'unavailable' | 'expired' | 'refused' | 'no_access';
 
 const logger = new Logger('console');
@@ -26,7 +29,7 @@ export class OidcController {
     private readonly config: ConfigStore,
   ) {}
 
-  /** Send a browser to the identity provider */
+  /** Redirect a browser to the identity provider */
   @Get()
   @Access('open')
   @HttpCode(303)
@@ -41,7 +44,7 @@ export class OidcController {
     }
   }
 
-  /** Take a browser back from the identity provider */
+  /** Handle the identity provider's callback */
   @Get('callback')
   @Access('open')
   @HttpCode(303)

@@ -1,6 +1,6 @@
 import { IsOptional, IsString } from 'class-validator';
 
 export class OidcStart {
-  /** The page of the console to go on to. */
+  /** The console page to open after signing in. */
   @IsOptional() @IsString() next?: string;
 }

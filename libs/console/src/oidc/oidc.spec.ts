@@ -33,11 +33,11 @@ test.each([
 });
 
 test.each(['/console/../admin/v1/keys', '/console/%2E%2e/x', '/console/..\\..\\x', '//example.com/console'])(
-  'a sign-in does not go on to %s',
+  'signing in does not redirect to %s',
   (next) => expect(new Flow(next).next).toBe('/console'),
 );
 
-test("a sign-in goes on to any of the console's own pages", () => {
+test("signing in redirects to any of the console's own pages", () => {
   expect(Flow.fromCookie(new Flow('/console/requests?model=a/../b').cookie).next).toBe(
     '/console/requests?model=a/../b',
   );

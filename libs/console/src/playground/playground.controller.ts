@@ -14,12 +14,16 @@ export class PlaygroundController {
     private readonly runner: CallRunner,
   ) {}
 
-  /** Call a model as the caller, and stream its answer as Chat Completions does */
+  /** Call a model as the current principal, and stream the response in the Chat Completions format */
   @Post()
   @Access('team_admin')
   @HttpCode(200)
-  async call(@CurrentPrincipal() caller: Principal, @Body() trial: Trial, @Res() reply: FastifyReply): Promise<void> {
-    const { model, prompt, system, max_tokens, temperature } = trial;
+  async call(
+    @CurrentPrincipal() principal: Principal,
+    @Body() input: Trial,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { model, prompt, system, max_tokens, temperature } = input;
     const body = {
       model,
       messages: [...(system ? [{ role: 'system', content: system }] : []), { role: 'user', content: prompt }],
@@ -27,9 +31,9 @@ export class PlaygroundController {
       temperature: temperature ?? undefined,
       stream: true,
     };
-    // A response from the cache would say nothing about the model.
+    // Bypass the cache, because a cached response would not test the model.
     const headers = { ...reply.request.headers, 'cache-control': 'no-store', 'x-sluice-tags': 'playground' };
     const message = new BufferedRequest(reply.request.url, headers, body);
-    await this.runner.run(caller, { route: CHAT_ROUTE, message }, this.server.takeOver(reply));
+    await this.runner.run(principal, { route: CHAT_ROUTE, message }, this.server.takeOver(reply));
   }
 }

@@ -2,27 +2,33 @@ import { GatewayError } from '@sluice/core';
 
 const WINDOW_MS = 60_000;
 const PER_CLIENT = 10;
-/** A peer may be a proxy for many clients, or one client that forges `x-forwarded-for`. */
+/**
+ * The limit for a peer is higher than for a client. A peer may be a proxy for many clients, or one client that forges
+ * `x-forwarded-for`.
+ */
 const PER_PEER = 100;
 const MAX_ADDRESSES = 10_000;
 
 export interface Source {
-  /** The other end of the connection. */
+  /** The remote address of the connection. */
   readonly peer: string;
   /** The client address in `x-forwarded-for`, if any. */
   readonly client: string;
 }
 
-/** Counts wrong master keys by source address. A refused attempt is not counted, so every wait ends within a minute. */
+/**
+ * Rate-limits wrong master keys by source address. A rate-limited attempt is not counted, so every lockout ends within
+ * a minute.
+ */
 export class Attempts {
   /** The open windows, oldest first. */
   private readonly windows = new Map<string, { failures: number; readonly endsAt: number }>();
 
   /** Throws a 429 if the source has reached its limit of failures. */
   check(source: Source, now: number): void {
-    for (const [name, most] of limitsOf(source)) {
+    for (const [name, max] of limitsOf(source)) {
       const window = this.windows.get(name);
-      if (window === undefined || window.failures < most || window.endsAt <= now) continue;
+      if (window === undefined || window.failures < max || window.endsAt <= now) continue;
       const retryAfterMs = window.endsAt - now;
       const message = `Too many wrong keys have come from this address. Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
       throw new GatewayError({ kind: 'request', status: 429, code: 'too_many_attempts', message, retryAfterMs });
@@ -42,7 +48,7 @@ export class Attempts {
   }
 }
 
-function limitsOf({ peer, client }: Source): [name: string, most: number][] {
+function limitsOf({ peer, client }: Source): [name: string, max: number][] {
   return [
     [`${peer} ${client.slice(0, 64)}`, PER_CLIENT],
     [peer, PER_PEER],

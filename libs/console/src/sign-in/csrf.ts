@@ -13,11 +13,11 @@ export function csrfToken(token: string): string {
 export function checkCsrf({ method, headers }: FastifyRequest, token: string | undefined): void {
   if (method === 'GET' || method === 'HEAD') return;
   if ((header(headers, 'sec-fetch-site') ?? 'same-origin') !== 'same-origin')
-    throw forbidden('cross_site_request', "A sign-in works only from the console's own pages.");
+    throw forbidden('cross_site_request', "A session works only from the console's own pages.");
   const given = header(headers, 'x-sluice-csrf');
   if (given === undefined || (token !== undefined && !isSame(given, csrfToken(token))))
     throw forbidden(
       'invalid_csrf_token',
-      'The header x-sluice-csrf is missing, or is not of this sign-in. Reload the page.',
+      'The header x-sluice-csrf is missing, or does not match this session. Reload the page.',
     );
 }

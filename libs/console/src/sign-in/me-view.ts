@@ -2,13 +2,13 @@ import { csrfToken } from './csrf';
 import type { MeView } from './sign-in.dto';
 import type { ConsoleSession } from './sessions';
 
-export function toMe({ token, row, seat, seats }: ConsoleSession): MeView {
+export function toMe({ token, row, activeRole, availableRoles }: ConsoleSession): MeView {
   return {
     id: row.person,
     name: row.name,
     method: row.method,
-    ...seat,
-    seats,
+    ...activeRole,
+    seats: availableRoles,
     csrf_token: csrfToken(token),
     expires_at: new Date(row.expires_at).toISOString(),
   };

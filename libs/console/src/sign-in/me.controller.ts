@@ -17,28 +17,28 @@ export class MeController {
     private readonly repository: SessionRepository,
   ) {}
 
-  /** Show who is calling */
+  /** Show the current principal */
   @Get()
   @Access('viewer')
   @Header('cache-control', 'no-store')
-  show(@CurrentPrincipal() caller: Principal, @Req() request: FastifyRequest): MeView {
+  show(@CurrentPrincipal() principal: Principal, @Req() request: FastifyRequest): MeView {
     const session = this.sessions.of(request);
     if (session !== undefined) return toMe(session);
-    const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = caller;
+    const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = principal;
     return { id, name, method: 'key', role, team, seats: [{ role, team }], csrf_token: null, expires_at: null };
   }
 
-  /** Take another of a sign-in's seats */
+  /** Switch the session to another of its roles */
   @Patch()
   @Access('viewer')
   @Header('cache-control', 'no-store')
   async update(@Req() request: FastifyRequest, @Body() choice: SeatChoice): Promise<MeView> {
     const session = this.sessions.of(request);
     if (session === undefined)
-      throw invalidRequest('not_signed_in', 'A key has one role. Only a sign-in can change seats.');
-    const seat = session.seats.find(isSameRole({ role: choice.role, team: choice.team ?? null }));
-    if (seat === undefined) throw forbidden('no_access', 'None of your groups gives that seat.');
-    await this.repository.setRole(session.row.hash, seat);
-    return toMe({ ...session, seat });
+      throw invalidRequest('not_signed_in', 'A key has one role. Only a console session can switch roles.');
+    const activeRole = session.availableRoles.find(isSameRole({ role: choice.role, team: choice.team ?? null }));
+    if (activeRole === undefined) throw forbidden('no_access', 'None of your groups gives that role.');
+    await this.repository.setRole(session.row.hash, activeRole);
+    return toMe({ ...session, activeRole });
   }
 }

@@ -17,13 +17,13 @@ export class Roles {
   /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */
   of(method: SessionRow['method'], groups: readonly string[]): Seat[] {
     if (method === 'master_key') return [{ role: 'admin', team: null }];
-    const seats = (this.config.current.oidc?.roles ?? [])
+    const roles = (this.config.current.oidc?.roles ?? [])
       .filter(
         ({ group, team }) =>
           groups.includes(group) && (team === null || this.directory.team(team)?.policy.blocked === false),
       )
       .map(({ role, team }) => [`${role} ${team}`, { role, team }] as const);
-    return [...new Map(seats).values()];
+    return [...new Map(roles).values()];
   }
 
   /** A person has no limits of their own, but all of their team's limits apply. */
@@ -33,7 +33,7 @@ export class Roles {
     if (team === null) return new Principal(person, [account], { role });
     await this.directory.resolveId(team);
     const found = this.directory.team(team);
-    if (found === undefined) throw unauthorised('signed_out', 'This sign-in has ended. Sign in again.');
+    if (found === undefined) throw unauthorised('signed_out', 'This session has ended. Sign in again.');
     return new Principal(person, [account, found], { role });
   }
 }

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { Role } from '@sluice/config';
 import { Database, join, sql, type Session } from '@sluice/storage';
 
-/** A session beyond this number ends the person's oldest. Everyone who uses the master key counts as one person. */
+/**
+ * Creating more sessions than this ends the person's oldest one. Everyone who uses the master key counts as one person.
+ */
 const MAX_PER_PERSON = 100;
 
 export interface SessionRow {

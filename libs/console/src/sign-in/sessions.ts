@@ -23,8 +23,8 @@ export interface ConsoleSession {
   readonly token: string;
   readonly row: SessionRow;
   /** The current role, and every role that the person may switch to. */
-  readonly seat: Seat;
-  readonly seats: Seat[];
+  readonly activeRole: Seat;
+  readonly availableRoles: Seat[];
 }
 
 /** Begins and ends console sessions, and turns a session cookie into a principal for the admin API's guard. */
@@ -38,17 +38,17 @@ export class Sessions {
     private readonly cookies: Cookies,
     private readonly config: ConfigStore,
     private readonly masterKey: MasterKey,
-    private readonly registry: AccountStore,
+    private readonly store: AccountStore,
     private readonly directory: AccountDirectory,
-    people: SessionAuthenticator,
+    authenticator: SessionAuthenticator,
   ) {
-    people.identify = (reply) => {
+    authenticator.identify = (reply) => {
       const { request } = reply;
       const mayUseCookie =
         request.routeOptions.url?.startsWith('/admin/v1/') && presentedKeys(request.headers).length === 0;
       const token = mayUseCookie ? cookies.read(request, SESSION_COOKIE) : undefined;
       if (token === undefined) return undefined;
-      // A shared cache treats a response as private if the request had a key, but not if it had a cookie.
+      // Shared caches do not store the response to a request with a key, but may store one to a request with a cookie.
       reply.header('cache-control', 'no-store');
       return this.identify(request, token);
     };
@@ -61,19 +61,19 @@ export class Sessions {
 
   /** Begins a session, and ends any that the browser already had. */
   async begin(reply: FastifyReply, { method, person, name, groups, facts }: Identity): Promise<ConsoleSession> {
-    const seats = this.roles.of(method, groups);
-    const [seat] = seats;
-    if (seat === undefined) throw forbidden('no_access', `None of the groups of ${person} gives a role here.`);
+    const availableRoles = this.roles.of(method, groups);
+    const [activeRole] = availableRoles;
+    if (activeRole === undefined) throw forbidden('no_access', `None of the groups of ${person} gives a role here.`);
     const { signInTtl } = this.config.current.settings;
     const [token, now] = [newToken(), Date.now()];
     const secrets = { hash: hash('sha256', token), proof: this.proof(token, method) };
     const times = { created_at: now, expires_at: now + signInTtl };
-    const row = { ...secrets, method, person, name, member_of: JSON.stringify(groups), ...seat, ...times };
+    const row = { ...secrets, method, person, name, member_of: JSON.stringify(groups), ...activeRole, ...times };
     await this.save(row, facts);
     const old = this.cookies.read(reply.request, SESSION_COOKIE);
     if (old !== undefined) await this.repository.delete(hash('sha256', old));
     this.cookies.write(reply, SESSION_COOKIE, token, signInTtl);
-    return { token, row, seat, seats };
+    return { token, row, activeRole, availableRoles };
   }
 
   async end(reply: FastifyReply): Promise<void> {
@@ -90,7 +90,7 @@ export class Sessions {
     const changes = Object.entries({ method, role, ...facts }).map(
       ([field, to]) => [field, { from: null, to }] as const,
     );
-    return this.registry.change(person, async (change) => {
+    return this.store.change(person, async (change) => {
       await this.repository.insert(change.session, row);
       const teamId = team === null ? null : (this.directory.team(team)?.id ?? null);
       await change.audit('console', teamId, { action: 'console.sign_in', changes: Object.fromEntries(changes) });
@@ -101,13 +101,13 @@ export class Sessions {
     checkCsrf(request, token);
     const row = await this.repository.find(hash('sha256', token));
     const isValid = row !== undefined && isSame(row.proof, this.proof(token, row.method));
-    const seats = isValid ? this.roles.of(row.method, JSON.parse(row.member_of) as string[]) : [];
+    const availableRoles = isValid ? this.roles.of(row.method, JSON.parse(row.member_of) as string[]) : [];
     // Falling back to another role would make the page act for a team that it does not show.
-    const seat = row && seats.find(isSameRole(row));
-    if (row === undefined || seat === undefined)
-      throw unauthorised('signed_out', 'This sign-in has ended. Sign in again.');
-    this.identified.set(request, { token, row, seat, seats });
-    return this.roles.principalFor(row, seat);
+    const activeRole = row && availableRoles.find(isSameRole(row));
+    if (row === undefined || activeRole === undefined)
+      throw unauthorised('signed_out', 'This session has ended. Sign in again.');
+    this.identified.set(request, { token, row, activeRole, availableRoles });
+    return this.roles.principalFor(row, activeRole);
   }
 
   /** The proof is keyed by the token, so a copy of the database is no help in guessing the master key. */

@@ -26,7 +26,7 @@ export class SignInController {
     private readonly config: ConfigStore,
   ) {}
 
-  /** Show the ways to sign in */
+  /** List the available sign-in methods */
   @Get()
   @Access('open')
   options(): SignInOptions {

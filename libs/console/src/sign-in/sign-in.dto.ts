@@ -22,14 +22,14 @@ export class SeatChoice {
 }
 
 export class MeView extends Seat {
-  /** As the audit trail and the ledger name the caller. */
+  /** The principal's id, as it appears in the audit trail and the ledger. */
   id!: string;
   name!: string;
   method!: 'key' | 'master_key' | 'oidc';
-  /** All that the caller may take, the present one included. */
+  /** Every role that the principal may switch to, including the current one. */
   seats!: Seat[];
-  /** With a cookie, every method but GET needs this in the header `x-sluice-csrf`. */
+  /** With a session cookie, every request other than a GET must send this token in the header `x-sluice-csrf`. */
   csrf_token!: string | null;
-  /** When the sign-in ends. */
+  /** When the session expires. */
   expires_at!: string | null;
 }

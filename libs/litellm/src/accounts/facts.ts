@@ -6,11 +6,13 @@ export interface Member {
   readonly user_email: string | null;
 }
 
-/** What the last import read, which lets the next import tell LiteLLM's changes from those made in Sluice. */
+/**
+ * A record of what the last import read, which lets the next import tell LiteLLM's changes from those made in Sluice.
+ */
 export interface Imported {
-  /** The database and the schema. */
+  /** The names of the LiteLLM database and schema that the account was imported from. */
   readonly source: string;
-  /** A key's hash in LiteLLM, which stays when it is rotated in Sluice. */
+  /** A key's hash in LiteLLM, which does not change when the key is rotated in Sluice. */
   readonly token?: string;
   /** A digest of each field's value. */
   readonly settings: Readonly<Record<string, string>>;
@@ -19,7 +21,10 @@ export interface Imported {
   readonly reasons: readonly string[];
 }
 
-/** LiteLLM's own fields of a key, a team or a user, which grant nothing. They are stored, so none may change its meaning. */
+/**
+ * The LiteLLM-only fields of a key, a team or a user, which grant no access. They are stored in the database, so the
+ * meaning of a field must never change.
+ */
 export interface Facts {
   readonly team_id?: string;
   readonly team_alias?: string;
@@ -31,7 +36,10 @@ export interface Facts {
   readonly organization_id?: string;
   readonly created_by?: string;
   readonly soft_budget?: number;
-  /** The next three fields keep LiteLLM's spelling. The first two are shown for as long as they match what is enforced. */
+  /**
+   * `models`, `budget_duration` and `allowed_routes` are stored as LiteLLM spells them. The first two are shown only
+   * while they match what Sluice enforces.
+   */
   readonly models?: readonly string[];
   readonly budget_duration?: string;
   readonly allowed_routes?: readonly string[];
@@ -42,5 +50,5 @@ export interface Facts {
 export type Settings = PolicySettings & { readonly litellm?: Facts };
 export type SettingsOfKey = KeySettings & Settings;
 
-/** An absent field stays, and null clears it. */
+/** A patch to `T`, in which an absent field is left unchanged and null clears the field. */
 export type Changes<T> = { -readonly [Name in keyof T]?: T[Name] | null };

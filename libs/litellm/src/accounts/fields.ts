@@ -1,6 +1,9 @@
 import { isRecord } from '@sluice/config';
 
-/** `problem` completes a sentence that starts with the field's name. It must not contain a value that could be a key. */
+/**
+ * Rejects a field. `problem` completes a sentence that starts with the field's name, and must not contain a value that
+ * could be a key.
+ */
 export type Refuse = (name: string, problem: string) => void;
 
 type Maybe<T> = T | null | undefined;
@@ -67,10 +70,10 @@ export class Fields {
     );
   }
 
-  count(name: string, most = Infinity): Maybe<number> {
-    return this.read(name, `a whole number from 1${most === Infinity ? '' : ` to ${most}`}`, (value) => {
+  count(name: string, max = Infinity): Maybe<number> {
+    return this.read(name, `a whole number from 1${max === Infinity ? '' : ` to ${max}`}`, (value) => {
       const number = toNumber(value);
-      return Number.isInteger(number) && number >= 1 && number <= most ? number : undefined;
+      return Number.isInteger(number) && number >= 1 && number <= max ? number : undefined;
     });
   }
 

@@ -9,15 +9,16 @@ export function toModels(list: readonly string[], kind: LitellmKind): string[] |
   if (kind === 'user' && list.includes(NONE)) return [];
   if (list.length === 0 || list.some((name) => ALL.includes(name))) return null;
   if (kind === 'key' && list.includes(OF_TEAM)) return null;
-  // Anywhere else, LiteLLM treats the two special values as names that no model has.
+  // In any other position, LiteLLM treats the two special values as names that no model has.
   return list.filter((name) => name !== NONE && name !== OF_TEAM);
 }
 
 export function fromModels(
   models: readonly string[] | undefined,
-  spelt: readonly string[] | undefined,
+  original: readonly string[] | undefined,
   kind: LitellmKind,
 ): readonly string[] {
-  if (spelt !== undefined && JSON.stringify(toModels(spelt, kind)) === JSON.stringify(models ?? null)) return spelt;
+  if (original !== undefined && JSON.stringify(toModels(original, kind)) === JSON.stringify(models ?? null))
+    return original;
   return models === undefined ? [] : models.length === 0 ? [NONE] : models;
 }

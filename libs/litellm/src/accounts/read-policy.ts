@@ -8,12 +8,15 @@ import { toModels, type LitellmKind } from './model-lists';
 
 export const LIMITS = { rpm: 'rpm_limit', tpm: 'tpm_limit', max_concurrent: 'max_parallel_requests' } as const;
 
-/** Restrictions that LiteLLM enforces and Sluice cannot. This first list applies both to fields and to the metadata. */
+/** Restrictions that LiteLLM enforces and Sluice cannot. They are rejected both as fields and inside `metadata`. */
 const UNENFORCED = [
   ...['model_max_budget', 'model_rpm_limit', 'model_tpm_limit', 'budget_limits', 'enforced_params', 'policies'],
   ...['allowed_tools', 'disable_fallbacks', 'enforced_batch_output_expires_after', 'enforced_file_expires_after'],
 ];
-/** Aliases count as restrictions, because an alias can send a request to a cheaper model. */
+/**
+ * Restrictions that are rejected only as top-level fields. Aliases count as restrictions, because an alias can send a
+ * request to a cheaper model.
+ */
 const UNENFORCED_FIELDS = [
   ...['permissions', 'allowed_cache_controls', 'aliases', 'model_aliases', 'config', 'router_settings', 'agent_id'],
 ];

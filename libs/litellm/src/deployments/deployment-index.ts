@@ -7,7 +7,7 @@ import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
 import { readLitellmSection, type LitellmSection } from './section';
 
 /** One target of one model, as LiteLLM's routes, headers and metrics describe it. */
-export interface Listing {
+export interface IndexedDeployment {
   readonly id: string;
   readonly model: ModelConfig;
   readonly target: TargetConfig;
@@ -22,15 +22,15 @@ export interface Listing {
 @Injectable()
 export class DeploymentIndex {
   section!: LitellmSection;
-  all: readonly Listing[] = [];
-  private byModel = new Map<string, readonly Listing[]>();
+  all: readonly IndexedDeployment[] = [];
+  private byModel = new Map<string, readonly IndexedDeployment[]>();
 
   constructor(config: ConfigStore, catalog: Catalog) {
     catalog.snapshots.subscribe(({ models }) => this.load(models, readLitellmSection(config.current)));
   }
 
   /** Returns a model's deployments. `model` is the model's own name, and not an alias. */
-  of(model: string): readonly Listing[] {
+  of(model: string): readonly IndexedDeployment[] {
     return this.byModel.get(model) ?? [];
   }
 
@@ -38,8 +38,8 @@ export class DeploymentIndex {
    * Returns the deployment that an attempt used. If several models share the target, the requested model is preferred,
    * then its nearest fallback.
    */
-  find(asked: string | undefined, provider: string, model: string): Listing | undefined {
-    const fits = ({ target, pattern }: Listing): boolean =>
+  find(asked: string | undefined, provider: string, model: string): IndexedDeployment | undefined {
+    const fits = ({ target, pattern }: IndexedDeployment): boolean =>
       target.provider.name === provider && pattern.match(model) !== undefined;
     const own = this.of(asked ?? '');
     return own.find(fits) ?? own[0]?.model.fallbacks.flatMap((name) => this.of(name)).find(fits) ?? this.all.find(fits);
@@ -71,7 +71,7 @@ export class DeploymentIndex {
   }
 }
 
-function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject): Listing {
+function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject): IndexedDeployment {
   const [params, info] = [objectOf(entry.params), objectOf(entry.info)];
   const { provider } = target;
   return {

@@ -113,7 +113,7 @@ export class AccountConverter {
       facts: applyPatch<Facts>({}, { ...facts, allowed_routes }).after,
     };
     const { start, end } = periodAt(periodOf({ ...made.policy, litellm: made.facts }), this.now);
-    // A LiteLLM that has been stopped has not cleared the spend of a period that has since ended.
+    // If LiteLLM has been stopped, it has not reset the spend of a budget period that has ended since then.
     const hasLapsed = row.budget_duration != null && (timeOf(row.budget_reset_at) ?? Infinity) <= this.now;
     if (made.policy.budget && !hasLapsed && end !== Infinity && (timeOf(row.budget_reset_at) ?? end) !== end)
       this.realigned++;
@@ -137,7 +137,8 @@ function withBudget(own: Row, budget: Row): Row {
   for (const name of new Set([...FROM_BUDGET, ...unknown])) if (isEmpty(own[name])) row[name] = budget[name];
   if (own.max_budget == null && own.budget_duration == null && budget.budget_duration != null)
     Object.assign(row, { budget_duration: budget.budget_duration, budget_reset_at: budget.budget_reset_at });
-  // With no amount, a period that Sluice lacks restricts nothing.
+  // A budget period that Sluice does not support can be dropped if the budget has no amount, since it restricts
+  // nothing.
   if (row.max_budget == null && toPeriod(row.budget_duration as string | null) === undefined)
     row.budget_duration = null;
   return row;

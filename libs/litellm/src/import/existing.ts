@@ -28,8 +28,11 @@ export class Existing {
   private readonly hashes = new Set<string>();
   /** The previously imported keys, by their hash in LiteLLM. */
   private readonly earlier = new Map<string, ImportedKey>();
-  /** The imported keys whose hash LiteLLM no longer has, by creation time and user, which a new secret does not change. */
-  private readonly vanished = new Map<string, ImportedKey[]>();
+  /**
+   * The imported keys whose hash is no longer in LiteLLM. They are indexed by creation time and user, which stay the
+   * same when a key is regenerated.
+   */
+  private readonly missingFromSource = new Map<string, ImportedKey[]>();
   /** The names under which this LiteLLM database has been imported. Keys from other databases never count as deleted. */
   private readonly names: Set<string>;
 
@@ -44,18 +47,18 @@ export class Existing {
     const teams = paged('name', (after) => new TeamRepository(reader).list({ includeDeleted: true }, after, PAGE));
     const keys = paged('id', (after) => new KeyRepository(reader).list({ includeRevoked: true }, after, PAGE));
     for await (const row of teams) existing.teams.set(row.name, row);
-    for await (const row of keys) existing.learn(row);
+    for await (const row of keys) existing.indexKey(row);
     return existing;
   }
 
   /** Pairs keys that LiteLLM has regenerated with their earlier imports, and returns the keys that it has deleted. */
   match(keys: readonly WantedKey[]): ImportedKey[] {
     for (const { token, createdAt, facts } of keys) {
-      const candidates = this.vanished.get(JSON.stringify([createdAt, facts.user_id]));
+      const candidates = this.missingFromSource.get(JSON.stringify([createdAt, facts.user_id]));
       if (candidates?.length === 1 && !this.earlier.has(token) && !this.has(token))
         this.earlier.set(token, candidates.pop() as ImportedKey);
     }
-    return [...this.vanished.values()].flat().filter(({ imported }) => this.names.has(imported.source));
+    return [...this.missingFromSource.values()].flat().filter(({ imported }) => this.names.has(imported.source));
   }
 
   /** Finds the earlier import of a key, even if either side has given it a new secret since. */
@@ -67,7 +70,7 @@ export class Existing {
     return this.hashes.has(token);
   }
 
-  private learn(row: KeyRow): void {
+  private indexKey(row: KeyRow): void {
     for (const digest of hashesOf(row)) this.hashes.add(digest);
     const { imported, user_id } = (keySettings(row) as Settings).litellm ?? {};
     if (imported?.token === undefined) return;
@@ -77,8 +80,9 @@ export class Existing {
       // A database that has been restored under another name still has most of its keys.
       this.names.add(imported.source);
     } else {
-      const mark = JSON.stringify([row.created_at, user_id]);
-      if (this.vanished.get(mark)?.push(earlier) === undefined) this.vanished.set(mark, [earlier]);
+      const identity = JSON.stringify([row.created_at, user_id]);
+      if (this.missingFromSource.get(identity)?.push(earlier) === undefined)
+        this.missingFromSource.set(identity, [earlier]);
     }
   }
 }

@@ -4,7 +4,10 @@ import type { Existing } from './existing';
 import type { Report } from './report';
 import type { WantedKey, WantedTeam } from './wanted';
 
-/** Each user needs a team. If that exceeds the limit on teams, users whose team would restrict no key are left out. */
+/**
+ * Fits the import within the limit on teams. Each user needs a team, so if there are too many, users whose team would
+ * restrict no key are left out.
+ */
 export function fitTeams(
   all: { teams: WantedTeam[]; users: WantedTeam[]; keys: WantedKey[] },
   existing: Existing,
@@ -23,13 +26,13 @@ export function fitTeams(
     throw new ConfigError([
       `Sluice holds at most ${MAX_TEAMS} teams, and LiteLLM's teams and its users with limits would make ${countWith(needed)}. Nothing was imported.`,
     ]);
-  const left = new Set(users.filter((user) => !isNeeded(user)).map(({ name }) => name));
+  const omitted = new Set(users.filter((user) => !isNeeded(user)).map(({ name }) => name));
   report.add(
     'Not imported',
-    `Users who limit none of their keys, since Sluice holds at most ${MAX_TEAMS} teams: ${left.size}`,
+    `Users who limit none of their keys, since Sluice holds at most ${MAX_TEAMS} teams: ${omitted.size}`,
   );
-  const placed = keys.map((key) =>
-    left.has(key.settings.team ?? '') ? { ...key, settings: { ...key.settings, team: undefined } } : key,
+  const reassigned = keys.map((key) =>
+    omitted.has(key.settings.team ?? '') ? { ...key, settings: { ...key.settings, team: undefined } } : key,
   );
-  return { teams, users: needed, keys: placed };
+  return { teams, users: needed, keys: reassigned };
 }

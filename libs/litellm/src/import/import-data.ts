@@ -33,8 +33,8 @@ export async function importData(options: ImportOptions): Promise<void> {
   const source = await Source.read(sourceUrl, print);
   const { postgres, settings } = snapshot;
   const schema = postgres?.urlSchema === undefined ? `the schema "${postgres?.schema}"` : "Sluice's schema";
-  const place = postgres ? `${schema} of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
-  print(`${dryRun ? 'Comparing with' : 'Importing into'} ${place}`);
+  const location = postgres ? `${schema} of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
+  print(`${dryRun ? 'Comparing with' : 'Importing into'} ${location}`);
   const target = await (dryRun ? openDryTarget(snapshot) : openTarget(snapshot));
   try {
     (await copy(source, target, options)).print(print);
@@ -42,7 +42,7 @@ export async function importData(options: ImportOptions): Promise<void> {
   } catch (error) {
     if (!(error instanceof DatabaseError)) throw error;
     throw new ConfigError([
-      `Sluice's database, ${place}, failed (${error.reason}). It is safe to run the import again.`,
+      `Sluice's database, ${location}, failed (${error.reason}). It is safe to run the import again.`,
     ]);
   } finally {
     await target.close();
@@ -55,7 +55,7 @@ async function copy(
   { snapshot, catalog, dryRun, print }: ImportOptions,
 ): Promise<Report> {
   const [report, now] = [new Report(), Date.now()];
-  for (const line of source.leftBehind) report.add('Not imported', line);
+  for (const line of source.notImported) report.add('Not imported', line);
   const converter = new AccountConverter(source, catalog, now);
   const existing = await Existing.read(target, source, snapshot);
   const all = {
@@ -85,7 +85,7 @@ async function copy(
     }
   };
   await each('deletions', existing.match(keys), writer.deleted.bind(writer));
-  // Teams come before keys, so that no key works before its team's budget has its spend.
+  // Teams are written before keys, so that no key works before its team's spend has been carried over.
   await each('teams and users', [...teams, ...users], writer.team.bind(writer));
   await each('keys', keys, writer.key.bind(writer));
   return report;

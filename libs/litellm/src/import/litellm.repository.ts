@@ -11,7 +11,7 @@ export const PAGE_SIZE = 1000;
  * Rows that belong to no key, and that the import only counts: a table, a condition and a description. `r` is the row
  * as JSON, so that a missing column is not an error.
  */
-const LEFT_BEHIND = [
+const NOT_IMPORTED = [
   ['ProxyModelTable', 'true', 'Models stored in the database, which must be added to the config'],
   ['GuardrailsTable', 'true', 'Guardrails stored in the database, which must be added to the config'],
   [
@@ -80,9 +80,9 @@ export class LitellmRepository {
   }
 
   /** Counts each kind of row that is not imported, and leaves out the kinds that have none. */
-  async countLeftBehind(): Promise<{ description: string; count: number }[]> {
+  async countNotImported(): Promise<{ description: string; count: number }[]> {
     const counts = [];
-    for (const [table, where, description] of LEFT_BEHIND.filter(([table]) => this.has(table))) {
+    for (const [table, where, description] of NOT_IMPORTED.filter(([table]) => this.has(table))) {
       const query = `select count(*)::int as count from (select to_jsonb(t) as r from ${this.path(table)} t) t where ${where}`;
       const count = (await this.client.query<{ count: number }>(query)).rows[0]?.count;
       if (count) counts.push({ description, count });

@@ -26,7 +26,7 @@ export type Table = keyof typeof TABLES;
 
 /** An in-memory snapshot of LiteLLM's tables. */
 export class Source {
-  readonly leftBehind: string[] = [];
+  readonly notImported: string[] = [];
   private readonly tables = new Map<Table, Map<string, Row>>();
 
   /** `name` is the database and the schema. */
@@ -72,8 +72,8 @@ export class Source {
           print(`Read from LiteLLM_${table}: ${rows.size}`);
       }
     }
-    for (const { description, count } of await repository.countLeftBehind())
-      this.leftBehind.push(`${description}: ${count}`);
+    for (const { description, count } of await repository.countNotImported())
+      this.notImported.push(`${description}: ${count}`);
   }
 }
 

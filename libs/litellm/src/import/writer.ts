@@ -51,7 +51,7 @@ export class Writer {
     const changes = this.reportOutcome(kind, wanted, before, after, conflicts);
     const created_at = row?.created_at ?? wanted.createdAt ?? Date.now();
     const note = changes && { action: row ? 'team.update' : 'team.create', changes };
-    // In a dry run a new team gets no id, and the empty id has no spend either.
+    // In a dry run a new team gets no id. The empty id stands in for it, and likewise has no spend.
     const id = row === undefined ? ((await change?.newTeamId(name)) ?? '') : teamIdOf(row);
     if (note) await change?.saveTeam({ id, name, settings: JSON.stringify(after), created_at, deleted_at: null }, note);
     await this.spend(kind, accountOf('team', id), wanted, reader, change);
@@ -63,11 +63,11 @@ export class Writer {
     if (earlier === undefined && this.existing.has(token))
       return this.report.add('Not imported', `${label}: Sluice has this key already`);
     const row = earlier && (await new KeyRepository(reader).findById(earlier.id));
-    const before = row && placed(row);
+    const before = row && settingsWithTeam(row);
     const { settings, conflicts } = merge(before ?? {}, wanted, { source: this.source, token });
     if (row?.revoked_at != null) return this.report.add('Kept as in Sluice', `${label}: it has been revoked`);
-    const misplaced = settings.team === wanted.settings.team ? this.skippedTeams.get(settings.team ?? '') : undefined;
-    const after = withReasons(settings, [...wanted.reasons, ...(misplaced === undefined ? [] : [misplaced])]);
+    const teamProblem = settings.team === wanted.settings.team ? this.skippedTeams.get(settings.team ?? '') : undefined;
+    const after = withReasons(settings, [...wanted.reasons, ...(teamProblem === undefined ? [] : [teamProblem])]);
     const changes = this.reportOutcome('Keys', wanted, before, after, conflicts);
     const created_at = wanted.createdAt ?? Date.now();
     const id = `key_${Math.max(created_at, 0).toString(36).padStart(8, '0')}${hash('sha256', token).slice(0, 12)}`;
@@ -82,8 +82,8 @@ export class Writer {
     const row = await new KeyRepository(reader).findById(earlier.id);
     if (row === undefined || row.revoked_at !== null) return;
     const label = keyLabel(keySettings(row).name, earlier.imported.token ?? row.hash);
-    const after = withReasons(placed(row), [DELETED]);
-    const changes = this.reportOutcome('Keys', { label, notes: [] }, placed(row), after, []);
+    const after = withReasons(settingsWithTeam(row), [DELETED]);
+    const changes = this.reportOutcome('Keys', { label, notes: [] }, settingsWithTeam(row), after, []);
     if (changes) await saveKey(change, row, after, { action: 'key.update', changes });
   }
 
@@ -127,7 +127,7 @@ export class Writer {
   }
 }
 
-function placed(row: KeyRow): SettingsWithTeam {
+function settingsWithTeam(row: KeyRow): SettingsWithTeam {
   return { ...keySettings(row), ...(row.team !== null && { team: teamNameOf(row.team) }) };
 }
 

@@ -15,15 +15,15 @@ import { carrySpend } from '@sluice/ledger';
 import { after, toPeriod } from '../accounts/durations';
 import type { Fields } from '../accounts/fields';
 import { NO_ALIAS } from '../accounts/names';
-import { actingAs, refuse, type Actor } from './given';
+import { actingAs, refuse, type Actor } from './request-input';
 import { KeyFinder, type Key } from './key-finder';
 import { KeyInput } from './key-input';
-import { checkSpendStays } from './policy-input';
+import { checkSpendUnchanged } from './policy-input';
 import { Views, type View } from './views';
 
 const MAX_GRACE_MS = 90 * DAY_MS;
 
-/** Every change goes through the key editor, which checks roles and teams and writes the audit entry. */
+/** Changes keys through the key editor, which checks roles and teams and writes the audit entry. */
 @Injectable()
 export class KeyChanges {
   constructor(
@@ -41,26 +41,26 @@ export class KeyChanges {
     const spend = toNanoUsd(Math.min(fields.dollars('spend') ?? 0, MAX_BUDGET_USD));
     const hook = actingAs<KeyRow>(actor, async (change, id) => {
       await this.checkUnused(change.keys, secret);
-      const input = await this.input.read(actor.caller, fields, change, undefined);
+      const input = await this.input.read(actor.principal, fields, change, undefined);
       const { start } = periodAt(toPeriod(fields.text('budget_duration')) ?? 'total', change.time);
       await carrySpend(change.session, accountOf('key', id), start, spend);
       return input;
     });
-    return this.withSecret(await this.editor.create(actor.caller, { name: NO_ALIAS, role }, { ...hook, secret }));
+    return this.withSecret(await this.editor.create(actor.principal, { name: NO_ALIAS, role }, { ...hook, secret }));
   }
 
   async update(actor: Actor, key: Key, fields: Fields): Promise<View> {
-    if (fields.raw('spend') != null) checkSpendStays(fields, (await this.views.key(key)).spend);
+    if (fields.raw('spend') != null) checkSpendUnchanged(fields, (await this.views.key(key)).spend);
     fields.ignore('token', 'token_id', 'key_name');
-    const hook = actingAs<KeyRow>(actor, (change, _id, row) => this.input.read(actor.caller, fields, change, row));
-    return this.view(await this.editor.update(actor.caller, key.id, {}, hook));
+    const hook = actingAs<KeyRow>(actor, (change, _id, row) => this.input.read(actor.principal, fields, change, row));
+    return this.view(await this.editor.update(actor.principal, key.id, {}, hook));
   }
 
   async block(actor: Actor, key: Key, blocked: boolean): Promise<View> {
-    return this.view(await this.editor.update(actor.caller, key.id, { blocked }, actingAs(actor)));
+    return this.view(await this.editor.update(actor.principal, key.id, { blocked }, actingAs(actor)));
   }
 
-  /** The other changes come first, so that a rejected request never loses the client its secret. */
+  /** Rotates the key after applying the other changes, so that a rejected request leaves the old secret working. */
   async regenerate(actor: Actor, key: Key, fields: Fields): Promise<View> {
     const secret = readSecret(fields, 'new_key');
     const grace = after(0, fields.text('grace_period') ?? '0s') ?? Infinity;
@@ -68,13 +68,13 @@ export class KeyChanges {
     await this.checkUnused(this.store.keys, secret);
     await this.update(actor, key, fields);
     const hook = actingAs<KeyRow>(actor, ({ keys }) => this.checkUnused(keys, secret).then(() => ({})));
-    return this.withSecret(await this.editor.rotate(actor.caller, key.id, grace, { ...hook, secret }));
+    return this.withSecret(await this.editor.rotate(actor.principal, key.id, grace, { ...hook, secret }));
   }
 
-  /** If the principal may not change one of the keys, none is revoked. */
+  /** Revokes the keys. If the principal may not change one of them, none is revoked. */
   async revoke(actor: Actor, ids: readonly string[]): Promise<void> {
-    if (ids.length > 1) for (const id of ids) await this.editor.update(actor.caller, id, {});
-    for (const id of ids) await this.editor.revoke(actor.caller, id, actingAs(actor));
+    if (ids.length > 1) for (const id of ids) await this.editor.update(actor.principal, id, {});
+    for (const id of ids) await this.editor.revoke(actor.principal, id, actingAs(actor));
   }
 
   private async checkUnused(keys: KeyRepository, secret: string | undefined): Promise<void> {

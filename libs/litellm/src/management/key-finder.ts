@@ -49,27 +49,27 @@ export class KeyFinder {
     private readonly teams: TeamNames,
   ) {}
 
-  /** `reference` is the key itself, its hash or its id. The key may have been revoked. */
-  async find(caller: Principal, reference: string): Promise<Key | undefined> {
+  /** Finds a key, even a revoked one. `reference` is the key's secret, its hash or its id. */
+  async find(principal: Principal, reference: string): Promise<Key | undefined> {
     const digest = hash('sha256', reference);
     const declared = this.config.current.access.keys.find((key) => key.hash === digest || key.name === reference);
     const key = declared ? this.fromConfig(declared) : await this.findStored(reference, digest);
-    return key !== undefined && canSeeTeamId(caller, key.team) ? key : undefined;
+    return key !== undefined && canSeeTeamId(principal, key.team) ? key : undefined;
   }
 
-  async one(caller: Principal, reference: string, param: string): Promise<Key> {
-    const key = await this.find(caller, reference);
+  async one(principal: Principal, reference: string, param: string): Promise<Key> {
+    const key = await this.find(principal, reference);
     if (key === undefined || key.isRevoked) throw keyNotFound(param);
     return key;
   }
 
-  async all(caller: Principal, filter: KeyFilter): Promise<Key[]> {
-    return this.byIds(await this.ids(caller, filter));
+  async all(principal: Principal, filter: KeyFilter): Promise<Key[]> {
+    return this.byIds(await this.ids(principal, filter));
   }
 
   /** Lists the declared keys, then the stored keys, oldest first. Inside a transaction, pass its `change` and no team. */
-  async ids(caller: Principal, filter: KeyFilter, change?: AccountTransaction): Promise<string[]> {
-    const team = await resolveTeamId(caller, filter.team, this.teams);
+  async ids(principal: Principal, filter: KeyFilter, change?: AccountTransaction): Promise<string[]> {
+    const team = await resolveTeamId(principal, filter.team, this.teams);
     const { alias: name, user_id, organization_id } = filter;
     const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);
     const matches = (settings: SettingsOfKey): boolean => {
@@ -114,7 +114,7 @@ export class KeyFinder {
 
 /** The message omits the requested key, which may be a secret. */
 export function keyNotFound(param: string): GatewayError {
-  const message = `There is no such key as "${param}" names.`;
+  const message = `The key given in "${param}" does not exist.`;
   return new GatewayError({ kind: 'request', status: 404, code: 'key_not_found', message, param });
 }
 

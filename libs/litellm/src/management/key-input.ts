@@ -10,7 +10,7 @@ import type { Fields } from '../accounts/fields';
 import { NO_ALIAS, isUserTeam, teamName, userTeamName } from '../accounts/names';
 import { readRoutes } from '../accounts/read-policy';
 import { settingsOf } from './declared';
-import { refuse } from './given';
+import { refuse } from './request-input';
 import { KeyFinder } from './key-finder';
 import { policyInput } from './policy-input';
 
@@ -29,7 +29,12 @@ export class KeyInput {
     private readonly finder: KeyFinder,
   ) {}
 
-  async read(caller: Principal, fields: Fields, change: AccountTransaction, row: KeyRow | undefined): Promise<object> {
+  async read(
+    principal: Principal,
+    fields: Fields,
+    change: AccountTransaction,
+    row: KeyRow | undefined,
+  ): Promise<object> {
     const before: SettingsOfKey = row === undefined ? { name: NO_ALIAS } : keySettings(row);
     const [teamId, user_id] = [fields.text('team_id'), fields.text('user_id')];
     const allowed_routes = readRoutes(fields);
@@ -38,16 +43,16 @@ export class KeyInput {
     if (fields.text('organization_id') && fields.raw('organization_id') !== before.litellm?.organization_id)
       refuse('organization_id', 'cannot be enforced, since Sluice has no organizations');
     const own = {
-      name: await this.name(caller, fields, change, before),
+      name: await this.name(principal, fields, change, before),
       expires_at: readExpiry(fields, change.time, before),
-      team: await this.team(caller, change, teamId, user_id, row),
+      team: await this.team(principal, change, teamId, user_id, row),
     };
-    const facts = { user_id, allowed_routes, created_by: row === undefined ? caller.keyId : undefined };
+    const facts = { user_id, allowed_routes, created_by: row === undefined ? principal.keyId : undefined };
     return { ...policyInput(fields, 'key', before, this.catalog.current, facts), ...own };
   }
 
   private async name(
-    caller: Principal,
+    principal: Principal,
     fields: Fields,
     change: AccountTransaction,
     before: SettingsOfKey,
@@ -57,14 +62,14 @@ export class KeyInput {
     if (alias === null) return NO_ALIAS;
     if (alias.trim() === '' || [...alias].length > MAX_ALIAS)
       refuse('key_alias', `must be 1 to ${MAX_ALIAS} characters`);
-    if ((await this.finder.ids(caller, { alias }, change)).length > 0)
+    if ((await this.finder.ids(principal, { alias }, change)).length > 0)
       throw conflict('key_alias_exists', 'A key with this key_alias already exists.');
     return alias;
   }
 
   /** Returns the name of the key's team, or else of the team that represents its user. */
   private async team(
-    caller: Principal,
+    principal: Principal,
     change: AccountTransaction,
     teamId: string | null | undefined,
     userId: string | null | undefined,
@@ -77,13 +82,13 @@ export class KeyInput {
     const asked = teamId === undefined ? kept : teamId && teamName(teamId);
     const user = userId === undefined ? userBefore : (userId ?? undefined);
     if (row !== undefined && asked === kept && user === userBefore) return undefined;
-    if (asked !== null && (await this.settings(change, resolveTeamName(caller, asked) ?? asked)) === undefined)
+    if (asked !== null && (await this.settings(change, resolveTeamName(principal, asked) ?? asked)) === undefined)
       refuse('team_id', 'names no team. Create it first');
-    const team = asked ?? (row === undefined ? caller.confinedTo : undefined);
-    const carrier = user === undefined ? undefined : userTeamName(user);
-    const limits = carrier === undefined ? undefined : await this.settings(change, carrier);
-    if (team === undefined) return limits === undefined ? null : carrier;
-    if (team !== carrier && limits !== undefined && hasRateLimits(limits))
+    const team = asked ?? (row === undefined ? principal.confinedTo : undefined);
+    const userTeam = user === undefined ? undefined : userTeamName(user);
+    const limits = userTeam === undefined ? undefined : await this.settings(change, userTeam);
+    if (team === undefined) return limits === undefined ? null : userTeam;
+    if (team !== userTeam && limits !== undefined && hasRateLimits(limits))
       refuse('user_id', "names a user with rate limits, which Sluice cannot enforce on a team's key");
     return team;
   }

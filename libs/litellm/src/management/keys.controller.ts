@@ -3,10 +3,10 @@ import { Access } from '@sluice/auth';
 import { conflict, forbidden } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
-import { Acting, Given, refuse, required, type Actor } from './given';
+import { CurrentActor, RequestFields, refuse, required, type Actor } from './request-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder, keyNotFound, type Key } from './key-finder';
-import { countPages, cut, readPage } from './pages';
+import { countPages, slicePage, readPage } from './pages';
 import { Views } from './views';
 
 @Controller('key')
@@ -21,7 +21,7 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  generate(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  generate(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     return this.changes.generate(actor, body);
   }
 
@@ -29,7 +29,7 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  generateForService(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  generateForService(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     required(body, 'team_id');
     if (body.text('user_id')) refuse('user_id', 'cannot be given, since a service account belongs to no user');
     return this.changes.generate(actor, body);
@@ -39,7 +39,7 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  async update(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async update(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     return { key: body.raw('key'), ...(await this.changes.update(actor, await this.named(actor, body), body)) };
   }
 
@@ -47,22 +47,26 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  async regenerate(@Acting() actor: Actor, @Given() body: Fields, @Param('key') inPath?: string): Promise<object> {
-    const key = await this.finder.one(actor.caller, body.text('key') ?? inPath ?? required(body, 'key'), 'key');
+  async regenerate(
+    @CurrentActor() actor: Actor,
+    @RequestFields() body: Fields,
+    @Param('key') inPath?: string,
+  ): Promise<object> {
+    const key = await this.finder.one(actor.principal, body.text('key') ?? inPath ?? required(body, 'key'), 'key');
     return this.changes.regenerate(actor, key, body);
   }
 
   @Post('block')
   @Access('team_admin')
   @HttpCode(200)
-  async block(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async block(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     return this.changes.block(actor, await this.named(actor, body), true);
   }
 
   @Post('unblock')
   @Access('team_admin')
   @HttpCode(200)
-  async unblock(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async unblock(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     return this.changes.block(actor, await this.named(actor, body), false);
   }
 
@@ -70,14 +74,14 @@ export class KeysController {
   @Access('team_admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  async delete(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async delete(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const [keys, aliases] = [body.texts('keys') ?? [], body.texts('key_aliases') ?? []];
     body.refuseUnread();
     if (keys.length + aliases.length === 0) refuse('keys', 'or "key_aliases" is required');
     const ids = new Set<string>();
-    for (const [i, key] of keys.entries()) ids.add((await this.finder.one(actor.caller, key, `keys[${i}]`)).id);
+    for (const [i, key] of keys.entries()) ids.add((await this.finder.one(actor.principal, key, `keys[${i}]`)).id);
     for (const [i, alias] of aliases.entries()) {
-      const [id, other] = await this.finder.ids(actor.caller, { alias });
+      const [id, other] = await this.finder.ids(actor.principal, { alias });
       if (id === undefined) throw keyNotFound(`key_aliases[${i}]`);
       if (other !== undefined)
         throw conflict('ambiguous_alias', `Several keys have the alias in "key_aliases[${i}]". Name them in "keys".`);
@@ -90,11 +94,11 @@ export class KeysController {
   @Get('info')
   @Access('key')
   @Header('cache-control', 'no-store')
-  async info(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+  async info(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
     const asked = query.text('key');
     query.refuseUnread();
-    const [key] = asked ? [await this.finder.find(caller, asked)] : await this.finder.byIds([caller.keyId]);
-    if (asked && caller.role === undefined && key?.id !== caller.keyId)
+    const [key] = asked ? [await this.finder.find(principal, asked)] : await this.finder.byIds([principal.keyId]);
+    if (asked && principal.role === undefined && key?.id !== principal.keyId)
       throw forbidden('role_required', 'A key with no role can read only itself.', 'key');
     if (key === undefined || key.isRevoked) throw keyNotFound('key');
     const { token, ...info } = await this.views.key(key);
@@ -103,7 +107,7 @@ export class KeysController {
 
   @Get('list')
   @Access('viewer')
-  async list(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+  async list(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
     const page = readPage(query, 'size', 10);
     const [teamId, reference, isFull] = [
       query.text('team_id'),
@@ -118,12 +122,12 @@ export class KeysController {
     };
     query.choice('sort_by', ['created_at']);
     const order = query.choice('sort_order', ['asc', 'desc']);
-    // A principal always sees every key that its role allows.
+    // These flags change nothing, because a principal always sees every key that its role allows.
     query.ignore('include_team_keys', 'include_created_by_keys');
     query.refuseUnread();
-    const only = reference ? await this.finder.find(caller, reference) : undefined;
-    const ids = (await this.finder.ids(caller, filter)).filter((id) => !reference || id === only?.id);
-    const keys = await this.finder.byIds(cut(order === 'asc' ? ids : ids.reverse(), page));
+    const only = reference ? await this.finder.find(principal, reference) : undefined;
+    const ids = (await this.finder.ids(principal, filter)).filter((id) => !reference || id === only?.id);
+    const keys = await this.finder.byIds(slicePage(order === 'asc' ? ids : ids.reverse(), page));
     return {
       keys: isFull ? await this.views.keys(keys) : keys.map(({ token }) => token),
       total_count: ids.length,
@@ -132,7 +136,7 @@ export class KeysController {
     };
   }
 
-  private named({ caller }: Actor, body: Fields): Promise<Key> {
-    return this.finder.one(caller, required(body, 'key'), 'key');
+  private named({ principal }: Actor, body: Fields): Promise<Key> {
+    return this.finder.one(principal, required(body, 'key'), 'key');
   }
 }

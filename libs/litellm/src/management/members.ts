@@ -5,7 +5,7 @@ import type { Principal } from '@sluice/auth';
 import { GatewayError, conflict } from '@sluice/core';
 import type { Member, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
-import { actingAs, refuse, type Actor } from './given';
+import { actingAs, refuse, type Actor } from './request-input';
 import { withFacts } from './policy-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
@@ -15,7 +15,10 @@ export const MEMBER_ROLES = ['admin', 'user'] as const;
 /** Limits on one member of a team, which Sluice cannot enforce. */
 export const MEMBER_LIMITS = ['max_budget_in_team', 'rpm_limit', 'tpm_limit'];
 
-/** Members are limited because they are stored with the team, and each change copies them all to the audit trail. */
+/**
+ * The number of members is limited because they are stored with the team, and each change copies them all to the audit
+ * trail.
+ */
 const MAX_MEMBERS = 2000;
 
 type Named = Pick<Member, 'user_id' | 'user_email'>;
@@ -31,7 +34,7 @@ export class Members {
   ) {}
 
   /** Reads one member or a list. A member with only an email address gets the id already known for it, or a new id. */
-  async read(caller: Principal, fields: Fields, name: string): Promise<Member[]> {
+  async read(principal: Principal, fields: Fields, name: string): Promise<Member[]> {
     const members = [fields.raw(name) ?? []].flat().map((value: unknown) => {
       const member = fields.within(name, value);
       const read = {
@@ -42,7 +45,7 @@ export class Members {
       return read;
     });
     if (members.every(({ user_id }) => user_id !== null)) return members;
-    const known = (await this.finder.visible(caller)).flatMap(({ settings: { litellm = {} } }) => [
+    const known = (await this.finder.visible(principal)).flatMap(({ settings: { litellm = {} } }) => [
       litellm,
       ...(litellm.members ?? []),
     ]);
@@ -66,11 +69,14 @@ export class Members {
     return { user_id, user_email };
   }
 
-  /** Also revokes the member's keys in the team, as LiteLLM does. The keys go first, so that a failure can be retried. */
+  /**
+   * Removes a member and revokes their keys in the team, as LiteLLM does. The keys are revoked first, so that a failure
+   * can be retried.
+   */
   async remove(actor: Actor, team: Team, named: Named): Promise<void> {
     const { user_id } = find(team.settings.litellm?.members ?? [], named);
     if (user_id !== null)
-      await this.keyChanges.revoke(actor, await this.keys.ids(actor.caller, { team: team.name, user_id }));
+      await this.keyChanges.revoke(actor, await this.keys.ids(actor.principal, { team: team.name, user_id }));
     await this.edit(actor, team, (members) => members.filter((member) => !isSame(member, named)));
   }
 
@@ -79,7 +85,7 @@ export class Members {
       const before: Settings = teamSettings(row as TeamRow);
       return withFacts(before, { members: work(before.litellm?.members ?? []) });
     });
-    await this.teams.update(actor.caller, name, {}, hook);
+    await this.teams.update(actor.principal, name, {}, hook);
   }
 }
 

@@ -7,12 +7,12 @@ export interface Page {
   readonly offset: number;
 }
 
-export function readPage(fields: Fields, sizeName: string, usualSize: number): Page {
-  const [page, size] = [fields.count('page', 1_000_000) ?? 1, fields.count(sizeName, 1000) ?? usualSize];
+export function readPage(fields: Fields, sizeName: string, defaultSize: number): Page {
+  const [page, size] = [fields.count('page', 1_000_000) ?? 1, fields.count(sizeName, 1000) ?? defaultSize];
   return { page, size, offset: (page - 1) * size };
 }
 
-export function cut<T>(items: readonly T[], { offset, size }: Page): T[] {
+export function slicePage<T>(items: readonly T[], { offset, size }: Page): T[] {
   return items.slice(offset, offset + size);
 }
 

@@ -6,7 +6,7 @@ import type { Changes, Facts, Settings } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
 import type { LitellmKind } from '../accounts/model-lists';
 import { readPolicy } from '../accounts/read-policy';
-import { refuse } from './given';
+import { refuse } from './request-input';
 
 /** Read-only fields that a script sends when it reads a row, edits it and sends it back. */
 const ECHOED = ['created_at', 'created_by', 'updated_at', 'updated_by', 'budget_reset_at'];
@@ -39,7 +39,7 @@ export function withFacts(before: Settings, changes: Changes<Facts>): Changes<Se
 }
 
 /** Rejects a change to `spend`, because counters never decrease and the ledger is the only record of spend. */
-export function checkSpendStays(fields: Fields, spend: number): void {
+export function checkSpendUnchanged(fields: Fields, spend: number): void {
   if ((fields.dollars('spend') ?? spend) !== spend)
     refuse('spend', 'cannot be changed, since it comes from the ledger. Raise max_budget instead');
 }

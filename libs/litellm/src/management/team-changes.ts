@@ -4,11 +4,11 @@ import { TeamEditor, teamSettings, type TeamRow } from '@sluice/accounts';
 import { Catalog } from '@sluice/catalog';
 import type { Fields } from '../accounts/fields';
 import { teamName } from '../accounts/names';
-import { actingAs, type Actor } from './given';
+import { actingAs, type Actor } from './request-input';
 import { KeyChanges } from './key-changes';
 import { KeyFinder } from './key-finder';
 import { Members, joined } from './members';
-import { checkSpendStays, policyInput } from './policy-input';
+import { checkSpendUnchanged, policyInput } from './policy-input';
 import { TeamFinder, type Team } from './team-finder';
 import { Views } from './views';
 
@@ -29,13 +29,13 @@ export class TeamChanges {
   /** Returns the new team's LiteLLM id. */
   async create(actor: Actor, fields: Fields): Promise<string> {
     const team_id = fields.text('team_id') ?? randomUUID();
-    const members = joined([], await this.members.read(actor.caller, fields, 'members_with_roles'));
+    const members = joined([], await this.members.read(actor.principal, fields, 'members_with_roles'));
     fields.refuseAny(UNENFORCED);
-    checkSpendStays(fields, 0);
+    checkSpendUnchanged(fields, 0);
     const facts = { team_id, team_alias: fields.text('team_alias'), members };
     const input = policyInput(fields, 'team', {}, this.catalog.current, facts);
     await this.teams.create(
-      actor.caller,
+      actor.principal,
       { name: teamName(team_id) },
       actingAs(actor, () => input),
     );
@@ -45,7 +45,7 @@ export class TeamChanges {
   async update(actor: Actor, team: Team, fields: Fields): Promise<void> {
     fields.refuseAny(UNENFORCED);
     const shown = await this.views.team(team);
-    checkSpendStays(fields, shown.spend);
+    checkSpendUnchanged(fields, shown.spend);
     for (const name of ['members_with_roles', 'organization_id'])
       if (JSON.stringify(fields.raw(name) ?? shown[name]) !== JSON.stringify(shown[name]))
         fields.refuse(name, 'cannot be changed by this route');
@@ -54,21 +54,21 @@ export class TeamChanges {
         team_alias: fields.text('team_alias'),
       }),
     );
-    await this.teams.update(actor.caller, team.name, {}, hook);
+    await this.teams.update(actor.principal, team.name, {}, hook);
   }
 
   async block(actor: Actor, { name }: Team, blocked: boolean): Promise<void> {
-    await this.teams.update(actor.caller, name, { blocked }, actingAs(actor));
+    await this.teams.update(actor.principal, name, { blocked }, actingAs(actor));
   }
 
   /** Deletes teams and revokes their keys, as LiteLLM does. If any of the teams cannot be deleted, nothing changes. */
   async delete(actor: Actor, teamIds: readonly string[]): Promise<void> {
     const names = new Set<string>();
-    for (const id of teamIds) names.add((await this.finder.one(actor.caller, id)).name);
-    for (const name of names) await this.teams.update(actor.caller, name, {});
+    for (const id of teamIds) names.add((await this.finder.one(actor.principal, id)).name);
+    for (const name of names) await this.teams.update(actor.principal, name, {});
     for (const name of names) {
-      await this.keyChanges.revoke(actor, await this.keys.ids(actor.caller, { team: name }));
-      await this.teams.delete(actor.caller, name, actingAs(actor));
+      await this.keyChanges.revoke(actor, await this.keys.ids(actor.principal, { team: name }));
+      await this.teams.delete(actor.principal, name, actingAs(actor));
     }
   }
 }

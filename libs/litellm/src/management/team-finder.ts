@@ -14,7 +14,7 @@ import { notFound, teamNameOf } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
 import { isUserTeam, teamName } from '../accounts/names';
 import { settingsOf } from './declared';
-import { withoutKeys } from './given';
+import { withoutKeys } from './request-input';
 
 /** A Sluice team, which represents a LiteLLM team or a LiteLLM user. */
 export interface Team {
@@ -26,7 +26,7 @@ export interface Team {
   readonly createdAt: number | undefined;
 }
 
-/** How LiteLLM names a team. */
+/** A team's id and alias in LiteLLM's terms. */
 export interface TeamLabel {
   readonly team_id: string;
   readonly team_alias: string | null;
@@ -41,16 +41,16 @@ export class TeamFinder {
   ) {}
 
   /** Returns the teams that the principal may see, ordered by name, including the teams that represent users. */
-  async visible(caller: Principal, only?: string): Promise<Team[]> {
-    const name = only ?? caller.confinedTo;
-    if (!canSeeTeamName(caller, name)) return [];
-    return (await this.listing.list(caller, name, undefined, MAX_TEAMS)).map(({ team, row }) =>
+  async visible(principal: Principal, only?: string): Promise<Team[]> {
+    const name = only ?? principal.confinedTo;
+    if (!canSeeTeamName(principal, name)) return [];
+    return (await this.listing.list(principal, name, undefined, MAX_TEAMS)).map(({ team, row }) =>
       row ? fromRow(row) : { id: team.id, name: team.name, settings: settingsOf(team.policy), createdAt: undefined },
     );
   }
 
-  async one(caller: Principal, teamId: string): Promise<Team> {
-    const [team] = await this.visible(caller, teamName(teamId));
+  async one(principal: Principal, teamId: string): Promise<Team> {
+    const [team] = await this.visible(principal, teamName(teamId));
     if (team === undefined) throw notFound('team', withoutKeys(teamId));
     return team;
   }

@@ -3,7 +3,7 @@ import type { Principal } from '@sluice/auth';
 import type { Fields } from '../accounts/fields';
 import { isUserTeam } from '../accounts/names';
 import { KeyFinder } from './key-finder';
-import { countPages, cut, readPage } from './pages';
+import { countPages, slicePage, readPage } from './pages';
 import { TeamFinder, labelOf, type Team } from './team-finder';
 import { Views, type View } from './views';
 
@@ -15,34 +15,34 @@ export class TeamLists {
     private readonly views: Views,
   ) {}
 
-  async info(caller: Principal, teamId: string): Promise<object> {
-    const team = await this.finder.one(caller, teamId);
-    const keys = await this.views.keys(await this.keys.all(caller, { team: team.name }));
+  async info(principal: Principal, teamId: string): Promise<object> {
+    const team = await this.finder.one(principal, teamId);
+    const keys = await this.views.keys(await this.keys.all(principal, { team: team.name }));
     return { team_id: teamId, team_info: await this.views.team(team), keys, team_memberships: [] };
   }
 
   /** Returns all the matching teams, each with its keys. */
-  async whole(caller: Principal, query: Fields): Promise<object[]> {
-    const teams = await this.views.teams(await this.matching(caller, query));
+  async unpaged(principal: Principal, query: Fields): Promise<object[]> {
+    const teams = await this.views.teams(await this.matching(principal, query));
     const keys = new Map(teams.map(({ team_id }) => [team_id, [] as View[]]));
-    for (const key of await this.views.keys(await this.keys.all(caller, {}))) keys.get(key.team_id)?.push(key);
+    for (const key of await this.views.keys(await this.keys.all(principal, {}))) keys.get(key.team_id)?.push(key);
     return teams.map((team) => ({ ...team, keys: keys.get(team.team_id), team_memberships: [] }));
   }
 
-  async paged(caller: Principal, query: Fields): Promise<object> {
+  async paged(principal: Principal, query: Fields): Promise<object> {
     const page = readPage(query, 'page_size', 10);
     const [id, alias] = [query.text('team_id'), query.text('team_alias')?.toLowerCase()];
     const by = query.choice('sort_by', ['team_id', 'team_alias', 'created_at']);
     const order = query.choice('sort_order', ['asc', 'desc']);
-    const place = (team: Team): string | number =>
+    const sortKey = (team: Team): string | number =>
       !by || by === 'created_at' ? (team.createdAt ?? 0) : (labelOf(team)[by] ?? '');
-    const teams = (await this.matching(caller, query))
+    const teams = (await this.matching(principal, query))
       .filter((team) => !id || labelOf(team).team_id === id)
       .filter((team) => !alias || labelOf(team).team_alias?.toLowerCase().includes(alias))
-      .sort((a, b) => Number(place(a) > place(b)) - Number(place(a) < place(b)));
+      .sort((a, b) => Number(sortKey(a) > sortKey(b)) - Number(sortKey(a) < sortKey(b)));
     if (!by || order === 'desc') teams.reverse();
     return {
-      teams: await this.views.teams(cut(teams, page)),
+      teams: await this.views.teams(slicePage(teams, page)),
       total: teams.length,
       page: page.page,
       page_size: page.size,
@@ -50,10 +50,10 @@ export class TeamLists {
     };
   }
 
-  private async matching(caller: Principal, query: Fields): Promise<Team[]> {
+  private async matching(principal: Principal, query: Fields): Promise<Team[]> {
     const [user, organization] = [query.text('user_id'), query.text('organization_id')];
     query.refuseUnread();
-    return (await this.finder.visible(caller)).filter(
+    return (await this.finder.visible(principal)).filter(
       ({ name, settings: { litellm } }) =>
         !isUserTeam(name) &&
         (!user || litellm?.members?.some(({ user_id }) => user_id === user)) &&

@@ -1,7 +1,7 @@
 import { Controller, Get, HttpCode, Post } from '@nestjs/common';
 import { Access } from '@sluice/auth';
 import { Fields } from '../accounts/fields';
-import { Acting, Given, refuse, required, type Actor } from './given';
+import { CurrentActor, RequestFields, refuse, required, type Actor } from './request-input';
 import { MEMBER_LIMITS, MEMBER_ROLES, Members, readNamed } from './members';
 import { TeamChanges } from './team-changes';
 import { TeamFinder, type Team } from './team-finder';
@@ -21,14 +21,14 @@ export class TeamsController {
   @Post('team/new')
   @Access('admin')
   @HttpCode(200)
-  async create(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
-    return this.views.team(await this.finder.one(actor.caller, await this.changes.create(actor, body)));
+  async create(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
+    return this.views.team(await this.finder.one(actor.principal, await this.changes.create(actor, body)));
   }
 
   @Post('team/update')
   @Access('admin')
   @HttpCode(200)
-  async update(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async update(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     await this.changes.update(actor, await this.named(actor, body), body);
     return { team_id: body.raw('team_id'), data: await this.view(actor, body) };
   }
@@ -36,7 +36,7 @@ export class TeamsController {
   @Post('team/block')
   @Access('admin')
   @HttpCode(200)
-  async block(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async block(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     await this.changes.block(actor, await this.named(actor, body), true);
     return this.view(actor, body);
   }
@@ -44,7 +44,7 @@ export class TeamsController {
   @Post('team/unblock')
   @Access('admin')
   @HttpCode(200)
-  async unblock(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async unblock(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     await this.changes.block(actor, await this.named(actor, body), false);
     return this.view(actor, body);
   }
@@ -52,7 +52,7 @@ export class TeamsController {
   @Post('team/delete')
   @Access('admin')
   @HttpCode(200)
-  async delete(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async delete(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const ids = body.texts('team_ids') ?? refuse('team_ids', 'is required');
     body.refuseUnread();
     await this.changes.delete(actor, ids);
@@ -62,9 +62,9 @@ export class TeamsController {
   @Post('team/member_add')
   @Access('admin')
   @HttpCode(200)
-  async addMembers(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async addMembers(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const team = await this.named(actor, body);
-    const added = await this.members.read(actor.caller, body, 'member');
+    const added = await this.members.read(actor.principal, body, 'member');
     if (added.length === 0) refuse('member', 'is required');
     body.refuseAny(MEMBER_LIMITS);
     body.refuseUnread();
@@ -76,7 +76,7 @@ export class TeamsController {
   @Post('team/member_update')
   @Access('admin')
   @HttpCode(200)
-  async updateMember(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async updateMember(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const [team, named, role] = [await this.named(actor, body), readNamed(body), body.choice('role', MEMBER_ROLES)];
     body.refuseAny(MEMBER_LIMITS);
     body.refuseUnread();
@@ -87,7 +87,7 @@ export class TeamsController {
   @Post('team/member_delete')
   @Access('admin')
   @HttpCode(200)
-  async removeMember(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  async removeMember(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const [team, named] = [await this.named(actor, body), readNamed(body)];
     body.refuseUnread();
     await this.members.remove(actor, team, named);
@@ -96,24 +96,24 @@ export class TeamsController {
 
   @Get('team/info')
   @Access('viewer')
-  info(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.lists.info(caller, required(query, 'team_id'));
+  info(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.lists.info(principal, required(query, 'team_id'));
   }
 
   @Get('team/list')
   @Access('viewer')
-  list(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object[]> {
-    return this.lists.whole(caller, query);
+  list(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object[]> {
+    return this.lists.unpaged(principal, query);
   }
 
   @Get('v2/team/list')
   @Access('viewer')
-  page(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.lists.paged(caller, query);
+  page(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.lists.paged(principal, query);
   }
 
-  private named({ caller }: Actor, body: Fields): Promise<Team> {
-    return this.finder.one(caller, required(body, 'team_id'));
+  private named({ principal }: Actor, body: Fields): Promise<Team> {
+    return this.finder.one(principal, required(body, 'team_id'));
   }
 
   private async view(actor: Actor, body: Fields): Promise<object> {

@@ -1,7 +1,7 @@
 import { Controller, Get, Header, HttpCode, Post } from '@nestjs/common';
 import { Access } from '@sluice/auth';
 import { Fields } from '../accounts/fields';
-import { Acting, Given, type Actor } from './given';
+import { CurrentActor, RequestFields, type Actor } from './request-input';
 import { Users } from './users';
 
 @Controller('user')
@@ -12,15 +12,15 @@ export class UsersController {
   @Access('admin')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
-  create(@Acting() actor: Actor, @Given() body: Fields): Promise<object> {
+  create(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     return this.users.create(actor, body);
   }
 
   @Get('info')
   @Access('viewer')
-  info(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
+  info(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
     const id = query.text('user_id');
     query.refuseUnread();
-    return this.users.info(caller, id);
+    return this.users.info(principal, id);
   }
 }

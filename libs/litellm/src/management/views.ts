@@ -11,7 +11,7 @@ import { TeamFinder, labelOf, type Team } from './team-finder';
 
 export type View = Record<string, unknown> & { readonly spend: number };
 
-interface Shown {
+interface ViewSource {
   readonly settings: Settings;
   readonly createdAt: number | undefined;
 }
@@ -69,13 +69,13 @@ export class Views {
     return { user_id, user_email, user_alias, user_role, ...(common as View) };
   }
 
-  private async common<T extends Shown>(
+  private async common<T extends ViewSource>(
     kind: LitellmKind,
     items: readonly T[],
     account: (item: T) => string,
   ): Promise<View[]> {
     const now = Date.now();
-    // A ledger backlog must not fail this view, which is also the response to a committed change.
+    // A ledger backlog must not fail this view, which is also the response to a change that is already committed.
     const isComplete = await this.ledger.tryCatchUp();
     const spent = await this.spending.spent(
       items.map((item) => ({ account: account(item), start: periodAt(periodOf(item.settings), now).start })),

@@ -6,7 +6,7 @@ import { OwnerLabels } from './owner-labels';
 
 const SECONDS = [0.005, 0.025, 0.05, 0.1, 0.5, 1, 1.5, 2, 3, 5, 10, 15, 20, 30, 60, 120, 180, 300];
 
-/** Keys and teams are made through the API, so only this many of each get series of their own. */
+/** Any number of keys and teams can be created through the API, so only this many get series of their own. */
 const MAX_KEYS = 1000;
 const MAX_TEAMS = 200;
 const OTHERS = 'other';
@@ -25,11 +25,14 @@ const EXCEPTIONS: Readonly<Record<number, string>> = {
 
 type Labels = Readonly<Record<string, string>>;
 
-/** The series that dashboards for LiteLLM read. Its Python client ends each counter's name in `_total`. */
+/**
+ * Records the series that LiteLLM dashboards read. Counter names end in `_total`, because LiteLLM's Python client adds
+ * that suffix.
+ */
 @Injectable()
 export class LitellmMetrics {
   private readonly requests = counter('litellm_proxy_total_requests_metric_total', 'Inference requests.');
-  private readonly failures = counter('litellm_proxy_failed_requests_metric_total', 'Those that failed.');
+  private readonly failures = counter('litellm_proxy_failed_requests_metric_total', 'Inference requests that failed.');
   private readonly spend = counter('litellm_spend_metric_total', 'Dollars spent.');
   private readonly input = counter('litellm_input_tokens_metric_total', 'Input tokens, cached ones included.');
   private readonly output = counter('litellm_output_tokens_metric_total', 'Output tokens, reasoning included.');
@@ -45,27 +48,28 @@ export class LitellmMetrics {
   private readonly teams = new Set<string>();
 
   private readonly series = seriesCache((team: string) => {
-    const whose = { team, team_alias: team };
+    const teamLabels = { team, team_alias: team };
     return new LazyMap((requested_model: string) => {
       const timings = new LazyMap((model: string) => ({
-        latency: this.latency.with({ ...whose, requested_model, model }),
-        firstToken: new LazyMap(() => this.firstToken.with({ ...whose, requested_model, model })),
+        latency: this.latency.with({ ...teamLabels, requested_model, model }),
+        firstToken: new LazyMap(() => this.firstToken.with({ ...teamLabels, requested_model, model })),
       }));
       return {
         timings,
-        byKey: new LazyMap((api_key_alias: string) => this.countsOf({ ...whose, api_key_alias, requested_model })),
+        byKey: new LazyMap((api_key_alias: string) => this.countsOf({ ...teamLabels, api_key_alias, requested_model })),
       };
     });
   });
 
   constructor(private readonly labels: OwnerLabels) {}
 
-  observe({ record, principal: caller, parent }: Call): void {
+  observe({ record, principal, parent }: Call): void {
     const { keyId, configuredModel = 'None', attempts, endpoint, status } = record;
     const team = this.labels.team(record.team ?? 'None');
-    const alias = keyId === undefined || caller.keyName === undefined ? 'None' : this.labels.key(keyId, caller.keyName);
-    const { timings, byKey } = this.series.get(admitted(team, this.teams, MAX_TEAMS)).get(configuredModel);
-    const counts = byKey.get(admitted(alias, this.keys, MAX_KEYS));
+    const alias =
+      keyId === undefined || principal.keyName === undefined ? 'None' : this.labels.key(keyId, principal.keyName);
+    const { timings, byKey } = this.series.get(boundedLabel(team, this.teams, MAX_TEAMS)).get(configuredModel);
+    const counts = byKey.get(boundedLabel(alias, this.keys, MAX_KEYS));
     for (const { usage, cost = 0, target } of attempts) {
       if (usage === undefined) continue;
       const used = counts.used.get(target);
@@ -132,6 +136,6 @@ function time(
   if (firstTokenMs !== undefined) series.firstToken.get(undefined).observe(firstTokenMs / 1000);
 }
 
-function admitted(name: string, known: Set<string>, most: number): string {
-  return known.has(name) || (known.size < most && known.add(name)) ? name : OTHERS;
+function boundedLabel(name: string, known: Set<string>, max: number): string {
+  return known.has(name) || (known.size < max && known.add(name)) ? name : OTHERS;
 }

@@ -4,17 +4,22 @@ import { dropSeries } from '@sluice/metrics';
 import { distinctUntilChanged, map, skip } from 'rxjs';
 import { isUserTeam } from '../accounts/names';
 
-/** The label in place of a name that may be a person's, on a metrics page that anyone can read. */
+/** The label that replaces a name which may be a person's, when the metrics page needs no token. */
 const HIDDEN = 'hidden';
 
-/** The ids that the gateway chooses. The others are names: those of keys in the config, and of people in the console. */
+/**
+ * Matches the key ids that the gateway chooses. Any other id is the name of a key in the config or of a console user.
+ */
 const ANONYMOUS_ID = /^(?:master|key_[\da-z]{20})$/;
 
-/** Chooses the labels that name a key or a team. Names can be people's, so they need a metrics token to be shown. */
+/**
+ * Chooses the labels for keys and teams. A name may be a person's, so such names are shown only if a metrics token is
+ * set.
+ */
 @Injectable()
 export class OwnerLabels {
   constructor(private readonly config: ConfigStore) {
-    // Series that were recorded behind a token must not outlive it.
+    // Series that were recorded while a metrics token was set contain names, so drop them when that changes.
     config.snapshots
       .pipe(
         map(({ settings }) => settings.metricsToken === undefined),
@@ -24,7 +29,7 @@ export class OwnerLabels {
       .subscribe(() => dropSeries((labels) => 'team_alias' in labels));
   }
 
-  /** True if the page is open and the team is a LiteLLM user's, or is named by an address. */
+  /** Returns true if metrics need no token, and the team represents a LiteLLM user or has an `@` in its name. */
   hidesTeam(name: string): boolean {
     return this.isOpen && (isUserTeam(name) || name.includes('@'));
   }
@@ -33,7 +38,10 @@ export class OwnerLabels {
     return this.hidesTeam(name) ? HIDDEN : name;
   }
 
-  /** Nothing tells a person's key from an application's, so an open page shows the random id of each stored key. */
+  /**
+   * Returns a key's label. A person's key cannot be told from an application's, so without a metrics token a stored key
+   * is labelled with its random id.
+   */
   key(id: string, name: string): string {
     if (!this.isOpen) return name;
     return ANONYMOUS_ID.test(id) ? id : HIDDEN;

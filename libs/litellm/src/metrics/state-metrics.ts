@@ -15,7 +15,7 @@ const MAX_TEAMS = 1000;
 export const STATE_METRICS: Provider[] = [
   makeGaugeProvider({
     name: 'litellm_deployment_state',
-    help: '0 healthy, 1 being tried again, 2 resting.',
+    help: '0 healthy, 1 half-open, 2 in cooldown.',
     labelNames: ['litellm_model_name', 'model_id', 'api_base', 'api_provider'],
     inject: [DeploymentIndex, Router],
     collect(this: Gauge, deployments: DeploymentIndex, router: Router) {
@@ -41,12 +41,12 @@ export const STATE_METRICS: Provider[] = [
       const teams = directory.teams
         .flatMap(({ id, name, policy: { budget } }) => (budget && !labels.hidesTeam(name) ? { id, name, budget } : []))
         .slice(0, MAX_TEAMS);
-      const questions = teams.map(({ id, budget }) => ({
+      const queries = teams.map(({ id, budget }) => ({
         account: accountOf('team', id),
         start: periodAt(budget.period, Date.now()).start,
       }));
-      // While the database is down the last figures stand, and the rest of the scrape goes on.
-      const spent = await spending.spent(questions).catch(() => undefined);
+      // While the database is down, the gauge keeps its last values and the rest of the scrape continues.
+      const spent = await spending.spent(queries).catch(() => undefined);
       if (spent === undefined) return;
       this.reset();
       for (const [i, { name, budget }] of teams.entries())

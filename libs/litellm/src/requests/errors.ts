@@ -38,13 +38,14 @@ const LITELLM_ROUTES = new Set([
  */
 export function restate(error: GatewayError, dialect: ClientDialect): GatewayError {
   if (error.relayedBody !== undefined || error.restatedBody !== undefined) return error;
-  const isOwn = error.kind === 'request';
-  const status = isOwn && error.code === 'model_not_found' ? 400 : error.status;
-  if (dialect.errorShape !== 'openai') return status === error.status ? error : changed(error, status, undefined);
-  const usual = openaiError(error);
+  const isRequestError = error.kind === 'request';
+  const status = isRequestError && error.code === 'model_not_found' ? 400 : error.status;
+  if (dialect.errorShape !== 'openai')
+    return status === error.status ? error : withStatusAndBody(error, status, undefined);
+  const openai = openaiError(error);
   const type =
-    TYPES.get(error.code) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : usual.type);
-  return changed(error, status, { error: { ...usual, type, code: `${status}`, sluice_code: error.code } });
+    TYPES.get(error.code) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : openai.type);
+  return withStatusAndBody(error, status, { error: { ...openai, type, code: `${status}`, sluice_code: error.code } });
 }
 
 export function unrouted(method: string, path: string): GatewayError | undefined {
@@ -57,7 +58,7 @@ export function unrouted(method: string, path: string): GatewayError | undefined
   return new GatewayError({ kind: 'request', status: 501, code: 'not_implemented', message, final: true });
 }
 
-function changed(error: GatewayError, status: number, body: object | undefined): GatewayError {
+function withStatusAndBody(error: GatewayError, status: number, body: object | undefined): GatewayError {
   // FastAPI's response to an unknown route has only the `detail` field.
   const detail = error.code === 'unknown_route' ? { detail: 'Not Found' } : {};
   const restatedBody = body && JSON.stringify({ ...detail, ...body });

@@ -6,10 +6,10 @@ import { Adapters, type AdaptedRequest, type Adapter, type Call, type Scan } fro
 import { LitellmMetrics } from '../metrics/litellm-metrics';
 import { LitellmResponseHeaders } from './response-headers';
 import { restate, unrouted } from './errors';
-import { takeOwnFields } from './own-fields';
+import { extractLitellmFields } from './litellm-fields';
 import { OverrideApplier } from './override-applier';
 
-/** Lays LiteLLM's conventions over the pipeline. */
+/** Applies LiteLLM's conventions for requests, response headers, errors and metrics to the inference pipeline. */
 @Injectable()
 export class LitellmAdapter implements Adapter, ErrorAdapter {
   readonly restate = restate;
@@ -18,7 +18,7 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
   constructor(
     adapters: Adapters,
     server: HttpServer,
-    private readonly steering: OverrideApplier,
+    private readonly overrideApplier: OverrideApplier,
     private readonly headers: LitellmResponseHeaders,
     private readonly metrics: LitellmMetrics,
   ) {
@@ -29,11 +29,11 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
     const model = call.request.pathModel;
     const body = model === undefined ? given : withDefaultModel(given, model);
     const request = scan(body);
-    const own = takeOwnFields(request, model);
+    const extracted = extractLitellmFields(request, model);
     return {
-      body: own?.rest ?? body,
-      request: own === undefined ? request : scan(own.rest),
-      steer: (route) => this.steering.steer(call, own?.fields, route),
+      body: extracted?.rest ?? body,
+      request: extracted === undefined ? request : scan(extracted.rest),
+      steer: (route) => this.overrideApplier.apply(call, extracted?.fields, route),
     };
   }
 

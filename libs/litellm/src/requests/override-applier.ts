@@ -8,10 +8,10 @@ import { DeploymentIndex } from '../deployments/deployment-index';
 import { fromFirstFallback, withClientFallbacks } from './client-fallbacks';
 import { RequestOverrides } from './request-overrides';
 
-/** The most attempts that a client can ask for, unless the model has more. */
+/** The maximum number of attempts that a client can ask for, unless the model is configured with more. */
 const MAX_ATTEMPTS = 6;
 
-/** Does what a request's LiteLLM fields and headers ask. None of it can widen what the key may use. */
+/** Applies the overrides in a request's LiteLLM fields and headers. No override can widen what the key may use. */
 @Injectable()
 export class OverrideApplier {
   constructor(
@@ -19,20 +19,20 @@ export class OverrideApplier {
     private readonly catalog: Catalog,
   ) {}
 
-  steer(call: Call, fields: JsonObject | undefined, given: Route): Route {
-    const { record, request: incoming, principal: caller } = call;
-    const wishes = new RequestOverrides(fields ?? {}, incoming.headers, this.deployments.section);
-    record.tags = wishes.tags(record.tags);
-    record.endUser = wishes.endUser ?? record.endUser;
-    call.deadlines.attemptTimeoutMs = wishes.patience(record.stream);
-    const { retries } = wishes;
+  apply(call: Call, fields: JsonObject | undefined, given: Route): Route {
+    const { record, request: incoming, principal } = call;
+    const overrides = new RequestOverrides(fields ?? {}, incoming.headers, this.deployments.section);
+    record.tags = overrides.tags(record.tags);
+    record.endUser = overrides.endUser ?? record.endUser;
+    call.deadlines.attemptTimeoutMs = overrides.attemptTimeoutMs(record.stream);
+    const { retries } = overrides;
     if (fields === undefined && retries === undefined) return given;
 
-    const asked = { caller, model: record.model as string, endpoint: record.endpoint };
-    const named = withClientFallbacks(given, wishes, asked);
-    const route = wishes.flag('mock_testing_fallbacks') ? fromFirstFallback(named, asked) : named;
+    const context = { principal, model: record.model as string, endpoint: record.endpoint };
+    const withFallbacks = withClientFallbacks(given, overrides, context);
+    const route = overrides.flag('mock_testing_fallbacks') ? fromFirstFallback(withFallbacks, context) : withFallbacks;
     const { maxAttempts, guardrails, cache, fallbacks } = route.config;
-    const { directives, ttl = Infinity } = wishes.cache();
+    const { directives, ttl = Infinity } = overrides.cache();
     if (directives.length > 0)
       incoming.headers['cache-control'] = [header(incoming.headers, 'cache-control') ?? [], directives]
         .flat()
@@ -40,15 +40,18 @@ export class OverrideApplier {
     const config: ModelConfig = {
       ...route.config,
       maxAttempts: Math.min(Math.floor(retries ?? maxAttempts - 1) + 1, Math.max(maxAttempts, MAX_ATTEMPTS)),
-      fallbacks: fallbacks.slice(0, wishes.maxFallbacks),
-      guardrails: [...new Set([...guardrails, ...this.known(wishes.guardrails)])],
+      fallbacks: fallbacks.slice(0, overrides.maxFallbacks),
+      guardrails: [...new Set([...guardrails, ...this.knownGuardrails(overrides.guardrails)])],
       cache: cache && { ...cache, ttl: Math.min(cache.ttl, ttl) },
     };
     return { ...route, config };
   }
 
-  /** A check that the client asked for and did not get would look like one that had passed. */
-  private known(names: readonly string[]): string[] {
+  /**
+   * Returns the named guardrails that exist. Rejects an unknown name unless the config ignores it, because the client
+   * would otherwise believe that the guardrail had passed.
+   */
+  private knownGuardrails(names: readonly string[]): string[] {
     const { guardrails } = this.catalog.current;
     const missing = names.find(
       (name) => !guardrails.has(name) && !this.deployments.section.ignoredGuardrails.includes(name),

@@ -5,7 +5,7 @@ import type { LitellmSection } from '../deployments/section';
 
 const USER_HEADERS = ['x-litellm-customer-id', 'x-litellm-end-user-id'];
 
-/** What a request's LiteLLM headers and body fields ask for. A header beats a field. */
+/** The overrides in a request's LiteLLM headers and body fields. A header takes precedence over a field. */
 export class RequestOverrides {
   constructor(
     readonly fields: JsonObject,
@@ -22,11 +22,11 @@ export class RequestOverrides {
   }
 
   get guardrails(): string[] {
-    const given = this.everywhere('guardrails').flatMap((value) => (isObject(value) ? [value] : value));
+    const given = this.valuesOf('guardrails').flatMap((value) => (isObject(value) ? [value] : value));
     return given.flatMap((item): string[] => {
       if (typeof item === 'string') return [item];
-      if (!isObject(item)) throw wrong('guardrails', 'a list of names');
-      // The older form is a mapping to true or false, and no client can switch one off.
+      if (!isObject(item)) throw invalidField('guardrails', 'a list of names');
+      // LiteLLM's older form maps each name to a boolean. False is ignored, because no client may disable a guardrail.
       return Object.keys(item).filter((name) => item[name] !== false);
     });
   }
@@ -41,8 +41,8 @@ export class RequestOverrides {
     return undefined;
   }
 
-  /** In milliseconds, for each attempt. */
-  patience(isStream: boolean): number | undefined {
+  /** Returns the timeout for each attempt, in milliseconds. */
+  attemptTimeoutMs(isStream: boolean): number | undefined {
     const seconds =
       (isStream ? this.number('x-litellm-stream-timeout', 'stream_timeout') : undefined) ??
       this.number('x-litellm-timeout', 'timeout') ??
@@ -52,20 +52,20 @@ export class RequestOverrides {
 
   flag(name: string): boolean {
     const value = this.fields[name] ?? false;
-    if (typeof value !== 'boolean') throw wrong(name, 'true or false');
+    if (typeof value !== 'boolean') throw invalidField(name, 'true or false');
     return value;
   }
 
   tags(others: readonly string[] = []): string[] | undefined {
     const inHeader = decodeHeader(header(this.headers, 'x-litellm-tags') ?? '').split(',');
-    const inBody = this.everywhere('tags').flat();
-    if (!inBody.every((tag) => typeof tag === 'string')) throw wrong('tags', 'a list of texts');
+    const inBody = this.valuesOf('tags').flat();
+    if (!inBody.every((tag) => typeof tag === 'string')) throw invalidField('tags', 'a list of strings');
     const tags = [...new Set([...others, ...[...inHeader, ...inBody].map((tag) => tag.trim())])].filter(Boolean);
     if (tags.length > MAX_TAGS || tags.some((tag) => tag.length > MAX_TAG_LENGTH)) {
       const message = `A request can have up to ${MAX_TAGS} tags of up to ${MAX_TAG_LENGTH} characters.`;
       throw invalidRequest('invalid_tags', message, 'tags');
     }
-    // The client did not mean these as tags, so a long one is cut and not refused.
+    // The client did not send these headers as tags, so a long value is truncated instead of rejected.
     for (const name of this.section.tagHeaders) {
       const value = header(this.headers, name);
       if (value) tags.push(`${name}: ${decodeHeader(value)}`.slice(0, MAX_USER_LENGTH));
@@ -73,27 +73,27 @@ export class RequestOverrides {
     return tags.length === 0 ? undefined : [...new Set(tags)];
   }
 
-  /** As `Cache-Control` would say it, and the longest in milliseconds that the answer may be kept. */
+  /** Returns the cache options as `Cache-Control` directives, and the response's maximum TTL in milliseconds. */
   cache(): { directives: string[]; ttl: number | undefined } {
     const { cache = null, caching, ttl } = this.fields;
-    if (cache !== null && !isObject(cache)) throw wrong('cache', 'an object');
+    if (cache !== null && !isObject(cache)) throw invalidField('cache', 'an object');
     const given = objectOf(cache);
-    const age = seconds(given['s-maxage'] ?? given['s-max-age'], 'cache.s-maxage');
-    const life = seconds(given.ttl ?? ttl, 'cache.ttl');
-    // A namespace keeps answers apart, which only not caching can match.
-    const isOff = Boolean(given['no-store'] || given.namespace) || caching === false || life === 0;
+    const maxAge = seconds(given['s-maxage'] ?? given['s-max-age'], 'cache.s-maxage');
+    const ttlSeconds = seconds(given.ttl ?? ttl, 'cache.ttl');
+    // Sluice's cache has no namespaces, so the only way to keep such responses separate is not to cache them.
+    const isOff = Boolean(given['no-store'] || given.namespace) || caching === false || ttlSeconds === 0;
     const directives = [
       ...(isOff ? ['no-store'] : []),
       ...(given['no-cache'] ? ['no-cache'] : []),
-      ...(age === undefined ? [] : [`max-age=${Math.floor(age)}`]),
+      ...(maxAge === undefined ? [] : [`max-age=${Math.floor(maxAge)}`]),
     ];
-    return { directives, ttl: life ? Math.ceil(life * 1000) : undefined };
+    return { directives, ttl: ttlSeconds ? Math.ceil(ttlSeconds * 1000) : undefined };
   }
 
-  private everywhere(name: string): unknown[] {
+  private valuesOf(name: string): unknown[] {
     const { fields } = this;
-    const places = [fields, fields.litellm_metadata, fields.metadata].map((place) => objectOf(place)[name]);
-    return places.filter((value) => value !== undefined && value !== null);
+    const values = [fields, fields.litellm_metadata, fields.metadata].map((source) => objectOf(source)[name]);
+    return values.filter((value) => value !== undefined && value !== null);
   }
 
   private number(headerName: string, field: string): number | undefined {
@@ -105,10 +105,10 @@ export class RequestOverrides {
 function seconds(value: unknown, name: string): number | undefined {
   if (value === undefined || value === null) return undefined;
   const number = typeof value === 'string' || typeof value === 'number' ? Number(value) : NaN;
-  if (!(number >= 0 && number <= 1e9)) throw wrong(name, 'a number from 0 to 1000000000');
+  if (!(number >= 0 && number <= 1e9)) throw invalidField(name, 'a number from 0 to 1000000000');
   return number;
 }
 
-export function wrong(name: string, expected: string): GatewayError {
+export function invalidField(name: string, expected: string): GatewayError {
   return invalidRequest('invalid_value', `"${name}" must be ${expected}.`, name);
 }

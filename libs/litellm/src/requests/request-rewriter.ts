@@ -3,12 +3,12 @@ import { header } from '@sluice/core';
 import { HttpServer, type RewritableRequest } from '@sluice/http-server';
 import { DeploymentIndex } from '../deployments/deployment-index';
 
-const OTHER_SPELLING = /^\/(?:openai|engines|v2\/rerank)/;
+const ALTERNATIVE_PATH = /^\/(?:openai|engines|v2\/rerank)/;
 const KEY_IN_PATH = /^\/+key\/+.+?\/+regenerate/i;
 const BY_MODEL =
   /^\/(?:openai\/deployments|engines)\/([^?]+?)(\/(?:chat\/completions|completions|embeddings|images\/generations))\/?(\?.*)?$/;
 
-/** Turns LiteLLM's spellings of a path and of a key into ours, before anything else sees the request. */
+/** Rewrites LiteLLM's alternative paths and key headers to Sluice's, before anything else sees the request. */
 @Injectable()
 export class RequestRewriter {
   constructor(
@@ -19,11 +19,14 @@ export class RequestRewriter {
       this.moveKey(request);
       this.rewrite(request);
     };
-    // The path of this route holds a key, which can have any form.
+    // The path of this route contains a key, which can have any format, so the whole segment is redacted.
     server.redactPath = (path): string => path.replace(KEY_IN_PATH, '/key/{key}/regenerate');
   }
 
-  /** The client that sends one of these may have a provider's own key in `Authorization`. */
+  /**
+   * Moves a key from one of LiteLLM's key headers to `Authorization`. Any existing value is overwritten, because a
+   * client that uses such a header may have put a provider's key there.
+   */
   private moveKey({ headers }: RewritableRequest): void {
     const { keyHeader } = this.deployments.section;
     const key =
@@ -40,7 +43,7 @@ export class RequestRewriter {
     const { rootPath } = this.deployments.section;
     if (rootPath !== '' && request.url?.startsWith(`${rootPath}/`)) request.url = request.url.slice(rootPath.length);
     const { url = '' } = request;
-    if (!OTHER_SPELLING.test(url)) return;
+    if (!ALTERNATIVE_PATH.test(url)) return;
     const [, model, path, query = ''] = BY_MODEL.exec(url) ?? [];
     if (model === undefined) {
       request.url = url.replace(/^\/openai(?=\/v1\/)/, '').replace(/^\/v2(?=\/rerank)/, '/v1');
@@ -50,7 +53,7 @@ export class RequestRewriter {
       request.pathModel = decodeURIComponent(model);
       request.url = `/v1${path}${query}`;
     } catch {
-      // The router refuses a path that is not correctly encoded.
+      // The URL stays unchanged, and the HTTP router rejects it as incorrectly encoded.
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Principal } from '@sluice/auth';
 import { Spending } from '@sluice/budgets';
 import { formatUsd, type GatewayError } from '@sluice/core';
 import { headerText, type Call } from '@sluice/inference';
-import { DeploymentIndex, type Listing } from '../deployments/deployment-index';
+import { DeploymentIndex, type IndexedDeployment } from '../deployments/deployment-index';
 import { LITELLM_VERSION } from '../names';
 
 /** Writes the `x-litellm-*` response headers. Each method appends alternating names and values to `headers`. */
@@ -33,7 +33,7 @@ export class LitellmResponseHeaders {
 
   private addTarget(
     { record, response: { servedBy: served }, deadlines }: Call,
-    listing: Listing,
+    listing: IndexedDeployment,
     headers: string[],
   ): void {
     const { model, params, id, apiBase } = listing;
@@ -54,12 +54,11 @@ export class LitellmResponseHeaders {
     const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.policy.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);
-    const holder = budgets.find(({ kind }) => kind === 'key');
-    if (holder === undefined) return;
-    headers.push('x-litellm-key-max-budget', formatUsd(holder.policy.budget.limit));
-    const standing = this.spending.standing(holder, record.time);
-    if (!(standing instanceof Promise))
-      headers.push('x-litellm-key-spend', formatUsd(standing.spent + record.knownCost));
+    const keyAccount = budgets.find(({ kind }) => kind === 'key');
+    if (keyAccount === undefined) return;
+    headers.push('x-litellm-key-max-budget', formatUsd(keyAccount.policy.budget.limit));
+    const balance = this.spending.standing(keyAccount, record.time);
+    if (!(balance instanceof Promise)) headers.push('x-litellm-key-spend', formatUsd(balance.spent + record.knownCost));
   }
 }
 

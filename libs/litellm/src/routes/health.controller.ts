@@ -26,7 +26,7 @@ export class LitellmHealthController {
     return JSON.stringify("I'm alive!");
   }
 
-  /** As with our own probe, a store's outage is shown and does not fail it. */
+  /** Like Sluice's own readiness probe, this route reports a store's outage but does not fail because of it. */
   @Get('readiness')
   @Access('open')
   ready(): object {

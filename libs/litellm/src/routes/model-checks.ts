@@ -4,17 +4,20 @@ import type { Principal } from '@sluice/auth';
 import { GatewayError } from '@sluice/core';
 import { InternalCalls } from '@sluice/inference';
 import { Router, unknownModel } from '@sluice/routing';
-import type { Listing } from '../deployments/deployment-index';
+import type { IndexedDeployment } from '../deployments/deployment-index';
 import { ModelInfo } from './model-info';
 
-const AT_ONCE = 8;
+const CONCURRENCY = 8;
 
-interface Verdict {
+interface CheckResult {
   readonly list: 'healthy' | 'unhealthy' | 'unchecked';
   readonly endpoint: object;
 }
 
-/** Calls each deployment once for `/health`. The calls are the caller's, held to its limits and put in the ledger. */
+/**
+ * Calls each deployment once for `/health`. The calls are made as the requesting principal, so they count against its
+ * limits and are recorded in the ledger.
+ */
 @Injectable()
 export class ModelChecks {
   constructor(
@@ -23,21 +26,22 @@ export class ModelChecks {
     private readonly calls: InternalCalls,
   ) {}
 
-  async run(incoming: IncomingMessage, caller: Principal, model: unknown, id: unknown): Promise<object> {
-    const waiting = this.models
-      .groups(caller)
+  async run(incoming: IncomingMessage, principal: Principal, model: unknown, id: unknown): Promise<object> {
+    const toCheck = this.models
+      .groups(principal)
       .filter(({ name, isAlias }) => (model === undefined ? !isAlias : name === model))
       .flatMap(({ listings }) => listings.filter((listing) => (id ?? listing.id) === listing.id));
-    if (waiting.length === 0 && typeof (model ?? id) === 'string')
+    if (toCheck.length === 0 && typeof (model ?? id) === 'string')
       throw unknownModel(((model ?? id) as string).slice(0, 200));
-    const verdicts: Verdict[] = [];
-    const queue = waiting.entries();
+    const results: CheckResult[] = [];
+    const queue = toCheck.entries();
     const work = async (): Promise<void> => {
       for (const [i, listing] of queue)
-        if (!incoming.socket.destroyed) verdicts[i] = await this.check(incoming, caller, listing);
+        if (!incoming.socket.destroyed) results[i] = await this.check(incoming, principal, listing);
     };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
-    const of = (list: Verdict['list']): object[] => verdicts.flatMap((one) => (one.list === list ? one.endpoint : []));
+    await Promise.all(Array.from({ length: CONCURRENCY }, work));
+    const of = (list: CheckResult['list']): object[] =>
+      results.flatMap((one) => (one.list === list ? one.endpoint : []));
     const [healthy, unhealthy] = [of('healthy'), of('unhealthy')];
     return {
       healthy_endpoints: healthy,
@@ -48,7 +52,11 @@ export class ModelChecks {
     };
   }
 
-  private async check(incoming: IncomingMessage, caller: Principal, listing: Listing): Promise<Verdict> {
+  private async check(
+    incoming: IncomingMessage,
+    principal: Principal,
+    listing: IndexedDeployment,
+  ): Promise<CheckResult> {
     const { model, info, id } = listing;
     const endpoint = { ...this.models.params(listing), model_id: id };
     const route = model.name.includes('*') ? undefined : this.router.find(model.name);
@@ -58,7 +66,7 @@ export class ModelChecks {
     try {
       await this.calls.probe(
         incoming.headers,
-        caller,
+        principal,
         model.name,
         this.router.only(route, target),
         info.mode === 'embedding',

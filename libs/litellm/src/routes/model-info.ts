@@ -5,13 +5,13 @@ import type { JsonObject } from '@sluice/dialects';
 import { mayUse } from '@sluice/inference';
 import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
-import { DeploymentIndex, type Listing } from '../deployments/deployment-index';
+import { DeploymentIndex, type IndexedDeployment } from '../deployments/deployment-index';
 
 /** The deployments under one name that a client can use. */
 export interface NamedGroup {
   readonly name: string;
   readonly isAlias: boolean;
-  readonly listings: readonly Listing[];
+  readonly listings: readonly IndexedDeployment[];
 }
 
 const SUPPORTS = ['parallel_function_calling', 'vision', 'web_search', 'url_context', 'reasoning', 'function_calling'];
@@ -26,21 +26,21 @@ export class ModelInfo {
     private readonly prices: Prices,
   ) {}
 
-  /** Those that are listed, and that the caller may use. */
-  groups(caller: Principal): NamedGroup[] {
+  /** Returns the model groups that are listed and that the principal may use. */
+  groups(principal: Principal): NamedGroup[] {
     return this.catalog.current.models.flatMap((model) =>
       [model.name, ...model.aliases]
-        .filter((name) => !model.unlisted.includes(name) && mayUse(caller, name, this.router.find(name)))
+        .filter((name) => !model.unlisted.includes(name) && mayUse(principal, name, this.router.find(name)))
         .map((name) => ({ name, isAlias: name !== model.name, listings: this.deployments.of(model.name) })),
     );
   }
 
-  deployment(name: string, listing: Listing): object {
+  deployment(name: string, listing: IndexedDeployment): object {
     return { model_name: name, litellm_params: this.params(listing), model_info: this.info(listing) };
   }
 
-  /** Never with a credential or a header. */
-  params({ params, target, apiBase }: Listing): object {
+  /** Returns a deployment's `litellm_params`, which never include a credential or a header. */
+  params({ params, target, apiBase }: IndexedDeployment): object {
     return { ...params, api_base: apiBase, api_version: target.provider.apiVersion };
   }
 
@@ -72,7 +72,7 @@ export class ModelInfo {
     };
   }
 
-  private info({ id, info, target, model }: Listing): JsonObject {
+  private info({ id, info, target, model }: IndexedDeployment): JsonObject {
     const price = this.prices.of({ config: target, model: target.model }, Date.now());
     const each = (rate: number | undefined): number | null =>
       rate === undefined || price?.tokenless ? null : rate / 1e12;

@@ -69,8 +69,8 @@ export function readSafety(
 
 /** Returns true if a deployment's parameters hold a safety setting, even a malformed one. */
 export function hasSafety(params: Section): boolean {
-  const places = [params.all, ...['extra_body', 'headers', 'extra_headers'].map((key) => params.peek(key))];
-  const names = places.filter(isMapping).flatMap((place) => Object.keys(place));
+  const sources = [params.all, ...['extra_body', 'headers', 'extra_headers'].map((key) => params.peek(key))];
+  const names = sources.filter(isMapping).flatMap((source) => Object.keys(source));
   return names.some((name) => safetyFieldNamed(name) !== undefined || /^x-amzn-bedrock-guardrail/i.test(name));
 }
 

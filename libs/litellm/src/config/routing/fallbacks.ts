@@ -76,9 +76,9 @@ export class Fallbacks {
 
   private modelOf({ model, ...overrides }: Mapping, where: string): Value {
     for (const key of Object.keys(overrides)) {
-      const place = `${where}: ${textOf(model)}: ${key}`;
-      if (safetyFieldNamed(key) || key === 'guardrails') this.lostControls.push([key, place]);
-      else this.file.notices.notApplied(place, 'a fallback in the file is only a name');
+      const location = `${where}: ${textOf(model)}: ${key}`;
+      if (safetyFieldNamed(key) || key === 'guardrails') this.lostControls.push([key, location]);
+      else this.file.notices.notApplied(location, 'a fallback in the file is only a name');
     }
     return model ?? null;
   }

@@ -87,7 +87,7 @@ export class Groups {
         name.startsWith(`${prefix}/`) && name.includes('*') ? name.slice(prefix.length + 1) : [],
       );
       const narrower = rests.filter((rest) => inferPrefix(rest) === prefix);
-      // No pattern without a prefix could lead to such a wildcard, so its models would be reached through a wider one.
+      // No unprefixed pattern can map to such a wildcard, so a wider wildcard would serve its models instead.
       const odd = rests.find((rest) => !narrower.includes(rest) && !/^[^*]*\*$/.test(rest));
       if (odd !== undefined)
         notices.add(`${prefix}/${odd}`, `beside this wildcard, names need their prefix ${prefix}/`);

@@ -3,9 +3,9 @@ import { TeamNames, resolveTeamName, resolveTeamId } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
-import { refuse } from '../given';
+import { refuse } from '../request-input';
 import { KeyFinder } from '../key-finder';
-import { countPages, cut, readPage } from '../pages';
+import { countPages, slicePage, readPage } from '../pages';
 import { aliasOf } from '../views';
 import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
 import { dateOf, readSpan } from './span';
@@ -40,7 +40,7 @@ export class DailyActivity {
     private readonly teams: TeamNames,
   ) {}
 
-  /** A page is a number of whole days, the latest first, and the totals are those of the page. */
+  /** Builds a daily activity report. Each page holds whole days, latest first, and the totals cover only that page. */
   async report(principal: Principal, kind: keyof typeof ENTITIES, query: Fields): Promise<object> {
     const entity: Entity = ENTITIES[kind];
     const span = readSpan(query, false) ?? refuse('start_date', 'is required');
@@ -59,7 +59,7 @@ export class DailyActivity {
       return (only.length === 0 || only.includes(name)) && !except.includes(name);
     });
     const days = groupBy(rows, ({ day }) => day).sort(([a], [b]) => b - a);
-    const shown = cut(days, page);
+    const shown = slicePage(days, page);
     const totals = Object.entries(metrics(shown.flatMap(([, ofDay]) => ofDay)));
     const total_pages = countPages(days.length, page);
     return {

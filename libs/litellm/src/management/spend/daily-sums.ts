@@ -14,7 +14,7 @@ export interface SumFilter extends Span {
   readonly model?: string;
 }
 
-/** One day of one key and model. */
+/** The usage of one key and one model on one day. */
 export interface DailySum {
   readonly day: number;
   readonly model: string;
@@ -29,7 +29,7 @@ export interface DailySum {
 
 type Row = [day: number, team: string, keyId: string, model: string, label: string | undefined, sums: UsageTotals];
 
-/** The ledger's sums by day, under LiteLLM's names for keys and teams. */
+/** Reads the ledger's daily totals, with keys and teams named as LiteLLM names them. */
 @Injectable()
 export class DailySums {
   constructor(

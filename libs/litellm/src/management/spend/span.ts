@@ -1,8 +1,8 @@
 import { DAY_MS, parseMoment } from '@sluice/core';
 import type { Fields } from '../../accounts/fields';
-import { refuse } from '../given';
+import { refuse } from '../request-input';
 
-/** `from` is included, and `to` is not. */
+/** A time range that includes `from` and excludes `to`. */
 export interface Span {
   readonly from: number;
   readonly to: number;

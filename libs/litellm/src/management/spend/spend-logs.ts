@@ -5,7 +5,7 @@ import { DAY_MS, invalidRequest } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/ledger';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
-import { refuse } from '../given';
+import { refuse } from '../request-input';
 import { KeyFinder } from '../key-finder';
 import { countPages, readPage } from '../pages';
 import { TeamFinder } from '../team-finder';
@@ -26,7 +26,10 @@ export class SpendLogs {
     private readonly teamNames: TeamNames,
   ) {}
 
-  /** Returns every row or refuses, since a truncated list would look complete. With dates, returns daily totals. */
+  /**
+   * Returns every row, or throws if there are too many, since a truncated list would look complete. With dates, returns
+   * daily totals by default.
+   */
   async unpaged(principal: Principal, query: Fields): Promise<object[]> {
     const [span, summarize] = [readSpan(query, false), query.flag('summarize') ?? true];
     const filter = await this.filter(principal, query, span);

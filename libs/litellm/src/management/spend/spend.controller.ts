@@ -2,7 +2,7 @@ import { Controller, Get, UseInterceptors } from '@nestjs/common';
 import { CompleteUntil } from '@sluice/admin';
 import { Access } from '@sluice/auth';
 import { Fields } from '../../accounts/fields';
-import { Acting, Given, type Actor } from '../given';
+import { CurrentActor, RequestFields, type Actor } from '../request-input';
 import { DailyActivity } from './daily-activity';
 import { SpendLogs } from './spend-logs';
 
@@ -16,37 +16,37 @@ export class SpendController {
 
   @Get('spend/logs')
   @Access('viewer')
-  unpaged(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.logs.unpaged(caller, query);
+  unpaged(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.logs.unpaged(principal, query);
   }
 
   @Get('spend/logs/v2')
   @Access('viewer')
-  paged(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.logs.paged(caller, query);
+  paged(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.logs.paged(principal, query);
   }
 
   @Get('user/daily/activity')
   @Access('viewer')
-  byUser(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.activity.report(caller, 'user', query);
+  byUser(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.activity.report(principal, 'user', query);
   }
 
   @Get('team/daily/activity')
   @Access('viewer')
-  byTeam(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.activity.report(caller, 'team', query);
+  byTeam(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.activity.report(principal, 'team', query);
   }
 
   @Get('tag/daily/activity')
   @Access('viewer')
-  byTag(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.activity.report(caller, 'tag', query);
+  byTag(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.activity.report(principal, 'tag', query);
   }
 
   @Get('customer/daily/activity')
   @Access('viewer')
-  byCustomer(@Acting() { caller }: Actor, @Given() query: Fields): Promise<object> {
-    return this.activity.report(caller, 'customer', query);
+  byCustomer(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
+    return this.activity.report(principal, 'customer', query);
   }
 }

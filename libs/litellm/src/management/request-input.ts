@@ -7,18 +7,18 @@ import { Fields } from '../accounts/fields';
 
 /** The authenticated principal, and the person whom it claims to act for. */
 export interface Actor {
-  readonly caller: Principal;
+  readonly principal: Principal;
   readonly changedBy: string | undefined;
 }
 
-export const Acting = createParamDecorator((_data: unknown, context: ExecutionContext): Actor => {
-  const { principal: caller, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
+export const CurrentActor = createParamDecorator((_data: unknown, context: ExecutionContext): Actor => {
+  const { principal, headers } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   const claimed = header(headers, 'litellm-changed-by');
-  return { caller: caller as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
+  return { principal: principal as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
 
 /** Injects the body of a POST request, or else the query. */
-export const Given = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
+export const RequestFields = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
   const { method, body, query } = context.switchToHttp().getRequest<AuthenticatedRequest>();
   return new Fields(method === 'POST' ? parseBody(body as Buffer | undefined) : { ...(query as object) }, refuse);
 });

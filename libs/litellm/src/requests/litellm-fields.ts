@@ -7,49 +7,55 @@ const CONSUMED = new Set([
   ...['fallbacks', 'context_window_fallbacks', 'content_policy_fallbacks', 'disable_fallbacks', 'max_fallbacks'],
   ...['mock_testing_fallbacks', 'num_retries', 'max_retries', 'timeout', 'request_timeout', 'stream_timeout'],
   ...['metadata', 'litellm_metadata', 'tags', 'cache', 'caching', 'ttl', 'guardrails'],
-  // These ask for nothing that is not so anyway.
+  // The remaining fields are ignored, because they ask only for what Sluice does anyway.
   ...['litellm_call_id', 'litellm_trace_id', 'litellm_session_id', 'litellm_request_debug', 'no-log'],
   ...['drop_params', 'allowed_openai_params', 'turn_off_message_logging'],
 ]);
 
-/** LiteLLM would act on these. Passed on, they would hand a provider a credential or pretend to have worked. */
+/**
+ * Fields that LiteLLM would act on, and that Sluice rejects. Forwarding one would either send a credential to the
+ * provider or wrongly appear to have worked.
+ */
 const REFUSED =
   /^(?:api_(?:key|base|version)|base_url|custom_llm_provider|user_config|model_list|(?:extra_)?headers|retry_(?:policy|strategy)|additional_drop_params|disable_global_guardrails?|\w+_cost_per_\w+|prompt_id|mock_\w+|(?:litellm|aws|vertex|azure|langfuse|langsmith)_\w+)$/;
 
-const OWN_METADATA = ['tags', 'guardrails', 'spend_logs_metadata'];
+const LITELLM_METADATA = ['tags', 'guardrails', 'spend_logs_metadata'];
 
-export interface OwnFields {
-  /** The body as a provider is to get it. */
+export interface ExtractedFields {
+  /** The body to send to the provider. */
   readonly rest: ByteList;
   readonly fields: JsonObject;
 }
 
-/** Takes the fields that are meant for LiteLLM out of a body, and puts `model` in. `undefined` if nothing changes. */
-export function takeOwnFields(
+/**
+ * Removes the fields that are meant for LiteLLM from a body, and sets `model` if one is given. Returns `undefined` if
+ * nothing changes.
+ */
+export function extractLitellmFields(
   { body, takesMetadata }: ClientRequest,
   model: string | undefined,
-): OwnFields | undefined {
+): ExtractedFields | undefined {
   if (body === undefined) return undefined;
   const { list } = body.fields;
   const refused = list.find(({ name, type }) => type !== 'null' && !CONSUMED.has(name) && REFUSED.test(name));
   if (refused !== undefined) {
-    const message = `Sluice does not take LiteLLM's field "${refused.name}". Only the config can say such things.`;
+    const message = `Sluice does not accept LiteLLM's field "${refused.name}". Such settings belong in the config.`;
     throw invalidRequest('unsupported_request', message, refused.name);
   }
-  const own = list.filter(({ name }) => CONSUMED.has(name));
-  if (own.length === 0 && (model ?? body.model) === body.model) return undefined;
+  const litellmFields = list.filter(({ name }) => CONSUMED.has(name));
+  if (litellmFields.length === 0 && (model ?? body.model) === body.model) return undefined;
   const read = ({ name, valueStart, end }: (typeof list)[number]): unknown => {
     if (end - valueStart > MAX_FIELD_SIZE)
       throw invalidRequest('invalid_value', `"${name}" is larger than the limit of 64KiB.`, name);
     return parseJson(body.bytes.read((bytes) => bytes.toString('utf8', valueStart, end)));
   };
-  const fields: JsonObject = Object.fromEntries(own.map((field) => [field.name, read(field)]));
+  const fields: JsonObject = Object.fromEntries(litellmFields.map((field) => [field.name, read(field)]));
   const store = body.fields.find('store');
-  const kept = providersMetadata(
+  const kept = providerMetadata(
     fields.metadata,
     (store !== undefined && read(store) === true) || takesMetadata === true,
   );
-  const removed = own.filter(({ name }) => name !== 'metadata' || kept === undefined);
+  const removed = litellmFields.filter(({ name }) => name !== 'metadata' || kept === undefined);
   const isChanged = kept !== undefined && kept !== fields.metadata;
   if (removed.length === 0 && !isChanged && model === undefined) return undefined;
   const splice = new JsonSplice(body.bytes);
@@ -59,13 +65,16 @@ export function takeOwnFields(
   return { rest: splice.apply(), fields };
 }
 
-/** Responses and Messages have a `metadata` of their own, and so has a chat that is stored. */
-function providersMetadata(metadata: unknown, isAccepted: boolean): unknown {
+/**
+ * Returns the part of `metadata` that is meant for the provider. Responses, Messages and stored chat completions have a
+ * `metadata` field of their own.
+ */
+function providerMetadata(metadata: unknown, isAccepted: boolean): unknown {
   if (!isAccepted) return undefined;
   if (!isObject(metadata)) return metadata;
-  const theirs = Object.entries(metadata).filter(
-    ([name, value]) => !OWN_METADATA.includes(name) || typeof value === 'string',
+  const forProvider = Object.entries(metadata).filter(
+    ([name, value]) => !LITELLM_METADATA.includes(name) || typeof value === 'string',
   );
-  if (theirs.length === Object.keys(metadata).length) return metadata;
-  return theirs.length === 0 ? undefined : Object.fromEntries(theirs);
+  if (forProvider.length === Object.keys(metadata).length) return metadata;
+  return forProvider.length === 0 ? undefined : Object.fromEntries(forProvider);
 }
