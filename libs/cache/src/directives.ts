@@ -1,6 +1,6 @@
 /** What a request's `Cache-Control` allows. */
 export interface Directives {
-  /** The age in milliseconds of the oldest answer that will do. Below zero, none will. */
+  /** The age in milliseconds of the oldest acceptable cached response. A negative value accepts none. */
   readonly maxAge: number;
   readonly stores: boolean;
   readonly onlyIfCached: boolean;

@@ -1,21 +1,23 @@
 import { FairCache } from '@sluice/storage';
 import { isPurged, type Purge } from './names';
 
-/** Where entries are kept. A name is a part for each scope, then a digest of the request. Any method may reject. */
+/** Stores cache entries. A name has a part for each scope, and then a digest of the request. Any method may reject. */
 export interface EntryStore {
   get(name: string): Promise<Buffer | undefined> | Buffer | undefined;
   set(name: string, packed: Buffer, ttl: number): Promise<unknown> | void;
   remove(purge: Purge): Promise<unknown> | void;
-  /** Gives the way to let go, or `undefined` if another replica is making this entry. */
+  /** Returns a function that releases the lock, or `undefined` if another replica is generating this entry. */
   lock(name: string): Promise<(() => void) | undefined> | (() => void);
 }
 
-/** The mark of the tenant that an entry or a group of embeddings belongs to, which is the second scope in its name. */
+/**
+ * Returns the mark of the tenant that owns an entry or a group of embeddings, which is the second scope in its name.
+ */
 export function tenantMarkOf(name: string): string {
   return name.split('/', 2)[1]?.split(':', 1)[0] ?? '';
 }
 
-/** About what an entry costs besides its bytes. */
+/** The approximate memory that an entry uses besides its bytes. */
 const ENTRY_OVERHEAD = 400;
 
 export class MemoryEntries implements EntryStore {

@@ -1,37 +1,40 @@
 import type { NanoUsd } from '@sluice/core';
 
-export interface EntryFacts {
+export interface EntryMetadata {
   /** Epoch milliseconds. */
   readonly storedAt: number;
   readonly stream: boolean;
   readonly provider: string;
   readonly model: string;
   readonly dropped: string | undefined;
-  /** What the answer took to make. */
+  /** The cost of generating the response. */
   readonly cost: NanoUsd | undefined;
   readonly tokens: number;
-  /** The ids of the stored response that it is, and of the files and responses that it was made from. */
+  /** The response's own id if the provider stores it, and the ids of the files and responses that it was made from. */
   readonly objects?: readonly string[];
 }
 
-/** One answer, exactly as its client got it. */
+/** A cached response, exactly as its first client received it. */
 export interface Entry {
-  readonly facts: EntryFacts;
+  readonly facts: EntryMetadata;
   readonly body: Buffer;
 }
 
-/** A line of JSON and then the answer, in a buffer of its own: a small one from the pool would keep a whole slab alive. */
-export function pack(facts: EntryFacts, pieces: readonly Buffer[]): Buffer {
+/**
+ * Serialises an entry as a line of JSON followed by the response. The buffer is unpooled, because a small one from
+ * Node's pool would keep a whole slab alive.
+ */
+export function pack(facts: EntryMetadata, pieces: readonly Buffer[]): Buffer {
   const all = [Buffer.from(`${JSON.stringify(facts)}\n`), ...pieces];
   const packed = Buffer.allocUnsafeSlow(all.reduce((size, { length }) => size + length, 0));
   all.reduce((at, piece) => at + piece.copy(packed, at), 0);
   return packed;
 }
 
-/** Throws if it is not an entry. */
+/** Reverses `pack`. Throws if the bytes are not a cache entry. */
 export function unpack(packed: Buffer): Entry {
   const end = packed.indexOf('\n');
-  const facts = JSON.parse(packed.toString('utf8', 0, end)) as EntryFacts;
-  if (typeof facts.storedAt !== 'number') throw new Error('It is not an entry of the cache.');
+  const facts = JSON.parse(packed.toString('utf8', 0, end)) as EntryMetadata;
+  if (typeof facts.storedAt !== 'number') throw new Error('The value is not a cache entry.');
   return { facts, body: packed.subarray(end + 1) };
 }

@@ -6,20 +6,20 @@ import { MemoryEntries, type EntryStore } from './entry-store';
 import { Purges } from './purges';
 import { PostgresIndex } from './semantic/postgres-index';
 import { MemoryIndex, type VectorIndex } from './semantic/vector-index';
-import { CacheSlot, type CacheRequest, type Flights, type Shelves } from './slot';
+import { CacheSlot, type CacheRequest, type PendingEntries, type CacheBackend } from './slot';
 import { ValkeyEntries } from './valkey-entries';
 
-/** One answer must not push out everyone else's. */
+/** The largest entry, as a fraction of the cache, so that a single response cannot evict all the others. */
 const LARGEST_SHARE = 1 / 16;
 const INDEX_SHARE = 1 / 4;
 
-/** Answers that can be given again, to the tenant that first got them. */
+/** Caches responses. An entry is served only to the tenant whose request created it. */
 @Injectable()
-export class ResponseCache implements Shelves {
+export class ResponseCache implements CacheBackend {
   readonly maxEntrySize: number;
   readonly entries: EntryStore;
   readonly index: VectorIndex;
-  readonly flights: Flights = new Map();
+  readonly pending: PendingEntries = new Map();
   faults = 0;
 
   constructor(
@@ -34,22 +34,22 @@ export class ResponseCache implements Shelves {
     this.maxEntrySize = cacheSize * LARGEST_SHARE;
     this.entries = valkey.client === undefined ? new MemoryEntries(cacheSize) : new ValkeyEntries(valkey, cacheSize);
     this.index = database.kind === 'postgres' ? new PostgresIndex(database, ownIndex) : ownIndex;
-    // They can no longer be found, and this frees their room.
+    // Purged entries are already unreachable, so removing them only frees their space.
     purges.onPurge = async (purge) => {
-      await this.quietly(() => this.entries.remove(purge));
+      await this.tryOrMiss(() => this.entries.remove(purge));
       if (catalog.current.models.some(({ cache }) => cache?.semantic))
-        await this.quietly(() => this.index.remove(purge));
+        await this.tryOrMiss(() => this.index.remove(purge));
     };
   }
 
-  /** `undefined` while it cannot be told what has been purged. */
+  /** Returns the request's cache slot, or `undefined` until the purges have been read from the database. */
   open(request: CacheRequest): CacheSlot | undefined {
     const prefix = this.purges.prefixFor([ALL, request.tenant, modelScope(request.model)]);
     return prefix === undefined ? undefined : new CacheSlot(request, prefix, this);
   }
 
-  /** A fault of the cache is a miss. */
-  async quietly<T>(work: () => Promise<T> | T): Promise<T | undefined> {
+  /** Runs a cache operation. A failure is counted and returns `undefined`, so that it acts as a miss. */
+  async tryOrMiss<T>(work: () => Promise<T> | T): Promise<T | undefined> {
     try {
       return await work();
     } catch {
@@ -61,7 +61,7 @@ export class ResponseCache implements Shelves {
 
 export const ALL = 'all';
 
-/** The other scopes are tenants. */
+/** Returns the purge scope of a model. Apart from `ALL`, the other scopes are tenants. */
 export function modelScope(configuredModel: string): string {
   return `model:${configuredModel}`;
 }

@@ -4,7 +4,7 @@ import type { CacheConfig, SemanticConfig } from '@sluice/catalog';
 import type { ByteList } from '@sluice/core';
 import { findQuestion, replaceTexts } from '@sluice/dialects';
 import type { Directives } from './directives';
-import { pack, unpack, type Entry, type EntryFacts } from './entry';
+import { pack, unpack, type Entry, type EntryMetadata } from './entry';
 import type { EntryStore } from './entry-store';
 import { dot, type VectorIndex } from './semantic/vector-index';
 
@@ -13,100 +13,105 @@ export interface CacheRequest {
   /** The configured model. */
   readonly model: string;
   readonly config: CacheConfig;
-  /** All besides the body that the answer depends on. */
+  /** Everything besides the body that the response depends on. */
   readonly circumstances: string;
   readonly body: ByteList;
   readonly directives: Directives;
-  /** How long it waits for an identical request before it makes a call of its own. */
+  /** How long the request waits for an identical one before it calls a provider itself. */
   readonly maxWaitMs: number;
-  /** Absent if it may be answered only by an exact match. */
+  /** Embeds a question for the semantic cache. Absent if only an exact match may be served. */
   readonly embed: ((text: string, config: SemanticConfig) => Promise<readonly number[]>) | undefined;
-  /** Whether any of these files or stored responses has been deleted. If it rejects, the entry is a miss. */
+  /** Checks whether any of these files or stored responses has been deleted. A rejection makes the entry a miss. */
   isAnyDeleted(ids: readonly string[]): Promise<boolean>;
-  /** Rejects if the request is given up meanwhile. */
+  /** Waits for `work`, and rejects if the request is aborted meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
 }
 
 export interface CacheHit extends Entry {
-  /** If it was found by meaning. */
+  /** The similarity of the questions, for a semantic hit. */
   readonly similarity?: number;
 }
 
-/** With `alone`, sharing would not help: the call failed, or its answer is too large. */
+/**
+ * What a request passes to the identical requests that wait for it. After `abandoned`, one of them takes over. After
+ * `alone`, each calls a provider itself, because the call failed or its response is too large to share.
+ */
 type Outcome = CacheHit | 'abandoned' | 'alone';
 
-/** The entries that requests on this replica are making, by name. */
-export type Flights = Map<string, Promise<Outcome>>;
+/** The entries that requests on this replica are generating, by name. */
+export type PendingEntries = Map<string, Promise<Outcome>>;
 
-export interface Shelves {
+export interface CacheBackend {
   readonly entries: EntryStore;
   readonly index: VectorIndex;
-  readonly flights: Flights;
-  quietly<T>(work: () => Promise<T> | T): Promise<T | undefined>;
+  readonly pending: PendingEntries;
+  tryOrMiss<T>(work: () => Promise<T> | T): Promise<T | undefined>;
 }
 
-/** How often a replica looks whether another has finished. */
+/** How often a replica checks whether another replica has finished generating an entry. */
 const POLL_MS = 50;
-/** A longer question may be cut short by an embedding model, and then only its start would be compared. */
+/** An embedding model may truncate a longer question, and then only its start would be compared. */
 const MAX_QUESTION_LENGTH = 8000;
 
-/** One request's place in the cache. Call `find`, perhaps `store`, and always `close`. */
+/** A request's access to its cache entry. Call `find`, then optionally `store`, and always `close`. */
 export class CacheSlot {
   private readonly name: string;
-  private land: ((outcome: Outcome) => void) | undefined = undefined;
+  private resolvePending: ((outcome: Outcome) => void) | undefined = undefined;
   private unlock: (() => void) | undefined = undefined;
-  private meaning: { group: string; vector: Float32Array } | undefined = undefined;
+  private embedding: { group: string; vector: Float32Array } | undefined = undefined;
 
   constructor(
     private readonly request: CacheRequest,
     private readonly prefix: string,
-    private readonly shelves: Shelves,
+    private readonly backend: CacheBackend,
   ) {
     this.name = this.nameOf(request.body);
   }
 
-  /** It may wait for an identical request. After a miss, identical ones wait for this one. */
+  /**
+   * Looks up the response, and may wait for an identical request. After a miss, identical requests wait for this one.
+   */
   async find(): Promise<CacheHit | undefined> {
-    const { directives, maxWaitMs: patience } = this.request;
-    const { flights } = this.shelves;
+    const { directives, maxWaitMs } = this.request;
+    const { pending } = this.backend;
     if (directives.maxAge < 0) return undefined;
-    const deadline = Date.now() + patience;
+    const deadline = Date.now() + maxWaitMs;
     for (;;) {
       const stored = await this.read(this.name);
       if (stored !== undefined || directives.onlyIfCached) return stored;
-      const flight = flights.get(this.name);
-      if (flight === undefined) break;
-      const outcome = await this.waitUntil(flight, deadline);
+      const pendingEntry = pending.get(this.name);
+      if (pendingEntry === undefined) break;
+      const outcome = await this.waitUntil(pendingEntry, deadline);
       if (outcome !== 'abandoned') return outcome === 'alone' ? undefined : outcome;
     }
-    flights.set(this.name, new Promise((resolve) => (this.land = resolve)));
-    const hit = (await this.lock(deadline)) ?? (await this.findByMeaning());
+    pending.set(this.name, new Promise((resolve) => (this.resolvePending = resolve)));
+    const hit = (await this.lock(deadline)) ?? (await this.findSemantic());
     if (hit !== undefined) this.close(hit);
     return hit;
   }
 
-  /** Resolves when the next request can find it. */
-  async store(facts: EntryFacts, pieces: readonly Buffer[]): Promise<void> {
-    const { shelves, meaning, name } = this;
+  /** Stores the response, and resolves when the next request can find it. */
+  async store(facts: EntryMetadata, pieces: readonly Buffer[]): Promise<void> {
+    const { backend, embedding, name } = this;
     const { ttl } = this.request.config;
     const packed = pack(facts, pieces);
     await Promise.all([
-      shelves.quietly(() => shelves.entries.set(name, packed, ttl)),
-      meaning && this.briefly(() => shelves.index.add(meaning.group, meaning.vector, name, ttl)),
+      backend.tryOrMiss(() => backend.entries.set(name, packed, ttl)),
+      embedding && this.withSemanticTimeout(() => backend.index.add(embedding.group, embedding.vector, name, ttl)),
     ]);
     this.close(unpack(packed));
   }
 
   close(outcome: Outcome): void {
-    if (this.land !== undefined) this.shelves.flights.delete(this.name);
-    this.land?.(outcome);
+    if (this.resolvePending !== undefined) this.backend.pending.delete(this.name);
+    this.resolvePending?.(outcome);
     this.unlock?.();
-    this.land = this.unlock = undefined;
+    this.resolvePending = this.unlock = undefined;
   }
 
   private read(name: string): Promise<Entry | undefined> {
-    return this.shelves.quietly(async () => {
-      const packed = await this.shelves.entries.get(name);
+    return this.backend.tryOrMiss(async () => {
+      const packed = await this.backend.entries.get(name);
       const entry = packed && unpack(packed);
       if (!entry || Date.now() - entry.facts.storedAt > this.request.directives.maxAge) return undefined;
       const { objects } = entry.facts;
@@ -114,11 +119,11 @@ export class CacheSlot {
     });
   }
 
-  /** Gives the entry, if another replica has made it meanwhile. */
+  /** Waits for the entry's lock. Returns the entry if another replica has stored it meanwhile. */
   private async lock(deadline: number): Promise<Entry | undefined> {
-    const { shelves, name } = this;
+    const { backend, name } = this;
     for (;;) {
-      const tried = await shelves.quietly(async () => ({ unlock: await shelves.entries.lock(name) }));
+      const tried = await backend.tryOrMiss(async () => ({ unlock: await backend.entries.lock(name) }));
       this.unlock = tried?.unlock;
       const entry = tried && (await this.read(name));
       if (tried === undefined || (entry ?? tried.unlock) !== undefined || Date.now() >= deadline) return entry;
@@ -126,23 +131,26 @@ export class CacheSlot {
     }
   }
 
-  private async findByMeaning(): Promise<CacheHit | undefined> {
-    const { request, shelves } = this;
+  private async findSemantic(): Promise<CacheHit | undefined> {
+    const { request, backend } = this;
     const {
       embed,
       config: { semantic },
     } = request;
     const question = semantic && embed && findQuestion(request.body.join());
     if (!semantic || !embed || !question || question.text.length > MAX_QUESTION_LENGTH) return undefined;
-    const vector = await request.wait(shelves.quietly(async () => unit(await embed(question.text, semantic))));
+    const vector = await request.wait(
+      backend.tryOrMiss(async () => toUnitVector(await embed(question.text, semantic))),
+    );
     if (vector === undefined) return undefined;
     const rest = replaceTexts(
       request.body.join(),
       question.places.map((place) => [place, '""']),
     );
-    const { group } = (this.meaning = { group: this.nameOf(rest, semantic.model), vector });
-    for (const { name, similarity } of (await this.briefly(() => shelves.index.nearest(group, vector))) ?? []) {
-      // Rounded, so that the same vector passes a threshold of 1.
+    const { group } = (this.embedding = { group: this.nameOf(rest, semantic.model), vector });
+    for (const { name, similarity } of (await this.withSemanticTimeout(() => backend.index.nearest(group, vector))) ??
+      []) {
+      // The similarity is rounded so that an identical vector passes a threshold of 1.
       const rounded = Math.round(similarity * 1e4) / 1e4;
       const entry = rounded >= semantic.threshold ? await this.read(name) : undefined;
       if (entry !== undefined) return { ...entry, similarity: rounded };
@@ -150,13 +158,13 @@ export class CacheSlot {
     return undefined;
   }
 
-  private async briefly<T>(work: () => Promise<T>): Promise<T | undefined> {
-    const result = await orAfter(this.request.config.semantic?.timeout ?? 0, this.shelves.quietly(work));
+  private async withSemanticTimeout<T>(work: () => Promise<T>): Promise<T | undefined> {
+    const result = await orAfter(this.request.config.semantic?.timeout ?? 0, this.backend.tryOrMiss(work));
     return result === 'alone' ? undefined : result;
   }
 
-  private waitUntil(flight: Promise<Outcome>, deadline: number): Promise<Outcome> {
-    return this.request.wait(orAfter(deadline - Date.now(), flight));
+  private waitUntil(pendingEntry: Promise<Outcome>, deadline: number): Promise<Outcome> {
+    return this.request.wait(orAfter(deadline - Date.now(), pendingEntry));
   }
 
   private nameOf(body: ByteList, embeddingModel = ''): string {
@@ -174,7 +182,7 @@ function orAfter<T>(ms: number, work: Promise<T>): Promise<T | 'alone'> {
   });
 }
 
-function unit(values: readonly number[]): Float32Array {
+function toUnitVector(values: readonly number[]): Float32Array {
   const vector = Float32Array.from(values);
   const length = Math.sqrt(dot(vector, vector));
   if (!(length > 0 && length < Infinity)) throw new Error('The embedding has no direction.');

@@ -29,7 +29,7 @@ export class ValkeyEntries implements EntryStore {
     return this.pool.deleteWhere((name) => isPurged(name, purge));
   }
 
-  /** It is renewed while it is held, so that a replica which dies keeps the others waiting only briefly. */
+  /** The lock is short and is renewed while held, so that a replica which dies blocks the others only briefly. */
   async lock(name: string): Promise<(() => void) | undefined> {
     const [key, token] = [`${this.pool.prefixOf(name)}lock ${name}`, randomUUID()];
     if ((await this.valkey.runOptional((client) => client.set(key, token, 'PX', LOCK_MS, 'NX'))) === null)

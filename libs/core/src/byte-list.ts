@@ -46,7 +46,7 @@ export class ByteList {
     }
   }
 
-  /** All the bytes in one buffer, which then stands in for the pieces. */
+  /** Returns all the bytes as one buffer, which then replaces the pieces. */
   join(): Buffer {
     if (this.pieces.length !== 1) {
       this.pieces = [Buffer.concat(this.pieces, this.length)];
@@ -75,7 +75,7 @@ export class ByteList {
     }
   }
 
-  /** Lets go of the bytes, although the list itself may stay referenced for as long as a stream runs. */
+  /** Releases the bytes, since the list itself may stay referenced for as long as a stream runs. */
   clear(): void {
     this.pieces = [];
     this.length = 0;

@@ -1,7 +1,7 @@
 import { atTier, entryOf, type Price, type Rates } from './price';
 import { totalInput, type Medium, type Unit, type Usage } from './usage';
 
-/** One kind of thing that a request used. No two lines count the same token. */
+/** An itemised part of a request's cost. No two lines count the same token. */
 export interface CostLine {
   readonly item: string;
   readonly quantity?: number;

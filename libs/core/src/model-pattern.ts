@@ -10,12 +10,12 @@ export class ModelPattern {
     return this.literals.length - 1;
   }
 
-  /** How much of a name the pattern spells out. Of two that match, the more specific wins. */
+  /** The number of literal characters. If two patterns match a name, the more specific one wins. */
   get specificity(): number {
     return this.text.length - this.stars;
   }
 
-  /** What each star stands for in `name`, or `undefined` if it does not match. */
+  /** Returns the text that each star matches in `name`, or `undefined` if the name does not match. */
   match(name: string): string[] | undefined {
     const [first = '', ...rest] = this.literals;
     if (rest.length === 0) return name === first ? [] : undefined;
@@ -31,7 +31,7 @@ export class ModelPattern {
     return captures;
   }
 
-  /** The name with its stars replaced by `captures`, in order. */
+  /** Returns the pattern with its stars replaced by `captures`, in order. */
   fill(captures: readonly string[]): string {
     return this.literals.reduce((name, literal, i) => name + (captures[i - 1] ?? '') + literal);
   }

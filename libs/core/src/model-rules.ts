@@ -1,9 +1,9 @@
-/** Least first. */
+/** The reasoning effort levels, from lowest to highest. */
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 export type Effort = (typeof EFFORTS)[number];
 
-/** The rules that take one of a few words. */
+/** The allowed values of each rule that is an enumeration. */
 export const RULE_CHOICES = {
   family: ['claude', 'other'],
   api: ['chat', 'prefer-responses', 'responses'],
@@ -17,20 +17,24 @@ export const RULE_CHOICES = {
 
 type Choice<Rule extends keyof typeof RULE_CHOICES> = (typeof RULE_CHOICES)[Rule][number];
 
-/** What one model takes. The dialects library has rows for known models, and a target's `rules` override them. */
+/**
+ * What one model supports. The dialects library has the rules of known models, and a target's `rules` override them.
+ */
 export interface ModelRules {
-  /** Bedrock passes some settings to a model in its maker's own terms. */
+  /** The model's vendor, since Bedrock passes some settings to a model in the vendor's own format. */
   readonly family: Choice<'family'>;
-  /** At a provider that speaks both of OpenAI's dialects: which is translated into, and whether Chat works at all. */
+  /**
+   * For a provider that has both OpenAI APIs, which one requests are translated into, and whether Chat works at all.
+   */
   readonly api: Choice<'api'>;
   readonly maxOutputTokens: number | undefined;
-  /** Whether it is told how hard to think in a word or in tokens. */
+  /** Whether the model's reasoning is controlled by an effort level or by a token budget. */
   readonly reasoning: Choice<'reasoning'>;
-  /** The words that it knows. With `none` among them, its reasoning can be turned off. */
+  /** The effort levels that the model accepts. If they include `none`, its reasoning can be turned off. */
   readonly efforts: readonly Effort[];
-  /** In Chat, it wants its earlier reasoning back as `reasoning_content`. */
+  /** True if, in Chat, the model needs its earlier reasoning sent back as `reasoning_content`. */
   readonly replayReasoning: boolean;
-  /** In Gemini, it refuses a call that has no signature. */
+  /** True if, in Gemini, the model rejects a tool call that has no signature. */
   readonly signedCalls: boolean;
   readonly sampling: Choice<'sampling'>;
   readonly stopSequences: boolean;
@@ -38,21 +42,21 @@ export interface ModelRules {
   readonly structuredOutput: Choice<'structuredOutput'>;
   readonly forcedTools: boolean;
   readonly callIds: Choice<'callIds'>;
-  /** Only the assistant may speak after tool results. */
+  /** True if only an assistant message may follow tool results. */
   readonly resultsAlone: boolean;
-  /** System text may stay where it is in the conversation. */
+  /** True if system messages may stay where they are in the conversation. */
   readonly systemTurns: boolean;
-  /** The conversation may end with the assistant's turn. */
+  /** True if the conversation may end with an assistant message. */
   readonly prefill: boolean;
-  /** The provider fetches an image that is named by its URL. */
+  /** True if the provider fetches an image that is given as a URL. */
   readonly webMedia: boolean;
   /** With `auto`, a request that has no cache marker gets one at its end. */
   readonly promptCache: Choice<'promptCache'>;
-  /** It takes `max_completion_tokens`, `prompt_cache_key` and the other fields that only OpenAI is sure to know. */
+  /** True if the model accepts `max_completion_tokens`, `prompt_cache_key` and the other OpenAI-specific fields. */
   readonly openaiFields: boolean;
-  /** The starts of `anthropic-beta` values that it refuses. */
+  /** The prefixes of the `anthropic-beta` values that the model rejects. */
   readonly droppedBetas: readonly string[];
-  /** The shape of an embeddings request at Vertex or Bedrock, and the most inputs in one. */
+  /** The format of an embeddings request at Vertex or Bedrock. `embeddingBatch` is the most inputs in one request. */
   readonly embeddings: Choice<'embeddings'>;
   readonly embeddingBatch: number;
 }

@@ -3,10 +3,10 @@ export const MOMENT_EXPECTED =
 
 const FORM = /^([2-9]\d{3}-\d\d-\d\d|19[7-9]\d-\d\d-\d\d)(?:T\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d))?$/;
 
-/** Epoch milliseconds. A time of day needs its zone, since replicas may be in different ones. */
+/** Parses a date or time into epoch milliseconds. A time needs its zone, since replicas may be in different zones. */
 export function parseMoment(text: string): number | undefined {
   const [, date] = FORM.exec(text) ?? [];
   const time = Date.parse(text);
-  // `Date` would take the 31st of February for a day in March.
+  // `Date` would accept the 31st of February as a day in March.
   return date !== undefined && time >= 0 && new Date(date).toISOString().startsWith(date) ? time : undefined;
 }

@@ -6,7 +6,7 @@ interface Entry<T> {
   readonly order: number;
 }
 
-/** Values by a piece of text, and the lengths that those pieces have. */
+/** Maps pieces of text to values, and records the lengths of those pieces. */
 class Pieces<T> {
   readonly values = new Map<string, T>();
   readonly lengths = new Set<number>();
@@ -19,7 +19,10 @@ class Pieces<T> {
   }
 }
 
-/** Patterns by their text before the first star and after the last, so that a name is tried only on those that it fits. */
+/**
+ * Indexes patterns by their text before the first star and after the last, so that a name is matched only against the
+ * patterns whose prefix and suffix it has.
+ */
 export class PatternIndex<T> {
   private readonly starts = new Pieces<Pieces<Entry<T>[]>>();
   private size = 0;
@@ -31,7 +34,7 @@ export class PatternIndex<T> {
     ends.at(text.slice(text.lastIndexOf('*') + 1), () => []).push({ pattern, value, order: this.size++ });
   }
 
-  /** The most specific that matches, and of equals the first that was added. */
+  /** Returns the most specific match. A tie goes to the pattern that was added first. */
   find(name: string): { value: T; captures: string[] } | undefined {
     let best: Entry<T> | undefined;
     let captures: string[] = [];

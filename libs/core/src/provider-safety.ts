@@ -57,7 +57,7 @@ export function readProviderSafety(entries: Iterable<readonly [name: string, val
   return safety;
 }
 
-/** The fields that block anything. A list of thresholds that only turns filters off does not. */
+/** Returns the fields that block any content, which excludes a list of thresholds that only turns filters off. */
 export function restrictionsIn(safety: ProviderSafety): SafetyField[] {
   return FIELDS.filter((field) => (field === 'safetySettings' ? safety[field]?.some(blocks) : safety[field]));
 }
@@ -152,7 +152,7 @@ const READERS: { readonly [Field in SafetyField]: (value: unknown, name: string)
   modelArmorConfig: (value, name) => readTexts(value, name, ['promptTemplateName', 'responseTemplateName']),
 };
 
-/** An object's members as text. An unknown member is refused, since it may be a misspelt restriction. */
+/** Reads an object's members as text. An unknown member is refused, since it may be a misspelt restriction. */
 function readTexts<Key extends string>(
   value: unknown,
   name: string,

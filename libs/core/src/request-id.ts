@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 let prefixTime = 0;
 let prefix = '';
 
-/** A version 7 UUID: ids sort by time, so an index on them only ever grows at its end. */
+/** Returns a version 7 UUID. Such ids sort by time, so an index on them only ever grows at its end. */
 export function newRequestId(now: number): string {
   if (now !== prefixTime) {
     prefix = firstRequestIdAt(now);
@@ -12,7 +12,7 @@ export function newRequestId(now: number): string {
   return prefix + randomUUID().slice(prefix.length);
 }
 
-/** Sorts before the ids of all requests from `time` on, and after those of all before it. */
+/** Returns a prefix that sorts before the ids of all requests from `time` on, and after those of earlier requests. */
 export function firstRequestIdAt(time: number): string {
   const hex = time.toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}-7`;

@@ -8,7 +8,7 @@ import { addUsage, type Usage } from './usage';
 
 export type Outcome = 'ok' | 'error' | 'cancelled';
 
-/** One call to a provider. A failed attempt can be billed too. */
+/** A call to a provider. A failed attempt can be billed too. */
 export interface AttemptRecord extends Bill {
   readonly provider: string;
   /** The target's model as configured, including any wildcard. Safe as a metric label. */
@@ -24,7 +24,7 @@ export interface AttemptRecord extends Bill {
   readonly priceVersion: string | undefined;
 }
 
-/** One request's part of a distributed trace. Its spans are completed from the request's record. */
+/** A request's part of a distributed trace. Its spans are completed from the request's record. */
 export interface RequestTrace {
   readonly id: string;
   /** Call this once as each of the record's attempts starts. Returns the headers that propagate the trace. */

@@ -17,9 +17,9 @@ export class Secret {
     return this.#value;
   }
 
-  /** `text` without this secret, whether it stands there plainly or inside a JSON string. */
+  /** Removes this secret from `text`, whether it appears plainly or escaped inside a JSON string. */
   scrub(text: string): string {
-    // Without a scheme such as `Bearer`, which a provider may not echo.
+    // Strip a scheme such as `Bearer`, since a provider may echo the token without it.
     const token = this.#value.replace(/^[a-z-]+ +(?=\S+$)/i, '');
     if (token.length < MIN_SCRUBBED_LENGTH) return text;
     return text.replaceAll(token, REDACTED).replaceAll(JSON.stringify(token).slice(1, -1), REDACTED);

@@ -1,7 +1,7 @@
-/** A body that is too large to hold, and is read as it is sent. */
+/** A body that is too large to buffer, and is read as it is sent. */
 export interface StreamedBody {
   readonly contentType: string;
-  /** Absent while it is still arriving. */
+  /** The size in bytes. Absent while the body is still arriving. */
   readonly length: number | undefined;
   pieces(): AsyncIterable<Buffer>;
 }

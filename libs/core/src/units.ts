@@ -1,4 +1,4 @@
-/** Largest first, which is the order that formatting tries them in. */
+/** The units are listed largest first, which is the order in which formatting tries them. */
 const DURATION_UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const SIZE_UNITS = { GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10, B: 1 };
 
@@ -9,7 +9,7 @@ const SIZE_SPELLINGS = new Map(
   ),
 );
 
-/** Milliseconds, from text such as `4s` or `1m30s`. Only zero needs no unit: `30` could mean any. */
+/** Parses text such as `4s` or `1m30s` into milliseconds. Only zero may omit the unit, since `30` is ambiguous. */
 export function parseDuration(text: string): number | undefined {
   if (text === '0') return 0;
   let total = 0;
@@ -21,7 +21,7 @@ export function parseDuration(text: string): number | undefined {
   return total;
 }
 
-/** Bytes, from text such as `32MiB`, Kubernetes' `32Mi`, `5MB` or a bare number. */
+/** Parses text such as `32MiB`, Kubernetes' `32Mi`, `5MB` or a bare number into bytes. */
 export function parseSize(text: string): number | undefined {
   return parseQuantity(text, SIZE_SPELLINGS);
 }

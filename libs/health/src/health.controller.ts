@@ -10,7 +10,7 @@ export class HealthController {
     private readonly readiness: Readiness,
   ) {}
 
-  /** An answer at all shows that the event loop turns, and a restart would mend nothing else. */
+  /** Runs no checks. Any response shows that the event loop is running, and a restart would fix nothing else. */
   @Get('live')
   @Access('open')
   @HealthCheck({ swaggerDocumentation: false, noCache: true })

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { HealthIndicatorService, type HealthIndicatorResult } from '@nestjs/terminus';
 
 /**
- * Whether this process wants new requests. Providers and load play no part: they are the same for
- * every replica, and all would leave the load balancer at once.
+ * Reports whether this process accepts new requests. Provider health and load are ignored, because they are the same
+ * for every replica, and all replicas would leave the load balancer at once.
  */
 @Injectable()
 export class Readiness {

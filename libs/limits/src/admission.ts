@@ -12,13 +12,13 @@ import {
 import { rateLimitHeaders } from './rate-limit-headers';
 import { refusalOf } from './refusals';
 
-/** What one request holds of its caller's limits and budgets. */
+/** A request's reservation against its principal's limits and budgets, or the error that refused it. */
 export class Admission {
-  /** Names and values in turn, for the answer whatever it is. */
+  /** The rate limit headers, as alternating names and values. Error responses carry them too. */
   readonly headers: readonly string[];
   readonly refusal: GatewayError | undefined;
   reserved: NanoUsd;
-  /** What the tightest budget has neither spent nor set aside for jobs, as of the latest reservation. */
+  /** The tightest budget's limit, less its spend and its holds for jobs, as of the latest reservation. */
   left: NanoUsd;
   private tries = 0;
   private topUps: CounterReservation[] | undefined = undefined;
@@ -26,50 +26,62 @@ export class Admission {
   constructor(
     private readonly store: CounterStore,
     private readonly counters: Pick<PrincipalCounters, 'all' | 'budgets' | 'settlementMatters'>,
-    private readonly ticket: CounterReservation,
+    private readonly reservation: CounterReservation,
     { admitted, readings }: Verdict,
   ) {
     this.headers = rateLimitHeaders(counters.all, readings);
-    this.refusal = admitted ? undefined : refusalOf(counters.all, readings, ticket);
-    this.reserved = ticket.cost ?? 0;
-    this.left = leftOf(counters.all, readings);
+    this.refusal = admitted ? undefined : refusalOf(counters.all, readings, reservation);
+    this.reserved = reservation.cost ?? 0;
+    this.left = remainingBudget(counters.all, readings);
   }
 
-  /** What a job that this request starts goes on holding of daily token limits. */
+  /** The tokens that stay reserved against daily limits for a job that this request starts. */
   get jobTokens(): number {
-    const { counters, tokens, jobTokens = 0 } = this.ticket;
+    const { counters, tokens, jobTokens = 0 } = this.reservation;
     return counters.some(isDailyTokens) ? tokens + jobTokens : 0;
   }
 
-  /** Raises what is reserved of each budget to `cost`, or says why it cannot. */
+  /** Raises the reservation on each budget to `cost`. Returns the refusal if a budget cannot cover it. */
   async topUp(cost: NanoUsd): Promise<GatewayError | undefined> {
     const { budgets } = this.counters;
     const topUps = (this.topUps ??= []);
-    const { id, group } = this.ticket;
-    const ticket = { id: `${id}+${this.tries++}`, group, counters: budgets, tokens: 0, cost: cost - this.reserved };
-    const { admitted, readings } = await this.store.reserve(ticket);
-    this.left = leftOf(budgets, readings);
-    if (!admitted) return refusalOf(budgets, readings, { ...ticket, cost });
-    topUps.push(ticket);
+    const { id, group } = this.reservation;
+    const reservation = {
+      id: `${id}+${this.tries++}`,
+      group,
+      counters: budgets,
+      tokens: 0,
+      cost: cost - this.reserved,
+    };
+    const { admitted, readings } = await this.store.reserve(reservation);
+    this.left = remainingBudget(budgets, readings);
+    if (!admitted) return refusalOf(budgets, readings, { ...reservation, cost });
+    topUps.push(reservation);
     this.reserved = cost;
     return undefined;
   }
 
-  /** The client has left. Its next request must find room, though this one is not settled until its usage is known. */
+  /**
+   * Frees the concurrency slots when the client disconnects. Its next request must not be refused while this one waits
+   * for its usage to be settled.
+   */
   freeSlots(): void {
-    void this.store.freeSlots(this.ticket);
+    void this.store.freeSlots(this.reservation);
   }
 
-  /** Gives a promise only if the client's next request could depend on it. */
+  /**
+   * Replaces the reservation with the actual use. Returns a promise only if admitting the client's next request could
+   * depend on the settlement.
+   */
   settle(tokens: number, jobTokens: number, cost: NanoUsd): Promise<unknown> | undefined {
-    const settled = this.store.settle(this.ticket, { requests: 1, tokens, jobTokens, cost });
-    const released = this.topUps?.map((ticket) => Promise.resolve(this.store.settle(ticket, NO_USE)));
+    const settled = this.store.settle(this.reservation, { requests: 1, tokens, jobTokens, cost });
+    const released = this.topUps?.map((reservation) => Promise.resolve(this.store.settle(reservation, NO_USE)));
     if (!(settled instanceof Promise) || !this.counters.settlementMatters) return undefined;
     return released === undefined ? settled : Promise.all([settled, ...released]);
   }
 }
 
-function leftOf(counters: readonly Counter[], readings: readonly Reading[]): NanoUsd {
+function remainingBudget(counters: readonly Counter[], readings: readonly Reading[]): NanoUsd {
   let left = Infinity;
   for (let i = 0; i < counters.length; i++) {
     const { spent } = readings[i] as Reading;

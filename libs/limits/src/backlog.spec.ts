@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Backlog } from './backlog';
 
-/** A gateway on a clock of its own, where each request takes 5 ms of the processor. */
+/** Simulates a gateway on a fake clock, where each request takes 5 ms of CPU time. */
 function simulate(maxDelay = 500) {
   const world = { now: 0, open: 0, shed: 0, longestWait: 0, longestTurn: 0, started: [] as number[] };
   const backlog = new Backlog(() => world.now);
@@ -37,7 +37,7 @@ function simulate(maxDelay = 500) {
 test('at three times its capacity it sheds, keeps turns and waits short, works on, and recovers', async () => {
   const { world, offer, drain } = simulate();
   await offer(600, 15_000);
-  // Until the grace is over, it takes on two seconds of extra work in each.
+  // Until the grace period is over, the gateway accepts two seconds of extra work each second.
   expect(world.longestWait).toBeLessThan(6000);
   world.longestWait = 0;
   await offer(600, 15_000);
@@ -72,7 +72,7 @@ test.each([
   expect(world.shed).toBe(0);
 });
 
-test('64 clients that each wait for their answer are never shed, however slow the machine is', async () => {
+test('64 clients that each wait for their response are never shed, however slow the machine is', async () => {
   const { world, send, turn } = simulate();
   const client = () => world.started.length < 2000 && send(client);
   for (let i = 0; i < 64; i++) client();

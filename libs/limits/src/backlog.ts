@@ -1,23 +1,24 @@
 import { performance } from 'node:perf_hooks';
 
-/** Requests that share one promise. */
+/** The number of requests in a batch, which share one promise. */
 const BATCH = 8;
 
-/** The most batches that start in one turn. With fewer than this waiting, nothing is shed. */
-const MAX_WIDTH = 8;
+/** The most batches that start in one event loop turn. No load is shed while fewer than this many are waiting. */
+const MAX_BATCHES_PER_TURN = 8;
 
-/** Fewer start after a turn that took longer than this, and more after one that took under half of it. */
+/** Fewer batches start after a turn that took longer than this, and more after a turn that took under half of it. */
 const TURN_MS = 100;
 
-/** Waits must have been too long for this long. A burst or a pause that is over by then sheds nothing. */
+/** Shedding starts only after waits have been excessive for this long, so a short burst or pause sheds nothing. */
 const GRACE_MS = 1500;
 
-/** Lateness this soon after shedding is the same overload, and gets no grace. */
+/** Excessive waits this soon after shedding count as the same overload, and get no grace period. */
 const RELAPSE_MS = 5000;
 
 /**
- * Node accepts one connection in a turn, and those that it has not accepted can be neither seen nor shed. So work
- * is put off for up to this long while more keep coming. A turn that other work made long counts only in part.
+ * Node accepts one connection per event loop turn, and connections that it has not accepted can be neither seen nor
+ * shed. Requests are therefore deferred for up to this long while new connections keep arriving. Each turn counts as at
+ * most `MAX_COUNTED_TURN_MS`, since other work may have made it long.
  */
 const ACCEPTING_MS = 100;
 const MAX_COUNTED_TURN_MS = 2;
@@ -30,16 +31,16 @@ interface Batch {
 }
 
 /**
- * The requests that wait for the event loop. Only so many start at the end of each turn, so that turns stay
- * short and probes get through. How long they have waited says whether the processor is keeping up.
+ * The requests that are waiting for the event loop. A limited number start at the end of each turn, so that turns stay
+ * short and health probes get through. Their waiting time shows whether the CPU is keeping up.
  */
 export class Backlog {
-  /** Zero means that it is never behind. */
+  /** The longest acceptable wait, in milliseconds. Zero disables load shedding. */
   maxDelay = 0;
-  /** It is true only while requests wait, so it needs no timer to end it. */
+  /** True if load should be shed. The flag is set only while requests are waiting, so no timer has to clear it. */
   isBehind = false;
   private readonly batches: Batch[] = [];
-  private width = 1;
+  private batchesPerTurn = 1;
   private hasConnected = false;
   private acceptingMs = 0;
   private lateSince: number | undefined = undefined;
@@ -47,7 +48,7 @@ export class Backlog {
 
   constructor(private readonly now: () => number = () => performance.now()) {}
 
-  /** Resolves when the request may start. On an idle gateway the wait is nothing. */
+  /** Resolves when the request may start. On an idle gateway the wait is negligible. */
   turn(): Promise<void> {
     let batch = this.batches.at(-1);
     if (batch === undefined || batch.size === BATCH) {
@@ -66,21 +67,22 @@ export class Backlog {
 
   private readonly endTurn = (since: number, hasWorked: boolean): void => {
     const now = this.now();
-    if (hasWorked && now - since > TURN_MS) this.width = Math.ceil(this.width / 2);
-    else if (hasWorked && now - since < TURN_MS / 2) this.width = Math.min(2 * this.width, MAX_WIDTH);
+    if (hasWorked && now - since > TURN_MS) this.batchesPerTurn = Math.ceil(this.batchesPerTurn / 2);
+    else if (hasWorked && now - since < TURN_MS / 2)
+      this.batchesPerTurn = Math.min(2 * this.batchesPerTurn, MAX_BATCHES_PER_TURN);
     this.acceptingMs += Math.min(now - since, MAX_COUNTED_TURN_MS);
-    const works = !this.hasConnected || this.acceptingMs >= ACCEPTING_MS;
+    const startsWork = !this.hasConnected || this.acceptingMs >= ACCEPTING_MS;
     this.hasConnected = false;
-    if (works) {
+    if (startsWork) {
       this.acceptingMs = 0;
-      for (const batch of this.batches.splice(0, this.width)) batch.start();
-      this.judge(now);
+      for (const batch of this.batches.splice(0, this.batchesPerTurn)) batch.start();
+      this.updateIsBehind(now);
     }
-    if (this.batches.length > 0) setImmediate(this.endTurn, now, works);
+    if (this.batches.length > 0) setImmediate(this.endTurn, now, startsWork);
   };
 
-  private judge(now: number): void {
-    const delay = this.batches.length < MAX_WIDTH ? 0 : now - (this.batches[0] as Batch).since;
+  private updateIsBehind(now: number): void {
+    const delay = this.batches.length < MAX_BATCHES_PER_TURN ? 0 : now - (this.batches[0] as Batch).since;
     if (this.maxDelay === 0 || delay <= this.maxDelay) {
       this.lateSince = undefined;
       this.isBehind = false;

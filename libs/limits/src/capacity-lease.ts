@@ -3,10 +3,10 @@ import type { Backlog } from './backlog';
 import { overTenantShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
-/** What one tenant, or the whole replica, holds at this moment. */
+/** The capacity that one tenant, or the whole replica, is using at this moment. */
 export class CapacityUse {
   slots = 0;
-  /** Requests and responses together. */
+  /** The buffered bytes of requests and responses together. */
   bodyBytes = 0;
   requestBytes = 0;
   workingBytes = 0;
@@ -14,10 +14,10 @@ export class CapacityUse {
   constructor(readonly tenant: string | undefined) {}
 }
 
-/** The state that all claims on one replica share. */
-export interface Pool {
+/** The state that all capacity leases on one replica share. */
+export interface CapacityPool {
   readonly total: CapacityUse;
-  /** Only tenants that have a request open. */
+  /** The use of each tenant that has a request open. */
   readonly tenants: Map<string, CapacityUse>;
   readonly backlog: Backlog;
   openStreams: number;
@@ -25,33 +25,37 @@ export interface Pool {
   oversized: CapacityLease | undefined;
 }
 
-/** One request's part of the replica's capacity. Each method that takes memory returns the refusal if there is no room. */
+/**
+ * One request's lease on the replica's capacity. Each method that takes memory returns an error if there is no room.
+ */
 export class CapacityLease implements ByteBudget {
   requestBytes = 0;
-  private answerBytes = 0;
+  private responseBytes = 0;
   private workingBytes = 0;
   private streaming = false;
 
   constructor(
-    private readonly capacity: Pool,
-    private readonly holdings: CapacityUse,
+    private readonly capacity: CapacityPool,
+    private readonly tenantUse: CapacityUse,
     private readonly cap: number,
     private readonly slots: number,
   ) {
     capacity.total.slots += slots;
-    holdings.slots += slots;
+    tenantUse.slots += slots;
   }
 
-  /** For a call that the gateway makes on this request's behalf. It runs in this request's slot, so it is never shed. */
+  /** Returns a lease for an internal call, which runs in this request's in-flight slot and so is never shed. */
   forInternalCall(): CapacityLease {
-    return new CapacityLease(this.capacity, this.holdings, this.cap, 0);
+    return new CapacityLease(this.capacity, this.tenantUse, this.cap, 0);
   }
 
   waitToStart(): Promise<void> {
     return this.capacity.backlog.turn();
   }
 
-  /** New requests take at most half of the room that responses have, so that responses which are paid for still fit. */
+  /**
+   * New requests may use at most half of the memory that responses may, so that responses already paid for still fit.
+   */
   check(bytes: number): GatewayError | undefined {
     const { total } = this.capacity;
     return this.refusal(bytes, Math.min(this.cap - total.requestBytes, this.cap - total.bodyBytes / 2));
@@ -59,29 +63,30 @@ export class CapacityLease implements ByteBudget {
 
   take(bytes: number): GatewayError | undefined {
     const refusal = this.check(bytes);
-    if (refusal === undefined) this.hold(this.requestBytes + bytes, this.answerBytes);
+    if (refusal === undefined) this.hold(this.requestBytes + bytes, this.responseBytes);
     return refusal;
   }
 
-  /** For what an admitted request needs next: its translation, and its response. The cap is doubled. */
+  /** Takes memory for an admitted request's translation or response, under twice the cap that new requests have. */
   takeForResponse(bytes: number): GatewayError | undefined {
     const refusal = this.refusal(bytes, 2 * this.cap - this.capacity.total.bodyBytes);
-    if (refusal === undefined) this.hold(this.requestBytes, this.answerBytes + bytes);
+    if (refusal === undefined) this.hold(this.requestBytes, this.responseBytes + bytes);
     return refusal;
   }
 
   /**
-   * For what translation and guardrails build from a body, which can be many times its size. Its own cap is half as high.
-   * Only memory that `isBrief` may exceed that, or a long stream would keep others from doing so.
+   * Takes memory for what translation and guardrails build from a body, which can be many times the body's size. The
+   * cap is half of the cap on bodies. One request at a time may exceed it, and only if `isBrief`, since a long stream
+   * would block other requests from doing so.
    */
   takeWorkingMemory(bytes: number, isBrief = true): GatewayError | undefined {
-    const { capacity, holdings } = this;
+    const { capacity, tenantUse } = this;
     if (capacity.oversized === this) return undefined;
     const cap = Math.ceil(this.cap / 2);
     const free = cap - capacity.total.workingBytes - bytes;
-    const fits = free >= 0 && (holdings.tenant === undefined || isWithinShare(holdings.workingBytes + bytes, free));
+    const fits = free >= 0 && (tenantUse.tenant === undefined || isWithinShare(tenantUse.workingBytes + bytes, free));
     if (!fits && (!isBrief || capacity.oversized !== undefined))
-      return (free < 0 || holdings.workingBytes === 0 ? overloaded : overTenantShare)(
+      return (free < 0 || tenantUse.workingBytes === 0 ? overloaded : overTenantShare)(
         `${formatSize(cap)} of memory for translation and guardrails`,
       );
     this.holdWorking(fits ? this.workingBytes + bytes : 0);
@@ -95,7 +100,7 @@ export class CapacityLease implements ByteBudget {
   }
 
   dropRequestBytes(): void {
-    this.hold(0, this.answerBytes);
+    this.hold(0, this.responseBytes);
   }
 
   dropResponseBytes(): void {
@@ -107,40 +112,40 @@ export class CapacityLease implements ByteBudget {
     this.capacity.openStreams++;
   }
 
-  /** Call once, last of all. */
+  /** Releases everything that the lease holds. Call once, after every other method. */
   release(): void {
-    const { capacity, holdings, slots } = this;
+    const { capacity, tenantUse, slots } = this;
     this.hold(0, 0);
     this.dropWorkingMemory();
     capacity.total.slots -= slots;
-    holdings.slots -= slots;
+    tenantUse.slots -= slots;
     if (this.streaming) capacity.openStreams--;
-    if (slots > 0 && holdings.slots === 0 && holdings.tenant !== undefined) capacity.tenants.delete(holdings.tenant);
+    if (slots > 0 && tenantUse.slots === 0 && tenantUse.tenant !== undefined) capacity.tenants.delete(tenantUse.tenant);
   }
 
-  /** A tenant that holds nothing but this request is held only to the cap, so that a largest body can always be sent. */
+  /** The fair share does not apply to a tenant's only buffered request, so that a largest body can always be sent. */
   private refusal(bytes: number, room: number): GatewayError | undefined {
-    const { tenant, bodyBytes } = this.holdings;
-    const hasShare = tenant !== undefined && bodyBytes > this.requestBytes + this.answerBytes;
-    if (bytes <= room && (!hasShare || isWithinShare(bodyBytes + bytes, room - bytes))) return undefined;
+    const { tenant, bodyBytes } = this.tenantUse;
+    const isShareEnforced = tenant !== undefined && bodyBytes > this.requestBytes + this.responseBytes;
+    if (bytes <= room && (!isShareEnforced || isWithinShare(bodyBytes + bytes, room - bytes))) return undefined;
     return (bytes > room ? overloaded : overTenantShare)(`${formatSize(this.cap)} of buffered bodies`);
   }
 
-  private hold(requestBytes: number, answerBytes: number): void {
-    const { holdings } = this;
+  private hold(requestBytes: number, responseBytes: number): void {
+    const { tenantUse } = this;
     const { total } = this.capacity;
     const moreOfRequest = requestBytes - this.requestBytes;
-    const more = moreOfRequest + answerBytes - this.answerBytes;
+    const more = moreOfRequest + responseBytes - this.responseBytes;
     total.requestBytes += moreOfRequest;
     total.bodyBytes += more;
-    holdings.bodyBytes += more;
+    tenantUse.bodyBytes += more;
     this.requestBytes = requestBytes;
-    this.answerBytes = answerBytes;
+    this.responseBytes = responseBytes;
   }
 
   private holdWorking(bytes: number): void {
     this.capacity.total.workingBytes += bytes - this.workingBytes;
-    this.holdings.workingBytes += bytes - this.workingBytes;
+    this.tenantUse.workingBytes += bytes - this.workingBytes;
     this.workingBytes = bytes;
   }
 }

@@ -2,16 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Backlog } from './backlog';
-import { CapacityLease, CapacityUse, type Pool } from './capacity-lease';
+import { CapacityLease, CapacityUse, type CapacityPool } from './capacity-lease';
 import { overTenantShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
 
 /**
- * What this process has taken on, in all and for each tenant. Beyond its caps it refuses quickly, so that what it has
- * taken on still finishes.
+ * Tracks the requests and memory that this process has accepted, in total and for each tenant. Requests over the caps
+ * are refused quickly, so that the accepted ones still finish.
  */
 @Injectable()
-export class Capacity implements Pool {
+export class Capacity implements CapacityPool {
   readonly total = new CapacityUse(undefined);
   readonly tenants = new Map<string, CapacityUse>();
   openStreams = 0;
@@ -30,7 +30,7 @@ export class Capacity implements Pool {
     return this.total.bodyBytes;
   }
 
-  /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, only the caps apply, and no share. */
+  /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, the caps apply but no fair share. */
   claim(tenant: string | undefined): CapacityLease {
     const { maxInFlight, maxBufferedSize } = this.config.current.settings;
     const free = maxInFlight - this.total.slots;
@@ -40,14 +40,14 @@ export class Capacity implements Pool {
       throw overTenantShare(`${maxInFlight} requests in flight`);
     if (this.backlog.isBehind && !this.isLightUser(tenant, known))
       throw overloaded(`${formatDuration(this.backlog.maxDelay)} of waiting for the processor`);
-    const holdings = known ?? new CapacityUse(tenant);
-    if (known === undefined && tenant !== undefined) this.tenants.set(tenant, holdings);
-    return new CapacityLease(this, holdings, maxBufferedSize, 1);
+    const tenantUse = known ?? new CapacityUse(tenant);
+    if (known === undefined && tenant !== undefined) this.tenants.set(tenant, tenantUse);
+    return new CapacityLease(this, tenantUse, maxBufferedSize, 1);
   }
 
   /** A tenant with under half the average number of open requests did not cause the overload, and is not shed. */
-  private isLightUser(tenant: string | undefined, holdings: CapacityUse | undefined): boolean {
+  private isLightUser(tenant: string | undefined, tenantUse: CapacityUse | undefined): boolean {
     const tenants = Math.max(this.tenants.size, 1);
-    return tenant !== undefined && 2 * ((holdings?.slots ?? 0) + 1) * tenants < this.total.slots;
+    return tenant !== undefined && 2 * ((tenantUse?.slots ?? 0) + 1) * tenants < this.total.slots;
   }
 }

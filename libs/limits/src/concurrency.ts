@@ -2,33 +2,34 @@ import { Injectable } from '@nestjs/common';
 import { MAX_LIMIT } from '@sluice/config';
 import { limitCounters, type Limited } from './principal-counters';
 import { CounterStore, NO_USE, type CounterReservation } from './counters/counter';
-import { tooManyAtOnce } from './refusals';
+import { concurrencyExceeded } from './refusals';
 
 /**
- * Holds `max_concurrent` from a request's headers to the last byte of its response. This replica counts that whole span
- * by itself. Other replicas see the slot from admission to settlement, and outside that span once the client is slow,
- * so that an ordinary request costs no further call to Valkey.
+ * Enforces `max_concurrent` from a request's headers to the last byte of its response. This replica counts that whole
+ * span locally. Other replicas see the slot from admission to settlement, and outside that span only if the client is
+ * slow, so that an ordinary request costs no extra call to Valkey.
  */
 @Injectable()
 export class Concurrency {
-  /** By account, and only while it has a request open. */
+  /** The number of open requests of each account that has any. */
   private readonly open = new Map<string, number>();
 
   constructor(private readonly store: CounterStore) {}
 
   /** Throws a 429 if the key or its team is at its limit. Returns `undefined` if neither has one. */
-  enter(caller: Limited, requestId: string): ConcurrencySlot | undefined {
+  enter(principal: Limited, requestId: string): ConcurrencySlot | undefined {
     let isLimited = false;
-    for (const holder of caller.scopes) {
+    for (const holder of principal.scopes) {
       const limit = holder.policy.limits.maxConcurrent;
-      if (limit !== undefined && (this.open.get(holder.account) ?? 0) >= limit) throw tooManyAtOnce(holder, limit);
+      if (limit !== undefined && (this.open.get(holder.account) ?? 0) >= limit)
+        throw concurrencyExceeded(holder, limit);
       isLimited ||= limit !== undefined;
     }
-    return isLimited ? new ConcurrencySlot(this.open, this.store, caller, requestId) : undefined;
+    return isLimited ? new ConcurrencySlot(this.open, this.store, principal, requestId) : undefined;
   }
 }
 
-/** One request's slot under its key's and its team's `max_concurrent`. */
+/** A request's slot under its key's and its team's `max_concurrent`. */
 export class ConcurrencySlot {
   private isOpen = true;
   private published: Promise<CounterReservation> | undefined = undefined;
@@ -37,7 +38,7 @@ export class ConcurrencySlot {
   constructor(
     private readonly open: Map<string, number>,
     private readonly store: CounterStore,
-    private readonly caller: Limited,
+    private readonly principal: Limited,
     private readonly requestId: string,
   ) {
     this.count(1);
@@ -46,21 +47,23 @@ export class ConcurrencySlot {
   /** Shows other replicas that the slot is held, while a slow client is sending its request or reading its response. */
   publish(): void {
     if (!this.store.isShared || !this.isOpen || this.published !== undefined) return;
-    const slots = this.caller.scopes.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
+    const slots = this.principal.scopes.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
     const counters = slots.map((counter) => ({ ...counter, limit: MAX_LIMIT }));
     const id = `${this.requestId}:slow${++this.publications}`;
-    const ticket = { id, group: this.caller.hashSlot, counters, tokens: 0 };
-    this.published = Promise.resolve(this.store.reserve(ticket)).then(() => ticket);
+    const reservation = { id, group: this.principal.hashSlot, counters, tokens: 0 };
+    this.published = Promise.resolve(this.store.reserve(reservation)).then(() => reservation);
   }
 
-  /** Undoes `publish`. Admission takes the shared slot itself, and must wait for this or it would count the request twice. */
+  /**
+   * Undoes `publish`. Admission takes the shared slot itself, and must await this or it would count the request twice.
+   */
   withdraw(): Promise<void> | undefined {
     const { published } = this;
     this.published = undefined;
-    return published?.then((ticket) => this.store.settle(ticket, NO_USE));
+    return published?.then((reservation) => this.store.settle(reservation, NO_USE));
   }
 
-  /** A second call does nothing. */
+  /** Frees the slot. A second call does nothing. */
   release(): void {
     if (!this.isOpen) return;
     this.isOpen = false;
@@ -72,7 +75,7 @@ export class ConcurrencySlot {
     for (const {
       account,
       policy: { limits },
-    } of this.caller.scopes) {
+    } of this.principal.scopes) {
       if (limits.maxConcurrent === undefined) continue;
       const count = (this.open.get(account) ?? 0) + change;
       if (count === 0) this.open.delete(account);

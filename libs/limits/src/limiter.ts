@@ -6,16 +6,16 @@ import { PrincipalCounters, limitCounters, type Limited } from './principal-coun
 import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
-/** What a request may come to, as far as can be told before it is sent. */
+/** An estimate of the tokens that a request may use, made before it is sent. */
 export interface Demand {
   readonly inputTokens: number;
-  /** Over all its choices. Absent if it has no cap. */
+  /** The output token cap, summed over all choices. Absent if the request has no cap. */
   readonly outputCap: number | undefined;
-  /** For a batch, what all its lines come to. They count against daily limits only. */
+  /** For a batch, the totals of all its lines, which count against daily limits only. */
   readonly batch?: { readonly inputTokens: number; readonly outputTokens: number };
 }
 
-/** Holds keys and teams to their limits and budgets: it reserves what a request may use, and settles to what it did. */
+/** Enforces the limits and budgets of keys and teams by reserving a request's possible use, and settling it later. */
 @Injectable()
 export class Limiter {
   private readonly counters = new WeakMap<Limited, PrincipalCounters>();
@@ -25,51 +25,55 @@ export class Limiter {
     private readonly config: ConfigStore,
   ) {}
 
-  /** `standings` are those of the caller's budgets, in their order, and `cost` is reserved of each. */
+  /** `balances` are those of the principal's budgets, in the same order. `cost` is reserved on each budget. */
   admit(
-    caller: Limited,
+    principal: Limited,
     id: string,
     demand: Demand,
-    standings: readonly BudgetBalance[],
+    balances: readonly BudgetBalance[],
     cost: NanoUsd,
   ): Admission | Promise<Admission> {
-    let known = this.counters.get(caller);
-    if (!known?.isFor(standings)) this.counters.set(caller, (known = new PrincipalCounters(caller, standings, known)));
+    let known = this.counters.get(principal);
+    if (!known?.isFor(balances))
+      this.counters.set(principal, (known = new PrincipalCounters(principal, balances, known)));
     const counters = known;
-    const { leastTokens } = counters;
-    if (leastTokens !== undefined && demand.inputTokens > leastTokens.limit)
-      throw promptTooLarge(leastTokens, demand.inputTokens);
-    const tokens = leastTokens === undefined ? 0 : this.tokensToReserve(leastTokens.limit, demand);
+    const { tightestTokenLimit } = counters;
+    if (tightestTokenLimit !== undefined && demand.inputTokens > tightestTokenLimit.limit)
+      throw promptTooLarge(tightestTokenLimit, demand.inputTokens);
+    const tokens = tightestTokenLimit === undefined ? 0 : this.tokensToReserve(tightestTokenLimit.limit, demand);
     const jobTokens = demand.batch === undefined ? 0 : batchTokens(counters, demand.batch);
-    const ticket = {
+    const reservation = {
       id,
-      group: caller.hashSlot,
+      group: principal.hashSlot,
       counters: counters.all,
       tokens,
       jobTokens,
       cost,
       heldSince: undefined,
     };
-    const verdict = this.store.reserve(ticket);
+    const verdict = this.store.reserve(reservation);
     return verdict instanceof Promise
-      ? verdict.then((given) => new Admission(this.store, counters, ticket, given))
-      : new Admission(this.store, counters, ticket, verdict);
+      ? verdict.then((given) => new Admission(this.store, counters, reservation, given))
+      : new Admission(this.store, counters, reservation, verdict);
   }
 
-  /** Gives a refused admission if the caller has no room under some rate limit for any request at all. It takes nothing. */
-  checkRates(caller: Limited, id: string): Admission | undefined | Promise<Admission | undefined> {
-    const limits = this.counters.get(caller)?.all ?? caller.scopes.flatMap(limitCounters);
+  /** Returns a refused admission if a rate limit has no room for even the smallest request. Nothing is reserved. */
+  checkRates(principal: Limited, id: string): Admission | undefined | Promise<Admission | undefined> {
+    const limits = this.counters.get(principal)?.all ?? principal.scopes.flatMap(limitCounters);
     const all = limits.filter(({ kind }) => kind === 'window');
-    const ticket = { id, group: caller.hashSlot, counters: all, tokens: 0 };
+    const reservation = { id, group: principal.hashSlot, counters: all, tokens: 0 };
     const refused = (verdict: Verdict): Admission | undefined =>
       verdict.admitted
         ? undefined
-        : new Admission(this.store, { all, budgets: [], settlementMatters: false }, ticket, verdict);
-    const verdict = this.store.check(ticket);
+        : new Admission(this.store, { all, budgets: [], settlementMatters: false }, reservation, verdict);
+    const verdict = this.store.check(reservation);
     return verdict instanceof Promise ? verdict.then(refused) : refused(verdict);
   }
 
-  /** A cap is reserved in full. With none, or one that could never fit, a guess must leave room for other requests. */
+  /**
+   * An output cap is reserved in full. If there is none, or it could never fit the limit, a guess is reserved that
+   * leaves room for other requests.
+   */
   private tokensToReserve(limit: number, { inputTokens, outputCap = Infinity }: Demand): number {
     if (inputTokens + outputCap <= limit) return inputTokens + outputCap;
     const guess = Math.min(this.config.current.settings.reservedOutputTokens, Math.ceil(limit / 10));
@@ -77,7 +81,7 @@ export class Limiter {
   }
 }
 
-/** A batch whose responses might not fit the limit takes all of it, and one whose prompts do not is refused. */
+/** A batch whose output might exceed the daily limit reserves all of it. A batch whose input exceeds it is refused. */
 function batchTokens({ all }: PrincipalCounters, { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
   const [tightest] = all.filter(isDailyTokens).sort((a, b) => a.limit - b.limit);
   if (tightest === undefined) return 0;

@@ -5,7 +5,7 @@ export function overloaded(limit: string): GatewayError {
   return refusal(`The gateway is at its limit of ${limit}.`);
 }
 
-/** The replica has room, but keeps it for other tenants. */
+/** The replica has room, but the tenant has used its fair share and the rest is kept for other tenants. */
 export function overTenantShare(limit: string): GatewayError {
   return refusal(`This key or its team is using its whole share of the gateway's ${limit}.`);
 }

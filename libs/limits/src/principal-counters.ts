@@ -4,11 +4,11 @@ import type { Counter } from './counters/counter';
 const MINUTE = 60_000;
 
 const LIMIT_TYPES = {
-  rpm: { kind: 'window', unit: 'requests', windowMs: MINUTE, words: 'requests a minute' },
-  tpm: { kind: 'window', unit: 'tokens', windowMs: MINUTE, words: 'tokens a minute' },
-  rpd: { kind: 'window', unit: 'requests', windowMs: DAY_MS, words: 'requests a day' },
-  tpd: { kind: 'window', unit: 'tokens', windowMs: DAY_MS, words: 'tokens a day' },
-  maxConcurrent: { kind: 'slots', unit: 'requests', windowMs: 0, words: 'requests at once' },
+  rpm: { kind: 'window', unit: 'requests', windowMs: MINUTE, unitLabel: 'requests a minute' },
+  tpm: { kind: 'window', unit: 'tokens', windowMs: MINUTE, unitLabel: 'tokens a minute' },
+  rpd: { kind: 'window', unit: 'requests', windowMs: DAY_MS, unitLabel: 'requests a day' },
+  tpd: { kind: 'window', unit: 'tokens', windowMs: DAY_MS, unitLabel: 'tokens a day' },
+  maxConcurrent: { kind: 'slots', unit: 'requests', windowMs: 0, unitLabel: 'requests at once' },
 } as const;
 
 /** The part of a principal that the limiter needs. */
@@ -20,19 +20,19 @@ export interface Limited {
   readonly budgets: readonly BudgetedAccount[];
 }
 
-export interface HeldCounter extends Counter {
+export interface AccountCounter extends Counter {
   readonly holder: Account;
   /** The limit's unit as error messages state it, such as `requests a minute`. */
-  readonly words: string;
+  readonly unitLabel: string;
   /** The balance, if this counter is a budget's. */
-  readonly standing: BudgetBalance | undefined;
+  readonly balance: BudgetBalance | undefined;
 }
 
 /** The counters on which one principal's requests make reservations. */
 export class PrincipalCounters {
-  readonly all: readonly HeldCounter[];
-  readonly budgets: readonly HeldCounter[];
-  readonly leastTokens: HeldCounter | undefined;
+  readonly all: readonly AccountCounter[];
+  readonly budgets: readonly AccountCounter[];
+  readonly tightestTokenLimit: AccountCounter | undefined;
   /** True if admitting the principal's next request can depend on how the previous request was settled. */
   readonly settlementMatters: boolean;
 
@@ -44,13 +44,14 @@ export class PrincipalCounters {
     const limits =
       previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? principal.scopes.flatMap(limitCounters);
     this.all = limits.concat(this.budgets);
-    this.leastTokens =
-      previous?.leastTokens ?? limits.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit)[0];
+    this.tightestTokenLimit =
+      previous?.tightestTokenLimit ??
+      limits.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit)[0];
     this.settlementMatters = this.all.some(({ kind, unit }) => kind === 'slots' || unit !== 'requests');
   }
 
   isFor(balances: readonly BudgetBalance[]): boolean {
-    return balances.every((standing, i) => standing === this.budgets[i]?.standing);
+    return balances.every((balance, i) => balance === this.budgets[i]?.balance);
   }
 }
 
@@ -60,11 +61,11 @@ export function dailyCounter(account: string, name: 'rpd' | 'tpd'): Counter {
   return { id: `${account}:${name}`, kind, unit, windowMs, limit: 0 };
 }
 
-export function limitCounters(holder: Account): HeldCounter[] {
-  return (Object.keys(LIMIT_TYPES) as (keyof Limits)[]).flatMap((name): HeldCounter | [] => {
+export function limitCounters(holder: Account): AccountCounter[] {
+  return (Object.keys(LIMIT_TYPES) as (keyof Limits)[]).flatMap((name): AccountCounter | [] => {
     const limit = holder.policy.limits[name];
     if (limit === undefined) return [];
-    const { kind, unit, windowMs, words } = LIMIT_TYPES[name];
+    const { kind, unit, windowMs, unitLabel } = LIMIT_TYPES[name];
     return {
       id: [holder.account, name].join(':'),
       kind,
@@ -73,27 +74,27 @@ export function limitCounters(holder: Account): HeldCounter[] {
       windowMs,
       floor: 0,
       holder,
-      words,
-      standing: undefined,
+      unitLabel,
+      balance: undefined,
     };
   });
 }
 
 function budgetCounter(
   holder: BudgetedAccount,
-  standing: BudgetBalance,
-  previous: HeldCounter | undefined,
-): HeldCounter {
+  balance: BudgetBalance,
+  previous: AccountCounter | undefined,
+): AccountCounter {
   const { limit, period } = holder.policy.budget;
   return {
-    id: previous?.standing?.start === standing.start ? previous.id : [holder.account, period, standing.start].join(':'),
+    id: previous?.balance?.start === balance.start ? previous.id : [holder.account, period, balance.start].join(':'),
     kind: 'budget',
     unit: 'cost',
-    limit: limit - standing.held,
+    limit: limit - balance.held,
     windowMs: DAY_MS,
-    floor: standing.spent,
+    floor: balance.spent,
     holder,
-    words: previous?.words ?? (period === 'total' ? 'in total' : `a ${period}`),
-    standing,
+    unitLabel: previous?.unitLabel ?? (period === 'total' ? 'in total' : `a ${period}`),
+    balance,
   };
 }

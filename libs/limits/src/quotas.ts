@@ -3,31 +3,31 @@ import type { Quota } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, formatDuration } from '@sluice/core';
 import { CounterStore, NO_USE, type Counter, type CounterReservation, type ActualUse } from './counters/counter';
-import { FairLine, type Queued } from './fair-line';
+import { FairQueue, type Queued } from './fair-queue';
 
 const MINUTE = 60_000;
-/** Nothing tells this replica when another gives something back, so it asks again this often. */
+/** A replica is not notified when another releases part of a quota, so it polls at this interval. */
 const POLL_MS = 100;
 
-/** A target that has declared its provider's quota. */
+/** A target whose provider quota is configured. */
 export interface QuotaTarget {
   readonly id: string;
   readonly quota: Quota;
 }
 
-/** A request that wants a share of a quota. */
+/** A request that needs a permit under a quota. */
 export interface QuotaRequest extends Queued {
   readonly id: string;
   readonly tokens: number;
 }
 
-/** One attempt's share of a quota. */
+/** An attempt's share of a quota. */
 export interface QuotaPermit {
   readonly targetId: string;
   release(used: ActualUse): void;
 }
 
-export interface Wait {
+export interface QuotaWait {
   readonly granted: Promise<QuotaPermit>;
   abort(error: GatewayError): void;
 }
@@ -37,40 +37,43 @@ interface Waiter extends QuotaRequest {
   readonly end: (outcome: QuotaPermit | GatewayError) => void;
 }
 
-interface Line {
-  readonly waiters: FairLine<Waiter>;
-  isMoving: boolean;
+interface Queue {
+  readonly waiters: FairQueue<Waiter>;
+  isAdvancing: boolean;
   timer: NodeJS.Timeout | undefined;
 }
 
-/** Shares out providers' quotas. Requests for which there is no room wait in a fair order, each for several targets at once. */
+/**
+ * Grants permits under providers' quotas. A request that does not fit waits in a fair queue, and can wait for several
+ * targets at once.
+ */
 @Injectable()
 export class Quotas {
   queued = 0;
-  /** By target id, and only while somebody waits. */
-  private readonly lines = new Map<string, Line>();
+  /** The queues by target id. A queue exists only while requests are waiting in it. */
+  private readonly queues = new Map<string, Queue>();
   private readonly byTenant = new Map<string, Set<Waiter>>();
-  private tickets = 0;
+  private reservationCount = 0;
 
   constructor(
     private readonly store: CounterStore,
     private readonly config: ConfigStore,
   ) {}
 
-  /** How many wait on this replica for any of these targets. */
+  /** Returns the total length of these targets' queues on this replica. */
   queuedFor(targetIds: readonly string[]): number {
-    return targetIds.reduce((sum, id) => sum + (this.lines.get(id)?.waiters.size ?? 0), 0);
+    return targetIds.reduce((sum, id) => sum + (this.queues.get(id)?.waiters.size ?? 0), 0);
   }
 
-  /** `undefined` if there is no room, or others are waiting for it already. */
-  async take(target: QuotaTarget, claimant: QuotaRequest): Promise<QuotaPermit | undefined> {
-    if (this.lines.get(target.id)?.waiters.size) return undefined;
-    const ticket = this.ticketFor(target, claimant);
-    return (await this.store.reserve(ticket)).admitted ? this.toPermit(target, ticket) : undefined;
+  /** Returns a permit, or `undefined` if the quota has no room or other requests are already waiting for it. */
+  async take(target: QuotaTarget, request: QuotaRequest): Promise<QuotaPermit | undefined> {
+    if (this.queues.get(target.id)?.waiters.size) return undefined;
+    const reservation = this.reservationFor(target, request);
+    return (await this.store.reserve(reservation)).admitted ? this.toPermit(target, reservation) : undefined;
   }
 
-  /** Waits for the first of these to have room. Fails with a 429 if that takes too long, or the queue is full. */
-  wait(targets: readonly QuotaTarget[], claimant: QuotaRequest): Wait {
+  /** Waits for a permit from whichever target first has room. Fails with a 429 on a timeout or a full queue. */
+  wait(targets: readonly QuotaTarget[], request: QuotaRequest): QuotaWait {
     const { queueTimeout, maxQueued } = this.config.current.settings;
     let waiter!: Waiter;
     const granted = new Promise<QuotaPermit>((resolve, reject) => {
@@ -84,12 +87,13 @@ export class Quotas {
         if (outcome instanceof GatewayError) reject(outcome);
         else resolve(outcome);
       };
-      waiter = { ...claimant, targets, end };
+      waiter = { ...request, targets, end };
     });
     this.join(waiter);
-    if (this.queued > maxQueued) this.greediest().end(busy('queue_full', `the queue is at its limit of ${maxQueued}`));
-    // A line that is waiting for room is not helped by being asked again.
-    for (const { id } of targets) if (this.lines.get(id)?.timer === undefined) void this.move(id);
+    if (this.queued > maxQueued)
+      this.evictionCandidate().end(busy('queue_full', `the queue is at its limit of ${maxQueued}`));
+    // A queue that has a timer is already waiting for room, so retrying it now would not help.
+    for (const { id } of targets) if (this.queues.get(id)?.timer === undefined) void this.advance(id);
     return { granted, abort: waiter.end };
   }
 
@@ -97,9 +101,9 @@ export class Quotas {
     this.queued++;
     this.byTenant.set(waiter.tenant, (this.byTenant.get(waiter.tenant) ?? new Set<Waiter>()).add(waiter));
     for (const { id } of waiter.targets) {
-      const line = this.lines.get(id) ?? { waiters: new FairLine<Waiter>(), isMoving: false, timer: undefined };
-      this.lines.set(id, line);
-      line.waiters.add(waiter);
+      const queue = this.queues.get(id) ?? { waiters: new FairQueue<Waiter>(), isAdvancing: false, timer: undefined };
+      this.queues.set(id, queue);
+      queue.waiters.add(waiter);
     }
   }
 
@@ -108,52 +112,55 @@ export class Quotas {
     if (!own?.delete(waiter)) return;
     this.queued--;
     if (own.size === 0) this.byTenant.delete(waiter.tenant);
-    for (const { id } of waiter.targets) this.lines.get(id)?.waiters.remove(waiter);
+    for (const { id } of waiter.targets) this.queues.get(id)?.waiters.remove(waiter);
   }
 
-  /** The latest request of the tenant that has most waiting for its weight. A flood thus pushes out only itself. */
-  private greediest(): Waiter {
+  /**
+   * Returns the newest request of the tenant with the most requests queued for its weight, so that a tenant which
+   * floods the queue evicts only its own requests.
+   */
+  private evictionCandidate(): Waiter {
     const share = (waiters: Set<Waiter>): number => waiters.size / (waiters.values().next().value as Waiter).weight;
     const most = [...this.byTenant.values()].reduce((a, b) => (share(b) > share(a) ? b : a));
     return [...most].at(-1) as Waiter;
   }
 
-  /** Gives out a target's room for as long as it has some. */
-  private async move(id: string): Promise<void> {
-    const line = this.lines.get(id);
-    if (line === undefined || line.isMoving) return;
-    clearTimeout(line.timer);
-    line.timer = undefined;
-    line.isMoving = true;
-    for (let waiter = line.waiters.next(); waiter !== undefined; waiter = line.waiters.next()) {
+  /** Grants permits to a target's waiting requests for as long as its quota has room. */
+  private async advance(id: string): Promise<void> {
+    const queue = this.queues.get(id);
+    if (queue === undefined || queue.isAdvancing) return;
+    clearTimeout(queue.timer);
+    queue.timer = undefined;
+    queue.isAdvancing = true;
+    for (let waiter = queue.waiters.next(); waiter !== undefined; waiter = queue.waiters.next()) {
       const target = waiter.targets.find((candidate) => candidate.id === id) as QuotaTarget;
-      const ticket = this.ticketFor(target, waiter);
-      const { admitted, readings } = await this.store.reserve(ticket);
+      const reservation = this.reservationFor(target, waiter);
+      const { admitted, readings } = await this.store.reserve(reservation);
       if (!admitted) {
-        line.timer = setTimeout(
-          () => void this.move(id),
+        queue.timer = setTimeout(
+          () => void this.advance(id),
           Math.min(Math.max(...readings.map(({ waitMs }) => waitMs)), POLL_MS),
         );
         break;
       }
-      // It may have left meanwhile, or been served by another target.
+      // The request may have left the queue meanwhile, or have been granted a permit by another target.
       if (this.byTenant.get(waiter.tenant)?.has(waiter)) {
-        line.waiters.charge(waiter, target.quota.tpm === undefined ? 1 : waiter.tokens);
-        waiter.end(this.toPermit(target, ticket));
-      } else await this.store.settle(ticket, NO_USE);
+        queue.waiters.charge(waiter, target.quota.tpm === undefined ? 1 : waiter.tokens);
+        waiter.end(this.toPermit(target, reservation));
+      } else await this.store.settle(reservation, NO_USE);
     }
-    line.isMoving = false;
-    if (line.timer === undefined) this.lines.delete(id);
+    queue.isAdvancing = false;
+    if (queue.timer === undefined) this.queues.delete(id);
   }
 
-  private toPermit({ id }: QuotaTarget, ticket: CounterReservation): QuotaPermit {
+  private toPermit({ id }: QuotaTarget, reservation: CounterReservation): QuotaPermit {
     return {
       targetId: id,
-      release: (used) => void Promise.resolve(this.store.settle(ticket, used)).then(() => this.move(id)),
+      release: (used) => void Promise.resolve(this.store.settle(reservation, used)).then(() => this.advance(id)),
     };
   }
 
-  private ticketFor({ id, quota }: QuotaTarget, claimant: QuotaRequest): CounterReservation {
+  private reservationFor({ id, quota }: QuotaTarget, request: QuotaRequest): CounterReservation {
     const group = `target:${id}`;
     const counter = (name: keyof Quota, kind: Counter['kind'], unit: Counter['unit']): Counter[] =>
       quota[name] === undefined ? [] : [{ id: `${group}:${name}`, kind, unit, limit: quota[name], windowMs: MINUTE }];
@@ -162,7 +169,7 @@ export class Quotas {
       ...counter('tpm', 'pace', 'tokens'),
       ...counter('maxConcurrent', 'slots', 'requests'),
     ];
-    return { id: `${claimant.id}:${++this.tickets}`, group, counters, tokens: claimant.tokens };
+    return { id: `${request.id}:${++this.reservationCount}`, group, counters, tokens: request.tokens };
   }
 }
 

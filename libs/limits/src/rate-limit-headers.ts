@@ -7,7 +7,10 @@ const NAMES = {
 
 export const RATE_LIMIT_HEADERS: readonly string[] = Object.values(NAMES).flat();
 
-/** In OpenAI's form, as names and values in turn. Of several limits on one unit, they describe the one with least left. */
+/**
+ * Returns OpenAI's rate limit headers as alternating names and values. Where several limits count the same unit, the
+ * headers describe the one with the least remaining.
+ */
 export function rateLimitHeaders(counters: readonly Counter[], readings: readonly Reading[]): string[] {
   const headers: string[] = [];
   addTightest(headers, 'requests', counters, readings);

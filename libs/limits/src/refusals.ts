@@ -1,10 +1,10 @@
 import { GatewayError, formatUsd, type Account } from '@sluice/core';
-import type { HeldCounter } from './principal-counters';
-import { SLOT_WAIT_MS, wantedOf, type Reading, type CounterReservation } from './counters/counter';
+import type { AccountCounter } from './principal-counters';
+import { SLOT_WAIT_MS, reservedAmountOf, type Reading, type CounterReservation } from './counters/counter';
 
 const MINUTE = 60_000;
 
-/** What is left of a budget cannot pay for the request, whatever becomes of others. */
+/** The rest of a budget cannot cover the request, even if other requests release their reservations. */
 export class BudgetSpentError extends GatewayError {
   constructor(
     readonly holder: Account,
@@ -14,11 +14,11 @@ export class BudgetSpentError extends GatewayError {
   }
 }
 
-/** A budget could pay for the request, were it not for what open requests have reserved. */
+/** A budget could cover the request but for the reservations of other open requests. */
 export class BudgetReservedError extends GatewayError {
   constructor(
     readonly holder: Account,
-    /** What the request needs, what all open requests have reserved of that budget, and what that leaves. */
+    /** The amount that the request needs, the total that open requests have reserved, and the budget still free. */
     readonly amounts: Readonly<Record<'needed' | 'reserved' | 'free', number>>,
     message: string,
   ) {
@@ -32,13 +32,13 @@ export class BudgetReservedError extends GatewayError {
     });
   }
 
-  /** The same refusal for one target, which is passed over and may be waited for. */
+  /** Returns this error as the failure of one target, which is then skipped and may be waited for. */
   asFull(): GatewayError {
     return new GatewayError({ kind: 'full', status: this.status, code: this.code, message: this.message });
   }
 }
 
-export function tooManyAtOnce({ kind, name }: Account, limit: number): GatewayError {
+export function concurrencyExceeded({ kind, name }: Account, limit: number): GatewayError {
   const message = `Over the limit: the ${kind} "${name}" has a limit of ${limit} requests at once. Please try again in 1s.`;
   const code = 'concurrency_limit_exceeded';
   return new GatewayError({
@@ -52,34 +52,34 @@ export function tooManyAtOnce({ kind, name }: Account, limit: number): GatewayEr
   });
 }
 
-export function promptTooLarge(counter: HeldCounter, inputTokens: number): GatewayError {
+export function promptTooLarge(counter: AccountCounter, inputTokens: number): GatewayError {
   const message = `The prompt is about ${inputTokens} tokens, and ${describe(counter)}.`;
   return new GatewayError({ kind: 'rate_limit', status: 429, code: 'request_exceeds_limit', message, final: true });
 }
 
-/** Names what will keep the request out longest. */
+/** Returns the error for a refused reservation, naming the limit or budget that will block the request longest. */
 export function refusalOf(
-  counters: readonly HeldCounter[],
+  counters: readonly AccountCounter[],
   readings: readonly Reading[],
-  ticket: CounterReservation,
+  reservation: CounterReservation,
 ): GatewayError {
-  const { cost = 0 } = ticket;
+  const { cost = 0 } = reservation;
   for (const [i, counter] of counters.entries()) {
     const { waitMs, spent } = readings[i] as Reading;
     if (waitMs > 0 && spent !== undefined && spent + cost > counter.limit) return budgetSpent(counter, spent, cost);
   }
   const retryAfterMs = Math.max(...readings.map(({ waitMs }) => waitMs));
   const index = readings.findIndex(({ waitMs }) => waitMs === retryAfterMs);
-  const counter = counters[index] as HeldCounter;
+  const counter = counters[index] as AccountCounter;
   if (counter.kind === 'budget') return budgetReserved(counter, readings[index] as Reading, cost);
-  const tokens = wantedOf(counter, ticket);
+  const tokens = reservedAmountOf(counter, reservation);
   const need =
     counter.unit === 'tokens' && tokens > 0
       ? ` ${readings[index]?.used} are used or reserved, and this request needs ${tokens}.`
       : '';
   const message = `Over the limit: ${describe(counter)}.${need} Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;
   const code = counter.kind === 'slots' ? 'concurrency_limit_exceeded' : 'rate_limit_exceeded';
-  // Anthropic's SDKs would sleep out any wait, however long.
+  // A long wait is marked as final, because Anthropic's SDKs would sleep for any retry delay, however long.
   return new GatewayError({
     kind: 'rate_limit',
     status: 429,
@@ -92,20 +92,20 @@ export function refusalOf(
   });
 }
 
-function budgetSpent(counter: HeldCounter, spent: number, cost: number): GatewayError {
-  const end = counter.standing?.end ?? Infinity;
+function budgetSpent(counter: AccountCounter, spent: number, cost: number): GatewayError {
+  const end = counter.balance?.end ?? Infinity;
   const need =
     spent < counter.limit
       ? ` This request could cost $${formatUsd(cost)}, and a lower token cap would lower that.`
       : '';
   const renewal = end === Infinity ? '' : ` The budget starts again at ${new Date(end).toISOString()}.`;
-  const held = counter.standing?.held ?? 0;
+  const held = counter.balance?.held ?? 0;
   const jobs = held === 0 ? '' : ` Unfinished batches and background responses hold $${formatUsd(held)}.`;
   const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent)}.${jobs}${need}${renewal}`;
   return new BudgetSpentError(counter.holder, message);
 }
 
-function budgetReserved(counter: HeldCounter, { used, spent = 0 }: Reading, cost: number): GatewayError {
+function budgetReserved(counter: AccountCounter, { used, spent = 0 }: Reading, cost: number): GatewayError {
   const message = `Over the budget for now: ${describe(counter)}, and open requests have reserved the $${formatUsd(cost)} that this one could cost. Please try again in 1s.`;
   return new BudgetReservedError(
     counter.holder,
@@ -114,7 +114,7 @@ function budgetReserved(counter: HeldCounter, { used, spent = 0 }: Reading, cost
   );
 }
 
-function describe({ holder, kind, limit, words, standing }: HeldCounter): string {
-  const what = kind === 'budget' ? `a budget of $${formatUsd(limit + (standing?.held ?? 0))}` : `a limit of ${limit}`;
-  return `the ${holder.kind} "${holder.name}" has ${what} ${words}`;
+function describe({ holder, kind, limit, unitLabel, balance }: AccountCounter): string {
+  const what = kind === 'budget' ? `a budget of $${formatUsd(limit + (balance?.held ?? 0))}` : `a limit of ${limit}`;
+  return `the ${holder.kind} "${holder.name}" has ${what} ${unitLabel}`;
 }

@@ -1,7 +1,10 @@
-/** One tenant alone can thus take three quarters of a resource, and each further tenant three quarters of what is left. */
-const MOST_PER_UNIT_LEFT = 3;
+/**
+ * With this ratio, one tenant can take three quarters of a resource, and each further tenant three quarters of the
+ * rest.
+ */
+const MAX_HELD_PER_UNIT_FREE = 3;
 
-/** Whether a tenant may hold `held` of a shared resource, when that leaves `free` of it for everyone else. */
+/** True if a tenant may hold `held` of a shared resource, when that leaves `free` of it for all other tenants. */
 export function isWithinShare(held: number, free: number): boolean {
-  return held <= MOST_PER_UNIT_LEFT * free;
+  return held <= MAX_HELD_PER_UNIT_FREE * free;
 }

@@ -2,7 +2,7 @@ import { Injectable, type LoggerService } from '@nestjs/common';
 import { LogOutput, type Level } from './log-output';
 import { prettyMessage } from './pretty';
 
-/** Nest narrates its own start in these. */
+/** The log contexts of Nest's own start-up messages, which are suppressed. */
 const NEST_CONTEXTS = new Set(['NestFactory', 'InstanceLoader', 'RoutesResolver', 'RouterExplorer', 'NestApplication']);
 
 /** Nest's logger, for everything that is not a request. */

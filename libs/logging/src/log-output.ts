@@ -7,10 +7,13 @@ const RANK: Readonly<Record<Level, number>> = { info: 0, warn: 1, error: 2 };
 
 const BATCH_MS = 20;
 const BATCH_LENGTH = 32 * 1024;
-/** How much may wait for a reader of standard output that has stalled. */
+/** The most output that is buffered while the reader of standard output is stalled. */
 const MAX_BACKLOG = 16 * 2 ** 20;
 
-/** Standard output, written in batches. If its reader stalls or goes, lines are dropped and counted, and requests go on. */
+/**
+ * Writes to standard output in batches. If the reader stalls or closes the pipe, lines are dropped and counted, so that
+ * requests are not blocked.
+ */
 @Injectable()
 export class LogOutput {
   droppedLines = 0;
@@ -50,7 +53,7 @@ export class LogOutput {
     this.batchLines = 0;
   }
 
-  /** Resolves when the reader has taken everything, or has gone. */
+  /** Resolves when the reader has consumed all output, or has closed the pipe. */
   written(): Promise<void> {
     this.flush();
     return new Promise((resolve) => (this.broken ? resolve() : process.stdout.write('', () => resolve())));

@@ -8,7 +8,7 @@ export function prettyMessage(time: Date, level: Level, message: string): string
   return `${clock(time)} ${level === 'info' ? '' : `${paint(level, level)} `}${text}`;
 }
 
-/** Such as `14:03:07 200 chat fast -> openai/gpt-4o-mini 412ms 12+40 tokens`. */
+/** Formats a request as a line such as `14:03:07 200 chat fast -> openai/gpt-4o-mini 412ms 12+40 tokens`. */
 export function prettyRecord(record: RequestRecord): string {
   const { usage, cost, error, attempts } = record;
   const last = attempts.at(-1);
@@ -37,7 +37,7 @@ function paint(colour: keyof typeof COLOURS, text: string): string {
   return process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
 }
 
-/** A client's text must not move the cursor, turn the line around or forge another. */
+/** Escapes control characters, so that a client's text cannot move the cursor, reverse a line or forge another line. */
 function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

@@ -19,12 +19,12 @@ export class RequestLog {
     const { output } = this;
     if (output.wants(record.level)) output.write(output.pretty ? prettyRecord(record) : serialiseRecord(record));
     const cause = record.error?.cause;
-    if (cause !== undefined) this.logger.error(`Request ${record.id} met a bug: ${whereFrom(cause)}`);
+    if (cause !== undefined) this.logger.error(`Request ${record.id} met a bug: ${describeStack(cause)}`);
   }
 }
 
-/** The error's name and stack frames. Its message is left out, since it can quote a prompt. */
-function whereFrom(cause: unknown): string {
+/** Returns the error's name and stack frames. The message is left out, since it can quote a prompt. */
+function describeStack(cause: unknown): string {
   const { name, code, stack } = Object(cause) as Partial<NodeJS.ErrnoException>;
   const frames = stack?.split('\n').filter((line) => /^ {4}at /.test(line)) ?? [];
   return [[name, code].filter(Boolean).join(' '), ...frames].join('\n');

@@ -4,21 +4,24 @@ import type { TenantMemory } from '@sluice/dialects';
 import { FairCache, Valkey } from '@sluice/storage';
 import { SharedMemory } from './shared-memory';
 
-/** Where a response came from. */
+/** The provider and target that generated a response. */
 export interface Issuer {
   readonly provider: string;
   /** The target's id. */
   readonly target: string;
 }
 
-/** About what an issuer takes, so the default size holds 200,000. */
+/** The approximate bytes of one issuer entry. The default memory size therefore holds 200,000 of them. */
 const ISSUER_SIZE = 167;
 const SHARED_ISSUER_TTL_MS = 24 * 3_600_000;
 
-/** About what an entry costs besides its text. */
+/** The approximate memory that an entry uses besides its text. */
 const ENTRY_OVERHEAD = 200;
 
-/** What one turn of a conversation leaves for the next, for one tenant only: in this process, and in Valkey if there is one. */
+/**
+ * Keeps the state that one turn of a conversation leaves for the next, separately for each tenant. The state is stored
+ * in this process, and also in Valkey if that is configured.
+ */
 @Injectable()
 export class ConversationMemory {
   private readonly texts: FairCache<Buffer>;
@@ -51,12 +54,12 @@ export class ConversationMemory {
 
   noteIssuer(tenant: string, key: string, issuer: Issuer): void {
     if (this.issuers.get(`${tenant} ${key}`)?.target === issuer.target) return;
-    // A copy, since `key` may be a slice that keeps a whole answer alive.
+    // Copy the key, since it may be a string slice that keeps a whole response alive.
     this.issuers.set(tenant, Buffer.from(`${tenant} ${key}`).toString(), issuer, ISSUER_SIZE);
     this.sharedIssuers.put(tenant, key, JSON.stringify(issuer), SHARED_ISSUER_TTL_MS);
   }
 
-  /** The issuer of the first of these that is remembered. */
+  /** Returns the issuer of the first of these keys that is remembered. */
   async findIssuer(tenant: string, keys: readonly string[]): Promise<Issuer | undefined> {
     const own = keys.map((key) => JSON.stringify(this.issuers.get(`${tenant} ${key}`)) as string | undefined);
     const all = own[0] === undefined ? await this.sharedIssuers.complete(tenant, keys, own) : own;
@@ -66,10 +69,10 @@ export class ConversationMemory {
 
   private remember(tenant: string, key: string, value: string): void {
     const { memorySize, memoryTtl } = this.config.current.settings;
-    // One answer must not push out everyone else's.
+    // A single response must not evict all the other entries.
     if (memoryTtl === 0 || Buffer.byteLength(value) > memorySize / 8) return;
     this.sharedTexts.put(tenant, key, value, memoryTtl);
-    // Not from the shared pool, where a small entry would keep a whole slab alive.
+    // The buffer is unpooled, because a small one from Node's pool would keep a whole slab alive.
     const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(value));
     bytes.write(value);
     const name = `${tenant} ${key}`;

@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import { ValkeyPool, type Valkey } from '@sluice/storage';
 
-/** A conversation's latest entries are those that matter, and one command must stay quick. */
+/** The most keys in one lookup, which keeps the command fast. The latest keys are used, as they matter most. */
 const MAX_KEYS = 256;
 
-/** The part of the memory that replicas share. If there is no Valkey, or it fails, it has nothing and keeps nothing. */
+/**
+ * The part of the conversation memory that replicas share. Without a working Valkey, reads miss and writes are lost.
+ */
 export class SharedMemory {
   private readonly pool: ValkeyPool;
 
@@ -20,7 +22,7 @@ export class SharedMemory {
     if (this.valkey.isUp) this.pool.set(tenant, nameOf(tenant, key), value, ttl).catch(() => undefined);
   }
 
-  /** Fills the gaps in `found`, which has a place for each key. */
+  /** Fills in the missing values of `found`, which has one element for each key. */
   async complete(
     tenant: string,
     keys: readonly string[],

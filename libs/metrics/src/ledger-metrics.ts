@@ -5,7 +5,7 @@ import { ConfigStore } from '@sluice/config';
 import { Outbox } from '@sluice/exports';
 import { Ledger } from '@sluice/ledger';
 
-/** Read from the ledger when the gateway is scraped. */
+/** Metrics that are read from the ledger when the gateway is scraped. */
 export const LEDGER_METRICS: Provider[] = [
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_bytes',
@@ -44,7 +44,7 @@ export const LEDGER_METRICS: Provider[] = [
   }),
   makeCounterProvider({
     name: 'sluice_webhook_deliveries_total',
-    help: 'Tries at delivering a webhook, by outcome.',
+    help: 'Webhook delivery attempts, by outcome.',
     labelNames: ['webhook', 'outcome'],
     inject: [Outbox],
     collect(this: Counter, outbox: Outbox) {

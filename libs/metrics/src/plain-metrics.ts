@@ -13,7 +13,7 @@ interface Series {
 }
 
 const families: Family<Series>[] = [];
-const shortcuts: { clear(): void }[] = [];
+const seriesCaches: { clear(): void }[] = [];
 
 export class Count implements Series {
   value = 0;
@@ -24,7 +24,7 @@ export class Count implements Series {
 }
 
 export class Distribution implements Series {
-  /** One for each bound and one for the rest, not cumulative. */
+  /** The count for each bound, and a last one for larger values. The counts are not cumulative. */
   private readonly counts: Float64Array;
   private sum = 0;
 
@@ -56,8 +56,8 @@ export class Distribution implements Series {
 }
 
 /**
- * A metric whose series are plain numbers, which prom-client reads only when it is scraped. Its own
- * counters sort and hash their labels on every call.
+ * A metric whose series are plain numbers, which prom-client reads only when it is scraped. This avoids prom-client's
+ * own counters, which sort and hash their labels on every call.
  */
 export class Family<T extends Series> {
   private readonly series = new Map<string, { labels: Labels; series: T }>();
@@ -72,7 +72,7 @@ export class Family<T extends Series> {
     families.push(this);
   }
 
-  /** Slow. Keep the result. */
+  /** Finds or creates the series with these labels. The lookup is slow, so keep the result. */
   with(labels: Labels): T {
     const key = JSON.stringify(labels);
     const entry = this.series.get(key) ?? { labels, series: this.create() };
@@ -98,7 +98,7 @@ export function histogram(name: string, help: string, bounds: readonly number[])
   return new Family(name, 'histogram', help, () => new Distribution(bounds));
 }
 
-/** A map that makes what it lacks. Nested, it finds a series without building a key. */
+/** A map that creates missing values on demand. Nested maps find a series without building a key from its labels. */
 export class LazyMap<K, V> {
   private readonly values = new Map<K, V>();
 
@@ -115,14 +115,14 @@ export class LazyMap<K, V> {
   }
 }
 
-/** The outermost `Memo` on the way to some series. It is emptied when any are dropped. */
+/** Creates the outermost `LazyMap` of a series lookup. The map is cleared whenever any series are dropped. */
 export function seriesCache<K, V>(create: (key: K) => V): LazyMap<K, V> {
-  const memo = new LazyMap(create);
-  shortcuts.push(memo);
-  return memo;
+  const cache = new LazyMap(create);
+  seriesCaches.push(cache);
+  return cache;
 }
 
 export function dropSeries(isGone: (labels: Labels) => boolean): void {
   for (const family of families) family.drop(isGone);
-  for (const memo of shortcuts) memo.clear();
+  for (const cache of seriesCaches) cache.clear();
 }

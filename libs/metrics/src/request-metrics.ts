@@ -54,7 +54,7 @@ export class RequestMetrics {
       ),
   );
 
-  private readonly bySpender = seriesCache(
+  private readonly usageByModel = seriesCache(
     (model: string) =>
       new LazyMap((provider: string) => ({
         input: this.tokens.with({ model, provider, type: 'input' }),
@@ -88,7 +88,7 @@ export class RequestMetrics {
   ): void {
     this.byTarget.get(provider).get(target).get(outcome).value++;
     if (usage === undefined) return;
-    const spent = this.bySpender.get(model).get(provider);
+    const spent = this.usageByModel.get(model).get(provider);
     spent.input.value += usage.input;
     spent.cacheRead.value += usage.cacheRead;
     spent.cacheWrite.value += usage.cacheWrite;
@@ -98,7 +98,7 @@ export class RequestMetrics {
   }
 }
 
-/** For series that would otherwise sit at zero for ever on most label sets. */
+/** Creates a series on first use, for series that would otherwise stay at zero for most label sets. */
 function lazily<T>(create: () => T): () => T {
   let value: T | undefined;
   return () => (value ??= create());

@@ -3,7 +3,10 @@ import { bufferCount, map } from 'rxjs';
 import { Catalog, type CatalogSnapshot } from '@sluice/catalog';
 import { dropSeries } from './plain-metrics';
 
-/** Drops the series of a model or a provider at the reload after the one that removed it, so that they can still be scraped. */
+/**
+ * Drops the series of a removed model or provider. The drop happens one reload after the removal, so that their last
+ * values can still be scraped.
+ */
 @Injectable()
 export class Retirement {
   constructor(catalog: Catalog) {

@@ -6,13 +6,13 @@ import { RequestRecords, type RequestDetails } from '@sluice/core';
 import { ContentLog } from '@sluice/ledger';
 import { LazyMap, counter, seriesCache } from './plain-metrics';
 
-/** What the cache and guardrails have done. */
+/** Metrics for the response cache and guardrails. */
 @Injectable()
 export class StageMetrics {
   private readonly lookups = counter('sluice_cache_requests_total', 'Requests for models that are cached, by result.');
   private readonly saved = counter(
     'sluice_cache_saved_usd_total',
-    'What the answers to hits cost when they were made.',
+    'The original cost of the responses that were served from the cache.',
   );
   private readonly guardrails = counter(
     'sluice_guardrail_results_total',
@@ -45,7 +45,7 @@ export class StageMetrics {
 export const STAGE_METRICS: Provider[] = [
   makeCounterProvider({
     name: 'sluice_cache_faults_total',
-    help: 'Steps of the cache that failed. Each was treated as a miss.',
+    help: 'Cache operations that failed. Each was treated as a miss.',
     inject: [ResponseCache],
     collect(this: Counter, { faults }: ResponseCache) {
       this.reset();
@@ -54,7 +54,7 @@ export const STAGE_METRICS: Provider[] = [
   }),
   makeCounterProvider({
     name: 'sluice_contents_total',
-    help: 'Prompts and answers that were to be logged, by outcome.',
+    help: 'Prompts and responses that were to be logged, by outcome.',
     labelNames: ['outcome'],
     inject: [ContentLog],
     collect(this: Counter, { outcomes }: ContentLog) {

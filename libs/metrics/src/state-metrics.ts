@@ -12,7 +12,7 @@ const BREAKER_VALUES: Readonly<Record<BreakerState, number>> = { closed: 0, 'hal
 const RELOADS = 'sluice_config_reloads_total';
 const LAST_RELOAD = 'sluice_config_last_reload_successful';
 
-/** Gauges of prom-client's whose names claim that they are counters, which `promtool` refuses. */
+/** prom-client's gauges that are named like counters, which `promtool` rejects. */
 const MISNAMED = ['nodejs_active_handles_total', 'nodejs_active_requests_total', 'nodejs_active_resources_total'];
 
 function capacityGauge(name: string, help: string, read: (capacity: Capacity) => number): Provider {
@@ -41,7 +41,7 @@ export const STATE_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_store_up',
-    help: '1 while a store is answering. It has a series for each that is in use.',
+    help: '1 while a store is responding. Each store in use has a series.',
     labelNames: ['store'],
     inject: [Valkey, Database],
     collect(this: Gauge, valkey: Valkey, database: Database) {

@@ -7,11 +7,11 @@ import Sqlite from 'libsql';
 /** Another process holds the lock on the data folder. */
 export class DataFolderInUseError extends ConfigError {}
 
-/** The data folder, which this process holds alone until it ends. */
+/** The data folder, which this process locks exclusively until it ends. */
 @Injectable()
 export class DataFolder {
   readonly path: string;
-  /** Node cannot lock a file, and SQLite can. The system lets go of the lock however the process ends. */
+  /** Node cannot lock a file, but SQLite can. The operating system releases the lock however the process ends. */
   private readonly lock: Sqlite.Database;
 
   constructor(config: ConfigStore) {

@@ -36,9 +36,9 @@ type Work<T> = (session: Session) => Promise<T>;
 /** SQLite in the data folder, or PostgreSQL. Its methods reject with a `DatabaseError`, or with what `work` threw. */
 export class Database implements OnApplicationShutdown {
   readonly kind: DatabaseKind;
-  /** Whether the last call got through. Those that a request would wait for look here first. */
+  /** False if the last call found the database unavailable. Code that would make a request wait checks this first. */
   isUp = false;
-  /** Logged as soon as there is a log. */
+  /** Warnings that are logged as soon as the logger is ready. */
   readonly warningsAtStart: string[] = [];
   private migrated: Promise<void> | undefined = undefined;
   private reports = 0;
@@ -55,7 +55,7 @@ export class Database implements OnApplicationShutdown {
     this.kind = driver.kind;
   }
 
-  /** Migrates it. One that is wrongly set up stops the start, and one that is only away does not. */
+  /** Opens and migrates the database. A misconfigured database fails start-up, but an unreachable one does not. */
   static async open(
     { postgres, settings }: Pick<StartupConfig, 'postgres' | 'settings'>,
     migrations = MIGRATIONS,
@@ -77,7 +77,7 @@ export class Database implements OnApplicationShutdown {
     return database;
   }
 
-  /** PostgreSQL's schema for Sluice's tables. It is unknown until the server has been reached. */
+  /** The PostgreSQL schema of Sluice's tables, which is unknown until the server has been reached. */
   get schema(): string | undefined {
     return this.driver.schema;
   }
@@ -85,10 +85,10 @@ export class Database implements OnApplicationShutdown {
   /** Nest's logger is not ready until the application is. */
   onModuleInit(): void {
     for (const warning of this.warningsAtStart) logger.warn(warning);
-    if (this.failureAtStart !== undefined) this.lose(this.failureAtStart);
+    if (this.failureAtStart !== undefined) this.recordFailure(this.failureAtStart);
   }
 
-  /** Statements outside a transaction. */
+  /** Runs statements outside a transaction. */
   use<T>(work: Work<T>): Promise<T> {
     return this.guarded(() => this.connected('main', this.timeoutMs, work));
   }
@@ -101,7 +101,7 @@ export class Database implements OnApplicationShutdown {
     return this.guarded(() => this.inTransaction('main', this.timeoutMs, work));
   }
 
-  /** Reads that may be slow. They all see the database as it was at one moment. */
+  /** Runs reads that may be slow. All of them see the same snapshot of the database. */
   async report<T>(work: Work<T>): Promise<T> {
     if (!this.isUp) throw new DatabaseError('outage', 'it is down');
     if (this.reports >= MAX_REPORTS) {
@@ -113,7 +113,7 @@ export class Database implements OnApplicationShutdown {
       return await this.inTransaction('reports', REPORT_TIMEOUT_MS, work);
     } catch (thrown) {
       if (!(thrown instanceof DriverError)) throw thrown;
-      // It may only have waited behind other reports, which says nothing of the database's health.
+      // The report may only have waited behind other reports, so its failure does not mark the database as down.
       const failure = describe(thrown);
       logger.warn(`A report failed (${failure.reason}).`);
       throw failure;
@@ -128,7 +128,7 @@ export class Database implements OnApplicationShutdown {
   }
 
   private migrateOnce(): Promise<void> {
-    // First with the usual deadline, so that a server which accepts connections and says nothing is soon given up.
+    // Probe with the usual deadline first, so that a server which accepts connections but never responds fails quickly.
     this.migrated ??= this.connected('main', this.timeoutMs, (session) => session.rows(new Sql('select 1')))
       .then(() =>
         this.inTransaction('main', MIGRATION_TIMEOUT_MS, (session) =>
@@ -153,11 +153,11 @@ export class Database implements OnApplicationShutdown {
       this.isUp = true;
       return result;
     } catch (thrown) {
-      // Anything else was thrown by the caller's own code, and says nothing of the database.
+      // Any other error was thrown by the calling code, and does not reflect the database's health.
       if (!(thrown instanceof DriverError)) throw thrown;
-      // A migration that is refused must not pass for a refusal of the caller's data.
+      // A failed migration must not be mistaken for a rejection of the calling code's data.
       const failure = isMigrated || thrown.fault === 'outage' ? describe(thrown) : describe(thrown, 'setup');
-      if (failure.fault !== 'data') this.lose(failure);
+      if (failure.fault !== 'data') this.recordFailure(failure);
       throw failure;
     }
   }
@@ -189,7 +189,7 @@ export class Database implements OnApplicationShutdown {
     });
   }
 
-  private lose({ fault, reason }: DatabaseError): void {
+  private recordFailure({ fault, reason }: DatabaseError): void {
     if (fault !== 'slow' && fault !== 'statement') this.isUp = false;
     if (this.isClosing || !this.warnings.allow()) return;
     if (fault === 'statement') return logger.error(`The database refused a statement (${reason}).`);

@@ -8,19 +8,19 @@ interface Entry<V> {
   timer: NodeJS.Timeout | undefined;
 }
 
-/** One tenant's entries, from the least recently used to the most. */
+/** A tenant's entries, from the least recently used to the most. */
 interface Share<V> {
   readonly tenant: string;
   size: number;
-  /** Its position in the heap. */
+  /** The share's index in the heap. */
   index: number;
   oldest: Entry<V> | undefined;
   newest: Entry<V> | undefined;
 }
 
 /**
- * A cache in memory that tenants share. When it is full, the tenant that holds the most loses its least recently used
- * entry, so a tenant that writes a lot evicts its own. `ValkeyPool` follows the same rule.
+ * An in-memory cache that tenants share. When it is full, the tenant that holds the most loses its least recently used
+ * entry, so a tenant that writes a lot evicts its own entries. `ValkeyPool` follows the same rule.
  */
 export class FairCache<V> {
   private readonly entries = new Map<string, Entry<V>>();
@@ -31,7 +31,7 @@ export class FairCache<V> {
 
   constructor(
     private readonly maxSize: number,
-    /** Whether reading an entry starts its time to live again. */
+    /** True if reading an entry restarts its time to live. */
     private readonly renewsOnGet = false,
   ) {}
 
@@ -44,7 +44,7 @@ export class FairCache<V> {
     return entry.value;
   }
 
-  /** Keys are not scoped by tenant. An entry for which no room can fairly be made is not kept. */
+  /** Keys are not scoped by tenant. The entry is not stored if no fair eviction can make room for it. */
   set(tenant: string, key: string, value: V, size: number, ttlMs?: number): void {
     this.delete(key);
     if (size > this.maxSize) return;
@@ -74,7 +74,9 @@ export class FairCache<V> {
     for (const key of this.entries.keys()) if (matches(key)) this.delete(key);
   }
 
-  /** Another tenant's only entry gives way only to a tenant that has none, and only to an entry that is no larger. */
+  /**
+   * Another tenant's only entry is evicted only for a tenant that has none, and only for an entry that is no larger.
+   */
   private victimFor(tenant: string, size: number): Entry<V> | undefined {
     const [own, largest] = [this.shares.get(tenant), this.heap[0] as Share<V>];
     const isOnlyEntry = largest.oldest === largest.newest;

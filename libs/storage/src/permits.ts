@@ -1,13 +1,13 @@
 import { formatDuration } from '@sluice/core';
 import { DriverError } from './drivers/driver';
 
-/** A number of database connections that may be in use at once. Those who wait for one are served in order. */
+/** A semaphore that limits how many database connections are in use at once. Waiters are served in order. */
 export class Permits {
   private readonly waiting = new Set<() => void>();
 
   constructor(private available: number) {}
 
-  /** Running out of time says only that others are busy: if the database is down, their own deadlines will say so. */
+  /** A timeout means only that the connections are busy. If the database is down, their own deadlines report it. */
   acquire(timeoutMs: number): Promise<void> {
     if (this.available > 0) return Promise.resolve(void this.available--);
     return new Promise((resolve, reject) => {

@@ -3,7 +3,7 @@ import { DatabaseError } from './database';
 
 const logger = new Logger('storage');
 
-/** Runs `work` again `ms` after each time that it ends, until the function that this gives is called. */
+/** Runs `work` repeatedly, waiting `ms` before each run. Returns a function that stops the repetition. */
 export function repeat(ms: number, work: () => Promise<unknown>): () => void {
   let isStopped = false;
   const timer = setTimeout(() => {

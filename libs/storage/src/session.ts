@@ -1,7 +1,7 @@
 import type { Connection, DatabaseKind, Insert } from './drivers/driver';
 import type { Sql } from './sql';
 
-/** One connection, for as long as a piece of work lasts. */
+/** A database connection that is held for one unit of work. */
 export class Session {
   constructor(
     readonly kind: DatabaseKind,
@@ -13,12 +13,12 @@ export class Session {
     return (await this.connection.query(text, values, this.timeoutMs)).rows as Row[];
   }
 
-  /** Gives how many rows it wrote. */
+  /** Runs a statement, and returns the number of rows that it wrote. */
   async run({ text, values }: Sql): Promise<number> {
     return (await this.connection.query(text, values, this.timeoutMs)).changes;
   }
 
-  /** It is a transaction of its own, and cannot be part of another. */
+  /** Inserts the rows in a transaction of their own, which cannot be part of another transaction. */
   insertAll(inserts: readonly Insert[]): Promise<unknown> {
     const some = inserts.filter(({ rows }) => rows.length > 0);
     return some.length === 0 ? Promise.resolve() : this.connection.insertAll(some, this.timeoutMs);

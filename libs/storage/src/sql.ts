@@ -3,13 +3,13 @@ export type SqlValue = string | number | null;
 /** A statement and its values, kept apart. The same text runs on both databases, and names tables as `sluice.keys`. */
 export class Sql {
   constructor(
-    /** With `?` for each value. */
+    /** The statement, with a `?` for each value. */
     readonly text: string,
     readonly values: readonly SqlValue[] = [],
   ) {}
 }
 
-/** Whatever is put into the template is sent as a value, unless it is itself `Sql`. */
+/** Builds a statement. Each interpolated part is sent as a bound value, unless it is itself `Sql`. */
 export function sql(texts: TemplateStringsArray, ...parts: (SqlValue | Sql)[]): Sql {
   const pieces = parts.map(toSql);
   return new Sql(
@@ -26,13 +26,13 @@ export function join(parts: readonly (SqlValue | Sql)[], separator = ', '): Sql 
   );
 }
 
-/** Conditions that must all hold. Those that are absent are left out. */
+/** Joins conditions with `and`, leaving out the absent ones. */
 export function allOf(...conditions: (Sql | false | undefined)[]): Sql {
   const given = conditions.filter((condition) => condition instanceof Sql);
   return given.length === 0 ? sql`true` : join(given, ' and ');
 }
 
-/** `column = value`, if there is a value. */
+/** Returns the condition `column = value`, or `undefined` if there is no value. */
 export function equals(column: string, value: SqlValue | undefined): Sql | undefined {
   return value === undefined ? undefined : new Sql(`${column} = ?`, [value]);
 }

@@ -2,7 +2,7 @@ import { malformedResponse, type Usage } from '@sluice/core';
 import { StallTimer, idleTimeoutError } from './stall-timer';
 import type { RelayLimits, RelayPeers } from './stream-relay';
 
-/** Carries an answer that is neither JSON nor events, such as audio or a file, to the client as it comes. */
+/** Relays a response that is neither JSON nor events, such as audio or a file, to the client as it arrives. */
 export class ByteRelay {
   readonly decided = false;
   private readonly silence = new StallTimer();
@@ -15,7 +15,7 @@ export class ByteRelay {
     private readonly peers: RelayPeers,
   ) {}
 
-  /** The provider has done the work by the time that it sends any of it. */
+  /** The full usage applies from the first byte, since the provider has done the work by then. */
   get usage(): Usage | undefined {
     return this.reads > 0 ? this.billed : undefined;
   }
@@ -41,7 +41,7 @@ export class ByteRelay {
     return false;
   }
 
-  /** Where there is something to pay for, no bytes at all are no answer. */
+  /** Throws if a billable response had no bytes at all. */
   close(): string {
     if (this.reads === 0 && this.billed !== undefined) throw malformedResponse('is empty');
     return '';

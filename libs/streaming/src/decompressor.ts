@@ -7,7 +7,7 @@ export function isCompressed(contentEncoding: string | undefined): contentEncodi
   return contentEncoding !== undefined && contentEncoding !== '' && contentEncoding.toLowerCase() !== 'identity';
 }
 
-/** A decompressor for a `content-encoding`, or `undefined` if there is none. It works off the event loop. */
+/** Returns a decompressor that runs off the event loop, or `undefined` if the `content-encoding` is unsupported. */
 export function createDecompressor(contentEncoding: string): Transform | undefined {
   switch (contentEncoding.toLowerCase()) {
     case 'gzip':

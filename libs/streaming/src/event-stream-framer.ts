@@ -4,24 +4,24 @@ import { ByteList, formatSize, malformedResponse } from '@sluice/core';
 import type * as EventStreams from '@smithy/core/event-streams';
 import type { Framer, SseListener } from './sse-framer';
 
-/** Two lengths and their checksum. */
+/** The size of a frame's prelude, which holds two lengths and their checksum. */
 const PRELUDE = 12;
-/** With the checksum of the whole frame. */
+/** The size of a prelude plus the checksum of the whole frame. */
 const SMALLEST_FRAME = PRELUDE + 4;
 
-/** It takes only a valid JSON string, since the error that is built around it must parse. */
+/** Matches the message only if it is a valid JSON string, since the error that is built around it must parse. */
 const MESSAGE = /"[Mm]essage"\s*:\s*("(?:[ !#-[\]-\xff]|\\["\\/bfnrt]|\\u[\da-fA-F]{4}){0,4000}")/;
 
 let codec: EventStreams.EventStreamCodec | undefined;
 
-/** Loaded at the first Bedrock stream. It is asked only to decode, which never encodes text. */
+/** Loads the codec for the first Bedrock stream. The codec is used only to decode, so its text encoder never runs. */
 function loadCodec(): EventStreams.EventStreamCodec {
   const { EventStreamCodec } = createRequire(__filename)('@smithy/core/event-streams') as typeof EventStreams;
   const toText = (bytes: Uint8Array | string): string => Buffer.from(bytes).toString();
   return new EventStreamCodec(toText, (text) => Buffer.from(text));
 }
 
-/** Turns network reads of AWS's binary event stream into whole events, in the form that server-sent ones have. */
+/** Turns network reads of AWS's binary event stream into whole events, in the same form as server-sent events. */
 export class EventStreamFramer implements Framer {
   private readonly pending = new ByteList();
   /** How many bytes must be pending before there is anything to do. */
@@ -44,7 +44,7 @@ export class EventStreamFramer implements Framer {
     if (rest.length > 0) this.pending.push(rest);
   }
 
-  /** Part of a frame is no event. Whether the answer was complete without it is for its codec to say. */
+  /** Discards a partial frame. The stream's codec decides whether the response was complete without it. */
   flush(): void {
     this.pending.clear();
   }
@@ -74,12 +74,12 @@ export class EventStreamFramer implements Framer {
     };
     const isEvent = (header(':message-type') ?? 'event') === 'event';
     const payload = Buffer.from(message.body).toString('latin1');
-    // A failure's kind is in a header, and its words in the payload or in another header.
+    // An error's type is in a header, and its message is in the payload or in another header.
     const kind = quoted(header(':exception-type') ?? header(':error-code') ?? 'unknown');
-    const words = MESSAGE.exec(isEvent ? '' : payload)?.[1];
+    const errorMessage = MESSAGE.exec(isEvent ? '' : payload)?.[1];
     const data = isEvent
       ? payload
-      : `{"error":{"type":${kind},"message":${words ?? quoted(header(':error-message') ?? '')}}}`;
+      : `{"error":{"type":${kind},"message":${errorMessage ?? quoted(header(':error-message') ?? '')}}}`;
     this.listener.event({
       name: isEvent ? (header(':event-type') ?? '') : 'error',
       data,
@@ -89,7 +89,7 @@ export class EventStreamFramer implements Framer {
   }
 }
 
-/** A header's text as a JSON string in latin1, as the rest of an event is. */
+/** Returns a header's text as a JSON string in latin1, the encoding of the rest of an event. */
 function quoted(text: string): string {
   return Buffer.from(JSON.stringify(text)).toString('latin1');
 }

@@ -1,7 +1,7 @@
 import { formatSize, malformedResponse } from '@sluice/core';
 
 /**
- * One whole server-sent event. Its strings are latin1, one character for each byte, so an event is
+ * A whole server-sent event. Its strings are latin1, one character for each byte, so an event is
  * relayed without being decoded and no character can be split or altered.
  */
 export interface SseEvent {
@@ -10,20 +10,20 @@ export interface SseEvent {
   readonly data: string;
   /** The event as it is relayed, with line feeds for line endings. */
   readonly text: string;
-  /** The stream ended before its blank line, so it may be incomplete. */
+  /** True if the stream ended before the event's blank line, so the event may be incomplete. */
   readonly unterminated: boolean;
 }
 
 export interface SseListener {
   event(event: SseEvent): void;
-  /** Lines that are no part of an event. A server that fails may send bare JSON or a web page. */
+  /** Receives lines that are not part of an event. A server that fails may send bare JSON or a web page. */
   stray(text: string): void;
 }
 
-/** Turns network reads into whole events. No other code sees part of one. */
+/** Turns network reads into whole events, so that no other code sees a partial event. */
 export interface Framer {
   push(bytes: Buffer): void;
-  /** The stream has ended in good order. */
+  /** Call when the stream has ended cleanly. */
   flush(): void;
 }
 

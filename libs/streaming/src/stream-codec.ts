@@ -1,23 +1,26 @@
 import type { GatewayError, Usage } from '@sluice/core';
 import type { SseEvent } from './sse-framer';
 
-/** What a dialect makes of a provider's stream. It is synchronous: the relay does all the waiting. */
+/** Interprets a provider's stream for one dialect. A codec is synchronous, and the relay does all the waiting. */
 export interface StreamCodec {
-  /** Events with content so far. The first one commits the request to this provider. */
+  /** The number of events with content so far. The first one commits the request to this provider. */
   readonly contentEvents: number;
-  /** The provider has said that the answer is complete, though its usage may follow. */
+  /** True once the provider has said that the response is complete, though its usage may follow. */
   readonly finished: boolean;
-  /** The provider has said that nothing follows. */
+  /** True once the provider has said that no more events follow. */
   readonly ended: boolean;
-  /** What the provider reported, or else an estimate if there was any content. */
+  /** The usage that the provider reported, or else an estimate if there was any content. */
   readonly usage: Usage | undefined;
-  /** Gives the latin1 text that the client gets for an event, or throws the failure that it reports. */
+  /** Returns the latin1 text to send to the client for an event. Throws if the event reports an error. */
   event(event: SseEvent): string;
-  /** Throws if text that is no event reports a failure. */
+  /** Throws if text outside any event reports an error. */
   stray(text: string): void;
-  /** Gives the text that ends a successful stream, or throws if it was not one. */
+  /** Returns the text that ends a successful stream. Throws if the stream did not succeed. */
   close(): string;
-  /** For dialects in which these depend on what has been sent. `undefined` means the dialect's usual form. */
+  /**
+   * `failure` and `heartbeat` are for dialects whose error and heartbeat events depend on what has been sent. A result
+   * of `undefined` selects the dialect's usual form.
+   */
   failure?(error: GatewayError): string | undefined;
   heartbeat?(): string | undefined;
 }

@@ -19,21 +19,21 @@ export interface RelayPeers {
   commit(): void;
 }
 
-/** How long usage is waited for once the answer is complete. */
+/** How long to wait for the usage once the response is complete. */
 const USAGE_GRACE_MS = 2000;
 /**
- * How long the provider is still read after the client has left an unfinished stream. Many clients stop at the last text,
- * a moment before the usage that alone has the reasoning tokens.
+ * How long the provider is still read after the client has left an unfinished stream. Many clients disconnect at the
+ * last text, just before the usage event, which is the only source of the reasoning token count.
  */
 const DEPARTURE_GRACE_MS = 500;
 
-/** This much is written at once, so that backpressure acts in time. */
+/** Unsent text of this length is written immediately, so that backpressure takes effect in time. */
 const FLUSH_LENGTH = 32 * 1024;
 
-/** `queueMicrotask` makes an async resource on every call, and this does not. */
+/** Schedules microtasks without the async resource that `queueMicrotask` creates on every call. */
 const NOW = Promise.resolve();
 
-/** Carries one provider's stream to the client, holding events back until the first that has content. */
+/** Relays one provider's stream to the client, holding events back until the first one that has content. */
 export class StreamRelay {
   private readonly framer: Framer;
   private unsent = '';
@@ -61,12 +61,12 @@ export class StreamRelay {
     return this.codec.usage;
   }
 
-  /** The answer is complete, whatever happens to the connection now. */
+  /** True once the response is complete, whatever then happens to the connection. */
   get decided(): boolean {
     return this.codec.finished;
   }
 
-  /** Takes a read from the provider, and says whether nothing can follow. Throws if the stream has failed. */
+  /** Handles a read from the provider, and returns true if the stream has ended. Throws if the stream has failed. */
   push(bytes: Buffer): boolean {
     this.reads++;
     this.framer.push(bytes);
@@ -95,8 +95,8 @@ export class StreamRelay {
   }
 
   /**
-   * The last text of a successful stream, for the caller to send. Throws if the stream did not succeed.
-   * `ended` says that the provider closed it in good order.
+   * Returns the last text of a successful stream, which has not been sent yet. Throws if the stream did not succeed.
+   * `ended` is true if the provider closed the stream cleanly.
    */
   close(ended: boolean): string {
     if (ended) this.framer.flush();
@@ -118,7 +118,7 @@ export class StreamRelay {
     this.peers.resume();
   }
 
-  /** Whether to stop waiting and `close`. Throws if the provider has been quiet for too long. */
+  /** Returns true if it is time to stop waiting and `close`. Throws if the provider has been idle for too long. */
   isOverdue(now: number): boolean {
     if (this.paused) return false;
     if (this.leftAt !== undefined)
@@ -134,7 +134,7 @@ export class StreamRelay {
     return false;
   }
 
-  /** One read from the provider's socket can come as many pieces. They leave in one write, as soon as it is over. */
+  /** A single socket read can arrive as many pieces, which are sent in one write as soon as that read is over. */
   private flushSoon(): void {
     this.flushDue = true;
     void NOW.then(this.flushNow);
@@ -155,14 +155,17 @@ export class StreamRelay {
     this.peers.pause();
     this.peers.client.whenDrained(() => {
       this.paused = false;
-      // Time spent waiting for the client is not the provider's.
-      for (const standstill of [this.silence, this.noEvents, this.noContent]) standstill.reset();
+      // Time spent waiting for the client does not count against the provider's timeouts.
+      for (const timer of [this.silence, this.noEvents, this.noContent]) timer.reset();
       this.peers.resume();
     });
   }
 }
 
-/** A piece is a view of the socket's read, and the last has only framing after it. A wrong guess costs only time. */
+/**
+ * Guesses whether a piece is the last of a socket read. A piece is a view of the read's buffer, and only HTTP framing
+ * follows the last one. A wrong guess costs only time.
+ */
 function endsItsRead(bytes: Buffer): boolean {
   return bytes.buffer.byteLength - bytes.byteOffset - bytes.length < 16;
 }

@@ -1,21 +1,21 @@
 import { GatewayError } from '@sluice/core';
 
-/** Where a stream's latin1 text goes: the client, or something on the way there. */
+/** The destination of a stream's latin1 text: the client, or a stage on the way to it. */
 export interface StreamSink {
   /** The text must not be empty. After `false`, write no more until `whenDrained` calls back. */
   write(text: string): boolean;
   whenDrained(callback: () => void): void;
 }
 
-/** Changes a stream, and may take its time. It is given one piece at a time. */
+/** Transforms a stream asynchronously. The filter is given one piece at a time. */
 export interface StreamFilter {
   push(text: string, isFinal: boolean): Promise<string>;
 }
 
-/** This much may wait for the filter before the provider is paused. */
+/** The most text that may wait for the filter before the provider is paused. */
 const MAX_WAITING = 64 * 1024;
 
-/** Puts a filter between a relay and its outlet, and keeps the backpressure. */
+/** Puts a filter between a relay and its sink, and preserves backpressure. */
 export class FilteredSink implements StreamSink {
   private waiting = '';
   private running: Promise<void> | undefined = undefined;
@@ -45,7 +45,7 @@ export class FilteredSink implements StreamSink {
     await this.running;
   }
 
-  /** Gives what is left to send after `last`. Rejects if the filter has failed. */
+  /** Filters `last` and returns the text that remains to be sent. Rejects if the filter has failed. */
   async end(last: string): Promise<string> {
     await this.running;
     if (this.failure !== undefined) throw this.failure;
@@ -83,7 +83,7 @@ export class FilteredSink implements StreamSink {
   }
 }
 
-/** Shows `listener` all that passes. */
+/** Returns a sink that also passes all of its text to `listener`. */
 export function withListener(next: StreamSink, listener: (text: string) => void): StreamSink {
   return { write: (text) => (listener(text), next.write(text)), whenDrained: (callback) => next.whenDrained(callback) };
 }

@@ -15,13 +15,16 @@ interface Job {
   readonly reject: (error: GatewayError) => void;
 }
 
-/** The tokenizer's tables take tens of megabytes, which are given back when nobody is counting. */
+/** The worker is stopped after this long without work, since the tokenizer's tables take tens of megabytes. */
 const IDLE_MS = 60_000;
 
-/** Estimates the tokens in Messages requests, one at a time, on a thread of its own. Each one waiting is an open request. */
+/**
+ * Estimates the tokens in Messages requests, one at a time, on a worker thread. Each queued job belongs to an open
+ * request.
+ */
 @Injectable()
 export class TokenEstimator implements OnApplicationShutdown {
-  /** By tenant, in the order of their turns. */
+  /** The queued jobs by tenant, in the order in which the tenants will be served. */
   private readonly waiting = new Map<string, Set<Job>>();
   private running: Job | undefined = undefined;
   private worker: Worker | undefined = undefined;
@@ -52,7 +55,7 @@ export class TokenEstimator implements OnApplicationShutdown {
     const job = this.takeNext();
     if (job === undefined) return void (this.idleTimer = setTimeout(() => this.stopWorker(), IDLE_MS).unref());
     this.running = job;
-    // A copy of exactly these bytes, which the thread then owns.
+    // Copy exactly these bytes, because their buffer is transferred to the worker.
     const bytes = job.body.read((all) => new Uint8Array(all));
     (this.worker ??= this.startWorker()).postMessage(bytes, [bytes.buffer]);
   }

@@ -1,18 +1,18 @@
 import { parentPort } from 'node:worker_threads';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 
-/** About what one large image costs. */
+/** The approximate token cost of one large image. */
 const TOKENS_PER_MEDIA = 1000;
 const TOKENS_PER_MESSAGE = 3;
 /** The tokenizer's time grows with the square of a word's length, so it is given text in pieces. */
 const PIECE_LENGTH = 1000;
-/** Text beyond this is counted at the rate of what came before. */
+/** Text beyond this length is estimated from the tokens per character of the text before it. */
 const MAX_TOKENIZED = 1_000_000;
 
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 const NOT_PROMPT = new Set(['type', 'role', 'id', 'tool_use_id', 'signature', 'cache_control']);
 
-/** The tokens of one Messages request, by OpenAI's tokenizer. */
+/** Counts the tokens of one Messages request with OpenAI's tokenizer. */
 class Tally {
   private tokens = 0;
   private tokenized = 0;

@@ -1,7 +1,7 @@
 import type { Attributes } from '@opentelemetry/api';
 import { ENDPOINTS, totalInput, type AttemptRecord, type NanoUsd, type RequestRecord } from '@sluice/core';
 
-/** Where the GenAI conventions' name for a provider is not its `type`. */
+/** The providers whose name in OpenTelemetry's GenAI conventions differs from their `type`. */
 const PROVIDER_NAMES: Readonly<Record<string, string>> = {
   azure: 'azure.ai.openai',
   bedrock: 'aws.bedrock',
@@ -15,12 +15,12 @@ export function operationOf({ endpoint }: RequestRecord): string {
   return ENDPOINTS[endpoint].traceOperation ?? endpoint;
 }
 
-/** A client that leaves is no failure of the provider's. */
+/** A client's disconnect does not count as a failure of the provider. */
 export function hasFailed({ outcome }: AttemptRecord): boolean {
   return outcome !== 'ok' && outcome !== 'cancelled';
 }
 
-/** Like the log, spans take listed fields only. Tokens are on the attempts alone, so that a sum counts them once. */
+/** Like the log, spans get only the fields listed here. Only attempts carry tokens, so that a sum counts them once. */
 export function requestAttributes(record: RequestRecord): Attributes {
   return {
     'http.response.status_code': record.status,

@@ -26,7 +26,7 @@ export class RequestSpans implements RequestTrace {
     private readonly record: RequestRecord,
     route: string,
   ) {
-    // No query, which can hold a key, and one name for each route however it was spelt.
+    // The query is left out because it can hold a key. The span is named by its route, however the path was spelt.
     const path = url.split('?', 1)[0];
     const attributes = { 'http.request.method': method, 'http.route': route, 'url.path': path, 'url.scheme': 'http' };
     this.span = tracer.startSpan(
@@ -62,7 +62,7 @@ export class RequestSpans implements RequestTrace {
       span.setAttributes(attemptAttributes(record, attempt, firstContentMs));
       if (hasFailed(attempt)) span.setStatus({ code: SpanStatusCode.ERROR });
       span.end(startTime + attempt.durationMs);
-      // Starts are whole milliseconds, and no child may seem to outlast its parent.
+      // Start times are whole milliseconds, so the parent is extended to keep a child from seeming to outlast it.
       endTime = Math.max(endTime, startTime + attempt.durationMs);
     }
     this.span.setAttributes(requestAttributes(record));

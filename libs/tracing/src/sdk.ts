@@ -18,7 +18,7 @@ const WARN_EVERY_MS = 60_000;
 
 const logger = new Logger('tracing');
 
-/** OpenTelemetry's SDK. It registers no instrumentation and no context manager, so it costs only its spans. */
+/** Wraps OpenTelemetry's SDK. No instrumentation or context manager is registered, so only the spans have a cost. */
 export class Sdk {
   private readonly tracer: Tracer;
 
@@ -49,7 +49,7 @@ export class Sdk {
     if (record.trace instanceof RequestSpans) record.trace.finish();
   }
 
-  /** Sends what is left. */
+  /** Exports the remaining spans and shuts down. */
   close(): Promise<void> {
     return this.provider.shutdown().catch((error: unknown) => logger.warn(notSent(error)));
   }
@@ -66,7 +66,7 @@ async function exporterFor(protocol: TracingConfig['protocol']): Promise<SpanExp
   }
 }
 
-/** By itself the SDK says nothing of a wrong variable, a full queue or a collector that is down. */
+/** By default the SDK does not report an invalid environment variable, a full queue or a collector that is down. */
 function logFaults(): void {
   const [sdkWarnings, exportWarnings] = [new Throttle(WARN_EVERY_MS), new Throttle(WARN_EVERY_MS)];
   const relay = (message: string): void => {
@@ -78,7 +78,7 @@ function logFaults(): void {
   });
 }
 
-/** Only the error's code, since its message can hold the collector's URL or its answer. */
+/** Reports only the error's code, since its message can hold the collector's URL or response. */
 function notSent(error: unknown): string {
   const { code, name } = Object(error) as Partial<NodeJS.ErrnoException>;
   return `Spans could not be sent to the collector, and are lost (${code ?? name}).`;

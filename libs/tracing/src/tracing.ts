@@ -4,7 +4,7 @@ import { ConfigStore } from '@sluice/config';
 import { RequestRecords, Traces } from '@sluice/core';
 import type { Sdk } from './sdk';
 
-/** Loads OpenTelemetry if its variables ask for traces, and otherwise nothing. */
+/** Loads OpenTelemetry only if its environment variables enable tracing. */
 @Injectable()
 export class Tracing implements OnModuleInit, OnModuleDestroy, OnApplicationShutdown {
   private sdk: Sdk | undefined = undefined;
@@ -24,7 +24,9 @@ export class Tracing implements OnModuleInit, OnModuleDestroy, OnApplicationShut
     this.records.observe((record) => sdk.finish(record));
   }
 
-  /** Begun here and awaited last, so that it shares the flush timeout with the ledger. */
+  /**
+   * The flush starts here and is awaited at the end of shutdown, so that it shares the flush timeout with the ledger.
+   */
   onModuleDestroy(): void {
     this.flushed = this.sdk && Promise.race([this.sdk.close(), sleep(this.config.current.settings.flushTimeout)]);
   }

@@ -3,8 +3,8 @@ import { DAY_MS } from '@sluice/core';
 /**
  * - `window`: at most `limit` in any span of `windowMs`.
  * - `slots`: at most `limit` at once.
- * - `pace`: `limit` for each `windowMs`, given out evenly, so that nobody can take a whole window's worth first.
- * - `budget`: at most `limit` spent or reserved. It is forgotten when it has been idle for `windowMs`.
+ * - `pace`: `limit` per `windowMs`, granted evenly, so that no burst can take a whole window's allowance.
+ * - `budget`: at most `limit` spent or reserved. The counter expires when it has been idle for `windowMs`.
  */
 export type CounterKind = 'window' | 'slots' | 'pace' | 'budget';
 
@@ -14,48 +14,51 @@ export interface Counter {
   readonly unit: 'requests' | 'tokens' | 'cost';
   readonly limit: number;
   readonly windowMs: number;
-  /** For a budget: at least this much has been spent, whatever the counter has missed or lost. */
+  /** For a budget, the least that is known to have been spent, even if the counter has missed or lost some spend. */
   readonly floor?: number;
 }
 
-/** One request's claim on several counters. It gets all of them or none. */
+/** A request's reservation on several counters, which succeeds on all of them or on none. */
 export interface CounterReservation {
   readonly id: string;
-  /** Counters that are ever claimed together share one, which keeps them on one node of a cluster. */
+  /** Counters that are ever reserved together share a group, which keeps them on one node of a Valkey cluster. */
   readonly group: string;
   readonly counters: readonly Counter[];
   readonly tokens: number;
   /** A batch's tokens, which count against daily limits only. */
   readonly jobTokens?: number;
   readonly cost?: number;
-  /** Only `MemoryCounters` writes it. A map of open tickets would keep each alive for the full collector. */
+  /**
+   * When the reservation was admitted, until it is settled. Only `MemoryCounters` writes this field. A map of open
+   * reservations would instead keep each one alive until a full garbage collection.
+   */
   heldSince?: number;
   /** Set by `MemoryCounters.freeSlots`. */
   hasFreedSlots?: boolean;
 }
 
 export interface Reading {
-  /** With this ticket, if it was admitted. For `pace`, how many milliseconds ahead it is. */
+  /** The count, including this reservation if it was admitted. For `pace`, the milliseconds ahead of schedule. */
   readonly used: number;
-  /** Zero if this counter had room. */
+  /** The time until this counter has room, or zero if it had room. */
   readonly waitMs: number;
-  /** Until all that is counted now has passed. */
+  /** The time until everything that is now counted has expired. */
   readonly resetMs: number;
-  /** For a budget: how much of `used` is more than a reservation. */
+  /** For a budget, the part of `used` that is spent rather than reserved. */
   readonly spent?: number;
 }
 
 export interface Verdict {
   readonly admitted: boolean;
-  /** In the order of the ticket's counters. */
+  /** The readings, in the order of the reservation's counters. */
   readonly readings: readonly Reading[];
 }
 
-/** What a ticket came to in the end. */
+/** What a request actually used, which replaces its reservation at settlement. */
 export interface ActualUse {
   readonly requests: 0 | 1;
   readonly tokens: number;
-  /** What stays counted against daily limits until the job that the request started has been billed. */
+  /** The tokens that stay counted against daily limits until the job that the request started has been billed. */
   readonly jobTokens?: number;
   readonly cost?: number;
 }
@@ -66,9 +69,12 @@ export interface PastUse {
   readonly amount: number;
 }
 
-/** A change to one window that no ticket makes. */
+/** A change to one window that is not part of any reservation. */
 export interface WindowEdit {
-  /** Oldest first. It replaces the window if that is empty or holds less than `atLeast`, and so must have lost counts. */
+  /**
+   * Past uses, oldest first. The history replaces a window that has lost counts, which is one that is empty or holds
+   * less than `atLeast`.
+   */
   readonly history?: { readonly uses: readonly PastUse[]; readonly atLeast: number };
   readonly refund?: PastUse;
   readonly add?: number;
@@ -76,27 +82,27 @@ export interface WindowEdit {
 
 export const NO_USE: ActualUse = { requests: 0, tokens: 0 };
 
-/** A window is kept in this many parts. Each is forgotten a whole window after the last thing in it. */
+/** The number of buckets in a sliding window. A bucket expires a whole window after its last use. */
 export const WINDOW_PARTS = 60;
-/** How far a `pace` may run ahead, as a share of its window. */
+/** How far a `pace` counter may run ahead of schedule, as a fraction of its window. */
 export const PACE_BURST = 0.1;
-/** What a caller is told to wait for a slot, since nobody knows when one will be free. */
+/** The retry delay that a client is given for a concurrency slot, since it is not known when one will be free. */
 export const SLOT_WAIT_MS = 1000;
-/** A slot or a reservation whose replica has stopped renewing it is free after this. */
+/** A concurrency slot or a budget reservation expires this long after its replica stops renewing it. */
 export const LEASE_MS = 30_000;
 
-/** No method ever rejects. */
+/** Stores the counters behind limits, budgets and quotas. No method ever rejects. */
 export abstract class CounterStore {
-  /** Other replicas see its counts. */
+  /** True if other replicas see this store's counts. */
   abstract readonly isShared: boolean;
-  /** Says what `reserve` would, and takes nothing. It may miss a refusal, but never makes one up. */
-  abstract check(ticket: CounterReservation): Verdict | Promise<Verdict>;
-  abstract reserve(ticket: CounterReservation): Verdict | Promise<Verdict>;
-  /** Call for each admitted ticket. A second call does nothing. */
-  abstract settle(ticket: CounterReservation, used: ActualUse): void | Promise<void>;
-  /** Gives back an admitted ticket's slots ahead of its settlement. */
-  abstract freeSlots(ticket: CounterReservation): void | Promise<void>;
-  /** `group` is that of the tickets which claim the window. */
+  /** Predicts the result of `reserve` without reserving anything. A refusal may be missed, but is never false. */
+  abstract check(reservation: CounterReservation): Verdict | Promise<Verdict>;
+  abstract reserve(reservation: CounterReservation): Verdict | Promise<Verdict>;
+  /** Replaces a reservation with the actual use. Call for each admitted reservation. A second call does nothing. */
+  abstract settle(reservation: CounterReservation, used: ActualUse): void | Promise<void>;
+  /** Frees an admitted reservation's concurrency slots before it is settled. */
+  abstract freeSlots(reservation: CounterReservation): void | Promise<void>;
+  /** Changes a window's counts directly. `group` must be the group of the reservations that use the window. */
   abstract edit(group: string, window: Counter, edit: WindowEdit): void | Promise<void>;
 }
 
@@ -105,9 +111,9 @@ export function amountOf(counter: Counter, used: ActualUse): number {
   return unit === 'requests' ? used.requests : unit === 'tokens' ? tokensOf(counter, used) : (used.cost ?? 0);
 }
 
-export function wantedOf(counter: Counter, ticket: CounterReservation): number {
+export function reservedAmountOf(counter: Counter, reservation: CounterReservation): number {
   const { unit } = counter;
-  return unit === 'requests' ? 1 : unit === 'tokens' ? tokensOf(counter, ticket) : (ticket.cost ?? 0);
+  return unit === 'requests' ? 1 : unit === 'tokens' ? tokensOf(counter, reservation) : (reservation.cost ?? 0);
 }
 
 export function isDaily({ kind, windowMs }: Counter): boolean {

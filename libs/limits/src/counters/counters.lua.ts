@@ -1,15 +1,15 @@
 import { LEASE_MS, PACE_BURST, SLOT_WAIT_MS, WINDOW_PARTS } from './counter';
 
-/** How long a ticket's mark is kept, within which repeating a command for it changes nothing. */
-const MARK_MS = 60_000;
+/** How long a reservation's marker key is kept. Within this time, repeating a command for it changes nothing. */
+const MARKER_TTL_MS = 60_000;
 
-/** A request that ended this long before a window was restored from the ledger is taken to be in that history. */
+/** A request that ended this long before a window was restored from the ledger is assumed to be in that history. */
 const LEDGER_LAG_MS = 1000;
 
 /**
- * Every change to a shared counter is one run of this script. `KEYS` are the ticket's mark and then its
- * counters, and `ARGV[1]` is a `Command` as JSON. Every key that it writes expires. `tallies.ts` is the
- * same arithmetic, and one suite holds the two together.
+ * Every change to a shared counter is one run of this script. `KEYS` are the reservation's marker and then its
+ * counters, and `ARGV[1]` is the JSON command that `ValkeyCounters` builds. Every key that the script writes expires.
+ * `tallies.ts` has the same arithmetic, and one test suite runs against both.
  */
 export const COUNTERS_SCRIPT = `
 local command = cjson.decode(ARGV[1])
@@ -98,7 +98,7 @@ function window.edit(counter)
   window.take(counter, command.add or 0)
 end
 
--- Slots are a set of tickets, each scored by the end of its lease.
+-- Slots are a sorted set of reservation ids, each scored by the end of its lease.
 function slots.load(counter) redis.call('ZREMRANGEBYSCORE', counter.key, '-inf', now) end
 function slots.read(counter) return redis.call('ZCARD', counter.key), 0 end
 function slots.wait(counter) return slots.read(counter) < counter.limit and 0 or ${SLOT_WAIT_MS} end
@@ -109,7 +109,7 @@ function slots.take(counter)
   redis.call('PEXPIRE', counter.key, ${LEASE_MS})
 end
 
--- A pace is the moment when all that has been given out will have been paid for.
+-- A pace is stored as the time at which its steady rate catches up with all that has been granted.
 function pace.load(counter) counter.due = tonumber(redis.call('GET', counter.key)) or 0 end
 function pace.wait(counter) return math.max(math.floor(counter.due - now - counter.windowMs * ${PACE_BURST}) + 1, 0) end
 function pace.correct(counter, taken) pace.take(counter, counter.used - taken) end
@@ -124,7 +124,7 @@ function pace.take(counter, amount)
   redis.call('SET', counter.key, string.format('%.17g', counter.due), 'PX', whole(pace.read(counter) + 1000))
 end
 
--- A budget is a hash of what is spent, what is held, and for each open ticket "amount end-of-lease".
+-- A budget is a hash of the amount spent, the amount reserved, and "amount end-of-lease" for each open reservation.
 function budget.load(counter)
   local found = redis.call('HMGET', counter.key, 'spent', 'held', 'swept', command.id)
   counter.spent = math.max(tonumber(found[1]) or 0, counter.floor)
@@ -159,7 +159,7 @@ function budget.take(counter, amount)
   budget.save(counter, command.id, whole(amount) .. ' ' .. whole(now + ${LEASE_MS}))
 end
 
--- What is reported late may be in the floor already, so it is left to arrive that way.
+-- A cost that is settled late may already be in the floor, so it is counted only through the floor.
 function budget.correct(counter)
   counter.held = counter.held - counter.own
   if command.lateMs == 0 then counter.spent = counter.spent + counter.used end
@@ -178,7 +178,7 @@ if command.action == 'edit' then
   return '{}'
 end
 
--- The mark is when the ticket was admitted, or says that it has been settled.
+-- The marker holds the time at which the reservation was admitted, or 'settled'.
 local mark = redis.call('GET', KEYS[1])
 
 if command.action == 'reserve' or command.action == 'check' then
@@ -189,7 +189,7 @@ if command.action == 'reserve' or command.action == 'check' then
   end
   if admitted and not mark and command.action == 'reserve' then
     for _, counter in ipairs(counters) do counter.of.take(counter, counter.taken) end
-    redis.call('SET', KEYS[1], whole(now), 'PX', ${MARK_MS})
+    redis.call('SET', KEYS[1], whole(now), 'PX', ${MARKER_TTL_MS})
   end
   for i, counter in ipairs(counters) do
     local used, resetMs, spent = counter.of.read(counter)
@@ -207,10 +207,10 @@ for _, counter in ipairs(counters) do
   elseif takenAt or isLeased then
     counter.of.correct(counter, counter.taken, takenAt)
   elseif command.lateMs < counter.windowMs and now - command.lateMs > (counter.restoredAt or 0) - ${LEDGER_LAG_MS} then
-    -- A replica admitted it alone, during an outage, and no history from the ledger has brought it since.
+    -- A replica admitted the request during an outage, and no history restored from the ledger includes it.
     counter.of.take(counter, counter.used)
   end
 end
-if command.action == 'settle' then redis.call('SET', KEYS[1], 'settled', 'PX', ${MARK_MS}) end
+if command.action == 'settle' then redis.call('SET', KEYS[1], 'settled', 'PX', ${MARKER_TTL_MS}) end
 return '{}'
 `;

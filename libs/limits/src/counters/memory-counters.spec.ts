@@ -3,14 +3,14 @@ import { MemoryCounters } from './memory-counters';
 test('a sweep of many counters is shared among requests, and forgets only those that have lapsed', () => {
   let now = 0;
   const counters = new MemoryCounters(() => now);
-  const ticket = (id: string, cost: number) => ({
+  const reservation = (id: string, cost: number) => ({
     ...{ id, group: id, tokens: 0, cost },
     counters: [{ id, kind: 'budget', unit: 'cost', limit: 10, windowMs: 1000 } as const],
   });
-  const used = (id: string) => counters.reserve(ticket(id, 0)).readings[0]!.used;
+  const used = (id: string) => counters.reserve(reservation(id, 0)).readings[0]!.used;
   const ids = Array.from({ length: 3000 }, (_, i) => `k${i}`);
   for (const id of ids) {
-    const own = ticket(id, 3);
+    const own = reservation(id, 3);
     counters.reserve(own);
     if (id !== 'k500') counters.settle(own, { requests: 1, tokens: 0, cost: 2 });
   }

@@ -2,7 +2,7 @@ import { performance } from 'node:perf_hooks';
 import {
   CounterStore,
   amountOf,
-  wantedOf,
+  reservedAmountOf,
   type Counter,
   type Reading,
   type CounterReservation,
@@ -13,44 +13,50 @@ import {
 import { TALLIES, type Tally, type WindowTally } from './tallies';
 
 const SWEEP_MS = 60_000;
-/** Counters that one request sweeps, so that none waits for those of every key. */
+/** The number of counters that one request sweeps, so that no request waits for a sweep of every key's counters. */
 const SWEEP_STEP = 500;
 
-/** Counters in this process alone. */
+/** Counters that are kept in this process's memory and are not shared. */
 export class MemoryCounters extends CounterStore {
   readonly isShared = false;
   private readonly tallies = new Map<string, Tally>();
   private sweptAt = 0;
   private unswept: Iterator<[string, Tally], undefined> | undefined = undefined;
 
-  /** The clock never goes back, as the time of day can. */
+  /** `clock` must be monotonic, which the time of day is not. */
   constructor(private readonly clock = (): number => Math.floor(performance.now())) {
     super();
   }
 
-  check(ticket: CounterReservation): Verdict {
-    return this.judge(ticket, false);
+  check(reservation: CounterReservation): Verdict {
+    return this.evaluate(reservation, false);
   }
 
-  reserve(ticket: CounterReservation): Verdict {
-    return this.judge(ticket, true);
+  reserve(reservation: CounterReservation): Verdict {
+    return this.evaluate(reservation, true);
   }
 
-  settle(ticket: CounterReservation, used: ActualUse): void {
-    const takenAt = ticket.heldSince;
+  settle(reservation: CounterReservation, used: ActualUse): void {
+    const takenAt = reservation.heldSince;
     if (takenAt === undefined) return;
-    ticket.heldSince = undefined;
+    reservation.heldSince = undefined;
     const now = this.clock();
-    for (const counter of ticket.counters) {
-      if (counter.kind === 'slots' && ticket.hasFreedSlots) continue;
-      this.tallyOf(counter).correct(counter, wantedOf(counter, ticket), amountOf(counter, used), takenAt, now);
+    for (const counter of reservation.counters) {
+      if (counter.kind === 'slots' && reservation.hasFreedSlots) continue;
+      this.tallyOf(counter).correct(
+        counter,
+        reservedAmountOf(counter, reservation),
+        amountOf(counter, used),
+        takenAt,
+        now,
+      );
     }
   }
 
-  freeSlots(ticket: CounterReservation): void {
-    if (ticket.heldSince === undefined || ticket.hasFreedSlots) return;
-    ticket.hasFreedSlots = true;
-    for (const counter of ticket.counters)
+  freeSlots(reservation: CounterReservation): void {
+    if (reservation.heldSince === undefined || reservation.hasFreedSlots) return;
+    reservation.hasFreedSlots = true;
+    for (const counter of reservation.counters)
       if (counter.kind === 'slots') this.tallyOf(counter).correct(counter, 1, 1, 0, 0);
   }
 
@@ -59,32 +65,35 @@ export class MemoryCounters extends CounterStore {
     (this.tallyOf(window) as WindowTally).edit(window, edit, now);
   }
 
-  /** Follows what a shared store decided, so that these counters can go on from there without it. */
-  mirror(ticket: CounterReservation, { admitted, readings }: Verdict): void {
+  /** Copies a shared store's verdict, so that these counters can take over if that store becomes unavailable. */
+  mirror(reservation: CounterReservation, { admitted, readings }: Verdict): void {
     const now = this.now();
-    if (admitted) this.take(ticket, now);
+    if (admitted) this.take(reservation, now);
     for (const [i, reading] of readings.entries()) {
-      const counter = ticket.counters[i] as Counter;
+      const counter = reservation.counters[i] as Counter;
       this.tallyOf(counter).adopt(counter, reading, now);
     }
   }
 
-  private judge(ticket: CounterReservation, takes: boolean): Verdict {
+  private evaluate(reservation: CounterReservation, shouldReserve: boolean): Verdict {
     const now = this.now();
-    const { counters } = ticket;
+    const { counters } = reservation;
     const tallies = counters.map((counter) => this.tallyOf(counter));
-    const waits = counters.map((counter, i) => (tallies[i] as Tally).waitMs(counter, wantedOf(counter, ticket), now));
+    const waits = counters.map((counter, i) =>
+      (tallies[i] as Tally).waitMs(counter, reservedAmountOf(counter, reservation), now),
+    );
     const admitted = waits.every((wait) => wait === 0);
-    if (admitted && takes) this.take(ticket, now);
+    if (admitted && shouldReserve) this.take(reservation, now);
     const readings = counters.map((counter, i): Reading =>
       (tallies[i] as Tally).read(counter, now, waits[i] as number),
     );
     return { admitted, readings };
   }
 
-  private take(ticket: CounterReservation, now: number): void {
-    ticket.heldSince = now;
-    for (const counter of ticket.counters) this.tallyOf(counter).take(counter, wantedOf(counter, ticket), now);
+  private take(reservation: CounterReservation, now: number): void {
+    reservation.heldSince = now;
+    for (const counter of reservation.counters)
+      this.tallyOf(counter).take(counter, reservedAmountOf(counter, reservation), now);
   }
 
   private tallyOf(counter: Counter): Tally {
@@ -93,7 +102,7 @@ export class MemoryCounters extends CounterStore {
     return tally;
   }
 
-  /** Also takes a step of the sweep, when one is due. */
+  /** Returns the time, and advances the sweep of idle counters if one is due. */
   private now(): number {
     const now = this.clock();
     if (this.unswept === undefined && now - this.sweptAt > SWEEP_MS) {

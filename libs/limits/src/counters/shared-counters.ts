@@ -14,20 +14,20 @@ import {
 import { MemoryCounters } from './memory-counters';
 import { ValkeyCounters, type Settlement } from './valkey-counters';
 
-/** Settlements kept for Valkey's return. Beyond this the oldest are lost, as they matter least. */
+/** The most settlements queued while Valkey is down. Beyond this the oldest are dropped, as they matter least. */
 const MAX_BACKLOG = 100_000;
 const BATCH = 100;
 
 const logger = new Logger('limits');
 
 /**
- * Counters that replicas share. While Valkey is away each replica goes on alone from the last totals
- * that it saw, and afterwards tells Valkey what it admitted.
+ * Counters that replicas share through Valkey. While Valkey is down, each replica continues locally from the last
+ * totals that it saw, and afterwards reports what it admitted.
  */
 export class SharedCounters extends CounterStore {
   readonly isShared = true;
   private readonly shared: ValkeyCounters;
-  private readonly own = new MemoryCounters();
+  private readonly local = new MemoryCounters();
   private readonly open = new Map<string, Omit<Settlement, 'used'>>();
   private backlog: (Settlement & { readonly endedAt: number })[] = [];
   private catchingUp = false;
@@ -39,48 +39,49 @@ export class SharedCounters extends CounterStore {
     setInterval(() => void this.catchUp(), LEASE_MS / 3).unref();
   }
 
-  /** Valkey is asked only when the last totals that this replica saw leave no room, since they may have aged. */
-  check(ticket: CounterReservation): Verdict | Promise<Verdict> {
-    const known = this.own.check(ticket);
-    return known.admitted || !this.valkey.isUp ? known : this.shared.reserve(ticket, 'check').catch(() => known);
+  /** Valkey is queried only if the last totals that this replica saw leave no room, since they may be stale. */
+  check(reservation: CounterReservation): Verdict | Promise<Verdict> {
+    const known = this.local.check(reservation);
+    return known.admitted || !this.valkey.isUp ? known : this.shared.reserve(reservation, 'check').catch(() => known);
   }
 
-  async reserve(ticket: CounterReservation): Promise<Verdict> {
-    const wasAsked = this.valkey.isUp;
-    const answer = wasAsked ? await this.shared.reserve(ticket).catch(() => undefined) : undefined;
-    if (answer !== undefined) this.own.mirror(ticket, answer);
-    const verdict = answer ?? this.own.reserve(ticket);
-    if (verdict.admitted) this.open.set(ticket.id, { ticket, takenAt: answer?.at });
-    // Valkey may have admitted it without our hearing so.
-    else if (wasAsked && answer === undefined) this.defer({ ticket, used: NO_USE, takenAt: undefined });
+  async reserve(reservation: CounterReservation): Promise<Verdict> {
+    const wasSent = this.valkey.isUp;
+    const sharedVerdict = wasSent ? await this.shared.reserve(reservation).catch(() => undefined) : undefined;
+    if (sharedVerdict !== undefined) this.local.mirror(reservation, sharedVerdict);
+    const verdict = sharedVerdict ?? this.local.reserve(reservation);
+    if (verdict.admitted) this.open.set(reservation.id, { ticket: reservation, takenAt: sharedVerdict?.at });
+    // Valkey may have admitted the reservation even though its reply was lost.
+    else if (wasSent && sharedVerdict === undefined)
+      this.defer({ ticket: reservation, used: NO_USE, takenAt: undefined });
     return verdict;
   }
 
-  async settle(ticket: CounterReservation, used: ActualUse): Promise<void> {
-    const held = this.open.get(ticket.id);
+  async settle(reservation: CounterReservation, used: ActualUse): Promise<void> {
+    const held = this.open.get(reservation.id);
     if (held === undefined) return;
-    this.open.delete(ticket.id);
-    this.own.settle(ticket, used);
+    this.open.delete(reservation.id);
+    this.local.settle(reservation, used);
     const settlement = { ...held, used };
     if (!this.valkey.isUp) this.defer(settlement);
     else await this.shared.settle(settlement).catch(() => this.defer(settlement));
   }
 
-  async freeSlots(ticket: CounterReservation): Promise<void> {
-    this.own.freeSlots(ticket);
-    if (this.valkey.isUp) await this.shared.freeSlots(ticket).catch(() => undefined);
+  async freeSlots(reservation: CounterReservation): Promise<void> {
+    this.local.freeSlots(reservation);
+    if (this.valkey.isUp) await this.shared.freeSlots(reservation).catch(() => undefined);
   }
 
-  /** An edit that Valkey misses is made up for when it is back, since daily windows are then compared with the ledger. */
+  /** An edit that Valkey misses is not queued, since daily windows are compared with the ledger when it recovers. */
   async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
-    this.own.edit(group, window, edit);
+    this.local.edit(group, window, edit);
     if (this.valkey.isUp) await this.shared.edit(group, window, edit).catch(() => undefined);
   }
 
   private defer(settlement: Settlement): void {
     if (this.backlog.push({ ...settlement, endedAt: performance.now() }) <= MAX_BACKLOG) return;
     this.backlog = this.backlog.slice(MAX_BACKLOG / 10);
-    logger.warn(`Valkey has been away so long that ${MAX_BACKLOG / 10} requests will not count towards shared limits.`);
+    logger.warn(`Valkey has been down so long that ${MAX_BACKLOG / 10} requests will not count towards shared limits.`);
   }
 
   /** Sends what Valkey has missed, and renews the leases of open requests. A failure leaves the rest for next time. */
@@ -96,11 +97,13 @@ export class SharedCounters extends CounterStore {
       this.backlog.push(...failed);
       if (failed.length > 0) break;
     }
-    const leased = [...this.open.values()].filter(({ ticket }) =>
-      ticket.counters.some(({ kind }) => kind === 'slots' || kind === 'budget'),
+    const leased = [...this.open.values()].filter(({ ticket: reservation }) =>
+      reservation.counters.some(({ kind }) => kind === 'slots' || kind === 'budget'),
     );
     while (this.valkey.isUp && leased.length > 0) {
-      await Promise.allSettled(leased.splice(0, BATCH).map(({ ticket }) => this.shared.renew(ticket)));
+      await Promise.allSettled(
+        leased.splice(0, BATCH).map(({ ticket: reservation }) => this.shared.renew(reservation)),
+      );
     }
     this.catchingUp = false;
   }

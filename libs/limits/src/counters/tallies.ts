@@ -9,17 +9,20 @@ import {
   type WindowEdit,
 } from './counter';
 
-/** The state of one counter in memory. `counters.lua.ts` is the same arithmetic. */
+/** The state of one counter in memory. `counters.lua.ts` has the same arithmetic for Valkey. */
 export interface Tally {
-  /** How long until there is room for `amount`. */
+  /** Returns the time until there is room for `amount`. */
   waitMs(counter: Counter, amount: number, now: number): number;
   read(counter: Counter, now: number, waitMs: number): Reading;
   take(counter: Counter, amount: number, now: number): void;
   /** Replaces what was taken at `takenAt` with what was used. */
   correct(counter: Counter, taken: number, used: number, takenAt: number, now: number): void;
-  /** Starts again from what a shared store has said. */
+  /** Replaces the state with a reading from the shared store. */
   adopt(counter: Counter, reading: Reading, now: number): void;
-  /** Whether it may be forgotten. It takes no counter, which would keep all of its key in memory until then. */
+  /**
+   * True if the tally may be deleted. The method takes no `Counter`, since keeping one for the sweep would keep all of
+   * its key's data in memory.
+   */
   isIdle(now: number): boolean;
 }
 
@@ -47,7 +50,7 @@ export class WindowTally implements Tally {
     const index = partOf(counter, now);
     const part = this.parts.at(-1);
     this.total += amount;
-    // A push would leave room for 16 more, in the counters of every key that is seldom used.
+    // Copy the array, because a push would leave V8's spare capacity for 16 more in every seldom-used key's counters.
     if (part?.index !== index) return void (this.parts = this.parts.concat({ index, amount, last: now }));
     part.amount += amount;
     part.last = now;
@@ -83,7 +86,7 @@ export class WindowTally implements Tally {
     this.take(counter, add, now);
   }
 
-  /** When each part came is not known, so all of it is taken to be as recent as the last. */
+  /** A reading does not say when each use happened, so all of it is treated as being as recent as the last use. */
   adopt(counter: Counter, { used, resetMs }: Reading, now: number): void {
     this.parts =
       used === 0 ? [] : [{ index: partOf(counter, now), amount: used, last: now + resetMs - counter.windowMs }];
@@ -103,7 +106,7 @@ export class WindowTally implements Tally {
 
 class SlotTally implements Tally {
   private own = 0;
-  /** Those that other replicas were last known to hold. */
+  /** The slots that other replicas were last known to hold. */
   private others = 0;
   private othersUntil = 0;
 
@@ -134,7 +137,7 @@ class SlotTally implements Tally {
 }
 
 class PaceTally implements Tally {
-  /** When all that has been given out will have been paid for. */
+  /** The time at which the steady rate catches up with all that has been granted. */
   private until = 0;
 
   waitMs({ windowMs }: Counter, _amount: number, now: number): number {
@@ -166,14 +169,14 @@ class PaceTally implements Tally {
 class BudgetTally implements Tally {
   private spent = 0;
   private held = 0;
-  /** What other replicas were last known to have reserved. */
+  /** The amount that other replicas were last known to have reserved. */
   private others = 0;
   private othersUntil = 0;
   private usedAt = -Infinity;
 
   constructor(private readonly windowMs: number) {}
 
-  /** What is free needs no room. */
+  /** A request that costs nothing is admitted even if the budget is exhausted. */
   waitMs(counter: Counter, amount: number, now: number): number {
     return amount === 0 || this.read(counter, now, 0).used + amount <= counter.limit ? 0 : SLOT_WAIT_MS;
   }

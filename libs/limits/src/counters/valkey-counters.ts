@@ -2,7 +2,7 @@ import type { Valkey, ValkeyClient } from '@sluice/storage';
 import {
   NO_USE,
   amountOf,
-  wantedOf,
+  reservedAmountOf,
   type Counter,
   type CounterReservation,
   type ActualUse,
@@ -16,13 +16,13 @@ type WithScript = ValkeyClient & { sluiceCounters(keyCount: number, ...keysAndCo
 export interface Settlement {
   readonly ticket: CounterReservation;
   readonly used: ActualUse;
-  /** By Valkey's clock. Absent if it is not known to have admitted the ticket. */
+  /** The time of admission by Valkey's clock. Absent if Valkey is not known to have admitted the reservation. */
   readonly takenAt: number | undefined;
 }
 
-/** Counters in Valkey or Redis. Each method rejects if it cannot be reached, and may safely be called again. */
+/** Counters in Valkey or Redis. A method rejects if the server is unreachable. All but `edit` are safe to retry. */
 export class ValkeyCounters {
-  /** Without `clock`, the time is the server's, which all replicas share. */
+  /** Without `clock`, the script uses the server's time, which all replicas share. */
   constructor(
     private readonly valkey: Valkey,
     private readonly clock?: () => number,
@@ -30,12 +30,12 @@ export class ValkeyCounters {
     valkey.client?.defineCommand('sluiceCounters', { lua: COUNTERS_SCRIPT });
   }
 
-  /** With `check`, it only says whether there is room. */
+  /** With the action `check`, reports whether there is room and reserves nothing. */
   async reserve(
-    ticket: CounterReservation,
+    reservation: CounterReservation,
     action: 'reserve' | 'check' = 'reserve',
   ): Promise<Verdict & { readonly at: number }> {
-    const verdict = JSON.parse(await this.run(ticket, { action })) as Verdict & { at: number };
+    const verdict = JSON.parse(await this.run(reservation, { action })) as Verdict & { at: number };
     // A budget's amounts come as text, since they are too long for cjson.
     const readings = verdict.readings.map((reading) =>
       reading.spent === undefined ? reading : { ...reading, used: Number(reading.used), spent: Number(reading.spent) },
@@ -43,28 +43,28 @@ export class ValkeyCounters {
     return { admitted: verdict.admitted, readings, at: verdict.at };
   }
 
-  /** `lateMs` is how long ago the request ended. What has left its window since is not counted. */
-  async settle({ ticket, used, takenAt }: Settlement, lateMs = 0): Promise<void> {
-    await this.run(ticket, { action: 'settle', takenAt, lateMs }, used);
+  /** `lateMs` is how long ago the request ended. Use that is older than a counter's window is not counted. */
+  async settle({ ticket: reservation, used, takenAt }: Settlement, lateMs = 0): Promise<void> {
+    await this.run(reservation, { action: 'settle', takenAt, lateMs }, used);
   }
 
-  /** Extends the ticket's leases, or takes them again if Valkey has lost them. */
-  async renew(ticket: CounterReservation): Promise<void> {
-    await this.run(ticket, { action: 'renew' });
+  /** Extends the reservation's leases, or takes them again if Valkey has lost them. */
+  async renew(reservation: CounterReservation): Promise<void> {
+    await this.run(reservation, { action: 'renew' });
   }
 
-  async freeSlots(ticket: CounterReservation): Promise<void> {
-    const counters = ticket.counters.filter(({ kind }) => kind === 'slots');
-    if (counters.length > 0) await this.run({ ...ticket, counters }, { action: 'free' });
+  async freeSlots(reservation: CounterReservation): Promise<void> {
+    const counters = reservation.counters.filter(({ kind }) => kind === 'slots');
+    if (counters.length > 0) await this.run({ ...reservation, counters }, { action: 'free' });
   }
 
-  /** Unlike the other methods, it must not be repeated. */
+  /** Unlike the other methods, an edit is not idempotent and must not be retried. */
   async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
     await this.run({ id: 'edit', group, counters: [window], tokens: 0 }, { action: 'edit', ...edit });
   }
 
-  private run(ticket: CounterReservation, fields: object, used = NO_USE): Promise<string> {
-    const { id, group, counters } = ticket;
+  private run(reservation: CounterReservation, fields: object, used = NO_USE): Promise<string> {
+    const { id, group, counters } = reservation;
     const prefix = `sluice:{${group}}:`;
     const keys = [`${prefix}ticket:${id}`, ...counters.map((counter) => prefix + counter.id)];
     const command = JSON.stringify({
@@ -78,7 +78,7 @@ export class ValkeyCounters {
           limit,
           windowMs,
           floor: kind === 'budget' ? floor : undefined,
-          taken: wantedOf(counter, ticket),
+          taken: reservedAmountOf(counter, reservation),
           used: amountOf(counter, used),
         };
       }),

@@ -7,7 +7,7 @@ export type Lane = 'main' | 'reports';
 
 export interface Result {
   readonly rows: unknown[];
-  /** How many rows it wrote. */
+  /** The number of rows that the statement wrote. */
   readonly changes: number;
 }
 
@@ -15,17 +15,20 @@ export interface Result {
 export interface Insert {
   readonly table: string;
   readonly columns: readonly string[];
-  /** What follows the values, such as `on conflict do nothing`. In it, the row that is there already is `old`. */
+  /** The clause after the values, such as `on conflict do nothing`. The existing row has the alias `old`. */
   readonly then: string;
   readonly rows: readonly (readonly SqlValue[])[];
 }
 
-/** Held by one user at a time. Its methods reject with a `DriverError` when the database fails. */
+/** A connection that is checked out exclusively. Its methods reject with a `DriverError` when the database fails. */
 export interface Connection {
   /** Opens a transaction, which lasts until the connection is released. */
   begin(timeoutMs: number): Promise<void>;
   query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result>;
-  /** All or none, in one round trip, so that a busy event loop does not slow it. It keeps no hold on the rows. */
+  /**
+   * Inserts all the rows or none, in one round trip, so that a busy event loop does not slow the insert. No reference
+   * to the rows is kept.
+   */
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown>;
   release(): void;
 }
@@ -39,9 +42,9 @@ export interface Driver {
 }
 
 /**
- * - `data`: these values would be refused again.
- * - `setup`: it is reachable, and will not work until an operator acts.
- * - `slow`: this statement ran out of time, and others may not.
+ * - `data`: the values were rejected, and would be rejected again.
+ * - `setup`: the database is reachable, but will not work until an operator acts.
+ * - `slow`: this statement timed out, and others may not.
  * - `statement`: the statement itself is wrong, and others work.
  * - `outage`: anything else.
  */

@@ -10,7 +10,7 @@ import type { SqlValue } from '../sql';
 
 export { chooseSchema, connect };
 
-/** After a failover, a connection can lead to the old primary, and only a new one finds the new. */
+/** After a failover, a connection can still lead to the old primary, and only a new connection finds the new one. */
 const READ_ONLY = '25006';
 
 export class PostgresDriver implements Driver {
@@ -24,7 +24,7 @@ export class PostgresDriver implements Driver {
     private readonly timeoutMs: number,
   ) {
     const address = readPostgresUrl(config.url.reveal(), process.env);
-    // Of several hosts, only the one that takes writes is of any use.
+    // If there are several hosts, only the one that accepts writes is usable.
     const needsChoice = address.hosts.length > 1 && address.serverKind === 'any';
     this.address = needsChoice ? { ...address, serverKind: 'read-write' } : address;
     this.pool = new PostgresPool(this.address, { timeoutMs, ca: config.ca });
@@ -51,7 +51,7 @@ export class PostgresDriver implements Driver {
  * application after each one.
  */
 class PostgresConnection implements Connection {
-  /** After a statement has been given up, nobody knows what state the connection is in. */
+  /** True once the connection must not be reused. After an abandoned statement, for example, its state is unknown. */
   private isLost = false;
   private isInTransaction = false;
 
@@ -64,7 +64,7 @@ class PostgresConnection implements Connection {
 
   async begin(timeoutMs: number): Promise<void> {
     this.isInTransaction = true;
-    await this.query(this.opening(timeoutMs), [], timeoutMs);
+    await this.query(this.beginStatement(timeoutMs), [], timeoutMs);
   }
 
   async query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result> {
@@ -81,7 +81,7 @@ class PostgresConnection implements Connection {
     }
   }
 
-  /** One statement, whose parts run in the same order on every replica. Each table's rows travel as one JSON value. */
+  /** Runs one statement, whose parts run in the same order on every replica. Each table's rows are one JSON value. */
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
     const parts = inserts.map(({ table, columns, then }, i) => {
       const names = columns.join(',');
@@ -96,8 +96,9 @@ class PostgresConnection implements Connection {
   }
 
   /**
-   * A lone statement gets a transaction too, in the same round trip, so that the server enforces its deadline. One that
-   * waits for a lock does not notice that its client has gone, and each retry would otherwise add a connection.
+   * A single statement gets a transaction too, in the same round trip, so that the server enforces its deadline. A
+   * statement that waits for a lock does not notice that its client has gone, so each retry would otherwise add a
+   * connection.
    */
   private async send(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<QueryResult> {
     const { client } = this.checkout;
@@ -105,7 +106,7 @@ class PostgresConnection implements Connection {
     const { stream } = client.connection;
     stream.cork();
     const replies = [
-      client.query(this.opening(timeoutMs)),
+      client.query(this.beginStatement(timeoutMs)),
       client.query(text, values as SqlValue[]),
       client.query('commit'),
     ] as const;
@@ -115,8 +116,8 @@ class PostgresConnection implements Connection {
     return (await Promise.all(replies))[1];
   }
 
-  /** The limit on idleness keeps a frozen replica from holding its locks. */
-  private opening(timeoutMs: number): string {
+  /** Returns the SQL that begins a transaction. The idle timeout keeps a frozen replica from holding its locks. */
+  private beginStatement(timeoutMs: number): string {
     const { statementTimeout = Infinity, idleInTransactionTimeout = Infinity, lockTimeout } = this.address;
     return [
       `begin isolation level ${this.lane === 'reports' ? 'repeatable read, read only' : 'read committed'}`,

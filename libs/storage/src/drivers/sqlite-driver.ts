@@ -6,9 +6,9 @@ import { DriverError, type Connection, type Driver, type Fault, type Insert, typ
 import { Permits } from '../permits';
 import type { SqlValue } from '../sql';
 import { toBatches } from './sqlite-inserts';
-import type { Answer, Question, Setup } from './sqlite-worker';
+import type { WorkerResponse, WorkerRequest, Setup } from './sqlite-worker';
 
-/** The reports' thread takes memory, so it is ended when it has been idle this long. */
+/** The thread for reports uses memory, so it is stopped when it has been idle this long. */
 const IDLE_MS = 60_000;
 /** Starting a thread is not counted against the deadline of its first statement. */
 const THREAD_START_MS = 5000;
@@ -39,7 +39,7 @@ class Thread implements Connection {
   private readonly permit = new Permits(1);
   private isHeld = false;
   private idleTimer: NodeJS.Timeout | undefined = undefined;
-  private settle: ((answer: Answer) => void) | undefined = undefined;
+  private settle: ((response: WorkerResponse) => void) | undefined = undefined;
   /** A statement that has passed its deadline. Nothing can interrupt it, so the thread is not free until it ends. */
   private overdue: Promise<unknown> | undefined = undefined;
 
@@ -60,11 +60,11 @@ class Thread implements Connection {
   }
 
   query(text: string, values: readonly SqlValue[], timeoutMs: number): Promise<Result> {
-    return this.askWithin(timeoutMs, { text, values });
+    return this.sendWithin(timeoutMs, { text, values });
   }
 
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
-    return this.askWithin(timeoutMs, { batches: inserts.flatMap(toBatches) });
+    return this.sendWithin(timeoutMs, { batches: inserts.flatMap(toBatches) });
   }
 
   release(): void {
@@ -74,7 +74,7 @@ class Thread implements Connection {
     this.permit.release();
   }
 
-  /** One that is still at work is left to end with the process. */
+  /** Stops the thread. A thread that is still in use is left to end with the process. */
   async close(): Promise<void> {
     const { worker } = this;
     if (worker === undefined || this.isHeld) return;
@@ -86,36 +86,37 @@ class Thread implements Connection {
   /** Undoes the transaction that an overdue statement belonged to, if there was one. */
   private async recover(overdue: Promise<unknown>): Promise<void> {
     await overdue;
-    await this.ask({ text: 'rollback', values: [] });
+    await this.send({ text: 'rollback', values: [] });
     this.overdue = undefined;
     this.release();
   }
 
-  private async askWithin(timeoutMs: number, question: Question): Promise<Result> {
+  private async sendWithin(timeoutMs: number, request: WorkerRequest): Promise<Result> {
     if (this.overdue !== undefined) throw new DriverError('outage', 'the connection was given up');
     const graceMs = this.worker === undefined ? THREAD_START_MS : GRACE_MS;
-    const asked = this.ask(question);
-    const answer = await withDeadline(asked, timeoutMs, graceMs).catch((error: unknown) => {
-      this.overdue = asked;
+    const pending = this.send(request);
+    const response = await withDeadline(pending, timeoutMs, graceMs).catch((error: unknown) => {
+      this.overdue = pending;
       throw error;
     });
-    if ('error' in answer) throw new DriverError(faultOf(answer.code), answer.error);
-    return answer;
+    if ('error' in response) throw new DriverError(faultOf(response.code), response.error);
+    return response;
   }
 
-  private ask(question: Question): Promise<Answer> {
-    (this.worker ??= this.start()).postMessage(question);
+  private send(request: WorkerRequest): Promise<WorkerResponse> {
+    (this.worker ??= this.start()).postMessage(request);
     return new Promise((resolve) => (this.settle = resolve));
   }
 
   private start(): Worker {
     // Under Jest this file is TypeScript, and the thread needs the build.
-    const folder = extname(__filename) === '.ts' ? __dirname.replace(/libs.storage.src.drivers$/, 'dist/$&') : __dirname;
+    const folder =
+      extname(__filename) === '.ts' ? __dirname.replace(/libs.storage.src.drivers$/, 'dist/$&') : __dirname;
     const worker = new Worker(join(folder, 'sqlite-worker.js'), {
       workerData: this.setup,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
-    worker.on('message', (answer: Answer) => this.settle?.(answer));
+    worker.on('message', (response: WorkerResponse) => this.settle?.(response));
     worker.on('error', (error: Error) => {
       if (this.worker !== worker) return;
       this.worker = undefined;

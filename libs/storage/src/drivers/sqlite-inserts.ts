@@ -1,13 +1,15 @@
 import type { Insert } from './driver';
 import type { SqlValue } from '../sql';
 
-/** One statement, and the values for each time that it is run. */
+/** A statement, and the values for each time that it is run. */
 export interface Batch {
   readonly text: string;
   readonly runs: readonly (readonly SqlValue[])[];
 }
 
-/** Rows in one statement. A few fixed sizes mean that few statements are prepared. */
+/**
+ * The numbers of rows that one statement may insert. Using a few fixed sizes means that few statements are prepared.
+ */
 const SIZES = [100, 10, 1] as const;
 
 /**

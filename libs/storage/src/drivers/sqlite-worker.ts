@@ -10,11 +10,11 @@ export interface Setup {
   readonly busyTimeoutMs: number;
 }
 
-export type Question =
+export type WorkerRequest =
   { readonly text: string; readonly values: readonly SqlValue[] } | { readonly batches: readonly Batch[] };
-export type Answer = Result | { readonly error: string; readonly code: string | undefined };
+export type WorkerResponse = Result | { readonly error: string; readonly code: string | undefined };
 
-/** A prepared statement takes memory in step with its text. */
+/** Bounds the total text of the cached statements, since a prepared statement's memory grows with its text. */
 const MAX_PREPARED_LENGTH = 100_000;
 
 const port = parentPort as MessagePort;
@@ -25,7 +25,7 @@ let database: Sqlite.Database | undefined;
 function open(): Sqlite.Database {
   const { file, busyTimeoutMs } = workerData as Setup;
   const opened = new Sqlite(file);
-  // Fully synchronous, since the journal's copy of a row is deleted once its commit returns.
+  // Commits are fully synchronous, since the journal's copy of a row is deleted once its commit returns.
   opened.exec(`pragma busy_timeout = ${busyTimeoutMs}; pragma journal_mode = wal; pragma synchronous = full;
     pragma journal_size_limit = 67108864; pragma temp_store = memory`);
   return opened;
@@ -35,7 +35,7 @@ function run(text: string, values: readonly SqlValue[] = []): Result {
   database ??= open();
   let prepared = statements.get(text);
   if (prepared === undefined) {
-    if (preparedLength >= MAX_PREPARED_LENGTH) forget();
+    if (preparedLength >= MAX_PREPARED_LENGTH) clearStatements();
     preparedLength += text.length;
     const statement = database.prepare(text.replaceAll('sluice.', ''));
     statements.set(text, (prepared = { statement, returnsRows: statement.columns().length > 0 }));
@@ -45,7 +45,7 @@ function run(text: string, values: readonly SqlValue[] = []): Result {
   return { rows, changes: rows.length };
 }
 
-function forget(): void {
+function clearStatements(): void {
   statements.clear();
   preparedLength = 0;
 }
@@ -63,18 +63,18 @@ function insertAll(batches: readonly Batch[]): Result {
   }
 }
 
-port.on('message', (question: Question | 'close') => {
-  if (question === 'close') {
-    forget();
+port.on('message', (request: WorkerRequest | 'close') => {
+  if (request === 'close') {
+    clearStatements();
     database?.close();
     return port.close();
   }
   try {
-    port.postMessage('batches' in question ? insertAll(question.batches) : run(question.text, question.values));
+    port.postMessage('batches' in request ? insertAll(request.batches) : run(request.text, request.values));
   } catch (thrown) {
     const { message, code } = thrown as NodeJS.ErrnoException;
     // A statement that has failed is not reset, and would fail again.
-    forget();
+    clearStatements();
     port.postMessage({ error: message, code });
   }
 });

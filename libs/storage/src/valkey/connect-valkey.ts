@@ -5,10 +5,10 @@ import { valkeyTls } from './valkey-tls';
 
 export type ValkeyClient = Redis | Cluster;
 
-/** A server that has been silent this long, with a command waiting, is given up and connected to again. */
+/** The client reconnects if the server has been silent this long while a command is waiting. */
 const SILENCE_MS = 5000;
 
-/** A client that never queues or repeats a command, so that its caller always knows where it stands. */
+/** Creates a client that never queues or resends a command, so that only the calling code decides on retries. */
 export async function connectValkey(config: ValkeyConfig): Promise<ValkeyClient> {
   const { Cluster, Redis } = await import('ioredis');
   const { mode, nodes, username, database, masterName } = config;
@@ -23,7 +23,7 @@ export async function connectValkey(config: ValkeyConfig): Promise<ValkeyClient>
       redisOptions: { ...connection, ...once },
       enableOfflineQueue: false,
       clusterRetryStrategy: retry,
-      // A certificate names the host, and not the address that it has today.
+      // Skip the DNS lookup, because a certificate names the host and not its current address.
       dnsLookup: (address, found) => found(null, address),
     });
     return cluster.on('+node', ({ options }: Redis) => (options.tls = tlsFor(options.host)));

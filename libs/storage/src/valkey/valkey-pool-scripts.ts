@@ -7,7 +7,7 @@
  */
 const PRELUDE = `
 local expiry, records, queue, tenants, prefix = KEYS[1], KEYS[2], KEYS[3], KEYS[4], ARGV[1]
--- The records are of no use unless the server has kept all four.
+-- The records are usable only if the server has kept all four keys.
 local found = redis.call('EXISTS', unpack(KEYS))
 if found > 0 and found < #KEYS then redis.call('UNLINK', unpack(KEYS)) end
 
@@ -23,7 +23,7 @@ local function forget(name)
   if redis.call('HINCRBY', records, '', -size) <= 0 then redis.call('DEL', records) end
 end`;
 
-/** Forgets the entries that ARGV names after the prefix. */
+/** Deletes the entries that ARGV names after the prefix. */
 export const FORGET = `${PRELUDE}
 for i = 2, #ARGV do forget(ARGV[i]) end`;
 
@@ -47,7 +47,7 @@ local memory = limit and used and 'ok' or 'unknown'
 if memory == 'ok' and limit > 0 then
   used = used - (figure('mem_not_counted_for_evict') or 0)
   room = math.min(room, limit * part)
-  -- The last quarter is left to the counters. From there on, an entry can only take the place of others.
+  -- The last quarter of maxmemory is kept for counters. From there on, an entry can only replace other entries.
   if used + size > limit * 0.75 then memory, room = 'tight', math.min(room, total()) end
   -- The server holds several copies of a value while it receives it.
   if not value and used + 3 * size > limit then return {0, 'tight'} end
@@ -68,7 +68,7 @@ local function victim()
 end
 
 forget(name)
--- The server does nothing else meanwhile, so the work is bounded, and later calls go on with it.
+-- A script blocks the server, so the work is bounded, and later calls continue it.
 for step = 1, 1000 do
   local isFull = total() + size > room
   local expired = (isFull or step <= 10) and redis.call('ZRANGEBYSCORE', expiry, '-inf', now, 'LIMIT', 0, 1)[1]

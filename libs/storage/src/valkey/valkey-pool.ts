@@ -14,9 +14,11 @@ const POOLS = {
   issuers: { shards: 4, partOfServer: 0.1 },
 } as const;
 
-/** An entry's name is stored four times. This is about what the rest of its records take. */
+/** The approximate size of an entry's records, apart from the four copies of its name. */
 const ENTRY_OVERHEAD = 350;
-/** Receiving a value can itself make a small server evict, so a larger one is sent only once it is known to fit. */
+/**
+ * Receiving a value can itself make a small server evict keys, so a value over this size is sent only if it will fit.
+ */
 const ASK_FIRST_SIZE = 32 * 1024;
 const WARN_EVERY_MS = 3_600_000;
 
@@ -54,7 +56,7 @@ export class ValkeyPool {
     return this.prefixes[parseInt(name.slice(-2), 16) % this.prefixes.length] as string;
   }
 
-  /** The values, in the order of their names. */
+  /** Returns the values in the order of `names`. */
   async get(names: readonly string[]): Promise<(Buffer | undefined)[]> {
     const found = new Map<string, Buffer | null | undefined>();
     const readShard = async (prefix: string): Promise<void> => {

@@ -1,10 +1,10 @@
 import type { ValkeyConfig } from '@sluice/config';
 import type { ValkeyClient } from './connect-valkey';
 
-/** The server can be reached, but is not what the URL says. */
+/** The server is reachable, but does not match the URL. */
 export class ValkeySetupError extends Error {}
 
-/** The server's own refusal of a command, as opposed to a failure to reach it. */
+/** True if the server rejected a command, as opposed to being unreachable. */
 export function isReplyError(error: unknown): error is Error {
   return (error as Error | undefined)?.name === 'ReplyError';
 }
@@ -27,7 +27,7 @@ export async function checkValkey(client: ValkeyClient, { mode, database, tls }:
   });
 }
 
-/** Hosted servers may refuse either command. */
+/** Returns the server's mode from `INFO` or `HELLO`, since hosted servers may refuse either command. */
 async function serverMode(client: ValkeyClient): Promise<string | undefined> {
   for (const [command, ...args] of [['info', 'server'], ['hello']] as const) {
     const reply = await client.call(command, ...args).catch((error: Error) => {
@@ -39,10 +39,10 @@ async function serverMode(client: ValkeyClient): Promise<string | undefined> {
   return undefined;
 }
 
-/** The cause of a failure to connect. A cluster's client wraps it in an error that says only that it failed. */
+/** Returns the cause of a failure to connect, which a cluster's client wraps in a generic error. */
 export function connectionFailure(error: Error & { lastNodeError?: Error }): Error {
   const cause = error.lastNodeError ?? error;
-  // The server has no code for this.
+  // The server has no error code for this case, so the message is matched.
   return isReplyError(cause) && cause.message.includes('cluster support disabled')
     ? new ValkeySetupError('the server is not part of a cluster. Leave +cluster out of the URL')
     : cause;

@@ -14,8 +14,8 @@ const WARN_EVERY_MS = 10_000;
 const logger = new Logger('storage');
 
 /**
- * The connection to Valkey or Redis. Every call has a deadline, and after one fails the rest fail at
- * once until a probe gets through, so an outage costs each request no waiting.
+ * The connection to Valkey or Redis. Every call has a deadline. After one call fails, the rest fail immediately until a
+ * probe succeeds, so requests do not wait during an outage.
  */
 export class Valkey implements OnApplicationShutdown {
   private readonly state = new BehaviorSubject(false);
@@ -28,22 +28,22 @@ export class Valkey implements OnApplicationShutdown {
   private connectionError = 'it did not answer';
 
   private constructor(
-    /** Absent if none is configured. */
+    /** Absent if Valkey is not configured. */
     readonly client: ValkeyClient | undefined,
     private readonly config: ValkeyConfig | undefined,
     private readonly timeout: number,
   ) {}
 
   /**
-   * A server that is not what the URL says stops the start. One that cannot be reached does not, or every new
-   * replica would wait for it.
+   * A server that does not match the URL fails start-up. An unreachable server does not, or every new replica would
+   * have to wait for it.
    */
   static async open({ valkey: config, settings }: Pick<StartupConfig, 'valkey' | 'settings'>): Promise<Valkey> {
     const valkey = new Valkey(config && (await connectValkey(config)), config, settings.storeTimeout);
     if (valkey.client === undefined) return valkey;
     valkey.client.on('error', (error: Error) => valkey.noteFailure(connectionFailure(error)));
     valkey.client.on('ready', () => valkey.probe());
-    valkey.client.on('close', () => valkey.lose('the connection closed'));
+    valkey.client.on('close', () => valkey.recordOutage('the connection closed'));
     const outcome = await firstValueFrom(race(valkey.recovered, valkey.setupErrors, timer(START_WAIT_MS)));
     if (!(outcome instanceof ValkeySetupError)) return valkey;
     await valkey.onApplicationShutdown();
@@ -60,14 +60,16 @@ export class Valkey implements OnApplicationShutdown {
 
   /** Nest's logger is not ready until the application is. */
   onModuleInit(): void {
-    if (this.client !== undefined && !this.isUp) this.lose(this.connectionError);
+    if (this.client !== undefined && !this.isUp) this.recordOutage(this.connectionError);
   }
 
-  /** Rejects if Valkey is down, fails or is late. A command that is late may yet be carried out. */
+  /**
+   * Rejects if Valkey is down, or if the command fails or times out. A command that times out may still be executed.
+   */
   run<T>(command: (client: ValkeyClient) => Promise<T>): Promise<T> {
     if (!this.isUp) return Promise.reject(new Error('Valkey is down.'));
     const result = this.withDeadline(command).catch((error: Error) => {
-      this.lose(error.message);
+      this.recordOutage(error.message);
       throw error;
     });
     const tracked: Promise<unknown> = result.catch(() => undefined).finally(() => this.pending.delete(tracked));
@@ -75,7 +77,10 @@ export class Valkey implements OnApplicationShutdown {
     return result;
   }
 
-  /** As `run`, for all but counters. A command that the server refuses must not make the limits think it down. */
+  /**
+   * Like `run`, for everything except counters. A command that the server rejects does not mark Valkey as down, since
+   * that would affect limits.
+   */
   async runOptional<T>(command: (client: ValkeyClient) => Promise<T>): Promise<T> {
     const result = await this.run((client) =>
       command(client).catch((error: unknown) => {
@@ -96,7 +101,7 @@ export class Valkey implements OnApplicationShutdown {
 
   private withDeadline<T>(command: (client: ValkeyClient) => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      // If it is this process that was held up, the answer is waiting to be read, and is read first.
+      // If this process was stalled, the reply may be waiting to be read. `setImmediate` lets it be read first.
       const late = (): void =>
         void setImmediate(() => reject(new Error(`it did not answer within ${formatDuration(this.timeout)}`)));
       const deadline = setTimeout(late, this.timeout);
@@ -111,11 +116,11 @@ export class Valkey implements OnApplicationShutdown {
     if (!(error instanceof ValkeySetupError)) return;
     const isStarting = this.setupErrors.observed;
     this.setupErrors.next(error);
-    // At the start, the refusal is reported by the error that stops it.
-    if (!isStarting) this.lose(error.message);
+    // During start-up, the failure is reported by the error that `open` throws.
+    if (!isStarting) this.recordOutage(error.message);
   }
 
-  private lose(why: string): void {
+  private recordOutage(why: string): void {
     if (this.closed) return;
     const wasUp = this.isUp;
     if (wasUp) this.state.next(false);
@@ -134,7 +139,8 @@ export class Valkey implements OnApplicationShutdown {
         this.warned = false;
         if (!this.isUp && !this.closed) this.state.next(true);
       },
-      (error: Error) => (error instanceof ValkeySetupError ? this.noteFailure(error) : this.lose(error.message)),
+      (error: Error) =>
+        error instanceof ValkeySetupError ? this.noteFailure(error) : this.recordOutage(error.message),
     );
   }
 }

@@ -8,17 +8,17 @@ import { isTlsError, mayWantOtherEncryption, toDriverError } from './faults';
 import { tlsOptions } from './tls-options';
 
 export interface ConnectOptions {
-  /** For all the hosts together. */
+  /** The timeout for all the hosts together. */
   readonly timeoutMs: number;
   /** Certificates to trust besides the system's. */
   readonly ca?: string;
-  /** What the server calls the connection if the URL gives no `application_name`. */
+  /** The connection's name at the server, if the URL gives no `application_name`. */
   readonly name?: string;
-  /** For a caller that sets no deadlines of its own. */
+  /** A timeout for each query, for code that sets no deadlines of its own. */
   readonly queryTimeoutMs?: number;
 }
 
-/** `pg` gives these as text. */
+/** The numeric types that `pg` returns as text by default. */
 const WIDE_NUMBERS: readonly number[] = [types.builtins.INT8, types.builtins.NUMERIC];
 
 class NoTlsError extends DriverError {
@@ -41,7 +41,7 @@ export async function connect(address: PostgresAddress, options: ConnectOptions)
     } catch (thrown) {
       attempt.abandon();
       const error = toDriverError(thrown);
-      // Whatever the server finds wrong with a start-up parameter, it will find again.
+      // A start-up parameter that the server rejects would be rejected again, so this is a setup error.
       if (error.fault !== 'outage' && error.fault !== 'slow') throw new DriverError('setup', error.message);
       reasons.push(hosts.length === 1 ? error.message : `${host.name}:${host.port}: ${error.message}`);
     }
@@ -88,7 +88,7 @@ class HostAttempt {
     try {
       return await this.open(first);
     } catch (error) {
-      // A certificate that fails the check which the URL asks for is no reason to go on in plain text.
+      // A certificate that fails the verification which the URL asks for must not cause a fallback to plain text.
       const isTlsUnusable = error instanceof NoTlsError || (isTlsError(error) && !tls.rejectUnauthorized);
       if (!isTlsUnusable && !mayWantOtherEncryption(error)) throw error;
       this.abandon();

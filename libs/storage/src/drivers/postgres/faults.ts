@@ -1,7 +1,7 @@
 import { DatabaseError as ServerError } from 'pg';
 import { DriverError, type Fault } from '../driver';
 
-/** By SQLSTATE. The first that matches decides. */
+/** Classifies errors by SQLSTATE. The first pattern that matches applies. */
 const SERVER_FAULTS: readonly (readonly [RegExp, Fault])[] = [
   [/^(?:2[23]|54000)/, 'data'],
   [/^(?:57014|55P03|40)/, 'slow'],
@@ -21,7 +21,7 @@ export function isTlsError(error: unknown): boolean {
   return TLS_CODE.test((error as NodeJS.ErrnoException).code ?? '');
 }
 
-/** Whether the server turned the connection away for being encrypted, or for not being so. */
+/** True if the server may have rejected the connection for using TLS, or for not using it. */
 export function mayWantOtherEncryption(error: unknown): boolean {
   return error instanceof ServerError && (error.code === '28000' || error.code === PROTOCOL_VIOLATION);
 }

@@ -20,11 +20,13 @@ interface Pooled {
   idleTimer?: NodeJS.Timeout;
 }
 
-/** `pg`'s own pool knows one host and one way to encrypt, and cannot share a `connection_limit` between lanes. */
+/**
+ * Replaces `pg`'s pool, which supports one host and one TLS mode, and cannot share a `connection_limit` between lanes.
+ */
 export class PostgresPool {
   private readonly lanes: Readonly<Record<Lane, Permits>>;
   private readonly total: Permits;
-  /** The most recently used is last. */
+  /** The idle connections, with the most recently used last. */
   private idle: Pooled[] = [];
   private isClosed = false;
 

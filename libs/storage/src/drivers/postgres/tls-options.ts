@@ -20,7 +20,7 @@ export function tlsOptions(tls: PostgresTls, host: string, ca: string | undefine
   const identity = { ...(isClientCert && { cert, key: key ?? cert }), pfx, passphrase: tls.passphrase?.reveal() };
   let secureContext: SecureContext;
   try {
-    // Node takes a file that holds no certificate for an empty list of CAs.
+    // Parse each file first, because Node treats a file that holds no certificate as an empty list of CAs.
     for (const pem of roots) new X509Certificate(pem);
     const options = { ...(tls.offersCertificate && identity), crl, minVersion, maxVersion };
     secureContext =

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { FairLine } from './fair-line';
+import { FairQueue } from './fair-queue';
 
 type Item = { tenant: string; weight: number; cost: number };
 
-function serve(line: FairLine<Item>) {
+function serve(line: FairQueue<Item>) {
   const item = line.next()!;
   line.charge(item, item.cost);
   line.remove(item);
@@ -18,7 +18,7 @@ test('tenants that are all waiting are served by weight, to within one request',
         maxLength: 5,
       }),
       (kinds) => {
-        const line = new FairLine<Item>();
+        const line = new FairQueue<Item>();
         kinds.forEach((kind, i) => Array.from({ length: 100 }, () => line.add({ ...kind, tenant: `${i}` })));
         const had = kinds.map(() => 0);
         for (let turn = 0; turn < 100; turn++) {
@@ -34,7 +34,7 @@ test('tenants that are all waiting are served by weight, to within one request',
 });
 
 test('a newcomer goes next, and has saved up no turns', () => {
-  const line = new FairLine<Item>();
+  const line = new FairQueue<Item>();
   const add = (tenant: string, count: number) =>
     Array.from({ length: count }, () => line.add({ tenant, weight: 1, cost: 1 }));
   add('flood', 100);

@@ -4,17 +4,17 @@ export interface Queued {
 }
 
 interface Lane<T> {
-  /** In order of arrival. */
+  /** The tenant's waiting items, in order of arrival. */
   readonly waiting: Set<T>;
-  /** How much this tenant has had, for its weight. */
+  /** The total cost that this tenant has been served, divided by its weight. */
   served: number;
 }
 
 /**
- * Start-time fair queueing. The tenant that has had least for its weight goes next, and one that has
- * been away starts level with the rest, so it can neither save up turns nor be owed them.
+ * Start-time fair queueing. The tenant that has been served least for its weight goes next. A tenant that has been idle
+ * starts level with the rest, so it cannot save up turns.
  */
-export class FairLine<T extends Queued> {
+export class FairQueue<T extends Queued> {
   size = 0;
   private readonly lanes = new Map<string, Lane<T>>();
   private level = 0;
@@ -31,7 +31,7 @@ export class FairLine<T extends Queued> {
     if (this.lanes.get(item.tenant)?.waiting.delete(item)) this.size--;
   }
 
-  /** Whose turn it is. It stays in the line until it is removed. */
+  /** Returns the item whose turn is next, which stays in the queue until it is removed. */
   next(): T | undefined {
     let first: Lane<T> | undefined;
     for (const [tenant, lane] of this.lanes) {
