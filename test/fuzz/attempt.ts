@@ -46,7 +46,7 @@ export const CONTEXT: AttemptContext = {
   maxResponseSize: 2 ** 20,
   memory: { recall: (keys) => Promise.resolve(keys.map(() => undefined)), remember: () => undefined },
   filterFallsBack: true,
-  blame: () => malformedResponse('reports a failure'),
+  classifyError: () => malformedResponse('reports a failure'),
   issued: () => undefined,
   made: () => undefined,
 };

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { MemoryCounters } from '@sluice/limits';
-import { MINUTE, counter, counterContract, ticket } from '../support/counter-contract';
+import { MINUTE, counter, counterContract, reservationOf } from '../support/counter-contract';
 
 describe('counters in memory', () => counterContract((clock) => new MemoryCounters(clock)));
 
@@ -8,8 +8,8 @@ test('idle counters are forgotten, and those in use are not', () => {
   let now = 0;
   const store = new MemoryCounters(() => now);
   const held = counter('slots', 1);
-  store.reserve(ticket([held]));
-  for (let i = 0; i < 100; i++) store.reserve(ticket([counter('window', 1), counter('pace', 1)]));
+  store.reserve(reservationOf([held]));
+  for (let i = 0; i < 100; i++) store.reserve(reservationOf([counter('window', 1), counter('pace', 1)]));
   now += 2 * MINUTE;
-  expect([store.reserve(ticket([held])).admitted, (store as any).tallies.size]).toEqual([false, 1]);
+  expect([store.reserve(reservationOf([held])).admitted, (store as any).tallies.size]).toEqual([false, 1]);
 });

@@ -106,7 +106,7 @@ describe('a call', () => {
 
   async function callerOf(server: Server, scheme: string, isHttp2 = false) {
     const config = { http2: isHttp2, ca: certificate.cert, keepAliveTimeout: 60_000, maxConnectionAge: 60_000 };
-    const transport = new Transport(`${scheme}://127.0.0.1:${await listen(server)}`, config as any, 10_000);
+    const transport = new Transport(`${scheme}://127.0.0.1:${await listen(server)}`, config, 10_000);
     transports.push(transport);
     return async (size: number) => {
       const body = new ByteList();

@@ -3,7 +3,7 @@ import { readValkeyUrl } from '@sluice/config';
 import { LEASE_MS, MemoryCounters, ValkeyCounters, type CounterStore, type CounterReservation } from '@sluice/limits';
 import { Valkey } from '@sluice/storage';
 import fc from 'fast-check';
-import { MINUTE, counter, counterContract, ticket } from '../support/counter-contract';
+import { MINUTE, counter, counterContract, reservationOf } from '../support/counter-contract';
 import { ValkeyServer } from './valkey-server';
 
 let server: ValkeyServer;
@@ -28,7 +28,7 @@ function inValkey(clock: () => number): CounterStore {
       times.set(wanted.id, at);
       return verdict;
     },
-    settle: (held, used) => counters.settle({ ticket: held, used, takenAt: times.get(held.id) }),
+    settle: (held, used) => counters.settle({ reservation: held, used, takenAt: times.get(held.id) }),
   };
 }
 
@@ -56,7 +56,7 @@ test('memory and Valkey give the same verdicts, step for step', async () => {
         const open: CounterReservation[] = [];
         for (const { gap, tokens, settles } of steps) {
           now += gap;
-          const wanted = ticket(
+          const wanted = reservationOf(
             chosen.map((i) => all[i]!),
             tokens,
           );
@@ -91,12 +91,12 @@ describe('a command whose response was lost', () => {
     ['reserved and renewed after it was settled', ['settle', 'reserve', 'renew']],
   ] as const)('counts once when it was %s', async (_how, actions) => {
     const limits = [counter('window', 100), counter('window', 100, 'tokens'), counter('slots', 100)];
-    const held = ticket(limits, 50);
+    const held = reservationOf(limits, 50);
     for (const action of actions)
       await (action === 'settle'
-        ? counters.settle({ ticket: held, used: USED, takenAt: undefined })
+        ? counters.settle({ reservation: held, used: USED, takenAt: undefined })
         : counters[action](held));
-    expect((await counters.reserve(ticket(limits))).readings.map(({ used }) => used)).toEqual([2, 10, 1]);
+    expect((await counters.reserve(reservationOf(limits))).readings.map(({ used }) => used)).toEqual([2, 10, 1]);
   });
 
   test('is not counted again if a history from the ledger has brought it since', async () => {
@@ -104,38 +104,38 @@ describe('a command whose response was lost', () => {
     await counters.edit('g', limit, { history: { uses: [{ agoMs: 0, amount: 5 }], atLeast: 5 } });
     now += 3000;
     for (const lateMs of [10_000, 2000])
-      await counters.settle({ ticket: ticket([limit]), used: USED, takenAt: undefined }, lateMs);
-    expect((await counters.reserve(ticket([limit]), 'check')).readings[0]!.used).toBe(6);
+      await counters.settle({ reservation: reservationOf([limit]), used: USED, takenAt: undefined }, lateMs);
+    expect((await counters.reserve(reservationOf([limit]), 'check')).readings[0]!.used).toBe(6);
   });
 
   test('is not counted once its window has passed', async () => {
     const limit = counter('window', 1);
-    await counters.settle({ ticket: ticket([limit]), used: USED, takenAt: undefined }, MINUTE);
-    expect((await counters.reserve(ticket([limit]))).admitted).toBe(true);
+    await counters.settle({ reservation: reservationOf([limit]), used: USED, takenAt: undefined }, MINUTE);
+    expect((await counters.reserve(reservationOf([limit]))).admitted).toBe(true);
   });
 
   test('leaves a reservation only until its lease ends, unless that is renewed', async () => {
     const budget = counter('budget', 100, 'cost');
-    const costing = (cost: number) => ({ ...ticket([budget]), cost });
+    const costing = (cost: number) => ({ ...reservationOf([budget]), cost });
     const [alive, late] = [costing(30), costing(20)];
     await Promise.all([alive, late, costing(50)].map((held) => counters.reserve(held)));
     now += LEASE_MS - 1000;
     await counters.renew(alive);
     now += 1000;
     expect((await counters.reserve(costing(0))).readings).toMatchObject([{ used: 30, spent: 0 }]);
-    await counters.settle({ ticket: late, used: { ...USED, cost: 9 }, takenAt: undefined });
+    await counters.settle({ reservation: late, used: { ...USED, cost: 9 }, takenAt: undefined });
     expect((await counters.reserve(costing(0))).readings).toMatchObject([{ used: 39, spent: 9 }]);
   });
 
   test('leaves a slot only until its lease ends, unless that is renewed', async () => {
     const slots = counter('slots', 2);
-    const [alive, dead] = [ticket([slots]), ticket([slots])];
+    const [alive, dead] = [reservationOf([slots]), reservationOf([slots])];
     await Promise.all([counters.reserve(alive), counters.reserve(dead)]);
     now += LEASE_MS - 1;
     await counters.renew(alive);
-    expect((await counters.reserve(ticket([slots]))).admitted).toBe(false);
+    expect((await counters.reserve(reservationOf([slots]))).admitted).toBe(false);
     now += 1;
-    expect((await counters.reserve(ticket([slots]))).readings).toMatchObject([{ used: 2, waitMs: 0 }]);
+    expect((await counters.reserve(reservationOf([slots]))).readings).toMatchObject([{ used: 2, waitMs: 0 }]);
   });
 });
 

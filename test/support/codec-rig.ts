@@ -53,7 +53,8 @@ export async function planFor(client: ClientName, provider: ProviderName, reques
     maxResponseSize: 2 ** 20,
     memory: { recall: (keys) => Promise.resolve(keys.map(() => undefined)), remember: () => undefined },
     filterFallsBack: false,
-    blame: ({ message }) => new GatewayError({ kind: 'provider', status: 502, code: 'provider_error', message }),
+    classifyError: ({ message }) =>
+      new GatewayError({ kind: 'provider', status: 502, code: 'provider_error', message }),
     issued: () => undefined,
     made: () => undefined,
   })) as CallPlan;

@@ -11,7 +11,7 @@ export const counter = (kind: Counter['kind'], limit: number, unit: Counter['uni
   limit,
   windowMs: MINUTE,
 });
-export const ticket = (counters: Counter[], tokens = 0): CounterReservation => ({
+export const reservationOf = (counters: Counter[], tokens = 0): CounterReservation => ({
   id: `t${serial++}`,
   group: 'g',
   counters,
@@ -24,7 +24,8 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
   let store: CounterStore;
   const admits = async (wanted: CounterReservation) => (await store.reserve(wanted)).admitted;
   const admitted = async (count: number, counters: Counter[], tokens = 0) =>
-    (await Promise.all(Array.from({ length: count }, () => admits(ticket(counters, tokens))))).filter(Boolean).length;
+    (await Promise.all(Array.from({ length: count }, () => admits(reservationOf(counters, tokens))))).filter(Boolean)
+      .length;
 
   beforeEach(() => {
     now = 1_800_000_000_000;
@@ -48,11 +49,11 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
           const times: number[] = [];
           for (const gap of gaps) {
             now += gap;
-            const { admitted: got, readings } = await store.reserve(ticket([limit]));
+            const { admitted: got, readings } = await store.reserve(reservationOf([limit]));
             if (!got && gap % 2 === 0) continue;
             expect(readings[0]!.waitMs).toBeLessThanOrEqual(MINUTE);
             now += readings[0]!.waitMs;
-            expect(got || (await admits(ticket([limit])))).toBe(true);
+            expect(got || (await admits(reservationOf([limit])))).toBe(true);
             times.push(now);
           }
           expect(times.filter((time, i) => i >= 5 && time - times[i - 5]! < MINUTE)).toEqual([]);
@@ -64,8 +65,8 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a check says whether there is room, and takes none', async () => {
     const limit = counter('window', 1);
-    const hasRoom = async () => (await store.check(ticket([limit]))).admitted;
-    expect([await hasRoom(), await hasRoom(), await admits(ticket([limit])), await hasRoom()]).toEqual([
+    const hasRoom = async () => (await store.check(reservationOf([limit]))).admitted;
+    expect([await hasRoom(), await hasRoom(), await admits(reservationOf([limit])), await hasRoom()]).toEqual([
       true,
       true,
       true,
@@ -73,7 +74,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
     ]);
   });
 
-  test('a ticket gets all of its counters or none', async () => {
+  test('a reservation gets all of its counters or none', async () => {
     const [roomy, tight] = [counter('window', 10), counter('slots', 1)];
     expect(await admitted(5, [roomy, tight])).toBe(1);
     expect(await admitted(20, [roomy])).toBe(9);
@@ -81,8 +82,8 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('tokens settle to what was used, down or up, and only once', async () => {
     const tokens = counter('window', 100, 'tokens');
-    const used = async () => (await store.reserve(ticket([tokens], 0))).readings[0]!.used;
-    const [first, second] = [ticket([tokens], 60), ticket([tokens], 40)];
+    const used = async () => (await store.reserve(reservationOf([tokens], 0))).readings[0]!.used;
+    const [first, second] = [reservationOf([tokens], 60), reservationOf([tokens], 40)];
     await store.reserve(first);
     await store.reserve(second);
     now += 5000;
@@ -97,7 +98,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a refund that comes after its window takes nothing from later requests', async () => {
     const tokens = counter('window', 100, 'tokens');
-    const long = ticket([tokens], 100);
+    const long = reservationOf([tokens], 100);
     await store.reserve(long);
     now += 2 * MINUTE;
     expect(await admitted(1, [tokens], 100)).toBe(1);
@@ -107,7 +108,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a window takes a history only if it has lost counts, and each part of that ages by itself', async () => {
     const window = counter('window', 100, 'tokens');
-    const used = async () => (await store.check(ticket([window]))).readings[0]!.used;
+    const used = async () => (await store.check(reservationOf([window]))).readings[0]!.used;
     const uses = [
       { agoMs: 50_000, amount: 7 },
       { agoMs: 10_000, amount: 20 },
@@ -124,7 +125,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a refund takes nothing from what came before it, nor anything once it has left the window', async () => {
     const window = counter('window', 100, 'tokens');
-    const used = async () => (await store.check(ticket([window]))).readings[0]!.used;
+    const used = async () => (await store.check(reservationOf([window]))).readings[0]!.used;
     await admitted(1, [window], 10);
     now += 5000;
     await admitted(1, [window], 30);
@@ -136,8 +137,8 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a slot is free again once it is settled', async () => {
     const slots = counter('slots', 1);
-    const first = ticket([slots]);
-    expect([await admits(first), await admits(ticket([slots]))]).toEqual([true, false]);
+    const first = reservationOf([slots]);
+    expect([await admits(first), await admits(reservationOf([slots]))]).toEqual([true, false]);
     await store.settle(first, { requests: 1, tokens: 0 });
     await store.settle(first, { requests: 1, tokens: 0 });
     expect(await admitted(3, [slots])).toBe(1);
@@ -145,7 +146,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a slot that is freed early is not freed again by its settlement', async () => {
     const [slots, tokens] = [counter('slots', 1), counter('window', 100, 'tokens')];
-    const first = ticket([slots, tokens], 100);
+    const first = reservationOf([slots, tokens], 100);
     await store.reserve(first);
     await store.freeSlots(first);
     expect([await admitted(2, [slots]), await admitted(1, [tokens], 1)]).toEqual([1, 0]);
@@ -155,7 +156,7 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a budget holds what is reserved, settles to the cost, and never falls below its floor', async () => {
     const budget = counter('budget', 900_000_000_000_001, 'cost');
-    const costing = (cost: number, floor = 0) => ({ ...ticket([{ ...budget, floor }]), cost });
+    const costing = (cost: number, floor = 0) => ({ ...reservationOf([{ ...budget, floor }]), cost });
     const first = costing(900_000_000_000_000);
     expect([await admits(first), await admits(costing(2))]).toEqual([true, false]);
     await store.settle(first, { requests: 1, tokens: 0, cost: 123_456_789_012_345 });
@@ -175,9 +176,9 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
 
   test('a request larger than the burst passes a pace, and is paid for afterwards', async () => {
     const pace = counter('pace', 1000, 'tokens');
-    const large = ticket([pace], 500);
-    expect([await admits(large), await admits(ticket([pace], 1))]).toEqual([true, false]);
+    const large = reservationOf([pace], 500);
+    expect([await admits(large), await admits(reservationOf([pace], 1))]).toEqual([true, false]);
     await store.settle(large, { requests: 1, tokens: 50 });
-    expect(await admits(ticket([pace], 1))).toBe(true);
+    expect(await admits(reservationOf([pace], 1))).toBe(true);
   });
 }

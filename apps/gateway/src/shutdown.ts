@@ -44,7 +44,7 @@ export class Shutdown {
     const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
-    this.readiness.withdraw();
+    this.readiness.markStopping();
     this.open.startClosing();
     await within(drainDelay, secondSignal);
 

@@ -21,7 +21,7 @@ export class AccountStore {
   }
 
   /** Runs `work` as one transaction, with no other change running. The change is in effect on this replica on return. */
-  async change<T>(actor: string, work: (transaction: AccountTransaction) => Promise<T>): Promise<T> {
+  async transaction<T>(actor: string, work: (transaction: AccountTransaction) => Promise<T>): Promise<T> {
     // The work may need the id of a declared team, which cannot be assigned inside this transaction.
     await this.directory.resolveIds();
     const result = await this.database.transaction(async (session) =>

@@ -1,5 +1,4 @@
 export { AdminModule } from './admin.module';
-export { CurrentPrincipal } from './input/current-principal';
 export { InputPipe, parseBody } from './input/input.pipe';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';
 export type { TeamView } from './teams/team.dto';

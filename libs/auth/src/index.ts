@@ -5,3 +5,4 @@ export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
 export { MasterKey } from './master-key';
 export { Principal } from './principal';
 export { SessionAuthenticator } from './session-authenticator';
+export { CurrentPrincipal } from './current-principal';

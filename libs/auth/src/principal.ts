@@ -49,7 +49,7 @@ export class Principal {
     { role, rawProviders = NONE }: Privileges = {},
   ) {
     const team = accounts.find(({ kind }) => kind === 'team');
-    const tenant = team ?? (accounts[0] as Account);
+    const tenant = (team ?? accounts[0]) as Account;
     this.team = team?.name;
     this.teamId = team?.id;
     this.role = role;

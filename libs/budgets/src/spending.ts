@@ -65,7 +65,7 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
    * Returns a budget's balance. The result is a promise only for a budget that has not been in use, and never rejects:
    * without the database, the last known balance is used.
    */
-  standing(owner: BudgetedAccount, time: number): BudgetBalance | Promise<BudgetBalance> {
+  balance(owner: BudgetedAccount, time: number): BudgetBalance | Promise<BudgetBalance> {
     let tracked = this.budgets.get(owner.account);
     if (tracked?.owner.policy.budget.period !== owner.policy.budget.period || time >= tracked.balance.end)
       this.budgets.set(owner.account, (tracked = this.open(owner, time)));

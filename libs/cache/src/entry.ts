@@ -16,7 +16,7 @@ export interface EntryMetadata {
 
 /** A cached response, exactly as its first client received it. */
 export interface Entry {
-  readonly facts: EntryMetadata;
+  readonly metadata: EntryMetadata;
   readonly body: Buffer;
 }
 
@@ -24,8 +24,8 @@ export interface Entry {
  * Serialises an entry as a line of JSON followed by the response. The buffer is unpooled, because a small one from
  * Node's pool would keep a whole slab alive.
  */
-export function pack(facts: EntryMetadata, pieces: readonly Buffer[]): Buffer {
-  const all = [Buffer.from(`${JSON.stringify(facts)}\n`), ...pieces];
+export function pack(metadata: EntryMetadata, pieces: readonly Buffer[]): Buffer {
+  const all = [Buffer.from(`${JSON.stringify(metadata)}\n`), ...pieces];
   const packed = Buffer.allocUnsafeSlow(all.reduce((size, { length }) => size + length, 0));
   all.reduce((at, piece) => at + piece.copy(packed, at), 0);
   return packed;
@@ -34,7 +34,7 @@ export function pack(facts: EntryMetadata, pieces: readonly Buffer[]): Buffer {
 /** Reverses `pack`. Throws if the bytes are not a cache entry. */
 export function unpack(packed: Buffer): Entry {
   const end = packed.indexOf('\n');
-  const facts = JSON.parse(packed.toString('utf8', 0, end)) as EntryMetadata;
-  if (typeof facts.storedAt !== 'number') throw new Error('The value is not a cache entry.');
-  return { facts, body: packed.subarray(end + 1) };
+  const metadata = JSON.parse(packed.toString('utf8', 0, end)) as EntryMetadata;
+  if (typeof metadata.storedAt !== 'number') throw new Error('The value is not a cache entry.');
+  return { metadata, body: packed.subarray(end + 1) };
 }

@@ -14,7 +14,7 @@ export interface CacheRequest {
   readonly model: string;
   readonly config: CacheConfig;
   /** Everything besides the body that the response depends on. */
-  readonly circumstances: string;
+  readonly varyKey: string;
   readonly body: ByteList;
   readonly directives: Directives;
   /** How long the request waits for an identical one before it calls a provider itself. */
@@ -36,7 +36,7 @@ export interface CacheHit extends Entry {
  * What a request passes to the identical requests that wait for it. After `abandoned`, one of them takes over. After
  * `alone`, each calls a provider itself, because the call failed or its response is too large to share.
  */
-type Outcome = CacheHit | 'abandoned' | 'alone';
+type Outcome = CacheHit | 'abandoned' | 'unshareable';
 
 /** The entries that requests on this replica are generating, by name. */
 export type PendingEntries = Map<string, Promise<Outcome>>;
@@ -82,7 +82,7 @@ export class CacheSlot {
       const pendingEntry = pending.get(this.name);
       if (pendingEntry === undefined) break;
       const outcome = await this.waitUntil(pendingEntry, deadline);
-      if (outcome !== 'abandoned') return outcome === 'alone' ? undefined : outcome;
+      if (outcome !== 'abandoned') return outcome === 'unshareable' ? undefined : outcome;
     }
     pending.set(this.name, new Promise((resolve) => (this.resolvePending = resolve)));
     const hit = (await this.lock(deadline)) ?? (await this.findSemantic());
@@ -113,8 +113,8 @@ export class CacheSlot {
     return this.backend.tryOrMiss(async () => {
       const packed = await this.backend.entries.get(name);
       const entry = packed && unpack(packed);
-      if (!entry || Date.now() - entry.facts.storedAt > this.request.directives.maxAge) return undefined;
-      const { objects } = entry.facts;
+      if (!entry || Date.now() - entry.metadata.storedAt > this.request.directives.maxAge) return undefined;
+      const { objects } = entry.metadata;
       return objects !== undefined && (await this.request.isAnyDeleted(objects)) ? undefined : entry;
     });
   }
@@ -145,7 +145,7 @@ export class CacheSlot {
     if (vector === undefined) return undefined;
     const rest = replaceTexts(
       request.body.join(),
-      question.places.map((place) => [place, '""']),
+      question.locations.map((place) => [place, '""']),
     );
     const { group } = (this.embedding = { group: this.nameOf(rest, semantic.model), vector });
     for (const { name, similarity } of (await this.withSemanticTimeout(() => backend.index.nearest(group, vector))) ??
@@ -160,7 +160,7 @@ export class CacheSlot {
 
   private async withSemanticTimeout<T>(work: () => Promise<T>): Promise<T | undefined> {
     const result = await orAfter(this.request.config.semantic?.timeout ?? 0, this.backend.tryOrMiss(work));
-    return result === 'alone' ? undefined : result;
+    return result === 'unshareable' ? undefined : result;
   }
 
   private waitUntil(pendingEntry: Promise<Outcome>, deadline: number): Promise<Outcome> {
@@ -168,16 +168,16 @@ export class CacheSlot {
   }
 
   private nameOf(body: ByteList, embeddingModel = ''): string {
-    const { tenant, circumstances } = this.request;
-    const digest = createHash('sha256').update(JSON.stringify([tenant, circumstances, embeddingModel]));
+    const { tenant, varyKey } = this.request;
+    const digest = createHash('sha256').update(JSON.stringify([tenant, varyKey, embeddingModel]));
     for (const piece of body.pieces) digest.update(piece);
     return this.prefix + digest.digest('hex');
   }
 }
 
-function orAfter<T>(ms: number, work: Promise<T>): Promise<T | 'alone'> {
+function orAfter<T>(ms: number, work: Promise<T>): Promise<T | 'unshareable'> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, Math.max(ms, 0), 'alone');
+    const timer = setTimeout(resolve, Math.max(ms, 0), 'unshareable');
     void work.then((result) => (clearTimeout(timer), resolve(result)));
   });
 }

@@ -19,7 +19,7 @@ export { readTlsFiles, type TlsConfig } from './settings/read-tls';
 export type { TracingConfig } from './settings/read-tracing';
 export type { WebhookConfig, Webhooks } from './settings/read-webhooks';
 export { Settings, variableFor } from './settings/settings';
-export { keepStartupSettings } from './settings/startup-settings';
+export { keepStartupSettings } from './settings/keep-startup-settings';
 export type { Snapshot, StartupConfig } from './snapshot';
 export { SnapshotStore } from './snapshot-store';
 export type { PostgresConfig } from './stores/postgres/read-postgres';

@@ -38,7 +38,7 @@ export interface GatewayErrorFields {
   /** The provider's own error body, with secrets removed. Present if the client should get that body verbatim. */
   readonly relayedBody?: string;
   /** The whole error body as a compatibility adapter has rewritten it. */
-  readonly restatedBody?: string;
+  readonly reformattedBody?: string;
   readonly retryAfterMs?: number;
   /** True if the message or the detail already contains "try again in" and a delay, which Codex parses. */
   readonly statesRetryDelay?: boolean;
@@ -57,7 +57,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
   readonly param?: string;
   readonly detail?: string;
   readonly relayedBody?: string;
-  readonly restatedBody?: string;
+  readonly reformattedBody?: string;
   readonly retryAfterMs?: number;
   readonly statesRetryDelay?: boolean;
   readonly exceededLimit?: ExceededLimit;
@@ -72,7 +72,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
     this.param = fields.param;
     this.detail = fields.detail;
     this.relayedBody = fields.relayedBody;
-    this.restatedBody = fields.restatedBody;
+    this.reformattedBody = fields.reformattedBody;
     this.retryAfterMs = fields.retryAfterMs;
     this.statesRetryDelay = fields.statesRetryDelay;
     this.exceededLimit = fields.exceededLimit;

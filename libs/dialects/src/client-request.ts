@@ -17,7 +17,7 @@ export interface ResponseContext {
   /** True if a response that a content filter emptied counts as a failure, so that the request can fall back. */
   readonly filterFallsBack: boolean;
   /** Classifies an error that the provider reported inside a 200 response. */
-  blame(report: ErrorReport): GatewayError;
+  classifyError(report: ErrorReport): GatewayError;
 }
 
 /** What the codecs need from the current attempt. */

@@ -11,7 +11,7 @@ export class Readiness {
 
   constructor(private readonly indicators: HealthIndicatorService) {}
 
-  withdraw(): void {
+  markStopping(): void {
     this.stopping = true;
   }
 

@@ -39,7 +39,10 @@ export function createConnector({ proxy, ca }: NetworkOptions, timeoutMs: number
   /** The latest TLS session of each host. Resuming it shortens the next handshake. */
   const sessions = new Map<string, Buffer>();
 
-  async function open(url: URL, options: { ALPNProtocols: string[]; onread?: OnReadOpts; socket?: Socket }) {
+  async function open(
+    url: URL,
+    options: { ALPNProtocols: string[]; onread?: OnReadOpts; socket?: Socket },
+  ): Promise<Socket> {
     const isTls = url.protocol === 'https:';
     const host = url.hostname.replace(/^\[|\]$/g, '');
     const common = { ...options, host, port: portOf(url), highWaterMark: (isTls ? 16 : 64) * 1024 };

@@ -5,7 +5,7 @@ import { dialectOfRequest, type ClientDialect } from '@sluice/dialects';
 /** Makes errors look like those of another gateway, for clients that were written against it. */
 export interface ErrorAdapter {
   /** Returns the same failure in the form that the client expects. */
-  restate(error: GatewayError, dialect: ClientDialect): GatewayError;
+  reformat(error: GatewayError, dialect: ClientDialect): GatewayError;
   /** Returns the error for a path that has no route, or `undefined` for the usual one. */
   unrouted(method: string, path: string): GatewayError | undefined;
 }
@@ -18,7 +18,7 @@ export function refuseRequest(reply: FastifyReply, given: GatewayError, adapter?
   const { headers, url } = reply.request;
   const dialect = dialectOfRequest(url, headers);
   // No other gateway has this admin API, so its errors are never adapted.
-  const error = adapter === undefined || url.startsWith('/admin/') ? given : adapter.restate(given, dialect);
+  const error = adapter === undefined || url.startsWith('/admin/') ? given : adapter.reformat(given, dialect);
   replyErrors.set(reply, error);
   const [name, value] = errorHeaders(error, 0);
   if (name !== undefined) reply.header(name, value);

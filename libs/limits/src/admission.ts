@@ -19,7 +19,7 @@ export class Admission {
   readonly refusal: GatewayError | undefined;
   reserved: NanoUsd;
   /** The tightest budget's limit, less its spend and its holds for jobs, as of the latest reservation. */
-  left: NanoUsd;
+  remainingBudget: NanoUsd;
   private tries = 0;
   private topUps: CounterReservation[] | undefined = undefined;
 
@@ -32,7 +32,7 @@ export class Admission {
     this.headers = rateLimitHeaders(counters.all, readings);
     this.refusal = admitted ? undefined : refusalOf(counters.all, readings, reservation);
     this.reserved = reservation.cost ?? 0;
-    this.left = remainingBudget(counters.all, readings);
+    this.remainingBudget = remainingBudget(counters.all, readings);
   }
 
   /** The tokens that stay reserved against daily limits for a job that this request starts. */
@@ -54,7 +54,7 @@ export class Admission {
       cost: cost - this.reserved,
     };
     const { admitted, readings } = await this.store.reserve(reservation);
-    this.left = remainingBudget(budgets, readings);
+    this.remainingBudget = remainingBudget(budgets, readings);
     if (!admitted) return refusalOf(budgets, readings, { ...reservation, cost });
     topUps.push(reservation);
     this.reserved = cost;

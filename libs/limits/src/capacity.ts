@@ -31,7 +31,7 @@ export class Capacity implements CapacityPool {
   }
 
   /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, the caps apply but no fair share. */
-  claim(tenant: string | undefined): CapacityLease {
+  acquire(tenant: string | undefined): CapacityLease {
     const { maxInFlight, maxBufferedSize } = this.config.current.settings;
     const free = maxInFlight - this.total.slots;
     const known = tenant === undefined ? undefined : this.tenants.get(tenant);

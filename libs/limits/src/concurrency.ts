@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_LIMIT } from '@sluice/config';
-import { limitCounters, type Limited } from './principal-counters';
+import { limitCounters, type LimitedPrincipal } from './principal-counters';
 import { CounterStore, NO_USE, type CounterReservation } from './counters/counter';
 import { concurrencyExceeded } from './refusals';
 
@@ -17,7 +17,7 @@ export class Concurrency {
   constructor(private readonly store: CounterStore) {}
 
   /** Throws a 429 if the key or its team is at its limit. Returns `undefined` if neither has one. */
-  enter(principal: Limited, requestId: string): ConcurrencySlot | undefined {
+  enter(principal: LimitedPrincipal, requestId: string): ConcurrencySlot | undefined {
     let isLimited = false;
     for (const holder of principal.scopes) {
       const limit = holder.policy.limits.maxConcurrent;
@@ -38,7 +38,7 @@ export class ConcurrencySlot {
   constructor(
     private readonly open: Map<string, number>,
     private readonly store: CounterStore,
-    private readonly principal: Limited,
+    private readonly principal: LimitedPrincipal,
     private readonly requestId: string,
   ) {
     this.count(1);

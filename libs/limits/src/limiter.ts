@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { NanoUsd, BudgetBalance } from '@sluice/core';
 import { Admission } from './admission';
-import { PrincipalCounters, limitCounters, type Limited } from './principal-counters';
+import { PrincipalCounters, limitCounters, type LimitedPrincipal } from './principal-counters';
 import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
@@ -18,7 +18,7 @@ export interface Demand {
 /** Enforces the limits and budgets of keys and teams by reserving a request's possible use, and settling it later. */
 @Injectable()
 export class Limiter {
-  private readonly counters = new WeakMap<Limited, PrincipalCounters>();
+  private readonly counters = new WeakMap<LimitedPrincipal, PrincipalCounters>();
 
   constructor(
     private readonly store: CounterStore,
@@ -27,7 +27,7 @@ export class Limiter {
 
   /** `balances` are those of the principal's budgets, in the same order. `cost` is reserved on each budget. */
   admit(
-    principal: Limited,
+    principal: LimitedPrincipal,
     id: string,
     demand: Demand,
     balances: readonly BudgetBalance[],
@@ -58,7 +58,7 @@ export class Limiter {
   }
 
   /** Returns a refused admission if a rate limit has no room for even the smallest request. Nothing is reserved. */
-  checkRates(principal: Limited, id: string): Admission | undefined | Promise<Admission | undefined> {
+  checkRates(principal: LimitedPrincipal, id: string): Admission | undefined | Promise<Admission | undefined> {
     const limits = this.counters.get(principal)?.all ?? principal.scopes.flatMap(limitCounters);
     const all = limits.filter(({ kind }) => kind === 'window');
     const reservation = { id, group: principal.hashSlot, counters: all, tokens: 0 };

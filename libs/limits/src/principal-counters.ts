@@ -12,7 +12,7 @@ const LIMIT_TYPES = {
 } as const;
 
 /** The part of a principal that the limiter needs. */
-export interface Limited {
+export interface LimitedPrincipal {
   readonly hashSlot: string;
   /** The accounts that have a limit or a budget. */
   readonly scopes: readonly Account[];
@@ -37,7 +37,7 @@ export class PrincipalCounters {
   readonly settlementMatters: boolean;
 
   /** `balances` has one entry for each budgeted account, in order. Only the balances may differ from `previous`. */
-  constructor(principal: Limited, balances: readonly BudgetBalance[], previous?: PrincipalCounters) {
+  constructor(principal: LimitedPrincipal, balances: readonly BudgetBalance[], previous?: PrincipalCounters) {
     this.budgets = principal.budgets.map((holder, i) =>
       budgetCounter(holder, balances[i] as BudgetBalance, previous?.budgets[i]),
     );

@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import { GatewayError, formatSize, type BodySizeLimit } from '@sluice/core';
-import type { Limited } from './principal-counters';
+import type { LimitedPrincipal } from './principal-counters';
 
 /** The size, after decompression, above which a body is large. Reading a smaller body costs too little to matter. */
 const LARGE_BODY = 2 ** 20;
@@ -17,10 +17,10 @@ const INVALID_REQUEST_ALLOWANCE_MS = 32 * 2 ** 20 * PAUSE_MS_PER_BYTE;
  */
 @Injectable()
 export class RefusedBodies {
-  private readonly owedUntil = new WeakMap<Limited, number>();
-  private readonly pausedUntil = new WeakMap<Limited, number>();
+  private readonly owedUntil = new WeakMap<LimitedPrincipal, number>();
+  private readonly pausedUntil = new WeakMap<LimitedPrincipal, number>();
 
-  note(principal: Limited, bytes: number, { kind }: GatewayError): void {
+  note(principal: LimitedPrincipal, bytes: number, { kind }: GatewayError): void {
     if (bytes <= LARGE_BODY || (kind !== 'rate_limit' && kind !== 'request')) return;
     const until = Math.max(this.owedUntil.get(principal) ?? 0, performance.now()) + bytes * PAUSE_MS_PER_BYTE;
     this.owedUntil.set(principal, until);
@@ -30,7 +30,7 @@ export class RefusedBodies {
     );
   }
 
-  pauseOf(principal: Limited): BodySizeLimit | undefined {
+  pauseOf(principal: LimitedPrincipal): BodySizeLimit | undefined {
     const retryAfterMs = (this.pausedUntil.get(principal) ?? 0) - performance.now();
     if (retryAfterMs <= 0) return undefined;
     const message = `A large request of this key has just been refused, so bodies over ${formatSize(LARGE_BODY)} are not being read. Please try again in ${Math.ceil(retryAfterMs / 1000)}s.`;

@@ -61,7 +61,7 @@ export interface TargetStatus {
   readonly target: string;
   readonly breaker: BreakerState;
   readonly inFlight: number;
-  readonly wholeLatency: number | undefined;
+  readonly nonStreamingLatency: number | undefined;
   readonly streamLatency: number | undefined;
 }
 
@@ -86,7 +86,7 @@ export class TargetHealthSet {
       target: this.target,
       breaker: states.has('open') ? 'open' : states.has('half-open') ? 'half-open' : 'closed',
       inFlight: models.reduce((sum, { inFlight }) => sum + inFlight, 0),
-      wholeLatency: slowest(false),
+      nonStreamingLatency: slowest(false),
       streamLatency: slowest(true),
     };
   }

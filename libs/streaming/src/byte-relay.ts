@@ -4,7 +4,7 @@ import type { RelayLimits, RelayPeers } from './stream-relay';
 
 /** Relays a response that is neither JSON nor events, such as audio or a file, to the client as it arrives. */
 export class ByteRelay {
-  readonly decided = false;
+  readonly isComplete = false;
   private readonly silence = new StallTimer();
   private reads = 0;
   private paused = false;
@@ -36,7 +36,7 @@ export class ByteRelay {
 
   isOverdue(now: number): boolean {
     const { streamIdleTimeout } = this.limits;
-    if (!this.paused && this.silence.lasted(this.reads, now) >= streamIdleTimeout)
+    if (!this.paused && this.silence.stalledFor(this.reads, now) >= streamIdleTimeout)
       throw idleTimeoutError(streamIdleTimeout);
     return false;
   }

@@ -6,7 +6,7 @@ export class StallTimer {
   private since = 0;
 
   /** Returns the time since the first call that saw this count. */
-  lasted(count: number, now: number): number {
+  stalledFor(count: number, now: number): number {
     if (count !== this.count) {
       this.count = count;
       this.since = now;

@@ -62,7 +62,7 @@ export class StreamRelay {
   }
 
   /** True once the response is complete, whatever then happens to the connection. */
-  get decided(): boolean {
+  get isComplete(): boolean {
     return this.codec.finished;
   }
 
@@ -124,11 +124,11 @@ export class StreamRelay {
     if (this.leftAt !== undefined)
       return now - this.leftAt >= (this.codec.finished ? DEPARTURE_GRACE_MS + USAGE_GRACE_MS : DEPARTURE_GRACE_MS);
     const { streamIdleTimeout, requestTimeout } = this.limits;
-    const silent = this.silence.lasted(this.reads, now) >= streamIdleTimeout;
-    if (this.codec.finished) return this.noContent.lasted(this.codec.contentEvents, now) >= USAGE_GRACE_MS;
+    const silent = this.silence.stalledFor(this.reads, now) >= streamIdleTimeout;
+    if (this.codec.finished) return this.noContent.stalledFor(this.codec.contentEvents, now) >= USAGE_GRACE_MS;
     if (silent) throw idleTimeoutError(streamIdleTimeout);
     const longestGap = Math.max(requestTimeout, streamIdleTimeout);
-    if (this.noEvents.lasted(this.events + this.codec.contentEvents, now) >= longestGap) {
+    if (this.noEvents.stalledFor(this.events + this.codec.contentEvents, now) >= longestGap) {
       throw idleTimeoutError(longestGap, 'only keep-alives');
     }
     return false;

@@ -1,8 +1,8 @@
-import { writeSeal, type Seal } from '../../../libs/dialects/src/neutral/signed-reasoning';
+import { encodeReasoning, type SignedReasoning } from '../../../libs/dialects/src/neutral/signed-reasoning';
 import { json } from '../input';
 
-const seal = (kind: Seal['kind'], data = 'c2ln') =>
-  writeSeal({ issuer: 'own', kind, data, text: 'Hm', id: 'rs_1', chars: 0, calls: 0 });
+const seal = (kind: SignedReasoning['kind'], data = 'c2ln') =>
+  encodeReasoning({ issuer: 'own', kind, data, text: 'Hm', id: 'rs_1', chars: 0, calls: 0 });
 const IMAGE = 'data:image/png;base64,iVBORw0KGgo=';
 const PDF = 'data:application/pdf;base64,JVBERg==';
 const cache_control = { type: 'ephemeral', ttl: '1h', scope: 'global' };

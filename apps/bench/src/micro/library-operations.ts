@@ -42,7 +42,7 @@ const CONTEXT: AttemptContext = {
   filterFallsBack: false,
   issued: () => undefined,
   made: () => undefined,
-  blame({ message }) {
+  classifyError({ message }) {
     throw new Error(message);
   },
 };

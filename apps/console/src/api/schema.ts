@@ -133,7 +133,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Sum the ledger
+     * Report usage and cost from the ledger
      * @description Needs at least the role `viewer`.
      */
     get: operations['reportUsage'];
@@ -213,7 +213,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Show how a request's cost was reached
+     * Show a request's cost breakdown
      * @description Needs at least the role `viewer`.
      */
     get: operations['costRequests'];
@@ -233,7 +233,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Show a request's prompt and answer
+     * Show a request's prompt and response
      * @description Needs at least the role `team_admin`.
      */
     get: operations['contentRequests'];
@@ -273,7 +273,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * List the budgets of teams and keys, fullest first
+     * List the budgets of teams and keys, most used first
      * @description Needs at least the role `viewer`.
      */
     get: operations['listBudgets'];
@@ -313,7 +313,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * List models, with their targets' prices and breakers
+     * List models, with their targets' prices and circuit breaker states
      * @description Needs at least the role `viewer`.
      */
     get: operations['listModels'];
@@ -333,7 +333,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * This document
+     * Get this OpenAPI document
      * @description Needs at least the role `viewer`.
      */
     get: operations['documentOpenApi'];
@@ -353,7 +353,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Show the ways to sign in
+     * List the available sign-in methods
      * @description Is `open` to all.
      */
     get: operations['optionsSignIn'];
@@ -381,7 +381,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Send a browser to the identity provider
+     * Redirect a browser to the identity provider
      * @description Is `open` to all.
      */
     get: operations['startOidc'];
@@ -401,7 +401,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Take a browser back from the identity provider
+     * Handle the identity provider's callback
      * @description Is `open` to all.
      */
     get: operations['finishOidc'];
@@ -421,7 +421,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Show who is calling
+     * Show the current principal
      * @description Needs at least the role `viewer`.
      */
     get: operations['showMe'];
@@ -431,7 +431,7 @@ export interface paths {
     options?: never;
     head?: never;
     /**
-     * Take another of a sign-in's seats
+     * Switch the session to another of its roles
      * @description Needs at least the role `viewer`.
      */
     patch: operations['updateMe'];
@@ -447,7 +447,7 @@ export interface paths {
     get?: never;
     put?: never;
     /**
-     * Call a model as the caller, and stream its answer as Chat Completions does
+     * Call a model as the current principal, and stream the response in the Chat Completions format
      * @description Needs at least the role `team_admin`.
      */
     post: operations['callPlayground'];
@@ -466,17 +466,17 @@ export interface components {
       /** @enum {string} */
       period: 'day' | 'week' | 'month' | 'total';
       alerts: number[];
-      /** @description In this period, by the ledger. */
+      /** @description The spend in the current period, according to the ledger. */
       spent_usd: number;
       /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
       spent_incomplete?: boolean;
       resets_at: string | null;
     };
     KeyView: {
-      /** @description For a key from the config, its name. */
+      /** @description The key's id. A key from the config uses its name as its id. */
       id: string;
       name: string;
-      /** @description The last characters of its secret. */
+      /** @description The last characters of the key's secret. */
       hint: string | null;
       /** @enum {string} */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
@@ -486,12 +486,12 @@ export interface components {
       raw_providers: string[];
       expires_at: string | null;
       revoked_at: string | null;
-      /** @description Until when the secret that it had before its last rotation works. */
+      /** @description When the secret that the last rotation replaced stops working. */
       previous_key_expires_at: string | null;
-      /** @description When each old secret that still works will stop, the latest rotation's first. There can be 5. */
+      /** @description When each old secret that still works expires, starting with the latest rotation. There are at most 5. */
       old_keys_expire_at: string[];
       /**
-       * @description One from the config is read-only here.
+       * @description A key or a team from the config cannot be changed through the admin API.
        * @enum {string}
        */
       source: 'api' | 'config';
@@ -517,7 +517,7 @@ export interface components {
     BudgetInput: {
       usd: number;
       /**
-       * @description By the calendar in UTC. A week starts on Monday.
+       * @description Periods follow the calendar in UTC. A week starts on Monday.
        * @enum {string}
        */
       period: 'day' | 'week' | 'month' | 'total';
@@ -525,46 +525,46 @@ export interface components {
       alerts?: number[];
     };
     NewKey: {
-      /** @description For people. It need not be unique. */
+      /** @description A display name, which need not be unique. */
       name: string;
-      /** @description The name of a team, which must exist. */
+      /** @description The name of an existing team. */
       team?: string | null;
       /**
-       * @description What it may do in the admin API. Only an admin can give one.
+       * @description The key's role in the admin API. Only an admin can assign a role.
        * @enum {string|null}
        */
       role?: 'admin' | 'viewer' | 'team_admin' | null;
-      /** @description The providers whose raw routes it may call. Only an admin can grant one. */
+      /** @description The providers whose raw routes the key may call. Only an admin can set this field. */
       raw_providers?: string[] | null;
-      /** @description A date, which starts at midnight UTC, or a time with its zone. */
+      /** @description When the key expires: a date, which means midnight UTC, or a time with its zone. */
       expires_at?: string | null;
-      /** @description Names or patterns, which need not exist yet. Null means all, and an empty list means none. */
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
-      /** @description Requests in any minute. */
+      /** @description The limit on requests in any minute. */
       rpm?: number | null;
-      /** @description Tokens in any minute. */
+      /** @description The limit on tokens in any minute. */
       tpm?: number | null;
-      /** @description Requests in any 24 hours. */
+      /** @description The limit on requests in any 24 hours. */
       rpd?: number | null;
-      /** @description Tokens in any 24 hours. */
+      /** @description The limit on tokens in any 24 hours. */
       tpd?: number | null;
-      /** @description Requests at once. */
+      /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
       budget?: components['schemas']['BudgetInput'] | null;
-      /** @description Refuses every request with a 403. */
+      /** @description If true, every request is refused with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
-      /** @description Yours to use. A change replaces all of it. */
+      /** @description Any data of your own. An update replaces the whole object. */
       metadata?: {
         [key: string]: unknown;
       } | null;
     };
     KeyWithSecret: {
-      /** @description For a key from the config, its name. */
+      /** @description The key's id. A key from the config uses its name as its id. */
       id: string;
       name: string;
-      /** @description The last characters of its secret. */
+      /** @description The last characters of the key's secret. */
       hint: string | null;
       /** @enum {string} */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
@@ -574,12 +574,12 @@ export interface components {
       raw_providers: string[];
       expires_at: string | null;
       revoked_at: string | null;
-      /** @description Until when the secret that it had before its last rotation works. */
+      /** @description When the secret that the last rotation replaced stops working. */
       previous_key_expires_at: string | null;
-      /** @description When each old secret that still works will stop, the latest rotation's first. There can be 5. */
+      /** @description When each old secret that still works expires, starting with the latest rotation. There are at most 5. */
       old_keys_expire_at: string[];
       /**
-       * @description One from the config is read-only here.
+       * @description A key or a team from the config cannot be changed through the admin API.
        * @enum {string}
        */
       source: 'api' | 'config';
@@ -596,47 +596,47 @@ export interface components {
         [key: string]: unknown;
       };
       created_at: string | null;
-      /** @description The secret. It is shown this once, and not stored. */
+      /** @description The secret, which is shown only in this response and is not stored. */
       key: string;
     };
     KeyChange: {
       name?: string;
-      /** @description The name of a team, which must exist. */
+      /** @description The name of an existing team. */
       team?: string | null;
       /**
-       * @description What it may do in the admin API. Only an admin can give one.
+       * @description The key's role in the admin API. Only an admin can assign a role.
        * @enum {string|null}
        */
       role?: 'admin' | 'viewer' | 'team_admin' | null;
-      /** @description The providers whose raw routes it may call. Only an admin can grant one. */
+      /** @description The providers whose raw routes the key may call. Only an admin can set this field. */
       raw_providers?: string[] | null;
-      /** @description A date, which starts at midnight UTC, or a time with its zone. */
+      /** @description When the key expires: a date, which means midnight UTC, or a time with its zone. */
       expires_at?: string | null;
-      /** @description Names or patterns, which need not exist yet. Null means all, and an empty list means none. */
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
-      /** @description Requests in any minute. */
+      /** @description The limit on requests in any minute. */
       rpm?: number | null;
-      /** @description Tokens in any minute. */
+      /** @description The limit on tokens in any minute. */
       tpm?: number | null;
-      /** @description Requests in any 24 hours. */
+      /** @description The limit on requests in any 24 hours. */
       rpd?: number | null;
-      /** @description Tokens in any 24 hours. */
+      /** @description The limit on tokens in any 24 hours. */
       tpd?: number | null;
-      /** @description Requests at once. */
+      /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
       budget?: components['schemas']['BudgetInput'] | null;
-      /** @description Refuses every request with a 403. */
+      /** @description If true, every request is refused with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
-      /** @description Yours to use. A change replaces all of it. */
+      /** @description Any data of your own. An update replaces the whole object. */
       metadata?: {
         [key: string]: unknown;
       } | null;
     };
     Rotation: {
       /**
-       * @description How long the old secret goes on working, such as `1h` or `7d`. Older secrets keep their own grace. `0s` ends them all at once.
+       * @description How long the old secret keeps working, such as `1h` or `7d`. Older secrets keep their own grace periods. `0s` ends them all at once.
        * @default 24h
        */
       grace?: string;
@@ -646,7 +646,7 @@ export interface components {
       weight: number;
       log_content: boolean;
       /**
-       * @description One from the config is read-only here.
+       * @description A key or a team from the config cannot be changed through the admin API.
        * @enum {string}
        */
       source: 'api' | 'config';
@@ -670,63 +670,63 @@ export interface components {
       next_cursor: string | null;
     };
     NewTeam: {
-      /** @description Up to 64 letters, digits, dots, dashes, underscores and at signs. It cannot be changed. */
+      /** @description Up to 64 letters, digits, dots, dashes, underscores and at signs. A team cannot be renamed. */
       name: string;
-      /** @description Its share of a provider's quota, when others are waiting too. The default is 1. */
+      /** @description The team's share of a provider's quota while other teams are also waiting for it. The default is 1. */
       weight?: number | null;
-      /** @description Stores its prompts and answers. */
+      /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
-      /** @description Names or patterns, which need not exist yet. Null means all, and an empty list means none. */
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
-      /** @description Requests in any minute. */
+      /** @description The limit on requests in any minute. */
       rpm?: number | null;
-      /** @description Tokens in any minute. */
+      /** @description The limit on tokens in any minute. */
       tpm?: number | null;
-      /** @description Requests in any 24 hours. */
+      /** @description The limit on requests in any 24 hours. */
       rpd?: number | null;
-      /** @description Tokens in any 24 hours. */
+      /** @description The limit on tokens in any 24 hours. */
       tpd?: number | null;
-      /** @description Requests at once. */
+      /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
       budget?: components['schemas']['BudgetInput'] | null;
-      /** @description Refuses every request with a 403. */
+      /** @description If true, every request is refused with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
-      /** @description Yours to use. A change replaces all of it. */
+      /** @description Any data of your own. An update replaces the whole object. */
       metadata?: {
         [key: string]: unknown;
       } | null;
     };
     TeamChange: {
-      /** @description Its share of a provider's quota, when others are waiting too. The default is 1. */
+      /** @description The team's share of a provider's quota while other teams are also waiting for it. The default is 1. */
       weight?: number | null;
-      /** @description Stores its prompts and answers. */
+      /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
-      /** @description Names or patterns, which need not exist yet. Null means all, and an empty list means none. */
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
-      /** @description Requests in any minute. */
+      /** @description The limit on requests in any minute. */
       rpm?: number | null;
-      /** @description Tokens in any minute. */
+      /** @description The limit on tokens in any minute. */
       tpm?: number | null;
-      /** @description Requests in any 24 hours. */
+      /** @description The limit on requests in any 24 hours. */
       rpd?: number | null;
-      /** @description Tokens in any 24 hours. */
+      /** @description The limit on tokens in any 24 hours. */
       tpd?: number | null;
-      /** @description Requests at once. */
+      /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
       budget?: components['schemas']['BudgetInput'] | null;
-      /** @description Refuses every request with a 403. */
+      /** @description If true, every request is refused with a 403. */
       blocked?: boolean | null;
-      /** @description Names from the config, or `pii` and `secrets`. Only an admin can remove one that an admin set. */
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
-      /** @description Yours to use. A change replaces all of it. */
+      /** @description Any data of your own. An update replaces the whole object. */
       metadata?: {
         [key: string]: unknown;
       } | null;
     };
     UsageGroup: {
-      /** @description The start of its hour, day or month, in UTC. */
+      /** @description The start of the group's hour, day or month, in UTC. */
       time?: string;
       team?: string | null;
       key_id?: string;
@@ -734,115 +734,115 @@ export interface components {
       model?: string;
       tag?: string;
       requests: number;
-      /** @description Not counting those that the client gave up. */
+      /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
-      /** @description Cached tokens included. */
+      /** @description Input tokens, including cached ones. */
       input_tokens: number;
       cache_read_tokens: number;
       cache_write_tokens: number;
-      /** @description Reasoning included. */
+      /** @description Output tokens, including reasoning. */
       output_tokens: number;
       reasoning_tokens: number;
-      /** @description Of what had a price. Null if something had none and nothing else cost anything. */
+      /** @description The cost of the usage that had a price. Null if some usage had no price and the rest cost nothing. */
       cost_usd: number | null;
-      /** @description Those whose usage the provider did not report. */
+      /** @description The number of requests whose usage the provider did not report. */
       estimated_requests: number;
-      /** @description Those that used a model with no price. */
+      /** @description The number of requests that used a model with no price. */
       unpriced_requests: number;
       cache_hits: number;
-      /** @description What the answers to those hits cost when they were made. */
+      /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
     };
     UsageView: {
-      /** @description What other replicas answered after this time may be missing. It is null if there are no others. */
+      /** @description Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
       complete_until: string | null;
       /** @description Empty without `group_by`. */
       data: components['schemas']['UsageGroup'][];
       next_cursor: string | null;
       requests: number;
-      /** @description Not counting those that the client gave up. */
+      /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
-      /** @description Cached tokens included. */
+      /** @description Input tokens, including cached ones. */
       input_tokens: number;
       cache_read_tokens: number;
       cache_write_tokens: number;
-      /** @description Reasoning included. */
+      /** @description Output tokens, including reasoning. */
       output_tokens: number;
       reasoning_tokens: number;
-      /** @description Of what had a price. Null if something had none and nothing else cost anything. */
+      /** @description The cost of the usage that had a price. Null if some usage had no price and the rest cost nothing. */
       cost_usd: number | null;
-      /** @description Those whose usage the provider did not report. */
+      /** @description The number of requests whose usage the provider did not report. */
       estimated_requests: number;
-      /** @description Those that used a model with no price. */
+      /** @description The number of requests that used a model with no price. */
       unpriced_requests: number;
       cache_hits: number;
-      /** @description What the answers to those hits cost when they were made. */
+      /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
     };
     SeriesPoint: {
-      /** @description The start of its step. */
+      /** @description The start of the step. */
       time: string;
-      /** @description How many requests the times come from. */
+      /** @description The number of requests that the percentiles are computed from. */
       timed_requests: number;
-      /** @description The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+      /** @description The number of requests in steps whose latencies are no longer known. The percentiles leave those steps out. */
       untimed_requests: number;
       latency_p50_ms: number | null;
       latency_p95_ms: number | null;
-      /** @description Of streams. */
+      /** @description The median time to the first token, which only streams have. */
       first_token_p50_ms: number | null;
       first_token_p95_ms: number | null;
       requests: number;
-      /** @description Not counting those that the client gave up. */
+      /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
-      /** @description Cached tokens included. */
+      /** @description Input tokens, including cached ones. */
       input_tokens: number;
       cache_read_tokens: number;
       cache_write_tokens: number;
-      /** @description Reasoning included. */
+      /** @description Output tokens, including reasoning. */
       output_tokens: number;
       reasoning_tokens: number;
-      /** @description Of what had a price. Null if something had none and nothing else cost anything. */
+      /** @description The cost of the usage that had a price. Null if some usage had no price and the rest cost nothing. */
       cost_usd: number | null;
-      /** @description Those whose usage the provider did not report. */
+      /** @description The number of requests whose usage the provider did not report. */
       estimated_requests: number;
-      /** @description Those that used a model with no price. */
+      /** @description The number of requests that used a model with no price. */
       unpriced_requests: number;
       cache_hits: number;
-      /** @description What the answers to those hits cost when they were made. */
+      /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
     };
     SeriesView: {
-      /** @description What other replicas answered after this time may be missing. It is null if there are no others. */
+      /** @description Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
       complete_until: string | null;
       /** @description Every step, oldest first, even if it has no request. */
       data: components['schemas']['SeriesPoint'][];
-      /** @description How many requests the times come from. */
+      /** @description The number of requests that the percentiles are computed from. */
       timed_requests: number;
-      /** @description The requests in steps whose times are no longer known. The percentiles leave those steps out. */
+      /** @description The number of requests in steps whose latencies are no longer known. The percentiles leave those steps out. */
       untimed_requests: number;
       latency_p50_ms: number | null;
       latency_p95_ms: number | null;
-      /** @description Of streams. */
+      /** @description The median time to the first token, which only streams have. */
       first_token_p50_ms: number | null;
       first_token_p95_ms: number | null;
       requests: number;
-      /** @description Not counting those that the client gave up. */
+      /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
-      /** @description Cached tokens included. */
+      /** @description Input tokens, including cached ones. */
       input_tokens: number;
       cache_read_tokens: number;
       cache_write_tokens: number;
-      /** @description Reasoning included. */
+      /** @description Output tokens, including reasoning. */
       output_tokens: number;
       reasoning_tokens: number;
-      /** @description Of what had a price. Null if something had none and nothing else cost anything. */
+      /** @description The cost of the usage that had a price. Null if some usage had no price and the rest cost nothing. */
       cost_usd: number | null;
-      /** @description Those whose usage the provider did not report. */
+      /** @description The number of requests whose usage the provider did not report. */
       estimated_requests: number;
-      /** @description Those that used a model with no price. */
+      /** @description The number of requests that used a model with no price. */
       unpriced_requests: number;
       cache_hits: number;
-      /** @description What the answers to those hits cost when they were made. */
+      /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
     };
     CostLine: {
@@ -851,21 +851,21 @@ export interface components {
        *     the cost that the response stated, and `other` is what the ledger's counts do not explain.
        */
       item: string;
-      /** @description Tokens, or what the item names. No two lines count the same token. */
+      /** @description The number of tokens, or of the unit that `item` names. No two lines count the same token. */
       quantity: number | null;
-      /** @description For a million of them. */
+      /** @description The price of one million units of the item. */
       usd_per_million: number | null;
       cost_usd: number;
-      /** @description The model that used it, unless that is the attempt's own. */
+      /** @description The model that used the item, unless that is the attempt's own model. */
       model?: string;
-      /** @description True if it has no rate. Tokens are then counted at an ordinary rate, and anything else at nothing. */
+      /** @description True if the item has no rate. Tokens are then counted at an ordinary rate, and anything else as free. */
       unpriced?: boolean;
     };
     AttemptView: {
       provider: string;
       /** @description The model that the provider was asked for. */
       model: string;
-      /** @description `ok`, or whose fault the failure was. */
+      /** @description `ok`, or the classification of the error. */
       outcome: string;
       /** @description The provider's HTTP status. */
       status: number | null;
@@ -880,9 +880,9 @@ export interface components {
       usage_estimated?: boolean;
       cost_usd?: number | null;
       price_version?: string;
-      /** @description If only some of its usage had a rate: what was counted against budgets. */
+      /** @description The amount that was counted against budgets, if only some of the usage had a rate. */
       partial_cost_usd?: number;
-      /** @description Present unless its cost is only plain tokens at the standard rates. */
+      /** @description The itemised cost. Absent if the cost is only plain tokens at the standard rates. */
       cost_lines?: components['schemas']['CostLine'][];
     };
     GuardrailView: {
@@ -890,11 +890,11 @@ export interface components {
       /** @enum {string} */
       on: 'output' | 'input';
       /**
-       * @description With `failed`, an outside check could not be made.
+       * @description `failed` means that an external guardrail could not be consulted.
        * @enum {string}
        */
       outcome: 'blocked' | 'redacted' | 'recorded' | 'injected' | 'failed';
-      /** @description How many of each kind of thing, or why the check failed. */
+      /** @description The number of findings of each kind, or the reason why the guardrail failed. */
       found: {
         [key: string]: number;
       };
@@ -903,18 +903,18 @@ export interface components {
       provider: string;
       model: string;
       /**
-       * @description With `resting`, its provider had asked for a pause.
+       * @description `resting` means that the target was in a cooldown that its provider had asked for.
        * @enum {string}
        */
       reason: 'unsuited' | 'breaker_open' | 'resting' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
-      /** @description For `unsuited`, what it could not take. */
+      /** @description For the reason `unsuited`, the feature that the target does not support. */
       detail?: string;
-      /** @description How many attempts had been made by then. */
+      /** @description The number of attempts that had been made before the target was skipped. */
       after_attempts: number;
     };
     RequestView: {
       id: string;
-      /** @description When it arrived. */
+      /** @description When the request arrived. */
       time: string;
       key_id: string;
       team: string | null;
@@ -922,12 +922,12 @@ export interface components {
       tags: string[];
       client_request_id: string | null;
       endpoint: string;
-      /** @description As the client named it. */
+      /** @description The model as the client named it. */
       model: string;
-      /** @description The wildcard that the name matched. */
+      /** @description The wildcard pattern that the model's name matched. */
       model_pattern: string | null;
       stream: boolean;
-      /** @description A stream that failed after it began has 200 here, so go by `outcome`. */
+      /** @description The HTTP status. A stream that failed after it began has the status 200, so use `outcome` to detect errors. */
       status: number;
       /** @enum {string} */
       outcome: 'cancelled' | 'ok' | 'error';
@@ -936,17 +936,17 @@ export interface components {
       duration_ms: number;
       first_token_ms: number | null;
       overhead_ms: number | null;
-      /** @description Cached tokens included. Null if no provider used any. */
+      /** @description Input tokens, including cached ones. Null if no provider used any. */
       input_tokens: number | null;
       cache_read_tokens: number | null;
       cache_write_tokens: number | null;
-      /** @description Reasoning included. */
+      /** @description Output tokens, including reasoning. */
       output_tokens: number | null;
       reasoning_tokens: number | null;
       usage_estimated: boolean;
-      /** @description If it is `unpriced`, only the part that was counted against budgets. */
+      /** @description The cost. If the request is `unpriced`, this is only the part that was counted against budgets. */
       cost_usd: number | null;
-      /** @description Some of its usage had no price. */
+      /** @description True if some of the usage had no price. */
       unpriced: boolean;
       /** @description What had no rate, such as `image_generation` or `tier:priority`. Empty if the model has no price at all. */
       unpriced_items: string[];
@@ -954,30 +954,33 @@ export interface components {
       service_tier: string | null;
       price_version: string | null;
       attempts: components['schemas']['AttemptView'][];
-      /** @description It was a raw call, whose usage nobody can tell. */
+      /** @description True for a raw call, whose usage cannot be measured. */
       usage_unmeasured: boolean;
-      /** @description The images, seconds, characters and hosted tool calls that it used. */
+      /** @description The images, seconds, characters and hosted tool calls that the request used. */
       units: {
         [key: string]: number;
       } | null;
       /** @enum {string|null} */
       cache: 'hit' | 'miss' | null;
-      /** @description For a hit by meaning. */
+      /** @description The similarity of the prompts, for a semantic cache hit. */
       cache_similarity: number | null;
-      /** @description What the cached answer took to make. */
+      /** @description What the cached response cost when it was generated. */
       saved_usd: number | null;
       saved_tokens: number | null;
-      /** @description Those that found or did something. */
+      /** @description The guardrails that found or changed something. */
       guardrails: components['schemas']['GuardrailView'][];
-      /** @description For an embedding, a moderation or a job's bill: the request that caused it. */
+      /**
+       * @description For an embedding, a moderation or a job's bill that the gateway recorded itself, the id of the request that caused
+       *     it.
+       */
       parent_id: string | null;
-      /** @description The file, batch or stored response that it made. */
+      /** @description The id of the file, batch or stored response that the request created. */
       object_id: string | null;
-      /** @description The first 16. */
+      /** @description The first 16 targets that were skipped. */
       skipped: components['schemas']['SkipView'][];
-      /** @description What the last attempt's translation left out or changed. */
+      /** @description The request fields that the last attempt's translation left out or changed. */
       dropped: string[];
-      /** @description The cap on each choice that the gateway added, so that the response fits a budget. */
+      /** @description The limit on each choice's output tokens that the gateway added so that the response fits a budget. */
       token_cap: number | null;
     };
     RequestPage: {
@@ -986,42 +989,45 @@ export interface components {
       next_cursor: string | null;
     };
     Charge: {
-      /** @description Its place among the request's attempts, from 1. */
+      /** @description The attempt's position among the request's attempts, from 1. */
       attempt: number;
       provider: string;
       model: string;
-      /** @description Null if any of its usage had no rate. */
+      /** @description The attempt's cost. Null if any of its usage had no rate. */
       cost_usd: number | null;
-      /** @description If only some of its usage had a rate: what was counted against budgets. */
+      /** @description The amount that was counted against budgets, if only some of the usage had a rate. */
       partial_cost_usd: number | null;
       price_version: string | null;
       usage_estimated: boolean;
-      /** @description They add up to its cost, or its partial cost. Null if it had no price, or the gateway no longer has that version of it. */
+      /**
+       * @description The lines, which add up to the cost or the partial cost. Null if the attempt had no price, or if the gateway no
+       *     longer has that version of the price.
+       */
       lines: components['schemas']['CostLine'][] | null;
     };
     CostView: {
-      /** @description If it is `unpriced`, only the part that was counted against budgets. */
+      /** @description The cost. If the request is `unpriced`, this is only the part that was counted against budgets. */
       cost_usd: number | null;
       unpriced: boolean;
-      /** @description Empty if no provider billed for it. */
+      /** @description One charge for each billed attempt. Empty if no provider billed for the request. */
       charges: components['schemas']['Charge'][];
     };
     ContentView: {
       id: string;
-      /** @description The request's JSON, as guardrails left it. */
+      /** @description The request's JSON, after any changes by guardrails. */
       prompt: string | null;
-      /** @description The text that the client got. */
+      /** @description The text of the response that the client received. */
       answer: string | null;
-      /** @description It was too long, and its middle is left out. */
+      /** @description True if the prompt was too long, so that its middle is left out. */
       prompt_cut: boolean;
       answer_cut: boolean;
     };
     AuditView: {
       id: number;
       time: string;
-      /** @description The id of the key that made the change, or `user:` and the person. */
+      /** @description The id of the key that made the change, or `user:` followed by the person's identifier. */
       actor: string;
-      /** @description Such as `key.create` or `team.update`. */
+      /** @description The kind of change, such as `key.create` or `team.update`. */
       action: string;
       /** @description A key's id or a team's name. */
       target: string;
@@ -1041,7 +1047,7 @@ export interface components {
       /** @enum {string} */
       period: 'day' | 'week' | 'month' | 'total';
       alerts: number[];
-      /** @description In this period, by the ledger. */
+      /** @description The spend in the current period, according to the ledger. */
       spent_usd: number;
       /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
       spent_incomplete?: boolean;
@@ -1052,14 +1058,14 @@ export interface components {
       id: string;
       name: string;
       team: string | null;
-      /** @description The share that is spent, which can pass 1. A budget of nothing has 1. */
+      /** @description The share of the budget that is spent, which can exceed 1. A budget of zero has the share 1. */
       used: number;
     };
     BudgetList: {
       data: components['schemas']['HeldBudget'][];
     };
     PurgeView: {
-      /** @description `all`, or `team:`, `key:` or `model:` and a name. */
+      /** @description What was purged: `all`, or `team:`, `key:` or `model:` followed by a name. */
       purged: string;
     };
     PriceView: {
@@ -1073,19 +1079,19 @@ export interface components {
       provider: string;
       model: string;
       weight: number;
-      /** @description Null if none is known, or under a wildcard that leaves it to the list. */
+      /** @description Null if no price is known, or if the target is a wildcard whose models are each priced from the price list. */
       price: components['schemas']['PriceView'] | null;
       /**
-       * @description Under a wildcard, the worst among its models.
+       * @description The circuit breaker's state. For a wildcard target, this is the worst state among its models.
        * @enum {string}
        */
       breaker: 'open' | 'closed' | 'half-open';
       in_flight: number;
-      /** @description Requests that wait for room under its quota. */
+      /** @description The number of requests that are waiting for capacity under the target's quota. */
       queued: number;
-      /** @description Recent average time to a whole answer. */
+      /** @description The recent average latency of non-streaming responses. */
       latency_ms: number | null;
-      /** @description Recent average time to a stream's first content. */
+      /** @description The recent average time to a stream's first content. */
       first_token_ms: number | null;
     };
     ModelView: {
@@ -1113,16 +1119,16 @@ export interface components {
       team: string | null;
     };
     MeView: {
-      /** @description As the audit trail and the ledger name the caller. */
+      /** @description The principal's id, as it appears in the audit trail and the ledger. */
       id: string;
       name: string;
       /** @enum {string} */
-      method: 'key' | 'oidc' | 'master_key';
-      /** @description All that the caller may take, the present one included. */
+      method: 'key' | 'master_key' | 'oidc';
+      /** @description Every role that the principal may switch to, including the current one. */
       seats: components['schemas']['Seat'][];
-      /** @description With a cookie, every method but GET needs this in the header `x-sluice-csrf`. */
+      /** @description With a session cookie, every request other than a GET must send this token in the header `x-sluice-csrf`. */
       csrf_token: string | null;
-      /** @description When the sign-in ends. */
+      /** @description When the session expires. */
       expires_at: string | null;
       /** @enum {string} */
       role: 'admin' | 'viewer' | 'team_admin';
@@ -1160,12 +1166,12 @@ export interface operations {
   listKeys: {
     parameters: {
       query?: {
-        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+        /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         include_revoked?: boolean;
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
       };
       header?: never;
@@ -1362,9 +1368,9 @@ export interface operations {
   listTeams: {
     parameters: {
       query?: {
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
       };
       header?: never;
@@ -1526,22 +1532,22 @@ export interface operations {
   reportUsage: {
     parameters: {
       query?: {
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
         /** @description Any of `team`, `key`, `model`, `tag` and one of `hour`, `day` and `month`, with commas between them. */
         group_by?: string;
-        /** @description CSV holds every group, and has no pages. */
+        /** @description The response's format. A CSV report contains every group and is not paginated. */
         format?: 'json' | 'csv';
-        /** @description Included. A date, which starts at midnight UTC, or a time with its zone. */
+        /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
         from?: string;
-        /** @description Not included. */
+        /** @description The end of the range, exclusive. */
         to?: string;
-        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+        /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
-        /** @description As clients named it. */
+        /** @description The model as clients named it. */
         model?: string;
         tag?: string;
       };
@@ -1575,16 +1581,16 @@ export interface operations {
   seriesUsage: {
     parameters: {
       query: {
-        /** @description It is moved back to the start of its step. */
+        /** @description The start of the range, which is rounded down to a whole step. */
         from: string;
-        /** @description It is moved on to the end of its step. The default is now. */
+        /** @description The end of the range, which is rounded up to a whole step. The default is now. */
         to?: string;
-        /** @description There can be 200 of them. */
+        /** @description The length of each step. A series can have at most 200 steps. */
         step: 'minute' | 'hour' | 'day';
-        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+        /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
-        /** @description As clients named it. */
+        /** @description The model as clients named it. */
         model?: string;
         tag?: string;
       };
@@ -1617,9 +1623,9 @@ export interface operations {
   listRequests: {
     parameters: {
       query?: {
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
         outcome?: 'ok' | 'error' | 'cancelled';
         status?: number;
@@ -1627,14 +1633,14 @@ export interface operations {
         cache?: 'hit' | 'miss';
         end_user?: string;
         client_request_id?: string;
-        /** @description Included. A date, which starts at midnight UTC, or a time with its zone. */
+        /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
         from?: string;
-        /** @description Not included. */
+        /** @description The end of the range, exclusive. */
         to?: string;
-        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+        /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         key_id?: string;
-        /** @description As clients named it. */
+        /** @description The model as clients named it. */
         model?: string;
         tag?: string;
       };
@@ -1760,11 +1766,11 @@ export interface operations {
   listAudit: {
     parameters: {
       query?: {
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
-        /** @description A name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
+        /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         target?: string;
         actor?: string;
@@ -1800,7 +1806,7 @@ export interface operations {
     parameters: {
       query?: {
         team?: string;
-        /** @description How many of the fullest to give. */
+        /** @description The number of budgets to return, most used first. */
         limit?: number;
       };
       header?: never;
@@ -1833,9 +1839,9 @@ export interface operations {
     parameters: {
       query?: {
         team?: string;
-        /** @description A key in a team shares that team's cache, which is then purged. */
+        /** @description Purges this key's cache. A key in a team shares the team's cache, so the whole team's cache is purged. */
         key_id?: string;
-        /** @description For every team. A name under a wildcard purges all of the wildcard. */
+        /** @description Purges this model's cache for every team. A name that matches a wildcard purges all of the wildcard's models. */
         model?: string;
       };
       header?: never;
@@ -1867,9 +1873,9 @@ export interface operations {
   listModels: {
     parameters: {
       query?: {
-        /** @description The most items in one page. */
+        /** @description The maximum number of items on a page. */
         limit?: number;
-        /** @description The `next_cursor` of the page before. */
+        /** @description The `next_cursor` of the previous page. */
         cursor?: string;
       };
       header?: never;
@@ -2019,7 +2025,7 @@ export interface operations {
   startOidc: {
     parameters: {
       query?: {
-        /** @description The page of the console to go on to. */
+        /** @description The console page to open after signing in. */
         next?: string;
       };
       header?: never;

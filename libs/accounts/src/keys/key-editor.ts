@@ -56,7 +56,7 @@ export class KeyEditor {
     hook: IssueHook = {},
   ): Promise<IssuedKey> {
     const { secret, ...secretColumns } = newSecret(hook.secret);
-    const row = await this.store.change(requester.keyId, async (transaction) => {
+    const row = await this.store.transaction(requester.keyId, async (transaction) => {
       const id = `key_${transaction.time.toString(36)}${randomBytes(6).toString('hex')}`;
       const requested = { ...input, ...(await hook.prepare?.(transaction, id, undefined)) };
       const fields = { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
@@ -117,7 +117,7 @@ export class KeyEditor {
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
     if (declared !== undefined && canSeeTeamName(requester, declared.team?.name)) throw declaredInConfig('key', id);
-    return this.store.change(requester.keyId, async (transaction) => {
+    return this.store.transaction(requester.keyId, async (transaction) => {
       const before = await transaction.keys.findById(id);
       if (before === undefined || !canSeeTeamId(requester, before.team)) throw keyNotFound(id);
       checkRole(requester, keySettings(before));

@@ -73,7 +73,7 @@ export class TeamEditor {
     work: (transaction: AccountTransaction, before: TeamRow | undefined) => Promise<TeamRow>,
   ): Promise<TeamRow> {
     if (this.config.current.access.teams.some((team) => team.name === name)) throw declaredInConfig('team', name);
-    return this.store.change(requester.keyId, async (transaction) =>
+    return this.store.transaction(requester.keyId, async (transaction) =>
       work(transaction, await transaction.teams.findByName(name)),
     );
   }

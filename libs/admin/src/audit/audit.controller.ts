@@ -1,7 +1,6 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { AccountStore, TeamNames, resolveTeamId, type AuditRow } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
-import { CurrentPrincipal } from '../input/current-principal';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { AuditQuery, type AuditPage, type AuditView } from './audit.dto';

@@ -1,7 +1,6 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { resolveTeamName } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
-import { CurrentPrincipal } from '../input/current-principal';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';

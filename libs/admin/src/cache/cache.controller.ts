@@ -1,10 +1,9 @@
 import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
 import { AccountDirectory, AccountStore, canSeeTeamId, resolveTeamName, type Team } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
 import { accountOf, forbidden, invalidRequest, notFound } from '@sluice/core';
 import { Router } from '@sluice/routing';
-import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
 import { PurgeQuery, type PurgeView } from './cache.dto';
@@ -26,7 +25,7 @@ export class CacheController {
   async purge(@CurrentPrincipal() principal: Principal, @Query() query: PurgeQuery): Promise<PurgeView> {
     const { scope, team } = await this.scopeOf(principal, query);
     const purged = team === undefined ? scope : accountOf('team', team.name);
-    await this.store.change(principal.keyId, async (change) => {
+    await this.store.transaction(principal.keyId, async (change) => {
       await change.audit(purged, team?.id ?? null, { action: 'cache.purge', changes: {} });
       await this.purges.add(change.session, scope);
     });

@@ -1,9 +1,8 @@
 import { Body, Controller, Delete, Get, Header, HttpCode, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
 import { KeyEditor } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
-import { CurrentPrincipal } from '../input/current-principal';
 import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 

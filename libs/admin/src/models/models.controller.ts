@@ -1,12 +1,11 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { AccountDirectory } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
-import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { PageQuery } from '../paging.dto';
@@ -48,7 +47,7 @@ export class AdminModelsController {
 
   private toTarget(config: TargetConfig): TargetView {
     const { provider, model, weight } = config;
-    const { breaker, inFlight, wholeLatency, streamLatency } = this.router.status(config);
+    const { breaker, inFlight, nonStreamingLatency, streamLatency } = this.router.status(config);
     const price = this.prices.of({ config, model }, Date.now());
     return {
       provider: provider.name,
@@ -67,7 +66,7 @@ export class AdminModelsController {
       breaker,
       in_flight: inFlight,
       queued: this.quotas.queuedFor(this.router.idsOf(config)),
-      latency_ms: wholeLatency === undefined ? null : Math.round(wholeLatency),
+      latency_ms: nonStreamingLatency === undefined ? null : Math.round(nonStreamingLatency),
       first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
     };
   }

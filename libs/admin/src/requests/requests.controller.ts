@@ -1,9 +1,8 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { TeamNames, canSeeTeamId } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { notFound } from '@sluice/core';
 import { ContentLog, Reports } from '@sluice/ledger';
-import { CurrentPrincipal } from '../input/current-principal';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { CompleteUntil } from '../usage/complete-until';

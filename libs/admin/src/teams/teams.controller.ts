@@ -1,8 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
 import { TeamEditor } from '@sluice/accounts';
-import { Access, Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
-import { CurrentPrincipal } from '../input/current-principal';
 import { PageQuery } from '../paging.dto';
 import { NewTeam, TeamChange, type TeamPage, type TeamView } from './team.dto';
 import { Teams } from './team-views';

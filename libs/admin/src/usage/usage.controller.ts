@@ -1,6 +1,5 @@
 import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
-import { Access, Principal } from '@sluice/auth';
-import { CurrentPrincipal } from '../input/current-principal';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { CompleteUntil } from './complete-until';
 import { SeriesViews } from './series-views';

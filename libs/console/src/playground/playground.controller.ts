@@ -1,7 +1,7 @@
 import { Body, Controller, HttpCode, Post, Res, UsePipes } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { InputPipe, CurrentPrincipal } from '@sluice/admin';
-import { Access, Principal } from '@sluice/auth';
+import { InputPipe } from '@sluice/admin';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { BufferedRequest, HttpServer } from '@sluice/http-server';
 import { CHAT_ROUTE, CallRunner } from '@sluice/inference';
 import { Trial } from './playground.dto';

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Header, Patch, Req, UsePipes } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { InputPipe, CurrentPrincipal } from '@sluice/admin';
-import { Access, Principal } from '@sluice/auth';
+import { InputPipe } from '@sluice/admin';
+import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { forbidden, invalidRequest } from '@sluice/core';
 import { toMe } from './me-view';
 import { isSameRole } from './roles';

@@ -90,7 +90,7 @@ export class Sessions {
     const changes = Object.entries({ method, role, ...facts }).map(
       ([field, to]) => [field, { from: null, to }] as const,
     );
-    return this.store.change(person, async (change) => {
+    return this.store.transaction(person, async (change) => {
       await this.repository.insert(change.session, row);
       const teamId = team === null ? null : (this.directory.team(team)?.id ?? null);
       await change.audit('console', teamId, { action: 'console.sign_in', changes: Object.fromEntries(changes) });

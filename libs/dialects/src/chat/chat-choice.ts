@@ -18,7 +18,7 @@ export function finishReason(choice: JsonObject): string | undefined {
 /** Returns the error that a choice reports, if any. */
 export function choiceFailure(choice: JsonObject, context: ResponseContext): GatewayError | undefined {
   const report = choice.error === undefined ? undefined : readErrorReport({ error: choice.error });
-  if (report !== undefined) return context.blame(report);
+  if (report !== undefined) return context.classifyError(report);
   const reason = finishReason(choice);
   if (reason === undefined || !FAILED_FINISHES.has(reason)) return undefined;
   return failedFinish(reason);

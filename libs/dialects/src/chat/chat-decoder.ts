@@ -44,7 +44,7 @@ export class ChatDecoder implements Decoder {
     reply.usage = readChatUsage(response, reply.extras.serviceTier) ?? reply.usage;
     reply.model ??= textOf(response.model) || undefined;
     const report = readErrorReport(response);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
     const [choice] = objectsOf(response.choices);
     if (choice === undefined) return undefined;
     const failure = choiceFailure(choice, this.context);

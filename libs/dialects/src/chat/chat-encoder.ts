@@ -3,7 +3,7 @@ import type { AttemptContext } from '../client-request';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
-import { writeSeal } from '../neutral/signed-reasoning';
+import { encodeReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 const DELTA_FIELDS = { text: 'content', refusal: 'refusal', reasoning: 'reasoning_content' } as const;
@@ -103,7 +103,7 @@ export class ChatEncoder implements Encoder {
 function reasoningDetails({ blocks }: Reply): object[] | undefined {
   const signedParts = blocks.flatMap(({ signed }) => signed ?? []);
   if (signedParts.length === 0) return undefined;
-  return signedParts.map((signed, index) => ({ type: 'reasoning.encrypted', data: writeSeal(signed), index }));
+  return signedParts.map((signed, index) => ({ type: 'reasoning.encrypted', data: encodeReasoning(signed), index }));
 }
 
 function writeUsage(usage: Usage): string {

@@ -59,7 +59,7 @@ function findFailure(
   context: ResponseContext,
 ): GatewayError | undefined {
   const report = readErrorReport(fields);
-  if (report !== undefined) return context.blame(report);
+  if (report !== undefined) return context.classifyError(report);
   if (choices.length === 0) return malformedResponse('has no choices');
   let emptiedByFilter = context.filterFallsBack;
   for (const choice of choices) {

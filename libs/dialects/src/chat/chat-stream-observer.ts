@@ -72,7 +72,7 @@ export class ChatStreamObserver implements StreamCodec {
     const usage = chunk && readChatUsage(chunk, this.serviceTier);
     this.reported = usage ?? this.reported;
     if (name === 'error' || (chunk !== undefined && readErrorReport(chunk) !== undefined)) {
-      throw this.context.blame(readStreamError(data));
+      throw this.context.classifyError(readStreamError(data));
     }
     // A truncated last event is dropped. `close` decides whether the response was complete without it.
     if (chunk === undefined && unterminated) return '';
@@ -85,7 +85,7 @@ export class ChatStreamObserver implements StreamCodec {
   stray(text: string): void {
     this.sawStrayText = true;
     const report = readStrayError(text);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   close(): string {

@@ -36,7 +36,7 @@ export function readEmbeddingsResponse(
       const { items: rows, fields } = scanResponse(new JsonReader(bytes), 'data', scanRow);
       usage = readUsage(fields.usage);
       const report = readErrorReport(fields);
-      if (report !== undefined) throw context.blame(report);
+      if (report !== undefined) throw context.classifyError(report);
       const ordered = inInputOrder(rows, expected.count);
       const intact = ordered.every((row, i) => row === rows[i] && row.vector.encoding === expected.encoding);
       return {

@@ -3,7 +3,7 @@ import type { Destination } from '../destination';
 
 /** Returns an error body in OpenAI's format, unless the error carries a body of its own. */
 export function openaiErrorBody(error: GatewayError): string {
-  return error.relayedBody ?? error.restatedBody ?? JSON.stringify({ error: openaiError(error) });
+  return error.relayedBody ?? error.reformattedBody ?? JSON.stringify({ error: openaiError(error) });
 }
 
 export function hasOpenaiErrors({ platform }: Destination): boolean {

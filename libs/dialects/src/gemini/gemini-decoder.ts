@@ -31,7 +31,7 @@ export class GeminiDecoder implements Decoder {
   event(chunk: JsonObject): void {
     const { reply } = this;
     const report = readErrorReport(chunk);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
     reply.model ??= textOf(chunk.modelVersion) || undefined;
     const [candidate] = objectsOf(chunk.candidates);
     if (isObject(candidate?.groundingMetadata))

@@ -74,7 +74,7 @@ export class MessagesDecoder implements Decoder {
 
   private checkError(response: JsonObject): void {
     const report = readErrorReport(response);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   private readHead(message: JsonObject): void {

@@ -2,7 +2,7 @@ import type { Usage } from '@sluice/core';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import type { Block, Finish, Reply } from '../neutral/reply';
-import { writeSeal, type Seal } from '../neutral/signed-reasoning';
+import { encodeReasoning, type SignedReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 const STOP_REASONS: Readonly<Record<Finish, string>> = {
@@ -69,7 +69,7 @@ export class MessagesEncoder implements Encoder {
     const signature =
       signed === undefined
         ? ''
-        : this.startThinking() + this.deltaEvent('"signature_delta","signature"', writeSeal(signed));
+        : this.startThinking() + this.deltaEvent('"signature_delta","signature"', encodeReasoning(signed));
     return signature + event('content_block_stop', `"index":${this.index}`);
   }
 
@@ -82,7 +82,7 @@ export class MessagesEncoder implements Encoder {
    * Returns true if reasoning without text is sent. A signature on Gemini's text is never sent: Gemini does not need it
    * back, and Claude Code treats the last block of a response as its text.
    */
-  private shows(signed: Seal | undefined): boolean {
+  private shows(signed: SignedReasoning | undefined): boolean {
     return this.acceptsSignatures && signed?.kind !== 'text';
   }
 
@@ -91,7 +91,8 @@ export class MessagesEncoder implements Encoder {
   }
 
   private content({ type, id, name, text, signed }: Block): object {
-    if (type === 'reasoning') return { type: 'thinking', thinking: text, signature: writeSeal(signed as Seal) };
+    if (type === 'reasoning')
+      return { type: 'thinking', thinking: text, signature: encodeReasoning(signed as SignedReasoning) };
     if (type !== 'call') return { type: 'text', text };
     return { type: 'tool_use', id, name: this.toolNames.original(name).name, input: RawJson.ofObjectText(text) ?? {} };
   }

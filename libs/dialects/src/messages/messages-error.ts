@@ -13,7 +13,7 @@ const TYPES_BY_STATUS: Readonly<Record<number, string>> = {
 
 /** Returns an error body in Anthropic's format, unless the error carries a body of its own. */
 export function messagesErrorBody(error: GatewayError, requestId?: string): string {
-  const given = error.relayedBody ?? error.restatedBody;
+  const given = error.relayedBody ?? error.reformattedBody;
   if (given !== undefined) return given;
   const type = TYPES_BY_STATUS[error.status] ?? (error.status < 500 ? 'invalid_request_error' : 'api_error');
   // Claude Code compacts the conversation when it sees this prefix.

@@ -20,7 +20,7 @@ export function readMessagesResponse(body: ByteList, inputTokens: number, contex
   reported.message(message);
   const usage = reported.value;
   const report = readErrorReport(message) && readErrorText(text);
-  if (report !== undefined) return { failure: context.blame(report), usage };
+  if (report !== undefined) return { failure: context.classifyError(report), usage };
   if (!Array.isArray(message.content)) return { failure: malformedResponse('has no content'), usage };
   if (context.filterFallsBack && message.stop_reason === 'refusal' && message.content.length === 0) {
     return { failure: filteredResponse(), usage };
@@ -60,7 +60,8 @@ export class MessagesObserver implements StreamCodec {
     }
     if (data.startsWith('[DONE]')) return '';
     const event = parseObject(data);
-    if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
+    if (name === 'error' || readErrorReport(event) !== undefined)
+      throw this.context.classifyError(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
     if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     const type = name || textOf(event.type);
@@ -74,7 +75,7 @@ export class MessagesObserver implements StreamCodec {
   stray(text: string): void {
     this.sawStrayText = true;
     const report = readStrayError(text);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   close(): string {

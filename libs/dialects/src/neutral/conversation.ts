@@ -1,7 +1,7 @@
 import type { Effort } from '@sluice/core';
 import type { RawJson } from '../json/raw-json';
 import { Dropped } from './dropped';
-import type { Seal } from './signed-reasoning';
+import type { SignedReasoning } from './signed-reasoning';
 import { ToolNames } from './tool-names';
 
 /** Asks the provider to cache the prompt up to and including the marked part. */
@@ -29,7 +29,7 @@ export interface Reasoning {
   readonly type: 'reasoning';
   readonly text: string;
   /** Absent if the reasoning did not come through one of the gateway's translations. */
-  readonly signed: Seal | undefined;
+  readonly signed: SignedReasoning | undefined;
 }
 
 export interface Call {

@@ -1,8 +1,11 @@
 import type { AssistantPart } from './conversation';
-import type { Seal } from './signed-reasoning';
+import type { SignedReasoning } from './signed-reasoning';
 
 /** Inserts reasoning at its original positions among the text and the tool calls of one response. */
-export function interleaveReasoning(parts: readonly AssistantPart[], signedParts: readonly Seal[]): AssistantPart[] {
+export function interleaveReasoning(
+  parts: readonly AssistantPart[],
+  signedParts: readonly SignedReasoning[],
+): AssistantPart[] {
   const texts = parts.filter((part) => part.type === 'text').reverse();
   const calls = parts.filter((part) => part.type === 'call');
   const merged: AssistantPart[] = [];

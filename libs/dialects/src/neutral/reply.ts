@@ -2,7 +2,7 @@ import { formatSize, malformedResponse, type Counts, type Usage } from '@sluice/
 import { unusableOutput } from '../errors/response-errors';
 import { RawJson } from '../json/raw-json';
 import { PORTABLE_ID } from './call-ids';
-import type { Seal } from './signed-reasoning';
+import type { SignedReasoning } from './signed-reasoning';
 
 export type Finish = 'stop' | 'tool_calls' | 'length' | 'content_filter';
 
@@ -17,7 +17,7 @@ export interface Block {
   readonly id: string;
   readonly name: string;
   /** Set on every reasoning block by the time that the block is closed. */
-  signed: Seal | undefined;
+  signed: SignedReasoning | undefined;
 }
 
 export interface BlockListener {
@@ -96,7 +96,7 @@ export class Reply {
    * Signs and closes the open reasoning block, or adds one with no text. `coversText` is true if the provider signed
    * the text.
    */
-  addSignature(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, coversText = false): void {
+  addSignature(facts: Pick<SignedReasoning, 'kind' | 'data' | 'id' | 'next'>, coversText = false): void {
     const block = this.open?.type === 'reasoning' ? this.open : this.start('reasoning');
     this.keep(facts.data);
     this.pieces++;
@@ -198,7 +198,10 @@ export class Reply {
     throw malformedResponse(`is larger than the limit of ${formatSize(this.options.maxSize)}`, 'response_too_large');
   }
 
-  private toSignedReasoning(facts: Pick<Seal, 'kind' | 'data' | 'id' | 'next'>, text: string | undefined): Seal {
+  private toSignedReasoning(
+    facts: Pick<SignedReasoning, 'kind' | 'data' | 'id' | 'next'>,
+    text: string | undefined,
+  ): SignedReasoning {
     return { issuer: this.options.issuer, ...facts, text, chars: this.chars, calls: this.callIds.size };
   }
 }

@@ -21,7 +21,7 @@ const KINDS = [
  * Everything that a provider needs to get its own reasoning back in a later turn. The client carries it, encoded, between
  * requests, and the gateway neither signs nor encrypts it, so its contents are untrusted.
  */
-export interface Seal {
+export interface SignedReasoning {
   /** The id of the destination that issued the reasoning. The reasoning is sent to no other destination. */
   readonly issuer: string;
   readonly kind: (typeof KINDS)[number];
@@ -43,7 +43,7 @@ export interface Seal {
 /** Signed reasoning is encoded as `sluice.1.ISSUER.FACTS.DATA`. No provider's signature has a dot in that position. */
 export const REASONING_PREFIX = 'sluice.1.';
 
-export function writeSeal({ issuer, data, ...facts }: Seal): string {
+export function encodeReasoning({ issuer, data, ...facts }: SignedReasoning): string {
   return `${REASONING_PREFIX}${issuer}.${Buffer.from(JSON.stringify(facts)).toString('base64url')}.${data}`;
 }
 
@@ -56,7 +56,7 @@ export function issuerOf(token: string): string {
 }
 
 /** Decodes signed reasoning. Returns `undefined` if the text is incomplete, or the gateway did not encode it. */
-export function decodeReasoning(token: string | undefined): Seal | undefined {
+export function decodeReasoning(token: string | undefined): SignedReasoning | undefined {
   if (token === undefined || !isEncodedReasoning(token)) return undefined;
   const issuer = issuerOf(token);
   const start = REASONING_PREFIX.length + issuer.length + 1;

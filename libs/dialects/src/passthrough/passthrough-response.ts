@@ -21,7 +21,7 @@ export function readJsonResponse(
   const report =
     typeof response.id === 'string' && response.object === 'response' ? undefined : readErrorReport(response);
   try {
-    return report === undefined ? { body, usage: read(response) } : { failure: context.blame(report) };
+    return report === undefined ? { body, usage: read(response) } : { failure: context.classifyError(report) };
   } catch (thrown) {
     return { failure: GatewayError.from(thrown) };
   }
@@ -54,7 +54,8 @@ export class PassthroughObserver implements StreamCodec {
       return this.ended ? text : '';
     }
     const event = parseObject(data);
-    if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
+    if (name === 'error' || readErrorReport(event) !== undefined)
+      throw this.context.classifyError(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
     if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     this.contentEvents++;
@@ -65,7 +66,7 @@ export class PassthroughObserver implements StreamCodec {
 
   stray(text: string): void {
     const report = readStrayError(text);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   close(): string {

@@ -2,7 +2,7 @@ import { parseObject, textOf } from '../json/json-value';
 import { RawJson, writeJson } from '../json/raw-json';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block } from '../neutral/reply';
-import { writeSeal } from '../neutral/signed-reasoning';
+import { encodeReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
 
 export type ItemStatus = 'in_progress' | 'completed' | 'incomplete';
@@ -21,7 +21,7 @@ export function outputItem(
   };
   const parts = text === '' ? [] : [outputPart(block)];
   if (block.type === 'reasoning')
-    return write('rs', 'reasoning', { summary: parts, encrypted_content: signed && writeSeal(signed) });
+    return write('rs', 'reasoning', { summary: parts, encrypted_content: signed && encodeReasoning(signed) });
   if (block.type !== 'call') return write('msg', 'message', { status, role: 'assistant', content: parts });
   const { name, namespace, kind } = toolNames.original(block.name);
   const call = { status, call_id: block.id };

@@ -18,7 +18,7 @@ export function finalResponse(type: string, event: JsonObject): JsonObject | und
 /** Returns how a response ended. Throws if the response failed or is invalid. */
 export function finishOf(response: JsonObject, context: ResponseContext): Finish {
   const report = readErrorReport({ error: response.error });
-  if (report !== undefined) throw context.blame(report);
+  if (report !== undefined) throw context.classifyError(report);
   if (!Array.isArray(response.output)) throw malformedResponse('has no output');
   const status = textOf(response.status) || 'completed';
   if (status === 'completed') return 'stop';

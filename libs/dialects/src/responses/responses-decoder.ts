@@ -66,7 +66,7 @@ export class ResponsesDecoder implements Decoder {
         return this.takeDone(objectOf(event.item));
     }
     const report = readErrorReport(event);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
     const final = finalResponse(type, event);
     if (final !== undefined) this.readBody(final);
   }

@@ -87,7 +87,8 @@ export class ResponsesObserver implements StreamCodec {
     if (data.startsWith('[DONE]')) this.ended = true;
     if (this.ended || name === 'ping') return '';
     const event = parseObject(fromLatin1(data));
-    if (name === 'error' || readErrorReport(event) !== undefined) throw this.context.blame(readStreamError(data));
+    if (name === 'error' || readErrorReport(event) !== undefined)
+      throw this.context.classifyError(readStreamError(data));
     if (event === undefined && unterminated) return '';
     if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     const type = textOf(event.type) || name;
@@ -100,7 +101,7 @@ export class ResponsesObserver implements StreamCodec {
   stray(text: string): void {
     this.sawStrayText = true;
     const report = readStrayError(text);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   close(): string {

@@ -12,7 +12,7 @@ import { findTexts, readText, type TextLocation } from './find-texts';
 export interface Question {
   readonly text: string;
   /** The locations of the text in the body. */
-  readonly places: readonly TextLocation[];
+  readonly locations: readonly TextLocation[];
 }
 
 const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;
@@ -46,5 +46,5 @@ export function findQuestion(bytes: Buffer): Question | undefined {
     (location) => location.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(location.path.slice(path.length)),
   );
   const text = locations.map((location) => readText(bytes, location)).join('\n');
-  return text.trim() === '' ? undefined : { text, places: locations };
+  return text.trim() === '' ? undefined : { text, locations: locations };
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { TenantMemory } from '../client-request';
 import type { Conversation } from '../neutral/conversation';
 import type { Reply } from '../neutral/reply';
-import { decodeReasoning, writeSeal } from '../neutral/signed-reasoning';
+import { decodeReasoning, encodeReasoning } from '../neutral/signed-reasoning';
 import { interleaveReasoning } from '../neutral/interleave-reasoning';
 
 /** A tool call id shorter than this, such as `call_0`, recurs in other responses. */
@@ -39,7 +39,7 @@ export function rememberReasoning({ blocks }: Reply, history: CallHistory, memor
   const call = blocks.find(({ type }) => type === 'call');
   if (call === undefined) return;
   const signedParts = blocks.flatMap(({ signed, text }) =>
-    signed === undefined ? [] : writeSeal(signed.kind === 'plain' ? { ...signed, text } : signed),
+    signed === undefined ? [] : encodeReasoning(signed.kind === 'plain' ? { ...signed, text } : signed),
   );
   if (signedParts.length > 0)
     memory.remember(keyOf(call.id, call.name, call.text, history), JSON.stringify(signedParts));

@@ -87,7 +87,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
     else if (name !== 'ping') {
       const event = this.parse(fromLatin1(data));
       if (event !== undefined) this.decoder.event(event, name);
-      if (name === 'error') throw this.context.blame(readStreamError(data));
+      if (name === 'error') throw this.context.classifyError(readStreamError(data));
       if (event === undefined && !unterminated) throw malformedResponse('has an event that is not a JSON object');
     }
     return this.take();
@@ -96,7 +96,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   stray(text: string): void {
     this.sawStrayText = true;
     const report = readStrayError(text);
-    if (report !== undefined) throw this.context.blame(report);
+    if (report !== undefined) throw this.context.classifyError(report);
   }
 
   close(): string {

@@ -50,7 +50,7 @@ export class AdmissionControl {
   sizeAttempt(call: Call, request: ClientRequest, target: Target): AttemptReservation | undefined {
     const { admission } = call.reservation;
     if (admission === undefined || !needsBudget(call)) return undefined;
-    const reservation = reservationFor(call, request, target, admission.left - call.record.knownCost);
+    const reservation = reservationFor(call, request, target, admission.remainingBudget - call.record.knownCost);
     if (reservation === undefined) throw ruledOut(notPriced(call));
     return (call.reservation.attempt = reservation);
   }
@@ -104,12 +104,12 @@ export class AdmissionControl {
     const once = async (): Promise<Refusal> =>
       this.reserve(call, routed, {
         id: `${call.record.id}.${++tries}`,
-        left: (call.reservation.admission as Admission).left,
+        left: (call.reservation.admission as Admission).remainingBudget,
       });
     const resized = async (refusal: Refusal): Promise<Refusal> => {
       if (!(refusal instanceof BudgetSpentError || refusal instanceof BudgetReservedError)) return refusal;
-      const { left, reserved: asked } = call.reservation.admission as Admission;
-      return this.firstCost(call, routed, left) < asked ? resized(await once()) : refusal;
+      const { remainingBudget, reserved: asked } = call.reservation.admission as Admission;
+      return this.firstCost(call, routed, remainingBudget) < asked ? resized(await once()) : refusal;
     };
     return this.waitForReservations(call, await resized(first), 0, async () => resized(await once()));
   }
@@ -135,7 +135,7 @@ export class AdmissionControl {
     attempt: ReservationTry,
   ): Refusal | Promise<Refusal> {
     const { principal, record } = call;
-    const balances = principal.budgets.map((holder) => this.spending.standing(holder, record.time));
+    const balances = principal.budgets.map((holder) => this.spending.balance(holder, record.time));
     if (!balances.some((balance) => balance instanceof Promise))
       return this.reserveAt(call, routed, attempt, balances as BudgetBalance[]);
     const loaded = Promise.all(balances.map((balance) => Promise.resolve(balance)));

@@ -97,14 +97,14 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   /** Called when the connection breaks, which does not matter if the outcome is already known. */
   fail(error: GatewayError): void {
-    if (this.reader?.decided) this.conclude('cut');
+    if (this.reader?.isComplete) this.conclude('cut');
     else this.failWith(error);
   }
 
   tick(now: number): void {
     try {
       if (this.reader?.isOverdue(now)) this.conclude('cut');
-      else if (!this.call.response.isCommitted && !this.reader?.decided)
+      else if (!this.call.response.isCommitted && !this.reader?.isComplete)
         checkAttemptTimeout(this.call, this.lease, this.reader !== undefined, this.sentAt, now);
     } catch (thrown) {
       this.failWith(thrown);
@@ -115,8 +115,8 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
   abort(error: GatewayError): void {
     const { reader } = this;
     const committed = this.call.response.isCommitted;
-    if (committed && reader?.decided && error.kind === 'gateway') return this.conclude('cut');
-    if (!committed || !(reader instanceof StreamRelay) || !(reader.decided || error.kind === 'cancelled'))
+    if (committed && reader?.isComplete && error.kind === 'gateway') return this.conclude('cut');
+    if (!committed || !(reader instanceof StreamRelay) || !(reader.isComplete || error.kind === 'cancelled'))
       return this.failWith(error);
     this.abortedWith = error;
     reader.readOnForUsage(performance.now());

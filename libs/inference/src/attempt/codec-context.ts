@@ -42,7 +42,7 @@ export class CodecContext implements AttemptContext {
     return this.lease.filterFallsBack;
   }
 
-  blame(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
+  classifyError(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
     this.wasRefused = true;
     const error = this.provider.classifyFailure({
       status,

@@ -9,7 +9,7 @@ import type { CodecContext } from './codec-context';
 export interface ResponseReader {
   readonly usage: Usage | undefined;
   /** True if the outcome would not change if the connection broke now. */
-  readonly decided: boolean;
+  readonly isComplete: boolean;
   /** Takes the next bytes, and returns true if no more should be read. */
   push(bytes: Buffer): boolean;
   /** Returns true if the attempt should stop waiting and `close`. */
@@ -49,7 +49,7 @@ export function chooseReader(
 /** Collects a non-streaming response. The client gets nothing until all of it has been checked. */
 export class BufferingReader implements ResponseReader {
   usage: Usage | undefined = undefined;
-  readonly decided = false;
+  readonly isComplete = false;
   receivedBytes = 0;
   private readonly silence = new StallTimer();
   private readonly body = new ByteList();
@@ -73,7 +73,7 @@ export class BufferingReader implements ResponseReader {
 
   isOverdue(now: number): boolean {
     const { streamIdleTimeout } = this.call.settings;
-    if (this.silence.lasted(this.body.length, now) >= streamIdleTimeout) throw idleTimeoutError(streamIdleTimeout);
+    if (this.silence.stalledFor(this.body.length, now) >= streamIdleTimeout) throw idleTimeoutError(streamIdleTimeout);
     return false;
   }
 
@@ -98,7 +98,7 @@ const ERROR_BODY_TIMEOUT_MS = 2000;
  */
 export class ErrorReader implements ResponseReader {
   readonly usage = undefined;
-  readonly decided = true;
+  readonly isComplete = true;
   private readonly body = new ByteList();
   private since: number | undefined = undefined;
 
@@ -120,7 +120,7 @@ export class ErrorReader implements ResponseReader {
     // The content type is ignored, because DeepSeek has labelled its errors `application/octet-stream`.
     const report = readErrorText(this.body.join().toString());
     const { status, retryAfterMs, errorType } = this.head;
-    throw this.context.blame(report && { ...report, type: report.type ?? errorType }, status, retryAfterMs);
+    throw this.context.classifyError(report && { ...report, type: report.type ?? errorType }, status, retryAfterMs);
   }
 
   abandon(): void {

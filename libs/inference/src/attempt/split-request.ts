@@ -23,7 +23,7 @@ interface Part {
 export class SplitRequest implements ResponseReader {
   /** The usage of the parts that have succeeded, which is billed even if the rest fail. */
   usage: Usage | undefined = undefined;
-  readonly decided = false;
+  readonly isComplete = false;
   private readonly open = new Set<Part>();
   private started = 0;
   private stopped = false;
@@ -35,7 +35,7 @@ export class SplitRequest implements ResponseReader {
 
   /** The share of the parts that have been sent and not refused, and whose usage has not arrived. */
   get unfinishedShare(): number {
-    const unfinished = [...this.open].filter(({ upstream, reader }) => upstream?.sent && !reader?.decided);
+    const unfinished = [...this.open].filter(({ upstream, reader }) => upstream?.sent && !reader?.isComplete);
     return unfinished.length / this.plan.bodies.length;
   }
 
@@ -78,7 +78,7 @@ export class SplitRequest implements ResponseReader {
       head: (head) => (part.reader = this.owner.readerFor(head, (body) => this.plan.readPart(index, body))),
       data: (bytes) => guarded(() => part.reader?.push(bytes) && this.finish(part, false)),
       end: () => guarded(() => this.finish(part, true)),
-      fail: (error) => guarded(() => (part.reader?.decided ? this.finish(part, false) : this.owner.fail(error))),
+      fail: (error) => guarded(() => (part.reader?.isComplete ? this.finish(part, false) : this.owner.fail(error))),
     });
   }
 

@@ -11,11 +11,11 @@ export interface AdaptedRequest {
   readonly body: ByteList;
   readonly request: ClientRequest;
   /** Applies those fields to the route. Called once the principal is known to be allowed the model. */
-  readonly steer: (route: Route) => Route;
+  readonly applyToRoute: (route: Route) => Route;
 }
 
 /** Adds another gateway's conventions to every call, so that its clients keep working. LiteLLM's is the only one. */
-export interface Adapter extends Pick<ErrorAdapter, 'restate'> {
+export interface Adapter extends Pick<ErrorAdapter, 'reformat'> {
   /** Called with each JSON body, in place of `scan`. */
   adapt(call: Call, body: ByteList, scan: Scan): AdaptedRequest;
   /** Called before the response's headers are sent. `headers` holds alternating names and values. */

@@ -78,7 +78,7 @@ export class CallRunner {
     }
 
     const adapter = this.adapters.current;
-    const sent = adapter && result instanceof GatewayError ? adapter.restate(result, call.dialect) : result;
+    const sent = adapter && result instanceof GatewayError ? adapter.reformat(result, call.dialect) : result;
     await (this.admission.settle(call) ?? endOfTick());
     this.records.emit(call.settle(sent));
     adapter?.settled(call);

@@ -134,14 +134,14 @@ export class Call implements Watched, ResponseListener {
   }
 
   /** Throws if the principal is blocked, if the client left during authentication, or if the replica is full. */
-  identify(principal: Principal, replica: Pick<Capacity, 'claim'>): void {
+  identify(principal: Principal, replica: Pick<Capacity, 'acquire'>): void {
     this.identity = principal;
     this.record.keyId = principal.keyId;
     this.record.team = principal.team;
     this.record.teamId = principal.teamId;
     principal.checkBlocked();
     this.cancellation.throwIfAborted();
-    this.lease = this.parent?.capacity.forInternalCall() ?? replica.claim(shareHolderOf(principal));
+    this.lease = this.parent?.capacity.forInternalCall() ?? replica.acquire(shareHolderOf(principal));
   }
 
   /** Reads the whole body. Pass it to `received` next. */

@@ -34,7 +34,7 @@ export class RequestResolver {
     const request = adapted?.request ?? scan(body);
     call.accept(request);
     const route = this.permitted(call, request);
-    return { request, route: adapted?.steer(route) ?? route, json: { body, scan } };
+    return { request, route: adapted?.applyToRoute(route) ?? route, json: { body, scan } };
   }
 
   /** Returns the model's route. Throws unless the model exists and the principal may use it. */

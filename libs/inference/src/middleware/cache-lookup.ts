@@ -62,23 +62,23 @@ export class CacheLookup {
 
   /** If this call's client has left, one of the identical calls that are waiting for it goes to the provider instead. */
   close(): void {
-    this.slot?.close(this.call.cancellation.reason?.kind === 'cancelled' ? 'abandoned' : 'alone');
+    this.slot?.close(this.call.cancellation.reason?.kind === 'cancelled' ? 'abandoned' : 'unshareable');
   }
 
   private keep(bytes: Buffer): void {
     if ((this.size += bytes.length) <= this.maxSize && this.call.capacity.takeForResponse(bytes.length) === undefined)
       return void this.pieces?.push(bytes);
     this.pieces = undefined;
-    this.slot?.close('alone');
+    this.slot?.close('unshareable');
   }
 
-  private replay({ facts, body, similarity }: CacheHit): ResponseBody {
+  private replay({ metadata, body, similarity }: CacheHit): ResponseBody {
     const { call } = this;
     const { record } = call;
-    const { provider, model, dropped, cost } = facts;
+    const { provider, model, dropped, cost } = metadata;
     const refusal = call.capacity.takeForResponse(body.length);
     if (refusal !== undefined) throw refusal;
-    const relayed = ['age', `${Math.max(Math.floor((Date.now() - facts.storedAt) / 1000), 0)}`];
+    const relayed = ['age', `${Math.max(Math.floor((Date.now() - metadata.storedAt) / 1000), 0)}`];
     call.response.servedBy = {
       provider,
       model,
@@ -94,9 +94,9 @@ export class CacheLookup {
       cache: 'hit',
       cache_similarity: similarity,
       saved_usd: cost === undefined ? null : cost / 1e9,
-      saved_tokens: facts.tokens,
+      saved_tokens: metadata.tokens,
     });
-    if (facts.stream) record.firstTokenMs = performance.now() - call.deadlines.startedAt;
-    return facts.stream ? body.toString('latin1') : ByteList.of(body);
+    if (metadata.stream) record.firstTokenMs = performance.now() - call.deadlines.startedAt;
+    return metadata.stream ? body.toString('latin1') : ByteList.of(body);
   }
 }

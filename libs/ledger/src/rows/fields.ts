@@ -39,9 +39,9 @@ export interface Field<Stored = unknown, Shown = unknown> {
   /** The name of the column or of the key in `details`, if it differs from the field's name. */
   readonly storedAs?: string;
   /** Returns the value to store, or throws if the line is malformed. `source` is the line's text. */
-  read(line: Line, source: string): Stored;
+  read(this: void, line: Line, source: string): Stored;
   /** Returns the value for the API. Without this function, the stored value is shown. */
-  show?(stored: Stored): Shown;
+  show?(this: void, stored: Stored): Shown;
 }
 
 /**

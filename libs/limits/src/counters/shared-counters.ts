@@ -50,10 +50,10 @@ export class SharedCounters extends CounterStore {
     const sharedVerdict = wasSent ? await this.shared.reserve(reservation).catch(() => undefined) : undefined;
     if (sharedVerdict !== undefined) this.local.mirror(reservation, sharedVerdict);
     const verdict = sharedVerdict ?? this.local.reserve(reservation);
-    if (verdict.admitted) this.open.set(reservation.id, { ticket: reservation, takenAt: sharedVerdict?.at });
+    if (verdict.admitted) this.open.set(reservation.id, { reservation: reservation, takenAt: sharedVerdict?.at });
     // Valkey may have admitted the reservation even though its reply was lost.
     else if (wasSent && sharedVerdict === undefined)
-      this.defer({ ticket: reservation, used: NO_USE, takenAt: undefined });
+      this.defer({ reservation: reservation, used: NO_USE, takenAt: undefined });
     return verdict;
   }
 
@@ -97,12 +97,12 @@ export class SharedCounters extends CounterStore {
       this.backlog.push(...failed);
       if (failed.length > 0) break;
     }
-    const leased = [...this.open.values()].filter(({ ticket: reservation }) =>
+    const leased = [...this.open.values()].filter(({ reservation: reservation }) =>
       reservation.counters.some(({ kind }) => kind === 'slots' || kind === 'budget'),
     );
     while (this.valkey.isUp && leased.length > 0) {
       await Promise.allSettled(
-        leased.splice(0, BATCH).map(({ ticket: reservation }) => this.shared.renew(reservation)),
+        leased.splice(0, BATCH).map(({ reservation: reservation }) => this.shared.renew(reservation)),
       );
     }
     this.catchingUp = false;

@@ -14,7 +14,7 @@ import { COUNTERS_SCRIPT } from './counters.lua';
 type WithScript = ValkeyClient & { sluiceCounters(keyCount: number, ...keysAndCommand: string[]): Promise<string> };
 
 export interface Settlement {
-  readonly ticket: CounterReservation;
+  readonly reservation: CounterReservation;
   readonly used: ActualUse;
   /** The time of admission by Valkey's clock. Absent if Valkey is not known to have admitted the reservation. */
   readonly takenAt: number | undefined;
@@ -44,7 +44,7 @@ export class ValkeyCounters {
   }
 
   /** `lateMs` is how long ago the request ended. Use that is older than a counter's window is not counted. */
-  async settle({ ticket: reservation, used, takenAt }: Settlement, lateMs = 0): Promise<void> {
+  async settle({ reservation, used, takenAt }: Settlement, lateMs = 0): Promise<void> {
     await this.run(reservation, { action: 'settle', takenAt, lateMs }, used);
   }
 

@@ -16,7 +16,7 @@ export interface Merged {
 export function merge(current: SettingsWithTeam, wanted: Wanted, origin: Pick<Imported, 'source' | 'token'>): Merged {
   const { litellm: { imported, ...facts } = {}, ...own } = current;
   const conflicts: string[] = [];
-  const settings = mergeFields(own, wanted.settings as Values, imported?.settings ?? {}, conflicts);
+  const settings = mergeFields(own, wanted.settings, imported?.settings ?? {}, conflicts);
   const litellm = {
     ...mergeFields(facts, wanted.facts as Values, imported?.facts ?? {}, conflicts),
     imported: {

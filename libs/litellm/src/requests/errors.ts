@@ -36,8 +36,8 @@ const LITELLM_ROUTES = new Set([
  * Rewrites one of the gateway's errors in LiteLLM's format. A provider's relayed error is unchanged, and an error in a
  * format other than OpenAI's changes only its status.
  */
-export function restate(error: GatewayError, dialect: ClientDialect): GatewayError {
-  if (error.relayedBody !== undefined || error.restatedBody !== undefined) return error;
+export function reformat(error: GatewayError, dialect: ClientDialect): GatewayError {
+  if (error.relayedBody !== undefined || error.reformattedBody !== undefined) return error;
   const isRequestError = error.kind === 'request';
   const status = isRequestError && error.code === 'model_not_found' ? 400 : error.status;
   if (dialect.errorShape !== 'openai')
@@ -61,6 +61,6 @@ export function unrouted(method: string, path: string): GatewayError | undefined
 function withStatusAndBody(error: GatewayError, status: number, body: object | undefined): GatewayError {
   // FastAPI's response to an unknown route has only the `detail` field.
   const detail = error.code === 'unknown_route' ? { detail: 'Not Found' } : {};
-  const restatedBody = body && JSON.stringify({ ...detail, ...body });
-  return new GatewayError({ ...error, message: error.message, status, restatedBody }, error.cause);
+  const reformattedBody = body && JSON.stringify({ ...detail, ...body });
+  return new GatewayError({ ...error, message: error.message, status, reformattedBody }, error.cause);
 }

@@ -5,14 +5,14 @@ import { HttpServer, type ErrorAdapter } from '@sluice/http-server';
 import { Adapters, type AdaptedRequest, type Adapter, type Call, type Scan } from '@sluice/inference';
 import { LitellmMetrics } from '../metrics/litellm-metrics';
 import { LitellmResponseHeaders } from './response-headers';
-import { restate, unrouted } from './errors';
+import { reformat, unrouted } from './errors';
 import { extractLitellmFields } from './litellm-fields';
 import { OverrideApplier } from './override-applier';
 
 /** Applies LiteLLM's conventions for requests, response headers, errors and metrics to the inference pipeline. */
 @Injectable()
 export class LitellmAdapter implements Adapter, ErrorAdapter {
-  readonly restate = restate;
+  readonly reformat = reformat;
   readonly unrouted = unrouted;
 
   constructor(
@@ -33,7 +33,7 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
     return {
       body: extracted?.rest ?? body,
       request: extracted === undefined ? request : scan(extracted.rest),
-      steer: (route) => this.overrideApplier.apply(call, extracted?.fields, route),
+      applyToRoute: (route) => this.overrideApplier.apply(call, extracted?.fields, route),
     };
   }
 

@@ -57,7 +57,7 @@ export class LitellmResponseHeaders {
     const keyAccount = budgets.find(({ kind }) => kind === 'key');
     if (keyAccount === undefined) return;
     headers.push('x-litellm-key-max-budget', formatUsd(keyAccount.policy.budget.limit));
-    const balance = this.spending.standing(keyAccount, record.time);
+    const balance = this.spending.balance(keyAccount, record.time);
     if (!(balance instanceof Promise)) headers.push('x-litellm-key-spend', formatUsd(balance.spent + record.knownCost));
   }
 }

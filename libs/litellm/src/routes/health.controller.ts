@@ -1,6 +1,6 @@
 import { Controller, Get, Header, Query, Req, ServiceUnavailableException } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { Access, type Principal } from '@sluice/auth';
+import { Access, CurrentPrincipal, type Principal } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
@@ -51,7 +51,8 @@ export class LitellmHealthController {
   @Get()
   @Access('key')
   models(
-    @Req() { raw, principal }: FastifyRequest & { principal: Principal },
+    @Req() { raw }: FastifyRequest,
+    @CurrentPrincipal() principal: Principal,
     @Query('model') model?: unknown,
     @Query('model_id') id?: unknown,
   ): Promise<object> {

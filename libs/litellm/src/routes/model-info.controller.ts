@@ -1,5 +1,5 @@
-import { Controller, Get, Query, Req } from '@nestjs/common';
-import { Access, type Principal } from '@sluice/auth';
+import { Controller, Get, Query } from '@nestjs/common';
+import { Access, CurrentPrincipal, type Principal } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import { ModelInfo } from './model-info';
 
@@ -9,7 +9,7 @@ export class ModelInfoController {
 
   @Get(['model/info', 'v1/model/info'])
   @Access('key')
-  deployments(@Req() { principal }: { principal: Principal }, @Query('litellm_model_id') id?: unknown): object {
+  deployments(@CurrentPrincipal() principal: Principal, @Query('litellm_model_id') id?: unknown): object {
     const data = this.models
       .groups(principal)
       .filter(({ isAlias }) => !isAlias || id === undefined)
@@ -23,7 +23,7 @@ export class ModelInfoController {
 
   @Get('model_group/info')
   @Access('key')
-  groups(@Req() { principal }: { principal: Principal }, @Query('model_group') wanted?: unknown): object {
+  groups(@CurrentPrincipal() principal: Principal, @Query('model_group') wanted?: unknown): object {
     const groups = this.models.groups(principal).filter(({ name }) => (wanted ?? name) === name);
     return { data: groups.map((group) => this.models.group(group)) };
   }

@@ -1,5 +1,5 @@
-import { Controller, Get, Headers, Param, Req } from '@nestjs/common';
-import { Access, type Principal } from '@sluice/auth';
+import { Controller, Get, Headers, Param } from '@nestjs/common';
+import { Access, CurrentPrincipal, type Principal } from '@sluice/auth';
 import { ModelList, type ModelInfo } from './model-list';
 
 @Controller(['v1/models', 'models'])
@@ -9,7 +9,7 @@ export class ModelsController {
   @Get()
   @Access('key')
   async list(
-    @Req() { principal }: { principal: Principal },
+    @CurrentPrincipal() principal: Principal,
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {
     const models = await this.models.all(principal);
@@ -22,7 +22,7 @@ export class ModelsController {
   @Get('*')
   @Access('key')
   async retrieve(
-    @Req() { principal }: { principal: Principal },
+    @CurrentPrincipal() principal: Principal,
     @Param('*') id: string,
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {

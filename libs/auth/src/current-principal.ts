@@ -1,5 +1,5 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import type { AuthenticatedRequest } from '@sluice/auth';
+import type { AuthenticatedRequest } from './access.guard';
 
 /** Injects the principal that the access guard authenticated. */
 export const CurrentPrincipal = createParamDecorator(
