@@ -275,7 +275,7 @@ test.each<[keyof typeof PASSTHROUGH_ENDPOINTS, Target, object, (number | string)
   ['rerank', targetOf('vllm', { price: { request: 0.002 } }), { meta: { billed_units: { search_units: 3 } } }, [0.006]],
   ['completions', own(), chat({}, 'priority').whole, [3, 'tier:priority']],
 ])('case %# on the route %s', (route, target, answer, expected) => {
-  expect(billed(target, PASSTHROUGH_ENDPOINTS[route].measure(answer as any, ASK))).toEqual(expected);
+  expect(billed(target, PASSTHROUGH_ENDPOINTS[route].readUsage(answer as any, ASK))).toEqual(expected);
 });
 
 test('a tier with no rate reserves at the standard rates', () => {

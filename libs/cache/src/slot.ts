@@ -145,7 +145,7 @@ export class CacheSlot {
     if (vector === undefined) return undefined;
     const rest = replaceTexts(
       request.body.join(),
-      question.locations.map((place) => [place, '""']),
+      question.locations.map((location) => [location, '""']),
     );
     const { group } = (this.embedding = { group: this.nameOf(rest, semantic.model), vector });
     for (const { name, similarity } of (await this.withSemanticTimeout(() => backend.index.nearest(group, vector))) ??

@@ -7,7 +7,7 @@ export interface EndpointSpec {
   /** True if the response cache may store its responses. */
   readonly isCacheable: boolean;
   /** True if a target's `defaults` and `drop` settings apply to its requests. */
-  readonly isEditable: boolean;
+  readonly takesTargetEdits: boolean;
   /** True if a request's body is a prompt that the content log keeps. */
   readonly hasPrompt: boolean;
   /** True if a prompt may be given as token ids, which guardrails cannot read. */
@@ -24,7 +24,7 @@ const DEFAULTS: EndpointSpec = {
   dialect: 'chat',
   isConversation: false,
   isCacheable: false,
-  isEditable: false,
+  takesTargetEdits: false,
   hasPrompt: true,
   acceptsTokenIds: true,
   hasTextResponse: true,
@@ -32,41 +32,46 @@ const DEFAULTS: EndpointSpec = {
   traceOperation: undefined,
 };
 
-const CONVERSATION = { isConversation: true, isCacheable: true, isEditable: true, acceptsTokenIds: false } as const;
+const CONVERSATION = {
+  isConversation: true,
+  isCacheable: true,
+  takesTargetEdits: true,
+  acceptsTokenIds: false,
+} as const;
 
-function spec(differences: Partial<EndpointSpec> = {}): EndpointSpec {
+function withDefaults(differences: Partial<EndpointSpec> = {}): EndpointSpec {
   return { ...DEFAULTS, ...differences };
 }
 
 /** Every kind of request that the gateway records. The keys are the `endpoint` of logs, metrics and the ledger. */
 export const ENDPOINTS = {
-  chat: spec(CONVERSATION),
-  responses: spec({ ...CONVERSATION, dialect: 'responses', traceOperation: 'chat' }),
-  messages: spec({ ...CONVERSATION, dialect: 'messages', traceOperation: 'chat' }),
-  count_tokens: spec({
+  chat: withDefaults(CONVERSATION),
+  responses: withDefaults({ ...CONVERSATION, dialect: 'responses', traceOperation: 'chat' }),
+  messages: withDefaults({ ...CONVERSATION, dialect: 'messages', traceOperation: 'chat' }),
+  count_tokens: withDefaults({
     dialect: 'messages',
     hasPrompt: false,
     acceptsTokenIds: false,
     hasTextResponse: false,
     isUnmetered: true,
   }),
-  embeddings: spec({ isCacheable: true, isEditable: true, hasTextResponse: false }),
-  completions: spec({ isCacheable: true, isEditable: true, traceOperation: 'text_completion' }),
-  moderations: spec({ isCacheable: true, isEditable: true, hasTextResponse: false }),
-  rerank: spec({ isCacheable: true, isEditable: true }),
-  images: spec({ isEditable: true }),
-  speech: spec({ isEditable: true, hasTextResponse: false }),
-  transcriptions: spec(),
-  files: spec({ hasPrompt: false }),
-  batches: spec({ hasPrompt: false }),
-  stored_responses: spec(),
-  raw: spec(),
+  embeddings: withDefaults({ isCacheable: true, takesTargetEdits: true, hasTextResponse: false }),
+  completions: withDefaults({ isCacheable: true, takesTargetEdits: true, traceOperation: 'text_completion' }),
+  moderations: withDefaults({ isCacheable: true, takesTargetEdits: true, hasTextResponse: false }),
+  rerank: withDefaults({ isCacheable: true, takesTargetEdits: true }),
+  images: withDefaults({ takesTargetEdits: true }),
+  speech: withDefaults({ takesTargetEdits: true, hasTextResponse: false }),
+  transcriptions: withDefaults(),
+  files: withDefaults({ hasPrompt: false }),
+  batches: withDefaults({ hasPrompt: false }),
+  stored_responses: withDefaults(),
+  raw: withDefaults(),
   /** The bill for a batch or a background response that has ended. */
-  job: spec(),
+  job: withDefaults(),
   /** The model list, which a controller serves. */
-  models: spec(),
+  models: withDefaults(),
   /** Any other controller's route, or a request that matched no route. */
-  other: spec(),
+  other: withDefaults(),
 } as const;
 
 export type Endpoint = keyof typeof ENDPOINTS;

@@ -147,7 +147,7 @@ export interface ClientRequest {
   readonly lastIssuer?: string;
   readonly state?: ProviderState;
   /** True if the request may refer to a file or a stored response, whose owner must be checked. */
-  readonly namesObjects?: boolean;
+  readonly mayReferToObjects?: boolean;
   /** True if the provider keeps working after it responds, and bills the work when it ends. */
   readonly isJob?: boolean;
   readonly expected?: ExpectedUsage;

@@ -35,7 +35,7 @@ export {
   type JsonObject,
 } from './json/json-value';
 export { scanCountRequest } from './messages/messages-request';
-export { planAttempt } from './provider-fields';
+export { planAttempt } from './plan-attempt';
 export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';
 export { countBody } from './translation/count-tokens';

@@ -8,8 +8,8 @@ import {
   type SafetyField,
 } from '@sluice/core';
 import { isGiven } from './apply-edits';
-import type { AttemptContext, ClientRequest, Plan } from './client-request';
-import { readClientSafety, type ClientSafety } from './client-safety';
+import type { Plan } from './client-request';
+import type { ClientSafety } from './client-safety';
 import type { Destination } from './destination';
 import { JsonFields } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
@@ -25,23 +25,11 @@ const BILLED_GUARDRAILS = new Map([
 const DIALECTS_BY_ROUTE = new Map(Object.entries(PROVIDER_DIALECTS));
 
 /**
- * Plans one attempt, and adds the fields that belong to the provider and not to the client's dialect: the operator's
- * and the client's safety settings, and the target's `extra_body`. The fields are added to the finished body, so they
- * reach the provider from every dialect. Fails as `unsuited` if this target would not enforce a restriction.
+ * Adds the fields that belong to the provider and not to the client's dialect: the operator's and the client's safety
+ * settings, and the target's `extra_body`. The fields are added to the finished body, so they reach the provider from
+ * every dialect. Fails as `unsuited` if this target would not enforce a restriction.
  */
-export function planAttempt(
-  request: ClientRequest,
-  destination: Destination,
-  context: AttemptContext,
-): Plan | Promise<Plan> {
-  const client = request.body && readClientSafety(request.body);
-  const plan = request.plan(destination, context);
-  if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
-  const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
-  return plan instanceof Promise ? plan.then(complete) : complete(plan);
-}
-
-function withProviderFields(
+export function withProviderFields(
   plan: Plan,
   stream: boolean,
   destination: Destination,

@@ -2,7 +2,7 @@ import { isMap, suggest, typedValueOf, type Path, type RawMap, type Report } fro
 import { ENDPOINTS, safetyFieldNamed, type BodyEdits, type Endpoint } from '@sluice/core';
 import type { TargetConfig } from '../snapshot';
 
-const EDITABLE = (Object.keys(ENDPOINTS) as Endpoint[]).filter((endpoint) => ENDPOINTS[endpoint].isEditable);
+const EDITABLE = (Object.keys(ENDPOINTS) as Endpoint[]).filter((endpoint) => ENDPOINTS[endpoint].takesTargetEdits);
 
 /**
  * Matches the fields that a target cannot set or drop, because they decide access, limits and accounting before a

@@ -68,7 +68,7 @@ class ChatRequest implements ClientRequest {
     this.outputCap = cap && cap * this.choices;
   }
 
-  get namesObjects(): boolean {
+  get mayReferToObjects(): boolean {
     return this.body.namesFiles;
   }
 

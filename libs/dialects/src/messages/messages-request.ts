@@ -69,7 +69,7 @@ class MessagesRequest implements ClientRequest {
     this.outputCap = isZero ? 0 : tokenCap(body, reader, 'max_tokens');
   }
 
-  get namesObjects(): boolean {
+  get mayReferToObjects(): boolean {
     return this.body.namesFiles;
   }
 

@@ -19,12 +19,12 @@ export interface PassthroughEndpoint {
   /** Matches the type of the event that ends a stream. */
   readonly lastEvent?: RegExp;
   /** The form that a valid response may have instead of JSON. */
-  readonly other?: 'bytes' | 'text';
+  readonly nonJsonResponse?: 'bytes' | 'text';
   isValidResponse(response: JsonObject): boolean;
   /** Estimates the usage, for reservations and for responses that report none. */
-  guess(factors: CostFactors): Usage;
+  estimateUsage(factors: CostFactors): Usage;
   /** Reads the usage from a response, or from the event that ends a stream. */
-  measure(response: JsonObject, factors: CostFactors): Usage | undefined;
+  readUsage(response: JsonObject, factors: CostFactors): Usage | undefined;
 }
 
 /**
@@ -36,7 +36,7 @@ const AUDIO_BYTES_PER_SECOND = 16_000;
 const TOKENS_PER_SECOND = { input: 17, output: 4 };
 
 /** Reads token counts in any of the spellings that these endpoints use. */
-function tokens({ usage }: JsonObject): Usage | undefined {
+function readTokenUsage({ usage }: JsonObject): Usage | undefined {
   const counts = objectOf(usage);
   const given = counts.input_tokens ?? counts.prompt_tokens ?? counts.total_tokens;
   const [input, output] = [countOf(given), countOf(counts.output_tokens ?? counts.completion_tokens)];
@@ -62,19 +62,19 @@ function asImages(usage: Usage, count: number, textOutput = 0): Usage {
 }
 
 function images(path: string): PassthroughEndpoint {
-  const guess = ({ inputTokens, count }: CostFactors): Usage =>
+  const estimateUsage = ({ inputTokens, count }: CostFactors): Usage =>
     asImages(estimatedUsage(inputTokens, count * TOKENS_PER_IMAGE), count);
   return {
     path,
     lastEvent: /^image_\w+\.completed$/,
     isValidResponse: ({ data }) => objectsOf(data).length > 0,
-    guess,
-    measure(response, factors) {
+    estimateUsage,
+    readUsage(response, factors) {
       const count = objectsOf(response.data).length || factors.count;
-      const reported = tokens(response);
+      const reported = readTokenUsage(response);
       const textOutput = countOf(objectOf(objectOf(response.usage).output_tokens_details).text_tokens);
       if (reported !== undefined) return asImages(reported, count, textOutput);
-      return { ...guess({ ...factors, count }), statedUsd: statedUsd(objectOf(response.usage)) };
+      return { ...estimateUsage({ ...factors, count }), statedUsd: statedUsd(objectOf(response.usage)) };
     },
   };
 }
@@ -86,17 +86,18 @@ function transcriptionUsage(seconds: number, guessed: boolean): Usage {
 }
 
 function transcriptions(path: string): PassthroughEndpoint {
-  const guess = ({ uploadSize }: CostFactors): Usage => transcriptionUsage(uploadSize / AUDIO_BYTES_PER_SECOND, true);
+  const estimateUsage = ({ uploadSize }: CostFactors): Usage =>
+    transcriptionUsage(uploadSize / AUDIO_BYTES_PER_SECOND, true);
   return {
     path,
     lastEvent: /^transcript\.text\.done$/,
-    other: 'text',
+    nonJsonResponse: 'text',
     isValidResponse: ({ text }) => typeof text === 'string',
-    guess,
-    measure(response) {
+    estimateUsage,
+    readUsage(response) {
       const seconds = numberOf(objectOf(response.usage).seconds ?? response.duration);
       const measured = seconds > 0 && isCount(Math.ceil(seconds)) ? transcriptionUsage(seconds, false) : undefined;
-      const reported = tokens(response);
+      const reported = readTokenUsage(response);
       if (reported === undefined) return measured && { ...measured, statedUsd: statedUsd(objectOf(response.usage)) };
       // Derive a duration from the tokens, so that a per-minute price still has something to charge.
       return {
@@ -116,7 +117,8 @@ function rerankUsage(response: JsonObject, factors: CostFactors): Usage {
   const meta = objectOf(response.meta);
   const usage = objectOf(response.usage);
   const searches = countOf(objectOf(meta.billed_units).search_units ?? usage.search_units);
-  const reported = tokens(response) ?? tokens({ usage: meta.billed_units }) ?? tokens({ usage: meta.tokens });
+  const reported =
+    readTokenUsage(response) ?? readTokenUsage({ usage: meta.billed_units }) ?? readTokenUsage({ usage: meta.tokens });
   return { ...(reported ?? inputOnlyUsage(factors)), requests: searches || undefined, statedUsd: statedUsd(usage) };
 }
 
@@ -124,8 +126,8 @@ export const PASSTHROUGH_ENDPOINTS = {
   completions: {
     path: '/completions',
     isValidResponse: ({ choices }) => objectsOf(choices).length > 0,
-    guess: ({ inputTokens, outputCap }) => estimatedUsage(inputTokens, outputCap),
-    measure: (response, { inputTokens }) =>
+    estimateUsage: ({ inputTokens, outputCap }) => estimatedUsage(inputTokens, outputCap),
+    readUsage: (response, { inputTokens }) =>
       readChatUsage(response) ??
       estimatedUsage(
         inputTokens,
@@ -135,14 +137,14 @@ export const PASSTHROUGH_ENDPOINTS = {
   moderations: {
     path: '/moderations',
     isValidResponse: ({ results }) => Array.isArray(results),
-    guess: inputOnlyUsage,
-    measure: tokens,
+    estimateUsage: inputOnlyUsage,
+    readUsage: readTokenUsage,
   },
   rerank: {
     path: '/rerank',
     isValidResponse: ({ results, data }) => Array.isArray(results ?? data),
-    guess: inputOnlyUsage,
-    measure: rerankUsage,
+    estimateUsage: inputOnlyUsage,
+    readUsage: rerankUsage,
   },
   generations: images('/images/generations'),
   edits: images('/images/edits'),
@@ -150,15 +152,15 @@ export const PASSTHROUGH_ENDPOINTS = {
   speech: {
     path: '/audio/speech',
     lastEvent: /^speech\.audio\.done$/,
-    other: 'bytes',
+    nonJsonResponse: 'bytes',
     isValidResponse: () => false,
-    guess: (factors) =>
+    estimateUsage: (factors) =>
       speechUsage(
         estimatedUsage(factors.inputTokens, Math.ceil(factors.characters * TOKENS_PER_SPOKEN_CHARACTER)),
         factors,
       ),
-    measure(response, factors) {
-      const reported = tokens(response);
+    readUsage(response, factors) {
+      const reported = readTokenUsage(response);
       return reported && speechUsage(reported, factors);
     },
   },

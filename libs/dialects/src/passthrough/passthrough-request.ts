@@ -73,7 +73,7 @@ class PassthroughRequest implements ClientRequest {
   readonly defaultCap: number | undefined;
   readonly endUser: string | undefined;
   readonly expected: ExpectedUsage;
-  readonly namesObjects: boolean;
+  readonly mayReferToObjects: boolean;
   private readonly factors: CostFactors;
   private readonly streamOptions: JsonObject;
   /** With `best_of`, more completions are billed than are returned. */
@@ -97,7 +97,7 @@ class PassthroughRequest implements ClientRequest {
     this.returnedChoices = readCount('n', small('n')) * prompts;
     const count = (this.choices = Math.max(this.returnedChoices, readCount('best_of', small('best_of')) * prompts));
     this.model = body.model;
-    this.namesObjects = body.namesFiles;
+    this.mayReferToObjects = body.namesFiles;
     this.endUser = openaiUser(body, reader);
     this.stream =
       /^true$/i.test(JSON.stringify(small('stream'))?.replaceAll('"', '')) || small('stream_format') === 'sse';
@@ -116,13 +116,13 @@ class PassthroughRequest implements ClientRequest {
       uploadSize: form?.size ?? 0,
     };
     this.factors = { ...requested, count: Math.min(count, MAX_GENERATED.images) };
-    const usageIfNoResponse = endpoint.guess({
+    const usageIfNoResponse = endpoint.estimateUsage({
       ...this.factors,
       inputTokens: Math.min(requested.inputTokens, MAX_GENERATED.characters),
       characters: Math.min(characters, MAX_GENERATED.characters),
     });
     this.expected = {
-      usage: endpoint.guess(requested),
+      usage: endpoint.estimateUsage(requested),
       times: 1,
       usageIfNoResponse: usageIfNoResponse.units && {
         ...usageIfNoResponse,
@@ -161,10 +161,10 @@ class PassthroughRequest implements ClientRequest {
     const { endpoint } = this;
     if (type.startsWith('text/event-stream') || (this.stream && endpoint === PASSTHROUGH_ENDPOINTS.completions))
       return { as: 'events', codec: this.observer(context) };
-    if (type.includes('json') || endpoint.other === undefined) return { as: 'json' };
-    if (type.startsWith('text/html') || (endpoint.other === 'bytes' && type.startsWith('text/')))
+    if (type.includes('json') || endpoint.nonJsonResponse === undefined) return { as: 'json' };
+    if (type.startsWith('text/html') || (endpoint.nonJsonResponse === 'bytes' && type.startsWith('text/')))
       throw malformedResponse('is a web page or other text, where none was asked for');
-    return { as: endpoint.other, usage: this.expected.usage };
+    return { as: endpoint.nonJsonResponse, usage: this.expected.usage };
   }
 
   private observer(context: AttemptContext): StreamCodec {
@@ -178,7 +178,7 @@ class PassthroughRequest implements ClientRequest {
     const { endpoint, factors } = this;
     return readJsonResponse(body, context, (response): Usage => {
       if (!endpoint.isValidResponse(response)) throw malformedResponse('is not of the expected shape');
-      return endpoint.measure(response, factors) ?? endpoint.guess(factors);
+      return endpoint.readUsage(response, factors) ?? endpoint.estimateUsage(factors);
     });
   }
 }

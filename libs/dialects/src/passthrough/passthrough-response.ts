@@ -45,7 +45,7 @@ export class PassthroughObserver implements StreamCodec {
   }
 
   get usage(): Usage | undefined {
-    return this.reported ?? (this.contentEvents === 0 ? undefined : this.endpoint.guess(this.factors));
+    return this.reported ?? (this.contentEvents === 0 ? undefined : this.endpoint.estimateUsage(this.factors));
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
@@ -60,7 +60,7 @@ export class PassthroughObserver implements StreamCodec {
     if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
     this.contentEvents++;
     if (this.endpoint.lastEvent?.test(textOf(event.type) || name)) this.completed++;
-    if (event.usage) this.reported = this.endpoint.measure(event, this.factors) ?? this.reported;
+    if (event.usage) this.reported = this.endpoint.readUsage(event, this.factors) ?? this.reported;
     return text;
   }
 

@@ -75,7 +75,7 @@ class ResponsesRequest implements ClientRequest {
     this.outputCap = tokenCap(body, reader, 'max_output_tokens');
   }
 
-  get namesObjects(): boolean {
+  get mayReferToObjects(): boolean {
     return this.body.namesFiles || this.state?.param === 'previous_response_id';
   }
 

@@ -20,7 +20,7 @@ test.each([
   { input: [{ FILE_ID: 'file-1' }] },
 ])('the file in %j is found', (fields) => {
   expect(findReferences(bytes(fields))).toEqual(['file-1']);
-  expect(scanChatRequest(ByteList.of(bytes({ messages: [], ...fields }))).namesObjects).toBe(true);
+  expect(scanChatRequest(ByteList.of(bytes({ messages: [], ...fields }))).mayReferToObjects).toBe(true);
 });
 
 test.each([

@@ -59,7 +59,7 @@ export class AdmissionControl {
    * Makes sure that the budgets can pay `cost` on top of the request's earlier attempts. Rules the target out if they
    * cannot, and fails as `full` if only other requests' reservations are in the way.
    */
-  cover(call: Call, cost: NanoUsd): Promise<void> | undefined {
+  extendReservation(call: Call, cost: NanoUsd): Promise<void> | undefined {
     return this.topUp(call, cost)?.then((refusal) => {
       if (refusal instanceof BudgetReservedError) throw refusal.asFull();
       if (refusal !== undefined) throw ruledOut(this.reportIfSpent(refusal));
@@ -67,7 +67,7 @@ export class AdmissionControl {
   }
 
   /** Waits until `cover` would succeed. */
-  async waitToCover(call: Call, cost: NanoUsd): Promise<void> {
+  async waitToExtendReservation(call: Call, cost: NanoUsd): Promise<void> {
     const retry = async (): Promise<Refusal> => this.topUp(call, cost);
     return this.waitForReservations(call, await retry(), (call.reservation.admission as Admission).reserved, retry);
   }

@@ -162,7 +162,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     };
     call.cancellation.enter(this);
     this.plan = plan;
-    this.context.isSideRoute = plan.route === 'other';
+    this.context.isOptionalRoute = plan.route === 'other';
     this.traceHeaders = call.record.trace?.startAttempt(this.lease.target.config.provider);
     this.sentAt = performance.now();
     const response = new Promise<ResponseBody>((resolve, reject) => {

@@ -11,7 +11,7 @@ import { toIssuer } from './state-pins';
 /** Gives a dialect's codecs what they need from the attempt that they serve. */
 export class CodecContext implements AttemptContext {
   /** True if the attempt calls a route that not every provider has. */
-  isSideRoute = false;
+  isOptionalRoute = false;
   /** True once the provider has reported a failure, with an error status or an error inside a 200. */
   wasRefused = false;
 
@@ -50,7 +50,7 @@ export class CodecContext implements AttemptContext {
       retryAfterMs: retryAfterMs ?? report?.retryAfterMs,
       sharedShape: this.sharedErrorShape(),
     });
-    return this.isSideRoute && error.kind === 'misconfigured' ? this.notOffered(error) : error;
+    return this.isOptionalRoute && error.kind === 'misconfigured' ? this.notOffered(error) : error;
   }
 
   made(kind: CreatedObject['kind'], id: string, facts?: object): void {

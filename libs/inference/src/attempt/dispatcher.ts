@@ -56,7 +56,7 @@ export class Dispatcher {
       if (call.isUnmetered) return send();
       const gated = (): Promise<ResponseBody> =>
         target.config.quota === undefined ? send() : gate.through(target, send);
-      const covered = reservation && this.admission.cover(call, reservation.cost);
+      const covered = reservation && this.admission.extendReservation(call, reservation.cost);
       if (reservation === undefined || covered === undefined) return gated();
       return covered.then(gated, (error: unknown) => {
         (uncovered ??= new Map()).set(target, reservation.cost);
@@ -67,7 +67,7 @@ export class Dispatcher {
       const atQuota = targets.filter((target) => !uncovered?.has(target));
       if (atQuota.length > 0) return gate.queue(atQuota);
       const target = targets[0] as Target;
-      await this.admission.waitToCover(call, uncovered?.get(target) as NanoUsd);
+      await this.admission.waitToExtendReservation(call, uncovered?.get(target) as NanoUsd);
       uncovered?.delete(target);
       return target;
     };

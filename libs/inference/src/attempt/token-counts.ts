@@ -28,7 +28,7 @@ export class TokenCounts {
     call.cancellation.throwIfAborted();
     const estimate = call.cancellation.enter(this.estimator.estimate(call.principal.queueLane, body));
     const tokens = await call.deadlines.excludeFromOverhead(estimate.tokens);
-    call.response.isEstimatedCount = true;
+    call.response.addHeader('x-sluice-token-count', 'estimated');
     return countBody(tokens);
   }
 }

@@ -2,7 +2,7 @@ import { ByteList, GatewayError } from '@sluice/core';
 import type { ClientDialect } from '@sluice/dialects';
 import type { ResponseListener, ResponseWriter } from '@sluice/http-server';
 import { FilteredSink, withListener, type StreamFilter, type StreamSink, type StreamCodec } from '@sluice/streaming';
-import type { ServedBy } from './response-headers';
+import { headerText, type ServedBy } from './response-headers';
 
 /** What remains to be sent after a success: a non-streaming response's body, or the last text of a stream. */
 export type ResponseBody = ByteList | string;
@@ -14,8 +14,8 @@ export type CallResult = ResponseBody | GatewayError;
 export class CallResponse {
   /** The latest attempt, or the cached response's origin. */
   servedBy: ServedBy | undefined = undefined;
-  /** True if the gateway estimated a token count because the provider could not give one. */
-  isEstimatedCount = false;
+  /** The headers from `addHeader`, as alternating names and values. */
+  addedHeaders: string[] | undefined = undefined;
   private streamSink: StreamSink;
   private committed = false;
   private codec: StreamCodec | undefined = undefined;
@@ -38,7 +38,15 @@ export class CallResponse {
     return this.committed;
   }
 
-  /** Shows `listener` the stream's text on its way to the client. */
+  /** Adds a header to the response, whether that is a success or an error. A stream needs it before its first attempt. */
+  addHeader(name: string, value: string): void {
+    (this.addedHeaders ??= []).push(name, headerText(value));
+  }
+
+  /**
+   * Shows `listener` the stream's text on its way to the client, in latin1, with one character for each byte. The
+   * listener does not see the stream's last text, which the attempt returns instead.
+   */
   observe(listener: (text: string) => void): void {
     this.streamSink = withListener(this.streamSink, listener);
   }

@@ -72,7 +72,7 @@ export class Call implements Watched, ResponseListener {
   private unmetered: boolean;
   private pendingBody: PendingBody | undefined = undefined;
   private body: ByteList | undefined = undefined;
-  private cleanUp: (() => void) | undefined = undefined;
+  private cleanUps: (() => void)[] | undefined = undefined;
   private journalAt: number;
   private isFinished = false;
   private isDisconnected = false;
@@ -191,9 +191,9 @@ export class Call implements Watched, ResponseListener {
     return isCountedAlready ? raced : this.deadlines.excludeFromOverhead(raced);
   }
 
-  /** Sets the one function that runs when the call has been settled, just before its last bytes are sent. */
+  /** Adds a function that runs when the call has been settled, just before its last bytes are sent. */
   onFinish(cleanUp: () => void): void {
-    this.cleanUp = cleanUp;
+    (this.cleanUps ??= []).push(cleanUp);
   }
 
   /** Called just before a stream's first content is sent. No attempt can follow, so the request's body is freed. */
@@ -239,7 +239,7 @@ export class Call implements Watched, ResponseListener {
     this.isFinished = true;
     this.cancellation.close();
     this.dropBody();
-    this.cleanUp?.();
+    this.cleanUps?.forEach((cleanUp) => cleanUp());
     if (this.isDisconnected) this.release();
     else this.response.end(result, this.record.id, this);
     if (this.response.writer.unsentBytes <= NEARLY_SENT_BYTES) this.reservation.slot?.release();
@@ -251,7 +251,7 @@ export class Call implements Watched, ResponseListener {
     const { admission } = this.reservation;
     if (requestIdHeader !== undefined) headers.push(requestIdHeader, this.record.id);
     if (admission !== undefined) headers.push(...admission.headers);
-    if (this.response.isEstimatedCount) headers.push('x-sluice-token-count', 'estimated');
+    if (this.response.addedHeaders !== undefined) headers.push(...this.response.addedHeaders);
     this.owner.addHeaders(this, headers);
     return headers;
   }

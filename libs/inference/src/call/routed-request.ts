@@ -47,7 +47,7 @@ export type EndpointRoute = {
   readonly path: string;
 } & RequestReading;
 
-/** A JSON body that names a model needs only `scan`. Any other route reads its own request in `resolve`. */
+/** With `scan`, the call runner reads the JSON body and routes it by its model. With `resolve`, the route does that. */
 export type RequestReading =
   | { readonly scan: Scan; readonly resolve?: undefined }
   | { readonly resolve: (call: Call) => Promise<RoutedRequest | LocalRequest> };

@@ -7,8 +7,8 @@ import type { RoutedRequest } from '../call/routed-request';
 export type Next = (routed: RoutedRequest) => Promise<ResponseBody>;
 
 /**
- * A step that wraps a call's attempts. Middleware runs after the call has been admitted, once for all its attempts, and
- * never for the gateway's internal calls.
+ * A step that wraps a call's attempts. It runs after the call has been admitted, once for all its attempts. It never
+ * runs for the gateway's internal calls, or for a request that the gateway responds to itself, such as a list of files.
  */
 export interface Middleware {
   /** Returns false to leave this middleware out of an endpoint's list. Called at start. The default is true. */
@@ -21,7 +21,7 @@ export interface Middleware {
 
   /**
    * Calls `next` to go on, returns a body to respond without a provider, or throws a `GatewayError` to refuse the call.
-   * A stream has been sent by the time that `next` resolves, so use `call.response.observe` or `filter` to see it.
+   * For a stream, `next` resolves to only its last text. `call.response.observe` and `filter` see the rest as it is sent.
    */
   handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody>;
 }

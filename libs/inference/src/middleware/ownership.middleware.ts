@@ -17,7 +17,7 @@ export class OwnershipMiddleware implements Middleware {
   ) {}
 
   appliesTo(_call: Call, { request, json }: RoutedRequest): boolean {
-    return request.namesObjects === true && json !== undefined;
+    return request.mayReferToObjects === true && json !== undefined;
   }
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {

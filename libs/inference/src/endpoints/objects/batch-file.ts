@@ -72,7 +72,7 @@ export class BatchFile {
     if (request.stream || request.isJob)
       throw invalidRequest('invalid_value', 'A request in a batch can be neither streamed nor run in the background.');
     this.otherModels ??= request.otherModels;
-    for (const id of request.namesObjects ? findReferences(line.body) : []) this.references.add(id);
+    for (const id of request.mayReferToObjects ? findReferences(line.body) : []) this.references.add(id);
     if (this.references.size > MAX_REFERENCES) throw tooManyReferences();
     size.input_tokens += request.estimatedInputTokens;
     size.output_tokens += Math.min(request.outputCap ?? 0, 1e9);

@@ -1,0 +1,20 @@
+import type { AttemptContext, ClientRequest, Plan } from './client-request';
+import { readClientSafety } from './client-safety';
+import type { Destination } from './destination';
+import { withProviderFields } from './provider-fields';
+
+/**
+ * Plans what one attempt sends: the client's request, passed through or translated, with the provider's own fields
+ * added. Fails as `unsuited` if the destination cannot serve the request, or would not enforce a restriction.
+ */
+export function planAttempt(
+  request: ClientRequest,
+  destination: Destination,
+  context: AttemptContext,
+): Plan | Promise<Plan> {
+  const client = request.body && readClientSafety(request.body);
+  const plan = request.plan(destination, context);
+  if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
+  const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
+  return plan instanceof Promise ? plan.then(complete) : complete(plan);
+}
