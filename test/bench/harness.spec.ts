@@ -109,6 +109,6 @@ test('the profiles are written outside the repository, and show the pipeline', a
   const folder = /profiles are in (\S+),/.exec(stdout)![1]!;
   expect([code, folder.startsWith(temporary)]).toEqual([0, true]);
   for (const file of ['cpu.cpuprofile', 'heap.heapprofile'])
-    expect(readFileSync(join(folder, file), 'utf8')).toContain('"functionName":"serve"');
+    expect(readFileSync(join(folder, file), 'utf8')).toContain('"functionName":"run"');
   expect(stdout).toMatch(/\w+ libs\/\w+\/src\//);
 }, 60_000);

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Principal } from '@sluice/auth';
 import type { ModelConfig, TargetConfig } from '@sluice/catalog';
-import { ModelPattern, invalidRequest, type Endpoint } from '@sluice/core';
+import { ModelPattern, invalidRequest, type BodyEdits, type Endpoint } from '@sluice/core';
 import { checkModelName, isObject, type JsonObject } from '@sluice/dialects';
 import { checkPermission } from '@sluice/inference';
 import { unknownModel, type Route } from '@sluice/routing';
@@ -117,11 +117,11 @@ function routeOf(
   if (Object.keys(fieldOverrides).length === 0) return route;
   const values = new Map(Object.entries(fieldOverrides).map(([key, value]) => [key, JSON.stringify(value)]));
   const edited = (config: TargetConfig): TargetConfig => {
-    const edits = {
+    const edits: BodyEdits = {
       defaults: new Map<string, string>(),
       drop: [],
       ...config.edits?.get(endpoint),
-      fieldOverrides: values,
+      overrides: values,
     };
     return { ...config, edits: new Map([[endpoint, edits]]) };
   };
