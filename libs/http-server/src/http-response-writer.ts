@@ -81,7 +81,7 @@ export class HttpResponseWriter implements ResponseWriter {
     const text = body.length <= JOINED_SIZE && response.req.complete ? body.join().toString('latin1') : undefined;
     this.writeHead(status, headers);
     if (!response.req.complete) return this.sendEarly(body.join());
-    if (text !== undefined) return void response.end(text, 'latin1');
+    if (text !== undefined) return this.sendJoined(text);
     if (body.pieces.length === 1) return void response.end(body.join());
     response.cork();
     for (const piece of body.pieces) response.write(piece);
@@ -105,6 +105,15 @@ export class HttpResponseWriter implements ResponseWriter {
     ) {
       this.write(this.listener.heartbeat());
     }
+  }
+
+  /** Flushes the text before `end`, which would otherwise queue an empty piece behind it and need a slower `writev`. */
+  private sendJoined(text: string): void {
+    const { response } = this;
+    response.cork();
+    response.write(text, 'latin1');
+    response.uncork();
+    response.end();
   }
 
   private startStream(): void {
