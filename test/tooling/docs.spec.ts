@@ -33,7 +33,7 @@ test.each([...PRESETS])('the provider type %s is documented', (type, { baseUrl, 
 
 test.each([
   ['docs/configuration.md', ProviderSection],
-  ['docs/translation.md', RulesSection],
+  ['docs/models.md', RulesSection],
   ['docs/keys.md', KeySection],
   ['docs/keys.md', TeamSection],
   ['docs/keys.md', JwtSection],

@@ -11,7 +11,9 @@ export const RULE_CHOICES = {
   sampling: ['all', 'temperature-or-top-p', 'none'],
   structuredOutput: ['native', 'native-without-tools', 'tool'],
   promptCache: ['none', 'markers', 'auto'],
-  callIds: ['portable', 'nine-characters'],
+  callIds: ['any', 'portable', 'nine-characters'],
+  tokenCapField: ['either', 'max_tokens', 'max_completion_tokens'],
+  effortField: ['reasoning_effort', 'reasoning'],
   embeddings: ['batch', 'single', 'cohere'],
 } as const;
 
@@ -28,6 +30,20 @@ export interface ModelRules {
    */
   readonly api: Choice<'api'>;
   readonly maxOutputTokens: number | undefined;
+  /** The most tokens that the prompt and the response can have together. */
+  readonly contextWindow: number | undefined;
+  /** In Chat, the only field that the model accepts as its token cap. With `either`, neither is known to be refused. */
+  readonly tokenCapField: Choice<'tokenCapField'>;
+  /** Optional top-level fields that the model refuses, such as `top_p`, by their names in the provider's dialect. */
+  readonly droppedFields: readonly string[];
+  /** In Converse, whether a model other than Claude takes its effort as `reasoning_effort` or as `reasoning.effort`. */
+  readonly effortField: Choice<'effortField'>;
+  /** True if the model refuses its own earlier thinking once the system prompt, tools or messages before it change. */
+  readonly boundThinking: boolean;
+  /** The most tools in one Chat request. */
+  readonly maxTools: number | undefined;
+  /** True if the provider can search the web for this model, with its dialect's own search tool. */
+  readonly webSearch: boolean;
   /** Whether the model's reasoning is controlled by an effort level or by a token budget. */
   readonly reasoning: Choice<'reasoning'>;
   /** The effort levels that the model accepts. If they include `none`, its reasoning can be turned off. */
@@ -41,6 +57,7 @@ export interface ModelRules {
   /** With `tool`, a schema is sent as a tool that the model must call. */
   readonly structuredOutput: Choice<'structuredOutput'>;
   readonly forcedTools: boolean;
+  /** With `any`, no form is known to be refused. A translation still writes portable ids. */
   readonly callIds: Choice<'callIds'>;
   /** True if only an assistant message may follow tool results. */
   readonly resultsAlone: boolean;

@@ -33,6 +33,8 @@ export interface Destination {
   readonly dialects: readonly [ProviderDialectName, ...ProviderDialectName[]];
   readonly quirks: RequestQuirks;
   readonly rules: ModelRules;
+  /** True for one retry after the provider has refused a signature. That attempt leaves out all earlier reasoning. */
+  readonly dropsReasoning?: boolean;
   /** The operator's safety settings, which are sent with every request that generates text. */
   readonly safety?: ProviderSafety;
   /** True for a server with OpenAI's API that applies other providers' safety settings, such as another gateway. */

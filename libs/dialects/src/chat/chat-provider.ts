@@ -20,6 +20,7 @@ export const chatProvider: ProviderDialect = {
 function write(conversation: Conversation, destination: Destination, stream: boolean): object {
   const { model, rules, quirks } = destination;
   const { format, openaiFields, dropped } = conversation;
+  const usualCapField = rules.openaiFields ? 'max_completion_tokens' : 'max_tokens';
   // Chat accepts metadata only for a completion that it stores.
   if (Object.keys(objectOf(openaiFields.metadata)).length > 0) dropped.add('metadata');
   delete openaiFields.metadata;
@@ -32,9 +33,9 @@ function write(conversation: Conversation, destination: Destination, stream: boo
       (format.schema
         ? { type: 'json_schema', json_schema: schemaFormat(format, conversation) }
         : { type: 'json_object' }),
-    [rules.openaiFields ? 'max_completion_tokens' : 'max_tokens']: takeMaxTokens(conversation, rules),
+    [rules.tokenCapField === 'either' ? usualCapField : rules.tokenCapField]: takeMaxTokens(conversation, rules),
     stop: takeStop(conversation, rules, rules.openaiFields ? 4 : Infinity),
-    ...takeSampling(conversation, rules.sampling, ['temperature', 'top_p']),
+    ...takeSampling(conversation, rules, ['temperature', 'top_p']),
     reasoning_effort: takeEffort(conversation, rules),
     ...takeOpenaiFields(conversation, rules),
     verbosity: conversation.verbosity,

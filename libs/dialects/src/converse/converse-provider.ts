@@ -68,7 +68,7 @@ function settingsFor(conversation: Conversation, turns: readonly Turn[], { rules
   if (rules.family !== 'claude') {
     return {
       maxTokens: takeMaxTokens(conversation, rules),
-      sampling: takeSampling(conversation, rules.sampling, ['temperature', 'top_p'], 1),
+      sampling: takeSampling(conversation, rules, ['temperature', 'top_p'], 1),
       additional: { reasoning_effort: takeEffort(conversation, rules) },
     };
   }

@@ -39,7 +39,7 @@ function write(conversation: Conversation, destination: Destination): object {
   const contents = alternate(turns, (turn) => writer.write(turn), { text: FILLER }, false);
   // Gemini has fields for penalties, but its current models reject them.
   const known = ['temperature', 'top_p', 'top_k', 'seed'] as const;
-  const sampling = takeSampling(conversation, rules.sampling, known);
+  const sampling = takeSampling(conversation, rules, known);
   return {
     systemInstruction: system.length > 0 ? { parts: system.map(({ text }) => ({ text })) } : undefined,
     contents: contents.map(({ fromModel, blocks }) => ({ role: fromModel ? 'model' : 'user', parts: blocks })),

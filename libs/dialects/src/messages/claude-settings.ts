@@ -17,7 +17,12 @@ export interface ClaudeSettings {
 export function claudeSettings(conversation: Conversation, turns: readonly Turn[], rules: ModelRules): ClaudeSettings {
   const maxTokens = takeMaxTokens(conversation, rules) ?? rules.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
   const { thinking, effort, isOn } = chooseThinking(conversation, turns, rules, maxTokens);
-  const sampling = takeSampling(conversation, isOn ? 'none' : rules.sampling, ['temperature', 'top_p', 'top_k'], 1);
+  const sampling = takeSampling(
+    conversation,
+    isOn ? { ...rules, sampling: 'none' } : rules,
+    ['temperature', 'top_p', 'top_k'],
+    1,
+  );
   return { maxTokens, thinking, effort, sampling };
 }
 

@@ -43,7 +43,7 @@ export function arrange(conversation: Conversation, destination: Destination, ke
         slots.set(id, { results, index: calls++ });
         return { ...part, id };
       }
-      if (part.signed?.issuer === destination.id) return part;
+      if (part.signed?.issuer === destination.id && !destination.dropsReasoning) return part;
       conversation.dropped.add('earlier_reasoning');
       return [];
     });

@@ -7,6 +7,7 @@ import type { ModelRules } from '@sluice/core';
 export const PORTABLE_ID = /^[\w-]{1,40}$/;
 
 const VALID: Readonly<Record<ModelRules['callIds'], RegExp>> = {
+  any: PORTABLE_ID,
   portable: PORTABLE_ID,
   'nine-characters': /^[A-Za-z\d]{9}$/,
 };
@@ -39,6 +40,6 @@ export class CallIds {
 
   private derive(seed: string): string {
     const digest = hash('sha256', seed);
-    return this.style === 'portable' ? `call_${digest.slice(0, 24)}` : digest.slice(0, 9);
+    return this.style === 'nine-characters' ? digest.slice(0, 9) : `call_${digest.slice(0, 24)}`;
   }
 }

@@ -101,6 +101,8 @@ export class Conversation {
   format: OutputFormat | undefined = undefined;
   maxTokens: number | undefined = undefined;
   stop: readonly string[] = [];
+  /** The stop sequences that the provider cannot apply, and that the gateway applies to the response instead. */
+  gatewayStop: readonly string[] = [];
   sampling: Sampling = {};
   thinking: Thinking | undefined = undefined;
   /**

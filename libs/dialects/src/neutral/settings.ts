@@ -1,4 +1,4 @@
-import { EFFORTS, unsupportedByTarget, type Effort, type ModelRules } from '@sluice/core';
+import { EFFORTS, type Effort, type ModelRules } from '@sluice/core';
 import { RawJson } from '../json/raw-json';
 import type { Call, Conversation, Sampling, Thinking } from './conversation';
 
@@ -37,15 +37,17 @@ export function takeEffort({ thinking, dropped }: Conversation, rules: ModelRule
 /** Returns the sampling settings that both the dialect and the model accept. */
 export function takeSampling(
   { sampling, dropped }: Conversation,
-  rule: ModelRules['sampling'],
+  rules: Pick<ModelRules, 'sampling' | 'droppedFields'>,
   known: readonly (keyof Sampling)[],
   maxTemperature = 2,
 ): Sampling {
+  const rule = rules.sampling;
   const taken: Sampling = {};
   for (const name of Object.keys(sampling) as (keyof Sampling)[]) {
     if (sampling[name] === undefined) continue;
     const clashes = rule === 'temperature-or-top-p' && name === 'top_p' && sampling.temperature !== undefined;
-    if (known.includes(name) && (rule !== 'none' || name === 'seed') && !clashes) taken[name] = sampling[name];
+    const isRefused = (rule === 'none' && name !== 'seed') || rules.droppedFields.includes(name);
+    if (known.includes(name) && !isRefused && !clashes) taken[name] = sampling[name];
     else dropped.add(name);
   }
   if (taken.temperature !== undefined && taken.temperature > maxTemperature && taken.temperature <= 2) {
@@ -63,15 +65,13 @@ export function takeMaxTokens({ maxTokens, dropped }: Conversation, rules: Model
   return allowed;
 }
 
-/**
- * Returns the stop sequences, or throws if they are unsupported. Dropping one would change the response, so none is
- * ever dropped.
- */
-export function takeStop({ stop }: Conversation, rules: ModelRules, most: number): readonly string[] | undefined {
+/** Returns the stop sequences to send. If the provider cannot apply them all, the gateway applies them instead. */
+export function takeStop(conversation: Conversation, rules: ModelRules, most: number): readonly string[] | undefined {
+  const { stop } = conversation;
   if (stop.length === 0) return undefined;
-  if (!rules.stopSequences || most === 0) throw unsupportedByTarget('stop sequences');
-  if (stop.length > most) throw unsupportedByTarget(`more than ${most} stop sequences`);
-  return stop;
+  if (rules.stopSequences && stop.length <= most) return stop;
+  conversation.gatewayStop = stop;
+  return undefined;
 }
 
 /**

@@ -40,7 +40,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
     ...writeTools(conversation),
     text: (textFormat ?? verbosity) && { format: textFormat, verbosity },
     max_output_tokens: takeMaxTokens(conversation, rules, MIN_OUTPUT_TOKENS),
-    ...takeSampling(conversation, rules.sampling, ['temperature', 'top_p']),
+    ...takeSampling(conversation, rules, ['temperature', 'top_p']),
     reasoning: effort && { effort, summary: conversation.showsReasoning && effort !== 'none' ? 'auto' : undefined },
     include: rules.reasoning === 'none' ? undefined : ['reasoning.encrypted_content'],
     store: false,

@@ -81,7 +81,14 @@ function plan(
   const provider = PROVIDER_DIALECTS[route];
   const outputTool = adaptToModel(conversation, destination);
   const body = writeJsonBytes(provider.write(conversation, destination, stream));
-  const facts = { issuer: destination.id, outputTool, stream, estimatedInputTokens, history };
+  const facts = {
+    issuer: destination.id,
+    outputTool,
+    stop: conversation.gatewayStop,
+    stream,
+    estimatedInputTokens,
+    history,
+  };
   const response = new TranslatedResponse(facts, provider, encoder, context);
   return {
     route,

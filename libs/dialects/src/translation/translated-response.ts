@@ -14,6 +14,8 @@ import { rememberReasoning, type CallHistory } from './signature-memory';
 export interface TranslationFacts {
   readonly issuer: string;
   readonly outputTool: string | undefined;
+  /** The stop sequences that the gateway applies, because the provider cannot. */
+  readonly stop: readonly string[];
   readonly stream: boolean;
   readonly estimatedInputTokens: number;
   readonly history: CallHistory;
