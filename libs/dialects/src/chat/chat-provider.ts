@@ -1,11 +1,11 @@
+import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
 import { objectOf } from '../json/json-value';
 import { arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
-import { schemaFormat, takeStrict } from '../neutral/openai-fields';
-import { NO_PARAMETERS } from '../neutral/schema';
+import { functionDefinition, schemaFormat } from '../neutral/openai-fields';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
 import { ChatDecoder } from './chat-decoder';
 import { writeChatMessages } from './write-chat-messages';
@@ -31,7 +31,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
     response_format:
       format &&
       (format.schema
-        ? { type: 'json_schema', json_schema: schemaFormat(format, conversation) }
+        ? { type: 'json_schema', json_schema: schemaFormat(format, conversation, rules) }
         : { type: 'json_object' }),
     [rules.tokenCapField === 'either' ? usualCapField : rules.tokenCapField]: takeMaxTokens(conversation, rules),
     stop: takeStop(conversation, rules, rules.openaiFields ? 4 : Infinity),
@@ -47,18 +47,19 @@ function write(conversation: Conversation, destination: Destination, stream: boo
 function writeTools(conversation: Conversation, { rules }: Destination): object | undefined {
   const { tools, toolChoice, parallelCalls } = conversation;
   // A server that does not support forced tool calls may also ignore `tool_choice: none`, so the tools are omitted.
-  if (tools.length === 0 || (toolChoice === 'none' && !rules.forcedTools)) return undefined;
+  const ignoresNone = !rules.forcedTools || rules.droppedFields.includes('tool_choice');
+  if (tools.length === 0 || (toolChoice === 'none' && ignoresNone)) return undefined;
+  if (tools.length > (rules.maxTools ?? Infinity))
+    throw unsupportedByTarget(`more than the model's limit of ${rules.maxTools} tools`, 'tools');
   return {
-    tools: tools.map((tool) => ({
-      type: 'function',
-      function: {
-        name: tool.name,
-        description: tool.description,
-        parameters: tool.schema ?? NO_PARAMETERS,
-        strict: takeStrict(tool, conversation) || undefined,
-      },
-      cache_control: cacheControl(tool.cache),
-    })),
+    tools: tools.map((tool) => {
+      const definition = functionDefinition(tool, conversation, rules);
+      return {
+        type: 'function',
+        function: { ...definition, strict: definition.strict || undefined },
+        cache_control: cacheControl(tool.cache),
+      };
+    }),
     tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
     parallel_tool_calls: parallelCalls ? undefined : false,
   };

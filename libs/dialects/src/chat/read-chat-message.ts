@@ -1,4 +1,5 @@
 import type { Input } from '../json/json-input';
+import { readAssistantBlock, readUserBlock } from '../messages/read-message';
 import { marked } from '../neutral/cache-markers';
 import {
   text,
@@ -9,27 +10,50 @@ import {
   type Text,
 } from '../neutral/conversation';
 import { wrapInput } from '../neutral/custom-tool';
-import { inline, readFile, readMediaUrl } from '../neutral/media';
+import { media, readFile, readMediaUrl } from '../neutral/media';
 import { decodeReasoning } from '../neutral/signed-reasoning';
 import { interleaveReasoning } from '../neutral/interleave-reasoning';
 
+const ROLES = ['system', 'developer', 'user', 'assistant', 'tool', 'function'] as const;
+/** The types of Anthropic's content blocks, which Cursor sends in Chat messages. */
+const USER_BLOCK = /^(?:tool_result|image|document)$/;
+const ASSISTANT_BLOCK = /^(?:tool_use|thinking|redacted_thinking)$/;
+/** The id of every deprecated `function_call`, which has none of its own. Ids are made unique before they are sent. */
+const FUNCTION_CALL_ID = 'call_function';
+
 export function readChatMessage(message: Input, conversation: Conversation): void {
-  const role = message.oneOf('role', ['system', 'developer', 'user', 'assistant', 'tool']) ?? message.missing('role');
-  if (role !== 'tool' && message.has('name')) conversation.dropped.add('messages.name');
+  const role = message.oneOf('role', ROLES) ?? message.missing('role');
+  if (role !== 'tool' && role !== 'function' && message.has('name')) conversation.dropped.add('messages.name');
   switch (role) {
     case 'system':
     case 'developer':
       return conversation.add({ role: 'system', parts: readContent(message, readText) });
     case 'user':
-      return conversation.add({ role, parts: readContent(message, readPart) });
+      return readUser(message, conversation);
     case 'assistant':
       return conversation.add({ role, parts: readAssistant(message, conversation) });
+    case 'function':
     case 'tool': {
-      const callId = message.requiredString('tool_call_id');
+      const callId = role === 'function' ? FUNCTION_CALL_ID : (message.string('tool_call_id') ?? '');
       const content = readContent(message, readPart);
-      return conversation.add({ role, parts: [{ type: 'result', callId, content, isError: false }] });
+      const name = message.string('name');
+      return conversation.add({ role: 'tool', parts: [{ type: 'result', callId, name, content, isError: false }] });
     }
   }
+}
+
+function readUser(message: Input, conversation: Conversation): void {
+  if (!hasBlock(message, USER_BLOCK)) return conversation.add({ role: 'user', parts: readContent(message, readPart) });
+  for (const part of message.parts('content')) {
+    if (USER_BLOCK.test(part.string('type') ?? '')) readUserBlock(part, conversation);
+    else conversation.add({ role: 'user', parts: [marked(readPart(part), part)] });
+  }
+}
+
+function hasBlock(message: Input, types: RegExp): boolean {
+  return (
+    Array.isArray(message.value.content) && message.parts('content').some((part) => types.test(part.string('type') ?? ''))
+  );
 }
 
 function readContent<Part extends Content>(message: Input, read: (part: Input) => Part): (Part | Text)[] {
@@ -50,15 +74,15 @@ function readText(part: Input): Text {
 function readPart(part: Input): Content {
   switch (part.string('type')) {
     case 'image_url': {
-      if (typeof part.value.image_url === 'string') return { type: 'image', source: readMediaUrl(part, 'image_url') };
+      if (typeof part.value.image_url === 'string') return media('image', readMediaUrl(part, 'image_url'));
       const image = part.requiredObject('image_url');
-      return { type: 'image', source: readMediaUrl(image, 'url'), detail: image.string('detail') };
+      return media('image', readMediaUrl(image, 'url'), { detail: image.string('detail') });
     }
     case 'file':
       return readFile(part.requiredObject('file'));
     case 'input_audio': {
       const audio = part.requiredObject('input_audio');
-      return { type: 'audio', source: inline(`audio/${audio.requiredString('format')}`, audio.requiredString('data')) };
+      return media('audio', { mediaType: `audio/${audio.requiredString('format')}`, base64: audio.requiredString('data') });
     }
     default:
       return readText(part);
@@ -66,17 +90,22 @@ function readPart(part: Input): Content {
 }
 
 function readAssistant(message: Input, conversation: Conversation): AssistantPart[] {
-  for (const name of ['function_call', 'audio']) if (message.has(name)) throw message.untranslatable(name);
+  if (message.has('audio')) throw message.untranslatable('audio');
+  const functionCall = message.object('function_call');
   const refusal = message.string('refusal');
   const parts = [
-    ...readContent(message, readText),
+    ...(hasBlock(message, ASSISTANT_BLOCK) ? message.parts('content').flatMap((block) => readAssistantBlock(block, conversation)) : readContent(message, readText)),
     ...(refusal ? [text(refusal)] : []),
     ...message.list('tool_calls').map((call) => marked(readCall(call, conversation), call)),
   ];
+  if (functionCall !== undefined) {
+    const name = conversation.toolNames.portable({ name: functionCall.requiredString('name') });
+    parts.push({ type: 'call', id: FUNCTION_CALL_ID, name, arguments: functionCall.string('arguments') ?? '' });
+  }
   const signedParts = message
     .list('reasoning_details')
     .flatMap((detail) => decodeReasoning(detail.string('data')) ?? []);
-  if (signedParts.length > 0) return interleaveReasoning(parts, signedParts);
+  if (signedParts.length > 0) return interleaveReasoning(parts.filter((part) => part.type !== 'reasoning'), signedParts);
   const hasForeign = message.value.reasoning_content || message.value.reasoning || message.has('reasoning_details');
   return hasForeign ? [{ type: 'reasoning', text: '', signed: undefined }, ...parts] : parts;
 }

@@ -3,7 +3,7 @@ import { parseJson } from '../json/json-value';
 import { FILLER, type Arranged } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import { text, type AssistantPart, type Content, type Result } from '../neutral/conversation';
-import { joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
+import { filenameOf, joinText, mediaIn, resultText, textOfFile, toUrl, unsupportedMedia } from '../neutral/media';
 
 export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules): object[] {
   const messages: object[] = system.length > 0 ? [{ role: 'system', content: writeContent(system) }] : [];
@@ -31,9 +31,17 @@ export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules
 }
 
 /** Writes content as a plain string where possible, since some servers accept nothing else. */
-function writeContent(parts: readonly Content[]): string | object[] {
+function writeContent(content: readonly Content[]): string | object[] {
+  const parts = content.map(withFileAsText);
   if (parts.every((part) => part.type === 'text' && part.cache === undefined)) return joinText(parts);
   return parts.map((part) => ({ ...writePart(part), cache_control: cacheControl(part.cache) }));
+}
+
+/** Replaces a text file with its text, because Chat accepts no text file. */
+function withFileAsText(part: Content): Content {
+  if (part.type !== 'document') return part;
+  const words = textOfFile(part);
+  return words === undefined ? part : { ...text(`[File ${filenameOf(part)}]\n${words}`), cache: part.cache };
 }
 
 function writePart(part: Content): object {
@@ -43,7 +51,7 @@ function writePart(part: Content): object {
     return { type: 'image_url', image_url: { url: toUrl(part.source), detail } };
   }
   if (part.type === 'audio' || 'url' in part.source) throw unsupportedMedia(part);
-  return { type: 'file', file: { filename: part.filename ?? 'document.pdf', file_data: toUrl(part.source) } };
+  return { type: 'file', file: { filename: filenameOf(part), file_data: toUrl(part.source) } };
 }
 
 function writeResult(result: Result): object {

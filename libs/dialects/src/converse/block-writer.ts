@@ -2,16 +2,16 @@ import type { ModelRules } from '@sluice/core';
 import { FILLER } from '../neutral/arrange';
 import type { AssistantPart, CacheMarker, Content, Media, Reasoning, Result, Turn } from '../neutral/conversation';
 import { mediaIn, resultText, unsupportedMedia } from '../neutral/media';
+import { extensionOf, isTextType } from '../neutral/media-type';
 import { argumentsObject } from '../neutral/settings';
 
-const FORMATS: ReadonlyMap<string, string> = new Map([
-  ...['jpeg', 'png', 'gif', 'webp'].map((format) => [`image/${format}`, format] as const),
-  ['application/pdf', 'pdf'],
-  ['text/plain', 'txt'],
-  ['text/csv', 'csv'],
-  ['text/html', 'html'],
-  ['text/markdown', 'md'],
-]);
+const FORMATS = /^(?:jpeg|png|gif|webp|pdf|csv|docx?|xlsx?|html|txt|md)$/;
+
+/** Returns Converse's name for a media type. Any other text file is sent as plain text. */
+function formatOf(mediaType: string): string | undefined {
+  const extension = extensionOf(mediaType) ?? '';
+  return FORMATS.test(extension) ? extension : isTextType(mediaType) ? 'txt' : undefined;
+}
 
 export function cachePoint(marker: CacheMarker | undefined): object[] {
   return marker === undefined
@@ -80,7 +80,7 @@ export class BlockWriter {
 
   private writeMedia(media: Media): object {
     const { type, source } = media;
-    const format = 'base64' in source ? FORMATS.get(source.mediaType) : undefined;
+    const format = 'base64' in source ? formatOf(source.mediaType) : undefined;
     if (format === undefined || !('base64' in source)) throw unsupportedMedia(media);
     if (type === 'image') return { image: { format, source: { bytes: source.base64 } } };
     // Document names must be unique, and may contain little besides letters and digits.

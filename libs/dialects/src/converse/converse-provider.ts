@@ -3,10 +3,11 @@ import { claudeSettings } from '../messages/claude-settings';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation, OutputFormat, Sampling, Turn } from '../neutral/conversation';
-import { claudeToolSchema, forConstrainedDecoding } from '../neutral/schema';
+import { forConstrainedDecoding } from '../neutral/claude-schema';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
 import { BlockWriter, cachePoint } from './block-writer';
 import { ConverseDecoder } from './converse-decoder';
+import { toolSpec } from './converse-schema';
 
 export const converseProvider: ProviderDialect = {
   objectArguments: true,
@@ -66,30 +67,25 @@ function write(conversation: Conversation, destination: Destination): object {
 
 function settingsFor(conversation: Conversation, turns: readonly Turn[], { rules }: Destination): Settings {
   if (rules.family !== 'claude') {
+    const effort = takeEffort(conversation, rules);
     return {
       maxTokens: takeMaxTokens(conversation, rules),
       sampling: takeSampling(conversation, rules, ['temperature', 'top_p'], 1),
-      additional: { reasoning_effort: takeEffort(conversation, rules) },
+      additional: rules.effortField === 'reasoning' ? { reasoning: effort && { effort } } : { reasoning_effort: effort },
     };
   }
-  const { maxTokens, sampling, thinking, effort } = claudeSettings(conversation, turns, rules);
+  const { maxTokens, sampling, thinking, effort, betas } = claudeSettings(conversation, turns, rules);
   return {
-    // Bedrock counts the whole cap against the AWS account's quota, so no default cap is sent unless a thinking budget
-    // has to fit under it.
-    maxTokens:
-      conversation.maxTokens === undefined && (!thinking || rules.reasoning !== 'budget') ? undefined : maxTokens,
+    // Without a cap, Bedrock would stop Claude at 4,096 tokens.
+    maxTokens,
     sampling,
-    additional: { thinking, output_config: effort && { effort }, top_k: sampling.top_k },
+    additional: { thinking, output_config: effort && { effort }, top_k: sampling.top_k, anthropic_beta: betas.length > 0 ? betas : undefined },
   };
 }
 
 function writeTools({ tools, toolChoice, parallelCalls, dropped }: Conversation, { rules }: Destination): object {
   if (!parallelCalls) dropped.add('parallel_tool_calls');
-  const specs = tools.flatMap((tool) => {
-    const { json, strict } = claudeToolSchema(tool, rules, dropped);
-    const toolSpec = { name: tool.name, description: tool.description || undefined, inputSchema: { json }, strict };
-    return [{ toolSpec }, ...cachePoint(rules.family === 'claude' ? tool.cache : undefined)];
-  });
+  const specs = tools.flatMap((tool) => [{ toolSpec: toolSpec(tool, rules, dropped) }, ...cachePoint(rules.family === 'claude' ? tool.cache : undefined)]);
   const forced =
     typeof toolChoice === 'object' ? { tool: toolChoice } : toolChoice === 'required' ? { any: {} } : undefined;
   return { tools: specs, toolChoice: forced };

@@ -3,6 +3,7 @@ import type { JsonObject } from '../json/json-value';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
+import { withObjectRoot } from '../neutral/schema';
 import {
   budgetOf,
   effortOf,
@@ -13,6 +14,7 @@ import {
   takeStop,
 } from '../neutral/settings';
 import { GeminiDecoder } from './gemini-decoder';
+import { geminiSchema } from './gemini-schema';
 import { PartWriter } from './part-writer';
 
 export const geminiProvider: ProviderDialect = {
@@ -53,7 +55,7 @@ function write(conversation: Conversation, destination: Destination): object {
       seed: sampling.seed,
 
       responseMimeType: format && 'application/json',
-      responseJsonSchema: format?.schema,
+      responseJsonSchema: format?.schema && geminiSchema(format.schema, 'output', conversation.dropped),
       thinkingConfig: writeThinking(conversation, destination),
     },
   };
@@ -66,7 +68,7 @@ function writeTools({ tools, toolChoice, parallelCalls, dropped }: Conversation)
   const declarations = tools.map(({ name, description, schema }) => ({
     name,
     description,
-    parametersJsonSchema: schema,
+    parametersJsonSchema: schema && geminiSchema(withObjectRoot(schema, dropped), 'tool', dropped),
   }));
   const calling =
     typeof toolChoice === 'object'

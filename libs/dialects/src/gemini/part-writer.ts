@@ -1,6 +1,7 @@
 import type { Destination } from '../destination';
 import type { AssistantPart, Content, Result, Turn } from '../neutral/conversation';
 import { joinText, mediaIn, unsupportedMedia } from '../neutral/media';
+import { isOfficeType, isTextType, typeOfName } from '../neutral/media-type';
 import { argumentsObject } from '../neutral/settings';
 
 interface Part {
@@ -73,10 +74,17 @@ export class PartWriter {
 function writeContent(part: Content): Part {
   if (part.type === 'text') return { text: part.text };
   const { type, source } = part;
-  if ('base64' in source) return { inlineData: { mimeType: source.mediaType, data: source.base64 } };
+  if ('base64' in source) {
+    const { mediaType, base64 } = source;
+    if (isOfficeType(mediaType)) throw unsupportedMedia(part);
+    // Gemini reads every text file as plain text, and refuses many of their specific types.
+    return { inlineData: { mimeType: isTextType(mediaType) ? 'text/plain' : mediaType, data: base64 } };
+  }
   const url = URL.canParse(source.url) ? new URL(source.url) : undefined;
   if (url === undefined || GOOGLE_API.test(url.hostname)) throw unsupportedMedia(part);
   // Gemini requires a media type. The gateway does not fetch the file, so it infers the type from the name.
-  const extension = /\.(png|gif|webp|heic|heif)$/i.exec(url.pathname)?.[1]?.toLowerCase() ?? 'jpeg';
-  return { fileData: { mimeType: type === 'image' ? `image/${extension}` : 'application/pdf', fileUri: url.href } };
+  const named = typeOfName(part.filename) ?? typeOfName(url.pathname);
+  const usual = type === 'image' ? 'image/jpeg' : 'application/pdf';
+  const mimeType = named !== undefined && named.startsWith('image/') === (type === 'image') ? named : usual;
+  return { fileData: { mimeType, fileUri: url.href } };
 }

@@ -5,6 +5,7 @@ import { budgetOf, effortOf, takeMaxTokens, takeSampling } from '../neutral/sett
 const MIN_BUDGET = 1024;
 /** The token cap for a model whose maximum output is unknown. */
 const DEFAULT_MAX_TOKENS = 8192;
+const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 
 /** Claude's interdependent settings, which are the same on every host. */
 export interface ClaudeSettings {
@@ -12,6 +13,8 @@ export interface ClaudeSettings {
   readonly thinking: object | undefined;
   readonly effort: Effort | undefined;
   readonly sampling: Sampling;
+  /** The betas that these settings need. */
+  readonly betas: readonly string[];
 }
 
 export function claudeSettings(conversation: Conversation, turns: readonly Turn[], rules: ModelRules): ClaudeSettings {
@@ -23,7 +26,21 @@ export function claudeSettings(conversation: Conversation, turns: readonly Turn[
     ['temperature', 'top_p', 'top_k'],
     1,
   );
-  return { maxTokens, thinking, effort, sampling };
+  // A model that cannot stop thinking thinks adaptively when the request says nothing.
+  const alwaysThinks = rules.reasoning === 'effort' && !rules.efforts.includes('none');
+  if (!(isOn ?? alwaysThinks) || !replaysBoundThinking(turns, rules))
+    return { maxTokens, thinking, effort, sampling, betas: [] };
+  const relaxed = { type: 'adaptive', ...thinking, block_binding: { prefix_mismatch_behavior: 'drop_block' } };
+  return { maxTokens, thinking: relaxed, effort, sampling, betas: [BINDING_BETA] };
+}
+
+/** Returns true if the request has thinking that the model would refuse after a change to the text before it. */
+function replaysBoundThinking(turns: readonly Turn[], { boundThinking, droppedBetas }: ModelRules): boolean {
+  return (
+    boundThinking &&
+    !droppedBetas.some((prefix) => BINDING_BETA.startsWith(prefix)) &&
+    turns.some(({ parts }) => parts.some((part) => part.type === 'reasoning' && part.signed?.data))
+  );
 }
 
 function chooseThinking(

@@ -20,13 +20,16 @@ export const messagesClient: ClientCodec = (request, destination, context) => {
   for (const name of UNTRANSLATABLE) if (request.has(name)) throw request.untranslatable(name);
   for (const name of RESTRICTIONS) if (request.value[name]) throw request.untranslatable(name);
   const conversation = new Conversation();
-  conversation.remindsInPlace = true;
-  for (const tool of request.list('tools')) readTool(tool, conversation);
+  const tools = request.list('tools');
+  for (const tool of tools) readTool(tool, conversation);
   readSystem(request, 'system', conversation);
   for (const message of request.list('messages')) readMessage(message, conversation);
-  conversation.removeWithdrawn();
   const choice = request.object('tool_choice');
   conversation.toolChoice = choice && readToolChoice(choice, conversation);
+  // Any tool that the client runs can return tool references, unless the request relies on Anthropic's own search.
+  const clientSearches = !tools.some((tool) => tool.string('type')?.startsWith('tool_search'));
+  conversation.settleDeferred(clientSearches, destination.rules.maxTools);
+  conversation.removeWithdrawn();
   conversation.parallelCalls = !choice?.boolean('disable_parallel_tool_use');
   conversation.maxTokens = request.count('max_tokens');
   conversation.stop = request.strings('stop_sequences').filter(Boolean);

@@ -1,11 +1,10 @@
-import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Tool, Turn } from '../neutral/conversation';
-import { unsupportedMedia } from '../neutral/media';
-import { claudeToolSchema, forConstrainedDecoding } from '../neutral/schema';
+import { textOfFile, unsupportedMedia } from '../neutral/media';
+import { claudeToolSchema, forConstrainedDecoding } from '../neutral/claude-schema';
 import { argumentsObject, takeOpenaiFields, takeStop } from '../neutral/settings';
 import { claudeSettings } from './claude-settings';
 import { MessagesDecoder } from './messages-decoder';
@@ -24,10 +23,11 @@ const FILLER_BLOCK = { type: 'text', text: FILLER };
 function write(conversation: Conversation, destination: Destination, stream: boolean): object {
   const { model, platform, rules } = destination;
   const { system, turns } = arrange(conversation, destination);
-  const { maxTokens, thinking, effort, sampling } = claudeSettings(conversation, turns, rules);
+  const { maxTokens, thinking, effort, sampling, betas } = claudeSettings(conversation, turns, rules);
   const { format, tools, stop, dropped } = conversation;
-  if (stop.some((sequence) => sequence.trim() === ''))
-    throw unsupportedByTarget('a stop sequence that is only white space');
+  conversation.betas.push(...betas);
+  // Claude refuses a stop sequence that is only white space.
+  const mostStops = stop.some((sequence) => sequence.trim() === '') ? 0 : Infinity;
   takeOpenaiFields(conversation, undefined);
   const schema = format?.schema && { type: 'json_schema', schema: forConstrainedDecoding(format.schema, dropped) };
   const messages = alternate(turns, (turn) => writeTurn(turn, turn === turns.at(-1)), FILLER_BLOCK, false);
@@ -40,7 +40,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
     messages: messages.map(({ fromModel, blocks }) => ({ role: fromModel ? 'assistant' : 'user', content: blocks })),
     tools: tools.length > 0 ? tools.map((tool) => writeTool(tool, conversation, destination)) : undefined,
     tool_choice: tools.length > 0 ? writeToolChoice(conversation) : undefined,
-    stop_sequences: takeStop(conversation, rules, Infinity),
+    stop_sequences: takeStop(conversation, rules, mostStops),
     temperature: sampling.temperature,
     top_p: sampling.top_p,
     top_k: sampling.top_k,
@@ -116,9 +116,8 @@ function writeSource(media: Exclude<Content, { type: 'text' }>): object {
   const { type, source } = media;
   if ('url' in source) return { type: 'url', url: source.url };
   const { mediaType, base64 } = source;
-  if (type === 'document' && mediaType.startsWith('text/')) {
-    return { type: 'text', media_type: 'text/plain', data: Buffer.from(base64, 'base64').toString() };
-  }
+  const data = textOfFile(media);
+  if (data !== undefined) return { type: 'text', media_type: 'text/plain', data };
   if (type === 'image' ? !IMAGE_TYPES.test(mediaType) : mediaType !== 'application/pdf') throw unsupportedMedia(media);
   return { type: 'base64', media_type: mediaType, data: base64 };
 }

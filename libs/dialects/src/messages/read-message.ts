@@ -8,7 +8,7 @@ import {
   type Result,
   type Text,
 } from '../neutral/conversation';
-import { inline, readMediaUrl } from '../neutral/media';
+import { media, readMediaUrl } from '../neutral/media';
 import { decodeReasoning } from '../neutral/signed-reasoning';
 
 /**
@@ -34,7 +34,7 @@ export function readTool(tool: Input, conversation: Conversation): void {
     schema: tool.raw('input_schema'),
     strict: tool.boolean('strict'),
     cache: readCacheMarker(tool),
-  });
+  }, tool.boolean('defer_loading'));
 }
 
 export function readSystem(parent: Input, name: string, conversation: Conversation): void {
@@ -59,11 +59,12 @@ export function readMessage(message: Input, conversation: Conversation): void {
     return conversation.add({ role, parts: blocks.flatMap((block) => readAssistantBlock(block, conversation)) });
   }
   if (blocks.length === 0) conversation.add({ role, parts: [] });
-  for (const block of blocks) {
-    if (block.string('type') === 'tool_result')
-      conversation.add({ role: 'tool', parts: [readResult(block, conversation)] });
-    else conversation.add({ role, parts: readContent(block, conversation) });
-  }
+  for (const block of blocks) readUserBlock(block, conversation);
+}
+
+export function readUserBlock(block: Input, conversation: Conversation): void {
+  if (block.string('type') === 'tool_result') conversation.add({ role: 'tool', parts: [readResult(block, conversation)] });
+  else conversation.add({ role: 'user', parts: readContent(block, conversation) });
 }
 
 function blocksOf(parent: Input, name: string): Input[] {
@@ -71,21 +72,24 @@ function blocksOf(parent: Input, name: string): Input[] {
   return typeof content === 'string' ? [new Input({ type: 'text', text: content })] : parent.parts(name);
 }
 
-/**
- * Applies a tool addition or removal. Deferred tools are offered from the start, so only a new definition or a removal
- * has any effect.
- */
+/** Applies a tool addition or removal. An addition also loads a deferred tool. */
 function changeTools(block: Input, type: string, conversation: Conversation): [] {
   const tool = block.requiredObject('tool');
-  const definition = tool.object('definition');
-  if (type === 'tool_addition' && definition !== undefined) readTool(definition, conversation);
+  const definition = type === 'tool_addition' ? tool.object('definition') : undefined;
+  if (definition !== undefined) readTool(definition, conversation);
   else if (tool.string('type') !== 'tool_reference') throw tool.untranslatable('type');
-  else
-    conversation.setWithdrawn(
-      conversation.toolNames.portable({ name: tool.requiredString('name') }),
-      type === 'tool_removal',
-    );
+  if (definition !== undefined && !definition.has('name')) return [];
+  const name = conversation.toolNames.portable({ name: (definition ?? tool).requiredString('name') });
+  conversation.setWithdrawn(name, type === 'tool_removal');
+  if (type === 'tool_addition') conversation.load(name);
   return [];
+}
+
+/** Loads the tool that a `tool_reference` block names, and returns the tool's portable name. */
+function loadReferenced(reference: Input, conversation: Conversation): string {
+  const name = conversation.toolNames.portable({ name: reference.requiredString('tool_name') });
+  conversation.load(name);
+  return name;
 }
 
 function readResult(block: Input, conversation: Conversation): Result {
@@ -93,7 +97,7 @@ function readResult(block: Input, conversation: Conversation): Result {
   const isError = block.boolean('is_error') ?? false;
   return {
     type: 'result',
-    callId: block.requiredString('tool_use_id'),
+    callId: block.string('tool_use_id') ?? '',
     content,
     isError,
     cache: readCacheMarker(block),
@@ -114,20 +118,16 @@ function readUnmarked(block: Input, conversation: Conversation): Content[] {
     blocksOf(parent, 'content').flatMap((part) => readContent(part, conversation));
   const captions = (...names: string[]): Text[] => names.flatMap((name) => block.string(name) ?? []).map(text);
   if (type === 'text') return [text(block.requiredString('text'))];
-  if (type === 'tool_reference') {
-    return [
-      text(`The tool ${conversation.toolNames.portable({ name: block.requiredString('tool_name') })} is available.`),
-    ];
-  }
+  if (type === 'tool_reference') return [text(`The tool ${loadReferenced(block, conversation)} is available.`)];
   if (type === 'search_result') return [...captions('title', 'source'), ...inner(block)];
   if (type !== 'image' && type !== 'document') throw block.untranslatable('type');
   const source = block.requiredObject('source');
   const head = captions('title', 'context');
   switch (source.string('type')) {
     case 'base64':
-      return [...head, { type, source: inline(source.requiredString('media_type'), source.requiredString('data')) }];
+      return [...head, media(type, { mediaType: source.requiredString('media_type'), base64: source.requiredString('data') })];
     case 'url':
-      return [...head, { type, source: readMediaUrl(source, 'url') }];
+      return [...head, media(type, readMediaUrl(source, 'url'))];
     case 'text':
       return [...head, text(source.requiredString('data'))];
     case 'content':
@@ -137,7 +137,7 @@ function readUnmarked(block: Input, conversation: Conversation): Content[] {
   }
 }
 
-function readAssistantBlock(block: Input, conversation: Conversation): AssistantPart | [] {
+export function readAssistantBlock(block: Input, conversation: Conversation): AssistantPart | [] {
   const type = block.requiredString('type');
   switch (type) {
     case 'text':
@@ -157,6 +157,8 @@ function readAssistantBlock(block: Input, conversation: Conversation): Assistant
       };
     default:
       if (!HOSTED_BLOCK.test(type)) throw block.untranslatable('type');
+      if (type === 'tool_search_tool_result')
+ for (const found of block.object('content')?.list('tool_references') ?? []) loadReferenced(found, conversation);
       conversation.dropped.add(type);
       return [];
   }

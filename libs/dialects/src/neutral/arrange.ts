@@ -1,8 +1,9 @@
-import { GatewayError, unsupportedByTarget } from '@sluice/core';
+import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
 import { CallIds } from './call-ids';
 import {
   appendTurn,
+  text,
   type AssistantPart,
   type Content,
   type Conversation,
@@ -22,25 +23,27 @@ export interface Arranged {
 /** The text for a turn that must exist but has no content. Some models reject white space. */
 export const FILLER = '.';
 
+const NO_RESULT = [text('The call was interrupted, and has no result.')];
+
 /**
- * Hoists system text, drops other issuers' reasoning, and pairs each tool result with its call under a valid id. With
- * `keepsSystemTurns`, system turns in the middle of the conversation stay where they are.
+ * Drops other issuers' reasoning, and pairs each tool call with a result under a valid id. A later system turn stays
+ * where it is, since moving it would change the cached prefix. Without `keepsSystemTurns`, that turn becomes user text.
  */
 export function arrange(conversation: Conversation, destination: Destination, keepsSystemTurns = false): Arranged {
   const { rules } = destination;
   const ids = new CallIds(rules.callIds);
-  const slots = new Map<string, { results: (Result | undefined)[]; index: number }>();
+  const slots = new Map<string, { results: Result[]; index: number }>();
   const system: Text[] = [];
   const turns: Turn[] = [];
 
   const addAssistant = (parts: AssistantPart[]): void => {
     const results: Result[] = [];
-    let calls = 0;
     const kept = parts.flatMap((part): AssistantPart | [] => {
       if (part.type === 'text') return part.text === '' ? [] : part;
       if (part.type === 'call') {
-        const id = ids.forCall(part.id);
-        slots.set(id, { results, index: calls++ });
+        const id = ids.forCall(part.id, turns.length);
+        slots.set(id, { results, index: results.length });
+        results.push({ type: 'result', callId: id, content: NO_RESULT, isError: true });
         return { ...part, id };
       }
       if (part.signed?.issuer === destination.id && !destination.dropsReasoning) return part;
@@ -48,7 +51,7 @@ export function arrange(conversation: Conversation, destination: Destination, ke
       return [];
     });
     if (kept.some((part) => part.type !== 'reasoning')) appendTurn(turns, { role: 'assistant', parts: kept });
-    if (calls > 0) turns.push({ role: 'tool', parts: results });
+    if (results.length > 0) turns.push({ role: 'tool', parts: results });
   };
 
   for (const turn of conversation.turns) {
@@ -57,24 +60,25 @@ export function arrange(conversation: Conversation, destination: Destination, ke
       for (const result of turn.parts) {
         const callId = ids.forResult(result.callId) ?? '';
         const slot = slots.get(callId);
-        if (slot === undefined) throw unmatchedResult(result.callId);
         checkMedia(result.content, destination);
-        slot.results[slot.index] = { ...result, callId };
+        if (slot === undefined) appendTurn(turns, { role: 'user', parts: asUserContent(result) });
+        else slot.results[slot.index] = { ...result, callId };
       }
     } else if (turn.role === 'user') {
       checkMedia(turn.parts, destination);
       appendTurn(turns, { role: 'user', parts: turn.parts.filter((part) => part.type !== 'text' || part.text !== '') });
-    } else if (keepsSystemTurns && turns.length > 0) appendTurn(turns, { role: 'system', parts: [...turn.parts] });
-    else if (conversation.remindsInPlace && turns.length > 0)
-      appendTurn(turns, { role: 'user', parts: turn.parts.map(asReminder) });
-    else for (const part of turn.parts) if (part.text !== '') system.push(part);
+    } else {
+      const parts = turn.parts.filter((part) => part.text !== '');
+      if (turns.length === 0) for (const part of parts) system.push(part);
+      else if (parts.length > 0)
+        appendTurn(turns, keepsSystemTurns ? { role: 'system', parts } : { role: 'user', parts: parts.map(asReminder) });
+    }
   }
-  // A call without a result leaves a hole in the array. The provider decides whether to reject such a call.
-  for (const turn of turns) if (turn.role === 'tool') turn.parts = turn.parts.filter(Boolean);
-  const complete = turns.filter((turn) => turn.role !== 'tool' || turn.parts.length > 0);
-  if (!rules.prefill && complete.at(-1)?.role === 'assistant')
+  if (turns.some(({ role, parts }) => role === 'tool' && parts.some(({ content }) => content === NO_RESULT)))
+    conversation.dropped.add('missing_tool_result');
+  if (!rules.prefill && turns.at(-1)?.role === 'assistant')
     throw unsupportedByTarget("a last turn that is the assistant's");
-  return { system, turns: complete };
+  return { system, turns };
 }
 
 /** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */
@@ -88,9 +92,11 @@ function checkMedia(parts: readonly Content[], { rules }: Destination): void {
   }
 }
 
-function unmatchedResult(id: string): GatewayError {
-  const message = `The tool result for ${JSON.stringify(id.slice(0, 80))} follows no call with that id, or repeats another result.`;
-  return new GatewayError({ kind: 'unsuited', status: 400, code: 'invalid_value', message });
+/** Returns a result that has no call as user content, since every provider rejects such a result. */
+function asUserContent({ name, content, isError, cache }: Result): Content[] {
+  const heading = text(`[${isError ? 'Error' : 'Result'} from ${name ? `the tool ${name}` : 'a tool'}]`);
+  const parts = [heading, ...content.filter((part) => part.type !== 'text' || part.text !== '')];
+  return parts.map((part, i) => (i === parts.length - 1 ? { ...part, cache } : part));
 }
 
 /**

@@ -19,23 +19,25 @@ export class CallIds {
    * The rewritten ids that await a result. Some servers number each response's calls from zero, so one id can have
    * several.
    */
-  private readonly awaited = new Map<string, string[]>();
+  private readonly awaited = new Map<string, { turn: number; ids: string[]; next: number }>();
 
   constructor(private readonly style: ModelRules['callIds']) {}
 
-  forCall(id: string): string {
+  /** A call in a later `turn` takes over its id from an earlier call that never got a result. */
+  forCall(id: string, turn: number): string {
     const usable = VALID[this.style].test(id) && !this.used.has(id);
     const given = usable ? id : this.derive(`${this.used.size} ${id}`);
     this.used.add(given);
     const waiting = this.awaited.get(id);
-    if (waiting === undefined) this.awaited.set(id, [given]);
-    else waiting.push(given);
+    if (waiting?.turn === turn) waiting.ids.push(given);
+    else this.awaited.set(id, { turn, ids: [given], next: 0 });
     return given;
   }
 
   /** Returns the rewritten id for a result, or `undefined` if no call awaits that result. */
   forResult(id: string): string | undefined {
-    return this.awaited.get(id)?.shift();
+    const waiting = this.awaited.get(id);
+    return waiting?.ids[waiting.next++];
   }
 
   private derive(seed: string): string {

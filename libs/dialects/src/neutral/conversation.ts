@@ -43,7 +43,10 @@ export interface Call {
 
 export interface Result {
   readonly type: 'result';
+  /** Empty if the client gave no id. */
   readonly callId: string;
+  /** The tool's name, if the client gave it. The name labels a result that has no call. */
+  readonly name?: string;
   readonly content: readonly Content[];
   readonly isError: boolean;
   cache?: CacheMarker;
@@ -105,10 +108,6 @@ export class Conversation {
   gatewayStop: readonly string[] = [];
   sampling: Sampling = {};
   thinking: Thinking | undefined = undefined;
-  /**
-   * True if later system turns are temporary reminders. Hoisting them would change the cached prefix in each request.
-   */
-  remindsInPlace = false;
   /** True if the client asked to see the model's reasoning. */
   showsReasoning = false;
   /** A cache marker for the end of the prompt. */
@@ -117,18 +116,51 @@ export class Conversation {
   readonly openaiFields: Record<string, unknown> = {};
   verbosity: string | undefined = undefined;
   readonly dropped = new Dropped();
+  /** The `anthropic-beta` values that the written request needs in its header. */
+  readonly betas: string[] = [];
+  /** The tools that the model is not shown until a search finds them. */
+  private deferred: Map<string, Tool> | undefined = undefined;
   private withdrawn: Set<string> | undefined = undefined;
 
   add(turn: Turn): void {
+    if (this.deferred !== undefined) for (const part of turn.parts) if (part.type === 'call') this.load(part.name);
     appendTurn(this.turns, turn);
   }
 
   /** Adds a tool. If a tool is offered twice, the first definition is kept. */
-  offer(tool: Tool): void {
-    if (this.toolNames.offerOnce(tool.name)) this.tools.push(tool);
+  offer(tool: Tool, isDeferred = false): void {
+    if (!this.toolNames.offerOnce(tool.name)) {
+      if (!isDeferred) this.load(tool.name);
+    } else if (isDeferred) (this.deferred ??= new Map<string, Tool>()).set(tool.name, tool);
+    else this.tools.push(tool);
+  }
+
+  /** Shows a deferred tool to the model. Tools are listed in the order of loading, so earlier ones keep their places. */
+  load(name: string): void {
+    const tool = this.deferred?.get(name);
+    if (tool === undefined) return;
+    this.deferred?.delete(name);
+    this.tools.push(tool);
+  }
+
+  /**
+   * Loads a deferred tool that is forced. If the model has no search that the client runs, the other deferred tools are
+   * loaded too, up to `most` tools in all. Call once, after the tool choice has been read.
+   */
+  settleDeferred(clientSearches: boolean, most = Infinity): void {
+    if (this.deferred === undefined) return;
+    if (typeof this.toolChoice === 'object') this.load(this.toolChoice.name);
+    if (clientSearches && this.tools.length > 0) return;
+    if (this.deferred.size > 0) this.dropped.add('defer_loading');
+    for (const name of this.deferred.keys()) {
+      if (this.tools.length < most) this.load(name);
+      else this.dropped.add('tools.deferred');
+    }
   }
 
   allowOnly(names: readonly string[]): void {
+    for (const name of names) this.load(name);
+    this.deferred = undefined;
     const allowed = new Set(names);
     this.tools = this.tools.filter(({ name }) => allowed.has(name));
   }

@@ -1,35 +1,52 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Input } from '../json/json-input';
 import type { Content, Media, MediaSource, Result } from './conversation';
+import { detectType, extensionOf, isTextType, typeOfName, typeOfUrl } from './media-type';
 
-const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:;[\w.=-]+)*;base64,/i;
+const DATA_URL = /^data:([\w.+-]+\/[\w.+*-]+|)(?:; ?[\w.=-]+)*;base64,/i;
 
 /** Reads a web URL or a `data:` URL. Other schemes could refer to the operator's own buckets, and are rejected. */
 export function readMediaUrl(parent: Input, name: string): MediaSource {
   const url = parent.requiredString(name);
   const [head, mediaType] = DATA_URL.exec(url.slice(0, 256)) ?? [];
-  if (head !== undefined && mediaType !== undefined) return inline(mediaType, url.slice(head.length));
+  if (head !== undefined && mediaType !== undefined) return { mediaType, base64: url.slice(head.length) };
   if (/^https?:\/\//i.test(url)) return { url };
   throw parent.wrong(name, 'an http or https URL, or a data URL in base64');
 }
 
-/** Reads a file part. OpenAI's `file_data` is either a data URL or a PDF in bare base64. */
+/** Reads a file part. OpenAI's `file_data` is either a data URL or bare base64. */
 export function readFile(parent: Input): Media {
   if (parent.has('file_id') && !parent.has('file_data')) throw parent.untranslatable('file_id');
   const filename = parent.string('filename');
-  if (parent.has('file_url')) return { type: 'document', source: readMediaUrl(parent, 'file_url'), filename };
+  if (parent.has('file_url')) return media('document', readMediaUrl(parent, 'file_url'), { filename });
   const data = parent.requiredString('file_data');
-  const source = data.startsWith('data:') ? readMediaUrl(parent, 'file_data') : inline('application/pdf', data);
-  return {
-    type: 'mediaType' in source && source.mediaType.startsWith('image/') ? 'image' : 'document',
-    source,
-    filename,
-  };
+  if (data.startsWith('data:')) return media('document', readMediaUrl(parent, 'file_data'), { filename });
+  return media('document', { mediaType: typeOfName(filename) ?? 'application/pdf', base64: data }, { filename });
 }
 
-export function inline(mediaType: string, base64: string): MediaSource {
-  const lower = mediaType.toLowerCase();
-  return { mediaType: lower === 'image/jpg' ? 'image/jpeg' : lower, base64 };
+/** Returns a part that is typed by its content. `carrier` is the kind of field that held it, which is the last resort. */
+export function media(carrier: Media['type'], source: MediaSource, details: Pick<Media, 'filename' | 'detail'> = {}): Media {
+  if ('url' in source) {
+    // A web page's address can end in any extension, so only those of images and PDFs are trusted.
+    const named = typeOfName(details.filename) ?? typeOfUrl(source.url) ?? '';
+    const type = named.startsWith('image/') ? 'image' : named === 'application/pdf' ? 'document' : carrier;
+    return { type, source, ...details };
+  }
+  const { base64 } = source;
+  const mediaType = detectType(source.mediaType, base64, details.filename) ?? (source.mediaType || 'application/octet-stream');
+  const type = mediaType.startsWith('image/') ? 'image' : mediaType.startsWith('audio/') ? 'audio' : 'document';
+  return { type, source: { mediaType, base64 }, ...details };
+}
+
+/** Returns the content of an inline text file, or `undefined` for other media. */
+export function textOfFile({ source }: Media): string | undefined {
+  return 'base64' in source && isTextType(source.mediaType) ? Buffer.from(source.base64, 'base64').toString() : undefined;
+}
+
+/** Returns a file's name for OpenAI, which requires one and reads the format from its extension. */
+export function filenameOf({ filename, source }: Media): string {
+  const extension = 'base64' in source ? (extensionOf(source.mediaType) ?? 'txt') : 'pdf';
+  return filename ?? `document.${extension}`;
 }
 
 export function toUrl(source: MediaSource): string {

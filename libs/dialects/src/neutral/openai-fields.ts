@@ -1,6 +1,7 @@
+import type { ModelRules } from '@sluice/core';
 import type { Input } from '../json/json-input';
-import type { Conversation, OutputFormat } from './conversation';
-import { isOpenaiStrict } from './schema';
+import type { Conversation, OutputFormat, Tool } from './conversation';
+import { isOpenaiStrict, openaiSchema, openaiToolSchema } from './openai-schema';
 
 /** The fields that Chat and Responses have in common. */
 export const OPENAI_FIELDS = [
@@ -36,14 +37,22 @@ export function readOpenaiFormat(format: Input, details: () => Input): OutputFor
  * Returns true if strict mode was requested and OpenAI will accept the schema in it. Strict mode rejects many schemas
  * that other providers enforce.
  */
-export function takeStrict({ schema, strict }: OutputFormat, { dropped }: Conversation): boolean {
+function takeStrict({ schema, strict }: OutputFormat, { dropped }: Conversation): boolean {
   if (!strict) return false;
   if (schema !== undefined && isOpenaiStrict(schema)) return true;
   dropped.add('strict');
   return false;
 }
 
-export function schemaFormat(format: OutputFormat, conversation: Conversation): object {
-  const { name = 'answer', description, schema } = format;
-  return { name, description, schema, strict: takeStrict(format, conversation) };
+export function schemaFormat(format: OutputFormat, conversation: Conversation, rules: ModelRules): object {
+  const { name = 'answer', description, strict } = format;
+  const schema = format.schema && openaiSchema(format.schema, rules, conversation.dropped);
+  return { name, description, schema, strict: takeStrict({ schema, strict }, conversation) };
+}
+
+/** Returns a function's definition, which is the same in Chat and Responses. */
+export function functionDefinition(tool: Tool, conversation: Conversation, rules: ModelRules): { name: string; description: string | undefined; parameters: object; strict: boolean } {
+  const { name, description, strict } = tool;
+  const schema = openaiToolSchema(tool.schema, rules, conversation.dropped);
+  return { name, description, parameters: schema, strict: takeStrict({ schema: tool.schema && schema, strict }, conversation) };
 }

@@ -1,34 +1,19 @@
-import type { ModelRules } from '@sluice/core';
+import { JsonReader } from '../json/json-reader';
 import { itemsIn, memberOf, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
-import type { Tool } from './conversation';
 import type { Dropped } from './dropped';
+import { COMBINATORS, membersOf, referenced } from './schema-tree';
 
 export const NO_PARAMETERS = new RawJson('{"type":"object","properties":{}}');
 
-const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
-const BOUNDS = [
-  'minimum',
-  'maximum',
-  'exclusiveMinimum',
-  'exclusiveMaximum',
-  'multipleOf',
-  'minLength',
-  'maxLength',
-  'maxItems',
-  'uniqueItems',
-];
-const FALSE = new RawJson('false');
+const OBJECT_ROOT = /^\{(?:"\$schema":"[^"]*",)?"type":"object"/;
 
-/**
- * Returns a tool's schema as Anthropic and Bedrock require it: with an object at the root, and no combinators there.
- */
-function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): RawJson {
+/** Returns a tool's schema as providers require it: with an object at the root, and no combinators there. */
+export function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): RawJson {
   if (schema === undefined) return NO_PARAMETERS;
-  if (schema.text.startsWith('{"type":"object"') && !schema.text.includes('Of":')) return schema;
+  if ((OBJECT_ROOT.test(schema.text) && !schema.text.includes('Of":')) || hasPlainRoot(schema)) return schema;
   const root = parseTree(schema.text);
   const combinators = COMBINATORS.filter((name) => root.has(name));
-  if (root.has('type') && combinators.length === 0) return schema;
   const base = resolve(root, root);
   const variants = new Map(
     [...membersOf(memberOf(base, 'properties'))].map(([name, value]) => [name, new Set([writeJson(value)])]),
@@ -58,85 +43,20 @@ function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): RawJson 
   return new RawJson(writeJson(root));
 }
 
+/** Returns true if the root has one type and no combinator. The schema is scanned, which costs less than parsing it. */
+function hasPlainRoot(schema: RawJson): boolean {
+  const reader = new JsonReader(Buffer.from(schema.text));
+  let isTyped = false;
+  for (let more = reader.openObject(); more; more = reader.nextMember()) {
+    const name = reader.readName();
+    if (COMBINATORS.includes(name)) return false;
+    isTyped ||= name === 'type' && reader.peek() === 'string';
+    reader.skipValue();
+  }
+  return isTyped;
+}
+
 /** Follows one `$ref` to the schema's own definitions. */
 function resolve(node: Tree, root: TreeObject): Tree {
-  const [, section = '', name = ''] = /^#\/(\$defs|definitions)\/(.+)/.exec(stringIn(node, '$ref') ?? '') ?? [];
-  return memberOf(root.get(section), name) ?? node;
-}
-
-/**
- * Returns true if the schema has an object whose keys the model chooses, which `additionalProperties: false` would
- * forbid.
- */
-export function hasFreeFormObject(schema: RawJson): boolean {
-  return subschemas(parseTree(schema.text)).some(
-    (node) => describesObject(node) && !isClosed(node) && (node.has('additionalProperties') || !node.has('properties')),
-  );
-}
-
-/** Returns a tool's schema for Claude, and whether Claude should enforce it. */
-export function claudeToolSchema(
-  { schema, strict }: Tool,
-  rules: ModelRules,
-  dropped: Dropped,
-): { json: RawJson; strict: true | undefined } {
-  const root = withObjectRoot(schema, dropped);
-  if (strict && rules.structuredOutput === 'native' && !hasFreeFormObject(root))
-    return { json: forConstrainedDecoding(root, dropped), strict };
-  if (strict) dropped.add('strict');
-  return { json: root, strict: undefined };
-}
-
-/** Reduces a schema to what Claude can enforce: closed objects, and no bounds. */
-export function forConstrainedDecoding(schema: RawJson, dropped: Dropped): RawJson {
-  const root = parseTree(schema.text);
-  for (const node of subschemas(root)) {
-    for (const name of BOUNDS) if (node.delete(name)) dropped.add(`schema.${name}`);
-    const minItems = node.get('minItems');
-    if (minItems instanceof RawJson && Number(minItems.text) > 1 && node.delete('minItems')) {
-      dropped.add('schema.minItems');
-    }
-    const oneOf = node.get('oneOf');
-    if (oneOf !== undefined && !node.has('anyOf')) node.set('anyOf', oneOf).delete('oneOf');
-    if (describesObject(node)) node.set('additionalProperties', FALSE);
-  }
-  return new RawJson(writeJson(root));
-}
-
-/** Returns true if OpenAI accepts the schema in strict mode. */
-export function isOpenaiStrict(schema: RawJson): boolean {
-  const root = parseTree(schema.text);
-  if (stringIn(root, 'type') !== 'object' || root.has('anyOf')) return false;
-  return subschemas(root).every((node) => {
-    if (node.has('oneOf') || node.has('allOf')) return false;
-    if (!describesObject(node)) return true;
-    const required = new Set(itemsIn(node, 'required').map((name) => JSON.parse(writeJson(name)) as unknown));
-    return isClosed(node) && [...membersOf(node.get('properties')).keys()].every((name) => required.has(name));
-  });
-}
-
-/** Returns the root and every schema inside it. A map of properties is not a schema, even if one is named `minimum`. */
-function subschemas(root: TreeObject): TreeObject[] {
-  const found = [root];
-  for (const node of found) {
-    const named = ['properties', '$defs', 'definitions'].flatMap((name) => [...membersOf(node.get(name)).values()]);
-    const listed = ['items', 'prefixItems', 'additionalProperties', ...COMBINATORS].flatMap(
-      (name) => node.get(name) ?? [],
-    );
-    for (const child of named.concat(listed)) if (child instanceof Map) found.push(child);
-  }
-  return found;
-}
-
-function membersOf(tree: Tree | undefined): ReadonlyMap<string, Tree> {
-  return tree instanceof Map ? tree : new Map<string, Tree>();
-}
-
-function describesObject(node: TreeObject): boolean {
-  return node.has('properties') || writeJson(node.get('type') ?? null).includes('"object"');
-}
-
-function isClosed(node: TreeObject): boolean {
-  const additional = node.get('additionalProperties');
-  return additional instanceof RawJson && additional.text === 'false';
+  return referenced(stringIn(node, '$ref') ?? '', root) ?? node;
 }

@@ -69,7 +69,8 @@ export function takeMaxTokens({ maxTokens, dropped }: Conversation, rules: Model
 export function takeStop(conversation: Conversation, rules: ModelRules, most: number): readonly string[] | undefined {
   const { stop } = conversation;
   if (stop.length === 0) return undefined;
-  if (rules.stopSequences && stop.length <= most) return stop;
+  const isRefused = rules.droppedFields.some((field) => /^stop(?:_sequences|Sequences)?$/.test(field));
+  if (rules.stopSequences && !isRefused && stop.length <= most) return stop;
   conversation.gatewayStop = stop;
   return undefined;
 }

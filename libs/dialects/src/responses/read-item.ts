@@ -2,8 +2,9 @@ import type { Input } from '../json/json-input';
 import { marked } from '../neutral/cache-markers';
 import { text, type Content, type Conversation, type Text } from '../neutral/conversation';
 import { wrapInput } from '../neutral/custom-tool';
-import { readFile, readMediaUrl } from '../neutral/media';
+import { media, readFile, readMediaUrl } from '../neutral/media';
 import { decodeReasoning } from '../neutral/signed-reasoning';
+import { readAgentMessage } from './read-agent-message';
 import { LOCAL_SHELL, TOOL_SEARCH, readTool, toolName } from './read-tool';
 
 /** Items that record an earlier use of a hosted tool. The model's text already reflects their results. */
@@ -23,7 +24,8 @@ export function readItem(item: Input, conversation: Conversation): void {
       parts: [
         {
           type: 'result',
-          callId: item.string('call_id') ?? item.string('id') ?? item.missing('call_id'),
+          callId: item.string('call_id') ?? item.string('id') ?? '',
+ name: item.string('name'),
           content,
           isError: false,
         },
@@ -33,6 +35,8 @@ export function readItem(item: Input, conversation: Conversation): void {
   switch (type) {
     case 'message':
       return readMessage(item, conversation);
+    case 'agent_message':
+      return readAgentMessage(item, conversation, readPart);
     case 'function_call':
       return call(toolName(item, conversation), item.string('arguments') ?? '');
     case 'custom_tool_call':
@@ -65,6 +69,7 @@ export function readItem(item: Input, conversation: Conversation): void {
   }
   if (!HOSTED_ITEM.test(type)) throw item.untranslatable('type');
   const found = type === 'tool_search_output' ? offerListed() : [];
+  for (const name of found) conversation.load(name);
   if (byClient)
     result([text(found.length > 0 ? `These tools are now available: ${found.join(', ')}.` : 'No tools were found.')]);
   else conversation.dropped.add(type);
@@ -91,7 +96,8 @@ function readText(part: Input): Text {
 function readPart(part: Input): Content {
   const type = part.string('type');
   if (type === 'input_file') return readFile(part);
+  if (type === 'input_audio' && part.has('audio_url')) return media('audio', readMediaUrl(part, 'audio_url'));
   if (type !== 'input_image') return readText(part);
   if (part.has('file_id') && !part.has('image_url')) throw part.untranslatable('file_id');
-  return { type: 'image', source: readMediaUrl(part, 'image_url'), detail: part.string('detail') };
+  return media('image', readMediaUrl(part, 'image_url'), { detail: part.string('detail') });
 }

@@ -49,15 +49,16 @@ function offer(tool: Input, conversation: Conversation, namespace?: Namespace): 
   const { toolNames } = conversation;
   const type = tool.requiredString('type');
   const description = [namespace?.description, tool.string('description')].filter(Boolean).join('\n\n') || undefined;
+  const isDeferred = tool.boolean('defer_loading');
   let name: string;
   if (type === 'function') {
     name = toolNames.portable({ name: tool.requiredString('name'), namespace: namespace?.name });
-    conversation.offer({ name, description, schema: tool.raw('parameters'), strict: tool.boolean('strict') });
+    conversation.offer({ name, description, schema: tool.raw('parameters'), strict: tool.boolean('strict') }, isDeferred);
   } else if (type === 'custom') {
     name = toolNames.portable({ name: tool.requiredString('name'), namespace: namespace?.name, kind: type });
     const format = tool.object('format');
     const grammar = format && { syntax: format.string('syntax'), definition: format.string('definition') };
-    conversation.offer(customTool(name, description, grammar));
+    conversation.offer(customTool(name, description, grammar), isDeferred);
   } else if (type === 'tool_search' && tool.string('execution') === 'client') {
     name = toolNames.portable(TOOL_SEARCH);
     conversation.offer({ name, description, schema: tool.raw('parameters') });

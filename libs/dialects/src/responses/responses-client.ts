@@ -1,4 +1,5 @@
 import { EFFORTS } from '@sluice/core';
+import type { Destination } from '../destination';
 import type { Input } from '../json/json-input';
 import { objectsOf } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
@@ -7,7 +8,7 @@ import { Conversation, text, type ToolChoice } from '../neutral/conversation';
 import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { readItem } from './read-item';
-import { readTool, toolName } from './read-tool';
+import { TOOL_SEARCH, readTool, toolName } from './read-tool';
 import { ResponsesEncoder } from './responses-encoder';
 
 /**
@@ -31,6 +32,13 @@ const KNOWN = new Set([
 ]);
 
 export const responsesClient: ClientCodec = (request, destination, context) => {
+  const conversation = readResponsesRequest(request, destination);
+  const keepsItems = request.boolean('store') ?? true;
+  const facts = { model: destination.model, echo: echo(request), toolNames: conversation.toolNames, keepsItems };
+  return { conversation, encoder: new ResponsesEncoder(facts, context) };
+};
+
+export function readResponsesRequest(request: Input, { rules }: Destination): Conversation {
   for (const name of UNTRANSLATABLE) if (request.value[name]) throw request.untranslatable(name);
   if (request.strings('include').includes('message.output_text.logprobs')) throw request.untranslatable('include');
   if (!request.has('input')) request.missing('input');
@@ -43,6 +51,9 @@ export const responsesClient: ClientCodec = (request, destination, context) => {
   else for (const item of request.list('input')) readItem(item, conversation);
 
   conversation.toolChoice = readToolChoice(request, conversation);
+  const { tools, toolNames } = conversation;
+  const clientSearches = tools.some(({ name }) => toolNames.original(name).kind === TOOL_SEARCH.kind);
+  conversation.settleDeferred(clientSearches, rules.maxTools);
   conversation.parallelCalls = request.boolean('parallel_tool_calls') ?? true;
   conversation.maxTokens = request.count('max_output_tokens');
   conversation.sampling = { temperature: request.number('temperature'), top_p: request.number('top_p') };
@@ -56,11 +67,8 @@ export const responsesClient: ClientCodec = (request, destination, context) => {
   readOpenaiFields(request, conversation);
   if (request.string('truncation') === 'auto') conversation.dropped.add('truncation');
   conversation.dropped.addAll(request.others(KNOWN));
-
-  const keepsItems = request.boolean('store') ?? true;
-  const facts = { model: destination.model, echo: echo(request), toolNames: conversation.toolNames, keepsItems };
-  return { conversation, encoder: new ResponsesEncoder(facts, context) };
-};
+  return conversation;
+}
 
 function readToolChoice(request: Input, conversation: Conversation): ToolChoice | undefined {
   if (typeof request.value.tool_choice !== 'object') return request.oneOf('tool_choice', ['auto', 'none', 'required']);

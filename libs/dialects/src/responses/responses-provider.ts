@@ -2,9 +2,8 @@ import type { Destination } from '../destination';
 import { arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Turn } from '../neutral/conversation';
-import { joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
-import { schemaFormat, takeStrict } from '../neutral/openai-fields';
-import { NO_PARAMETERS } from '../neutral/schema';
+import { filenameOf, joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
+import { functionDefinition, schemaFormat } from '../neutral/openai-fields';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
 import { ResponsesDecoder } from './responses-decoder';
 
@@ -31,13 +30,13 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const { format, verbosity } = conversation;
   const textFormat =
     format &&
-    (format.schema ? { type: 'json_schema', ...schemaFormat(format, conversation) } : { type: 'json_object' });
+    (format.schema ? { type: 'json_schema', ...schemaFormat(format, conversation, rules) } : { type: 'json_object' });
   // The system prompt is not sent as `instructions`, because JSON mode would not find the required word "json" there.
   const head = system.length > 0 ? [{ role: 'system', content: joinText(system) }] : [];
   return {
     model,
     input: [...head, ...turns.flatMap((turn) => writeTurn(turn, rules.api === 'prefer-responses'))],
-    ...writeTools(conversation),
+    ...writeTools(conversation, destination),
     text: (textFormat ?? verbosity) && { format: textFormat, verbosity },
     max_output_tokens: takeMaxTokens(conversation, rules, MIN_OUTPUT_TOKENS),
     ...takeSampling(conversation, rules, ['temperature', 'top_p']),
@@ -49,18 +48,12 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   };
 }
 
-function writeTools(conversation: Conversation): object | undefined {
+function writeTools(conversation: Conversation, { rules }: Destination): object | undefined {
   const { tools, toolChoice, parallelCalls } = conversation;
   if (tools.length === 0) return undefined;
   return {
-    tools: tools.map((tool) => ({
-      type: 'function',
-      name: tool.name,
-      description: tool.description,
-      parameters: tool.schema ?? NO_PARAMETERS,
-      // An omitted `strict` would default to true.
-      strict: takeStrict(tool, conversation),
-    })),
+    // Each definition states `strict`, which would default to true.
+    tools: tools.map((tool) => ({ type: 'function', ...functionDefinition(tool, conversation, rules) })),
     tool_choice: typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
     parallel_tool_calls: parallelCalls ? undefined : false,
   };
@@ -83,12 +76,12 @@ function writeResult(result: Result): object {
 
 function writePart(part: Content): object {
   if (part.type === 'text') return { type: 'input_text', text: part.text };
-  const { type, source, detail = 'auto', filename = 'document.pdf' } = part;
+  const { type, source, detail = 'auto' } = part;
   if (type === 'audio') throw unsupportedMedia(part);
   if (type === 'image') return { type: 'input_image', image_url: toUrl(source), detail };
   return 'url' in source
     ? { type: 'input_file', file_url: source.url }
-    : { type: 'input_file', filename, file_data: toUrl(source) };
+    : { type: 'input_file', filename: filenameOf(part), file_data: toUrl(source) };
 }
 
 /**

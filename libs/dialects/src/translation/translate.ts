@@ -8,6 +8,9 @@ import { placeCacheMarkers } from '../neutral/cache-markers';
 import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
+import { BareJsonEncoder } from './bare-json-encoder';
+import { removeRefusedFields } from './dropped-fields';
+import { askForToolCall, canForceTools } from './forced-tool';
 import { addOutputTool } from './output-tool';
 import { callHistory, restoreReasoning, type CallHistory } from './signature-memory';
 import { TranslatedResponse } from './translated-response';
@@ -63,10 +66,8 @@ export function adaptToModel(conversation: Conversation, { rules, dialects }: De
   if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
     throw unsupportedByTarget('a "tool_choice" that forces a tool which is hosted or not offered', 'tool_choice');
   }
-  if (conversation.forcesTool && !rules.forcedTools) {
-    throw unsupportedByTarget(outputTool === undefined ? 'a forced tool call' : 'this output format');
-  }
   placeCacheMarkers(conversation, rules.promptCache);
+  if (conversation.forcesTool && !canForceTools(rules)) askForToolCall(conversation);
   return outputTool;
 }
 
@@ -80,7 +81,10 @@ function plan(
   const [route] = destination.dialects;
   const provider = PROVIDER_DIALECTS[route];
   const outputTool = adaptToModel(conversation, destination);
-  const body = writeJsonBytes(provider.write(conversation, destination, stream));
+  const written = provider.write(conversation, destination, stream);
+  removeRefusedFields(written, destination.rules.droppedFields, conversation.dropped);
+  const body = writeJsonBytes(written);
+  const { betas } = conversation;
   const facts = {
     issuer: destination.id,
     outputTool,
@@ -89,10 +93,11 @@ function plan(
     estimatedInputTokens,
     history,
   };
-  const response = new TranslatedResponse(facts, provider, encoder, context);
+  const response = new TranslatedResponse(facts, provider, outputTool === undefined ? encoder : new BareJsonEncoder(encoder), context);
   return {
     route,
     body,
+    headers: betas.length > 0 ? new Map([['anthropic-beta', betas.join()]]) : undefined,
     rewritten: true,
     dropped: conversation.dropped.header,
     framing: provider.framing,
