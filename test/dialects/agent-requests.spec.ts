@@ -147,7 +147,11 @@ describe('history', () => {
 describe('other shapes on the Chat route', () => {
   test("flat tools and Anthropic's blocks are read", async () => {
     const { body } = await chat('anthropic', {
-      tools: [{ type: 'function', name: 'f' }, { type: 'custom', name: 'g' }, { name: 'h', input_schema: object({}) }],
+      tools: [
+        { type: 'function', name: 'f' },
+        { type: 'custom', name: 'g' },
+        { name: 'h', input_schema: object({}) },
+      ],
       tool_choice: { type: 'function', name: 'f' },
       messages: [
         user('Hi'),
@@ -164,7 +168,10 @@ describe('other shapes on the Chat route', () => {
       { role: 'assistant', function_call: { name: 'f', arguments: '{}' } },
       { role: 'function', name: 'f', content: 'done' },
     ];
-    const { body } = await chat('anthropic', { functions: [{ name: 'f' }], messages: [user('Hi'), ...round, ...round] });
+    const { body } = await chat('anthropic', {
+      functions: [{ name: 'f' }],
+      messages: [user('Hi'), ...round, ...round],
+    });
     const ids = body.messages.slice(1).map(({ content: [block] }: any) => block.id ?? block.tool_use_id);
     expect([ids[1], ids[3], new Set(ids).size]).toEqual([ids[0], ids[2], 2]);
   });
@@ -179,10 +186,13 @@ describe('media', () => {
     expect(body.messages[0].content).toMatchObject([{ type, source: { media_type } }]);
   });
 
-  test.each(['csv', 'doc', 'docx', 'xls', 'xlsx', 'html', 'txt', 'md'])('Converse gets a %s file', async (extension) => {
-    const { body } = await chat('bedrock', file(`a.${extension}`, 'application/octet-stream'));
-    expect(body.messages[0].content[0].document.format).toBe(extension);
-  });
+  test.each(['csv', 'doc', 'docx', 'xls', 'xlsx', 'html', 'txt', 'md'])(
+    'Converse gets a %s file',
+    async (extension) => {
+      const { body } = await chat('bedrock', file(`a.${extension}`, 'application/octet-stream'));
+      expect(body.messages[0].content[0].document.format).toBe(extension);
+    },
+  );
 
   test('Gemini is ruled out for an Office file', async () => {
     await expect(chat('gemini', file('a.doc', 'application/msword'))).rejects.toMatchObject({ kind: 'unsuited' });

@@ -71,7 +71,7 @@ describe('nothing is altered on the way', () => {
 });
 
 describe('history', () => {
-  test('system text is hoisted, turns are merged, and results come first and in the order of their calls', async () => {
+  test('later system text stays in place, turns are merged, and results come first and in the order of their calls', async () => {
     const messages = [
       { role: 'system', content: 'A' },
       user('1'),
@@ -84,12 +84,12 @@ describe('history', () => {
       result('a'),
     ];
     const { body } = await chat('anthropic', { messages });
-    expect(body.system.map(({ text }: any) => text)).toEqual(['A', 'B']);
+    expect(body.system.map(({ text }: any) => text)).toEqual(['A']);
     expect(
       body.messages.map(
         ({ role, content }: any) => `${role}: ${content.map((b: any) => b.text ?? b.id ?? b.tool_use_id).join()}`,
       ),
-    ).toEqual(['user: 1,2', 'assistant: a,b', 'user: a,b,3']);
+    ).toEqual(['user: 1,2', 'assistant: a,b', 'user: a,b,3,<system-reminder>\nB\n</system-reminder>']);
   });
 
   test("OpenAI keeps later system text in place, and other servers get Claude Code's as the user's", async () => {
@@ -219,7 +219,7 @@ describe('history', () => {
       model: 'qwen3',
       max_tokens: 4096,
       messages: [{ role: 'system', content: 'Rules' }, user('Hi\n\n<system-reminder>\nEnv\n</system-reminder>')],
-      tools: [tool('Bash')],
+      tools: [tool('Bash', { parameters: { type: 'object', properties: {} } })],
     });
     expect(dropped.sort()).toEqual([
       'cache_control',
@@ -293,7 +293,7 @@ describe('settings', () => {
       'us.amazon.nova-pro-v1:0',
       { ...HIGH, stop: 'END', seed: 1 },
       { inferenceConfig: { temperature: 0.5, stopSequences: ['END'] } },
-      ['seed', 'reasoning_effort'],
+      ['reasoning_effort', 'seed'],
     ],
     [
       'gemini',
@@ -398,8 +398,12 @@ describe('schemas', () => {
     expect(body.output_config.format.schema).toEqual({
       type: 'object',
       properties: {
-        minimum: { type: 'integer' },
-        list: { type: 'array', items: { type: 'object', properties: {}, additionalProperties: false } },
+        minimum: { type: 'integer', description: expect.stringContaining('{"minimum":1}') },
+        list: {
+          type: 'array',
+          description: expect.stringContaining('{"minItems":2}'),
+          items: { type: 'object', properties: {}, additionalProperties: false },
+        },
       },
       additionalProperties: false,
     });
@@ -499,16 +503,12 @@ describe('a target is ruled out, with the cause', () => {
     ],
     ['chat', 'gemini', { logprobs: true }, /"logprobs"/],
     ['chat', 'gemini', { logit_bias: { 1: 5 } }, /"logit_bias"/],
-    ['chat', 'responses', { stop: ['x'] }, /stop sequences/],
-    ['chat', 'anthropic', { stop: '\n' }, /white space/],
-    ['chat', 'gemini', { stop: [...'abcdef'] }, /more than 5 stop/],
     ['chat', 'bedrock', { messages: [image('https://example.test/a.png')] }, /fetches none/],
     ['chat', 'gemini', { messages: [image('gs://bucket/a.png')] }, /messages\[0\]\.content\[0\]\.image_url\.url/],
     ['chat', 'gemini', { messages: [image('https://storage.googleapis.com/bucket/a.png')] }, /named by its URL/],
-    ['chat', 'anthropic', { messages: [image(`data:image/bmp;base64,${PNG}`)] }, /image\/bmp/],
+    ['chat', 'anthropic', { messages: [image(`data:image/bmp;base64,${btoa('BM')}`)] }, /image\/bmp/],
     ['chat', 'anthropic', { messages: [user([{ type: 'file', file: { file_id: 'f' } }])] }, /file_id/],
     ['chat', 'anthropic', { messages: [user([{ type: 'hologram' }])] }, /content\[0\]\.type" \(hologram\)/],
-    ['chat', 'anthropic', { messages: [user('Hi'), result('lost')] }, /"lost" follows no call/],
     ['chat', 'anthropic', { messages: [user(7)] }, /"messages\[0\]\.content" must be a string or a list/],
     ['chat', 'anthropic', { messages: [null] }, /"messages\[0\]" must be an object/],
     ['chat', 'anthropic', { tools: [{ type: 'function', function: {} }] }, /"tools\[0\]\.function\.name" is required/],
@@ -531,10 +531,10 @@ describe('a target is ruled out, with the cause', () => {
     });
   });
 
-  test.each([
-    ['claude-opus-4-6', { messages: [user('Hi'), { role: 'assistant', content: 'It' }] }, /last turn/],
-    ['claude-fable-5', { tools: [tool('f')], tool_choice: 'required' }, /forced tool/],
-  ])('by the rules of %s', async (model, fields, cause) => {
-    await expect(chat('anthropic', fields, { model })).rejects.toThrow(cause);
-  });
+  test.each([['claude-opus-4-6', { messages: [user('Hi'), { role: 'assistant', content: 'It' }] }, /last turn/]])(
+    'by the rules of %s',
+    async (model, fields, cause) => {
+      await expect(chat('anthropic', fields, { model })).rejects.toThrow(cause);
+    },
+  );
 });

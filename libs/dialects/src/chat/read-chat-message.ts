@@ -52,7 +52,8 @@ function readUser(message: Input, conversation: Conversation): void {
 
 function hasBlock(message: Input, types: RegExp): boolean {
   return (
-    Array.isArray(message.value.content) && message.parts('content').some((part) => types.test(part.string('type') ?? ''))
+    Array.isArray(message.value.content) &&
+    message.parts('content').some((part) => types.test(part.string('type') ?? ''))
   );
 }
 
@@ -82,7 +83,10 @@ function readPart(part: Input): Content {
       return readFile(part.requiredObject('file'));
     case 'input_audio': {
       const audio = part.requiredObject('input_audio');
-      return media('audio', { mediaType: `audio/${audio.requiredString('format')}`, base64: audio.requiredString('data') });
+      return media('audio', {
+        mediaType: `audio/${audio.requiredString('format')}`,
+        base64: audio.requiredString('data'),
+      });
     }
     default:
       return readText(part);
@@ -94,7 +98,9 @@ function readAssistant(message: Input, conversation: Conversation): AssistantPar
   const functionCall = message.object('function_call');
   const refusal = message.string('refusal');
   const parts = [
-    ...(hasBlock(message, ASSISTANT_BLOCK) ? message.parts('content').flatMap((block) => readAssistantBlock(block, conversation)) : readContent(message, readText)),
+    ...(hasBlock(message, ASSISTANT_BLOCK)
+      ? message.parts('content').flatMap((block) => readAssistantBlock(block, conversation))
+      : readContent(message, readText)),
     ...(refusal ? [text(refusal)] : []),
     ...message.list('tool_calls').map((call) => marked(readCall(call, conversation), call)),
   ];
@@ -105,7 +111,11 @@ function readAssistant(message: Input, conversation: Conversation): AssistantPar
   const signedParts = message
     .list('reasoning_details')
     .flatMap((detail) => decodeReasoning(detail.string('data')) ?? []);
-  if (signedParts.length > 0) return interleaveReasoning(parts.filter((part) => part.type !== 'reasoning'), signedParts);
+  if (signedParts.length > 0)
+    return interleaveReasoning(
+      parts.filter((part) => part.type !== 'reasoning'),
+      signedParts,
+    );
   const hasForeign = message.value.reasoning_content || message.value.reasoning || message.has('reasoning_details');
   return hasForeign ? [{ type: 'reasoning', text: '', signed: undefined }, ...parts] : parts;
 }

@@ -71,7 +71,8 @@ function settingsFor(conversation: Conversation, turns: readonly Turn[], { rules
     return {
       maxTokens: takeMaxTokens(conversation, rules),
       sampling: takeSampling(conversation, rules, ['temperature', 'top_p'], 1),
-      additional: rules.effortField === 'reasoning' ? { reasoning: effort && { effort } } : { reasoning_effort: effort },
+      additional:
+        rules.effortField === 'reasoning' ? { reasoning: effort && { effort } } : { reasoning_effort: effort },
     };
   }
   const { maxTokens, sampling, thinking, effort, betas } = claudeSettings(conversation, turns, rules);
@@ -79,13 +80,21 @@ function settingsFor(conversation: Conversation, turns: readonly Turn[], { rules
     // Without a cap, Bedrock would stop Claude at 4,096 tokens.
     maxTokens,
     sampling,
-    additional: { thinking, output_config: effort && { effort }, top_k: sampling.top_k, anthropic_beta: betas.length > 0 ? betas : undefined },
+    additional: {
+      thinking,
+      output_config: effort && { effort },
+      top_k: sampling.top_k,
+      anthropic_beta: betas.length > 0 ? betas : undefined,
+    },
   };
 }
 
 function writeTools({ tools, toolChoice, parallelCalls, dropped }: Conversation, { rules }: Destination): object {
   if (!parallelCalls) dropped.add('parallel_tool_calls');
-  const specs = tools.flatMap((tool) => [{ toolSpec: toolSpec(tool, rules, dropped) }, ...cachePoint(rules.family === 'claude' ? tool.cache : undefined)]);
+  const specs = tools.flatMap((tool) => [
+    { toolSpec: toolSpec(tool, rules, dropped) },
+    ...cachePoint(rules.family === 'claude' ? tool.cache : undefined),
+  ]);
   const forced =
     typeof toolChoice === 'object' ? { tool: toolChoice } : toolChoice === 'required' ? { any: {} } : undefined;
   return { tools: specs, toolChoice: forced };

@@ -20,9 +20,15 @@ export function geminiSchema(schema: RawJson, use: 'tool' | 'output', dropped: D
   if (use === 'tool' && !NEEDS_REWRITING.test(schema.text)) return schema;
   const root = parseTree(schema.text);
   subschemas(root, (node) => {
-    if (use === 'output') moveToDescription(node, NOT_ENFORCED.filter((name) => node.has(name)), dropped);
+    if (use === 'output')
+      moveToDescription(
+        node,
+        NOT_ENFORCED.filter((name) => node.has(name)),
+        dropped,
+      );
     const constant = node.get('const');
-    if (use === 'output' && constant instanceof RawJson && /^["\d-]/.test(constant.text)) node.set('enum', [constant]).delete('const');
+    if (use === 'output' && constant instanceof RawJson && /^["\d-]/.test(constant.text))
+      node.set('enum', [constant]).delete('const');
     if (hasType(node, 'array') && !node.has('items') && !node.has('prefixItems')) node.set('items', new Map());
     const reference = node.get('$ref');
     if (reference !== undefined && !node.has('anyOf') && [...node.keys()].some((name) => !name.startsWith('$')))

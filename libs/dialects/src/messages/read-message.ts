@@ -28,13 +28,16 @@ export function readTool(tool: Input, conversation: Conversation): void {
   const type = tool.string('type') ?? 'custom';
   if (HOSTED_TOOL.test(type)) return conversation.dropped.add(`tools.${type}`);
   if (type !== 'custom') throw tool.untranslatable('type');
-  conversation.offer({
-    name: conversation.toolNames.portable({ name: tool.requiredString('name') }),
-    description: tool.string('description'),
-    schema: tool.raw('input_schema'),
-    strict: tool.boolean('strict'),
-    cache: readCacheMarker(tool),
-  }, tool.boolean('defer_loading'));
+  conversation.offer(
+    {
+      name: conversation.toolNames.portable({ name: tool.requiredString('name') }),
+      description: tool.string('description'),
+      schema: tool.raw('input_schema'),
+      strict: tool.boolean('strict'),
+      cache: readCacheMarker(tool),
+    },
+    tool.boolean('defer_loading'),
+  );
 }
 
 export function readSystem(parent: Input, name: string, conversation: Conversation): void {
@@ -63,7 +66,8 @@ export function readMessage(message: Input, conversation: Conversation): void {
 }
 
 export function readUserBlock(block: Input, conversation: Conversation): void {
-  if (block.string('type') === 'tool_result') conversation.add({ role: 'tool', parts: [readResult(block, conversation)] });
+  if (block.string('type') === 'tool_result')
+    conversation.add({ role: 'tool', parts: [readResult(block, conversation)] });
   else conversation.add({ role: 'user', parts: readContent(block, conversation) });
 }
 
@@ -125,7 +129,10 @@ function readUnmarked(block: Input, conversation: Conversation): Content[] {
   const head = captions('title', 'context');
   switch (source.string('type')) {
     case 'base64':
-      return [...head, media(type, { mediaType: source.requiredString('media_type'), base64: source.requiredString('data') })];
+      return [
+        ...head,
+        media(type, { mediaType: source.requiredString('media_type'), base64: source.requiredString('data') }),
+      ];
     case 'url':
       return [...head, media(type, readMediaUrl(source, 'url'))];
     case 'text':
@@ -158,7 +165,7 @@ export function readAssistantBlock(block: Input, conversation: Conversation): As
     default:
       if (!HOSTED_BLOCK.test(type)) throw block.untranslatable('type');
       if (type === 'tool_search_tool_result')
- for (const found of block.object('content')?.list('tool_references') ?? []) loadReferenced(found, conversation);
+        for (const found of block.object('content')?.list('tool_references') ?? []) loadReferenced(found, conversation);
       conversation.dropped.add(type);
       return [];
   }

@@ -71,7 +71,10 @@ export function arrange(conversation: Conversation, destination: Destination, ke
       const parts = turn.parts.filter((part) => part.text !== '');
       if (turns.length === 0) for (const part of parts) system.push(part);
       else if (parts.length > 0)
-        appendTurn(turns, keepsSystemTurns ? { role: 'system', parts } : { role: 'user', parts: parts.map(asReminder) });
+        appendTurn(
+          turns,
+          keepsSystemTurns ? { role: 'system', parts } : { role: 'user', parts: parts.map(asReminder) },
+        );
     }
   }
   if (turns.some(({ role, parts }) => role === 'tool' && parts.some(({ content }) => content === NO_RESULT)))

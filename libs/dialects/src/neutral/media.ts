@@ -25,7 +25,11 @@ export function readFile(parent: Input): Media {
 }
 
 /** Returns a part that is typed by its content. `carrier` is the kind of field that held it, which is the last resort. */
-export function media(carrier: Media['type'], source: MediaSource, details: Pick<Media, 'filename' | 'detail'> = {}): Media {
+export function media(
+  carrier: Media['type'],
+  source: MediaSource,
+  details: Pick<Media, 'filename' | 'detail'> = {},
+): Media {
   if ('url' in source) {
     // A web page's address can end in any extension, so only those of images and PDFs are trusted.
     const named = typeOfName(details.filename) ?? typeOfUrl(source.url) ?? '';
@@ -33,14 +37,17 @@ export function media(carrier: Media['type'], source: MediaSource, details: Pick
     return { type, source, ...details };
   }
   const { base64 } = source;
-  const mediaType = detectType(source.mediaType, base64, details.filename) ?? (source.mediaType || 'application/octet-stream');
+  const mediaType =
+    detectType(source.mediaType, base64, details.filename) ?? (source.mediaType || 'application/octet-stream');
   const type = mediaType.startsWith('image/') ? 'image' : mediaType.startsWith('audio/') ? 'audio' : 'document';
   return { type, source: { mediaType, base64 }, ...details };
 }
 
 /** Returns the content of an inline text file, or `undefined` for other media. */
 export function textOfFile({ source }: Media): string | undefined {
-  return 'base64' in source && isTextType(source.mediaType) ? Buffer.from(source.base64, 'base64').toString() : undefined;
+  return 'base64' in source && isTextType(source.mediaType)
+    ? Buffer.from(source.base64, 'base64').toString()
+    : undefined;
 }
 
 /** Returns a file's name for OpenAI, which requires one and reads the format from its extension. */

@@ -51,8 +51,17 @@ export function schemaFormat(format: OutputFormat, conversation: Conversation, r
 }
 
 /** Returns a function's definition, which is the same in Chat and Responses. */
-export function functionDefinition(tool: Tool, conversation: Conversation, rules: ModelRules): { name: string; description: string | undefined; parameters: object; strict: boolean } {
+export function functionDefinition(
+  tool: Tool,
+  conversation: Conversation,
+  rules: ModelRules,
+): { name: string; description: string | undefined; parameters: object; strict: boolean } {
   const { name, description, strict } = tool;
   const schema = openaiToolSchema(tool.schema, rules, conversation.dropped);
-  return { name, description, parameters: schema, strict: takeStrict({ schema: tool.schema && schema, strict }, conversation) };
+  return {
+    name,
+    description,
+    parameters: schema,
+    strict: takeStrict({ schema: tool.schema && schema, strict }, conversation),
+  };
 }

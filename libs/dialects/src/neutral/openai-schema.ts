@@ -81,7 +81,8 @@ function isWithinStrictLimits(nodes: readonly TreeObject[]): boolean {
     enumValues += itemsIn(node, 'enum').length;
     for (const map of ['properties', '$defs', 'definitions'])
       for (const name of membersOf(node.get(map)).keys()) characters += name.length;
-    for (const literal of itemsIn(node, 'enum').concat(node.get('const') ?? [])) characters += writeJson(literal).length;
+    for (const literal of itemsIn(node, 'enum').concat(node.get('const') ?? []))
+      characters += writeJson(literal).length;
   }
   return (
     properties <= STRICT_LIMITS.properties &&

@@ -25,7 +25,7 @@ export function readItem(item: Input, conversation: Conversation): void {
         {
           type: 'result',
           callId: item.string('call_id') ?? item.string('id') ?? '',
- name: item.string('name'),
+          name: item.string('name'),
           content,
           isError: false,
         },

@@ -53,7 +53,10 @@ function offer(tool: Input, conversation: Conversation, namespace?: Namespace): 
   let name: string;
   if (type === 'function') {
     name = toolNames.portable({ name: tool.requiredString('name'), namespace: namespace?.name });
-    conversation.offer({ name, description, schema: tool.raw('parameters'), strict: tool.boolean('strict') }, isDeferred);
+    conversation.offer(
+      { name, description, schema: tool.raw('parameters'), strict: tool.boolean('strict') },
+      isDeferred,
+    );
   } else if (type === 'custom') {
     name = toolNames.portable({ name: tool.requiredString('name'), namespace: namespace?.name, kind: type });
     const format = tool.object('format');

@@ -18,7 +18,11 @@ const FORMAT_FIELD = /^(?:response_format|text|output_config|outputConfig|respon
  * instruction. Returns the tool's name, or `undefined` if the model supports the format. The name is also returned when
  * only an instruction is sent, so that the response's text is held until its JSON can be extracted.
  */
-export function addOutputTool(conversation: Conversation, rules: ModelRules, freeFormJson: boolean): string | undefined {
+export function addOutputTool(
+  conversation: Conversation,
+  rules: ModelRules,
+  freeFormJson: boolean,
+): string | undefined {
   const { format, tools, toolChoice } = conversation;
   if (format === undefined) return undefined;
   const { schema } = format;
@@ -47,7 +51,10 @@ export function addOutputTool(conversation: Conversation, rules: ModelRules, fre
     instruct(conversation, `Give your final response as JSON, by calling the tool ${name}. Do not write it as text.`);
   } else {
     const shape = schema === undefined ? 'one JSON object' : `JSON that matches this JSON Schema: ${schema.text}`;
-    instruct(conversation, [`Give your final response as ${shape}`, format.description, BARE].filter(Boolean).join('\n'));
+    instruct(
+      conversation,
+      [`Give your final response as ${shape}`, format.description, BARE].filter(Boolean).join('\n'),
+    );
   }
   return name;
 }

@@ -93,7 +93,12 @@ function plan(
     estimatedInputTokens,
     history,
   };
-  const response = new TranslatedResponse(facts, provider, outputTool === undefined ? encoder : new BareJsonEncoder(encoder), context);
+  const response = new TranslatedResponse(
+    facts,
+    provider,
+    outputTool === undefined ? encoder : new BareJsonEncoder(encoder),
+    context,
+  );
   return {
     route,
     body,
