@@ -12,6 +12,7 @@ import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
+import { LearnedRulesController } from './models/learned-rules.controller';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
 import { PolicyViews } from './policies/policy-views';
@@ -43,6 +44,7 @@ import { UsageController } from './usage/usage.controller';
     BudgetsController,
     CacheController,
     AdminModelsController,
+    LearnedRulesController,
     OpenApiController,
   ],
   providers: [CostViews, KeyReader, PolicyViews, SeriesViews, Teams, UsageViews],

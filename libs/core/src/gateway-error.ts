@@ -1,6 +1,6 @@
-/** The classification of an error. Retries, fallbacks and circuit breakers act on this value alone. */
+/** The classification of an error. Retries, fallbacks and circuit breakers act on this value. */
 export type FailureKind =
-  /** The client's request is invalid, and would be invalid at any target. */
+  /** The request is invalid. Unless the error has a `recourse`, it would be invalid at any target. */
   | 'request'
   /** The target does not support the request, and was not called. Another target may support it. */
   | 'unsuited'
@@ -25,6 +25,15 @@ export type FailureKind =
 
 type ExceededLimit = 'requests' | 'tokens' | 'concurrency';
 
+/** What may follow a provider's refusal of a request. */
+type Recourse =
+  /** The gateway has a repair, so the same target is tried again. */
+  | 'retry-repaired'
+  /** The request was translated, so the refusal may be the gateway's doing, and other targets are tried. */
+  | 'fall-back'
+  /** The request passed through, so other targets are tried only if an earlier refusal began that. */
+  | 'keep-falling-back';
+
 export interface GatewayErrorFields {
   readonly kind: FailureKind;
   readonly status: number;
@@ -48,6 +57,8 @@ export interface GatewayErrorFields {
   readonly inconclusive?: boolean;
   /** True if retries by the client cannot help. */
   readonly final?: boolean;
+  /** For the kind `request`. With no recourse, the error ends the request. */
+  readonly recourse?: Recourse;
 }
 
 export class GatewayError extends Error implements GatewayErrorFields {
@@ -63,6 +74,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
   readonly exceededLimit?: ExceededLimit;
   readonly inconclusive?: boolean;
   readonly final?: boolean;
+  readonly recourse?: Recourse;
 
   constructor(fields: GatewayErrorFields, cause?: unknown) {
     super(fields.message, cause === undefined ? undefined : { cause });
@@ -78,6 +90,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
     this.exceededLimit = fields.exceededLimit;
     this.inconclusive = fields.inconclusive;
     this.final = fields.final;
+    this.recourse = fields.recourse;
   }
 
   /** The message followed by the provider's detail. Only the client may see it, because the detail can quote the prompt. */

@@ -45,3 +45,4 @@ export * from './account';
 export * from './iso-time';
 export * from './request-errors';
 export { type BodySizeLimit, type ByteBudget } from './body-limits';
+export type { Repair, RepairKind, RequestTraits } from './repair';

@@ -2,6 +2,7 @@ import type { Bill } from './bill';
 import type { Endpoint } from './endpoints';
 import type { FailureKind, GatewayError } from './gateway-error';
 import type { NanoUsd } from './money';
+import type { RepairKind } from './repair';
 import type { RequestDetails, SkippedTarget } from './request-details';
 import { newRequestId } from './request-id';
 import { addUsage, type Usage } from './usage';
@@ -20,6 +21,8 @@ export interface AttemptRecord extends Bill {
   readonly status: number | undefined;
   readonly errorCode: string | undefined;
   readonly providerRequestId: string | undefined;
+  /** The repairs that this attempt was sent with, after the same target had refused the request. */
+  readonly repairs?: readonly RepairKind[];
   readonly durationMs: number;
   readonly priceVersion: string | undefined;
 }

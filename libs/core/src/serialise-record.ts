@@ -56,6 +56,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     `,"outcome":"${attempt.outcome}","status":${attempt.status ?? 'null'}` +
     text(',"error_code":', attempt.errorCode) +
     text(',"provider_request_id":', attempt.providerRequestId) +
+    (attempt.repairs === undefined ? '' : `,"repairs":${JSON.stringify(attempt.repairs)}`) +
     (isOneOfSeveral && attempt.usage ? serialiseUsage(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
     (attempt.partialCost === undefined ? '' : `,"partial_cost_usd":${formatUsd(attempt.partialCost)}`) +
     (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +

@@ -11,6 +11,7 @@ export class RequestMetrics {
   private readonly requests = counter('sluice_requests_total', 'Requests that have ended.');
   private readonly streams = counter('sluice_streams_total', 'Streams that have ended, by outcome.');
   private readonly attempts = counter('sluice_attempts_total', 'Calls to providers.');
+  private readonly repairs = counter('sluice_repairs_total', 'Retries with a repair after a refusal, by outcome.');
   private readonly tokens = counter('sluice_tokens_total', 'Tokens used. The types do not overlap.');
   private readonly cost = counter('sluice_cost_usd_total', 'Dollars spent on targets that have a price.');
   private readonly duration = histogram(
@@ -54,6 +55,17 @@ export class RequestMetrics {
       ),
   );
 
+  private readonly repairsByTarget = seriesCache(
+    (provider: string) =>
+      new LazyMap(
+        (target: string) =>
+          new LazyMap(
+            (repair: string) =>
+              new LazyMap((outcome: string) => this.repairs.with({ provider, target, repair, outcome })),
+          ),
+      ),
+  );
+
   private readonly usageByModel = seriesCache(
     (model: string) =>
       new LazyMap((provider: string) => ({
@@ -84,9 +96,11 @@ export class RequestMetrics {
 
   private observeAttempt(
     model: string,
-    { provider, target, outcome, usage, partialCost, cost = partialCost }: AttemptRecord,
+    { provider, target, outcome, repairs, usage, partialCost, cost = partialCost }: AttemptRecord,
   ): void {
     this.byTarget.get(provider).get(target).get(outcome).value++;
+    const repair = repairs?.at(-1);
+    if (repair !== undefined) this.repairsByTarget.get(provider).get(target).get(repair).get(outcome).value++;
     if (usage === undefined) return;
     const spent = this.usageByModel.get(model).get(provider);
     spent.input.value += usage.input;

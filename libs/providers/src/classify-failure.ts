@@ -44,6 +44,8 @@ const COMMON_RULES: readonly FailureRule[] = [
     code: /^(?:insufficient_quota|invalid_api_key|billing_not_active|billing_hard_limit_reached)$/,
   },
   { kind: 'misconfigured', message: /^(?:Incorrect API key provided|API key not valid|Please pass a valid API key)/ },
+  // Groq reports a request that exceeds its tokens a minute as a 413.
+  { kind: 'rate_limit', code: /^rate_limit_exceeded$/ },
   // The Responses API reports an unknown model as a 400.
   { kind: 'not_found', code: /^model_not_found$/ },
   { kind: 'context_overflow', code: /^(?:context_length_exceeded|exceed_context_size_error)$/ },

@@ -8,3 +8,4 @@ export { Providers } from './providers';
 export { ProvidersModule } from './providers.module';
 export { pickHeaders, type ResponseHead } from './response-head';
 export type { ResponseSink, UpstreamCall } from './upstream-call';
+export { mayConcernSafety } from './safety-refusal';

@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import { GatewayError, type Clock } from '@sluice/core';
+import { GatewayError, type Clock, type FailureKind } from '@sluice/core';
 import { pickByAffinity } from './affinity';
 import { Lease, type AttemptFunction } from './lease';
 import type { Route, Target } from './model-table';
@@ -13,6 +13,8 @@ import type { TargetHealth } from './target-health';
 const MAX_WAIT_MS = 5000;
 const FIRST_BACKOFF_MS = 250;
 const JITTER_MS = 100;
+
+const TRANSIENT: ReadonlySet<FailureKind> = new Set(['provider', 'timeout', 'rate_limit']);
 
 /** A target that the loop has reached and may still try. */
 interface Candidate {
@@ -38,6 +40,10 @@ export class AttemptLoop<T> {
   private chainEnded = false;
   /** The error that the client gets if no attempt succeeds. */
   private failure: GatewayError | undefined = undefined;
+  /** The first refusal of a translated request. */
+  private refusal: GatewayError | undefined = undefined;
+  /** The candidate that has just refused the request, and gets it again with a repair. */
+  private repaired: Candidate | undefined = undefined;
   /** The error of the first target that did not support the request. */
   private unsupported: GatewayError | undefined = undefined;
 
@@ -55,7 +61,8 @@ export class AttemptLoop<T> {
   async run(): Promise<T> {
     for (;;) {
       if (this.scope.aborted !== undefined) throw this.scope.aborted;
-      const candidate = this.nextUntried() ?? (await (this.mayQueue() ? this.nextFromQueue() : this.nextRetry()));
+      const candidate = this.repaired ?? this.nextUntried() ?? (await (this.mayQueue() ? this.nextFromQueue() : this.nextRetry()));
+      this.repaired = undefined;
       // During the wait, the target may have entered a cooldown, or another request may have become its probe.
       if (candidate.target.health.waitMs(this.clock.now()) > 0) continue;
       const lease = this.lease(candidate);
@@ -163,9 +170,7 @@ export class AttemptLoop<T> {
       case 'unsuited':
       case 'full':
         // Nothing was sent to the provider, so this does not count as an attempt.
-        this.attempts--;
-        this.attemptsOnRoute--;
-        candidate.tries--;
+        this.refund(candidate);
         if (error.kind === 'full') this.atQuota.push(candidate);
         else this.unsupported ??= error;
         if (error.kind === 'full')
@@ -187,10 +192,30 @@ export class AttemptLoop<T> {
           error.kind === 'content_filter' ? 'contentFilterFallbacks' : 'contextOverflowFallbacks',
         );
       case 'request':
+        return this.recoverFromRefusal(error, candidate);
       case 'gateway':
       case 'cancelled':
         return false;
     }
+  }
+
+  private recoverFromRefusal(error: GatewayError, candidate: Candidate): boolean {
+    if (error.recourse === 'retry-repaired') {
+      // The attempt function limits the number of repairs, so they need no share of `maxAttempts`.
+      this.refund(candidate);
+      this.candidates.push((this.repaired = candidate));
+      return true;
+    }
+    if (error.recourse === 'fall-back') this.refusal ??= error;
+    if (error.recourse === undefined || this.refusal === undefined) return false;
+    if (this.failure === undefined || !TRANSIENT.has(this.failure.kind)) this.failure = this.refusal;
+    return true;
+  }
+
+  private refund(candidate: Candidate): void {
+    this.attempts--;
+    this.attemptsOnRoute--;
+    candidate.tries--;
   }
 
   /** Returns the error for a request that made no attempt, because every target was in cooldown. */

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Catalog, type ProviderConfig, type TargetConfig } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
 import { AttemptLoop } from './attempt-loop';
+import type { LearnedRule } from './learned-rules';
 import type { AttemptFunction } from './lease';
 import { ModelTable, identityOf, type Route, type Target } from './model-table';
 import type { RequestScope, QuotaQueue } from './request-scope';
@@ -10,6 +11,12 @@ import { RouteChain } from './route-chain';
 import { TargetHealth, TargetHealthSet, type TargetStatus } from './target-health';
 
 const NO_FALLBACKS = { fallbacks: [], contextOverflowFallbacks: [], contentFilterFallbacks: [] };
+
+/** Selects targets by their provider's name and the model that the provider is asked for. */
+interface TargetFilter {
+  readonly provider?: string;
+  readonly model?: string;
+}
 
 /** Decides where a request goes. The router is given each attempt as a function, and knows no provider's protocol. */
 @Injectable()
@@ -83,6 +90,26 @@ export class Router {
   status(target: TargetConfig): TargetStatus {
     const health = this.table.health.get(identityOf(target)) ?? new TargetHealthSet(target.provider.name, target.model);
     return health.status(performance.now());
+  }
+
+  learnedRules(filter: TargetFilter): (LearnedRule & Required<TargetFilter>)[] {
+    const now = Date.now();
+    return this.select(filter).flatMap(
+      ({ provider, model, health }) => health.learned?.current(now).map((rule) => ({ ...rule, provider, model })) ?? [],
+    );
+  }
+
+  /** Returns the number of rules that were forgotten. */
+  forgetLearnedRules(filter: TargetFilter): number {
+    const { length } = this.learnedRules(filter);
+    for (const { health } of this.select(filter)) health.learned = undefined;
+    return length;
+  }
+
+  private select(filter: TargetFilter): (Required<TargetFilter> & { health: TargetHealth })[] {
+    return [...this.table.health.values()]
+      .flatMap(({ provider, byModel }) => [...byModel].map(([model, health]) => ({ provider, model, health })))
+      .filter(({ provider, model }) => provider === (filter.provider ?? provider) && model === (filter.model ?? model));
   }
 }
 

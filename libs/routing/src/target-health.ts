@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { Logger } from '@nestjs/common';
 import { Breaker, type BreakerState } from './breaker';
+import type { LearnedRules } from './learned-rules';
 
 /** The longest cooldown that a `Retry-After` can start. The provider is then retried, in case its quota was raised. */
 const MAX_COOLDOWN_MS = 5 * 60_000;
@@ -13,7 +14,7 @@ const MAX_MODELS_PER_TARGET = 1000;
 
 const logger = new Logger('routing');
 
-/** The circuit breaker, cooldown, load and latency of one model at one provider. */
+/** The circuit breaker, cooldown, load, latency and learned rules of one model at one provider. */
 export class TargetHealth {
   /** An id that is the same on every replica and after a restart, as long as the provider keeps its name. */
   readonly id: string;
@@ -23,6 +24,8 @@ export class TargetHealth {
   retryAt = 0;
   /** True if that cooldown came from a rate limit. */
   isRateLimited = false;
+  /** Absent until the target has taught the gateway a rule. */
+  learned: LearnedRules | undefined = undefined;
   private streamLatency: number | undefined = undefined;
   private nonStreamingLatency: number | undefined = undefined;
 

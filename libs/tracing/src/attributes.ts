@@ -70,6 +70,7 @@ export function attemptAttributes(
     'sluice.provider': attempt.provider,
     'sluice.provider_request_id': attempt.providerRequestId,
     'sluice.outcome': outcome,
+    'sluice.repairs': attempt.repairs && [...attempt.repairs],
     'sluice.usage_estimated': usage?.estimated,
     'sluice.attempt_cost_usd': dollars(attempt.cost),
   };

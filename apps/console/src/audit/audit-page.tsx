@@ -25,6 +25,7 @@ const ACTIONS = new Map([
   ['team.update', 'Changed a team'],
   ['team.delete', 'Deleted a team'],
   ['cache.purge', 'Purged the cache'],
+  ['learned_rules.forget', 'Forgot learned rules'],
   ['console.sign_in', 'Signed in'],
 ]);
 

@@ -85,12 +85,13 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
   );
 }
 
-function noteOn({ outcome, status, error_code, provider_request_id }: Schemas['AttemptView'], index: number): string {
+function noteOn({ outcome, status, error_code, provider_request_id, repairs }: Schemas['AttemptView'], index: number): string {
   const parts = [
     `Attempt ${index + 1}`,
     status && `HTTP ${status}`,
     FAILURES.get(outcome),
     error_code,
+    repairs && `Repaired: ${repairs.join(', ')}`,
     provider_request_id,
   ];
   return parts.filter(Boolean).join(' · ');

@@ -29,6 +29,8 @@ export class AttemptView {
   duration_ms!: number;
   error_code?: string;
   provider_request_id?: string;
+  /** The kinds of repair that this attempt was sent with, after the same target had refused the request. */
+  repairs?: string[];
   input_tokens?: number;
   cache_read_tokens?: number;
   cache_write_tokens?: number;

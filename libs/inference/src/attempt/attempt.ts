@@ -1,7 +1,7 @@
 import { performance } from 'node:perf_hooks';
 import { GatewayError, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
 import { planAttempt, type CallPlan, type ClientRequest, type Plan } from '@sluice/dialects';
-import { destinationOf, pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
+import { pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { StreamRelay, type StreamSink, type RelayPeers } from '@sluice/streaming';
 import type { Call } from '../call/call';
@@ -11,6 +11,8 @@ import { checkAttemptTimeout } from './attempt-timeout';
 import { withBilledGuardrail } from './billed-guardrail';
 import type { CodecContext } from './codec-context';
 import { failedAttemptUsage, wasStale } from './failed-attempt-usage';
+import { repairedDestination, withRecourse } from './repair/refusals';
+import type { TargetRepairs } from './repair/target-repairs';
 import { BufferingReader, ErrorReader, chooseReader, type ResponseReader } from './response-readers';
 import { SplitRequest, type SplitRequestOwner } from './split-request';
 
@@ -41,17 +43,22 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     return this.call.response.sink;
   }
 
+  /** The repairs that the request has had at this target, if the target has refused it before. */
+  private get repairs(): TargetRepairs | undefined {
+    return this.call.repairs?.get(this.lease.target.id);
+  }
+
   /**
    * Returns what is left to send: a non-streaming response's body, or the last text of a stream that it has relayed.
    * A target that cannot take the request fails before anything is sent or recorded.
    */
   run(): Promise<ResponseBody> {
-    const destination = destinationOf(this.lease.target);
+    const { request, call, context } = this;
+    const destination = repairedDestination(call, request, this.lease.target);
     const { dialects } = destination;
-    const { request, call } = this;
     if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(call.dialect.name)))
       this.setWorkingMemory(request.body.parsedSize, true);
-    const plan = planAttempt(request, destination, this.context);
+    const plan = this.repairs?.plan(() => planAttempt(request, destination, context)) ?? planAttempt(request, destination, context);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 
@@ -130,7 +137,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   commit(): void {
     const now = performance.now();
-    this.lease.recordFirstContent(now);
+    this.accepted(now);
     this.call.commit(now, this.reader instanceof StreamRelay ? this.reader.codec : undefined);
     (this.plan as CallPlan).body.clear();
   }
@@ -186,6 +193,11 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     if (refusal !== undefined) throw refusal;
   }
 
+  private accepted(now: number): void {
+    this.lease.recordFirstContent(now);
+    this.repairs?.remember();
+  }
+
   private keepHead(head: ResponseHead): void {
     this.responseHead = head;
     if (this.call.response.servedBy !== undefined) this.call.response.servedBy.providerRequestId = head.requestId;
@@ -199,7 +211,17 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     this.reader?.abandon();
     this.call.capacity.dropResponseBytes();
     this.record(error, performance.now());
-    reject(error);
+    reject(this.context.wasRefused ? this.withRecourse(error) : error);
+  }
+
+  private withRecourse(error: GatewayError): GatewayError {
+    const { call, request, plan } = this;
+    try {
+      return withRecourse(error, { call, request, plan, target: this.lease.target, report: this.context.report });
+    } catch (thrown) {
+      // This method runs in a socket's callback, where an exception would leave the call unsettled.
+      return GatewayError.from(thrown);
+    }
   }
 
   private conclude(how: 'complete' | 'ended' | 'cut'): void {
@@ -218,7 +240,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
       this.record(this.abortedWith, now);
       return reject?.(this.abortedWith);
     }
-    if (!this.call.response.isCommitted) this.lease.recordFirstContent(now);
+    if (!this.call.response.isCommitted) this.accepted(now);
     this.record(undefined, now);
     resolve(body);
   }
@@ -251,6 +273,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
       status: this.responseHead?.status,
       errorCode: error?.code,
       providerRequestId: this.responseHead?.requestId,
+      repairs: this.repairs?.repairs.map(({ kind }) => kind),
       durationMs: endedAt - this.sentAt,
       ...this.call.billAt(target, used && withBilledGuardrail(used, (this.plan as CallPlan).billedGuardrail)),
     };

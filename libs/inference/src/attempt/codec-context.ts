@@ -14,6 +14,8 @@ export class CodecContext implements AttemptContext {
   isOptionalRoute = false;
   /** True once the provider has reported a failure, with an error status or an error inside a 200. */
   wasRefused = false;
+  /** The provider's description of that failure, if it could be read. */
+  report: ErrorReport | undefined = undefined;
 
   constructor(
     private readonly call: Call,
@@ -44,6 +46,7 @@ export class CodecContext implements AttemptContext {
 
   classifyError(report: ErrorReport | undefined, status = 200, retryAfterMs?: number): GatewayError {
     this.wasRefused = true;
+    this.report = report;
     const error = this.provider.classifyFailure({
       status,
       report,

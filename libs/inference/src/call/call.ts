@@ -22,6 +22,7 @@ import { Capacity, CapacityLease } from '@sluice/limits';
 import { Prices, type VersionedBill } from '@sluice/pricing';
 import type { Route, Target } from '@sluice/routing';
 import type { StreamCodec, Watched } from '@sluice/streaming';
+import type { TargetRepairs } from '../attempt/repair/target-repairs';
 import { endUserOf, tagsOf } from './attribution';
 import { NO_DEMAND, demandOf, withoutTokens, type CallDemand, type ScannedRequest } from './call-demand';
 import { CallResponse, type CallResult } from './call-response';
@@ -64,6 +65,8 @@ export class Call implements Watched, ResponseListener {
   readonly cancellation = new Cancellation();
   readonly reservation = new Reservation();
   readonly routing: RoutingScope = new RoutingScope(this);
+  /** The repairs that the request has had, by target id. Absent until a provider refuses it. */
+  repairs: Map<string, TargetRepairs> | undefined = undefined;
   watchIndex = -1;
 
   private identity: Principal | undefined = undefined;

@@ -17,6 +17,7 @@ export interface AttemptEntry {
   duration_ms: number;
   error_code?: string;
   provider_request_id?: string;
+  repairs?: string[];
   input_tokens?: number;
   cache_read_tokens?: number;
   cache_write_tokens?: number;
