@@ -61,7 +61,8 @@ export class AttemptLoop<T> {
   async run(): Promise<T> {
     for (;;) {
       if (this.scope.aborted !== undefined) throw this.scope.aborted;
-      const candidate = this.repaired ?? this.nextUntried() ?? (await (this.mayQueue() ? this.nextFromQueue() : this.nextRetry()));
+      const candidate =
+        this.repaired ?? this.nextUntried() ?? (await (this.mayQueue() ? this.nextFromQueue() : this.nextRetry()));
       this.repaired = undefined;
       // During the wait, the target may have entered a cooldown, or another request may have become its probe.
       if (candidate.target.health.waitMs(this.clock.now()) > 0) continue;

@@ -16,7 +16,11 @@ test("one tenant's betas neither reach other tenants nor evict their shared rule
   const rules = new LearnedRules();
   rules.add(STOP, TRAITS, 0);
   for (let i = 0; i < 200; i++)
-    rules.add({ kind: 'beta', field: 'anthropic-beta', rules: { droppedBetas: [`b${i}`] }, dependsOn: ['tenant'] }, TRAITS, 0);
+    rules.add(
+      { kind: 'beta', field: 'anthropic-beta', rules: { droppedBetas: [`b${i}`] }, dependsOn: ['tenant'] },
+      TRAITS,
+      0,
+    );
   expect(rules.current(1)).toHaveLength(MAX_LEARNED_RULES);
   expect(rules.repairsFor({ ...TRAITS, tenant: 'b' }, 1)).toEqual([STOP]);
 });

@@ -41,7 +41,9 @@ export class LearnedRules {
 
   repairsFor(traits: RequestTraits, now: number): Repair[] {
     return this.current(now)
-      .filter(({ when }) => Object.entries(when).every(([name, value]) => traits[name as keyof RequestTraits] === value))
+      .filter(({ when }) =>
+        Object.entries(when).every(([name, value]) => traits[name as keyof RequestTraits] === value),
+      )
       .map(({ repair }) => repair);
   }
 }

@@ -85,7 +85,10 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
   );
 }
 
-function noteOn({ outcome, status, error_code, provider_request_id, repairs }: Schemas['AttemptView'], index: number): string {
+function noteOn(
+  { outcome, status, error_code, provider_request_id, repairs }: Schemas['AttemptView'],
+  index: number,
+): string {
   const parts = [
     `Attempt ${index + 1}`,
     status && `HTTP ${status}`,

@@ -58,7 +58,9 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     const { dialects } = destination;
     if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(call.dialect.name)))
       this.setWorkingMemory(request.body.parsedSize, true);
-    const plan = this.repairs?.plan(() => planAttempt(request, destination, context)) ?? planAttempt(request, destination, context);
+    const plan =
+      this.repairs?.plan(() => planAttempt(request, destination, context)) ??
+      planAttempt(request, destination, context);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 

@@ -54,13 +54,10 @@ export function repairField(path: string, sent: SentRequest): Repair | undefined
     case 'reasoning':
     case 'reasoning.effort':
     case 'reasoning_effort':
+      return repairReasoning(field.replace('.effort', ''), sent);
     case 'effort':
-    case 'output_config.effort': {
-      if (sent.effort === undefined) return undefined;
-      const droppedFields = field.startsWith('reasoning') ? [field.replace('.effort', '')] : [];
-      const rules = { reasoning: droppedFields.length > 0 ? 'none' : 'budget', droppedFields } as const;
-      return { kind: 'reasoning', field: 'reasoning_effort', rules, dependsOn: ['reasoning'] };
-    }
+    case 'output_config.effort':
+      return sent.effort && { kind: 'reasoning', field: 'reasoning_effort', rules: { reasoning: 'budget' } };
     case 'tool_choice':
     case 'tool_choice.any':
     case 'tool_choice.tool':
@@ -97,6 +94,14 @@ export function repairOutputSchema(sent: SentRequest): Repair | undefined {
   const structuredOutput = sent.setting('tools') === undefined ? 'tool' : 'native-without-tools';
   const isOneOff = COMPLAINT.test(JSON.stringify(schema));
   return { kind: 'output_schema', field: 'response_format', rules: { structuredOutput }, isOneOff };
+}
+
+function repairReasoning(field: string, sent: SentRequest): Repair | undefined {
+  // A client that uses the other OpenAI API's field has made an error, which says nothing about the model.
+  const ownField = sent.setting('input') === undefined ? 'reasoning_effort' : 'reasoning';
+  if (sent.effort === undefined || field !== ownField) return undefined;
+  const rules = { reasoning: 'none', droppedFields: [field] } as const;
+  return { kind: 'reasoning', field: 'reasoning_effort', rules, dependsOn: ['reasoning', 'effort'] };
 }
 
 function repairStop(sent: SentRequest): Repair | undefined {

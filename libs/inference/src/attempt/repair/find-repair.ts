@@ -8,7 +8,7 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 /** Matches a refusal of a combination of settings, each of which the target may accept alone. */
 const COMBINATION =
-  /\b(?:when|while|unless|together|combination|(?:thinking|reasoning|json) mode does)\b|\b(?:with|without|in) \W?(?:extended |function )?(?:thinking|reasoning|tool|stream|response_format|logprobs|image)/i;
+  /\b(?:when|while|unless|together|combination|(?:thinking|reasoning|json) mode does)\b|\b(?:with|without|(?<!only works )in) \W?(?:extended |function )?(?:thinking|reasoning|tool|stream|response_format|logprobs|image)/i;
 
 /**
  * Returns the repairs that a provider's refusal calls for, the likeliest first. `readSent` is costly, and is called

@@ -1,5 +1,12 @@
 import { GatewayError, type Endpoint } from '@sluice/core';
-import { parseObject, type CallPlan, type ClientRequest, type Destination, type ErrorReport, type Plan } from '@sluice/dialects';
+import {
+  parseObject,
+  type CallPlan,
+  type ClientRequest,
+  type Destination,
+  type ErrorReport,
+  type Plan,
+} from '@sluice/dialects';
 import { destinationOf, mayConcernSafety } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../../call/call';

@@ -3,10 +3,13 @@ import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
 
 const CONVERSATION_FIELDS = new Set(['messages', 'input', 'contents', 'system', 'instructions', 'systemInstruction']);
 
+type Letters = Readonly<Record<'settings' | 'conversation', string>>;
+
 /** The request that a provider refused, in any provider dialect. Each claim in a refusal is checked against it. */
 export class SentRequest {
   /** The objects in which the dialects keep their settings. */
   private readonly sections: readonly JsonObject[];
+  private letters: Letters | undefined = undefined;
 
   constructor(
     private readonly body: JsonObject,
@@ -63,11 +66,18 @@ export class SentRequest {
   /** Returns the part of the request that spells out `phrase`, which the provider may then only be quoting. */
   quotes(phrase: string): 'settings' | 'conversation' | undefined {
     const wanted = lettersOf(phrase);
-    const contains = (value: unknown): boolean => lettersOf(JSON.stringify(value)).includes(wanted);
+    const { settings, conversation } = (this.letters ??= this.readLetters());
+    if (settings.includes(wanted)) return 'settings';
+    return conversation.includes(wanted) ? 'conversation' : undefined;
+  }
+
+  private readLetters(): Letters {
     const fields = Object.entries(this.body);
     const settings = fields.filter(([name]) => !CONVERSATION_FIELDS.has(name));
-    if (contains([settings, [...(this.headers?.values() ?? [])]])) return 'settings';
-    return contains(fields.filter(([name]) => CONVERSATION_FIELDS.has(name))) ? 'conversation' : undefined;
+    return {
+      settings: lettersOf(JSON.stringify([settings, [...(this.headers?.values() ?? [])]])),
+      conversation: lettersOf(JSON.stringify(fields.filter(([name]) => CONVERSATION_FIELDS.has(name)))),
+    };
   }
 }
 

@@ -28,7 +28,7 @@ const DATED_BETA = /^[a-z][a-z\d-]{0,63}-\d{4}-?\d\d-?\d\d$/;
 const QUOTE = String.raw`\\?['"\x60]?`;
 /** A whole field path, so that a nested field is never taken for the top-level field of the same name. */
 const FIELD = String.raw`${QUOTE}(?<![\w.\]/-])([a-z](?:[\w.[\]-]{0,62}\w)?)(?![\w[-]|\.\w)${QUOTE}`;
-const NOT_SUPPORT = "(?:does not|doesn.t|do not) (?:support|accept|take)";
+const NOT_SUPPORT = '(?:does not|doesn.t|do not) (?:support|accept|take)';
 const CAP = String.raw`max(?:imum)?[_ ]?(?:completion|output|new)?[_ ]?tokens`;
 
 function wordings(repair: Wording['repair'], ...patterns: string[]): Wording[] {
@@ -75,7 +75,12 @@ export const WORDINGS: readonly Wording[] = [
   ...wordings(
     ({ sent, rules }) =>
       thinkingType(sent) === 'disabled' || objectOf(sent.setting('thinking_config')).thinkingBudget === 0
-        ? { kind: 'effort', field: 'reasoning_effort', rules: { efforts: without(rules, 'none') }, dependsOn: ['reasoning', 'effort'] }
+        ? {
+            kind: 'effort',
+            field: 'reasoning_effort',
+            rules: { efforts: without(rules, 'none') },
+            dependsOn: ['reasoning', 'effort'],
+          }
         : undefined,
     `thinking.{1,12}disabled${QUOTE} is not supported|thinking cannot be (?:disabled|turned off)`,
     'only works in thinking mode|does not support setting thinking_budget to 0',
