@@ -75,6 +75,8 @@ describe('access', () => {
     ...Object.fromEntries(['', '/*', '/assets/*'].map((path) => [`GET /console${path}`, 'open'])),
     'GET /admin/v1/audit': 'viewer',
     'GET /admin/v1/models': 'viewer',
+    'GET /admin/v1/learned-rules': 'admin',
+    'DELETE /admin/v1/learned-rules': 'admin',
     'GET /admin/v1/openapi.json': 'viewer',
   };
 

@@ -325,6 +325,30 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/admin/v1/learned-rules': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the rules that this replica has learned from providers' refusals
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['listLearnedRules'];
+    put?: never;
+    post?: never;
+    /**
+     * Forget the rules that this replica has learned
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['forgetLearnedRules'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/admin/v1/openapi.json': {
     parameters: {
       query?: never;
@@ -872,6 +896,8 @@ export interface components {
       duration_ms: number;
       error_code?: string;
       provider_request_id?: string;
+      /** @description The kinds of repair that this attempt was sent with, after the same target had refused the request. */
+      repairs?: string[];
       input_tokens?: number;
       cache_read_tokens?: number;
       cache_write_tokens?: number;
@@ -1105,6 +1131,33 @@ export interface components {
       data: components['schemas']['ModelView'][];
       /** @description Null on the last page. */
       next_cursor: string | null;
+    };
+    LearnedRuleView: {
+      provider: string;
+      /** @description The model that the provider is asked for. */
+      model: string;
+      /** @description The kind of repair, such as `token_cap_field`. */
+      repair: string;
+      /** @description The field that the target refused. */
+      field: string;
+      /** @description The change to the target's rules, by their names in the config. */
+      rules: {
+        [key: string]: unknown;
+      };
+      /** @description The traits of the requests to which the rule applies. */
+      when: {
+        [key: string]: string;
+      };
+      learned_at: string;
+      expires_at: string;
+    };
+    LearnedRuleList: {
+      /** @description The newest 1,000 rules that match, newest first. */
+      data: components['schemas']['LearnedRuleView'][];
+    };
+    ForgottenView: {
+      /** @description The number of rules that were forgotten. */
+      forgotten: number;
     };
     SignInOptions: {
       /** @description Where a browser begins single sign-on. Null if that is not set up. */
@@ -1891,6 +1944,72 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['ModelPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listLearnedRules: {
+    parameters: {
+      query?: {
+        provider?: string;
+        /** @description The model that the provider is asked for. */
+        model?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LearnedRuleList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  forgetLearnedRules: {
+    parameters: {
+      query?: {
+        provider?: string;
+        /** @description The model that the provider is asked for. */
+        model?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ForgottenView'];
         };
       };
       /** @description Refused */
