@@ -1,10 +1,19 @@
 import type { ErrorReport } from '@sluice/dialects';
 import { classifyFailure, type FailureSource, type ProviderFailure } from './classify-failure';
 
-const PROVIDER: FailureSource = { name: 'acme', rules: [], scrub: (text) => text.replaceAll('sk-secret', '[redacted]') };
+const PROVIDER: FailureSource = {
+  name: 'acme',
+  rules: [],
+  scrub: (text) => text.replaceAll('sk-secret', '[redacted]'),
+};
 
 const classify = (status: number, report?: Partial<ErrorReport>, more: Partial<ProviderFailure> = {}) =>
-  classifyFailure(PROVIDER, { status, report: report && { message: 'It broke.', ...report }, retryAfterMs: undefined, ...more });
+  classifyFailure(PROVIDER, {
+    status,
+    report: report && { message: 'It broke.', ...report },
+    retryAfterMs: undefined,
+    ...more,
+  });
 
 test.each<[number, Partial<ErrorReport> | undefined, string, number, string]>([
   [400, {}, 'request', 400, 'provider_rejected_request'],

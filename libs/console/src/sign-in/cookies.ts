@@ -23,7 +23,13 @@ export class Cookies {
   }
 
   write(reply: FastifyReply, { name, path, sameSite }: CookieSpec, value: string, ms: number): void {
-    const attributes = { path, sameSite, maxAge: Math.ceil(ms / 1000), httpOnly: true, secure: this.isHttps(reply.request) };
+    const attributes = {
+      path,
+      sameSite,
+      maxAge: Math.ceil(ms / 1000),
+      httpOnly: true,
+      secure: this.isHttps(reply.request),
+    };
     reply.header('set-cookie', serialize(name, value, attributes));
   }
 
