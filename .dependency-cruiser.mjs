@@ -1,9 +1,9 @@
 /** Lowest first. A library imports only from the layers before its own. */
 const LAYERS = [
   ['core'],
-  ['config', 'http-client', 'streaming', 'tokens'],
+  ['config', 'http-client', 'model-facts', 'streaming', 'tokens'],
   ['catalog', 'dialects', 'logging', 'storage', 'tracing'],
-  ['accounts', 'cache', 'exports', 'guardrails', 'http-server', 'limits', 'memory', 'pricing', 'providers', 'routing'],
+  ['accounts', 'cache', 'exports', 'guardrails', 'http-server', 'limits', 'memory', 'model-updates', 'pricing', 'providers', 'routing'],
   ['auth', 'ledger'],
   ['budgets', 'health', 'metrics'],
   ['admin', 'provider-objects'],
@@ -34,7 +34,7 @@ export default {
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'logic-runs-without-nest',
-      { path: '^libs/(core|http-client|streaming|dialects)/', pathNot: '\\.module\\.ts$' },
+      { path: '^libs/(core|http-client|model-facts|streaming|dialects)/', pathNot: '\\.module\\.ts$' },
       { path: 'node_modules/@nestjs/' },
     ),
     rule(

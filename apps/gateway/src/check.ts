@@ -3,13 +3,16 @@ import type { ConfigOptions } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Prices } from '@sluice/pricing';
 import { endpointUrl } from '@sluice/providers';
+import { checkModelFacts } from './check-model-facts';
 import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
 /** Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. */
 export async function check(flags: ConfigOptions['flags']): Promise<void> {
   const { current, catalog } = await offlineConfig(flags);
+  const facts = await checkModelFacts(current.config);
   for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
+  if (facts !== undefined) console.log(facts);
   console.log(describe(current, new Prices(catalog)));
 }
 

@@ -9,6 +9,7 @@ import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { LoggingModule } from '@sluice/logging';
 import { MetricsModule } from '@sluice/metrics';
+import { ModelUpdatesModule } from '@sluice/model-updates';
 import { TracingModule } from '@sluice/tracing';
 import { Shutdown } from './shutdown';
 
@@ -16,6 +17,7 @@ import { Shutdown } from './shutdown';
   imports: [
     CoreModule,
     LoggingModule,
+    ModelUpdatesModule,
     HttpServerModule,
     InferenceModule,
     AdminModule,

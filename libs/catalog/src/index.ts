@@ -6,6 +6,7 @@ export { GUARDRAIL_SECTIONS } from './guardrails/read-guardrails';
 export { Configuration, openConfiguration } from './loading/configuration';
 export { loadConfiguration, type LoadedConfiguration } from './loading/load-configuration';
 export { takesSafetyField } from './models/read-provider-fields';
+export { readPrice } from './models/read-price';
 export { RulesSection } from './models/read-rules';
 export { ProviderSection } from './providers/provider-section';
 export type {

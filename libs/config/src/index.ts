@@ -47,3 +47,5 @@ export {
   type KeySettings,
 } from './accounts/account-settings';
 export { KeySection } from './accounts/read-accounts';
+export type { ModelFactsSource } from './settings/read-model-facts';
+export { rawOf } from './validation/raw-of';

@@ -6,6 +6,7 @@ import { findConfigText, type ConfigOptions } from './input/find-file';
 import type { ListedDeployment } from './input/other-format';
 import type { NetworkContext } from './network/network-context';
 import { openAccessVariables, readAccess, type AccessVariables } from './identity/read-access';
+import { readModelFacts } from './settings/read-model-facts';
 import { readSettings } from './settings/read-settings';
 import { readTls } from './settings/read-tls';
 import { readTracing } from './settings/read-tracing';
@@ -118,6 +119,7 @@ export function readConfig(load: ConfigLoad, guardrails: readonly string[]): Sna
     ),
     postgres: readPostgres(settings, sections.settings, load, problems),
     webhooks: readWebhooks(settings, load, problems),
+    modelFacts: readModelFacts(settings, load),
     oidc: readOidc(settings, load, problems),
     tls: readTls(settings, problems),
     tracing: readTracing(environment, problems, load.warnings),

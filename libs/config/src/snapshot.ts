@@ -1,4 +1,5 @@
 import type { AccessConfig, OidcConfig } from './identity/access';
+import type { ModelFactsSource } from './settings/read-model-facts';
 import type { TlsConfig } from './settings/read-tls';
 import type { TracingConfig } from './settings/read-tracing';
 import type { Webhooks } from './settings/read-webhooks';
@@ -24,6 +25,7 @@ export interface Snapshot extends StartupConfig {
   readonly settings: Readonly<Settings>;
   readonly access: AccessConfig;
   readonly webhooks: Webhooks;
+  readonly modelFacts: ModelFactsSource | undefined;
   readonly oidc: OidcConfig | undefined;
   /** Present if the gateway serves HTTPS. A reload can replace the certificate, but cannot turn HTTPS on or off. */
   readonly tls: TlsConfig | undefined;

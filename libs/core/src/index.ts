@@ -45,3 +45,4 @@ export * from './account';
 export * from './iso-time';
 export * from './request-errors';
 export { type BodySizeLimit, type ByteBudget } from './body-limits';
+export { MODALITIES, type Modality } from './model-rules';

@@ -3,6 +3,11 @@ export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'ma
 
 export type Effort = (typeof EFFORTS)[number];
 
+/** The kinds of input that a model can read. */
+export const MODALITIES = ['text', 'image', 'pdf', 'audio', 'video'] as const;
+
+export type Modality = (typeof MODALITIES)[number];
+
 /** The allowed values of each rule that is an enumeration. */
 export const RULE_CHOICES = {
   family: ['claude', 'other'],
@@ -20,7 +25,7 @@ export const RULE_CHOICES = {
 type Choice<Rule extends keyof typeof RULE_CHOICES> = (typeof RULE_CHOICES)[Rule][number];
 
 /**
- * What one model supports. The dialects library has the rules of known models, and a target's `rules` override them.
+ * What one model supports. The model-facts library has the rules of known models, and a target's `rules` override them.
  */
 export interface ModelRules {
   /** The model's vendor, since Bedrock passes some settings to a model in the vendor's own format. */
@@ -32,6 +37,10 @@ export interface ModelRules {
   readonly maxOutputTokens: number | undefined;
   /** The most tokens that the prompt and the response can have together. */
   readonly contextWindow: number | undefined;
+  /** The kinds of input that the model is known to read. No request is refused because of this list. */
+  readonly inputModalities: readonly Modality[];
+  /** False if the model is known to call no tools. No request is refused because of this rule. */
+  readonly functionTools: boolean;
   /** In Chat, the only field that the model accepts as its token cap. With `either`, neither is known to be refused. */
   readonly tokenCapField: Choice<'tokenCapField'>;
   /** Optional top-level fields that the model refuses, such as `top_p`, by their names in the provider's dialect. */

@@ -13,9 +13,11 @@ const VENDORS: ReadonlyMap<string, string> = new Map([
     (type) => [type, type] as const,
   ),
   ...['openai', 'openrouter', 'perplexity', 'together', 'zai'].map((type) => [type, type] as const),
+  ['azure_ai', 'azure'],
   ['bedrock', 'aws'],
   ['gemini', 'google'],
   ['vertex', 'google'],
+  ['voyage', 'voyageai'],
   ['xai', 'x-ai'],
 ]);
 
@@ -98,9 +100,14 @@ export function statesCost(vendor: string | undefined): boolean {
   return vendor === 'openrouter' || vendor === 'x-ai' || vendor === 'perplexity';
 }
 
+/** Returns the factor for a batch of a model that has no batch rates, if the vendor has such a factor. */
+export function defaultBatchFactor(vendor: string | undefined): number | undefined {
+  return vendor !== undefined && HALVE_BATCHES.includes(vendor) ? 0.5 : undefined;
+}
+
 /** Returns the factor for a batch's reservation. The bill uses the list's own batch rates, where there are any. */
 function batchFactorOf(vendor: string, standard: Rates, batch: Rates | undefined): number | undefined {
-  if (batch === undefined || standard.input === 0) return HALVE_BATCHES.includes(vendor) ? 0.5 : undefined;
+  if (batch === undefined || standard.input === 0) return defaultBatchFactor(vendor);
   return Math.max(batch.input / standard.input, (batch.output ?? 0) / (standard.output || Infinity));
 }
 

@@ -12,7 +12,9 @@ import {
   type TokenRates,
   type Usage,
 } from '@sluice/core';
-import { listedPrice, statesCost, vendorOf } from './price-list';
+import { currentFacts } from '@sluice/model-facts';
+import { factPrice } from './fact-price';
+import { listedPrice, statesCost, vendorOf, type ListedPrice } from './price-list';
 
 /** A configured target, and its model with any wildcards filled in. */
 export interface PricedTarget {
@@ -38,11 +40,15 @@ const NO_BILL: VersionedBill = { usage: undefined, cost: undefined, priceVersion
 /** OpenAI's search models charge for a search with every request, and their usage does not show it. */
 const SEARCH_MODEL = /-search-(?:preview|api)/;
 
-/** Finds each target's price: the configured one, or else its vendor's list price. Lookups are slow, and are cached. */
+/**
+ * Finds each target's price: the configured one, or else the one in the model facts, or else its vendor's list price.
+ * Lookups are slow, and are cached.
+ */
 @Injectable()
 export class Prices {
   private readonly vendors = new WeakMap<ProviderConfig, string | undefined>();
   private readonly resolved = new LRUCache<string, Resolved>({ maxSize: MAX_RESOLVED, sizeCalculation: () => 1 });
+  private facts = currentFacts();
 
   constructor(catalog: Catalog) {
     // Look up the configured targets now, so that no request has to wait for the price list to load.
@@ -82,16 +88,26 @@ export class Prices {
 
   /** The list price of any model at this provider, with the rates that the config adds to it. */
   listed(provider: ProviderConfig, model: string, time: number, additions?: Price): Price | undefined {
+    if (this.facts !== currentFacts()) {
+      this.facts = currentFacts();
+      this.resolved.clear();
+    }
     const vendor = this.vendor(provider);
-    if (vendor === undefined) return undefined;
-    const key = `${vendor} ${additions?.version} ${model}`;
+    const key = `${provider.type} ${vendor} ${additions?.version} ${model}`;
     const minute = Math.floor(time / 60_000);
     const known = this.resolved.get(key);
     if (known !== undefined && (known.minute ?? minute) === minute) return known.price;
-    const { price: listed, changes } = listedPrice(vendor, model, time);
+    const { price: listed, changes } = this.lookUp(provider.type, vendor, model, time);
     const price = listed && additions ? extended(listed, additions) : listed;
     this.resolved.set(key, { price, minute: changes ? minute : undefined });
     return price;
+  }
+
+  private lookUp(type: string, vendor: string | undefined, model: string, time: number): ListedPrice {
+    const exact = factPrice(this.facts.price(type, model), vendor);
+    if (exact !== undefined) return { price: exact, changes: false };
+    const listed = vendor === undefined ? { price: undefined, changes: false } : listedPrice(vendor, model, time);
+    return listed.price ? listed : { ...listed, price: factPrice(this.facts.undatedPrice(type, model), vendor) };
   }
 
   private vendor(provider: ProviderConfig): string | undefined {

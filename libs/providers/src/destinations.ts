@@ -1,6 +1,7 @@
 import type { ProviderConfig, TargetConfig } from '@sluice/catalog';
 import type { ModelRules } from '@sluice/core';
-import { rulesFor, type Destination } from '@sluice/dialects';
+import type { Destination } from '@sluice/dialects';
+import { currentFacts } from '@sluice/model-facts';
 import { PRESETS, type Preset } from './presets';
 
 /** A configured target whose wildcards have been replaced by the text that they matched. */
@@ -11,9 +12,15 @@ export interface FilledTarget {
 }
 
 /** A cache. A wildcard's target is created for each request, so its destination is computed each time. */
-const destinations = new WeakMap<FilledTarget, Destination>();
+let destinations = new WeakMap<FilledTarget, Destination>();
+/** The model facts that the cached destinations were computed from. */
+let facts = currentFacts();
 
 export function destinationOf(target: FilledTarget): Destination {
+  if (facts !== currentFacts()) {
+    facts = currentFacts();
+    destinations = new WeakMap();
+  }
   let destination = destinations.get(target);
   if (destination === undefined) destinations.set(target, (destination = describe(target)));
   return destination;
@@ -22,7 +29,7 @@ export function destinationOf(target: FilledTarget): Destination {
 function describe({ id, model, config }: FilledTarget): Destination {
   const { provider, safety, forwardsSafety, extraBody } = config;
   const preset = PRESETS.get(provider.type) as Preset;
-  const rules = { ...rulesFor(provider.type, config.rulesOf ?? model), ...config.rules };
+  const rules = { ...facts.rules(provider.type, config.rulesOf ?? model, config.rulesOf !== undefined), ...config.rules };
   const quirks = {
     streamOptions: provider.streamOptions ?? preset.streamOptions ?? true,
     renamedFields: preset.renamedFields ?? {},

@@ -11,7 +11,7 @@ import {
   type RawMap,
   type Report,
 } from '@sluice/config';
-import { EFFORTS, RULE_CHOICES, type ModelRules } from '@sluice/core';
+import { EFFORTS, MODALITIES, RULE_CHOICES, type ModelRules } from '@sluice/core';
 import type { TargetConfig } from '../snapshot';
 
 export class RulesSection implements Partial<ModelRules> {
@@ -19,6 +19,15 @@ export class RulesSection implements Partial<ModelRules> {
   @Field(oneOf(RULE_CHOICES.family)) family?: ModelRules['family'];
   @Field(oneOf(RULE_CHOICES.api)) api?: ModelRules['api'];
   @Field(integer(1, 100_000_000)) maxOutputTokens?: number;
+  @Field(integer(1, 100_000_000)) contextWindow?: number;
+  @Field(someOf(MODALITIES)) inputModalities?: ModelRules['inputModalities'];
+  @Field(boolean) functionTools?: boolean;
+  @Field(oneOf(RULE_CHOICES.tokenCapField)) tokenCapField?: ModelRules['tokenCapField'];
+  @Field(names) droppedFields?: readonly string[];
+  @Field(oneOf(RULE_CHOICES.effortField)) effortField?: ModelRules['effortField'];
+  @Field(boolean) boundThinking?: boolean;
+  @Field(integer(1, 100_000)) maxTools?: number;
+  @Field(boolean) webSearch?: boolean;
   @Field(oneOf(RULE_CHOICES.reasoning)) reasoning?: ModelRules['reasoning'];
   @Field(someOf(EFFORTS)) efforts?: ModelRules['efforts'];
   @Field(boolean) replayReasoning?: boolean;

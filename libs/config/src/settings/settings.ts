@@ -2,6 +2,7 @@ import { DAY_MS, type Secret } from '@sluice/core';
 import {
   duration,
   httpUrl,
+  pathOrUrl,
   integer,
   matching,
   nameList,
@@ -108,6 +109,9 @@ export class Settings {
   @Field(size(2 ** 40)) maxUploadSize: number = 512 * MIB;
   @Field(size(2 ** 40)) maxSpoolSize: number = 2048 * MIB;
   @Field(duration(100)) jobPollInterval: number = 30 * SECOND;
+
+  @Field(pathOrUrl) modelFacts: Secret | undefined;
+  @Field(duration(SECOND, 7 * DAY_MS)) modelFactsRefresh: number = 60 * MINUTE;
 
   @Field(duration(0)) drainDelay: number = 0;
   /** The default fits inside Kubernetes' default grace period of 30 s. */

@@ -177,3 +177,9 @@ export const mapping: Kind = { expected: 'a mapping', rules: [IsInstance(Map)], 
 function toNumber(value: string): number {
   return /^\+?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(value) ? Number(value) : NaN;
 }
+
+export const pathOrUrl: Kind = {
+  ...secretUrl,
+  expected: `a file's path, or ${secretUrl.expected}`,
+  fromText: (value) => (value.includes('://') ? secretUrl.fromText(value) : new Secret(value)),
+};

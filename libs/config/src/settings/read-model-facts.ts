@@ -1,0 +1,24 @@
+import type { Secret } from '@sluice/core';
+import { joinCertificates } from '../network/certificates';
+import type { NetworkContext } from '../network/network-context';
+import { proxyFor } from '../network/proxy';
+import type { Settings } from './settings';
+
+/** Where the operator's overlay of model facts comes from. */
+export interface ModelFactsSource {
+  /** A path or a URL. The location is a secret because a URL may contain a token. */
+  readonly location: Secret;
+  readonly isUrl: boolean;
+  readonly ca?: string;
+  readonly proxy?: Secret;
+}
+
+export function readModelFacts(
+  { modelFacts: location }: Settings,
+  { environment, sharedCa }: NetworkContext,
+): ModelFactsSource | undefined {
+  if (location === undefined) return undefined;
+  if (!/^https?:\/\//i.test(location.reveal())) return { location, isUrl: false };
+  const proxy = proxyFor(new URL(location.reveal()), environment);
+  return { location, isUrl: true, ca: joinCertificates([sharedCa], environment), proxy };
+}

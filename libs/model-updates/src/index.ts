@@ -1,0 +1,3 @@
+export { ModelUpdates, type UpdateOutcome } from './model-updates';
+export { ModelUpdatesModule } from './model-updates.module';
+export { describeOverlay, OverlayLoader } from './overlay-loader';
