@@ -72,7 +72,9 @@ export class ModelUpdates implements OnModuleInit, OnModuleDestroy {
       return 'applied';
     } catch (error) {
       const outcome = error instanceof RefusedUpdate ? 'refused' : 'unavailable';
-      logger.warn(`An update of the model facts was ${outcome}, so the last good facts stay. ${(error as Error).message}`);
+      logger.warn(
+        `An update of the model facts was ${outcome}, so the last good facts stay. ${(error as Error).message}`,
+      );
       return outcome;
     }
   }

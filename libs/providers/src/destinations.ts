@@ -29,7 +29,10 @@ export function destinationOf(target: FilledTarget): Destination {
 function describe({ id, model, config }: FilledTarget): Destination {
   const { provider, safety, forwardsSafety, extraBody } = config;
   const preset = PRESETS.get(provider.type) as Preset;
-  const rules = { ...facts.rules(provider.type, config.rulesOf ?? model, config.rulesOf !== undefined), ...config.rules };
+  const rules = {
+    ...facts.rules(provider.type, config.rulesOf ?? model, config.rulesOf !== undefined),
+    ...config.rules,
+  };
   const quirks = {
     streamOptions: provider.streamOptions ?? preset.streamOptions ?? true,
     renamedFields: preset.renamedFields ?? {},
