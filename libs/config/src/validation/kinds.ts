@@ -107,10 +107,11 @@ export const boolean: Kind = {
 };
 
 export function oneOf(choices: readonly string[]): Kind {
+  const hyphenated = (value: string): string => value.toLowerCase().replaceAll('_', '-');
   return {
     expected: `one of ${choices.join(', ')}`,
     rules: [IsIn(choices)],
-    fromText: (value) => value.toLowerCase().replaceAll('_', '-'),
+    fromText: (value) => choices.find((choice) => hyphenated(choice) === hyphenated(value)) ?? value,
   };
 }
 
