@@ -13,8 +13,11 @@ export const MAX_NAME_LENGTH = 256;
 
 const DATE = /[-@]20\d\d(?:\d{4}|-\d\d-\d\d)$/;
 
+/** Bedrock's version of a model. In `deepseek-v4` and `claude-v2:1`, the number is part of the model's own name. */
+const BEDROCK_VERSION = /(?<!claude)-v(?:1|\d:\d(?::\w+)?)$/;
+
 /** The suffixes that hosts add, outermost first. */
-const SUFFIXES = [/\[1m]$/, /(?::[a-z\d]+)+$/, /-v\d$/, DATE, /[-@](?:latest|default)$/];
+const SUFFIXES = [/\[1m]$/, BEDROCK_VERSION, /(?::[a-z\d]+)+$/, DATE, /[-@](?:latest|default)$/];
 
 /** Hosts write `claude-opus-4.5` or `claude-opus-4-5`, and join their prefixes with a dot or a slash. */
 function hyphenated(text: string): string {
