@@ -13,7 +13,7 @@ export {
 export { batchPerTick } from './batch-per-tick';
 export { ModelPattern } from './model-pattern';
 export { PatternIndex } from './pattern-index';
-export { EFFORTS, RULE_CHOICES, type Effort, type ModelRules } from './model-rules';
+export { EFFORTS, MODALITIES, RULE_CHOICES, type Effort, type Modality, type ModelRules } from './model-rules';
 export { formatUsd, toNanoUsd, toRate, type NanoUsd } from './money';
 export * from './bill';
 export * from './cost-lines';

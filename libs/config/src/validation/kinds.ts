@@ -107,10 +107,11 @@ export const boolean: Kind = {
 };
 
 export function oneOf(choices: readonly string[]): Kind {
+  const hyphenated = (value: string): string => value.toLowerCase().replaceAll('_', '-');
   return {
     expected: `one of ${choices.join(', ')}`,
     rules: [IsIn(choices)],
-    fromText: (value) => value.toLowerCase().replaceAll('_', '-'),
+    fromText: (value) => choices.find((choice) => hyphenated(choice) === hyphenated(value)) ?? value,
   };
 }
 
@@ -177,3 +178,9 @@ export const mapping: Kind = { expected: 'a mapping', rules: [IsInstance(Map)], 
 function toNumber(value: string): number {
   return /^\+?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(value) ? Number(value) : NaN;
 }
+
+export const pathOrUrl: Kind = {
+  ...secretUrl,
+  expected: `a file's path, or ${secretUrl.expected}`,
+  fromText: (value) => (value.includes('://') ? secretUrl.fromText(value) : new Secret(value)),
+};
