@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { homedir, networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Fleet, target } from '../support/fleet';
+import { Fleet, target, type Seen } from '../support/fleet';
 import { MASTER_KEY, Process, scratch } from '../support/gateway';
 
 const BIN = join(process.env.AGENTS ?? join(homedir(), '.cache/sluice-agents'), 'node_modules/.bin');
@@ -25,11 +28,19 @@ beforeAll(async () => {
   fleet = await Fleet.start(() => ({ models: aliases }));
 });
 
-const script = (tool: string, args: object) =>
-  `[fake: tool=${tool} say=2 args=${Buffer.from(JSON.stringify(args)).toString('base64url')}]`;
+const SEARCHING_KINDS = ['anthropic', 'responses', 'gemini'];
+const CITED_URL = 'https://example.com/tides';
 
-async function run(program: string, args: string[], env: Record<string, string>, files: Record<string, string> = {}) {
+const encode = (text: string) => Buffer.from(text).toString('base64url');
+const calling = (tool: string, args: object) => `tool=${tool} say=2 args=${encode(JSON.stringify(args))}`;
+/** Returns a script that calls a tool, and then follows `next` if there is one. */
+const script = (tool: string, args: object, next?: string) =>
+  `[fake: ${calling(tool, args)}${next === undefined ? '' : ` next=${encode(next)}`}]`;
+
+/** Runs an agent, and checks that it succeeds and that the gateway refuses `refusals` requests with a 400. */
+async function run(program: string, args: string[], env: Record<string, string>, files: Record<string, string> = {}, refusals = 0) {
   const home = scratch(files);
+  const logged = fleet.gateway.logs().length;
   const clean = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: home,
@@ -41,24 +52,24 @@ async function run(program: string, args: string[], env: Record<string, string>,
   agent.child.stdin.end();
   const sent = await fleet.during(() => agent.exited);
   expect({ code: await agent.exited, stderr: agent.stderr }).toMatchObject({ code: 0 });
-  expect(fleet.gateway.logs().filter(({ endpoint, outcome }) => endpoint !== 'other' && outcome === 'error')).toEqual(
-    [],
-  );
-  return { output: agent.stdout, sent, cwd: agent.cwd };
+  const records = fleet.gateway.logs().slice(logged).filter(({ endpoint }) => endpoint !== undefined && endpoint !== 'other');
+  const failed = records.filter(({ outcome, status }) => outcome === 'error' || status === 400);
+  expect(failed).toEqual(Array(refusals).fill(expect.objectContaining({ status: 400 })));
+  return { output: agent.stdout, sent, records, cwd: agent.cwd };
 }
 
 /** Configured as docs/clients.md says. Its own sandbox is off, since it cannot start inside a namespace. */
-function codex(model: string, prompt: string) {
+function codex(model: string, prompt: string, flags: string[] = [], url = fleet.gateway.url) {
   const config = `model = "${model}"
 model_provider = "sluice"
 model_reasoning_effort = "low"
 
 [model_providers.sluice]
 name = "Sluice"
-base_url = "${fleet.gateway.url}/v1"
+base_url = "${url}/v1"
 env_key = "SLUICE_API_KEY"
 `;
-  const args = ['exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', prompt];
+  const args = ['exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', ...flags, prompt];
   return run('codex', args, { SLUICE_API_KEY: MASTER_KEY }, { 'config.toml': config });
 }
 
@@ -91,7 +102,7 @@ test("Codex's tool search adds the tools that it finds", async () => {
   expect(sent.map(({ body }) => body.tools.some(({ name }: any) => name.startsWith('goals__')))).toEqual([false, true]);
 });
 
-test.each([...KINDS, 'vertex-claude'])('Claude Code runs a command for %s', async (kind) => {
+function claude(kind: string, prompt: string, refusals = 0) {
   const env = {
     ANTHROPIC_BASE_URL: fleet.gateway.url,
     ANTHROPIC_AUTH_TOKEN: MASTER_KEY,
@@ -99,11 +110,82 @@ test.each([...KINDS, 'vertex-claude'])('Claude Code runs a command for %s', asyn
     ANTHROPIC_DEFAULT_HAIKU_MODEL: kind,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
-  const { output, sent } = await run(
-    'claude',
-    ['--allowedTools=Bash(echo *)', '--print', script('Bash', { command: 'echo 42-done' })],
-    env,
-  );
+  return run('claude', ['--allowedTools=Bash(echo *),Bash(expr *),WebSearch', '--print', prompt], env, {}, refusals);
+}
+
+test.each([...KINDS, 'vertex-claude'])('Claude Code runs a command for %s', async (kind) => {
+  const { output, sent } = await claude(kind, script('Bash', { command: 'echo 42-done' }));
   expect(output).toMatch(/^Results: 42-done/);
   expect(/"(?:signature|thoughtSignature|encrypted_content)":"(?!skip_)/.test(sent.at(-1)!.raw)).toBe(kind !== 'chat');
+});
+
+// The product is in no prompt, so only a subagent that ran the command can report it.
+const MULTIPLY = 'expr 1234567 "*" 7654321';
+const PRODUCT = '9449772114007';
+const PARENT = 'You are the parent.';
+
+/** Checks that a subagent sent the command's result to the provider, and that the parent then sent it too. */
+function expectDelegation(sent: Seen[], kind: string) {
+  expect(new Set(sent.map((call) => call.kind))).toEqual(new Set([kind]));
+  const senders = sent.filter(({ raw }) => raw.includes(PRODUCT)).map(({ raw }) => (raw.includes(PARENT) ? 'parent' : 'subagent'));
+  expect([senders[0], senders.at(-1)]).toEqual(['subagent', 'parent']);
+}
+
+test.each(KINDS)("Claude Code's subagent runs a command for %s", async (kind) => {
+  const task = { description: 'Multiply two numbers', prompt: script('Bash', { command: MULTIPLY }), run_in_background: false };
+  const { output, sent } = await claude(kind, `${PARENT} ${script('Agent', task)}`);
+  expectDelegation(sent, kind);
+  expect(output).toContain(PRODUCT);
+});
+
+test.each(KINDS)("Codex's subagent runs a command for %s", async (kind) => {
+  const task = { task_name: 'multiply', fork_turns: 'none', message: script('exec_command', { cmd: MULTIPLY }) };
+  const prompt = `${PARENT} ${script('spawn_agent', task, calling('wait_agent', { timeout_ms: 30_000 }))}`;
+  const { sent } = await codex(kind, prompt, ['--enable', 'multi_agent_v2']);
+  expectDelegation(sent, kind);
+});
+
+const offersSearch = ({ body }: Seen) =>
+  (body.tools ?? []).some((tool: any) => /^web_search/.test(tool.type) || tool.googleSearch !== undefined);
+
+/** Returns the number of searches in the gateway's records of requests. */
+const searchesIn = (records: any[]) =>
+  [...JSON.stringify(records).matchAll(/"\w*search\w*":(\d+)/gi)].reduce((sum, [, count]) => sum + Number(count), 0);
+
+test.each(SEARCHING_KINDS)('Claude Code searches the web for %s', async (kind) => {
+  const { output, sent, records } = await claude(kind, script('WebSearch', { query: 'tide tables' }));
+  expect(sent.filter(offersSearch).map((call) => call.kind)).toEqual([kind]);
+  expect(output).toContain(CITED_URL);
+  expect(searchesIn(records)).toBe(1);
+});
+
+test.each(['chat', 'bedrock'])("Claude Code's web search is refused for %s", async (kind) => {
+  const { output, sent } = await claude(kind, script('WebSearch', { query: 'tide tables' }), 1);
+  expect(output).toMatch(/^Results: [^]*400/);
+  expect(output).not.toContain('Hello from the fake provider');
+  expect(sent).toHaveLength(2);
+});
+
+test.each(SEARCHING_KINDS)('Codex searches the web for %s', async (kind) => {
+  // Codex prints a search but not its citations, so a proxy records what Codex receives.
+  let received = '';
+  const proxy = createServer((incoming, outgoing) => {
+    const { method, headers, url } = incoming;
+    const forwarded = request(fleet.gateway.url + url, { method, headers, agent: false }, (response) => {
+      response.on('data', (chunk) => (received += chunk)).pipe(outgoing.writeHead(response.statusCode!, response.headers));
+    });
+    incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    const flags = ['--json', '--config', 'web_search="live"'];
+    const { output, sent, records } = await codex(kind, 'tide tables [fake: search=1]', flags, url);
+    expect(sent.filter(offersSearch).map((call) => call.kind)).toEqual([kind]);
+    expect(output).toMatch(/"type":"web_search"[^]*High tide is at noon/);
+    expect(received).toContain(`"url":"${CITED_URL}"`);
+    expect(searchesIn(records)).toBe(1);
+  } finally {
+    proxy.close().closeAllConnections();
+  }
 });

@@ -1,7 +1,9 @@
 import { isOutOfRange, optionsAt } from './json-fields';
 import { hasPart, toolLoopOf, type Prompt } from './prompt';
 import { invalid } from './api-error';
-import { findSchema, isOpenObject } from './schema';
+import { alwaysThinks, isCurrentClaude } from './claude-models';
+import { outputSchemaError } from './claude-schema';
+import { bindingError } from './thinking-binding';
 
 // Claude's validation rules, which apply on both Anthropic's API and Bedrock.
 
@@ -15,6 +17,7 @@ export interface ClaudeSettings {
   readonly topP: unknown;
   readonly topK: unknown;
   readonly cacheMarkers: number;
+  readonly betas: readonly string[];
 }
 
 export function isThinking(thinking: unknown): boolean {
@@ -30,12 +33,20 @@ export function claudeValidationError(prompt: Prompt, settings: ClaudeSettings):
   if (settings.cacheMarkers > MAX_CACHE_MARKERS) {
     return `A maximum of ${MAX_CACHE_MARKERS} blocks with cache_control may be provided. Found ${settings.cacheMarkers}.`;
   }
-  if (prompt.schema !== undefined && findSchema(prompt.schema, isOpenObject) !== undefined) {
-    return "output_config.format.schema: For 'object' type, 'additionalProperties' must be explicitly set to false";
-  }
-  if (!prompt.reasoning) return undefined;
+  const schemaError = prompt.schema === undefined ? undefined : outputSchemaError(prompt.schema);
+  if (schemaError !== undefined) return `output_config.format.schema: ${schemaError}`;
   const { type, budget_tokens } = optionsAt(settings.thinking, 'thinking');
+  const problem = modelError(prompt, type) ?? bindingError(prompt, settings.thinking, settings.betas);
+  if (problem !== undefined || !prompt.reasoning) return problem;
   return samplingError(settings) ?? (type === 'enabled' ? thinkingBudgetError(prompt, budget_tokens) : undefined);
+}
+
+function modelError({ model, choice }: Prompt, thinkingType: unknown): string | undefined {
+  if ((thinkingType === 'disabled' || thinkingType === 'enabled') && alwaysThinks(model)) {
+    return `"thinking.type.${thinkingType}" is not supported for this model. Use "thinking.type.adaptive" and "output_config.effort" to control thinking behavior.`;
+  }
+  if (choice.mode !== 'forced' || !isCurrentClaude(model)) return undefined;
+  return 'tool_choice: type "tool" and "any" are not supported for this model.';
 }
 
 function samplingError({ temperature, topP, topK }: ClaudeSettings): string | undefined {

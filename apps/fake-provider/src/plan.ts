@@ -1,11 +1,12 @@
 import { isJsonObject, tryParseJson } from './json-fields';
 import type { IncomingRequest } from './incoming-request';
-import { inputTokensOf, latestParts, scriptOf, type Part, type Prompt, type Tool, type Turn } from './prompt';
+import { inputTokensOf, latestParts, roundsSinceScript, scriptOf, type Part, type Prompt, type Tool, type Turn } from './prompt';
 import { invalid } from './api-error';
 import { instanceOf } from './schema';
-import type { Script } from './script';
+import { DEFAULT_SCRIPT, parseScript, type Script } from './script';
 import { firstCharacters, firstTokens, fragments, joinTokens, defaultText, words, type Tokens } from './tokens';
 import { argumentsFor, toolsToCall } from './tool-calls';
+import { PAGE, searchQuery } from './web-search';
 
 export const REASONING = 'Let me think.';
 
@@ -20,6 +21,8 @@ export interface ResponsePlan {
   readonly script: Script;
   /** The output, in order: reasoning, text and tool calls. No block is empty. */
   readonly blocks: readonly Block[];
+  /** The query of the web search that comes just before the text, if there is one. The text cites what was found. */
+  readonly query: string | undefined;
   readonly finish: 'stop' | 'sequence' | 'length' | 'calls';
   /** The stop sequence that ended the output, if any. */
   readonly sequence: string | undefined;
@@ -32,13 +35,17 @@ export interface ResponsePlan {
 }
 
 export function toPlan(prompt: Prompt, incoming: IncomingRequest): ResponsePlan {
-  const script = incoming.script(scriptOf(prompt.turns));
+  const first = incoming.script(scriptOf(prompt.turns));
+  const later = first.next === undefined ? undefined : laterScript(first, prompt);
+  const script = later ?? first;
   const latest = latestParts(prompt.turns);
   const hasToolResults = latest.some(({ kind }) => kind === 'result');
-  const tools = toolsToCall(prompt, script, hasToolResults);
+  const query = searchQuery(prompt, script, latest);
+  const tools = query === undefined ? toolsToCall(prompt, script, hasToolResults && later === undefined) : [];
   const text =
     tools.length > 0
       ? defaultText(script.say ?? 0)
+      : query !== undefined && prompt.schema === undefined ? words(PAGE.text)
       : script.echo
         ? echoText(latest)
         : derivedText(prompt, latest, hasToolResults);
@@ -52,6 +59,7 @@ export function toPlan(prompt: Prompt, incoming: IncomingRequest): ResponsePlan 
     prompt,
     script,
     blocks,
+    query: query !== undefined && blocks.at(-1)?.kind === 'text' ? query : undefined,
     finish: sequence !== undefined ? 'sequence' : truncated ? 'length' : tools.length > 0 ? 'calls' : 'stop',
     sequence,
     isDefaultText: text === undefined && !prompt.reasoning && sequence === undefined,
@@ -59,6 +67,16 @@ export function toPlan(prompt: Prompt, incoming: IncomingRequest): ResponsePlan 
     outputTokens: blocks.reduce((sum, { tokens }) => sum + tokens.length, 0) * prompt.choiceCount,
     reasoningTokens: blocks[0]?.kind === 'thought' ? blocks[0].tokens.length * prompt.choiceCount : 0,
   };
+}
+
+/** Follows `next` once for each round of tool calls. Returns undefined before the first round and after the last. */
+function laterScript(first: Script, { turns }: Prompt): Script | undefined {
+  let script = first;
+  for (let rounds = roundsSinceScript(turns); rounds > 0; rounds--) {
+    if (script.next === undefined) return undefined;
+    script = parseScript(Buffer.from(script.next, 'base64url').toString(), DEFAULT_SCRIPT);
+  }
+  return script === first ? undefined : script;
 }
 
 /**

@@ -6,6 +6,8 @@ export interface Prompt {
   readonly stream: boolean;
   readonly turns: readonly Turn[];
   readonly tools: readonly Tool[];
+  /** True if the request offers the provider's own web search. */
+  readonly canSearch?: boolean;
   readonly choice: ToolChoice;
   readonly parallel: boolean;
   readonly reasoning: boolean;
@@ -29,7 +31,7 @@ export type Part =
   | { readonly kind: 'media'; readonly label: string }
   | { readonly kind: 'call'; readonly id: string; readonly name: string; readonly signed?: boolean }
   | { readonly kind: 'result'; readonly id: string; readonly text: string }
-  | { readonly kind: 'thought' }
+  | { readonly kind: 'thought'; readonly binding?: string }
   | { readonly kind: 'other' };
 
 export interface Tool {
@@ -101,6 +103,12 @@ export function scriptOf(turns: readonly Turn[]): string | undefined {
     }
   }
   return undefined;
+}
+
+/** Returns the number of assistant messages that have called tools since the latest script. */
+export function roundsSinceScript(turns: readonly Turn[]): number {
+  const at = turns.findLastIndex(({ role, parts }) => role !== 'assistant' && scriptIn(textOf(parts)) !== undefined);
+  return turns.slice(at + 1).filter((turn) => hasPart(turn, 'call')).length;
 }
 
 /** Returns the parts of all the user messages since the last assistant message. */

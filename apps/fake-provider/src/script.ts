@@ -29,6 +29,14 @@ export interface Script {
   readonly say?: number;
   /** If 1, the output is the user's latest text. */
   readonly echo?: number;
+  /** Another script in base64url, which takes over when the results of this script's tool calls arrive. */
+  readonly next?: string;
+  /** If 1, the provider searches the web if it is offered its search tool. If 0, it searches only when forced to. */
+  readonly search?: number;
+  /** If 0, a Chat stream has no `finish_reason`. */
+  readonly finish?: number;
+  /** The limit of tokens per minute. A Chat request that is larger gets Groq's 413. */
+  readonly tpm?: number;
 }
 
 export const DEFAULT_SCRIPT: Script = { latency: 0, tokens: 16, pace: 0 };
@@ -48,12 +56,16 @@ const RANGES = new Map<string, [min: number, max: number]>([
   ['calls', [0, 128]],
   ['say', [0, MAX_TOKENS]],
   ['echo', [0, 1]],
+  ['search', [0, 1]],
+  ['finish', [0, 1]],
+  ['tpm', [0, MAX_TOKENS]],
 ]);
 
 const TEXT_SETTINGS = new Map<string, [pattern: RegExp, description: string]>([
   ['code', [/^[!-~]*$/, 'ASCII text']],
   ['tool', [/./, 'a name']],
   ['args', [/^[\w-]+$/, 'base64url']],
+  ['next', [/^[\w-]+$/, 'base64url']],
 ]);
 
 const IN_PROMPT = /\[fake:([^\]]{0,2000})\]/g;
@@ -98,4 +110,8 @@ export function scriptIn(text: string): string | undefined {
   let script: string | undefined;
   for (let match = IN_PROMPT.exec(text); match !== null; match = IN_PROMPT.exec(text)) script = match[1];
   return script;
+}
+
+export function withoutScripts(text: string): string {
+  return text.replace(IN_PROMPT, '');
 }

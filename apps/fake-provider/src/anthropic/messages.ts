@@ -1,9 +1,10 @@
 import { objectAt, objectsAt, stringAt, type JsonObject } from '../json-fields';
 import { inlineMedia, linkedMedia } from '../media';
 import { checkPairing, type PairingRules } from '../pairing';
-import { OTHER, THOUGHT, isBlank, textOf, withSystem, type Part, type Turn } from '../prompt';
+import { OTHER, isBlank, textOf, withSystem, type Part, type Turn } from '../prompt';
 import { invalid } from '../api-error';
 import type { Signer } from '../signer';
+import { checkReplayedSearches } from './search';
 
 const MEDIA_TYPES = {
   image: ['image/jpeg', 'image/png', 'image/gif', 'image/webp'],
@@ -34,6 +35,7 @@ export class MessagesReader {
   constructor(
     private readonly signer: Signer,
     private readonly beta: boolean,
+    private readonly issuer: string,
   ) {}
 
   read({ system, messages }: JsonObject): readonly Turn[] {
@@ -70,6 +72,7 @@ export class MessagesReader {
     const blocks = Array.isArray(content)
       ? objectsAt(content, path)
       : [{ type: 'text', text: stringAt(content, path) }];
+    checkReplayedSearches(blocks, path, this.signer);
     const parts = blocks.map((block, i) => this.block(block, `${path}.${i}`));
     if (isBlank(parts)) {
       throw invalid(`${path}: text content blocks must contain non-whitespace text`);
@@ -117,8 +120,9 @@ export class MessagesReader {
 
   private thought({ thinking, signature, cache_control }: JsonObject, path: string): Part {
     if (cache_control != null) throw invalid(`${path}.thinking.cache_control: Extra inputs are not permitted`);
-    const expected = this.signer.sign('anthropic', stringAt(thinking, `${path}.thinking.thinking`));
-    if (stringAt(signature, `${path}.thinking.signature`) === expected) return THOUGHT;
+    const text = stringAt(thinking, `${path}.thinking.thinking`);
+    const binding = this.signer.bindingIn(this.issuer, text, stringAt(signature, `${path}.thinking.signature`));
+    if (binding !== undefined) return { kind: 'thought', binding };
     throw invalid(`${path}: Invalid \`signature\` in \`thinking\` block`);
   }
 }

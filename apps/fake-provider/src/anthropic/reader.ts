@@ -11,10 +11,11 @@ import {
   type JsonObject,
 } from '../json-fields';
 import type { IncomingRequest } from '../incoming-request';
-import { AUTO, type Prompt, type Tool, type ToolChoice } from '../prompt';
+import { AUTO, type Prompt, type ToolChoice } from '../prompt';
 import { invalid } from '../api-error';
 import { repeatedName } from '../tool-calls';
 import { MessagesReader } from './messages';
+import { isSearchTool, readTool } from './tools';
 
 const COUNT_FIELDS = [
   ...['model', 'messages', 'system', 'tools', 'tool_choice', 'thinking', 'output_config', 'cache_control'],
@@ -26,16 +27,26 @@ const FIELDS = [
   ...['service_tier', 'container', 'inference_geo', 'diagnostics'],
 ];
 
+/** What depends on the host that serves Claude. `issuer` is the scope of the host's thinking signatures. */
+export interface Host {
+  readonly betas: readonly string[];
+  readonly issuer: 'anthropic' | 'bedrock';
+}
+
+export function betasInHeader({ headers }: IncomingRequest): readonly string[] {
+  return headers['anthropic-beta']?.toString().split(',').map((beta) => beta.trim()) ?? [];
+}
+
 /** Validates a Messages request and returns its prompt. `request` is the body in Anthropic's direct format. */
-export function readAnthropic(incoming: IncomingRequest, request: JsonObject, purpose: 'generate' | 'count'): Prompt {
-  const beta = incoming.headers['anthropic-beta'] !== undefined;
+export function readAnthropic(incoming: IncomingRequest, request: JsonObject, purpose: 'generate' | 'count', { betas, issuer }: Host = { betas: betasInHeader(incoming), issuer: 'anthropic' }): Prompt {
+  const beta = betas.length > 0;
   const extra = beta ? undefined : unknownField(request, purpose === 'count' ? COUNT_FIELDS : FIELDS);
   if (extra !== undefined) throw invalid(`${extra}: Extra inputs are not permitted`);
   if (purpose === 'generate' && request.max_tokens == null) throw invalid('max_tokens: Field required');
   for (const name of ['temperature', 'top_p'])
     if (isOutOfRange(request[name], 0, 1)) throw invalid(`${name}: range: 0..1`);
 
-  const messages = new MessagesReader(incoming.signer, beta);
+  const messages = new MessagesReader(incoming.signer, beta, issuer);
   const toolDefinitions = objectsAt(request.tools, 'tools');
   const choice = optionsAt(request.tool_choice, 'tool_choice');
   const format = optionsAt(request.output_config, 'output_config').format ?? request.output_format;
@@ -43,7 +54,8 @@ export function readAnthropic(incoming: IncomingRequest, request: JsonObject, pu
     model: stringAt(request.model, 'model'),
     stream: request.stream === true,
     turns: messages.read(request),
-    tools: toolDefinitions.flatMap(readTool),
+    tools: toolDefinitions.flatMap((tool, i) => readTool(tool, i, betas)),
+    canSearch: toolDefinitions.some(isSearchTool),
     choice: request.tool_choice == null ? AUTO : readChoice(choice),
     parallel: choice.disable_parallel_tool_use !== true,
     reasoning: isThinking(request.thinking),
@@ -61,22 +73,12 @@ export function readAnthropic(incoming: IncomingRequest, request: JsonObject, pu
     temperature: request.temperature,
     topP: request.top_p,
     topK: request.top_k,
+    betas,
     cacheMarkers:
       messages.cacheMarkers + [request, ...toolDefinitions].filter((part) => part.cache_control != null).length,
   });
   if (problem !== undefined) throw invalid(problem);
   return prompt;
-}
-
-/** Reads one tool definition. Anthropic's built-in tools, which have a dated type and no schema, are never called. */
-function readTool(tool: JsonObject, i: number): Tool[] {
-  if (/_\d{8}$|toolset/.test(String(tool.type))) return [];
-  const path = `tools.${i}.custom`;
-  const name = stringAt(tool.name, `${path}.name`);
-  if (!/^[\w-]{1,128}$/.test(name)) throw invalid(`${path}.name: String should match pattern '^[a-zA-Z0-9_-]{1,128}$'`);
-  const schema = objectAt(tool.input_schema, `${path}.input_schema`);
-  if (schema.type !== 'object') throw invalid(`${path}.input_schema.type: Input should be 'object'`);
-  return [{ name, schema }];
 }
 
 function readChoice({ type, name }: JsonObject): ToolChoice {

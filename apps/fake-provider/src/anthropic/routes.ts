@@ -6,7 +6,7 @@ import { toPlan, withObjectArguments } from '../plan';
 import { invalid } from '../api-error';
 import type { Route } from '../route';
 import { ANTHROPIC, ANTHROPIC_ON_VERTEX } from './dialect';
-import { readAnthropic } from './reader';
+import { betasInHeader, readAnthropic } from './reader';
 import { AnthropicWriter } from './writer';
 
 const VERTEX_VERSION = 'vertex-2023-10-16';
@@ -24,16 +24,25 @@ const direct: HostAdapter = ({ headers, body }) => {
   return body;
 };
 
-const vertexCount: HostAdapter = ({ body }) => {
-  const { anthropic_version: version = VERTEX_VERSION, ...rest } = body;
+/** Checks what Vertex's two routes share. `isRefused` says which betas the route refuses. */
+function vertexBody(incoming: IncomingRequest, isRefused: (beta: string) => boolean): JsonObject {
+  const refused = betasInHeader(incoming).filter(isRefused);
+  if (refused.length > 0) {
+    throw invalid(
+      `Unexpected value(s) \`${refused.join('`, `')}\` for the \`anthropic-beta\` header. Please consult our documentation at docs.anthropic.com or try again without the header.`,
+    );
+  }
+  const { anthropic_version: version = VERTEX_VERSION, ...rest } = incoming.body;
   if (version !== VERTEX_VERSION) throw invalid(`anthropic_version: Input should be '${VERTEX_VERSION}'`);
   return rest;
-};
+}
+
+const vertexCount: HostAdapter = (incoming) => vertexBody(incoming, (beta) => !beta.startsWith('token-counting-'));
 
 const vertex: HostAdapter = (incoming) => {
   if (incoming.body.anthropic_version === undefined) throw invalid('anthropic_version: Field required');
   if (incoming.body.model !== undefined) throw invalid('model: Extra inputs are not permitted');
-  return { ...vertexCount(incoming), model: incoming.pathParam(VERTEX_MESSAGES) };
+  return { ...vertexBody(incoming, (beta) => beta.startsWith('redact-thinking-')), model: incoming.pathParam(VERTEX_MESSAGES) };
 };
 
 function messages(host: HostAdapter): Handler {

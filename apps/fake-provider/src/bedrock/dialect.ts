@@ -1,5 +1,6 @@
 import { retryHeader, type Dialect } from '../dialect';
 import { ApiError } from '../api-error';
+import { frame } from './frames';
 import { checkSigV4 } from './sigv4';
 
 const EXCEPTIONS = new Map([
@@ -39,6 +40,12 @@ export const BEDROCK: Dialect = {
   }),
 };
 
-export function exceptionOf({ status, code }: ApiError): string {
+/** Encodes an error that comes in the middle of a stream. */
+export function exceptionFrame(failure: ApiError, body: string): Buffer {
+  const name = exceptionOf(failure);
+  return frame('exception', name.charAt(0).toLowerCase() + name.slice(1), body);
+}
+
+function exceptionOf({ status, code }: ApiError): string {
   return code ?? EXCEPTIONS.get(status) ?? (status < 500 ? 'ValidationException' : 'InternalServerException');
 }

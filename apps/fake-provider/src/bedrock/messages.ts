@@ -1,12 +1,13 @@
 import { objectAt, objectsAt, optionsAt, stringAt, type JsonObject } from '../json-fields';
 import { inlineMedia, linkedMedia } from '../media';
 import { checkPairing, type PairingRules } from '../pairing';
-import { OTHER, THOUGHT, isBlank, withSystem, type Part, type Turn } from '../prompt';
+import { OTHER, isBlank, withSystem, type Part, type Turn } from '../prompt';
 import { invalid } from '../api-error';
 import type { Signer } from '../signer';
 import { identifier, modelError, violation } from './validation';
 
 const IMAGE_FORMATS = ['gif', 'jpeg', 'png', 'webp'];
+const DOCUMENT_FORMATS = ['docx', 'csv', 'html', 'txt', 'pdf', 'md', 'doc', 'xlsx', 'xls'];
 const IGNORED = ['video', 'audio', 'guardContent', 'citationsContent', 'searchResult', 'toolAddition', 'toolRemoval'];
 
 const PAIRING_RULES: PairingRules = {
@@ -84,7 +85,8 @@ export class MessagesReader {
   private thought({ reasoningText }: JsonObject, path: string): Part {
     if (reasoningText == null) throw modelError(`${path}: Invalid \`data\` in \`redacted_thinking\` block`);
     const { text, signature } = objectAt(reasoningText, `${path}.reasoningText`);
-    if (signature === this.signer.sign('bedrock', stringAt(text, `${path}.reasoningText.text`))) return THOUGHT;
+    const binding = this.signer.bindingIn('bedrock', stringAt(text, `${path}.reasoningText.text`), String(signature));
+    if (binding !== undefined) return { kind: 'thought', binding };
     throw modelError(`${path}: Invalid \`signature\` in \`thinking\` block`);
   }
 }
@@ -120,6 +122,9 @@ function readDocument({ format, name, source }: JsonObject, path: string): Part 
     throw invalid(
       'The document file name can only contain alphanumeric characters, whitespace characters, hyphens, parentheses, and square brackets.',
     );
+  }
+  if (!DOCUMENT_FORMATS.includes(String(format))) {
+    throw violation(`${path}.format`, `satisfy enum value set: [${DOCUMENT_FORMATS.join(', ')}]`);
   }
   return format === 'pdf' ? readSource(source, 'application/pdf', `${path}.source`) : OTHER;
 }

@@ -1,4 +1,5 @@
 import { claudeValidationError, isThinking } from '../claude';
+import { isClaude } from '../claude-models';
 import {
   isOutOfRange,
   objectAt,
@@ -15,6 +16,7 @@ import { AUTO, hasPart, type Prompt, type Tool, type ToolChoice } from '../promp
 import { invalid } from '../api-error';
 import { repeatedName } from '../tool-calls';
 import { MessagesReader } from './messages';
+import { checkConverseModel } from './model-checks';
 import { checkKeys, identifier, modelError, violation } from './validation';
 
 const FIELDS = [
@@ -22,6 +24,8 @@ const FIELDS = [
   ...['guardrailConfig', 'promptVariables', 'additionalModelResponseFieldPaths', 'requestMetadata'],
   ...['performanceConfig', 'serviceTier', 'projectIdentifier'],
 ];
+
+const CLAUDE_DEFAULT_MAX_TOKENS = 4096;
 
 export function modelInPath(incoming: IncomingRequest): string {
   return incoming.pathParam(/\/model\/([^/]+)\/[\w-]+$/);
@@ -41,8 +45,9 @@ export function readConverse(incoming: IncomingRequest, request: JsonObject, str
     throw violation('toolConfig.tools', 'have length greater than or equal to 1');
   }
   const messages = new MessagesReader(incoming.signer);
+  const model = modelInPath(incoming);
   const prompt: Prompt = {
-    model: modelInPath(incoming),
+    model,
     stream,
     turns: messages.read(request),
     tools: toolDefinitions.flatMap(readTool),
@@ -50,7 +55,7 @@ export function readConverse(incoming: IncomingRequest, request: JsonObject, str
     parallel: true,
     reasoning: isThinking(additional.thinking),
     schema: readSchema(optionsAt(request.outputConfig, 'outputConfig').textFormat),
-    maxTokens: positiveInteger(config, 'maxTokens', 1e9),
+    maxTokens: positiveInteger(config, 'maxTokens', 1e9) ?? (isClaude(model) ? CLAUDE_DEFAULT_MAX_TOKENS : undefined),
     stops: stringsAt(config.stopSequences, 'inferenceConfig.stopSequences'),
     choiceCount: 1,
   };
@@ -59,11 +64,13 @@ export function readConverse(incoming: IncomingRequest, request: JsonObject, str
   }
   const repeated = repeatedName(prompt.tools);
   if (repeated !== undefined) throw invalid(`The tool ${repeated} is already defined at toolConfig.tools.`);
+  checkConverseModel(prompt, additional, toolDefinitions);
   const problem = claudeValidationError(prompt, {
     thinking: additional.thinking,
     temperature: config.temperature,
     topP: config.topP,
     topK: additional.top_k,
+    betas: stringsAt(additional.anthropic_beta, 'anthropic_beta'),
     cacheMarkers: messages.cacheMarkers + toolDefinitions.filter((tool) => tool.cachePoint != null).length,
   });
   if (problem !== undefined) throw modelError(problem);

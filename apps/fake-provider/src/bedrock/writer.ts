@@ -5,7 +5,10 @@ import type { IncomingRequest } from '../incoming-request';
 import type { Block, ResponsePlan } from '../plan';
 import type { ApiError } from '../api-error';
 import { joinTokens } from '../tokens';
-import { exceptionOf } from './dialect';
+import { isClaude } from '../claude-models';
+import { isMistral, MISTRAL_ID_LENGTH } from '../mistral';
+import { bindingOf } from '../thinking-binding';
+import { exceptionFrame } from './dialect';
 import { frame } from './frames';
 
 const FINISH_REASONS = {
@@ -44,7 +47,7 @@ export class BedrockWriter implements Writer {
     if (kind === 'text') return delta(index, { text });
     if (kind === 'thought') return delta(index, { reasoningContent: { text } });
     // For a call without arguments, Claude sends an empty fragment and other models send `{}`.
-    const empty = tokens.length === 1 && text === '{}' && /anthropic|claude/.test(this.plan.prompt.model);
+    const empty = tokens.length === 1 && text === '{}' && isClaude(this.plan.prompt.model);
     return delta(index, { toolUse: { input: empty ? '' : text } });
   }
 
@@ -60,8 +63,7 @@ export class BedrockWriter implements Writer {
   }
 
   fail(failure: ApiError, body: string): Chunk {
-    const name = exceptionOf(failure);
-    return frame('exception', name.charAt(0).toLowerCase() + name.slice(1), body);
+    return exceptionFrame(failure, body);
   }
 
   private block(block: Block, index: number): object {
@@ -85,11 +87,12 @@ export class BedrockWriter implements Writer {
   }
 
   private callId(index: number): string {
+    if (isMistral(this.plan.prompt.model)) return this.incoming.id(index, MISTRAL_ID_LENGTH);
     return `tooluse_${this.incoming.id(index, 22)}`;
   }
 
   private sign(text: string): string {
-    return this.incoming.signer.sign('bedrock', text);
+    return this.incoming.signer.sign('bedrock', text, bindingOf(this.plan.prompt));
   }
 }
 

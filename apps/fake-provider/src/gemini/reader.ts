@@ -24,14 +24,17 @@ export function readGemini(incoming: IncomingRequest, body: unknown, stream: boo
       '* GenerateContentRequest.generation_config.temperature: temperature must be in the range [0.0, 2.0].',
     );
   }
+  const model = modelInPath(incoming);
+  const toolDefinitions = messages(request.tools, 'tools');
   const prompt: Prompt = {
-    model: modelInPath(incoming),
+    model,
     stream,
     turns: new ContentsReader(incoming.signer).read(request),
-    tools: messages(request.tools, 'tools').flatMap(readTools),
+    tools: toolDefinitions.flatMap(readTools),
+    canSearch: toolDefinitions.some(({ googleSearch }) => googleSearch != null),
     choice: readChoice(request.toolConfig),
     parallel: true,
-    reasoning: isThinking(config.thinkingConfig),
+    reasoning: isThinking(config.thinkingConfig, model),
     schema: readSchema(config),
     maxTokens: positiveInteger(config, 'maxOutputTokens', 1e9),
     stops: stringsAt(config.stopSequences, 'generation_config.stop_sequences', 5),
@@ -39,15 +42,25 @@ export function readGemini(incoming: IncomingRequest, body: unknown, stream: boo
   };
   const repeated = repeatedName(prompt.tools);
   if (repeated !== undefined) throw invalid(`Duplicate function declaration found: ${repeated}`);
+  if (prompt.canSearch === true && prompt.tools.length > 0 && /^gemini-[12]/.test(model)) {
+    throw invalid('Tool use with function calling is unsupported');
+  }
   checkCallsAreSigned(prompt);
   return prompt;
 }
 
-function isThinking(config: unknown): boolean {
+/** Matches the models whose lowest thinking level is `low`. */
+const WITHOUT_MINIMAL = /^gemini-(?:3(?:\.\d+)?-pro|3\.[7-9]-flash(?!-lite)|flash-latest|[4-9](?![^-]*-flash-lite))/;
+
+function isThinking(config: unknown, model: string): boolean {
   if (config == null) return false;
   const { thinkingBudget, thinkingLevel } = message(config, 'generation_config.thinking_config');
   if (thinkingBudget != null && thinkingLevel != null) {
     throw invalid('You can only set only one of thinking budget and thinking level.');
+  }
+  const level = stringAt(thinkingLevel ?? '', 'generation_config.thinking_config.thinking_level').toUpperCase();
+  if (level === 'MINIMAL' ? WITHOUT_MINIMAL.test(model) : level === 'MEDIUM' && model.startsWith('gemini-3-pro')) {
+    throw invalid(`Thinking level ${level} is not supported for this model. Please retry with other thinking level.`);
   }
   return thinkingBudget !== 0;
 }

@@ -4,6 +4,7 @@ import type { IncomingRequest } from '../incoming-request';
 import type { Block, ResponsePlan } from '../plan';
 import type { ApiError } from '../api-error';
 import { joinTokens } from '../tokens';
+import { PAGE } from '../web-search';
 import { alwaysSigns, thoughtSignature } from './signatures';
 
 export class GeminiWriter implements Writer {
@@ -65,14 +66,29 @@ export class GeminiWriter implements Writer {
       : { functionCall: { name: block.tool.name, args: tryParseJson(text) }, thoughtSignature: signature };
   }
 
+  /** Returns the search and its citation. Gemini counts a segment's offsets in bytes, and omits a zero. */
+  private grounding(): object | undefined {
+    const { query, blocks } = this.plan;
+    const cited = blocks.at(-1);
+    if (query === undefined || cited === undefined) return undefined;
+    const text = joinTokens(cited.tokens);
+    return {
+      webSearchQueries: [query],
+      searchEntryPoint: { renderedContent: '<div class="container"></div>' },
+      groundingChunks: [{ web: { uri: PAGE.url, title: PAGE.domain } }],
+      groundingSupports: [{ segment: { endIndex: Buffer.byteLength(text), text }, groundingChunkIndices: [0] }],
+    };
+  }
+
   /** Serializes a response or a stream event. Usage is a running total, and omits the counts that are zero. */
   private response(parts: readonly object[], outputTokens: number, last: boolean): string {
     const { prompt, finish, inputTokens, reasoningTokens } = this.plan;
     const thoughts = Math.min(reasoningTokens, outputTokens);
     const content = { parts: parts.length > 0 ? parts : undefined, role: 'model' };
     const finishReason = !last ? undefined : finish === 'length' ? 'MAX_TOKENS' : 'STOP';
+    const groundingMetadata = last ? this.grounding() : undefined;
     const candidates: object[] = [];
-    for (let index = 0; index < prompt.choiceCount; index++) candidates.push({ content, finishReason, index });
+    for (let index = 0; index < prompt.choiceCount; index++) candidates.push({ content, finishReason, index, groundingMetadata });
     return JSON.stringify({
       candidates,
       usageMetadata: {

@@ -12,6 +12,7 @@ import { linkedMedia, mediaAt } from '../media';
 import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, textOf, type Part, type Prompt, type Tool, type Turn } from '../prompt';
 import { invalid } from '../api-error';
+import { checkChatModel } from './model-checks';
 import { checkTemperature, readChoice, readFormat, shortString, toolName, type Unwrap } from './shared';
 
 const PAIRING_RULES: PairingRules = {
@@ -43,7 +44,7 @@ export function readChat(request: JsonObject): Prompt {
   checkTemperature(request);
   const turns = messages.map(readMessage);
   checkPairing(turns, PAIRING_RULES);
-  return {
+  const prompt: Prompt = {
     model: modelOf(request),
     stream: request.stream === true,
     turns,
@@ -56,6 +57,8 @@ export function readChat(request: JsonObject): Prompt {
     stops: typeof stop === 'string' ? [stop] : stringsAt(stop, 'stop', 4),
     choiceCount: positiveInteger(request, 'n', 16) ?? 1,
   };
+  checkChatModel(request, prompt);
+  return prompt;
 }
 
 function isMessage(value: unknown): value is JsonObject {

@@ -2,6 +2,7 @@ import { SSE, type Writer } from '../respond';
 import { isJsonObject } from '../json-fields';
 import type { IncomingRequest } from '../incoming-request';
 import { MemoCache } from '../memo-cache';
+import { isMistral, MISTRAL_ID_LENGTH } from '../mistral';
 import type { Block, ResponsePlan } from '../plan';
 import type { ApiError } from '../api-error';
 import { joinTokens } from '../tokens';
@@ -58,7 +59,8 @@ export class ChatWriter implements Writer {
 
   end(): string {
     const usage = this.withUsage ? `${this.head}],"usage":${JSON.stringify(this.usage())}}\n\n` : '';
-    return `${this.events('{}', `"${FINISH_REASONS[this.plan.finish]}"`)}${usage}data: [DONE]\n\n`;
+    const finish = this.plan.script.finish === 0 ? '' : this.events('{}', `"${FINISH_REASONS[this.plan.finish]}"`);
+    return `${finish}${usage}data: [DONE]\n\n`;
   }
 
   fail(_failure: ApiError, body: string): string {
@@ -114,7 +116,8 @@ export class ChatWriter implements Writer {
   }
 
   private toolCall(name: string, index: number, text: string): object {
-    return { id: `call_${this.incoming.id(index, 24)}`, type: 'function', function: { name, arguments: text } };
+    const id = isMistral(this.plan.prompt.model) ? this.incoming.id(index, MISTRAL_ID_LENGTH) : `call_${this.incoming.id(index, 24)}`;
+    return { id, type: 'function', function: { name, arguments: text } };
   }
 
   private usage(): object {

@@ -22,6 +22,7 @@ export const RESPONSES: Dialect = {
 };
 
 export function errorOf({ status, message, param, code }: ApiError): object {
+  if (status === 413 && code === 'rate_limit_exceeded') return { message, type: 'tokens', code };
   const type = status === 429 ? 'rate_limit_error' : status < 500 ? 'invalid_request_error' : 'server_error';
   return { message, type, param, code };
 }

@@ -1,9 +1,11 @@
-import { modelOf, objectsAt, optionsAt, stringAt, positiveInteger, type JsonObject } from '../json-fields';
+import { isJsonObject, modelOf, objectsAt, optionsAt, stringAt, positiveInteger, type JsonObject } from '../json-fields';
 import type { IncomingRequest } from '../incoming-request';
 import { linkedMedia, mediaAt } from '../media';
 import { checkPairing, type PairingRules } from '../pairing';
 import { OTHER, textOf, withSystem, type Part, type Prompt, type Tool, type Turn } from '../prompt';
 import { invalid } from '../api-error';
+import { SEARCH_TOOL } from '../web-search';
+import { checkResponsesModel } from './model-checks';
 import { checkReasoningItem } from './responses-reasoning';
 import { checkTemperature, readChoice, readFormat, shortString, toolName, type Unwrap } from './shared';
 
@@ -21,6 +23,7 @@ const ID_PREFIXES = new Map<unknown, string>([
   ['reasoning', 'rs'],
   ['function_call', 'fc'],
   ['custom_tool_call', 'ctc'],
+  ['web_search_call', 'ws'],
 ]);
 
 const INPUT_PARTS = ['input_text', 'input_image', 'input_file', 'input_audio'];
@@ -43,12 +46,13 @@ export function readResponses(incoming: IncomingRequest): Prompt {
   const turns = readInput(incoming);
   checkPairing(hasPreviousResponse(incoming) ? withPreviousCalls(turns) : turns, PAIRING_RULES);
   const instructions = stringAt(request.instructions ?? '', 'instructions');
-  return {
+  const prompt: Prompt = {
     model: modelOf(request),
     stream: request.stream === true,
     turns: withSystem(instructions === '' ? [] : [{ kind: 'text', text: instructions }], turns),
     tools: readTools(request.tools, 'tools'),
-    choice: readChoice(request.tool_choice, flat),
+    canSearch: objectsAt(request.tools, 'tools').some(isSearchTool),
+    choice: isSearchTool(request.tool_choice) ? { mode: 'forced', names: [SEARCH_TOOL] } : readChoice(request.tool_choice, flat),
     parallel: request.parallel_tool_calls !== false,
     reasoning: (optionsAt(request.reasoning, 'reasoning').effort ?? 'none') !== 'none',
     schema: readFormat(optionsAt(request.text, 'text').format, 'text.format', flat),
@@ -56,6 +60,12 @@ export function readResponses(incoming: IncomingRequest): Prompt {
     stops: [],
     choiceCount: 1,
   };
+  checkResponsesModel(request, prompt);
+  return prompt;
+}
+
+function isSearchTool(tool: unknown): boolean {
+  return isJsonObject(tool) && typeof tool.type === 'string' && /^web_search(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$/.test(tool.type);
 }
 
 function readMaxTokens(request: JsonObject): number | undefined {
@@ -136,9 +146,16 @@ function readItem(item: JsonObject, path: string): [Turn['role'], Part[]] {
       const text = textOf(readContent(item.output, `${path}.output`, INPUT_PARTS));
       return ['user', [{ kind: 'result', id: callId(), text }]];
     }
+    case 'agent_message':
+      return ['user', objectsAt(item.content, `${path}.content`).map((part, i) => readAgentPart(part, `${path}.content[${i}]`))];
     default:
       return [String(item.type).endsWith('_output') ? 'user' : 'assistant', [OTHER]];
   }
+}
+
+/** Reads a part of a message between agents. The fake provider does not encrypt, so encrypted content is plain text. */
+function readAgentPart({ text, encrypted_content }: JsonObject, path: string): Part {
+  return { kind: 'text', text: stringAt(text ?? encrypted_content, path) };
 }
 
 function readContent(content: unknown, path: string, types: readonly string[]): Part[] {

@@ -4,6 +4,7 @@ import type { IncomingRequest } from '../incoming-request';
 import type { Block, ResponsePlan } from '../plan';
 import type { ApiError } from '../api-error';
 import { joinTokens } from '../tokens';
+import { PAGE } from '../web-search';
 import { errorOf } from './dialect';
 import { encryptedReasoning } from './responses-reasoning';
 
@@ -34,9 +35,11 @@ export class ResponsesWriter implements Writer {
   }
 
   nonStreamingBody(): string {
-    return JSON.stringify(
-      this.finished(this.plan.blocks.map((block, i) => this.item(block, i, joinTokens(block.tokens)))),
-    );
+    const output = this.plan.blocks.flatMap((block, index) => {
+      const item = this.item(block, index, joinTokens(block.tokens));
+      return this.followsSearch(index) ? [this.searchItem('completed'), item] : item;
+    });
+    return JSON.stringify(this.finished(output));
   }
 
   nonStreamingError(failure: ApiError): string {
@@ -49,8 +52,9 @@ export class ResponsesWriter implements Writer {
   }
 
   open(block: Block, index: number): string {
-    const added = this.event('response.output_item.added', { output_index: index, item: this.item(block, index) });
-    return added + this.partEvent(block, index, 'added', '');
+    const search = this.followsSearch(index) ? this.searchEvents(index) : '';
+    const added = this.event('response.output_item.added', { output_index: this.outputIndex(index), item: this.item(block, index) });
+    return search + added + this.partEvent(block, index, 'added', '');
   }
 
   token(block: Block, index: number, delta: string): string {
@@ -67,10 +71,14 @@ export class ResponsesWriter implements Writer {
         : block.tool.freeText === true
           ? { input: text }
           : { name: block.tool.name, arguments: text };
+    const annotated = this.followsSearch(index)
+      ? this.itemEvent('output_text.annotation.added', index, { content_index: 0, annotation_index: 0, annotation: citation(text) })
+      : '';
     return (
+      annotated +
       this.textEvent(block, index, 'done', fields) +
       this.partEvent(block, index, 'done', text) +
-      this.event('response.output_item.done', { output_index: index, item })
+      this.event('response.output_item.done', { output_index: this.outputIndex(index), item })
     );
   }
 
@@ -85,18 +93,52 @@ export class ResponsesWriter implements Writer {
     );
   }
 
+  private followsSearch(index: number): boolean {
+    return this.plan.query !== undefined && this.plan.blocks[index]?.kind === 'text';
+  }
+
+  private outputIndex(index: number): number {
+    return this.followsSearch(index) ? index + 1 : index;
+  }
+
+  /** Returns the search's item. As with OpenAI, the sources are listed only if the request includes them. */
+  private searchItem(status: 'in_progress' | 'completed'): { id: string; [field: string]: unknown } {
+    const { query } = this.plan;
+    const listed = stringsAt(this.incoming.body.include, 'include').includes('web_search_call.action.sources');
+    const sources = listed ? [{ type: 'url', url: PAGE.url }] : undefined;
+    const action = status === 'completed' ? { type: 'search', query, queries: [query], sources } : undefined;
+    return { id: `ws_${this.incoming.digest.slice(0, 48)}`, type: 'web_search_call', status, action };
+  }
+
+  private searchEvents(output_index: number): string {
+    const item = this.searchItem('completed');
+    this.done.push(item);
+    return (
+      this.event('response.output_item.added', { output_index, item: this.searchItem('in_progress') }) +
+      ['in_progress', 'searching', 'completed']
+        .map((step) => this.event(`response.web_search_call.${step}`, { output_index, item_id: item.id }))
+        .join('') +
+      this.event('response.output_item.done', { output_index, item })
+    );
+  }
+
+  private outputText(text: string): object {
+    const annotations = this.plan.query === undefined || text === '' ? [] : [citation(text)];
+    return { type: 'output_text', annotations, logprobs: [], text };
+  }
+
   private event(type: string, fields: object): string {
     return `event: ${type}\ndata: ${JSON.stringify({ type, sequence_number: this.sequence++, ...fields })}\n\n`;
   }
 
   private itemEvent(type: string, index: number, fields: object): string {
-    return this.event(`response.${type}`, { item_id: this.itemIds[index], output_index: index, ...fields });
+    return this.event(`response.${type}`, { item_id: this.itemIds[index], output_index: this.outputIndex(index), ...fields });
   }
 
   private partEvent({ kind }: Block, index: number, step: 'added' | 'done', text: string): string {
     if (kind === 'call') return '';
     return kind === 'text'
-      ? this.itemEvent(`content_part.${step}`, index, { content_index: 0, part: outputText(text) })
+      ? this.itemEvent(`content_part.${step}`, index, { content_index: 0, part: this.outputText(text) })
       : this.itemEvent(`reasoning_summary_part.${step}`, index, { summary_index: 0, part: summaryText(text) });
   }
 
@@ -124,7 +166,7 @@ export class ResponsesWriter implements Writer {
       }
       case 'text': {
         const status = begun ? 'in_progress' : index === this.plan.blocks.length - 1 ? this.status() : 'completed';
-        return { id, type: 'message', status, role: 'assistant', content: begun ? [] : [outputText(text)] };
+        return { id, type: 'message', status, role: 'assistant', content: begun ? [] : [this.outputText(text)] };
       }
       case 'call': {
         const { name, namespace, freeText } = block.tool;
@@ -190,8 +232,8 @@ export class ResponsesWriter implements Writer {
   }
 }
 
-function outputText(text: string): object {
-  return { type: 'output_text', annotations: [], logprobs: [], text };
+function citation(text: string): object {
+  return { type: 'url_citation', url: PAGE.url, title: PAGE.title, start_index: 0, end_index: text.length };
 }
 
 function summaryText(text: string): object {

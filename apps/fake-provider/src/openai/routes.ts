@@ -5,6 +5,7 @@ import type { Route } from '../route';
 import { cancelBatch, createBatch, retrieveBatch } from './batches';
 import { readChat } from './chat-reader';
 import { ChatWriter } from './chat-writer';
+import { checkTokensPerMinute } from './model-checks';
 import { CHAT, RESPONSES } from './dialect';
 import { embeddings } from './embeddings';
 import { createFile, deleteFile, fileContent, retrieveFile } from './files';
@@ -23,6 +24,7 @@ import { completions, moderations, rerank } from './text-routes';
 
 const chat: Handler = (call, incoming) => {
   const plan = toPlan(readChat(incoming.body), incoming);
+  checkTokensPerMinute(plan);
   return respond(call, plan, new ChatWriter(plan, incoming));
 };
 
