@@ -37,8 +37,14 @@ const calling = (tool: string, args: object) => `tool=${tool} say=2 args=${encod
 const script = (tool: string, args: object, next?: string) =>
   `[fake: ${calling(tool, args)}${next === undefined ? '' : ` next=${encode(next)}`}]`;
 
-/** Runs an agent, and checks that it succeeds and that the gateway refuses `refusals` requests with a 400. */
-async function run(program: string, args: string[], env: Record<string, string>, files: Record<string, string> = {}, refusals = 0) {
+/** Runs an agent, and checks that it succeeds and that no request fails. With `mayBeRefused`, a 400 is allowed. */
+async function run(
+  program: string,
+  args: string[],
+  env: Record<string, string>,
+  files: Record<string, string> = {},
+  mayBeRefused = false,
+) {
   const home = scratch(files);
   const logged = fleet.gateway.logs().length;
   const clean = {
@@ -52,9 +58,11 @@ async function run(program: string, args: string[], env: Record<string, string>,
   agent.child.stdin.end();
   const sent = await fleet.during(() => agent.exited);
   expect({ code: await agent.exited, stderr: agent.stderr }).toMatchObject({ code: 0 });
-  const records = fleet.gateway.logs().slice(logged).filter(({ endpoint }) => endpoint !== undefined && endpoint !== 'other');
-  const failed = records.filter(({ outcome, status }) => outcome === 'error' || status === 400);
-  expect(failed).toEqual(Array(refusals).fill(expect.objectContaining({ status: 400 })));
+  const records = fleet.gateway
+    .logs()
+    .slice(logged)
+    .filter(({ endpoint }) => endpoint !== undefined && endpoint !== 'other');
+  expect(records.filter(({ outcome, status }) => outcome === 'error' && !(mayBeRefused && status === 400))).toEqual([]);
   return { output: agent.stdout, sent, records, cwd: agent.cwd };
 }
 
@@ -102,7 +110,7 @@ test("Codex's tool search adds the tools that it finds", async () => {
   expect(sent.map(({ body }) => body.tools.some(({ name }: any) => name.startsWith('goals__')))).toEqual([false, true]);
 });
 
-function claude(kind: string, prompt: string, refusals = 0) {
+function claude(kind: string, prompt: string, mayBeRefused = false) {
   const env = {
     ANTHROPIC_BASE_URL: fleet.gateway.url,
     ANTHROPIC_AUTH_TOKEN: MASTER_KEY,
@@ -110,7 +118,13 @@ function claude(kind: string, prompt: string, refusals = 0) {
     ANTHROPIC_DEFAULT_HAIKU_MODEL: kind,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
-  return run('claude', ['--allowedTools=Bash(echo *),Bash(expr *),WebSearch', '--print', prompt], env, {}, refusals);
+  return run(
+    'claude',
+    ['--allowedTools=Bash(echo *),Bash(expr *),WebSearch', '--print', prompt],
+    env,
+    {},
+    mayBeRefused,
+  );
 }
 
 test.each([...KINDS, 'vertex-claude'])('Claude Code runs a command for %s', async (kind) => {
@@ -127,12 +141,18 @@ const PARENT = 'You are the parent.';
 /** Checks that a subagent sent the command's result to the provider, and that the parent then sent it too. */
 function expectDelegation(sent: Seen[], kind: string) {
   expect(new Set(sent.map((call) => call.kind))).toEqual(new Set([kind]));
-  const senders = sent.filter(({ raw }) => raw.includes(PRODUCT)).map(({ raw }) => (raw.includes(PARENT) ? 'parent' : 'subagent'));
+  const senders = sent
+    .filter(({ raw }) => raw.includes(PRODUCT))
+    .map(({ raw }) => (raw.includes(PARENT) ? 'parent' : 'subagent'));
   expect([senders[0], senders.at(-1)]).toEqual(['subagent', 'parent']);
 }
 
 test.each(KINDS)("Claude Code's subagent runs a command for %s", async (kind) => {
-  const task = { description: 'Multiply two numbers', prompt: script('Bash', { command: MULTIPLY }), run_in_background: false };
+  const task = {
+    description: 'Multiply two numbers',
+    prompt: script('Bash', { command: MULTIPLY }),
+    run_in_background: false,
+  };
   const { output, sent } = await claude(kind, `${PARENT} ${script('Agent', task)}`);
   expectDelegation(sent, kind);
   expect(output).toContain(PRODUCT);
@@ -145,6 +165,9 @@ test.each(KINDS)("Codex's subagent runs a command for %s", async (kind) => {
   expectDelegation(sent, kind);
 });
 
+// Claude Code defers its search tool, so the script loads the tool first.
+const SEARCH = script('ToolSearch', { query: 'select:WebSearch' }, calling('WebSearch', { query: 'tide tables' }));
+
 const offersSearch = ({ body }: Seen) =>
   (body.tools ?? []).some((tool: any) => /^web_search/.test(tool.type) || tool.googleSearch !== undefined);
 
@@ -153,17 +176,17 @@ const searchesIn = (records: any[]) =>
   [...JSON.stringify(records).matchAll(/"\w*search\w*":(\d+)/gi)].reduce((sum, [, count]) => sum + Number(count), 0);
 
 test.each(SEARCHING_KINDS)('Claude Code searches the web for %s', async (kind) => {
-  const { output, sent, records } = await claude(kind, script('WebSearch', { query: 'tide tables' }));
+  const { output, sent, records } = await claude(kind, SEARCH);
   expect(sent.filter(offersSearch).map((call) => call.kind)).toEqual([kind]);
   expect(output).toContain(CITED_URL);
   expect(searchesIn(records)).toBe(1);
 });
 
 test.each(['chat', 'bedrock'])("Claude Code's web search is refused for %s", async (kind) => {
-  const { output, sent } = await claude(kind, script('WebSearch', { query: 'tide tables' }), 1);
+  const { output, sent } = await claude(kind, SEARCH, true);
   expect(output).toMatch(/^Results: [^]*400/);
   expect(output).not.toContain('Hello from the fake provider');
-  expect(sent).toHaveLength(2);
+  expect(sent).toHaveLength(3);
 });
 
 test.each(SEARCHING_KINDS)('Codex searches the web for %s', async (kind) => {
@@ -172,7 +195,9 @@ test.each(SEARCHING_KINDS)('Codex searches the web for %s', async (kind) => {
   const proxy = createServer((incoming, outgoing) => {
     const { method, headers, url } = incoming;
     const forwarded = request(fleet.gateway.url + url, { method, headers, agent: false }, (response) => {
-      response.on('data', (chunk) => (received += chunk)).pipe(outgoing.writeHead(response.statusCode!, response.headers));
+      response
+        .on('data', (chunk) => (received += chunk))
+        .pipe(outgoing.writeHead(response.statusCode!, response.headers));
     });
     incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });

@@ -1,6 +1,15 @@
 import { isJsonObject, tryParseJson } from './json-fields';
 import type { IncomingRequest } from './incoming-request';
-import { inputTokensOf, latestParts, roundsSinceScript, scriptOf, type Part, type Prompt, type Tool, type Turn } from './prompt';
+import {
+  inputTokensOf,
+  latestParts,
+  roundsSinceScript,
+  scriptOf,
+  type Part,
+  type Prompt,
+  type Tool,
+  type Turn,
+} from './prompt';
 import { invalid } from './api-error';
 import { instanceOf } from './schema';
 import { DEFAULT_SCRIPT, parseScript, type Script } from './script';
@@ -45,10 +54,11 @@ export function toPlan(prompt: Prompt, incoming: IncomingRequest): ResponsePlan 
   const text =
     tools.length > 0
       ? defaultText(script.say ?? 0)
-      : query !== undefined && prompt.schema === undefined ? words(PAGE.text)
-      : script.echo
-        ? echoText(latest)
-        : derivedText(prompt, latest, hasToolResults);
+      : query !== undefined && prompt.schema === undefined
+        ? words(PAGE.text)
+        : script.echo
+          ? echoText(latest)
+          : derivedText(prompt, latest, hasToolResults);
 
   const fullOutput: Block[] = prompt.reasoning ? [{ kind: 'thought', tokens: words(REASONING) }] : [];
   fullOutput.push({ kind: 'text', tokens: text ?? defaultText(script.tokens) });

@@ -34,11 +34,21 @@ export interface Host {
 }
 
 export function betasInHeader({ headers }: IncomingRequest): readonly string[] {
-  return headers['anthropic-beta']?.toString().split(',').map((beta) => beta.trim()) ?? [];
+  return (
+    headers['anthropic-beta']
+      ?.toString()
+      .split(',')
+      .map((beta) => beta.trim()) ?? []
+  );
 }
 
 /** Validates a Messages request and returns its prompt. `request` is the body in Anthropic's direct format. */
-export function readAnthropic(incoming: IncomingRequest, request: JsonObject, purpose: 'generate' | 'count', { betas, issuer }: Host = { betas: betasInHeader(incoming), issuer: 'anthropic' }): Prompt {
+export function readAnthropic(
+  incoming: IncomingRequest,
+  request: JsonObject,
+  purpose: 'generate' | 'count',
+  { betas, issuer }: Host = { betas: betasInHeader(incoming), issuer: 'anthropic' },
+): Prompt {
   const beta = betas.length > 0;
   const extra = beta ? undefined : unknownField(request, purpose === 'count' ? COUNT_FIELDS : FIELDS);
   if (extra !== undefined) throw invalid(`${extra}: Extra inputs are not permitted`);

@@ -29,7 +29,7 @@ function vertexBody(incoming: IncomingRequest, isRefused: (beta: string) => bool
   const refused = betasInHeader(incoming).filter(isRefused);
   if (refused.length > 0) {
     throw invalid(
-      `Unexpected value(s) \`${refused.join('`, `')}\` for the \`anthropic-beta\` header. Please consult our documentation at docs.anthropic.com or try again without the header.`,
+      `Unexpected value(s) \`${refused.join('`, `')}\` for the \`anthropic-beta\` header. Please consult our documentation at platform.claude.com/docs or try again without the header.`,
     );
   }
   const { anthropic_version: version = VERTEX_VERSION, ...rest } = incoming.body;
@@ -37,12 +37,16 @@ function vertexBody(incoming: IncomingRequest, isRefused: (beta: string) => bool
   return rest;
 }
 
-const vertexCount: HostAdapter = (incoming) => vertexBody(incoming, (beta) => !beta.startsWith('token-counting-'));
+const vertexCount: HostAdapter = (incoming) =>
+  vertexBody(incoming, (beta) => /^(?:redact-thinking|tool-search-tool|web-search)-/.test(beta));
 
 const vertex: HostAdapter = (incoming) => {
   if (incoming.body.anthropic_version === undefined) throw invalid('anthropic_version: Field required');
   if (incoming.body.model !== undefined) throw invalid('model: Extra inputs are not permitted');
-  return { ...vertexBody(incoming, (beta) => beta.startsWith('redact-thinking-')), model: incoming.pathParam(VERTEX_MESSAGES) };
+  return {
+    ...vertexBody(incoming, (beta) => beta.startsWith('redact-thinking-')),
+    model: incoming.pathParam(VERTEX_MESSAGES),
+  };
 };
 
 function messages(host: HostAdapter): Handler {

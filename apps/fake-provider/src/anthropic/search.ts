@@ -11,7 +11,13 @@ export function searchResultBlock(id: string, signer: Signer): object {
 
 export function citation(signer: Signer): object {
   const { url, title, text } = PAGE;
-  return { type: 'web_search_result_location', url, title, cited_text: text, encrypted_index: signer.sign('index', url) };
+  return {
+    type: 'web_search_result_location',
+    url,
+    title,
+    cited_text: text,
+    encrypted_index: signer.sign('index', url),
+  };
 }
 
 /** Throws unless the searches and citations among a message's blocks are ones that this provider issued. */

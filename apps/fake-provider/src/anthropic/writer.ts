@@ -54,7 +54,8 @@ export class AnthropicWriter implements Writer {
   }
 
   token({ kind, tokens }: Block, index: number, text: string): string {
-    if (kind === 'text') return delta(this.plan.query === undefined ? index : index + SEARCH_BLOCKS, 'text_delta', 'text', text);
+    if (kind === 'text')
+      return delta(this.plan.query === undefined ? index : index + SEARCH_BLOCKS, 'text_delta', 'text', text);
     if (kind === 'thought') return delta(index, 'thinking_delta', 'thinking', text);
     // A tool call without arguments gets no delta beyond the empty one that `open` sent.
     return tokens.length === 1 && text === '{}' ? '' : delta(index, 'input_json_delta', 'partial_json', text);
@@ -121,7 +122,11 @@ export class AnthropicWriter implements Writer {
         return { type: 'thinking', thinking: text ?? '', signature: text === undefined ? '' : this.sign(text) };
       case 'text':
         if (this.plan.query === undefined) return { type: 'text', text: text ?? '' };
-        return { type: 'text', text: text ?? '', citations: text === undefined ? [] : [citation(this.incoming.signer)] };
+        return {
+          type: 'text',
+          text: text ?? '',
+          citations: text === undefined ? [] : [citation(this.incoming.signer)],
+        };
       case 'call': {
         const id = `toolu_01${this.incoming.id(index, 22)}`;
         return { type: 'tool_use', id, name: block.tool.name, input: tryParseJson(text ?? '{}') };
@@ -137,7 +142,8 @@ export class AnthropicWriter implements Writer {
       cache_read_input_tokens: 0,
       output_tokens: outputTokens,
       output_tokens_details: final && reasoningTokens > 0 ? { thinking_tokens: reasoningTokens } : undefined,
-      server_tool_use: final && this.plan.query !== undefined ? { web_search_requests: 1, web_fetch_requests: 0 } : undefined,
+      server_tool_use:
+        final && this.plan.query !== undefined ? { web_search_requests: 1, web_fetch_requests: 0 } : undefined,
     };
   }
 

@@ -88,7 +88,8 @@ export class GeminiWriter implements Writer {
     const finishReason = !last ? undefined : finish === 'length' ? 'MAX_TOKENS' : 'STOP';
     const groundingMetadata = last ? this.grounding() : undefined;
     const candidates: object[] = [];
-    for (let index = 0; index < prompt.choiceCount; index++) candidates.push({ content, finishReason, index, groundingMetadata });
+    for (let index = 0; index < prompt.choiceCount; index++)
+      candidates.push({ content, finishReason, index, groundingMetadata });
     return JSON.stringify({
       candidates,
       usageMetadata: {

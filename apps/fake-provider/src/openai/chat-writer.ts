@@ -116,7 +116,9 @@ export class ChatWriter implements Writer {
   }
 
   private toolCall(name: string, index: number, text: string): object {
-    const id = isMistral(this.plan.prompt.model) ? this.incoming.id(index, MISTRAL_ID_LENGTH) : `call_${this.incoming.id(index, 24)}`;
+    const id = isMistral(this.plan.prompt.model)
+      ? this.incoming.id(index, MISTRAL_ID_LENGTH)
+      : `call_${this.incoming.id(index, 24)}`;
     return { id, type: 'function', function: { name, arguments: text } };
   }
 

@@ -91,7 +91,11 @@ function checkEffort(model: string, effort: unknown, param: string): void {
 function checkToolSchemas({ tools }: Prompt, field: string): void {
   for (const [i, { name, schema }] of tools.entries()) {
     const refuse = (problem: string): ApiError =>
-      invalid(`Invalid schema for function '${name}': ${problem}`, `tools[${i}].${field}`, 'invalid_function_parameters');
+      invalid(
+        `Invalid schema for function '${name}': ${problem}`,
+        `tools[${i}].${field}`,
+        'invalid_function_parameters',
+      );
     const root = optionsAt(schema, `tools[${i}].${field}`);
     if (root.type === 'object' && root.properties == null) {
       throw refuse('In context=(), object schema missing properties.');

@@ -1,4 +1,12 @@
-import { isJsonObject, modelOf, objectsAt, optionsAt, stringAt, positiveInteger, type JsonObject } from '../json-fields';
+import {
+  isJsonObject,
+  modelOf,
+  objectsAt,
+  optionsAt,
+  stringAt,
+  positiveInteger,
+  type JsonObject,
+} from '../json-fields';
 import type { IncomingRequest } from '../incoming-request';
 import { linkedMedia, mediaAt } from '../media';
 import { checkPairing, type PairingRules } from '../pairing';
@@ -52,7 +60,9 @@ export function readResponses(incoming: IncomingRequest): Prompt {
     turns: withSystem(instructions === '' ? [] : [{ kind: 'text', text: instructions }], turns),
     tools: readTools(request.tools, 'tools'),
     canSearch: objectsAt(request.tools, 'tools').some(isSearchTool),
-    choice: isSearchTool(request.tool_choice) ? { mode: 'forced', names: [SEARCH_TOOL] } : readChoice(request.tool_choice, flat),
+    choice: isSearchTool(request.tool_choice)
+      ? { mode: 'forced', names: [SEARCH_TOOL] }
+      : readChoice(request.tool_choice, flat),
     parallel: request.parallel_tool_calls !== false,
     reasoning: (optionsAt(request.reasoning, 'reasoning').effort ?? 'none') !== 'none',
     schema: readFormat(optionsAt(request.text, 'text').format, 'text.format', flat),
@@ -65,7 +75,11 @@ export function readResponses(incoming: IncomingRequest): Prompt {
 }
 
 function isSearchTool(tool: unknown): boolean {
-  return isJsonObject(tool) && typeof tool.type === 'string' && /^web_search(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$/.test(tool.type);
+  return (
+    isJsonObject(tool) &&
+    typeof tool.type === 'string' &&
+    /^web_search(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$/.test(tool.type)
+  );
 }
 
 function readMaxTokens(request: JsonObject): number | undefined {
@@ -147,7 +161,10 @@ function readItem(item: JsonObject, path: string): [Turn['role'], Part[]] {
       return ['user', [{ kind: 'result', id: callId(), text }]];
     }
     case 'agent_message':
-      return ['user', objectsAt(item.content, `${path}.content`).map((part, i) => readAgentPart(part, `${path}.content[${i}]`))];
+      return [
+        'user',
+        objectsAt(item.content, `${path}.content`).map((part, i) => readAgentPart(part, `${path}.content[${i}]`)),
+      ];
     default:
       return [String(item.type).endsWith('_output') ? 'user' : 'assistant', [OTHER]];
   }

@@ -53,7 +53,10 @@ export class ResponsesWriter implements Writer {
 
   open(block: Block, index: number): string {
     const search = this.followsSearch(index) ? this.searchEvents(index) : '';
-    const added = this.event('response.output_item.added', { output_index: this.outputIndex(index), item: this.item(block, index) });
+    const added = this.event('response.output_item.added', {
+      output_index: this.outputIndex(index),
+      item: this.item(block, index),
+    });
     return search + added + this.partEvent(block, index, 'added', '');
   }
 
@@ -72,7 +75,11 @@ export class ResponsesWriter implements Writer {
           ? { input: text }
           : { name: block.tool.name, arguments: text };
     const annotated = this.followsSearch(index)
-      ? this.itemEvent('output_text.annotation.added', index, { content_index: 0, annotation_index: 0, annotation: citation(text) })
+      ? this.itemEvent('output_text.annotation.added', index, {
+          content_index: 0,
+          annotation_index: 0,
+          annotation: citation(text),
+        })
       : '';
     return (
       annotated +
@@ -132,7 +139,11 @@ export class ResponsesWriter implements Writer {
   }
 
   private itemEvent(type: string, index: number, fields: object): string {
-    return this.event(`response.${type}`, { item_id: this.itemIds[index], output_index: this.outputIndex(index), ...fields });
+    return this.event(`response.${type}`, {
+      item_id: this.itemIds[index],
+      output_index: this.outputIndex(index),
+      ...fields,
+    });
   }
 
   private partEvent({ kind }: Block, index: number, step: 'added' | 'done', text: string): string {
