@@ -173,7 +173,7 @@ const offersSearch = ({ body }: Seen) =>
 
 /** Returns the number of searches in the gateway's records of requests. */
 const searchesIn = (records: any[]) =>
-  [...JSON.stringify(records).matchAll(/"\w*search\w*":(\d+)/gi)].reduce((sum, [, count]) => sum + Number(count), 0);
+  [...JSON.stringify(records).matchAll(/"web_search":(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
 
 test.each(SEARCHING_KINDS)('Claude Code searches the web for %s', async (kind) => {
   const { output, sent, records } = await claude(kind, SEARCH);

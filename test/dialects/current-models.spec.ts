@@ -67,7 +67,6 @@ const UNICODE = { type: 'object', properties: { a: { type: 'string', pattern: '^
 
 test.each<[string, string, Client, object, RegExp]>([
   ['JSON mode', OPUS, 'chat', { response_format: { type: 'json_object' } }, /"tool_choice":\{"type":"(any|tool)/],
-  ['a forced tool', 'anthropic/claude-fable-5-2', 'chat', { ...FUNCTIONS, tool_choice: 'required' }, /"type":"any"/],
   ['no reasoning', 'anthropic/claude-sonnet-5-5', 'chat', { reasoning_effort: 'none' }, /disabled/],
   ['disabled thinking', OPUS, 'messages', OFF, /disabled/],
   ['minProperties', OPUS, 'chat', output({ ...OBJECT, minProperties: 1 }), /"minProperties":/],
@@ -175,6 +174,14 @@ test.each(['openai/gpt-5', 'responses/gpt-5.6', 'xai/grok-4', 'bedrock/openai.gp
     expect(sent.raw).not.toContain('the fake');
   },
 );
+
+test("a client's own forced tool is refused without a call to a model that takes none", async () => {
+  const sent = await fleet.during(async () => {
+    const response = await fleet.gateway.chat('anthropic/claude-fable-5-2', { ...FUNCTIONS, tool_choice: 'required' });
+    expect(response.status).toBe(400);
+  });
+  expect(sent).toEqual([]);
+});
 
 test('deferred tools do not count towards the 128 that Chat takes', async () => {
   const deferred = Array.from({ length: 140 }, (_, i) => ({
