@@ -64,3 +64,4 @@ export { GATEWAY_ID_MARKER } from './responses/references';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { JsonSplice } from './json/json-splice';
+export { hasOutput } from './text/has-output';

@@ -1,4 +1,5 @@
 import { ByteList, decodeText, estimateTokens, isUtf16, unsupportedByTarget } from '@sluice/core';
+import { BodyHints } from './json/body-hints';
 import { JsonFields, type Field } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
@@ -33,6 +34,7 @@ export class RequestBody {
   /** The issuer of the last reasoning that the gateway encoded. A body that has any cannot pass through unchanged. */
   readonly lastIssuer: string | undefined;
   readonly namesFiles: boolean;
+  readonly hints = new BodyHints();
   /** The approximate number of JSON values in the body. */
   readonly values: number;
 
@@ -41,7 +43,9 @@ export class RequestBody {
     reader: JsonReader,
     { guarded, media }: RequestSchema,
   ) {
+    reader.hints = this.hints;
     this.fields = JsonFields.ofRequest(reader, guarded);
+    reader.hints = undefined;
     this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes, media) : estimateTokens(bytes.length);
     this.values = reader.values;
     this.namesFiles =

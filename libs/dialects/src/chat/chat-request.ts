@@ -1,11 +1,11 @@
-import { ByteList, invalidRequest } from '@sluice/core';
+import { invalidRequest, type ByteList } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest } from '../client-request';
 import type { Destination } from '../destination';
+import { Fitting } from '../fitting/fitting';
 import { JsonFields, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
 import { isCount } from '../json/json-value';
-import { writeJson } from '../json/raw-json';
 import {
   RequestBody,
   isTrue,
@@ -16,16 +16,19 @@ import {
   tokenCap,
   type RequestSchema,
 } from '../request-body';
+import { ChatStops } from '../stop/chat-stops';
+import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
+import { asResponsesBody } from './responses-body';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']),
-  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*']),
+  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*', 'input.*.content.*', 'input.*.output.*']),
 };
 const GUARDED_STREAM_OPTIONS = new Set(['include_usage']);
 
@@ -46,13 +49,17 @@ class ChatRequest implements ClientRequest {
   readonly lastIssuer: string | undefined;
   private readonly streamOptions: JsonFields | undefined;
   private readonly wantsUsage: boolean;
+  /** True if the body may be a Responses body, which Cursor sends on this route. */
+  private readonly hasInput: boolean;
 
   constructor(
     readonly body: RequestBody,
     reader: JsonReader,
   ) {
     const { fields } = body;
-    fields.required('messages', 'array');
+    const inputType = fields.find('input')?.type;
+    this.hasInput = inputType === 'array' || inputType === 'string';
+    const messages = this.hasInput ? fields.optional('messages', 'array') : fields.required('messages', 'array');
     this.model = body.model;
     this.estimatedInputTokens = body.estimatedTokens;
     this.conversationKey = stringField(body, reader, 'prompt_cache_key');
@@ -64,7 +71,8 @@ class ChatRequest implements ClientRequest {
     this.wantsUsage = isTrue(reader, this.streamOptions?.optional('include_usage', 'boolean'));
     this.choices = readChoices(reader, fields.optional('n', 'number'));
     this.stream = isTrue(reader, fields.optional('stream', 'boolean'));
-    const cap = tokenCap(body, reader, 'max_tokens', 'max_completion_tokens');
+    const cap =
+ tokenCap(body, reader, 'max_tokens', 'max_completion_tokens') ?? (messages ? undefined : tokenCap(body, reader, 'max_output_tokens'));
     this.outputCap = cap && cap * this.choices;
   }
 
@@ -78,14 +86,19 @@ class ChatRequest implements ClientRequest {
 
   plan(destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
     const { body, stream, estimatedInputTokens } = this;
-    if (!destination.dialects.includes('chat')) {
-      return translate({ codec: chatClient, body: body.parse(), stream, estimatedInputTokens }, destination, context);
+    const responsesBody = this.hasInput ? asResponsesBody(body.parse()) : undefined;
+    if (responsesBody !== undefined || !destination.dialects.includes('chat')) {
+      const request = { codec: chatClient, body: responsesBody ?? body.parse(), stream, estimatedInputTokens };
+      return translate(request, destination, context);
     }
-    if (this.lastIssuer === undefined) return this.passThrough(destination, context);
-    const tree = body.tree();
-    repairChat(tree);
-    const plan = scanChatRequest(ByteList.of(Buffer.from(writeJson(tree)))).passThrough(destination, context);
-    return { ...plan, rewritten: true, dropped: ['earlier_reasoning', plan.dropped ?? []].flat().join(', ') };
+    const fitting = new Fitting(body);
+    const stop = repairChat(fitting, destination);
+    const fitted = fitting.finish();
+    if (fitted === undefined) return this.passThrough(destination, context);
+    const plan = scanChatRequest(fitted).passThrough(destination, context);
+    if (plan.dropped !== undefined) fitting.dropped.add(plan.dropped);
+    const named = { ...plan, rewritten: true, dropped: fitting.dropped.header };
+    return stop === undefined ? named : withStops(named, new ChatStops(stop, this.choices));
   }
 
   private passThrough({ model, quirks }: Destination, context: AttemptContext): CallPlan {

@@ -3,9 +3,10 @@ import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
-import { isCount, isObject, parseObject, type JsonObject } from '../json/json-value';
+import { isCount, isObject, objectOf, parseObject, type JsonObject } from '../json/json-value';
 import { choiceFailure, contentLength, finishReason, isFiltered } from './chat-choice';
 import { readChatTier, readChatUsage } from './chat-usage';
+import { StreamedCalls } from './streamed-calls';
 
 export interface ChatStreamRequest {
   /** The request's `n`. */
@@ -43,6 +44,9 @@ export class ChatStreamObserver implements StreamCodec {
   /** The size of an event without its content, and the size of the content so far. Both serve to estimate usage. */
   private envelope = 0;
   private contentBytes = 0;
+  private calls: StreamedCalls | undefined = undefined;
+  /** The event that reported the usage, unless output followed that event. */
+  private closingUsage: string | undefined = undefined;
 
   constructor(
     private readonly request: ChatStreamRequest,
@@ -56,8 +60,10 @@ export class ChatStreamObserver implements StreamCodec {
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
+    if (data.includes('"tool_calls"')) (this.calls ??= new StreamedCalls()).add(data);
     if (name === '' && !unterminated && this.isPlainContent(data)) {
       this.contentEvents++;
+      this.closingUsage = undefined;
       this.contentBytes += Math.max(data.length - this.envelope, 0);
       return text;
     }
@@ -71,6 +77,7 @@ export class ChatStreamObserver implements StreamCodec {
     if (chunk !== undefined) this.serviceTier = readChatTier(chunk, this.serviceTier);
     const usage = chunk && readChatUsage(chunk, this.serviceTier);
     this.reported = usage ?? this.reported;
+    if (usage !== undefined) this.closingUsage = data;
     if (name === 'error' || (chunk !== undefined && readErrorReport(chunk) !== undefined)) {
       throw this.context.classifyError(readStreamError(data));
     }
@@ -92,8 +99,28 @@ export class ChatStreamObserver implements StreamCodec {
     // A provider that ignores `n` finishes fewer choices than were requested, and then ends the stream itself.
     if (this.finished || (this.ended && this.finishedChoices.size > 0 && this.unfinishedChoices.size === 0))
       return DONE;
+    const finish = this.inferFinish();
+    if (finish !== undefined) return finish + DONE;
     if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
     throw malformedResponse('ended before it was complete', 'stream_incomplete');
+  }
+
+  /**
+   * Some servers send no finish reason. Their stream is complete if it has output, usage, `[DONE]` and whole calls.
+   * Returns the missing finish chunk of such a stream, which clients wait for.
+   */
+  private inferFinish(): string | undefined {
+    if (!this.ended || this.closingUsage === undefined || this.contentEvents === 0) return undefined;
+    const calling = (this.calls ?? new StreamedCalls()).completeChoices(this.request.choices > 1);
+    if (calling === undefined) return undefined;
+    const { id, object, created, model } = objectOf(parseObject(this.closingUsage));
+    const choices = [...this.unfinishedChoices].map((index) => ({
+      index,
+      ...(object === 'text_completion' ? { text: '' } : { delta: {} }),
+      finish_reason: calling.has(index) ? 'tool_calls' : 'stop',
+    }));
+    this.finished = true;
+    return `data: ${JSON.stringify({ id, object, created, model, choices })}\n\n`;
   }
 
   private isPlainContent(data: string): boolean {

@@ -1,3 +1,4 @@
+import type { BodyHints } from './body-hints';
 import { JsonSyntaxError, isDigit, literalEnd, longStringEnd, numberEnd, stringEnd, unexpected } from './json-tokens';
 
 export const MAX_DEPTH = 256;
@@ -48,6 +49,8 @@ export class JsonReader {
   sawFileId = false;
   /** The approximate number of values read: one for each object or array, plus one for each comma. */
   values = 0;
+  /** If set, the hints are told of every member that is skipped. */
+  hints: BodyHints | undefined = undefined;
   private depth = 0;
   private readonly view: DataView | undefined;
 
@@ -129,15 +132,7 @@ export class JsonReader {
       case 'string':
         return this.skipString();
       case 'object':
-        for (let more = this.openObject(); more; more = this.nextMember()) {
-          if (this.nextByte() !== QUOTE) throw unexpected(this.bytes, this.at, 'a name in double quotes');
-          const name = this.at;
-          this.skipName();
-          this.expect(COLON);
-          this.skipValue();
-          if (this.at - name > SHORTEST_MEDIA) this.sawMedia ||= isMediaName(this.bytes, name + 1);
-        }
-        return;
+        return this.skipObject();
       case 'array':
         for (let more = this.openArray(); more; more = this.nextItem()) this.skipValue();
         return;
@@ -165,6 +160,24 @@ export class JsonReader {
       if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) return byte;
     }
     return -1;
+  }
+
+  private skipObject(): void {
+    const { bytes, hints } = this;
+    let flags = 0;
+    for (let more = this.openObject(); more; more = this.nextMember()) {
+      if (this.nextByte() !== QUOTE) throw unexpected(bytes, this.at, 'a name in double quotes');
+      const name = this.at;
+      this.skipName();
+      const nameLength = this.at - name - 2;
+      this.expect(COLON);
+      this.nextByte();
+      const value = this.at;
+      this.skipValue();
+      if (this.at - name > SHORTEST_MEDIA) this.sawMedia ||= isMediaName(bytes, name + 1);
+      if (hints !== undefined) flags |= hints.member(bytes, name, nameLength, value, this.at);
+    }
+    if (flags !== 0) hints?.object(flags);
   }
 
   private skipName(): void {

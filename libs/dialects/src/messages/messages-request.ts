@@ -1,9 +1,11 @@
-import { ByteList } from '@sluice/core';
+import type { ByteList } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest, Plan } from '../client-request';
 import type { Destination } from '../destination';
+import { fitCallIds } from '../fitting/fit-call-ids';
+import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
+import { Fitting } from '../fitting/fitting';
 import type { JsonReader } from '../json/json-reader';
-import { writeJson } from '../json/raw-json';
-import { Dropped } from '../neutral/dropped';
+import { objectOf } from '../json/json-value';
 import { unsupportedWebMedia } from '../neutral/media';
 import {
   RequestBody,
@@ -15,13 +17,16 @@ import {
   tokenCap,
   type RequestSchema,
 } from '../request-body';
+import { MessagesStops } from '../stop/messages-stops';
+import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
 import { planCount, readCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
+import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
 import { MessagesObserver, readMessagesResponse } from './messages-observer';
 import { repairMessages } from './repair-messages';
-import { BETA_FIELDS, VERTEX_VERSION, filterBetas, hasWebMedia, removeCacheScopes } from './vertex-claude';
+import { BETA_FIELDS, COUNT_REFUSED_BETAS, VERTEX_VERSION, filterBetas, hasWebMedia, removeCacheScopes } from './vertex-claude';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'messages', 'stream', 'max_tokens']),
@@ -90,20 +95,25 @@ class MessagesRequest implements ClientRequest {
 
   private passThrough(destination: Destination, context: AttemptContext): CallPlan {
     const { route, estimatedInputTokens } = this;
-    const dropped = new Dropped();
+    const fitting = new Fitting(this.body);
+    const { dropped } = fitting;
     const headers = forwardedHeaders(context.clientHeaders, destination);
     const betas = headers.get('anthropic-beta');
-    const refused = destination.rules.droppedBetas;
+    const onVertex = destination.platform === 'vertex';
+    const { droppedBetas } = destination.rules;
+    const refused = onVertex && route === 'count-messages' ? [...droppedBetas, ...COUNT_REFUSED_BETAS] : droppedBetas;
     const { kept, hit } = betas && refused.length > 0 ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
     if (kept) headers.set('anthropic-beta', kept);
     else headers.delete('anthropic-beta');
 
-    const body = this.repaired(destination, hit, dropped);
+    const stop = takeStopSequences(fitting, destination.rules, 'stop_sequences');
+    this.fit(fitting, destination, hit, kept?.includes('output-') ?? false);
+    const fitted = fitting.finish();
+    const body = fitted === undefined ? this.body : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
     const removed = hit.flatMap((beta) => (Object.hasOwn(BETA_FIELDS, beta) ? (BETA_FIELDS[beta] as string) : []));
     dropped.addAll(removed.filter((name) => body.fields.find(name)));
     // Vertex takes the model in the URL and the version in the body. Only its token counter takes the model in the
     // body.
-    const onVertex = destination.platform === 'vertex';
     const movesModel = onVertex && route === 'messages';
     const splice = body.splice(movesModel ? body.model : destination.model);
     if (movesModel) removed.push('model');
@@ -113,7 +123,7 @@ class MessagesRequest implements ClientRequest {
         body.fields.list.filter(({ name }) => removed.includes(name)),
       );
     if (onVertex) splice.set(body.fields, 'anthropic_version', `"${VERTEX_VERSION}"`);
-    return {
+    const plan: CallPlan = {
       route,
       body: splice.apply(),
       rewritten: body !== this.body,
@@ -123,20 +133,27 @@ class MessagesRequest implements ClientRequest {
       codec: this.stream ? new MessagesObserver(estimatedInputTokens, context) : undefined,
       readResponse: responseReader(route, estimatedInputTokens, context),
     };
+    return stop === undefined || route !== 'messages' ? plan : withStops(plan, new MessagesStops(stop));
   }
 
-  /**
-   * Returns the body without the nested content that this destination would reject, or the same body if it has none.
-   */
-  private repaired({ rules }: Destination, droppedBetas: readonly string[], dropped: Dropped): RequestBody {
-    const { body } = this;
-    const hasScopes = droppedBetas.includes('prompt-caching-scope') && body.mentions('"scope"');
-    if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(body.tree())) throw unsupportedWebMedia();
-    if (this.lastIssuer === undefined && !hasScopes) return body;
-    const tree = body.tree();
-    if (hasScopes) removeCacheScopes(tree);
-    if (this.lastIssuer !== undefined) repairMessages(tree, dropped);
-    return RequestBody.scan(ByteList.of(Buffer.from(writeJson(tree))), SCHEMA, (scanned) => scanned);
+  /** Changes what the destination would refuse. `hasLongOutput` is true if a beta raises the maximum output. */
+  private fit(fitting: Fitting, destination: Destination, droppedBetas: readonly string[], hasLongOutput: boolean): void {
+    const { body, outputCap = 0 } = this;
+    const { rules } = destination;
+    if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(fitting.tree)) throw unsupportedWebMedia();
+    if (droppedBetas.includes('prompt-caching-scope') && body.mentions('"scope"')) {
+      removeCacheScopes(fitting.tree);
+      fitting.changed();
+    }
+    fitDroppedFields(fitting, rules);
+    const lowersCap = !hasLongOutput && outputCap > (rules.maxOutputTokens ?? Infinity);
+    if (lowersCap) fitTokenCap(fitting, rules, 'max_tokens');
+    const wasAdaptive = rules.reasoning === 'budget' && objectOf(fitting.get('thinking')).type === 'adaptive';
+    fitThinking(fitting, rules, lowersCap);
+    fitEffort(fitting, rules, 'output_config', true);
+    fitSampling(fitting, rules);
+    fitCallIds(fitting, rules, 'messages');
+    repairMessages(fitting, destination, wasAdaptive);
   }
 }
 

@@ -1,26 +1,37 @@
-import { itemsIn, memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
-import type { Dropped } from '../neutral/dropped';
+import type { Destination } from '../destination';
+import type { Fitting } from '../fitting/fitting';
+import { itemsIn, stringIn, type Tree, type TreeObject } from '../json/json-tree';
+import { objectOf } from '../json/json-value';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
+import { turnThinkingOff } from './fit-thinking';
 
-/** Removes the thinking that came from a provider of another dialect. */
-export function repairMessages(body: TreeObject, dropped: Dropped): void {
-  const messages = itemsIn(body, 'messages').filter((message) => {
+/** The signatures that other Messages servers write and Claude never does: empty, hexadecimal or a UUID. */
+const NOT_CLAUDES = /^(?:[\da-f-]{8,})?$/i;
+
+/** Removes the earlier thinking that the destination would refuse, because another issuer signed it. */
+export function repairMessages(fitting: Fitting, { rules, dropsReasoning = false }: Destination, wasAdaptive: boolean): void {
+  const { hints, lastIssuer } = fitting.body;
+  const checksForm = rules.family === 'claude' && hints.hasPlainSignature;
+  const gainedBudget = wasAdaptive && objectOf(fitting.get('thinking')).type === 'enabled';
+  if (!dropsReasoning && !checksForm && !gainedBudget && lastIssuer === undefined) return;
+  const isRefused = (block: Tree): boolean => {
+    const [type, signature] = [stringIn(block, 'type'), stringIn(block, 'signature')];
+    if (dropsReasoning && (type === 'thinking' || type === 'redacted_thinking')) return true;
+    return isEncodedReasoning(signature) || (checksForm && type === 'thinking' && NOT_CLAUDES.test(signature ?? ''));
+  };
+  const given = itemsIn(fitting.tree, 'messages');
+  const hasRefused = given.some((message) => itemsIn(message, 'content').some(isRefused));
+  const messages = given.filter((message) => {
     const blocks = itemsIn(message, 'content');
-    const kept = blocks.filter((block) => !isEncodedReasoning(stringIn(block, 'signature')));
+    const kept = blocks.filter((block) => !isRefused(block));
     if (kept.length === blocks.length) return true;
     (message as TreeObject).set('content', kept);
-    dropped.add('earlier_reasoning');
+    fitting.changed('earlier_reasoning');
     return kept.length > 0;
   });
-  body.set('messages', messages);
-  if (stringIn(memberOf(body, 'thinking'), 'type') !== 'enabled' || !lostThinking(messages)) return;
-  body.delete('thinking');
-  dropped.add('thinking');
-  // Anthropic rejects an edit that clears thinking when thinking is off.
-  const management = body.get('context_management');
-  const edits = itemsIn(management, 'edits').filter((edit) => !stringIn(edit, 'type')?.startsWith('clear_thinking'));
-  if (management instanceof Map && edits.length > 0) management.set('edits', edits);
-  else body.delete('context_management');
+  fitting.tree.set('messages', messages);
+  const hasBudget = objectOf(fitting.get('thinking')).type === 'enabled';
+  if ((hasRefused || gainedBudget) && hasBudget && lostThinking(messages)) turnThinkingOff(fitting);
 }
 
 /**

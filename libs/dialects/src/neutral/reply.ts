@@ -1,6 +1,7 @@
 import { formatSize, malformedResponse, type Counts, type Usage } from '@sluice/core';
 import { unusableOutput } from '../errors/response-errors';
 import { RawJson } from '../json/raw-json';
+import { StopMatcher, compileStops } from '../stop/stop-matcher';
 import { PORTABLE_ID } from './call-ids';
 import type { SignedReasoning } from './signed-reasoning';
 
@@ -36,6 +37,8 @@ export interface ReplyOptions {
   readonly usedIds: ReadonlySet<string>;
   /** The tool that replaces an output schema. The tool's arguments become the response's text. */
   readonly outputTool: string | undefined;
+  /** The stop sequences to apply to the text. Output after a match is counted and discarded. */
+  readonly stop?: readonly string[];
   readonly keepsText: boolean;
   readonly maxSize: number;
 }
@@ -64,6 +67,7 @@ export class Reply {
   private keptSize = 0;
   /** Text that is held back because it would corrupt the JSON if the model then calls the output tool. */
   private preamble = '';
+  private readonly stops: StopMatcher | undefined;
   private outputCall: 'awaited' | 'open' | 'done' | undefined;
 
   constructor(
@@ -71,7 +75,12 @@ export class Reply {
     private readonly listener?: BlockListener,
   ) {
     this.outputCall = options.outputTool === undefined ? undefined : 'awaited';
+    this.stops = options.stop?.length ? new StopMatcher(compileStops(options.stop)) : undefined;
   }
+
+  private get isStopped(): boolean {
+ return this.stops?.matched !== undefined;
+ }
 
   /** Marks the start of reasoning. Reasoning may be hidden and take minutes, so it counts as output from its start. */
   beginReasoning(): void {
@@ -80,7 +89,7 @@ export class Reply {
   }
 
   text(text: string): void {
-    if (this.outputCall === undefined) this.append('text', text);
+    if (this.outputCall === undefined) this.appendVisible(text);
     else if (this.outputCall === 'awaited') this.preamble += this.keep(text);
   }
 
@@ -97,6 +106,8 @@ export class Reply {
    * the text.
    */
   addSignature(facts: Pick<SignedReasoning, 'kind' | 'data' | 'id' | 'next'>, coversText = false): void {
+    if (this.isStopped) return;
+    this.releaseHeldText();
     const block = this.open?.type === 'reasoning' ? this.open : this.start('reasoning');
     this.keep(facts.data);
     this.pieces++;
@@ -107,6 +118,9 @@ export class Reply {
   call(id: string | undefined, name: string): void {
     if (name === '') throw unusableOutput('has a tool call with no name');
     this.pieces++;
+    if (name !== this.options.outputTool) this.flushPreamble();
+    if (this.isStopped) return;
+    this.releaseHeldText();
     if (name === this.options.outputTool) {
       this.endBlock();
       this.preamble = '';
@@ -114,7 +128,6 @@ export class Reply {
       if (this.outputCall !== 'done') this.outputCall = 'open';
       return;
     }
-    this.flushPreamble();
     const usable = id !== undefined && PORTABLE_ID.test(id) && !this.callIds.has(id) && !this.options.usedIds.has(id);
     const given = usable ? id : `call_${this.options.requestId.slice(-24)}${this.callIds.size}`;
     this.start('call', given, this.keep(name));
@@ -122,12 +135,13 @@ export class Reply {
   }
 
   arguments(fragment: string): void {
-    if (this.open?.type === 'call') this.append('call', fragment);
+    if (this.isStopped || this.open?.type === 'call') this.append('call', fragment);
     else if (this.outputCall === 'open') this.append('text', fragment);
     else if (this.outputCall !== 'done' && fragment !== '') throw malformedResponse('has arguments for no tool call');
   }
 
   endBlock(): void {
+    this.releaseHeldText();
     if (this.outputCall === 'open') {
       this.outputCall = 'done';
       if (this.open === undefined) this.append('text', '{}');
@@ -151,6 +165,10 @@ export class Reply {
     const reported = this.finish ?? 'stop';
     this.flushPreamble();
     this.endBlock();
+    if (this.isStopped) {
+ this.stopSequence = this.stops?.matched;
+ return this.callIds.size > 0 ? 'tool_calls' : 'stop';
+ }
     if (reported === 'tool_calls' && this.pieces === 0)
       throw unusableOutput('says that it calls a tool, and has no call');
     if (reported === 'length' || reported === 'content_filter') return reported;
@@ -171,9 +189,31 @@ export class Reply {
 
   private append(type: Block['type'], text: string): void {
     if (text === '') return;
-    const block = this.open?.type === type ? this.open : this.start(type);
     this.pieces++;
     this.length += text.length;
+    if (this.isStopped) return;
+    this.releaseHeldText();
+    this.write(type, text);
+  }
+
+  /** Appends text that a stop sequence can end. */
+  private appendVisible(text: string): void {
+    if (this.stops === undefined || text === '') return this.append('text', text);
+    this.pieces++;
+    this.length += text.length;
+    if (this.isStopped) return;
+    // The block opens first, because closing the previous block would release the text that is about to be held back.
+    if (this.open?.type !== 'text') this.start('text');
+    this.write('text', this.stops.push(text));
+  }
+
+  private releaseHeldText(): void {
+    if (this.stops !== undefined) this.write('text', this.stops.flush());
+  }
+
+  private write(type: Block['type'], text: string): void {
+    if (text === '') return;
+    const block = this.open?.type === type ? this.open : this.start(type);
     if (type === 'text') this.chars += text.length;
     if (type !== 'text' || this.options.keepsText) block.text += this.keep(text);
     this.listener?.appended(block, text);
@@ -189,7 +229,7 @@ export class Reply {
   }
 
   private flushPreamble(): void {
-    this.append('text', this.preamble);
+    this.appendVisible(this.preamble);
     this.preamble = '';
   }
 

@@ -1,6 +1,12 @@
 import { invalidRequest } from '@sluice/core';
 import type { TenantMemory } from '../client-request';
-import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
+import type { Destination } from '../destination';
+import { fitCallIds } from '../fitting/fit-call-ids';
+import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap } from '../fitting/fit-settings';
+import { fitToolSchemas } from '../fitting/fit-tools';
+import type { Fitting } from '../fitting/fitting';
+import { itemsIn, memberOf, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
+import { writeJson } from '../json/raw-json';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
 import { GATEWAY_ID_MARKER } from './references';
 
@@ -28,10 +34,55 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
   body.set('input', expanded);
 }
 
-/** Removes the reasoning that came from a provider of another dialect, and the item ids that the gateway created. */
-export function repairResponses(body: TreeObject): TreeObject {
-  if (!Array.isArray(body.get('input'))) return body;
-  const kept = itemsIn(body, 'input').filter((item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')));
-  for (const item of kept) if (stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER)) (item as TreeObject).delete('id');
-  return body.set('input', kept);
+/** Changes what the destination would refuse. `hasOwnIds` is true if the gateway created the id of an item. */
+export function repairResponses(fitting: Fitting, { rules, dropsReasoning = false }: Destination, hasOwnIds: boolean): void {
+  const { lastIssuer, hints, fields } = fitting.body;
+  if (fields.find('input')?.type === 'array') {
+    if (dropsReasoning || hasOwnIds || lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
+    if (hints.hasCodexItem && !rules.openaiFields)
+      fitting.tree.set('input', itemsIn(fitting.tree, 'input').map((item) => asStandardItem(fitting, item)));
+  }
+  fitDroppedFields(fitting, rules);
+  fitTokenCap(fitting, rules, 'max_output_tokens');
+  fitSampling(fitting, rules, fitEffort(fitting, rules, 'reasoning', true));
+  fitCallIds(fitting, rules, 'responses');
+  fitToolSchemas(fitting, rules);
+}
+
+/** Removes another dialect's reasoning, or all reasoning, and the item ids that the provider would then refuse. */
+function removeReasoning(fitting: Fitting, removesAll: boolean): void {
+  const items = itemsIn(fitting.tree, 'input');
+  const isReasoning = (item: Tree): boolean =>
+    stringIn(item, 'type') === 'reasoning' || (stringIn(item, 'id')?.startsWith('rs_') ?? false);
+  const kept = items.filter((item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')) && !(removesAll && isReasoning(item)));
+  for (const item of kept) {
+    // OpenAI refuses a message or a call that has its id and lacks the reasoning item that preceded it.
+    const isOrphaned = removesAll && /^(?:message|function_call|custom_tool_call)$/.test(stringIn(item, 'type') ?? 'message');
+    if (item instanceof Map && (isOrphaned || stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER))) item.delete('id');
+  }
+  fitting.tree.set('input', kept);
+  fitting.changed(kept.length < items.length ? 'earlier_reasoning' : undefined);
+}
+
+/** Turns a Codex subagent's message, or a tool result that has no call, into a user message. */
+function asStandardItem(fitting: Fitting, item: Tree): Tree {
+  const type = stringIn(item, 'type') ?? '';
+  const isResult = /^(?:function|custom_tool)_call_output$/.test(type) && stringIn(item, 'call_id') === undefined;
+  if (!isResult && type !== 'agent_message') return item;
+  fitting.changed(isResult ? 'call_id' : type);
+  const field = isResult ? 'output' : 'content';
+  const textPart = (text: string): object => ({ type: 'input_text', text });
+  const parts = itemsIn(item, field).flatMap((part): object[] => {
+    if (memberOf(part, 'encrypted_content') === undefined) return [part];
+    // Codex puts plain text in this field unless OpenAI encrypted it, and no other provider can read the ciphertext.
+    const text = stringIn(part, 'encrypted_content') ?? '';
+    if (!text.startsWith('gAAAA')) return [textPart(text)];
+    fitting.changed('encrypted_content');
+    return [];
+  });
+  const source = stringIn(item, isResult ? 'name' : 'author');
+  const heading = `${isResult ? 'Output of' : 'Message from'} ${source ?? (isResult ? 'a tool' : 'another agent')}:`;
+  const text = stringIn(item, field);
+  const content = [textPart(heading), ...(text ? [textPart(text)] : parts)];
+  return parseTree(writeJson({ type: 'message', role: 'user', content }));
 }

@@ -1,6 +1,7 @@
 import { ByteList, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
+import { Fitting } from '../fitting/fitting';
 import { wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
@@ -118,8 +119,10 @@ class ResponsesRequest implements ClientRequest {
       const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
       return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
     }
-    const hasEncodedReasoning = given.lastIssuer !== undefined;
-    const body = hasEncodedReasoning || this.references.hasOwnIds ? rescan(repairResponses(given.tree())) : given;
+    const fitting = new Fitting(given);
+    repairResponses(fitting, destination, this.references.hasOwnIds);
+    const fitted = fitting.finish();
+    const body = fitted === undefined ? given : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
     const headers = new Map<string, string>();
     for (const name in context.clientHeaders)
       if (FORWARDED.test(name)) headers.set(name, String(context.clientHeaders[name]));
@@ -129,7 +132,7 @@ class ResponsesRequest implements ClientRequest {
       rewritten: body !== this.body,
       headers,
       relayedHeaders: RELAYED,
-      dropped: hasEncodedReasoning ? 'earlier_reasoning' : undefined,
+      dropped: fitting.dropped.header,
       codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
       readResponse: (response) =>
         this.isJob

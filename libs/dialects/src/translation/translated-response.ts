@@ -1,5 +1,6 @@
 import { ByteList, GatewayError, malformedResponse, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
+import { ChatDecoder } from '../chat/chat-decoder';
 import type { AttemptContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readStrayError, readStreamError } from '../errors/error-report';
@@ -36,7 +37,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
     private readonly encoder: Encoder,
     private readonly context: AttemptContext,
   ) {
-    const { issuer, outputTool, stream, history } = facts;
+    const { issuer, outputTool, stop, stream, history } = facts;
     const requestId = context.request.id.replaceAll('-', '');
     const keepsText = !stream || encoder.keepsText;
     const options = {
@@ -44,6 +45,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
       requestId,
       usedIds: history.usedIds,
       outputTool,
+      stop,
       keepsText,
       maxSize: context.maxResponseSize,
     };
@@ -102,6 +104,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   }
 
   close(): string {
+    if (!this.finished) this.inferFinish();
     if (!this.finished && this.sawStrayText && this.contentEvents === 0)
       throw malformedResponse('is not an event stream');
     if (!this.finished) throw malformedResponse('ended before it was complete', 'stream_incomplete');
@@ -131,6 +134,15 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
 
   closed(block: Block): void {
     this.unsent += this.encoder.close(block);
+  }
+
+  /** Some servers send no finish reason. Their stream is complete if it has output, usage, `[DONE]` and whole calls. */
+  private inferFinish(): void {
+    const { reply } = this;
+    if (!this.sawDone || reply.usage === undefined || !(this.decoder instanceof ChatDecoder)) return;
+    this.decoder.flush();
+    const isWhole = reply.blocks.every(({ type, text }) => type !== 'call' || parseObject(text) !== undefined);
+    if (isWhole && reply.blocks.some(({ type }) => type !== 'reasoning')) reply.finish = 'stop';
   }
 
   private conclude(): Outcome {

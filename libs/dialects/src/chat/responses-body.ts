@@ -1,0 +1,14 @@
+import { objectsOf, type JsonObject } from '../json/json-value';
+
+/**
+ * Returns a Responses body that was sent on the Chat route, or `undefined` if the body is a Chat conversation. The
+ * gateway adds system prompts and token caps under Chat's names, so those are moved to the fields that Responses has.
+ */
+export function asResponsesBody(body: JsonObject): JsonObject | undefined {
+  const { messages, max_tokens, max_completion_tokens, ...rest } = body;
+  const added = objectsOf(messages);
+  if (added.some(({ role }) => role !== 'system' && role !== 'developer')) return undefined;
+  const items: unknown[] = Array.isArray(rest.input) ? rest.input : [{ role: 'user', content: rest.input }];
+  const caps = [max_tokens, max_completion_tokens, rest.max_output_tokens].map(Number).filter((cap) => cap > 0);
+  return { ...rest, input: [...added, ...items], ...(caps.length > 0 && { max_output_tokens: Math.min(...caps) }) };
+}

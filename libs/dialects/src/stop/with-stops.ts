@@ -1,0 +1,69 @@
+import { ByteList, type Usage } from '@sluice/core';
+import type { SseEvent, StreamCodec } from '@sluice/streaming';
+import type { CallPlan } from '../client-request';
+import { parseObject, type JsonObject } from '../json/json-value';
+import { parseKeepingRaw, writeJson } from '../json/raw-json';
+import { fromLatin1, toLatin1 } from '../latin1';
+
+/** Applies stop sequences to one response in a client's dialect. */
+export interface StopEditor {
+  /** Returns the text of the events to send in place of a provider's event. */
+  event(event: JsonObject): string;
+  body(response: JsonObject): JsonObject;
+}
+
+/** Makes a pass-through plan apply stop sequences. The plan's own codec still reads the whole response for its usage. */
+export function withStops(plan: CallPlan, editor: StopEditor): CallPlan {
+  return {
+    ...plan,
+    codec: plan.codec && new StoppingCodec(plan.codec, editor),
+    readResponse(bytes) {
+      const read = plan.readResponse(bytes);
+      if (read.failure !== undefined) return read;
+      const response = editor.body(parseKeepingRaw(read.body.join().toString()) ?? {});
+      return { body: ByteList.of(Buffer.from(writeJson(response))), usage: read.usage };
+    },
+  };
+}
+
+class StoppingCodec implements StreamCodec {
+  constructor(
+    private readonly inner: StreamCodec,
+    private readonly editor: StopEditor,
+  ) {}
+
+  get contentEvents(): number {
+    return this.inner.contentEvents;
+  }
+
+  get finished(): boolean {
+    return this.inner.finished;
+  }
+
+  get ended(): boolean {
+    return this.inner.ended;
+  }
+
+  get usage(): Usage | undefined {
+    return this.inner.usage;
+  }
+
+  event(event: SseEvent): string {
+    const text = this.inner.event(event);
+    return text === '' ? '' : (this.edit(event.data) ?? text);
+  }
+
+  stray(text: string): void {
+    this.inner.stray(text);
+  }
+
+  /** The closing text can begin with a finish chunk that the inner codec wrote, which releases held-back text. */
+  close(): string {
+    return this.inner.close().replace(/^data: (\{[^\n]*)\n\n/, (text, data: string) => this.edit(data) ?? text);
+  }
+
+  private edit(data: string): string | undefined {
+    const event = parseObject(fromLatin1(data));
+    return event && toLatin1(this.editor.event(event));
+  }
+}
