@@ -65,3 +65,5 @@ export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
+export { REPAIR_HISTORY_HEADER } from './chat/repair-history';
+export { ALLOW_FIELDS_HEADER } from './fitting/allowed-fields';

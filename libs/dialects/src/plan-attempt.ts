@@ -1,6 +1,7 @@
 import type { AttemptContext, ClientRequest, Plan } from './client-request';
 import { readClientSafety } from './client-safety';
 import type { Destination } from './destination';
+import { ALLOW_FIELDS_HEADER, allowingFields } from './fitting/allowed-fields';
 import { withProviderFields } from './provider-fields';
 
 /**
@@ -13,7 +14,8 @@ export function planAttempt(
   context: AttemptContext,
 ): Plan | Promise<Plan> {
   const client = request.body && readClientSafety(request.body);
-  const plan = request.plan(destination, context);
+  const allowed = context.clientHeaders[ALLOW_FIELDS_HEADER];
+  const plan = request.plan(typeof allowed === 'string' ? { ...destination, rules: allowingFields(destination.rules, allowed) } : destination, context);
   if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
   const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
   return plan instanceof Promise ? plan.then(complete) : complete(plan);

@@ -5,7 +5,8 @@ import { Fitting } from '../fitting/fitting';
 import { JsonFields, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
-import { isCount } from '../json/json-value';
+import { isCount, type JsonObject } from '../json/json-value';
+import { Dropped } from '../neutral/dropped';
 import {
   RequestBody,
   isTrue,
@@ -24,6 +25,7 @@ import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
+import { REPAIR_HISTORY_HEADER, repairHistory } from './repair-history';
 import { asResponsesBody } from './responses-body';
 
 const SCHEMA: RequestSchema = {
@@ -85,12 +87,10 @@ class ChatRequest implements ClientRequest {
   }
 
   plan(destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
-    const { body, stream, estimatedInputTokens } = this;
+    const { body } = this;
     const responsesBody = this.hasInput ? asResponsesBody(body.parse()) : undefined;
-    if (responsesBody !== undefined || !destination.dialects.includes('chat')) {
-      const request = { codec: chatClient, body: responsesBody ?? body.parse(), stream, estimatedInputTokens };
-      return translate(request, destination, context);
-    }
+    if (responsesBody !== undefined || !destination.dialects.includes('chat'))
+      return this.translate(responsesBody ?? body.parse(), destination, context);
     const fitting = new Fitting(body);
     const stop = repairChat(fitting, destination);
     const fitted = fitting.finish();
@@ -99,6 +99,21 @@ class ChatRequest implements ClientRequest {
     if (plan.dropped !== undefined) fitting.dropped.add(plan.dropped);
     const named = { ...plan, rewritten: true, dropped: fitting.dropped.header };
     return stop === undefined ? named : withStops(named, new ChatStops(stop, this.choices));
+  }
+
+  private translate(given: JsonObject, destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
+    const { stream, estimatedInputTokens } = this;
+    const [dialect] = destination.dialects;
+    const repairs = context.clientHeaders[REPAIR_HISTORY_HEADER] === 'true' && (dialect === 'messages' || dialect === 'converse');
+    const dropped = new Dropped();
+    const body = repairs ? repairHistory(given, dropped) : given;
+    const planned = translate({ codec: chatClient, body, stream, estimatedInputTokens }, destination, context);
+    if (dropped.header === undefined) return planned;
+    const named = (plan: CallPlan): CallPlan => {
+      dropped.addAll(plan.dropped?.split(', ') ?? []);
+      return { ...plan, dropped: dropped.header };
+    };
+    return planned instanceof Promise ? planned.then(named) : named(planned);
   }
 
   private passThrough({ model, quirks }: Destination, context: AttemptContext): CallPlan {

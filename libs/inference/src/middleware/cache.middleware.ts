@@ -21,7 +21,7 @@ const ENTRY_FORMAT = 2;
 const MAX_SEMANTIC_VALUES = 20_000;
 
 /** Headers that may reach a provider and change its response, and so are part of the cache key. */
-const KEYED_HEADERS = /^(?:anthropic-|openai-beta|x-codex-|x-openai-)/;
+const KEYED_HEADERS = /^(?:anthropic-|openai-beta|x-codex-|x-openai-|x-sluice-(?:allow-fields|repair-history))/;
 
 /** Responds from the cache if it can, and otherwise stores the provider's response. */
 @Injectable()

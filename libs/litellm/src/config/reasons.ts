@@ -4,7 +4,6 @@
  */
 export type Reasons = readonly (readonly [names: RegExp, reason: string])[];
 
-const DROPS = 'what a provider is known to refuse is always left out, and named in x-sluice-dropped';
 const ADAPTS = 'a request is always adapted to its provider when it is translated';
 const BUDGETS = 'only keys and teams have budgets. Nothing enforces this one';
 const RETRIES = 'the kind of failure decides what is retried and what starts a cooldown. See docs/routing.md';
@@ -15,13 +14,13 @@ const OWN_TABLES = 'Sluice keeps its own tables, in the schema sluice, and manag
 const MISSING = 'Sluice has nothing like it';
 
 export const DEPLOYMENT_REASONS: Reasons = [
-  [/^(?:drop_params|allowed_openai_params)$/, DROPS],
+  [/^modify_params$/, 'only the setting in litellm_settings is read, as in LiteLLM'],
   [/^budget_duration$/, BUDGETS],
   [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the setting in router_settings is read'],
   [/^(?:tags|tag_regex)$/, 'Sluice does not route by tag'],
   [/^guardrails$/, "Sluice has guardrails of its own, and LiteLLM's do not run"],
   [/^merge_reasoning_content_in_choices$/, 'reasoning always stays apart from the content'],
-  [/^(?:supports_system_message|ensure_alternating_roles|\w+_continue_message|modify_params)$/, ADAPTS],
+  [/^(?:supports_system_message|ensure_alternating_roles|\w+_continue_message)$/, ADAPTS],
   [/^configurable_clientside_auth_params$/, "no request can change a provider's URL or credentials"],
   [/^aws_session_name$/, 'Sluice names its own sessions'],
   [/^ssl_verify$/, 'certificates are always checked. Trust one with SSL_CERT_FILE'],
@@ -34,8 +33,6 @@ export const DEPLOYMENT_REASONS: Reasons = [
 ];
 
 export const SETTING_REASONS: Reasons = [
-  [/^drop_params$/, DROPS],
-  [/^modify_params$/, ADAPTS],
   [/budget|^default_(?:end_user|internal_user|team)_(?:params|settings)$/, BUDGETS],
   [/^timezone$/, 'budget periods follow UTC'],
   [/^(?:retry_after|retry_policy|model_group_retry_policy|allowed_fails_policy)$/, RETRIES],

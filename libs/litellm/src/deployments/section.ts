@@ -10,6 +10,8 @@ export interface LitellmSection {
   /** The prefix of all routes, with a leading slash, or else empty. */
   readonly rootPath: string;
   readonly ignoredGuardrails: readonly string[];
+  /** True if LiteLLM's `modify_params` is on. */
+  readonly modifiesParams: boolean;
   readonly deployments: readonly JsonObject[];
 }
 
@@ -24,6 +26,7 @@ export function readLitellmSection({ extensions }: Snapshot): LitellmSection {
     tagHeaders: headers(given.tag_headers),
     rootPath: root ? `/${root}` : '',
     ignoredGuardrails: names(given.ignored_guardrails),
+    modifiesParams: objectOf(given).modify_params === true,
     deployments: objectsOf(objectOf(given).deployments),
   };
 }

@@ -6,10 +6,10 @@ const MAX_FIELD_SIZE = 64 * 1024;
 const CONSUMED = new Set([
   ...['fallbacks', 'context_window_fallbacks', 'content_policy_fallbacks', 'disable_fallbacks', 'max_fallbacks'],
   ...['mock_testing_fallbacks', 'num_retries', 'max_retries', 'timeout', 'request_timeout', 'stream_timeout'],
-  ...['metadata', 'litellm_metadata', 'tags', 'cache', 'caching', 'ttl', 'guardrails'],
+  ...['metadata', 'litellm_metadata', 'tags', 'cache', 'caching', 'ttl', 'guardrails', 'allowed_openai_params'],
   // The remaining fields are ignored, because they ask only for what Sluice does anyway.
   ...['litellm_call_id', 'litellm_trace_id', 'litellm_session_id', 'litellm_request_debug', 'no-log'],
-  ...['drop_params', 'allowed_openai_params', 'turn_off_message_logging'],
+  ...['drop_params', 'turn_off_message_logging'],
 ]);
 
 /**

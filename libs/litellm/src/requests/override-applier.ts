@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, type ModelConfig } from '@sluice/catalog';
 import { header, invalidRequest } from '@sluice/core';
-import type { JsonObject } from '@sluice/dialects';
+import { ALLOW_FIELDS_HEADER, REPAIR_HISTORY_HEADER, type JsonObject } from '@sluice/dialects';
 import type { Call } from '@sluice/inference';
 import type { Route } from '@sluice/routing';
 import { DeploymentIndex } from '../deployments/deployment-index';
@@ -25,6 +25,9 @@ export class OverrideApplier {
     record.tags = overrides.tags(record.tags);
     record.endUser = overrides.endUser ?? record.endUser;
     call.deadlines.attemptTimeoutMs = overrides.attemptTimeoutMs(record.stream);
+    if (this.deployments.section.modifiesParams) incoming.headers[REPAIR_HISTORY_HEADER] = 'true';
+    const allowed = fields?.allowed_openai_params;
+    if (Array.isArray(allowed)) incoming.headers[ALLOW_FIELDS_HEADER] = allowed.filter((name) => typeof name === 'string').join();
     const { retries } = overrides;
     if (fields === undefined && retries === undefined) return given;
 

@@ -49,6 +49,16 @@ const CLIENT_ONLY_FIELD = /^(?:n|stream|best_of|messages|prompt|input|models|bac
 const OPENAI_ONLY_MODES = /^(?:image_|audio_|moderation|rerank|completion$)/;
 const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/;
 
+/** Returns the rules under which the fields in `allowed_openai_params` reach the provider. */
+function rulesAllowing(names: readonly string[], isClaude: boolean): Mapping | undefined {
+  const rules = {
+    ...(names.some((name) => /^(?:temperature|top_[pk]|\w+_penalty|logit_bias|(?:top_)?logprobs)$/.test(name)) && { sampling: 'all' }),
+    ...(names.includes('stop') && { stop_sequences: true }),
+    ...(names.includes('reasoning_effort') && !isClaude && { reasoning: 'effort' }),
+  };
+  return Object.keys(rules).length === 0 ? undefined : rules;
+}
+
 export function readDeployment(name: string, spelling: string, entry: Entry, file: LitellmFile): Deployment {
   const { params, info, where } = entry;
   if (info.flag('blocked')) throw new Disabled('its model_info says that it is blocked');
@@ -60,6 +70,9 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
   const price = readPrice(params, info);
   const base = withoutPrefix(params.string('base_model') ?? info.string('base_model'));
   const dropped = [params, file.litellm].flatMap((section) => namesOf(section.take('additional_drop_params')));
+  // What a model is known to refuse is always left out, which is all that `drop_params` asks for.
+  params.take('drop_params');
+  const allowed = namesOf(params.take('allowed_openai_params'));
   const ownId = info.string('id');
   const routing = {
     shares: { weight: params.number('weight'), rpm: share('rpm', entry), tpm: share('tpm', entry) },
@@ -103,6 +116,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
       price,
       priced_as: !replacesList(price) ? (base ?? undefined) : undefined,
       defaults,
+      rules: rulesAllowing(allowed, isClaude),
       extra_body: extraBody(forProvider(given), forProvider(extra), upstream),
       ...safety?.fields,
       drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),

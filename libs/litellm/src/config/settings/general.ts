@@ -61,7 +61,11 @@ export function requestSettings({ general, litellm, variables, notices }: Litell
     notices.notApplied(`${general.at('user_header_mappings')}: ${textOf(name)}`, 'a header can name only an end user');
   const lower = (names: readonly (string | undefined)[]): readonly string[] | undefined =>
     unlessEmpty(names.flatMap((name) => name?.toLowerCase() ?? []));
+  // What a model is known to refuse is always left out, which is all that `drop_params` asks for.
+  litellm.take('drop_params');
+  const modifies = litellm.flag('modify_params') ?? variables.first('LITELLM_MODIFY_PARAMS') !== undefined;
   return {
+    modify_params: modifies || undefined,
     key_header: general.string('litellm_key_header_name')?.toLowerCase(),
     user_headers: lower([
       general.string('user_header_name'),
