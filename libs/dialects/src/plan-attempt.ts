@@ -15,7 +15,10 @@ export function planAttempt(
 ): Plan | Promise<Plan> {
   const client = request.body && readClientSafety(request.body);
   const allowed = context.clientHeaders[ALLOW_FIELDS_HEADER];
-  const plan = request.plan(typeof allowed === 'string' ? { ...destination, rules: allowingFields(destination.rules, allowed) } : destination, context);
+  const plan = request.plan(
+    typeof allowed === 'string' ? { ...destination, rules: allowingFields(destination.rules, allowed) } : destination,
+    context,
+  );
   if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
   const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
   return plan instanceof Promise ? plan.then(complete) : complete(plan);

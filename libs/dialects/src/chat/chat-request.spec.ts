@@ -1,5 +1,6 @@
 import { ByteList } from '@sluice/core';
 import fc from 'fast-check';
+import { rulesFor } from '../model-rules';
 import { scanChatRequest } from './chat-request';
 
 const options = fc.option(fc.record({ include_usage: fc.option(fc.boolean()), other: fc.nat() }, { requiredKeys: [] }));
@@ -49,7 +50,10 @@ test('splicing gives what editing the parsed request would, in any field order a
         else if (expected.stream) expected.stream_options = { ...expected.stream_options, include_usage: true };
 
         const plan = (destination: object) =>
-          scanned.plan({ dialects: ['chat'], ...destination } as any, {} as any) as any;
+          scanned.plan(
+            { dialects: ['chat'], rules: rulesFor('other', 'unknown'), ...destination } as any,
+            {} as any,
+          ) as any;
         plan({ model: 'an earlier attempt', quirks: { ...quirks, streamOptions: !streamOptions } });
         expect(JSON.parse(plan({ model, quirks }).body.join().toString())).toEqual(expected);
         expect(bytes.toString()).toBe(text);

@@ -30,7 +30,12 @@ import { asResponsesBody } from './responses-body';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'messages', 'stream', 'stream_options', 'n', 'max_tokens', 'max_completion_tokens']),
-  media: mediaPositions(['messages.*.content.*', 'messages.*.content.*.content.*', 'input.*.content.*', 'input.*.output.*']),
+  media: mediaPositions([
+    'messages.*.content.*',
+    'messages.*.content.*.content.*',
+    'input.*.content.*',
+    'input.*.output.*',
+  ]),
 };
 const GUARDED_STREAM_OPTIONS = new Set(['include_usage']);
 
@@ -74,7 +79,8 @@ class ChatRequest implements ClientRequest {
     this.choices = readChoices(reader, fields.optional('n', 'number'));
     this.stream = isTrue(reader, fields.optional('stream', 'boolean'));
     const cap =
- tokenCap(body, reader, 'max_tokens', 'max_completion_tokens') ?? (messages ? undefined : tokenCap(body, reader, 'max_output_tokens'));
+      tokenCap(body, reader, 'max_tokens', 'max_completion_tokens') ??
+      (messages ? undefined : tokenCap(body, reader, 'max_output_tokens'));
     this.outputCap = cap && cap * this.choices;
   }
 
@@ -101,10 +107,15 @@ class ChatRequest implements ClientRequest {
     return stop === undefined ? named : withStops(named, new ChatStops(stop, this.choices));
   }
 
-  private translate(given: JsonObject, destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
+  private translate(
+    given: JsonObject,
+    destination: Destination,
+    context: AttemptContext,
+  ): CallPlan | Promise<CallPlan> {
     const { stream, estimatedInputTokens } = this;
     const [dialect] = destination.dialects;
-    const repairs = context.clientHeaders[REPAIR_HISTORY_HEADER] === 'true' && (dialect === 'messages' || dialect === 'converse');
+    const repairs =
+      context.clientHeaders[REPAIR_HISTORY_HEADER] === 'true' && (dialect === 'messages' || dialect === 'converse');
     const dropped = new Dropped();
     const body = repairs ? repairHistory(given, dropped) : given;
     const planned = translate({ codec: chatClient, body, stream, estimatedInputTokens }, destination, context);

@@ -31,7 +31,10 @@ export function fitCallIds(fitting: Fitting, { callIds }: ModelRules, dialect: C
     const id = stringIn(holder, name);
     if (id === undefined || format.valid.test(id)) return;
     const digest = hash('sha256', id, 'base64url').replace(/[-_]/g, '0');
-    (holder as TreeObject).set(name, RawJson.of(callIds === 'portable' ? `call_${digest.slice(0, 24)}` : digest.slice(0, 9)));
+    (holder as TreeObject).set(
+      name,
+      RawJson.of(callIds === 'portable' ? `call_${digest.slice(0, 24)}` : digest.slice(0, 9)),
+    );
     fitting.changed('tool_call_id');
   };
   if (dialect === 'responses') {

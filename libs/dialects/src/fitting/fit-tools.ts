@@ -41,7 +41,8 @@ export function nestFlatTools(fitting: Fitting): void {
   if (!fitting.body.hints.hasFlatTool) return;
   const nestTool = (tool: Tree | undefined, reported: string): void => {
     const type = stringIn(tool, 'type');
-    if (!(tool instanceof Map) || (type !== 'function' && type !== 'custom') || !tool.has('name') || tool.has(type)) return;
+    if (!(tool instanceof Map) || (type !== 'function' && type !== 'custom') || !tool.has('name') || tool.has(type))
+      return;
     const format = tool.get('format');
     if (stringIn(format, 'type') === 'grammar' && !memberOf(format, 'grammar')) nest(format as TreeObject, 'grammar');
     nest(tool, type);

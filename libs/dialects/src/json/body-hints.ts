@@ -84,7 +84,8 @@ export class BodyHints {
     if (bytes[value] !== QUOTE) return;
     for (let at = value + 1; at < end - 1; at++) {
       const byte = bytes[at] as number;
-      if (!(((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x66) || (byte >= 0x30 && byte <= 0x39) || byte === 0x2d)) return;
+      if (!(((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x66) || (byte >= 0x30 && byte <= 0x39) || byte === 0x2d))
+        return;
     }
     this.hasPlainSignature = true;
   }

@@ -26,7 +26,14 @@ import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
 import { MessagesObserver, readMessagesResponse } from './messages-observer';
 import { repairMessages } from './repair-messages';
-import { BETA_FIELDS, COUNT_REFUSED_BETAS, VERTEX_VERSION, filterBetas, hasWebMedia, removeCacheScopes } from './vertex-claude';
+import {
+  BETA_FIELDS,
+  COUNT_REFUSED_BETAS,
+  VERTEX_VERSION,
+  filterBetas,
+  hasWebMedia,
+  removeCacheScopes,
+} from './vertex-claude';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'messages', 'stream', 'max_tokens']),
@@ -137,7 +144,12 @@ class MessagesRequest implements ClientRequest {
   }
 
   /** Changes what the destination would refuse. `hasLongOutput` is true if a beta raises the maximum output. */
-  private fit(fitting: Fitting, destination: Destination, droppedBetas: readonly string[], hasLongOutput: boolean): void {
+  private fit(
+    fitting: Fitting,
+    destination: Destination,
+    droppedBetas: readonly string[],
+    hasLongOutput: boolean,
+  ): void {
     const { body, outputCap = 0 } = this;
     const { rules } = destination;
     if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(fitting.tree)) throw unsupportedWebMedia();

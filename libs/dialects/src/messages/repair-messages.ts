@@ -9,7 +9,11 @@ import { turnThinkingOff } from './fit-thinking';
 const NOT_CLAUDES = /^(?:[\da-f-]{8,})?$/i;
 
 /** Removes the earlier thinking that the destination would refuse, because another issuer signed it. */
-export function repairMessages(fitting: Fitting, { rules, dropsReasoning = false }: Destination, wasAdaptive: boolean): void {
+export function repairMessages(
+  fitting: Fitting,
+  { rules, dropsReasoning = false }: Destination,
+  wasAdaptive: boolean,
+): void {
   const { hints, lastIssuer } = fitting.body;
   const checksForm = rules.family === 'claude' && hints.hasPlainSignature;
   const gainedBudget = wasAdaptive && objectOf(fitting.get('thinking')).type === 'enabled';

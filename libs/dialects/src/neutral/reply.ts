@@ -79,8 +79,8 @@ export class Reply {
   }
 
   private get isStopped(): boolean {
- return this.stops?.matched !== undefined;
- }
+    return this.stops?.matched !== undefined;
+  }
 
   /** Marks the start of reasoning. Reasoning may be hidden and take minutes, so it counts as output from its start. */
   beginReasoning(): void {
@@ -166,9 +166,9 @@ export class Reply {
     this.flushPreamble();
     this.endBlock();
     if (this.isStopped) {
- this.stopSequence = this.stops?.matched;
- return this.callIds.size > 0 ? 'tool_calls' : 'stop';
- }
+      this.stopSequence = this.stops?.matched;
+      return this.callIds.size > 0 ? 'tool_calls' : 'stop';
+    }
     if (reported === 'tool_calls' && this.pieces === 0)
       throw unusableOutput('says that it calls a tool, and has no call');
     if (reported === 'length' || reported === 'content_filter') return reported;

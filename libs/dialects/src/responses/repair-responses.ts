@@ -35,12 +35,19 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
 }
 
 /** Changes what the destination would refuse. `hasOwnIds` is true if the gateway created the id of an item. */
-export function repairResponses(fitting: Fitting, { rules, dropsReasoning = false }: Destination, hasOwnIds: boolean): void {
+export function repairResponses(
+  fitting: Fitting,
+  { rules, dropsReasoning = false }: Destination,
+  hasOwnIds: boolean,
+): void {
   const { lastIssuer, hints, fields } = fitting.body;
   if (fields.find('input')?.type === 'array') {
     if (dropsReasoning || hasOwnIds || lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
     if (hints.hasCodexItem && !rules.openaiFields)
-      fitting.tree.set('input', itemsIn(fitting.tree, 'input').map((item) => asStandardItem(fitting, item)));
+      fitting.tree.set(
+        'input',
+        itemsIn(fitting.tree, 'input').map((item) => asStandardItem(fitting, item)),
+      );
   }
   fitDroppedFields(fitting, rules);
   fitTokenCap(fitting, rules, 'max_output_tokens');
@@ -54,10 +61,13 @@ function removeReasoning(fitting: Fitting, removesAll: boolean): void {
   const items = itemsIn(fitting.tree, 'input');
   const isReasoning = (item: Tree): boolean =>
     stringIn(item, 'type') === 'reasoning' || (stringIn(item, 'id')?.startsWith('rs_') ?? false);
-  const kept = items.filter((item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')) && !(removesAll && isReasoning(item)));
+  const kept = items.filter(
+    (item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')) && !(removesAll && isReasoning(item)),
+  );
   for (const item of kept) {
     // OpenAI refuses a message or a call that has its id and lacks the reasoning item that preceded it.
-    const isOrphaned = removesAll && /^(?:message|function_call|custom_tool_call)$/.test(stringIn(item, 'type') ?? 'message');
+    const isOrphaned =
+      removesAll && /^(?:message|function_call|custom_tool_call)$/.test(stringIn(item, 'type') ?? 'message');
     if (item instanceof Map && (isOrphaned || stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER))) item.delete('id');
   }
   fitting.tree.set('input', kept);

@@ -45,7 +45,12 @@ export class ChatStops implements StopEditor {
     const delta = objectOf(choice.delta);
     let content = matcher.push(textOf(delta.content));
     if ((matcher.matched as string | undefined) !== undefined) {
-      return { ...choice, delta: { ...delta, ...AFTER_TEXT, content }, logprobs: null, finish_reason: isLast ? 'stop' : null };
+      return {
+        ...choice,
+        delta: { ...delta, ...AFTER_TEXT, content },
+        logprobs: null,
+        finish_reason: isLast ? 'stop' : null,
+      };
     }
     if (isLast || objectsOf(delta.tool_calls).length > 0) content += matcher.flush();
     return content === textOf(delta.content) ? choice : { ...choice, delta: { ...delta, content } };

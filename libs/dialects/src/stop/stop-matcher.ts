@@ -6,7 +6,9 @@ const MAX_SEQUENCE_LENGTH = 1024;
 /** Throws if the sequences exceed the limits of what the gateway applies. */
 export function checkStopSequences(sequences: readonly string[]): void {
   if (sequences.length > MAX_SEQUENCES || sequences.some(({ length }) => length > MAX_SEQUENCE_LENGTH))
-    throw unsupportedByTarget(`more than ${MAX_SEQUENCES} stop sequences, or one of over ${MAX_SEQUENCE_LENGTH} characters`);
+    throw unsupportedByTarget(
+      `more than ${MAX_SEQUENCES} stop sequences, or one of over ${MAX_SEQUENCE_LENGTH} characters`,
+    );
 }
 
 /** A stop sequence, with its Knuth-Morris-Pratt table. */
@@ -21,7 +23,8 @@ export function compileStops(sequences: readonly string[]): StopPattern[] {
   const sorted = sequences.filter((text) => text !== '').sort((a, b) => b.length - a.length);
   return sorted.map((text) => {
     const pattern = { text, table: new Uint16Array(text.length) };
-    for (let i = 1; i < text.length; i++) pattern.table[i] = advance(pattern, pattern.table[i - 1] as number, text.charCodeAt(i));
+    for (let i = 1; i < text.length; i++)
+      pattern.table[i] = advance(pattern, pattern.table[i - 1] as number, text.charCodeAt(i));
     return pattern;
   });
 }

@@ -13,14 +13,17 @@ export function hasOutput(response: string, isStream: boolean): boolean {
     const body = parseObject(response) ?? {};
     return ![body.choices, body.content, body.output].some(Array.isArray) || holdsOutput(body);
   }
-  for (const [, data = ''] of response.matchAll(/^data:([^\n]*)/gm)) if (holdsOutput(parseObject(data) ?? {})) return true;
+  for (const [, data = ''] of response.matchAll(/^data:([^\n]*)/gm))
+    if (holdsOutput(parseObject(data) ?? {})) return true;
   return false;
 }
 
 function holdsOutput(event: JsonObject): boolean {
   const { choices, content, output, content_block, item, delta, response } = event;
   if (Array.isArray(choices))
-    return objectsOf(choices).some((choice) => isFilled(choice.text) || messageHasOutput(choice.message ?? choice.delta));
+    return objectsOf(choices).some(
+      (choice) => isFilled(choice.text) || messageHasOutput(choice.message ?? choice.delta),
+    );
   if (typeof delta === 'string') return !REASONING.test(textOf(event.type)) && isFilled(delta);
   const blocks = [content, output, objectOf(response).output, [content_block, item]].flatMap(objectsOf);
   return isFilled(objectOf(delta).text) || blocks.some(blockHasOutput);
@@ -30,7 +33,10 @@ function messageHasOutput(message: unknown): boolean {
   return Object.entries(objectOf(message)).some(([name, value]) => {
     if (isLabel(name) || REASONING.test(name)) return false;
     if (name === 'content' && Array.isArray(value)) return objectsOf(value).some(blockHasOutput);
-    return isFilled(value) || (/^(?:tool_calls|function_call|audio|images)$/.test(name) && Object.keys(value ?? {}).length > 0);
+    return (
+      isFilled(value) ||
+      (/^(?:tool_calls|function_call|audio|images)$/.test(name) && Object.keys(value ?? {}).length > 0)
+    );
   });
 }
 

@@ -27,7 +27,8 @@ export class OverrideApplier {
     call.deadlines.attemptTimeoutMs = overrides.attemptTimeoutMs(record.stream);
     if (this.deployments.section.modifiesParams) incoming.headers[REPAIR_HISTORY_HEADER] = 'true';
     const allowed = fields?.allowed_openai_params;
-    if (Array.isArray(allowed)) incoming.headers[ALLOW_FIELDS_HEADER] = allowed.filter((name) => typeof name === 'string').join();
+    if (Array.isArray(allowed))
+      incoming.headers[ALLOW_FIELDS_HEADER] = allowed.filter((name) => typeof name === 'string').join();
     const { retries } = overrides;
     if (fields === undefined && retries === undefined) return given;
 

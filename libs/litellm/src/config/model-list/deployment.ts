@@ -52,7 +52,9 @@ const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/
 /** Returns the rules under which the fields in `allowed_openai_params` reach the provider. */
 function rulesAllowing(names: readonly string[], isClaude: boolean): Mapping | undefined {
   const rules = {
-    ...(names.some((name) => /^(?:temperature|top_[pk]|\w+_penalty|logit_bias|(?:top_)?logprobs)$/.test(name)) && { sampling: 'all' }),
+    ...(names.some((name) => /^(?:temperature|top_[pk]|\w+_penalty|logit_bias|(?:top_)?logprobs)$/.test(name)) && {
+      sampling: 'all',
+    }),
     ...(names.includes('stop') && { stop_sequences: true }),
     ...(names.includes('reasoning_effort') && !isClaude && { reasoning: 'effort' }),
   };
