@@ -111,6 +111,8 @@ export class ChatStreamObserver implements StreamCodec {
    */
   private inferFinish(): string | undefined {
     if (!this.ended || this.closingUsage === undefined || this.contentEvents === 0) return undefined;
+    // A server that finished one choice does send finish reasons, so its other choices were cut.
+    if (this.finishedChoices.size > 0) return undefined;
     const calling = (this.calls ?? new StreamedCalls()).completeChoices(this.request.choices > 1);
     if (calling === undefined) return undefined;
     const { id, object, created, model } = objectOf(parseObject(this.closingUsage));
