@@ -1,8 +1,10 @@
 // Lists where the built-in model facts differ from the installed SDKs. Run a build first.
 // An argument names another folder to read the packages from, in place of node_modules.
+import console from 'node:console';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import process from 'node:process';
 import { runInNewContext } from 'node:vm';
 
 const require = createRequire(import.meta.url);
