@@ -175,12 +175,25 @@ test.each(['openai/gpt-5', 'responses/gpt-5.6', 'xai/grok-4', 'bedrock/openai.gp
   },
 );
 
-test("a client's own forced tool is refused without a call to a model that takes none", async () => {
-  const sent = await fleet.during(async () => {
-    const response = await fleet.gateway.chat('anthropic/claude-fable-5-2', { ...FUNCTIONS, tool_choice: 'required' });
-    expect(response.status).toBe(400);
-  });
-  expect(sent).toEqual([]);
+test("a client's forced tool becomes an instruction for a model that refuses to be forced", async () => {
+  const { sent } = await served('chat', 'anthropic/claude-fable-5-2', { ...FUNCTIONS, tool_choice: 'required' });
+  expect(sent.body.tool_choice).toEqual({ type: 'auto' });
+  expect(sent.body.messages.at(-1).content.at(-1).text).toContain('You must respond by calling');
+});
+
+test.each(['opus-4-7', 'opus-4-8', 'fable-5', 'fable-5-1', 'fable-5-2'])(
+  'Claude %s on Bedrock is sent no strict tool',
+  async (name) => {
+    const strict = { tools: [{ ...tools(OBJECT).tools[0], strict: true }] };
+    const { sent } = await served('messages', `bedrock/us.anthropic.claude-${name}`, strict);
+    expect(sent.body.toolConfig.tools).toEqual([{ toolSpec: { name: 'save', inputSchema: { json: OBJECT } } }]);
+  },
+);
+
+test("Nova gets a schema's definitions inline", async () => {
+  const schema = { type: 'object', properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { type: 'string' } } };
+  const { sent } = await served('messages', 'bedrock/us.amazon.nova-pro-v1:0', tools(schema));
+  expect(sent.body.toolConfig.tools[0].toolSpec.inputSchema.json).toEqual(OBJECT);
 });
 
 test('deferred tools do not count towards the 128 that Chat takes', async () => {

@@ -47,7 +47,7 @@ test('a flat tool is nested, and its schema is fitted for OpenAI', async () => {
     {},
   );
   expect(body.tools[0].function.parameters.properties).toEqual({
-    a: { type: 'string' },
+    a: { type: 'string', description: expect.stringContaining('p{L}') },
     b: { type: 'object', properties: {} },
   });
   expect(body.tool_choice).toEqual({ type: 'function', function: { name: 'f' } });

@@ -17,6 +17,7 @@ export const RULE_CHOICES = {
   structuredOutput: ['native', 'native-without-tools', 'tool'],
   promptCache: ['none', 'markers', 'auto'],
   callIds: ['any', 'portable', 'nine-characters'],
+  toolSchemas: ['any', 'object-root', 'plain-references', 'no-references'],
   tokenCapField: ['either', 'max_tokens', 'max_completion_tokens'],
   effortField: ['reasoning_effort', 'reasoning'],
   embeddings: ['batch', 'single', 'cohere'],
@@ -68,6 +69,13 @@ export interface ModelRules {
   readonly forcedTools: boolean;
   /** With `any`, no form is known to be refused. A translation still writes portable ids. */
   readonly callIds: Choice<'callIds'>;
+  /**
+   * What the model requires of a tool's schema. Every value except `any` includes one object at the root, which a
+   * translation always writes. `plain-references` is Moonshot's subset, and `no-references` is Nova's.
+   */
+  readonly toolSchemas: Choice<'toolSchemas'>;
+  /** True if the provider refuses a tool call that has no result. A translation always adds the missing results. */
+  readonly pairedCalls: boolean;
   /** True if only an assistant message may follow tool results. */
   readonly resultsAlone: boolean;
   /** True if system messages may stay where they are in the conversation. */

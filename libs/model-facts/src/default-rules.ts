@@ -23,6 +23,8 @@ export const DEFAULT_RULES: ModelRules = {
   structuredOutput: 'native',
   forcedTools: true,
   callIds: 'any',
+  toolSchemas: 'any',
+  pairedCalls: false,
   resultsAlone: false,
   systemTurns: false,
   prefill: true,

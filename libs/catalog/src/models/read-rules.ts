@@ -37,6 +37,8 @@ export class RulesSection implements Partial<ModelRules> {
   @Field(oneOf(RULE_CHOICES.structuredOutput)) structuredOutput?: ModelRules['structuredOutput'];
   @Field(boolean) forcedTools?: boolean;
   @Field(oneOf(RULE_CHOICES.callIds)) callIds?: ModelRules['callIds'];
+  @Field(oneOf(RULE_CHOICES.toolSchemas)) toolSchemas?: ModelRules['toolSchemas'];
+  @Field(boolean) pairedCalls?: boolean;
   @Field(boolean) resultsAlone?: boolean;
   @Field(boolean) systemTurns?: boolean;
   @Field(boolean) prefill?: boolean;

@@ -97,13 +97,14 @@ function readAssistant(message: Input, conversation: Conversation): AssistantPar
   if (message.has('audio')) throw message.untranslatable('audio');
   const functionCall = message.object('function_call');
   const refusal = message.string('refusal');
-  const parts = [
+  let parts = [
     ...(hasBlock(message, ASSISTANT_BLOCK)
       ? message.parts('content').flatMap((block) => readAssistantBlock(block, conversation))
       : readContent(message, readText)),
     ...(refusal ? [text(refusal)] : []),
     ...message.list('tool_calls').map((call) => marked(readCall(call, conversation), call)),
   ];
+  if (hasBlock(message, ASSISTANT_BLOCK)) parts = withoutRepeatedCalls(parts);
   if (functionCall !== undefined) {
     const name = conversation.toolNames.portable({ name: functionCall.requiredString('name') });
     parts.push({ type: 'call', id: FUNCTION_CALL_ID, name, arguments: functionCall.string('arguments') ?? '' });
@@ -118,6 +119,12 @@ function readAssistant(message: Input, conversation: Conversation): AssistantPar
     );
   const hasForeign = message.value.reasoning_content || message.value.reasoning || message.has('reasoning_details');
   return hasForeign ? [{ type: 'reasoning', text: '', signed: undefined }, ...parts] : parts;
+}
+
+/** Cursor can list one call both as a `tool_use` block and in `tool_calls`. */
+function withoutRepeatedCalls(parts: AssistantPart[]): AssistantPart[] {
+  const ids = new Set<string>();
+  return parts.filter((part) => part.type !== 'call' || ids.size < ids.add(part.id).size);
 }
 
 function readCall(call: Input, { toolNames }: Conversation): Call {

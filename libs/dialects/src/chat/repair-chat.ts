@@ -1,6 +1,9 @@
 import type { ModelRules } from '@sluice/core';
 import type { Destination } from '../destination';
+import { fitAnthropicBlocks } from '../fitting/fit-anthropic-blocks';
 import { fitCallIds } from '../fitting/fit-call-ids';
+import { fitClaudeMedia } from '../fitting/fit-claude-media';
+import { addMissingResults, addReasoningContent, endWithUser } from '../fitting/fit-history';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
 import { fitToolSchemas, nestFlatTools } from '../fitting/fit-tools';
 import type { Fitting } from '../fitting/fitting';
@@ -19,6 +22,11 @@ export function repairChat(fitting: Fitting, { rules, dropsReasoning = false }: 
   fitTokenCap(fitting, rules, 'max_completion_tokens');
   moveTokenCap(fitting, rules);
   fitSampling(fitting, rules, fitEffort(fitting, rules, 'reasoning_effort', false));
+  fitAnthropicBlocks(fitting);
+  fitClaudeMedia(fitting, rules);
+  endWithUser(fitting, rules);
+  addMissingResults(fitting, rules, 'chat');
+  addReasoningContent(fitting, rules);
   fitCallIds(fitting, rules, 'chat');
   nestFlatTools(fitting);
   fitToolSchemas(fitting, rules);

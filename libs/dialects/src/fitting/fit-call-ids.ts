@@ -26,7 +26,8 @@ const PORTABLE: Readonly<Record<ClientDialectName, IdFormat>> = {
 export function fitCallIds(fitting: Fitting, { callIds }: ModelRules, dialect: ClientDialectName): void {
   if (callIds === 'any') return;
   const format = callIds === 'portable' ? PORTABLE[dialect] : NINE_CHARACTERS;
-  if (!format.mayBeViolated(fitting.body.hints)) return;
+  // An earlier edit may have added a result, whose id the hints do not cover.
+  if (!fitting.hasEditedTree && !format.mayBeViolated(fitting.body.hints)) return;
   const rewrite = (holder: Tree, name: string): void => {
     const id = stringIn(holder, name);
     if (id === undefined || format.valid.test(id)) return;

@@ -27,6 +27,11 @@ export class Fitting {
     return (this.parsed ??= this.body.tree());
   }
 
+  /** True if the tree has been edited, so that the body's hints may no longer describe it. */
+  get hasEditedTree(): boolean {
+    return this.isTreeChanged;
+  }
+
   /** Records an edit of the tree, and the name under which the client is told of it. */
   changed(name?: string): void {
     this.isTreeChanged = true;

@@ -33,6 +33,18 @@ export class PartWriter {
     return [...turn.parts.map((result) => this.writeResult(result)), ...mediaIn(turn.parts).map(writeContent)];
   }
 
+  /**
+   * Splits a user turn after its results. On Vertex, the models that refuse a prefill mistake a turn that mixes results
+   * with other parts for a model turn.
+   */
+  split(message: { fromModel: boolean; blocks: Part[] }): (typeof message)[] {
+    const { platform, rules } = this.destination;
+    if (platform !== 'vertex' || rules.prefill) return [message];
+    const end = message.blocks.findLastIndex((part) => part.functionResponse !== undefined) + 1;
+    if (end === 0 || end === message.blocks.length) return [message];
+    return [message.blocks.slice(0, end), message.blocks.slice(end)].map((blocks) => ({ fromModel: false, blocks }));
+  }
+
   private writeModel(parts: readonly AssistantPart[]): Part[] {
     const written: Part[] = [];
     let signature: string | undefined;

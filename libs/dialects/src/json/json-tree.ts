@@ -1,5 +1,5 @@
 import { JsonReader } from './json-reader';
-import { RawJson, readRaw } from './raw-json';
+import { RawJson, readRaw, writeJson } from './raw-json';
 
 /** JSON that can be edited and written back with its key order, numbers and escapes as they were. */
 export type Tree = TreeObject | Tree[] | RawJson;
@@ -8,6 +8,10 @@ export type TreeObject = Map<string, Tree>;
 /** `json` must be a valid JSON object. */
 export function parseTree(json: Buffer | string): TreeObject {
   return grow(new JsonReader(typeof json === 'string' ? Buffer.from(json) : json)) as TreeObject;
+}
+
+export function treeOf(object: object): TreeObject {
+  return parseTree(writeJson(object));
 }
 
 function grow(reader: JsonReader): Tree {

@@ -2,6 +2,9 @@ import type { ByteList } from '@sluice/core';
 import type { AttemptContext, CallPlan, ClientRequest, Plan } from '../client-request';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
+import { fitClaudeMedia } from '../fitting/fit-claude-media';
+import { addMissingResults } from '../fitting/fit-history';
+import { fitToolSchemas } from '../fitting/fit-tools';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
 import { Fitting } from '../fitting/fitting';
 import type { JsonReader } from '../json/json-reader';
@@ -164,6 +167,9 @@ class MessagesRequest implements ClientRequest {
     fitThinking(fitting, rules, lowersCap);
     fitEffort(fitting, rules, 'output_config', true);
     fitSampling(fitting, rules);
+    fitToolSchemas(fitting, rules);
+    fitClaudeMedia(fitting, rules);
+    addMissingResults(fitting, rules, 'messages');
     fitCallIds(fitting, rules, 'messages');
     repairMessages(fitting, destination, wasAdaptive);
   }

@@ -13,7 +13,7 @@ export const BETA_FIELDS: Readonly<Record<string, string>> = {
 };
 
 /** The betas that only affect generation. Vertex's token counter refuses some betas that its Messages route accepts. */
-export const COUNT_REFUSED_BETAS = ['claude-code', 'fine-grained-tool-streaming', 'redact-thinking', 'task-budgets'];
+export const COUNT_REFUSED_BETAS = ['claude-code', 'fine-grained-tool-streaming', 'redact-thinking', 'task-budgets', 'web-search'];
 
 /** Replacements for rejected betas. Hosts that reject `advanced-tool-use` have a separate beta for tool search. */
 const SUBSTITUTES: Readonly<Record<string, string>> = { 'advanced-tool-use': 'tool-search-tool-2025-10-19' };

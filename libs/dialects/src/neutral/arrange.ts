@@ -12,7 +12,7 @@ import {
   type Turn,
 } from './conversation';
 
-import { unsupportedWebMedia } from './media';
+import { mediaIn, unsupportedWebMedia } from './media';
 
 /** A conversation in the order that providers require. Tool results directly follow their calls, in the same order. */
 export interface Arranged {
@@ -23,7 +23,8 @@ export interface Arranged {
 /** The text for a turn that must exist but has no content. Some models reject white space. */
 export const FILLER = '.';
 
-const NO_RESULT = [text('The call was interrupted, and has no result.')];
+export const NO_RESULT_TEXT = 'The call was interrupted, and has no result.';
+const NO_RESULT = [text(NO_RESULT_TEXT)];
 
 /**
  * Drops other issuers' reasoning, and pairs each tool call with a result under a valid id. A later system turn stays
@@ -79,9 +80,24 @@ export function arrange(conversation: Conversation, destination: Destination, ke
   }
   if (turns.some(({ role, parts }) => role === 'tool' && parts.some(({ content }) => content === NO_RESULT)))
     conversation.dropped.add('missing_tool_result');
-  if (!rules.prefill && turns.at(-1)?.role === 'assistant')
-    throw unsupportedByTarget("a last turn that is the assistant's");
-  return { system, turns };
+  if (!rules.prefill && turns.at(-1)?.role === 'assistant') {
+    // A client that sends Claude a last assistant turn expects that text to be continued, which a new turn would not do.
+    if (rules.family === 'claude') throw unsupportedByTarget("a last turn that is the assistant's");
+    turns.push({ role: 'user', parts: [text(FILLER)] });
+    conversation.dropped.add('prefill');
+  }
+  return { system, turns: rules.family === 'claude' ? turns.flatMap(withoutMediaInErrors) : turns };
+}
+
+/** Moves the media in error results to a user turn after the results, since Claude accepts only text in an error. */
+function withoutMediaInErrors(turn: Turn): Turn | Turn[] {
+  if (turn.role !== 'tool') return turn;
+  const media = mediaIn(turn.parts.filter(({ isError }) => isError));
+  if (media.length === 0) return turn;
+  const parts = turn.parts.map((result) =>
+    result.isError ? { ...result, content: result.content.filter(({ type }) => type === 'text') } : result,
+  );
+  return [{ role: 'tool', parts }, { role: 'user', parts: media }];
 }
 
 /** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */

@@ -3,6 +3,7 @@ import { parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tr
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Tool } from './conversation';
 import type { Dropped } from './dropped';
+import { modelToolSchema } from './model-schema';
 import { withObjectRoot } from './schema';
 import { describesObject, isClosed, isFiniteSchema, moveToDescription, subschemas } from './schema-tree';
 
@@ -34,7 +35,7 @@ export function claudeToolSchema(
   rules: ModelRules,
   dropped: Dropped,
 ): { json: RawJson; strict: true | undefined } {
-  const root = withObjectRoot(schema, dropped);
+  const root = modelToolSchema(withObjectRoot(schema, dropped), rules, dropped);
   if (strict && rules.structuredOutput === 'native' && isConstrainable(root))
     return { json: forConstrainedDecoding(root, dropped), strict };
   if (strict) dropped.add('strict');

@@ -2,6 +2,7 @@ import type { ModelRules } from '@sluice/core';
 import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Dropped } from './dropped';
+import { modelToolSchema } from './model-schema';
 import { withObjectRoot } from './schema';
 import {
   childrenOf,
@@ -26,19 +27,24 @@ const STRICT_FORMATS = /^(?:date-time|time|date|duration|email|hostname|ipv4|ipv
 const LOOKAROUND = /\(\?<?[=!]/;
 /** The limits of strict mode. `characters` counts the names of properties and definitions, and the literal values. */
 const STRICT_LIMITS = { properties: 5000, depth: 10, enumValues: 1000, characters: 120_000 };
+/** An enum with more values than this may have only so many characters. */
+const LARGE_ENUM = { values: 250, characters: 15_000 };
 
 /** Returns a tool's schema as OpenAI and compatible servers accept it. */
 export function openaiToolSchema(schema: RawJson | undefined, rules: ModelRules, dropped: Dropped): RawJson {
-  return openaiSchema(withObjectRoot(schema, dropped), rules, dropped);
+  return openaiSchema(modelToolSchema(withObjectRoot(schema, dropped), rules, dropped), rules, dropped);
 }
 
-/** Moves patterns with Unicode classes to descriptions, and adds the `properties` and `items` that OpenAI requires. */
+/** Moves the patterns that OpenAI cannot compile to descriptions, and adds the `properties` and `items` that it requires. */
 export function openaiSchema(schema: RawJson, { openaiFields }: ModelRules, dropped: Dropped): RawJson {
-  if (!UNICODE_CLASS.test(schema.text) && !MAYBE_INCOMPLETE.test(schema.text)) return schema;
-  const root = parseTree(schema.text);
+  const { text } = schema;
+  if (!UNICODE_CLASS.test(text) && !MAYBE_INCOMPLETE.test(text) && !(openaiFields && LOOKAROUND.test(text))) return schema;
+  const isRefused = (pattern: string): boolean =>
+    UNICODE_CLASS.test(withoutLiterals(pattern)) || (openaiFields && LOOKAROUND.test(withoutLiterals(pattern)));
+  const root = parseTree(text);
   subschemas(root, (node) => {
-    const refused = UNICODE_CLASS.test(stringIn(node, 'pattern') ?? '') ? ['pattern'] : [];
-    if ([...membersOf(node.get('patternProperties')).keys()].some((key) => UNICODE_CLASS.test(key))) {
+    const refused = isRefused(stringIn(node, 'pattern') ?? '') ? ['pattern'] : [];
+    if ([...membersOf(node.get('patternProperties')).keys()].some(isRefused)) {
       // Without its patterns, `additionalProperties` would also apply to the keys that they allowed.
       refused.push(...['patternProperties', 'additionalProperties'].filter((name) => node.has(name)));
     }
@@ -49,6 +55,11 @@ export function openaiSchema(schema: RawJson, { openaiFields }: ModelRules, drop
     if (hasType(node, 'array') && !node.has('items')) node.set('items', new Map());
   });
   return new RawJson(writeJson(root));
+}
+
+/** Masks the escaped backslashes and parentheses in a pattern, which start no class or group. */
+function withoutLiterals(pattern: string): string {
+  return pattern.replace(/\\[\\(]/g, '_');
 }
 
 /** Returns true if OpenAI accepts the schema in strict mode. */
@@ -63,7 +74,11 @@ function isStrictNode(node: TreeObject): boolean {
   if (node.size === 0 || NOT_STRICT.some((name) => node.has(name))) return false;
   const format = stringIn(node, 'format');
   if (format !== undefined && !STRICT_FORMATS.test(format)) return false;
-  if (LOOKAROUND.test(stringIn(node, 'pattern') ?? '')) return false;
+  if (LOOKAROUND.test(withoutLiterals(stringIn(node, 'pattern') ?? ''))) return false;
+  const values = itemsIn(node, 'enum');
+  // Each value is written with two quotes and a comma, which do not count.
+  if (values.length > LARGE_ENUM.values && writeJson(values).length - 3 * values.length - 1 > LARGE_ENUM.characters)
+    return false;
   if (!describesObject(node)) return true;
   const required = new Set(itemsIn(node, 'required').map((name) => JSON.parse(writeJson(name)) as unknown));
   return isClosed(node) && [...membersOf(node.get('properties')).keys()].every((name) => required.has(name));

@@ -1,10 +1,14 @@
 import { JsonReader } from '../json/json-reader';
-import { itemsIn, memberOf, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
+import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Dropped } from './dropped';
 import { COMBINATORS, membersOf, referenced } from './schema-tree';
 
 export const NO_PARAMETERS = new RawJson('{"type":"object","properties":{}}');
+
+/** The limits on the search for required names: nested unions and references, and schemas and names visited. */
+const MAX_UNION_DEPTH = 32;
+const MAX_UNION_STEPS = 2000;
 
 const OBJECT_ROOT = /^\{(?:"\$schema":"[^"]*",)?"type":"object"/;
 
@@ -13,26 +17,15 @@ export function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): R
   if (schema === undefined) return NO_PARAMETERS;
   if ((OBJECT_ROOT.test(schema.text) && !schema.text.includes('Of":')) || hasPlainRoot(schema)) return schema;
   const root = parseTree(schema.text);
-  const combinators = COMBINATORS.filter((name) => root.has(name));
-  const base = resolve(root, root);
-  const variants = new Map(
-    [...membersOf(memberOf(base, 'properties'))].map(([name, value]) => [name, new Set([writeJson(value)])]),
-  );
-  const required = new Set(itemsIn(base, 'required').map(writeJson));
-  for (const name of combinators) {
-    const branches = [...new Set(itemsIn(root, name).map((branch) => resolve(branch, root)))];
-    const demands = new Map<string, number>();
-    for (const branch of branches) {
-      for (const [key, value] of membersOf(memberOf(branch, 'properties'))) {
-        variants.set(key, (variants.get(key) ?? new Set<string>()).add(writeJson(value)));
-      }
-      for (const key of new Set(itemsIn(branch, 'required').map(writeJson)))
-        demands.set(key, (demands.get(key) ?? 0) + 1);
-    }
-    for (const [key, count] of demands) if (name === 'allOf' || count === branches.length) required.add(key);
-    root.delete(name);
-    dropped.add(`schema.${name}`);
+  const variants = new Map<string, Set<string>>();
+  const parts = new Set([root]);
+  for (const part of parts) {
+    for (const [name, value] of membersOf(part.get('properties')))
+      variants.set(name, (variants.get(name) ?? new Set<string>()).add(writeJson(value)));
+    for (const keyword of ['$ref', ...COMBINATORS]) for (const inner of partsOf(part, keyword, root)) parts.add(inner);
   }
+  const required = requiredNames(root);
+  for (const name of COMBINATORS) if (root.delete(name)) dropped.add(`schema.${name}`);
   const either = ([...texts]: Set<string>): RawJson =>
     new RawJson(texts.length === 1 ? (texts[0] as string) : `{"anyOf":[${texts.join()}]}`);
   root
@@ -56,7 +49,35 @@ function hasPlainRoot(schema: RawJson): boolean {
   return isTyped;
 }
 
-/** Follows one `$ref` to the schema's own definitions. */
-function resolve(node: Tree, root: TreeObject): Tree {
-  return referenced(stringIn(node, '$ref') ?? '', root) ?? node;
+/** Returns the schemas under a `$ref` or a combinator that an object can match. */
+function partsOf(node: TreeObject, keyword: string, root: TreeObject): TreeObject[] {
+  const parts = keyword === '$ref' ? [referenced(stringIn(node, keyword) ?? '', root)] : itemsIn(node, keyword);
+  return parts.filter((part) => part instanceof Map).filter((part) => (stringIn(part, 'type') ?? 'object') === 'object');
+}
+
+/** Returns the names, as JSON, that every alternative requires. Beyond the limits, names are left optional. */
+function requiredNames(root: TreeObject): ReadonlySet<string> {
+  let steps = 0;
+  const open = new Set<TreeObject>();
+  const visit = (node: TreeObject): Set<string> | undefined => {
+    // A schema that refers back to itself adds no alternative.
+    if (open.has(node)) return undefined;
+    if (open.size > MAX_UNION_DEPTH || steps > MAX_UNION_STEPS) return new Set();
+    const names = new Set(itemsIn(node, 'required').map(writeJson));
+    steps += 1 + itemsIn(node, 'required').length;
+    open.add(node);
+    let isCircular = false;
+    for (const keyword of ['$ref', ...COMBINATORS]) {
+      steps += itemsIn(node, keyword).length;
+      const parts = partsOf(node, keyword, root);
+      const branches = parts.flatMap((part) => visit(part) ?? []);
+      isCircular ||= parts.length > 0 && branches.length === 0;
+      const counts = new Map<string, number>();
+      for (const branch of branches) for (const name of branch) counts.set(name, (counts.get(name) ?? 0) + 1);
+      for (const [name, count] of counts) if (keyword === 'allOf' || count === branches.length) names.add(name);
+    }
+    open.delete(node);
+    return isCircular && names.size === 0 ? undefined : names;
+  };
+  return visit(root) ?? new Set();
 }

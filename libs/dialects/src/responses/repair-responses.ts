@@ -2,12 +2,15 @@ import { invalidRequest } from '@sluice/core';
 import type { TenantMemory } from '../client-request';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
+import { addMissingResults } from '../fitting/fit-history';
+import { fitItemIds } from '../fitting/fit-item-ids';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap } from '../fitting/fit-settings';
 import { fitToolSchemas } from '../fitting/fit-tools';
 import type { Fitting } from '../fitting/fitting';
 import { itemsIn, memberOf, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
-import { writeJson } from '../json/raw-json';
+import { RawJson, writeJson } from '../json/raw-json';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
+import { checkTaskIsReadable, isCiphertext } from './read-agent-message';
 import { GATEWAY_ID_MARKER } from './references';
 
 export function itemKey(id: string): string {
@@ -43,11 +46,13 @@ export function repairResponses(
   const { lastIssuer, hints, fields } = fitting.body;
   if (fields.find('input')?.type === 'array') {
     if (dropsReasoning || hasOwnIds || lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
-    if (hints.hasCodexItem && !rules.openaiFields)
+    if (hints.hasCodexItem)
       fitting.tree.set(
         'input',
-        itemsIn(fitting.tree, 'input').map((item) => asStandardItem(fitting, item)),
+        itemsIn(fitting.tree, 'input').map((item) => (rules.openaiFields ? withPlainText : asStandardItem)(fitting, item)),
       );
+    fitItemIds(fitting, rules);
+    addMissingResults(fitting, rules, 'responses');
   }
   fitDroppedFields(fitting, rules);
   fitTokenCap(fitting, rules, 'max_output_tokens');
@@ -74,6 +79,17 @@ function removeReasoning(fitting: Fitting, removesAll: boolean): void {
   fitting.changed(kept.length < items.length ? 'earlier_reasoning' : undefined);
 }
 
+/** Relabels the plain text that Codex sends as `encrypted_content`, which OpenAI would fail to decrypt. */
+function withPlainText(fitting: Fitting, item: Tree): Tree {
+  for (const part of stringIn(item, 'type') === 'agent_message' ? itemsIn(item, 'content') : []) {
+    const text = stringIn(part, 'encrypted_content');
+    if (text === undefined || isCiphertext(text)) continue;
+    (part as TreeObject).set('type', RawJson.of('input_text')).set('text', RawJson.of(text)).delete('encrypted_content');
+    fitting.changed('encrypted_content');
+  }
+  return item;
+}
+
 /** Turns a Codex subagent's message, or a tool result that has no call, into a user message. */
 function asStandardItem(fitting: Fitting, item: Tree): Tree {
   const type = stringIn(item, 'type') ?? '';
@@ -86,7 +102,8 @@ function asStandardItem(fitting: Fitting, item: Tree): Tree {
     if (memberOf(part, 'encrypted_content') === undefined) return [part];
     // Codex puts plain text in this field unless OpenAI encrypted it, and no other provider can read the ciphertext.
     const text = stringIn(part, 'encrypted_content') ?? '';
-    if (!text.startsWith('gAAAA')) return [textPart(text)];
+    if (!isCiphertext(text)) return [textPart(text)];
+    checkTaskIsReadable(stringIn(itemsIn(item, field)[0], 'text'));
     fitting.changed('encrypted_content');
     return [];
   });
