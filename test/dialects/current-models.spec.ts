@@ -222,6 +222,7 @@ test('Claude on Bedrock is not cut at 4,096 tokens', async () => {
 
 test.each([
   ['/v1/messages', 'redact-thinking-2026-02-12', {}],
+  ['/v1/messages/count_tokens', 'advanced-tool-use-2025-11-20', { max_tokens: undefined }],
   ['/v1/messages/count_tokens', 'web-search-2025-03-05', { max_tokens: undefined }],
 ])('%s at Vertex is not sent the beta %s', async (path, beta, fields) => {
   const { sent } = await served('messages', 'vertex-claude', fields, { 'anthropic-beta': beta }, path);

@@ -119,10 +119,13 @@ describe('router-for-me/CLIProxyAPI#5607: Gemini on Vertex takes nothing else in
 describe('anomalyco/opencode#45359: newer Gemini takes no final model turn', () => {
   const fields = { messages: [...HELLO, { role: 'assistant', content: 'Step limit reached. Summarize.' }] };
 
-  test.each(['gemini/gemini-3.7-flash', 'gemini/gemini-3.5-flash-lite', 'vertex/gemini-4-neon'])('%s', async (model) => {
-    const { raw, dropped } = await served('chat', model, fields, (sent) => sent.contents.at(-1).role === 'model');
-    expect([raw, dropped]).toEqual([expect.stringContaining('Step limit'), 'prefill']);
-  });
+  test.each(['gemini/gemini-3.7-flash', 'gemini/gemini-3.5-flash-lite', 'vertex/gemini-4-neon'])(
+    '%s',
+    async (model) => {
+      const { raw, dropped } = await served('chat', model, fields, (sent) => sent.contents.at(-1).role === 'model');
+      expect([raw, dropped]).toEqual([expect.stringContaining('Step limit'), 'prefill']);
+    },
+  );
 
   test.each(['gemini/gemini-3.5-flash', 'gemini/gemini-2.5-flash'])('%s keeps the prefill', async (model) => {
     expect((await served('chat', model, fields, () => false)).body.contents.at(-1).role).toBe('model');
@@ -160,7 +163,11 @@ describe("MetaFARS/codex-relay#60: a subagent's task is in an encrypted_content 
 });
 
 describe("lidge-jun/opencodex#122: a tool's schema has nested unions at its root", () => {
-  const branch = (name: string) => ({ type: 'object', properties: { mode: STRING, [name]: STRING }, required: ['mode', name] });
+  const branch = (name: string) => ({
+    type: 'object',
+    properties: { mode: STRING, [name]: STRING },
+    required: ['mode', name],
+  });
   const schema = {
     oneOf: [branch('id'), { $ref: '#/$defs/more' }, { type: 'null' }],
     $defs: { more: { oneOf: [branch('name'), branch('cron'), { $ref: '#/$defs/more' }] } },
@@ -293,11 +300,14 @@ describe('tingly-dev/tingly-box#1752: an interrupted call has no result', () => 
   });
 });
 
-test.each(['us', 'global'])('NousResearch/hermes-agent#111043: Grok on Bedrock (%s) takes no sampling', async (area) => {
-  const fields = { temperature: 1, top_p: 0.9 };
-  const { dropped } = await served('chat', `bedrock/${area}.xai.grok-4.6`, fields, has(/temperature|topP/));
-  expect(dropped).toBe('temperature, top_p');
-});
+test.each(['us', 'global'])(
+  'NousResearch/hermes-agent#111043: Grok on Bedrock (%s) takes no sampling',
+  async (area) => {
+    const fields = { temperature: 1, top_p: 0.9 };
+    const { dropped } = await served('chat', `bedrock/${area}.xai.grok-4.6`, fields, has(/temperature|topP/));
+    expect(dropped).toBe('temperature, top_p');
+  },
+);
 
 describe("BerriAI/litellm#21380: Cursor sends Anthropic's blocks on the Chat route", () => {
   const blocks = has(/"tool_use"|"tool_result"|input_schema|"source"/);

@@ -19,10 +19,15 @@ export function fitToolSchemas(fitting: Fitting, rules: ModelRules): void {
     (family === 'claude' && hints.hasUnusualProperty);
   if (!mayBeRefused) return;
   const { tree } = fitting;
-  const forOpenai = (schema: RawJson, dropped: Dropped): RawJson => (isLoose ? openaiSchema(schema, rules, dropped) : schema);
+  const forOpenai = (schema: RawJson, dropped: Dropped): RawJson =>
+    isLoose ? openaiSchema(schema, rules, dropped) : schema;
   // Codex also lists tools in input items, and groups tools in namespaces.
   const listed = [tree, ...itemsIn(tree, 'input')].flatMap((holder) => itemsIn(holder, 'tools'));
-  for (const tool of [...listed, ...listed.flatMap((group) => itemsIn(group, 'tools')), ...itemsIn(tree, 'functions')]) {
+  for (const tool of [
+    ...listed,
+    ...listed.flatMap((group) => itemsIn(group, 'tools')),
+    ...itemsIn(tree, 'functions'),
+  ]) {
     const definition = memberOf(tool, 'function') ?? tool;
     const name = memberOf(definition, 'input_schema') ? 'input_schema' : 'parameters';
     const root = memberOf(definition, name);

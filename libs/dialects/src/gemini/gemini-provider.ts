@@ -38,7 +38,9 @@ function write(conversation: Conversation, destination: Destination): object {
   const { format } = conversation;
   takeOpenaiFields(conversation, undefined);
   const writer = new PartWriter(destination);
-  const contents = alternate(turns, (turn) => writer.write(turn), { text: FILLER }, false).flatMap((message) => writer.split(message));
+  const contents = alternate(turns, (turn) => writer.write(turn), { text: FILLER }, false).flatMap((message) =>
+    writer.split(message),
+  );
   // Gemini has fields for penalties, but its current models reject them.
   const known = ['temperature', 'top_p', 'top_k', 'seed'] as const;
   const sampling = takeSampling(conversation, rules, known);

@@ -96,6 +96,7 @@ function writeContent(part: Content): Part {
   if (url === undefined || GOOGLE_API.test(url.hostname)) throw unsupportedMedia(part);
   // Gemini requires a media type. The gateway does not fetch the file, so it infers the type from the name.
   const named = typeOfName(part.filename) ?? typeOfName(url.pathname);
+  if (named !== undefined && isOfficeType(named)) throw unsupportedMedia(part);
   const usual = type === 'image' ? 'image/jpeg' : 'application/pdf';
   const mimeType = named !== undefined && named.startsWith('image/') === (type === 'image') ? named : usual;
   return { fileData: { mimeType, fileUri: url.href } };

@@ -80,7 +80,8 @@ export class BodyHints {
       case 4:
         if (first === 0x74) return second === 0x79 ? this.type(bytes, value, end) : 0;
         if (first === 0x6e) return second === 0x61 ? NAME : 0;
-        if (first === 0x72 && second === 0x6f) this.endsWithAssistant = bytes[value + 1] === 0x61;
+        if (first === 0x72 && second === 0x6f && bytes[value] === QUOTE)
+          this.endsWithAssistant = bytes[value + 1] === 0x61;
         if (first === 0x64 && second === 0x61) return actualImage(bytes[value + 1]) << ACTUAL_IMAGE;
         return first === 0x24 && second === 0x72 ? COMPOSED : 0;
       case 5:
@@ -111,7 +112,8 @@ export class BodyHints {
       case 12:
         if (first === 0x74 && bytes[name + nameLength - 2] === 0x5f) {
           this.callId(bytes, value, end);
-          this.unpairedCalls--;
+          // A hosted tool's result also has `tool_use_id`, so Anthropic's results are counted by their type.
+          if (nameLength === 12) this.unpairedCalls--;
         } else if (first === 0x69 && bytes[name + 7] === 0x73) {
           this.toolSchema();
           this.hasAnthropicShape = true;
@@ -158,7 +160,9 @@ export class BodyHints {
       case 9:
         return first === 0x72 ? THOUGHT << ITEM_KIND : 0;
       case 11:
-        if (first === 0x74) this.hasAnthropicShape = true;
+        if (first !== 0x74 || bytes[value + 2] !== 0x6f) return 0;
+        this.hasAnthropicShape = true;
+        this.unpairedCalls--;
         return 0;
       case 13:
         if (first === 0x61 && bytes[value + 2] === 0x67) this.hasCodexItem = true;

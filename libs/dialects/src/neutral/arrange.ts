@@ -97,7 +97,10 @@ function withoutMediaInErrors(turn: Turn): Turn | Turn[] {
   const parts = turn.parts.map((result) =>
     result.isError ? { ...result, content: result.content.filter(({ type }) => type === 'text') } : result,
   );
-  return [{ role: 'tool', parts }, { role: 'user', parts: media }];
+  return [
+    { role: 'tool', parts },
+    { role: 'user', parts: media },
+  ];
 }
 
 /** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */

@@ -66,7 +66,9 @@ export function extensionOf(mediaType: string): string | undefined {
 }
 
 export function isTextType(mediaType: string): boolean {
-  return /^text\/|^application\/(?:json|xml|(?:x-)?yaml|javascript)$/.test(mediaType);
+  return /^text\/|^application\/(?:json|xml|rtf|(?:x-)?(?:yaml|javascript|typescript|python(?:-code)?))$/.test(
+    mediaType,
+  );
 }
 
 export function isOfficeType(mediaType: string): boolean {

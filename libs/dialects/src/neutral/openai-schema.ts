@@ -38,7 +38,8 @@ export function openaiToolSchema(schema: RawJson | undefined, rules: ModelRules,
 /** Moves the patterns that OpenAI cannot compile to descriptions, and adds the `properties` and `items` that it requires. */
 export function openaiSchema(schema: RawJson, { openaiFields }: ModelRules, dropped: Dropped): RawJson {
   const { text } = schema;
-  if (!UNICODE_CLASS.test(text) && !MAYBE_INCOMPLETE.test(text) && !(openaiFields && LOOKAROUND.test(text))) return schema;
+  if (!UNICODE_CLASS.test(text) && !MAYBE_INCOMPLETE.test(text) && !(openaiFields && LOOKAROUND.test(text)))
+    return schema;
   const isRefused = (pattern: string): boolean =>
     UNICODE_CLASS.test(withoutLiterals(pattern)) || (openaiFields && LOOKAROUND.test(withoutLiterals(pattern)));
   const root = parseTree(text);

@@ -52,7 +52,8 @@ export function withoutReferences(schema: RawJson): RawJson {
 export function withPlainReferences(schema: RawJson, dropped: Dropped): RawJson {
   if (!/"(?:\$ref|anyOf)":/.test(schema.text)) return schema;
   const root = parseTree(schema.text);
-  const copier = new Copier(schema);
+  // Inlining is optional, so it has a limit of its own and cannot use up the limit for definitions.
+  const [inliner, copier] = [new Copier(schema), new Copier(schema)];
   const taken = membersOf(root.get('$defs'));
   const names = new Map<string, string>();
   const added = new Map<string, TreeObject>();
@@ -61,6 +62,7 @@ export function withPlainReferences(schema: RawJson, dropped: Dropped): RawJson 
     if (target === undefined)
       throw unsupportedByTarget(`a "$ref" that points outside its schema, or makes it ${MAX_GROWTH} times as long`);
     target.delete('$defs');
+    target.delete('definitions');
     let name = `ref${added.size}`;
     while (taken.has(name)) name += '_';
     names.set(reference, name);
@@ -68,7 +70,7 @@ export function withPlainReferences(schema: RawJson, dropped: Dropped): RawJson 
     return name;
   };
   const fit = (node: TreeObject): void => {
-    if (node.has('$ref') && node.size > 1) settleSiblings(node, copier, dropped);
+    if (node.has('$ref') && node.size > 1) settleSiblings(node, inliner, dropped);
     if (node.has('type') && node.has('anyOf')) moveTypeIntoBranches(node, dropped);
     const reference = stringIn(node, '$ref');
     if (reference === undefined || DEFINITION.test(reference)) return;

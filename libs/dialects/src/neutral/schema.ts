@@ -52,7 +52,9 @@ function hasPlainRoot(schema: RawJson): boolean {
 /** Returns the schemas under a `$ref` or a combinator that an object can match. */
 function partsOf(node: TreeObject, keyword: string, root: TreeObject): TreeObject[] {
   const parts = keyword === '$ref' ? [referenced(stringIn(node, keyword) ?? '', root)] : itemsIn(node, keyword);
-  return parts.filter((part) => part instanceof Map).filter((part) => (stringIn(part, 'type') ?? 'object') === 'object');
+  return parts
+    .filter((part) => part instanceof Map)
+    .filter((part) => (stringIn(part, 'type') ?? 'object') === 'object');
 }
 
 /** Returns the names, as JSON, that every alternative requires. Beyond the limits, names are left optional. */

@@ -49,7 +49,9 @@ export function repairResponses(
     if (hints.hasCodexItem)
       fitting.tree.set(
         'input',
-        itemsIn(fitting.tree, 'input').map((item) => (rules.openaiFields ? withPlainText : asStandardItem)(fitting, item)),
+        itemsIn(fitting.tree, 'input').map((item) =>
+          (rules.openaiFields ? withPlainText : asStandardItem)(fitting, item),
+        ),
       );
     fitItemIds(fitting, rules);
     addMissingResults(fitting, rules, 'responses');
@@ -84,7 +86,10 @@ function withPlainText(fitting: Fitting, item: Tree): Tree {
   for (const part of stringIn(item, 'type') === 'agent_message' ? itemsIn(item, 'content') : []) {
     const text = stringIn(part, 'encrypted_content');
     if (text === undefined || isCiphertext(text)) continue;
-    (part as TreeObject).set('type', RawJson.of('input_text')).set('text', RawJson.of(text)).delete('encrypted_content');
+    (part as TreeObject)
+      .set('type', RawJson.of('input_text'))
+      .set('text', RawJson.of(text))
+      .delete('encrypted_content');
     fitting.changed('encrypted_content');
   }
   return item;
