@@ -1,6 +1,5 @@
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { setOverlay } from '@sluice/model-facts';
-import { OverlayLoader, describeOverlay } from '@sluice/model-updates';
 
 /**
  * Applies the overlay of model facts as `serve` would, without saving it, and returns a line that describes it. Throws
@@ -8,14 +7,16 @@ import { OverlayLoader, describeOverlay } from '@sluice/model-updates';
  */
 export async function checkModelFacts({ modelFacts: source, settings }: Snapshot): Promise<string | undefined> {
   if (source === undefined) return undefined;
+  const { OverlayLoader, describeOverlay } = await import('./model-updates.js');
   const loader = new OverlayLoader(settings.dataDir);
   await loader.restore(source);
   try {
-    await loader.update(source);
+    await loader.update(source, settings.modelFactsAccept);
   } catch (error) {
     const kept = loader.overlay ? `the saved copy ${describeOverlay(loader.overlay)}` : 'only its built-in facts';
     throw new ConfigError([`SLUICE_MODEL_FACTS: the gateway would use ${kept}. ${(error as Error).message}`], []);
   }
+  if (loader.heldBack !== undefined) console.error(`warning: ${loader.heldBack}`);
   setOverlay(loader.overlay);
   return loader.overlay && `Model facts: ${describeOverlay(loader.overlay)}.`;
 }

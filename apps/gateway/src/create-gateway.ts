@@ -9,6 +9,7 @@ import { GatewayLogger } from '@sluice/logging';
 import { PRESETS } from '@sluice/providers';
 import { startDemo } from './demo';
 import { GatewayModule } from './gateway.module';
+import { ModelFactsStarter } from './model-facts-starter';
 
 /** Creates the whole application, ready to listen. Throws a `ConfigError` if the configuration is invalid. */
 export async function createGateway(flags: ConfigOptions['flags']): Promise<NestFastifyApplication> {
@@ -20,5 +21,7 @@ export async function createGateway(flags: ConfigOptions['flags']): Promise<Nest
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   app.useLogger(app.get(GatewayLogger));
   configureServer(app, config, RESPONSE_HEADERS);
+  // The overlay comes first, because other modules may price requests as they start.
+  await app.get(ModelFactsStarter).start();
   return app.init();
 }

@@ -9,15 +9,14 @@ import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { LoggingModule } from '@sluice/logging';
 import { MetricsModule } from '@sluice/metrics';
-import { ModelUpdatesModule } from '@sluice/model-updates';
 import { TracingModule } from '@sluice/tracing';
+import { ModelFactsStarter } from './model-facts-starter';
 import { Shutdown } from './shutdown';
 
 @Module({
   imports: [
     CoreModule,
     LoggingModule,
-    ModelUpdatesModule,
     HttpServerModule,
     InferenceModule,
     AdminModule,
@@ -26,7 +25,7 @@ import { Shutdown } from './shutdown';
     MetricsModule,
     TracingModule,
   ],
-  providers: [Shutdown],
+  providers: [ModelFactsStarter, Shutdown],
 })
 export class GatewayModule {
   static forRoot(configuration: Configuration, adapters: readonly Type[]): DynamicModule {

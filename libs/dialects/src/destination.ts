@@ -19,6 +19,8 @@ export interface RequestQuirks {
   readonly renamedFields: Readonly<Record<string, string>>;
   /** True if the provider can return base64 embeddings. */
   readonly base64Embeddings: boolean;
+  /** Present if the provider's embeddings and rerank requests have their own field names. */
+  readonly retrievalFormat?: 'voyage';
 }
 
 /** A model at one provider, as the codecs see it. */

@@ -9,3 +9,4 @@ export { checkPermission, mayUse } from './admission/permission';
 export { InternalCalls } from './call/internal-calls';
 export { CallRunner } from './call/call-runner';
 export { CHAT_ROUTE } from './endpoints/endpoint-routes';
+export { capabilitiesOf } from './endpoints/models/model-capabilities';

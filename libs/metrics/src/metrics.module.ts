@@ -5,12 +5,11 @@ import { ExportsModule } from '@sluice/exports';
 import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { LoggingModule } from '@sluice/logging';
-import { ModelUpdatesModule } from '@sluice/model-updates';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
 import { LEDGER_METRICS } from './ledger-metrics';
 import { MetricsController } from './metrics.controller';
-import { MODEL_FACTS_METRICS } from './model-facts-metrics';
+import { MODEL_FACTS_METRICS, ModelFactsOutcomes } from './model-facts-metrics';
 import { RequestMetrics } from './request-metrics';
 import { Retirement } from './retirement';
 import { STAGE_METRICS, StageMetrics } from './stage-metrics';
@@ -29,7 +28,6 @@ import { STATE_METRICS, StateMetrics } from './state-metrics';
     StorageModule,
     ExportsModule,
     LedgerModule,
-    ModelUpdatesModule,
   ],
   providers: [
     RequestMetrics,
@@ -41,5 +39,6 @@ import { STATE_METRICS, StateMetrics } from './state-metrics';
     ...LEDGER_METRICS,
     ...MODEL_FACTS_METRICS,
   ],
+  exports: [ModelFactsOutcomes],
 })
 export class MetricsModule {}

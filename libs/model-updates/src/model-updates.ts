@@ -1,18 +1,16 @@
-import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Logger } from '@nestjs/common';
 import { skip, type Subscription } from 'rxjs';
-import { ConfigStore, type ModelFactsSource } from '@sluice/config';
+import type { ConfigStore, ModelFactsSource } from '@sluice/config';
 import { setOverlay } from '@sluice/model-facts';
 import { OverlayLoader, describeOverlay } from './overlay-loader';
 import { RefusedUpdate } from './refused-update';
 
-export type UpdateOutcome = 'applied' | 'unchanged' | 'refused' | 'unavailable';
+export type UpdateOutcome = 'applied' | 'partial' | 'unchanged' | 'refused' | 'unavailable';
 
 const logger = new Logger('model-facts');
 
 /** Keeps the operator's overlay of model facts current. The source is read at start, on a timer and after a reload. */
-@Injectable()
-export class ModelUpdates implements OnModuleInit, OnModuleDestroy {
-  readonly outcomes: Record<UpdateOutcome, number> = { applied: 0, unchanged: 0, refused: 0, unavailable: 0 };
+export class ModelUpdates {
   private location: string | undefined;
   private loader: OverlayLoader | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -20,9 +18,9 @@ export class ModelUpdates implements OnModuleInit, OnModuleDestroy {
   private queue: Promise<void> = Promise.resolve();
   private stopped = false;
 
-  constructor(private readonly config: ConfigStore) {}
+  constructor(private readonly config: ConfigStore, private readonly outcomes: Record<UpdateOutcome, number>) {}
 
-  async onModuleInit(): Promise<void> {
+  async start(): Promise<void> {
     await this.followSetting();
     const first = this.enqueue();
     this.reloads = this.config.snapshots.pipe(skip(1)).subscribe(() => void this.enqueue());
@@ -30,7 +28,7 @@ export class ModelUpdates implements OnModuleInit, OnModuleDestroy {
     if (this.loader?.overlay === undefined || !this.config.current.modelFacts?.isUrl) await first;
   }
 
-  onModuleDestroy(): void {
+  stop(): void {
     this.stopped = true;
     this.reloads?.unsubscribe();
     clearTimeout(this.timer);
@@ -66,10 +64,12 @@ export class ModelUpdates implements OnModuleInit, OnModuleDestroy {
 
   private async update(loader: OverlayLoader, source: ModelFactsSource): Promise<UpdateOutcome> {
     try {
-      if (!(await loader.update(source)) || loader.overlay === undefined) return 'unchanged';
+      if (!(await loader.update(source, this.config.current.settings.modelFactsAccept)) || loader.overlay === undefined) return 'unchanged';
       setOverlay(loader.overlay);
       logger.log(`The model facts ${describeOverlay(loader.overlay)} are in force.`);
-      return 'applied';
+      if (loader.heldBack === undefined) return 'applied';
+      logger.warn(loader.heldBack);
+      return 'partial';
     } catch (error) {
       const outcome = error instanceof RefusedUpdate ? 'refused' : 'unavailable';
       logger.warn(

@@ -1,5 +1,8 @@
 import { isRecord } from '@sluice/config';
 import { ModelFacts, type FactRow } from '@sluice/model-facts';
+import { namesOf, type SuspectChanges } from './hold-back';
+import { paced } from './paced';
+import { RefusedUpdate } from './refused-update';
 
 /** Dollars for a million tokens or characters. The most expensive models cost about an eighth of this rate. */
 const MAX_RATE = 5000;
@@ -33,32 +36,30 @@ export function implausibleValues(row: FactRow): string[] {
   ].map(([path, value]) => `${path} of ${value} is implausible`);
 }
 
-function figuresByModel(rows: readonly FactRow[]): Map<string, Map<string, number>> {
+async function figuresByModel(rows: readonly FactRow[]): Promise<Map<string, Map<string, number>>> {
   const all = new Map<string, Map<string, number>>();
-  for (const row of rows) {
+  await paced(rows, (row) => {
     const { rates, limits } = figures(row);
-    for (const host of row.hosts ?? ['*'])
-      for (const model of row.models) {
-        const name = `${host}/${model.toLowerCase()}`;
-        all.set(name, new Map([...(all.get(name) ?? []), ...rates, ...limits]));
-      }
-  }
+    for (const name of namesOf(row)) all.set(name, new Map([...(all.get(name) ?? []), ...rates, ...limits]));
+  });
   return all;
 }
 
-/** Describes what is implausible about replacing the previous overlay's rows with the next ones. */
-export function implausibleChanges(previous: readonly FactRow[], next: readonly FactRow[]): string[] {
-  const [before, after] = [figuresByModel(previous), figuresByModel(next)];
+/** Finds the models whose rates or limits change too much. Throws if the next rows lack most of the previous ones. */
+export async function implausibleChanges(previous: readonly FactRow[], next: readonly FactRow[]): Promise<SuspectChanges> {
+  const [before, after] = [await figuresByModel(previous), await figuresByModel(next)];
   const gone = [...before.keys()].filter((name) => !after.has(name)).length;
-  const problems = gone > before.size / 2 ? [`${gone} of ${before.size} models are gone`] : [];
+  if (gone > before.size / 2) throw new RefusedUpdate([`${gone} of ${before.size} models are gone`]);
   const priced = (all: typeof before): number => [...all.values()].filter((one) => one.has('input')).length;
-  if (priced(after) < priced(before) / 2) problems.push('most prices are gone');
-  const builtIn = figuresByModel(ModelFacts.file.rows.filter(({ price }) => price));
-  for (const [name, values] of after)
+  if (priced(after) < priced(before) / 2) throw new RefusedUpdate(['most prices are gone']);
+  const builtIn = await figuresByModel(ModelFacts.file.rows.filter(({ price }) => price));
+  const suspect: SuspectChanges = new Map();
+  await paced(after, ([name, values]) => {
     for (const [path, value] of values) {
       const old = before.get(name)?.get(path) ?? builtIn.get(name)?.get(path) ?? 0;
-      if (old > 0 && (value > old * MAX_CHANGE || value < old / MAX_CHANGE))
-        problems.push(`${name}: ${path} changes from ${old} to ${value}`);
+      if (old > 0 && (value > old * MAX_CHANGE || value < old / MAX_CHANGE) && !suspect.has(name))
+        suspect.set(name, `${path} changes from ${old} to ${value}`);
     }
-  return problems;
+  });
+  return suspect;
 }

@@ -1,7 +1,9 @@
 import { isRecord } from '@sluice/config';
 import { MODALITIES } from '@sluice/core';
 import { BUILT_IN_FACTS, type FactRow } from '@sluice/model-facts';
+import { namesOf, type SuspectChanges } from './hold-back';
 import { compact, priceOf } from './litellm-prices';
+import { paced } from './paced';
 import { implausibleValues } from './plausibility';
 import { RefusedUpdate } from './refused-update';
 
@@ -31,26 +33,29 @@ const MODALITY_FLAGS = {
   video: 'supports_video_input',
 };
 
-/** Converts LiteLLM's `model_prices_and_context_window.json` to rows. `previous` holds the rows in force. */
-export function readLiteLlm(file: Entry, previous: readonly FactRow[]): FactRow[] {
+/**
+ * Converts LiteLLM's `model_prices_and_context_window.json` to rows. `previous` holds the rows in force.
+ * A model in `previous` whose entry has become implausible, or has lost its price, is added to `suspect`.
+ */
+export async function readLiteLlm(file: Entry, previous: readonly FactRow[], suspect: SuspectChanges = new Map()): Promise<FactRow[]> {
   // The longer id comes later, so that a snapshot's row wins over its model's row.
   const entries = Object.entries(file).sort(([a], [b]) => a.length - b.length);
   if (entries.length > MAX_ENTRIES) throw new RefusedUpdate([`expected at most ${MAX_ENTRIES} models`]);
   const earlier = new Map(previous.map((row) => [row.source, row]));
   const rows: FactRow[] = [];
   const skipped: string[] = [];
-  const broken: string[] = [];
-  for (const [key, entry] of entries) {
+  await paced(entries, ([key, entry]) => {
     const row = isRecord(entry) ? rowOf(key, entry) : undefined;
-    if (row === undefined) continue;
+    if (row === undefined) return;
     const [problem] = implausibleValues(row);
     const old = earlier.get(key);
+    const [name = key] = namesOf(row);
     if (problem === undefined) rows.push(row);
-    else (old ? broken : skipped).push(`${key}: ${problem}`);
+    else if (old) suspect.set(name, problem);
+    else skipped.push(`${key}: ${problem}`);
     if (old?.price && !row.price && (entry as Entry).input_cost_per_token === 0)
-      broken.push(`${key}: the price drops to zero`);
-  }
-  if (broken.length > 0) throw new RefusedUpdate(broken);
+      suspect.set(name, 'the price drops to zero');
+  });
   if (skipped.length > rows.length * MAX_SKIPPED_SHARE) throw new RefusedUpdate(skipped);
   if (rows.length === 0) throw new RefusedUpdate(["expected Sluice's rows, or the models of LiteLLM's price file"]);
   return rows;

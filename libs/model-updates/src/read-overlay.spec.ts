@@ -32,15 +32,18 @@ test.each([
   [[row({ input: 3 })], 0],
   [[row({ input: 0 })], 1],
   [[row({ input: 21 })], 1],
-  [[row({ input: 2 }, 'other')], 1],
-])('an update to %j has %i problems', (next, count) => {
-  expect(implausibleChanges([row({ input: 2 })], next)).toHaveLength(count);
+])('an update to %j has %i suspect changes', async (next, count) => {
+  expect((await implausibleChanges([row({ input: 2 })], next)).size).toBe(count);
+});
+
+test('an update that lacks most models is refused', async () => {
+  await expect(implausibleChanges([row({ input: 2 })], [row({ input: 2 }, 'other')])).rejects.toThrow(/are gone/);
 });
 
 describe("LiteLLM's file", () => {
   const entry = { litellm_provider: 'vertex_ai-language-models', mode: 'chat', input_cost_per_token: 2e-6 };
 
-  test('gives limits, features and token rates', () => {
+  test('gives limits, features and token rates', async () => {
     const acme = {
       ...entry,
       max_input_tokens: 300_000,
@@ -53,7 +56,7 @@ describe("LiteLLM's file", () => {
       input_cost_per_token_batches: 1e-6,
       search_context_cost_per_query: { search_context_size_medium: 0.01 },
     };
-    expect(readLiteLlm({ sample_spec: {}, 'vertex_ai/acme': acme }, [])).toMatchObject([
+    expect(await readLiteLlm({ sample_spec: {}, 'vertex_ai/acme': acme }, [])).toMatchObject([
       {
         hosts: ['vertex'],
         models: ['acme'],
@@ -76,12 +79,14 @@ describe("LiteLLM's file", () => {
     [{ mode: 'audio_speech', input_cost_per_character: 15e-6 }, { characters: 15 }],
     [{ mode: 'rerank', input_cost_per_query: 0.002 }, { request: 0.002 }],
     [{ mode: 'chat', input_cost_per_token: 0, output_cost_per_token: 0 }, undefined],
-  ])('prices %j', (fields, price) => {
-    expect(readLiteLlm({ m: { litellm_provider: 'openai', ...fields } }, [])[0]?.price).toEqual(price);
+  ])('prices %j', async (fields, price) => {
+    expect((await readLiteLlm({ m: { litellm_provider: 'openai', ...fields } }, []))[0]?.price).toEqual(price);
   });
 
-  test.each([0, -1e-6, 1, 'free'])('is refused if a rate becomes %j', (rate) => {
-    const previous = readLiteLlm({ m: entry }, []);
-    expect(() => readLiteLlm({ m: { ...entry, input_cost_per_token: rate } }, previous)).toThrow(/^m: /);
+  test.each([0, -1e-6, 1, 'free'])('has a suspect model if its rate becomes %j', async (rate) => {
+    const previous = await readLiteLlm({ m: entry }, []);
+    const suspect = new Map<string, string>();
+    await readLiteLlm({ m: { ...entry, input_cost_per_token: rate }, other: entry }, previous, suspect);
+    expect([...suspect.keys()]).toEqual([expect.stringMatching(/\/m$/)]);
   });
 });

@@ -9,7 +9,7 @@ type Listed = GenaiPrices.ModelPrice;
 
 /** The price list's names for the provider types that it knows. */
 const VENDORS: ReadonlyMap<string, string> = new Map([
-  ...['anthropic', 'azure', 'cerebras', 'deepseek', 'fireworks', 'groq', 'minimax', 'mistral'].map(
+  ...['anthropic', 'azure', 'cerebras', 'databricks', 'deepseek', 'fireworks', 'groq', 'minimax', 'mistral'].map(
     (type) => [type, type] as const,
   ),
   ...['openai', 'openrouter', 'perplexity', 'together', 'zai'].map((type) => [type, type] as const),

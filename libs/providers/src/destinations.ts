@@ -1,6 +1,6 @@
 import type { ProviderConfig, TargetConfig } from '@sluice/catalog';
 import type { ModelRules } from '@sluice/core';
-import type { Destination } from '@sluice/dialects';
+import type { Destination, Platform } from '@sluice/dialects';
 import { currentFacts } from '@sluice/model-facts';
 import { PRESETS, type Preset } from './presets';
 
@@ -37,12 +37,14 @@ function describe({ id, model, config }: FilledTarget): Destination {
     streamOptions: provider.streamOptions ?? preset.streamOptions ?? true,
     renamedFields: preset.renamedFields ?? {},
     base64Embeddings: preset.base64Embeddings ?? true,
+    retrievalFormat: preset.retrievalFormat,
   };
+  const platform = preset.claude && rules.family === 'claude' ? 'anthropic' : (preset.platform ?? 'openai');
   return {
     id,
     model,
-    platform: preset.platform ?? 'openai',
-    dialects: dialectsOf(provider, preset, rules),
+    platform,
+    dialects: dialectsOf(platform, provider, preset, rules),
     quirks,
     rules,
     safety,
@@ -52,11 +54,12 @@ function describe({ id, model, config }: FilledTarget): Destination {
 }
 
 function dialectsOf(
+  platform: Platform,
   { api, apiVersion = 'v1' }: ProviderConfig,
   preset: Preset,
   rules: ModelRules,
 ): Destination['dialects'] {
-  switch (preset.platform) {
+  switch (platform) {
     case 'anthropic':
       return ['messages'];
     case 'gemini':
@@ -66,6 +69,9 @@ function dialectsOf(
     case 'bedrock':
       return ['converse'];
     default:
+      if (preset.onlyResponses) return [api ?? 'responses'];
+      // At Foundry, only OpenAI's own models are known to have Responses.
+      if (preset.claude && !rules.openaiFields) return [api ?? 'chat'];
       // Azure's dated versions have had Responses since March 2025.
       if (api !== undefined || !preset.responses || apiVersion < '2025-03') return [api ?? 'chat'];
       return rules.api === 'chat'

@@ -15,6 +15,10 @@ export interface Preset extends Vendor, Partial<RequestQuirks> {
   readonly platform?: Platform;
   /** True if the vendor has the Responses API as well as Chat Completions. */
   readonly responses?: boolean;
+  /** True if the vendor has the Responses API and no Chat Completions. */
+  readonly onlyResponses?: boolean;
+  /** Present if the vendor serves Claude through the Messages API, and its other models through OpenAI's API. */
+  readonly claude?: Pick<Preset, 'headers' | 'keyHeader'>;
   readonly headers?: Readonly<Record<string, string>>;
   /** The header that carries the bare key, in place of a bearer token. */
   readonly keyHeader?: string;
@@ -47,6 +51,17 @@ const ROWS: Record<string, Preset> = {
   'openai-compatible': { keyless: true },
   // Azure lists base models, while calls need the names of deployments.
   azure: { variablePrefix: 'AZURE_OPENAI', keyHeader: 'api-key', unlisted: true, responses: true },
+  azure_ai: {
+    variablePrefix: 'AZURE_AI',
+    keyHeader: 'api-key',
+    unlisted: true,
+    responses: true,
+    claude: { keyHeader: 'x-api-key', headers: { 'anthropic-version': '2023-06-01' } },
+    failureRules: [
+      { kind: 'not_found', code: /^(?:DeploymentNotFound|unknown_model|unavailable_model)$/ },
+      ...ANTHROPIC_FAILURE_RULES,
+    ],
+  },
   anthropic: {
     platform: 'anthropic',
     baseUrl: 'https://api.anthropic.com',
@@ -89,6 +104,19 @@ const ROWS: Record<string, Preset> = {
     ],
   },
   cerebras: { baseUrl: 'https://api.cerebras.ai/v1', variablePrefix: 'CEREBRAS' },
+  // This vendor refuses unknown fields, and reports a stream's usage without being asked.
+  databricks: {
+    variablePrefix: 'DATABRICKS',
+    unlisted: true,
+    streamOptions: false,
+    renamedFields: MAX_TOKENS,
+    base64Embeddings: false,
+    failureRules: [
+      { kind: 'rate_limit', message: /^REQUEST_LIMIT_EXCEEDED/ },
+      { kind: 'misconfigured', message: /^Invalid (?:access )?token/i },
+      { kind: 'content_filter', message: /(?:input|output)_guardrail/ },
+    ],
+  },
   deepseek: {
     baseUrl: 'https://api.deepseek.com',
     variablePrefix: 'DEEPSEEK',
@@ -137,12 +165,24 @@ const ROWS: Record<string, Preset> = {
   perplexity: {
     baseUrl: 'https://api.perplexity.ai',
     variablePrefix: 'PERPLEXITY',
+    onlyResponses: true,
     unlisted: true,
     renamedFields: MAX_TOKENS,
   },
   sambanova: { baseUrl: 'https://api.sambanova.ai/v1', variablePrefix: 'SAMBANOVA' },
   together: { baseUrl: 'https://api.together.xyz/v1', variablePrefix: 'TOGETHER', renamedFields: MAX_TOKENS },
   vllm: { baseUrl: 'http://localhost:8000/v1', variablePrefix: 'VLLM', keyless: true },
+  voyage: {
+    baseUrl: 'https://api.voyageai.com/v1',
+    variablePrefix: 'VOYAGE',
+    unlisted: true,
+    retrievalFormat: 'voyage',
+    // This vendor reports an unknown model as a 400.
+    failureRules: [
+      { kind: 'not_found', message: /^Model \S+ is not supported/ },
+      { kind: 'context_overflow', message: /too many tokens|max allowed tokens per submitted batch/ },
+    ],
+  },
   xai: { baseUrl: 'https://api.x.ai/v1', variablePrefix: 'XAI' },
   zai: {
     baseUrl: 'https://api.z.ai/api/paas/v4',

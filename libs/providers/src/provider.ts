@@ -28,6 +28,7 @@ export class Provider implements FailureSource {
   readonly transport: Transport;
   readonly #host: Host;
   readonly #headers: ProviderHeaders;
+  readonly #messagesHeaders: ProviderHeaders;
   readonly #credentials: CloudCredentials | undefined;
   readonly #secrets: readonly Secret[];
 
@@ -37,7 +38,8 @@ export class Provider implements FailureSource {
     this.rules = preset.failureRules ?? [];
     this.#host = createHost(config);
     this.listsModels = !preset.unlisted && this.#host.modelsPath !== undefined;
-    this.#headers = new ProviderHeaders(config, preset);
+    this.#headers = new ProviderHeaders(config, this.#host.takesBearerKey ? { ...preset, keyHeader: undefined } : preset);
+    this.#messagesHeaders = preset.claude ? new ProviderHeaders(config, preset.claude) : this.#headers;
     this.#credentials = CloudCredentials.for(config, connectTimeout);
     this.#secrets = secretsOf(config);
     this.transport = new Transport(this.#host.origin, config, connectTimeout);
@@ -45,8 +47,11 @@ export class Provider implements FailureSource {
 
   /** Sends a request. Throws if the request cannot be built, and may also call `sink.fail` before it returns. */
   call({ route, http, model, stream, body, headers }: ProviderCall, sink: ResponseSink): UpstreamCall {
-    if (http === undefined)
-      return this.send('POST', this.#host.path(route, model, stream), this.#headers.with(headers), body, sink);
+    if (http === undefined) {
+      const own = route === 'messages' || route === 'count-messages' ? this.#messagesHeaders : this.#headers;
+      const path = this.#host.path(route, model, stream);
+      return this.send('POST', path, own.with(headers), this.#host.body?.(route, model, body) ?? body, sink);
+    }
     const { method, upload } = http;
     const all = upload === undefined ? headers : new Map([...(headers ?? []), ['content-type', upload.contentType]]);
     const sent = upload ?? (body.length === 0 ? undefined : body);

@@ -111,6 +111,8 @@ export class Settings {
   @Field(duration(100)) jobPollInterval: number = 30 * SECOND;
 
   @Field(pathOrUrl) modelFacts: Secret | undefined;
+  /** The models, as `type/model`, whose large changes in the overlay are applied and not held back. */
+  @Field(nameList) modelFactsAccept: readonly string[] = [];
   @Field(duration(SECOND, 7 * DAY_MS)) modelFactsRefresh: number = 60 * MINUTE;
 
   @Field(duration(0)) drainDelay: number = 0;

@@ -8,6 +8,7 @@ import { mediaPositions } from '../text/inline-media';
 import { readEmbeddingsResponse, type ExpectedEmbeddings } from './embeddings-response';
 import { EmbeddingsBatch } from './embeddings-batch';
 import type { Encoding } from './vector';
+import { planVoyageEmbeddings } from './voyage-embeddings';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'input', 'encoding_format']),
@@ -41,6 +42,8 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
   plan(destination: Destination, context: AttemptContext): Plan {
     const { body, encoding } = this;
     if (destination.platform !== 'openai') return new EmbeddingsBatch(body.parse(), encoding, destination);
+    if (destination.quirks.retrievalFormat === 'voyage')
+      return planVoyageEmbeddings(body, destination.model, encoding, (response) => readEmbeddingsResponse(response, this, context));
     const splice = body.splice(destination.model);
     if (encoding === 'base64' && !destination.quirks.base64Embeddings)
       splice.set(body.fields, 'encoding_format', '"float"');

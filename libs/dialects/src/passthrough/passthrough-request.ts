@@ -31,6 +31,7 @@ import {
 import { mediaPositions } from '../text/inline-media';
 import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
 import { PassthroughObserver, readJsonResponse } from './passthrough-response';
+import { planVoyageRerank } from './voyage-rerank';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set([
@@ -139,6 +140,11 @@ class PassthroughRequest implements ClientRequest {
     const { endpoint, form, body } = this;
     if (platform !== 'openai')
       throw unsupportedByTarget(`/v1${endpoint.path}, which only OpenAI and servers like it offer`);
+    if (quirks.retrievalFormat === 'voyage') {
+      if (endpoint !== PASSTHROUGH_ENDPOINTS.rerank)
+        throw unsupportedByTarget(`/v1${endpoint.path}, because Voyage only embeds and reranks`);
+      return planVoyageRerank(body.parse(), model, (response) => this.readNonStreaming(response, context));
+    }
     const splice = body.splice(model);
     if (
       endpoint === PASSTHROUGH_ENDPOINTS.completions &&

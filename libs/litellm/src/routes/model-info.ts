@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
 import type { JsonObject } from '@sluice/dialects';
-import { mayUse } from '@sluice/inference';
+import { capabilitiesOf, mayUse } from '@sluice/inference';
 import { Prices } from '@sluice/pricing';
+import { destinationOf } from '@sluice/providers';
 import { Router } from '@sluice/routing';
 import { DeploymentIndex, type IndexedDeployment } from '../deployments/deployment-index';
 
@@ -76,9 +77,18 @@ export class ModelInfo {
     const price = this.prices.of({ config: target, model: target.model }, Date.now());
     const each = (rate: number | undefined): number | null =>
       rate === undefined || price?.tokenless ? null : rate / 1e12;
+    const { rules } = destinationOf({ id, config: target, model: target.model });
+    const { contextWindow = null, maxOutputTokens = null, features } = capabilitiesOf([rules]);
     return {
-      max_input_tokens: null,
-      max_output_tokens: null,
+      max_tokens: maxOutputTokens,
+      max_input_tokens: contextWindow,
+      max_output_tokens: maxOutputTokens,
+      supports_vision: features?.inputModalities.includes('image'),
+      supports_pdf_input: features?.inputModalities.includes('pdf'),
+      supports_function_calling: features?.functionTools,
+      supports_response_schema: features?.structuredOutput,
+      supports_reasoning: features?.reasoning,
+      supports_web_search: features?.webSearch,
       access_groups: model.groups.length === 0 ? undefined : model.groups,
       ...info,
       id,

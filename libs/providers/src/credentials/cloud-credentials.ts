@@ -8,11 +8,12 @@ import type { Signer } from './signer';
 
 const SIGNERS: Readonly<Record<string, (config: ProviderConfig) => Promise<Signer>>> = {
   azure: entraSigner,
+  azure_ai: entraSigner,
   bedrock: awsSigner,
   vertex: googleSigner,
 };
 
-const KEY_HEADERS = ['authorization', 'api-key', 'x-goog-api-key'];
+const KEY_HEADERS = ['authorization', 'api-key', 'x-api-key', 'x-goog-api-key'];
 const WARN_EVERY_MS = 10_000;
 const logger = new Logger('providers');
 

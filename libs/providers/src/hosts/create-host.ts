@@ -2,9 +2,19 @@ import type { ProviderConfig } from '@sluice/catalog';
 import { PRESETS } from '../presets';
 import { AnthropicHost } from './anthropic-host';
 import { BedrockHost } from './bedrock-host';
+import { FoundryHost } from './foundry-host';
 import { GeminiHost, VertexHost } from './google-hosts';
 import type { Host } from './host';
 import { OpenaiHost } from './openai-host';
+import { PerplexityHost } from './perplexity-host';
+import { VoyageHost } from './voyage-host';
+
+/** The vendors whose API is OpenAI's with some differences. */
+const VARIANTS = new Map<string, new (config: ProviderConfig) => Host>([
+  ['azure_ai', FoundryHost],
+  ['perplexity', PerplexityHost],
+  ['voyage', VoyageHost],
+]);
 
 export function createHost(config: ProviderConfig): Host {
   switch (PRESETS.get(config.type)?.platform) {
@@ -17,7 +27,7 @@ export function createHost(config: ProviderConfig): Host {
     case 'bedrock':
       return new BedrockHost(config.baseUrl);
     default:
-      return new OpenaiHost(config);
+      return new (VARIANTS.get(config.type) ?? OpenaiHost)(config);
   }
 }
 

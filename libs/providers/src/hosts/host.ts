@@ -1,4 +1,4 @@
-import { GatewayError } from '@sluice/core';
+import { GatewayError, type ByteList } from '@sluice/core';
 import type { ApiRoute, HttpCall } from '@sluice/dialects';
 
 /** Builds the URLs of one provider's endpoints. */
@@ -9,6 +9,10 @@ export interface Host {
   /** Throws if the model's name cannot be part of a path. */
   path(route: ApiRoute, model: string, stream: boolean): string;
   passthroughPath(call: HttpCall, model: string): string;
+  /** Rewrites a request's body, if the host names some of the dialect's fields differently. */
+  body?(route: ApiRoute, model: string, body: ByteList): ByteList;
+  /** True if this address takes the key as a bearer token, whichever header the vendor usually takes it in. */
+  readonly takesBearerKey?: boolean;
   /** Absent if the provider has no list of models that can be called. */
   readonly modelsPath?: string;
 }

@@ -10,6 +10,10 @@ const PATHS: Partial<Record<ApiRoute, string>> = {
   'count-responses': '/responses/input_tokens',
 };
 
+/** These vendors show their URLs with a route at the end, so people paste them that way. */
+const SHOWN_WITH_ROUTE = ['databricks', 'perplexity', 'voyage'];
+const ROUTE = /\/(?:chat\/completions|responses|agent|embeddings|rerank)$/;
+
 /** OpenAI, Azure OpenAI, and every OpenAI-compatible server. */
 export class OpenaiHost implements Host {
   readonly origin: string;
@@ -44,7 +48,10 @@ export class OpenaiHost implements Host {
     return `${this.prefix}/deployments/${encodeURIComponent(deployment)}${rest}`;
   }
 
-  private prefixFor(type: string, given: string): string {
+  private prefixFor(type: string, path: string): string {
+    const given = SHOWN_WITH_ROUTE.includes(type) ? path.replace(ROUTE, '') : path;
+    // A workspace's URL may name one serving endpoint, but requests name the endpoint as their model.
+    if (type === 'databricks') return given.replace(/^$|\/serving-endpoints\/[^/]+\/invocations$/, '/serving-endpoints');
     if (type === 'azure') {
       const resource = given.replace(/\/openai(?:\/v1|\/deployments(?:\/[^/]+)?)?$/, '');
       return `${resource}/openai${this.byDeployment ? '' : '/v1'}`;

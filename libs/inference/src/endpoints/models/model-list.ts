@@ -3,11 +3,12 @@ import type { Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig } from '@sluice/catalog';
 import { ModelPattern } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
-import { ModelDiscovery } from '@sluice/providers';
-import { Router, unknownModel } from '@sluice/routing';
+import { ModelDiscovery, destinationOf } from '@sluice/providers';
+import { Router, unknownModel, type Route } from '@sluice/routing';
 import { checkPermission, mayUse } from '../../admission/permission';
+import { capabilitiesOf, type Capabilities } from './model-capabilities';
 
-export interface ModelInfo {
+export interface ModelInfo extends Capabilities {
   readonly id: string;
   readonly object: 'model';
   readonly created: number;
@@ -30,7 +31,7 @@ export class ModelList {
     // A name that two entries offer belongs to the one that requests would reach.
     return [...new Set(lists.flat())].flatMap((id) => {
       const route = this.router.find(id);
-      return route === undefined || !mayUse(principal, id, route) ? [] : this.describe(id, route.config);
+      return route === undefined || !mayUse(principal, id, route) ? [] : this.describe(id, route);
     });
   }
 
@@ -45,7 +46,7 @@ export class ModelList {
       }),
     );
     if (!offered.includes(true)) throw unknownModel(id);
-    return this.describe(id, route.config);
+    return this.describe(id, route);
   }
 
   private async namesOf(model: ModelConfig): Promise<string[]> {
@@ -65,7 +66,8 @@ export class ModelList {
     return (await Promise.all(lists)).flat();
   }
 
-  private describe(id: string, model: ModelConfig): ModelInfo {
-    return { id, object: 'model', created: this.created, owned_by: model.targets[0]?.provider.name ?? 'sluice' };
+  private describe(id: string, { config, targets }: Route): ModelInfo {
+    const capabilities = capabilitiesOf(targets.map((target) => destinationOf(target).rules));
+    return { id, object: 'model', created: this.created, owned_by: config.targets[0]?.provider.name ?? 'sluice', ...capabilities };
   }
 }

@@ -1,6 +1,8 @@
-import { Controller, Get, Headers, Param } from '@nestjs/common';
+import { Controller, Get, Headers, Param, Query } from '@nestjs/common';
 import { Access, CurrentPrincipal, type Principal } from '@sluice/auth';
-import { ModelList, type ModelInfo } from './model-list';
+import { codexCatalog } from './codex-catalog';
+import { forAnthropic, forOpenai } from './model-formats';
+import { ModelList } from './model-list';
 
 @Controller(['v1/models', 'models'])
 export class ModelsController {
@@ -11,9 +13,11 @@ export class ModelsController {
   async list(
     @CurrentPrincipal() principal: Principal,
     @Headers('anthropic-version') anthropic?: string,
+    @Query('client_version') codexVersion?: unknown,
   ): Promise<object> {
     const models = await this.models.all(principal);
-    if (anthropic === undefined) return { object: 'list', data: models };
+    if (codexVersion !== undefined) return codexCatalog(models);
+    if (anthropic === undefined) return { object: 'list', data: models.map(forOpenai) };
     const ends = { first_id: models[0]?.id ?? null, last_id: models.at(-1)?.id ?? null };
     return { object: 'list', data: models.map(forAnthropic), has_more: false, ...ends };
   }
@@ -27,11 +31,6 @@ export class ModelsController {
     @Headers('anthropic-version') anthropic?: string,
   ): Promise<object> {
     const model = await this.models.one(id, principal);
-    return anthropic === undefined ? model : forAnthropic(model);
+    return anthropic === undefined ? forOpenai(model) : forAnthropic(model);
   }
-}
-
-/** Adds the fields that Anthropic's clients read. */
-function forAnthropic(model: ModelInfo): object {
-  return { ...model, type: 'model', display_name: model.id, created_at: new Date(model.created * 1000).toISOString() };
 }

@@ -29,7 +29,7 @@ export function readConnection(upstream: Upstream, params: Section, where: strin
   const fields = reader.read();
   // Stored files are pinned to a provider's name, so it must not depend on the order of the file.
   const digest = hash('sha256', JSON.stringify(rendered(fields, ({ spelling }) => spelling))).slice(0, 6);
-  const stem = upstream.prefix.replace(/_(?:ai|chat|ai_beta)$/, '');
+  const stem = upstream.prefix === 'azure_ai' ? upstream.prefix : upstream.prefix.replace(/_(?:ai|chat|ai_beta)$/, '');
   const { type, api_key: key, ...rest } = fields;
   const isUsual = key instanceof Reference && key.variables[0] === upstream.vendor.keys[0] && !unlessEmpty(rest);
   return { name: isUsual && type === stem ? stem : `${stem}-${digest}`, fields };
@@ -98,7 +98,7 @@ class ConnectionReader {
 
   private defaultBase(): string | undefined {
     const { type, baseUrl, bases } = this.upstream.vendor;
-    if (baseUrl === undefined && ['azure', 'openai-compatible', 'vllm'].includes(type))
+    if (baseUrl === undefined && ['azure', 'azure_ai', 'databricks', 'openai-compatible', 'vllm'].includes(type))
       throw new Skip(`it has no api_base, and the variable ${bases[0]} is not set`);
     return baseUrl;
   }

@@ -1,5 +1,0 @@
-import { Module } from '@nestjs/common';
-import { ModelUpdates } from './model-updates';
-
-@Module({ providers: [ModelUpdates], exports: [ModelUpdates] })
-export class ModelUpdatesModule {}
