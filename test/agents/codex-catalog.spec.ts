@@ -22,11 +22,18 @@ async function codex(args: string[], hasCatalog = true) {
 name = "Sluice"
 base_url = "${fleet.gateway.url}/v1"
 env_key = "SLUICE_API_KEY"
-${hasCatalog ? `model_catalog_url = "${fleet.gateway.url}/v1/models"` : ''}
+${hasCatalog ? `model_catalog_url = "${fleet.gateway.url}/v1/models?catalog=codex"` : ''}
 `;
   const home = scratch({ 'config.toml': config });
   const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
-  const env = { PATH, HOME: home, CODEX_HOME: home, SLUICE_API_KEY: MASTER_KEY, PORT: undefined, SLUICE_MASTER_KEY: undefined };
+  const env = {
+    PATH,
+    HOME: home,
+    CODEX_HOME: home,
+    SLUICE_API_KEY: MASTER_KEY,
+    PORT: undefined,
+    SLUICE_MASTER_KEY: undefined,
+  };
   const agent = new Process({ command: [CODEX], args, env });
   agent.child.stdin.end();
   const sent = await fleet.during(() => agent.exited);
@@ -41,7 +48,11 @@ async function runCommand(model: string, hasCatalog: boolean) {
   const { output, warnings, sent } = await codex(['exec', ...flags, prompt], hasCatalog);
   expect(output).toContain('42-done');
   const { raw, body } = sent[0]!;
-  return { tools: body.tools.map(({ name }: any) => name), hasOwnPrompt: raw.includes(OWN_PROMPT), isUnknown: /metadata/.test(warnings) };
+  return {
+    tools: body.tools.map(({ name }: any) => name),
+    hasOwnPrompt: raw.includes(OWN_PROMPT),
+    isUnknown: /metadata/.test(warnings),
+  };
 }
 
 test('Codex reads the catalog', async () => {
@@ -54,6 +65,7 @@ test('a listed model has the tools that Codex gives it without the catalog', asy
   expect(await runCommand('known', true)).toEqual({ tools, hasOwnPrompt: true, isUnknown: false });
 });
 
-test("a model that Codex knows keeps Codex's own prompt and tools", async () => {
-  expect(await runCommand('gpt-5.5', true)).toEqual(await runCommand('gpt-5.5', false));
+test('a model that Codex knows keeps its patch tool and its tool search', async () => {
+  const { tools, isUnknown } = await runCommand('gpt-5.5', true);
+  expect([tools, isUnknown]).toEqual([expect.arrayContaining(['apply_patch', 'tool_search']), false]);
 });

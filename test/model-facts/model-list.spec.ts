@@ -25,7 +25,11 @@ const get = async (path: string): Promise<any> => (await gateway.send(path)).jso
 
 test('a model has the limits and features that all of its targets have', async () => {
   const { data } = await get('/v1/models');
-  expect(Object.fromEntries(data.map((m: any) => [m.id, [m.context_window, m.max_output_tokens, m.features?.input_modalities]]))).toEqual({
+  expect(
+    Object.fromEntries(
+      data.map((m: any) => [m.id, [m.context_window, m.max_output_tokens, m.features?.input_modalities]]),
+    ),
+  ).toEqual({
     'p/claude-haiku-4-5': [200_000, 64_000, ['text', 'image', 'pdf']],
     'gpt-5.5': [200_000, 64_000, ['text', 'image', 'pdf']],
     mixed: [9000, 900, ['text']],
@@ -42,10 +46,17 @@ test("Anthropic's SDK reads its own fields", async () => {
     max_tokens: 64_000,
     capabilities: { pdf_input: { supported: true }, thinking: { types: { enabled: { supported: true } } } },
   });
-  expect(await models.retrieve('p/acme')).toMatchObject({ max_input_tokens: null, max_tokens: null, capabilities: null });
+  expect(await models.retrieve('p/acme')).toMatchObject({
+    max_input_tokens: null,
+    max_tokens: null,
+    capabilities: null,
+  });
 });
 
 test("Codex's catalog leaves out unknown models and Codex's own", async () => {
   const { models } = await get('/models?client_version=0.177.3');
-  expect(Object.fromEntries(models.map((m: any) => [m.slug, m.context_window]))).toEqual({ 'p/claude-haiku-4-5': 136_000, mixed: 8100 });
+  expect(Object.fromEntries(models.map((m: any) => [m.slug, m.context_window]))).toEqual({
+    'p/claude-haiku-4-5': 136_000,
+    mixed: 8100,
+  });
 });

@@ -51,7 +51,7 @@ test('an overlay from a URL changes rules and prices, and the last good one outl
   await eventually(async () => expect([await cost(), await cap()]).toEqual([2, 2000]));
 
   for (const [bad, reason] of [
-    [overlay(0), 'changes from 2 to 0'],
+    [overlay(0, 2000), 'changes from 2 to 0'],
     [overlay(3).slice(0, -9), 'not complete, valid JSON'],
     [' '.repeat(17 * 2 ** 20), 'over 16 MiB'],
   ]) {

@@ -47,7 +47,7 @@ const server = createServer((req, res) => {
   });
 });
 
-const PASTED = [
+const PASTED: [type: string, given: string, called: string][] = [
   ['azure_ai', '', '/openai/v1/chat/completions'],
   ['azure_ai', '/api/projects/mine', '/openai/v1/chat/completions'],
   ['azure_ai', '/anthropic/v1/messages', '/openai/v1/chat/completions'],
@@ -65,7 +65,9 @@ beforeAll(async () => {
   const providers: Record<string, object> = { entra: { type: 'azure_ai', base_url: origin } };
   for (const type of ['azure_ai', 'databricks', 'perplexity', 'voyage'])
     providers[type] = { type, base_url: origin, api_key: 'the-key' };
-  PASTED.forEach(([type, path], i) => (providers[`pasted${i}`] = { type, base_url: origin + path, api_key: 'the-key' }));
+  PASTED.forEach(
+    ([type, path], i) => (providers[`pasted${i}`] = { type, base_url: origin + path, api_key: 'the-key' }),
+  );
   const models = Object.fromEntries(
     Object.keys(providers).map((provider) => [`${provider}/*`, { targets: [{ provider, model: '*' }] }]),
   );
@@ -78,9 +80,12 @@ afterAll(() => void server.close());
 
 const cost = (response: Response) => Number(response.headers.get('x-sluice-cost-usd'));
 
-test.each(PASTED.map((row, i) => [...row, i]))('%s at "%s" is called at %s', async (_type, _given, path, i) => {
-  expect([(await gateway.chat(`pasted${i}/acme`)).status, sent.path]).toEqual([200, path]);
-});
+test.each(PASTED.map((row, i) => [...row, i] as const))(
+  '%s at "%s" is called at %s',
+  async (_type, _given, path, i) => {
+    expect([(await gateway.chat(`pasted${i}/acme`)).status, sent.path]).toEqual([200, path]);
+  },
+);
 
 test("Foundry's Claude is called through Messages, and its other models through Chat", async () => {
   const response = await gateway.chat('azure_ai/claude-sonnet-4-5');
@@ -95,7 +100,10 @@ test("Foundry's Claude is called through Messages, and its other models through 
 });
 
 test.each(['claude-sonnet-4-5', 'Phi-4'])('Foundry without a key calls %s with an Entra token', async (model) => {
-  expect([(await gateway.chat(`entra/${model}`)).status, sent.headers.authorization]).toEqual([200, 'Bearer entra-token']);
+  expect([(await gateway.chat(`entra/${model}`)).status, sent.headers.authorization]).toEqual([
+    200,
+    'Bearer entra-token',
+  ]);
 });
 
 test('Databricks gets max_tokens, and has list prices', async () => {
@@ -106,7 +114,9 @@ test('Databricks gets max_tokens, and has list prices', async () => {
 
 test('a Chat request for Sonar reaches a preset, at the stated cost', async () => {
   const json_schema = { name: 'result', schema: { type: 'object' } };
-  const response = await gateway.chat('perplexity/sonar-pro', { response_format: { type: 'json_schema', json_schema } });
+  const response = await gateway.chat('perplexity/sonar-pro', {
+    response_format: { type: 'json_schema', json_schema },
+  });
   expect(await response.json()).toMatchObject({ choices: [{ message: { content: 'Hello' } }] });
   expect([cost(response), sent.path, sent.body.model]).toEqual([0.25, '/v1/responses', undefined]);
   expect(sent.body).toMatchObject({ preset: 'low', response_format: { json_schema } });
@@ -126,7 +136,10 @@ test('Voyage embeds with its own field names', async () => {
 test("Voyage reranks a request in Cohere's format", async () => {
   const fields = { query: 'q', documents: ['a', { text: 'b' }], top_n: 1, max_tokens_per_doc: 9 };
   const response = await gateway.send('/v1/rerank', { model: 'voyage/rerank-2.5', ...fields });
-  expect([sent.path, sent.body]).toEqual(['/v1/rerank', { model: 'rerank-2.5', query: 'q', documents: ['a', 'b'], top_k: 1 }]);
+  expect([sent.path, sent.body]).toEqual([
+    '/v1/rerank',
+    { model: 'rerank-2.5', query: 'q', documents: ['a', 'b'], top_k: 1 },
+  ]);
   expect([cost(response), response.headers.get('x-sluice-dropped')]).toEqual([0.05, 'max_tokens_per_doc']);
   expect(await response.json()).toMatchObject({ results: [{ index: 1, document: { text: 'b' } }] });
 });
@@ -154,10 +167,17 @@ test("LiteLLM's prefixes reach the same hosts, and its model routes have their l
   const litellm = await Gateway.start({ config: { model_list } });
   const paths = [];
   for (const [i, route] of ['chat/completions', 'chat/completions', 'embeddings'].entries()) {
-    const { status } = await litellm.send(`/v1/${route}`, { model: `m${i}`, ...(i < 2 ? { messages } : { input: 'a' }) });
+    const { status } = await litellm.send(`/v1/${route}`, {
+      model: `m${i}`,
+      ...(i < 2 ? { messages } : { input: 'a' }),
+    });
     paths.push(`${status} ${sent.path}`);
   }
-  expect(paths).toEqual(['200 /anthropic/v1/messages', '200 /serving-endpoints/chat/completions', '200 /v1/embeddings']);
+  expect(paths).toEqual([
+    '200 /anthropic/v1/messages',
+    '200 /serving-endpoints/chat/completions',
+    '200 /v1/embeddings',
+  ]);
   const first = async (path: string) => ((await (await litellm.send(path)).json()) as any).data[0];
   const limits = { max_input_tokens: 200_000, max_output_tokens: 64_000, supports_vision: true };
   expect([(await first('/model/info')).model_info, await first('/model_group/info')]).toMatchObject([limits, limits]);

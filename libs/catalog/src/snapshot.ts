@@ -14,6 +14,8 @@ export interface Vendor {
   readonly variablePrefix?: string;
   /** True if the vendor's default server needs no API key, or has other ways to authenticate. */
   readonly keyless?: boolean;
+  /** True if the vendor shows its URLs with a route at the end. Such a base URL is accepted, and the route is ignored. */
+  readonly showsRouteInUrl?: boolean;
 }
 
 /** A provider's AWS credentials. If no keys are given, AWS's default credential chain supplies them. */

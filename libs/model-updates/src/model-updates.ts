@@ -18,7 +18,10 @@ export class ModelUpdates {
   private queue: Promise<void> = Promise.resolve();
   private stopped = false;
 
-  constructor(private readonly config: ConfigStore, private readonly outcomes: Record<UpdateOutcome, number>) {}
+  constructor(
+    private readonly config: ConfigStore,
+    private readonly outcomes: Record<UpdateOutcome, number>,
+  ) {}
 
   async start(): Promise<void> {
     await this.followSetting();
@@ -64,7 +67,8 @@ export class ModelUpdates {
 
   private async update(loader: OverlayLoader, source: ModelFactsSource): Promise<UpdateOutcome> {
     try {
-      if (!(await loader.update(source, this.config.current.settings.modelFactsAccept)) || loader.overlay === undefined) return 'unchanged';
+      if (!(await loader.update(source, this.config.current.settings.modelFactsAccept)) || loader.overlay === undefined)
+        return 'unchanged';
       setOverlay(loader.overlay);
       logger.log(`The model facts ${describeOverlay(loader.overlay)} are in force.`);
       if (loader.heldBack === undefined) return 'applied';

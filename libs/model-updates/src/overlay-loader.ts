@@ -75,11 +75,15 @@ export class OverlayLoader {
     const patterns = accepted.map((name) => new ModelPattern(name.toLowerCase()));
     for (const name of held.keys()) if (patterns.some((pattern) => pattern.match(name))) held.delete(name);
     const changes = [...held].map(([name, change]) => `${name}: ${change}`);
-    if (held.size > MAX_HELD) throw new RefusedUpdate([`${held.size} models change too much. ${HOW_TO_ACCEPT}`, ...changes]);
+    if (held.size > MAX_HELD)
+      throw new RefusedUpdate([`${held.size} models change too much. ${HOW_TO_ACCEPT}`, ...changes]);
     const digest = hash('sha256', [text, ...held.keys()].join('\n'));
     const version = `${isOwn ? 'overlay' : 'litellm'}:${digest.slice(0, 8)}`;
     this.overlay = { version, rows: held.size === 0 ? rows : holdBack(previous, rows, held) };
-    this.heldBack = held.size === 0 ? undefined : `These changes to the model facts are held back: ${changes.join('; ')}. ${HOW_TO_ACCEPT}.`;
+    this.heldBack =
+      held.size === 0
+        ? undefined
+        : `These changes to the model facts are held back: ${changes.join('; ')}. ${HOW_TO_ACCEPT}.`;
   }
 }
 

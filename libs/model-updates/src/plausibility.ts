@@ -46,7 +46,10 @@ async function figuresByModel(rows: readonly FactRow[]): Promise<Map<string, Map
 }
 
 /** Finds the models whose rates or limits change too much. Throws if the next rows lack most of the previous ones. */
-export async function implausibleChanges(previous: readonly FactRow[], next: readonly FactRow[]): Promise<SuspectChanges> {
+export async function implausibleChanges(
+  previous: readonly FactRow[],
+  next: readonly FactRow[],
+): Promise<SuspectChanges> {
   const [before, after] = [await figuresByModel(previous), await figuresByModel(next)];
   const gone = [...before.keys()].filter((name) => !after.has(name)).length;
   if (gone > before.size / 2) throw new RefusedUpdate([`${gone} of ${before.size} models are gone`]);

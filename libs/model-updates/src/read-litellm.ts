@@ -37,7 +37,11 @@ const MODALITY_FLAGS = {
  * Converts LiteLLM's `model_prices_and_context_window.json` to rows. `previous` holds the rows in force.
  * A model in `previous` whose entry has become implausible, or has lost its price, is added to `suspect`.
  */
-export async function readLiteLlm(file: Entry, previous: readonly FactRow[], suspect: SuspectChanges = new Map()): Promise<FactRow[]> {
+export async function readLiteLlm(
+  file: Entry,
+  previous: readonly FactRow[],
+  suspect: SuspectChanges = new Map(),
+): Promise<FactRow[]> {
   // The longer id comes later, so that a snapshot's row wins over its model's row.
   const entries = Object.entries(file).sort(([a], [b]) => a.length - b.length);
   if (entries.length > MAX_ENTRIES) throw new RefusedUpdate([`expected at most ${MAX_ENTRIES} models`]);

@@ -53,6 +53,7 @@ const ROWS: Record<string, Preset> = {
   azure: { variablePrefix: 'AZURE_OPENAI', keyHeader: 'api-key', unlisted: true, responses: true },
   azure_ai: {
     variablePrefix: 'AZURE_AI',
+    showsRouteInUrl: true,
     keyHeader: 'api-key',
     unlisted: true,
     responses: true,
@@ -107,6 +108,7 @@ const ROWS: Record<string, Preset> = {
   // This vendor refuses unknown fields, and reports a stream's usage without being asked.
   databricks: {
     variablePrefix: 'DATABRICKS',
+    showsRouteInUrl: true,
     unlisted: true,
     streamOptions: false,
     renamedFields: MAX_TOKENS,
@@ -165,6 +167,7 @@ const ROWS: Record<string, Preset> = {
   perplexity: {
     baseUrl: 'https://api.perplexity.ai',
     variablePrefix: 'PERPLEXITY',
+    showsRouteInUrl: true,
     onlyResponses: true,
     unlisted: true,
     renamedFields: MAX_TOKENS,
@@ -175,6 +178,7 @@ const ROWS: Record<string, Preset> = {
   voyage: {
     baseUrl: 'https://api.voyageai.com/v1',
     variablePrefix: 'VOYAGE',
+    showsRouteInUrl: true,
     unlisted: true,
     retrievalFormat: 'voyage',
     // This vendor reports an unknown model as a 400.

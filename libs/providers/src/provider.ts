@@ -38,7 +38,10 @@ export class Provider implements FailureSource {
     this.rules = preset.failureRules ?? [];
     this.#host = createHost(config);
     this.listsModels = !preset.unlisted && this.#host.modelsPath !== undefined;
-    this.#headers = new ProviderHeaders(config, this.#host.takesBearerKey ? { ...preset, keyHeader: undefined } : preset);
+    this.#headers = new ProviderHeaders(
+      config,
+      this.#host.takesBearerKey ? { ...preset, keyHeader: undefined } : preset,
+    );
     this.#messagesHeaders = preset.claude ? new ProviderHeaders(config, preset.claude) : this.#headers;
     this.#credentials = CloudCredentials.for(config, connectTimeout);
     this.#secrets = secretsOf(config);

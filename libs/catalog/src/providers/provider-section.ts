@@ -103,5 +103,6 @@ export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, pat
   if (type === 'gemini' && /\/v1\w*\/openai\/*$/.test(baseUrl ?? '')) {
     reportKey('baseUrl', "is Google's Chat route. Give the bare origin, or use the type openai-compatible");
   }
-  if (route) reportKey('baseUrl', `expected the URL without ${route[0]}, which the gateway adds`);
+  if (route && !vendor.showsRouteInUrl)
+    reportKey('baseUrl', `expected the URL without ${route[0]}, which the gateway adds`);
 }

@@ -43,7 +43,9 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     const { body, encoding } = this;
     if (destination.platform !== 'openai') return new EmbeddingsBatch(body.parse(), encoding, destination);
     if (destination.quirks.retrievalFormat === 'voyage')
-      return planVoyageEmbeddings(body, destination.model, encoding, (response) => readEmbeddingsResponse(response, this, context));
+      return planVoyageEmbeddings(body, destination.model, encoding, (response) =>
+        readEmbeddingsResponse(response, this, context),
+      );
     const splice = body.splice(destination.model);
     if (encoding === 'base64' && !destination.quirks.base64Embeddings)
       splice.set(body.fields, 'encoding_format', '"float"');

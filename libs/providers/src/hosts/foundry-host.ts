@@ -27,7 +27,11 @@ export class FoundryHost implements Host {
     this.prefix = url.pathname.replace(/\/+$/, '').replace(isServerless ? SERVERLESS_PATH : API_PATH, '');
     const at = (path: string): string => this.origin + this.prefix + path + url.search;
     this.anthropic = new AnthropicHost(at('/anthropic'));
-    this.openai = new OpenaiHost({ ...config, apiVersion: undefined, baseUrl: at(isServerless ? '/v1' : '/openai/v1') });
+    this.openai = new OpenaiHost({
+      ...config,
+      apiVersion: undefined,
+      baseUrl: at(isServerless ? '/v1' : '/openai/v1'),
+    });
   }
 
   path(route: ApiRoute, model: string, stream: boolean): string {

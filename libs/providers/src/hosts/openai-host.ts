@@ -10,8 +10,6 @@ const PATHS: Partial<Record<ApiRoute, string>> = {
   'count-responses': '/responses/input_tokens',
 };
 
-/** These vendors show their URLs with a route at the end, so people paste them that way. */
-const SHOWN_WITH_ROUTE = ['databricks', 'perplexity', 'voyage'];
 const ROUTE = /\/(?:chat\/completions|responses|agent|embeddings|rerank)$/;
 
 /** OpenAI, Azure OpenAI, and every OpenAI-compatible server. */
@@ -49,9 +47,10 @@ export class OpenaiHost implements Host {
   }
 
   private prefixFor(type: string, path: string): string {
-    const given = SHOWN_WITH_ROUTE.includes(type) ? path.replace(ROUTE, '') : path;
+    const given = PRESETS.get(type)?.showsRouteInUrl ? path.replace(ROUTE, '') : path;
     // A workspace's URL may name one serving endpoint, but requests name the endpoint as their model.
-    if (type === 'databricks') return given.replace(/^$|\/serving-endpoints\/[^/]+\/invocations$/, '/serving-endpoints');
+    if (type === 'databricks')
+      return given.replace(/^$|\/serving-endpoints\/[^/]+\/invocations$/, '/serving-endpoints');
     if (type === 'azure') {
       const resource = given.replace(/\/openai(?:\/v1|\/deployments(?:\/[^/]+)?)?$/, '');
       return `${resource}/openai${this.byDeployment ? '' : '/v1'}`;

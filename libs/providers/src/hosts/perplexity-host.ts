@@ -16,7 +16,9 @@ const PRESET_BY_MODEL: ReadonlyMap<string, string> = new Map([
 export class PerplexityHost extends OpenaiHost {
   override path(route: ApiRoute, model: string): string {
     const path = super.path(route, model);
-    return route === 'chat' || this.prefix.endsWith('/v1') ? path : `${this.prefix}/v1${path.slice(this.prefix.length)}`;
+    return route === 'chat' || this.prefix.endsWith('/v1')
+      ? path
+      : `${this.prefix}/v1${path.slice(this.prefix.length)}`;
   }
 
   body(route: ApiRoute, model: string, body: ByteList): ByteList {

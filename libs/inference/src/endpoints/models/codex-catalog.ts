@@ -4,9 +4,21 @@ import type { ModelInfo } from './model-list';
 /** Codex has its own prompts and tools for these names, also after a prefix, and an entry would replace them. */
 const CODEX_OWN = /^(?:[\w-]+\/)?(?:gpt-(?:[5-9]|daybreak)|codex-)/;
 
-/** Returns the models in Codex's own format. A model that is left out keeps Codex's built-in settings. */
-export function codexCatalog(models: readonly ModelInfo[]): object {
-  return { models: models.flatMap((model, index) => (CODEX_OWN.test(model.id) ? [] : (entryOf(model, index) ?? []))) };
+/** The tools that Codex's built-in catalog gives to those models. */
+const CODEX_OWN_TOOLS = {
+  apply_patch_tool_type: 'freeform',
+  supports_search_tool: true,
+  supports_parallel_tool_calls: true,
+  truncation_policy: { mode: 'tokens', limit: 10_000 },
+};
+
+/**
+ * Returns the models in Codex's own format. `isComplete` says that the result replaces Codex's built-in catalog, as it
+ * does under `model_catalog_url`, so that Codex's own models need entries too.
+ */
+export function codexCatalog(models: readonly ModelInfo[], isComplete: boolean): object {
+  const listed = models.filter(({ id }) => isComplete || !CODEX_OWN.test(id));
+  return { models: listed.flatMap((model, index) => entryOf(model, index) ?? []) };
 }
 
 function entryOf(model: ModelInfo, index: number): object | undefined {
@@ -24,7 +36,10 @@ function entryOf(model: ModelInfo, index: number): object | undefined {
     context_window: window,
     max_context_window: contextWindow,
     input_modalities: features.inputModalities.filter((kind) => kind === 'text' || kind === 'image'),
-    supported_reasoning_levels: features.efforts.map((effort) => ({ effort, description: `Reasoning effort: ${effort}` })),
+    supported_reasoning_levels: features.efforts.map((effort) => ({
+      effort,
+      description: `Reasoning effort: ${effort}`,
+    })),
     base_instructions: CODEX_INSTRUCTIONS,
     // The remaining values are those that Codex uses for a model that it does not know.
     shell_type: 'default',
@@ -33,5 +48,6 @@ function entryOf(model: ModelInfo, index: number): object | undefined {
     supports_parallel_tool_calls: false,
     support_verbosity: false,
     experimental_supported_tools: [],
+    ...(CODEX_OWN.test(id) && CODEX_OWN_TOOLS),
   };
 }

@@ -49,7 +49,12 @@ function anthropicCapabilities(features: Features): object {
     batch: no,
     citations: no,
     code_execution: no,
-    context_management: { ...no, clear_thinking_20251015: null, clear_tool_uses_20250919: null, compact_20260112: null },
+    context_management: {
+      ...no,
+      clear_thinking_20251015: null,
+      clear_tool_uses_20250919: null,
+      compact_20260112: null,
+    },
     effort: {
       supported: hasEffort,
       ...Object.fromEntries((['low', 'medium', 'high', 'xhigh', 'max'] as const).map(level)),

@@ -68,6 +68,12 @@ export class ModelList {
 
   private describe(id: string, { config, targets }: Route): ModelInfo {
     const capabilities = capabilitiesOf(targets.map((target) => destinationOf(target).rules));
-    return { id, object: 'model', created: this.created, owned_by: config.targets[0]?.provider.name ?? 'sluice', ...capabilities };
+    return {
+      id,
+      object: 'model',
+      created: this.created,
+      owned_by: config.targets[0]?.provider.name ?? 'sluice',
+      ...capabilities,
+    };
   }
 }

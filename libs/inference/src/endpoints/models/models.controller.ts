@@ -14,9 +14,10 @@ export class ModelsController {
     @CurrentPrincipal() principal: Principal,
     @Headers('anthropic-version') anthropic?: string,
     @Query('client_version') codexVersion?: unknown,
+    @Query('catalog') catalog?: unknown,
   ): Promise<object> {
     const models = await this.models.all(principal);
-    if (codexVersion !== undefined) return codexCatalog(models);
+    if (codexVersion !== undefined || catalog === 'codex') return codexCatalog(models, catalog === 'codex');
     if (anthropic === undefined) return { object: 'list', data: models.map(forOpenai) };
     const ends = { first_id: models[0]?.id ?? null, last_id: models.at(-1)?.id ?? null };
     return { object: 'list', data: models.map(forAnthropic), has_more: false, ...ends };
