@@ -13,8 +13,9 @@ export function compile(root, folder, cache) {
   const library = (_, name) => `require(${JSON.stringify(join(folder, 'libs', name, 'src'))})`;
   for (const top of ['libs', 'test/fuzz']) {
     for (const name of readdirSync(join(root, top), { recursive: true })) {
-      if (!/(?<!\.spec)\.ts$/.test(name)) continue;
-      const code = transpile(readFileSync(join(root, top, name), 'utf8'), cache);
+      if (!/(?<!\.spec)\.(?:ts|json)$/.test(name)) continue;
+      const source = readFileSync(join(root, top, name), 'utf8');
+      const code = name.endsWith('.json') ? source : transpile(source, cache);
       const file = join(folder, top, name.replace(/ts$/, 'js'));
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, code.replace(/require\("@sluice\/([\w-]+)"\)/g, library));

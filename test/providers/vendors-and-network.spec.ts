@@ -78,7 +78,7 @@ describe('vendors', () => {
     const { model, calls } = upstream.lane();
     const sent = `{"stream_options":{"include_usage":true},"model":"mistral/${model}","seed":9007199254740993,"max_completion_tokens":5,"messages":[],"stream":true}`;
     const reply = await gateway.send('/v1/chat/completions', sent);
-    expect(reply.headers.get('x-sluice-dropped')).toBe('stream_options');
+    expect(reply.headers.get('x-sluice-dropped')).toBe('max_completion_tokens, stream_options');
     expect(calls[0]!.raw.toString()).toBe(
       `{"model":"${model}","random_seed":9007199254740993,"max_tokens":5,"messages":[],"stream":true}`,
     );
