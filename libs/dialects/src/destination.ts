@@ -7,7 +7,7 @@ export type ProviderDialectName = ClientDialectName | 'gemini' | 'converse';
 /** The operator of an API. The platform decides URLs, credentials and a few details of a body. */
 export type Platform = 'openai' | 'anthropic' | 'gemini' | 'vertex' | 'bedrock';
 
-/** The provider route to which a body is sent. */
+/** The provider route to which a body is sent. At Bedrock, `messages` is InvokeModel. */
 export type ApiRoute =
   ProviderDialectName | `count-${Exclude<ProviderDialectName, 'chat'>}` | 'embeddings' | 'embed-content' | 'other';
 

@@ -11,6 +11,7 @@ import { isGiven } from './apply-edits';
 import type { Plan } from './client-request';
 import type { ClientSafety } from './client-safety';
 import type { Destination } from './destination';
+import { guardrailHeaders, invokeExtraBody } from './invoke/invoke-fields';
 import { JsonFields } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
@@ -39,7 +40,9 @@ export function withProviderFields(
   const { safety: operator = {}, extraBody = {}, platform, forwardsSafety = false } = destination;
   // A token count generates no output, so safety settings do not apply.
   if (route.startsWith('count-')) return plan;
-  const dialect = DIALECTS_BY_ROUTE.get(route);
+  // InvokeModel enforces the same guardrails as Converse, but takes them in headers.
+  const isInvoke = platform === 'bedrock' && route === 'messages';
+  const dialect = DIALECTS_BY_ROUTE.get(isInvoke ? 'converse' : route);
   const generates = 'body' in plan && dialect !== undefined;
   const carries = (field: SafetyField): boolean =>
     platform === 'openai'
@@ -71,13 +74,16 @@ export function withProviderFields(
   ]);
   const isNative = dialect.enforces !== undefined;
   const isAllCarried = Object.keys(client?.safety ?? {}).every((field) => carries(field as SafetyField));
+  const extra = isInvoke ? invokeExtraBody(extraBody) : { fields: extraBody, dropped: [] };
   const dropped = [
+    ...extra.dropped,
     ...leftOut.filter((name) => !(isAllCarried && client?.fieldNames.includes(name))),
     ...(overruled ? ['safety_settings'] : []),
   ];
   return {
     ...plan,
-    body: addFields(plan.body, new Map(staysNested ? [] : named), extraBody, isNative),
+    body: addFields(plan.body, new Map(staysNested || isInvoke ? [] : named), extra.fields, isNative),
+    headers: isInvoke ? guardrailHeaders(safety) : plan.headers,
     billedGuardrail: isNative ? carried.map(([field]) => BILLED_GUARDRAILS.get(field)).find(Boolean) : undefined,
     dropped: [...new Set(dropped)].join(', ') || undefined,
   };

@@ -45,8 +45,18 @@ export function readGemini(incoming: IncomingRequest, body: unknown, stream: boo
   if (prompt.canSearch === true && prompt.tools.length > 0 && /^gemini-[12]/.test(model)) {
     throw invalid('Tool use with function calling is unsupported');
   }
+  if (prompt.canSearch === true && prompt.tools.length > 0 && !showsServerCalls(request)) {
+    throw invalid(
+      'Please enable tool_config.include_server_side_tool_invocations to use Built-in tools with Function calling.',
+    );
+  }
   checkCallsAreSigned(prompt);
   return prompt;
+}
+
+/** Returns true if the request asks for the parts that record the provider's own tool calls. */
+export function showsServerCalls({ toolConfig }: JsonObject): boolean {
+  return toolConfig != null && message(toolConfig, 'tool_config').includeServerSideToolInvocations === true;
 }
 
 /** Matches the models whose lowest thinking level is `low`. */
@@ -97,7 +107,9 @@ function openApi(schema: unknown, path: string): unknown {
 function readChoice(toolConfig: unknown): ToolChoice {
   if (toolConfig == null) return AUTO;
   const path = 'tool_config.function_calling_config';
-  const config = message(message(toolConfig, 'tool_config').functionCallingConfig, path);
+  const { functionCallingConfig } = message(toolConfig, 'tool_config');
+  if (functionCallingConfig == null) return AUTO;
+  const config = message(functionCallingConfig, path);
   const allowed = stringsAt(config.allowedFunctionNames, `${path}.allowed_function_names`);
   const names = allowed.length > 0 ? allowed : undefined;
   switch (stringAt(config.mode ?? 'AUTO', `${path}.mode`).toUpperCase()) {

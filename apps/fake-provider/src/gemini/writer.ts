@@ -5,6 +5,7 @@ import type { Block, ResponsePlan } from '../plan';
 import type { ApiError } from '../api-error';
 import { joinTokens } from '../tokens';
 import { PAGE } from '../web-search';
+import { showsServerCalls } from './reader';
 import { alwaysSigns, thoughtSignature } from './signatures';
 
 export class GeminiWriter implements Writer {
@@ -24,11 +25,11 @@ export class GeminiWriter implements Writer {
 
   nonStreamingBody(): string {
     const parts = this.plan.blocks.map((block) => this.part(block, joinTokens(block.tokens), true));
-    return this.response(parts, this.plan.outputTokens, true);
+    return this.response([...this.searchParts(), ...parts], this.plan.outputTokens, true);
   }
 
   start(): string {
-    return '';
+    return this.searchParts().map((part) => this.event(part, false)).join('');
   }
 
   open(): string {
@@ -64,6 +65,17 @@ export class GeminiWriter implements Writer {
     return block.kind === 'text'
       ? { text, thoughtSignature: signature }
       : { functionCall: { name: block.tool.name, args: tryParseJson(text) }, thoughtSignature: signature };
+  }
+
+  private searchParts(): object[] {
+    const { query } = this.plan;
+    if (query === undefined || !showsServerCalls(this.incoming.body)) return [];
+    const call = { id: 'search-1', toolType: 'GOOGLE_SEARCH_WEB' };
+    const signature = thoughtSignature(this.incoming.signer);
+    return [
+      { toolCall: { ...call, args: { queries: [query] } }, thoughtSignature: signature },
+      { toolResponse: { ...call, response: {} }, thoughtSignature: signature },
+    ];
   }
 
   /** Returns the search and its citation. Gemini counts a segment's offsets in bytes, and omits a zero. */

@@ -7,6 +7,7 @@ import { Conversation } from '../neutral/conversation';
 import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { readResponsesRequest } from '../responses/responses-client';
+import { readWebSearch } from '../search/web-search';
 import { ChatEncoder } from './chat-encoder';
 import { FunctionCallEncoder } from './function-call-encoder';
 import { readChatMessage } from './read-chat-message';
@@ -19,7 +20,7 @@ const KNOWN = new Set([
   ...['model', 'messages', 'stream', 'stream_options', 'n', 'modalities', 'max_tokens', 'max_completion_tokens'],
   ...['temperature', 'top_p', 'top_k', 'seed', 'frequency_penalty', 'presence_penalty', 'stop', 'verbosity'],
   ...['tools', 'tool_choice', 'parallel_tool_calls', 'response_format', 'reasoning_effort', 'thinking'],
-  ...['cache_control', 'store', 'functions', 'function_call', 'system'],
+  ...['cache_control', 'store', 'functions', 'function_call', 'system', 'web_search_options'],
   ...OPENAI_FIELDS,
   ...UNTRANSLATABLE,
 ]);
@@ -47,6 +48,8 @@ function readChatRequest(request: Input): Conversation {
   readSystem(request, 'system', conversation);
   for (const message of request.list('messages')) readChatMessage(message, conversation);
   conversation.parallelCalls = !usesFunctions(request) && (request.boolean('parallel_tool_calls') ?? true);
+  const search = request.object('web_search_options');
+  conversation.search ??= search && readWebSearch(search, 'web_search_options');
   conversation.toolChoice = readChatToolChoice(request, conversation);
   conversation.maxTokens = request.count('max_completion_tokens') ?? request.count('max_tokens');
   conversation.stop = request.strings('stop').filter(Boolean);

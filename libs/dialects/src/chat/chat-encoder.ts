@@ -5,6 +5,7 @@ import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
 import { encodeReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
+import { urlCitation } from '../search/search-output';
 
 const DELTA_FIELDS = { text: 'content', refusal: 'refusal', reasoning: 'reasoning_content' } as const;
 
@@ -28,12 +29,13 @@ export class ChatEncoder implements Encoder {
     const calls: object[] = [];
     for (const block of reply.blocks) {
       if (block.type === 'call') calls.push(this.call(block));
-      else joined[block.type] += block.text;
+      else if (block.type !== 'search') joined[block.type] += block.text;
     }
     const message = JSON.stringify({
       role: 'assistant',
       content: joined.text || (calls.length > 0 || joined.refusal ? null : ''),
       refusal: joined.refusal || null,
+      annotations: annotations(reply),
       reasoning_content: joined.reasoning || undefined,
       reasoning_details: reasoningDetails(reply),
       tool_calls: calls.length > 0 ? calls : undefined,
@@ -54,6 +56,7 @@ export class ChatEncoder implements Encoder {
   }
 
   delta(block: Block, text: string): string {
+    if (block.type === 'search') return '';
     if (block.type !== 'call') return this.chunk(`{"${DELTA_FIELDS[block.type]}":${JSON.stringify(text)}}`);
     return this.isCustom(block) ? '' : this.callChunk({ function: { arguments: text } });
   }
@@ -67,8 +70,10 @@ export class ChatEncoder implements Encoder {
     // The details go in one chunk, because the SDKs overwrite an unknown field with each new value.
     const details = reasoningDetails(reply);
     const signedParts = details === undefined ? '' : this.chunk(JSON.stringify({ reasoning_details: details }));
+    const cited = annotations(reply);
+    const citations = cited === undefined ? '' : this.chunk(JSON.stringify({ annotations: cited }));
     const counts = this.wantsUsage ? `${this.head}],"usage":${writeUsage(usage)}}\n\n` : '';
-    return `${signedParts}${this.chunk('{}', `"${finish}"`)}${counts}data: [DONE]\n\n`;
+    return `${citations}${signedParts}${this.chunk('{}', `"${finish}"`)}${counts}data: [DONE]\n\n`;
   }
 
   private envelope(object: string, { model = this.model }: Reply): string {
@@ -104,6 +109,12 @@ function reasoningDetails({ blocks }: Reply): object[] | undefined {
   const signedParts = blocks.flatMap(({ signed }) => signed ?? []);
   if (signedParts.length === 0) return undefined;
   return signedParts.map((signed, index) => ({ type: 'reasoning.encrypted', data: encodeReasoning(signed), index }));
+}
+
+function annotations({ blocks }: Reply): object[] | undefined {
+  const all = blocks.flatMap(({ citations }) => citations ?? []);
+  if (all.length === 0) return undefined;
+  return all.map((citation) => ({ type: 'url_citation', url_citation: urlCitation(citation) }));
 }
 
 function writeUsage(usage: Usage): string {

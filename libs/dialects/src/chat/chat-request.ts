@@ -95,7 +95,7 @@ class ChatRequest implements ClientRequest {
   plan(destination: Destination, context: AttemptContext): CallPlan | Promise<CallPlan> {
     const { body } = this;
     const responsesBody = this.hasInput ? asResponsesBody(body.parse()) : undefined;
-    if (responsesBody !== undefined || !destination.dialects.includes('chat'))
+    if (responsesBody !== undefined || !destination.dialects.includes('chat') || this.searchesByResponses(destination))
       return this.translate(responsesBody ?? body.parse(), destination, context);
     const fitting = new Fitting(body);
     const stop = repairChat(fitting, destination);
@@ -105,6 +105,16 @@ class ChatRequest implements ClientRequest {
     if (plan.dropped !== undefined) fitting.dropped.add(plan.dropped);
     const named = { ...plan, rewritten: true, dropped: fitting.dropped.header };
     return stop === undefined ? named : withStops(named, new ChatStops(stop, this.choices));
+  }
+
+  /** OpenAI's Chat route accepts `web_search_options` only for the models that have "search" in their names. */
+  private searchesByResponses({ rules, dialects, model }: Destination): boolean {
+    return (
+      rules.webSearch &&
+      this.body.fields.find('web_search_options')?.type === 'object' &&
+      dialects.includes('responses') &&
+      !model.includes('-search')
+    );
   }
 
   private translate(

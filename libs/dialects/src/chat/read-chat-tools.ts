@@ -1,10 +1,15 @@
 import type { Input } from '../json/json-input';
+import { isBuiltInType, readBuiltInTool } from '../messages/built-in-tools';
 import { marked, readCacheMarker } from '../neutral/cache-markers';
 import type { Conversation, ToolChoice } from '../neutral/conversation';
 import { customTool } from '../neutral/custom-tool';
+import { forceSearch, isSearchType, readWebSearch } from '../search/web-search';
 
 /** Reads a tool in Chat's nested form, or in the flat form of Responses, Messages or the deprecated `functions`. */
 export function readChatTool(tool: Input, conversation: Conversation): void {
+  const given = tool.string('type');
+  if (isBuiltInType(given)) return void readBuiltInTool(tool, conversation);
+  if (isSearchType(given)) return void (conversation.search ??= readWebSearch(tool, `tools.${given}`));
   const type = (tool.has('function') ? tool.oneOf('type', ['function']) : tool.string('type')) ?? 'function';
   if (type !== 'function' && type !== 'custom') return conversation.dropped.add(`tools.${type}`);
   const definition = definitionOf(tool, type);
@@ -37,9 +42,12 @@ export function readChatToolChoice(request: Input, conversation: Conversation): 
   const type = choice.string('type');
   if (type === 'auto' || type === 'none' || type === 'required') return type;
   if (type === 'any') return 'required';
+  if (isSearchType(type)) return forceSearch(choice, conversation);
   if (type !== 'allowed_tools') return { name: nameOf(choice) };
   const allowed = choice.has('tools') ? choice : choice.requiredObject('allowed_tools');
-  conversation.allowOnly(allowed.list('tools').map(nameOf));
+  const listed = allowed.list('tools');
+  const functions = listed.filter((tool) => !isSearchType(tool.string('type')));
+  conversation.allowOnly(functions.map(nameOf), functions.length < listed.length);
   return allowed.oneOf('mode', ['auto', 'required']);
 }
 

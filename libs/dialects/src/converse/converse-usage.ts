@@ -35,7 +35,8 @@ export function withServerCall(calls: Counts | undefined, { type, name }: JsonOb
   return type === 'server_tool_use' ? withTool(calls, textOf(name) || 'other', 1) : calls;
 }
 
-function withGuardrailUnits(given: Counts | undefined, guardrail: JsonObject): Counts | undefined {
+/** Adds the billable units in a guardrail's trace to the counts. */
+export function withGuardrailUnits(given: Counts | undefined, guardrail: JsonObject): Counts | undefined {
   let tools = given;
   const assessments = [guardrail.inputAssessment, guardrail.outputAssessments].flatMap((byGuardrail) =>
     objectsOf(Object.values(objectOf(byGuardrail)).flat()),

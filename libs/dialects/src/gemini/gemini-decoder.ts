@@ -6,6 +6,7 @@ import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/
 import { RawJson } from '../json/raw-json';
 import type { Decoder } from '../neutral/codecs';
 import type { Finish, Reply } from '../neutral/reply';
+import { GeminiSearches } from '../search/gemini-searches';
 import { readGeminiUsage, readGrounding } from './gemini-usage';
 
 const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|MODEL_ARMOR/;
@@ -18,13 +19,17 @@ export class GeminiDecoder implements Decoder {
   private readonly counts: Record<string, unknown> = {};
   /** The signature of the current text. Wherever it arrived, it is added to the reply when the text ends. */
   private textSignature = '';
+  private readonly searches: GeminiSearches | undefined;
 
   constructor(
     private readonly reply: Reply,
     private readonly context: ResponseContext,
-  ) {}
+  ) {
+    this.searches = reply.showsSearch ? new GeminiSearches(reply) : undefined;
+  }
 
   readBody(response: JsonObject): void {
+    this.searches?.expectWholeResponse();
     this.event(response);
   }
 
@@ -39,11 +44,18 @@ export class GeminiDecoder implements Decoder {
     reply.usage = readGeminiUsage(Object.assign(this.counts, objectOf(chunk.usageMetadata)), reply.extras.tools);
     const blocked = textOf(objectOf(chunk.promptFeedback).blockReason);
     if (blocked !== '') throw filteredResponse(`refused the prompt (${blocked.slice(0, 64)})`);
-    for (const part of objectsOf(objectOf(candidate?.content).parts)) this.readPart(part);
+    this.searches?.ground(candidate?.groundingMetadata);
+    for (const part of objectsOf(objectOf(candidate?.content).parts)) if (!this.searches?.part(part)) this.readPart(part);
     reply.finish = toFinish(textOf(candidate?.finishReason), reply.pieces > 0) ?? reply.finish;
   }
 
   flush(): void {
+    this.searches?.cite();
+    this.signText();
+    this.searches?.report();
+  }
+
+  private signText(): void {
     if (this.textSignature !== '') this.reply.addSignature({ kind: 'text', data: this.textSignature });
     this.textSignature = '';
   }
@@ -55,7 +67,7 @@ export class GeminiDecoder implements Decoder {
     if (isObject(call)) {
       if (call.willContinue || call.partialArgs)
         throw malformedResponse('streams the arguments of a call, which was not asked for');
-      this.flush();
+      this.signText();
       if (signature !== '') reply.addSignature({ kind: 'call', data: signature });
       reply.call(textOf(call.id), textOf(call.name));
       if (isObject(call.args)) reply.arguments(RawJson.of(call.args).text);
@@ -66,7 +78,7 @@ export class GeminiDecoder implements Decoder {
       reply.reasoning(textOf(part.text));
       if (signature !== '') reply.addSignature({ kind: 'thought', data: signature }, true);
     } else {
-      if (signature !== '') this.flush();
+      if (signature !== '') this.signText();
       reply.text(textOf(part.text));
       this.textSignature ||= signature;
     }

@@ -13,6 +13,7 @@ import {
   takeSampling,
   takeStop,
 } from '../neutral/settings';
+import { geminiSearchTool } from '../search/search-tools';
 import { GeminiDecoder } from './gemini-decoder';
 import { geminiSchema } from './gemini-schema';
 import { PartWriter } from './part-writer';
@@ -61,8 +62,9 @@ function write(conversation: Conversation, destination: Destination): object {
   };
 }
 
-function writeTools({ tools, toolChoice, parallelCalls, dropped }: Conversation): object | undefined {
-  if (tools.length === 0) return undefined;
+function writeTools({ tools, toolChoice, parallelCalls, dropped, search }: Conversation): object | undefined {
+  const searchTool = search && geminiSearchTool(search, dropped);
+  if (tools.length === 0) return searchTool && { tools: [searchTool] };
   if (!parallelCalls) dropped.add('parallel_tool_calls');
   if (tools.some(({ strict }) => strict)) dropped.add('strict');
   const declarations = tools.map(({ name, description, schema }) => ({
@@ -70,6 +72,11 @@ function writeTools({ tools, toolChoice, parallelCalls, dropped }: Conversation)
     description,
     parametersJsonSchema: schema && geminiSchema(withObjectRoot(schema, dropped), 'tool', dropped),
   }));
+  if (searchTool !== undefined) {
+    // With this flag, Gemini's default mode is `VALIDATED`, and `AUTO` is refused.
+    const toolConfig = { includeServerSideToolInvocations: true };
+    return { tools: [{ functionDeclarations: declarations }, searchTool], toolConfig };
+  }
   const calling =
     typeof toolChoice === 'object'
       ? { mode: 'ANY', allowedFunctionNames: [toolChoice.name] }

@@ -3,6 +3,7 @@ import type { AssistantPart, Content, Result, Turn } from '../neutral/conversati
 import { joinText, mediaIn, unsupportedMedia } from '../neutral/media';
 import { isOfficeType, isTextType, typeOfName } from '../neutral/media-type';
 import { argumentsObject } from '../neutral/settings';
+import { geminiRecord } from '../search/hosted-record';
 
 interface Part {
   text?: string;
@@ -50,6 +51,7 @@ export class PartWriter {
         const { kind, data } = part.signed ?? {};
         const last = written.at(-1);
         if (kind === 'call') signature = data;
+        else if (kind === 'hosted') for (const record of geminiRecord(data)) written.push(record);
         else if (kind === 'thought') written.push({ text: part.text, thought: true, thoughtSignature: data });
         else if (kind === 'text' && last?.text !== undefined && !last.thoughtSignature) last.thoughtSignature = data;
         else if (kind === 'text') written.push({ text: '', thoughtSignature: data });

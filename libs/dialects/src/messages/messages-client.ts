@@ -52,7 +52,7 @@ export const messagesClient: ClientCodec = (request, destination, context) => {
   const { toolNames } = conversation;
   return {
     conversation,
-    encoder: new MessagesEncoder(context.request.id, destination.model, toolNames, acceptsSignatures),
+    encoder: new MessagesEncoder(context.request.id, destination, toolNames, acceptsSignatures),
   };
 };
 

@@ -5,6 +5,7 @@ import { isObject, objectOf, objectsOf, textOf, type JsonObject } from '../json/
 import { RawJson } from '../json/raw-json';
 import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
+import { ClaudeSearches } from '../search/claude-searches';
 import { MessagesUsage } from './messages-usage';
 import { finishFor } from './stop-reason';
 
@@ -16,11 +17,14 @@ export class MessagesDecoder implements Decoder {
   private signature = '';
   private hasArguments = false;
   private readonly usage = new MessagesUsage();
+  private readonly searches: ClaudeSearches | undefined;
 
   constructor(
     private readonly reply: Reply,
     private readonly context: ResponseContext,
-  ) {}
+  ) {
+    this.searches = reply.showsSearch ? new ClaudeSearches(reply) : undefined;
+  }
 
   readBody(message: JsonObject): void {
     this.checkError(message);
@@ -69,7 +73,9 @@ export class MessagesDecoder implements Decoder {
     if (block?.type === 'redacted_thinking') reply.addSignature({ kind: 'redacted', data: textOf(block.data) });
     if (block?.type === 'tool_use' && !this.hasArguments && isObject(block.input))
       reply.arguments(RawJson.of(block.input).text);
-    reply.endBlock();
+    if (block !== undefined) this.searches?.stop(block);
+    // Claude starts a new text block for each citation, and the other dialects keep such text in one piece.
+    if (this.searches === undefined || (block !== undefined && block.type !== 'text')) reply.endBlock();
   }
 
   private checkError(response: JsonObject): void {
@@ -94,6 +100,7 @@ export class MessagesDecoder implements Decoder {
     this.block = block;
     this.signature = textOf(block.signature);
     this.hasArguments = false;
+    this.searches?.start(block);
     if (block.type === 'thinking' || block.type === 'redacted_thinking') this.reply.beginReasoning();
     if (block.type === 'text') this.reply.text(textOf(block.text));
     else if (block.type === 'thinking') this.reply.reasoning(textOf(block.thinking));
@@ -101,6 +108,7 @@ export class MessagesDecoder implements Decoder {
   }
 
   private readDelta(delta: JsonObject): void {
+    this.searches?.delta(this.block, delta);
     if (delta.type === 'text_delta') this.reply.text(textOf(delta.text));
     else if (delta.type === 'thinking_delta') this.reply.reasoning(textOf(delta.thinking));
     else if (delta.type === 'signature_delta') this.signature += this.reply.hold(textOf(delta.signature));

@@ -1,9 +1,12 @@
 import type { Usage } from '@sluice/core';
+import type { Destination } from '../destination';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import type { Block, Finish, Reply } from '../neutral/reply';
 import { encodeReasoning, type SignedReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
+import { searchBlocks, searchCitation } from '../search/search-blocks';
+import type { Search } from '../search/search-output';
 
 const STOP_REASONS: Readonly<Record<Finish, string>> = {
   stop: 'end_turn',
@@ -17,6 +20,7 @@ const DELTAS = {
   refusal: '"text_delta","text"',
   reasoning: '"thinking_delta","thinking"',
   call: '"input_json_delta","partial_json"',
+  search: '"input_json_delta","partial_json"',
 } as const;
 
 const EMPTY_THINKING = { type: 'thinking', thinking: '', signature: '' };
@@ -26,6 +30,7 @@ export class MessagesEncoder implements Encoder {
   readonly keepsText = false;
   readonly needsObjectArguments = true;
   private index = -1;
+  private searches = 0;
   /**
    * True once the thinking block has started. The block starts at its first text, since reasoning without text may be
    * omitted.
@@ -34,7 +39,7 @@ export class MessagesEncoder implements Encoder {
 
   constructor(
     private readonly requestId: string,
-    private readonly model: string,
+    private readonly destination: Pick<Destination, 'id' | 'model'>,
     private readonly toolNames: ToolNames,
     /** True if reasoning that has a signature but no text is sent to the client. */
     private readonly acceptsSignatures: boolean,
@@ -44,7 +49,7 @@ export class MessagesEncoder implements Encoder {
     const shown = reply.blocks.filter(
       (block) => block.type !== 'reasoning' || block.text !== '' || this.shows(block.signed),
     );
-    const content = writeJson(shown.map((block) => this.content(block)));
+    const content = writeJson(shown.flatMap((block) => (block.search ? this.searchBlocks(block.search) : this.content(block))));
     return `${this.head(reply)},"content":${content},${stop(reply, outcome)},"usage":${writeUsage(outcome.usage)}}`;
   }
 
@@ -56,7 +61,14 @@ export class MessagesEncoder implements Encoder {
 
   open(block: Block): string {
     this.thinkingStarted = false;
-    return block.type === 'reasoning' ? '' : this.startBlock(this.content(block));
+    if (block.search === undefined) return block.type === 'reasoning' ? '' : this.startBlock(this.content(block));
+    const [use, result] = this.searchBlocks(block.search);
+    return (
+      this.startBlock({ ...use, input: {} }) +
+      this.deltaEvent(DELTAS.search, JSON.stringify(use.input)) +
+      event('content_block_stop', `"index":${this.index}`) +
+      this.startBlock(result)
+    );
   }
 
   delta(block: Block, text: string): string {
@@ -64,13 +76,15 @@ export class MessagesEncoder implements Encoder {
     return start + this.deltaEvent(DELTAS[block.type], text);
   }
 
-  close({ type, signed }: Block): string {
+  close(block: Block): string {
+    const { type, signed } = block;
     if (type === 'reasoning' && !this.thinkingStarted && !this.shows(signed)) return '';
     const signature =
       signed === undefined
         ? ''
         : this.startThinking() + this.deltaEvent('"signature_delta","signature"', encodeReasoning(signed));
-    return signature + event('content_block_stop', `"index":${this.index}`);
+    const citations = this.citations(block)?.map((citation) => this.deltaEvent('"citations_delta","citation"', citation));
+    return signature + (citations?.join('') ?? '') + event('content_block_stop', `"index":${this.index}`);
   }
 
   end(reply: Reply, outcome: Outcome): string {
@@ -86,14 +100,25 @@ export class MessagesEncoder implements Encoder {
     return this.acceptsSignatures && signed?.kind !== 'text';
   }
 
-  private head({ model = this.model }: Reply): string {
+  private head({ model = this.destination.model }: Reply): string {
     return `{"id":"msg_${this.requestId.replaceAll('-', '')}","type":"message","role":"assistant","model":${JSON.stringify(model)}`;
   }
 
-  private content({ type, id, name, text, signed }: Block): object {
+  private searchBlocks(search: Search): ReturnType<typeof searchBlocks> {
+    return searchBlocks(search, `${this.requestId.replaceAll('-', '')}${this.searches++}`, this.destination.id);
+  }
+
+  /** Returns one citation for each page, since Anthropic's citations apply to a whole block. */
+  private citations({ citations }: Block): object[] | undefined {
+    const pages = citations && new Map(citations.map((citation) => [citation.url, citation]));
+    return pages && [...pages.values()].map((citation) => searchCitation(citation, this.destination.id));
+  }
+
+  private content(block: Block): object {
+    const { type, id, name, text, signed } = block;
     if (type === 'reasoning')
       return { type: 'thinking', thinking: text, signature: encodeReasoning(signed as SignedReasoning) };
-    if (type !== 'call') return { type: 'text', text };
+    if (type !== 'call') return { type: 'text', text, citations: this.citations(block) };
     return { type: 'tool_use', id, name: this.toolNames.original(name).name, input: RawJson.ofObjectText(text) ?? {} };
   }
 
@@ -107,8 +132,8 @@ export class MessagesEncoder implements Encoder {
     return event('content_block_start', `"index":${++this.index},"content_block":${writeJson(content)}`);
   }
 
-  private deltaEvent(kind: string, text: string): string {
-    return event('content_block_delta', `"index":${this.index},"delta":{"type":${kind}:${JSON.stringify(text)}}`);
+  private deltaEvent(kind: string, value: string | object): string {
+    return event('content_block_delta', `"index":${this.index},"delta":{"type":${kind}:${JSON.stringify(value)}}`);
   }
 }
 
@@ -125,7 +150,8 @@ function stop({ stopSequence, blocks }: Reply, { finish }: Outcome): string {
   return `"stop_reason":"${reason}","stop_sequence":${JSON.stringify(sequence ?? null)}`;
 }
 
-function writeUsage({ input, cacheRead, cacheWrite, output, reasoning }: Usage): string {
+function writeUsage({ input, cacheRead, cacheWrite, output, reasoning, tools }: Usage): string {
+  const searches = tools?.web_search ? `,"server_tool_use":{"web_search_requests":${tools.web_search},"web_fetch_requests":0}` : '';
   const details = reasoning > 0 ? `,"output_tokens_details":{"thinking_tokens":${reasoning}}` : '';
-  return `{"input_tokens":${input},"cache_creation_input_tokens":${cacheWrite},"cache_read_input_tokens":${cacheRead},"output_tokens":${output + reasoning}${details}}`;
+  return `{"input_tokens":${input},"cache_creation_input_tokens":${cacheWrite},"cache_read_input_tokens":${cacheRead},"output_tokens":${output + reasoning}${details}${searches}}`;
 }

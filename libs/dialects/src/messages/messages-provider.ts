@@ -6,6 +6,10 @@ import type { AssistantPart, Content, Conversation, Result, Tool, Turn } from '.
 import { textOfFile, unsupportedMedia } from '../neutral/media';
 import { claudeToolSchema, forConstrainedDecoding } from '../neutral/claude-schema';
 import { argumentsObject, takeOpenaiFields, takeStop } from '../neutral/settings';
+import { claudeRecord } from '../search/hosted-record';
+import { claudeSearchTool } from '../search/search-tools';
+import { SEARCH_TOOL } from '../search/web-search';
+import { betasOfTool } from './built-in-tools';
 import { claudeSettings } from './claude-settings';
 import { MessagesDecoder } from './messages-decoder';
 import { VERTEX_VERSION } from './vertex-claude';
@@ -24,13 +28,16 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const { model, platform, rules } = destination;
   const { system, turns } = arrange(conversation, destination);
   const { maxTokens, thinking, effort, sampling, betas } = claudeSettings(conversation, turns, rules);
-  const { format, tools, stop, dropped } = conversation;
-  conversation.betas.push(...betas);
+  const { format, search, stop, dropped } = conversation;
+  const toolBetas = conversation.tools.flatMap(({ builtIn }) => (builtIn ? betasOfTool(builtIn.type) : []));
+  conversation.betas.push(...betas, ...toolBetas.filter((beta) => !rules.droppedBetas.some((start) => beta.startsWith(start))));
+  const tools = conversation.tools.map((tool) => writeTool(tool, conversation, destination));
+  if (search !== undefined) tools.push(claudeSearchTool(search, dropped));
   // Claude refuses a stop sequence that is only white space.
   const mostStops = stop.some((sequence) => sequence.trim() === '') ? 0 : Infinity;
   takeOpenaiFields(conversation, undefined);
   const schema = format?.schema && { type: 'json_schema', schema: forConstrainedDecoding(format.schema, dropped) };
-  const messages = alternate(turns, (turn) => writeTurn(turn, turn === turns.at(-1)), FILLER_BLOCK, false);
+  const messages = alternate(turns, (turn) => writeTurn(turn, turn === turns.at(-1), search !== undefined), FILLER_BLOCK, false);
   const systemBlocks = system.flatMap(writeBlock);
   return {
     model: platform === 'vertex' ? undefined : model,
@@ -38,7 +45,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
     max_tokens: maxTokens,
     system: systemBlocks.length > 0 ? systemBlocks : undefined,
     messages: messages.map(({ fromModel, blocks }) => ({ role: fromModel ? 'assistant' : 'user', content: blocks })),
-    tools: tools.length > 0 ? tools.map((tool) => writeTool(tool, conversation, destination)) : undefined,
+    tools: tools.length > 0 ? tools : undefined,
     tool_choice: tools.length > 0 ? writeToolChoice(conversation) : undefined,
     stop_sequences: takeStop(conversation, rules, mostStops),
     temperature: sampling.temperature,
@@ -51,6 +58,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
 }
 
 function writeTool(tool: Tool, { dropped }: Conversation, { rules }: Destination): object {
+  if (tool.builtIn !== undefined) return { ...tool.builtIn, cache_control: cacheControl(tool.cache) };
   const { json, strict } = claudeToolSchema(tool, rules, dropped);
   return {
     name: tool.name,
@@ -61,7 +69,8 @@ function writeTool(tool: Tool, { dropped }: Conversation, { rules }: Destination
   };
 }
 
-function writeToolChoice({ toolChoice, parallelCalls }: Conversation): object | undefined {
+function writeToolChoice({ toolChoice: given, parallelCalls, search }: Conversation): object | undefined {
+  const toolChoice = search?.isForced ? { name: SEARCH_TOOL } : given;
   if (toolChoice === 'none') return { type: 'none' };
   if (toolChoice === undefined && parallelCalls) return undefined;
   const choice =
@@ -71,8 +80,10 @@ function writeToolChoice({ toolChoice, parallelCalls }: Conversation): object | 
   return { ...choice, disable_parallel_tool_use: parallelCalls ? undefined : true };
 }
 
-function writeTurn(turn: Turn, isLast: boolean): object[] {
-  const parts: (Content | AssistantPart | Result)[] = turn.parts;
+function writeTurn(turn: Turn, isLast: boolean, searches: boolean): object[] {
+  const given: (Content | AssistantPart | Result)[] = turn.parts;
+  // Earlier searches are sent back only while the search tool is offered.
+  const parts = searches ? given : given.filter((part) => part.type !== 'reasoning' || part.signed?.kind !== 'hosted');
   const last = parts.at(-1);
   // Claude continues a final assistant turn, and rejects one that ends in white space.
   const isPrefill = isLast && turn.role === 'assistant' && last?.type === 'text';
@@ -82,6 +93,7 @@ function writeTurn(turn: Turn, isLast: boolean): object[] {
 function writeBlock(part: Content | AssistantPart | Result): object | [] {
   if (part.type === 'reasoning') {
     const { kind, data } = part.signed ?? {};
+    if (kind === 'hosted') return claudeRecord(data);
     if (kind === 'redacted') return { type: 'redacted_thinking', data };
     return kind === 'thinking' ? { type: 'thinking', thinking: part.text, signature: data } : [];
   }

@@ -4,6 +4,8 @@ import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
 import { Fitting } from '../fitting/fitting';
+import { betasRefusedByBedrock, fitForInvoke, needsInvoke } from '../invoke/fit-invoke';
+import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import type { JsonReader } from '../json/json-reader';
 import { objectOf } from '../json/json-value';
 import { unsupportedWebMedia } from '../neutral/media';
@@ -17,6 +19,7 @@ import {
   tokenCap,
   type RequestSchema,
 } from '../request-body';
+import { removeSearches } from '../search/search-blocks';
 import { MessagesStops } from '../stop/messages-stops';
 import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
@@ -96,8 +99,10 @@ class MessagesRequest implements ClientRequest {
   plan(destination: Destination, context: AttemptContext): Plan | Promise<Plan> {
     const { body, stream, estimatedInputTokens } = this;
     if (destination.dialects.includes('messages')) return this.passThrough(destination, context);
+    const parsed = canInvoke(destination) ? body.parse() : undefined;
+    if (parsed !== undefined && needsInvoke(parsed)) return asInvokePlan(this.passThrough(destination, context));
     if (this.route === 'count-messages') return planCount(body, messagesClient, destination, context);
-    return translate({ codec: messagesClient, body: body.parse(), stream, estimatedInputTokens }, destination, context);
+    return translate({ codec: messagesClient, body: parsed ?? body.parse(), stream, estimatedInputTokens }, destination, context);
   }
 
   private passThrough(destination: Destination, context: AttemptContext): CallPlan {
@@ -105,15 +110,18 @@ class MessagesRequest implements ClientRequest {
     const fitting = new Fitting(this.body);
     const { dropped } = fitting;
     const headers = forwardedHeaders(context.clientHeaders, destination);
-    const betas = headers.get('anthropic-beta');
+    const onBedrock = destination.platform === 'bedrock';
+    const given = headers.get('anthropic-beta');
+    const betas = onBedrock ? [given ?? '', ...new Set(fitForInvoke(fitting))].join() : given;
     const onVertex = destination.platform === 'vertex';
-    const { droppedBetas } = destination.rules;
+    const { rules } = destination;
+    const droppedBetas = onBedrock ? [...rules.droppedBetas, ...betasRefusedByBedrock(given ?? '', rules)] : rules.droppedBetas;
     const refused = onVertex && route === 'count-messages' ? [...droppedBetas, ...COUNT_REFUSED_BETAS] : droppedBetas;
-    const { kept, hit } = betas && refused.length > 0 ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
+    const { kept, hit } = betas && (onBedrock || refused.length > 0) ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
     if (kept) headers.set('anthropic-beta', kept);
     else headers.delete('anthropic-beta');
 
-    const stop = takeStopSequences(fitting, destination.rules, 'stop_sequences');
+    const stop = takeStopSequences(fitting, rules, 'stop_sequences');
     this.fit(fitting, destination, hit, kept?.includes('output-') ?? false);
     const fitted = fitting.finish();
     const body = fitted === undefined ? this.body : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
@@ -165,6 +173,8 @@ class MessagesRequest implements ClientRequest {
     fitEffort(fitting, rules, 'output_config', true);
     fitSampling(fitting, rules);
     fitCallIds(fitting, rules, 'messages');
+    const { dropsReasoning = false } = destination;
+    if (dropsReasoning || body.lastIssuer !== undefined) removeSearches(fitting, dropsReasoning);
     repairMessages(fitting, destination, wasAdaptive);
   }
 }

@@ -10,6 +10,7 @@ import {
 } from '../neutral/conversation';
 import { media, readMediaUrl } from '../neutral/media';
 import { decodeReasoning } from '../neutral/signed-reasoning';
+import { isSearchType, readWebSearch } from '../search/web-search';
 
 /**
  * Tools that Anthropic runs itself. Anthropic's other built-in tools run in the client, and only Claude knows their
@@ -26,6 +27,7 @@ const BILLING_HEADER = 'x-anthropic-billing-header:';
 
 export function readTool(tool: Input, conversation: Conversation): void {
   const type = tool.string('type') ?? 'custom';
+  if (isSearchType(type)) return void (conversation.search ??= readWebSearch(tool, `tools.${type}`));
   if (HOSTED_TOOL.test(type)) return conversation.dropped.add(`tools.${type}`);
   if (type !== 'custom') throw tool.untranslatable('type');
   conversation.offer(

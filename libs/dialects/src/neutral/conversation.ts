@@ -1,5 +1,6 @@
 import type { Effort } from '@sluice/core';
 import type { RawJson } from '../json/raw-json';
+import type { WebSearch } from '../search/web-search';
 import { Dropped } from './dropped';
 import type { SignedReasoning } from './signed-reasoning';
 import { ToolNames } from './tool-names';
@@ -66,6 +67,8 @@ export interface Tool {
   readonly description: string | undefined;
   readonly schema: RawJson | undefined;
   readonly strict?: boolean;
+  /** Anthropic's definition of the tool, if it is one of Claude's built-in tools. */
+  readonly builtIn?: { readonly type: string };
   cache?: CacheMarker;
 }
 
@@ -99,6 +102,7 @@ export class Conversation {
   turns: Turn[] = [];
   tools: Tool[] = [];
   readonly toolNames = new ToolNames();
+  search: WebSearch | undefined = undefined;
   toolChoice: ToolChoice | undefined = undefined;
   parallelCalls = true;
   format: OutputFormat | undefined = undefined;
@@ -158,7 +162,9 @@ export class Conversation {
     }
   }
 
-  allowOnly(names: readonly string[]): void {
+  /** Keeps only the named tools, and the web search only if `allowsSearch`. */
+  allowOnly(names: readonly string[], allowsSearch = false): void {
+    if (!allowsSearch) this.search = undefined;
     for (const name of names) this.load(name);
     this.deferred = undefined;
     const allowed = new Set(names);
@@ -181,7 +187,7 @@ export class Conversation {
   }
 
   get forcesTool(): boolean {
-    return this.toolChoice === 'required' || typeof this.toolChoice === 'object';
+    return this.toolChoice === 'required' || typeof this.toolChoice === 'object' || this.search?.isForced === true;
   }
 }
 

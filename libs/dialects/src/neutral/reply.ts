@@ -1,6 +1,7 @@
 import { formatSize, malformedResponse, type Counts, type Usage } from '@sluice/core';
 import { unusableOutput } from '../errors/response-errors';
 import { RawJson } from '../json/raw-json';
+import type { Citation, Search } from '../search/search-output';
 import { StopMatcher, compileStops } from '../stop/stop-matcher';
 import { PORTABLE_ID } from './call-ids';
 import type { SignedReasoning } from './signed-reasoning';
@@ -9,7 +10,7 @@ export type Finish = 'stop' | 'tool_calls' | 'length' | 'content_filter';
 
 /** A unit of output. Blocks never overlap: each is closed before the next opens. */
 export interface Block {
-  readonly type: 'text' | 'refusal' | 'reasoning' | 'call';
+  readonly type: 'text' | 'refusal' | 'reasoning' | 'call' | 'search';
   /**
    * The block's text, or a tool call's arguments. Plain text is not kept in a stream whose encoder does not need it.
    */
@@ -19,6 +20,11 @@ export interface Block {
   readonly name: string;
   /** Set on every reasoning block by the time that the block is closed. */
   signed: SignedReasoning | undefined;
+  /** The length of the response's text before this block. */
+  readonly offset: number;
+  /** Set only for a web search, which is complete when its block opens. */
+  readonly search: Search | undefined;
+  citations: Citation[] | undefined;
 }
 
 export interface BlockListener {
@@ -39,6 +45,8 @@ export interface ReplyOptions {
   readonly outputTool: string | undefined;
   /** The stop sequences to apply to the text. Output after a match is counted and discarded. */
   readonly stop?: readonly string[];
+  /** True if the client offered web search, and so expects searches and citations. */
+  readonly showsSearch?: boolean;
   readonly keepsText: boolean;
   readonly maxSize: number;
 }
@@ -61,6 +69,8 @@ export class Reply {
   /** The number of pieces of output so far, and their total length. Both serve to estimate usage. */
   pieces = 0;
   length = 0;
+  /** The length of the text that the provider has sent, by which a citation's offsets count. */
+  textLength = 0;
   private open: Block | undefined = undefined;
   private readonly callIds = new Set<string>();
   private chars = 0;
@@ -78,6 +88,10 @@ export class Reply {
     this.stops = options.stop?.length ? new StopMatcher(compileStops(options.stop)) : undefined;
   }
 
+  get showsSearch(): boolean {
+    return this.options.showsSearch === true;
+  }
+
   private get isStopped(): boolean {
     return this.stops?.matched !== undefined;
   }
@@ -89,8 +103,26 @@ export class Reply {
   }
 
   text(text: string): void {
+    this.textLength += text.length;
     if (this.outputCall === undefined) this.appendVisible(text);
     else if (this.outputCall === 'awaited') this.preamble += this.keep(text);
+  }
+
+  search(search: Search): void {
+    this.pieces++;
+    if (this.isStopped) return;
+    this.keep(JSON.stringify(search));
+    this.start('search', '', '', search);
+    this.endBlock();
+  }
+
+  /** Adds a citation to text that has already arrived. Text that a stop sequence or an output tool replaced has none. */
+  cite(citation: Citation): void {
+    const end = Math.min(citation.end, this.isStopped ? this.chars : this.textLength);
+    if (this.outputCall !== undefined || citation.start > end || (this.isStopped && citation.start === end)) return;
+    const block = this.blocks.findLast(({ type, offset }) => type === 'text' && offset <= citation.start);
+    this.hold(citation.url + citation.title);
+    if (block !== undefined) (block.citations ??= []).push({ ...citation, end });
   }
 
   refusal(text: string): void {
@@ -219,9 +251,10 @@ export class Reply {
     this.listener?.appended(block, text);
   }
 
-  private start(type: Block['type'], id = '', name = ''): Block {
+  private start(type: Block['type'], id = '', name = '', search?: Search): Block {
     if (this.open !== undefined) this.endBlock();
-    const block = (this.open = { type, text: '', id, name, signed: undefined });
+    const block: Block = { type, text: '', id, name, signed: undefined, offset: this.chars, search, citations: undefined };
+    this.open = block;
     this.keptSize += BLOCK_OVERHEAD;
     this.blocks.push(block);
     this.listener?.opened(block);

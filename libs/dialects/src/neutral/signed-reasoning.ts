@@ -15,6 +15,8 @@ const KINDS = [
   /** OpenRouter's `reasoning_details`, and the `extra_content` of the next tool call on Google's Chat route. */
   'details',
   'extra',
+  /** Claude's or Gemini's own record of a web search. */
+  'hosted',
 ] as const;
 
 /**

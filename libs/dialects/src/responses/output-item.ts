@@ -4,6 +4,7 @@ import { unwrapInput } from '../neutral/custom-tool';
 import type { Block } from '../neutral/reply';
 import { encodeReasoning } from '../neutral/signed-reasoning';
 import type { ToolNames } from '../neutral/tool-names';
+import { urlCitation } from '../search/search-output';
 
 export type ItemStatus = 'in_progress' | 'completed' | 'incomplete';
 
@@ -19,6 +20,12 @@ export function outputItem(
     const id = prefix + suffix;
     return { id, json: writeJson({ id, type, ...members }) };
   };
+  if (block.search !== undefined) {
+    const { queries, sources, failed } = block.search;
+    const action = { type: 'search', query: queries[0] ?? '', queries, sources: sources.map(({ url }) => ({ type: 'url', url })) };
+    const ending = failed ? 'failed' : 'completed';
+    return write('ws', 'web_search_call', { status: status === 'in_progress' ? status : ending, action });
+  }
   const parts = text === '' ? [] : [outputPart(block)];
   if (block.type === 'reasoning')
     return write('rs', 'reasoning', { summary: parts, encrypted_content: signed && encodeReasoning(signed) });
@@ -43,9 +50,17 @@ export function outputItem(
   });
 }
 
-export function outputPart({ type, text }: Block): object {
+export function outputPart(block: Block): object {
+  const { type, text } = block;
   if (type === 'reasoning') return { type: 'summary_text', text };
-  return type === 'refusal' ? { type, refusal: text } : { type: 'output_text', text, annotations: [], logprobs: [] };
+  return type === 'refusal' ? { type, refusal: text } : { type: 'output_text', text, annotations: annotationsOf(block), logprobs: [] };
+}
+
+export function annotationsOf({ citations = [], offset, text }: Block): object[] {
+  return citations.map((citation) => ({
+    type: 'url_citation',
+    ...urlCitation({ ...citation, end: Math.min(citation.end, offset + text.length) }, offset),
+  }));
 }
 
 function wordOf(value: unknown): string {

@@ -1,7 +1,9 @@
 import type { Input } from '../json/json-input';
 import { RawJson } from '../json/raw-json';
+import { isBuiltInType, readBuiltInTool } from '../messages/built-in-tools';
 import type { Conversation } from '../neutral/conversation';
 import { customTool } from '../neutral/custom-tool';
+import { isSearchType, readWebSearch } from '../search/web-search';
 
 export const TOOL_SEARCH = { name: 'tool_search', kind: 'search' } as const;
 export const LOCAL_SHELL = { name: 'local_shell', kind: 'shell' } as const;
@@ -68,6 +70,11 @@ function offer(tool: Input, conversation: Conversation, namespace?: Namespace): 
   } else if (type === 'local_shell') {
     name = toolNames.portable(LOCAL_SHELL);
     conversation.offer({ name, description: "Runs a command on the user's machine.", schema: SHELL_SCHEMA });
+  } else if (isBuiltInType(type)) {
+    name = readBuiltInTool(tool, conversation);
+  } else if (isSearchType(type)) {
+    conversation.search ??= readWebSearch(tool, `tools.${type}`);
+    return [];
   } else {
     if (BUILT_IN.test(type) || tool.has('name')) throw tool.untranslatable('type');
     conversation.dropped.add(`tools.${type}`);

@@ -61,7 +61,12 @@ function removeReasoning(fitting: Fitting, removesAll: boolean): void {
   const items = itemsIn(fitting.tree, 'input');
   const isReasoning = (item: Tree): boolean =>
     stringIn(item, 'type') === 'reasoning' || (stringIn(item, 'id')?.startsWith('rs_') ?? false);
-  const kept = items.filter(
+  // A provider looks a search up by its id, so a search that the gateway wrote cannot be sent.
+  const isOwnSearch = (item: Tree): boolean =>
+    stringIn(item, 'type') === 'web_search_call' && (stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER) ?? false);
+  if (items.some(isOwnSearch)) fitting.changed('web_search_call');
+  const others = items.filter((item) => !isOwnSearch(item));
+  const kept = others.filter(
     (item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')) && !(removesAll && isReasoning(item)),
   );
   for (const item of kept) {
@@ -71,7 +76,7 @@ function removeReasoning(fitting: Fitting, removesAll: boolean): void {
     if (item instanceof Map && (isOrphaned || stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER))) item.delete('id');
   }
   fitting.tree.set('input', kept);
-  fitting.changed(kept.length < items.length ? 'earlier_reasoning' : undefined);
+  fitting.changed(kept.length < others.length ? 'earlier_reasoning' : undefined);
 }
 
 /** Turns a Codex subagent's message, or a tool result that has no call, into a user message. */

@@ -7,6 +7,7 @@ import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, text, type ToolChoice } from '../neutral/conversation';
 import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
+import { forceSearch, isSearchType } from '../search/web-search';
 import { readItem } from './read-item';
 import { TOOL_SEARCH, readTool, toolName } from './read-tool';
 import { ResponsesEncoder } from './responses-encoder';
@@ -66,7 +67,9 @@ export function readResponsesRequest(request: Input, { rules }: Destination): Co
   conversation.showsReasoning = reasoning?.has('summary') ?? false;
   readOpenaiFields(request, conversation);
   if (request.string('truncation') === 'auto') conversation.dropped.add('truncation');
-  conversation.dropped.addAll(request.others(KNOWN));
+  const { search } = conversation;
+  if (search !== undefined) search.maxUses ??= request.count('max_tool_calls');
+  conversation.dropped.addAll(request.others(KNOWN).filter((name) => !search || name !== 'max_tool_calls'));
   return conversation;
 }
 
@@ -76,9 +79,11 @@ function readToolChoice(request: Input, conversation: Conversation): ToolChoice 
   if (choice === undefined) return undefined;
   const isNamed = (tool: Input): boolean => ['function', 'custom'].includes(tool.requiredString('type'));
   if (isNamed(choice)) return { name: toolName(choice, conversation) };
+  if (isSearchType(choice.string('type'))) return forceSearch(choice, conversation);
   if (choice.string('type') !== 'allowed_tools') throw choice.untranslatable('type');
   const allowed = choice.list('tools').filter(isNamed);
-  conversation.allowOnly(allowed.map((tool) => toolName(tool, conversation)));
+  const allowsSearch = choice.list('tools').some((tool) => isSearchType(tool.string('type')));
+  conversation.allowOnly(allowed.map((tool) => toolName(tool, conversation)), allowsSearch);
   return choice.oneOf('mode', ['auto', 'required']);
 }
 

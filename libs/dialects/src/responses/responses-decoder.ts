@@ -3,6 +3,7 @@ import { readErrorReport } from '../errors/error-report';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import type { Decoder } from '../neutral/codecs';
 import type { Reply } from '../neutral/reply';
+import { readSearchItem } from '../search/openai-searches';
 import { tierOf } from '../usage-fields';
 import { finalResponse, finishOf } from './response-status';
 import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
@@ -74,7 +75,8 @@ export class ResponsesDecoder implements Decoder {
   flush(next?: JsonObject): void {
     const { reasoning } = this;
     this.reasoning = undefined;
-    const data = textOf(reasoning?.encrypted_content);
+    // A search is not sent back, and OpenAI refuses reasoning without the item that followed it.
+    const data = next?.type === 'web_search_call' ? '' : textOf(reasoning?.encrypted_content);
     if (data !== '') this.reply.addSignature({ kind: 'item', data, id: textOf(reasoning?.id), next: textOf(next?.id) });
     else if (reasoning !== undefined) this.reply.endBlock();
   }
@@ -88,7 +90,7 @@ export class ResponsesDecoder implements Decoder {
     this.flush(item);
     this.open = item;
     this.streamed = 0;
-    if (item.type === 'reasoning') this.reply.beginReasoning();
+    if (item.type === 'reasoning' || item.type === 'web_search_call') this.reply.beginReasoning();
     if (item.type === 'function_call') this.reply.call(textOf(item.call_id), textOf(item.name));
   }
 
@@ -106,6 +108,7 @@ export class ResponsesDecoder implements Decoder {
     if (this.open === undefined && !this.streamed) this.startItem(item);
     if (item.type === 'function_call') reply.arguments(textOf(item.arguments).slice(this.streamed));
     else if (!this.streamed) this.readContent(item);
+    if (reply.showsSearch) readSearchItem(item, reply);
     if (item.type === 'reasoning') this.reasoning = item;
     else reply.endBlock();
     this.open = undefined;

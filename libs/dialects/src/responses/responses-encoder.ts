@@ -4,7 +4,7 @@ import type { Encoder, Outcome } from '../neutral/codecs';
 import { unwrapInput } from '../neutral/custom-tool';
 import type { Block, Reply } from '../neutral/reply';
 import type { ToolNames } from '../neutral/tool-names';
-import { outputItem, outputPart, type ItemStatus } from './output-item';
+import { annotationsOf, outputItem, outputPart, type ItemStatus } from './output-item';
 import { GATEWAY_ID_MARKER } from './references';
 import { itemKey } from './repair-responses';
 import { responsesFailure } from './responses-error';
@@ -71,6 +71,8 @@ export class ResponsesEncoder implements Encoder {
     switch (block.type) {
       case 'text':
         return this.event('output_text.delta', `${this.itemMembers},"content_index":0,${delta},"logprobs":[]`);
+      case 'search':
+        return '';
       case 'refusal':
         return this.event('refusal.delta', `${this.itemMembers},"content_index":0,${delta}`);
       case 'call':
@@ -118,6 +120,10 @@ export class ResponsesEncoder implements Encoder {
   private doneEvents(block: Block): string {
     const { itemMembers } = this;
     const text = JSON.stringify(block.text);
+    if (block.search !== undefined) {
+      const steps = ['in_progress', 'searching', ...(block.search.failed ? [] : ['completed'])];
+      return steps.map((step) => this.event(`web_search_call.${step}`, itemMembers)).join('');
+    }
     if (block.type === 'reasoning') {
       if (!this.summaryStarted) return '';
       const done = this.event('reasoning_summary_text.done', `${itemMembers},"summary_index":0,"text":${text}`);
@@ -126,7 +132,14 @@ export class ResponsesEncoder implements Encoder {
     if (block.type !== 'call') {
       const [type, members] =
         block.type === 'text' ? ['output_text', `"text":${text},"logprobs":[]`] : ['refusal', `"refusal":${text}`];
+      const annotations = annotationsOf(block).map((annotation, i) =>
+        this.event(
+          'output_text.annotation.added',
+          `${itemMembers},"content_index":0,"annotation_index":${i},"annotation":${JSON.stringify(annotation)}`,
+        ),
+      );
       return (
+        annotations.join('') +
         this.event(`${type}.done`, `${itemMembers},"content_index":0,${members}`) +
         this.partEvent('content_part.done', block)
       );

@@ -5,6 +5,7 @@ import type { AssistantPart, Content, Conversation, Result, Turn } from '../neut
 import { filenameOf, joinText, mediaIn, resultText, toUrl, unsupportedMedia } from '../neutral/media';
 import { functionDefinition, schemaFormat } from '../neutral/openai-fields';
 import { takeEffort, takeMaxTokens, takeOpenaiFields, takeSampling, takeStop } from '../neutral/settings';
+import { openaiSearchTool } from '../search/search-tools';
 import { ResponsesDecoder } from './responses-decoder';
 
 export const responsesProvider: ProviderDialect = {
@@ -26,8 +27,14 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const { system, turns } = arrange(conversation, destination, rules.systemTurns);
   takeStop(conversation, rules, 0);
   const openaiFields = takeOpenaiFields(conversation, rules);
-  const effort = takeEffort(conversation, rules);
-  const { format, verbosity } = conversation;
+  const { format, verbosity, search } = conversation;
+  // OpenAI refuses web search at the minimal effort.
+  const efforts = search ? rules.efforts.filter((level) => level !== 'minimal') : rules.efforts;
+  const effort = takeEffort(conversation, search ? { ...rules, efforts } : rules);
+  const include = [
+    ...(rules.reasoning === 'none' ? [] : ['reasoning.encrypted_content']),
+    ...(search ? ['web_search_call.action.sources'] : []),
+  ];
   const textFormat =
     format &&
     (format.schema ? { type: 'json_schema', ...schemaFormat(format, conversation, rules) } : { type: 'json_object' });
@@ -41,7 +48,7 @@ function write(conversation: Conversation, destination: Destination, stream: boo
     max_output_tokens: takeMaxTokens(conversation, rules, MIN_OUTPUT_TOKENS),
     ...takeSampling(conversation, rules, ['temperature', 'top_p']),
     reasoning: effort && { effort, summary: conversation.showsReasoning && effort !== 'none' ? 'auto' : undefined },
-    include: rules.reasoning === 'none' ? undefined : ['reasoning.encrypted_content'],
+    include: include.length > 0 ? include : undefined,
     store: false,
     ...openaiFields,
     stream: stream || undefined,
@@ -49,12 +56,16 @@ function write(conversation: Conversation, destination: Destination, stream: boo
 }
 
 function writeTools(conversation: Conversation, { rules }: Destination): object | undefined {
-  const { tools, toolChoice, parallelCalls } = conversation;
-  if (tools.length === 0) return undefined;
+  const { tools, toolChoice, parallelCalls, search } = conversation;
+  if (tools.length === 0 && search === undefined) return undefined;
+  // Each definition states `strict`, which would default to true.
+  const functions = tools.map((tool) => ({ type: 'function', ...functionDefinition(tool, conversation, rules) }));
+  const choice = typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice;
+
   return {
-    // Each definition states `strict`, which would default to true.
-    tools: tools.map((tool) => ({ type: 'function', ...functionDefinition(tool, conversation, rules) })),
-    tool_choice: typeof toolChoice === 'object' ? { type: 'function', ...toolChoice } : toolChoice,
+    tools: search ? [...functions, openaiSearchTool(search)] : functions,
+    tool_choice: search?.isForced ? { type: 'web_search' } : choice,
+    max_tool_calls: search?.maxUses,
     parallel_tool_calls: parallelCalls ? undefined : false,
   };
 }

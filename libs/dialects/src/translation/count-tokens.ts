@@ -6,6 +6,7 @@ import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import type { RequestBody } from '../request-body';
+import { settleSearch } from '../search/settle-search';
 import { adaptToModel, readRequest } from './translate';
 
 /**
@@ -26,7 +27,7 @@ export function planCount(
   const counter: Destination = { ...destination, dialects: [dialect], rules: { ...destination.rules, prefill: true } };
   try {
     const { conversation } = readRequest({ codec, body: body.parse() }, counter, context);
-    adaptToModel(conversation, counter);
+    adaptToModel(conversation, settleSearch(conversation, counter));
     const request = tokenCounter.write(provider.write(conversation, counter, false) as JsonObject, counter);
     const bytes = ByteList.of(Buffer.from(writeJson(request)));
     return {

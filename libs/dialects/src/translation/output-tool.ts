@@ -26,20 +26,24 @@ export function addOutputTool(
   const { format, tools, toolChoice } = conversation;
   if (format === undefined) return undefined;
   const { schema } = format;
+  const searches = conversation.search !== undefined;
   const isRefused =
-    (rules.structuredOutput === 'native-without-tools' && tools.length > 0) ||
+    // OpenAI refuses web search in JSON mode.
+    (searches && schema === undefined) ||
+    (rules.structuredOutput === 'native-without-tools' && (tools.length > 0 || searches)) ||
     (rules.structuredOutput === 'tool' && schema !== undefined) ||
     (!freeFormJson && (schema === undefined || !isConstrainable(schema))) ||
     rules.droppedFields.some((field) => FORMAT_FIELD.test(field));
   if (!isRefused) return undefined;
   conversation.format = undefined;
   // The client forces a tool call, so the response will have no text to format.
-  if (conversation.forcesTool) return undefined;
+  if (conversation.forcesTool && !conversation.search?.isForced) return undefined;
   const name = conversation.toolNames.portable({ namespace: 'final', name: 'json_answer' });
   const description = [DESCRIPTION, format.description].filter(Boolean).join('\n\n');
   const tool = { name, description, schema: schema ?? ANY_OBJECT };
   const fitsTool = schema === undefined || hasObjectRoot(schema);
-  if (fitsTool && canForceTools(rules)) {
+  // A forced call of the output tool would leave the model no chance to search.
+  if (fitsTool && canForceTools(rules) && !searches) {
     conversation.toolChoice = tools.length === 0 || toolChoice === 'none' ? { name } : 'required';
     conversation.offer(tool);
     return name;

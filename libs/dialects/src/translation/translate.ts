@@ -1,6 +1,7 @@
 import { GatewayError, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import type { AttemptContext, CallPlan } from '../client-request';
 import type { Destination } from '../destination';
+import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import { writeJsonBytes } from '../json/json-bytes';
 import { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
@@ -9,6 +10,7 @@ import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import { BareJsonEncoder } from './bare-json-encoder';
+import { chooseDialect } from './choose-dialect';
 import { removeRefusedFields } from './dropped-fields';
 import { askForToolCall, canForceTools } from './forced-tool';
 import { addOutputTool } from './output-tool';
@@ -34,7 +36,10 @@ export function translate(
   const read = readRequest(request, destination, context);
   const history = callHistory(read.conversation);
   const restoring = restoreReasoning(read.conversation, history, context.memory);
-  const write = (): CallPlan => plan(request, read, history, destination, context);
+  const write = (): CallPlan => {
+    const planned = plan(request, read, history, chooseDialect(read.conversation, destination), context);
+    return planned.route === 'messages' && canInvoke(destination) ? asInvokePlan(planned) : planned;
+  };
   return restoring === undefined ? write() : restoring.then(write);
 }
 
@@ -63,7 +68,7 @@ export function adaptToModel(conversation: Conversation, { rules, dialects }: De
   const outputTool = addOutputTool(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
-  if (conversation.forcesTool && !tools.some(({ name }) => name === (named ?? name))) {
+  if (conversation.forcesTool && !conversation.search?.isForced && !tools.some(({ name }) => name === (named ?? name))) {
     throw unsupportedByTarget('a "tool_choice" that forces a tool which is hosted or not offered', 'tool_choice');
   }
   placeCacheMarkers(conversation, rules.promptCache);
@@ -89,6 +94,7 @@ function plan(
     issuer: destination.id,
     outputTool,
     stop: conversation.gatewayStop,
+    showsSearch: conversation.search !== undefined,
     stream,
     estimatedInputTokens,
     history,
@@ -102,7 +108,7 @@ function plan(
   return {
     route,
     body,
-    headers: betas.length > 0 ? new Map([['anthropic-beta', betas.join()]]) : undefined,
+    headers: betas.length > 0 ? new Map([['anthropic-beta', [...new Set(betas)].join()]]) : undefined,
     rewritten: true,
     dropped: conversation.dropped.header,
     framing: provider.framing,

@@ -17,6 +17,7 @@ export interface TranslationFacts {
   readonly outputTool: string | undefined;
   /** The stop sequences that the gateway applies, because the provider cannot. */
   readonly stop: readonly string[];
+  readonly showsSearch: boolean;
   readonly stream: boolean;
   readonly estimatedInputTokens: number;
   readonly history: CallHistory;
@@ -37,7 +38,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
     private readonly encoder: Encoder,
     private readonly context: AttemptContext,
   ) {
-    const { issuer, outputTool, stop, stream, history } = facts;
+    const { issuer, outputTool, stop, showsSearch, stream, history } = facts;
     const requestId = context.request.id.replaceAll('-', '');
     const keepsText = !stream || encoder.keepsText;
     const options = {
@@ -46,6 +47,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
       usedIds: history.usedIds,
       outputTool,
       stop,
+      showsSearch,
       keepsText,
       maxSize: context.maxResponseSize,
     };
