@@ -130,13 +130,13 @@ describe('a target that cannot take a request', () => {
 
   test('names what it dropped', async () => {
     const reply = await post('responses', 'anthropic', 'Hi', {
-      tools: [{ type: 'web_search' }],
+      tools: [{ type: 'file_search' }],
       client_metadata: {},
       'é\n': 1,
     });
     expect([reply.status, reply.headers.get('x-sluice-dropped')]).toEqual([
       200,
-      'tools.web_search, client_metadata, __',
+      'tools.file_search, client_metadata, __',
     ]);
   });
 });

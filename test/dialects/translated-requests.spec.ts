@@ -520,7 +520,7 @@ describe('a target is ruled out, with the cause', () => {
     ['responses', 'anthropic', { tools: [{ type: 'apply_patch' }] }, /apply_patch/],
     ['responses', 'anthropic', { previous_response_id: 'resp_1' }, /previous_response_id/],
     ['responses', 'anthropic', { input: [{ type: 'compaction', encrypted_content: 'x' }] }, /compaction/],
-    ['responses', 'anthropic', { tools: [{ type: 'web_search' }], tool_choice: { type: 'web_search' } }, /tool_choice/],
+    ['responses', 'bedrock', { tools: [{ type: 'web_search' }], tool_choice: { type: 'web_search' } }, /web search/],
     ['messages', 'gemini', { tools: [{ type: 'bash_20250124', name: 'bash' }] }, /bash_20250124/],
     ['messages', 'gemini', { inference_geo: 'us' }, /inference_geo/],
   ] as const)('%s to %s, case %#', async (client, provider, fields, cause) => {

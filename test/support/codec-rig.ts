@@ -74,7 +74,7 @@ export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
     commit: nothing,
   };
   const limits = { maxEventSize: 2 ** 20, streamIdleTimeout: 1, requestTimeout: 1 };
-  const stream = new StreamRelay(plan.codec!, limits, peers, plan.route === 'converse' ? 'aws' : 'sse');
+  const stream = new StreamRelay(plan.codec!, limits, peers, plan.framing);
   try {
     const last = stream.close(!pieces.some((piece) => stream.push(piece)));
     sent += last;

@@ -35,7 +35,7 @@ export class Fleet {
   readonly providers: Record<string, any> = {};
 
   static async start(
-    more: (fleet: Fleet) => { providers?: object; models?: object } = () => ({}),
+    more: (fleet: Fleet) => { providers?: object; models?: object; guardrails?: object } = () => ({}),
     env?: Launch['env'],
   ) {
     const fleet = await Fleet.providersOnly();
@@ -45,6 +45,7 @@ export class Fleet {
     ]);
     const added = more(fleet);
     const config = {
+      guardrails: added.guardrails,
       providers: { ...fleet.providers, ...added.providers },
       models: { ...Object.fromEntries(models), ...added.models },
     };

@@ -38,7 +38,7 @@ export { scanCountRequest } from './messages/messages-request';
 export { planAttempt } from './plan-attempt';
 export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';
-export { countBody } from './translation/count-tokens';
+export { countBody } from './translation/read-count';
 export { fromLatin1, toLatin1 } from './latin1';
 export type { TextChannel, EventFormat } from './text/event-format';
 export { findQuestion } from './text/find-question';

@@ -1,5 +1,5 @@
 import type { ProviderConfig } from '@sluice/catalog';
-import { Secret } from '@sluice/core';
+import { Secret, unsupportedByTarget } from '@sluice/core';
 import type { Preset } from './presets';
 
 /** The headers of every request to one provider. */
@@ -20,13 +20,18 @@ export class ProviderHeaders {
     this.configured = new Set(config.headers.keys());
   }
 
-  /** Returns header names and values, alternating, including those forwarded from the client's request. */
+  /**
+   * Returns header names and values, alternating, including those forwarded from the client's request. Throws if a
+   * configured header would replace the request's guardrail.
+   */
   with(forwarded: ReadonlyMap<string, string> | undefined): string[] {
     if (forwarded === undefined || forwarded.size === 0) return this.#flat;
     const headers = new Map(this.#base);
     for (const [name, value] of forwarded) {
       if (!this.configured.has(name)) headers.set(name, value);
       else if (name === 'anthropic-beta') headers.set(name, `${headers.get(name)},${value}`);
+      else if (name.startsWith('x-amzn-bedrock-guardrail') && headers.get(name) !== value)
+        throw unsupportedByTarget('a "guardrailConfig" other than the one in its headers', 'guardrailConfig');
     }
     return [...headers].flat();
   }

@@ -29,7 +29,9 @@ export class GeminiWriter implements Writer {
   }
 
   start(): string {
-    return this.searchParts().map((part) => this.event(part, false)).join('');
+    return this.searchParts()
+      .map((part) => this.event(part, false))
+      .join('');
   }
 
   open(): string {

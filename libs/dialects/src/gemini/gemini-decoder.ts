@@ -45,7 +45,8 @@ export class GeminiDecoder implements Decoder {
     const blocked = textOf(objectOf(chunk.promptFeedback).blockReason);
     if (blocked !== '') throw filteredResponse(`refused the prompt (${blocked.slice(0, 64)})`);
     this.searches?.ground(candidate?.groundingMetadata);
-    for (const part of objectsOf(objectOf(candidate?.content).parts)) if (!this.searches?.part(part)) this.readPart(part);
+    for (const part of objectsOf(objectOf(candidate?.content).parts))
+      if (!this.searches?.part(part)) this.readPart(part);
     reply.finish = toFinish(textOf(candidate?.finishReason), reply.pieces > 0) ?? reply.finish;
   }
 

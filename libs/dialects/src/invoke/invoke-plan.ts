@@ -6,7 +6,7 @@ import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
 import { countOf, parseObject } from '../json/json-value';
 import { Dropped, RESTRICTIONS } from '../neutral/dropped';
-import { readCount } from '../translation/count-tokens';
+import { readCount } from '../translation/read-count';
 import { InvokeCodec, readInvokeResponse } from './invoke-response';
 
 const VERSION = 'bedrock-2023-05-31';
@@ -63,7 +63,11 @@ function writeBody(body: ByteList, betas: string | undefined, isCount: boolean, 
     splice.remove(fields, removed);
     // Bedrock counts only a request that it could run, which needs a token cap above the thinking budget.
     const cap = isCount && fields.find('max_tokens') === undefined ? thinkingBudget(bytes, fields) + 1 : undefined;
-    const added = { anthropic_version: VERSION, anthropic_beta: betas?.split(','), max_tokens: cap };
+    const added = {
+      anthropic_version: VERSION,
+      anthropic_beta: betas?.split(',').map((beta) => beta.trim()),
+      max_tokens: cap,
+    };
     const end = bytes.lastIndexOf(0x7d);
     splice.replace(end, end, `,${JSON.stringify(added).slice(1, -1)}`);
   });

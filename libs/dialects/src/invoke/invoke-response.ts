@@ -18,7 +18,8 @@ class BedrockReport {
   /** Reads a message or an event, and returns it without Bedrock's fields. */
   take(object: JsonObject): JsonObject {
     this.intervened ||= object[`${PREFIX}guardrailAction`] === 'INTERVENED';
-    const { input, outputs } = objectOf(objectOf(object[`${PREFIX}trace`]).guardrail);
+    // The trace is parsed again, because its `input` was kept as raw JSON, as a tool call's input is.
+    const { input, outputs } = objectOf(parseObject(writeJson(object[`${PREFIX}trace`] ?? {}))?.guardrail);
     for (const outputAssessments of Array.isArray(outputs) ? (outputs as unknown[]) : [])
       this.units = withGuardrailUnits(this.units, { outputAssessments });
     this.units = withGuardrailUnits(this.units, { inputAssessment: input });

@@ -26,6 +26,8 @@ export class BodyHints {
   hasLooseSchema = false;
   /** True if an object has both a tool's type and a name, as a Responses tool does. */
   hasFlatTool = false;
+  /** True if a type may end in a date, as the types of Claude's built-in tools do. */
+  hasDatedTool = false;
 
   /** Notes one member. `name` and `value` are the offsets of their first bytes. Returns flags for `object`. */
   member(bytes: Buffer, name: number, nameLength: number, value: number, end: number): number {
@@ -63,6 +65,7 @@ export class BodyHints {
     const length = end - value - 2;
     const first = bytes[value + 1];
     if (length === 6) return first === 0x6f ? OBJECT_TYPE : first === 0x63 ? TOOL_TYPE : 0;
+    if (length > 9 && bytes[end - 10] === 0x5f && bytes[end - 9] === 0x32) this.hasDatedTool = true;
     if (length === 13 && first === 0x61 && bytes[value + 2] === 0x67) this.hasCodexItem = true;
     return length === 8 && first === 0x66 ? TOOL_TYPE : 0;
   }

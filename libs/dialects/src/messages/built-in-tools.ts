@@ -22,6 +22,12 @@ export function betasOfTool(type: string): string[] {
   return BETAS.flatMap(([pattern, beta]) => (pattern.test(type) ? beta : []));
 }
 
+/** Adds betas to an `anthropic-beta` header, without repeating any. */
+export function withBetas(header: string | undefined, betas: readonly string[]): string | undefined {
+  if (betas.length === 0) return header;
+  return [...new Set([...(header?.split(',') ?? []), ...betas].map((beta) => beta.trim()).filter(Boolean))].join();
+}
+
 /**
  * Offers a built-in tool that a Chat or Responses client sent, and returns its name. The tool is in Anthropic's form, or
  * in LiteLLM's, which has the name and the settings under `function`.

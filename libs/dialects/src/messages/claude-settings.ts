@@ -80,5 +80,8 @@ function chooseThinking(
 function lostThinking(turns: readonly Turn[]): boolean {
   const asked = turns.findLastIndex(({ role }, i) => role === 'user' && turns[i - 1]?.role !== 'tool');
   const first = turns[asked + 1];
-  return first?.role === 'assistant' && !first.parts.some((part) => part.type === 'reasoning' && part.signed?.data);
+  return (
+    first?.role === 'assistant' &&
+    !first.parts.some((part) => part.type === 'reasoning' && part.signed?.data && part.signed.kind !== 'hosted')
+  );
 }

@@ -49,7 +49,9 @@ export class MessagesEncoder implements Encoder {
     const shown = reply.blocks.filter(
       (block) => block.type !== 'reasoning' || block.text !== '' || this.shows(block.signed),
     );
-    const content = writeJson(shown.flatMap((block) => (block.search ? this.searchBlocks(block.search) : this.content(block))));
+    const content = writeJson(
+      shown.flatMap((block) => (block.search ? this.searchBlocks(block.search) : this.content(block))),
+    );
     return `${this.head(reply)},"content":${content},${stop(reply, outcome)},"usage":${writeUsage(outcome.usage)}}`;
   }
 
@@ -83,7 +85,9 @@ export class MessagesEncoder implements Encoder {
       signed === undefined
         ? ''
         : this.startThinking() + this.deltaEvent('"signature_delta","signature"', encodeReasoning(signed));
-    const citations = this.citations(block)?.map((citation) => this.deltaEvent('"citations_delta","citation"', citation));
+    const citations = this.citations(block)?.map((citation) =>
+      this.deltaEvent('"citations_delta","citation"', citation),
+    );
     return signature + (citations?.join('') ?? '') + event('content_block_stop', `"index":${this.index}`);
   }
 
@@ -151,7 +155,9 @@ function stop({ stopSequence, blocks }: Reply, { finish }: Outcome): string {
 }
 
 function writeUsage({ input, cacheRead, cacheWrite, output, reasoning, tools }: Usage): string {
-  const searches = tools?.web_search ? `,"server_tool_use":{"web_search_requests":${tools.web_search},"web_fetch_requests":0}` : '';
+  const searches = tools?.web_search
+    ? `,"server_tool_use":{"web_search_requests":${tools.web_search},"web_fetch_requests":0}`
+    : '';
   const details = reasoning > 0 ? `,"output_tokens_details":{"thinking_tokens":${reasoning}}` : '';
   return `{"input_tokens":${input},"cache_creation_input_tokens":${cacheWrite},"cache_read_input_tokens":${cacheRead},"output_tokens":${output + reasoning}${details}${searches}}`;
 }

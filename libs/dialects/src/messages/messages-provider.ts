@@ -30,14 +30,22 @@ function write(conversation: Conversation, destination: Destination, stream: boo
   const { maxTokens, thinking, effort, sampling, betas } = claudeSettings(conversation, turns, rules);
   const { format, search, stop, dropped } = conversation;
   const toolBetas = conversation.tools.flatMap(({ builtIn }) => (builtIn ? betasOfTool(builtIn.type) : []));
-  conversation.betas.push(...betas, ...toolBetas.filter((beta) => !rules.droppedBetas.some((start) => beta.startsWith(start))));
+  conversation.betas.push(
+    ...betas,
+    ...toolBetas.filter((beta) => !rules.droppedBetas.some((start) => beta.startsWith(start))),
+  );
   const tools = conversation.tools.map((tool) => writeTool(tool, conversation, destination));
   if (search !== undefined) tools.push(claudeSearchTool(search, dropped));
   // Claude refuses a stop sequence that is only white space.
   const mostStops = stop.some((sequence) => sequence.trim() === '') ? 0 : Infinity;
   takeOpenaiFields(conversation, undefined);
   const schema = format?.schema && { type: 'json_schema', schema: forConstrainedDecoding(format.schema, dropped) };
-  const messages = alternate(turns, (turn) => writeTurn(turn, turn === turns.at(-1), search !== undefined), FILLER_BLOCK, false);
+  const messages = alternate(
+    turns,
+    (turn) => writeTurn(turn, turn === turns.at(-1), search !== undefined),
+    FILLER_BLOCK,
+    false,
+  );
   const systemBlocks = system.flatMap(writeBlock);
   return {
     model: platform === 'vertex' ? undefined : model,

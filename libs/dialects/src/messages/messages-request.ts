@@ -7,7 +7,7 @@ import { Fitting } from '../fitting/fitting';
 import { betasRefusedByBedrock, fitForInvoke, needsInvoke } from '../invoke/fit-invoke';
 import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import type { JsonReader } from '../json/json-reader';
-import { objectOf } from '../json/json-value';
+import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { unsupportedWebMedia } from '../neutral/media';
 import {
   RequestBody,
@@ -23,8 +23,10 @@ import { removeSearches } from '../search/search-blocks';
 import { MessagesStops } from '../stop/messages-stops';
 import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
-import { planCount, readCount } from '../translation/count-tokens';
+import { planCount } from '../translation/count-tokens';
+import { readCount } from '../translation/read-count';
 import { translate } from '../translation/translate';
+import { betasOfTool, withBetas } from './built-in-tools';
 import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
 import { MessagesObserver, readMessagesResponse } from './messages-observer';
@@ -102,7 +104,11 @@ class MessagesRequest implements ClientRequest {
     const parsed = canInvoke(destination) ? body.parse() : undefined;
     if (parsed !== undefined && needsInvoke(parsed)) return asInvokePlan(this.passThrough(destination, context));
     if (this.route === 'count-messages') return planCount(body, messagesClient, destination, context);
-    return translate({ codec: messagesClient, body: parsed ?? body.parse(), stream, estimatedInputTokens }, destination, context);
+    return translate(
+      { codec: messagesClient, body: parsed ?? body.parse(), stream, estimatedInputTokens },
+      destination,
+      context,
+    );
   }
 
   private passThrough(destination: Destination, context: AttemptContext): CallPlan {
@@ -112,12 +118,14 @@ class MessagesRequest implements ClientRequest {
     const headers = forwardedHeaders(context.clientHeaders, destination);
     const onBedrock = destination.platform === 'bedrock';
     const given = headers.get('anthropic-beta');
-    const betas = onBedrock ? [given ?? '', ...new Set(fitForInvoke(fitting))].join() : given;
+    const betas = onBedrock ? withBetas(given, fitForInvoke(fitting)) : this.withToolBetas(given, fitting, destination);
     const onVertex = destination.platform === 'vertex';
     const { rules } = destination;
-    const droppedBetas = onBedrock ? [...rules.droppedBetas, ...betasRefusedByBedrock(given ?? '', rules)] : rules.droppedBetas;
+    const droppedBetas = onBedrock
+      ? [...rules.droppedBetas, ...betasRefusedByBedrock(given ?? '', rules)]
+      : rules.droppedBetas;
     const refused = onVertex && route === 'count-messages' ? [...droppedBetas, ...COUNT_REFUSED_BETAS] : droppedBetas;
-    const { kept, hit } = betas && (onBedrock || refused.length > 0) ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
+    const { kept, hit } = betas && refused.length > 0 ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
     if (kept) headers.set('anthropic-beta', kept);
     else headers.delete('anthropic-beta');
 
@@ -149,6 +157,16 @@ class MessagesRequest implements ClientRequest {
       readResponse: responseReader(route, estimatedInputTokens, context),
     };
     return stop === undefined || route !== 'messages' ? plan : withStops(plan, new MessagesStops(stop));
+  }
+
+  /** Adds the betas without which Claude would refuse the request's built-in tools. */
+  private withToolBetas(header: string | undefined, fitting: Fitting, { rules }: Destination): string | undefined {
+    if (!this.body.hints.hasDatedTool || rules.family !== 'claude') return header;
+    const needed = objectsOf(fitting.get('tools')).flatMap(({ type }) => betasOfTool(textOf(type)));
+    return withBetas(
+      header,
+      needed.filter((beta) => beta.startsWith('computer-use-')),
+    );
   }
 
   /** Changes what the destination would refuse. `hasLongOutput` is true if a beta raises the maximum output. */

@@ -12,8 +12,15 @@ export const BETA_FIELDS: Readonly<Record<string, string>> = {
   skills: 'container',
 };
 
-/** The betas that only affect generation. Vertex's token counter refuses some betas that its Messages route accepts. */
-export const COUNT_REFUSED_BETAS = ['claude-code', 'fine-grained-tool-streaming', 'redact-thinking', 'task-budgets'];
+/** The betas that Vertex's token counter refuses, although its Messages route accepts them. */
+export const COUNT_REFUSED_BETAS = [
+  'claude-code',
+  'fine-grained-tool-streaming',
+  'redact-thinking',
+  'task-budgets',
+  'tool-search-tool',
+  'web-search',
+];
 
 /** Replacements for rejected betas. Hosts that reject `advanced-tool-use` have a separate beta for tool search. */
 const SUBSTITUTES: Readonly<Record<string, string>> = { 'advanced-tool-use': 'tool-search-tool-2025-10-19' };
@@ -31,7 +38,8 @@ export function filterBetas(
     if (rule === undefined) return beta || [];
     hit.push(rule);
     dropped.add(`anthropic-beta:${beta}`);
-    return Object.hasOwn(SUBSTITUTES, rule) ? (SUBSTITUTES[rule] as string) : [];
+    const substitute = Object.hasOwn(SUBSTITUTES, rule) ? [SUBSTITUTES[rule] as string] : [];
+    return substitute.filter((other) => !refused.some((start) => other.startsWith(start)));
   });
   return { kept: [...new Set(kept)].join(','), hit };
 }

@@ -1,6 +1,5 @@
 import type { Effort } from '@sluice/core';
 import type { RawJson } from '../json/raw-json';
-import type { WebSearch } from '../search/web-search';
 import { Dropped } from './dropped';
 import type { SignedReasoning } from './signed-reasoning';
 import { ToolNames } from './tool-names';
@@ -70,6 +69,22 @@ export interface Tool {
   /** Anthropic's definition of the tool, if it is one of Claude's built-in tools. */
   readonly builtIn?: { readonly type: string };
   cache?: CacheMarker;
+}
+
+/** A client's offer of web search, which the provider runs. */
+export interface WebSearch {
+  /** The search's name in `x-sluice-dropped`. */
+  readonly label: string;
+  readonly allowedDomains: readonly string[];
+  readonly blockedDomains: readonly string[];
+  /** The user's approximate location, in the form that Anthropic and Responses share. */
+  readonly location: object | undefined;
+  readonly contextSize: string | undefined;
+  /** True if the search may use only the provider's index, and must not reach live sites. */
+  readonly isCachedOnly: boolean;
+  readonly cache: CacheMarker | undefined;
+  maxUses: number | undefined;
+  isForced: boolean;
 }
 
 export type ToolChoice = 'auto' | 'none' | 'required' | { readonly name: string };

@@ -253,7 +253,16 @@ export class Reply {
 
   private start(type: Block['type'], id = '', name = '', search?: Search): Block {
     if (this.open !== undefined) this.endBlock();
-    const block: Block = { type, text: '', id, name, signed: undefined, offset: this.chars, search, citations: undefined };
+    const block: Block = {
+      type,
+      text: '',
+      id,
+      name,
+      signed: undefined,
+      offset: this.chars,
+      search,
+      citations: undefined,
+    };
     this.open = block;
     this.keptSize += BLOCK_OVERHEAD;
     this.blocks.push(block);

@@ -22,7 +22,12 @@ export function outputItem(
   };
   if (block.search !== undefined) {
     const { queries, sources, failed } = block.search;
-    const action = { type: 'search', query: queries[0] ?? '', queries, sources: sources.map(({ url }) => ({ type: 'url', url })) };
+    const action = {
+      type: 'search',
+      query: queries[0] ?? '',
+      queries,
+      sources: sources.map(({ url }) => ({ type: 'url', url })),
+    };
     const ending = failed ? 'failed' : 'completed';
     return write('ws', 'web_search_call', { status: status === 'in_progress' ? status : ending, action });
   }
@@ -53,7 +58,9 @@ export function outputItem(
 export function outputPart(block: Block): object {
   const { type, text } = block;
   if (type === 'reasoning') return { type: 'summary_text', text };
-  return type === 'refusal' ? { type, refusal: text } : { type: 'output_text', text, annotations: annotationsOf(block), logprobs: [] };
+  return type === 'refusal'
+    ? { type, refusal: text }
+    : { type: 'output_text', text, annotations: annotationsOf(block), logprobs: [] };
 }
 
 export function annotationsOf({ citations = [], offset, text }: Block): object[] {

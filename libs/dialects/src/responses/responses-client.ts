@@ -83,7 +83,10 @@ function readToolChoice(request: Input, conversation: Conversation): ToolChoice 
   if (choice.string('type') !== 'allowed_tools') throw choice.untranslatable('type');
   const allowed = choice.list('tools').filter(isNamed);
   const allowsSearch = choice.list('tools').some((tool) => isSearchType(tool.string('type')));
-  conversation.allowOnly(allowed.map((tool) => toolName(tool, conversation)), allowsSearch);
+  conversation.allowOnly(
+    allowed.map((tool) => toolName(tool, conversation)),
+    allowsSearch,
+  );
   return choice.oneOf('mode', ['auto', 'required']);
 }
 

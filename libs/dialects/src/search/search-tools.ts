@@ -1,6 +1,7 @@
 import { cacheControl } from '../neutral/cache-markers';
+import type { WebSearch } from '../neutral/conversation';
 import type { Dropped } from '../neutral/dropped';
-import { SEARCH_TOOL, type WebSearch } from './web-search';
+import { SEARCH_TOOL } from './web-search';
 
 /** Writes the version of Anthropic's search that every Claude model and host has. */
 export function claudeSearchTool(search: WebSearch, dropped: Dropped): object {

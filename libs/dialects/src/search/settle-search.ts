@@ -1,8 +1,8 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
-import type { Conversation } from '../neutral/conversation';
+import type { Conversation, WebSearch } from '../neutral/conversation';
 import { addInstruction, canForceTools } from '../translation/forced-tool';
-import { SEARCH_TOOL, type WebSearch } from './web-search';
+import { SEARCH_TOOL } from './web-search';
 
 /**
  * Decides whether the target runs the conversation's web search, and returns the destination to write for. A search that

@@ -1,22 +1,6 @@
 import type { Input } from '../json/json-input';
 import { readCacheMarker } from '../neutral/cache-markers';
-import type { CacheMarker, Conversation } from '../neutral/conversation';
-
-/** A client's offer of web search, which the provider runs. */
-export interface WebSearch {
-  /** The search's name in `x-sluice-dropped`. */
-  readonly label: string;
-  readonly allowedDomains: readonly string[];
-  readonly blockedDomains: readonly string[];
-  /** The user's approximate location, in the form that Anthropic and Responses share. */
-  readonly location: object | undefined;
-  readonly contextSize: string | undefined;
-  /** True if the search may use only the provider's index, and must not reach live sites. */
-  readonly isCachedOnly: boolean;
-  readonly cache: CacheMarker | undefined;
-  maxUses: number | undefined;
-  isForced: boolean;
-}
+import type { Conversation, WebSearch } from '../neutral/conversation';
 
 /** The name that Anthropic requires for its search tool. */
 export const SEARCH_TOOL = 'web_search';

@@ -1,12 +1,13 @@
-import { ByteList, GatewayError, malformedResponse } from '@sluice/core';
-import type { AttemptContext, Plan, ParsedResponse } from '../client-request';
+import { ByteList, GatewayError } from '@sluice/core';
+import type { AttemptContext, Plan } from '../client-request';
 import type { Destination } from '../destination';
-import { isCount, parseObject, type JsonObject } from '../json/json-value';
+import type { JsonObject } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import type { RequestBody } from '../request-body';
 import { settleSearch } from '../search/settle-search';
+import { readCount } from './read-count';
 import { adaptToModel, readRequest } from './translate';
 
 /**
@@ -41,17 +42,6 @@ export function planCount(
     if (error instanceof GatewayError && error.code === 'unsupported_request') throw noCounter();
     throw error;
   }
-}
-
-/** Reads the response to a token count. Counting is free, so the result has no usage. */
-export function readCount(body: ByteList, countField: string, passesThrough: boolean): ParsedResponse {
-  const count = parseObject(body.join().toString())?.[countField];
-  if (!isCount(count)) return { failure: malformedResponse('has no token count') };
-  return { body: passesThrough ? body : countBody(count), usage: undefined };
-}
-
-export function countBody(count: number): ByteList {
-  return ByteList.of(Buffer.from(`{"input_tokens":${count}}`));
 }
 
 function noCounter(): GatewayError {

@@ -68,7 +68,11 @@ export function adaptToModel(conversation: Conversation, { rules, dialects }: De
   const outputTool = addOutputTool(conversation, rules, PROVIDER_DIALECTS[dialects[0]].freeFormJson);
   const { toolChoice, tools } = conversation;
   const named = typeof toolChoice === 'object' ? toolChoice.name : undefined;
-  if (conversation.forcesTool && !conversation.search?.isForced && !tools.some(({ name }) => name === (named ?? name))) {
+  if (
+    conversation.forcesTool &&
+    !conversation.search?.isForced &&
+    !tools.some(({ name }) => name === (named ?? name))
+  ) {
     throw unsupportedByTarget('a "tool_choice" that forces a tool which is hosted or not offered', 'tool_choice');
   }
   placeCacheMarkers(conversation, rules.promptCache);

@@ -11,7 +11,8 @@ export class BedrockHost extends BaseUrl implements Host {
         `/model/${encodeURIComponent(id.replace(/^(?:us|us-gov|eu|apac|jp|au|global)\./, ''))}/count-tokens`,
       );
     }
-    const [whole, streamed] = route === 'converse' ? ['converse', 'converse-stream'] : ['invoke', 'invoke-with-response-stream'];
+    const [whole, streamed] =
+      route === 'converse' ? ['converse', 'converse-stream'] : ['invoke', 'invoke-with-response-stream'];
     const action = stream ? streamed : whole;
     return this.at(`/model/${encodeURIComponent(id)}/${action}`);
   }

@@ -43,6 +43,7 @@ export const WORDINGS: readonly Wording[] = [
     String.raw`thinking\.signature: field required|thinking.{0,60}blocks?.{0,60}(?:cannot be modified|is bound to)`,
     '(?:corrupted|invalid) thought.?signature|thought.?signature is (?:not valid|invalid)',
     'encrypted.content.{0,200}could not be (?:verified|decrypted)|invalid_encrypted_content',
+    `invalid ${QUOTE}encrypted_(?:content|index)${QUOTE} in`,
   ),
   ...wordings(
     ({ sent }) =>
