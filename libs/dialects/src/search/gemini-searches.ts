@@ -67,7 +67,7 @@ export class GeminiSearches {
     return objectsOf(this.grounding.groundingChunks).map(({ web }) => readSource(objectOf(web)));
   }
 
-  /** Converts a segment's UTF-8 byte offsets. If they do not select the segment's own text, that text is searched for. */
+  /** Converts a segment's UTF-8 byte offsets. If they do not select the segment's text, that text is looked for. */
   private locate(segment: JsonObject): { start: number; end: number } | undefined {
     const base = this.partStarts?.[countOf(segment.partIndex)] ?? 0;
     const bytes = Buffer.from(this.text.slice(base));
