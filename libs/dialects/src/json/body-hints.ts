@@ -59,6 +59,8 @@ export class BodyHints {
   hasMediaInError = false;
   hasCallsWithoutReasoning = false;
   endsWithAssistant = false;
+  /** True if a type may end in a date, as the types of Claude's built-in tools do. */
+  hasDatedTool = false;
 
   /** The flags of the last object that had any. */
   private lastFlags = 0;
@@ -144,7 +146,9 @@ export class BodyHints {
 
   private type(bytes: Buffer, value: number, end: number): number {
     const first = bytes[value + 1];
-    switch (end - value - 2) {
+    const length = end - value - 2;
+    if (length > 9 && bytes[end - 10] === 0x5f && bytes[end - 9] === 0x32) this.hasDatedTool = true;
+    switch (length) {
       case 5:
         if (first === 0x69) this.hasAnthropicShape = true;
         return first === 0x61 && bytes[value + 2] === 0x72 ? ARRAY_TYPE : 0;

@@ -7,8 +7,10 @@ import { addMissingResults } from '../fitting/fit-history';
 import { fitToolSchemas } from '../fitting/fit-tools';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
 import { Fitting } from '../fitting/fitting';
+import { betasRefusedByBedrock, fitForInvoke, needsInvoke } from '../invoke/fit-invoke';
+import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import type { JsonReader } from '../json/json-reader';
-import { objectOf } from '../json/json-value';
+import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { unsupportedWebMedia } from '../neutral/media';
 import {
   RequestBody,
@@ -20,11 +22,14 @@ import {
   tokenCap,
   type RequestSchema,
 } from '../request-body';
+import { removeSearches } from '../search/search-blocks';
 import { MessagesStops } from '../stop/messages-stops';
 import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
-import { planCount, readCount } from '../translation/count-tokens';
+import { planCount } from '../translation/count-tokens';
+import { readCount } from '../translation/read-count';
 import { translate } from '../translation/translate';
+import { betasOfTool, withBetas } from './built-in-tools';
 import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
 import { MessagesObserver, readMessagesResponse } from './messages-observer';
@@ -99,8 +104,14 @@ class MessagesRequest implements ClientRequest {
   plan(destination: Destination, context: AttemptContext): Plan | Promise<Plan> {
     const { body, stream, estimatedInputTokens } = this;
     if (destination.dialects.includes('messages')) return this.passThrough(destination, context);
+    const parsed = canInvoke(destination) ? body.parse() : undefined;
+    if (parsed !== undefined && needsInvoke(parsed)) return asInvokePlan(this.passThrough(destination, context));
     if (this.route === 'count-messages') return planCount(body, messagesClient, destination, context);
-    return translate({ codec: messagesClient, body: body.parse(), stream, estimatedInputTokens }, destination, context);
+    return translate(
+      { codec: messagesClient, body: parsed ?? body.parse(), stream, estimatedInputTokens },
+      destination,
+      context,
+    );
   }
 
   private passThrough(destination: Destination, context: AttemptContext): CallPlan {
@@ -108,15 +119,20 @@ class MessagesRequest implements ClientRequest {
     const fitting = new Fitting(this.body);
     const { dropped } = fitting;
     const headers = forwardedHeaders(context.clientHeaders, destination);
-    const betas = headers.get('anthropic-beta');
+    const onBedrock = destination.platform === 'bedrock';
+    const given = headers.get('anthropic-beta');
+    const betas = onBedrock ? withBetas(given, fitForInvoke(fitting)) : this.withToolBetas(given, fitting, destination);
     const onVertex = destination.platform === 'vertex';
-    const { droppedBetas } = destination.rules;
+    const { rules } = destination;
+    const droppedBetas = onBedrock
+      ? [...rules.droppedBetas, ...betasRefusedByBedrock(given ?? '', rules)]
+      : rules.droppedBetas;
     const refused = onVertex && route === 'count-messages' ? [...droppedBetas, ...COUNT_REFUSED_BETAS] : droppedBetas;
     const { kept, hit } = betas && refused.length > 0 ? filterBetas(betas, refused, dropped) : { kept: betas, hit: [] };
     if (kept) headers.set('anthropic-beta', kept);
     else headers.delete('anthropic-beta');
 
-    const stop = takeStopSequences(fitting, destination.rules, 'stop_sequences');
+    const stop = takeStopSequences(fitting, rules, 'stop_sequences');
     this.fit(fitting, destination, hit, kept?.includes('output-') ?? false);
     const fitted = fitting.finish();
     const body = fitted === undefined ? this.body : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
@@ -146,6 +162,16 @@ class MessagesRequest implements ClientRequest {
     return stop === undefined || route !== 'messages' ? plan : withStops(plan, new MessagesStops(stop));
   }
 
+  /** Adds the betas without which Claude would refuse the request's built-in tools. */
+  private withToolBetas(header: string | undefined, fitting: Fitting, { rules }: Destination): string | undefined {
+    if (!this.body.hints.hasDatedTool || rules.family !== 'claude') return header;
+    const needed = objectsOf(fitting.get('tools')).flatMap(({ type }) => betasOfTool(textOf(type)));
+    return withBetas(
+      header,
+      needed.filter((beta) => beta.startsWith('computer-use-')),
+    );
+  }
+
   /** Changes what the destination would refuse. `hasLongOutput` is true if a beta raises the maximum output. */
   private fit(
     fitting: Fitting,
@@ -171,6 +197,8 @@ class MessagesRequest implements ClientRequest {
     fitClaudeMedia(fitting, rules);
     addMissingResults(fitting, rules, 'messages');
     fitCallIds(fitting, rules, 'messages');
+    const { dropsReasoning = false } = destination;
+    if (dropsReasoning || body.lastIssuer !== undefined) removeSearches(fitting, dropsReasoning);
     repairMessages(fitting, destination, wasAdaptive);
   }
 }

@@ -12,7 +12,7 @@ export const BETA_FIELDS: Readonly<Record<string, string>> = {
   skills: 'container',
 };
 
-/** Vertex's token counter refuses some betas that its Messages route accepts, and needs none of these. */
+/** The betas that Vertex's token counter refuses, although its Messages route accepts them. */
 export const COUNT_REFUSED_BETAS = [
   'claude-code',
   'fine-grained-tool-streaming',
@@ -38,8 +38,8 @@ export function filterBetas(
     if (rule === undefined) return beta || [];
     hit.push(rule);
     dropped.add(`anthropic-beta:${beta}`);
-    const substitute = Object.hasOwn(SUBSTITUTES, rule) ? (SUBSTITUTES[rule] as string) : undefined;
-    return substitute === undefined || refused.some((start) => substitute.startsWith(start)) ? [] : substitute;
+    const substitute = Object.hasOwn(SUBSTITUTES, rule) ? [SUBSTITUTES[rule] as string] : [];
+    return substitute.filter((other) => !refused.some((start) => other.startsWith(start)));
   });
   return { kept: [...new Set(kept)].join(','), hit };
 }

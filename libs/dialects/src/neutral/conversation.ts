@@ -66,7 +66,25 @@ export interface Tool {
   readonly description: string | undefined;
   readonly schema: RawJson | undefined;
   readonly strict?: boolean;
+  /** Anthropic's definition of the tool, if it is one of Claude's built-in tools. */
+  readonly builtIn?: { readonly type: string };
   cache?: CacheMarker;
+}
+
+/** A client's offer of web search, which the provider runs. */
+export interface WebSearch {
+  /** The search's name in `x-sluice-dropped`. */
+  readonly label: string;
+  readonly allowedDomains: readonly string[];
+  readonly blockedDomains: readonly string[];
+  /** The user's approximate location, in the form that Anthropic and Responses share. */
+  readonly location: object | undefined;
+  readonly contextSize: string | undefined;
+  /** True if the search may use only the provider's index, and must not reach live sites. */
+  readonly isCachedOnly: boolean;
+  readonly cache: CacheMarker | undefined;
+  maxUses: number | undefined;
+  isForced: boolean;
 }
 
 export type ToolChoice = 'auto' | 'none' | 'required' | { readonly name: string };
@@ -99,6 +117,7 @@ export class Conversation {
   turns: Turn[] = [];
   tools: Tool[] = [];
   readonly toolNames = new ToolNames();
+  search: WebSearch | undefined = undefined;
   toolChoice: ToolChoice | undefined = undefined;
   parallelCalls = true;
   format: OutputFormat | undefined = undefined;
@@ -158,7 +177,9 @@ export class Conversation {
     }
   }
 
-  allowOnly(names: readonly string[]): void {
+  /** Keeps only the named tools, and the web search only if `allowsSearch`. */
+  allowOnly(names: readonly string[], allowsSearch = false): void {
+    if (!allowsSearch) this.search = undefined;
     for (const name of names) this.load(name);
     this.deferred = undefined;
     const allowed = new Set(names);
@@ -181,7 +202,7 @@ export class Conversation {
   }
 
   get forcesTool(): boolean {
-    return this.toolChoice === 'required' || typeof this.toolChoice === 'object';
+    return this.toolChoice === 'required' || typeof this.toolChoice === 'object' || this.search?.isForced === true;
   }
 }
 

@@ -1,11 +1,13 @@
-import { ByteList, GatewayError, malformedResponse } from '@sluice/core';
-import type { AttemptContext, Plan, ParsedResponse } from '../client-request';
+import { ByteList, GatewayError } from '@sluice/core';
+import type { AttemptContext, Plan } from '../client-request';
 import type { Destination } from '../destination';
-import { isCount, parseObject, type JsonObject } from '../json/json-value';
+import type { JsonObject } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import type { RequestBody } from '../request-body';
+import { settleSearch } from '../search/settle-search';
+import { readCount } from './read-count';
 import { adaptToModel, readRequest } from './translate';
 
 /**
@@ -26,7 +28,7 @@ export function planCount(
   const counter: Destination = { ...destination, dialects: [dialect], rules: { ...destination.rules, prefill: true } };
   try {
     const { conversation } = readRequest({ codec, body: body.parse() }, counter, context);
-    adaptToModel(conversation, counter);
+    adaptToModel(conversation, settleSearch(conversation, counter));
     const request = tokenCounter.write(provider.write(conversation, counter, false) as JsonObject, counter);
     const bytes = ByteList.of(Buffer.from(writeJson(request)));
     return {
@@ -40,17 +42,6 @@ export function planCount(
     if (error instanceof GatewayError && error.code === 'unsupported_request') throw noCounter();
     throw error;
   }
-}
-
-/** Reads the response to a token count. Counting is free, so the result has no usage. */
-export function readCount(body: ByteList, countField: string, passesThrough: boolean): ParsedResponse {
-  const count = parseObject(body.join().toString())?.[countField];
-  if (!isCount(count)) return { failure: malformedResponse('has no token count') };
-  return { body: passesThrough ? body : countBody(count), usage: undefined };
-}
-
-export function countBody(count: number): ByteList {
-  return ByteList.of(Buffer.from(`{"input_tokens":${count}}`));
 }
 
 function noCounter(): GatewayError {
