@@ -135,13 +135,13 @@ describe("a provider's own state", () => {
     }
   });
 
-  test('goes nowhere else when it fails, though a request can go on without reasoning in another dialect', async () => {
+  test('goes nowhere else when it fails, though a request can go on without its reasoning', async () => {
     const first = await body(respond('openais', 'Hi', THINK));
     const issuer = fleet.last.kind;
     const thought = await fleet.during(() => respond('openais', '', after(first, '[fake: status=500]')));
     expect(
       new Set(thought.map(({ kind, raw }) => `${kind} ${raw.includes(first.output[0].encrypted_content)}`)),
-    ).toEqual(new Set([`${issuer} true`, 'anthropic false']));
+    ).toEqual(new Set([`${issuer} true`, `${issuer === 'azure' ? 'responses' : 'azure'} false`, 'anthropic false']));
 
     const { id } = await body(respond('openais', 'Hi'));
     const holder = fleet.last.kind;
@@ -153,7 +153,6 @@ describe("a provider's own state", () => {
 
   test('gets a 400 where its issuer is unknown or out of reach', async () => {
     const first = await body(respond('azure', 'Hi'));
-    const thought = await body(respond('azure', 'Hi', THINK));
     const sent = await fleet.during(async () => {
       const expected = { status: 400, code: 'unknown_provider_state' };
       expect(await refusal(respond('responses', 'More', { previous_response_id: first.id }))).toMatchObject({
@@ -164,7 +163,6 @@ describe("a provider's own state", () => {
         ...expected,
         param: 'previous_response_id',
       });
-      expect(await refusal(respond('responses', '', after(thought)))).toMatchObject(expected);
       expect(await refusal(respond('anthropic', 'More', { previous_response_id: first.id }))).toMatchObject({
         status: 400,
         param: 'previous_response_id',

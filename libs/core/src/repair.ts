@@ -13,6 +13,8 @@ export type RepairKind =
   | 'stop_sequences'
   | 'beta'
   | 'call_ids'
+  | 'system_turns'
+  | 'context_window'
   | 'signature';
 
 /** The properties of a request on which a provider's refusal can depend without saying so. */

@@ -116,8 +116,10 @@ export interface ProviderState {
   readonly keys: readonly string[];
   /** The request field that refers to the state. */
   readonly param: string;
-  /** True if the state is only reasoning, which a provider of another dialect can do without. */
+  /** True if the state is only reasoning, which another provider can do without. */
   readonly dispensable: boolean;
+  /** True if the reasoning comes with a compacted conversation, which only its issuer can read. */
+  readonly isCompacted?: boolean;
 }
 
 /** A client's request, scanned but not parsed. */

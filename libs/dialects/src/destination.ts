@@ -1,4 +1,4 @@
-import type { ModelRules, ProviderSafety } from '@sluice/core';
+import type { ModelRules, ProviderSafety, RepairKind } from '@sluice/core';
 
 export type ClientDialectName = 'chat' | 'responses' | 'messages';
 
@@ -33,8 +33,10 @@ export interface Destination {
   readonly dialects: readonly [ProviderDialectName, ...ProviderDialectName[]];
   readonly quirks: RequestQuirks;
   readonly rules: ModelRules;
-  /** True for one retry after the provider has refused a signature. That attempt leaves out all earlier reasoning. */
+  /** True if the provider has refused a signature or did not issue the reasoning, so that all of it is left out. */
   readonly dropsReasoning?: boolean;
+  /** The repairs in `rules`. A default rule is only a guess, whereas these rules come from the provider's refusals. */
+  readonly repairs?: readonly RepairKind[];
   /** The operator's safety settings, which are sent with every request that generates text. */
   readonly safety?: ProviderSafety;
   /** True for a server with OpenAI's API that applies other providers' safety settings, such as another gateway. */

@@ -45,7 +45,6 @@ export { findQuestion } from './text/find-question';
 export { findReferences } from './text/find-references';
 export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
-  INLINE_TEXT,
   emptyTokenList,
   findResponseTexts,
   findTexts,
@@ -65,5 +64,6 @@ export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
+export { dataUrlPrefix } from './text/inline-text';
 export { REPAIR_HISTORY_HEADER } from './chat/repair-history';
 export { ALLOW_FIELDS_HEADER } from './fitting/allowed-fields';

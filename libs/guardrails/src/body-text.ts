@@ -1,5 +1,5 @@
 import type { ByteList } from '@sluice/core';
-import { INLINE_TEXT, readText, type TextLocation } from '@sluice/dialects';
+import { dataUrlPrefix, readText, type TextLocation } from '@sluice/dialects';
 import type { TimeSlicer } from './time-slicer';
 
 /** The amount of a long string that is decoded or encoded between two chances to yield to the event loop. */
@@ -10,17 +10,17 @@ export class BodyText {
   readonly path: string;
   text: string;
   private readonly before: string;
-  /** The start of the `data:` URL that held the text, or an empty string. */
-  private readonly prefix: string;
+  /** The start of the `data:` URL that held the text, which is empty for bare base64. Absent for plain text. */
+  private readonly prefix: string | undefined;
 
   private constructor(
     readonly location: TextLocation,
     written: string,
   ) {
     this.path = location.path;
-    this.prefix = (location.kind === 'inline' && INLINE_TEXT.exec(written)?.[0]) || '';
+    this.prefix = location.kind === 'inline' ? dataUrlPrefix(written) : location.kind === 'base64' ? '' : undefined;
     this.text = this.before =
-      this.prefix === '' ? written : Buffer.from(written.slice(this.prefix.length), 'base64').toString();
+      this.prefix === undefined ? written : Buffer.from(written.slice(this.prefix.length), 'base64').toString();
   }
 
   /** Decodes the text at a location. Returns a promise only for a long text. */
@@ -36,7 +36,7 @@ export class BodyText {
 
   /** Appends the text to `body` as a JSON string. */
   async write(body: ByteList, slicer: TimeSlicer): Promise<void> {
-    const text = this.prefix === '' ? this.text : this.prefix + Buffer.from(this.text).toString('base64');
+    const text = this.prefix === undefined ? this.text : this.prefix + Buffer.from(this.text).toString('base64');
     for (let at = 0; at === 0 || at < text.length;) {
       const end = at + SLICE + Number((text.charCodeAt(at + SLICE) & 0xfc00) === 0xdc00);
       const json = JSON.stringify(text.slice(at, end));

@@ -46,6 +46,8 @@ const COMMON_RULES: readonly FailureRule[] = [
   { kind: 'misconfigured', message: /^(?:Incorrect API key provided|API key not valid|Please pass a valid API key)/ },
   // Groq reports a request that exceeds its tokens a minute as a 413.
   { kind: 'rate_limit', code: /^rate_limit_exceeded$/ },
+  // Ollama and llama.cpp report this refusal by a model's chat template as a 500.
+  { kind: 'request', message: /(?:^|Exception: )system message must be at the beginning\.?\s*$/i },
   // The Responses API reports an unknown model as a 400.
   { kind: 'not_found', code: /^model_not_found$/ },
   { kind: 'context_overflow', code: /^(?:context_length_exceeded|exceed_context_size_error)$/ },

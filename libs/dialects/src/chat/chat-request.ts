@@ -24,7 +24,7 @@ import { translate } from '../translation/translate';
 import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
 import { ChatStreamObserver } from './chat-stream-observer';
-import { repairChat } from './repair-chat';
+import { hasResultBlocks, repairChat } from './repair-chat';
 import { REPAIR_HISTORY_HEADER, repairHistory } from './repair-history';
 import { asResponsesBody } from './responses-body';
 
@@ -98,6 +98,8 @@ class ChatRequest implements ClientRequest {
     if (responsesBody !== undefined || !destination.dialects.includes('chat'))
       return this.translate(responsesBody ?? body.parse(), destination, context);
     const fitting = new Fitting(body);
+    if (body.hints.hasResultBlock && hasResultBlocks(fitting))
+      return this.translate(body.parse(), destination, context);
     const stop = repairChat(fitting, destination);
     const fitted = fitting.finish();
     if (fitted === undefined) return this.passThrough(destination, context);

@@ -1,6 +1,7 @@
 import type { ModelRules } from '@sluice/core';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
+import { effortRules, fitForcedTool, fitSystemTurns } from '../fitting/fit-refused';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
 import { fitToolSchemas, nestFlatTools } from '../fitting/fit-tools';
 import type { Fitting } from '../fitting/fitting';
@@ -11,15 +12,17 @@ import { isEncodedReasoning } from '../neutral/signed-reasoning';
 const REASONING_FIELDS = ['reasoning_details', 'reasoning_content', 'reasoning', 'thinking_blocks'];
 
 /** Changes what the destination would refuse. Returns the stop sequences that the gateway must apply, if any. */
-export function repairChat(fitting: Fitting, { rules, dropsReasoning = false }: Destination): string[] | undefined {
+export function repairChat(fitting: Fitting, destination: Destination): string[] | undefined {
+  const { rules, dropsReasoning = false } = destination;
   if (dropsReasoning || fitting.body.lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
   const stop = takeStopSequences(fitting, rules, 'stop');
   fitDroppedFields(fitting, rules);
   fitTokenCap(fitting, rules, 'max_tokens');
   fitTokenCap(fitting, rules, 'max_completion_tokens');
   moveTokenCap(fitting, rules);
-  fitSampling(fitting, rules, fitEffort(fitting, rules, 'reasoning_effort', false));
+  fitSampling(fitting, rules, fitEffort(fitting, effortRules(destination), 'reasoning_effort', false));
   fitCallIds(fitting, rules, 'chat');
+  fitSystemTurns(fitting, destination, 'chat');
   nestFlatTools(fitting);
   fitToolSchemas(fitting, rules);
   if (fitting.body.fields.find('tool_choice')?.type === 'object') {
@@ -27,7 +30,15 @@ export function repairChat(fitting: Fitting, { rules, dropsReasoning = false }: 
     if (type === 'auto' || type === 'none' || type === 'required' || type === 'any')
       fitting.set('tool_choice', type === 'any' ? 'required' : type, 'tool_choice.shape');
   }
+  fitForcedTool(fitting, destination, 'chat');
   return stop;
+}
+
+/** Returns true if a message has Anthropic's tool results, which Cursor sends and no Chat provider reads. */
+export function hasResultBlocks(fitting: Fitting): boolean {
+  return itemsIn(fitting.tree, 'messages').some((message) =>
+    itemsIn(message, 'content').some((block) => stringIn(block, 'type') === 'tool_result'),
+  );
 }
 
 function moveTokenCap(fitting: Fitting, { tokenCapField: accepted }: ModelRules): void {

@@ -26,6 +26,8 @@ export class BodyHints {
   hasLooseSchema = false;
   /** True if an object has both a tool's type and a name, as a Responses tool does. */
   hasFlatTool = false;
+  /** True if a member may be named `tool_use_id`, as in Anthropic's tool results. */
+  hasResultBlock = false;
 
   /** Notes one member. `name` and `value` are the offsets of their first bytes. Returns flags for `object`. */
   member(bytes: Buffer, name: number, nameLength: number, value: number, end: number): number {
@@ -46,7 +48,9 @@ export class BodyHints {
         return first === 0x70 && bytes[name + 2] === 0x72 ? PROPERTIES : 0;
       case 11:
       case 12:
-        if (first === 0x74 && bytes[name + nameLength - 2] === 0x5f) this.callId(bytes, value, end);
+        if (first !== 0x74 || bytes[name + nameLength - 2] !== 0x5f) return 0;
+        this.hasResultBlock ||= nameLength === 11;
+        this.callId(bytes, value, end);
         return 0;
       default:
         return 0;

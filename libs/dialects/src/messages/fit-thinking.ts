@@ -14,18 +14,39 @@ export function fitThinking(fitting: Fitting, rules: ModelRules, wasCapLowered: 
     if (rules.reasoning === 'effort' && !rules.efforts.includes('none')) fitting.drop('thinking');
   } else if (rules.reasoning === 'none') turnThinkingOff(fitting);
   // The models that refuse sampling also refuse a budget. The first models with effort levels accept both.
-  else if (typeof budget === 'number' && rules.reasoning === 'effort' && rules.sampling === 'none') {
-    fitting.set('thinking', { ...thinking, type: 'adaptive' }, 'thinking.budget_tokens');
-    const config = objectOf(fitting.get('output_config'));
-    if (config.effort === undefined) fitting.set('output_config', { ...config, effort: effortOf({ budget }, rules) });
-  } else if (thinking.type === 'adaptive' ? rules.reasoning === 'budget' : wasCapLowered) {
-    const cap = Number(fitting.get('max_tokens') ?? Infinity);
-    if (typeof budget === 'number' && budget < cap) return;
-    if (cap <= MIN_BUDGET) return turnThinkingOff(fitting);
-    const wanted = budgetOf({ budget: typeof budget === 'number' ? budget : undefined });
-    const tokens = Math.max(Math.min(wanted, Math.floor(cap * 0.8)), MIN_BUDGET);
-    fitting.set('thinking', { ...thinking, type: 'enabled', budget_tokens: tokens }, 'thinking');
-  }
+  else if (typeof budget === 'number' && rules.reasoning === 'effort' && rules.sampling === 'none')
+    makeAdaptive(fitting, rules);
+  else if (thinking.type === 'adaptive' ? rules.reasoning === 'budget' : wasCapLowered) fitBudget(fitting);
+}
+
+/** Gives `thinking` and the effort the form that a model of any family has asked for in a refusal. */
+export function fitRefusedThinking(fitting: Fitting, rules: ModelRules): void {
+  const { type } = objectOf(fitting.get('thinking'));
+  if (rules.reasoning === 'effort' && type === 'enabled') makeAdaptive(fitting, rules);
+  if (rules.reasoning !== 'budget') return;
+  if (type === 'adaptive') fitBudget(fitting);
+  const { effort, ...config } = objectOf(fitting.get('output_config'));
+  if (effort !== undefined)
+    fitting.set('output_config', Object.keys(config).length > 0 ? config : undefined, 'output_config.effort');
+}
+
+function makeAdaptive(fitting: Fitting, rules: ModelRules): void {
+  const { budget_tokens: budget, ...thinking } = objectOf(fitting.get('thinking'));
+  fitting.set('thinking', { ...thinking, type: 'adaptive' }, 'thinking.budget_tokens');
+  const config = objectOf(fitting.get('output_config'));
+  if (config.effort === undefined && typeof budget === 'number')
+    fitting.set('output_config', { ...config, effort: effortOf({ budget }, rules) });
+}
+
+/** Gives `thinking` a budget below the token cap. */
+function fitBudget(fitting: Fitting): void {
+  const { budget_tokens: budget, ...thinking } = objectOf(fitting.get('thinking'));
+  const cap = Number(fitting.get('max_tokens') ?? Infinity);
+  if (typeof budget === 'number' && budget < cap) return;
+  if (cap <= MIN_BUDGET) return turnThinkingOff(fitting);
+  const wanted = budgetOf({ budget: typeof budget === 'number' ? budget : undefined });
+  const tokens = Math.max(Math.min(wanted, Math.floor(cap * 0.8)), MIN_BUDGET);
+  fitting.set('thinking', { ...thinking, type: 'enabled', budget_tokens: tokens }, 'thinking');
 }
 
 export function turnThinkingOff(fitting: Fitting): void {

@@ -1,19 +1,27 @@
 import type { Destination } from '../destination';
+import { effortRules, fitForcedTool, fitSystemTurns } from '../fitting/fit-refused';
+import { fitEffort } from '../fitting/fit-settings';
 import type { Fitting } from '../fitting/fitting';
 import { itemsIn, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { objectOf } from '../json/json-value';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
-import { turnThinkingOff } from './fit-thinking';
+import { fitRefusedThinking, turnThinkingOff } from './fit-thinking';
 
 /** The signatures that other Messages servers write and Claude never does: empty, hexadecimal or a UUID. */
 const NOT_CLAUDES = /^(?:[\da-f-]{8,})?$/i;
 
-/** Removes the earlier thinking that the destination would refuse, because another issuer signed it. */
-export function repairMessages(
-  fitting: Fitting,
-  { rules, dropsReasoning = false }: Destination,
-  wasAdaptive: boolean,
-): void {
+/** Changes what the destination has refused before, and removes the earlier thinking that it would refuse. */
+export function repairMessages(fitting: Fitting, destination: Destination, wasAdaptive: boolean): void {
+  const { repairs, rules } = destination;
+  if (repairs?.includes('reasoning')) fitRefusedThinking(fitting, rules);
+  if (repairs?.includes('effort')) fitEffort(fitting, effortRules(destination), 'output_config', true);
+  fitSystemTurns(fitting, destination, 'messages');
+  removeThinking(fitting, destination, wasAdaptive);
+  fitForcedTool(fitting, destination, 'messages');
+}
+
+/** Removes the earlier thinking that another issuer signed, or all of it. */
+function removeThinking(fitting: Fitting, { rules, dropsReasoning = false }: Destination, wasAdaptive: boolean): void {
   const { hints, lastIssuer } = fitting.body;
   const checksForm = rules.family === 'claude' && hints.hasPlainSignature;
   const gainedBudget = wasAdaptive && objectOf(fitting.get('thinking')).type === 'enabled';

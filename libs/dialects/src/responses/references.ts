@@ -51,6 +51,7 @@ interface Items {
   /** The id in each `item_reference`. */
   readonly references: string[];
   hasOwnIds: boolean;
+  isCompacted?: boolean;
 }
 
 export function scanReferences(body: RequestBody, reader: JsonReader): References {
@@ -78,7 +79,9 @@ function findState({ fields }: RequestBody, reader: JsonReader, items: Items): P
     return cipherKey(reader.readString());
   });
   const latestFirst = [...items.storedReasoning.slice(-MAX_KEYS).map(idKey), ...keys].reverse();
-  return latestFirst.length > 0 ? { dialect, keys: latestFirst, param: 'input', dispensable: true } : undefined;
+  return latestFirst.length > 0
+    ? { dialect, keys: latestFirst, param: 'input', dispensable: true, isCompacted: items.isCompacted }
+    : undefined;
 }
 
 function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
@@ -107,6 +110,7 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
     if (item.type === 'reasoning' && !item.isEncrypted && item.id.startsWith('rs_'))
       found.storedReasoning.push(item.id);
     if (found.references.length > MAX_REFERENCES) throw tooManyReferences();
+    if (item.isEncrypted && item.type.includes('compaction')) found.isCompacted = true;
     found.hasOwnIds ||= item.id.includes(GATEWAY_ID_MARKER);
   }
   return found;

@@ -2,6 +2,7 @@ import { invalidRequest } from '@sluice/core';
 import type { TenantMemory } from '../client-request';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
+import { effortRules, fitForcedTool, fitSystemTurns } from '../fitting/fit-refused';
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap } from '../fitting/fit-settings';
 import { fitToolSchemas } from '../fitting/fit-tools';
 import type { Fitting } from '../fitting/fitting';
@@ -35,11 +36,8 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
 }
 
 /** Changes what the destination would refuse. `hasOwnIds` is true if the gateway created the id of an item. */
-export function repairResponses(
-  fitting: Fitting,
-  { rules, dropsReasoning = false }: Destination,
-  hasOwnIds: boolean,
-): void {
+export function repairResponses(fitting: Fitting, destination: Destination, hasOwnIds: boolean): void {
+  const { rules, dropsReasoning = false } = destination;
   const { lastIssuer, hints, fields } = fitting.body;
   if (fields.find('input')?.type === 'array') {
     if (dropsReasoning || hasOwnIds || lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
@@ -51,8 +49,10 @@ export function repairResponses(
   }
   fitDroppedFields(fitting, rules);
   fitTokenCap(fitting, rules, 'max_output_tokens');
-  fitSampling(fitting, rules, fitEffort(fitting, rules, 'reasoning', true));
+  fitSampling(fitting, rules, fitEffort(fitting, effortRules(destination), 'reasoning', true));
   fitCallIds(fitting, rules, 'responses');
+  fitSystemTurns(fitting, destination, 'responses');
+  fitForcedTool(fitting, destination, 'responses');
   fitToolSchemas(fitting, rules);
 }
 

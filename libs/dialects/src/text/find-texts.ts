@@ -1,6 +1,7 @@
 import { ByteList } from '@sluice/core';
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
+import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
 export interface TextLocation {
@@ -9,10 +10,10 @@ export interface TextLocation {
   readonly start: number;
   readonly end: number;
   /**
-   * `number` is a number in a tool's arguments, `inline` is a text file in a `data:` URL, and `tokens` is a list that
-   * repeats a text token by token, such as `logprobs`.
+   * `number` is a number in a tool's arguments, `inline` is a text file in a `data:` URL, `base64` is a text file in
+   * bare base64, and `tokens` is a list that repeats a text token by token, such as `logprobs`.
    */
-  readonly kind: 'string' | 'number' | 'inline' | 'tokens';
+  readonly kind: 'string' | 'number' | 'inline' | 'base64' | 'tokens';
 }
 
 /**
@@ -39,7 +40,9 @@ const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
 const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
 const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoedPaths?.source ?? []).join('|'));
 
-export const INLINE_TEXT = /^data:(?:text\/[\w.+-]+|application\/json)(?:; ?[\w=.-]+){0,8};base64,/i;
+/** The parts of Codex's messages between agents, whose `encrypted_content` is plain text unless OpenAI wrote it. */
+const AGENT_PART = /^input\.\d+\.(?:content|output)\.\d+$/;
+const CIPHERTEXT = /^gAAAA[\w=-]*$/;
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
@@ -114,6 +117,10 @@ interface Frame {
   hasSignature: boolean;
   /** True if the object has a role or a second type, so that a provider may not treat it as its `type` says. */
   isAmbiguous: boolean;
+  /** The members that may hold a text file in base64, depending on `filename` or `mediaType`. */
+  files?: Set<TextLocation>;
+  filename?: string;
+  mediaType?: string;
 }
 
 class Finder {
@@ -173,7 +180,7 @@ class Finder {
     if (type === 'string' || type === 'number') {
       if (isNamed && NOT_TEXT.test(name)) return reader.skipValue();
       if (!isNamed || !MEDIA.test(name)) return this.add(path, type);
-      return this.isInlineText() ? this.add(path, 'inline') : reader.skipValue();
+      return type === 'string' && isTextUrl(this.head(reader.at)) ? this.add(path, 'inline') : reader.skipValue();
     }
     const isArray = type === 'array';
     if (isNamed && (this.isResponse ? TOKEN_LISTS.test(name) : isArray && name === 'logprobs'))
@@ -211,12 +218,25 @@ class Finder {
     frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
     frame.hasSignature ||= isString && SIGNATURE.test(name) && reader.bytes[reader.at + 1] !== 0x22;
     if (this.isResponse && this.frames.length <= 4 && ECHOED_PATHS.test(inner)) reader.skipValue();
+    else if (isString && !this.isResponse) this.requestString(frame, inner, name);
     else this.value(inner, name, false);
   }
 
-  private close({ path, name, first, isFree, type = '', hasSignature, isAmbiguous }: Frame): void {
+  private requestString(frame: Frame, path: string, name: string): void {
+    if (name === 'file_data' || name === 'file_url') return this.addFile(frame, path, 'inline');
+    if (name === 'data' && frame.name === 'source') return this.addFile(frame, path, 'string');
+    if (name === 'encrypted_content' && AGENT_PART.test(frame.path) && !CIPHERTEXT.test(this.peekString()))
+      return this.add(path, 'string');
+    if (name === 'filename') frame.filename = this.peekString();
+    else if (name === 'media_type') frame.mediaType = this.peekString();
+    this.value(path, name, false);
+  }
+
+  private close(frame: Frame): void {
+    const { path, name, first, isFree, type = '', hasSignature, isAmbiguous } = frame;
     const { locations } = this;
     this.frames.pop();
+    if (frame.files !== undefined) this.settleFiles(frame);
     if (isFree || locations.length === first) return;
     const signed =
       hasSignature && !isAmbiguous && SIGNED_BLOCKS.find((block) => block.type.test(type) && block.path.test(path));
@@ -225,16 +245,43 @@ class Finder {
       : (BINARY_TYPES.includes(type) || name.endsWith('audio')) && /^\.(?:data|result)$/;
     if (!unread) return;
     for (const location of locations.splice(first))
-      if (!unread.test(location.path.slice(path.length))) locations.push(location);
+      if (location.kind === 'base64' || !unread.test(location.path.slice(path.length))) locations.push(location);
   }
 
-  /** Returns true if the next string is a `data:` URL of a text file. Any character of the URL may be escaped. */
-  private isInlineText(): boolean {
-    const { bytes, at } = this.reader;
-    const head = bytes.toString('latin1', at + 1, at + 600);
-    return INLINE_TEXT.test(
-      head.replace(/\\(?:\/|u00[2-7][\da-fA-F])/g, (escape) => JSON.parse(`"${escape}"`) as string),
-    );
+  /** Keeps only the text files among an object's files. The file's name or type can follow its data. */
+  private settleFiles({ files, first, type, filename, mediaType = '' }: Frame): void {
+    for (const location of this.locations.splice(first)) {
+      if (!files?.has(location)) {
+        this.locations.push(location);
+        continue;
+      }
+      const kind =
+        location.kind === 'inline'
+          ? textFileKind(this.head(location.start), filename)
+          : type === 'base64' && isTextFile(mediaType)
+            ? 'base64'
+            : 'string';
+      if (kind !== undefined) this.locations.push({ ...location, kind });
+    }
+  }
+
+  private addFile(frame: Frame, path: string, kind: TextLocation['kind']): void {
+    this.add(path, kind);
+    (frame.files ??= new Set()).add(this.locations.at(-1) as TextLocation);
+  }
+
+  /** Returns the start of the string at this offset. Any character of a `data:` URL may be escaped. */
+  private head(at: number): string {
+    const head = this.reader.bytes.toString('latin1', at + 1, at + MAX_HEAD_LENGTH);
+    return head.replace(/\\(?:\/|u00[2-7][\da-fA-F])/g, (escape) => JSON.parse(`"${escape}"`) as string);
+  }
+
+  /** Returns the next string, and leaves it to be read again. */
+  private peekString(): string {
+    const { at } = this.reader;
+    const text = this.reader.readString();
+    this.reader.at = at;
+    return text;
   }
 
   private add(path: string, kind: TextLocation['kind']): void {

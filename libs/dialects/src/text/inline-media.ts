@@ -8,7 +8,7 @@ const TOKENS_PER_IMAGE = 1000;
  * A page of a PDF takes about 50 KB and 1,500 tokens. The bound keeps a few large scanned pages from being estimated as
  * hundreds.
  */
-const PDF = { bytesPerToken: 32, mostTokens: 100_000 };
+const PDF = { bytesPerToken: 32, mostTokens: 100_000, base64Start: 'JVBER' };
 /** A second of audio at 128 kbit/s costs up to 32 tokens. */
 const RECORDING_BYTES_PER_TOKEN = 500;
 
@@ -64,7 +64,9 @@ export function estimateWithMedia(bytes: Buffer, positions: MediaPositions): num
     if (form === undefined || reader.peek() !== 'string')
       return forEachChild(reader, (name) => visit(position.child(name)));
     const head = bytes.toString('latin1', reader.at + 1, reader.at + 256).replaceAll('\\/', '/');
-    count(DATA_URL.exec(head)?.[1] ?? (form === 'url' ? undefined : form), skipBase64(reader));
+    // A file with no declared type is sent as text if its name says so. Only a PDF's first bytes rule that out.
+    const bare = form === 'application/pdf' && !head.startsWith(PDF.base64Start) ? 'text/plain' : form;
+    count(DATA_URL.exec(head)?.[1] ?? (form === 'url' ? undefined : bare), skipBase64(reader));
   };
   visit(positions);
   return estimateTokens(textBytes) + mediaTokens;

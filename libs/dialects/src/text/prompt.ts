@@ -22,7 +22,9 @@ export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: strin
   const splice = new JsonSplice(body);
   const prefix = (start: number): void =>
     splice.replace(start + 1, start + 1, JSON.stringify(`${text}\n\n`).slice(1, -1));
-  if (field === undefined || field.type === 'null') splice.set(fields, name, JSON.stringify(text));
+  // A Responses body on the Chat route has no `messages`, and that field cannot be a string.
+  const alone = name === 'messages' ? [item?.(text)] : text;
+  if (field === undefined || field.type === 'null') splice.set(fields, name, JSON.stringify(alone));
   else if (field.type === 'string') prefix(field.valueStart);
   else if (field.type !== 'array')
     throw invalidRequest('invalid_type', `"${name}" must be a string or an array.`, name);

@@ -1,8 +1,9 @@
 import { isObject } from '../json/json-value';
 import type { Dropped } from '../neutral/dropped';
 
-/** Fields without which a request would mean something else. */
-const ESSENTIAL = /^(?:model|messages|input|contents|system|systemInstruction|tools|toolConfig|stream)$/;
+/** Fields without which a request would mean something else, or could cost more than was reserved for it. */
+const ESSENTIAL =
+  /^(?:model|messages|input|contents|system|systemInstruction|tools|toolConfig|stream|max_(?:completion_|output_)?tokens|max(?:Output)?Tokens)$/;
 /** The objects in which Gemini and Converse keep the settings that other dialects have at the top level. */
 const SETTINGS = ['generationConfig', 'inferenceConfig', 'additionalModelRequestFields'];
 

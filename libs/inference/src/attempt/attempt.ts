@@ -8,6 +8,7 @@ import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { Step } from '../call/cancellation';
 import { checkAttemptTimeout } from './attempt-timeout';
+import { cappedResponse } from './capped-response';
 import { withBilledGuardrail } from './billed-guardrail';
 import type { CodecContext } from './codec-context';
 import { failedAttemptUsage, wasStale } from './failed-attempt-usage';
@@ -50,17 +51,20 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   /**
    * Returns what is left to send: a non-streaming response's body, or the last text of a stream that it has relayed.
-   * A target that cannot take the request fails before anything is sent or recorded.
+   * A target that cannot take the request fails before anything is sent or recorded. `dropsReasoning` is true if
+   * another provider issued the request's earlier reasoning.
    */
-  run(): Promise<ResponseBody> {
+  run(dropsReasoning = false): Promise<ResponseBody> {
     const { request, call, context } = this;
-    const destination = repairedDestination(call, request, this.lease.target);
+    const { target } = this.lease;
+    const repaired = repairedDestination(call, request, target);
+    const destination = dropsReasoning ? { ...repaired, dropsReasoning } : repaired;
     const { dialects } = destination;
     if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(call.dialect.name)))
       this.setWorkingMemory(request.body.parsedSize, true);
     const plan =
-      this.repairs?.plan(() => planAttempt(request, destination, context)) ??
-      planAttempt(request, destination, context);
+      this.repairs?.plan(() => planAttempt(request, destination, context, target.config.rules)) ??
+      planAttempt(request, destination, context, target.config.rules);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 
@@ -234,7 +238,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     try {
       body = reader.close(how === 'ended');
     } catch (thrown) {
-      return this.failWith(thrown);
+      return this.readAsCapped() ? this.conclude(how) : this.failWith(thrown);
     }
     if (how === 'cut') this.upstream?.cancel();
     else this.upstream?.release();
@@ -245,6 +249,23 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     if (!this.call.response.isCommitted) this.accepted(now);
     this.record(undefined, now);
     resolve(body);
+  }
+
+  /** Replaces an error that only says that the token cap was reached with the response that says the same. */
+  private readAsCapped(): boolean {
+    const { call, context, plan, responseHead: head } = this;
+    if (head?.status !== 400 || plan.route !== 'chat' || call.dialect.name === 'chat') return false;
+    const capped = cappedResponse(context.report, this.request.stream);
+    if (capped === undefined) return false;
+    context.report = undefined;
+    context.wasRefused = false;
+    try {
+      this.reader = chooseReader({ ...head, status: 200 }, plan as CallPlan, call, context, this);
+      this.reader.push(capped);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   private record(error: GatewayError | undefined, endedAt: number): void {

@@ -13,6 +13,7 @@ import type { RoutedRequest } from '../call/routed-request';
 import { Attempt } from './attempt';
 import { CodecContext } from './codec-context';
 import { QuotaGate } from './quota-gate';
+import { describeRefusal } from './repair/refusals';
 import { StatePins } from './state-pins';
 import { TokenCounts } from './token-counts';
 
@@ -49,7 +50,7 @@ export class Dispatcher {
       const send = (): Promise<ResponseBody> => {
         const cap = reservation?.tokenCap;
         const sent = cap === undefined ? edited : withTokenCap(call, routed, edited, target, cap);
-        return new Attempt(call, sent, lease, context).run();
+        return new Attempt(call, sent, lease, context).run(pin?.isForeignTo(target));
       };
       if (call.record.endpoint === 'count_tokens')
         return this.counts.orEstimate(send, call, routed.json?.body as ByteList);
@@ -73,6 +74,9 @@ export class Dispatcher {
     };
     try {
       return await this.router.run(route, call.routing, attempt, { queue });
+    } catch (error) {
+      describeRefusal(call, error);
+      throw error;
     } finally {
       gate.close();
     }

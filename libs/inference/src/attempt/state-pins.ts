@@ -14,15 +14,20 @@ export class Pin {
     readonly issuer: Issuer | undefined,
   ) {}
 
+  /** Returns true if the target speaks the state's dialect, and is not known to be at the provider that issued it. */
+  isForeignTo(target: Target): boolean {
+    return canHold(target, this.state) && target.config.provider.name !== this.issuer?.provider;
+  }
+
   /**
-   * Throws if the pin rules out this target. For a target of another dialect, translation decides whether the state can
-   * be omitted.
+   * Throws if the pin rules out this target. Reasoning alone rules out none, because it can be left out. For a target
+   * of another dialect, translation decides whether the state can be omitted.
    */
   check(target: Target): void {
-    if (!canHold(target, this.state) || target.config.provider.name === this.issuer?.provider) return;
-    const { param, dispensable } = this.state;
+    const { param, dispensable, isCompacted } = this.state;
+    if (!this.isForeignTo(target) || (dispensable && !isCompacted)) return;
     const [what, remedy] = dispensable
-      ? ['holds reasoning', 'without it']
+      ? ['holds a compacted conversation', 'without it']
       : ['refers to something', 'in "input" instead'];
     const which =
       this.issuer === undefined

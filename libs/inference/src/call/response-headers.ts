@@ -2,7 +2,7 @@ import { formatUsd, type RequestRecord } from '@sluice/core';
 import { errorHeaders } from '@sluice/http-server';
 import { RATE_LIMIT_HEADERS } from '@sluice/limits';
 
-/** Describes the attempt that produced the response, or the last attempt that failed. */
+/** Describes the attempt that produced the response, or else the attempt whose refusal the client gets, or the last one. */
 export interface ServedBy {
   readonly provider: string;
   readonly model: string;

@@ -3,7 +3,12 @@ import type { Destination } from '@sluice/dialects';
 
 /** Returns true if the repair would override one of the rules that the operator set for the target. */
 export function overridesOperator({ kind, rules }: Repair, configured: Partial<ModelRules>): boolean {
-  return (kind === 'sampling' && 'sampling' in configured) || Object.keys(rules).some((name) => name in configured);
+  // The room left in the context window only lowers one request's cap, which stays within the operator's limit.
+  if (kind === 'context_window') return false;
+  const differs = (name: keyof ModelRules): boolean => name in configured && configured[name] !== rules[name];
+  return (
+    (kind === 'sampling' && 'sampling' in configured) || (Object.keys(rules) as (keyof ModelRules)[]).some(differs)
+  );
 }
 
 export function applyRepairs(destination: Destination, repairs: readonly Repair[]): Destination {
@@ -17,5 +22,6 @@ export function applyRepairs(destination: Destination, repairs: readonly Repair[
     }),
     destination.rules,
   );
-  return { ...destination, rules, dropsReasoning: repairs.some(({ kind }) => kind === 'signature') };
+  const kinds = repairs.map(({ kind }) => kind);
+  return { ...destination, rules, repairs: kinds, dropsReasoning: kinds.includes('signature') };
 }

@@ -48,6 +48,11 @@ export function repairField(path: string, sent: SentRequest): Repair | undefined
       const isValid = Number.isSafeInteger(value) && (value as number) > 0;
       return isValid ? { kind: 'token_cap_field', field, rules: { tokenCapField } } : undefined;
     }
+    case 'store':
+      // Chat stores nothing by default. Responses does, so leaving the field out there would lift a restriction.
+      return typeof value === 'boolean' && sent.setting('input') === undefined
+        ? { kind: 'optional_field', field, rules: { droppedFields: [field] } }
+        : undefined;
     case 'stop':
     case 'stop_sequences':
       return repairStop(sent);

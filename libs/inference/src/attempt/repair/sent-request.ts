@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort } from '@sluice/core';
-import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
+import { objectOf, objectsOf, textOf, type JsonObject } from '@sluice/dialects';
 
 const CONVERSATION_FIELDS = new Set(['messages', 'input', 'contents', 'system', 'instructions', 'systemInstruction']);
 
@@ -55,6 +55,12 @@ export class SentRequest {
     const choice = this.setting('tool_choice', 'function_calling_config');
     const { type = choice, any, tool, mode } = objectOf(choice);
     return /^(?:required|any|tool|function)$/.test(textOf(type)) || (any ?? tool) !== undefined || mode === 'ANY';
+  }
+
+  get hasLaterSystemMessage(): boolean {
+    const { messages, input, system, instructions } = this.body;
+    const turns = objectsOf(messages ?? input).slice((system ?? instructions) == null ? 1 : 0);
+    return turns.some(({ role }) => role === 'system' || role === 'developer');
   }
 
   get betas(): string[] {

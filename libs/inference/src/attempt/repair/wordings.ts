@@ -21,6 +21,8 @@ export interface Wording {
 /** No model generates more than this, so a larger cap is the client's own error. */
 const MAX_PLAUSIBLE_CAP = 2 ** 20;
 const MIN_PLAUSIBLE_LIMIT = 256;
+/** A prompt that leaves less room than this for the response counts as too long. */
+const MIN_ROOM = 1024;
 const MAX_BETAS = 32;
 /** A beta's full name ends with a date. Betas are dropped by prefix, so a shorter name could match other betas. */
 const DATED_BETA = /^[a-z][a-z\d-]{0,63}-\d{4}-?\d\d-?\d\d$/;
@@ -63,6 +65,14 @@ export const WORDINGS: readonly Wording[] = [
   ...wordings(
     (evidence) => repairOutputLimit({ ...evidence, named: `${Number(evidence.named) - 1}` }),
     String.raw`${CAP} value of \d+ but the supported range is from 1 \(inclusive\) to (\d+) \(exclusive\)`,
+  ),
+  ...wordings(repairWindow, String.raw`is too large: .{0,200}\(\d+ > (\d+ - \d+)\)`),
+  ...wordings(
+    ({ sent }) =>
+      sent.hasLaterSystemMessage
+        ? { kind: 'system_turns', field: 'system_message', rules: { systemTurns: false } }
+        : undefined,
+    'system message must be at the beginning',
   ),
   ...wordings(
     repairEffort,
@@ -143,6 +153,14 @@ function repairOutputLimit({ named, sent }: Evidence): Repair | undefined {
   return { kind: 'max_output_tokens', field: 'max_tokens', rules: { maxOutputTokens: limit }, dependsOn: ['tokenCap'] };
 }
 
+/** Lowers the cap to the room that vLLM says the prompt leaves in the context window. */
+function repairWindow({ named, sent }: Evidence): Repair | undefined {
+  const [window = 0, prompt = 0] = named.split(' - ').map(Number);
+  const [room, cap] = [window - prompt, sent.tokenCap];
+  if (typeof cap !== 'number' || cap <= room || room < MIN_ROOM) return undefined;
+  return { kind: 'context_window', field: 'max_tokens', rules: { maxOutputTokens: room }, isOneOff: true };
+}
+
 function repairEffort({ message, sent, rules }: Evidence): Repair | undefined {
   const refused = sent.effort;
   if (refused === undefined) return undefined;
@@ -150,7 +168,9 @@ function repairEffort({ message, sent, rules }: Evidence): Repair | undefined {
   const words = new Set(list.toLowerCase().split(/\W+/));
   const listed = EFFORTS.filter((effort) => words.has(effort));
   const repair = { kind: 'effort', field: 'reasoning_effort' } as const;
-  if (listed.length > 0) return words.has(refused) ? undefined : { ...repair, rules: { efforts: listed } };
+  // Claude turns thinking off with another field, so its list of levels says nothing about `none`.
+  const off = rules.family === 'claude' ? rules.efforts.filter((level) => level === 'none' && level !== refused) : [];
+  if (listed.length > 0) return words.has(refused) ? undefined : { ...repair, rules: { efforts: [...off, ...listed] } };
   if (!message.toLowerCase().includes(refused)) return undefined;
   return { ...repair, rules: { efforts: without(rules, refused) }, dependsOn: ['reasoning', 'effort'] };
 }
