@@ -32,7 +32,7 @@ test.each([
   ['a generated image', 1000, () => responses({ type: 'image_generation_call', result: BASE64 })],
   ['audio', 2400, () => chat([{ input_audio: { data: BASE64, format: 'mp3' } }])],
   ['a PDF', 37_500, () => chat([{ file: { file_data: url('application/pdf') } }])],
-  ['a PDF in bare base64', 37_500, () => responses({ content: [{ file_data: BASE64 }] })],
+  ['a PDF in bare base64', 37_500, () => responses({ content: [{ file_data: `JVBERi0x${BASE64.slice(8)}` }] })],
   ['a text file', 300_000, () => chat([{ file: { file_data: url('text/plain;charset=utf-8') } }])],
   ['a text file where an image belongs', 300_000, () => responses({ content: [{ image_url: url('text/csv') }] })],
 ])('%s is counted by its media type', (_name, expected, count) => expect(count()).toBe(expected));
