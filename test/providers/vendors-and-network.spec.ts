@@ -80,7 +80,7 @@ describe('vendors', () => {
     const reply = await gateway.send('/v1/chat/completions', sent);
     expect(reply.headers.get('x-sluice-dropped')).toBe('max_completion_tokens, stream_options');
     expect(calls[0]!.raw.toString()).toBe(
-      `{"model":"${model}","random_seed":9007199254740993,"max_tokens":5,"messages":[],"stream":true}`,
+      `{"model":"${model}","random_seed":9007199254740993,"messages":[],"stream":true,"max_tokens":5}`,
     );
   });
 

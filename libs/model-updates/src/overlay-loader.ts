@@ -95,8 +95,11 @@ function parse(text: string): Record<string, unknown> {
   let file: unknown;
   try {
     file = JSON.parse(text);
-  } catch {
-    throw new RefusedUpdate(['the file is not complete, valid JSON']);
+  } catch (error) {
+    // The parser's own message is not shown, because it can quote the file.
+    const position = /position (\d+)/.exec((error as Error).message)?.[1];
+    const where = position === undefined ? '' : `, at line ${text.slice(0, Number(position)).split('\n').length}`;
+    throw new RefusedUpdate([`the file is not complete, valid JSON${where}`]);
   }
   if (!isRecord(file)) throw new RefusedUpdate(['the file is not a JSON object']);
   return file;

@@ -9,12 +9,14 @@ import {
   names,
   rawOf,
   readSection,
+  suggest,
   text,
   type Path,
   type RawMap,
   type Report,
 } from '@sluice/config';
 import type { FactRow } from '@sluice/model-facts';
+import { PRESETS } from '@sluice/providers';
 import { implausibleValues } from './plausibility';
 import { RefusedUpdate } from './refused-update';
 
@@ -51,6 +53,9 @@ function readRow(given: unknown, path: Path, report: Report): FactRow | undefine
   if (section === undefined || !isRecord(given)) return undefined;
   const { hosts, models, unlessLike, source, date } = section;
   if ((section.rules ?? section.price) === undefined) report(path, 'expected rules or a price');
+  for (const host of hosts ?? [])
+    if (!PRESETS.has(host))
+      report([...path, 'hosts'], `"${host}" is not a provider type. ${suggest(host, [...PRESETS.keys()])}`);
   if (isMap(section.price)) {
     if (readPrice(section.price, [...path, 'price'], report)?.extendsList)
       report([...path, 'price'], 'expected a complete price');

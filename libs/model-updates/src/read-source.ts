@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { ModelFactsSource } from '@sluice/config';
+import { decodeText } from '@sluice/core';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
 import { RefusedUpdate } from './refused-update';
 
@@ -31,5 +32,7 @@ async function collect(stream: AsyncIterable<Buffer>): Promise<string> {
     if ((size += chunk.length) > MAX_MIB * 2 ** 20) throw new RefusedUpdate([`the file is over ${MAX_MIB} MiB`]);
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const text = decodeText(Buffer.concat(chunks));
+  if (text === undefined) throw new RefusedUpdate(['the file is not UTF-8 or UTF-16']);
+  return text;
 }

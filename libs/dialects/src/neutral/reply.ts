@@ -4,6 +4,7 @@ import { RawJson } from '../json/raw-json';
 import type { Citation, Search } from '../search/search-output';
 import { StopMatcher, compileStops } from '../stop/stop-matcher';
 import { PORTABLE_ID } from './call-ids';
+import { extractJson } from './extract-json';
 import type { SignedReasoning } from './signed-reasoning';
 
 export type Finish = 'stop' | 'tool_calls' | 'length' | 'content_filter';
@@ -195,6 +196,7 @@ export class Reply {
   /** Closes the open block, and returns the finish reason to report to the client. */
   complete(): Finish {
     const reported = this.finish ?? 'stop';
+    if (reported === 'stop' && this.outputCall === 'awaited' && this.callIds.size === 0) this.keepOnlyJson();
     this.flushPreamble();
     this.endBlock();
     if (this.isStopped) {
@@ -268,6 +270,14 @@ export class Reply {
     this.blocks.push(block);
     this.listener?.opened(block);
     return block;
+  }
+
+  /** Handles a model that wrote text instead of calling the output tool. Text with no JSON in it is a failure. */
+  private keepOnlyJson(): void {
+    const json = extractJson(this.preamble);
+    if (json !== undefined) this.preamble = json;
+    else if (!this.blocks.some(({ type }) => type === 'refusal'))
+      throw unusableOutput('is not the JSON that the request asked for');
   }
 
   private flushPreamble(): void {

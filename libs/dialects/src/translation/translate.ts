@@ -9,7 +9,6 @@ import { placeCacheMarkers } from '../neutral/cache-markers';
 import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
-import { BareJsonEncoder } from './bare-json-encoder';
 import { chooseDialect } from './choose-dialect';
 import { removeRefusedFields } from './dropped-fields';
 import { askForToolCall, canForceTools } from './forced-tool';
@@ -106,7 +105,7 @@ function plan(
   const response = new TranslatedResponse(
     facts,
     provider,
-    outputTool === undefined ? encoder : new BareJsonEncoder(encoder),
+    encoder,
     context,
   );
   return {
