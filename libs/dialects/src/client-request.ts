@@ -154,11 +154,6 @@ export interface ClientRequest {
   readonly isJob?: boolean;
   readonly expected?: ExpectedUsage;
   /**
-   * True if the request refers to items in the conversation memory, and so must be parsed even for a target of its own
-   * dialect.
-   */
-  readonly recallsItems?: boolean;
-  /**
    * Plans what to send in one attempt, always starting from the client's own bytes. Fails as `unsuited` if the
    * destination does not support the request.
    */

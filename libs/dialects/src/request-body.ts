@@ -37,6 +37,8 @@ export class RequestBody {
   readonly hints = new BodyHints();
   /** The approximate number of JSON values in the body. */
   readonly values: number;
+  /** Called before the body is parsed, so that memory can be reserved. An exception prevents the parsing. */
+  beforeParsing: (() => void) | undefined = undefined;
 
   private constructor(
     readonly bytes: ByteList,
@@ -85,6 +87,7 @@ export class RequestBody {
   /** Parses the body, for translation. */
   parse(): JsonObject {
     this.checkValues();
+    this.beforeParsing?.();
     return parseKeepingRaw(
       this.bytes.read((bytes) => bytes.toString()),
       true,
@@ -94,6 +97,7 @@ export class RequestBody {
   /** Parses the body into a tree, for editing nested fields. */
   tree(): TreeObject {
     this.checkValues();
+    this.beforeParsing?.();
     return this.bytes.read(parseTree);
   }
 

@@ -26,9 +26,10 @@ export function fitSystemTurns(fitting: Fitting, { repairs }: Destination, diale
   }
 }
 
-/** Replaces a forced tool call with an instruction after the client's messages, if the target has refused one. */
-export function fitForcedTool(fitting: Fitting, { repairs }: Destination, dialect: ClientDialectName): void {
-  if (!repairs?.includes('forced_tool')) return;
+/** Replaces a forced tool call with an instruction after the client's messages, if the target refuses one. */
+export function fitForcedTool(fitting: Fitting, { repairs, rules }: Destination, dialect: ClientDialectName): void {
+  // Other servers that lack forced tools may only ignore the choice, so those must have refused it first.
+  if (!repairs?.includes('forced_tool') && (rules.forcedTools || rules.family !== 'claude')) return;
   const choice = fitting.get('tool_choice');
   const { type = choice, name: flatName, function: nested, disable_parallel_tool_use } = objectOf(choice);
   if (!/^(?:required|any|tool|function)$/.test(textOf(type))) return;

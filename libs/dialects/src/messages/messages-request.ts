@@ -22,6 +22,7 @@ import {
   tokenCap,
   type RequestSchema,
 } from '../request-body';
+import { checkSearchIsOptional } from '../search/check-search';
 import { removeSearches } from '../search/search-blocks';
 import { MessagesStops } from '../stop/messages-stops';
 import { withStops } from '../stop/with-stops';
@@ -117,6 +118,7 @@ class MessagesRequest implements ClientRequest {
   private passThrough(destination: Destination, context: AttemptContext): CallPlan {
     const { route, estimatedInputTokens } = this;
     const fitting = new Fitting(this.body);
+    if (route === 'messages') checkSearchIsOptional(fitting, destination.rules);
     const { dropped } = fitting;
     const headers = forwardedHeaders(context.clientHeaders, destination);
     const onBedrock = destination.platform === 'bedrock';

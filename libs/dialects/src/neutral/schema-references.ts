@@ -2,10 +2,8 @@ import { unsupportedByTarget } from '@sluice/core';
 import { itemsIn, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Dropped } from './dropped';
-import { childrenOf, membersOf, moveToDescription, referenced, subschemas } from './schema-tree';
+import { MAX_GROWTH, childrenOf, membersOf, moveToDescription, referenced, subschemas } from './schema-tree';
 
-/** The copies of referenced schemas may together be this many times as long as the whole schema. */
-const MAX_GROWTH = 16;
 /** The most references and nested schemas that are followed in a row. */
 const MAX_DEPTH = 32;
 const DEFINITION = /^#\/\$defs\/[^/]+$/;

@@ -4,6 +4,9 @@ import type { Dropped } from './dropped';
 
 export const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
 
+/** The copies of referenced schemas may together be this many times as long as the whole schema. */
+export const MAX_GROWTH = 16;
+
 /** Keywords whose value maps names to schemas. Such a map is not a schema, even if one of its names is `minimum`. */
 const SCHEMA_MAPS = new Set([
   ...['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas', 'dependencies'],

@@ -1,8 +1,9 @@
+import { unsupportedByTarget } from '@sluice/core';
 import { JsonReader } from '../json/json-reader';
 import { itemsIn, parseTree, stringIn, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
 import type { Dropped } from './dropped';
-import { COMBINATORS, membersOf, referenced } from './schema-tree';
+import { COMBINATORS, MAX_GROWTH, membersOf, referenced } from './schema-tree';
 
 export const NO_PARAMETERS = new RawJson('{"type":"object","properties":{}}');
 
@@ -19,9 +20,15 @@ export function withObjectRoot(schema: RawJson | undefined, dropped: Dropped): R
   const root = parseTree(schema.text);
   const variants = new Map<string, Set<string>>();
   const parts = new Set([root]);
+  // References to schemas inside one another copy the innermost properties once for each level.
+  let left = MAX_GROWTH * schema.text.length;
   for (const part of parts) {
-    for (const [name, value] of membersOf(part.get('properties')))
-      variants.set(name, (variants.get(name) ?? new Set<string>()).add(writeJson(value)));
+    for (const [name, value] of membersOf(part.get('properties'))) {
+      const text = writeJson(value);
+      if ((left -= text.length) < 0)
+        throw unsupportedByTarget(`a tool schema whose references make it over ${MAX_GROWTH} times as long`, 'tools');
+      variants.set(name, (variants.get(name) ?? new Set<string>()).add(text));
+    }
     for (const keyword of ['$ref', ...COMBINATORS]) for (const inner of partsOf(part, keyword, root)) parts.add(inner);
   }
   const required = requiredNames(root);

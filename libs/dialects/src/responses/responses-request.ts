@@ -80,10 +80,6 @@ class ResponsesRequest implements ClientRequest {
     return this.body.namesFiles || this.state?.param === 'previous_response_id';
   }
 
-  get recallsItems(): boolean {
-    return this.references.ownItems.length > 0;
-  }
-
   get takesMetadata(): boolean {
     return true;
   }

@@ -6,6 +6,9 @@ import { settleSearch } from '../search/settle-search';
 
 /** Returns the destination with, as its first dialect, the one that can carry the conversation's tools. */
 export function chooseDialect(conversation: Conversation, given: Destination): Destination {
+  // OpenAI limits the number of tools only in Chat.
+  if (conversation.tools.length > (given.rules.maxTools ?? Infinity) && given.dialects.indexOf('responses') > 0)
+    return chooseDialect(conversation, { ...given, dialects: ['responses'] });
   const builtIn = conversation.tools.find((tool) => tool.builtIn !== undefined)?.builtIn;
   if (builtIn === undefined || given.dialects[0] === 'messages') return settleSearch(conversation, given);
   if (!canInvoke(given)) throw unsupportedByTarget(`Claude's built-in tool ${builtIn.type}`, 'tools');

@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { GatewayError, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
-import { planAttempt, type CallPlan, type ClientRequest, type Plan } from '@sluice/dialects';
+import { planAttempt, type CallPlan, type ClientRequest, type Destination, type Plan } from '@sluice/dialects';
 import { pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { StreamRelay, type StreamSink, type RelayPeers } from '@sluice/streaming';
@@ -55,16 +55,11 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
    * another provider issued the request's earlier reasoning.
    */
   run(dropsReasoning = false): Promise<ResponseBody> {
-    const { request, call, context } = this;
+    const { request, call } = this;
     const { target } = this.lease;
     const repaired = repairedDestination(call, request, target);
     const destination = dropsReasoning ? { ...repaired, dropsReasoning } : repaired;
-    const { dialects } = destination;
-    if (request.body !== undefined && (request.recallsItems === true || !dialects.includes(call.dialect.name)))
-      this.setWorkingMemory(request.body.parsedSize, true);
-    const plan =
-      this.repairs?.plan(() => planAttempt(request, destination, context, target.config.rules)) ??
-      planAttempt(request, destination, context, target.config.rules);
+    const plan = this.repairs?.plan(() => this.planFor(destination)) ?? this.planFor(destination);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 
@@ -154,6 +149,18 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   resume(): void {
     this.upstream?.resume();
+  }
+
+  /** Plans the attempt, and reserves working memory if that takes parsing the body. */
+  private planFor(destination: Destination): Plan | Promise<Plan> {
+    const { request } = this;
+    const { body } = request;
+    if (body !== undefined) body.beforeParsing = (): void => this.setWorkingMemory(body.parsedSize, true);
+    try {
+      return planAttempt(request, destination, this.context, this.lease.target.config.rules);
+    } finally {
+      if (body !== undefined) body.beforeParsing = undefined;
+    }
   }
 
   private start(plan: Plan): Promise<ResponseBody> {

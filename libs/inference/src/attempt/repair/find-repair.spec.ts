@@ -20,6 +20,17 @@ const TOO_MANY = 'max_tokens is too large. This model supports at most 16384 com
 test.each<[string, Record<string, unknown>, Partial<ModelRules>]>([
   [NO_TEMPERATURE, { temperature: 0 }, drops('temperature')],
   [ONLY_DEFAULT, { temperature: 0.2 }, drops('temperature')],
+  ['temperature is not allowed for this model', { temperature: 0.2 }, drops('temperature')],
+  ['temperature is no longer supported.', { temperature: 0.2 }, drops('temperature')],
+  ['temperature may only be set to 1 for this model', { temperature: 0.2 }, drops('temperature')],
+  [
+    'max_tokens is not allowed; use max_completion_tokens',
+    { max_tokens: 9 },
+    { tokenCapField: 'max_completion_tokens' },
+  ],
+  ["tool_choice.type: Input should be 'auto' or 'none'", { tool_choice: { type: 'any' } }, { forcedTools: false }],
+  ["reasoning effort 'low' is not available", { reasoning_effort: 'low' }, { efforts: ['none', 'minimal'] }],
+  ['The beta b-2030-01-01 is not available.', { anthropic_beta: ['b-2030-01-01'] }, { droppedBetas: ['b-2030-01-01'] }],
   ['`top_p` is deprecated for this model.', { inferenceConfig: { topP: 0.9 } }, drops('top_p')],
   ['Model grok-9 does not support parameter presencePenalty.', { presence_penalty: 1 }, drops('presence_penalty')],
   ["property 'prompt_cache_key' is unsupported", { prompt_cache_key: 'a' }, drops('prompt_cache_key')],
@@ -87,6 +98,9 @@ test.each<[string, Record<string, unknown>, Partial<ModelRules>]>([
 test.each<[string, Record<string, unknown>]>([
   [ONLY_DEFAULT, { temperature: 5 }],
   [NO_TEMPERATURE, {}],
+  ['temperature is not allowed to exceed 1', { temperature: 1.5 }],
+  ['temperature must be 1 or less', { temperature: 1.5 }],
+  ["tool_choice.type: Input should be 'auto', 'any', 'tool' or 'none'", { tool_choice: { type: 'required' } }],
   ["Unknown parameter: 'reasoning'.", { messages: [], reasoning: { effort: 'high' } }],
   [LEVELS, { reasoning_effort: 'hihg' }],
   [TOO_MANY, { max_tokens: 1e9 }],

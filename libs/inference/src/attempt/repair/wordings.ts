@@ -31,6 +31,9 @@ const QUOTE = String.raw`\\?['"\x60]?`;
 /** A whole field path, so that a nested field is never taken for the top-level field of the same name. */
 const FIELD = String.raw`${QUOTE}(?<![\w.\]/-])([a-z](?:[\w.[\]-]{0,62}\w)?)(?![\w[-]|\.\w)${QUOTE}`;
 const NOT_SUPPORT = '(?:does not|doesn.t|do not) (?:support|accept|take)';
+/** The end of a complaint. Any other continuation, as in "is not allowed to exceed 1", may concern only the value. */
+const END = String.raw`(?=[.,;]?(?:\n|$)|[.,;] (?![\d'"\x60])| (?:for|with|by|on|in) (?:this |the )?model)`;
+const REFUSED = `(?:(?:(?:is |are )?(?:not|no longer)|isn.t|aren.t) (?:supported|allowed|permitted|accepted|available)|is (?:refused|rejected)|cannot be (?:used|set|specified))${END}`;
 const CAP = String.raw`max(?:imum)?[_ ]?(?:completion|output|new)?[_ ]?tokens`;
 
 function wordings(repair: Wording['repair'], ...patterns: string[]): Wording[] {
@@ -81,6 +84,7 @@ export const WORDINGS: readonly Wording[] = [
     `${NOT_SUPPORT} (?:the )?(?:reasoning.)?effort(?: level| value)? ${QUOTE}(?:${EFFORTS.join('|')})`,
     `(?:thinking.?level|effort(?: level)?|unsupported value:) ${QUOTE}(?:${EFFORTS.join('|')})${QUOTE} is not supported`,
     `effort${QUOTE}:? (?:must be one of|input should be)`,
+    `effort(?: level)?${QUOTE}:? ${QUOTE}(?:${EFFORTS.join('|')})${QUOTE}(?: ${REFUSED}|. expected one of)`,
     `invalid value: ${QUOTE}(?:${EFFORTS.join('|')})${QUOTE}. supported values`,
   ),
   ...wordings(
@@ -107,6 +111,7 @@ export const WORDINGS: readonly Wording[] = [
   ...wordings(
     ({ sent }) => repairForcedTool(sent),
     `tool_choice.{0,50}(?:(?:is|are) not (?:supported|compatible)|is incompatible)|${NOT_SUPPORT} (?:this |a )?(?:tool_choice|forced tool)`,
+    `tool_choice(?:.type)?${QUOTE}:? (?:must|input should) be ${QUOTE}auto${QUOTE}(?: or ${QUOTE}none${QUOTE})?${END}`,
     'tool_choice forces tool use|forced (?:tool|function) (?:use|choice|calls?|calling).{0,30}(?:not |un)supported',
   ),
   ...wordings(
@@ -118,6 +123,7 @@ export const WORDINGS: readonly Wording[] = [
     repairBetas,
     String.raw`unexpected value\(s\) (.{1,1000}?) for the .?anthropic-beta`,
     '(?:unsupported|unknown|invalid) (?:anthropic-)?beta(?: flag| header| value)?s?(?:: (.{1,1000}))?',
+    String.raw`\bbeta(?: flag| header| value)?:? ${QUOTE}([\w-]{1,80})${QUOTE} ${REFUSED}`,
   ),
   ...wordings(
     () => ({ kind: 'call_ids', field: 'tool_call_id', rules: { callIds: 'nine-characters' } }),
@@ -132,6 +138,8 @@ export const WORDINGS: readonly Wording[] = [
     ({ named, sent }) => repairField(named, sent),
     `(?:unsupported|unknown|unrecognized) (?:parameter|field|name|request arguments? supplied):? ${FIELD}`,
     `${FIELD}(?: parameter| field)? (?:is|are) (?:not supported|unsupported|deprecated)`,
+    `${FIELD}(?: parameter| field)?:? ${REFUSED}`,
+    String.raw`${FIELD} (?:must|(?:may|can) only) be (?:set to )?1(?:\.0)? (?:for|with|on) this model`,
     `${NOT_SUPPORT} (?:the )?(?:parameters?:? |argument:? )?\\[?${FIELD}`,
     `argument not supported on this model: ${FIELD}`,
     `${FIELD} ${NOT_SUPPORT} [\\d.-]+ with this model. Only the default`,
