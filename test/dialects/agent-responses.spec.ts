@@ -1,3 +1,4 @@
+import { ByteList } from '@sluice/core';
 import { plainRequest } from '../support/clients';
 import { answerWhole, planFor, relay } from '../support/codec-rig';
 
@@ -79,4 +80,24 @@ test('replayed thinking that is bound to its prefix may be dropped by Claude', a
   expect([body.thinking, plan.headers?.get('anthropic-beta')]).toEqual([thinking, beta]);
   const bedrock = await planFor('chat', 'bedrock', { model: 'm', messages }, { rules });
   expect(bedrock.body.additionalModelRequestFields).toEqual({ thinking, anthropic_beta: [beta] });
+});
+
+describe('prose where JSON was asked for by instruction', () => {
+  const fields = { response_format: { type: 'json_object' } };
+  const text = 'I would rather {not}.';
+
+  test('is a failure', async () => {
+    const { plan } = await chat(fields, { forcedTools: false });
+    const body = ByteList.of(Buffer.from(JSON.stringify(message([{ type: 'text', text }], 'end_turn'))));
+    expect(plan.readResponse(body)).toMatchObject({
+      failure: { kind: 'provider', code: 'invalid_provider_answer' },
+      usage: { output: expect.any(Number) },
+    });
+  });
+
+  test('is relayed if the token cap cut it short', async () => {
+    const { plan } = await chat(fields, { forcedTools: false });
+    const response = answerWhole(plan, message([{ type: 'text', text }], 'max_tokens'));
+    expect(JSON.parse(response.text).choices[0]).toMatchObject({ message: { content: text }, finish_reason: 'length' });
+  });
 });

@@ -63,16 +63,24 @@ const loop = (id: string) => ({
   ],
 });
 const OFF = { thinking: { type: 'disabled' } };
+/** The fake provider ignores instructions, so this script has it call the output tool as a model would. */
+const OBEYS = { messages: [{ role: 'user', content: '[fake: calls=1]' }] };
 const UNICODE = { type: 'object', properties: { a: { type: 'string', pattern: '^\\p{L}+$' } } };
 
 test.each<[string, string, Client, object, RegExp]>([
-  ['JSON mode', OPUS, 'chat', { response_format: { type: 'json_object' } }, /"tool_choice":\{"type":"(any|tool)/],
+  [
+    'JSON mode',
+    OPUS,
+    'chat',
+    { ...OBEYS, response_format: { type: 'json_object' } },
+    /"tool_choice":\{"type":"(any|tool)/,
+  ],
   ['no reasoning', 'anthropic/claude-sonnet-5-5', 'chat', { reasoning_effort: 'none' }, /disabled/],
   ['disabled thinking', OPUS, 'messages', OFF, /disabled/],
   ['minProperties', OPUS, 'chat', output({ ...OBJECT, minProperties: 1 }), /"minProperties":/],
   ['a negated schema', OPUS, 'chat', output({ type: 'string', not: { const: 'x' } }), /"not":/],
   ['an unknown format', OPUS, 'chat', output({ type: 'string', format: 'color' }), /"format":"color"/],
-  ['a recursive schema', OPUS, 'chat', output({ $ref: '#' }), /"format":.*"\$ref":"#"/],
+  ['a recursive schema', OPUS, 'chat', { ...OBEYS, ...output({ $ref: '#' }) }, /"format":.*"\$ref":"#"/],
   ['an output schema', 'bedrock/us.anthropic.claude-opus-4-8', 'chat', output({ type: 'string' }), /textFormat/],
   [
     'a strict tool',
@@ -245,4 +253,10 @@ test.each([
 test('an empty response is not cached', async () => {
   const ask = () => body(fleet.gateway.chat('cached', { messages: [{ role: 'user', content: '[fake: tokens=0]' }] }));
   expect(await fleet.during(() => ask().then(ask))).toHaveLength(2);
+});
+
+test.each([false, true])('prose in JSON mode is a 502 that is billed, with stream: %s', async (stream) => {
+  const response = await fleet.gateway.chat(OPUS, { stream, response_format: { type: 'json_object' } });
+  expect([response.status, (await body(response)).error.code]).toEqual([502, 'invalid_provider_answer']);
+  expect((await fleet.gateway.record(response)).output_tokens).toBeGreaterThanOrEqual(16);
 });

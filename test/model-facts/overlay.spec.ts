@@ -76,3 +76,17 @@ test('sluice check shows the prices of an overlay in a file, and fails for a bad
   expect(code).not.toBe(0);
   expect(stderr).toContain('price.input');
 });
+
+test.each([
+  ['UTF-16', Buffer.from(`\ufeff${overlay(1.5)}`, 'utf16le'), /list price \$1\.5 in/],
+  ['a trailing comma', '{\n"version": 1,\n"rows": [],\n}', /valid JSON, at line 4/],
+  [
+    'a misspelt host',
+    JSON.stringify({ version: 1, rows: [{ hosts: ['togther'], models: ['a'], rules: { prefill: false } }] }),
+    /Did you mean "together"\?$/m,
+  ],
+])('sluice check reads an overlay with %s, or names the cause', async (_name, content, expected) => {
+  const env = { SLUICE_MODEL_FACTS: join(scratch({ 'facts.json': content }), 'facts.json') };
+  const { stdout, stderr } = await runToEnd({ args: ['check'], config: configAt(9), env });
+  expect(stdout + stderr).toMatch(expected);
+});

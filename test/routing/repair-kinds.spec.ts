@@ -58,7 +58,7 @@ const RESPONSES: Record<string, object> = {
   claude: {
     type: 'message',
     role: 'assistant',
-    content: [{ type: 'text', text: 'Hi' }],
+    content: [{ type: 'text', text: '{"greeting":"Hi"}' }],
     stop_reason: 'end_turn',
     usage,
   },
