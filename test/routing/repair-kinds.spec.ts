@@ -90,7 +90,7 @@ const refuse = (message: string, code = 400) => status(code, { error: { message,
 const refusing =
   (pattern: RegExp, refusal: Reply): Reply =>
   (response, call) =>
-    (pattern.test(`${call.raw} ${call.headers['anthropic-beta']}`) ? refusal : accept)(response, call);
+    (pattern.test([call.raw, call.headers['anthropic-beta']].join(' ')) ? refusal : accept)(response, call);
 
 async function ask(client: Client, model: string, fields: object = {}, init?: RequestInit) {
   const base = {

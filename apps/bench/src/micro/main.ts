@@ -13,6 +13,10 @@ export interface MicroResult {
   readonly bufferBytes: number | null;
 }
 
+type Allocations = Pick<MicroResult, 'heapBytes' | 'bufferBytes'>;
+
+const MAX_TRIES = 5;
+
 /** Wraps an operation in a batch, because reading the clock takes as long as the fastest operations do. */
 function batched({ run, batch }: Operation): () => unknown {
   if (run.constructor.name === 'AsyncFunction') {
@@ -33,6 +37,14 @@ async function measure(operation: Operation, time: number): Promise<MicroResult>
     .run();
   const { mean = NaN, rme = NaN } = task?.result?.latency ?? {};
 
+  let allocated: Allocations | undefined;
+  for (let tries = 0; tries < MAX_TRIES && allocated === undefined; tries++)
+    allocated = await countAllocations(runBatch, batch);
+  return { name, micros: (mean * 1000) / batch, margin: rme, heapBytes: null, bufferBytes: null, ...allocated };
+}
+
+/** Returns what one run allocates, or `undefined` if a garbage collection invalidated the count. */
+async function countAllocations(runBatch: () => unknown, batch: number): Promise<Allocations | undefined> {
   const batches = 4;
   globalThis.gc?.();
   globalThis.gc?.();
@@ -41,11 +53,9 @@ async function measure(operation: Operation, time: number): Promise<MicroResult>
   const [buffers, heap] = [process.memoryUsage().arrayBuffers, getHeapStatistics().used_heap_size];
   for (let i = 0; i < batches; i++) await runBatch();
   const grown = [getHeapStatistics().used_heap_size - heap, process.memoryUsage().arrayBuffers - buffers];
-  const wasCollected = collections.stop().statistics.length > 0;
-  const [heapBytes = null, bufferBytes = null] = wasCollected
-    ? []
-    : grown.map((bytes) => Math.round(bytes / batches / batch));
-  return { name, micros: (mean * 1000) / batch, margin: rme, heapBytes, bufferBytes };
+  if (collections.stop().statistics.length > 0) return undefined;
+  const [heapBytes = null, bufferBytes = null] = grown.map((bytes) => Math.round(bytes / batches / batch));
+  return { heapBytes, bufferBytes };
 }
 
 async function main([providerUrl = '', filter = '', time = '']: string[]): Promise<void> {

@@ -102,12 +102,7 @@ function plan(
     estimatedInputTokens,
     history,
   };
-  const response = new TranslatedResponse(
-    facts,
-    provider,
-    encoder,
-    context,
-  );
+  const response = new TranslatedResponse(facts, provider, encoder, context);
   return {
     route,
     body,
