@@ -66,8 +66,10 @@ async function describe(load) {
 function noteRoles(document, controller, access) {
   for (const operation of operations(document)) {
     const suffix = controller.name.replace(/^Admin|Controller$/g, '');
-    if (!operation.operationId.endsWith(suffix)) continue;
-    const role = Reflect.getMetadata(access, controller.prototype[operation.operationId.slice(0, -suffix.length)]);
+    const { operationId } = operation;
+    const method = operationId.endsWith(suffix) && controller.prototype[operationId.slice(0, -suffix.length)];
+    if (!method) continue;
+    const role = Reflect.getMetadata(access, method);
     operation.description = role === 'open' ? 'Is `open` to all.' : `Needs at least the role \`${role}\`.`;
     if (role === 'open') operation.security = [];
     operation.tags = [suffix];

@@ -60,6 +60,24 @@ describe('access', () => {
     'GET /admin/v1/teams/:name': 'viewer',
     'PATCH /admin/v1/teams/:name': 'admin',
     'DELETE /admin/v1/teams/:name': 'admin',
+    ...Object.fromEntries(
+      ['users/:id', 'customers/:id', 'tags/:name', 'provider-budgets/:name'].flatMap((item) => {
+        const [list] = item.split('/');
+        return [
+          [`GET /admin/v1/${list}`, 'viewer'],
+          [`POST /admin/v1/${list}`, 'admin'],
+          [`GET /admin/v1/${item}`, 'viewer'],
+          [`PATCH /admin/v1/${item}`, 'admin'],
+          [`DELETE /admin/v1/${item}`, 'admin'],
+        ];
+      }),
+    ),
+    'GET /admin/v1/teams/:name/members': 'viewer',
+    'GET /admin/v1/teams/:name/members/:user': 'viewer',
+    'PUT /admin/v1/teams/:name/members/:user': 'admin',
+    'DELETE /admin/v1/teams/:name/members/:user': 'admin',
+    'GET /admin/v1/organization': 'viewer',
+    'PATCH /admin/v1/organization': 'admin',
     'GET /admin/v1/usage': 'viewer',
     'GET /admin/v1/requests': 'viewer',
     'GET /admin/v1/requests/:id': 'viewer',
@@ -97,7 +115,9 @@ describe('access', () => {
     for (const role of ['viewer', 'team_admin', 'admin']) callers[role] = (await d.key({ team, role })).key;
     callers.granted = MASTER_KEY;
     const levels = Object.keys(callers);
-    for (const [route, least] of Object.entries(ROUTES)) {
+    for (const [route, role] of Object.entries(ROUTES)) {
+      // These callers have a team, so only an admin among them may see what spans all teams.
+      const least = /\/(?:organization|tags|provider-budgets)/.test(route) ? 'admin' : role;
       const [method, path] = route.split(' ') as [string, string];
       const statuses = [];
       for (const key of Object.values(callers)) {
@@ -118,7 +138,7 @@ describe('access', () => {
     expect(await d.admin('GET openapi.json')).toMatchObject(document);
     const described = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
       Object.entries<any>(methods).map(([method, { description }]) => [
-        `${method.toUpperCase()} ${path.replace(/\{(\w+)\}/, ':$1')}`,
+        `${method.toUpperCase()} ${path.replace(/\{(\w+)\}/g, ':$1')}`,
         /`(\w+)`/.exec(description)![1],
       ]),
     );

@@ -162,6 +162,26 @@ export function objectsContract(backend: Backend) {
     await eventually(async () => expect(await d.outcome(key, 'm', { max_tokens: 5 })).toBe('ok'));
   });
 
+  test("a batch holds its estimate against its user's budget, and is billed to the user", async () => {
+    const team = await d.team();
+    const user = await d.user({ teams: [team], budget: { usd: 0.025, period: 'total' } });
+    const [{ id, openai }, other] = [await tenant(d, { team, user: user.id }), await tenant(d, { user: user.id })];
+    const file = await upload(openai, ['1', '2', '3', '4'].map((name) => line(name)).join('\n'));
+    const batch = await start(openai, file.id, 3_600_000);
+    expect(await d.outcome(other.key, 'm', { max_tokens: 5 })).toBe('429 insufficient_quota');
+    await openai.batches.cancel(batch.id);
+    expect(await billed(id)).toMatchObject({ user: user.id, cost_usd: 0.005 });
+    expect((await d.admin(`GET users/${user.id}`)).budget.spent_usd).toBe(0.005);
+    await eventually(async () => expect(await d.outcome(other.key, 'm', { max_tokens: 5 })).toBe('ok'));
+  });
+
+  test("a user's keys that have no team share their files, with each other only", async () => {
+    const [ann, bob] = [await d.user(), await d.user()];
+    const { id } = await upload((await tenant(d, { user: ann.id })).openai, line('1'));
+    expect(await refused((await tenant(d, { user: ann.id })).openai.files.retrieve(id))).toBe('accepted');
+    expect(await refused((await tenant(d, { user: bob.id })).openai.files.retrieve(id))).toBe('404 file_not_found');
+  });
+
   test("a batch's lines are held to the key's models, and a bad one is named", async () => {
     const team = await d.team();
     const { openai } = await tenant(d, { team, models: ['m'] });

@@ -5,7 +5,7 @@ import { Gateway, scratch } from '../support/gateway';
 import { Upstream } from '../support/upstream';
 import { eventually } from '../support/wait';
 import { countAdmitted, keysWith, storeIs } from './replicas';
-import { ValkeyServer } from './valkey-server';
+import { ValkeyServer, startCluster } from './valkey-server';
 
 const NAMES = [...'abcdefgh'];
 
@@ -84,12 +84,8 @@ test('Sentinel, through a failover', async () => {
 }, 90_000);
 
 test('Cluster, with teams on every node', async () => {
-  const nodes = [];
-  for (let i = 0; i < 3; i++)
-    nodes.push(await ValkeyServer.start(`cluster-enabled yes\ncluster-port ${await freePort()}`));
-  nodes[0]!.cli('--cluster', 'create', ...nodes.map(({ port }) => `127.0.0.1:${port}`), '--cluster-yes');
-  for (const node of nodes) await eventually(() => expect(node.cli('cluster', 'info')).toContain('cluster_state:ok'));
-  const replicas = await start(`redis+cluster://127.0.0.1:${nodes[0]!.port},127.0.0.1:${nodes[1]!.port}`);
+  const { nodes, url } = await startCluster();
+  const replicas = await start(url);
   expect(await Promise.all(NAMES.map((name) => countAdmitted(replicas, name, 12)))).toEqual(NAMES.map(() => 5));
   expect(nodes.map((node) => node.cli('dbsize'))).not.toContain('0');
 }, 60_000);

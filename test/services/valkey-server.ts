@@ -52,3 +52,13 @@ export class ValkeyServer {
     await this.process.exited;
   }
 }
+
+/** Starts a cluster of three primaries. The URL names only two of them, so that the third must be discovered. */
+export async function startCluster() {
+  const nodes = [];
+  for (let i = 0; i < 3; i++)
+    nodes.push(await ValkeyServer.start(`cluster-enabled yes\ncluster-port ${await freePort()}`));
+  nodes[0]!.cli('--cluster', 'create', ...nodes.map(({ port }) => `127.0.0.1:${port}`), '--cluster-yes');
+  for (const node of nodes) await eventually(() => expect(node.cli('cluster', 'info')).toContain('cluster_state:ok'));
+  return { nodes, url: `redis+cluster://127.0.0.1:${nodes[0]!.port},127.0.0.1:${nodes[1]!.port}` };
+}

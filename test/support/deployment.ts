@@ -69,6 +69,12 @@ export class Deployment {
     return team.name;
   }
 
+  async user(fields: object = {}) {
+    const user = await this.admin('POST users', { email: `user-${serial++}@example.com`, ...fields });
+    expect(user).toMatchObject({ http: 201 });
+    return user;
+  }
+
   /** Returns `ok`, or the status and the error's code. */
   async outcome(key: string, model = 'm', fields: object = {}, gateway = this.last) {
     const reply = await gateway.chat(model, fields, bearer(key));

@@ -3,11 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConfigError } from '@sluice/config';
 import { Command, InvalidArgumentError } from 'commander';
+import { addAdminCommands } from './cli/admin-commands';
 import { addImportCommand } from './cli/import';
-import { addKeyCommands } from './cli/keys';
 import { addLitellmFlags } from './cli/litellm-flags';
-import { addTeamCommands } from './cli/teams';
-import { addUsageCommand } from './cli/usage';
 
 interface Flags {
   readonly config?: string;
@@ -30,7 +28,7 @@ program
   .hook('preAction', (_program, { args: [stray], registeredArguments }) => {
     if (stray !== undefined && registeredArguments.length === 0)
       program.error(
-        `error: unexpected '${stray}'. The commands are serve, check, healthcheck, keys, teams, usage and import, and a file is named with --config.`,
+        `error: unexpected '${stray}'. The commands are ${program.commands.map((command) => command.name()).join(', ')}, and a file is named with --config.`,
       );
   });
 
@@ -52,9 +50,7 @@ program
   .description('exit with 0 if the gateway on this machine is ready')
   .action(async () => (await import('./healthcheck.js')).healthcheck(program.opts<Flags>()));
 
-addKeyCommands(program.command('keys').description("manage a running gateway's keys"));
-addTeamCommands(program.command('teams').description("manage a running gateway's teams"));
-addUsageCommand(program.command('usage').description("report a running gateway's usage and cost"));
+addAdminCommands(program);
 addImportCommand(program.command('import').description('migrate from another gateway'));
 
 program.parseAsync().catch((error: unknown) => {

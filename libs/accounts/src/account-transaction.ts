@@ -1,25 +1,35 @@
 import type { Session } from '@sluice/storage';
+import { deleteTeamSessions, deleteUserSessions } from './account-session.repository';
 import { AuditRepository } from './audit/audit.repository';
 import { RevisionRepository } from './audit/revision.repository';
+import type { CustomerRow } from './customers/customer-row';
+import { CustomerRepository } from './customers/customer.repository';
 import type { KeyRow } from './keys/key-row';
 import { KeyRepository } from './keys/key.repository';
 import { oldSecrets } from './keys/old-secrets';
+import { NamedAccountRepository, type NamedAccountRow } from './named/named-account.repository';
 import { assignTeamId } from './teams/assign-team-id';
 import { TeamIdRepository } from './teams/team-id.repository';
 import { teamIdOf, teamSettings, type TeamRow } from './teams/team-row';
-import { deleteTeamSessions } from './teams/team-session.repository';
 import { TeamRepository } from './teams/team.repository';
+import { UserIdentityRepository } from './users/user-identity.repository';
+import { isStopped, type UserRow } from './users/user-row';
+import { UserRepository } from './users/user.repository';
 
 export interface AuditEvent {
   readonly action: string;
   readonly changes: object;
 }
 
-/** A transaction on keys and teams. Everything that is saved through it gets an audit entry and a new revision. */
+/** A transaction on accounts. Everything that is saved through it gets an audit entry and a new revision. */
 export class AccountTransaction {
   readonly time: number = Date.now();
   readonly keys: KeyRepository;
   readonly teams: TeamRepository;
+  readonly users: UserRepository;
+  readonly identities: UserIdentityRepository;
+  readonly customers: CustomerRepository;
+  readonly named: NamedAccountRepository;
   /** The person whom the actor claims to act for. The claim is unverified, so it is recorded beside the actor. */
   onBehalfOf: string | undefined = undefined;
 
@@ -30,6 +40,10 @@ export class AccountTransaction {
   ) {
     this.keys = new KeyRepository(session);
     this.teams = new TeamRepository(session);
+    this.users = new UserRepository(session);
+    this.identities = new UserIdentityRepository(session);
+    this.customers = new CustomerRepository(session);
+    this.named = new NamedAccountRepository(session);
   }
 
   /** Takes the revision lock, and so waits for any other change to finish. */
@@ -63,6 +77,30 @@ export class AccountTransaction {
     await TeamRepository.save(this.session, row);
     // Otherwise the sessions would work again once the team was unblocked, or another team took its name.
     if (row.deleted_at !== null || teamSettings(row).blocked) await deleteTeamSessions(this.session, row.name);
+    if (row.deleted_at !== null) await UserRepository.deleteMembersOf(this.session, teamIdOf(row));
+    return row;
+  }
+
+  /** `teamId` is the team whose audit trail shows the change, if the change is to a membership. */
+  async saveUser(user: Omit<UserRow, 'revision'>, event: AuditEvent, teamId: string | null = null): Promise<UserRow> {
+    const row = { ...user, revision: await this.audit(user.id, teamId, event) };
+    await UserRepository.save(this.session, row);
+    // Otherwise the sessions would work again once the user was unblocked.
+    if (isStopped(row)) await deleteUserSessions(this.session, row.id);
+    if (row.deleted_at !== null) await UserIdentityRepository.deleteAllOf(this.session, row.id);
+    return row;
+  }
+
+  async saveCustomer(customer: Omit<CustomerRow, 'revision'>, event: AuditEvent): Promise<CustomerRow> {
+    const row = { ...customer, revision: await this.audit(customer.end_user, customer.team || null, event) };
+    await CustomerRepository.save(this.session, row);
+    return row;
+  }
+
+  async saveNamed(account: Omit<NamedAccountRow, 'revision'>, event: AuditEvent): Promise<NamedAccountRow> {
+    const target = account.kind === 'organization' ? account.kind : account.name;
+    const row = { ...account, revision: await this.audit(target, null, event) };
+    await NamedAccountRepository.save(this.session, row);
     return row;
   }
 

@@ -1,5 +1,5 @@
 import type { CatalogSnapshot } from '@sluice/catalog';
-import { suggest } from '@sluice/config';
+import { budgetsProblem, suggest, type PolicySettings } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 
 type Names = readonly string[] | null | undefined;
@@ -16,6 +16,17 @@ export function checkRawProviders({ providers }: CatalogSnapshot, given: Names):
     given,
     providers.flatMap(({ name, raw }) => (raw ? name : [])),
   );
+}
+
+export function checkProviders({ providers }: CatalogSnapshot, given: readonly string[]): void {
+  if (given.length === 0) throw invalidRequest('invalid_value', '"providers" must name a provider.', 'providers');
+  const known = providers.map(({ name }) => name);
+  check('providers', 'provider', given, known);
+}
+
+export function checkBudgets(settings: PolicySettings, isProvider = false): void {
+  const problem = budgetsProblem(settings, isProvider);
+  if (problem !== undefined) throw invalidRequest('invalid_value', `"budgets" ${problem}.`, 'budgets');
 }
 
 function check(param: string, noun: string, given: Names, known: readonly string[]): void {

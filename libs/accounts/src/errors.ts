@@ -5,5 +5,6 @@ export function keyNotFound(id: string): GatewayError {
 }
 
 export function declaredInConfig(noun: string, name: string): GatewayError {
-  return conflict('read_only', `The ${noun} "${name}" is declared in the config, and can be changed only there.`);
+  const subject = noun === 'organization' ? noun : `${noun} "${name}"`;
+  return conflict('read_only', `The ${subject} is declared in the config, and can be changed only there.`);
 }

@@ -1,4 +1,4 @@
-import type { Role } from '@sluice/config';
+import type { SessionRole } from '@sluice/config';
 import { forbidden } from '@sluice/core';
 import type { TeamNames } from './teams/team-names';
 
@@ -6,11 +6,13 @@ import type { TeamNames } from './teams/team-names';
 export interface Requester {
   /** Recorded as the actor in the audit trail. */
   readonly keyId: string;
-  readonly role: Role | undefined;
+  readonly role: SessionRole | undefined;
   /** The name of the only team that the requester may see, or `undefined` if it may see every team. */
   readonly confinedTo: string | undefined;
   /** The id of the team that `confinedTo` names. */
   readonly confinedToId: string | undefined;
+  /** The id of the only user whose keys and requests the requester may see, if it is a member. */
+  readonly confinedToUser: string | undefined;
 }
 
 /** Returns the name of the team to act on. A confined requester gets its own team, or a 403 if it asks for another. */

@@ -10,6 +10,12 @@ import { RoutingModule } from '@sluice/routing';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
+import { CompanyViews } from './company/company-views';
+import { OrganizationController } from './company/organization.controller';
+import { ProviderBudgetsController } from './company/provider-budgets.controller';
+import { TagsController } from './company/tags.controller';
+import { CustomerViews } from './customers/customer-views';
+import { CustomersController } from './customers/customers.controller';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { LearnedRulesController } from './models/learned-rules.controller';
@@ -23,6 +29,10 @@ import { TeamsController } from './teams/teams.controller';
 import { SeriesViews } from './usage/series-views';
 import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
+import { MemberViews } from './users/member-views';
+import { MembersController } from './users/members.controller';
+import { UserViews } from './users/user-views';
+import { UsersController } from './users/users.controller';
 
 @Module({
   imports: [
@@ -38,6 +48,12 @@ import { UsageController } from './usage/usage.controller';
   controllers: [
     KeysController,
     TeamsController,
+    UsersController,
+    MembersController,
+    CustomersController,
+    OrganizationController,
+    TagsController,
+    ProviderBudgetsController,
     UsageController,
     RequestsController,
     AuditController,
@@ -47,6 +63,17 @@ import { UsageController } from './usage/usage.controller';
     LearnedRulesController,
     OpenApiController,
   ],
-  providers: [CostViews, KeyReader, PolicyViews, SeriesViews, Teams, UsageViews],
+  providers: [
+    CompanyViews,
+    CostViews,
+    CustomerViews,
+    KeyReader,
+    MemberViews,
+    PolicyViews,
+    SeriesViews,
+    Teams,
+    UsageViews,
+    UserViews,
+  ],
 })
 export class AdminModule {}

@@ -1,6 +1,6 @@
 import { Injectable, SetMetadata, type CanActivate, type CustomDecorator, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import type { Role } from '@sluice/config';
+import type { SessionRole } from '@sluice/config';
 import { forbidden } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
@@ -10,11 +10,11 @@ import { SessionAuthenticator } from './session-authenticator';
 export type AuthenticatedRequest = FastifyRequest & { principal?: Principal };
 
 /** The minimum that a route requires: nothing, any valid key, or a role. */
-export type AccessLevel = 'open' | 'key' | Role;
+export type AccessLevel = 'open' | 'key' | SessionRole;
 
 export const ACCESS = 'sluice:access';
 
-const RANKS: Readonly<Record<AccessLevel, number>> = { open: 0, key: 1, viewer: 2, team_admin: 3, admin: 4 };
+const RANKS: Readonly<Record<AccessLevel, number>> = { open: 0, key: 1, member: 2, viewer: 3, team_admin: 4, admin: 5 };
 
 export function Access(level: AccessLevel): CustomDecorator {
   return SetMetadata(ACCESS, level);

@@ -4,11 +4,18 @@ import { AccountsModule } from '@sluice/accounts';
 import { AccessGuard } from './access.guard';
 import { Authenticator } from './authenticator';
 import { MasterKey } from './master-key';
+import { Principals } from './principals';
 import { SessionAuthenticator } from './session-authenticator';
 
 @Module({
   imports: [AccountsModule],
-  providers: [Authenticator, MasterKey, SessionAuthenticator, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [Authenticator, MasterKey, SessionAuthenticator],
+  providers: [
+    Authenticator,
+    MasterKey,
+    Principals,
+    SessionAuthenticator,
+    { provide: APP_GUARD, useClass: AccessGuard },
+  ],
+  exports: [Authenticator, MasterKey, Principals, SessionAuthenticator],
 })
 export class AuthModule {}

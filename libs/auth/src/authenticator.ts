@@ -1,19 +1,22 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { AccountDirectory, keySettings, oldSecrets, type KeyRow, type Team } from '@sluice/accounts';
+import { AccountDirectory, keySettings, oldSecrets, type KeyRow, type UserRow } from '@sluice/accounts';
 import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
 import { createAccount, forbidden, teamNameOf } from '@sluice/core';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
 import { MasterKey } from './master-key';
-import { Principal } from './principal';
+import type { Principal } from './principal';
+import { Principals } from './principals';
 
 interface ResolvedKey {
   readonly principal: Principal;
   readonly expiresAt: number;
   /** The directory's generation when the principal was built. A stored key is resolved again once a team may have changed. */
   readonly generation: number;
+  /** The user's row when the principal was built. */
+  readonly user?: UserRow;
 }
 
 /** Turns the credential in a request's headers into a principal: the master key, a declared or stored key, or a JWT. */
@@ -28,12 +31,14 @@ export class Authenticator {
     config: ConfigStore,
     masterKey: MasterKey,
     private readonly directory: AccountDirectory,
+    private readonly principals: Principals,
   ) {
     directory.declarations.subscribe(() => {
       const { keys, jwt } = config.current.access;
       this.masterKey = new KeyMatcher(masterKey.current);
       this.declaredKeys = new Map(keys.map((key) => [key.hash, this.resolveDeclared(key)]));
-      this.jwtVerifier = jwt.length === 0 ? undefined : new JwtVerifier(jwt, directory.declaredTeams, this.jwtVerifier);
+      this.jwtVerifier =
+        jwt.length === 0 ? undefined : new JwtVerifier(jwt, directory.declaredTeams, principals, this.jwtVerifier);
     });
   }
 
@@ -42,7 +47,7 @@ export class Authenticator {
    * the key may be stored in a database that is down. Returns a promise only for a key or a JWT that is not cached.
    */
   authenticate(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
-    if (this.masterKey.accepts(headers)) return Principal.MASTER;
+    if (this.masterKey.accepts(headers)) return this.principals.master;
     return this.directory.hasUnresolvedIds ? this.identifyWithTeamId(headers) : this.identify(headers);
   }
 
@@ -85,17 +90,21 @@ export class Authenticator {
     if (digest !== row.hash && Date.now() >= (oldSecrets(row).find((old) => old.hash === digest)?.until ?? 0))
       throw unauthorised('key_rotated', 'This key has been replaced by a new one.');
     const resolved = cached.derived as ResolvedKey | undefined;
-    return resolved?.generation === this.directory.generation ? resolved : (cached.derived = this.resolveStored(row));
+    const user = row.user_id === null ? undefined : this.directory.users.get(row.user_id);
+    // Without its user, the key would escape the user's policy, so it counts as not cached.
+    if (row.user_id !== null && user === undefined) return undefined;
+    const isCurrent = resolved?.generation === this.directory.generation && resolved.user === user;
+    return isCurrent ? resolved : (cached.derived = this.resolveStored(row, user));
   }
 
   private resolveDeclared(key: KeyConfig): ResolvedKey {
     const account = createAccount('key', key.name, key.name, key);
-    const accounts = key.team === undefined ? [account] : [account, this.directory.team(key.team.name) as Team];
-    const principal = new Principal(key.name, accounts, key);
+    const team = key.team && this.directory.team(key.team.name);
+    const principal = this.principals.create(key.name, { key: account, team }, key);
     return { principal, expiresAt: key.expiresAt ?? Infinity, generation: this.directory.generation };
   }
 
-  private resolveStored(row: KeyRow): ResolvedKey {
+  private resolveStored(row: KeyRow, user: UserRow | undefined): ResolvedKey {
     const settings = keySettings(row);
     const team = row.team === null ? undefined : this.directory.teamWithId(row.team);
     // Without its team, the key would escape the team's limits.
@@ -104,7 +113,8 @@ export class Authenticator {
     const account = createAccount('key', row.id, settings.name, toPolicy(settings));
     const privileges = { role: settings.role, rawProviders: settings.raw_providers };
     return {
-      principal: new Principal(row.id, team === undefined ? [account] : [account, team], privileges),
+      principal: this.principals.create(row.id, { key: account, user, team }, privileges),
+      user,
       expiresAt: settings.expires_at === undefined ? Infinity : Date.parse(settings.expires_at),
       generation: this.directory.generation,
     };

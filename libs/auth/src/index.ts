@@ -6,3 +6,4 @@ export { MasterKey } from './master-key';
 export { Principal } from './principal';
 export { SessionAuthenticator } from './session-authenticator';
 export { CurrentPrincipal } from './current-principal';
+export { Principals } from './principals';

@@ -4,7 +4,8 @@ import { trustedClaim, type JwtConfig } from '@sluice/config';
 import { GatewayError, ModelPattern, forbidden } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { Principal } from './principal';
+import type { Principal } from './principal';
+import type { Principals } from './principals';
 import { unauthorised } from './key-matcher';
 import { KeySet } from './key-set';
 
@@ -41,6 +42,7 @@ export class JwtVerifier {
   constructor(
     configs: readonly JwtConfig[],
     private readonly declaredTeams: readonly Team[],
+    private readonly principals: Principals,
     previous: JwtVerifier | undefined,
   ) {
     this.issuers = new Map(
@@ -70,7 +72,7 @@ export class JwtVerifier {
         requiredClaims: ['exp'],
         clockTolerance: CLOCK_TOLERANCE_S,
       });
-      const principal = toPrincipal(payload, config, this.declaredTeams);
+      const principal = toPrincipal(payload, config, this.declaredTeams, this.principals);
       const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), CACHE_TTL_MS);
       if (ttl > 0) this.verified.set(digest, principal, { ttl });
       return principal;
@@ -91,6 +93,7 @@ function toPrincipal(
   payload: JWTPayload,
   { name, claim, teams }: JwtConfig,
   declaredTeams: readonly Team[],
+  principals: Principals,
 ): Principal {
   const { values, hasUnverified } = trustedClaim(payload, claim);
   const match = teams.find(({ patterns }) =>
@@ -100,5 +103,5 @@ function toPrincipal(
   if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${reason}.`);
   const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
   const team = declaredTeams.find((declared) => declared.name === match.team.name) as Team;
-  return new Principal(`jwt:${name}:${subject}`, [team]);
+  return principals.create(`jwt:${name}:${subject}`, { team });
 }

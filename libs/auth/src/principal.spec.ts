@@ -33,8 +33,9 @@ test.each([
 
 test('an exemption lifts limits or budgets from every account, and keeps the rest', () => {
   const principal = new Principal('key_1', [key({ rpm: 5 }), team({ budget, weight: 3 })], { role: 'viewer' });
-  expect(principal.without('limits').scopes.map(({ kind }) => kind)).toEqual(['team']);
-  expect(principal.without('budgets').scopes.map(({ kind }) => kind)).toEqual(['key']);
-  expect(principal.without('budgets').budgets).toEqual([]);
+  expect(principal.without('limits')).toMatchObject({ limited: [], budgets: [{ holder: 'team:ads#2' }] });
+  expect(principal.without('budgets')).toMatchObject({ limited: [{ kind: 'key' }], budgets: [] });
+  const tagged = principal.without('budgets').with([createAccount('tag', 'a', 'a', toPolicy({ budget, rpm: 1 }))]);
+  expect(tagged).toMatchObject({ limited: [{ kind: 'key' }, { kind: 'tag' }], budgets: [] });
   expect(principal.without('limits')).toMatchObject({ keyName: 'ci', team: 'ads', role: 'viewer', weight: 3 });
 });

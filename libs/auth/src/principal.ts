@@ -1,8 +1,29 @@
-import { toPolicy, type KeyConfig, type Role } from '@sluice/config';
-import { ModelPattern, createAccount, forbidden, type Account, type BudgetedAccount } from '@sluice/core';
+import { toPolicy, type KeyConfig, type SessionRole } from '@sluice/config';
+import {
+  ModelPattern,
+  createAccount,
+  describeAccount,
+  forbiddenBy,
+  type Account,
+  type AccountBudget,
+  type Payer,
+} from '@sluice/core';
 
 /** What a credential may do apart from calling models. */
-type Privileges = Partial<Pick<KeyConfig, 'role' | 'rawProviders'>>;
+export type Privileges = Partial<Pick<KeyConfig, 'rawProviders'>> & { readonly role?: SessionRole };
+
+type Exemption = 'limits' | 'budgets';
+
+/** How a principal derives from the one that its credential has. */
+interface Derivation {
+  readonly from: Principal;
+  readonly exemptions: readonly Exemption[];
+}
+
+interface ModelList {
+  readonly owner: Account;
+  readonly patterns: readonly ModelPattern[];
+}
 
 const NONE: readonly never[] = [];
 
@@ -18,54 +39,88 @@ export class Principal {
   /** The team's name. */
   readonly team: string | undefined;
   readonly teamId: string | undefined;
+  readonly userId: string | undefined;
   /** The role in the admin API. */
-  readonly role: Role | undefined;
+  readonly role: SessionRole | undefined;
   /** The owner of the principal's files, cache entries and conversation memory. The database stores this value. */
   readonly ownerId: string;
   /** The principal's lane in the fair queue, and the tenant whose share of the replica its requests use. */
   readonly queueLane: string;
-  /** The Valkey hash tag that keeps the counters of all the accounts in one slot, where one script can update them. */
+  /** The Valkey hash tag that keeps the counters of the tenant's own accounts in one slot, where one script can update them. */
   readonly hashSlot: string;
   /** The lane's weight in the fair queue. */
   readonly weight: number;
-  /** The accounts that have a limit or a budget. */
-  readonly scopes: readonly Account[];
-  /** The accounts that have a budget. */
-  readonly budgets: readonly BudgetedAccount[];
-  /** The guardrails of all the accounts, with the team's before the key's. */
+  /** The accounts that have a rate or concurrency limit. */
+  readonly limited: readonly Account[];
+  /** The budgets for all models, which a request reserves when it is admitted. */
+  readonly budgets: readonly AccountBudget[];
+  /** The budgets for one model, which each attempt at that model reserves. */
+  readonly modelBudgets: readonly AccountBudget[];
+  /** The guardrails of all the accounts, with the team's first and the key's last. */
   readonly guardrails: readonly string[];
   readonly logsContent: boolean;
   private readonly rawProviders: readonly string[];
   /** A list of patterns for each account that restricts models. */
-  private readonly modelLists: readonly (readonly ModelPattern[])[];
+  private readonly modelLists: readonly ModelList[];
   private readonly blockedAccount: Account | undefined;
-  private variants: Partial<Record<'limits' | 'budgets', Principal>> | undefined = undefined;
+  private variants: Partial<Record<Exemption, Principal>> | undefined = undefined;
 
   constructor(
     /** Identifies the credential in the ledger and the audit trail. */
     readonly keyId: string,
-    /** The accounts that requests are charged to: the key and then its team. There is at least one. A JWT has no key. */
+    /**
+     * The accounts that requests are charged to, in the order key, user, membership, team, organization, and then those that
+     * a request names. There is at least one. A JWT has no key.
+     */
     readonly accounts: readonly Account[],
     { role, rawProviders = NONE }: Privileges = {},
+    private readonly derivation?: Derivation,
   ) {
     const team = accounts.find(({ kind }) => kind === 'team');
-    const tenant = (team ?? accounts[0]) as Account;
+    const user = accounts.find(({ kind }) => kind === 'user');
+    const tenant = (team ?? user ?? accounts[0]) as Account;
+    const exemptions = derivation?.exemptions ?? NONE;
+    const budgets = exemptions.includes('budgets') ? [] : accounts.flatMap((account) => account.budgets);
     this.team = team?.name;
     this.teamId = team?.id;
+    this.userId = user?.id;
     this.role = role;
     this.ownerId = tenant.account;
     this.queueLane = tenant.account;
     this.hashSlot = tenant.account;
     this.weight = tenant.policy.weight ?? 1;
-    this.scopes = compact(accounts.filter((account) => hasBudget(account) || hasLimits(account)));
-    this.budgets = compact(accounts.filter(hasBudget));
+    this.limited = exemptions.includes('limits') ? NONE : compact(accounts.filter(hasLimits));
+    this.budgets = compact(budgets.filter(({ budget }) => budget.model === undefined));
+    this.modelBudgets = compact(budgets.filter(({ budget }) => budget.model !== undefined));
     this.guardrails = compact(accounts.toReversed().flatMap(({ policy }) => policy.guardrails));
     this.logsContent = accounts.some(({ policy }) => policy.logContent);
     this.rawProviders = rawProviders;
     this.modelLists = compact(
-      accounts.flatMap(({ policy: { models } }) => (models ? [models.map((name) => new ModelPattern(name))] : [])),
+      accounts.flatMap((owner) => {
+        const patterns = owner.policy.models?.map((name) => new ModelPattern(name));
+        return patterns === undefined ? [] : { owner, patterns };
+      }),
     );
     this.blockedAccount = accounts.find(({ policy }) => policy.blocked);
+  }
+
+  /** The principal that the credential has, before any request added accounts to it or exempted it. */
+  get original(): Principal {
+    return this.derivation?.from ?? this;
+  }
+
+  get payer(): Payer {
+    return { key_id: this.keyId, team: this.teamId ?? null, user_id: this.userId ?? null };
+  }
+
+  /** True if admitting a request must reserve something. */
+  get hasCounters(): boolean {
+    return this.limited.length + this.budgets.length > 0;
+  }
+
+  /** True if any account has a budget, even one for a single model. */
+  get hasBudget(): boolean {
+    return this.budgets.length + this.modelBudgets.length > 0;
   }
 
   /** The key's display name. A JWT has none. */
@@ -84,6 +139,11 @@ export class Principal {
     return this.role === 'admin' ? undefined : this.team;
   }
 
+  /** The id of the only user whose keys and requests the principal may see, or `undefined` if there is no such limit. */
+  get confinedToUser(): string | undefined {
+    return this.role === 'member' ? (this.userId ?? '') : undefined;
+  }
+
   /** The id of the team that `confinedTo` names. */
   get confinedToId(): string | undefined {
     return this.role === 'admin' ? undefined : this.teamId;
@@ -94,46 +154,45 @@ export class Principal {
    * client sent an alias. A group must be listed by its exact name, because patterns do not match groups.
    */
   mayUse(names: readonly string[], groups: readonly string[] = []): boolean {
-    return this.modelLists.every((patterns) =>
-      patterns.some((pattern) => groups.includes(pattern.text) || names.some((name) => pattern.match(name))),
-    );
+    return this.accountDenying(names, groups) === undefined;
+  }
+
+  /** Returns the first account that does not allow a model. The arguments are those of `mayUse`. */
+  accountDenying(names: readonly string[], groups: readonly string[] = []): Account | undefined {
+    const allows = (pattern: ModelPattern): boolean =>
+      groups.includes(pattern.text) || names.some((name) => pattern.match(name));
+    return this.modelLists.find(({ patterns }) => !patterns.some(allows))?.owner;
   }
 
   mayCallRaw(provider: string): boolean {
-    return this === Principal.MASTER || this.rawProviders.includes(provider);
+    return this.original === Principal.MASTER || this.rawProviders.includes(provider);
   }
 
   /** Returns a copy of this principal for a request that is exempt from limits or from budgets. */
-  without(what: 'limits' | 'budgets'): Principal {
-    return ((this.variants ??= {})[what] ??= new Principal(
-      this.keyId,
-      what === 'limits' ? this.accounts.map(withoutLimits) : this.accounts.map(withoutBudget),
-      { role: this.role, rawProviders: this.rawProviders },
-    ));
+  without(what: Exemption): Principal {
+    return ((this.variants ??= {})[what] ??= this.derive(this.accounts, [what]));
+  }
+
+  /** Returns a copy of this principal that is also charged to these accounts. */
+  with(accounts: readonly Account[]): Principal {
+    return accounts.length === 0 ? this : this.derive(this.accounts.concat(accounts), NONE);
   }
 
   /** Throws a 403 if any of the accounts is blocked. */
   checkBlocked(): void {
-    if (this.blockedAccount === undefined) return;
-    const { kind, name } = this.blockedAccount;
-    throw forbidden(`${kind}_blocked`, kind === 'key' ? 'This key is blocked.' : `The ${kind} "${name}" is blocked.`);
+    const account = this.blockedAccount;
+    if (account === undefined) return;
+    throw forbiddenBy(account, `${account.kind}_blocked`, `T${describeAccount(account).slice(1)} is blocked.`);
   }
-}
 
-function hasBudget(account: Account): account is BudgetedAccount {
-  return account.policy.budget !== undefined;
+  private derive(accounts: readonly Account[], more: readonly Exemption[]): Principal {
+    const derivation = { from: this.original, exemptions: [...(this.derivation?.exemptions ?? NONE), ...more] };
+    return new Principal(this.keyId, accounts, { role: this.role, rawProviders: this.rawProviders }, derivation);
+  }
 }
 
 function hasLimits({ policy }: Account): boolean {
   return Object.values(policy.limits).some(Boolean);
-}
-
-function withoutLimits({ kind, id, name, policy }: Account): Account {
-  return createAccount(kind, id, name, { ...policy, limits: {} });
-}
-
-function withoutBudget({ kind, id, name, policy }: Account): Account {
-  return createAccount(kind, id, name, { ...policy, budget: undefined });
 }
 
 /** Drops V8's spare capacity from an array, and shares the empty array, since these are kept for each cached key. */

@@ -1,11 +1,11 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { DAY_MS, formatUsd, type BudgetBalance, type BudgetedAccount } from '@sluice/core';
+import { DAY_MS, describeAccount, formatUsd, type AccountBudget, type BudgetBalance } from '@sluice/core';
 import { Outbox } from '@sluice/exports';
 import { Retention } from '@sluice/ledger';
 import { AlertsRepository } from './alerts.repository';
 
 export interface WatchedBudget {
-  readonly owner: BudgetedAccount;
+  readonly of: AccountBudget;
   readonly balance: BudgetBalance;
   wasRefused: boolean;
   /** Alerts that are known to have been raised, by this replica or another. */
@@ -29,37 +29,37 @@ export class Alerts {
   }
 
   /** True if `check` might have an alert to raise. */
-  mayBeDue({ owner, balance, wasRefused }: WatchedBudget): boolean {
-    return (
-      wasRefused ||
-      owner.policy.budget.alerts.some((percent) => balance.spent * 100 >= owner.policy.budget.limit * percent)
-    );
+  mayBeDue({ of: { owner, budget }, balance, wasRefused }: WatchedBudget): boolean {
+    // A customer that has only a default budget has no percentages, and raises no alert for a refusal either.
+    if (owner.kind === 'customer' && budget.alerts.length === 0) return false;
+    return wasRefused || budget.alerts.some((percent) => hasReached(balance, percent));
   }
 
   async check(watched: WatchedBudget): Promise<void> {
-    const { limit, alerts } = watched.owner.policy.budget;
-    const { spent } = watched.balance;
-    for (const percent of alerts) if (spent > 0 && spent * 100 >= limit * percent) await this.raise(watched, percent);
+    for (const percent of watched.of.budget.alerts)
+      if (hasReached(watched.balance, percent)) await this.raise(watched, percent);
     if (watched.wasRefused) await this.raise(watched, undefined);
     watched.wasRefused = false;
   }
 
   /** Raises the alert for a threshold or, with no `percent`, the alert that a request was refused. */
   private async raise(watched: WatchedBudget, percent: number | undefined): Promise<void> {
-    const { owner, balance } = watched;
+    const { balance } = watched;
+    const { owner, holder, budget } = watched.of;
     const raised = (watched.raised ??= new Set());
-    const { limit, period } = owner.policy.budget;
-    const id = [owner.account, period, balance.start, limit, percent ?? 'refused'].join(' ');
+    const [{ limit }, { period, model }] = [balance, budget];
+    const id = [holder, period, balance.start, limit, percent ?? 'refused'].join(' ');
     if (raised.has(id)) return;
     const type = percent === undefined ? 'budget.refused' : 'budget.threshold';
     const data = {
       holder: owner.kind,
-      id: owner.kind === 'team' ? owner.name : owner.id,
+      id: owner.kind === 'key' || owner.kind === 'user' || owner.kind === 'member' ? owner.id : owner.name,
       name: owner.name,
       percent: percent ?? null,
       budget_usd: limit / 1e9,
-      spent_usd: balance.spent / 1e9,
+      spent_usd: (balance.spent + balance.correction) / 1e9,
       period,
+      ...(model !== undefined && { model }),
       resets_at: balance.end === Infinity ? null : new Date(balance.end).toISOString(),
     };
     const isFirst = await this.repository.insertOnce(
@@ -68,6 +68,10 @@ export class Alerts {
     );
     raised.add(id);
     const what = percent === undefined ? 'had a request refused by' : `has reached ${percent}% of`;
-    if (isFirst) logger.warn(`The ${owner.kind} "${owner.name}" ${what} its budget of $${formatUsd(limit)}.`);
+    if (isFirst) logger.warn(`T${describeAccount(owner).slice(1)} ${what} its budget of $${formatUsd(limit)}.`);
   }
+}
+
+function hasReached({ spent, correction, limit }: BudgetBalance, percent: number): boolean {
+  return spent + correction > 0 && (spent + correction) * 100 >= limit * percent;
 }

@@ -1,17 +1,19 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { ExportsModule } from '@sluice/exports';
 import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { StorageModule } from '@sluice/storage';
 import { Alerts } from './alerts';
 import { AlertsRepository } from './alerts.repository';
+import { CustomerRetention } from './customer-retention';
 import { DailyLimits } from './daily-limits';
 import { JobHolds } from './job-holds';
 import { Spending } from './spending';
 
 @Module({
-  imports: [ExportsModule, LedgerModule, LimitsModule, StorageModule],
-  providers: [Alerts, AlertsRepository, DailyLimits, JobHolds, Spending],
+  imports: [AccountsModule, ExportsModule, LedgerModule, LimitsModule, StorageModule],
+  providers: [Alerts, AlertsRepository, CustomerRetention, DailyLimits, JobHolds, Spending],
   exports: [DailyLimits, JobHolds, Spending],
 })
 export class BudgetsModule {}

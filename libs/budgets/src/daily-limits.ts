@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { ConfigStore } from '@sluice/config';
-import { DAY_MS, batchPerTick, timeOfRequest, type Account } from '@sluice/core';
-import { HOUR_MS, Ledger, RollupsRepository, accountsOf, type HourlyUsage } from '@sluice/ledger';
-import { CounterStore, dailyCounter, type PastUse } from '@sluice/limits';
+import { DAY_MS, batchPerTick, sharedSlotOf, timeOfRequest, type Account } from '@sluice/core';
+import { HOUR_MS, Ledger, RollupsRepository, type HourlyUsage } from '@sluice/ledger';
+import { CounterStore, TRANSIENT_IDLE_MS, dailyCounter, type PastUse } from '@sluice/limits';
 import { Database, Valkey } from '@sluice/storage';
-import { JobHolds, type TokenHold } from './job-holds';
+import { JobHolds, holdersOfJob, type TokenHold } from './job-holds';
 
 /** The most accounts in one database read that requests wait for. */
 const BATCH = 100;
+const MAX_CUSTOMERS = 20_000;
 /** A refund reaches back this much before its job began, since clocks differ and the command takes time to arrive. */
 const REFUND_MARGIN_MS = 60_000;
 
@@ -25,6 +26,12 @@ export class DailyLimits {
    * for a restore that is under way.
    */
   private readonly restored: LRUCache<string, Promise<void> | true>;
+  /** Clients can make up customers, so their counters expire when idle, and are restored again before they could. */
+  private readonly restoredCustomers = new LRUCache<string, Promise<void> | true>({
+    maxSize: MAX_CUSTOMERS,
+    sizeCalculation: () => 1,
+    ttl: TRANSIENT_IDLE_MS / 2,
+  });
   private readonly restoreBatched = batchPerTick<PendingRestore>(BATCH, (pending) => this.restoreAll(pending));
   /** Resolves when the previous process's journal is in the database, which the first read must wait for. */
   private caughtUp: Promise<unknown> | undefined = undefined;
@@ -39,7 +46,7 @@ export class DailyLimits {
     config: ConfigStore,
   ) {
     this.restored = new LRUCache({ maxSize: 2 * config.current.settings.keyCacheSize, sizeCalculation: () => 1 });
-    valkey.recovered.subscribe(() => this.restored.clear());
+    valkey.recovered.subscribe(() => [this.restored, this.restoredCustomers].forEach((cache) => cache.clear()));
   }
 
   /**
@@ -51,8 +58,8 @@ export class DailyLimits {
     for (const owner of accounts) {
       const { rpd, tpd } = owner.policy.limits;
       if (rpd === undefined && tpd === undefined) continue;
-      const key = `${hashSlot} ${owner.account} ${rpd !== undefined} ${tpd !== undefined}`;
-      const state = this.restored.get(key) ?? this.start(key, { owner, hashSlot });
+      const key = `${sharedSlotOf(owner.account) ?? hashSlot} ${owner.account} ${rpd !== undefined} ${tpd !== undefined}`;
+      const state = this.cacheFor(owner).get(key) ?? this.start(key, { owner, hashSlot });
       if (state instanceof Promise) (waits ??= []).push(state);
     }
     return waits && Promise.all(waits);
@@ -63,17 +70,23 @@ export class DailyLimits {
     if (!job.held_tokens) return;
     const agoMs = Date.now() - timeOfRequest(job.request_id) + REFUND_MARGIN_MS;
     const refund = { agoMs, amount: job.held_tokens };
-    for (const account of accountsOf(job))
+    // Providers and budgets for one model have no daily limits.
+    for (const account of holdersOfJob(job).filter((holder) => !/^provider:|,/.test(holder)))
       await this.counters.edit(job.tenant, dailyCounter(account, 'tpd'), { refund, add: tokens });
+  }
+
+  private cacheFor({ kind }: Account): LRUCache<string, Promise<void> | true> {
+    return kind === 'customer' ? this.restoredCustomers : this.restored;
   }
 
   private start(key: string, pending: PendingRestore): Promise<void> | undefined {
     if (!this.database.isUp) return undefined;
+    const cache = this.cacheFor(pending.owner);
     const restoring = this.restoreBatched(pending).then(
-      () => void this.restored.set(key, true),
-      () => void this.restored.delete(key),
+      () => void cache.set(key, true),
+      () => void cache.delete(key),
     );
-    this.restored.set(key, restoring);
+    cache.set(key, restoring);
     return restoring;
   }
 
@@ -92,7 +105,7 @@ export class DailyLimits {
   ): Promise<void> {
     const now = Date.now();
     const held = jobs
-      .filter((job) => accountsOf(job).includes(account))
+      .filter((job) => holdersOfJob(job).includes(account))
       .map((job) => ({ agoMs: now - timeOfRequest(job.request_id), amount: job.held_tokens ?? 0 }));
     const restore = async (name: 'rpd' | 'tpd', unit: 'requests' | 'tokens', more: PastUse[]): Promise<void> => {
       // The ledger's sums are by the hour, so each is taken to be as recent as the end of its hour.

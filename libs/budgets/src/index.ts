@@ -1,4 +1,4 @@
 export { BudgetsModule } from './budgets.module';
 export { DailyLimits } from './daily-limits';
-export { JobHolds, type CostHold, type JobHoldSource, type TokenHold } from './job-holds';
+export { JobHolds, holdersOfJob, type CostHold, type JobHoldSource, type TokenHold } from './job-holds';
 export { Spending } from './spending';

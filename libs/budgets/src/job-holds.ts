@@ -1,19 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import type { NanoUsd } from '@sluice/core';
-import { accountsOf } from '@sluice/ledger';
+import { accountsOf, type NanoUsd, type Payer } from '@sluice/core';
 
-interface Charged {
-  readonly key_id: string;
-  readonly team: string | null;
+export interface ChargedJob extends Payer {
+  /** A JSON list of the holders that the job will be charged to. Null for a job that an earlier release started. */
+  readonly holders: string | null;
 }
 
-/** The total that the unbilled jobs of one key hold of its budget and its team's. */
-export interface CostHold extends Charged {
+/** The total that unbilled jobs with the same holders hold of their budgets. */
+export interface CostHold extends ChargedJob {
   readonly held: NanoUsd;
 }
 
-/** What one unbilled job holds of the daily token limits of its key and its team. */
-export interface TokenHold extends Charged {
+/** What one unbilled job holds of the daily token limits of its accounts. */
+export interface TokenHold extends ChargedJob {
   readonly request_id: string;
   readonly held_tokens: number | null;
 }
@@ -23,16 +22,20 @@ export interface JobHoldSource {
   heldTokens(): Promise<TokenHold[]>;
 }
 
+export function holdersOfJob(job: ChargedJob): string[] {
+  return job.holders === null ? accountsOf(job, undefined) : (JSON.parse(job.holders) as string[]);
+}
+
 /** Tells budgets and daily limits what is reserved for batches and background responses that are not yet billed. */
 @Injectable()
 export class JobHolds {
   /** The jobs belong to `provider-objects`, which depends on this library and so sets this when it is created. */
   source: JobHoldSource | undefined = undefined;
 
-  async costByAccount(): Promise<Map<string, NanoUsd>> {
+  async costByHolder(): Promise<Map<string, NanoUsd>> {
     const amounts = new Map<string, NanoUsd>();
     for (const hold of (await this.source?.heldCosts()) ?? [])
-      for (const account of accountsOf(hold)) amounts.set(account, (amounts.get(account) ?? 0) + hold.held);
+      for (const holder of holdersOfJob(hold)) amounts.set(holder, (amounts.get(holder) ?? 0) + hold.held);
     return amounts;
   }
 

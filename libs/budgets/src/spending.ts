@@ -3,11 +3,13 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { LRUCache } from 'lru-cache';
 import { ConfigStore } from '@sluice/config';
 import {
+  PERIODS,
   batchPerTick,
+  holdersOf,
+  limitAt,
   periodAt,
-  type Account,
+  type AccountBudget,
   type BudgetBalance,
-  type BudgetedAccount,
   type NanoUsd,
 } from '@sluice/core';
 import { SpendRepository, type SpendQuery } from '@sluice/ledger';
@@ -20,9 +22,10 @@ const REFRESH_MS = 2000;
 const REFRESHES = 3;
 /** The most budgets in one database read that requests wait for. */
 const BATCH = 100;
+const MAX_CUSTOMER_BUDGETS = 20_000;
 
 interface TrackedBudget extends WatchedBudget {
-  owner: BudgetedAccount;
+  of: AccountBudget;
   balance: BudgetBalance;
   wasRefused: boolean;
   refreshesLeft: number;
@@ -36,10 +39,18 @@ interface TrackedBudget extends WatchedBudget {
 @Injectable()
 export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly budgets: LRUCache<string, TrackedBudget>;
+  /** Clients can make up customers, so their budgets are kept where they cannot evict any other. */
+  private readonly customerBudgets = new LRUCache<string, TrackedBudget>({
+    maxSize: MAX_CUSTOMER_BUDGETS,
+    sizeCalculation: () => 1,
+    dispose: (tracked) => this.active.delete(tracked),
+  });
   private readonly active = new Set<TrackedBudget>();
   private readonly timeoutMs: number;
   private readonly readBatched = batchPerTick<TrackedBudget>(BATCH, (budgets) => this.read(budgets));
   private reads = 0;
+  /** Reads up to this sequence number may have missed a correction. */
+  private staleReads = -1;
   private stop: (() => void) | undefined = undefined;
 
   constructor(
@@ -65,40 +76,73 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
    * Returns a budget's balance. The result is a promise only for a budget that has not been in use, and never rejects:
    * without the database, the last known balance is used.
    */
-  balance(owner: BudgetedAccount, time: number): BudgetBalance | Promise<BudgetBalance> {
-    let tracked = this.budgets.get(owner.account);
-    if (tracked?.owner.policy.budget.period !== owner.policy.budget.period || time >= tracked.balance.end)
-      this.budgets.set(owner.account, (tracked = this.open(owner, time)));
+  balance(of: AccountBudget, time: number): BudgetBalance | Promise<BudgetBalance> {
+    const cache = this.cacheFor(of.id);
+    let tracked = cache.get(of.id);
+    if (tracked === undefined || time >= tracked.balance.end || !hasSameHolders(tracked.of, of))
+      cache.set(of.id, (tracked = this.open(of, time)));
     // This request arrived just before the period ended, and is being admitted just after.
-    if (time < tracked.balance.start) return this.open(owner, time).loading ?? tracked.balance;
-    tracked.owner = owner;
+    if (time < tracked.balance.start) return this.open(of, time).loading ?? tracked.balance;
+    tracked.of = of;
+    const limit = limitAt(of.budget, time);
+    if (limit !== tracked.balance.limit) tracked.balance = balanceOf({ ...tracked.balance, limit });
     // Other replicas may have spent since the last read, and Valkey may have let their count expire.
-    if (tracked.refreshesLeft === 0 && this.database.kind === 'postgres') this.load(tracked, this.timeoutMs);
+    const mayBeStale = tracked.refreshesLeft === 0 && this.database.kind === 'postgres';
+    if (mayBeStale || tracked.lastRead <= this.staleReads) this.load(tracked, this.timeoutMs);
     this.use(tracked);
     return tracked.loading ?? tracked.balance;
   }
 
-  /** Records that the account's budget refused a request, so that an alert is raised. */
-  refused(owner: Account): void {
-    const tracked = this.budgets.get(owner.account);
+  /** Returns the balances of several budgets. The result is a promise only if one of them must be read. */
+  balances(budgets: readonly AccountBudget[], time: number): BudgetBalance[] | Promise<BudgetBalance[]> {
+    const balances = budgets.map((budget) => this.balance(budget, time));
+    if (!balances.some((balance) => balance instanceof Promise)) return balances as BudgetBalance[];
+    return Promise.all(balances.map((balance) => Promise.resolve(balance)));
+  }
+
+  /** Records that a budget refused a request, so that an alert is raised. */
+  refused({ id }: AccountBudget): void {
+    const tracked = this.cacheFor(id).get(id);
     if (tracked !== undefined) tracked.wasRefused = true;
   }
 
-  /** Restarts the refreshes of an account whose spend is about to reach the ledger, however old the request is. */
-  touch(owner: Account): void {
-    const tracked = this.budgets.get(owner.account);
+  /** Restarts the refreshes of a budget whose spend is about to reach the ledger, however old the request is. */
+  touch({ id }: AccountBudget): void {
+    const tracked = this.cacheFor(id).get(id);
     if (tracked !== undefined) this.use(tracked);
   }
 
-  /** Reads the budgets of these accounts now. Call it when a job's reservation is created or billed. */
-  async reread(names: readonly string[]): Promise<void> {
-    const budgets = names.flatMap((name) => this.budgets.get(name) ?? []);
+  /** Reads the budgets of these holders now. Call it when a job's reservation is created or billed. */
+  async reread(holders: readonly string[]): Promise<void> {
+    const ids = holders.flatMap((holder) => PERIODS.map((period) => `${holder}:${period}`));
+    const budgets = new Set(ids.flatMap((id) => this.cacheFor(id).get(id) ?? []));
+    // A budget that several providers share is not kept under any of their names.
+    for (const tracked of this.active) if (tracked.of.owner.kind === 'provider') budgets.add(tracked);
     for (const tracked of budgets) this.use(tracked);
-    if (budgets.length > 0) await this.read(budgets);
+    if (budgets.size > 0) await this.read([...budgets]);
   }
 
-  spent(queries: readonly SpendQuery[]): Promise<NanoUsd[]> {
-    return this.spend.spentSince(queries);
+  /**
+   * Makes every budget be read again before its next use. Call it after storing a correction. Other replicas see the
+   * correction at their next refresh.
+   */
+  invalidate(): void {
+    this.staleReads = this.reads;
+  }
+
+  /** Returns what each holder has spent since its `start`, with corrections. */
+  async spent(queries: readonly SpendQuery[]): Promise<NanoUsd[]> {
+    return (await this.spend.spentSince(queries)).map(({ cost, correction }) => cost + correction);
+  }
+
+  /** Returns what has been spent of each budget in its current period, with corrections. */
+  async spentOf(budgets: readonly AccountBudget[], time: number): Promise<NanoUsd[]> {
+    const sums = await this.sumsOf(budgets.map((of) => ({ of, balance: periodAt(of.budget.period, time) })));
+    return sums.map(({ spent, correction }) => spent + correction);
+  }
+
+  private cacheFor(id: string): LRUCache<string, TrackedBudget> {
+    return id.startsWith('customer:') ? this.customerBudgets : this.budgets;
   }
 
   private use(tracked: TrackedBudget): void {
@@ -106,11 +150,11 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     tracked.refreshesLeft = REFRESHES;
   }
 
-  private open(owner: BudgetedAccount, time: number): TrackedBudget {
-    const balance = balanceOf(periodAt(owner.policy.budget.period, time), 0, 0);
+  private open(of: AccountBudget, time: number): TrackedBudget {
+    const limit = limitAt(of.budget, time);
     const tracked: TrackedBudget = {
-      owner,
-      balance,
+      of,
+      balance: balanceOf({ ...periodAt(of.budget.period, time), limit, spent: 0, correction: 0, held: 0 }),
       wasRefused: false,
       refreshesLeft: 0,
       lastRead: 0,
@@ -131,17 +175,31 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private async read(budgets: readonly TrackedBudget[]): Promise<void> {
     // Holds are read before spend, so that a job that is billed in between is counted twice rather than missed.
     const read = ++this.reads;
-    const holds = await this.holds.costByAccount();
-    const amounts = await this.spent(
-      budgets.map(({ owner, balance }) => ({ account: owner.account, start: balance.start })),
-    );
+    const holds = await this.holds.costByHolder();
+    const sums = await this.sumsOf(budgets);
     for (const [i, tracked] of budgets.entries()) {
+      if (read < tracked.lastRead) continue;
       const { balance } = tracked;
-      const spent = Math.max(amounts[i] as number, balance.spent);
-      const held = read > tracked.lastRead ? (holds.get(tracked.owner.account) ?? 0) : balance.held;
-      tracked.lastRead = Math.max(read, tracked.lastRead);
-      if (spent !== balance.spent || held !== balance.held) tracked.balance = balanceOf(balance, spent, held);
+      const { spent: found, correction } = sums[i] as Sums;
+      const spent = Math.max(found, balance.spent);
+      const held = holdersOf(tracked.of).reduce((sum, holder) => sum + (holds.get(holder) ?? 0), 0);
+      tracked.lastRead = read;
+      if (spent !== balance.spent || held !== balance.held || correction !== balance.correction)
+        tracked.balance = balanceOf({ ...balance, spent, correction, held });
     }
+  }
+
+  private async sumsOf(budgets: readonly { of: AccountBudget; balance: { start: number } }[]): Promise<Sums[]> {
+    const queries = budgets.map(({ of, balance: { start } }) => holdersOf(of).map((account) => ({ account, start })));
+    const found = await this.spend.spentSince(queries.flat());
+    let next = 0;
+    return queries.map(({ length }) => {
+      const parts = found.slice(next, (next += length));
+      return {
+        spent: parts.reduce((sum, { cost }) => sum + cost, 0),
+        correction: parts.reduce((sum, { correction }) => sum + correction, 0),
+      };
+    });
   }
 
   private async refresh(): Promise<void> {
@@ -155,7 +213,14 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   }
 }
 
+type Sums = Pick<BudgetBalance, 'spent' | 'correction'>;
+
+/** False if a provider budget has been given other providers, whose spend may be lower than the last that was read. */
+function hasSameHolders({ owner: a }: AccountBudget, { owner: b }: AccountBudget): boolean {
+  return a === b || a.policy.providers?.join() === b.policy.providers?.join();
+}
+
 /** Builds the object by hand, because a spread would create a new V8 shape and deoptimise the hot path. */
-function balanceOf({ start, end }: Pick<BudgetBalance, 'start' | 'end'>, spent: NanoUsd, held: NanoUsd): BudgetBalance {
-  return { start, end, spent, held };
+function balanceOf({ start, end, limit, spent, correction, held }: BudgetBalance): BudgetBalance {
+  return { start, end, limit, spent, correction, held };
 }

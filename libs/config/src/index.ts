@@ -1,5 +1,6 @@
-export { MAX_LIMIT, ROLES, TEAM_NAME } from './identity/access';
-export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, TeamConfig } from './identity/access';
+export { MAX_LIMIT, RATE_NAMES, ROLES, TAG_NAME, TEAM_NAME } from './identity/access';
+export type { AccountDefaults, NamedAccountConfig, NamedKind, OrganizationConfig } from './identity/access';
+export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, SessionRole, TeamConfig } from './identity/access';
 export { joinCertificates, readCertificates } from './network/certificates';
 export { ConfigStore } from './config-store';
 export { ConfigModule } from './config.module';
@@ -37,15 +38,19 @@ export {
 } from './validation/problems';
 export { Field, describeSection, isMap, readSection, type Raw, type RawMap } from './validation/section';
 export { typedValueOf } from './validation/typed-values';
-export { Satisfies, IsLabel, IsTeamFilter, IsMoment, mustBe, NESTED, isRecord } from './validation/input-rules';
-export { TeamSection, KeyFields, PolicyFields } from './accounts/accounts.dto';
 export {
-  toPolicy,
-  toTeamConfig,
-  type PolicySettings,
-  type TeamSettings,
-  type KeySettings,
-} from './accounts/account-settings';
+  Satisfies,
+  IsLabel,
+  IsTeamFilter,
+  IsMoment,
+  mustBe,
+  NESTED,
+  NESTED_LIST,
+  isRecord,
+} from './validation/input-rules';
+export * from './accounts/accounts.dto';
+export { BudgetInput, ExtraBudgetInput } from './accounts/budget.dto';
+export * from './accounts/account-settings';
 export { KeySection } from './accounts/read-accounts';
 export type { ModelFactsSource } from './settings/read-model-facts';
 export { rawOf } from './validation/raw-of';

@@ -24,8 +24,11 @@ class FileSection {
   @Field(mapping) settings: RawMap | undefined;
   @Field(mapping) providers: RawMap = new Map();
   @Field(mapping) models: RawMap = new Map();
+  @Field(mapping) organization: RawMap | undefined;
   @Field(mapping) teams: RawMap = new Map();
   @Field(mapping) keys: RawMap = new Map();
+  @Field(mapping) tags: RawMap = new Map();
+  @Field(mapping) providerBudgets: RawMap = new Map();
   @Field(mapping) jwt: RawMap = new Map();
   @Field(mapping) guardrails: RawMap = new Map();
 }

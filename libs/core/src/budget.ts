@@ -12,6 +12,15 @@ export interface Budget {
   readonly period: Period;
   /** The percentages of the limit at which an alert is raised. */
   readonly alerts: readonly number[];
+  /** The model, pattern or group that the budget is for. Absent if it is for all models. */
+  readonly model: string | undefined;
+  /** An amount that is added to the limit until a time, in epoch milliseconds. */
+  readonly increase: { readonly amount: NanoUsd; readonly until: number } | undefined;
+}
+
+/** Returns a budget's limit at a moment, including any temporary increase. */
+export function limitAt({ limit, increase }: Budget, time: number): NanoUsd {
+  return increase !== undefined && time < increase.until ? limit + increase.amount : limit;
 }
 
 export const DAY_MS = 86_400_000;
@@ -38,7 +47,12 @@ export function periodAt(period: Period, time: number): { start: number; end: nu
 export interface BudgetBalance {
   readonly start: number;
   readonly end: number;
+  /** The budget's limit, including any temporary increase. */
+  readonly limit: NanoUsd;
+  /** The cost of requests as they were first recorded. It never falls, so counters can use it as their floor. */
   readonly spent: NanoUsd;
+  /** What repricings and adjustments have added to `spent`. A credit is negative. */
+  readonly correction: NanoUsd;
   /** The amount reserved for batches and background responses that have not been billed yet. */
   readonly held: NanoUsd;
 }

@@ -1,3 +1,5 @@
+import type { AccountRef } from './account';
+
 /** The classification of an error. Retries, fallbacks and circuit breakers act on this value. */
 export type FailureKind =
   /** The request is invalid. Unless the error has a `recourse`, it would be invalid at any target. */
@@ -59,6 +61,8 @@ export interface GatewayErrorFields {
   readonly final?: boolean;
   /** For the kind `request`. With no recourse, the error ends the request. */
   readonly recourse?: Recourse;
+  /** The account whose policy refused the request. */
+  readonly refusedBy?: AccountRef;
 }
 
 export class GatewayError extends Error implements GatewayErrorFields {
@@ -75,6 +79,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
   readonly inconclusive?: boolean;
   readonly final?: boolean;
   readonly recourse?: Recourse;
+  readonly refusedBy?: AccountRef;
 
   constructor(fields: GatewayErrorFields, cause?: unknown) {
     super(fields.message, cause === undefined ? undefined : { cause });
@@ -91,6 +96,7 @@ export class GatewayError extends Error implements GatewayErrorFields {
     this.inconclusive = fields.inconclusive;
     this.final = fields.final;
     this.recourse = fields.recourse;
+    this.refusedBy = fields.refusedBy;
   }
 
   /** The message followed by the provider's detail. Only the client may see it, because the detail can quote the prompt. */

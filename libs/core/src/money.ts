@@ -12,6 +12,7 @@ export function toRate(usdPerMillionTokens: number): number {
 
 /** Formats a cost as plain decimal dollars, with no exponent and no trailing zeros. */
 export function formatUsd(cost: NanoUsd): string {
+  if (cost < 0) return `-${formatUsd(-cost)}`;
   let fraction = cost % 1e9;
   const dollars = (cost - fraction) / 1e9;
   if (fraction === 0) return `${dollars}`;

@@ -17,6 +17,8 @@ export interface CreatedObject {
   readonly held?: number;
   /** For a job at the provider, the tokens reserved of each daily limit until it is billed. */
   readonly heldTokens?: number;
+  /** For a job at the provider, the holders that it will be charged to. */
+  readonly holders?: readonly string[];
   readonly facts?: object;
 }
 

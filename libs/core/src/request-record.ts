@@ -23,6 +23,8 @@ export interface AttemptRecord extends Bill {
   readonly providerRequestId: string | undefined;
   /** The repairs that this attempt was sent with, after the same target had refused the request. */
   readonly repairs?: readonly RepairKind[];
+  /** The holders of this attempt's cost that no other field implies: budgets for one model, and a shared customer. */
+  readonly chargedTo?: readonly string[];
   readonly durationMs: number;
   readonly priceVersion: string | undefined;
 }
@@ -47,6 +49,8 @@ export class RequestRecord {
   team: string | undefined = undefined;
   /** The team's id, which no other team has had. The ledger and all that the team owns are stored under it. */
   teamId: string | undefined = undefined;
+  /** The id of the user whom the credential belongs to. */
+  userId: string | undefined = undefined;
   endUser: string | undefined = undefined;
   tags: readonly string[] | undefined = undefined;
   /** True if the request passed its limits, and so belongs in the ledger. */

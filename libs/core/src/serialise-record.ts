@@ -21,6 +21,7 @@ function serialise(record: RequestRecord): string {
   line += text(',"key_id":', record.keyId);
   line += text(',"team":', record.team);
   if (record.teamId !== record.team) line += text(',"team_id":', record.teamId);
+  line += text(',"user":', record.userId);
   line += text(',"end_user":', record.endUser);
   if (record.tags !== undefined) line += `,"tags":${JSON.stringify(record.tags)}`;
   line += text(',"model":', record.model);
@@ -57,6 +58,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     text(',"error_code":', attempt.errorCode) +
     text(',"provider_request_id":', attempt.providerRequestId) +
     (attempt.repairs === undefined ? '' : `,"repairs":${JSON.stringify(attempt.repairs)}`) +
+    (attempt.chargedTo === undefined ? '' : `,"charged_to":${JSON.stringify(attempt.chargedTo)}`) +
     (isOneOfSeveral && attempt.usage ? serialiseUsage(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
     (attempt.partialCost === undefined ? '' : `,"partial_cost_usd":${formatUsd(attempt.partialCost)}`) +
     (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +

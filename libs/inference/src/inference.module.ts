@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { BudgetsModule } from '@sluice/budgets';
 import { CacheModule } from '@sluice/cache';
@@ -15,7 +16,9 @@ import { StorageModule } from '@sluice/storage';
 import { StreamingModule } from '@sluice/streaming';
 import { TokensModule } from '@sluice/tokens';
 import { AdmissionControl } from './admission/admission-control';
+import { AttemptBudgets } from './admission/attempt-budgets';
 import { EarlyLimits } from './admission/early-limits';
+import { RequestAccounts } from './admission/request-accounts';
 import { Dispatcher } from './attempt/dispatcher';
 import { StatePins } from './attempt/state-pins';
 import { TokenCounts } from './attempt/token-counts';
@@ -39,6 +42,7 @@ import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 
 @Module({
   imports: [
+    AccountsModule,
     AuthModule,
     CacheModule,
     GuardrailsModule,
@@ -58,7 +62,7 @@ import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
   controllers: [ModelsController],
   providers: [
     ...[CallRunner, OpenCalls, InternalCalls, Adapters],
-    ...[AdmissionControl, EarlyLimits],
+    ...[AdmissionControl, AttemptBudgets, EarlyLimits, RequestAccounts],
     ...[Dispatcher, StatePins, TokenCounts],
     ...MIDDLEWARE_PROVIDERS,
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],

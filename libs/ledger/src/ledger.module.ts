@@ -11,6 +11,7 @@ import { Reports } from './reports/reports';
 import { RollupReportsRepository } from './reports/rollup-reports.repository';
 import { Timings } from './reports/timings';
 import { Retention } from './retention/retention';
+import { CustomerSpendRepository } from './rollups/customer-spend.repository';
 import { LatencyRepository } from './rollups/latency.repository';
 import { RollupsRepository } from './rollups/rollups.repository';
 import { SpendRepository } from './rollups/spend.repository';
@@ -18,6 +19,7 @@ import { RequestsRepository } from './rows/requests.repository';
 
 const EXPORTED = [
   ContentLog,
+  CustomerSpendRepository,
   Ledger,
   LedgerWriter,
   ReplicaBacklogs,

@@ -46,6 +46,7 @@ export class Admission {
     const { budgets } = this.counters;
     const topUps = (this.topUps ??= []);
     const { id, group } = this.reservation;
+    if (budgets.length === 0) return undefined;
     const reservation = {
       id: `${id}+${this.tries++}`,
       group,

@@ -32,7 +32,7 @@ interface Queue {
 /** Queues the requests that a budget could cover but for other requests' reservations, with one queue per budget. */
 @Injectable()
 export class BudgetQueue {
-  /** The queues by account. A queue exists only while requests are waiting in it. */
+  /** The queues by budget id. A queue exists only while requests are waiting in it. */
   private readonly queues = new Map<string, Queue>();
 
   constructor(private readonly config: ConfigStore) {}
@@ -40,8 +40,8 @@ export class BudgetQueue {
   /** Retries until the reservation is made. Fails with `refusal` after the queue timeout, or if the queue is full. */
   wait(refusal: BudgetReservedError, holds: NanoUsd, retry: Waiter['retry']): BudgetWait {
     const { queueTimeout, maxQueued } = this.config.current.settings;
-    const { account } = refusal.holder;
-    const queue = this.queues.get(account) ?? { waiters: [], retrying: undefined, timer: undefined };
+    const { id } = refusal.budget;
+    const queue = this.queues.get(id) ?? { waiters: [], retrying: undefined, timer: undefined };
     if (queueTimeout === 0 || queue.waiters.length >= maxQueued) throw refusal;
 
     let waiter!: Waiter;
@@ -61,18 +61,18 @@ export class BudgetQueue {
     // A request that holds a reservation goes first, since those without one may be waiting for it to end.
     if (holds > 0) queue.waiters.unshift(waiter);
     else queue.waiters.push(waiter);
-    this.queues.set(account, queue);
-    if (queue.retrying === undefined) queue.timer ??= setTimeout(() => void this.advance(account), POLL_MS);
+    this.queues.set(id, queue);
+    if (queue.retrying === undefined) queue.timer ??= setTimeout(() => void this.advance(id), POLL_MS);
     return { reserved, abort };
   }
 
   /** Call when a request under this budget has settled, since a waiting request may now fit. */
-  wake(account: string): void {
-    if (this.queues.size > 0) void this.advance(account);
+  wake(id: string): void {
+    if (this.queues.size > 0) void this.advance(id);
   }
 
-  private async advance(account: string): Promise<void> {
-    const queue = this.queues.get(account);
+  private async advance(id: string): Promise<void> {
+    const queue = this.queues.get(id);
     if (queue === undefined || queue.retrying !== undefined) return;
     clearTimeout(queue.timer);
     queue.timer = undefined;
@@ -84,12 +84,12 @@ export class BudgetQueue {
       const refusal = await waiter.retry().catch((error: unknown) => GatewayError.from(error));
       if (waiter.abortedWith === undefined && refusal instanceof BudgetReservedError && !isDeadlocked(queue, refusal)) {
         waiter.needs = refusal.amounts.needed - waiter.holds;
-        if (refusal.holder.account === account) free = refusal.amounts.free;
+        if (refusal.budget.id === id) free = refusal.amounts.free;
       } else waiter.end(refusal && (waiter.abortedWith ?? refusal));
     }
     queue.retrying = undefined;
-    if (queue.waiters.length === 0) this.queues.delete(account);
-    else queue.timer = setTimeout(() => void this.advance(account), POLL_MS);
+    if (queue.waiters.length === 0) this.queues.delete(id);
+    else queue.timer = setTimeout(() => void this.advance(id), POLL_MS);
   }
 }
 

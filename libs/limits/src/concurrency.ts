@@ -16,10 +16,10 @@ export class Concurrency {
 
   constructor(private readonly store: CounterStore) {}
 
-  /** Throws a 429 if the key or its team is at its limit. Returns `undefined` if neither has one. */
+  /** Throws a 429 if an account is at its limit. Returns `undefined` if none has one. */
   enter(principal: LimitedPrincipal, requestId: string): ConcurrencySlot | undefined {
     let isLimited = false;
-    for (const holder of principal.scopes) {
+    for (const holder of principal.limited) {
       const limit = holder.policy.limits.maxConcurrent;
       if (limit !== undefined && (this.open.get(holder.account) ?? 0) >= limit)
         throw concurrencyExceeded(holder, limit);
@@ -29,7 +29,7 @@ export class Concurrency {
   }
 }
 
-/** A request's slot under its key's and its team's `max_concurrent`. */
+/** A request's slot under its accounts' `max_concurrent`. */
 export class ConcurrencySlot {
   private isOpen = true;
   private published: Promise<CounterReservation> | undefined = undefined;
@@ -47,7 +47,7 @@ export class ConcurrencySlot {
   /** Shows other replicas that the slot is held, while a slow client is sending its request or reading its response. */
   publish(): void {
     if (!this.store.isShared || !this.isOpen || this.published !== undefined) return;
-    const slots = this.principal.scopes.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
+    const slots = this.principal.limited.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
     const counters = slots.map((counter) => ({ ...counter, limit: MAX_LIMIT }));
     const id = `${this.requestId}:slow${++this.publications}`;
     const reservation = { id, group: this.principal.hashSlot, counters, tokens: 0 };
@@ -75,7 +75,7 @@ export class ConcurrencySlot {
     for (const {
       account,
       policy: { limits },
-    } of this.principal.scopes) {
+    } of this.principal.limited) {
       if (limits.maxConcurrent === undefined) continue;
       const count = (this.open.get(account) ?? 0) + change;
       if (count === 0) this.open.delete(account);

@@ -9,6 +9,7 @@ export { isWithinShare } from './share';
 export {
   LEASE_MS,
   NO_USE,
+  TRANSIENT_IDLE_MS,
   CounterStore,
   type Counter,
   type PastUse,

@@ -15,7 +15,7 @@ export interface Demand {
   readonly batch?: { readonly inputTokens: number; readonly outputTokens: number };
 }
 
-/** Enforces the limits and budgets of keys and teams by reserving a request's possible use, and settling it later. */
+/** Enforces the limits and budgets of accounts by reserving a request's possible use, and settling it later. */
 @Injectable()
 export class Limiter {
   private readonly counters = new WeakMap<LimitedPrincipal, PrincipalCounters>();
@@ -59,7 +59,7 @@ export class Limiter {
 
   /** Returns a refused admission if a rate limit has no room for even the smallest request. Nothing is reserved. */
   checkRates(principal: LimitedPrincipal, id: string): Admission | undefined | Promise<Admission | undefined> {
-    const limits = this.counters.get(principal)?.all ?? principal.scopes.flatMap(limitCounters);
+    const limits = this.counters.get(principal)?.all ?? principal.limited.flatMap(limitCounters);
     const all = limits.filter(({ kind }) => kind === 'window');
     const reservation = { id, group: principal.hashSlot, counters: all, tokens: 0 };
     const refused = (verdict: Verdict): Admission | undefined =>

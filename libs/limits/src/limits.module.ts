@@ -4,6 +4,7 @@ import { BudgetQueue } from './budget-queue';
 import { Capacity } from './capacity';
 import { Concurrency } from './concurrency';
 import { CounterStore } from './counters/counter';
+import { GroupedCounters } from './counters/grouped-counters';
 import { MemoryCounters } from './counters/memory-counters';
 import { SharedCounters } from './counters/shared-counters';
 import { Limiter } from './limiter';
@@ -14,7 +15,7 @@ const store = {
   provide: CounterStore,
   inject: [Valkey],
   useFactory: (valkey: Valkey): CounterStore =>
-    valkey.client === undefined ? new MemoryCounters() : new SharedCounters(valkey),
+    valkey.client === undefined ? new MemoryCounters() : new GroupedCounters(new SharedCounters(valkey)),
 };
 
 @Module({

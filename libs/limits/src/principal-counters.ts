@@ -1,4 +1,4 @@
-import { DAY_MS, type Account, type BudgetBalance, type BudgetedAccount, type Limits } from '@sluice/core';
+import { DAY_MS, sharedSlotOf, type Account, type AccountBudget, type BudgetBalance, type Limits } from '@sluice/core';
 import type { Counter } from './counters/counter';
 
 const MINUTE = 60_000;
@@ -14,17 +14,17 @@ const LIMIT_TYPES = {
 /** The part of a principal that the limiter needs. */
 export interface LimitedPrincipal {
   readonly hashSlot: string;
-  /** The accounts that have a limit or a budget. */
-  readonly scopes: readonly Account[];
-  /** The accounts that have a budget. */
-  readonly budgets: readonly BudgetedAccount[];
+  /** The accounts that have a rate or concurrency limit. */
+  readonly limited: readonly Account[];
+  readonly budgets: readonly AccountBudget[];
 }
 
 export interface AccountCounter extends Counter {
   readonly holder: Account;
   /** The limit's unit as error messages state it, such as `requests a minute`. */
   readonly unitLabel: string;
-  /** The balance, if this counter is a budget's. */
+  /** The budget and its balance, if this counter is a budget's. */
+  readonly budget: AccountBudget | undefined;
   readonly balance: BudgetBalance | undefined;
 }
 
@@ -36,13 +36,13 @@ export class PrincipalCounters {
   /** True if admitting the principal's next request can depend on how the previous request was settled. */
   readonly settlementMatters: boolean;
 
-  /** `balances` has one entry for each budgeted account, in order. Only the balances may differ from `previous`. */
+  /** `balances` has one entry for each budget, in order. Only the balances may differ from `previous`. */
   constructor(principal: LimitedPrincipal, balances: readonly BudgetBalance[], previous?: PrincipalCounters) {
-    this.budgets = principal.budgets.map((holder, i) =>
-      budgetCounter(holder, balances[i] as BudgetBalance, previous?.budgets[i]),
+    this.budgets = principal.budgets.map((budget, i) =>
+      budgetCounter(budget, balances[i] as BudgetBalance, previous?.budgets[i]),
     );
     const limits =
-      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? principal.scopes.flatMap(limitCounters);
+      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? principal.limited.flatMap(limitCounters);
     this.all = limits.concat(this.budgets);
     this.tightestTokenLimit =
       previous?.tightestTokenLimit ??
@@ -58,7 +58,15 @@ export class PrincipalCounters {
 /** Returns an account's daily counter, for changing its counts without knowing its limit. */
 export function dailyCounter(account: string, name: 'rpd' | 'tpd'): Counter {
   const { kind, unit, windowMs } = LIMIT_TYPES[name];
-  return { id: `${account}:${name}`, kind, unit, windowMs, limit: 0 };
+  return {
+    id: `${account}:${name}`,
+    kind,
+    unit,
+    windowMs,
+    limit: 0,
+    group: sharedSlotOf(account),
+    transientFor: tenantOfCustomer(account),
+  };
 }
 
 export function limitCounters(holder: Account): AccountCounter[] {
@@ -73,28 +81,46 @@ export function limitCounters(holder: Account): AccountCounter[] {
       limit,
       windowMs,
       floor: 0,
+      group: sharedSlotOf(holder.account),
+      transientFor: tenantOfCustomer(holder.account),
       holder,
       unitLabel,
+      budget: undefined,
       balance: undefined,
     };
   });
 }
 
 function budgetCounter(
-  holder: BudgetedAccount,
+  budget: AccountBudget,
   balance: BudgetBalance,
   previous: AccountCounter | undefined,
 ): AccountCounter {
-  const { limit, period } = holder.policy.budget;
+  const { owner } = budget;
   return {
-    id: previous?.balance?.start === balance.start ? previous.id : [holder.account, period, balance.start].join(':'),
+    id:
+      previous?.balance?.start === balance.start
+        ? previous.id
+        : [budget.id, balance.start, ...(owner.policy.providers ?? [])].join(':'),
     kind: 'budget',
     unit: 'cost',
-    limit: limit - balance.held,
+    limit: balance.limit - balance.held - balance.correction,
     windowMs: DAY_MS,
     floor: balance.spent,
-    holder,
-    unitLabel: previous?.unitLabel ?? (period === 'total' ? 'in total' : `a ${period}`),
+    group: previous === undefined ? sharedSlotOf(owner.account) : previous.group,
+    transientFor: tenantOfCustomer(owner.account),
+    holder: owner,
+    unitLabel: previous?.unitLabel ?? labelOf(budget),
+    budget,
     balance,
   };
+}
+
+function labelOf({ budget: { period, model } }: AccountBudget): string {
+  return (period === 'total' ? 'in total' : `a ${period}`) + (model === undefined ? '' : ` for the model "${model}"`);
+}
+
+/** Returns the scope of a customer's account, or `undefined` for an account of any other kind. */
+function tenantOfCustomer(account: string): string | undefined {
+  return account.startsWith('customer:') ? account.slice(account.indexOf('/') + 1) : undefined;
 }

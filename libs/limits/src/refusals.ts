@@ -1,4 +1,4 @@
-import { GatewayError, formatUsd, type Account } from '@sluice/core';
+import { GatewayError, describeAccount, formatUsd, refOf, type Account, type AccountBudget } from '@sluice/core';
 import type { AccountCounter } from './principal-counters';
 import { SLOT_WAIT_MS, reservedAmountOf, type Reading, type CounterReservation } from './counters/counter';
 
@@ -7,17 +7,24 @@ const MINUTE = 60_000;
 /** The rest of a budget cannot cover the request, even if other requests release their reservations. */
 export class BudgetSpentError extends GatewayError {
   constructor(
-    readonly holder: Account,
+    readonly budget: AccountBudget,
     message: string,
   ) {
-    super({ kind: 'rate_limit', status: 429, code: 'insufficient_quota', message, final: true });
+    super({
+      kind: 'rate_limit',
+      status: 429,
+      code: 'insufficient_quota',
+      message,
+      final: true,
+      refusedBy: refOf(budget.owner),
+    });
   }
 }
 
 /** A budget could cover the request but for the reservations of other open requests. */
 export class BudgetReservedError extends GatewayError {
   constructor(
-    readonly holder: Account,
+    readonly budget: AccountBudget,
     /** The amount that the request needs, the total that open requests have reserved, and the budget still free. */
     readonly amounts: Readonly<Record<'needed' | 'reserved' | 'free', number>>,
     message: string,
@@ -29,17 +36,24 @@ export class BudgetReservedError extends GatewayError {
       message,
       retryAfterMs: SLOT_WAIT_MS,
       statesRetryDelay: true,
+      refusedBy: refOf(budget.owner),
     });
   }
 
   /** Returns this error as the failure of one target, which is then skipped and may be waited for. */
   asFull(): GatewayError {
-    return new GatewayError({ kind: 'full', status: this.status, code: this.code, message: this.message });
+    return new GatewayError({
+      kind: 'full',
+      status: this.status,
+      code: this.code,
+      message: this.message,
+      refusedBy: this.refusedBy,
+    });
   }
 }
 
-export function concurrencyExceeded({ kind, name }: Account, limit: number): GatewayError {
-  const message = `Over the limit: the ${kind} "${name}" has a limit of ${limit} requests at once. Please try again in 1s.`;
+export function concurrencyExceeded(account: Account, limit: number): GatewayError {
+  const message = `Over the limit: ${describeAccount(account)} has a limit of ${limit} requests at once. Please try again in 1s.`;
   const code = 'concurrency_limit_exceeded';
   return new GatewayError({
     kind: 'rate_limit',
@@ -49,12 +63,20 @@ export function concurrencyExceeded({ kind, name }: Account, limit: number): Gat
     retryAfterMs: SLOT_WAIT_MS,
     statesRetryDelay: true,
     exceededLimit: 'concurrency',
+    refusedBy: refOf(account),
   });
 }
 
 export function promptTooLarge(counter: AccountCounter, inputTokens: number): GatewayError {
   const message = `The prompt is about ${inputTokens} tokens, and ${describe(counter)}.`;
-  return new GatewayError({ kind: 'rate_limit', status: 429, code: 'request_exceeds_limit', message, final: true });
+  return new GatewayError({
+    kind: 'rate_limit',
+    status: 429,
+    code: 'request_exceeds_limit',
+    message,
+    final: true,
+    refusedBy: refOf(counter.holder),
+  });
 }
 
 /** Returns the error for a refused reservation, naming the limit or budget that will block the request longest. */
@@ -89,6 +111,7 @@ export function refusalOf(
     statesRetryDelay: true,
     exceededLimit: counter.kind === 'slots' ? 'concurrency' : counter.unit === 'tokens' ? 'tokens' : 'requests',
     final: retryAfterMs > MINUTE,
+    refusedBy: refOf(counter.holder),
   });
 }
 
@@ -101,20 +124,20 @@ function budgetSpent(counter: AccountCounter, spent: number, cost: number): Gate
   const renewal = end === Infinity ? '' : ` The budget starts again at ${new Date(end).toISOString()}.`;
   const held = counter.balance?.held ?? 0;
   const jobs = held === 0 ? '' : ` Unfinished batches and background responses hold $${formatUsd(held)}.`;
-  const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent)}.${jobs}${need}${renewal}`;
-  return new BudgetSpentError(counter.holder, message);
+  const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent + (counter.balance?.correction ?? 0))}.${jobs}${need}${renewal}`;
+  return new BudgetSpentError(counter.budget as AccountBudget, message);
 }
 
 function budgetReserved(counter: AccountCounter, { used, spent = 0 }: Reading, cost: number): GatewayError {
   const message = `Over the budget for now: ${describe(counter)}, and open requests have reserved the $${formatUsd(cost)} that this one could cost. Please try again in 1s.`;
   return new BudgetReservedError(
-    counter.holder,
+    counter.budget as AccountBudget,
     { needed: cost, reserved: used - spent, free: counter.limit - used },
     message,
   );
 }
 
-function describe({ holder, kind, limit, unitLabel, balance }: AccountCounter): string {
-  const what = kind === 'budget' ? `a budget of $${formatUsd(limit + (balance?.held ?? 0))}` : `a limit of ${limit}`;
-  return `the ${holder.kind} "${holder.name}" has ${what} ${unitLabel}`;
+function describe({ holder, limit, unitLabel, balance }: AccountCounter): string {
+  const what = balance === undefined ? `a limit of ${limit}` : `a budget of $${formatUsd(balance.limit)}`;
+  return `${describeAccount(holder)} has ${what} ${unitLabel}`;
 }

@@ -36,6 +36,8 @@ export interface JobFacts {
   readonly times: number;
   readonly end_user: string | undefined;
   readonly tags: readonly string[] | undefined;
+  /** The `chargedTo` of the attempt that started the job. */
+  readonly charged_to?: readonly string[];
 }
 
 export function factsOf<Facts extends FileFacts | JobFacts>({ facts }: ObjectRow): Facts {

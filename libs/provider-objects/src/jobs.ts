@@ -1,5 +1,5 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { DailyLimits, Spending } from '@sluice/budgets';
+import { DailyLimits, Spending, holdersOfJob } from '@sluice/budgets';
 import { ConfigStore } from '@sluice/config';
 import {
   ByteList,
@@ -13,7 +13,7 @@ import {
   type Bill,
 } from '@sluice/core';
 import { parseObject, textOf, type JsonObject } from '@sluice/dialects';
-import { Ledger, Reports, accountsOf } from '@sluice/ledger';
+import { Ledger, Reports } from '@sluice/ledger';
 import { Database, repeat } from '@sluice/storage';
 import { factsOf, type JobFacts } from './facts';
 import { JobReader, estimatedBill } from './job-reader';
@@ -128,7 +128,7 @@ export class Jobs implements OnApplicationBootstrap, OnModuleDestroy {
     // The hold is released only after the database has the spend.
     if ((await this.reports.request(id)) === undefined) return false;
     if (await this.objects.markBilled(row)) await this.dailyLimits.settleJob(row, totalTokens(found.bill.usage));
-    await this.spending.reread(accountsOf(row));
+    await this.spending.reread(holdersOfJob(row));
     return true;
   }
 
@@ -164,6 +164,7 @@ function toRecord(row: ObjectRow, id: string, status: string, bill: Bill): Reque
     keyId: row.key_id,
     team: row.team === null ? undefined : teamNameOf(row.team),
     teamId: row.team ?? undefined,
+    userId: row.user_id ?? undefined,
     model: row.model,
     admitted: true,
     status: 200,
@@ -187,6 +188,7 @@ function toRecord(row: ObjectRow, id: string, status: string, bill: Bill): Reque
     status: undefined,
     errorCode: undefined,
     providerRequestId: row.id,
+    chargedTo: facts.charged_to,
     durationMs: 0,
     ...bill,
     priceVersion: bill.usage && price?.version,

@@ -1,4 +1,4 @@
-import { ByteList, accountOf, type CreatedObject } from '@sluice/core';
+import { ByteList, tenantOf, type CreatedObject } from '@sluice/core';
 import { detailsOf, type LedgerRow } from '@sluice/ledger';
 
 const MAX_SNAPSHOT_SIZE = 64 * 1024;
@@ -12,6 +12,7 @@ export interface ObjectRow {
   readonly provider: string;
   readonly key_id: string;
   readonly team: string | null;
+  readonly user_id: string | null;
   /** The model as the client named it. */
   readonly model: string;
   /** The id of the request that created the object. The id also encodes the time. */
@@ -21,6 +22,8 @@ export interface ObjectRow {
   /** The provider's latest JSON for the object, from which lists are served. */
   readonly snapshot: string | null;
   readonly deleted_at: number | null;
+  /** For a job, a JSON list of the holders that it is charged to. */
+  readonly holders: string | null;
   /** What an unbilled job holds of its accounts' budgets. This and `due_at`, its next poll, are otherwise null. */
   readonly held: number | null;
   readonly due_at: number | null;
@@ -32,25 +35,27 @@ export interface ObjectRow {
   readonly bill_id: string | null;
 }
 
-export type Creator = Pick<ObjectRow, 'key_id' | 'team' | 'model' | 'request_id'>;
+export type Creator = Pick<ObjectRow, 'key_id' | 'team' | 'user_id' | 'model' | 'request_id'>;
 
 export function objectRow(
   created: CreatedObject,
-  { key_id, team, model, request_id }: Creator,
+  { key_id, team, user_id, model, request_id }: Creator,
   snapshot: string | null,
 ): ObjectRow {
   return {
     id: created.id,
-    tenant: team === null ? accountOf('key', key_id) : accountOf('team', team),
+    tenant: tenantOf({ key_id, team, user_id }),
     kind: created.kind,
     provider: created.provider,
     key_id,
     team,
+    user_id,
     model,
     request_id,
     facts: created.facts === undefined ? null : JSON.stringify(created.facts),
     snapshot,
     deleted_at: null,
+    holders: created.holders === undefined ? null : JSON.stringify(created.holders),
     held: created.held ?? null,
     due_at: created.held === undefined ? null : Date.now(),
     held_tokens: created.heldTokens || null,

@@ -100,13 +100,15 @@ export class ObjectsRepository implements JobHoldSource {
 
   heldCosts(): Promise<CostHold[]> {
     return this.database.rows(
-      sql`select key_id, team, sum(held) as held from sluice.objects where due_at is not null group by key_id, team`,
+      sql`select key_id, team, user_id, holders, sum(held) as held from sluice.objects
+        where due_at is not null group by key_id, team, user_id, holders`,
     );
   }
 
   heldTokens(): Promise<TokenHold[]> {
     return this.database.rows(
-      sql`select key_id, team, request_id, held_tokens from sluice.objects where due_at is not null and held_tokens > 0`,
+      sql`select key_id, team, user_id, holders, request_id, held_tokens from sluice.objects
+        where due_at is not null and held_tokens > 0`,
     );
   }
 

@@ -153,7 +153,7 @@ export class AttemptLoop<T> {
     const { config } = candidate.route;
     const timeout = this.scope.stream ? config.firstTokenTimeout : config.answerTimeout;
     const filterFallsBack = this.chain.canDivert('contentFilterFallbacks');
-    return new Lease(candidate.target, timeout, filterFallsBack, this.scope, this.clock);
+    return new Lease(candidate.target, candidate.route, timeout, filterFallsBack, this.scope, this.clock);
   }
 
   /** Updates the candidates after a failed attempt. Returns false if no further attempt could help. */

@@ -1,5 +1,5 @@
 import type { Clock, GatewayError } from '@sluice/core';
-import type { Target } from './model-table';
+import type { Route, Target } from './model-table';
 import type { RequestScope } from './request-scope';
 
 /** The minimum latency that is recorded for a failure, so that a target that fails fast does not attract traffic. */
@@ -12,6 +12,8 @@ export class Lease {
 
   constructor(
     readonly target: Target,
+    /** The requested model or the fallback that the target belongs to. */
+    readonly route: Route,
     /** The time allowed until a stream's first content, or until the end of a non-streaming response. */
     readonly timeout: number | undefined,
     /** True if a fallback is available when a content filter withholds the response. */

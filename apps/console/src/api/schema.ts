@@ -125,6 +125,286 @@ export interface paths {
     patch: operations['updateTeams'];
     trace?: never;
   };
+  '/admin/v1/users': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List users
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listUsers'];
+    put?: never;
+    /**
+     * Create a user
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createUsers'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/users/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a user
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showUsers'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a user, and revoke the user's keys
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteUsers'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a user
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateUsers'];
+    trace?: never;
+  };
+  '/admin/v1/teams/{name}/members': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List a team's members
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listMembers'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/teams/{name}/members/{user}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a user's membership of a team
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showMembers'];
+    /**
+     * Add a user to a team, or change the given fields of the membership
+     * @description Needs at least the role `admin`.
+     */
+    put: operations['saveMembers'];
+    post?: never;
+    /**
+     * Remove a user from a team, which stops the user's keys in that team
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteMembers'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/customers': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the customers that have stored settings
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listCustomers'];
+    put?: never;
+    /**
+     * Store settings for a customer
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createCustomers'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/customers/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a customer
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showCustomers'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a customer's settings, so that the defaults apply to it again
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteCustomers'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a customer
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateCustomers'];
+    trace?: never;
+  };
+  '/admin/v1/organization': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show the organization's policy, and its defaults for users and customers
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showOrganization'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    /**
+     * Change the organization, unless the config declares it
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateOrganization'];
+    trace?: never;
+  };
+  '/admin/v1/tags': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the tags that have settings
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listTags'];
+    put?: never;
+    /**
+     * Give a tag a budget, limits or a block
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createTags'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/tags/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a tag
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showTags'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a tag's settings
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteTags'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a tag
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateTags'];
+    trace?: never;
+  };
+  '/admin/v1/provider-budgets': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List provider budgets
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listProviderBudgets'];
+    put?: never;
+    /**
+     * Give a provider, or several together, a budget
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createProviderBudgets'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/provider-budgets/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a provider budget
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showProviderBudgets'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a provider budget
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteProviderBudgets'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a provider budget
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateProviderBudgets'];
+    trace?: never;
+  };
   '/admin/v1/usage': {
     parameters: {
       query?: never;
@@ -253,7 +533,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * List changes to keys and teams, newest first
+     * List changes to accounts, newest first
      * @description Needs at least the role `viewer`.
      */
     get: operations['listAudit'];
@@ -273,7 +553,7 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * List the budgets of teams and keys, most used first
+     * List the budgets of keys, users, teams, tags, providers and the organization, most used first
      * @description Needs at least the role `viewer`.
      */
     get: operations['listBudgets'];
@@ -485,16 +765,27 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
   schemas: {
-    BudgetView: {
+    IncreaseView: {
       usd: number;
-      /** @enum {string} */
-      period: 'day' | 'week' | 'month' | 'total';
-      alerts: number[];
-      /** @description The spend in the current period, according to the ledger. */
+      expires_at: string;
+    };
+    BudgetView: {
+      /** @description The model that the budget is for. Absent if it is for all models. */
+      model?: string;
+      /** @description Present if the budget is a default of the team or the organization, and not the account's own. */
+      is_default?: boolean;
+      /** @description The spend in the current period, according to the ledger, with repricings and adjustments. */
       spent_usd: number;
       /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
       spent_incomplete?: boolean;
       resets_at: string | null;
+      /** @description The amount, without any temporary increase. */
+      usd: number;
+      /** @enum {string} */
+      period: 'day' | 'week' | 'month' | 'total';
+      alerts: number[];
+      /** @description A temporary increase. Absent if there is none, or if it has expired. */
+      increase?: components['schemas']['IncreaseView'];
     };
     KeyView: {
       /** @description The key's id. A key from the config uses its name as its id. */
@@ -505,6 +796,8 @@ export interface components {
       /** @enum {string} */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
       team: string | null;
+      /** @description The id of the user whom the key belongs to. */
+      user: string | null;
       /** @enum {string|null} */
       role: 'admin' | 'viewer' | 'team_admin' | null;
       raw_providers: string[];
@@ -515,28 +808,36 @@ export interface components {
       /** @description When each old secret that still works expires, starting with the latest rotation. There are at most 5. */
       old_keys_expire_at: string[];
       /**
-       * @description A key or a team from the config cannot be changed through the admin API.
+       * @description An account from the config cannot be changed through the admin API.
        * @enum {string}
        */
       source: 'api' | 'config';
       models: string[] | null;
-      rpm: number | null;
-      tpm: number | null;
-      rpd: number | null;
-      tpd: number | null;
-      max_concurrent: number | null;
       budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
       blocked: boolean;
       guardrails: string[];
       metadata: {
         [key: string]: unknown;
       };
       created_at: string | null;
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
     };
     KeyPage: {
       data: components['schemas']['KeyView'][];
       /** @description Null on the last page. */
       next_cursor: string | null;
+    };
+    BudgetIncrease: {
+      /** @description The amount that is added to the budget in every period until the increase expires. */
+      usd: number;
+      /** @description When the increase ends: a date, which means midnight UTC, or a time with its zone. */
+      expires_at: string;
     };
     BudgetInput: {
       usd: number;
@@ -547,12 +848,30 @@ export interface components {
       period: 'day' | 'week' | 'month' | 'total';
       /** @description The percentages at which to raise an alert. The default is 80. */
       alerts?: number[];
+      /** @description A temporary increase. */
+      increase?: components['schemas']['BudgetIncrease'] | null;
+    };
+    ExtraBudgetInput: {
+      usd: number;
+      /**
+       * @description Periods follow the calendar in UTC. A week starts on Monday.
+       * @enum {string}
+       */
+      period: 'day' | 'week' | 'month' | 'total';
+      /** @description The percentages at which to raise an alert. The default is 80. */
+      alerts?: number[];
+      /** @description A temporary increase. */
+      increase?: components['schemas']['BudgetIncrease'] | null;
+      /** @description The model, pattern or group that the budget is for. Without it, the budget is for all models. */
+      model?: string | null;
     };
     NewKey: {
       /** @description A display name, which need not be unique. */
       name: string;
       /** @description The name of an existing team. */
       team?: string | null;
+      /** @description The id of the user whom the key belongs to. With a team, the user must be one of its members. */
+      user?: string | null;
       /**
        * @description The key's role in the admin API. Only an admin can assign a role.
        * @enum {string|null}
@@ -564,6 +883,17 @@ export interface components {
       expires_at?: string | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
       /** @description The limit on requests in any minute. */
       rpm?: number | null;
       /** @description The limit on tokens in any minute. */
@@ -574,15 +904,6 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
-      budget?: components['schemas']['BudgetInput'] | null;
-      /** @description If true, every request is refused with a 403. */
-      blocked?: boolean | null;
-      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
-      guardrails?: string[] | null;
-      /** @description Any data of your own. An update replaces the whole object. */
-      metadata?: {
-        [key: string]: unknown;
-      } | null;
     };
     KeyWithSecret: {
       /** @description The key's id. A key from the config uses its name as its id. */
@@ -593,6 +914,8 @@ export interface components {
       /** @enum {string} */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
       team: string | null;
+      /** @description The id of the user whom the key belongs to. */
+      user: string | null;
       /** @enum {string|null} */
       role: 'admin' | 'viewer' | 'team_admin' | null;
       raw_providers: string[];
@@ -603,23 +926,25 @@ export interface components {
       /** @description When each old secret that still works expires, starting with the latest rotation. There are at most 5. */
       old_keys_expire_at: string[];
       /**
-       * @description A key or a team from the config cannot be changed through the admin API.
+       * @description An account from the config cannot be changed through the admin API.
        * @enum {string}
        */
       source: 'api' | 'config';
       models: string[] | null;
-      rpm: number | null;
-      tpm: number | null;
-      rpd: number | null;
-      tpd: number | null;
-      max_concurrent: number | null;
       budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
       blocked: boolean;
       guardrails: string[];
       metadata: {
         [key: string]: unknown;
       };
       created_at: string | null;
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
       /** @description The secret, which is shown only in this response and is not stored. */
       key: string;
     };
@@ -627,6 +952,8 @@ export interface components {
       name?: string;
       /** @description The name of an existing team. */
       team?: string | null;
+      /** @description The id of the user whom the key belongs to. With a team, the user must be one of its members. */
+      user?: string | null;
       /**
        * @description The key's role in the admin API. Only an admin can assign a role.
        * @enum {string|null}
@@ -638,6 +965,17 @@ export interface components {
       expires_at?: string | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
       /** @description The limit on requests in any minute. */
       rpm?: number | null;
       /** @description The limit on tokens in any minute. */
@@ -648,15 +986,6 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
-      budget?: components['schemas']['BudgetInput'] | null;
-      /** @description If true, every request is refused with a 403. */
-      blocked?: boolean | null;
-      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
-      guardrails?: string[] | null;
-      /** @description Any data of your own. An update replaces the whole object. */
-      metadata?: {
-        [key: string]: unknown;
-      } | null;
     };
     Rotation: {
       /**
@@ -665,33 +994,67 @@ export interface components {
        */
       grace?: string;
     };
-    TeamView: {
-      name: string;
-      weight: number;
-      log_content: boolean;
-      /**
-       * @description A key or a team from the config cannot be changed through the admin API.
-       * @enum {string}
-       */
-      source: 'api' | 'config';
-      models: string[] | null;
+    DefaultBudgetView: {
+      /** @description The amount, without any temporary increase. */
+      usd: number;
+      /** @enum {string} */
+      period: 'day' | 'week' | 'month' | 'total';
+      alerts: number[];
+      /** @description A temporary increase. Absent if there is none, or if it has expired. */
+      increase?: components['schemas']['IncreaseView'];
+    };
+    RateView: {
       rpm: number | null;
       tpm: number | null;
       rpd: number | null;
       tpd: number | null;
       max_concurrent: number | null;
+    };
+    TeamView: {
+      name: string;
+      weight: number;
+      log_content: boolean;
+      member_budget: components['schemas']['DefaultBudgetView'] | null;
+      member_limits: components['schemas']['RateView'];
+      customer_budget: components['schemas']['DefaultBudgetView'] | null;
+      customer_limits: components['schemas']['RateView'];
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
       budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
       blocked: boolean;
       guardrails: string[];
       metadata: {
         [key: string]: unknown;
       };
       created_at: string | null;
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
     };
     TeamPage: {
       data: components['schemas']['TeamView'][];
       /** @description Null on the last page. */
       next_cursor: string | null;
+    };
+    RateFields: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
     };
     NewTeam: {
       /** @description Up to 64 letters, digits, dots, dashes, underscores and at signs. A team cannot be renamed. */
@@ -700,8 +1063,27 @@ export interface components {
       weight?: number | null;
       /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
+      /** @description What each member may spend in this team, unless the membership has a `budget` of its own. */
+      member_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each member in this team. A limit on the membership replaces the same limit here. */
+      member_limits?: components['schemas']['RateFields'] | null;
+      /** @description The budget of each of this team's customers that gets none from its own record. */
+      customer_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each of this team's customers. A limit on the customer replaces the same limit here. */
+      customer_limits?: components['schemas']['RateFields'] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
       /** @description The limit on requests in any minute. */
       rpm?: number | null;
       /** @description The limit on tokens in any minute. */
@@ -712,23 +1094,81 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
-      budget?: components['schemas']['BudgetInput'] | null;
-      /** @description If true, every request is refused with a 403. */
-      blocked?: boolean | null;
-      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
-      guardrails?: string[] | null;
-      /** @description Any data of your own. An update replaces the whole object. */
-      metadata?: {
-        [key: string]: unknown;
-      } | null;
     };
     TeamChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
       /** @description The team's share of a provider's quota while other teams are also waiting for it. The default is 1. */
       weight?: number | null;
       /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
+      /** @description What each member may spend in this team, unless the membership has a `budget` of its own. */
+      member_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each member in this team. A limit on the membership replaces the same limit here. */
+      member_limits?: components['schemas']['RateFields'] | null;
+      /** @description The budget of each of this team's customers that gets none from its own record. */
+      customer_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each of this team's customers. A limit on the customer replaces the same limit here. */
+      customer_limits?: components['schemas']['RateFields'] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    UserView: {
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+      id: string;
+      email: string | null;
+      name: string | null;
+      /**
+       * @description `deactivated` means that the identity provider has deactivated the user.
+       * @enum {string}
+       */
+      status: 'blocked' | 'deactivated' | 'deleted' | 'active';
+      teams: string[];
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
+      budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
+      blocked: boolean;
+      guardrails: string[];
+      metadata: {
+        [key: string]: unknown;
+      };
+      created_at: string | null;
+    };
+    UserPage: {
+      data: components['schemas']['UserView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    UserFields: {
       /** @description The limit on requests in any minute. */
       rpm?: number | null;
       /** @description The limit on tokens in any minute. */
@@ -739,15 +1179,327 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
-      budget?: components['schemas']['BudgetInput'] | null;
-      /** @description If true, every request is refused with a 403. */
-      blocked?: boolean | null;
+      /** @description The address is stored in lower case, and no two users can have the same one. A new user needs it or a `name`. */
+      email?: string | null;
+      name?: string | null;
+      /** @description The names of all the user's teams. An update replaces the whole list. */
+      teams?: string[] | null;
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+      models?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
       /** @description Any data of your own. An update replaces the whole object. */
       metadata?: {
         [key: string]: unknown;
       } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    MemberView: {
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+      /** @description The user's id. */
+      user: string;
+      email: string | null;
+      name: string | null;
+      team: string;
+      /**
+       * @description What added the user to the team: the admin API, single sign-on or SCIM.
+       * @enum {string}
+       */
+      added_by: 'api' | 'sso' | 'scim';
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
+      budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
+      blocked: boolean;
+      guardrails: string[];
+      metadata: {
+        [key: string]: unknown;
+      };
+      created_at: string | null;
+    };
+    MemberPage: {
+      data: components['schemas']['MemberView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    MemberChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+      models?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    CustomerView: {
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+      id: string;
+      name: string | null;
+      team: string | null;
+      shared: boolean;
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
+      budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
+      blocked: boolean;
+      guardrails: string[];
+      metadata: {
+        [key: string]: unknown;
+      };
+      created_at: string | null;
+    };
+    CustomerPage: {
+      data: components['schemas']['CustomerView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewCustomer: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description The end-user id, exactly as requests carry it. */
+      id: string;
+      /** @description The team whose customer this is. Without a team, the settings apply in each team separately. */
+      team?: string | null;
+      /** @description A display name. */
+      name?: string | null;
+      /** @description If true, all teams draw on one budget and one set of limits. Only a customer with no team can be shared. */
+      shared?: boolean | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    CustomerChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description A display name. */
+      name?: string | null;
+      /** @description If true, all teams draw on one budget and one set of limits. Only a customer with no team can be shared. */
+      shared?: boolean | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    OrganizationView: {
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+      user_budget: components['schemas']['DefaultBudgetView'] | null;
+      user_limits: components['schemas']['RateView'];
+      customer_budget: components['schemas']['DefaultBudgetView'] | null;
+      customer_limits: components['schemas']['RateView'];
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
+      budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
+      blocked: boolean;
+      guardrails: string[];
+      metadata: {
+        [key: string]: unknown;
+      };
+      created_at: string | null;
+    };
+    OrganizationChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+      models?: string[] | null;
+      /** @description The budget of each user that has no `budget` of their own. */
+      user_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each user. A limit on the user replaces the same limit here. */
+      user_limits?: components['schemas']['RateFields'] | null;
+      /** @description The budget of each customer that gets none from its own record or from its team. */
+      customer_budget?: components['schemas']['BudgetInput'] | null;
+      /** @description The limits of each customer. A limit on the customer, or its team's default, replaces the same limit here. */
+      customer_limits?: components['schemas']['RateFields'] | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    TagView: {
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+      name: string;
+      /**
+       * @description An account from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      models: string[] | null;
+      budget: components['schemas']['BudgetView'] | null;
+      /** @description The further budgets, each for another period or for one model. */
+      budgets: components['schemas']['BudgetView'][];
+      blocked: boolean;
+      guardrails: string[];
+      metadata: {
+        [key: string]: unknown;
+      };
+      created_at: string | null;
+    };
+    TagPage: {
+      data: components['schemas']['TagView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewTag: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description The tag, exactly as requests carry it. */
+      name: string;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    TagChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+    };
+    ProviderBudgetView: {
+      name: string;
+      /**
+       * @description A provider budget from the config cannot be changed through the admin API.
+       * @enum {string}
+       */
+      source: 'api' | 'config';
+      providers: string[];
+      budget: components['schemas']['BudgetView'] | null;
+      budgets: components['schemas']['BudgetView'][];
+      created_at: string | null;
+    };
+    ProviderBudgetPage: {
+      data: components['schemas']['ProviderBudgetView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewProviderBudget: {
+      /** @description A provider's name, or any name if `providers` is given. */
+      name: string;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one of the provider's own models, by its exact name. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+      /** @description The providers that share the budget. The default is the provider that has the budget's name. */
+      providers?: string[] | null;
+    };
+    ProviderBudgetChange: {
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one of the provider's own models, by its exact name. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+      /** @description The providers that share the budget. The default is the provider that has the budget's name. */
+      providers?: string[] | null;
     };
     UsageGroup: {
       /** @description The start of the group's hour, day or month, in UTC. */
@@ -898,6 +1650,8 @@ export interface components {
       provider_request_id?: string;
       /** @description The kinds of repair that this attempt was sent with, after the same target had refused the request. */
       repairs?: string[];
+      /** @description The budgets for one model, and the shared customer, that this attempt's cost was also charged to. */
+      charged_to?: string[];
       input_tokens?: number;
       cache_read_tokens?: number;
       cache_write_tokens?: number;
@@ -944,6 +1698,8 @@ export interface components {
       time: string;
       key_id: string;
       team: string | null;
+      /** @description The id of the user whom the credential belonged to. */
+      user: string | null;
       end_user: string | null;
       tags: string[];
       client_request_id: string | null;
@@ -1055,7 +1811,7 @@ export interface components {
       actor: string;
       /** @description The kind of change, such as `key.create` or `team.update`. */
       action: string;
-      /** @description A key's id or a team's name. */
+      /** @description The id of a key, a user or a customer, or the name of any other account. */
       target: string;
       team: string | null;
       /** @description For each field that changed, its `from` and `to`. */
@@ -1069,18 +1825,25 @@ export interface components {
       next_cursor: string | null;
     };
     HeldBudget: {
-      usd: number;
-      /** @enum {string} */
-      period: 'day' | 'week' | 'month' | 'total';
-      alerts: number[];
-      /** @description The spend in the current period, according to the ledger. */
+      /** @description The model that the budget is for. Absent if it is for all models. */
+      model?: string;
+      /** @description Present if the budget is a default of the team or the organization, and not the account's own. */
+      is_default?: boolean;
+      /** @description The spend in the current period, according to the ledger, with repricings and adjustments. */
       spent_usd: number;
       /** @description Present while the ledger is storing a backlog of requests, which `spent_usd` leaves out. */
       spent_incomplete?: boolean;
       resets_at: string | null;
+      /** @description The amount, without any temporary increase. */
+      usd: number;
       /** @enum {string} */
-      kind: 'key' | 'team';
-      /** @description A key's id or a team's name. */
+      period: 'day' | 'week' | 'month' | 'total';
+      alerts: number[];
+      /** @description A temporary increase. Absent if there is none, or if it has expired. */
+      increase?: components['schemas']['IncreaseView'];
+      /** @enum {string} */
+      kind: 'key' | 'user' | 'team' | 'tag' | 'provider' | 'organization';
+      /** @description The id of a key or a user, or the name of any other account. */
       id: string;
       name: string;
       team: string | null;
@@ -1168,7 +1931,7 @@ export interface components {
     };
     Seat: {
       /** @enum {string} */
-      role: 'admin' | 'viewer' | 'team_admin';
+      role: 'member' | 'admin' | 'viewer' | 'team_admin';
       team: string | null;
     };
     MeView: {
@@ -1184,7 +1947,7 @@ export interface components {
       /** @description When the session expires. */
       expires_at: string | null;
       /** @enum {string} */
-      role: 'admin' | 'viewer' | 'team_admin';
+      role: 'member' | 'admin' | 'viewer' | 'team_admin';
       team: string | null;
     };
     SeatChoice: {
@@ -1221,6 +1984,8 @@ export interface operations {
       query?: {
         /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
+        /** @description A user's id. */
+        user?: string;
         include_revoked?: boolean;
         /** @description The maximum number of items on a page. */
         limit?: number;
@@ -1569,6 +2334,880 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['TeamView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listUsers: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+        /** @description Lists only the members of this team. */
+        team?: string;
+        email?: string;
+        /** @description Text that the user's address, name or metadata contains, in any case. */
+        search?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['UserPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createUsers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['UserFields'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['UserView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showUsers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['UserView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteUsers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['UserView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateUsers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['UserFields'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['UserView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listMembers: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['MemberPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showMembers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+        user: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['MemberView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  saveMembers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+        user: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['MemberChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['MemberView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteMembers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+        user: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['MemberView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listCustomers: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+        /** @description Lists only this team's records. */
+        team?: string;
+        /** @description The start of the customers' ids. */
+        search?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CustomerPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createCustomers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewCustomer'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CustomerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showCustomers: {
+    parameters: {
+      query?: {
+        /** @description If true, shows the policy that the team's requests for this end user get, with defaults, even if none is stored. */
+        effective?: boolean;
+        /** @description The team whose customer this is. Omit it for the record that applies in every team. */
+        team?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CustomerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteCustomers: {
+    parameters: {
+      query?: {
+        /** @description The team whose customer this is. Omit it for the record that applies in every team. */
+        team?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CustomerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateCustomers: {
+    parameters: {
+      query?: {
+        /** @description The team whose customer this is. Omit it for the record that applies in every team. */
+        team?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['CustomerChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CustomerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showOrganization: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['OrganizationView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateOrganization: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['OrganizationChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['OrganizationView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listTags: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TagPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createTags: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewTag'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TagView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showTags: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TagView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteTags: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TagView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateTags: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['TagChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TagView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listProviderBudgets: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderBudgetPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createProviderBudgets: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewProviderBudget'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderBudgetView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showProviderBudgets: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderBudgetView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteProviderBudgets: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderBudgetView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateProviderBudgets: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['ProviderBudgetChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderBudgetView'];
         };
       };
       /** @description Refused */

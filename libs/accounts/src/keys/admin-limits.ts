@@ -1,9 +1,8 @@
-import type { KeySettings } from '@sluice/config';
+import { RATE_NAMES as RATES, type KeySettings } from '@sluice/config';
 import { DEFAULT_ALERTS, ModelPattern, forbidden, type Period } from '@sluice/core';
 import { keySettings, type KeyRow } from './key-row';
 
-const RATES = ['rpm', 'tpm', 'rpd', 'tpd', 'max_concurrent'] as const;
-const FIELDS = ['blocked', 'models', ...RATES, 'budget', 'expires_at', 'guardrails'] as const;
+const FIELDS = ['blocked', 'models', ...RATES, 'budget', 'budgets', 'expires_at', 'guardrails'] as const;
 
 type Field = (typeof FIELDS)[number];
 
@@ -55,13 +54,18 @@ export function checkNotLoosened(
 }
 
 function loosened(limits: AdminLimits, settings: AdminLimits, groups: readonly string[]): string[] {
-  const { blocked, models, budget, expires_at, guardrails = [] } = limits;
+  const { blocked, models, budget, budgets = [], expires_at, guardrails = [] } = limits;
   const expiry = (text: string | undefined): number => (text === undefined ? Infinity : Date.parse(text));
   const isLooser = {
     blocked: blocked && !settings.blocked,
     models: models && !settings.models?.every((entry) => covers(models, entry, groups)),
     ...Object.fromEntries(RATES.map((rate) => [rate, (settings[rate] ?? Infinity) > (limits[rate] ?? Infinity)])),
     ...(budget && loosenedBudget(budget, settings.budget)),
+    budgets: !budgets.every((limit) =>
+      settings.budgets?.some(
+        (own) => (own.model ?? '') === (limit.model ?? '') && !Object.values(loosenedBudget(limit, own)).some(Boolean),
+      ),
+    ),
     expires_at: expiry(settings.expires_at) > expiry(expires_at),
     guardrails: guardrails.some((name) => !settings.guardrails?.includes(name)),
   };
@@ -76,6 +80,7 @@ function loosenedBudget(
   const alerts = budget.alerts ?? DEFAULT_ALERTS;
   return {
     'budget.usd': budget.usd > limit.usd,
+    'budget.increase': Boolean(budget.increase) && JSON.stringify(budget.increase) !== JSON.stringify(limit.increase),
     'budget.period': !CONTAINING[limit.period].includes(budget.period),
     'budget.alerts': (limit.alerts ?? DEFAULT_ALERTS).some((percent) => !alerts.includes(percent)),
   };

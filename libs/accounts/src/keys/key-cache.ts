@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { HashFilter } from './hash-filter';
+import { HashFilter } from '../hash-filter';
 import { hashesOf } from './old-secrets';
 import type { KeyRow } from './key-row';
 

@@ -6,13 +6,12 @@ import { ConfigStore, type KeyFields, type KeySettings } from '@sluice/config';
 import { conflict, forbidden, invalidRequest, isoTime, parseMoment, teamNameOf } from '@sluice/core';
 import { AccountStore } from '../account-store';
 import type { AccountTransaction } from '../account-transaction';
-import { checkGuardrails, checkRawProviders } from '../check-names';
-import { AccountDirectory } from '../account-directory';
+import { checkBudgets, checkGuardrails, checkRawProviders } from '../check-names';
 import { applyPatch, type Edited } from '../apply-patch';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig, keyNotFound } from '../errors';
 import { canSeeTeamId, canSeeTeamName, resolveTeamName, type Requester } from '../requester';
-import { teamIdOf } from '../teams/team-row';
+import { TeamLookup, noSuchTeam } from '../teams/team-lookup';
 import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
 import { keySettings, type KeyRow } from './key-row';
 import { MAX_OLD_SECRETS, oldSecretColumns, oldSecrets } from './old-secrets';
@@ -29,10 +28,10 @@ interface IssueHook extends EditHook<KeyRow> {
 }
 
 type KeyUpdate = KeyFields & { readonly name?: string };
-type Fields = KeySettings & { readonly team?: string };
+type Fields = KeySettings & { readonly team?: string; readonly user?: string };
 
 interface EditedKey {
-  readonly columns: Pick<KeyRow, 'team' | 'settings'>;
+  readonly columns: Pick<KeyRow, 'team' | 'user_id' | 'settings'>;
   readonly changes: Edited<Fields>['changes'];
   readonly limits: AdminLimits;
 }
@@ -45,7 +44,7 @@ interface EditedKey {
 export class KeyEditor {
   constructor(
     private readonly store: AccountStore,
-    private readonly directory: AccountDirectory,
+    private readonly teams: TeamLookup,
     private readonly config: ConfigStore,
     private readonly catalog: Catalog,
   ) {}
@@ -131,10 +130,12 @@ export class KeyEditor {
     row: KeyRow | undefined,
     input: KeyUpdate,
   ): Promise<EditedKey> {
-    const before = row && { ...keySettings(row), team: row.team === null ? undefined : teamNameOf(row.team) };
+    const owners = { team: row?.team ? teamNameOf(row.team) : undefined, user: row?.user_id ?? undefined };
+    const before = row && { ...keySettings(row), ...owners };
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
     const { after, changes } = applyPatch<Fields>(before ?? {}, { ...input, expires_at: expiry });
-    const { team: name, ...settings } = after;
+    const { team: name, user = null, ...settings } = after;
+    checkBudgets(settings);
     checkRole(requester, settings);
     checkGuardrails(this.catalog.current, input.guardrails);
     checkRawProviders(this.catalog.current, input.raw_providers);
@@ -145,6 +146,9 @@ export class KeyEditor {
     const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(transaction, requester, name, row);
     // The key's team is gone, and the key moves to the one that has its name now.
     if (row !== undefined && team !== row.team) changes.team ??= { from: name, to: name };
+    if (row?.user_id && 'user' in changes && requester.role !== 'admin')
+      throw forbidden('role_required', "Only an admin can change a key's user.", 'user');
+    if (user !== null && ('user' in changes || 'team' in changes)) await checkUser(transaction, user, team);
 
     const limitsBefore = row === undefined ? {} : adminLimitsOf(row);
     const limits = requester.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
@@ -152,7 +156,7 @@ export class KeyEditor {
     if (requester.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
     if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
       changes.admin_limits = { from: limitsBefore, to: limits };
-    return { columns: { team, settings: JSON.stringify(settings) }, changes, limits };
+    return { columns: { team, user_id: user, settings: JSON.stringify(settings) }, changes, limits };
   }
 
   /** Returns the id of the team that now has this name. If there is none, a key may keep its former team of that name. */
@@ -163,13 +167,21 @@ export class KeyEditor {
     key: KeyRow | undefined,
   ): Promise<string | null> {
     if (name === undefined) return null;
-    const isDeclared = this.config.current.access.teams.some((team) => team.name === name);
-    const stored = await transaction.teams.findByName(name);
     const kept = key?.team && teamNameOf(key.team) === name ? key.team : undefined;
-    const id = (isDeclared ? this.directory.team(name)?.id : stored && teamIdOf(stored)) ?? kept;
+    const id = (await this.teams.findId(transaction, name)) ?? kept;
     if (id !== undefined && canSeeTeamId(requester, id)) return id;
-    throw invalidRequest('team_not_found', `There is no team "${name}". Create it first.`, 'team');
+    throw noSuchTeam(name, 'team');
   }
+}
+
+/** A key in a team gets the same error for an unknown user as for another team's, so that it reveals no user. */
+async function checkUser(transaction: AccountTransaction, id: string, teamId: string | null): Promise<void> {
+  const user = await transaction.users.findById(id);
+  if (teamId !== null && !user?.memberships.some(({ team }) => team === teamId)) {
+    const message = `No user with the id "${id}" is a member of the team "${teamNameOf(teamId)}".`;
+    throw invalidRequest('not_a_member', message, 'user');
+  }
+  if (user === undefined) throw invalidRequest('user_not_found', `There is no user with the id "${id}".`, 'user');
 }
 
 /** Turns the current secret into an old one. Older secrets keep their grace periods, unless `graceMs` is zero. */

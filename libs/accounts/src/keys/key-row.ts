@@ -4,6 +4,7 @@ export interface KeyRow {
   readonly id: string;
   /** The team's id. */
   readonly team: string | null;
+  readonly user_id: string | null;
   /** JSON. Read it with `keySettings`. */
   readonly settings: string;
   /** The hex SHA-256 of the whole key. */

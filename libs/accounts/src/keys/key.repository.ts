@@ -4,6 +4,7 @@ import type { KeyRow } from './key-row';
 
 export interface KeyFilter {
   readonly teamId?: string;
+  readonly userId?: string;
   readonly includeRevoked?: boolean;
 }
 
@@ -69,13 +70,13 @@ export class KeyRepository {
 
   /** Inserts or updates a key, and indexes it by `olderHashes`. */
   static async save(session: Session, key: KeyRow, olderHashes: readonly string[]): Promise<void> {
-    const { id, team, settings, admin_limits = null, created_at, revoked_at, revision } = key;
+    const { id, team, user_id, settings, admin_limits = null, created_at, revoked_at, revision } = key;
     const secrets = join([key.hash, key.hint, key.previous_hash, key.previous_until, key.older_secrets ?? null]);
     await session.run(sql`
-      insert into sluice.keys (id, team, settings, admin_limits, created_at, revoked_at, revision,
+      insert into sluice.keys (id, team, user_id, settings, admin_limits, created_at, revoked_at, revision,
         hash, hint, previous_hash, previous_until, older_secrets)
-      values (${join([id, team, settings, admin_limits, created_at, revoked_at, revision])}, ${secrets})
-      on conflict (id) do update set team = excluded.team, settings = excluded.settings,
+      values (${join([id, team, user_id, settings, admin_limits, created_at, revoked_at, revision])}, ${secrets})
+      on conflict (id) do update set team = excluded.team, user_id = excluded.user_id, settings = excluded.settings,
         admin_limits = excluded.admin_limits, revoked_at = excluded.revoked_at, revision = excluded.revision,
         hash = excluded.hash, hint = excluded.hint, previous_hash = excluded.previous_hash,
         previous_until = excluded.previous_until, older_secrets = excluded.older_secrets`);
@@ -84,6 +85,6 @@ export class KeyRepository {
   }
 }
 
-function matching({ teamId, includeRevoked }: KeyFilter): Sql {
-  return allOf(equals('team', teamId), !includeRevoked && sql`revoked_at is null`);
+function matching({ teamId, userId, includeRevoked }: KeyFilter): Sql {
+  return allOf(equals('team', teamId), equals('user_id', userId), !includeRevoked && sql`revoked_at is null`);
 }

@@ -1,7 +1,7 @@
 import { numberedTeamName } from '@sluice/core';
 import type { Session } from '@sluice/storage';
 import { TeamIdRepository, type TeamIdRow } from './team-id.repository';
-import { deleteTeamSessions } from './team-session.repository';
+import { deleteTeamSessions } from '../account-session.repository';
 
 /** Assigns a new team an id that no team has had. The session's transaction must hold the revision lock. */
 export async function assignTeamId(session: Session, name: string, source: TeamIdRow['source']): Promise<string> {

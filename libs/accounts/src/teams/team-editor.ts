@@ -4,7 +4,7 @@ import { ConfigStore, type TeamSection, type TeamSettings } from '@sluice/config
 import { conflict, isoTime, notFound } from '@sluice/core';
 import { AccountStore } from '../account-store';
 import type { AccountTransaction } from '../account-transaction';
-import { checkGuardrails } from '../check-names';
+import { checkBudgets, checkGuardrails } from '../check-names';
 import { applyPatch } from '../apply-patch';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig } from '../errors';
@@ -35,6 +35,7 @@ export class TeamEditor {
         throw conflict('too_many_teams', `The limit is ${MAX_TEAMS} teams.`);
       const fields = { ...input, ...(await hook.prepare?.(transaction, name, undefined)) };
       const { after, changes } = applyPatch<TeamSettings>({}, fields);
+      checkBudgets(after);
       const id = await transaction.newTeamId(name);
       const row = { id, name, settings: JSON.stringify(after), created_at: transaction.time, deleted_at: null };
       return transaction.saveTeam(row, { action: 'team.create', changes });
@@ -47,6 +48,7 @@ export class TeamEditor {
       if (before === undefined) throw notFound('team', name);
       const fields = { ...input, ...(await hook.prepare?.(transaction, name, before)) };
       const { after, changes } = applyPatch(teamSettings(before), fields);
+      checkBudgets(after);
       if (Object.keys(changes).length === 0) return before;
       return transaction.saveTeam({ ...before, settings: JSON.stringify(after) }, { action: 'team.update', changes });
     });

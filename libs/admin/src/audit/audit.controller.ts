@@ -13,7 +13,7 @@ export class AuditController {
     private readonly teams: TeamNames,
   ) {}
 
-  /** List changes to keys and teams, newest first */
+  /** List changes to accounts, newest first */
   @Get()
   @Access('viewer')
   async list(@CurrentPrincipal() principal: Principal, @Query() query: AuditQuery): Promise<AuditPage> {

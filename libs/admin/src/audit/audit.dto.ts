@@ -5,7 +5,7 @@ import { Page, PageQuery } from '../paging.dto';
 export class AuditQuery extends PageQuery {
   /** A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
   @IsOptional() @IsTeamFilter() team?: string;
-  @IsOptional() @IsLabel(64) target?: string;
+  @IsOptional() @IsLabel(256) target?: string;
   @IsOptional() @IsLabel(300) actor?: string;
   @IsOptional() @IsLabel(64) action?: string;
 }
@@ -17,7 +17,7 @@ export class AuditView {
   actor!: string;
   /** The kind of change, such as `key.create` or `team.update`. */
   action!: string;
-  /** A key's id or a team's name. */
+  /** The id of a key, a user or a customer, or the name of any other account. */
   target!: string;
   team!: string | null;
   /** For each field that changed, its `from` and `to`. */

@@ -11,8 +11,8 @@ export class BudgetQuery {
 }
 
 export class HeldBudget extends BudgetView {
-  kind!: 'key' | 'team';
-  /** A key's id or a team's name. */
+  kind!: 'key' | 'user' | 'team' | 'tag' | 'provider' | 'organization';
+  /** The id of a key or a user, or the name of any other account. */
   id!: string;
   name!: string;
   team!: string | null;

@@ -1,11 +1,13 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
 import { resolveTeamName } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
+import { CompanyViews } from '../company/company-views';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';
-import type { BudgetView } from '../policies/policy.dto';
+import type { BudgetView, PolicyView } from '../policies/policy.dto';
 import { Teams } from '../teams/team-views';
+import { UserViews } from '../users/user-views';
 import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
 
 @Controller('admin/v1/budgets')
@@ -14,25 +16,42 @@ export class BudgetsController {
   constructor(
     private readonly keys: KeyReader,
     private readonly teams: Teams,
+    private readonly users: UserViews,
+    private readonly company: CompanyViews,
   ) {}
 
-  /** List the budgets of teams and keys, most used first */
+  /** List the budgets of keys, users, teams, tags, providers and the organization, most used first */
   @Get()
   @Access('viewer')
   async list(@CurrentPrincipal() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
     const team = resolveTeamName(principal, query.team);
     const found: HeldBudget[] = [];
-    for await (const { name, budget } of each((page) => this.teams.list(principal, page)))
-      if (budget && name === (team ?? name)) found.push({ kind: 'team', id: name, name, team: name, ...used(budget) });
+    const add = (owner: Omit<HeldBudget, keyof BudgetView | 'used'>, { budget, budgets }: Budgeted): void => {
+      for (const one of budget === null ? budgets : [budget, ...budgets]) found.push({ ...owner, ...used(one) });
+    };
+    for await (const view of each((page) => this.teams.list(principal, page)))
+      if (view.name === (team ?? view.name))
+        add({ kind: 'team', id: view.name, name: view.name, team: view.name }, view);
     for await (const key of each((page) => this.keys.list(principal, { ...page, team })))
-      if (key.budget && key.status !== 'expired')
-        found.push({ kind: 'key', id: key.id, name: key.name, team: key.team, ...used(key.budget) });
+      if (key.status !== 'expired') add({ kind: 'key', id: key.id, name: key.name, team: key.team }, key);
+    if (team === undefined) {
+      for await (const user of each((page) => this.users.list(principal, page)))
+        add({ kind: 'user', id: user.id, name: user.email ?? user.name ?? user.id, team: null }, user);
+      for (const kind of ['tag', 'provider'] as const)
+        for await (const view of each((page) => this.company.list(principal, kind, page)))
+          add({ kind, id: view.name, name: view.name, team: null }, view);
+      const kind = 'organization';
+      add({ kind, id: kind, name: kind, team: null }, await this.company.organization(principal));
+    }
     return { data: found.sort((a, b) => b.used - a.used).slice(0, query.limit) };
   }
 }
 
+type Budgeted = Pick<PolicyView, 'budget' | 'budgets'>;
+
 function used(budget: BudgetView): BudgetView & { used: number } {
-  return { ...budget, used: budget.usd === 0 ? 1 : budget.spent_usd / budget.usd };
+  const limit = budget.usd + (budget.increase?.usd ?? 0);
+  return { ...budget, used: limit === 0 ? 1 : budget.spent_usd / limit };
 }
 
 async function* each<T>(

@@ -2,7 +2,7 @@ import { Controller, Delete, Query, UsePipes } from '@nestjs/common';
 import { AccountDirectory, AccountStore, canSeeTeamId, resolveTeamName, type Team } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { ALL, Purges, modelScope } from '@sluice/cache';
-import { accountOf, forbidden, invalidRequest, notFound } from '@sluice/core';
+import { accountOf, forbidden, invalidRequest, notFound, tenantOf } from '@sluice/core';
 import { Router } from '@sluice/routing';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
@@ -46,7 +46,8 @@ export class CacheController {
     }
     const key = key_id === undefined || key_id === 'master' ? undefined : await this.keys.one(principal, key_id);
     const name = resolveTeamName(principal, key?.team ?? asked);
-    if (name === undefined) return { scope: key_id === undefined ? ALL : accountOf('key', key_id) };
+    if (name === undefined)
+      return { scope: key_id === undefined ? ALL : tenantOf({ key_id, team: null, user_id: key?.user ?? null }) };
     // Another replica may have just given the name to a new team.
     await this.directory.sync();
     const team = this.directory.team(name);

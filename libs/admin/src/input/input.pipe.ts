@@ -1,6 +1,6 @@
 import { Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
 import { validateSync, type ValidationError } from 'class-validator';
-import { NESTED, isRecord, suggest } from '@sluice/config';
+import { NESTED, NESTED_LIST, isRecord, suggest } from '@sluice/config';
 import { decodeText, invalidRequest, type GatewayError } from '@sluice/core';
 
 type Dto = new () => object;
@@ -65,7 +65,10 @@ function build(dto: Dto, given: Record<string, unknown>, path: string): object {
     const nested = Reflect.getMetadata(NESTED, built, name) as Dto | undefined;
     if (nested !== undefined && Array.isArray(value))
       throw invalidRequest('invalid_value', `"${param}" must be an object.`, param);
-    built[name] = nested !== undefined && isRecord(value) ? build(nested, value, `${param}.`) : value;
+    const item = Reflect.getMetadata(NESTED_LIST, built, name) as Dto | undefined;
+    if (item !== undefined && Array.isArray(value) && value.every(isRecord))
+      built[name] = value.map((fields, i) => build(item, fields, `${param}.${i}.`));
+    else built[name] = nested !== undefined && isRecord(value) ? build(nested, value, `${param}.`) : value;
   }
   return built;
 }

@@ -40,9 +40,19 @@ export class KeyReader {
     const paging = new Paging<[number, string]>(query, ['number', 'string']);
     const [part, after] = paging.after ?? [DECLARED, ''];
     const declared = this.config.current.access.keys
-      .filter((key) => part === DECLARED && key.name > after && (team === undefined || key.team?.name === team))
+      .filter(
+        (key) =>
+          part === DECLARED &&
+          query.user === undefined &&
+          key.name > after &&
+          (team === undefined || key.team?.name === team),
+      )
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const filter = { teamId: await resolveTeamId(principal, team, this.teams), includeRevoked: query.include_revoked };
+    const filter = {
+      teamId: await resolveTeamId(principal, team, this.teams),
+      userId: query.user,
+      includeRevoked: query.include_revoked,
+    };
     const rows = await this.store.keys.list(filter, part === STORED ? after : undefined, paging.fetch);
     const all = [...declared.map(fromConfig), ...(await this.teams.named(rows)).map(fromRow)];
     const { data, next_cursor } = paging.cut(all, ({ stored, fields }) => [stored ? STORED : DECLARED, fields.id]);
@@ -93,6 +103,7 @@ function fromConfig(key: KeyConfig): ListedKey {
       name,
       hint: null,
       team: team?.name ?? null,
+      user: null,
       role: role ?? null,
       raw_providers: [...key.rawProviders],
       expires_at: isoTime(expiresAt),
@@ -114,6 +125,7 @@ function fromRow(row: KeyRow): ListedKey {
       name: settings.name,
       hint: row.hint,
       team: row.team,
+      user: row.user_id,
       role: settings.role ?? null,
       raw_providers: [...(settings.raw_providers ?? [])],
       expires_at: settings.expires_at ?? null,

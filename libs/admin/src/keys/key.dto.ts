@@ -25,6 +25,8 @@ export class Rotation {
 export class KeyQuery extends PageQuery {
   /** A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
   @IsOptional() @IsTeamFilter() team?: string;
+  /** A user's id. */
+  @IsOptional() @IsLabel(64) user?: string;
   @IsOptional() @IsBoolean(mustBe('true or false')) include_revoked?: boolean;
 }
 
@@ -36,6 +38,8 @@ export class KeyView extends PolicyView {
   hint!: string | null;
   status!: 'active' | 'blocked' | 'expired' | 'revoked';
   team!: string | null;
+  /** The id of the user whom the key belongs to. */
+  user!: string | null;
   role!: Role | null;
   raw_providers!: string[];
   expires_at!: string | null;

@@ -31,6 +31,8 @@ export class AttemptView {
   provider_request_id?: string;
   /** The kinds of repair that this attempt was sent with, after the same target had refused the request. */
   repairs?: string[];
+  /** The budgets for one model, and the shared customer, that this attempt's cost was also charged to. */
+  charged_to?: string[];
   input_tokens?: number;
   cache_read_tokens?: number;
   cache_write_tokens?: number;
@@ -83,6 +85,8 @@ export class RequestView implements LedgerEntry {
   time!: string;
   key_id!: string;
   team!: string | null;
+  /** The id of the user whom the credential belonged to. */
+  user!: string | null;
   end_user!: string | null;
   tags!: string[];
   client_request_id!: string | null;

@@ -4,7 +4,7 @@ import type { Principal } from '@sluice/auth';
 import { notFound } from '@sluice/core';
 import { Paging } from '../paging';
 import type { PageQuery } from '../paging.dto';
-import { PolicyViews } from '../policies/policy-views';
+import { PolicyViews, toDefaultViews } from '../policies/policy-views';
 import type { TeamPage, TeamView } from './team.dto';
 
 /** Builds the admin API's views of declared and stored teams. */
@@ -39,8 +39,15 @@ export class Teams {
     }));
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => {
-      const { name, weight, logContent } = item.account.policy;
-      return { name, ...policyView(item), weight, log_content: logContent };
+      const { name, weight, logContent, memberDefaults, customerDefaults } = item.account.policy;
+      return {
+        name,
+        ...policyView(item),
+        weight,
+        log_content: logContent,
+        ...toDefaultViews('member', memberDefaults),
+        ...toDefaultViews('customer', customerDefaults),
+      };
     });
   }
 }

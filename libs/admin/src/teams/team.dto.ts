@@ -1,6 +1,6 @@
 import { Satisfies, TEAM_NAME, TeamSection } from '@sluice/config';
 import { Page } from '../paging.dto';
-import { PolicyView } from '../policies/policy.dto';
+import { DefaultBudgetView, PolicyView, RateView } from '../policies/policy.dto';
 
 /** This empty subclass exists because the OpenAPI document names each schema after its class. */
 export class TeamChange extends TeamSection {}
@@ -18,6 +18,10 @@ export class TeamView extends PolicyView {
   name!: string;
   weight!: number;
   log_content!: boolean;
+  member_budget!: DefaultBudgetView | null;
+  member_limits!: RateView;
+  customer_budget!: DefaultBudgetView | null;
+  customer_limits!: RateView;
 }
 
 export class TeamPage extends Page {

@@ -1,10 +1,13 @@
 import {
   ConfigError,
   beginLoad,
+  checkNames,
   readConfig,
   type ConfigOptions,
   type Environment,
   type ListedDeployment,
+  type ProviderBudgetSettings,
+  type Report,
   type Snapshot,
 } from '@sluice/config';
 import { buildCatalog } from '../build-catalog';
@@ -55,9 +58,20 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
     sources.push(demoSource(demoUrl, report));
   }
   const catalog = buildCatalog(sources, { vendors, environment, sharedCa, settings, guardrails, warnings });
+  if (problems.length === 0) checkBudgetedProviders(config, catalog, report);
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
     warnings.push('The master key is shorter than 16 characters, and could be guessed.');
   return { config, catalog, listedDeployments, demo, warnings };
+}
+
+/** A budget for a misspelt provider would limit nothing. */
+function checkBudgetedProviders({ access }: Snapshot, catalog: CatalogSnapshot, report: Report): void {
+  const known = catalog.providers.map(({ name }) => name);
+  for (const { name, settings } of access.named.filter(({ kind }) => kind === 'provider')) {
+    const { providers = [name] } = settings as ProviderBudgetSettings;
+    if (providers.length === 0) report(['provider_budgets', name, 'providers'], 'is empty');
+    checkNames('provider', providers, known, ['provider_budgets', name], report);
+  }
 }

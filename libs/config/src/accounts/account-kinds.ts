@@ -1,7 +1,7 @@
 import { MOMENT_EXPECTED } from '@sluice/core';
 import { MAX_LIMIT, ROLES } from '../identity/access';
 import { integer, mapping, oneOf, text, type Kind } from '../validation/kinds';
-import { Field, readSection, type RawMap } from '../validation/section';
+import { Field, readSection, type Raw, type RawMap } from '../validation/section';
 
 /** How the config file spells a value, without the rules that the value must meet. */
 type Syntax = Omit<Kind, 'rules'>;
@@ -32,6 +32,18 @@ export function sectionOf(section: new () => object): Syntax {
     ...mapping,
     fromCollection: (value, path, report) =>
       value instanceof Map ? readSection(section, value as RawMap, path, report) : NaN,
+  };
+}
+
+/** A list of nested mappings. An invalid item has its own problems reported, and is left out. */
+export function listOf(section: new () => object, expected: string): Syntax {
+  return {
+    expected,
+    fromText: () => NaN,
+    fromCollection: (value, path, report) =>
+      Array.isArray(value)
+        ? value.flatMap((item: Raw, i) => readSection(section, item, [...path, i], report) ?? [])
+        : NaN,
   };
 }
 

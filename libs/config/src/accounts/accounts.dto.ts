@@ -1,7 +1,8 @@
-import { ArrayMaxSize, IsArray, IsBoolean, IsIn, IsInt, IsNumber, IsOptional, Max, Min } from 'class-validator';
-import { MAX_BUDGET_USD, PERIODS, type Period } from '@sluice/core';
+import { applyDecorators } from '@nestjs/common';
+import { ArrayMaxSize, IsBoolean, IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
 import { ROLES, type Role } from '../identity/access';
-import { InFile, limit, percentages, role, sectionOf, teamName, time } from './account-kinds';
+import { InFile, limit, role, sectionOf, teamName, time } from './account-kinds';
+import { BudgetInput, ExtraBudgetInput, IsBudget, IsBudgetList } from './budget.dto';
 import {
   API_ONLY,
   IsLabel,
@@ -12,42 +13,32 @@ import {
   Nested,
   mustBe,
 } from '../validation/input-rules';
-import { boolean, decimal, integer, nameList, names, oneOf } from '../validation/kinds';
+import { boolean, integer, nameList, names } from '../validation/kinds';
 
-// These classes are the one schema of keys and teams. The class-validator rules apply to the admin API and to the
-// config file alike, and the comments on the fields become descriptions in the OpenAPI document.
+// These classes are the one schema of accounts. The class-validator rules apply to the admin API and to the config file
+// alike, and the comments on the fields become descriptions in the OpenAPI document. In an update, an absent field is
+// kept and null clears it.
 
 const LIMIT = mustBe('a whole number from 1 to 1000000000000, or null for no limit');
 const MODELS = mustBe('a list of up to 500 names or patterns, or null for all models');
-const USD = mustBe('a number of dollars from 0 to 1000000000');
-const ALERTS = mustBe('a list of up to 10 whole percentages from 1 to 100');
 const WEIGHT = mustBe('a whole number from 1 to 1000');
 const BOOLEAN = mustBe('true or false');
 
-export class BudgetInput {
-  @InFile(decimal(MAX_BUDGET_USD)) @IsNumber({}, USD) @Min(0, USD) @Max(1e9, USD) usd!: number;
-  /** Periods follow the calendar in UTC. A week starts on Monday. */
-  @InFile(oneOf(PERIODS)) @IsIn(PERIODS, mustBe(`one of ${PERIODS.join(', ')}`)) period!: Period;
-  /** The percentages at which to raise an alert. The default is 80. */
-  @InFile(percentages)
-  @IsOptional()
-  @IsArray(ALERTS)
-  @ArrayMaxSize(10, ALERTS)
-  @IsInt({ ...ALERTS, each: true })
-  @Min(1, { ...ALERTS, each: true })
-  @Max(100, { ...ALERTS, each: true })
-  alerts?: number[];
+function IsModelList(): PropertyDecorator {
+  return applyDecorators(
+    InFile(names),
+    IsOptional(),
+    IsLabel(256, { ...MODELS, ...API_ONLY, each: true }),
+    ArrayMaxSize(500, { ...MODELS, ...API_ONLY }),
+    IsTextList(MODELS),
+  );
 }
 
-/** The fields that keys and teams have in common. In an update, an absent field is kept and null clears it. */
-export class PolicyFields {
-  /** Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
-  @InFile(names)
-  @IsOptional()
-  @IsTextList(MODELS)
-  @ArrayMaxSize(500, { ...MODELS, ...API_ONLY })
-  @IsLabel(256, { ...MODELS, ...API_ONLY, each: true })
-  models?: string[] | null;
+function IsDefaultLimits(): PropertyDecorator {
+  return applyDecorators(InFile(sectionOf(RateFields)), IsOptional(), Nested(RateFields));
+}
+
+export class RateFields {
   /** The limit on requests in any minute. */
   @InFile(limit) @IsOptional() @IsInt(LIMIT) @Min(1, LIMIT) @Max(1e12, LIMIT) rpm?: number | null;
   /** The limit on tokens in any minute. */
@@ -58,13 +49,49 @@ export class PolicyFields {
   @InFile(limit) @IsOptional() @IsInt(LIMIT) @Min(1, LIMIT) @Max(1e12, LIMIT) tpd?: number | null;
   /** The limit on concurrent requests. */
   @InFile(limit) @IsOptional() @IsInt(LIMIT) @Min(1, LIMIT) @Max(1e12, LIMIT) max_concurrent?: number | null;
-  @InFile(sectionOf(BudgetInput)) @IsOptional() @Nested(BudgetInput) budget?: BudgetInput | null;
+}
+
+export class SpendFields extends RateFields {
+  @IsBudget() budget?: BudgetInput | null;
+  /** Further budgets, each for another period or for one model. An update replaces the whole list. */
+  @IsBudgetList() budgets?: ExtraBudgetInput[] | null;
+}
+
+/** The policy of a customer or a tag, which a request names after its model has been allowed. */
+export class AccountFields extends SpendFields {
   /** If true, every request is refused with a 403. */
   @InFile(boolean) @IsOptional() @IsBoolean(BOOLEAN) blocked?: boolean | null;
-  /** Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
-  @InFile(nameList) @IsOptional() @IsNames() guardrails?: string[] | null;
   /** Any data of your own. An update replaces the whole object. */
   @IsOptional() @IsMetadata() metadata?: Record<string, unknown> | null;
+}
+
+/** The fields that keys, users, team memberships and teams have in common. */
+export class PolicyFields extends AccountFields {
+  /** Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+  @IsModelList() models?: string[] | null;
+  /** Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+  @InFile(nameList) @IsOptional() @IsNames() guardrails?: string[] | null;
+}
+
+export class OrganizationSection extends SpendFields {
+  /** Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+  @IsModelList() models?: string[] | null;
+  /** The budget of each user that has no `budget` of their own. */
+  @IsBudget() user_budget?: BudgetInput | null;
+  /** The limits of each user. A limit on the user replaces the same limit here. */
+  @IsDefaultLimits() user_limits?: RateFields | null;
+  /** The budget of each customer that gets none from its own record or from its team. */
+  @IsBudget() customer_budget?: BudgetInput | null;
+  /** The limits of each customer. A limit on the customer, or its team's default, replaces the same limit here. */
+  @IsDefaultLimits() customer_limits?: RateFields | null;
+}
+
+export class ProviderBudgetSection {
+  @IsBudget() budget?: BudgetInput | null;
+  /** Further budgets, each for another period or for one of the provider's own models, by its exact name. */
+  @IsBudgetList() budgets?: ExtraBudgetInput[] | null;
+  /** The providers that share the budget. The default is the provider that has the budget's name. */
+  @InFile(nameList) @IsOptional() @IsNames() providers?: string[] | null;
 }
 
 export class TeamSection extends PolicyFields {
@@ -72,11 +99,21 @@ export class TeamSection extends PolicyFields {
   @InFile(integer(1, 1000)) @IsOptional() @IsInt(WEIGHT) @Min(1, WEIGHT) @Max(1000, WEIGHT) weight?: number | null;
   /** If true, the team's prompts and responses are stored. */
   @InFile(boolean) @IsOptional() @IsBoolean(BOOLEAN) log_content?: boolean | null;
+  /** What each member may spend in this team, unless the membership has a `budget` of its own. */
+  @IsBudget() member_budget?: BudgetInput | null;
+  /** The limits of each member in this team. A limit on the membership replaces the same limit here. */
+  @IsDefaultLimits() member_limits?: RateFields | null;
+  /** The budget of each of this team's customers that gets none from its own record. */
+  @IsBudget() customer_budget?: BudgetInput | null;
+  /** The limits of each of this team's customers. A limit on the customer replaces the same limit here. */
+  @IsDefaultLimits() customer_limits?: RateFields | null;
 }
 
 export class KeyFields extends PolicyFields {
   /** The name of an existing team. */
   @InFile(teamName) @IsOptional() @IsLabel(64) team?: string | null;
+  /** The id of the user whom the key belongs to. With a team, the user must be one of its members. */
+  @IsOptional() @IsLabel(64) user?: string | null;
   /** The key's role in the admin API. Only an admin can assign a role. */
   @InFile(role) @IsOptional() @IsIn(ROLES, mustBe(`one of ${ROLES.join(', ')}, or null`)) role?: Role | null;
   /** The providers whose raw routes the key may call. Only an admin can set this field. */

@@ -25,6 +25,7 @@ test("the file's text becomes the values that the shared schema validates", () =
         blocked: false,
         weight: 1,
         logContent: true,
+        extraBudgets: [],
       },
     },
   );

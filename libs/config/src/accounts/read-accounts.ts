@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { parseMoment, type Secret } from '@sluice/core';
 import { TEAM_NAME, type KeyConfig, type TeamConfig } from '../identity/access';
-import { toPolicy, toTeamConfig, type SettingsOf } from './account-settings';
+import { budgetsProblem, toPolicy, toTeamConfig, type SettingsOf } from './account-settings';
 import { KeyFields, TeamSection } from './accounts.dto';
 import { matching, secret } from '../validation/kinds';
 import { suggest, type Path, type Report } from '../validation/problems';
-import { Field, readSection, type Raw } from '../validation/section';
+import { Field, isMap, readSection, type Raw } from '../validation/section';
 
 /** A key in the config file also states its secret, or the hash of its secret. */
 export class KeySection extends KeyFields {
@@ -57,17 +57,30 @@ export function findTeam(name: string, teams: Teams, path: Path, report: Report)
   return teams.get(name);
 }
 
-function readAccount<T extends object>(
+function readAccount<T extends object>(section: new () => T, declared: Declared): SettingsOf<T> | undefined {
+  if (!TEAM_NAME.test(declared.name))
+    declared.report(declared.path, 'expected a name of up to 64 letters, digits, dots, dashes, underscores or @');
+  return readPolicy(section, declared);
+}
+
+export function readPolicy<T extends object>(
   section: new () => T,
-  { name, raw = new Map(), path, report }: Declared,
+  { raw = new Map(), path, report }: Declared,
+  isProvider = false,
 ): SettingsOf<T> | undefined {
-  if (!TEAM_NAME.test(name))
-    report(path, 'expected a name of up to 64 letters, digits, dots, dashes, underscores or @');
-  // Other sections treat a blank value as absent. In a key or a team, that would silently lift a restriction.
-  for (const [key, value] of raw instanceof Map ? (raw as Map<string, Raw>) : []) {
+  reportBlanks(raw, path, report);
+  // The file cannot set a field to null.
+  const settings = readSection(section, raw, path, report) as SettingsOf<T> | undefined;
+  const problem = settings && budgetsProblem(settings, isProvider);
+  if (problem !== undefined) report([...path, 'budgets'], problem);
+  return settings;
+}
+
+/** Other sections treat a blank value as absent. In an account, that would silently lift a restriction. */
+function reportBlanks(raw: Raw, path: Path, report: Report): void {
+  for (const [key, value] of isMap(raw) ? raw : []) {
     if (value === undefined || (typeof value === 'string' && value.trim() === ''))
       report([...path, key], 'is blank. Give it a value, or remove it');
+    else if (key.endsWith('_limits')) reportBlanks(value, [...path, key], report);
   }
-  // The file cannot set a field to null.
-  return readSection(section, raw, path, report) as SettingsOf<T> | undefined;
 }

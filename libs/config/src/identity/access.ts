@@ -1,16 +1,47 @@
-import type { Policy, Secret } from '@sluice/core';
+import type { Period, Policy, Secret } from '@sluice/core';
 
 export const ROLES = ['admin', 'viewer', 'team_admin'] as const;
 
 export type Role = (typeof ROLES)[number];
 
+/** A person who has signed in can also be a `member`, who sees and manages only what is their own. A key cannot. */
+export type SessionRole = Role | 'member';
+
 export const TEAM_NAME = /^(?!\.+$)[\w.@-]{1,64}$/;
+/** A tag as requests can carry it: with no comma, no control character and no space at either end. */
+export const TAG_NAME = /^(?!\s)[^,\p{Cc}\p{Cs}]{1,64}(?<!\s)$/u;
 export const MAX_LIMIT = 1e12;
+
+export const RATE_NAMES = ['rpm', 'tpm', 'rpd', 'tpd', 'max_concurrent'] as const;
+
+type RateName = (typeof RATE_NAMES)[number];
+
+/** The budget and the limits that an account gets where it has none of its own. */
+export interface AccountDefaults extends Readonly<Partial<Record<RateName, number>>> {
+  readonly budget?: { readonly usd: number; readonly period: Period };
+}
+
+export interface OrganizationConfig extends Policy {
+  readonly userDefaults: AccountDefaults | undefined;
+  readonly customerDefaults: AccountDefaults | undefined;
+}
+
+/** The kinds of account that are known only by a name. The organization's name is `ORGANIZATION_ID`. */
+export type NamedKind = 'organization' | 'tag' | 'provider';
+
+/** The organization, a tag or a provider budget, with its validated fields. */
+export interface NamedAccountConfig {
+  readonly kind: NamedKind;
+  readonly name: string;
+  readonly settings: object;
+}
 
 export interface TeamConfig extends Policy {
   readonly name: string;
   readonly weight: number;
   readonly logContent: boolean;
+  readonly memberDefaults: AccountDefaults | undefined;
+  readonly customerDefaults: AccountDefaults | undefined;
 }
 
 export interface KeyConfig extends Policy {
@@ -47,8 +78,9 @@ export interface JwtConfig {
   readonly teams: readonly { readonly team: TeamConfig; readonly patterns: readonly string[] }[];
 }
 
-/** The teams, keys and JWT issuers that the config declares. */
+/** The accounts and JWT issuers that the config declares. */
 export interface AccessConfig {
+  readonly named: readonly NamedAccountConfig[];
   readonly teams: readonly TeamConfig[];
   readonly keys: readonly KeyConfig[];
   readonly jwt: readonly JwtConfig[];

@@ -6,6 +6,7 @@ import { ConfigFile } from '../input/config-file';
 import { variable, type Environment } from '../input/environment';
 import type { NetworkContext } from '../network/network-context';
 import { readKey, readTeam, type Declared } from '../accounts/read-accounts';
+import { readNamedAccounts, type NamedSections } from '../accounts/read-named-accounts';
 import { checkNames, type Report } from '../validation/problems';
 import { isMap, type RawMap } from '../validation/section';
 
@@ -15,7 +16,7 @@ const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS' } as const
 export type AccessVariables = Partial<Record<keyof typeof ACCESS_VARIABLES, ConfigFile>>;
 
 export interface AccessSources {
-  readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap>>;
+  readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap>> & NamedSections;
   readonly variables: AccessVariables;
   readonly masterKey: Secret | undefined;
   /** The names of the declared guardrails and providers. */
@@ -76,5 +77,6 @@ export function readAccess(
     if (issuers.size === issuers.add(config.keys.issuer).size) report([...entry.path, 'issuer'], 'appears twice');
     return config;
   });
-  return { teams: [...teams.values()].filter((team) => team !== undefined), keys, jwt };
+  const named = readNamedAccounts(sources.sections, report);
+  return { named, teams: [...teams.values()].filter((team) => team !== undefined), keys, jwt };
 }

@@ -25,6 +25,21 @@ export function Nested(type: new () => object): PropertyDecorator {
   };
 }
 
+/** The metadata key under which `NestedList` records the class of a field's items. */
+export const NESTED_LIST = 'sluice:nested-list';
+
+/** Marks a field whose value is a list of up to `maxLength` DTOs. */
+export function NestedList(type: new () => object, maxLength: number): PropertyDecorator {
+  const what = `a list of up to ${maxLength} objects`;
+  const isValid = (value: unknown): boolean =>
+    Array.isArray(value) && value.length <= maxLength && value.every((item) => item instanceof type);
+  return (target, property) => {
+    Reflect.defineMetadata(NESTED_LIST, type, target, property);
+    ValidateNested(mustBe(what))(target, property);
+    Satisfies(what, isValid)(target, property);
+  };
+}
+
 export function Satisfies(
   what: string,
   validate: (value: unknown) => boolean,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AccountDirectory } from '@sluice/accounts';
-import { Principal, unauthorised } from '@sluice/auth';
+import { Principals, unauthorised, type Principal } from '@sluice/auth';
 import { ConfigStore, toPolicy } from '@sluice/config';
 import { createAccount } from '@sluice/core';
 import type { SessionRow } from './session.repository';
@@ -12,6 +12,7 @@ export class Roles {
   constructor(
     private readonly config: ConfigStore,
     private readonly directory: AccountDirectory,
+    private readonly principals: Principals,
   ) {}
 
   /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */
@@ -28,13 +29,13 @@ export class Roles {
 
   /** A person has no limits of their own, but all of their team's limits apply. */
   async principalFor({ method, person, name }: SessionRow, { role, team }: Seat): Promise<Principal> {
-    if (method === 'master_key') return Principal.MASTER;
+    if (method === 'master_key') return this.principals.master;
     const account = createAccount('key', person, name, toPolicy({}));
-    if (team === null) return new Principal(person, [account], { role });
+    if (team === null) return this.principals.create(person, { key: account }, { role });
     await this.directory.resolveId(team);
     const found = this.directory.team(team);
     if (found === undefined) throw unauthorised('signed_out', 'This session has ended. Sign in again.');
-    return new Principal(person, [account, found], { role });
+    return this.principals.create(person, { key: account, team: found }, { role });
   }
 }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Role } from '@sluice/config';
+import type { SessionRole } from '@sluice/config';
 import { Database, join, sql, type Session } from '@sluice/storage';
 
 /**
@@ -19,7 +19,7 @@ export interface SessionRow {
   /** A JSON array of the person's groups that give a role. */
   readonly member_of: string;
   /** The role that the person has chosen, within `team` if that is set. */
-  readonly role: Role;
+  readonly role: SessionRole;
   readonly team: string | null;
   readonly created_at: number;
   readonly expires_at: number;

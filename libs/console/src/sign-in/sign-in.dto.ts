@@ -1,5 +1,5 @@
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, ROLES, mustBe, type Role } from '@sluice/config';
+import { IsLabel, ROLES, mustBe, type Role, type SessionRole } from '@sluice/config';
 
 export class SignInOptions {
   /** Where a browser begins single sign-on. Null if that is not set up. */
@@ -12,7 +12,7 @@ export class MasterKeySignIn {
 
 /** A role, and the team that it is confined to. */
 export class Seat {
-  role!: Role;
+  role!: SessionRole;
   team!: string | null;
 }
 

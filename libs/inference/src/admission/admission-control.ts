@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Spending } from '@sluice/budgets';
-import { GatewayError, forbidden, totalTokens, type BudgetBalance, type NanoUsd } from '@sluice/core';
+import { GatewayError, totalTokens, type AccountBudget, type BudgetBalance, type NanoUsd } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { Ledger } from '@sluice/ledger';
 import { BudgetQueue, BudgetReservedError, BudgetSpentError, Limiter, type Admission } from '@sluice/limits';
@@ -9,7 +9,9 @@ import { Router, type Route, type Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
 import type { LocalRequest, RoutedRequest } from '../call/routed-request';
-import { reservationFor } from './budget-reservation';
+import { notPriced, ruledOut } from './budget-errors';
+import { otherModelsRefused } from './permission';
+import { leftOf, reservationFor } from './budget-reservation';
 
 /**
  * A single try at reserving. Each try needs its own id, because Valkey treats a repeated id as the same reservation.
@@ -42,17 +44,17 @@ export class AdmissionControl {
       return withdrawn ? withdrawn.then(() => this.admitNow(call, routed)) : this.admitNow(call, routed);
     // Reread the budgets, because amounts that other replicas have just held for jobs must count against this job.
     this.objects.checkReachable();
-    const accounts = call.principal.budgets.map(({ account }) => account);
-    return Promise.all([this.spending.reread(accounts), withdrawn]).then(() => this.admitNow(call, routed));
+    const holders = [...call.principal.budgets, ...call.principal.modelBudgets].map(({ holder }) => holder);
+    return Promise.all([this.spending.reread(holders), withdrawn]).then(() => this.admitNow(call, routed));
   }
 
-  /** Sets and returns what an attempt at this target must reserve. Rules the target out if it has no price. */
+  /** Returns what an attempt at this target must reserve. Rules the target out if it has no price. */
   sizeAttempt(call: Call, request: ClientRequest, target: Target): AttemptReservation | undefined {
     const { admission } = call.reservation;
     if (admission === undefined || !needsBudget(call)) return undefined;
     const reservation = reservationFor(call, request, target, admission.remainingBudget - call.record.knownCost);
-    if (reservation === undefined) throw ruledOut(notPriced(call));
-    return (call.reservation.attempt = reservation);
+    if (reservation === undefined) throw ruledOut(notPriced(call, call.principal.budgets[0] as AccountBudget));
+    return reservation;
   }
 
   /**
@@ -66,7 +68,7 @@ export class AdmissionControl {
     });
   }
 
-  /** Waits until `cover` would succeed. */
+  /** Waits until `extendReservation` would succeed. */
   async waitToExtendReservation(call: Call, cost: NanoUsd): Promise<void> {
     const retry = async (): Promise<Refusal> => this.topUp(call, cost);
     return this.waitForReservations(call, await retry(), (call.reservation.admission as Admission).reserved, retry);
@@ -80,16 +82,16 @@ export class AdmissionControl {
       record.details?.object?.heldTokens ?? 0,
       record.knownCost,
     );
-    for (const holder of principal.budgets) {
-      this.spending.touch(holder);
-      this.queue.wake(holder.account);
+    for (const budget of principal.budgets) {
+      this.spending.touch(budget);
+      this.queue.wake(budget.id);
     }
     return settled;
   }
 
   private admitNow(call: Call, routed: RoutedRequest | LocalRequest): Promise<void> | void {
     const { principal, record } = call;
-    if (principal.scopes.length === 0) return void (record.admitted = true);
+    if (!principal.hasCounters) return void (record.admitted = true);
     const refusal = this.reserve(call, routed, { id: record.id, left: Infinity });
     if (refusal instanceof Promise) return refusal.then((given) => given && this.retryRefused(call, routed, given));
     return refusal && this.retryRefused(call, routed, refusal);
@@ -135,11 +137,10 @@ export class AdmissionControl {
     attempt: ReservationTry,
   ): Refusal | Promise<Refusal> {
     const { principal, record } = call;
-    const balances = principal.budgets.map((holder) => this.spending.balance(holder, record.time));
-    if (!balances.some((balance) => balance instanceof Promise))
-      return this.reserveAt(call, routed, attempt, balances as BudgetBalance[]);
-    const loaded = Promise.all(balances.map((balance) => Promise.resolve(balance)));
-    return loaded.then((all) => this.reserveAt(call, routed, attempt, all));
+    const balances = this.spending.balances(principal.budgets, record.time);
+    return balances instanceof Promise
+      ? balances.then((all) => this.reserveAt(call, routed, attempt, all))
+      : this.reserveAt(call, routed, attempt, balances);
   }
 
   private reserveAt(
@@ -149,8 +150,7 @@ export class AdmissionControl {
     balances: readonly BudgetBalance[],
   ): Refusal | Promise<Refusal> {
     const { principal, demand } = call;
-    for (const [i, { spent, held }] of balances.entries())
-      left = Math.min(left, (principal.budgets[i]?.policy.budget.limit ?? 0) - spent - held);
+    left = Math.min(left, leftOf(balances));
     const admission = this.limiter.admit(principal, id, demand, balances, this.firstCost(call, routed, left));
     return admission instanceof Promise
       ? admission.then((given) => keepAdmission(call, given))
@@ -163,20 +163,24 @@ export class AdmissionControl {
   }
 
   private reportIfSpent(refusal: GatewayError): GatewayError {
-    if (refusal instanceof BudgetSpentError) this.spending.refused(refusal.holder);
+    if (refusal instanceof BudgetSpentError) this.spending.refused(refusal.budget);
     return refusal;
   }
 
   /** Returns the cost to reserve at admission: that of the first target, or of the cheapest if any may come first. */
   private firstCost(call: Call, routed: RoutedRequest | LocalRequest, left: NanoUsd): NanoUsd {
     if (routed.route === undefined || !needsBudget(call)) return 0;
+    const budget = call.principal.budgets[0] as AccountBudget;
+    const { otherModels } = routed.request;
+    // The permission check has seen the credential's budgets, but not those of the customer or the tags.
+    if (otherModels !== undefined) throw otherModelsRefused(budget.owner, otherModels);
     const cost =
       leastCost(call, routed.request, routed.route, left) ??
       this.router
         .chain(routed.route)
         .map((route) => leastCost(call, routed.request, route, left))
         .find((found) => found !== undefined);
-    if (cost === undefined) throw notPriced(call);
+    if (cost === undefined) throw notPriced(call, budget);
     return cost;
   }
 }
@@ -200,14 +204,4 @@ function leastCost(call: Call, request: ClientRequest, route: Route, left: NanoU
 /** An internal call on behalf of another call is small, so it reserves nothing and is charged afterwards. */
 function needsBudget({ principal, isUnmetered, parent }: Call): boolean {
   return principal.budgets.length > 0 && !isUnmetered && parent === undefined;
-}
-
-function notPriced({ record }: Call): GatewayError {
-  const message = `This key is under a budget, and the model "${record.model}" has no price, so the budget cannot be enforced. Give its target a price in the config.`;
-  return forbidden('model_not_priced', message, 'model');
-}
-
-/** Makes the attempt loop try the next target, which may be cheaper. The client gets the error only if none works. */
-function ruledOut(error: GatewayError): GatewayError {
-  return new GatewayError({ ...error, message: error.message, kind: 'unsuited' });
 }

@@ -1,4 +1,4 @@
-import { estimatedUsage, type NanoUsd } from '@sluice/core';
+import { estimatedUsage, type BudgetBalance, type NanoUsd } from '@sluice/core';
 import { applyTokenCap, bodyDialectOf, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
@@ -13,6 +13,13 @@ const FAIR_SHARE = 0.1;
 
 /** A response shorter than this is of no use, so a request that cannot afford this many tokens is refused. */
 const LOWEST_CAP = 256;
+
+/** Returns what the ledger says is left of the tightest of these budgets. */
+export function leftOf(balances: readonly BudgetBalance[]): NanoUsd {
+  let left = Infinity;
+  for (const { limit, spent, correction, held } of balances) left = Math.min(left, limit - spent - correction - held);
+  return left;
+}
 
 /** Sizes an attempt's reservation, given what is `left` of the tightest budget. Returns `undefined` with no price. */
 export function reservationFor(

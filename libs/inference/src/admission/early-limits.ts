@@ -20,23 +20,23 @@ export class EarlyLimits {
   /** Takes the call's concurrency slot, or fails with a 429. Returns a promise only if it must wait for a store. */
   check(call: Call): Promise<void> | void {
     const { principal, record } = call;
-    if (principal.scopes.length === 0) return;
+    if (!principal.hasCounters) return;
     call.reservation.slot = this.concurrency.enter(principal, record.id);
-    const restored = this.dailyLimits.restore(principal.scopes, principal.hashSlot);
+    const restored = this.dailyLimits.restore(principal.limited, principal.hashSlot);
     return restored ? call.race(restored).then(() => this.checkRates(call)) : this.checkRates(call);
   }
 
   /** Remembers a refused body's size, so that the principal's next large body is refused unread. */
   noteRefusal(call: Call, error: GatewayError): void {
-    if (call.isIdentified && !call.record.admitted && call.principal.scopes.length > 0)
-      this.refusedBodies.note(call.principal, call.capacity.requestBytes, error);
+    if (call.isIdentified && !call.record.admitted && call.principal.hasCounters)
+      this.refusedBodies.note(call.principal.original, call.capacity.requestBytes, error);
   }
 
   private checkRates(call: Call): Promise<void> | void {
     const { principal, record, request } = call;
     const isSmall = Number(header(request.headers, 'content-length')) <= SMALL_BODY;
     if (isSmall && header(request.headers, 'content-encoding') === undefined) return;
-    call.reservation.bodyCeiling = this.refusedBodies.pauseOf(principal);
+    call.reservation.bodyCeiling = this.refusedBodies.pauseOf(principal.original);
     const refused = this.limiter.checkRates(principal, record.id);
     return refused instanceof Promise ? refused.then((given) => refuse(call, given)) : refuse(call, refused);
   }

@@ -1,13 +1,20 @@
 import type { Principal } from '@sluice/auth';
-import { ModelPattern, forbidden } from '@sluice/core';
+import { ModelPattern, describeAccount, forbiddenBy, type Account, type GatewayError } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import type { Route } from '@sluice/routing';
 
 /** Permission to use a model covers its aliases and its configured fallbacks. */
 export function mayUse(principal: Principal, name: string, route: Route | undefined): boolean {
-  if (!principal.isRestricted) return true;
-  if (route === undefined) return principal.mayUse([name]);
-  return principal.mayUse([name, new ModelPattern(route.config.name).fill(route.captures)], route.config.groups);
+  return accountDenying(principal, name, route) === undefined;
+}
+
+function accountDenying(principal: Principal, name: string, route: Route | undefined): Account | undefined {
+  if (!principal.isRestricted) return undefined;
+  if (route === undefined) return principal.accountDenying([name]);
+  return principal.accountDenying(
+    [name, new ModelPattern(route.config.name).fill(route.captures)],
+    route.config.groups,
+  );
 }
 
 /** Throws a 403, whether or not the model exists, so that a key cannot discover models that it may not use. */
@@ -16,18 +23,25 @@ export function checkPermission(
   request: Pick<ClientRequest, 'model' | 'otherModels'>,
   route: Route | undefined,
 ): void {
-  if (!principal.isRestricted && principal.budgets.length === 0) return;
+  if (!principal.isRestricted && !principal.hasBudget) return;
   const { model, otherModels } = request;
-  if (!mayUse(principal, model, route)) {
-    throw forbidden(
+  const denying = accountDenying(principal, model, route);
+  if (denying !== undefined) {
+    throw forbiddenBy(
+      denying,
       'model_not_allowed',
-      `This key may not use the model "${model}". GET /v1/models lists the models that it may use.`,
+      `This key may not use the model "${model}", because ${describeAccount(denying)} does not allow it. GET /v1/models lists the models that it may use.`,
       'model',
     );
   }
-  if (otherModels !== undefined) {
-    const why = principal.isRestricted ? 'may use only some models' : 'is under a budget';
-    const message = `This key ${why}, and "${otherModels}" would let the provider call other models.`;
-    throw forbidden('model_not_allowed', message, otherModels);
-  }
+  if (otherModels === undefined) return;
+  const owner = principal.accounts.find(({ policy, budgets }) => policy.models !== undefined || budgets.length > 0);
+  throw otherModelsRefused(owner as Account, otherModels);
+}
+
+/** Returns the 403 for a `field` that lets the provider choose a model, and so escape the policy of `owner`. */
+export function otherModelsRefused(owner: Account, field: string): GatewayError {
+  const why = owner.policy.models === undefined ? 'has a budget' : 'may use only some models';
+  const message = `T${describeAccount(owner).slice(1)} ${why}, and "${field}" would let the provider call other models.`;
+  return forbiddenBy(owner, 'model_not_allowed', message, field);
 }

@@ -304,6 +304,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
       errorCode: error?.code,
       providerRequestId: this.responseHead?.requestId,
       repairs: this.repairs?.repairs.map(({ kind }) => kind),
+      chargedTo: this.call.reservation.chargedTo,
       durationMs: endedAt - this.sentAt,
       ...this.call.billAt(target, used && withBilledGuardrail(used, (this.plan as CallPlan).billedGuardrail)),
     };

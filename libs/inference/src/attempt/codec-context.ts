@@ -1,4 +1,11 @@
-import { GatewayError, type CreatedObject, type NanoUsd, type RequestHeaders } from '@sluice/core';
+import {
+  GatewayError,
+  accountsOf,
+  attemptHoldersOf,
+  type CreatedObject,
+  type NanoUsd,
+  type RequestHeaders,
+} from '@sluice/core';
 import type { AttemptContext, ErrorReport, TenantMemory } from '@sluice/dialects';
 import type { ConversationMemory } from '@sluice/memory';
 import type { JobFacts } from '@sluice/provider-objects';
@@ -61,7 +68,13 @@ export class CodecContext implements AttemptContext {
     const created = { kind, id, provider: this.provider.name, facts };
     call.record.note({
       object: call.demand.isJob
-        ? { ...created, held: this.held(), heldTokens: call.reservation.admission?.jobTokens, facts: this.jobFacts() }
+        ? {
+            ...created,
+            held: this.held(),
+            holders: this.holders(),
+            heldTokens: call.reservation.admission?.jobTokens,
+            facts: this.jobFacts(),
+          }
         : created,
     });
   }
@@ -98,6 +111,14 @@ export class CodecContext implements AttemptContext {
     );
   }
 
+  private holders(): string[] {
+    const { principal, record, reservation } = this.call;
+    return [
+      ...accountsOf(principal.payer, record.endUser, record.tags),
+      ...attemptHoldersOf(this.provider.name, this.lease.target.model, reservation.chargedTo),
+    ];
+  }
+
   private jobFacts(): JobFacts {
     const { call } = this;
     const { target } = this.lease;
@@ -111,6 +132,7 @@ export class CodecContext implements AttemptContext {
       model: target.model,
       end_user: endUser,
       tags,
+      charged_to: call.reservation.chargedTo,
       ...estimate,
     };
   }

@@ -6,24 +6,28 @@ import { ConversationMemory } from '@sluice/memory';
 import { Providers } from '@sluice/providers';
 import { Router, type Lease, type Target } from '@sluice/routing';
 import { AdmissionControl } from '../admission/admission-control';
+import { AttemptBudgets } from '../admission/attempt-budgets';
 import { withTokenCap } from '../admission/budget-reservation';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
+import type { AttemptReservation } from '../call/reservation';
 import type { RoutedRequest } from '../call/routed-request';
 import { Attempt } from './attempt';
+import { BudgetGate } from './budget-gate';
 import { CodecContext } from './codec-context';
 import { QuotaGate } from './quota-gate';
 import { describeRefusal } from './repair/refusals';
 import { StatePins } from './state-pins';
 import { TokenCounts } from './token-counts';
 
-/** Runs the attempt loop for an admitted call, and puts each attempt through its budget and its target's quota. */
+/** Runs the attempt loop for an admitted call, and puts each attempt through its budgets and its target's quota. */
 @Injectable()
 export class Dispatcher {
   constructor(
     private readonly router: Router,
     private readonly providers: Providers,
     private readonly admission: AdmissionControl,
+    private readonly attemptBudgets: AttemptBudgets,
     private readonly quotas: Quotas,
     private readonly memory: ConversationMemory,
     private readonly pins: StatePins,
@@ -37,6 +41,7 @@ export class Dispatcher {
     call.routing.issuer ??= pin?.issuer?.target;
     const { pinnedProvider } = call.routing;
     const gate = new QuotaGate(this.quotas, call);
+    let budgetGate = undefined as BudgetGate | undefined;
     /** The cost at each target that could not be reserved because of other calls' reservations. */
     let uncovered: Map<Target, NanoUsd> | undefined;
     const attempt = (lease: Lease): Promise<ResponseBody> => {
@@ -44,9 +49,16 @@ export class Dispatcher {
       pin?.check(target);
       if (pinnedProvider !== undefined && pinnedProvider !== target.config.provider.name)
         throw storedElsewhere(pinnedProvider);
-      const context = new CodecContext(call, lease, this.providers.get(target.config.provider), this.memory);
       const edited = target.config.edits === undefined ? request : withEdits(call, routed, target);
-      const reservation = this.admission.sizeAttempt(call, edited, target);
+      const budgets = this.attemptBudgets.select(call, lease);
+      if (budgets === undefined) return proceed(lease, edited, this.admission.sizeAttempt(call, edited, target));
+      budgetGate ??= new BudgetGate(this.attemptBudgets);
+      return budgetGate.through({ call, request: edited, target, budgets }, (size) => proceed(lease, edited, size));
+    };
+    const proceed = (lease: Lease, edited: ClientRequest, reservation?: AttemptReservation): Promise<ResponseBody> => {
+      const { target } = lease;
+      const context = new CodecContext(call, lease, this.providers.get(target.config.provider), this.memory);
+      call.reservation.attempt = reservation;
       const send = (): Promise<ResponseBody> => {
         const cap = reservation?.tokenCap;
         const sent = cap === undefined ? edited : withTokenCap(call, routed, edited, target, cap);
@@ -65,9 +77,10 @@ export class Dispatcher {
       });
     };
     const queue = async (targets: readonly Target[]): Promise<Target> => {
-      const atQuota = targets.filter((target) => !uncovered?.has(target));
+      const atQuota = targets.filter((target) => !uncovered?.has(target) && !budgetGate?.isBlocked(target));
       if (atQuota.length > 0) return gate.queue(atQuota);
       const target = targets[0] as Target;
+      if (budgetGate?.isBlocked(target)) return budgetGate.wait(target).then(() => target);
       await this.admission.waitToExtendReservation(call, uncovered?.get(target) as NanoUsd);
       uncovered?.delete(target);
       return target;
@@ -79,6 +92,7 @@ export class Dispatcher {
       throw error;
     } finally {
       gate.close();
+      budgetGate?.close();
     }
   }
 }

@@ -8,6 +8,7 @@ import { Capacity } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { AdmissionControl } from '../admission/admission-control';
 import { EarlyLimits } from '../admission/early-limits';
+import { RequestAccounts } from '../admission/request-accounts';
 import { Dispatcher } from '../attempt/dispatcher';
 import { RequestResolver } from '../endpoints/request-resolver';
 import { MiddlewareChain } from '../middleware/middleware-chain';
@@ -36,6 +37,7 @@ export class CallRunner {
     private readonly capacity: Capacity,
     private readonly earlyLimits: EarlyLimits,
     private readonly resolver: RequestResolver,
+    private readonly requestAccounts: RequestAccounts,
     private readonly admission: AdmissionControl,
     private readonly middleware: MiddlewareChain,
     private readonly dispatcher: Dispatcher,
@@ -68,6 +70,8 @@ export class CallRunner {
         route.resolve === undefined
           ? this.resolver.resolve(call, await call.readBody(), route.scan)
           : await route.resolve(call);
+      const charged = this.requestAccounts.add(call);
+      if (charged instanceof Promise) await charged;
       const admitted = this.admission.admit(call, routed);
       if (admitted instanceof Promise) await admitted;
       if (routed.route === undefined) result = await routed.respond();

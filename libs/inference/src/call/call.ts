@@ -5,6 +5,7 @@ import {
   ENDPOINTS,
   GatewayError,
   RequestRecord,
+  type Account,
   type Endpoint,
   type EndpointSpec,
   type Price,
@@ -142,9 +143,16 @@ export class Call implements Watched, ResponseListener {
     this.record.keyId = principal.keyId;
     this.record.team = principal.team;
     this.record.teamId = principal.teamId;
+    this.record.userId = principal.userId;
     principal.checkBlocked();
     this.cancellation.throwIfAborted();
     this.lease = this.parent?.capacity.forInternalCall() ?? replica.acquire(shareHolderOf(principal));
+  }
+
+  /** Also charges the call to accounts that its request names. Throws a 403 if one of them is blocked. */
+  addAccounts(accounts: readonly Account[]): void {
+    this.identity = this.principal.with(accounts);
+    this.identity.checkBlocked();
   }
 
   /** Reads the whole body. Pass it to `received` next. */

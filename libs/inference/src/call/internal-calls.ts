@@ -69,6 +69,8 @@ export class InternalCalls {
     return this.run(parent.principal.without('limits'), endpoint, parent.request.headers, fields, parent, (call) => {
       call.deadlines.markReceived(call.deadlines.startedAt, timeoutMs);
       call.record.endUser = parent.record.endUser;
+      call.record.tags = parent.record.tags;
+      call.reservation.sharedCustomer = parent.reservation.sharedCustomer;
       call.record.note({ parent_id: parent.record.id });
       return this.router.resolve(fields.model);
     });

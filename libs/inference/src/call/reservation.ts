@@ -8,7 +8,7 @@ export interface AttemptReservation {
   readonly tokenCap?: number;
 }
 
-/** What a call holds of its principal's limits and budgets. Only the files in `admission/` write to it. */
+/** What a call holds of its principal's limits and budgets. Only admission and the dispatcher write to it. */
 export class Reservation {
   /** The rate limits and budgets that were reserved. Absent for a principal that has none. */
   admission: Admission | undefined = undefined;
@@ -18,4 +18,8 @@ export class Reservation {
   bodyCeiling: BodySizeLimit | undefined = undefined;
   /** What the current attempt has reserved. */
   attempt: AttemptReservation | undefined = undefined;
+  /** The holders that the current attempt is charged to, apart from those that its record implies. */
+  chargedTo: readonly string[] | undefined = undefined;
+  /** The account of the request's customer, if all teams share it. */
+  sharedCustomer: string | undefined = undefined;
 }

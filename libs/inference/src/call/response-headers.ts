@@ -34,6 +34,8 @@ export function responseHeaders(record: RequestRecord, servedBy: ServedBy | unde
   const applied = details?.guardrails?.filter(({ outcome }) => outcome !== 'recorded');
   if (applied?.length)
     headers.push('x-sluice-guardrails', applied.map(({ name, on, outcome }) => `${name};${on}=${outcome}`).join(', '));
+  if (error?.refusedBy !== undefined)
+    headers.push('x-sluice-refused-by', headerText(`${error.refusedBy.kind}:${error.refusedBy.name}`));
   const retry = error === undefined ? undefined : errorHeaders(error, record.attempts.length);
   if (retry !== undefined) headers.push(...retry);
   // Relayed headers go only with the provider's own body. The gateway's retry header replaces the provider's.
@@ -65,5 +67,6 @@ export const RESPONSE_HEADERS = [
   'x-sluice-model',
   'x-sluice-provider',
   'x-sluice-provider-request-id',
+  'x-sluice-refused-by',
   'x-sluice-token-count',
 ];

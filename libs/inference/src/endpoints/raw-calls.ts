@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { AccountDirectory } from '@sluice/accounts';
 import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { GatewayError, forbidden, invalidRequest } from '@sluice/core';
 import type { HttpCall } from '@sluice/dialects';
@@ -19,6 +20,7 @@ const RELAYED = /^(?:content-disposition)$/;
 export class RawCalls {
   constructor(
     private readonly catalog: Catalog,
+    private readonly directory: AccountDirectory,
     private readonly calls: ObjectCalls,
     private readonly ownership: Ownership,
   ) {}
@@ -68,9 +70,11 @@ export class RawCalls {
     ];
     const restriction = principal.isRestricted
       ? 'its list of models'
-      : principal.budgets.length > 0
+      : principal.hasBudget
         ? 'its budget'
-        : guardrail && `the guardrail "${guardrail}"`;
+        : this.directory.named.providerBudgets.has(name)
+          ? "the provider's budget"
+          : guardrail && `the guardrail "${guardrail}"`;
     if (restriction !== undefined)
       throw forbidden(
         'raw_not_allowed',

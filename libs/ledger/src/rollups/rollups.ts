@@ -1,8 +1,9 @@
-import { DAY_MS, accountOf } from '@sluice/core';
+import { DAY_MS } from '@sluice/core';
 import type { SqlValue } from '@sluice/storage';
 import { parseTags } from '../rows/fields';
 import { detailsOf, type LedgerRow } from '../rows/row';
 import { bucketOf, isTimed } from './latency';
+import { chargesOf } from './charges';
 import type { ReportedRow } from './wildcard-models';
 
 export const HOUR_MS = 3_600_000;
@@ -28,11 +29,6 @@ export const SUM_NAMES = [
 ] as const;
 
 export type UsageTotals = Record<(typeof SUM_NAMES)[number], number>;
-
-/** Returns the accounts that a request or a job is charged to: its key, and its team if it has one. */
-export function accountsOf({ key_id, team }: Pick<LedgerRow, 'key_id' | 'team'>): string[] {
-  return team === null ? [accountOf('key', key_id)] : [accountOf('key', key_id), accountOf('team', team)];
-}
 
 function modelOf(row: ReportedRow): string {
   return row.report_model ?? row.model;
@@ -62,8 +58,6 @@ function exemptOf(row: LedgerRow): [requests: number, tokens: number] {
   if (!row.details?.includes('"parent_id":') || detailsOf(row).parent_id === undefined) return [0, 0];
   return [1, row.endpoint === 'job' ? 0 : (row.input_tokens ?? 0) + (row.output_tokens ?? 0)];
 }
-
-const COST = SUM_NAMES.indexOf('cost');
 
 /** The amounts to add to one table, grouped by its primary key. */
 export class Rollup {
@@ -112,9 +106,9 @@ export function rollUp(rows: readonly ReportedRow[]): Record<'usage' | 'tagUsage
     // An empty key or tag stands for all. Each key has only hourly histograms, which halves the writes with many keys.
     for (const keys of [keysOf(HOUR_MS, row.key_id), keysOf(HOUR_MS, ''), keysOf(DAY_MS, '')])
       for (const tag of ['', ...tags]) for (const [ms, counts] of buckets) latency.add([...keys, tag, ms], counts);
-    const cost = sums[COST] as number;
-    if (cost !== 0) for (const account of accountsOf(row)) spend.add([account, startOf(DAY_MS)], [cost]);
   }
+  for (const row of rows)
+    for (const [holder, cost] of chargesOf(row)) spend.add([holder, row.time - (row.time % DAY_MS)], [cost]);
   return { usage, tagUsage, spend, latency };
 }
 

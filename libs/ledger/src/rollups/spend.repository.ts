@@ -12,26 +12,34 @@ export interface SpendQuery {
   readonly start: number;
 }
 
-/** Each account's spend by day. */
+/** The cost of requests as they were first recorded, and what repricings and adjustments have added to it. */
+export interface Spend {
+  readonly cost: NanoUsd;
+  readonly correction: NanoUsd;
+}
+
+const NO_SPEND: Spend = { cost: 0, correction: 0 };
+
+/** Each holder's spend by day. */
 @Injectable()
 export class SpendRepository {
   constructor(private readonly database: Database) {}
 
   /** Returns what each account has spent since its `start`. */
-  async spentSince(queries: readonly SpendQuery[]): Promise<NanoUsd[]> {
-    const byStart = new Map<number, Map<string, NanoUsd>>();
+  async spentSince(queries: readonly SpendQuery[]): Promise<Spend[]> {
+    const byStart = new Map<number, Map<string, Spend>>();
     for (const start of new Set(queries.map((query) => query.start))) {
-      const found = new Map<string, NanoUsd>();
+      const found = new Map<string, Spend>();
       byStart.set(start, found);
       const accounts = queries.filter((query) => query.start === start).map(({ account }) => account);
       for (let from = 0; from < accounts.length; from += BATCH) {
-        const rows = await this.database.rows<{ holder: string; cost: number }>(sql`
-          select holder, sum(cost) as cost from sluice.spend
+        const rows = await this.database.rows<Spend & { holder: string }>(sql`
+          select holder, sum(cost) as cost, sum(correction) as correction from sluice.spend
           where holder in (${join(accounts.slice(from, from + BATCH))}) and day >= ${start} group by holder`);
-        for (const { holder, cost } of rows) found.set(holder, cost);
+        for (const row of rows) found.set(row.holder, row);
       }
     }
-    return queries.map(({ account, start }) => byStart.get(start)?.get(account) ?? 0);
+    return queries.map(({ account, start }) => byStart.get(start)?.get(account) ?? NO_SPEND);
   }
 }
 
@@ -64,4 +72,11 @@ export async function carrySpend(session: Session, account: string, start: numbe
   if (cost <= 0) return;
   await session.run(sql`insert into sluice.spend as old (holder, day, cost) values (${account}, ${start + 1}, ${cost})
     on conflict (holder, day) do update set cost = old.cost + excluded.cost`);
+}
+
+/** Adds `amount`, which is negative for a credit, to a holder's spend on the day of `time`. The original cost stays. */
+export async function correctSpend(session: Session, holder: string, time: number, amount: NanoUsd): Promise<void> {
+  await session.run(sql`insert into sluice.spend as old (holder, day, cost, correction)
+    values (${holder}, ${time - (time % DAY_MS)}, 0, ${amount})
+    on conflict (holder, day) do update set correction = old.correction + excluded.correction`);
 }

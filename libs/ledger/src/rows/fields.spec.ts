@@ -21,7 +21,15 @@ const DETAILS: Required<RequestDetails> = {
 };
 
 const record = new RequestRecord('chat', 'client-id');
-Object.assign(record, { route: 'POST /', keyId: 'k', team: 't', teamId: 't#2', endUser: 'u', tags: ['a'] });
+Object.assign(record, {
+  route: 'POST /',
+  keyId: 'k',
+  team: 't',
+  teamId: 't#2',
+  userId: 'usr_1',
+  endUser: 'u',
+  tags: ['a'],
+});
 Object.assign(record, { model: 'm', configuredModel: '*', stream: true, status: 400, error: invalidRequest('c', 'e') });
 Object.assign(record, { durationMs: 3, firstTokenMs: 2, overheadMs: 1, trace: { id: 'trace' }, details: DETAILS });
 record.addAttempt({

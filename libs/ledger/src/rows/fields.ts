@@ -18,6 +18,7 @@ export interface AttemptEntry {
   error_code?: string;
   provider_request_id?: string;
   repairs?: string[];
+  charged_to?: string[];
   input_tokens?: number;
   cache_read_tokens?: number;
   cache_write_tokens?: number;
@@ -63,6 +64,11 @@ export const FIELDS = {
   team: column(
     (line) => text(line.team_id ?? line.team),
     (id) => id && teamNameOf(id),
+  ),
+  /** The id of the user whom the credential belonged to. */
+  user: storedAs(
+    'user_id',
+    column((line) => text(line.user)),
   ),
   end_user: column((line) => text(line.end_user)),
   tags: column(readTags, parseTags),

@@ -16,12 +16,19 @@ export interface Counter {
   readonly windowMs: number;
   /** For a budget, the least that is known to have been spent, even if the counter has missed or lost some spend. */
   readonly floor?: number;
+  /** Set for a counter that several tenants use, which is then kept apart from the group of its reservation. */
+  readonly group?: string;
+  /**
+   * Set for a counter whose id a client can make up, to the tenant that it belongs to. Such counters share a fixed
+   * amount of memory, and expire after `TRANSIENT_IDLE_MS`. The ledger restores what matters of them.
+   */
+  readonly transientFor?: string;
 }
 
 /** A request's reservation on several counters, which succeeds on all of them or on none. */
 export interface CounterReservation {
   readonly id: string;
-  /** Counters that are ever reserved together share a group, which keeps them on one node of a Valkey cluster. */
+  /** The counters of one group are kept on one node of a Valkey cluster, where one script can update them. */
   readonly group: string;
   readonly counters: readonly Counter[];
   readonly tokens: number;
@@ -35,6 +42,8 @@ export interface CounterReservation {
   heldSince?: number;
   /** Set by `MemoryCounters.freeSlots`. */
   hasFreedSlots?: boolean;
+  /** Set by `GroupedCounters` for an admitted reservation that spans groups. */
+  parts?: readonly CounterReservation[];
 }
 
 export interface Reading {
@@ -90,6 +99,8 @@ export const PACE_BURST = 0.1;
 export const SLOT_WAIT_MS = 1000;
 /** A concurrency slot or a budget reservation expires this long after its replica stops renewing it. */
 export const LEASE_MS = 30_000;
+
+export const TRANSIENT_IDLE_MS = 10 * 60_000;
 
 /** Stores the counters behind limits, budgets and quotas. No method ever rejects. */
 export abstract class CounterStore {

@@ -41,7 +41,7 @@ function window.load(counter)
 end
 
 function window.save(counter)
-  redis.call('SET', counter.key, cmsgpack.pack(counter.parts), 'PX', counter.windowMs + 1000)
+  redis.call('SET', counter.key, cmsgpack.pack(counter.parts), 'PX', counter.idleMs or counter.windowMs + 1000)
 end
 
 function window.wait(counter)
@@ -145,7 +145,7 @@ end
 
 function budget.save(counter, ...)
   redis.call('HSET', counter.key, 'spent', whole(counter.spent), 'held', whole(counter.held), 'swept', whole(counter.swept), ...)
-  redis.call('PEXPIRE', counter.key, counter.windowMs)
+  redis.call('PEXPIRE', counter.key, counter.idleMs or counter.windowMs)
 end
 
 function budget.read(counter) return whole(counter.spent + counter.held), 0, whole(counter.spent) end

@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import { FairCache } from '@sluice/storage';
 import {
   CounterStore,
   amountOf,
@@ -15,11 +16,13 @@ import { TALLIES, type Tally, type WindowTally } from './tallies';
 const SWEEP_MS = 60_000;
 /** The number of counters that one request sweeps, so that no request waits for a sweep of every key's counters. */
 const SWEEP_STEP = 500;
+const MAX_TRANSIENT = 100_000;
 
 /** Counters that are kept in this process's memory and are not shared. */
 export class MemoryCounters extends CounterStore {
   readonly isShared = false;
   private readonly tallies = new Map<string, Tally>();
+  private readonly transient = new FairCache<Tally>(MAX_TRANSIENT);
   private sweptAt = 0;
   private unswept: Iterator<[string, Tally], undefined> | undefined = undefined;
 
@@ -97,8 +100,12 @@ export class MemoryCounters extends CounterStore {
   }
 
   private tallyOf(counter: Counter): Tally {
-    let tally = this.tallies.get(counter.id);
-    if (tally === undefined) this.tallies.set(counter.id, (tally = new TALLIES[counter.kind](counter.windowMs)));
+    const { id, transientFor } = counter;
+    const known = transientFor === undefined ? this.tallies.get(id) : this.transient.get(id);
+    if (known !== undefined) return known;
+    const tally = new TALLIES[counter.kind](counter.windowMs);
+    if (transientFor === undefined) this.tallies.set(id, tally);
+    else this.transient.set(transientFor, id, tally, 1);
     return tally;
   }
 

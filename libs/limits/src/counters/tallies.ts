@@ -123,7 +123,8 @@ class SlotTally implements Tally {
   }
 
   correct(): void {
-    this.own--;
+    // A transient tally may have been evicted since the slot was taken.
+    this.own = Math.max(this.own - 1, 0);
   }
 
   adopt(_counter: Counter, { used }: Reading, now: number): void {
@@ -192,7 +193,8 @@ class BudgetTally implements Tally {
   }
 
   correct(_counter: Counter, taken: number, used: number): void {
-    this.held -= taken;
+    // A transient tally may have been evicted since the amount was reserved.
+    this.held = Math.max(this.held - taken, 0);
     this.spent += used;
   }
 

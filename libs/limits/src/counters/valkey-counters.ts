@@ -1,6 +1,7 @@
 import type { Valkey, ValkeyClient } from '@sluice/storage';
 import {
   NO_USE,
+  TRANSIENT_IDLE_MS,
   amountOf,
   reservedAmountOf,
   type Counter,
@@ -77,6 +78,7 @@ export class ValkeyCounters {
           kind,
           limit,
           windowMs,
+          idleMs: counter.transientFor !== undefined && windowMs > TRANSIENT_IDLE_MS ? TRANSIENT_IDLE_MS : undefined,
           floor: kind === 'budget' ? floor : undefined,
           taken: reservedAmountOf(counter, reservation),
           used: amountOf(counter, used),

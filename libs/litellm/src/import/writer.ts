@@ -71,7 +71,16 @@ export class Writer {
     const changes = this.reportOutcome('Keys', wanted, before, after, conflicts);
     const created_at = wanted.createdAt ?? Date.now();
     const id = `key_${Math.max(created_at, 0).toString(36).padStart(8, '0')}${hash('sha256', token).slice(0, 12)}`;
-    const fresh = { id, hash: token, hint, previous_hash: null, previous_until: null, created_at, revoked_at: null };
+    const fresh = {
+      id,
+      user_id: null,
+      hash: token,
+      hint,
+      previous_hash: null,
+      previous_until: null,
+      created_at,
+      revoked_at: null,
+    };
     // A secret that Sluice issued is kept. A secret that came from LiteLLM is updated to LiteLLM's current one.
     const rest = row === undefined ? fresh : row.hash === earlier?.imported.token ? { ...row, hash: token, hint } : row;
     if (changes) await saveKey(change, rest, after, { action: row ? 'key.update' : 'key.create', changes });

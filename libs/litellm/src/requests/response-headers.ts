@@ -2,7 +2,7 @@ import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import { Spending } from '@sluice/budgets';
-import { formatUsd, type GatewayError } from '@sluice/core';
+import { formatUsd, limitAt, type GatewayError } from '@sluice/core';
 import { headerText, type Call } from '@sluice/inference';
 import { DeploymentIndex, type IndexedDeployment } from '../deployments/deployment-index';
 import { LITELLM_VERSION } from '../names';
@@ -50,15 +50,16 @@ export class LitellmResponseHeaders {
     if (timeout !== undefined) headers.push('x-litellm-timeout', `${timeout / 1000}`);
   }
 
-  private addKey({ record }: Call, { scopes, budgets }: Principal, headers: string[]): void {
-    const { rpm, tpm } = scopes.find(({ kind }) => kind === 'key')?.policy.limits ?? {};
+  private addKey({ record }: Call, { limited, budgets }: Principal, headers: string[]): void {
+    const { rpm, tpm } = limited.find(({ kind }) => kind === 'key')?.policy.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);
-    const keyAccount = budgets.find(({ kind }) => kind === 'key');
-    if (keyAccount === undefined) return;
-    headers.push('x-litellm-key-max-budget', formatUsd(keyAccount.policy.budget.limit));
-    const balance = this.spending.balance(keyAccount, record.time);
-    if (!(balance instanceof Promise)) headers.push('x-litellm-key-spend', formatUsd(balance.spent + record.knownCost));
+    const ofKey = budgets.find(({ owner }) => owner.kind === 'key');
+    if (ofKey === undefined) return;
+    headers.push('x-litellm-key-max-budget', formatUsd(limitAt(ofKey.budget, record.time)));
+    const balance = this.spending.balance(ofKey, record.time);
+    if (!(balance instanceof Promise))
+      headers.push('x-litellm-key-spend', formatUsd(balance.spent + balance.correction + record.knownCost));
   }
 }
 

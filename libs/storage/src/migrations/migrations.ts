@@ -1,4 +1,8 @@
 import type { DatabaseKind } from '../drivers/driver';
+import { addChargeback } from './chargeback';
+import { convertLitellmUsers } from './litellm-users';
+import { addPeople } from './people';
+import { addSelfService } from './self-service';
 import { assignTeamIds, hexTime } from './team-ids';
 
 export interface Migration {
@@ -16,6 +20,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: second },
   { needs: 1, statements: third },
   { needs: 1, statements: fourth },
+  { needs: 1, statements: fifth },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */
@@ -150,6 +155,23 @@ function fourth(kind: DatabaseKind): string[] {
     `alter table sluice.requests add column report_model ${name}`,
     'alter table sluice.keys add column admin_limits text',
     'alter table sluice.keys add column older_secrets text',
+  ];
+}
+
+/** People, customers and company budgets. */
+function fifth(kind: DatabaseKind): string[] {
+  const name = nameType(kind);
+  const locks = [
+    'lock table sluice.revision in exclusive mode',
+    'lock table sluice.requests, sluice.objects, sluice.usage, sluice.tag_usage, sluice.spend',
+  ];
+  return [
+    // Running replicas lock these first. Taking them in the same order keeps this from deadlocking with their writes.
+    ...(kind === 'postgres' ? locks : []),
+    ...addPeople(kind, name),
+    ...addSelfService(kind, name),
+    ...convertLitellmUsers(kind, name),
+    ...addChargeback(kind, name),
   ];
 }
 

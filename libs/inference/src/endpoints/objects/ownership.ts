@@ -52,14 +52,13 @@ export class Ownership {
     const created = record.details?.object;
     if (created === undefined || (created.kind === 'response' && created.held === undefined)) return;
     const creator = {
-      key_id: principal.keyId,
-      team: principal.teamId ?? null,
+      ...principal.payer,
       model: record.model as string,
       request_id: record.id,
     };
     await this.objects
       .add([objectRow(created, creator, created.kind === 'response' ? null : snapshotOf(body))])
-      .then(() => this.spending.reread(principal.budgets.map(({ account }) => account)))
+      .then(() => this.spending.reread(created.holders ?? []))
       .catch(() => undefined);
   }
 }

@@ -93,8 +93,8 @@ export class Upload implements Form {
 
   /** An upload cannot be forwarded early if guardrails must see every field first, or if a budget needs its unknown size. */
   canForwardEarly(route: Route): boolean {
-    const { guardrails, budgets } = this.call.principal;
-    return guardrails.length + route.config.guardrails.length === 0 && (budgets.length === 0 || this.declaredSize > 0);
+    const { guardrails, hasBudget } = this.call.principal;
+    return guardrails.length + route.config.guardrails.length === 0 && (!hasBudget || this.declaredSize > 0);
   }
 
   /** Returns the text fields so far, as a JSON object. A repeated name has a list of values. */

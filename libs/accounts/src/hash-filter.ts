@@ -1,5 +1,8 @@
-/** The filter takes 1 MiB. With 100,000 keys, its false-positive rate is 1 in 200,000. */
-const BITS = 2 ** 23;
+/**
+ * The filter takes up to 2 MiB. Its false-positive rate is 1 in 3 million with 100,000 entries, and 1 in 500 with a
+ * million.
+ */
+const BITS = 2 ** 24;
 const PROBES = 4;
 
 /** A Bloom filter of hex SHA-256 hashes. */
@@ -16,5 +19,5 @@ export class HashFilter {
 }
 
 function bitsOf(hash: string): number[] {
-  return Array.from({ length: PROBES }, (_, i) => parseInt(hash.slice(i * 6, i * 6 + 6), 16) % BITS);
+  return Array.from({ length: PROBES }, (_, i) => parseInt(hash.slice(i * 6, i * 6 + 6), 16));
 }

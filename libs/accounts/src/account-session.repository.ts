@@ -1,0 +1,13 @@
+import { sql, type Session } from '@sluice/storage';
+
+// These end sessions in the transaction that changes their account. The console's own repository has the other queries
+// on the `sign_ins` table.
+
+/** A session refers to its team by name. */
+export async function deleteTeamSessions(session: Session, teamName: string): Promise<void> {
+  await session.run(sql`delete from sluice.sign_ins where team = ${teamName}`);
+}
+
+export async function deleteUserSessions(session: Session, userId: string): Promise<void> {
+  await session.run(sql`delete from sluice.sign_ins where user_id = ${userId}`);
+}

@@ -1,0 +1,63 @@
+import { toPolicy, withDefaults, type OrganizationConfig, type PolicySettings } from '@sluice/config';
+import { createAccount, memberId, type Account } from '@sluice/core';
+import type { Team } from '../teams/team-row';
+
+/** One user's membership of one team. */
+export interface MemberRow {
+  readonly user_id: string;
+  /** The team's id. */
+  readonly team: string;
+  /** JSON. Read it with `memberSettings`. */
+  readonly settings: string;
+  /** What added the user to the team. An identity provider removes only the memberships that it added. */
+  readonly source: 'api' | 'sso' | 'scim';
+  readonly created_at: number;
+}
+
+/** A row of the `users` table, with the user's memberships. Changing a membership gives its user a new revision. */
+export interface UserRow {
+  readonly id: string;
+  /** In lower case. No two users that have not been deleted have the same address. */
+  readonly email: string | null;
+  /** JSON. Read it with `userSettings`. */
+  readonly settings: string;
+  readonly created_at: number;
+  readonly deleted_at: number | null;
+  readonly revision: number;
+  readonly memberships: readonly MemberRow[];
+}
+
+export type UserSettings = PolicySettings & {
+  readonly name?: string;
+  /** Set by the identity provider. It is apart from `blocked`, so that neither can undo the other. */
+  readonly deactivated?: boolean;
+};
+
+export function userSettings({ settings }: Pick<UserRow, 'settings'>): UserSettings {
+  return JSON.parse(settings) as UserSettings;
+}
+
+export function memberSettings({ settings }: MemberRow): PolicySettings {
+  return JSON.parse(settings) as PolicySettings;
+}
+
+/** Returns the text by which messages and reports name a user. */
+export function userLabel(row: Pick<UserRow, 'id' | 'email' | 'settings'>): string {
+  return row.email ?? userSettings(row).name ?? row.id;
+}
+
+/** True if none of the user's keys and sessions may be used. */
+export function isStopped(row: UserRow): boolean {
+  const { blocked, deactivated } = userSettings(row);
+  return row.deleted_at !== null || blocked === true || deactivated === true;
+}
+
+export function userAccount(row: UserRow, organization: OrganizationConfig): Account {
+  const settings = withDefaults(userSettings(row), organization.userDefaults);
+  return createAccount('user', row.id, userLabel(row), toPolicy({ ...settings, blocked: isStopped(row) }));
+}
+
+export function memberAccount(user: UserRow, member: MemberRow, team: Team): Account {
+  const policy = toPolicy(withDefaults(memberSettings(member), team.policy.memberDefaults));
+  return createAccount('member', memberId(user.id, team.id), `${userLabel(user)} in ${team.name}`, policy);
+}

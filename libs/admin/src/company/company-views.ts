@@ -1,0 +1,99 @@
+import { Injectable } from '@nestjs/common';
+import { AccountDirectory, toNamedAccount, type NamedAccount, type NamedAccountRow } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import type { NamedKind, OrganizationConfig, PolicySettings } from '@sluice/config';
+import { ORGANIZATION_ID, forbidden, notFound, type Account } from '@sluice/core';
+import { Paging } from '../paging';
+import type { PageQuery } from '../paging.dto';
+import { PolicyViews, toDefaultViews } from '../policies/policy-views';
+import type { PolicyView } from '../policies/policy.dto';
+import type { OrganizationView, ProviderBudgetView, TagView } from './company.dto';
+
+interface Views {
+  organization: OrganizationView;
+  tag: TagView;
+  provider: ProviderBudgetView;
+}
+
+const SHAPES: { [Kind in NamedKind]: (account: Account, view: PolicyView) => Views[Kind] } = {
+  organization: ({ policy }, view) => ({
+    ...view,
+    ...toDefaultViews('user', (policy as OrganizationConfig).userDefaults),
+    ...toDefaultViews('customer', (policy as OrganizationConfig).customerDefaults),
+  }),
+  tag: ({ name }, view) => ({ name, ...view }),
+  provider: ({ name, policy }, { source, budget, budgets, created_at }) => ({
+    name,
+    source,
+    providers: [...(policy.providers ?? [])],
+    budget,
+    budgets,
+    created_at,
+  }),
+};
+
+/** Builds the views of the accounts that span all teams: the organization, tags and provider budgets. */
+@Injectable()
+export class CompanyViews {
+  constructor(
+    private readonly directory: AccountDirectory,
+    private readonly policyViews: PolicyViews,
+  ) {}
+
+  async organization(principal: Principal): Promise<OrganizationView> {
+    await this.prepare(principal);
+    const { named } = this.directory;
+    const found = named.find('organization', ORGANIZATION_ID);
+    const view = await this.toView(
+      'organization',
+      found ?? { account: named.organization, settings: {}, row: undefined },
+    );
+    return found === undefined ? { ...view, source: 'api' } : view;
+  }
+
+  async list<Kind extends NamedKind>(
+    principal: Principal,
+    kind: Kind,
+    query: PageQuery,
+  ): Promise<{ data: Views[Kind][]; next_cursor: string | null }> {
+    await this.prepare(principal);
+    const paging = new Paging<[string]>(query, ['string']);
+    const all = this.directory.named
+      .list(kind)
+      .filter(({ account }) => account.name > (paging.after?.[0] ?? ''))
+      .sort((a, b) => (a.account.name < b.account.name ? -1 : 1));
+    const { data, next_cursor } = paging.cut(all, ({ account }) => [account.name]);
+    return { data: await this.toViews(kind, data), next_cursor };
+  }
+
+  async one<Kind extends NamedKind>(principal: Principal, kind: Kind, name: string): Promise<Views[Kind]> {
+    await this.prepare(principal);
+    const found = this.directory.named.find(kind, name);
+    if (found === undefined) throw notFound(kind, name, ' Only those that have settings are listed.');
+    return this.toView(kind, found);
+  }
+
+  ofRow<Kind extends NamedKind>(kind: Kind, row: NamedAccountRow): Promise<Views[Kind]> {
+    const settings = JSON.parse(row.settings) as object;
+    return this.toView(kind, { account: toNamedAccount({ ...row, settings }), settings, row });
+  }
+
+  /** Checks that the principal may see every team's spend, and waits for changes that other replicas have just made. */
+  private prepare({ confinedTo }: Principal): Promise<void> {
+    if (confinedTo === undefined) return this.directory.sync();
+    throw forbidden('other_team', `This key is confined to the team "${confinedTo}", and this route covers all teams.`);
+  }
+
+  private async toView<Kind extends NamedKind>(kind: Kind, named: NamedAccount): Promise<Views[Kind]> {
+    return (await this.toViews(kind, [named]))[0] as Views[Kind];
+  }
+
+  private async toViews<Kind extends NamedKind>(kind: Kind, all: readonly NamedAccount[]): Promise<Views[Kind][]> {
+    const items = all.map(({ account, settings, row }) => ({
+      account,
+      stored: row && { createdAt: row.created_at, metadata: (settings as PolicySettings).metadata },
+    }));
+    const policyView = await this.policyViews.prepare(items);
+    return items.map((item) => SHAPES[kind](item.account, policyView(item)));
+  }
+}

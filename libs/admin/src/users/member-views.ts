@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import {
+  AccountStore,
+  TeamListing,
+  memberAccount,
+  memberSettings,
+  userSettings,
+  type Team,
+  type UserRow,
+} from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { toPolicy } from '@sluice/config';
+import { notFound } from '@sluice/core';
+import { Paging } from '../paging';
+import type { PageQuery } from '../paging.dto';
+import { PolicyViews } from '../policies/policy-views';
+import type { MemberPage, MemberView } from './user.dto';
+
+/** Builds the admin API's views of team memberships. */
+@Injectable()
+export class MemberViews {
+  constructor(
+    private readonly store: AccountStore,
+    private readonly listing: TeamListing,
+    private readonly policyViews: PolicyViews,
+  ) {}
+
+  /** Returns a team that the principal may see, or throws a 404. */
+  async team(principal: Principal, name: string): Promise<Team> {
+    const [listed] = await this.listing.list(principal, name, undefined, 1);
+    if (listed === undefined) throw notFound('team', name);
+    return listed.team;
+  }
+
+  async list(team: Team, query: PageQuery): Promise<MemberPage> {
+    const paging = new Paging<[string]>(query, ['string']);
+    const rows = await this.store.users.list({ teamId: team.id }, paging.after?.[0], paging.fetch);
+    const { data, next_cursor } = paging.cut(rows, ({ id }) => [id]);
+    return { data: await this.toViews(team, data), next_cursor };
+  }
+
+  /** Throws a 404 unless `user` is a member of the team. */
+  async one(team: Team, id: string, user: UserRow | undefined): Promise<MemberView> {
+    const [view] = await this.toViews(team, user ? [user] : []);
+    if (view === undefined) throw notFound('member', id, " A member is named by the user's id.");
+    return view;
+  }
+
+  private async toViews(team: Team, users: readonly UserRow[]): Promise<MemberView[]> {
+    const items = users.flatMap((user) => {
+      const member = user.memberships.find((candidate) => candidate.team === team.id);
+      if (member === undefined) return [];
+      const settings = memberSettings(member);
+      const stored = { createdAt: member.created_at, metadata: settings.metadata };
+      return { user, member, account: memberAccount(user, member, team), own: toPolicy(settings), stored };
+    });
+    const policyView = await this.policyViews.prepare(items);
+    return items.map((item) => ({
+      user: item.user.id,
+      email: item.user.email,
+      name: userSettings(item.user).name ?? null,
+      team: team.name,
+      added_by: item.member.source,
+      ...policyView(item),
+    }));
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { AccountDirectory, memberAccount, userAccount, userLabel, type Team, type UserRow } from '@sluice/accounts';
+import { forbiddenBy, type Account } from '@sluice/core';
+import { Principal, type Privileges } from './principal';
+
+/** Whom a credential belongs to. There is at least one of the three. */
+export interface Owners {
+  readonly key?: Account;
+  readonly user?: UserRow;
+  readonly team?: Team;
+}
+
+/**
+ * Builds the principal of every kind of credential, so that none can miss an account. A principal that is cached must be
+ * built again when the directory's generation, or its user's row, has changed.
+ */
+@Injectable()
+export class Principals {
+  private currentMaster = Principal.MASTER;
+  /** The organization's account, unless it has no policy and so needs no check. */
+  private organization: Account[] = [];
+
+  constructor(private readonly directory: AccountDirectory) {
+    directory.declarations.subscribe(() => {
+      const { organization } = directory.named;
+      const { hasCounters, hasBudget, isRestricted } = Principal.MASTER.with([organization]);
+      this.organization = hasCounters || hasBudget || isRestricted ? [organization] : [];
+      this.currentMaster = Principal.MASTER.with(this.organization);
+    });
+  }
+
+  /** The master key's principal, which only the organization's policy limits. */
+  get master(): Principal {
+    return this.currentMaster;
+  }
+
+  /** Throws a 403 if the user is not a member of the team. */
+  create(keyId: string, { key, user, team }: Owners, privileges?: Privileges): Principal {
+    const ofUser = user === undefined ? [] : this.accountsOf(user, team);
+    return new Principal(keyId, (key ? [key] : []).concat(ofUser, team ?? [], this.organization), privileges);
+  }
+
+  private accountsOf(user: UserRow, team: Team | undefined): Account[] {
+    const account = userAccount(user, this.directory.named.organization.policy);
+    // A blocked user is refused as blocked, whatever has become of the membership.
+    if (team === undefined || account.policy.blocked) return [account];
+    const membership = user.memberships.find((member) => member.team === team.id);
+    if (membership !== undefined) return [account, memberAccount(user, membership, team)];
+    const message = `The user "${userLabel(user)}" is not a member of the team "${team.name}".`;
+    throw forbiddenBy(account, 'not_a_member', message);
+  }
+}
