@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import type { Outbox } from '@sluice/exports';
 import { LedgerWriter, Reports, RollupsRepository, Timings, type Retention } from '@sluice/ledger';
 import { Database, sql } from '@sluice/storage';
+import { Backfill } from '../../libs/ledger/src/backfill/backfill';
 import { RollupReportsRepository } from '../../libs/ledger/src/reports/rollup-reports.repository';
 import { LatencyRepository } from '../../libs/ledger/src/rollups/latency.repository';
 import { RequestsRepository } from '../../libs/ledger/src/rows/requests.repository';
@@ -34,6 +35,7 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
       ledger,
       KEEP_ALL,
       replicas,
+      new Backfill(database),
     );
     const [sums, rows] = await Promise.all(
       [HOUR, 1].map(async (length) => {

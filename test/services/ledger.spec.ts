@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { Secret } from '@sluice/core';
 import { Client } from 'pg';
+import { backfillContract } from '../contract/backfill';
 import { rollupsContract } from '../contract/rollups';
 import { upgradeContract } from '../contract/upgrade';
 import { Deployment, bearer } from '../support/deployment';
@@ -21,6 +22,8 @@ const targetOf = (schema: string) => ({
 });
 
 describe('rollups in PostgreSQL', () => rollupsContract(() => targetOf('rollups')));
+
+describe('the backfill in PostgreSQL', () => backfillContract(() => targetOf('backfill')));
 
 describe('a PostgreSQL database and a journal from release 9638efe', () =>
   upgradeContract('postgres', async (dump) => {

@@ -1,5 +1,8 @@
+import { backfillContract } from '../contract/backfill';
 import { rollupsContract } from '../contract/rollups';
 import { scratch } from '../support/gateway';
 
-describe('rollups in SQLite', () =>
-  rollupsContract(() => ({ postgres: undefined, settings: { dataDir: scratch(), databaseTimeout: 10_000 } as any })));
+const fresh = () => ({ postgres: undefined, settings: { dataDir: scratch(), databaseTimeout: 10_000 } as any });
+
+describe('rollups in SQLite', () => rollupsContract(fresh));
+describe('the backfill in SQLite', () => backfillContract(fresh));

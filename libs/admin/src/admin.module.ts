@@ -14,6 +14,9 @@ import { CompanyViews } from './company/company-views';
 import { OrganizationController } from './company/organization.controller';
 import { ProviderBudgetsController } from './company/provider-budgets.controller';
 import { TagsController } from './company/tags.controller';
+import { Adjustments } from './corrections/adjustments';
+import { AdjustmentsController } from './corrections/adjustments.controller';
+import { RepricingsController } from './corrections/repricings.controller';
 import { CustomerViews } from './customers/customer-views';
 import { CustomersController } from './customers/customers.controller';
 import { KeyReader } from './keys/key-views';
@@ -22,10 +25,12 @@ import { LearnedRulesController } from './models/learned-rules.controller';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
 import { PolicyViews } from './policies/policy-views';
+import { RefusalsController } from './refusals/refusals.controller';
 import { CostViews } from './requests/cost-views';
 import { RequestsController } from './requests/requests.controller';
 import { Teams } from './teams/team-views';
 import { TeamsController } from './teams/teams.controller';
+import { GroupLabels } from './usage/group-labels';
 import { SeriesViews } from './usage/series-views';
 import { UsageViews } from './usage/usage-views';
 import { UsageController } from './usage/usage.controller';
@@ -56,6 +61,9 @@ import { UsersController } from './users/users.controller';
     ProviderBudgetsController,
     UsageController,
     RequestsController,
+    RefusalsController,
+    RepricingsController,
+    AdjustmentsController,
     AuditController,
     BudgetsController,
     CacheController,
@@ -64,9 +72,11 @@ import { UsersController } from './users/users.controller';
     OpenApiController,
   ],
   providers: [
+    Adjustments,
     CompanyViews,
     CostViews,
     CustomerViews,
+    GroupLabels,
     KeyReader,
     MemberViews,
     PolicyViews,

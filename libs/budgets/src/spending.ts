@@ -12,7 +12,7 @@ import {
   type BudgetBalance,
   type NanoUsd,
 } from '@sluice/core';
-import { SpendRepository, type SpendQuery } from '@sluice/ledger';
+import { Repricings, SpendRepository, type SpendQuery } from '@sluice/ledger';
 import { Database, repeat } from '@sluice/storage';
 import { Alerts, type WatchedBudget } from './alerts';
 import { JobHolds } from './job-holds';
@@ -59,7 +59,9 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly holds: JobHolds,
     private readonly alerts: Alerts,
     config: ConfigStore,
+    repricings: Repricings,
   ) {
+    repricings.completed.subscribe(() => this.invalidate());
     this.timeoutMs = config.current.settings.storeTimeout;
     this.budgets = new LRUCache({ maxSize: 2 * config.current.settings.keyCacheSize, sizeCalculation: () => 1 });
   }

@@ -18,7 +18,7 @@ export { formatUsd, toNanoUsd, toRate, type NanoUsd } from './money';
 export * from './bill';
 export * from './cost-lines';
 export * from './price';
-export type { Counts, MediaTokens, Medium, SubCall } from './usage';
+export type { Counts, MediaTokens, Medium, SubCall, UsageDetail } from './usage';
 export { firstRequestIdAt, newRequestId, timeOfRequest } from './request-id';
 export { RequestRecord, RequestRecords, type AttemptRecord, type Outcome } from './request-record';
 export { Secret } from './secret';

@@ -1,7 +1,7 @@
 import { toCostEntry } from './cost-lines';
 import { formatUsd, type NanoUsd } from './money';
 import type { AttemptRecord, RequestRecord } from './request-record';
-import { totalInput, type Usage } from './usage';
+import { totalInput, usageDetailOf, type Usage } from './usage';
 
 /**
  * Returns a settled record as one line of JSON, for both the journal and the log. Only the fields written here can
@@ -60,6 +60,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     (attempt.repairs === undefined ? '' : `,"repairs":${JSON.stringify(attempt.repairs)}`) +
     (attempt.chargedTo === undefined ? '' : `,"charged_to":${JSON.stringify(attempt.chargedTo)}`) +
     (isOneOfSeveral && attempt.usage ? serialiseUsage(attempt.usage, attempt.cost, attempt.priceVersion) : '') +
+    (attempt.usage === undefined ? '' : serialiseUsageDetail(attempt.usage)) +
     (attempt.partialCost === undefined ? '' : `,"partial_cost_usd":${formatUsd(attempt.partialCost)}`) +
     (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +
     `${milliseconds(',"duration_ms":', attempt.durationMs)}}`
@@ -74,6 +75,12 @@ function serialiseUsage(usage: Usage, cost: NanoUsd | undefined, priceVersion: s
     `,"usage_estimated":${usage.estimated},"cost_usd":${cost === undefined ? 'null' : formatUsd(cost)}` +
     text(',"price_version":', priceVersion)
   );
+}
+
+/** Writes what a repricing needs to know beyond the token counts. Most attempts have none of it. */
+function serialiseUsageDetail(usage: Usage): string {
+  const detail = usageDetailOf(usage);
+  return detail === undefined ? '' : `,"usage_detail":${JSON.stringify(detail)}`;
 }
 
 const NEEDS_NO_ESCAPES = /^[ !#-[\]-~]*$/;

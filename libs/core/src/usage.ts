@@ -88,3 +88,15 @@ function addCounts(a: Counts, b: Counts): Counts {
   for (const [name, count] of Object.entries(b)) sums.set(name, (sums.get(name) ?? 0) + count);
   return Object.fromEntries(sums);
 }
+
+/** What a price can depend on, apart from the token counts. The ledger stores this, so no field may change its meaning. */
+export type UsageDetail = Omit<Usage, 'input' | 'cacheRead' | 'cacheWrite' | 'output' | 'reasoning' | 'estimated'>;
+
+/** Returns `undefined` if the token counts are all that there is to price. */
+export function usageDetailOf(usage: Usage): UsageDetail | undefined {
+  const { cacheWriteHour, cacheWriteTtl, serviceTier, media, units, requests, tools, toolCalls, subCalls, waived } =
+    usage;
+  const hasDetail = cacheWriteTtl ?? serviceTier ?? media ?? units ?? requests ?? tools ?? subCalls ?? waived;
+  if (hasDetail === undefined && !cacheWriteHour) return undefined;
+  return { cacheWriteHour, cacheWriteTtl, serviceTier, media, units, requests, tools, toolCalls, subCalls, waived };
+}

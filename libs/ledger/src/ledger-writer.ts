@@ -6,10 +6,11 @@ import { rollUp } from './rollups/rollups';
 import { addUsageRollups } from './rollups/rollups.repository';
 import { insertServedModels } from './rollups/served-models.repository';
 import { addSpendRollup } from './rollups/spend.repository';
-import { WildcardModels, type ReportedRow } from './rollups/wildcard-models';
+import { WildcardModels } from './rollups/wildcard-models';
 import { ProvisionalTeamIds } from './rows/provisional-team-ids';
 import { findStoredIds, insertRequests } from './rows/requests.repository';
 import { toEntry, type LedgerRow } from './rows/row';
+import type { ReportedRow } from './rows/stored-row';
 
 const BATCH = 1000;
 
@@ -87,14 +88,14 @@ export class LedgerWriter {
   }
 
   private inserts(rows: readonly ReportedRow[], servedModels: readonly string[]): Insert[] {
-    const { usage, tagUsage, spend, latency } = rollUp(rows);
+    const rollups = rollUp(rows);
     return [
       ...insertRequests(rows),
       ...this.otherTables.map((insertFor) => insertFor(rows)),
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
-      ...addUsageRollups(usage, tagUsage),
-      addSpendRollup(spend),
-      addLatencyRollup(latency),
+      ...addUsageRollups(rollups),
+      addSpendRollup(rollups.spend),
+      addLatencyRollup(rollups.latency),
       insertServedModels(servedModels),
     ];
   }

@@ -1,10 +1,17 @@
 import { Module } from '@nestjs/common';
 import { ExportsModule } from '@sluice/exports';
+import { PricingModule } from '@sluice/pricing';
 import { StorageModule } from '@sluice/storage';
+import { Backfill } from './backfill/backfill';
 import { ContentLog } from './contents/content-log';
 import { ContentsRepository } from './contents/contents.repository';
+import { AdjustmentsRepository } from './corrections/adjustments.repository';
+import { RepricingStep } from './corrections/repricing-step';
+import { Repricings } from './corrections/repricings';
 import { Ledger } from './ledger';
 import { LedgerWriter } from './ledger-writer';
+import { Refusals } from './refusals/refusals';
+import { RefusalsRepository } from './refusals/refusals.repository';
 import { ReplicaBacklogs } from './replicas/replica-backlogs';
 import { ReplicasRepository } from './replicas/replicas.repository';
 import { Reports } from './reports/reports';
@@ -18,12 +25,15 @@ import { SpendRepository } from './rollups/spend.repository';
 import { RequestsRepository } from './rows/requests.repository';
 
 const EXPORTED = [
+  AdjustmentsRepository,
   ContentLog,
   CustomerSpendRepository,
   Ledger,
   LedgerWriter,
+  Refusals,
   ReplicaBacklogs,
   Reports,
+  Repricings,
   Retention,
   RollupsRepository,
   SpendRepository,
@@ -31,12 +41,15 @@ const EXPORTED = [
 ];
 
 @Module({
-  imports: [ExportsModule, StorageModule],
+  imports: [ExportsModule, PricingModule, StorageModule],
   providers: [
     ...EXPORTED,
+    Backfill,
     ContentsRepository,
     LatencyRepository,
+    RefusalsRepository,
     ReplicasRepository,
+    RepricingStep,
     RequestsRepository,
     RollupReportsRepository,
   ],

@@ -42,8 +42,10 @@ export class RequestMetrics {
               ),
           ),
           streams: new LazyMap((outcome: Outcome) => this.streams.with({ model, provider, outcome })),
-          duration: this.duration.with({ endpoint, model, provider }),
-          firstToken: lazily(() => this.firstToken.with({ model, provider })),
+          byTarget: new LazyMap((target: string) => ({
+            duration: this.duration.with({ endpoint, model, provider, target }),
+            firstToken: lazily(() => this.firstToken.with({ model, provider, target })),
+          })),
         })),
     ),
   }));
@@ -74,7 +76,7 @@ export class RequestMetrics {
         cacheWrite: this.tokens.with({ model, provider, type: 'cache_write' }),
         output: this.tokens.with({ model, provider, type: 'output' }),
         reasoning: this.tokens.with({ model, provider, type: 'reasoning' }),
-        cost: lazily(() => this.cost.with({ model, provider })),
+        cost: new LazyMap((target: string) => this.cost.with({ model, provider, target })),
       })),
   );
 
@@ -85,11 +87,13 @@ export class RequestMetrics {
   private observe(record: RequestRecord): void {
     const { attempts, outcome, configuredModel: model = '' } = record;
     const endpoint = this.byEndpoint.get(record.endpoint);
-    const series = endpoint.byModel.get(model).get(attempts.at(-1)?.provider ?? '');
+    const last = attempts.at(-1);
+    const series = endpoint.byModel.get(model).get(last?.provider ?? '');
+    const latency = series.byTarget.get(last?.target ?? '');
     series.requests.get(outcome).get(record.status).value++;
-    series.duration.observe(record.durationMs / 1000);
+    latency.duration.observe(record.durationMs / 1000);
     if (record.stream) series.streams.get(outcome).value++;
-    if (record.firstTokenMs !== undefined) series.firstToken().observe(record.firstTokenMs / 1000);
+    if (record.firstTokenMs !== undefined) latency.firstToken().observe(record.firstTokenMs / 1000);
     if (record.overheadMs !== undefined) endpoint.overhead().observe(record.overheadMs / 1000);
     for (const attempt of attempts) this.observeAttempt(model, attempt);
   }
@@ -108,7 +112,7 @@ export class RequestMetrics {
     spent.cacheWrite.value += usage.cacheWrite;
     spent.output.value += usage.output;
     spent.reasoning.value += usage.reasoning;
-    if (cost !== undefined) spent.cost().value += cost / 1e9;
+    if (cost !== undefined) spent.cost.get(target).value += cost / 1e9;
   }
 }
 

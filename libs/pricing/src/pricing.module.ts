@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { CurrentBills } from './current-bills';
 import { Prices } from './prices';
 
-@Module({ providers: [Prices], exports: [Prices] })
+@Module({ providers: [CurrentBills, Prices], exports: [CurrentBills, Prices] })
 export class PricingModule {}

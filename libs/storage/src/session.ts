@@ -18,7 +18,7 @@ export class Session {
     return (await this.connection.query(text, values, this.timeoutMs)).changes;
   }
 
-  /** Inserts the rows in a transaction of their own, which cannot be part of another transaction. */
+  /** Inserts all the rows or none, as part of the session's transaction if it has one. */
   insertAll(inserts: readonly Insert[]): Promise<unknown> {
     const some = inserts.filter(({ rows }) => rows.length > 0);
     return some.length === 0 ? Promise.resolve() : this.connection.insertAll(some, this.timeoutMs);

@@ -1,6 +1,6 @@
 import { IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
 import { IsLabel, mustBe } from '@sluice/config';
-import type { LedgerEntry } from '@sluice/ledger';
+import type { LedgerEntry, OriginalEntry } from '@sluice/ledger';
 import { Page } from '../paging.dto';
 import { LedgerQuery } from '../usage/usage.dto';
 import { CostLine } from './cost.dto';
@@ -13,7 +13,6 @@ export class RequestQuery extends LedgerQuery {
   @IsOptional() @IsInt(STATUS) @Min(100, STATUS) @Max(599, STATUS) status?: number;
   @IsOptional() @IsLabel(64) endpoint?: string;
   @IsOptional() @IsIn(['hit', 'miss'], mustBe('hit or miss')) cache?: 'hit' | 'miss';
-  @IsOptional() @IsLabel(256) end_user?: string;
   @IsOptional() @IsLabel(200) client_request_id?: string;
 }
 
@@ -79,7 +78,7 @@ export class ContentView {
   answer_cut!: boolean;
 }
 
-export class RequestView implements LedgerEntry {
+export class RequestView implements LedgerEntry, OriginalEntry {
   id!: string;
   /** When the request arrived. */
   time!: string;
@@ -147,6 +146,12 @@ export class RequestView implements LedgerEntry {
   dropped!: string[];
   /** The limit on each choice's output tokens that the gateway added so that the response fits a budget. */
   token_cap!: number | null;
+  /** The cost as it was first recorded. Only a request that has been repriced has this field and the next three. */
+  original_cost_usd?: number | null;
+  original_unpriced?: boolean;
+  original_price_version?: string | null;
+  /** The latest repricing that changed the request. */
+  repricing_id?: string;
 }
 
 export class RequestPage extends Page {

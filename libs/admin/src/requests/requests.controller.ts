@@ -28,7 +28,7 @@ export class RequestsController {
 
   /** List requests, newest first */
   @Get()
-  @Access('viewer')
+  @Access('member')
   @UseInterceptors(CompleteUntil)
   async list(@CurrentPrincipal() principal: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
@@ -39,16 +39,18 @@ export class RequestsController {
 
   /** Show a request with its attempts */
   @Get(':id')
-  @Access('viewer')
+  @Access('member')
   async show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<RequestView> {
     const request = await this.reports.request(id);
-    if (request === undefined || !canSeeTeamId(principal, request.team)) throw notFound('request', id, ABSENT);
+    const isOwn = principal.confinedToUser === undefined || principal.confinedToUser === request?.user;
+    if (request === undefined || !isOwn || !canSeeTeamId(principal, request.team))
+      throw notFound('request', id, ABSENT);
     return (await this.teams.named([request]))[0] as RequestView;
   }
 
   /** Show a request's cost breakdown */
   @Get(':id/cost')
-  @Access('viewer')
+  @Access('member')
   async cost(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<CostView> {
     return this.costs.of(await this.show(principal, id));
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { TeamNames } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest, isoTime } from '@sluice/core';
-import { Reports, Timings, type UsageTotals } from '@sluice/ledger';
+import { Reports, Timings, type ReportTotals } from '@sluice/ledger';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
 import type { SeriesQuery, SeriesView } from './series.dto';
@@ -33,9 +33,10 @@ export class SeriesViews {
       groups: [query.step],
       after: undefined,
       limit: steps,
+      withAdjustments: true,
     });
     const found = new Map(groups.map(({ values: [start], sums }) => [start, sums]));
-    const none = Object.fromEntries(Object.keys(totals).map((name) => [name, 0])) as UsageTotals;
+    const none = Object.fromEntries(Object.keys(totals).map((name) => [name, 0])) as ReportTotals;
     const spans = Array.from({ length: steps }, (_, i) => from + i * step).map((start) => ({
       from: start,
       to: start + step,

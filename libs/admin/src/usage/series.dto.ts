@@ -15,6 +15,13 @@ export class SeriesQuery {
   /** The model as clients named it. */
   @IsOptional() @IsLabel(256) model?: string;
   @IsOptional() @IsLabel(64) tag?: string;
+  /** A user's id. */
+  @IsOptional() @IsLabel(256) user?: string;
+  @IsOptional() @IsLabel(256) end_user?: string;
+  /** The provider of a request's last attempt, or of any attempt that was billed. */
+  @IsOptional() @IsLabel(256) provider?: string;
+  /** The model that the provider was asked for. */
+  @IsOptional() @IsLabel(256) target_model?: string;
 }
 
 /**

@@ -18,7 +18,7 @@ export class UsageController {
 
   /** Report usage and cost from the ledger */
   @Get()
-  @Access('viewer')
+  @Access('member')
   report(@CurrentPrincipal() principal: Principal, @Query() query: UsageQuery): Promise<UsageView> {
     // The OpenAPI document takes its schema from this method's return type, so the type describes only the JSON format.
     return query.format === 'csv'
@@ -28,7 +28,7 @@ export class UsageController {
 
   /** Show traffic, cost and latency over time */
   @Get('series')
-  @Access('viewer')
+  @Access('member')
   series(@CurrentPrincipal() principal: Principal, @Query() query: SeriesQuery): Promise<SeriesView> {
     return this.seriesViews.of(principal, query);
   }

@@ -1,7 +1,8 @@
 import { IsIn, IsOptional } from 'class-validator';
-import { IsLabel, IsMoment, IsTeamFilter, Satisfies, mustBe } from '@sluice/config';
+import { IsLabel, IsMoment, IsTeamFilter, mustBe } from '@sluice/config';
 import { GROUPINGS } from '@sluice/ledger';
 import { PageQuery } from '../paging.dto';
+import { IsGrouping } from './grouping';
 
 export class LedgerQuery extends PageQuery {
   /** The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
@@ -14,18 +15,27 @@ export class LedgerQuery extends PageQuery {
   /** The model as clients named it. */
   @IsOptional() @IsLabel(256) model?: string;
   @IsOptional() @IsLabel(64) tag?: string;
+  /** A user's id. */
+  @IsOptional() @IsLabel(256) user?: string;
+  @IsOptional() @IsLabel(256) end_user?: string;
+  /** The provider of a request's last attempt, or of any attempt that was billed. */
+  @IsOptional() @IsLabel(256) provider?: string;
+  /** The model that the provider was asked for. */
+  @IsOptional() @IsLabel(256) target_model?: string;
 }
 
 export class UsageQuery extends LedgerQuery {
-  /** Any of `team`, `key`, `model`, `tag` and one of `hour`, `day` and `month`, with commas between them. */
-  @IsOptional()
-  @Satisfies('any of team, key, model, tag and one of hour, day and month, with commas between them', isGrouping)
-  group_by?: string;
+  /**
+   * Any of `team`, `key`, `model`, `tag`, `user`, `end_user`, `provider`, `target_model` and one of `hour`, `day` and
+   * `month`, with commas between them.
+   */
+  @IsOptional() @IsGrouping(GROUPINGS) group_by?: string;
   /** The response's format. A CSV report contains every group and is not paginated. */
   @IsOptional() @IsIn(['json', 'csv'], mustBe('json or csv')) format?: 'json' | 'csv';
 }
 
 export class Totals {
+  /** By provider or target's model, a request counts once, under its last attempt. */
   requests!: number;
   /** The number of failed requests, not counting those that the client cancelled. */
   errors!: number;
@@ -45,6 +55,8 @@ export class Totals {
   cache_hits!: number;
   /** What the cached responses cost when they were generated. */
   saved_usd!: number;
+  /** The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
+  adjustment_usd!: number;
 }
 
 /** The totals of one group, with the fields that the report is grouped by. */
@@ -52,10 +64,20 @@ export class UsageGroup extends Totals {
   /** The start of the group's hour, day or month, in UTC. */
   time?: string;
   team?: string | null;
-  key_id?: string;
-  key_name?: string;
-  model?: string;
+  /** Null for adjustments that have no key. */
+  key_id?: string | null;
+  key_name?: string | null;
+  /** Null for adjustments. */
+  model?: string | null;
   tag?: string;
+  /** The user's id. */
+  user?: string | null;
+  /** The user's address, or else the user's name. */
+  user_name?: string | null;
+  end_user?: string | null;
+  /** Null for what reached no provider, such as cache hits. `unknown` for days that were pruned before an upgrade. */
+  provider?: string | null;
+  target_model?: string | null;
 }
 
 /** One page of a usage report. The totals cover all pages. */
@@ -65,10 +87,4 @@ export class UsageView extends Totals {
   /** Empty without `group_by`. */
   data!: UsageGroup[];
   next_cursor!: string | null;
-}
-
-function isGrouping(text: unknown): boolean {
-  const names = String(text).split(',');
-  const kinds = new Set(names.map((name) => name.replace(/^(?:hour|day|month)$/, 'time')));
-  return kinds.size === names.length && names.every((name) => GROUPINGS.some((known) => known === name));
 }

@@ -1,18 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { invalidRequest } from '@sluice/core';
+import { GatewayError, invalidRequest } from '@sluice/core';
+import { Backfill } from '../backfill/backfill';
 import { Ledger } from '../ledger';
 import { ReplicaBacklogs } from '../replicas/replica-backlogs';
 import { Retention } from '../retention/retention';
 import { RequestsRepository, type EndUserSums, type RequestFilter } from '../rows/requests.repository';
-import { toEntry, type LedgerEntry, type LedgerRow } from '../rows/row';
-import {
-  FOR_EVER,
-  RollupReportsRepository,
-  detailFrom,
-  type UsageFilter,
-  type UsagePage,
-  type UsageSums,
-} from './rollup-reports.repository';
+import type { LedgerEntry } from '../rows/row';
+import { toStoredEntry, type OriginalEntry, type StoredRow } from '../rows/stored-row';
+import { RollupReportsRepository } from './rollup-reports.repository';
+import { FOR_EVER, detailFrom, sourceOf, type UsageFilter, type UsagePage, type UsageSums } from './usage-filter';
 
 export interface UsageReport extends UsageSums {
   /** Requests that other replicas finished after this time may be missing. Absent if there are no other replicas. */
@@ -28,6 +24,7 @@ export class Reports {
     private readonly ledger: Ledger,
     private readonly retention: Retention,
     private readonly replicas: ReplicaBacklogs,
+    private readonly backfill: Backfill,
   ) {}
 
   async usage(asked: Partial<UsageFilter>, page: UsagePage): Promise<UsageReport> {
@@ -36,11 +33,16 @@ export class Reports {
     this.checkKept(detailFrom(filter, page.groups));
     await this.ledger.catchUp();
     const { storedUntil } = await this.replicas.others();
-    return { ...(await this.rollups.sum(filter, page)), completeUntil: storedUntil };
+    const source = sourceOf(filter, page.groups);
+    const usesTargets = source === 'target_usage' || sourceOf(filter, []) === 'target_usage';
+    const isBackfilling = usesTargets && !(await this.backfill.covers(filter.from));
+    if (source === 'requests' || isBackfilling) await this.checkRequestsKept(filter, source !== 'requests');
+    const sums = await this.rollups.sum(filter, page, isBackfilling ? 'target_usage' : undefined);
+    return { ...sums, completeUntil: storedUntil };
   }
 
   /** Returns the matching requests, newest first. */
-  async requests(filter: RequestFilter): Promise<LedgerEntry[]> {
+  async requests(filter: RequestFilter): Promise<(LedgerEntry & OriginalEntry)[]> {
     await this.ledger.catchUp();
     return (await this.rows.list(filter)).map(withTeamId);
   }
@@ -61,9 +63,22 @@ export class Reports {
   }
 
   /** Rejects, rather than returning `undefined`, if the request may still be in this replica's journal. */
-  async request(id: string): Promise<LedgerEntry | undefined> {
+  async request(id: string): Promise<(LedgerEntry & OriginalEntry) | undefined> {
     const row = (await this.rows.find(id)) ?? (await this.ledger.catchUp().then(() => this.rows.find(id)));
     return row && withTeamId(row);
+  }
+
+  /** Throws if a report that must read the requests themselves would miss some that have been pruned. */
+  private async checkRequestsKept(filter: UsageFilter, isTemporary: boolean): Promise<void> {
+    const { horizon } = this.retention;
+    if (filter.from >= horizon || !(await this.rollups.hasUsageBefore(filter, horizon))) return;
+    if (isTemporary) {
+      const message =
+        'The requests from before the upgrade are still being summed by user and provider. Try again in a few minutes.';
+      throw new GatewayError({ kind: 'gateway', status: 503, code: 'ledger_behind', message, retryAfterMs: 60_000 });
+    }
+    const message = `This report reads single requests, which are kept only since ${new Date(horizon).toISOString()}. Give a later "from". Older days have no end users, and cannot combine a key or a tag with a user, a provider or a target's model.`;
+    throw invalidRequest('beyond_retention', message, 'from');
   }
 
   /** Throws if the report needs pruned rows, since its totals would be too low and still look right. */
@@ -75,6 +90,6 @@ export class Reports {
   }
 }
 
-function withTeamId(row: LedgerRow): LedgerEntry {
-  return { ...toEntry(row), team: row.team };
+function withTeamId(row: StoredRow): LedgerEntry & OriginalEntry {
+  return { ...toStoredEntry(row), team: row.team };
 }

@@ -3,10 +3,11 @@ import { DAY_MS } from '@sluice/core';
 import { Retention } from '../retention/retention';
 import { Latencies } from '../rollups/latency';
 import { LatencyRepository, type LatencyRange } from '../rollups/latency.repository';
-import { HOUR_MS, type UsageTotals } from '../rollups/rollups';
-import type { UsageFilter } from './rollup-reports.repository';
+import type { UsageTotals } from '../rollups/amounts';
+import { HOUR_MS } from '../rollups/row-groups';
+import { sourceOf, type UsageFilter } from './usage-filter';
 
-/** The most requests that one report reads in place of histograms that an earlier release did not keep. */
+/** The most requests that one report reads where there are no histograms. */
 const MAX_ROWS_READ = 1_000_000;
 
 /** A whole minute, hour or day, with its sums. */
@@ -32,12 +33,14 @@ export class Timings {
   /** Chooses the source of each step. The newest steps are the first to draw on `MAX_ROWS_READ`. */
   private rangesOf(filter: Partial<UsageFilter>, steps: readonly Step[]): (LatencyRange | undefined)[] {
     let rowsLeft = MAX_ROWS_READ;
+    const hasHistograms = ['usage', 'tag_usage'].includes(sourceOf(filter, []));
     const rangeOf = ({ from, to, requests, histogram_requests }: Step): LatencyRange | undefined => {
       if (requests === 0) return undefined;
       if (to - from < HOUR_MS) return { from, to, span: 0 };
       const span = filter.key_id === undefined ? to - from : HOUR_MS;
       const isKept = from >= this.retention.horizon;
-      if (histogram_requests === requests) return isKept || span === DAY_MS ? { from, to, span } : undefined;
+      if (hasHistograms && histogram_requests === requests)
+        return isKept || span === DAY_MS ? { from, to, span } : undefined;
       return isKept && (rowsLeft -= requests) >= 0 ? { from, to, span: 0 } : undefined;
     };
     return steps.toReversed().map(rangeOf).reverse();

@@ -3,7 +3,7 @@ import { ConfigStore } from '@sluice/config';
 import { Database, repeat } from '@sluice/storage';
 import { ContentsRepository } from '../contents/contents.repository';
 import { LatencyRepository } from '../rollups/latency.repository';
-import { HOUR_MS } from '../rollups/rollups';
+import { HOUR_MS } from '../rollups/row-groups';
 import { RollupsRepository } from '../rollups/rollups.repository';
 import { RequestsRepository } from '../rows/requests.repository';
 

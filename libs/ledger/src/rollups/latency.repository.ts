@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { firstRequestIdAt } from '@sluice/core';
 import { Database, Sql, allOf, equals, join, sql, type Insert } from '@sluice/storage';
-import type { UsageFilter } from '../reports/rollup-reports.repository';
+import type { UsageFilter } from '../reports/usage-filter';
 import { deleteInBatches } from '../retention/retention.repository';
-import { MODEL_OF_ROW, hasTag } from '../rows/requests.repository';
+import { AttemptsSql, MODEL_OF_ROW } from '../rows/attempts.repository';
+import { hasTag } from '../rows/requests.repository';
 import { BUCKET_WIDTHS, Latencies, WIDEST_BUCKET } from './latency';
-import type { Rollup } from './rollups';
+import type { Rollup } from './rollup';
 import { DIMENSIONS, addRollup, isHourlyBefore } from './rollups.repository';
 
 /** `isTimed` in SQL. */
@@ -54,13 +55,17 @@ export class LatencyRepository {
     return deleteInBatches(this.database, 'sluice.latency', key, isHourlyBefore(time));
   }
 
-  private fromRequests({ team, key_id, model, tag }: Partial<UsageFilter>, { from, to }: LatencyRange): Sql {
+  private fromRequests(filter: Partial<UsageFilter>, { from, to }: LatencyRange): Sql {
+    const { team, key_id, model, tag, user, end_user } = filter;
     const where = allOf(
       sql`r.id >= ${firstRequestIdAt(from)} and r.id < ${firstRequestIdAt(to)}`,
       new Sql(IS_TIMED),
       equals('team', team),
       equals('key_id', key_id),
       equals(MODEL_OF_ROW, model),
+      equals('user_id', user),
+      equals('end_user', end_user),
+      new AttemptsSql(this.database.kind).has(filter, 'isLast'),
       hasTag(this.database.kind, tag),
     );
     return sql`select ${bucketSql('duration_ms')} as ms, count(*) as durations, 0 as first_tokens

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DAY_MS, type NanoUsd } from '@sluice/core';
 import { Database, Sql, join, sql, type Insert, type Session } from '@sluice/storage';
-import type { Rollup } from './rollups';
+import type { Rollup } from './rollup';
 import { addRollup } from './rollups.repository';
 
 const BATCH = 500;
@@ -45,6 +45,12 @@ export class SpendRepository {
 
 export function addSpendRollup(spend: Rollup): Insert {
   return addRollup('sluice.spend', ['holder', 'day'], ['cost'], spend);
+}
+
+/** Returns an insert that adds the rollup's amounts as corrections. The original cost stays. */
+export function addSpendCorrections(corrections: Rollup): Insert {
+  const { table, then, rows } = addRollup('sluice.spend', ['holder', 'day'], ['correction'], corrections);
+  return { table, then, columns: ['holder', 'day', 'correction', 'cost'], rows: rows.map((row) => [...row, 0]) };
 }
 
 /**

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { DAY_MS } from '@sluice/core';
 import type { Session } from '@sluice/storage';
 import type { LedgerRow } from '../rows/row';
+import type { ReportedRow } from '../rows/stored-row';
 import { findServedModels } from './served-models.repository';
 
 const MAX_REMEMBERED = 10_000;
@@ -10,9 +11,6 @@ const MAX_UNPROVEN_PER_DAY = 20;
 const BATCH = 1000;
 /** A provider gives one of these statuses for a model that it does not have. */
 const REJECTED = [400, 404, 422];
-
-/** `report_model` is the model that reports count the row under, where that had to be decided. */
-export type ReportedRow = LedgerRow & { readonly report_model?: string };
 
 /**
  * Decides which model a request under a wildcard counts under, when the request does not show that the model exists.

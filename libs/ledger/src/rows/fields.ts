@@ -5,6 +5,7 @@ import {
   type CreatedObject,
   type Outcome,
   type RequestDetails,
+  type UsageDetail,
 } from '@sluice/core';
 import { count, list, number, required, text, type Line } from './line-values';
 
@@ -29,6 +30,11 @@ export interface AttemptEntry {
   price_version?: string;
   partial_cost_usd?: number;
   cost_lines?: CostEntry[];
+}
+
+/** An attempt as its row stores it. Only a repricing reads `usage_detail`. */
+export interface StoredAttempt extends AttemptEntry {
+  usage_detail?: UsageDetail;
 }
 
 /** How one field gets from the journal line into the row, and from the row into the API. */
@@ -99,7 +105,7 @@ export const FIELDS = {
   cost_usd: storedAs('cost', column(readCost, toUsd)),
   unpriced: column((line) => Number(line.cost_usd === null || line.usage_unmeasured === true), isSet),
   price_version: column((line) => text(line.price_version)),
-  attempts: column(readAttempts, (json) => JSON.parse(json) as AttemptEntry[]),
+  attempts: column(readAttempts, showAttempts),
   usage_unmeasured: detail(
     (line) => line.usage_unmeasured,
     (isUnmeasured) => isUnmeasured ?? false,
@@ -194,6 +200,12 @@ function readAttempts(line: Line, source: string): string {
   const split = source.indexOf(ATTEMPTS);
   const isLast = split > 0 && source.indexOf(']', split) === source.length - 2;
   return isLast ? source.slice(split + ATTEMPTS.length - 1, -1) : JSON.stringify(attempts);
+}
+
+function showAttempts(json: string): AttemptEntry[] {
+  const attempts = JSON.parse(json) as StoredAttempt[];
+  for (const attempt of attempts) if (attempt.usage_detail !== undefined) delete attempt.usage_detail;
+  return attempts;
 }
 
 function readObject({ object }: RequestDetails): CreatedObject | undefined {

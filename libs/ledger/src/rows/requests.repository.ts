@@ -13,9 +13,9 @@ import {
   type SqlValue,
 } from '@sluice/storage';
 import { deleteInBatches } from '../retention/retention.repository';
-import { SUM_NAMES, type UsageTotals } from '../rollups/rollups';
-import type { ReportedRow } from '../rollups/wildcard-models';
-import type { LedgerRow } from './row';
+import { SUM_NAMES, type UsageTotals } from '../rollups/amounts';
+import { AttemptsSql, MODEL_OF_ROW, type TargetFilter } from './attempts.repository';
+import type { ReportedRow, StoredRow } from './stored-row';
 
 /** The SQL for what one request adds to each sum of a rollup. `amountsOf` computes the same from a row. */
 export const SUMS: Readonly<Record<keyof UsageTotals, string>> = {
@@ -34,10 +34,6 @@ export const SUMS: Readonly<Record<keyof UsageTotals, string>> = {
   histogram_requests: '1',
 };
 
-/** The model that a row counts under. `WildcardModels` sets `report_model`, which earlier releases' rows do not have. */
-export const MODEL_OF_ROW =
-  'coalesce(report_model, case when input_tokens is null then coalesce(model_pattern, model) else model end)';
-
 /** The columns that a filter can match by equality. */
 const EXACT = [
   'id',
@@ -52,10 +48,12 @@ const EXACT = [
   'cache',
 ] as const;
 
-export interface RequestFilter extends Partial<Record<(typeof EXACT)[number], string | number>> {
+export interface RequestFilter extends TargetFilter, Partial<Record<(typeof EXACT)[number], string | number>> {
   readonly from: number | undefined;
   readonly to: number | undefined;
   readonly tag?: string;
+  /** A user's id. */
+  readonly user?: string;
   /** Matches the requests of any of these keys. */
   readonly keyIds?: readonly string[];
   readonly hasFailed?: boolean;
@@ -77,9 +75,14 @@ export function insertRequests(rows: readonly ReportedRow[]): Insert[] {
     shapes[Number(row.details !== undefined) + 2 * Number(row.report_model !== undefined)]?.push(row);
   return shapes.map((alike) => ({
     table: 'sluice.requests',
-    columns: Object.keys(alike[0] ?? {}),
+    // The default of `backfill` marks the rows of earlier releases, which do not name that column.
+    columns: [...Object.keys(alike[0] ?? {}), 'backfill'],
     then: '',
-    rows: alike.map((row) => Object.values(row) as SqlValue[]),
+    rows: alike.map((row) => {
+      const values = Object.values(row) as SqlValue[];
+      values.push(null);
+      return values;
+    }),
   }));
 }
 
@@ -102,12 +105,12 @@ export function hasTag(kind: DatabaseKind, tag: string | undefined): Sql | false
 export class RequestsRepository {
   constructor(private readonly database: Database) {}
 
-  async find(id: string): Promise<LedgerRow | undefined> {
-    return (await this.database.rows<LedgerRow>(sql`select * from sluice.requests where id = ${id}`))[0];
+  async find(id: string): Promise<StoredRow | undefined> {
+    return (await this.database.rows<StoredRow>(sql`select * from sluice.requests where id = ${id}`))[0];
   }
 
   /** Returns the matching requests, newest first. */
-  list(filter: RequestFilter): Promise<LedgerRow[]> {
+  list(filter: RequestFilter): Promise<StoredRow[]> {
     return this.report(sql`select * from sluice.requests as r where ${this.where(filter)}
       order by id desc limit ${filter.limit} offset ${filter.offset ?? 0}`);
   }
@@ -136,6 +139,8 @@ export class RequestsRepository {
     const { from, to, tag, after, keyIds, hasFailed } = filter;
     return allOf(
       ...EXACT.map((column) => equals(column, filter[column])),
+      equals('user_id', filter.user),
+      new AttemptsSql(this.database.kind).has(filter, 'isCounted'),
       from !== undefined && sql`id >= ${firstRequestIdAt(from)}`,
       to !== undefined && sql`id < ${firstRequestIdAt(to)}`,
       after !== undefined && sql`id < ${after}`,

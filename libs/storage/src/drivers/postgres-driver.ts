@@ -83,11 +83,14 @@ class PostgresConnection implements Connection {
 
   /** Runs one statement, whose parts run in the same order on every replica. Each table's rows are one JSON value. */
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
-    const parts = inserts.map(({ table, columns, then }, i) => {
+    const parts = inserts.map(({ table, columns, then, sumsFrom = Infinity }, i) => {
       const names = columns.join(',');
-      return `p${i} as (insert into ${table} as old (${names}) select ${names} from json_populate_recordset(null::${table}, ?) ${then})`;
+      const selected = columns.map((name, at) => (at < sumsFrom ? name : `coalesce(${name},0)`)).join(',');
+      return `p${i} as (insert into ${table} as old (${names}) select ${selected} from json_populate_recordset(null::${table}, ?) ${then})`;
     });
-    const values = inserts.map(({ columns, rows }) => JSON.stringify(rows.map((row) => named(columns, row))));
+    const values = inserts.map(({ columns, rows, sumsFrom = Infinity }) =>
+      JSON.stringify(rows.map((row) => named(columns, row, sumsFrom))),
+    );
     return this.query(`with ${parts.join(',')} select 1`, values, timeoutMs);
   }
 
@@ -129,8 +132,8 @@ class PostgresConnection implements Connection {
   }
 }
 
-function named(columns: readonly string[], row: readonly SqlValue[]): object {
+function named(columns: readonly string[], row: readonly SqlValue[], sumsFrom: number): object {
   const fields: Record<string, unknown> = {};
-  for (let i = 0; i < row.length; i++) if (row[i] !== null) fields[columns[i] as string] = row[i];
+  for (let i = 0; i < row.length; i++) if (row[i] !== (i < sumsFrom ? null : 0)) fields[columns[i] as string] = row[i];
   return fields;
 }

@@ -52,13 +52,14 @@ function clearStatements(): void {
 
 function insertAll(batches: readonly Batch[]): Result {
   let changes = 0;
-  run('begin immediate');
+  const isOwnTransaction = !database?.inTransaction;
+  if (isOwnTransaction) run('begin immediate');
   try {
     for (const { text, runs } of batches) for (const values of runs) changes += run(text, values).changes;
-    run('commit');
+    if (isOwnTransaction) run('commit');
     return { rows: [], changes };
   } catch (error) {
-    if (database?.inTransaction) run('rollback');
+    if (isOwnTransaction && database?.inTransaction) run('rollback');
     throw error;
   }
 }
