@@ -1,5 +1,6 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_REQUESTS, canary, type CanaryFlags } from './commands/canary';
+import { chargeback } from './commands/chargeback';
 import { compare } from './commands/compare';
 import { features, type FeatureFlags } from './commands/features';
 import { growth, type GrowthFlags } from './commands/growth';
@@ -84,6 +85,13 @@ program
   .option('--database-url <url>', 'a PostgreSQL server, in which the run creates and leaves a new schema')
   .option('--rows <count>', 'number of ledger rows, spread over 30 days', upTo(1e9), 5_000_000)
   .action(({ rows, databaseUrl }: { rows: number; databaseUrl?: string }) => exitWith(ledger(rows, databaseUrl)));
+
+program
+  .command('chargeback')
+  .description('time reports by user and provider in PostgreSQL, and live requests during a repricing')
+  .requiredOption('--database-url <url>', 'a PostgreSQL server, in which the run creates and leaves a new schema')
+  .option('--rows <count>', 'number of ledger rows, spread over 30 days', upTo(1e9), 5_000_000)
+  .action(({ rows, databaseUrl }: { rows: number; databaseUrl: string }) => exitWith(chargeback(rows, databaseUrl)));
 
 program
   .command('features')

@@ -94,9 +94,21 @@ export type UsageDetail = Omit<Usage, 'input' | 'cacheRead' | 'cacheWrite' | 'ou
 
 /** Returns `undefined` if the token counts are all that there is to price. */
 export function usageDetailOf(usage: Usage): UsageDetail | undefined {
-  const { cacheWriteHour, cacheWriteTtl, serviceTier, media, units, requests, tools, toolCalls, subCalls, waived } =
-    usage;
-  const hasDetail = cacheWriteTtl ?? serviceTier ?? media ?? units ?? requests ?? tools ?? subCalls ?? waived;
-  if (hasDetail === undefined && !cacheWriteHour) return undefined;
-  return { cacheWriteHour, cacheWriteTtl, serviceTier, media, units, requests, tools, toolCalls, subCalls, waived };
+  const { cacheWriteHour, cacheWriteTtl, serviceTier, media, units, requests, tools, toolCalls } = usage;
+  const { subCalls, statedUsd, waived } = usage;
+  const any = cacheWriteTtl ?? serviceTier ?? media ?? units ?? requests ?? tools ?? subCalls ?? statedUsd ?? waived;
+  if (any === undefined && !cacheWriteHour) return undefined;
+  return {
+    cacheWriteHour,
+    cacheWriteTtl,
+    serviceTier,
+    media,
+    units,
+    requests,
+    tools,
+    toolCalls,
+    subCalls,
+    statedUsd,
+    waived,
+  };
 }
