@@ -87,7 +87,7 @@ export function signInsContract(backend: Backend) {
       .flatMap(([path, methods]) =>
         Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.slice('/admin/v1/'.length)}`),
       )
-      .filter((route) => !route.startsWith('GET') && route !== 'POST sign-in');
+      .filter((route) => !route.startsWith('GET') && !/^POST (?:sign-in|terminal\/.*)$/.test(route));
     expect(routes.length).toBeGreaterThan(10);
     for (const route of routes) {
       const tries = [{}, { 'x-sluice-csrf': other.csrf }, { 'x-sluice-csrf': one.csrf, 'sec-fetch-site': 'same-site' }];

@@ -6,6 +6,17 @@ import { eventually } from './wait';
 export const ORIGIN = 'https://console.test';
 const OIDC = '/admin/v1/sign-in/oidc';
 
+/** A developer with groups, a person at Google Workspace, and one in too many groups for Microsoft Entra ID. */
+export const PEOPLE = {
+  dev: { email: 'dev@example.com', email_verified: true, name: 'Dev Eloper', groups: ['search-devs'] },
+  googler: { idToken: { email: 'gina@workspace.example', email_verified: true, hd: 'workspace.example' } },
+  crowded: { email: 'crowded@example.com', email_verified: true, overage: true },
+};
+export const MEMBER_GROUPS = {
+  SLUICE_OIDC_TEAM_GROUPS: 'search=search-devs',
+  SLUICE_OIDC_MEMBER_GROUPS: 'domain:workspace.example',
+};
+
 export async function startIdentityProvider(accounts: Record<string, object>) {
   const client = { redirect: `${ORIGIN}${OIDC}/callback`, secret: 'a-secret/with+odd=signs', accounts };
   const run = new Process({
@@ -22,7 +33,9 @@ export async function startIdentityProvider(accounts: Record<string, object>) {
     SLUICE_OIDC_CLIENT_ID: 'sluice',
     SLUICE_OIDC_CLIENT_SECRET: client.secret,
   };
-  return { run, env };
+  const setAccount = (name: string, claims: object) =>
+    fetch(`${issuer}/accounts/${name}`, { method: 'PUT', body: JSON.stringify(claims) });
+  return { run, env, setAccount };
 }
 
 /** A minimal browser for signing in. It sends its cookies with every request, whatever their attributes. */

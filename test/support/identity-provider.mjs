@@ -1,5 +1,7 @@
 // A real OpenID provider on loopback. Its one argument is JSON with the client's `redirect` URI and `secret`,
-// and the claims of its `accounts`. It asks for no password.
+// and the claims of its `accounts`. It asks for no password. An account's `idToken` holds the claims for its ID token,
+// `overage` replaces its groups as Microsoft Entra ID does, and `userInfoFails` breaks the user info endpoint for it.
+// `PUT /accounts/NAME` replaces an account.
 import { createPrivateKey, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -20,11 +22,20 @@ const { privateKey: signingKey } = generateKeyPairSync('rsa', {
   privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
 });
 
+function claimsOf(id, use) {
+  const { idToken, overage, userInfoFails, ...claims } = accounts[id] ?? {};
+  if (use === 'userinfo' && userInfoFails) throw new Error('The user info endpoint is down.');
+  if (use === 'userinfo') return { sub: id, ...claims };
+  const elsewhere = { _claim_names: { groups: 'src1' }, _claim_sources: { src1: { endpoint: `${issuer}/groups` } } };
+  return { sub: id, ...idToken, ...(overage && elsewhere) };
+}
+
 const provider = new Provider(issuer, {
   clients: [{ client_id: 'sluice', client_secret: secret, redirect_uris: [redirect] }],
   pkce: { required: () => true },
-  claims: { email: ['email', 'email_verified'], profile: ['name', 'groups', 'realm'] },
-  findAccount: (_context, id) => ({ accountId: id, claims: () => ({ sub: id, ...accounts[id] }) }),
+  claims: { email: ['email', 'email_verified', 'xms_edov', 'hd'], profile: ['name', 'groups', 'hasgroups', 'realm'] },
+  conformIdTokenClaims: false,
+  findAccount: (_context, id) => ({ accountId: id, claims: (use) => claimsOf(id, use) }),
   // Its own pages load a font from another host.
   features: { devInteractions: { enabled: false } },
   renderError: (context, error) => (context.body = error),
@@ -47,9 +58,15 @@ async function interact(request, response) {
   });
 }
 
+async function replaceAccount(request, response) {
+  accounts[request.url.split('/')[2]] = JSON.parse(await text(request));
+  response.end();
+}
+
 const serve = provider.callback();
 server.on('request', (request, response) => {
   process.stdout.write(`asked ${request.url.split('?')[0]}\n`);
+  if (request.url.startsWith('/accounts/')) return replaceAccount(request, response);
   return request.url.startsWith('/interaction/') ? interact(request, response) : serve(request, response);
 });
 process.stdout.write(`issuer ${issuer}\n`);

@@ -6,6 +6,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { addAdminCommands } from './cli/admin-commands';
 import { addImportCommand } from './cli/import';
 import { addLitellmFlags } from './cli/litellm-flags';
+import { addLoginCommands } from './cli/login-commands';
 
 interface Flags {
   readonly config?: string;
@@ -50,6 +51,7 @@ program
   .description('exit with 0 if the gateway on this machine is ready')
   .action(async () => (await import('./healthcheck.js')).healthcheck(program.opts<Flags>()));
 
+addLoginCommands(program);
 addAdminCommands(program);
 addImportCommand(program.command('import').description('migrate from another gateway'));
 

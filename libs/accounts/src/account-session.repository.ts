@@ -8,6 +8,9 @@ export async function deleteTeamSessions(session: Session, teamName: string): Pr
   await session.run(sql`delete from sluice.sign_ins where team = ${teamName}`);
 }
 
-export async function deleteUserSessions(session: Session, userId: string): Promise<void> {
+/** A session that an earlier release began has no user, and names its person by address. */
+export async function deleteUserSessions(session: Session, userId: string, email: string | null): Promise<void> {
   await session.run(sql`delete from sluice.sign_ins where user_id = ${userId}`);
+  if (email !== null)
+    await session.run(sql`delete from sluice.sign_ins where user_id is null and lower(person) = ${`user:${email}`}`);
 }

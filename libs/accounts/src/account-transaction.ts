@@ -7,6 +7,7 @@ import { CustomerRepository } from './customers/customer.repository';
 import type { KeyRow } from './keys/key-row';
 import { KeyRepository } from './keys/key.repository';
 import { oldSecrets } from './keys/old-secrets';
+import { LoginRepository } from './logins/login.repository';
 import { NamedAccountRepository, type NamedAccountRow } from './named/named-account.repository';
 import { assignTeamId } from './teams/assign-team-id';
 import { TeamIdRepository } from './teams/team-id.repository';
@@ -86,8 +87,11 @@ export class AccountTransaction {
     const row = { ...user, revision: await this.audit(user.id, teamId, event) };
     await UserRepository.save(this.session, row);
     // Otherwise the sessions would work again once the user was unblocked.
-    if (isStopped(row)) await deleteUserSessions(this.session, row.id);
-    if (row.deleted_at !== null) await UserIdentityRepository.deleteAllOf(this.session, row.id);
+    if (isStopped(row)) {
+      await deleteUserSessions(this.session, row.id, row.email);
+      await LoginRepository.end(this.session, row.id, undefined, this.time);
+    }
+    if (row.deleted_at !== null) await UserIdentityRepository.releaseAllOf(this.session, row.id);
     return row;
   }
 

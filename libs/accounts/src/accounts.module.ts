@@ -4,6 +4,7 @@ import { AccountStore } from './account-store';
 import { AccountDirectory } from './account-directory';
 import { CustomerEditor } from './customers/customer-editor';
 import { KeyEditor } from './keys/key-editor';
+import { MemberKeys } from './keys/member-keys';
 import { NamedAccountEditor } from './named/named-account-editor';
 import { TeamEditor } from './teams/team-editor';
 import { TeamListing } from './teams/team-listing';
@@ -16,5 +17,5 @@ const SERVICES = [
   ...[CustomerEditor, KeyEditor, NamedAccountEditor, TeamEditor, UserEditor],
 ];
 
-@Module({ imports: [StorageModule], providers: SERVICES, exports: SERVICES })
+@Module({ imports: [StorageModule], providers: [...SERVICES, MemberKeys], exports: SERVICES })
 export class AccountsModule {}

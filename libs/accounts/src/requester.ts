@@ -13,6 +13,8 @@ export interface Requester {
   readonly confinedToId: string | undefined;
   /** The id of the only user whose keys and requests the requester may see, if it is a member. */
   readonly confinedToUser: string | undefined;
+  /** True if the requester's user may have credentials with no team, while belonging to none. */
+  readonly isTeamOptional?: boolean;
 }
 
 /** Returns the name of the team to act on. A confined requester gets its own team, or a 403 if it asks for another. */

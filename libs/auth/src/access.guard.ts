@@ -9,12 +9,20 @@ import { SessionAuthenticator } from './session-authenticator';
 
 export type AuthenticatedRequest = FastifyRequest & { principal?: Principal };
 
-/** The minimum that a route requires: nothing, any valid key, or a role. */
-export type AccessLevel = 'open' | 'key' | SessionRole;
+/** The minimum that a route requires: nothing, any valid key, or a role. `writer` is any role but `viewer`. */
+export type AccessLevel = 'open' | 'key' | 'writer' | SessionRole;
 
 export const ACCESS = 'sluice:access';
 
-const RANKS: Readonly<Record<AccessLevel, number>> = { open: 0, key: 1, member: 2, viewer: 3, team_admin: 4, admin: 5 };
+const RANKS: Readonly<Record<AccessLevel, number>> = {
+  open: 0,
+  key: 1,
+  member: 2,
+  writer: 2,
+  viewer: 3,
+  team_admin: 4,
+  admin: 5,
+};
 
 export function Access(level: AccessLevel): CustomDecorator {
   return SetMetadata(ACCESS, level);
@@ -39,8 +47,10 @@ export class AccessGuard implements CanActivate {
     const principal = (request.principal = await (sessionPrincipal ??
       this.authenticator.authenticate(request.headers)));
     principal.checkBlocked();
-    if (RANKS[principal.role ?? 'key'] >= RANKS[level]) return true;
+    const isReadOnly = level === 'writer' && principal.role === 'viewer';
+    if (RANKS[principal.role ?? 'key'] >= RANKS[level] && !isReadOnly) return true;
     const has = principal.role === undefined ? 'no role' : `the role ${principal.role}`;
-    throw forbidden('role_required', `This route needs at least the role ${level}, and this key has ${has}.`);
+    const needs = level === 'writer' ? 'the role admin, team_admin or member' : `at least the role ${level}`;
+    throw forbidden('role_required', `This route needs ${needs}, and this key has ${has}.`);
   }
 }

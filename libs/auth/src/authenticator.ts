@@ -4,8 +4,10 @@ import { Injectable } from '@nestjs/common';
 import { AccountDirectory, keySettings, oldSecrets, type KeyRow, type UserRow } from '@sluice/accounts';
 import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
 import { createAccount, forbidden, teamNameOf } from '@sluice/core';
+import { JwtAccounts } from './jwt-accounts';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
+import { LoginTokens, looksLikeLoginToken } from './login-tokens';
 import { MasterKey } from './master-key';
 import type { Principal } from './principal';
 import { Principals } from './principals';
@@ -19,7 +21,7 @@ interface ResolvedKey {
   readonly user?: UserRow;
 }
 
-/** Turns the credential in a request's headers into a principal: the master key, a declared or stored key, or a JWT. */
+/** Turns the credential in a request's headers into a principal: a key of any kind, a login's token or a JWT. */
 @Injectable()
 export class Authenticator {
   private masterKey!: KeyMatcher;
@@ -32,19 +34,20 @@ export class Authenticator {
     masterKey: MasterKey,
     private readonly directory: AccountDirectory,
     private readonly principals: Principals,
+    private readonly loginTokens: LoginTokens,
+    jwtAccounts: JwtAccounts,
   ) {
     directory.declarations.subscribe(() => {
       const { keys, jwt } = config.current.access;
       this.masterKey = new KeyMatcher(masterKey.current);
       this.declaredKeys = new Map(keys.map((key) => [key.hash, this.resolveDeclared(key)]));
-      this.jwtVerifier =
-        jwt.length === 0 ? undefined : new JwtVerifier(jwt, directory.declaredTeams, principals, this.jwtVerifier);
+      this.jwtVerifier = jwt.length === 0 ? undefined : new JwtVerifier(jwt, jwtAccounts, this.jwtVerifier);
     });
   }
 
   /**
    * Needs only the headers, so that no body is read before its sender is known. Fails with a 401, or with a 503 if
-   * the key may be stored in a database that is down. Returns a promise only for a key or a JWT that is not cached.
+   * the key may be stored in a database that is down. Returns a promise only for a credential that is not cached.
    */
   authenticate(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
     if (this.masterKey.accepts(headers)) return this.principals.master;
@@ -65,6 +68,8 @@ export class Authenticator {
     const hashes = presented.map((key) => hash('sha256', key));
     const principal = this.findCached(hashes);
     if (principal !== undefined) return principal;
+    const loginToken = presented.find(looksLikeLoginToken);
+    if (loginToken !== undefined) return this.loginTokens.verify(loginToken);
     const token = presented.find(looksLikeJwt);
     if (token !== undefined && this.jwtVerifier !== undefined) return this.jwtVerifier.verify(token);
     return this.directory

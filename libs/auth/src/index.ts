@@ -2,6 +2,7 @@ export { ACCESS, Access, type AccessLevel, type AuthenticatedRequest } from './a
 export { AuthModule } from './auth.module';
 export { Authenticator } from './authenticator';
 export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
+export { LoginTokens, newLoginSecret } from './login-tokens';
 export { MasterKey } from './master-key';
 export { Principal } from './principal';
 export { SessionAuthenticator } from './session-authenticator';

@@ -1,11 +1,10 @@
 import { hash } from 'node:crypto';
-import type { Team } from '@sluice/accounts';
-import { trustedClaim, type JwtConfig } from '@sluice/config';
-import { GatewayError, ModelPattern, forbidden } from '@sluice/core';
+import type { JwtConfig } from '@sluice/config';
+import { GatewayError } from '@sluice/core';
 import type { JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { Principal } from './principal';
-import type { Principals } from './principals';
+import type { JwtAccounts, JwtGrant } from './jwt-accounts';
 import { unauthorised } from './key-matcher';
 import { KeySet } from './key-set';
 
@@ -27,22 +26,20 @@ const CLOCK_TOLERANCE_S = 30;
 const MAX_CACHED_TOKENS = 10_000;
 /** A token is verified again after this time, so that it stops working once its signing key is withdrawn. */
 const CACHE_TTL_MS = 5 * 60_000;
-const MAX_SUBJECT_LENGTH = 200;
 
 export function looksLikeJwt(text: string): boolean {
   return /^eyJ[\w-]+\.[\w-]+\.[\w-]*$/.test(text);
 }
 
-/** Turns the JWTs of workloads into principals. A verifier serves one snapshot of the config and its teams. */
+/** Turns JWTs into principals. A verifier serves one snapshot of the config. */
 export class JwtVerifier {
   private readonly issuers: ReadonlyMap<string, { config: JwtConfig; keys: KeySet }>;
-  private readonly verified = new LRUCache<string, Principal>({ max: MAX_CACHED_TOKENS });
+  private readonly verified = new LRUCache<string, JwtGrant>({ max: MAX_CACHED_TOKENS });
 
   /** Public keys are kept from `previous`, so that a reload during an issuer's outage locks nobody out. */
   constructor(
     configs: readonly JwtConfig[],
-    private readonly declaredTeams: readonly Team[],
-    private readonly principals: Principals,
+    private readonly accounts: JwtAccounts,
     previous: JwtVerifier | undefined,
   ) {
     this.issuers = new Map(
@@ -55,10 +52,20 @@ export class JwtVerifier {
 
   verify(token: string): Principal | Promise<Principal> {
     const digest = hash('sha256', token);
-    return this.verified.get(digest) ?? this.verifyUncached(token, digest);
+    const grant = this.verified.get(digest);
+    if (grant !== undefined && this.accounts.isCurrent(grant)) return this.accounts.principalOf(grant);
+    return this.verifyUncached(token, digest);
   }
 
   private async verifyUncached(token: string, digest: string): Promise<Principal> {
+    const { payload, config } = await this.checkToken(token);
+    const grant = await this.accounts.grant(payload, config);
+    const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), CACHE_TTL_MS);
+    if (ttl > 0) this.verified.set(digest, grant, { ttl });
+    return this.accounts.principalOf(grant);
+  }
+
+  private async checkToken(token: string): Promise<{ payload: JWTPayload; config: JwtConfig }> {
     const jose = await import('jose');
     try {
       const issuer = this.issuers.get(jose.decodeJwt(token).iss ?? '');
@@ -72,10 +79,7 @@ export class JwtVerifier {
         requiredClaims: ['exp'],
         clockTolerance: CLOCK_TOLERANCE_S,
       });
-      const principal = toPrincipal(payload, config, this.declaredTeams, this.principals);
-      const ttl = Math.min(Math.floor((payload.exp as number) * 1000 - Date.now()), CACHE_TTL_MS);
-      if (ttl > 0) this.verified.set(digest, principal, { ttl });
-      return principal;
+      return { payload, config };
     } catch (error) {
       if (error instanceof GatewayError) throw error;
       const { code, claim } = error as { code?: string; claim?: string };
@@ -87,21 +91,4 @@ export class JwtVerifier {
       throw unauthorised('invalid_token', `The token is not valid. ${reason}`);
     }
   }
-}
-
-function toPrincipal(
-  payload: JWTPayload,
-  { name, claim, teams }: JwtConfig,
-  declaredTeams: readonly Team[],
-  principals: Principals,
-): Principal {
-  const { values, hasUnverified } = trustedClaim(payload, claim);
-  const match = teams.find(({ patterns }) =>
-    patterns.some((text) => values.some((value) => new ModelPattern(text).match(value))),
-  );
-  const reason = hasUnverified ? 'has not been verified by its issuer' : 'belongs to no team';
-  if (match === undefined) throw forbidden('no_team', `The token is valid, but its "${claim.join('.')}" ${reason}.`);
-  const subject = typeof payload.sub === 'string' ? payload.sub.slice(0, MAX_SUBJECT_LENGTH) : '';
-  const team = declaredTeams.find((declared) => declared.name === match.team.name) as Team;
-  return principals.create(`jwt:${name}:${subject}`, { team });
 }

@@ -10,7 +10,10 @@ import {
 } from '@sluice/core';
 
 /** What a credential may do apart from calling models. */
-export type Privileges = Partial<Pick<KeyConfig, 'rawProviders'>> & { readonly role?: SessionRole };
+export type Privileges = Partial<Pick<KeyConfig, 'rawProviders'>> & {
+  readonly role?: SessionRole;
+  readonly isTeamOptional?: boolean;
+};
 
 type Exemption = 'limits' | 'budgets';
 
@@ -42,6 +45,8 @@ export class Principal {
   readonly userId: string | undefined;
   /** The role in the admin API. */
   readonly role: SessionRole | undefined;
+  /** True for the session of a user who may have credentials with no team, while belonging to none. */
+  readonly isTeamOptional: boolean;
   /** The owner of the principal's files, cache entries and conversation memory. The database stores this value. */
   readonly ownerId: string;
   /** The principal's lane in the fair queue, and the tenant whose share of the replica its requests use. */
@@ -70,10 +75,10 @@ export class Principal {
     readonly keyId: string,
     /**
      * The accounts that requests are charged to, in the order key, user, membership, team, organization, and then those that
-     * a request names. There is at least one. A JWT has no key.
+     * a request names. There is at least one. A JWT or a login's token has no key.
      */
     readonly accounts: readonly Account[],
-    { role, rawProviders = NONE }: Privileges = {},
+    { role, rawProviders = NONE, isTeamOptional = false }: Privileges = {},
     private readonly derivation?: Derivation,
   ) {
     const team = accounts.find(({ kind }) => kind === 'team');
@@ -85,6 +90,7 @@ export class Principal {
     this.teamId = team?.id;
     this.userId = user?.id;
     this.role = role;
+    this.isTeamOptional = isTeamOptional;
     this.ownerId = tenant.account;
     this.queueLane = tenant.account;
     this.hashSlot = tenant.account;

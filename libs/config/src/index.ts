@@ -1,11 +1,13 @@
-export { MAX_LIMIT, RATE_NAMES, ROLES, TAG_NAME, TEAM_NAME } from './identity/access';
+export { MAX_LIMIT, RATE_NAMES, ROLES, SESSION_ROLES, TAG_NAME, TEAM_NAME } from './identity/access';
 export type { AccountDefaults, NamedAccountConfig, NamedKind, OrganizationConfig } from './identity/access';
 export type { JwtConfig, KeyConfig, KeySource, OidcConfig, Role, SessionRole, TeamConfig } from './identity/access';
 export { joinCertificates, readCertificates } from './network/certificates';
 export { ConfigStore } from './config-store';
 export { ConfigModule } from './config.module';
 export { JwtSection } from './identity/read-jwt';
-export { claimAtPath, trustedClaim, verifiedEmail } from './identity/verified-claims';
+export type { GroupRole } from './identity/access';
+export { groupRoles, isImpliedGroup, teamsOfGroups } from './identity/groups';
+export { claimAtPath, isEmail, ownedDomain, ownedEmail, trustedClaim, verifiedEmail } from './identity/verified-claims';
 export { ConfigFile, withoutQuotation } from './input/config-file';
 export { loadEnvironment, readDotEnv } from './input/dot-env';
 export { variable, type Environment } from './input/environment';

@@ -1,4 +1,5 @@
 import { joinCertificates, readCertificates } from './network/certificates';
+import { checkScimToken } from './identity/check-scim-token';
 import { readOidc } from './identity/read-oidc';
 import { ConfigFile } from './input/config-file';
 import { unknownVariables, variable, type Environment } from './input/environment';
@@ -111,15 +112,13 @@ export function readConfig(load: ConfigLoad, guardrails: readonly string[]): Sna
     problems.push(`SLUICE_GUARDRAILS: ${problem}`),
   );
   const declared = { guardrails, providers: [...sections.providers.keys()] };
+  const sources = { sections, variables, masterKey: settings.masterKey, ...declared };
+  const access = readAccess(sources, load, load.report, problems);
+  checkScimToken(settings, access.keys, problems);
   return {
     production: load.production,
     settings,
-    access: readAccess(
-      { sections, variables, masterKey: settings.masterKey, ...declared },
-      load,
-      load.report,
-      problems,
-    ),
+    access,
     postgres: readPostgres(settings, sections.settings, load, problems),
     webhooks: readWebhooks(settings, load, problems),
     modelFacts: readModelFacts(settings, load),

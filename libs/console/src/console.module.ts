@@ -4,8 +4,12 @@ import { AuthModule } from '@sluice/auth';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { StorageModule } from '@sluice/storage';
+import { Logins } from './logins/logins';
+import { LoginsController } from './logins/logins.controller';
+import { TerminalController } from './logins/terminal.controller';
 import { IdentityProvider } from './oidc/identity-provider';
 import { OidcController } from './oidc/oidc.controller';
+import { SignInUsers } from './oidc/sign-in-users';
 import { Pages } from './pages/pages';
 import { PlaygroundController } from './playground/playground.controller';
 import { Cookies } from './sign-in/cookies';
@@ -17,7 +21,14 @@ import { Sessions } from './sign-in/sessions';
 
 @Module({
   imports: [AccountsModule, AuthModule, HttpServerModule, InferenceModule, StorageModule],
-  controllers: [SignInController, OidcController, MeController, PlaygroundController],
-  providers: [Cookies, IdentityProvider, Pages, Roles, SessionRepository, Sessions],
+  controllers: [
+    SignInController,
+    OidcController,
+    MeController,
+    LoginsController,
+    TerminalController,
+    PlaygroundController,
+  ],
+  providers: [Cookies, IdentityProvider, Logins, Pages, Roles, SessionRepository, Sessions, SignInUsers],
 })
 export class ConsoleModule {}

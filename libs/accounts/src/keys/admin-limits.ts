@@ -46,11 +46,21 @@ export function checkNotLoosened(
   changed: readonly string[],
   groups: readonly string[],
 ): void {
-  const field = loosened(limits, settings, groups).find((name) => changed.includes(name.split('.')[0] as string));
+  const field = firstLoosened(limits, settings, changed, groups);
   if (field === undefined) return;
   const name = field.split('.')[0] as Field;
   const message = `An admin set "${name}" to ${JSON.stringify(limits[name])}. Only an admin can loosen "${field}".`;
   throw forbidden('role_required', message, name);
+}
+
+/** Returns the first of the `changed` fields that is looser in `settings` than in `limits`, such as `budget.usd`. */
+export function firstLoosened(
+  limits: AdminLimits,
+  settings: AdminLimits,
+  changed: readonly string[],
+  groups: readonly string[],
+): string | undefined {
+  return loosened(limits, settings, groups).find((name) => changed.includes(name.split('.')[0] as string));
 }
 
 function loosened(limits: AdminLimits, settings: AdminLimits, groups: readonly string[]): string[] {

@@ -12,8 +12,10 @@ import type { EditHook } from '../edit-hook';
 import { declaredInConfig, keyNotFound } from '../errors';
 import { canSeeTeamId, canSeeTeamName, resolveTeamName, type Requester } from '../requester';
 import { TeamLookup, noSuchTeam } from '../teams/team-lookup';
+import { canSeeUser } from '../users/own-teams';
 import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
-import { keySettings, type KeyRow } from './key-row';
+import { keyIdPrefix, keySettings, type KeyRow } from './key-row';
+import { MemberKeys, checkMemberChange } from './member-keys';
 import { MAX_OLD_SECRETS, oldSecretColumns, oldSecrets } from './old-secrets';
 
 /** A key with its new secret. Only the secret's hash is stored, so this is the one chance to show it. */
@@ -38,7 +40,7 @@ interface EditedKey {
 
 /**
  * Creates, updates, rotates and revokes stored keys. A team admin can manage only its own team's keys that have no
- * role or raw route, and cannot loosen what an admin has set.
+ * role or raw route, and cannot loosen what an admin has set. A member can manage only their own keys.
  */
 @Injectable()
 export class KeyEditor {
@@ -47,6 +49,7 @@ export class KeyEditor {
     private readonly teams: TeamLookup,
     private readonly config: ConfigStore,
     private readonly catalog: Catalog,
+    private readonly memberKeys: MemberKeys,
   ) {}
 
   async create(
@@ -56,9 +59,12 @@ export class KeyEditor {
   ): Promise<IssuedKey> {
     const { secret, ...secretColumns } = newSecret(hook.secret);
     const row = await this.store.transaction(requester.keyId, async (transaction) => {
-      const id = `key_${transaction.time.toString(36)}${randomBytes(6).toString('hex')}`;
+      const id = keyIdPrefix(transaction.time) + randomBytes(6).toString('hex');
       const requested = { ...input, ...(await hook.prepare?.(transaction, id, undefined)) };
-      const fields = { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
+      const fields =
+        requester.role === 'member'
+          ? await this.memberKeys.complete(transaction, requester, requested)
+          : { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
       const { columns, changes, limits } = await this.applyInput(transaction, requester, undefined, fields);
       const rest = { previous_hash: null, previous_until: null, created_at: transaction.time, revoked_at: null };
       return transaction.saveKey(
@@ -115,10 +121,12 @@ export class KeyEditor {
     work: (transaction: AccountTransaction, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && canSeeTeamName(requester, declared.team?.name)) throw declaredInConfig('key', id);
+    if (declared !== undefined && canSeeTeamName(requester, declared.team?.name) && canSeeUser(requester, null))
+      throw declaredInConfig('key', id);
     return this.store.transaction(requester.keyId, async (transaction) => {
       const before = await transaction.keys.findById(id);
-      if (before === undefined || !canSeeTeamId(requester, before.team)) throw keyNotFound(id);
+      if (before === undefined || !canSeeTeamId(requester, before.team) || !canSeeUser(requester, before.user_id))
+        throw keyNotFound(id);
       checkRole(requester, keySettings(before));
       return work(transaction, before);
     });
@@ -135,6 +143,9 @@ export class KeyEditor {
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
     const { after, changes } = applyPatch<Fields>(before ?? {}, { ...input, expires_at: expiry });
     const { team: name, user = null, ...settings } = after;
+    const groups = this.catalog.current.models.flatMap((model) => model.groups);
+    if (before !== undefined && requester.role === 'member')
+      checkMemberChange(before, settings, Object.keys(changes), groups);
     checkBudgets(settings);
     checkRole(requester, settings);
     checkGuardrails(this.catalog.current, input.guardrails);
@@ -143,7 +154,8 @@ export class KeyEditor {
     if (settings.role === 'team_admin' && name === undefined)
       throw invalidRequest('invalid_value', 'A team_admin needs a team.', 'role');
 
-    const team = input.team === undefined ? (row?.team ?? null) : await this.teamId(transaction, requester, name, row);
+    const keepsTeam = input.team === undefined || (row !== undefined && requester.role === 'member');
+    const team = keepsTeam ? (row?.team ?? null) : await this.teamId(transaction, requester, name, row);
     // The key's team is gone, and the key moves to the one that has its name now.
     if (row !== undefined && team !== row.team) changes.team ??= { from: name, to: name };
     if (row?.user_id && 'user' in changes && requester.role !== 'admin')
@@ -152,7 +164,6 @@ export class KeyEditor {
 
     const limitsBefore = row === undefined ? {} : adminLimitsOf(row);
     const limits = requester.role === 'admin' ? limitsAfter(limitsBefore, input, settings) : limitsBefore;
-    const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (requester.role !== 'admin') checkNotLoosened(limits, settings, Object.keys(changes), groups);
     if (row !== undefined && Object.keys(changes).length === 0 && !isDeepStrictEqual(limits, limitsBefore))
       changes.admin_limits = { from: limitsBefore, to: limits };

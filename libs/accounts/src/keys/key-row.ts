@@ -26,3 +26,8 @@ export interface KeyRow {
 export function keySettings({ settings }: Pick<KeyRow, 'settings'>): KeySettings {
   return JSON.parse(settings) as KeySettings;
 }
+
+/** A key's id starts with the time of its creation, so ids sort by age. */
+export function keyIdPrefix(time: number): string {
+  return `key_${time.toString(36)}`;
+}

@@ -19,6 +19,16 @@ export class TeamLookup {
     return stored && teamIdOf(stored);
   }
 
+  /** Returns the ids of those of these teams that exist. */
+  async findIds(transaction: AccountTransaction, names: readonly string[]): Promise<string[]> {
+    const ids: string[] = [];
+    for (const name of names) {
+      const id = await this.findId(transaction, name);
+      if (id !== undefined) ids.push(id);
+    }
+    return ids;
+  }
+
   /** Throws a 400 for the field `param` if there is no such team. */
   async requireId(transaction: AccountTransaction, name: string, param: string): Promise<string> {
     const id = await this.findId(transaction, name);

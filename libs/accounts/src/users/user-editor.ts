@@ -111,6 +111,32 @@ export class UserEditor {
     return transaction.saveUser({ ...user, memberships }, { action: 'member.delete', changes: {} }, teamId);
   }
 
+  /**
+   * Makes the memberships that an identity provider manages match `teamIds`, and leaves the others alone. SCIM takes
+   * over a membership that single sign-on added, so that it can end it without waiting for the next sign-in.
+   */
+  async syncTeams(
+    transaction: AccountTransaction,
+    before: UserRow,
+    source: Exclude<Source, 'api'>,
+    teamIds: readonly string[],
+  ): Promise<UserRow> {
+    let user = before;
+    for (const member of before.memberships) {
+      const isWanted = teamIds.includes(member.team);
+      if (member.source === source && !isWanted) user = await this.deleteMember(transaction, user, member.team);
+      if (source === 'scim' && member.source === 'sso' && isWanted) {
+        const memberships = user.memberships.map((other) => (other === member ? { ...member, source } : other));
+        const event = { action: 'member.update', changes: { added_by: { from: member.source, to: source } } };
+        user = await transaction.saveUser({ ...user, memberships }, event, member.team);
+      }
+    }
+    for (const teamId of teamIds)
+      if (user.memberships.length < MAX_TEAMS_OF_USER)
+        user = await this.saveMember(transaction, user, teamId, {}, source);
+    return user;
+  }
+
   private async membershipsOf(
     transaction: AccountTransaction,
     user: UserRow,

@@ -9,7 +9,14 @@ export interface IdentityRow {
   readonly user_id: string;
 }
 
-/** The `user_identities` table. A user has at most one identity for each source, and loses all of them on deletion. */
+const OIDC = 'oidc:';
+
+/** Returns the source of the identities that an OpenID provider's subjects have. */
+export function oidcSource(issuer: string): string {
+  return OIDC + issuer.replace(/\/$/, '');
+}
+
+/** The `user_identities` table. A user has at most one identity for each source. */
 export class UserIdentityRepository {
   constructor(private readonly runner: QueryRunner) {}
 
@@ -33,13 +40,18 @@ export class UserIdentityRepository {
     );
   }
 
-  /** Replaces the user's identity at this source. */
+  /** Replaces the user's identity at this source, and takes that identity from any deleted user. */
   static async save(session: Session, { source, external_id, user_id }: IdentityRow): Promise<void> {
     await session.run(sql`delete from sluice.user_identities where user_id = ${user_id} and source = ${source}`);
+    await session.run(sql`delete from sluice.user_identities where source = ${source} and external_id = ${external_id}
+      and exists (select 1 from sluice.users where id = user_identities.user_id and deleted_at is not null)`);
     await session.run(sql`insert into sluice.user_identities values (${join([source, external_id, user_id])})`);
   }
 
-  static async deleteAllOf(session: Session, userId: string): Promise<void> {
-    await session.run(sql`delete from sluice.user_identities where user_id = ${userId}`);
+  /** Frees a deleted user's identities, except those at OpenID providers, by which a leaver's sign-in is refused. */
+  static async releaseAllOf(session: Session, userId: string): Promise<void> {
+    await session.run(
+      sql`delete from sluice.user_identities where user_id = ${userId} and source not like ${`${OIDC}%`}`,
+    );
   }
 }

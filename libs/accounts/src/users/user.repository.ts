@@ -3,6 +3,7 @@ import { readInBatches, type QueryRunner } from '../query-runner';
 import type { MemberRow, UserRow } from './user-row';
 
 export interface UserFilter {
+  readonly id?: string;
   readonly teamId?: string;
   readonly email?: string;
   /** Text that the user's address or settings contain, in any case. */
@@ -25,6 +26,12 @@ export class UserRepository {
 
   async findByEmail(email: string): Promise<UserRow | undefined> {
     return (await this.list({ email }, undefined, 1))[0];
+  }
+
+  /** True if a user was deleted while having this address. */
+  async wasDeleted(email: string): Promise<boolean> {
+    const query = sql`select id from sluice.users where email = ${normaliseEmail(email)} and deleted_at is not null limit 1`;
+    return (await this.runner.rows(query)).length > 0;
   }
 
   /** Returns one page of the users that have not been deleted, oldest first. `after` is the last id before it. */
@@ -75,10 +82,11 @@ export class UserRepository {
     return [...users.values()];
   }
 
-  private matching({ teamId, email, search }: UserFilter): Sql {
+  private matching({ id, teamId, email, search }: UserFilter): Sql {
     const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
     return allOf(
       sql`deleted_at is null`,
+      equals('id', id),
       equals('email', email && normaliseEmail(email)),
       teamId !== undefined && sql`id in (select user_id from sluice.members where team = ${teamId})`,
       search !== undefined &&

@@ -11,8 +11,8 @@ export class BudgetQuery {
 }
 
 export class HeldBudget extends BudgetView {
-  kind!: 'key' | 'user' | 'team' | 'tag' | 'provider' | 'organization';
-  /** The id of a key or a user, or the name of any other account. */
+  kind!: 'key' | 'user' | 'member' | 'team' | 'tag' | 'provider' | 'organization';
+  /** The id of a key, a user or a member's user, or the name of any other account. */
   id!: string;
   name!: string;
   team!: string | null;

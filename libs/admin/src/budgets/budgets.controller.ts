@@ -7,6 +7,7 @@ import { KeyReader } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';
 import type { BudgetView, PolicyView } from '../policies/policy.dto';
 import { Teams } from '../teams/team-views';
+import { MemberViews } from '../users/member-views';
 import { UserViews } from '../users/user-views';
 import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
 
@@ -17,26 +18,36 @@ export class BudgetsController {
     private readonly keys: KeyReader,
     private readonly teams: Teams,
     private readonly users: UserViews,
+    private readonly members: MemberViews,
     private readonly company: CompanyViews,
   ) {}
 
-  /** List the budgets of keys, users, teams, tags, providers and the organization, most used first */
+  /** List the budgets of keys, users, teams, tags, providers and the organization, most used first. A member gets their own */
   @Get()
-  @Access('viewer')
+  @Access('member')
   async list(@CurrentPrincipal() principal: Principal, @Query() query: BudgetQuery): Promise<BudgetList> {
     const team = resolveTeamName(principal, query.team);
     const found: HeldBudget[] = [];
     const add = (owner: Omit<HeldBudget, keyof BudgetView | 'used'>, { budget, budgets }: Budgeted): void => {
       for (const one of budget === null ? budgets : [budget, ...budgets]) found.push({ ...owner, ...used(one) });
     };
-    for await (const view of each((page) => this.teams.list(principal, page)))
-      if (view.name === (team ?? view.name))
-        add({ kind: 'team', id: view.name, name: view.name, team: view.name }, view);
+    const { confinedToUser } = principal;
+    if (confinedToUser === undefined) {
+      for await (const view of each((page) => this.teams.list(principal, page)))
+        if (view.name === (team ?? view.name))
+          add({ kind: 'team', id: view.name, name: view.name, team: view.name }, view);
+    } else {
+      for (const view of await this.members.ofUser(confinedToUser))
+        if (view.team === (team ?? view.team))
+          add({ kind: 'member', id: view.user, name: view.email ?? view.name ?? view.user, team: view.team }, view);
+    }
     for await (const key of each((page) => this.keys.list(principal, { ...page, team })))
       if (key.status !== 'expired') add({ kind: 'key', id: key.id, name: key.name, team: key.team }, key);
     if (team === undefined) {
       for await (const user of each((page) => this.users.list(principal, page)))
         add({ kind: 'user', id: user.id, name: user.email ?? user.name ?? user.id, team: null }, user);
+    }
+    if (team === undefined && confinedToUser === undefined) {
       for (const kind of ['tag', 'provider'] as const)
         for await (const view of each((page) => this.company.list(principal, kind, page)))
           add({ kind, id: view.name, name: view.name, team: null }, view);

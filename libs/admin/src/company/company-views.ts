@@ -19,6 +19,8 @@ const SHAPES: { [Kind in NamedKind]: (account: Account, view: PolicyView) => Vie
   organization: ({ policy }, view) => ({
     ...view,
     ...toDefaultViews('user', (policy as OrganizationConfig).userDefaults),
+    member_max_keys: (policy as OrganizationConfig).memberKeys.max,
+    member_max_key_days: (policy as OrganizationConfig).memberKeys.maxDays,
     ...toDefaultViews('customer', (policy as OrganizationConfig).customerDefaults),
   }),
   tag: ({ name }, view) => ({ name, ...view }),

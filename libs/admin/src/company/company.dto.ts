@@ -16,6 +16,8 @@ export class OrganizationChange extends OrganizationSection {}
 export class OrganizationView extends PolicyView {
   user_budget!: DefaultBudgetView | null;
   user_limits!: RateView;
+  member_max_keys!: number;
+  member_max_key_days!: number;
   customer_budget!: DefaultBudgetView | null;
   customer_limits!: RateView;
 }

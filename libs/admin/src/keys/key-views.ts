@@ -6,7 +6,9 @@ import {
   keySettings,
   canSeeTeamId,
   canSeeTeamName,
+  canSeeUser,
   oldSecrets,
+  ownUserFilter,
   resolveTeamName,
   resolveTeamId,
   type IssuedKey,
@@ -37,20 +39,21 @@ export class KeyReader {
   /** Lists the declared keys by name, and then the stored keys, oldest first. */
   async list(principal: Principal, query: KeyQuery): Promise<KeyPage> {
     const team = resolveTeamName(principal, query.team);
+    const userId = ownUserFilter(principal, query.user);
     const paging = new Paging<[number, string]>(query, ['number', 'string']);
     const [part, after] = paging.after ?? [DECLARED, ''];
     const declared = this.config.current.access.keys
       .filter(
         (key) =>
           part === DECLARED &&
-          query.user === undefined &&
+          userId === undefined &&
           key.name > after &&
           (team === undefined || key.team?.name === team),
       )
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const filter = {
       teamId: await resolveTeamId(principal, team, this.teams),
-      userId: query.user,
+      userId,
       includeRevoked: query.include_revoked,
     };
     const rows = await this.store.keys.list(filter, part === STORED ? after : undefined, paging.fetch);
@@ -61,10 +64,11 @@ export class KeyReader {
 
   async one(principal: Principal, id: string): Promise<KeyView> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name))
+    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name) && canSeeUser(principal, null))
       return (await this.toViews([fromConfig(declared)]))[0] as KeyView;
     const row = await this.store.keys.findById(id);
-    if (row === undefined || !canSeeTeamId(principal, row.team)) throw keyNotFound(id);
+    if (row === undefined || !canSeeTeamId(principal, row.team) || !canSeeUser(principal, row.user_id))
+      throw keyNotFound(id);
     return this.ofRow(row);
   }
 

@@ -16,14 +16,14 @@ export class KeysController {
 
   /** List keys */
   @Get()
-  @Access('viewer')
+  @Access('member')
   list(@CurrentPrincipal() principal: Principal, @Query() query: KeyQuery): Promise<KeyPage> {
     return this.views.list(principal, query);
   }
 
   /** Create a key */
   @Post()
-  @Access('team_admin')
+  @Access('writer')
   @Header('cache-control', 'no-store')
   async create(@CurrentPrincipal() principal: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
     return this.views.withSecret(await this.editor.create(principal, key));
@@ -31,14 +31,14 @@ export class KeysController {
 
   /** Show a key */
   @Get(':id')
-  @Access('viewer')
+  @Access('member')
   show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.views.one(principal, id);
   }
 
   /** Change a key */
   @Patch(':id')
-  @Access('team_admin')
+  @Access('writer')
   async update(
     @CurrentPrincipal() principal: Principal,
     @Param('id') id: string,
@@ -49,7 +49,7 @@ export class KeysController {
 
   /** Give a key a new secret */
   @Post(':id/rotate')
-  @Access('team_admin')
+  @Access('writer')
   @HttpCode(200)
   @Header('cache-control', 'no-store')
   async rotate(
@@ -62,7 +62,7 @@ export class KeysController {
 
   /** Revoke a key */
   @Delete(':id')
-  @Access('team_admin')
+  @Access('writer')
   async revoke(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.views.ofRow(await this.editor.revoke(principal, id));
   }

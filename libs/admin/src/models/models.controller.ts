@@ -1,8 +1,8 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { AccountDirectory } from '@sluice/accounts';
+import { AccountDirectory, memberAccount, teamsOf } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
-import { ModelPattern } from '@sluice/core';
+import { ModelPattern, type Account } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
@@ -24,15 +24,31 @@ export class AdminModelsController {
 
   /** List models, with their targets' prices and circuit breaker states */
   @Get()
-  @Access('viewer')
-  list(@CurrentPrincipal() { confinedTo }: Principal, @Query() query: PageQuery): ModelPage {
+  @Access('member')
+  async list(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<ModelPage> {
     const paging = new Paging<[string]>(query, ['string']);
-    const granted = confinedTo === undefined ? undefined : this.directory.team(confinedTo)?.policy.models;
+    const ways = await this.waysOf(principal);
+    const isVisible = (model: ModelConfig): boolean =>
+      ways.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models)));
     const models = this.catalog.current.models
-      .filter((model) => model.name > (paging.after?.[0] ?? '') && isGranted(model, granted))
+      .filter((model) => model.name > (paging.after?.[0] ?? '') && isVisible(model))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const { data, next_cursor } = paging.cut(models, ({ name }) => [name]);
     return { data: data.map((model) => this.toModel(model)), next_cursor };
+  }
+
+  /** Returns each list of accounts that the principal can act under. A member has one for each of their teams. */
+  private async waysOf({ accounts, confinedTo, confinedToUser }: Principal): Promise<(readonly Account[])[]> {
+    if (confinedToUser === undefined)
+      return [accounts.filter(({ kind }) => kind === 'team' && confinedTo !== undefined)];
+    const user = await this.directory.users.fetch(confinedToUser);
+    if (user === undefined) return [];
+    const ways = teamsOf(user, this.directory).map((team) => [
+      ...accounts,
+      team,
+      ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
+    ]);
+    return ways.length === 0 ? [accounts] : ways;
   }
 
   private toModel({ name, aliases, strategy, fallbacks, targets }: ModelConfig): ModelView {

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import {
+  AccountDirectory,
   AccountStore,
   TeamListing,
   memberAccount,
   memberSettings,
+  teamsOf,
   userSettings,
   type Team,
   type UserRow,
@@ -21,6 +23,7 @@ import type { MemberPage, MemberView } from './user.dto';
 export class MemberViews {
   constructor(
     private readonly store: AccountStore,
+    private readonly directory: AccountDirectory,
     private readonly listing: TeamListing,
     private readonly policyViews: PolicyViews,
   ) {}
@@ -37,6 +40,15 @@ export class MemberViews {
     const rows = await this.store.users.list({ teamId: team.id }, paging.after?.[0], paging.fetch);
     const { data, next_cursor } = paging.cut(rows, ({ id }) => [id]);
     return { data: await this.toViews(team, data), next_cursor };
+  }
+
+  /** Returns all of one user's memberships. */
+  async ofUser(id: string): Promise<MemberView[]> {
+    const user = await this.store.users.findById(id);
+    if (user === undefined) return [];
+    const views: MemberView[] = [];
+    for (const team of teamsOf(user, this.directory)) views.push(...(await this.toViews(team, [user])));
+    return views;
   }
 
   /** Throws a 404 unless `user` is a member of the team. */

@@ -1,5 +1,5 @@
 import { Body, Controller, Delete, Get, Param, Put, Query, UsePipes } from '@nestjs/common';
-import { AccountStore, TeamLookup, UserEditor } from '@sluice/accounts';
+import { AccountStore, TeamLookup, UserEditor, ownUserFilter } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { PageQuery } from '../paging.dto';
@@ -29,13 +29,14 @@ export class MembersController {
 
   /** Show a user's membership of a team */
   @Get(':user')
-  @Access('viewer')
+  @Access('member')
   async show(
     @CurrentPrincipal() principal: Principal,
     @Param('name') name: string,
     @Param('user') id: string,
   ): Promise<MemberView> {
-    return this.views.one(await this.views.team(principal, name), id, await this.store.users.findById(id));
+    const user = await this.store.users.findById(ownUserFilter(principal, id) ?? id);
+    return this.views.one(await this.views.team(principal, name), id, user);
   }
 
   /** Add a user to a team, or change the given fields of the membership */

@@ -4,6 +4,7 @@ import {
   AccountStore,
   TeamNames,
   canSeeTeamId,
+  canSeeUser,
   resolveTeamId,
   userAccount,
   userSettings,
@@ -16,7 +17,10 @@ import { Paging } from '../paging';
 import { PolicyViews } from '../policies/policy-views';
 import type { UserPage, UserQuery, UserView } from './user.dto';
 
-/** Builds the admin API's views of users. A requester that is confined to a team sees only that team's members. */
+/**
+ * Builds the admin API's views of users. A requester that is confined to a team sees only that team's members,
+ * and a member sees only their own user.
+ */
 @Injectable()
 export class UserViews {
   constructor(
@@ -28,7 +32,11 @@ export class UserViews {
 
   async list(principal: Principal, query: UserQuery): Promise<UserPage> {
     const paging = new Paging<[string]>(query, ['string']);
-    const filter = { ...query, teamId: await resolveTeamId(principal, query.team, this.teams) };
+    const filter = {
+      ...query,
+      id: principal.confinedToUser,
+      teamId: await resolveTeamId(principal, query.team, this.teams),
+    };
     const rows = await this.store.scanUsers((users) => users.list(filter, paging.after?.[0], paging.fetch));
     const { data, next_cursor } = paging.cut(rows, ({ id }) => [id]);
     return { data: await this.toViews(principal, data), next_cursor };
@@ -38,7 +46,7 @@ export class UserViews {
     const row = await this.store.users.findById(id);
     const isVisible =
       principal.confinedToId === undefined || row?.memberships.some(({ team }) => canSeeTeamId(principal, team));
-    if (row === undefined || !isVisible)
+    if (row === undefined || !isVisible || !canSeeUser(principal, id))
       throw notFound('user', id, ' A user is named by its id, which starts with usr_.');
     return this.ofRow(principal, row);
   }

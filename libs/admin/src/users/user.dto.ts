@@ -1,14 +1,12 @@
 import { IsOptional } from 'class-validator';
-import { IsLabel, PolicyFields, Satisfies, TEAM_NAME } from '@sluice/config';
+import { IsLabel, PolicyFields, Satisfies, TEAM_NAME, isEmail } from '@sluice/config';
 import { Page, PageQuery } from '../paging.dto';
 import { PolicyView } from '../policies/policy.dto';
-
-const EMAIL = /^[^\s@\p{C}<>,;]{1,64}@[^\s@\p{C}<>,;]{1,255}$/u;
 
 export class UserFields extends PolicyFields {
   /** The address is stored in lower case, and no two users can have the same one. A new user needs it or a `name`. */
   @IsOptional()
-  @Satisfies('an email address', (text) => typeof text === 'string' && EMAIL.test(text.trim()))
+  @Satisfies('an email address', (text) => typeof text === 'string' && isEmail(text.trim()))
   email?: string | null;
   @IsOptional() @IsLabel(255) name?: string | null;
   /** The names of all the user's teams. An update replaces the whole list. */

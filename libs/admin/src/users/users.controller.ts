@@ -17,7 +17,7 @@ export class UsersController {
 
   /** List users */
   @Get()
-  @Access('viewer')
+  @Access('member')
   list(@CurrentPrincipal() principal: Principal, @Query() query: UserQuery): Promise<UserPage> {
     return this.views.list(principal, query);
   }
@@ -33,7 +33,7 @@ export class UsersController {
 
   /** Show a user */
   @Get(':id')
-  @Access('viewer')
+  @Access('member')
   show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<UserView> {
     return this.views.one(principal, id);
   }

@@ -52,6 +52,7 @@ export function toOrganizationConfig(settings: OrganizationSettings): Organizati
   return {
     ...toPolicy(settings),
     userDefaults: toDefaults(settings.user_budget, settings.user_limits),
+    memberKeys: { max: settings.member_max_keys ?? 5, maxDays: settings.member_max_key_days ?? 30 },
     customerDefaults: toDefaults(settings.customer_budget, settings.customer_limits),
   };
 }

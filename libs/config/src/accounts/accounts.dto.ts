@@ -22,6 +22,8 @@ import { boolean, integer, nameList, names } from '../validation/kinds';
 const LIMIT = mustBe('a whole number from 1 to 1000000000000, or null for no limit');
 const MODELS = mustBe('a list of up to 500 names or patterns, or null for all models');
 const WEIGHT = mustBe('a whole number from 1 to 1000');
+const KEYS = mustBe('a whole number from 0 to 100');
+const DAYS = mustBe('a whole number of days from 1 to 3650');
 const BOOLEAN = mustBe('true or false');
 
 function IsModelList(): PropertyDecorator {
@@ -80,6 +82,11 @@ export class OrganizationSection extends SpendFields {
   @IsBudget() user_budget?: BudgetInput | null;
   /** The limits of each user. A limit on the user replaces the same limit here. */
   @IsDefaultLimits() user_limits?: RateFields | null;
+  /** A member who has this many working keys cannot create another. The default is 5, and 0 lets members create none. */
+  @InFile(integer(0, 100)) @IsOptional() @IsInt(KEYS) @Min(0, KEYS) @Max(100, KEYS) member_max_keys?: number | null;
+  /** The longest lifetime of a key that a member creates. The default is 30 days. */
+  @InFile(integer(1, 3650)) @IsOptional() @IsInt(DAYS) @Min(1, DAYS) @Max(3650, DAYS) member_max_key_days?:
+    number | null;
   /** The budget of each customer that gets none from its own record or from its team. */
   @IsBudget() customer_budget?: BudgetInput | null;
   /** The limits of each customer. A limit on the customer, or its team's default, replaces the same limit here. */

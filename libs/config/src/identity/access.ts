@@ -7,6 +7,8 @@ export type Role = (typeof ROLES)[number];
 /** A person who has signed in can also be a `member`, who sees and manages only what is their own. A key cannot. */
 export type SessionRole = Role | 'member';
 
+export const SESSION_ROLES: readonly SessionRole[] = [...ROLES, 'member'];
+
 export const TEAM_NAME = /^(?!\.+$)[\w.@-]{1,64}$/;
 /** A tag as requests can carry it: with no comma, no control character and no space at either end. */
 export const TAG_NAME = /^(?!\s)[^,\p{Cc}\p{Cs}]{1,64}(?<!\s)$/u;
@@ -23,6 +25,8 @@ export interface AccountDefaults extends Readonly<Partial<Record<RateName, numbe
 
 export interface OrganizationConfig extends Policy {
   readonly userDefaults: AccountDefaults | undefined;
+  /** The limits on the keys that members create for themselves. */
+  readonly memberKeys: { readonly max: number; readonly maxDays: number };
   readonly customerDefaults: AccountDefaults | undefined;
 }
 
@@ -75,7 +79,9 @@ export interface JwtConfig {
   /** The path to the claim that decides the team. */
   readonly claim: readonly string[];
   /** A token belongs to the first of these teams that has a pattern matching a value of the claim. */
-  readonly teams: readonly { readonly team: TeamConfig; readonly patterns: readonly string[] }[];
+  readonly teams: readonly { readonly team: string; readonly patterns: readonly string[] }[];
+  /** What identifies the token's user, if tokens belong to users. */
+  readonly user: 'subject' | 'email' | undefined;
 }
 
 /** The accounts and JWT issuers that the config declares. */
@@ -84,6 +90,13 @@ export interface AccessConfig {
   readonly teams: readonly TeamConfig[];
   readonly keys: readonly KeyConfig[];
   readonly jwt: readonly JwtConfig[];
+}
+
+/** The role that one of the identity provider's groups gives. With a team, the group's people also belong to that team. */
+export interface GroupRole {
+  readonly group: string;
+  readonly role: SessionRole;
+  readonly team: string | null;
 }
 
 /** Single sign-on to the console. */
@@ -95,8 +108,8 @@ export interface OidcConfig {
   readonly groupsClaim: string;
   /** The origin at which browsers reach the gateway. */
   readonly origin: string;
-  /** The role of each group, with admins first, then team admins, then viewers. */
-  readonly roles: readonly { readonly group: string; readonly role: Role; readonly team: string | null }[];
+  /** The role of each group, with admins first, then team admins, viewers and members. */
+  readonly roles: readonly GroupRole[];
   readonly ca: string | undefined;
   readonly proxy: Secret | undefined;
 }

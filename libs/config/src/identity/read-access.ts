@@ -72,7 +72,7 @@ export function readAccess(
   });
   const issuers = new Set<string>();
   const jwt = declared('jwt').flatMap((entry): JwtConfig | [] => {
-    const config = readJwt(entry, teams, context);
+    const config = readJwt(entry, context);
     if (config === undefined) return [];
     if (issuers.size === issuers.add(config.keys.issuer).size) report([...entry.path, 'issuer'], 'appears twice');
     return config;

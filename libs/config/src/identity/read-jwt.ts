@@ -1,9 +1,10 @@
-import type { JwtConfig } from './access';
+import { teamNameOf } from '@sluice/core';
+import { TEAM_NAME, type JwtConfig } from './access';
 import { joinCertificates, readCertificates } from '../network/certificates';
 import type { NetworkContext } from '../network/network-context';
 import { proxyFor } from '../network/proxy';
-import { findTeam, type Declared, type Teams } from '../accounts/read-accounts';
-import { httpUrl, mapping, names, text } from '../validation/kinds';
+import type { Declared } from '../accounts/read-accounts';
+import { httpUrl, mapping, names, oneOf, text } from '../validation/kinds';
 import { Field, readSection, type RawMap } from '../validation/section';
 
 export class JwtSection {
@@ -14,19 +15,19 @@ export class JwtSection {
   @Field(text) tokenFile: string | undefined;
   @Field(text) caFile: string | undefined;
   @Field(names) claim: readonly string[] = ['sub'];
-  @Field(mapping, 'required') teams!: RawMap;
+  @Field(mapping) teams: RawMap | undefined;
+  @Field(oneOf(['subject', 'email'])) user: JwtConfig['user'];
 }
 
 export function readJwt(
   { name, raw, path, report }: Declared,
-  teams: Teams,
   { environment, sharedCa }: NetworkContext,
 ): JwtConfig | undefined {
   if (!/^[\w.-]{1,64}$/.test(name))
     report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');
   const section = readSection(JwtSection, raw, path, report);
   if (section === undefined) return undefined;
-  const { issuer, audience, claim, jwksUrl: url, jwksFile: file, tokenFile } = section;
+  const { issuer, audience, claim, jwksUrl: url, jwksFile: file, tokenFile, user } = section;
   const where = file === undefined ? (url ?? issuer) : undefined;
   const isUrl = where !== undefined && /^https?:\/\//.test(where) && URL.canParse(where);
   if (url !== undefined && file !== undefined) report([...path, 'jwks_file'], 'cannot be used together with jwks_url');
@@ -34,12 +35,15 @@ export function readJwt(
     report([...path, 'jwks_url'], 'missing; it is needed when the issuer is not a URL');
   for (const key of ['audience', 'claim'] as const) if (section[key].length === 0) report([...path, key], 'is empty');
 
-  const mapped = [...section.teams].flatMap(([teamName, given]) => {
-    const at = [...path, 'teams', teamName];
+  if (section.teams === undefined && user === undefined)
+    report([...path, 'teams'], 'missing; expected teams, user or both');
+
+  const mapped = [...(section.teams ?? [])].flatMap(([team, given]) => {
+    const at = [...path, 'teams', team];
     const patterns: unknown[] = [given].flat();
-    const team = findTeam(teamName, teams, at, report);
+    if (!TEAM_NAME.test(teamNameOf(team))) report(at, "expected a team's name");
     if (patterns.every((pattern) => typeof pattern === 'string' && pattern !== ''))
-      return team ? { team, patterns: patterns as string[] } : [];
+      return { team, patterns: patterns as string[] };
     report(at, 'expected the values of the claim that belong to this team');
     return [];
   });
@@ -48,5 +52,5 @@ export function readJwt(
     environment,
   );
   const proxy = isUrl ? proxyFor(new URL(where), environment) : undefined;
-  return { name, keys: { issuer, url, file, tokenFile, ca, proxy }, audience, claim, teams: mapped };
+  return { name, keys: { issuer, url, file, tokenFile, ca, proxy }, audience, claim, teams: mapped, user };
 }

@@ -1,4 +1,5 @@
 import type { OidcConfig } from './access';
+import { groupRoles } from './groups';
 import { joinCertificates } from '../network/certificates';
 import type { NetworkContext } from '../network/network-context';
 import { proxyFor } from '../network/proxy';
@@ -15,14 +16,16 @@ export function readOidc(
     oidcClientSecret: clientSecret,
     consoleOrigin: origin,
   } = settings;
-  const roles = readRoles(settings);
-  if ((issuer ?? clientId ?? clientSecret ?? roles[0]) === undefined) return undefined;
+  const roles = groupRoles(settings);
+  // SCIM uses the groups of teams even without single sign-on.
+  const needsSignIn = roles.some(({ team }) => team === null || settings.scimToken === undefined);
+  if ((issuer ?? clientId ?? clientSecret) === undefined && !needsSignIn) return undefined;
   const needed = { SLUICE_OIDC_ISSUER: issuer, SLUICE_OIDC_CLIENT_ID: clientId, SLUICE_CONSOLE_ORIGIN: origin };
   for (const [name, value] of Object.entries(needed))
     if (value === undefined) problems.push(`${name}: missing; it is required for single sign-on`);
   if (roles.length === 0)
     problems.push(
-      'SLUICE_OIDC_ADMIN_GROUPS: missing; single sign-on needs it, SLUICE_OIDC_TEAM_ADMIN_GROUPS or SLUICE_OIDC_VIEWER_GROUPS',
+      'SLUICE_OIDC_ADMIN_GROUPS: missing; single sign-on needs it, SLUICE_OIDC_TEAM_ADMIN_GROUPS, SLUICE_OIDC_VIEWER_GROUPS, SLUICE_OIDC_TEAM_GROUPS or SLUICE_OIDC_MEMBER_GROUPS',
     );
   if (issuer === undefined || clientId === undefined || origin === undefined) return undefined;
   const url = new URL(issuer);
@@ -41,15 +44,4 @@ export function readOidc(
     ca: joinCertificates([sharedCa], environment),
     proxy: proxyFor(url, environment),
   };
-}
-
-function readRoles({ oidcAdminGroups, oidcTeamAdminGroups, oidcViewerGroups }: Settings): OidcConfig['roles'] {
-  return [
-    ...oidcAdminGroups.map((group) => ({ group, role: 'admin' as const, team: null })),
-    ...oidcTeamAdminGroups.map((pair) => {
-      const at = pair.indexOf('=');
-      return { group: pair.slice(at + 1), role: 'team_admin' as const, team: pair.slice(0, at) };
-    }),
-    ...oidcViewerGroups.map((group) => ({ group, role: 'viewer' as const, team: null })),
-  ];
 }

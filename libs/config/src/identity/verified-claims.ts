@@ -8,6 +8,8 @@ const CONTACT = /(?:^|[/:_.-])(?:e?mail(?:s|_?address)?|phone_number)$/i;
 /** Matches OpenID Connect's profile claims, which users can usually edit themselves. */
 const PROFILE = /^(?:preferred_username|nickname|(?:given_|middle_|family_)?name|profile|picture|website)$/;
 
+const GOOGLE = /^(?:https:\/\/)?accounts\.google\.com\/?$/i;
+
 /** Returns the value at a path of nested claims, or `undefined` if there is none. */
 export function claimAtPath(claims: Claims, path: readonly string[]): unknown {
   return path.reduce<unknown>((value, key) => (Object(value) as Claims)[key], claims);
@@ -18,6 +20,26 @@ export function claimAtPath(claims: Claims, path: readonly string[]): unknown {
  */
 export function verifiedEmail({ email, email_verified: isVerified, xms_edov: isOwned }: Claims): string | undefined {
   return typeof email === 'string' && isTrue(isVerified ?? isOwned) ? email : undefined;
+}
+
+/**
+ * Returns the verified address in lower case, if it may identify a user. Anybody who once received mail at an address
+ * can have a personal Google account under it, so Google's word counts only for Gmail and for a Workspace's domain.
+ */
+export function ownedEmail(claims: Claims, issuer: string): string | undefined {
+  const email = verifiedEmail(claims)?.trim().normalize().toLowerCase();
+  if (email === undefined || !isEmail(email)) return undefined;
+  return GOOGLE.test(issuer) && typeof claims.hd !== 'string' && !email.endsWith('@gmail.com') ? undefined : email;
+}
+
+/** Returns the domain that a person verifiably belongs to. Google names it in `hd`, and in no other way. */
+export function ownedDomain(claims: Claims, issuer: string): string | undefined {
+  if (typeof claims.hd === 'string') return claims.hd.toLowerCase();
+  return GOOGLE.test(issuer) ? undefined : ownedEmail(claims, issuer)?.split('@')[1];
+}
+
+export function isEmail(text: string): boolean {
+  return /^[^\s@\p{C}<>,;]{1,64}@[^\s@\p{C}<>,;]{1,255}$/u.test(text);
 }
 
 /**

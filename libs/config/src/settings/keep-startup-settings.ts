@@ -17,6 +17,7 @@ export function keepStartupSettings(old: Snapshot, next: Snapshot, warn: (messag
   const warnChanged = (key: string): void => warn(`settings.${key} has changed, and takes effect at the next start.`);
   if (old.settings.redisUrl?.reveal() !== next.settings.redisUrl?.reveal()) warnChanged('redis_url');
   if (old.settings.databaseUrl?.reveal() !== next.settings.databaseUrl?.reveal()) warnChanged('database_url');
+  if (old.settings.scimToken === undefined && next.settings.scimToken !== undefined) warnChanged('scim_token');
   const settings = Object.assign(new Settings(), next.settings);
   for (const { property, key } of describeSection(Settings)) {
     const name = STARTUP_SETTINGS.find((candidate) => candidate === property);

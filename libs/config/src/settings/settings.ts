@@ -61,6 +61,11 @@ export class Settings {
   @Field(groupList) oidcAdminGroups: readonly string[] = [];
   @Field(groupList) oidcViewerGroups: readonly string[] = [];
   @Field(teamGroupList) oidcTeamAdminGroups: readonly string[] = [];
+  @Field(groupList) oidcMemberGroups: readonly string[] = [];
+  @Field(teamGroupList) oidcTeamGroups: readonly string[] = [];
+  @Field(duration(SECOND, 30 * DAY_MS)) loginTtl: number = DAY_MS;
+  @Field(duration(SECOND, DAY_MS)) loginTokenTtl: number = 15 * MINUTE;
+  @Field(secret) scimToken: Secret | undefined;
 
   @Field(size(2 ** 40)) maxJournalSize: number = 1024 * MIB;
   @Field(duration(DAY_MS, 36_500 * DAY_MS)) ledgerRetention: number = 90 * DAY_MS;

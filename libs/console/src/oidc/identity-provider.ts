@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
-import { Injectable } from '@nestjs/common';
-import { verifiedEmail, type OidcConfig } from '@sluice/config';
+import { Injectable, Logger } from '@nestjs/common';
+import { isImpliedGroup, verifiedEmail, type OidcConfig } from '@sluice/config';
 import type { Configuration } from 'openid-client';
 import { claimAt, type Claims } from './claims';
 import { discover } from './discover';
@@ -9,6 +9,13 @@ import { OIDC_PATH, type Flow } from './flow';
 const DISCOVERY_TTL_MS = 10 * 60_000;
 /** While the identity provider is down, discovery is tried at most this often. */
 const COOLDOWN_MS = 5000;
+
+export interface Authentication {
+  readonly claims: Claims;
+  /** False if the person may be in more groups than the claims show, because the user info endpoint was needed. */
+  readonly areGroupsKnown: boolean;
+  readonly hasUserInfoFailed: boolean;
+}
 
 /** The client of the OpenID provider. Nothing is loaded or fetched until somebody signs in with it. */
 @Injectable()
@@ -28,22 +35,32 @@ export class IdentityProvider {
   }
 
   /** Returns the person's claims, given the callback's query string. Rejects unless the query and the ID token are valid. */
-  async claims(config: OidcConfig, flow: Flow, query: string): Promise<Claims> {
+  async authenticate(config: OidcConfig, flow: Flow, query: string): Promise<Authentication> {
     const client = await import('openid-client');
     const server = await this.discovered(config);
     const checks = { pkceCodeVerifier: flow.verifier, expectedState: flow.state, expectedNonce: flow.nonce };
     const tokens = await client.authorizationCodeGrant(server, new URL(callbackUrl(config) + query), checks);
     const claims = tokens.claims();
     if (claims === undefined) throw new Error('There is no ID token.');
-    const isComplete = claimAt(claims, config.groupsClaim) !== undefined && statesVerification(claims);
-    if (isComplete || server.serverMetadata().userinfo_endpoint === undefined) return claims;
-    const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub);
+    const areGroupsKnown =
+      claimAt(claims, config.groupsClaim) !== undefined || config.roles.every(({ group }) => isImpliedGroup(group));
+    const isComplete = areGroupsKnown && statesVerification(claims);
+    if (isComplete || server.serverMetadata().userinfo_endpoint === undefined)
+      return { claims, areGroupsKnown, hasUserInfoFailed: false };
+    const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub).catch((error: Error) => {
+      new Logger('console').warn(`The user info endpoint failed, so only the ID token is used: ${error.message}`);
+    });
+    if (info === undefined) return { claims, areGroupsKnown: false, hasUserInfoFailed: true };
     // A source's `email_verified` counts only if that source also gave the same address.
     const sources: Claims[] = [claims, info];
     const email = claims.email ?? info.email;
     const statements = sources.filter((source) => source.email === email && statesVerification(source));
     const isVerified = statements[0] !== undefined && verifiedEmail(statements[0]) !== undefined;
-    return { ...info, ...claims, email_verified: isVerified };
+    return {
+      claims: { ...info, ...claims, email_verified: isVerified },
+      areGroupsKnown: true,
+      hasUserInfoFailed: false,
+    };
   }
 
   private discovered(config: OidcConfig): Promise<Configuration> {

@@ -2,20 +2,23 @@ import { Controller, Get, HttpCode, Logger, Query, Res, UsePipes } from '@nestjs
 import { InputPipe } from '@sluice/admin';
 import { Access } from '@sluice/auth';
 import { ConfigStore, type OidcConfig } from '@sluice/config';
-import { GatewayError } from '@sluice/core';
+import { GatewayError, forbidden } from '@sluice/core';
 import type { FastifyReply } from 'fastify';
 import { Cookies } from '../sign-in/cookies';
 import { Sessions } from '../sign-in/sessions';
-import { toIdentity } from './claims';
+import { hasGroupOverage, toIdentity } from './claims';
 import { FLOW_COOKIE, FLOW_MS, Flow, OIDC_PATH } from './flow';
-import { IdentityProvider } from './identity-provider';
+import { IdentityProvider, type Authentication } from './identity-provider';
 import { OidcStart } from './oidc.dto';
+import { SignInUsers } from './sign-in-users';
+
+const REFUSALS = ['no_access', 'group_overage', 'user_stopped', 'account_conflict', 'unverified_email'] as const;
 
 /**
  * The failure codes, each of which has a message in the console. The identity provider's own message is only logged,
  * since a crafted link could forge it.
  */
-type Failure = 'unavailable' | 'expired' | 'refused' | 'no_access';
+type Failure = 'unavailable' | 'expired' | 'refused' | (typeof REFUSALS)[number];
 
 const logger = new Logger('console');
 
@@ -25,6 +28,7 @@ export class OidcController {
   constructor(
     private readonly provider: IdentityProvider,
     private readonly sessions: Sessions,
+    private readonly users: SignInUsers,
     private readonly cookies: Cookies,
     private readonly config: ConfigStore,
   ) {}
@@ -55,14 +59,28 @@ export class OidcController {
       return fail(reply, new Flow(undefined), 'expired', new Error('The browser has no sign-in under way.'));
     const flow = Flow.fromCookie(cookie);
     this.cookies.clear(reply, FLOW_COOKIE);
+    let authentication: Authentication | undefined;
     try {
-      const claims = await this.provider.claims(oidc, flow, /\?.*/.exec(reply.request.url)?.[0] ?? '');
-      await this.sessions.begin(reply, toIdentity(claims, oidc));
+      authentication = await this.provider.authenticate(oidc, flow, /\?.*/.exec(reply.request.url)?.[0] ?? '');
+      await this.signIn(reply, oidc, authentication);
       redirect(reply, flow.next);
     } catch (error) {
-      if (!(error instanceof GatewayError)) fail(reply, flow, 'refused', error);
-      else fail(reply, flow, error.code === 'no_access' ? 'no_access' : 'unavailable', error);
+      fail(reply, flow, failureOf(error, authentication), error);
     }
+  }
+
+  private async signIn(
+    reply: FastifyReply,
+    oidc: OidcConfig,
+    { claims, areGroupsKnown }: Authentication,
+  ): Promise<void> {
+    if (hasGroupOverage(claims, oidc))
+      throw forbidden(
+        'group_overage',
+        'The person is in too many groups for the provider to list them. Have it send only the groups that are assigned to this application.',
+      );
+    const identity = toIdentity(claims, oidc);
+    await this.sessions.begin(reply, identity, await this.users.provision(oidc, identity, areGroupsKnown));
   }
 
   private configured(): OidcConfig {
@@ -71,6 +89,13 @@ export class OidcController {
     const message = 'Single sign-on is not set up. It needs SLUICE_OIDC_ISSUER.';
     throw new GatewayError({ kind: 'request', status: 404, code: 'oidc_not_configured', message });
   }
+}
+
+function failureOf(error: unknown, authentication: Authentication | undefined): Failure {
+  if (!(error instanceof GatewayError)) return 'refused';
+  const refusal = REFUSALS.find((code) => code === error.code);
+  const isForLackOfClaims = refusal === 'no_access' || refusal === 'unverified_email';
+  return refusal === undefined || (isForLackOfClaims && authentication?.hasUserInfoFailed) ? 'unavailable' : refusal;
 }
 
 function redirect(reply: FastifyReply, location: string): void {

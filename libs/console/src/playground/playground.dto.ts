@@ -11,4 +11,6 @@ export class Trial {
   @IsOptional() @IsString(mustBe('text')) system?: string;
   @IsOptional() @IsInt(CAP) @Min(1, CAP) @Max(1e6, CAP) max_tokens?: number;
   @IsOptional() @IsNumber({}, TEMPERATURE) @Min(0, TEMPERATURE) @Max(2, TEMPERATURE) temperature?: number;
+  /** The team to charge, for a member who belongs to several. */
+  @IsOptional() @IsLabel(64) team?: string | null;
 }

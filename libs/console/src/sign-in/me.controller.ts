@@ -19,18 +19,28 @@ export class MeController {
 
   /** Show the current principal */
   @Get()
-  @Access('viewer')
+  @Access('member')
   @Header('cache-control', 'no-store')
   show(@CurrentPrincipal() principal: Principal, @Req() request: FastifyRequest): MeView {
     const session = this.sessions.of(request);
     if (session !== undefined) return toMe(session);
     const { keyId: id, keyName: name = id, role = 'viewer', confinedTo: team = null } = principal;
-    return { id, name, method: 'key', role, team, seats: [{ role, team }], csrf_token: null, expires_at: null };
+    return {
+      id,
+      name,
+      method: 'key',
+      role,
+      team,
+      seats: [{ role, team }],
+      user: null,
+      csrf_token: null,
+      expires_at: null,
+    };
   }
 
   /** Switch the session to another of its roles */
   @Patch()
-  @Access('viewer')
+  @Access('member')
   @Header('cache-control', 'no-store')
   async update(@Req() request: FastifyRequest, @Body() choice: SeatChoice): Promise<MeView> {
     const session = this.sessions.of(request);

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { AccountDirectory } from '@sluice/accounts';
+import { AccountDirectory, teamsOf, type UserRow } from '@sluice/accounts';
 import { Principals, unauthorised, type Principal } from '@sluice/auth';
-import { ConfigStore, toPolicy } from '@sluice/config';
+import { ConfigStore, toPolicy, type GroupRole } from '@sluice/config';
 import { createAccount } from '@sluice/core';
-import type { SessionRow } from './session.repository';
+import { groupsOf, type SessionRow } from './session.repository';
 import type { Seat } from './sign-in.dto';
 
 /** Works out a person's roles from the current configuration and teams. */
@@ -15,27 +15,51 @@ export class Roles {
     private readonly principals: Principals,
   ) {}
 
-  /** Returns the roles, most privileged first. A team that is missing or blocked gives no role. */
-  of(method: SessionRow['method'], groups: readonly string[]): Seat[] {
+  /**
+   * Returns the roles, most privileged first. A team that is missing or blocked gives no role. Everybody who has a role
+   * can also act as a member, and so can a user whom SCIM has put in a team.
+   */
+  of(method: SessionRow['method'], groups: readonly string[], user: UserRow | undefined): Seat[] {
     if (method === 'master_key') return [{ role: 'admin', team: null }];
-    const roles = (this.config.current.oidc?.roles ?? [])
-      .filter(
-        ({ group, team }) =>
-          groups.includes(group) && (team === null || this.directory.team(team)?.policy.blocked === false),
-      )
+    const held = this.held(groups);
+    const roles = held
+      .filter(({ role }) => role !== 'member')
       .map(({ role, team }) => [`${role} ${team}`, { role, team }] as const);
-    return [...new Map(roles).values()];
+    const isMember = held.length > 0 || user?.memberships.some(({ source }) => source === 'scim');
+    return [...new Map(roles).values(), ...(isMember ? [{ role: 'member' as const, team: null }] : [])];
   }
 
-  /** A person has no limits of their own, but all of their team's limits apply. */
-  async principalFor({ method, person, name }: SessionRow, { role, team }: Seat): Promise<Principal> {
+  /** Returns the roles that a session can use. A user who has left a team is no longer its admin. */
+  usable(method: SessionRow['method'], groups: readonly string[], user: UserRow | undefined): Seat[] {
+    const teams = user && teamsOf(user, this.directory).map(({ name }) => name);
+    return this.of(method, groups, user).filter(({ role, team }) =>
+      teams === undefined ? role !== 'member' : team === null || teams.includes(team),
+    );
+  }
+
+  /** True if these groups allow credentials that have no team. A viewer's groups, or a team's, do not. */
+  isTeamOptional(groups: readonly string[]): boolean {
+    return this.held(groups).some(({ role, team }) => team === null && role !== 'viewer');
+  }
+
+  /** A session that an earlier release began has no user, so only its team's limits apply. */
+  async principalFor(row: SessionRow, { role, team }: Seat, user: UserRow | undefined): Promise<Principal> {
+    const { method, person, name } = row;
     if (method === 'master_key') return this.principals.master;
-    const account = createAccount('key', person, name, toPolicy({}));
-    if (team === null) return this.principals.create(person, { key: account }, { role });
+    const key = createAccount('key', person, name, toPolicy({}));
+    const privileges = { role, isTeamOptional: this.isTeamOptional(groupsOf(row)) };
+    if (team === null) return this.principals.create(person, { key, user }, privileges);
     await this.directory.resolveId(team);
     const found = this.directory.team(team);
     if (found === undefined) throw unauthorised('signed_out', 'This session has ended. Sign in again.');
-    return this.principals.create(person, { key: account, team: found }, { role });
+    return this.principals.create(person, { key, user, team: found }, privileges);
+  }
+
+  private held(groups: readonly string[]): GroupRole[] {
+    return (this.config.current.oidc?.roles ?? []).filter(
+      ({ group, team }) =>
+        groups.includes(group) && (team === null || this.directory.team(team)?.policy.blocked === false),
+    );
   }
 }
 

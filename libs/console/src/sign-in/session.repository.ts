@@ -16,6 +16,8 @@ export interface SessionRow {
   /** The person's id in the audit trail and the ledger. */
   readonly person: string;
   readonly name: string;
+  /** Null for the master key, and for a session that an earlier release began. */
+  readonly user_id: string | null;
   /** A JSON array of the person's groups that give a role. */
   readonly member_of: string;
   /** The role that the person has chosen, within `team` if that is set. */
@@ -25,6 +27,10 @@ export interface SessionRow {
   readonly expires_at: number;
 }
 
+export function groupsOf({ member_of }: SessionRow): string[] {
+  return JSON.parse(member_of) as string[];
+}
+
 /** The `sign_ins` table, which holds the console's sessions. Nothing caches it, so a deletion applies to every replica. */
 @Injectable()
 export class SessionRepository {
@@ -32,13 +38,13 @@ export class SessionRepository {
 
   /** Inserts a session, and deletes those that have expired or are over the person's limit. */
   async insert(transaction: Session, row: SessionRow): Promise<void> {
-    const { hash, proof, method, person, name, member_of, role, team, created_at, expires_at } = row;
+    const { hash, proof, method, person, name, member_of, role, team, created_at, expires_at, user_id } = row;
     await transaction.run(sql`delete from sluice.sign_ins where expires_at <= ${created_at}`);
     await transaction.run(sql`delete from sluice.sign_ins where person = ${person} and hash not in (
       select hash from sluice.sign_ins where person = ${person} order by created_at desc limit ${MAX_PER_PERSON - 1})`);
     await transaction.run(sql`
-      insert into sluice.sign_ins (hash, proof, method, person, name, member_of, role, team, created_at, expires_at)
-      values (${join([hash, proof, method, person, name, member_of, role, team, created_at, expires_at])})`);
+      insert into sluice.sign_ins (hash, proof, method, person, name, member_of, role, team, created_at, expires_at, user_id)
+      values (${join([hash, proof, method, person, name, member_of, role, team, created_at, expires_at, user_id])})`);
   }
 
   async find(hash: string): Promise<SessionRow | undefined> {

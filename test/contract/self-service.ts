@@ -1,0 +1,275 @@
+import { hash, randomBytes } from 'node:crypto';
+import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Browser, MEMBER_GROUPS, PEOPLE, startIdentityProvider } from '../support/browser';
+import { Deployment, type Backend } from '../support/deployment';
+import { startFake } from '../support/fake-deployment';
+import { Process, runToEnd, scratch } from '../support/gateway';
+import { eventually } from '../support/wait';
+
+export const SCIM_TOKEN = 'scim-token-for-tests-0123456789abcdef';
+const GROUPS = {
+  ...MEMBER_GROUPS,
+  SLUICE_OIDC_TEAM_GROUPS: 'search=search-devs, ads=ads-devs, ads=0b1c-object-id, later=later-devs',
+  SLUICE_OIDC_ADMIN_GROUPS: 'email:Boss@workspace.example',
+  SLUICE_OIDC_TEAM_ADMIN_GROUPS: 'search=search-leads',
+  SLUICE_OIDC_VIEWER_GROUPS: 'readers',
+};
+
+/** One deployment with single sign-on and SCIM, which the contracts of a file share. */
+export class Company {
+  d!: Deployment;
+  env!: Record<string, string>;
+  provider!: Awaited<ReturnType<typeof startIdentityProvider>>;
+
+  constructor(backend: Backend) {
+    beforeAll(async () => {
+      const [provider, fake] = await Promise.all([startIdentityProvider(PEOPLE), startFake()]);
+      this.provider = provider;
+      this.env = { ...backend.fresh(), ...provider.env, ...GROUPS, SLUICE_SCIM_TOKEN: SCIM_TOKEN };
+      const model = { targets: [{ provider: 'fake', model: 'm', price: { input: 1000, output: 1000 } }] };
+      const teams = { search: { models: ['m'], member_budget: { usd: 5, period: 'month' } }, ads: {} };
+      const config = { providers: { fake: fake.config }, models: { m: model, dear: model }, teams };
+      this.d = await Deployment.start(backend, { env: this.env, config });
+    });
+  }
+
+  /** Signs in with these claims. `error` is the failure's code, if any. */
+  async signIn(account: string, claims?: object) {
+    const own = { email: `${account}@example.com`, email_verified: true };
+    if (claims !== undefined) await this.provider.setAccount(account, { ...own, ...claims });
+    const browser = new Browser(this.d.first);
+    const error = (await browser.comeBack(await browser.visitProvider(account)))!.split('sign_in_error=')[1];
+    const me = await browser.json('GET me');
+    return Object.assign(browser, { error, me, id: me.user?.id as string });
+  }
+
+  /** Does over HTTP what `sluice login` and `sluice token` do, at the other replica. */
+  async logIn(browser: Browser, team?: string) {
+    const verifier = randomBytes(32).toString('base64url');
+    const { code } = await browser.json('POST logins', { challenge: hash('sha256', verifier, 'base64url'), team });
+    const terminal = new Browser(this.d.last);
+    const { secret, id } = await terminal.json('POST terminal/login', { code, verifier });
+    const { token } = await terminal.json('POST terminal/token', { secret });
+    expect(await this.d.outcome(token)).toBe('ok');
+    return { id, secret, token, code, verifier, terminal };
+  }
+}
+
+export function selfServiceContract(company: Company) {
+  const signIn = company.signIn.bind(company);
+  let d: Deployment;
+  beforeAll(() => void (d = company.d));
+
+  test('teams follow groups, and those from the API stay', async () => {
+    const made = await d.user({ email: 'ann@example.com', teams: [await d.team({ name: 'manual' })] });
+    const ann = await signIn('ann', { email: 'Ann@Example.com', groups: ['search-devs', 'ads-devs'] });
+    expect(ann.me).toMatchObject({ role: 'member', user: { id: made.id, teams: ['ads', 'manual', 'search'] } });
+    const { key } = await ann.json('POST keys', { name: 'k', team: 'ads' });
+    const teams = async () => (await d.admin(`GET users/${made.id}`)).teams;
+
+    const idToken = { email: 'ann@workspace.example', email_verified: true, hd: 'workspace.example' };
+    expect((await signIn('ann', { idToken, userInfoFails: true })).id).toBe(made.id);
+    expect((await signIn('ann', { userInfoFails: true })).error).toBe('unavailable');
+    expect((await signIn('ann', { overage: true })).error).toBe('group_overage');
+    expect(await teams()).toEqual(['ads', 'manual', 'search']);
+    expect((await signIn('ann', { idToken: { groups: ['ads-devs'] }, userInfoFails: true })).id).toBe(made.id);
+    expect((await signIn('ann', { groups: [] })).error).toBe('no_access');
+    expect(await teams()).toEqual(['manual']);
+    await d.becomes(key, '403 not_a_member');
+  });
+
+  test('only verified claims give a role or a user', async () => {
+    const boss = { email: 'boss@workspace.example', hd: 'workspace.example' };
+    expect((await signIn('googler')).me).toMatchObject({ role: 'member', user: { teams: [], team_optional: true } });
+    expect((await signIn('boss', boss)).me.seats.map(({ role }: any) => role)).toEqual(['admin', 'member']);
+    const users = (await d.admin('GET users')).data.length;
+    for (const [claims, error] of [
+      [{ groups: ['other'] }, 'no_access'],
+      [{ groups: ['domain:workspace.example', 'email:boss@workspace.example'] }, 'no_access'],
+      [{ email: boss.email, email_verified: false }, 'no_access'],
+      [{ email: 'x@workspace.example', hd: 'other.example' }, 'no_access'],
+      [{ email: boss.email, email_verified: false, groups: ['ads-devs'] }, 'unverified_email'],
+      [boss, 'account_conflict'],
+      [{ hasgroups: true }, 'group_overage'],
+    ] as const)
+      expect([claims, (await signIn('mallory', claims)).error]).toEqual([claims, error]);
+    expect((await d.admin('GET users')).data).toHaveLength(users);
+  });
+
+  test('a member sees only what is their own', async () => {
+    const [dev, other] = [await signIn('dev'), await signIn('other', { groups: ['search-devs'] })];
+    const mine = await dev.json('POST keys', { name: 'mine', budget: { usd: 1, period: 'day' } });
+    const theirs = await other.json('POST keys', { name: 'theirs', budget: { usd: 1, period: 'day' } });
+    expect(mine).toMatchObject({ user: dev.id, team: 'search' });
+    const listed = async (path: string, field: string) =>
+      (await dev.json(`GET ${path}`)).data.map((row: any) => row[field]);
+    expect(await listed('keys', 'id')).toEqual([mine.id]);
+    expect(await listed('users?team=search', 'id')).toEqual([dev.id]);
+    expect(await listed('budgets', 'kind')).toEqual(['member', 'key']);
+    expect(await listed('models', 'name')).toEqual(['m']);
+    for (const [route, outcome] of [
+      [`GET teams/search/members/${dev.id}`, 'ok'],
+      [`GET teams/search/members/${other.id}`, '403 other_user'],
+      [`GET keys?user=${other.id}`, '403 other_user'],
+      [`GET logins?user=${other.id}`, '403 other_user'],
+      [`GET users/${other.id}`, '404 user_not_found'],
+      ...['GET', 'PATCH', 'DELETE'].map((method) => [`${method} keys/${theirs.id}`, '404 key_not_found']),
+      [`POST keys/${theirs.id}/rotate`, '404 key_not_found'],
+      ...['teams', 'teams/search/members', 'audit', 'organization'].map((path) => [`GET ${path}`, '403 role_required']),
+    ] as [string, string][])
+      expect([route, await dev.outcome(route)]).toEqual([route, outcome]);
+    expect((await d.admin('GET keys', undefined, mine.key)).http).toBe(403);
+    const reply = await dev.send('POST playground', { model: 'm', prompt: 'Hello', max_tokens: 5 });
+    await reply.text();
+    expect(await d.row(reply)).toMatchObject({ team: 'search', key_id: 'user:dev@example.com' });
+    await eventually(async () =>
+      expect((await d.admin(`GET teams/search/members/${dev.id}`)).budget.spent_usd).toBeGreaterThan(0),
+    );
+    expect(await dev.outcome('POST playground', { model: 'dear', prompt: 'Hi' })).toBe('403 model_not_allowed');
+  });
+
+  test("a member's keys stay within the admin's limits, their teams and every restriction", async () => {
+    const bob = await signIn('bob', { groups: ['search-devs', 'ads-devs'] });
+    await d.admin('PATCH organization', { member_max_keys: 2, member_max_key_days: 7 });
+    for (const [fields, outcome] of [
+      [{ team: null }, '400 team_required'],
+      [{ team: 'manual' }, '403 not_a_member'],
+      [{ user: 'usr_other' }, '403 role_required'],
+      [{ role: 'viewer' }, '403 role_required'],
+      [{ raw_providers: ['fake'] }, '403 role_required'],
+      [{ expires_at: '2999-01-01' }, '400 invalid_value'],
+    ] as const)
+      expect([fields, await bob.outcome('POST keys', { name: 'k', team: 'search', ...fields })]).toEqual([
+        fields,
+        outcome,
+      ]);
+    const made = await Promise.all(
+      [1, 2, 3].map(() => bob.json('POST keys', { name: 'k', team: 'search', expires_at: null })),
+    );
+    expect(made.flatMap(({ error }) => error?.code ?? [])).toEqual(['too_many_keys']);
+    const { id, expires_at, created_at } = made.find(({ key }) => key);
+    expect(Date.parse(expires_at) - Date.parse(created_at)).toBe(7 * 86_400_000);
+
+    const lead = await signIn('lead', { groups: ['search-leads'] });
+    expect(await lead.outcome(`PATCH keys/${id}`, { rpm: 10, blocked: true })).toBe('ok');
+    expect(await bob.outcome(`PATCH keys/${id}`, { rpm: 5, name: 'renamed' })).toBe('ok');
+    const rotated = await bob.json(`POST keys/${id}/rotate`, {});
+    expect(rotated).toMatchObject({ status: 'blocked', rpm: 5, expires_at });
+    for (const change of [
+      { rpm: 11 },
+      { blocked: false },
+      { expires_at: null },
+      { team: null },
+      { team: 'ads' },
+      { user: null },
+    ])
+      expect([change, await bob.outcome(`PATCH keys/${id}`, change)]).toEqual([change, '403 role_required']);
+    expect(await bob.outcome(`DELETE keys/${id}`)).toBe('ok');
+    await d.admin('PATCH organization', { member_max_keys: 0 });
+    expect(await bob.outcome('POST keys', { name: 'k', team: 'ads' })).toBe('403 too_many_keys');
+    await d.admin('PATCH organization', { member_max_keys: null, member_max_key_days: null });
+  });
+
+  test('a viewer can act as a member, which lets them spend nothing', async () => {
+    const reader = await signIn('reader', { groups: ['readers'] });
+    expect(await reader.outcome('POST keys', { name: 'k' })).toBe('403 role_required');
+    expect(await reader.outcome('PATCH me', { role: 'member' })).toBe('ok');
+    expect(await reader.outcome('POST keys', { name: 'k' })).toBe('403 no_team');
+    expect(await reader.outcome('POST logins', { challenge: 'x'.repeat(43) })).toBe('403 no_team');
+    expect(await reader.outcome('POST playground', { model: 'm', prompt: 'Hi' })).toBe('403 no_team');
+  });
+
+  test('a blocked or deleted user loses sessions and tokens, and cannot sign in again', async () => {
+    const claims = { groups: ['ads-devs'] };
+    const carl = await signIn('carl', claims);
+    const { token } = await company.logIn(carl);
+    await d.admin(`PATCH users/${carl.id}`, { blocked: true });
+    await d.becomes(token, '403 user_blocked');
+    expect([await carl.outcome('GET me'), (await signIn('carl')).error]).toEqual(['401 signed_out', 'user_stopped']);
+    await d.admin(`PATCH users/${carl.id}`, { blocked: false });
+    await d.becomes(token, '401 login_ended');
+    await d.admin(`DELETE users/${carl.id}`);
+    expect((await signIn('carl', { ...claims, email: 'renamed@example.com' })).error).toBe('user_stopped');
+    expect((await signIn('carl2', { ...claims, email: 'carl@example.com' })).error).toBe('user_stopped');
+    const again = await d.user({ email: 'carl@example.com' });
+    expect((await signIn('carl', claims)).id).toBe(again.id);
+  });
+
+  test('a token cannot be altered or made from a code alone, writes nothing, and follows its team', async () => {
+    const dana = await signIn('dana', { groups: ['search-devs', 'ads-devs'] });
+    const [one, two] = [await company.logIn(dana, 'search'), await company.logIn(dana, 'ads')];
+    const { terminal, token } = one;
+    const { code } = await dana.json('POST logins', { challenge: 'x'.repeat(43), team: 'ads' });
+    for (const given of [one.code, code])
+      expect(await terminal.outcome('POST terminal/login', { code: given, verifier: one.verifier })).toBe(
+        '401 invalid_code',
+      );
+    const audit = async () => (await d.admin('GET audit?limit=1')).data;
+    const before = await audit();
+    await terminal.json('POST terminal/token', { secret: one.secret });
+    expect(await audit()).toEqual(before);
+    expect(await terminal.outcome('POST terminal/token', { secret: one.secret.replace(one.id, two.id) })).toBe(
+      '401 login_ended',
+    );
+    const variants = [token.replace(/\.\d{13}\./, '.9999999999999.'), token.replace(one.id, two.id), `${token}x`];
+    for (const variant of variants) expect(await d.outcome(variant)).toBe('401 invalid_token');
+    expect(await d.outcome(token.replace(/\.\d{13}\./, '.1.'))).toBe('401 token_expired');
+    expect([await d.outcome(one.secret), await d.outcome(token, 'dear')]).toEqual([
+      '401 invalid_api_key',
+      '403 model_not_allowed',
+    ]);
+    expect((await d.admin('GET keys', undefined, token)).http).toBe(403);
+    const row = await d.row(await d.last.chat('m', {}, { headers: { authorization: `Bearer ${token}` } }));
+    expect(row).toMatchObject({ key_id: `login:${dana.id}`, team: 'search' });
+
+    expect((await dana.json('GET logins')).data.map(({ id }: any) => id)).toEqual([two.id, one.id]);
+    await d.admin(`DELETE teams/search/members/${dana.id}`);
+    await d.becomes(token, '403 not_a_member');
+    expect(await (await signIn('dev')).outcome(`DELETE logins/${two.id}`)).toBe('404 login_not_found');
+    expect(await dana.outcome(`DELETE logins/${two.id}`)).toBe('ok');
+    await d.becomes(two.token, '401 login_ended');
+  });
+
+  test('sluice login, token and logout, with a pasted code and with a local browser', async () => {
+    const dev = await signIn('dev');
+    const env = { HOME: scratch(), SLUICE_MASTER_KEY: undefined };
+    const sluice = (...args: string[]) => runToEnd({ args, env });
+    const logIn = async (more: object) => {
+      const run = new Process({ args: ['login', '--url', `${d.last.url}/v1/`], env: { ...env, ...more } });
+      const link = await eventually(
+        () => new URL(/https:\/\/console\.test\/console\/login\S+(?=\n)/.exec(run.stderr)![0]),
+      );
+      const { port, ...query } = Object.fromEntries(link.searchParams);
+      const { code, redirect_url } = await dev.json('POST logins', { ...query, port: port && Number(port) });
+      if (redirect_url === null) run.child.stdin.write(`wrong\n  ${code} \r\n`);
+      else expect(await (await fetch(redirect_url)).text()).toContain('You are logged in');
+      expect([await run.exited, run.stderr]).toEqual([0, expect.stringContaining('to the team "search"')]);
+      return { settings: JSON.parse(run.stdout), isLocal: redirect_url !== null };
+    };
+    expect(await logIn({ BROWSER: '/bin/true', SSH_TTY: '/dev/pts/0' })).toEqual({
+      isLocal: false,
+      settings: {
+        apiKeyHelper: expect.stringContaining(` token --url ${d.last.url}`),
+        env: { ANTHROPIC_BASE_URL: d.last.url, ANTHROPIC_MODEL: 'm', ANTHROPIC_DEFAULT_HAIKU_MODEL: 'm' },
+      },
+    });
+    const runs = await Promise.all([sluice('token'), sluice('token')]);
+    for (const { stdout, stderr } of runs)
+      expect([stdout.split('\n').length, stderr, await d.outcome(stdout.trim())]).toEqual([2, '', 'ok']);
+
+    expect((await logIn({ BROWSER: '/bin/true' })).isLocal).toBe(true);
+    await d.becomes(runs[0].stdout.trim(), '401 login_ended');
+    const folder = join(env.HOME, '.config/sluice/logins');
+    const files = readdirSync(folder).map((name) => join(folder, name));
+    expect([folder, ...files].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+    const { secret } = JSON.parse(readFileSync(files[0]!, 'utf8'));
+    expect((await sluice('logout')).code).toBe(0);
+    expect(await dev.outcome('POST terminal/token', { secret })).toBe('401 login_ended');
+    expect(await sluice('token')).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('not logged in'),
+    });
+  });
+}
