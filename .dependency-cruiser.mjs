@@ -8,7 +8,7 @@ const LAYERS = [
   ['budgets', 'health', 'metrics'],
   ['admin', 'provider-objects'],
   ['inference'],
-  ['console', 'litellm'],
+  ['console', 'litellm', 'scim'],
 ];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

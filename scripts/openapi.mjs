@@ -71,6 +71,7 @@ function noteRoles(document, controller, access) {
     if (!method) continue;
     const role = Reflect.getMetadata(access, method);
     operation.description = role === 'open' ? 'Is `open` to all.' : `Needs at least the role \`${role}\`.`;
+    if (role === 'writer') operation.description = 'Needs a `writer`, which is any role but viewer.';
     if (role === 'open') operation.security = [];
     operation.tags = [suffix];
   }

@@ -87,7 +87,8 @@ service:
   nodePort: 0
   annotations: {}
 
-# The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API and the console.
+# The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API and the console,
+# which `sluice login` needs too. With `scim`, they expose /scim to the identity provider.
 # /metrics and the health probes are never exposed.
 ingress:
   enabled: false
@@ -95,6 +96,7 @@ ingress:
   host: ''
   tlsSecret: ''
   admin: false
+  scim: false
   # Extra annotations. The chart adds its own, which stop both nginx controllers from buffering or cutting streams.
   annotations: {}
 httpRoute:
@@ -102,6 +104,7 @@ httpRoute:
   parentRefs: []
   hostnames: []
   admin: false
+  scim: false
   annotations: {}
 
 networkPolicy:

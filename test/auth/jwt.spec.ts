@@ -161,7 +161,7 @@ test('the team can come from a nested claim or a list, and the keys from a file'
 
 test('each mistake in an issuer is named', async () => {
   const jwt = {
-    a: { issuer: 'not-a-url', audience: [], teams: { nope: 'x', ads: [] as any } },
+    a: { issuer: 'not-a-url', audience: [], teams: { 'no pe': 'x', ads: [] as any } },
     b: { issuer: 'https://a.test', teams: {} },
     c: { issuer: 'https://a.test', audience: 'x', teams: { ads: null } },
   };
@@ -169,7 +169,7 @@ test('each mistake in an issuer is named', async () => {
   for (const problem of [
     'a.jwks_url: missing',
     'a.audience: is empty',
-    'unknown team "nope"',
+    "expected a team's name",
     'b.audience: missing',
     'c.teams.ads: expected the values',
   ])

@@ -1,10 +1,11 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash, randomBytes, sign } from 'node:crypto';
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Browser, MEMBER_GROUPS, PEOPLE, startIdentityProvider } from '../support/browser';
 import { Deployment, type Backend } from '../support/deployment';
 import { startFake } from '../support/fake-deployment';
 import { Process, runToEnd, scratch } from '../support/gateway';
+import { rsaKeys } from '../support/rsa-keys';
 import { eventually } from '../support/wait';
 
 export const SCIM_TOKEN = 'scim-token-for-tests-0123456789abcdef';
@@ -15,6 +16,14 @@ const GROUPS = {
   SLUICE_OIDC_TEAM_ADMIN_GROUPS: 'search=search-leads',
   SLUICE_OIDC_VIEWER_GROUPS: 'readers',
 };
+
+const { publicKey, privateKey } = rsaKeys();
+const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+
+function signJwt(claims: object) {
+  const text = `${encode({ alg: 'RS256' })}.${encode({ aud: 'sluice', exp: 9e9, ...claims })}`;
+  return `${text}.${sign('sha256', Buffer.from(text), privateKey).toString('base64url')}`;
+}
 
 /** One deployment with single sign-on and SCIM, which the contracts of a file share. */
 export class Company {
@@ -29,7 +38,14 @@ export class Company {
       this.env = { ...backend.fresh(), ...provider.env, ...GROUPS, SLUICE_SCIM_TOKEN: SCIM_TOKEN };
       const model = { targets: [{ provider: 'fake', model: 'm', price: { input: 1000, output: 1000 } }] };
       const teams = { search: { models: ['m'], member_budget: { usd: 5, period: 'month' } }, ads: {} };
-      const config = { providers: { fake: fake.config }, models: { m: model, dear: model }, teams };
+      const folder = scratch({ 'keys.json': JSON.stringify({ keys: [publicKey.export({ format: 'jwk' })] }) });
+      const trusted = { audience: 'sluice', jwks_file: join(folder, 'keys.json') };
+      const jwt = {
+        jobs: { ...trusted, issuer: 'jobs', teams: { stored: 'old', 'stored#2': 'new' } },
+        mail: { ...trusted, issuer: 'mail', user: 'email', teams: { ads: '*' } },
+        people: { ...trusted, issuer: provider.env.SLUICE_OIDC_ISSUER, user: 'subject' },
+      };
+      const config = { providers: { fake: fake.config }, models: { m: model, dear: model }, teams, jwt };
       this.d = await Deployment.start(backend, { env: this.env, config });
     });
   }
@@ -74,6 +90,7 @@ export function selfServiceContract(company: Company) {
     expect((await signIn('ann', { overage: true })).error).toBe('group_overage');
     expect(await teams()).toEqual(['ads', 'manual', 'search']);
     expect((await signIn('ann', { idToken: { groups: ['ads-devs'] }, userInfoFails: true })).id).toBe(made.id);
+    expect(await teams()).toEqual(['ads', 'manual']);
     expect((await signIn('ann', { groups: [] })).error).toBe('no_access');
     expect(await teams()).toEqual(['manual']);
     await d.becomes(key, '403 not_a_member');
@@ -229,6 +246,40 @@ export function selfServiceContract(company: Company) {
     expect(await (await signIn('dev')).outcome(`DELETE logins/${two.id}`)).toBe('404 login_not_found');
     expect(await dana.outcome(`DELETE logins/${two.id}`)).toBe('ok');
     await d.becomes(two.token, '401 login_ended');
+  });
+
+  test('a JWT follows a stored team, and not a later team of the same name', async () => {
+    const [old, next] = [signJwt({ iss: 'jobs', sub: 'old' }), signJwt({ iss: 'jobs', sub: 'new' })];
+    expect(await d.outcome(old)).toBe('403 team_missing');
+    await d.team({ name: 'stored' });
+    await d.becomes(old, 'ok');
+    await d.admin('PATCH teams/stored', { blocked: true });
+    await d.becomes(old, '403 team_blocked');
+    await d.admin('DELETE teams/stored');
+    await d.team({ name: 'stored' });
+    await d.becomes(next, 'ok');
+    expect(await d.outcome(old)).toBe('403 team_missing');
+  });
+
+  test('a JWT follows a user, by subject or by verified address', async () => {
+    const [iss, email] = [company.env.SLUICE_OIDC_ISSUER, 'Jo@example.com'];
+    const [bySubject, byAddress] = [
+      signJwt({ iss, sub: 'jo' }),
+      signJwt({ iss: 'mail', sub: 's', email, email_verified: true }),
+    ];
+    const outcomes = () => Promise.all([d.outcome(bySubject), d.outcome(byAddress)]);
+    expect(await outcomes()).toEqual(['403 no_user', '403 no_user']);
+    const { id } = await signIn('jo', { groups: ['ads-devs'] });
+    await eventually(async () => expect(await outcomes()).toEqual(['ok', 'ok']));
+    expect(await d.outcome(signJwt({ iss: 'mail', sub: 's', email }))).toBe('403 no_user');
+    for (const [change, expected] of [
+      [{ teams: [] }, ['ok', '403 not_a_member']],
+      [{ blocked: true }, ['403 user_blocked', '403 user_blocked']],
+      [{ blocked: false, email: 'moved@example.com', models: [] }, ['403 model_not_allowed', '403 no_user']],
+    ]) {
+      await d.admin(`PATCH users/${id}`, change);
+      await eventually(async () => expect(await outcomes()).toEqual(expected));
+    }
   });
 
   test('sluice login, token and logout, with a pasted code and with a local browser', async () => {

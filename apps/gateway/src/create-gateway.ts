@@ -7,6 +7,7 @@ import { RESPONSE_HEADERS } from '@sluice/inference';
 import { LITELLM_FORMAT, loadLitellmModule, usesLitellm } from '@sluice/litellm';
 import { GatewayLogger } from '@sluice/logging';
 import { PRESETS } from '@sluice/providers';
+import { loadScimModule } from '@sluice/scim';
 import { startDemo } from './demo';
 import { GatewayModule } from './gateway.module';
 import { ModelFactsStarter } from './model-facts-starter';
@@ -16,6 +17,7 @@ export async function createGateway(flags: ConfigOptions['flags']): Promise<Nest
   const configuration = await openConfiguration({ flags, vendors: PRESETS, startDemo, otherFormat: LITELLM_FORMAT });
   const { config } = configuration;
   const adapters = usesLitellm(config.current, process.env) ? [await loadLitellmModule()] : [];
+  if (config.current.settings.scimToken !== undefined) adapters.push(await loadScimModule());
   const options = { logger: false, abortOnError: false, bodyParser: false } as const;
   const module = GatewayModule.forRoot(configuration, adapters);
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);

@@ -19,11 +19,16 @@ export function refuseRequest(reply: FastifyReply, given: GatewayError, adapter?
   const dialect = dialectOfRequest(url, headers);
   // No other gateway has this admin API, so its errors are never adapted.
   const error = adapter === undefined || url.startsWith('/admin/') ? given : adapter.reformat(given, dialect);
+  const body = dialect.errorBody(error, reply.getHeader('x-request-id')?.toString());
+  refuseWithBody(reply, error, 'application/json', body);
+}
+
+/** Responds with an error whose body the caller has written, for a protocol that has its own form of errors. */
+export function refuseWithBody(reply: FastifyReply, error: GatewayError, type: string, body: string): void {
   replyErrors.set(reply, error);
   const [name, value] = errorHeaders(error, 0);
   if (name !== undefined) reply.header(name, value);
-  const body = dialect.errorBody(error, reply.getHeader('x-request-id')?.toString());
-  void reply.code(error.status).type('application/json').send(body);
+  void reply.code(error.status).type(type).send(body);
 }
 
 /** Returns the headers that tell a client whether and when to retry, as alternating names and values. */

@@ -34,8 +34,9 @@ export function ownedEmail(claims: Claims, issuer: string): string | undefined {
 
 /** Returns the domain that a person verifiably belongs to. Google names it in `hd`, and in no other way. */
 export function ownedDomain(claims: Claims, issuer: string): string | undefined {
-  if (typeof claims.hd === 'string') return claims.hd.toLowerCase();
-  return GOOGLE.test(issuer) ? undefined : ownedEmail(claims, issuer)?.split('@')[1];
+  const email = ownedEmail(claims, issuer);
+  if (email !== undefined && typeof claims.hd === 'string') return claims.hd.toLowerCase();
+  return GOOGLE.test(issuer) ? undefined : email?.split('@')[1];
 }
 
 export function isEmail(text: string): boolean {

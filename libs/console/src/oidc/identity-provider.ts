@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable, Logger } from '@nestjs/common';
-import { isImpliedGroup, verifiedEmail, type OidcConfig } from '@sluice/config';
+import { isImpliedGroup, verifiedEmail, type GroupRole, type OidcConfig } from '@sluice/config';
 import type { Configuration } from 'openid-client';
 import { claimAt, type Claims } from './claims';
 import { discover } from './discover';
@@ -12,7 +12,7 @@ const COOLDOWN_MS = 5000;
 
 export interface Authentication {
   readonly claims: Claims;
-  /** False if the person may be in more groups than the claims show, because the user info endpoint was needed. */
+  /** False if the person's teams depend on claims that only the user info endpoint could have given. */
   readonly areGroupsKnown: boolean;
   readonly hasUserInfoFailed: boolean;
 }
@@ -42,15 +42,17 @@ export class IdentityProvider {
     const tokens = await client.authorizationCodeGrant(server, new URL(callbackUrl(config) + query), checks);
     const claims = tokens.claims();
     if (claims === undefined) throw new Error('There is no ID token.');
-    const areGroupsKnown =
-      claimAt(claims, config.groupsClaim) !== undefined || config.roles.every(({ group }) => isImpliedGroup(group));
-    const isComplete = areGroupsKnown && statesVerification(claims);
+    const hasGroups = claimAt(claims, config.groupsClaim) !== undefined;
+    const lacksClaimFor = ({ group }: GroupRole): boolean =>
+      isImpliedGroup(group) ? !statesVerification(claims) : !hasGroups;
+    const areGroupsKnown = !config.roles.some((role) => role.team !== null && lacksClaimFor(role));
+    const isComplete = statesVerification(claims) && !config.roles.some(lacksClaimFor);
     if (isComplete || server.serverMetadata().userinfo_endpoint === undefined)
       return { claims, areGroupsKnown, hasUserInfoFailed: false };
     const info = await client.fetchUserInfo(server, tokens.access_token, claims.sub).catch((error: Error) => {
       new Logger('console').warn(`The user info endpoint failed, so only the ID token is used: ${error.message}`);
     });
-    if (info === undefined) return { claims, areGroupsKnown: false, hasUserInfoFailed: true };
+    if (info === undefined) return { claims, areGroupsKnown, hasUserInfoFailed: true };
     // A source's `email_verified` counts only if that source also gave the same address.
     const sources: Claims[] = [claims, info];
     const email = claims.email ?? info.email;

@@ -42,3 +42,15 @@ test("signing in redirects to any of the console's own pages", () => {
     '/console/requests?model=a/../b',
   );
 });
+
+test.each([
+  ['https://accounts.google.com', { hd: 'Example.com' }, ['domain:example.com', `email:${BOSS}`]],
+  ['https://accounts.google.com', {}, []],
+  ['https://id.example.com', {}, ['domain:example.com', `email:${BOSS}`]],
+  ['https://id.example.com', { email_verified: false }, []],
+  ['https://id.example.com', { email: 'boss@example.com.evil.test' }, []],
+])('at %s, a verified address with %j is in %j', (issuer, claims, groups) => {
+  const roles = [{ group: 'domain:example.com' }, { group: `email:${BOSS}` }];
+  const all = { sub: '9', email: BOSS, email_verified: true, ...claims };
+  expect(toIdentity(all, { issuer, groupsClaim: 'groups', roles } as any).groups).toEqual(groups);
+});
