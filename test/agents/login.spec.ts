@@ -3,13 +3,13 @@ import { homedir, networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Company } from '../contract/self-service';
 import { EMBEDDED } from '../support/deployment';
-import { Process, scratch } from '../support/gateway';
+import { BIN, Process, scratch } from '../support/gateway';
 import { eventually } from '../support/wait';
 
-const CLAUDE = join(process.env.AGENTS ?? join(homedir(), '.cache/sluice-agents'), 'node_modules/.bin/claude');
+const AGENTS = join(process.env.AGENTS ?? join(homedir(), '.cache/sluice-agents'), 'node_modules/.bin');
 const company = new Company(EMBEDDED);
 
-test('Claude Code works with nothing but the settings that sluice login prints', async () => {
+test('Claude Code works with only the settings that sluice login prints, and Codex with the same login', async () => {
   // As in agents.spec.ts, the agent must have no network but loopback.
   expect(
     Object.values(networkInterfaces())
@@ -34,7 +34,7 @@ test('Claude Code works with nothing but the settings that sluice login prints',
   await d.admin(`PUT teams/search/members/${dev.id}`, { budget: { usd: 1000, period: 'month' } });
 
   const claude = new Process({
-    command: [CLAUDE, '--print', 'Hello'],
+    command: [join(AGENTS, 'claude'), '--print', 'Hello'],
     env: { ...env, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
   });
   claude.child.stdin.end();
@@ -44,4 +44,24 @@ test('Claude Code works with nothing but the settings that sluice login prints',
   });
   const records = d.first.logs().filter(({ endpoint }) => endpoint === 'messages');
   expect(records.at(-1)).toMatchObject({ status: 200, key_id: `login:${dev.id}`, team: 'search' });
+
+  const config = `model = "m"
+model_provider = "sluice"
+
+[model_providers.sluice]
+name = "Sluice"
+base_url = "${d.first.url}/v1"
+
+[model_providers.sluice.auth]
+command = "${process.execPath}"
+args = ["${BIN}", "token"]
+`;
+  const codex = new Process({
+    command: [join(AGENTS, 'codex'), 'exec', '--skip-git-repo-check', 'Hello'],
+    env: { ...env, CODEX_HOME: scratch({ 'config.toml': config }) },
+  });
+  codex.child.stdin.end();
+  expect({ code: await codex.exited, stderr: codex.stderr }).toMatchObject({ code: 0 });
+  const turns = d.first.logs().filter(({ endpoint }) => endpoint === 'responses');
+  expect(turns.at(-1)).toMatchObject({ status: 200, key_id: `login:${dev.id}` });
 });

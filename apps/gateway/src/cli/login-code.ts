@@ -40,9 +40,10 @@ export async function awaitApproval<T>(
         try {
           resolve(await redeem(code));
           return '';
-        } catch (error) {
-          if ((error as LoginError).code !== 'invalid_code') reject(error as Error);
-          return (error as Error).message;
+        } catch (thrown) {
+          const error = thrown as LoginError;
+          if (error.code !== 'invalid_code') reject(error);
+          return error.message;
         }
       };
       let pasted = Promise.resolve();
