@@ -1,6 +1,10 @@
 export { AdminModule } from './admin.module';
+export type { ProviderBudgetView, TagView } from './company/company.dto';
+export type { CustomerView } from './customers/customer.dto';
 export { InputPipe, parseBody } from './input/input.pipe';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';
+export type { BudgetView, PolicyView } from './policies/policy.dto';
+export type { MemberView, UserView } from './users/user.dto';
 export type { TeamView } from './teams/team.dto';
 export { CompleteUntil } from './usage/complete-until';
 export type { UsageView } from './usage/usage.dto';

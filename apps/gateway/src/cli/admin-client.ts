@@ -2,10 +2,16 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ConfigError, readDotEnv, variable } from '@sluice/config';
 import { localGateway } from '../local-gateway';
+import { printable } from './print';
 
 const TIMEOUT_MS = 90_000;
 
 export type Query = Readonly<Record<string, string | boolean | undefined>>;
+
+interface Page<Item> {
+  data: Item[];
+  next_cursor: string | null;
+}
 
 /** A client of a running gateway's admin API. By default it finds the gateway that `sluice` would start in this folder. */
 export class AdminClient {
@@ -39,7 +45,7 @@ export class AdminClient {
   }
 
   /** Fetches every page, and returns the first page with the `data` of all of them. */
-  async all<T extends { data: unknown[]; next_cursor: string | null }>(path: string, query: Query): Promise<T> {
+  async all<Item, T extends Page<Item> = Page<Item>>(path: string, query: Query): Promise<T> {
     const first = await this.json<T>('GET', path, { ...query, limit: '1000' });
     while (first.next_cursor !== null) {
       const page = await this.json<T>('GET', path, { ...query, limit: '1000', cursor: first.next_cursor });
@@ -78,7 +84,7 @@ export class AdminClient {
       ? (JSON.parse(content.toString()) as { error?: { message?: string } }).error?.message
       : undefined;
     throw new ConfigError([
-      errorMessage ?? `${this.url} returned status ${response.status}, and does not appear to be Sluice.`,
+      printable(errorMessage ?? `${this.url} returned status ${response.status}, and does not appear to be Sluice.`),
     ]);
   }
 }

@@ -1,11 +1,22 @@
 import type { Command } from 'commander';
+import { addOrganizationCommands, addProviderBudgetCommands, addTagCommands } from './company';
+import { addCustomerCommands } from './customers';
 import { addKeyCommands } from './keys';
+import { addMemberCommands } from './members';
 import { addTeamCommands } from './teams';
 import { addUsageCommand } from './usage';
+import { addUserCommands } from './users';
 
 /** Adds the commands that call a running gateway's admin API. */
 export function addAdminCommands(program: Command): void {
-  addKeyCommands(program.command('keys').description("manage a running gateway's keys"));
-  addTeamCommands(program.command('teams').description("manage a running gateway's teams"));
-  addUsageCommand(program.command('usage').description("report a running gateway's usage and cost"));
+  const command = (name: string, description: string): Command => program.command(name).description(description);
+  addKeyCommands(command('keys', "manage a running gateway's keys"));
+  addTeamCommands(command('teams', 'manage its teams'));
+  addUserCommands(command('users', 'manage its users'));
+  addMemberCommands(command('members', "manage a team's members"));
+  addCustomerCommands(command('customers', 'manage the end users that requests name'));
+  addTagCommands(command('tags', "manage tags' budgets and limits"));
+  addProviderBudgetCommands(command('provider-budgets', 'manage what may be spent at each provider'));
+  addOrganizationCommands(command('organization', "manage the whole company's policy and defaults"));
+  addUsageCommand(command('usage', 'report usage and cost'));
 }

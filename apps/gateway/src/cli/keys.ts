@@ -1,71 +1,90 @@
 import type { KeyView, KeyWithSecret } from '@sluice/admin';
 import type { Command } from 'commander';
-import { list, toBody, withPolicyFlags, type PolicyFlags } from './policy-flags';
-import { details, policyColumns, table } from './print';
+import { toBody, type AccountFlags } from './account-body';
+import { listCommand, listing, update } from './account-commands';
+import type { AdminClient } from './admin-client';
+import { NONE, list } from './flag-values';
+import { keyId, segment, userId } from './names';
+import { withPolicyFlags } from './policy-flags';
+import { details, modelsText, policyColumns } from './print';
 import { remote } from './remote';
 
-const KEY_FLAGS = ['team', 'role', 'rawProviders', 'expiresAt', 'name'];
-
-const keyPath = (id: string): string => `keys/${encodeURIComponent(id)}`;
+type KeyFlags = AccountFlags & { readonly user?: string; readonly name?: string };
 
 export function addKeyCommands(keys: Command): void {
   remote(
-    keys
-      .command('list', { isDefault: true })
-      .description('list keys (the default)')
+    listCommand(keys, 'key')
       .option('--team <name>', "only this team's")
+      .option('--user <user>', "only this user's")
       .option('--revoked', 'include revoked keys'),
-    (client, flags: { team?: string; revoked?: boolean }) =>
-      client.all<{ data: KeyView[]; next_cursor: null }>('keys', { team: flags.team, include_revoked: flags.revoked }),
-    ({ data }) =>
-      table(
-        data.map((key) => ({
-          id: key.id,
-          name: key.name,
-          team: key.team,
-          role: key.role,
-          status: key.status,
-          ...policyColumns(key),
-        })),
-        'There are no keys. "sluice keys create NAME" makes one.',
-      ),
+    async (client, { team, user, revoked }: { team?: string; user?: string; revoked?: boolean }) =>
+      client.all<KeyView>('keys', {
+        team,
+        user: user === undefined ? undefined : await userId(client, user),
+        include_revoked: revoked,
+      }),
+    listing(
+      (key) => ({
+        id: key.id,
+        name: key.name,
+        team: key.team,
+        role: key.role,
+        status: key.status,
+        models: modelsText(key.models),
+        ...policyColumns(key),
+        user: key.user,
+      }),
+      'There are no keys. "sluice keys create NAME" makes one.',
+    ),
   );
   remote(
     withKeyFlags(keys.command('create <name>').description('make a key, and print its secret')),
-    (client, flags: PolicyFlags, name) =>
-      client.json<KeyWithSecret>('POST', 'keys', {}, { ...toBody(flags, KEY_FLAGS), name }),
+    async (client, flags: KeyFlags, name) =>
+      client.json<KeyWithSecret>('POST', 'keys', {}, { ...toBody(await withUserId(client, flags)), name }),
     printSecret,
   );
   remote(
-    keys.command('show <id>').description('show a key'),
-    (client, _flags, id) => client.json<KeyView>('GET', keyPath(id)),
+    keys.command('show <key>').description('show a key, given its id or its name'),
+    async (client, _flags, key) => client.json<KeyView>('GET', await keyPath(client, key)),
     details,
   );
   remote(
-    withKeyFlags(keys.command('update <id>').description('change a key').option('--name <name>', 'its new name')),
-    (client, flags: PolicyFlags, id) => client.json<KeyView>('PATCH', keyPath(id), {}, toBody(flags, KEY_FLAGS)),
+    withKeyFlags(keys.command('update <key>').description('change a key').option('--name <name>', 'its new name')),
+    // A key must have a name, so `none` is a name like any other.
+    async (client, { name, ...flags }: KeyFlags, key) =>
+      update(client, { path: await keyPath(client, key) }, await withUserId(client, flags), { fields: { name } }),
     details,
   );
   remote(
     keys
-      .command('rotate <id>')
+      .command('rotate <key>')
       .description('give a key a new secret, and print it')
       .option('--grace <duration>', 'how long the old one works (default: 24h)'),
-    (client, { grace }: { grace?: string }, id) =>
-      client.json<KeyWithSecret>('POST', `${keyPath(id)}/rotate`, {}, { grace }),
+    async (client, { grace }: { grace?: string }, key) =>
+      client.json<KeyWithSecret>('POST', `${await keyPath(client, key)}/rotate`, {}, { grace }),
     printSecret,
   );
   remote(
-    keys.command('revoke <id>').description('revoke a key permanently'),
-    (client, _flags, id) => client.json<KeyView>('DELETE', keyPath(id)),
+    keys.command('revoke <key>').description('revoke a key permanently'),
+    async (client, _flags, key) => client.json<KeyView>('DELETE', await keyPath(client, key)),
     ({ id }) => `The key ${id} is revoked.`,
   );
+}
+
+async function keyPath(client: AdminClient, key: string): Promise<string> {
+  return `keys/${segment(await keyId(client, key))}`;
+}
+
+async function withUserId(client: AdminClient, flags: KeyFlags): Promise<KeyFlags> {
+  const { user } = flags;
+  return user === undefined || user === NONE ? flags : { ...flags, user: await userId(client, user) };
 }
 
 function withKeyFlags(command: Command): Command {
   return withPolicyFlags(
     command
       .option('--team <name>', 'its team, or none')
+      .option('--user <user>', "its user's id, address or name, or none")
       .option('--role <role>', 'admin, viewer, team_admin or none')
       .option('--raw-providers <names>', 'the providers whose raw routes it may call, or none', list)
       .option('--expires-at <time>', 'such as 2027-01-31, or none'),

@@ -21,7 +21,9 @@ export function addUsageCommand(usage: Command): void {
     usage,
     (client, { from, to, team, keyId, model, tag, groupBy, csv }: Flags): Promise<UsageView | Buffer> => {
       const query = { from, to, team, key_id: keyId, model, tag, group_by: groupBy };
-      return csv ? client.bytes('GET', 'usage', { ...query, format: 'csv' }) : client.all<UsageView>('usage', query);
+      return csv
+        ? client.bytes('GET', 'usage', { ...query, format: 'csv' })
+        : client.all<unknown, UsageView>('usage', query);
     },
     (report) => show(report as UsageView),
   );

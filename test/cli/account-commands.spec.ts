@@ -1,0 +1,133 @@
+import { CENT_PRICE, spendCent } from '../support/cents';
+import { Deployment, EMBEDDED } from '../support/deployment';
+import { runToEnd } from '../support/gateway';
+import { Upstream } from '../support/upstream';
+
+const HOSTILE = 'x\u001b[2J\u009b1m\u202ey';
+let d: Deployment;
+
+beforeAll(async () => {
+  const { config } = await Upstream.start();
+  const models = { '*': { targets: [{ provider: 'a', price: CENT_PRICE }] } };
+  const keys = { declared: { key: 'sk-declared-0123456789' } };
+  d = await Deployment.start(EMBEDDED, { config: { ...config, models, keys } });
+});
+afterAll(() => d.stop());
+
+/** `more` has the arguments that contain spaces. */
+const run = (line: string, ...more: string[]) => runToEnd({ args: [...line.split(' '), ...more], port: d.first.port });
+
+async function sluice(line: string, ...more: string[]) {
+  const { code, stdout, stderr } = await run(line, ...more);
+  expect({ code, stderr: code === 0 ? '' : stderr }).toEqual({ code: 0, stderr: '' });
+  return stdout;
+}
+
+const view = async (line: string, ...more: string[]) => JSON.parse(await sluice(line, ...more, '--json'));
+
+async function failure(line: string, ...more: string[]) {
+  const { code, stdout, stderr } = await run(line, ...more);
+  expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
+  return stderr;
+}
+
+test('a user joins a team, gets a key, is held to the defaults, and is deleted', async () => {
+  expect(await sluice('teams create search --member-budget $0.01/day --member-limits rpm=60,max-concurrent=2')).toMatch(
+    /member_budget +\$0\.01\/day\nmember_limits +rpm=60 max_concurrent=2\n/,
+  );
+  const { id } = await view('users create Ann@Example.com --name', 'Ann "A" Lée');
+  await sluice('members add search', 'ann "a" Le\u0301e');
+  const key = (await sluice('keys create laptop --team search --user ANN@example.com')).trim();
+  expect([await spendCent(d.first, key), await spendCent(d.first, key)]).toEqual([
+    'a',
+    '429 insufficient_quota member:ann@example.com in search',
+  ]);
+  expect(await sluice('members search')).toMatch(new RegExp(`^${id} .* \\$0\\.01 of \\$0\\.01/day \\(default\\)`, 'm'));
+  const increase = `members update search ${id} --increase 1 --until 2100-01-01`;
+  expect(await failure(increase)).toContain('Add --budget 0.01/day');
+  await sluice(`${increase} --budget 0.01/day`);
+  expect(await spendCent(d.first, key)).toBe('a');
+  await sluice('members remove search ann@example.com');
+  expect(await failure('members update search ann@example.com --rpm 5')).toContain('There is no member');
+  expect(await sluice('users delete ann@example.com')).toContain(id);
+  expect(await d.outcome(key)).toBe('401 key_revoked');
+}, 60_000);
+
+test('a name is used only if it is unique, and never in place of an id or an address', async () => {
+  const twins = [await d.key({ name: 'twin' }), await d.key({ name: 'twin' })];
+  const namesakes = [await d.user({ name: 'Bo' }), await d.user({ name: 'bo' })];
+  const absent = `key_${'0'.repeat(20)}`;
+  const impostor = await d.key({ name: absent });
+  await d.key({ name: 'declared' });
+  await d.user({ name: 'gone@example.com' });
+  const [keys, users, ...others] = await Promise.all([
+    failure('keys revoke twin'),
+    failure('users delete Bo'),
+    failure(`keys revoke ${absent}`),
+    failure('users delete gone@example.com'),
+    failure('keys revoke declared'),
+    failure('tags delete ..'),
+  ]);
+  for (const { id } of twins) expect(keys).toContain(id);
+  for (const { id } of namesakes) expect(users).toContain(id);
+  expect(others).toEqual(
+    ['There is no key', 'There is no user', 'declared in the config', 'cannot be used'].map(expect.stringContaining),
+  );
+  for (const { key } of [...twins, impostor]) expect(await d.outcome(key)).toBe('ok');
+  await d.admin(`DELETE keys/${twins[0].id}`);
+  expect(await view('keys update twin --name none')).toMatchObject({ id: twins[1].id, name: 'none' });
+}, 60_000);
+
+test('a change to one part of the budgets keeps the other parts', async () => {
+  const increase = { usd: 5, expires_at: '2100-01-01T00:00:00.000Z' };
+  const model = 'ollama/llama3:8b';
+  const budgets = [{ usd: 1, period: 'day', alerts: [50] }];
+  await d.admin('POST tags', { name: 'evals', budget: { usd: 9, period: 'month', alerts: [70] }, budgets });
+  await sluice(`tags update evals --budgets 2/day,$1,200.50/Week:${model} --increase 5/day --until 2100-01-01`);
+  expect(await view('tags update evals --increase 5 --until 2100-01-01')).toMatchObject({
+    budget: { usd: 9, alerts: [70], increase },
+    budgets: [
+      { usd: 2, alerts: [50], increase },
+      { usd: 1200.5, period: 'week', model },
+    ],
+  });
+  expect(await sluice('tags update evals --increase none')).toContain(
+    `$0.00 of $2.00/day; $0.00 of $1200.50/week:${model}\n`,
+  );
+  expect((await d.admin('GET tags/evals')).budget.increase).toBeUndefined();
+}, 60_000);
+
+test('customers, provider budgets and the organization take effect', async () => {
+  const team = await d.team();
+  const { key } = await d.key({ team });
+  const [, , organization] = await Promise.all([
+    sluice(`customers create a/b? --team ${team} --blocked`),
+    sluice('provider-budgets create all --providers a,b --budgets 0/day:closed'),
+    sluice('organization update --customer-budget 0/day --user-limits tpd=9'),
+  ]);
+  expect(organization).toMatch(/user_limits +tpd=9\ncustomer_budget +\$0\.00\/day\n/);
+  expect(await spendCent(d.first, key, { user: 'a/b?' })).toBe('403 customer_blocked customer:a/b?');
+  expect(await spendCent(d.first, key, { user: 'new' })).toBe('429 insufficient_quota customer:new');
+  expect(await spendCent(d.first, key, { model: 'closed' })).toBe('429 insufficient_quota provider:all');
+  await sluice(`customers update a/b? --team ${team} --no-blocked --budget 1/day`);
+  expect(await spendCent(d.first, key, { user: 'a/b?' })).toBe('a');
+  expect(await sluice('customers')).toMatch(/^a\/b\? .* \$0\.01 of \$1\.00\/day/m);
+}, 60_000);
+
+test('stored text cannot send escapes to the terminal, in a table, in JSON or in an error', async () => {
+  await d.user({ email: 'odd@example.com', metadata: { note: HOSTILE } });
+  const outputs = await Promise.all([
+    sluice('users show odd@example.com'),
+    sluice('users show odd@example.com --json'),
+    failure('customers show', HOSTILE),
+  ]);
+  for (const output of outputs) expect(output).toMatch(/^(?:[ -~\n\ufffd])*1m(?:[ -~\n\ufffd])*$/);
+  expect(JSON.parse(outputs[1]).metadata.note).toBe(HOSTILE);
+});
+
+test.each([
+  ['tags create t --budget 1/day --budget 9/month', 'Further budgets go in --budgets'],
+  ['tags create t --budgets 1,50/day', 'with a dot before the cents'],
+  ['tags create t --budget 1/day --increase 5', '--until need each other'],
+  ['teams create t --member-limits rps=5', 'any of rpm, tpm'],
+])('sluice %s says what is wrong', async (line, message) => expect(await failure(line)).toContain(message));
