@@ -1,7 +1,7 @@
 import { CENT_PRICE, cents, propagated, spendCent, spendCents } from '../support/cents';
 import { Deployment, bearer, type Backend } from '../support/deployment';
 import { MASTER_KEY, refusal } from '../support/gateway';
-import { Upstream, answer } from '../support/upstream';
+import { Upstream, answer, type Call } from '../support/upstream';
 import { eventually, gate } from '../support/wait';
 
 const spent = (account: string) => `429 insufficient_quota ${account}`;
@@ -9,6 +9,7 @@ const spent = (account: string) => `429 insufficient_quota ${account}`;
 export function companyBudgetsContract(backend: Backend) {
   let upstream: Upstream;
   let d: Deployment;
+  let moderations: Call[];
   const create = async (route: string, fields: object) => {
     expect(await d.admin(`POST ${route}`, fields)).toMatchObject({ http: 201 });
     await propagated(d);
@@ -16,9 +17,13 @@ export function companyBudgetsContract(backend: Backend) {
 
   beforeAll(async () => {
     upstream = await Upstream.start();
-    const names = ['a', 'first', 'only', 'east', 'west', 'slow', 'small', 'unpriced'];
+    const names = ['a', 'first', 'only', 'east', 'west', 'slow', 'small', 'broke', 'unpriced'];
     const to = (provider: string, model = '*') => ({ provider, model, price: CENT_PRICE });
+    const judge = upstream.lane();
+    moderations = judge.calls;
     const models = {
+      judge: { targets: [{ provider: 'broke', model: judge.model, price: { input: 1000 } }] },
+      known: { targets: [to('a', 'gpt-4o-mini')] },
       '*': { targets: [to('a')] },
       large: { aliases: ['big'], targets: [to('a', 'real-large')] },
       'large-or-m': { targets: [to('a', 'real-large')], fallbacks: ['m'] },
@@ -27,10 +32,20 @@ export function companyBudgetsContract(backend: Backend) {
       ...Object.fromEntries(names.slice(2, -1).map((name) => [`${name}/*`, { targets: [to(name)] }])),
     };
     const config = {
-      providers: Object.fromEntries(names.map((name) => [name, upstream.provider(name)])),
+      providers: Object.fromEntries(names.map((name) => [name, upstream.provider(name, { raw: true })])),
+      guardrails: { judge: { type: 'moderation', model: 'judge', on_failure: 'block' } },
       models,
-      tags: { declared: { budget: cents(1) } },
-      provider_budgets: { first: { budget: cents(2) }, cloud: { providers: ['east', 'west'], budget: cents(2) } },
+      tags: {
+        declared: { budget: cents(1) },
+        empty: { budget: cents(0) },
+        'one-model': { budgets: [cents(0, { model: 'large' })] },
+        roomy: { budget: { usd: 300, period: 'day' } },
+      },
+      provider_budgets: {
+        broke: { budget: cents(0) },
+        first: { budget: cents(2) },
+        cloud: { providers: ['east', 'west'], budget: cents(2) },
+      },
     };
     d = await Deployment.start(backend, { config, env: { SLUICE_RESERVED_OUTPUT_TOKENS: '2' } });
   });
@@ -172,6 +187,76 @@ export function companyBudgetsContract(backend: Backend) {
       expect(await spendCent(d.last, MASTER_KEY, { model: 'unpriced/m' })).toBe(
         '403 model_not_priced provider:unpriced',
       );
+    });
+  });
+
+  describe('no way around a budget', () => {
+    const outcome = async (pending: Promise<Response>) => {
+      const reply = await pending;
+      return `${reply.status} ${((await reply.json()) as any).error?.code} ${reply.headers.get('x-sluice-refused-by')}`;
+    };
+    const tagged = (tag: string) => bearer(MASTER_KEY, { 'x-sluice-tags': tag });
+
+    /** Sends the rest of a form only once the gateway has had time to act on its start. */
+    function transcribe(model: string, headers: object, lateUser = '') {
+      const part = (name: string, value: string) =>
+        `--b\r\ncontent-disposition: form-data; name=${name}\r\n\r\n${value}\r\n`;
+      async function* form() {
+        yield Buffer.from(part('model', model) + part('file; filename=a.mp3', 'x'.repeat(50_000)));
+        await d.admin('GET organization');
+        yield Buffer.from(`${lateUser && part('user', lateUser)}--b--\r\n`);
+      }
+      return fetch(`${d.last.url}/v1/audio/transcriptions`, {
+        ...bearer(MASTER_KEY, { 'content-type': 'multipart/form-data; boundary=b', ...headers }),
+        method: 'POST',
+        body: form(),
+        duplex: 'half',
+      });
+    }
+
+    test('an upload of unknown size is held to every account, even to a customer that it names last', async () => {
+      await create('customers', { id: 'late', blocked: true });
+      expect(await outcome(transcribe('broke/m', {}))).toBe(spent('provider:broke'));
+      expect(await outcome(transcribe('m', { 'x-sluice-tags': 'empty' }))).toBe(spent('tag:empty'));
+      expect(await outcome(transcribe('m', {}, 'late'))).toBe('403 customer_blocked customer:late');
+    });
+
+    test('a raw call is refused under any budget, and names its account', async () => {
+      const plain = await d.key({ team: await d.team({ customer_budget: cents(1) }), raw_providers: ['a', 'broke'] });
+      const budgeted = await d.key({ name: 'k', budget: cents(1), raw_providers: ['a'] });
+      const raw = (key: string, headers = {}, provider = 'a') =>
+        outcome(d.last.send(`/raw/${provider}/chat/completions`, { model: 'm' }, bearer(key, headers)));
+      expect([
+        await raw(plain.key, { 'x-sluice-user': 'acme' }),
+        await raw(plain.key, { 'x-sluice-tags': 'one-model' }),
+        await raw(plain.key, {}, 'broke'),
+        await raw(budgeted.key),
+      ]).toEqual(
+        ['customer:acme', 'tag:one-model', 'provider:broke', 'key:k'].map((by) => `403 raw_not_allowed ${by}`),
+      );
+      expect(await raw(plain.key)).toMatch(/^200/);
+    });
+
+    test('the provider may not choose a model that has a budget', async () => {
+      expect(await outcome(d.last.chat('m', { models: ['large'] }, tagged('one-model')))).toBe(
+        '403 model_not_allowed tag:one-model',
+      );
+    });
+
+    test("the gateway's own calls skip a spent provider", async () => {
+      const { key } = await d.key({ guardrails: ['judge'] });
+      expect(await d.outcome(key)).toBe('503 guardrail_unavailable');
+      expect(moderations.length).toBe(0);
+    });
+
+    test('a cap that no known model can reach does not reserve a whole shared budget', async () => {
+      expect((await d.last.chat('known', { max_tokens: 1e9 }, tagged('roomy'))).status).toBe(200);
+    });
+
+    test('a refusal does not tell one team what all teams may spend, or have spent', async () => {
+      const { message } = await refusal(d.last.chat('m', { max_tokens: 1e6 }, tagged('roomy')));
+      expect(message).toMatch(/^Over the budget: the tag "roomy" has a daily budget that cannot cover this request\./);
+      expect(message.match(/\$[\d.]+\d/g)).toEqual(['$2000']);
     });
   });
 

@@ -1,8 +1,18 @@
-import { GatewayError, describeAccount, formatUsd, refOf, type Account, type AccountBudget } from '@sluice/core';
+import {
+  GatewayError,
+  SHARED_SCOPE,
+  describeAccount,
+  formatUsd,
+  refOf,
+  type Account,
+  type AccountBudget,
+} from '@sluice/core';
 import type { AccountCounter } from './principal-counters';
 import { SLOT_WAIT_MS, reservedAmountOf, type Reading, type CounterReservation } from './counters/counter';
 
 const MINUTE = 60_000;
+
+const PERIOD_ADJECTIVES = { day: 'daily', week: 'weekly', month: 'monthly', total: 'total' } as const;
 
 /** The rest of a budget cannot cover the request, even if other requests release their reservations. */
 export class BudgetSpentError extends GatewayError {
@@ -124,7 +134,10 @@ function budgetSpent(counter: AccountCounter, spent: number, cost: number): Gate
   const renewal = end === Infinity ? '' : ` The budget starts again at ${new Date(end).toISOString()}.`;
   const held = counter.balance?.held ?? 0;
   const jobs = held === 0 ? '' : ` Unfinished batches and background responses hold $${formatUsd(held)}.`;
-  const message = `Over the budget: ${describe(counter)}, and has spent $${formatUsd(spent + (counter.balance?.correction ?? 0))}.${jobs}${need}${renewal}`;
+  const state = spansTeams(counter.holder)
+    ? ' that cannot cover this request.'
+    : `, and has spent $${formatUsd(spent + (counter.balance?.correction ?? 0))}.${jobs}`;
+  const message = `Over the budget: ${describe(counter)}${state}${need}${renewal}`;
   return new BudgetSpentError(counter.budget as AccountBudget, message);
 }
 
@@ -137,7 +150,18 @@ function budgetReserved(counter: AccountCounter, { used, spent = 0 }: Reading, c
   );
 }
 
-function describe({ holder, limit, unitLabel, balance }: AccountCounter): string {
+/** Any key can be refused by these accounts, so a refusal must not tell it their budgets' amounts or their spend. */
+function spansTeams({ kind, id }: Account): boolean {
+  if (kind === 'customer') return id.endsWith(`/${SHARED_SCOPE}`);
+  return kind === 'organization' || kind === 'tag' || kind === 'provider';
+}
+
+function describe({ holder, limit, unitLabel, budget, balance }: AccountCounter): string {
+  if (budget !== undefined && spansTeams(holder)) {
+    const { period, model } = budget.budget;
+    const scope = model === undefined ? '' : ` for the model "${model}"`;
+    return `${describeAccount(holder)} has a ${PERIOD_ADJECTIVES[period]} budget${scope}`;
+  }
   const what = balance === undefined ? `a limit of ${limit}` : `a budget of $${formatUsd(balance.limit)}`;
   return `${describeAccount(holder)} has ${what} ${unitLabel}`;
 }

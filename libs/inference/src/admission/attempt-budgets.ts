@@ -41,8 +41,12 @@ export class AttemptBudgets {
     private readonly queue: BudgetQueue,
   ) {}
 
-  /** Returns the budgets that apply to an attempt, if any, and records on the call whom the attempt is charged to. */
-  select({ principal, reservation, isUnmetered }: Call, lease: Lease): AccountBudget[] | undefined {
+  /**
+   * Returns the budgets that apply to an attempt, if any, and records on the call whom the attempt is charged to. Rules
+   * the target out if the request would let the provider choose a model, which might be one that has a budget.
+   */
+  select(call: Call, request: ClientRequest, lease: Lease): AccountBudget[] | undefined {
+    const { principal, reservation, isUnmetered, parent } = call;
     const { providerBudgets } = this.directory.named;
     const { modelBudgets } = principal;
     const { sharedCustomer } = reservation;
@@ -51,10 +55,14 @@ export class AttemptBudgets {
     const { target } = lease;
     const ofModel = modelBudgets.filter(({ budget }) => covers(budget.model as string, lease));
     const ofProvider = providerBudgets.get(target.config.provider.name) ?? [];
+    const any = modelBudgets[0] ?? ofProvider[0];
+    if (any !== undefined && request.otherModels !== undefined)
+      throw ruledOut(otherModelsRefused(any.owner, request.otherModels));
     const holders = new Set([...ofModel.map(({ holder }) => holder), ...(sharedCustomer ? [sharedCustomer] : [])]);
     reservation.chargedTo = holders.size === 0 ? undefined : [...holders];
     const budgets = [
-      ...ofModel,
+      // A client that could spend its budget for a guardrail's model could thereby turn the guardrail off.
+      ...(parent === undefined ? ofModel : []),
       ...ofProvider.filter(({ budget: { model = target.model } }) => model === target.model),
     ];
     return budgets.length === 0 ? undefined : budgets;
@@ -63,13 +71,8 @@ export class AttemptBudgets {
   /** Reserves the attempt's cost on all its budgets or on none. Rules the target out if it has no price. */
   async reserve(attempt: BudgetedAttempt): Promise<AttemptHold> {
     const balances = await this.spending.balances(attempt.budgets, attempt.call.record.time);
-    let hold = await this.reserveSized(attempt, balances, this.size(attempt, leftOf(balances)));
-    // The counters may include more spend than the ledger did, and a lower token cap may then fit.
-    while (hold.admission.refusal !== undefined) {
-      const smaller = this.size(attempt, hold.admission.remainingBudget);
-      if (smaller.cost >= hold.size.cost) break;
-      hold = await this.reserveSized(attempt, balances, smaller);
-    }
+    const isInternal = attempt.call.parent !== undefined;
+    const hold = await (isInternal ? this.admitInternal(attempt, balances) : this.reserveFitting(attempt, balances));
     if (hold.admission.refusal instanceof BudgetSpentError) this.spending.refused(hold.admission.refusal.budget);
     return hold;
   }
@@ -94,15 +97,34 @@ export class AttemptBudgets {
     void Promise.resolve(admission.settle(0, 0, cost)).then(() => budgets.forEach(({ id }) => this.queue.wake(id)));
   }
 
+  private async reserveFitting(attempt: BudgetedAttempt, balances: readonly BudgetBalance[]): Promise<AttemptHold> {
+    let hold = await this.reserveSized(attempt, balances, this.size(attempt, leftOf(balances)));
+    // The counters may include more spend than the ledger did, and a lower token cap may then fit.
+    while (hold.admission.refusal !== undefined) {
+      const smaller = this.size(attempt, hold.admission.remainingBudget);
+      if (smaller.cost >= hold.size.cost) break;
+      hold = await this.reserveSized(attempt, balances, smaller);
+    }
+    return hold;
+  }
+
+  /**
+   * An internal call reserves nothing, or it could wait for the reservation of the call that it serves. It is still
+   * refused if a provider's budget has been spent, since the calls that it serves may go to other providers for ever.
+   */
+  private async admitInternal(attempt: BudgetedAttempt, balances: readonly BudgetBalance[]): Promise<AttemptHold> {
+    const hold = await this.reserveSized(attempt, balances, { cost: 0 });
+    const cost = reservationFor(attempt.call, attempt.request, attempt.target, Infinity)?.cost ?? 0;
+    if (cost === 0 || cost <= hold.admission.remainingBudget) return hold;
+    this.settle(hold, 0);
+    return this.reserveSized(attempt, balances, { cost });
+  }
+
   /** Returns a size that fits what is `left` of the attempt's own budgets, and what the request's budgets allow it. */
   private size({ call, request, target, budgets }: BudgetedAttempt, left: NanoUsd): AttemptReservation {
-    // An internal call on behalf of another call is small, so it reserves nothing and is charged afterwards.
-    if (call.parent !== undefined) return { cost: 0 };
-    const [first] = budgets as [AccountBudget];
-    if (request.otherModels !== undefined) throw ruledOut(otherModelsRefused(first.owner, request.otherModels));
     const leftOfRequest = (call.reservation.admission?.remainingBudget ?? Infinity) - call.record.knownCost;
     const size = reservationFor(call, request, target, Math.min(left, leftOfRequest));
-    if (size === undefined) throw ruledOut(notPriced(call, first));
+    if (size === undefined) throw ruledOut(notPriced(call, budgets[0] as AccountBudget));
     return size;
   }
 

@@ -6,7 +6,7 @@ import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
 import type { RoutedRequest } from '../call/routed-request';
 import { extraDemandOf } from './extra-body-demand';
-import { longestResponse, maxCost } from './max-cost';
+import { highestUsefulCap, longestResponse, maxCost } from './max-cost';
 
 /** A request with no token cap may reserve this share of a budget's remaining balance, so that ten can run at once. */
 const FAIR_SHARE = 0.1;
@@ -39,7 +39,9 @@ export function reservationFor(
       tier,
     );
   if (outputCap !== undefined && !takesZeroForNoCap(call, outputCap, target)) {
-    const cost = expected ? maxCost(call, target, expected.most ?? expected.usage, tier) : costOf(outputCap);
+    const cost = expected
+      ? maxCost(call, target, expected.most ?? expected.usage, tier)
+      : costOf(Math.min(outputCap, highestUsefulCap(target) * choices));
     return cost === undefined ? undefined : { cost };
   }
 

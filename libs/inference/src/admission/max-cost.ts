@@ -14,6 +14,14 @@ export function longestResponse(target: Target): number {
   return destinationOf(target).rules.maxOutputTokens ?? ASSUMED_LONGEST_RESPONSE;
 }
 
+/**
+ * Returns a cap that no response of a known model can reach, so that a cap such as 999999999 does not reserve the whole
+ * of a budget that other teams share. The model's own limit is not enough, since a beta header can raise it.
+ */
+export function highestUsefulCap(target: Target): number {
+  return Math.max(destinationOf(target).rules.maxOutputTokens ?? Infinity, ASSUMED_LONGEST_RESPONSE);
+}
+
 /** Returns the usage that a job is billed for if its provider never reports any. For a batch, this is one line's usage. */
 export function likelyUsage({ demand, settings }: Call, target: Target): Usage {
   if (demand.expected !== undefined) return demand.expected.usage;

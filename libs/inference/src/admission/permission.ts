@@ -35,8 +35,7 @@ export function checkPermission(
     );
   }
   if (otherModels === undefined) return;
-  const owner = principal.accounts.find(({ policy, budgets }) => policy.models !== undefined || budgets.length > 0);
-  throw otherModelsRefused(owner as Account, otherModels);
+  throw otherModelsRefused(principal.accounts.find(restrictsModels) as Account, otherModels);
 }
 
 /** Returns the 403 for a `field` that lets the provider choose a model, and so escape the policy of `owner`. */
@@ -44,4 +43,17 @@ export function otherModelsRefused(owner: Account, field: string): GatewayError 
   const why = owner.policy.models === undefined ? 'has a budget' : 'may use only some models';
   const message = `T${describeAccount(owner).slice(1)} ${why}, and "${field}" would let the provider call other models.`;
   return forbiddenBy(owner, 'model_not_allowed', message, field);
+}
+
+/** Throws a 403 if one of these accounts has a list of models or a budget, which a raw call could not be held to. */
+export function checkRawAllowed(accounts: readonly Account[]): void {
+  const owner = accounts.find(restrictsModels);
+  if (owner === undefined) return;
+  const restriction = owner.policy.models === undefined ? 'budget' : 'list of models';
+  const message = `A raw call is not allowed, because it could not hold ${describeAccount(owner)} to its ${restriction}.`;
+  throw forbiddenBy(owner, 'raw_not_allowed', message);
+}
+
+function restrictsModels({ policy, budgets }: Account): boolean {
+  return policy.models !== undefined || budgets.length > 0;
 }

@@ -3,6 +3,7 @@ import { AccountDirectory, customerAccounts, type CustomerContext, type Team } f
 import { DailyLimits } from '@sluice/budgets';
 import { SHARED_SCOPE, customerCode, customerId, customerScope, type Account } from '@sluice/core';
 import type { Call } from '../call/call';
+import { checkRawAllowed } from './permission';
 
 /** Finds the accounts that a request names, its customer and its tags, which are known only once its body is read. */
 @Injectable()
@@ -22,6 +23,15 @@ export class RequestAccounts {
     const rows = this.directory.customers.find(context.code);
     if (rows instanceof Promise) return call.race(rows).then((found) => this.addCustomer(call, context, found));
     return this.addCustomer(call, context, rows);
+  }
+
+  /**
+   * True if a form must arrive whole before its call is admitted: a later field may name a customer, or the budget of a
+   * tag or a provider may need the form's size.
+   */
+  needsWholeForm(call: Call, isSizeKnown: boolean): boolean {
+    const { hasTags, providerBudgets } = this.directory.named;
+    return this.customerContext(call, '') !== undefined || (!isSizeKnown && (hasTags || providerBudgets.size > 0));
   }
 
   /** Returns `undefined` if no policy can apply to any customer of this principal. */
@@ -47,6 +57,7 @@ export class RequestAccounts {
     const accounts = tags === undefined ? customers : customers.concat(tags);
     if (accounts.length === 0) return;
     call.addAccounts(accounts);
+    if (call.record.endpoint === 'raw') checkRawAllowed(accounts);
     const restored = this.dailyLimits.restore(accounts, call.principal.hashSlot);
     if (restored !== undefined) return call.race(restored).then(() => undefined);
   }

@@ -21,6 +21,7 @@ export class BudgetGate {
     const hold = granted ?? (await this.budgets.reserve(attempt));
     const { refusal } = hold.admission;
     if (refusal instanceof BudgetReservedError) this.blocked.set(target, hold);
+    else this.blocked.delete(target);
     if (refusal !== undefined) throw refusal instanceof BudgetReservedError ? refusal.asFull() : ruledOut(refusal);
     const costBefore = call.record.knownCost;
     const settle = (): void => this.budgets.settle(hold, call.record.knownCost - costBefore);

@@ -50,7 +50,7 @@ export class Dispatcher {
       if (pinnedProvider !== undefined && pinnedProvider !== target.config.provider.name)
         throw storedElsewhere(pinnedProvider);
       const edited = target.config.edits === undefined ? request : withEdits(call, routed, target);
-      const budgets = this.attemptBudgets.select(call, lease);
+      const budgets = this.attemptBudgets.select(call, edited, lease);
       if (budgets === undefined) return proceed(lease, edited, this.admission.sizeAttempt(call, edited, target));
       budgetGate ??= new BudgetGate(this.attemptBudgets);
       return budgetGate.through({ call, request: edited, target, budgets }, (size) => proceed(lease, edited, size));

@@ -3,6 +3,7 @@ import { AccountDirectory } from '@sluice/accounts';
 import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { GatewayError, forbidden, invalidRequest } from '@sluice/core';
 import type { HttpCall } from '@sluice/dialects';
+import { checkRawAllowed } from '../admission/permission';
 import type { Call } from '../call/call';
 import type { RoutedRequest } from '../call/routed-request';
 import { ObjectCalls, queryOf, unmeteredRequest } from './objects/object-calls';
@@ -68,17 +69,12 @@ export class RawCalls {
       ...principal.guardrails,
       ...providerModels.flatMap(({ guardrails }) => guardrails),
     ];
-    const restriction = principal.isRestricted
-      ? 'its list of models'
-      : principal.hasBudget
-        ? 'its budget'
-        : this.directory.named.providerBudgets.has(name)
-          ? "the provider's budget"
-          : guardrail && `the guardrail "${guardrail}"`;
-    if (restriction !== undefined)
+    const providerBudgets = this.directory.named.providerBudgets.get(name) ?? [];
+    checkRawAllowed([...principal.accounts, ...providerBudgets.map(({ owner }) => owner)]);
+    if (guardrail !== undefined)
       throw forbidden(
         'raw_not_allowed',
-        `A raw call is not allowed, because it could not hold this key to ${restriction}.`,
+        `A raw call is not allowed, because it could not hold this key to the guardrail "${guardrail}".`,
       );
     return provider;
   }

@@ -3,6 +3,7 @@ import type { ByteList } from '@sluice/core';
 import { PASSTHROUGH_ENDPOINTS, scanPassthrough, withDefaultModel, type PassthroughEndpoint } from '@sluice/dialects';
 import { Router, unknownModel, type Route } from '@sluice/routing';
 import { checkPermission } from '../admission/permission';
+import { RequestAccounts } from '../admission/request-accounts';
 import { Adapters } from '../call/adapters';
 import type { Call } from '../call/call';
 import type { RoutedRequest, Scan } from '../call/routed-request';
@@ -24,6 +25,7 @@ export class RequestResolver {
     private readonly router: Router,
     private readonly uploads: Uploads,
     private readonly adapters: Adapters,
+    private readonly accounts: RequestAccounts,
   ) {}
 
   resolve(call: Call, given: ByteList, scan: Scan): RoutedRequest {
@@ -59,7 +61,8 @@ export class RequestResolver {
     await upload.firstFile();
     // Audio can be forwarded while it arrives, provided that everything which must be checked first is known.
     const model = call.record.endpoint === 'transcriptions' ? upload.field('model') : undefined;
-    if (model === undefined || !upload.canForwardEarly(this.permitted(call, { model }))) await upload.completed();
+    const isEarly = model !== undefined && upload.canForwardEarly(this.permitted(call, { model }));
+    if (!isEarly || this.accounts.needsWholeForm(call, upload.size > 0)) await upload.completed();
     return this.resolve(call, this.withModel(upload.takeFields(), spec), (bytes) =>
       scanPassthrough(spec, bytes, upload),
     );
