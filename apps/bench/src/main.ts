@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { MAX_ITEMS, accounts, type AccountsFlags } from './commands/accounts';
 import { MAX_REQUESTS, canary, type CanaryFlags } from './commands/canary';
 import { compare } from './commands/compare';
 import { features, type FeatureFlags } from './commands/features';
@@ -103,6 +104,15 @@ program
   .option('--models <count>', 'the most models', upTo(10_000), 1000)
   .option('--prompt-kb <size>', 'size of the smallest body; the largest is 100 times that', upTo(300), 200)
   .action((tables: string[], flags: GrowthFlags) => exitWith(growth(tables, flags)));
+
+program
+  .command('accounts')
+  .description('measure start-up, CPU and memory with many users and customers, and print the tables')
+  .addArgument(new Argument('[stores...]', 'the stores to measure (default: both)').choices(['sqlite', 'postgres']))
+  .option('--users <count>', 'number of stored users, each with a key', upTo(MAX_ITEMS), 100_000)
+  .option('--customers <count>', 'number of stored customers', upTo(MAX_ITEMS), MAX_ITEMS)
+  .option('--time <ms>', 'duration of each load', upTo(600_000), 20_000)
+  .action((stores: string[], flags: AccountsFlags) => exitWith(accounts(stores, flags)));
 
 program
   .command('micro [filter]')
