@@ -112,3 +112,19 @@ describe('sluice check', () => {
     });
   });
 });
+
+test('check warns of a budget whose model matches nothing, and of no other', async () => {
+  const on = (...models: string[]) => ({ budgets: models.map((model) => ({ usd: 1, period: 'day', model })) });
+  const config = {
+    providers: { a: { type: 'openai', api_key: 'sk-0123456789' } },
+    models: { fast: { aliases: ['quick'], groups: ['cheap'], targets: [{ provider: 'a', model: 'gpt-5' }] } },
+    teams: { search: on('fast', 'quick', 'cheap', 'gpt-*', 'fsat') },
+    provider_budgets: { a: on('gpt-5', 'fast') },
+  };
+  const { code, stderr } = await runToEnd({ args: ['check'], config });
+  expect([code, ...(stderr.match(/The .* has a budget for the model "\w+"/g) ?? [])]).toEqual([
+    0,
+    'The team "search" has a budget for the model "fsat"',
+    'The provider "a" has a budget for the model "fast"',
+  ]);
+});

@@ -16,6 +16,7 @@ import type { CatalogSnapshot, Vendor } from '../snapshot';
 import type { CatalogSource } from '../sources/catalog-source';
 import { demoSource } from '../sources/demo-source';
 import { environmentSource } from '../sources/environment-source';
+import { unmatchedBudgets } from './unmatched-budgets';
 
 export interface LoadOptions extends ConfigOptions {
   readonly vendors: ReadonlyMap<string, Vendor>;
@@ -61,6 +62,7 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   if (problems.length === 0) checkBudgetedProviders(config, catalog, report);
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
+  warnings.push(...unmatchedBudgets(config, catalog));
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
     warnings.push('The master key is shorter than 16 characters, and could be guessed.');
   return { config, catalog, listedDeployments, demo, warnings };
