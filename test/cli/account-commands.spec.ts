@@ -1,16 +1,23 @@
+import { createServer } from 'node:http';
 import { CENT_PRICE, spendCent } from '../support/cents';
 import { Deployment, EMBEDDED } from '../support/deployment';
 import { runToEnd } from '../support/gateway';
-import { Upstream } from '../support/upstream';
+import { Upstream, listen } from '../support/upstream';
+import { json } from '../support/wire';
 
 const HOSTILE = 'x\u001b[2J\u009b1m\u202ey';
+let upstream: Upstream;
 let d: Deployment;
 
+const configAt = (price: object) => ({
+  ...upstream.config,
+  models: { '*': { targets: [{ provider: 'a', price }] } },
+  keys: { declared: { key: 'sk-declared-0123456789' } },
+});
+
 beforeAll(async () => {
-  const { config } = await Upstream.start();
-  const models = { '*': { targets: [{ provider: 'a', price: CENT_PRICE }] } };
-  const keys = { declared: { key: 'sk-declared-0123456789' } };
-  d = await Deployment.start(EMBEDDED, { config: { ...config, models, keys } });
+  upstream = await Upstream.start();
+  d = await Deployment.start(EMBEDDED, { config: configAt(CENT_PRICE) });
 });
 afterAll(() => d.stop());
 
@@ -103,9 +110,9 @@ test('customers, provider budgets and the organization take effect', async () =>
   const [, , organization] = await Promise.all([
     sluice(`customers create a/b? --team ${team} --blocked`),
     sluice('provider-budgets create all --providers a,b --budgets 0/day:closed'),
-    sluice('organization update --customer-budget 0/day --user-limits tpd=9'),
+    sluice('organization update --customer-budget 0/day --user-limits tpd=9 --member-max-keys 0'),
   ]);
-  expect(organization).toMatch(/user_limits +tpd=9\ncustomer_budget +\$0\.00\/day\n/);
+  expect(organization).toMatch(/user_limits +tpd=9\nmember_max_keys +0\n[^]*customer_budget +\$0\.00\/day\n/);
   expect(await spendCent(d.first, key, { user: 'a/b?' })).toBe('403 customer_blocked customer:a/b?');
   expect(await spendCent(d.first, key, { user: 'new' })).toBe('429 insufficient_quota customer:new');
   expect(await spendCent(d.first, key, { model: 'closed' })).toBe('429 insufficient_quota provider:all');
@@ -113,6 +120,47 @@ test('customers, provider budgets and the organization take effect', async () =>
   expect(await spendCent(d.first, key, { user: 'a/b?' })).toBe('a');
   expect(await sluice('customers')).toMatch(/^a\/b\? .* \$0\.01 of \$1\.00\/day/m);
 }, 60_000);
+
+test('a month is reported, credited once however often that is asked, and repriced after a dry run', async () => {
+  const team = await d.team();
+  const { id: user, email } = await d.user({ teams: [team] });
+  const { id, key } = await d.key({ name: 'billed', team, user, rpm: 1 });
+  const ask = { model: 'billed-model', user: HOSTILE };
+  expect([await spendCent(d.first, key, ask), await spendCent(d.first, key, ask)]).toMatchObject([
+    'a',
+    expect.any(String),
+  ]);
+  await d.admin(`DELETE keys/${id}`);
+  const credit = 'adjustments create --key billed --reason outage --usd';
+  expect(await sluice(`${credit} -1200.5`)).toContain('A credit of $1200.50 is recorded.');
+  const repeats = await Promise.all(['-$1,200.50', '\u22121200.5', '(1,200.50)'].map((usd) => sluice(credit, usd)));
+  for (const repeat of repeats) expect(repeat).toContain('credit of $1200.50 was made before');
+  const [adjusted, served, listed, refused] = await Promise.all([
+    sluice(`usage --user ${email} --group-by user`),
+    sluice('usage --key billed --provider a --group-by end-user,target-model'),
+    sluice(`adjustments --team ${team}`),
+    sluice('refusals --key billed'),
+  ]);
+  expect(adjusted).toMatch(new RegExp(`^${user} +${email} +1 .* 0\\.01 +-1200\\.50$`, 'm'));
+  expect(served).toMatch(/^x\ufffd\[2J\ufffd1m\ufffdy +billed-model +1 /m);
+  expect(listed.trim().split('\n').slice(1)).toEqual([expect.stringMatching(/-1200\.50 +outage$/)]);
+  expect(refused).toMatch(/^key:billed +rate_limit_exceeded +1$/m);
+
+  await d.restart('SIGTERM', undefined, { config: configAt({ input: 0, output: 1000 }) });
+  const reprice = 'repricings create --from 2020-01-01 --to 2100-01-01 --model billed-model';
+  expect(await sluice(`${reprice} --dry-run`)).toMatch(/difference_usd +-0\.005\nThis is a dry run/);
+  expect(await view(`${reprice} --reason discount`)).toMatchObject({ status: 'completed', difference_usd: -0.005 });
+  await d.usage(`team=${team}`, { cost_usd: 0.005 });
+}, 60_000);
+
+test('a long repricing is followed to its end', async () => {
+  const { data } = await d.admin('GET repricings');
+  const views = [{ ...data[0], status: 'running', requests: 0 }, data[0]];
+  const port = await listen(createServer((_request, response) => json(response, views.shift())));
+  const { stdout, stderr } = await run(`repricings show ${data[0].id} --wait --url http://127.0.0.1:${port}`);
+  expect(stderr).toContain('0 requests examined');
+  expect(stdout).toMatch(/status +completed/);
+});
 
 test('stored text cannot send escapes to the terminal, in a table, in JSON or in an error', async () => {
   await d.user({ email: 'odd@example.com', metadata: { note: HOSTILE } });

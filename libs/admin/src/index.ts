@@ -1,9 +1,12 @@
 export { AdminModule } from './admin.module';
 export type { ProviderBudgetView, TagView } from './company/company.dto';
+export type { AdjustmentView, CreatedAdjustment } from './corrections/adjustment.dto';
+export type { RepricingView } from './corrections/repricing.dto';
 export type { CustomerView } from './customers/customer.dto';
 export { InputPipe, parseBody } from './input/input.pipe';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';
 export type { BudgetView, PolicyView } from './policies/policy.dto';
+export type { RefusalsView } from './refusals/refusal.dto';
 export type { MemberView, UserView } from './users/user.dto';
 export type { TeamView } from './teams/team.dto';
 export { CompleteUntil } from './usage/complete-until';

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
+import { addAdjustmentCommands } from './adjustments';
 import { addOrganizationCommands, addProviderBudgetCommands, addTagCommands } from './company';
 import { addCustomerCommands } from './customers';
 import { addKeyCommands } from './keys';
 import { addMemberCommands } from './members';
+import { addRefusalsCommand } from './refusals';
+import { addRepricingCommands } from './repricings';
 import { addTeamCommands } from './teams';
 import { addUsageCommand } from './usage';
 import { addUserCommands } from './users';
@@ -19,4 +22,7 @@ export function addAdminCommands(program: Command): void {
   addProviderBudgetCommands(command('provider-budgets', 'manage what may be spent at each provider'));
   addOrganizationCommands(command('organization', "manage the whole company's policy and defaults"));
   addUsageCommand(command('usage', 'report usage and cost'));
+  addRefusalsCommand(command('refusals', 'count refused requests by account and reason'));
+  addRepricingCommands(command('repricings', "apply today's prices to past requests"));
+  addAdjustmentCommands(command('adjustments', 'credit or charge accounts'));
 }

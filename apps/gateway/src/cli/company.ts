@@ -2,7 +2,7 @@ import type { ProviderBudgetView, TagView } from '@sluice/admin';
 import type { Command } from 'commander';
 import type { AccountFlags } from './account-body';
 import { addNamedCommands, update } from './account-commands';
-import { list } from './flag-values';
+import { count, list } from './flag-values';
 import { withAccountFlags, withBudgetFlags, withDefaultFlags, withModelsFlag, withSpendFlags } from './policy-flags';
 import { budgetsText, details, policyColumns } from './print';
 import { remote } from './remote';
@@ -38,7 +38,11 @@ export function addOrganizationCommands(organization: Command): void {
     (client) => client.json<object>('GET', 'organization'),
     details,
   );
-  const command = organization.command('update').description('change the organization');
+  const command = organization
+    .command('update')
+    .description('change the organization')
+    .option('--member-max-keys <n>', 'how many keys of their own members may have; none means the default', count)
+    .option('--member-max-key-days <n>', 'the longest lifetime of such a key; none means the default', count);
   remote(
     withDefaultFlags(withSpendFlags(withModelsFlag(command)), 'user', 'customer'),
     (client, flags: AccountFlags) => update(client, { path: 'organization' }, flags),

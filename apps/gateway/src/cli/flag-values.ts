@@ -47,9 +47,12 @@ export const limits = orNone((text) =>
   ),
 );
 
-/** Reads dollars as people write them, such as `5`, `$1,200.50`, `-$5` or `$-5`. A typographic minus counts as one. */
+/** Reads dollars as people write them, such as `5`, `$1,200.50`, `-$5`, `$-5` or `(5)`. A typographic minus counts as one. */
 export function usd(text: string): number {
-  const plain = text.trim().replace(/[\u2010-\u2015\u2212]/, '-');
+  const plain = text
+    .trim()
+    .replace(/[\u2010-\u2015\u2212]/, '-')
+    .replace(/^\((.*)\)$/, '-$1');
   const [, prefix = '', digits] = /^([-+]?\$?|\$[-+])([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+)$/.exec(plain) ?? [];
   if (digits === undefined) return fail('dollars, such as 12.50, with a dot before the cents');
   // Many countries write a thousand as 1.000.

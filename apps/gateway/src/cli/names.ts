@@ -1,6 +1,7 @@
 import type { KeyView, UserView } from '@sluice/admin';
 import { InvalidArgumentError } from 'commander';
-import type { AdminClient } from './admin-client';
+import { toSnakeCase } from './account-body';
+import type { AdminClient, Query } from './admin-client';
 import { printable, table, type Row } from './print';
 
 const MAX_LISTED = 20;
@@ -48,6 +49,21 @@ export async function userId(client: AdminClient, text: string): Promise<string>
     name,
     named.map(({ id, email, teams, status }) => ({ id, email, teams, status })),
   );
+}
+
+/** The flags by which a report or an adjustment names its key and its user. */
+export interface PayerFlags {
+  readonly key?: string;
+  readonly user?: string;
+}
+
+/** Returns the flags under the API's names, with ids for the key and the user. The ledger also has revoked keys. */
+export async function withPayerIds(client: AdminClient, { key, user, ...others }: PayerFlags): Promise<Query> {
+  return {
+    ...(toSnakeCase(others) as Query),
+    ...(key !== undefined && { key_id: key === 'master' ? key : await keyId(client, key, true) }),
+    ...(user !== undefined && { user: await userId(client, user) }),
+  };
 }
 
 function onlyId(noun: string, name: string, found: readonly (Row & { id: string })[]): string {

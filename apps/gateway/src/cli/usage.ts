@@ -1,26 +1,28 @@
 import type { UsageView } from '@sluice/admin';
 import { Option, type Command } from 'commander';
+import { withPayerIds, type PayerFlags } from './names';
 import { dollars, table } from './print';
 import { remote } from './remote';
-
-type Flags = Partial<Record<'from' | 'to' | 'team' | 'keyId' | 'model' | 'tag' | 'groupBy', string>> & {
-  csv?: boolean;
-};
+import { withReportFlags } from './report-flags';
 
 export function addUsageCommand(usage: Command): void {
-  usage
-    .option('--from <time>', 'a date such as 2027-01-01, or a time with its zone')
-    .option('--to <time>', 'the end of the range (exclusive), in the same format')
-    .option('--group-by <names>', 'any of team, key, model, tag and one of hour, day, month, with commas between them')
-    .option('--team <name>', "only this team's")
-    .option('--key-id <id>', "only this key's")
-    .option('--model <name>', "only this model's")
+  withReportFlags(usage)
+    .option('--end-user <id>', "only this customer's")
+    .option('--model <name>', "only this model's, as clients name it")
+    .option('--provider <name>', 'only what this provider served')
+    .option('--target-model <name>', 'only what this model of a provider served')
     .option('--tag <tag>', 'only what has this tag')
+    .option(
+      '--group-by <names>',
+      'any of team, user, key, end_user, model, provider, target_model, tag and one of hour, day, month, with commas between them',
+      // The groups may be spelt like the flags.
+      (text) => text.replaceAll('-', '_'),
+    )
     .addOption(new Option('--csv', 'print CSV, with every column').conflicts('json'));
   remote(
     usage,
-    (client, { from, to, team, keyId, model, tag, groupBy, csv }: Flags): Promise<UsageView | Buffer> => {
-      const query = { from, to, team, key_id: keyId, model, tag, group_by: groupBy };
+    async (client, { csv, ...flags }: PayerFlags & { csv?: boolean }): Promise<UsageView | Buffer> => {
+      const query = await withPayerIds(client, flags);
       return csv
         ? client.bytes('GET', 'usage', { ...query, format: 'csv' })
         : client.all<unknown, UsageView>('usage', query);
@@ -32,6 +34,7 @@ export function addUsageCommand(usage: Command): void {
 function show({ data, next_cursor, complete_until, ...totals }: UsageView): string {
   const groups = Object.keys(data[0] ?? {}).filter((name) => !(name in totals));
   const total = { ...Object.fromEntries(groups.map((name, i) => [name, i === 0 ? 'TOTAL' : ''])), ...totals };
+  const isAdjusted = [...data, totals].some((row) => row.adjustment_usd !== 0);
   const rows = [...data, total].map((row) => ({
     ...Object.fromEntries(Object.entries(row).filter(([name]) => groups.includes(name))),
     requests: row.requests,
@@ -39,6 +42,7 @@ function show({ data, next_cursor, complete_until, ...totals }: UsageView): stri
     input_tokens: row.input_tokens,
     output_tokens: row.output_tokens,
     cost_usd: row.cost_usd === null ? null : dollars(row.cost_usd),
+    ...(isAdjusted && { adjustment_usd: dollars(row.adjustment_usd) }),
   }));
   const notes = [
     totals.unpriced_requests > 0
