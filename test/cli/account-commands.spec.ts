@@ -78,7 +78,9 @@ test('a name is used only if it is unique, and never in place of an id or an add
   for (const { id } of twins) expect(keys).toContain(id);
   for (const { id } of namesakes) expect(users).toContain(id);
   expect(others).toEqual(
-    ['There is no key', 'There is no user', 'declared in the config', 'cannot be used'].map(expect.stringContaining),
+    ['There is no key', 'There is no user', 'declared in the config', 'cannot be used'].map((text) =>
+      expect.stringContaining(text),
+    ),
   );
   for (const { key } of [...twins, impostor]) expect(await d.outcome(key)).toBe('ok');
   await d.admin(`DELETE keys/${twins[0].id}`);
@@ -110,9 +112,9 @@ test('customers, provider budgets and the organization take effect', async () =>
   const [, , organization] = await Promise.all([
     sluice(`customers create a/b? --team ${team} --blocked`),
     sluice('provider-budgets create all --providers a,b --budgets 0/day:closed'),
-    sluice('organization update --customer-budget 0/day --user-limits tpd=9 --member-max-keys 0'),
+    sluice('organization update --customer-budget 0/day --user-limits rpd=900 --member-max-keys 0'),
   ]);
-  expect(organization).toMatch(/user_limits +tpd=9\nmember_max_keys +0\n[^]*customer_budget +\$0\.00\/day\n/);
+  expect(organization).toMatch(/user_limits +rpd=900\nmember_max_keys +0\n[^]*customer_budget +\$0\.00\/day\n/);
   expect(await spendCent(d.first, key, { user: 'a/b?' })).toBe('403 customer_blocked customer:a/b?');
   expect(await spendCent(d.first, key, { user: 'new' })).toBe('429 insufficient_quota customer:new');
   expect(await spendCent(d.first, key, { model: 'closed' })).toBe('429 insufficient_quota provider:all');
@@ -122,7 +124,7 @@ test('customers, provider budgets and the organization take effect', async () =>
 }, 60_000);
 
 test('a month is reported, credited once however often that is asked, and repriced after a dry run', async () => {
-  const team = await d.team();
+  const team = await d.team({ customer_budget: { usd: 1, period: 'day' } });
   const { id: user, email } = await d.user({ teams: [team] });
   const { id, key } = await d.key({ name: 'billed', team, user, rpm: 1 });
   const ask = { model: 'billed-model', user: HOSTILE };
@@ -147,7 +149,8 @@ test('a month is reported, credited once however often that is asked, and repric
   expect(refused).toMatch(/^key:billed +rate_limit_exceeded +1$/m);
 
   await d.restart('SIGTERM', undefined, { config: configAt({ input: 0, output: 1000 }) });
-  const reprice = 'repricings create --from 2020-01-01 --to 2100-01-01 --model billed-model';
+  const [from, to] = [-1, 1].map((days) => new Date(Date.now() + days * 86_400_000).toISOString());
+  const reprice = `repricings create --from ${from} --to ${to} --model billed-model`;
   expect(await sluice(`${reprice} --dry-run`)).toMatch(/difference_usd +-0\.005\nThis is a dry run/);
   expect(await view(`${reprice} --reason discount`)).toMatchObject({ status: 'completed', difference_usd: -0.005 });
   await d.usage(`team=${team}`, { cost_usd: 0.005 });
