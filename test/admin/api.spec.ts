@@ -49,12 +49,12 @@ describe('access', () => {
     ),
     'DELETE /admin/v1/cache': 'team_admin',
     'GET /admin/v1/requests/:id/content': 'team_admin',
-    'GET /admin/v1/keys': 'viewer',
-    'POST /admin/v1/keys': 'team_admin',
-    'GET /admin/v1/keys/:id': 'viewer',
-    'PATCH /admin/v1/keys/:id': 'team_admin',
-    'DELETE /admin/v1/keys/:id': 'team_admin',
-    'POST /admin/v1/keys/:id/rotate': 'team_admin',
+    'GET /admin/v1/keys': 'member',
+    'POST /admin/v1/keys': 'writer',
+    'GET /admin/v1/keys/:id': 'member',
+    'PATCH /admin/v1/keys/:id': 'writer',
+    'DELETE /admin/v1/keys/:id': 'writer',
+    'POST /admin/v1/keys/:id/rotate': 'writer',
     'GET /admin/v1/teams': 'viewer',
     'POST /admin/v1/teams': 'admin',
     'GET /admin/v1/teams/:name': 'viewer',
@@ -63,36 +63,47 @@ describe('access', () => {
     ...Object.fromEntries(
       ['users/:id', 'customers/:id', 'tags/:name', 'provider-budgets/:name'].flatMap((item) => {
         const [list] = item.split('/');
+        const reader = list === 'users' ? 'member' : 'viewer';
         return [
-          [`GET /admin/v1/${list}`, 'viewer'],
+          [`GET /admin/v1/${list}`, reader],
           [`POST /admin/v1/${list}`, 'admin'],
-          [`GET /admin/v1/${item}`, 'viewer'],
+          [`GET /admin/v1/${item}`, reader],
           [`PATCH /admin/v1/${item}`, 'admin'],
           [`DELETE /admin/v1/${item}`, 'admin'],
         ];
       }),
     ),
     'GET /admin/v1/teams/:name/members': 'viewer',
-    'GET /admin/v1/teams/:name/members/:user': 'viewer',
+    'GET /admin/v1/teams/:name/members/:user': 'member',
     'PUT /admin/v1/teams/:name/members/:user': 'admin',
     'DELETE /admin/v1/teams/:name/members/:user': 'admin',
     'GET /admin/v1/organization': 'viewer',
     'PATCH /admin/v1/organization': 'admin',
-    'GET /admin/v1/usage': 'viewer',
-    'GET /admin/v1/requests': 'viewer',
-    'GET /admin/v1/requests/:id': 'viewer',
-    'GET /admin/v1/requests/:id/cost': 'viewer',
-    'GET /admin/v1/usage/series': 'viewer',
-    'GET /admin/v1/budgets': 'viewer',
-    'GET /admin/v1/me': 'viewer',
-    'PATCH /admin/v1/me': 'viewer',
-    'POST /admin/v1/playground': 'team_admin',
+    'GET /admin/v1/usage': 'member',
+    'GET /admin/v1/requests': 'member',
+    'GET /admin/v1/requests/:id': 'member',
+    'GET /admin/v1/requests/:id/cost': 'member',
+    'GET /admin/v1/usage/series': 'member',
+    'GET /admin/v1/budgets': 'member',
+    'GET /admin/v1/me': 'member',
+    'PATCH /admin/v1/me': 'member',
+    'POST /admin/v1/playground': 'writer',
     ...Object.fromEntries(['GET', 'POST', 'DELETE'].map((method) => [`${method} /admin/v1/sign-in`, 'open'])),
     'GET /admin/v1/sign-in/oidc': 'open',
     'GET /admin/v1/sign-in/oidc/callback': 'open',
     ...Object.fromEntries(['', '/*', '/assets/*'].map((path) => [`GET /console${path}`, 'open'])),
+    'GET /admin/v1/refusals': 'member',
+    'GET /admin/v1/adjustments': 'member',
+    'POST /admin/v1/adjustments': 'admin',
+    'GET /admin/v1/repricings': 'viewer',
+    'GET /admin/v1/repricings/:id': 'viewer',
+    'POST /admin/v1/repricings': 'admin',
+    'GET /admin/v1/logins': 'member',
+    'POST /admin/v1/logins': 'member',
+    'DELETE /admin/v1/logins/:id': 'member',
+    ...Object.fromEntries(['login', 'token', 'logout'].map((step) => [`POST /admin/v1/terminal/${step}`, 'open'])),
     'GET /admin/v1/audit': 'viewer',
-    'GET /admin/v1/models': 'viewer',
+    'GET /admin/v1/models': 'member',
     'GET /admin/v1/learned-rules': 'admin',
     'DELETE /admin/v1/learned-rules': 'admin',
     'GET /admin/v1/openapi.json': 'viewer',
@@ -117,7 +128,9 @@ describe('access', () => {
     const levels = Object.keys(callers);
     for (const [route, role] of Object.entries(ROUTES)) {
       // These callers have a team, so only an admin among them may see what spans all teams.
-      const least = /\/(?:organization|tags|provider-budgets)/.test(route) ? 'admin' : role;
+      const spansTeams = /\/(?:organization|tags|provider-budgets|repricings)/.test(route);
+      // No key can be a member. The lowest role of a key is viewer, and the lowest that may write is team_admin.
+      const least = spansTeams ? 'admin' : ({ member: 'viewer', writer: 'team_admin' }[role as string] ?? role);
       const [method, path] = route.split(' ') as [string, string];
       const statuses = [];
       for (const key of Object.values(callers)) {

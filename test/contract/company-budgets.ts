@@ -309,4 +309,10 @@ export function companyBudgetsContract(backend: Backend) {
     expect(await spendCent(d.last, key, { model: 'west/m' })).toBe(spent('provider:cloud'));
     expect(await spendCent(d.last, key, { user: 'all' })).toBe(spent('customer:all'));
   });
+
+  test('a start warns of a stored budget whose provider is gone, and of a JWT team that does not exist', async () => {
+    const jwt = { ci: { issuer: upstream.origin, audience: 'sluice', teams: { misspelt: '*' } } };
+    await d.restart('SIGKILL', undefined, { config: { ...upstream.config, jwt } });
+    await eventually(() => expect(d.first.stdout).toMatch(/budget covers \W+slow\W[^]*to the team \W+misspelt\W/));
+  });
 }

@@ -5,6 +5,7 @@ import { AccountDirectory } from './account-directory';
 import { CustomerEditor } from './customers/customer-editor';
 import { KeyEditor } from './keys/key-editor';
 import { MemberKeys } from './keys/member-keys';
+import { MissingReferences } from './missing-references';
 import { NamedAccountEditor } from './named/named-account-editor';
 import { TeamEditor } from './teams/team-editor';
 import { TeamListing } from './teams/team-listing';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
-import { GatewayError, type NanoUsd } from '@sluice/core';
+import { GatewayError, sharedSlotOf, type NanoUsd } from '@sluice/core';
 import { BudgetReservedError } from './refusals';
+import { isWithinShare } from './share';
 
 /** A replica is not notified when another releases a reservation, so it polls at this interval. */
 const POLL_MS = 100;
@@ -12,6 +13,7 @@ export interface BudgetWait {
 }
 
 interface Waiter {
+  readonly tenant: string;
   /** The amount already reserved, if the request is waiting to reserve more for a more expensive target. */
   readonly holds: NanoUsd;
   /** The additional amount that the request needs, as of its last refusal. */
@@ -37,12 +39,18 @@ export class BudgetQueue {
 
   constructor(private readonly config: ConfigStore) {}
 
-  /** Retries until the reservation is made. Fails with `refusal` after the queue timeout, or if the queue is full. */
-  wait(refusal: BudgetReservedError, holds: NanoUsd, retry: Waiter['retry']): BudgetWait {
+  /**
+   * Retries until the reservation is made. Fails with `refusal` after the queue timeout, or if the queue is full.
+   * In the queue of a budget that several tenants use, each may take only its share.
+   */
+  wait(refusal: BudgetReservedError, tenant: string, holds: NanoUsd, retry: Waiter['retry']): BudgetWait {
     const { queueTimeout, maxQueued } = this.config.current.settings;
-    const { id } = refusal.budget;
+    const { id, owner } = refusal.budget;
     const queue = this.queues.get(id) ?? { waiters: [], retrying: undefined, timer: undefined };
-    if (queueTimeout === 0 || queue.waiters.length >= maxQueued) throw refusal;
+    const free = maxQueued - queue.waiters.length;
+    const isShared = (sharedSlotOf(owner.account) ?? tenant) !== tenant;
+    const own = isShared ? queue.waiters.filter((other) => other.tenant === tenant).length : 0;
+    if (queueTimeout === 0 || free <= 0 || (own > 0 && !isWithinShare(own + 1, free - 1))) throw refusal;
 
     let waiter!: Waiter;
     // A retry that is under way may still succeed, and the request must learn of that reservation before it settles.
@@ -56,7 +64,7 @@ export class BudgetQueue {
         if (outcome === undefined) resolve();
         else reject(outcome);
       };
-      waiter = { holds, needs: refusal.amounts.needed - holds, retry, end, abortedWith: undefined };
+      waiter = { tenant, holds, needs: refusal.amounts.needed - holds, retry, end, abortedWith: undefined };
     });
     // A request that holds a reservation goes first, since those without one may be waiting for it to end.
     if (holds > 0) queue.waiters.unshift(waiter);

@@ -125,7 +125,7 @@ export class AdmissionControl {
     if (refusal === undefined) return;
     if (!(refusal instanceof BudgetReservedError)) throw this.reportIfSpent(refusal);
     call.cancellation.throwIfAborted();
-    const wait = call.cancellation.enter(this.queue.wait(refusal, held, retry));
+    const wait = call.cancellation.enter(this.queue.wait(refusal, call.principal.queueLane, held, retry));
     await call.deadlines
       .excludeFromOverhead(wait.reserved)
       .catch((error: GatewayError) => Promise.reject(this.reportIfSpent(error)));

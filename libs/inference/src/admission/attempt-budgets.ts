@@ -83,7 +83,9 @@ export class AttemptBudgets {
     let hold = refused;
     const retry = async (): Promise<Admission['refusal']> => (hold = await this.reserve(refused)).admission.refusal;
     call.cancellation.throwIfAborted();
-    const wait = call.cancellation.enter(this.queue.wait(admission.refusal as BudgetReservedError, 0, retry));
+    const wait = call.cancellation.enter(
+      this.queue.wait(admission.refusal as BudgetReservedError, call.principal.queueLane, 0, retry),
+    );
     await call.deadlines.excludeFromOverhead(wait.reserved).catch((error: unknown) => {
       // A budget that has been spent meanwhile rules out only this target.
       if (error !== hold.admission.refusal || error instanceof BudgetReservedError) throw error;
