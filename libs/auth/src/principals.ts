@@ -41,7 +41,7 @@ export class Principals {
   }
 
   private accountsOf(user: UserRow, team: Team | undefined): Account[] {
-    const account = userAccount(user, this.directory.named.organization.policy);
+    const account = userAccount(user, this.directory.named.organization.policy, team === undefined);
     // A blocked user is refused as blocked, whatever has become of the membership.
     if (team === undefined || account.policy.blocked) return [account];
     const membership = user.memberships.find((member) => member.team === team.id);

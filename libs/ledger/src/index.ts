@@ -9,6 +9,7 @@ export { GROUPINGS, type Grouping } from './reports/rollup-reports.repository';
 export { Timings } from './reports/timings';
 export { Retention } from './retention/retention';
 export { deleteInBatches } from './retention/retention.repository';
+export { resetSpend, scopedSpendOf, shareCustomerSpend } from './rollups/spend-resets.repository';
 export { Latencies } from './rollups/latency';
 export { HOUR_MS, type UsageTotals } from './rollups/rollups';
 export { RollupsRepository, type HourlyUsage } from './rollups/rollups.repository';

@@ -16,6 +16,7 @@ export const MAX_TEAMS_OF_USER = 200;
 export type UserInput = PolicyFields & {
   readonly email?: string | null;
   readonly name?: string | null;
+  readonly personal_models?: readonly string[] | null;
   readonly deactivated?: boolean | null;
   /** The names of all the user's teams. A membership that is not listed ends. */
   readonly teams?: readonly string[] | null;

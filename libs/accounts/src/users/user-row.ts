@@ -1,5 +1,5 @@
 import { toPolicy, withDefaults, type OrganizationConfig, type PolicySettings } from '@sluice/config';
-import { createAccount, memberId, type Account } from '@sluice/core';
+import { ModelPattern, createAccount, memberId, type Account } from '@sluice/core';
 import type { Team } from '../teams/team-row';
 
 /** One user's membership of one team. */
@@ -29,6 +29,8 @@ export interface UserRow {
 
 export type UserSettings = PolicySettings & {
   readonly name?: string;
+  /** The models that the user may use outside any team, within `models`. */
+  readonly personal_models?: readonly string[];
   /** Set by the identity provider. It is apart from `blocked`, so that neither can undo the other. */
   readonly deactivated?: boolean;
 };
@@ -52,9 +54,20 @@ export function isStopped(row: UserRow): boolean {
   return row.deleted_at !== null || blocked === true || deactivated === true;
 }
 
-export function userAccount(row: UserRow, organization: OrganizationConfig): Account {
-  const settings = withDefaults(userSettings(row), organization.userDefaults);
-  return createAccount('user', row.id, userLabel(row), toPolicy({ ...settings, blocked: isStopped(row) }));
+/** `isPersonal` is true for a credential that has no team. */
+export function userAccount(row: UserRow, organization: OrganizationConfig, isPersonal = false): Account {
+  const own = userSettings(row);
+  const models = isPersonal ? allowedByBoth(own.models, own.personal_models) : own.models;
+  const settings = { ...withDefaults(own, organization.userDefaults), models, blocked: isStopped(row) };
+  return createAccount('user', row.id, userLabel(row), toPolicy(settings));
+}
+
+/** Returns the entries of each list that the other list covers. An absent list allows every model. */
+function allowedByBoth(a?: readonly string[], b?: readonly string[]): readonly string[] | undefined {
+  if (a === undefined || b === undefined) return a ?? b;
+  const within = (list: readonly string[], outer: readonly string[]): string[] =>
+    list.filter((entry) => outer.some((pattern) => new ModelPattern(pattern).match(entry)));
+  return [...new Set([...within(a, b), ...within(b, a)])];
 }
 
 export function memberAccount(user: UserRow, member: MemberRow, team: Team): Account {

@@ -62,7 +62,8 @@ export class UserViews {
       const teams = memberships
         .filter(({ team }) => canSeeTeamId(principal, team))
         .flatMap(({ team }) => this.directory.teamWithId(team)?.name ?? []);
-      return { id, email, name, status, teams, ...policyView(item) };
+      const personal_models = item.settings.personal_models?.slice() ?? null;
+      return { id, email, name, status, teams, personal_models, ...policyView(item) };
     });
   }
 }

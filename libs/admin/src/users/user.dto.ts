@@ -1,5 +1,5 @@
 import { IsOptional } from 'class-validator';
-import { IsLabel, PolicyFields, Satisfies, TEAM_NAME } from '@sluice/config';
+import { IsLabel, IsModelList, PolicyFields, Satisfies, TEAM_NAME } from '@sluice/config';
 import { Page, PageQuery } from '../paging.dto';
 import { PolicyView } from '../policies/policy.dto';
 
@@ -11,6 +11,8 @@ export class UserFields extends PolicyFields {
   @Satisfies('an email address', (text) => typeof text === 'string' && EMAIL.test(text.trim()))
   email?: string | null;
   @IsOptional() @IsLabel(255) name?: string | null;
+  /** The models that the user may use outside any team, within `models`. Null adds no restriction. */
+  @IsModelList() personal_models?: string[] | null;
   /** The names of all the user's teams. An update replaces the whole list. */
   @IsOptional()
   @Satisfies(
@@ -35,6 +37,7 @@ export class UserView extends PolicyView {
   /** `deactivated` means that the identity provider has deactivated the user. */
   status!: 'active' | 'blocked' | 'deactivated' | 'deleted';
   teams!: string[];
+  personal_models!: string[] | null;
 }
 
 export class UserPage extends Page {

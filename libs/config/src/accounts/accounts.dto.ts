@@ -24,7 +24,7 @@ const MODELS = mustBe('a list of up to 500 names or patterns, or null for all mo
 const WEIGHT = mustBe('a whole number from 1 to 1000');
 const BOOLEAN = mustBe('true or false');
 
-function IsModelList(): PropertyDecorator {
+export function IsModelList(): PropertyDecorator {
   return applyDecorators(
     InFile(names),
     IsOptional(),

@@ -13,3 +13,8 @@ export function findSuccessors(session: Session): Promise<Successor[]> {
     sql`select name, id, created_at from sluice.team_ids where source = 'config' and id <> name order by number`,
   );
 }
+
+/** Returns the teams that stood for LiteLLM's users until migration 5, with the user that each became. */
+export function findConvertedTeams(session: Session): Promise<{ team: string; user_id: string }[]> {
+  return session.rows(sql`select team, user_id from sluice.converted_teams`);
+}

@@ -23,6 +23,10 @@ export function periodOf({ budget, litellm }: Settings): Period {
   return budget?.period ?? toPeriod(litellm?.budget_duration) ?? 'total';
 }
 
+export function spellPeriod(period: Period): string | null {
+  return BUDGET_DURATIONS.find((text) => PERIODS.get(text) === period) ?? null;
+}
+
 export function durationOf(settings: Settings): string | null {
   const period = periodOf(settings);
   const spellings = [settings.litellm?.budget_duration, ...BUDGET_DURATIONS];

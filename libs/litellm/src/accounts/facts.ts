@@ -1,10 +1,4 @@
-import type { KeySettings, PolicySettings } from '@sluice/config';
-
-export interface Member {
-  readonly role: string;
-  readonly user_id: string | null;
-  readonly user_email: string | null;
-}
+import type { KeySettings, PolicySettings, TeamSettings } from '@sluice/config';
 
 /**
  * A record of what the last import read, which lets the next import tell LiteLLM's changes from those made in Sluice.
@@ -19,16 +13,26 @@ export interface Imported {
   readonly facts: Readonly<Record<string, string>>;
   /** The reasons why the import blocked the account. */
   readonly reasons: readonly string[];
+  /** The names of a user's teams. */
+  readonly teams?: readonly string[];
 }
 
 /**
- * The LiteLLM-only fields of a key, a team or a user, which grant no access. They are stored in the database, so the
+ * The LiteLLM-only fields of an account, which grant no access. They are stored in the database, so the
  * meaning of a field must never change.
  */
 export interface Facts {
   readonly team_id?: string;
   readonly team_alias?: string;
-  readonly members?: readonly Member[];
+  /** A member's role in its team. */
+  readonly role?: string;
+  /** True for a user or a membership that exists only because something else named it. LiteLLM's routes can still create it. */
+  readonly implied?: boolean;
+  /** A tag's description. */
+  readonly description?: string;
+  readonly budget_id?: string;
+  /** The values that the account last took from that budget. Any other value is the account's own. */
+  readonly inherited?: Inheritable;
   readonly user_id?: string;
   readonly user_email?: string;
   readonly user_alias?: string;
@@ -46,9 +50,14 @@ export interface Facts {
   readonly imported?: Imported;
 }
 
+/** What a reusable budget gives an account. `budgets` has only the budgets that are for one model. */
+export type Inheritable = Pick<PolicySettings, 'budget' | 'budgets' | 'rpm' | 'tpm' | 'max_concurrent'>;
+
 /** Stored settings with the `litellm` field, which the admin API preserves but does not let clients set. */
 export type Settings = PolicySettings & { readonly litellm?: Facts };
 export type SettingsOfKey = KeySettings & Settings;
+export type SettingsOfTeam = TeamSettings & Settings;
+export type SettingsOfUser = Settings & { readonly name?: string; readonly personal_models?: readonly string[] };
 
 /** A patch to `T`, in which an absent field is left unchanged and null clears the field. */
 export type Changes<T> = { -readonly [Name in keyof T]?: T[Name] | null };

@@ -87,6 +87,12 @@ export class Fields {
     return new Fields(isRecord(value) ? value : {}, (inner, problem) => this.refuse(`${name}.${inner}`, problem));
   }
 
+  /** Returns some of the fields under other names. `names` maps each new name to the field that it stands for. */
+  renamed(names: Readonly<Record<string, string>>): Fields {
+    const given = Object.fromEntries(Object.entries(names).map(([name, own]) => [name, this.raw(own)]));
+    return new Fields(given, (name, problem) => this.refuse(names[name] ?? name, problem));
+  }
+
   /** Returns the names of the fields that are not empty and have not been read. */
   unread(): string[] {
     return Object.keys(this.given).filter((name) => !this.seen.has(name) && !isEmpty(this.given[name]));

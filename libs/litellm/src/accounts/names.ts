@@ -1,27 +1,25 @@
 import { hash } from 'node:crypto';
+import { normaliseEmail } from '@sluice/accounts';
 import { TEAM_NAME } from '@sluice/config';
 
 /** The name of a key that has no alias. */
 export const NO_ALIAS = '(no alias)';
 export const KEY_HASH = /^[0-9a-f]{64}$/;
+/** The source under which a user's LiteLLM id is stored. */
+export const IDENTITY_SOURCE = 'litellm';
 
-const USER = 'user.';
-const MAX_NAME = 64;
 /** An id that looks like a result of `hashedName` is hashed too, so that no two ids share a name. */
 const HASHED_SUFFIX = /\.[0-9a-f]{16}$/;
 
 /** Returns the Sluice name of a LiteLLM team. Stored data depends on this mapping, so it must never change. */
 export function teamName(teamId: string): string {
-  return isValidName(teamId) && !isUserTeam(teamId) ? teamId : hashedName(teamId);
+  return isValidName(teamId) && !teamId.startsWith('user.') ? teamId : hashedName(teamId);
 }
 
-/** Returns the name of the Sluice team that applies a user's limits to the user's keys which have no other team. */
-export function userTeamName(userId: string): string {
-  return USER + (isValidName(userId) && USER.length + userId.length <= MAX_NAME ? userId : hashedName(userId));
-}
-
-export function isUserTeam(name: string): boolean {
-  return name.startsWith(USER);
+/** Returns the address that a Sluice user can have. LiteLLM accepts any text as an address. */
+export function addressOf(text: string | null | undefined): string | null {
+  const address = normaliseEmail(text ?? '');
+  return /^[^\s@\p{C}<>,;]{1,64}@[^\s@\p{C}<>,;]{1,255}$/u.test(address) ? address : null;
 }
 
 function isValidName(id: string): boolean {

@@ -5,7 +5,7 @@
 export type Reasons = readonly (readonly [names: RegExp, reason: string])[];
 
 const ADAPTS = 'a request is always adapted to its provider when it is translated';
-const BUDGETS = 'only keys and teams have budgets. Nothing enforces this one';
+const BUDGETS = 'Sluice has no default or budget of that kind. Nothing enforces this one';
 const RETRIES = 'the kind of failure decides what is retried and what starts a cooldown. See docs/routing.md';
 const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
 const CONSOLE_SIGN_IN = "Sluice's console has its own sign-in. See docs/console.md";
@@ -15,7 +15,6 @@ const MISSING = 'Sluice has nothing like it';
 
 export const DEPLOYMENT_REASONS: Reasons = [
   [/^modify_params$/, 'only the setting in litellm_settings is read, as in LiteLLM'],
-  [/^budget_duration$/, BUDGETS],
   [/^(?:cooldown_time|allowed_fails|retry_policy|retry_strategy)$/, 'only the setting in router_settings is read'],
   [/^(?:tags|tag_regex)$/, 'Sluice does not route by tag'],
   [/^guardrails$/, "Sluice has guardrails of its own, and LiteLLM's do not run"],
@@ -33,7 +32,7 @@ export const DEPLOYMENT_REASONS: Reasons = [
 ];
 
 export const SETTING_REASONS: Reasons = [
-  [/budget|^default_(?:end_user|internal_user|team)_(?:params|settings)$/, BUDGETS],
+  [/budget|^default_(?:end_user|team)_(?:params|settings)$/, BUDGETS],
   [/^timezone$/, 'budget periods follow UTC'],
   [/^(?:retry_after|retry_policy|model_group_retry_policy|allowed_fails_policy)$/, RETRIES],
   [/^routing_strategy_args$/, 'the strategies here take no arguments'],

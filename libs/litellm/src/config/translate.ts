@@ -9,6 +9,7 @@ import { SETTING_REASONS, VARIABLE_REASONS, reasonFor } from './reasons';
 import { Fallbacks } from './routing/fallbacks';
 import { Groups, type Group } from './routing/groups';
 import { Routing } from './routing/routing';
+import { BudgetSettings } from './settings/budgets';
 import { Caching } from './settings/caching';
 import { checkControls, type LostControl } from './settings/controls';
 import { requestSettings, serverSettings } from './settings/general';
@@ -22,7 +23,7 @@ export interface Translation {
 }
 
 /** Settings that are known but not applied. They can be suggested for a misspelt name. */
-const ALSO_KNOWN = ['drop_params', 'retry_policy', 'store_model_in_db', 'max_budget'];
+const ALSO_KNOWN = ['drop_params', 'retry_policy', 'store_model_in_db'];
 
 /** Returns `undefined` for a file that is not LiteLLM's. Throws a `ConfigError` for one that must not be served. */
 export function translate(source: ConfigText, environment: Environment, keepsUnset: boolean): Translation | undefined {
@@ -63,13 +64,16 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
     ...caching.settings,
   };
   const forRequests = requestSettings(file);
+  const budgets = new BudgetSettings(file, deployments, lost).read();
   const controls = checkControls(file, [...lost, ...fallbacks.lostControls]);
   const document = {
     settings,
     providers: Object.fromEntries(deployments.map(({ connection }) => [connection.name, connection.fields])),
     models: Object.fromEntries(models) as Mapping,
+    ...budgets.sections,
     [SECTION]: {
       ...forRequests,
+      customer_budget_id: budgets.customerBudgetId,
       ignored_guardrails: unlessEmpty(controls.ignoredGuardrails),
       deployments: deployments.map(described),
     },

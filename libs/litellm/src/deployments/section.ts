@@ -12,6 +12,8 @@ export interface LitellmSection {
   readonly ignoredGuardrails: readonly string[];
   /** True if LiteLLM's `modify_params` is on. */
   readonly modifiesParams: boolean;
+  /** The id of the reusable budget that is every customer's default. */
+  readonly customerBudgetId: string | undefined;
   readonly deployments: readonly JsonObject[];
 }
 
@@ -27,6 +29,7 @@ export function readLitellmSection({ extensions }: Snapshot): LitellmSection {
     rootPath: root ? `/${root}` : '',
     ignoredGuardrails: names(given.ignored_guardrails),
     modifiesParams: objectOf(given).modify_params === true,
+    customerBudgetId: names(given.customer_budget_id)[0],
     deployments: objectsOf(objectOf(given).deployments),
   };
 }

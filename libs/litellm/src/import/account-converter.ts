@@ -6,9 +6,11 @@ import { periodOf, toPeriod } from '../accounts/durations';
 import type { Facts } from '../accounts/facts';
 import { Fields, isEmpty } from '../accounts/fields';
 import type { LitellmKind } from '../accounts/model-lists';
-import { LIMITS, readPolicy, readRoutes } from '../accounts/read-policy';
+import { LIMITS } from '../accounts/read-budgets';
+import { readPolicy, readRoutes } from '../accounts/read-policy';
+import { inheritable } from '../budgets/inherit';
 import type { Row } from './litellm.repository';
-import { listOf, timeOf, type Source } from './source';
+import { listOf, textOf, timeOf, type Source } from './source';
 
 /** Columns that restrict nothing, or that are read by name elsewhere. */
 const UNDERSTOOD = [
@@ -18,6 +20,7 @@ const UNDERSTOOD = [
   ...['key_rotation_at', 'rotation_interval', 'auto_rotate', 'team_alias', 'admins', 'members', 'members_with_roles'],
   ...['team_member_permissions', 'model_id', 'allow_team_guardrail_config', 'user_alias', 'user_email', 'user_role'],
   ...['sso_user_id', 'teams', 'organization_alias', 'project_alias', 'description', 'tag_name', 'model_info'],
+  ...['alias', 'budget_row'],
 ];
 /** Columns that grant access to features which Sluice does not have. */
 const GRANTS = [
@@ -32,6 +35,8 @@ const GRANTS = [
 const RESTRICTIVE =
   /limit|budget|quota|max|allow|block|den(?:y|ied)|disable|restrict|enforce|require|polic|permi|guard|route|model|scope|expir|revo|region|(?:^|_)ips?(?:_|$)/;
 const FROM_BUDGET = ['max_budget', 'soft_budget', 'model_max_budget', ...Object.values(LIMITS)];
+/** The column that each value comes from which a budget row can supply. */
+const COLUMNS = { ...LIMITS, budget: 'max_budget', budgets: 'model_max_budget' };
 
 /** The amount spent in the period that begins at `start`. */
 export interface Spend {
@@ -46,7 +51,7 @@ export interface Problem {
   readonly text: string;
 }
 
-/** A LiteLLM key, or anything that restricts keys, converted to Sluice's terms. */
+/** A LiteLLM key, or any other of its accounts, converted to Sluice's terms. */
 export interface ConvertedAccount {
   readonly policy: PolicySettings;
   readonly facts: Facts;
@@ -75,6 +80,16 @@ export class AccountConverter {
     return account;
   }
 
+  /** Converts a key, a customer or a tag, and records which of its values come from its budget row. */
+  referring(row: Row, kind: LitellmKind): ConvertedAccount {
+    const account = this.read(row, kind);
+    const budget_id = textOf(row.budget_id);
+    if (budget_id === undefined) return account;
+    const values = Object.entries(inheritable(account.policy));
+    const taken = values.filter(([name]) => isEmpty(row[COLUMNS[name as keyof typeof COLUMNS]]));
+    return { ...account, facts: { ...account.facts, budget_id, inherited: Object.fromEntries(taken) } };
+  }
+
   private read(own: Row, kind: LitellmKind): ConvertedAccount {
     const problems: Problem[] = [];
     const refuse = (column: string, problem: string): void =>
@@ -84,12 +99,13 @@ export class AccountConverter {
       if (found === undefined) refuse(column, 'names a row that does not exist');
       return found ?? {};
     };
-    const row = withBudget(own, related('budgets', 'budget_id'));
+    const row = withBudget(own, isRecord(own.budget_row) ? own.budget_row : related('budgets', 'budget_id'));
     const fields = new Fields(
       { ...row, models: this.models(row), model_aliases: related('aliases', 'model_id').aliases },
       refuse,
     );
-    const { policy, facts, unapplied } = readPolicy(fields, kind, {}, this.snapshot);
+    const { policy, facts, unapplied, increase } = readPolicy(fields, kind, {}, this.snapshot);
+    if (policy.budget && increase) policy.budget = { ...policy.budget, increase };
     const allowed_routes = readRoutes(fields);
     if (isRecord(row.metadata) && row.metadata.scim_active === false) refuse('metadata.scim_active', 'is false');
     const permissions = new Fields(related('permissions', 'object_permission_id'), (name, problem) =>

@@ -1,17 +1,23 @@
 import { join } from 'node:path';
-import type { AccountTransaction, QueryRunner } from '@sluice/accounts';
+import { MAX_TEAMS, NamedAccountRepository, type AccountTransaction } from '@sluice/accounts';
 import type { CatalogSnapshot } from '@sluice/catalog';
 import { ConfigError, type Snapshot } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
+import { updateBudgetUsers } from '../budgets/budget-users';
 import { AccountConverter } from './account-converter';
+import { Batches } from './batches';
+import { CompanyWriter } from './company-writer';
 import { openDryTarget } from './dry-run-target.repository';
 import { Existing } from './existing';
-import { fitTeams } from './fit-teams';
+import { Outcomes } from './outcomes';
 import { Report } from './report';
 import { Source, type Print } from './source';
 import { openTarget, type Target } from './target';
+import { UserWriter } from './user-writer';
+import type { WantedTeam } from './wanted';
 import { wantedKeys } from './wanted-keys';
-import { wantedTeams, wantedUsers } from './wanted-teams';
+import { wantedTeams } from './wanted-teams';
+import { PROXY_USER, wantedUsers } from './wanted-users';
 import { Writer } from './writer';
 
 export interface ImportOptions {
@@ -23,11 +29,7 @@ export interface ImportOptions {
   readonly print: Print;
 }
 
-/** Batches are small, because a running gateway's admin API waits for each batch's transaction. */
-const BATCH = 100;
-const PROGRESS_EVERY = 10 * BATCH;
-
-/** Copies LiteLLM's keys, teams, users and current spend. An interrupted import can be run again to finish. */
+/** Copies LiteLLM's accounts, budgets and current spend. An interrupted import can be run again to finish. */
 export async function importData(options: ImportOptions): Promise<void> {
   const { sourceUrl, dryRun, snapshot, print } = options;
   const source = await Source.read(sourceUrl, print);
@@ -49,44 +51,61 @@ export async function importData(options: ImportOptions): Promise<void> {
   }
 }
 
-async function copy(
-  source: Source,
-  target: Target,
-  { snapshot, catalog, dryRun, print }: ImportOptions,
-): Promise<Report> {
+async function copy(source: Source, target: Target, options: ImportOptions): Promise<Report> {
+  const { snapshot, catalog } = options;
   const [report, now] = [new Report(), Date.now()];
   for (const line of source.notImported) report.add('Not imported', line);
+  if (target.isOutdated)
+    report.add(
+      'Notes',
+      "Sluice's database has not been upgraded yet, so users that it has are counted as new, and their keys as changed",
+    );
   const converter = new AccountConverter(source, catalog, now);
   const existing = await Existing.read(target, source, snapshot);
-  const all = {
-    teams: wantedTeams(source, converter),
-    users: wantedUsers(source, converter),
-    keys: wantedKeys(source, converter, now, report),
-  };
-  const { teams, users, keys } = fitTeams(all, existing, report);
+  const [teams, keys] = [wantedTeams(source, converter), wantedKeys(source, converter, now, report)];
+  checkTeamCount(teams, existing);
+  const [outcomes, batches] = [new Outcomes(source.name, report), new Batches(target, options)];
+  const writer = new Writer(existing, snapshot, outcomes);
+  const users = new UserWriter(outcomes, writer.teamIds);
+  const company = new CompanyWriter(
+    outcomes,
+    converter,
+    snapshot,
+    await new NamedAccountRepository(target).changedAfter(0),
+  );
+  await batches.each('deletions', existing.match(keys), writer.deleted.bind(writer));
+  await batches.each('teams', teams, writer.team.bind(writer));
+  await batches.each('users', wantedUsers(source, converter), users.user.bind(users));
   if (converter.realigned > 0)
     report.add(
       'Notes',
       `Budgets that now renew by the calendar in UTC, and not when LiteLLM would: ${converter.realigned}`,
     );
-  const writer = new Writer(existing, snapshot, source.name, report);
-  const each = async <T>(
-    noun: string,
-    items: readonly T[],
-    write: (item: T, reader: QueryRunner, change: AccountTransaction | undefined) => Promise<void>,
-  ): Promise<void> => {
-    for (let at = 0; at < items.length; at += BATCH) {
-      await target.batch(async (reader, change) => {
-        for (const item of items.slice(at, at + BATCH)) await write(item, reader, change);
-      });
-      const done = Math.min(at + BATCH, items.length);
-      if (done === items.length || done % PROGRESS_EVERY === 0)
-        print(`${dryRun ? 'Checked' : 'Imported'} ${noun}: ${done} of ${items.length}`);
-    }
-  };
-  await each('deletions', existing.match(keys), writer.deleted.bind(writer));
-  // Teams are written before keys, so that no key works before its team's spend has been carried over.
-  await each('teams and users', [...teams, ...users], writer.team.bind(writer));
-  await each('keys', keys, writer.key.bind(writer));
+  await copyCompany(source, target, company, batches);
+  // Keys come last, so that none works before everything that restricts it is in place, with its spend.
+  await batches.each('keys', keys, (key, batch) => writer.key(key, key.userId && users.ids.get(key.userId), batch));
   return report;
+}
+
+async function copyCompany(source: Source, target: Target, company: CompanyWriter, batches: Batches): Promise<void> {
+  await source.open(async (tables) => {
+    await batches.pages('budgets', tables.pages('BudgetTable'), company.budget.bind(company));
+    for (const id of company.changedBudgets)
+      await updateBudgetUsers(id, target, (work) => target.batch(({ change }) => work(change as AccountTransaction)));
+    await batches.pages('customers', tables.pages('EndUserTable', true), company.customer.bind(company), (rows) =>
+      company.needingRecords(rows, target),
+    );
+  });
+  await batches.each('tags', source.all('tags'), company.tag.bind(company));
+  const proxy = source.get('users', PROXY_USER);
+  if (proxy !== undefined) await target.batch((batch) => company.proxy(proxy, batch));
+}
+
+function checkTeamCount(teams: readonly WantedTeam[], existing: Existing): void {
+  const live = [...existing.teams.values()].filter(({ deleted_at }) => deleted_at === null);
+  const count = new Set([...live, ...teams].map(({ name }) => name)).size;
+  if (count > MAX_TEAMS)
+    throw new ConfigError([
+      `Sluice holds at most ${MAX_TEAMS} teams, and with LiteLLM's it would have ${count}. Nothing was imported.`,
+    ]);
 }

@@ -15,12 +15,6 @@ const NOT_IMPORTED = [
   ['ProxyModelTable', 'true', 'Models stored in the database, which must be added to the config'],
   ['GuardrailsTable', 'true', 'Guardrails stored in the database, which must be added to the config'],
   [
-    'EndUserTable',
-    "r->>'blocked' = 'true' or r->>'budget_id' is not null or r->>'allowed_model_region' is not null",
-    'Customers with a block, a budget or a region, which Sluice does not enforce',
-  ],
-  ['TagTable', "r->>'budget_id' is not null", 'Tags with a budget, which does not hold for tags that a request brings'],
-  [
     'DeprecatedVerificationToken',
     "(r->>'revoke_at')::timestamp > now() at time zone 'UTC'",
     'Replaced keys that are in their grace period',
@@ -66,11 +60,18 @@ export class LitellmRepository {
     return this.tables.has(`LiteLLM_${table}`);
   }
 
-  /** Yields a table's rows without their passwords. The last page has fewer than `PAGE_SIZE` rows, and may be empty. */
-  async *pages(table: string): AsyncGenerator<Row[]> {
-    await this.client.query(
-      `declare page no scroll cursor for select to_jsonb(t) - 'password' as r from ${this.path(table)} t`,
-    );
+  /**
+   * Yields a table's rows without their passwords. The last page has fewer than `PAGE_SIZE` rows, and may be empty. With
+   * `withBudget`, each row has the budget that it refers to in `budget_row`.
+   */
+  async *pages(table: string, withBudget = false): AsyncGenerator<Row[]> {
+    if (!this.has(table)) return;
+    const rows =
+      withBudget && this.has('BudgetTable')
+        ? `to_jsonb(t) || jsonb_build_object('budget_row', to_jsonb(b)) as r
+          from ${this.path(table)} t left join ${this.path('BudgetTable')} b using (budget_id)`
+        : `to_jsonb(t) - 'password' as r from ${this.path(table)} t`;
+    await this.client.query(`declare page no scroll cursor for select ${rows}`);
     for (let size = PAGE_SIZE; size === PAGE_SIZE;) {
       const { rows } = await this.client.query<{ r: Row }>(`fetch ${PAGE_SIZE} from page`);
       size = rows.length;

@@ -1,19 +1,21 @@
 import { hash } from 'node:crypto';
-import type { Imported, Settings } from '../accounts/facts';
-import type { Wanted } from './wanted';
+import type { Imported } from '../accounts/facts';
+import type { AnySettings, Wanted } from './wanted';
 
 type Values = Readonly<Record<string, unknown>>;
 
-export type SettingsWithTeam = Settings & { readonly team?: string };
-
 export interface Merged {
-  readonly settings: SettingsWithTeam;
+  readonly settings: AnySettings;
   /** The fields that were changed on both sides. Sluice's values are kept. */
   readonly conflicts: readonly string[];
 }
 
 /** Takes each field from LiteLLM unless it has been changed in Sluice since the last import. */
-export function merge(current: SettingsWithTeam, wanted: Wanted, origin: Pick<Imported, 'source' | 'token'>): Merged {
+export function merge(
+  current: AnySettings,
+  wanted: Wanted,
+  origin: Pick<Imported, 'source' | 'token' | 'teams'>,
+): Merged {
   const { litellm: { imported, ...facts } = {}, ...own } = current;
   const conflicts: string[] = [];
   const settings = mergeFields(own, wanted.settings, imported?.settings ?? {}, conflicts);
@@ -30,7 +32,7 @@ export function merge(current: SettingsWithTeam, wanted: Wanted, origin: Pick<Im
 }
 
 /** Blocks the account if there is a new reason. An import never unblocks, or blocks again for a reason that an admin overruled. */
-export function withReasons(settings: SettingsWithTeam, reasons: readonly string[]): SettingsWithTeam {
+export function withReasons(settings: AnySettings, reasons: readonly string[]): AnySettings {
   const imported = settings.litellm?.imported as Imported;
   const isNew = reasons.some((reason) => !imported.reasons.includes(reason));
   return {

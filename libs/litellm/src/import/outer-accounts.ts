@@ -1,40 +1,26 @@
 import { isRecord, type PolicySettings } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
-import { LIMITS } from '../accounts/read-policy';
+import { LIMITS } from '../accounts/read-budgets';
 import type { ConvertedAccount, AccountConverter } from './account-converter';
 import type { Row } from './litellm.repository';
 import { listOf, type Source } from './source';
 
-/** A LiteLLM account, other than the key's Sluice team, that restricts a key. Other keys may share it. */
+/**
+ * A project, an organization or a key's own tag: a LiteLLM account that restricts a key, and that Sluice does not charge
+ * the key's requests to. Other keys may share it.
+ */
 export interface OuterAccount {
   /** A label such as `its project "search"`, which is the same for all the keys that share the account. */
   readonly label: string;
   readonly account: ConvertedAccount | undefined;
 }
 
-/** A user's budget and models apply only to keys that have no team. */
-const WITHOUT_TEAM = ['max_budget', 'soft_budget', 'budget_duration', 'models'];
-
 export function outerAccountsOf(key: Row, source: Source, converter: AccountConverter): OuterAccount[] {
   const { user_id, team_id, project_id } = key;
-  const [team, user] = [source.get('teams', team_id), source.get('users', user_id)];
+  const team = source.get('teams', team_id);
   const found: OuterAccount[] = [];
   const add = (what: string, id: unknown, row: Row | undefined): void =>
     void found.push({ label: `its ${what} ${JSON.stringify(id)}`, account: row && converter.of(row, 'team') });
-  if (team !== undefined && user !== undefined) {
-    const { policy, problems, ...rest } = converter.of(user, 'user');
-    const { rpm, tpm, max_concurrent, guardrails } = policy;
-    const kept = problems.filter(({ column }) => !WITHOUT_TEAM.includes(column));
-    found.push({
-      label: userLabel(user_id),
-      account: { ...rest, policy: { rpm, tpm, max_concurrent, guardrails }, problems: kept },
-    });
-  }
-  if (team !== undefined && user_id != null) {
-    const member = source.get('teamMembers', user_id, team_id);
-    const usual = isRecord(team.metadata) ? team.metadata.team_member_budget_id : undefined;
-    add('team membership', [user_id, team_id], { ...member, budget_id: member?.budget_id ?? usual });
-  }
   if (project_id != null) add('project', project_id, source.get('projects', project_id));
   for (const id of new Set([key.organization_id, team?.organization_id].filter((id) => id != null))) {
     add('organization', id, source.get('organizations', id));
@@ -46,10 +32,6 @@ export function outerAccountsOf(key: Row, source: Source, converter: AccountConv
     if (tag !== undefined) add('tag', name, { ...tag, models: [] });
   }
   return found;
-}
-
-export function userLabel(id: unknown): string {
-  return `its user ${JSON.stringify(id)}`;
 }
 
 /**
@@ -67,6 +49,7 @@ export function narrow(
   let { spend } = key;
   const { models, budget, blocked, guardrails = [] } = outer.policy;
   if (blocked) problems.push('is blocked');
+  if (outer.policy.budgets !== undefined) problems.push('model_max_budget cannot be enforced by Sluice');
   if (guardrails.length > 0) policy.guardrails = [...new Set([...(policy.guardrails ?? []), ...guardrails])];
   if (models !== undefined && ![policy.models, ofTeam?.models].some((list) => isWithin(list, models))) {
     if (policy.models === undefined) policy.models = models;
@@ -78,7 +61,7 @@ export function narrow(
     else if (limit !== undefined) policy[name] = Math.min(limit, policy[name] ?? Infinity);
   }
   if (budget !== undefined && isShared) problems.push('max_budget is shared with other keys');
-  else if (budget !== undefined && policy.budget !== undefined)
+  else if (budget !== undefined && (policy.budget ?? policy.budgets?.find(({ model }) => !model)) !== undefined)
     problems.push('max_budget would be a second budget on the key');
   else if (budget !== undefined) [policy.budget, spend] = [budget, outer.spend];
   return [{ ...key, policy, spend }, problems];

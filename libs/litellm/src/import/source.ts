@@ -1,4 +1,5 @@
-import { ConfigError, readPostgresUrl } from '@sluice/config';
+import { ConfigError, isRecord, readPostgresUrl } from '@sluice/config';
+import { DatabaseError } from '@sluice/storage';
 import { LitellmRepository, PAGE_SIZE, type Row } from './litellm.repository';
 
 export type Print = (line: string) => void;
@@ -10,7 +11,6 @@ const TABLES = {
   keys: ['VerificationToken', 'token'],
   teams: ['TeamTable', 'team_id'],
   users: ['UserTable', 'user_id'],
-  budgets: ['BudgetTable', 'budget_id'],
   teamMembers: ['TeamMembership', 'user_id', 'team_id'],
   organizations: ['OrganizationTable', 'organization_id'],
   organizationMembers: ['OrganizationMembership', 'user_id', 'organization_id'],
@@ -20,33 +20,45 @@ const TABLES = {
   accessGroups: ['AccessGroupTable', 'access_group_id'],
   tags: ['TagTable', 'tag_name'],
   policies: ['PolicyAttachmentTable', 'attachment_id'],
+  // This table is last, so that only the budgets which the other tables refer to are kept. Each customer may have one.
+  budgets: ['BudgetTable', 'budget_id'],
 } as const;
 
 export type Table = keyof typeof TABLES;
 
-/** An in-memory snapshot of LiteLLM's tables. */
+/** An in-memory snapshot of LiteLLM's tables, apart from its customers, which are read page by page. */
 export class Source {
   readonly notImported: string[] = [];
   private readonly tables = new Map<Table, Map<string, Row>>();
 
-  /** `name` is the database and the schema. */
-  private constructor(readonly name: string) {}
+  /** The database and the schema. */
+  readonly name: string;
+  private readonly address: Parameters<typeof LitellmRepository.read>[0];
 
-  static async read(url: string, print: Print): Promise<Source> {
+  private constructor(url: string) {
     const {
       database = 'postgres',
       schema = 'public',
       ...address
     } = readPostgresUrl(url, process.env, '--database-url');
+    this.name = `${database}/${schema}`;
+    this.address = { ...address, database, schema };
+  }
+
+  static async read(url: string, print: Print): Promise<Source> {
+    const source = new Source(url);
+    await source.open((repository) => source.fill(repository, print));
+    return source;
+  }
+
+  /** Runs `work` on a new snapshot of LiteLLM's database. */
+  async open(work: (repository: LitellmRepository) => Promise<void>): Promise<void> {
     try {
-      const source = new Source(`${database}/${schema}`);
-      await LitellmRepository.read({ ...address, database, schema }, (repository) => source.fill(repository, print));
-      return source;
+      await LitellmRepository.read(this.address, work);
     } catch (error) {
+      if (error instanceof ConfigError || error instanceof DatabaseError) throw error;
       const { message, code } = error as NodeJS.ErrnoException;
-      throw error instanceof ConfigError
-        ? error
-        : sourceError(`LiteLLM's database cannot be read (${message || code})`);
+      throw sourceError(`LiteLLM's database cannot be read (${message || code})`);
     }
   }
 
@@ -63,13 +75,19 @@ export class Source {
       throw sourceError(
         `the schema "${repository.schema}" has no table LiteLLM_${TABLES.keys[0]}. Name another with ?schema=NAME`,
       );
+    const budgetIds = new Set<unknown>();
     for (const [name, [table, ...id]] of Object.entries(TABLES).filter(([, [table]]) => repository.has(table))) {
       const rows = new Map<string, Row>();
       this.tables.set(name as Table, rows);
+      let count = 0;
       for await (const page of repository.pages(table)) {
-        for (const row of page) rows.set(JSON.stringify(id.map((column) => row[column])), row);
-        if (page.length < PAGE_SIZE ? rows.size > 0 : rows.size % PROGRESS_EVERY === 0)
-          print(`Read from LiteLLM_${table}: ${rows.size}`);
+        for (const row of page) {
+          if (name !== 'budgets') budgetIds.add(row.budget_id).add(memberBudgetIdOf(row));
+          if (budgetIds.has(row.budget_id)) rows.set(JSON.stringify(id.map((column) => row[column])), row);
+        }
+        count += page.length;
+        if (page.length < PAGE_SIZE ? count > 0 : count % PROGRESS_EVERY === 0)
+          print(`Read from LiteLLM_${table}: ${count}`);
       }
     }
     for (const { description, count } of await repository.countNotImported())
@@ -80,6 +98,11 @@ export class Source {
 /** The message must never contain the URL, which has a password. */
 function sourceError(problem: string): ConfigError {
   return new ConfigError([`--database-url: ${problem}`]);
+}
+
+/** Returns the id of the budget that a team gives each of its members. */
+export function memberBudgetIdOf({ metadata }: Row): unknown {
+  return isRecord(metadata) ? metadata.team_member_budget_id : undefined;
 }
 
 /** Parses a timestamp. Prisma stores times in UTC without a zone. */

@@ -1,14 +1,17 @@
 import { AccountTransaction, type QueryRunner } from '@sluice/accounts';
 import { ConfigError, type ConfigStore, type Snapshot } from '@sluice/config';
 import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
+import type { Batch } from './outcomes';
 
 /** The actor in the audit log. No key can have this name. */
 const ACTOR = 'sluice import';
 
 /** Sluice's database, as the target of an import. */
 export interface Target extends QueryRunner {
-  /** Runs `work` as one transaction. In a dry run there is no `change`, and so no way to write. */
-  batch(work: (reader: QueryRunner, change: AccountTransaction | undefined) => Promise<void>): Promise<void>;
+  /** True in a dry run on a database that this release has not migrated yet. */
+  readonly isOutdated?: boolean;
+  /** Runs `work` as one transaction. */
+  batch(work: (batch: Batch) => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -22,7 +25,9 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
     kind: database.kind,
     rows: (query) => database.rows(query),
     batch: (work) =>
-      database.transaction(async (session) => work(session, await AccountTransaction.begin(session, ACTOR))),
+      database.transaction(async (session) =>
+        work({ reader: session, change: await AccountTransaction.begin(session, ACTOR) }),
+      ),
     async close() {
       await database.onApplicationShutdown();
       folder?.onApplicationShutdown();

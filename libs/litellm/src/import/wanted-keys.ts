@@ -1,14 +1,15 @@
 import { isoTime } from '@sluice/core';
-import { KEY_HASH, NO_ALIAS, teamName, userTeamName } from '../accounts/names';
-import { outerAccountsOf, narrow, policiesOf, userLabel, type OuterAccount } from './outer-accounts';
-import type { AccountConverter } from './account-converter';
+import { KEY_HASH, NO_ALIAS, teamName } from '../accounts/names';
+import { outerAccountsOf, narrow, policiesOf, type OuterAccount } from './outer-accounts';
+import type { AccountConverter, Problem } from './account-converter';
 import type { Row } from './litellm.repository';
 import type { Report } from './report';
 import { textOf, timeOf, type Source } from './source';
-import { BLOCKED, type WantedKey } from './wanted';
+import { BLOCKED, DASHBOARD, type WantedKey } from './wanted';
+import { membershipOf } from './wanted-users';
 
-/** The team of the keys that LiteLLM's dashboard creates for its sessions. */
-const DASHBOARD = 'litellm-dashboard';
+/** The columns of a user that LiteLLM applies only to keys with no team. */
+const PERSONAL = ['max_budget', 'soft_budget', 'budget_duration', 'models'];
 
 export function wantedKeys(source: Source, converter: AccountConverter, now: number, report: Report): WantedKey[] {
   const all = source.all('keys');
@@ -18,8 +19,7 @@ export function wantedKeys(source: Source, converter: AccountConverter, now: num
   const keys = rows.map((row) => ({ row, outer: outerAccountsOf(row, source, converter) }));
   const users = new Map<string, Set<Row>>();
   for (const { row, outer } of keys.filter(({ row }) => (timeOf(row.expires) ?? Infinity) > now))
-    for (const label of [userLabel(row.user_id), ...outer.map(({ label }) => label)])
-      users.set(label, (users.get(label) ?? new Set<Row>()).add(row));
+    for (const { label } of outer) users.set(label, (users.get(label) ?? new Set<Row>()).add(row));
   return keys.flatMap(({ row, outer }) => {
     const isShared = (label: string): boolean =>
       (users.get(label)?.size ?? 0) > Number(users.get(label)?.has(row) ?? 0);
@@ -43,14 +43,27 @@ function wantedKey(
   source: Source,
   converter: AccountConverter,
 ): WantedKey {
-  let key = converter.of(row, 'key');
+  let key = converter.referring(row, 'key');
   const reasons = [...(key.policy.blocked ? [BLOCKED] : []), ...key.problems.map(({ text }) => text)];
   const [teamId, user] = [row.team_id as string | null | undefined, source.get('users', row.user_id)];
-  const teamRow = teamId ? source.get('teams', teamId) : user;
-  const team = teamRow && converter.of(teamRow, teamId ? 'team' : 'user');
-  const teamLabel = teamId ? `its team ${JSON.stringify(teamId)}` : userLabel(row.user_id);
-  if (teamId && team === undefined) reasons.push(`${teamLabel} does not exist`);
-  reasons.push(...(team?.problems ?? []).map(({ text }) => `${teamLabel}: ${text}`));
+  const teamRow = source.get('teams', teamId);
+  const team = teamRow && converter.of(teamRow, 'team');
+  const addProblems = (what: string, id: unknown, problems: readonly Problem[] = []): void =>
+    void reasons.push(...problems.map(({ text }) => `its ${what} ${JSON.stringify(id)}: ${text}`));
+  if (teamId && team === undefined) reasons.push(`its team ${JSON.stringify(teamId)} does not exist`);
+  addProblems('team', teamId, team?.problems);
+  const ofUser = user && converter.of(user, 'user').problems;
+  addProblems(
+    'user',
+    row.user_id,
+    ofUser?.filter(({ column }) => !teamId || !PERSONAL.includes(column)),
+  );
+  if (teamRow !== undefined && row.user_id != null)
+    addProblems(
+      'team membership',
+      [row.user_id, teamId],
+      membershipOf(row.user_id, teamRow, source, converter).problems,
+    );
   for (const { label, account } of outer) {
     if (account === undefined) {
       reasons.push(`${label} does not exist`);
@@ -69,12 +82,13 @@ function wantedKey(
   const own = {
     name,
     expires_at: isoTime(expiry) ?? undefined,
-    team: teamId ? teamName(teamId) : user && userTeamName(user.user_id as string),
+    team: teamId ? teamName(teamId) : undefined,
   };
   const isAdmin = textOf(user?.user_role)?.startsWith('proxy_admin');
   return {
     label: keyLabel(name, token),
     token,
+    userId: (row.user_id as string | null | undefined) || undefined,
     hint: /\.\.\.([!-~]{4})$/.exec(textOf(row.key_name) ?? '')?.[1] ?? '',
     settings: { ...policy, ...own },
     facts: {

@@ -4,6 +4,7 @@ import {
   KeyEditor,
   AccountStore,
   keySettings,
+  type AccountTransaction,
   type IssuedKey,
   type KeyRepository,
   type KeyRow,
@@ -12,13 +13,14 @@ import { MasterKey } from '@sluice/auth';
 import { ConfigStore, type Role } from '@sluice/config';
 import { DAY_MS, MAX_BUDGET_USD, accountOf, conflict, periodAt, toNanoUsd } from '@sluice/core';
 import { carrySpend } from '@sluice/ledger';
-import { after, toPeriod } from '../accounts/durations';
+import { after, periodOf } from '../accounts/durations';
 import type { Fields } from '../accounts/fields';
 import { NO_ALIAS } from '../accounts/names';
 import { actingAs, refuse, type Actor } from './request-input';
 import { KeyFinder, type Key } from './key-finder';
 import { KeyInput } from './key-input';
-import { checkSpendUnchanged } from './policy-input';
+import { settingsAfter } from './policy-input';
+import { Transactions, setSpend } from './transactions';
 import { Views, type View } from './views';
 
 const MAX_GRACE_MS = 90 * DAY_MS;
@@ -31,18 +33,26 @@ export class KeyChanges {
     private readonly finder: KeyFinder,
     private readonly input: KeyInput,
     private readonly views: Views,
+    private readonly transactions: Transactions,
     private readonly store: AccountStore,
     private readonly masterKey: MasterKey,
     private readonly config: ConfigStore,
   ) {}
 
-  async generate(actor: Actor, fields: Fields, role?: Role): Promise<View> {
+  /** `first` runs before the key is made, in the same transaction. */
+  async generate(
+    actor: Actor,
+    fields: Fields,
+    role?: Role,
+    first?: (change: AccountTransaction) => Promise<void>,
+  ): Promise<View> {
     const secret = readSecret(fields, 'key');
     const spend = toNanoUsd(Math.min(fields.dollars('spend') ?? 0, MAX_BUDGET_USD));
     const hook = actingAs<KeyRow>(actor, async (change, id) => {
+      await first?.(change);
       await this.checkUnused(change.keys, secret);
       const input = await this.input.read(actor.principal, fields, change, undefined);
-      const { start } = periodAt(toPeriod(fields.text('budget_duration')) ?? 'total', change.time);
+      const { start } = periodAt(periodOf(settingsAfter({}, input)), change.time);
       await carrySpend(change.session, accountOf('key', id), start, spend);
       return input;
     });
@@ -50,10 +60,17 @@ export class KeyChanges {
   }
 
   async update(actor: Actor, key: Key, fields: Fields): Promise<View> {
-    if (fields.raw('spend') != null) checkSpendUnchanged(fields, (await this.views.key(key)).spend);
+    const spend = fields.dollars('spend');
     fields.ignore('token', 'token_id', 'key_name');
-    const hook = actingAs<KeyRow>(actor, (change, _id, row) => this.input.read(actor.principal, fields, change, row));
-    return this.view(await this.editor.update(actor.principal, key.id, {}, hook));
+    const hook = actingAs<KeyRow>(actor, async (change, id, row) => {
+      const input = await this.input.read(actor.principal, fields, change, row);
+      const settings = settingsAfter(keySettings(row as KeyRow), input);
+      await setSpend(change, actor, { kind: 'key', id, settings, team: row?.team }, spend);
+      return input;
+    });
+    return this.view(
+      await this.transactions.settingSpend(spend, () => this.editor.update(actor.principal, key.id, {}, hook)),
+    );
   }
 
   async block(actor: Actor, key: Key, blocked: boolean): Promise<View> {

@@ -25,6 +25,8 @@ export interface Key {
   readonly hint: string;
   /** The team's id. */
   readonly team: string | null;
+  /** The user's id in Sluice. */
+  readonly userId: string | null;
   readonly settings: SettingsOfKey;
   readonly createdAt: number | undefined;
   readonly isRevoked: boolean;
@@ -34,7 +36,8 @@ export interface KeyFilter {
   /** The team's name in Sluice. */
   readonly team?: string;
   readonly alias?: string | null;
-  readonly user_id?: string | null;
+  /** The user's id in Sluice. */
+  readonly userId?: string;
   readonly organization_id?: string | null;
   readonly withRevoked?: boolean;
 }
@@ -70,13 +73,13 @@ export class KeyFinder {
   /** Lists the declared keys, then the stored keys, oldest first. Inside a transaction, pass its `change` and no team. */
   async ids(principal: Principal, filter: KeyFilter, change?: AccountTransaction): Promise<string[]> {
     const team = await resolveTeamId(principal, filter.team, this.teams);
-    const { alias: name, user_id, organization_id } = filter;
-    const wanted = Object.entries({ name, user_id, organization_id }).filter(([, value]) => value != null);
+    const { alias: name, userId, organization_id } = filter;
+    const wanted = Object.entries({ name, organization_id }).filter(([, value]) => value != null);
     const matches = (settings: SettingsOfKey): boolean => {
       const has: Record<string, unknown> = { ...settings.litellm, name: settings.name };
       return wanted.every(([field, value]) => has[field] === value);
     };
-    const where = { teamId: team, includeRevoked: filter.withRevoked };
+    const where = { teamId: team, userId, includeRevoked: filter.withRevoked };
     // The search also matches these fields elsewhere in the settings, such as in the metadata, so each result is checked.
     const query = async (keys: KeyRepository): Promise<Pick<KeyRow, 'id'>[]> =>
       wanted.length === 0
@@ -85,7 +88,7 @@ export class KeyFinder {
     const rows = await (change ? query(change.keys) : this.store.scanKeys(query));
     const declared = this.config.current.access.keys
       .map((key) => this.fromConfig(key))
-      .filter((key) => (team === undefined || key.team === team) && matches(key.settings));
+      .filter((key) => userId === undefined && (team === undefined || key.team === team) && matches(key.settings));
     return [...declared, ...rows].map(({ id }) => id);
   }
 
@@ -108,7 +111,7 @@ export class KeyFinder {
     const { name, role, expiresAt } = key;
     const settings = { ...settingsOf(key), name, role, expires_at: isoTime(expiresAt) ?? undefined };
     const team = (key.team && this.directory.team(key.team.name)?.id) ?? null;
-    return { id: name, token: name, hint: '', team, settings, createdAt: undefined, isRevoked: false };
+    return { id: name, token: name, hint: '', team, userId: null, settings, createdAt: undefined, isRevoked: false };
   }
 }
 
@@ -119,6 +122,6 @@ export function keyNotFound(param: string): GatewayError {
 }
 
 function fromRow(row: KeyRow): Key {
-  const { id, hash: token, hint, team, created_at: createdAt } = row;
-  return { id, token, hint, team, settings: keySettings(row), createdAt, isRevoked: row.revoked_at !== null };
+  const { id, hash: token, hint, team, user_id: userId, created_at: createdAt } = row;
+  return { id, token, hint, team, userId, settings: keySettings(row), createdAt, isRevoked: row.revoked_at !== null };
 }

@@ -1,30 +1,36 @@
 import { Injectable } from '@nestjs/common';
-import { keySettings, resolveTeamName, teamSettings, type AccountTransaction, type KeyRow } from '@sluice/accounts';
+import {
+  AccountDirectory,
+  TeamLookup,
+  keySettings,
+  resolveTeamName,
+  type AccountTransaction,
+  type KeyRow,
+} from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
-import { ConfigStore } from '@sluice/config';
 import { conflict, isoTime, teamNameOf } from '@sluice/core';
 import { after } from '../accounts/durations';
-import type { Settings, SettingsOfKey } from '../accounts/facts';
+import type { SettingsOfKey } from '../accounts/facts';
 import type { Fields } from '../accounts/fields';
-import { NO_ALIAS, isUserTeam, teamName, userTeamName } from '../accounts/names';
+import { NO_ALIAS, teamName } from '../accounts/names';
 import { readRoutes } from '../accounts/read-policy';
-import { settingsOf } from './declared';
 import { refuse } from './request-input';
 import { KeyFinder } from './key-finder';
-import { policyInput } from './policy-input';
+import { policyInput, withBudgetRow } from './policy-input';
+import { Members } from './users/members';
+import { UserFinder } from './users/user-finder';
 
 const MAX_ALIAS = 200;
-
-export function hasRateLimits({ rpm, tpm, max_concurrent }: Settings): boolean {
-  return (rpm ?? tpm ?? max_concurrent) !== undefined;
-}
 
 /** Turns a request for a key into the editor's input, inside the editor's transaction. */
 @Injectable()
 export class KeyInput {
   constructor(
-    private readonly config: ConfigStore,
+    private readonly directory: AccountDirectory,
+    private readonly teams: TeamLookup,
+    private readonly users: UserFinder,
+    private readonly members: Members,
     private readonly catalog: Catalog,
     private readonly finder: KeyFinder,
   ) {}
@@ -36,19 +42,24 @@ export class KeyInput {
     row: KeyRow | undefined,
   ): Promise<object> {
     const before: SettingsOfKey = row === undefined ? { name: NO_ALIAS } : keySettings(row);
-    const [teamId, user_id] = [fields.text('team_id'), fields.text('user_id')];
     const allowed_routes = readRoutes(fields);
     if (allowed_routes && before.role !== undefined)
       refuse('allowed_routes', 'cannot be enforced on a key that has a role');
     if (fields.text('organization_id') && fields.raw('organization_id') !== before.litellm?.organization_id)
-      refuse('organization_id', 'cannot be enforced, since Sluice has no organizations');
+      refuse('organization_id', 'cannot be enforced, since Sluice has only one organization');
     const own = {
       name: await this.name(principal, fields, change, before),
       expires_at: readExpiry(fields, change.time, before),
-      team: await this.team(principal, change, teamId, user_id, row),
+      ...(await this.owners(principal, change, fields, row)),
     };
-    const facts = { user_id, allowed_routes, created_by: row === undefined ? principal.keyId : undefined };
-    return { ...policyInput(fields, 'key', before, this.catalog.current, facts), ...own };
+    const facts = {
+      budget_id: fields.text('budget_id'),
+      allowed_routes,
+      created_by: row === undefined ? principal.keyId : undefined,
+    };
+    const { input, increase } = policyInput(fields, 'key', before, this.catalog.current, facts);
+    this.checkTags(input.metadata?.tags, before);
+    return { ...(await withBudgetRow(change, before, input, increase)), ...own };
   }
 
   private async name(
@@ -67,37 +78,36 @@ export class KeyInput {
     return alias;
   }
 
-  /** Returns the name of the key's team, or else of the team that represents its user. */
-  private async team(
+  /** Returns the key's team and user, if the request changes either. */
+  private async owners(
     principal: Principal,
     change: AccountTransaction,
-    teamId: string | null | undefined,
-    userId: string | null | undefined,
+    fields: Fields,
     row: KeyRow | undefined,
-  ): Promise<string | null | undefined> {
-    const [teamBefore = null, userBefore] = row
-      ? [row.team && teamNameOf(row.team), (keySettings(row) as Settings).litellm?.user_id]
-      : [];
-    const kept = teamBefore !== null && !isUserTeam(teamBefore) ? teamBefore : null;
-    const asked = teamId === undefined ? kept : teamId && teamName(teamId);
-    const user = userId === undefined ? userBefore : (userId ?? undefined);
-    if (row !== undefined && asked === kept && user === userBefore) return undefined;
-    if (asked !== null && (await this.settings(change, resolveTeamName(principal, asked) ?? asked)) === undefined)
-      refuse('team_id', 'names no team. Create it first');
-    const team = asked ?? (row === undefined ? principal.confinedTo : undefined);
-    const userTeam = user === undefined ? undefined : userTeamName(user);
-    const limits = userTeam === undefined ? undefined : await this.settings(change, userTeam);
-    if (team === undefined) return limits === undefined ? null : userTeam;
-    if (team !== userTeam && limits !== undefined && hasRateLimits(limits))
-      refuse('user_id', "names a user with rate limits, which Sluice cannot enforce on a team's key");
-    return team;
+  ): Promise<{ team?: string | null; user?: string | null }> {
+    const [givenTeam, givenUser] = [fields.text('team_id'), fields.text('user_id')];
+    const [teamBefore, userBefore] = [row?.team ? teamNameOf(row.team) : null, row?.user_id ?? null];
+    const asked = givenTeam === undefined ? teamBefore : givenTeam && teamName(givenTeam);
+    const user = givenUser === undefined ? userBefore : givenUser;
+    const known = user && ((await this.users.find(user, change))?.id ?? user);
+    if (row !== undefined && asked === teamBefore && known === userBefore) return {};
+    const team = asked === null && row !== undefined ? undefined : resolveTeamName(principal, asked ?? undefined);
+    const teamId =
+      team && ((await this.teams.findId(change, team)) ?? refuse('team_id', 'names no team. Create it first'));
+    return { team: team ?? null, user: user && (await this.members.forKey(change, principal, user, teamId)) };
   }
 
-  private async settings(change: AccountTransaction, name: string): Promise<Settings | undefined> {
-    const declared = this.config.current.access.teams.find((team) => team.name === name);
-    if (declared !== undefined) return settingsOf(declared);
-    const row = await change.teams.findByName(name);
-    return row && teamSettings(row);
+  /** LiteLLM charges a key's requests to the key's tags. Sluice does not, so a tag's limits would miss the key. */
+  private checkTags(tags: unknown, before: SettingsOfKey): void {
+    const isLimited = (tag: unknown): boolean => {
+      const account = typeof tag === 'string' ? this.directory.named.find('tag', tag)?.account : undefined;
+      return (
+        account !== undefined && (account.budgets.length > 0 || Object.values(account.policy.limits).some(Boolean))
+      );
+    };
+    const known = [before.metadata?.tags].flat();
+    if ([tags].flat().some((tag) => !known.includes(tag) && isLimited(tag)))
+      refuse('tags', 'names a tag with a budget or limits, which apply only to requests that carry the tag');
   }
 }
 

@@ -7,6 +7,7 @@ import { CurrentActor, RequestFields, refuse, required, type Actor } from './req
 import { KeyChanges } from './key-changes';
 import { KeyFinder, keyNotFound, type Key } from './key-finder';
 import { countPages, slicePage, readPage } from './pages';
+import { UserFinder } from './users/user-finder';
 import { Views } from './views';
 
 @Controller('key')
@@ -14,6 +15,7 @@ export class KeysController {
   constructor(
     private readonly finder: KeyFinder,
     private readonly changes: KeyChanges,
+    private readonly users: UserFinder,
     private readonly views: Views,
   ) {}
 
@@ -117,7 +119,7 @@ export class KeysController {
     const filter = {
       team: teamId ? teamName(teamId) : undefined,
       alias: query.text('key_alias'),
-      user_id: query.text('user_id'),
+      userId: await this.users.filterId(query.text('user_id')),
       organization_id: query.text('organization_id'),
     };
     query.choice('sort_by', ['created_at']);

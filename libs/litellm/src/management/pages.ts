@@ -1,4 +1,8 @@
+import { invalidRequest } from '@sluice/core';
 import type { Fields } from '../accounts/fields';
+
+/** The most rows in the response of a route that has no pages. */
+export const MAX_UNPAGED = 10_000;
 
 export interface Page {
   /** The page number, from 1. */
@@ -18,4 +22,10 @@ export function slicePage<T>(items: readonly T[], { offset, size }: Page): T[] {
 
 export function countPages(total: number, { size }: Page): number {
   return Math.ceil(total / size);
+}
+
+/** Throws if there are too many rows, since a truncated list would look complete. */
+export function checkUnpaged(count: number, advice: string): void {
+  if (count > MAX_UNPAGED)
+    throw invalidRequest('report_too_large', `There are more than the limit of ${MAX_UNPAGED} rows. ${advice}`);
 }

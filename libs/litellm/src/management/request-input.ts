@@ -2,8 +2,10 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { AccountTransaction, EditHook } from '@sluice/accounts';
 import { parseBody } from '@sluice/admin';
 import type { AuthenticatedRequest, Principal } from '@sluice/auth';
-import { header, invalidRequest } from '@sluice/core';
+import { forbidden, header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
+
+const MAX_IDS = 1000;
 
 /** The authenticated principal, and the person whom it claims to act for. */
 export interface Actor {
@@ -30,6 +32,27 @@ export function refuse(name: string, problem: string): never {
 
 export function required(fields: Fields, name: string): string {
   return fields.text(name) ?? refuse(name, 'is required');
+}
+
+/** Rejects a principal that is confined to a team. LiteLLM's customers, tags and budgets span all teams. */
+export function requireAllTeams({ confinedTo }: Principal): void {
+  if (confinedTo !== undefined) throw forbidden('other_team', `This key is confined to the team "${confinedTo}".`);
+}
+
+/** Reads a list of at least one id, without repeats. */
+export function requiredList(fields: Fields, name: string): string[] {
+  const ids = [...new Set(fields.texts(name) ?? [])];
+  if (ids.length === 0 || ids.length > MAX_IDS) refuse(name, `must have 1 to ${MAX_IDS} entries`);
+  fields.refuseUnread();
+  return ids;
+}
+
+/** Reads a query parameter that is a list with commas. */
+export function readList(query: Fields, name: string): string[] {
+  const value = query.raw(name) ?? '';
+  if (typeof value !== 'string') refuse(name, 'is given twice');
+  if (/\p{Cc}/u.test(value)) refuse(name, 'must have no control characters');
+  return value.split(',').filter((item) => item !== '');
 }
 
 /** Returns a hook that names the claimed person in the audit entry, and runs `work` in the edit's transaction. */

@@ -11,17 +11,16 @@ import {
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { notFound, teamNameOf } from '@sluice/core';
-import type { Settings } from '../accounts/facts';
-import { isUserTeam, teamName } from '../accounts/names';
-import { settingsOf } from './declared';
+import type { SettingsOfTeam } from '../accounts/facts';
+import { teamName } from '../accounts/names';
+import { settingsOfTeam } from './declared';
 import { withoutKeys } from './request-input';
 
-/** A Sluice team, which represents a LiteLLM team or a LiteLLM user. */
 export interface Team {
   /** The team's id in Sluice, under which its spend is stored. */
   readonly id: string;
   readonly name: string;
-  readonly settings: Settings;
+  readonly settings: SettingsOfTeam;
   /** Absent for a team that the config declares. */
   readonly createdAt: number | undefined;
 }
@@ -40,12 +39,14 @@ export class TeamFinder {
     private readonly names: TeamNames,
   ) {}
 
-  /** Returns the teams that the principal may see, ordered by name, including the teams that represent users. */
+  /** Returns the teams that the principal may see, ordered by name. */
   async visible(principal: Principal, only?: string): Promise<Team[]> {
     const name = only ?? principal.confinedTo;
     if (!canSeeTeamName(principal, name)) return [];
     return (await this.listing.list(principal, name, undefined, MAX_TEAMS)).map(({ team, row }) =>
-      row ? fromRow(row) : { id: team.id, name: team.name, settings: settingsOf(team.policy), createdAt: undefined },
+      row
+        ? fromRow(row)
+        : { id: team.id, name: team.name, settings: settingsOfTeam(team.policy), createdAt: undefined },
     );
   }
 
@@ -55,13 +56,13 @@ export class TeamFinder {
     return team;
   }
 
-  /** Returns a function that labels any of these team ids, even a deleted team's. A user's team has no label. */
+  /** Returns a function that labels any of these team ids, even a deleted team's. */
   async labels(ids: readonly (string | null)[]): Promise<(id: string | null) => TeamLabel | undefined> {
     const rows = await this.store.teams.findByNames(ids.flatMap((id) => (id ? teamNameOf(id) : [])));
     const found = new Map(rows.map((row) => [teamIdOf(row), labelOf(fromRow(row))]));
     const nameOf = await this.names.namesOf(ids);
     return (id) => {
-      if (!id || isUserTeam(id)) return undefined;
+      if (!id) return undefined;
       const name = nameOf(id) as string;
       return (name === teamNameOf(id) ? found.get(id) : undefined) ?? { team_id: name, team_alias: null };
     };

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import type { Fields } from '../accounts/fields';
-import { isUserTeam } from '../accounts/names';
+import { groupBy } from './group-by';
 import { KeyFinder } from './key-finder';
 import { countPages, slicePage, readPage } from './pages';
 import { TeamFinder, labelOf, type Team } from './team-finder';
+import { isListed, settingsIn } from './users/members';
+import { UserFinder } from './users/user-finder';
 import { Views, type View } from './views';
 
 @Injectable()
@@ -12,21 +14,35 @@ export class TeamLists {
   constructor(
     private readonly finder: TeamFinder,
     private readonly keys: KeyFinder,
+    private readonly users: UserFinder,
     private readonly views: Views,
   ) {}
 
   async info(principal: Principal, teamId: string): Promise<object> {
     const team = await this.finder.one(principal, teamId);
     const keys = await this.views.keys(await this.keys.all(principal, { team: team.name }));
-    return { team_id: teamId, team_info: await this.views.team(team), keys, team_memberships: [] };
+    return {
+      team_id: teamId,
+      team_info: await this.views.team(team),
+      keys,
+      team_memberships: await this.views.memberships([team]),
+    };
   }
 
   /** Returns all the matching teams, each with its keys. */
   async unpaged(principal: Principal, query: Fields): Promise<object[]> {
-    const teams = await this.views.teams(await this.matching(principal, query));
+    const found = await this.matching(principal, query);
+    const teams = await this.views.teams(found);
+    const memberships = new Map<unknown, View[]>(
+      groupBy(await this.views.memberships(found), ({ team_id }) => team_id),
+    );
     const keys = new Map(teams.map(({ team_id }) => [team_id, [] as View[]]));
     for (const key of await this.views.keys(await this.keys.all(principal, {}))) keys.get(key.team_id)?.push(key);
-    return teams.map((team) => ({ ...team, keys: keys.get(team.team_id), team_memberships: [] }));
+    return teams.map((team) => ({
+      ...team,
+      keys: keys.get(team.team_id),
+      team_memberships: memberships.get(team.team_id) ?? [],
+    }));
   }
 
   async paged(principal: Principal, query: Fields): Promise<object> {
@@ -51,12 +67,12 @@ export class TeamLists {
   }
 
   private async matching(principal: Principal, query: Fields): Promise<Team[]> {
-    const [user, organization] = [query.text('user_id'), query.text('organization_id')];
+    const [userId, organization] = [query.text('user_id'), query.text('organization_id')];
     query.refuseUnread();
+    const user = userId ? await this.users.find(userId) : undefined;
     return (await this.finder.visible(principal)).filter(
-      ({ name, settings: { litellm } }) =>
-        !isUserTeam(name) &&
-        (!user || litellm?.members?.some(({ user_id }) => user_id === user)) &&
+      ({ id, settings: { litellm } }) =>
+        (!userId || isListed(user && settingsIn(user, id))) &&
         (!organization || litellm?.organization_id === organization),
     );
   }

@@ -1,11 +1,15 @@
 import { Controller, Get, HttpCode, Post } from '@nestjs/common';
+import type { UserRow } from '@sluice/accounts';
 import { Access } from '@sluice/auth';
 import { Fields } from '../accounts/fields';
 import { CurrentActor, RequestFields, refuse, required, type Actor } from './request-input';
-import { MEMBER_LIMITS, MEMBER_ROLES, Members, readNamed } from './members';
 import { TeamChanges } from './team-changes';
 import { TeamFinder, type Team } from './team-finder';
 import { TeamLists } from './team-lists';
+import { Transactions } from './transactions';
+import { MEMBER_ROLES, Members, readMemberLimits, readMembers } from './users/members';
+import { nameOf, readUserName } from './users/user-finder';
+import { UserLists } from './users/user-lists';
 import { Views } from './views';
 
 @Controller()
@@ -15,6 +19,8 @@ export class TeamsController {
     private readonly changes: TeamChanges,
     private readonly lists: TeamLists,
     private readonly members: Members,
+    private readonly users: UserLists,
+    private readonly transactions: Transactions,
     private readonly views: Views,
   ) {}
 
@@ -64,33 +70,46 @@ export class TeamsController {
   @HttpCode(200)
   async addMembers(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
     const team = await this.named(actor, body);
-    const added = await this.members.read(actor.principal, body, 'member');
+    const [added, limits] = [readMembers(body, 'member'), readMemberLimits(body)];
     if (added.length === 0) refuse('member', 'is required');
-    body.refuseAny(MEMBER_LIMITS);
     body.refuseUnread();
-    await this.members.add(actor, team, added);
-    const updated_users = added.map(({ user_id, user_email }) => ({ user_id, user_email }));
-    return { ...(await this.view(actor, body)), updated_users, updated_team_memberships: [] };
+    const users: UserRow[] = [];
+    await this.transactions.run(actor, async (change) => {
+      for (const member of added) users.push(await this.members.add(change, team.id, member, limits));
+    });
+    return {
+      ...(await this.view(actor, body)),
+      updated_users: await this.users.full(users),
+      updated_team_memberships: await this.views.memberships([team], users),
+    };
   }
 
   @Post('team/member_update')
   @Access('admin')
   @HttpCode(200)
   async updateMember(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
-    const [team, named, role] = [await this.named(actor, body), readNamed(body), body.choice('role', MEMBER_ROLES)];
-    body.refuseAny(MEMBER_LIMITS);
+    const [team, named, limits] = [await this.named(actor, body), readUserName(body), readMemberLimits(body)];
+    const role = body.choice('role', MEMBER_ROLES) ?? undefined;
     body.refuseUnread();
-    const member = await this.members.setRole(actor, team, named, role);
-    return { team_id: body.raw('team_id'), ...member, max_budget_in_team: null, tpm_limit: null, rpm_limit: null };
+    const user = await this.transactions.run(actor, (change) =>
+      this.members.update(change, team.id, named, role, limits),
+    );
+    const [membership] = await this.views.memberships([team], [user]);
+    const {
+      max_budget = null,
+      tpm_limit = null,
+      rpm_limit = null,
+    } = (membership?.litellm_budget_table ?? {}) as Record<string, unknown>;
+    return { team_id: body.raw('team_id'), ...nameOf(user), max_budget_in_team: max_budget, tpm_limit, rpm_limit };
   }
 
   @Post('team/member_delete')
   @Access('admin')
   @HttpCode(200)
   async removeMember(@CurrentActor() actor: Actor, @RequestFields() body: Fields): Promise<object> {
-    const [team, named] = [await this.named(actor, body), readNamed(body)];
+    const [team, named] = [await this.named(actor, body), readUserName(body)];
     body.refuseUnread();
-    await this.members.remove(actor, team, named);
+    await this.transactions.run(actor, (change) => this.members.remove(change, team.id, named));
     return this.view(actor, body);
   }
 

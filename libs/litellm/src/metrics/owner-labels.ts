@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { dropSeries } from '@sluice/metrics';
 import { distinctUntilChanged, map, skip } from 'rxjs';
-import { isUserTeam } from '../accounts/names';
 
 /** The label that replaces a name which may be a person's, when the metrics page needs no token. */
 const HIDDEN = 'hidden';
@@ -29,9 +28,9 @@ export class OwnerLabels {
       .subscribe(() => dropSeries((labels) => 'team_alias' in labels));
   }
 
-  /** Returns true if metrics need no token, and the team represents a LiteLLM user or has an `@` in its name. */
+  /** Returns true if metrics need no token, and the team's name looks like a person's. */
   hidesTeam(name: string): boolean {
-    return this.isOpen && (isUserTeam(name) || name.includes('@'));
+    return this.isOpen && (name.startsWith('user.') || name.includes('@'));
   }
 
   team(name: string): string {

@@ -1,4 +1,4 @@
-import { GatewayError } from '@sluice/core';
+import { GatewayError, type AccountKind } from '@sluice/core';
 import { openaiError, type ClientDialect } from '@sluice/dialects';
 
 /** LiteLLM's error `type` for each of the gateway's error codes. */
@@ -10,12 +10,24 @@ const TYPES: ReadonlyMap<string, string> = new Map(
     key_expired: 'expired_key',
     key_blocked: 'auth_error',
     team_blocked: 'auth_error',
+    user_blocked: 'auth_error',
+    member_blocked: 'auth_error',
+    customer_blocked: 'auth_error',
+    tag_blocked: 'auth_error',
+    not_a_member: 'auth_error',
     role_required: 'auth_error',
-    model_not_allowed: 'key_model_access_denied',
     insufficient_quota: 'budget_exceeded',
     store_unavailable: 'no_db_connection',
   }),
 );
+
+/** The start of the `type` of a refused model, by the kind of account that refused it. */
+const MODEL_REFUSERS: Partial<Record<AccountKind, string>> = {
+  user: 'user',
+  member: 'team',
+  team: 'team',
+  organization: 'org',
+};
 
 /**
  * The first path segments of LiteLLM's routes. An unmatched request to one of them is for a feature that Sluice lacks.
@@ -43,8 +55,7 @@ export function reformat(error: GatewayError, dialect: ClientDialect): GatewayEr
   if (dialect.errorShape !== 'openai')
     return status === error.status ? error : withStatusAndBody(error, status, undefined);
   const openai = openaiError(error);
-  const type =
-    TYPES.get(error.code) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : openai.type);
+  const type = typeOf(error) ?? (status === 401 ? 'auth_error' : status === 429 ? 'throttling_error' : openai.type);
   return withStatusAndBody(error, status, { error: { ...openai, type, code: `${status}`, sluice_code: error.code } });
 }
 
@@ -56,6 +67,11 @@ export function unrouted(method: string, path: string): GatewayError | undefined
   if (!LITELLM_ROUTES.has(first) || (first === 'responses' && second !== 'compact')) return undefined;
   const message = `${method} ${path} is a route of LiteLLM's that Sluice does not offer. See docs/litellm.md.`;
   return new GatewayError({ kind: 'request', status: 501, code: 'not_implemented', message, final: true });
+}
+
+function typeOf({ code, refusedBy }: GatewayError): string | undefined {
+  if (code !== 'model_not_allowed') return TYPES.get(code);
+  return `${MODEL_REFUSERS[refusedBy?.kind ?? 'key'] ?? 'key'}_model_access_denied`;
 }
 
 function withStatusAndBody(error: GatewayError, status: number, body: object | undefined): GatewayError {

@@ -25,7 +25,8 @@ export async function migrate(session: Session, migrations: readonly Migration[]
   }
   for (const [i, migration] of migrations.entries()) {
     if (i < version) continue;
-    for (const statement of migration.statements(session.kind)) await session.run(new Sql(statement));
+    for (const step of migration.statements(session.kind))
+      await (typeof step === 'string' ? session.run(new Sql(step)) : step(session));
     await session.run(sql`insert into sluice.migrations values (${i + 1}, ${migration.needs}, ${Date.now()})`);
   }
 }

@@ -1,9 +1,13 @@
 import type { DatabaseKind } from '../drivers/driver';
+import type { Session } from '../session';
 import { addChargeback } from './chargeback';
 import { convertLitellmUsers } from './litellm-users';
 import { addPeople } from './people';
 import { addSelfService } from './self-service';
 import { assignTeamIds, hexTime } from './team-ids';
+
+/** A statement, or code for what SQL cannot do on both databases. */
+export type Step = string | ((session: Session) => Promise<void>);
 
 export interface Migration {
   /**
@@ -11,7 +15,7 @@ export interface Migration {
    * version, so that a rollout can overlap and be undone: add in one release, and remove in a later one.
    */
   readonly needs: number;
-  statements(kind: DatabaseKind): string[];
+  statements(kind: DatabaseKind): Step[];
 }
 
 /** A migration's version is its position in this list, from 1. A released migration is never edited. */
@@ -159,7 +163,7 @@ function fourth(kind: DatabaseKind): string[] {
 }
 
 /** People, customers and company budgets. */
-function fifth(kind: DatabaseKind): string[] {
+function fifth(kind: DatabaseKind): Step[] {
   const name = nameType(kind);
   const locks = [
     'lock table sluice.revision in exclusive mode',

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { ModelPattern, safetyFieldNamed } from '@sluice/core';
 import { readConnection, type Connection } from './connection';
+import type { GivenBudget } from '../settings/budgets';
 import { lostByDeployment, type LostControl } from '../settings/controls';
 import { readPrice, replacesList } from './price';
 import { extraBody, readSafety } from './provider-fields';
@@ -34,6 +35,7 @@ export interface Deployment {
   readonly timeout: number | undefined;
   readonly streamTimeout: number | undefined;
   readonly retries: number | undefined;
+  readonly budget: GivenBudget;
   readonly accessGroups: readonly string[];
   readonly info: Mapping;
   /** The deployment's restrictions that Sluice cannot enforce. */
@@ -84,6 +86,11 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     streamTimeout: params.number('stream_timeout'),
     retries: params.number('num_retries') ?? params.number('max_retries'),
   };
+  const budget: GivenBudget = {
+    usd: params.number('max_budget'),
+    duration: params.string('budget_duration'),
+    control: ['max_budget', `${where}.max_budget`],
+  };
   const lostControls = lostByDeployment(entry, file);
   const [given, extra] = requestFields(entry, file);
   const isChat = isConversation(mode);
@@ -123,6 +130,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
       ...safety?.fields,
       drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),
     },
+    budget,
     accessGroups: namesOf(info.take('access_groups')),
     info: entry.givenInfo,
     lostControls: [...lostControls, ...(safety?.lostControls ?? [])],

@@ -15,11 +15,11 @@ const CONTROLS = {
   ],
   litellm: [
     ...['blocked_user_list', 'banned_keywords_list', 'post_call_rules', 'key_generation_settings'],
-    ...['upperbound_key_generate_params', 'default_key_generate_params', 'pre_call_rules', 'tag_budget_config'],
+    ...['upperbound_key_generate_params', 'default_key_generate_params', 'pre_call_rules'],
     // Without `api_base`, prompts would go to the provider's default address.
     'api_base',
   ],
-  router: ['enable_tag_filtering', 'provider_budget_config'],
+  router: ['enable_tag_filtering'],
 } as const;
 
 const GUARDING_CALLBACK =
@@ -28,7 +28,7 @@ const GUARDING_CALLBACK =
 /** A setting that Sluice does not know counts as a control if it is named like one. */
 const NAMED_LIKE_A_CONTROL =
   /(?:^|_)(?:allowed|allowlist|blocked|blocklist|banned|denied|enforced?|required?|restrict\w*|guardrail\w*|safety\w*|[rt]pm)(?:_|$)/;
-const DEPLOYMENT_LIMIT = /^(?:max_budget|[io]tpm|\w+_[rt]pm_limit)$/;
+const DEPLOYMENT_LIMIT = /^(?:[io]tpm|\w+_[rt]pm_limit)$/;
 
 /** A restriction that Sluice would not enforce: the name that acknowledges it, and its location in the file. */
 export type LostControl = readonly [name: string, where: string];

@@ -3,11 +3,12 @@ import { TeamNames, resolveTeamName, resolveTeamId } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
-import { refuse } from '../request-input';
+import { readList, refuse } from '../request-input';
+import { groupBy } from '../group-by';
 import { KeyFinder } from '../key-finder';
 import { countPages, slicePage, readPage } from '../pages';
 import { aliasOf } from '../views';
-import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
+import { DailySums, sumOf, type DailySum } from './daily-sums';
 import { dateOf, readSpan } from './span';
 
 interface Entity {
@@ -20,7 +21,7 @@ interface Entity {
 }
 
 const ENTITIES = {
-  user: { only: 'user_id', pageSize: 50, of: ({ key }) => key?.settings.litellm?.user_id },
+  user: { only: 'user_id', pageSize: 50, of: ({ user }) => user },
   team: { only: 'team_ids', except: 'exclude_team_ids', pageSize: 10, of: ({ team }) => team?.team_id },
   tag: { only: 'tags', by: 'tag', pageSize: 10, of: ({ label }) => label },
   customer: {
@@ -76,12 +77,6 @@ export class DailyActivity {
       },
     };
   }
-}
-
-function readList(query: Fields, name: string): string[] {
-  const value = query.raw(name) ?? '';
-  if (typeof value !== 'string') refuse(name, 'is given twice');
-  return value.split(',').filter((item) => item !== '');
 }
 
 function metrics(rows: readonly DailySum[]): Record<string, number> {

@@ -3,6 +3,7 @@ import { invalidRequest } from '@sluice/core';
 import { Reports, type Grouping, type UsageTotals } from '@sluice/ledger';
 import { KeyFinder, type Key } from '../key-finder';
 import { TeamFinder, type TeamLabel } from '../team-finder';
+import { UserFinder } from '../users/user-finder';
 import type { Span } from './span';
 
 const MAX_ROWS = 100_000;
@@ -22,6 +23,8 @@ export interface DailySum {
   readonly token: string;
   readonly key: Key | undefined;
   readonly team: TeamLabel | undefined;
+  /** The user's id in LiteLLM. */
+  readonly user: string | undefined;
   /** The tag or the end user, if the sums are by one. */
   readonly label: string;
   readonly sums: UsageTotals;
@@ -36,6 +39,7 @@ export class DailySums {
     private readonly reports: Reports,
     private readonly keys: KeyFinder,
     private readonly teams: TeamFinder,
+    private readonly users: UserFinder,
   ) {}
 
   async read(filter: SumFilter, by?: 'tag' | 'end_user'): Promise<DailySum[]> {
@@ -47,9 +51,19 @@ export class DailySums {
       );
     const keys = new Map((await this.keys.byIds([...new Set(rows.map((row) => row[2]))])).map((key) => [key.id, key]));
     const teamOf = await this.teams.labels(rows.map((row) => row[1]));
+    const userOf = await this.users.labels([...keys.values()].map(({ userId }) => userId));
     return rows.map(([day, team, keyId, model, label = '', sums]) => {
       const key = keys.get(keyId);
-      return { day, model, token: key?.token ?? keyId, key, team: teamOf(team), label, sums };
+      return {
+        day,
+        model,
+        token: key?.token ?? keyId,
+        key,
+        team: teamOf(team),
+        user: userOf(key?.userId ?? null),
+        label,
+        sums,
+      };
     });
   }
 
@@ -65,15 +79,6 @@ export class DailySums {
       ({ values: [day, team, key, model, tag], sums }) => [day, team, key, model, tag, sums] as Row,
     );
   }
-}
-
-export function groupBy<T, Name>(items: readonly T[], nameOf: (item: T) => Name): [Name, T[]][] {
-  const groups = new Map<Name, T[]>();
-  for (const item of items) {
-    const name = nameOf(item);
-    if (groups.get(name)?.push(item) === undefined) groups.set(name, [item]);
-  }
-  return [...groups];
 }
 
 export function sumOf(rows: readonly DailySum[], name: keyof UsageTotals): number {

@@ -1,19 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { TeamNames, resolveTeamId } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
-import { DAY_MS, invalidRequest } from '@sluice/core';
+import { DAY_MS } from '@sluice/core';
 import { Reports, type RequestFilter } from '@sluice/ledger';
 import type { Fields } from '../../accounts/fields';
 import { teamName } from '../../accounts/names';
 import { refuse } from '../request-input';
+import { groupBy } from '../group-by';
 import { KeyFinder } from '../key-finder';
-import { countPages, readPage } from '../pages';
+import { MAX_UNPAGED, checkUnpaged, countPages, readPage } from '../pages';
 import { TeamFinder } from '../team-finder';
-import { DailySums, groupBy, sumOf, type DailySum } from './daily-sums';
+import { UserFinder } from '../users/user-finder';
+import { DailySums, sumOf, type DailySum } from './daily-sums';
 import { dateOf, readSpan, type Span } from './span';
 import { toSpendRow } from './spend-row';
 
-const MAX_UNPAGED = 10_000;
 const MAX_KEYS = 10_000;
 
 @Injectable()
@@ -23,6 +24,7 @@ export class SpendLogs {
     private readonly sums: DailySums,
     private readonly keys: KeyFinder,
     private readonly teams: TeamFinder,
+    private readonly users: UserFinder,
     private readonly teamNames: TeamNames,
   ) {}
 
@@ -38,11 +40,7 @@ export class SpendLogs {
       if (filter.id !== undefined) refuse('request_id', 'needs summarize=false when there are dates');
       return this.byDay(span, principal.confinedToId, filter.keyIds);
     }
-    if ((await this.reports.countRequests(filter)) > MAX_UNPAGED)
-      throw invalidRequest(
-        'report_too_large',
-        `There are more than the limit of ${MAX_UNPAGED} rows. Use /spend/logs/v2.`,
-      );
+    checkUnpaged(await this.reports.countRequests(filter), 'Use /spend/logs/v2.');
     return this.rows(filter);
   }
 
@@ -73,7 +71,10 @@ export class SpendLogs {
     alias?: string | null,
   ): Promise<RequestFilter> {
     const [reference, user_id] = [query.text('api_key'), query.text('user_id')];
-    let keyIds = (user_id ?? alias) ? await this.keys.ids(principal, { user_id, alias, withRevoked: true }) : undefined;
+    let keyIds =
+      (user_id ?? alias)
+        ? await this.keys.ids(principal, { userId: await this.users.filterId(user_id), alias, withRevoked: true })
+        : undefined;
     if (reference) {
       const key = await this.keys.find(principal, reference);
       keyIds = key !== undefined && (keyIds?.includes(key.id) ?? true) ? [key.id] : [];
@@ -97,7 +98,8 @@ export class SpendLogs {
     const keys = await this.keys.byIds([...new Set(entries.map(({ key_id }) => key_id))]);
     const byId = new Map(keys.map((key) => [key.id, key]));
     const teamOf = await this.teams.labels(entries.map(({ team }) => team));
-    return entries.map((entry) => toSpendRow(entry, byId.get(entry.key_id), teamOf(entry.team)));
+    const userOf = await this.users.labels(entries.map(({ user }) => user));
+    return entries.map((entry) => toSpendRow(entry, byId.get(entry.key_id), teamOf(entry.team), userOf(entry.user)));
   }
 
   /** Returns a total for each day, from the first with a request to the last asked for. Keys appear by their hash. */
@@ -113,7 +115,7 @@ export class SpendLogs {
         ...spendBy(ofDay, ({ token }) => token),
         startTime: dateOf(day),
         spend: sumOf(ofDay, 'cost') / 1e9,
-        users: spendBy(ofDay, ({ key }) => key?.settings.litellm?.user_id ?? ''),
+        users: spendBy(ofDay, ({ user }) => user ?? ''),
         models: spendBy(ofDay, ({ model }) => model),
       });
     }

@@ -22,10 +22,15 @@ const CALL_TYPES: Readonly<Partial<Record<Endpoint, string>>> = {
  * Converts a request to a row of LiteLLM's spend logs. Prompts and responses need a higher role, and are only in the
  * admin API.
  */
-export function toSpendRow(entry: LedgerEntry, key: Key | undefined, team: TeamLabel | undefined): object {
+export function toSpendRow(
+  entry: LedgerEntry,
+  key: Key | undefined,
+  team: TeamLabel | undefined,
+  user: string | undefined,
+): object {
   const later = (ms: number): string => new Date(Date.parse(entry.time) + ms).toISOString();
   const [input, output] = [entry.input_tokens ?? 0, entry.output_tokens ?? 0];
-  const [api_key, user] = [key?.token ?? entry.key_id, key?.settings.litellm?.user_id];
+  const api_key = key?.token ?? entry.key_id;
   const attempt = entry.attempts.at(-1);
   const hasFailed = entry.outcome === 'error';
   return {

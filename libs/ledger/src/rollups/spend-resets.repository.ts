@@ -1,0 +1,49 @@
+import { DAY_MS, SHARED_SCOPE, accountOf, customerId, type NanoUsd } from '@sluice/core';
+import { sql, type Session } from '@sluice/storage';
+import { correctSpend } from './spend.repository';
+
+interface DailySpend {
+  readonly day: number;
+  readonly spent: NanoUsd;
+}
+
+/**
+ * Corrects a holder's spend since `start` to `target`, and returns what it was. A credit is taken from the earliest
+ * days and never exceeds a day's spend, so that a budget with a shorter period cannot end up above its limit.
+ */
+export async function resetSpend(session: Session, holder: string, start: number, target: NanoUsd): Promise<NanoUsd> {
+  const days = await session.rows<DailySpend>(sql`select day, cost + correction as spent from sluice.spend
+    where holder = ${holder} and day >= ${start} order by day`);
+  const before = days.reduce((sum, { spent }) => sum + spent, 0);
+  if (target > before) await correctSpend(session, holder, start, target - before);
+  // Carried spend has a row of its own, and its corrections are on the row of its day.
+  const byDay = new Map<number, NanoUsd>();
+  for (const { day, spent } of days) byDay.set(day - (day % DAY_MS), (byDay.get(day - (day % DAY_MS)) ?? 0) + spent);
+  let excess = before - target;
+  for (const [day, spent] of byDay) {
+    const credit = Math.min(spent, excess);
+    if (credit <= 0) continue;
+    await correctSpend(session, holder, day, -credit);
+    excess -= credit;
+  }
+  return before;
+}
+
+/** Returns what a customer has spent each day since `start` in all scopes together, apart from its shared account. */
+export function scopedSpendOf(session: Pick<Session, 'rows'>, code: string, start: number): Promise<DailySpend[]> {
+  const prefix = accountOf('customer', customerId(code, ''));
+  return session.rows(sql`select day, sum(cost + correction) as spent from sluice.spend
+    where holder >= ${prefix} and holder < ${`${prefix}\x7f`} and holder <> ${prefix + SHARED_SCOPE}
+      and holder not like '%,%' and day >= ${start} group by day`);
+}
+
+/** Makes a customer's shared account include what the customer spent while it was not shared. */
+export async function shareCustomerSpend(session: Session, code: string): Promise<void> {
+  const holder = accountOf('customer', customerId(code, SHARED_SCOPE));
+  for (const { day, spent } of await scopedSpendOf(session, code, 0)) {
+    const [counted] = await session.rows<DailySpend>(
+      sql`select day, cost + correction as spent from sluice.spend where holder = ${holder} and day = ${day}`,
+    );
+    if (spent > (counted?.spent ?? 0)) await correctSpend(session, holder, day, spent - (counted?.spent ?? 0));
+  }
+}
