@@ -11,7 +11,8 @@ export { KeyEditor, type IssuedKey } from './keys/key-editor';
 export { keySettings, type KeyRow } from './keys/key-row';
 export { KeyRepository } from './keys/key.repository';
 export { hashesOf, oldSecrets } from './keys/old-secrets';
-export type { QueryRunner } from './query-runner';
+export { LoginRepository, type LoginRow } from './logins/login.repository';
+export { readInBatches, type QueryRunner } from './query-runner';
 export { canSeeTeamId, canSeeTeamName, resolveTeamName, resolveTeamId, type Requester } from './requester';
 export { MAX_TEAMS, TeamEditor } from './teams/team-editor';
 export { TeamListing, type ListedTeam } from './teams/team-listing';
@@ -26,6 +27,7 @@ export { MAX_NAMED_ACCOUNTS, NamedAccountEditor } from './named/named-account-ed
 export { NamedAccountRepository, type NamedAccountRow } from './named/named-account.repository';
 export { toAccount as toNamedAccount, type NamedAccount, type Organization } from './named/named-accounts';
 export { UserEditor, type UserInput } from './users/user-editor';
-export { UserIdentityRepository } from './users/user-identity.repository';
+export { canSeeUser, chooseOwnTeam, ownUserFilter, teamsOf } from './users/own-teams';
+export { UserIdentityRepository, oidcSource } from './users/user-identity.repository';
 export * from './users/user-row';
 export { UserRepository, normaliseEmail } from './users/user.repository';
