@@ -37,6 +37,8 @@ import json, os, pydantic
 from litellm.proxy._types import *
 from litellm.types.proxy.management_endpoints.common_daily_activity import *
 from litellm.types.proxy.management_endpoints.team_endpoints import *
+from litellm.types.proxy.management_endpoints.internal_user_endpoints import *
+from litellm.types.tag_management import *
 for name, answer in json.loads(os.environ['ANSWERS']).items():
     pydantic.TypeAdapter(globals()[name]).validate_python(answer)
     print(name)
@@ -48,8 +50,15 @@ test("the responses are valid by LiteLLM's own types", async () => {
   const made = {
     LiteLLM_TeamTable: await call('/team/new', { team_id, ...limits }),
     NewUserResponse: await call('/user/new', { user_id, user_role: 'internal_user', ...limits }),
-    TeamAddMemberResponse: await call('/team/member_add', { team_id, member: { role: 'user', user_id } }),
+    TeamAddMemberResponse: await call('/team/member_add', {
+      team_id,
+      member: { role: 'user', user_id },
+      max_budget_in_team: 2,
+    }),
     TeamMemberUpdateResponse: await call('/team/member_update', { team_id, user_id, role: 'admin' }),
+    LiteLLM_BudgetTable: await call('/budget/new', { budget_id: 'b', max_budget: 5, model_max_budget: { m: 1 } }),
+    LiteLLM_EndUserTable: await call('/customer/new', { user_id: 'c', budget_id: 'b' }),
+    TagConfig: (await call('/tag/new', { name: 'evals', budget_id: 'b' })).tag,
     GenerateKeyResponse: await call('/key/generate', { team_id, user_id, duration: '1d', ...limits }),
   };
   await d.row(await d.first.chat('m', CENT, bearer(made.GenerateKeyResponse.key)));
@@ -62,6 +71,8 @@ test("the responses are valid by LiteLLM's own types", async () => {
     TeamListResponseObject: (await call('/team/list'))[0],
     TeamListResponse: await call('/v2/team/list'),
     UserInfoResponse: await call('/user/info?user_id=u'),
+    UserListResponse: await call('/user/list'),
+    ProviderBudgetResponse: await call('/provider/budgets'),
     // This type takes two fields as JSON text. The route itself gives them parsed.
     LiteLLM_SpendLogs: {
       ...row,

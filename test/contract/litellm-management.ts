@@ -1,11 +1,16 @@
 import { bearer, type Backend, type Deployment } from '../support/deployment';
+import { body } from '../support/gateway';
 import { CENT, spendAll, startLitellm, type Call } from '../support/litellm-rig';
 import { eventually } from '../support/wait';
 
-/** Teams, users and spend, whose queries must agree on both databases. */
+const SPENT = 'then 429 insufficient_quota';
+
+/** Teams, users, budgets and spend, whose queries must agree on both databases. */
 export function managementContract(backend: Backend) {
   let d: Deployment;
   let call: Call;
+  const refusalType = async (key: string, model = 'm') =>
+    (await body(d.last.chat(model, CENT, bearer(key)))).error.type;
   const members = async (id: string) => (await call(`/team/info?team_id=${id}`)).team_info.members_with_roles;
 
   beforeAll(async () => ({ d, call } = await startLitellm(backend, { teams: { declared: {} } })));
@@ -67,16 +72,12 @@ export function managementContract(backend: Backend) {
     const team_id = 'crew';
     await call('/team/new', { team_id, members_with_roles: [{ role: 'admin', user_id: 'a' }] });
     await call('/user/new', { user_id: 'known', user_email: 'known@example.com', auto_create_key: false });
-    const add = (member: object, more = {}) => call('/team/member_add', { team_id, member, ...more });
+    const add = (member: object) => call('/team/member_add', { team_id, member });
     await Promise.all(['b', 'c', 'd'].map((user_id) => add({ role: 'user', user_id })));
-    expect((await add([{ role: 'user', user_email: 'known@example.com' }])).updated_users).toEqual([
+    expect((await add([{ role: 'user', user_email: 'known@example.com' }])).updated_users).toMatchObject([
       { user_id: 'known', user_email: 'known@example.com' },
     ]);
     expect((await add({ role: 'user', user_id: 'b' })).http).toBe(409);
-    expect((await add({ role: 'user', user_id: 'e' }, { max_budget_in_team: 5 })).error.param).toBe(
-      'max_budget_in_team',
-    );
-    expect((await call('/team/update', { team_id, team_member_budget: 5 })).error.param).toBe('team_member_budget');
     expect(
       await call('/team/member_update', { team_id, user_email: 'known@example.com', role: 'admin' }),
     ).toMatchObject({ team_id, user_id: 'known' });
@@ -97,7 +98,7 @@ export function managementContract(backend: Backend) {
     expect(await call('/team/list?user_id=c')).toMatchObject([{ team_id, keys: [{ token: staying.token }] }]);
   });
 
-  test("a user's budget and models are shared by their keys that have no team, made before or after", async () => {
+  test("a user's budget covers all their keys, made before or after, and their models those with no team", async () => {
     const user_id = 'ada@example.com';
     await call('/team/new', { team_id: 'lab' });
     const earlier = await call('/key/generate', { user_id });
@@ -120,9 +121,9 @@ export function managementContract(backend: Backend) {
       'ok',
       'ok',
     ]);
-    expect([await spendAll(d, later.key), await d.outcome(inTeam.key, 'other')]).toEqual([
+    expect([await spendAll(d, later.key), await d.outcome(inTeam.key, 'other', CENT)]).toEqual([
       '1 then 429 insufficient_quota',
-      'ok',
+      '429 insufficient_quota',
     ]);
     await eventually(async () =>
       expect(await call(`/user/info?user_id=${user_id}`)).toMatchObject({
@@ -131,23 +132,199 @@ export function managementContract(backend: Backend) {
         teams: [{ team_id: 'lab' }],
       }),
     );
-    expect((await d.admin(`GET teams/user.${user_id}`)).budget.usd).toBe(0.03);
+    expect((await d.admin(`GET users?search=${user_id}`)).data).toMatchObject([
+      { budget: { usd: 0.03 }, models: null, personal_models: ['m'], teams: ['lab'] },
+    ]);
+    const update = { user_id, max_budget: 50, user_email: 'Ada@example.com' };
+    expect(await call('/user/update', { ...update, spend: 0.01 })).toMatchObject({ data: { ...update, spend: 0.01 } });
+    await d.becomes(inTeam.key, 'ok', 'other');
+    expect(await call('/user/list?user_email=ADA&team=lab')).toMatchObject({
+      total: 1,
+      users: [{ user_id, key_count: 1 }],
+    });
+    await call('/user/update', { user_email: user_id, blocked: true });
+    await d.becomes(inTeam.key, '403 user_blocked');
+    expect(await refusalType(inTeam.key)).toBe('auth_error');
+    await call('/user/update', { user_id, blocked: false });
     await call('/key/update', { key: inTeam.key, team_id: null });
     await d.becomes(inTeam.key, '403 model_not_allowed', 'other');
+    expect(await refusalType(inTeam.key, 'other')).toBe('user_model_access_denied');
     expect((await call('/user/new', { user_id })).http).toBe(409);
+    expect((await call('/user/delete', { user_ids: [user_id, 'absent'] })).http).toBe(404);
+    expect(await (await d.first.send('/user/delete', { user_ids: [user_id] })).json()).toBe(1);
+    await d.becomes(later.key, '401 key_revoked');
+    expect(await call('/spend/logs?user_id=absent')).toEqual([]);
   });
 
-  test('a user is refused whole, and rate limits are never dropped', async () => {
+  test('a user is refused whole, has rate limits in every team, and loses a role with their keys', async () => {
     await call('/team/new', { team_id: 'fast' });
     expect((await call('/user/new', { user_id: 'bo', duration: 'soon' })).error.param).toBe('duration');
     expect((await call('/user/new', { user_id: 'bo', teams: ['absent'] })).http).toBe(404);
-    const user = await call('/user/new', { user_id: 'bo', rpm_limit: 5, models: ['no-default-models', 'm'] });
+    const user = await call('/user/new', { user_id: 'bo', rpm_limit: 1, models: ['no-default-models', 'm'] });
     expect(await d.outcome(user.key)).toBe('403 model_not_allowed');
-    expect((await call('/key/generate', { user_id: 'bo', team_id: 'fast' })).error.param).toBe('user_id');
-    expect((await call('/key/list', undefined, user.key)).http).toBe(403);
-    expect((await call('/key/list', undefined, (await call('/user/new', { user_role: 'proxy_admin' })).key)).http).toBe(
+    const inTeam = await call('/key/generate', { user_id: 'bo', team_id: 'fast' });
+    expect(await spendAll(d, inTeam.key)).toMatch(/^1 then 429 rate_limit/);
+    expect(await members('fast')).toEqual([]);
+    expect((await call('/team/member_add', { team_id: 'fast', member: { role: 'user', user_id: 'bo' } })).http).toBe(
       200,
     );
+    expect((await call('/key/list', undefined, user.key)).http).toBe(403);
+    const { key, user_id } = await call('/user/new', { user_role: 'proxy_admin' });
+    expect((await call('/user/list?role=proxy_admin', undefined, key)).users).toMatchObject([{ user_id }]);
+    await call('/user/update', { user_id, user_role: 'internal_user' });
+    expect((await call('/key/list', undefined, key)).http).toBe(403);
+  });
+
+  /** Sends a one-cent request with more headers. Returns `ok` or the error's code. */
+  async function send(key: string, headers: object) {
+    const { error } = await body(d.first.chat('m', CENT, bearer(key, headers)));
+    return error?.sluice_code ?? 'ok';
+  }
+
+  test("a member has the team's default budget, or one of their own", async () => {
+    const team_id = 'shares';
+    await call('/team/new', { team_id, team_member_budget: 0.01, team_member_rpm_limit: 70 });
+    const member = { role: 'user', user_email: 'rich@example.com' };
+    const added = await call('/team/member_add', { team_id, member, max_budget_in_team: 0.05 });
+    const [{ user_id }] = added.updated_users;
+    expect(await call('/team/member_update', { team_id, user_id, max_budget_in_team: 0.02 })).toMatchObject({
+      max_budget_in_team: 0.02,
+      rpm_limit: 70,
+    });
+    const keys = [
+      await call('/key/generate', { team_id, user_id }),
+      await call('/key/generate', { team_id, user_id: 'usual' }),
+    ];
+    expect([await spendAll(d, keys[0].key), await spendAll(d, keys[1].key)]).toEqual([`2 ${SPENT}`, `1 ${SPENT}`]);
+    await eventually(async () =>
+      expect((await call(`/team/info?team_id=${team_id}`)).team_memberships).toMatchObject([
+        { user_id, team_id, spend: 0.02, litellm_budget_table: { max_budget: 0.02 } },
+        { user_id: 'usual', spend: 0.01, litellm_budget_table: { max_budget: 0.01, rpm_limit: 70 } },
+      ]),
+    );
+    const twice = { team_id: 'twice', members_with_roles: [member, member] };
+    expect([(await call('/team/new', twice)).http, (await call('/team/info?team_id=twice')).http]).toEqual([409, 404]);
+  });
+
+  test("a customer's budget spans teams and counts earlier spend, and the customer can be blocked", async () => {
+    const [user_id, headers] = ['acme/1', { 'x-litellm-customer-id': 'acme/1' }];
+    const [one, two] = [(await d.key({ team: await d.team() })).key, (await d.key()).key];
+    expect([await send(one, headers), await send(two, headers)]).toEqual(['ok', 'ok']);
+    expect(await call(`/end_user/info?end_user_id=${user_id}`)).toMatchObject({
+      spend: 0.02,
+      litellm_budget_table: null,
+    });
+    expect(await call('/customer/new', { user_id, alias: 'Acme', max_budget: 0.03 })).toMatchObject({ spend: 0.02 });
+    expect([await send(one, headers), await send(two, headers)]).toEqual(['ok', 'insufficient_quota']);
+    expect(await call('/customer/update', { user_id, spend: 0.01 })).toMatchObject({ alias: 'Acme', spend: 0.01 });
+    await call('/customer/block', { user_ids: [user_id, 'unseen'] });
+    expect([await send(two, headers), await send(two, { 'x-sluice-user': 'unseen' })]).toEqual([
+      'customer_blocked',
+      'customer_blocked',
+    ]);
+    await call('/customer/unblock', { user_ids: [user_id] });
+    expect(await send(two, headers)).toBe('ok');
+    expect((await call('/customer/new', { user_id })).http).toBe(409);
+    expect((await call('/customer/new', { user_id: 'eu', allowed_model_region: 'eu' })).error.param).toBe(
+      'allowed_model_region',
+    );
+    expect((await call('/customer/delete', { user_ids: ['unseen'] })).deleted_customers).toBe(1);
+    expect(await call('/customer/list')).toMatchObject([{ user_id, blocked: false, spend: 0.02 }]);
+    expect((await call('/customer/info?end_user_id=unseen')).http).toBe(404);
+  });
+
+  test('a change to a reusable budget reaches the keys, customers and tags that have no value of their own', async () => {
+    const budget_id = 'tier';
+    await call('/budget/new', {
+      budget_id,
+      max_budget: 0.01,
+      budget_duration: '30d',
+      rpm_limit: 50,
+      tpm_limit: 90_000,
+    });
+    const { key } = await call('/key/generate', { budget_id, rpm_limit: 40, metadata: { nul: '\0' } });
+    const bystander = await call('/key/generate', { metadata: { budget_id } });
+    await call('/customer/new', { user_id: 'tiered', budget_id });
+    await call('/tag/new', { name: 'Tiered', budget_id });
+    const tagged = () => send(bystander.key, { 'x-litellm-tags': 'Tiered' });
+    expect([await send(key, {}), await send(key, {}), await tagged(), await tagged()]).toEqual([
+      'ok',
+      'insufficient_quota',
+      'ok',
+      'insufficient_quota',
+    ]);
+    await call('/key/update', { key, temp_budget_increase: 0.01, temp_budget_expiry: '2999-01-01T00:00:00.123456' });
+    const change = { max_budget: 0.02, rpm_limit: 60, tpm_limit: null };
+    await call('/budget/update', { budget_id, ...change });
+    expect([await send(key, {}), await send(key, {}), await send(key, {}), await tagged()]).toEqual([
+      'ok',
+      'ok',
+      'insufficient_quota',
+      'ok',
+    ]);
+    expect((await call(`/key/info?key=${key}`)).info).toMatchObject({
+      ...change,
+      budget_id,
+      rpm_limit: 40,
+      budget_duration: '30d',
+      metadata: { temp_budget_increase: 0.01 },
+    });
+    expect((await call('/customer/info?end_user_id=tiered')).litellm_budget_table).toMatchObject(change);
+    expect((await call('/tag/info', { names: ['Tiered'] })).Tiered).toMatchObject({
+      spend: 0.02,
+      litellm_budget_table: change,
+    });
+    expect((await call(`/key/info?key=${bystander.key}`)).info.max_budget).toBeNull();
+    expect((await call('/key/generate', { tags: ['Tiered'] })).error.param).toBe('tags');
+    expect((await call('/budget/delete', { id: budget_id })).http).toBe(409);
+    expect(await call('/key/update', { key, budget_id: null })).toMatchObject({ max_budget: null, rpm_limit: 40 });
+    await call('/customer/delete', { user_ids: ['tiered'] });
+    await call('/tag/delete', { name: 'Tiered' });
+    expect(await call('/budget/info', { budgets: [budget_id] })).toMatchObject([change]);
+    expect([(await call('/budget/delete', { id: budget_id })).http, await call('/budget/list')]).toEqual([200, []]);
+  });
+
+  test('a key can have a budget for a model, several periods and a temporary increase', async () => {
+    const fields = {
+      model_max_budget: { m: { budget_limit: 0.01, time_period: '1d' } },
+      budget_limits: [{ max_budget: 0.03, budget_duration: '7d' }],
+    };
+    const made = await call('/key/generate', fields);
+    expect(made).toMatchObject(fields);
+    expect([await spendAll(d, made.key), await spendAll(d, made.key, 'other')]).toEqual([`1 ${SPENT}`, `2 ${SPENT}`]);
+    expect(await call('/key/update', { key: made.key, model_max_budget: {} })).toMatchObject({
+      budget_limits: fields.budget_limits,
+    });
+    const raised = (temp_budget_expiry: string) =>
+      call('/key/generate', { max_budget: 0.01, temp_budget_increase: 0.01, temp_budget_expiry });
+    const [now, past] = [await raised('2999-01-01T00:00:00+02:00'), await raised('2020-01-01')];
+    expect([await spendAll(d, now.key), await spendAll(d, past.key)]).toEqual([`2 ${SPENT}`, `1 ${SPENT}`]);
+  });
+
+  test("only an admin resets spend, which is audited and leaves the ledger's figures", async () => {
+    const team_id = 'resettable';
+    await call('/team/new', { team_id, max_budget: 1, budget_duration: '30d' });
+    const { key, token } = await call('/key/generate', { team_id, max_budget: 0.03, spend: 0.01 });
+    const lead = (await d.key({ team: team_id, role: 'team_admin' })).key;
+    expect([await send(key, {}), await send(key, {}), await send(key, {})]).toEqual(['ok', 'ok', 'insufficient_quota']);
+    expect((await call('/key/update', { key, spend: 0 }, lead)).http).toBe(403);
+    expect((await call('/key/update', { key, spend: 0.03 }, lead)).http).toBe(200);
+    expect((await call(`/key/${token}/reset_spend`, { reset_to: 1 })).error.param).toBe('reset_to');
+    expect(await call(`/key/${token}/reset_spend`, { reset_to: 0.02 })).toMatchObject({
+      spend: 0.02,
+      previous_spend: 0.03,
+    });
+    expect([await send(key, {}), await send(key, {})]).toEqual(['ok', 'insufficient_quota']);
+    expect((await d.admin('GET audit?action=key.reset_spend')).data).toMatchObject([
+      { team: team_id, changes: { spent_usd: { from: 0.03, to: 0.02 } } },
+    ]);
+    expect((await call('/team/update', { team_id, spend: 0.5 })).data.spend).toBe(0.5);
+    expect((await call('/global/spend/reset', {})).status).toBe('success');
+    expect(await call(`/team/info?team_id=${team_id}`)).toMatchObject({
+      team_info: { spend: 0 },
+      keys: [{ spend: 0 }, { spend: 0 }],
+    });
+    expect(await d.admin(`GET usage?team=${team_id}`)).toMatchObject({ cost_usd: 0.03 });
   });
 
   describe('spend', () => {
@@ -167,8 +344,10 @@ export function managementContract(backend: Backend) {
       firstId = (await d.last.chat('m', CENT, bearer(a.key, labels))).headers.get('x-request-id');
       await d.outcome(a.key, 'other', CENT);
       await d.outcome(b.key, 'm', CENT);
-      await call('/key/delete', { keys: [b.key] });
       await eventually(async () => expect(await call('/spend/logs?user_id=spender')).toHaveLength(3));
+      // Past requests stay with the user who made them.
+      await call('/key/update', { key: a.key, user_id: 'successor' });
+      await call('/key/delete', { keys: [b.key] });
       today = (await call(`/spend/logs?request_id=${firstId}`))[0].startTime.slice(0, 10);
       dates = `start_date=${today}&end_date=${today}`;
     });
@@ -247,7 +426,9 @@ export function managementContract(backend: Backend) {
         completion_tokens: 5 * requests,
       };
       const { results, metadata } = await call(`/${kind}/daily/activity?${dates}&${filter}`);
-      expect(results).toMatchObject([{ date: today, metrics, breakdown: { entities: { [entity]: { metrics } } } }]);
+      expect(results).toMatchObject([
+        { date: today, metrics, breakdown: { entities: { [entity]: { metrics } }, providers: { a: { metrics } } } },
+      ]);
       expect(results[0].breakdown.api_keys[a.token].metadata).toEqual({
         key_alias: 'spend-a',
         team_id: 'Big Spenders',

@@ -82,7 +82,11 @@ test("a list that the admin API has emptied is not shown as LiteLLM's empty one"
 });
 
 test.each<[string, object]>([
-  ['model_max_budget', { model_max_budget: { m: { budget_limit: 1, time_period: '1d' } } }],
+  ['model_max_budget.m.time_period', { model_max_budget: { m: { budget_limit: 1, time_period: '2d' } } }],
+  ['model_max_budget.m.rpm_limit', { model_max_budget: { m: { rpm_limit: 1 } } }],
+  ['budget_limits', { max_budget: 1, budget_limits: [{ max_budget: 2 }] }],
+  ['temp_budget_increase', { temp_budget_increase: 1, temp_budget_expiry: '2999-01-01' }],
+  ['temp_budget_expiry', { max_budget: 1, temp_budget_increase: 1 }],
   ['model_rpm_limit', { model_rpm_limit: { m: 0 } }],
   ['metadata.model_tpm_limit', { metadata: { model_tpm_limit: { m: 5 } } }],
   ['metadata.logging', { metadata: { logging: [{ callback_name: 'langfuse' }] } }],
@@ -163,7 +167,7 @@ test('an update changes what it names, by key or hash, and takes back what info 
     tpm_limit: 900,
     http: 200,
   });
-  expect(await call('/key/update', { key, spend: 0 })).toMatchObject({ http: 400, error: { param: 'spend' } });
+  expect(await call('/key/update', { key, spend: -1 })).toMatchObject({ http: 400, error: { param: 'spend' } });
   expect(await call('/key/update', { key, max_budget: null })).toMatchObject({
     max_budget: null,
     budget_duration: '1mo',
@@ -242,12 +246,27 @@ test('every route needs the role that the admin API asks for', async () => {
   const keys = [await d.key(), await d.key({ role: 'viewer' }), await d.key({ role: 'team_admin', team })];
   const activity = ['user', 'team', 'tag', 'customer'].map((kind) => `${kind}/daily/activity`);
   const needs = [
-    ['key/list', 'team/info', 'team/list', 'v2/team/list', 'user/info', 'spend/logs', 'spend/logs/v2', ...activity],
+    [
+      'key/list',
+      'team/info',
+      'team/list',
+      'v2/team/list',
+      'user/info',
+      'spend/logs',
+      'spend/logs/v2',
+      'user/list',
+      ...activity,
+    ],
     ['generate', 'service-account/generate', 'update', 'delete', 'block', 'unblock', 'regenerate', 'x/regenerate'].map(
       (name) => `key/${name}`,
     ),
     [
-      'user/new',
+      ...['user', 'customer', 'end_user', 'budget', 'tag'].flatMap((kind) => [
+        `${kind}/new`,
+        `${kind}/update`,
+        `${kind}/delete`,
+      ]),
+      ...['customer/block', 'customer/unblock', 'key/x/reset_spend', 'global/spend/reset'],
       ...['new', 'update', 'delete', 'block', 'unblock', 'member_add', 'member_update', 'member_delete'].map(
         (name) => `team/${name}`,
       ),
@@ -276,11 +295,23 @@ test("a team's admin is confined to its team, and cannot raise itself", async ()
     await generate({ team_id: foreign, key_alias: 'theirs' }),
     await generate({ team_id: team, guardrails: ['pii'] }),
   ];
-  await call('/user/new', { user_id: 'unlimited', auto_create_key: false });
+  await call('/user/new', { user_id: 'outsider', auto_create_key: false });
   const own = await generate({ user_id: 'unlimited', models: ['all-team-models'] }, admin);
   expect([own.team_id, await usable(own.key)]).toEqual([team, ['m']]);
   const attempts: [string, object | undefined, number][] = [
     ['/key/generate', { team_id: foreign }, 403],
+    ['/key/generate', { user_id: 'outsider' }, 400],
+    ['/key/update', { key: own.key, user_id: 'somebody' }, 403],
+    ['/user/info?user_id=outsider', undefined, 404],
+    ['/user/info?user_id=somebody', undefined, 404],
+    [`/user/list?team=${foreign}`, undefined, 403],
+    ['/customer/list', undefined, 403],
+    ['/customer/info?end_user_id=a', undefined, 403],
+    ['/budget/list', undefined, 403],
+    ['/budget/info', { budgets: ['a'] }, 403],
+    ['/tag/list', undefined, 403],
+    ['/tag/info', { names: ['a'] }, 403],
+    ['/provider/budgets', undefined, 403],
     ['/key/update', { key: own.key, team_id: null }, 403],
     ['/key/update', { key: own.key, team_id: null, user_id: null }, 403],
     ['/key/update', { key: guarded.key, guardrails: [] }, 403],
@@ -299,8 +330,12 @@ test("a team's admin is confined to its team, and cannot raise itself", async ()
   expect((await call('/team/list', undefined, admin)).map(({ team_id }: any) => team_id)).toEqual([team]);
   expect((await call('/user/info?user_id=unlimited', undefined, admin)).user_info).toEqual({
     user_id: 'unlimited',
+    user_email: null,
     teams: [],
   });
+  expect((await call('/user/list', undefined, admin)).users).toEqual([
+    { user_id: 'unlimited', user_email: null, teams: [], key_count: 1 },
+  ]);
 });
 
 test('the audit has the real actor beside the claimed one, and no key reaches it, a log or an error', async () => {

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { Deployment, EMBEDDED, bearer } from '../support/deployment';
-import { refusal, runToEnd, scratch } from '../support/gateway';
+import { body, refusal, runToEnd, scratch } from '../support/gateway';
 import { CENT, litellmCaller, pricedConfig, sha256, spendAll, type Call } from '../support/litellm-rig';
 import { eventually } from '../support/wait';
 import { LitellmTables, dump, secretOf } from './litellm-tables';
@@ -41,7 +41,7 @@ const said = (report: string, section: string, alias: string) =>
 
 const BLOCKED: Record<string, [fields: object, reason: string]> = {
   'was-blocked': [{ blocked: true }, 'blocked in LiteLLM'],
-  'per-model': [{ model_max_budget: { m: { budget_limit: 1 } } }, 'model_max_budget'],
+  'per-model': [{ model_max_budget: { m: { budget_limit: 1, time_period: '2h' } } }, 'model_max_budget'],
   'in-metadata': [{ metadata: { model_rpm_limit: { m: 1 } } }, 'metadata.model_rpm_limit'],
   routes: [{ allowed_routes: ['/embeddings'] }, 'allowed_routes'],
   guarded: [{ metadata: { guardrails: ['lakera'] } }, '"lakera"'],
@@ -55,10 +55,7 @@ const BLOCKED: Record<string, [fields: object, reason: string]> = {
   'by-team-alias': [{ team_id: 'aliasing' }, 'model_aliases'],
   orphan: [{ team_id: 'gone' }, 'its team "gone" does not exist'],
   'name-taken': [{ team_id: 'declared' }, 'exists in Sluice already'],
-  'member-1': [{ team_id: 'open', user_id: 'two-keys' }, 'team membership ["two-keys","open"]: max_budget is shared'],
-  'member-2': [{ team_id: 'open', user_id: 'two-keys' }, 'max_budget is shared'],
   'by-user': [{ user_id: 'picky' }, 'its user "picky": model_max_budget'],
-  'by-user-rate': [{ team_id: 'open', user_id: 'ada' }, 'its user "ada": rpm_limit is shared'],
   'org-1': [{ organization_id: 'acme' }, 'its organization "acme": max_budget is shared'],
   'org-2': [{ team_id: 'of-acme' }, 'its organization "acme": max_budget is shared'],
   'by-project': [{ project_id: 'closed' }, 'its project "closed": is blocked'],
@@ -93,7 +90,7 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
         budget_duration: '7d',
         budget_reset_at: FUTURE,
       },
-      { budget_id: 'per-model', model_max_budget: { m: { budget_limit: 1 } } },
+      { budget_id: 'per-model', model_max_budget: { m: { rpm_limit: 1 } } },
       { budget_id: 'small', max_budget: 0.03 },
     );
     await tables.add('ModelTable', { id: 1, aliases: { other: 'm' } });
@@ -108,6 +105,7 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
         members_with_roles: [{ role: 'admin', user_id: 'ada' }],
       },
       { team_id: 'open', models: [] },
+      { team_id: 'shares', metadata: { team_member_budget_id: 'small' } },
       { team_id: 'frozen', blocked: true },
       { team_id: 'strict', max_budget: 5, budget_duration: '14d' },
       { team_id: 'aliasing', model_id: 1 },
@@ -118,8 +116,10 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
       'UserTable',
       { user_id: 'ada', models: ['m'], max_budget: 0.05, spend: 0.03, rpm_limit: 60, password: 'hash-of-a-password' },
       { user_id: 'teams-only', models: ['no-default-models'], max_budget: 0, budget_duration: '2h' },
-      { user_id: 'picky', model_max_budget: { m: 1 } },
-      { user_id: 'root', user_role: 'proxy_admin' },
+      { user_id: 'picky', model_max_budget: { m: -1 } },
+      { user_id: 'root', user_role: 'proxy_admin', user_email: 'Root@example.com' },
+      { user_id: 'twin', user_email: 'root@example.com', max_budget: 1, spend: 2 },
+      { user_id: 'litellm-proxy-budget', max_budget: 900, spend: 700, budget_duration: '30d', budget_reset_at: FUTURE },
     );
     await tables.add(
       'TeamMembership',
@@ -135,8 +135,14 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
     );
     await tables.add('AccessGroupTable', { access_group_id: 'extra', access_model_names: ['other'] });
     await tables.add('PolicyAttachmentTable', { attachment_id: '1', policy_name: 'hipaa', keys: ['by-policy*'] });
-    await tables.add('TagTable', { tag_name: 'capped', budget_id: 'small' });
-    await tables.add('EndUserTable', { user_id: 'banned', blocked: true }, { user_id: 'fine' });
+    await tables.add('TagTable', { tag_name: 'capped', budget_id: 'small', spend: 0.02 });
+    await tables.add(
+      'EndUserTable',
+      { user_id: 'banned', blocked: true },
+      { user_id: 'fine', spend: 9 },
+      { user_id: 'metered', budget_id: 'small', spend: 0.02 },
+      { user_id: 'regional', allowed_model_region: 'eu' },
+    );
     await tables.keys({
       plain: {
         ...{
@@ -165,6 +171,13 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
       personal: { user_id: 'ada' },
       'no-models': { user_id: 'teams-only', team_id: 'open' },
       'only-member': { team_id: 'open', user_id: 'one-key' },
+      'member-1': { team_id: 'open', user_id: 'two-keys' },
+      'member-2': { team_id: 'open', user_id: 'two-keys' },
+      'ada-in-team': { team_id: 'open', user_id: 'ada' },
+      'by-default': { team_id: 'shares', user_id: 'unlisted' },
+      overspent: { team_id: 'open', user_id: 'twin' },
+      'one-model': { model_max_budget: { m: { budget_limit: 0.01, time_period: '1d' } } },
+      raised: { max_budget: 0.01, metadata: { temp_budget_increase: 0.02, temp_budget_expiry: FUTURE } },
       'of-admin': { user_id: 'root' },
       session: { team_id: 'litellm-dashboard' },
       unhashed: { token: 'sk-stored-in-the-clear' },
@@ -183,10 +196,10 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
 
   test("LiteLLM's tables are untouched, and the dry run foretold the report", async () => {
     expect(await dump(servers.postgres, 'public')).toEqual(before);
-    const body = (text: string) => text.split('\n').slice(text.split('\n').indexOf(''), -2);
-    expect(body(dryReport)).toEqual(body(report));
-    expect(report).toContain('Imported keys: 36 of 36');
-    expect(report).toContain('Keys: 36 new, 0 changed, 0 unchanged. Blocked: 24.');
+    const lines = (text: string) => text.split('\n').slice(text.split('\n').indexOf(''), -2);
+    expect(lines(dryReport)).toEqual(lines(report));
+    expect(report).toContain('Imported keys: 40 of 40');
+    expect(report).toContain('Keys: 40 new, 0 changed, 0 unchanged. Blocked: 21.');
   });
 
   test('a key answers with its models, limits and remaining budget intact', async () => {
@@ -223,6 +236,12 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
     ['in-frozen', 'm', '0 then 403 team_blocked'],
     ['personal', 'other', '0 then 403 model_not_allowed'],
     ['personal', 'm', `2 ${SPENT}`],
+    ['ada-in-team', 'other', `0 ${SPENT}`],
+    ['member-1', 'm', `3 ${SPENT}`],
+    ['member-2', 'm', `0 ${SPENT}`],
+    ['by-default', 'm', `3 ${SPENT}`],
+    ['one-model', 'm', `1 ${SPENT}`],
+    ['raised', 'm', `3 ${SPENT}`],
     ['only-member', 'm', `1 ${SPENT}`],
     ['no-models', 'm', 'no end'],
     ['grouped', 'other', 'no end'],
@@ -238,8 +257,22 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
     expect(said(report, 'Blocked', alias)).toContain(reason);
   });
 
+  test('customers, tags and the proxy keep their blocks, budgets and spend', async () => {
+    const send = async (headers: object) =>
+      (await body(d.last.chat('m', CENT, bearer(secretOf('of-admin'), headers)))).error?.sluice_code ?? 'ok';
+    const outcomes = [];
+    for (const id of ['banned', 'regional', 'fine', 'metered', 'metered'])
+      outcomes.push(await send({ 'x-sluice-user': id }));
+    for (let i = 0; i < 2; i++) outcomes.push(await send({ 'x-sluice-tags': 'capped' }));
+    expect(outcomes.join(' ')).toBe('customer_blocked customer_blocked ok ok insufficient_quota ok insufficient_quota');
+    expect(report).toContain('Customers: 3 new, 0 changed, 0 unchanged. Blocked: 2. With spend to add: 1.');
+    const { budget } = await d.admin('PATCH organization', { budget: { usd: 900, period: 'month' } });
+    expect(Math.floor(budget.spent_usd)).toBe(700);
+  });
+
   test('what is left behind is reported, and no secret is copied', async () => {
-    expect(report).toMatch(/Customers with a block.*: 1\n/);
+    expect(report).toMatch(/budget "per-model": model_max_budget.m.rpm_limit[^]*proxy-wide max_budget/);
+    expect(report).toMatch(/user "twin": max_budget is spent.*\n.*user "twin": it gets no address/);
     expect(report).toMatch(/"plain".*column colour is not known\n.*metadata.logging is not carried over/);
     expect(report).toMatch(/team "strict": budget_duration .* not held to that\n/);
     expect(report).toContain('and not when LiteLLM would: 2\n');
@@ -256,9 +289,9 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
 
   test('a repeat with nothing new changes nothing', async () => {
     const { data } = await d.admin('GET audit?limit=1');
-    expect(data).toMatchObject([{ actor: 'sluice import', action: 'key.create' }]);
+    expect((await d.admin('GET audit?action=key.create&limit=1')).data).toMatchObject([{ actor: 'sluice import' }]);
     expect(await run(tables.url, env)).toContain(
-      'Keys: 0 new, 0 changed, 36 unchanged. Blocked: 24. With spend to add: 0.',
+      'Keys: 0 new, 0 changed, 40 unchanged. Blocked: 21. With spend to add: 0.',
     );
     expect((await d.admin('GET audit?limit=1')).data).toEqual(data);
   });
@@ -274,6 +307,9 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
     await call('/key/delete', { keys: [secretOf('revoked-here')] });
     const rotated = await call('/key/regenerate', { key: secretOf('rotated-here') });
     await call('/key/update', { key: secretOf('edited'), rpm_limit: 200, models: ['m'] });
+    await call('/team/member_delete', { team_id: 'shares', user_id: 'unlisted' });
+    await call('/user/delete', { user_ids: ['twin'] });
+    const local = await call('/key/generate', { budget_id: 'tier' });
     for (const alias of ['routes', 'hourly']) await call('/key/unblock', { key: secretOf(alias) });
     expect([await outcome('both'), await outcome('both'), await outcome('regenerated')]).toEqual(['ok', 'ok', 'ok']);
     await eventually(async () => expect((await info('both')).spend).toBe(0.04));
@@ -282,10 +318,19 @@ describe('into the same PostgreSQL, under two running replicas with Valkey', () 
       update #VerificationToken set blocked = false where key_alias = 'was-blocked';
       update #VerificationToken set policies = '{new}' where key_alias = 'hourly';
       update #VerificationToken set token = '${sha256(secretOf('anew'))}' where key_alias = 'regenerated';
+      update #BudgetTable set tpm_limit = 7000 where budget_id = 'tier';
+      update #TeamTable set members_with_roles = '[]';
       delete from #VerificationToken where key_alias = 'deleted'`);
 
     const [dry, again] = [await run(tables.url, env, ['--dry-run']), await run(tables.url, env)];
     expect(/^Keys: .*/m.exec(dry)?.[0]).toBe(/^Keys: .*/m.exec(again)?.[0]);
+    expect(again).toMatch(
+      /user "unlisted" in team "shares": the membership has been ended[^]*user "twin": it has been deleted/,
+    );
+    expect((await call('/user/info?user_id=ada')).teams).toEqual([]);
+    expect([(await info('tiered')).tpm_limit, (await call(`/key/info?key=${local.key}`)).info.tpm_limit]).toEqual([
+      7000, 7000,
+    ]);
     expect(said(again, 'Blocked', 'deleted')).toContain('deleted in LiteLLM');
     expect(said(again, 'Kept as in Sluice', 'edited')).toContain('rpm, changed on both sides');
     expect(said(again, 'Blocked only in Sluice', 'was-blocked')).toBeDefined();
@@ -357,13 +402,12 @@ test("a team that is imported under a deleted team's name has only LiteLLM's spe
   expect(await spendAll(d, secretOf('imported'))).toBe(`2 ${SPENT}`);
 });
 
-test('users who limit nothing give way when there are more than Sluice has teams for', async () => {
+test('there can be more users than teams, and the report on customers is bounded', async () => {
   const tables = await LitellmTables.create(servers.postgres, 'crowded');
   await tables.run(`insert into #UserTable (user_id) select 'u' || i from generate_series(1, 10001) i;
-    update #UserTable set max_budget = 1 where user_id = 'u1'`);
-  await tables.keys({ limited: { user_id: 'u1' }, free: { user_id: 'u2' } });
+    insert into #EndUserTable (user_id, blocked) select 'c' || i, i % 2 = 0 from generate_series(1, 2100) i`);
   expect(await run(tables.url, {}, ['--dry-run'])).toMatch(
-    /at most 10000 teams: 10000\n[^]*Users: 1 new[^]*Keys: 2 new.*Blocked: 0/,
+    /customers and budgets: 50\n[^]*Users: 10001 new[^]*Customers: 1050 new/,
   );
 });
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { normaliseEmail } from '@sluice/accounts';
-import { TEAM_NAME } from '@sluice/config';
+import { TEAM_NAME, isEmail } from '@sluice/config';
 
 /** The name of a key that has no alias. */
 export const NO_ALIAS = '(no alias)';
@@ -19,7 +19,7 @@ export function teamName(teamId: string): string {
 /** Returns the address that a Sluice user can have. LiteLLM accepts any text as an address. */
 export function addressOf(text: string | null | undefined): string | null {
   const address = normaliseEmail(text ?? '');
-  return /^[^\s@\p{C}<>,;]{1,64}@[^\s@\p{C}<>,;]{1,255}$/u.test(address) ? address : null;
+  return isEmail(address) ? address : null;
 }
 
 function isValidName(id: string): boolean {

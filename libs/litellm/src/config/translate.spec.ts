@@ -448,11 +448,18 @@ describe('what is not applied', () => {
     ['presidio', { litellm_settings: { callbacks: 'presidio' } }],
     ['hooks.check', { litellm_settings: { callbacks: ['hooks.check'] } }],
     ['dynamic_rate_limiter_v3', { litellm_settings: { callbacks: ['dynamic_rate_limiter_v3'] } }],
-    ['provider_budget_config', { router_settings: { provider_budget_config: { openai: { budget_limit: 1 } } } }],
+    [
+      'provider_budget_config',
+      { router_settings: { provider_budget_config: { openai: { budget_limit: 1, time_period: '2h' } } } },
+    ],
     ['max_parallel_requests', { general_settings: { max_parallel_requests: 5 } }],
     ['allowed_regions', { general_settings: { allowed_regions: ['eu'] } }],
     ['DISABLE_ADMIN_UI', { environment_variables: { DISABLE_ADMIN_UI: 'True' } }],
-    ['max_budget', { model_list: [entry('a', 'openai/a', { max_budget: 5 })] }],
+    ['max_budget', { model_list: [entry('openai/*', 'openai/*', { max_budget: 5 })] }],
+    ['max_budget', { litellm_settings: { max_budget: 5, budget_duration: '14d' } }],
+    ['max_internal_user_budget', { litellm_settings: { max_internal_user_budget: 0 } }],
+    ['max_end_user_budget_id', { litellm_settings: { max_end_user_budget_id: 'tier', max_budget: 5 } }],
+    ['tag_budget_config', { litellm_settings: { tag_budget_config: { 'a,b': { max_budget: 5 } } } }],
     [
       'max_input_tokens',
       {
@@ -467,7 +474,7 @@ describe('what is not applied', () => {
       `add ${name} to SLUICE_LITELLM_ACKNOWLEDGE`,
     );
     expect(said(load({ ...ONE, ...file }, { SLUICE_LITELLM_ACKNOWLEDGE: `other, ${name}` }))).toMatch(
-      new RegExp(`${name}(.models)?: not applied`),
+      new RegExp(`${name}[^:]*: not applied`),
     );
   });
 
@@ -490,7 +497,7 @@ describe('what is not applied', () => {
 
   test('every other setting is named with its reason, and one that is off is not', () => {
     const file = {
-      model_list: [{ ...entry('a', 'openai/a', { budget_duration: '1d', n: 2 }), stray: 1 }],
+      model_list: [{ ...entry('a', 'openai/a', { n: 2 }), stray: 1 }],
       mcp_servers: { a: 1 },
       guardrails: guardrails({}),
       general_settings: { enable_jwt_auth: false, store_model_in_db: false, master_kye: 'hush' },
@@ -504,7 +511,6 @@ describe('what is not applied', () => {
       'litellm_settings.cache_params.namespace',
       'litellm_settings.success_callback: langfuse',
       'mcp_servers',
-      'model_list[0] (a).budget_duration',
       'model_list[0] (a).n',
       'model_list[0] (a).stray',
     ]);

@@ -84,14 +84,15 @@ async function copy(source: Source, target: Target, options: ImportOptions): Pro
   await copyCompany(source, target, company, batches);
   // Keys come last, so that none works before everything that restricts it is in place, with its spend.
   await batches.each('keys', keys, (key, batch) => writer.key(key, key.userId && users.ids.get(key.userId), batch));
+  // Accounts that were made in Sluice can refer to an imported budget too.
+  for (const id of company.changedBudgets)
+    await updateBudgetUsers(id, target, (work) => target.batch(({ change }) => work(change as AccountTransaction)));
   return report;
 }
 
 async function copyCompany(source: Source, target: Target, company: CompanyWriter, batches: Batches): Promise<void> {
   await source.open(async (tables) => {
     await batches.pages('budgets', tables.pages('BudgetTable'), company.budget.bind(company));
-    for (const id of company.changedBudgets)
-      await updateBudgetUsers(id, target, (work) => target.batch(({ change }) => work(change as AccountTransaction)));
     await batches.pages('customers', tables.pages('EndUserTable', true), company.customer.bind(company), (rows) =>
       company.needingRecords(rows, target),
     );

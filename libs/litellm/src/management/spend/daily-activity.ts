@@ -7,22 +7,23 @@ import { readList, refuse } from '../request-input';
 import { groupBy } from '../group-by';
 import { KeyFinder } from '../key-finder';
 import { countPages, slicePage, readPage } from '../pages';
+import { UserFinder } from '../users/user-finder';
 import { aliasOf } from '../views';
-import { DailySums, sumOf, type DailySum } from './daily-sums';
+import { DailySums, sumOf, type By, type DailySum } from './daily-sums';
 import { dateOf, readSpan } from './span';
 
 interface Entity {
   /** The names of the query parameters that list the entities to include, and those to exclude. */
   readonly only: string;
   readonly except?: string;
-  readonly by?: 'tag' | 'end_user';
+  readonly by: By;
   readonly pageSize: number;
   readonly of: (row: DailySum) => string | undefined;
 }
 
 const ENTITIES = {
-  user: { only: 'user_id', pageSize: 50, of: ({ user }) => user },
-  team: { only: 'team_ids', except: 'exclude_team_ids', pageSize: 10, of: ({ team }) => team?.team_id },
+  user: { only: 'user_id', by: 'user', pageSize: 50, of: ({ user }) => user },
+  team: { only: 'team_ids', except: 'exclude_team_ids', by: 'team', pageSize: 10, of: ({ team }) => team?.team_id },
   tag: { only: 'tags', by: 'tag', pageSize: 10, of: ({ label }) => label },
   customer: {
     only: 'end_user_ids',
@@ -38,6 +39,7 @@ export class DailyActivity {
   constructor(
     private readonly sums: DailySums,
     private readonly keys: KeyFinder,
+    private readonly users: UserFinder,
     private readonly teams: TeamNames,
   ) {}
 
@@ -54,11 +56,19 @@ export class DailyActivity {
     const asked = kind === 'team' ? only.map((id) => resolveTeamName(principal, teamName(id))) : [];
     const team = await resolveTeamId(principal, asked.length === 1 ? asked[0] : undefined, this.teams);
     const key = reference ? await this.keys.find(principal, reference) : undefined;
-    const found = reference && !key ? [] : await this.sums.read({ ...span, team, model, key_id: key?.id }, entity.by);
-    const rows = found.filter((row) => {
+    const filter = {
+      ...{ ...span, team, model, key_id: key?.id },
+      // A filter for a single entity lets the ledger use an index.
+      ...(only.length === 1 &&
+        kind !== 'team' && { [entity.by]: kind === 'user' ? await this.users.filterId(only[0]) : only[0] }),
+    };
+    const isWanted = (row: DailySum): boolean => {
       const name = entity.of(row) ?? '';
-      return (only.length === 0 || only.includes(name)) && !except.includes(name);
-    });
+      return (only.length === 0 || only.includes(name) || kind === 'user') && !except.includes(name);
+    };
+    const rows = reference && !key ? [] : (await this.sums.byKey(filter, entity.by)).filter(isWanted);
+    const ofProviders = rows.length === 0 ? [] : await this.sums.byProvider(filter, entity.by);
+    const providers = new Map(groupBy(ofProviders?.filter(isWanted) ?? [], ({ day }) => day));
     const days = groupBy(rows, ({ day }) => day).sort(([a], [b]) => b - a);
     const shown = slicePage(days, page);
     const totals = Object.entries(metrics(shown.flatMap(([, ofDay]) => ofDay)));
@@ -67,10 +77,11 @@ export class DailyActivity {
       results: shown.map(([day, ofDay]) => ({
         date: dateOf(day),
         metrics: metrics(ofDay),
-        breakdown: breakdown(ofDay, entity),
+        breakdown: breakdown(ofDay, providers.get(day) ?? [], entity),
       })),
       metadata: {
         ...Object.fromEntries(totals.map(([name, value]) => [name.replace(/^(?:total_)?/, 'total_'), value])),
+        ...(ofProviders === undefined && { providers_incomplete: true }),
         page: page.page,
         total_pages,
         has_more: page.page < total_pages,
@@ -95,7 +106,7 @@ function metrics(rows: readonly DailySum[]): Record<string, number> {
   };
 }
 
-function breakdown(rows: readonly DailySum[], entity: Entity): object {
+function breakdown(rows: readonly DailySum[], ofProviders: readonly DailySum[], entity: Entity): object {
   const models = split(
     rows,
     ({ model }) => model,
@@ -114,7 +125,11 @@ function breakdown(rows: readonly DailySum[], entity: Entity): object {
     model_groups: models,
     api_keys: byKey(rows),
     entities,
-    providers: {},
+    providers: split(
+      ofProviders,
+      ({ provider }) => provider,
+      () => ({ metadata: {}, api_key_breakdown: {} }),
+    ),
     endpoints: {},
     mcp_servers: {},
   };

@@ -56,7 +56,9 @@ export class ResetsController {
     const keyIds = await this.keys.ids(actor.principal, {});
     const reset = (spenders: readonly Spender[]): Promise<void> =>
       this.transactions.run(actor, async (change) => {
-        for (const spender of spenders) await setSpend(change, actor, spender, 0);
+        // The ledger locks the rows of spend in this order too, so the two cannot deadlock.
+        for (const spender of spenders.toSorted((a, b) => (a.id < b.id ? -1 : 1)))
+          await setSpend(change, actor, spender, 0);
       });
     await this.transactions.settingSpend(0, async () => {
       while (teams.length > 0) await reset(teams.splice(0, BATCH));

@@ -38,7 +38,7 @@ export class SpendLogs {
     query.refuseUnread();
     if (span !== undefined && summarize) {
       if (filter.id !== undefined) refuse('request_id', 'needs summarize=false when there are dates');
-      return this.byDay(span, principal.confinedToId, filter.keyIds);
+      return this.byDay(span, principal.confinedToId, filter);
     }
     checkUnpaged(await this.reports.countRequests(filter), 'Use /spend/logs/v2.');
     return this.rows(filter);
@@ -70,23 +70,21 @@ export class SpendLogs {
     span: Span | undefined,
     alias?: string | null,
   ): Promise<RequestFilter> {
-    const [reference, user_id] = [query.text('api_key'), query.text('user_id')];
-    let keyIds =
-      (user_id ?? alias)
-        ? await this.keys.ids(principal, { userId: await this.users.filterId(user_id), alias, withRevoked: true })
-        : undefined;
+    const [reference, user] = [query.text('api_key'), await this.users.filterId(query.text('user_id'))];
+    let keyIds = alias ? await this.keys.ids(principal, { alias, withRevoked: true }) : undefined;
     if (reference) {
       const key = await this.keys.find(principal, reference);
       keyIds = key !== undefined && (keyIds?.includes(key.id) ?? true) ? [key.id] : [];
     }
     if (keyIds !== undefined && keyIds.length > MAX_KEYS)
-      refuse(user_id ? 'user_id' : 'key_alias', `matches more than the limit of ${MAX_KEYS} keys`);
+      refuse('key_alias', `matches more than the limit of ${MAX_KEYS} keys`);
     const id = query.text('request_id') ?? undefined;
     return {
       from: span?.from,
       to: span?.to,
       team: principal.confinedToId,
       id,
+      user,
       keyIds,
       after: undefined,
       limit: MAX_UNPAGED,
@@ -103,10 +101,9 @@ export class SpendLogs {
   }
 
   /** Returns a total for each day, from the first with a request to the last asked for. Keys appear by their hash. */
-  private async byDay(span: Span, team: string | undefined, keyIds: readonly string[] | undefined): Promise<object[]> {
-    const wanted = keyIds && new Set(keyIds);
-    const all = await this.sums.read({ ...span, team, key_id: keyIds?.length === 1 ? keyIds[0] : undefined });
-    const rows = all.filter(({ key }) => wanted?.has(key?.id ?? '') ?? true);
+  private async byDay(span: Span, team: string | undefined, { keyIds, user }: RequestFilter): Promise<object[]> {
+    const rows =
+      keyIds?.length === 0 ? [] : await this.sums.byKey({ ...span, team, user, key_id: keyIds?.[0] }, 'user');
     const days = new Map(groupBy(rows, ({ day }) => day));
     const totals: object[] = [];
     for (let day = Math.min(...days.keys()); day < span.to; day += DAY_MS) {

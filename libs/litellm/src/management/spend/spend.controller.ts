@@ -44,7 +44,7 @@ export class SpendController {
     return this.activity.report(principal, 'tag', query);
   }
 
-  @Get('customer/daily/activity')
+  @Get(['customer/daily/activity', 'end_user/daily/activity'])
   @Access('viewer')
   byCustomer(@CurrentActor() { principal }: Actor, @RequestFields() query: Fields): Promise<object> {
     return this.activity.report(principal, 'customer', query);

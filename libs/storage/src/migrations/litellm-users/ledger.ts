@@ -76,25 +76,21 @@ function mergeRollup(table: string, moreKeys: readonly string[], sums: readonly 
 }
 
 /**
- * During a rollout, replicas of the previous release still store spend, requests and files under the converted teams.
- * These triggers give them to the users. For any other row, a trigger costs one comparison.
+ * During a rollout, replicas of the previous release still store requests and files under the converted teams. These
+ * triggers give them to the users, and the ledger's backfill then adds the requests to the users' spend. For any other
+ * row, a trigger costs one comparison.
  */
 export async function forwardLateWrites(session: Session): Promise<void> {
-  const trigger = (table: string, events: string, when: string, team: string, body: string): string[] => [
-    `create function sluice.forward_${table}() returns trigger language plpgsql as $body$
-      declare owner text := (select user_id from sluice.converted_teams where team = ${team});
-      begin if owner is not null then ${body} end if; return new; end $body$`,
-    `create trigger forward_to_user ${events} on sluice.${table} for each row when (${when})
-      execute function sluice.forward_${table}()`,
-  ];
-  const addToUser = `insert into sluice.spend as s (holder, day, cost)
-    values ('user:' || owner, new.day, new.cost - case when tg_op = 'UPDATE' then old.cost else 0 end)
-    on conflict (holder, day) do update set cost = s.cost + excluded.cost;`;
-  const moveObject = "new.user_id := owner; new.team := null; new.tenant := 'user:' || owner;";
-  const statements = [
-    ...trigger('spend', 'after insert or update', "new.holder like 'team:user.%'", 'substr(new.holder, 6)', addToUser),
-    ...trigger('requests', 'before insert', "new.team like 'user.%'", 'new.team', 'new.user_id := owner;'),
-    ...trigger('objects', 'before insert', "new.team like 'user.%'", 'new.team', moveObject),
-  ];
-  for (const statement of statements) await session.run(new Sql(statement));
+  const changes = { requests: '', objects: "new.team := null; new.tenant := 'user:' || owner;" };
+  for (const [table, more] of Object.entries(changes)) {
+    await session.run(
+      new Sql(`create function sluice.forward_${table}() returns trigger language plpgsql as $body$
+      declare owner text := (select user_id from sluice.converted_teams where team = new.team);
+      begin if owner is not null then new.user_id := owner; ${more} end if; return new; end $body$`),
+    );
+    await session.run(
+      new Sql(`create trigger forward_to_user before insert on sluice.${table} for each row
+      when (new.team like 'user.%') execute function sluice.forward_${table}()`),
+    );
+  }
 }
