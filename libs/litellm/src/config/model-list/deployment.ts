@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import { ModelPattern, safetyFieldNamed } from '@sluice/core';
 import { readConnection, type Connection } from './connection';
-import type { GivenBudget } from '../settings/budgets';
 import { lostByDeployment, type LostControl } from '../settings/controls';
 import { readPrice, replacesList } from './price';
 import { extraBody, readSafety } from './provider-fields';
@@ -13,6 +12,13 @@ import { Disabled, Skip } from './skip';
 import { readUpstream, type Upstream } from './upstream';
 import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from '../input/values';
 import { VENDORS } from './vendors';
+
+/** An amount and a duration, with the name and the location of the setting that they come from. */
+export interface GivenBudget {
+  readonly usd: number | undefined;
+  readonly duration: string | undefined;
+  readonly control: LostControl;
+}
 
 /** One parsed entry of `model_list`. */
 export interface Deployment {

@@ -6,17 +6,10 @@ import { LIMITS } from '../../accounts/read-budgets';
 import type { LitellmFile } from '../input/read-file';
 import { Section, isOn } from '../input/section';
 import { isMapping, unlessEmpty, type Mapping } from '../input/values';
-import type { Deployment } from '../model-list/deployment';
+import type { Deployment, GivenBudget } from '../model-list/deployment';
 import type { LostControl } from './controls';
 
 type Budget = { readonly usd: number; readonly period: Period };
-
-/** An amount and a duration, with the name and the location of the setting that they come from. */
-export interface GivenBudget {
-  readonly usd: number | undefined;
-  readonly duration: string | undefined;
-  readonly control: LostControl;
-}
 
 /** Translates the budgets in a LiteLLM file. One that Sluice cannot enforce is added to `lost`. */
 export class BudgetSettings {
@@ -88,6 +81,11 @@ export class BudgetSettings {
       this.lost.push(['tag_budget_config', `${where}, which is not a valid tag`]);
       return [];
     });
+    if (tags.length > 0)
+      this.file.notices.add(
+        this.file.litellm.at('tag_budget_config'),
+        "it counts the tags that a request carries, and not those in a key's or team's metadata",
+      );
     return Object.fromEntries(tags);
   }
 

@@ -49,12 +49,14 @@ export class Tags {
       if (tag === undefined) throw notFound('tag', withoutKeys(name));
       return tag;
     };
-    const tags = (names?.map(find) ?? named.list('tag')).map(({ account, settings, row }) => ({
-      id: account.id,
-      settings: settings as Settings,
-      // LiteLLM's type requires these times, and a tag in the config has none.
-      time: isoTime(row?.created_at) ?? '',
-    }));
+    const tags = (names?.map(find) ?? named.list('tag')).map(
+      ({ account, settings, row }): { id: string; settings: Settings; time: string } => ({
+        id: account.id,
+        settings,
+        // LiteLLM's type requires these times, and a tag in the config has none.
+        time: isoTime(row?.created_at) ?? '',
+      }),
+    );
     const spends = await this.views.spends('tag', tags);
     return tags.map(({ id, settings, time }, i) => ({
       name: id,

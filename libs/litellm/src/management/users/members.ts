@@ -6,7 +6,6 @@ import {
   applyPatch,
   memberSettings,
   type AccountTransaction,
-  type UserInput,
   type UserRow,
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
@@ -41,7 +40,7 @@ export class Members {
     const user_id = name.user_id ?? randomUUID();
     const litellm = { user_id, user_email: name.user_email ?? undefined, implied: true };
     const input = { name: user_id, email: addressOf(name.user_email), litellm };
-    const user = await this.editor.create(change, input as UserInput);
+    const user = await this.editor.create(change, input);
     await UserIdentityRepository.save(change.session, {
       source: IDENTITY_SOURCE,
       external_id: user_id,
