@@ -9,6 +9,7 @@ export { GROUPINGS, type Grouping, type ReportTotals, type UsageFilter } from '.
 export { Timings } from './reports/timings';
 export { Retention } from './retention/retention';
 export { deleteInBatches } from './retention/retention.repository';
+export { resetSpend, scopedSpendOf, shareCustomerSpend } from './rollups/spend-resets.repository';
 export { Latencies } from './rollups/latency';
 export type { UsageTotals } from './rollups/amounts';
 export type { HourlyUsage } from './rollups/daily-usage.repository';

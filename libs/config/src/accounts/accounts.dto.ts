@@ -26,7 +26,7 @@ const KEYS = mustBe('a whole number from 0 to 100');
 const DAYS = mustBe('a whole number of days from 1 to 3650');
 const BOOLEAN = mustBe('true or false');
 
-function IsModelList(): PropertyDecorator {
+export function IsModelList(): PropertyDecorator {
   return applyDecorators(
     InFile(names),
     IsOptional(),

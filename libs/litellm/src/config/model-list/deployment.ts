@@ -13,6 +13,13 @@ import { readUpstream, type Upstream } from './upstream';
 import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from '../input/values';
 import { VENDORS } from './vendors';
 
+/** An amount and a duration, with the name and the location of the setting that they come from. */
+export interface GivenBudget {
+  readonly usd: number | undefined;
+  readonly duration: string | undefined;
+  readonly control: LostControl;
+}
+
 /** One parsed entry of `model_list`. */
 export interface Deployment {
   readonly name: string;
@@ -34,6 +41,7 @@ export interface Deployment {
   readonly timeout: number | undefined;
   readonly streamTimeout: number | undefined;
   readonly retries: number | undefined;
+  readonly budget: GivenBudget;
   readonly accessGroups: readonly string[];
   readonly info: Mapping;
   /** The deployment's restrictions that Sluice cannot enforce. */
@@ -84,6 +92,11 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     streamTimeout: params.number('stream_timeout'),
     retries: params.number('num_retries') ?? params.number('max_retries'),
   };
+  const budget: GivenBudget = {
+    usd: params.number('max_budget'),
+    duration: params.string('budget_duration'),
+    control: ['max_budget', `${where}.max_budget`],
+  };
   const lostControls = lostByDeployment(entry, file);
   const [given, extra] = requestFields(entry, file);
   const isChat = isConversation(mode);
@@ -123,6 +136,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
       ...safety?.fields,
       drop: unlessEmpty(dropped.filter((field) => isTopLevel(field, where, file))),
     },
+    budget,
     accessGroups: namesOf(info.take('access_groups')),
     info: entry.givenInfo,
     lostControls: [...lostControls, ...(safety?.lostControls ?? [])],
