@@ -13,12 +13,17 @@ describe('migrations in SQLite', () =>
 
 test('no released migration has been edited', () => {
   const text = (i: number) =>
-    [MIGRATIONS[i]!.statements('sqlite'), MIGRATIONS[i]!.statements('postgres')].join().replace(/\s+/g, ' ');
+    [...MIGRATIONS[i]!.statements('sqlite'), ...MIGRATIONS[i]!.statements('postgres')]
+      // A step that is code is held by the tests that upgrade an earlier release's data.
+      .filter((step) => typeof step === 'string')
+      .join()
+      .replace(/\s+/g, ' ');
   expect(MIGRATIONS.map((_, i) => hash('sha256', text(i)).slice(0, 16))).toEqual([
     'f8e8de64c393473c',
     '2e0ace2bf656fa64',
     '48fd4f19f36f08cd',
     '7e5f2e502ca48936',
+    '3b4aa3dda8eb78b5',
   ]);
 });
 

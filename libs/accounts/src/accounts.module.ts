@@ -18,5 +18,5 @@ const SERVICES = [
   ...[CustomerEditor, KeyEditor, NamedAccountEditor, TeamEditor, UserEditor],
 ];
 
-@Module({ imports: [StorageModule], providers: [...SERVICES, MemberKeys], exports: SERVICES })
+@Module({ imports: [StorageModule], providers: [...SERVICES, MemberKeys, MissingReferences], exports: SERVICES })
 export class AccountsModule {}

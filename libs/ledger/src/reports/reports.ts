@@ -4,7 +4,7 @@ import { Backfill } from '../backfill/backfill';
 import { Ledger } from '../ledger';
 import { ReplicaBacklogs } from '../replicas/replica-backlogs';
 import { Retention } from '../retention/retention';
-import { RequestsRepository, type EndUserSums, type RequestFilter } from '../rows/requests.repository';
+import { RequestsRepository, type RequestFilter } from '../rows/requests.repository';
 import type { LedgerEntry } from '../rows/row';
 import { toStoredEntry, type OriginalEntry, type StoredRow } from '../rows/stored-row';
 import { RollupReportsRepository } from './rollup-reports.repository';
@@ -50,16 +50,6 @@ export class Reports {
   async countRequests(filter: RequestFilter): Promise<number> {
     await this.ledger.catchUp();
     return this.rows.count(filter);
-  }
-
-  /** No daily sums are kept by end user, so this reads the requests themselves. */
-  async byEndUser(filter: RequestFilter): Promise<EndUserSums[]> {
-    if ((filter.from ?? 0) < this.retention.horizon) {
-      const message = `End users are known only since ${new Date(this.retention.horizon).toISOString()}.`;
-      throw invalidRequest('beyond_retention', message);
-    }
-    await this.ledger.catchUp();
-    return this.rows.sumByEndUser(filter);
   }
 
   /** Rejects, rather than returning `undefined`, if the request may still be in this replica's journal. */

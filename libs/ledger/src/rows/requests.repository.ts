@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DAY_MS, firstRequestIdAt } from '@sluice/core';
+import { firstRequestIdAt } from '@sluice/core';
 import {
   Database,
   Sql,
@@ -13,8 +13,8 @@ import {
   type SqlValue,
 } from '@sluice/storage';
 import { deleteInBatches } from '../retention/retention.repository';
-import { SUM_NAMES, type UsageTotals } from '../rollups/amounts';
-import { AttemptsSql, MODEL_OF_ROW, type TargetFilter } from './attempts.repository';
+import { type UsageTotals } from '../rollups/amounts';
+import { AttemptsSql, type TargetFilter } from './attempts.repository';
 import type { ReportedRow, StoredRow } from './stored-row';
 
 /** The SQL for what one request adds to each sum of a rollup. `amountsOf` computes the same from a row. */
@@ -63,10 +63,6 @@ export interface RequestFilter extends TargetFilter, Partial<Record<(typeof EXAC
   readonly after: string | undefined;
   readonly limit: number;
 }
-
-/** The sums of one end user for one day, key and model. */
-export type EndUserSums = UsageTotals &
-  Record<'end_user' | 'team' | 'key_id' | 'model', string> & { readonly day: number };
 
 /** Returns one insert for each set of optional columns, so that the many rows without them bind fewer values. */
 export function insertRequests(rows: readonly ReportedRow[]): Insert[] {
@@ -118,13 +114,6 @@ export class RequestsRepository {
   async count(filter: RequestFilter): Promise<number> {
     const query = sql`select count(*) as count from sluice.requests as r where ${this.where(filter)}`;
     return (await this.report<{ count: number }>(query))[0]?.count ?? 0;
-  }
-
-  sumByEndUser(filter: RequestFilter): Promise<EndUserSums[]> {
-    const columns = new Sql(`time - time % ${DAY_MS} as day, end_user, coalesce(team, '') as team, key_id,
-      ${MODEL_OF_ROW} as model, ${SUM_NAMES.map((name) => `sum(${SUMS[name]}) as ${name}`).join(', ')}`);
-    return this.report(sql`select ${columns} from sluice.requests as r
-      where end_user is not null and ${this.where(filter)} group by 1, 2, 3, 4, 5 limit ${filter.limit}`);
   }
 
   deleteBefore(time: number): Promise<void> {
