@@ -1,17 +1,25 @@
 import { createBrowserRouter } from 'react-router';
 import { AuditPage } from './audit/audit-page';
+import { CustomerPage } from './customers/customer-page';
+import { CustomersPage } from './customers/customers-page';
 import { KeyPage } from './keys/key-page';
 import { KeysPage } from './keys/keys-page';
 import { ModelsPage } from './models/models-page';
+import { OrganizationPage } from './organization/organization-page';
+import { ProviderBudgetPage } from './organization/provider-budgets';
+import { TagPage } from './organization/tags';
 import { OverviewPage } from './overview/overview-page';
 import { PlaygroundPage } from './playground/playground-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
 import { ErrorPage, NotFound } from './shell/error-pages';
 import { AuthGate } from './sign-in/auth-gate';
+import { MemberPage } from './teams/member-page';
 import { TeamPage } from './teams/team-page';
 import { TeamsPage } from './teams/teams-page';
 import { UsagePage } from './usage/usage-page';
+import { UserPage } from './users/user-page';
+import { UsersPage } from './users/users-page';
 
 const pages = [
   { index: true, Component: OverviewPage },
@@ -20,8 +28,16 @@ const pages = [
   { path: 'usage', Component: UsagePage },
   { path: 'keys', Component: KeysPage },
   { path: 'keys/:id', Component: KeyPage },
+  { path: 'users', Component: UsersPage },
+  { path: 'users/:id', Component: UserPage },
   { path: 'teams', Component: TeamsPage },
   { path: 'teams/:name', Component: TeamPage },
+  { path: 'teams/:name/members/:user', Component: MemberPage },
+  { path: 'customers', Component: CustomersPage },
+  { path: 'customers/show', Component: CustomerPage },
+  { path: 'organization', Component: OrganizationPage },
+  { path: 'organization/tags/:name', Component: TagPage },
+  { path: 'organization/providers/:name', Component: ProviderBudgetPage },
   { path: 'models', Component: ModelsPage },
   { path: 'playground', Component: PlaygroundPage },
   { path: 'audit', Component: AuditPage },

@@ -62,6 +62,7 @@ export function configFor(fake: string) {
       'openai/*': { targets: [{ provider: 'openai', model: '*' }] },
     },
     teams: { data: { rpm: 600, budget: { usd: 400, period: 'month' } } },
+    tags: { evals: { rpm: 600 } },
     keys: { 'nightly-batch': { key: BATCH_KEY, team: 'data', models: ['fast', 'smart'] } },
   };
 }

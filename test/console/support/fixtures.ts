@@ -1,4 +1,4 @@
-import { test as base, expect, type Page } from '@playwright/test';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { MASTER_KEY, Stack } from './stack';
 
 export { expect };
@@ -53,5 +53,13 @@ export async function settled(page: Page) {
 }
 
 export const goTo = (page: Page, name: string) => page.getByRole('navigation').getByRole('link', { name }).click();
-export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+export const button = (page: Page | Locator, name: string) => page.getByRole('button', { name, exact: true });
 export const stat = (page: Page, name: string) => page.locator(`[data-stat="${name}"] dd`).first();
+export const region = (page: Page, name: string) => page.getByRole('region', { name });
+export const field = (page: Page, label: string) => page.getByRole('dialog').getByLabel(label, { exact: true });
+
+/** Presses a dialog's button, and waits for the dialog to close. */
+export async function submit(page: Page, name = 'Save') {
+  await button(page.getByRole('dialog'), name).click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+}

@@ -24,7 +24,12 @@ export function setCsrfToken(token: string | null): void {
 export const api = createClient<paths, 'application/json'>({ cache: 'no-store' });
 
 api.use({
-  onRequest: ({ request }) => void request.headers.set('x-sluice-csrf', csrfToken),
+  onRequest({ request, params }) {
+    // A browser resolves these segments before it sends a request, so the call would reach another route.
+    if (Object.values(params.path ?? {}).some((segment) => segment === '.' || segment === '..'))
+      throw new ApiError('A browser cannot open an account that is named "." or "..".', 400);
+    request.headers.set('x-sluice-csrf', csrfToken);
+  },
   async onResponse({ response }) {
     if (response.ok) return;
     // The body may not be JSON, as when a proxy sends its own error page.
@@ -37,4 +42,11 @@ api.use({
 
 export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
   return (await call).data as T;
+}
+
+/** Like `dataOf`, but returns null for a 404. */
+export function dataOrNull<T>(call: Promise<{ data?: T }>): Promise<T | null> {
+  return dataOf(call).catch((error: Error) =>
+    error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
+  );
 }

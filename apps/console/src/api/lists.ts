@@ -27,14 +27,6 @@ export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {
   });
 }
 
-export function useKeys(team?: string, include_revoked = false): UseQueryResult<Schemas['KeyView'][]> {
-  return useQuery({
-    queryKey: ['keys', team, include_revoked],
-    queryFn: () =>
-      allPages((page) => api.GET('/admin/v1/keys', { params: { query: { ...page, team, include_revoked } } })),
-  });
-}
-
 export function useModels(refetchInterval?: number): UseQueryResult<Schemas['ModelView'][]> {
   return useQuery({
     queryKey: ['models'],

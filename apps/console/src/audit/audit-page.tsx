@@ -1,6 +1,5 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api, type Schemas } from '../api/client';
 import { usePaged } from '../api/use-paged';
 import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
@@ -8,26 +7,18 @@ import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { NONE } from '../format/numbers';
 import { fullTime, shortTime } from '../format/times';
-import { useKeyNames } from '../keys/use-key-names';
+import { KeyName } from '../keys/key-name';
+import { useKeyName } from '../keys/use-key-names';
+import { AccountLink } from '../policies/account-link';
+import { isKind } from '../policies/kinds';
+import { UserName } from '../users/user-name';
 import { Truncated } from '../components/indicators';
 import { Page } from '../components/page';
+import { PagedTable } from '../components/paged-table';
 import { Panel } from '../components/panel';
-import { Empty, QueryView } from '../components/states';
-import { ShowMore, Table } from '../components/table';
+import { Empty } from '../components/states';
+import { ACTIONS } from './actions';
 import { Changes } from './changes';
-
-const ACTIONS = new Map([
-  ['key.create', 'Created a key'],
-  ['key.update', 'Changed a key'],
-  ['key.rotate', 'Rotated a key'],
-  ['key.revoke', 'Revoked a key'],
-  ['team.create', 'Created a team'],
-  ['team.update', 'Changed a team'],
-  ['team.delete', 'Deleted a team'],
-  ['cache.purge', 'Purged the cache'],
-  ['learned_rules.forget', 'Forgot learned rules'],
-  ['console.sign_in', 'Signed in'],
-]);
 
 const FILTERS = ['team', 'action', 'actor', 'target'] as const;
 
@@ -47,60 +38,49 @@ export function AuditPage(): ReactNode {
         />
         <TeamFilter value={filters.team} onChange={(team) => set({ team })} />
         <TextFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
-        <TextFilter label="Key id or team" value={filters.target} onChange={(target) => set({ target })} />
+        <TextFilter label="Target's id or name" value={filters.target} onChange={(target) => set({ target })} />
       </Group>
       <Panel flush>
         <UrlCheck names={FILTERS}>
-          <QueryView query={query}>
-            {(entries) =>
-              entries.length === 0 ? (
-                <Empty title="No entry matches">Sign-ins, and changes to keys and teams, are listed here.</Empty>
-              ) : (
-                <>
-                  <AuditTable entries={entries} />
-                  {query.hasNextPage && <ShowMore onClick={query.fetchNextPage} loading={query.isFetchingNextPage} />}
-                </>
-              )
+          <PagedTable
+            label="Audit"
+            stackOnPhone
+            query={query}
+            empty={
+              <Empty title="No entry matches">Sign-ins, corrections and changes to accounts are listed here.</Empty>
             }
-          </QueryView>
+            keyOf={({ id }) => id}
+            columns={[
+              { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
+              { title: 'Who', cell: ({ actor }) => <Actor id={actor} /> },
+              { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
+              { title: 'Target', cell: (entry) => <Target entry={entry} /> },
+              { title: 'Team', hideOnPhone: true, cell: ({ team }) => <Truncated>{team ?? NONE}</Truncated> },
+              {
+                title: 'Changes',
+                width: '44%',
+                cell: ({ action, changes }) => <Changes action={action} changes={changes} />,
+              },
+            ]}
+          />
         </UrlCheck>
       </Panel>
     </Page>
   );
 }
 
-function AuditTable({ entries }: { readonly entries: readonly Schemas['AuditView'][] }): ReactNode {
-  const names = useKeyNames();
-  const subject = ({ action, target }: Schemas['AuditView']): ReactNode => {
-    const [kind] = action.split('.');
-    if (kind !== 'key' && kind !== 'team') return <span className="dim">{target}</span>;
-    return (
-      <Link className="link" to={`/${kind}s/${encodeURIComponent(target)}`}>
-        <Truncated>{(kind === 'key' && names.get(target)) || target}</Truncated>
-      </Link>
-    );
-  };
+function Actor({ id }: { readonly id: string }): ReactNode {
+  const name = useKeyName(id);
+  return <Truncated>{name === undefined ? id : `${name} (${id})`}</Truncated>;
+}
+
+function Target({ entry: { action, target, team } }: { readonly entry: Schemas['AuditView'] }): ReactNode {
+  const [kind] = action.split('.');
+  if (!isKind(kind)) return <span className="dim">{target}</span>;
+  const isUser = kind === 'user' || kind === 'member';
   return (
-    <Table
-      label="Audit"
-      stackOnPhone
-      rows={entries}
-      keyOf={({ id }) => id}
-      columns={[
-        { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
-        {
-          title: 'Who',
-          cell: ({ actor }) => <Truncated>{names.has(actor) ? `${names.get(actor)} (${actor})` : actor}</Truncated>,
-        },
-        { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
-        { title: 'Target', cell: subject },
-        { title: 'Team', hideOnPhone: true, cell: ({ team }) => <Truncated>{team ?? NONE}</Truncated> },
-        {
-          title: 'Changes',
-          width: '44%',
-          cell: ({ action, changes }) => <Changes action={action} changes={changes} />,
-        },
-      ]}
-    />
+    <AccountLink kind={action === 'member.delete' ? 'user' : kind} id={target} team={team}>
+      {isUser ? <UserName id={target} /> : kind === 'key' ? <KeyName id={target} /> : <Truncated>{target}</Truncated>}
+    </AccountLink>
   );
 }

@@ -9,10 +9,13 @@ const UNSET = new Map([
   ...LIMITS.map(({ name }) => [name, 'no limit'] as const),
   ['expires_at', 'never'],
   ['team', 'no team'],
+  ['user', 'no user'],
   ['blocked', 'false'],
   ['log_content', 'false'],
   ['weight', '1'],
 ]);
+
+const DEFAULTED: ReadonlySet<string> = new Set(['budget', ...LIMITS.map(({ name }) => name)]);
 
 interface Props {
   readonly action: string;
@@ -20,6 +23,10 @@ interface Props {
 }
 
 export function Changes({ action, changes }: Props): ReactNode {
+  // Without a budget or a limit of their own, these kinds get the default.
+  const hasDefaults = /^(?:user|member|customer)\./.test(action);
+  const describe = (field: string, value: unknown): string =>
+    value === null && hasDefaults && DEFAULTED.has(field) ? 'the default' : describeValue(field, value);
   return (
     <Group gap="0 14px" miw="16rem" className="small wrap">
       {Object.entries(changes).map(([field, change]) => {
@@ -28,8 +35,8 @@ export function Changes({ action, changes }: Props): ReactNode {
         return (
           <span key={field}>
             <span className="dim">{field} </span>
-            {hadValue && `${describeValue(field, from)} → `}
-            {describeValue(field, to)}
+            {hadValue && `${describe(field, from)} → `}
+            {describe(field, to)}
           </span>
         );
       })}

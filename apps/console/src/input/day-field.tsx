@@ -2,7 +2,7 @@ import { TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode, SyntheticEvent } from 'react';
 import { UNREADABLE_DAY, isDay } from './read-day';
 
-interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 'onKeyDown'> {
+interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 'description' | 'required'> {
   readonly value: string;
   readonly onChange: (day: string) => void;
 }
@@ -25,6 +25,9 @@ export function DayField({ value, onChange, ...rest }: Props): ReactNode {
       value={isDay(value) ? value : ''}
       onChange={report}
       onKeyUp={report}
+      // Mantine's focus trap handles Tab in a date field on a timer, which in a busy browser undoes later Tab presses.
+      // The browser's own tab order is correct, since a date is never the first or the last control of a dialog.
+      onKeyDown={(event) => event.key === 'Tab' && event.stopPropagation()}
     />
   );
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 interface Props {
   readonly label: string;
   readonly description: string;
-  /** The model names to suggest. If this is absent, names are assumed to contain no spaces. */
+  /** The names to suggest. If this is absent, names are assumed to contain no spaces. */
   readonly known?: readonly string[];
   readonly value: string[];
   readonly onChange: (names: string[]) => void;
@@ -37,6 +37,7 @@ export function NamesField({ known, value, onChange, ...rest }: Props): ReactNod
     <TagsInput
       {...rest}
       data={known}
+      limit={100}
       splitChars={[',', ';', '\n', '\r', '\t']}
       // Duplicates are removed in `onChange`, because Mantine's own check ignores case and names are case-sensitive.
       allowDuplicates

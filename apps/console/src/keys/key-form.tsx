@@ -1,54 +1,67 @@
-import { NativeSelect, SimpleGrid, TextInput } from '@mantine/core';
-import { useSetState } from '@mantine/hooks';
+import { NativeSelect, SimpleGrid } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { useTeams } from '../api/lists';
 import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput } from '../policies/policy-draft';
+import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
 import { DayField } from '../input/day-field';
 import { UNREADABLE_DAY, dayProblem } from '../input/read-day';
+import { TextField } from '../input/text-field';
+import { UserField } from '../users/user-field';
+import { findUserId } from '../users/user-names';
 import { FormDialog } from '../components/dialog';
 import { ROLE_NAMES, useMe } from '../sign-in/me';
 
-interface Props {
+/** The team and the user that a new key's form starts with. */
+export interface KeyOwners {
+  readonly team?: string;
+  readonly user?: string;
+}
+
+interface Props extends KeyOwners {
   /** The key to edit, or undefined to create one. */
   readonly existing?: Schemas['KeyView'];
-  readonly team?: string;
   readonly onCreated?: (key: Schemas['KeyWithSecret']) => void;
   readonly onClose: () => void;
 }
 
-const ROLES = [{ value: '', label: 'None' }, ...Object.entries(ROLE_NAMES).map(([value, label]) => ({ value, label }))];
+const ROLES = [
+  { value: '', label: 'None' },
+  ...(['admin', 'team_admin', 'viewer'] as const).map((value) => ({ value, label: ROLE_NAMES[value] })),
+];
 
-export function KeyForm({ existing, team, onCreated, onClose }: Props): ReactNode {
+export function KeyForm({ existing, team, user, onCreated, onClose }: Props): ReactNode {
   const me = useMe();
   const teams = useTeams().data?.map(({ name }) => name) ?? [];
-  const [initial] = useState({
-    ...toDraft(existing),
-    name: existing?.name ?? '',
-    team: (existing ? existing.team : (me.team ?? team)) ?? '',
-    role: existing?.role ?? '',
-    expires: existing?.expires_at?.slice(0, 10) ?? '',
-  });
-  const [draft, set] = useSetState(initial);
-  const toBody = (from: typeof draft): Schemas['NewKey'] => ({
-    ...toInput(from),
-    name: from.name.trim(),
-    team: from.team || null,
-    role: (from.role || null) as Schemas['NewKey']['role'],
-    expires_at: from.expires || null,
-  });
+  const { draft, set, changes } = usePolicyDraft(
+    existing,
+    {
+      name: existing?.name ?? '',
+      team: (existing ? existing.team : (me.team ?? team)) ?? '',
+      user: (existing ? existing.user : user) ?? '',
+      role: (existing?.role ?? '') as string,
+      expires: existing?.expires_at?.slice(0, 10) ?? '',
+    },
+    (from) => ({
+      name: from.name.trim(),
+      team: from.team || null,
+      user: from.user as string | null,
+      role: (from.role || null) as Schemas['NewKey']['role'],
+      expires_at: from.expires || null,
+    }),
+  );
   const save = useMutation({
     mutationFn: async () => {
       const problem = dayProblem('Expires', draft.expires);
       if (problem !== undefined) throw new Error(problem);
-      const body = changed(toBody(initial), toBody(draft));
+      const body = changes();
       if (existing === undefined) {
-        const { name, team: owner } = toBody(draft);
-        return onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, name, team: owner } })));
+        const fields = { name: draft.name.trim(), team: draft.team || null, user: await findUserId(draft.user) };
+        return onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, ...fields } })));
       }
+      if (body.user !== undefined) body.user = (await findUserId(draft.user)) ?? null;
       await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: existing.id } }, body });
       onClose();
     },
@@ -63,14 +76,24 @@ export function KeyForm({ existing, team, onCreated, onClose }: Props): ReactNod
       action={save}
       onClose={onClose}
     >
-      <TextInput
-        label="Name"
-        data-autofocus
-        required
-        maxLength={200}
-        value={draft.name}
-        onChange={({ currentTarget }) => set({ name: currentTarget.value })}
-      />
+      <SimpleGrid cols={2} spacing={12}>
+        <TextField
+          label="Name"
+          data-autofocus
+          required
+          maxLength={200}
+          value={draft.name}
+          onChange={(name) => set({ name })}
+        />
+        <UserField
+          label="User"
+          placeholder="No user"
+          team={draft.team || undefined}
+          readOnly={me.role !== 'admin' && Boolean(existing?.user)}
+          value={draft.user}
+          onChange={(text) => set({ user: text })}
+        />
+      </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: me.role === 'admin' ? 3 : 2 }} spacing={12}>
         <NativeSelect
           label="Team"
@@ -83,9 +106,6 @@ export function KeyForm({ existing, team, onCreated, onClose }: Props): ReactNod
           value={draft.expires}
           error={draft.expires === UNREADABLE_DAY && dayProblem('Expires', draft.expires)}
           onChange={(expires) => set({ expires })}
-          // Mantine's focus trap handles Tab in a date field on a timer, which in a busy browser undoes later Tab
-          // presses. The browser's own tab order is correct here, since this is neither the first field nor the last.
-          onKeyDown={(event) => event.key === 'Tab' && event.stopPropagation()}
         />
         {me.role === 'admin' && (
           <NativeSelect
@@ -97,9 +117,10 @@ export function KeyForm({ existing, team, onCreated, onClose }: Props): ReactNod
         )}
       </SimpleGrid>
       <PolicyFields
+        kind="key"
         draft={draft}
         set={set}
-        allModelsLabel={draft.team ? 'All models that its team may use' : 'All models'}
+        allModelsLabel={draft.team ? 'All models that its team may use' : undefined}
       />
     </FormDialog>
   );

@@ -1,19 +1,33 @@
 import { useQuery } from '@tanstack/react-query';
-import { api, dataOf } from '../api/client';
+import { api, dataOf, dataOrNull } from '../api/client';
 
 const NO_NAMES: ReadonlyMap<string, string> = new Map();
 
-/** Returns the names of the first 1,000 keys, by id. Any other key is shown by its id. */
+const LISTED = 1000;
+
+/** Returns the names of the first 1,000 keys, by id. */
 export function useKeyNames(): ReadonlyMap<string, string> {
   const { data } = useQuery({
     queryKey: ['key-names'],
     queryFn: async () => {
       const page = await dataOf(
-        api.GET('/admin/v1/keys', { params: { query: { limit: 1000, include_revoked: true } } }),
+        api.GET('/admin/v1/keys', { params: { query: { limit: LISTED, include_revoked: true } } }),
       );
       return new Map(page.data.map(({ id, name }) => [id, name]));
     },
     staleTime: 10_000,
   });
   return data ?? NO_NAMES;
+}
+
+/** Returns a key's name, or undefined if the id is not a key's. A key beyond the first 1,000 is fetched by itself. */
+export function useKeyName(id: string): string | undefined {
+  const names = useKeyNames();
+  const { data } = useQuery({
+    queryKey: ['key-name', id],
+    queryFn: () => dataOrNull(api.GET('/admin/v1/keys/{id}', { params: { path: { id } } })),
+    enabled: names.size === LISTED && !names.has(id) && id.startsWith('key_'),
+    staleTime: 60_000,
+  });
+  return names.get(id) ?? data?.name;
 }

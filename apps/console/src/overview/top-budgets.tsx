@@ -2,8 +2,9 @@ import { Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { api, dataOf } from '../api/client';
+import { api, dataOf, type Schemas } from '../api/client';
 import { BudgetBar } from '../policies/budget-bar';
+import { accountPath } from '../policies/kinds';
 import { Truncated } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
@@ -19,13 +20,16 @@ export function TopBudgets({ team }: { readonly team: string | undefined }): Rea
       <QueryView query={query}>
         {({ data }) =>
           data.length === 0 ? (
-            <Empty title="No budgets">A team or a key can have one.</Empty>
+            <Empty title="No budgets">A key, a user, a team or the organization can have one.</Empty>
           ) : (
             <Stack gap={10}>
               {data.map((budget) => (
-                <BudgetBar key={budget.kind + budget.id} budget={budget}>
-                  <Link to={`/${budget.kind}s/${encodeURIComponent(budget.id)}`} style={{ minWidth: 0 }}>
-                    <Truncated>{budget.kind === 'key' ? `${budget.name} (key)` : budget.name}</Truncated>
+                <BudgetBar
+                  key={[budget.kind, budget.id, budget.team, budget.period, budget.model].join()}
+                  budget={budget}
+                >
+                  <Link to={accountPath(budget.kind, budget.id, budget.team)} style={{ minWidth: 0 }}>
+                    <Truncated>{labelOf(budget)}</Truncated>
                   </Link>
                 </BudgetBar>
               ))}
@@ -35,4 +39,9 @@ export function TopBudgets({ team }: { readonly team: string | undefined }): Rea
       </QueryView>
     </Panel>
   );
+}
+
+function labelOf({ kind, name }: Schemas['HeldBudget']): string {
+  if (kind === 'organization') return 'Organization';
+  return kind === 'team' ? name : `${name} (${kind})`;
 }

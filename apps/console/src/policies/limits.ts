@@ -1,9 +1,6 @@
 import type { Schemas } from '../api/client';
 import { compact } from '../format/numbers';
-import type { NumberRule } from '../input/read-number';
-
-/** A key or a team. Both have a policy: allowed models, limits, a budget and guardrails. */
-export type Account = Schemas['KeyView'] | Schemas['TeamView'];
+import { numberText, readNumber, type NumberRule } from '../input/read-number';
 
 export const LIMITS = [
   { name: 'rpm', label: 'Requests a minute', unit: 'rpm' },
@@ -13,14 +10,24 @@ export const LIMITS = [
   { name: 'tpd', label: 'Tokens a day', unit: 'tpd' },
 ] as const;
 
-export const BUDGET: NumberRule = { label: 'Budget in dollars', kind: 'dollars', min: 0, max: 1e9 };
+type Limits = Partial<Schemas['RateView']>;
+
+export type LimitsDraft = Record<keyof Limits, string>;
 
 export function limitRule(label: string): NumberRule {
   return { label, kind: 'whole', min: 1, max: 1e12 };
 }
 
-export function limitsText(account: Account): string {
-  return LIMITS.flatMap(({ name, unit }) => (account[name] === null ? [] : `${compact(account[name])} ${unit}`)).join(
+export function limitsText(account: Limits): string {
+  return LIMITS.flatMap(({ name, unit }) => (account[name] == null ? [] : `${compact(account[name])} ${unit}`)).join(
     ' · ',
   );
+}
+
+export function toLimitsDraft(limits: Limits | undefined): LimitsDraft {
+  return Object.fromEntries(LIMITS.map(({ name }) => [name, numberText(limits?.[name])])) as LimitsDraft;
+}
+
+export function toLimitsInput(draft: LimitsDraft): Limits {
+  return Object.fromEntries(LIMITS.map(({ name, label }) => [name, readNumber(draft[name], limitRule(label))]));
 }

@@ -3,29 +3,43 @@ import type { ReactNode } from 'react';
 import { Truncated, Tag } from '../components/indicators';
 import type { Column } from '../components/table';
 import { BudgetBar } from './budget-bar';
-import { limitsText, type Account } from './limits';
+import { budgetsOf, usedShare } from './budgets';
+import { hasPart, type Account, type Kind } from './kinds';
+import { limitsText } from './limits';
 
-export const POLICY_COLUMNS: readonly Column<Account>[] = [
-  {
-    title: 'Models',
-    hideOnPhone: true,
-    cell: ({ models }) =>
-      models?.length ? (
-        <Truncated>{models.join(', ')}</Truncated>
-      ) : (
-        <span className="dim">{models ? 'None' : 'All'}</span>
-      ),
-  },
-  { title: 'Limits', hideOnPhone: true, cell: (account) => limitsText(account) || <span className="dim">None</span> },
-  { title: 'Budget', width: '21%', cell: ({ budget }) => <BudgetBar budget={budget} /> },
-];
+export function policyColumns(kind: Kind): (Column<Account> | false)[] {
+  return [
+    hasPart(kind, 'models') && {
+      title: 'Models',
+      hideOnPhone: true,
+      cell: ({ models }) =>
+        models?.length ? (
+          <Truncated>{models.join(', ')}</Truncated>
+        ) : (
+          <span className="dim">{models ? 'None' : 'All'}</span>
+        ),
+    },
+    hasPart(kind, 'limits') && {
+      title: 'Limits',
+      hideOnPhone: true,
+      cell: (account) => limitsText(account) || <span className="dim">None</span>,
+    },
+    { title: 'Budget', width: '21%', cell: (account) => <FullestBudget account={account} /> },
+  ];
+}
 
-export function AccountName({ account }: { readonly account: Account }): ReactNode {
-  const status = statusOf(account);
+/** Shows the one of an account's budgets that is nearest its limit. */
+export function FullestBudget({ account }: { readonly account: Account }): ReactNode {
+  const [fullest, ...others] = budgetsOf(account).toSorted((a, b) => usedShare(b) - usedShare(a));
+  if (fullest === undefined) return <span className="dim">No budget</span>;
+  return <BudgetBar budget={fullest} notes={[others.length > 0 && `${others.length} more`]} />;
+}
+
+export function AccountName({ account, name }: { readonly account: Account; readonly name: string }): ReactNode {
   return (
     <Group component="span" gap="2px 8px" mih={29} className="strong">
-      <Truncated>{account.name}</Truncated>
-      {status !== 'active' && <AccountStatus account={account} />}
+      <Truncated>{name}</Truncated>
+      {statusOf(account) !== 'active' && <AccountStatus account={account} />}
       <ReadOnly account={account} />
     </Group>
   );
@@ -38,6 +52,8 @@ export function ReadOnly({ account }: { readonly account: Account }): ReactNode 
 const STATUSES = {
   active: ['good', 'Active'],
   blocked: ['bad', 'Blocked'],
+  deactivated: ['bad', 'Deactivated'],
+  deleted: ['plain', 'Deleted'],
   expired: ['warn', 'Expired'],
   revoked: ['plain', 'Revoked'],
 } as const;
@@ -47,7 +63,6 @@ export function AccountStatus({ account }: { readonly account: Account }): React
   return <Tag tone={tone}>{text}</Tag>;
 }
 
-function statusOf(account: Account): keyof typeof STATUSES {
-  if ('status' in account) return account.status;
-  return account.blocked ? 'blocked' : 'active';
+function statusOf({ status, blocked }: Account): keyof typeof STATUSES {
+  return status ?? (blocked ? 'blocked' : 'active');
 }

@@ -1,42 +1,45 @@
+import { useSetState } from '@mantine/hooks';
+import { useState } from 'react';
 import type { Schemas } from '../api/client';
-import { numberText, readNumber } from '../input/read-number';
-import { BUDGET, LIMITS, limitRule, type Account } from './limits';
+import { toBudgetDraft, toBudgetInput, toExtraBudgetInput, type BudgetDraft } from './budget-draft';
+import type { Account } from './kinds';
+import { toLimitsDraft, toLimitsInput, type LimitsDraft } from './limits';
 
-type Limit = (typeof LIMITS)[number]['name'];
-
-export interface PolicyDraft extends Record<Limit, string> {
+export interface PolicyDraft extends LimitsDraft {
   readonly allModels: boolean;
   readonly models: string[];
-  readonly usd: string;
-  readonly period: Schemas['BudgetView']['period'];
+  readonly budget: BudgetDraft;
+  readonly budgets: readonly BudgetDraft[];
+  /** The default that applies while the account has no budget of its own. It is shown, and never saved. */
+  readonly defaultBudget: Schemas['BudgetView'] | undefined;
   readonly guardrails: string[];
   readonly blocked: boolean;
 }
 
-type PolicyInput = Pick<Schemas['TeamChange'], Limit | 'models' | 'budget' | 'guardrails' | 'blocked'>;
+type PolicyInput = Omit<Schemas['MemberChange'], 'metadata'>;
 
-export function toDraft(account: Account | undefined): PolicyDraft {
-  return {
-    ...(Object.fromEntries(LIMITS.map(({ name }) => [name, numberText(account?.[name])])) as Record<Limit, string>),
-    allModels: (account?.models ?? null) === null,
-    models: account?.models ?? [],
-    usd: numberText(account?.budget?.usd),
-    period: account?.budget?.period ?? 'month',
-    guardrails: account?.guardrails ?? [],
-    blocked: account?.blocked ?? false,
-  };
+interface PolicyForm<Own, Fields> {
+  readonly draft: PolicyDraft & Own;
+  readonly set: (changes: Partial<PolicyDraft> | Partial<Own>) => void;
+  /** Returns the fields that were changed. Throws an error that names the field if one is invalid. */
+  readonly changes: () => PolicyInput & Partial<Fields>;
 }
 
-/** Converts a form's draft to the API's fields. Throws an error that names the field if a number is invalid. */
-export function toInput(draft: PolicyDraft): PolicyInput {
-  const { allModels, models, period, guardrails, blocked } = draft;
-  const usd = readNumber(draft.usd, BUDGET);
+/** Holds the draft of an account's form. `own` has the values that only this kind has, which `toFields` converts. */
+export function usePolicyDraft<Own extends object, Fields extends object>(
+  account: Account | undefined,
+  own: Own,
+  toFields: (draft: Own) => Fields,
+): PolicyForm<Own, Fields> {
+  const [initial] = useState({ ...toDraft(account), ...own });
+  const [draft, set] = useSetState(initial);
   return {
-    ...Object.fromEntries(LIMITS.map(({ name, label }) => [name, readNumber(draft[name], limitRule(label))])),
-    models: allModels ? null : models,
-    budget: usd === null ? null : { usd, period },
-    guardrails,
-    blocked,
+    draft,
+    set: set as PolicyForm<Own, Fields>['set'],
+    changes: () => ({
+      ...policyChanges(toInput(initial), toInput(draft)),
+      ...changed(toFields(initial), toFields(draft)),
+    }),
   };
 }
 
@@ -47,4 +50,41 @@ export function changed<T extends object>(before: T, after: T): Partial<T> {
   const differs = ([name, value]: [string, unknown]): boolean =>
     JSON.stringify(value) !== JSON.stringify(before[name as keyof T]);
   return Object.fromEntries(Object.entries(after).filter(differs)) as Partial<T>;
+}
+
+function toDraft(account: Account | undefined): PolicyDraft {
+  const defaultBudget = account?.budget?.is_default ? account.budget : undefined;
+  return {
+    ...toLimitsDraft(account),
+    allModels: (account?.models ?? null) === null,
+    models: account?.models ?? [],
+    budget: toBudgetDraft(defaultBudget ? null : account?.budget),
+    budgets: account?.budgets.map((budget) => toBudgetDraft(budget)) ?? [],
+    defaultBudget,
+    guardrails: account?.guardrails ?? [],
+    blocked: account?.blocked ?? false,
+  };
+}
+
+function toInput(draft: PolicyDraft): PolicyInput {
+  const { allModels, models, guardrails, blocked } = draft;
+  return {
+    ...toLimitsInput(draft),
+    models: allModels ? null : models,
+    budget: toBudgetInput(draft.budget),
+    budgets: draft.budgets.map(toExtraBudgetInput),
+    guardrails,
+    blocked,
+  };
+}
+
+/** The API merges the fields inside `budget`, so an unchanged one is left out, and a removed increase is sent as null. */
+function policyChanges(before: PolicyInput, after: PolicyInput): PolicyInput {
+  const changes = changed(before, after);
+  if (!changes.budget || !before.budget) return changes;
+  const { usd, period, increase = null } = changes.budget;
+  return {
+    ...changes,
+    budget: { usd, period, ...changed({ increase: before.budget.increase ?? null }, { increase }) },
+  };
 }

@@ -1,68 +1,87 @@
-import { Checkbox, NativeSelect, SimpleGrid } from '@mantine/core';
+import { Checkbox, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useModels } from '../api/lists';
 import { NamesField } from '../input/names-field';
 import { NumberField } from '../input/number-field';
+import { BudgetListFields } from './budget-fields';
+import { hasPart, type Kind } from './kinds';
+import { LIMITS, limitRule, type LimitsDraft } from './limits';
 import type { PolicyDraft } from './policy-draft';
-import { BUDGET, LIMITS, limitRule } from './limits';
 
 interface Props {
+  readonly kind: Kind;
   readonly draft: PolicyDraft;
   readonly set: (changes: Partial<PolicyDraft>) => void;
-  readonly allModelsLabel: string;
+  readonly allModelsLabel?: string;
 }
 
-const PERIODS = Object.entries({ day: 'Each day', week: 'Each week', month: 'Each month', total: 'In all' });
-
-export function PolicyFields({ draft, set, allModelsLabel }: Props): ReactNode {
-  const known = useModels().data?.map(({ name }) => name) ?? [];
+export function PolicyFields({ kind, draft, set, allModelsLabel = 'All models' }: Props): ReactNode {
+  const models = useModels().data ?? [];
+  const known = models.map(({ name }) => name);
+  // A provider's budget is for the provider's own name of a model.
+  const served = [...new Set(models.flatMap(({ targets }) => targets.map(({ model }) => model)))].filter(
+    (name) => !name.includes('*'),
+  );
+  const hasDefaults = kind === 'user' || kind === 'member' || kind === 'customer';
   return (
     <>
-      <Checkbox
-        label={allModelsLabel}
-        checked={draft.allModels}
-        onChange={() => set({ allModels: !draft.allModels })}
-      />
+      {hasPart(kind, 'models') && (
+        <Checkbox
+          label={allModelsLabel}
+          checked={draft.allModels}
+          onChange={() => set({ allModels: !draft.allModels })}
+        />
+      )}
       {!draft.allModels && (
         <NamesField
           label="Models"
           description="Names, or patterns such as openai/*. With none, it can call no model."
           known={known}
           value={draft.models}
-          onChange={(models) => set({ models })}
+          onChange={(names) => set({ models: names })}
         />
       )}
-      <SimpleGrid cols={2} spacing={12}>
-        <NumberField rule={BUDGET} placeholder="No budget" value={draft.usd} onChange={(usd) => set({ usd })} />
-        <NativeSelect
-          label="Budget period"
-          data={PERIODS.map(([value, label]) => ({ value, label }))}
-          value={draft.period}
-          onChange={({ currentTarget }) => set({ period: currentTarget.value as PolicyDraft['period'] })}
+      <BudgetListFields draft={draft} set={set} models={kind === 'provider' ? served : known} />
+      {hasPart(kind, 'limits') && (
+        <LimitFields draft={draft} set={set} placeholder={hasDefaults ? 'The default, if any' : undefined} />
+      )}
+      {hasPart(kind, 'guardrails') && (
+        <NamesField
+          label="Guardrails"
+          description="pii, secrets, or names from the config."
+          value={draft.guardrails}
+          onChange={(guardrails) => set({ guardrails })}
         />
-      </SimpleGrid>
-      <SimpleGrid cols={{ base: 2, xs: 3 }} spacing={12}>
-        {LIMITS.map(({ name, label }) => (
-          <NumberField
-            key={name}
-            rule={limitRule(label)}
-            placeholder="No limit"
-            value={draft[name]}
-            onChange={(value) => set({ [name]: value })}
-          />
-        ))}
-      </SimpleGrid>
-      <NamesField
-        label="Guardrails"
-        description="pii, secrets, or names from the config."
-        value={draft.guardrails}
-        onChange={(guardrails) => set({ guardrails })}
-      />
-      <Checkbox
-        label="Block all its requests"
-        checked={draft.blocked}
-        onChange={() => set({ blocked: !draft.blocked })}
-      />
+      )}
+      {hasPart(kind, 'blocked') && (
+        <Checkbox
+          label="Block all its requests"
+          checked={draft.blocked}
+          onChange={() => set({ blocked: !draft.blocked })}
+        />
+      )}
     </>
+  );
+}
+
+interface LimitProps {
+  readonly draft: LimitsDraft;
+  readonly set: (changes: Partial<LimitsDraft>) => void;
+  readonly placeholder?: string;
+}
+
+export function LimitFields({ draft, set, placeholder = 'No limit' }: LimitProps): ReactNode {
+  return (
+    <SimpleGrid cols={{ base: 2, xs: 3 }} spacing={12}>
+      {LIMITS.map(({ name, label }) => (
+        <NumberField
+          key={name}
+          rule={limitRule(label)}
+          placeholder={placeholder}
+          value={draft[name]}
+          onChange={(value) => set({ [name]: value })}
+        />
+      ))}
+    </SimpleGrid>
   );
 }

@@ -6,36 +6,48 @@ import { DetailList } from '../components/details';
 import { Tags } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { BudgetBar } from './budget-bar';
-import { LIMITS, limitsText, type Account } from './limits';
+import { budgetsOf, roundUsd, type Budget } from './budgets';
+import { hasPart, type Account, type Kind } from './kinds';
+import { LIMITS, limitsText } from './limits';
 
-/** Shows an account's policy. `parentTeam` names the team whose policy also applies. */
-export function PolicyPanel({
-  account,
-  parentTeam,
-}: {
+interface Props {
+  readonly kind: Kind;
   readonly account: Account;
-  readonly parentTeam?: string | null;
-}): ReactNode {
-  const { budget, models, guardrails } = account;
-  const limits = LIMITS.map(({ name, label }) => [label, account[name] !== null && count(account[name])] as const);
+  readonly title?: string;
+  /** A sentence about the other accounts whose policies also apply. */
+  readonly note?: string | false | null;
+}
+
+export function PolicyPanel({ kind, account, title = 'Limits and budget', note }: Props): ReactNode {
+  const { models, guardrails = [] } = account;
+  const budgets = budgetsOf(account);
+  const limits = LIMITS.map(({ name, label }) => [label, account[name] != null && count(account[name])] as const);
   return (
-    <Panel title="Limits and budget">
+    <Panel title={title}>
       <Stack gap={14}>
-        {budget && <BudgetBar budget={budget} />}
+        {budgets.map((budget, i) => (
+          <BudgetBar key={i} budget={budget} notes={notesOn(budget)} />
+        ))}
         <DetailList
           of={{
-            Budget: budget === null && 'None',
-            Resets: budget?.resets_at && fullTime(budget.resets_at),
-            Models: models?.length ? <Tags names={models} /> : models ? 'None' : 'All',
-            'Rate limits': limitsText(account) === '' && 'None',
+            Budget: budgets.length === 0 && 'None',
+            Models: hasPart(kind, 'models') && (models?.length ? <Tags names={models} /> : models ? 'None' : 'All'),
+            'Rate limits': hasPart(kind, 'limits') && limitsText(account) === '' && 'None',
             ...Object.fromEntries(limits),
             Guardrails: guardrails.length > 0 && <Tags names={guardrails} />,
           }}
         />
-        {parentTeam && (
-          <p className="dim small">The models, limits and budget of the team {parentTeam} apply as well.</p>
-        )}
+        {note && <p className="dim small wrap">{note}</p>}
       </Stack>
     </Panel>
   );
+}
+
+function notesOn({ is_default, increase, resets_at, spent_incomplete }: Budget): string[] {
+  return [
+    is_default && 'Default',
+    increase && `Includes ${roundUsd(increase.usd)} more until ${fullTime(increase.expires_at)}`,
+    resets_at && `Resets ${fullTime(resets_at)}`,
+    spent_incomplete && 'The latest requests are not counted yet',
+  ].filter((note) => typeof note === 'string');
 }

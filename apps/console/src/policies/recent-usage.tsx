@@ -9,7 +9,9 @@ import { TrafficStats } from '../overview/traffic-stats';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 
-export function RecentUsage({ of }: { readonly of: { readonly team?: string; readonly key_id?: string } }): ReactNode {
+type Filter = Partial<Record<'team' | 'key_id' | 'user' | 'end_user' | 'tag', string>>;
+
+export function RecentUsage({ of }: { readonly of: Filter }): ReactNode {
   const query = useQuery({
     queryKey: ['recent', of],
     queryFn: () =>

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, api, dataOf } from '../api/client';
+import { api, dataOrNull } from '../api/client';
 import { Code } from '../components/code';
 import { Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
@@ -9,10 +9,7 @@ import { QueryView } from '../components/states';
 export function LoggedContent({ id }: { readonly id: string }): ReactNode {
   const query = useQuery({
     queryKey: ['content', id],
-    queryFn: () =>
-      dataOf(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })).catch((error: Error) =>
-        error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
-      ),
+    queryFn: () => dataOrNull(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })),
     gcTime: 0,
   });
   return (

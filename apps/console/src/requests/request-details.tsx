@@ -1,21 +1,17 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../api/client';
-import { pathWith } from '../filters/use-url-state';
 import { fullTime } from '../format/times';
-import { useKeyNames } from '../keys/use-key-names';
+import { useKeyName } from '../keys/use-key-names';
+import { AccountLink } from '../policies/account-link';
+import { UserLink } from '../users/user-name';
 import { DetailList } from '../components/details';
 import { Tags } from '../components/indicators';
 import { Panel } from '../components/panel';
 
 export function RequestDetails({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
-  const { id, key_id, team, end_user, tags, cache, cache_similarity, parent_id, units } = request;
-  const keyName = useKeyNames().get(key_id);
-  const link = (to: string, text: string): ReactNode => (
-    <Link className="link" to={to}>
-      {text}
-    </Link>
-  );
+  const { id, key_id, user, team, end_user, tags, cache, cache_similarity, parent_id, units } = request;
+  const keyName = useKeyName(key_id);
   return (
     <Panel title="Details">
       <DetailList
@@ -23,9 +19,17 @@ export function RequestDetails({ request }: { readonly request: Schemas['Request
           Id: <code>{id}</code>,
           Time: fullTime(request.time),
           Endpoint: request.endpoint,
-          Key: keyName === undefined ? key_id : link(`/keys/${encodeURIComponent(key_id)}`, keyName),
-          Team: team && link(`/teams/${encodeURIComponent(team)}`, team),
-          'End user': end_user && link(pathWith('/requests', { end_user }), end_user),
+          Key:
+            keyName === undefined ? (
+              key_id
+            ) : (
+              <AccountLink kind="key" id={key_id}>
+                {keyName}
+              </AccountLink>
+            ),
+          User: user && <UserLink id={user} />,
+          Team: team && <AccountLink kind="team" id={team} />,
+          Customer: end_user && <AccountLink kind="customer" id={end_user} team={team} />,
           Tags: tags.length > 0 && <Tags names={tags} />,
           "Client's id": request.client_request_id,
           Matched: request.model_pattern,
@@ -35,7 +39,11 @@ export function RequestDetails({ request }: { readonly request: Schemas['Request
             Object.entries(units)
               .map(([unit, amount]) => `${amount} ${unit}`)
               .join(', '),
-          'Parent request': parent_id && link(`/requests/${parent_id}`, parent_id),
+          'Parent request': parent_id && (
+            <Link className="link" to={`/requests/${parent_id}`}>
+              {parent_id}
+            </Link>
+          ),
           Object: request.object_id,
         }}
       />

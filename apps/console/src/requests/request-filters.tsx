@@ -1,6 +1,5 @@
-import { Group, TextInput } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useNavigate } from 'react-router';
 import type { paths } from '../api/schema';
 import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
 import { KeyFilter } from '../filters/key-filter';
@@ -43,19 +42,5 @@ export function RequestFilters({
       <TextFilter label="Tag" {...bind('tag')} />
       <TextFilter label="End user" {...bind('end_user')} />
     </Group>
-  );
-}
-
-export function OpenById(): ReactNode {
-  const navigate = useNavigate();
-  return (
-    <TextInput
-      aria-label="Open a request by its id"
-      placeholder="Open by request id"
-      onKeyDown={({ key, currentTarget }) => {
-        const id = currentTarget.value.trim();
-        if (key === 'Enter' && id !== '') void navigate(`/requests/${encodeURIComponent(id)}`);
-      }}
-    />
   );
 }

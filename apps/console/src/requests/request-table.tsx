@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { NONE, count, duration, smallUsd } from '../format/numbers';
 import { shortTime } from '../format/times';
-import { useKeyNames } from '../keys/use-key-names';
+import { KeyName } from '../keys/key-name';
+import { UserName } from '../users/user-name';
 import { Truncated, Status, Tag } from '../components/indicators';
 import { Table } from '../components/table';
 import { useMe } from '../sign-in/me';
@@ -11,7 +12,6 @@ import { useMe } from '../sign-in/me';
 type Request = Schemas['RequestView'];
 
 export function RequestTable({ rows }: { readonly rows: readonly Request[] }): ReactNode {
-  const names = useKeyNames();
   const { team } = useMe();
   return (
     <Table
@@ -29,7 +29,12 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
           hideOnPhone: true,
           cell: (request) => <Truncated>{request.team ?? NONE}</Truncated>,
         },
-        { title: 'Key', hideOnPhone: true, cell: ({ key_id }) => <Truncated>{names.get(key_id) ?? key_id}</Truncated> },
+        rows.some(({ user }) => user) && {
+          title: 'User',
+          hideOnPhone: true,
+          cell: ({ user }) => <UserName id={user} />,
+        },
+        { title: 'Key', hideOnPhone: true, cell: ({ key_id }) => <KeyName id={key_id} /> },
         { title: 'In', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => count(input_tokens) },
         { title: 'Out', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => count(output_tokens) },
         { title: 'Latency', numeric: true, hideOnPhone: true, cell: ({ duration_ms }) => duration(duration_ms) },

@@ -6,11 +6,12 @@ import { usePaged } from '../api/use-paged';
 import { RANGES } from '../filters/ranges';
 import { BOOLEAN_VALUES, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
+import { OpenById } from '../components/open-by-id';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { ShowMore } from '../components/table';
-import { FILTERS, OpenById, RequestFilters, toQuery } from './request-filters';
+import { FILTERS, RequestFilters, toQuery } from './request-filters';
 import { RequestTable } from './request-table';
 
 const LIVE_MS = 2000;
@@ -31,7 +32,11 @@ export function RequestsPage(): ReactNode {
       actions={
         <>
           {toggle}
-          <OpenById />
+          <OpenById
+            label="Open a request by its id"
+            placeholder="Open by request id"
+            pathOf={(id) => `/requests/${encodeURIComponent(id)}`}
+          />
         </>
       }
     >

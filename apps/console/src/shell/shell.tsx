@@ -1,4 +1,16 @@
-import { Activity, Boxes, ChartColumn, FlaskConical, Gauge, KeyRound, ScrollText, Users } from 'lucide-react';
+import {
+  Activity,
+  Boxes,
+  Building2,
+  ChartColumn,
+  Contact,
+  FlaskConical,
+  Gauge,
+  KeyRound,
+  ScrollText,
+  User,
+  Users,
+} from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
 import { AccountMenu } from './account-menu';
@@ -9,7 +21,10 @@ const PAGES = [
   ['/requests', 'Requests', Activity],
   ['/usage', 'Usage', ChartColumn],
   ['/keys', 'Keys', KeyRound],
+  ['/users', 'Users', User],
   ['/teams', 'Teams', Users],
+  ['/customers', 'Customers', Contact],
+  ['/organization', 'Organization', Building2],
   ['/models', 'Models', Boxes],
   ['/playground', 'Playground', FlaskConical],
   ['/audit', 'Audit', ScrollText],

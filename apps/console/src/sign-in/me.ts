@@ -10,7 +10,7 @@ export function useMe(): Me {
   return use(MeContext) as Me;
 }
 
-export const ROLE_NAMES = { admin: 'Admin', team_admin: 'Team admin', viewer: 'Viewer' } as const;
+export const ROLE_NAMES = { admin: 'Admin', team_admin: 'Team admin', viewer: 'Viewer', member: 'Member' } as const;
 
 export function roleLabel({ role, team }: Schemas['Seat']): string {
   return team === null ? ROLE_NAMES[role] : `${ROLE_NAMES[role]} of ${team}`;

@@ -1,15 +1,13 @@
-import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
-import { useSetState } from '@mantine/hooks';
-import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
-import { useNavigate } from 'react-router';
+import { Checkbox, SimpleGrid } from '@mantine/core';
+import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
-import { refresh } from '../api/query-client';
-import { changed, toDraft, toInput } from '../policies/policy-draft';
+import { accountPath } from '../policies/kinds';
+import { PolicyDialog } from '../policies/policy-dialog';
+import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
 import { NumberField } from '../input/number-field';
 import { numberText, readNumber, type NumberRule } from '../input/read-number';
-import { FormDialog } from '../components/dialog';
+import { TextField } from '../input/text-field';
 
 const WEIGHT: NumberRule = { label: 'Weight in queues', kind: 'whole', min: 1, max: 1000 };
 
@@ -21,38 +19,21 @@ export function TeamForm({
   readonly existing?: Schemas['TeamView'];
   readonly onClose: () => void;
 }): ReactNode {
-  const navigate = useNavigate();
-  const [initial] = useState({
-    ...toDraft(existing),
-    name: existing?.name ?? '',
-    weight: numberText(existing?.weight),
-    logs: existing?.log_content ?? false,
-  });
-  const [draft, set] = useSetState(initial);
-  const toBody = (from: typeof draft): Schemas['TeamChange'] => ({
-    ...toInput(from),
-    weight: readNumber(from.weight, WEIGHT),
-    log_content: from.logs,
-  });
-  const save = useMutation({
-    mutationFn: async () => {
-      const [name, body] = [draft.name.trim(), changed(toBody(initial), toBody(draft))];
-      if (existing === undefined) await api.POST('/admin/v1/teams', { body: { ...body, name } });
-      else await api.PATCH('/admin/v1/teams/{name}', { params: { path: { name } }, body });
-      return existing === undefined ? navigate(`/teams/${encodeURIComponent(name)}`, { replace: true }) : onClose();
-    },
-    onSuccess: refresh,
-  });
+  const { draft, set, changes } = usePolicyDraft(
+    existing,
+    { name: existing?.name ?? '', weight: numberText(existing?.weight), logs: existing?.log_content ?? false },
+    ({ weight, logs }) => ({ weight: readNumber(weight, WEIGHT), log_content: logs }),
+  );
+  const save = async (): Promise<string | void> => {
+    const [name, body] = [draft.name.trim(), changes()];
+    if (existing) return void (await api.PATCH('/admin/v1/teams/{name}', { params: { path: { name } }, body }));
+    await api.POST('/admin/v1/teams', { body: { ...body, name } });
+    return accountPath('team', name);
+  };
   return (
-    <FormDialog
-      title={existing ? `Edit ${existing.name}` : 'New team'}
-      size={560}
-      submitLabel={existing ? 'Save' : 'Create team'}
-      action={save}
-      onClose={onClose}
-    >
+    <PolicyDialog name={existing?.name} noun="team" save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
-        <TextInput
+        <TextField
           label="Name"
           description="It cannot be changed later."
           data-autofocus
@@ -60,18 +41,18 @@ export function TeamForm({
           readOnly={existing !== undefined}
           maxLength={64}
           value={draft.name}
-          onChange={({ currentTarget }) => set({ name: currentTarget.value })}
+          onChange={(name) => set({ name })}
         />
         <NumberField
           rule={WEIGHT}
           description="Its share of a provider's quota."
           placeholder="1"
           value={draft.weight}
-          onChange={(value) => set({ weight: value })}
+          onChange={(weight) => set({ weight })}
         />
       </SimpleGrid>
-      <PolicyFields draft={draft} set={set} allModelsLabel="All models" />
+      <PolicyFields kind="team" draft={draft} set={set} />
       <Checkbox label="Store prompts and responses" checked={draft.logs} onChange={() => set({ logs: !draft.logs })} />
-    </FormDialog>
+    </PolicyDialog>
   );
 }

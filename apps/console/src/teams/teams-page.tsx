@@ -1,12 +1,13 @@
-import { Button, Group } from '@mantine/core';
-import { Plus } from 'lucide-react';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useTeams } from '../api/lists';
 import { TextFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { POLICY_COLUMNS, AccountName } from '../policies/policy-columns';
+import { accountPath } from '../policies/kinds';
+import { AccountName, policyColumns } from '../policies/policy-columns';
+import { NewButton } from '../components/buttons';
 import { LongTable } from '../components/long-table';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
@@ -20,11 +21,7 @@ export function TeamsPage(): ReactNode {
   const isAdmin = useMe().role === 'admin';
   const [{ search = '', dialog }, setUrl] = useUrlState(PARAMETERS);
   const query = useTeams();
-  const create = isAdmin && (
-    <Button leftSection={<Plus size={14} aria-hidden />} onClick={() => setUrl({ dialog: 'new' })}>
-      New team
-    </Button>
-  );
+  const create = isAdmin && <NewButton onClick={() => setUrl({ dialog: 'new' })}>New team</NewButton>;
   return (
     <Page title="Teams" actions={create}>
       <Group className="filters">
@@ -43,8 +40,11 @@ export function TeamsPage(): ReactNode {
                   label="Teams"
                   rows={found}
                   keyOf={({ name }) => name}
-                  linkOf={({ name }) => `/teams/${encodeURIComponent(name)}`}
-                  columns={[{ title: 'Name', cell: (team) => <AccountName account={team} /> }, ...POLICY_COLUMNS]}
+                  linkOf={({ name }) => accountPath('team', name)}
+                  columns={[
+                    { title: 'Name', cell: (team) => <AccountName account={team} name={team.name} /> },
+                    ...policyColumns('team'),
+                  ]}
                 />
               );
             }}

@@ -1,0 +1,30 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import { refresh } from '../api/query-client';
+import { FormDialog } from './dialog';
+
+interface Props {
+  readonly title: string;
+  readonly submitLabel: string;
+  readonly danger?: boolean;
+  readonly run: () => Promise<unknown>;
+  /** The page to go to afterwards, if the action removes what the current page shows. */
+  readonly leaveTo?: string;
+  readonly onClose: () => void;
+  /** The sentences that say what the action does. */
+  readonly children: ReactNode;
+}
+
+export function ConfirmDialog({ run, leaveTo, danger = true, children, ...dialog }: Props): ReactNode {
+  const navigate = useNavigate();
+  const action = useMutation({
+    mutationFn: run,
+    onSuccess: async () => (await (leaveTo === undefined ? dialog.onClose() : navigate(leaveTo)), refresh()),
+  });
+  return (
+    <FormDialog {...dialog} danger={danger} action={action}>
+      <p>{children}</p>
+    </FormDialog>
+  );
+}

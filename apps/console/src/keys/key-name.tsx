@@ -1,0 +1,7 @@
+import type { ReactNode } from 'react';
+import { Truncated } from '../components/indicators';
+import { useKeyName } from './use-key-names';
+
+export function KeyName({ id }: { readonly id: string }): ReactNode {
+  return <Truncated>{useKeyName(id) ?? id}</Truncated>;
+}

@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+import { DialogButton } from '../components/buttons';
+import { Panel } from '../components/panel';
+import { Empty } from '../components/states';
+import { useMe } from '../sign-in/me';
+import type { KeyOwners } from './key-form';
+import { KeyTable } from './key-table';
+import { NewKey } from './new-key';
+
+/** Lists the keys of a team, a user or a member, on its page. */
+export function KeysPanel(owners: KeyOwners): ReactNode {
+  const create = useMe().role !== 'viewer' && (
+    <DialogButton label="New key">{(close) => <NewKey {...owners} onClose={close} />}</DialogButton>
+  );
+  return (
+    <Panel title="Keys" aside={create} flush>
+      <KeyTable {...owners} empty={<Empty title="No keys yet" />} />
+    </Panel>
+  );
+}
