@@ -34,6 +34,7 @@ export default defineConfig({
   },
   projects: [
     { name: 'checks', testMatch: '*.check.ts' },
+    { name: 'onboarding', testMatch: 'onboarding.ts' },
     { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 300_000 },
   ],
 });

@@ -12,6 +12,7 @@ import { OverviewPage } from './overview/overview-page';
 import { PlaygroundPage } from './playground/playground-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
+import { LoginPage } from './self-service/login-page';
 import { ErrorPage, NotFound } from './shell/error-pages';
 import { AuthGate } from './sign-in/auth-gate';
 import { MemberPage } from './teams/member-page';
@@ -41,6 +42,7 @@ const pages = [
   { path: 'models', Component: ModelsPage },
   { path: 'playground', Component: PlaygroundPage },
   { path: 'audit', Component: AuditPage },
+  { path: 'login', Component: LoginPage },
   { path: '*', Component: NotFound },
 ];
 

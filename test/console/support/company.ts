@@ -10,13 +10,19 @@ export const ACCOUNTS = {
   ...account('finance', 'Finance', 'finance'),
   ...account('two-hats', HOSTILE, 'search leads', 'finance'),
   ...account('outsider', 'Outsider', 'sales'),
+  ...account('dev', 'Dana Developer', 'search devs'),
+  ...account('two-teams', 'Toni Two', 'search devs', 'support devs'),
+  crowded: { email: 'crowded@example.com', email_verified: true, overage: true },
 };
 
 export const GROUPS = {
   SLUICE_OIDC_ADMIN_GROUPS: 'platform',
   SLUICE_OIDC_VIEWER_GROUPS: 'finance',
   SLUICE_OIDC_TEAM_ADMIN_GROUPS: 'search=search leads',
+  SLUICE_OIDC_TEAM_GROUPS: 'search=search devs,support=support devs',
 };
+
+export const SCIM_TOKEN = 'scim-token-for-the-console-0123456789';
 
 export const BATCH_KEY = 'sk-nightly-batch-0123456789';
 

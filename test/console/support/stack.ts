@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../../../apps/bench/src/free-port';
 import { eventually } from '../../support/wait';
-import { ACCOUNTS, GROUPS, configFor } from './company';
+import { ACCOUNTS, GROUPS, SCIM_TOKEN, configFor } from './company';
 
 export const ROOT = join(__dirname, '../../..');
 export const MASTER_KEY = 'sk-master-for-the-console-0123456789';
@@ -86,6 +86,7 @@ export class Stack {
       SLUICE_OIDC_ISSUER: identity.found,
       SLUICE_OIDC_CLIENT_ID: 'sluice',
       SLUICE_OIDC_CLIENT_SECRET: CLIENT_SECRET,
+      SLUICE_SCIM_TOKEN: SCIM_TOKEN,
       ...GROUPS,
     };
   }

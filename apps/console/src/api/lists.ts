@@ -1,4 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useMe } from '../sign-in/me';
 import { api, dataOf, type Schemas } from './client';
 
 export interface Page<T> {
@@ -24,7 +25,15 @@ export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {
   return useQuery({
     queryKey: ['teams'],
     queryFn: () => allPages((query) => api.GET('/admin/v1/teams', { params: { query } })),
+    enabled: useMe().role !== 'member',
   });
+}
+
+/** Returns the names of the teams that the current role can see, which for a member are the member's own. */
+export function useTeamNames(): string[] {
+  const { role, user } = useMe();
+  const teams = useTeams().data ?? [];
+  return role === 'member' ? (user?.teams ?? []) : teams.map(({ name }) => name);
 }
 
 export function useModels(refetchInterval?: number): UseQueryResult<Schemas['ModelView'][]> {

@@ -1,7 +1,7 @@
 import { Checkbox, NativeSelect, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
-import { useTeams } from '../api/lists';
+import { useTeamNames } from '../api/lists';
 import { TextField } from '../input/text-field';
 import { accountPath } from '../policies/kinds';
 import { PolicyDialog } from '../policies/policy-dialog';
@@ -30,7 +30,7 @@ export function saveCustomer(
 }
 
 export function CustomerForm({ id, team, record, onClose }: Props): ReactNode {
-  const teams = useTeams().data?.map(({ name }) => name) ?? [];
+  const teams = useTeamNames();
   const { draft, set, changes } = usePolicyDraft(
     record ?? undefined,
     { id: '', team: team ?? '', name: record?.name ?? '', shared: record?.shared ?? false },

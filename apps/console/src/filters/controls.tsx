@@ -1,7 +1,7 @@
 import { NativeSelect, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
-import { useTeams } from '../api/lists';
+import { useTeamNames } from '../api/lists';
 import { useMe } from '../sign-in/me';
 
 interface Props {
@@ -29,12 +29,14 @@ export function SelectFilter({ label, options, value = '', onChange }: SelectFil
 }
 
 export function TeamFilter(props: Props): ReactNode {
-  const teams = useTeams().data ?? [];
-  if (useMe().team !== null && props.value === undefined) return null;
+  const teams = useTeamNames();
+  const { role, team } = useMe();
+  const hasOneTeam = team !== null || (role === 'member' && teams.length < 2);
+  if (hasOneTeam && props.value === undefined) return null;
   return (
     <SelectFilter
       label="Team"
-      options={[['', 'All teams'], ...teams.map(({ name }) => [name, name] as const)]}
+      options={[['', 'All teams'], ...teams.map((name) => [name, name] as const)]}
       {...props}
     />
   );

@@ -2,8 +2,9 @@ import { NativeSelect, SimpleGrid } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
-import { useTeams } from '../api/lists';
+import { useTeamNames } from '../api/lists';
 import { refresh } from '../api/query-client';
+import { plural } from '../format/numbers';
 import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
 import { DayField } from '../input/day-field';
@@ -34,12 +35,13 @@ const ROLES = [
 
 export function KeyForm({ existing, team, user, onCreated, onClose }: Props): ReactNode {
   const me = useMe();
-  const teams = useTeams().data?.map(({ name }) => name) ?? [];
+  const teams = useTeamNames();
+  const member = me.role === 'member' ? me.user : null;
   const { draft, set, changes } = usePolicyDraft(
     existing,
     {
       name: existing?.name ?? '',
-      team: (existing ? existing.team : (me.team ?? team)) ?? '',
+      team: (existing ? existing.team : (me.team ?? team ?? member?.teams[0])) ?? '',
       user: (existing ? existing.user : user) ?? '',
       role: (existing?.role ?? '') as string,
       expires: existing?.expires_at?.slice(0, 10) ?? '',
@@ -67,7 +69,10 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
     },
     onSuccess: refresh,
   });
-  const owners = [...new Set([...(me.team === null ? [''] : []), ...teams, draft.team])];
+  const mayHaveNoTeam = member ? member.team_optional : me.team === null;
+  // A member cannot move a key to another team.
+  const owners =
+    member && existing ? [draft.team] : [...new Set([...(mayHaveNoTeam ? [''] : []), ...teams, draft.team])];
   return (
     <FormDialog
       title={existing ? `Edit ${existing.name}` : 'New key'}
@@ -76,7 +81,12 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
       action={save}
       onClose={onClose}
     >
-      <SimpleGrid cols={2} spacing={12}>
+      {member && (
+        <p className="dim">
+          You can rename your keys and tighten their limits. Only an admin can loosen a limit once it is saved.
+        </p>
+      )}
+      <SimpleGrid cols={member ? 1 : 2} spacing={12}>
         <TextField
           label="Name"
           data-autofocus
@@ -85,14 +95,16 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
           value={draft.name}
           onChange={(name) => set({ name })}
         />
-        <UserField
-          label="User"
-          placeholder="No user"
-          team={draft.team || undefined}
-          readOnly={me.role !== 'admin' && Boolean(existing?.user)}
-          value={draft.user}
-          onChange={(text) => set({ user: text })}
-        />
+        {!member && (
+          <UserField
+            label="User"
+            placeholder="No user"
+            team={draft.team || undefined}
+            readOnly={me.role !== 'admin' && Boolean(existing?.user)}
+            value={draft.user}
+            onChange={(text) => set({ user: text })}
+          />
+        )}
       </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: me.role === 'admin' ? 3 : 2 }} spacing={12}>
         <NativeSelect
@@ -103,6 +115,9 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
         />
         <DayField
           label="Expires (UTC)"
+          description={
+            member && !existing && `In ${plural(member.max_key_days, 'day')} at the latest, and if left blank.`
+          }
           value={draft.expires}
           error={draft.expires === UNREADABLE_DAY && dayProblem('Expires', draft.expires)}
           onChange={(expires) => set({ expires })}

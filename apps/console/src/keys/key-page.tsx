@@ -58,5 +58,5 @@ function noteOn({ user, team }: Key): string | false {
 /** True if the user may change the key. The API enforces the rule, and this only hides buttons that would fail. */
 function mayChange({ role }: Me, key: Key): boolean {
   if (key.source === 'config' || key.status === 'revoked') return false;
-  return role === 'admin' || (role === 'team_admin' && key.role === null && key.raw_providers.length === 0);
+  return role === 'admin' || (role !== 'viewer' && key.role === null && key.raw_providers.length === 0);
 }

@@ -10,6 +10,7 @@ import { findUserId } from '../users/user-names';
 import { Truncated } from '../components/indicators';
 import { PagedTable } from '../components/paged-table';
 import { Empty } from '../components/states';
+import { useMe } from '../sign-in/me';
 
 type Key = Schemas['KeyView'];
 
@@ -27,6 +28,7 @@ interface Filter {
 }
 
 export function KeyTable({ empty, ...filter }: Filter & { readonly empty: ReactNode }): ReactNode {
+  const { role } = useMe();
   const query = usePaged(['keys', filter], async (cursor) => ({ data: await readKeys(filter, cursor) }));
   const unfinished = (
     <Empty title="No key matches so far">There are more keys to search. Choose a team or a user, or search on.</Empty>
@@ -47,6 +49,7 @@ export function KeyTable({ empty, ...filter }: Filter & { readonly empty: ReactN
         },
         !filter.team && { title: 'Team', hideOnPhone: true, cell: ({ team }) => <Truncated>{team ?? NONE}</Truncated> },
         !filter.user &&
+          role !== 'member' &&
           Boolean(query.data?.some(({ user }) => user)) && {
             title: 'User',
             hideOnPhone: true,

@@ -8,14 +8,14 @@ import { NewButton } from '../components/buttons';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
-import { useMe } from '../sign-in/me';
+import { mayCreateKeys, useMe } from '../sign-in/me';
 import { KeyTable } from './key-table';
 import { NewKey } from './new-key';
 
 const PARAMETERS = ['team', 'user', 'search', 'revoked', 'dialog'] as const;
 
 export function KeysPage(): ReactNode {
-  const mayManage = useMe().role !== 'viewer';
+  const mayManage = mayCreateKeys(useMe());
   const [{ team, user, search, revoked, dialog }, setUrl] = useUrlState(PARAMETERS);
   const empty =
     (search ?? team ?? user) ? (

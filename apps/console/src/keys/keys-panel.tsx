@@ -2,14 +2,14 @@ import type { ReactNode } from 'react';
 import { DialogButton } from '../components/buttons';
 import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
-import { useMe } from '../sign-in/me';
+import { mayCreateKeys, useMe } from '../sign-in/me';
 import type { KeyOwners } from './key-form';
 import { KeyTable } from './key-table';
 import { NewKey } from './new-key';
 
-/** Lists the keys of a team, a user or a member, on its page. */
+/** Lists the keys of a team, a user or a member, on its page. With no owners, it lists a member's own. */
 export function KeysPanel(owners: KeyOwners): ReactNode {
-  const create = useMe().role !== 'viewer' && (
+  const create = mayCreateKeys(useMe()) && (
     <DialogButton label="New key">{(close) => <NewKey {...owners} onClose={close} />}</DialogButton>
   );
   return (

@@ -2,11 +2,13 @@ import { Button, Group, Stack, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Dialog } from '../components/dialog';
 import { ResponseView } from '../playground/response-view';
+import { useCallTeam } from '../playground/use-call-team';
 import { usePlaygroundCall } from '../playground/use-playground-call';
 
 export function TestCall({ name, onClose }: { readonly name: string; readonly onClose: () => void }): ReactNode {
   const isPattern = name.includes('*');
   const [model, setModel] = useState(isPattern ? name.slice(0, name.indexOf('*')) : name);
+  const [team, teamField] = useCallTeam();
   const { run, start } = usePlaygroundCall();
   return (
     <Dialog title={`Test ${name}`} size={560} onClose={onClose}>
@@ -14,7 +16,7 @@ export function TestCall({ name, onClose }: { readonly name: string; readonly on
         <form
           onSubmit={(event) => {
             event.preventDefault();
-            start({ model: model.trim(), prompt: 'Reply with one short sentence.', max_tokens: 256 });
+            start({ model: model.trim(), prompt: 'Reply with one short sentence.', max_tokens: 256, team });
           }}
         >
           <Group gap={8} align="end">
@@ -28,6 +30,7 @@ export function TestCall({ name, onClose }: { readonly name: string; readonly on
               value={model}
               onChange={({ currentTarget }) => setModel(currentTarget.value)}
             />
+            {teamField}
             <Button type="submit">Send</Button>
           </Group>
         </form>

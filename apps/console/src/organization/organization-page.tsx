@@ -1,3 +1,4 @@
+import { Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
@@ -8,6 +9,7 @@ import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
 import { PolicyPanel } from '../policies/policy-panel';
 import { DialogButton } from '../components/buttons';
+import { MemberKeysPanel } from './member-keys-panel';
 import { ProviderBudgetsPanel } from './provider-budgets';
 import { TagsPanel } from './tags';
 
@@ -31,7 +33,10 @@ export function OrganizationPage(): ReactNode {
               account={organization}
               note="These cover every request, including those of the master key."
             />
-            <DefaultsPanel account={organization} subjects={['user', 'customer']} save={saveOrganization} />
+            <Stack gap="md">
+              <DefaultsPanel account={organization} subjects={['user', 'customer']} save={saveOrganization} />
+              <MemberKeysPanel organization={organization} />
+            </Stack>
           </div>
           <ProviderBudgetsPanel />
           <TagsPanel />

@@ -6,6 +6,7 @@ import { TeamFilter } from '../filters/controls';
 import { RANGES, isRange, startOf } from '../filters/ranges';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
+import { MemberOverview } from '../self-service/member-overview';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
@@ -19,6 +20,11 @@ import { TrafficStats } from './traffic-stats';
 const FILTERS = ['range', 'team'] as const;
 
 export function OverviewPage(): ReactNode {
+  const { role, user } = useMe();
+  return role === 'member' && user ? <MemberOverview user={user} /> : <TrafficOverview />;
+}
+
+function TrafficOverview(): ReactNode {
   const me = useMe();
   const [{ range: requestedRange, team }, setUrl] = useUrlState(FILTERS);
   const range = isRange(requestedRange) ? requestedRange : '24h';

@@ -11,6 +11,7 @@ import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { ModelPane } from './model-pane';
+import { useCallTeam } from './use-call-team';
 import { usePlaygroundCall } from './use-playground-call';
 
 const TOKEN_CAP: NumberRule = { label: 'Token cap', kind: 'whole', min: 1, max: 1e6 };
@@ -22,7 +23,7 @@ export function PlaygroundPage(): ReactNode {
       {useMe().role === 'viewer' ? (
         <Panel>
           <Empty title="A viewer cannot call models">
-            Calls cost money, so they need the role of an admin or a team admin.
+            Calls cost money, so they need the role of an admin, a team admin or a member.
           </Empty>
         </Panel>
       ) : (
@@ -37,7 +38,9 @@ export function PlaygroundPage(): ReactNode {
  * histories and proxy logs.
  */
 function Playground(): ReactNode {
-  const { team } = useMe();
+  const me = useMe();
+  const [ownTeam, teamField] = useCallTeam();
+  const team = ownTeam ?? me.team;
   const [params, setParams] = useSearchParams();
   const known = useChatModels();
   const [{ prompt, system }, setText] = useSetState({ prompt: '', system: '' });
@@ -59,7 +62,8 @@ function Playground(): ReactNode {
       const max_tokens = readNumber(setting('max_tokens'), TOKEN_CAP) ?? undefined;
       const temperature = readNumber(setting('temperature'), TEMPERATURE) ?? undefined;
       setProblem(undefined);
-      for (const { model, start } of chosen) start({ model: model.trim(), prompt, system, max_tokens, temperature });
+      for (const { model, start } of chosen)
+        start({ model: model.trim(), prompt, system, max_tokens, temperature, team: ownTeam });
     } catch (error) {
       setProblem((error as Error).message);
     }
@@ -89,6 +93,7 @@ function Playground(): ReactNode {
                 value={system}
                 onChange={({ currentTarget }) => setText({ system: currentTarget.value })}
               />
+              {teamField}
               <NumberField w={100} rule={TOKEN_CAP} value={setting('max_tokens')} onChange={set('max_tokens')} />
               <NumberField w={100} rule={TEMPERATURE} value={setting('temperature')} onChange={set('temperature')} />
               <Group gap={8}>

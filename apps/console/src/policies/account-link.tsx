@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { mayOpen, useMe } from '../sign-in/me';
 import { accountPath, type Kind } from './kinds';
 
 interface Props {
@@ -10,9 +11,12 @@ interface Props {
   readonly children?: ReactNode;
 }
 
+/** A link to an account's page, or plain text if the current role has no such page. */
 export function AccountLink({ kind, id, team, children = id }: Props): ReactNode {
+  const path = accountPath(kind, id, team);
+  if (!mayOpen(useMe(), path)) return children;
   return (
-    <Link className="link" to={accountPath(kind, id, team)}>
+    <Link className="link" to={path}>
       {children}
     </Link>
   );

@@ -40,7 +40,7 @@ export function RequestPage(): ReactNode {
               <RequestDetails request={request} />
             </div>
             <GatewayChanges request={request} />
-            {role !== 'viewer' && request.team !== null && <LoggedContent id={id} />}
+            {(role === 'admin' || role === 'team_admin') && request.team !== null && <LoggedContent id={id} />}
           </>
         )}
       </QueryView>

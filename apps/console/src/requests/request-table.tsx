@@ -12,7 +12,7 @@ import { useMe } from '../sign-in/me';
 type Request = Schemas['RequestView'];
 
 export function RequestTable({ rows }: { readonly rows: readonly Request[] }): ReactNode {
-  const { team } = useMe();
+  const { role, team } = useMe();
   return (
     <Table
       label="Requests"
@@ -29,11 +29,12 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
           hideOnPhone: true,
           cell: (request) => <Truncated>{request.team ?? NONE}</Truncated>,
         },
-        rows.some(({ user }) => user) && {
-          title: 'User',
-          hideOnPhone: true,
-          cell: ({ user }) => <UserName id={user} />,
-        },
+        role !== 'member' &&
+          rows.some(({ user }) => user) && {
+            title: 'User',
+            hideOnPhone: true,
+            cell: ({ user }) => <UserName id={user} />,
+          },
         { title: 'Key', hideOnPhone: true, cell: ({ key_id }) => <KeyName id={key_id} /> },
         { title: 'In', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => count(input_tokens) },
         { title: 'Out', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => count(output_tokens) },

@@ -5,16 +5,27 @@ import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
 
-export function NotFound(): ReactNode {
-  const home = (
-    <Button component={Link} to="/" variant="default">
-      Go to the overview
-    </Button>
+const HOME = (
+  <Button component={Link} to="/" variant="default">
+    Go to the overview
+  </Button>
+);
+
+export function NotInRole(): ReactNode {
+  return (
+    <Page title="Not available">
+      <Panel>
+        <Empty title="Your role has no such page" action={HOME} />
+      </Panel>
+    </Page>
   );
+}
+
+export function NotFound(): ReactNode {
   return (
     <Page title="Not found">
       <Panel>
-        <Empty title="The console has no such page" action={home} />
+        <Empty title="The console has no such page" action={HOME} />
       </Panel>
     </Page>
   );

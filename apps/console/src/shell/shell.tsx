@@ -13,7 +13,9 @@ import {
 } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { mayOpen, useMe } from '../sign-in/me';
 import { AccountMenu } from './account-menu';
+import { NotInRole } from './error-pages';
 import mark from './mark.svg';
 
 const PAGES = [
@@ -31,6 +33,7 @@ const PAGES = [
 ] as const;
 
 export function Shell(): ReactNode {
+  const me = useMe();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
@@ -50,7 +53,7 @@ export function Shell(): ReactNode {
           Sluice
         </div>
         <nav className="nav" aria-label="Pages">
-          {PAGES.map(([to, title, Icon]) => (
+          {PAGES.filter(([to]) => mayOpen(me, to)).map(([to, title, Icon]) => (
             <NavLink key={to} to={to} end={to === '/'}>
               <Icon size={15} aria-hidden />
               {title}
@@ -60,7 +63,7 @@ export function Shell(): ReactNode {
         <AccountMenu />
       </header>
       <main id="main" className="main" ref={main} tabIndex={-1}>
-        <Outlet key={pathname} />
+        {mayOpen(me, pathname) ? <Outlet key={pathname} /> : <NotInRole />}
       </main>
       <ScrollRestoration />
     </div>

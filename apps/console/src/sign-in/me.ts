@@ -15,3 +15,21 @@ export const ROLE_NAMES = { admin: 'Admin', team_admin: 'Team admin', viewer: 'V
 export function roleLabel({ role, team }: Schemas['Seat']): string {
   return team === null ? ROLE_NAMES[role] : `${ROLE_NAMES[role]} of ${team}`;
 }
+
+/** The pages that a member can open. The admin API refuses a member the data of all the others. */
+const MEMBER_PAGES = /^\/(?:$|(?:requests|usage|keys|models|playground|login)(?:$|[/?]))/;
+
+/** True if the page with this path is of use in the current role. The admin API enforces the roles. */
+export function mayOpen({ role, team }: Me, path: string): boolean {
+  if (role === 'member') return MEMBER_PAGES.test(path);
+  return team === null || !path.startsWith('/organization');
+}
+
+/** False for a member who is in no team and must be in one, and who can therefore get no credential. */
+export function hasAccess({ teams, team_optional }: NonNullable<Me['user']>): boolean {
+  return teams.length > 0 || team_optional;
+}
+
+export function mayCreateKeys({ role, user }: Me): boolean {
+  return role === 'member' ? user !== null && user.max_keys > 0 && hasAccess(user) : role !== 'viewer';
+}

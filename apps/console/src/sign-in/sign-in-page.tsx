@@ -9,6 +9,16 @@ import mark from '../shell/mark.svg';
 
 const FAILURES = new Map([
   ['no_access', 'None of your groups has a role here. Ask whoever runs this gateway.'],
+  [
+    'group_overage',
+    'Microsoft Entra ID left out your groups, because you are in too many. Ask an admin to make it send only the groups that are assigned to this application.',
+  ],
+  ['user_stopped', 'Your user has been blocked, deactivated or deleted. Ask whoever runs this gateway.'],
+  [
+    'account_conflict',
+    'Your address belongs to a user who signs in with another identity. Ask an admin to change or delete that user.',
+  ],
+  ['unverified_email', 'Your identity provider has not verified your email address, which this gateway needs.'],
   ['expired', 'That sign-in took too long, or was begun in another browser. Try again.'],
   ['refused', "Single sign-on did not succeed. The gateway's log has the cause."],
   ['unavailable', "Single sign-on is unavailable. The gateway's log has the cause."],

@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
+import { useMe } from '../sign-in/me';
 import { uniqueName, useUser } from './user-names';
 
 interface Props extends Omit<AutocompleteProps, 'value' | 'data'> {
@@ -47,6 +48,7 @@ export function UserFilter({
   readonly onChange: (value: string) => void;
 }): ReactNode {
   const [draft, setDraft] = useState<string>();
+  if (useMe().role === 'member' && value === '') return null;
   const apply = (text = draft): void => void (text === undefined || onChange(text.trim()));
   return (
     <UserField

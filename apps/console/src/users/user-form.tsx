@@ -1,7 +1,7 @@
 import { SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
-import { useTeams } from '../api/lists';
+import { useTeamNames } from '../api/lists';
 import { NamesField } from '../input/names-field';
 import { TextField } from '../input/text-field';
 import { accountPath } from '../policies/kinds';
@@ -18,7 +18,7 @@ export function UserForm({
   readonly existing?: Schemas['UserView'];
   readonly onClose: () => void;
 }): ReactNode {
-  const known = useTeams().data?.map(({ name }) => name) ?? [];
+  const known = useTeamNames();
   const { draft, set, changes } = usePolicyDraft(
     existing,
     { email: existing?.email ?? '', name: existing?.name ?? '', teams: existing?.teams ?? [] },

@@ -8,14 +8,17 @@ import { BlockButton } from '../policies/block-button';
 import { DeleteButton } from '../policies/delete-button';
 import { PolicyPanel } from '../policies/policy-panel';
 import { RecentUsage } from '../policies/recent-usage';
+import { LoginsPanel } from '../self-service/logins-panel';
 import { DialogButton } from '../components/buttons';
 import { Notice } from '../components/indicators';
+import { useMe } from '../sign-in/me';
 import { UserForm } from './user-form';
 import { userName } from './user-names';
 import { UserTeams } from './user-teams';
 
 export function UserPage(): ReactNode {
   const { id = '' } = useParams();
+  const { role } = useMe();
   const params = { path: { id } };
   const query = useQuery({
     queryKey: ['user', id],
@@ -68,6 +71,7 @@ export function UserPage(): ReactNode {
           </div>
           <UserTeams user={user} />
           <KeysPanel user={id} />
+          {role === 'admin' && <LoginsPanel user={id} />}
           <RecentUsage of={{ user: id }} />
         </>
       )}

@@ -7,9 +7,11 @@ import { memberQuery } from '../teams/member-query';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { Table } from '../components/table';
+import { useMe } from '../sign-in/me';
 
 /** Lists a user's teams, each with the policy of the user's membership. */
 export function UserTeams({ user: { id, teams } }: { readonly user: Schemas['UserView'] }): ReactNode {
+  const { role } = useMe();
   const query = useQueries({
     queries: teams.map((team) => memberQuery(team, id)),
     combine: (results) => ({
@@ -29,7 +31,7 @@ export function UserTeams({ user: { id, teams } }: { readonly user: Schemas['Use
               label="Teams"
               rows={members}
               keyOf={({ team }) => team}
-              linkOf={({ team }) => accountPath('member', id, team)}
+              linkOf={role === 'member' ? undefined : ({ team }) => accountPath('member', id, team)}
               columns={[
                 { title: 'Member of', cell: (member) => <AccountName account={member} name={member.team} /> },
                 ...policyColumns('member'),

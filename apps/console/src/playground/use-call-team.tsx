@@ -1,0 +1,21 @@
+import { NativeSelect } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import { useMe } from '../sign-in/me';
+
+/** Returns the team that a member's calls are charged to, and a field for choosing it if the member has several. */
+export function useCallTeam(): [team: string | undefined, field: ReactNode] {
+  const { role, user } = useMe();
+  const teams = (role === 'member' && user?.teams) || [];
+  const [team = teams[0], setTeam] = useState<string>();
+  return [
+    team,
+    teams.length > 1 && (
+      <NativeSelect
+        label="Team"
+        data={teams}
+        value={team}
+        onChange={({ currentTarget }) => setTeam(currentTarget.value)}
+      />
+    ),
+  ];
+}
