@@ -1,5 +1,6 @@
 import { createBrowserRouter } from 'react-router';
 import { AuditPage } from './audit/audit-page';
+import { CorrectionsPage } from './corrections/corrections-page';
 import { CustomerPage } from './customers/customer-page';
 import { CustomersPage } from './customers/customers-page';
 import { KeyPage } from './keys/key-page';
@@ -10,6 +11,7 @@ import { ProviderBudgetPage } from './organization/provider-budgets';
 import { TagPage } from './organization/tags';
 import { OverviewPage } from './overview/overview-page';
 import { PlaygroundPage } from './playground/playground-page';
+import { RefusalsPage } from './refusals/refusals-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
 import { LoginPage } from './self-service/login-page';
@@ -27,6 +29,8 @@ const pages = [
   { path: 'requests', Component: RequestsPage },
   { path: 'requests/:id', Component: RequestPage },
   { path: 'usage', Component: UsagePage },
+  { path: 'refusals', Component: RefusalsPage },
+  { path: 'corrections', Component: CorrectionsPage },
   { path: 'keys', Component: KeysPage },
   { path: 'keys/:id', Component: KeyPage },
   { path: 'users', Component: UsersPage },

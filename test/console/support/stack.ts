@@ -38,6 +38,15 @@ export class Stack {
     this.gateway = await this.run(['dist/apps/gateway/src/main.js'], /listening on (\S+)/, this.env);
   }
 
+  /** Restarts the gateway with a changed config. */
+  async reconfigure(change: (config: ReturnType<typeof configFor>) => unknown) {
+    const config = JSON.parse(this.env.SLUICE_CONFIG_INLINE!);
+    change(config);
+    this.env.SLUICE_CONFIG_INLINE = JSON.stringify(config);
+    await this.stopGateway();
+    await this.startGateway();
+  }
+
   /** Gives its log. */
   async stopGateway(): Promise<any[]> {
     this.gateway.child.kill('SIGTERM');

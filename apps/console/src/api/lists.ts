@@ -7,18 +7,26 @@ export interface Page<T> {
   readonly next_cursor: string | null;
 }
 
-/** Fetches every page of a list, so that sorting and searching always cover all the items. */
-export async function allPages<T>(
-  read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>,
-): Promise<T[]> {
+type ReadPage<T> = (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>;
+
+/** The most groups of a report that are fetched, since there can be one for each of a million customers. */
+export const MAX_GROUPS = 5000;
+
+/** Fetches the pages of a list until it ends or has `max` items. */
+export async function firstPages<T>(read: ReadPage<T>, max = MAX_GROUPS): Promise<{ items: T[]; isComplete: boolean }> {
   const items: T[] = [];
   let cursor: string | undefined;
   do {
     const page = await dataOf(read({ cursor, limit: 1000 }));
     items.push(...page.data);
     cursor = page.next_cursor ?? undefined;
-  } while (cursor !== undefined);
-  return items;
+  } while (cursor !== undefined && items.length < max);
+  return { items, isComplete: cursor === undefined };
+}
+
+/** Fetches every page of a list, so that sorting and searching always cover all the items. */
+export async function allPages<T>(read: ReadPage<T>): Promise<T[]> {
+  return (await firstPages(read, Infinity)).items;
 }
 
 export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {

@@ -6,7 +6,7 @@ import type { Page } from './lists';
 export function usePaged<T>(
   queryKey: readonly unknown[],
   read: (cursor: string | undefined) => Promise<{ data?: Page<T> }>,
-  refetchInterval?: number,
+  refetchInterval?: number | ((items: T[]) => number | undefined),
 ): UseInfiniteQueryResult<T[]> {
   return useInfiniteQuery({
     queryKey,
@@ -14,7 +14,10 @@ export function usePaged<T>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next_cursor }) => next_cursor,
     select: ({ pages }) => pages.flatMap(({ data }) => data),
-    refetchInterval,
+    refetchInterval: ({ state }) =>
+      typeof refetchInterval === 'function'
+        ? refetchInterval(state.data?.pages.flatMap(({ data }) => data) ?? [])
+        : refetchInterval,
     gcTime: 0,
   });
 }

@@ -76,7 +76,10 @@ function Actor({ id }: { readonly id: string }): ReactNode {
 
 function Target({ entry: { action, target, team } }: { readonly entry: Schemas['AuditView'] }): ReactNode {
   const [kind] = action.split('.');
-  if (!isKind(kind)) return <span className="dim">{target}</span>;
+  if (!isKind(kind))
+    return (
+      <span className="dim">{target.startsWith('usr_') ? <UserName id={target} /> : <KeyName id={target} />}</span>
+    );
   const isUser = kind === 'user' || kind === 'member';
   return (
     <AccountLink kind={action === 'member.delete' ? 'user' : kind} id={target} team={team}>

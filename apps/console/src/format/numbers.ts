@@ -32,6 +32,11 @@ export function usd(value: Maybe): string {
   return (size === 0 || size >= 0.1 ? cents : size < 0.01 ? subCent : threeDecimals).format(value);
 }
 
+/** Formats a change to an amount, with its sign. */
+export function signedUsd(value: number): string {
+  return value > 0 ? `+${usd(value)}` : usd(value);
+}
+
 /** Formats one request's cost with six decimals, so that costs line up in a column. */
 export function smallUsd(value: Maybe): string {
   return value == null || (value > 0 && value < 1e-6) ? usd(value) : sixDecimals.format(value);

@@ -75,7 +75,13 @@ export function ProviderBudgetPage(): ReactNode {
     </>
   );
   return (
-    <AccountPage title={name} parent={{ title: 'Organization', to: '/organization' }} query={query} buttons={buttons}>
+    <AccountPage
+      title={name}
+      parent={{ title: 'Organization', to: '/organization' }}
+      query={query}
+      requests={query.data?.providers.length === 1 ? { provider: query.data.providers[0] } : undefined}
+      buttons={buttons}
+    >
       {(budget) => (
         <div className="grid pair">
           <AccountDetails account={budget} of={{ Providers: <Tags names={budget.providers} /> }} />

@@ -3,10 +3,10 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, type Schemas } from '../api/client';
-import { allPages } from '../api/lists';
+import { MAX_GROUPS, firstPages } from '../api/lists';
 import { startOf, type Range } from '../filters/ranges';
 import { pathWith } from '../filters/use-url-state';
-import { compact, usd } from '../format/numbers';
+import { compact, count, usd } from '../format/numbers';
 import { Bar, Truncated } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
@@ -22,11 +22,17 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
   const query = useQuery({
     queryKey: ['top', by, range, team],
     queryFn: () =>
-      allPages((page) =>
+      firstPages((page) =>
         api.GET('/admin/v1/usage', { params: { query: { ...page, from: startOf(range), team, group_by: by } } }),
       ),
-    select: (groups) =>
-      groups.toSorted((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests).slice(0, 5),
+    select: ({ items, isComplete }) => ({
+      isComplete,
+      // A group that has only adjustments has no requests.
+      groups: items
+        .filter(({ requests }) => requests > 0)
+        .sort((a, b) => (b.cost_usd ?? 0) - (a.cost_usd ?? 0) || b.requests - a.requests)
+        .slice(0, 5),
+    }),
     placeholderData: keepPreviousData,
     refetchInterval: 30_000,
   });
@@ -48,9 +54,9 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
     </div>
   );
   return (
-    <Panel title={`Top ${by}s`}>
+    <Panel title={`Top ${by}s${query.data?.isComplete === false ? `, of the first ${count(MAX_GROUPS)} by id` : ''}`}>
       <QueryView query={query}>
-        {(groups) =>
+        {({ groups }) =>
           groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>
         }
       </QueryView>

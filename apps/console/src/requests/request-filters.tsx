@@ -1,19 +1,19 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { paths } from '../api/schema';
-import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
-import { KeyFilter } from '../filters/key-filter';
+import { SelectFilter, type TeamFilter } from '../filters/controls';
+import { LEDGER_FILTERS, LedgerFilters, withUserId } from '../filters/ledger-filters';
 import { RANGES, isRange, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
 
-export const FILTERS = ['range', 'team', 'key_id', 'outcome', 'cache', 'model', 'tag', 'end_user'] as const;
+export const FILTERS = ['range', 'outcome', 'cache', ...LEDGER_FILTERS] as const;
 
 type Name = (typeof FILTERS)[number];
 type Query = NonNullable<paths['/admin/v1/requests']['get']['parameters']['query']>;
 
 /** Converts the URL's filters to an API query. Invalid values are passed on for the API to reject. */
-export function toQuery({ range, ...rest }: UrlState<Name>): Query {
-  return { ...(rest as Query), from: isRange(range) ? startOf(range) : undefined };
+export function toQuery({ range, ...rest }: UrlState<Name>): Promise<Query> {
+  return withUserId({ ...(rest as Query), from: isRange(range) ? startOf(range) : undefined });
 }
 
 const TIMES = Object.entries(RANGES).map(([range, { label }]) => [range, label] as const);
@@ -34,13 +34,9 @@ export function RequestFilters({
   return (
     <Group gap={8} className="filters">
       <SelectFilter label="Time" options={[['', 'Any time'], ...TIMES]} {...bind('range')} />
-      <TeamFilter {...bind('team')} />
-      <KeyFilter {...bind('key_id')} />
       <SelectFilter label="Outcome" options={OUTCOMES} {...bind('outcome')} />
       <SelectFilter label="Cache" options={CACHE} {...bind('cache')} />
-      <TextFilter label="Model" {...bind('model')} />
-      <TextFilter label="Tag" {...bind('tag')} />
-      <TextFilter label="End user" {...bind('end_user')} />
+      <LedgerFilters url={filters} set={set} />
     </Group>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import type { Schemas } from '../api/client';
-import { count, duration, smallUsd } from '../format/numbers';
+import { count, duration, exactUsd, smallUsd } from '../format/numbers';
 import { Stats } from '../components/details';
 import { Notice } from '../components/indicators';
 import { Page } from '../components/page';
@@ -33,6 +33,7 @@ export function RequestPage(): ReactNode {
                 <code>{request.error_code}</code> · {request.error}
               </Notice>
             )}
+            {request.repricing_id !== undefined && <Repriced request={request} />}
             <RequestStats request={request} />
             <Timeline request={request} />
             <div className="grid pair">
@@ -45,6 +46,17 @@ export function RequestPage(): ReactNode {
         )}
       </QueryView>
     </Page>
+  );
+}
+
+function Repriced({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+  const { original_cost_usd: original, original_unpriced, cost_usd } = request;
+  const before =
+    original == null
+      ? 'with no price'
+      : `at ${exactUsd(original)}${original_unpriced ? ', with some of its usage unpriced' : ''}`;
+  return (
+    <Notice tone="info">{`This request was first recorded ${before}. A repricing corrected its cost to ${exactUsd(cost_usd)}.`}</Notice>
   );
 }
 

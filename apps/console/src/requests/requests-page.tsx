@@ -22,7 +22,8 @@ export function RequestsPage(): ReactNode {
   const isLive = isOn(live);
   const query = usePaged(
     ['requests', filters, isLive],
-    (cursor) => api.GET('/admin/v1/requests', { params: { query: { ...toQuery(filters), cursor, limit: 50 } } }),
+    async (cursor) =>
+      api.GET('/admin/v1/requests', { params: { query: { ...(await toQuery(filters)), cursor, limit: 50 } } }),
     isLive ? LIVE_MS : undefined,
   );
   const toggle = <Switch label="Live" checked={isLive} onChange={() => setUrl({ live: isLive ? undefined : '1' })} />;
@@ -32,6 +33,9 @@ export function RequestsPage(): ReactNode {
       actions={
         <>
           {toggle}
+          <Button component={Link} to="/refusals" variant="default">
+            Refusals
+          </Button>
           <OpenById
             label="Open a request by its id"
             placeholder="Open by request id"
@@ -71,7 +75,7 @@ function NoRequests({ isFiltered }: { readonly isFiltered: boolean }): ReactNode
   );
   return (
     <Empty title={isFiltered ? 'No request matches' : 'No requests yet'} action={action}>
-      Requests that were refused for an invalid key or a limit appear only in the log.
+      Requests that were refused for an invalid key or a limit are counted under Refusals.
     </Empty>
   );
 }

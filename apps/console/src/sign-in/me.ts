@@ -17,7 +17,7 @@ export function roleLabel({ role, team }: Schemas['Seat']): string {
 }
 
 /** The pages that a member can open. The admin API refuses a member the data of all the others. */
-const MEMBER_PAGES = /^\/(?:$|(?:requests|usage|keys|models|playground|login)(?:$|[/?]))/;
+const MEMBER_PAGES = /^\/(?:$|(?:requests|refusals|usage|corrections|keys|models|playground|login)(?:$|[/?]))/;
 
 /** True if the page with this path is of use in the current role. The admin API enforces the roles. */
 export function mayOpen({ role, team }: Me, path: string): boolean {

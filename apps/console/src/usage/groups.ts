@@ -3,7 +3,16 @@ import { compact, usd } from '../format/numbers';
 
 export type Group = Schemas['UsageGroup'];
 
-export const DIMENSIONS = { team: 'Team', key: 'Key', model: 'Model', tag: 'Tag' } as const;
+export const DIMENSIONS = {
+  team: 'Team',
+  user: 'User',
+  key: 'Key',
+  end_user: 'Customer',
+  model: 'Model',
+  provider: 'Provider',
+  target_model: 'Served model',
+  tag: 'Tag',
+} as const;
 
 export type Dimension = keyof typeof DIMENSIONS;
 
@@ -21,11 +30,15 @@ export const METRICS = {
 
 export type Metric = keyof typeof METRICS;
 
-/** Returns a group's unique id. Keys are identified by id, since their names need not be unique. */
+/** Returns a group's unique id. Keys and users are identified by id, since their names need not be unique. */
 export function groupId(group: Group, by: Dimension): string {
   return (by === 'key' ? group.key_id : group[by]) ?? '';
 }
 
 export function groupName(group: Group, by: Dimension): string {
-  return (by === 'key' ? group.key_name : group[by]) || `No ${by}`;
+  return (by === 'key' || by === 'user' ? group[`${by}_name`] : group[by]) || `No ${nounOf(by)}`;
+}
+
+export function nounOf(by: Dimension): string {
+  return DIMENSIONS[by].toLowerCase();
 }

@@ -1,9 +1,10 @@
+import { LEDGER_FILTERS, type LedgerFilter } from '../filters/ledger-filters';
 import { RANGES, dayAfter, isRange, startOf } from '../filters/ranges';
 import type { UrlState } from '../filters/use-url-state';
 import { dayProblem } from '../input/read-day';
 import { DIMENSIONS, METRICS, type Dimension, type Metric } from './groups';
 
-export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', 'team', 'key_id', 'model', 'tag'] as const;
+export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', ...LEDGER_FILTERS] as const;
 
 export const STEPS = { hour: 'Hourly', day: 'Daily', month: 'Monthly' } as const;
 
@@ -22,13 +23,12 @@ export interface Report {
   readonly by: Dimension;
   readonly step: keyof typeof STEPS;
   readonly metric: Metric;
-  readonly filter: UrlState<'from' | 'to' | 'team' | 'key_id' | 'model' | 'tag'>;
+  readonly filter: UrlState<'from' | 'to' | LedgerFilter>;
   /** The reason that the report's dates are invalid, if they are. */
   readonly problem: string | undefined;
 }
 
 export function toReport(url: UrlState<Setting>, defaultDimension: Dimension): Report {
-  const { team, key_id, model, tag } = url;
   const range = isRange(url.range) ? url.range : '30d';
   const hasDates = url.range === 'dates' || (url.range === undefined && (url.from ?? url.to) !== undefined);
   const problem = datesProblem(url, hasDates);
@@ -39,7 +39,7 @@ export function toReport(url: UrlState<Setting>, defaultDimension: Dimension): R
     by: oneOf(DIMENSIONS, url.by) ?? defaultDimension,
     step: oneOf(STEPS, url.step) ?? (range === '24h' ? 'hour' : 'day'),
     metric: oneOf(METRICS, url.metric) ?? 'cost',
-    filter: { ...times, team, key_id, model, tag },
+    filter: { ...times, ...Object.fromEntries(LEDGER_FILTERS.map((name) => [name, url[name]])) },
     problem,
   };
 }

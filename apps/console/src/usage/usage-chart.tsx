@@ -1,40 +1,38 @@
 import type { ReactNode } from 'react';
 import { Chart, seriesColor } from '../charts/chart';
 import { stepLabel } from '../format/times';
-import { METRICS, groupId, groupName, type Group } from './groups';
+import { METRICS, groupId, groupName, nounOf, type Group } from './groups';
+import type { ReportData } from './read-report';
 import type { Report } from './report';
 
-/** The number of groups that get their own series. The rest are combined as "Others". */
-const MAX_SERIES = 5;
 const MAX_BARS = 800;
 
-interface Props {
-  readonly report: Report;
-  readonly ranked: readonly Group[];
-  /** The usage by step and group, oldest first. */
-  readonly overTime: readonly Group[];
-}
-
-export function UsageChart({ report, ranked, overTime }: Props): ReactNode {
+/** Shows the largest groups over time, with the rest combined as "Others". */
+export function UsageChart({ data }: { readonly data: ReportData }): ReactNode {
+  const { report, named, overTime, totalsOverTime } = data;
   const { by, step } = report;
   const { label, format, integersOnly, of } = METRICS[report.metric];
-  const named = ranked.slice(0, MAX_SERIES);
-  const series = [...named.map((group) => groupName(group, by)), ...(ranked.length > MAX_SERIES ? ['Others'] : [])].map(
-    (text, i) => ({
-      name: `s${i}`,
-      label: text,
-      color: seriesColor(i),
-    }),
-  );
+  const indexOf = (group: Group): number => named.findIndex((other) => groupId(other, by) === groupId(group, by));
+  const hasOthers = totalsOverTime !== undefined || overTime.some((group) => indexOf(group) < 0);
+  const series = [...named.map((group) => groupName(group, by)), ...(hasOthers ? ['Others'] : [])].map((text, i) => ({
+    name: `s${i}`,
+    label: text,
+    color: seriesColor(i),
+  }));
   const zeros = (): Record<string, number> => Object.fromEntries(series.map(({ name }) => [name, 0]));
-  const bars = new Map(stepsOf(report, overTime).map((time) => [time, zeros()]));
+  const times = (totalsOverTime ?? overTime).map(({ time = '' }) => time).sort();
+  const bars = new Map(stepsOf(report, times).map((time) => [time, zeros()]));
+  const add = (group: Group, index: number, amount: number): void => {
+    const [bar, name] = [bars.get(group.time ?? ''), `s${index < 0 ? named.length : index}`];
+    if (bar) bar[name] = Math.max((bar[name] ?? 0) + amount, 0);
+  };
+  for (const total of totalsOverTime ?? []) add(total, -1, of(total));
   for (const group of overTime) {
-    const index = named.findIndex((other) => groupId(other, by) === groupId(group, by));
-    const [bar, name] = [bars.get(group.time ?? ''), `s${index < 0 ? MAX_SERIES : index}`];
-    if (bar) bar[name] = (bar[name] ?? 0) + of(group);
+    add(group, indexOf(group), of(group));
+    if (totalsOverTime !== undefined) add(group, -1, -of(group));
   }
   const points = [...bars].map(([time, values]) => ({ label: stepLabel(time, step), ...values }));
-  const title = `${label} by ${step} and ${by}${bars.size === MAX_BARS ? `, for the last ${MAX_BARS} ${step}s` : ''}`;
+  const title = `${label} by ${step} and ${nounOf(by)}${!hasOthers && data.ranked.length > named.length ? `, for the top ${named.length}` : ''}${bars.size === MAX_BARS ? `, for the last ${MAX_BARS} ${step}s` : ''}`;
   return (
     <Chart
       title={title}
@@ -51,9 +49,9 @@ export function UsageChart({ report, ranked, overTime }: Props): ReactNode {
 /**
  * Returns the start of every step in the report. The API omits steps with no requests, but the chart must show them.
  */
-function stepsOf({ step, filter }: Report, overTime: readonly Group[]): string[] {
-  const first = Date.parse(filter.from ?? overTime[0]?.time ?? '');
-  const now = Math.max(Date.now(), Date.parse(overTime.at(-1)?.time ?? ''));
+function stepsOf({ step, filter }: Report, reported: readonly string[]): string[] {
+  const first = Date.parse(filter.from ?? reported[0] ?? '');
+  const now = Math.max(Date.now(), Date.parse(reported.at(-1) ?? ''));
   const at = new Date(Math.min(filter.to === undefined ? Infinity : Date.parse(filter.to) - 1, now));
   const times: string[] = [];
   while (at.getTime() >= first && times.length < MAX_BARS) {

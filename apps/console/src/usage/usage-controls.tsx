@@ -1,7 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
-import { KeyFilter } from '../filters/key-filter';
+import { SelectFilter, type TeamFilter } from '../filters/controls';
+import { LedgerFilters } from '../filters/ledger-filters';
 import { RANGES, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
 import { DayField } from '../input/day-field';
@@ -34,7 +34,7 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
       />
       <SelectFilter
         label="Group by"
-        options={Object.keys(DIMENSIONS).map((name) => [name, `By ${name}`])}
+        options={Object.entries(DIMENSIONS).map(([name, label]) => [name, `By ${label.toLowerCase()}`])}
         {...bind('by', report.by)}
       />
       <SelectFilter label="Step" options={Object.entries(STEPS)} {...bind('step', report.step)} />
@@ -53,10 +53,7 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
             onChange={(day) => set({ [name]: day })}
           />
         ))}
-      <TeamFilter {...bind('team')} />
-      <KeyFilter {...bind('key_id')} />
-      <TextFilter label="Model" {...bind('model')} />
-      <TextFilter label="Tag" {...bind('tag')} />
+      <LedgerFilters url={url} set={set} />
     </Group>
   );
 }

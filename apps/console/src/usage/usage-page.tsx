@@ -3,15 +3,18 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
-import { allPages } from '../api/lists';
+import { MAX_GROUPS } from '../api/lists';
+import { withUserId } from '../filters/ledger-filters';
 import { UrlCheck, useUrlProblem } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
+import { count } from '../format/numbers';
 import { Notice } from '../components/indicators';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
-import { METRICS, type Group } from './groups';
+import { nounOf } from './groups';
+import { readReport } from './read-report';
 import { CHOICES, SETTINGS, toReport, type Report } from './report';
 import { UsageChart } from './usage-chart';
 import { UsageControls } from './usage-controls';
@@ -19,18 +22,13 @@ import { UsageTable, UsageTotals } from './usage-table';
 
 export function UsagePage(): ReactNode {
   const [url, setUrl] = useUrlState(SETTINGS);
-  const report = toReport(url, useMe().team === null ? 'team' : 'key');
+  const { role, team } = useMe();
+  const report = toReport(url, role === 'member' ? 'model' : team === null ? 'team' : 'key');
   const { filter, by, step, metric, problem } = report;
   const urlProblem = useUrlProblem(SETTINGS, CHOICES) ?? problem;
   const query = useQuery({
-    queryKey: ['usage', filter, by, step],
-    queryFn: async () => {
-      const grouped = (group_by: string): Promise<Group[]> =>
-        allPages((page) => api.GET('/admin/v1/usage', { params: { query: { ...filter, ...page, group_by } } }));
-      const all = dataOf(api.GET('/admin/v1/usage', { params: { query: filter } }));
-      const [totals, groups, overTime] = await Promise.all([all, grouped(by), grouped(`${step},${by}`)]);
-      return { totals, groups, overTime, fetchedReport: report };
-    },
+    queryKey: ['usage', filter, by, step, metric],
+    queryFn: () => readReport(report),
     enabled: urlProblem === undefined,
     placeholderData: keepPreviousData,
   });
@@ -52,22 +50,28 @@ export function UsagePage(): ReactNode {
       {download.error && <Notice tone="bad">{download.error.message}</Notice>}
       <UrlCheck names={SETTINGS} problem={urlProblem}>
         <QueryView query={query}>
-          {({ totals, groups, overTime, fetchedReport }) => {
-            const ranked = groups.toSorted((a, b) => METRICS[metric].of(b) - METRICS[metric].of(a));
-            return groups.length === 0 ? (
+          {(data) =>
+            data.ranked.length === 0 ? (
               <Panel>
-                <Empty title={totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
+                <Empty title={data.totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
                   Try a longer time, or fewer filters.
                 </Empty>
               </Panel>
             ) : (
               <>
-                <UsageTotals totals={totals} />
-                <UsageChart report={{ ...fetchedReport, metric }} ranked={ranked} overTime={overTime} />
-                <UsageTable by={fetchedReport.by} metric={metric} ranked={ranked} totals={totals} />
+                <UsageTotals totals={data.totals} />
+                {!data.isComplete && (
+                  <Notice tone="warn">
+                    There are more than {count(MAX_GROUPS)} {nounOf(data.report.by)}s. The totals cover them all, but
+                    the chart and the table rank only the first {count(MAX_GROUPS)} by id, so the largest may be
+                    missing. Narrow the report to rank them all.
+                  </Notice>
+                )}
+                <UsageChart data={data} />
+                <UsageTable by={data.report.by} metric={data.report.metric} ranked={data.ranked} totals={data.totals} />
               </>
-            );
-          }}
+            )
+          }
         </QueryView>
       </UrlCheck>
     </Page>
@@ -75,7 +79,7 @@ export function UsagePage(): ReactNode {
 }
 
 async function saveCsv({ filter, by, step }: Report): Promise<void> {
-  const query = { ...filter, group_by: `${step},${by}`, format: 'csv' } as const;
+  const query = { ...(await withUserId(filter)), group_by: `${step},${by}`, format: 'csv' } as const;
   const href = URL.createObjectURL(await dataOf(api.GET('/admin/v1/usage', { params: { query }, parseAs: 'blob' })));
   Object.assign(document.createElement('a'), { href, download: `usage-by-${step}-and-${by}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

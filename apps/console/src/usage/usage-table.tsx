@@ -1,18 +1,22 @@
 import { Group as Row } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { compact, count, percent, plural, usd } from '../format/numbers';
+import { NONE, compact, count, percent, plural, signedUsd, usd } from '../format/numbers';
 import { Stats } from '../components/details';
 import { LongTable } from '../components/long-table';
 import { Bar, Truncated, Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { costCaveat } from './cost-caveat';
-import { DIMENSIONS, METRICS, groupId, groupName, type Dimension, type Group, type Metric } from './groups';
+import { DIMENSIONS, METRICS, groupId, groupName, nounOf, type Dimension, type Group, type Metric } from './groups';
 
 export function UsageTotals({ totals }: { readonly totals: Group }): ReactNode {
+  const notes = [
+    costCaveat(totals),
+    totals.adjustment_usd !== 0 && `without ${signedUsd(totals.adjustment_usd)} of adjustments`,
+  ];
   return (
     <Stats
       of={{
-        Spend: [usd(totals.cost_usd), costCaveat(totals) ?? 'All from reported usage'],
+        Spend: [usd(totals.cost_usd), notes.filter(Boolean).join(', ') || 'All from reported usage'],
         Requests: [count(totals.requests), `${percent(totals.cache_hits, totals.requests)} from the cache`],
         Errors: [count(totals.errors), `${percent(totals.errors, totals.requests)} of requests`],
         'Input tokens': [compact(totals.input_tokens), `${compact(totals.cache_read_tokens)} cached`],
@@ -41,7 +45,7 @@ export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
   return (
     <Panel flush>
       <LongTable
-        label={`Usage by ${by}`}
+        label={`Usage by ${nounOf(by)}`}
         rows={ranked}
         keyOf={(group) => groupId(group, by)}
         columns={[
@@ -58,6 +62,11 @@ export function UsageTable({ by, metric, ranked, totals }: Props): ReactNode {
           { title: 'Output', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => compact(output_tokens) },
           { title: 'Saved', numeric: true, hideOnPhone: true, cell: ({ saved_usd }) => usd(saved_usd) },
           { title: 'Spend', numeric: true, cell: ({ cost_usd }) => usd(cost_usd) },
+          ranked.some(({ adjustment_usd }) => adjustment_usd !== 0) && {
+            title: 'Adjustments',
+            numeric: true,
+            cell: ({ adjustment_usd }) => (adjustment_usd === 0 ? NONE : signedUsd(adjustment_usd)),
+          },
         ]}
       />
     </Panel>

@@ -1,0 +1,107 @@
+import { Autocomplete, NativeSelect, SimpleGrid } from '@mantine/core';
+import { useSetState } from '@mantine/hooks';
+import { useState, type ReactNode } from 'react';
+import { api, type Schemas } from '../api/client';
+import { useTeamNames } from '../api/lists';
+import { DayField } from '../input/day-field';
+import { NumberField } from '../input/number-field';
+import { dayProblem } from '../input/read-day';
+import { readNumber, type NumberRule } from '../input/read-number';
+import { TextField } from '../input/text-field';
+import { useKeyNames } from '../keys/use-key-names';
+import { PolicyDialog } from '../policies/policy-dialog';
+import { UserField } from '../users/user-field';
+import { findUserId } from '../users/user-names';
+
+const AMOUNT: NumberRule = { label: 'Amount in dollars', kind: 'dollars', min: 0, max: 1e6 };
+const PAYERS = ['Team', 'User', 'Key', 'Shared customer'] as const;
+
+export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): ReactNode {
+  const [teams, keys] = [useTeamNames(), useKeyNames()];
+  // One key for as long as the form is open makes a double click, or a retry after a lost response, count once.
+  const [idempotency_key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`);
+  const [draft, set] = useSetState({
+    payer: 'Team' as (typeof PAYERS)[number],
+    name: '',
+    customer: '',
+    direction: 'Credit',
+    usd: '',
+    day: '',
+    reason: '',
+  });
+  const { payer } = draft;
+  const payerFields = async (name: string): Promise<Partial<Schemas['NewAdjustment']>> => {
+    if (payer === 'User') return { user: await findUserId(name) };
+    if (payer === 'Key') return { key_id: keyIdOf(name, keys) };
+    return payer === 'Team' ? { team: name } : { customer: name };
+  };
+  const save = async (): Promise<void> => {
+    const amount = readNumber(draft.usd, AMOUNT);
+    if (!amount) throw new Error(`${AMOUNT.label}: enter an amount above 0.`);
+    const problem = dayProblem('Counts on', draft.day);
+    if (problem !== undefined) throw new Error(problem);
+    const body = {
+      customer: draft.customer.trim() || undefined,
+      ...(await payerFields(draft.name.trim())),
+      usd: draft.direction === 'Credit' ? -amount : amount,
+      time: draft.day || undefined,
+      reason: draft.reason.trim(),
+      idempotency_key,
+    };
+    await api.POST('/admin/v1/adjustments', { body });
+  };
+  const account = { label: payer, required: true, value: draft.name, onChange: (name: string) => set({ name }) };
+  const suggestions =
+    payer === 'Team'
+      ? teams
+      : payer === 'Key'
+        ? [...keys].map(([id, name]) => (id === name ? id : `${name} (${id})`))
+        : [];
+  return (
+    <PolicyDialog name={undefined} noun="adjustment" save={save} onClose={onClose}>
+      <SimpleGrid cols={2} spacing={12}>
+        <NativeSelect
+          label="Kind of account"
+          data-autofocus
+          data={PAYERS}
+          value={payer}
+          onChange={({ currentTarget }) => set({ payer: currentTarget.value as typeof payer, name: '' })}
+        />
+        {payer === 'User' ? <UserField {...account} /> : <Autocomplete {...account} data={suggestions} limit={100} />}
+        <NativeSelect
+          label="Credit or charge"
+          data={['Credit', 'Charge']}
+          value={draft.direction}
+          onChange={({ currentTarget }) => set({ direction: currentTarget.value })}
+        />
+        <NumberField rule={AMOUNT} required value={draft.usd} onChange={(usd) => set({ usd })} />
+        <DayField
+          label="Counts on (UTC)"
+          description="Now, if left blank."
+          value={draft.day}
+          onChange={(day) => set({ day })}
+        />
+        {payer !== 'Shared customer' && (
+          <TextField
+            label="Customer"
+            description="Optional. Its spend changes too."
+            maxLength={256}
+            value={draft.customer}
+            onChange={(customer) => set({ customer })}
+          />
+        )}
+      </SimpleGrid>
+      <TextField label="Reason" required maxLength={1000} value={draft.reason} onChange={(reason) => set({ reason })} />
+      <p className="dim small">An adjustment cannot be deleted. To undo one, make the opposite one.</p>
+    </PolicyDialog>
+  );
+}
+
+/** Returns the id in a suggestion, or of the one key that has this name. Any other text is taken for an id. */
+function keyIdOf(text: string, keys: ReadonlyMap<string, string>): string {
+  const suggested = /\((key_\w+)\)$/.exec(text)?.[1];
+  if (suggested !== undefined) return suggested;
+  const [id = text, other] = [...keys].flatMap(([known, name]) => (name === text ? known : []));
+  if (other !== undefined) throw new Error(`Key: several keys have the name "${text}". Choose one from the list.`);
+  return id;
+}
