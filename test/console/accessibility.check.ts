@@ -3,7 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
 import { MASTER_KEY } from './support/stack';
 import { makeTraffic } from './support/traffic';
-import { viewsOf } from './support/views';
+import { MEMBER_VIEWS, viewsOf } from './support/views';
 
 let traffic: Awaited<ReturnType<typeof makeTraffic>>;
 const held = sharedStack(async (stack) => (traffic = await makeTraffic(stack, 0)));
@@ -47,6 +47,12 @@ test('axe finds no serious problem in any view', async ({ page }) => {
   await button(page, 'Done').click();
   await page.getByRole('button', { name: /Master key/ }).click();
   await audit(page, 'menu');
+  await page.context().clearCookies();
+  await signIn(page, base, 'two-teams');
+  for (const [name, path] of MEMBER_VIEWS) {
+    await page.goto(base + path);
+    await audit(page, name);
+  }
 });
 
 test('every flow works with the keyboard alone', async ({ page }) => {
@@ -121,6 +127,18 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await press(button(page, 'Delete'));
   await press(button(page, 'Delete team'));
   await expect(page).toHaveURL(/\/teams$/);
+
+  await visit('Corrections');
+  await press(button(page, 'New adjustment'));
+  await type(page.getByLabel('Kind of account'), 'U');
+  await type(page.getByRole('dialog').getByLabel(/^User/).first(), 'ann');
+  await page.getByRole('option', { name: 'ann@example.com' }).waitFor();
+  await keyboard.press('ArrowDown');
+  await keyboard.press('Enter');
+  await type(page.getByLabel('Amount in dollars'), '2');
+  await type(page.getByRole('dialog').getByLabel('Reason'), 'Typed\n');
+  await expect(page.getByRole('row', { name: /Typed/ })).toContainText('$2.00 creditUserann@example.com');
+  await expect(button(page, 'New adjustment')).toBeFocused();
 
   await visit('Models');
   await press(button(page, 'Test fast'));

@@ -72,7 +72,7 @@ test('a repricing is applied after a dry run, and an adjustment counts once even
   const before = await spent();
   await signIn(page, `${stack.url}/console/corrections`);
   await button(page, 'New repricing').click();
-  await field(page, 'First day (UTC) *').fill('2026-01-01');
+  await field(page, 'First day (UTC) *').fill(new Date(Date.now() - 86_400_000).toISOString().slice(0, 10));
   await field(page, 'Reason *').fill(HOSTILE);
   await button(page, 'Dry run').dblclick();
   await expect(page.getByRole('dialog')).toContainText(/1 of 33 would change.*Difference\+\$0\.30/);

@@ -23,13 +23,24 @@ test('a team admin signs on, lands on the shared link, and cannot reach another 
   await expect(page).toHaveURL(`${stack.url}/console/keys?search=search`);
   await expect(page.getByRole('row')).toHaveText([/Name/, /search-prod/, /search-staging/]);
 
-  for (const name of ['Overview', 'Requests', 'Usage', 'Keys', 'Teams', 'Models', 'Audit']) {
+  for (const name of ['Overview', 'Requests', 'Usage', 'Keys', 'Users', 'Teams', 'Models', 'Audit']) {
     await goTo(page, name);
     await expect(page.getByRole('heading', { name, level: 1 })).toBeVisible();
     await settled(page);
     await expect(page.getByRole('main')).toContainText(name === 'Models' ? 'smart' : 'search');
-    await expect(page.getByRole('main')).not.toContainText(/support|help-desk|coding-agents|nightly-batch|answers/);
+    await expect(page.getByRole('main')).not.toContainText(
+      /support|help-desk|coding-agents|nightly-batch|answers|ann@/,
+    );
   }
+  for (const [name, empty] of [
+    ['Customers', 'No customer has a record'],
+    ['Corrections', 'No adjustments'],
+  ] as const) {
+    await goTo(page, name);
+    await expect(page.getByText(empty)).toBeVisible();
+    await expect(page.getByRole('main')).not.toContainText(/Repricings|New /);
+  }
+  await expect(page.getByRole('navigation')).not.toContainText('Organization');
   const [key, request] = [`keys/${traffic.support.id}`, `requests/${traffic.failedOver.id}`];
   for (const path of ['teams/support', key, request, 'requests?team=support', 'usage?team=support', '?team=support']) {
     await page.goto(`${stack.url}/console/${path}`);

@@ -5,7 +5,7 @@ import { button, settled, signIn, test } from './support/fixtures';
 import { addHistory } from './support/history';
 import { ROOT, Stack } from './support/stack';
 import { makeTraffic } from './support/traffic';
-import { viewsOf } from './support/views';
+import { MEMBER_VIEWS, viewsOf } from './support/views';
 
 const LOOKS = [
   ['light', 'light', { width: 1360, height: 904 }],
@@ -60,6 +60,12 @@ test('every view', async ({ page }) => {
     await button(page, 'Rotate key').click();
     await button(page, 'Done').waitFor();
     await shoot(page, 'key-secret');
+    await page.context().clearCookies();
+    await signIn(page, `${stack.url}/console`, 'two-teams');
+    for (const [name, path] of MEMBER_VIEWS) {
+      await page.goto(`${stack.url}/console${path}`);
+      await shoot(page, name);
+    }
   } finally {
     stack.close();
   }

@@ -4,7 +4,7 @@ import type { Stack } from './stack';
 const month = (usd: number) => ({ usd, period: 'month' });
 const words = (tokens: number) => 'The order has shipped. '.repeat(tokens / 6);
 
-/** Teams, keys and real calls, with one of each thing that a page can show. `rounds` more are of ordinary traffic. */
+/** Accounts and real calls, with one of each thing that a page can show. `rounds` more are of ordinary traffic. */
 export async function makeTraffic(stack: Stack, rounds: number) {
   await stack.admin('POST teams', {
     name: 'search',
@@ -18,7 +18,17 @@ export async function makeTraffic(stack: Stack, rounds: number) {
   const key = (name: string, team: string, more = {}) => stack.admin('POST keys', { name, team, ...more });
   const search = await key('search-prod', 'search', { rpm: 1200, budget: month(250) });
   const support = await key('help-desk', 'support');
-  const agents = await key('claude-code', 'coding-agents', { models: ['smart'], tpm: 2e6 });
+  const ann = await stack.admin('POST users', {
+    email: 'ann@example.com',
+    name: 'Ann Lee',
+    teams: ['coding-agents'],
+    budget: { ...month(600), increase: { usd: 200, expires_at: '2099-01-01' } },
+    budgets: [{ usd: 80, period: 'day', model: 'smart' }],
+  });
+  await stack.admin('POST customers', { id: 'agent-41', team: 'support', budget: month(20) });
+  await stack.admin('POST provider-budgets', { name: 'gemini', budget: month(500) });
+  await stack.admin('POST adjustments', { user: ann.id, usd: -0.01, reason: 'Retries during an outage' });
+  const agents = await key('claude-code', 'coding-agents', { user: ann.id, models: ['smart'], tpm: 2e6 });
   const staging = await key('search-staging', 'search', { models: ['fast'], rpm: 60, expires_at: '2099-01-01' });
   await stack.admin(`PATCH keys/${staging.id}`, { rpm: 120, budget: { usd: 5, period: 'week' } });
   await stack.admin(`DELETE keys/${(await key('old-prototype', 'search')).id}`);
@@ -39,6 +49,7 @@ export async function makeTraffic(stack: Stack, rounds: number) {
     ]);
   }
   for (let i = 0; i < 5; i++) await stack.chat(support.key, 'west', 'Where is my order?');
+  await stack.chat(staging.key, 'smart', 'This model is refused');
   const failed = await stack.chat(agents.key, 'smart', '[fake: status=400] Hello');
   const ask = `Draft a reply to sam@example.com about the late order. [fake: tokens=140 latency=${rounds && 380} pace=2]`;
   const fields = { stream: true, seed: 7, frequency_penalty: 0.2 };
@@ -46,5 +57,5 @@ export async function makeTraffic(stack: Stack, rounds: number) {
     'x-sluice-tags': 'replies',
     'x-sluice-user': 'agent-41',
   });
-  return { search, support, failed, failedOver };
+  return { ann, search, support, failed, failedOver };
 }

@@ -5,7 +5,7 @@ import type { makeTraffic } from './traffic';
 type View = [name: string, path: string, open?: (page: Page) => Promise<unknown>];
 
 /** Every page, and every dialog that changes nothing by being opened. */
-export function viewsOf({ search, failed, failedOver }: Awaited<ReturnType<typeof makeTraffic>>): View[] {
+export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<typeof makeTraffic>>): View[] {
   const press = (name: string) => (page: Page) => button(page, name).click();
   return [
     ['overview', ''],
@@ -20,6 +20,26 @@ export function viewsOf({ search, failed, failedOver }: Awaited<ReturnType<typeo
     ['teams', '/teams'],
     ['team', '/teams/search'],
     ['team-new', '/teams', press('New team')],
+    ['users', '/users'],
+    ['user', `/users/${ann.id}`],
+    ['user-edit', `/users/${ann.id}`, press('Edit')],
+    ['customers', '/customers'],
+    ['customer', '/customers/show?id=agent-41&team=support'],
+    ['organization', '/organization'],
+    ['defaults', '/organization', press('Edit defaults')],
+    ['refusals', '/refusals'],
+    ['corrections', '/corrections'],
+    ['adjustment', '/corrections', press('New adjustment')],
+    [
+      'repricing',
+      '/corrections',
+      async (page) => {
+        await button(page, 'New repricing').click();
+        await page.getByLabel('Reason').fill('New prices');
+        await page.keyboard.press('Enter');
+        await expect(page.getByText('Completed')).toBeVisible();
+      },
+    ],
     ['models', '/models'],
     [
       'model-test',
@@ -43,3 +63,9 @@ export function viewsOf({ search, failed, failedOver }: Awaited<ReturnType<typeo
     ['not-found', '/keys/key_missing'],
   ];
 }
+
+/** The pages that need a person who has signed in as a member. */
+export const MEMBER_VIEWS: View[] = [
+  ['member', ''],
+  ['login', `/login?challenge=${'a'.repeat(43)}&name=laptop`],
+];

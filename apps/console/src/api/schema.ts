@@ -10,13 +10,13 @@ export interface paths {
     };
     /**
      * List keys
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['listKeys'];
     put?: never;
     /**
      * Create a key
-     * @description Needs at least the role `team_admin`.
+     * @description Needs at least the role `writer`.
      */
     post: operations['createKeys'];
     delete?: never;
@@ -34,21 +34,21 @@ export interface paths {
     };
     /**
      * Show a key
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['showKeys'];
     put?: never;
     post?: never;
     /**
      * Revoke a key
-     * @description Needs at least the role `team_admin`.
+     * @description Needs at least the role `writer`.
      */
     delete: operations['revokeKeys'];
     options?: never;
     head?: never;
     /**
      * Change a key
-     * @description Needs at least the role `team_admin`.
+     * @description Needs at least the role `writer`.
      */
     patch: operations['updateKeys'];
     trace?: never;
@@ -64,7 +64,7 @@ export interface paths {
     put?: never;
     /**
      * Give a key a new secret
-     * @description Needs at least the role `team_admin`.
+     * @description Needs at least the role `writer`.
      */
     post: operations['rotateKeys'];
     delete?: never;
@@ -134,7 +134,7 @@ export interface paths {
     };
     /**
      * List users
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['listUsers'];
     put?: never;
@@ -158,7 +158,7 @@ export interface paths {
     };
     /**
      * Show a user
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['showUsers'];
     put?: never;
@@ -206,7 +206,7 @@ export interface paths {
     };
     /**
      * Show a user's membership of a team
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['showMembers'];
     /**
@@ -414,7 +414,7 @@ export interface paths {
     };
     /**
      * Report usage and cost from the ledger
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['reportUsage'];
     put?: never;
@@ -434,7 +434,7 @@ export interface paths {
     };
     /**
      * Show traffic, cost and latency over time
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['seriesUsage'];
     put?: never;
@@ -454,7 +454,7 @@ export interface paths {
     };
     /**
      * List requests, newest first
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['listRequests'];
     put?: never;
@@ -474,7 +474,7 @@ export interface paths {
     };
     /**
      * Show a request with its attempts
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['showRequests'];
     put?: never;
@@ -494,7 +494,7 @@ export interface paths {
     };
     /**
      * Show a request's cost breakdown
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['costRequests'];
     put?: never;
@@ -519,6 +519,94 @@ export interface paths {
     get: operations['contentRequests'];
     put?: never;
     post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/refusals': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Count refused requests by account and reason
+     * @description Needs at least the role `member`.
+     */
+    get: operations['reportRefusals'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/repricings': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List repricings, newest first and without dry runs
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['listRepricings'];
+    put?: never;
+    /**
+     * Apply the current prices to past requests
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createRepricings'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/repricings/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a repricing and its progress
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['showRepricings'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/adjustments': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List adjustments, newest first
+     * @description Needs at least the role `member`.
+     */
+    get: operations['listAdjustments'];
+    put?: never;
+    /**
+     * Credit or charge an account
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createAdjustments'];
     delete?: never;
     options?: never;
     head?: never;
@@ -553,8 +641,8 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * List the budgets of keys, users, teams, tags, providers and the organization, most used first
-     * @description Needs at least the role `viewer`.
+     * List the budgets of keys, users, teams, tags, providers and the organization, most used first. A member gets their own
+     * @description Needs at least the role `member`.
      */
     get: operations['listBudgets'];
     put?: never;
@@ -594,7 +682,7 @@ export interface paths {
     };
     /**
      * List models, with their targets' prices and circuit breaker states
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['listModels'];
     put?: never;
@@ -726,7 +814,7 @@ export interface paths {
     };
     /**
      * Show the current principal
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     get: operations['showMe'];
     put?: never;
@@ -736,9 +824,113 @@ export interface paths {
     head?: never;
     /**
      * Switch the session to another of its roles
-     * @description Needs at least the role `viewer`.
+     * @description Needs at least the role `member`.
      */
     patch: operations['updateMe'];
+    trace?: never;
+  };
+  '/admin/v1/logins': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List a user's logins from terminals
+     * @description Needs at least the role `member`.
+     */
+    get: operations['listLogins'];
+    put?: never;
+    /**
+     * Approve a login from a terminal, as the person who has signed in
+     * @description Needs at least the role `member`.
+     */
+    post: operations['createLogins'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/logins/{id}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    post?: never;
+    /**
+     * Revoke a login and its tokens
+     * @description Needs at least the role `member`.
+     */
+    delete: operations['revokeLogins'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/terminal/login': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Exchange the code of an approved login for its secret
+     * @description Is `open` to all.
+     */
+    post: operations['loginTerminal'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/terminal/token': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Exchange a login's secret for a short-lived token
+     * @description Is `open` to all.
+     */
+    post: operations['tokenTerminal'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/terminal/logout': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * End the login that has this secret, if there is one
+     * @description Is `open` to all.
+     */
+    post: operations['logoutTerminal'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
     trace?: never;
   };
   '/admin/v1/playground': {
@@ -752,7 +944,7 @@ export interface paths {
     put?: never;
     /**
      * Call a model as the current principal, and stream the response in the Chat Completions format
-     * @description Needs at least the role `team_admin`.
+     * @description Needs at least the role `writer`.
      */
     post: operations['callPlayground'];
     delete?: never;
@@ -1353,6 +1545,8 @@ export interface components {
       max_concurrent: number | null;
       user_budget: components['schemas']['DefaultBudgetView'] | null;
       user_limits: components['schemas']['RateView'];
+      member_max_keys: number;
+      member_max_key_days: number;
       customer_budget: components['schemas']['DefaultBudgetView'] | null;
       customer_limits: components['schemas']['RateView'];
       /**
@@ -1388,6 +1582,10 @@ export interface components {
       user_budget?: components['schemas']['BudgetInput'] | null;
       /** @description The limits of each user. A limit on the user replaces the same limit here. */
       user_limits?: components['schemas']['RateFields'] | null;
+      /** @description A member who has this many working keys cannot create another. The default is 5, and 0 lets members create none. */
+      member_max_keys?: number | null;
+      /** @description The longest lifetime of a key that a member creates. The default is 30 days. */
+      member_max_key_days?: number | null;
       /** @description The budget of each customer that gets none from its own record or from its team. */
       customer_budget?: components['schemas']['BudgetInput'] | null;
       /** @description The limits of each customer. A limit on the customer, or its team's default, replaces the same limit here. */
@@ -1505,10 +1703,21 @@ export interface components {
       /** @description The start of the group's hour, day or month, in UTC. */
       time?: string;
       team?: string | null;
-      key_id?: string;
-      key_name?: string;
-      model?: string;
+      /** @description Null for adjustments that have no key. */
+      key_id?: string | null;
+      key_name?: string | null;
+      /** @description Null for adjustments. */
+      model?: string | null;
       tag?: string;
+      /** @description The user's id. */
+      user?: string | null;
+      /** @description The user's address, or else the user's name. */
+      user_name?: string | null;
+      end_user?: string | null;
+      /** @description Null for what reached no provider, such as cache hits. `unknown` for days that were pruned before an upgrade. */
+      provider?: string | null;
+      target_model?: string | null;
+      /** @description By provider or target's model, a request counts once, under its last attempt. */
       requests: number;
       /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
@@ -1528,6 +1737,8 @@ export interface components {
       cache_hits: number;
       /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
+      /** @description The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
+      adjustment_usd: number;
     };
     UsageView: {
       /** @description Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
@@ -1535,6 +1746,7 @@ export interface components {
       /** @description Empty without `group_by`. */
       data: components['schemas']['UsageGroup'][];
       next_cursor: string | null;
+      /** @description By provider or target's model, a request counts once, under its last attempt. */
       requests: number;
       /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
@@ -1554,6 +1766,8 @@ export interface components {
       cache_hits: number;
       /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
+      /** @description The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
+      adjustment_usd: number;
     };
     SeriesPoint: {
       /** @description The start of the step. */
@@ -1567,6 +1781,7 @@ export interface components {
       /** @description The median time to the first token, which only streams have. */
       first_token_p50_ms: number | null;
       first_token_p95_ms: number | null;
+      /** @description By provider or target's model, a request counts once, under its last attempt. */
       requests: number;
       /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
@@ -1586,6 +1801,8 @@ export interface components {
       cache_hits: number;
       /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
+      /** @description The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
+      adjustment_usd: number;
     };
     SeriesView: {
       /** @description Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
@@ -1601,6 +1818,7 @@ export interface components {
       /** @description The median time to the first token, which only streams have. */
       first_token_p50_ms: number | null;
       first_token_p95_ms: number | null;
+      /** @description By provider or target's model, a request counts once, under its last attempt. */
       requests: number;
       /** @description The number of failed requests, not counting those that the client cancelled. */
       errors: number;
@@ -1620,6 +1838,8 @@ export interface components {
       cache_hits: number;
       /** @description What the cached responses cost when they were generated. */
       saved_usd: number;
+      /** @description The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
+      adjustment_usd: number;
     };
     CostLine: {
       /**
@@ -1668,7 +1888,7 @@ export interface components {
     GuardrailView: {
       name: string;
       /** @enum {string} */
-      on: 'output' | 'input';
+      on: 'input' | 'output';
       /**
        * @description `failed` means that an external guardrail could not be consulted.
        * @enum {string}
@@ -1764,6 +1984,12 @@ export interface components {
       dropped: string[];
       /** @description The limit on each choice's output tokens that the gateway added so that the response fits a budget. */
       token_cap: number | null;
+      /** @description The cost as it was first recorded. Only a request that has been repriced has this field and the next three. */
+      original_cost_usd?: number | null;
+      original_unpriced?: boolean;
+      original_price_version?: string | null;
+      /** @description The latest repricing that changed the request. */
+      repricing_id?: string;
     };
     RequestPage: {
       data: components['schemas']['RequestView'][];
@@ -1804,6 +2030,135 @@ export interface components {
       prompt_cut: boolean;
       answer_cut: boolean;
     };
+    RefusalGroup: {
+      /** @description The start of the group's hour or day, in UTC. */
+      time?: string;
+      team?: string | null;
+      /** @description Null for requests that were not authenticated. */
+      key_id?: string | null;
+      key_name?: string | null;
+      user?: string | null;
+      user_name?: string | null;
+      /** @description The account that refused, as the header `x-sluice-refused-by` names it. Null if no account's policy did. */
+      account?: string | null;
+      /** @description The error's code. */
+      reason?: string;
+      refusals: number;
+    };
+    RefusalsView: {
+      /** @description The range that was counted. */
+      from: string;
+      to: string;
+      /** @description The total of all pages. */
+      refusals: number;
+      data: components['schemas']['RefusalGroup'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewRepricing: {
+      /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
+      from: string;
+      /** @description The end of the range, exclusive. */
+      to: string;
+      reason: string;
+      /** @description Limits the repricing to one model, as clients named it or as the provider was asked for it. */
+      model?: string;
+      /** @description True to compute the figures and change nothing. */
+      dry_run?: boolean;
+    };
+    SkipReasons: {
+      /** @description The config no longer has a target with the attempt's provider and model. */
+      no_target: number;
+      /** @description Several targets match the attempt, at different prices. */
+      ambiguous_target: number;
+      /** @description The target still has no price for something that the request used. */
+      no_price: number;
+      /** @description The price depends on something that the request's row does not record. */
+      usage_incomplete: number;
+    };
+    RepricingView: {
+      id: string;
+      /** @enum {string} */
+      status: 'completed' | 'running';
+      dry_run: boolean;
+      from: string;
+      to: string;
+      model: string | null;
+      reason: string;
+      actor: string;
+      created_at: string;
+      completed_at: string | null;
+      completed_until: string;
+      /** @description The number of requests that were examined. */
+      requests: number;
+      changed_requests: number;
+      /** @description The number of changed requests that were unpriced, and now have a whole cost. */
+      newly_priced_requests: number;
+      skipped_requests: number;
+      skipped: components['schemas']['SkipReasons'];
+      /** @description The cost of all the examined requests before the repricing. */
+      cost_before_usd: number;
+      cost_after_usd: number;
+      difference_usd: number;
+    };
+    RepricingPage: {
+      data: components['schemas']['RepricingView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewAdjustment: {
+      key_id?: string;
+      /** @description A team's name. */
+      team?: string;
+      /** @description A user's id. */
+      user?: string;
+      /** @description An end user of that key, team or user, whose spend is adjusted too. */
+      customer?: string;
+      /** @description The amount in dollars. A negative amount is a credit, and a positive one is a charge. */
+      usd: number;
+      reason: string;
+      /** @description The past moment that the adjustment counts at, in budgets and in reports. The default is now. */
+      time?: string;
+      /** @description Makes a repeat return the first adjustment, at any later time. The header `Idempotency-Key` does the same. */
+      idempotency_key?: string;
+    };
+    CreatedAdjustment: {
+      /** @description True if the request repeated an earlier one, whose adjustment this is. Nothing was changed. */
+      repeated: boolean;
+      id: string;
+      /** @description The moment that the adjustment counts at. */
+      time: string;
+      created_at: string;
+      actor: string;
+      key_id: string | null;
+      /** @description The team that was named, or that the key belonged to. */
+      team: string | null;
+      /** @description The id of the user who was named, or whom the key belonged to. */
+      user: string | null;
+      customer: string | null;
+      usd: number;
+      reason: string;
+    };
+    AdjustmentView: {
+      id: string;
+      /** @description The moment that the adjustment counts at. */
+      time: string;
+      created_at: string;
+      actor: string;
+      key_id: string | null;
+      /** @description The team that was named, or that the key belonged to. */
+      team: string | null;
+      /** @description The id of the user who was named, or whom the key belonged to. */
+      user: string | null;
+      customer: string | null;
+      usd: number;
+      reason: string;
+    };
+    AdjustmentPage: {
+      data: components['schemas']['AdjustmentView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
     AuditView: {
       id: number;
       time: string;
@@ -1842,8 +2197,8 @@ export interface components {
       /** @description A temporary increase. Absent if there is none, or if it has expired. */
       increase?: components['schemas']['IncreaseView'];
       /** @enum {string} */
-      kind: 'key' | 'user' | 'team' | 'tag' | 'provider' | 'organization';
-      /** @description The id of a key or a user, or the name of any other account. */
+      kind: 'key' | 'user' | 'member' | 'team' | 'tag' | 'provider' | 'organization';
+      /** @description The id of a key, a user or a member's user, or the name of any other account. */
       id: string;
       name: string;
       team: string | null;
@@ -1934,6 +2289,15 @@ export interface components {
       role: 'member' | 'admin' | 'viewer' | 'team_admin';
       team: string | null;
     };
+    OwnUser: {
+      id: string;
+      email: string | null;
+      teams: string[];
+      /** @description True if the person belongs to no team, and may have keys and logins without one. */
+      team_optional: boolean;
+      max_keys: number;
+      max_key_days: number;
+    };
     MeView: {
       /** @description The principal's id, as it appears in the audit trail and the ledger. */
       id: string;
@@ -1942,6 +2306,8 @@ export interface components {
       method: 'key' | 'master_key' | 'oidc';
       /** @description Every role that the principal may switch to, including the current one. */
       seats: components['schemas']['Seat'][];
+      /** @description Null unless the person used single sign-on. */
+      user: components['schemas']['OwnUser'] | null;
       /** @description With a session cookie, every request other than a GET must send this token in the header `x-sluice-csrf`. */
       csrf_token: string | null;
       /** @description When the session expires. */
@@ -1952,8 +2318,59 @@ export interface components {
     };
     SeatChoice: {
       /** @enum {string} */
-      role: 'admin' | 'viewer' | 'team_admin' | null;
+      role: 'admin' | 'viewer' | 'team_admin' | 'member';
       team?: string | null;
+    };
+    LoginView: {
+      id: string;
+      user: string;
+      team: string | null;
+      name: string | null;
+      created_at: string;
+      expires_at: string;
+    };
+    LoginList: {
+      data: components['schemas']['LoginView'][];
+    };
+    NewLogin: {
+      /** @description The SHA-256 of the terminal's verifier, in base64url. */
+      challenge: string;
+      /** @description One of the user's teams. It can be left out unless the user has several. */
+      team?: string | null;
+      /** @description The name of the terminal's machine. */
+      name?: string | null;
+      /** @description The port on which the terminal waits, if it is on the browser's machine. */
+      port?: number | null;
+    };
+    LoginApproval: {
+      /** @description The code to give to the terminal. It works once, for 5 minutes, and only with the challenge's verifier. */
+      code: string;
+      /** @description The loopback address that passes the code to the terminal, if a port was given. */
+      redirect_url: string | null;
+      login: components['schemas']['LoginView'];
+    };
+    LoginRedemption: {
+      code: string;
+      verifier: string;
+    };
+    RedeemedLogin: {
+      id: string;
+      user: string;
+      team: string | null;
+      name: string | null;
+      created_at: string;
+      expires_at: string;
+      /** @description What the terminal exchanges for tokens until the login ends. It is shown only in this response. */
+      secret: string;
+      /** @description The names and patterns of the models that the login may use. */
+      models: string[];
+    };
+    LoginSecret: {
+      secret: string;
+    };
+    LoginToken: {
+      token: string;
+      expires_at: string;
     };
     Trial: {
       model: string;
@@ -1961,6 +2378,8 @@ export interface components {
       system?: string;
       max_tokens?: number;
       temperature?: number;
+      /** @description The team to charge, for a member who belongs to several. */
+      team?: string | null;
     };
     Refusal: {
       error: {
@@ -3228,7 +3647,10 @@ export interface operations {
         limit?: number;
         /** @description The `next_cursor` of the previous page. */
         cursor?: string;
-        /** @description Any of `team`, `key`, `model`, `tag` and one of `hour`, `day` and `month`, with commas between them. */
+        /**
+         * @description Any of `team`, `key`, `model`, `tag`, `user`, `end_user`, `provider`, `target_model` and one of `hour`, `day` and
+         *     `month`, with commas between them.
+         */
         group_by?: string;
         /** @description The response's format. A CSV report contains every group and is not paginated. */
         format?: 'json' | 'csv';
@@ -3242,6 +3664,13 @@ export interface operations {
         /** @description The model as clients named it. */
         model?: string;
         tag?: string;
+        /** @description A user's id. */
+        user?: string;
+        end_user?: string;
+        /** @description The provider of a request's last attempt, or of any attempt that was billed. */
+        provider?: string;
+        /** @description The model that the provider was asked for. */
+        target_model?: string;
       };
       header?: never;
       path?: never;
@@ -3285,6 +3714,13 @@ export interface operations {
         /** @description The model as clients named it. */
         model?: string;
         tag?: string;
+        /** @description A user's id. */
+        user?: string;
+        end_user?: string;
+        /** @description The provider of a request's last attempt, or of any attempt that was billed. */
+        provider?: string;
+        /** @description The model that the provider was asked for. */
+        target_model?: string;
       };
       header?: never;
       path?: never;
@@ -3323,7 +3759,6 @@ export interface operations {
         status?: number;
         endpoint?: string;
         cache?: 'hit' | 'miss';
-        end_user?: string;
         client_request_id?: string;
         /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
         from?: string;
@@ -3335,6 +3770,13 @@ export interface operations {
         /** @description The model as clients named it. */
         model?: string;
         tag?: string;
+        /** @description A user's id. */
+        user?: string;
+        end_user?: string;
+        /** @description The provider of a request's last attempt, or of any attempt that was billed. */
+        provider?: string;
+        /** @description The model that the provider was asked for. */
+        target_model?: string;
       };
       header?: never;
       path?: never;
@@ -3442,6 +3884,230 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['ContentView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  reportRefusals: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+        /** @description The start of the range, which is rounded down to a whole hour. The default is the start of the retention. */
+        from?: string;
+        /** @description The end of the range, which is rounded up to a whole hour. The default is now. */
+        to?: string;
+        /** @description The name of the team whose requests were refused. */
+        team?: string;
+        key_id?: string;
+        /** @description A user's id. */
+        user?: string;
+        /** @description The account that refused, such as `team:search`. */
+        account?: string;
+        /** @description The error's code, such as `insufficient_quota`. */
+        reason?: string;
+        /**
+         * @description Any of `team`, `key`, `user`, `account`, `reason` and one of `hour` and `day`, with commas between them. The
+         *     default is `account,reason`.
+         */
+        group_by?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RefusalsView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listRepricings: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RepricingPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createRepricings: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewRepricing'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RepricingView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showRepricings: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RepricingView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listAdjustments: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+        from?: string;
+        to?: string;
+        team?: string;
+        key_id?: string;
+        /** @description A user's id. */
+        user?: string;
+        customer?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AdjustmentPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createAdjustments: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewAdjustment'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CreatedAdjustment'];
         };
       };
       /** @description Refused */
@@ -3887,6 +4553,199 @@ export interface operations {
         content: {
           'application/json': components['schemas']['MeView'];
         };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listLogins: {
+    parameters: {
+      query?: {
+        /** @description A user's id. Only an admin can name another user. */
+        user?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LoginList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createLogins: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewLogin'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LoginApproval'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  revokeLogins: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LoginView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  loginTerminal: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['LoginRedemption'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RedeemedLogin'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  tokenTerminal: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['LoginSecret'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LoginToken'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  logoutTerminal: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['LoginSecret'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
       };
       /** @description Refused */
       default: {

@@ -1,5 +1,6 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { hasDefaults } from '../policies/kinds';
 import { LIMITS } from '../policies/limits';
 
 /** The text that is shown for a field that is not set. For most fields, unset means unrestricted. */
@@ -23,10 +24,10 @@ interface Props {
 }
 
 export function Changes({ action, changes }: Props): ReactNode {
-  // Without a budget or a limit of their own, these kinds get the default.
-  const hasDefaults = /^(?:user|member|customer)\./.test(action);
   const describe = (field: string, value: unknown): string =>
-    value === null && hasDefaults && DEFAULTED.has(field) ? 'the default' : describeValue(field, value);
+    value === null && hasDefaults(action.split('.')[0]) && DEFAULTED.has(field)
+      ? 'the default'
+      : describeValue(field, value);
   return (
     <Group gap="0 14px" miw="16rem" className="small wrap">
       {Object.entries(changes).map(([field, change]) => {

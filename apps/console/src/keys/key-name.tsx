@@ -3,5 +3,5 @@ import { Truncated } from '../components/indicators';
 import { useKeyName } from './use-key-names';
 
 export function KeyName({ id }: { readonly id: string }): ReactNode {
-  return <Truncated>{useKeyName(id) ?? id}</Truncated>;
+  return <Truncated>{useKeyName(id) ?? (id.startsWith('login:') ? 'Terminal login' : id)}</Truncated>;
 }

@@ -19,6 +19,7 @@ export function OrganizationPage(): ReactNode {
     <AccountPage
       title="Organization"
       query={query}
+      hasStatus={false}
       buttons={(organization) => (
         <DialogButton label="Edit">
           {(close) => <OrganizationForm existing={organization} onClose={close} />}

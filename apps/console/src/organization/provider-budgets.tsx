@@ -80,6 +80,7 @@ export function ProviderBudgetPage(): ReactNode {
       parent={{ title: 'Organization', to: '/organization' }}
       query={query}
       requests={query.data?.providers.length === 1 ? { provider: query.data.providers[0] } : undefined}
+      hasStatus={false}
       buttons={buttons}
     >
       {(budget) => (

@@ -18,6 +18,8 @@ interface Props<T> extends Pick<ComponentProps<typeof Page>, 'title' | 'parent'>
   readonly requests?: Parameters<typeof pathWith>[1];
   /** True if the buttons are shown. By default they are for an admin, unless the config declares the account. */
   readonly mayChange?: boolean;
+  /** False for a kind of account that cannot be blocked. */
+  readonly hasStatus?: boolean;
   readonly buttons: (account: T) => ReactNode;
   readonly children: (account: T) => ReactNode;
 }
@@ -27,6 +29,7 @@ export function AccountPage<T extends Account>({
   query,
   requests,
   mayChange,
+  hasStatus = true,
   buttons,
   children,
   ...page
@@ -35,7 +38,7 @@ export function AccountPage<T extends Account>({
   const account = query.data;
   const badges = account && (
     <>
-      <AccountStatus account={account} />
+      {hasStatus && <AccountStatus account={account} />}
       <ReadOnly account={account} />
     </>
   );
@@ -43,7 +46,7 @@ export function AccountPage<T extends Account>({
     <>
       {requests && (
         <Button component={Link} to={pathWith('/requests', requests)} variant="default">
-          Its requests
+          Show requests
         </Button>
       )}
       {(mayChange ?? (role === 'admin' && account.source === 'api')) && buttons(account)}

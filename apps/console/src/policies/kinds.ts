@@ -33,6 +33,11 @@ export function isKind(text: string | undefined): text is Kind {
   return text !== undefined && Object.hasOwn(PARTS, text);
 }
 
+/** True for the kinds that get a default budget and default limits from a team or the organization. */
+export function hasDefaults(kind: string | undefined): boolean {
+  return kind === 'user' || kind === 'member' || kind === 'customer';
+}
+
 export function hasPart(kind: Kind, part: Part): boolean {
   return PARTS[kind].includes(part);
 }

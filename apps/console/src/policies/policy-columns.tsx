@@ -4,7 +4,7 @@ import { Truncated, Tag } from '../components/indicators';
 import type { Column } from '../components/table';
 import { BudgetBar } from './budget-bar';
 import { budgetsOf, usedShare } from './budgets';
-import { hasPart, type Account, type Kind } from './kinds';
+import { hasDefaults, hasPart, type Account, type Kind } from './kinds';
 import { limitsText } from './limits';
 
 export function policyColumns(kind: Kind): (Column<Account> | false)[] {
@@ -16,13 +16,13 @@ export function policyColumns(kind: Kind): (Column<Account> | false)[] {
         models?.length ? (
           <Truncated>{models.join(', ')}</Truncated>
         ) : (
-          <span className="dim">{models ? 'None' : 'All'}</span>
+          <span className="dim">{models ? 'None' : kind === 'member' ? "The team's" : 'All'}</span>
         ),
     },
     hasPart(kind, 'limits') && {
       title: 'Limits',
       hideOnPhone: true,
-      cell: (account) => limitsText(account) || <span className="dim">None</span>,
+      cell: (account) => limitsText(account) || <span className="dim">{hasDefaults(kind) ? 'Not set' : 'None'}</span>,
     },
     { title: 'Budget', width: '21%', cell: (account) => <FullestBudget account={account} /> },
   ];

@@ -4,7 +4,7 @@ import { useModels } from '../api/lists';
 import { NamesField } from '../input/names-field';
 import { NumberField } from '../input/number-field';
 import { BudgetListFields } from './budget-fields';
-import { hasPart, type Kind } from './kinds';
+import { hasDefaults, hasPart, type Kind } from './kinds';
 import { LIMITS, limitRule, type LimitsDraft } from './limits';
 import type { PolicyDraft } from './policy-draft';
 
@@ -22,7 +22,6 @@ export function PolicyFields({ kind, draft, set, allModelsLabel = 'All models' }
   const served = [...new Set(models.flatMap(({ targets }) => targets.map(({ model }) => model)))].filter(
     (name) => !name.includes('*'),
   );
-  const hasDefaults = kind === 'user' || kind === 'member' || kind === 'customer';
   return (
     <>
       {hasPart(kind, 'models') && (
@@ -43,7 +42,7 @@ export function PolicyFields({ kind, draft, set, allModelsLabel = 'All models' }
       )}
       <BudgetListFields draft={draft} set={set} models={kind === 'provider' ? served : known} />
       {hasPart(kind, 'limits') && (
-        <LimitFields draft={draft} set={set} placeholder={hasDefaults ? 'The default, if any' : undefined} />
+        <LimitFields draft={draft} set={set} placeholder={hasDefaults(kind) ? 'The default, if any' : undefined} />
       )}
       {hasPart(kind, 'guardrails') && (
         <NamesField

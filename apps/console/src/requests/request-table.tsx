@@ -13,6 +13,7 @@ type Request = Schemas['RequestView'];
 
 export function RequestTable({ rows }: { readonly rows: readonly Request[] }): ReactNode {
   const { role, team } = useMe();
+  const showsUsers = role !== 'member' && rows.some(({ user }) => user);
   return (
     <Table
       label="Requests"
@@ -29,13 +30,11 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
           hideOnPhone: true,
           cell: (request) => <Truncated>{request.team ?? NONE}</Truncated>,
         },
-        role !== 'member' &&
-          rows.some(({ user }) => user) && {
-            title: 'User',
-            hideOnPhone: true,
-            cell: ({ user }) => <UserName id={user} />,
-          },
-        { title: 'Key', hideOnPhone: true, cell: ({ key_id }) => <KeyName id={key_id} /> },
+        {
+          title: showsUsers ? 'User or key' : 'Key',
+          hideOnPhone: true,
+          cell: ({ user, key_id }) => (showsUsers && user ? <UserName id={user} /> : <KeyName id={key_id} />),
+        },
         { title: 'In', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => count(input_tokens) },
         { title: 'Out', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => count(output_tokens) },
         { title: 'Latency', numeric: true, hideOnPhone: true, cell: ({ duration_ms }) => duration(duration_ms) },

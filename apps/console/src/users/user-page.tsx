@@ -41,8 +41,8 @@ export function UserPage(): ReactNode {
         leaveTo="/users"
         run={() => api.DELETE('/admin/v1/users/{id}', { params })}
       >
-        All the user's keys will be revoked. This cannot be undone. The user's usage stays in the ledger. A person who
-        can still use single sign-on comes back as a new user, so block them instead.
+        All the user's keys will be revoked. This cannot be undone. The user's usage stays in the ledger. Single sign-on
+        will refuse the person until a user with the same address is created.
       </DeleteButton>
     </>
   );

@@ -21,7 +21,11 @@ export function UserTeams({ user: { id, teams } }: { readonly user: Schemas['Use
     }),
   });
   return (
-    <Panel title="Teams" flush>
+    <Panel
+      title="Teams"
+      aside={<span className="dim small">Each team's own limits and budgets apply as well.</span>}
+      flush
+    >
       <QueryView query={query}>
         {(members) =>
           members.length === 0 ? (
