@@ -16,7 +16,7 @@ test.beforeAll(() => {
       .some((address) => !address!.internal)
   )
     throw new Error(
-      'Claude Code must have no network but loopback. Run this test under: unshare --net sh -c "ip link set lo up && ..."',
+      'Claude Code must have no network but loopback. Run: unshare --net sh -c "ip link set lo up && npm run test:onboarding"',
     );
 });
 

@@ -14,14 +14,14 @@ import { UserField } from '../users/user-field';
 import { findUserId } from '../users/user-names';
 
 const AMOUNT: NumberRule = { label: 'Amount in dollars', kind: 'dollars', min: 0, max: 1e6 };
-const PAYERS = ['Team', 'User', 'Key', 'Shared customer'] as const;
+const PAYERS = ['Team', 'User', 'Key', 'Shared customer'];
 
 export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): ReactNode {
   const [teams, keys] = [useTeamNames(), useKeyNames()];
   // One key for as long as the form is open makes a double click, or a retry after a lost response, count once.
   const [idempotency_key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`);
   const [draft, set] = useSetState({
-    payer: 'Team' as (typeof PAYERS)[number],
+    payer: 'Team',
     name: '',
     customer: '',
     direction: 'Credit',
@@ -65,7 +65,7 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
           data-autofocus
           data={PAYERS}
           value={payer}
-          onChange={({ currentTarget }) => set({ payer: currentTarget.value as typeof payer, name: '' })}
+          onChange={({ currentTarget }) => set({ payer: currentTarget.value, name: '' })}
         />
         {payer === 'User' ? <UserField {...account} /> : <Autocomplete {...account} data={suggestions} limit={100} />}
         <NativeSelect

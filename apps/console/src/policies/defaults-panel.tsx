@@ -89,7 +89,7 @@ function defaultsOf<S extends Subject>(
   subject: S,
 ): { budget: Schemas['DefaultBudgetView'] | null; limits: Schemas['RateView'] } {
   const all = account as Saved<Subject>;
-  return { budget: all[`${subject as Subject}_budget`], limits: all[`${subject as Subject}_limits`] };
+  return { budget: all[`${subject}_budget`], limits: all[`${subject}_limits`] };
 }
 
 function toInput(drafts: readonly Draft[]): object {
