@@ -16,7 +16,7 @@ export interface paths {
     put?: never;
     /**
      * Create a key
-     * @description Needs at least the role `writer`.
+     * @description Needs a `writer`, which is any role but viewer.
      */
     post: operations['createKeys'];
     delete?: never;
@@ -41,14 +41,14 @@ export interface paths {
     post?: never;
     /**
      * Revoke a key
-     * @description Needs at least the role `writer`.
+     * @description Needs a `writer`, which is any role but viewer.
      */
     delete: operations['revokeKeys'];
     options?: never;
     head?: never;
     /**
      * Change a key
-     * @description Needs at least the role `writer`.
+     * @description Needs a `writer`, which is any role but viewer.
      */
     patch: operations['updateKeys'];
     trace?: never;
@@ -64,7 +64,7 @@ export interface paths {
     put?: never;
     /**
      * Give a key a new secret
-     * @description Needs at least the role `writer`.
+     * @description Needs a `writer`, which is any role but viewer.
      */
     post: operations['rotateKeys'];
     delete?: never;
@@ -944,7 +944,7 @@ export interface paths {
     put?: never;
     /**
      * Call a model as the current principal, and stream the response in the Chat Completions format
-     * @description Needs at least the role `writer`.
+     * @description Needs a `writer`, which is any role but viewer.
      */
     post: operations['callPlayground'];
     delete?: never;
