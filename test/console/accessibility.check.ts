@@ -3,7 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
 import { MASTER_KEY } from './support/stack';
 import { makeTraffic } from './support/traffic';
-import { MEMBER_VIEWS, viewsOf } from './support/views';
+import { MEMBER_VIEWS, viewsOf, type View } from './support/views';
 
 let traffic: Awaited<ReturnType<typeof makeTraffic>>;
 const held = sharedStack(async (stack) => (traffic = await makeTraffic(stack, 0)));
@@ -29,17 +29,31 @@ async function audit(page: Page, name: string) {
   await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'light');
 }
 
-test('axe finds no serious problem in any view', async ({ page }) => {
+async function auditViews(page: Page, views: readonly View[], account?: string) {
   const base = `${held.stack.url}/console`;
-  await page.goto(`${base}?sign_in_error=refused`);
-  await audit(page, 'sign-in');
-  await signIn(page, base);
-  for (const [name, path, open] of viewsOf(traffic)) {
+  await signIn(page, base, account);
+  for (const [name, path, open] of views) {
     await page.goto(base + path);
     await open?.(page);
     await audit(page, name);
   }
-  await page.goto(`${base}/keys/${traffic.search.id}`);
+}
+
+test('axe finds no serious problem in any page', async ({ page }) => {
+  await page.goto(`${held.stack.url}/console?sign_in_error=refused`);
+  await audit(page, 'sign-in');
+  await auditViews(
+    page,
+    viewsOf(traffic).filter(([, , open]) => !open),
+  );
+});
+
+test('axe finds no serious problem in any dialog', async ({ page }) => {
+  await auditViews(
+    page,
+    viewsOf(traffic).filter(([, , open]) => open),
+  );
+  await page.goto(`${held.stack.url}/console/keys/${traffic.search.id}`);
   await button(page, 'Rotate').click();
   await button(page, 'Rotate key').click();
   await button(page, 'Done').waitFor();
@@ -47,13 +61,9 @@ test('axe finds no serious problem in any view', async ({ page }) => {
   await button(page, 'Done').click();
   await page.getByRole('button', { name: /Master key/ }).click();
   await audit(page, 'menu');
-  await page.context().clearCookies();
-  await signIn(page, base, 'two-teams');
-  for (const [name, path] of MEMBER_VIEWS) {
-    await page.goto(base + path);
-    await audit(page, name);
-  }
 });
+
+test("axe finds no serious problem in a member's pages", ({ page }) => auditViews(page, MEMBER_VIEWS, 'two-teams'));
 
 test('every flow works with the keyboard alone', async ({ page }) => {
   const { stack } = held;

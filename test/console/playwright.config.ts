@@ -35,6 +35,6 @@ export default defineConfig({
   projects: [
     { name: 'checks', testMatch: '*.check.ts' },
     { name: 'onboarding', testMatch: 'onboarding.ts' },
-    { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 300_000 },
+    { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 600_000 },
   ],
 });

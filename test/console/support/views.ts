@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import { button, expect } from './fixtures';
 import type { makeTraffic } from './traffic';
 
-type View = [name: string, path: string, open?: (page: Page) => Promise<unknown>];
+export type View = [name: string, path: string, open?: (page: Page) => Promise<unknown>];
 
 /** Every page, and every dialog that changes nothing by being opened. */
 export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<typeof makeTraffic>>): View[] {
