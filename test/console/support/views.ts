@@ -35,6 +35,7 @@ export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<
       '/corrections',
       async (page) => {
         await button(page, 'New repricing').click();
+        await page.getByLabel('First day').fill(await page.getByLabel('Last day').inputValue());
         await page.getByLabel('Reason').fill('New prices');
         await page.keyboard.press('Enter');
         await expect(page.getByText('Completed')).toBeVisible();
