@@ -3,7 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
 import { MASTER_KEY } from './support/stack';
 import { makeTraffic } from './support/traffic';
-import { viewsOf } from './support/views';
+import { MEMBER_VIEWS, viewsOf, type View } from './support/views';
 
 let traffic: Awaited<ReturnType<typeof makeTraffic>>;
 const held = sharedStack(async (stack) => (traffic = await makeTraffic(stack, 0)));
@@ -29,17 +29,31 @@ async function audit(page: Page, name: string) {
   await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'light');
 }
 
-test('axe finds no serious problem in any view', async ({ page }) => {
+async function auditViews(page: Page, views: readonly View[], account?: string) {
   const base = `${held.stack.url}/console`;
-  await page.goto(`${base}?sign_in_error=refused`);
-  await audit(page, 'sign-in');
-  await signIn(page, base);
-  for (const [name, path, open] of viewsOf(traffic)) {
+  await signIn(page, base, account);
+  for (const [name, path, open] of views) {
     await page.goto(base + path);
     await open?.(page);
     await audit(page, name);
   }
-  await page.goto(`${base}/keys/${traffic.search.id}`);
+}
+
+test('axe finds no serious problem in any page', async ({ page }) => {
+  await page.goto(`${held.stack.url}/console?sign_in_error=refused`);
+  await audit(page, 'sign-in');
+  await auditViews(
+    page,
+    viewsOf(traffic).filter(([, , open]) => !open),
+  );
+});
+
+test('axe finds no serious problem in any dialog', async ({ page }) => {
+  await auditViews(
+    page,
+    viewsOf(traffic).filter(([, , open]) => open),
+  );
+  await page.goto(`${held.stack.url}/console/keys/${traffic.search.id}`);
   await button(page, 'Rotate').click();
   await button(page, 'Rotate key').click();
   await button(page, 'Done').waitFor();
@@ -48,6 +62,8 @@ test('axe finds no serious problem in any view', async ({ page }) => {
   await page.getByRole('button', { name: /Master key/ }).click();
   await audit(page, 'menu');
 });
+
+test("axe finds no serious problem in a member's pages", ({ page }) => auditViews(page, MEMBER_VIEWS, 'two-teams'));
 
 test('every flow works with the keyboard alone', async ({ page }) => {
   const { stack } = held;
@@ -121,6 +137,18 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await press(button(page, 'Delete'));
   await press(button(page, 'Delete team'));
   await expect(page).toHaveURL(/\/teams$/);
+
+  await visit('Corrections');
+  await press(button(page, 'New adjustment'));
+  await type(page.getByLabel('Kind of account'), 'U');
+  await type(page.getByRole('dialog').getByLabel(/^User/).first(), 'ann');
+  await page.getByRole('option', { name: 'ann@example.com' }).waitFor();
+  await keyboard.press('ArrowDown');
+  await keyboard.press('Enter');
+  await type(page.getByLabel('Amount in dollars'), '2');
+  await type(page.getByRole('dialog').getByLabel('Reason'), 'Typed\n');
+  await expect(page.getByRole('row', { name: /Typed/ })).toContainText('$2.00 creditUserann@example.com');
+  await expect(button(page, 'New adjustment')).toBeFocused();
 
   await visit('Models');
   await press(button(page, 'Test fast'));

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../../../apps/bench/src/free-port';
 import { eventually } from '../../support/wait';
-import { ACCOUNTS, GROUPS, configFor } from './company';
+import { ACCOUNTS, GROUPS, SCIM_TOKEN, configFor } from './company';
 
 export const ROOT = join(__dirname, '../../..');
 export const MASTER_KEY = 'sk-master-for-the-console-0123456789';
@@ -36,6 +36,15 @@ export class Stack {
 
   async startGateway() {
     this.gateway = await this.run(['dist/apps/gateway/src/main.js'], /listening on (\S+)/, this.env);
+  }
+
+  /** Restarts the gateway with a changed config. */
+  async reconfigure(change: (config: ReturnType<typeof configFor>) => unknown) {
+    const config = JSON.parse(this.env.SLUICE_CONFIG_INLINE!);
+    change(config);
+    this.env.SLUICE_CONFIG_INLINE = JSON.stringify(config);
+    await this.stopGateway();
+    await this.startGateway();
   }
 
   /** Gives its log. */
@@ -86,6 +95,7 @@ export class Stack {
       SLUICE_OIDC_ISSUER: identity.found,
       SLUICE_OIDC_CLIENT_ID: 'sluice',
       SLUICE_OIDC_CLIENT_SECRET: CLIENT_SECRET,
+      SLUICE_SCIM_TOKEN: SCIM_TOKEN,
       ...GROUPS,
     };
   }

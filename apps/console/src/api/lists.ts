@@ -1,4 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useMe } from '../sign-in/me';
 import { api, dataOf, type Schemas } from './client';
 
 export interface Page<T> {
@@ -6,33 +7,41 @@ export interface Page<T> {
   readonly next_cursor: string | null;
 }
 
-/** Fetches every page of a list, so that sorting and searching always cover all the items. */
-export async function allPages<T>(
-  read: (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>,
-): Promise<T[]> {
+type ReadPage<T> = (page: { cursor?: string; limit: number }) => Promise<{ data?: Page<T> }>;
+
+/** The most groups of a report that are fetched, since there can be one for each of a million customers. */
+export const MAX_GROUPS = 5000;
+
+/** Fetches the pages of a list until it ends or has `max` items. */
+export async function firstPages<T>(read: ReadPage<T>, max = MAX_GROUPS): Promise<{ items: T[]; isComplete: boolean }> {
   const items: T[] = [];
   let cursor: string | undefined;
   do {
     const page = await dataOf(read({ cursor, limit: 1000 }));
     items.push(...page.data);
     cursor = page.next_cursor ?? undefined;
-  } while (cursor !== undefined);
-  return items;
+  } while (cursor !== undefined && items.length < max);
+  return { items, isComplete: cursor === undefined };
+}
+
+/** Fetches every page of a list, so that sorting and searching always cover all the items. */
+export async function allPages<T>(read: ReadPage<T>): Promise<T[]> {
+  return (await firstPages(read, Infinity)).items;
 }
 
 export function useTeams(): UseQueryResult<Schemas['TeamView'][]> {
   return useQuery({
     queryKey: ['teams'],
     queryFn: () => allPages((query) => api.GET('/admin/v1/teams', { params: { query } })),
+    enabled: useMe().role !== 'member',
   });
 }
 
-export function useKeys(team?: string, include_revoked = false): UseQueryResult<Schemas['KeyView'][]> {
-  return useQuery({
-    queryKey: ['keys', team, include_revoked],
-    queryFn: () =>
-      allPages((page) => api.GET('/admin/v1/keys', { params: { query: { ...page, team, include_revoked } } })),
-  });
+/** Returns the names of the teams that the current role can see, which for a member are the member's own. */
+export function useTeamNames(): string[] {
+  const { role, user } = useMe();
+  const teams = useTeams().data ?? [];
+  return role === 'member' ? (user?.teams ?? []) : teams.map(({ name }) => name);
 }
 
 export function useModels(refetchInterval?: number): UseQueryResult<Schemas['ModelView'][]> {

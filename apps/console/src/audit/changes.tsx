@@ -1,5 +1,6 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { hasDefaults } from '../policies/kinds';
 import { LIMITS } from '../policies/limits';
 
 /** The text that is shown for a field that is not set. For most fields, unset means unrestricted. */
@@ -9,10 +10,13 @@ const UNSET = new Map([
   ...LIMITS.map(({ name }) => [name, 'no limit'] as const),
   ['expires_at', 'never'],
   ['team', 'no team'],
+  ['user', 'no user'],
   ['blocked', 'false'],
   ['log_content', 'false'],
   ['weight', '1'],
 ]);
+
+const DEFAULTED: ReadonlySet<string> = new Set(['budget', ...LIMITS.map(({ name }) => name)]);
 
 interface Props {
   readonly action: string;
@@ -20,6 +24,10 @@ interface Props {
 }
 
 export function Changes({ action, changes }: Props): ReactNode {
+  const describe = (field: string, value: unknown): string =>
+    value === null && hasDefaults(action.split('.')[0]) && DEFAULTED.has(field)
+      ? 'the default'
+      : describeValue(field, value);
   return (
     <Group gap="0 14px" miw="16rem" className="small wrap">
       {Object.entries(changes).map(([field, change]) => {
@@ -28,8 +36,8 @@ export function Changes({ action, changes }: Props): ReactNode {
         return (
           <span key={field}>
             <span className="dim">{field} </span>
-            {hadValue && `${describeValue(field, from)} → `}
-            {describeValue(field, to)}
+            {hadValue && `${describe(field, from)} → `}
+            {describe(field, to)}
           </span>
         );
       })}

@@ -6,11 +6,12 @@ import { usePaged } from '../api/use-paged';
 import { RANGES } from '../filters/ranges';
 import { BOOLEAN_VALUES, UrlCheck, isOn } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
+import { OpenById } from '../components/open-by-id';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { ShowMore } from '../components/table';
-import { FILTERS, OpenById, RequestFilters, toQuery } from './request-filters';
+import { FILTERS, RequestFilters, toQuery } from './request-filters';
 import { RequestTable } from './request-table';
 
 const LIVE_MS = 2000;
@@ -21,7 +22,8 @@ export function RequestsPage(): ReactNode {
   const isLive = isOn(live);
   const query = usePaged(
     ['requests', filters, isLive],
-    (cursor) => api.GET('/admin/v1/requests', { params: { query: { ...toQuery(filters), cursor, limit: 50 } } }),
+    async (cursor) =>
+      api.GET('/admin/v1/requests', { params: { query: { ...(await toQuery(filters)), cursor, limit: 50 } } }),
     isLive ? LIVE_MS : undefined,
   );
   const toggle = <Switch label="Live" checked={isLive} onChange={() => setUrl({ live: isLive ? undefined : '1' })} />;
@@ -31,7 +33,14 @@ export function RequestsPage(): ReactNode {
       actions={
         <>
           {toggle}
-          <OpenById />
+          <Button component={Link} to="/refusals" variant="default">
+            Refusals
+          </Button>
+          <OpenById
+            label="Open a request by its id"
+            placeholder="Open by request id"
+            pathOf={(id) => `/requests/${encodeURIComponent(id)}`}
+          />
         </>
       }
     >
@@ -66,7 +75,7 @@ function NoRequests({ isFiltered }: { readonly isFiltered: boolean }): ReactNode
   );
   return (
     <Empty title={isFiltered ? 'No request matches' : 'No requests yet'} action={action}>
-      Requests that were refused for an invalid key or a limit appear only in the log.
+      Requests that were refused for an invalid key or a limit are counted under Refusals.
     </Empty>
   );
 }

@@ -1,21 +1,41 @@
-import { Activity, Boxes, ChartColumn, FlaskConical, Gauge, KeyRound, ScrollText, Users } from 'lucide-react';
+import {
+  Activity,
+  Boxes,
+  Building2,
+  ChartColumn,
+  Contact,
+  FlaskConical,
+  Gauge,
+  KeyRound,
+  Scale,
+  ScrollText,
+  User,
+  Users,
+} from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { mayOpen, useMe } from '../sign-in/me';
 import { AccountMenu } from './account-menu';
+import { NotInRole } from './error-pages';
 import mark from './mark.svg';
 
 const PAGES = [
   ['/', 'Overview', Gauge],
   ['/requests', 'Requests', Activity],
   ['/usage', 'Usage', ChartColumn],
+  ['/corrections', 'Corrections', Scale],
   ['/keys', 'Keys', KeyRound],
+  ['/users', 'Users', User],
   ['/teams', 'Teams', Users],
+  ['/customers', 'Customers', Contact],
+  ['/organization', 'Organization', Building2],
   ['/models', 'Models', Boxes],
   ['/playground', 'Playground', FlaskConical],
   ['/audit', 'Audit', ScrollText],
 ] as const;
 
 export function Shell(): ReactNode {
+  const me = useMe();
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
@@ -35,7 +55,7 @@ export function Shell(): ReactNode {
           Sluice
         </div>
         <nav className="nav" aria-label="Pages">
-          {PAGES.map(([to, title, Icon]) => (
+          {PAGES.filter(([to]) => mayOpen(me, to)).map(([to, title, Icon]) => (
             <NavLink key={to} to={to} end={to === '/'}>
               <Icon size={15} aria-hidden />
               {title}
@@ -45,7 +65,7 @@ export function Shell(): ReactNode {
         <AccountMenu />
       </header>
       <main id="main" className="main" ref={main} tabIndex={-1}>
-        <Outlet key={pathname} />
+        {mayOpen(me, pathname) ? <Outlet key={pathname} /> : <NotInRole />}
       </main>
       <ScrollRestoration />
     </div>
