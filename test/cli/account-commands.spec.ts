@@ -42,7 +42,12 @@ test('a user joins a team, gets a key, is held to the defaults, and is deleted',
   expect(await sluice('teams create search --member-budget $0.01/day --member-limits rpm=60,max-concurrent=2')).toMatch(
     /member_budget +\$0\.01\/day\nmember_limits +rpm=60 max_concurrent=2\n/,
   );
-  const { id } = await view('users create Ann@Example.com --name', 'Ann "A" Lée');
+  const { id, personal_models } = await view(
+    'users create Ann@Example.com --personal-models a,b*, --name',
+    'Ann "A" Lée',
+  );
+  expect(personal_models).toEqual(['a', 'b*']);
+  expect(await sluice(`users update ${id} --personal-models none`)).toMatch(/^personal_models +none$/m);
   await sluice('members add search', 'ann "a" Le\u0301e');
   const key = (await sluice('keys create laptop --team search --user ANN@example.com')).trim();
   expect([await spendCent(d.first, key), await spendCent(d.first, key)]).toEqual([

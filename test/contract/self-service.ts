@@ -2,7 +2,7 @@ import { hash, randomBytes, sign } from 'node:crypto';
 import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Browser, MEMBER_GROUPS, PEOPLE, startIdentityProvider } from '../support/browser';
-import { Deployment, type Backend } from '../support/deployment';
+import { Deployment, bearer, type Backend } from '../support/deployment';
 import { startFake } from '../support/fake-deployment';
 import { Process, runToEnd, scratch } from '../support/gateway';
 import { rsaKeys } from '../support/rsa-keys';
@@ -20,7 +20,7 @@ const GROUPS = {
 const { publicKey, privateKey } = rsaKeys();
 const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
 
-function signJwt(claims: object) {
+export function signJwt(claims: object) {
   const text = `${encode({ alg: 'RS256' })}.${encode({ aud: 'sluice', exp: 9e9, ...claims })}`;
   return `${text}.${sign('sha256', Buffer.from(text), privateKey).toString('base64url')}`;
 }
@@ -31,11 +31,17 @@ export class Company {
   env!: Record<string, string>;
   provider!: Awaited<ReturnType<typeof startIdentityProvider>>;
 
-  constructor(backend: Backend) {
+  constructor(backend: Backend, env: Record<string, string> = {}) {
     beforeAll(async () => {
       const [provider, fake] = await Promise.all([startIdentityProvider(PEOPLE), startFake()]);
       this.provider = provider;
-      this.env = { ...backend.fresh(), ...provider.env, ...GROUPS, SLUICE_SCIM_TOKEN: SCIM_TOKEN };
+      this.env = {
+        ...backend.fresh(),
+        ...provider.env,
+        ...GROUPS,
+        SLUICE_SCIM_TOKEN: SCIM_TOKEN,
+        ...env,
+      };
       const model = { targets: [{ provider: 'fake', model: 'm', price: { input: 1000, output: 1000 } }] };
       const teams = { search: { models: ['m'], member_budget: { usd: 5, period: 'month' } }, ads: {} };
       const folder = scratch({ 'keys.json': JSON.stringify({ keys: [publicKey.export({ format: 'jwk' })] }) });
@@ -143,7 +149,81 @@ export function selfServiceContract(company: Company) {
     await eventually(async () =>
       expect((await d.admin(`GET teams/search/members/${dev.id}`)).budget.spent_usd).toBeGreaterThan(0),
     );
-    expect(await dev.outcome('POST playground', { model: 'dear', prompt: 'Hi' })).toBe('403 model_not_allowed');
+    const { error } = await dev.json('POST playground', { model: 'dear', prompt: 'Hi' });
+    expect(error.sluice_code ?? error.code).toBe('model_not_allowed');
+  });
+
+  test("no report shows a member anything of a colleague's, whatever its filters", async () => {
+    const [eve, max] = [
+      await signIn('eve', { groups: ['search-devs'] }),
+      await signIn('max', { groups: ['search-devs'] }),
+    ];
+    const spend = async (person: typeof eve, name: string) => {
+      const { id, key } = await person.json('POST keys', { name, budget: { usd: 1, period: 'day' } });
+      const init = bearer(key, { 'x-sluice-tags': `${name}-tag`, 'x-sluice-user': `${name}-customer` });
+      const row = await d.row(await d.last.chat('m', { max_tokens: 5 }, init));
+      expect(await d.outcome(key, 'dear')).toBe('403 model_not_allowed');
+      for (const account of [{ user: person.id }, { key_id: id }])
+        expect((await d.admin('POST adjustments', { ...account, usd: 0.25, reason: name })).http).toBe(201);
+      await eventually(async () => expect((await d.admin(`GET refusals?key_id=${id}`)).refusals).toBe(1));
+      return { id, row };
+    };
+    const [theirs, mine] = await Promise.all([spend(max, 'hidden'), spend(eve, 'own')]);
+    const [time, foreign] = [Date.now(), new RegExp(`hidden|max@|${max.id}|${theirs.id}|${theirs.row.id}`)];
+    const [from, to] = [time - 3_600_000, time + 3_600_000].map((ms) => new Date(ms).toISOString());
+    const filters = [`key_id=${theirs.id}`, 'tag=hidden-tag', 'end_user=hidden-customer'];
+    for (const [path, count] of [
+      ...['key,user', 'team,day', 'tag', 'end_user', 'model,provider'].map((by) => [
+        `usage?group_by=${by}`,
+        'requests',
+      ]),
+      ...['minute', 'hour', 'day'].map((step) => [`usage/series?step=${step}&from=${from}&to=${to}`, 'requests']),
+      ['refusals?group_by=key,user,account', 'refusals'],
+      ['requests?limit=100'],
+      ['adjustments?limit=100'],
+    ] as [string, string?][]) {
+      const isLedger = /^(usage|requests)/.test(path);
+      const others = isLedger ? filters : filters.slice(0, 1);
+      for (const filter of ['', '&team=search', ...others.map((other) => `&${other}`)]) {
+        const report = await eve.json(`GET ${path}${filter}`);
+        const size = count ? report[count] : report.data?.length;
+        const isOwn = filter === '' || filter === '&team=search';
+        expect([path, filter, report.error, size > 0]).toEqual([path, filter, undefined, isOwn]);
+        if (count) expect([path, filter, size]).toEqual([path, filter, Number(isOwn)]);
+        if (path.includes('series')) expect([path, filter, report.timed_requests]).toEqual([path, filter, size]);
+        expect(JSON.stringify(report)).not.toMatch(foreign);
+      }
+      expect([path, await eve.outcome(`GET ${path}&user=${max.id}`)]).toEqual([path, '403 other_user']);
+    }
+    for (const path of [
+      'usage?format=csv&group_by=key',
+      'budgets',
+      'budgets?team=search',
+      'keys?name=hidden',
+      'users?search=max',
+    ]) {
+      const reply = await eve.send(`GET ${path}`);
+      expect([path, reply.status, await reply.text()]).toEqual([path, 200, expect.not.stringMatching(foreign)]);
+    }
+    for (const part of ['', '/cost']) {
+      expect(await eve.outcome(`GET requests/${mine.row.id}${part}`)).toBe('ok');
+      expect(await eve.outcome(`GET requests/${theirs.row.id}${part}`)).toBe('404 request_not_found');
+    }
+  });
+
+  test("a member's list of models ignores personal_models in a team, as their requests do", async () => {
+    const pat = await signIn('pat', { groups: ['search-devs'] });
+    await d.admin(`PATCH users/${pat.id}`, { personal_models: [] });
+    await company.logIn(pat);
+    expect((await pat.json('GET models')).data).toMatchObject([{ name: 'm' }]);
+  });
+
+  test('keys are found by their whole name, in pages', async () => {
+    const ids = [];
+    for (const name of ['Caf\u00e9 "1"', ' Cafe\u0301 "1" ', 'Caf\u00e9 "1" old'])
+      ids.push((await d.key({ name, metadata: { name: 'Caf\u00e9 "1"' } })).id);
+    const pages = await d.pages(`keys?limit=1&name=${encodeURIComponent('Caf\u00e9 "1"')}`);
+    expect(pages.flat().map(({ id }) => id)).toEqual(ids.slice(0, 2).sort());
   });
 
   test("a member's keys stay within the admin's limits, their teams and every restriction", async () => {
@@ -286,6 +366,9 @@ export function selfServiceContract(company: Company) {
     const dev = await signIn('dev');
     const env = { HOME: scratch(), SLUICE_MASTER_KEY: undefined };
     const sluice = (...args: string[]) => runToEnd({ args, env });
+    expect((await sluice('login', '--url', `127.0.0.1:${d.last.port}`)).stderr).toContain(
+      'start the address with http://',
+    );
     const logIn = async (more: object) => {
       const run = new Process({ args: ['login', '--url', `${d.last.url}/v1/`], env: { ...env, ...more } });
       const link = await eventually(

@@ -45,6 +45,7 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
   private keys: KeyCache;
   private revision = 0;
   private isCaughtUp = false;
+  private hasLoaded = false;
   private lastSync: Promise<unknown> = Promise.resolve();
   private nextSync: Promise<void> | undefined = undefined;
   private syncedAt = -Infinity;
@@ -88,6 +89,11 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
   teamWithId(id: string): Team | undefined {
     const name = teamNameOf(id);
     return [this.declared.byName.get(name), this.storedTeams.get(name)].find((team) => team?.id === id);
+  }
+
+  /** Throws a 503 if a team that this replica does not know may nevertheless be stored in the database. */
+  checkTeamsAreKnown(): void {
+    if (!this.hasLoaded || !this.database.isUp) throw new DatabaseError('outage', 'its teams could not be read');
   }
 
   get teams(): Team[] {
@@ -204,6 +210,7 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
     this.storedTeams = teams;
     this.revision = head;
     this.isCaughtUp = true;
+    this.hasLoaded = true;
   }
 
   private async applyNamedChanges(from: number): Promise<void> {

@@ -8,7 +8,7 @@ export type { EditHook } from './edit-hook';
 export { keyNotFound } from './errors';
 export type { CachedKey } from './keys/key-cache';
 export { KeyEditor, type IssuedKey } from './keys/key-editor';
-export { keySettings, type KeyRow } from './keys/key-row';
+export { isSameKeyName, keySettings, type KeyRow } from './keys/key-row';
 export { KeyRepository } from './keys/key.repository';
 export { hashesOf, oldSecrets } from './keys/old-secrets';
 export { LoginRepository, type LoginRow } from './logins/login.repository';

@@ -55,6 +55,7 @@ export class JwtAccounts {
   private findTeam(given: string): Team {
     const team = this.directory.declaredTeams.find(({ name }) => name === given) ?? this.directory.teamWithId(given);
     if (team !== undefined) return team;
+    this.directory.checkTeamsAreKnown();
     const successor = this.directory.team(teamNameOf(given));
     const hint = successor ? ` To use the new team of that name, write "${successor.id}" in the config's "jwt".` : '';
     throw forbidden('team_missing', `The token's team, "${given}", does not exist or has been deleted.${hint}`);

@@ -3,7 +3,6 @@ import { InvalidArgumentError } from 'commander';
 import { NONE, type Amount, type OrNone } from './flag-values';
 
 export interface AccountFlags {
-  readonly models?: OrNone<string[]> | 'all';
   readonly budget?: OrNone<Amount>;
   readonly budgets?: OrNone<Amount[]>;
   readonly alerts?: number[];
@@ -31,20 +30,17 @@ export function toSnakeCase(flags: object): Record<string, unknown> {
 
 /** Builds the body that creates or changes an account, which the admin API validates. */
 export function toBody(flags: AccountFlags, current: CurrentBudgets = {}): object {
-  const { models, budget, budgets, alerts, increase, until, ...plain } = flags;
+  const { budget, budgets, alerts, increase, until, ...plain } = flags;
   if (alerts !== undefined && typeof budget !== 'object') throw new InvalidArgumentError('--alerts needs --budget');
   if ((typeof increase === 'object') !== (until !== undefined))
     throw new InvalidArgumentError('--increase with an amount and --until need each other');
   const fields = Object.entries(toSnakeCase(plain)).map(([name, value]): [string, unknown] => {
+    if (name.endsWith('models')) return [name, value === 'all' ? null : value === NONE ? [] : value];
     if (value === NONE) return [name, null];
     const before = (current as Record<string, BudgetView | null>)[name];
     return [name, name.endsWith('_budget') ? keeping(before, value as Amount) : value];
   });
-  return {
-    ...Object.fromEntries(fields),
-    models: models === 'all' ? null : models === NONE ? [] : models,
-    ...budgetFields(flags, current),
-  };
+  return { ...Object.fromEntries(fields), ...budgetFields(flags, current) };
 }
 
 /** The API takes whole budgets, so a change to an increase sends its budget as it is now, unless a flag replaces it. */

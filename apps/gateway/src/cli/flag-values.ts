@@ -23,11 +23,22 @@ function fail(expected: string): never {
   throw new InvalidArgumentError(`Expected ${expected}.`);
 }
 
-const split = (text: string): string[] => text.split(',').map((part) => part.trim());
+/** Splits a list, which may end with a comma. An empty text stays one empty item, so that it is refused and clears nothing. */
+export function split(text: string): string[] {
+  return text
+    .replace(/,\s*$/, '')
+    .split(',')
+    .map((part) => part.trim());
+}
 
 export const count = orNone((text) => (/^\d+$/.test(text) ? Number(text) : fail('a whole number, or none')));
 
 export const list = orNone(split);
+
+/** Reads a list of models. `all` removes the restriction, and `none` allows no model. */
+export function modelList(text: string): OrNone<string[]> | 'all' {
+  return text.trim().toLowerCase() === 'all' ? 'all' : list(text);
+}
 
 export const json = orNone((text): unknown => {
   try {

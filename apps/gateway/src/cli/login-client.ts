@@ -42,6 +42,10 @@ export async function callGateway<T>(url: string, path: string, body?: object): 
     text = await response.text();
   } catch (error) {
     const { cause, message } = error as Error & { cause?: NodeJS.ErrnoException };
+    if (cause?.code === 'ERR_SSL_WRONG_VERSION_NUMBER')
+      throw new LoginError(
+        `${url} does not speak HTTPS. For a gateway on this machine, start the address with http://.`,
+      );
     throw new LoginError(`no gateway answered at ${url} (${cause?.code ?? cause?.message ?? message}).`);
   }
   const parsed = response.status === 204 ? {} : parseObject(text);

@@ -21,14 +21,14 @@ export async function keyId(client: AdminClient, text: string, includeRevoked = 
   if (/^sk-sluice-\w{48}$/.test(name))
     throw new InvalidArgumentError('That is a secret. Give the id or the name of its key.');
   if (/^key_[\da-z]{20,}$/.test(name)) return name;
-  const { data } = await client.all<KeyView>('keys', { include_revoked: includeRevoked });
+  const { data } =
+    name === '' ? { data: [] } : await client.all<KeyView>('keys', { name, include_revoked: includeRevoked });
   // The id of a key in the config is its name.
   if (data.some(({ id }) => id === name)) return name;
-  const named = data.filter((key) => key.name.trim().normalize() === name.normalize());
   return onlyId(
     'key',
     name,
-    named.map(({ id, team, user, hint, status }) => ({ id, team, user, hint, status })),
+    data.map(({ id, team, user, hint, status }) => ({ id, team, user, hint, status })),
   );
 }
 

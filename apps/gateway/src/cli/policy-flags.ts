@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
-import { budget, budgets, count, increase, json, limits, list } from './flag-values';
+import { budget, budgets, count, increase, json, limits, list, modelList, split } from './flag-values';
 
 // Each function adds the flags of one class in the admin API's schema of accounts. A flag has its field's name.
 
 export function withBudgetFlags(command: Command): Command {
   return command
     .option('--budget <usd/period>', 'such as 500/month, by day, week, month or total; or none', budget)
-    .option('--alerts <percentages>', 'with --budget, such as 50,90 (default: 80)', (text) =>
-      text.split(',').map(Number),
-    )
+    .option('--alerts <percentages>', 'with --budget, such as 50,90 (default: 80)', (text) => split(text).map(Number))
     .option('--budgets <list>', 'all its further budgets, such as 20/day,100/month:MODEL; or none', budgets)
     .option('--increase <usd>', 'a temporary increase, such as 100, or 5/day for one of --budgets; or none', increase)
     .option('--until <time>', 'when --increase ends, such as 2027-01-31');
@@ -34,9 +32,7 @@ export function withAccountFlags(command: Command): Command {
 }
 
 export function withModelsFlag(command: Command): Command {
-  return command.option('--models <names>', 'names or patterns with commas between them; all; or none', (text) =>
-    text.trim().toLowerCase() === 'all' ? 'all' : list(text),
-  );
+  return command.option('--models <names>', 'names or patterns with commas between them; all; or none', modelList);
 }
 
 /** Adds the flags that keys, users, members and teams share. */

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { toBody, type AccountFlags } from './account-body';
 import { listCommand, listing, update } from './account-commands';
 import type { AdminClient, Query } from './admin-client';
-import { list } from './flag-values';
+import { list, modelList } from './flag-values';
 import { userId } from './names';
 import { withPolicyFlags } from './policy-flags';
 import { details, modelsText, policyColumns } from './print';
@@ -52,6 +52,7 @@ function withUserFlags(command: Command): Command {
   return withPolicyFlags(
     command
       .option('--name <name>', 'a display name, or none')
-      .option('--teams <names>', "all the user's teams, with commas between them, or none", list),
+      .option('--teams <names>', "all the user's teams, with commas between them, or none", list)
+      .option('--personal-models <names>', 'like --models, but only outside teams', modelList),
   );
 }

@@ -1,6 +1,8 @@
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
 import { readInBatches, type QueryRunner } from '../query-runner';
-import type { KeyRow } from './key-row';
+import { isSameKeyName, keySettings, type KeyRow } from './key-row';
+
+const SEARCH_PAGE_SIZE = 1000;
 
 export interface KeyFilter {
   readonly teamId?: string;
@@ -38,20 +40,33 @@ export class KeyRepository {
     return this.runner.rows(sql`select * from sluice.keys where ${where} order by id limit ${limit}`);
   }
 
+  /** Returns one page of the keys that have this name. The database finds the settings that contain it as text. */
+  async listNamed(name: string, filter: KeyFilter, after: string | undefined, limit: number): Promise<KeyRow[]> {
+    const [composed, decomposed] = ['NFC', 'NFD'].map((form) =>
+      this.settingsContain(JSON.stringify(name.trim().normalize(form)).slice(1, -1)),
+    ) as [Sql, Sql];
+    const found: KeyRow[] = [];
+    for (let last: string | undefined = after ?? ''; last !== undefined && found.length < limit;) {
+      const where = allOf(matching(filter), sql`id > ${last}`, sql`(${composed} or ${decomposed})`);
+      const rows: KeyRow[] = await this.runner.rows(
+        sql`select * from sluice.keys where ${where} order by id limit ${SEARCH_PAGE_SIZE}`,
+      );
+      found.push(...rows.filter((row) => isSameKeyName(keySettings(row).name, name)));
+      last = rows[SEARCH_PAGE_SIZE - 1]?.id;
+    }
+    return found.slice(0, limit);
+  }
+
   /** Returns the ids of all the matching keys, oldest first. */
   listIds(filter: KeyFilter): Promise<Pick<KeyRow, 'id'>[]> {
     return this.runner.rows(sql`select id from sluice.keys where ${matching(filter)} order by id`);
   }
 
-  /**
-   * Returns the keys whose settings contain each of these fields at any depth, oldest first. The settings are searched
-   * as text, because PostgreSQL cannot parse JSON that contains an escaped NUL.
-   */
+  /** Returns the keys whose settings contain each of these fields at any depth, oldest first. */
   searchSettings(filter: KeyFilter, fields: readonly [string, unknown][]): Promise<Pick<KeyRow, 'id' | 'settings'>[]> {
-    const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
     const where = allOf(
       matching(filter),
-      ...fields.map(([name, value]) => sql`${indexOf}(settings, ${`"${name}":${JSON.stringify(value)}`}) > 0`),
+      ...fields.map(([name, value]) => this.settingsContain(`"${name}":${JSON.stringify(value)}`)),
     );
     return this.runner.rows(sql`select id, settings from sluice.keys where ${where} order by id`);
   }
@@ -82,6 +97,11 @@ export class KeyRepository {
         previous_until = excluded.previous_until, older_secrets = excluded.older_secrets`);
     for (const hash of olderHashes)
       await session.run(sql`insert into sluice.key_secrets values (${hash}, ${id}) on conflict do nothing`);
+  }
+
+  /** The settings are searched as text, because PostgreSQL cannot parse JSON that contains an escaped NUL. */
+  private settingsContain(text: string): Sql {
+    return sql`${new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr')}(settings, ${text}) > 0`;
   }
 }
 

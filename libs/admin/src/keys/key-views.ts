@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import {
   AccountStore,
   TeamNames,
+  isSameKeyName,
   keyNotFound,
   keySettings,
   canSeeTeamId,
@@ -40,6 +41,7 @@ export class KeyReader {
   async list(principal: Principal, query: KeyQuery): Promise<KeyPage> {
     const team = resolveTeamName(principal, query.team);
     const userId = ownUserFilter(principal, query.user);
+    const { name } = query;
     const paging = new Paging<[number, string]>(query, ['number', 'string']);
     const [part, after] = paging.after ?? [DECLARED, ''];
     const declared = this.config.current.access.keys
@@ -48,6 +50,7 @@ export class KeyReader {
           part === DECLARED &&
           userId === undefined &&
           key.name > after &&
+          (name === undefined || isSameKeyName(key.name, name)) &&
           (team === undefined || key.team?.name === team),
       )
       .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -56,7 +59,10 @@ export class KeyReader {
       userId,
       includeRevoked: query.include_revoked,
     };
-    const rows = await this.store.keys.list(filter, part === STORED ? after : undefined, paging.fetch);
+    const afterId = part === STORED ? after : undefined;
+    const rows = await (name === undefined
+      ? this.store.keys.list(filter, afterId, paging.fetch)
+      : this.store.scanKeys((keys) => keys.listNamed(name, filter, afterId, paging.fetch)));
     const all = [...declared.map(fromConfig), ...(await this.teams.named(rows)).map(fromRow)];
     const { data, next_cursor } = paging.cut(all, ({ stored, fields }) => [stored ? STORED : DECLARED, fields.id]);
     return { data: await this.toViews(data), next_cursor };

@@ -27,6 +27,8 @@ export class KeyQuery extends PageQuery {
   @IsOptional() @IsTeamFilter() team?: string;
   /** A user's id. */
   @IsOptional() @IsLabel(64) user?: string;
+  /** A key's whole name, in the same case. Several keys can have it. */
+  @IsOptional() @IsLabel(200) name?: string;
   @IsOptional() @IsBoolean(mustBe('true or false')) include_revoked?: boolean;
 }
 

@@ -1,5 +1,5 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { AccountDirectory, memberAccount, teamsOf } from '@sluice/accounts';
+import { AccountDirectory, memberAccount, teamsOf, userAccount } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ModelPattern, type Account } from '@sluice/core';
@@ -43,8 +43,10 @@ export class AdminModelsController {
       return [accounts.filter(({ kind }) => kind === 'team' && confinedTo !== undefined)];
     const user = await this.directory.users.fetch(confinedToUser);
     if (user === undefined) return [];
+    // The session has no team, so its own account for the user includes `personal_models`, which teams ignore.
+    const inTeams = userAccount(user, this.directory.named.organization.policy);
     const ways = teamsOf(user, this.directory).map((team) => [
-      ...accounts,
+      ...accounts.map((account) => (account.kind === 'user' ? inTeams : account)),
       team,
       ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
     ]);
