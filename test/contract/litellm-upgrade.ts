@@ -1,4 +1,5 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Deployment, bearer } from '../support/deployment';
 import { BIN, ROOT, scratch } from '../support/gateway';
@@ -24,15 +25,35 @@ export function upgradeContract(
   const rig = { made } as { made: any; d: Deployment; call: Call };
   let upstream: Upstream;
   const user = async (id: string) => (await rig.d.admin(`GET users?search="user_id":"${id}"`)).data[0];
+  const configAt = (output: number) => {
+    const model = { targets: [{ provider: 'a', model: 'real', price: { input: 0, output } }] };
+    return { providers: { a: upstream.provider('a', { type: 'openai' }) }, models: { m: model, other: model } };
+  };
 
   beforeAll(async () => {
     upstream = await Upstream.start();
     upstream.onGet = (response, url) => json(response, { id: url.split('/').at(-1), status: 'in_progress' });
     const cwd = scratch();
     cpSync(join(FIXTURES, kind, 'journal'), join(cwd, '.sluice/journal'), { recursive: true });
-    const env = await restore(readFileSync(join(FIXTURES, kind, 'dump.sql'), 'utf8'), join(cwd, '.sluice'));
-    const model = { targets: [{ provider: 'a', model: 'real', price: { input: 0, output: 2000 } }] };
-    const config = { providers: { a: upstream.provider('a', { type: 'openai' }) }, models: { m: model, other: model } };
+    const journal = join(cwd, '.sluice/journal/000000000003.jsonl');
+    const line = JSON.parse(readFileSync(journal, 'utf8').trim().split('\n').at(-1)!);
+    const dump = readFileSync(join(FIXTURES, kind, 'dump.sql'), 'utf8');
+    // The journal also has a request of a member's key, and the key that made Ada's own requests is no longer hers.
+    const key_id = (made.memberKeyId = dump
+      .split('\n')
+      .find((row) => row.includes(hash('sha256', made.adaInLab.key)))!
+      .match(/key_\w{20}/)![0]);
+    made.ofMember = `${line.id.slice(0, -4)}eeee`;
+    appendFileSync(
+      journal,
+      `${JSON.stringify({ ...line, id: made.ofMember, key_id, team: 'lab', output_tokens: 0, cost_usd: 0 })}\n`,
+    );
+    const moves = ['usage', 'requests'].map(
+      (table) =>
+        `update ${kind === 'sqlite' ? '' : 'sluice.'}${table} set key_id = key_id || '-moved' where team = 'user.ada';`,
+    );
+    const env = await restore(dump + moves.join('\n'), join(cwd, '.sluice'));
+    const config = configAt(2000);
     rig.d = await Deployment.start({ replicas: 1, fresh: () => env }, { cwd, config, ...AT_RECORDING });
     rig.call = litellmCaller(rig.d);
   }, 60_000);
@@ -76,6 +97,19 @@ export function upgradeContract(
       expect(data.map(({ team, cost_usd }: any) => `${team} ${cost_usd}`).sort()).toEqual(['lab 0.01', 'null 0.04']);
     }
     expect((await call('/spend/logs?user_id=ada')).filter(({ spend }: any) => spend > 0)).toHaveLength(5);
+    expect(await d.admin(`GET requests/${made.ofMember}`)).toMatchObject({ user: id, team: 'lab' });
+    expect(await d.admin('GET usage?provider=unknown&group_by=user')).toMatchObject({ data: [] });
+  });
+
+  test("a repricing changes a user's spend only by the requests that it counted", async () => {
+    for (const [price, spend] of [
+      [1000, 0.015],
+      [2000, 0.03],
+    ] as const) {
+      await rig.d.restart('SIGTERM', undefined, { config: configAt(price) });
+      await rig.d.admin('POST repricings', { from: '2026-12-01', to: '2027-01-01', reason: 'A new price' });
+      await eventually(async () => expect((await rig.call('/user/info?user_id=ada')).user_info.spend).toBe(spend));
+    }
   });
 
   test('every key that worked still does, and no restriction or confinement is lost', async () => {

@@ -66,3 +66,16 @@ test("what an old replica stores under a user's team during a rollout reaches th
   );
   expect((await rig.call('/v1/files/file-late', undefined, rig.made.ada.key)).http).toBe(200);
 });
+
+test("what an old replica stores for a member's key reaches the user and the membership", async () => {
+  const { memberKeyId, unshipped } = rig.made;
+  const spend = async () => [
+    (await rig.call('/user/info?user_id=ada')).user_info.spend,
+    (await rig.call('/team/info?team_id=lab')).team_memberships.find(({ user_id }: any) => user_id === 'ada').spend,
+  ];
+  const expected = (await spend()).map((usd) => expect.closeTo(usd + 0.01, 9));
+  const columns = 'time, endpoint, model, stream, status, outcome, duration_ms, estimated, cost, unpriced, attempts';
+  await postgres.query(`insert into sluice.requests (id, team, key_id, ${columns})
+    select left(id, -4) || 'dddd', 'lab', '${memberKeyId}', ${columns} from sluice.requests where id = '${unshipped}'`);
+  await eventually(async () => expect(await spend()).toEqual(expected));
+});

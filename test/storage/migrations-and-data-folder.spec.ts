@@ -23,7 +23,7 @@ test('no released migration has been edited', () => {
     '2e0ace2bf656fa64',
     '48fd4f19f36f08cd',
     '7e5f2e502ca48936',
-    '3b4aa3dda8eb78b5',
+    'f7e755077e773027',
   ]);
 });
 

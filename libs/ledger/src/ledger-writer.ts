@@ -7,6 +7,7 @@ import { addUsageRollups } from './rollups/rollups.repository';
 import { insertServedModels } from './rollups/served-models.repository';
 import { addSpendRollup } from './rollups/spend.repository';
 import { WildcardModels } from './rollups/wildcard-models';
+import { withUsersOfKeys } from './rows/leftover-users';
 import { ProvisionalTeamIds } from './rows/provisional-team-ids';
 import { findStoredIds, insertRequests } from './rows/requests.repository';
 import { toEntry, type LedgerRow } from './rows/row';
@@ -24,6 +25,7 @@ export interface Rejected {
 export class LedgerWriter {
   private readonly wildcards = new WildcardModels();
   private readonly teamIds = new ProvisionalTeamIds();
+  private readonly startedAt = Date.now();
   private readonly otherTables: ((rows: readonly LedgerRow[]) => Insert)[] = [];
 
   constructor(
@@ -80,8 +82,8 @@ export class LedgerWriter {
 
   /** This function does not await the insert, since a suspended function would keep the rows in memory. */
   private insert(session: Session, given: readonly LedgerRow[]): Promise<unknown> {
-    return this.wildcards
-      .assign(session, this.teamIds.correct(given))
+    return withUsersOfKeys(session, this.teamIds.correct(given), this.startedAt)
+      .then((rows) => this.wildcards.assign(session, rows))
       .then(({ rows, served }) =>
         session.insertAll(this.inserts(rows, served)).then(() => this.wildcards.remember(served)),
       );

@@ -22,3 +22,9 @@ test("a member cannot read another's request", async () => {
   for (const other of ['bob', ''])
     await expect(controller.show(member('user'), other)).rejects.toMatchObject({ status: 404 });
 });
+
+test('an email address in place of a user id is an error, and not an empty report', () =>
+  expect(ledgerFilter(member('user'), { user: 'ann@example.com' }, teams)).rejects.toMatchObject({
+    status: 400,
+    message: expect.stringContaining('not an email address'),
+  }));

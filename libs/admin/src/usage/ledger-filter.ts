@@ -39,6 +39,11 @@ export function parseRange(range: Pick<LedgerQuery, 'from' | 'to'>): (number | u
 
 /** Returns the id of the user to report on. A member gets its own, or a 403 if it asks for another. */
 function resolveUser({ confinedToUser }: Principal, requested: string | undefined): string | undefined {
+  if (requested?.includes('@')) {
+    // An address would match nothing, and the report would wrongly show that the user spent nothing.
+    const message = `"user" must be a user's id, and not an email address. GET /admin/v1/users?search=ADDRESS finds the id.`;
+    throw invalidRequest('invalid_value', message, 'user');
+  }
   if (confinedToUser === undefined) return requested;
   if (confinedToUser !== '' && (requested ?? confinedToUser) === confinedToUser) return confinedToUser;
   throw forbidden('other_user', 'A member can see only their own usage.', 'user');

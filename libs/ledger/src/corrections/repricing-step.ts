@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { firstRequestIdAt, type NanoUsd } from '@sluice/core';
+import { DAY_MS, accountOf, firstRequestIdAt, type NanoUsd } from '@sluice/core';
 import { Outbox } from '@sluice/exports';
 import { CurrentBills, type Unrepriceable } from '@sluice/pricing';
 import type { Insert, Session } from '@sluice/storage';
@@ -76,6 +76,10 @@ export class RepricingStep {
   private differences(before: readonly StoredRow[], after: readonly StoredRow[]): Insert[] {
     const [old, sums] = [rollUp(before), rollUp(after)];
     for (const name of ['usage', 'tagUsage', 'targetUsage', 'spend'] as const) sums[name].subtract(old[name]);
+    after.forEach(({ outside_user_spend, user_id, time, cost }, i) => {
+      if (!outside_user_spend || user_id === null) return;
+      sums.spend.add([accountOf('user', user_id), time - (time % DAY_MS)], [(before[i]?.cost ?? 0) - (cost ?? 0)]);
+    });
     return [
       this.outbox.messages('export', 'ledger.repriced', () => [after.map(toStoredEntry)]),
       ...addUsageRollups(sums),

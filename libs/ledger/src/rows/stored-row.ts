@@ -7,6 +7,8 @@ export type ReportedRow = LedgerRow & { readonly report_model?: string | null };
 export type StoredRow = ReportedRow & {
   /** Null if this release stored the row. `Backfill` explains the other values. */
   readonly backfill: number | null;
+  /** 1 for a request from before the upgrade whose cost the migration did not add to its user's spend. */
+  readonly outside_user_spend?: number | null;
   /** If the request has been repriced, the JSON of an `Original`. */
   readonly original: string | null;
 };

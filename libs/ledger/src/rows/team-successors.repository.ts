@@ -1,4 +1,6 @@
-import { sql, type Session } from '@sluice/storage';
+import { join, sql, type Session } from '@sluice/storage';
+
+const BATCH = 500;
 
 /** A team in the config whose name an earlier team had, so that its id differs from its name. */
 export interface Successor {
@@ -17,4 +19,16 @@ export function findSuccessors(session: Session): Promise<Successor[]> {
 /** Returns the teams that stood for LiteLLM's users until migration 5, with the user that each became. */
 export function findConvertedTeams(session: Session): Promise<{ team: string; user_id: string }[]> {
   return session.rows(sql`select team, user_id from sluice.converted_teams`);
+}
+
+/** Returns the user of each of these keys that has one. The ledger only reads this table. */
+export async function findUsersOfKeys(session: Session, ids: readonly string[]): Promise<Map<string, string>> {
+  const users = new Map<string, string>();
+  for (let from = 0; from < ids.length; from += BATCH) {
+    const rows = await session.rows<{ id: string; user_id: string }>(
+      sql`select id, user_id from sluice.keys where id in (${join(ids.slice(from, from + BATCH))}) and user_id is not null`,
+    );
+    for (const { id, user_id } of rows) users.set(id, user_id);
+  }
+  return users;
 }

@@ -57,9 +57,11 @@ function prepareBackfill(kind: DatabaseKind, name: string): string[] {
     `create table sluice.backfill (id integer primary key, last_id ${name})`,
     'insert into sluice.backfill select 1, max(id) from sluice.requests',
     `insert into sluice.target_usage
-      select 86400, u.start, u.team, coalesce(k.user_id, ''), u.model, 'unknown', 'unknown',
+      select 86400, u.start, case when c.team is null then u.team else '' end, coalesce(c.user_id, k.user_id, ''),
+        u.model, 'unknown', 'unknown',
         ${SUMS.map((sum) => `sum(u.${sum})`).join(', ')}, 0, 0, sum(u.estimated_requests), sum(u.unpriced_requests)
       from sluice.usage as u left join sluice.keys as k on k.id = u.key_id and k.user_id is not null
+        left join sluice.converted_teams as c on c.team = u.team
       where u.span = 86400 group by 2, 3, 4, 5`,
     spend("'organization:all'", 'usage'),
     spend("'tag:' || tag", 'tag_usage'),

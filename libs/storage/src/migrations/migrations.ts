@@ -1,7 +1,7 @@
 import type { DatabaseKind } from '../drivers/driver';
 import type { Session } from '../session';
 import { addChargeback } from './chargeback';
-import { convertLitellmUsers } from './litellm-users';
+import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
 import { addPeople } from './people';
 import { addSelfService } from './self-service';
 import { assignTeamIds, hexTime } from './team-ids';
@@ -176,6 +176,7 @@ function fifth(kind: DatabaseKind): Step[] {
     ...addSelfService(kind, name),
     ...convertLitellmUsers(kind, name),
     ...addChargeback(kind, name),
+    finishLitellmUsers,
   ];
 }
 
