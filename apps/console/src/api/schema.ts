@@ -1339,6 +1339,7 @@ export interface components {
        */
       status: 'blocked' | 'deactivated' | 'deleted' | 'active';
       teams: string[];
+      personal_models: string[] | null;
       /**
        * @description An account from the config cannot be changed through the admin API.
        * @enum {string}
@@ -1374,6 +1375,8 @@ export interface components {
       /** @description The address is stored in lower case, and no two users can have the same one. A new user needs it or a `name`. */
       email?: string | null;
       name?: string | null;
+      /** @description The models that the user may use outside any team, within `models`. Null adds no restriction. */
+      personal_models?: string[] | null;
       /** @description The names of all the user's teams. An update replaces the whole list. */
       teams?: string[] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
@@ -2405,6 +2408,8 @@ export interface operations {
         team?: string;
         /** @description A user's id. */
         user?: string;
+        /** @description A key's whole name, in the same case. Several keys can have it. */
+        name?: string;
         include_revoked?: boolean;
         /** @description The maximum number of items on a page. */
         limit?: number;
