@@ -119,6 +119,7 @@ program
   .addArgument(new Argument('[stores...]', 'the stores to measure (default: both)').choices(['sqlite', 'postgres']))
   .option('--users <count>', 'number of stored users, each with a key', upTo(MAX_ITEMS), 100_000)
   .option('--customers <count>', 'number of stored customers', upTo(MAX_ITEMS), MAX_ITEMS)
+  .option('--memory <MiB>', 'the container memory limit that the heap and caches are sized for', upTo(65_536), 1024)
   .option('--time <ms>', 'duration of each load', upTo(600_000), 20_000)
   .action((stores: string[], flags: AccountsFlags) => exitWith(accounts(stores, flags)));
 

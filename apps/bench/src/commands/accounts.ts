@@ -12,10 +12,13 @@ import { ProcessTree } from '../process-tree';
 import { Provider } from '../provider';
 import { number, type Table } from '../report/format';
 import type { Sample, Setting } from '../results';
+import { HOOK, memoryLimitEnv } from '../soak/memory-limit';
 import { KEY, startTarget, type Target } from '../target';
 
 export interface AccountsFlags extends AccountCounts {
   readonly time: number;
+  /** The memory limit of the container that the gateway is sized for, in MiB. */
+  readonly memory: number;
 }
 
 interface Case {
@@ -49,7 +52,9 @@ teams:
 
 /** Runs `bench accounts`. Rejects at a wrong response, or if the ledger has not charged the accounts. */
 export async function accounts(wanted: readonly string[], flags: AccountsFlags): Promise<number> {
-  const { pinning } = printSetting(`--users ${flags.users} --customers ${flags.customers} --time ${flags.time}`);
+  const { pinning } = printSetting(
+    `--users ${flags.users} --customers ${flags.customers} --memory ${flags.memory} --time ${flags.time}`,
+  );
   const provider = await Provider.start(pinning?.load);
   const isWanted = (name: string): boolean => wanted.length === 0 || wanted.includes(name);
   if (isWanted('sqlite')) await printTable('SQLite', () => tabulate({ provider, pinning, stores: undefined }, flags));
@@ -66,7 +71,7 @@ export async function accounts(wanted: readonly string[], flags: AccountsFlags):
 async function tabulate(setup: Omit<Bench, 'target'>, flags: AccountsFlags): Promise<Table> {
   const { provider, pinning, stores } = setup;
   const data = scratchFolder();
-  const definition = definitionOf({ SLUICE_DATA_DIR: data, ...stores?.env });
+  const definition = definitionOf({ SLUICE_DATA_DIR: data, ...memoryLimitEnv(flags.memory * 2 ** 20), ...stores?.env });
   const options = { upstream: provider.upstream, cores: pinning?.target };
   const empty = await startTarget(definition, options);
   const emptyRow = ['No accounts, at start', number(empty.readyMs), '', '', '', '', residentMib(empty.child)];
@@ -93,7 +98,8 @@ async function tabulate(setup: Omit<Bench, 'target'>, flags: AccountsFlags): Pro
 function definitionOf(env: Readonly<Record<string, string>>): Definition {
   const base = readDefinition('sluice');
   const files = { 'sluice.yaml': `${base.files?.['sluice.yaml']}${ACCOUNTS}` };
-  return { ...base, files, env: { ...base.env, ...env }, key_route: undefined };
+  const command = base.command?.toSpliced(1, 0, '--require', HOOK);
+  return { ...base, command, files, env: { ...base.env, ...env }, key_route: undefined };
 }
 
 /** Sends one case's load, checks it, and returns its row. */

@@ -5,8 +5,8 @@ import { scratchFolder, type Child } from '../children';
 import { fieldOf, readSystemFile } from '../process-tree';
 import { KEY, startTarget } from '../target';
 import { send, type HttpResult } from './call';
-import { MIB } from './check';
 import type { HeapStats } from './hook';
+import { HOOK, memoryLimitEnv } from './memory-limit';
 
 export interface GatewayOptions {
   readonly config: object;
@@ -30,12 +30,8 @@ export class Gateway {
     const folder = scratchFolder();
     const file = join(folder, 'sluice.json');
     writeFileSync(file, JSON.stringify(config));
-    const modules = [join(__dirname, 'hook.js'), ...(preload === undefined ? [] : [preload])];
-    const capped = memoryLimit !== undefined && {
-      SOAK_MEMORY_LIMIT: `${memoryLimit}`,
-      // These options match the image's. The image sets a percentage, which needs a cgroup and Node 24.
-      NODE_OPTIONS: `--max-old-space-size=${Math.floor(memoryLimit / MIB / 2)} --max-semi-space-size=16`,
-    };
+    const modules = [HOOK, ...(preload === undefined ? [] : [preload])];
+    const capped = memoryLimit !== undefined && memoryLimitEnv(memoryLimit);
     const { baseUrl, child } = await startTarget(
       {
         name: 'sluice',
