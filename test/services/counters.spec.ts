@@ -46,7 +46,7 @@ test('memory and Valkey give the same verdicts, step for step', async () => {
       fc.subarray([0, 1, 2, 3], { minLength: 1 }),
       async (steps, chosen) => {
         let now = 1_800_000_000_000;
-        const stores = [new MemoryCounters(() => now), inValkey(() => now)];
+        const stores = [new MemoryCounters(20_000, () => now), inValkey(() => now)];
         const all = [
           counter('window', 9),
           counter('window', 1500, 'tokens'),

@@ -59,7 +59,7 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
   ) {
     this.keys = new KeyCache(config.current.settings.keyCacheSize);
     this.users = new UserCache(database, config.current.settings.keyCacheSize);
-    this.customers = new CustomerCache(database);
+    this.customers = new CustomerCache(database, config.current.settings.customerCacheSize);
     this.declared = new DeclaredTeams(database);
     config.snapshots.subscribe(({ access }) => {
       this.declared.declare(access.teams);
@@ -174,10 +174,10 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
     const head = await new RevisionRepository(database).current();
     // A lower revision means that a backup has been restored. The old cache stays in use until the new one is full.
     const isRestored = head < this.revision;
-    const { keyCacheSize } = this.config.current.settings;
+    const { keyCacheSize, customerCacheSize } = this.config.current.settings;
     const keys = isRestored ? new KeyCache(keyCacheSize) : this.keys;
     const users = isRestored ? new UserCache(database, keyCacheSize) : this.users;
-    const customers = isRestored ? new CustomerCache(database) : this.customers;
+    const customers = isRestored ? new CustomerCache(database, customerCacheSize) : this.customers;
     const from = isRestored ? 0 : this.revision;
     const teams = isRestored ? new Map<string, Team>() : this.storedTeams;
     const unresolved = [...(isRestored ? this.declared.byName.keys() : this.declared.unresolved)];

@@ -9,7 +9,6 @@ import { JobHolds, holdersOfJob, type TokenHold } from './job-holds';
 
 /** The most accounts in one database read that requests wait for. */
 const BATCH = 100;
-const MAX_CUSTOMERS = 20_000;
 /** A refund reaches back this much before its job began, since clocks differ and the command takes time to arrive. */
 const REFUND_MARGIN_MS = 60_000;
 
@@ -27,11 +26,7 @@ export class DailyLimits {
    */
   private readonly restored: LRUCache<string, Promise<void> | true>;
   /** Clients can make up customers, so their counters expire when idle, and are restored again before they could. */
-  private readonly restoredCustomers = new LRUCache<string, Promise<void> | true>({
-    maxSize: MAX_CUSTOMERS,
-    sizeCalculation: () => 1,
-    ttl: TRANSIENT_IDLE_MS / 2,
-  });
+  private readonly restoredCustomers: LRUCache<string, Promise<void> | true>;
   private readonly restoreBatched = batchPerTick<PendingRestore>(BATCH, (pending) => this.restoreAll(pending));
   /** Resolves when the previous process's journal is in the database, which the first read must wait for. */
   private caughtUp: Promise<unknown> | undefined = undefined;
@@ -45,7 +40,13 @@ export class DailyLimits {
     valkey: Valkey,
     config: ConfigStore,
   ) {
-    this.restored = new LRUCache({ maxSize: 2 * config.current.settings.keyCacheSize, sizeCalculation: () => 1 });
+    const { keyCacheSize, customerCacheSize } = config.current.settings;
+    this.restored = new LRUCache({ maxSize: 2 * keyCacheSize, sizeCalculation: () => 1 });
+    this.restoredCustomers = new LRUCache({
+      maxSize: customerCacheSize,
+      sizeCalculation: () => 1,
+      ttl: TRANSIENT_IDLE_MS / 2,
+    });
     valkey.recovered.subscribe(() => [this.restored, this.restoredCustomers].forEach((cache) => cache.clear()));
   }
 

@@ -22,7 +22,6 @@ const REFRESH_MS = 2000;
 const REFRESHES = 3;
 /** The most budgets in one database read that requests wait for. */
 const BATCH = 100;
-const MAX_CUSTOMER_BUDGETS = 20_000;
 
 interface TrackedBudget extends WatchedBudget {
   of: AccountBudget;
@@ -40,11 +39,7 @@ interface TrackedBudget extends WatchedBudget {
 export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly budgets: LRUCache<string, TrackedBudget>;
   /** Clients can make up customers, so their budgets are kept where they cannot evict any other. */
-  private readonly customerBudgets = new LRUCache<string, TrackedBudget>({
-    maxSize: MAX_CUSTOMER_BUDGETS,
-    sizeCalculation: () => 1,
-    dispose: (tracked) => this.active.delete(tracked),
-  });
+  private readonly customerBudgets: LRUCache<string, TrackedBudget>;
   private readonly active = new Set<TrackedBudget>();
   private readonly timeoutMs: number;
   private readonly readBatched = batchPerTick<TrackedBudget>(BATCH, (budgets) => this.read(budgets));
@@ -62,8 +57,14 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     repricings: Repricings,
   ) {
     repricings.completed.subscribe(() => this.invalidate());
-    this.timeoutMs = config.current.settings.storeTimeout;
-    this.budgets = new LRUCache({ maxSize: 2 * config.current.settings.keyCacheSize, sizeCalculation: () => 1 });
+    const { storeTimeout, keyCacheSize, customerCacheSize } = config.current.settings;
+    this.timeoutMs = storeTimeout;
+    this.budgets = new LRUCache({ maxSize: 2 * keyCacheSize, sizeCalculation: () => 1 });
+    this.customerBudgets = new LRUCache({
+      maxSize: customerCacheSize,
+      sizeCalculation: () => 1,
+      dispose: (tracked): void => void this.active.delete(tracked),
+    });
   }
 
   onApplicationBootstrap(): void {

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ConfigStore } from '@sluice/config';
 import { StorageModule, Valkey } from '@sluice/storage';
 import { BudgetQueue } from './budget-queue';
 import { Capacity } from './capacity';
@@ -13,9 +14,11 @@ import { RefusedBodies } from './refused-bodies';
 
 const store = {
   provide: CounterStore,
-  inject: [Valkey],
-  useFactory: (valkey: Valkey): CounterStore =>
-    valkey.client === undefined ? new MemoryCounters() : new GroupedCounters(new SharedCounters(valkey)),
+  inject: [Valkey, ConfigStore],
+  useFactory: (valkey: Valkey, config: ConfigStore): CounterStore => {
+    const local = new MemoryCounters(config.current.settings.customerCacheSize);
+    return valkey.client === undefined ? local : new GroupedCounters(new SharedCounters(valkey, local));
+  },
 };
 
 @Module({

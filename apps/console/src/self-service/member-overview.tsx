@@ -54,7 +54,10 @@ function Setup(): ReactNode {
   return (
     <Panel title="Set up Claude Code">
       <Stack gap={8}>
-        <p>Log in from your terminal, and approve the login in this browser. You need no key.</p>
+        <p>
+          Log in from your terminal, and approve the login in this browser. You need no key. The operator of this
+          gateway provides the <code>sluice</code> command.
+        </p>
         <Code label="The login command" text={`sluice login --url ${url}`} wrap />
         <p>
           Put the settings that it prints in <code>~/.claude/settings.json</code>, and run <code>claude</code>. Their{' '}

@@ -8,7 +8,6 @@ import { CustomerRepository } from './customer.repository';
 
 const PAGE_SIZE = 2000;
 const BATCH_SIZE = 100;
-const MAX_CACHED = 50_000;
 const NONE: readonly CustomerRow[] = [];
 
 /**
@@ -20,15 +19,17 @@ export class CustomerCache {
   private filter: HashFilter | undefined = undefined;
   /** The last code that the filter has been filled up to, or `undefined` when the filter is complete. */
   private filledTo: string | undefined = undefined;
-  private readonly records = new LRUCache<string, readonly CustomerRow[]>({
-    maxSize: MAX_CACHED,
-    sizeCalculation: (rows) => Math.max(rows.length, 1),
-  });
+  private readonly records: LRUCache<string, readonly CustomerRow[]>;
   /** The reads that are under way, with the records of each customer that have been seen since its read began. */
   private readonly reading = new Map<string, { rows: readonly CustomerRow[]; readonly done: Promise<void> }>();
   private readonly readBatched = batchPerTick<string>(BATCH_SIZE, (codes) => this.read(codes));
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    size: number,
+  ) {
+    this.records = new LRUCache({ maxSize: size, sizeCalculation: (rows) => Math.max(rows.length, 1) });
+  }
 
   get isEmpty(): boolean {
     return this.filter === undefined;

@@ -23,7 +23,8 @@ export class KeyCache {
   constructor(size: number) {
     // With `max`, lru-cache would allocate all its memory at once.
     this.ids = new LRUCache({ maxSize: 2 * size + SPARE_HASHES, sizeCalculation: () => 1 });
-    this.keys = new LRUCache({ maxSize: size, sizeCalculation: () => 1 });
+    // A user's key also keeps the accounts of the user and the membership, and so takes twice the memory.
+    this.keys = new LRUCache({ maxSize: size, sizeCalculation: ({ row }) => (row.user_id === null ? 1 : 2) });
   }
 
   /** Returns null if no key has this hash, and `undefined` if only the database can tell. */

@@ -74,7 +74,13 @@ export class UserRepository {
   /** Users are read before their memberships, so memberships are never older than the revision that they come with. */
   private async read(where: Sql): Promise<UserRow[]> {
     const rows = await this.runner.rows<Omit<UserRow, 'memberships'>>(sql`select * from sluice.users where ${where}`);
-    const users = new Map(rows.map((row) => [row.id, { ...row, memberships: [] as MemberRow[] }]));
+    // The fields are named, because a spread would give each cached row a V8 shape of its own.
+    const users = new Map(
+      rows.map(({ id, email, settings, created_at, deleted_at, revision }) => [
+        id,
+        { id, email, settings, created_at, deleted_at, revision, memberships: [] as MemberRow[] },
+      ]),
+    );
     const members = await readInBatches<MemberRow>([...users.keys()], (batch) =>
       this.runner.rows(sql`select * from sluice.members where user_id in (${join(batch)}) order by team`),
     );

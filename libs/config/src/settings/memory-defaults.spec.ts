@@ -29,3 +29,13 @@ test.each([
   jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
   expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.keyCacheSize).toBe(keys);
 });
+
+test.each([
+  [undefined, {}, 20_000],
+  [1024 * MIB, {}, 8192],
+  [512 * MIB, {}, 4096],
+  [512 * MIB, { SLUICE_CUSTOMER_CACHE_SIZE: '20000' }, 20_000],
+])('under a memory limit of %s with %j, %d customers are cached', (limit, environment, customers) => {
+  jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
+  expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.customerCacheSize).toBe(customers);
+});

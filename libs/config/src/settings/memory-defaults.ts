@@ -24,3 +24,10 @@ const KEYS_PER_MIB = 40;
 export function keyCacheSizeFor(memoryLimit: number | undefined, maximum: number): number {
   return Math.min(Math.ceil(((memoryLimit || Infinity) / MIB) * KEYS_PER_MIB), maximum);
 }
+
+/** A customer's record, balance and counters take up to 4 KB, so full caches take about a sixteenth of the heap. */
+const CUSTOMERS_PER_MIB = 8;
+
+export function customerCacheSizeFor(memoryLimit: number | undefined, maximum: number): number {
+  return Math.min(Math.ceil(((memoryLimit || Infinity) / MIB) * CUSTOMERS_PER_MIB), maximum);
+}

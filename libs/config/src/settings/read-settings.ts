@@ -1,6 +1,6 @@
 import { formatSize } from '@sluice/core';
 import { variable, type Environment } from '../input/environment';
-import { bufferedSizeFor, keyCacheSizeFor } from './memory-defaults';
+import { bufferedSizeFor, customerCacheSizeFor, keyCacheSizeFor } from './memory-defaults';
 import type { Report } from '../validation/problems';
 import { describeSection, readSection, type RawMap } from '../validation/section';
 import { Settings, variableFor } from './settings';
@@ -39,6 +39,8 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
     settings.maxBufferedSize = bufferedSizeFor(process.constrainedMemory(), settings.maxBodySize);
   if (settings !== undefined && !merged.get('key_cache_size'))
     settings.keyCacheSize = keyCacheSizeFor(process.constrainedMemory(), settings.keyCacheSize);
+  if (settings !== undefined && !merged.get('customer_cache_size'))
+    settings.customerCacheSize = customerCacheSizeFor(process.constrainedMemory(), settings.customerCacheSize);
   if (settings !== undefined && settings.maxBodySize > settings.maxBufferedSize) {
     // Without this check, the largest bodies could never fit, and their clients would be told to retry forever.
     problems.push(

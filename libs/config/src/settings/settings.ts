@@ -50,6 +50,8 @@ export class Settings {
   @Field(duration()) databaseTimeout: number = 5 * SECOND;
   /** The default is lower under a container's memory limit: see `keyCacheSizeFor`. */
   @Field(integer(100, 10_000_000)) keyCacheSize: number = 100_000;
+  /** The default is lower under a container's memory limit: see `customerCacheSizeFor`. */
+  @Field(integer(2000, 10_000_000)) customerCacheSize: number = 20_000;
 
   @Field(webOrigin) consoleOrigin: string | undefined;
   @Field(duration(SECOND, 30 * DAY_MS)) signInTtl: number = 8 * 60 * MINUTE;

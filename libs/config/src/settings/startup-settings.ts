@@ -10,6 +10,7 @@ export const STARTUP_SETTINGS = [
   'databaseSchema',
   'databaseTimeout',
   'keyCacheSize',
+  'customerCacheSize',
   'memoryTtl',
   'memorySize',
   'cacheSize',

@@ -2,7 +2,7 @@ import { MemoryCounters } from './memory-counters';
 
 test('a sweep of many counters is shared among requests, and forgets only those that have lapsed', () => {
   let now = 0;
-  const counters = new MemoryCounters(() => now);
+  const counters = new MemoryCounters(20_000, () => now);
   const reservation = (id: string, cost: number) => ({
     ...{ id, group: id, tokens: 0, cost },
     counters: [{ id, kind: 'budget', unit: 'cost', limit: 10, windowMs: 1000 } as const],

@@ -16,19 +16,23 @@ import { TALLIES, type Tally, type WindowTally } from './tallies';
 const SWEEP_MS = 60_000;
 /** The number of counters that one request sweeps, so that no request waits for a sweep of every key's counters. */
 const SWEEP_STEP = 500;
-const MAX_TRANSIENT = 100_000;
+const COUNTERS_PER_CUSTOMER = 5;
 
 /** Counters that are kept in this process's memory and are not shared. */
 export class MemoryCounters extends CounterStore {
   readonly isShared = false;
   private readonly tallies = new Map<string, Tally>();
-  private readonly transient = new FairCache<Tally>(MAX_TRANSIENT);
+  private readonly transient: FairCache<Tally>;
   private sweptAt = 0;
   private unswept: Iterator<[string, Tally], undefined> | undefined = undefined;
 
-  /** `clock` must be monotonic, which the time of day is not. */
-  constructor(private readonly clock = (): number => Math.floor(performance.now())) {
+  /** `customers` is how many customers' counters are kept. `clock` must be monotonic, which the time of day is not. */
+  constructor(
+    customers: number,
+    private readonly clock = (): number => Math.floor(performance.now()),
+  ) {
     super();
+    this.transient = new FairCache(COUNTERS_PER_CUSTOMER * customers);
   }
 
   check(reservation: CounterReservation): Verdict {

@@ -11,7 +11,7 @@ import {
   type Verdict,
   type WindowEdit,
 } from './counter';
-import { MemoryCounters } from './memory-counters';
+import type { MemoryCounters } from './memory-counters';
 import { ValkeyCounters, type Settlement } from './valkey-counters';
 
 /** The most settlements queued while Valkey is down. Beyond this the oldest are dropped, as they matter least. */
@@ -27,12 +27,14 @@ const logger = new Logger('limits');
 export class SharedCounters extends CounterStore {
   readonly isShared = true;
   private readonly shared: ValkeyCounters;
-  private readonly local = new MemoryCounters();
   private readonly open = new Map<string, Omit<Settlement, 'used'>>();
   private backlog: (Settlement & { readonly endedAt: number })[] = [];
   private catchingUp = false;
 
-  constructor(private readonly valkey: Valkey) {
+  constructor(
+    private readonly valkey: Valkey,
+    private readonly local: MemoryCounters,
+  ) {
     super();
     this.shared = new ValkeyCounters(valkey);
     valkey.recovered.subscribe(() => void this.catchUp());
