@@ -15,6 +15,9 @@ export async function start(...given: Parameters<typeof Serve.serve>): Promise<v
   for (const name of BUILT_IN) load(`node:${name}`);
   // Nearly everything allocated during startup survives, which would make V8 grow its young generation permanently.
   setFlagsFromString('--semi-space-growth-factor=1');
+  // V8 would allocate some of a request's objects as long-lived, and those would keep the whole request from being
+  // collected cheaply. That makes a small chat about a third more expensive.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   await (load('./serve.js') as typeof Serve).serve(...given);
   setFlagsFromString('--semi-space-growth-factor=2');
   // Few objects outlive a request, so waking other threads to copy them costs more than it saves.
