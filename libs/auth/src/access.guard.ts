@@ -50,7 +50,12 @@ export class AccessGuard implements CanActivate {
     const isReadOnly = level === 'writer' && principal.role === 'viewer';
     if (RANKS[principal.role ?? 'key'] >= RANKS[level] && !isReadOnly) return true;
     const has = principal.role === undefined ? 'no role' : `the role ${principal.role}`;
-    const needs = level === 'writer' ? 'the role admin, team_admin or member' : `at least the role ${level}`;
-    throw forbidden('role_required', `This route needs ${needs}, and this key has ${has}.`);
+    throw forbidden('role_required', `This route needs ${neededRole(level)}, and this key has ${has}.`);
   }
+}
+
+/** Only a person who has signed in can be a member, so the holder of a key is told of a role that a key can have. */
+function neededRole(level: AccessLevel): string {
+  if (level === 'writer') return 'the role admin, team_admin or member';
+  return `at least the role ${level === 'member' ? 'viewer' : level}`;
 }
