@@ -172,8 +172,7 @@ const offersSearch = ({ body }: Seen) =>
   (body.tools ?? []).some((tool: any) => /^web_search/.test(tool.type) || tool.googleSearch !== undefined);
 
 /** Returns the number of searches in the gateway's records of requests. */
-const searchesIn = (records: any[]) =>
-  [...JSON.stringify(records).matchAll(/"web_search":(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+const searchesIn = (records: any[]) => records.reduce((sum, { units }) => sum + (units?.web_search ?? 0), 0);
 
 test.each(SEARCHING_KINDS)('Claude Code searches the web for %s', async (kind) => {
   const { output, sent, records } = await claude(kind, SEARCH);
