@@ -1,6 +1,6 @@
 import { bearer, type Backend, type Deployment } from '../support/deployment';
 import { body } from '../support/gateway';
-import { CENT, spendAll, startLitellm, type Call } from '../support/litellm-rig';
+import { CENT, pricedConfig, spendAll, startLitellm, type Call } from '../support/litellm-rig';
 import { eventually } from '../support/wait';
 
 const SPENT = 'then 429 insufficient_quota';
@@ -325,6 +325,39 @@ export function managementContract(backend: Backend) {
       keys: [{ spend: 0 }, { spend: 0 }],
     });
     expect(await d.admin(`GET usage?team=${team_id}`)).toMatchObject({ cost_usd: 0.03 });
+  });
+
+  test('a repricing changes only the spend that came after a reset', async () => {
+    const own = await startLitellm(backend);
+    const from = new Date().toISOString();
+    const { team_id } = await own.call('/team/new', { max_budget: 1 });
+    const { key, token } = await own.call('/key/generate', { team_id, max_budget: 1 });
+    const spend = async (requests: number) => {
+      expect(await own.d.outcome(key, 'm', CENT)).toBe('ok');
+      await own.d.usage(`team=${team_id}`, { requests });
+    };
+    await spend(1);
+    await spend(2);
+    expect(await own.call(`/key/${token}/reset_spend`, { reset_to: 0 })).toMatchObject({ previous_spend: 0.02 });
+    await spend(3);
+    // Sending back the current figure resets nothing.
+    expect((await own.call('/team/update', { team_id, spend: 0.03 })).http).toBe(200);
+
+    for (const [output, ofKey, ofTeam] of [
+      [1000, 0.005, 0.015],
+      [8000, 0.04, 0.12],
+    ] as const) {
+      const config = await pricedConfig();
+      config.models.m.targets[0]!.price.output = output;
+      await own.d.restart('SIGTERM', undefined, { config });
+      const repricing = await own.d.admin('POST repricings', { from, to: '2999-01-01', reason: 'A new price.' });
+      expect(repricing).toMatchObject({ changed_requests: 3 });
+      expect(await own.call(`/team/info?team_id=${team_id}`)).toMatchObject({
+        team_info: { spend: ofTeam },
+        keys: [{ spend: ofKey }],
+      });
+    }
+    await own.d.stop();
   });
 
   describe('spend', () => {

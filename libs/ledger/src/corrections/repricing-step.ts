@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DAY_MS, accountOf, firstRequestIdAt, type NanoUsd } from '@sluice/core';
+import { firstRequestIdAt, type NanoUsd } from '@sluice/core';
 import { Outbox } from '@sluice/exports';
 import { CurrentBills, type Unrepriceable } from '@sluice/pricing';
 import type { Insert, Session } from '@sluice/storage';
@@ -9,6 +9,7 @@ import { addSpendCorrections } from '../rollups/spend.repository';
 import { toStoredEntry, type StoredRow } from '../rows/stored-row';
 import { repriceRow } from './reprice-row';
 import { findJobKinds, readNextRequests, updateCosts, type RepricingRow } from './repricings.repository';
+import { spendDifference } from './spend-difference';
 
 const BATCH = 400;
 
@@ -67,23 +68,23 @@ export class RepricingStep {
     }
     if (repricing.dry_run === 0 && after.length > 0) {
       await updateCosts(session, after);
-      await session.insertAll(this.differences(before, after));
+      await session.insertAll(await this.differences(session, before, after));
     }
     const completed_at = lastId === undefined ? Date.now() : null;
     return { ...repricing, after_id: lastId ?? endId, figures: JSON.stringify(figures), completed_at };
   }
 
-  private differences(before: readonly StoredRow[], after: readonly StoredRow[]): Insert[] {
+  private async differences(
+    session: Session,
+    before: readonly StoredRow[],
+    after: readonly StoredRow[],
+  ): Promise<Insert[]> {
     const [old, sums] = [rollUp(before), rollUp(after)];
-    for (const name of ['usage', 'tagUsage', 'targetUsage', 'spend'] as const) sums[name].subtract(old[name]);
-    after.forEach(({ outside_user_spend, user_id, time, cost }, i) => {
-      if (!outside_user_spend || user_id === null) return;
-      sums.spend.add([accountOf('user', user_id), time - (time % DAY_MS)], [(before[i]?.cost ?? 0) - (cost ?? 0)]);
-    });
+    for (const name of ['usage', 'tagUsage', 'targetUsage'] as const) sums[name].subtract(old[name]);
     return [
       this.outbox.messages('export', 'ledger.repriced', () => [after.map(toStoredEntry)]),
       ...addUsageRollups(sums),
-      addSpendCorrections(sums.spend),
+      addSpendCorrections(await spendDifference(session, before, after)),
     ];
   }
 }

@@ -1,5 +1,5 @@
 import { DAY_MS, SHARED_SCOPE, accountOf, customerId, type NanoUsd } from '@sluice/core';
-import { sql, type Session } from '@sluice/storage';
+import { join, sql, type Session } from '@sluice/storage';
 import { correctSpend } from './spend.repository';
 
 interface DailySpend {
@@ -7,14 +7,30 @@ interface DailySpend {
   readonly spent: NanoUsd;
 }
 
+/** At `time`, a figure that somebody gave replaced what the holder had spent since `start`. */
+export interface SpendReset {
+  readonly holder: string;
+  readonly start: number;
+  readonly time: number;
+}
+
+const BATCH = 500;
+
 /**
  * Corrects a holder's spend since `start` to `target`, and returns what it was. A credit is taken from the earliest
  * days and never exceeds a day's spend, so that a budget with a shorter period cannot end up above its limit.
  */
-export async function resetSpend(session: Session, holder: string, start: number, target: NanoUsd): Promise<NanoUsd> {
+export async function resetSpend(
+  session: Session,
+  { holder, start, time }: SpendReset,
+  target: NanoUsd,
+): Promise<NanoUsd> {
   const days = await session.rows<DailySpend>(sql`select day, cost + correction as spent from sluice.spend
     where holder = ${holder} and day >= ${start} order by day`);
   const before = days.reduce((sum, { spent }) => sum + spent, 0);
+  if (target === before) return before;
+  await session.run(sql`insert into sluice.spend_resets (holder, start, time) values (${holder}, ${start}, ${time})
+    on conflict (holder, start) do update set time = excluded.time`);
   if (target > before) await correctSpend(session, holder, start, target - before);
   // Carried spend has a row of its own, and its corrections are on the row of its day.
   const byDay = new Map<number, NanoUsd>();
@@ -27,6 +43,17 @@ export async function resetSpend(session: Session, holder: string, start: number
     excess -= credit;
   }
   return before;
+}
+
+/** Returns the resets of these holders' spend that were made after `since`. */
+export async function findResets(session: Session, holders: readonly string[], since: number): Promise<SpendReset[]> {
+  const resets: SpendReset[] = [];
+  for (let from = 0; from < holders.length; from += BATCH) {
+    const rows = await session.rows<SpendReset>(sql`select holder, start, time from sluice.spend_resets
+      where holder in (${join(holders.slice(from, from + BATCH))}) and time > ${since}`);
+    resets.push(...rows);
+  }
+  return resets;
 }
 
 /** Returns what a customer has spent each day since `start` in all scopes together, apart from its shared account. */

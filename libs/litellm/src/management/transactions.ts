@@ -58,7 +58,7 @@ export async function setSpend(
   if (usd == null) return undefined;
   const target = toNanoUsd(Math.min(usd, MAX_BUDGET_USD));
   const { start } = periodAt(periodOf(settings), change.time);
-  const before = await resetSpend(change.session, accountOf(kind, id), start, target);
+  const before = await resetSpend(change.session, { holder: accountOf(kind, id), start, time: change.time }, target);
   if (before === target) return before / 1e9;
   if (principal.role !== 'admin') throw forbidden('role_required', 'Only an admin can change spend.', 'spend');
   const changes = { spent_usd: { from: before / 1e9, to: target / 1e9 } };

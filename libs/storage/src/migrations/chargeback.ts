@@ -30,6 +30,8 @@ export function addChargeback(kind: DatabaseKind, name: string): string[] {
       reason text not null, idempotency_key ${name} unique)`,
     'create index adjustments_by_time on sluice.adjustments (time)',
     'create index adjustments_by_fingerprint on sluice.adjustments (fingerprint, created_at)',
+    `create table sluice.spend_resets (holder ${name} not null, start bigint not null, time bigint not null,
+      primary key (holder, start)) ${clustered}`,
 
     `create table sluice.refusals (start bigint not null, ${names('team', 'user_id', 'key_id', 'account', 'reason')},
       refusals bigint not null, primary key (start, team, user_id, key_id, account, reason)) ${clustered}`,
