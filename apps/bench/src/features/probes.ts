@@ -37,7 +37,7 @@ export const KEY_POLICY = {
 
 /** Expects a request over the budget to be rejected. At $0.60 a million, the requested tokens would cost $9,600. */
 const expectBudgetRejection: Probe = async (target, workload) => {
-  const reply = await send(target, { ...fieldsOf(workload), max_tokens: 1e9, n: 16 });
+  const reply = await send(target, { ...fieldsOf(workload), max_tokens: 1e5, n: 16e4 });
   if (!(await reply.text()).includes('insufficient_quota'))
     throw new Error(`A request beyond the budget was answered ${reply.status}.`);
 };
