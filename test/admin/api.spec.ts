@@ -130,7 +130,7 @@ describe('access', () => {
       // These callers have a team, so only an admin among them may see what spans all teams.
       const spansTeams = /\/(?:organization|tags|provider-budgets|repricings)/.test(route);
       // No key can be a member. The lowest role of a key is viewer, and the lowest that may write is team_admin.
-      const least = spansTeams ? 'admin' : ({ member: 'viewer', writer: 'team_admin' }[role as string] ?? role);
+      const least = spansTeams ? 'admin' : ({ member: 'viewer', writer: 'team_admin' }[role] ?? role);
       const [method, path] = route.split(' ') as [string, string];
       const statuses = [];
       for (const key of Object.values(callers)) {

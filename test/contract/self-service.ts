@@ -237,7 +237,7 @@ export function selfServiceContract(company: Company) {
       [{ raw_providers: ['fake'] }, '403 role_required'],
       [{ expires_at: '2999-01-01' }, '400 invalid_value'],
     ] as const)
-      expect([fields, await bob.outcome('POST keys', { name: 'k', team: 'search', ...fields })]).toEqual([
+      expect([fields, await bob.outcome('POST keys', { name: 'k', team: 'search', ...(fields as object) })]).toEqual([
         fields,
         outcome,
       ]);
