@@ -31,4 +31,4 @@ jobs:
           init-shell: none
       # Ubuntu otherwise forbids the network namespace that the benchmark's peers run in.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/checks
+      - run: bash .ci/checks --all
