@@ -80,11 +80,11 @@ export class RepricingStep {
     after: readonly StoredRow[],
   ): Promise<Insert[]> {
     const [old, sums] = [rollUp(before), rollUp(after)];
-    for (const name of ['usage', 'tagUsage', 'targetUsage'] as const) sums[name].subtract(old[name]);
+    for (const name of ['usage', 'tagUsage', 'targetUsage', 'spend'] as const) sums[name].subtract(old[name]);
     return [
       this.outbox.messages('export', 'ledger.repriced', () => [after.map(toStoredEntry)]),
       ...addUsageRollups(sums),
-      addSpendCorrections(await spendDifference(session, before, after)),
+      addSpendCorrections(await spendDifference(session, sums.spend, before, after)),
     ];
   }
 }
