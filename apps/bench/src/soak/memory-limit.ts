@@ -7,7 +7,7 @@ export const HOOK = join(__dirname, 'hook.js');
 export function memoryLimitEnv(bytes: number): Record<string, string> {
   return {
     SOAK_MEMORY_LIMIT: `${bytes}`,
-    // These options match the image's. The image sets a percentage, which needs a cgroup and Node 24.
+    // The heap sizes match the image's. The image sets a percentage, which needs a cgroup and Node 24.
     NODE_OPTIONS: `--max-old-space-size=${Math.floor(bytes / 2 ** 20 / 2)} --max-semi-space-size=16`,
   };
 }

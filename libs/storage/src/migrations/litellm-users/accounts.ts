@@ -143,7 +143,7 @@ function convertKey(key: KeyRow, users: Users): SqlValue[][] {
   const settings = JSON.parse(key.settings) as Settings;
   const owner = users.byTeam.get(key.team ?? '');
   if (owner !== undefined) {
-    // These roles were confined to the user's team. Without a team, they would reach every team.
+    // Every role but admin was confined to the user's team. Without a team, it would reach every team.
     if (settings.role !== 'admin') delete settings.role;
     return [[key.id, owner.id, null, JSON.stringify(settings)]];
   }
