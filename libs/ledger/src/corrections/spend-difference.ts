@@ -17,8 +17,8 @@ export async function spendDifference(
   after: readonly StoredRow[],
 ): Promise<Rollup> {
   const whole = withoutUncounted(rolledUp, before, after);
-  const holders = new Set(whole.toRows().map(([holder]) => String(holder)));
-  const resets = await findResets(session, [...holders], Math.min(...after.map(({ time }) => time)));
+  const holders = whole.toRows().map(([holder]) => String(holder));
+  const resets = await findResets(session, holders, Math.min(...after.map(({ time }) => time)));
   if (resets.length === 0) return whole;
   const replaced = new Rollup();
   after.forEach((row, i) => {

@@ -1,3 +1,4 @@
+import { readInBatches } from '@sluice/accounts';
 import { DAY_MS, SHARED_SCOPE, accountOf, customerId, type NanoUsd } from '@sluice/core';
 import { join, sql, type Session } from '@sluice/storage';
 import { correctSpend } from './spend.repository';
@@ -13,8 +14,6 @@ export interface SpendReset {
   readonly start: number;
   readonly time: number;
 }
-
-const BATCH = 500;
 
 /**
  * Corrects a holder's spend since `start` to `target`, and returns what it was. A credit is taken from the earliest
@@ -46,14 +45,11 @@ export async function resetSpend(
 }
 
 /** Returns the resets of these holders' spend that were made after `since`. */
-export async function findResets(session: Session, holders: readonly string[], since: number): Promise<SpendReset[]> {
-  const resets: SpendReset[] = [];
-  for (let from = 0; from < holders.length; from += BATCH) {
-    const rows = await session.rows<SpendReset>(sql`select holder, start, time from sluice.spend_resets
-      where holder in (${join(holders.slice(from, from + BATCH))}) and time > ${since}`);
-    resets.push(...rows);
-  }
-  return resets;
+export function findResets(session: Session, holders: readonly string[], since: number): Promise<SpendReset[]> {
+  return readInBatches(holders, (batch) =>
+    session.rows<SpendReset>(sql`select holder, start, time from sluice.spend_resets
+      where holder in (${join(batch)}) and time > ${since}`),
+  );
 }
 
 /** Returns what a customer has spent each day since `start` in all scopes together, apart from its shared account. */
