@@ -114,7 +114,8 @@ export function managementContract(backend: Backend) {
       await call('/key/generate', { user_id }),
       await call('/key/generate', { user_id, team_id: 'lab' }),
     ];
-    await d.becomes(earlier.key, '403 model_not_allowed', 'other');
+    await d.sync();
+    expect(await d.outcome(earlier.key, 'other')).toBe('403 model_not_allowed');
     const before = (await call(`/user/info?user_id=${user_id}`)).user_info.spend;
     expect([before, await d.outcome(earlier.key, 'm', CENT), await d.outcome(user.key, 'm', CENT)]).toEqual([
       0,

@@ -82,7 +82,12 @@ export class Deployment {
     return reply.ok ? 'ok' : `${reply.status} ${error.sluice_code ?? error.code}`;
   }
 
-  /** Waits for a change to reach the last replica. */
+  /** Applies every change so far on the last replica, which reads the database whenever it sees an unknown key. */
+  async sync() {
+    expect(await this.outcome('sk-sluice-unknown')).toMatch(/^401 /);
+  }
+
+  /** Waits for a change to reach the last replica. A key that must not spend in the meantime needs `sync` first. */
   becomes(key: string, outcome: string, model = 'm') {
     return eventually(async () => expect(await this.outcome(key, model)).toBe(outcome));
   }
