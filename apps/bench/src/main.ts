@@ -5,6 +5,7 @@ import { chargeback } from './commands/chargeback';
 import { compare } from './commands/compare';
 import { features, type FeatureFlags } from './commands/features';
 import { growth, type GrowthFlags } from './commands/growth';
+import { keys, type KeysFlags } from './commands/keys';
 import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
 import { profile } from './commands/profile';
@@ -112,6 +113,16 @@ program
   .option('--models <count>', 'the most models', upTo(10_000), 1000)
   .option('--prompt-kb <size>', 'size of the smallest body; the largest is 100 times that', upTo(300), 200)
   .action((tables: string[], flags: GrowthFlags) => exitWith(growth(tables, flags)));
+
+program
+  .command('keys')
+  .description('compare the cost of a request with 10 busy keys and with many, and print the ratio')
+  .addArgument(new Argument('[stores...]', 'the stores to measure (default: both)').choices(['sqlite', 'postgres']))
+  .option('--keys <count>', 'the larger number of busy keys', upTo(100_000), 100_000)
+  .option('--teams <count>', 'number of teams that the keys are in', upTo(1000), 10)
+  .option('--rounds <count>', 'number of loads on each gateway', upTo(100), 3)
+  .option('--time <ms>', 'duration of each load', upTo(600_000), 3000)
+  .action((stores: string[], flags: KeysFlags) => exitWith(keys(stores, flags)));
 
 program
   .command('accounts')

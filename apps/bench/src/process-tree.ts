@@ -16,6 +16,11 @@ export function fieldOf(text: string | undefined, name: string): number | null {
   return value === undefined ? null : Number(value);
 }
 
+/** Returns a process's peak resident size, from the kernel's high-water mark. It is infinite if the process has died. */
+export function peakMib(pid: number | undefined): number {
+  return (fieldOf(readSystemFile(`/proc/${pid}/status`), 'VmHWM') ?? Infinity) / 1024;
+}
+
 /** Sums a counter over threads or processes. A thread or process that has exited keeps its last sampled value. */
 class Counter {
   private readonly last = new Map<string, number>();

@@ -6,6 +6,7 @@ import { Child, scratchFolder } from './children';
 import { fill, type Definition } from './definition';
 import { freePort, requireFree } from './free-port';
 import { PEERS, ROOT, SERVICES } from './paths';
+import { KEY_POLICY } from './policies';
 import type { RunningInstance } from './running-instance';
 
 /** The master key that every target is given. The k6 scripts have a copy, for `TARGET=litellm`. */
@@ -14,15 +15,6 @@ export const KEY = 'sk-bench-0123456789abcdef';
 export const PATH_PLACEHOLDERS = { root: ROOT, peers: PEERS, services: SERVICES, node: process.execPath };
 
 const READY_TIMEOUT_MS = 120_000;
-
-/** The default body for creating a Sluice key. Every limit is set, so that it is checked, and none is ever reached. */
-const KEY_REQUEST = JSON.stringify({
-  name: 'bench',
-  rpm: 10_000_000,
-  tpm: 100_000_000_000,
-  max_concurrent: 10_000,
-  budget: { usd: 1_000_000, period: 'month' },
-});
 
 /** The provider that a target forwards requests to. */
 export interface Upstream {
@@ -135,7 +127,7 @@ export async function whenReady(
   };
 }
 
-async function issueKey(url: string, body = KEY_REQUEST): Promise<string> {
+async function issueKey(url: string, body = JSON.stringify(KEY_POLICY)): Promise<string> {
   const headers = { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' };
   const reply = await fetch(url, { method: 'POST', headers, body });
   const { key } = (reply.ok ? await reply.json() : {}) as { key?: unknown };

@@ -8,6 +8,7 @@ import { ROOT, SERVICES } from '../paths';
 export interface SharedStores {
   readonly env: { readonly DATABASE_URL: string; readonly REDIS_URL: string };
   readonly child: Child;
+  stop(): Promise<void>;
 }
 
 /** Starts a new PostgreSQL and a new Valkey that outlast a restart of the gateway, and can be measured apart from it. */
@@ -26,5 +27,9 @@ export async function startSharedStores(cores: readonly number[] | undefined): P
   const [DATABASE_URL, REDIS_URL] = line.split(' ');
   if (!DATABASE_URL || !REDIS_URL)
     throw new Error('PostgreSQL and Valkey did not start. test/services/install.sh installs them.');
-  return { env: { DATABASE_URL, REDIS_URL }, child };
+  const stop = async (): Promise<void> => {
+    child.process.stdin?.end();
+    await child.exited;
+  };
+  return { env: { DATABASE_URL, REDIS_URL }, child, stop };
 }

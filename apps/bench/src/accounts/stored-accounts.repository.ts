@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import Sqlite from 'libsql';
 import { Client } from 'pg';
 import { STORED_KEY, withItem } from '../features/stored-keys.repository';
+import { KEY_POLICY, teamName } from '../policies';
 
 export const TEAM = 'bench';
 /** The template for the ids of the customers that `storeAccounts` creates. */
@@ -19,12 +20,31 @@ const CUSTOMER_SETTINGS = JSON.stringify({ budget: { usd: 2_000_000, period: 'mo
  * Adds users, each with a key and a membership of `TEAM`, and customers to the database of a stopped gateway. They are
  * written directly because the admin API would sync to disk for each.
  */
-export async function storeAccounts(dataFolder: string, url: string | undefined, counts: AccountCounts): Promise<void> {
-  const hashes = Array.from({ length: counts.users }, (_, item) => hash('sha256', withItem(STORED_KEY, item)));
+export function storeAccounts(dataFolder: string, url: string | undefined, counts: AccountCounts): Promise<void> {
+  return runWithHashes(dataFolder, url, counts.users, statements(counts));
+}
+
+/** Adds keys with limits and a budget to the database of a stopped gateway, and deals them out to its teams. */
+export function storeTeamKeys(
+  dataFolder: string,
+  url: string | undefined,
+  { keys, teams }: { readonly keys: number; readonly teams: number },
+): Promise<void> {
+  const sql = `
+    insert into keys (id, team, settings, hash, hint, created_at, revision)
+      select 'key_' || substr(hash, 1, 20), '${teamName('')}' || (item % ${teams}), '${JSON.stringify(KEY_POLICY)}',
+        hash, 'hint', ${Date.now()}, (select value from revision) + 1 + item from hashes;
+    update revision set value = value + ${keys}`;
+  return runWithHashes(dataFolder, url, keys, sql);
+}
+
+/** Runs `sql` beside a temporary table, `hashes`, that has the number and the hash of each of `count` stored keys. */
+async function runWithHashes(dataFolder: string, url: string | undefined, count: number, sql: string): Promise<void> {
+  const hashes = Array.from({ length: count }, (_, item) => hash('sha256', withItem(STORED_KEY, item)));
   if (url === undefined) {
     const database = new Sqlite(join(dataFolder, 'sluice.db'));
     database.exec(`create temp table hashes as select key as item, value as hash from json_each('${JSON.stringify(hashes)}');
-      ${statements(counts)}; pragma wal_checkpoint(truncate)`);
+      ${sql}; pragma wal_checkpoint(truncate)`);
     return void database.close();
   }
   const client = new Client(url);
@@ -32,7 +52,7 @@ export async function storeAccounts(dataFolder: string, url: string | undefined,
   await client.query(`set search_path = sluice;
     create temp table hashes as select item - 1 as item, hash
       from json_array_elements_text('${JSON.stringify(hashes)}') with ordinality as given (hash, item);
-    ${statements(counts)}; analyze`);
+    ${sql}; analyze`);
   await client.end();
 }
 

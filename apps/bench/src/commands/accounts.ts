@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startSharedStores, type SharedStores } from '../accounts/shared-stores';
 import { STORED_CUSTOMER, TEAM, storeAccounts, type AccountCounts } from '../accounts/stored-accounts.repository';
+import { admin, ledgerSize } from '../admin';
 import { scratchFolder, type Child } from '../children';
 import { readDefinition, type Definition } from '../definition';
 import { printSetting, printTable } from '../features/print';
@@ -13,7 +14,7 @@ import { Provider } from '../provider';
 import { number, type Table } from '../report/format';
 import type { Sample, Setting } from '../results';
 import { HOOK, memoryLimitEnv } from '../soak/memory-limit';
-import { KEY, startTarget, type Target } from '../target';
+import { startTarget, type Target } from '../target';
 
 export interface AccountsFlags extends AccountCounts {
   readonly time: number;
@@ -61,8 +62,7 @@ export async function accounts(wanted: readonly string[], flags: AccountsFlags):
   if (isWanted('postgres')) {
     const stores = await startSharedStores(pinning?.load);
     await printTable('PostgreSQL and Valkey', () => tabulate({ provider, pinning, stores }, flags));
-    stores.child.process.stdin?.end();
-    await stores.child.exited;
+    await stores.stop();
   }
   return 0;
 }
@@ -115,15 +115,14 @@ async function run(bench: Bench, { name, count, customer }: Case, ms: number): P
     waitForAll: true,
     cycle: { count, first: 0 },
   });
-  const ledgerSize = async (): Promise<number> => (await admin<{ requests: number }>(target, 'usage')).requests;
-  const before = await ledgerSize();
+  const before = await ledgerSize(target);
   const [own, ofStores] = [new ProcessTree(target.child.process.pid), new ProcessTree(stores?.child.process.pid)];
   for (const tree of [own, ofStores]) tree.sample();
   // A PostgreSQL process that exits takes its CPU time with it, so the stores are sampled throughout.
   const timer = setInterval(() => ofStores.sample(), 1000);
   const { load } = await measure(generator, { ...target, headers }, provider, pinning);
   await sleep(Math.min(BACKGROUND_WORK_MS, ms));
-  const stored = (await ledgerSize()) - before;
+  const stored = (await ledgerSize(target)) - before;
   clearInterval(timer);
   for (const tree of [own, ofStores]) tree.sample();
 
@@ -144,12 +143,6 @@ async function isCharged(target: Target, customer: string | undefined, item: num
       ? (await admin<{ data: View[] }>(target, `users?email=user-${item}@example.com`)).data[0]
       : await admin<View>(target, `customers/${withItem(customer, item)}?team=${TEAM}&effective=true`);
   return (view?.budget?.spent_usd ?? 0) > 0;
-}
-
-async function admin<T>({ baseUrl }: Target, path: string): Promise<T> {
-  const reply = await fetch(new URL(`/admin/v1/${path}`, baseUrl), { headers: { authorization: `Bearer ${KEY}` } });
-  if (!reply.ok) throw new Error(`${path} gave ${reply.status}: ${await reply.text()}`);
-  return (await reply.json()) as T;
 }
 
 function residentMib({ process }: Child): string {

@@ -1,10 +1,10 @@
 import { parse, stringify } from 'yaml';
+import { admin, adminText } from '../admin';
 import { scratchFolder } from '../children';
 import { readDefinition, type Definition } from '../definition';
 import type { RunningInstance } from '../running-instance';
-import { KEY, startTarget, type StartOptions, type Target } from '../target';
+import { startTarget, type StartOptions, type Target } from '../target';
 import { Collector } from './collector';
-import { KEY_POLICY } from './probes';
 import { storeKeys } from './stored-keys.repository';
 import type { Variant } from './variants';
 
@@ -35,27 +35,16 @@ export class Gateway {
     return new Gateway(variant, await startTarget({ ...definition, ...own, chat_model: model }, options), collector);
   }
 
-  /**
-   * Makes the gateway flush its journal now. Looking up one request does that, at the same cost for any ledger size.
-   */
-  async flush(): Promise<void> {
-    await (await this.admin('requests/none')).text();
-  }
-
   /** Returns the number of requests in the ledger, excluding those for the control model. */
   async requests(): Promise<number> {
     const filter = this.variant.spread === undefined ? `?model=${this.target.chatModel}` : '';
-    return ((await (await this.admin(`usage${filter}`)).json()) as { requests: number }).requests;
+    return (await admin<{ requests: number }>(this.target, `usage${filter}`)).requests;
   }
 
   /** Returns the number of distinct keys or models in the ledger. */
   async distinct(group: 'key' | 'model'): Promise<number> {
-    const csv = await (await this.admin(`usage?group_by=${group}&format=csv`)).text();
+    const csv = await adminText(this.target, `usage?group_by=${group}&format=csv`);
     return csv.trim().split('\n').length - 1;
-  }
-
-  private admin(path: string): Promise<Response> {
-    return fetch(new URL(`/admin/v1/${path}`, this.target.baseUrl), { headers: { authorization: `Bearer ${KEY}` } });
   }
 }
 
@@ -66,7 +55,6 @@ function definitionOf(variant: Variant, controlUrl: string, env: Record<string, 
   return {
     ...base,
     title: variant.name,
-    key_request: JSON.stringify(KEY_POLICY),
     env: { ...base.env, ...env, ...variant.env },
     files,
   };

@@ -1,3 +1,4 @@
+import { KEY_POLICY } from '../policies';
 import type { Target } from '../target';
 import { chat, send } from './chat';
 import { fieldsOf, type Workload } from './workloads';
@@ -25,15 +26,6 @@ export function expectHeader(name: string, wanted: string | null, fields: object
     if (actual !== wanted) throw new Error(`${name} was ${actual ?? 'absent'}, not ${wanted ?? 'absent'}.`);
   };
 }
-
-/** The policy of the `sluice` target's key. No run spends the budget, but a single request can ask to exceed it. */
-export const KEY_POLICY = {
-  name: 'bench',
-  rpm: 1e7,
-  tpm: 1e11,
-  max_concurrent: 1e4,
-  budget: { usd: 9000, period: 'month' },
-};
 
 /** Expects a request over the budget to be rejected. At $0.60 a million, the requested tokens would cost $9,600. */
 const expectBudgetRejection: Probe = async (target, workload) => {

@@ -1,3 +1,4 @@
+import { flushJournal } from '../admin';
 import { wrkClosedLoop } from '../load';
 import { measure } from '../measure';
 import { Provider } from '../provider';
@@ -84,7 +85,7 @@ export class Testbed {
     const observed = await measure(generator, target, this.provider, this.pinning);
     const { load, providerCompleted } = observed;
     gateway.sent += load.succeeded;
-    await gateway.flush();
+    await flushJournal(target);
     const spans = await gateway.collector?.count(rowsBefore + load.succeeded);
     return async () => {
       await sampler.sample();
