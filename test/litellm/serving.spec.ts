@@ -66,7 +66,7 @@ beforeAll(async () => {
   upstream.lane(status(500));
   gateway = await Gateway.start({
     cwd: scratch({ 'config.yaml': stringify(file) }),
-    args: ['--config', 'config.yaml', '--num_workers', '4', '--run_gunicorn', '--telemetry', 'False'],
+    args: ['--config', 'config.yaml', '--num_workers', '1', '--debug', '--run_gunicorn', '--telemetry', 'False'],
     env: { ...ENV, SERVER_ROOT_PATH: '/llm' },
   });
 });
@@ -389,7 +389,7 @@ describe('the command', () => {
   const file = (...names: string[]) => stringify({ model_list: names.map((name) => deployment(name, 'a', 'x')) });
 
   test('warns of flags that it cannot apply, and refuses those whose restriction would be lost', async () => {
-    expect(gateway.stderr).toContain('warning: --num_workers: not applied');
+    expect(gateway.stderr).toContain('warning: --debug: not applied');
     const run = await runToEnd({ args: ['--ciphers', 'HIGH'] });
     expect([run.code, run.stderr]).toEqual([1, expect.stringContaining('--tls-cipher-list')]);
   });

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import type { LoadedConfiguration } from '@sluice/catalog';
-import type { TlsConfig } from '@sluice/config';
+import type { TlsConfig, Workers } from '@sluice/config';
 
 export interface BannerFacts {
   readonly version: string;
@@ -39,7 +39,11 @@ export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
     model === undefined
       ? `${command} ${quote(`${base}/v1/models`)} -H "Authorization: Bearer ${token}"`
       : `${command} ${quote(`${base}/v1/chat/completions`)} -H "Authorization: Bearer ${token}" -d ${quote(body)}`;
-  return `\nSluice ${version} is listening on ${url}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
+  return `\nSluice ${version} is listening on ${url}${describeWorkers(loaded.config.workers)}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
+}
+
+export function describeWorkers({ count }: Workers): string {
+  return count === 1 ? '' : ` with ${count} workers`;
 }
 
 /**

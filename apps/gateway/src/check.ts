@@ -1,5 +1,5 @@
 import type { LoadedConfiguration, ModelConfig, TargetConfig } from '@sluice/catalog';
-import type { ConfigOptions } from '@sluice/config';
+import type { ConfigOptions, Workers } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Prices } from '@sluice/pricing';
 import { endpointUrl } from '@sluice/providers';
@@ -8,11 +8,12 @@ import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
 /** Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. */
-export async function check(flags: ConfigOptions['flags']): Promise<void> {
-  const { current, catalog } = await offlineConfig(flags);
+export async function check(flags: ConfigOptions['flags'], workers: Workers): Promise<void> {
+  const { current, catalog } = await offlineConfig(flags, workers);
   const facts = await checkModelFacts(current.config);
   for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
   if (facts !== undefined) console.log(facts);
+  if (workers.givenAs !== undefined) console.log(`Workers: ${workers.count} (${workers.givenAs})`);
   console.log(describe(current, new Prices(catalog)));
 }
 

@@ -7,11 +7,13 @@ import { addAdminCommands } from './cli/admin-commands';
 import { addImportCommand } from './cli/import';
 import { addLitellmFlags } from './cli/litellm-flags';
 import { addLoginCommands } from './cli/login-commands';
+import { readWorkers } from './workers/worker-count';
 
 interface Flags {
   readonly config?: string;
   readonly host?: string;
   readonly port?: string;
+  readonly num_workers?: string;
 }
 
 const { version } = JSON.parse(readFileSync(join(__dirname, '../../../../package.json'), 'utf8')) as {
@@ -24,6 +26,7 @@ program
   .option('-c, --config <file>', "YAML or JSON file of providers and models, Sluice's or LiteLLM's (SLUICE_CONFIG)")
   .option('--host <host>', 'address to listen on (HOST, default 127.0.0.1)')
   .option('--port <port>', 'port to listen on (PORT, default 4000)')
+  .option('--num_workers <n>', 'processes that share the port, or auto (SLUICE_WORKERS, default 1)')
   .configureHelp({ showGlobalOptions: true })
   .allowExcessArguments()
   .hook('preAction', (_program, { args: [stray], registeredArguments }) => {
@@ -39,12 +42,20 @@ addLitellmFlags(program);
 program
   .command('serve', { isDefault: true })
   .description('start the gateway (the default)')
-  .action(async () => (await import('./start.js')).start(program.opts<Flags>(), version));
+  .action(async () => {
+    const flags = program.opts<Flags>();
+    const workers = await readWorkers(flags.num_workers);
+    if (workers.count > 1) return (await import('./workers/primary.js')).runPrimary({ flags, version, workers });
+    return (await import('./start.js')).start((gateway) => gateway.serve(flags, version));
+  });
 
 program
   .command('check')
   .description('validate the configuration offline, and print each model with its targets')
-  .action(async () => (await import('./check.js')).check(program.opts<Flags>()));
+  .action(async () => {
+    const flags = program.opts<Flags>();
+    return (await import('./check.js')).check(flags, await readWorkers(flags.num_workers));
+  });
 
 program
   .command('healthcheck')

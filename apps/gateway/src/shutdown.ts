@@ -1,16 +1,24 @@
 import { Injectable, Logger, type INestApplication } from '@nestjs/common';
-import { firstValueFrom, fromEvent, merge, race, share, take, throttleTime, timer } from 'rxjs';
+import { firstValueFrom, race, timer } from 'rxjs';
 import { ConfigStore } from '@sluice/config';
 import { Readiness } from '@sluice/health';
 import { HttpServer, OpenRequests } from '@sluice/http-server';
 import { OpenCalls } from '@sluice/inference';
 import { Ledger } from '@sluice/ledger';
 import { LogOutput } from '@sluice/logging';
+import { onStopSignal } from './stop-signals';
 
 /** The time allowed for each final step, which is instant unless a client or the log's reader has stalled. */
 const FINAL_STEP_TIMEOUT_MS = 1000;
-/** A signal that comes this soon after another counts as the same signal. */
-const REPEAT_MS = 250;
+
+export interface ShutdownOptions {
+  /** Resolves to skip the waiting, but none of the steps. */
+  readonly hurry: Promise<unknown>;
+  /** True for a worker that stops on its own. The gateway stays ready, so no load balancer needs time to notice. */
+  readonly isAlone?: boolean;
+  /** Runs after the last request has ended, while the stores are still open. */
+  readonly beforeClose?: () => Promise<void>;
+}
 
 /** Shuts the gateway down gracefully. The steps must run in this order so that no request or record is lost. */
 @Injectable()
@@ -26,35 +34,35 @@ export class Shutdown {
     private readonly output: LogOutput,
   ) {}
 
+  /** Shuts down and exits at the first signal. A second signal skips the waiting. */
   onSignals(app: INestApplication): void {
-    const signals = merge(fromEvent(process, 'SIGTERM'), fromEvent(process, 'SIGINT')).pipe(
-      // At a terminal, Ctrl-C arrives twice: once directly, and once forwarded by npm.
-      throttleTime(REPEAT_MS),
-      share(),
-    );
-    // This subscription is never closed, so that no signal ever has its default effect of killing the process.
-    signals.subscribe();
-    signals
-      .pipe(take(1))
-      .subscribe(() => void this.run(app, firstValueFrom(signals)).then((code) => process.exit(code)));
+    let skipWaiting: (() => void) | undefined;
+    onStopSignal(() => {
+      if (skipWaiting !== undefined) return skipWaiting();
+      const hurry = new Promise<void>((resolve) => (skipWaiting = resolve));
+      void this.run(app, { hurry }).then((code) => process.exit(code));
+    });
   }
 
-  /** Runs the shutdown steps and returns the exit code. `secondSignal` skips the waiting, but none of the steps. */
-  private async run(app: INestApplication, secondSignal: Promise<unknown>): Promise<number> {
+  /** Runs the shutdown steps and returns the exit code. */
+  async run(app: INestApplication, { hurry, isAlone, beforeClose }: ShutdownOptions): Promise<number> {
     const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
-    this.readiness.markStopping();
     this.open.startClosing();
-    await within(drainDelay, secondSignal);
+    if (!isAlone) {
+      this.readiness.markStopping();
+      await within(drainDelay, hurry);
+    }
 
     this.server.stopAccepting();
-    await within(drainTimeout, secondSignal, this.open.drained());
+    await within(drainTimeout, hurry, this.open.drained());
 
     if (this.open.count > 0) this.logger.warn(`Ending the requests that are still open: ${this.open.count}.`);
     this.calls.abortAll();
     await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());
 
+    if (beforeClose !== undefined) await within(FINAL_STEP_TIMEOUT_MS, beforeClose());
     await app.close();
     await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());
     const lost = ledger.onlyInMemory;

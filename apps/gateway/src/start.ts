@@ -8,8 +8,8 @@ import type * as Serve from './serve';
  */
 const BUILT_IN = ['assert', 'crypto', 'fs/promises', 'http', 'http2', 'https', 'os', 'worker_threads', 'zlib'];
 
-/** Loads and starts the gateway. The build replaces `serve.js` with a bundle. */
-export async function start(...given: Parameters<typeof Serve.serve>): Promise<void> {
+/** Loads the gateway, and starts it with `run`. The build replaces `serve.js` with a bundle. */
+export async function start(run: (gateway: typeof Serve) => Promise<void>): Promise<void> {
   // Use `require`, because `import` would scan the whole bundle for its exports.
   const load = createRequire(__filename);
   for (const name of BUILT_IN) load(`node:${name}`);
@@ -18,7 +18,7 @@ export async function start(...given: Parameters<typeof Serve.serve>): Promise<v
   // V8 would allocate some of a request's objects as long-lived, and those would keep the whole request from being
   // collected cheaply. That makes a small chat about a third more expensive.
   setFlagsFromString('--no-allocation-site-pretenuring');
-  await (load('./serve.js') as typeof Serve).serve(...given);
+  await run(load('./serve.js') as typeof Serve);
   setFlagsFromString('--semi-space-growth-factor=2');
   // Few objects outlive a request, so waking other threads to copy them costs more than it saves.
   setFlagsFromString('--no-parallel-scavenge');

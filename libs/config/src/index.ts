@@ -22,6 +22,7 @@ export { readTlsFiles, type TlsConfig } from './settings/read-tls';
 export type { TracingConfig } from './settings/read-tracing';
 export type { WebhookConfig, Webhooks } from './settings/read-webhooks';
 export { Settings, variableFor } from './settings/settings';
+export type { Workers } from './settings/workers';
 export { keepStartupSettings } from './settings/keep-startup-settings';
 export type { Snapshot, StartupConfig } from './snapshot';
 export { SnapshotStore } from './snapshot-store';

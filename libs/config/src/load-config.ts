@@ -3,7 +3,7 @@ import { checkScimToken } from './identity/check-scim-token';
 import { readOidc } from './identity/read-oidc';
 import { ConfigFile } from './input/config-file';
 import { unknownVariables, variable, type Environment } from './input/environment';
-import { findConfigText, type ConfigOptions } from './input/find-file';
+import { configPath, findConfigText, type ConfigOptions } from './input/find-file';
 import type { ListedDeployment } from './input/other-format';
 import type { NetworkContext } from './network/network-context';
 import { openAccessVariables, readAccess, type AccessVariables } from './identity/read-access';
@@ -13,6 +13,7 @@ import { readTls } from './settings/read-tls';
 import { readTracing } from './settings/read-tracing';
 import { readWebhooks } from './settings/read-webhooks';
 import { Settings } from './settings/settings';
+import { SINGLE_PROCESS, checkWorkers, type Workers } from './settings/workers';
 import type { Snapshot } from './snapshot';
 import { readPostgres } from './stores/postgres/read-postgres';
 import { readValkeyUrl } from './stores/read-valkey';
@@ -40,6 +41,7 @@ class FileSection {
  */
 export interface ConfigLoad extends NetworkContext {
   readonly production: boolean;
+  readonly workers: Workers;
   /** The settings, or the defaults if any setting is invalid. */
   readonly settings: Settings;
   /** The file's top-level sections, whose contents are not validated yet. */
@@ -80,16 +82,19 @@ export function beginLoad(options: ConfigOptions, given: Environment): ConfigLoa
   const sections = readSection(FileSection, withoutExtensions(file?.content ?? new Map()), [], report);
   if (sections === undefined || problems.length > 0) throw new ConfigError(problems, warnings);
 
+  const { flags, workers = SINGLE_PROCESS } = options;
   const validSettings = readSettings(
-    { flags: options.flags, environment, file: sections.settings, aliases: options.otherFormat?.aliases },
+    { flags, workerCount: workers.count, environment, file: sections.settings, aliases: options.otherFormat?.aliases },
     report,
     problems,
   );
   if (production && validSettings !== undefined && validSettings.masterKey === undefined) problems.push(NO_MASTER_KEY);
+  if (validSettings !== undefined) checkWorkers(workers, validSettings, configPath(options, given), problems);
   const settings = validSettings ?? new Settings();
   return {
     environment,
     production,
+    workers,
     settings,
     sharedCa: readCertificates(settings.caFile, (problem) => problems.push(`SLUICE_CA_FILE: ${problem}`)),
     sections,
@@ -117,6 +122,7 @@ export function readConfig(load: ConfigLoad, guardrails: readonly string[]): Sna
   checkScimToken(settings, access.keys, problems);
   return {
     production: load.production,
+    workers: load.workers,
     settings,
     access,
     postgres: readPostgres(settings, sections.settings, load, problems),

@@ -5,6 +5,7 @@ import type { TracingConfig } from './settings/read-tracing';
 import type { Webhooks } from './settings/read-webhooks';
 import { Settings } from './settings/settings';
 import type { StartupSettings } from './settings/startup-settings';
+import type { Workers } from './settings/workers';
 import type { PostgresConfig } from './stores/postgres/read-postgres';
 import type { ValkeyConfig } from './stores/read-valkey';
 
@@ -12,6 +13,7 @@ import type { ValkeyConfig } from './stores/read-valkey';
 export interface StartupConfig {
   readonly production: boolean;
   readonly settings: StartupSettings;
+  readonly workers: Workers;
   readonly valkey: ValkeyConfig | undefined;
   readonly postgres: PostgresConfig | undefined;
   readonly tracing: TracingConfig | undefined;

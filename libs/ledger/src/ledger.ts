@@ -4,6 +4,7 @@ import { Injectable, Logger, type BeforeApplicationShutdown, type OnApplicationB
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, RequestRecords, formatSize, serialiseRecord, type RequestRecord } from '@sluice/core';
 import { DataFolder, Database, DatabaseError, repeat } from '@sluice/storage';
+import { adoptJournal } from './journal/adopt-journal';
 import { linesOf } from './journal/format';
 import { Journal } from './journal/journal';
 import { InProgressRecords } from './journal/in-progress-records';
@@ -47,6 +48,7 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
     this.journal = new Journal(join(folder.path, 'journal'));
     this.inProgress = new InProgressRecords(this.journal);
     this.inProgress.recover();
+    for (const former of folder.formerWorkers) adoptJournal(this.journal, join(former, 'journal'));
     this.flusher = new Flusher(this.journal, writer);
     records.observe((record) => {
       if (!record.admitted) return;

@@ -9,6 +9,7 @@ import { Ledger } from '@sluice/ledger';
 export const LEDGER_METRICS: Provider[] = [
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_bytes',
+    aggregator: 'max',
     help: 'The size of the requests that the database does not have yet, in the journal or in memory.',
     inject: [Ledger],
     collect(this: Gauge, ledger: Ledger) {
@@ -17,6 +18,7 @@ export const LEDGER_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_limit_bytes',
+    aggregator: 'max',
     help: 'The size of the journal at which requests are refused.',
     inject: [ConfigStore],
     collect(this: Gauge, config: ConfigStore) {
@@ -25,6 +27,7 @@ export const LEDGER_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_ledger_backlog_seconds',
+    aggregator: 'max',
     help: 'The age of the oldest request that the database does not have yet.',
     inject: [Ledger],
     collect(this: Gauge, ledger: Ledger) {

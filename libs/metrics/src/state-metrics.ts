@@ -41,6 +41,7 @@ export const STATE_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_store_up',
+    aggregator: 'min',
     help: '1 while a store is responding. Each store in use has a series.',
     labelNames: ['store'],
     inject: [Valkey, Database],
@@ -51,6 +52,7 @@ export const STATE_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'sluice_breaker_state',
+    aggregator: 'max',
     help: '0 closed, 1 half-open, 2 open.',
     labelNames: ['provider', 'target'],
     inject: [Router],
@@ -70,7 +72,11 @@ export const STATE_METRICS: Provider[] = [
     },
   }),
   makeCounterProvider({ name: RELOADS, help: 'Reloads of the config, by outcome.', labelNames: ['outcome'] }),
-  makeGaugeProvider({ name: LAST_RELOAD, help: '0 while the config in use is older than a file that was refused.' }),
+  makeGaugeProvider({
+    name: LAST_RELOAD,
+    aggregator: 'min',
+    help: '0 while the config in use is older than a file that was refused.',
+  }),
 ];
 
 @Injectable()

@@ -57,8 +57,10 @@ export class OverlayLoader {
     if (this.unsaved === undefined) return;
     const path = this.copyOf(source);
     await mkdir(this.dataDir, { recursive: true, mode: 0o700 });
-    await writeFile(`${path}.new`, this.unsaved, { flush: true });
-    await rename(`${path}.new`, path);
+    // Workers share the folder, and may save at the same moment.
+    const temporary = `${path}.${process.pid}.new`;
+    await writeFile(temporary, this.unsaved, { flush: true });
+    await rename(temporary, path);
     this.unsaved = undefined;
   }
 

@@ -1,11 +1,9 @@
 import { Option, type Command } from 'commander';
 
-const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
 const NO_DEBUG = 'the log has no debug level';
 
 /** LiteLLM flags that are accepted and ignored, so that a pod's arguments need not change. A flag with a reason prints a warning. */
 const IGNORED: Readonly<Record<string, string | undefined>> = {
-  '--num_workers <n>': ONE_PROCESS,
   '--debug': NO_DEBUG,
   '--detailed_debug': NO_DEBUG,
   '--max_requests_before_restart <n>': 'Sluice does not grow, and never restarts itself',
@@ -31,8 +29,8 @@ export function addLitellmFlags(program: Command): void {
     program.addOption(option).on(`option:${option.name()}`, (value: string) => act(value, option.long as string));
   };
   for (const [flags, reason] of Object.entries(IGNORED)) {
-    add(flags, (value, name) => {
-      if (reason !== undefined && value !== '1') console.error(`warning: ${name}: not applied, because ${reason}.`);
+    add(flags, (_value, name) => {
+      if (reason !== undefined) console.error(`warning: ${name}: not applied, because ${reason}.`);
     });
   }
   for (const [flags, reason] of Object.entries(REFUSED))

@@ -24,6 +24,7 @@ export function unknownVariables(environment: Environment, referenced: ReadonlyS
     ...describeSection(Settings).map(({ key }) => variableFor(key)),
     'SLUICE_CONFIG',
     'SLUICE_CONFIG_INLINE',
+    'SLUICE_WORKERS',
     'SLUICE_TEAMS',
     'SLUICE_KEYS',
     'SLUICE_URL',

@@ -1,3 +1,4 @@
+import type { Workers } from '../settings/workers';
 import { ConfigError } from '../validation/problems';
 import { variable, type Environment } from './environment';
 import type { ConfigText, OtherFormat } from './other-format';
@@ -5,6 +6,8 @@ import { readTextFile } from './text-file';
 
 export interface ConfigOptions {
   readonly flags: { readonly config?: string; readonly host?: string; readonly port?: string };
+  /** The default is a single process. */
+  readonly workers?: Workers;
   readonly otherFormat?: OtherFormat;
   /** The warnings from reading `.env`. */
   readonly warnings?: readonly string[];

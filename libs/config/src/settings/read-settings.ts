@@ -10,6 +10,8 @@ export interface SettingSources {
   readonly flags: Readonly<Record<string, string | undefined>>;
   readonly environment: Environment;
   readonly file: RawMap | undefined;
+  /** The number of processes that share the container's memory. The default is one. */
+  readonly workerCount?: number;
   /** Other names for Sluice's variables. An alias counts only if nothing else gives the setting. */
   readonly aliases?: Readonly<Record<string, string>>;
 }
@@ -20,6 +22,11 @@ export interface SettingSources {
  */
 export function readSettings(sources: SettingSources, reportInFile: Report, problems: string[]): Settings | undefined {
   const merged = new Map(sources.file);
+  if (merged.delete('workers'))
+    reportInFile(
+      ['settings', 'workers'],
+      'is needed before this file is read. Set SLUICE_WORKERS or --num_workers instead',
+    );
   const givenAs = new Map<unknown, string>();
   for (const { key } of describeSection(Settings)) {
     const flag = sources.flags[key];
@@ -35,12 +42,13 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
     if (name === undefined) reportInFile(path, problem);
     else problems.push(`${name}: ${problem}`);
   });
+  const memoryLimit = (process.constrainedMemory() || Infinity) / (sources.workerCount ?? 1);
   if (settings !== undefined && !merged.get('max_buffered_size'))
-    settings.maxBufferedSize = bufferedSizeFor(process.constrainedMemory(), settings.maxBodySize);
+    settings.maxBufferedSize = bufferedSizeFor(memoryLimit, settings.maxBodySize);
   if (settings !== undefined && !merged.get('key_cache_size'))
-    settings.keyCacheSize = keyCacheSizeFor(process.constrainedMemory(), settings.keyCacheSize);
+    settings.keyCacheSize = keyCacheSizeFor(memoryLimit, settings.keyCacheSize);
   if (settings !== undefined && !merged.get('customer_cache_size'))
-    settings.customerCacheSize = customerCacheSizeFor(process.constrainedMemory(), settings.customerCacheSize);
+    settings.customerCacheSize = customerCacheSizeFor(memoryLimit, settings.customerCacheSize);
   if (settings !== undefined && settings.maxBodySize > settings.maxBufferedSize) {
     // Without this check, the largest bodies could never fit, and their clients would be told to retry forever.
     problems.push(

@@ -5,6 +5,7 @@ import {
   readFileSync,
   readSync,
   readdirSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -36,7 +37,7 @@ export interface Unwritten {
  * event-loop iteration and fall behind under load.
  */
 export class Journal {
-  /** The segments on disk, oldest first. */
+  /** The segments on disk, in the order in which they are stored. */
   readonly segments: Segment[] = [];
   bytes = 0;
   /** Why the last write failed, if it did. */
@@ -65,7 +66,7 @@ export class Journal {
   get backlog(): { bytes: number; since: number } {
     return {
       bytes: this.unwritten.reduce((sum, { text }) => sum + Buffer.byteLength(text), this.bytes),
-      since: Math.min(this.segments[0]?.since ?? Infinity, this.unwritten[0]?.since ?? Infinity),
+      since: this.segments.reduce((oldest, { since }) => Math.min(oldest, since), this.unwritten[0]?.since ?? Infinity),
     };
   }
 
@@ -97,6 +98,15 @@ export class Journal {
       this.closeSegment();
       if (segment?.bytes === 0) this.remove(segment);
     }
+  }
+
+  /** Moves a closed segment of another journal to the end of this one. */
+  adopt(segment: Segment): void {
+    this.closeSegment();
+    const path = this.nextPath();
+    renameSync(segment.path, path);
+    this.segments.push({ ...segment, path, syncedBytes: 0 });
+    this.bytes += segment.bytes;
   }
 
   /** Drops unwritten lines from memory. Call it after the database has them. */
@@ -141,8 +151,12 @@ export class Journal {
     if (due.length > 0) await syncPath(this.folder);
   }
 
+  private nextPath(): string {
+    return join(this.folder, `${`${++this.number}`.padStart(12, '0')}.jsonl`);
+  }
+
   private startSegment(): { segment: Segment; fd: number } {
-    const path = join(this.folder, `${`${++this.number}`.padStart(12, '0')}.jsonl`);
+    const path = this.nextPath();
     const fd = openSync(path, 'wx', 0o600);
     const segment = { path, bytes: 0, since: Date.now(), syncedBytes: 0 };
     this.segments.push(segment);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { DAY_MS } from '@sluice/core';
@@ -10,6 +10,8 @@ import { ReplicasRepository } from './replicas.repository';
 const BEHIND_MS = 5000;
 /** A replica that has not reported for this long is gone or cut off, so reports do not wait for it. */
 const SILENT_MS = 15_000;
+
+const ID_FILE = 'replica-id';
 
 export interface OtherReplicas {
   /** The database has every request that other replicas finished before this time. Absent if there are none. */
@@ -25,6 +27,8 @@ export interface OtherReplicas {
 export class ReplicaBacklogs {
   /** This replica's id. Absent with SQLite, which has only one replica. */
   private readonly id: string | undefined;
+  /** The ids of the former workers whose journals this replica has taken over. */
+  private readonly adopted: readonly string[];
   private hasPruned = false;
   private published: Promise<unknown> = Promise.resolve();
 
@@ -34,6 +38,7 @@ export class ReplicaBacklogs {
     folder: DataFolder,
   ) {
     this.id = database.kind === 'postgres' ? idOfFolder(folder.path) : undefined;
+    this.adopted = folder.formerWorkers.flatMap((former) => keptId(former) ?? []);
   }
 
   /** `backlogSince` is the time of the oldest line that this replica has yet to store, or else infinite. */
@@ -45,6 +50,8 @@ export class ReplicaBacklogs {
     const written = this.repository.save(id, row, this.hasPruned ? undefined : now - DAY_MS);
     this.published = written.catch(() => undefined);
     await written;
+    // This replica's row now covers their backlogs.
+    if (!this.hasPruned) for (const former of this.adopted) await this.repository.delete(former);
     this.hasPruned = true;
   }
 
@@ -71,14 +78,21 @@ export class ReplicaBacklogs {
 
 /** The id is kept beside the journal, so that the next process on this folder takes over its backlog. */
 function idOfFolder(folder: string): string {
-  const file = join(folder, 'replica-id');
+  const kept = keptId(folder);
+  if (kept !== undefined) return kept;
   const fresh = randomUUID();
   try {
-    const kept = existsSync(file) ? readFileSync(file, 'utf8') : '';
-    if (/^[\da-f-]{36}$/.test(kept)) return kept;
-    writeFileSync(file, fresh, { mode: 0o600 });
+    writeFileSync(join(folder, ID_FILE), fresh, { mode: 0o600 });
   } catch {
     // The journal will hit the same error in this folder, and report it.
   }
   return fresh;
+}
+
+function keptId(folder: string): string | undefined {
+  try {
+    return /^[\da-f-]{36}$/.exec(readFileSync(join(folder, ID_FILE), 'utf8'))?.[0];
+  } catch {
+    return undefined;
+  }
 }

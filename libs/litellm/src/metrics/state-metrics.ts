@@ -15,6 +15,7 @@ const MAX_TEAMS = 1000;
 export const STATE_METRICS: Provider[] = [
   makeGaugeProvider({
     name: 'litellm_deployment_state',
+    aggregator: 'max',
     help: '0 healthy, 1 half-open, 2 in cooldown.',
     labelNames: ['litellm_model_name', 'model_id', 'api_base', 'api_provider'],
     inject: [DeploymentIndex, Router],
@@ -34,6 +35,7 @@ export const STATE_METRICS: Provider[] = [
   }),
   makeGaugeProvider({
     name: 'litellm_remaining_team_budget_metric',
+    aggregator: 'min',
     help: "Dollars left of a team's budget.",
     labelNames: ['team', 'team_alias'],
     inject: [AccountDirectory, Spending, OwnerLabels],
