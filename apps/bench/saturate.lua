@@ -6,6 +6,7 @@
 -- threads share no counters.
 -- Three more may follow: the number of values that {item} cycles through, the first value, and the most requests to
 -- send.
+-- If API_KEYS_FILE names a file, its lines take turns to replace {key} in a header.
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
 ffi.cdef("int getpid(void); int kill(int, int);")
@@ -31,6 +32,7 @@ local ITEM = "{item}"
 
 local head, tail, expected, started, deadline, exit_early, item_count, first, max_requests
 local received = 0
+local keys = {}
 
 function init(args)
   local message = wrk.format("POST", nil, nil, assert(io.open(args[1], "rb")):read("*a"))
@@ -38,6 +40,10 @@ function init(args)
   head, tail = message:sub(1, (from or 0) - 1), to and message:sub(to + 1)
   exit_early = args[4] == "exit-early"
   item_count, first, max_requests = tonumber(args[5]), tonumber(args[6]), tonumber(args[7]) or math.huge
+  local keys_file = os.getenv("API_KEYS_FILE")
+  if keys_file then
+    for key in io.lines(keys_file) do table.insert(keys, key) end
+  end
   expected = args[2]
   started = now()
   deadline = started + tonumber(args[3])
@@ -52,6 +58,7 @@ function request()
   end
   sent = sent + 1
   local start = item_count and head:gsub(ITEM, string.format("%06d", (first + sent - 2) % item_count)) or head
+  if #keys > 0 then start = start:gsub("{key}", { ["{key}"] = keys[sent % #keys + 1] }, 1) end
   return tail and start .. string.format("n%07x", sent) .. tail or start
 end
 

@@ -1,7 +1,7 @@
 import exec from 'k6/execution';
 import http from 'k6/http';
 import { Counter, Trend } from 'k6/metrics';
-import { target } from './target.js';
+import { nextHeaders } from './target.js';
 
 const lastByte = new Trend('last_byte', true);
 const firstByte = new Trend('first_byte', true);
@@ -37,7 +37,8 @@ export function gracefulStop(request) {
 
 /** Sends one request and checks its response. Only correct responses count towards latency and throughput. */
 export function measure(request) {
-  request.params ??= { headers: target.headers, timeout: `${TIMEOUT_SECONDS + (request.seconds ?? 0)}s` };
+  request.params ??= { timeout: `${TIMEOUT_SECONDS + (request.seconds ?? 0)}s` };
+  request.params.headers = nextHeaders();
   const response = http.post(request.url, request.body, request.params);
   const fault = faultOf(request, response);
   if (fault === undefined) {

@@ -12,11 +12,12 @@ const expectedText = (tokens) => Array.from({ length: tokens }, (_, i) => WORDS[
  */
 export const OPERATIONS = {
   chat: (tokens = 16) => chat([], tokens),
-  stream: (tokens = 64) => stream(tokens, 0),
+  stream: (tokens = 64) => stream([], tokens, 0),
   embed: (inputs = 1) => embed(inputs),
   'embed-batch': (inputs = 16) => embed(inputs),
   agent: (bytes = 200_000) => chat(conversation(bytes), 16),
-  'long-stream': (tokens = 300) => stream(tokens, 10),
+  'agent-turn': (bytes = 200_000) => stream(conversation(bytes), 200, 0),
+  'long-stream': (tokens = 300) => stream([], tokens, 10),
 };
 
 function chatRequest(history, script, fields) {
@@ -27,8 +28,14 @@ function chatRequest(history, script, fields) {
   };
 }
 
-function chat(history, tokens) {
+/** The provider counts the prompt that it received, so the usage shows whether the history reached it. */
+function promptCheck(history) {
   const historyTokens = history.reduce((sum, { content }) => sum + 3 + Math.ceil(content.length / 4), 0);
+  return (usage) => (usage.prompt_tokens > historyTokens ? undefined : 'the prompt was cut');
+}
+
+function chat(history, tokens) {
+  const promptFault = promptCheck(history);
   const expected = expectedText(tokens);
   return {
     ...chatRequest(history, `tokens=${tokens}`),
@@ -36,16 +43,17 @@ function chat(history, tokens) {
       const { choices, usage } = JSON.parse(response.body);
       if (choices[0].message.content !== expected) return 'the content is wrong';
       if (choices[0].finish_reason !== 'stop') return 'the finish reason is wrong';
-      // The provider counts the prompt that it received, so the count shows whether the history reached it.
-      return usage.prompt_tokens > historyTokens ? undefined : 'the prompt was cut';
+      return promptFault(usage);
     },
   };
 }
 
-function stream(tokens, pace) {
+function stream(history, tokens, pace) {
+  const promptFault = promptCheck(history);
+  const usageOption = history.length > 0 && { stream_options: { include_usage: true } };
   const expected = expectedText(tokens);
   return {
-    ...chatRequest([], `tokens=${tokens} pace=${pace}`, { stream: true }),
+    ...chatRequest(history, `tokens=${tokens} pace=${pace}`, { stream: true, ...usageOption }),
     seconds: (tokens * pace) / 1000,
     fault(response) {
       const events = response.body
@@ -57,9 +65,8 @@ function stream(tokens, pace) {
       if (chunks.some((chunk) => chunk.error)) return 'the stream has an error';
       if (chunks.map(({ choices }) => choices[0]?.delta?.content ?? '').join('') !== expected)
         return 'the content is wrong';
-      return chunks.some(({ choices }) => choices[0]?.finish_reason === 'stop')
-        ? undefined
-        : 'the stream has no finish';
+      if (!chunks.some(({ choices }) => choices[0]?.finish_reason === 'stop')) return 'the stream has no finish';
+      return usageOption ? promptFault(chunks.filter(({ usage }) => usage).pop().usage) : undefined;
     },
   };
 }

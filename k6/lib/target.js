@@ -1,3 +1,4 @@
+import { SharedArray } from 'k6/data';
 import exec from 'k6/execution';
 import http from 'k6/http';
 
@@ -27,8 +28,10 @@ if (named === undefined && !/^https?:\/\//.test(name)) {
   throw new Error(`TARGET: expected ${Object.keys(NAMED).join(', ')} or a URL, not "${name}"`);
 }
 
+const keys = __ENV.API_KEYS_FILE ? new SharedArray('keys', () => open(__ENV.API_KEYS_FILE).trim().split(/\s+/)) : [];
+
 // The local master key file is read only for `TARGET=gateway`, so that key is never sent to an arbitrary URL.
-const key = __ENV.API_KEY || (named ? named.key() : __ENV.SLUICE_MASTER_KEY || 'none');
+const key = keys[0] || __ENV.API_KEY || (named ? named.key() : __ENV.SLUICE_MASTER_KEY || 'none');
 if (key === undefined) {
   throw new Error('There is no key. Start the gateway with "npm start", or set SLUICE_MASTER_KEY.');
 }
@@ -43,6 +46,12 @@ export const target = {
   chatModel: __ENV.CHAT_MODEL || 'demo',
   embedModel: __ENV.EMBED_MODEL || 'demo-embed',
 };
+
+/** Returns the next request's headers. If there are several keys, the requests of all clients take them in turn. */
+export function nextHeaders() {
+  if (keys.length === 0) return target.headers;
+  return { ...target.headers, authorization: `Bearer ${keys[exec.scenario.iterationInTest % keys.length]}` };
+}
 
 /**
  * Aborts the test if nothing is listening. The check is skipped under the harness, which has already waited for the

@@ -53,6 +53,31 @@ test('growth reaches every key and model, and has a figure for each size', async
   );
 }, 180_000);
 
+test('keys uses every key on both stores, and prints the ratio of each part', async () => {
+  const run = await runToEnd(bench(['keys', '--keys', '200', '--rounds', '1', '--time', '20']));
+  expect(run).toMatchObject({ code: 0 });
+  const ratio = expect.stringMatching(/^[\d,.]+×$/);
+  expect(rowsOf(run.stdout, 'SQLite')).toEqual([
+    ...['10', '200'].map((keys) => [keys, ...figures(2), '–', '–', ...figures(2)]),
+    ['Ratio', '', ratio, '–', '–', ratio, ''],
+  ]);
+  expect(rowsOf(run.stdout, 'PostgreSQL and Valkey')).toEqual([
+    ...['10', '200'].map((keys) => [keys, ...figures(6)]),
+    ['Ratio', '', ratio, ratio, ratio, ratio, ''],
+  ]);
+}, 120_000);
+
+test('replicas charges every request once, and projects each row', async () => {
+  const run = await runToEnd(bench(['replicas', '--replicas', '1,2', '--time', '50', '--organization-budget']));
+  expect(run).toMatchObject({ code: 0 });
+  expect(rowsOf(run.stdout, 'Measured, for each request')).toEqual([
+    ['1', '1', ...figures(7)],
+    ['1', '32', ...figures(7)],
+    ['2', '32', ...figures(7)],
+  ]);
+  expect(run.stdout.match(/^- From \d × \d+: the first limit is ".+", at about [\d,]+ /gm)).toHaveLength(3);
+}, 120_000);
+
 test('a feature that does not act, a response that is refused or a count that is short fails the checks', async () => {
   // In a process of its own, whose exit ends the gateways.
   const script = `

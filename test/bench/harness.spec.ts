@@ -13,9 +13,9 @@ test('every shipped target is measured without an error, and one that is not ins
       '--mode',
       'check',
       '--targets',
-      'sluice,sluice-shared,sluice-translating,litellm,portkey,nginx,kong',
+      'sluice,sluice-deployed,sluice-shared,sluice-translating,litellm,portkey,nginx,kong',
       '--cases',
-      'chat-4,stream-1,embed-1',
+      'chat-4,agent-turn-1,embed-1',
       '--out',
       out,
     ]),
@@ -34,12 +34,21 @@ test('every shipped target is measured without an error, and one that is not ins
     expect.any(String),
     expect.any(String),
     expect.any(String),
+    expect.any(String),
     '1.82.6',
     '1.15.2',
     expect.stringMatching(/^1\./),
     null,
   ]);
-  for (const target of ['sluice', 'sluice-shared', 'sluice-translating', 'litellm', 'portkey', 'nginx']) {
+  for (const target of [
+    'sluice',
+    'sluice-deployed',
+    'sluice-shared',
+    'sluice-translating',
+    'litellm',
+    'portkey',
+    'nginx',
+  ]) {
     const own = measurements.filter((m: any) => m.target === target);
     expect(own.map(({ phase }: any) => phase).join()).toMatch(/^warm,warm,warm,saturation,(rate,rate,)?cold$/);
     for (const { load, samples, readyMs, phase } of own) {
@@ -78,6 +87,32 @@ test('a target that answers without the provider, leaves requests hanging, or do
   expect(stdout).toMatch(/cheat, chat-4 warm, round 1: \d+ answers did not come from the provider/);
   expect(stdout).toContain('hanging, chat-8 saturation, round 1: 8 failed');
   expect(stdout).toContain('broken was given up on: broken did not get ready. no licence');
+}, 120_000);
+
+test('k6 and wrk each send every key of a target that has several, and the keys are dealt out to its teams', async () => {
+  const folder = scratch();
+  const recorder = `
+    let keys = 0;
+    const seen = new Set();
+    require('http').createServer(async (request, response) => {
+      const body = Buffer.concat(await request.toArray());
+      if (request.url === '/keys') return response.end(JSON.stringify({ key: keys++ + ':' + JSON.parse(body).team }));
+      const line = (request.headers['user-agent'] ? 'k6 ' : 'wrk ') + request.headers.authorization + '\\n';
+      if (request.url.startsWith('/v1/') && seen.size < seen.add(line).size) require('fs').appendFileSync('${folder}/seen', line);
+      response.end('{}');
+    }).listen({port}, '127.0.0.1')`;
+  const definition = { command: ['{node}', '-e', recorder], ready: '/', version: 'echo 1.0', key_route: '/keys' };
+  const file = join(
+    scratch({ 'keys.yaml': JSON.stringify({ ...definition, key_count: 10, team_count: 2 }) }),
+    'keys.yaml',
+  );
+  await runToEnd(bench(['--mode', 'check', '--targets', file, '--out', folder]));
+  const seen = readFileSync(join(folder, 'seen'), 'utf8');
+  for (const client of ['k6', 'wrk']) {
+    const keys = [...seen.matchAll(new RegExp(`^${client} Bearer (\\d):team-(\\d)$`, 'gm'))];
+    expect(new Set(keys.map(([, key]) => key)).size).toBe(10);
+    expect(new Set(keys.map(([, , team]) => team))).toEqual(new Set(['0', '1']));
+  }
 }, 120_000);
 
 test('the canary sends only what it says, capped, and shows no key or content', async () => {

@@ -18,7 +18,7 @@ describe('the whole matrix passes', () => {
   async function expectPass(env: object) {
     const { code, stdout, stderr } = await k6('matrix.js', { DURATION: '1s', ...env });
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-    expect(stdout.match(/^[a-z-]+-\d+-(cold|warm) +[1-9]\d* +0 /gm)).toHaveLength(18);
+    expect(stdout.match(/^[a-z-]+-\d+-(cold|warm) +[1-9]\d* +0 /gm)).toHaveLength(20);
   }
 
   test('against the demo gateway, with its generated key', async () => {
@@ -59,6 +59,7 @@ test.each<[string, (text: string) => string, string]>([
   ['chat', (text) => text.replace('Hello', 'Howdy'), 'the content is wrong'],
   ['chat', () => '<html>', 'the answer is malformed'],
   ['agent', editing((answer) => (answer.usage.prompt_tokens -= 100)), 'the prompt was cut'],
+  ['agent-turn', (text) => text.replace(/"prompt_tokens":\d+/, '"prompt_tokens":100'), 'the prompt was cut'],
   ['stream', (text) => text.replace('data: [DONE]', ''), 'the stream has no end'],
   ['stream', (text) => text.replace('"stop"', 'null'), 'the stream has no finish'],
   ['stream', (text) => text.replace(/data:.*" from".*/, ''), 'the content is wrong'],

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Cgroup } from './cgroup';
 import { compare, judge } from './commands/compare';
 import { fill, readDefinition } from './definition';
+import { projection } from './fleet/projection';
 import { bottleneckOf } from './measure';
 import { ROOT } from './paths';
 import { planFor } from './plan';
@@ -169,6 +170,21 @@ test.each([
   expect(new Cgroup(7, () => undefined).watch()()).toBeNull();
 });
 
+test('a projection scales the costs, and names the lowest limit', () => {
+  const measured = {
+    ...{ replicas: 2, connections: 32, perSecond: 1, cost: { gateway: 280, postgres: 70, valkey: 35, total: 385 } },
+    ...{ walBytes: 1000, databaseBytes: 500, valkeyBytes: 100, postgresConnections: 4, maxConnections: 100 },
+  };
+  const cheapValkey = { ...measured, replicas: 4, cost: { ...measured.cost, valkey: 7 }, valkeyBytes: null };
+  const text = projection([measured, cheapValkey], 50_000);
+  expect([...text.matchAll(/ \| ([\d,]+) \| ([\d,–]+) \|$/gm)].map(([, a, b]) => `${a} ${b}`)).toEqual([
+    ...['20 20', '3 1', '5 5', '80 80', '50 50', '2,160 2,160', '300 –'],
+    ...['29,000 140,000', '89,000 89,000', '230,000 230,000', '170,000 170,000'],
+  ]);
+  expect(text).toContain('From 2 × 32: the first limit is "One Valkey server", at about 29,000 ');
+  expect(text).toContain(`From 4 × 32: the first limit is "PostgreSQL's default connection limit`);
+});
+
 describe('definitions', () => {
   const folder = mkdtempSync(join(tmpdir(), 'sluice-test-'));
   afterAll(() => rmSync(folder, { recursive: true }));
@@ -186,6 +202,10 @@ describe('definitions', () => {
     ['comand: [x]', 'unknown key "comand"'],
     ['command: [x, {port}]', 'Put quotes around'],
     ['command: [x]\nready: /', 'version: missing'],
+    ['extends: ./mine.yaml', 'is not a target in'],
+    ['extends: sluice\nkey_count: 0', 'key_count: expected a whole number'],
+    ['extends: nginx\nteam_count: 2', 'team_count: needs key_route'],
+    ['extends: sluice-container\nprovider_tls: true', 'provider_tls: not for a service'],
     ['command: [x', 'mine.yaml: '],
     ['command: [x]\nready: up\nversion: x', 'starts with /'],
     ['command: ["{prot}"]\nready: /\nversion: x', 'unknown placeholder {prot}'],
@@ -194,6 +214,14 @@ describe('definitions', () => {
   ])('%j is refused', (text, message) => {
     writeFileSync(join(folder, 'mine.yaml'), text);
     expect(() => readDefinition(join(folder, 'mine.yaml'))).toThrow(message);
+  });
+
+  test('a definition gets the settings of the one that it extends, but not its labels', () => {
+    writeFileSync(join(folder, 'mine.yaml'), 'extends: sluice\nready: /up\nenv: { NODE_ENV: test }');
+    const { command, env } = readDefinition('sluice');
+    const mine = readDefinition(join(folder, 'mine.yaml'));
+    expect(mine).toMatchObject({ title: 'mine', ready: '/up', command, env: { ...env, NODE_ENV: 'test' } });
+    expect([mine.notes, mine.installed]).toEqual([undefined, undefined]);
   });
 
   test('only known placeholders are filled', () => {

@@ -1,4 +1,4 @@
-import type { Definition } from './definition';
+import { isContainer, type AnyDefinition } from './definition';
 import type { Compose } from './docker/compose';
 import { fixedRate, matrixCase, saturation, type Generator } from './load';
 import { measure, waitUntilIdle } from './measure';
@@ -12,7 +12,7 @@ import { startTarget, type Target } from './target';
 /** A target to measure. The `direct` baseline has no definition, since it has no process. */
 export interface Candidate {
   readonly name: string;
-  readonly definition: Definition | undefined;
+  readonly definition: AnyDefinition | undefined;
 }
 
 /**
@@ -48,7 +48,7 @@ export class Benchmark {
     progress: Progress,
     compose?: Compose,
   ): Promise<Benchmark> {
-    const provider = await Provider.start(setting.pinning?.load, compose);
+    const provider = await Provider.start(setting.pinning?.load, { compose, tls: true });
     const benchmark = new Benchmark(plan, setting, candidates, provider, progress, compose);
     await benchmark.runWarm();
     await benchmark.runRate();
@@ -172,9 +172,10 @@ export class Benchmark {
 
   private async start({ definition }: Candidate): Promise<Target> {
     if (definition === undefined) return this.provider.direct;
-    if (definition.service !== undefined && this.compose !== undefined)
-      return this.compose.start(definition, this.setting.pinning?.target);
-    return startTarget(definition, { upstream: this.provider.upstream, cores: this.setting.pinning?.target });
+    const cores = this.setting.pinning?.target;
+    // A container is a candidate only if an engine responds, so there is a Compose project.
+    if (isContainer(definition)) return (this.compose as Compose).start(definition, cores);
+    return startTarget(definition, { upstream: this.provider.upstream, cores });
   }
 
   private async warmUp(generator: Generator, target: Target): Promise<void> {

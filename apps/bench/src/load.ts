@@ -31,6 +31,7 @@ function k6(script: string, variables: Record<string, string>): Generator {
       ...variables,
       TARGET: target.baseUrl,
       HEADERS: JSON.stringify(target.headers),
+      ...(target.keysFile !== undefined && { API_KEYS_FILE: target.keysFile }),
       CHAT_MODEL: target.chatModel,
       EMBED_MODEL: target.embedModel,
       RESULT_FILE: resultFile,
@@ -85,7 +86,10 @@ export function wrkClosedLoop({
     const folder = scratchFolder();
     const bodyFile = join(folder, 'body.json');
     writeFileSync(bodyFile, JSON.stringify({ model: target.chatModel, ...fields }));
-    const headers = Object.entries({ 'content-type': 'application/json', ...target.headers });
+    const { keysFile } = target;
+    const inTurn = keysFile !== undefined && { authorization: 'Bearer {key}' };
+    const headers = Object.entries({ 'content-type': 'application/json', ...target.headers, ...inTurn });
+    const env = keysFile === undefined ? undefined : { API_KEYS_FILE: keysFile };
     const command = [
       ...[
         'wrk',
@@ -100,7 +104,7 @@ export function wrkClosedLoop({
       ...[bodyFile, expected, `${seconds}`, ...(waitForAll ? ['exit-early'] : [])],
       ...(cycle === undefined ? [] : [cycle.count, cycle.first, cycle.most ?? 'all'].map(String)),
     ];
-    return run({ command, folder, cores }, (output) => {
+    return run({ command, folder, env, cores }, (output) => {
       const line = /^\{"succeeded".*/m.exec(output)?.[0];
       const result = line === undefined ? undefined : (JSON.parse(line) as LoadResult);
       // wrk's latencies include failed requests, so they are reported only if none failed.

@@ -9,6 +9,7 @@ import { keys, type KeysFlags } from './commands/keys';
 import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
 import { profile } from './commands/profile';
+import { replicas, type ReplicasFlags } from './commands/replicas';
 import { run, type RunFlags } from './commands/run';
 import { soakCommand } from './commands/soak';
 import { start } from './commands/start';
@@ -40,6 +41,7 @@ program
   .addOption(new Option('--mode <mode>', 'how thorough to be').choices(MODE_NAMES).default('quick'))
   .option('--targets <names>', 'names or definition files; direct is always run', list, [
     'sluice',
+    'sluice-deployed',
     'sluice-shared',
     'sluice-translating',
     'litellm',
@@ -123,6 +125,15 @@ program
   .option('--rounds <count>', 'number of loads on each gateway', upTo(100), 3)
   .option('--time <ms>', 'duration of each load', upTo(600_000), 3000)
   .action((stores: string[], flags: KeysFlags) => exitWith(keys(stores, flags)));
+
+program
+  .command('replicas')
+  .description("measure the stores' cost for each request with several replicas, and project the size of a fleet")
+  .option('--replicas <counts>', 'numbers of replicas', (text: string) => list(text).map(upTo(12)), [1, 2, 4])
+  .option('--time <ms>', 'duration of each load; the warm-up takes four times as long', upTo(600_000), 6000)
+  .option('--rate <count>', 'the requests a second to project for', upTo(1e7), 50_000)
+  .option('--organization-budget', 'also charge every request to a budget of the organization', false)
+  .action((flags: ReplicasFlags) => exitWith(replicas(flags)));
 
 program
   .command('accounts')

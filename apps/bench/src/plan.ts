@@ -18,7 +18,7 @@ export function splitCase(name: string): { operation: string; concurrency: strin
 const MODES = {
   quick: {
     rounds: 1,
-    cases: ['chat-1', 'chat-16', 'stream-4', 'embed-batch-4', 'agent-4'],
+    cases: ['chat-1', 'chat-16', 'stream-4', 'embed-batch-4', 'agent-4', 'agent-turn-4'],
     coldCases: ['chat-1'],
     processWarmUpSeconds: 3,
     caseWarmUpSeconds: 1,

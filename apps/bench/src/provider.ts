@@ -1,5 +1,7 @@
+import { writeCertificate } from './certificate';
 import type { Definition } from './definition';
 import type { Compose } from './docker/compose';
+import { freePort } from './free-port';
 import type { RunningInstance } from './running-instance';
 import { startTarget, type Target, type Upstream } from './target';
 
@@ -12,14 +14,24 @@ const DEFINITION: Definition = {
 
 /** The fake provider, run as a separate process, or as a compose service so that containers can reach it. */
 export class Provider {
-  private constructor(private readonly running: Target & { child: RunningInstance }) {}
+  private constructor(
+    private readonly running: Target & { child: RunningInstance },
+    private readonly tls?: Upstream['tls'],
+  ) {}
 
-  static async start(cores: readonly number[] | undefined, compose?: Compose): Promise<Provider> {
-    if (compose !== undefined)
-      return new Provider(await compose.start({ ...DEFINITION, service: 'fake-provider' }, cores));
-    return new Provider(
-      await startTarget(DEFINITION, { upstream: { baseUrl: 'http://unused', key: '', model: '' }, cores }),
-    );
+  /** With `tls`, a provider that runs as a process also listens for HTTPS, on a second port. */
+  static async start(
+    cores: readonly number[] | undefined,
+    { compose, tls = false }: { compose?: Compose; tls?: boolean } = {},
+  ): Promise<Provider> {
+    const { command, ...common } = DEFINITION;
+    if (compose !== undefined) return new Provider(await compose.start({ ...common, service: 'fake-provider' }, cores));
+    const options = { upstream: { baseUrl: 'http://unused', key: '', model: '' }, cores };
+    if (!tls) return new Provider(await startTarget(DEFINITION, options));
+    const [{ certFile, keyFile }, port] = await Promise.all([writeCertificate(), freePort()]);
+    const flags = ['--tls-port', `${port}`, '--tls-cert', certFile, '--tls-key', keyFile];
+    const running = await startTarget({ ...common, command: [...command, ...flags] }, options);
+    return new Provider(running, { baseUrl: `https://127.0.0.1:${port}/v1`, caFile: certFile });
   }
 
   get child(): RunningInstance {
@@ -31,7 +43,7 @@ export class Provider {
    * look up.
    */
   get upstream(): Upstream {
-    return { baseUrl: this.running.baseUrl, key: 'sk-fake-provider', model: 'gpt-4o-mini' };
+    return { baseUrl: this.running.baseUrl, key: 'sk-fake-provider', model: 'gpt-4o-mini', tls: this.tls };
   }
 
   /** The baseline target, which sends load straight to the provider with no gateway. */

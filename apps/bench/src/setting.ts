@@ -4,7 +4,7 @@ import { arch, availableParallelism, cpus, release, totalmem, type } from 'node:
 import { join } from 'node:path';
 import { Cgroup } from './cgroup';
 import { outputOf } from './children';
-import { fill, type Definition } from './definition';
+import { fill, isContainer, type AnyDefinition } from './definition';
 import { versionOf } from './docker/compose';
 import { ROOT } from './paths';
 import { readSystemFile } from './process-tree';
@@ -69,16 +69,12 @@ function versionIn(output: string | undefined): string | null {
 /**
  * Describes a target. A target is available if its `version` command succeeds, or for a container if Docker responds.
  */
-export function describeTarget(definition: Definition, hasEngine = false): TargetInfo {
-  const { service } = definition;
-  const version = versionIn(
-    service === undefined ? outputOf(fill(definition.version ?? 'false', PATH_PLACEHOLDERS)) : versionOf(service),
-  );
-  const absence = service !== undefined && !hasEngine ? 'no local Docker engine responds' : null;
-  const paths =
-    version !== null && definition.installed !== undefined
-      ? outputOf(fill(definition.installed, PATH_PLACEHOLDERS))
-      : undefined;
+export function describeTarget(definition: AnyDefinition, hasEngine = false): TargetInfo {
+  const run = (command: string | undefined): string | undefined =>
+    command && outputOf(fill(command, PATH_PLACEHOLDERS));
+  const version = versionIn(isContainer(definition) ? versionOf(definition.service) : run(definition.version));
+  const absence = isContainer(definition) && !hasEngine ? 'no local Docker engine responds' : null;
+  const paths = version === null || isContainer(definition) ? undefined : run(definition.installed);
   const notes = [
     definition.untested === 'true' && 'Its definition is marked as untested.',
     version !== null &&

@@ -3,10 +3,10 @@ import { get } from 'node:http';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Child, scratchFolder } from './children';
-import { fill, type Definition } from './definition';
+import { fill, type AnyDefinition, type Definition } from './definition';
 import { freePort, requireFree } from './free-port';
+import { issueKeys } from './issue-keys';
 import { PEERS, ROOT, SERVICES } from './paths';
-import { KEY_POLICY } from './policies';
 import type { RunningInstance } from './running-instance';
 
 /** The master key that every target is given. The k6 scripts have a copy, for `TARGET=litellm`. */
@@ -21,6 +21,8 @@ export interface Upstream {
   readonly baseUrl: string;
   readonly key: string;
   readonly model: string;
+  /** The same provider over TLS, and the file of the CA that its certificate needs. */
+  readonly tls?: { readonly baseUrl: string; readonly caFile: string };
 }
 
 export interface StartOptions {
@@ -36,6 +38,8 @@ export interface StartOptions {
 export interface Target {
   readonly baseUrl: string;
   readonly headers: Readonly<Record<string, string>>;
+  /** A file with a key on each line, if the target has several. A load then sends each in turn as its bearer key. */
+  readonly keysFile?: string;
   readonly chatModel: string;
   readonly embedModel: string;
   /** The target's process or container, or `undefined` if the load goes straight to the provider. */
@@ -46,8 +50,10 @@ export interface Target {
 /** Starts a fresh process in a fresh folder, and waits until it is ready. The output goes to a file, as a log would. */
 export async function startTarget(definition: Definition, options: StartOptions): Promise<Target & { child: Child }> {
   const { upstream } = options;
-  if (definition.service !== undefined)
-    throw new Error(`${definition.title} is a container. Start it with docker compose.`);
+  const tls = definition.provider_tls === 'true' ? upstream.tls : undefined;
+  if (definition.provider_tls === 'true' && tls === undefined)
+    throw new Error(`${definition.title} needs TLS to the provider, which a run with containers does not offer.`);
+  const { baseUrl } = tls ?? upstream;
   const folder = scratchFolder();
   // A fixed port must be free, or whatever is listening there would be measured instead of the target.
   if (options.port) await requireFree(options.port);
@@ -57,8 +63,8 @@ export async function startTarget(definition: Definition, options: StartOptions)
     port: `${port}`,
     dir: folder,
     key: KEY,
-    provider: upstream.baseUrl,
-    provider_address: new URL(upstream.baseUrl).host,
+    provider: baseUrl,
+    provider_address: new URL(baseUrl).host,
     provider_key: upstream.key,
     provider_model: upstream.model,
   };
@@ -73,11 +79,11 @@ export async function startTarget(definition: Definition, options: StartOptions)
   const log = openSync(logFile, 'w');
   const output = options.discardOutput ? 'ignore' : log;
   const startedAt = performance.now();
-  const command = (definition.command ?? []).map((word) => fill(word, values));
+  const command = definition.command.map((word) => fill(word, values));
   const child = new Child({
     command,
     folder,
-    env: fillAll(definition.env),
+    env: { ...(tls && { NODE_EXTRA_CA_CERTS: tls.caFile, SSL_CERT_FILE: tls.caFile }), ...fillAll(definition.env) },
     cores: options.cores,
     stdio: ['ignore', output, output],
   });
@@ -100,9 +106,9 @@ export interface Started {
   readonly output: () => string | Promise<string>;
 }
 
-/** Waits until a target is ready, and obtains a key for its clients. A target that does not get ready is stopped. */
+/** Waits until a target is ready, and obtains keys for its clients. A target that does not get ready is stopped. */
 export async function whenReady(
-  definition: Definition,
+  definition: AnyDefinition,
   { origin, child, startedAt, output }: Started,
   timeoutMs = READY_TIMEOUT_MS,
 ): Promise<Target> {
@@ -115,24 +121,18 @@ export async function whenReady(
     await sleep(10);
   }
   const readyMs = performance.now() - startedAt;
-  const key =
-    definition.key_route === undefined ? KEY : await issueKey(origin + definition.key_route, definition.key_request);
+  const keys = await issueKeys(definition, origin, KEY);
+  const keysFile = keys.length > 1 ? join(scratchFolder(), 'keys.txt') : undefined;
+  if (keysFile !== undefined) writeFileSync(keysFile, keys.join('\n'));
   return {
     baseUrl: origin + (definition.base_path ?? '/v1'),
-    headers: { authorization: `Bearer ${key}` },
+    headers: { authorization: `Bearer ${keys[0] ?? KEY}` },
+    keysFile,
     chatModel: definition.chat_model ?? 'demo',
     embedModel: definition.embed_model ?? 'demo-embed',
     child,
     readyMs,
   };
-}
-
-async function issueKey(url: string, body = JSON.stringify(KEY_POLICY)): Promise<string> {
-  const headers = { authorization: `Bearer ${KEY}`, 'content-type': 'application/json' };
-  const reply = await fetch(url, { method: 'POST', headers, body });
-  const { key } = (reply.ok ? await reply.json() : {}) as { key?: unknown };
-  if (typeof key !== 'string') throw new Error(`${url} responded with status ${reply.status} and no key.`);
-  return key;
 }
 
 function isReady(url: string): Promise<boolean> {

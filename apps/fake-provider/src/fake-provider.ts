@@ -6,6 +6,7 @@ import {
   type Server,
   type ServerResponse,
 } from 'node:http';
+import { createServer as createTlsServer, type Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { ANTHROPIC_ROUTES } from './anthropic/routes';
 import { BEDROCK_ROUTES } from './bedrock/routes';
@@ -43,6 +44,8 @@ export interface FakeProviderOptions extends AuthOptions {
 
 const MAX_BODY_SIZE = 64 * 2 ** 20;
 
+const KEEP_ALIVE = { keepAliveTimeout: 600_000 };
+
 const ROUTES = [...OPENAI_ROUTES, ...ANTHROPIC_ROUTES, ...BEDROCK_ROUTES, ...GEMINI_ROUTES, ...OTHER_OPENAI_ROUTES];
 
 /**
@@ -54,23 +57,28 @@ export class FakeProvider {
   private readonly defaults: Script;
   private readonly signer: Signer;
   private readonly objectStore = new ObjectStore();
-  private readonly server: Server;
+  private readonly servers: (Server | TlsServer)[] = [];
 
   constructor(private readonly options: FakeProviderOptions = {}) {
     this.defaults = parseScript(options.script, DEFAULT_SCRIPT);
     this.signer = new Signer(options.apiKey);
-    this.server = createServer({ keepAliveTimeout: 600_000 }, (request, response) => this.route(request, response));
   }
 
-  /** Starts the server, and returns its origin. */
-  async listen(port: number, host = '127.0.0.1'): Promise<string> {
-    await once(this.server.listen({ port, host, backlog: 8192 }), 'listening');
-    return `http://${host.includes(':') ? `[${host}]` : host}:${(this.server.address() as AddressInfo).port}`;
+  /** Starts a server, with TLS if it is given a certificate, and returns its origin. A provider can have several. */
+  async listen(port: number, host = '127.0.0.1', tls?: { cert: string; key: string }): Promise<string> {
+    const server = tls === undefined ? createServer(KEEP_ALIVE) : createTlsServer({ ...KEEP_ALIVE, ...tls });
+    server.on('request', (request: IncomingMessage, response: ServerResponse) => this.route(request, response));
+    await once(server.listen({ port, host, backlog: 8192 }), 'listening');
+    this.servers.push(server);
+    const address = `${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    return `${tls === undefined ? 'http' : 'https'}://${address}`;
   }
 
   async close(): Promise<void> {
-    this.server.close().closeAllConnections();
-    await once(this.server, 'close');
+    for (const server of this.servers.splice(0)) {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    }
   }
 
   private route(request: IncomingMessage, response: ServerResponse): void {

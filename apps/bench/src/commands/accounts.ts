@@ -98,7 +98,7 @@ async function tabulate(setup: Omit<Bench, 'target'>, flags: AccountsFlags): Pro
 function definitionOf(env: Readonly<Record<string, string>>): Definition {
   const base = readDefinition('sluice');
   const files = { 'sluice.yaml': `${base.files?.['sluice.yaml']}${ACCOUNTS}` };
-  const command = base.command?.toSpliced(1, 0, '--require', HOOK);
+  const command = base.command.toSpliced(1, 0, '--require', HOOK);
   return { ...base, command, files, env: { ...base.env, ...env }, key_route: undefined };
 }
 

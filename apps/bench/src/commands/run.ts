@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Benchmark } from '../benchmark';
-import { readDefinition } from '../definition';
+import { isContainer, readAnyDefinition } from '../definition';
 import { Compose } from '../docker/compose';
 import { Engine } from '../docker/engine';
 import { isIsolated, rerunIsolated } from '../isolation';
@@ -35,10 +35,10 @@ const DIRECT: TargetInfo = {
 /** Runs the benchmark and returns the exit code, which is 1 if any response was wrong or any target failed. */
 export async function run(flags: RunFlags): Promise<number> {
   const plan = planFor(flags.mode, flags.cases, flags.rounds);
-  const definitions = flags.targets.filter((name) => name !== DIRECT.name).map(readDefinition);
+  const definitions = flags.targets.filter((name) => name !== DIRECT.name).map(readAnyDefinition);
   const names = [DIRECT.name, ...definitions.map(({ name }) => name)];
   if (new Set(names).size < names.length) throw new Error('Two targets have the same name.');
-  const engine = definitions.some(({ service }) => service !== undefined) ? Engine.find() : undefined;
+  const engine = definitions.some(isContainer) ? Engine.find() : undefined;
   // Containers rule out isolation, because Docker publishes their ports outside the benchmark's network namespace.
   const exitCode = flags.isolation && engine === undefined && !isIsolated() ? await rerunIsolated() : undefined;
   if (exitCode !== undefined) return exitCode;
@@ -50,8 +50,7 @@ export async function run(flags: RunFlags): Promise<number> {
     engine === undefined ? 'this system cannot make a network namespace' : 'containers rule out a network namespace';
   const described = definitions.map((definition) => {
     const target = describeTarget(definition, engine !== undefined);
-    const exposed =
-      flags.isolation && !setting.isolated && target.name !== 'sluice' && definition.service === undefined;
+    const exposed = flags.isolation && !setting.isolated && target.name !== 'sluice' && !isContainer(definition);
     return exposed && target.unavailable === null
       ? { ...target, unavailable: `${why}; --no-isolation runs it anyway` }
       : target;

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
-import type { Definition } from '../definition';
+import type { ContainerDefinition } from '../definition';
 import { ROOT } from '../paths';
 import { KEY, whenReady, type Target } from '../target';
 import { Container } from './container';
@@ -41,8 +41,11 @@ export class Compose {
   }
 
   /** Starts a fresh container. The measured start-up time excludes building and pulling the image. */
-  async start(definition: Definition, cores: readonly number[] | undefined): Promise<Target & { child: Container }> {
-    const service = definition.service as string;
+  async start(
+    definition: ContainerDefinition,
+    cores: readonly number[] | undefined,
+  ): Promise<Target & { child: Container }> {
+    const { service } = definition;
     // The first `up` starts the service's dependencies. They stay running while the service's container is recreated.
     await this.run('up', '--detach', service);
     const remove = async (): Promise<void> => {

@@ -129,14 +129,21 @@ export class Fleet {
   }
 }
 
-function definitionOf({ teams, organizationBudget }: FleetOptions, env: Record<string, string>): Definition {
+function definitionOf(options: FleetOptions, env: Record<string, string>): Definition {
+  const { teams, organizationBudget, provider } = options;
   const base = readDefinition('sluice');
   const accounts = {
     ...(organizationBudget && { organization: { budget: GROUP_POLICY.budget } }),
     teams: Object.fromEntries(Array.from({ length: teams }, (_, i) => [teamName(i), GROUP_POLICY])),
   };
   const files = { 'sluice.yaml': base.files?.['sluice.yaml'] + stringify(accounts, { aliasDuplicateObjects: false }) };
-  return { ...base, files, env: { ...base.env, ...env }, key_route: undefined };
+  return {
+    ...base,
+    files,
+    env: { ...base.env, ...env },
+    key_route: undefined,
+    provider_tls: `${provider.upstream.tls !== undefined}`,
+  };
 }
 
 /** Stops a replica as a rollout would, so that the others have nothing of it to clean up. */

@@ -4,7 +4,7 @@ import { escapeHtml, number } from './format';
 import { measured } from './sections';
 
 /** The Okabe-Ito palette, whose colours remain distinct for colour-blind readers. */
-const COLOURS = ['#999999', '#0072b2', '#d55e00', '#cc79a7', '#009e73', '#e69f00', '#56b4e9'];
+const COLOURS = ['#999999', '#0072b2', '#d55e00', '#cc79a7', '#009e73', '#e69f00', '#56b4e9', '#000000'];
 
 const WIDTH = 820;
 const LEFT = 130;
