@@ -62,6 +62,8 @@ export { requiredString, withDefaultModel } from './passthrough/small-body';
 export { GATEWAY_ID_MARKER } from './responses/references';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
+export { EventTemplates, type EventTemplate } from './json/event-template';
+export type { LongStrings } from './json/long-strings';
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
 export { dataUrlPrefix } from './text/inline-text';

@@ -5,6 +5,8 @@ import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
 import { parseTree, type TreeObject } from './json/json-tree';
 import type { JsonObject } from './json/json-value';
+import type { LongStrings } from './json/long-strings';
+import { parseLazily } from './json/parse-lazily';
 import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
 import { issuerOf } from './neutral/signed-reasoning';
@@ -37,6 +39,8 @@ export class RequestBody {
   readonly hints = new BodyHints();
   /** The approximate number of JSON values in the body. */
   readonly values: number;
+  /** Absent if the body has no long strings. */
+  readonly longStrings: LongStrings | undefined;
   /** Called before the body is parsed, so that memory can be reserved. An exception prevents the parsing. */
   beforeParsing: (() => void) | undefined = undefined;
 
@@ -50,6 +54,7 @@ export class RequestBody {
     reader.hints = undefined;
     this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes, media) : estimateTokens(bytes.length);
     this.values = reader.values;
+    this.longStrings = reader.longStrings;
     this.namesFiles =
       reader.sawFileId || this.fields.list.some(({ name }) => name[4] === '_' && /^file_id/i.test(name));
     reader.at = reader.lastEncodedReasoning;
@@ -84,7 +89,7 @@ export class RequestBody {
     return this.bytes.read((bytes) => bytes.includes(text));
   }
 
-  /** Parses the body, for translation. */
+  /** Parses the body. */
   parse(): JsonObject {
     this.checkValues();
     this.beforeParsing?.();
@@ -92,6 +97,16 @@ export class RequestBody {
       this.bytes.read((bytes) => bytes.toString()),
       true,
     ) as JsonObject;
+  }
+
+  /** Parses the body for a client codec, which reads the conversation's long texts without decoding them. */
+  parseConversation(): JsonObject {
+    const { bytes, longStrings } = this;
+    // `JSON.parse` is faster for a body that consists mostly of small values.
+    if (longStrings === undefined || longStrings.size < bytes.length / 4) return this.parse();
+    this.checkValues();
+    this.beforeParsing?.();
+    return parseLazily(bytes.join(), longStrings);
   }
 
   /** Parses the body into a tree, for editing nested fields. */

@@ -96,7 +96,7 @@ class ChatRequest implements ClientRequest {
     const { body } = this;
     const responsesBody = this.hasInput ? asResponsesBody(body.parse()) : undefined;
     if (responsesBody !== undefined || !destination.dialects.includes('chat') || this.searchesByResponses(destination))
-      return this.translate(responsesBody ?? body.parse(), destination, context);
+      return this.translate(responsesBody ?? body.parseConversation(), destination, context);
     const fitting = new Fitting(body);
     const stop = repairChat(fitting, destination);
     const fitted = fitting.finish();

@@ -60,7 +60,8 @@ export class ChatStreamObserver implements StreamCodec {
   }
 
   event({ name, data, text, unterminated }: SseEvent): string {
-    if (data.includes('"tool_calls"')) (this.calls ??= new StreamedCalls()).add(data);
+    // A search is slow if its first character is as common as a quote is.
+    if (data.includes('_calls"') && data.includes('"tool_calls"')) (this.calls ??= new StreamedCalls()).add(data);
     if (name === '' && !unterminated && this.isPlainContent(data)) {
       this.contentEvents++;
       this.closingUsage = undefined;

@@ -1,4 +1,5 @@
 import type { Input } from '../json/json-input';
+import { isText } from '../json/source-text';
 import { readAssistantBlock, readUserBlock } from '../messages/read-message';
 import { marked } from '../neutral/cache-markers';
 import {
@@ -59,8 +60,7 @@ function hasBlock(message: Input, types: RegExp): boolean {
 
 function readContent<Part extends Content>(message: Input, read: (part: Input) => Part): (Part | Text)[] {
   const { content } = message.value;
-  const parts =
-    typeof content === 'string' ? [text(content)] : message.parts('content').map((part) => marked(read(part), part));
+  const parts = isText(content) ? [text(content)] : message.parts('content').map((part) => marked(read(part), part));
   const last = parts.at(-1);
   if (last !== undefined) marked(last, message);
   return parts;
@@ -69,7 +69,7 @@ function readContent<Part extends Content>(message: Input, read: (part: Input) =
 function readText(part: Input): Text {
   const type = part.requiredString('type');
   if (type !== 'text' && type !== 'refusal') throw part.untranslatable('type');
-  return text(part.requiredString(type));
+  return text(part.requiredText(type));
 }
 
 function readPart(part: Input): Content {

@@ -1,5 +1,6 @@
 import type { ModelRules } from '@sluice/core';
 import { parseJson } from '../json/json-value';
+import { SourceText, type LazyText } from '../json/source-text';
 import { FILLER, type Arranged } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import { text, type AssistantPart, type Content, type Result } from '../neutral/conversation';
@@ -31,7 +32,7 @@ export function writeChatMessages({ system, turns }: Arranged, rules: ModelRules
 }
 
 /** Writes content as a plain string where possible, since some servers accept nothing else. */
-function writeContent(content: readonly Content[]): string | object[] {
+function writeContent(content: readonly Content[]): LazyText | object[] {
   const parts = content.map(withFileAsText);
   if (parts.every((part) => part.type === 'text' && part.cache === undefined)) return joinText(parts);
   return parts.map((part) => ({ ...writePart(part), cache_control: cacheControl(part.cache) }));
@@ -62,11 +63,11 @@ function writeResult(result: Result): object {
 function writeAssistant(parts: readonly AssistantPart[], rules: ModelRules): object {
   const calls: object[] = [];
   const details: unknown[] = [];
-  let content = '';
+  const texts: LazyText[] = [];
   let reasoning = '';
   let extra: unknown;
   for (const part of parts) {
-    if (part.type === 'text') content += part.text;
+    if (part.type === 'text') texts.push(part.text);
     else if (part.type === 'call') {
       const called = { name: part.name, arguments: part.arguments || '{}' };
       calls.push({ id: part.id, type: 'function', function: called, extra_content: extra });
@@ -79,7 +80,7 @@ function writeAssistant(parts: readonly AssistantPart[], rules: ModelRules): obj
   }
   return {
     role: 'assistant',
-    content: content || (calls.length > 0 ? null : ''),
+    content: SourceText.join(texts) || (calls.length > 0 ? null : ''),
     // Models with `replayReasoning` reject a turn of tool calls that lacks this field, even if it would be empty.
     reasoning_content: rules.replayReasoning && (reasoning || calls.length > 0) ? reasoning : undefined,
     reasoning_details: details.length > 0 ? details.flat() : undefined,

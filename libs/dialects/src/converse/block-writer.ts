@@ -1,4 +1,5 @@
 import type { ModelRules } from '@sluice/core';
+import { SourceText, isBlank } from '../json/source-text';
 import { FILLER } from '../neutral/arrange';
 import type { AssistantPart, CacheMarker, Content, Media, Reasoning, Result, Turn } from '../neutral/conversation';
 import { mediaIn, resultText, unsupportedMedia } from '../neutral/media';
@@ -35,7 +36,9 @@ export class BlockWriter {
     const blocks = parts.flatMap((part) => {
       if (part.type === 'reasoning') return writeReasoning(part);
       const trimmed =
-        isPrefill && part === parts.at(-1) && part.type === 'text' ? { ...part, text: part.text.trimEnd() } : part;
+        isPrefill && part === parts.at(-1) && part.type === 'text'
+          ? { ...part, text: String(part.text).trimEnd() }
+          : part;
       const written = this.writePart(trimmed);
       return written.length === 0 ? [] : [...written, ...cachePoint(this.markerOf(part))];
     });
@@ -56,13 +59,17 @@ export class BlockWriter {
   private writePart(part: Exclude<Content | AssistantPart | Result, Reasoning>): object[] {
     switch (part.type) {
       case 'text':
-        return /\S/.test(part.text) ? [{ text: part.text }] : [];
+        return isBlank(part.text) ? [] : [{ text: part.text }];
       case 'call':
         if (!this.hasTools)
           return [{ text: `[Called the tool ${part.name} (${part.id}) with ${argumentsObject(part).text}]` }];
         return [{ toolUse: { toolUseId: part.id, name: part.name, input: argumentsObject(part) } }];
       case 'result':
-        return [this.hasTools ? this.writeResult(part) : { text: `[Result of ${part.callId}]\n${resultText(part)}` }];
+        return [
+          this.hasTools
+            ? this.writeResult(part)
+            : { text: SourceText.join([`[Result of ${part.callId}]\n`, resultText(part)]) },
+        ];
       default:
         return [this.writeMedia(part)];
     }

@@ -1,4 +1,5 @@
 import type { Destination } from '../destination';
+import type { LazyText } from '../json/source-text';
 import type { AssistantPart, Content, Result, Turn } from '../neutral/conversation';
 import { joinText, mediaIn, unsupportedMedia } from '../neutral/media';
 import { isOfficeType, isTextType, typeOfName } from '../neutral/media-type';
@@ -6,7 +7,7 @@ import { argumentsObject } from '../neutral/settings';
 import { geminiRecord } from '../search/hosted-record';
 
 interface Part {
-  text?: string;
+  text?: LazyText;
   thought?: boolean;
   thoughtSignature?: string;
   functionCall?: object;

@@ -1,6 +1,7 @@
 import { invalidRequest, unsupportedByTarget, type GatewayError } from '@sluice/core';
 import { isCount, isObject, type JsonObject } from './json-value';
 import { RawJson } from './raw-json';
+import { SourceText, isText, type LazyText } from './source-text';
 
 /**
  * An object in a parsed request. The readers treat `null` as absent, and their errors give the path of the invalid
@@ -22,6 +23,12 @@ export class Input {
 
   requiredString(name: string): string {
     return this.string(name) ?? this.missing(name);
+  }
+
+  /** Reads a string of a conversation, which is not decoded if the parser has left it as a `SourceText`. */
+  requiredText(name: string): LazyText {
+    const value = this.value[name];
+    return isText(value) ? value : this.requiredString(name);
   }
 
   number(name: string): number | undefined {
@@ -103,8 +110,9 @@ export class Input {
   }
 
   private read<T>(name: string, expected: string, accepts: (value: unknown) => value is T): T | undefined {
-    const value = this.value[name];
-    if (value === undefined || value === null) return undefined;
+    const given = this.value[name];
+    if (given === undefined || given === null) return undefined;
+    const value = given instanceof SourceText ? given.toString() : given;
     if (accepts(value)) return value;
     throw this.wrong(name, expected);
   }

@@ -1,5 +1,6 @@
 import type { BodyHints } from './body-hints';
 import { JsonSyntaxError, isDigit, literalEnd, longStringEnd, numberEnd, stringEnd, unexpected } from './json-tokens';
+import { LONG_STRING, LongStrings } from './long-strings';
 
 export const MAX_DEPTH = 256;
 
@@ -51,10 +52,18 @@ export class JsonReader {
   values = 0;
   /** If set, the hints are told of every member that is skipped. */
   hints: BodyHints | undefined = undefined;
+  /** The long strings that have been skipped as part of a request's first scan, which is the one that has `hints`. */
+  longStrings: LongStrings | undefined = undefined;
+  /** The number of bytes of white space that have been skipped between tokens. */
+  spaces = 0;
   private depth = 0;
   private readonly view: DataView | undefined;
 
-  constructor(readonly bytes: Buffer) {
+  /** `known` holds the long strings that an earlier scan of the same bytes found, which are not read again to be skipped. */
+  constructor(
+    readonly bytes: Buffer,
+    private readonly known?: LongStrings,
+  ) {
     this.view = bytes.length < LONG_TEXT ? undefined : new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
   }
@@ -101,7 +110,7 @@ export class JsonReader {
   readString(): string {
     const { bytes } = this;
     const start = this.at;
-    const end = (this.at = stringEnd(bytes, start + 1));
+    const end = (this.at = this.stringEnd(start + 1));
     if (end - start - 2 <= SHORT_STRING) {
       let text = '';
       let at = start + 1;
@@ -158,6 +167,7 @@ export class JsonReader {
     for (; this.at < bytes.length; this.at++) {
       const byte = bytes[this.at] as number;
       if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) return byte;
+      this.spaces++;
     }
     return -1;
   }
@@ -192,12 +202,18 @@ export class JsonReader {
 
   private skipString(): void {
     const start = this.at + 1;
-    this.at = this.view === undefined ? stringEnd(this.bytes, start) : longStringEnd(this.bytes, this.view, start);
+    this.at = this.known?.ends.get(this.at) ?? this.stringEnd(start);
+    if (this.at - start >= LONG_STRING && this.hints !== undefined)
+      (this.longStrings ??= new LongStrings()).add(start - 1, this.at);
     if (this.bytes[start + 6] === 0x2e && this.bytes.toString('latin1', start, start + 9) === 'sluice.1.') {
       this.lastEncodedReasoning = start - 1;
     }
     if (this.at - start > SHORTEST_MEDIA && this.bytes[start + 4] === COLON)
       this.sawMedia ||= this.bytes.toString('latin1', start, start + 4) === 'data';
+  }
+
+  private stringEnd(start: number): number {
+    return this.view === undefined ? stringEnd(this.bytes, start) : longStringEnd(this.bytes, this.view, start);
   }
 
   private open(opener: number, closer: number): boolean {

@@ -1,5 +1,6 @@
 import { JsonReader } from './json-reader';
 import { isObject, parseObject, type JsonObject } from './json-value';
+import { isText, type LazyText } from './source-text';
 
 /** A JSON value kept as text on one line. Parsing it would round large integers and reorder keys that are numbers. */
 export class RawJson {
@@ -25,6 +26,7 @@ export class RawJson {
 
 /** In every dialect, an object under one of these names is a schema or a tool call's arguments. */
 const RAW_NAMES = new Set(['parameters', 'input_schema', 'schema', 'input', 'args', 'arguments']);
+const MAX_LABEL_LENGTH = 24;
 const HAS_RAW = new RegExp(`"(?:${[...RAW_NAMES].join('|')})"\\s*:\\s*\\{`);
 
 /** Parses a JSON object, keeping its schemas and arguments as `RawJson`. Returns `undefined` for any other text. */
@@ -40,7 +42,8 @@ export function parseKeepingRaw(text: string, isChecked = false): JsonObject | u
   }
 }
 
-function rawMember(reader: JsonReader, name: string): RawJson | undefined {
+/** Reads the value of a member if it is kept as `RawJson`, and otherwise leaves it unread. */
+export function rawMember(reader: JsonReader, name: string): RawJson | undefined {
   return RAW_NAMES.has(name) && reader.peek() === 'object' ? readRaw(reader) : undefined;
 }
 
@@ -68,10 +71,10 @@ export function build(reader: JsonReader, take: (reader: JsonReader, name: strin
 
 /** Reads the next value as JSON text, without the white space between its tokens. */
 export function readRaw(reader: JsonReader): RawJson {
-  const isScalar = !['object', 'array'].includes(reader.peek());
-  const start = reader.at;
+  reader.nextByte();
+  const { at: start, spaces } = reader;
   reader.skipValue();
-  if (isScalar) return new RawJson(reader.bytes.toString('utf8', start, reader.at));
+  if (reader.spaces === spaces) return new RawJson(reader.bytes.toString('utf8', start, reader.at));
   const compact = Buffer.allocUnsafe(reader.at - start);
   let length = 0;
   let inString = false;
@@ -89,9 +92,19 @@ export function writeJson(value: unknown): string {
   return writeJsonWith(value, JSON.stringify);
 }
 
+/** Works as `JSON.stringify` does, but faster for the names and labels that make up most of a body's strings. */
+export function quote(text: string): string {
+  if (text.length > MAX_LABEL_LENGTH) return JSON.stringify(text);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code < 0x20 || code > 0x7e || code === 0x22 || code === 0x5c) return JSON.stringify(text);
+  }
+  return `"${text}"`;
+}
+
 /** Works as `writeJson` does, with a custom writer for string values. */
-export function writeJsonWith(value: unknown, writeString: (text: string) => string): string {
-  if (typeof value === 'string') return writeString(value);
+export function writeJsonWith(value: unknown, writeString: (text: LazyText) => string): string {
+  if (isText(value)) return writeString(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (value instanceof RawJson) return value.text;
   let text = '';
@@ -105,7 +118,7 @@ export function writeJsonWith(value: unknown, writeString: (text: string) => str
   }
   for (const [name, member] of value instanceof Map ? (value as Map<string, unknown>) : Object.entries(value)) {
     if (member === undefined) continue;
-    text += `${separator}${JSON.stringify(name)}:${writeJsonWith(member, writeString)}`;
+    text += `${separator}${quote(name)}:${writeJsonWith(member, writeString)}`;
     separator = ',';
   }
   return `{${text}}`;

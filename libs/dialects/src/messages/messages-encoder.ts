@@ -1,6 +1,6 @@
 import type { Usage } from '@sluice/core';
 import type { Destination } from '../destination';
-import { RawJson, writeJson } from '../json/raw-json';
+import { RawJson, quote, writeJson } from '../json/raw-json';
 import type { Encoder, Outcome } from '../neutral/codecs';
 import type { Block, Finish, Reply } from '../neutral/reply';
 import { encodeReasoning, type SignedReasoning } from '../neutral/signed-reasoning';
@@ -137,7 +137,10 @@ export class MessagesEncoder implements Encoder {
   }
 
   private deltaEvent(kind: string, value: string | object): string {
-    return event('content_block_delta', `"index":${this.index},"delta":{"type":${kind}:${JSON.stringify(value)}}`);
+    return event(
+      'content_block_delta',
+      `"index":${this.index},"delta":{"type":${kind}:${typeof value === 'string' ? quote(value) : JSON.stringify(value)}}`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Destination } from '../destination';
+import { isBlank } from '../json/source-text';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import { cacheControl } from '../neutral/cache-markers';
 import type { ProviderDialect } from '../neutral/codecs';
@@ -95,7 +96,7 @@ function writeTurn(turn: Turn, isLast: boolean, searches: boolean): object[] {
   const last = parts.at(-1);
   // Claude continues a final assistant turn, and rejects one that ends in white space.
   const isPrefill = isLast && turn.role === 'assistant' && last?.type === 'text';
-  return (isPrefill ? parts.with(-1, { ...last, text: last.text.trimEnd() }) : parts).flatMap(writeBlock);
+  return (isPrefill ? parts.with(-1, { ...last, text: String(last.text).trimEnd() }) : parts).flatMap(writeBlock);
 }
 
 function writeBlock(part: Content | AssistantPart | Result): object | [] {
@@ -108,7 +109,7 @@ function writeBlock(part: Content | AssistantPart | Result): object | [] {
   const cache_control = cacheControl(part.cache);
   switch (part.type) {
     case 'text':
-      return /\S/.test(part.text) ? { type: 'text', text: part.text, cache_control } : [];
+      return isBlank(part.text) ? [] : { type: 'text', text: part.text, cache_control };
     case 'call':
       return { type: 'tool_use', id: part.id, name: part.name, input: argumentsObject(part), cache_control };
     case 'result': {

@@ -105,11 +105,11 @@ class MessagesRequest implements ClientRequest {
   plan(destination: Destination, context: AttemptContext): Plan | Promise<Plan> {
     const { body, stream, estimatedInputTokens } = this;
     if (destination.dialects.includes('messages')) return this.passThrough(destination, context);
-    const parsed = canInvoke(destination) ? body.parse() : undefined;
+    const parsed = canInvoke(destination) ? body.parseConversation() : undefined;
     if (parsed !== undefined && needsInvoke(parsed)) return asInvokePlan(this.passThrough(destination, context));
     if (this.route === 'count-messages') return planCount(body, messagesClient, destination, context);
     return translate(
-      { codec: messagesClient, body: parsed ?? body.parse(), stream, estimatedInputTokens },
+      { codec: messagesClient, body: parsed ?? body.parseConversation(), stream, estimatedInputTokens },
       destination,
       context,
     );

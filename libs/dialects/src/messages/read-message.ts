@@ -1,4 +1,5 @@
 import { Input } from '../json/json-input';
+import { isText, startsWith } from '../json/source-text';
 import { marked, readCacheMarker } from '../neutral/cache-markers';
 import {
   text,
@@ -47,8 +48,9 @@ export function readSystem(parent: Input, name: string, conversation: Conversati
     const type = block.requiredString('type');
     if (type === 'tool_addition' || type === 'tool_removal') return changeTools(block, type, conversation);
     if (type !== 'text') throw block.untranslatable('type');
-    const words = block.requiredString('text');
-    if (!words.startsWith(BILLING_HEADER)) return marked(text(words), block);
+    const given = block.requiredText('text');
+    if (!startsWith(given, BILLING_HEADER)) return marked(text(given), block);
+    const words = String(given);
     conversation.dropped.add('x-anthropic-billing-header');
     return words.includes('\n') ? marked(text(words.slice(words.indexOf('\n') + 1)), block) : [];
   });
@@ -75,7 +77,7 @@ export function readUserBlock(block: Input, conversation: Conversation): void {
 
 function blocksOf(parent: Input, name: string): Input[] {
   const content = parent.value[name];
-  return typeof content === 'string' ? [new Input({ type: 'text', text: content })] : parent.parts(name);
+  return isText(content) ? [new Input({ type: 'text', text: content })] : parent.parts(name);
 }
 
 /** Applies a tool addition or removal. An addition also loads a deferred tool. */
@@ -123,7 +125,7 @@ function readUnmarked(block: Input, conversation: Conversation): Content[] {
   const inner = (parent: Input): Content[] =>
     blocksOf(parent, 'content').flatMap((part) => readContent(part, conversation));
   const captions = (...names: string[]): Text[] => names.flatMap((name) => block.string(name) ?? []).map(text);
-  if (type === 'text') return [text(block.requiredString('text'))];
+  if (type === 'text') return [text(block.requiredText('text'))];
   if (type === 'tool_reference') return [text(`The tool ${loadReferenced(block, conversation)} is available.`)];
   if (type === 'search_result') return [...captions('title', 'source'), ...inner(block)];
   if (type !== 'image' && type !== 'document') throw block.untranslatable('type');
@@ -150,7 +152,7 @@ export function readAssistantBlock(block: Input, conversation: Conversation): As
   const type = block.requiredString('type');
   switch (type) {
     case 'text':
-      return marked(text(block.requiredString('text')), block);
+      return marked(text(block.requiredText('text')), block);
     case 'thinking':
     case 'redacted_thinking': {
       const signed = decodeReasoning(block.string('signature'));

@@ -1,5 +1,6 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
+import { SourceText } from '../json/source-text';
 import { CallIds } from './call-ids';
 import {
   appendTurn,
@@ -105,7 +106,7 @@ function withoutMediaInErrors(turn: Turn): Turn | Turn[] {
 
 /** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */
 function asReminder(part: Text): Text {
-  return { ...part, text: `<system-reminder>\n${part.text}\n</system-reminder>` };
+  return { ...part, text: SourceText.join(['<system-reminder>', part.text, '</system-reminder>'], '\n') };
 }
 
 function checkMedia(parts: readonly Content[], { rules }: Destination): void {

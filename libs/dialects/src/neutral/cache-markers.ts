@@ -1,5 +1,6 @@
 import type { ModelRules } from '@sluice/core';
 import type { Input } from '../json/json-input';
+import { isBlank } from '../json/source-text';
 import type { CacheMarker, Conversation } from './conversation';
 
 interface Markable {
@@ -33,7 +34,7 @@ export function placeCacheMarkers(conversation: Conversation, rule: ModelRules['
       if (part.type === 'result') {
         for (const inner of part.content) [part.cache, inner.cache] = [inner.cache ?? part.cache, undefined];
       }
-      if (part.type !== 'reasoning' && (part.type !== 'text' || part.cache || /\S/.test(part.text)))
+      if (part.type !== 'reasoning' && (part.type !== 'text' || part.cache || !isBlank(part.text)))
         markables.push(part);
     }
   }

@@ -1,5 +1,6 @@
 import type { Effort } from '@sluice/core';
 import type { RawJson } from '../json/raw-json';
+import type { LazyText } from '../json/source-text';
 import { Dropped } from './dropped';
 import type { SignedReasoning } from './signed-reasoning';
 import { ToolNames } from './tool-names';
@@ -11,7 +12,7 @@ export interface CacheMarker {
 
 export interface Text {
   readonly type: 'text';
-  readonly text: string;
+  readonly text: LazyText;
   cache?: CacheMarker;
 }
 
@@ -206,7 +207,7 @@ export class Conversation {
   }
 }
 
-export function text(value: string): Text {
+export function text(value: LazyText): Text {
   return { type: 'text', text: value };
 }
 

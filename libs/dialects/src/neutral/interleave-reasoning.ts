@@ -14,10 +14,11 @@ export function interleaveReasoning(
   for (const signed of signedParts) {
     for (let next = texts.at(-1); next !== undefined && chars < signed.chars; next = texts.at(-1)) {
       const room = signed.chars - chars;
+      const words = String(next.text);
       texts.pop();
-      merged.push(next.text.length <= room ? next : { type: 'text', text: next.text.slice(0, room) });
-      if (next.text.length > room) texts.push({ ...next, text: next.text.slice(room) });
-      chars += Math.min(next.text.length, room);
+      merged.push(words.length <= room ? next : { type: 'text', text: words.slice(0, room) });
+      if (words.length > room) texts.push({ ...next, text: words.slice(room) });
+      chars += Math.min(words.length, room);
     }
     // If the client has lengthened the text, that text must still not come between a tool call and its signature.
     if (signed.kind === 'call' && placed === 0) while (texts.length > 0) merged.push(texts.pop() as AssistantPart);

@@ -1,5 +1,6 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Input } from '../json/json-input';
+import { SourceText, type LazyText } from '../json/source-text';
 import type { Content, Media, MediaSource, Result } from './conversation';
 import { detectType, extensionOf, isTextType, typeOfName, typeOfUrl } from './media-type';
 
@@ -65,9 +66,12 @@ export function unsupportedMedia({ type, source }: Media): Error {
   return unsupportedByTarget(`${type === 'document' ? 'a file' : type === 'image' ? 'an image' : 'audio'} ${which}`);
 }
 
-export function joinText(parts: readonly Content[]): string {
+export function joinText(parts: readonly Content[]): LazyText {
   if (parts.length === 1 && parts[0]?.type === 'text') return parts[0].text;
-  return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n\n');
+  return SourceText.join(
+    parts.flatMap((part) => (part.type === 'text' ? part.text : [])),
+    '\n\n',
+  );
 }
 
 /** Returns the media in tool results, for dialects whose results hold only text. */
@@ -76,8 +80,8 @@ export function mediaIn(results: readonly Result[]): Media[] {
 }
 
 /** Returns a result's text with a prefix if it is an error, for dialects that have no field for a tool's failure. */
-export function resultText({ content, isError }: Result): string {
-  return isError ? `Error: ${joinText(content)}` : joinText(content);
+export function resultText({ content, isError }: Result): LazyText {
+  return isError ? SourceText.join(['Error: ', joinText(content)]) : joinText(content);
 }
 
 export function unsupportedWebMedia(): Error {

@@ -1,5 +1,6 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Input } from '../json/json-input';
+import { isText } from '../json/source-text';
 import { text, type Content, type Conversation } from '../neutral/conversation';
 
 /** Recognizes OpenAI's ciphertext. When another vendor's model wrote the message, Codex puts plain text in the field. */
@@ -25,7 +26,7 @@ export function readAgentMessage(item: Input, conversation: Conversation, readPa
     conversation.dropped.add('agent_message.encrypted_content');
     return text('[This part of the message is encrypted for another provider, and cannot be read.]');
   };
-  const parts = typeof content === 'string' ? [text(content)] : item.parts('content').map(read);
+  const parts = isText(content) ? [text(content)] : item.parts('content').map(read);
   const recipient = item.string('recipient');
   const label = `[Message from the agent ${item.string('author') ?? 'unknown'}${recipient ? ` to ${recipient}` : ''}]`;
   conversation.add({ role: 'user', parts: [text(label), ...parts] });

@@ -1,4 +1,5 @@
 import type { Input } from '../json/json-input';
+import { isText } from '../json/source-text';
 import { marked } from '../neutral/cache-markers';
 import { text, type Content, type Conversation, type Text } from '../neutral/conversation';
 import { wrapInput } from '../neutral/custom-tool';
@@ -84,13 +85,13 @@ function readMessage(item: Input, conversation: Conversation): void {
 
 function readContent<Part extends Content>(item: Input, name: string, read: (part: Input) => Part): (Part | Text)[] {
   const content = item.value[name];
-  return typeof content === 'string' ? [text(content)] : item.parts(name).map((part) => marked(read(part), part));
+  return isText(content) ? [text(content)] : item.parts(name).map((part) => marked(read(part), part));
 }
 
 function readText(part: Input): Text {
   const type = part.requiredString('type');
   if (!['input_text', 'output_text', 'text', 'refusal'].includes(type)) throw part.untranslatable('type');
-  return text(part.requiredString(type === 'refusal' ? type : 'text'));
+  return text(part.requiredText(type === 'refusal' ? type : 'text'));
 }
 
 function readPart(part: Input): Content {

@@ -1,4 +1,5 @@
 import type { Destination } from '../destination';
+import type { LazyText } from '../json/source-text';
 import { arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { AssistantPart, Content, Conversation, Result, Turn } from '../neutral/conversation';
@@ -126,7 +127,7 @@ function writeAssistant(parts: readonly AssistantPart[], hasPhases: boolean): ob
   return items;
 }
 
-function assistantMessage(text: string, id: string | undefined): object {
+function assistantMessage(text: LazyText, id: string | undefined): object {
   if (id === undefined) return { role: 'assistant', content: text };
   const content = [{ type: 'output_text', text, annotations: [], logprobs: [] }];
   return { type: 'message', id, role: 'assistant', status: 'completed', content };

@@ -106,7 +106,7 @@ class ResponsesRequest implements ClientRequest {
   ): CallPlan | Promise<CallPlan> {
     const { stream, estimatedInputTokens } = this;
     if (!destination.dialects.includes('responses')) {
-      const request = { codec: responsesClient, body: given.parse(), stream, estimatedInputTokens };
+      const request = { codec: responsesClient, body: given.parseConversation(), stream, estimatedInputTokens };
       const planned = translate(request, destination, context);
       // A response repeats all of its request except the input, so that part is kept as a string until the response
       // ends.

@@ -1,6 +1,7 @@
 import { ByteList } from '@sluice/core';
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
+import type { LongStrings } from '../json/long-strings';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
@@ -63,9 +64,9 @@ type Found = TextLocation[] | Promise<TextLocation[] | undefined>;
  * `pause`, the search yields to the event loop, and returns `undefined` if the body has too many texts.
  */
 export function findTexts(bytes: Buffer): TextLocation[];
-export function findTexts(bytes: Buffer, pause: Pause): Promise<TextLocation[] | undefined>;
-export function findTexts(bytes: Buffer, pause?: Pause): Found {
-  return new Finder(bytes, false).find(pause);
+export function findTexts(bytes: Buffer, pause: Pause, known?: LongStrings): Promise<TextLocation[] | undefined>;
+export function findTexts(bytes: Buffer, pause?: Pause, known?: LongStrings): Found {
+  return new Finder(bytes, false, known).find(pause);
 }
 
 /** Works as `findTexts` does, for a response or an event. Fields that only repeat the request are skipped. */
@@ -131,8 +132,9 @@ class Finder {
   constructor(
     bytes: Buffer,
     private readonly isResponse: boolean,
+    known?: LongStrings,
   ) {
-    this.reader = new JsonReader(bytes);
+    this.reader = new JsonReader(bytes, known);
     this.value('', '', false);
   }
 

@@ -1,12 +1,14 @@
 import { malformedResponse, type Endpoint } from '@sluice/core';
 import { bodyDialectOf } from '../client-dialects';
-import { parseObject } from '../json/json-value';
+import { parseObject, type JsonObject } from '../json/json-value';
 import { passthroughEvents } from '../passthrough/passthrough-events';
 import type { TextChannel, EventChannels, EventFormat } from './event-format';
 import { findResponseTexts, type TextLocation } from './find-texts';
 
 /** The text in one stream event. */
 export interface TextEvent extends Omit<EventChannels, 'channelAt'> {
+  /** The parsed event. Absent if the event is not scanned. */
+  readonly event?: JsonObject;
   /** The strings that continue a channel. */
   readonly pieces: readonly { readonly location: TextLocation; readonly channel: TextChannel }[];
   /** The texts that are complete within this event. */
@@ -35,5 +37,5 @@ export function readTextEvent(data: Buffer, format: EventFormat): TextEvent {
     if (channel === undefined) others.push(location);
     else pieces.push({ location, channel });
   }
-  return { pieces, others, closes: channels.closes, movesPast: channels.movesPast };
+  return { event, pieces, others, closes: channels.closes, movesPast: channels.movesPast };
 }

@@ -1,8 +1,8 @@
-import { ByteList, GatewayError } from '@sluice/core';
+import { GatewayError } from '@sluice/core';
 import type { AttemptContext, Plan } from '../client-request';
 import type { Destination } from '../destination';
+import { writeJsonBytes } from '../json/json-bytes';
 import type { JsonObject } from '../json/json-value';
-import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
 import type { RequestBody } from '../request-body';
@@ -27,10 +27,10 @@ export function planCount(
   const { tokenCounter } = provider;
   const counter: Destination = { ...destination, dialects: [dialect], rules: { ...destination.rules, prefill: true } };
   try {
-    const { conversation } = readRequest({ codec, body: body.parse() }, counter, context);
+    const { conversation } = readRequest({ codec, body: body.parseConversation() }, counter, context);
     adaptToModel(conversation, settleSearch(conversation, counter));
     const request = tokenCounter.write(provider.write(conversation, counter, false) as JsonObject, counter);
-    const bytes = ByteList.of(Buffer.from(writeJson(request)));
+    const bytes = writeJsonBytes(request);
     return {
       route: tokenCounter.route,
       body: bytes,

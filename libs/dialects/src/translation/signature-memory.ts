@@ -24,7 +24,7 @@ export function callHistory({ turns, tools }: Conversation): CallHistory {
   }
   const first = tools.length + usedIds.size > 0 ? turns.find(({ role }) => role === 'user')?.parts[0] : undefined;
   return {
-    firstMessageHash: first?.type === 'text' ? hash('sha256', first.text.slice(0, OPENING_LENGTH)) : '',
+    firstMessageHash: first?.type === 'text' ? hash('sha256', String(first.text).slice(0, OPENING_LENGTH)) : '',
     usedIds,
   };
 }

@@ -4,6 +4,7 @@ import { ChatDecoder } from '../chat/chat-decoder';
 import type { AttemptContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readStrayError, readStreamError } from '../errors/error-report';
+import { EventTemplates } from '../json/event-template';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
@@ -27,6 +28,7 @@ export interface TranslationFacts {
 export class TranslatedResponse implements StreamCodec, BlockListener {
   private readonly reply: Reply;
   private readonly decoder: Decoder;
+  private readonly templates = new EventTemplates();
   private unsent = '';
   private started = false;
   private sawDone = false;
@@ -91,7 +93,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   event({ name, data, unterminated }: SseEvent): string {
     if (data.startsWith('[DONE]')) this.sawDone = true;
     else if (name !== 'ping') {
-      const event = this.parse(fromLatin1(data));
+      const event = this.templates.match(data)?.event ?? this.parseEvent(data);
       if (event !== undefined) this.decoder.event(event, name);
       if (name === 'error') throw this.context.classifyError(readStreamError(data));
       if (event === undefined && !unterminated) throw malformedResponse('has an event that is not a JSON object');
@@ -155,6 +157,12 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
     if (this.encoder.needsObjectArguments) reply.checkArguments(finish);
     rememberReasoning(reply, this.facts.history, context.memory);
     return { finish, usage: this.usage as Usage };
+  }
+
+  private parseEvent(data: string): JsonObject | undefined {
+    const event = this.parse(fromLatin1(data));
+    if (event !== undefined) this.templates.learn(data, event);
+    return event;
   }
 
   private parse(text: string): JsonObject | undefined {
