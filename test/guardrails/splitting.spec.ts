@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import type { Endpoint } from '@sluice/core';
-import { eventFormatOf } from '@sluice/dialects';
+import { EventTemplates, eventFormatOf } from '@sluice/dialects';
 import { GuardrailEventFilter } from '@sluice/guardrails';
+import { Redactor } from '../../libs/guardrails/src/redactor';
+import { PERSONAL_DATA } from '../../libs/guardrails/src/detectors/personal-data';
+import { SECRETS as SECRET_DETECTORS } from '../../libs/guardrails/src/detectors/secrets';
 import { payloads } from '../support/clients';
 import { PII, SECRETS, guardOf, pattern, redact } from '../support/guard-rig';
 import { API_KEY, CARD, EMAIL, IBAN, JWT, PHONE, PRIVATE_KEY, noise } from '../support/sensitive';
@@ -85,6 +88,69 @@ describe('a redactor', () => {
     for (const piece of split(start + unit.repeat(40_000 / unit.length), [97]))
       peak = Math.max(peak, (held += piece.length - redactor.push(piece, false).length));
     expect(peak).toBeLessThanOrEqual(most);
+  });
+});
+
+describe('the search for clues', () => {
+  /** A redactor that runs every detector on every text. */
+  const thorough = () =>
+    new Redactor(
+      [...PERSONAL_DATA, ...SECRET_DETECTORS].map((detector) => ({
+        detector,
+        clues: 0,
+        redacts: true,
+        found: () => undefined,
+      })),
+    );
+  const rare = fc.constantFrom(
+    ...[
+      'é@пример.рф',
+      "o'Âa@Âb.org",
+      CARD.replaceAll(' ', '\u00a0'),
+      'no93 8601 1117 947',
+      '(030) 12-34-56-78',
+      '01.23.45.67.89',
+    ],
+    ...['sk_live_', 'rk_test_', 'hf_', 'npm_', 'xoxb-', 'xapp-', 'ghp_', 'AIza', 'ya29.'].map(
+      (start) => start + noise(36),
+    ),
+    ...['API_KEY = "', "password':'", 'Secret\\": \\"', 'bearer '].map((label) => `${label}a/b+${noise(20)}1`),
+    'redis://:pa&s<s@host',
+    'https://u.v:p&w@host',
+  );
+  const samples = fc.array(fc.oneof(rare, fragment), { maxLength: 4 }).map((parts) => parts.join(' '));
+  /** Writes JSON with every `step`th character of a string escaped. */
+  const quoted = (text: string, step: number) =>
+    `"${text.replace(/[^]/g, (one, at: number) =>
+      at % step === step - 1
+        ? `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`
+        : JSON.stringify(one).slice(1, -1).replace('/', '\\/'),
+    )}"`;
+  const steps = fc.constantFrom(1, 3, 7, 19, Infinity, Infinity);
+
+  test('changes nothing that a redactor gives for each piece', () => {
+    fc.assert(
+      fc.property(fc.oneof(samples, jsons), sizes, (text, lengths) => {
+        const outputs = (redactor: Redactor) => [
+          ...split(text, lengths).map((piece) => redactor.push(piece, false)),
+          redactor.push('', true),
+        ];
+        expect(outputs(guardOf().output!.redactor())).toEqual(outputs(thorough()));
+      }),
+      { numRuns: 600 },
+    );
+  });
+
+  test('rules out no text of a body that has a match, however it is escaped', async () => {
+    await fc.assert(
+      fc.asyncProperty(samples, fc.option(steps), steps, async (sample, innerStep, step) => {
+        const text = innerStep === null ? sample : `{"a":${quoted(sample, innerStep)}}`;
+        const body = Buffer.from(`{"first":"plain words","content":${quoted(text, step)},"last":"${EMAIL}"}`);
+        const redacted = JSON.parse((await guardOf().input!.json(body))!.join().toString());
+        expect(redacted).toEqual({ first: 'plain words', content: thorough().push(text, true), last: '[EMAIL]' });
+      }),
+      { numRuns: 1000 },
+    );
   });
 });
 
@@ -192,6 +258,19 @@ test.each(Object.entries(DIALECTS))('a %s stream gives the same text however it 
       },
     ),
     { numRuns: 80 },
+  );
+});
+
+test.each(Object.entries(DIALECTS))('a %s stream has the same events without templates', async (name, dialect) => {
+  await fc.assert(
+    fc.asyncProperty(guardrails, texts, jsons, sizes, async (chosen, text, args, lengths) => {
+      const stream = dialect.write(split(text, lengths), split(args, lengths));
+      const events = await screened(stream, [Infinity], chosen, name);
+      const spy = jest.spyOn(EventTemplates.prototype, 'learn').mockReturnValue(undefined);
+      const parsed = await screened(stream, [Infinity], chosen, name).finally(() => spy.mockRestore());
+      expect(events).toEqual(parsed);
+    }),
+    { numRuns: 25 },
   );
 });
 

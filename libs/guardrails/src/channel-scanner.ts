@@ -38,6 +38,16 @@ export class ChannelScanner {
   async push(piece: string, isFinal: boolean, slicer: TimeSlicer): Promise<string> {
     const redacted = await this.scanner.feed(this.redactor, piece, isFinal, slicer);
     const ready = this.scanner.external.length === 0 ? redacted : await this.runExternal(redacted, isFinal);
+    return this.keep(piece, ready);
+  }
+
+  /** Works as `push` does for a piece that is not the last. Returns `undefined`, and adds nothing, if it would have to wait. */
+  pushNow(piece: string): string | undefined {
+    if (this.scanner.external.length > 0 || piece.length > this.scanner.slice) return undefined;
+    return this.keep(piece, this.redactor.push(piece, false));
+  }
+
+  private keep(piece: string, ready: string): string {
     if (this.keepsWhole) {
       this.whole.before += piece;
       this.whole.after += ready;

@@ -1,5 +1,6 @@
 import { malformedResponse } from '@sluice/core';
 import {
+  EventTemplates,
   emptyTokenList,
   readText,
   readTextEvent,
@@ -37,6 +38,9 @@ export class GuardrailEventFilter implements StreamFilter {
   private readonly known = new Map<string, string>();
   /** The number of events added so far, by which later sequence numbers are raised. */
   private added = 0;
+  private readonly templates = new EventTemplates();
+  /** The channel that the previous event continued, if it did nothing else. An event of the same shape does the same. */
+  private continued: ChannelScanner | undefined = undefined;
 
   /** Matches an event's sequence number. A quote inside a JSON string is escaped, so the model's text cannot match. */
   private readonly sequence: RegExp | undefined;
@@ -53,9 +57,25 @@ export class GuardrailEventFilter implements StreamFilter {
     const slicer = new TimeSlicer();
     this.framer.push(Buffer.from(text, 'latin1'));
     let ready = '';
-    for (const event of this.events.splice(0)) ready += await this.pass(event, slicer);
+    for (const event of this.events.splice(0)) {
+      ready += this.passDelta(event) ?? (await this.pass(event, slicer));
+      const pause = slicer.pause();
+      if (pause !== undefined) await pause;
+    }
     if (isFinal) ready += await this.close(() => true, undefined, slicer);
     return this.scanner.enforces ? ready : text;
+  }
+
+  /** Works as `pass` does for an event that differs from the previous one only in its text, or returns `undefined`. */
+  private passDelta({ name, data, text }: SseEvent): string | undefined {
+    const delta = this.templates.match(data);
+    const ready = delta && this.continued?.pushNow(delta.text);
+    if (delta === undefined || ready === undefined) return undefined;
+    if (ready === delta.text) return this.added === 0 ? text : this.renumbered(name, data);
+    return this.renumbered(
+      name,
+      data.slice(0, delta.textStart) + toLatin1(JSON.stringify(ready)) + data.slice(delta.textEnd),
+    );
   }
 
   private async pass(event: SseEvent, slicer: TimeSlicer): Promise<string> {
@@ -69,6 +89,7 @@ export class GuardrailEventFilter implements StreamFilter {
     const before = await this.close(ends, sequence, slicer);
     const edits = await this.pieces(read, bytes, event.name, slicer);
     if (read.others.length > 0) for (const edit of await this.others(read, bytes, slicer)) edits.push(edit);
+    this.learn(event, read, bytes);
     if (edits.length === 0 && this.added === 0) return before + event.text;
     const data = replaceTexts(
       bytes,
@@ -76,10 +97,29 @@ export class GuardrailEventFilter implements StreamFilter {
     )
       .join()
       .toString('latin1');
-    const renumbered =
-      this.sequence &&
-      data.replace(this.sequence, (_, name: string, number: string) => name + (Number(number) + this.added));
-    return before + write(event.name, renumbered ?? data);
+    return before + this.renumbered(event.name, data);
+  }
+
+  /** Lets `passDelta` handle the events that follow, if this one has only added text to an open channel. */
+  private learn({ data }: SseEvent, { event, pieces, others }: TextEvent, bytes: Buffer): void {
+    const [piece] = pieces;
+    // Responses sends an empty `logprobs` with each delta.
+    const hasOthers = others.some((other) => readText(bytes, other) !== (other.kind === 'tokens' ? '[]' : ''));
+    this.continued = undefined;
+    if (event === undefined || piece === undefined || pieces.length > 1 || hasOthers) return;
+    // An external guardrail makes every piece wait, so a template would be of no use.
+    if (this.scanner.external.length > 0) return;
+    const template = this.templates.learn(data, event);
+    if (template?.match(data) && template.textStart === piece.location.start)
+      this.continued = this.open.get(piece.channel.key)?.scanner;
+  }
+
+  private renumbered(name: string, data: string): string {
+    if (this.sequence === undefined || this.added === 0) return write(name, data);
+    return write(
+      name,
+      data.replace(this.sequence, (_, field: string, number: string) => field + (Number(number) + this.added)),
+    );
   }
 
   private async pieces(

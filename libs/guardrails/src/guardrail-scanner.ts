@@ -1,7 +1,8 @@
 import type { GuardrailConfig, GuardrailOf, GuardrailStage } from '@sluice/catalog';
 import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
-import { emptyTokenList, findResponseTexts, findTexts, type TextLocation } from '@sluice/dialects';
+import { emptyTokenList, findResponseTexts, findTexts, type LongStrings, type TextLocation } from '@sluice/dialects';
 import { BodyText } from './body-text';
+import { builtInClues, clueFlags } from './detectors/clues';
 import type { Detector } from './detectors/detector';
 import { patternDetectors } from './detectors/patterns';
 import { PERSONAL_DATA } from './detectors/personal-data';
@@ -53,7 +54,10 @@ export class GuardrailScanner {
   /** True if any of the guardrails blocks or redacts. */
   readonly enforces: boolean;
   private readonly rules: readonly Rule[];
-  private readonly slice: number;
+  /** The longest text that a redactor may be given at once. */
+  readonly slice: number;
+  /** The flags of the clues without which no guardrail acts on a text. Absent if some guardrail needs every text. */
+  private readonly clues: number | undefined;
   /** The length of the shortest text that any rule can match. */
   private readonly shortest: number;
 
@@ -66,6 +70,7 @@ export class GuardrailScanner {
     this.rules = guardrails.flatMap((guardrail) =>
       detectorsOf(guardrail).map((detector) => ({
         detector,
+        clues: clueFlags(detector),
         redacts: guardrail.action === 'redact',
         found: () => findings.found(guardrail, guardrail.action, [detector.kind]),
       })),
@@ -73,6 +78,9 @@ export class GuardrailScanner {
     this.external = guardrails.filter((guardrail) => 'onFailure' in guardrail);
     this.enforces = guardrails.some(({ action, type }) => action !== 'record' && type !== 'system-prompt');
     this.slice = guardrails.some(({ type }) => type === 'pattern') ? PATTERN_SLICE : SLICE;
+    this.clues = guardrails.every(({ type }) => type === 'pii' || type === 'secrets' || type === 'system-prompt')
+      ? this.rules.reduce((flags, { clues }) => flags | clues, 0)
+      : undefined;
     this.shortest = Math.min(...this.rules.map(({ detector }) => detector.shortest));
   }
 
@@ -80,31 +88,48 @@ export class GuardrailScanner {
    * Returns the redacted body, or `undefined` if nothing changes. This method and those below reject if a guardrail
    * blocks.
    */
-  async json(bytes: Buffer, slicer = new TimeSlicer()): Promise<ByteList | undefined> {
+  async json(bytes: Buffer, slicer = new TimeSlicer(), known?: LongStrings): Promise<ByteList | undefined> {
     try {
       this.context.takeMemory(bytes.length * MEMORY_PER_BYTE);
-      return await this.readJson(bytes, slicer);
+      return await this.readJson(bytes, slicer, known);
     } finally {
       this.context.dropMemory();
     }
   }
 
-  private async readJson(bytes: Buffer, slicer: TimeSlicer): Promise<ByteList | undefined> {
+  private async readJson(
+    bytes: Buffer,
+    slicer: TimeSlicer,
+    known: LongStrings | undefined,
+  ): Promise<ByteList | undefined> {
     const pause = (found: readonly TextLocation[]): Promise<void> | undefined => {
       this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
-      return slicer.pause();
+      return this.pause(slicer);
     };
-    const locations = await (this.on === 'input' ? findTexts(bytes, pause) : findResponseTexts(bytes, pause));
+    const locations = await (this.on === 'input' ? findTexts(bytes, pause, known) : findResponseTexts(bytes, pause));
     if (locations === undefined) return this.handleTooManyTexts();
     const texts: BodyText[] = [];
-    for (const location of locations) {
-      if (location.kind === 'tokens') continue;
+    for (const [i, location] of locations.entries()) {
+      if (i % 64 === 63 || location.end - location.start > SLICE) await this.pause(slicer);
+      if (location.kind === 'tokens' || (await this.isRuledOut(bytes, location, slicer))) continue;
       const text = BodyText.read(bytes, location, slicer);
       texts.push(text instanceof Promise ? await text : text);
-      if (texts.length % 64 === 0 || location.end - location.start > SLICE) await slicer.pause();
     }
     await this.texts(texts, slicer);
     return texts.some(({ isChanged }) => isChanged) ? rewrite(bytes, locations, texts, slicer) : undefined;
+  }
+
+  /** Returns true if a text's bytes show that no guardrail would act on it, so that it need not be decoded. */
+  private async isRuledOut(bytes: Buffer, { kind, start, end }: TextLocation, slicer: TimeSlicer): Promise<boolean> {
+    if (this.clues === undefined || kind !== 'string') return false;
+    const automaton = builtInClues();
+    const search = automaton.newSearch();
+    for (let at = start; at < end; at += SLICE) {
+      if ((automaton.searchBytes(search, bytes, at, Math.min(at + SLICE, end)) & this.clues) !== 0) return false;
+      const pause = this.pause(slicer);
+      if (pause !== undefined) await pause;
+    }
+    return true;
   }
 
   /** Redacts the texts in place. */
@@ -130,10 +155,8 @@ export class GuardrailScanner {
       if (same === undefined) result += ready;
       else if (text.slice(same, same + ready.length) === ready) same += ready.length;
       else [result, same] = [text.slice(0, same) + ready, undefined];
-      const pause = slicer.pause();
+      const pause = this.pause(slicer);
       if (pause !== undefined) await pause;
-      const aborted = pause && this.context.aborted();
-      if (aborted !== undefined) throw aborted;
       if (isLast) return same === undefined ? result : text.slice(0, same);
     }
   }
@@ -143,6 +166,14 @@ export class GuardrailScanner {
       const texts = all.filter(({ text }) => text.trim() !== '');
       if (texts.length > 0) await this.ask(guardrail, texts);
     }
+  }
+
+  /** Works as `slicer.pause` does, and rejects if the call has been aborted meanwhile. */
+  private pause(slicer: TimeSlicer): Promise<void> | undefined {
+    return slicer.pause()?.then(() => {
+      const aborted = this.context.aborted();
+      if (aborted !== undefined) throw aborted;
+    });
   }
 
   private async ask(guardrail: ExternalGuardrail, texts: readonly TextAtPath[]): Promise<void> {
@@ -189,7 +220,7 @@ export class GuardrailScanner {
 }
 
 /**
- * Builds the redacted body. `texts` has an entry for each location except the token lists, which are emptied because
+ * Builds the redacted body. `texts` holds the locations that were decoded, in order. Token lists are emptied, because
  * they would reveal the redacted text.
  */
 async function rewrite(
@@ -201,8 +232,8 @@ async function rewrite(
   const body = new ByteList();
   let [at, next] = [0, 0];
   for (const location of locations) {
-    const text = location.kind === 'tokens' ? undefined : texts[next++];
-    if (text?.isChanged === false) continue;
+    const text = texts[next]?.location === location ? texts[next++] : undefined;
+    if (location.kind !== 'tokens' && !text?.isChanged) continue;
     body.push(bytes.subarray(at, location.start));
     if (text === undefined) body.push(Buffer.from(emptyTokenList(bytes, location)));
     else await text.write(body, slicer);

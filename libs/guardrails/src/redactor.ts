@@ -1,9 +1,12 @@
+import { builtInClues } from './detectors/clues';
 import { CONTEXT, type Detector, type Match } from './detectors/detector';
 import { JsonView } from './json-view';
 
 /** A detector, and the action to take on its matches. */
 export interface Rule {
   readonly detector: Detector;
+  /** The detector's `clueFlags`. With zero, every text is searched. */
+  readonly clues: number;
   readonly redacts: boolean;
   /** Called for each match before any of it is released. Throws to block the text. */
   found(): void;
@@ -25,10 +28,14 @@ export class Redactor {
   private offset = 0;
   private released = 0;
   private readonly searched: number[];
+  private readonly clueSearch = builtInClues().newSearch();
+  /** For each rule, the end of the latest piece that had one of its clues. No match can start after that. */
+  private readonly suspectUntil: number[];
   private waiting: Redaction[] = [];
 
   constructor(private readonly rules: readonly Rule[]) {
     this.searched = rules.map(() => 0);
+    this.suspectUntil = rules.map(({ clues }) => (clues === 0 ? Infinity : 0));
   }
 
   /** True if the text so far is complete JSON. */
@@ -38,17 +45,20 @@ export class Redactor {
 
   /** Adds a piece, and returns the text that can be sent now. After the final piece, that is all the remaining text. */
   push(piece: string, isFinal: boolean): string {
-    const text = (this.text += this.view.push(piece, isFinal));
-    const { offset, searched } = this;
+    const decoded = this.view.push(piece, isFinal);
+    const clues = builtInClues().searchText(this.clueSearch, decoded);
+    const text = (this.text += decoded);
+    const { offset, searched, suspectUntil } = this;
     let decided = offset + text.length;
     for (let rank = 0; rank < this.rules.length; rank++) {
       const rule = this.rules[rank] as Rule;
-      const { matches, next } = rule.detector.search(text, (searched[rank] as number) - offset, isFinal, offset);
-      const { replacement } = rule.detector;
-      for (const { start, end } of matches) {
-        rule.found();
-        if (rule.redacts) this.waiting.push({ start: offset + start, end: offset + end, rank, replacement });
-      }
+      const { openFrom } = rule.detector;
+      const from = (searched[rank] as number) - offset;
+      if ((clues & rule.clues) !== 0) suspectUntil[rank] = offset + text.length;
+      const next =
+        openFrom === undefined || offset + from < (suspectUntil[rank] as number)
+          ? this.search(rank, from, isFinal)
+          : Math.max(from, isFinal ? text.length : openFrom(text));
       decided = Math.min(decided, (searched[rank] = offset + next));
     }
     // Half of a surrogate pair cannot be sent as UTF-8.
@@ -57,6 +67,19 @@ export class Redactor {
     this.offset = Math.max(decided - CONTEXT, offset);
     this.text = text.slice(this.offset - offset);
     return ready;
+  }
+
+  /** Runs one rule's detector, and returns the offset in `text` at which its next search begins. */
+  private search(rank: number, from: number, isFinal: boolean): number {
+    const { text, offset } = this;
+    const rule = this.rules[rank] as Rule;
+    const { replacement } = rule.detector;
+    const { matches, next } = rule.detector.search(text, from, isFinal, offset);
+    for (const { start, end } of matches) {
+      rule.found();
+      if (rule.redacts) this.waiting.push({ start: offset + start, end: offset + end, rank, replacement });
+    }
+    return next;
   }
 
   private release(decided: number): string {

@@ -1,6 +1,6 @@
 import type { GuardrailConfig } from '@sluice/catalog';
 import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
-import { checkNotTokenised, withSystemPrompt } from '@sluice/dialects';
+import { checkNotTokenised, withSystemPrompt, type LongStrings } from '@sluice/dialects';
 import { GuardrailScanner, type GuardrailContext } from './guardrail-scanner';
 import { TimeSlicer } from './time-slicer';
 
@@ -21,15 +21,15 @@ export class RequestGuardrails {
 
   /**
    * Applies the input guardrails to a scanned body. Returns the same body if nothing changes, and rejects if it is
-   * blocked.
+   * blocked. `known` holds the long strings that the scan found.
    */
-  async request(given: ByteList, endpoint: Endpoint): Promise<ByteList> {
+  async request(given: ByteList, endpoint: Endpoint, known?: LongStrings): Promise<ByteList> {
     const { input } = this;
     if (input === undefined) return given;
     const slicer = new TimeSlicer();
     if (input.enforces && ENDPOINTS[endpoint].acceptsTokenIds) checkNotTokenised(given.join());
     const reads = input.guardrails.some(({ type }) => type !== 'system-prompt');
-    let body = (reads ? await input.json(given.join(), slicer) : undefined) ?? given;
+    let body = (reads ? await input.json(given.join(), slicer, known) : undefined) ?? given;
     for (const guardrail of input.guardrails.toReversed()) {
       if (guardrail.type !== 'system-prompt') continue;
       await slicer.pause();

@@ -25,20 +25,21 @@ export interface Detector {
   readonly replacement: string;
   /** The minimum length of a match. */
   readonly shortest: number;
+  /**
+   * Simple patterns, as `ClueAutomaton` takes them, one of which ends inside every match or the candidate around it.
+   * Most texts are ruled out by these alone.
+   */
+  readonly clues?: readonly RegExp[];
+  /** Returns the first offset at which the text so far could be the start of an unfinished match. Set with `clues`. */
+  readonly openFrom?: (text: string) => number;
   /** Searches `text`, which starts at `offset` in the whole text. All other positions are relative to `text`. */
   search(text: string, from: number, isFinal: boolean, offset: number): Search;
 }
 
 /** The definition of a built-in detector. */
-export interface DetectorSpec {
-  readonly kind: string;
-  readonly replacement: string;
+export interface DetectorSpec extends Required<Pick<Detector, 'kind' | 'replacement' | 'clues' | 'openFrom'>> {
   /** A global pattern in which every repetition is bounded, so that a search takes linear time. */
   readonly candidate: RegExp;
-  /** A much faster pattern that occurs in or just before every match. Most texts are ruled out by this test alone. */
-  readonly hint?: RegExp;
-  /** Returns the first offset at which the text so far could be the start of an unfinished match. */
-  readonly openFrom: (text: string) => number;
   /** Returns the part of a candidate that is a real match, if any. */
   readonly check?: (found: RegExpExecArray, text: string) => Match | undefined;
 }
@@ -46,13 +47,12 @@ export interface DetectorSpec {
 /** The length of the shortest e-mail address. Every other candidate is longer. */
 const SHORTEST = 6;
 
-export function detectorOf({ kind, replacement, candidate, hint, openFrom, check = whole }: DetectorSpec): Detector {
+export function detectorOf({ kind, replacement, candidate, clues, openFrom, check = whole }: DetectorSpec): Detector {
   const search = (text: string, from: number, isFinal: boolean): Search => {
     const limit = isFinal ? text.length : openFrom(text);
     const matches: Match[] = [];
     let next = from;
-    const mayMatch = next < limit && (hint?.test(text) ?? true);
-    while (mayMatch && next < limit) {
+    while (next < limit) {
       candidate.lastIndex = next;
       const found = candidate.exec(text);
       if (found === null || found.index >= limit) break;
@@ -62,7 +62,7 @@ export function detectorOf({ kind, replacement, candidate, hint, openFrom, check
     }
     return { matches, next: Math.max(next, limit) };
   };
-  return { kind, replacement, shortest: SHORTEST, search };
+  return { kind, replacement, shortest: SHORTEST, clues, openFrom, search };
 }
 
 export function whole({ index, 0: found }: RegExpExecArray): Match {
@@ -88,6 +88,7 @@ export function trailingPart(partial: RegExp, characters: RegExp, most: number):
   const runFrom = trailingRun(characters, most);
   return (text) => {
     partial.lastIndex = runFrom(text);
+    if (partial.lastIndex === text.length) return text.length;
     return partial.exec(text)?.index ?? text.length;
   };
 }

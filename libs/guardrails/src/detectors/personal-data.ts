@@ -11,7 +11,7 @@ const LABEL = `[${LETTERS}\\d-]{1,63}`;
 const email = detectorOf({
   kind: 'email',
   replacement: '[EMAIL]',
-  hint: /@(?<=\S@)[^\s@.]{1,63}\./,
+  clues: [/[\w.%+\x80-\xff-]@[A-Za-z\d\x80-\xff-][A-Za-z\d\x80-\xff-]*\./],
   candidate: new RegExp(
     `${notAfter(LOCAL)}(?!(?<=\\\\)[nrt])[${LOCAL}]{1,256}(?:'[${LOCAL}]{1,64})?@(?:${LABEL}\\.){1,8}[${LETTERS}]{2,24}`,
     'g',
@@ -24,6 +24,7 @@ const email = detectorOf({
 const GAP = '[ \\u00a0.-]';
 const NUMBER_START = `${notAfter('A-Za-z\\d')}(?<!\\d\\.)`;
 const NUMBER_END = '(?![A-Za-z\\d]|\\.\\d)';
+const EIGHT_DIGITS = new RegExp(`\\d${'[ \\xa0()./-]?[ \\xa0()./-]?\\d'.repeat(7)}`);
 const openNumber = trailingPart(/[+(\d][^]*$/g, /[\d \u00a0().:+/-]/, 140);
 
 const PHONES = [
@@ -39,7 +40,7 @@ const PHONES = [
 const phone = detectorOf({
   kind: 'phone',
   replacement: '[PHONE]',
-  hint: /\d(?:[ \u00a0()./-]{0,2}\d){7}/,
+  clues: [EIGHT_DIGITS],
   candidate: new RegExp(`(?=[+(\\d])${NUMBER_START}(?:${PHONES.join('|')})${NUMBER_END}`, 'g'),
   openFrom: openNumber,
   check(found) {
@@ -56,7 +57,7 @@ const ISSUED =
 const card = detectorOf({
   kind: 'card',
   replacement: '[CARD]',
-  hint: /[2-6]\d{3}(?:[ \u00a0-]?\d){9}/,
+  clues: [EIGHT_DIGITS],
   // More than 16 digits without gaps are nearly always an id, except for UnionPay numbers.
   candidate: new RegExp(
     `(?=[2-6]\\d{3})${NUMBER_START}(?:\\d{13,16}|62\\d{15,17}|\\d{4}(?:[ \\u00a0-]\\d{3,6}(?!\\d)){2,3}(?:[ \\u00a0-]\\d{1,3}(?!\\d))?)${NUMBER_END}`,
@@ -115,7 +116,7 @@ const IBAN_LENGTHS = new Map(
 const iban = detectorOf({
   kind: 'iban',
   replacement: '[IBAN]',
-  hint: /[A-Za-z]{2}\d\d(?:[ \u00a0-]?[A-Za-z\d]){11}/,
+  clues: [new RegExp(`[A-Za-z][A-Za-z]\\d\\d${'[ \\xa0-]?[A-Za-z\\d]'.repeat(4)}`)],
   candidate: new RegExp(`(?=[A-Za-z]{2}\\d\\d)${notAfter('A-Za-z\\d')}.{4}(?:[ \\u00a0-]?[A-Za-z\\d]){11,30}`, 'g'),
   openFrom: trailingPart(/[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g, /[A-Za-z\d \u00a0-]/, 70),
   check({ index, 0: found }): Match | undefined {

@@ -8,16 +8,20 @@ const replacement = '[SECRET]';
  */
 const TOKENS = [
   ['sk-', '[\\w-]{20,512}'],
-  ['[sr]k_', '(?:live|test)_\\w{16,256}'],
+  ['[sr]k_live_', '\\w{16,256}'],
+  ['[sr]k_test_', '\\w{16,256}'],
   ['whsec_', '[\\w+/=]{24,256}'],
   ['A[KS]IA', '[A-Z\\d]{16}(?![A-Za-z\\d])'],
   ['gh[pousr]_', '\\w{20,256}'],
   ['github_pat_', '\\w{22,256}'],
   ['glpat-', '[\\w-]{20,256}'],
-  ['x(?:ox[abeprs]|app)-', '[\\w-]{10,256}'],
+  ['xox[abeprs]-', '[\\w-]{10,256}'],
+  ['xapp-', '[\\w-]{10,256}'],
   ['AIza', '[\\w-]{30,64}'],
   ['ya29\\.', '[\\w.-]{20,2048}'],
-  ['(?:hf|npm|gsk)_', '[A-Za-z\\d]{30,256}'],
+  ['hf_', '[A-Za-z\\d]{30,256}'],
+  ['npm_', '[A-Za-z\\d]{30,256}'],
+  ['gsk_', '[A-Za-z\\d]{30,256}'],
   ['xai-', '[A-Za-z\\d]{30,256}'],
   ['pypi-', '[\\w-]{50,1024}'],
   ['SG\\.', '[\\w-]{16,64}\\.[\\w-]{16,64}'],
@@ -27,6 +31,7 @@ const TOKENS = [
 const token = detectorOf({
   kind: 'token',
   replacement,
+  clues: TOKENS.map(([prefix]) => new RegExp(prefix)),
   candidate: new RegExp(
     TOKENS.map(([prefix, rest]) => `${prefix}(?<=${notAfter('\\w-')}${prefix})${rest}`).join('|'),
     'g',
@@ -46,7 +51,9 @@ const IDENTIFIER = /^[A-Za-z]{1,15}\d{0,3}(?:[_/-][A-Za-z]{1,15}\d{0,3})+$/;
 const labelled = detectorOf({
   kind: 'credential',
   replacement,
-  hint: /(?:(?:key|secret|token|password)\\?["']? ?[:=] ?\\?["']?|bearer )[\w+/-]{16}/i,
+  clues: [...['key', 'secret', 'token', 'password'].map((word) => `${word}["']? ?[:=] ?["']?`), 'bearer '].map(
+    (label) => new RegExp(`${label}[A-Za-z_+/-]*\\d`, 'i'),
+  ),
   candidate: /(?<=[ :="'])[\w+/-]{16,512}={0,2}/g,
   openFrom: trailingRun(/[\w+/=-]/, 520),
   check(found, text) {
@@ -60,7 +67,7 @@ const labelled = detectorOf({
 const urlPassword = detectorOf({
   kind: 'credential',
   replacement,
-  hint: /:\/\/[^\s/:]{0,64}:/,
+  clues: [/:\/\/[\w.%~+-]*:/],
   candidate: /(:\/\/[\w.%~+-]{0,64}:)([\w!#$%&()*+,.:;=?^~-]{1,128})@/g,
   openFrom: trailingRun(/[!-~]/, 200),
   check: ({ index, 1: user = '', 2: password = '' }): Match | undefined =>
@@ -75,7 +82,7 @@ const openDashes = trailingRun(/[-BEGIN]/, BEGIN.length);
 const privateKey = detectorOf({
   kind: 'private_key',
   replacement,
-  hint: /BEGIN /,
+  clues: [/-BEGIN /],
   candidate:
     /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\]|-(?!-)){0,12800}(-----END [A-Z\d ]{1,45}-----)?/g,
   openFrom(text) {

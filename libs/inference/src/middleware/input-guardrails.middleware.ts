@@ -25,7 +25,9 @@ export class InputGuardrailsMiddleware implements Middleware {
     const requestGuardrails = this.guardrailsFor(call, route);
     checkFilesWereScanned(referencedObjects, requestGuardrails);
     await routed.checkInput?.(requestGuardrails);
-    const body = json && (await requestGuardrails.request(json.body, call.record.endpoint));
+    const scanned = routed.request.body;
+    const known = scanned?.bytes === json?.body ? scanned?.longStrings : undefined;
+    const body = json && (await requestGuardrails.request(json.body, call.record.endpoint, known));
     if (json === undefined || body === undefined || body === json.body) return next({ ...routed, requestGuardrails });
     call.replaceBody(body);
     return next({ ...routed, requestGuardrails, request: json.scan(body), json: { body, scan: json.scan } });
