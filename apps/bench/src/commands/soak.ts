@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { markdownTable } from '../report/format';
 import type { Check } from '../soak/check';
+import { crash } from '../soak/crash';
 import type { SoakFlags } from '../soak/flags';
 import { memory } from '../soak/memory';
 import { overloadCpu, overloadInFlight } from '../soak/overload';
@@ -15,6 +16,7 @@ const PHASES: Readonly<Record<string, (flags: SoakFlags) => Promise<Check[]>>> =
   cpu: overloadCpu,
   memory,
   streams,
+  crash,
 };
 
 /** Runs the soak test and prints one table. A phase that throws counts as a missed check, and the others still run. */
@@ -35,6 +37,7 @@ async function soak(flags: SoakFlags): Promise<number> {
   const machine = `Node ${process.versions.node} on ${availableParallelism()} cores of ${cpus()[0]?.model}`;
   const notes = [
     `${machine}.`,
+    flags.sharedStores && `On PostgreSQL and Valkey, with ${flags.workers} worker${flags.workers > 1 ? 's' : ''}.`,
     flags.phases.includes('steady') && `Steady for ${flags.seconds} s at ${flags.rate} a second, seed ${flags.seed}.`,
     flags.phases.includes('memory') &&
       `Bodies of ${flags.bodyMib} MiB. No control group enforced the memory limit: peak RSS is judged against it.`,
@@ -52,16 +55,34 @@ export function soakCommand(
   const names = Object.keys(PHASES);
   return new Command('soak')
     .description('test Sluice under long mixed traffic, overload and a memory limit. See docs/soak.md')
-    .addOption(new Option('--phases <names...>', 'the phases to run').choices(names).default(names))
+    .addOption(
+      new Option(
+        '--phases <names...>',
+        'the phases to run (default: all, but crash only with several workers)',
+      ).choices(names),
+    )
+    .addOption(
+      new Option('--workers <count>', 'number of workers; more than one implies --shared-stores')
+        .env('SLUICE_WORKERS')
+        .argParser(upTo(16))
+        .default(1),
+    )
+    .option('--shared-stores', 'run on a new PostgreSQL and a new Valkey', false)
+    .option('--kills <count>', 'number of workers that the crash phase kills', upTo(100), 4)
     .option('--seconds <count>', 'duration of the steady traffic, after the warm-up', upTo(86_400), 1200)
     .option('--rate <count>', 'steady requests a second', upTo(5000), 50)
     .option('--seed <number>', 'random seed of the steady traffic', upTo(1e9), 1)
     .option('--overload-seconds <count>', 'duration of each overload', upTo(600), 20)
-    .option('--memory-mib <size>', "the container's limit", upTo(65_536), 512)
+    .option('--memory-mib <size>', "the container's limit, for each worker", upTo(65_536), 512)
     .option('--body-mib <size>', 'the largest body allowed', upTo(60), 32)
     .option('--bodies <count>', 'number of bodies sent at once', upTo(1000), 40)
     .option('--streams <count>', 'number of streams open at once', upTo(10_000), 5000)
-    .option('--streams-mib <size>', 'the highest RSS allowed with all streams open', upTo(65_536), 400)
+    .option('--streams-mib <size>', 'the highest RSS allowed in a process, with all streams open', upTo(65_536), 400)
     .option('--preload <file>', 'a CommonJS module to load into the gateway', (file: string) => resolve(file))
-    .action((flags: SoakFlags) => exitWith(soak(flags)));
+    .action((flags: Omit<SoakFlags, 'phases'> & { phases?: string[] }) => {
+      const hasWorkers = flags.workers > 1;
+      const { phases = names.filter((name) => hasWorkers || name !== 'crash') } = flags;
+      if (!hasWorkers && phases.includes('crash')) throw new Error('The crash phase needs --workers 2 or more.');
+      return exitWith(soak({ ...flags, phases, sharedStores: flags.sharedStores || hasWorkers }));
+    });
 }

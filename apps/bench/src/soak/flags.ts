@@ -1,5 +1,8 @@
 export interface SoakFlags {
   readonly phases: readonly string[];
+  readonly workers: number;
+  readonly sharedStores: boolean;
+  readonly kills: number;
   readonly seconds: number;
   readonly rate: number;
   readonly seed: number;

@@ -1,22 +1,21 @@
-import { existsSync, readFileSync, readdirSync, readlinkSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startSharedStores, type SharedStores } from '../accounts/shared-stores';
 import { scratchFolder, type Child } from '../children';
-import { fieldOf, readSystemFile } from '../process-tree';
+import { KEY_POLICY } from '../policies';
+import { peakMib } from '../process-tree';
 import { KEY, startTarget } from '../target';
 import { send, type HttpResult } from './call';
+import { exactly, type Check } from './check';
+import type { SoakFlags } from './flags';
+import { workersOf, type GatewayProcess } from './gateway-process';
 import type { HeapStats } from './hook';
 import { HOOK, memoryLimitEnv } from './memory-limit';
 
-export interface GatewayOptions {
-  readonly config: object;
-  /** A module to preload into the gateway. */
-  readonly preload: string | undefined;
-  /** A memory limit in bytes. The gateway starts as the image would under this limit, but nothing enforces it. */
-  readonly memoryLimit?: number;
-}
-
 const GAUGES = ['sluice_requests_in_flight', 'sluice_open_streams', 'sluice_buffered_bytes'];
+/** New connections go to the workers in turn, so this many requests for each worker reach all of them. */
+const REQUESTS_TO_REACH_A_WORKER = 4;
 
 /** The built gateway in production mode, observed from outside and through `hook.ts`. */
 export class Gateway {
@@ -24,14 +23,22 @@ export class Gateway {
     readonly origin: string,
     readonly child: Child,
     private readonly folder: string,
+    private readonly workers: number,
+    private readonly stores: SharedStores | undefined,
   ) {}
 
-  static async start({ config, preload, memoryLimit }: GatewayOptions): Promise<Gateway> {
+  /**
+   * `memoryLimit` is in bytes for each worker. The gateway starts as the image would under that limit, but nothing
+   * enforces it.
+   */
+  static async start(flags: SoakFlags, config: object, memoryLimit?: number): Promise<Gateway> {
+    const { preload, workers } = flags;
+    const stores = flags.sharedStores ? await startSharedStores(undefined) : undefined;
     const folder = scratchFolder();
     const file = join(folder, 'sluice.json');
     writeFileSync(file, JSON.stringify(config));
     const modules = [HOOK, ...(preload === undefined ? [] : [preload])];
-    const capped = memoryLimit !== undefined && memoryLimitEnv(memoryLimit);
+    const capped = memoryLimit !== undefined && memoryLimitEnv(memoryLimit, workers);
     const { baseUrl, child } = await startTarget(
       {
         name: 'sluice',
@@ -43,22 +50,55 @@ export class Gateway {
         env: {
           NODE_ENV: 'production',
           SLUICE_MASTER_KEY: KEY,
-          SOAK_READING_FILE: join(folder, 'heap-stats.json'),
+          SLUICE_WORKERS: `${workers}`,
+          SOAK_READING_FOLDER: folder,
+          ...stores?.env,
           ...capped,
         },
         ready: '/health/ready',
       },
       { upstream: { baseUrl: 'http://unused', key: '', model: '' }, cores: undefined },
     );
-    return new Gateway(new URL(baseUrl).origin, child, folder);
+    return new Gateway(new URL(baseUrl).origin, child, folder, workers, stores);
+  }
+
+  async stop(): Promise<void> {
+    await this.child.stop();
+    await this.stores?.stop();
+  }
+
+  get processes(): GatewayProcess[] {
+    const pid = this.child.process.pid as number;
+    if (this.workers === 1) return [{ pid, label: '' }];
+    return [{ pid, label: ', primary' }, ...workersOf(pid).map((pid, i) => ({ pid, label: `, worker ${i + 1}` }))];
+  }
+
+  get storePorts(): number[] {
+    return Object.values(this.stores?.env ?? {}).map((url) => Number(new URL(url).port));
+  }
+
+  /** Kills a worker with SIGKILL, and resolves once the primary has started another process. */
+  async killOldestWorker(): Promise<void> {
+    const workers = (): number[] => workersOf(this.child.process.pid as number);
+    const [oldest] = workers();
+    if (oldest === undefined) throw new Error('The gateway has no worker.');
+    process.kill(oldest, 'SIGKILL');
+    await this.waitUntil('replace its worker', () => workers().length === this.workers && !workers().includes(oldest));
+  }
+
+  /** With several workers, checks that none has died. A replacement would hide the failure, and reset its figures. */
+  async checkNoRestarts(): Promise<Check[]> {
+    return this.workers === 1
+      ? []
+      : [exactly('Workers replaced', await this.metric('sluice_worker_restarts_total'), 0)];
   }
 
   /**
    * Creates a key with every limit set. The limits are high enough that only leaked concurrency slots could reach one.
    */
   async issueKey(name: string, concurrent: number): Promise<string> {
-    const limits = { rpm: 1e7, tpm: 1e11, max_concurrent: concurrent, budget: { usd: 1e6, period: 'month' } };
-    return (await this.admin<{ key: string }>('/admin/v1/keys', { name, ...limits })).key;
+    const policy = { ...KEY_POLICY, name, max_concurrent: concurrent, budget: { usd: 1e6, period: 'month' } };
+    return (await this.admin<{ key: string }>('/admin/v1/keys', policy)).key;
   }
 
   async admin<T>(path: string, body?: object): Promise<T> {
@@ -87,39 +127,31 @@ export class Gateway {
     }
   }
 
-  /** Reloads the gateway with `config`, and resolves once the gateway lists `newModel`. */
+  /** Reloads the gateway with `config`, and resolves once every worker lists `newModel`. */
   async reload(config: object, newModel: string): Promise<void> {
     const file = join(this.folder, 'sluice.json');
     writeFileSync(`${file}.part`, JSON.stringify(config));
     renameSync(`${file}.part`, file);
     this.child.process.kill('SIGHUP');
-    await this.waitUntil('reload', async () => (await this.request('/v1/models')).text.includes(`"${newModel}"`));
+    const length = this.workers === 1 ? 1 : REQUESTS_TO_REACH_A_WORKER * this.workers;
+    await this.waitUntil('reload', async () => {
+      const lists = await Promise.all(Array.from({ length }, () => this.request('/v1/models')));
+      return lists.every(({ text }) => text.includes(`"${newModel}"`));
+    });
   }
 
-  /** Forces a garbage collection in the gateway, and returns its heap statistics. */
-  async readHeap(): Promise<HeapStats> {
-    const file = join(this.folder, 'heap-stats.json');
+  /** Forces a garbage collection in one of the gateway's processes, and returns its heap statistics. */
+  async readHeap(pid: number): Promise<HeapStats> {
+    const file = join(this.folder, `heap-${pid}.json`);
     rmSync(file, { force: true });
-    this.child.process.kill('SIGUSR2');
+    process.kill(pid, 'SIGUSR2');
     await this.waitUntil('report its heap', () => existsSync(file));
     return JSON.parse(readFileSync(file, 'utf8')) as HeapStats;
   }
 
-  /** Returns the target of each of the gateway's open file descriptors. */
-  descriptors(): string[] {
-    const folder = `/proc/${this.child.process.pid}/fd`;
-    return readdirSync(folder).flatMap((name) => {
-      try {
-        return readlinkSync(join(folder, name));
-      } catch {
-        return [];
-      }
-    });
-  }
-
-  /** The peak RSS, from the kernel's high-water mark so that no spike is missed. Infinite if the process has died. */
-  get peakMib(): number {
-    return (fieldOf(readSystemFile(`/proc/${this.child.process.pid}/status`), 'VmHWM') ?? Infinity) / 1024;
+  /** The peak RSS of each process, so far. It is infinite for a process that has died. */
+  get peaksMib(): number[] {
+    return this.processes.map(({ pid }) => peakMib(pid));
   }
 
   private request(path: string, body?: object): Promise<HttpResult> {

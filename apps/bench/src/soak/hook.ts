@@ -1,4 +1,4 @@
-// `npm run soak` preloads this file into the gateway. The hook adds no timer or socket, and does nothing until it
+// `npm run soak` preloads this file into each of the gateway's processes. The hook adds no timer or socket, and does nothing until it
 // receives SIGUSR2.
 import { renameSync, writeFileSync } from 'node:fs';
 import { getHeapCodeStatistics, queryObjects } from 'node:v8';
@@ -27,7 +27,8 @@ function writeHeapStats(file: string): void {
   renameSync(`${file}.part`, file);
 }
 
-const { SOAK_READING_FILE: file, SOAK_MEMORY_LIMIT: limit } = process.env;
-if (isMainThread && file !== undefined) process.on('SIGUSR2', () => writeHeapStats(file));
+const { SOAK_READING_FOLDER: folder, SOAK_MEMORY_LIMIT: limit } = process.env;
+if (isMainThread && folder !== undefined)
+  process.on('SIGUSR2', () => writeHeapStats(`${folder}/heap-${process.pid}.json`));
 // The override reports the limit that Node would read from a container's cgroup.
 if (limit !== undefined) process.constrainedMemory = (): number => Number(limit);

@@ -46,10 +46,11 @@ function shapesOf(size: number): Record<string, Shape> {
  * Sends one gateway concurrent waves of each request shape, and then of all shapes mixed. Each shape must also succeed
  * when it is sent alone.
  */
-export async function memory({ memoryMib, bodyMib, bodies, preload }: SoakFlags): Promise<Check[]> {
+export async function memory(flags: SoakFlags): Promise<Check[]> {
+  const { memoryMib, bodyMib, bodies, workers } = flags;
   const fake = await Provider.start(undefined);
   const config = simpleConfig(fake, { max_body_size: `${bodyMib}MiB` });
-  const gateway = await Gateway.start({ config, preload, memoryLimit: memoryMib * MIB });
+  const gateway = await Gateway.start(flags, config, memoryMib * MIB);
   try {
     const key = await gateway.issueKey('memory', 1e6);
     const shapes = Object.entries(shapesOf(bodyMib * MIB));
@@ -65,7 +66,7 @@ export async function memory({ memoryMib, bodyMib, bodies, preload }: SoakFlags)
     const peaks: Check[] = [];
     const [concurrent, alone]: [HttpResult[], HttpResult[]] = [[], []];
     const recordPeak = (name: string): number =>
-      peaks.push(atMost(`Peak RSS after ${bodies} at once, ${name}`, gateway.peakMib, memoryMib, ' MiB'));
+      peaks.push(atMost(`Peak RSS after ${bodies} at once, ${name}`, Math.max(...gateway.peaksMib), memoryMib, ' MiB'));
     for (const [name, shape] of shapes) {
       concurrent.push(...(await wave([shape], bodies)));
       alone.push(...(await wave([shape], 1)));
@@ -76,13 +77,16 @@ export async function memory({ memoryMib, bodyMib, bodies, preload }: SoakFlags)
       concurrent.push(...(await wave([...all.slice(i + 1), ...all.slice(0, i + 1)], bodies)));
     recordPeak('mixed');
     const broken = concurrent.filter((response) => !isOk(response) && !isShed(response));
+    const total = gateway.peaksMib.reduce((sum, peak) => sum + peak);
     return [
       ...peaks,
+      ...(workers > 1 ? [atMost('Sum of the peaks of all processes', total, workers * memoryMib, ' MiB')] : []),
+      ...(await gateway.checkNoRestarts()),
       none('Neither served nor shed', broken.map(describe), concurrent.length),
       none('Not served when alone', alone.filter((response) => !isOk(response)).map(describe), alone.length),
       exactly('Still held', gateway.child.alive ? await gateway.waitForRelease() : NaN, 0),
     ];
   } finally {
-    await Promise.all([gateway.child.stop(), fake.child.stop()]);
+    await Promise.all([gateway.stop(), fake.child.stop()]);
   }
 }

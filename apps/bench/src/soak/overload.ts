@@ -10,6 +10,7 @@ import { probeDuring } from './probes';
 import { PATHS, bodyOf } from './requests';
 import { simpleConfig } from './upstreams';
 
+/** The limit for all workers together. The setting applies to each. */
 const IN_FLIGHT = 100;
 const LATENCY_MS = 500;
 const CONNECTIONS = 32;
@@ -54,22 +55,23 @@ async function flood(gateway: Gateway, load: Load, capacity: number, seconds: nu
     atMost('Slowest response', responses.reduce((most, { ms }) => Math.max(most, ms), 0) / 1000, 10, ' s'),
     ...probes,
     none('Failures straight afterwards', failures(after), after.length),
+    ...(await gateway.checkNoRestarts()),
     exactly('Still held', await gateway.waitForRelease(), 0),
   ];
 }
 
 async function withGateway(
   settings: object,
-  { preload }: SoakFlags,
+  flags: SoakFlags,
   check: (gateway: Gateway) => Promise<Check[]>,
 ): Promise<Check[]> {
   const fake = await Provider.start(undefined);
-  const gateway = await Gateway.start({ config: simpleConfig(fake, settings), preload });
-  return check(gateway).finally(() => Promise.all([gateway.child.stop(), fake.child.stop()]));
+  const gateway = await Gateway.start(flags, simpleConfig(fake, settings));
+  return check(gateway).finally(() => Promise.all([gateway.stop(), fake.child.stop()]));
 }
 
 export function overloadInFlight(flags: SoakFlags): Promise<Check[]> {
-  return withGateway({ max_in_flight: IN_FLIGHT }, flags, async (gateway) =>
+  return withGateway({ max_in_flight: Math.ceil(IN_FLIGHT / flags.workers) }, flags, async (gateway) =>
     flood(gateway, await loadOf(gateway, SLOW), IN_FLIGHT / (LATENCY_MS / 1000), flags.overloadSeconds),
   );
 }

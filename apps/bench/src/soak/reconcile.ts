@@ -9,7 +9,7 @@ interface Tokens {
   readonly output_tokens?: number | null;
 }
 
-interface Row extends Tokens {
+export interface Row extends Tokens {
   readonly id: string;
   readonly cache: string | null;
   readonly error_code: string | null;
@@ -30,7 +30,7 @@ interface Counts {
   output_tokens: number;
 }
 
-async function* rowsOf(gateway: Gateway): AsyncGenerator<Row> {
+export async function* rowsOf(gateway: Gateway): AsyncGenerator<Row> {
   for (let query: string | undefined = ''; query !== undefined;) {
     const page: { data: Row[]; next_cursor: string | null } = await gateway.admin(
       `/admin/v1/requests?limit=1000${query}`,

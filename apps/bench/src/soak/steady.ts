@@ -1,29 +1,19 @@
 import { Agent } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Provider } from '../provider';
-import { number } from '../report/format';
 import { openLoop } from './load-patterns';
 import { describe, send } from './call';
-import { MIB, atLeast, exactly, none, type Check } from './check';
+import { atLeast, exactly, none, type Check } from './check';
 import { SeededRandom } from './seeded-random';
 import { Gateway } from './gateway';
 import type { SoakFlags } from './flags';
+import { compareReadings, readHandles, readMemory, type Memory, type Reading } from './idle-readings';
 import { reconcile } from './reconcile';
 import { temporaryModel, steadyConfig, type FakeProviders } from './steady-config';
 import { SCENARIOS, type Scenario } from './traffic';
 
 const KEYS = 8;
 const WEIGHTED_SCENARIOS = SCENARIOS.flatMap((scenario) => Array<Scenario>(scenario.weight).fill(scenario));
-
-const HEAP_SLACK_MIB = 2;
-/**
- * The allowed growth of compiled code. V8 keeps optimising rare paths long after any warm-up, so code is checked
- * separately from data.
- */
-const CODE_SLACK_MIB = 6;
-const BUFFER_SLACK_MIB = 2;
-
-type Reading = Readonly<Record<'heap' | 'code' | 'buffers' | 'timers' | 'sockets' | 'descriptors' | 'held', number>>;
 
 class Run {
   readonly wrong: string[] = [];
@@ -67,26 +57,17 @@ class Run {
    * Measures the idle gateway. The heap is read before the providers are replaced, since replacing them would free
    * whatever they had leaked.
    */
-  async measureIdle(): Promise<Reading> {
-    const held = await this.gateway.waitForRelease();
-    const { heapBytes, codeBytes, bufferBytes } = await this.gateway.readHeap();
+  async measureIdle(): Promise<{ held: number; readings: Reading[] }> {
+    const { gateway } = this;
+    const held = await gateway.waitForRelease();
+    const pids = gateway.processes.map(({ pid }) => pid);
+    const memories = await Promise.all(pids.map((pid) => readMemory(gateway, pid)));
     this.configVersion.epoch++;
     await this.reload();
     // The gateway keeps a replaced provider for as long as a request could retry on it.
     await sleep(2 * this.timeoutMs + 1500);
-    const { timers } = await this.gateway.readHeap();
-    // The config file is excluded, since the gateway opens it briefly at each poll.
-    const open = this.gateway.descriptors().filter((target) => !target.endsWith('sluice.json'));
-    const sockets = open.filter((target) => target.startsWith('socket:')).length;
-    return {
-      heap: (heapBytes - codeBytes) / MIB,
-      code: codeBytes / MIB,
-      buffers: bufferBytes / MIB,
-      timers,
-      sockets,
-      descriptors: open.length,
-      held,
-    };
+    const handles = await Promise.all(pids.map((pid) => readHandles(gateway, pid)));
+    return { held, readings: handles.map((each, i) => ({ ...each, ...(memories[i] as Memory) })) };
   }
 
   private async reload(): Promise<void> {
@@ -118,17 +99,13 @@ class Run {
   }
 }
 
-function didNotGrow(name: string, before: number, after: number, slack = 0, unit = ''): Check {
-  const wanted = slack === 0 ? 'no more' : `at most ${slack}${unit} more`;
-  return { name, measured: `${number(before)} to ${number(after)}${unit}`, wanted, passed: after <= before + slack };
-}
-
-export async function steady({ seconds, rate, seed, preload }: SoakFlags): Promise<Check[]> {
+export async function steady(flags: SoakFlags): Promise<Check[]> {
+  const { seconds, rate, seed } = flags;
   const timeoutMs = Math.min(Math.max(seconds * 50, 1500), 8000);
   const start = (): Promise<Provider> => Provider.start(undefined);
   const [healthy, faulty, abandoned] = await Promise.all([start(), start(), start()]);
   const fakes = { healthy, faulty, abandoned };
-  const gateway = await Gateway.start({ config: steadyConfig(fakes, { generation: 1, epoch: 0 }, timeoutMs), preload });
+  const gateway = await Gateway.start(flags, steadyConfig(fakes, { generation: 1, epoch: 0 }, timeoutMs));
   try {
     const keys = await Promise.all(Array.from({ length: KEYS }, (_, i) => gateway.issueKey(`soak-${i}`, 3 * rate)));
     const run = new Run(gateway, fakes, keys, new SeededRandom(seed), timeoutMs);
@@ -139,16 +116,14 @@ export async function steady({ seconds, rate, seed, preload }: SoakFlags): Promi
     return [
       none('Wrong responses', run.wrong, run.sent),
       atLeast('Config reloads', await gateway.metric('sluice_config_reloads_total'), run.configVersion.generation - 1),
-      didNotGrow('Heap after collection', before.heap, after.heap, HEAP_SLACK_MIB, ' MiB'),
-      didNotGrow('Compiled code, left out of the heap', before.code, after.code, CODE_SLACK_MIB, ' MiB'),
-      didNotGrow('Buffers after collection', before.buffers, after.buffers, BUFFER_SLACK_MIB, ' MiB'),
-      didNotGrow('Timers', before.timers, after.timers),
-      didNotGrow('Sockets', before.sockets, after.sockets),
-      didNotGrow('Descriptors', before.descriptors, after.descriptors),
+      ...gateway.processes.flatMap(({ label }, i) =>
+        compareReadings(before.readings[i] as Reading, after.readings[i] as Reading, label),
+      ),
+      ...(await gateway.checkNoRestarts()),
       exactly('Requests, streams and bytes still held', after.held, 0),
       ...(await reconcile(gateway, fakes, run)),
     ];
   } finally {
-    await Promise.all([gateway, healthy, faulty, abandoned].map(({ child }) => child.stop()));
+    await Promise.all([gateway, healthy.child, faulty.child, abandoned.child].map((each) => each.stop()));
   }
 }

@@ -14,9 +14,10 @@ const TOKENS = 12;
  * Holds many streams open at once, of which two in three are translated. Each stream keeps sending events, and lasts
  * long enough for all the others to open.
  */
-export async function streams({ streams: count, streamsMib, preload }: SoakFlags): Promise<Check[]> {
+export async function streams(flags: SoakFlags): Promise<Check[]> {
+  const { streams: count, streamsMib } = flags;
   const fake = await Provider.start(undefined);
-  const gateway = await Gateway.start({ config: simpleConfig(fake), preload });
+  const gateway = await Gateway.start(flags, simpleConfig(fake));
   try {
     const key = await gateway.issueKey('streams', count);
     const script = `tokens=${TOKENS} pace=${Math.max(Math.round(count * 0.6), 300)}`;
@@ -43,12 +44,13 @@ export async function streams({ streams: count, streamsMib, preload }: SoakFlags
     const probes = await probeDuring(gateway.origin, Promise.all(ends));
     return [
       exactly('Open at once', together, count),
-      atMost('Peak RSS', gateway.peakMib, streamsMib, ' MiB'),
+      atMost('Peak RSS', Math.max(...gateway.peaksMib), streamsMib, ' MiB'),
       none('Not finished', wrong, count),
       ...probes,
+      ...(await gateway.checkNoRestarts()),
       exactly('Still held', await gateway.waitForRelease(), 0),
     ];
   } finally {
-    await Promise.all([gateway.child.stop(), fake.child.stop()]);
+    await Promise.all([gateway.stop(), fake.child.stop()]);
   }
 }
