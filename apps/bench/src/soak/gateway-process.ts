@@ -6,6 +6,7 @@ import { readSystemFile } from '../process-tree';
 export interface GatewayProcess {
   readonly pid: number;
   readonly label: string;
+  readonly isPrimary?: boolean;
 }
 
 /** Returns the ids of a primary's workers, oldest first. */

@@ -70,7 +70,10 @@ export class Gateway {
   get processes(): GatewayProcess[] {
     const pid = this.child.process.pid as number;
     if (this.workers === 1) return [{ pid, label: '' }];
-    return [{ pid, label: ', primary' }, ...workersOf(pid).map((pid, i) => ({ pid, label: `, worker ${i + 1}` }))];
+    return [
+      { pid, label: ', primary', isPrimary: true },
+      ...workersOf(pid).map((pid, i) => ({ pid, label: `, worker ${i + 1}` })),
+    ];
   }
 
   get storePorts(): number[] {
@@ -113,6 +116,10 @@ export class Gateway {
     const series = lines.filter((line) => names.includes(line.split(/[{ ]/, 1)[0] as string));
     if (series.length < names.length) throw new Error(`/metrics lacks one of ${names.join(', ')}.`);
     return series.reduce((sum, line) => sum + Number(line.slice(line.lastIndexOf(' '))), 0);
+  }
+
+  async seriesCount(): Promise<number> {
+    return (await this.request('/metrics')).text.match(/^\w/gm)?.length ?? 0;
   }
 
   /**

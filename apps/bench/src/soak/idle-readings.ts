@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { number } from '../report/format';
 import { MIB, atMost, type Check } from './check';
 import type { Gateway } from './gateway';
-import { descriptorsOf, socketsTo } from './gateway-process';
+import { descriptorsOf, socketsTo, type GatewayProcess } from './gateway-process';
 
 const HEAP_SLACK_MIB = 2;
 /**
@@ -10,6 +10,11 @@ const HEAP_SLACK_MIB = 2;
  * separately from data.
  */
 const CODE_SLACK_MIB = 6;
+/**
+ * The primary keeps every worker's metric series and their totals. Rare combinations of labels keep appearing long
+ * after any warm-up, so the primary's heap may also grow by this much for each new series.
+ */
+const PRIMARY_BYTES_PER_SERIES = 2048;
 const BUFFER_SLACK_MIB = 2;
 /** A replica opens up to six connections to PostgreSQL, and a few to Valkey. */
 const MAX_STORE_CONNECTIONS = 10;
@@ -41,16 +46,22 @@ export async function readHandles(gateway: Gateway, pid: number): Promise<Handle
 }
 
 /** Returns the checks that one process holds no more after the traffic than before it. */
-export function compareReadings(before: Reading, after: Reading, label: string): Check[] {
+export function compareReadings(
+  before: Reading,
+  after: Reading,
+  { label, isPrimary }: GatewayProcess,
+  newSeries: number,
+): Check[] {
+  const seriesMib = isPrimary ? (Math.max(newSeries, 0) * PRIMARY_BYTES_PER_SERIES) / MIB : 0;
   const didNotGrow = (name: string, figure: keyof Reading, slack = 0, unit = ''): Check => ({
     name: name + label,
     measured: `${number(before[figure])} to ${number(after[figure])}${unit}`,
-    wanted: slack === 0 ? 'no more' : `at most ${slack}${unit} more`,
+    wanted: slack === 0 ? 'no more' : `at most ${number(slack)}${unit} more`,
     passed: after[figure] <= before[figure] + slack,
   });
   const { storeConnections } = after;
   return [
-    didNotGrow('Heap after collection', 'heap', HEAP_SLACK_MIB, ' MiB'),
+    didNotGrow('Heap after collection', 'heap', HEAP_SLACK_MIB + seriesMib, ' MiB'),
     didNotGrow('Compiled code, left out of the heap', 'code', CODE_SLACK_MIB, ' MiB'),
     didNotGrow('Buffers after collection', 'buffers', BUFFER_SLACK_MIB, ' MiB'),
     didNotGrow('Timers', 'timers'),

@@ -57,9 +57,10 @@ class Run {
    * Measures the idle gateway. The heap is read before the providers are replaced, since replacing them would free
    * whatever they had leaked.
    */
-  async measureIdle(): Promise<{ held: number; readings: Reading[] }> {
+  async measureIdle(): Promise<{ held: number; series: number; readings: Reading[] }> {
     const { gateway } = this;
     const held = await gateway.waitForRelease();
+    const series = await gateway.seriesCount();
     const pids = gateway.processes.map(({ pid }) => pid);
     const memories = await Promise.all(pids.map((pid) => readMemory(gateway, pid)));
     this.configVersion.epoch++;
@@ -67,7 +68,7 @@ class Run {
     // The gateway keeps a replaced provider for as long as a request could retry on it.
     await sleep(2 * this.timeoutMs + 1500);
     const handles = await Promise.all(pids.map((pid) => readHandles(gateway, pid)));
-    return { held, readings: handles.map((each, i) => ({ ...each, ...(memories[i] as Memory) })) };
+    return { held, series, readings: handles.map((each, i) => ({ ...each, ...(memories[i] as Memory) })) };
   }
 
   private async reload(): Promise<void> {
@@ -116,8 +117,13 @@ export async function steady(flags: SoakFlags): Promise<Check[]> {
     return [
       none('Wrong responses', run.wrong, run.sent),
       atLeast('Config reloads', await gateway.metric('sluice_config_reloads_total'), run.configVersion.generation - 1),
-      ...gateway.processes.flatMap(({ label }, i) =>
-        compareReadings(before.readings[i] as Reading, after.readings[i] as Reading, label),
+      ...gateway.processes.flatMap((each, i) =>
+        compareReadings(
+          before.readings[i] as Reading,
+          after.readings[i] as Reading,
+          each,
+          after.series - before.series,
+        ),
       ),
       ...(await gateway.checkNoRestarts()),
       exactly('Requests, streams and bytes still held', after.held, 0),
