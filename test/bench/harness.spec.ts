@@ -132,6 +132,13 @@ test('the canary sends only what it says, capped, and shows no key or content', 
   }
 }, 120_000);
 
+test('the soak passes on shared stores with two workers, checks each process, and survives a kill', async () => {
+  const flags = '--phases steady crash --seconds 2 --rate 25 --kills 1'.split(' ');
+  const { code, stdout } = await runToEnd(bench(['soak', ...flags], { SLUICE_WORKERS: '2' }));
+  expect({ code, stdout }).toMatchObject({ code: 0, stdout: expect.stringContaining('All 43 checks passed.') });
+  expect(stdout.match(/(?<=Heap after collection, )[\w ]+\w/g)).toEqual(['primary', 'worker 1', 'worker 2']);
+}, 240_000);
+
 test('every microbenchmark gives a time and its allocations', async () => {
   const { code, stdout } = await runToEnd(bench(['micro', '--time', '20']));
   expect(code).toBe(0);
