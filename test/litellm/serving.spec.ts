@@ -390,8 +390,8 @@ describe('the command', () => {
 
   test('warns of flags that it cannot apply, and refuses those whose restriction would be lost', async () => {
     expect(gateway.stderr).toContain('warning: --debug: not applied');
-    const run = await runToEnd({ args: ['--ciphers', 'HIGH'] });
-    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining('--tls-cipher-list')]);
+    const run = await runToEnd({ args: ['--iam_token_db_auth'] });
+    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining('cannot be applied')]);
   });
 
   test('finds the file through CONFIG_FILE_PATH in .env, and logs what a reload skips', async () => {

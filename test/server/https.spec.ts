@@ -2,13 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import * as tls from 'node:tls';
 import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { Agent, fetch } from 'undici';
 import { Gateway, HELLO, MASTER_KEY, runToEnd, scratch } from '../support/gateway';
+import { Http2Client } from '../support/http2-client';
 import { eventually } from '../support/wait';
 
 const NAME = 'gateway.example.com';
+const CIPHER = 'ECDHE-ECDSA-AES256-GCM-SHA384';
 const FILES = { SLUICE_TLS_CERT_FILE: 'cert.pem', SLUICE_TLS_KEY_FILE: 'key.pem' };
 
 type Pair = Awaited<ReturnType<typeof generate>>;
@@ -26,7 +29,7 @@ beforeAll(async () => {
       extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: NAME }] }],
     });
   [first, renewed] = await Promise.all([issue('first'), issue('renewed')]);
-  gateway = await Gateway.start({ cwd: folder(), env: FILES });
+  gateway = await Gateway.start({ cwd: folder(), env: FILES, args: ['--ciphers', CIPHER] });
 });
 
 /** On a new connection, which trusts only this certificate. */
@@ -38,6 +41,26 @@ function send({ url }: Gateway, { cert }: Pair, path: string, body?: object, hea
     headers: { authorization: `Bearer ${MASTER_KEY}`, 'content-type': 'application/json', ...headers },
   });
 }
+
+const overHttp2 = ({ url }: Gateway, { cert }: Pair) => new Http2Client(url, { ca: cert, servername: NAME });
+
+/** Returns what a handshake with these options agrees on. */
+async function handshake({ port }: Gateway, { cert }: Pair, options: tls.ConnectionOptions) {
+  const socket = tls.connect({ host: '127.0.0.1', port, ca: cert, servername: NAME, ...options });
+  await once(socket, 'secureConnect');
+  const agreed = { protocol: socket.alpnProtocol, cipher: socket.getCipher().name, version: socket.getProtocol() };
+  socket.destroy();
+  return agreed;
+}
+
+test('HTTP/2 is negotiated, beside HTTP/1.1', async () => {
+  const offers = [['h2', 'http/1.1'], ['http/1.1'], undefined];
+  const agreed = await Promise.all(offers.map((ALPNProtocols) => handshake(gateway, first, { ALPNProtocols })));
+  expect(agreed.map(({ protocol }) => protocol)).toEqual(['h2', 'http/1.1', false]);
+  const client = overHttp2(gateway, first);
+  expect((await client.chat('demo', { stream: true }).ended).text).toMatch(/data: \[DONE\]\n\n$/);
+  client.session.close();
+});
 
 test('whole responses and streams are served over HTTPS, and nothing over HTTP', async () => {
   const chat = (stream: boolean) =>
@@ -85,6 +108,16 @@ test('a renewed certificate is served without a restart, and half a renewal is n
   expect((await send(gateway, first, '/health/ready')).status).toBe(200);
   writeFileSync(join(gateway.cwd, 'key.pem'), renewed.private);
   await eventually(async () => expect((await send(gateway, renewed, '/health/ready')).status).toBe(200));
+  const client = overHttp2(gateway, renewed);
+  expect((await client.chat('demo').ended).status).toBe(200);
+  client.session.close();
+});
+
+test('the cipher list limits TLS 1.2, also after a renewal, and leaves TLS 1.3 on', async () => {
+  expect(await handshake(gateway, renewed, { maxVersion: 'TLSv1.2' })).toMatchObject({ cipher: CIPHER });
+  const other = { maxVersion: 'TLSv1.2', ciphers: 'ECDHE-ECDSA-AES128-GCM-SHA256' } as const;
+  await expect(handshake(gateway, renewed, other)).rejects.toThrow(/handshake failure/);
+  expect(await handshake(gateway, renewed, {})).toMatchObject({ version: 'TLSv1.3' });
 });
 
 test('a shutdown finishes an open stream, and does not wait for a stalled handshake', async () => {
@@ -92,18 +125,26 @@ test('a shutdown finishes an open stream, and does not wait for a stalled handsh
   await once(stalled, 'connect');
   const messages = [{ role: 'user', content: '[fake: tokens=5 pace=50]' }];
   const reply = await send(gateway, renewed, '/v1/chat/completions', { model: 'demo', messages, stream: true });
+  const other = overHttp2(gateway, renewed).chat('demo', { messages, stream: true });
+  await once(other.stream, 'response');
   gateway.child.kill('SIGTERM');
   expect(await reply.text()).toContain('[DONE]');
+  expect((await other.ended).text).toContain('[DONE]');
   expect(await gateway.exited).toBe(0);
   stalled.destroy();
 });
 
 test.each([
-  ['variables', { env: { SSL_CERTFILE_PATH: 'cert.pem', SSL_KEYFILE_PATH: 'key.pem' } }],
-  ['flags', { args: ['--ssl_certfile_path', 'cert.pem', '--ssl_keyfile_path', 'key.pem'] }],
-])("LiteLLM's %s turn it on", async (_name, launch) => {
+  [
+    'variables',
+    { env: { SSL_CERTFILE_PATH: 'cert.pem', SSL_KEYFILE_PATH: 'key.pem', SLUICE_HTTP2: 'false' } },
+    'http/1.1',
+  ],
+  ['flags', { args: ['--ssl_certfile_path', 'cert.pem', '--ssl_keyfile_path', 'key.pem', '--run_hypercorn'] }, 'h2'],
+])("LiteLLM's %s turn it on", async (_name, launch, protocol) => {
   const other = await Gateway.start({ cwd: folder(), ...launch });
   expect((await send(other, first, '/health/ready')).status).toBe(200);
+  expect(await handshake(other, first, { ALPNProtocols: ['h2', 'http/1.1'] })).toMatchObject({ protocol });
   other.child.kill();
 });
 
@@ -113,6 +154,7 @@ test.each([
   [{ ...FILES, SLUICE_TLS_CERT_FILE: 'absent.pem' }, 'absent.pem: cannot be read'],
   [{ SLUICE_TLS_CERT_FILE: 'key.pem', SLUICE_TLS_KEY_FILE: 'cert.pem' }, 'key.pem: expected a TLS certificate'],
   [{ ...FILES, SLUICE_TLS_KEY_FILE: 'other.pem' }, 'is not the private key of'],
+  [{ ...FILES, SLUICE_TLS_CIPHERS: 'NONE-SUCH' }, 'SLUICE_TLS_CIPHERS: expected a cipher list'],
 ])('%j stops the start', async (env, cause) => {
   const { code, stderr } = await runToEnd({ cwd: folder(), env });
   expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);

@@ -43,7 +43,7 @@ export async function createGateway(
   const app = await NestFactory.create<NestFastifyApplication>(module, createAdapter(config.current), options);
   const logger = app.get(GatewayLogger);
   app.useLogger(hooks?.wrapLogger(logger) ?? logger);
-  configureServer(app, config, RESPONSE_HEADERS);
+  await configureServer(app, config, RESPONSE_HEADERS);
   // The overlay comes first, because other modules may price requests as they start.
   await app.get(ModelFactsStarter).start();
   return app.init();

@@ -49,7 +49,7 @@ export class Shutdown {
     const ledger = app.get(Ledger);
     const { drainDelay, drainTimeout } = this.config.current.settings;
     this.logger.log(`Shutting down. Open requests: ${this.open.count}.`);
-    this.open.startClosing();
+    this.server.startClosing();
     if (!isAlone) {
       this.readiness.markStopping();
       await within(drainDelay, hurry);
@@ -62,6 +62,7 @@ export class Shutdown {
     this.calls.abortAll();
     await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());
 
+    await within(FINAL_STEP_TIMEOUT_MS, this.server.http2Closed());
     if (beforeClose !== undefined) await within(FINAL_STEP_TIMEOUT_MS, beforeClose());
     await app.close();
     await within(FINAL_STEP_TIMEOUT_MS, this.open.drained());

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import type { Transform } from 'node:stream';
+import type { Readable, Transform } from 'node:stream';
 import {
   ByteList,
   GatewayError,
@@ -21,7 +21,7 @@ export class BodyReader implements PendingBody {
   private reject: ((error: GatewayError) => void) | undefined = undefined;
 
   constructor(
-    private readonly request: IncomingMessage,
+    private readonly request: Readable & Pick<IncomingMessage, 'headers' | 'complete'>,
     private readonly limits: BodyLimits,
     private readonly budget: ByteBudget,
     private readonly ceiling?: BodySizeLimit,

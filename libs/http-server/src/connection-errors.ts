@@ -3,6 +3,20 @@ import type { Duplex } from 'node:stream';
 import { GatewayError, formatSize, invalidRequest, newRequestId } from '@sluice/core';
 import { CLIENT_DIALECTS } from '@sluice/dialects';
 
+export const RECEIVE_TIMEOUT = new GatewayError({
+  kind: 'request',
+  status: 408,
+  code: 'receive_timeout',
+  message: 'The request did not arrive in time.',
+});
+
+export const HEADERS_TOO_LARGE = new GatewayError({
+  kind: 'request',
+  status: 431,
+  code: 'headers_too_large',
+  message: `The request's headers are larger than the limit of ${formatSize(maxHeaderSize)}.`,
+});
+
 /** Connections with an upload under way. An upload has deadlines of its own, and may outlast Node's request timeout. */
 export const uploadingSockets = new WeakSet<Duplex>();
 
@@ -33,13 +47,7 @@ export function refuseConnection(cause: Error & { code?: string; reason?: string
 }
 
 function unreadable({ code, reason }: { code?: string; reason?: string }): GatewayError {
-  if (code === 'ERR_HTTP_REQUEST_TIMEOUT') {
-    const message = 'The request did not arrive in time.';
-    return new GatewayError({ kind: 'request', status: 408, code: 'receive_timeout', message });
-  }
-  if (code === 'HPE_HEADER_OVERFLOW') {
-    const message = `The request's headers are larger than the limit of ${formatSize(maxHeaderSize)}.`;
-    return new GatewayError({ kind: 'request', status: 431, code: 'headers_too_large', message });
-  }
+  if (code === 'ERR_HTTP_REQUEST_TIMEOUT') return RECEIVE_TIMEOUT;
+  if (code === 'HPE_HEADER_OVERFLOW') return HEADERS_TOO_LARGE;
   return invalidRequest('invalid_http', `The request is not valid HTTP/1.1: ${reason ?? code}.`);
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { ServerHttp2Stream } from 'node:http2';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { GatewayError, formatSize, invalidRequest } from '@sluice/core';
@@ -33,7 +34,10 @@ function read(payload: IncomingMessage): Promise<Buffer> {
       if ((size += piece.length) <= MAX_BODY) pieces.push(piece);
       else if (size - piece.length <= MAX_BODY) reject(TOO_LARGE);
     });
-    payload.on('end', () => resolve(Buffer.concat(pieces)));
-    payload.on('error', () => reject(invalidRequest('invalid_http', 'The request body was cut short.')));
+    const cutShort = (): void => reject(invalidRequest('invalid_http', 'The request body was cut short.'));
+    // When an HTTP/2 stream is closed, its body ends with no error, however little of it has come.
+    const { stream } = payload as { stream?: ServerHttp2Stream };
+    payload.on('end', () => (stream?.closed ? cutShort() : resolve(Buffer.concat(pieces))));
+    payload.on('error', cutShort);
   });
 }

@@ -1,13 +1,18 @@
 import type { ServerResponse } from 'node:http';
 import { performance } from 'node:perf_hooks';
 import type { Writable } from 'node:stream';
-import { GatewayError, formatDuration, type ByteList } from '@sluice/core';
+import type { ByteList } from '@sluice/core';
 import { trackResponse } from './connection-errors';
 import { OpenRequests } from './open-requests';
-import type { RawFormat, ResponseListener, ResponseWriter, WriterLimits } from './response-writer';
-
-/** How long the rest of a refused request's body is read and discarded. */
-const LINGER_MS = 5000;
+import {
+  LINGER_MS,
+  disconnectError,
+  streamHeaders,
+  type RawFormat,
+  type ResponseListener,
+  type ResponseWriter,
+  type WriterLimits,
+} from './response-writer';
 
 /** A body up to this size is passed to Node as text, which Node joins with the headers into one write. */
 const JOINED_SIZE = 4096;
@@ -118,16 +123,7 @@ export class HttpResponseWriter implements ResponseWriter {
 
   private startStream(): void {
     if (this.response.headersSent) return;
-    const headers = this.listener.headers();
-    headers.push(
-      'content-type',
-      this.rawFormat?.contentType ?? 'text/event-stream; charset=utf-8',
-      'cache-control',
-      'no-cache',
-    );
-    // nginx buffers a proxied response unless it is told not to.
-    headers.push('x-accel-buffering', 'no');
-    this.writeHead(this.rawFormat?.status ?? 200, headers);
+    this.writeHead(this.rawFormat?.status ?? 200, streamHeaders(this.listener, this.rawFormat));
     // Node uses chunked encoding for every HTTP/1.1 response that has a body and no content-length.
     this.isChunked = this.response.req.httpVersion === '1.1';
     trackResponse(this.response);
@@ -162,13 +158,6 @@ export class HttpResponseWriter implements ResponseWriter {
   private close(): void {
     if (this.closed) return;
     this.closed = true;
-    this.listener.closed(this.response.writableEnded ? undefined : this.disconnectError());
-  }
-
-  private disconnectError(): GatewayError {
-    const [code, message] = this.stalled
-      ? ['client_stalled', `The client read nothing for ${formatDuration(this.limits.sendTimeout)}.`]
-      : ['client_closed', 'The client closed the connection.'];
-    return new GatewayError({ kind: 'cancelled', status: 499, code, message });
+    this.listener.closed(this.response.writableEnded ? undefined : disconnectError(this.stalled, this.limits));
   }
 }

@@ -3,11 +3,13 @@ import { Server } from 'node:net';
 import { Injectable, OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { ConfigStore } from '@sluice/config';
 import { header } from '@sluice/core';
 import { trackResponse } from './connection-errors';
 import type { ErrorAdapter } from './error-responses';
 import { HttpRequest, type RewritableRequest } from './http-request';
 import { HttpResponseWriter } from './http-response-writer';
+import type { Http2Transport } from './http2/http2-transport';
 import type { InboundRequest } from './inbound-request';
 import { OpenRequests } from './open-requests';
 import type { ResponseWriter } from './response-writer';
@@ -33,6 +35,7 @@ export class HttpServer implements OnModuleInit {
   private readonly methodsByUrl = new Map<string, HttpMethod[]>();
   /** The POST routes that have no parameter, by URL. */
   private readonly directRoutes = new Map<string, RouteHandler>();
+  private http2: Http2Transport | undefined = undefined;
 
   constructor(
     adapterHost: HttpAdapterHost,
@@ -54,6 +57,11 @@ export class HttpServer implements OnModuleInit {
     });
   }
 
+  /** Serves HTTP/2 beside HTTP/1.1. Call it before the application is initialised. */
+  async addHttp2(config: ConfigStore): Promise<void> {
+    this.http2 = new (await import('./http2/http2-transport.js')).Http2Transport(this.fastify, this, config);
+  }
+
   /** Adds a route. `url` is in Fastify's syntax, and may have one parameter named `:id`. */
   route(method: HttpMethod, url: string, handler: RouteHandler): void {
     this.methodsByUrl.set(url, [...(this.methodsByUrl.get(url) ?? []), method]);
@@ -62,8 +70,11 @@ export class HttpServer implements OnModuleInit {
       method,
       url,
       exposeHeadRoute: false,
-      onRequest: ({ raw, params }, reply) =>
-        handler(new HttpRequest(raw, reply.raw, params.id ?? ''), this.takeOver(reply)),
+      onRequest: ({ raw, params: { id = '' } }, reply) =>
+        handler(
+          this.http2Of(raw)?.request(raw, reply.raw, id) ?? new HttpRequest(raw, reply.raw, id),
+          this.takeOver(reply),
+        ),
       handler: () => undefined,
     });
   }
@@ -76,16 +87,33 @@ export class HttpServer implements OnModuleInit {
   /** Takes a reply away from Fastify, so that a controller can hand it to the call runner. */
   takeOver(reply: FastifyReply): ResponseWriter {
     reply.hijack();
-    return new HttpResponseWriter(reply.raw, this.openRequests);
+    return this.http2Of(reply.request.raw)?.writer(reply.raw) ?? new HttpResponseWriter(reply.raw, this.openRequests);
   }
 
   onConnection(listener: () => void): void {
     this.fastify.server.on('connection', listener);
   }
 
+  /** Asks clients to reconnect: with `Connection: close` on each response from now on, or with HTTP/2's GOAWAY. */
+  startClosing(): void {
+    this.openRequests.startClosing();
+    this.http2?.connections.goAway();
+  }
+
   /** Stops accepting connections. The HTTP server's own `close` would also cut responses that are not fully sent. */
   stopAccepting(): void {
     Server.prototype.close.call(this.fastify.server);
+    this.http2?.connections.stop();
+  }
+
+  /** Resolves when HTTP/2 clients have read their last frames and left. Closing first could make them lose those. */
+  async http2Closed(): Promise<void> {
+    await this.http2?.connections.closed();
+  }
+
+  /** Returns the handler of the POST route at this URL, if the route has no parameter. */
+  directRouteAt(url = ''): RouteHandler | undefined {
+    return this.directRoutes.get(url) ?? this.directRoutes.get(url.split('?', 1)[0] as string);
   }
 
   /**
@@ -101,7 +129,8 @@ export class HttpServer implements OnModuleInit {
     this.fastify.routing(request, response);
   }
 
-  private directRouteAt(url = ''): RouteHandler | undefined {
-    return this.directRoutes.get(url) ?? this.directRoutes.get(url.split('?', 1)[0] as string);
+  /** The version cannot tell the two apart, since the HTTP/1.1 parser accepts a request line that says `HTTP/2.0`. */
+  private http2Of(request: IncomingMessage): Http2Transport | undefined {
+    return 'stream' in request ? this.http2 : undefined;
   }
 }

@@ -1,5 +1,8 @@
-import { ByteList, GatewayError } from '@sluice/core';
+import { ByteList, GatewayError, formatDuration } from '@sluice/core';
 import type { StreamSink } from '@sluice/streaming';
+
+/** How long the rest of a refused request's body is read and discarded. */
+export const LINGER_MS = 5000;
 
 export interface WriterLimits {
   readonly sendTimeout: number;
@@ -38,10 +41,32 @@ export interface ResponseWriter extends StreamSink {
   /** Sends a non-streaming response. `headers` holds alternating names and values, and may be added to. */
   send(status: number, headers: string[], body: ByteList): void;
   endStream(text: string): void;
-  /** Breaks the connection. A response in a raw format has no other way to say that it is incomplete. */
+  /** Breaks the connection, or resets the HTTP/2 stream. A response in a raw format has no other way to say that it is incomplete. */
   destroy(): void;
   /** Sends a heartbeat if one is due, and notices a client that has left or stalled. Call it several times a second. */
   tick(now: number): void;
+}
+
+/** Returns the headers of a streamed response, as alternating names and values. */
+export function streamHeaders(listener: ResponseListener, rawFormat: RawFormat | undefined): string[] {
+  const headers = listener.headers();
+  headers.push(
+    'content-type',
+    rawFormat?.contentType ?? 'text/event-stream; charset=utf-8',
+    'cache-control',
+    'no-cache',
+  );
+  // nginx buffers a proxied response unless it is told not to.
+  headers.push('x-accel-buffering', 'no');
+  return headers;
+}
+
+/** Returns the reason to give a `ResponseListener` when its client has left, or has stopped reading. */
+export function disconnectError(isStalled: boolean, { sendTimeout }: WriterLimits): GatewayError {
+  const [code, message] = isStalled
+    ? ['client_stalled', `The client read nothing for ${formatDuration(sendTimeout)}.`]
+    : ['client_closed', 'The client closed the connection.'];
+  return new GatewayError({ kind: 'cancelled', status: 499, code, message });
 }
 
 /** Sends nothing, for a call whose result the gateway uses itself. */

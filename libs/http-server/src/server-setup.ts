@@ -1,19 +1,27 @@
 import { createRequire } from 'node:module';
+import type { Server } from 'node:http';
 import type { Server as HttpsServer } from 'node:https';
+import type { Socket } from 'node:net';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyReply } from 'fastify';
 import type { ConfigStore, Snapshot } from '@sluice/config';
 import { invalidRequest } from '@sluice/core';
 import { refuseConnection } from './connection-errors';
 import { refuseRequest } from './error-responses';
-import { closeHandshakesToo, followRenewals } from './tls';
+import { HttpServer } from './http-server';
+import { followRenewals, secureContextOf } from './tls';
 
 const MAX_PART_LENGTH = 300;
 
 /** Creates the Fastify server that Nest runs on. */
 export function createAdapter({ tls, settings }: Snapshot): FastifyAdapter {
   const http = { connectionsCheckingInterval: 1000 };
-  const https = tls && { ...http, cert: tls.cert, key: tls.key.reveal(), handshakeTimeout: settings.receiveTimeout };
+  const https = tls && {
+    ...http,
+    ...secureContextOf(tls),
+    ALPNProtocols: settings.http2 ? ['h2', 'http/1.1'] : ['http/1.1'],
+    handshakeTimeout: settings.receiveTimeout,
+  };
   return new FastifyAdapter({
     skipMiddie: true,
     // No route has a schema today, and Fastify would otherwise load both compilers at every start.
@@ -39,8 +47,12 @@ export function createAdapter({ tls, settings }: Snapshot): FastifyAdapter {
   });
 }
 
-/** Applies timeouts, TLS renewal and CORS. Browsers let a page's scripts read only the `exposedHeaders`. */
-export function configureServer(app: NestFastifyApplication, config: ConfigStore, exposedHeaders: string[]): void {
+/** Applies timeouts, TLS renewal, HTTP/2 and CORS. Browsers let a page's scripts read only the `exposedHeaders`. */
+export async function configureServer(
+  app: NestFastifyApplication,
+  config: ConfigStore,
+  exposedHeaders: string[],
+): Promise<void> {
   const server = app.getHttpServer();
   config.snapshots.subscribe(({ settings }) => {
     server.keepAliveTimeout = settings.keepAliveTimeout;
@@ -48,12 +60,12 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
     // Headers and body each get the receive timeout. A call enforces the body's itself, so this is for controllers.
     server.requestTimeout = 2 * settings.receiveTimeout + 10_000;
   });
-  if (config.current.tls !== undefined) {
-    followRenewals(server as HttpsServer, config);
-    closeHandshakesToo(server as HttpsServer);
-  }
+  const { tls, settings } = config.current;
+  if (tls !== undefined) followRenewals(server as HttpsServer, config);
+  if (tls === undefined ? settings.h2c : settings.http2) await app.get(HttpServer).addHttp2(config);
+  if (tls !== undefined || settings.h2c) closeEverySocket(server);
 
-  const origins = config.current.settings.corsOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));
+  const origins = settings.corsOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));
   if (origins.length > 0) {
     app.enableCors({
       origin: origins.includes('*') ? '*' : origins,
@@ -62,6 +74,20 @@ export function configureServer(app: NestFastifyApplication, config: ConfigStore
       maxAge: 7200,
     });
   }
+}
+
+/**
+ * Node's `closeAllConnections` knows only HTTP/1.1 connections. Those that use HTTP/2, or have not finished their
+ * handshake, would delay the exit.
+ */
+function closeEverySocket(server: Server): void {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket: Socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  const closeEstablished = server.closeAllConnections.bind(server);
+  server.closeAllConnections = (): void => {
+    closeEstablished();
+    for (const socket of sockets) socket.destroy();
+  };
 }
 
 /** Returns one of Fastify's default schema compilers, which is loaded when a route first has a schema. */

@@ -1,5 +1,5 @@
 import type { Server } from 'node:https';
-import type { Socket } from 'node:net';
+import type { SecureContextOptions } from 'node:tls';
 import { Logger } from '@nestjs/common';
 import { changesOf, peekAt, readTlsFiles, type ConfigStore, type TlsConfig } from '@sluice/config';
 
@@ -11,8 +11,8 @@ export function followRenewals(server: Server, config: ConfigStore): void {
   const logger = new Logger('gateway');
   let served = config.current.tls as TlsConfig;
   const serve = (tls: TlsConfig): void => {
-    if (tls.cert === served.cert) return;
-    server.setSecureContext({ cert: tls.cert, key: tls.key.reveal() });
+    if (tls.cert === served.cert && tls.ciphers === served.ciphers) return;
+    server.setSecureContext(secureContextOf(tls));
     served = tls;
     logger.log(`The TLS certificate was reloaded from ${tls.certFile}.`);
   };
@@ -23,7 +23,7 @@ export function followRenewals(server: Server, config: ConfigStore): void {
   const contents = async (): Promise<string> => (await Promise.all(files().map(peekAt))).join();
   const subscription = changesOf(contents, undefined).subscribe(() => {
     try {
-      serve(readTlsFiles(...files()));
+      serve({ ...readTlsFiles(...files()), ciphers: served.ciphers });
     } catch (error) {
       logger.error(
         `The TLS certificate was not reloaded, and the old one is still in use: ${(error as Error).message}`,
@@ -34,13 +34,6 @@ export function followRenewals(server: Server, config: ConfigStore): void {
   server.once('close', () => subscription.unsubscribe());
 }
 
-/** Node's `closeAllConnections` misses connections that have not finished their handshake, and they would delay the exit. */
-export function closeHandshakesToo(server: Server): void {
-  const sockets = new Set<Socket>();
-  server.on('connection', (socket: Socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
-  const closeEstablished = server.closeAllConnections.bind(server);
-  server.closeAllConnections = (): void => {
-    closeEstablished();
-    for (const socket of sockets) socket.destroy();
-  };
+export function secureContextOf({ cert, key, ciphers }: TlsConfig): SecureContextOptions {
+  return { cert, key: key.reveal(), ciphers };
 }

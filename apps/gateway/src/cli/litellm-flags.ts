@@ -10,16 +10,14 @@ const IGNORED: Readonly<Record<string, string | undefined>> = {
   '--log_config <file>': 'SLUICE_LOG_LEVEL and SLUICE_LOG_FORMAT shape the log',
   '--drop_params': 'what a provider would refuse is always left out',
   '--run_gunicorn': undefined,
-  '--run_hypercorn': undefined,
   '--telemetry <value>': undefined,
   '--use_prisma_db_push': undefined,
   '--use_prisma_migrate': undefined,
   '--enforce_prisma_migration_check': undefined,
 };
 
-/** LiteLLM flags that are errors, because ignoring them would allow unintended ciphers or break the database login. */
+/** LiteLLM flags that are errors, because ignoring them would break the database login. */
 const REFUSED: Readonly<Record<string, string>> = {
-  '--ciphers <list>': 'Node chooses the ciphers. Put --tls-cipher-list in NODE_OPTIONS',
   '--iam_token_db_auth': 'Sluice signs in to PostgreSQL only with what its URL holds',
 };
 
@@ -37,6 +35,9 @@ export function addLitellmFlags(program: Command): void {
     add(flags, (_value, name) => program.error(`error: ${name} cannot be applied: ${reason}.`));
   add('--ssl_certfile_path <file>', (file) => program.setOptionValue('tls_cert_file', file));
   add('--ssl_keyfile_path <file>', (file) => program.setOptionValue('tls_key_file', file));
+  add('--ciphers <list>', (list) => program.setOptionValue('tls_ciphers', list));
+  // LiteLLM runs Hypercorn to serve HTTP/2, with or without TLS.
+  add('--run_hypercorn', () => program.setOptionValue('h2c', 'true'));
   add('--keepalive_timeout <seconds>', (seconds) => program.setOptionValue('keep_alive_timeout', `${seconds}s`));
   add('--request_timeout <seconds>', (seconds) => program.setOptionValue('request_timeout', `${seconds}s`));
 }

@@ -10,6 +10,8 @@ export function sharedSettingsOf({ settings, tls }: Snapshot): SharedSettings {
     host: settings.host,
     port: settings.port,
     tls_cert_file: tls !== undefined,
+    http2: settings.http2,
+    h2c: settings.h2c,
     data_dir: settings.dataDir,
     database_url: withoutCredentials(settings.databaseUrl),
     database_schema: settings.databaseSchema,

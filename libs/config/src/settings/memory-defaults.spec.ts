@@ -39,3 +39,12 @@ test.each([
   jest.spyOn(process, 'constrainedMemory').mockReturnValue(limit as number);
   expect(readSettings({ flags: {}, environment, file: undefined }, () => {}, [])?.customerCacheSize).toBe(customers);
 });
+
+test('workers divide the memory limit', () => {
+  jest.spyOn(process, 'constrainedMemory').mockReturnValue(4096 * MIB);
+  expect(readSettings({ flags: {}, environment: {}, file: undefined, workerCount: 4 }, () => {}, [])).toMatchObject({
+    maxBufferedSize: 160 * MIB,
+    keyCacheSize: 40_960,
+    customerCacheSize: 8192,
+  });
+});

@@ -12,12 +12,14 @@ export interface TlsConfig {
   /** The server's certificate, followed by any intermediate ones. */
   readonly cert: string;
   readonly key: Secret;
+  /** Absent for Node's default ciphers. */
+  readonly ciphers?: string;
 }
 
-export function readTls({ tlsCertFile, tlsKeyFile }: Settings, problems: string[]): TlsConfig | undefined {
+export function readTls({ tlsCertFile, tlsKeyFile, tlsCiphers }: Settings, problems: string[]): TlsConfig | undefined {
   if (tlsCertFile !== undefined && tlsKeyFile !== undefined) {
     try {
-      return readTlsFiles(tlsCertFile, tlsKeyFile);
+      return { ...readTlsFiles(tlsCertFile, tlsKeyFile), ciphers: tlsCiphers };
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       problems.push(...error.problems);

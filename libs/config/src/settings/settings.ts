@@ -1,5 +1,6 @@
 import { DAY_MS, type Secret } from '@sluice/core';
 import {
+  boolean,
   duration,
   httpUrl,
   pathOrUrl,
@@ -16,6 +17,7 @@ import {
   valkeyUrl,
 } from '../validation/kinds';
 import { Field } from '../validation/section';
+import { cipherList } from './cipher-list';
 import { groupList, teamGroupList, webOrigin } from '../identity/sign-in-kinds';
 
 const SECOND = 1000;
@@ -37,6 +39,12 @@ export class Settings {
   @Field(integer(0, 65_535)) port: number = 4000;
   @Field(text) tlsCertFile: string | undefined;
   @Field(text) tlsKeyFile: string | undefined;
+  @Field(cipherList) tlsCiphers: string | undefined;
+  /** Whether HTTPS offers HTTP/2. */
+  @Field(boolean) http2: boolean = true;
+  /** Whether a port without TLS accepts HTTP/2. */
+  @Field(boolean) h2c: boolean = false;
+  @Field(integer(1, 10_000)) maxStreamsPerConnection: number = 256;
   @Field(secret) masterKey: Secret | undefined;
   @Field(secret) metricsToken: Secret | undefined;
   @Field(text) dataDir: string = '.sluice';

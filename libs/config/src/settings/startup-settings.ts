@@ -4,6 +4,9 @@ import type { Settings } from './settings';
 export const STARTUP_SETTINGS = [
   'host',
   'port',
+  'http2',
+  'h2c',
+  'maxStreamsPerConnection',
   'dataDir',
   'corsOrigins',
   'storeTimeout',
