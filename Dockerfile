@@ -23,9 +23,11 @@ RUN chmod -R a+rX package.json LICENSE docs \
   && ln -s /app/dist/apps/fake-provider/src/main.js /usr/local/bin/sluice-fake-provider \
   && install -d -o 1000 -g 1000 /data
 
-# The heap gets half of the container's memory limit, because bodies are held outside it. The young generation's
-# size is fixed because Node would otherwise shrink it with that limit, and collect garbage far more often.
-ENV NODE_ENV=production HOST=0.0.0.0 SLUICE_DATA_DIR=/data \
+# HOST=:: means every IPv6 and IPv4 address, or only the IPv4 ones on a system that has no IPv6.
+# The heap gets half of the container's memory limit, because bodies are held outside it. Workers divide that half.
+# The young generation's size is fixed because Node would otherwise shrink it with that limit, and collect garbage
+# far more often.
+ENV NODE_ENV=production HOST=:: SLUICE_DATA_DIR=/data \
   NODE_OPTIONS="--max-old-space-size-percentage=50 --max-semi-space-size=16"
 USER 1000:1000
 # /data is the only directory that the gateway writes to.

@@ -48,6 +48,7 @@ services:
       <<: *gateway-environment
       DATABASE_URL: postgres://sluice:sluice@postgres/sluice
       REDIS_URL: redis://valkey
+      SLUICE_WORKERS: ${GATEWAY_SHARED_WORKERS:-1}
     ports: ['127.0.0.1:${GATEWAY_SHARED_PORT:-4002}:4000']
     volumes: ['gateway-shared:/data', './deploy/compose/sluice:/etc/sluice:ro']
     depends_on:

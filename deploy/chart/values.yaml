@@ -11,6 +11,9 @@ imagePullSecrets: []
 
 # More than one replica requires `database` and `valkey`.
 replicas: 1
+# The number of processes in each pod, or `auto`. Anything but 1 requires `database` and `valkey`.
+# Give each worker a core and at least 512Mi in `resources`, and 3Gi in `persistence.size`.
+workers: 1
 
 # The Secret whose keys become environment variables: SLUICE_MASTER_KEY, and provider keys such as OPENAI_API_KEY.
 existingSecret: sluice
@@ -52,7 +55,7 @@ persistence:
   size: 10Gi
   storageClass: ''
 
-# The gateway is one process and uses one core. There is no CPU limit, because throttling would stall streams.
+# Each worker uses one core. There is no CPU limit, because throttling would stall streams.
 resources:
   requests: { cpu: 250m, memory: 512Mi }
   limits: { memory: 1Gi }
@@ -85,6 +88,8 @@ service:
   port: 4000
   # With 0, Kubernetes chooses the port.
   nodePort: 0
+  # PreferDualStack gives the Service an address of each family in a dual-stack cluster. The pods listen on both.
+  ipFamilyPolicy: ''
   annotations: {}
 
 # The Ingress and the HTTPRoute expose the inference routes, and with `admin` the admin API and the console,

@@ -22,6 +22,10 @@ tests:
       - { series: 'sluice_webhook_deliveries_total{webhook="export", outcome="delivered"}', values: 0+9x30 }
       - { series: 'sluice_config_last_reload_successful', values: 1x30 }
       - { series: 'process_cpu_seconds_total{job="sluice", instance="a"}', values: 0+30x30 }
+      - { series: 'process_cpu_seconds_total{job="sluice", instance="workers"}', values: 0+90x30 }
+      - { series: 'sluice_workers{job="sluice", instance="workers"}', values: 2x30 }
+      - { series: 'sluice_workers_serving{job="sluice", instance="workers"}', values: 2x30 }
+      - { series: 'sluice_worker_restarts_total{job="sluice", instance="workers"}', values: 0x19 1x10 }
       - { series: 'process_cpu_seconds_total{job="another", instance="b"}', values: 0+60x30 }
     promql_expr_test:
       - { expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: [] }
@@ -44,6 +48,9 @@ tests:
       - { series: 'sluice_webhook_deliveries_total{webhook="alert", outcome="delivered"}', values: 0x30 }
       - { series: 'sluice_config_last_reload_successful', values: 0x30 }
       - { series: 'process_cpu_seconds_total{job="sluice", instance="a"}', values: 0+57x30 }
+      - { series: 'process_cpu_seconds_total{job="sluice", instance="workers"}', values: 0+114x30 }
+      - { series: 'sluice_workers{job="sluice", instance="workers"}', values: 2x30 }
+      - { series: 'sluice_workers_serving{job="sluice", instance="workers"}', values: 1x30 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 30m
@@ -58,7 +65,8 @@ tests:
           - { labels: '{alertname="SluiceLedgerRowsSetAside"}', value: 1 }
           - { labels: '{alertname="SluiceWebhookFailing"}', value: 1 }
           - { labels: '{alertname="SluiceConfigRefused"}', value: 1 }
-          - { labels: '{alertname="SluiceSaturated"}', value: 1 }
+          - { labels: '{alertname="SluiceSaturated"}', value: 2 }
+          - { labels: '{alertname="SluiceWorkerDown"}', value: 1 }
     alert_rule_test:
       - alertname: SluiceStoreDown
         eval_time: 30m

@@ -54,6 +54,8 @@ test.each([
   [{ replicas: 2 }, 'needs PostgreSQL and Valkey'],
   [{ replicas: 2, database: { secret: 'a' } }, 'needs PostgreSQL and Valkey'],
   [{ replicas: 2, valkey: { secret: 'a' } }, 'needs PostgreSQL and Valkey'],
+  [{ workers: 'auto', database: { secret: 'a' } }, 'More than one worker needs'],
+  [{ workers: 'many' }, 'workers'],
   [{ autoscaling: { enabled: true } }, 'needs PostgreSQL and Valkey'],
   [{ persistence: { enabled: false }, database: { secret: 'a' } }, 'Without a volume'],
   [{ autoscaling: { minReplicas: 11 } }, 'minReplicas is above'],

@@ -1,5 +1,6 @@
 # On top of values-ha.yaml, this turns on every template and gives each value a use.
 image: { repository: example.com/sluice, tag: 20261225 }
+workers: 2
 imagePullSecrets: [{ name: pull }]
 config:
   teams: { search: { tpm: 2000000 } }
@@ -10,7 +11,14 @@ persistence: { storageClass: fast }
 serviceAccount:
   automountToken: true
   annotations: { eks.amazonaws.com/role-arn: 'arn:aws:iam::123456789012:role/sluice' }
-service: { type: NodePort, nodePort: 30400, port: 80, annotations: { example.com/internal: true } }
+service:
+  {
+    type: NodePort,
+    nodePort: 30400,
+    port: 80,
+    ipFamilyPolicy: PreferDualStack,
+    annotations: { example.com/internal: true },
+  }
 ingress:
   enabled: true
   className: nginx

@@ -98,6 +98,7 @@ test("the chart's default pod starts, reloads its ConfigMap, drains, and keeps i
   });
   const gateway = await start();
   expect(await exec(container, ...IMAGE.healthcheck)).toMatchObject({ code: 0, stdout: 'ready' });
+  expect((await fetch('http://[::1]:4000/health/ready')).status).toBe(200);
   const { stdout: key } = await exec(container, 'sluice', 'keys', 'create', 'my-app', '--budget', '10/month');
   expect((await chat('openai/gpt-4o-mini', key)).status).toBe(200);
   const headers = { authorization: `Bearer ${MASTER_KEY}` };
@@ -142,7 +143,7 @@ test("the chart's default pod starts, reloads its ConfigMap, drains, and keeps i
   expect([(await chat('fast', key)).status, (await chat('fast', later)).status]).toEqual([200, 401]);
 }, 120_000);
 
-test("the chart's highly available pod starts on PostgreSQL and Valkey, with prices and traces", async () => {
+test("the chart's highly available pod starts on PostgreSQL and Valkey, with two workers, prices and traces", async () => {
   const [postgres, valkey] = await Promise.all([PostgresServer.start(), ValkeyServer.start()]);
   const config = {
     providers: { fake: { type: 'gemini', base_url: origin, api_key: '${GEMINI_KEY}' } },
@@ -155,12 +156,14 @@ test("the chart's highly available pod starts on PostgreSQL and Valkey, with pri
     DATABASE_URL: postgres.url,
     REDIS_URL: valkey.url,
   };
-  await podOf(render(HA, { config, env }), secret).start();
+  await podOf(render(HA, { config, env, workers: 2 }), secret).start();
   expect((await chat('m', MASTER_KEY)).headers.get('x-sluice-cost-usd')).toMatch(/^0\.0+[1-9]/);
   await eventually(async () =>
     expect(await postgres.query('select model from sluice.requests')).toEqual([{ model: 'm' }]),
   );
-  expect(await (await fetch('http://127.0.0.1:4000/metrics')).text()).toContain('sluice_store_up{store="valkey"} 1');
+  const page = await (await fetch('http://127.0.0.1:4000/metrics')).text();
+  expect(page).toContain('sluice_store_up{store="valkey"} 1');
+  expect(page).toContain('sluice_workers_serving 2');
 }, 120_000);
 
 test("the compose file's gateway and fake provider answer together", async () => {

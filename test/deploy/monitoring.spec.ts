@@ -75,7 +75,9 @@ test.each([
 test('every rule can be evaluated, names only metrics that exist, and sees the failures', async () => {
   const page = await (await gateway.send('/metrics')).text();
   const metrics = rules.flatMap(({ expr }) => expr.match(/\b(?:sluice|process)_\w+/g) ?? []);
-  expect(metrics.filter((name) => !new RegExp(`^${name}[{ ]`, 'm').test(page))).toEqual([]);
+  const absent = new Set(metrics.filter((name) => !new RegExp(`^${name}[{ ]`, 'm').test(page)));
+  // These exist only with several workers.
+  expect(absent).toEqual(new Set(['sluice_workers', 'sluice_workers_serving', 'sluice_worker_restarts_total']));
   await eventually(async () => {
     const { groups } = await api('rules');
     expect(groups[0].rules.map(({ health }: any) => health)).toEqual(rules.map(() => 'ok'));

@@ -3,8 +3,12 @@ import type { RequestOptions } from 'node:https';
 
 const TIMEOUT_MS = 3000;
 
-/** The loopback address to probe when the server listens on every address, or on `localhost`. */
-const LOOPBACK: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1', localhost: '127.0.0.1' };
+/** The address to probe when the server listens on every address, or on `localhost`. Not every system has `::1`. */
+const LOOPBACK: Readonly<Record<string, string>> = {
+  '0.0.0.0': '127.0.0.1',
+  '::': '127.0.0.1',
+  localhost: '127.0.0.1',
+};
 
 /**
  * Probes the readiness of the local gateway, for container images that have no curl. This command runs every few

@@ -5,13 +5,19 @@ import { ConfigError, ConfigStore } from '@sluice/config';
 /** The listen backlog, which Linux caps at `somaxconn`. Node's default of 511 would drop connections in a burst. */
 const BACKLOG = 8192;
 
+const ADDRESSES = new Map([
+  // For `localhost`, Fastify starts a second server on IPv6, which would have none of the main server's settings.
+  ['localhost', '127.0.0.1'],
+  // With no address, Node listens on IPv6 and IPv4 together, or on IPv4 alone if the system has no IPv6.
+  ['::', ''],
+]);
+
 /** Listens on the configured host, and on `givenPort` or else the configured port. Returns the gateway's URL. */
 export async function listen(app: NestFastifyApplication, givenPort?: number): Promise<string> {
   const { settings, tls } = app.get(ConfigStore).current;
   const { host } = settings;
   const port = givenPort ?? settings.port;
-  // For `localhost`, Fastify starts a second server on IPv6, which would have none of the main server's settings.
-  const address = host === 'localhost' ? '127.0.0.1' : host;
+  const address = ADDRESSES.get(host) ?? host;
   try {
     await app.getHttpAdapter().getInstance().listen({ host: address, port, backlog: BACKLOG });
   } catch (error) {
@@ -23,5 +29,6 @@ export async function listen(app: NestFastifyApplication, givenPort?: number): P
     ]);
   }
   const bound = app.getHttpServer().address() as AddressInfo;
-  return `${tls === undefined ? 'http' : 'https'}://${address.includes(':') ? `[${address}]` : address}:${bound.port}`;
+  const shown = address || bound.address;
+  return `${tls === undefined ? 'http' : 'https'}://${shown.includes(':') ? `[${shown}]` : shown}:${bound.port}`;
 }

@@ -79,8 +79,17 @@ groups:
           summary: The config file is wrong. Running replicas keep the old one, and a new one cannot start.
 
       - alert: SluiceSaturated
-        expr: rate(process_cpu_seconds_total{job="sluice"}[5m]) > 0.85
+        expr: |
+          rate(process_cpu_seconds_total{job="sluice"}[5m]) > 0.85 * sluice_workers
+          or (rate(process_cpu_seconds_total{job="sluice"}[5m]) > 0.85 unless sluice_workers)
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: The replica {{ $labels.instance }} is near the one core that it can use.
+          summary: The replica {{ $labels.instance }} is near the one core that each of its processes can use.
+
+      - alert: SluiceWorkerDown
+        expr: sluice_workers_serving < sluice_workers or increase(sluice_worker_restarts_total[15m]) > 3
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A worker of the replica {{ $labels.instance }} keeps dying, or cannot start.

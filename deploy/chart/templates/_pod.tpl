@@ -55,6 +55,8 @@ spec:
           value: /data
         - name: SLUICE_CONFIG
           value: /etc/sluice/sluice.yaml
+        - name: SLUICE_WORKERS
+          value: {{ .Values.workers | default 1 | quote }}
         - name: SLUICE_DRAIN_DELAY
           value: {{ int $shutdown.delaySeconds }}s
         - name: SLUICE_DRAIN_TIMEOUT

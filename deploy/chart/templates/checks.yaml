@@ -3,6 +3,9 @@
 {{- if and (include "sluice.several" .) (not $stores) }}
   {{- fail "More than one replica needs PostgreSQL and Valkey, or each would have its own keys, limits and ledger. Set database.secret and valkey.secret." }}
 {{- end }}
+{{- if and (ne (toString (.Values.workers | default 1)) "1") (not $stores) }}
+  {{- fail "More than one worker needs PostgreSQL and Valkey, since each worker is a replica. Set database.secret and valkey.secret." }}
+{{- end }}
 {{- if and (not .Values.persistence.enabled) (not $stores) }}
   {{- fail "Without a volume, keys and the ledger would be lost at each restart, and a rollout runs two replicas at once. Set database.secret and valkey.secret, or leave persistence.enabled on." }}
 {{- end }}
@@ -19,8 +22,10 @@
 {{- $fixed := "the chart sets it, and its probes and volumes depend on that" }}
 {{- $tls := "use tls.secret, which also makes the probes use HTTPS" }}
 {{- $owned := dict
-  "HOST" "the image listens on every IPv4 address"
+  "HOST" "the image listens on every address"
   "PORT" "use service.port"
+  "SLUICE_WORKERS" "use workers"
+  "NUM_WORKERS" "use workers"
   "SLUICE_DATA_DIR" $fixed
   "SLUICE_CONFIG" "use config or existingConfigMap"
   "SLUICE_CONFIG_INLINE" "use config or existingConfigMap"

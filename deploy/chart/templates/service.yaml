@@ -3,6 +3,9 @@ kind: Service
 {{ include "sluice.metadata" (dict "root" . "labels" (dict "app.kubernetes.io/component" "api") "annotations" .Values.service.annotations) }}
 spec:
   type: {{ .Values.service.type }}
+  {{- with .Values.service.ipFamilyPolicy }}
+  ipFamilyPolicy: {{ . }}
+  {{- end }}
   selector: {{- include "sluice.selector" . | nindent 4 }}
   ports:
     - name: http

@@ -166,6 +166,8 @@ spec:
               value: /data
             - name: SLUICE_CONFIG
               value: /etc/sluice/sluice.yaml
+            - name: SLUICE_WORKERS
+              value: "1"
             - name: SLUICE_DRAIN_DELAY
               value: 15s
             - name: SLUICE_DRAIN_TIMEOUT

@@ -107,6 +107,8 @@ spec:
               value: /data
             - name: SLUICE_CONFIG
               value: /etc/sluice/sluice.yaml
+            - name: SLUICE_WORKERS
+              value: "1"
             - name: SLUICE_DRAIN_DELAY
               value: 5s
             - name: SLUICE_DRAIN_TIMEOUT
