@@ -5,13 +5,19 @@ import type { ConfigStore } from '@sluice/config';
 import { GatewayError, header, newRequestId } from '@sluice/core';
 import { CLIENT_DIALECTS } from '@sluice/dialects';
 import { HEADERS_TOO_LARGE, RECEIVE_TIMEOUT } from '../connection-errors';
-import type { HttpServer } from '../http-server';
+import type { RewritableRequest } from '../http-request';
 import type { InboundRequest } from '../inbound-request';
 import type { ResponseWriter } from '../response-writer';
 import { chooseByAlpn, chooseByPreface } from './choose-protocol';
 import { Http2Connections } from './http2-connections';
 import { Http2Request } from './http2-request';
 import { Http2ResponseWriter } from './http2-response-writer';
+
+/** What this transport needs of the `HttpServer`. */
+interface Routes {
+  readonly rewriteRequest: ((request: RewritableRequest) => void) | undefined;
+  directRouteAt(url: string): ((request: InboundRequest, writer: ResponseWriter) => void) | undefined;
+}
 
 /**
  * Serves HTTP/2 on the port of Fastify's HTTP/1.1 server, with the same routes. Node's own server for both protocols
@@ -24,7 +30,7 @@ export class Http2Transport {
 
   constructor(
     private readonly fastify: FastifyInstance,
-    private readonly routes: Pick<HttpServer, 'rewriteRequest' | 'directRouteAt'>,
+    private readonly routes: Routes,
     private readonly config: ConfigStore,
   ) {
     const { accept, server } = (this.connections = new Http2Connections(config));
