@@ -25,48 +25,61 @@ async function runWith(fault: string | undefined) {
   return { ...run, out, commands, ...JSON.parse(readFileSync(join(out, 'results.json'), 'utf8')) };
 }
 
-test("a container is measured by Docker's figures, an emulated one is labelled, and all is removed", async () => {
-  const { code, stdout, measurements, commands, out } = await runWith('emulated');
-  expect(code).toBe(0);
-  const own = measurements.filter(({ target }: any) => target === 'sluice-container');
-  expect(own.map(({ phase }: any) => phase).join()).toBe('warm,saturation,rate,rate,cold');
-  for (const { samples, container, load } of own) {
-    expect([load.failed, samples[0].cpuMs, samples.at(-1).cpuMs > 0, samples.at(-1).rssBytes]).toEqual([
+test.concurrent(
+  "a container is measured by Docker's figures, an emulated one is labelled, and all is removed",
+  async () => {
+    const { code, stdout, measurements, commands, out } = await runWith('emulated');
+    expect(code).toBe(0);
+    const own = measurements.filter(({ target }: any) => target === 'sluice-container');
+    expect(own.map(({ phase }: any) => phase).join()).toBe('warm,saturation,rate,rate,cold');
+    for (const { samples, container, load } of own) {
+      expect([load.failed, samples[0].cpuMs, samples.at(-1).cpuMs > 0, samples.at(-1).rssBytes]).toEqual([
+        0,
+        0,
+        true,
+        100 * 2 ** 20,
+      ]);
+      expect(container).toEqual({
+        image: 'sluice-gateway:0.1.0',
+        digest: `sha256:${'1'.repeat(64)}`,
+        imageBytes: 300 * 2 ** 20,
+        emulated: 'amd64 on arm64',
+        restarts: 0,
+        oomKilled: false,
+      });
+    }
+    expect(stdout).toMatch(
+      /^\| Sluice, container \(emulated\) \| sluice-gateway:0.1.0 \| sha256:1+ \| 300 \| 0 \| no \| amd64 on arm64 \|$/m,
+    );
+    expect(readFileSync(join(out, 'cpu.svg'), 'utf8')).toContain('(emulated)');
+    expect(commands.at(-1)).toEqual(expect.arrayContaining(['down', '--volumes']));
+
+    // The real Compose understands each command as far as it can without an engine, which is up to connecting to one.
+    const env = { DOCKER_HOST: `unix://${out}/none.sock`, HOME: out, GATEWAY_PORT: '0', FAKE_PROVIDER_PORT: '0' };
+    for (const [first, ...args] of commands)
+      if (first === 'compose')
+        expect(spawnSync(COMPOSE, args, { env, encoding: 'utf8' }).stderr).toContain('none.sock');
+  },
+  120_000,
+);
+
+test.concurrent(
+  'a container that was killed for memory fails the run',
+  async () => {
+    const { code, stdout } = await runWith('oom');
+    expect([code, stdout]).toEqual([1, expect.stringContaining('its container was restarted, killed for memory')]);
+  },
+  120_000,
+);
+
+test.concurrent(
+  'with no engine, a container is reported as unavailable',
+  async () => {
+    const { code, stderr } = await runWith(undefined);
+    expect([code, stderr]).toEqual([
       0,
-      0,
-      true,
-      100 * 2 ** 20,
+      expect.stringContaining('Sluice, container is unavailable: no local Docker engine'),
     ]);
-    expect(container).toEqual({
-      image: 'sluice-gateway:0.1.0',
-      digest: `sha256:${'1'.repeat(64)}`,
-      imageBytes: 300 * 2 ** 20,
-      emulated: 'amd64 on arm64',
-      restarts: 0,
-      oomKilled: false,
-    });
-  }
-  expect(stdout).toMatch(
-    /^\| Sluice, container \(emulated\) \| sluice-gateway:0.1.0 \| sha256:1+ \| 300 \| 0 \| no \| amd64 on arm64 \|$/m,
-  );
-  expect(readFileSync(join(out, 'cpu.svg'), 'utf8')).toContain('(emulated)');
-  expect(commands.at(-1)).toEqual(expect.arrayContaining(['down', '--volumes']));
-
-  // The real Compose understands each command as far as it can without an engine, which is up to connecting to one.
-  const env = { DOCKER_HOST: `unix://${out}/none.sock`, HOME: out, GATEWAY_PORT: '0', FAKE_PROVIDER_PORT: '0' };
-  for (const [first, ...args] of commands)
-    if (first === 'compose') expect(spawnSync(COMPOSE, args, { env, encoding: 'utf8' }).stderr).toContain('none.sock');
-}, 120_000);
-
-test('a container that was killed for memory fails the run', async () => {
-  const { code, stdout } = await runWith('oom');
-  expect([code, stdout]).toEqual([1, expect.stringContaining('its container was restarted, killed for memory')]);
-}, 120_000);
-
-test('with no engine, a container is reported as unavailable', async () => {
-  const { code, stderr } = await runWith(undefined);
-  expect([code, stderr]).toEqual([
-    0,
-    expect.stringContaining('Sluice, container is unavailable: no local Docker engine'),
-  ]);
-}, 120_000);
+  },
+  120_000,
+);

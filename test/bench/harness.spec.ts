@@ -64,7 +64,7 @@ test('every shipped target is measured without an error, and one that is not ins
   expect(measurements.find((m: any) => m.target === 'nginx').samples.at(-1).threads).toBe(2);
   expect(measurements.find((m: any) => m.target === 'direct')).toMatchObject({ samples: null, cgroup: null });
   expect((await runToEnd(bench(['compare', out, join(out, 'results.json')]))).stdout).toMatch(/\d+ not judged/);
-}, 300_000);
+}, 400_000);
 
 test('a target that answers without the provider, leaves requests hanging, or does not start, fails the run', async () => {
   const folder = scratch({

@@ -48,7 +48,8 @@ export class Benchmark {
     progress: Progress,
     compose?: Compose,
   ): Promise<Benchmark> {
-    const provider = await Provider.start(setting.pinning?.load, { compose, tls: true });
+    const tls = candidates.some(({ definition: each }) => each && !isContainer(each) && each.provider_tls === 'true');
+    const provider = await Provider.start(setting.pinning?.load, { compose, tls });
     const benchmark = new Benchmark(plan, setting, candidates, provider, progress, compose);
     await benchmark.runWarm();
     await benchmark.runRate();
