@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Endpoint } from '@sluice/core';
+import { ByteList, type Endpoint } from '@sluice/core';
 import { EventTemplates, eventFormatOf } from '@sluice/dialects';
 import { GuardrailEventFilter } from '@sluice/guardrails';
 import { Redactor } from '../../libs/guardrails/src/redactor';
@@ -146,7 +146,7 @@ describe('the search for clues', () => {
       fc.asyncProperty(samples, fc.option(steps), steps, async (sample, innerStep, step) => {
         const text = innerStep === null ? sample : `{"a":${quoted(sample, innerStep)}}`;
         const body = Buffer.from(`{"first":"plain words","content":${quoted(text, step)},"last":"${EMAIL}"}`);
-        const redacted = JSON.parse((await guardOf().input!.json(body))!.join().toString());
+        const redacted = JSON.parse((await guardOf().input!.json(ByteList.of(body)))!.join().toString());
         expect(redacted).toEqual({ first: 'plain words', content: thorough().push(text, true), last: '[EMAIL]' });
       }),
       { numRuns: 1000 },

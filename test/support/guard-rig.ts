@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { GuardrailConfig } from '@sluice/catalog';
 import { RequestRecord } from '@sluice/core';
+import { runJobHere } from '@sluice/dialects';
 import { RequestGuardrails } from '@sluice/guardrails';
 
 const common = { action: 'redact', sides: ['input', 'output'], fingerprint: '' } as const;
@@ -26,6 +27,7 @@ export function guardOf(guardrails = [PII, SECRETS], record = new RequestRecord(
     moderate,
     aborted: nothing,
     wait: (work) => work,
+    runJob: runJobHere,
     takeMemory: nothing,
     dropMemory: nothing,
   });

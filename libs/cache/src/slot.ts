@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { CacheConfig, SemanticConfig } from '@sluice/catalog';
 import type { ByteList } from '@sluice/core';
-import { findQuestion, replaceTexts } from '@sluice/dialects';
+import { replaceTexts, type RunJob } from '@sluice/dialects';
 import type { Directives } from './directives';
 import { pack, unpack, type Entry, type EntryMetadata } from './entry';
 import type { EntryStore } from './entry-store';
@@ -25,6 +25,7 @@ export interface CacheRequest {
   isAnyDeleted(ids: readonly string[]): Promise<boolean>;
   /** Waits for `work`, and rejects if the request is aborted meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
+  readonly runJob: RunJob;
 }
 
 export interface CacheHit extends Entry {
@@ -50,12 +51,15 @@ export interface CacheBackend {
 
 /** How often a replica checks whether another replica has finished generating an entry. */
 const POLL_MS = 50;
+/** The number of bytes to hash between two turns of the event loop. */
+const HASH_STEP = 4 * 2 ** 20;
 /** An embedding model may truncate a longer question, and then only its start would be compared. */
 const MAX_QUESTION_LENGTH = 8000;
 
 /** A request's access to its cache entry. Call `find`, then optionally `store`, and always `close`. */
 export class CacheSlot {
-  private readonly name: string;
+  /** Set by `find`. */
+  private name = '';
   private resolvePending: ((outcome: Outcome) => void) | undefined = undefined;
   private unlock: (() => void) | undefined = undefined;
   private embedding: { group: string; vector: Float32Array } | undefined = undefined;
@@ -64,9 +68,7 @@ export class CacheSlot {
     private readonly request: CacheRequest,
     private readonly prefix: string,
     private readonly backend: CacheBackend,
-  ) {
-    this.name = this.nameOf(request.body);
-  }
+  ) {}
 
   /**
    * Looks up the response, and may wait for an identical request. After a miss, identical requests wait for this one.
@@ -74,6 +76,7 @@ export class CacheSlot {
   async find(): Promise<CacheHit | undefined> {
     const { directives, maxWaitMs } = this.request;
     const { pending } = this.backend;
+    this.name = await this.nameOf(this.request.body);
     if (directives.maxAge < 0) return undefined;
     const deadline = Date.now() + maxWaitMs;
     for (;;) {
@@ -137,7 +140,7 @@ export class CacheSlot {
       embed,
       config: { semantic },
     } = request;
-    const question = semantic && embed && findQuestion(request.body.join());
+    const question = semantic && embed && (await request.runJob('findQuestion', request.body));
     if (!semantic || !embed || !question || question.text.length > MAX_QUESTION_LENGTH) return undefined;
     const vector = await request.wait(
       backend.tryOrMiss(async () => toUnitVector(await embed(question.text, semantic))),
@@ -147,7 +150,7 @@ export class CacheSlot {
       request.body.join(),
       question.locations.map((location) => [location, '""']),
     );
-    const { group } = (this.embedding = { group: this.nameOf(rest, semantic.model), vector });
+    const { group } = (this.embedding = { group: await this.nameOf(rest, semantic.model), vector });
     for (const { name, similarity } of (await this.withSemanticTimeout(() => backend.index.nearest(group, vector))) ??
       []) {
       // The similarity is rounded so that an identical vector passes a threshold of 1.
@@ -167,10 +170,19 @@ export class CacheSlot {
     return this.request.wait(orAfter(deadline - Date.now(), pendingEntry));
   }
 
-  private nameOf(body: ByteList, embeddingModel = ''): string {
+  private async nameOf(body: ByteList, embeddingModel = ''): Promise<string> {
     const { tenant, varyKey } = this.request;
     const digest = createHash('sha256').update(JSON.stringify([tenant, varyKey, embeddingModel]));
-    for (const piece of body.pieces) digest.update(piece);
+    let hashed = 0;
+    for (const piece of body.pieces) {
+      for (let at = 0; at < piece.length; at += HASH_STEP) {
+        const part = piece.subarray(at, at + HASH_STEP);
+        digest.update(part);
+        if ((hashed += part.length) < HASH_STEP) continue;
+        hashed = 0;
+        await this.request.wait(nextTurn());
+      }
+    }
     return this.prefix + digest.digest('hex');
   }
 }

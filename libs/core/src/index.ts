@@ -1,3 +1,4 @@
+export { andThen } from './and-then';
 export { ByteList } from './byte-list';
 export type { Clock } from './clock';
 export { CoreModule } from './core.module';
@@ -47,3 +48,4 @@ export * from './iso-time';
 export * from './request-errors';
 export { type BodySizeLimit, type ByteBudget } from './body-limits';
 export type { Repair, RepairKind, RequestTraits } from './repair';
+export { JobThread, type MessageFromWorker, type MessageToWorker, type PendingJob, type ThreadJob } from './job-thread';

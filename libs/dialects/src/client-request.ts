@@ -1,8 +1,10 @@
 import type { ByteList, GatewayError, CreatedObject, StreamedBody, Usage } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
 import type { ApiRoute, Destination, ProviderDialectName } from './destination';
+import type { VectorsJob } from './embeddings/vector';
 import type { ErrorReport } from './errors/error-report';
 import type { RequestBody } from './request-body';
+import type { ResponseFormat } from './response-format';
 
 export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -85,6 +87,8 @@ export interface CallPlan extends PlanBase {
   readonly relayedHeaders?: RegExp;
   /** The billable provider guardrail that this request runs, by its name in a price's `tools`. */
   readonly billedGuardrail?: string;
+  /** Describes `codec` and `readResponse`. Without it, the response cannot be read on another thread. */
+  readonly format?: ResponseFormat;
   /** Present if the response is streamed. */
   readonly codec?: StreamCodec;
   /** How the stream is split into events. The default is server-sent events, and `aws` is Amazon's binary event stream. */
@@ -96,11 +100,25 @@ export interface CallPlan extends PlanBase {
   readResponse(body: ByteList): ParsedResponse;
 }
 
+/** The part of a plan that reads its response. */
+export interface FormatReader {
+  readonly format: ResponseFormat;
+  readonly codec: StreamCodec | undefined;
+  readonly readResponse: CallPlan['readResponse'];
+}
+
+/** A plan that a dialect has made, which always has a format. */
+export type DialectPlan = CallPlan & FormatReader;
+
 /** Several requests to a provider, whose responses are joined into one. */
 export interface BatchPlan extends PlanBase {
   readonly bodies: readonly ByteList[];
-  /** Reads the response to one of the requests, and returns its usage. Throws if the response is invalid. */
+  /**
+   * Reads the response to one of the requests, and returns its usage. Throws if the response is invalid. A large
+   * response is given to `runJob`.
+   */
   readPart(index: number, body: ByteList): Usage;
+  readPart(index: number, body: ByteList, runJob: VectorsJob): Usage | Promise<Usage>;
   join(usage: Usage): ByteList;
 }
 

@@ -24,8 +24,13 @@ export interface ClientSafety {
  * Returns the request's safety settings, or `undefined`. A request with none costs one name check for each top-level
  * field.
  */
-export function readClientSafety({ bytes, fields }: RequestBody): ClientSafety | undefined {
+export function readClientSafety(body: RequestBody): ClientSafety | undefined {
+  const { fields } = body;
   if (!fields.list.some(({ name }) => name === CONTAINERS[0] || safetyFieldNamed(name) !== undefined)) return undefined;
+  return body.once('safety', () => readSafetyFields(body));
+}
+
+function readSafetyFields({ bytes, fields }: RequestBody): ClientSafety | undefined {
   return bytes.read((contiguous) => {
     const reader = new JsonReader(contiguous);
     const entries: [string, unknown][] = [];

@@ -41,7 +41,7 @@ export { isKnownModel, rulesFor } from './model-rules';
 export { countBody } from './translation/read-count';
 export { fromLatin1, toLatin1 } from './latin1';
 export type { TextChannel, EventFormat } from './text/event-format';
-export { findQuestion } from './text/find-question';
+export { findQuestion, type Question } from './text/find-question';
 export { findReferences } from './text/find-references';
 export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
@@ -54,7 +54,7 @@ export {
 } from './text/find-texts';
 export { checkNotTokenised, withSystemPrompt } from './text/prompt';
 export { eventFormatOf, readTextEvent, type TextEvent } from './text/text-event';
-export { BatchLine, readAnyUsage, readResultUsage } from './passthrough/batch-line';
+export { type BatchLine, readAnyUsage, readResultUsage } from './passthrough/batch-line';
 export { readJsonResponse } from './passthrough/passthrough-response';
 export { scanPassthrough, type Form } from './passthrough/passthrough-request';
 export { PASSTHROUGH_ENDPOINTS, type PassthroughEndpoint } from './passthrough/passthrough-endpoints';
@@ -63,7 +63,15 @@ export { GATEWAY_ID_MARKER } from './responses/references';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { EventTemplates, type EventTemplate } from './json/event-template';
-export type { LongStrings } from './json/long-strings';
+export type { LongValues } from './json/long-values';
+export { BODY_JOBS, runJobHere, type JobArgs, type JobName, type JobResult, type RunJob } from './jobs/body-jobs';
+export { PARSE_LIMIT, SCAN_LIMIT, isHeavy } from './jobs/body-weight';
+export { applyEffect, factsOf, type ContextFacts } from './jobs/detached-context';
+export { attachPlan, planDetached, type PlanInput } from './jobs/detached-plan';
+export { isHeavyResponse, readDetached } from './jobs/detached-response';
+export { adoptSurvey, nameOfScan, passthroughScan, survey } from './jobs/scans';
+export type { ResponseFormat } from './response-format';
+export { BETWEEN_TEXTS } from './text/loggable-text';
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
 export { dataUrlPrefix } from './text/inline-text';

@@ -25,6 +25,8 @@ export function planAttempt(
     context,
   );
   if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
+  // Adding the fields takes another scan. A plan that is not ready yet has already parsed the body.
+  if (!(plan instanceof Promise) && plan.route !== 'other') request.body?.beforeRescanning?.();
   const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
   return plan instanceof Promise ? plan.then(complete) : complete(plan);
 }

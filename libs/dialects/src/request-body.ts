@@ -1,16 +1,13 @@
-import { ByteList, decodeText, estimateTokens, isUtf16, unsupportedByTarget } from '@sluice/core';
-import { BodyHints } from './json/body-hints';
+import { ByteList, decodeText, isUtf16, unsupportedByTarget } from '@sluice/core';
+import { KEEPS_READINGS, SURVEYED, surveyBody, type BodySurvey, type RequestSchema } from './body-survey';
 import { JsonFields, type Field } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
 import { parseTree, type TreeObject } from './json/json-tree';
 import type { JsonObject } from './json/json-value';
-import type { LongStrings } from './json/long-strings';
 import { parseLazily } from './json/parse-lazily';
 import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
-import { issuerOf } from './neutral/signed-reasoning';
-import { estimateWithMedia, type MediaPositions } from './text/inline-media';
 
 /** Parsing more values than this would block other requests, and take many times the body's size in memory. */
 const MAX_PARSED_VALUES = 500_000;
@@ -21,45 +18,31 @@ const MAX_PARSED_VALUES = 500_000;
 const MEMORY_PER_BYTE = 4;
 const MEMORY_PER_VALUE = 150;
 
-/** What scanning needs to know about one kind of request body. */
-export interface RequestSchema {
-  /** The top-level fields that the gateway acts on, whose names must be spelled exactly. */
-  readonly guarded: ReadonlySet<string>;
-  readonly media: MediaPositions;
-}
-
 /** A validated JSON request body, with its top-level fields and its model. */
 export class RequestBody {
   readonly fields: JsonFields;
   readonly model: string;
   readonly estimatedTokens: number;
-  /** The issuer of the last reasoning that the gateway encoded. A body that has any cannot pass through unchanged. */
   readonly lastIssuer: string | undefined;
   readonly namesFiles: boolean;
-  readonly hints = new BodyHints();
-  /** The approximate number of JSON values in the body. */
+  readonly hints: BodySurvey['hints'];
   readonly values: number;
-  /** Absent if the body has no long strings. */
-  readonly longStrings: LongStrings | undefined;
   /** Called before the body is parsed, so that memory can be reserved. An exception prevents the parsing. */
   beforeParsing: (() => void) | undefined = undefined;
+  /** Called before a plan walks through the body again without parsing it. An exception prevents that. */
+  beforeRescanning: (() => void) | undefined = undefined;
 
   private constructor(
     readonly bytes: ByteList,
+    readonly survey: BodySurvey,
     reader: JsonReader,
-    { guarded, media }: RequestSchema,
   ) {
-    reader.hints = this.hints;
-    this.fields = JsonFields.ofRequest(reader, guarded);
-    reader.hints = undefined;
-    this.estimatedTokens = reader.sawMedia ? estimateWithMedia(reader.bytes, media) : estimateTokens(bytes.length);
-    this.values = reader.values;
-    this.longStrings = reader.longStrings;
-    this.namesFiles =
-      reader.sawFileId || this.fields.list.some(({ name }) => name[4] === '_' && /^file_id/i.test(name));
-    reader.at = reader.lastEncodedReasoning;
-    this.lastIssuer =
-      reader.at === -1 ? undefined : issuerOf(reader.bytes.toString('latin1', reader.at + 1, reader.at + 64));
+    this.fields = new JsonFields(survey.fields);
+    this.estimatedTokens = survey.estimatedTokens;
+    this.lastIssuer = survey.lastIssuer;
+    this.namesFiles = survey.namesFiles;
+    this.hints = survey.hints;
+    this.values = survey.values;
     this.model = checkModelName(seek(reader, this.fields.required('model', 'string')).readString());
   }
 
@@ -68,8 +51,20 @@ export class RequestBody {
     dropByteOrderMark(bytes);
     return bytes.read((contiguous) => {
       const reader = new JsonReader(contiguous);
-      return finish(new RequestBody(bytes, reader, schema), reader);
+      const survey = SURVEYED.get(bytes) ?? surveyBody(reader, schema, KEEPS_READINGS.has(bytes));
+      return finish(new RequestBody(bytes, survey, reader), reader);
     });
+  }
+
+  /**
+   * Runs a reading that may take long in a large body, unless the thread that surveyed the body has run it. The result
+   * must be plain data.
+   */
+  once<T>(name: string, read: () => T): T {
+    const { readings } = this.survey;
+    if (readings === undefined) return read();
+    if (!readings.has(name)) readings.set(name, read());
+    return readings.get(name) as T;
   }
 
   /** The approximate memory, in bytes, that the body takes once it has been parsed into a conversation. */
@@ -86,6 +81,7 @@ export class RequestBody {
 
   /** Returns true if the bytes contain `text`. Use it as a cheap test before parsing. */
   mentions(text: string): boolean {
+    this.beforeRescanning?.();
     return this.bytes.read((bytes) => bytes.includes(text));
   }
 
@@ -101,12 +97,13 @@ export class RequestBody {
 
   /** Parses the body for a client codec, which reads the conversation's long texts without decoding them. */
   parseConversation(): JsonObject {
-    const { bytes, longStrings } = this;
+    const { bytes } = this;
+    const { longValues } = this.survey;
     // `JSON.parse` is faster for a body that consists mostly of small values.
-    if (longStrings === undefined || longStrings.size < bytes.length / 4) return this.parse();
+    if (longValues === undefined || longValues.stringSize < bytes.length / 4) return this.parse();
     this.checkValues();
     this.beforeParsing?.();
-    return parseLazily(bytes.join(), longStrings);
+    return parseLazily(bytes.join(), longValues);
   }
 
   /** Parses the body into a tree, for editing nested fields. */
@@ -137,19 +134,22 @@ export function isTrue(reader: JsonReader, field: Field | undefined): boolean {
 }
 
 /** Returns a top-level string. A value of another type is ignored, and left for the provider to reject. */
-export function stringField({ fields }: RequestBody, reader: JsonReader, name: string): string | undefined {
-  const field = fields.find(name);
-  return field?.type === 'string' ? seek(reader, field).readString() : undefined;
+export function stringField(body: RequestBody, reader: JsonReader, name: string): string | undefined {
+  const field = body.fields.find(name);
+  return field?.type === 'string' ? body.once(name, () => seek(reader, field).readString()) : undefined;
 }
 
 export function openaiUser(body: RequestBody, reader: JsonReader): string | undefined {
   return stringField(body, reader, 'user') ?? stringField(body, reader, 'safety_identifier');
 }
 
-export function anthropicUser({ fields }: RequestBody, reader: JsonReader): string | undefined {
-  const metadata = fields.find('metadata');
-  if (metadata?.type !== 'object') return undefined;
-  for (let more = seek(reader, metadata).openObject(); more; more = reader.nextMember()) {
+export function anthropicUser(body: RequestBody, reader: JsonReader): string | undefined {
+  const metadata = body.fields.find('metadata');
+  return metadata?.type === 'object' ? body.once('metadata', () => readUserId(seek(reader, metadata))) : undefined;
+}
+
+function readUserId(reader: JsonReader): string | undefined {
+  for (let more = reader.openObject(); more; more = reader.nextMember()) {
     reader.nextByte();
     if (reader.readName() === 'user_id' && reader.peek() === 'string') return reader.readString();
     reader.skipValue();

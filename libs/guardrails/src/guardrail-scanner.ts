@@ -1,7 +1,16 @@
 import type { GuardrailConfig, GuardrailOf, GuardrailStage } from '@sluice/catalog';
 import { ByteList, invalidRequest, type GatewayError, type RequestRecord } from '@sluice/core';
-import { emptyTokenList, findResponseTexts, findTexts, type LongStrings, type TextLocation } from '@sluice/dialects';
-import { BodyText } from './body-text';
+import {
+  SCAN_LIMIT,
+  isHeavy,
+  emptyTokenList,
+  findResponseTexts,
+  findTexts,
+  type LongValues,
+  type RunJob,
+  type TextLocation,
+} from '@sluice/dialects';
+import { BodyText, joinInSteps } from './body-text';
 import { builtInClues, clueFlags } from './detectors/clues';
 import type { Detector } from './detectors/detector';
 import { patternDetectors } from './detectors/patterns';
@@ -22,6 +31,7 @@ export interface GuardrailContext {
   aborted(): GatewayError | undefined;
   /** Waits for external work. Rejects if the call is aborted meanwhile. */
   wait<T>(work: Promise<T>): Promise<T>;
+  readonly runJob: RunJob;
   /** Reserves memory for reading a body. Throws a 503 if the gateway has too little. */
   takeMemory(bytes: number): void;
   /** Releases all the memory that `takeMemory` reserved. */
@@ -64,7 +74,7 @@ export class GuardrailScanner {
   constructor(
     readonly guardrails: readonly GuardrailConfig[],
     private readonly on: GuardrailStage,
-    private readonly context: GuardrailContext,
+    readonly context: GuardrailContext,
   ) {
     const findings = (this.findings = new Findings(context.record, on));
     this.rules = guardrails.flatMap((guardrail) =>
@@ -88,7 +98,10 @@ export class GuardrailScanner {
    * Returns the redacted body, or `undefined` if nothing changes. This method and those below reject if a guardrail
    * blocks.
    */
-  async json(bytes: Buffer, slicer = new TimeSlicer(), known?: LongStrings): Promise<ByteList | undefined> {
+  async json(body: ByteList, slicer = new TimeSlicer(), given?: LongValues): Promise<ByteList | undefined> {
+    // Without these, skipping one long value would be a single step.
+    const known = given ?? (isHeavy(body, SCAN_LIMIT) ? await this.context.runJob('findLongValues', body) : undefined);
+    const bytes = await joinInSteps(body, slicer);
     try {
       this.context.takeMemory(bytes.length * MEMORY_PER_BYTE);
       return await this.readJson(bytes, slicer, known);
@@ -100,13 +113,15 @@ export class GuardrailScanner {
   private async readJson(
     bytes: Buffer,
     slicer: TimeSlicer,
-    known: LongStrings | undefined,
+    known: LongValues | undefined,
   ): Promise<ByteList | undefined> {
     const pause = (found: readonly TextLocation[]): Promise<void> | undefined => {
       this.context.takeMemory(found.reduce((sum, { path }) => sum + MEMORY_PER_TEXT + 2 * path.length, 0));
       return this.pause(slicer);
     };
-    const locations = await (this.on === 'input' ? findTexts(bytes, pause, known) : findResponseTexts(bytes, pause));
+    const locations = await (this.on === 'input'
+      ? findTexts(bytes, pause, known)
+      : findResponseTexts(bytes, pause, known));
     if (locations === undefined) return this.handleTooManyTexts();
     const texts: BodyText[] = [];
     for (const [i, location] of locations.entries()) {

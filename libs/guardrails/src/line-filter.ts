@@ -1,5 +1,4 @@
-import { formatSize, malformedResponse } from '@sluice/core';
-import { fromLatin1, parseJson } from '@sluice/dialects';
+import { ByteList, formatSize, malformedResponse } from '@sluice/core';
 import type { StreamFilter } from '@sluice/streaming';
 import type { GuardrailScanner } from './guardrail-scanner';
 
@@ -28,10 +27,11 @@ export class GuardrailLineFilter implements StreamFilter {
    * survive.
    */
   private async pass(line: string): Promise<string> {
-    const result = parseJson(fromLatin1(line)) as { id?: unknown; custom_id?: unknown } | null | undefined;
+    const bytes = ByteList.of(Buffer.from(line, 'latin1'));
+    const result = await this.scanner.context.runJob('readResultIds', bytes);
     if (!result) throw malformedResponse('has a line that is not JSON');
     try {
-      return (await this.scanner.json(Buffer.from(line, 'latin1')))?.join().toString('latin1') ?? line;
+      return (await this.scanner.json(bytes))?.join().toString('latin1') ?? line;
     } catch (thrown) {
       const { code, message } = thrown as { code?: string; message: string };
       if (code !== 'guardrail_blocked') throw thrown;

@@ -1,6 +1,6 @@
 import type { GuardrailConfig } from '@sluice/catalog';
 import { ENDPOINTS, invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
-import { checkNotTokenised, withSystemPrompt, type LongStrings } from '@sluice/dialects';
+import type { LongValues } from '@sluice/dialects';
 import { GuardrailScanner, type GuardrailContext } from './guardrail-scanner';
 import { TimeSlicer } from './time-slicer';
 
@@ -23,17 +23,18 @@ export class RequestGuardrails {
    * Applies the input guardrails to a scanned body. Returns the same body if nothing changes, and rejects if it is
    * blocked. `known` holds the long strings that the scan found.
    */
-  async request(given: ByteList, endpoint: Endpoint, known?: LongStrings): Promise<ByteList> {
+  async request(given: ByteList, endpoint: Endpoint, known?: LongValues): Promise<ByteList> {
     const { input } = this;
     if (input === undefined) return given;
+    const { runJob } = input.context;
     const slicer = new TimeSlicer();
-    if (input.enforces && ENDPOINTS[endpoint].acceptsTokenIds) checkNotTokenised(given.join());
+    if (input.enforces && ENDPOINTS[endpoint].acceptsTokenIds) await runJob('checkNotTokenised', given);
     const reads = input.guardrails.some(({ type }) => type !== 'system-prompt');
-    let body = (reads ? await input.json(given.join(), slicer, known) : undefined) ?? given;
+    let body = (reads ? await input.json(given, slicer, known) : undefined) ?? given;
     for (const guardrail of input.guardrails.toReversed()) {
       if (guardrail.type !== 'system-prompt') continue;
       await slicer.pause();
-      const prompted = withSystemPrompt(body, endpoint, guardrail.text);
+      const prompted = await runJob('withSystemPrompt', body, endpoint, guardrail.text);
       if (prompted !== undefined) input.findings.note(guardrail.name, 'injected');
       body = prompted ?? body;
     }

@@ -39,6 +39,7 @@ import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
+import { CodecThread } from './thread/codec-thread';
 
 @Module({
   imports: [
@@ -63,7 +64,7 @@ import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
   providers: [
     ...[CallRunner, OpenCalls, InternalCalls, Adapters],
     ...[AdmissionControl, AttemptBudgets, EarlyLimits, RequestAccounts],
-    ...[Dispatcher, StatePins, TokenCounts],
+    ...[Dispatcher, CodecThread, StatePins, TokenCounts],
     ...MIDDLEWARE_PROVIDERS,
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],

@@ -1,2 +1,2 @@
-export { TokenEstimator, type Estimate } from './token-estimator';
+export { TokenEstimator } from './token-estimator';
 export { TokensModule } from './tokens.module';

@@ -1,4 +1,5 @@
 import { parentPort } from 'node:worker_threads';
+import type { MessageFromWorker } from '@sluice/core';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 
 /** The approximate token cost of one large image. */
@@ -51,6 +52,7 @@ class Tally {
   }
 }
 
-parentPort?.on('message', (bytes: Uint8Array) => {
-  parentPort?.postMessage(new Tally(JSON.parse(new TextDecoder().decode(bytes)) as Record<string, unknown>).total);
+parentPort?.on('message', ({ bytes }: { bytes: Uint8Array }) => {
+  const { total } = new Tally(JSON.parse(new TextDecoder().decode(bytes)) as Record<string, unknown>);
+  parentPort?.postMessage({ result: total } satisfies MessageFromWorker);
 });

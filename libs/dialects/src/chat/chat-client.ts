@@ -8,8 +8,6 @@ import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { readResponsesRequest } from '../responses/responses-client';
 import { readWebSearch } from '../search/web-search';
-import { ChatEncoder } from './chat-encoder';
-import { FunctionCallEncoder } from './function-call-encoder';
 import { readChatMessage } from './read-chat-message';
 import { readChatTool, readChatToolChoice } from './read-chat-tools';
 
@@ -25,17 +23,13 @@ const KNOWN = new Set([
   ...UNTRANSLATABLE,
 ]);
 
-export const chatClient: ClientCodec = (request, destination, context) => {
+export const chatClient: ClientCodec = (request, destination) => {
   refuseUntranslatable(request);
   // Cursor sends whole Responses bodies to the Chat route, and expects a chat completion.
   const isResponsesBody = request.has('input') && request.list('messages').length === 0;
   const conversation = isResponsesBody ? readResponsesRequest(request, destination) : readChatRequest(request);
   const wantsUsage = request.object('stream_options')?.boolean('include_usage') ?? false;
-  const ResponseEncoder = usesFunctions(request) ? FunctionCallEncoder : ChatEncoder;
-  return {
-    conversation,
-    encoder: new ResponseEncoder(context.request, destination.model, conversation.toolNames, wantsUsage),
-  };
+  return { conversation, encoder: { dialect: 'chat', wantsUsage, usesFunctions: usesFunctions(request) } };
 };
 
 function usesFunctions(request: Input): boolean {

@@ -1,5 +1,6 @@
 import { invalidRequest, type ByteList } from '@sluice/core';
-import type { AttemptContext, CallPlan, ClientRequest } from '../client-request';
+import type { RequestSchema } from '../body-survey';
+import type { AttemptContext, CallPlan, ClientRequest, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { Fitting } from '../fitting/fitting';
 import { JsonFields, type Field } from '../json/json-fields';
@@ -7,23 +8,11 @@ import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
 import { isCount, type JsonObject } from '../json/json-value';
 import { Dropped } from '../neutral/dropped';
-import {
-  RequestBody,
-  isTrue,
-  openaiUser,
-  otherModelsField,
-  seek,
-  stringField,
-  tokenCap,
-  type RequestSchema,
-} from '../request-body';
-import { ChatStops } from '../stop/chat-stops';
-import { withStops } from '../stop/with-stops';
+import { readerFor } from '../reader-for';
+import { RequestBody, isTrue, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
-import { readChatResponse } from './chat-response';
 import { chatClient } from './chat-client';
-import { ChatStreamObserver } from './chat-stream-observer';
 import { repairChat } from './repair-chat';
 import { REPAIR_HISTORY_HEADER, repairHistory } from './repair-history';
 import { asResponsesBody } from './responses-body';
@@ -74,7 +63,11 @@ class ChatRequest implements ClientRequest {
     this.endUser = openaiUser(body, reader);
     this.serviceTier = stringField(body, reader, 'service_tier');
     const options = fields.optional('stream_options', 'object');
-    this.streamOptions = options && new JsonFields(seek(reader, options), GUARDED_STREAM_OPTIONS);
+    this.streamOptions =
+      options &&
+      new JsonFields(
+        body.once('stream_options', () => new JsonFields(seek(reader, options), GUARDED_STREAM_OPTIONS).list),
+      );
     this.wantsUsage = isTrue(reader, this.streamOptions?.optional('include_usage', 'boolean'));
     this.choices = readChoices(reader, fields.optional('n', 'number'));
     this.stream = isTrue(reader, fields.optional('stream', 'boolean'));
@@ -104,7 +97,9 @@ class ChatRequest implements ClientRequest {
     const plan = scanChatRequest(fitted).passThrough(destination, context);
     if (plan.dropped !== undefined) fitting.dropped.add(plan.dropped);
     const named = { ...plan, rewritten: true, dropped: fitting.dropped.header };
-    return stop === undefined ? named : withStops(named, new ChatStops(stop, this.choices));
+    return stop === undefined
+      ? named
+      : { ...named, ...readerFor({ type: 'stops', inner: plan.format, sequences: stop }, context) };
   }
 
   /** OpenAI's Chat route accepts `web_search_options` only for the models that have "search" in their names. */
@@ -137,9 +132,9 @@ class ChatRequest implements ClientRequest {
     return planned instanceof Promise ? planned.then(named) : named(planned);
   }
 
-  private passThrough({ model, quirks }: Destination, context: AttemptContext): CallPlan {
+  private passThrough({ model, quirks }: Destination, context: AttemptContext): DialectPlan {
     const { fields } = this.body;
-    const { choices, wantsUsage, estimatedInputTokens: inputTokens } = this;
+    const { stream, choices, wantsUsage, estimatedInputTokens: inputTokens } = this;
     const splice = this.body.splice(model);
     const removed: Field[] = [];
     for (const from in quirks.renamedFields) {
@@ -154,23 +149,17 @@ class ChatRequest implements ClientRequest {
     if (refused !== undefined) removed.push(refused);
     if (removed.length > 0) splice.remove(fields, removed);
     if (quirks.streamOptions && this.stream && !wantsUsage) this.askForUsage(splice);
-    return {
-      route: 'chat',
-      body: splice.apply(),
-      dropped: refused?.name,
-      codec: this.stream ? new ChatStreamObserver({ choices, wantsUsage, inputTokens }, context) : undefined,
-      readResponse: responseReader(inputTokens, context),
-    };
+    const { format, codec, readResponse } = readerFor(
+      { type: 'chat', stream, choices, wantsUsage, inputTokens },
+      context,
+    );
+    return { route: 'chat', body: splice.apply(), dropped: refused?.name, format, codec, readResponse };
   }
 
   private askForUsage(splice: JsonSplice): void {
     if (this.streamOptions?.list.length) splice.set(this.streamOptions, 'include_usage', 'true');
     else splice.set(this.body.fields, 'stream_options', '{"include_usage":true}');
   }
-}
-
-function responseReader(inputTokens: number, context: AttemptContext): CallPlan['readResponse'] {
-  return (response) => readChatResponse(response, inputTokens, context);
 }
 
 function readChoices(reader: JsonReader, field: Field | undefined): number {

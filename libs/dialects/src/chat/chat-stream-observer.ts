@@ -4,19 +4,10 @@ import type { ResponseContext } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { isCount, isObject, objectOf, parseObject, type JsonObject } from '../json/json-value';
+import type { ChatStreamRequest } from '../response-format';
 import { choiceFailure, contentLength, finishReason, isFiltered } from './chat-choice';
 import { readChatTier, readChatUsage } from './chat-usage';
 import { StreamedCalls } from './streamed-calls';
-
-export interface ChatStreamRequest {
-  /** The request's `n`. */
-  readonly choices: number;
-  /**
-   * True if the client asked for the usage chunk. The gateway always asks the provider for it, but relays it only then.
-   */
-  readonly wantsUsage: boolean;
-  readonly inputTokens: number;
-}
 
 const DONE = 'data: [DONE]\n\n';
 

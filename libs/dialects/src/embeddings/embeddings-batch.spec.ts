@@ -1,13 +1,10 @@
 import { ByteList } from '@sluice/core';
 import { rulesFor } from '../model-rules';
-import { EmbeddingsBatch } from './embeddings-batch';
+import { EmbeddingsBatch, splitEmbeddings } from './embeddings-batch';
 
 function readResponse(encoding: 'float' | 'base64', text: string) {
-  const batch = new EmbeddingsBatch({ input: ['a', 'b'] }, encoding, {
-    platform: 'gemini',
-    model: 'e',
-    rules: rulesFor('gemini', 'e'),
-  } as any);
+  const destination: any = { platform: 'gemini', model: 'e', rules: rulesFor('gemini', 'e') };
+  const batch = new EmbeddingsBatch(splitEmbeddings({ input: ['a', 'b'] }, encoding, destination), destination);
   return JSON.parse(
     batch
       .join(batch.readPart(0, ByteList.of(Buffer.from(text))))

@@ -1,5 +1,6 @@
 import {
   ByteList,
+  andThen,
   estimateTokens,
   estimatedUsage,
   malformedResponse,
@@ -15,65 +16,79 @@ import { objectOf, type JsonObject } from '../json/json-value';
 import { build } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { embeddingApi, readOptions, type EmbeddingApi } from './embedding-apis';
-import { takeVector, vectorBytes, type Encoding } from './vector';
+import { takeVector, vectorBytes, type Encoding, type Vectors, type VectorsJob } from './vector';
 
 /** OpenAI's limit, which also bounds the number of provider requests that one client request can cause. */
 const MAX_INPUTS = 2048;
 
-/**
- * An embeddings request for a provider of another dialect, split into as many requests as that provider's limits
- * require.
- */
+/** An embeddings request, split into as many requests as its provider's limits require. */
+export interface EmbeddingsParts {
+  readonly bodies: readonly ByteList[];
+  /** For each body, the index of its first input, the number of its inputs and their size in bytes. */
+  readonly groups: readonly { readonly start: number; readonly count: number; readonly bytes: number }[];
+  readonly encoding: Encoding;
+  readonly dropped: string | undefined;
+}
+
+export function splitEmbeddings(body: JsonObject, encoding: Encoding, destination: Destination): EmbeddingsParts {
+  const api = apiOf(destination);
+  const texts = readTexts(body.input);
+  const request = new Input(body);
+  const options = readOptions(request, api);
+  const dropped = new Dropped();
+  dropped.addAll(request.others(new Set(['model', 'input', 'encoding_format', 'dimensions', api.purposeField ?? ''])));
+  const groups: EmbeddingsParts['groups'][number][] = [];
+  let start = 0;
+  const bodies = split(texts, api).map((group) => {
+    groups.push({ start, count: group.length, bytes: Buffer.byteLength(group.join('')) });
+    start += group.length;
+    return ByteList.of(Buffer.from(JSON.stringify(api.write(group, options))));
+  });
+  return { bodies, groups, encoding, dropped: dropped.header };
+}
+
+/** Reads the response to one part, which must have `count` vectors. */
+export function readVectors(body: ByteList, destination: Destination, count: number, encoding: Encoding): Vectors {
+  try {
+    return body.read((response) => {
+      const reader = new JsonReader(response);
+      const { vectors, tokens } = apiOf(destination).read(objectOf(build(reader, takeVector)));
+      reader.close();
+      if (vectors.length !== count) throw malformedResponse(`has ${vectors.length} embeddings for ${count} inputs`);
+      return { vectors: vectors.map((vector) => ByteList.of(vectorBytes(response, vector, encoding))), tokens };
+    });
+  } catch (error) {
+    throw toResponseError(error, body);
+  }
+}
+
+/** An embeddings request for a provider of another dialect. The responses to its parts are joined into one. */
 export class EmbeddingsBatch implements BatchPlan {
   readonly route: ApiRoute;
   readonly rewritten = true;
   readonly dropped: string | undefined;
   readonly bodies: readonly ByteList[];
-  private readonly api: EmbeddingApi;
-  private readonly groups: { readonly start: number; readonly count: number; readonly bytes: number }[] = [];
   private readonly vectors: Buffer[] = [];
 
   constructor(
-    body: JsonObject,
-    private readonly encoding: Encoding,
+    readonly parts: EmbeddingsParts,
     private readonly destination: Destination,
   ) {
-    const api = embeddingApi(destination);
-    if (api === undefined) throw unsupportedByTarget('embeddings');
-    const texts = readTexts(body.input);
-    const request = new Input(body);
-    const options = readOptions(request, api);
-    const dropped = new Dropped();
-    dropped.addAll(
-      request.others(new Set(['model', 'input', 'encoding_format', 'dimensions', api.purposeField ?? ''])),
-    );
-    this.api = api;
-    this.route = api.route;
-    this.dropped = dropped.header;
-    let start = 0;
-    this.bodies = split(texts, api).map((group) => {
-      this.groups.push({ start, count: group.length, bytes: Buffer.byteLength(group.join('')) });
-      start += group.length;
-      return ByteList.of(Buffer.from(JSON.stringify(api.write(group, options))));
-    });
+    this.route = apiOf(destination).route;
+    this.dropped = parts.dropped;
+    this.bodies = parts.bodies;
   }
 
-  readPart(index: number, body: ByteList): Usage {
-    const { start = 0, count = 0, bytes = 0 } = this.groups[index] ?? {};
-    try {
-      const tokens = body.read((response) => {
-        const reader = new JsonReader(response);
-        const { vectors, tokens: counted } = this.api.read(objectOf(build(reader, takeVector)));
-        reader.close();
-        if (vectors.length !== count) throw malformedResponse(`has ${vectors.length} embeddings for ${count} inputs`);
-        for (const [i, vector] of vectors.entries())
-          this.vectors[start + i] = vectorBytes(response, vector, this.encoding);
-        return counted;
-      });
+  readPart(index: number, body: ByteList): Usage;
+  readPart(index: number, body: ByteList, runJob: VectorsJob): Usage | Promise<Usage>;
+  readPart(index: number, body: ByteList, runJob?: VectorsJob): Usage | Promise<Usage> {
+    const { start = 0, count = 0, bytes = 0 } = this.parts.groups[index] ?? {};
+    const keep = ({ vectors, tokens }: Vectors): Usage => {
+      for (const [i, vector] of vectors.entries()) this.vectors[start + i] = vector.join();
       return { ...estimatedUsage(tokens || estimateTokens(bytes), 0), estimated: tokens === 0 };
-    } catch (error) {
-      throw toResponseError(error, body);
-    }
+    };
+    const args = [body, this.destination, count, this.parts.encoding] as const;
+    return andThen(runJob === undefined ? readVectors(...args) : runJob('readVectors', ...args), keep);
   }
 
   join({ input }: Usage): ByteList {
@@ -88,6 +103,12 @@ export class EmbeddingsBatch implements BatchPlan {
     response.push(Buffer.from(`}],"model":${model},"usage":{"prompt_tokens":${input},"total_tokens":${input}}}`));
     return response;
   }
+}
+
+function apiOf(destination: Destination): EmbeddingApi {
+  const api = embeddingApi(destination);
+  if (api === undefined) throw unsupportedByTarget('embeddings');
+  return api;
 }
 
 function readTexts(input: unknown): string[] {

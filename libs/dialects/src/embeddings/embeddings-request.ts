@@ -1,12 +1,14 @@
 import { invalidRequest, type ByteList } from '@sluice/core';
+import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, ClientRequest, Plan } from '../client-request';
 import type { Destination } from '../destination';
 import { missingField, wrongType, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
-import { RequestBody, openaiUser, seek, type RequestSchema } from '../request-body';
+import { readerFor } from '../reader-for';
+import { RequestBody, openaiUser, seek } from '../request-body';
+import type { ExpectedEmbeddings } from '../response-format';
 import { mediaPositions } from '../text/inline-media';
-import { readEmbeddingsResponse, type ExpectedEmbeddings } from './embeddings-response';
-import { EmbeddingsBatch } from './embeddings-batch';
+import { EmbeddingsBatch, splitEmbeddings } from './embeddings-batch';
 import type { Encoding } from './vector';
 import { planVoyageEmbeddings } from './voyage-embeddings';
 
@@ -35,16 +37,21 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     this.model = body.model;
     this.estimatedInputTokens = body.estimatedTokens;
     this.endUser = openaiUser(body, reader);
-    this.count = countInputs(reader, body.fields.find('input'));
+    this.count = body.once('inputs', () => countInputs(reader, body.fields.find('input')));
     this.encoding = readEncoding(reader, body.fields.optional('encoding_format', 'string'));
   }
 
   plan(destination: Destination, context: AttemptContext): Plan {
-    const { body, encoding } = this;
-    if (destination.platform !== 'openai') return new EmbeddingsBatch(body.parse(), encoding, destination);
+    const { body, count, encoding, estimatedInputTokens } = this;
+    if (destination.platform !== 'openai')
+      return new EmbeddingsBatch(splitEmbeddings(body.parse(), encoding, destination), destination);
+    const inner = { type: 'embeddings', count, encoding, estimatedInputTokens } as const;
     if (destination.quirks.retrievalFormat === 'voyage')
-      return planVoyageEmbeddings(body, destination.model, encoding, (response) =>
-        readEmbeddingsResponse(response, this, context),
+      return planVoyageEmbeddings(
+        body,
+        destination.model,
+        encoding,
+        readerFor({ type: 'voyage-embeddings', inner }, context),
       );
     const splice = body.splice(destination.model);
     if (encoding === 'base64' && !destination.quirks.base64Embeddings)
@@ -52,7 +59,7 @@ class EmbeddingsRequest implements ClientRequest, ExpectedEmbeddings {
     return {
       route: 'embeddings',
       body: splice.apply(),
-      readResponse: (response) => readEmbeddingsResponse(response, this, context),
+      ...readerFor(inner, context),
     };
   }
 }

@@ -4,14 +4,9 @@ import type { ResponseContext, ParsedResponse } from '../client-request';
 import { readErrorReport } from '../errors/error-report';
 import { JsonReader } from '../json/json-reader';
 import { isCount, isObject } from '../json/json-value';
+import type { ExpectedEmbeddings } from '../response-format';
 import { statedUsd } from '../usage-fields';
 import { convertVector, skipVector, type Encoding, type Vector } from './vector';
-
-export interface ExpectedEmbeddings {
-  readonly count: number;
-  readonly encoding: Encoding;
-  readonly estimatedInputTokens: number;
-}
 
 /** An item of the response's `data`. */
 interface Row {

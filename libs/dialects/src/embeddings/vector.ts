@@ -1,4 +1,5 @@
-import { malformedResponse } from '@sluice/core';
+import { malformedResponse, type ByteList } from '@sluice/core';
+import type { Destination } from '../destination';
 import type { JsonReader } from '../json/json-reader';
 import { isDigit } from '../json/json-tokens';
 import { parseJson } from '../json/json-value';
@@ -82,3 +83,19 @@ export function vectorBytes(bytes: Buffer, value: unknown, encoding: Encoding): 
 function badVector(): Error {
   return malformedResponse('has an embedding that is not a list of numbers');
 }
+
+/** The vectors in the response to one part, as JSON in the client's encoding. */
+export interface Vectors {
+  readonly vectors: readonly ByteList[];
+  /** Zero if the provider reported no usage. */
+  readonly tokens: number;
+}
+
+/** Runs `readVectors`, on another thread if the body is heavy. */
+export type VectorsJob = (
+  name: 'readVectors',
+  body: ByteList,
+  destination: Destination,
+  count: number,
+  encoding: Encoding,
+) => Vectors | Promise<Vectors>;

@@ -1,5 +1,5 @@
 import { ByteList } from '@sluice/core';
-import type { CallPlan, ParsedResponse } from '../client-request';
+import type { CallPlan, ParsedResponse, FormatReader } from '../client-request';
 import type { RequestBody } from '../request-body';
 import type { Encoding } from './vector';
 
@@ -8,7 +8,7 @@ export function planVoyageEmbeddings(
   body: RequestBody,
   model: string,
   encoding: Encoding,
-  read: (response: ByteList) => ParsedResponse,
+  reader: FormatReader,
 ): CallPlan {
   const { fields } = body;
   const splice = body.splice(model);
@@ -24,12 +24,12 @@ export function planVoyageEmbeddings(
     route: 'embeddings',
     body: splice.apply(),
     dropped: [overridden && 'dimensions', user && 'user'].filter(Boolean).join(', ') || undefined,
-    readResponse: (response) => withPromptTokens(read(response)),
+    ...reader,
   };
 }
 
 /** Voyage reports only `total_tokens`, and OpenAI's clients also expect `prompt_tokens`. */
-function withPromptTokens(response: ParsedResponse): ParsedResponse {
+export function withPromptTokens(response: ParsedResponse): ParsedResponse {
   if ('failure' in response || response.usage === undefined) return response;
   const count = Buffer.from(`"prompt_tokens":${response.usage.input},`);
   const body = response.body.read((bytes) => {

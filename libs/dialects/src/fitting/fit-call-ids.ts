@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import type { ModelRules } from '@sluice/core';
+import type { BodySurvey } from '../body-survey';
 import type { ClientDialectName } from '../destination';
-import type { BodyHints } from '../json/body-hints';
 import { itemsIn, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import type { Fitting } from './fitting';
 
 interface IdFormat {
   readonly valid: RegExp;
-  mayBeViolated(hints: BodyHints): boolean;
+  mayBeViolated(hints: BodySurvey['hints']): boolean;
 }
 
 const NINE_CHARACTERS: IdFormat = {

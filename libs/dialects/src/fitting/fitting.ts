@@ -8,6 +8,7 @@ import type { RequestBody } from '../request-body';
 
 /** A setting larger than this is not read, and is left for the provider to judge. */
 const MAX_SETTING_SIZE = 512 * 1024;
+const SMALL_SETTING_SIZE = 16 * 1024;
 
 /**
  * The changes that one target needs in a request that passes through. Top-level fields are spliced, and the body is
@@ -43,6 +44,7 @@ export class Fitting {
     if (this.fields?.has(name)) return this.fields.get(name);
     const field = this.body.fields.find(name);
     if (field === undefined || field.end - field.valueStart > MAX_SETTING_SIZE) return undefined;
+    if (field.end - field.valueStart > SMALL_SETTING_SIZE) this.body.beforeRescanning?.();
     const value = new ByteList();
     value.pushRange(this.body.bytes, field.valueStart, field.end);
     return parseJson(value.join().toString()) ?? undefined;
@@ -70,6 +72,7 @@ export class Fitting {
       return ByteList.of(Buffer.from(writeJson(tree)));
     }
     if (fields === undefined) return undefined;
+    body.beforeRescanning?.();
     const splice = new JsonSplice(body.bytes);
     splice.remove(
       body.fields,

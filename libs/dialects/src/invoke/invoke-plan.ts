@@ -1,13 +1,12 @@
 import { ByteList, unsupportedByTarget } from '@sluice/core';
-import type { CallPlan } from '../client-request';
+import type { AttemptContext, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
 import { countOf, parseObject } from '../json/json-value';
 import { Dropped, RESTRICTIONS } from '../neutral/dropped';
-import { readCount } from '../translation/read-count';
-import { InvokeCodec, readInvokeResponse } from './invoke-response';
+import { readerFor } from '../reader-for';
 
 const VERSION = 'bedrock-2023-05-31';
 
@@ -27,7 +26,7 @@ export function canInvoke({ platform, rules }: Destination): boolean {
 }
 
 /** Turns a plan for Anthropic's Messages API, or for its token counter, into a plan for Bedrock's InvokeModel. */
-export function asInvokePlan(plan: CallPlan): CallPlan {
+export function asInvokePlan(plan: DialectPlan, context: AttemptContext): DialectPlan {
   const dropped = new Dropped();
   dropped.addAll(plan.dropped?.split(', ') ?? []);
   const isCount = plan.route === 'count-messages';
@@ -35,19 +34,13 @@ export function asInvokePlan(plan: CallPlan): CallPlan {
   const common = { route: plan.route, dropped: dropped.header, rewritten: true };
   if (isCount) {
     const counted = Buffer.from(`{"input":{"invokeModel":{"body":"${body.join().toString('base64')}"}}}`);
-    return { ...common, body: ByteList.of(counted), readResponse: (bytes) => readCount(bytes, 'inputTokens', false) };
+    return {
+      ...common,
+      body: ByteList.of(counted),
+      ...readerFor({ type: 'count', field: 'inputTokens', passesThrough: false }, context),
+    };
   }
-  return {
-    ...common,
-    body,
-    framing: 'aws',
-    codec: plan.codec && new InvokeCodec(plan.codec),
-    readResponse: responseReader(plan.readResponse.bind(undefined)),
-  };
-}
-
-function responseReader(read: CallPlan['readResponse']): CallPlan['readResponse'] {
-  return (bytes) => readInvokeResponse(bytes, read);
+  return { ...common, body, framing: 'aws', ...readerFor({ type: 'invoke', inner: plan.format }, context) };
 }
 
 function writeBody(body: ByteList, betas: string | undefined, isCount: boolean, dropped: Dropped): ByteList {

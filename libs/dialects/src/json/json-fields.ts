@@ -31,10 +31,18 @@ const ARTICLES: Readonly<Record<JsonType, string>> = {
  * parsers disagree on which of two equal names wins, and Go's parser ignores case.
  */
 export class JsonFields {
-  readonly list: Field[] = [];
+  readonly list: Field[];
 
-  /** `guarded` holds the names that the gateway acts on, which must be spelled exactly. */
-  constructor(reader: JsonReader, guarded = NO_GUARDED_NAMES) {
+  /**
+   * Reads the next object, or takes the list of an earlier reading. `guarded` holds the names that the gateway acts on,
+   * which must be spelled exactly.
+   */
+  constructor(source: JsonReader | Field[], guarded = NO_GUARDED_NAMES) {
+    this.list = Array.isArray(source) ? source : [];
+    if (!Array.isArray(source)) this.read(source, guarded);
+  }
+
+  private read(reader: JsonReader, guarded: ReadonlySet<string>): void {
     for (let more = reader.openObject(); more; more = reader.nextMember()) {
       reader.nextByte();
       const start = reader.at;

@@ -1,6 +1,6 @@
 import type { BodyHints } from './body-hints';
 import { JsonSyntaxError, isDigit, literalEnd, longStringEnd, numberEnd, stringEnd, unexpected } from './json-tokens';
-import { LONG_STRING, LongStrings } from './long-strings';
+import { LONG_CONTAINER, LONG_STRING, type LongValues } from './long-values';
 
 export const MAX_DEPTH = 256;
 
@@ -52,17 +52,17 @@ export class JsonReader {
   values = 0;
   /** If set, the hints are told of every member that is skipped. */
   hints: BodyHints | undefined = undefined;
-  /** The long strings that have been skipped as part of a request's first scan, which is the one that has `hints`. */
-  longStrings: LongStrings | undefined = undefined;
+  /** The long values that have been skipped. Only a first scan, which is one that has `hints`, records them. */
+  longValues: LongValues | undefined = undefined;
   /** The number of bytes of white space that have been skipped between tokens. */
   spaces = 0;
   private depth = 0;
   private readonly view: DataView | undefined;
 
-  /** `known` holds the long strings that an earlier scan of the same bytes found, which are not read again to be skipped. */
+  /** `known` holds the long values that an earlier scan of the same bytes found, which are not read again to be skipped. */
   constructor(
     readonly bytes: Buffer,
-    private readonly known?: LongStrings,
+    private readonly known?: LongValues,
   ) {
     this.view = bytes.length < LONG_TEXT ? undefined : new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
@@ -141,10 +141,8 @@ export class JsonReader {
       case 'string':
         return this.skipString();
       case 'object':
-        return this.skipObject();
       case 'array':
-        for (let more = this.openArray(); more; more = this.nextItem()) this.skipValue();
-        return;
+        return this.skipContainer();
       case 'number':
         this.at = numberEnd(this.bytes, this.at);
         return;
@@ -170,6 +168,22 @@ export class JsonReader {
       this.spaces++;
     }
     return -1;
+  }
+
+  private skipContainer(): void {
+    const start = this.at;
+    const end = this.known?.ends.get(start);
+    if (end !== undefined) this.at = end;
+    else if (this.bytes[start] === OPEN_BRACE) this.skipObject();
+    else for (let more = this.openArray(); more; more = this.nextItem()) this.skipValue();
+    if (this.at - start >= LONG_CONTAINER) this.recordLong(start);
+  }
+
+  private recordLong(start: number): void {
+    if (this.hints === undefined) return;
+    const long = (this.longValues ??= { ends: new Map(), stringSize: 0 });
+    long.ends.set(start, this.at);
+    if (this.bytes[start] === QUOTE) long.stringSize += this.at - start;
   }
 
   private skipObject(): void {
@@ -203,8 +217,7 @@ export class JsonReader {
   private skipString(): void {
     const start = this.at + 1;
     this.at = this.known?.ends.get(this.at) ?? this.stringEnd(start);
-    if (this.at - start >= LONG_STRING && this.hints !== undefined)
-      (this.longStrings ??= new LongStrings()).add(start - 1, this.at);
+    if (this.at - start >= LONG_STRING) this.recordLong(start - 1);
     if (this.bytes[start + 6] === 0x2e && this.bytes.toString('latin1', start, start + 9) === 'sluice.1.') {
       this.lastEncodedReasoning = start - 1;
     }

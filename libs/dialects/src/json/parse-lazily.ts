@@ -1,7 +1,7 @@
 import { JsonPaths } from './json-paths';
 import { JsonReader } from './json-reader';
 import type { JsonObject } from './json-value';
-import type { LongStrings } from './long-strings';
+import type { LongValues } from './long-values';
 import { rawMember } from './raw-json';
 import { SourceText } from './source-text';
 
@@ -16,8 +16,8 @@ const TEXTS = JsonPaths.of(
  * Parses a valid request body as `parseKeepingRaw` does, except that each long text of its conversation becomes a
  * `SourceText`. The result refers to `bytes`.
  */
-export function parseLazily(bytes: Buffer, longStrings: LongStrings): JsonObject {
-  const reader = new JsonReader(bytes, longStrings);
+export function parseLazily(bytes: Buffer, longValues: LongValues): JsonObject {
+  const reader = new JsonReader(bytes, longValues);
   const read = (position: JsonPaths<true> | undefined): unknown => {
     const type = reader.peek();
     if (type === 'array') {
@@ -36,7 +36,7 @@ export function parseLazily(bytes: Buffer, longStrings: LongStrings): JsonObject
       return object;
     }
     const start = reader.at;
-    const end = position?.label && longStrings.ends.get(start);
+    const end = type === 'string' ? position?.label && longValues.ends.get(start) : undefined;
     if (end === undefined) return reader.readValue();
     reader.at = end;
     return SourceText.of(bytes.subarray(start + 1, end - 1));

@@ -4,7 +4,6 @@ import { readCacheMarker } from '../neutral/cache-markers';
 import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, type ToolChoice } from '../neutral/conversation';
 import { RESTRICTIONS } from '../neutral/dropped';
-import { MessagesEncoder } from './messages-encoder';
 import { readMessage, readSystem, readTool } from './read-message';
 
 /** Fields that refer to state or features that only Anthropic has. */
@@ -49,11 +48,7 @@ export const messagesClient: ClientCodec = (request, destination, context) => {
 
   // A client that has asked for neither tools nor thinking expects its text in the first block.
   const acceptsSignatures = conversation.tools.length > 0 || conversation.thinks;
-  const { toolNames } = conversation;
-  return {
-    conversation,
-    encoder: new MessagesEncoder(context.request.id, destination, toolNames, acceptsSignatures),
-  };
+  return { conversation, encoder: { dialect: 'messages', acceptsSignatures } };
 };
 
 function readToolChoice(choice: Input, { toolNames }: Conversation): ToolChoice {

@@ -1,5 +1,6 @@
 import type { ByteList } from '@sluice/core';
-import type { AttemptContext, CallPlan, ClientRequest, Plan } from '../client-request';
+import type { RequestSchema } from '../body-survey';
+import type { AttemptContext, ClientRequest, Plan, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
 import { fitClaudeMedia } from '../fitting/fit-claude-media';
@@ -12,28 +13,17 @@ import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import type { JsonReader } from '../json/json-reader';
 import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { unsupportedWebMedia } from '../neutral/media';
-import {
-  RequestBody,
-  anthropicUser,
-  isTrue,
-  otherModelsField,
-  seek,
-  stringField,
-  tokenCap,
-  type RequestSchema,
-} from '../request-body';
+import { readerFor } from '../reader-for';
+import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import type { ResponseFormat } from '../response-format';
 import { checkSearchIsOptional } from '../search/check-search';
 import { removeSearches } from '../search/search-blocks';
-import { MessagesStops } from '../stop/messages-stops';
-import { withStops } from '../stop/with-stops';
 import { mediaPositions } from '../text/inline-media';
 import { planCount } from '../translation/count-tokens';
-import { readCount } from '../translation/read-count';
 import { translate } from '../translation/translate';
 import { betasOfTool, withBetas } from './built-in-tools';
 import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
-import { MessagesObserver, readMessagesResponse } from './messages-observer';
 import { repairMessages } from './repair-messages';
 import {
   BETA_FIELDS,
@@ -106,7 +96,8 @@ class MessagesRequest implements ClientRequest {
     const { body, stream, estimatedInputTokens } = this;
     if (destination.dialects.includes('messages')) return this.passThrough(destination, context);
     const parsed = canInvoke(destination) ? body.parseConversation() : undefined;
-    if (parsed !== undefined && needsInvoke(parsed)) return asInvokePlan(this.passThrough(destination, context));
+    if (parsed !== undefined && needsInvoke(parsed))
+      return asInvokePlan(this.passThrough(destination, context), context);
     if (this.route === 'count-messages') return planCount(body, messagesClient, destination, context);
     return translate(
       { codec: messagesClient, body: parsed ?? body.parseConversation(), stream, estimatedInputTokens },
@@ -115,8 +106,8 @@ class MessagesRequest implements ClientRequest {
     );
   }
 
-  private passThrough(destination: Destination, context: AttemptContext): CallPlan {
-    const { route, estimatedInputTokens } = this;
+  private passThrough(destination: Destination, context: AttemptContext): DialectPlan {
+    const { route } = this;
     const fitting = new Fitting(this.body);
     if (route === 'messages') checkSearchIsOptional(fitting, destination.rules);
     const { dropped } = fitting;
@@ -151,17 +142,21 @@ class MessagesRequest implements ClientRequest {
         body.fields.list.filter(({ name }) => removed.includes(name)),
       );
     if (onVertex) splice.set(body.fields, 'anthropic_version', `"${VERTEX_VERSION}"`);
-    const plan: CallPlan = {
+    return {
       route,
       body: splice.apply(),
       rewritten: body !== this.body,
       headers,
       relayedHeaders: RELAYED,
       dropped: dropped.header,
-      codec: this.stream ? new MessagesObserver(estimatedInputTokens, context) : undefined,
-      readResponse: responseReader(route, estimatedInputTokens, context),
+      ...readerFor(this.responseFormat(stop), context),
     };
-    return stop === undefined || route !== 'messages' ? plan : withStops(plan, new MessagesStops(stop));
+  }
+
+  private responseFormat(stop: readonly string[] | undefined): ResponseFormat {
+    if (this.route !== 'messages') return { type: 'count', field: 'input_tokens', passesThrough: true };
+    const inner = { type: 'messages', stream: this.stream, inputTokens: this.estimatedInputTokens } as const;
+    return stop === undefined ? inner : { type: 'stops', inner, sequences: stop };
   }
 
   /** Adds the betas without which Claude would refuse the request's built-in tools. */
@@ -203,13 +198,6 @@ class MessagesRequest implements ClientRequest {
     if (dropsReasoning || body.lastIssuer !== undefined) removeSearches(fitting, dropsReasoning);
     repairMessages(fitting, destination, wasAdaptive);
   }
-}
-
-function responseReader(route: string, inputTokens: number, context: AttemptContext): CallPlan['readResponse'] {
-  return (response) =>
-    route === 'messages'
-      ? readMessagesResponse(response, inputTokens, context)
-      : readCount(response, 'input_tokens', true);
 }
 
 function forwardedHeaders(client: AttemptContext['clientHeaders'], { platform }: Destination): Map<string, string> {

@@ -3,6 +3,7 @@ import type { ResponseContext, AttemptContext, CallPlan } from '../client-reques
 import type { ApiRoute, Destination, Platform } from '../destination';
 import type { Input } from '../json/json-input';
 import type { JsonObject } from '../json/json-value';
+import type { EncoderOptions } from '../response-format';
 import type { Conversation } from './conversation';
 import type { Block, Finish, Reply } from './reply';
 
@@ -38,11 +39,10 @@ export interface Decoder {
   flush?(): void;
 }
 
-/** A client's request in canonical form, with the encoder for its response. */
+/** A client's request in canonical form, with the options for encoding its response. */
 export interface ReadRequest {
   readonly conversation: Conversation;
-  /** The encoder lives as long as the stream, so it must not retain the conversation's content. */
-  readonly encoder: Encoder;
+  readonly encoder: EncoderOptions;
 }
 
 export type ClientCodec = (request: Input, destination: Destination, context: AttemptContext) => ReadRequest;

@@ -20,12 +20,16 @@ const MAX_NAME_LENGTH = 512;
 
 /** Gives each of a client's tools a name that any provider accepts, and finds the tool again from that name. */
 export class ToolNames {
-  private tools: Map<string, ClientTool> | undefined = undefined;
   private offered: Set<string> | undefined = undefined;
+
+  constructor(
+    /** The client's tools, by their portable names. */
+    readonly originals = new Map<string, ClientTool>(),
+  ) {}
 
   /** Returns a tool's portable name. A tool gets the same name in every request, so that prompt caches keep hitting. */
   portable(tool: ClientTool): string {
-    const tools = (this.tools ??= new Map<string, ClientTool>());
+    const tools = this.originals;
     const plain = tool.namespace ? `${tool.namespace}__${tool.name}` : tool.name;
     if (plain.length > MAX_NAME_LENGTH)
       throw unsupportedByTarget(`a tool name over the limit of ${MAX_NAME_LENGTH} characters`);
@@ -48,7 +52,7 @@ export class ToolNames {
    * can call a tool that it was never offered.
    */
   original(name: string): ClientTool {
-    return this.tools?.get(name) ?? { name };
+    return this.originals.get(name) ?? { name };
   }
 }
 

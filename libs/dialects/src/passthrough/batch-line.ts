@@ -4,11 +4,12 @@ import type { ClientDialect } from '../client-dialect';
 import { CLIENT_DIALECTS } from '../client-dialects';
 import type { ClientRequest } from '../client-request';
 import { scanEmbeddingsRequest } from '../embeddings/embeddings-request';
-import { JsonFields, type Field } from '../json/json-fields';
+import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
-import { objectOf, parseObject, type JsonObject } from '../json/json-value';
-import { seek } from '../request-body';
+import { objectOf, parseJson, parseObject, type JsonObject } from '../json/json-value';
+import { seek, type RequestBody } from '../request-body';
 import { readResponsesExtras, readResponsesUsage } from '../responses/responses-usage';
+import { findReferences } from '../text/find-references';
 import { withExtras } from '../usage-fields';
 import { PASSTHROUGH_ENDPOINTS } from './passthrough-endpoints';
 import { scanPassthrough } from './passthrough-request';
@@ -26,45 +27,49 @@ const BATCHABLE = new Map<string, Batchable>([
   ['/moderations', ['moderations', (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body)]],
 ]);
 
-/** A request in a batch input file. The constructor throws if the line is not a valid request. */
-export class BatchLine {
+/** A request in a batch input file. The offsets count from the start of its line. */
+export interface BatchLine {
   readonly endpoint: Endpoint;
-  readonly body: Buffer;
-  private readonly bodyField: Field;
-  private readonly scanBody: (body: ByteList) => ClientRequest;
+  readonly body: { readonly start: number; readonly end: number };
+  /** The location of the model's name, including its quotes. */
+  readonly model: { readonly start: number; readonly end: number };
+  readonly request: Pick<
+    ClientRequest,
+    'model' | 'stream' | 'isJob' | 'otherModels' | 'estimatedInputTokens' | 'outputCap' | 'choices'
+  >;
+  /** The ids of the files and responses that the request refers to. */
+  readonly references: readonly string[];
+}
 
-  constructor(private readonly bytes: Buffer) {
-    const reader = new JsonReader(bytes);
-    const fields = JsonFields.ofRequest(reader, GUARDED);
-    const found = BATCHABLE.get(seek(reader, fields.required('url', 'string')).readString().replace(/^\/v1/, ''));
-    if (found === undefined)
-      throw invalidRequest(
-        'invalid_value',
-        `"url" must be one of ${[...BATCHABLE.keys()].map((path) => `/v1${path}`).join(', ')}.`,
-      );
-    [this.endpoint, this.scanBody] = found;
-    this.bodyField = fields.required('body', 'object');
-    this.body = bytes.subarray(this.bodyField.valueStart, this.bodyField.end);
-  }
+/** Throws if the line is not a valid request. */
+export function readBatchLine(line: Buffer): BatchLine {
+  const reader = new JsonReader(line);
+  const fields = JsonFields.ofRequest(reader, GUARDED);
+  const found = BATCHABLE.get(seek(reader, fields.required('url', 'string')).readString().replace(/^\/v1/, ''));
+  if (found === undefined)
+    throw invalidRequest(
+      'invalid_value',
+      `"url" must be one of ${[...BATCHABLE.keys()].map((path) => `/v1${path}`).join(', ')}.`,
+    );
+  const [endpoint, scan] = found;
+  const { valueStart: start, end } = fields.required('body', 'object');
+  const body = line.subarray(start, end);
+  const request = scan(ByteList.of(body));
+  const { model, stream, isJob, otherModels, estimatedInputTokens, outputCap, choices } = request;
+  const name = (request.body as RequestBody).fields.required('model', 'string');
+  return {
+    endpoint,
+    body: { start, end },
+    model: { start: start + name.valueStart, end: start + name.end },
+    request: { model, stream, isJob, otherModels, estimatedInputTokens, outputCap, choices },
+    references: request.mayReferToObjects ? findReferences(body) : [],
+  };
+}
 
-  scan(): ClientRequest {
-    return this.scanBody(ByteList.of(this.body));
-  }
-
-  withBody(body: readonly Buffer[]): Buffer {
-    return Buffer.concat([
-      this.bytes.subarray(0, this.bodyField.valueStart),
-      ...body,
-      this.bytes.subarray(this.bodyField.end),
-    ]);
-  }
-
-  /** Returns the line with another model. `scan` must have validated the line first. */
-  withModel(model: string): Buffer {
-    const { body } = this;
-    const { valueStart, end } = new JsonFields(new JsonReader(body)).required('model', 'string');
-    return this.withBody([body.subarray(0, valueStart), Buffer.from(JSON.stringify(model)), body.subarray(end)]);
-  }
+/** Returns the ids in one line of a batch's results, or `undefined` if the line is not JSON. */
+export function readResultIds(line: Buffer): { id: unknown; custom_id: unknown } | undefined {
+  const result = parseJson(line.toString());
+  return result ? { id: objectOf(result).id, custom_id: objectOf(result).custom_id } : undefined;
 }
 
 /**

@@ -1,36 +1,16 @@
-import {
-  ByteList,
-  invalidRequest,
-  malformedResponse,
-  unsupportedByTarget,
-  type StreamedBody,
-  type Usage,
-} from '@sluice/core';
+import { ByteList, invalidRequest, malformedResponse, unsupportedByTarget, type StreamedBody } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
+import type { RequestSchema } from '../body-survey';
 import { ChatStreamObserver } from '../chat/chat-stream-observer';
-import type {
-  AttemptContext,
-  CallPlan,
-  ClientRequest,
-  ExpectedUsage,
-  Reading,
-  ParsedResponse,
-} from '../client-request';
+import type { AttemptContext, CallPlan, ClientRequest, ExpectedUsage, Reading } from '../client-request';
 import type { Destination } from '../destination';
 import type { JsonReader } from '../json/json-reader';
 import { isCount, objectOf, type JsonObject } from '../json/json-value';
-import {
-  RequestBody,
-  openaiUser,
-  otherModelsField,
-  seek,
-  stringField,
-  tokenCap,
-  type RequestSchema,
-} from '../request-body';
+import { readerFor } from '../reader-for';
+import { RequestBody, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
-import { PassthroughObserver, readJsonResponse } from './passthrough-response';
+import { PassthroughObserver } from './passthrough-response';
 import { planVoyageRerank } from './voyage-rerank';
 
 const SCHEMA: RequestSchema = {
@@ -94,7 +74,7 @@ class PassthroughRequest implements ClientRequest {
       return field && seek(reader, field).readValue();
     };
     const isCompletion = endpoint === PASSTHROUGH_ENDPOINTS.completions;
-    const prompts = isCompletion ? countPrompts(body, reader) : 1;
+    const prompts = isCompletion ? body.once('prompts', () => countPrompts(body, reader)) : 1;
     this.returnedChoices = readCount('n', small('n')) * prompts;
     const count = (this.choices = Math.max(this.returnedChoices, readCount('best_of', small('best_of')) * prompts));
     this.model = body.model;
@@ -140,10 +120,11 @@ class PassthroughRequest implements ClientRequest {
     const { endpoint, form, body } = this;
     if (platform !== 'openai')
       throw unsupportedByTarget(`/v1${endpoint.path}, which only OpenAI and servers like it offer`);
+    const inner = { type: 'passthrough', path: endpoint.path, factors: this.factors } as const;
     if (quirks.retrievalFormat === 'voyage') {
       if (endpoint !== PASSTHROUGH_ENDPOINTS.rerank)
         throw unsupportedByTarget(`/v1${endpoint.path}, because Voyage only embeds and reranks`);
-      return planVoyageRerank(body.parse(), model, (response) => this.readNonStreaming(response, context));
+      return planVoyageRerank(body.parse(), model, readerFor({ type: 'voyage-rerank', inner }, context));
     }
     const splice = body.splice(model);
     if (
@@ -159,7 +140,7 @@ class PassthroughRequest implements ClientRequest {
       http: { method: 'POST', path: endpoint.path, isPerModel: true, upload: form?.encode(edited) },
       body: edited,
       reading: (type) => this.reading(type, context),
-      readResponse: (response) => this.readNonStreaming(response, context),
+      ...readerFor(inner, context),
     };
   }
 
@@ -178,14 +159,6 @@ class PassthroughRequest implements ClientRequest {
     if (endpoint !== PASSTHROUGH_ENDPOINTS.completions) return new PassthroughObserver(endpoint, factors, context);
     const wantsUsage = this.streamOptions.include_usage === true;
     return new ChatStreamObserver({ choices, wantsUsage, inputTokens: factors.inputTokens }, context);
-  }
-
-  private readNonStreaming(body: ByteList, context: AttemptContext): ParsedResponse {
-    const { endpoint, factors } = this;
-    return readJsonResponse(body, context, (response): Usage => {
-      if (!endpoint.isValidResponse(response)) throw malformedResponse('is not of the expected shape');
-      return endpoint.readUsage(response, factors) ?? endpoint.estimateUsage(factors);
-    });
   }
 }
 

@@ -3,7 +3,7 @@ import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext, ParsedResponse } from '../client-request';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { parseObject, textOf, type JsonObject } from '../json/json-value';
-import type { CostFactors, PassthroughEndpoint } from './passthrough-endpoints';
+import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
 
 /**
  * Checks that a 200 response holds a JSON object that reports no error. `read` returns the usage, and throws if the
@@ -25,6 +25,20 @@ export function readJsonResponse(
   } catch (thrown) {
     return { failure: GatewayError.from(thrown) };
   }
+}
+
+/** Reads a JSON response from the passthrough endpoint that has this path. */
+export function readPassthroughResponse(
+  body: ByteList,
+  path: string,
+  factors: CostFactors,
+  context: ResponseContext,
+): ParsedResponse {
+  const endpoint = Object.values(PASSTHROUGH_ENDPOINTS).find((known) => known.path === path) as PassthroughEndpoint;
+  return readJsonResponse(body, context, (response): Usage => {
+    if (!endpoint.isValidResponse(response)) throw malformedResponse('is not of the expected shape');
+    return endpoint.readUsage(response, factors) ?? endpoint.estimateUsage(factors);
+  });
 }
 
 /** Observes a stream of images, speech or a transcript, and relays it unchanged. */

@@ -1,4 +1,5 @@
 import type { ByteList } from '@sluice/core';
+import { SURVEYED } from '../body-survey';
 import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
@@ -12,6 +13,8 @@ export function requiredString(body: ByteList, name: string): string {
 
 /** Adds `model` to a body that does not name a model. */
 export function withDefaultModel(body: ByteList, model: string): ByteList {
+  // A body that has been surveyed has a model.
+  if (SURVEYED.has(body)) return body;
   const fields = JsonFields.ofRequest(new JsonReader(body.join()), new Set(['model']));
   if (fields.list.length === 0 || fields.optional('model', 'string') !== undefined) return body;
   const splice = new JsonSplice(body);

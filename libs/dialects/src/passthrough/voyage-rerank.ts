@@ -1,5 +1,5 @@
 import { ByteList, invalidRequest } from '@sluice/core';
-import type { CallPlan, ParsedResponse } from '../client-request';
+import type { CallPlan, ParsedResponse, FormatReader } from '../client-request';
 import { isObject, objectsOf, parseObject, type JsonObject } from '../json/json-value';
 
 /** The fields of Cohere's rerank request that Voyage has no equivalent for. */
@@ -9,7 +9,7 @@ const REFUSED = ['rank_fields', 'max_chunks_per_doc', 'max_tokens_per_doc', 'pri
 export function planVoyageRerank(
   { top_n: topN, documents, ...request }: JsonObject,
   model: string,
-  read: (response: ByteList) => ParsedResponse,
+  reader: FormatReader,
 ): CallPlan {
   const dropped = REFUSED.filter((name) => request[name] != null);
   const sent = {
@@ -24,7 +24,7 @@ export function planVoyageRerank(
     body: encode(sent),
     rewritten: true,
     dropped: dropped.join(', ') || undefined,
-    readResponse: (response) => withResults(read(response)),
+    ...reader,
   };
 }
 
@@ -35,7 +35,7 @@ function documentText(document: unknown): string {
 }
 
 /** Adds Cohere's `results` beside Voyage's `data`, so that the clients of both can read the response. */
-function withResults(parsed: ParsedResponse): ParsedResponse {
+export function withResults(parsed: ParsedResponse): ParsedResponse {
   if ('failure' in parsed) return parsed;
   const response = parseObject(parsed.body.read((bytes) => bytes.toString()));
   const results = objectsOf(response?.data).map(({ document, ...result }) => ({

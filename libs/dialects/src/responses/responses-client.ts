@@ -10,7 +10,6 @@ import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/op
 import { forceSearch, isSearchType } from '../search/web-search';
 import { readItem } from './read-item';
 import { TOOL_SEARCH, readTool, toolName } from './read-tool';
-import { ResponsesEncoder } from './responses-encoder';
 
 /**
  * Fields that refer to state or features that only a Responses provider has, or that restrict how the request is
@@ -32,11 +31,10 @@ const KNOWN = new Set([
   ...UNTRANSLATABLE,
 ]);
 
-export const responsesClient: ClientCodec = (request, destination, context) => {
+export const responsesClient: ClientCodec = (request, destination) => {
   const conversation = readResponsesRequest(request, destination);
   const keepsItems = request.boolean('store') ?? true;
-  const facts = { model: destination.model, echo: echo(request), toolNames: conversation.toolNames, keepsItems };
-  return { conversation, encoder: new ResponsesEncoder(facts, context) };
+  return { conversation, encoder: { dialect: 'responses', echo: echo(request), keepsItems } };
 };
 
 export function readResponsesRequest(request: Input, { rules }: Destination): Conversation {

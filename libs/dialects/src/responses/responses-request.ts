@@ -1,25 +1,18 @@
 import { ByteList, invalidRequest, unsupportedByTarget } from '@sluice/core';
+import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
 import { Fitting } from '../fitting/fitting';
 import { wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
-import {
-  RequestBody,
-  isTrue,
-  openaiUser,
-  otherModelsField,
-  stringField,
-  tokenCap,
-  type RequestSchema,
-} from '../request-body';
+import { readerFor } from '../reader-for';
+import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
-import { ResponsesObserver, readQueuedResponse, readResponseObject } from './responses-observer';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']),
@@ -71,7 +64,7 @@ class ResponsesRequest implements ClientRequest {
         'A background response cannot be streamed, since it would outlive its stream unaccounted for. Poll it.';
       throw invalidRequest('unsupported_request', message, 'background');
     }
-    this.references = scanReferences(body, reader);
+    this.references = body.once('references', () => scanReferences(body, reader));
     this.state = this.references.state;
     this.outputCap = tokenCap(body, reader, 'max_output_tokens');
   }
@@ -129,11 +122,7 @@ class ResponsesRequest implements ClientRequest {
       headers,
       relayedHeaders: RELAYED,
       dropped: fitting.dropped.header,
-      codec: stream ? new ResponsesObserver(estimatedInputTokens, context) : undefined,
-      readResponse: (response) =>
-        this.isJob
-          ? readQueuedResponse(response, context)
-          : readResponseObject(response, estimatedInputTokens, context),
+      ...readerFor({ type: 'responses', stream, isJob: this.isJob, inputTokens: estimatedInputTokens }, context),
     };
   }
 }

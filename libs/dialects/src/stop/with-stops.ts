@@ -1,6 +1,6 @@
 import { ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
-import type { CallPlan } from '../client-request';
+import type { FormatReader } from '../client-request';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw, writeJson } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
@@ -12,13 +12,12 @@ export interface StopEditor {
   body(response: JsonObject): JsonObject;
 }
 
-/** Makes a pass-through plan apply stop sequences. The plan's own codec still reads the whole response for its usage. */
-export function withStops(plan: CallPlan, editor: StopEditor): CallPlan {
+/** Makes a pass-through reader apply stop sequences. The reader's own codec still reads the whole response for its usage. */
+export function withStops(inner: FormatReader, editor: StopEditor): Omit<FormatReader, 'format'> {
   return {
-    ...plan,
-    codec: plan.codec && new StoppingCodec(plan.codec, editor),
+    codec: inner.codec && new StoppingCodec(inner.codec, editor),
     readResponse(bytes) {
-      const read = plan.readResponse(bytes);
+      const read = inner.readResponse(bytes);
       if (read.failure !== undefined) return read;
       const response = editor.body(parseKeepingRaw(read.body.join().toString()) ?? {});
       return { body: ByteList.of(Buffer.from(writeJson(response))), usage: read.usage };

@@ -1,7 +1,7 @@
 import { ByteList } from '@sluice/core';
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
-import type { LongStrings } from '../json/long-strings';
+import type { LongValues } from '../json/long-values';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
@@ -47,8 +47,8 @@ const CIPHERTEXT = /^gAAAA[\w=-]*$/;
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
-/** The number of values to read between two chances to yield to the event loop. */
-const STEP = 512;
+/** The most values, and about the most bytes, to read between two chances to yield to the event loop. */
+const STEP = { values: 512, bytes: 256 * 1024 };
 
 /**
  * Paths are cut at this length. Otherwise long, deeply nested names would take memory again for each text under them.
@@ -64,16 +64,16 @@ type Found = TextLocation[] | Promise<TextLocation[] | undefined>;
  * `pause`, the search yields to the event loop, and returns `undefined` if the body has too many texts.
  */
 export function findTexts(bytes: Buffer): TextLocation[];
-export function findTexts(bytes: Buffer, pause: Pause, known?: LongStrings): Promise<TextLocation[] | undefined>;
-export function findTexts(bytes: Buffer, pause?: Pause, known?: LongStrings): Found {
+export function findTexts(bytes: Buffer, pause: Pause, known?: LongValues): Promise<TextLocation[] | undefined>;
+export function findTexts(bytes: Buffer, pause?: Pause, known?: LongValues): Found {
   return new Finder(bytes, false, known).find(pause);
 }
 
 /** Works as `findTexts` does, for a response or an event. Fields that only repeat the request are skipped. */
 export function findResponseTexts(bytes: Buffer): TextLocation[];
-export function findResponseTexts(bytes: Buffer, pause: Pause): Promise<TextLocation[] | undefined>;
-export function findResponseTexts(bytes: Buffer, pause?: Pause): Found {
-  return new Finder(bytes, true).find(pause);
+export function findResponseTexts(bytes: Buffer, pause: Pause, known?: LongValues): Promise<TextLocation[] | undefined>;
+export function findResponseTexts(bytes: Buffer, pause?: Pause, known?: LongValues): Found {
+  return new Finder(bytes, true, known).find(pause);
 }
 
 export function readText(bytes: Buffer, { start, end, kind }: TextLocation): string {
@@ -132,7 +132,7 @@ class Finder {
   constructor(
     bytes: Buffer,
     private readonly isResponse: boolean,
-    known?: LongStrings,
+    known?: LongValues,
   ) {
     this.reader = new JsonReader(bytes, known);
     this.value('', '', false);
@@ -140,23 +140,23 @@ class Finder {
 
   find(pause: Pause | undefined): Found {
     if (pause !== undefined) return this.findInSteps(pause);
-    this.read(Infinity);
+    this.read(Infinity, Infinity);
     return this.locations;
   }
 
   private async findInSteps(pause: Pause): Promise<TextLocation[] | undefined> {
     for (let isDone = false; !isDone && this.locations.length <= MAX_TEXTS;) {
       const before = this.locations.length;
-      isDone = this.read(STEP);
+      isDone = this.read(STEP.values, this.reader.at + STEP.bytes);
       await pause(this.locations.slice(before));
     }
     return this.locations.length > MAX_TEXTS ? undefined : this.locations;
   }
 
-  /** Reads up to `values` values. Returns true at the end of the body. */
-  private read(values: number): boolean {
+  /** Reads up to `values` values, and stops after the offset `until`. Returns true at the end of the body. */
+  private read(values: number, until: number): boolean {
     const { reader, frames } = this;
-    for (let left = values; left > 0; left--) {
+    for (let left = values; left > 0 && reader.at < until; left--) {
       const frame = frames.at(-1);
       if (frame === undefined) return true;
       const index = frame.count++;

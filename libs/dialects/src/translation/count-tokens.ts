@@ -5,9 +5,9 @@ import { writeJsonBytes } from '../json/json-bytes';
 import type { JsonObject } from '../json/json-value';
 import type { ClientCodec } from '../neutral/codecs';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
+import { readerFor } from '../reader-for';
 import type { RequestBody } from '../request-body';
 import { settleSearch } from '../search/settle-search';
-import { readCount } from './read-count';
 import { adaptToModel, readRequest } from './translate';
 
 /**
@@ -35,7 +35,7 @@ export function planCount(
       route: tokenCounter.route,
       body: bytes,
       rewritten: true,
-      readResponse: (response) => readCount(response, tokenCounter.countField, false),
+      ...readerFor({ type: 'count', field: tokenCounter.countField, passesThrough: false }, context),
     };
   } catch (error) {
     // Clients count fragments that would not be valid as a whole request.

@@ -4,18 +4,11 @@ import type { Conversation } from '../neutral/conversation';
 import type { Reply } from '../neutral/reply';
 import { decodeReasoning, encodeReasoning } from '../neutral/signed-reasoning';
 import { interleaveReasoning } from '../neutral/interleave-reasoning';
+import type { CallHistory } from '../response-format';
 
 /** A tool call id shorter than this, such as `call_0`, recurs in other responses. */
 const UNIQUE_ID_LENGTH = 12;
 const OPENING_LENGTH = 1024;
-
-/** The facts that distinguish one conversation's short tool call ids from another's. */
-export interface CallHistory {
-  /** A hash of the start of the user's first message. */
-  readonly firstMessageHash: string;
-  /** The short ids that the conversation has used, which a new call must not repeat. */
-  readonly usedIds: ReadonlySet<string>;
-}
 
 export function callHistory({ turns, tools }: Conversation): CallHistory {
   const usedIds = new Set<string>();

@@ -1,5 +1,5 @@
 import { GatewayError, invalidRequest, unsupportedByTarget } from '@sluice/core';
-import type { AttemptContext, CallPlan } from '../client-request';
+import type { AttemptContext, CallPlan, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
 import { writeJsonBytes } from '../json/json-bytes';
@@ -9,12 +9,13 @@ import { placeCacheMarkers } from '../neutral/cache-markers';
 import type { ClientCodec, ReadRequest } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
 import { PROVIDER_DIALECTS } from '../provider-dialects';
+import { readerFor } from '../reader-for';
+import type { CallHistory } from '../response-format';
 import { chooseDialect } from './choose-dialect';
 import { removeRefusedFields } from './dropped-fields';
 import { askForToolCall, canForceTools } from './forced-tool';
 import { addOutputTool } from './output-tool';
-import { callHistory, restoreReasoning, type CallHistory } from './signature-memory';
-import { TranslatedResponse } from './translated-response';
+import { callHistory, restoreReasoning } from './signature-memory';
 
 export interface Translatable {
   readonly codec: ClientCodec;
@@ -37,7 +38,7 @@ export function translate(
   const restoring = restoreReasoning(read.conversation, history, context.memory);
   const write = (): CallPlan => {
     const planned = plan(request, read, history, chooseDialect(read.conversation, destination), context);
-    return planned.route === 'messages' && canInvoke(destination) ? asInvokePlan(planned) : planned;
+    return planned.route === 'messages' && canInvoke(destination) ? asInvokePlan(planned, context) : planned;
   };
   return restoring === undefined ? write() : restoring.then(write);
 }
@@ -85,7 +86,7 @@ function plan(
   history: CallHistory,
   destination: Destination,
   context: AttemptContext,
-): CallPlan {
+): DialectPlan {
   const [route] = destination.dialects;
   const provider = PROVIDER_DIALECTS[route];
   const outputTool = adaptToModel(conversation, destination);
@@ -94,6 +95,10 @@ function plan(
   const body = writeJsonBytes(written);
   const { betas } = conversation;
   const facts = {
+    route,
+    encoder,
+    model: destination.model,
+    tools: conversation.toolNames.originals,
     issuer: destination.id,
     outputTool,
     stop: conversation.gatewayStop,
@@ -102,7 +107,6 @@ function plan(
     estimatedInputTokens,
     history,
   };
-  const response = new TranslatedResponse(facts, provider, encoder, context);
   return {
     route,
     body,
@@ -110,7 +114,6 @@ function plan(
     rewritten: true,
     dropped: conversation.dropped.header,
     framing: provider.framing,
-    codec: stream ? response : undefined,
-    readResponse: (bytes) => response.readNonStreaming(bytes),
+    ...readerFor({ type: 'translated', ...facts }, context),
   };
 }

@@ -10,22 +10,16 @@ import { parseKeepingRaw } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
 import type { Decoder, Encoder, Outcome, ProviderDialect } from '../neutral/codecs';
 import { Reply, type Block, type BlockListener } from '../neutral/reply';
+import { PROVIDER_DIALECTS } from '../provider-dialects';
+import type { TranslationFacts } from '../response-format';
 import { streamUsage } from '../stream-usage';
-import { rememberReasoning, type CallHistory } from './signature-memory';
-
-export interface TranslationFacts {
-  readonly issuer: string;
-  readonly outputTool: string | undefined;
-  /** The stop sequences that the gateway applies, because the provider cannot. */
-  readonly stop: readonly string[];
-  readonly showsSearch: boolean;
-  readonly stream: boolean;
-  readonly estimatedInputTokens: number;
-  readonly history: CallHistory;
-}
+import { encoderFor } from './encoder-for';
+import { rememberReasoning } from './signature-memory';
 
 /** Passes one response, streamed or not, from a provider's decoder to a client's encoder. */
 export class TranslatedResponse implements StreamCodec, BlockListener {
+  private readonly provider: ProviderDialect;
+  private readonly encoder: Encoder;
   private readonly reply: Reply;
   private readonly decoder: Decoder;
   private readonly templates = new EventTemplates();
@@ -36,11 +30,11 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
 
   constructor(
     private readonly facts: TranslationFacts,
-    private readonly provider: ProviderDialect,
-    private readonly encoder: Encoder,
     private readonly context: AttemptContext,
   ) {
     const { issuer, outputTool, stop, showsSearch, stream, history } = facts;
+    const provider = (this.provider = PROVIDER_DIALECTS[facts.route]);
+    const encoder = (this.encoder = encoderFor(facts, context));
     const requestId = context.request.id.replaceAll('-', '');
     const keepsText = !stream || encoder.keepsText;
     const options = {

@@ -1,7 +1,10 @@
+import { ByteList } from '@sluice/core';
 import type { Agent } from 'undici';
 import type { GuardrailOf } from '@sluice/catalog';
 import { isObject, parseJson } from '@sluice/dialects';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
+import { joinInSteps, writeString } from '../body-text';
+import { TimeSlicer } from '../time-slicer';
 import { ExternalGuardrailError, toCategories, type Submission, type Verdict } from './external-guardrail';
 
 type Config = GuardrailOf<'webhook'>;
@@ -30,9 +33,8 @@ export async function askWebhook(
     key_id: keyId,
     team,
     end_user: endUser,
-    texts,
   };
-  const verdict = parseJson(await post(config, JSON.stringify(payload), controller));
+  const verdict = parseJson(await post(config, await writePayload(payload, texts), controller));
   if (!isObject(verdict) || typeof verdict.flagged !== 'boolean') throw new ExternalGuardrailError('invalid_answer');
   if (!verdict.flagged) return { categories: [] };
   const categories = toCategories(Array.isArray(verdict.categories) ? verdict.categories : []);
@@ -44,7 +46,19 @@ export async function askWebhook(
   return isValid ? { categories, texts: given } : { categories };
 }
 
-async function post(config: Config, body: string, controller: AbortController): Promise<string> {
+/** Writes the payload with its `texts`, and yields to the event loop while it writes long or many texts. */
+async function writePayload(payload: object, texts: Submission['texts']): Promise<Buffer> {
+  const slicer = new TimeSlicer();
+  const body = ByteList.of(Buffer.from(`${JSON.stringify(payload).slice(0, -1)},"texts":[`));
+  for (const [i, { path, text }] of texts.entries()) {
+    body.push(Buffer.from(`${i === 0 ? '' : '},'}{"path":${JSON.stringify(path)},"text":`));
+    await writeString(body, text, slicer);
+  }
+  body.push(Buffer.from('}]}'));
+  return joinInSteps(body, slicer);
+}
+
+async function post(config: Config, body: Buffer, controller: AbortController): Promise<string> {
   const url = new URL(config.url.reveal());
   const authorization = basicAuthorization(url);
   const headers = new Map([['content-type', 'application/json']]);
@@ -57,7 +71,7 @@ async function post(config: Config, body: string, controller: AbortController): 
     const path = url.pathname + url.search;
     const response = await agent.request({ method: 'POST', origin: url.origin, path, headers, body, signal });
     const pieces: Buffer[] = [];
-    let bytesLeft = 2 * Buffer.byteLength(body) + RESPONSE_ALLOWANCE;
+    let bytesLeft = 2 * body.length + RESPONSE_ALLOWANCE;
     for await (const piece of response.body as AsyncIterable<Buffer>) {
       if ((bytesLeft -= piece.length) < 0) throw new ExternalGuardrailError('answer_too_large');
       pieces.push(piece);

@@ -1,10 +1,9 @@
-import { estimatedUsage, type BudgetBalance, type NanoUsd } from '@sluice/core';
+import { type ByteList, estimatedUsage, type BudgetBalance, type NanoUsd } from '@sluice/core';
 import { applyTokenCap, bodyDialectOf, type ClientRequest } from '@sluice/dialects';
 import { destinationOf } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
-import type { RoutedRequest } from '../call/routed-request';
 import { extraDemandOf } from './extra-body-demand';
 import { highestUsefulCap, longestResponse, maxCost } from './max-cost';
 
@@ -65,13 +64,11 @@ export function reservationFor(
 /** Returns the request with a token cap on each choice, in the field that its dialect and this target take. */
 export function withTokenCap(
   call: Call,
-  { json }: RoutedRequest,
-  request: ClientRequest,
+  { body }: ClientRequest,
   target: Target,
   tokenCap: number,
-): ClientRequest {
-  const body = request.body && applyTokenCap(request.body, capField(call, target), tokenCap);
-  return body && json ? json.scan(body) : request;
+): ByteList | undefined {
+  return body && applyTokenCap(body, capField(call, target), tokenCap);
 }
 
 /** Only Anthropic's own API is known to generate nothing for a Messages request with a cap of zero. */

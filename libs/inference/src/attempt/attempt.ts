@@ -1,17 +1,20 @@
 import { performance } from 'node:perf_hooks';
-import { GatewayError, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
-import { planAttempt, type CallPlan, type ClientRequest, type Destination, type Plan } from '@sluice/dialects';
+import { GatewayError, andThen, type AttemptRecord, type ByteList, type Usage } from '@sluice/core';
+import type { CallPlan, ClientRequest, Plan, RunJob } from '@sluice/dialects';
 import { pickHeaders, type ResponseHead, type ResponseSink, type UpstreamCall } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { StreamRelay, type StreamSink, type RelayPeers } from '@sluice/streaming';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { Step } from '../call/cancellation';
+import type { Scan } from '../call/routed-request';
+import type { CodecThread } from '../thread/codec-thread';
 import { checkAttemptTimeout } from './attempt-timeout';
 import { cappedResponse } from './capped-response';
 import { withBilledGuardrail } from './billed-guardrail';
 import type { CodecContext } from './codec-context';
 import { failedAttemptUsage, wasStale } from './failed-attempt-usage';
+import { planFor, setWorkingMemory, type PlanSource } from './planning';
 import { repairedDestination, withRecourse } from './repair/refusals';
 import type { TargetRepairs } from './repair/target-repairs';
 import { BufferingReader, ErrorReader, chooseReader, type ResponseReader } from './response-readers';
@@ -20,7 +23,7 @@ import { SplitRequest, type SplitRequestOwner } from './split-request';
 /**
  * A single attempt at one target, from sending the request to the end of the response. An attempt ends exactly once.
  */
-export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwner {
+export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwner, PlanSource {
   /** Set by `start`, which runs before any use of this field. */
   private plan!: Plan;
   private upstream: UpstreamCall | undefined = undefined;
@@ -29,15 +32,19 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
   private resolve: ((body: ResponseBody) => void) | undefined = undefined;
   private reject: ((error: GatewayError) => void) | undefined = undefined;
   private sentAt = 0;
+  /** True while the whole response is being read on the worker thread. */
+  private isReading = false;
   /** Why the call was aborted, while the provider's stream is still being read for its usage. */
   private abortedWith: GatewayError | undefined = undefined;
   private traceHeaders: Readonly<Record<string, string>> | undefined = undefined;
 
   constructor(
-    private readonly call: Call,
-    private readonly request: ClientRequest,
+    readonly call: Call,
+    readonly request: ClientRequest,
     private readonly lease: Lease,
-    private readonly context: CodecContext,
+    readonly context: CodecContext,
+    readonly thread: CodecThread,
+    readonly scan: Scan | undefined,
   ) {}
 
   get client(): StreamSink {
@@ -59,7 +66,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     const { target } = this.lease;
     const repaired = repairedDestination(call, request, target);
     const destination = dropsReasoning ? { ...repaired, dropsReasoning } : repaired;
-    const plan = this.repairs?.plan(() => this.planFor(destination)) ?? this.planFor(destination);
+    const plan = this.repairs?.plan(() => planFor(this, destination, target)) ?? planFor(this, destination, target);
     return plan instanceof Promise ? plan.then((ready) => this.start(ready)) : this.start(plan);
   }
 
@@ -85,10 +92,13 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     }
   }
 
-  readerFor(head: ResponseHead, read: (body: ByteList) => Usage): ResponseReader {
+  readerFor(head: ResponseHead, read: (body: ByteList, runJob: RunJob) => Usage | Promise<Usage>): ResponseReader {
     if ((this.responseHead?.status ?? 200) < 300) this.keepHead(head);
     if (head.status >= 300) return new ErrorReader(head, this.context);
-    return new BufferingReader({ readResponse: (body) => ({ body, usage: read(body) }) }, this.call);
+    return new BufferingReader(
+      (body) => andThen(read(body, this.thread.jobsFor(this.call)), (usage) => ({ body, usage })),
+      this.call,
+    );
   }
 
   data(bytes: Buffer): void {
@@ -105,14 +115,14 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
 
   /** Called when the connection breaks, which does not matter if the outcome is already known. */
   fail(error: GatewayError): void {
-    if (this.reader?.isComplete) this.conclude('cut');
+    if (this.reader?.isComplete || this.isReading) this.conclude('cut');
     else this.failWith(error);
   }
 
   tick(now: number): void {
     try {
       if (this.reader?.isOverdue(now)) this.conclude('cut');
-      else if (!this.call.response.isCommitted && !this.reader?.isComplete)
+      else if (!this.call.response.isCommitted && !this.reader?.isComplete && !this.isReading)
         checkAttemptTimeout(this.call, this.lease, this.reader !== undefined, this.sentAt, now);
     } catch (thrown) {
       this.failWith(thrown);
@@ -123,6 +133,8 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
   abort(error: GatewayError): void {
     const { reader } = this;
     const committed = this.call.response.isCommitted;
+    // The response's usage is about to be known, so the attempt ends when it has been read.
+    if (this.isReading) return void (this.abortedWith = error.kind === 'gateway' ? undefined : error);
     if (committed && reader?.isComplete && error.kind === 'gateway') return this.conclude('cut');
     if (!committed || !(reader instanceof StreamRelay) || !(reader.isComplete || error.kind === 'cancelled'))
       return this.failWith(error);
@@ -151,21 +163,9 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     this.upstream?.resume();
   }
 
-  /** Plans the attempt, and reserves working memory if that takes parsing the body. */
-  private planFor(destination: Destination): Plan | Promise<Plan> {
-    const { request } = this;
-    const { body } = request;
-    if (body !== undefined) body.beforeParsing = (): void => this.setWorkingMemory(body.parsedSize, true);
-    try {
-      return planAttempt(request, destination, this.context, this.lease.target.config.rules);
-    } finally {
-      if (body !== undefined) body.beforeParsing = undefined;
-    }
-  }
-
   private start(plan: Plan): Promise<ResponseBody> {
     const { call } = this;
-    this.setWorkingMemory(plan.retainedBytes ?? 0, false);
+    setWorkingMemory(call, plan.retainedBytes ?? 0, false);
     const size = 'body' in plan ? plan.body.length : plan.bodies.reduce((sum, body) => sum + body.length, 0);
     const refusal = call.cancellation.reason ?? (plan.rewritten ? call.capacity.takeForResponse(size) : undefined);
     if (refusal !== undefined) throw refusal;
@@ -198,14 +198,6 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     return response;
   }
 
-  /** Replaces the working memory that an earlier step or attempt held. Throws a 503 if there is no room. */
-  private setWorkingMemory(bytes: number, isBrief: boolean): void {
-    const { capacity } = this.call;
-    capacity.dropWorkingMemory();
-    const refusal = bytes === 0 ? undefined : capacity.takeWorkingMemory(bytes, isBrief);
-    if (refusal !== undefined) throw refusal;
-  }
-
   private accepted(now: number): void {
     this.lease.recordFirstContent(now);
     this.repairs?.remember();
@@ -224,23 +216,27 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
     this.reader?.abandon();
     this.call.capacity.dropResponseBytes();
     this.record(error, performance.now());
-    reject(this.context.wasRefused ? this.withRecourse(error) : error);
+    if (!this.context.wasRefused) return reject(error);
+    const { call, request, plan, thread, context } = this;
+    // The search for a repair may need the worker thread.
+    withRecourse(error, { call, request, plan, thread, target: this.lease.target, report: context.report }).then(
+      reject,
+      (thrown: unknown) => reject(GatewayError.from(thrown)),
+    );
   }
 
-  private withRecourse(error: GatewayError): GatewayError {
-    const { call, request, plan } = this;
-    try {
-      return withRecourse(error, { call, request, plan, target: this.lease.target, report: this.context.report });
-    } catch (thrown) {
-      // This method runs in a socket's callback, where an exception would leave the call unsettled.
-      return GatewayError.from(thrown);
-    }
-  }
-
-  private conclude(how: 'complete' | 'ended' | 'cut'): void {
+  /** `now` is when the provider's response ended, so that the time taken to read it counts as the gateway's own. */
+  private conclude(how: 'complete' | 'ended' | 'cut', now = performance.now()): void {
     const { resolve, reject, reader } = this;
-    if (resolve === undefined || reader === undefined) return;
-    const now = performance.now();
+    if (resolve === undefined || reader === undefined || this.isReading) return;
+    const reading = reader.read?.();
+    if (reading !== undefined) {
+      this.isReading = true;
+      return void reading.then(() => {
+        this.isReading = false;
+        this.conclude(how, now);
+      });
+    }
     let body: ResponseBody;
     try {
       body = reader.close(how === 'ended');

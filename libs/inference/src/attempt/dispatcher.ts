@@ -12,6 +12,7 @@ import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { AttemptReservation } from '../call/reservation';
 import type { RoutedRequest } from '../call/routed-request';
+import { CodecThread } from '../thread/codec-thread';
 import { Attempt } from './attempt';
 import { BudgetGate } from './budget-gate';
 import { CodecContext } from './codec-context';
@@ -32,6 +33,7 @@ export class Dispatcher {
     private readonly memory: ConversationMemory,
     private readonly pins: StatePins,
     private readonly counts: TokenCounts,
+    private readonly thread: CodecThread,
   ) {}
 
   /** Returns the part of the response that has not been sent yet. */
@@ -49,7 +51,21 @@ export class Dispatcher {
       pin?.check(target);
       if (pinnedProvider !== undefined && pinnedProvider !== target.config.provider.name)
         throw storedElsewhere(pinnedProvider);
-      const edited = target.config.edits === undefined ? request : withEdits(call, routed, target);
+      const edits = target.config.edits?.get(call.record.endpoint);
+      if (edits === undefined) return reserve(lease, request);
+      return withBody(request, request.body && applyEdits(request.body, edits), (edited) => reserve(lease, edited));
+    };
+    /** Continues with the scan of a changed body, or with `unchanged` if there is none. */
+    const withBody = (
+      unchanged: ClientRequest,
+      body: ByteList | undefined,
+      next: (request: ClientRequest) => Promise<ResponseBody>,
+    ): Promise<ResponseBody> => {
+      const scanned = body && routed.json ? this.thread.scan(call, body, routed.json.scan) : unchanged;
+      return scanned instanceof Promise ? scanned.then(next) : next(scanned);
+    };
+    const reserve = (lease: Lease, edited: ClientRequest): Promise<ResponseBody> => {
+      const { target } = lease;
       const budgets = this.attemptBudgets.select(call, edited, lease);
       if (budgets === undefined) return proceed(lease, edited, this.admission.sizeAttempt(call, edited, target));
       budgetGate ??= new BudgetGate(this.attemptBudgets);
@@ -61,8 +77,9 @@ export class Dispatcher {
       call.reservation.attempt = reservation;
       const send = (): Promise<ResponseBody> => {
         const cap = reservation?.tokenCap;
-        const sent = cap === undefined ? edited : withTokenCap(call, routed, edited, target, cap);
-        return new Attempt(call, sent, lease, context).run(pin?.isForeignTo(target));
+        return withBody(edited, cap === undefined ? undefined : withTokenCap(call, edited, target, cap), (sent) =>
+          new Attempt(call, sent, lease, context, this.thread, routed.json?.scan).run(pin?.isForeignTo(target)),
+        );
       };
       if (call.record.endpoint === 'count_tokens')
         return this.counts.orEstimate(send, call, routed.json?.body as ByteList);
@@ -95,12 +112,6 @@ export class Dispatcher {
       budgetGate?.close();
     }
   }
-}
-
-function withEdits({ record }: Call, { request, json }: RoutedRequest, { config }: Target): ClientRequest {
-  const edits = config.edits?.get(record.endpoint);
-  const body = edits && request.body && applyEdits(request.body, edits);
-  return body && json ? json.scan(body) : request;
 }
 
 function storedElsewhere(provider: string): GatewayError {

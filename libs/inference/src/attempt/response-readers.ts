@@ -1,8 +1,9 @@
-import { ByteList, formatSize, malformedResponse, type Usage } from '@sluice/core';
-import { readErrorText, type CallPlan } from '@sluice/dialects';
+import { ByteList, GatewayError, formatSize, malformedResponse, type Usage } from '@sluice/core';
+import { isHeavyResponse, readErrorText, type CallPlan, type ParsedResponse } from '@sluice/dialects';
 import { pickHeaders, type ResponseHead } from '@sluice/providers';
 import { ByteRelay, StallTimer, StreamRelay, idleTimeoutError, type RelayPeers } from '@sluice/streaming';
 import type { Call } from '../call/call';
+import type { CodecThread } from '../thread/codec-thread';
 import type { CodecContext } from './codec-context';
 
 /** Reads the body of a provider's response. Any method may throw the attempt's failure. */
@@ -14,6 +15,8 @@ export interface ResponseReader {
   push(bytes: Buffer): boolean;
   /** Returns true if the attempt should stop waiting and `close`. */
   isOverdue(now: number): boolean;
+  /** Call before `close`. Returns a promise if the body is read on another thread, and `close` must then wait for it. */
+  read?(): Promise<void> | undefined;
   /** Returns what is left to send. `ended` is true if the provider ended its response properly. */
   close(ended: boolean): ByteList | string;
   /** Called when the attempt has failed. */
@@ -28,12 +31,16 @@ export function chooseReader(
   plan: CallPlan,
   call: Call,
   context: CodecContext,
-  peers: RelayPeers,
+  peers: RelayPeers & { readonly thread: CodecThread },
 ): ResponseReader {
   const { settings } = call;
   if (head.status >= 300) return new ErrorReader(head, context);
+  const readJson = (body: ByteList): ParsedResponse | Promise<ParsedResponse> =>
+    plan.format !== undefined && isHeavyResponse(body, plan.format)
+      ? peers.thread.read(call, body, plan.format, context)
+      : plan.readResponse(body);
   if (plan.reading === undefined) {
-    if (plan.codec === undefined) return new BufferingReader(plan, call);
+    if (plan.codec === undefined) return new BufferingReader(readJson, call);
     return new StreamRelay(plan.codec, settings, peers, plan.framing);
   }
   const [, contentType = 'application/octet-stream'] = pickHeaders(head, CONTENT_TYPE);
@@ -41,9 +48,9 @@ export function chooseReader(
   const isRaw = reading.as === 'bytes' || reading.as === 'text';
   call.response.writer.rawFormat = isRaw ? { status: head.status, contentType } : undefined;
   if (reading.as === 'events') return new StreamRelay(reading.codec, settings, peers);
-  if (reading.as === 'json') return new BufferingReader(plan, call);
+  if (reading.as === 'json') return new BufferingReader(readJson, call);
   if (reading.as === 'bytes') return new ByteRelay(reading.usage, settings, peers);
-  return new BufferingReader({ readResponse: (body) => ({ body, usage: reading.usage }) }, call);
+  return new BufferingReader((body) => ({ body, usage: reading.usage }), call);
 }
 
 /** Collects a non-streaming response. The client gets nothing until all of it has been checked. */
@@ -53,9 +60,10 @@ export class BufferingReader implements ResponseReader {
   receivedBytes = 0;
   private readonly silence = new StallTimer();
   private readonly body = new ByteList();
+  private response: ParsedResponse | Promise<void> | undefined = undefined;
 
   constructor(
-    private readonly plan: Pick<CallPlan, 'readResponse'>,
+    private readonly readBody: (body: ByteList) => ParsedResponse | Promise<ParsedResponse>,
     private readonly call: Pick<Call, 'settings' | 'capacity'>,
   ) {}
 
@@ -73,12 +81,27 @@ export class BufferingReader implements ResponseReader {
 
   isOverdue(now: number): boolean {
     const { streamIdleTimeout } = this.call.settings;
-    if (this.silence.stalledFor(this.body.length, now) >= streamIdleTimeout) throw idleTimeoutError(streamIdleTimeout);
+    if (this.response === undefined && this.silence.stalledFor(this.body.length, now) >= streamIdleTimeout)
+      throw idleTimeoutError(streamIdleTimeout);
     return false;
   }
 
+  read(): Promise<void> | undefined {
+    if (this.response !== undefined) return undefined;
+    const keep = (response: ParsedResponse): void => void (this.response = response);
+    const keepFailure = (thrown: unknown): void => keep({ failure: GatewayError.from(thrown) });
+    try {
+      const response = this.readBody(this.body);
+      if (response instanceof Promise) return (this.response = response.then(keep, keepFailure));
+      keep(response);
+    } catch (thrown) {
+      keepFailure(thrown);
+    }
+    return undefined;
+  }
+
   close(): ByteList {
-    const response = this.plan.readResponse(this.body);
+    const response = this.response as ParsedResponse;
     this.usage = response.usage;
     if (response.failure !== undefined) throw response.failure;
     return response.body;

@@ -1,5 +1,5 @@
 import { GatewayError, addUsage, type ByteList, type Usage } from '@sluice/core';
-import type { BatchPlan } from '@sluice/dialects';
+import type { BatchPlan, RunJob } from '@sluice/dialects';
 import type { ResponseHead, ResponseSink, UpstreamCall } from '@sluice/providers';
 import type { ResponseReader } from './response-readers';
 
@@ -9,7 +9,7 @@ const MAX_PARALLEL = 8;
 export interface SplitRequestOwner {
   send(body: ByteList, sink: ResponseSink): UpstreamCall;
   /** Returns the reader for one part's response. */
-  readerFor(head: ResponseHead, read: (body: ByteList) => Usage): ResponseReader;
+  readerFor(head: ResponseHead, read: (body: ByteList, runJob: RunJob) => Usage | Promise<Usage>): ResponseReader;
   end(): void;
   fail(error: GatewayError): void;
 }
@@ -75,7 +75,8 @@ export class SplitRequest implements ResponseReader {
     };
     this.open.add(part);
     part.upstream = this.owner.send(this.plan.bodies[index] as ByteList, {
-      head: (head) => (part.reader = this.owner.readerFor(head, (body) => this.plan.readPart(index, body))),
+      head: (head) =>
+        (part.reader = this.owner.readerFor(head, (body, runJob) => this.plan.readPart(index, body, runJob))),
       data: (bytes) => guarded(() => part.reader?.push(bytes) && this.finish(part, false)),
       end: () => guarded(() => this.finish(part, true)),
       fail: (error) => guarded(() => (part.reader?.isComplete ? this.finish(part, false) : this.owner.fail(error))),
@@ -85,6 +86,12 @@ export class SplitRequest implements ResponseReader {
   /** Throws the failure that the response reports. */
   private finish(part: Part, ended: boolean): void {
     const reader = part.reader as ResponseReader;
+    const reading = reader.read?.();
+    if (reading !== undefined) {
+      return void reading
+        .then(() => this.stopped || this.finish(part, ended))
+        .catch((thrown: unknown) => this.owner.fail(GatewayError.from(thrown)));
+    }
     reader.close(ended);
     const usage = reader.usage as Usage;
     this.usage = this.usage === undefined ? usage : addUsage(this.usage, usage);

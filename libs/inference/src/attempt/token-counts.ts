@@ -27,7 +27,7 @@ export class TokenCounts {
     }
     call.cancellation.throwIfAborted();
     const estimate = call.cancellation.enter(this.estimator.estimate(call.principal.queueLane, body));
-    const tokens = await call.deadlines.excludeFromOverhead(estimate.tokens);
+    const tokens = await call.deadlines.excludeFromOverhead(estimate.result);
     call.response.addHeader('x-sluice-token-count', 'estimated');
     return countBody(tokens);
   }

@@ -9,7 +9,8 @@ import type { Scan } from './routed-request';
 export interface AdaptedRequest {
   /** The body without the fields that were meant for the gateway. */
   readonly body: ByteList;
-  readonly request: ClientRequest;
+  /** The scan of `body`. Absent if the body has changed since the adapter scanned it. */
+  readonly request: ClientRequest | undefined;
   /** Applies those fields to the route. Called once the principal is known to be allowed the model. */
   readonly applyToRoute: (route: Route) => Route;
 }

@@ -66,10 +66,11 @@ export class CallRunner {
       call.identify(principal instanceof Promise ? await principal : principal, this.capacity);
       const checked = isInternal ? undefined : this.earlyLimits.check(call);
       if (checked instanceof Promise) await checked;
-      const routed =
+      const resolved =
         route.resolve === undefined
           ? this.resolver.resolve(call, await call.readBody(), route.scan)
           : await route.resolve(call);
+      const routed = resolved instanceof Promise ? await resolved : resolved;
       const charged = this.requestAccounts.add(call);
       if (charged instanceof Promise) await charged;
       const admitted = this.admission.admit(call, routed);

@@ -1,12 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import type { ByteList } from '@sluice/core';
-import { PASSTHROUGH_ENDPOINTS, scanPassthrough, withDefaultModel, type PassthroughEndpoint } from '@sluice/dialects';
+import { andThen, type ByteList } from '@sluice/core';
+import {
+  PASSTHROUGH_ENDPOINTS,
+  SCAN_LIMIT,
+  isHeavy,
+  passthroughScan,
+  scanPassthrough,
+  type ClientRequest,
+  type PassthroughEndpoint,
+} from '@sluice/dialects';
 import { Router, unknownModel, type Route } from '@sluice/routing';
 import { checkPermission } from '../admission/permission';
 import { RequestAccounts } from '../admission/request-accounts';
-import { Adapters } from '../call/adapters';
+import { Adapters, type AdaptedRequest } from '../call/adapters';
 import type { Call } from '../call/call';
 import type { RoutedRequest, Scan } from '../call/routed-request';
+import { CodecThread } from '../thread/codec-thread';
 import { isForm } from './uploads/upload';
 import { Uploads } from './uploads/uploads';
 
@@ -26,17 +35,13 @@ export class RequestResolver {
     private readonly uploads: Uploads,
     private readonly adapters: Adapters,
     private readonly accounts: RequestAccounts,
+    private readonly thread: CodecThread,
   ) {}
 
-  resolve(call: Call, given: ByteList, scan: Scan): RoutedRequest {
+  /** Returns a promise only for a heavy body, which is scanned on another thread. */
+  resolve(call: Call, given: ByteList, scan: Scan): RoutedRequest | Promise<RoutedRequest> {
     call.received(given);
-    const adapted = this.adapters.current?.adapt(call, given, scan);
-    const body = adapted?.body ?? given;
-    if (body !== given) call.replaceBody(body);
-    const request = adapted?.request ?? scan(body);
-    call.accept(request);
-    const route = this.permitted(call, request);
-    return { request, route: adapted?.applyToRoute(route) ?? route, json: { body, scan } };
+    return isHeavy(given, SCAN_LIMIT) ? this.resolveHeavy(call, given, scan) : this.adaptAndRoute(call, given, scan);
   }
 
   /** Returns the model's route. Throws unless the model exists and the principal may use it. */
@@ -50,8 +55,8 @@ export class RequestResolver {
   }
 
   async json(call: Call, spec: PassthroughEndpoint): Promise<RoutedRequest> {
-    const body = this.withModel(await call.readBody(), spec);
-    return this.resolve(call, body, (bytes) => scanPassthrough(spec, bytes));
+    const body = await this.withModel(call, await call.readBody(), spec);
+    return this.resolve(call, body, passthroughScan(spec));
   }
 
   /** Reads a multipart form. An image edit may be JSON instead, with its images by URL or id. */
@@ -63,15 +68,45 @@ export class RequestResolver {
     const model = call.record.endpoint === 'transcriptions' ? upload.field('model') : undefined;
     const isEarly = model !== undefined && upload.canForwardEarly(this.permitted(call, { model }));
     if (!isEarly || this.accounts.needsWholeForm(call, upload.size > 0)) await upload.completed();
-    return this.resolve(call, this.withModel(upload.takeFields(), spec), (bytes) =>
+    return this.resolve(call, await this.withModel(call, upload.takeFields(), spec), (bytes) =>
       scanPassthrough(spec, bytes, upload),
     );
   }
 
+  private async resolveHeavy(call: Call, given: ByteList, scan: Scan): Promise<RoutedRequest> {
+    // An adapter takes a missing model from the path, and the survey must be of the body that it then scans.
+    const model = this.adapters.current && call.request.pathModel;
+    const body = model === undefined ? given : await this.thread.job(call, 'withDefaultModel', given, model);
+    if (body !== given) call.replaceBody(body);
+    await this.thread.prepareScan(call, body, scan);
+    return this.adaptAndRoute(call, body, scan);
+  }
+
+  private adaptAndRoute(call: Call, given: ByteList, scan: Scan): RoutedRequest | Promise<RoutedRequest> {
+    const adapted = this.adapters.current?.adapt(call, given, scan);
+    const body = adapted?.body ?? given;
+    if (body === given) return this.route(call, adapted?.request ?? scan(body), { body, scan }, adapted);
+    call.replaceBody(body);
+    return andThen(adapted?.request ?? this.thread.scan(call, body, scan), (request) =>
+      this.route(call, request, { body, scan }, adapted),
+    );
+  }
+
+  private route(
+    call: Call,
+    request: ClientRequest,
+    json: RoutedRequest['json'],
+    adapted: AdaptedRequest | undefined,
+  ): RoutedRequest {
+    call.accept(request);
+    const route = this.permitted(call, request);
+    return { request, route: adapted?.applyToRoute(route) ?? route, json };
+  }
+
   /** A gateway that is configured by `OPENAI_API_KEY` alone has OpenAI's models under `openai/`. */
-  private withModel(body: ByteList, spec: PassthroughEndpoint): ByteList {
+  private withModel(call: Call, body: ByteList, spec: PassthroughEndpoint): ByteList | Promise<ByteList> {
     const name = DEFAULT_MODELS.get(spec);
     const model = name && [name, `openai/${name}`].find((candidate) => this.router.find(candidate));
-    return model === undefined ? body : withDefaultModel(body, model);
+    return model === undefined ? body : this.thread.job(call, 'withDefaultModel', body, model);
   }
 }

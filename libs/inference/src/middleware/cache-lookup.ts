@@ -1,6 +1,6 @@
 import { CacheSlot, type Directives, type CacheHit } from '@sluice/cache';
 import { ByteList, GatewayError, NO_USAGE, totalTokens } from '@sluice/core';
-import { hasOutput } from '@sluice/dialects';
+import type { RunJob } from '@sluice/dialects';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 
@@ -24,6 +24,7 @@ export class CacheLookup {
     private readonly directives: Directives,
     private readonly maxSize: number,
     private readonly references: readonly string[],
+    private readonly runJob: RunJob,
   ) {
     this.pieces = slot !== undefined && directives.stores ? [] : undefined;
   }
@@ -45,7 +46,11 @@ export class CacheLookup {
     if (stream) this.keep(Buffer.from(last, 'latin1'));
     const pieces = stream ? this.pieces : last.length <= this.maxSize && this.pieces && last.pieces;
     if (!pieces || servedBy === undefined) return;
-    if (record.endpoint !== 'embeddings' && !hasOutput(Buffer.concat(pieces).toString(), stream)) return;
+    if (
+      record.endpoint !== 'embeddings' &&
+      !(await this.runJob('hasOutput', ByteList.of(Buffer.concat(pieces)), stream))
+    )
+      return;
     const { provider, model, dropped } = servedBy;
     const { cost, usage } = record.attempts.at(-1) ?? {};
     // A response that one key's budget may have truncated is not cached, because it could be served to another key.

@@ -8,6 +8,7 @@ import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import { InternalCalls } from '../call/internal-calls';
 import type { RoutedRequest } from '../call/routed-request';
+import { CodecThread } from '../thread/codec-thread';
 import { CacheLookup } from './cache-lookup';
 import type { Middleware, Next } from './middleware';
 
@@ -32,6 +33,7 @@ export class CacheMiddleware implements Middleware {
     private readonly cache: ResponseCache,
     private readonly internalCalls: InternalCalls,
     private readonly objects: ProviderObjects,
+    private readonly thread: CodecThread,
   ) {}
 
   servesEndpoint({ isCacheable }: EndpointSpec): boolean {
@@ -72,6 +74,7 @@ export class CacheMiddleware implements Middleware {
       .filter(([name]) => KEYED_HEADERS.test(name))
       .sort();
     const guardrails = requestGuardrails?.guardrails.map(({ fingerprint }) => fingerprint);
+    const runJob = this.thread.jobsFor(call);
     const slot = this.cache.open({
       tenant: principal.ownerId,
       model: route.config.name,
@@ -86,8 +89,9 @@ export class CacheMiddleware implements Middleware {
           : undefined,
       isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, principal.ownerId),
       wait: (work) => call.race(work),
+      runJob,
     });
-    return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds);
+    return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds, runJob);
   }
 
   /** Hashes a model's targets, so that a model whose targets have changed does not get the old responses. */

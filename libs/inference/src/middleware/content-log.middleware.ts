@@ -1,28 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, type EndpointSpec } from '@sluice/core';
-import { eventFormatOf, findResponseTexts, readText, readTextEvent, type EventFormat } from '@sluice/dialects';
+import { BETWEEN_TEXTS, eventFormatOf, readText, readTextEvent, type EventFormat } from '@sluice/dialects';
 import { ContentLog, Excerpt } from '@sluice/ledger';
 import { SseFramer, type SseEvent } from '@sluice/streaming';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
+import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
-
-const BETWEEN_TEXTS = '\n\n';
-
-const CREDENTIAL_NAMES = ['authorization', 'headers"'];
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*){0,4096}"`;
-/** A quote inside a JSON string is escaped, so this cannot match inside a user's text. */
-const CREDENTIAL = new RegExp(
-  String.raw`((?<!\\)"(?:authorization(?:_token)?|headers)"\s*:\s*)(?:${STRING}|\{(?:[\s:,]*${STRING}){1,256}\s*\})`,
-  'g',
-);
-const HIDDEN = Buffer.from('"[SECRET]"');
 
 /** Stores the prompts and responses of teams that have content logging on, after any redaction by guardrails. */
 @Injectable()
 export class ContentLogMiddleware implements Middleware {
-  constructor(private readonly contentLog: ContentLog) {}
+  constructor(
+    private readonly contentLog: ContentLog,
+    private readonly thread: CodecThread,
+  ) {}
 
   servesEndpoint({ hasPrompt }: EndpointSpec): boolean {
     return hasPrompt;
@@ -33,30 +26,21 @@ export class ContentLogMiddleware implements Middleware {
   }
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
-    const excerpt = new Excerpt(call.settings.maxContentSize);
-    const prompt = (routed.json?.body as ByteList).read((bytes) => withoutCredentials(bytes, excerpt));
+    const prompt = new Excerpt(call.settings.maxContentSize);
+    for (const piece of (await this.thread.job(call, 'withoutCredentials', routed.json?.body as ByteList)).pieces)
+      prompt.add(piece);
     const transcript = new Transcript(call);
-    call.response.observe((sent) => transcript.add(sent));
+    call.response.observe((sent) => transcript.addEvents(sent));
     try {
       const body = await next(routed);
-      transcript.add(body);
+      if (typeof body === 'string') transcript.addEvents(body);
+      else if (call.response.writer.rawFormat !== undefined) transcript.addWhole(body);
+      else transcript.addWhole(await this.thread.job(call, 'responseText', body));
       return body;
     } finally {
       this.contentLog.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt);
     }
   }
-}
-
-/** Hides the credentials of hosted tools. Guardrails leave them in the request, because the provider needs them. */
-function withoutCredentials(bytes: Buffer, excerpt: Excerpt): Excerpt {
-  let at = 0;
-  if (CREDENTIAL_NAMES.some((name) => bytes.includes(name))) {
-    for (const { index, 0: found, 1: name = '' } of bytes.toString('latin1').matchAll(CREDENTIAL)) {
-      excerpt.add(bytes.subarray(at, index + name.length)).add(HIDDEN);
-      at = index + found.length;
-    }
-  }
-  return excerpt.add(bytes.subarray(at));
 }
 
 /** Collects the text of a response, without the JSON and the events around it. */
@@ -71,13 +55,14 @@ class Transcript {
     this.format = eventFormatOf(call.record.endpoint);
   }
 
-  add(sent: ResponseBody): void {
-    const isRaw = this.call.response.writer.rawFormat !== undefined;
-    if (typeof sent === 'string') return isRaw ? undefined : this.framer.push(Buffer.from(sent, 'latin1'));
-    const bytes = sent.join();
-    if (isRaw) return this.write('', bytes.toString());
-    for (const location of findResponseTexts(bytes))
-      if (location.kind !== 'tokens') this.write(`${location.start}`, readText(bytes, location));
+  addEvents(sent: string): void {
+    if (this.call.response.writer.rawFormat === undefined) this.framer.push(Buffer.from(sent, 'latin1'));
+  }
+
+  /** Adds the text of a non-streaming response. */
+  addWhole({ pieces }: ByteList): void {
+    for (const piece of pieces)
+      if (piece.length > 0) (this.excerpt ??= new Excerpt(this.call.settings.maxContentSize)).add(piece);
   }
 
   event({ data }: SseEvent): void {

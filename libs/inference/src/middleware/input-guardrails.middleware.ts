@@ -6,6 +6,7 @@ import type { ResponseBody } from '../call/call-response';
 import { InternalCalls } from '../call/internal-calls';
 import type { RoutedRequest } from '../call/routed-request';
 import { checkFilesWereScanned } from '../endpoints/objects/ownership';
+import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
 
 /** Finds the guardrails that apply to a call, and runs those that check its request. */
@@ -14,6 +15,7 @@ export class InputGuardrailsMiddleware implements Middleware {
   constructor(
     private readonly guardrails: Guardrails,
     private readonly internalCalls: InternalCalls,
+    private readonly thread: CodecThread,
   ) {}
 
   appliesTo({ principal }: Call, { route }: RoutedRequest): boolean {
@@ -26,11 +28,12 @@ export class InputGuardrailsMiddleware implements Middleware {
     checkFilesWereScanned(referencedObjects, requestGuardrails);
     await routed.checkInput?.(requestGuardrails);
     const scanned = routed.request.body;
-    const known = scanned?.bytes === json?.body ? scanned?.longStrings : undefined;
+    const known = scanned?.bytes === json?.body ? scanned?.survey.longValues : undefined;
     const body = json && (await requestGuardrails.request(json.body, call.record.endpoint, known));
     if (json === undefined || body === undefined || body === json.body) return next({ ...routed, requestGuardrails });
     call.replaceBody(body);
-    return next({ ...routed, requestGuardrails, request: json.scan(body), json: { body, scan: json.scan } });
+    const request = await this.thread.scan(call, body, json.scan);
+    return next({ ...routed, requestGuardrails, request, json: { body, scan: json.scan } });
   }
 
   private guardrailsFor(call: Call, route: Route): RequestGuardrails {
@@ -39,6 +42,7 @@ export class InputGuardrailsMiddleware implements Middleware {
       moderate: (model, texts, timeout) => this.internalCalls.moderate(call, model, texts, timeout),
       aborted: () => call.cancellation.reason,
       wait: (work) => call.race(work),
+      runJob: this.thread.jobsFor(call),
       takeMemory(bytes) {
         const refusal = call.capacity.takeWorkingMemory(bytes);
         if (refusal !== undefined) throw refusal;

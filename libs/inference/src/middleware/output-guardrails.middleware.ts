@@ -32,7 +32,7 @@ export class OutputGuardrailsMiddleware implements Middleware {
       throw error;
     }
     if (typeof body === 'string') return sink.end(body);
-    if (call.response.writer.rawFormat === undefined) return (await scanner.json(body.join())) ?? body;
+    if (call.response.writer.rawFormat === undefined) return (await scanner.json(body)) ?? body;
     const plain = { path: 'text', text: body.join().toString() };
     await scanner.texts([plain]);
     return ByteList.of(Buffer.from(plain.text));

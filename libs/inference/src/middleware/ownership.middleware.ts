@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList } from '@sluice/core';
-import { findReferences } from '@sluice/dialects';
 import { ConversationMemory } from '@sluice/memory';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
 import { Ownership } from '../endpoints/objects/ownership';
+import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
 
 /** Refuses a request that refers to another tenant's files or stored responses, and pins it to their provider. */
@@ -14,6 +14,7 @@ export class OwnershipMiddleware implements Middleware {
   constructor(
     private readonly ownership: Ownership,
     private readonly memory: ConversationMemory,
+    private readonly thread: CodecThread,
   ) {}
 
   appliesTo(_call: Call, { request, json }: RoutedRequest): boolean {
@@ -22,7 +23,7 @@ export class OwnershipMiddleware implements Middleware {
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
     const { state } = routed.request;
-    const referencedIds = findReferences((routed.json?.body as ByteList).join());
+    const referencedIds = await this.thread.job(call, 'findReferences', routed.json?.body as ByteList);
     // Continuing a conversation that this tenant is remembered to own needs no database query.
     const isOnlyPrevious = referencedIds.length === 1 && state?.param === 'previous_response_id';
     const isRemembered = isOnlyPrevious && (await this.memory.findIssuer(call.principal.ownerId, state.keys));

@@ -32,7 +32,7 @@ export class LitellmAdapter implements Adapter, ErrorAdapter {
     const extracted = extractLitellmFields(request, model);
     return {
       body: extracted?.rest ?? body,
-      request: extracted === undefined ? request : scan(extracted.rest),
+      request: extracted === undefined ? request : undefined,
       applyToRoute: (route) => this.overrideApplier.apply(call, extracted?.fields, route),
     };
   }

@@ -1,7 +1,7 @@
-import type { ModelRules, Repair } from '@sluice/core';
-import type { ErrorReport } from '@sluice/dialects';
+import type { ByteList, ModelRules, Repair } from '@sluice/core';
+import { parseObject, type ErrorReport } from '@sluice/dialects';
 import { repairField } from './field-repairs';
-import type { SentRequest } from './sent-request';
+import { SentRequest } from './sent-request';
 import { WORDINGS } from './wordings';
 
 const MAX_MESSAGE_LENGTH = 2000;
@@ -34,4 +34,24 @@ export function findRepairs(report: ErrorReport, rules: ModelRules, readSent: ()
   const byParam = repairs.length === 0 && param !== undefined ? repairField(param, sent) : undefined;
   if (byParam !== undefined) repairs.push(byParam);
   return COMBINATION.test(message) ? repairs.map((repair) => ({ ...repair, isOneOff: true })) : repairs;
+}
+
+/** Works as `findRepairs` does, given the body and the headers that were sent. */
+export function findRepairsIn(
+  body: ByteList,
+  headers: ReadonlyMap<string, string> | undefined,
+  report: ErrorReport,
+  rules: ModelRules,
+): Repair[] {
+  return findRepairs(report, rules, () => {
+    const sent = parseObject(body.read(String));
+    return sent && new SentRequest(sent, headers);
+  });
+}
+
+/** Returns true if the refusal has a known wording, so that finding its repairs takes reading the request. */
+export function isKnownRefusal(report: ErrorReport, rules: ModelRules): boolean {
+  let needsRequest = false;
+  findRepairs(report, rules, () => void (needsRequest = true));
+  return needsRequest;
 }

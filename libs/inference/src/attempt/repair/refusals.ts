@@ -1,7 +1,8 @@
-import { GatewayError, type Endpoint } from '@sluice/core';
+import { GatewayError, type Endpoint, type ModelRules, type Repair } from '@sluice/core';
 import {
   ALLOW_FIELDS_HEADER,
-  parseObject,
+  PARSE_LIMIT,
+  isHeavy,
   type CallPlan,
   type ClientRequest,
   type Destination,
@@ -12,10 +13,10 @@ import { destinationOf, mayConcernSafety } from '@sluice/providers';
 import type { Target } from '@sluice/routing';
 import type { Call } from '../../call/call';
 import type { ServedBy } from '../../call/response-headers';
+import type { CodecThread } from '../../thread/codec-thread';
 import { applyRepairs, overridesOperator } from './apply-repairs';
-import { findRepairs } from './find-repair';
+import { findRepairsIn, isKnownRefusal } from './find-repair';
 import { traitsOf } from './request-traits';
-import { SentRequest } from './sent-request';
 import { TargetRepairs } from './target-repairs';
 
 const REPAIRED_ENDPOINTS: ReadonlySet<Endpoint> = new Set(['chat', 'responses', 'messages']);
@@ -33,6 +34,7 @@ export interface RefusedAttempt {
   readonly request: ClientRequest;
   readonly target: Target;
   readonly plan: Plan;
+  readonly thread: CodecThread;
   readonly report: ErrorReport | undefined;
 }
 
@@ -48,7 +50,7 @@ export function repairedDestination(call: Call, request: ClientRequest, target: 
 }
 
 /** Returns a provider's 400 or 422 with the `recourse` that the attempt loop has. Any other error is unchanged. */
-export function withRecourse(error: GatewayError, attempt: RefusedAttempt): GatewayError {
+export async function withRecourse(error: GatewayError, attempt: RefusedAttempt): Promise<GatewayError> {
   const { call, plan, report, target } = attempt;
   const isOverflow = error.kind === 'context_overflow';
   if (!isOverflow && (error.kind !== 'request' || (error.status !== 400 && error.status !== 422))) return error;
@@ -61,7 +63,7 @@ export function withRecourse(error: GatewayError, attempt: RefusedAttempt): Gate
     ? error
     : new GatewayError({ ...fields, recourse: isTranslated ? 'fall-back' : 'keep-falling-back' });
   if (call.response.servedBy !== undefined) refusedAttempts.set(refusal, call.response.servedBy);
-  if (!addRepair(refusal, attempt)) return refusal;
+  if (!(await addRepair(refusal, attempt))) return refusal;
   return new GatewayError({ ...fields, kind: 'request', recourse: 'retry-repaired' });
 }
 
@@ -75,12 +77,13 @@ function isRepairable(call: Call): boolean {
   return REPAIRED_ENDPOINTS.has(call.record.endpoint) && !call.isUnmetered;
 }
 
-function addRepair(refusal: GatewayError, { call, request, target, plan, report }: RefusedAttempt): boolean {
+async function addRepair(refusal: GatewayError, attempt: RefusedAttempt): Promise<boolean> {
+  const { call, request, target, plan, report } = attempt;
   if (report === undefined || !('body' in plan) || !isRepairable(call)) return false;
   const destination = repairedDestination(call, request, target);
   // A request that overrides the target's rules can be refused for what no other request would send.
   const overridesRules = call.request.headers[ALLOW_FIELDS_HEADER] !== undefined;
-  const candidates = findRepairs(report, destination.rules, () => readSent(call, request, plan))
+  const candidates = (await repairsFor(attempt, plan, report, destination.rules))
     .filter(({ kind }) => refusal.kind === 'request' || kind === 'context_window')
     .filter((repair) => !overridesOperator(repair, target.config.rules))
     .map((repair) => (overridesRules ? { ...repair, isOneOff: true } : repair));
@@ -90,12 +93,23 @@ function addRepair(refusal: GatewayError, { call, request, target, plan, report 
   return repairs.add(candidates, refusal, plan);
 }
 
-/** Returns `undefined` if the request is too large to parse, or the replica has no memory to spare for that. */
-function readSent({ capacity }: Call, { body }: ClientRequest, plan: CallPlan): SentRequest | undefined {
-  if (body === undefined || body.values > MAX_REPAIRED_VALUES || plan.body.length > MAX_REPAIRED_SIZE) return undefined;
+/** Finds no repairs if the request is too large to parse, or the replica has no memory to spare for that. */
+async function repairsFor(
+  { call, request: { body }, thread }: RefusedAttempt,
+  plan: CallPlan,
+  report: ErrorReport,
+  rules: ModelRules,
+): Promise<Repair[]> {
+  if (body === undefined || body.values > MAX_REPAIRED_VALUES || plan.body.length > MAX_REPAIRED_SIZE) return [];
+  if (!isKnownRefusal(report, rules)) return [];
+  const { capacity } = call;
   capacity.dropWorkingMemory();
-  if (capacity.takeWorkingMemory(body.parsedSize, true) !== undefined) return undefined;
-  const sent = parseObject(plan.body.read((bytes) => bytes.toString()));
-  capacity.dropWorkingMemory();
-  return sent && new SentRequest(sent, plan.headers);
+  if (capacity.takeWorkingMemory(body.parsedSize, true) !== undefined) return [];
+  try {
+    return isHeavy(plan.body, PARSE_LIMIT)
+      ? await thread.run<'findRepairs'>(call, plan.body, ['findRepairs', plan.headers, report, rules])
+      : findRepairsIn(plan.body, plan.headers, report, rules);
+  } finally {
+    capacity.dropWorkingMemory();
+  }
 }

@@ -1,5 +1,5 @@
 import { ByteList, GatewayError, invalidRequest, type StreamedBody } from '@sluice/core';
-import { BatchLine, MAX_REFERENCES, findReferences, tooManyReferences } from '@sluice/dialects';
+import { MAX_REFERENCES, tooManyReferences, type BatchLine, type RunJob } from '@sluice/dialects';
 import type { RequestGuardrails } from '@sluice/guardrails';
 import { linesOf, type BatchSize } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
@@ -23,15 +23,16 @@ export class BatchFile {
 
   private constructor(
     private readonly call: Call,
+    private readonly runJob: RunJob,
     private readonly spool: Spool,
     private readonly start: number,
     private readonly end: number,
   ) {}
 
   /** Rejects with the number of the first line that is wrong. */
-  static async read(call: Call, spool: Spool, start: number, end: number): Promise<BatchFile> {
-    const file = new BatchFile(call, spool, start, end);
-    await file.each((line) => file.count(line));
+  static async read(call: Call, runJob: RunJob, spool: Spool, start: number, end: number): Promise<BatchFile> {
+    const file = new BatchFile(call, runJob, spool, start, end);
+    await file.each((line, bytes) => file.count(line, bytes.length));
     if (file.size.lines === 0) throw invalidRequest('invalid_value', 'The file has no requests.', 'file');
     return file;
   }
@@ -43,13 +44,14 @@ export class BatchFile {
     const start = spool.size;
     const pending = new ByteList();
     const flush = (): Promise<void> => spool.append(pending.join()).then(() => pending.clear());
-    await this.each(async (line) => {
-      pending.push(line.withBody((await requestGuardrails.request(ByteList.of(line.body), line.endpoint)).pieces));
+    await this.each(async ({ body: { start: from, end: to }, endpoint }, bytes) => {
+      const checked = await requestGuardrails.request(ByteList.of(bytes.subarray(from, to)), endpoint);
+      for (const piece of [bytes.subarray(0, from), ...checked.pieces, bytes.subarray(to)]) pending.push(piece);
       pending.push(LINE_END);
       if (pending.length >= WRITE_SIZE) await flush();
     });
     await flush();
-    return BatchFile.read(call, spool, start, spool.size);
+    return BatchFile.read(call, this.runJob, spool, start, spool.size);
   }
 
   /** Returns the file with the provider's name for the model in every line. */
@@ -59,12 +61,15 @@ export class BatchFile {
   }
 
   private async *rewritten(model: string): AsyncIterable<Buffer> {
-    for await (const { bytes } of this.lines()) yield Buffer.concat([new BatchLine(bytes).withModel(model), LINE_END]);
+    const name = Buffer.from(JSON.stringify(model));
+    for await (const { bytes } of this.lines()) {
+      const { start, end } = (await this.runJob('readBatchLine', ByteList.of(bytes))).model;
+      yield Buffer.concat([bytes.subarray(0, start), name, bytes.subarray(end), LINE_END]);
+    }
   }
 
-  private count(line: BatchLine): void {
+  private count({ request, references, model }: BatchLine, length: number): void {
     const { size } = this;
-    const request = line.scan();
     if (++size.lines > MAX_LINES) throw invalidRequest('request_too_large', `The limit is ${MAX_LINES} requests.`);
     if (size.lines === 1) this.model = request.model;
     if (request.model !== this.model)
@@ -72,19 +77,19 @@ export class BatchFile {
     if (request.stream || request.isJob)
       throw invalidRequest('invalid_value', 'A request in a batch can be neither streamed nor run in the background.');
     this.otherModels ??= request.otherModels;
-    for (const id of request.mayReferToObjects ? findReferences(line.body) : []) this.references.add(id);
+    for (const id of references) this.references.add(id);
     if (this.references.size > MAX_REFERENCES) throw tooManyReferences();
     size.input_tokens += request.estimatedInputTokens;
     size.output_tokens += Math.min(request.outputCap ?? 0, 1e9);
     size.uncapped += request.outputCap === undefined ? Math.min(request.choices ?? 1, 1e6) : 0;
-    this.bytes += line.withModel('').length + LINE_END.length;
+    this.bytes += length - (model.end - model.start - 2) + LINE_END.length;
   }
 
-  private async each(visit: (line: BatchLine) => Promise<void> | void): Promise<void> {
+  private async each(visit: (line: BatchLine, bytes: Buffer) => Promise<void> | void): Promise<void> {
     for await (const { number, bytes } of this.lines()) {
       this.call.cancellation.throwIfAborted();
       try {
-        await visit(new BatchLine(bytes));
+        await visit(await this.runJob('readBatchLine', ByteList.of(bytes)), bytes);
       } catch (thrown) {
         const error = GatewayError.from(thrown);
         if (error.kind !== 'request') throw error;

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { estimatedUsage, invalidRequest, type Usage } from '@sluice/core';
-import { requiredString, type ClientRequest } from '@sluice/dialects';
+import { type ClientRequest } from '@sluice/dialects';
 import { Jobs, factsOf, pathTo, type FileFacts } from '@sluice/provider-objects';
 import { Router } from '@sluice/routing';
 import { longestResponse } from '../../admission/max-cost';
 import type { Call } from '../../call/call';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
+import { CodecThread } from '../../thread/codec-thread';
 import { RequestResolver } from '../request-resolver';
 import { ObjectCalls, readObject, unmeteredRequest } from './object-calls';
 import { Ownership, checkFilesWereScanned } from './ownership';
@@ -25,13 +26,19 @@ export class Batches {
     private readonly calls: ObjectCalls,
     private readonly ownership: Ownership,
     private readonly jobs: Jobs,
+    private readonly thread: CodecThread,
   ) {}
 
   /** Another key of the team may have uploaded the file, so this key's models and guardrails are checked too. */
   async create(call: Call): Promise<RoutedRequest> {
     const body = await call.readBody();
     call.received(body);
-    const file = await this.ownership.own(call, 'file', requiredString(body, 'input_file_id'), 'input_file_id');
+    const file = await this.ownership.own(
+      call,
+      'file',
+      await this.thread.job(call, 'requiredString', body, 'input_file_id'),
+      'input_file_id',
+    );
     const { batch } = factsOf<FileFacts>(file);
     if (batch === undefined)
       throw invalidRequest('invalid_value', 'That file was not uploaded with the purpose batch.', 'input_file_id');

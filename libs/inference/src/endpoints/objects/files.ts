@@ -9,6 +9,7 @@ import type { Route } from '@sluice/routing';
 import type { Call } from '../../call/call';
 import type { ResponseBody } from '../../call/call-response';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
+import { CodecThread } from '../../thread/codec-thread';
 import { RequestResolver } from '../request-resolver';
 import type { Upload } from '../uploads/upload';
 import { Uploads } from '../uploads/uploads';
@@ -30,6 +31,7 @@ export class Files {
     private readonly ownership: Ownership,
     private readonly objects: ProviderObjects,
     private readonly jobs: Jobs,
+    private readonly thread: CodecThread,
   ) {}
 
   async create(call: Call): Promise<RoutedRequest> {
@@ -100,7 +102,7 @@ export class Files {
 
   private async createForBatch(call: Call, upload: Upload, fields: ByteList): Promise<RoutedRequest> {
     const { start, end } = upload.files[0] as Upload['files'][number];
-    let file = await BatchFile.read(call, upload.spool, start, end);
+    let file = await BatchFile.read(call, this.thread.jobsFor(call), upload.spool, start, end);
     let guardrails: string[] = [];
     const route = this.resolver.permitted(call, file);
     const referred = await this.ownership.pinTo(call, [...file.references]);

@@ -1,0 +1,70 @@
+import type { StreamCodec } from '@sluice/streaming';
+import { readChatResponse } from './chat/chat-response';
+import { ChatStreamObserver } from './chat/chat-stream-observer';
+import type { AttemptContext, FormatReader } from './client-request';
+import { readEmbeddingsResponse } from './embeddings/embeddings-response';
+import { withPromptTokens } from './embeddings/voyage-embeddings';
+import { InvokeCodec, readInvokeResponse } from './invoke/invoke-response';
+import { MessagesObserver, readMessagesResponse } from './messages/messages-observer';
+import { readPassthroughResponse } from './passthrough/passthrough-response';
+import { withResults } from './passthrough/voyage-rerank';
+import type { ResponseFormat } from './response-format';
+import { ResponsesObserver, readQueuedResponse, readResponseObject } from './responses/responses-observer';
+import { ChatStops } from './stop/chat-stops';
+import { MessagesStops } from './stop/messages-stops';
+import { withStops } from './stop/with-stops';
+import { readCount } from './translation/read-count';
+import { TranslatedResponse } from './translation/translated-response';
+
+export function readerFor(format: ResponseFormat, context: AttemptContext): FormatReader {
+  const reader = (readResponse: FormatReader['readResponse'], codec?: StreamCodec): FormatReader => ({
+    format,
+    codec,
+    readResponse,
+  });
+  switch (format.type) {
+    case 'chat':
+      return reader(
+        (body) => readChatResponse(body, format.inputTokens, context),
+        format.stream ? new ChatStreamObserver(format, context) : undefined,
+      );
+    case 'messages':
+      return reader(
+        (body) => readMessagesResponse(body, format.inputTokens, context),
+        format.stream ? new MessagesObserver(format.inputTokens, context) : undefined,
+      );
+    case 'responses':
+      return reader(
+        (body) =>
+          format.isJob ? readQueuedResponse(body, context) : readResponseObject(body, format.inputTokens, context),
+        format.stream ? new ResponsesObserver(format.inputTokens, context) : undefined,
+      );
+    case 'translated': {
+      const response = new TranslatedResponse(format, context);
+      return reader((body) => response.readNonStreaming(body), format.stream ? response : undefined);
+    }
+    case 'embeddings':
+      return reader((body) => readEmbeddingsResponse(body, format, context));
+    case 'count':
+      return reader((body) => readCount(body, format.field, format.passesThrough));
+    case 'passthrough':
+      return reader((body) => readPassthroughResponse(body, format.path, format.factors, context));
+  }
+  const inner = readerFor(format.inner, context);
+  switch (format.type) {
+    case 'invoke':
+      return reader(
+        (body) => readInvokeResponse(body, inner.readResponse),
+        inner.codec && new InvokeCodec(inner.codec),
+      );
+    case 'voyage-embeddings':
+      return reader((body) => withPromptTokens(inner.readResponse(body)));
+    case 'voyage-rerank':
+      return reader((body) => withResults(inner.readResponse(body)));
+    case 'stops': {
+      const { sequences, inner: given } = format;
+      const editor = given.type === 'chat' ? new ChatStops(sequences, given.choices) : new MessagesStops(sequences);
+      return { format, ...withStops(inner, editor) };
+    }
+  }
+}
