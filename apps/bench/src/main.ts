@@ -3,6 +3,7 @@ import { MAX_ITEMS, accounts, type AccountsFlags } from './commands/accounts';
 import { MAX_REQUESTS, canary, type CanaryFlags } from './commands/canary';
 import { chargeback } from './commands/chargeback';
 import { compare } from './commands/compare';
+import { eventLoop, type EventLoopFlags } from './commands/event-loop';
 import { features, type FeatureFlags } from './commands/features';
 import { growth, type GrowthFlags } from './commands/growth';
 import { keys, type KeysFlags } from './commands/keys';
@@ -144,6 +145,12 @@ program
   .option('--memory <MiB>', 'the container memory limit that the heap and caches are sized for', upTo(65_536), 1024)
   .option('--time <ms>', 'duration of each load', upTo(600_000), 20_000)
   .action((stores: string[], flags: AccountsFlags) => exitWith(accounts(stores, flags)));
+
+program
+  .command('event-loop [filter]')
+  .description('send requests at the documented limits, and print how long each holds the event loop')
+  .option('--checkout <folder>', 'a built checkout to measure instead of this one')
+  .action((filter: string | undefined, flags: EventLoopFlags) => exitWith(eventLoop(filter ?? '', flags)));
 
 program
   .command('micro [filter]')
