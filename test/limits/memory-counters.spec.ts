@@ -11,5 +11,5 @@ test('idle counters are forgotten, and those in use are not', () => {
   store.reserve(reservationOf([held]));
   for (let i = 0; i < 100; i++) store.reserve(reservationOf([counter('window', 1), counter('pace', 1)]));
   now += 2 * MINUTE;
-  expect([store.reserve(reservationOf([held])).admitted, (store as any).tallies.size]).toEqual([false, 1]);
+  expect([store.reserve(reservationOf([held])).admitted, (store as any).records.size]).toEqual([false, 1]);
 });

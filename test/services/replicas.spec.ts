@@ -58,7 +58,7 @@ test('a replica that shuts down gives its slots back first', async () => {
 
 test('while Valkey is frozen each replica goes on from the last total, and afterwards every request counts once', async () => {
   const { valkey, replicas } = await start({
-    keys: keysWith({ small: { rpd: 10 }, large: { rpd: 1000, max_concurrent: 50 } }),
+    keys: keysWith({ small: { rpd: 10 }, large: { rpd: 1000, max_concurrent: 40 } }),
   });
   expect([await countAdmitted([replicas[0]], 'small', 6), await countAdmitted(replicas, 'large', 10)]).toEqual([6, 10]);
   valkey.signal('SIGSTOP');
@@ -69,12 +69,15 @@ test('while Valkey is frozen each replica goes on from the last total, and after
   expect((await replicas[0].send('/health/ready')).status).toBe(200);
   valkey.signal('SIGCONT');
   await storeIs(replicas, 1);
-  await eventually(() => expect(valkey.cli('zcard', 'sluice:{key:large}:key:large:maxConcurrent')).toBe('0'));
   let asked = 0;
   await eventually(async () => {
     const left = (await replicas[1].chat('m', {}, as('large'))).headers.get('x-ratelimit-remaining-requests');
     expect(Number(left)).toBe(1000 - 50 - ++asked);
   });
+  // A burst of as many requests as there are slots shows that none is still held.
+  const lane = upstream.lane(hang);
+  for (let i = 0; i < 40; i++) void replicas[1].chat(lane.model, {}, as('large')).catch(() => undefined);
+  await eventually(() => expect(lane.calls).toHaveLength(40));
   expect(await countAdmitted([replicas[1]], 'small', 1)).toBe(0);
   expect(replicas[0].stdout).toMatch(/Valkey is unavailable[^]*Valkey is back/);
 });
@@ -87,7 +90,7 @@ test('a replica starts without Valkey, and joins it when it comes', async () => 
   await eventually(() => expect(late.stdout).toContain('Valkey is unavailable'));
   await valkey.launch();
   await storeIs([...replicas, late], 1);
-  await eventually(() => expect(valkey.cli('keys', '*ticket*').split('\n')).toHaveLength(4));
+  await eventually(() => expect(valkey.cli('exists', 'sluice:{key:k}:counters:key:k')).toBe('1'));
   expect(await countAdmitted(replicas, 'k', 20)).toBe(6);
 });
 

@@ -5,14 +5,15 @@ export const MINUTE = 60_000;
 let serial = 0;
 
 export const counter = (kind: Counter['kind'], limit: number, unit: Counter['unit'] = 'requests'): Counter => ({
-  id: `c${serial++}`,
+  // Neighbouring counters share an owner, as the limits of one account do.
+  code: serial,
+  owner: `owner${serial++ >> 2}`,
   kind,
   unit,
   limit,
   windowMs: MINUTE,
 });
 export const reservationOf = (counters: Counter[], tokens = 0): CounterReservation => ({
-  id: `t${serial++}`,
   group: 'g',
   counters,
   tokens,
@@ -60,6 +61,24 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
         },
       ),
       { numRuns: 40 },
+    );
+  });
+
+  test('a window that is far from its limit overcounts by at most a hundredth of it', async () => {
+    await fc.assert(
+      fc.asyncProperty(fc.array(fc.tuple(fc.nat(9000), fc.nat(7)), { minLength: 30, maxLength: 40 }), async (steps) => {
+        const limit = counter('window', 1000, 'tokens');
+        const uses: [number, number][] = [];
+        for (const [gap, tokens] of steps) {
+          // Each use has a second of its own, so that only the joining of small buckets can overcount.
+          uses.push([(now += 1000 + gap), tokens]);
+          const { readings } = await store.reserve(reservationOf([limit], tokens));
+          const exact = uses.reduce((sum, [time, amount]) => sum + (time + MINUTE > now ? amount : 0), 0);
+          expect(readings[0]!.used).toBeGreaterThanOrEqual(exact);
+          expect(readings[0]!.used).toBeLessThanOrEqual(exact + 10);
+        }
+      }),
+      { numRuns: 10 },
     );
   });
 

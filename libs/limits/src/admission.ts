@@ -1,5 +1,5 @@
 import type { GatewayError, NanoUsd } from '@sluice/core';
-import type { PrincipalCounters } from './principal-counters';
+import type { AccountCounter } from './principal-counters';
 import {
   NO_USE,
   isDailyTokens,
@@ -12,6 +12,10 @@ import {
 import { rateLimitHeaders } from './rate-limit-headers';
 import { refusalOf } from './refusals';
 
+interface AccountReservation extends CounterReservation {
+  readonly counters: readonly AccountCounter[];
+}
+
 /** A request's reservation against its principal's limits and budgets, or the error that refused it. */
 export class Admission {
   /** The rate limit headers, as alternating names and values. Error responses carry them too. */
@@ -20,19 +24,18 @@ export class Admission {
   reserved: NanoUsd;
   /** The tightest budget's limit, less its spend and its holds for jobs, as of the latest reservation. */
   remainingBudget: NanoUsd;
-  private tries = 0;
   private topUps: CounterReservation[] | undefined = undefined;
 
   constructor(
     private readonly store: CounterStore,
-    private readonly counters: Pick<PrincipalCounters, 'all' | 'budgets' | 'settlementMatters'>,
-    private readonly reservation: CounterReservation,
+    private readonly reservation: AccountReservation,
     { admitted, readings }: Verdict,
   ) {
-    this.headers = rateLimitHeaders(counters.all, readings);
-    this.refusal = admitted ? undefined : refusalOf(counters.all, readings, reservation);
+    const { counters } = reservation;
+    this.headers = rateLimitHeaders(counters, readings);
+    this.refusal = admitted ? undefined : refusalOf(counters, readings, reservation);
     this.reserved = reservation.cost ?? 0;
-    this.remainingBudget = remainingBudget(counters.all, readings);
+    this.remainingBudget = remainingBudget(counters, readings);
   }
 
   /** The tokens that stay reserved against daily limits for a job that this request starts. */
@@ -43,12 +46,11 @@ export class Admission {
 
   /** Raises the reservation on each budget to `cost`. Returns the refusal if a budget cannot cover it. */
   async topUp(cost: NanoUsd): Promise<GatewayError | undefined> {
-    const { budgets } = this.counters;
+    const budgets = this.reservation.counters.filter(({ kind }) => kind === 'budget');
     const topUps = (this.topUps ??= []);
-    const { id, group } = this.reservation;
+    const { group } = this.reservation;
     if (budgets.length === 0) return undefined;
     const reservation = {
-      id: `${id}+${this.tries++}`,
       group,
       counters: budgets,
       tokens: 0,
@@ -77,9 +79,14 @@ export class Admission {
   settle(tokens: number, jobTokens: number, cost: NanoUsd): Promise<unknown> | undefined {
     const settled = this.store.settle(this.reservation, { requests: 1, tokens, jobTokens, cost });
     const released = this.topUps?.map((reservation) => Promise.resolve(this.store.settle(reservation, NO_USE)));
-    if (!(settled instanceof Promise) || !this.counters.settlementMatters) return undefined;
+    if (!(settled instanceof Promise) || !this.reservation.counters.some(isSettledLater)) return undefined;
     return released === undefined ? settled : Promise.all([settled, ...released]);
   }
+}
+
+/** True if admitting the next request can depend on how the previous one is settled. */
+function isSettledLater({ kind, unit }: Counter): boolean {
+  return kind === 'slots' || unit !== 'requests';
 }
 
 function remainingBudget(counters: readonly Counter[], readings: readonly Reading[]): NanoUsd {

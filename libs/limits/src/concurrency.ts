@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_LIMIT } from '@sluice/config';
-import { limitCounters, type LimitedPrincipal } from './principal-counters';
+import { countersOf, type LimitedPrincipal } from './principal-counters';
 import { CounterStore, NO_USE, type CounterReservation } from './counters/counter';
 import { concurrencyExceeded } from './refusals';
 
@@ -17,7 +17,7 @@ export class Concurrency {
   constructor(private readonly store: CounterStore) {}
 
   /** Throws a 429 if an account is at its limit. Returns `undefined` if none has one. */
-  enter(principal: LimitedPrincipal, requestId: string): ConcurrencySlot | undefined {
+  enter(principal: LimitedPrincipal): ConcurrencySlot | undefined {
     let isLimited = false;
     for (const holder of principal.limited) {
       const limit = holder.policy.limits.maxConcurrent;
@@ -25,7 +25,7 @@ export class Concurrency {
         throw concurrencyExceeded(holder, limit);
       isLimited ||= limit !== undefined;
     }
-    return isLimited ? new ConcurrencySlot(this.open, this.store, principal, requestId) : undefined;
+    return isLimited ? new ConcurrencySlot(this.open, this.store, principal) : undefined;
   }
 }
 
@@ -33,13 +33,11 @@ export class Concurrency {
 export class ConcurrencySlot {
   private isOpen = true;
   private published: Promise<CounterReservation> | undefined = undefined;
-  private publications = 0;
 
   constructor(
     private readonly open: Map<string, number>,
     private readonly store: CounterStore,
     private readonly principal: LimitedPrincipal,
-    private readonly requestId: string,
   ) {
     this.count(1);
   }
@@ -47,10 +45,9 @@ export class ConcurrencySlot {
   /** Shows other replicas that the slot is held, while a slow client is sending its request or reading its response. */
   publish(): void {
     if (!this.store.isShared || !this.isOpen || this.published !== undefined) return;
-    const slots = this.principal.limited.flatMap(limitCounters).filter(({ kind }) => kind === 'slots');
+    const slots = countersOf(this.principal).filter(({ kind }) => kind === 'slots');
     const counters = slots.map((counter) => ({ ...counter, limit: MAX_LIMIT }));
-    const id = `${this.requestId}:slow${++this.publications}`;
-    const reservation = { id, group: this.principal.hashSlot, counters, tokens: 0 };
+    const reservation = { group: this.principal.hashSlot, counters, tokens: 0 };
     this.published = Promise.resolve(this.store.reserve(reservation)).then(() => reservation);
   }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { NanoUsd, BudgetBalance } from '@sluice/core';
 import { Admission } from './admission';
-import { PrincipalCounters, limitCounters, type LimitedPrincipal } from './principal-counters';
+import { countersOf, type AccountCounter, type LimitedPrincipal } from './principal-counters';
 import { CounterStore, isDailyTokens, type Verdict } from './counters/counter';
 import { promptTooLarge } from './refusals';
 
@@ -18,8 +18,6 @@ export interface Demand {
 /** Enforces the limits and budgets of accounts by reserving a request's possible use, and settling it later. */
 @Injectable()
 export class Limiter {
-  private readonly counters = new WeakMap<LimitedPrincipal, PrincipalCounters>();
-
   constructor(
     private readonly store: CounterStore,
     private readonly config: ConfigStore,
@@ -28,44 +26,42 @@ export class Limiter {
   /** `balances` are those of the principal's budgets, in the same order. `cost` is reserved on each budget. */
   admit(
     principal: LimitedPrincipal,
-    id: string,
     demand: Demand,
     balances: readonly BudgetBalance[],
     cost: NanoUsd,
   ): Admission | Promise<Admission> {
-    let known = this.counters.get(principal);
-    if (!known?.isFor(balances))
-      this.counters.set(principal, (known = new PrincipalCounters(principal, balances, known)));
-    const counters = known;
-    const { tightestTokenLimit } = counters;
+    const counters = countersOf(principal, balances);
+    let tightestTokenLimit: AccountCounter | undefined;
+    for (const counter of counters)
+      if (counter.unit === 'tokens' && counter.limit < (tightestTokenLimit?.limit ?? Infinity))
+        tightestTokenLimit = counter;
     if (tightestTokenLimit !== undefined && demand.inputTokens > tightestTokenLimit.limit)
       throw promptTooLarge(tightestTokenLimit, demand.inputTokens);
     const tokens = tightestTokenLimit === undefined ? 0 : this.tokensToReserve(tightestTokenLimit.limit, demand);
     const jobTokens = demand.batch === undefined ? 0 : batchTokens(counters, demand.batch);
     const reservation = {
-      id,
       group: principal.hashSlot,
-      counters: counters.all,
+      counters,
       tokens,
       jobTokens,
       cost,
       heldSince: undefined,
+      shared: undefined,
     };
     const verdict = this.store.reserve(reservation);
     return verdict instanceof Promise
-      ? verdict.then((given) => new Admission(this.store, counters, reservation, given))
-      : new Admission(this.store, counters, reservation, verdict);
+      ? verdict.then((given) => new Admission(this.store, reservation, given))
+      : new Admission(this.store, reservation, verdict);
   }
 
   /** Returns a refused admission if a rate limit has no room for even the smallest request. Nothing is reserved. */
-  checkRates(principal: LimitedPrincipal, id: string): Admission | undefined | Promise<Admission | undefined> {
-    const limits = this.counters.get(principal)?.all ?? principal.limited.flatMap(limitCounters);
-    const all = limits.filter(({ kind }) => kind === 'window');
-    const reservation = { id, group: principal.hashSlot, counters: all, tokens: 0 };
+  checkRates(principal: LimitedPrincipal): Admission | undefined | Promise<Admission | undefined> {
+    const counters = countersOf(principal).filter(({ kind }) => kind === 'window');
+    const reservation = { group: principal.hashSlot, counters, tokens: 0 };
     const refused = (verdict: Verdict): Admission | undefined =>
       verdict.admitted
         ? undefined
-        : new Admission(this.store, { all, budgets: [], settlementMatters: false }, reservation, verdict);
+        : new Admission(this.store, reservation, verdict);
     const verdict = this.store.check(reservation);
     return verdict instanceof Promise ? verdict.then(refused) : refused(verdict);
   }
@@ -82,7 +78,7 @@ export class Limiter {
 }
 
 /** A batch whose output might exceed the daily limit reserves all of it. A batch whose input exceeds it is refused. */
-function batchTokens({ all }: PrincipalCounters, { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
+function batchTokens(all: readonly AccountCounter[], { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
   const [tightest] = all.filter(isDailyTokens).sort((a, b) => a.limit - b.limit);
   if (tightest === undefined) return 0;
   if (inputTokens > tightest.limit) throw promptTooLarge(tightest, inputTokens);

@@ -1,15 +1,27 @@
-import { DAY_MS, sharedSlotOf, type Account, type AccountBudget, type BudgetBalance, type Limits } from '@sluice/core';
+import { crc32 } from 'node:zlib';
+import {
+  DAY_MS,
+  PERIODS,
+  sharedSlotOf,
+  type Account,
+  type AccountBudget,
+  type BudgetBalance,
+  type Limits,
+} from '@sluice/core';
 import type { Counter } from './counters/counter';
 
 const MINUTE = 60_000;
 
-const LIMIT_TYPES = {
-  rpm: { kind: 'window', unit: 'requests', windowMs: MINUTE, unitLabel: 'requests a minute' },
-  tpm: { kind: 'window', unit: 'tokens', windowMs: MINUTE, unitLabel: 'tokens a minute' },
-  rpd: { kind: 'window', unit: 'requests', windowMs: DAY_MS, unitLabel: 'requests a day' },
-  tpd: { kind: 'window', unit: 'tokens', windowMs: DAY_MS, unitLabel: 'tokens a day' },
-  maxConcurrent: { kind: 'slots', unit: 'requests', windowMs: 0, unitLabel: 'requests at once' },
-} as const;
+type CounterType = Pick<Counter, 'code' | 'kind' | 'unit' | 'windowMs'>;
+
+const RPM: CounterType = { code: 1, kind: 'window', unit: 'requests', windowMs: MINUTE };
+const TPM: CounterType = { code: 2, kind: 'window', unit: 'tokens', windowMs: MINUTE };
+const RPD: CounterType = { code: 3, kind: 'window', unit: 'requests', windowMs: DAY_MS };
+const TPD: CounterType = { code: 4, kind: 'window', unit: 'tokens', windowMs: DAY_MS };
+const SLOTS: CounterType = { code: 5, kind: 'slots', unit: 'requests', windowMs: 0 };
+const FIRST_BUDGET_CODE = 8;
+/** More than the code of any budget for all models, for the next 700 years. */
+const SCOPE_CODE_STEP = 2 ** 20;
 
 /** The part of a principal that the limiter needs. */
 export interface LimitedPrincipal {
@@ -21,103 +33,59 @@ export interface LimitedPrincipal {
 
 export interface AccountCounter extends Counter {
   readonly holder: Account;
-  /** The limit's unit as error messages state it, such as `requests a minute`. */
-  readonly unitLabel: string;
   /** The budget and its balance, if this counter is a budget's. */
   readonly budget: AccountBudget | undefined;
   readonly balance: BudgetBalance | undefined;
 }
 
-/** The counters on which one principal's requests make reservations. */
-export class PrincipalCounters {
-  readonly all: readonly AccountCounter[];
-  readonly budgets: readonly AccountCounter[];
-  readonly tightestTokenLimit: AccountCounter | undefined;
-  /** True if admitting the principal's next request can depend on how the previous request was settled. */
-  readonly settlementMatters: boolean;
-
-  /** `balances` has one entry for each budget, in order. Only the balances may differ from `previous`. */
-  constructor(principal: LimitedPrincipal, balances: readonly BudgetBalance[], previous?: PrincipalCounters) {
-    this.budgets = principal.budgets.map((budget, i) =>
-      budgetCounter(budget, balances[i] as BudgetBalance, previous?.budgets[i]),
-    );
-    const limits =
-      previous?.all.slice(0, previous.all.length - previous.budgets.length) ?? principal.limited.flatMap(limitCounters);
-    this.all = limits.concat(this.budgets);
-    this.tightestTokenLimit =
-      previous?.tightestTokenLimit ??
-      limits.filter(({ unit }) => unit === 'tokens').sort((a, b) => a.limit - b.limit)[0];
-    this.settlementMatters = this.all.some(({ kind, unit }) => kind === 'slots' || unit !== 'requests');
+/**
+ * Returns the counters of the principal's limits, and of its budgets if their `balances` are given in the same order.
+ * Each request builds its own, which costs less than fetching them from memory when many keys are busy.
+ */
+export function countersOf(principal: LimitedPrincipal, balances?: readonly BudgetBalance[]): AccountCounter[] {
+  const counters: AccountCounter[] = [];
+  for (const holder of principal.limited) {
+    const { rpm, tpm, rpd, tpd, maxConcurrent }: Limits = holder.policy.limits;
+    if (rpm !== undefined) counters.push(counterOf(holder, RPM, rpm));
+    if (tpm !== undefined) counters.push(counterOf(holder, TPM, tpm));
+    if (rpd !== undefined) counters.push(counterOf(holder, RPD, rpd));
+    if (tpd !== undefined) counters.push(counterOf(holder, TPD, tpd));
+    if (maxConcurrent !== undefined) counters.push(counterOf(holder, SLOTS, maxConcurrent));
   }
-
-  isFor(balances: readonly BudgetBalance[]): boolean {
-    return balances.every((balance, i) => balance === this.budgets[i]?.balance);
-  }
+  balances?.forEach((balance, i) => {
+    const budget = principal.budgets[i] as AccountBudget;
+    const type: CounterType = { code: budgetCode(budget, balance), kind: 'budget', unit: 'cost', windowMs: DAY_MS };
+    counters.push(counterOf(budget.owner, type, balance.limit - balance.held - balance.correction, budget, balance));
+  });
+  return counters;
 }
 
 /** Returns an account's daily counter, for changing its counts without knowing its limit. */
 export function dailyCounter(account: string, name: 'rpd' | 'tpd'): Counter {
-  const { kind, unit, windowMs } = LIMIT_TYPES[name];
-  return {
-    id: `${account}:${name}`,
-    kind,
-    unit,
-    windowMs,
-    limit: 0,
-    group: sharedSlotOf(account),
-    transientFor: tenantOfCustomer(account),
-  };
+  const type = name === 'rpd' ? RPD : TPD;
+  return { ...type, owner: account, limit: 0, group: sharedSlotOf(account), transientFor: tenantOfCustomer(account) };
 }
 
-export function limitCounters(holder: Account): AccountCounter[] {
-  return (Object.keys(LIMIT_TYPES) as (keyof Limits)[]).flatMap((name): AccountCounter | [] => {
-    const limit = holder.policy.limits[name];
-    if (limit === undefined) return [];
-    const { kind, unit, windowMs, unitLabel } = LIMIT_TYPES[name];
-    return {
-      id: [holder.account, name].join(':'),
-      kind,
-      unit,
-      limit,
-      windowMs,
-      floor: 0,
-      group: sharedSlotOf(holder.account),
-      transientFor: tenantOfCustomer(holder.account),
-      holder,
-      unitLabel,
-      budget: undefined,
-      balance: undefined,
-    };
-  });
-}
-
-function budgetCounter(
-  budget: AccountBudget,
-  balance: BudgetBalance,
-  previous: AccountCounter | undefined,
+function counterOf(
+  holder: Account,
+  { code, kind, unit, windowMs }: CounterType,
+  limit: number,
+  budget?: AccountBudget,
+  balance?: BudgetBalance,
 ): AccountCounter {
-  const { owner } = budget;
-  return {
-    id:
-      previous?.balance?.start === balance.start
-        ? previous.id
-        : [budget.id, balance.start, ...(owner.policy.providers ?? [])].join(':'),
-    kind: 'budget',
-    unit: 'cost',
-    limit: balance.limit - balance.held - balance.correction,
-    windowMs: DAY_MS,
-    floor: balance.spent,
-    group: previous === undefined ? sharedSlotOf(owner.account) : previous.group,
-    transientFor: tenantOfCustomer(owner.account),
-    holder: owner,
-    unitLabel: previous?.unitLabel ?? labelOf(budget),
-    budget,
-    balance,
-  };
+  const { account: owner } = holder;
+  const isOwn = holder.kind === 'key' || holder.kind === 'team';
+  const group = isOwn ? undefined : sharedSlotOf(owner);
+  const transientFor = isOwn ? undefined : tenantOfCustomer(owner);
+  const floor = balance?.spent ?? 0;
+  return { owner, code, kind, unit, limit, windowMs, floor, group, transientFor, holder, budget, balance };
 }
 
-function labelOf({ budget: { period, model } }: AccountBudget): string {
-  return (period === 'total' ? 'in total' : `a ${period}`) + (model === undefined ? '' : ` for the model "${model}"`);
+/** Tells a budget's current period from its other periods, and from the other budgets of its account. */
+function budgetCode({ owner, budget: { period, model } }: AccountBudget, { start }: BudgetBalance): number {
+  const { providers } = owner.policy;
+  const scope = model === undefined && providers === undefined ? 0 : 1 + crc32(JSON.stringify([model, providers]));
+  return FIRST_BUDGET_CODE + PERIODS.indexOf(period) + (PERIODS.length * start) / DAY_MS + SCOPE_CODE_STEP * scope;
 }
 
 /** Returns the scope of a customer's account, or `undefined` for an account of any other kind. */

@@ -17,7 +17,6 @@ export interface QuotaTarget {
 
 /** A request that needs a permit under a quota. */
 export interface QuotaRequest extends Queued {
-  readonly id: string;
   readonly tokens: number;
 }
 
@@ -53,7 +52,6 @@ export class Quotas {
   /** The queues by target id. A queue exists only while requests are waiting in it. */
   private readonly queues = new Map<string, Queue>();
   private readonly byTenant = new Map<string, Set<Waiter>>();
-  private reservationCount = 0;
 
   constructor(
     private readonly store: CounterStore,
@@ -162,14 +160,14 @@ export class Quotas {
 
   private reservationFor({ id, quota }: QuotaTarget, request: QuotaRequest): CounterReservation {
     const group = `target:${id}`;
-    const counter = (name: keyof Quota, kind: Counter['kind'], unit: Counter['unit']): Counter[] =>
-      quota[name] === undefined ? [] : [{ id: `${group}:${name}`, kind, unit, limit: quota[name], windowMs: MINUTE }];
+    const counter = (code: number, name: keyof Quota, kind: Counter['kind'], unit: Counter['unit']): Counter[] =>
+      quota[name] === undefined ? [] : [{ owner: group, code, kind, unit, limit: quota[name], windowMs: MINUTE }];
     const counters = [
-      ...counter('rpm', 'pace', 'requests'),
-      ...counter('tpm', 'pace', 'tokens'),
-      ...counter('maxConcurrent', 'slots', 'requests'),
+      ...counter(1, 'rpm', 'pace', 'requests'),
+      ...counter(2, 'tpm', 'pace', 'tokens'),
+      ...counter(3, 'maxConcurrent', 'slots', 'requests'),
     ];
-    return { id: `${request.id}:${++this.reservationCount}`, group, counters, tokens: request.tokens };
+    return { group, counters, tokens: request.tokens };
   }
 }
 

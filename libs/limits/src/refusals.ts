@@ -156,12 +156,20 @@ function spansTeams({ kind, id }: Account): boolean {
   return kind === 'organization' || kind === 'tag' || kind === 'provider';
 }
 
-function describe({ holder, limit, unitLabel, budget, balance }: AccountCounter): string {
+function describe(counter: AccountCounter): string {
+  const { holder, limit, budget, balance } = counter;
   if (budget !== undefined && spansTeams(holder)) {
     const { period, model } = budget.budget;
     const scope = model === undefined ? '' : ` for the model "${model}"`;
     return `${describeAccount(holder)} has a ${PERIOD_ADJECTIVES[period]} budget${scope}`;
   }
   const what = balance === undefined ? `a limit of ${limit}` : `a budget of $${formatUsd(balance.limit)}`;
-  return `${describeAccount(holder)} has ${what} ${unitLabel}`;
+  return `${describeAccount(holder)} has ${what} ${unitLabel(counter)}`;
+}
+
+function unitLabel({ kind, unit, windowMs, budget }: AccountCounter): string {
+  if (budget === undefined)
+    return `${unit} ${kind === 'slots' ? 'at once' : windowMs === MINUTE ? 'a minute' : 'a day'}`;
+  const { period, model } = budget.budget;
+  return (period === 'total' ? 'in total' : `a ${period}`) + (model === undefined ? '' : ` for the model "${model}"`);
 }

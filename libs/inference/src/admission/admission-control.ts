@@ -13,15 +13,6 @@ import { notPriced, ruledOut } from './budget-errors';
 import { otherModelsRefused } from './permission';
 import { leftOf, reservationFor } from './budget-reservation';
 
-/**
- * A single try at reserving. Each try needs its own id, because Valkey treats a repeated id as the same reservation.
- */
-interface ReservationTry {
-  readonly id: string;
-  /** The last known remaining balance of the tightest budget. */
-  readonly left: NanoUsd;
-}
-
 type Refusal = GatewayError | undefined;
 
 /** Applies the principal's rate limits and budgets to a call, from its first reservation to its settlement. */
@@ -92,7 +83,7 @@ export class AdmissionControl {
   private admitNow(call: Call, routed: RoutedRequest | LocalRequest): Promise<void> | void {
     const { principal, record } = call;
     if (!principal.hasCounters) return void (record.admitted = true);
-    const refusal = this.reserve(call, routed, { id: record.id, left: Infinity });
+    const refusal = this.reserve(call, routed, Infinity);
     if (refusal instanceof Promise) return refusal.then((given) => given && this.retryRefused(call, routed, given));
     return refusal && this.retryRefused(call, routed, refusal);
   }
@@ -102,12 +93,8 @@ export class AdmissionControl {
    * then fit.
    */
   private async retryRefused(call: Call, routed: RoutedRequest | LocalRequest, first: GatewayError): Promise<void> {
-    let tries = 0;
     const once = async (): Promise<Refusal> =>
-      this.reserve(call, routed, {
-        id: `${call.record.id}.${++tries}`,
-        left: (call.reservation.admission as Admission).remainingBudget,
-      });
+      this.reserve(call, routed, (call.reservation.admission as Admission).remainingBudget);
     const resized = async (refusal: Refusal): Promise<Refusal> => {
       if (!(refusal instanceof BudgetSpentError || refusal instanceof BudgetReservedError)) return refusal;
       const { remainingBudget, reserved: asked } = call.reservation.admission as Admission;
@@ -131,27 +118,28 @@ export class AdmissionControl {
       .catch((error: GatewayError) => Promise.reject(this.reportIfSpent(error)));
   }
 
+  /** `left` is the last known remaining balance of the tightest budget. */
   private reserve(
     call: Call,
     routed: RoutedRequest | LocalRequest,
-    attempt: ReservationTry,
+    left: NanoUsd,
   ): Refusal | Promise<Refusal> {
     const { principal, record } = call;
     const balances = this.spending.balances(principal.budgets, record.time);
     return balances instanceof Promise
-      ? balances.then((all) => this.reserveAt(call, routed, attempt, all))
-      : this.reserveAt(call, routed, attempt, balances);
+      ? balances.then((all) => this.reserveAt(call, routed, left, all))
+      : this.reserveAt(call, routed, left, balances);
   }
 
   private reserveAt(
     call: Call,
     routed: RoutedRequest | LocalRequest,
-    { id, left }: ReservationTry,
+    left: NanoUsd,
     balances: readonly BudgetBalance[],
   ): Refusal | Promise<Refusal> {
     const { principal, demand } = call;
     left = Math.min(left, leftOf(balances));
-    const admission = this.limiter.admit(principal, id, demand, balances, this.firstCost(call, routed, left));
+    const admission = this.limiter.admit(principal, demand, balances, this.firstCost(call, routed, left));
     return admission instanceof Promise
       ? admission.then((given) => keepAdmission(call, given))
       : keepAdmission(call, admission);

@@ -32,7 +32,6 @@ export interface AttemptHold extends BudgetedAttempt {
  */
 @Injectable()
 export class AttemptBudgets {
-  private tries = 0;
 
   constructor(
     private readonly directory: AccountDirectory,
@@ -137,8 +136,7 @@ export class AttemptBudgets {
   ): Promise<AttemptHold> {
     const { call, budgets } = attempt;
     const payer = { hashSlot: call.principal.hashSlot, limited: [], budgets };
-    const id = `${call.record.id}@${++this.tries}`;
-    return { ...attempt, size, admission: await this.limiter.admit(payer, id, NO_DEMAND, balances, size.cost) };
+    return { ...attempt, size, admission: await this.limiter.admit(payer, NO_DEMAND, balances, size.cost) };
   }
 }
 

@@ -19,9 +19,9 @@ export class EarlyLimits {
 
   /** Takes the call's concurrency slot, or fails with a 429. Returns a promise only if it must wait for a store. */
   check(call: Call): Promise<void> | void {
-    const { principal, record } = call;
+    const { principal } = call;
     if (!principal.hasCounters) return;
-    call.reservation.slot = this.concurrency.enter(principal, record.id);
+    call.reservation.slot = this.concurrency.enter(principal);
     const restored = this.dailyLimits.restore(principal.limited, principal.hashSlot);
     return restored ? call.race(restored).then(() => this.checkRates(call)) : this.checkRates(call);
   }
@@ -33,11 +33,11 @@ export class EarlyLimits {
   }
 
   private checkRates(call: Call): Promise<void> | void {
-    const { principal, record, request } = call;
+    const { principal, request } = call;
     const isSmall = Number(header(request.headers, 'content-length')) <= SMALL_BODY;
     if (isSmall && header(request.headers, 'content-encoding') === undefined) return;
     call.reservation.bodyCeiling = this.refusedBodies.pauseOf(principal.original);
-    const refused = this.limiter.checkRates(principal, record.id);
+    const refused = this.limiter.checkRates(principal);
     return refused instanceof Promise ? refused.then((given) => refuse(call, given)) : refuse(call, refused);
   }
 }

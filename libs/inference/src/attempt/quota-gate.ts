@@ -58,9 +58,9 @@ export class QuotaGate {
    * and reserving all of it would leave the quota idle.
    */
   private quotaRequest(): QuotaRequest {
-    const { record, principal, demand, settings } = this.call;
+    const { principal, demand, settings } = this.call;
     const tokens = demand.inputTokens + Math.min(demand.outputCap ?? Infinity, settings.reservedOutputTokens);
-    return { id: record.id, tenant: principal.queueLane, weight: principal.weight, tokens };
+    return { tenant: principal.queueLane, weight: principal.weight, tokens };
   }
 }
 

@@ -9,7 +9,10 @@ import { DAY_MS } from '@sluice/core';
 export type CounterKind = 'window' | 'slots' | 'pace' | 'budget';
 
 export interface Counter {
-  readonly id: string;
+  /** The account or target that the counter belongs to. An owner's counters are kept together, in one record. */
+  readonly owner: string;
+  /** Tells the counter from the others of its owner. */
+  readonly code: number;
   readonly kind: CounterKind;
   readonly unit: 'requests' | 'tokens' | 'cost';
   readonly limit: number;
@@ -19,7 +22,7 @@ export interface Counter {
   /** Set for a counter that several tenants use, which is then kept apart from the group of its reservation. */
   readonly group?: string;
   /**
-   * Set for a counter whose id a client can make up, to the tenant that it belongs to. Such counters share a fixed
+   * Set for a counter whose owner a client can make up, to the tenant that it belongs to. Such counters share a fixed
    * amount of memory, and expire after `TRANSIENT_IDLE_MS`. The ledger restores what matters of them.
    */
   readonly transientFor?: string;
@@ -27,7 +30,6 @@ export interface Counter {
 
 /** A request's reservation on several counters, which succeeds on all of them or on none. */
 export interface CounterReservation {
-  readonly id: string;
   /** The counters of one group are kept on one node of a Valkey cluster, where one script can update them. */
   readonly group: string;
   readonly counters: readonly Counter[];
@@ -42,8 +44,35 @@ export interface CounterReservation {
   heldSince?: number;
   /** Set by `MemoryCounters.freeSlots`. */
   hasFreedSlots?: boolean;
+  /** Set by `SharedCounters` from admission until settlement. */
+  shared?: SharedReservation;
   /** Set by `GroupedCounters` for an admitted reservation that spans groups. */
   parts?: readonly CounterReservation[];
+}
+
+/** A reservation's progress in Valkey. */
+export class SharedReservation {
+  /** The time of admission by Valkey's clock. Absent unless Valkey is known to have admitted the reservation. */
+  takenAt: number | undefined = undefined;
+  /** The Valkey key of each counter's record. */
+  readonly keys: readonly string[];
+  /** What the reservation still holds of each counter that is a budget or has slots. */
+  held: number[] = [];
+
+  constructor(readonly wanted: CounterReservation) {
+    const { group, counters } = wanted;
+    const keys: string[] = (this.keys = []);
+    for (const counter of counters) {
+      // An account's budgets come after all the limits, and sharing the text saves hashing it again.
+      const first = counters.findIndex(({ owner }) => owner === counter.owner);
+      keys.push(keys[first] ?? recordKey(group, counter));
+    }
+  }
+}
+
+/** Returns the Valkey key of the record that holds a counter of a reservation in this group. */
+export function recordKey(group: string, counter: Counter): string {
+  return `sluice:{${counter.group ?? group}}:counters:${counter.owner}`;
 }
 
 export interface Reading {
@@ -93,6 +122,12 @@ export const NO_USE: ActualUse = { requests: 0, tokens: 0 };
 
 /** The number of buckets in a sliding window. A bucket expires a whole window after its last use. */
 export const WINDOW_PARTS = 60;
+/**
+ * A bucket that holds at most this share of the limit stays open for more uses, up to `SMALL_PART_SPAN` of the window.
+ * A window that is far from its limit then has only a few buckets to store, and it overcounts by at most this share.
+ */
+export const SMALL_PART_SHARE = 0.01;
+export const SMALL_PART_SPAN = 0.25;
 /** How far a `pace` counter may run ahead of schedule, as a fraction of its window. */
 export const PACE_BURST = 0.1;
 /** The retry delay that a client is given for a concurrency slot, since it is not known when one will be free. */

@@ -1,216 +1,237 @@
-import { LEASE_MS, PACE_BURST, SLOT_WAIT_MS, WINDOW_PARTS } from './counter';
+import {
+  LEASE_MS,
+  PACE_BURST,
+  SLOT_WAIT_MS,
+  SMALL_PART_SHARE,
+  SMALL_PART_SPAN,
+  WINDOW_PARTS,
+  type CounterKind,
+} from './counter';
 
-/** How long a reservation's marker key is kept. Within this time, repeating a command for it changes nothing. */
-const MARKER_TTL_MS = 60_000;
+/** A replica can learn what became of a batch whose reply was lost for this long after the batch ran. */
+const RECEIPT_TTL_MS = 60_000;
 
 /** A request that ended this long before a window was restored from the ledger is assumed to be in that history. */
 const LEDGER_LAG_MS = 1000;
 
+const [WINDOW, PACE, BUDGET] = [1, 2, 3];
+
+/** The script's number for each kind of counter. Slots are a budget of which nothing is ever spent. */
+export const KIND_CODES: Readonly<Record<CounterKind, number>> = {
+  window: WINDOW,
+  pace: PACE,
+  slots: BUDGET,
+  budget: BUDGET,
+};
+
+/** The script's number for each unconditional change to a counter. The script explains their arguments. */
+export const CHANGE_CODES = { add: 1, addLate: 2, refund: 3, refundSince: 4, restore: 5, hold: 6 } as const;
+
+/** The cells with which every counter starts, as offsets from its position. The first cell is the counter's code. */
+const [SIZE, EXPIRY, BASE, RESTORED_AT, ENTRIES] = [1, 2, 3, 4, 5];
+
 /**
- * Every change to a shared counter is one run of this script. `KEYS` are the reservation's marker and then its
- * counters, and `ARGV[1]` is the JSON command that `ValkeyCounters` builds. Every key that the script writes expires.
- * `tallies.ts` has the same arithmetic, and one test suite runs against both.
+ * Runs one batch of changes and reservations, as `CounterBatch` encodes it. `KEYS` are the replica's receipt, and then
+ * one record for each account or target, so a batch costs one read in all and one write for each record that it changes.
+ * Every key that the script writes expires. The tallies have the same arithmetic, and one test suite runs against both.
+ *
+ * A record is a list of doubles, because every table and string costs Lua far more than arithmetic does. It holds its
+ * counters one after another. Each has a header, and then entries of three numbers:
+ *
+ * | Kind   | Base                                            | Entries                                               |
+ * | ------ | ----------------------------------------------- | ----------------------------------------------------- |
+ * | window | The total                                       | Each part's amount, first use and last use            |
+ * | pace   | When the rate catches up with what was granted  | None                                                  |
+ * | budget | The amount spent                                | Each replica's holding, its id and its lease's end    |
  */
 export const COUNTERS_SCRIPT = `
-local command = cjson.decode(ARGV[1])
-local now = command.now
-if not now then
+local pack, read, floor, rep = struct.pack, struct.unpack, math.floor, string.rep
+local input = ARGV[1]
+local sequence, replica, now, changeCount, reservationCount, from = read('<ddddd', input)
+local stored = redis.call('MGET', unpack(KEYS))
+if stored[1] and read('<d', stored[1]) >= sequence then return stored[1] end
+if now == 0 then
   local time = redis.call('TIME')
-  now = time[1] * 1000 + math.floor(time[2] / 1000)
+  now = time[1] * 1000 + floor(time[2] / 1000)
+end
+local records, changed = {}, {}
+
+local function remove(r, at, first, count)
+  r[at + ${SIZE}] = r[at + ${SIZE}] - count
+  for i = first, #r do r[i] = r[i + count] end
 end
 
-local window, slots, pace, budget = {}, {}, {}, {}
-local kinds = { window = window, slots = slots, pace = pace, budget = budget }
+local function append(r, at, a, b, c)
+  local first = at + r[at + ${SIZE}]
+  local size = #r
+  r[size + 1] = 0; r[size + 2] = 0; r[size + 3] = 0
+  for i = size, first, -1 do r[i + 3] = r[i] end
+  r[first], r[first + 1], r[first + 2], r[at + ${SIZE}] = a, b, c, r[at + ${SIZE}] + 3
+end
 
--- Lua and cjson would keep only 14 digits.
-local function whole(number) return string.format('%.0f', number) end
-
-local function partOf(counter, time) return math.floor(time * ${WINDOW_PARTS} / counter.windowMs) end
-
--- A window is a list of { index, amount, last }. The last part of a history also has the time that it was restored.
-function window.load(counter)
-  local packed = redis.call('GET', counter.key)
-  counter.parts, counter.total = {}, 0
-  for _, part in ipairs(packed and cmsgpack.unpack(packed) or {}) do
-    if part[3] + counter.windowMs > now then
-      table.insert(counter.parts, part)
-      counter.total = counter.total + part[2]
-      counter.restoredAt = part[4] or counter.restoredAt
+-- Returns a counter's record and position, after dropping whatever has expired from the counter.
+local function find(key, code, kind, windowMs, least)
+  local r = records[key]
+  if not r then
+    local bytes = stored[key]
+    r = bytes and { read('<' .. rep('d', #bytes / 8), bytes) } or { 0 }
+    r[#r] = nil
+    records[key] = r
+    local at = 1
+    while r[at] do
+      if r[at + ${EXPIRY}] <= now then remove(r, at, at, r[at + ${SIZE}]) else at = at + r[at + ${SIZE}] end
     end
   end
-end
-
-function window.save(counter)
-  redis.call('SET', counter.key, cmsgpack.pack(counter.parts), 'PX', counter.idleMs or counter.windowMs + 1000)
-end
-
-function window.wait(counter)
-  local excess = counter.total + counter.taken - counter.limit
-  if excess <= 0 then return 0 end
-  for _, part in ipairs(counter.parts) do
-    excess = excess - part[2]
-    if excess <= 0 then return part[3] + counter.windowMs - now end
+  local at = 1
+  while r[at] ~= code do
+    if r[at] then at = at + r[at + ${SIZE}] else
+      r[at] = code; r[at + ${SIZE}] = ${ENTRIES}; r[at + ${EXPIRY}] = 0; r[at + ${BASE}] = 0; r[at + ${RESTORED_AT}] = 0
+    end
   end
-  return counter.windowMs
+  local entry, last = at + ${ENTRIES}, at + r[at + ${SIZE}] - 3
+  if kind == ${WINDOW} then
+    while entry <= last and r[entry + 2] + windowMs <= now do
+      r[at + ${BASE}], entry = r[at + ${BASE}] - r[entry], entry + 3
+    end
+    if entry > at + ${ENTRIES} then remove(r, at, at + ${ENTRIES}, entry - at - ${ENTRIES}) end
+  elseif kind == ${BUDGET} then
+    if r[at + ${BASE}] < least then r[at + ${BASE}] = least end
+    for i = last, entry, -3 do if r[i + 2] <= now then remove(r, at, i, 3) end end
+  end
+  return r, at
 end
 
-function window.read(counter)
-  local last = counter.parts[#counter.parts]
-  return counter.total, last and last[3] + counter.windowMs - now or 0
-end
-
-function window.take(counter, amount)
-  if amount == 0 then return end
-  local part = counter.parts[#counter.parts]
-  if part and part[1] == partOf(counter, now) then
-    part[2], part[3] = part[2] + amount, now
+-- Counts an amount. For a budget, \`isTotal\` makes the amount replace this replica's holding.
+local function take(r, at, kind, windowMs, limit, amount, isTotal)
+  local last = at + r[at + ${SIZE}] - 3
+  if kind == ${WINDOW} then
+    if amount == 0 then return end
+    r[at + ${BASE}] = r[at + ${BASE}] + amount
+    if last >= at + ${ENTRIES} and (
+      (r[last] + amount <= limit * ${SMALL_PART_SHARE} and now - r[last + 1] < windowMs * ${SMALL_PART_SPAN})
+      or floor(r[last + 2] * ${WINDOW_PARTS} / windowMs) == floor(now * ${WINDOW_PARTS} / windowMs)
+    ) then
+      r[last], r[last + 2] = r[last] + amount, math.max(r[last + 2], now)
+    else append(r, at, amount, now, now) end
+  elseif kind == ${BUDGET} then
+    for i = at + ${ENTRIES}, last, 3 do
+      if r[i + 1] == replica then
+        r[i], r[i + 2] = (isTotal and 0 or r[i]) + amount, now + ${LEASE_MS}
+        return
+      end
+    end
+    if amount > 0 then append(r, at, amount, replica, now + ${LEASE_MS}) end
   else
-    table.insert(counter.parts, { partOf(counter, now), amount, now })
+    r[at + ${BASE}] = math.max(r[at + ${BASE}], now) + amount * windowMs / limit
   end
-  counter.total = counter.total + amount
-  window.save(counter)
 end
 
-function window.correct(counter, taken, takenAt)
-  if counter.used >= taken then return window.take(counter, counter.used - taken) end
-  for _, part in ipairs(counter.parts) do
-    if part[1] == partOf(counter, takenAt) then
-      part[2] = math.max(part[2] - (taken - counter.used), 0)
-      return window.save(counter)
+for _ = 1, changeCount do
+  local key, code, kind, windowMs, idleMs, least, limit, change, a, b
+  key, code, kind, windowMs, idleMs, least, limit, change, a, b, from = read('<dddddddddd', input, from)
+  local r, at = find(key, code, kind, windowMs, least)
+  if change == ${CHANGE_CODES.hold} then
+    -- This replica now holds a in all, which corrects any count that Valkey has lost. It has spent b more.
+    take(r, at, kind, windowMs, limit, a, true)
+    r[at + ${BASE}] = r[at + ${BASE}] + b
+  elseif change == ${CHANGE_CODES.refund} then
+    -- Gives back a, which was taken at the time b.
+    for i = at + r[at + ${SIZE}] - 3, at + ${ENTRIES}, -3 do
+      if r[i + 1] <= b then
+        if a > r[i] then a = r[i] end
+        r[i], r[at + ${BASE}] = r[i] - a, r[at + ${BASE}] - a
+        break
+      end
+    end
+  elseif change == ${CHANGE_CODES.add} then
+    take(r, at, kind, windowMs, limit, a)
+  elseif change == ${CHANGE_CODES.addLate} then
+    -- Adds a, which ended b milliseconds ago during an outage, unless a history from the ledger already includes it.
+    if now - b > r[at + ${RESTORED_AT}] - ${LEDGER_LAG_MS} then take(r, at, kind, windowMs, limit, a) end
+  elseif change == ${CHANGE_CODES.refundSince} then
+    -- Gives back a from the parts of the last b milliseconds.
+    for i = at + ${ENTRIES}, at + r[at + ${SIZE}] - 3, 3 do
+      local given = r[i + 2] >= now - b and math.min(a, r[i]) or 0
+      a, r[i], r[at + ${BASE}] = a - given, r[i] - given, r[at + ${BASE}] - given
+    end
+  elseif r[at + ${BASE}] == 0 or r[at + ${BASE}] < a then
+    -- Restores a window that holds less than a, from the list of past uses in ARGV[b].
+    remove(r, at, at + ${ENTRIES}, r[at + ${SIZE}] - ${ENTRIES})
+    r[at + ${BASE}], r[at + ${RESTORED_AT}] = 0, now
+    for _, use in ipairs(cjson.decode(ARGV[b])) do
+      append(r, at, use.amount, now - use.agoMs, now - use.agoMs)
+      r[at + ${BASE}] = r[at + ${BASE}] + use.amount
     end
   end
+  r[at + ${EXPIRY}], changed[key] = (kind == ${PACE} and math.max(r[at + ${BASE}], now) or now) + idleMs, true
 end
 
-function window.edit(counter)
-  local history, refund = command.history, command.refund
-  if history and (counter.total == 0 or counter.total < history.atLeast) then
-    counter.parts = {}
-    for i, use in ipairs(history.uses) do
-      counter.parts[i] = { partOf(counter, now - use.agoMs), use.amount, now - use.agoMs, i == #history.uses and now or nil }
+-- Each counter's reading is its wait, its use, and then the time until it resets or, for a budget, the amount spent.
+local verdicts, readings, steps = {}, {}, {}
+for reservation = 1, reservationCount do
+  local size, isCheck
+  size, isCheck, from = read('<dd', input, from)
+  local isAdmitted = true
+  for i = 0, size - 1 do
+    local key, code, kind, windowMs, idleMs, least, limit, amount
+    key, code, kind, windowMs, idleMs, least, limit, amount, from = read('<dddddddd', input, from)
+    local r, at = find(key, code, kind, windowMs, least)
+    local used, waitMs, last = r[at + ${BASE}], 0, at + r[at + ${SIZE}] - 3
+    if kind == ${WINDOW} then
+      local excess = used + amount - limit
+      if excess > 0 then
+        waitMs = windowMs
+        for part = at + ${ENTRIES}, last, 3 do
+          excess = excess - r[part]
+          if excess <= 0 then waitMs = r[part + 2] + windowMs - now break end
+        end
+      end
+    elseif kind == ${BUDGET} then
+      for holder = at + ${ENTRIES}, last, 3 do used = used + r[holder] end
+      if amount > 0 and used + amount > limit then waitMs = ${SLOT_WAIT_MS} end
+    else
+      waitMs = math.max(floor(used - now - windowMs * ${PACE_BURST}) + 1, 0)
     end
+    if waitMs > 0 then isAdmitted = false end
+    local s = 9 * i
+    steps[s + 1] = key; steps[s + 2] = code; steps[s + 3] = kind; steps[s + 4] = windowMs; steps[s + 5] = idleMs
+    steps[s + 6] = limit; steps[s + 7] = amount; steps[s + 8] = used; steps[s + 9] = waitMs
   end
-  local owed = refund and refund.agoMs < counter.windowMs and refund.amount or 0
-  for _, part in ipairs(counter.parts) do
-    local given = owed > 0 and part[3] >= now - refund.agoMs and math.min(owed, part[2]) or 0
-    owed, part[2] = owed - given, part[2] - given
-  end
-  window.save(counter)
-  window.take(counter, command.add or 0)
-end
-
--- Slots are a sorted set of reservation ids, each scored by the end of its lease.
-function slots.load(counter) redis.call('ZREMRANGEBYSCORE', counter.key, '-inf', now) end
-function slots.read(counter) return redis.call('ZCARD', counter.key), 0 end
-function slots.wait(counter) return slots.read(counter) < counter.limit and 0 or ${SLOT_WAIT_MS} end
-function slots.correct(counter) redis.call('ZREM', counter.key, command.id) end
-
-function slots.take(counter)
-  redis.call('ZADD', counter.key, now + ${LEASE_MS}, command.id)
-  redis.call('PEXPIRE', counter.key, ${LEASE_MS})
-end
-
--- A pace is stored as the time at which its steady rate catches up with all that has been granted.
-function pace.load(counter) counter.due = tonumber(redis.call('GET', counter.key)) or 0 end
-function pace.wait(counter) return math.max(math.floor(counter.due - now - counter.windowMs * ${PACE_BURST}) + 1, 0) end
-function pace.correct(counter, taken) pace.take(counter, counter.used - taken) end
-
-function pace.read(counter)
-  local ahead = math.max(math.ceil(counter.due - now), 0)
-  return ahead, ahead
-end
-
-function pace.take(counter, amount)
-  counter.due = math.max(counter.due, now) + amount * counter.windowMs / counter.limit
-  redis.call('SET', counter.key, string.format('%.17g', counter.due), 'PX', whole(pace.read(counter) + 1000))
-end
-
--- A budget is a hash of the amount spent, the amount reserved, and "amount end-of-lease" for each open reservation.
-function budget.load(counter)
-  local found = redis.call('HMGET', counter.key, 'spent', 'held', 'swept', command.id)
-  counter.spent = math.max(tonumber(found[1]) or 0, counter.floor)
-  counter.held, counter.swept = tonumber(found[2]) or 0, tonumber(found[3]) or now
-  counter.own = found[4] and tonumber(string.match(found[4], '%d+')) or 0
-  if now - counter.swept < 1000 then return end
-  local fields = redis.call('HGETALL', counter.key)
-  for i = 1, #fields, 2 do
-    local amount, lease = string.match(fields[i + 1], '(%d+) (%d+)')
-    if lease and tonumber(lease) <= now and fields[i] ~= command.id then
-      counter.held = counter.held - amount
-      redis.call('HDEL', counter.key, fields[i])
+  for i = 0, size - 1 do
+    local s = 9 * i
+    local key, code, kind, windowMs, used = steps[s + 1], steps[s + 2], steps[s + 3], steps[s + 4], steps[s + 8]
+    local r, at = records[key], 1
+    while r[at] ~= code do at = at + r[at + ${SIZE}] end
+    if isAdmitted and isCheck == 0 then
+      take(r, at, kind, windowMs, steps[s + 6], steps[s + 7])
+      used = used + steps[s + 7]
+      r[at + ${EXPIRY}], changed[key] = (kind == ${PACE} and r[at + ${BASE}] or now) + steps[s + 5], true
     end
+    local more = r[at + ${BASE}]
+    if kind == ${WINDOW} then
+      more = r[at + ${SIZE}] > ${ENTRIES} and r[at + r[at + ${SIZE}] - 1] + windowMs - now or 0
+    elseif kind == ${PACE} then
+      more = math.max(math.ceil(more - now), 0)
+      used = more
+    end
+    steps[3 * i + 1], steps[3 * i + 2], steps[3 * i + 3] = steps[s + 9], used, more
   end
-  counter.swept = now
-  budget.save(counter)
+  readings[reservation] = pack('<' .. rep('d', 3 * size), unpack(steps, 1, 3 * size))
+  verdicts[reservation] = isAdmitted and '1' or '0'
 end
 
-function budget.save(counter, ...)
-  redis.call('HSET', counter.key, 'spent', whole(counter.spent), 'held', whole(counter.held), 'swept', whole(counter.swept), ...)
-  redis.call('PEXPIRE', counter.key, counter.idleMs or counter.windowMs)
-end
-
-function budget.read(counter) return whole(counter.spent + counter.held), 0, whole(counter.spent) end
-
-function budget.wait(counter)
-  return (counter.taken == 0 or counter.spent + counter.held + counter.taken <= counter.limit) and 0 or ${SLOT_WAIT_MS}
-end
-
-function budget.take(counter, amount)
-  counter.held = counter.held - counter.own + amount
-  budget.save(counter, command.id, whole(amount) .. ' ' .. whole(now + ${LEASE_MS}))
-end
-
--- A cost that is settled late may already be in the floor, so it is counted only through the floor.
-function budget.correct(counter)
-  counter.held = counter.held - counter.own
-  if command.lateMs == 0 then counter.spent = counter.spent + counter.used end
-  redis.call('HDEL', counter.key, command.id)
-  budget.save(counter)
-end
-
-local counters = command.counters
-for i, counter in ipairs(counters) do
-  counter.key, counter.of = KEYS[i + 1], kinds[counter.kind]
-  counter.of.load(counter)
-end
-
-if command.action == 'edit' then
-  window.edit(counters[1])
-  return '{}'
-end
-
--- The marker holds the time at which the reservation was admitted, or 'settled'.
-local mark = redis.call('GET', KEYS[1])
-
-if command.action == 'reserve' or command.action == 'check' then
-  local admitted, readings = true, {}
-  for _, counter in ipairs(counters) do
-    counter.waitMs = mark and 0 or counter.of.wait(counter)
-    admitted = admitted and counter.waitMs == 0
+local receipt = pack('<ddd', sequence, now, changeCount + reservationCount) .. table.concat(verdicts)
+redis.call('SET', KEYS[1], receipt, 'PX', '${RECEIPT_TTL_MS}')
+local ttlTexts = {}
+for key in pairs(changed) do
+  local r, at, expiry = records[key], 1, now
+  while r[at] do
+    if r[at + ${EXPIRY}] > expiry then expiry = r[at + ${EXPIRY}] end
+    at = at + r[at + ${SIZE}]
   end
-  if admitted and not mark and command.action == 'reserve' then
-    for _, counter in ipairs(counters) do counter.of.take(counter, counter.taken) end
-    redis.call('SET', KEYS[1], whole(now), 'PX', ${MARKER_TTL_MS})
-  end
-  for i, counter in ipairs(counters) do
-    local used, resetMs, spent = counter.of.read(counter)
-    readings[i] = { used = used, waitMs = counter.waitMs, resetMs = resetMs, spent = spent }
-  end
-  return cjson.encode({ admitted = admitted, readings = readings, at = now })
+  local ttl = ttlTexts[expiry] or string.format('%d', expiry - now + 1)
+  ttlTexts[expiry] = ttl
+  redis.call('SET', KEYS[key], pack('<' .. rep('d', at - 1), unpack(r, 1, at - 1)), 'PX', ttl)
 end
-
-if mark == 'settled' then return '{}' end
-local takenAt = command.takenAt or tonumber(mark)
-for _, counter in ipairs(counters) do
-  local isLeased = counter.kind == 'slots' or counter.kind == 'budget'
-  if command.action == 'renew' then
-    if isLeased then counter.of.take(counter, counter.taken) end
-  elseif takenAt or isLeased then
-    counter.of.correct(counter, counter.taken, takenAt)
-  elseif command.lateMs < counter.windowMs and now - command.lateMs > (counter.restoredAt or 0) - ${LEDGER_LAG_MS} then
-    -- A replica admitted the request during an outage, and no history restored from the ledger includes it.
-    counter.of.take(counter, counter.used)
-  end
-end
-if command.action == 'settle' then redis.call('SET', KEYS[1], 'settled', 'PX', ${MARKER_TTL_MS}) end
-return '{}'
+return receipt .. table.concat(readings)
 `;

@@ -11,7 +11,7 @@ import {
 import type { SharedCounters } from './shared-counters';
 
 /**
- * Reserves on counters of several groups, which one script cannot do on a Valkey cluster. The groups are reserved one
+ * Reserves on counters of several groups, which one script cannot do on a sharded server. The groups are reserved one
  * after another, and a refusal releases the earlier ones. No counter can therefore be exceeded, and a refused request
  * keeps nothing. The tenant's own group goes first, so a tenant that is over its limits puts no load on shared accounts.
  */
@@ -23,17 +23,17 @@ export class GroupedCounters extends CounterStore {
   }
 
   check(reservation: CounterReservation): Verdict | Promise<Verdict> {
-    const parts = split(reservation);
+    const parts = this.split(reservation);
     if (parts === undefined) return this.store.check(reservation);
     return this.checkEach(parts).then((verdicts) => merge(reservation, parts, verdicts));
   }
 
   reserve(reservation: CounterReservation): Promise<Verdict> {
-    const parts = split(reservation);
+    const parts = this.split(reservation);
     return parts === undefined ? this.store.reserve(reservation) : this.reserveEach(reservation, parts);
   }
 
-  settle(reservation: CounterReservation, used: ActualUse): Promise<void> {
+  settle(reservation: CounterReservation, used: ActualUse): Promise<void> | void {
     const { parts } = reservation;
     return parts ? all(parts.map((part) => this.store.settle(part, used))) : this.store.settle(reservation, used);
   }
@@ -44,6 +44,10 @@ export class GroupedCounters extends CounterStore {
 
   edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
     return this.store.edit(window.group ?? group, window, edit);
+  }
+
+  private split(reservation: CounterReservation): CounterReservation[] | undefined {
+    return this.store.isSharded ? split(reservation) : undefined;
   }
 
   private async reserveEach(reservation: CounterReservation, parts: readonly CounterReservation[]): Promise<Verdict> {
@@ -68,17 +72,17 @@ export class GroupedCounters extends CounterStore {
 
 /** Returns one reservation for each group, or `undefined` if all the counters are in the reservation's own group. */
 function split(reservation: CounterReservation): CounterReservation[] | undefined {
-  const { id, group: own, counters, tokens, jobTokens, cost } = reservation;
+  const { group: own, counters, tokens, jobTokens, cost } = reservation;
   if (counters.every(({ group = own }) => group === own)) return undefined;
   return [...new Set([own, ...counters.map(({ group = own }) => group)])]
-    .map((group, i) => ({
-      id: `${id}/${i}`,
+    .map((group) => ({
       group,
       counters: counters.filter((counter) => (counter.group ?? own) === group),
       tokens,
       jobTokens,
       cost,
       heldSince: undefined,
+      shared: undefined,
     }))
     .filter((part) => part.counters.length > 0);
 }
@@ -92,6 +96,6 @@ function merge({ counters }: CounterReservation, parts: readonly CounterReservat
   };
 }
 
-async function all(work: readonly Promise<void>[]): Promise<void> {
-  await Promise.all(work);
+async function all(work: readonly (Promise<void> | void)[]): Promise<void> {
+  await Promise.all(work.map((one) => Promise.resolve(one)));
 }

@@ -4,8 +4,8 @@ test('a sweep of many counters is shared among requests, and forgets only those 
   let now = 0;
   const counters = new MemoryCounters(20_000, () => now);
   const reservation = (id: string, cost: number) => ({
-    ...{ id, group: id, tokens: 0, cost },
-    counters: [{ id, kind: 'budget', unit: 'cost', limit: 10, windowMs: 1000 } as const],
+    ...{ group: id, tokens: 0, cost },
+    counters: [{ owner: id, code: 1, kind: 'budget', unit: 'cost', limit: 10, windowMs: 1000 } as const],
   });
   const used = (id: string) => counters.reserve(reservation(id, 0)).readings[0]!.used;
   const ids = Array.from({ length: 3000 }, (_, i) => `k${i}`);

@@ -5,6 +5,7 @@ import {
   CounterStore,
   LEASE_MS,
   NO_USE,
+  SharedReservation,
   type Counter,
   type CounterReservation,
   type ActualUse,
@@ -27,8 +28,7 @@ const logger = new Logger('limits');
 export class SharedCounters extends CounterStore {
   readonly isShared = true;
   private readonly shared: ValkeyCounters;
-  private readonly open = new Map<string, Omit<Settlement, 'used'>>();
-  private backlog: (Settlement & { readonly endedAt: number })[] = [];
+  private backlog: Settlement[] = [];
   private catchingUp = false;
 
   constructor(
@@ -36,77 +36,73 @@ export class SharedCounters extends CounterStore {
     private readonly local: MemoryCounters,
   ) {
     super();
-    this.shared = new ValkeyCounters(valkey);
+    this.shared = new ValkeyCounters(valkey, (settlement) => this.defer(settlement));
     valkey.recovered.subscribe(() => void this.catchUp());
     setInterval(() => void this.catchUp(), LEASE_MS / 3).unref();
+  }
+
+  /** True if one reservation's counters must all be in the same group. */
+  get isSharded(): boolean {
+    return this.valkey.isSharded;
   }
 
   /** Valkey is queried only if the last totals that this replica saw leave no room, since they may be stale. */
   check(reservation: CounterReservation): Verdict | Promise<Verdict> {
     const known = this.local.check(reservation);
-    return known.admitted || !this.valkey.isUp ? known : this.shared.reserve(reservation, 'check').catch(() => known);
+    if (known.admitted || !this.valkey.isUp) return known;
+    return this.shared.reserve(new SharedReservation(reservation), 'check').then((verdict) => verdict ?? known);
   }
 
-  async reserve(reservation: CounterReservation): Promise<Verdict> {
+  async reserve(wanted: CounterReservation): Promise<Verdict> {
+    const reservation = new SharedReservation(wanted);
     const wasSent = this.valkey.isUp;
-    const sharedVerdict = wasSent ? await this.shared.reserve(reservation).catch(() => undefined) : undefined;
-    if (sharedVerdict !== undefined) this.local.mirror(reservation, sharedVerdict);
-    const verdict = sharedVerdict ?? this.local.reserve(reservation);
-    if (verdict.admitted) this.open.set(reservation.id, { reservation: reservation, takenAt: sharedVerdict?.at });
+    let verdict = wasSent ? await this.shared.reserve(reservation) : undefined;
+    if (verdict !== undefined) this.local.mirror(wanted, verdict);
+    else if ((verdict = this.local.reserve(wanted)).admitted) this.shared.hold(reservation);
     // Valkey may have admitted the reservation even though its reply was lost.
-    else if (wasSent && sharedVerdict === undefined)
-      this.defer({ reservation: reservation, used: NO_USE, takenAt: undefined });
+    else if (wasSent) this.defer({ reservation, used: NO_USE, endedAt: performance.now() });
+    if (verdict.admitted) wanted.shared = reservation;
     return verdict;
   }
 
-  async settle(reservation: CounterReservation, used: ActualUse): Promise<void> {
-    const held = this.open.get(reservation.id);
-    if (held === undefined) return;
-    this.open.delete(reservation.id);
-    this.local.settle(reservation, used);
-    const settlement = { ...held, used };
-    if (!this.valkey.isUp) this.defer(settlement);
-    else await this.shared.settle(settlement).catch(() => this.defer(settlement));
+  settle(wanted: CounterReservation, used: ActualUse): Promise<void> | void {
+    const reservation = wanted.shared;
+    if (reservation === undefined) return;
+    wanted.shared = undefined;
+    this.local.settle(wanted, used);
+    if (this.valkey.isUp) return this.shared.settle({ reservation, used });
+    this.shared.release(reservation);
+    this.defer({ reservation, used, endedAt: performance.now() });
   }
 
-  async freeSlots(reservation: CounterReservation): Promise<void> {
-    this.local.freeSlots(reservation);
-    if (this.valkey.isUp) await this.shared.freeSlots(reservation).catch(() => undefined);
+  async freeSlots(wanted: CounterReservation): Promise<void> {
+    this.local.freeSlots(wanted);
+    if (wanted.shared !== undefined) await this.shared.freeSlots(wanted.shared);
   }
 
   /** An edit that Valkey misses is not queued, since daily windows are compared with the ledger when it recovers. */
   async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
     this.local.edit(group, window, edit);
-    if (this.valkey.isUp) await this.shared.edit(group, window, edit).catch(() => undefined);
+    if (this.valkey.isUp) await this.shared.edit(group, window, edit);
   }
 
   private defer(settlement: Settlement): void {
-    if (this.backlog.push({ ...settlement, endedAt: performance.now() }) <= MAX_BACKLOG) return;
-    this.backlog = this.backlog.slice(MAX_BACKLOG / 10);
-    logger.warn(`Valkey has been down so long that ${MAX_BACKLOG / 10} requests will not count towards shared limits.`);
+    if (this.backlog.push(settlement) > MAX_BACKLOG) {
+      this.backlog = this.backlog.slice(MAX_BACKLOG / 10);
+      logger.warn(
+        `Valkey has been down so long that ${MAX_BACKLOG / 10} requests will not count towards shared limits.`,
+      );
+    }
+    if (this.valkey.isUp) void this.catchUp();
   }
 
-  /** Sends what Valkey has missed, and renews the leases of open requests. A failure leaves the rest for next time. */
+  /** Sends what Valkey has missed, and renews the leases of open requests. An outage leaves the rest for next time. */
   private async catchUp(): Promise<void> {
-    if (this.catchingUp) return;
+    if (this.catchingUp || !this.valkey.isUp) return;
     this.catchingUp = true;
-    while (this.valkey.isUp && this.backlog.length > 0) {
-      const batch = this.backlog.splice(0, BATCH);
-      const results = await Promise.allSettled(
-        batch.map((late) => this.shared.settle(late, Math.max(performance.now() - late.endedAt, 1))),
-      );
-      const failed = batch.filter((_late, i) => results[i]?.status === 'rejected');
-      this.backlog.push(...failed);
-      if (failed.length > 0) break;
-    }
-    const leased = [...this.open.values()].filter(({ reservation: reservation }) =>
-      reservation.counters.some(({ kind }) => kind === 'slots' || kind === 'budget'),
-    );
-    while (this.valkey.isUp && leased.length > 0) {
-      await Promise.allSettled(
-        leased.splice(0, BATCH).map(({ reservation: reservation }) => this.shared.renew(reservation)),
-      );
-    }
+    await this.shared.renew();
+    while (this.valkey.isUp && this.backlog.length > 0)
+      await Promise.all(this.backlog.splice(0, BATCH).map((late) => this.shared.settle(late)));
     this.catchingUp = false;
   }
 }

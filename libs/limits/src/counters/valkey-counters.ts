@@ -1,90 +1,142 @@
-import type { Valkey, ValkeyClient } from '@sluice/storage';
+import { performance } from 'node:perf_hooks';
+import type { Valkey } from '@sluice/storage';
+import { BatchQueues } from './batch-queues';
 import {
-  NO_USE,
-  TRANSIENT_IDLE_MS,
   amountOf,
+  recordKey,
   reservedAmountOf,
-  type Counter,
-  type CounterReservation,
   type ActualUse,
+  type Counter,
+  type SharedReservation,
   type Verdict,
   type WindowEdit,
 } from './counter';
-import { COUNTERS_SCRIPT } from './counters.lua';
-
-type WithScript = ValkeyClient & { sluiceCounters(keyCount: number, ...keysAndCommand: string[]): Promise<string> };
+import type { CounterBatch, VerdictPosition } from './counter-batch';
+import { CHANGE_CODES } from './counters.lua';
+import { Holdings, isLeased } from './holdings';
 
 export interface Settlement {
-  readonly reservation: CounterReservation;
+  readonly reservation: SharedReservation;
   readonly used: ActualUse;
-  /** The time of admission by Valkey's clock. Absent if Valkey is not known to have admitted the reservation. */
-  readonly takenAt: number | undefined;
+  /** For a settlement that Valkey missed, when its request ended, by `performance.now`. */
+  readonly endedAt?: number;
 }
 
-/** Counters in Valkey or Redis. A method rejects if the server is unreachable. All but `edit` are safe to retry. */
+/** Counters in Valkey or Redis. No method rejects, and no change is made twice. */
 export class ValkeyCounters {
-  /** Without `clock`, the script uses the server's time, which all replicas share. */
+  private readonly queues: BatchQueues;
+  private readonly holdings = new Holdings();
+
+  /** `onMissed` is given each settlement that is known not to have reached Valkey, so that it can be sent again. */
   constructor(
-    private readonly valkey: Valkey,
-    private readonly clock?: () => number,
+    valkey: Valkey,
+    private readonly onMissed: (settlement: Settlement) => void,
+    clock?: () => number,
   ) {
-    valkey.client?.defineCommand('sluiceCounters', { lua: COUNTERS_SCRIPT });
+    this.queues = new BatchQueues(valkey, clock);
   }
 
-  /** With the action `check`, reports whether there is room and reserves nothing. */
-  async reserve(
-    reservation: CounterReservation,
-    action: 'reserve' | 'check' = 'reserve',
-  ): Promise<Verdict & { readonly at: number }> {
-    const verdict = JSON.parse(await this.run(reservation, { action })) as Verdict & { at: number };
-    // A budget's amounts come as text, since they are too long for cjson.
-    const readings = verdict.readings.map((reading) =>
-      reading.spent === undefined ? reading : { ...reading, used: Number(reading.used), spent: Number(reading.spent) },
-    );
-    return { admitted: verdict.admitted, readings, at: verdict.at };
-  }
-
-  /** `lateMs` is how long ago the request ended. Use that is older than a counter's window is not counted. */
-  async settle({ reservation, used, takenAt }: Settlement, lateMs = 0): Promise<void> {
-    await this.run(reservation, { action: 'settle', takenAt, lateMs }, used);
-  }
-
-  /** Extends the reservation's leases, or takes them again if Valkey has lost them. */
-  async renew(reservation: CounterReservation): Promise<void> {
-    await this.run(reservation, { action: 'renew' });
-  }
-
-  async freeSlots(reservation: CounterReservation): Promise<void> {
-    const counters = reservation.counters.filter(({ kind }) => kind === 'slots');
-    if (counters.length > 0) await this.run({ ...reservation, counters }, { action: 'free' });
-  }
-
-  /** Unlike the other methods, an edit is not idempotent and must not be retried. */
-  async edit(group: string, window: Counter, edit: WindowEdit): Promise<void> {
-    await this.run({ id: 'edit', group, counters: [window], tokens: 0 }, { action: 'edit', ...edit });
-  }
-
-  private run(reservation: CounterReservation, fields: object, used = NO_USE): Promise<string> {
-    const { id, group, counters } = reservation;
-    const prefix = `sluice:{${group}}:`;
-    const keys = [`${prefix}ticket:${id}`, ...counters.map((counter) => prefix + counter.id)];
-    const command = JSON.stringify({
-      ...fields,
-      id,
-      now: this.clock?.(),
-      counters: counters.map((counter) => {
-        const { kind, limit, windowMs, floor = 0 } = counter;
-        return {
-          kind,
-          limit,
-          windowMs,
-          idleMs: counter.transientFor !== undefined && windowMs > TRANSIENT_IDLE_MS ? TRANSIENT_IDLE_MS : undefined,
-          floor: kind === 'budget' ? floor : undefined,
-          taken: reservedAmountOf(counter, reservation),
-          used: amountOf(counter, used),
-        };
+  /** Returns `undefined` if Valkey gave no verdict. It may have admitted the reservation even so. */
+  reserve(reservation: SharedReservation, action: 'reserve' | 'check' = 'reserve'): Promise<Verdict | undefined> {
+    const { wanted } = reservation;
+    let position: VerdictPosition;
+    return new Promise((resolve) =>
+      this.queues.add(wanted.group, {
+        write: (batch) => void (position = batch.reserve(reservation, action === 'check')),
+        end: (reply) => {
+          if (reply === undefined) return resolve(undefined);
+          const admitted = reply.isAdmitted(position);
+          if (admitted && action === 'reserve') {
+            reservation.takenAt = reply.time;
+            this.hold(reservation);
+          }
+          resolve({ admitted, readings: reply.readings(position, wanted.counters) });
+        },
+        resolve: (receipt) => void (reservation.takenAt = receipt?.isAdmitted(position) ? receipt.time : undefined),
       }),
+    );
+  }
+
+  /** Counts a reservation that this replica admitted alone among those that it holds. `renew` tells Valkey. */
+  hold(reservation: SharedReservation): void {
+    this.holdings.add(reservation);
+  }
+
+  /** Stops counting a reservation among those that this replica holds, without telling Valkey. */
+  release(reservation: SharedReservation): void {
+    const { held } = reservation;
+    for (let i = 0; i < held.length; i++) if (held[i] !== 0) this.holdings.release(reservation, i);
+  }
+
+  settle(settlement: Settlement): Promise<void> {
+    const { reservation, used } = settlement;
+    let { endedAt } = settlement;
+    return new Promise((resolve) =>
+      this.queues.add(reservation.wanted.group, {
+        write: (batch) => this.writeSettlement(batch, settlement),
+        end: (reply) => {
+          if (reply === undefined) endedAt ??= performance.now();
+          this.release(reservation);
+          resolve();
+        },
+        resolve: (receipt) => void (receipt === undefined && this.onMissed({ reservation, used, endedAt })),
+      }),
+    );
+  }
+
+  /** Extends the leases of everything that this replica holds, or takes them again if Valkey has lost them. */
+  async renew(): Promise<void> {
+    await Promise.all(
+      this.holdings.all().map((holding) =>
+        this.change(holding.group, (batch) => {
+          batch.change(holding.key, holding.counter, CHANGE_CODES.hold, this.holdings.amountOf(holding));
+        }),
+      ),
+    );
+  }
+
+  freeSlots(reservation: SharedReservation): Promise<void> {
+    const { wanted, keys } = reservation;
+    return this.change(wanted.group, (batch) => {
+      for (const [i, counter] of wanted.counters.entries())
+        if (counter.kind === 'slots')
+          batch.change(keys[i] as string, counter, CHANGE_CODES.hold, this.holdings.release(reservation, i));
     });
-    return this.valkey.run((client) => (client as WithScript).sluiceCounters(keys.length, ...keys, command));
+  }
+
+  edit(group: string, window: Counter, { history, refund, add = 0 }: WindowEdit): Promise<void> {
+    const key = recordKey(group, window);
+    return this.change(group, (batch) => {
+      if (history !== undefined)
+        batch.change(key, window, CHANGE_CODES.restore, history.atLeast, batch.addText(JSON.stringify(history.uses)));
+      if (refund !== undefined && refund.agoMs < window.windowMs)
+        batch.change(key, window, CHANGE_CODES.refundSince, refund.amount, refund.agoMs);
+      if (add > 0) batch.change(key, window, CHANGE_CODES.add, add);
+    });
+  }
+
+  private change(group: string, write: (batch: CounterBatch) => void): Promise<void> {
+    return new Promise((resolve) => this.queues.add(group, { write, end: () => resolve() }));
+  }
+
+  private writeSettlement(batch: CounterBatch, { reservation, used, endedAt }: Settlement): void {
+    const { wanted, keys, takenAt } = reservation;
+    const { counters } = wanted;
+    const lateMs = endedAt === undefined ? 0 : performance.now() - endedAt;
+    for (let i = 0; i < counters.length; i++) {
+      const [counter, key] = [counters[i] as Counter, keys[i] as string];
+      const amount = amountOf(counter, used);
+      if (isLeased(counter)) {
+        // A cost that is settled late may already be in the floor, so it is counted only through the floor.
+        const cost = counter.kind === 'budget' && endedAt === undefined ? amount : 0;
+        batch.change(key, counter, CHANGE_CODES.hold, this.holdings.release(reservation, i), cost);
+      } else if (takenAt === undefined) {
+        if (amount > 0 && lateMs < counter.windowMs) batch.change(key, counter, CHANGE_CODES.addLate, amount, lateMs);
+      } else {
+        const more = amount - reservedAmountOf(counter, wanted);
+        if (more < 0 && counter.kind === 'window') batch.change(key, counter, CHANGE_CODES.refund, -more, takenAt);
+        else if (more !== 0) batch.change(key, counter, CHANGE_CODES.add, more);
+      }
+    }
   }
 }

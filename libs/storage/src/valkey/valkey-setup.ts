@@ -27,6 +27,18 @@ export async function checkValkey(client: ValkeyClient, { mode, database, tls }:
   });
 }
 
+/**
+ * Returns true if one script may use only keys of the same hash slot. That holds for a cluster, and for the hosted
+ * services that present a cluster as one server.
+ */
+export async function isSharded(client: ValkeyClient, { mode }: ValkeyConfig): Promise<boolean> {
+  if (mode === 'cluster') return true;
+  return client.eval("return redis.call('MGET', unpack(KEYS))", 2, 'sluice:{a}:probe', 'sluice:{b}:probe').then(
+    () => false,
+    (error: Error) => isReplyError(error) || Promise.reject(error),
+  );
+}
+
 /** Returns the server's mode from `INFO` or `HELLO`, since hosted servers may refuse either command. */
 async function serverMode(client: ValkeyClient): Promise<string | undefined> {
   for (const [command, ...args] of [['info', 'server'], ['hello']] as const) {

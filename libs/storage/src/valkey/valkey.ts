@@ -3,7 +3,7 @@ import { BehaviorSubject, Subject, filter, firstValueFrom, race, timer, type Obs
 import { ConfigError, type StartupConfig, type ValkeyConfig } from '@sluice/config';
 import { Throttle, formatDuration } from '@sluice/core';
 import { connectValkey, type ValkeyClient } from './connect-valkey';
-import { ValkeySetupError, checkValkey, connectionFailure, isReplyError } from './valkey-setup';
+import { ValkeySetupError, checkValkey, connectionFailure, isReplyError, isSharded } from './valkey-setup';
 
 export type { ValkeyClient };
 
@@ -18,6 +18,8 @@ const logger = new Logger('storage');
  * probe succeeds, so requests do not wait during an outage.
  */
 export class Valkey implements OnApplicationShutdown {
+  /** True if one script may use only keys of the same hash slot. It is assumed until the server has been reached. */
+  isSharded = true;
   private readonly state = new BehaviorSubject(false);
   private readonly setupErrors = new Subject<ValkeySetupError>();
   private readonly pending = new Set<Promise<unknown>>();
@@ -25,6 +27,7 @@ export class Valkey implements OnApplicationShutdown {
   private readonly warnings = new Throttle(WARN_EVERY_MS);
   private warned = false;
   private closed = false;
+  private hasAskedAboutShards = false;
   private connectionError = 'it did not answer';
 
   private constructor(
@@ -72,9 +75,15 @@ export class Valkey implements OnApplicationShutdown {
       this.recordOutage(error.message);
       throw error;
     });
-    const tracked: Promise<unknown> = result.catch(() => undefined).finally(() => this.pending.delete(tracked));
-    this.pending.add(tracked);
+    this.finishBeforeClosing(result);
     return result;
+  }
+
+  /** Makes the shutdown wait for work that uses the connection. */
+  finishBeforeClosing(work: Promise<unknown>): void {
+    const forget = (): void => void this.pending.delete(tracked);
+    const tracked: Promise<unknown> = work.then(forget, forget);
+    this.pending.add(tracked);
   }
 
   /**
@@ -130,10 +139,18 @@ export class Valkey implements OnApplicationShutdown {
     logger.warn(`Valkey is unavailable (${why.slice(0, 200)}). Until it is back, this replica enforces limits alone.`);
   }
 
+  private async check(client: ValkeyClient): Promise<void> {
+    const config = this.config as ValkeyConfig;
+    await checkValkey(client, config);
+    // The answer must not change later, since open reservations are laid out by it.
+    if (!this.hasAskedAboutShards) this.isSharded = await isSharded(client, config);
+    this.hasAskedAboutShards = true;
+  }
+
   private probe(): void {
     clearTimeout(this.probeTimer);
     this.probeTimer = undefined;
-    this.withDeadline((client) => checkValkey(client, this.config as ValkeyConfig)).then(
+    this.withDeadline((client) => this.check(client)).then(
       () => {
         if (this.warned) logger.log('Valkey is back.');
         this.warned = false;
