@@ -9,6 +9,7 @@ type WithScript = ValkeyClient & { sluiceCountersBuffer(args: (string | number |
 /** These limits keep one run of the script, during which the server does nothing else, to a few milliseconds. */
 const MAX_OPERATIONS = 256;
 const MAX_KEYS = 512;
+const MAX_TURNS = 4;
 
 /** Something to do to the counters of one group, or of any groups if the server is not sharded. */
 export interface Operation {
@@ -74,7 +75,7 @@ export class BatchQueues {
 
   private async run(queue: Queue): Promise<void> {
     do {
-      await endOfTick();
+      await gather(queue);
       if (queue.lost !== undefined) await this.resolveLost(queue, queue.lost);
       if (queue.lost === undefined && this.valkey.isUp) await this.sendNext(queue);
       else
@@ -112,6 +113,17 @@ export class BatchQueues {
     const { replica } = this;
     const args = batch.encode(`sluice:{${slot}}:receipt:${replica}`, sequence, replica, this.clock?.() ?? 0);
     return this.valkey.run((client) => (client as WithScript).sluiceCountersBuffer(args)).catch(() => undefined);
+  }
+}
+
+/**
+ * Waits for as long as each turn of the event loop adds operations, up to `MAX_TURNS`. A busy replica then sends larger
+ * batches, and an idle one loses only a few microseconds.
+ */
+async function gather({ waiting }: Queue): Promise<void> {
+  for (let turn = 0, size = -1; turn < MAX_TURNS && size < waiting.length; turn++) {
+    size = waiting.length;
+    await endOfTick();
   }
 }
 
