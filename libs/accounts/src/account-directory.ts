@@ -139,7 +139,7 @@ export class AccountDirectory implements OnModuleInit, OnModuleDestroy {
     if (this.mayBeBehind) await this.sync(MIN_SYNC_GAP_MS);
     for (const hash of hashes) {
       if (this.keys.get(hash) === undefined) await this.fetchOnce(hash);
-      const userId = this.keys.get(hash)?.row.user_id;
+      const userId = this.keys.get(hash)?.user_id;
       if (userId) await this.users.fetch(userId);
     }
   }

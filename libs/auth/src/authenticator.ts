@@ -1,24 +1,36 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { AccountDirectory, keySettings, oldSecrets, type KeyRow, type UserRow } from '@sluice/accounts';
-import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
-import { createAccount, forbidden, teamNameOf } from '@sluice/core';
+import { AccountDirectory, keySettings, type CachedKey, type Team, type UserRow } from '@sluice/accounts';
+import { ConfigStore, type KeyConfig } from '@sluice/config';
+import { createAccount, forbidden, teamNameOf, type Account } from '@sluice/core';
 import { JwtAccounts } from './jwt-accounts';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
+import { termsOf, type KeyTerms } from './key-terms';
 import { LoginTokens, looksLikeLoginToken } from './login-tokens';
 import { MasterKey } from './master-key';
-import type { Principal } from './principal';
+import { Principal } from './principal';
 import { Principals } from './principals';
 
 interface ResolvedKey {
   readonly principal: Principal;
   readonly expiresAt: number;
-  /** The directory's generation when the principal was built. A stored key is resolved again once a team may have changed. */
-  readonly generation: number;
-  /** The user's row when the principal was built. */
-  readonly user?: UserRow;
+}
+
+/**
+ * What is kept of a stored key between its requests. Each request builds the principal anew, which takes about a
+ * microsecond, where keeping it would double the memory of a cached key.
+ */
+interface StoredKey {
+  readonly name: string;
+  readonly terms: KeyTerms;
+  /** Absent if the key never expires. */
+  readonly expiresAt: number | undefined;
+  /** The key's other accounts, which hold until the directory's generation or the user's row changes. */
+  owners: readonly Account[];
+  generation: number;
+  user: UserRow | undefined;
 }
 
 /** Turns the credential in a request's headers into a principal: a key of any kind, a login's token or a JWT. */
@@ -90,38 +102,40 @@ export class Authenticator {
   private findStored(digest: string): ResolvedKey | undefined {
     const cached = this.directory.cached(digest);
     if (cached === undefined) return undefined;
-    const { row } = cached;
-    if (row.revoked_at !== null) throw unauthorised('key_revoked', 'This key has been revoked.');
-    if (digest !== row.hash && Date.now() >= (oldSecrets(row).find((old) => old.hash === digest)?.until ?? 0))
+    if (cached.isRevoked) throw unauthorised('key_revoked', 'This key has been revoked.');
+    if (digest !== cached.hash && Date.now() >= (cached.oldSecrets.find((old) => old.hash === digest)?.until ?? 0))
       throw unauthorised('key_rotated', 'This key has been replaced by a new one.');
-    const resolved = cached.derived as ResolvedKey | undefined;
-    const user = row.user_id === null ? undefined : this.directory.users.get(row.user_id);
+    const user = cached.user_id === null ? undefined : this.directory.users.get(cached.user_id);
     // Without its user, the key would escape the user's policy, so it counts as not cached.
-    if (row.user_id !== null && user === undefined) return undefined;
-    const isCurrent = resolved?.generation === this.directory.generation && resolved.user === user;
-    return isCurrent ? resolved : (cached.derived = this.resolveStored(row, user));
+    if (cached.user_id !== null && user === undefined) return undefined;
+    if (typeof cached.settings === 'string') cached.settings = readStoredKey(cached.settings);
+    const key = cached.settings as StoredKey;
+    if (key.generation !== this.directory.generation || key.user !== user) {
+      key.owners = this.principals.accountsOf({ user, team: this.teamOf(cached) });
+      [key.generation, key.user] = [this.directory.generation, user];
+    }
+    const accounts = [createAccount('key', cached.id, key.name, key.terms.policy), ...key.owners];
+    return { principal: new Principal(cached.id, accounts, key.terms), expiresAt: key.expiresAt ?? Infinity };
   }
 
   private resolveDeclared(key: KeyConfig): ResolvedKey {
     const account = createAccount('key', key.name, key.name, key);
     const team = key.team && this.directory.team(key.team.name);
     const principal = this.principals.create(key.name, { key: account, team }, key);
-    return { principal, expiresAt: key.expiresAt ?? Infinity, generation: this.directory.generation };
+    return { principal, expiresAt: key.expiresAt ?? Infinity };
   }
 
-  private resolveStored(row: KeyRow, user: UserRow | undefined): ResolvedKey {
-    const settings = keySettings(row);
-    const team = row.team === null ? undefined : this.directory.teamWithId(row.team);
+  private teamOf({ team: id }: CachedKey): Team | undefined {
+    const team = id === null ? undefined : this.directory.teamWithId(id);
     // Without its team, the key would escape the team's limits.
-    if (row.team !== null && team === undefined)
-      throw forbidden('team_missing', `This key's team, "${teamNameOf(row.team)}", no longer exists.`);
-    const account = createAccount('key', row.id, settings.name, toPolicy(settings));
-    const privileges = { role: settings.role, rawProviders: settings.raw_providers };
-    return {
-      principal: this.principals.create(row.id, { key: account, user, team }, privileges),
-      user,
-      expiresAt: settings.expires_at === undefined ? Infinity : Date.parse(settings.expires_at),
-      generation: this.directory.generation,
-    };
+    if (id !== null && team === undefined)
+      throw forbidden('team_missing', `This key's team, "${teamNameOf(id)}", no longer exists.`);
+    return team;
   }
+}
+
+function readStoredKey(json: string): StoredKey {
+  const settings = keySettings({ settings: json });
+  const expiresAt = settings.expires_at === undefined ? undefined : Date.parse(settings.expires_at);
+  return { name: settings.name, terms: termsOf(settings), expiresAt, owners: [], generation: -1, user: undefined };
 }

@@ -6,6 +6,7 @@ import {
   forbiddenBy,
   type Account,
   type AccountBudget,
+  type Limits,
   type Payer,
 } from '@sluice/core';
 
@@ -31,8 +32,8 @@ interface ModelList {
 const NONE: readonly never[] = [];
 
 /**
- * An authenticated client. A principal may do only what the policies of all its accounts allow. Everything that a
- * request needs is computed in the constructor, since a principal is cached with its credential.
+ * An authenticated client. A principal may do only what the policies of all its accounts allow. A stored key's
+ * principal is built for each request, so the constructor makes one pass over the accounts.
  */
 export class Principal {
   static readonly MASTER = new Principal('master', [createAccount('key', 'master', 'master', toPolicy({}))], {
@@ -81,11 +82,26 @@ export class Principal {
     { role, rawProviders = NONE, isTeamOptional = false }: Privileges = {},
     private readonly derivation?: Derivation,
   ) {
-    const team = accounts.find(({ kind }) => kind === 'team');
-    const user = accounts.find(({ kind }) => kind === 'user');
-    const tenant = (team ?? user ?? accounts[0]) as Account;
     const exemptions = derivation?.exemptions ?? NONE;
-    const budgets = exemptions.includes('budgets') ? [] : accounts.flatMap((account) => account.budgets);
+    let team: Account | undefined, user: Account | undefined, blocked: Account | undefined;
+    let guardrails: readonly string[] = NONE;
+    let modelLists: readonly ModelList[] = NONE;
+    const limited: Account[] = [];
+    const budgets: AccountBudget[] = [];
+    const modelBudgets: AccountBudget[] = [];
+    let logsContent = false;
+    for (const account of accounts) {
+      const { kind, policy } = account;
+      if (kind === 'team') team ??= account;
+      if (kind === 'user') user ??= account;
+      if (policy.blocked) blocked ??= account;
+      if (policy.logContent) logsContent = true;
+      if (policy.guardrails.length > 0) guardrails = policy.guardrails.concat(guardrails);
+      if (policy.models !== undefined) modelLists = [...modelLists, { owner: account, patterns: patternsOf(policy.models) }];
+      if (hasLimits(policy.limits)) limited.push(account);
+      for (const one of account.budgets) (one.budget.model === undefined ? budgets : modelBudgets).push(one);
+    }
+    const tenant = (team ?? user ?? accounts[0]) as Account;
     this.team = team?.name;
     this.teamId = team?.id;
     this.userId = user?.id;
@@ -95,19 +111,14 @@ export class Principal {
     this.queueLane = tenant.account;
     this.hashSlot = tenant.account;
     this.weight = tenant.policy.weight ?? 1;
-    this.limited = exemptions.includes('limits') ? NONE : compact(accounts.filter(hasLimits));
-    this.budgets = compact(budgets.filter(({ budget }) => budget.model === undefined));
-    this.modelBudgets = compact(budgets.filter(({ budget }) => budget.model !== undefined));
-    this.guardrails = compact(accounts.toReversed().flatMap(({ policy }) => policy.guardrails));
-    this.logsContent = accounts.some(({ policy }) => policy.logContent);
+    this.limited = exemptions.includes('limits') ? NONE : limited;
+    this.budgets = exemptions.includes('budgets') ? NONE : budgets;
+    this.modelBudgets = exemptions.includes('budgets') ? NONE : modelBudgets;
+    this.guardrails = guardrails;
+    this.logsContent = logsContent;
     this.rawProviders = rawProviders;
-    this.modelLists = compact(
-      accounts.flatMap((owner) => {
-        const patterns = owner.policy.models?.map((name) => new ModelPattern(name));
-        return patterns === undefined ? [] : { owner, patterns };
-      }),
-    );
-    this.blockedAccount = accounts.find(({ policy }) => policy.blocked);
+    this.modelLists = modelLists;
+    this.blockedAccount = blocked;
   }
 
   /** The principal that the credential has, before any request added accounts to it or exempted it. */
@@ -197,11 +208,14 @@ export class Principal {
   }
 }
 
-function hasLimits({ policy }: Account): boolean {
-  return Object.values(policy.limits).some(Boolean);
+function hasLimits({ rpm, tpm, rpd, tpd, maxConcurrent }: Limits): boolean {
+  return Boolean(rpm || tpm || rpd || tpd || maxConcurrent);
 }
 
-/** Drops V8's spare capacity from an array, and shares the empty array, since these are kept for each cached key. */
-function compact<T>(items: T[]): readonly T[] {
-  return items.length === 0 ? NONE : items.slice();
+const compiledPatterns = new WeakMap<readonly string[], readonly ModelPattern[]>();
+
+function patternsOf(models: readonly string[]): readonly ModelPattern[] {
+  let patterns = compiledPatterns.get(models);
+  if (patterns === undefined) compiledPatterns.set(models, (patterns = models.map((name) => new ModelPattern(name))));
+  return patterns;
 }

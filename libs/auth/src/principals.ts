@@ -35,12 +35,17 @@ export class Principals {
   }
 
   /** Throws a 403 if the user is not a member of the team. */
-  create(keyId: string, { key, user, team }: Owners, privileges?: Privileges): Principal {
-    const ofUser = user === undefined ? [] : this.accountsOf(user, team);
-    return new Principal(keyId, (key ? [key] : []).concat(ofUser, team ?? [], this.organization), privileges);
+  create(keyId: string, owners: Owners, privileges?: Privileges): Principal {
+    return new Principal(keyId, this.accountsOf(owners), privileges);
   }
 
-  private accountsOf(user: UserRow, team: Team | undefined): Account[] {
+  /** Returns the accounts of a credential's principal. Throws a 403 if the user is not a member of the team. */
+  accountsOf({ key, user, team }: Owners): Account[] {
+    const ofUser = user === undefined ? [] : this.accountsOfUser(user, team);
+    return (key ? [key] : []).concat(ofUser, team ?? [], this.organization);
+  }
+
+  private accountsOfUser(user: UserRow, team: Team | undefined): Account[] {
     const account = userAccount(user, this.directory.named.organization.policy, team === undefined);
     // A blocked user is refused as blocked, whatever has become of the membership.
     if (team === undefined || account.policy.blocked) return [account];

@@ -3,14 +3,7 @@ import { DAY_MS, describeAccount, formatUsd, type AccountBudget, type BudgetBala
 import { Outbox } from '@sluice/exports';
 import { Retention } from '@sluice/ledger';
 import { AlertsRepository } from './alerts.repository';
-
-export interface WatchedBudget {
-  readonly of: AccountBudget;
-  readonly balance: BudgetBalance;
-  wasRefused: boolean;
-  /** Alerts that are known to have been raised, by this replica or another. */
-  raised: Set<string> | undefined;
-}
+import type { TrackedBudget } from './tracked-budget';
 
 /** Alerts are kept longer than any budget's period, or they would be sent again. */
 const KEEP_MS = 400 * DAY_MS;
@@ -29,23 +22,23 @@ export class Alerts {
   }
 
   /** True if `check` might have an alert to raise. */
-  mayBeDue({ of: { owner, budget }, balance, wasRefused }: WatchedBudget): boolean {
+  mayBeDue({ owner, budget }: AccountBudget, { balance, wasRefused }: TrackedBudget): boolean {
     // A customer that has only a default budget has no percentages, and raises no alert for a refusal either.
     if (owner.kind === 'customer' && budget.alerts.length === 0) return false;
     return wasRefused || budget.alerts.some((percent) => hasReached(balance, percent));
   }
 
-  async check(watched: WatchedBudget): Promise<void> {
-    for (const percent of watched.of.budget.alerts)
-      if (hasReached(watched.balance, percent)) await this.raise(watched, percent);
-    if (watched.wasRefused) await this.raise(watched, undefined);
+  async check(of: AccountBudget, watched: TrackedBudget): Promise<void> {
+    for (const percent of of.budget.alerts)
+      if (hasReached(watched.balance, percent)) await this.raise(of, watched, percent);
+    if (watched.wasRefused) await this.raise(of, watched, undefined);
     watched.wasRefused = false;
   }
 
   /** Raises the alert for a threshold or, with no `percent`, the alert that a request was refused. */
-  private async raise(watched: WatchedBudget, percent: number | undefined): Promise<void> {
+  private async raise(of: AccountBudget, watched: TrackedBudget, percent: number | undefined): Promise<void> {
     const { balance } = watched;
-    const { owner, holder, budget } = watched.of;
+    const { owner, holder, budget } = of;
     const raised = (watched.raised ??= new Set());
     const [{ limit }, { period, model }] = [balance, budget];
     const id = [holder, period, balance.start, limit, percent ?? 'refused'].join(' ');

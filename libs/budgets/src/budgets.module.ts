@@ -9,11 +9,12 @@ import { AlertsRepository } from './alerts.repository';
 import { CustomerRetention } from './customer-retention';
 import { DailyLimits } from './daily-limits';
 import { JobHolds } from './job-holds';
+import { SpendChanges } from './spend-changes';
 import { Spending } from './spending';
 
 @Module({
   imports: [AccountsModule, ExportsModule, LedgerModule, LimitsModule, StorageModule],
-  providers: [Alerts, AlertsRepository, CustomerRetention, DailyLimits, JobHolds, Spending],
+  providers: [SpendChanges, Alerts, AlertsRepository, CustomerRetention, DailyLimits, JobHolds, Spending],
   exports: [DailyLimits, JobHolds, Spending],
 })
 export class BudgetsModule {}

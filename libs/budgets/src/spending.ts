@@ -13,28 +13,35 @@ import {
   type NanoUsd,
 } from '@sluice/core';
 import { Repricings, SpendRepository, type SpendQuery } from '@sluice/ledger';
-import { Database, repeat } from '@sluice/storage';
-import { Alerts, type WatchedBudget } from './alerts';
+import { Database, Valkey, repeat } from '@sluice/storage';
+import { Alerts } from './alerts';
 import { JobHolds } from './job-holds';
+import { SpendChanges } from './spend-changes';
+import { TrackedBudget } from './tracked-budget';
 
 const REFRESH_MS = 2000;
 /** A budget is refreshed this many times after its last use, by which time the ledger has that use. */
 const REFRESHES = 3;
 /** The most budgets in one database read that requests wait for. */
 const BATCH = 100;
+/** A replica that uses more budgets than this between two refreshes becomes selective, for `SELECTIVE_REFRESHES`. */
+const MANY_BUDGETS = 100;
+const SELECTIVE_REFRESHES = 30;
+/** Even a selective replica reads a budget again if it has not for ten minutes, which is before a counter can expire. */
+const MAX_UNREAD_REFRESHES = 300;
 
-interface TrackedBudget extends WatchedBudget {
-  of: AccountBudget;
-  balance: BudgetBalance;
-  wasRefused: boolean;
-  refreshesLeft: number;
-  /** The sequence number of the latest read that was applied, since an earlier read can finish after it. */
-  lastRead: number;
-  /** The read that requests are waiting for, if any. */
-  loading: Promise<BudgetBalance> | undefined;
+interface Reading {
+  readonly tracked: TrackedBudget;
+  readonly of: AccountBudget;
 }
 
-/** Tracks the ledger's balance of each budget in use. Budget counters start from it, and never fall below it. */
+/**
+ * Tracks the ledger's balance of each budget in use. Budget counters start from it, and never fall below it.
+ *
+ * Every budget in use is normally read again every two seconds. That would cost several reads for each request when
+ * thousands of keys are busy, so such a replica becomes selective. It then relies on the counters, and reads a budget
+ * again only if the budget is near its limit or its first alert, or if `SpendChanges` names it.
+ */
 @Injectable()
 export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly budgets: LRUCache<string, TrackedBudget>;
@@ -42,16 +49,23 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly customerBudgets: LRUCache<string, TrackedBudget>;
   private readonly active = new Set<TrackedBudget>();
   private readonly timeoutMs: number;
-  private readonly readBatched = batchPerTick<TrackedBudget>(BATCH, (budgets) => this.read(budgets));
+  private readonly readBatched = batchPerTick<Reading>(BATCH, (readings) => this.read(readings));
   private reads = 0;
   /** Reads up to this sequence number may have missed a correction. */
   private staleReads = -1;
+  private refreshes = 0;
+  private usedSinceRefresh = 0;
+  private selectiveUntil = 0;
+  /** The first refresh by which the ledger has whatever the counters missed during an outage. */
+  private countersTrustedFrom = 0;
   private stop: (() => void) | undefined = undefined;
 
   constructor(
     private readonly database: Database,
+    private readonly valkey: Valkey,
     private readonly spend: SpendRepository,
     private readonly holds: JobHolds,
+    private readonly changes: SpendChanges,
     private readonly alerts: Alerts,
     config: ConfigStore,
     repricings: Repricings,
@@ -69,6 +83,9 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     this.stop = repeat(REFRESH_MS, () => this.refresh());
+    this.valkey.recovered.subscribe(() => {
+      if (this.reads > 0) this.distrustCounters();
+    });
   }
 
   onModuleDestroy(): void {
@@ -76,53 +93,53 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /**
-   * Returns a budget's balance. The result is a promise only for a budget that has not been in use, and never rejects:
-   * without the database, the last known balance is used.
+   * Returns the balances of budgets that a tenant with this `hashSlot` uses. The result is a promise only if a budget
+   * must be read, and never rejects: without the database, the last known balance is used.
    */
-  balance(of: AccountBudget, time: number): BudgetBalance | Promise<BudgetBalance> {
-    const cache = this.cacheFor(of.id);
-    let tracked = cache.get(of.id);
-    if (tracked === undefined || time >= tracked.balance.end || !hasSameHolders(tracked.of, of))
-      cache.set(of.id, (tracked = this.open(of, time)));
-    // This request arrived just before the period ended, and is being admitted just after.
-    if (time < tracked.balance.start) return this.open(of, time).loading ?? tracked.balance;
-    tracked.of = of;
-    const limit = limitAt(of.budget, time);
-    if (limit !== tracked.balance.limit) tracked.balance = balanceOf({ ...tracked.balance, limit });
-    // Other replicas may have spent since the last read, and Valkey may have let their count expire.
-    const mayBeStale = tracked.refreshesLeft === 0 && this.database.kind === 'postgres';
-    if (mayBeStale || tracked.lastRead <= this.staleReads) this.load(tracked, this.timeoutMs);
-    this.use(tracked);
-    return tracked.loading ?? tracked.balance;
-  }
-
-  /** Returns the balances of several budgets. The result is a promise only if one of them must be read. */
-  balances(budgets: readonly AccountBudget[], time: number): BudgetBalance[] | Promise<BudgetBalance[]> {
-    const balances = budgets.map((budget) => this.balance(budget, time));
+  balances(budgets: readonly AccountBudget[], time: number, hashSlot: string): BudgetBalance[] | Promise<BudgetBalance[]> {
+    const balances = budgets.map((budget) => this.balance(budget, time, hashSlot));
     if (!balances.some((balance) => balance instanceof Promise)) return balances as BudgetBalance[];
     return Promise.all(balances.map((balance) => Promise.resolve(balance)));
   }
 
+  /** Returns a budget's spend with corrections, if it has been read. `counted` is the spend that its counter showed. */
+  lastKnownSpend(of: AccountBudget, counted: NanoUsd): NanoUsd | undefined {
+    const tracked = this.cacheFor(of).peek(of.id);
+    if (tracked === undefined || tracked.loading !== undefined) return undefined;
+    return Math.max(tracked.balance.spent, counted) + tracked.balance.correction;
+  }
+
   /** Records that a budget refused a request, so that an alert is raised. */
-  refused({ id }: AccountBudget): void {
-    const tracked = this.cacheFor(id).get(id);
-    if (tracked !== undefined) tracked.wasRefused = true;
+  refused(of: AccountBudget): void {
+    const tracked = this.cacheFor(of).get(of.id);
+    if (tracked === undefined) return;
+    tracked.wasRefused = true;
+    this.use(tracked, of);
   }
 
-  /** Restarts the refreshes of a budget whose spend is about to reach the ledger, however old the request is. */
-  touch({ id }: AccountBudget): void {
-    const tracked = this.cacheFor(id).get(id);
-    if (tracked !== undefined) this.use(tracked);
+  /**
+   * Restarts the refreshes of a budget whose spend is about to reach the ledger, however old the request is. `counted`
+   * is the least that its counter now shows as spent.
+   */
+  touch(of: AccountBudget, counted: NanoUsd): void {
+    const tracked = this.cacheFor(of).get(of.id);
+    if (tracked === undefined) return;
+    if (counted > tracked.counted) tracked.counted = counted;
+    this.use(tracked, of);
   }
 
-  /** Reads the budgets of these holders now. Call it when a job's reservation is created or billed. */
+  /** Reads the budgets of these holders now, or before their next use. Call it when a job is created or billed. */
   async reread(holders: readonly string[]): Promise<void> {
-    const ids = holders.flatMap((holder) => PERIODS.map((period) => `${holder}:${period}`));
-    const budgets = new Set(ids.flatMap((id) => this.cacheFor(id).get(id) ?? []));
+    const budgets = new Set(this.trackedOf(holders));
     // A budget that several providers share is not kept under any of their names.
-    for (const tracked of this.active) if (tracked.of.owner.kind === 'provider') budgets.add(tracked);
-    for (const tracked of budgets) this.use(tracked);
-    if (budgets.size > 0) await this.read([...budgets]);
+    for (const tracked of this.active) if (tracked.providers !== undefined) budgets.add(tracked);
+    const readings: Reading[] = [];
+    for (const tracked of budgets) {
+      if (tracked.of === undefined) tracked.lastRead = -1;
+      else readings.push({ tracked, of: tracked.of });
+    }
+    for (const { tracked, of } of readings) this.activate(tracked, of);
+    if (readings.length > 0) await this.read(readings);
   }
 
   /**
@@ -140,60 +157,101 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** Returns what has been spent of each budget in its current period, with corrections. */
   async spentOf(budgets: readonly AccountBudget[], time: number): Promise<NanoUsd[]> {
-    const sums = await this.sumsOf(budgets.map((of) => ({ of, balance: periodAt(of.budget.period, time) })));
+    const sums = await this.sumsOf(budgets.map((of) => ({ of, start: periodAt(of.budget.period, time).start })));
     return sums.map(({ spent, correction }) => spent + correction);
   }
 
-  private cacheFor(id: string): LRUCache<string, TrackedBudget> {
-    return id.startsWith('customer:') ? this.customerBudgets : this.budgets;
+  private balance(of: AccountBudget, time: number, hashSlot: string): BudgetBalance | Promise<BudgetBalance> {
+    const cache = this.cacheFor(of);
+    let tracked = cache.get(of.id);
+    // A provider budget that has been given other providers may have spent less than was last read.
+    if (tracked === undefined || time >= tracked.balance.end || tracked.providers !== of.owner.policy.providers?.join())
+      cache.set(of.id, (tracked = this.open(of, time)));
+    // This request arrived just before the period ended, and is being admitted just after.
+    if (time < tracked.balance.start) return this.open(of, time).loading ?? tracked.balance;
+    const limit = limitAt(of.budget, time);
+    if (limit !== tracked.balance.limit) tracked.update({ limit });
+    // Other replicas may have spent since the last read, and Valkey may have let their count expire.
+    const isIdle = tracked.refreshesLeft === 0 && this.database.kind === 'postgres';
+    const isOld = this.refreshes - tracked.readAfter > MAX_UNREAD_REFRESHES;
+    // A key that has moved to another team has a new counter in Valkey.
+    const hasMoved = of.owner.kind === 'key' && hashSlot !== (tracked.hashSlot ??= hashSlot);
+    if (hasMoved) tracked.hashSlot = hashSlot;
+    if (tracked.lastRead <= this.staleReads || (isIdle && (isOld || hasMoved || this.isWatched(tracked, of))))
+      this.load(tracked, of, this.timeoutMs);
+    this.use(tracked, of);
+    return tracked.loading ?? tracked.balance;
   }
 
-  private use(tracked: TrackedBudget): void {
+  private cacheFor({ owner }: AccountBudget): LRUCache<string, TrackedBudget> {
+    return owner.kind === 'customer' ? this.customerBudgets : this.budgets;
+  }
+
+  private trackedOf(holders: readonly string[]): TrackedBudget[] {
+    const ids = holders.flatMap((holder) => PERIODS.map((period) => `${holder}:${period}`));
+    return ids.flatMap((id) => this.budgets.peek(id) ?? this.customerBudgets.peek(id) ?? []);
+  }
+
+  /** True if the counters see every replica's spend. */
+  private get hasWholeCounters(): boolean {
+    return this.database.kind === 'sqlite' || this.valkey.isUp;
+  }
+
+  /** A customer's counter expires within minutes, so the ledger must always be at hand to restore it. */
+  private isWatched(tracked: TrackedBudget, of: AccountBudget): boolean {
+    const isSelective = this.refreshes < this.selectiveUntil && this.hasWholeCounters;
+    return !isSelective || of.owner.kind === 'customer' || tracked.isNearLimit(of);
+  }
+
+  private distrustCounters(): void {
+    this.selectiveUntil = 0;
+    this.countersTrustedFrom = this.refreshes + REFRESHES;
+  }
+
+  private use(tracked: TrackedBudget, of: AccountBudget): void {
+    if (tracked.usedAfter !== this.refreshes) this.usedSinceRefresh++;
+    tracked.usedAfter = this.refreshes;
+    if (this.isWatched(tracked, of)) this.activate(tracked, of);
+  }
+
+  private activate(tracked: TrackedBudget, of: AccountBudget): void {
     if (tracked.refreshesLeft === 0) this.active.add(tracked);
     tracked.refreshesLeft = REFRESHES;
+    tracked.of = of;
   }
 
   private open(of: AccountBudget, time: number): TrackedBudget {
-    const limit = limitAt(of.budget, time);
-    const tracked: TrackedBudget = {
-      of,
-      balance: balanceOf({ ...periodAt(of.budget.period, time), limit, spent: 0, correction: 0, held: 0 }),
-      wasRefused: false,
-      refreshesLeft: 0,
-      lastRead: 0,
-      loading: undefined,
-      raised: undefined,
-    };
-    this.load(tracked, undefined);
+    const tracked = new TrackedBudget(of, time);
+    this.load(tracked, of, undefined);
     return tracked;
   }
 
-  private load(tracked: TrackedBudget, timeoutMs: number | undefined): void {
+  private load(tracked: TrackedBudget, of: AccountBudget, timeoutMs: number | undefined): void {
     if (!this.database.isUp || tracked.loading !== undefined) return;
-    const read = this.readBatched(tracked).catch(() => undefined);
+    const read = this.readBatched({ tracked, of }).catch(() => undefined);
     const waited = timeoutMs === undefined ? read : Promise.race([read, sleep(timeoutMs)]);
     tracked.loading = waited.then(() => ((tracked.loading = undefined), tracked.balance));
   }
 
-  private async read(budgets: readonly TrackedBudget[]): Promise<void> {
+  private async read(readings: readonly Reading[]): Promise<void> {
     // Holds are read before spend, so that a job that is billed in between is counted twice rather than missed.
     const read = ++this.reads;
     const holds = await this.holds.costByHolder();
-    const sums = await this.sumsOf(budgets);
-    for (const [i, tracked] of budgets.entries()) {
+    const sums = await this.sumsOf(readings.map(({ of, tracked }) => ({ of, start: tracked.balance.start })));
+    for (const [i, { tracked, of }] of readings.entries()) {
       if (read < tracked.lastRead) continue;
       const { balance } = tracked;
       const { spent: found, correction } = sums[i] as Sums;
       const spent = Math.max(found, balance.spent);
-      const held = holdersOf(tracked.of).reduce((sum, holder) => sum + (holds.get(holder) ?? 0), 0);
-      tracked.lastRead = read;
+      const held = holdersOf(of).reduce((sum, holder) => sum + (holds.get(holder) ?? 0), 0);
+      [tracked.lastRead, tracked.readAfter] = [read, this.refreshes];
       if (spent !== balance.spent || held !== balance.held || correction !== balance.correction)
-        tracked.balance = balanceOf({ ...balance, spent, correction, held });
+        tracked.update({ spent, correction, held });
     }
   }
 
-  private async sumsOf(budgets: readonly { of: AccountBudget; balance: { start: number } }[]): Promise<Sums[]> {
-    const queries = budgets.map(({ of, balance: { start } }) => holdersOf(of).map((account) => ({ account, start })));
+  private async sumsOf(budgets: readonly { of: AccountBudget; start: number }[]): Promise<Sums[]> {
+    const queries = budgets.map(({ of, start }) => holdersOf(of).map((account) => ({ account, start })));
     const found = await this.spend.spentSince(queries.flat());
     let next = 0;
     return queries.map(({ length }) => {
@@ -206,24 +264,38 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async refresh(): Promise<void> {
-    if (this.active.size === 0 || !this.database.isUp) return;
-    const budgets = [...this.active];
-    await this.read(budgets);
-    for (const tracked of budgets) {
-      if (this.alerts.mayBeDue(tracked)) await this.alerts.check(tracked);
-      if (--tracked.refreshesLeft === 0) this.active.delete(tracked);
+    if (!this.database.isUp) return;
+    await this.followChanges();
+    const readings = [...this.active].map((tracked) => ({ tracked, of: tracked.of as AccountBudget }));
+    if (readings.length > 0) await this.read(readings);
+    for (const { tracked, of } of readings) {
+      if (this.alerts.mayBeDue(of, tracked)) await this.alerts.check(of, tracked);
+      if (--tracked.refreshesLeft <= 0 || !this.isWatched(tracked, of)) this.deactivate(tracked, of);
     }
+  }
+
+  private deactivate(tracked: TrackedBudget, of: AccountBudget): void {
+    this.active.delete(tracked);
+    tracked.refreshesLeft = 0;
+    if (!this.isWatched(tracked, of)) tracked.of = undefined;
+  }
+
+  /** Decides whether to be selective, and if so marks the budgets whose changes no counter has seen. */
+  private async followChanges(): Promise<void> {
+    const wasSelective = this.refreshes++ < this.selectiveUntil;
+    const isBusy = this.usedSinceRefresh > MANY_BUDGETS;
+    this.usedSinceRefresh = 0;
+    if (!this.hasWholeCounters) this.distrustCounters();
+    if (isBusy && this.refreshes >= this.countersTrustedFrom) {
+      this.selectiveUntil = this.refreshes + SELECTIVE_REFRESHES;
+      // An idle budget may have changed while nothing followed the changes.
+      if (!wasSelective && this.database.kind === 'postgres') this.invalidate();
+    }
+    if (this.refreshes >= this.selectiveUntil) return;
+    const holders = await this.changes.recent();
+    if (holders === undefined) this.invalidate();
+    else for (const tracked of this.trackedOf(holders)) tracked.lastRead = -1;
   }
 }
 
 type Sums = Pick<BudgetBalance, 'spent' | 'correction'>;
-
-/** False if a provider budget has been given other providers, whose spend may be lower than the last that was read. */
-function hasSameHolders({ owner: a }: AccountBudget, { owner: b }: AccountBudget): boolean {
-  return a === b || a.policy.providers?.join() === b.policy.providers?.join();
-}
-
-/** Builds the object by hand, because a spread would create a new V8 shape and deoptimise the hot path. */
-function balanceOf({ start, end, limit, spent, correction, held }: BudgetBalance): BudgetBalance {
-  return { start, end, limit, spent, correction, held };
-}

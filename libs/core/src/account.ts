@@ -57,7 +57,7 @@ export interface AccountBudget {
 
 const NO_BUDGETS: readonly AccountBudget[] = [];
 
-/** Creates every account with the same V8 hidden class, which matters because one is kept for each cached key. */
+/** Creates every account with the same V8 hidden class, since requests read accounts of every kind. */
 export function createAccount(kind: AccountKind, id: string, name: string, policy: Policy): Account {
   const owner = { kind, id, name, account: accountOf(kind, id), policy, budgets: NO_BUDGETS };
   const budgets = policy.budget === undefined ? policy.extraBudgets : [policy.budget, ...policy.extraBudgets];

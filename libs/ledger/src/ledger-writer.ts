@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Outbox } from '@sluice/exports';
 import { Database, DatabaseError, type Insert, type Session } from '@sluice/storage';
 import { addLatencyRollup } from './rollups/latency.repository';
-import { rollUp } from './rollups/rollups';
+import { Rollups } from './rollups/rollups';
 import { addUsageRollups } from './rollups/rollups.repository';
 import { insertServedModels } from './rollups/served-models.repository';
 import { addSpendRollup } from './rollups/spend.repository';
@@ -14,6 +14,8 @@ import { toEntry, type LedgerRow } from './rows/row';
 import type { ReportedRow } from './rows/stored-row';
 
 const BATCH = 1000;
+/** A transaction takes no further rows once its rollups have this many keys, which bounds the time to build them. */
+const MAX_ROLLUP_SIZE = 2500;
 
 export interface Rejected {
   readonly row: LedgerRow;
@@ -51,6 +53,36 @@ export class LedgerWriter {
     return rejected;
   }
 
+  /**
+   * Stores the rows of the first few loads in one transaction, which writes each rollup row once for all of them. Returns
+   * the number of loads stored, which is zero if the database refused a row.
+   */
+  async storeTogether(loads: readonly (() => readonly LedgerRow[])[]): Promise<number> {
+    let count = 0;
+    const work = async (session: Session): Promise<string[]> => {
+      await this.teamIds.load(session);
+      const [rollups, served] = [new Rollups(), new Set<string>()];
+      for (const load of loads) {
+        await this.prepare(session, load()).then((prepared) => {
+          rollups.add(prepared.rows);
+          for (const model of prepared.served) served.add(model);
+          return session.insertAll(this.rowInserts(prepared.rows));
+        });
+        count++;
+        if (rollups.size >= MAX_ROLLUP_SIZE) break;
+      }
+      await session.insertAll(rollupInserts(rollups, [...served]));
+      return [...served];
+    };
+    try {
+      this.wildcards.remember(await this.database.transaction(work));
+      return count;
+    } catch (error) {
+      if (isRefusal(error)) return 0;
+      throw error;
+    }
+  }
+
   /** Skips the rows that are already stored, and halves the rest until each refused row is alone. */
   private async storeByBisecting(rows: readonly LedgerRow[]): Promise<Rejected[]> {
     const reason = await this.attempt(async (session) => {
@@ -75,32 +107,41 @@ export class LedgerWriter {
       await this.database.use((session) => this.teamIds.load(session).then(() => work(session)));
       return undefined;
     } catch (error) {
-      if (error instanceof DatabaseError && error.fault === 'data') return error.reason;
+      if (isRefusal(error)) return error.reason;
       throw error;
     }
   }
 
   /** This function does not await the insert, since a suspended function would keep the rows in memory. */
   private insert(session: Session, given: readonly LedgerRow[]): Promise<unknown> {
-    return withUsersOfKeys(session, this.teamIds.correct(given), this.startedAt)
-      .then((rows) => this.wildcards.assign(session, rows))
-      .then(({ rows, served }) =>
-        session.insertAll(this.inserts(rows, served)).then(() => this.wildcards.remember(served)),
-      );
+    return this.prepare(session, given).then(({ rows, served }) =>
+      session
+        .insertAll([...this.rowInserts(rows), ...rollupInserts(new Rollups().add(rows), served)])
+        .then(() => this.wildcards.remember(served)),
+    );
   }
 
-  private inserts(rows: readonly ReportedRow[], servedModels: readonly string[]): Insert[] {
-    const rollups = rollUp(rows);
+  private prepare(session: Session, given: readonly LedgerRow[]): ReturnType<WildcardModels['assign']> {
+    const rows = withUsersOfKeys(session, this.teamIds.correct(given), this.startedAt);
+    return rows.then((withUsers) => this.wildcards.assign(session, withUsers));
+  }
+
+  private rowInserts(rows: readonly ReportedRow[]): Insert[] {
     return [
       ...insertRequests(rows),
       ...this.otherTables.map((insertFor) => insertFor(rows)),
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
-      ...addUsageRollups(rollups),
-      addSpendRollup(rollups.spend),
-      addLatencyRollup(rollups.latency),
-      insertServedModels(servedModels),
     ];
   }
+}
+
+function rollupInserts(rollups: Rollups, servedModels: readonly string[]): Insert[] {
+  const { spend, latency } = rollups.finish();
+  return [...addUsageRollups(rollups), addSpendRollup(spend), addLatencyRollup(latency), insertServedModels(servedModels)];
+}
+
+function isRefusal(error: unknown): error is DatabaseError {
+  return error instanceof DatabaseError && error.fault === 'data';
 }
 
 function inBatches<T>(items: readonly T[]): T[][] {

@@ -1,4 +1,4 @@
-import type { GatewayError, NanoUsd } from '@sluice/core';
+import type { AccountBudget, GatewayError, NanoUsd } from '@sluice/core';
 import type { AccountCounter } from './principal-counters';
 import {
   NO_USE,
@@ -29,8 +29,9 @@ export class Admission {
   constructor(
     private readonly store: CounterStore,
     private readonly reservation: AccountReservation,
-    { admitted, readings }: Verdict,
+    private readonly verdict: Verdict,
   ) {
+    const { admitted, readings } = verdict;
     const { counters } = reservation;
     this.headers = rateLimitHeaders(counters, readings);
     this.refusal = admitted ? undefined : refusalOf(counters, readings, reservation);
@@ -42,6 +43,12 @@ export class Admission {
   get jobTokens(): number {
     const { counters, tokens, jobTokens = 0 } = this.reservation;
     return counters.some(isDailyTokens) ? tokens + jobTokens : 0;
+  }
+
+  /** Returns what the counter of a budget showed as spent at admission. */
+  spentOf({ id }: AccountBudget): NanoUsd {
+    const index = this.reservation.counters.findIndex(({ budget }) => budget?.id === id);
+    return this.verdict.readings[index]?.spent ?? 0;
   }
 
   /** Raises the reservation on each budget to `cost`. Returns the refusal if a budget cannot cover it. */

@@ -74,7 +74,7 @@ export class AdmissionControl {
       record.knownCost,
     );
     for (const budget of principal.budgets) {
-      this.spending.touch(budget);
+      this.spending.touch(budget, admission.spentOf(budget) + record.knownCost);
       this.queue.wake(budget.id);
     }
     return settled;
@@ -125,7 +125,7 @@ export class AdmissionControl {
     left: NanoUsd,
   ): Refusal | Promise<Refusal> {
     const { principal, record } = call;
-    const balances = this.spending.balances(principal.budgets, record.time);
+    const balances = this.spending.balances(principal.budgets, record.time, principal.hashSlot);
     return balances instanceof Promise
       ? balances.then((all) => this.reserveAt(call, routed, left, all))
       : this.reserveAt(call, routed, left, balances);

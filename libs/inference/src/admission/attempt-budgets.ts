@@ -69,7 +69,8 @@ export class AttemptBudgets {
 
   /** Reserves the attempt's cost on all its budgets or on none. Rules the target out if it has no price. */
   async reserve(attempt: BudgetedAttempt): Promise<AttemptHold> {
-    const balances = await this.spending.balances(attempt.budgets, attempt.call.record.time);
+    const { record, principal } = attempt.call;
+    const balances = await this.spending.balances(attempt.budgets, record.time, principal.hashSlot);
     const isInternal = attempt.call.parent !== undefined;
     const hold = await (isInternal ? this.admitInternal(attempt, balances) : this.reserveFitting(attempt, balances));
     if (hold.admission.refusal instanceof BudgetSpentError) this.spending.refused(hold.admission.refusal.budget);
@@ -94,7 +95,7 @@ export class AttemptBudgets {
 
   /** Replaces a hold with what its attempt cost. */
   settle({ admission, budgets }: AttemptHold, cost: NanoUsd): void {
-    for (const budget of budgets) this.spending.touch(budget);
+    for (const budget of budgets) this.spending.touch(budget, admission.spentOf(budget) + cost);
     void Promise.resolve(admission.settle(0, 0, cost)).then(() => budgets.forEach(({ id }) => this.queue.wake(id)));
   }
 

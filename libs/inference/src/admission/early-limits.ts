@@ -29,14 +29,14 @@ export class EarlyLimits {
   /** Remembers a refused body's size, so that the principal's next large body is refused unread. */
   noteRefusal(call: Call, error: GatewayError): void {
     if (call.isIdentified && !call.record.admitted && call.principal.hasCounters)
-      this.refusedBodies.note(call.principal.original, call.capacity.requestBytes, error);
+      this.refusedBodies.note(call.principal.keyId, call.capacity.requestBytes, error);
   }
 
   private checkRates(call: Call): Promise<void> | void {
     const { principal, request } = call;
     const isSmall = Number(header(request.headers, 'content-length')) <= SMALL_BODY;
     if (isSmall && header(request.headers, 'content-encoding') === undefined) return;
-    call.reservation.bodyCeiling = this.refusedBodies.pauseOf(principal.original);
+    call.reservation.bodyCeiling = this.refusedBodies.pauseOf(principal.keyId);
     const refused = this.limiter.checkRates(principal);
     return refused instanceof Promise ? refused.then((given) => refuse(call, given)) : refuse(call, refused);
   }

@@ -2,6 +2,7 @@ import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Logger } from '@nestjs/common';
 import { GatewayError } from '@sluice/core';
+import { DatabaseError } from '@sluice/storage';
 import { linesOf } from './format';
 import type { Journal, Segment } from './journal';
 import type { LedgerWriter } from '../ledger-writer';
@@ -11,6 +12,9 @@ interface Refused {
   readonly line: string;
   readonly reason: string;
 }
+
+/** The most segments in one transaction, during which SQLite can serve no other statement. */
+const MAX_SEGMENTS = 8;
 
 const logger = new Logger('ledger');
 
@@ -32,11 +36,7 @@ export class Flusher {
     this.next = this.last.then(async () => {
       this.next = undefined;
       try {
-        for (const segment of [...this.journal.segments])
-          await this.store(
-            () => this.read(segment),
-            () => this.journal.remove(segment),
-          );
+        for (const left = [...this.journal.segments]; left.length > 0;) left.splice(0, await this.storeFirst(left));
       } finally {
         // A file that cannot be read must not hold up the lines that are only in memory.
         await this.flushUnwritten();
@@ -44,6 +44,35 @@ export class Flusher {
     });
     this.last = this.next.catch(() => undefined);
     return this.next;
+  }
+
+  /** Stores at least the first of these segments, and returns how many it stored. */
+  private async storeFirst(segments: readonly Segment[]): Promise<number> {
+    const count = segments.length > 1 ? await this.storeTogether(segments.slice(0, MAX_SEGMENTS)) : 0;
+    if (count > 0) return count;
+    const first = segments[0] as Segment;
+    await this.store(
+      () => this.read(first),
+      () => this.journal.remove(first),
+    );
+    return 1;
+  }
+
+  /** Returns zero if any of the segments has a fault, so that each is then dealt with alone. */
+  private async storeTogether(segments: readonly Segment[]): Promise<number> {
+    let rows = 0;
+    const loads = segments.map((segment) => () => {
+      const lines = this.journal.read(segment);
+      rows += lines.length;
+      return lines.map(toRow);
+    });
+    const count = await this.writer.storeTogether(loads).catch((error: unknown) => {
+      if (error instanceof DatabaseError) throw error;
+      return 0;
+    });
+    for (const segment of segments.slice(0, count)) this.journal.remove(segment);
+    if (count > 0) this.stored += rows;
+    return count;
   }
 
   private async flushUnwritten(): Promise<void> {

@@ -13,8 +13,8 @@ import { parseTags } from '../rows/fields';
 import { modelOf, type ReportedRow } from '../rows/stored-row';
 import { COST, toTargetAmounts } from './amounts';
 import { Rollup } from './rollup';
-import { HOUR_MS, groupRows, type RowGroup, type RowSum } from './row-groups';
-import { plainTarget, sharesOf, type Share } from './shares';
+import { HOUR_MS, RowGroups, type RowGroup, type RowSum } from './row-groups';
+import { plainTarget, plainTargetKey, sharesOf, type Share } from './shares';
 
 const SPANS = [HOUR_MS, DAY_MS];
 
@@ -25,18 +25,35 @@ export class Rollups {
   readonly targetUsage = new Rollup();
   readonly spend = new Rollup();
   readonly latency = new Rollup();
+  private groups = new RowGroups();
 
-  constructor(rows: readonly ReportedRow[]) {
-    for (const group of groupRows(rows)) this.addGroup(group);
-    for (const row of rows) if (row.end_user && row.cost) this.charge(customerOf(row, row.end_user), row, row.cost);
+  /** Roughly the number of keys and customers among the rows so far. Each adds a few rows to the rollups. */
+  get size(): number {
+    return this.groups.size + this.spend.size;
+  }
+
+  /** Adds rows. The rollups include them once `finish` has been called. */
+  add(rows: readonly ReportedRow[]): this {
+    for (const row of rows) {
+      const targetKey = plainTargetKey(row);
+      this.groups.add(row, targetKey);
+      if (targetKey === undefined) for (const share of sharesOf(row)) this.addShare(row, share);
+      if (row.end_user && row.cost) this.charge(customerOf(row, row.end_user), row, row.cost);
+    }
+    return this;
+  }
+
+  finish(): this {
+    for (const group of this.groups.values()) this.addGroup(group);
+    this.groups = new RowGroups();
+    return this;
   }
 
   private addGroup(group: RowGroup): void {
     const { row, sums, targetKey } = group;
     const tags = parseTags(row.tags);
     const latencyTags = ['', ...tags];
-    for (const ofKey of group.byKey.values()) {
-      const { key_id } = ofKey.row;
+    for (const [key_id, ofKey] of group.byKey) {
       for (const span of SPANS) {
         const keys = keysOf(row, span, key_id);
         this.usage.add(keys, ofKey.sums);
@@ -53,7 +70,6 @@ export class Rollups {
       const { provider, model } = plainTarget(row, targetKey);
       this.addShare(row, { provider, model, amounts: toTargetAmounts(sums) });
     }
-    for (const one of group.toSplit) for (const share of sharesOf(one)) this.addShare(one, share);
   }
 
   /** An empty key or tag stands for all. */
@@ -74,7 +90,7 @@ export class Rollups {
 }
 
 export function rollUp(rows: readonly ReportedRow[]): Rollups {
-  return new Rollups(rows);
+  return new Rollups().add(rows).finish();
 }
 
 /** Returns the start of a rollup's primary key. `owner` is a key's id or a user's, depending on the table. */

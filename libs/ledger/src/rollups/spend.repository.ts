@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { readInBatches } from '@sluice/accounts';
 import { DAY_MS, type NanoUsd } from '@sluice/core';
 import { Database, Sql, join, sql, type Insert, type Session } from '@sluice/storage';
 import type { Rollup } from './rollup';
 import { addRollup } from './rollups.repository';
-
-const BATCH = 500;
 
 export interface SpendQuery {
   readonly account: string;
@@ -32,14 +31,22 @@ export class SpendRepository {
       const found = new Map<string, Spend>();
       byStart.set(start, found);
       const accounts = queries.filter((query) => query.start === start).map(({ account }) => account);
-      for (let from = 0; from < accounts.length; from += BATCH) {
-        const rows = await this.database.rows<Spend & { holder: string }>(sql`
+      const rows = await readInBatches(accounts, (batch) =>
+        this.database.rows<Spend & { holder: string }>(sql`
           select holder, sum(cost) as cost, sum(correction) as correction from sluice.spend
-          where holder in (${join(accounts.slice(from, from + BATCH))}) and day >= ${start} group by holder`);
-        for (const row of rows) found.set(row.holder, row);
-      }
+          where holder in (${join(batch)}) and day >= ${start} group by holder`),
+      );
+      for (const row of rows) found.set(row.holder, row);
     }
     return queries.map(({ account, start }) => byStart.get(start)?.get(account) ?? NO_SPEND);
+  }
+
+  /** Returns up to `limit` holders whose spend has been corrected, or carried over, since a time. */
+  async correctedSince(time: number, limit: number): Promise<string[]> {
+    const rows = await this.database.rows<{ holder: string }>(
+      sql`select holder from sluice.spend where corrected_at >= ${time} limit ${limit}`,
+    );
+    return rows.map(({ holder }) => holder);
   }
 }
 
@@ -50,7 +57,13 @@ export function addSpendRollup(spend: Rollup): Insert {
 /** Returns an insert that adds the rollup's amounts as corrections. The original cost stays. */
 export function addSpendCorrections(corrections: Rollup): Insert {
   const { table, then, rows } = addRollup('sluice.spend', ['holder', 'day'], ['correction'], corrections);
-  return { table, then, columns: ['holder', 'day', 'correction', 'cost'], rows: rows.map((row) => [...row, 0]) };
+  const now = Date.now();
+  return {
+    table,
+    then: `${then}, corrected_at = excluded.corrected_at`,
+    columns: ['holder', 'day', 'correction', 'cost', 'corrected_at'],
+    rows: rows.map((row) => [...row, 0, now]),
+  };
 }
 
 /**
@@ -76,13 +89,15 @@ export async function spendToCarry(
 /** Counts `cost` against the budget period that begins at `start`. No report shows it, since it has no requests. */
 export async function carrySpend(session: Session, account: string, start: number, cost: NanoUsd): Promise<void> {
   if (cost <= 0) return;
-  await session.run(sql`insert into sluice.spend as old (holder, day, cost) values (${account}, ${start + 1}, ${cost})
-    on conflict (holder, day) do update set cost = old.cost + excluded.cost`);
+  await session.run(sql`insert into sluice.spend as old (holder, day, cost, corrected_at)
+    values (${account}, ${start + 1}, ${cost}, ${Date.now()})
+    on conflict (holder, day) do update set cost = old.cost + excluded.cost, corrected_at = excluded.corrected_at`);
 }
 
 /** Adds `amount`, which is negative for a credit, to a holder's spend on the day of `time`. The original cost stays. */
 export async function correctSpend(session: Session, holder: string, time: number, amount: NanoUsd): Promise<void> {
-  await session.run(sql`insert into sluice.spend as old (holder, day, cost, correction)
-    values (${holder}, ${time - (time % DAY_MS)}, 0, ${amount})
-    on conflict (holder, day) do update set correction = old.correction + excluded.correction`);
+  await session.run(sql`insert into sluice.spend as old (holder, day, cost, correction, corrected_at)
+    values (${holder}, ${time - (time % DAY_MS)}, 0, ${amount}, ${Date.now()})
+    on conflict (holder, day) do update
+    set correction = old.correction + excluded.correction, corrected_at = excluded.corrected_at`);
 }

@@ -50,16 +50,15 @@ export class LitellmResponseHeaders {
     if (timeout !== undefined) headers.push('x-litellm-timeout', `${timeout / 1000}`);
   }
 
-  private addKey({ record }: Call, { limited, budgets }: Principal, headers: string[]): void {
+  private addKey({ record, reservation }: Call, { limited, budgets }: Principal, headers: string[]): void {
     const { rpm, tpm } = limited.find(({ kind }) => kind === 'key')?.policy.limits ?? {};
     if (rpm !== undefined) headers.push('x-litellm-key-rpm-limit', `${rpm}`);
     if (tpm !== undefined) headers.push('x-litellm-key-tpm-limit', `${tpm}`);
     const ofKey = budgets.find(({ owner }) => owner.kind === 'key');
     if (ofKey === undefined) return;
     headers.push('x-litellm-key-max-budget', formatUsd(limitAt(ofKey.budget, record.time)));
-    const balance = this.spending.balance(ofKey, record.time);
-    if (!(balance instanceof Promise))
-      headers.push('x-litellm-key-spend', formatUsd(balance.spent + balance.correction + record.knownCost));
+    const spent = this.spending.lastKnownSpend(ofKey, reservation.admission?.spentOf(ofKey) ?? 0);
+    if (spent !== undefined) headers.push('x-litellm-key-spend', formatUsd(spent + record.knownCost));
   }
 }
 

@@ -20,6 +20,8 @@ export function addChargeback(kind: DatabaseKind, name: string): string[] {
     'create index requests_by_end_user on sluice.requests (end_user, id) where end_user is not null',
 
     'alter table sluice.requests add column original text',
+    'alter table sluice.spend add column corrected_at bigint',
+    'create index spend_by_correction on sluice.spend (corrected_at) where corrected_at is not null',
     `create table sluice.repricings (id ${name} primary key, created_at bigint not null, actor text not null,
       from_time bigint not null, to_time bigint not null, model text, reason text not null, dry_run smallint not null,
       after_id ${name} not null, figures text not null, worker text not null, updated_at bigint not null,
