@@ -18,7 +18,7 @@ const TARGET_DIMENSIONS = ['span', 'start', 'team', 'user_id', 'model', 'provide
 export function addRollup(table: string, keys: readonly string[], sums: readonly string[], rollup: Rollup): Insert {
   const added = sums.map((name) => `${name} = old.${name} + excluded.${name}`);
   const then = `on conflict (${keys.join(',')}) do update set ${added.join(',')}`;
-  return { table, columns: [...keys, ...sums], then, rows: rollup.toRows(), sumsFrom: keys.length };
+  return { table, columns: [...keys, ...sums], then, rows: rollup.toRows() };
 }
 
 export function addUsageRollups({

@@ -18,8 +18,6 @@ export interface Insert {
   /** The clause after the values, such as `on conflict do nothing`. The existing row has the alias `old`. */
   readonly then: string;
   readonly rows: readonly (readonly SqlValue[])[];
-  /** The index of the first column from which all are numbers that are often zero. A driver need not send those zeros. */
-  readonly sumsFrom?: number;
 }
 
 /** A connection that is checked out exclusively. Its methods reject with a `DriverError` when the database fails. */

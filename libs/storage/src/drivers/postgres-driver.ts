@@ -5,6 +5,7 @@ import { DriverError, type Connection, type Driver, type Insert, type Lane, type
 import { chooseSchema } from './postgres/choose-schema';
 import { connect } from './postgres/connect';
 import { toDriverError } from './postgres/faults';
+import { toStatement } from './postgres/inserts';
 import { PostgresPool, type Checkout } from './postgres/pool';
 import type { SqlValue } from '../sql';
 
@@ -81,17 +82,11 @@ class PostgresConnection implements Connection {
     }
   }
 
-  /** Runs one statement, whose parts run in the same order on every replica. Each table's rows are one JSON value. */
+  /** Runs one statement, whose parts run in the same order on every replica. */
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
-    const parts = inserts.map(({ table, columns, then, sumsFrom = Infinity }, i) => {
-      const names = columns.join(',');
-      const selected = columns.map((name, at) => (at < sumsFrom ? name : `coalesce(${name},0)`)).join(',');
-      return `p${i} as (insert into ${table} as old (${names}) select ${selected} from json_populate_recordset(null::${table}, ?) ${then})`;
-    });
-    const values = inserts.map(({ columns, rows, sumsFrom = Infinity }) =>
-      JSON.stringify(rows.map((row) => named(columns, row, sumsFrom))),
-    );
-    return this.query(`with ${parts.join(',')} select 1`, values, timeoutMs);
+    const parts = inserts.map(toStatement);
+    const text = `with ${parts.map((part, i) => `p${i} as (${part.text})`).join(',')} select 1`;
+    return this.query(text, parts.flatMap(({ values }) => values), timeoutMs);
   }
 
   release(): void {
@@ -130,10 +125,4 @@ class PostgresConnection implements Connection {
       ...(lockTimeout === undefined ? [] : [`set local lock_timeout = ${lockTimeout}`]),
     ].join('; ');
   }
-}
-
-function named(columns: readonly string[], row: readonly SqlValue[], sumsFrom: number): object {
-  const fields: Record<string, unknown> = {};
-  for (let i = 0; i < row.length; i++) if (row[i] !== (i < sumsFrom ? null : 0)) fields[columns[i] as string] = row[i];
-  return fields;
 }
