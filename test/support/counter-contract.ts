@@ -2,12 +2,12 @@ import { NO_USE, type Counter, type CounterStore, type CounterReservation } from
 import fc from 'fast-check';
 
 export const MINUTE = 60_000;
+const DAY = 86_400_000;
 let serial = 0;
 
 export const counter = (kind: Counter['kind'], limit: number, unit: Counter['unit'] = 'requests'): Counter => ({
-  // Neighbouring counters share an owner, as the limits of one account do.
-  code: serial,
-  owner: `owner${serial++ >> 2}`,
+  code: 1,
+  owner: `owner${serial++}`,
   kind,
   unit,
   limit,
@@ -80,6 +80,45 @@ export function counterContract(make: (clock: () => number) => CounterStore) {
       }),
       { numRuns: 10 },
     );
+  });
+
+  test("an account's limits and budgets are independent of each other, whichever of them a request uses", async () => {
+    const { owner } = counter('window', 0);
+    const all = [
+      counter('window', 10),
+      counter('window', 1000, 'tokens'),
+      counter('slots', 5),
+      { ...counter('window', 10), windowMs: DAY },
+      { ...counter('window', 1000, 'tokens'), windowMs: DAY },
+      counter('budget', 100, 'cost'),
+      { ...counter('budget', 100, 'cost'), isExtra: true },
+    ].map((one, i) => ({ ...one, owner, code: i + 1 }));
+    const used = async () => (await store.check(reservationOf(all))).readings.map((reading) => reading.used);
+    const first = { ...reservationOf(all, 100), cost: 20 };
+    const topUp = { ...reservationOf([all[5]!]), cost: 7 };
+    for (const wanted of [first, topUp, reservationOf([all[2]!])]) await store.reserve(wanted);
+    await store.edit('g', all[3]!, { history: { uses: [{ agoMs: MINUTE, amount: 4 }], atLeast: 4 } });
+    now += 5000;
+    await store.reserve(reservationOf(all.slice(0, 2), 50));
+    expect(await used()).toEqual([2, 150, 2, 4, 100, 27, 20]);
+    await store.settle(first, { requests: 1, tokens: 30, cost: 3 });
+    expect(await used()).toEqual([2, 80, 1, 4, 30, 10, 3]);
+    await store.settle(topUp, NO_USE);
+    expect(await used()).toEqual([2, 80, 1, 4, 30, 3, 3]);
+  });
+
+  test('a budget starts each period at zero, and keeps the last period for a replica whose clock is behind', async () => {
+    const today = counter('budget', 100, 'cost');
+    const tomorrow = { ...today, code: 2 };
+    const spend = async (budget: Counter, cost: number) => {
+      const wanted = { ...reservationOf([budget]), cost };
+      const { admitted } = await store.reserve(wanted);
+      if (admitted) await store.settle(wanted, { requests: 1, tokens: 0, cost });
+      return admitted;
+    };
+    const outcomes = [await spend(today, 90), await spend(tomorrow, 60), await spend(today, 20)];
+    outcomes.push(await spend(today, 10), await spend(tomorrow, 50), await spend(tomorrow, 40));
+    expect(outcomes).toEqual([true, true, false, true, false, true]);
   });
 
   test('a check says whether there is room, and takes none', async () => {

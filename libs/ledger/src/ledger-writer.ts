@@ -25,6 +25,8 @@ export interface Rejected {
 /** Stores rows and their rollups in one transaction. A row that is given more than once is stored once. */
 @Injectable()
 export class LedgerWriter {
+  /** Roughly the number of keys and customers whose rollups the last transaction wrote. */
+  lastRollupSize = 0;
   private readonly wildcards = new WildcardModels();
   private readonly teamIds = new ProvisionalTeamIds();
   private readonly startedAt = Date.now();
@@ -71,7 +73,7 @@ export class LedgerWriter {
         count++;
         if (rollups.size >= MAX_ROLLUP_SIZE) break;
       }
-      await session.insertAll(rollupInserts(rollups, [...served]));
+      await session.insertAll(this.rollupInserts(rollups, [...served]));
       return [...served];
     };
     try {
@@ -116,7 +118,7 @@ export class LedgerWriter {
   private insert(session: Session, given: readonly LedgerRow[]): Promise<unknown> {
     return this.prepare(session, given).then(({ rows, served }) =>
       session
-        .insertAll([...this.rowInserts(rows), ...rollupInserts(new Rollups().add(rows), served)])
+        .insertAll([...this.rowInserts(rows), ...this.rollupInserts(new Rollups().add(rows), served)])
         .then(() => this.wildcards.remember(served)),
     );
   }
@@ -133,11 +135,17 @@ export class LedgerWriter {
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
     ];
   }
-}
 
-function rollupInserts(rollups: Rollups, servedModels: readonly string[]): Insert[] {
-  const { spend, latency } = rollups.finish();
-  return [...addUsageRollups(rollups), addSpendRollup(spend), addLatencyRollup(latency), insertServedModels(servedModels)];
+  private rollupInserts(rollups: Rollups, servedModels: readonly string[]): Insert[] {
+    this.lastRollupSize = rollups.size;
+    const { spend, latency } = rollups.finish();
+    return [
+      ...addUsageRollups(rollups),
+      addSpendRollup(spend),
+      addLatencyRollup(latency),
+      insertServedModels(servedModels),
+    ];
+  }
 }
 
 function isRefusal(error: unknown): error is DatabaseError {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, RequestRecords, formatSize, serialiseRecord, type RequestRecord } from '@sluice/core';
-import { DataFolder, Database, DatabaseError, repeat } from '@sluice/storage';
+import { DataFolder, Database, DatabaseError, Valkey, repeat } from '@sluice/storage';
 import { adoptJournal } from './journal/adopt-journal';
 import { linesOf } from './journal/format';
 import { Journal } from './journal/journal';
@@ -13,6 +13,9 @@ import { ReplicaBacklogs } from './replicas/replica-backlogs';
 import { Flusher } from './journal/flusher';
 
 const FLUSH_MS = 1000;
+/** When more keys than this are busy, lines wait at least `MANY_KEYS_WAIT_MS`, so that more of them share each rollup row. */
+const MANY_KEYS = 100;
+const MANY_KEYS_WAIT_MS = 2500;
 /** A report waits this long for the journals to be flushed, and then fails. */
 const CATCH_UP_MS = 10_000;
 /** The shorter wait, for a response that can say that its figure is incomplete. */
@@ -40,8 +43,9 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
   constructor(
     folder: DataFolder,
     records: RequestRecords,
-    writer: LedgerWriter,
+    private readonly writer: LedgerWriter,
     private readonly database: Database,
+    private readonly valkey: Valkey,
     private readonly config: ConfigStore,
     private readonly replicas: ReplicaBacklogs,
   ) {
@@ -75,7 +79,7 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
     if (this.database.kind === 'sqlite') await this.flush().catch(() => undefined);
     const publish = (): Promise<void> => this.replicas.publish(this.journal.backlog.since);
     await publish().catch(() => undefined);
-    this.stops = [() => this.flush(), () => this.maintain(), publish].map((work) => repeat(FLUSH_MS, work));
+    this.stops = [() => this.flushIfDue(), () => this.maintain(), publish].map((work) => repeat(FLUSH_MS, work));
   }
 
   async beforeApplicationShutdown(): Promise<void> {
@@ -142,6 +146,12 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
     await this.flush().catch(() => undefined);
     while (this.onlyInMemory > 0) await this.flusher.flush().catch(() => sleep(RETRY_MS, undefined, { signal }));
     if (this.journal.backlog.bytes === 0) await this.replicas.withdraw();
+  }
+
+  /** Replicas that cannot share their counters depend on the ledger for each other's spend, so they never wait longer. */
+  private flushIfDue(): Promise<void> {
+    const mayWait = this.writer.lastRollupSize > MANY_KEYS && (this.database.kind === 'sqlite' || this.valkey.isUp);
+    return mayWait && Date.now() - this.journal.backlog.since < MANY_KEYS_WAIT_MS ? Promise.resolve() : this.flush();
   }
 
   /** Does nothing while the database is down, since each flush closes a segment and would leave a file a second. */

@@ -11,13 +11,13 @@ export {
   NO_USE,
   TRANSIENT_IDLE_MS,
   CounterStore,
-  SharedReservation,
   type Counter,
   type PastUse,
   type CounterReservation,
   type ActualUse,
 } from './counters/counter';
 export { MemoryCounters } from './counters/memory-counters';
+export { SharedReservation } from './counters/shared-record';
 export { ValkeyCounters, type Settlement } from './counters/valkey-counters';
 export type { Admission } from './admission';
 export { Limiter, type Demand } from './limiter';

@@ -78,7 +78,8 @@ function counterOf(
   const group = isOwn ? undefined : sharedSlotOf(owner);
   const transientFor = isOwn ? undefined : tenantOfCustomer(owner);
   const floor = balance?.spent ?? 0;
-  return { owner, code, kind, unit, limit, windowMs, floor, group, transientFor, holder, budget, balance };
+  const isExtra = budget !== undefined && budget !== holder.budgets[0];
+  return { owner, code, kind, unit, limit, windowMs, floor, isExtra, group, transientFor, holder, budget, balance };
 }
 
 /** Tells a budget's current period from its other periods, and from the other budgets of its account. */

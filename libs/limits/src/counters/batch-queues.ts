@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { endOfTick } from '@sluice/core';
 import type { Valkey, ValkeyClient } from '@sluice/storage';
-import { CounterBatch, type BatchReply } from './counter-batch';
+import { RECEIPT_BYTES, type BatchReply } from './batch-reply';
+import { CounterBatch } from './counter-batch';
 import { COUNTERS_SCRIPT } from './counters.lua';
 
 type WithScript = ValkeyClient & { sluiceCountersBuffer(args: (string | number | Buffer)[]): Promise<Buffer> };
@@ -128,4 +129,4 @@ async function gather({ waiting }: Queue): Promise<void> {
 }
 
 /** Stands for the reply to a batch in which no operation had anything to change. */
-const NOTHING_TO_RUN = Buffer.alloc(24);
+const NOTHING_TO_RUN = Buffer.alloc(RECEIPT_BYTES);

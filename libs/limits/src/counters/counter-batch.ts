@@ -1,18 +1,19 @@
-import {
-  LEASE_MS,
-  TRANSIENT_IDLE_MS,
-  reservedAmountOf,
-  type Counter,
-  type Reading,
-  type SharedReservation,
-} from './counter';
-import { CHANGE_CODES, KIND_CODES } from './counters.lua';
+import { BatchReply, type VerdictPosition } from './batch-reply';
+import { reservedAmountOf } from './counter';
+import { ACTIONS } from './counters.lua';
+import type { SharedRecord, SharedReservation } from './shared-record';
 
-/** A receipt starts with three numbers: the batch's sequence number, the server's time, and the number of steps run. */
-const RECEIPT_BYTES = 24;
-const READING_BYTES = 24;
-/** How long a window or a pace is kept after it has emptied. */
-const GRACE_MS = 1000;
+/** The arguments of one step. `ACTIONS` says what each action does with them. */
+export interface Step {
+  readonly action: (typeof ACTIONS)[keyof typeof ACTIONS];
+  readonly time: number;
+  readonly requests: number;
+  readonly tokens: number;
+  readonly slots: number;
+  readonly cost: number;
+  /** An amount to add to the budget's spend. */
+  readonly spend: number;
+}
 
 /** The arguments of one run of the counters script. The script makes all the changes, and then the reservations. */
 export class CounterBatch {
@@ -33,11 +34,10 @@ export class CounterBatch {
     return this.changeCount + this.reservationCount === 0;
   }
 
-  /** Adds an unconditional change, which is one of `CHANGE_CODES`, to the counter in the record at `key`. */
-  change(key: string, counter: Counter, change: (typeof CHANGE_CODES)[keyof typeof CHANGE_CODES], a: number, b = 0): void {
+  /** Adds a step that needs no room. */
+  change(record: SharedRecord, step: Step): void {
     this.changeCount++;
-    this.describe(this.changes, key, counter);
-    this.changes.add(change).add(a).add(b);
+    this.write(this.changes, record, step);
   }
 
   /** Passes a text to the script, and returns its index in `ARGV`, where the numbers come first. */
@@ -46,16 +46,21 @@ export class CounterBatch {
   }
 
   /** Adds a reservation, or only a check for room, and returns where the reply will have its verdict. */
-  reserve({ wanted, keys }: SharedReservation, isCheck: boolean): VerdictPosition {
-    const { counters } = wanted;
+  reserve({ wanted, records }: SharedReservation, isCheck: boolean): VerdictPosition {
     const position = { verdict: this.reservationCount++, firstReading: this.readingCount };
-    this.readingCount += counters.length;
-    this.reservations.add(counters.length).add(Number(isCheck));
-    for (let i = 0; i < counters.length; i++) {
-      const counter = counters[i] as Counter;
-      this.describe(this.reservations, keys[i] as string, counter);
-      this.reservations.add(reservedAmountOf(counter, wanted));
-    }
+    const action = isCheck ? ACTIONS.check : ACTIONS.reserve;
+    this.readingCount += records.length;
+    this.reservations.add(records.length).add(action);
+    for (const record of records)
+      this.write(this.reservations, record, {
+        action,
+        time: 0,
+        requests: record.requests === undefined ? 0 : 1,
+        tokens: record.tokens === undefined ? 0 : reservedAmountOf(record.tokens, wanted),
+        slots: record.slots === undefined ? 0 : 1,
+        cost: record.budget === undefined ? 0 : (wanted.cost ?? 0),
+        spend: 0,
+      });
     return position;
   }
 
@@ -68,54 +73,21 @@ export class CounterBatch {
 
   /** Reads the script's reply, or the receipt that an earlier run of this batch left. */
   decode(reply: Buffer): BatchReply {
-    return new BatchReply(reply, RECEIPT_BYTES + this.reservationCount);
+    return new BatchReply(reply, this.reservationCount);
   }
 
-  private describe(numbers: Doubles, key: string, counter: Counter): void {
-    const { code, kind, windowMs, floor = 0, limit } = counter;
+  private write(numbers: Doubles, record: SharedRecord, step: Step): void {
+    const { key, requests, tokens, slots, budget } = record;
     let index = this.keys.get(key);
     if (index === undefined) this.keys.set(key, (index = this.keys.size + 2));
-    numbers.add(index).add(code).add(KIND_CODES[kind]).add(windowMs).add(idleMsOf(counter)).add(floor).add(limit);
-  }
-}
-
-export interface VerdictPosition {
-  readonly verdict: number;
-  readonly firstReading: number;
-}
-
-export class BatchReply {
-  /** The server's time when the batch ran. */
-  readonly time: number;
-  private readonly view: DataView;
-
-  constructor(
-    bytes: Buffer,
-    private readonly readingsAt: number,
-  ) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.time = this.view.getFloat64(8, true);
-  }
-
-  /** False if an empty batch with the same sequence number ran first, so that this batch can never run. */
-  get hasRun(): boolean {
-    return this.view.getFloat64(16, true) > 0;
-  }
-
-  isAdmitted({ verdict }: VerdictPosition): boolean {
-    return this.view.getUint8(RECEIPT_BYTES + verdict) === 0x31;
-  }
-
-  /** A receipt has no readings. */
-  readings({ firstReading }: VerdictPosition, counters: readonly Counter[]): Reading[] {
-    const { view } = this;
-    return counters.map(({ kind }, i): Reading => {
-      const at = this.readingsAt + READING_BYTES * (firstReading + i);
-      const waitMs = view.getFloat64(at, true);
-      const used = view.getFloat64(at + 8, true);
-      const more = view.getFloat64(at + 16, true);
-      return kind === 'budget' ? { used, waitMs, resetMs: 0, spent: more } : { used, waitMs, resetMs: more };
-    });
+    numbers.add(index).add(step.action).add(record.windowMs).add(Number(record.isPace)).add(record.idleMs);
+    numbers
+      .add(step.time)
+      .add(budget?.code ?? 0)
+      .add(budget?.floor ?? 0)
+      .add(step.spend);
+    for (const counter of [requests, tokens, slots, budget]) numbers.add(counter?.limit ?? Infinity);
+    numbers.add(step.requests).add(step.tokens).add(step.slots).add(step.cost);
   }
 }
 
@@ -142,11 +114,4 @@ class Doubles {
 
 function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
-/** Returns how long Valkey keeps a counter after its last change. A pace is also kept until it has caught up. */
-function idleMsOf({ kind, windowMs, transientFor }: Counter): number {
-  if (kind === 'slots') return LEASE_MS;
-  if (kind === 'pace') return GRACE_MS;
-  return Math.min(windowMs + GRACE_MS, transientFor === undefined ? Infinity : TRANSIENT_IDLE_MS);
 }

@@ -9,7 +9,7 @@ import { DAY_MS } from '@sluice/core';
 export type CounterKind = 'window' | 'slots' | 'pace' | 'budget';
 
 export interface Counter {
-  /** The account or target that the counter belongs to. An owner's counters are kept together, in one record. */
+  /** The account or target that the counter belongs to. */
   readonly owner: string;
   /** Tells the counter from the others of its owner. */
   readonly code: number;
@@ -19,6 +19,8 @@ export interface Counter {
   readonly windowMs: number;
   /** For a budget, the least that is known to have been spent, even if the counter has missed or lost some spend. */
   readonly floor?: number;
+  /** True for a budget other than its owner's main one. */
+  readonly isExtra?: boolean;
   /** Set for a counter that several tenants use, which is then kept apart from the group of its reservation. */
   readonly group?: string;
   /**
@@ -44,35 +46,10 @@ export interface CounterReservation {
   heldSince?: number;
   /** Set by `MemoryCounters.freeSlots`. */
   hasFreedSlots?: boolean;
-  /** Set by `SharedCounters` from admission until settlement. */
-  shared?: SharedReservation;
+  /** What `SharedCounters` keeps of the reservation, from admission until settlement. */
+  shared?: object;
   /** Set by `GroupedCounters` for an admitted reservation that spans groups. */
   parts?: readonly CounterReservation[];
-}
-
-/** A reservation's progress in Valkey. */
-export class SharedReservation {
-  /** The time of admission by Valkey's clock. Absent unless Valkey is known to have admitted the reservation. */
-  takenAt: number | undefined = undefined;
-  /** The Valkey key of each counter's record. */
-  readonly keys: readonly string[];
-  /** What the reservation still holds of each counter that is a budget or has slots. */
-  held: number[] = [];
-
-  constructor(readonly wanted: CounterReservation) {
-    const { group, counters } = wanted;
-    const keys: string[] = (this.keys = []);
-    for (const counter of counters) {
-      // An account's budgets come after all the limits, and sharing the text saves hashing it again.
-      const first = counters.findIndex(({ owner }) => owner === counter.owner);
-      keys.push(keys[first] ?? recordKey(group, counter));
-    }
-  }
-}
-
-/** Returns the Valkey key of the record that holds a counter of a reservation in this group. */
-export function recordKey(group: string, counter: Counter): string {
-  return `sluice:{${counter.group ?? group}}:counters:${counter.owner}`;
 }
 
 export interface Reading {

@@ -1,58 +1,48 @@
-import { reservedAmountOf, type Counter, type SharedReservation } from './counter';
+import type { SharedRecord, SharedReservation } from './shared-record';
 
 export interface Holding {
-  /** The group and the key of the counter's record. */
-  readonly group: string;
-  readonly key: string;
-  readonly counter: Counter;
-  amount: number;
+  readonly slots: number;
+  readonly cost: number;
 }
 
-/** What this replica's open reservations hold of each budget and each concurrency limit. Valkey keeps these totals. */
+const NOTHING: Holding = { slots: 0, cost: 0 };
+
+/** What this replica's open reservations hold of each record's slots and budget. Valkey keeps these totals. */
 export class Holdings {
-  private readonly byKey = new Map<string, Holding[]>();
+  private readonly byKey = new Map<string, { readonly record: SharedRecord; slots: number; cost: number }>();
 
-  all(): Holding[] {
-    return [...this.byKey.values()].flat();
+  /** Returns the records of which this replica holds something. */
+  records(): SharedRecord[] {
+    return Array.from(this.byKey.values(), ({ record }) => record);
   }
 
-  add(reservation: SharedReservation): void {
-    const { wanted, keys } = reservation;
-    reservation.held = wanted.counters.map((counter, i) => {
-      const amount = isLeased(counter) ? reservedAmountOf(counter, wanted) : 0;
-      if (amount === 0) return 0;
-      const key = keys[i] as string;
-      let holdings = this.byKey.get(key);
-      if (holdings === undefined) this.byKey.set(key, (holdings = []));
-      const holding = find(holdings, counter);
-      if (holding === undefined) holdings.push({ group: counter.group ?? wanted.group, key, counter, amount });
-      else holding.amount += amount;
-      return amount;
-    });
+  of({ key }: SharedRecord): Holding {
+    return this.byKey.get(key) ?? NOTHING;
   }
 
-  /** Releases what a reservation still holds of one of its counters, and returns what other reservations hold of it. */
-  release({ wanted, keys, held }: SharedReservation, index: number): number {
-    const key = keys[index] as string;
-    const holdings = this.byKey.get(key);
-    const holding = holdings && find(holdings, wanted.counters[index] as Counter);
-    if (holdings === undefined || holding === undefined) return 0;
-    holding.amount -= held[index] ?? 0;
-    held[index] = 0;
-    if (holdings.every(({ amount }) => amount === 0)) this.byKey.delete(key);
-    return holding.amount;
+  add({ records, wanted: { cost = 0 } }: SharedReservation): void {
+    for (const record of records) {
+      record.heldSlots = record.slots === undefined ? 0 : 1;
+      record.heldCost = record.budget === undefined ? 0 : cost;
+      if (record.heldSlots + record.heldCost === 0) continue;
+      let holding = this.byKey.get(record.key);
+      if (holding === undefined) this.byKey.set(record.key, (holding = { record, slots: 0, cost: 0 }));
+      holding.slots += record.heldSlots;
+      holding.cost += record.heldCost;
+    }
   }
 
-  amountOf({ key, counter }: Holding): number {
-    return find(this.byKey.get(key) ?? [], counter)?.amount ?? 0;
+  /** Releases what a reservation still holds of a record, and returns what other reservations hold of it. */
+  release(record: SharedRecord, what: 'slots' | 'all'): Holding {
+    const holding = this.byKey.get(record.key);
+    if (holding === undefined) return NOTHING;
+    holding.slots -= record.heldSlots;
+    record.heldSlots = 0;
+    if (what === 'all') {
+      holding.cost -= record.heldCost;
+      record.heldCost = 0;
+    }
+    if (holding.slots + holding.cost === 0) this.byKey.delete(record.key);
+    return holding;
   }
-}
-
-export function isLeased({ kind }: Counter): boolean {
-  return kind === 'slots' || kind === 'budget';
-}
-
-function find(holdings: readonly Holding[], { code }: Counter): Holding | undefined {
-  for (const holding of holdings) if (holding.counter.code === code) return holding;
-  return undefined;
 }

@@ -5,7 +5,6 @@ import {
   CounterStore,
   LEASE_MS,
   NO_USE,
-  SharedReservation,
   type Counter,
   type CounterReservation,
   type ActualUse,
@@ -13,6 +12,7 @@ import {
   type WindowEdit,
 } from './counter';
 import type { MemoryCounters } from './memory-counters';
+import { SharedReservation } from './shared-record';
 import { ValkeyCounters, type Settlement } from './valkey-counters';
 
 /** The most settlements queued while Valkey is down. Beyond this the oldest are dropped, as they matter least. */
@@ -66,7 +66,7 @@ export class SharedCounters extends CounterStore {
   }
 
   settle(wanted: CounterReservation, used: ActualUse): Promise<void> | void {
-    const reservation = wanted.shared;
+    const reservation = wanted.shared as SharedReservation | undefined;
     if (reservation === undefined) return;
     wanted.shared = undefined;
     this.local.settle(wanted, used);
@@ -77,7 +77,7 @@ export class SharedCounters extends CounterStore {
 
   async freeSlots(wanted: CounterReservation): Promise<void> {
     this.local.freeSlots(wanted);
-    if (wanted.shared !== undefined) await this.shared.freeSlots(wanted.shared);
+    if (wanted.shared !== undefined) await this.shared.freeSlots(wanted.shared as SharedReservation);
   }
 
   /** An edit that Valkey misses is not queued, since daily windows are compared with the ledger when it recovers. */

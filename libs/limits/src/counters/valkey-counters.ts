@@ -1,19 +1,12 @@
 import { performance } from 'node:perf_hooks';
 import type { Valkey } from '@sluice/storage';
 import { BatchQueues } from './batch-queues';
-import {
-  amountOf,
-  recordKey,
-  reservedAmountOf,
-  type ActualUse,
-  type Counter,
-  type SharedReservation,
-  type Verdict,
-  type WindowEdit,
-} from './counter';
-import type { CounterBatch, VerdictPosition } from './counter-batch';
-import { CHANGE_CODES } from './counters.lua';
-import { Holdings, isLeased } from './holdings';
+import type { VerdictPosition } from './batch-reply';
+import { amountOf, reservedAmountOf, type ActualUse, type Counter, type Verdict, type WindowEdit } from './counter';
+import type { CounterBatch, Step } from './counter-batch';
+import { ACTIONS } from './counters.lua';
+import { Holdings, type Holding } from './holdings';
+import { SharedRecord, type SharedReservation } from './shared-record';
 
 export interface Settlement {
   readonly reservation: SharedReservation;
@@ -38,19 +31,19 @@ export class ValkeyCounters {
 
   /** Returns `undefined` if Valkey gave no verdict. It may have admitted the reservation even so. */
   reserve(reservation: SharedReservation, action: 'reserve' | 'check' = 'reserve'): Promise<Verdict | undefined> {
-    const { wanted } = reservation;
     let position: VerdictPosition;
     return new Promise((resolve) =>
-      this.queues.add(wanted.group, {
+      this.queues.add(reservation.wanted.group, {
         write: (batch) => void (position = batch.reserve(reservation, action === 'check')),
         end: (reply) => {
           if (reply === undefined) return resolve(undefined);
           const admitted = reply.isAdmitted(position);
-          if (admitted && action === 'reserve') {
+          const isTaken = admitted && action === 'reserve';
+          if (isTaken) {
             reservation.takenAt = reply.time;
             this.hold(reservation);
           }
-          resolve({ admitted, readings: reply.readings(position, wanted.counters) });
+          resolve({ admitted, readings: reply.readings(position, reservation, isTaken) });
         },
         resolve: (receipt) => void (reservation.takenAt = receipt?.isAdmitted(position) ? receipt.time : undefined),
       }),
@@ -64,8 +57,8 @@ export class ValkeyCounters {
 
   /** Stops counting a reservation among those that this replica holds, without telling Valkey. */
   release(reservation: SharedReservation): void {
-    const { held } = reservation;
-    for (let i = 0; i < held.length; i++) if (held[i] !== 0) this.holdings.release(reservation, i);
+    for (const record of reservation.records)
+      if (record.heldSlots + record.heldCost > 0) this.holdings.release(record, 'all');
   }
 
   settle(settlement: Settlement): Promise<void> {
@@ -86,32 +79,26 @@ export class ValkeyCounters {
 
   /** Extends the leases of everything that this replica holds, or takes them again if Valkey has lost them. */
   async renew(): Promise<void> {
-    await Promise.all(
-      this.holdings.all().map((holding) =>
-        this.change(holding.group, (batch) => {
-          batch.change(holding.key, holding.counter, CHANGE_CODES.hold, this.holdings.amountOf(holding));
-        }),
-      ),
-    );
+    const renewOne = (record: SharedRecord): Promise<void> =>
+      this.change(record.group, (batch) => batch.change(record, onlyHolding(this.holdings.of(record))));
+    await Promise.all(this.holdings.records().map(renewOne));
   }
 
-  freeSlots(reservation: SharedReservation): Promise<void> {
-    const { wanted, keys } = reservation;
+  freeSlots({ wanted, records }: SharedReservation): Promise<void> {
     return this.change(wanted.group, (batch) => {
-      for (const [i, counter] of wanted.counters.entries())
-        if (counter.kind === 'slots')
-          batch.change(keys[i] as string, counter, CHANGE_CODES.hold, this.holdings.release(reservation, i));
+      for (const record of records)
+        if (record.heldSlots > 0) batch.change(record, onlyHolding(this.holdings.release(record, 'slots')));
     });
   }
 
   edit(group: string, window: Counter, { history, refund, add = 0 }: WindowEdit): Promise<void> {
-    const key = recordKey(group, window);
+    const [record] = SharedRecord.ofEach({ group, counters: [window] }) as [SharedRecord];
+    const { unit, windowMs } = window;
+    const text = JSON.stringify({ unit, history, refund: refund && refund.agoMs < windowMs ? refund : undefined });
+    const [requests, tokens] = unit === 'requests' ? [add, 0] : [0, add];
     return this.change(group, (batch) => {
-      if (history !== undefined)
-        batch.change(key, window, CHANGE_CODES.restore, history.atLeast, batch.addText(JSON.stringify(history.uses)));
-      if (refund !== undefined && refund.agoMs < window.windowMs)
-        batch.change(key, window, CHANGE_CODES.refundSince, refund.amount, refund.agoMs);
-      if (add > 0) batch.change(key, window, CHANGE_CODES.add, add);
+      const time = batch.addText(text);
+      batch.change(record, { action: ACTIONS.edit, time, requests, tokens, slots: 0, cost: 0, spend: 0 });
     });
   }
 
@@ -120,23 +107,25 @@ export class ValkeyCounters {
   }
 
   private writeSettlement(batch: CounterBatch, { reservation, used, endedAt }: Settlement): void {
-    const { wanted, keys, takenAt } = reservation;
-    const { counters } = wanted;
+    const { wanted, records, takenAt } = reservation;
+    const action = takenAt === undefined ? ACTIONS.settleLate : ACTIONS.settle;
     const lateMs = endedAt === undefined ? 0 : performance.now() - endedAt;
-    for (let i = 0; i < counters.length; i++) {
-      const [counter, key] = [counters[i] as Counter, keys[i] as string];
-      const amount = amountOf(counter, used);
-      if (isLeased(counter)) {
-        // A cost that is settled late may already be in the floor, so it is counted only through the floor.
-        const cost = counter.kind === 'budget' && endedAt === undefined ? amount : 0;
-        batch.change(key, counter, CHANGE_CODES.hold, this.holdings.release(reservation, i), cost);
-      } else if (takenAt === undefined) {
-        if (amount > 0 && lateMs < counter.windowMs) batch.change(key, counter, CHANGE_CODES.addLate, amount, lateMs);
-      } else {
-        const more = amount - reservedAmountOf(counter, wanted);
-        if (more < 0 && counter.kind === 'window') batch.change(key, counter, CHANGE_CODES.refund, -more, takenAt);
-        else if (more !== 0) batch.change(key, counter, CHANGE_CODES.add, more);
-      }
+    const changeOf = (counter: Counter | undefined): number => {
+      if (counter === undefined) return 0;
+      if (takenAt !== undefined) return amountOf(counter, used) - reservedAmountOf(counter, wanted);
+      return lateMs < counter.windowMs ? amountOf(counter, used) : 0;
+    };
+    for (const record of records) {
+      const [requests, tokens] = [changeOf(record.requests), changeOf(record.tokens)];
+      if (requests === 0 && tokens === 0 && record.slots === undefined && record.budget === undefined) continue;
+      const { slots, cost } = this.holdings.release(record, 'all');
+      // A cost that is settled late may already be in the floor, so it is counted only through the floor.
+      const spend = record.budget !== undefined && endedAt === undefined ? (used.cost ?? 0) : 0;
+      batch.change(record, { action, time: takenAt ?? lateMs, requests, tokens, slots, cost, spend });
     }
   }
+}
+
+function onlyHolding({ slots, cost }: Holding): Step {
+  return { action: ACTIONS.settle, time: 0, requests: 0, tokens: 0, slots, cost, spend: 0 };
 }
