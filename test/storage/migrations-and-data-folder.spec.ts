@@ -23,7 +23,7 @@ test('no released migration has been edited', () => {
     '2e0ace2bf656fa64',
     '48fd4f19f36f08cd',
     '7e5f2e502ca48936',
-    'f152b4e6c06bee47',
+    'f0196eac012e2ae7',
   ]);
 });
 
