@@ -51,6 +51,33 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
   beforeAll(async () => (database = await Database.open(fresh())));
   afterAll(() => database.onApplicationShutdown());
 
+  test('several batches in one transaction are stored whole, or not at all if one repeats a stored row', async () => {
+    const writer = new LedgerWriter(database, NO_WEBHOOKS);
+    const batch = (size: number) =>
+      Array.from({ length: size }, (_, i) => journalLine(hour + i, { key_id: `together${i % 3}`, cost_usd: 1 }));
+    const loads = (...batches: string[][]) => batches.map((lines) => () => lines.map(toRow));
+    const stored = batch(4);
+    expect(await writer.storeTogether(loads(stored, batch(150)))).toBe(2);
+    expect(await writer.storeTogether(loads(batch(7), stored))).toBe(0);
+    const counts = await database.rows<{ count: number }>(sql`
+      select count(*) as count from sluice.requests where key_id like 'together%'
+      union all select sum(requests) from sluice.usage where key_id like 'together%' and span = 86400
+      union all select sum(durations) from sluice.latency where key_id like 'together%'
+      union all select sum(cost) / 1000000000 from sluice.spend where holder like 'key:together%'`);
+    expect(counts.map(({ count }) => Number(count))).toEqual([154, 154, 154, 154]);
+  });
+
+  test.each([
+    ['NULL', 'null', '', ' a ', '{a,b}', 'a"b', 'back\\slash', '\\"', "it's ?", 'sluice.keys', 'é😀\u2028'],
+    ['line\nbreak', 'tab\t', '\u0001', '\\n', 'NULL', '"', undefined],
+  ])('texts that look like syntax are stored as they are (%#)', async (...texts) => {
+    const key_id = `texts${texts.length}`;
+    await store(texts.map((end_user, i) => journalLine(hour + i, { key_id, end_user, duration_ms: i + (i % 2) / 4 })));
+    expect(
+      await database.rows(sql`select end_user, duration_ms from sluice.requests where key_id = ${key_id} order by id`),
+    ).toEqual(texts.map((text, i) => ({ end_user: text ?? null, duration_ms: i + (i % 2) / 4 })));
+  });
+
   test('histograms from many batches merge into the percentiles of all requests, for every step and filter', async () => {
     const times = Array.from({ length: 1000 }, (_, i) => 1.013 ** i);
     const lines = times.map((ms, i) =>

@@ -1,6 +1,15 @@
 import 'reflect-metadata';
 import { readValkeyUrl } from '@sluice/config';
-import { LEASE_MS, MemoryCounters, SharedReservation, ValkeyCounters, type Counter, type CounterStore, type CounterReservation, type Settlement } from '@sluice/limits';
+import {
+  LEASE_MS,
+  MemoryCounters,
+  SharedReservation,
+  ValkeyCounters,
+  type Counter,
+  type CounterStore,
+  type CounterReservation,
+  type Settlement,
+} from '@sluice/limits';
 import { Valkey } from '@sluice/storage';
 import fc from 'fast-check';
 import { Redis } from 'ioredis';

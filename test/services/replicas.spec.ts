@@ -90,7 +90,7 @@ test('a replica starts without Valkey, and joins it when it comes', async () => 
   await eventually(() => expect(late.stdout).toContain('Valkey is unavailable'));
   await valkey.launch();
   await storeIs([...replicas, late], 1);
-  await eventually(() => expect(valkey.cli('exists', 'sluice:{key:k}:counters:key:k')).toBe('1'));
+  await eventually(() => expect(valkey.cli('exists', 'sluice:{key:k}:counters-daily:key:k')).toBe('1'));
   expect(await countAdmitted(replicas, 'k', 20)).toBe(6);
 });
 

@@ -38,7 +38,7 @@ describe('the database timeout in SQLite', () => {
   test('ends the wait for a slow statement and for its connection, and undoes its transaction', async () => {
     const slow = database.transaction(async (session) => {
       await session.run(change);
-      await session.rows(sql`with recursive n(i) as (select 1 union all select i + 1 from n where i < 2e7)
+      await session.rows(sql`with recursive n(i) as (select 1 union all select i + 1 from n where i < 5e6)
         select count(*) from n`);
     });
     await expect(database.rows(value)).rejects.toMatchObject({ reason: 'no connection was free within 50ms' });

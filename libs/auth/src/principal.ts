@@ -97,7 +97,8 @@ export class Principal {
       if (policy.blocked) blocked ??= account;
       if (policy.logContent) logsContent = true;
       if (policy.guardrails.length > 0) guardrails = policy.guardrails.concat(guardrails);
-      if (policy.models !== undefined) modelLists = [...modelLists, { owner: account, patterns: patternsOf(policy.models) }];
+      if (policy.models !== undefined)
+        modelLists = [...modelLists, { owner: account, patterns: patternsOf(policy.models) }];
       if (hasLimits(policy.limits)) limited.push(account);
       for (const one of account.budgets) (one.budget.model === undefined ? budgets : modelBudgets).push(one);
     }

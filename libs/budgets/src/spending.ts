@@ -96,7 +96,11 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
    * Returns the balances of budgets that a tenant with this `hashSlot` uses. The result is a promise only if a budget
    * must be read, and never rejects: without the database, the last known balance is used.
    */
-  balances(budgets: readonly AccountBudget[], time: number, hashSlot: string): BudgetBalance[] | Promise<BudgetBalance[]> {
+  balances(
+    budgets: readonly AccountBudget[],
+    time: number,
+    hashSlot: string,
+  ): BudgetBalance[] | Promise<BudgetBalance[]> {
     const balances = budgets.map((budget) => this.balance(budget, time, hashSlot));
     if (!balances.some((balance) => balance instanceof Promise)) return balances as BudgetBalance[];
     return Promise.all(balances.map((balance) => Promise.resolve(balance)));

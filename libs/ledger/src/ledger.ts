@@ -114,7 +114,7 @@ export class Ledger implements OnApplicationBootstrap, BeforeApplicationShutdown
 
   /**
    * Resolves when the database has every request that this replica has finished, and no running replica has more than
-   * its usual backlog of about a second. With `othersUntil`, it also waits for the requests that other replicas
+   * its usual backlog of a few seconds. With `othersUntil`, it also waits for the requests that other replicas
    * finished before that time. Rejects with a 503 if that takes too long.
    */
   async catchUp({ ms = CATCH_UP_MS, othersUntil = 0 } = {}): Promise<void> {

@@ -59,9 +59,7 @@ export class Limiter {
     const counters = countersOf(principal).filter(({ kind }) => kind === 'window');
     const reservation = { group: principal.hashSlot, counters, tokens: 0 };
     const refused = (verdict: Verdict): Admission | undefined =>
-      verdict.admitted
-        ? undefined
-        : new Admission(this.store, reservation, verdict);
+      verdict.admitted ? undefined : new Admission(this.store, reservation, verdict);
     const verdict = this.store.check(reservation);
     return verdict instanceof Promise ? verdict.then(refused) : refused(verdict);
   }
@@ -78,7 +76,10 @@ export class Limiter {
 }
 
 /** A batch whose output might exceed the daily limit reserves all of it. A batch whose input exceeds it is refused. */
-function batchTokens(all: readonly AccountCounter[], { inputTokens, outputTokens }: NonNullable<Demand['batch']>): number {
+function batchTokens(
+  all: readonly AccountCounter[],
+  { inputTokens, outputTokens }: NonNullable<Demand['batch']>,
+): number {
   const [tightest] = all.filter(isDailyTokens).sort((a, b) => a.limit - b.limit);
   if (tightest === undefined) return 0;
   if (inputTokens > tightest.limit) throw promptTooLarge(tightest, inputTokens);

@@ -119,11 +119,7 @@ export class AdmissionControl {
   }
 
   /** `left` is the last known remaining balance of the tightest budget. */
-  private reserve(
-    call: Call,
-    routed: RoutedRequest | LocalRequest,
-    left: NanoUsd,
-  ): Refusal | Promise<Refusal> {
+  private reserve(call: Call, routed: RoutedRequest | LocalRequest, left: NanoUsd): Refusal | Promise<Refusal> {
     const { principal, record } = call;
     const balances = this.spending.balances(principal.budgets, record.time, principal.hashSlot);
     return balances instanceof Promise

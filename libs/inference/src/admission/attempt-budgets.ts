@@ -32,7 +32,6 @@ export interface AttemptHold extends BudgetedAttempt {
  */
 @Injectable()
 export class AttemptBudgets {
-
   constructor(
     private readonly directory: AccountDirectory,
     private readonly limiter: Limiter,

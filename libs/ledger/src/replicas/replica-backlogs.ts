@@ -6,7 +6,7 @@ import { DAY_MS } from '@sluice/core';
 import { DataFolder, Database } from '@sluice/storage';
 import { ReplicasRepository } from './replicas.repository';
 
-/** A replica flushes its journal every second, so an older backlog means that it has fallen behind. */
+/** A replica flushes its journal at least every three seconds, so an older backlog means that it has fallen behind. */
 const BEHIND_MS = 5000;
 /** A replica that has not reported for this long is gone or cut off, so reports do not wait for it. */
 const SILENT_MS = 15_000;

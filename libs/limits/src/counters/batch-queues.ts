@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { performance } from 'node:perf_hooks';
 import { endOfTick } from '@sluice/core';
 import type { Valkey, ValkeyClient } from '@sluice/storage';
 import { RECEIPT_BYTES, type BatchReply } from './batch-reply';
@@ -10,7 +11,9 @@ type WithScript = ValkeyClient & { sluiceCountersBuffer(args: (string | number |
 /** These limits keep one run of the script, during which the server does nothing else, to a few milliseconds. */
 const MAX_OPERATIONS = 256;
 const MAX_KEYS = 512;
-const MAX_TURNS = 4;
+/** A batch stops gathering operations after this long, or at this size. */
+const GATHER_MS = 5;
+const FULL_ENOUGH = 64;
 
 /** Something to do to the counters of one group, or of any groups if the server is not sharded. */
 export interface Operation {
@@ -118,14 +121,16 @@ export class BatchQueues {
 }
 
 /**
- * Waits for as long as each turn of the event loop adds operations, up to `MAX_TURNS`. A busy replica then sends larger
+ * Waits for as long as each turn of the event loop adds operations. A busy replica then sends larger
  * batches, and an idle one loses only a few microseconds.
  */
 async function gather({ waiting }: Queue): Promise<void> {
-  for (let turn = 0, size = -1; turn < MAX_TURNS && size < waiting.length; turn++) {
+  const until = performance.now() + GATHER_MS;
+  let size: number;
+  do {
     size = waiting.length;
     await endOfTick();
-  }
+  } while (size < waiting.length && waiting.length < FULL_ENOUGH && performance.now() < until);
 }
 
 /** Stands for the reply to a batch in which no operation had anything to change. */

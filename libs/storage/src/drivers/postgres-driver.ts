@@ -86,7 +86,11 @@ class PostgresConnection implements Connection {
   insertAll(inserts: readonly Insert[], timeoutMs: number): Promise<unknown> {
     const parts = inserts.map(toStatement);
     const text = `with ${parts.map((part, i) => `p${i} as (${part.text})`).join(',')} select 1`;
-    return this.query(text, parts.flatMap(({ values }) => values), timeoutMs);
+    return this.query(
+      text,
+      parts.flatMap(({ values }) => values),
+      timeoutMs,
+    );
   }
 
   release(): void {

@@ -25,10 +25,10 @@ export function toStatement({ table, columns, then, rows }: Insert): Sql {
     }
   }
   const source = `unnest(${arrays.map(({ type }) => `?::${type}[]`).join(',')}) as t(${arrays.map((_, i) => `c${i}`).join(',')})`;
-  return new Sql(`insert into ${table} as old (${columns.join(',')}) select ${selected.join(',')} from ${source} ${then}`, [
-    ...constants,
-    ...arrays.map(({ text }) => text),
-  ]);
+  return new Sql(
+    `insert into ${table} as old (${columns.join(',')}) select ${selected.join(',')} from ${source} ${then}`,
+    [...constants, ...arrays.map(({ text }) => text)],
+  );
 }
 
 /** The insert converts these types to the column's own. */
