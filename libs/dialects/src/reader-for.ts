@@ -49,22 +49,21 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
       return reader((body) => readCount(body, format.field, format.passesThrough));
     case 'passthrough':
       return reader((body) => readPassthroughResponse(body, format.path, format.factors, context));
-  }
-  const inner = readerFor(format.inner, context);
-  switch (format.type) {
-    case 'invoke':
+    case 'invoke': {
+      const inner = readerFor(format.inner, context);
       return reader(
         (body) => readInvokeResponse(body, inner.readResponse),
         inner.codec && new InvokeCodec(inner.codec),
       );
+    }
     case 'voyage-embeddings':
-      return reader((body) => withPromptTokens(inner.readResponse(body)));
+      return reader((body) => withPromptTokens(readerFor(format.inner, context).readResponse(body)));
     case 'voyage-rerank':
-      return reader((body) => withResults(inner.readResponse(body)));
+      return reader((body) => withResults(readerFor(format.inner, context).readResponse(body)));
     case 'stops': {
       const { sequences, inner: given } = format;
       const editor = given.type === 'chat' ? new ChatStops(sequences, given.choices) : new MessagesStops(sequences);
-      return { format, ...withStops(inner, editor) };
+      return { format, ...withStops(readerFor(given, context), editor) };
     }
   }
 }

@@ -57,10 +57,9 @@ export class GuardrailEventFilter implements StreamFilter {
     const slicer = new TimeSlicer();
     this.framer.push(Buffer.from(text, 'latin1'));
     let ready = '';
-    for (const event of this.events.splice(0)) {
+    for (const [i, event] of this.events.splice(0).entries()) {
       ready += this.passDelta(event) ?? (await this.pass(event, slicer));
-      const pause = slicer.pause();
-      if (pause !== undefined) await pause;
+      if (i % 16 === 15) await slicer.pause();
     }
     if (isFinal) ready += await this.close(() => true, undefined, slicer);
     return this.scanner.enforces ? ready : text;

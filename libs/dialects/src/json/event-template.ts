@@ -78,7 +78,7 @@ export class EventTemplate {
         reader.skipValue();
         const isText = position?.label === 'text' && type === 'string' && value !== '';
         if (!isText && (position?.label !== 'other' || (type !== 'string' && type !== 'number'))) return;
-        slots.push({ before, kind: isText ? 'text' : (type as Slot['kind']), holder: holder as Slot['holder'], name });
+        slots.push({ before, kind: isText ? 'text' : type, holder: holder as Slot['holder'], name });
         end = reader.at;
       }
     };

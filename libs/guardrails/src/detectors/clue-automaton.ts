@@ -56,31 +56,43 @@ export class ClueAutomaton {
     this.start = this.stateOf([]);
   }
 
-  /** The number of states that have been built. */
-  get size(): number {
-    return this.statesByKey.size;
-  }
-
   newSearch(): ClueSearch {
     return { state: this.start };
   }
 
-  /** Continues a search through UTF-8 bytes. Returns the groups whose clues end in them. */
+  /**
+   * Continues a search through UTF-8 bytes. Returns the groups whose clues end in them. Each look-up has to wait for the
+   * one before it, so the two halves are searched side by side, which takes little longer than one of them.
+   */
   searchBytes(search: ClueSearch, bytes: Buffer, start: number, end: number): number {
-    let { state } = search;
+    const half = (end - start) >> 1;
+    const middle = end - half;
+    let first = search.state;
+    let second = this.start;
     let found = 0;
-    for (let at = start; at < end; at++) {
+    let at = start;
+    for (const stop = start + half; at < stop; at++) {
       const { table } = this;
-      for (; at < end; at++) {
-        const next = table[state + (bytes[at] as number)] as number;
-        if (next <= 0) break;
-        state = next;
+      const gap = middle - start;
+      for (; at < stop; at++) {
+        const nextFirst = table[first + (bytes[at] as number)] as number;
+        const nextSecond = table[second + (bytes[at + gap] as number)] as number;
+        if (nextFirst <= 0 || nextSecond <= 0) break;
+        first = nextFirst;
+        second = nextSecond;
       }
-      if (at === end) break;
-      state = this.follow(state, bytes[at] as number);
-      found |= this.flags[state / ROW] as number;
+      if (at === stop) break;
+      first = this.follow(first, bytes[at] as number);
+      second = this.follow(second, bytes[at + gap] as number);
+      found |= this.flagsOf(first) | this.flagsOf(second);
     }
-    search.state = state;
+    // The first search goes on into the second half until it is in the state that the second had at the same byte.
+    for (let replayed = this.start; at < middle || (at < end && first !== replayed); at++) {
+      if (at >= middle) replayed = this.follow(replayed, bytes[at] as number);
+      first = this.follow(first, bytes[at] as number);
+      found |= this.flagsOf(first);
+    }
+    search.state = at === end ? first : second;
     return found;
   }
 
@@ -93,10 +105,14 @@ export class ClueAutomaton {
       const byte = code < NOT_ASCII || code === NO_BREAK_SPACE ? code : NOT_ASCII;
       const next = this.table[state + byte] as number;
       state = next > 0 ? next : this.follow(state, byte);
-      if (next <= 0) found |= this.flags[state / ROW] as number;
+      if (next <= 0) found |= this.flagsOf(state);
     }
     search.state = state;
     return found;
+  }
+
+  private flagsOf(state: number): number {
+    return this.flags[state / ROW] as number;
   }
 
   /** Returns the next state, and builds the transition if it is new. */
@@ -108,7 +124,7 @@ export class ClueAutomaton {
     const next = isIgnored
       ? state
       : this.stateOf(begun.concat(this.advance(this.states[state / ROW] as number[], byte)));
-    this.table[state + byte] = this.flags[next / ROW] === 0 ? next : -next;
+    this.table[state + byte] = this.flagsOf(next) === 0 ? next : -next;
     return next;
   }
 

@@ -113,12 +113,18 @@ const IBAN_LENGTHS = new Map(
   Object.entries(IBAN_COUNTRIES).flatMap(([length, codes]) => codes.split(' ').map((code) => [code, Number(length)])),
 );
 
+/** Matches any start of an IBAN at the end of a text. */
+const OPEN_IBAN = /[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g;
+
 const iban = detectorOf({
   kind: 'iban',
   replacement: '[IBAN]',
   clues: [new RegExp(`[A-Za-z][A-Za-z]\\d\\d${'[ \\xa0-]?[A-Za-z\\d]'.repeat(4)}`)],
   candidate: new RegExp(`(?=[A-Za-z]{2}\\d\\d)${notAfter('A-Za-z\\d')}.{4}(?:[ \\u00a0-]?[A-Za-z\\d]){11,30}`, 'g'),
-  openFrom: trailingPart(/[A-Za-z](?:[A-Za-z](?:\d(?:\d[A-Za-z\d \u00a0-]*)?)?)?$/g, /[A-Za-z\d \u00a0-]/, 70),
+  openFrom(text) {
+    OPEN_IBAN.lastIndex = Math.max(text.length - 70, 0);
+    return OPEN_IBAN.exec(text)?.index ?? text.length;
+  },
   check({ index, 0: found }): Match | undefined {
     let left = IBAN_LENGTHS.get(found.slice(0, 2).toUpperCase());
     if (left === undefined) return undefined;
