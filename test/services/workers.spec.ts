@@ -1,10 +1,11 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { BIN, Gateway, HELLO, MASTER_KEY, scratch, type Launch } from '../support/gateway';
 import { RawClient } from '../support/raw-client';
 import { Upstream } from '../support/upstream';
-import { eventually, gate } from '../support/wait';
+import { eventually, gate, sleep } from '../support/wait';
 import { END, say, sse } from '../support/wire';
 import { sharedBackend } from './shared-backend';
 
@@ -99,7 +100,14 @@ describe('two workers', () => {
   test('are replaced on the same port when both are killed, and lose no count or ledger row', async () => {
     await chats(gateway, 4);
     expect(await metric(gateway, 'sluice_requests_total')).toBe(12);
-    for (const pid of Object.values(workersOf(gateway))) process.kill(pid, 'SIGKILL');
+    // Each dies in the middle of being handed a connection.
+    const pids = Object.values(workersOf(gateway));
+    for (const pid of pids) process.kill(pid, 'SIGSTOP');
+    const waiting = pids.map(() => new RawClient(gateway.port).socket);
+    await Promise.all(waiting.map((socket) => once(socket, 'connect')));
+    await sleep(50);
+    for (const pid of pids) process.kill(pid, 'SIGKILL');
+    for (const socket of waiting) socket.destroy();
     await eventually(() => expect(messages(gateway, /was killed by SIGKILL/)).toHaveLength(2));
     await eventually(async () => expect(await metric(gateway, 'sluice_workers_serving')).toBe(2), 25_000);
     await chats(gateway, 2);
@@ -146,12 +154,12 @@ describe('two workers', () => {
 
 test('workers end with a killed primary, and a single process stores the journals that they left', async () => {
   const env = backend.fresh();
-  const launch: Launch = { config: upstream.config, env, cwd: scratch() };
+  const launch: Launch = { env, cwd: scratch() };
   const gateway = await Gateway.start({ ...launch, args: ['--num_workers', '2'] });
   const client = new RawClient(gateway.port, 'GET /health/live HTTP/1.1\r\nhost: a\r\n\r\n');
   await client.sees(/200 OK/);
   await servers.postgres.crash();
-  expect(await chats(gateway, 6)).toEqual(times(6, 200));
+  expect(await chats(gateway, 6, 'demo')).toEqual(times(6, 200));
   gateway.child.kill('SIGKILL');
   // The workers hold the connection and the standard error of the primary.
   await Promise.all([gateway.exited, client.closed]);

@@ -68,7 +68,8 @@ export class FakeProvider {
   async listen(port: number, host = '127.0.0.1', tls?: { cert: string; key: string }): Promise<string> {
     const server = tls === undefined ? createServer(KEEP_ALIVE) : createTlsServer({ ...KEEP_ALIVE, ...tls });
     server.on('request', (request: IncomingMessage, response: ServerResponse) => this.route(request, response));
-    await once(server.listen({ port, host, backlog: 8192 }), 'listening');
+    // In a gateway's worker process, the port must not be shared with the other workers.
+    await once(server.listen({ port, host, backlog: 8192, exclusive: true }), 'listening');
     this.servers.push(server);
     const address = `${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
     return `${tls === undefined ? 'http' : 'https'}://${address}`;

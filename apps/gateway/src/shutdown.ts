@@ -10,6 +10,8 @@ import { onStopSignal } from './stop-signals';
 
 /** The time allowed for each final step, which is instant unless a client or the log's reader has stalled. */
 const FINAL_STEP_TIMEOUT_MS = 1000;
+/** A worker that stops on its own serves its open connections for this long, so that busy clients are told to move. */
+const RECONNECT_MS = 1000;
 
 export interface ShutdownOptions {
   /** Resolves to skip the waiting, but none of the steps. */
@@ -56,6 +58,7 @@ export class Shutdown {
     }
 
     this.server.stopAccepting();
+    if (isAlone) await within(RECONNECT_MS, hurry);
     await within(drainTimeout, hurry, this.open.drained());
 
     if (this.open.count > 0) this.logger.warn(`Ending the requests that are still open: ${this.open.count}.`);

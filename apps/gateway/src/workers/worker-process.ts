@@ -1,10 +1,17 @@
 import cluster, { type Worker } from 'node:cluster';
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getHeapStatistics } from 'node:v8';
 import { heapFlags } from './heap-limit';
 import type { ToPrimary, ToWorker, WorkerLaunch } from './messages';
 import { copyWholeLines } from './whole-lines';
+
+/**
+ * The time allowed for a dead worker's last messages. Node never emits `disconnect` for a worker that died while it was
+ * being handed a connection.
+ */
+const LAST_MESSAGES_MS = 100;
 
 export interface WorkerEvents {
   message: [message: ToPrimary];
@@ -54,7 +61,7 @@ class ClusterWorker extends EventEmitter<WorkerEvents> implements WorkerProcess 
     const disconnected = new Promise((resolve) => worker.once('disconnect', resolve));
     worker.once('exit', (code: number | null, signal: string | null) => {
       const how = signal ? `was killed by ${signal}` : code === 0 ? undefined : `exited with code ${code}`;
-      void disconnected.then(() => this.emit('exit', how));
+      void Promise.race([disconnected, sleep(LAST_MESSAGES_MS)]).then(() => this.emit('exit', how));
     });
     worker.on('error', (error) => {
       // Any other error is a failed write to a worker that is exiting.

@@ -76,9 +76,11 @@ function stopOnRequest(app: NestFastifyApplication, primary: PrimaryLink, report
   // Only the primary can tell a signal to this worker from one to the whole process group.
   onStopSignal(() => void primary.send({ type: 'signalled' }));
   primary.on('stop', () => app.get(Readiness).markStopping());
-  const hurry = primary.next('hurry');
+  const hurried = primary.next('hurry');
   void Promise.race([primary.next('stop'), primary.next('retire')]).then(async ({ type }) => {
-    const isAlone = type === 'retire' || !app.getHttpServer().listening;
+    const isAlone = type === 'retire';
+    // A worker that never listened has no client to wait for.
+    const hurry = app.getHttpServer().listening ? hurried : Promise.resolve();
     const code = await app.get(Shutdown).run(app, { hurry, isAlone, beforeClose: isAlone ? reportMetrics : undefined });
     process.exit(code);
   });
