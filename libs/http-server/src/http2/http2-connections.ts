@@ -1,8 +1,10 @@
-import { createServer, type Http2Server, type ServerHttp2Session } from 'node:http2';
+import { createServer, type Http2Server, type Http2Session, type ServerHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import type { ConfigStore } from '@sluice/config';
 import { LINGER_MS } from '../response-writer';
 import { SLICE_BYTES } from './http2-response-writer';
+import { relayOf } from './tls-relay';
 
 const MIB = 2 ** 20;
 
@@ -18,6 +20,7 @@ export class Http2Connections {
   /** Emits the requests. It has no port of its own. */
   readonly server: Http2Server;
   private readonly open = new Map<Socket, ServerHttp2Session>();
+  private readonly addresses = new WeakMap<Http2Session, string | undefined>();
   private isStopped = false;
 
   constructor(private readonly config: ConfigStore) {
@@ -37,8 +40,14 @@ export class Http2Connections {
   readonly accept = (socket: Socket): void => {
     // An HTTP/1.1 server lets a client stop sending and still read. For HTTP/2, that is the end of the session.
     socket.allowHalfOpen = false;
-    this.server.once('session', (session) => this.watch(socket, session)).emit('connection', socket);
+    this.server.once('session', (session) => this.watch(socket, session));
+    this.server.emit('connection', socket instanceof TLSSocket ? relayOf(socket) : socket);
   };
+
+  /** Returns the client's address, which a session on a relay does not know. */
+  addressOf(session: Http2Session | undefined): string | undefined {
+    return session && this.addresses.get(session);
+  }
 
   /** Sends GOAWAY on every connection. Each then closes when its open streams have ended. */
   goAway(): void {
@@ -73,6 +82,7 @@ export class Http2Connections {
       stream.once('close', streamClosed);
     });
     this.open.set(socket, session);
+    this.addresses.set(session, socket.remoteAddress);
     socket.once('close', () => {
       clearTimeout(timer);
       this.open.delete(socket);

@@ -92,7 +92,7 @@ export class Http2ResponseWriter implements ResponseWriter {
     } else if (this.unsentBytes > 0) {
       this.stalled = now - this.progressAt >= this.limits.sendTimeout;
       if (this.stalled) this.destroy();
-    } else if (now > this.lingerUntil) this.stream.close();
+    } else if (now > this.lingerUntil) this.stream.destroy();
     else if (
       this.sendsHeartbeats &&
       this.rawFormat === undefined &&

@@ -80,6 +80,8 @@ export class Http2Transport {
       if (headers['content-length'] === undefined) headers['transfer-encoding'] = 'chunked';
       this.limitBodyTime(response);
     }
+    const remoteAddress = { value: this.connections.addressOf(request.stream.session) };
+    Object.defineProperty(request, 'socket', { value: Object.create(request.socket, { remoteAddress }) });
     this.fastify.routing(request as unknown as IncomingMessage, response as unknown as ServerResponse);
   }
 
@@ -88,7 +90,7 @@ export class Http2Transport {
     const { stream } = response;
     const timer = setTimeout(() => {
       if (stream.closed || stream.state.remoteClose) return;
-      if (stream.headersSent) stream.close();
+      if (stream.headersSent) stream.destroy();
       else refuse(response, RECEIVE_TIMEOUT);
     }, this.config.current.settings.receiveTimeout);
     this.bodyTimers.set(response, timer);
