@@ -8,7 +8,7 @@ import { generate } from 'selfsigned';
 import { Agent, fetch } from 'undici';
 import { Gateway, HELLO, MASTER_KEY, runToEnd, scratch } from '../support/gateway';
 import { Http2Client } from '../support/http2-client';
-import { eventually, sleep } from '../support/wait';
+import { eventually } from '../support/wait';
 
 const NAME = 'gateway.example.com';
 const CIPHER = 'ECDHE-ECDSA-AES256-GCM-SHA384';
@@ -63,22 +63,25 @@ test('HTTP/2 is negotiated, beside HTTP/1.1', async () => {
 });
 
 test('HTTP/2 calls end when their connection is reset while the gateway is writing', async () => {
-  const clients = Array.from({ length: 8 }, async () => {
-    const tcp = connect(gateway.port, '127.0.0.1').on('error', () => undefined);
-    const options = { socket: tcp, ca: first.cert, servername: NAME, ALPNProtocols: ['h2'] };
-    const client = new Http2Client(gateway.url, { createConnection: () => tls.connect(options) });
-    const { stream } = client.begin('/v1/chat/completions', { 'content-length': 1e9 });
-    await once(stream, 'response');
-    return { tcp, stream };
-  });
-  const open = await Promise.all(clients);
-  // The gateway finds the bytes before it finds the reset, so its acknowledgements of them fail.
-  gateway.child.kill('SIGSTOP');
-  for (const { stream } of open) stream.write(Buffer.alloc(250_000));
-  await sleep(100);
-  for (const { tcp } of open) tcp.resetAndDestroy();
-  await sleep(20);
-  gateway.child.kill('SIGCONT');
+  // curl leaves as soon as it is refused, while the gateway is still acknowledging its upload.
+  const body = join(scratch({ body: Buffer.alloc(34e6) }), 'body');
+  const args = [
+    '--http2',
+    '--insecure',
+    '--silent',
+    '--upload-file',
+    body,
+    '--request',
+    'POST',
+    '--header',
+    `authorization: Bearer ${MASTER_KEY}`,
+  ];
+  for (let i = 0; i < 8; i++) {
+    const refusal = execFileSync('curl', [...args, `${gateway.url}/v1/chat/completions`], {
+      env: { PATH: '/usr/bin:/bin' },
+    });
+    expect(refusal.toString()).toContain('request_too_large');
+  }
   // Without the reset, a refused body is read for 5 s.
   await eventually(
     async () => expect(await (await send(gateway, first, '/metrics')).text()).toMatch(/^sluice_requests_in_flight 0$/m),
