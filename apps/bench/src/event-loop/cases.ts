@@ -94,7 +94,7 @@ export const CASES: readonly Case[] = [
     'a text file',
     '1 MiB of arguments',
   ]),
-  ...requests('Chat to Gemini', 'gemini', ['tiny parts', 'one huge schema', 'a schema of 10,000 values']),
+  ...requests('Chat to Gemini', 'gemini', ['tiny parts', 'one huge schema', 'a schema of 7,000 values']),
   ...requests('Chat to Converse', 'converse', ['one text of escapes', 'tool calls']),
   ...requests('Chat to Responses', 'responses', ['tiny messages', 'one huge schema']),
   ...requests('Messages to Chat', 'chat', ['one long text', 'tiny messages'], { path: MESSAGES }),

@@ -53,7 +53,7 @@ export const SHAPES = {
   'deep nesting': () => `${HELLO},"x":${nested(BODY_SIZE)}`,
   'a long user id': () => `${HELLO},"user":${prose(BODY_SIZE)}`,
   // The last two are the heaviest that are still handled on the event loop.
-  'a schema of 10,000 values': () => `${HELLO},"tools":[${tool(0, 1400)}]`,
+  'a schema of 7,000 values': () => `${HELLO},"tools":[${tool(0, 980)}]`,
   '1 MiB of arguments': () =>
     `"messages":[${turn(0, '"x"')},${call(0).replace('"{}"', () => JSON.stringify(`{"a":${prose(850_000)}}`))}]`,
 } satisfies Record<string, () => string>;

@@ -10,7 +10,7 @@ export interface WeightLimit {
 export const SCAN_LIMIT: WeightLimit = { bytes: 8 * 2 ** 20, values: 150_000 };
 
 /** For work that builds objects from a body, and writes them out again. */
-export const PARSE_LIMIT: WeightLimit = { bytes: 2 ** 20, values: 10_000 };
+export const PARSE_LIMIT: WeightLimit = { bytes: 2 ** 20, values: 7000 };
 
 /** A comma, a bracket and a brace. Each JSON value but the first comes after one of these. */
 const SEPARATORS = [0x2c, 0x5b, 0x7b];
