@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
+import { limitHeapGrowth } from './heap-growth';
 import type * as Serve from './serve';
 
 /**
@@ -22,6 +23,7 @@ export async function start(run: (gateway: typeof Serve) => Promise<void>): Prom
   setFlagsFromString('--semi-space-growth-factor=2');
   // Few objects outlive a request, so waking other threads to copy them costs more than it saves.
   setFlagsFromString('--no-parallel-scavenge');
+  limitHeapGrowth();
   // A request runs several hundred functions once each, which Node 20 would take half a minute of full load to optimise.
   // Later versions have a quicker compiler for such code, and no such flag.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=8000');
