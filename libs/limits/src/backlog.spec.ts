@@ -90,3 +90,16 @@ test('work waits while connections keep coming, but not for ever', async () => {
   }
   expect(turns).toBe(100);
 });
+
+test('a saturated worker waits for the next handover, and does not wait again soon after waiting in vain', async () => {
+  const { world, backlog, send, turn } = simulate();
+  const turnsUntilStart = async (connectsEvery: number) => {
+    let turns = 0;
+    for (send(); world.open > 0; turns++) {
+      if (turns % connectsEvery === 0) backlog.connected(true);
+      await turn();
+    }
+    return turns;
+  };
+  expect([await turnsUntilStart(3), await turnsUntilStart(1000), await turnsUntilStart(1000)]).toEqual([100, 5, 2]);
+});

@@ -23,6 +23,14 @@ const RELAPSE_MS = 5000;
 const ACCEPTING_MS = 100;
 const MAX_COUNTED_TURN_MS = 2;
 
+/**
+ * A primary process hands a worker one connection at a time, and waits for the worker to confirm it. A saturated worker
+ * therefore waits this long for the next one, or the queue would build up in the primary, where nothing sheds it. After
+ * waiting in vain, it does not wait again for `HANDOVER_REST_MS`.
+ */
+const HANDOVER_MS = 5;
+const HANDOVER_REST_MS = 100;
+
 interface Batch {
   readonly since: number;
   readonly turn: Promise<void>;
@@ -43,6 +51,8 @@ export class Backlog {
   private batchesPerTurn = 1;
   private hasConnected = false;
   private acceptingMs = 0;
+  /** The time until which the next connection from the primary is waited for, or was last waited for. */
+  private handoverUntil = -Infinity;
   private lateSince: number | undefined = undefined;
   private behindAt = -Infinity;
 
@@ -61,8 +71,13 @@ export class Backlog {
     return batch.turn;
   }
 
-  connected(): void {
+  /** `mayHaveMore` is true if a primary process may be holding further connections for this saturated worker. */
+  connected(mayHaveMore = false): void {
     this.hasConnected = true;
+    if (!mayHaveMore) return;
+    const now = this.now();
+    const isResting = now > this.handoverUntil && now < this.handoverUntil + HANDOVER_REST_MS;
+    if (!isResting) this.handoverUntil = now + HANDOVER_MS;
   }
 
   private readonly endTurn = (since: number, hasWorked: boolean): void => {
@@ -71,7 +86,10 @@ export class Backlog {
     else if (hasWorked && now - since < TURN_MS / 2)
       this.batchesPerTurn = Math.min(2 * this.batchesPerTurn, MAX_BATCHES_PER_TURN);
     this.acceptingMs += Math.min(now - since, MAX_COUNTED_TURN_MS);
-    const startsWork = !this.hasConnected || this.acceptingMs >= ACCEPTING_MS;
+    const isAccepting = this.hasConnected || now < this.handoverUntil;
+    const startsWork = !isAccepting || this.acceptingMs >= ACCEPTING_MS;
+    // A wait that was cut short has not been in vain.
+    if (isAccepting && startsWork) this.handoverUntil = -Infinity;
     this.hasConnected = false;
     if (startsWork) {
       this.acceptingMs = 0;

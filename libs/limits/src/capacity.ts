@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
@@ -5,6 +6,10 @@ import { Backlog } from './backlog';
 import { CapacityLease, CapacityUse, type CapacityPool } from './capacity-lease';
 import { overTenantShare, overloaded } from './overloaded';
 import { isWithinShare } from './share';
+
+/** A worker is saturated if its event loop was busy for this share of the time, over at least `SAMPLE_MS`. */
+const SATURATED = 0.9;
+const SAMPLE_MS = 200;
 
 /**
  * Tracks the requests and memory that this process has accepted, in total and for each tenant. Requests over the caps
@@ -17,6 +22,8 @@ export class Capacity implements CapacityPool {
   openStreams = 0;
   oversized: CapacityLease | undefined = undefined;
   readonly backlog = new Backlog();
+  private lastSample = performance.eventLoopUtilization();
+  private isSaturated = false;
 
   constructor(private readonly config: ConfigStore) {
     config.snapshots.subscribe(({ settings }) => (this.backlog.maxDelay = settings.maxEventLoopDelay));
@@ -28,6 +35,16 @@ export class Capacity implements CapacityPool {
 
   get bufferedBytes(): number {
     return this.total.bodyBytes;
+  }
+
+  /** Call it for each new connection. */
+  connected(): void {
+    if (this.config.current.workers.count > 1) {
+      const { idle, active, utilization } = performance.eventLoopUtilization(this.lastSample);
+      if (idle + active >= SAMPLE_MS)
+        [this.isSaturated, this.lastSample] = [utilization >= SATURATED, performance.eventLoopUtilization()];
+    }
+    this.backlog.connected(this.isSaturated);
   }
 
   /** Takes an in-flight slot for one request, or throws a 503. With no `tenant`, the caps apply but no fair share. */

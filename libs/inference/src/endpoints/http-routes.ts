@@ -18,7 +18,7 @@ export class HttpRoutes implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.server.onConnection(() => this.capacity.backlog.connected());
+    this.server.onConnection(() => this.capacity.connected());
     for (const { method, url, route } of this.routes.all()) {
       this.server.route(method, url, (message, writer) => {
         void this.runner.run(this.authenticate(message), { route, message }, writer);
