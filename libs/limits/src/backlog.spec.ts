@@ -101,5 +101,5 @@ test('a saturated worker waits for the next handover, and does not wait again so
     }
     return turns;
   };
-  expect([await turnsUntilStart(3), await turnsUntilStart(1000), await turnsUntilStart(1000)]).toEqual([100, 5, 2]);
+  expect([await turnsUntilStart(3), await turnsUntilStart(1000), await turnsUntilStart(1000)]).toEqual([100, 20, 2]);
 });

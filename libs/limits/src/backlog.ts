@@ -28,8 +28,8 @@ const MAX_COUNTED_TURN_MS = 2;
  * therefore waits this long for the next one, or the queue would build up in the primary, where nothing sheds it. After
  * waiting in vain, it does not wait again for `HANDOVER_REST_MS`.
  */
-const HANDOVER_MS = 5;
-const HANDOVER_REST_MS = 100;
+const HANDOVER_MS = 20;
+const HANDOVER_REST_MS = 200;
 
 interface Batch {
   readonly since: number;

@@ -28,6 +28,9 @@ export interface CallRequest {
   readonly parent?: Call;
 }
 
+/** Translating or guarding a body above this size can take milliseconds. */
+const MUCH_WORK_BYTES = 16 * 1024;
+
 /** Runs every call, whichever transport it came by. `run` lists the stages of a request in order. */
 @Injectable()
 export class CallRunner {
@@ -75,6 +78,8 @@ export class CallRunner {
       if (charged instanceof Promise) await charged;
       const admitted = this.admission.admit(call, routed);
       if (admitted instanceof Promise) await admitted;
+      // A store admits many calls at once. Those with much work left queue again, where an overload can be seen.
+      if (admitted instanceof Promise && call.capacity.requestBytes > MUCH_WORK_BYTES) await call.capacity.waitToStart();
       if (routed.route === undefined) result = await routed.respond();
       else result = await (isInternal ? this.dispatcher : this.middleware).run(call, routed);
     } catch (thrown) {
