@@ -16,7 +16,7 @@ export function bufferedSizeFor(memoryLimit: number | undefined, maxBodySize: nu
 }
 
 /**
- * A cached key takes about 3 KB, and the heap is half of the memory limit, so a full cache takes about a quarter of the
+ * A busy key takes about 1.5 KB, and the heap is half of the memory limit, so a full cache takes about an eighth of the
  * heap.
  */
 const KEYS_PER_MIB = 40;

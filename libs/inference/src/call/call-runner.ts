@@ -79,7 +79,8 @@ export class CallRunner {
       const admitted = this.admission.admit(call, routed);
       if (admitted instanceof Promise) await admitted;
       // A store admits many calls at once. Those with much work left queue again, where an overload can be seen.
-      if (admitted instanceof Promise && call.capacity.requestBytes > MUCH_WORK_BYTES) await call.capacity.waitToStart();
+      if (admitted instanceof Promise && call.capacity.requestBytes > MUCH_WORK_BYTES)
+        await call.capacity.waitToStart();
       if (routed.route === undefined) result = await routed.respond();
       else result = await (isInternal ? this.dispatcher : this.middleware).run(call, routed);
     } catch (thrown) {

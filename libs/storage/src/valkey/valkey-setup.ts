@@ -35,7 +35,10 @@ export async function isSharded(client: ValkeyClient, { mode }: ValkeyConfig): P
   if (mode === 'cluster') return true;
   return client.eval("return redis.call('MGET', unpack(KEYS))", 2, 'sluice:{a}:probe', 'sluice:{b}:probe').then(
     () => false,
-    (error: Error) => isReplyError(error) || Promise.reject(error),
+    (error: unknown) => {
+      if (isReplyError(error)) return true;
+      throw error;
+    },
   );
 }
 
