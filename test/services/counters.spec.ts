@@ -153,6 +153,24 @@ describe('replicas', () => {
     expect(await alive.used(limit)).toEqual([kind === 'budget' ? 10 : 1]);
   });
 
+  test('count a reservation once if the client library sends its batch twice', async () => {
+    const [one, limit] = [replica(), counter('window', 100, 'tokens')];
+    const client = valkey.client as any;
+    const send = client.sluiceCountersBuffer.bind(client);
+    jest.spyOn(client, 'sluiceCountersBuffer').mockImplementationOnce((args) => send(args).then(() => send(args)));
+    const wanted = reservationOf([limit], 50);
+    expect([await one.reserve(wanted), await one.used(limit)]).toEqual([undefined, [50]]);
+    await one.settle(wanted, USED);
+    expect(await one.used(limit)).toEqual([10]);
+  });
+
+  test('survive an absurd token count under a quota', async () => {
+    const [one, wanted] = [replica(), reservationOf([counter('pace', 1, 'tokens')], 1)];
+    await one.reserve(wanted);
+    await one.settle(wanted, { requests: 1, tokens: Number.MAX_SAFE_INTEGER });
+    expect([valkey.isUp, (await one.reserve(reservationOf([...wanted.counters], 1))).admitted]).toEqual([true, false]);
+  });
+
   test('take their slots again if Valkey has lost them', async () => {
     const [one, slots] = [replica(), counter('slots', 5)];
     const [first, ...rest] = [1, 2, 3].map(() => reservationOf([slots]));

@@ -16,32 +16,20 @@ import { Repricings, SpendRepository, type SpendQuery } from '@sluice/ledger';
 import { Database, Valkey, repeat } from '@sluice/storage';
 import { Alerts } from './alerts';
 import { JobHolds } from './job-holds';
+import { REFRESHES, RefreshPolicy } from './refresh-policy';
 import { SpendChanges } from './spend-changes';
 import { TrackedBudget } from './tracked-budget';
 
 const REFRESH_MS = 2000;
-/** A budget is refreshed this many times after its last use, by which time the ledger has that use. */
-const REFRESHES = 3;
 /** The most budgets in one database read that requests wait for. */
 const BATCH = 100;
-/** A replica that uses more budgets than this between two refreshes becomes selective, for `SELECTIVE_REFRESHES`. */
-const MANY_BUDGETS = 100;
-const SELECTIVE_REFRESHES = 30;
-/** Even a selective replica reads a budget again if it has not for ten minutes, which is before a counter can expire. */
-const MAX_UNREAD_REFRESHES = 300;
 
 interface Reading {
   readonly tracked: TrackedBudget;
   readonly of: AccountBudget;
 }
 
-/**
- * Tracks the ledger's balance of each budget in use. Budget counters start from it, and never fall below it.
- *
- * Every budget in use is normally read again every two seconds. That would cost several reads for each request when
- * thousands of keys are busy, so such a replica becomes selective. It then relies on the counters, and reads a budget
- * again only if the budget is near its limit or its first alert, or if `SpendChanges` names it.
- */
+/** Tracks the ledger's balance of each budget in use. Budget counters start from it, and never fall below it. */
 @Injectable()
 export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly budgets: LRUCache<string, TrackedBudget>;
@@ -53,11 +41,7 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   private reads = 0;
   /** Reads up to this sequence number may have missed a correction. */
   private staleReads = -1;
-  private refreshes = 0;
-  private usedSinceRefresh = 0;
-  private selectiveUntil = 0;
-  /** The first refresh by which the ledger has whatever the counters missed during an outage. */
-  private countersTrustedFrom = 0;
+  private readonly policy = new RefreshPolicy(() => this.database.kind === 'sqlite' || this.valkey.isUp);
   private stop: (() => void) | undefined = undefined;
 
   constructor(
@@ -84,7 +68,7 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
   onApplicationBootstrap(): void {
     this.stop = repeat(REFRESH_MS, () => this.refresh());
     this.valkey.recovered.subscribe(() => {
-      if (this.reads > 0) this.distrustCounters();
+      if (this.reads > 0) this.policy.distrustCounters();
     });
   }
 
@@ -177,11 +161,11 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     if (limit !== tracked.balance.limit) tracked.update({ limit });
     // Other replicas may have spent since the last read, and Valkey may have let their count expire.
     const isIdle = tracked.refreshesLeft === 0 && this.database.kind === 'postgres';
-    const isOld = this.refreshes - tracked.readAfter > MAX_UNREAD_REFRESHES;
+    const isOld = this.policy.isOverdue(tracked);
     // A key that has moved to another team has a new counter in Valkey.
     const hasMoved = of.owner.kind === 'key' && hashSlot !== (tracked.hashSlot ??= hashSlot);
     if (hasMoved) tracked.hashSlot = hashSlot;
-    if (tracked.lastRead <= this.staleReads || (isIdle && (isOld || hasMoved || this.isWatched(tracked, of))))
+    if (tracked.lastRead <= this.staleReads || (isIdle && (isOld || hasMoved || this.policy.isWatched(tracked, of))))
       this.load(tracked, of, this.timeoutMs);
     this.use(tracked, of);
     return tracked.loading ?? tracked.balance;
@@ -196,26 +180,9 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     return ids.flatMap((id) => this.budgets.peek(id) ?? this.customerBudgets.peek(id) ?? []);
   }
 
-  /** True if the counters see every replica's spend. */
-  private get hasWholeCounters(): boolean {
-    return this.database.kind === 'sqlite' || this.valkey.isUp;
-  }
-
-  /** A customer's counter expires within minutes, so the ledger must always be at hand to restore it. */
-  private isWatched(tracked: TrackedBudget, of: AccountBudget): boolean {
-    const isSelective = this.refreshes < this.selectiveUntil && this.hasWholeCounters;
-    return !isSelective || of.owner.kind === 'customer' || tracked.isNearLimit(of);
-  }
-
-  private distrustCounters(): void {
-    this.selectiveUntil = 0;
-    this.countersTrustedFrom = this.refreshes + REFRESHES;
-  }
-
   private use(tracked: TrackedBudget, of: AccountBudget): void {
-    if (tracked.usedAfter !== this.refreshes) this.usedSinceRefresh++;
-    tracked.usedAfter = this.refreshes;
-    if (this.isWatched(tracked, of)) this.activate(tracked, of);
+    this.policy.noteUse(tracked);
+    if (this.policy.isWatched(tracked, of)) this.activate(tracked, of);
   }
 
   private activate(tracked: TrackedBudget, of: AccountBudget): void {
@@ -248,7 +215,7 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
       const { spent: found, correction } = sums[i] as Sums;
       const spent = Math.max(found, balance.spent);
       const held = holdersOf(of).reduce((sum, holder) => sum + (holds.get(holder) ?? 0), 0);
-      [tracked.lastRead, tracked.readAfter] = [read, this.refreshes];
+      [tracked.lastRead, tracked.readAfter] = [read, this.policy.refreshes];
       if (spent !== balance.spent || held !== balance.held || correction !== balance.correction)
         tracked.update({ spent, correction, held });
     }
@@ -274,28 +241,21 @@ export class Spending implements OnApplicationBootstrap, OnModuleDestroy {
     if (readings.length > 0) await this.read(readings);
     for (const { tracked, of } of readings) {
       if (this.alerts.mayBeDue(of, tracked)) await this.alerts.check(of, tracked);
-      if (--tracked.refreshesLeft <= 0 || !this.isWatched(tracked, of)) this.deactivate(tracked, of);
+      if (--tracked.refreshesLeft <= 0 || !this.policy.isWatched(tracked, of)) this.deactivate(tracked, of);
     }
   }
 
   private deactivate(tracked: TrackedBudget, of: AccountBudget): void {
     this.active.delete(tracked);
     tracked.refreshesLeft = 0;
-    if (!this.isWatched(tracked, of)) tracked.of = undefined;
+    if (!this.policy.isWatched(tracked, of)) tracked.of = undefined;
   }
 
-  /** Decides whether to be selective, and if so marks the budgets whose changes no counter has seen. */
+  /** A selective replica marks the budgets whose changes no counter has seen, so that they are read before their next use. */
   private async followChanges(): Promise<void> {
-    const wasSelective = this.refreshes++ < this.selectiveUntil;
-    const isBusy = this.usedSinceRefresh > MANY_BUDGETS;
-    this.usedSinceRefresh = 0;
-    if (!this.hasWholeCounters) this.distrustCounters();
-    if (isBusy && this.refreshes >= this.countersTrustedFrom) {
-      this.selectiveUntil = this.refreshes + SELECTIVE_REFRESHES;
-      // An idle budget may have changed while nothing followed the changes.
-      if (!wasSelective && this.database.kind === 'postgres') this.invalidate();
-    }
-    if (this.refreshes >= this.selectiveUntil) return;
+    // An idle budget may have changed while nothing followed the changes.
+    if (this.policy.advance() && this.database.kind === 'postgres') this.invalidate();
+    if (!this.policy.isSelective) return;
     const holders = await this.changes.recent();
     if (holders === undefined) this.invalidate();
     else for (const tracked of this.trackedOf(holders)) tracked.lastRead = -1;

@@ -85,6 +85,8 @@ export class CallRunner {
       else result = await (isInternal ? this.dispatcher : this.middleware).run(call, routed);
     } catch (thrown) {
       result = GatewayError.from(thrown);
+      // A heartbeat during the settlement would send the status 200, and the error could then only be an event.
+      writer.sendsHeartbeats = false;
       this.earlyLimits.noteRefusal(call, result);
     }
 

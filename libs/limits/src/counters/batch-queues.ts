@@ -100,7 +100,9 @@ export class BatchQueues {
       (waiting[count++] as Operation).write(batch);
     const sent = { batch, sequence: ++this.sequence, operations: waiting.splice(0, count) };
     const bytes = batch.isEmpty ? NOTHING_TO_RUN : await this.send(queue, batch, sent.sequence);
-    const reply = bytes && batch.decode(bytes);
+    const decoded = bytes && batch.decode(bytes);
+    // A cluster's client sends a command again after a lost connection, and then gets only the receipt.
+    const reply = decoded?.isWhole ? decoded : undefined;
     if (reply === undefined) queue.lost = sent;
     for (const operation of sent.operations) operation.end(reply);
   }

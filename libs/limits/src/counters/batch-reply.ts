@@ -33,6 +33,11 @@ export class BatchReply {
     return this.at(16) > 0;
   }
 
+  /** False for a receipt that lacks the readings of its reservations. */
+  get isWhole(): boolean {
+    return this.verdictCount === 0 || this.view.byteLength > RECEIPT_BYTES + this.verdictCount;
+  }
+
   isAdmitted({ verdict }: VerdictPosition): boolean {
     return this.view.getUint8(RECEIPT_BYTES + verdict) === 0x31;
   }

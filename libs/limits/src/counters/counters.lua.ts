@@ -3,6 +3,9 @@ import { LEASE_MS, PACE_BURST, SMALL_PART_SHARE, SMALL_PART_SPAN, WINDOW_PARTS }
 /** A replica can learn what became of a batch whose reply was lost for this long after the batch ran. */
 const RECEIPT_TTL_MS = 60_000;
 
+/** An absurd token count from a provider could otherwise give a pace an expiry that Valkey refuses. */
+const MAX_TTL_MS = 2 ** 40;
+
 /** A request that ended this long before a window was restored from the ledger is assumed to be in that history. */
 const LEDGER_LAG_MS = 1000;
 
@@ -243,7 +246,7 @@ local receipt = pack('<ddd', sequence, now, changeCount + reservationCount) .. t
 local call, ttls = redis.call, {}
 call('SET', KEYS[1], receipt, 'PX', '${RECEIPT_TTL_MS}')
 for key, expiry in pairs(expiries) do
-  ttls[expiry] = ttls[expiry] or string.format('%d', expiry - now)
+  ttls[expiry] = ttls[expiry] or string.format('%d', min(expiry - now, ${MAX_TTL_MS}))
   call('SET', KEYS[key], records[key], 'PX', ttls[expiry])
 end
 return receipt .. table.concat(readings)
