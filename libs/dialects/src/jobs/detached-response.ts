@@ -6,6 +6,8 @@ import type { ResponseFormat } from '../response-format';
 import { PARSE_LIMIT, SCAN_LIMIT, isHeavy } from './body-weight';
 import { detachedContext, type ContextFacts, type Effect } from './detached-context';
 
+const MAX_EMBEDDINGS_BYTES = 4 * 2 ** 20;
+
 /** A response that has been read on another thread. */
 export type DetachedResponse = ParsedResponse & {
   readonly effects: readonly Effect[];
@@ -18,7 +20,9 @@ export function isHeavyResponse(body: ByteList, format: ResponseFormat): boolean
   const { type } = format;
   // A response in the Responses dialect repeats most of its request.
   if (type === 'translated' && 'echo' in format.encoder && format.encoder.echo.length > PARSE_LIMIT.bytes) return true;
-  return isHeavy(body, type === 'chat' || type === 'embeddings' ? SCAN_LIMIT : PARSE_LIMIT);
+  // A vector is skipped whole, and counting its numbers would cost more than all the rest of the request.
+  if (type === 'embeddings') return body.length > MAX_EMBEDDINGS_BYTES;
+  return isHeavy(body, type === 'chat' ? SCAN_LIMIT : PARSE_LIMIT);
 }
 
 /** Reads a non-streaming response for another thread. */
