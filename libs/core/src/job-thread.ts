@@ -34,6 +34,8 @@ interface Entry {
 /** The number of bytes to copy between two turns of the event loop. */
 const COPY_STEP = 4 * 2 ** 20;
 
+const STOP_AFTER_BYTES = 24 * 2 ** 20;
+
 /** Runs jobs one at a time on a worker thread, which starts with the first job and stops when it has been idle. */
 export class JobThread {
   /** The queued jobs by lane, in the order in which the lanes will be served. */
@@ -123,6 +125,8 @@ export class JobThread {
         (error: unknown) => this.fail(entry, error),
       );
     }
+    // The worker would keep its copy of a large body until its next collection, beside that of the next job.
+    if (entry.job.body.length >= STOP_AFTER_BYTES) this.stop();
     entry.resolve(message.result);
     this.running = this.sent = undefined;
     this.startNext();
