@@ -19,8 +19,8 @@ interface ResolvedKey {
 }
 
 /**
- * What is kept of a stored key between its requests. Each request builds the principal anew, which takes about a
- * microsecond, where keeping it would double the memory of a cached key.
+ * What is kept of a stored key between its requests. Each request builds the principal anew, because keeping it
+ * would take much more memory for each cached key.
  */
 interface StoredKey {
   readonly name: string;

@@ -8,9 +8,7 @@ import {
   type BudgetBalance,
   type Limits,
 } from '@sluice/core';
-import type { Counter } from './counters/counter';
-
-const MINUTE = 60_000;
+import { MINUTE, type Counter } from './counters/counter';
 
 type CounterType = Pick<Counter, 'code' | 'kind' | 'unit' | 'windowMs'>;
 

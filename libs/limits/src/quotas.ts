@@ -2,10 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { Quota } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { GatewayError, formatDuration } from '@sluice/core';
-import { CounterStore, NO_USE, type Counter, type CounterReservation, type ActualUse } from './counters/counter';
+import {
+  MINUTE,
+  CounterStore,
+  NO_USE,
+  type Counter,
+  type CounterReservation,
+  type ActualUse,
+} from './counters/counter';
 import { FairQueue, type Queued } from './fair-queue';
 
-const MINUTE = 60_000;
 /** A replica is not notified when another releases part of a quota, so it polls at this interval. */
 const POLL_MS = 100;
 

@@ -8,9 +8,7 @@ import {
   type AccountBudget,
 } from '@sluice/core';
 import type { AccountCounter } from './principal-counters';
-import { SLOT_WAIT_MS, reservedAmountOf, type Reading, type CounterReservation } from './counters/counter';
-
-const MINUTE = 60_000;
+import { MINUTE, SLOT_WAIT_MS, reservedAmountOf, type Reading, type CounterReservation } from './counters/counter';
 
 const PERIOD_ADJECTIVES = { day: 'daily', week: 'weekly', month: 'monthly', total: 'total' } as const;
 

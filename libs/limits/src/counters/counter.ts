@@ -97,6 +97,8 @@ export interface WindowEdit {
 
 export const NO_USE: ActualUse = { requests: 0, tokens: 0 };
 
+/** The window of every limit and quota that is not daily. */
+export const MINUTE = 60_000;
 /** The number of buckets in a sliding window. A bucket expires a whole window after its last use. */
 export const WINDOW_PARTS = 60;
 /**

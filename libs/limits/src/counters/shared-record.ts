@@ -1,7 +1,6 @@
 import { DAY_MS } from '@sluice/core';
-import { LEASE_MS, TRANSIENT_IDLE_MS, type Counter, type CounterReservation } from './counter';
+import { MINUTE, LEASE_MS, TRANSIENT_IDLE_MS, type Counter, type CounterReservation } from './counter';
 
-const MINUTE = 60_000;
 /** How long a window is kept after it has emptied. */
 const GRACE_MS = 1000;
 
