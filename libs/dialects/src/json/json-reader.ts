@@ -26,7 +26,7 @@ const SHORT_STRING = 12;
 /** A string shorter than this always counts as text, and never as media. */
 const SHORTEST_MEDIA = 256;
 
-/** In a body of at least this size, strings are skipped four bytes at a time. */
+/** In a body of at least this size, strings are skipped eight bytes at a time. */
 export const LONG_TEXT = 1024;
 
 /**

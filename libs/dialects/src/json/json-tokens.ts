@@ -41,24 +41,51 @@ export function stringEnd(bytes: Buffer, at: number): number {
 }
 
 /**
- * Works as `stringEnd` does, but four bytes at a time, for bodies long enough to repay the creation of a `DataView`.
+ * The states of a machine that reads a string's bytes. A state is also a shift: a row of transitions, shifted right by
+ * the current state, has the next state in its lowest five bits. JavaScript's shifts ignore all higher bits, so a step
+ * is one lookup and one shift, with no branch to mispredict. `STOPPED` is never left.
+ */
+const [STOPPED, IN_TEXT, IN_ESCAPE] = [0, 5, 10];
+
+/** The machine stops at a quote, a control character, a `\u` and an invalid escape. */
+function nextState(state: number, byte: number): number {
+  if (state === IN_ESCAPE) return SIMPLE_ESCAPE[byte] === 1 ? IN_TEXT : STOPPED;
+  if (state === STOPPED || byte === QUOTE || byte < 0x20) return STOPPED;
+  return byte === BACKSLASH ? IN_ESCAPE : IN_TEXT;
+}
+
+/** A row of transitions for each little-endian pair of bytes. */
+const TRANSITIONS = new Uint16Array(2 ** 16).map((_, pair) => {
+  const from = (state: number): number => nextState(nextState(state, pair & 0xff), pair >> 8) << state;
+  return from(IN_TEXT) | from(IN_ESCAPE);
+});
+
+/**
+ * Works as `stringEnd` does, but eight bytes at a time, for bodies long enough to repay the creation of a `DataView`.
  */
 export function longStringEnd(bytes: Buffer, view: DataView, at: number): number {
-  const lastWord = bytes.length - 4;
-  while (at <= lastWord) {
-    const word = view.getInt32(at, true);
-    // Subtracting borrows into a byte's top bit only if the byte is smaller. Flipping bit 1 first turns
-    // a quote into 0x20 and keeps control characters below it, so one subtraction finds both.
-    const special = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
-    if (special === 0) {
-      at += 4;
-      continue;
+  const lastStep = bytes.length - 8;
+  while (at <= lastStep) {
+    let state = IN_TEXT;
+    for (; at <= lastStep; at += 8) {
+      const low = view.getInt32(at, true);
+      const high = view.getInt32(at + 4, true);
+      let next = (TRANSITIONS[low & 0xffff] as number) >> state;
+      next = (TRANSITIONS[low >>> 16] as number) >> next;
+      next = (TRANSITIONS[high & 0xffff] as number) >> next;
+      next = ((TRANSITIONS[high >>> 16] as number) >> next) & 31;
+      if (next === STOPPED) break;
+      state = next;
     }
-    at += (31 - Math.clz32(special & -special)) >> 3;
-    const byte = bytes[at];
-    if (byte === QUOTE) return at + 1;
-    if (byte !== BACKSLASH) break;
-    at = escapeEnd(bytes, at + 1);
+    if (state === IN_ESCAPE) at--;
+    if (at > lastStep) break;
+    // The eight bytes at which the machine stopped are read one at a time, with any escapes that follow them.
+    for (const end = at + 8; at < end || bytes[at] === BACKSLASH;) {
+      const byte = bytes[at++] as number;
+      if (byte === QUOTE) return at;
+      if (byte === BACKSLASH) at = escapeEnd(bytes, at);
+      else if (byte < 0x20) return stringEnd(bytes, at - 1);
+    }
   }
   return stringEnd(bytes, at);
 }
