@@ -23,6 +23,8 @@ export async function start(run: (gateway: typeof Serve) => Promise<void>): Prom
   setFlagsFromString('--semi-space-growth-factor=2');
   // Few objects outlive a request, so waking other threads to copy them costs more than it saves.
   setFlagsFromString('--no-parallel-scavenge');
+  // V8 otherwise collects the young generation when it is only 80% full.
+  setFlagsFromString('--minor-gc-task-trigger=97');
   limitHeapGrowth();
   // A request runs several hundred functions once each, which Node 20 would take half a minute of full load to optimise.
   // Later versions have a quicker compiler for such code, and no such flag.

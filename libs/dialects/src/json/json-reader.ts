@@ -1,6 +1,7 @@
 import type { BodyHints } from './body-hints';
 import { JsonSyntaxError, isDigit, literalEnd, longStringEnd, numberEnd, stringEnd, unexpected } from './json-tokens';
 import { LONG_CONTAINER, LONG_STRING, type LongValues } from './long-values';
+import { SHORT_STRING, shortString } from './short-strings';
 
 export const MAX_DEPTH = 256;
 
@@ -19,9 +20,6 @@ const OPEN_BRACKET = 0x5b;
 const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
-
-/** Up to this length, building a string in JavaScript is faster than calling into the runtime. */
-const SHORT_STRING = 12;
 
 /** A string shorter than this always counts as text, and never as media. */
 const SHORTEST_MEDIA = 256;
@@ -111,18 +109,8 @@ export class JsonReader {
     const { bytes } = this;
     const start = this.at;
     const end = (this.at = this.stringEnd(start + 1));
-    if (end - start - 2 <= SHORT_STRING) {
-      let text = '';
-      let at = start + 1;
-      for (
-        let byte = bytes[at] as number;
-        byte !== QUOTE && byte !== 0x5c && byte < 0x80;
-        byte = bytes[++at] as number
-      ) {
-        text += String.fromCharCode(byte);
-      }
-      if (at === end - 1) return text;
-    }
+    const short = end - start - 2 <= SHORT_STRING ? shortString(bytes, start + 1, end - 1) : undefined;
+    if (short !== undefined) return short;
     const text = bytes.toString('utf8', start + 1, end - 1);
     return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
   }

@@ -45,9 +45,16 @@ const BLANK_DETAILS = Object.fromEntries<unknown>(
     .map((key) => [key, undefined]),
 );
 
+/**
+ * Keeps the last parsed line alive. V8 otherwise forgets the lines' shape in each full collection, and then compiles every
+ * field's reader again.
+ */
+const shapeKeeper: { line?: Line } = {};
+
 /** Converts a line of the journal to a row. Throws if the line is malformed. */
 export function toRow(source: string): LedgerRow {
   const line = (source.includes('\\u') ? JSON.parse(source, storable) : JSON.parse(source)) as Line;
+  shapeKeeper.line = line;
   const isFull = hasDetails(line, source);
   const row = isFull ? { ...BLANK_FULL_ROW } : { ...BLANK_ROW };
   for (const { storedAs, read } of COLUMNS) {

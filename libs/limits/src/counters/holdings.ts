@@ -5,15 +5,21 @@ export interface Holding {
   readonly cost: number;
 }
 
+interface Entry {
+  record: SharedRecord | undefined;
+  slots: number;
+  cost: number;
+}
+
 const NOTHING: Holding = { slots: 0, cost: 0 };
 
 /** What this replica's open reservations hold of each record's slots and budget. Valkey keeps these totals. */
 export class Holdings {
-  private readonly byKey = new Map<string, { readonly record: SharedRecord; slots: number; cost: number }>();
+  private readonly byKey = new Map<string, Entry>();
 
   /** Returns the records of which this replica holds something. */
   records(): SharedRecord[] {
-    return Array.from(this.byKey.values(), ({ record }) => record);
+    return Array.from(this.byKey.values(), ({ record }) => record as SharedRecord);
   }
 
   of({ key }: SharedRecord): Holding {
@@ -42,7 +48,11 @@ export class Holdings {
       holding.cost -= record.heldCost;
       record.heldCost = 0;
     }
-    if (holding.slots + holding.cost === 0) this.byKey.delete(record.key);
+    if (holding.slots + holding.cost === 0) {
+      this.byKey.delete(record.key);
+      // A Map's outgrown tables keep their values until a full collection, which would keep the request's counters too.
+      holding.record = undefined;
+    }
     return holding;
   }
 }
