@@ -17,18 +17,21 @@ const FILES = { SLUICE_TLS_CERT_FILE: 'cert.pem', SLUICE_TLS_KEY_FILE: 'key.pem'
 type Pair = Awaited<ReturnType<typeof generate>>;
 let first: Pair;
 let renewed: Pair;
+let expired: Pair;
 let gateway: Gateway;
 
 const folder = () => scratch({ 'cert.pem': first.cert, 'key.pem': first.private, 'other.pem': renewed.private });
 
 beforeAll(async () => {
-  const issue = (serial: string) =>
+  const issue = (serial: string, dates = {}) =>
     generate([{ name: 'commonName', value: serial }], {
+      ...dates,
       keyType: 'ec',
       algorithm: 'sha256',
       extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: NAME }] }],
     });
   [first, renewed] = await Promise.all([issue('first'), issue('renewed')]);
+  expired = await issue('expired', { notBeforeDate: new Date('2020-01-01'), notAfterDate: new Date('2021-01-01') });
   gateway = await Gateway.start({ cwd: folder(), env: FILES, args: ['--ciphers', CIPHER] });
 });
 
@@ -148,6 +151,28 @@ test('a renewed certificate is served without a restart, and half a renewal is n
   client.session.close();
 });
 
+test('an expired certificate does not replace a valid one, and is warned of at the start', async () => {
+  const files = { 'cert.pem': expired.cert, 'key.pem': expired.private };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(gateway.cwd, name), text);
+  await eventually(() => expect(gateway.stdout + gateway.stderr).toMatch(/still in use: \S*cert.pem expired at 2021/));
+  expect((await send(gateway, renewed, '/health/ready')).status).toBe(200);
+  const other = await Gateway.start({ cwd: scratch(files), env: FILES });
+  await eventually(() => expect(other.stdout + other.stderr).toMatch(/not valid: \S*cert.pem expired at 2021/));
+  other.child.kill();
+});
+
+test.each<[string, (pem: string) => string]>([
+  ['as it is', (pem) => pem],
+  ['on one line', (pem) => pem.replace(/\r?\n/g, '\\n')],
+  ['in base64', (pem) => btoa(pem)],
+  ['without its markers', (pem) => pem.replace(/-----.*?-----|\s/g, '')],
+])('a private key that is given %s instead of its path is not printed', async (_name, spell) => {
+  const env = { ...FILES, SLUICE_TLS_KEY_FILE: spell(first.private) };
+  const { code, stderr } = await runToEnd({ cwd: folder(), env });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/SLUICE_TLS_KEY_FILE: expected a file's path, not its/)]);
+  expect(stderr).not.toMatch(/[\w+/]{30}/);
+});
+
 test('the cipher list limits TLS 1.2, also after a renewal, and leaves TLS 1.3 on', async () => {
   expect(await handshake(gateway, renewed, { maxVersion: 'TLSv1.2' })).toMatchObject({ cipher: CIPHER });
   const other = { maxVersion: 'TLSv1.2', ciphers: 'ECDHE-ECDSA-AES128-GCM-SHA256' } as const;
@@ -187,7 +212,7 @@ test.each([
   [{ SSL_CERTFILE_PATH: 'cert.pem' }, 'HTTPS needs the private key'],
   [{ SLUICE_TLS_KEY_FILE: 'key.pem' }, 'HTTPS needs the certificate'],
   [{ ...FILES, SLUICE_TLS_CERT_FILE: 'absent.pem' }, 'absent.pem: cannot be read'],
-  [{ SLUICE_TLS_CERT_FILE: 'key.pem', SLUICE_TLS_KEY_FILE: 'cert.pem' }, 'key.pem: expected a TLS certificate'],
+  [{ SLUICE_TLS_CERT_FILE: 'key.pem', SLUICE_TLS_KEY_FILE: 'cert.pem' }, 'Swap the two settings'],
   [{ ...FILES, SLUICE_TLS_KEY_FILE: 'other.pem' }, 'is not the private key of'],
   [{ ...FILES, SLUICE_TLS_CIPHERS: 'NONE-SUCH' }, 'SLUICE_TLS_CIPHERS: expected a cipher list'],
 ])('%j stops the start', async (env, cause) => {

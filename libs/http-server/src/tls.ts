@@ -10,8 +10,12 @@ import { changesOf, peekAt, readTlsFiles, type ConfigStore, type TlsConfig } fro
 export function followRenewals(server: Server, config: ConfigStore): void {
   const logger = new Logger('gateway');
   let served = config.current.tls as TlsConfig;
+  const refuse = (reason: string): void =>
+    logger.error(`The TLS certificate was not reloaded, and the old one is still in use: ${reason}`);
+  if (served.expiresAt < Date.now()) logger.warn(`The TLS certificate is not valid: ${expiryOf(served)}`);
   const serve = (tls: TlsConfig): void => {
     if (tls.cert === served.cert && tls.ciphers === served.ciphers) return;
+    if (tls.expiresAt < Math.min(Date.now(), served.expiresAt)) return refuse(expiryOf(tls));
     server.setSecureContext(secureContextOf(tls));
     served = tls;
     logger.log(`The TLS certificate was reloaded from ${tls.certFile}.`);
@@ -25,13 +29,15 @@ export function followRenewals(server: Server, config: ConfigStore): void {
     try {
       serve({ ...readTlsFiles(...files()), ciphers: served.ciphers });
     } catch (error) {
-      logger.error(
-        `The TLS certificate was not reloaded, and the old one is still in use: ${(error as Error).message}`,
-      );
+      refuse((error as Error).message);
     }
   });
   subscription.add(config.snapshots.subscribe(({ tls }) => serve(tls as TlsConfig)));
   server.once('close', () => subscription.unsubscribe());
+}
+
+function expiryOf({ certFile, expiresAt }: TlsConfig): string {
+  return `${certFile} expired at ${new Date(expiresAt).toISOString()}.`;
 }
 
 export function secureContextOf({ cert, key, ciphers }: TlsConfig): SecureContextOptions {

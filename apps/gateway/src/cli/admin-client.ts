@@ -74,8 +74,9 @@ export class AdminClient {
     } catch (error) {
       const { cause, message } = error as Error & { cause?: NodeJS.ErrnoException };
       const why = cause?.code ?? cause?.message ?? message;
+      const remedy = why === 'ECONNREFUSED' ? 'Start one,' : 'Check its protocol and its certificate,';
       throw new ConfigError([
-        `no gateway answered at ${this.url} (${why}). Start one, or name it with --url or SLUICE_URL.`,
+        `no gateway answered at ${this.url} (${why}). ${remedy} or name it with --url or SLUICE_URL.`,
       ]);
     }
     const isFromSluice = /^(?:application\/json|text\/csv)/.test(response.headers.get('content-type') ?? '');

@@ -5,7 +5,7 @@ import { ConfigError } from '../validation/problems';
 /**
  * Returns a file's text with its line endings normalised to `\n`. Throws a `ConfigError` if it cannot be read as text.
  */
-export function readTextFile(path: string): string {
+export function readTextFile(path: string, remedy = 'Save it as UTF-8.'): string {
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);
@@ -13,7 +13,6 @@ export function readTextFile(path: string): string {
     throw new ConfigError([`${path}: cannot be read (${(error as Error).message.split(',')[0]})`]);
   }
   const text = decodeText(bytes);
-  if (text === undefined || text.includes('\0'))
-    throw new ConfigError([`${path}: is not UTF-8 text. Save it as UTF-8.`]);
+  if (text === undefined || text.includes('\0')) throw new ConfigError([`${path}: is not UTF-8 text. ${remedy}`]);
   return text.replace(/\r\n?/g, '\n');
 }

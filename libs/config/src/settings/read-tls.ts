@@ -12,6 +12,7 @@ export interface TlsConfig {
   /** The server's certificate, followed by any intermediate ones. */
   readonly cert: string;
   readonly key: Secret;
+  readonly expiresAt: number;
   /** Absent for Node's default ciphers. */
   readonly ciphers?: string;
 }
@@ -33,7 +34,9 @@ export function readTls({ tlsCertFile, tlsKeyFile, tlsCiphers }: Settings, probl
 
 /** Reads a certificate and its private key. Throws a `ConfigError` if either is invalid, or if they do not match. */
 export function readTlsFiles(certFile: string, keyFile: string): TlsConfig {
-  const [cert, key] = [readTextFile(certFile), readTextFile(keyFile)];
+  const [cert, key] = [readTextFile(certFile, 'Convert it to PEM.'), readTextFile(keyFile, 'Convert it to PEM.')];
+  if (!cert.includes('CERTIFICATE') && key.includes('CERTIFICATE'))
+    throw new ConfigError([`${certFile}: expected a TLS certificate, which is in ${keyFile}. Swap the two settings.`]);
   const certificate = readOrThrow(
     () => new X509Certificate(cert),
     `${certFile}: expected a TLS certificate in PEM form`,
@@ -45,7 +48,7 @@ export function readTlsFiles(certFile: string, keyFile: string): TlsConfig {
   if (!certificate.checkPrivateKey(privateKey))
     throw new ConfigError([`${keyFile}: is not the private key of the first certificate in ${certFile}`]);
   readOrThrow(() => createSecureContext({ cert, key }), `${certFile}: cannot be used for TLS`);
-  return { certFile, keyFile, cert, key: new Secret(key) };
+  return { certFile, keyFile, cert, key: new Secret(key), expiresAt: Date.parse(certificate.validTo) };
 }
 
 function readOrThrow<T>(read: () => T, problem: string): T {

@@ -4,6 +4,7 @@ import {
   duration,
   httpUrl,
   pathOrUrl,
+  pemFile,
   integer,
   matching,
   nameList,
@@ -37,8 +38,8 @@ export class Settings {
   @Field(matching(/^(?:[\w.-]+|[\da-f.]*:[\da-f.]*:[\w:.%]*)$/i, 'a host name or an IP address, with no port'))
   host: string = '127.0.0.1';
   @Field(integer(0, 65_535)) port: number = 4000;
-  @Field(text) tlsCertFile: string | undefined;
-  @Field(text) tlsKeyFile: string | undefined;
+  @Field(pemFile) tlsCertFile: string | undefined;
+  @Field(pemFile) tlsKeyFile: string | undefined;
   @Field(cipherList) tlsCiphers: string | undefined;
   /** Whether HTTPS offers HTTP/2. */
   @Field(boolean) http2: boolean = true;
@@ -49,7 +50,7 @@ export class Settings {
   @Field(secret) metricsToken: Secret | undefined;
   @Field(text) dataDir: string = '.sluice';
   @Field(origins) corsOrigins: readonly string[] = [];
-  @Field(text) caFile: string | undefined;
+  @Field(pemFile) caFile: string | undefined;
   @Field(valkeyUrl) redisUrl: Secret | undefined;
   @Field(duration()) storeTimeout: number = 500;
   @Field(postgresUrl) databaseUrl: Secret | undefined;

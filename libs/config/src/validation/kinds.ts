@@ -36,6 +36,17 @@ const PRINTABLE = /^\P{Cc}+$/u;
 
 export const text: Kind = { expected: 'one line of text', rules: [Matches(PRINTABLE)], fromText: (value) => value };
 
+/** Matches PEM, PEM in base64, and the bare base64 of a key or a certificate. */
+const PEM_CONTENTS = /-----BEGIN|^["']?(?:LS0tLS1|M[A-I][\w+/]{58})/;
+
+/** The path of a PEM file. Its contents are easily given by mistake, and may be a private key. */
+export const pemFile: Kind = {
+  expected: "a file's path, not its contents",
+  rules: [Matches(PRINTABLE)],
+  fromText: (value) => (PEM_CONTENTS.test(value) ? NaN : value),
+  sensitive: true,
+};
+
 export function matching(pattern: RegExp, expected: string): Kind {
   return { expected, rules: [Matches(pattern)], fromText: (value) => value };
 }
