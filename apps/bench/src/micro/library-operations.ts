@@ -74,7 +74,7 @@ export function libraryOperations(): Operation[] {
     { name: 'auth: check a key', batch: 1000, run: () => matcher.check(headers) },
     scanAndSplice('scan and splice: small chat', SMALL_CHAT, 1000),
     scanAndSplice('scan and splice: 200 KB conversation', agent, 10),
-    scanAndSplice('translate: small chat to Messages', SMALL_CHAT, 1000, CLAUDE),
+    scanAndSplice('translate: small chat to Messages', SMALL_CHAT, 100, CLAUDE),
     scanAndSplice('translate: 200 KB conversation to Messages', agent, 10, CLAUDE),
     responseOperation(
       'answer: check a small chat',
