@@ -18,6 +18,8 @@ const PRIMARY_BYTES_PER_SERIES = 2048;
 const BUFFER_SLACK_MIB = 2;
 /** A replica opens up to six connections to PostgreSQL, and a few to Valkey. */
 const MAX_STORE_CONNECTIONS = 10;
+/** The pool has a timer for each idle connection, and can still refer to one that it has cleared. */
+const POOL_TIMER_SLACK = 2;
 const TIMER_READINGS = 3;
 
 export type Memory = Readonly<Record<'heap' | 'code' | 'buffers', number>>;
@@ -64,7 +66,7 @@ export function compareReadings(
     didNotGrow('Heap after collection', 'heap', HEAP_SLACK_MIB + seriesMib, ' MiB'),
     didNotGrow('Compiled code, left out of the heap', 'code', CODE_SLACK_MIB, ' MiB'),
     didNotGrow('Buffers after collection', 'buffers', BUFFER_SLACK_MIB, ' MiB'),
-    didNotGrow('Timers', 'timers'),
+    didNotGrow('Timers', 'timers', storeConnections > 0 ? POOL_TIMER_SLACK : 0),
     didNotGrow('Sockets', 'sockets'),
     didNotGrow('Descriptors', 'descriptors'),
     ...(storeConnections > 0
