@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Server } from 'node:net';
-import { Injectable, OnModuleInit } from '@nestjs/common';
+import { Injectable, OnModuleInit, type BeforeApplicationShutdown } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import type { ConfigStore } from '@sluice/config';
+import { ConfigStore } from '@sluice/config';
 import { header } from '@sluice/core';
 import { trackResponse } from './connection-errors';
 import type { ErrorAdapter } from './error-responses';
@@ -13,6 +13,8 @@ import type { Http2Transport } from './http2/http2-transport';
 import type { InboundRequest } from './inbound-request';
 import { OpenRequests } from './open-requests';
 import type { ResponseWriter } from './response-writer';
+import type { UpgradeHandler } from './websocket/upgrade';
+import { Upgrades } from './websocket/upgrades';
 
 export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -24,7 +26,7 @@ export type RouteHandler = (request: InboundRequest, writer: ResponseWriter) => 
  * Such a route gets its request before Fastify would read the body.
  */
 @Injectable()
-export class HttpServer implements OnModuleInit {
+export class HttpServer implements OnModuleInit, BeforeApplicationShutdown {
   /** Set by a compatibility layer that changes how errors look. */
   errorAdapter: ErrorAdapter | undefined = undefined;
   /** Set by a compatibility layer, to change a request's URL and headers before anything else sees them. */
@@ -36,12 +38,17 @@ export class HttpServer implements OnModuleInit {
   /** The POST routes that have no parameter, by URL. */
   private readonly directRoutes = new Map<string, RouteHandler>();
   private http2: Http2Transport | undefined = undefined;
+  private readonly upgrades: Upgrades;
 
   constructor(
     adapterHost: HttpAdapterHost,
     private readonly openRequests: OpenRequests,
+    config: ConfigStore,
   ) {
     this.fastify = adapterHost.httpAdapter.getInstance<FastifyInstance>();
+    this.upgrades = new Upgrades(this.fastify.server, openRequests, config, (request) =>
+      this.rewriteRequest?.(request),
+    );
   }
 
   onModuleInit(): void {
@@ -55,6 +62,10 @@ export class HttpServer implements OnModuleInit {
       }
       this.handle(request, response);
     });
+  }
+
+  beforeApplicationShutdown(): Promise<void> {
+    return this.upgrades.destroy();
   }
 
   /** Serves HTTP/2 beside HTTP/1.1. Call it before the application is initialised. */
@@ -77,6 +88,11 @@ export class HttpServer implements OnModuleInit {
         ),
       handler: () => undefined,
     });
+  }
+
+  /** Adds a route for WebSockets, which open over HTTP/1.1 only. `url` has no parameter. */
+  webSocketRoute(url: string, handler: UpgradeHandler): void {
+    this.upgrades.routes.set(url, handler);
   }
 
   /** Returns the methods that `route` has added for a URL, spelt as it was there. */
@@ -104,6 +120,7 @@ export class HttpServer implements OnModuleInit {
   stopAccepting(): void {
     Server.prototype.close.call(this.fastify.server);
     this.http2?.connections.stop();
+    this.upgrades.stop();
   }
 
   /** Resolves when HTTP/2 clients have read their last frames and left. Closing first could make them lose those. */

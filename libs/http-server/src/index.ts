@@ -7,3 +7,5 @@ export { BufferedRequest } from './buffered-request';
 export { NullWriter, type ResponseListener, type ResponseWriter } from './response-writer';
 export { type ErrorAdapter, errorHeaders, refuseRequest, refuseWithBody } from './error-responses';
 export { type RewritableRequest } from './http-request';
+export type { ClientSocket, ClientSocketListener } from './websocket/client-socket';
+export type { Upgrade } from './websocket/upgrade';

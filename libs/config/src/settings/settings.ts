@@ -94,6 +94,7 @@ export class Settings {
    * The default exceeds the longest idle timeout of common load balancers (600 s), so that the balancer closes first.
    */
   @Field(duration()) keepAliveTimeout: number = 620 * SECOND;
+  @Field(duration()) websocketMaxDuration: number = 60 * MINUTE;
 
   @Field(integer(1, 20)) maxAttempts: number = 3;
   @Field(integer(0, 1_000_000)) breakerFailures: number = 5;
@@ -105,6 +106,7 @@ export class Settings {
   /** The default is lower under a container's memory limit: see `bufferedSizeFor`. */
   @Field(size(2 ** 40)) maxBufferedSize: number = 256 * MIB;
   @Field(integer(1, 1_000_000)) maxInFlight: number = 10_000;
+  @Field(integer(1, 1_000_000)) maxWebsockets: number = 10_000;
   /** Zero turns the check of the event loop's delay off. */
   @Field(duration(0)) maxEventLoopDelay: number = 500;
 
