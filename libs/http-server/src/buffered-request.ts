@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { ByteList, type RequestHeaders } from '@sluice/core';
 import type { InboundRequest, PendingBody } from './inbound-request';
 
-/** A request whose JSON body the gateway has built itself, such as a prompt from the playground. */
+/** A request whose JSON body the gateway already has, such as a prompt from the playground or a WebSocket's message. */
 export class BufferedRequest implements InboundRequest, PendingBody {
   readonly startedAt: number = performance.now();
   readonly method = 'POST';
@@ -17,7 +17,7 @@ export class BufferedRequest implements InboundRequest, PendingBody {
     readonly headers: RequestHeaders,
     body: object,
   ) {
-    this.body = ByteList.of(Buffer.from(JSON.stringify(body)));
+    this.body = body instanceof ByteList ? body : ByteList.of(Buffer.from(JSON.stringify(body)));
   }
 
   openBody(): PendingBody {
