@@ -90,3 +90,12 @@ test.concurrent(
   },
   120_000,
 );
+
+test.concurrent(
+  'WebSockets that stall or vanish are closed, and idle ones continue',
+  async () => {
+    const run = await soak('--phases', 'websockets');
+    expect([run.code, run.stdout]).toEqual([0, expect.stringContaining('All 9 checks passed.')]);
+  },
+  120_000,
+);

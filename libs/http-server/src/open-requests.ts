@@ -5,6 +5,8 @@ import { Subject, firstValueFrom } from 'rxjs';
 @Injectable()
 export class OpenRequests {
   count = 0;
+  /** The open WebSockets, which `count` includes. */
+  webSockets = 0;
   /** True once shutdown has begun. Each response then tells its client to close the connection. */
   isClosing = false;
   private readonly emptied = new Subject<void>();

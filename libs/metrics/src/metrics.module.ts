@@ -2,6 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { PrometheusModule } from '@willsoto/nestjs-prometheus';
 import { CacheModule } from '@sluice/cache';
 import { ExportsModule } from '@sluice/exports';
+import { HttpServerModule } from '@sluice/http-server';
 import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { LoggingModule } from '@sluice/logging';
@@ -34,6 +35,7 @@ class MetricsPageModule {}
     RoutingModule,
     StorageModule,
     ExportsModule,
+    HttpServerModule,
     LedgerModule,
   ],
   providers: [

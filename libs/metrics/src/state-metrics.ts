@@ -2,6 +2,7 @@ import { Injectable, type Provider } from '@nestjs/common';
 import { InjectMetric, makeCounterProvider, makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import { Counter, Gauge, register } from 'prom-client';
 import { Configuration } from '@sluice/catalog';
+import { OpenRequests } from '@sluice/http-server';
 import { Capacity, Quotas } from '@sluice/limits';
 import { LogOutput } from '@sluice/logging';
 import { Router, type BreakerState } from '@sluice/routing';
@@ -31,6 +32,14 @@ export const STATE_METRICS: Provider[] = [
   capacityGauge('sluice_requests_in_flight', 'Inference requests under way.', ({ inFlight }) => inFlight),
   capacityGauge('sluice_open_streams', 'Streamed requests under way.', ({ openStreams }) => openStreams),
   capacityGauge('sluice_buffered_bytes', 'Bodies held in memory.', ({ bufferedBytes }) => bufferedBytes),
+  makeGaugeProvider({
+    name: 'sluice_open_websockets',
+    help: "Clients' WebSockets that are open, whether busy or idle.",
+    inject: [OpenRequests],
+    collect(this: Gauge, { webSockets }: OpenRequests) {
+      this.set(webSockets);
+    },
+  }),
   makeGaugeProvider({
     name: 'sluice_queued_requests',
     help: "Requests that are waiting for room under a provider's quota.",

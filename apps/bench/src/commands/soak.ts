@@ -9,6 +9,7 @@ import { memory } from '../soak/memory';
 import { overloadCpu, overloadInFlight } from '../soak/overload';
 import { steady } from '../soak/steady';
 import { streams } from '../soak/streams';
+import { websockets } from '../soak/websockets';
 
 const PHASES: Readonly<Record<string, (flags: SoakFlags) => Promise<Check[]>>> = {
   steady,
@@ -16,6 +17,7 @@ const PHASES: Readonly<Record<string, (flags: SoakFlags) => Promise<Check[]>>> =
   cpu: overloadCpu,
   memory,
   streams,
+  websockets,
   crash,
 };
 
@@ -76,8 +78,8 @@ export function soakCommand(
     .option('--memory-mib <size>', "the container's limit, for each worker", upTo(65_536), 512)
     .option('--body-mib <size>', 'the largest body allowed', upTo(60), 32)
     .option('--bodies <count>', 'number of bodies sent at once', upTo(1000), 40)
-    .option('--streams <count>', 'number of streams open at once', upTo(10_000), 5000)
-    .option('--streams-mib <size>', 'the highest RSS allowed in a process, with all streams open', upTo(65_536), 400)
+    .option('--streams <count>', 'number of streams, and of WebSockets, open at once', upTo(10_000), 5000)
+    .option('--streams-mib <size>', 'the highest RSS allowed in a process, with all of them open', upTo(65_536), 400)
     .option('--preload <file>', 'a CommonJS module to load into the gateway', (file: string) => resolve(file))
     .action((flags: Omit<SoakFlags, 'phases'> & { phases?: string[] }) => {
       const hasWorkers = flags.workers > 1;

@@ -54,6 +54,7 @@ export class ClientSockets implements SocketPool {
   remove(socket: ClientSocket): void {
     this.count(this.tenantOf.get(socket), -1);
     this.tenantOf.delete(socket);
+    this.openRequests.webSockets--;
     this.openRequests.remove();
   }
 
@@ -82,6 +83,7 @@ export class ClientSockets implements SocketPool {
     const added = new ClientSocket(webSocket, socket, this);
     this.tenantOf.set(added, tenant);
     this.count(tenant, 1);
+    this.openRequests.webSockets++;
     this.openRequests.add();
     return added;
   }
