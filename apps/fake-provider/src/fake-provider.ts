@@ -8,6 +8,7 @@ import {
 } from 'node:http';
 import { createServer as createTlsServer, type Server as TlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { ANTHROPIC_ROUTES } from './anthropic/routes';
 import { BEDROCK_ROUTES } from './bedrock/routes';
 import { Call, CALL_ENDED } from './call';
@@ -18,6 +19,7 @@ import { modelsAt } from './models';
 import { errorOf } from './openai/dialect';
 import { OPENAI_ROUTES, OTHER_OPENAI_ROUTES } from './openai/routes';
 import { ApiError } from './api-error';
+import { RealtimeServer } from './realtime/realtime-server';
 import type { Route } from './route';
 import { DEFAULT_SCRIPT, parseScript, type Script } from './script';
 import { ObjectStore } from './object-store';
@@ -26,8 +28,8 @@ import { Stats } from './stats';
 
 export interface SeenRequest {
   /**
-   * The request's dialect: `chat` (which includes OpenAI's embeddings), `responses`, `anthropic`, `gemini` or
-   * `bedrock`.
+   * The request's dialect: `chat` (which includes OpenAI's embeddings), `responses`, `anthropic`, `gemini`,
+   * `bedrock` or `realtime`.
    */
   readonly dialect: string;
   readonly url: string;
@@ -58,16 +60,21 @@ export class FakeProvider {
   private readonly signer: Signer;
   private readonly objectStore = new ObjectStore();
   private readonly servers: (Server | TlsServer)[] = [];
+  private readonly realtime: RealtimeServer;
 
   constructor(private readonly options: FakeProviderOptions = {}) {
     this.defaults = parseScript(options.script, DEFAULT_SCRIPT);
     this.signer = new Signer(options.apiKey);
+    this.realtime = new RealtimeServer(options, this.defaults, () => this.stats);
   }
 
   /** Starts a server, with TLS if it is given a certificate, and returns its origin. A provider can have several. */
   async listen(port: number, host = '127.0.0.1', tls?: { cert: string; key: string }): Promise<string> {
     const server = tls === undefined ? createServer(KEEP_ALIVE) : createTlsServer({ ...KEEP_ALIVE, ...tls });
     server.on('request', (request: IncomingMessage, response: ServerResponse) => this.route(request, response));
+    server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) =>
+      this.realtime.upgrade(request, socket, head),
+    );
     // In a gateway's worker process, the port must not be shared with the other workers.
     await once(server.listen({ port, host, backlog: 8192, exclusive: true }), 'listening');
     this.servers.push(server);
@@ -76,6 +83,7 @@ export class FakeProvider {
   }
 
   async close(): Promise<void> {
+    this.realtime.close();
     for (const server of this.servers.splice(0)) {
       server.close().closeAllConnections();
       await once(server, 'close');

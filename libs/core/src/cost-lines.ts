@@ -34,6 +34,7 @@ const MEDIA: readonly (readonly [medium: Medium, item: string, bucket: Bucket])[
   ['audioInput', 'audio_input', 'input'],
   ['videoInput', 'video_input', 'input'],
   ['audioCacheRead', 'audio_cache_read', 'cacheRead'],
+  ['imageCacheRead', 'image_cache_read', 'cacheRead'],
   ['imageOutput', 'image_output', 'output'],
   ['audioOutput', 'audio_output', 'output'],
   ['videoOutput', 'video_output', 'output'],
@@ -44,7 +45,7 @@ const MEDIA: readonly (readonly [medium: Medium, item: string, bucket: Bucket])[
  * On a route for images, transcription or speech, the ordinary rate is that of the route's own medium.
  */
 const ORDINARY_MEDIA: Readonly<Record<Unit | 'text', readonly Medium[]>> = {
-  text: ['imageInput', 'videoInput'],
+  text: ['imageInput', 'imageCacheRead', 'videoInput'],
   images: ['imageOutput'],
   seconds: ['audioInput'],
   characters: ['audioOutput'],

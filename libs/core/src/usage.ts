@@ -45,7 +45,14 @@ export type Counts = Readonly<Record<string, number>>;
 export type Unit = 'images' | 'seconds' | 'characters';
 
 export type Medium =
-  'imageInput' | 'audioInput' | 'videoInput' | 'audioCacheRead' | 'imageOutput' | 'audioOutput' | 'videoOutput';
+  | 'imageInput'
+  | 'audioInput'
+  | 'videoInput'
+  | 'audioCacheRead'
+  | 'imageCacheRead'
+  | 'imageOutput'
+  | 'audioOutput'
+  | 'videoOutput';
 
 export type MediaTokens = Readonly<Partial<Record<Medium, number>>>;
 

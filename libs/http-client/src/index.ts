@@ -3,4 +3,5 @@ export { basicAuthorization } from './basic-authorization';
 export { LARGE_BODY, type RequestLoss, type ResponseHandler } from './connection-pool';
 export { ProxyRefusedError } from './connector';
 export { Transport } from './transport';
+export { WebSocketDialer, WebSocketRefusedError } from './web-socket-dialer';
 export { contextTrusting, tlsTrusting } from './trusted-cas';

@@ -161,6 +161,7 @@ function ratesAt(listed: Listed, id: string, inputTokens: number): Rates {
       audioInput: rate('input_audio_mtok'),
       videoInput: rate('input_video_mtok'),
       audioCacheRead: rate('cache_audio_read_mtok'),
+      imageCacheRead: rate('cache_image_read_mtok'),
       imageOutput: rate('output_image_mtok'),
       audioOutput: rate('output_audio_mtok'),
       videoOutput: rate('output_video_mtok'),

@@ -5,6 +5,7 @@ const MEDIA: ReadonlyMap<string, Medium> = new Map([
   ['audio_input', 'audioInput'],
   ['video_input', 'videoInput'],
   ['audio_cache_read', 'audioCacheRead'],
+  ['image_cache_read', 'imageCacheRead'],
   ['image_output', 'imageOutput'],
   ['audio_output', 'audioOutput'],
   ['video_output', 'videoOutput'],
@@ -38,8 +39,11 @@ export function withCostLines(counts: Usage, lines: readonly CostEntry[]): Usage
 export function needsDetail(usage: Usage, price: Price, hasCostLines: boolean): boolean {
   const { media = {} } = price;
   const differs = (medium: Medium): boolean => {
-    const ordinary =
-      medium === 'audioCacheRead' ? price.cacheRead : medium.endsWith('Input') ? price.input : price.output;
+    const ordinary = medium.endsWith('CacheRead')
+      ? price.cacheRead
+      : medium.endsWith('Input')
+        ? price.input
+        : price.output;
     return media[medium] !== undefined && media[medium] !== ordinary && usage.media?.[medium] === undefined;
   };
   // Cost lines show all media except pictures and video that were billed as text.
