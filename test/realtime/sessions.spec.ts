@@ -172,11 +172,12 @@ describe('a session', () => {
   test('refuses a response that is over a rate limit, and stays open', async () => {
     const { key } = await deployment.key({ rpm: 3, max_concurrent: 1 });
     const voice = await open(key);
-    for (const type of ['response.done', 'response.done', 'error']) {
+    for (let i = 0; i < 2; i++) {
       voice.ask('Hello');
-      await voice.next(type);
+      await voice.next('response.done');
     }
-    expect(voice.events.at(-1).error.code).toBe('rate_limit_exceeded');
+    voice.ask('Hello');
+    expect((await voice.next('error')).error.code).toBe('rate_limit_exceeded');
     voice.send({ type: 'input_audio_buffer.clear' });
     await voice.next('input_audio_buffer.cleared');
   });
