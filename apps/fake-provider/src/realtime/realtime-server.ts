@@ -1,19 +1,23 @@
-import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import { STATUS_CODES, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { ApiError, invalid } from '../api-error';
-import type { FakeProviderOptions } from '../fake-provider';
+import type { AuthOptions } from '../dialect';
 import { errorOf } from '../openai/dialect';
 import { parseScript, type Script } from '../script';
 import type { Stats } from '../stats';
 import { RealtimeSession } from './realtime-session';
+
+interface RealtimeOptions extends AuthOptions {
+  readonly onRequest?: (seen: { dialect: string; url: string; headers: IncomingHttpHeaders; body: string }) => void;
+}
 
 /** Accepts or refuses the WebSocket handshakes of OpenAI's and Azure's Realtime API. */
 export class RealtimeServer {
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: 32 * 2 ** 20 });
 
   constructor(
-    private readonly options: FakeProviderOptions,
+    private readonly options: RealtimeOptions,
     private readonly defaults: Script,
     private readonly stats: () => Stats,
   ) {}
