@@ -77,3 +77,4 @@ export { hasOutput } from './text/has-output';
 export { dataUrlPrefix } from './text/inline-text';
 export { REPAIR_HISTORY_HEADER } from './chat/repair-history';
 export { ALLOW_FIELDS_HEADER } from './fitting/allowed-fields';
+export * from './responses/socket';

@@ -40,6 +40,7 @@ import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 import { CodecThread } from './thread/codec-thread';
+import { ResponsesSockets } from './websocket/responses-sockets';
 
 @Module({
   imports: [
@@ -66,7 +67,7 @@ import { CodecThread } from './thread/codec-thread';
     ...[AdmissionControl, AttemptBudgets, EarlyLimits, RequestAccounts],
     ...[Dispatcher, CodecThread, StatePins, TokenCounts],
     ...MIDDLEWARE_PROVIDERS,
-    ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
+    ...[HttpRoutes, ResponsesSockets, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],

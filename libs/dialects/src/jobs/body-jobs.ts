@@ -11,6 +11,7 @@ import { hasOutput } from '../text/has-output';
 import { responseText, withoutCredentials } from '../text/loggable-text';
 import { checkNotTokenised, withSystemPrompt } from '../text/prompt';
 import { PARSE_LIMIT, SCAN_LIMIT, type WeightLimit } from './body-weight';
+import { readClientEvent } from '../responses/socket/client-event';
 
 /** Work on one body that has no side effects, and whose other arguments and result are plain data or bodies. */
 interface BodyJob<Args extends unknown[], Result> {
@@ -33,6 +34,7 @@ export const BODY_JOBS = {
   findReferences: job(SCAN_LIMIT, (body) => findReferences(body.join())),
   hasOutput: job(PARSE_LIMIT, (body, isStream: boolean) => hasOutput(body.read(String), isStream)),
   readBatchLine: job(SCAN_LIMIT, (line) => readBatchLine(line.join())),
+  readClientEvent: job(SCAN_LIMIT, readClientEvent),
   readResultIds: job(PARSE_LIMIT, (line) => readResultIds(line.join())),
   readVectors: job(SCAN_LIMIT, readVectors),
   requiredString: job(SCAN_LIMIT, requiredString),
