@@ -62,6 +62,7 @@ export const ENDPOINTS = {
   images: withDefaults({ takesTargetEdits: true }),
   speech: withDefaults({ takesTargetEdits: true, hasTextResponse: false }),
   transcriptions: withDefaults(),
+  realtime: withDefaults({ hasPrompt: false, hasTextResponse: false }),
   files: withDefaults({ hasPrompt: false }),
   batches: withDefaults({ hasPrompt: false }),
   stored_responses: withDefaults(),

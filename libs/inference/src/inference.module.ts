@@ -39,6 +39,7 @@ import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
+import { RealtimeRoutes } from './realtime/realtime-routes';
 import { CodecThread } from './thread/codec-thread';
 import { ResponsesSockets } from './websocket/responses-sockets';
 
@@ -67,7 +68,8 @@ import { ResponsesSockets } from './websocket/responses-sockets';
     ...[AdmissionControl, AttemptBudgets, EarlyLimits, RequestAccounts],
     ...[Dispatcher, CodecThread, StatePins, TokenCounts],
     ...MIDDLEWARE_PROVIDERS,
-    ...[HttpRoutes, ResponsesSockets, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
+    ...[ResponsesSockets, RealtimeRoutes],
+    ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],

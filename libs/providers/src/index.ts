@@ -6,6 +6,6 @@ export { endpointUrl } from './hosts/create-host';
 export type { Provider } from './provider';
 export { Providers } from './providers';
 export { ProvidersModule } from './providers.module';
-export { pickHeaders, type ResponseHead } from './response-head';
+export { pickHeaders, readHead, type ResponseHead } from './response-head';
 export type { ResponseSink, UpstreamCall } from './upstream-call';
 export { mayConcernSafety } from './safety-refusal';

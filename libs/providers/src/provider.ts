@@ -61,6 +61,17 @@ export class Provider implements FailureSource {
     return this.send(method, this.#host.passthroughPath(http, model), this.#headers.with(all), sent, sink);
   }
 
+  /** Returns the URL and the headers, with credentials, of a WebSocket handshake. */
+  async handshake(
+    http: HttpCall,
+    model: string,
+    forwarded: ReadonlyMap<string, string>,
+  ): Promise<{ url: URL; headers: string[] }> {
+    const url = this.#host.origin + this.#host.passthroughPath(http, model);
+    const signed = (await this.#credentials?.headers('GET', url, undefined)) ?? [];
+    return { url: new URL(url), headers: [...this.#headers.with(forwarded), ...signed] };
+  }
+
   listModels(sink: ResponseSink): UpstreamCall {
     return this.send('GET', this.#host.modelsPath as string, this.#headers.with(undefined), undefined, sink);
   }

@@ -21,6 +21,7 @@ const MEDIA = [
   'audioOutput',
   'audioCacheRead',
   'imageInput',
+  'imageCacheRead',
   'imageOutput',
   'videoInput',
   'videoOutput',
@@ -39,6 +40,7 @@ class RatesSection {
   @Field(dollars) audioOutput: number | undefined;
   @Field(dollars) audioCacheRead: number | undefined;
   @Field(dollars) imageInput: number | undefined;
+  @Field(dollars) imageCacheRead: number | undefined;
   @Field(dollars) imageOutput: number | undefined;
   @Field(dollars) videoInput: number | undefined;
   @Field(dollars) videoOutput: number | undefined;

@@ -76,6 +76,7 @@ export class Dispatcher {
       const context = new CodecContext(call, lease, this.providers.get(target.config.provider), this.memory);
       call.reservation.attempt = reservation;
       const send = (): Promise<ResponseBody> => {
+        if (routed.attempt !== undefined) return routed.attempt(lease);
         const cap = reservation?.tokenCap;
         return withBody(edited, cap === undefined ? undefined : withTokenCap(call, edited, target, cap), (sent) =>
           new Attempt(call, sent, lease, context, this.thread, routed.json?.scan).run(pin?.isForeignTo(target)),

@@ -2,7 +2,7 @@ import { ByteList, type Endpoint } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { RequestGuardrails, GuardrailScanner } from '@sluice/guardrails';
 import type { ObjectRow } from '@sluice/provider-objects';
-import type { Route } from '@sluice/routing';
+import type { AttemptFunction, Route } from '@sluice/routing';
 import type { StreamFilter } from '@sluice/streaming';
 import { Call } from './call';
 import type { ResponseBody } from './call-response';
@@ -16,6 +16,8 @@ export interface RoutedRequest {
   readonly route: Route;
   /** The JSON that guardrails and the cache read, and how to scan it again after a change. Absent if there is none. */
   readonly json?: { readonly body: ByteList; readonly scan: Scan };
+  /** Makes each attempt in place of an HTTP request, once the target's budgets and quota allow it. */
+  readonly attempt?: AttemptFunction<ResponseBody>;
   /** Runs the input guardrails on content that is not in `json`, such as an uploaded file. */
   readonly checkInput?: (requestGuardrails: RequestGuardrails) => Promise<void> | void;
   /** Returns the output guardrails' filter for a response that is neither JSON nor events. */

@@ -80,6 +80,8 @@ export class EndpointRoutes {
         '/raw/:id/*',
         { resolve: (call) => raw.resolve(call) },
       ]),
+      // `RealtimeRoutes` serves this endpoint over WebSockets.
+      realtime: [],
       // Records have these three endpoints, but the call runner serves none of them.
       job: [],
       models: [],

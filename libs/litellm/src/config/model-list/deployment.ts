@@ -54,8 +54,8 @@ const REQUEST_FIELD =
   /^(?:temperature|top_[pk]|min_p|max_(?:completion_|output_)?tokens|stop|seed|user|\w+_penalty|logit_bias|(?:top_)?logprobs|response_format|tools|tool_choice|parallel_tool_calls|reasoning(?:_effort)?|thinking|verbosity|service_tier|store|prompt_cache_\w+|safety_identifier|web_search_options|stream_options|modalities|dimensions|encoding_format|input_type|size|quality|style|voice|speed)$/;
 const CONNECTION = /^(?:aws|azure|vertex|api|litellm)_|^(?:organization|base_url)$/;
 const CLIENT_ONLY_FIELD = /^(?:n|stream|best_of|messages|prompt|input|models|background|fallbacks)$/;
-const OPENAI_ONLY_MODES = /^(?:image_|audio_|moderation|rerank|completion$)/;
-const UNSERVED_MODES = /^(?:realtime|video_generation|ocr|search|vector_store)$/;
+const OPENAI_ONLY_MODES = /^(?:image_|audio_|realtime|moderation|rerank|completion$)/;
+const UNSERVED_MODES = /^(?:video_generation|ocr|search|vector_store)$/;
 
 /** Returns the rules under which the fields in `allowed_openai_params` reach the provider. */
 function rulesAllowing(names: readonly string[], isClaude: boolean): Mapping | undefined {
