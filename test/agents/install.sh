@@ -4,4 +4,5 @@ set -euo pipefail
 
 folder="${AGENTS:-$HOME/.cache/sluice-agents}"
 mkdir -p "$folder"
-npm install --prefix "$folder" --no-audit --no-fund --save-exact @openai/codex@0.177.3 @anthropic-ai/claude-code@2.1.358
+npm install --prefix "$folder" --no-audit --no-fund --save-exact @openai/codex@0.177.3 @anthropic-ai/claude-code@2.1.358 \
+  @google/gemini-cli@0.72.0

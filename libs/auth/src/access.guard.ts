@@ -4,6 +4,7 @@ import type { SessionRole } from '@sluice/config';
 import { forbidden } from '@sluice/core';
 import type { FastifyRequest } from 'fastify';
 import { Authenticator } from './authenticator';
+import { withGoogleKey } from './google-key';
 import type { Principal } from './principal';
 import { SessionAuthenticator } from './session-authenticator';
 
@@ -45,7 +46,7 @@ export class AccessGuard implements CanActivate {
     const sessionPrincipal =
       level === 'key' ? undefined : this.sessions.identify?.(context.switchToHttp().getResponse());
     const principal = (request.principal = await (sessionPrincipal ??
-      this.authenticator.authenticate(request.headers)));
+      this.authenticator.authenticate(withGoogleKey(request))));
     principal.checkBlocked();
     const isReadOnly = level === 'writer' && principal.role === 'viewer';
     if (RANKS[principal.role ?? 'key'] >= RANKS[level] && !isReadOnly) return true;

@@ -8,3 +8,4 @@ export { Principal } from './principal';
 export { SessionAuthenticator } from './session-authenticator';
 export { CurrentPrincipal } from './current-principal';
 export { Principals } from './principals';
+export { withGoogleKey } from './google-key';

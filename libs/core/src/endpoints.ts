@@ -1,7 +1,7 @@
 /** What the rest of the gateway needs to know about an endpoint. Its routes are in the inference library. */
 export interface EndpointSpec {
   /** The dialect in which its clients expect errors and heartbeats. */
-  readonly dialect: 'chat' | 'responses' | 'messages';
+  readonly dialect: 'chat' | 'responses' | 'messages' | 'gemini';
   /** True if a request is a list of messages, which the semantic cache can search. */
   readonly isConversation: boolean;
   /** True if the response cache may store its responses. */
@@ -16,6 +16,8 @@ export interface EndpointSpec {
   readonly hasTextResponse: boolean;
   /** True if its requests use no tokens. They need no budget, and do not affect a target's health or latency. */
   readonly isUnmetered: boolean;
+  /** For a token count, the response's field that holds the count. The gateway estimates it if the provider cannot. */
+  readonly countField?: string;
   /** OpenTelemetry's name for the operation, where that differs from the endpoint's name. */
   readonly traceOperation?: string;
 }
@@ -29,6 +31,7 @@ const DEFAULTS: EndpointSpec = {
   acceptsTokenIds: true,
   hasTextResponse: true,
   isUnmetered: false,
+  countField: undefined,
   traceOperation: undefined,
 };
 
@@ -39,6 +42,10 @@ const CONVERSATION = {
   acceptsTokenIds: false,
 } as const;
 
+const COUNT = { hasPrompt: false, acceptsTokenIds: false, hasTextResponse: false, isUnmetered: true } as const;
+
+const EMBEDDINGS = { isCacheable: true, takesTargetEdits: true, hasTextResponse: false } as const;
+
 function withDefaults(differences: Partial<EndpointSpec> = {}): EndpointSpec {
   return { ...DEFAULTS, ...differences };
 }
@@ -48,14 +55,11 @@ export const ENDPOINTS = {
   chat: withDefaults(CONVERSATION),
   responses: withDefaults({ ...CONVERSATION, dialect: 'responses', traceOperation: 'chat' }),
   messages: withDefaults({ ...CONVERSATION, dialect: 'messages', traceOperation: 'chat' }),
-  count_tokens: withDefaults({
-    dialect: 'messages',
-    hasPrompt: false,
-    acceptsTokenIds: false,
-    hasTextResponse: false,
-    isUnmetered: true,
-  }),
-  embeddings: withDefaults({ isCacheable: true, takesTargetEdits: true, hasTextResponse: false }),
+  count_tokens: withDefaults({ ...COUNT, dialect: 'messages', countField: 'input_tokens' }),
+  embeddings: withDefaults(EMBEDDINGS),
+  generate_content: withDefaults({ ...CONVERSATION, dialect: 'gemini' }),
+  count_content_tokens: withDefaults({ ...COUNT, dialect: 'gemini', countField: 'totalTokens' }),
+  embed_content: withDefaults({ ...EMBEDDINGS, dialect: 'gemini', traceOperation: 'embeddings' }),
   completions: withDefaults({ isCacheable: true, takesTargetEdits: true, traceOperation: 'text_completion' }),
   moderations: withDefaults({ isCacheable: true, takesTargetEdits: true, hasTextResponse: false }),
   rerank: withDefaults({ isCacheable: true, takesTargetEdits: true }),

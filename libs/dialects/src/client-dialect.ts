@@ -1,6 +1,7 @@
 import type { ByteList, Endpoint, GatewayError } from '@sluice/core';
 import type { ClientRequest, RequestHeaders } from './client-request';
 import type { ClientDialectName, Destination } from './destination';
+import type { PathApi } from './path-api';
 import type { BodyLayout } from './text/body-layout';
 import type { EventFormat } from './text/event-format';
 
@@ -13,6 +14,8 @@ export interface ClientDialect {
   readonly batchPath?: string;
   /** Returns true if a request that matches no route comes from a client of this dialect. */
   recognizes?(url: string, headers: RequestHeaders): boolean;
+  /** Present if the dialect's URLs name the model. */
+  readonly pathApi?: PathApi;
 
   /** Validates a body without parsing it, or throws a 400. The result plans each attempt with the dialect's codec. */
   readonly scanRequest: (body: ByteList) => ClientRequest;
@@ -21,13 +24,13 @@ export interface ClientDialect {
   /** How stream events carry text. */
   readonly events: EventFormat;
   readonly systemPrompt: SystemPromptFormat;
-  /** Returns the top-level field that caps the output tokens of a request to this destination. */
+  /** Returns the field, or the path `object.field`, that caps the output tokens of a request to this destination. */
   tokenCapField(destination: Destination): string;
   /** True if a provider of this same dialect generates nothing for a cap of zero. Others read zero as no cap. */
   readonly allowsZeroCap: boolean;
 
   /** The vendor whose error format `errorBody` writes. */
-  readonly errorShape: 'openai' | 'anthropic';
+  readonly errorShape: 'openai' | 'anthropic' | 'google';
   /** Returns true if the destination's own errors have that format, so that they can be relayed verbatim. */
   sharesErrorShape(destination: Destination): boolean;
   /** Returns the body of an error response, as one line of JSON. */
@@ -44,6 +47,8 @@ export interface ClientDialect {
 export interface SystemPromptFormat {
   /** The top-level field, which holds a string or an array. */
   readonly field: string;
+  /** Present if the field holds an object instead, with the array in this member. */
+  readonly list?: string;
   /** Returns the item to put at the start of an array. If absent, each string in the array is prefixed instead. */
   readonly item?: (text: string) => unknown;
 }

@@ -3,6 +3,7 @@ import { chatDialect } from './chat/chat-dialect';
 import type { ClientDialect } from './client-dialect';
 import type { RequestHeaders } from './client-request';
 import type { ClientDialectName } from './destination';
+import { geminiDialect } from './gemini/gemini-dialect';
 import { messagesDialect } from './messages/messages-dialect';
 import { responsesDialect } from './responses/responses-dialect';
 
@@ -10,6 +11,7 @@ export const CLIENT_DIALECTS: Readonly<Record<ClientDialectName, ClientDialect>>
   chat: chatDialect,
   responses: responsesDialect,
   messages: messagesDialect,
+  gemini: geminiDialect,
 };
 
 const DIALECTS = Object.values(CLIENT_DIALECTS);

@@ -35,6 +35,7 @@ export {
   type JsonObject,
 } from './json/json-value';
 export { scanCountRequest } from './messages/messages-request';
+export type { PathAction, PathApi } from './path-api';
 export { planAttempt } from './plan-attempt';
 export { checkModelName } from './model-name';
 export { isKnownModel, rulesFor } from './model-rules';

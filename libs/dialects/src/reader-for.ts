@@ -3,7 +3,9 @@ import { readChatResponse } from './chat/chat-response';
 import { ChatStreamObserver } from './chat/chat-stream-observer';
 import type { AttemptContext, FormatReader } from './client-request';
 import { readEmbeddingsResponse } from './embeddings/embeddings-response';
+import { reshapeVectors } from './embeddings/vector-shapes';
 import { withPromptTokens } from './embeddings/voyage-embeddings';
+import { GeminiObserver } from './gemini/gemini-observer';
 import { InvokeCodec, readInvokeResponse } from './invoke/invoke-response';
 import { MessagesObserver, readMessagesResponse } from './messages/messages-observer';
 import { readPassthroughResponse } from './passthrough/passthrough-response';
@@ -39,6 +41,10 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
           format.isJob ? readQueuedResponse(body, context) : readResponseObject(body, format.inputTokens, context),
         format.stream ? new ResponsesObserver(format.inputTokens, context) : undefined,
       );
+    case 'gemini': {
+      const observer = new GeminiObserver(format, context);
+      return reader((body) => observer.readNonStreaming(body), format.stream ? observer : undefined);
+    }
     case 'translated': {
       const response = new TranslatedResponse(format, context);
       return reader((body) => response.readNonStreaming(body), format.stream ? response : undefined);
@@ -46,7 +52,7 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
     case 'embeddings':
       return reader((body) => readEmbeddingsResponse(body, format, context));
     case 'count':
-      return reader((body) => readCount(body, format.field, format.passesThrough));
+      return reader((body) => readCount(body, format.field, format.passesThrough, format.clientField));
     case 'passthrough':
       return reader((body) => readPassthroughResponse(body, format.path, format.factors, context));
     case 'invoke': {
@@ -58,6 +64,8 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
     }
     case 'voyage-embeddings':
       return reader((body) => withPromptTokens(readerFor(format.inner, context).readResponse(body)));
+    case 'reshaped-embeddings':
+      return reader((body) => reshapeVectors(readerFor(format.inner, context).readResponse(body), format.shape));
     case 'voyage-rerank':
       return reader((body) => withResults(readerFor(format.inner, context).readResponse(body)));
     case 'stops': {

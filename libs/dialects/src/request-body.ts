@@ -10,7 +10,7 @@ import { parseKeepingRaw } from './json/raw-json';
 import { checkModelName } from './model-name';
 
 /** Parsing more values than this would block other requests, and take many times the body's size in memory. */
-const MAX_PARSED_VALUES = 500_000;
+export const MAX_PARSED_VALUES = 500_000;
 
 /**
  * A parsed body takes its text at up to two bytes a character, a copy of its strings, and a few objects for each value.

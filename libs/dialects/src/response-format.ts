@@ -1,5 +1,6 @@
 import type { ProviderDialectName } from './destination';
 import type { Encoding } from './embeddings/vector';
+import type { VectorShape } from './embeddings/vector-shapes';
 import type { ToolNames } from './neutral/tool-names';
 import type { CostFactors } from './passthrough/passthrough-endpoints';
 
@@ -16,12 +17,14 @@ export type ResponseFormat =
   | ({ readonly type: 'chat' } & Generated & ChatStreamRequest)
   | ({ readonly type: 'messages' } & Generated)
   | ({ readonly type: 'responses'; readonly isJob: boolean } & Generated)
+  | ({ readonly type: 'gemini'; readonly choices: number } & Generated)
   | ({ readonly type: 'translated' } & TranslationFacts)
   | ({ readonly type: 'embeddings' } & ExpectedEmbeddings)
-  | { readonly type: 'count'; readonly field: string; readonly passesThrough: boolean }
+  | { readonly type: 'count'; readonly field: string; readonly passesThrough: boolean; readonly clientField?: string }
   | { readonly type: 'passthrough'; readonly path: string; readonly factors: CostFactors }
   // The remaining formats change what another format reads.
   | { readonly type: 'invoke' | 'voyage-embeddings' | 'voyage-rerank'; readonly inner: ResponseFormat }
+  | { readonly type: 'reshaped-embeddings'; readonly inner: ResponseFormat; readonly shape: VectorShape }
   | { readonly type: 'stops'; readonly inner: ResponseFormat; readonly sequences: readonly string[] };
 
 export interface ChatStreamRequest {
@@ -43,6 +46,7 @@ export interface ExpectedEmbeddings {
 /** What an encoder needs to know about its request. It lives as long as the stream, so it holds none of the conversation. */
 export type EncoderOptions =
   | { readonly dialect: 'chat'; readonly wantsUsage: boolean; readonly usesFunctions: boolean }
+  | { readonly dialect: 'gemini'; readonly showsThoughts: boolean }
   | { readonly dialect: 'messages'; readonly acceptsSignatures: boolean }
   | { readonly dialect: 'responses'; readonly echo: string; readonly keepsItems: boolean };
 

@@ -128,11 +128,15 @@ export class GuardrailEventFilter implements StreamFilter {
     slicer: TimeSlicer,
   ): Promise<[TextLocation, string][]> {
     const edits: [TextLocation, string][] = [];
+    // An event can have several pieces of one channel, and only the last of them ends it.
+    const last =
+      read.pieces.length > 1 ? new Map(read.pieces.map(({ location, channel }) => [channel.key, location])) : undefined;
     for (const { location, channel } of read.pieces) {
       const { scanner } = this.open.get(channel.key) ?? {
         scanner: new ChannelScanner(channel, location.path, this.scanner, channel.isRepeated === true),
       };
-      const [piece, isFinal] = [readText(bytes, location), read.closes(channel.key)];
+      const piece = readText(bytes, location);
+      const isFinal = read.closes(channel.key) && (last?.get(channel.key) ?? location) === location;
       scanner.channel = channel;
       if (isFinal) this.open.delete(channel.key);
       else if (this.open.set(channel.key, { scanner, name }).size > MAX_OPEN_CHANNELS)

@@ -2,7 +2,7 @@ import { GatewayError, type FailureKind } from '@sluice/core';
 import type { ErrorReport } from '@sluice/dialects';
 import type { FailureRule } from './presets';
 
-export type ErrorShape = 'openai' | 'anthropic';
+export type ErrorShape = 'openai' | 'anthropic' | 'google';
 
 /** A provider's failure, as far as it could be read. */
 export interface ProviderFailure {
@@ -119,6 +119,8 @@ function relayableBody(
   if (sharedShape === 'anthropic')
     return report.body?.type === 'error' ? scrubbed(provider, report.body, report.text) : undefined;
   if (kind === 'provider' || kind === 'timeout') return undefined;
+  // Google's SDKs ignore an error in a stream unless it states its status.
+  if (sharedShape === 'google' && (report.body === undefined || report.status === undefined)) return undefined;
   if (report.body !== undefined) return scrubbed(provider, report.body, report.text);
   const { type = null, param = null, code = (RELAYED[kind] ?? REJECTED)[1] } = report;
   const message = provider.scrub(report.message).slice(0, MAX_DETAIL_LENGTH);

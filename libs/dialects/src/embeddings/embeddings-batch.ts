@@ -17,9 +17,10 @@ import { build } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { embeddingApi, readOptions, type EmbeddingApi } from './embedding-apis';
 import { takeVector, vectorBytes, type Encoding, type Vectors, type VectorsJob } from './vector';
+import { writeVectors, type VectorShape } from './vector-shapes';
 
 /** OpenAI's limit, which also bounds the number of provider requests that one client request can cause. */
-const MAX_INPUTS = 2048;
+export const MAX_INPUTS = 2048;
 
 /** An embeddings request, split into as many requests as its provider's limits require. */
 export interface EmbeddingsParts {
@@ -27,6 +28,8 @@ export interface EmbeddingsParts {
   /** For each body, the index of its first input, the number of its inputs and their size in bytes. */
   readonly groups: readonly { readonly start: number; readonly count: number; readonly bytes: number }[];
   readonly encoding: Encoding;
+  /** Present if the client reads Google's format. */
+  readonly shape?: VectorShape;
   readonly dropped: string | undefined;
 }
 
@@ -92,6 +95,7 @@ export class EmbeddingsBatch implements BatchPlan {
   }
 
   join({ input }: Usage): ByteList {
+    if (this.parts.shape !== undefined) return writeVectors(this.vectors, this.parts.shape, input);
     const response = new ByteList();
     for (const [i, vector] of this.vectors.entries()) {
       response.push(

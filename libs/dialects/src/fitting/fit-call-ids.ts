@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { ModelRules } from '@sluice/core';
 import type { BodySurvey } from '../body-survey';
-import type { ClientDialectName } from '../destination';
+import type { FittedDialectName } from '../destination';
 import { itemsIn, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import type { Fitting } from './fitting';
@@ -16,14 +16,14 @@ const NINE_CHARACTERS: IdFormat = {
   mayBeViolated: (hints) => hints.hasPunctuatedCallId || hints.longestCallId > 9 || hints.shortestCallId < 9,
 };
 
-const PORTABLE: Readonly<Record<ClientDialectName, IdFormat>> = {
+const PORTABLE: Readonly<Record<FittedDialectName, IdFormat>> = {
   chat: { valid: /^.{0,40}$/s, mayBeViolated: (hints) => hints.longestCallId > 40 },
   responses: { valid: /^.{0,64}$/s, mayBeViolated: (hints) => hints.longestCallId > 64 },
   messages: { valid: /^[\w-]+$/, mayBeViolated: (hints) => hints.hasUnusualCallId || hints.shortestCallId === 0 },
 };
 
 /** Rewrites the call ids that the target refuses. A new id depends only on the old one, so prompt caches survive. */
-export function fitCallIds(fitting: Fitting, { callIds }: ModelRules, dialect: ClientDialectName): void {
+export function fitCallIds(fitting: Fitting, { callIds }: ModelRules, dialect: FittedDialectName): void {
   if (callIds === 'any') return;
   const format = callIds === 'portable' ? PORTABLE[dialect] : NINE_CHARACTERS;
   // An earlier edit may have added a result, whose id the hints do not cover.

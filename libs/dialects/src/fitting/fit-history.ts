@@ -1,5 +1,5 @@
 import type { ModelRules } from '@sluice/core';
-import type { ClientDialectName } from '../destination';
+import type { FittedDialectName } from '../destination';
 import { itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import { FILLER, NO_RESULT_TEXT } from '../neutral/arrange';
@@ -8,7 +8,7 @@ import type { Fitting } from './fitting';
 const CALL_ITEM = /^(?:function|custom_tool)_call$/;
 
 /** Gives a placeholder result to each call that the conversation has moved on from without one. */
-export function addMissingResults(fitting: Fitting, { pairedCalls }: ModelRules, dialect: ClientDialectName): void {
+export function addMissingResults(fitting: Fitting, { pairedCalls }: ModelRules, dialect: FittedDialectName): void {
   if (!pairedCalls || fitting.body.hints.unpairedCalls <= 0) return;
   const field = dialect === 'responses' ? 'input' : 'messages';
   const given = itemsIn(fitting.tree, field);
@@ -19,7 +19,7 @@ export function addMissingResults(fitting: Fitting, { pairedCalls }: ModelRules,
 }
 
 /** Each function returns the completed history, or `undefined` if no result is missing. */
-const PAIRERS: Readonly<Record<ClientDialectName, (history: Tree[]) => Tree[] | undefined>> = {
+const PAIRERS: Readonly<Record<FittedDialectName, (history: Tree[]) => Tree[] | undefined>> = {
   chat(messages) {
     const paired: Tree[] = [];
     let awaited = new Set<string | undefined>();

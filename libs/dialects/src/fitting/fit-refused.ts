@@ -1,5 +1,5 @@
 import type { ModelRules } from '@sluice/core';
-import type { ClientDialectName, Destination } from '../destination';
+import type { FittedDialectName, Destination } from '../destination';
 import { itemsIn, memberOf, parseTree, stringIn, type Tree } from '../json/json-tree';
 import { objectOf, textOf } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
@@ -12,7 +12,7 @@ export function effortRules({ rules, repairs }: Destination): ModelRules {
 }
 
 /** Turns each later system message into a user message in the same place, if the target has refused one. */
-export function fitSystemTurns(fitting: Fitting, { repairs }: Destination, dialect: ClientDialectName): void {
+export function fitSystemTurns(fitting: Fitting, { repairs }: Destination, dialect: FittedDialectName): void {
   if (!repairs?.includes('system_turns')) return;
   if (!fitting.body.mentions('"system"') && !fitting.body.mentions('"developer"')) return;
   const isResponses = dialect === 'responses';
@@ -27,7 +27,7 @@ export function fitSystemTurns(fitting: Fitting, { repairs }: Destination, diale
 }
 
 /** Replaces a forced tool call with an instruction after the client's messages, if the target refuses one. */
-export function fitForcedTool(fitting: Fitting, { repairs, rules }: Destination, dialect: ClientDialectName): void {
+export function fitForcedTool(fitting: Fitting, { repairs, rules }: Destination, dialect: FittedDialectName): void {
   // Other servers that lack forced tools may only ignore the choice, so those must have refused it first.
   if (!repairs?.includes('forced_tool') && (rules.forcedTools || rules.family !== 'claude')) return;
   const choice = fitting.get('tool_choice');

@@ -17,7 +17,8 @@ const SAMPLING_DEFAULTS: readonly (readonly [name: string, accepted: unknown])[]
 ];
 
 /** The fields that carry the request itself or bound its cost, which no rule can remove. */
-const ESSENTIAL = /^(?:model|messages|input|stream|max_(?:completion_|output_)?tokens)$/;
+const ESSENTIAL =
+  /^(?:model|messages|input|contents|(?:generation|inference)Config|stream|max_(?:completion_|output_)?tokens)$/;
 
 export function fitDroppedFields(fitting: Fitting, { droppedFields }: ModelRules): void {
   for (const name of droppedFields) if (!ESSENTIAL.test(name)) fitting.drop(name);

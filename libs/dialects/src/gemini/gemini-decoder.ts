@@ -9,7 +9,7 @@ import type { Finish, Reply } from '../neutral/reply';
 import { GeminiSearches } from '../search/gemini-searches';
 import { readGeminiUsage, readGrounding } from './gemini-usage';
 
-const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|MODEL_ARMOR/;
+export const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|MODEL_ARMOR/;
 const FAILED = /MALFORMED|TOOL_CALL|OTHER|MISSING|NO_IMAGE/;
 
 /** Reads Gemini's responses. Each event of a stream has the same shape as a non-streaming response. */

@@ -17,10 +17,10 @@ interface Part {
 }
 
 /** The placeholder signature that Google documents for a call that another model made. */
-const NO_SIGNATURE = 'skip_thought_signature_validator';
+export const NO_SIGNATURE = 'skip_thought_signature_validator';
 
 /** Google's own API hosts. Gemini would fetch a URL on one of them with the gateway's credentials. */
-const GOOGLE_API = /(?:^|\.)(?:googleapis|cloud\.google)\.com\.?$/;
+export const GOOGLE_API = /(?:^|\.)(?:googleapis|cloud\.google)\.com\.?$/;
 
 /** Writes the turns of one conversation, in order, as Gemini's parts. */
 export class PartWriter {

@@ -1,10 +1,13 @@
 import type { ByteList } from '@sluice/core';
+import { CLIENT_DIALECTS } from '../client-dialects';
+import type { ClientDialectName } from '../destination';
 import { readVectors } from '../embeddings/embeddings-batch';
 import { BodyHints } from '../json/body-hints';
 import { JsonReader } from '../json/json-reader';
 import type { LongValues } from '../json/long-values';
 import { readBatchLine, readResultIds } from '../passthrough/batch-line';
 import { requiredString, withDefaultModel } from '../passthrough/small-body';
+import { withPathFields, type PathAction } from '../path-api';
 import { findQuestion } from '../text/find-question';
 import { findReferences } from '../text/find-references';
 import { hasOutput } from '../text/has-output';
@@ -38,6 +41,9 @@ export const BODY_JOBS = {
   requiredString: job(SCAN_LIMIT, requiredString),
   responseText: job(PARSE_LIMIT, responseText),
   withDefaultModel: job(SCAN_LIMIT, withDefaultModel),
+  withPathFields: job(PARSE_LIMIT, (body, dialect: ClientDialectName, action: number, model: string) =>
+    withPathFields(body, CLIENT_DIALECTS[dialect].pathApi?.actions[action] as PathAction, model),
+  ),
   withSystemPrompt: job(PARSE_LIMIT, withSystemPrompt),
   withoutCredentials: job(SCAN_LIMIT, withoutCredentials),
 };

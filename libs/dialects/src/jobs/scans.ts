@@ -15,6 +15,9 @@ type Scan = ClientDialect['scanRequest'];
 /** The scans of JSON requests, by the names under which another thread knows them. */
 const SCANS = new Map<string, Scan>([
   ...Object.values(CLIENT_DIALECTS).map(({ name, scanRequest }) => [name, scanRequest] as const),
+  ...Object.values(CLIENT_DIALECTS).flatMap(
+    ({ pathApi }) => pathApi?.actions.map(({ suffix, scan }) => [suffix, scan] as const) ?? [],
+  ),
   ['count_tokens', scanCountRequest],
   ['embeddings', scanEmbeddingsRequest],
   ...Object.values(PASSTHROUGH_ENDPOINTS).map(

@@ -9,6 +9,10 @@ export interface BodyLayout {
   readonly nonTextFields: readonly string[];
   /** The types of content part whose `data` or `result` is base64. */
   readonly binaryTypes: readonly string[];
+  /** The names of objects that hold a file as base64 `data` beside its `mimeType`. */
+  readonly inlineFiles?: readonly string[];
+  /** The members in which every name and value is text, each with a pattern for the path of the object that has it. */
+  readonly freeMembers?: Readonly<Record<string, RegExp>>;
   readonly signedBlocks: readonly SignedBlock[];
   /** Matches the paths at which a response repeats its request. */
   readonly echoedPaths?: RegExp;

@@ -4,6 +4,8 @@ import type { JsonObject } from '../json/json-value';
 export interface EventFormat {
   /** Returns the channels of one event, or `undefined` if the event must not be scanned. */
   channelsOf(event: JsonObject): EventChannels | undefined;
+  /** Matches the paths of output that arrives whole in one event, which the content log keeps beside the channels. */
+  readonly wholeOutput?: RegExp;
   /** The field that numbers the events, if the format has one. */
   readonly sequenceField?: string;
 }

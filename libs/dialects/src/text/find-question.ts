@@ -1,7 +1,7 @@
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonFields } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
-import { objectOf, objectsOf, textOf } from '../json/json-value';
+import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { seek } from '../request-body';
 import { findTexts, readText, type TextLocation } from './find-texts';
 
@@ -16,6 +16,11 @@ export interface Question {
 }
 
 const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;
+
+/** A part either states its type, or has nothing but its text. */
+function isTextPart(part: JsonObject): boolean {
+  return /^(?:input_)?text$/.test(textOf(part.type)) || Object.keys(part).join() === 'text';
+}
 
 export function findQuestion(bytes: Buffer): Question | undefined {
   const reader = new JsonReader(bytes);
@@ -36,11 +41,12 @@ export function findQuestion(bytes: Buffer): Question | undefined {
       start = reader.at;
       reader.skipValue();
     }
-    const { role, content } = objectOf(count > 0 && JSON.parse(bytes.toString('utf8', start, turns.end - 1)));
-    const isPlain =
-      typeof content === 'string' || objectsOf(content).every(({ type }) => /^(?:input_)?text$/.test(textOf(type)));
+    const turn = objectOf(count > 0 && JSON.parse(bytes.toString('utf8', start, turns.end - 1)));
+    const field = turn.content === undefined ? 'parts' : 'content';
+    const { role = field === 'parts' ? 'user' : undefined, [field]: content } = turn;
+    const isPlain = typeof content === 'string' || objectsOf(content).every(isTextPart);
     if (role !== 'user' || !isPlain) return undefined;
-    path += `.${count - 1}.content`;
+    path += `.${count - 1}.${field}`;
   }
   const locations = findTexts(bytes).filter(
     (location) => location.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(location.path.slice(path.length)),

@@ -33,10 +33,12 @@ const MEDIA =
   /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
 /** The names of objects whose shape the user or the model chooses. Every name and value inside one counts as text. */
 const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
-const TOKEN_LISTS = /^(?:logprobs|words|tokens|token_ids)$/;
+const TOKEN_LISTS = /^(?:logprobs|logprobsResult|words|tokens|token_ids)$/;
 /** The parts of a schema whose members are named by the schema's author. */
 const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
 const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
+const INLINE_FILES = new Set(BODY_LAYOUTS.flatMap(({ inlineFiles = [] }) => inlineFiles));
+const FREE_MEMBERS = new Map(BODY_LAYOUTS.flatMap(({ freeMembers = {} }) => Object.entries(freeMembers)));
 const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
 const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
 const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoedPaths?.source ?? []).join('|'));
@@ -196,7 +198,7 @@ class Finder {
       isFree: isFree || (isNamed && !isArray && FREE.test(name)),
       first: this.locations.length,
       count: 0,
-      type: undefined,
+      type: INLINE_FILES.has(name) ? 'base64' : undefined,
       hasSignature: false,
       isAmbiguous: false,
     });
@@ -215,6 +217,7 @@ class Finder {
     }
     const inner = childPath(path, name);
     if (NAMED_BY_USER.test(frame.name)) return this.value(inner, '', false);
+    if (FREE_MEMBERS.get(name)?.test(path)) return this.value(inner, '', true);
     const isString = reader.peek() === 'string';
     if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());
     frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
@@ -226,11 +229,12 @@ class Finder {
 
   private requestString(frame: Frame, path: string, name: string): void {
     if (name === 'file_data' || name === 'file_url') return this.addFile(frame, path, 'inline');
-    if (name === 'data' && frame.name === 'source') return this.addFile(frame, path, 'string');
+    if (name === 'data' && (frame.name === 'source' || INLINE_FILES.has(frame.name)))
+      return this.addFile(frame, path, 'string');
     if (name === 'encrypted_content' && AGENT_PART.test(frame.path) && !CIPHERTEXT.test(this.peekString()))
       return this.add(path, 'string');
     if (name === 'filename') frame.filename = this.peekString();
-    else if (name === 'media_type') frame.mediaType = this.peekString();
+    else if (name === 'media_type' || name === 'mimeType') frame.mediaType = this.peekString();
     this.value(path, name, false);
   }
 

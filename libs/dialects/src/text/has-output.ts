@@ -11,7 +11,8 @@ const REASONING = /reasoning|thinking|signature/;
 export function hasOutput(response: string, isStream: boolean): boolean {
   if (!isStream) {
     const body = parseObject(response) ?? {};
-    return ![body.choices, body.content, body.output].some(Array.isArray) || holdsOutput(body);
+    if (objectOf(body.promptFeedback).blockReason) return false;
+    return ![body.choices, body.content, body.output, body.candidates].some(Array.isArray) || holdsOutput(body);
   }
   for (const [, data = ''] of response.matchAll(/^data:([^\n]*)/gm))
     if (holdsOutput(parseObject(data) ?? {})) return true;
@@ -20,6 +21,10 @@ export function hasOutput(response: string, isStream: boolean): boolean {
 
 function holdsOutput(event: JsonObject): boolean {
   const { choices, content, output, content_block, item, delta, response } = event;
+  if (Array.isArray(event.candidates))
+    return objectsOf(event.candidates).some((candidate) =>
+      objectsOf(objectOf(candidate.content).parts).some(partHasOutput),
+    );
   if (Array.isArray(choices))
     return objectsOf(choices).some(
       (choice) => isFilled(choice.text) || messageHasOutput(choice.message ?? choice.delta),
@@ -38,6 +43,10 @@ function messageHasOutput(message: unknown): boolean {
       (/^(?:tool_calls|function_call|audio|images)$/.test(name) && Object.keys(value ?? {}).length > 0)
     );
   });
+}
+
+function partHasOutput({ thought, text, functionCall, inlineData }: JsonObject): boolean {
+  return thought !== true && (isFilled(text) || (functionCall ?? inlineData) !== undefined);
 }
 
 function blockHasOutput(block: JsonObject): boolean {

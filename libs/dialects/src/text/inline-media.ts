@@ -29,6 +29,7 @@ const IN_A_PART: readonly (readonly [string, Form])[] = [
   ['file_data', 'application/pdf'],
   ['file.file_data', 'application/pdf'],
   ['source', 'source'],
+  ['inlineData', 'source'],
 ];
 
 /** The positions in a request body that may hold inline media. */
@@ -79,6 +80,7 @@ function readSource(reader: JsonReader): [mediaType: string | undefined, length:
     const isString = reader.peek() === 'string';
     if (isString && name === 'data') length = skipBase64(reader);
     else if (isString && (name === 'type' || name === 'media_type')) source[name] = reader.readString();
+    else if (isString && name === 'mimeType') [source.type, source.media_type] = ['base64', reader.readString()];
     else reader.skipValue();
   });
   return [source.type === 'base64' ? source.media_type : undefined, length];

@@ -15,15 +15,18 @@ const COMPLETIONS: SystemPromptFormat = { field: 'prompt' };
 export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: string): ByteList | undefined {
   const format = endpoint === 'completions' ? COMPLETIONS : bodyDialectOf(endpoint)?.systemPrompt;
   if (format === undefined) return undefined;
-  const { field: name, item } = format;
+  const { field: name, list, item } = format;
   const reader = new JsonReader(body.join());
   const fields = new JsonFields(reader, new Set([name]));
-  const field = fields.find(name);
+  const holder = list === undefined ? undefined : fields.optional(name, 'object');
+  const field =
+    list === undefined ? fields.find(name) : holder && new JsonFields(seek(reader, holder)).optional(list, 'array');
   const splice = new JsonSplice(body);
   const prefix = (start: number): void =>
     splice.replace(start + 1, start + 1, JSON.stringify(`${text}\n\n`).slice(1, -1));
   // A Responses body on the Chat route has no `messages`, and that field cannot be a string.
-  const alone = name === 'messages' ? [item?.(text)] : text;
+  const plain = name === 'messages' ? [item?.(text)] : text;
+  const alone = list === undefined ? plain : { [list]: [item?.(text)] };
   if (field === undefined || field.type === 'null') splice.set(fields, name, JSON.stringify(alone));
   else if (field.type === 'string') prefix(field.valueStart);
   else if (field.type !== 'array')

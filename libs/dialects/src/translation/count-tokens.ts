@@ -19,6 +19,7 @@ export function planCount(
   codec: ClientCodec,
   destination: Destination,
   context: AttemptContext,
+  clientField?: string,
 ): Plan {
   body.checkValues();
   const dialect = destination.dialects.find((name) => PROVIDER_DIALECTS[name].tokenCounter !== undefined);
@@ -35,7 +36,7 @@ export function planCount(
       route: tokenCounter.route,
       body: bytes,
       rewritten: true,
-      ...readerFor({ type: 'count', field: tokenCounter.countField, passesThrough: false }, context),
+      ...readerFor({ type: 'count', field: tokenCounter.countField, passesThrough: false, clientField }, context),
     };
   } catch (error) {
     // Clients count fragments that would not be valid as a whole request.

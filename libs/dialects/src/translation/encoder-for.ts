@@ -1,6 +1,7 @@
 import { ChatEncoder } from '../chat/chat-encoder';
 import { FunctionCallEncoder } from '../chat/function-call-encoder';
 import type { AttemptContext } from '../client-request';
+import { GeminiEncoder } from '../gemini/gemini-encoder';
 import { MessagesEncoder } from '../messages/messages-encoder';
 import type { Encoder } from '../neutral/codecs';
 import { ToolNames } from '../neutral/tool-names';
@@ -18,6 +19,8 @@ export function encoderFor({ encoder, issuer, model, tools }: TranslationFacts, 
         toolNames,
         encoder.wantsUsage,
       );
+    case 'gemini':
+      return new GeminiEncoder(context.request.id, model, toolNames, encoder.showsThoughts);
     case 'messages':
       return new MessagesEncoder(context.request.id, { id: issuer, model }, toolNames, encoder.acceptsSignatures);
     case 'responses':

@@ -81,7 +81,7 @@ export class Dispatcher {
           new Attempt(call, sent, lease, context, this.thread, routed.json?.scan).run(pin?.isForeignTo(target)),
         );
       };
-      if (call.record.endpoint === 'count_tokens')
+      if (call.endpoint.countField !== undefined)
         return this.counts.orEstimate(send, call, routed.json?.body as ByteList);
       if (call.isUnmetered) return send();
       const gated = (): Promise<ResponseBody> =>

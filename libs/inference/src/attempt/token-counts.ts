@@ -29,7 +29,7 @@ export class TokenCounts {
     const estimate = call.cancellation.enter(this.estimator.estimate(call.principal.queueLane, body));
     const tokens = await call.deadlines.excludeFromOverhead(estimate.result);
     call.response.addHeader('x-sluice-token-count', 'estimated');
-    return countBody(tokens);
+    return countBody(tokens, call.endpoint.countField);
   }
 }
 

@@ -9,6 +9,8 @@ import {
 } from '@sluice/dialects';
 import type { HttpMethod } from '@sluice/http-server';
 import type { EndpointRoute, RequestReading } from '../call/routed-request';
+import { CodecThread } from '../thread/codec-thread';
+import { ModelPathRoutes } from './model-path-routes';
 import { Batches } from './objects/batches';
 import { Files } from './objects/files';
 import { StoredResponses } from './objects/stored-responses';
@@ -27,9 +29,21 @@ export const CHAT_ROUTE: EndpointRoute = {
 /** The routes of every endpoint. The compiler requires an entry here for each key of `ENDPOINTS`. */
 @Injectable()
 export class EndpointRoutes {
+  /** The routes of the dialects whose URLs name the model. */
+  readonly byModelPath: readonly ModelPathRoutes[];
   private readonly byEndpoint: Readonly<Record<Endpoint, readonly RouteRow[]>>;
 
-  constructor(resolver: RequestResolver, files: Files, batches: Batches, responses: StoredResponses, raw: RawCalls) {
+  constructor(
+    resolver: RequestResolver,
+    files: Files,
+    batches: Batches,
+    responses: StoredResponses,
+    raw: RawCalls,
+    thread: CodecThread,
+  ) {
+    this.byModelPath = Object.values(CLIENT_DIALECTS).flatMap(({ name, pathApi }) =>
+      pathApi === undefined ? [] : new ModelPathRoutes(name, pathApi, resolver, thread),
+    );
     const json = (spec: PassthroughEndpoint): RouteRow => [
       'POST',
       spec.path,
@@ -80,6 +94,10 @@ export class EndpointRoutes {
         '/raw/:id/*',
         { resolve: (call) => raw.resolve(call) },
       ]),
+      // The routes of these endpoints are in `byModelPath`.
+      generate_content: [],
+      count_content_tokens: [],
+      embed_content: [],
       // Records have these three endpoints, but the call runner serves none of them.
       job: [],
       models: [],

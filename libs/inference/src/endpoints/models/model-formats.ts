@@ -20,6 +20,18 @@ export function forOpenai({ contextWindow, maxOutputTokens, features, ...model }
   };
 }
 
+/** The gateway does not know which models embed, so each lists every method that the gateway serves. */
+export function forGemini({ id, contextWindow, maxOutputTokens, features }: ModelInfo): object {
+  return {
+    name: `models/${id}`,
+    displayName: id,
+    inputTokenLimit: contextWindow,
+    outputTokenLimit: maxOutputTokens,
+    supportedGenerationMethods: ['generateContent', 'countTokens', 'embedContent', 'batchEmbedContents'],
+    thinking: features?.reasoning,
+  };
+}
+
 /** Adds the fields that Anthropic's clients read. */
 export function forAnthropic(model: ModelInfo): object {
   return {

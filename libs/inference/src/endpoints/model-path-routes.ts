@@ -1,0 +1,70 @@
+import { GatewayError, type ByteList } from '@sluice/core';
+import { checkModelName, type ClientDialectName, type PathAction, type PathApi } from '@sluice/dialects';
+import { setWorkingMemory } from '../attempt/planning';
+import type { Call } from '../call/call';
+import type { EndpointRoute, RoutedRequest } from '../call/routed-request';
+import type { CodecThread } from '../thread/codec-thread';
+import type { RequestResolver } from './request-resolver';
+
+/** A body that is being normalized is also held as a tree and as text. */
+const MEMORY_PER_BYTE = 4;
+
+/** The routes of a dialect whose URLs name the model. A model's name can hold slashes, so one wildcard serves them all. */
+export class ModelPathRoutes {
+  readonly url: string;
+  private readonly routes: readonly (EndpointRoute & { readonly suffix: string })[];
+  private readonly unknown: EndpointRoute;
+
+  constructor(
+    private readonly dialect: ClientDialectName,
+    private readonly api: PathApi,
+    private readonly resolver: RequestResolver,
+    private readonly thread: CodecThread,
+  ) {
+    this.url = `${api.prefix}*`;
+    this.routes = api.actions.map((action, index) => ({
+      endpoint: action.endpoint,
+      suffix: action.suffix,
+      path: `${api.prefix}{model}${action.suffix}`,
+      resolve: (call: Call) => this.resolve(call, action, index),
+    }));
+    const message = `There is no such route. After the model's name, the path must end in ${api.actions.map(({ suffix }) => suffix).join(', ')}.`;
+    const missing = new GatewayError({ kind: 'request', status: 404, code: 'unknown_route', message });
+    this.unknown = { endpoint: api.actions[0].endpoint, path: this.url, resolve: () => Promise.reject(missing) };
+  }
+
+  routeFor(url: string): EndpointRoute {
+    const path = pathOf(url);
+    return this.routes.find(({ suffix }) => path.endsWith(suffix)) ?? this.unknown;
+  }
+
+  private async resolve(call: Call, action: PathAction, index: number): Promise<RoutedRequest> {
+    const { url } = call.request;
+    const { prefix } = this.api;
+    const path = pathOf(url);
+    const model = checkModelName(path.slice(path.indexOf(prefix) + prefix.length, -action.suffix.length));
+    this.resolver.permitted(call, { model });
+    action.checkQuery?.(new URLSearchParams(/\?.*/.exec(url)?.[0]));
+    const given = await call.readBody();
+    call.received(given);
+    setWorkingMemory(call, MEMORY_PER_BYTE * given.length, true);
+    let body: ByteList;
+    try {
+      body = await this.thread.job(call, 'withPathFields', given, this.dialect, index, model);
+    } finally {
+      call.capacity.dropWorkingMemory();
+    }
+    call.replaceBody(body);
+    return this.resolver.resolve(call, body, action.scan);
+  }
+}
+
+/** Returns a URL's decoded path, without the repeated and trailing slashes that the router ignores. */
+function pathOf(url: string): string {
+  const path = (url.split('?', 1)[0] as string).replace(/\/{2,}/g, '/').replace(/\/$/, '');
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
