@@ -1,7 +1,7 @@
 /** What the rest of the gateway needs to know about an endpoint. Its routes are in the inference library. */
 export interface EndpointSpec {
   /** The dialect in which its clients expect errors and heartbeats. */
-  readonly dialect: 'chat' | 'responses' | 'messages' | 'gemini';
+  readonly dialect: 'chat' | 'responses' | 'messages' | 'gemini' | 'converse';
   /** True if a request is a list of messages, which the semantic cache can search. */
   readonly isConversation: boolean;
   /** True if the response cache may store its responses. */
@@ -60,6 +60,7 @@ export const ENDPOINTS = {
   generate_content: withDefaults({ ...CONVERSATION, dialect: 'gemini' }),
   count_content_tokens: withDefaults({ ...COUNT, dialect: 'gemini', countField: 'totalTokens' }),
   embed_content: withDefaults({ ...EMBEDDINGS, dialect: 'gemini', traceOperation: 'embeddings' }),
+  converse: withDefaults({ ...CONVERSATION, dialect: 'converse', traceOperation: 'chat' }),
   completions: withDefaults({ isCacheable: true, takesTargetEdits: true, traceOperation: 'text_completion' }),
   moderations: withDefaults({ isCacheable: true, takesTargetEdits: true, hasTextResponse: false }),
   rerank: withDefaults({ isCacheable: true, takesTargetEdits: true }),

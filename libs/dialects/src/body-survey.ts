@@ -11,6 +11,8 @@ export interface RequestSchema {
   /** The top-level fields that the gateway acts on, whose names must be spelled exactly. */
   readonly guarded: ReadonlySet<string>;
   readonly media: MediaPositions;
+  /** True if media is under names that the reader does not notice, so that its positions are always visited. */
+  readonly hidesMedia?: boolean;
 }
 
 /** All that a scan learns by walking through a body. A survey is plain data, so another thread can make it. */
@@ -36,7 +38,8 @@ export const SURVEYED = new WeakMap<ByteList, BodySurvey>();
 export const KEEPS_READINGS = new WeakSet<ByteList>();
 
 /** Validates a request body, or throws a 400. */
-export function surveyBody(reader: JsonReader, { guarded, media }: RequestSchema, keepsReadings: boolean): BodySurvey {
+export function surveyBody(reader: JsonReader, schema: RequestSchema, keepsReadings: boolean): BodySurvey {
+  const { guarded, media, hidesMedia } = schema;
   const { bytes } = reader;
   const hints = (reader.hints = new BodyHints());
   const { list: fields } = JsonFields.ofRequest(reader, guarded);
@@ -44,7 +47,7 @@ export function surveyBody(reader: JsonReader, { guarded, media }: RequestSchema
   const reasoning = reader.lastEncodedReasoning;
   return {
     fields,
-    estimatedTokens: reader.sawMedia ? estimateWithMedia(bytes, media) : estimateTokens(bytes.length),
+    estimatedTokens: reader.sawMedia || hidesMedia ? estimateWithMedia(bytes, media) : estimateTokens(bytes.length),
     lastIssuer: reasoning === -1 ? undefined : issuerOf(bytes.toString('latin1', reasoning + 1, reasoning + 64)),
     namesFiles: reader.sawFileId || fields.some(({ name }) => name[4] === '_' && /^file_id/i.test(name)),
     hints,

@@ -1,4 +1,5 @@
 import type { ByteList, Endpoint, GatewayError } from '@sluice/core';
+import type { StreamEncoding } from '@sluice/streaming';
 import type { ClientRequest, RequestHeaders } from './client-request';
 import type { ClientDialectName, Destination } from './destination';
 import type { PathApi } from './path-api';
@@ -23,6 +24,8 @@ export interface ClientDialect {
   readonly layout: BodyLayout;
   /** How stream events carry text. */
   readonly events: EventFormat;
+  /** Present if clients do not read streams as server-sent events. */
+  readonly streamEncoding?: StreamEncoding;
   readonly systemPrompt: SystemPromptFormat;
   /** Returns the field, or the path `object.field`, that caps the output tokens of a request to this destination. */
   tokenCapField(destination: Destination): string;
@@ -30,11 +33,13 @@ export interface ClientDialect {
   readonly allowsZeroCap: boolean;
 
   /** The vendor whose error format `errorBody` writes. */
-  readonly errorShape: 'openai' | 'anthropic' | 'google';
+  readonly errorShape: 'openai' | 'anthropic' | 'google' | 'aws';
   /** Returns true if the destination's own errors have that format, so that they can be relayed verbatim. */
   sharesErrorShape(destination: Destination): boolean;
   /** Returns the body of an error response, as one line of JSON. */
   errorBody(error: GatewayError, requestId?: string): string;
+  /** Returns a header that an error response needs. */
+  errorHeader?(error: GatewayError): [name: string, value: string];
   /** Returns the events that end a failed stream, in latin1. The SDKs treat a stream that merely stops as a success. */
   errorEvent(error: GatewayError, requestId: string): string;
   /** The text that keeps a stream open before its first event. */
@@ -49,6 +54,8 @@ export interface SystemPromptFormat {
   readonly field: string;
   /** Present if the field holds an object instead, with the array in this member. */
   readonly list?: string;
+  /** True if the field cannot be a string. */
+  readonly isAlwaysArray?: boolean;
   /** Returns the item to put at the start of an array. If absent, each string in the array is prefixed instead. */
   readonly item?: (text: string) => unknown;
 }

@@ -2,6 +2,7 @@ import type { Endpoint } from '@sluice/core';
 import { chatDialect } from './chat/chat-dialect';
 import type { ClientDialect } from './client-dialect';
 import type { RequestHeaders } from './client-request';
+import { converseDialect } from './converse/converse-dialect';
 import type { ClientDialectName } from './destination';
 import { geminiDialect } from './gemini/gemini-dialect';
 import { messagesDialect } from './messages/messages-dialect';
@@ -12,6 +13,7 @@ export const CLIENT_DIALECTS: Readonly<Record<ClientDialectName, ClientDialect>>
   responses: responsesDialect,
   messages: messagesDialect,
   gemini: geminiDialect,
+  converse: converseDialect,
 };
 
 const DIALECTS = Object.values(CLIENT_DIALECTS);

@@ -1,11 +1,11 @@
 import type { ModelRules, ProviderSafety, RepairKind } from '@sluice/core';
 
-export type ClientDialectName = 'chat' | 'responses' | 'messages' | 'gemini';
+export type ClientDialectName = 'chat' | 'responses' | 'messages' | 'gemini' | 'converse';
 
 /** The client dialects whose requests share the changes in `fitting/`. */
 export type FittedDialectName = 'chat' | 'responses' | 'messages';
 
-export type ProviderDialectName = ClientDialectName | 'converse';
+export type ProviderDialectName = ClientDialectName;
 
 /** The operator of an API. The platform decides URLs, credentials and a few details of a body. */
 export type Platform = 'openai' | 'anthropic' | 'gemini' | 'vertex' | 'bedrock';

@@ -10,6 +10,8 @@ import { MAX_PARSED_VALUES } from './request-body';
 export interface PathApi {
   /** The part of the path before the model. */
   readonly prefix: string;
+  /** True if clients escape the slashes in a model's name, so that the name is one segment of the path. */
+  readonly escapesModel?: boolean;
   readonly actions: readonly [PathAction, ...PathAction[]];
 }
 

@@ -2,6 +2,7 @@ import type { StreamCodec } from '@sluice/streaming';
 import { readChatResponse } from './chat/chat-response';
 import { ChatStreamObserver } from './chat/chat-stream-observer';
 import type { AttemptContext, FormatReader } from './client-request';
+import { ConverseObserver, readConverseResponse } from './converse/converse-observer';
 import { readEmbeddingsResponse } from './embeddings/embeddings-response';
 import { reshapeVectors } from './embeddings/vector-shapes';
 import { withPromptTokens } from './embeddings/voyage-embeddings';
@@ -45,6 +46,11 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
       const observer = new GeminiObserver(format, context);
       return reader((body) => observer.readNonStreaming(body), format.stream ? observer : undefined);
     }
+    case 'converse':
+      return reader(
+        (body) => readConverseResponse(body, format, context),
+        format.stream ? new ConverseObserver(format, context) : undefined,
+      );
     case 'translated': {
       const response = new TranslatedResponse(format, context);
       return reader((body) => response.readNonStreaming(body), format.stream ? response : undefined);

@@ -18,6 +18,7 @@ export type ResponseFormat =
   | ({ readonly type: 'messages' } & Generated)
   | ({ readonly type: 'responses'; readonly isJob: boolean } & Generated)
   | ({ readonly type: 'gemini'; readonly choices: number } & Generated)
+  | ({ readonly type: 'converse'; readonly hidesTrace: boolean } & Generated)
   | ({ readonly type: 'translated' } & TranslationFacts)
   | ({ readonly type: 'embeddings' } & ExpectedEmbeddings)
   | { readonly type: 'count'; readonly field: string; readonly passesThrough: boolean; readonly clientField?: string }
@@ -47,7 +48,7 @@ export interface ExpectedEmbeddings {
 export type EncoderOptions =
   | { readonly dialect: 'chat'; readonly wantsUsage: boolean; readonly usesFunctions: boolean }
   | { readonly dialect: 'gemini'; readonly showsThoughts: boolean }
-  | { readonly dialect: 'messages'; readonly acceptsSignatures: boolean }
+  | { readonly dialect: 'messages' | 'converse'; readonly acceptsSignatures: boolean }
   | { readonly dialect: 'responses'; readonly echo: string; readonly keepsItems: boolean };
 
 /** The facts that distinguish one conversation's short tool call ids from another's. */

@@ -20,6 +20,7 @@ export function refuseRequest(reply: FastifyReply, given: GatewayError, adapter?
   // No other gateway has this admin API, so its errors are never adapted.
   const error = adapter === undefined || url.startsWith('/admin/') ? given : adapter.reformat(given, dialect);
   const body = dialect.errorBody(error, reply.getHeader('x-request-id')?.toString());
+  if (dialect.errorHeader !== undefined) reply.header(...dialect.errorHeader(error));
   refuseWithBody(reply, error, 'application/json', body);
 }
 

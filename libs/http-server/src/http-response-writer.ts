@@ -21,6 +21,7 @@ const JOINED_SIZE = 4096;
 export class HttpResponseWriter implements ResponseWriter {
   sendsHeartbeats = false;
   rawFormat: RawFormat | undefined = undefined;
+  streamType: string | undefined = undefined;
   private listener!: ResponseListener;
   private limits!: WriterLimits;
   /** True once the headers of a stream with chunked encoding have been written. */
@@ -123,7 +124,7 @@ export class HttpResponseWriter implements ResponseWriter {
 
   private startStream(): void {
     if (this.response.headersSent) return;
-    this.writeHead(this.rawFormat?.status ?? 200, streamHeaders(this.listener, this.rawFormat));
+    this.writeHead(this.rawFormat?.status ?? 200, streamHeaders(this.listener, this));
     // Node uses chunked encoding for every HTTP/1.1 response that has a body and no content-length.
     this.isChunked = this.response.req.httpVersion === '1.1';
     trackResponse(this.response);

@@ -33,6 +33,8 @@ export interface ResponseWriter extends StreamSink {
   /** True while a stream is awaited or under way, so that silence is filled with heartbeats. */
   sendsHeartbeats: boolean;
   rawFormat: RawFormat | undefined;
+  /** The content type of a stream that is not sent as server-sent events. */
+  streamType?: string;
   readonly headersSent: boolean;
   /** How much of the response the operating system has not accepted yet. */
   readonly unsentBytes: number;
@@ -48,11 +50,11 @@ export interface ResponseWriter extends StreamSink {
 }
 
 /** Returns the headers of a streamed response, as alternating names and values. */
-export function streamHeaders(listener: ResponseListener, rawFormat: RawFormat | undefined): string[] {
+export function streamHeaders(listener: ResponseListener, { rawFormat, streamType }: ResponseWriter): string[] {
   const headers = listener.headers();
   headers.push(
     'content-type',
-    rawFormat?.contentType ?? 'text/event-stream; charset=utf-8',
+    rawFormat?.contentType ?? streamType ?? 'text/event-stream; charset=utf-8',
     'cache-control',
     'no-cache',
   );

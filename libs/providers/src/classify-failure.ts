@@ -2,7 +2,7 @@ import { GatewayError, type FailureKind } from '@sluice/core';
 import type { ErrorReport } from '@sluice/dialects';
 import type { FailureRule } from './presets';
 
-export type ErrorShape = 'openai' | 'anthropic' | 'google';
+export type ErrorShape = 'openai' | 'anthropic' | 'google' | 'aws';
 
 /** A provider's failure, as far as it could be read. */
 export interface ProviderFailure {

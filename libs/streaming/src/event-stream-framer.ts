@@ -14,7 +14,11 @@ const MESSAGE = /"[Mm]essage"\s*:\s*("(?:[ !#-[\]-\xff]|\\["\\/bfnrt]|\\u[\da-fA
 
 let codec: EventStreams.EventStreamCodec | undefined;
 
-/** Loads the codec for the first Bedrock stream. The codec is used only to decode, so its text encoder never runs. */
+/** Returns the codec, which is loaded for the first Bedrock stream. */
+export function eventStreamCodec(): EventStreams.EventStreamCodec {
+  return (codec ??= loadCodec());
+}
+
 function loadCodec(): EventStreams.EventStreamCodec {
   const { EventStreamCodec } = createRequire(__filename)('@smithy/core/event-streams') as typeof EventStreams;
   const toText = (bytes: Uint8Array | string): string => Buffer.from(bytes).toString();
@@ -62,9 +66,9 @@ export class EventStreamFramer implements Framer {
 
   private deliver(frame: Buffer): void {
     let message: ReturnType<EventStreams.EventStreamCodec['decode']>;
-    codec ??= loadCodec();
+    const decoder = eventStreamCodec();
     try {
-      message = codec.decode(frame);
+      message = decoder.decode(frame);
     } catch {
       throw malformedResponse('has a damaged event');
     }

@@ -8,3 +8,4 @@ export { StreamingModule } from './streaming.module';
 export { Watchdog, type Watched } from './watchdog';
 export { ByteRelay } from './byte-relay';
 export { FilteredSink, withListener, type StreamFilter, type StreamSink } from './stream-sink';
+export { EVENT_STREAM, withEncoding, type StreamEncoding } from './event-stream-encoding';

@@ -1,6 +1,6 @@
 import { GatewayError, invalidRequest } from '@sluice/core';
 import { memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
-import { RawJson } from '../json/raw-json';
+import { RawJson, writeJson } from '../json/raw-json';
 import { GOOGLE_API } from './part-writer';
 
 /** The top-level fields that are normalized. Any other is left for the provider or the translation to judge. */
@@ -47,6 +47,7 @@ function normalizeObject(object: TreeObject, isKnown: (name: string) => boolean 
     if (!isKnown(camel) || FREE_FORM.has(name)) result.set(name, value);
     else if (!(value instanceof RawJson && value.text === 'null')) {
       if (STORED.has(name) || (name === 'fileUri' && !isPublicUrl(stringIn(object, given)))) throw notOwned(name);
+      if (name === 'streamFunctionCallArguments' && writeJson(value) !== 'false') throw partialCalls();
       result.set(name, normalizeValue(LISTS.has(name) && value instanceof Map ? [value] : value));
     }
   }
@@ -62,6 +63,11 @@ function normalizeValue(value: Tree): Tree {
 function isPublicUrl(uri = ''): boolean {
   const host = /^https?:\/\/([a-z\d.-]+)(?::\d+)?(?:[/?#]|$)/i.exec(uri)?.[1];
   return host !== undefined && !GOOGLE_API.test(host.toLowerCase());
+}
+
+function partialCalls(): GatewayError {
+  const message = 'Sluice does not accept "streamFunctionCallArguments", since guardrails must see arguments whole.';
+  return invalidRequest('unsupported_request', message, 'streamFunctionCallArguments');
 }
 
 /** No client can store such an object through the gateway, so none of them belongs to a tenant. */

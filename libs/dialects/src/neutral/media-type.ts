@@ -57,6 +57,11 @@ export function typeOfName(name: string | undefined): string | undefined {
   return BY_EXTENSION.get(/\.(\w+)$/.exec(name?.slice(-10) ?? '')?.[1]?.toLowerCase() ?? '');
 }
 
+/** Returns the type of inline data by a format such as `pdf`. Data with no known format or first bytes counts as text. */
+export function typeOfFormat(format: string | undefined, base64: string): string {
+  return typeOfName(`.${format}`) ?? detectType('', base64, undefined) ?? 'text/plain';
+}
+
 export function typeOfUrl(url: string): string | undefined {
   return typeOfName(url.split(/[?#]/, 1)[0]);
 }

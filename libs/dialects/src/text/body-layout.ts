@@ -11,6 +11,8 @@ export interface BodyLayout {
   readonly binaryTypes: readonly string[];
   /** The names of objects that hold a file as base64 `data` beside its `mimeType`. */
   readonly inlineFiles?: readonly string[];
+  /** The objects that hold a file as base64 in `source.bytes`, beside its `format`. */
+  readonly fileBlocks?: { readonly names: readonly string[]; readonly path: RegExp };
   /** The members in which every name and value is text, each with a pattern for the path of the object that has it. */
   readonly freeMembers?: Readonly<Record<string, RegExp>>;
   readonly signedBlocks: readonly SignedBlock[];

@@ -15,7 +15,7 @@ export interface Question {
   readonly locations: readonly TextLocation[];
 }
 
-const TOOLS = /^(?:tools|functions|mcp_servers|web_search_options)$/i;
+const TOOLS = /^(?:tools|toolConfig|functions|mcp_servers|web_search_options)$/i;
 
 /** A part either states its type, or has nothing but its text. */
 function isTextPart(part: JsonObject): boolean {

@@ -2,6 +2,7 @@ import { ByteList } from '@sluice/core';
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 import type { LongValues } from '../json/long-values';
+import { isTextType, typeOfFormat } from '../neutral/media-type';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
@@ -38,6 +39,9 @@ const TOKEN_LISTS = /^(?:logprobs|logprobsResult|words|tokens|token_ids)$/;
 const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
 const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
 const INLINE_FILES = new Set(BODY_LAYOUTS.flatMap(({ inlineFiles = [] }) => inlineFiles));
+const FILE_BLOCKS = new Map(
+  BODY_LAYOUTS.flatMap(({ fileBlocks }) => fileBlocks?.names.map((name) => [name, fileBlocks.path] as const) ?? []),
+);
 const FREE_MEMBERS = new Map(BODY_LAYOUTS.flatMap(({ freeMembers = {} }) => Object.entries(freeMembers)));
 const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
 const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
@@ -124,6 +128,9 @@ interface Frame {
   files?: Set<TextLocation>;
   filename?: string;
   mediaType?: string;
+  /** The file block that this object is, or whose `source` it is. */
+  fileBlock?: Frame;
+  format?: string;
 }
 
 class Finder {
@@ -190,7 +197,7 @@ class Finder {
     if (isNamed && (this.isResponse ? TOKEN_LISTS.test(name) : isArray && name === 'logprobs'))
       return this.add(path, 'tokens');
     if (isNamed && (OPAQUE.test(name) || (isArray && NOT_TEXT.test(name)))) return reader.skipValue();
-    this.frames.push({
+    const frame: Frame = {
       path,
       name,
       isArray,
@@ -201,7 +208,9 @@ class Finder {
       type: INLINE_FILES.has(name) ? 'base64' : undefined,
       hasSignature: false,
       isAmbiguous: false,
-    });
+    };
+    if (!isArray && isNamed && FILE_BLOCKS.get(name)?.test(path)) frame.fileBlock = frame;
+    this.frames.push(frame);
   }
 
   private member(frame: Frame): void {
@@ -210,6 +219,7 @@ class Finder {
     reader.nextByte();
     const start = reader.at;
     const name = reader.readName();
+    if (frame.fileBlock !== undefined && this.fileMember(frame, frame.fileBlock, name)) return;
     if (frame.isFree) {
       this.locations.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
       // The name is itself free text, so it is left out of the path, which can reach an error or a log.
@@ -225,6 +235,21 @@ class Finder {
     if (this.isResponse && this.frames.length <= 4 && ECHOED_PATHS.test(inner)) reader.skipValue();
     else if (isString && !this.isResponse) this.requestString(frame, inner, name);
     else this.value(inner, name, false);
+  }
+
+  /** Reads a file block's `format`, `source` or `source.bytes`. Returns false for any other member. */
+  private fileMember(frame: Frame, block: Frame, name: string): boolean {
+    const type = this.reader.peek();
+    const path = childPath(frame.path, name);
+    if (frame !== block && name === 'bytes' && type === 'string') this.addFile(block, path, 'base64');
+    else if (frame === block && name === 'source' && type === 'object') {
+      this.value(path, name, frame.isFree);
+      (this.frames.at(-1) as Frame).fileBlock = block;
+    } else {
+      if (frame === block && name === 'format' && type === 'string') block.format = this.peekString();
+      return false;
+    }
+    return true;
   }
 
   private requestString(frame: Frame, path: string, name: string): void {
@@ -255,10 +280,14 @@ class Finder {
   }
 
   /** Keeps only the text files among an object's files. The file's name or type can follow its data. */
-  private settleFiles({ files, first, type, filename, mediaType = '' }: Frame): void {
+  private settleFiles({ files, first, type, filename, mediaType = '', format }: Frame): void {
     for (const location of this.locations.splice(first)) {
       if (!files?.has(location)) {
         this.locations.push(location);
+        continue;
+      }
+      if (location.kind === 'base64') {
+        if (isTextType(typeOfFormat(format, this.head(location.start)))) this.locations.push(location);
         continue;
       }
       const kind =

@@ -12,6 +12,11 @@ export function hasOutput(response: string, isStream: boolean): boolean {
   if (!isStream) {
     const body = parseObject(response) ?? {};
     if (objectOf(body.promptFeedback).blockReason) return false;
+    const { content } = objectOf(objectOf(body.output).message);
+    if (Array.isArray(content))
+      return objectsOf(content).some(
+        (block) => isFilled(block.text) || !('text' in block || 'reasoningContent' in block),
+      );
     return ![body.choices, body.content, body.output, body.candidates].some(Array.isArray) || holdsOutput(body);
   }
   for (const [, data = ''] of response.matchAll(/^data:([^\n]*)/gm))
@@ -29,6 +34,7 @@ function holdsOutput(event: JsonObject): boolean {
     return objectsOf(choices).some(
       (choice) => isFilled(choice.text) || messageHasOutput(choice.message ?? choice.delta),
     );
+  if (objectOf(event.start).toolUse !== undefined) return true;
   if (typeof delta === 'string') return !REASONING.test(textOf(event.type)) && isFilled(delta);
   const blocks = [content, output, objectOf(response).output, [content_block, item]].flatMap(objectsOf);
   return isFilled(objectOf(delta).text) || blocks.some(blockHasOutput);

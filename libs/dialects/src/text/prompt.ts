@@ -25,7 +25,7 @@ export function withSystemPrompt(body: ByteList, endpoint: Endpoint, text: strin
   const prefix = (start: number): void =>
     splice.replace(start + 1, start + 1, JSON.stringify(`${text}\n\n`).slice(1, -1));
   // A Responses body on the Chat route has no `messages`, and that field cannot be a string.
-  const plain = name === 'messages' ? [item?.(text)] : text;
+  const plain = format.isAlwaysArray || name === 'messages' ? [item?.(text)] : text;
   const alone = list === undefined ? plain : { [list]: [item?.(text)] };
   if (field === undefined || field.type === 'null') splice.set(fields, name, JSON.stringify(alone));
   else if (field.type === 'string') prefix(field.valueStart);

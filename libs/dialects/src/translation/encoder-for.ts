@@ -1,6 +1,7 @@
 import { ChatEncoder } from '../chat/chat-encoder';
 import { FunctionCallEncoder } from '../chat/function-call-encoder';
 import type { AttemptContext } from '../client-request';
+import { ConverseEncoder } from '../converse/converse-encoder';
 import { GeminiEncoder } from '../gemini/gemini-encoder';
 import { MessagesEncoder } from '../messages/messages-encoder';
 import type { Encoder } from '../neutral/codecs';
@@ -19,6 +20,8 @@ export function encoderFor({ encoder, issuer, model, tools }: TranslationFacts, 
         toolNames,
         encoder.wantsUsage,
       );
+    case 'converse':
+      return new ConverseEncoder(context.request.time, toolNames, encoder.acceptsSignatures);
     case 'gemini':
       return new GeminiEncoder(context.request.id, model, toolNames, encoder.showsThoughts);
     case 'messages':

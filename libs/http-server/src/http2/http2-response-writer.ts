@@ -24,6 +24,7 @@ const CONNECTION_SPECIFIC = /^(?:connection|http2-settings|keep-alive|proxy-conn
 export class Http2ResponseWriter implements ResponseWriter {
   sendsHeartbeats = false;
   rawFormat: RawFormat | undefined = undefined;
+  streamType: string | undefined = undefined;
   headersSent = false;
   private readonly stream: ServerHttp2Stream;
   private listener!: ResponseListener;
@@ -103,7 +104,7 @@ export class Http2ResponseWriter implements ResponseWriter {
   }
 
   private startStream(): void {
-    if (!this.headersSent) this.respond(this.rawFormat?.status ?? 200, streamHeaders(this.listener, this.rawFormat));
+    if (!this.headersSent) this.respond(this.rawFormat?.status ?? 200, streamHeaders(this.listener, this));
   }
 
   private respond(status: number, list: readonly string[]): void {

@@ -1,7 +1,14 @@
 import { ByteList, GatewayError } from '@sluice/core';
 import type { ClientDialect } from '@sluice/dialects';
 import type { ResponseListener, ResponseWriter } from '@sluice/http-server';
-import { FilteredSink, withListener, type StreamFilter, type StreamSink, type StreamCodec } from '@sluice/streaming';
+import {
+  FilteredSink,
+  withEncoding,
+  withListener,
+  type StreamFilter,
+  type StreamSink,
+  type StreamCodec,
+} from '@sluice/streaming';
 import { headerText, type ServedBy } from './response-headers';
 
 /** What remains to be sent after a success: a non-streaming response's body, or the last text of a stream. */
@@ -25,7 +32,9 @@ export class CallResponse {
     readonly writer: ResponseWriter,
     private readonly dialect: ClientDialect,
   ) {
-    this.streamSink = writer;
+    const { streamEncoding } = dialect;
+    this.streamSink = streamEncoding === undefined ? writer : withEncoding(writer, streamEncoding);
+    if (streamEncoding !== undefined) writer.streamType = streamEncoding.contentType;
   }
 
   /** The sink to which an attempt writes its stream: the response writer, or the middleware nearest to the attempt. */
@@ -64,7 +73,7 @@ export class CallResponse {
   }
 
   heartbeat(): string {
-    return this.codec?.heartbeat?.() ?? this.dialect.heartbeat;
+    return this.encoded(this.codec?.heartbeat?.() ?? this.dialect.heartbeat);
   }
 
   /** Returns the HTTP status that the client has been sent, or will be. */
@@ -75,11 +84,16 @@ export class CallResponse {
   /** Sends the last bytes. A failure after the headers becomes an error event, or a broken connection. */
   end(result: CallResult, requestId: string, call: Pick<ResponseListener, 'headers'>): void {
     const { writer, dialect } = this;
-    if (typeof result === 'string') writer.endStream(result);
+    if (typeof result === 'string') writer.endStream(this.encoded(result));
     else if (result instanceof ByteList) writer.send(200, call.headers(), result);
-    else if (!writer.headersSent)
-      writer.send(result.status, call.headers(), ByteList.of(Buffer.from(dialect.errorBody(result, requestId))));
-    else if (writer.rawFormat !== undefined) writer.destroy();
-    else writer.endStream(this.codec?.failure?.(result) ?? dialect.errorEvent(result, requestId));
+    else if (!writer.headersSent) {
+      const headers = [...call.headers(), ...(dialect.errorHeader?.(result) ?? [])];
+      writer.send(result.status, headers, ByteList.of(Buffer.from(dialect.errorBody(result, requestId))));
+    } else if (writer.rawFormat !== undefined) writer.destroy();
+    else writer.endStream(this.encoded(this.codec?.failure?.(result) ?? dialect.errorEvent(result, requestId)));
+  }
+
+  private encoded(events: string): string {
+    return this.dialect.streamEncoding?.encode(events) ?? events;
   }
 }

@@ -98,6 +98,7 @@ export class EndpointRoutes {
       generate_content: [],
       count_content_tokens: [],
       embed_content: [],
+      converse: [],
       // Records have these three endpoints, but the call runner serves none of them.
       job: [],
       models: [],
