@@ -1,6 +1,5 @@
 import type { ProviderDialectName } from './destination';
-import type { Encoding } from './embeddings/vector';
-import type { VectorShape } from './embeddings/vector-shapes';
+import type { Encoding, VectorShape } from './embeddings/vector';
 import type { ToolNames } from './neutral/tool-names';
 import type { CostFactors } from './passthrough/passthrough-endpoints';
 

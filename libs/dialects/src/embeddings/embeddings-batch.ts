@@ -16,8 +16,8 @@ import { objectOf, type JsonObject } from '../json/json-value';
 import { build } from '../json/raw-json';
 import { Dropped } from '../neutral/dropped';
 import { embeddingApi, readOptions, type EmbeddingApi } from './embedding-apis';
-import { takeVector, vectorBytes, type Encoding, type Vectors, type VectorsJob } from './vector';
-import { writeVectors, type VectorShape } from './vector-shapes';
+import { takeVector, vectorBytes, type Encoding, type VectorShape, type Vectors, type VectorsJob } from './vector';
+import { writeVectors } from './vector-shapes';
 
 /** OpenAI's limit, which also bounds the number of provider requests that one client request can cause. */
 export const MAX_INPUTS = 2048;

@@ -1,9 +1,7 @@
 import { ByteList } from '@sluice/core';
 import type { ParsedResponse } from '../client-request';
 import { objectsOf, parseObject } from '../json/json-value';
-
-/** The top-level field of a response in Google's format, which holds one vector or a list. */
-export type VectorShape = 'embedding' | 'embeddings';
+import type { VectorShape } from './vector';
 
 /** Writes vectors, each a JSON array, in Google's format. */
 export function writeVectors(vectors: readonly Buffer[], shape: VectorShape, tokens: number): ByteList {

@@ -99,3 +99,6 @@ export type VectorsJob = (
   count: number,
   encoding: Encoding,
 ) => Vectors | Promise<Vectors>;
+
+/** The top-level field of a response in Google's format, which holds one vector or a list. */
+export type VectorShape = 'embedding' | 'embeddings';

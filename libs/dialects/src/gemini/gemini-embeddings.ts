@@ -5,7 +5,7 @@ import type { Destination } from '../destination';
 import { embeddingApi } from '../embeddings/embedding-apis';
 import { EmbeddingsBatch, MAX_INPUTS, splitEmbeddings, type EmbeddingsParts } from '../embeddings/embeddings-batch';
 import { planVoyageEmbeddings } from '../embeddings/voyage-embeddings';
-import type { VectorShape } from '../embeddings/vector-shapes';
+import type { VectorShape } from '../embeddings/vector';
 import { Input } from '../json/json-input';
 import { itemsIn, type TreeObject } from '../json/json-tree';
 import type { JsonObject } from '../json/json-value';

@@ -1,8 +1,24 @@
 import { ByteList } from '@sluice/core';
-import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 import type { LongValues } from '../json/long-values';
 import { isTextType, typeOfFormat } from '../neutral/media-type';
+import {
+  AGENT_PART,
+  BINARY_TYPES,
+  CIPHERTEXT,
+  ECHOED_PATHS,
+  FILE_BLOCKS,
+  FREE,
+  FREE_MEMBERS,
+  INLINE_FILES,
+  MEDIA,
+  NAMED_BY_USER,
+  NOT_TEXT,
+  OPAQUE,
+  SIGNATURE,
+  SIGNED_BLOCKS,
+  TOKEN_LISTS,
+} from './field-kinds';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
@@ -17,39 +33,6 @@ export interface TextLocation {
    */
   readonly kind: 'string' | 'number' | 'inline' | 'base64' | 'tokens';
 }
-
-/**
- * The names of labels, ids and ciphertext. Every other string counts as text, so that new API fields are scanned too.
- */
-const NOT_TEXT = new RegExp(
-  `^(?:${[
-    String.raw`model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|b64_json|embedding`,
-    ...BODY_LAYOUTS.flatMap(({ nonTextFields }) => nonTextFields),
-  ].join('|')})$`,
-);
-/** The names of objects that hold hosted tools' credentials or vendors' signatures. */
-const OPAQUE = /^(?:headers|extra_content)$/;
-/** The names of strings that are settings, links or inline media. Among these, only inline text files are scanned. */
-const MEDIA =
-  /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
-/** The names of objects whose shape the user or the model chooses. Every name and value inside one counts as text. */
-const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
-const TOKEN_LISTS = /^(?:logprobs|logprobsResult|words|tokens|token_ids)$/;
-/** The parts of a schema whose members are named by the schema's author. */
-const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
-const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
-const INLINE_FILES = new Set(BODY_LAYOUTS.flatMap(({ inlineFiles = [] }) => inlineFiles));
-const FILE_BLOCKS = new Map(
-  BODY_LAYOUTS.flatMap(({ fileBlocks }) => fileBlocks?.names.map((name) => [name, fileBlocks.path] as const) ?? []),
-);
-const FREE_MEMBERS = new Map(BODY_LAYOUTS.flatMap(({ freeMembers = {} }) => Object.entries(freeMembers)));
-const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
-const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
-const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoedPaths?.source ?? []).join('|'));
-
-/** The parts of Codex's messages between agents, whose `encrypted_content` is plain text unless OpenAI wrote it. */
-const AGENT_PART = /^input\.\d+\.(?:content|output)\.\d+$/;
-const CIPHERTEXT = /^gAAAA[\w=-]*$/;
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
