@@ -162,13 +162,13 @@ describe.each([...FIVE_KINDS, 'vertex-gemini'])('%s', (model) => {
   );
 
   test.each([{}, { generation_config: { temperature: 1 } }])('a budget caps the output of %j', async (more) => {
-    const key = await rig.key({ budget: { limit_usd: 0.2 } });
+    const key = await rig.key({ budget: { usd: 3, period: 'total' } });
     const reply = await post(
       `${model}:generateContent`,
-      { contents: [user({ text: '[fake: tokens=500]' })], ...more },
+      { contents: [user({ text: '[fake: tokens=3000]' })], ...more },
       key,
     );
-    expect(Number(reply.headers.get('x-sluice-token-cap'))).toBeLessThan(500);
+    expect(Number(reply.headers.get('x-sluice-token-cap'))).toBeLessThan(3000);
     expect((await body(reply)).candidates[0].finishReason).toBe('MAX_TOKENS');
   });
 
@@ -272,6 +272,7 @@ test.each([
   ['gemini', { generationConfig: { maxOutputTokens: 1, max_output_tokens: 9999 } }, /appears twice/],
   ['gemini', { generationConfig: { maxOutputTokens: -1 } }, /whole number/],
   ['gemini', { contents: 'Hi' }, /must be an array/],
+  ['gemini', { toolConfig: { functionCallingConfig: { streamFunctionCallArguments: true } } }, /whole/],
   ['chat', { tools: [{ codeExecution: {} }] }, /codeExecution/],
   ['chat', { generationConfig: { candidateCount: 2 } }, /candidateCount/],
 ])('%s refuses %j', async (model, more, message) => {

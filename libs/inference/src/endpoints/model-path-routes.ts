@@ -9,9 +9,10 @@ import type { RequestResolver } from './request-resolver';
 /** A body that is being normalized is also held as a tree and as text. */
 const MEMORY_PER_BYTE = 4;
 
-/** The routes of a dialect whose URLs name the model. A model's name can hold slashes, so one wildcard serves them all. */
+/** The routes of a dialect whose URLs name the model. */
 export class ModelPathRoutes {
-  readonly url: string;
+  /** The URLs to serve. If a model's name can hold bare slashes, one wildcard serves every action. */
+  readonly urls: readonly string[];
   private readonly routes: readonly (EndpointRoute & { readonly suffix: string })[];
   private readonly unknown: EndpointRoute;
 
@@ -21,7 +22,8 @@ export class ModelPathRoutes {
     private readonly resolver: RequestResolver,
     private readonly thread: CodecThread,
   ) {
-    this.url = `${api.prefix}*`;
+    const wildcard = `${api.prefix}*`;
+    this.urls = api.escapesModel ? api.actions.map(({ suffix }) => `${api.prefix}:id${suffix}`) : [wildcard];
     this.routes = api.actions.map((action, index) => ({
       endpoint: action.endpoint,
       suffix: action.suffix,
@@ -30,7 +32,7 @@ export class ModelPathRoutes {
     }));
     const message = `There is no such route. After the model's name, the path must end in ${api.actions.map(({ suffix }) => suffix).join(', ')}.`;
     const missing = new GatewayError({ kind: 'request', status: 404, code: 'unknown_route', message });
-    this.unknown = { endpoint: api.actions[0].endpoint, path: this.url, resolve: () => Promise.reject(missing) };
+    this.unknown = { endpoint: api.actions[0].endpoint, path: wildcard, resolve: () => Promise.reject(missing) };
   }
 
   routeFor(url: string): EndpointRoute {
