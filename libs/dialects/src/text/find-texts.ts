@@ -1,7 +1,24 @@
 import { ByteList } from '@sluice/core';
-import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonReader } from '../json/json-reader';
 import type { LongValues } from '../json/long-values';
+import { isTextType, typeOfFormat } from '../neutral/media-type';
+import {
+  AGENT_PART,
+  BINARY_TYPES,
+  CIPHERTEXT,
+  ECHOED_PATHS,
+  FILE_BLOCKS,
+  FREE,
+  FREE_MEMBERS,
+  INLINE_FILES,
+  MEDIA,
+  NAMED_BY_USER,
+  NOT_TEXT,
+  OPAQUE,
+  SIGNATURE,
+  SIGNED_BLOCKS,
+  TOKEN_LISTS,
+} from './field-kinds';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
 
 /** The location of one value in a JSON body that may hold text from a user or a model. */
@@ -16,34 +33,6 @@ export interface TextLocation {
    */
   readonly kind: 'string' | 'number' | 'inline' | 'base64' | 'tokens';
 }
-
-/**
- * The names of labels, ids and ciphertext. Every other string counts as text, so that new API fields are scanned too.
- */
-const NOT_TEXT = new RegExp(
-  `^(?:${[
-    String.raw`model|role|type|object|status|name|id|\w+(?<!user)_ids?|\w+_reason|b64_json|embedding`,
-    ...BODY_LAYOUTS.flatMap(({ nonTextFields }) => nonTextFields),
-  ].join('|')})$`,
-);
-/** The names of objects that hold hosted tools' credentials or vendors' signatures. */
-const OPAQUE = /^(?:headers|extra_content)$/;
-/** The names of strings that are settings, links or inline media. Among these, only inline text files are scanned. */
-const MEDIA =
-  /^(?:(?:image_|file_|server_)?url|file_data|service_tier|truncation|tool_choice|detail|(?:\w+_)?(?:format|effort)|verbosity|voice|size|quality|background|phase|prompt_cache_retention|inference_geo)$/;
-/** The names of objects whose shape the user or the model chooses. Every name and value inside one counts as text. */
-const FREE = /^(?:input|arguments|args|metadata|variables|documents?)$/;
-const TOKEN_LISTS = /^(?:logprobs|words|tokens|token_ids)$/;
-/** The parts of a schema whose members are named by the schema's author. */
-const NAMED_BY_USER = /^(?:properties|\$defs|definitions)$/;
-const BINARY_TYPES = BODY_LAYOUTS.flatMap(({ binaryTypes }) => binaryTypes);
-const SIGNED_BLOCKS = BODY_LAYOUTS.flatMap(({ signedBlocks }) => signedBlocks);
-const SIGNATURE = /^(?:signature|encrypted_content|data)$/;
-const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) => echoedPaths?.source ?? []).join('|'));
-
-/** The parts of Codex's messages between agents, whose `encrypted_content` is plain text unless OpenAI wrote it. */
-const AGENT_PART = /^input\.\d+\.(?:content|output)\.\d+$/;
-const CIPHERTEXT = /^gAAAA[\w=-]*$/;
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
@@ -122,6 +111,9 @@ interface Frame {
   files?: Set<TextLocation>;
   filename?: string;
   mediaType?: string;
+  /** The file block that this object is, or whose `source` it is. */
+  fileBlock?: Frame;
+  format?: string;
 }
 
 class Finder {
@@ -188,7 +180,7 @@ class Finder {
     if (isNamed && (this.isResponse ? TOKEN_LISTS.test(name) : isArray && name === 'logprobs'))
       return this.add(path, 'tokens');
     if (isNamed && (OPAQUE.test(name) || (isArray && NOT_TEXT.test(name)))) return reader.skipValue();
-    this.frames.push({
+    const frame: Frame = {
       path,
       name,
       isArray,
@@ -196,10 +188,12 @@ class Finder {
       isFree: isFree || (isNamed && !isArray && FREE.test(name)),
       first: this.locations.length,
       count: 0,
-      type: undefined,
+      type: INLINE_FILES.has(name) ? 'base64' : undefined,
       hasSignature: false,
       isAmbiguous: false,
-    });
+    };
+    if (!isArray && isNamed && FILE_BLOCKS.get(name)?.test(path)) frame.fileBlock = frame;
+    this.frames.push(frame);
   }
 
   private member(frame: Frame): void {
@@ -208,6 +202,7 @@ class Finder {
     reader.nextByte();
     const start = reader.at;
     const name = reader.readName();
+    if (frame.fileBlock !== undefined && this.fileMember(frame, frame.fileBlock, name)) return;
     if (frame.isFree) {
       this.locations.push({ path, start, end: reader.bytes.lastIndexOf(0x22, reader.at - 1) + 1, kind: 'string' });
       // The name is itself free text, so it is left out of the path, which can reach an error or a log.
@@ -215,6 +210,7 @@ class Finder {
     }
     const inner = childPath(path, name);
     if (NAMED_BY_USER.test(frame.name)) return this.value(inner, '', false);
+    if (FREE_MEMBERS.get(name)?.test(path)) return this.value(inner, '', true);
     const isString = reader.peek() === 'string';
     if (isString && name === 'type' && frame.type === undefined) return void (frame.type = reader.readString());
     frame.isAmbiguous ||= name.length === 4 && /^(?:role|type)$/i.test(name);
@@ -224,13 +220,29 @@ class Finder {
     else this.value(inner, name, false);
   }
 
+  /** Reads a file block's `format`, `source` or `source.bytes`. Returns false for any other member. */
+  private fileMember(frame: Frame, block: Frame, name: string): boolean {
+    const type = this.reader.peek();
+    const path = childPath(frame.path, name);
+    if (frame !== block && name === 'bytes' && type === 'string') this.addFile(block, path, 'base64');
+    else if (frame === block && name === 'source' && type === 'object') {
+      this.value(path, name, frame.isFree);
+      (this.frames.at(-1) as Frame).fileBlock = block;
+    } else {
+      if (frame === block && name === 'format' && type === 'string') block.format = this.peekString();
+      return false;
+    }
+    return true;
+  }
+
   private requestString(frame: Frame, path: string, name: string): void {
     if (name === 'file_data' || name === 'file_url') return this.addFile(frame, path, 'inline');
-    if (name === 'data' && frame.name === 'source') return this.addFile(frame, path, 'string');
+    if (name === 'data' && (frame.name === 'source' || INLINE_FILES.has(frame.name)))
+      return this.addFile(frame, path, 'string');
     if (name === 'encrypted_content' && AGENT_PART.test(frame.path) && !CIPHERTEXT.test(this.peekString()))
       return this.add(path, 'string');
     if (name === 'filename') frame.filename = this.peekString();
-    else if (name === 'media_type') frame.mediaType = this.peekString();
+    else if (name === 'media_type' || name === 'mimeType') frame.mediaType = this.peekString();
     this.value(path, name, false);
   }
 
@@ -251,10 +263,14 @@ class Finder {
   }
 
   /** Keeps only the text files among an object's files. The file's name or type can follow its data. */
-  private settleFiles({ files, first, type, filename, mediaType = '' }: Frame): void {
+  private settleFiles({ files, first, type, filename, mediaType = '', format }: Frame): void {
     for (const location of this.locations.splice(first)) {
       if (!files?.has(location)) {
         this.locations.push(location);
+        continue;
+      }
+      if (location.kind === 'base64') {
+        if (isTextType(typeOfFormat(format, this.head(location.start)))) this.locations.push(location);
         continue;
       }
       const kind =
