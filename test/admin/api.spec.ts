@@ -19,6 +19,11 @@ describe('access', () => {
     'GET /health/live': 'open',
     'GET /health/ready': 'open',
     'GET /metrics': 'open',
+    'GET /v1beta/models': 'key',
+    'GET /v1beta/models/*': 'key',
+    'POST /v1beta/models/*': 'key',
+    'POST /model/:id/converse': 'key',
+    'POST /model/:id/converse-stream': 'key',
     ...Object.fromEntries(
       [
         'GET /models',

@@ -4,7 +4,6 @@ import {
   rulesFor,
   type AttemptContext,
   type CallPlan,
-  type ClientDialectName,
   type Destination,
   type Platform,
   type ProviderDialectName,
@@ -16,7 +15,7 @@ export const SCANNERS = {
   responses: CLIENT_DIALECTS.responses.scanRequest,
   messages: CLIENT_DIALECTS.messages.scanRequest,
 };
-export const CLIENTS = Object.keys(SCANNERS) as ClientDialectName[];
+export const CLIENTS = Object.keys(SCANNERS) as (keyof typeof SCANNERS)[];
 
 export function destination(
   type: string,
@@ -52,7 +51,7 @@ export const CONTEXT: AttemptContext = {
 };
 
 /** The plan for a small request, whose answer is what gets fuzzed. */
-export function planFor(client: ClientDialectName, provider: ProviderDialectName, stream: boolean) {
+export function planFor(client: keyof typeof SCANNERS, provider: ProviderDialectName, stream: boolean) {
   const content = client === 'responses' ? { input: 'Hi' } : { messages: [{ role: 'user', content: 'Hi' }] };
   const body = ByteList.of(Buffer.from(json({ model: 'm', stream, ...content })));
   return SCANNERS[client](body).plan(PROVIDERS[provider], CONTEXT) as CallPlan;

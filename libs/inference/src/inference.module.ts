@@ -28,6 +28,7 @@ import { InternalCalls } from './call/internal-calls';
 import { OpenCalls } from './call/open-calls';
 import { EndpointRoutes } from './endpoints/endpoint-routes';
 import { HttpRoutes } from './endpoints/http-routes';
+import { GeminiModelsController } from './endpoints/models/gemini-models.controller';
 import { ModelList } from './endpoints/models/model-list';
 import { ModelsController } from './endpoints/models/models.controller';
 import { Batches } from './endpoints/objects/batches';
@@ -62,7 +63,7 @@ import { ResponsesSockets } from './websocket/responses-sockets';
     PricingModule,
     ProviderObjectsModule,
   ],
-  controllers: [ModelsController],
+  controllers: [ModelsController, GeminiModelsController],
   providers: [
     ...[CallRunner, OpenCalls, InternalCalls, Adapters],
     ...[AdmissionControl, AttemptBudgets, EarlyLimits, RequestAccounts],

@@ -11,18 +11,19 @@ const PIECE_LENGTH = 1000;
 const MAX_TOKENIZED = 1_000_000;
 
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
-const NOT_PROMPT = new Set(['type', 'role', 'id', 'tool_use_id', 'signature', 'cache_control']);
+const NOT_PROMPT = new Set(['type', 'role', 'id', 'tool_use_id', 'signature', 'cache_control', 'thoughtSignature']);
 
-/** Counts the tokens of one Messages request with OpenAI's tokenizer. */
+/** Counts the tokens of one Messages or Gemini request with OpenAI's tokenizer. */
 class Tally {
   private tokens = 0;
   private tokenized = 0;
   private skipped = 0;
   private flat = 0;
 
-  constructor({ system, messages, tools }: Record<string, unknown>) {
-    this.flat += TOKENS_PER_MESSAGE * (messages as unknown[]).length;
-    this.addValue([system, messages]);
+  constructor({ systemInstruction, contents, system = systemInstruction, messages, tools }: Record<string, unknown>) {
+    const turns = (Array.isArray(messages) ? messages : contents) as unknown[];
+    this.flat += TOKENS_PER_MESSAGE * turns.length;
+    this.addValue([system, turns]);
     if (Array.isArray(tools) && tools.length > 0) this.addText(JSON.stringify(tools));
   }
 
@@ -38,6 +39,7 @@ class Tally {
     if (type === 'redacted_thinking') return;
     for (const [name, member] of Object.entries(value)) {
       if (name === 'input') this.addText(JSON.stringify(member));
+      else if (name === 'inlineData' || name === 'fileData') this.flat += TOKENS_PER_MEDIA;
       else if (!NOT_PROMPT.has(name)) this.addValue(member);
     }
   }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { ClientDialectName, ProviderDialectName } from '@sluice/dialects';
+import type { ProviderDialectName } from '@sluice/dialects';
 import { StreamRelay, type SseEvent } from '@sluice/streaming';
 import { CLIENTS, DIALECTS, planFor } from '../attempt';
 import { checkUsage, refusal } from '../outcomes';
@@ -28,7 +28,7 @@ export function check(data: Buffer) {
   for (const client of CLIENTS) for (const stream of [bytes, cut]) checkStream(client, provider, stream);
 }
 
-function checkStream(client: ClientDialectName, provider: ProviderDialectName, bytes: Buffer) {
+function checkStream(client: (typeof CLIENTS)[number], provider: ProviderDialectName, bytes: Buffer) {
   const { events, output, usage } = relay(client, provider, bytes);
   if (output === undefined) return;
   checkUsage(usage);
@@ -49,7 +49,7 @@ function checkStream(client: ClientDialectName, provider: ProviderDialectName, b
 }
 
 /** Converse's events come as server-sent ones here, since its framing has a target of its own. */
-function relay(client: ClientDialectName, provider: ProviderDialectName, bytes: Buffer) {
+function relay(client: (typeof CLIENTS)[number], provider: ProviderDialectName, bytes: Buffer) {
   const codec = planFor(client, provider, true).codec!;
   const events: SseEvent[] = [];
   const read = codec.event.bind(codec);

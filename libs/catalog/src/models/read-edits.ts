@@ -9,7 +9,7 @@ const EDITABLE = (Object.keys(ENDPOINTS) as Endpoint[]).filter((endpoint) => END
  * target is chosen.
  */
 const CLIENT_ONLY_FIELD =
-  /^(?:models?|fallbacks|messages|input|prompt|stream|stream_format|n|best_of|background|previous_response_id|conversation)$/i;
+  /^(?:models?|fallbacks|messages|contents|requests|input|prompt|stream|stream_format|n|best_of|background|previous_response_id|conversation)$/i;
 
 export function checkFieldName(name: string, path: Path, report: Report): void {
   if (!/^[\w.-]{1,64}$/.test(name)) report(path, 'expected the name of a top-level field');

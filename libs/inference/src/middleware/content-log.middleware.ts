@@ -67,8 +67,10 @@ class Transcript {
 
   event({ data }: SseEvent): void {
     const bytes = Buffer.from(data, 'latin1');
-    for (const { location, channel } of readTextEvent(bytes, this.format).pieces)
-      this.write(channel.key, readText(bytes, location));
+    const { pieces, others } = readTextEvent(bytes, this.format);
+    for (const { location, channel } of pieces) this.write(channel.key, readText(bytes, location));
+    for (const location of others)
+      if (this.format.wholeOutput?.test(location.path)) this.write(`${location.start}`, readText(bytes, location));
   }
 
   stray(): void {
