@@ -7,6 +7,7 @@ import { joinTokens } from '../tokens';
 import { PAGE } from '../web-search';
 import { errorOf } from './dialect';
 import { encryptedReasoning } from './responses-reasoning';
+import { repeatedSettings } from './responses-settings';
 
 const CREATED = 1_700_000_000;
 
@@ -224,21 +225,13 @@ export class ResponsesWriter implements Writer {
       status,
       error,
       incomplete_details: status === 'incomplete' ? { reason: 'max_output_tokens' } : null,
-      instructions: body.instructions ?? null,
+      completed_at: status === 'completed' ? CREATED : null,
       max_output_tokens: prompt.maxTokens ?? null,
       model: prompt.model,
       output,
       parallel_tool_calls: prompt.parallel,
-      previous_response_id: body.previous_response_id ?? null,
-      reasoning: body.reasoning ?? null,
-      store: body.store !== false,
-      temperature: body.temperature ?? 1,
-      text: body.text ?? { format: { type: 'text' } },
-      tool_choice: body.tool_choice ?? 'auto',
-      tools: body.tools ?? [],
-      top_p: body.top_p ?? 1,
       usage,
-      metadata: body.metadata ?? {},
+      ...repeatedSettings(body),
     };
   }
 }

@@ -34,7 +34,7 @@ export function sendStored(
   const response = JSON.parse(writer.nonStreamingBody()) as JsonObject;
   const status = isCancelled ? 'cancelled' : dueAt === undefined ? undefined : 'in_progress';
   return sendSimpleResponse(call, incoming, '', {
-    json: status === undefined ? response : { ...response, status, output: [], usage: null },
+    json: status === undefined ? response : { ...response, status, completed_at: null, output: [], usage: null },
   });
 }
 

@@ -1,7 +1,6 @@
 import { EFFORTS } from '@sluice/core';
 import type { Destination } from '../destination';
 import type { Input } from '../json/json-input';
-import { objectsOf } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
 import type { ClientCodec } from '../neutral/codecs';
 import { Conversation, text, type ToolChoice } from '../neutral/conversation';
@@ -10,6 +9,7 @@ import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/op
 import { forceSearch, isSearchType } from '../search/web-search';
 import { readItem } from './read-item';
 import { TOOL_SEARCH, readTool, toolName } from './read-tool';
+import { responseSettings } from './response-settings';
 
 /**
  * Fields that refer to state or features that only a Responses provider has, or that restrict how the request is
@@ -34,7 +34,8 @@ const KNOWN = new Set([
 export const responsesClient: ClientCodec = (request, destination) => {
   const conversation = readResponsesRequest(request, destination);
   const keepsItems = request.boolean('store') ?? true;
-  return { conversation, encoder: { dialect: 'responses', echo: echo(request), keepsItems } };
+  const echo = writeJson(responseSettings(request.value)).slice(1, -1);
+  return { conversation, encoder: { dialect: 'responses', echo, keepsItems } };
 };
 
 export function readResponsesRequest(request: Input, { rules }: Destination): Conversation {
@@ -86,23 +87,4 @@ function readToolChoice(request: Input, conversation: Conversation): ToolChoice 
     allowsSearch,
   );
   return choice.oneOf('mode', ['auto', 'required']);
-}
-
-/** Returns the JSON members in which a response repeats its request. */
-function echo({ value }: Input): string {
-  const tools = objectsOf(value.tools).map((tool) =>
-    tool.type === 'function' ? { ...tool, parameters: tool.parameters ?? null, strict: tool.strict ?? false } : tool,
-  );
-  return writeJson({
-    instructions: value.instructions ?? null,
-    max_output_tokens: value.max_output_tokens ?? null,
-    metadata: value.metadata ?? {},
-    parallel_tool_calls: value.parallel_tool_calls ?? true,
-    reasoning: value.reasoning ?? undefined,
-    temperature: value.temperature ?? null,
-    text: value.text ?? undefined,
-    tool_choice: value.tool_choice ?? 'auto',
-    tools,
-    top_p: value.top_p ?? null,
-  }).slice(1, -1);
 }

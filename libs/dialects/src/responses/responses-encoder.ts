@@ -52,7 +52,7 @@ export class ResponsesEncoder implements Encoder {
 
   start(reply: Reply): string {
     this.model = reply.model ?? this.model;
-    const response = `"response":${this.response('in_progress', '"incomplete_details":null,"output":[]')}`;
+    const response = `"response":${this.response('in_progress', '"incomplete_details":null,"output":[],"usage":null')}`;
     return this.event('created', response) + this.event('in_progress', response);
   }
 
@@ -98,7 +98,7 @@ export class ResponsesEncoder implements Encoder {
   }
 
   failure(error: GatewayError): string {
-    const response = this.response('failed', `"incomplete_details":null,"output":[${this.output()}]`);
+    const response = this.response('failed', `"incomplete_details":null,"output":[${this.output()}],"usage":null`);
     return responsesFailure(error, JSON.parse(response) as object, this.sequence);
   }
 
@@ -183,8 +183,9 @@ export class ResponsesEncoder implements Encoder {
 
   private response(status: string, members: string): string {
     const created = Math.floor(this.context.request.time / 1000);
+    const completed = status === 'completed' ? Math.floor(Date.now() / 1000) : null;
     const head = `"id":"resp${this.suffix}","object":"response","created_at":${created},"status":"${status}"`;
-    return `{${head},"model":${JSON.stringify(this.model)},"error":null,${members},"store":false,${this.facts.echo}}`;
+    return `{${head},"completed_at":${completed},"model":${JSON.stringify(this.model)},"error":null,${members},${this.facts.echo}}`;
   }
 
   private partEvent(type: string, block: Block): string {

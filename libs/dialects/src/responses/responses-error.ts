@@ -1,5 +1,6 @@
 import type { GatewayError } from '@sluice/core';
 import { openaiError } from '../errors/openai-error';
+import { responseSettings } from './response-settings';
 
 /**
  * Returns the events that end a failed stream. The SDKs throw on an `error` event with a nested error, the
@@ -18,7 +19,13 @@ export function responsesFailure(error: GatewayError, response: object, sequence
     sequence_number: sequence + 1,
     response: {
       object: 'response',
+      created_at: Math.floor(Date.now() / 1000),
+      completed_at: null,
+      model: '',
+      incomplete_details: null,
       output: [],
+      usage: null,
+      ...responseSettings({ store: false }),
       ...response,
       status: 'failed',
       error: { code: responsesCode(error), message: message + wait },
