@@ -38,6 +38,8 @@ import { StoredResponses } from './endpoints/objects/stored-responses';
 import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
+import { KeptResponses } from './history/kept-responses';
+import { ResponseHistory } from './history/response-history';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 import { CodecThread } from './thread/codec-thread';
 
@@ -68,6 +70,7 @@ import { CodecThread } from './thread/codec-thread';
     ...MIDDLEWARE_PROVIDERS,
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
+    ...[KeptResponses, ResponseHistory],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
 })

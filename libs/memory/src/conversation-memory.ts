@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import type { TenantMemory } from '@sluice/dialects';
 import { FairCache, Valkey } from '@sluice/storage';
+import type { RecordStore } from './record-store';
 import { SharedMemory } from './shared-memory';
 
 /** The provider and target that generated a response. */
@@ -31,7 +32,7 @@ export class ConversationMemory {
 
   constructor(
     private readonly config: ConfigStore,
-    valkey: Valkey,
+    private readonly valkey: Valkey,
   ) {
     const { memorySize } = config.current.settings;
     this.texts = new FairCache(memorySize, true);
@@ -49,6 +50,20 @@ export class ConversationMemory {
           keys.map((key) => this.texts.get(`${tenant} ${key}`)?.toString()),
         ),
       remember: (key, value) => this.remember(tenant, key, value),
+    };
+  }
+
+  /** With Valkey, records are kept only there, because a process's own copy would outlive a deletion at another replica. */
+  recordsOf(tenant: string): RecordStore {
+    const { memorySize, memoryTtl } = this.config.current.settings;
+    const maxSize = memoryTtl === 0 ? 0 : memorySize / 8;
+    if (this.valkey.client !== undefined) return this.sharedTexts.recordsOf(tenant, maxSize, memoryTtl);
+    return {
+      maxSize,
+      renewAfterMs: undefined,
+      read: (keys) => Promise.resolve(keys.map((key) => this.texts.get(`${tenant} ${key}`)?.toString())),
+      write: (key, text) => Promise.resolve(this.remember(tenant, key, text)),
+      delete: (keys) => Promise.resolve(keys.forEach((key) => this.texts.delete(`${tenant} ${key}`))),
     };
   }
 

@@ -1,2 +1,3 @@
 export { ConversationMemory, type Issuer } from './conversation-memory';
 export { MemoryModule } from './memory.module';
+export type { RecordStore } from './record-store';

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { ValkeyPool, type Valkey } from '@sluice/storage';
+import { historyUnavailable, type RecordStore } from './record-store';
 
 /** The most keys in one lookup, which keeps the command fast. The latest keys are used, as they matter most. */
 const MAX_KEYS = 256;
@@ -20,6 +21,21 @@ export class SharedMemory {
 
   put(tenant: string, key: string, value: string, ttl: number): void {
     if (this.valkey.isUp) this.pool.set(tenant, nameOf(tenant, key), value, ttl).catch(() => undefined);
+  }
+
+  recordsOf(tenant: string, maxSize: number, ttl: number): RecordStore {
+    const namesOf = (keys: readonly string[]): string[] => keys.map((key) => nameOf(tenant, key));
+    return {
+      maxSize,
+      renewAfterMs: ttl / 4,
+      read: async (keys) =>
+        (await this.pool.get(namesOf(keys)).catch(historyUnavailable)).map((text) => text?.toString()),
+      write: async (key, text) => {
+        if (maxSize > 0 && Buffer.byteLength(text) <= maxSize)
+          await this.pool.set(tenant, nameOf(tenant, key), text, ttl).catch(historyUnavailable);
+      },
+      delete: (keys) => this.pool.delete(namesOf(keys)).catch(historyUnavailable),
+    };
   }
 
   /** Fills in the missing values of `found`, which has one element for each key. */

@@ -14,7 +14,7 @@ import { OTHER, textOf, withSystem, type Part, type Prompt, type Tool, type Turn
 import { invalid } from '../api-error';
 import { SEARCH_TOOL } from '../web-search';
 import { checkResponsesModel } from './model-checks';
-import { checkReasoningItem } from './responses-reasoning';
+import { checkReasoningItem, encryptedReasoning } from './responses-reasoning';
 import { checkTemperature, readChoice, readFormat, shortString, toolName, type Unwrap } from './shared';
 
 const MIN_OUTPUT_TOKENS = 16;
@@ -124,6 +124,8 @@ function readInput(incoming: IncomingRequest): Turn[] {
   for (const [at, item] of items.entries()) {
     checkItemId(item, at);
     if (item.type === 'reasoning') checkReasoningItem(item, items[at + 1], at, incoming);
+    if (item.type === 'compaction' && item.encrypted_content !== encryptedReasoning(incoming.signer))
+      throw invalid(`The encrypted content for input[${at}] could not be verified.`, null, 'invalid_encrypted_content');
     const [role, parts] = readItem(item, `input[${at}]`);
     const last = turns.at(-1);
     if (role === 'assistant' && last?.role === role) last.parts.push(...parts);

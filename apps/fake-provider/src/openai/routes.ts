@@ -5,6 +5,7 @@ import type { Route } from '../route';
 import { cancelBatch, createBatch, retrieveBatch } from './batches';
 import { readChat } from './chat-reader';
 import { ChatWriter } from './chat-writer';
+import { compact } from './compaction';
 import { checkTokensPerMinute } from './model-checks';
 import { CHAT, RESPONSES } from './dialect';
 import { embeddings } from './embeddings';
@@ -46,6 +47,7 @@ export const OPENAI_ROUTES: readonly Route[] = [
   { path: /\/embeddings$/, dialect: CHAT, handler: embeddings },
   { path: /\/responses$/, dialect: RESPONSES, handler: responses },
   { path: /\/responses\/input_tokens$/, dialect: RESPONSES, handler: count },
+  { path: /\/responses\/compact$/, dialect: RESPONSES, handler: compact },
 ];
 
 /**

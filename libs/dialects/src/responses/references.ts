@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
-import { invalidRequest } from '@sluice/core';
+import { invalidRequest, type GatewayError } from '@sluice/core';
 import type { ProviderState } from '../client-request';
 import type { JsonReader } from '../json/json-reader';
 import { objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
 import { seek, type RequestBody } from '../request-body';
 import { MAX_REFERENCES, tooManyReferences } from '../text/reference-limit';
+import { COMPACTION_PREFIX } from './compaction';
+import { EXPANSION_FIELD } from './history-body';
 
 /** The marker that follows the prefix in the id of every response and item that the gateway creates. */
 export const GATEWAY_ID_MARKER = '_sluice';
@@ -33,6 +35,13 @@ export function responseKeys(response: JsonObject): string[] {
   return [response, ...objectsOf(response.output)].flatMap(itemKeys);
 }
 
+export function previousResponseNotFound(): GatewayError {
+  const message =
+    'The response in "previous_response_id", or an earlier one in its conversation, is unknown, has expired or was ' +
+    'deleted. Send the whole conversation in "input" instead.';
+  return invalidRequest('previous_response_not_found', message, 'previous_response_id');
+}
+
 /** The items that a request refers to but does not contain. */
 export interface References {
   /** The state that a provider holds. */
@@ -41,6 +50,8 @@ export interface References {
   readonly ownItems: readonly string[];
   /** True if an item has an id that the gateway created, which no provider knows. */
   readonly hasOwnIds: boolean;
+  /** True if an item is a compaction that the gateway wrote. */
+  readonly hasOwnCompaction: boolean;
 }
 
 interface Items {
@@ -52,24 +63,22 @@ interface Items {
   readonly references: string[];
   hasOwnIds: boolean;
   isCompacted?: boolean;
+  hasOwnCompaction?: boolean;
 }
 
 export function scanReferences(body: RequestBody, reader: JsonReader): References {
   const items = scanItems(body, reader);
   const ownItems = items.references.filter((id) => id.includes(GATEWAY_ID_MARKER));
-  return { state: findState(body, reader, items), ownItems, hasOwnIds: items.hasOwnIds };
+  const { hasOwnIds, hasOwnCompaction = false } = items;
+  return { state: findState(body, reader, items), ownItems, hasOwnIds, hasOwnCompaction };
 }
 
 function findState({ fields }: RequestBody, reader: JsonReader, items: Items): ProviderState | undefined {
   const dialect = 'responses';
   const previous = fields.optional('previous_response_id', 'string');
   const previousId = previous && seek(reader, previous).readString();
-  if (previousId?.includes(GATEWAY_ID_MARKER)) {
-    const message =
-      'That response was translated from a provider that keeps no history. Send the whole conversation in "input" instead.';
-    throw invalidRequest('previous_response_not_found', message, 'previous_response_id');
-  }
-  if (previousId) return { dialect, keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
+  if (previousId && fields.find(EXPANSION_FIELD) === undefined)
+    return { dialect, keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
   const foreign = items.references.filter((id) => !id.includes(GATEWAY_ID_MARKER)).slice(-MAX_KEYS);
   if (foreign.length > 0) return { dialect, keys: foreign.reverse().map(idKey), param: 'input', dispensable: false };
   if ((fields.find('conversation')?.type ?? 'null') !== 'null')
@@ -103,8 +112,10 @@ function scanItems({ fields }: RequestBody, reader: JsonReader): Items {
       else reader.skipValue();
       const isCiphertext = isString && name === 'encrypted_content' && reader.at - start > 2;
       item.isEncrypted ||= isCiphertext;
-      if (isCiphertext && !isEncodedReasoning(bytes.toString('latin1', start + 1, start + 16)))
-        found.ciphertexts.push(start);
+      if (!isCiphertext) continue;
+      const opening = bytes.toString('latin1', start + 1, start + 16);
+      if (opening.startsWith(COMPACTION_PREFIX)) found.hasOwnCompaction = true;
+      else if (!isEncodedReasoning(opening)) found.ciphertexts.push(start);
     }
     if (item.type === 'item_reference') found.references.push(item.id);
     if (item.type === 'reasoning' && !item.isEncrypted && item.id.startsWith('rs_'))

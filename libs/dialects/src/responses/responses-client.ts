@@ -7,26 +7,22 @@ import { Conversation, text, type ToolChoice } from '../neutral/conversation';
 import { RESTRICTIONS } from '../neutral/dropped';
 import { OPENAI_FIELDS, readOpenaiFields, readOpenaiFormat } from '../neutral/openai-fields';
 import { forceSearch, isSearchType } from '../search/web-search';
+import { EXPANSION_FIELD } from './history-body';
 import { readItem } from './read-item';
 import { TOOL_SEARCH, readTool, toolName } from './read-tool';
+import { previousResponseNotFound } from './references';
 import { responseSettings } from './response-settings';
 
 /**
  * Fields that refer to state or features that only a Responses provider has, or that restrict how the request is
  * processed.
  */
-const UNTRANSLATABLE = [
-  'previous_response_id',
-  'conversation',
-  'prompt',
-  'moderation',
-  'top_logprobs',
-  ...RESTRICTIONS,
-];
+const UNTRANSLATABLE = ['conversation', 'prompt', 'moderation', 'top_logprobs', ...RESTRICTIONS];
 
 const KNOWN = new Set([
   ...['model', 'input', 'instructions', 'stream', 'stream_options', 'background', 'store', 'include', 'truncation'],
   ...['max_output_tokens', 'temperature', 'top_p', 'tools', 'tool_choice', 'parallel_tool_calls', 'text', 'reasoning'],
+  ...['previous_response_id', EXPANSION_FIELD],
   ...OPENAI_FIELDS,
   ...UNTRANSLATABLE,
 ]);
@@ -39,6 +35,7 @@ export const responsesClient: ClientCodec = (request, destination) => {
 };
 
 export function readResponsesRequest(request: Input, { rules }: Destination): Conversation {
+  if (request.value.previous_response_id && !request.has(EXPANSION_FIELD)) throw previousResponseNotFound();
   for (const name of UNTRANSLATABLE) if (request.value[name]) throw request.untranslatable(name);
   if (request.strings('include').includes('message.output_text.logprobs')) throw request.untranslatable('include');
   if (!request.has('input')) request.missing('input');

@@ -8,7 +8,7 @@ import { scanResponsesRequest } from './responses-request';
 /** The client side of OpenAI's Responses API. */
 export const responsesDialect: ClientDialect = {
   name: 'responses',
-  endpoints: ['responses'],
+  endpoints: ['responses', 'compact'],
   batchPath: '/responses',
   scanRequest: scanResponsesRequest,
   layout: {

@@ -3,13 +3,17 @@ import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
 import { Fitting } from '../fitting/fitting';
-import { wrongType } from '../json/json-fields';
+import { missingField, wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { readerFor } from '../reader-for';
 import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
+import { COMPACT_CALL, canCompact, readCompaction } from './compact-plan';
+import { summaryRequest } from './compaction';
+import { withoutExpansion } from './history-body';
+import { scanHistory, type HistoryFacts } from './history-facts';
 import { scanReferences, type References } from './references';
 import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
@@ -29,6 +33,10 @@ export function scanResponsesRequest(bytes: ByteList): ClientRequest {
   return RequestBody.scan(bytes, SCHEMA, (body, reader) => new ResponsesRequest(body, reader));
 }
 
+export function scanCompactRequest(bytes: ByteList): ClientRequest {
+  return RequestBody.scan(bytes, SCHEMA, (body, reader) => new CompactRequest(body, reader));
+}
+
 /** An OpenAI Responses request. */
 class ResponsesRequest implements ClientRequest {
   readonly model: string;
@@ -41,6 +49,7 @@ class ResponsesRequest implements ClientRequest {
   readonly lastIssuer: string | undefined;
   readonly state: ProviderState | undefined;
   readonly isJob: boolean;
+  readonly history: HistoryFacts;
   private readonly references: References;
 
   constructor(
@@ -66,6 +75,7 @@ class ResponsesRequest implements ClientRequest {
     }
     this.references = body.once('references', () => scanReferences(body, reader));
     this.state = this.references.state;
+    this.history = scanHistory(body, reader, this.references.hasOwnCompaction);
     this.outputCap = tokenCap(body, reader, 'max_output_tokens');
   }
 
@@ -92,22 +102,37 @@ class ResponsesRequest implements ClientRequest {
     );
   }
 
-  private planWith(
+  protected planWith(
+    given: RequestBody,
+    destination: Destination,
+    context: AttemptContext,
+  ): CallPlan | Promise<CallPlan> {
+    return destination.dialects.includes('responses')
+      ? this.passThrough(given, destination, context)
+      : this.translated(given, destination, context);
+  }
+
+  protected translated(
     given: RequestBody,
     destination: Destination,
     context: AttemptContext,
   ): CallPlan | Promise<CallPlan> {
     const { stream, estimatedInputTokens } = this;
-    if (!destination.dialects.includes('responses')) {
-      const request = { codec: responsesClient, body: given.parseConversation(), stream, estimatedInputTokens };
-      const planned = translate(request, destination, context);
-      // A response repeats all of its request except the input, so that part is kept as a string until the response
-      // ends.
-      const input = given.fields.find('input');
-      const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
-      const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
-      return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
-    }
+    const request = { codec: responsesClient, body: given.parseConversation(), stream, estimatedInputTokens };
+    const planned = translate(request, destination, context);
+    // A response repeats all of its request except the input, so that part is kept as a string until the response ends.
+    const input = given.fields.find('input');
+    const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
+    const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
+    return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
+  }
+
+  protected passThrough(expanded: RequestBody, destination: Destination, context: AttemptContext): CallPlan {
+    const { stream, estimatedInputTokens } = this;
+    const { expansion } = this.history;
+    const given = expansion
+      ? edited(expanded, (bytes) => withoutExpansion(bytes, expansion, destination.id))
+      : expanded;
     const fitting = new Fitting(given);
     repairResponses(fitting, destination, this.references.hasOwnIds);
     const fitted = fitting.finish();
@@ -125,6 +150,42 @@ class ResponsesRequest implements ClientRequest {
       ...readerFor({ type: 'responses', stream, isJob: this.isJob, inputTokens: estimatedInputTokens }, context),
     };
   }
+}
+
+/** A request to `/responses/compact`. A target that lacks the route is asked for a summary, as an ordinary response. */
+class CompactRequest extends ResponsesRequest {
+  constructor(body: RequestBody, reader: JsonReader) {
+    super(body, reader);
+    if (!this.stream && !this.isJob) return;
+    const param = this.stream ? 'stream' : 'background';
+    throw invalidRequest('unsupported_request', `A compaction cannot have "${param}".`, param);
+  }
+
+  protected override planWith(
+    given: RequestBody,
+    destination: Destination,
+    context: AttemptContext,
+  ): CallPlan | Promise<CallPlan> {
+    const { previousId } = this.history;
+    if (previousId === undefined && (given.fields.find('input')?.type ?? 'null') === 'null')
+      throw missingField('input');
+    if (!canCompact(destination)) return this.translated(edited(given, summaryRequest), destination, context);
+    return {
+      ...this.passThrough(given, destination, context),
+      route: 'other',
+      http: COMPACT_CALL,
+      format: undefined,
+      readResponse: (body) => readCompaction(body, this.estimatedInputTokens, context),
+    };
+  }
+}
+
+/** Returns the scan of a changed body, which reserves memory for parsing as the original does. */
+function edited(given: RequestBody, edit: (bytes: ByteList) => ByteList): RequestBody {
+  given.beforeRescanning?.();
+  const body = RequestBody.scan(edit(given.bytes), SCHEMA, (scanned) => scanned);
+  body.beforeParsing = given.beforeParsing;
+  return body;
 }
 
 function rescan(tree: object): RequestBody {

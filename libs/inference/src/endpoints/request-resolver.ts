@@ -7,6 +7,7 @@ import {
   passthroughScan,
   scanPassthrough,
   type ClientRequest,
+  type HistoryFacts,
   type PassthroughEndpoint,
 } from '@sluice/dialects';
 import { Router, unknownModel, type Route } from '@sluice/routing';
@@ -15,9 +16,12 @@ import { RequestAccounts } from '../admission/request-accounts';
 import { Adapters, type AdaptedRequest } from '../call/adapters';
 import type { Call } from '../call/call';
 import type { RoutedRequest, Scan } from '../call/routed-request';
+import { ResponseHistory } from '../history/response-history';
 import { CodecThread } from '../thread/codec-thread';
 import { isForm } from './uploads/upload';
 import { Uploads } from './uploads/uploads';
+
+type Json = NonNullable<RoutedRequest['json']>;
 
 /** OpenAI's default models, for the routes where a request need not name one. */
 const DEFAULT_MODELS = new Map<PassthroughEndpoint, string>([
@@ -36,9 +40,10 @@ export class RequestResolver {
     private readonly adapters: Adapters,
     private readonly accounts: RequestAccounts,
     private readonly thread: CodecThread,
+    private readonly history: ResponseHistory,
   ) {}
 
-  /** Returns a promise only for a heavy body, which is scanned on another thread. */
+  /** Returns a promise only for a heavy body, which is scanned on another thread, or for one that needs its history. */
   resolve(call: Call, given: ByteList, scan: Scan): RoutedRequest | Promise<RoutedRequest> {
     call.received(given);
     return isHeavy(given, SCAN_LIMIT) ? this.resolveHeavy(call, given, scan) : this.adaptAndRoute(call, given, scan);
@@ -95,12 +100,37 @@ export class RequestResolver {
   private route(
     call: Call,
     request: ClientRequest,
-    json: RoutedRequest['json'],
+    json: Json,
     adapted: AdaptedRequest | undefined,
-  ): RoutedRequest {
+  ): RoutedRequest | Promise<RoutedRequest> {
+    const { history } = request;
+    if (history !== undefined && needsExpansion(history)) return this.routeExpanded(call, request, json, adapted);
     call.accept(request);
     const route = this.permitted(call, request);
     return { request, route: adapted?.applyToRoute(route) ?? route, json };
+  }
+
+  /** The call accepts the expanded request, so that limits, budgets, guardrails and the cache see all of the conversation. */
+  private async routeExpanded(
+    call: Call,
+    given: ClientRequest,
+    json: Json,
+    adapted: AdaptedRequest | undefined,
+  ): Promise<RoutedRequest> {
+    let request = given;
+    try {
+      const permitted = this.permitted(call, given);
+      const route = adapted?.applyToRoute(permitted) ?? permitted;
+      const body = await this.history.expand(call, json.body, given.history as HistoryFacts, route);
+      if (body === json.body) return { request, route, json };
+      call.replaceBody(body);
+      request = await this.thread.scan(call, body, json.scan);
+      return { request, route, json: { body, scan: json.scan } };
+    } finally {
+      const lastTarget = call.routing.issuer;
+      call.accept(request);
+      call.routing.issuer = lastTarget ?? call.routing.issuer;
+    }
   }
 
   /** A gateway that is configured by `OPENAI_API_KEY` alone has OpenAI's models under `openai/`. */
@@ -109,4 +139,8 @@ export class RequestResolver {
     const model = name && [name, `openai/${name}`].find((candidate) => this.router.find(candidate));
     return model === undefined ? body : this.thread.job(call, 'withDefaultModel', body, model);
   }
+}
+
+function needsExpansion({ previousId, expansion, hasOwnCompaction }: HistoryFacts): boolean {
+  return previousId !== undefined || expansion !== undefined || hasOwnCompaction;
 }

@@ -39,7 +39,8 @@ export class CacheLookup {
     return undefined;
   }
 
-  async store(last: ResponseBody): Promise<void> {
+  /** `dependencies` names what the entry must not outlive, besides the objects that the call refers to or creates. */
+  async store(last: ResponseBody, dependencies: readonly string[]): Promise<void> {
     const { record } = this.call;
     const { servedBy } = this.call.response;
     const stream = typeof last === 'string';
@@ -59,7 +60,7 @@ export class CacheLookup {
       (!usage || usage.estimated || usage.output + usage.reasoning >= servedBy.tokenCap)
     )
       return;
-    const ids = this.references.concat(record.details?.object?.id ?? []);
+    const ids = this.references.concat(record.details?.object?.id ?? [], dependencies);
     const objects = ids.length === 0 ? undefined : ids;
     await this.slot?.store(
       { storedAt: Date.now(), stream, provider, model, dropped, cost, tokens: totalTokens(usage), objects },

@@ -8,12 +8,16 @@ import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import { InternalCalls } from '../call/internal-calls';
 import type { RoutedRequest } from '../call/routed-request';
+import { ResponseHistory } from '../history/response-history';
 import { CodecThread } from '../thread/codec-thread';
 import { CacheLookup } from './cache-lookup';
 import type { Middleware, Next } from './middleware';
 
 /** This number is part of every cache key. Raise it when the entries already in Valkey must not be served. */
-const ENTRY_FORMAT = 2;
+const ENTRY_FORMAT = 3;
+
+/** Marks the id of a response in the gateway's history, among the objects that a cache entry depends on. */
+const KEPT = 'kept ';
 
 /**
  * A body with more JSON values than this gets only exact matching, because finding its question would block other
@@ -34,6 +38,7 @@ export class CacheMiddleware implements Middleware {
     private readonly internalCalls: InternalCalls,
     private readonly objects: ProviderObjects,
     private readonly thread: CodecThread,
+    private readonly history: ResponseHistory,
   ) {}
 
   servesEndpoint({ isCacheable }: EndpointSpec): boolean {
@@ -56,17 +61,16 @@ export class CacheMiddleware implements Middleware {
       const cached = await lookup.find();
       if (cached !== undefined) return cached;
       const body = await next(routed);
-      await lookup.store(body);
+      const keptId = this.history.keptId(call);
+      await lookup.store(body, keptId === undefined ? [] : [KEPT + keptId]);
       return body;
     } finally {
       lookup.close();
     }
   }
 
-  private open(
-    call: Call,
-    { request, route, json, requestGuardrails, referencedIds = [] }: RoutedRequest,
-  ): CacheLookup {
+  private open(call: Call, routed: RoutedRequest): CacheLookup {
+    const { request, route, json, requestGuardrails, referencedIds = [] } = routed;
     const { record, principal, settings } = call;
     record.note({ cache: 'miss' });
     const directives = readDirectives(header(call.request.headers, 'cache-control'));
@@ -83,15 +87,25 @@ export class CacheMiddleware implements Middleware {
       body: json?.body as ByteList,
       directives,
       maxWaitMs: settings.requestTimeout / 2,
+      // The id of a similar request's response would continue that request's conversation.
       embed:
-        call.endpoint.isConversation && (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
+        call.endpoint.isConversation &&
+        !this.history.keeps(call, routed) &&
+        (request.body?.values ?? 0) <= MAX_SEMANTIC_VALUES
           ? (question, semantic) => this.internalCalls.embed(call, semantic.model, question, semantic.timeout)
           : undefined,
-      isAnyDeleted: (ids) => this.objects.isAnyDeleted(ids, principal.ownerId),
+      isAnyDeleted: (ids) => this.isAnyGone(call, ids),
       wait: (work) => call.race(work),
       runJob,
     });
     return new CacheLookup(call, slot, directives, this.cache.maxEntrySize, referencedIds, runJob);
+  }
+
+  private async isAnyGone(call: Call, ids: readonly string[]): Promise<boolean> {
+    const keptId = ids.find((id) => id.startsWith(KEPT))?.slice(KEPT.length);
+    if (keptId !== undefined && !(await this.history.turnsOf(call).has(keptId))) return true;
+    const stored = ids.filter((id) => !id.startsWith(KEPT));
+    return stored.length > 0 && this.objects.isAnyDeleted(stored, call.principal.ownerId);
   }
 
   /** Hashes a model's targets, so that a model whose targets have changed does not get the old responses. */

@@ -1,20 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { RequestGuardrails, Guardrails } from '@sluice/guardrails';
-import type { Route } from '@sluice/routing';
+import type { RequestGuardrails } from '@sluice/guardrails';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
-import { InternalCalls } from '../call/internal-calls';
 import type { RoutedRequest } from '../call/routed-request';
 import { checkFilesWereScanned } from '../endpoints/objects/ownership';
 import { CodecThread } from '../thread/codec-thread';
+import { CallGuardrails } from './call-guardrails';
 import type { Middleware, Next } from './middleware';
 
 /** Finds the guardrails that apply to a call, and runs those that check its request. */
 @Injectable()
 export class InputGuardrailsMiddleware implements Middleware {
   constructor(
-    private readonly guardrails: Guardrails,
-    private readonly internalCalls: InternalCalls,
+    private readonly guardrails: CallGuardrails,
     private readonly thread: CodecThread,
   ) {}
 
@@ -24,7 +22,7 @@ export class InputGuardrailsMiddleware implements Middleware {
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
     const { json, route, referencedObjects = [] } = routed;
-    const requestGuardrails = this.guardrailsFor(call, route);
+    const requestGuardrails = this.guardrails.of(call, route.config.guardrails) as RequestGuardrails;
     checkFilesWereScanned(referencedObjects, requestGuardrails);
     await routed.checkInput?.(requestGuardrails);
     const scanned = routed.request.body;
@@ -34,20 +32,5 @@ export class InputGuardrailsMiddleware implements Middleware {
     call.replaceBody(body);
     const request = await this.thread.scan(call, body, json.scan);
     return next({ ...routed, requestGuardrails, request, json: { body, scan: json.scan } });
-  }
-
-  private guardrailsFor(call: Call, route: Route): RequestGuardrails {
-    return this.guardrails.forRequest([...route.config.guardrails, ...call.principal.guardrails], {
-      record: call.record,
-      moderate: (model, texts, timeout) => this.internalCalls.moderate(call, model, texts, timeout),
-      aborted: () => call.cancellation.reason,
-      wait: (work) => call.race(work),
-      runJob: this.thread.jobsFor(call),
-      takeMemory(bytes) {
-        const refusal = call.capacity.takeWorkingMemory(bytes);
-        if (refusal !== undefined) throw refusal;
-      },
-      dropMemory: () => call.capacity.dropWorkingMemory(),
-    }) as RequestGuardrails;
   }
 }

@@ -22,8 +22,10 @@ export class OwnershipMiddleware implements Middleware {
   }
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
-    const { state } = routed.request;
-    const referencedIds = await this.thread.job(call, 'findReferences', routed.json?.body as ByteList);
+    const { state, history } = routed.request;
+    const found = await this.thread.job(call, 'findReferences', routed.json?.body as ByteList);
+    // A response whose history is in the request came from the tenant's own store, and ties the call to no provider.
+    const referencedIds = history?.expansion ? found.filter((id) => id !== history.previousId) : found;
     // Continuing a conversation that this tenant is remembered to own needs no database query.
     const isOnlyPrevious = referencedIds.length === 1 && state?.param === 'previous_response_id';
     const isRemembered = isOnlyPrevious && (await this.memory.findIssuer(call.principal.ownerId, state.keys));

@@ -83,6 +83,10 @@ export class ValkeyPool {
     if (size <= ASK_FIRST_SIZE || (await store())) await store(value);
   }
 
+  async delete(names: readonly string[]): Promise<void> {
+    await Promise.all(names.map((name) => this.script('sluicePoolForget', this.prefixOf(name), [name])));
+  }
+
   async deleteWhere(matches: (name: string) => boolean): Promise<void> {
     for (const prefix of this.prefixes) {
       let cursor = '0';

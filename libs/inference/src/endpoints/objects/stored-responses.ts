@@ -3,9 +3,10 @@ import { invalidRequest } from '@sluice/core';
 import { GATEWAY_ID_MARKER, type HttpCall } from '@sluice/dialects';
 import { Jobs, ProviderObjects, pathTo } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
-import type { RoutedRequest } from '../../call/routed-request';
+import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
+import { KeptResponses } from '../../history/kept-responses';
 import { ObjectCalls, queryOf } from './object-calls';
-import { Ownership, missing } from './ownership';
+import { Ownership } from './ownership';
 
 const FORWARDED_PARAMETERS = /^(?:include(?:\[\d*\])?|after|before|limit|order)$/;
 
@@ -17,12 +18,11 @@ export class StoredResponses {
     private readonly ownership: Ownership,
     private readonly objects: ProviderObjects,
     private readonly jobs: Jobs,
+    private readonly kept: KeptResponses,
   ) {}
 
-  async forward(call: Call, method: HttpCall['method'], rest: string): Promise<RoutedRequest> {
+  async forward(call: Call, method: HttpCall['method'], rest: string): Promise<RoutedRequest | LocalRequest> {
     const id = call.request.pathId;
-    if (id.includes(GATEWAY_ID_MARKER))
-      throw missing('response', id, undefined, ' That response was translated from a provider that keeps no history.');
     const given = queryOf(call);
     if ((given.get('stream') ?? 'false') !== 'false')
       throw invalidRequest(
@@ -30,8 +30,12 @@ export class StoredResponses {
         'A stored response cannot be streamed. Fetch it without "stream".',
         'stream',
       );
+    if (id.includes(GATEWAY_ID_MARKER)) return this.kept.resolve(call, method, rest);
     const row = await this.ownership.own(call, 'response', id);
-    if (method === 'DELETE') await this.jobs.checkBilled(call, row);
+    if (method === 'DELETE') {
+      await this.jobs.checkBilled(call, row);
+      await this.kept.forget(call);
+    }
     const query = new URLSearchParams([...given].filter(([name]) => FORWARDED_PARAMETERS.test(name))).toString();
     const routed = this.calls.about(call, row, { method, path: pathTo('responses', row, rest), query });
     return {

@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { ByteList, invalidRequest } from '@sluice/core';
+import type { ItemQuery } from '@sluice/dialects';
+import type { Call } from '../call/call';
+import type { LocalRequest } from '../call/routed-request';
+import { queryOf } from '../endpoints/objects/object-calls';
+import { missing } from '../endpoints/objects/ownership';
+import { CallGuardrails } from '../middleware/call-guardrails';
+import { CodecThread } from '../thread/codec-thread';
+import { ResponseHistory } from './response-history';
+
+const MAX_PAGE = 100;
+const DEFAULT_PAGE = 20;
+
+/** Serves the routes under `/v1/responses/:id` for a response that only the gateway has. */
+@Injectable()
+export class KeptResponses {
+  constructor(
+    private readonly history: ResponseHistory,
+    private readonly thread: CodecThread,
+    private readonly guardrails: CallGuardrails,
+  ) {}
+
+  resolve(call: Call, method: string, rest: string): LocalRequest {
+    call.acceptUnmetered({ model: call.record.endpoint });
+    const respond = async (): Promise<ByteList> => {
+      const body = await (rest === '/input_items' ? this.inputItems(call) : this.respond(call, method));
+      // The key that reads a response may have stricter guardrails than the key that created it.
+      return (await this.guardrails.of(call, [])?.output?.json(body)) ?? body;
+    };
+    return { respond };
+  }
+
+  /** Deletes the gateway's copy of a response that a provider has stored, if there is one. */
+  async forget(call: Call): Promise<void> {
+    const turns = this.history.turnsOf(call);
+    const turn = await call.race(turns.find(call.request.pathId));
+    if (turn !== undefined) await turns.delete(turn);
+  }
+
+  private async respond(call: Call, method: string): Promise<ByteList> {
+    const id = call.request.pathId;
+    const turns = this.history.turnsOf(call);
+    const turn = await call.race(turns.find(id));
+    if (turn === undefined) throw missing('response', id);
+    if (method === 'GET') return ByteList.of(Buffer.from(`${turn.rest.slice(0, -1)},"output":[${turn.output}]}`));
+    if (method !== 'DELETE')
+      throw invalidRequest('unsupported_request', 'Only a background response can be cancelled.');
+    await turns.delete(turn);
+    return ByteList.of(Buffer.from(JSON.stringify({ id, object: 'response', deleted: true })));
+  }
+
+  private async inputItems(call: Call): Promise<ByteList> {
+    const query = itemQueryOf(call);
+    const chain = await this.history.read(call, call.request.pathId);
+    if (chain === undefined)
+      throw missing('response', call.request.pathId, undefined, ' It or an earlier turn is gone.');
+    return this.thread.job(call, 'itemPage', ByteList.of(Buffer.from(`{"items":[${chain.input}]}`)), query);
+  }
+}
+
+export function itemQueryOf(call: Call): ItemQuery {
+  const query = queryOf(call);
+  const limit = Number(query.get('limit') ?? DEFAULT_PAGE);
+  const order = query.get('order') ?? 'desc';
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE)
+    throw invalidRequest('invalid_value', `"limit" must be a whole number from 1 to ${MAX_PAGE}.`, 'limit');
+  if (order !== 'asc' && order !== 'desc')
+    throw invalidRequest('invalid_value', '"order" must be asc or desc.', 'order');
+  return { limit, ascending: order === 'asc', after: query.get('after') ?? undefined };
+}

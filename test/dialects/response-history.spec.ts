@@ -1,0 +1,4 @@
+import { historyContract } from '../contract/history';
+import { EMBEDDED } from '../support/deployment';
+
+describe('the history of responses in one process', () => historyContract(EMBEDDED));
