@@ -1,3 +1,4 @@
+import { sdkClients } from '../support/clients';
 import type { Backend, Deployment } from '../support/deployment';
 import { refused, startOn, tenant, type Fake } from '../support/fake-deployment';
 import { EMAIL } from '../support/sensitive';
@@ -14,8 +15,11 @@ const ask = (openai: OpenAI, model: string, input: unknown, fields: object = {})
 const after = ({ id }: { id: string }, fields: object = {}) => ({ previous_response_id: id, ...fields });
 const sent = (fake: Fake) => fake.seen.at(-1)!.body;
 
-export function historyContract(backend: Backend) {
+/** With `history_days`, every tenant is a team that keeps its history in the database. */
+export function historyContract(backend: Backend, history_days?: number) {
   let gpt: Fake, claude: Fake, d: Deployment;
+  const newTeam = () => d.team({ history_days });
+  const newTenant = async () => tenant(d, history_days ? { team: await newTeam() } : {});
 
   beforeAll(async () => {
     ({
@@ -39,7 +43,7 @@ export function historyContract(backend: Backend) {
   });
 
   test.each([false, true])('a conversation continues at any replica (stream: %s)', async (stream) => {
-    const { openai, first } = await tenant(d);
+    const { openai, first } = await newTenant();
     const create = (client: OpenAI, fields: any) =>
       stream
         ? client.responses.stream({ model: 'claude', ...fields }).finalResponse()
@@ -60,7 +64,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('a conversation changes target in both directions, and a provider that holds it gets only its id', async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const think = { reasoning: { effort: 'low' } };
     const one = await ask(openai, 'mixed', 'One', think);
     const two = await ask(openai, 'mixed', 'Two', after(one, think));
@@ -77,14 +81,14 @@ export function historyContract(backend: Backend) {
   });
 
   test('a long chain is whole and in order', async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     let last = await ask(openai, 'claude', '<0>');
     for (let i = 1; i < 70; i++) last = await ask(openai, 'claude', `<${i}>`, after(last));
     expect(sent(claude).match(/<\d+>/g)).toEqual(Array.from({ length: 70 }, (_, i) => `<${i}>`));
   });
 
   test('a response is fetched, listed and deleted, by its own tenant only', async () => {
-    const [{ openai, first }, { openai: theirs }] = [await tenant(d), await tenant(d)];
+    const [{ openai, first }, { openai: theirs }] = [await newTenant(), await newTenant()];
     const one = await ask(first.openai, 'claude', 'One');
     const two = await ask(first.openai, 'claude', 'Two', after(one));
     const attempts = [
@@ -105,7 +109,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('nothing is kept with "store": false, or for a model that only passes through', async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const unstored = await ask(openai, 'claude', 'Hi', { store: false });
     expect(await refused(ask(openai, 'claude', 'More', after(unstored)))).toBe(NOT_FOUND);
     expect(await refused(ask(openai, 'claude', 'More', after(await ask(openai, 'gpt', 'Hi'))))).toBe(NOT_FOUND);
@@ -113,7 +117,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('a budget must have room for the whole conversation', async () => {
-    const team = await d.team();
+    const team = await newTeam();
     const [rich, poor] = [await tenant(d, { team }), await tenant(d, { team, budget: { usd: 1, period: 'day' } })];
     const long = await ask(rich.openai, 'claude', 'word '.repeat(4000));
     expect(await refused(ask(poor.openai, 'claude', 'Hi'))).toBe('accepted');
@@ -125,7 +129,7 @@ export function historyContract(backend: Backend) {
     ['guards-output', false],
     ['guards-output', true],
   ])('what %s redacted stays redacted (stream: %s)', async (model, stream) => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const request = { model, input: `[fake: echo=1] Write to ${EMAIL}` };
     const one = await (stream ? openai.responses.stream(request).finalResponse() : openai.responses.create(request));
     expect((await openai.responses.retrieve(one.id)).output_text).toContain('[EMAIL]');
@@ -136,7 +140,7 @@ export function historyContract(backend: Backend) {
   });
 
   test("a key's guardrails read the history that another key left", async () => {
-    const team = await d.team();
+    const team = await newTeam();
     const [open, strict] = [await tenant(d, { team }), await tenant(d, { team, guardrails: ['pii'] })];
     const one = await ask(open.openai, 'mixed', `[fake: echo=1] Write to ${EMAIL}`);
     await ask(strict.openai, 'mixed', 'More', after(one));
@@ -147,7 +151,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('the cache serves a response only while its history is there', async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const one = await ask(openai, 'cached', 'One');
     const two = await ask(openai, 'cached', 'Two', after(one));
     expect((await ask(openai, 'cached', 'One')).id).toBe(one.id);
@@ -158,7 +162,7 @@ export function historyContract(backend: Backend) {
   });
 
   test("a compaction is a provider's own where the provider has the route", async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const { data, response } = await openai.responses.compact({ model: 'gpt', input: 'Hi' }).withResponse();
     expect(gpt.seen.at(-1)!.url).toBe('/v1/responses/compact');
     expect(await d.row(response)).toMatchObject({ endpoint: 'compact', input_tokens: data.usage.input_tokens });
@@ -166,7 +170,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('elsewhere it is a billed summary, which any target can continue from', async () => {
-    const { openai, first } = await tenant(d);
+    const { openai, first } = await newTenant();
     const one = await ask(openai, 'claude', 'Remember cobalt');
     const { data, response } = await first.openai.responses.compact({ model: 'claude', ...after(one) }).withResponse();
     expect(sent(claude)).toMatch(/Remember cobalt.*summary/);
@@ -179,7 +183,7 @@ export function historyContract(backend: Backend) {
   });
 
   test('a compaction fails without a whole summary, and guardrails read the summary in an item', async () => {
-    const { openai } = await tenant(d);
+    const { openai } = await newTenant();
     const compact = (fields: object) => refused(openai.responses.compact({ model: 'claude', ...fields }));
     expect(await compact({ input: '[fake: tokens=50]', max_output_tokens: 16 })).toBe('502 compaction_failed');
     expect(await compact({ input: 'Hi', stream: true })).toBe('400 unsupported_request');
@@ -188,4 +192,82 @@ export function historyContract(backend: Backend) {
     await ask(openai, 'guards-input', [{ type: 'compaction', encrypted_content }]);
     expect(sent(claude)).toContain('Write to [EMAIL]');
   });
+
+  test.each(['claude', 'gpt'])('a conversation gains the turns of %s, streamed or not', async (model) => {
+    const { openai, first } = await newTenant();
+    const { id } = await first.openai.conversations.create({ items: [{ role: 'user', content: 'Zero' }] });
+    const one = await openai.responses.stream({ model, input: 'One', conversation: id }).finalResponse();
+    expect((await first.openai.responses.retrieve(one.id)).output_text).toBe(one.output_text);
+    await ask(first.openai, model, 'Unstored', { conversation: id, store: false });
+    expect(await refused(ask(openai, model, '[fake: status=400]', { conversation: id }))).toMatch(/^400/);
+    await ask(first.openai, model, 'Two', { conversation: { id } });
+    expect(sent(model === 'gpt' ? gpt : claude)).toMatch(/Zero.*One.*Two/);
+    expect(sent(model === 'gpt' ? gpt : claude)).not.toMatch(/sluice|conversation|Unstored/);
+    const { data } = await openai.conversations.items.list(id, { order: 'asc' });
+    expect(data.map((item: any) => item.content[0].text)).toEqual([
+      'Zero',
+      'One',
+      one.output_text,
+      'Two',
+      one.output_text,
+    ]);
+  });
+
+  test('a conversation and its items are edited, by their own tenant only', async () => {
+    const [{ openai, first }, { openai: theirs }] = [await newTenant(), await newTenant()];
+    const { conversations } = openai;
+    const { id } = await conversations.create();
+    const say = (...texts: string[]) => ({ items: texts.map((content) => ({ role: 'user' as const, content })) });
+    const added = await first.openai.conversations.items.create(id, say('Same', 'Same'));
+    const [item, other] = added.data.map((each) => each.id!) as [string, string];
+    const within = { conversation_id: id };
+    const attempts = [
+      theirs.conversations.retrieve(id),
+      theirs.conversations.update(id, { metadata: {} }),
+      theirs.conversations.delete(id),
+      theirs.conversations.items.list(id),
+      theirs.conversations.items.create(id, say('Hi')),
+      theirs.conversations.items.retrieve(item, within),
+      theirs.conversations.items.delete(item, within),
+      ask(theirs, 'gpt', 'Hi', { conversation: id }),
+      ask(openai, 'gpt', 'Hi', { conversation: 'conv_of_a_provider' }),
+    ];
+    expect(new Set(await Promise.all(attempts.map(refused)))).toEqual(new Set(['404 conversation_not_found']));
+    await conversations.update(id, { metadata: { topic: 'a' } });
+    expect(await first.openai.conversations.retrieve(id)).toMatchObject({ id, metadata: { topic: 'a' } });
+    expect(await conversations.items.retrieve(item, within)).toEqual(added.data[0]);
+    await conversations.items.delete(item, within);
+    expect(await refused(conversations.items.retrieve(item, within))).toBe('404 item_not_found');
+    expect((await conversations.items.list(id)).data.map((each) => each.id)).toEqual([other]);
+    expect(await refused(conversations.items.create(id, say(...Array(21).fill('Hi'))))).toBe('400 invalid_value');
+    expect(await refused(conversations.items.create(id, say('x'.repeat(5 << 20))))).toBe('400 history_too_long');
+    await conversations.delete(id);
+    expect(await refused(first.openai.conversations.retrieve(id))).toBe('404 conversation_not_found');
+  });
+
+  test('items that are added at the same time are all kept', async () => {
+    const { openai, first } = await newTenant();
+    const { id } = await openai.conversations.create();
+    const add = (i: number) =>
+      (i % 2 ? openai : first.openai).conversations.items.create(id, { items: [{ role: 'user', content: `${i}` }] });
+    await Promise.all([...Array(10).keys()].map(add));
+    expect((await openai.conversations.items.list(id)).data).toHaveLength(10);
+  });
+
+  test('a turn that is too large to keep is delivered, and cannot be continued', async () => {
+    const { openai } = await newTenant();
+    const large = await ask(openai, 'claude', 'Hi', { metadata: { pad: 'x'.repeat(5 << 20) } });
+    expect(await refused(ask(openai, 'claude', 'More', after(large)))).toBe(NOT_FOUND);
+  });
+
+  if (history_days !== undefined)
+    test('history outlives a restart', async () => {
+      const team = await newTeam();
+      expect(await d.admin(`GET teams/${team}`)).toMatchObject({ history_days });
+      const { key, openai } = await tenant(d, { team });
+      const one = await ask(openai, 'claude', 'Before');
+      await d.restart('SIGKILL');
+      await ask(sdkClients(d.last.url, key).openai, 'claude', 'After', after(one));
+      expect(sent(claude)).toMatch(/Before.*After/);
+    });
 }

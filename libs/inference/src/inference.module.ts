@@ -38,6 +38,7 @@ import { StoredResponses } from './endpoints/objects/stored-responses';
 import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
+import { Conversations } from './history/conversations';
 import { KeptResponses } from './history/kept-responses';
 import { ResponseHistory } from './history/response-history';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
@@ -70,7 +71,7 @@ import { CodecThread } from './thread/codec-thread';
     ...MIDDLEWARE_PROVIDERS,
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
-    ...[KeptResponses, ResponseHistory],
+    ...[Conversations, KeptResponses, ResponseHistory],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
 })

@@ -63,6 +63,11 @@ export class ConversationMemory {
       renewAfterMs: undefined,
       read: (keys) => Promise.resolve(keys.map((key) => this.texts.get(`${tenant} ${key}`)?.toString())),
       write: (key, text) => Promise.resolve(this.remember(tenant, key, text)),
+      replace: (key, expected, text) => {
+        const isUnchanged = this.texts.get(`${tenant} ${key}`)?.toString() === expected;
+        if (isUnchanged) this.remember(tenant, key, text);
+        return Promise.resolve(isUnchanged);
+      },
       delete: (keys) => Promise.resolve(keys.forEach((key) => this.texts.delete(`${tenant} ${key}`))),
     };
   }

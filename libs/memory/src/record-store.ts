@@ -9,6 +9,8 @@ export interface RecordStore {
   read(keys: readonly string[]): Promise<(string | undefined)[]>;
   /** Resolves once every replica can read the text. A text for which there is no room is not kept. */
   write(key: string, text: string): Promise<void>;
+  /** Writes a text only if the stored one is still `expected`. Returns false if it is not, or if it is being replaced. */
+  replace(key: string, expected: string, text: string): Promise<boolean>;
   delete(keys: readonly string[]): Promise<void>;
 }
 

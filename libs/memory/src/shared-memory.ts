@@ -34,6 +34,8 @@ export class SharedMemory {
         if (maxSize > 0 && Buffer.byteLength(text) <= maxSize)
           await this.pool.set(tenant, nameOf(tenant, key), text, ttl).catch(historyUnavailable);
       },
+      replace: (key, expected, text) =>
+        this.pool.replace(tenant, nameOf(tenant, key), expected, text, ttl).catch(historyUnavailable),
       delete: (keys) => this.pool.delete(namesOf(keys)).catch(historyUnavailable),
     };
   }

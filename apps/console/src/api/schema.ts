@@ -1206,6 +1206,7 @@ export interface components {
       name: string;
       weight: number;
       log_content: boolean;
+      history_days: number | null;
       member_budget: components['schemas']['DefaultBudgetView'] | null;
       member_limits: components['schemas']['RateView'];
       customer_budget: components['schemas']['DefaultBudgetView'] | null;
@@ -1255,6 +1256,8 @@ export interface components {
       weight?: number | null;
       /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
+      /** @description If set, the team's Responses history and conversations are kept in the database for this many days, not in memory. */
+      history_days?: number | null;
       /** @description What each member may spend in this team, unless the membership has a `budget` of its own. */
       member_budget?: components['schemas']['BudgetInput'] | null;
       /** @description The limits of each member in this team. A limit on the membership replaces the same limit here. */
@@ -1302,6 +1305,8 @@ export interface components {
       weight?: number | null;
       /** @description If true, the team's prompts and responses are stored. */
       log_content?: boolean | null;
+      /** @description If set, the team's Responses history and conversations are kept in the database for this many days, not in memory. */
+      history_days?: number | null;
       /** @description What each member may spend in this team, unless the membership has a `budget` of its own. */
       member_budget?: components['schemas']['BudgetInput'] | null;
       /** @description The limits of each member in this team. A limit on the membership replaces the same limit here. */

@@ -39,12 +39,13 @@ export class Teams {
     }));
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => {
-      const { name, weight, logContent, memberDefaults, customerDefaults } = item.account.policy;
+      const { name, weight, logContent, historyDays, memberDefaults, customerDefaults } = item.account.policy;
       return {
         name,
         ...policyView(item),
         weight,
         log_content: logContent,
+        history_days: historyDays ?? null,
         ...toDefaultViews('member', memberDefaults),
         ...toDefaultViews('customer', customerDefaults),
       };

@@ -18,6 +18,7 @@ export class TeamView extends PolicyView {
   name!: string;
   weight!: number;
   log_content!: boolean;
+  history_days!: number | null;
   member_budget!: DefaultBudgetView | null;
   member_limits!: RateView;
   customer_budget!: DefaultBudgetView | null;

@@ -43,6 +43,7 @@ export function toTeamConfig(name: string, settings: TeamSettings): TeamConfig {
     name,
     weight: settings.weight ?? 1,
     logContent: settings.log_content ?? false,
+    historyDays: settings.history_days,
     memberDefaults: toDefaults(settings.member_budget, settings.member_limits),
     customerDefaults: toDefaults(settings.customer_budget, settings.customer_limits),
   };

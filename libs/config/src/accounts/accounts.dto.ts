@@ -106,6 +106,8 @@ export class TeamSection extends PolicyFields {
   @InFile(integer(1, 1000)) @IsOptional() @IsInt(WEIGHT) @Min(1, WEIGHT) @Max(1000, WEIGHT) weight?: number | null;
   /** If true, the team's prompts and responses are stored. */
   @InFile(boolean) @IsOptional() @IsBoolean(BOOLEAN) log_content?: boolean | null;
+  /** If set, the team's Responses history and conversations are kept in the database for this many days, not in memory. */
+  @InFile(integer(1, 3650)) @IsOptional() @IsInt(DAYS) @Min(1, DAYS) @Max(3650, DAYS) history_days?: number | null;
   /** What each member may spend in this team, unless the membership has a `budget` of its own. */
   @IsBudget() member_budget?: BudgetInput | null;
   /** The limits of each member in this team. A limit on the membership replaces the same limit here. */

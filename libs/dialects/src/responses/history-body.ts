@@ -41,7 +41,7 @@ export function withoutExpansion(body: ByteList, { added, holders }: Expansion, 
   const isHolder = holders.includes(destinationId);
   const fields = new JsonFields(new JsonReader(body.join()));
   const splice = new JsonSplice(body);
-  const removed = isHolder ? [EXPANSION_FIELD] : [EXPANSION_FIELD, 'previous_response_id'];
+  const removed = isHolder ? [EXPANSION_FIELD] : [EXPANSION_FIELD, 'previous_response_id', 'conversation'];
   splice.remove(
     fields,
     fields.list.filter(({ name }) => removed.includes(name)),

@@ -1,3 +1,5 @@
+export { COMPACTION_PREFIX } from './compaction';
+export type { ConversationChange } from './conversation-body';
 export { EXPANSION_FIELD, type FinishedResponse } from './history-body';
 export type { HistoryFacts } from './history-facts';
 export type { ItemQuery } from './item-page';

@@ -13,7 +13,9 @@ export interface ItemQuery {
 
 /** Returns one page of the list `{"items":[...]}`. An item that has no id gets one from its position and content. */
 export function itemPage(list: ByteList, { limit, ascending, after }: ItemQuery): ByteList {
-  const items = objectsOf(parseKeepingRaw(list.join().toString())?.items).map(listedItem);
+  const items = objectsOf(parseKeepingRaw(list.join().toString())?.items).map((item, index) =>
+    listedItem(item, String(index)),
+  );
   if (!ascending) items.reverse();
   const start = after === undefined ? 0 : items.findLastIndex(({ id }) => id === after) + 1;
   if (after !== undefined && start === 0)
@@ -23,9 +25,10 @@ export function itemPage(list: ByteList, { limit, ascending, after }: ItemQuery)
   return ByteList.of(Buffer.from(writeJson({ object: 'list', data, ...ends, has_more: start + limit < items.length })));
 }
 
-function listedItem(item: JsonObject, index: number): JsonObject {
+/** Returns an item in the form in which lists show it. `position` tells it from an equal item that has no id either. */
+export function listedItem(item: JsonObject, position: string): JsonObject {
   const type = textOf(item.type) || 'message';
-  const digest = (): string => hash('sha256', `${index} ${writeJson(item)}`).slice(0, 32);
+  const digest = (): string => hash('sha256', `${position} ${writeJson(item)}`).slice(0, 32);
   const id = textOf(item.id) || `${type === 'message' ? 'msg' : 'item'}${GATEWAY_ID_MARKER}${digest()}`;
   if (type !== 'message') return { ...item, id };
   const { role, content: text } = item;

@@ -81,8 +81,6 @@ function findState({ fields }: RequestBody, reader: JsonReader, items: Items): P
     return { dialect, keys: [idKey(previousId)], param: 'previous_response_id', dispensable: false };
   const foreign = items.references.filter((id) => !id.includes(GATEWAY_ID_MARKER)).slice(-MAX_KEYS);
   if (foreign.length > 0) return { dialect, keys: foreign.reverse().map(idKey), param: 'input', dispensable: false };
-  if ((fields.find('conversation')?.type ?? 'null') !== 'null')
-    return { dialect, keys: [], param: 'conversation', dispensable: false };
   const keys = items.ciphertexts.slice(-MAX_KEYS).map((at) => {
     reader.at = at;
     return cipherKey(reader.readString());

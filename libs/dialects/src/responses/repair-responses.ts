@@ -73,9 +73,10 @@ function removeReasoning(fitting: Fitting, removesAll: boolean): void {
     stringIn(item, 'type') === 'web_search_call' && (stringIn(item, 'id')?.includes(GATEWAY_ID_MARKER) ?? false);
   if (items.some(isOwnSearch)) fitting.changed('web_search_call');
   const others = items.filter((item) => !isOwnSearch(item));
-  const kept = others.filter(
-    (item) => !isEncodedReasoning(stringIn(item, 'encrypted_content')) && !(removesAll && isReasoning(item)),
-  );
+  const isOwnReasoning = (item: Tree): boolean =>
+    isEncodedReasoning(stringIn(item, 'encrypted_content')) ||
+    (stringIn(item, 'id')?.startsWith(`rs${GATEWAY_ID_MARKER}`) ?? false);
+  const kept = others.filter((item) => !isOwnReasoning(item) && !(removesAll && isReasoning(item)));
   for (const item of kept) {
     // OpenAI refuses a message or a call that has its id and lacks the reasoning item that preceded it.
     const isOrphaned =

@@ -2,11 +2,13 @@ import { isObject, objectOf, objectsOf, type JsonObject } from '../json/json-val
 
 /** Returns the members in which a response repeats its request, with the default of each that the request omits. */
 export function responseSettings(request: JsonObject): JsonObject {
+  const { conversation } = request;
   const text = objectOf(request.text);
   const reasoning = objectOf(request.reasoning);
   const choice = request.tool_choice ?? 'auto';
   return {
     background: false,
+    conversation: typeof conversation === 'string' ? { id: conversation } : (conversation ?? undefined),
     frequency_penalty: request.frequency_penalty ?? 0,
     instructions: request.instructions ?? null,
     max_output_tokens: request.max_output_tokens ?? null,

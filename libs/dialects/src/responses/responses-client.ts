@@ -17,12 +17,12 @@ import { responseSettings } from './response-settings';
  * Fields that refer to state or features that only a Responses provider has, or that restrict how the request is
  * processed.
  */
-const UNTRANSLATABLE = ['conversation', 'prompt', 'moderation', 'top_logprobs', ...RESTRICTIONS];
+const UNTRANSLATABLE = ['prompt', 'moderation', 'top_logprobs', ...RESTRICTIONS];
 
 const KNOWN = new Set([
   ...['model', 'input', 'instructions', 'stream', 'stream_options', 'background', 'store', 'include', 'truncation'],
   ...['max_output_tokens', 'temperature', 'top_p', 'tools', 'tool_choice', 'parallel_tool_calls', 'text', 'reasoning'],
-  ...['previous_response_id', EXPANSION_FIELD],
+  ...['previous_response_id', 'conversation', EXPANSION_FIELD],
   ...OPENAI_FIELDS,
   ...UNTRANSLATABLE,
 ]);
@@ -36,6 +36,7 @@ export const responsesClient: ClientCodec = (request, destination) => {
 
 export function readResponsesRequest(request: Input, { rules }: Destination): Conversation {
   if (request.value.previous_response_id && !request.has(EXPANSION_FIELD)) throw previousResponseNotFound();
+  if (request.value.conversation && !request.has(EXPANSION_FIELD)) throw request.untranslatable('conversation');
   for (const name of UNTRANSLATABLE) if (request.value[name]) throw request.untranslatable(name);
   if (request.strings('include').includes('message.output_text.logprobs')) throw request.untranslatable('include');
   if (!request.has('input')) request.missing('input');

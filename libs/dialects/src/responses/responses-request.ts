@@ -19,7 +19,15 @@ import { expandReferences, repairResponses } from './repair-responses';
 import { responsesClient } from './responses-client';
 
 const SCHEMA: RequestSchema = {
-  guarded: new Set(['model', 'input', 'stream', 'background', 'previous_response_id', 'max_output_tokens']),
+  guarded: new Set([
+    'model',
+    'input',
+    'stream',
+    'background',
+    'previous_response_id',
+    'conversation',
+    'max_output_tokens',
+  ]),
   media: mediaPositions(
     ['input.*.content.*', 'input.*.output', 'input.*.output.*', 'prompt.variables.*'],
     ['input.*.result'],

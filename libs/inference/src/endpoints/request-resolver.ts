@@ -121,7 +121,7 @@ export class RequestResolver {
     try {
       const permitted = this.permitted(call, given);
       const route = adapted?.applyToRoute(permitted) ?? permitted;
-      const body = await this.history.expand(call, json.body, given.history as HistoryFacts, route);
+      const body = await this.history.expand(call, json.body, given, route);
       if (body === json.body) return { request, route, json };
       call.replaceBody(body);
       request = await this.thread.scan(call, body, json.scan);
@@ -141,6 +141,6 @@ export class RequestResolver {
   }
 }
 
-function needsExpansion({ previousId, expansion, hasOwnCompaction }: HistoryFacts): boolean {
-  return previousId !== undefined || expansion !== undefined || hasOwnCompaction;
+function needsExpansion({ previousId, conversationId, expansion, hasOwnCompaction }: HistoryFacts): boolean {
+  return (previousId ?? conversationId) !== undefined || expansion !== undefined || hasOwnCompaction;
 }

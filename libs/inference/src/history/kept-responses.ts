@@ -7,7 +7,7 @@ import { queryOf } from '../endpoints/objects/object-calls';
 import { missing } from '../endpoints/objects/ownership';
 import { CallGuardrails } from '../middleware/call-guardrails';
 import { CodecThread } from '../thread/codec-thread';
-import { ResponseHistory } from './response-history';
+import { ResponseHistory, itemList } from './response-history';
 
 const MAX_PAGE = 100;
 const DEFAULT_PAGE = 20;
@@ -25,8 +25,7 @@ export class KeptResponses {
     call.acceptUnmetered({ model: call.record.endpoint });
     const respond = async (): Promise<ByteList> => {
       const body = await (rest === '/input_items' ? this.inputItems(call) : this.respond(call, method));
-      // The key that reads a response may have stricter guardrails than the key that created it.
-      return (await this.guardrails.of(call, [])?.output?.json(body)) ?? body;
+      return this.guardrails.checkResponse(call, body);
     };
     return { respond };
   }
@@ -55,7 +54,7 @@ export class KeptResponses {
     const chain = await this.history.read(call, call.request.pathId);
     if (chain === undefined)
       throw missing('response', call.request.pathId, undefined, ' It or an earlier turn is gone.');
-    return this.thread.job(call, 'itemPage', ByteList.of(Buffer.from(`{"items":[${chain.input}]}`)), query);
+    return this.thread.job(call, 'itemPage', itemList(chain.input), query);
   }
 }
 

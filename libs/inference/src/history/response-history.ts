@@ -1,16 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import { GatewayError, invalidRequest, type ByteList } from '@sluice/core';
-import { EXPANSION_FIELD, GATEWAY_ID_MARKER, previousResponseNotFound, type HistoryFacts } from '@sluice/dialects';
-import { ConversationMemory } from '@sluice/memory';
+import { ByteList, GatewayError, invalidRequest } from '@sluice/core';
+import {
+  COMPACTION_PREFIX,
+  EXPANSION_FIELD,
+  GATEWAY_ID_MARKER,
+  previousResponseNotFound,
+  type ClientRequest,
+  type FinishedResponse,
+  type HistoryFacts,
+} from '@sluice/dialects';
+import { HistoryStores } from '@sluice/memory';
 import { destinationOf } from '@sluice/providers';
 import { Router, type Route, type Target } from '@sluice/routing';
 import type { Call } from '../call/call';
+import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
 import { CodecThread } from '../thread/codec-thread';
-import { Turns, chainTooLong, type Chain } from './turns';
+import { Conversation, itemsIn, sizeOf, type ConversationRecord } from './conversation';
+import { MAX_HISTORY_SIZE, historyTooLong } from './history-limits';
+import { Turns, type Chain } from './turns';
 
-/** The most bytes of history that are put in one request, unless the limit on a body is lower. */
-const MAX_CHAIN_SIZE = 16 * 2 ** 20;
+/** The failures to read a chain after which the provider that stored its last response may still continue it. */
+const LEFT_TO_PROVIDER = ['history_too_long', 'history_unavailable', 'store_unavailable'];
 
 /** Gives a Responses request the history that it refers to, and decides whose responses the gateway has to keep. */
 @Injectable()
@@ -21,27 +32,34 @@ export class ResponseHistory {
 
   constructor(
     private readonly router: Router,
-    private readonly memory: ConversationMemory,
+    private readonly stores: HistoryStores,
     private readonly thread: CodecThread,
   ) {}
 
   turnsOf({ principal }: Call): Turns {
-    return new Turns(this.memory.recordsOf(principal.ownerId));
+    return new Turns(this.stores.of(principal));
+  }
+
+  conversationOf({ principal }: Call, id: string): Conversation {
+    return new Conversation(this.stores.of(principal), id);
   }
 
   /** Returns true if the gateway must keep the response. It never keeps one whose earlier turns only a provider has. */
   keeps(call: Call, { request: { history, isJob }, route }: RoutedRequest): boolean {
-    if (call.record.endpoint !== 'responses' || !history?.stores || history.hasConversation || isJob) return false;
+    if (call.record.endpoint !== 'responses' || !history?.stores || isJob) return false;
     return history.previousId === undefined ? this.mayTranslate(route) : history.expansion !== undefined;
   }
 
   /** Returns the body with the gateway's own compactions and the history behind `previous_response_id` in its input. */
-  async expand(call: Call, given: ByteList, facts: HistoryFacts, route: Route): Promise<ByteList> {
-    const { previousId, expansion, hasConversation, hasOwnCompaction } = facts;
+  async expand(call: Call, given: ByteList, request: ClientRequest, route: Route): Promise<ByteList> {
+    const { previousId, expansion, conversationId, hasOwnCompaction } = request.history as HistoryFacts;
     if (expansion !== undefined)
       throw invalidRequest('invalid_value', `The field "${EXPANSION_FIELD}" is reserved.`, EXPANSION_FIELD);
-    if (previousId !== undefined && hasConversation)
+    if (previousId !== undefined && conversationId !== undefined)
       throw invalidRequest('invalid_value', 'Send "conversation" or "previous_response_id", not both.', 'conversation');
+    if (conversationId !== undefined && request.isJob)
+      throw invalidRequest('unsupported_request', 'A background response cannot have a "conversation".', 'background');
+    if (conversationId !== undefined) return this.withConversation(call, given, conversationId, hasOwnCompaction);
     const body = hasOwnCompaction ? await this.thread.job(call, 'expandCompactions', given) : given;
     const chain = previousId === undefined ? undefined : await this.previous(call, previousId, route);
     if (chain === undefined) return body;
@@ -58,14 +76,27 @@ export class ResponseHistory {
 
   /** Reads a whole chain into the call's memory. */
   read(call: Call, id: string): Promise<Chain | undefined> {
-    const limit = Math.min(MAX_CHAIN_SIZE, call.settings.maxBodySize);
+    const limit = Math.min(MAX_HISTORY_SIZE, call.settings.maxBodySize);
     let size = 0;
     const take = (bytes: number): void => {
       call.cancellation.throwIfAborted();
-      const refusal = (size += bytes) > limit ? chainTooLong(`${limit} bytes`) : call.capacity.take(bytes);
+      const refusal = (size += bytes) > limit ? historyTooLong(`${limit} bytes`) : call.capacity.take(bytes);
       if (refusal !== undefined) throw refusal;
     };
     return call.race(this.turnsOf(call).chain(id, take));
+  }
+
+  /** Reads all of a conversation's items into the call's memory. */
+  readSegments(call: Call, conversation: Conversation, record: ConversationRecord): Promise<string[]> {
+    const refusal = call.capacity.take(sizeOf(record.segments));
+    if (refusal !== undefined) throw refusal;
+    return call.race(conversation.read(record));
+  }
+
+  async readFinished(call: Call, body: ResponseBody): Promise<FinishedResponse | undefined> {
+    const isStream = typeof body === 'string';
+    const bytes = isStream ? ByteList.of(Buffer.from(body, 'latin1')) : body;
+    return this.thread.job(call, 'readFinishedResponse', bytes, isStream);
   }
 
   /** Returns the ids of the nearest responses that the call continues, the latest first. */
@@ -86,6 +117,22 @@ export class ResponseHistory {
     return this.router.chain(route).flatMap(({ targets }) => targets);
   }
 
+  private async withConversation(
+    call: Call,
+    given: ByteList,
+    id: string,
+    hasOwnCompaction: boolean,
+  ): Promise<ByteList> {
+    const conversation = this.conversationOf(call, id);
+    // No turn has this id, so the response can be fetched but is never continued without its conversation.
+    this.ancestors.set(call, [id]);
+    const earlier = itemsIn(await this.readSegments(call, conversation, await call.race(conversation.find())));
+    const body = await this.thread.job(call, 'withHistory', given, earlier, []);
+    // A compaction item that was added through the items route is still as the client sent it.
+    const mayHaveCompaction = hasOwnCompaction || earlier.includes(COMPACTION_PREFIX);
+    return mayHaveCompaction ? this.thread.job(call, 'expandCompactions', body) : body;
+  }
+
   /** Returns nothing for a provider's response whose history the gateway cannot supply, since that provider still may. */
   private async previous(call: Call, id: string, route: Route): Promise<Chain | undefined> {
     if (id.includes(GATEWAY_ID_MARKER)) {
@@ -95,7 +142,7 @@ export class ResponseHistory {
     }
     if (!this.mayTranslate(route)) return undefined;
     return this.read(call, id).catch((error: unknown) => {
-      if (error instanceof GatewayError && error.code.startsWith('history_')) return undefined;
+      if (error instanceof GatewayError && LEFT_TO_PROVIDER.includes(error.code)) return undefined;
       throw error;
     });
   }
@@ -108,4 +155,9 @@ export class ResponseHistory {
     }
     return translates;
   }
+}
+
+/** Returns the JSON of items, joined by commas, as the list that the body jobs take. */
+export function itemList(items: string): ByteList {
+  return ByteList.of(Buffer.from(`{"items":[${items}]}`));
 }

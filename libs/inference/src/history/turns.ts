@@ -1,6 +1,6 @@
-import { invalidRequest, type GatewayError } from '@sluice/core';
 import type { FinishedResponse } from '@sluice/dialects';
 import type { RecordStore } from '@sluice/memory';
+import { historyTooLong } from './history-limits';
 
 /** The most responses in one chain. */
 const MAX_TURNS = 1000;
@@ -72,7 +72,7 @@ export class Turns {
     const latestFirst: string[] = [];
     let last: Turn | undefined;
     for (let ids: readonly string[] = [id]; ids.length > 0;) {
-      if (latestFirst.length / 2 + ids.length > MAX_TURNS) throw chainTooLong(`${MAX_TURNS} responses`);
+      if (latestFirst.length / 2 + ids.length > MAX_TURNS) throw historyTooLong(`${MAX_TURNS} responses`);
       const turns = await this.findAll(ids);
       if (!turns.every((turn) => turn !== undefined)) return undefined;
       const inputs = await this.store.read(turns.map(({ inputKey }) => inputKey));
@@ -100,11 +100,6 @@ export class Turns {
       return { ...(JSON.parse(head) as TurnHeader), output, rest };
     });
   }
-}
-
-export function chainTooLong(limit: string): GatewayError {
-  const message = `The conversation is over the limit of ${limit}. Compact it, or start a new one.`;
-  return invalidRequest('history_too_long', message, 'previous_response_id');
 }
 
 function turnKey(id: string): string {

@@ -46,12 +46,12 @@ export class CacheMiddleware implements Middleware {
   }
 
   appliesTo(_call: Call, { request, route, json }: RoutedRequest): boolean {
-    // A job, or a turn of a stored conversation, changes something at the provider and must reach it.
+    // A job, or a turn of a stored conversation, changes stored state and must reach the provider.
     return (
       route.config.cache !== undefined &&
       json !== undefined &&
       !request.isJob &&
-      request.state?.param !== 'conversation'
+      request.history?.conversationId === undefined
     );
   }
 

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { ByteList } from '@sluice/core';
 import { Guardrails, type RequestGuardrails } from '@sluice/guardrails';
 import type { Call } from '../call/call';
 import { InternalCalls } from '../call/internal-calls';
@@ -12,6 +13,11 @@ export class CallGuardrails {
     private readonly internalCalls: InternalCalls,
     private readonly thread: CodecThread,
   ) {}
+
+  /** Runs the principal's output guardrails on stored content, which a key with other guardrails may have left. */
+  async checkResponse(call: Call, body: ByteList): Promise<ByteList> {
+    return (await this.of(call, [])?.output?.json(body)) ?? body;
+  }
 
   /** Returns the named guardrails together with the principal's, or nothing if there are none. */
   of(call: Call, names: readonly string[]): RequestGuardrails | undefined {

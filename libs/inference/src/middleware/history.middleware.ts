@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ByteList, ENDPOINTS, type EndpointSpec } from '@sluice/core';
+import { ENDPOINTS, type ByteList, type EndpointSpec } from '@sluice/core';
 import { GATEWAY_ID_MARKER } from '@sluice/dialects';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -49,9 +49,7 @@ export class HistoryMiddleware implements Middleware {
   }
 
   private async writeTurn(call: Call, routed: RoutedRequest, inputKey: string, body: ResponseBody): Promise<boolean> {
-    const isStream = typeof body === 'string';
-    const bytes = isStream ? ByteList.of(Buffer.from(body, 'latin1')) : body;
-    const response = await this.thread.job(call, 'readFinishedResponse', bytes, isStream);
+    const response = await this.history.readFinished(call, body);
     if (response === undefined) return false;
     const { id, isStored, output, rest } = response;
     const { provider, model } = call.response.servedBy ?? {};

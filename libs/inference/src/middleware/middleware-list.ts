@@ -3,6 +3,7 @@ import { CacheMiddleware } from './cache.middleware';
 import { CallGuardrails } from './call-guardrails';
 import { CompactionMiddleware } from './compaction.middleware';
 import { ContentLogMiddleware } from './content-log.middleware';
+import { ConversationMiddleware } from './conversation.middleware';
 import { HistoryMiddleware } from './history.middleware';
 import { InputGuardrailsMiddleware } from './input-guardrails.middleware';
 import type { Middleware } from './middleware';
@@ -21,6 +22,7 @@ const MIDDLEWARE: Type<Middleware>[] = [
   CompactionMiddleware,
   ContentLogMiddleware,
   CacheMiddleware,
+  ConversationMiddleware,
   HistoryMiddleware,
   OutputGuardrailsMiddleware,
   ObjectRegistrationMiddleware,

@@ -30,11 +30,13 @@ for i = 2, #ARGV do forget(ARGV[i]) end`;
 /**
  * Makes room for an entry and stores it. Without a value, it only says whether the entry could fit. It returns 1 or 0
  * for that, and the state of the server's memory: 'ok', 'tight', or 'unknown' if the server does not report it.
+ * If the SHA-1 of a value follows the new value, it stores nothing unless the entry still has that value.
  */
 export const STORE = `${PRELUDE}
 local tenant, name, value = ARGV[2], ARGV[3], ARGV[9]
 local size, ttl, now = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6])
 local room, part = tonumber(ARGV[7]), tonumber(ARGV[8])
+if ARGV[10] and redis.sha1hex(redis.call('GET', prefix .. name) or '') ~= ARGV[10] then return {0, 'ok'} end
 local function total() return tonumber(redis.call('HGET', records, '') or 0) end
 
 -- Hosted servers refuse CONFIG, and INFO has the same figure.

@@ -70,17 +70,14 @@ export class ValkeyPool {
 
   /** An entry for which there is no room is not kept. */
   async set(tenant: string, name: string, value: Buffer | string, ttlMs: number): Promise<void> {
-    const { shards, partOfServer } = POOLS[this.pool];
-    const size = Buffer.byteLength(value) + 4 * name.length + ENTRY_OVERHEAD;
-    const owner = hash('sha256', tenant, 'base64url').slice(0, 12);
-    const store = async (...payload: (Buffer | string)[]): Promise<boolean> => {
-      const args = [owner, name, size, ttlMs, Date.now(), this.maxSize / shards, partOfServer / shards, ...payload];
-      const [fits, memory] = (await this.script('sluicePoolStore', this.prefixOf(name), args)) as [number, MemoryState];
-      if (memory !== 'ok' && this.warnings.allow())
-        logger.warn(`${WARNINGS[memory]} (while storing in the ${this.pool} pool).`);
-      return fits === 1;
-    };
-    if (size <= ASK_FIRST_SIZE || (await store())) await store(value);
+    const isSmall = Buffer.byteLength(value) + 4 * name.length + ENTRY_OVERHEAD <= ASK_FIRST_SIZE;
+    if (isSmall || (await this.store(tenant, name, value, ttlMs, [])))
+      await this.store(tenant, name, value, ttlMs, [value]);
+  }
+
+  /** Stores an entry only if its value is still `expected`, and returns true if it has been stored. */
+  replace(tenant: string, name: string, expected: string, value: string, ttlMs: number): Promise<boolean> {
+    return this.store(tenant, name, value, ttlMs, [value, hash('sha1', expected)]);
   }
 
   async delete(names: readonly string[]): Promise<void> {
@@ -99,6 +96,24 @@ export class ValkeyPool {
         cursor = next;
       } while (cursor !== '0');
     }
+  }
+
+  /** `payload` holds the optional arguments of the script `STORE`. */
+  private async store(
+    tenant: string,
+    name: string,
+    value: Buffer | string,
+    ttlMs: number,
+    payload: (Buffer | string)[],
+  ): Promise<boolean> {
+    const { shards, partOfServer } = POOLS[this.pool];
+    const size = Buffer.byteLength(value) + 4 * name.length + ENTRY_OVERHEAD;
+    const owner = hash('sha256', tenant, 'base64url').slice(0, 12);
+    const args = [owner, name, size, ttlMs, Date.now(), this.maxSize / shards, partOfServer / shards, ...payload];
+    const [fits, memory] = (await this.script('sluicePoolStore', this.prefixOf(name), args)) as [number, MemoryState];
+    if (memory !== 'ok' && this.warnings.allow())
+      logger.warn(`${WARNINGS[memory]} (while storing in the ${this.pool} pool).`);
+    return fits === 1;
   }
 
   private script(script: Script, prefix: string, args: (string | number | Buffer)[]): Promise<unknown> {
