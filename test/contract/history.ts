@@ -139,6 +139,14 @@ export function historyContract(backend: Backend, history_days?: number) {
     expect(JSON.stringify(turns)).not.toContain(EMAIL);
   });
 
+  test('a reference to a redacted item gets the redacted item', async () => {
+    const { openai } = await newTenant();
+    const { output } = await ask(openai, 'guards-output', `[fake: echo=1] Write to ${EMAIL}`);
+    const turn = { role: 'user', content: 'Hi' };
+    await ask(openai, 'claude', [turn, { type: 'item_reference', id: output[0].id }, turn]);
+    expect([sent(claude).includes('[EMAIL]'), sent(claude).includes(EMAIL)]).toEqual([true, false]);
+  });
+
   test("a key's guardrails read the history that another key left", async () => {
     const team = await newTeam();
     const [open, strict] = [await tenant(d, { team }), await tenant(d, { team, guardrails: ['pii'] })];

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { ENDPOINTS, type ByteList, type EndpointSpec } from '@sluice/core';
-import { GATEWAY_ID_MARKER } from '@sluice/dialects';
+import { GATEWAY_ID_MARKER, itemKey } from '@sluice/dialects';
+import { ConversationMemory } from '@sluice/memory';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
-import { ResponseHistory } from '../history/response-history';
+import { ResponseHistory, itemList } from '../history/response-history';
 import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
 
@@ -17,6 +18,7 @@ export class HistoryMiddleware implements Middleware {
   constructor(
     private readonly history: ResponseHistory,
     private readonly thread: CodecThread,
+    private readonly memory: ConversationMemory,
   ) {}
 
   servesEndpoint(endpoint: EndpointSpec): boolean {
@@ -52,6 +54,7 @@ export class HistoryMiddleware implements Middleware {
     const response = await this.history.readFinished(call, body);
     if (response === undefined) return false;
     const { id, isStored, output, rest } = response;
+    if (id.includes(GATEWAY_ID_MARKER) && routed.requestGuardrails?.output) await this.replaceItems(call, output);
     const { provider, model } = call.response.servedBy ?? {};
     const targets = this.history.targetsOf(routed.route);
     const target = targets.find((each) => each.config.provider.name === provider && each.model === model)?.id;
@@ -60,5 +63,12 @@ export class HistoryMiddleware implements Middleware {
     await this.history.turnsOf(call).write({ id, ancestors, inputKey, target, holder, output, rest });
     this.history.noteKept(call, id);
     return true;
+  }
+
+  /** Translation remembers its items before the output guardrails run, and an `item_reference` must not undo those. */
+  private async replaceItems(call: Call, output: string): Promise<void> {
+    const memory = this.memory.of(call.principal.ownerId);
+    const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
+    for (const [line, id] of lines.matchAll(/^\{"id":"(\w+)"[^\n]*/gm)) memory.remember(itemKey(id as string), line);
   }
 }
