@@ -113,7 +113,7 @@ export function historyContract(backend: Backend, history_days?: number) {
     const unstored = await ask(openai, 'claude', 'Hi', { store: false });
     expect(await refused(ask(openai, 'claude', 'More', after(unstored)))).toBe(NOT_FOUND);
     expect(await refused(ask(openai, 'claude', 'More', after(await ask(openai, 'gpt', 'Hi'))))).toBe(NOT_FOUND);
-    expect(await refused(ask(openai, 'claude', 'Hi', { sluice_history: { added: 1 } }))).toBe('400 invalid_value');
+    expect(await refused(ask(openai, 'claude', 'Hi', { _sluice_history: { added: 1 } }))).toBe('400 invalid_value');
   });
 
   test('a budget must have room for the whole conversation', async () => {

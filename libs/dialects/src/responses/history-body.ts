@@ -7,7 +7,7 @@ import { parseKeepingRaw, readRaw, writeJson } from '../json/raw-json';
 import { seek } from '../request-body';
 
 /** The field that the gateway adds to a request whose history it has put in `input`. No provider ever gets it. */
-export const EXPANSION_FIELD = 'sluice_history';
+export const EXPANSION_FIELD = '_sluice_history';
 
 export interface Expansion {
   /** The number of items at the end of `input` that the client sent. */
