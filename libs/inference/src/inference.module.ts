@@ -39,6 +39,9 @@ import { StoredResponses } from './endpoints/objects/stored-responses';
 import { RawCalls } from './endpoints/raw-calls';
 import { RequestResolver } from './endpoints/request-resolver';
 import { Uploads } from './endpoints/uploads/uploads';
+import { Conversations } from './history/conversations';
+import { KeptResponses } from './history/kept-responses';
+import { ResponseHistory } from './history/response-history';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 import { RealtimeRoutes } from './realtime/realtime-routes';
 import { CodecThread } from './thread/codec-thread';
@@ -72,6 +75,7 @@ import { ResponsesSockets } from './websocket/responses-sockets';
     ...[ResponsesSockets, RealtimeRoutes],
     ...[HttpRoutes, EndpointRoutes, RequestResolver, ModelList, RawCalls, Uploads],
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
+    ...[Conversations, KeptResponses, ResponseHistory],
   ],
   exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
 })
