@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 import { Database, MIGRATIONS, sql, type Migration } from '@sluice/storage';
+import { HistoryRepository } from '../../libs/memory/src/history.repository';
 
 type Target = Parameters<typeof Database.open>[0];
 
@@ -65,6 +66,19 @@ export function migrationsContract(fresh: () => Target) {
     expect(await database.rows(sql`select hash from sluice.sign_ins`)).toEqual([]);
     opened.push(await Database.open(target, MIGRATIONS.slice(0, 2)));
     expect(await opened.at(-1)!.use((session) => session.run(entry(2)))).toBe(1);
+  });
+
+  test('schema 5 gains a table for history, whose rows expire, and its release can still run', async () => {
+    const target = fresh();
+    await (await Database.open(target, MIGRATIONS.slice(0, 5))).onApplicationShutdown();
+    const database = await open(target);
+    const history = new HistoryRepository(database);
+    await history.save({ id: 'old', tenant: 't', content: 'a', expires_at: Date.now() - 1 });
+    await history.save({ id: 'new', tenant: 't', content: 'b', expires_at: Date.now() + 3_600_000 });
+    expect(await history.find(['old', 'new'])).toEqual([{ id: 'new', content: 'b' }]);
+    await history.deleteExpired();
+    opened.push(await Database.open(target, MIGRATIONS.slice(0, 5)));
+    expect(await opened.at(-1)!.rows(sql`select id from sluice.history`)).toEqual([{ id: 'new' }]);
   });
 
   test('a schema that needs newer code is refused', async () => {

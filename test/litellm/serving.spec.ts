@@ -261,18 +261,15 @@ describe('paths and keys', () => {
     expect((await gateway.chat('shown', {}, as(MASTER_KEY, { [name]: 'sk-other' }))).status).toBe(401);
   });
 
-  test.each([
-    '/organization/new',
-    '/model/new',
-    '/v1/responses/compact',
-    '/anthropic/v1/messages',
-    '/v1/fine_tuning/jobs',
-  ])('%s answers 501 and says so', async (path) => {
-    expect(await refusal(gateway.send(path, {}))).toMatchObject({
-      status: 501,
-      message: expect.stringContaining(`POST ${path} is a route of LiteLLM's`),
-    });
-  });
+  test.each(['/organization/new', '/model/new', '/anthropic/v1/messages', '/v1/fine_tuning/jobs'])(
+    '%s answers 501 and says so',
+    async (path) => {
+      expect(await refusal(gateway.send(path, {}))).toMatchObject({
+        status: 501,
+        message: expect.stringContaining(`POST ${path} is a route of LiteLLM's`),
+      });
+    },
+  );
 
   test("a route that LiteLLM lacks too has FastAPI's response", async () => {
     const reply = await gateway.send('/nothing');

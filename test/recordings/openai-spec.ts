@@ -15,6 +15,8 @@ function modernise(node: any): any {
 }
 
 const { components } = JSON.parse(readFileSync(join(FOLDER, 'spec/openapi.json'), 'utf8'));
+// OpenAI's recorded streams have a null usage until they end, as Open Responses requires. Its specification omits that.
+for (const part of components.schemas.Response.allOf) if (part.properties?.usage) part.properties.usage.nullable = true;
 const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
 ajv.addSchema({ components: { schemas: modernise(components.schemas) } }, 'spec');
 

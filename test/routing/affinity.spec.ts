@@ -135,7 +135,7 @@ describe("a provider's own state", () => {
     }
   });
 
-  test('goes nowhere else when it fails, though a request can go on without its reasoning', async () => {
+  test('is left out of a request that falls back', async () => {
     const first = await body(respond('openais', 'Hi', THINK));
     const issuer = fleet.last.kind;
     const thought = await fleet.during(() => respond('openais', '', after(first, '[fake: status=500]')));
@@ -148,11 +148,13 @@ describe("a provider's own state", () => {
     const stored = await fleet.during(async () =>
       expect((await respond('openais', '[fake: status=500]', { previous_response_id: id })).status).toBe(502),
     );
-    expect(new Set(stored.map(({ kind }) => kind))).toEqual(new Set([holder]));
+    expect(new Set(stored.map(({ kind, raw }) => `${kind} ${raw.includes(id)}`))).toEqual(
+      new Set([`${holder} true`, `${holder === 'azure' ? 'responses' : 'azure'} false`, 'anthropic false']),
+    );
   });
 
   test('gets a 400 where its issuer is unknown or out of reach', async () => {
-    const first = await body(respond('azure', 'Hi'));
+    const first = await body(respond('azure', 'Only at Azure'));
     const sent = await fleet.during(async () => {
       const expected = { status: 400, code: 'unknown_provider_state' };
       expect(await refusal(respond('responses', 'More', { previous_response_id: first.id }))).toMatchObject({
@@ -182,14 +184,6 @@ describe("a provider's own state", () => {
 });
 
 describe('a translated response', () => {
-  test('cannot be continued by its id, and the client is told what to do', async () => {
-    const { id } = await body(fleet.gateway.send(ROUTES.responses, { model: 'anthropic', input: 'Hi' }));
-    const refused = await refusal(
-      fleet.gateway.send(ROUTES.responses, { model: 'anthropic', input: 'More', previous_response_id: id }),
-    );
-    expect(refused).toMatchObject({ status: 400, message: expect.stringContaining('Send the whole conversation') });
-  });
-
   test.each(['anthropic', 'responses'])(
     'has items that can be referred to at %s, unless it was not to be stored',
     async (model) => {

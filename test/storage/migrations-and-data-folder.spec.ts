@@ -24,6 +24,7 @@ test('no released migration has been edited', () => {
     '48fd4f19f36f08cd',
     '7e5f2e502ca48936',
     'f0196eac012e2ae7',
+    'db3976842798ae23',
   ]);
 });
 

@@ -24,6 +24,8 @@ export interface Policy {
   readonly weight?: number;
   /** True if prompts and responses are stored in the content log. */
   readonly logContent?: boolean;
+  /** The days for which a team's Responses history is kept in the database. Without it, history is kept in memory. */
+  readonly historyDays?: number;
   /** For a provider budget, the providers whose spend it adds up. */
   readonly providers?: readonly string[];
 }

@@ -70,7 +70,9 @@ export const ENDPOINTS = {
   realtime: withDefaults({ hasPrompt: false, hasTextResponse: false }),
   files: withDefaults({ hasPrompt: false }),
   batches: withDefaults({ hasPrompt: false }),
+  compact: withDefaults({ dialect: 'responses', acceptsTokenIds: false }),
   stored_responses: withDefaults(),
+  conversations: withDefaults({ hasPrompt: false }),
   raw: withDefaults(),
   /** The bill for a batch or a background response that has ended. */
   job: withDefaults(),

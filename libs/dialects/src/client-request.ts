@@ -5,6 +5,7 @@ import type { VectorsJob } from './embeddings/vector';
 import type { ErrorReport } from './errors/error-report';
 import type { RequestBody } from './request-body';
 import type { ResponseFormat } from './response-format';
+import type { HistoryFacts } from './responses/history-facts';
 
 export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
@@ -166,6 +167,8 @@ export interface ClientRequest {
   /** The id of the destination that signed the latest reasoning in the request. */
   readonly lastIssuer?: string;
   readonly state?: ProviderState;
+  /** Present in a Responses request. */
+  readonly history?: HistoryFacts;
   /** True if the request may refer to a file or a stored response, whose owner must be checked. */
   readonly mayReferToObjects?: boolean;
   /** True if the provider keeps working after it responds, and bills the work when it ends. */

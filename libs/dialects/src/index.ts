@@ -60,7 +60,7 @@ export { readJsonResponse } from './passthrough/passthrough-response';
 export { scanPassthrough, type Form } from './passthrough/passthrough-request';
 export { PASSTHROUGH_ENDPOINTS, type PassthroughEndpoint } from './passthrough/passthrough-endpoints';
 export { requiredString, withDefaultModel } from './passthrough/small-body';
-export { GATEWAY_ID_MARKER } from './responses/references';
+export * from './responses';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
 export { EventTemplates, type EventTemplate } from './json/event-template';

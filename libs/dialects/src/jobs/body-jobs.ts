@@ -8,6 +8,7 @@ import type { LongValues } from '../json/long-values';
 import { readBatchLine, readResultIds } from '../passthrough/batch-line';
 import { requiredString, withDefaultModel } from '../passthrough/small-body';
 import { withPathFields, type PathAction } from '../path-api';
+import { HISTORY_JOBS } from '../responses/history-jobs';
 import { findQuestion } from '../text/find-question';
 import { findReferences } from '../text/find-references';
 import { hasOutput } from '../text/has-output';
@@ -31,6 +32,7 @@ function job<Args extends unknown[], Result>(
 }
 
 export const BODY_JOBS = {
+  ...HISTORY_JOBS,
   checkNotTokenised: job(SCAN_LIMIT, (body) => checkNotTokenised(body.join())),
   findLongValues: job(SCAN_LIMIT, findLongValues),
   findQuestion: job(PARSE_LIMIT, (body) => findQuestion(body.join())),

@@ -9,6 +9,7 @@ import { scanCountRequest } from '../messages/messages-request';
 import { PASSTHROUGH_ENDPOINTS, type PassthroughEndpoint } from '../passthrough/passthrough-endpoints';
 import { scanPassthrough } from '../passthrough/passthrough-request';
 import type { RequestBody } from '../request-body';
+import { scanCompactRequest } from '../responses/responses-request';
 
 type Scan = ClientDialect['scanRequest'];
 
@@ -19,6 +20,7 @@ const SCANS = new Map<string, Scan>([
     ({ pathApi }) => pathApi?.actions.map(({ suffix, scan }) => [suffix, scan] as const) ?? [],
   ),
   ['count_tokens', scanCountRequest],
+  ['compact', scanCompactRequest],
   ['embeddings', scanEmbeddingsRequest],
   ...Object.values(PASSTHROUGH_ENDPOINTS).map(
     (endpoint) => [endpoint.path, (body: ByteList): ClientRequest => scanPassthrough(endpoint, body)] as const,

@@ -3,12 +3,14 @@ import { ENDPOINTS, type Endpoint } from '@sluice/core';
 import {
   CLIENT_DIALECTS,
   PASSTHROUGH_ENDPOINTS,
+  scanCompactRequest,
   scanCountRequest,
   scanEmbeddingsRequest,
   type PassthroughEndpoint,
 } from '@sluice/dialects';
 import type { HttpMethod } from '@sluice/http-server';
 import type { EndpointRoute, RequestReading } from '../call/routed-request';
+import { Conversations } from '../history/conversations';
 import { CodecThread } from '../thread/codec-thread';
 import { ModelPathRoutes } from './model-path-routes';
 import { Batches } from './objects/batches';
@@ -39,6 +41,7 @@ export class EndpointRoutes {
     batches: Batches,
     responses: StoredResponses,
     raw: RawCalls,
+    conversations: Conversations,
     thread: CodecThread,
   ) {
     this.byModelPath = Object.values(CLIENT_DIALECTS).flatMap(({ name, pathApi }) =>
@@ -83,12 +86,14 @@ export class EndpointRoutes {
         ['GET', '/batches/:id', { resolve: (call) => batches.forward(call, 'GET', '') }],
         ['POST', '/batches/:id/cancel', { resolve: (call) => batches.forward(call, 'POST', '/cancel') }],
       ],
+      compact: [['POST', '/responses/compact', { scan: scanCompactRequest }]],
       stored_responses: [
         ['GET', '/responses/:id', { resolve: (call) => responses.forward(call, 'GET', '') }],
         ['GET', '/responses/:id/input_items', { resolve: (call) => responses.forward(call, 'GET', '/input_items') }],
         ['POST', '/responses/:id/cancel', { resolve: (call) => responses.forward(call, 'POST', '/cancel') }],
         ['DELETE', '/responses/:id', { resolve: (call) => responses.forward(call, 'DELETE', '') }],
       ],
+      conversations: conversations.routes(),
       raw: (['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) => [
         method,
         '/raw/:id/*',

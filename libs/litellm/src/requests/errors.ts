@@ -40,7 +40,7 @@ const LITELLM_ROUTES = new Set([
   ...['realtime', 'assistants', 'threads', 'fine_tuning', 'vector_stores', 'vector_store', 'videos', 'containers'],
   ...['ocr', 'search', 'rag', 'skills', 'agents', 'a2a', 'mcp', 'mcp-rest', 'evals', 'interactions', 'queue'],
   ...['anthropic', 'bedrock', 'gemini', 'vertex_ai', 'vertex-ai', 'azure', 'azure_ai', 'cohere', 'mistral', 'vllm'],
-  ...['openai', 'engines', 'assemblyai', 'langfuse', 'v1beta', 'apply_guardrail', 'responses'],
+  ...['openai', 'engines', 'assemblyai', 'langfuse', 'v1beta', 'apply_guardrail'],
   ...['', 'test', 'docs', 'redoc', 'openapi.json'],
 ]);
 
@@ -60,11 +60,11 @@ export function reformat(error: GatewayError, dialect: ClientDialect): GatewayEr
 }
 
 export function unrouted(method: string, path: string): GatewayError | undefined {
-  const [first = '', second] = path
+  const [first = ''] = path
     .replace(/^\/v[12](?=\/)/, '')
     .slice(1)
     .split('/');
-  if (!LITELLM_ROUTES.has(first) || (first === 'responses' && second !== 'compact')) return undefined;
+  if (!LITELLM_ROUTES.has(first)) return undefined;
   const message = `${method} ${path} is a route of LiteLLM's that Sluice does not offer. See docs/litellm.md.`;
   return new GatewayError({ kind: 'request', status: 501, code: 'not_implemented', message, final: true });
 }
