@@ -292,3 +292,22 @@ test('the semantic cache embeds the question', async () => {
   const sent = await rig.fleet.during(() => post('similar/converse', HELLO));
   await eventually(() => expect(sent[0]!.body.input).toBe('Hello'));
 });
+
+test.each([
+  [1.5, undefined],
+  [4.5, { type: 'enabled', budget_tokens: expect.any(Number) }],
+])("Claude's thinking fits under the token cap of a budget of $%d", async (usd, thinking) => {
+  const key = await rig.key({ budget: { usd, period: 'total' } });
+  const additionalModelRequestFields = { thinking: { type: 'enabled', budget_tokens: 30_000 } };
+  const reply = await post('bedrock/converse', { ...HELLO, additionalModelRequestFields }, key);
+  expect([reply.status, reply.headers.get('x-sluice-dropped')]).toEqual([200, 'thinking']);
+  expect(rig.fleet.last.body.additionalModelRequestFields.thinking).toEqual(thinking);
+});
+
+test('a cache point after reasoning marks the text before it', async () => {
+  const content = [{ text: 'Hi' }, { reasoningContent: {} }, { cachePoint: { type: 'default' } }];
+  await post('anthropic/converse', {
+    messages: [...HELLO.messages, { role: 'assistant', content }, ...HELLO.messages],
+  });
+  expect(rig.fleet.last.body.messages[1].content).toMatchObject([{ text: 'Hi', cache_control: { type: 'ephemeral' } }]);
+});

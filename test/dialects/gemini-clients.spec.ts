@@ -21,6 +21,8 @@ beforeAll(async () => {
     'a/b:c': { targets: [target('chat')] },
     edited: { targets: [target('gemini', 'gemini', edits)] },
     strict: { targets: [target('gemini', 'gemini', { safety: { safetySettings: STRICT } })] },
+    'embeds-gemini': { targets: [{ provider: 'gemini', model: 'gemini-embedding-001' }], cache: true },
+    'embeds-chat': { targets: [{ provider: 'chat', model: 'embed' }], cache: true },
     similar: { targets: [target('chat')], cache: { semantic: { model: 'chat/embed' } } },
   };
   rig = await PolicyFleet.start(models, { type: 'gemini' });
@@ -309,4 +311,45 @@ test('a blocked prompt is relayed, and a stream that merely stops fails', async 
   const { model } = rig.upstream.lane((response) => sse(response).end(chunk));
   const text = await (await post(`scripted/${model}:streamGenerateContent?alt=sse`, HELLO)).text();
   expect(JSON.parse(text.split('\n\n').at(-1)!).error).toMatchObject({ code: 502, status: 'UNAVAILABLE' });
+});
+
+test.each(['gemini', 'chat'])('a single text and a batch of one do not share a cache entry at %s', async (kind) => {
+  const request = { content: { parts: [{ text: 'Hi' }] } };
+  const embed = async (action: string, sent: object) => {
+    const reply = await post(`embeds-${kind}:${action}`, sent);
+    const { headers } = reply;
+    return [Object.keys(await body(reply))[0], headers.get('x-sluice-cache'), headers.get('x-sluice-dropped')];
+  };
+  expect(await embed('embedContent', request)).toEqual(['embedding', 'miss', null]);
+  expect(await embed('batchEmbedContents', { requests: [request] })).toEqual(['embeddings', 'miss', null]);
+  expect(await embed('embedContent', request)).toEqual(['embedding', 'hit', null]);
+});
+
+test("a content without a role reaches Vertex as the user's", async () => {
+  const contents = [{ parts: [{ text: 'Hello' }] }];
+  await post('vertex-gemini:generateContent', { contents });
+  expect(rig.fleet.last.body).toEqual(HELLO);
+  await post('vertex-gemini:countTokens', { generateContentRequest: { contents } });
+  expect(rig.fleet.last.body).toEqual(HELLO);
+});
+
+test.each(['utf8', 'utf16le'] as const)('a body in %s may start with a byte order mark', async (encoding) => {
+  const reply = await fetch(`${rig.gateway.url}/v1beta/models/gemini:generateContent`, {
+    method: 'POST',
+    headers: { 'x-goog-api-key': MASTER_KEY },
+    body: Buffer.from(`\ufeff${JSON.stringify(HELLO)}`, encoding),
+  });
+  expect((await body(reply)).candidates[0].finishReason).toBe('STOP');
+});
+
+test.each(['gemini', 'chat'])('input guardrails read a JSON file whose type has a charset, for %s', async (model) => {
+  const data = Buffer.from(JSON.stringify({ to: EMAIL })).toString('base64');
+  const contents = [user({ text: 'Read' }, { inlineData: { mimeType: 'application/json; charset=utf-8', data } })];
+  const [sent] = await rig.fleet.during(() => post(`${model}:generateContent`, { contents }, rig.keys.in));
+  expect([sent!.raw.includes(data), sent!.raw.includes(EMAIL)]).toEqual([false, false]);
+});
+
+test("Google's key header is read after a base URL that ends in a slash", async () => {
+  const request = { method: 'POST', headers: { 'x-goog-api-key': MASTER_KEY }, body: JSON.stringify(HELLO) };
+  expect((await fetch(`${rig.gateway.url}//v1beta/models/gemini:generateContent`, request)).status).toBe(200);
 });

@@ -6,7 +6,7 @@ import { header } from '@sluice/core';
  * the query. That key is put in a copy of the headers, so that nothing but authentication sees it.
  */
 export function withGoogleKey({ url, headers }: { url: string; headers: IncomingHttpHeaders }): IncomingHttpHeaders {
-  if (!url.startsWith('/v1beta/')) return headers;
+  if (!/^\/+v1beta\//.test(url)) return headers;
   const key = header(headers, 'x-goog-api-key') || new URLSearchParams(/\?.*/.exec(url)?.[0]).get('key');
   return key ? { ...headers, 'api-key': key } : headers;
 }

@@ -4,7 +4,7 @@ import { JsonFields } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { parseTree, type TreeObject } from './json/json-tree';
 import { RawJson, writeJson } from './json/raw-json';
-import { MAX_PARSED_VALUES } from './request-body';
+import { MAX_PARSED_VALUES, dropByteOrderMark } from './request-body';
 
 /** An API whose URLs name the model and the action, as in `/v1beta/models/MODEL:generateContent`. */
 export interface PathApi {
@@ -32,7 +32,9 @@ export const PATH_FIELDS: ReadonlySet<string> = new Set(['model', 'stream']);
 
 /** Validates and normalizes a body, and writes the URL's model and mode into it. */
 export function withPathFields(body: ByteList, { normalize, stream }: PathAction, model: string): ByteList {
-  const bytes = body.join();
+  const text = ByteList.of(body.join());
+  dropByteOrderMark(text);
+  const bytes = text.join();
   const reader = new JsonReader(bytes);
   JsonFields.ofRequest(reader, PATH_FIELDS);
   if (reader.values > MAX_PARSED_VALUES)

@@ -182,7 +182,7 @@ export function otherModelsField({ fields }: RequestBody): string | undefined {
 /**
  * Converts a body to plain UTF-8. Windows tools write a byte-order mark and often UTF-16, and providers accept neither.
  */
-function dropByteOrderMark(bytes: ByteList): void {
+export function dropByteOrderMark(bytes: ByteList): void {
   if ((bytes.pieces[0]?.[0] ?? 0) < 0xef) return;
   const joined = bytes.join();
   const text = isUtf16(joined) || joined[0] === 0xef ? decodeText(joined) : undefined;

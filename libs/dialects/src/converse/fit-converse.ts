@@ -2,7 +2,9 @@ import type { Destination } from '../destination';
 import { fitDroppedFields } from '../fitting/fit-settings';
 import type { Fitting } from '../fitting/fitting';
 import { itemsIn, memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
+import { objectOf } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
+import { MIN_BUDGET } from '../messages/fit-thinking';
 import { FILLER } from '../neutral/arrange';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
 
@@ -22,6 +24,24 @@ export function fitConverse(fitting: Fitting, destination: Destination, outputCa
       const signature = stringIn(text, 'signature');
       return dropsReasoning || isEncodedReasoning(signature) || (needsSignatures && text !== undefined && !signature);
     });
+  if (rules.family === 'claude' && outputCap > 0)
+    fitThinkingBudget(fitting, Math.min(outputCap, rules.maxOutputTokens ?? Infinity));
+}
+
+/** Keeps Claude's thinking budget below the token cap, which a key's budget or the model's limit may have set. */
+function fitThinkingBudget(fitting: Fitting, cap: number): void {
+  const given = objectOf(fitting.get('additionalModelRequestFields'));
+  // With interleaved thinking, the budget covers a whole tool loop and may exceed the cap.
+  if (JSON.stringify(given.anthropic_beta ?? '').includes('interleaved-thinking')) return;
+  for (const name of ['thinking', 'reasoning_config']) {
+    const budget = objectOf(given[name]).budget_tokens;
+    if (typeof budget !== 'number' || budget < cap) continue;
+    const additional = fitting.tree.get('additionalModelRequestFields') as TreeObject;
+    const thinking = additional.get(name) as TreeObject | undefined;
+    if (cap <= MIN_BUDGET) additional.delete(name);
+    else thinking?.set('budget_tokens', RawJson.of(Math.max(Math.floor(cap * 0.8), MIN_BUDGET)));
+    fitting.changed('thinking');
+  }
 }
 
 function removeReasoning(fitting: Fitting, isRefused: (reasoning: Tree) => boolean): void {

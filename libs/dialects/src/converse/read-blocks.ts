@@ -16,9 +16,9 @@ import { decodeReasoning } from '../neutral/signed-reasoning';
 const MEDIA = ['image', 'document', 'audio'] as const;
 
 /** If the block is a cache point, marks the last part before it and returns true. */
-export function markLast(block: Input, parts: readonly { type?: string; cache?: CacheMarker }[]): boolean {
+export function markLast(block: Input, parts: readonly { cache?: CacheMarker }[]): boolean {
   const point = block.object('cachePoint');
-  const last = point && parts.findLast(({ type }) => type !== 'reasoning');
+  const last = point && parts.at(-1);
   if (last !== undefined) last.cache = { ttl: point?.string('ttl') };
   return point !== undefined;
 }
@@ -35,7 +35,14 @@ export function readMessage(message: Input, conversation: Conversation): void {
   if (role === 'system') return readSystem(blocks, conversation);
   if (role === 'assistant') {
     const parts: AssistantPart[] = [];
-    for (const block of blocks) if (!markLast(block, parts)) parts.push(readAssistantBlock(block, conversation));
+    // Reasoning cannot carry a cache point.
+    const markable: Exclude<AssistantPart, { type: 'reasoning' }>[] = [];
+    for (const block of blocks) {
+      if (markLast(block, markable)) continue;
+      const part = readAssistantBlock(block, conversation);
+      parts.push(part);
+      if (part.type !== 'reasoning') markable.push(part);
+    }
     return conversation.add({ role, parts });
   }
   const parts: (Content | Result)[] = [];

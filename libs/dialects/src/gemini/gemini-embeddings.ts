@@ -22,14 +22,18 @@ const SCHEMA: RequestSchema = {
 };
 const KNOWN = new Set(['model', 'content', 'taskType', 'outputDimensionality', 'embedContentConfig']);
 
+/** Marks a single request, whose response has another shape than a batch's and so must not share its cache entry. */
+const SINGLE = 'isSingleRequest';
+
 /** A single request is read as a batch of one. */
 export function normalizeEmbed(body: TreeObject): TreeObject {
-  return normalizeBatchEmbed(new Map([['requests', [body]]]));
+  return normalizeBatchEmbed(new Map([['requests', [body]]])).set(SINGLE, RawJson.of(true));
 }
 
 /** Removes each request's own model, since only the URL's model is authorized. */
 export function normalizeBatchEmbed(body: TreeObject): TreeObject {
   const batch = normalizeRequest(body);
+  batch.delete(SINGLE);
   const requests = itemsIn(batch, 'requests');
   if (requests.length === 0 || requests.length > MAX_INPUTS)
     throw invalidRequest('invalid_value', `"requests" must have from 1 to ${MAX_INPUTS} items.`, 'requests');
@@ -87,6 +91,7 @@ class EmbedRequest implements ClientRequest {
   private passThrough({ model }: Destination): EmbeddingsParts {
     const tree = this.body.tree();
     tree.delete('model');
+    tree.delete(SINGLE);
     const requests = itemsIn(tree, 'requests') as TreeObject[];
     for (const request of requests) request.set('model', RawJson.of(`models/${model.replace(/^models\//, '')}`));
     // The size serves only to estimate the tokens, at four bytes each, if Google reports none.
@@ -98,7 +103,7 @@ class EmbedRequest implements ClientRequest {
 
 /** Returns the batch as one OpenAI request. Its texts must share their settings. */
 function toOpenai(batch: Input, destination: Destination, dropped: Dropped): JsonObject & { input: string[] } {
-  dropped.addAll(batch.others(new Set(['model', 'requests'])));
+  dropped.addAll(batch.others(new Set(['model', 'requests', SINGLE])));
   const settings = new Map<string, { dimensions: number | undefined; task: string | undefined }>();
   const input = batch.list('requests').map((request) => {
     const config = request.object('embedContentConfig');

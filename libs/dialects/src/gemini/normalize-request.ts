@@ -1,5 +1,5 @@
 import { GatewayError, invalidRequest } from '@sluice/core';
-import { memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
+import { itemsIn, memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
 import { GOOGLE_API } from './part-writer';
 
@@ -28,6 +28,10 @@ export function normalizeRequest(body: TreeObject): TreeObject {
   // The SDKs send an empty object, which would keep a target's default from applying.
   const config = request.get('generationConfig');
   if (config instanceof Map && config.size === 0) request.delete('generationConfig');
+  // The Gemini API takes a content without a role for the user's, and Vertex refuses it.
+  for (const content of itemsIn(memberOf(request, 'generateContentRequest') ?? request, 'contents'))
+    if (content instanceof Map && (!content.has('role') || stringIn(content, 'role') === ''))
+      content.set('role', RawJson.of('user'));
   return request;
 }
 

@@ -3,7 +3,7 @@ import type { Fitting } from '../fitting/fitting';
 import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { budgetOf, effortOf } from '../neutral/settings';
 
-const MIN_BUDGET = 1024;
+export const MIN_BUDGET = 1024;
 
 /** Gives `thinking` a form that this Claude model accepts, and keeps a budget below a token cap that was lowered. */
 export function fitThinking(fitting: Fitting, rules: ModelRules, wasCapLowered: boolean): void {

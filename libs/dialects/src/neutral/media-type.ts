@@ -71,7 +71,7 @@ export function extensionOf(mediaType: string): string | undefined {
 }
 
 export function isTextType(mediaType: string): boolean {
-  return /^text\/|^application\/(?:json|xml|rtf|(?:x-)?(?:yaml|javascript|typescript|python(?:-code)?))$/.test(
+  return /^text\/|^application\/(?:json|xml|rtf|(?:x-)?(?:yaml|javascript|typescript|python(?:-code)?))\s*(?:;|$)/.test(
     mediaType,
   );
 }
