@@ -85,7 +85,8 @@ export class Conversation {
       const texts = await this.store.read(keys);
       if (!texts.every((text) => text !== undefined))
         throw missing('conversation', this.id, undefined, ' Some of its items have expired.');
-      if (isDue) await Promise.all(keys.map((key, i) => this.store.write(key, texts[i] as string)));
+      // Writing would bring back a segment that another request has just deleted.
+      if (isDue) await Promise.all(texts.map((text, i) => this.store.replace(keys[i] as string, text, text)));
       all.push(...texts);
     }
     if (isDue) await this.change((record) => ({ ...record, renewedAt: now }));

@@ -6,7 +6,7 @@ const TTL = 4000;
 /** A store that behaves as Valkey does: a text expires a fixed time after it was written. */
 function expiringStore() {
   const entries = new Map<string, { text: string; at: number }>();
-  const store: Omit<RecordStore, 'replace'> = {
+  const store: RecordStore = {
     maxSize: 1000,
     renewAfterMs: TTL / 4,
     read: (keys) =>
@@ -14,9 +14,11 @@ function expiringStore() {
         keys.map((key) => entries.get(key)).map((e) => (e && Date.now() - e.at < TTL ? e.text : undefined)),
       ),
     write: (key, text) => Promise.resolve(void entries.set(key, { text, at: Date.now() })),
+    replace: (key, expected, text) =>
+      Promise.resolve(entries.get(key)?.text === expected && Boolean(entries.set(key, { text, at: Date.now() }))),
     delete: (keys) => Promise.resolve(keys.forEach((key) => entries.delete(key))),
   };
-  return { entries, turns: new Turns(store as RecordStore) };
+  return { entries, turns: new Turns(store) };
 }
 
 async function writeChain(turns: Turns, length: number): Promise<void> {
@@ -67,4 +69,14 @@ test('a chain that has lost one input is missing as a whole', async () => {
   await writeChain(turns, 40);
   await turns.deleteInput('input 1');
   expect(await turns.chain('r39', ignore)).toBeUndefined();
+});
+
+test('renewing a turn does not bring it back if it was deleted after it had been read', async () => {
+  const { entries, turns } = expiringStore();
+  jest.useFakeTimers();
+  await writeChain(turns, 1);
+  const turn = (await turns.find('r0'))!;
+  jest.advanceTimersByTime(TTL / 2);
+  await turns.chain('r0', () => void turns.delete(turn));
+  expect([...entries.keys()]).toEqual([]);
 });

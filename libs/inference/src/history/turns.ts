@@ -40,10 +40,9 @@ export class Turns {
     return true;
   }
 
-  write({ output, rest, ...header }: Omit<Turn, 'writtenAt'>): Promise<void> {
-    const ancestors = header.ancestors.slice(0, LISTED_ANCESTORS);
-    const head = JSON.stringify({ ...header, ancestors, writtenAt: Date.now() });
-    return this.store.write(turnKey(header.id), `${head}\n${output}\n${rest}`);
+  write(turn: Omit<Turn, 'writtenAt'>): Promise<void> {
+    const ancestors = turn.ancestors.slice(0, LISTED_ANCESTORS);
+    return this.store.write(turnKey(turn.id), textOf({ ...turn, ancestors, writtenAt: Date.now() }));
   }
 
   async find(id: string): Promise<Turn | undefined> {
@@ -87,10 +86,11 @@ export class Turns {
     return last && { last, input: latestFirst.slice(1).filter(Boolean).reverse().join() };
   }
 
-  /** Keeps the start of a conversation from expiring while the conversation goes on. */
+  /** Keeps the start of a conversation from expiring. Only what is still stored is replaced, so a deletion stands. */
   private async renew(turn: Turn, input: string): Promise<void> {
-    if (Date.now() - turn.writtenAt >= (this.store.renewAfterMs ?? Infinity))
-      await Promise.all([this.write(turn), this.store.write(turn.inputKey, input)]);
+    if (Date.now() - turn.writtenAt < (this.store.renewAfterMs ?? Infinity)) return;
+    if (await this.store.replace(turn.inputKey, input, input))
+      await this.store.replace(turnKey(turn.id), textOf(turn), textOf({ ...turn, writtenAt: Date.now() }));
   }
 
   private async findAll(ids: readonly string[]): Promise<(Turn | undefined)[]> {
@@ -100,6 +100,10 @@ export class Turns {
       return { ...(JSON.parse(head) as TurnHeader), output, rest };
     });
   }
+}
+
+function textOf({ output, rest, ...header }: Turn): string {
+  return `${JSON.stringify(header)}\n${output}\n${rest}`;
 }
 
 function turnKey(id: string): string {
