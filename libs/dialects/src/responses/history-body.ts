@@ -21,6 +21,8 @@ export interface FinishedResponse {
   readonly id: string;
   /** False if the response says that its provider has not stored it. */
   readonly isStored: boolean;
+  /** True if a stream has completed with no output. Some servers leave what they have streamed out of the last event. */
+  readonly mayOmitOutput: boolean;
   /** The JSON of the output items, joined by commas. */
   readonly output: string;
   /** The JSON of the response without its output. */
@@ -70,11 +72,10 @@ export function readFinishedResponse(body: ByteList, isStream: boolean): Finishe
   const response = isStream ? finalResponseIn(text) : parseKeepingRaw(text);
   if (response === undefined || !/^[!-~]{1,256}$/.test(textOf(response.id))) return undefined;
   const output = objectsOf(response.output);
-  // Some servers leave the items that they have streamed out of their last event.
-  if (isStream && output.length === 0 && response.status === 'completed') return undefined;
   return {
     id: textOf(response.id),
     isStored: response.store !== false,
+    mayOmitOutput: isStream && output.length === 0 && response.status === 'completed',
     output: output.map(writeJson).join(),
     rest: writeJson({ ...response, output: undefined }),
   };

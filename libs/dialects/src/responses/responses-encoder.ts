@@ -183,8 +183,9 @@ export class ResponsesEncoder implements Encoder {
 
   private response(status: string, members: string): string {
     const created = Math.floor(this.context.request.time / 1000);
+    const completed = status === 'completed' ? Math.max(Math.floor(Date.now() / 1000), created) : null;
     const head = `"id":"resp${this.suffix}","object":"response","created_at":${created},"status":"${status}"`;
-    return `{${head},"completed_at":null,"model":${JSON.stringify(this.model)},"error":null,${members},${this.facts.echo}}`;
+    return `{${head},"completed_at":${completed},"model":${JSON.stringify(this.model)},"error":null,${members},${this.facts.echo}}`;
   }
 
   private partEvent(type: string, block: Block): string {

@@ -96,7 +96,8 @@ export class ResponseHistory {
   async readFinished(call: Call, body: ResponseBody): Promise<FinishedResponse | undefined> {
     const isStream = typeof body === 'string';
     const bytes = isStream ? ByteList.of(Buffer.from(body, 'latin1')) : body;
-    return this.thread.job(call, 'readFinishedResponse', bytes, isStream);
+    const response = await this.thread.job(call, 'readFinishedResponse', bytes, isStream);
+    return response?.mayOmitOutput && !response.id.includes(GATEWAY_ID_MARKER) ? undefined : response;
   }
 
   /** Returns the ids of the nearest responses that the call continues, the latest first. */

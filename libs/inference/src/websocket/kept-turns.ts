@@ -36,7 +36,8 @@ export class KeptTurns {
     if (kept?.turn.id !== '') return;
     this.delete(connection);
     try {
-      if (success !== undefined) this.set(connection, kept.tenant, withOutput(kept.turn, readTurnOutput(success)));
+      const output = success && readTurnOutput(success);
+      if (output !== undefined) this.set(connection, kept.tenant, withOutput(kept.turn, output));
     } catch {
       // The output cannot be read, so continuing the response gets `previous_response_not_found`.
     }

@@ -46,14 +46,18 @@ export function withPreviousId(event: Buffer, id: string): Buffer {
 /**
  * Reads the last event of a response that its provider has not stored. Reasoning with no encrypted content is left out,
  * since the provider would look for it by its id, and so are the ids of the items that would then lack their reasoning.
+ * Returns nothing if a provider's response has completed with no output, as some servers omit what they have streamed.
  */
-export function readTurnOutput(event: Buffer): TurnOutput {
+export function readTurnOutput(event: Buffer): TurnOutput | undefined {
   const { reader, fields } = responseIn(event);
   const text = (field: Field | undefined): string => (field?.type === 'string' ? seek(reader, field).readString() : '');
   const output = fields.find('output');
   const all: JsonFields[] = [];
   for (let more = output?.type === 'array' && seek(reader, output).openArray(); more; more = reader.nextItem())
     all.push(new JsonFields(reader));
+  const id = text(fields.find('id'));
+  if (all.length === 0 && text(fields.find('status')) === 'completed' && !id.includes(GATEWAY_ID_MARKER))
+    return undefined;
   const kept = all.filter(
     (item) =>
       text(item.find('type')) !== 'reasoning' ||
@@ -66,7 +70,7 @@ export function readTurnOutput(event: Buffer): TurnOutput {
     return `{${members.map(({ start, end }) => event.toString('latin1', start, end)).join()}}`;
   });
   return {
-    id: text(fields.find('id')),
+    id,
     items: ByteList.of(Buffer.from(written.join(), 'latin1')),
     callIds: kept.map((item) => text(item.find('call_id'))).filter(Boolean),
   };

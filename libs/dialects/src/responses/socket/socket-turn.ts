@@ -8,6 +8,8 @@ export interface KeptTurn {
   readonly id: string;
   /** The stored response that the conversation began from, if any. */
   readonly storedId: string | undefined;
+  /** True if the turn had a `conversation`, whose items are not kept here. */
+  readonly needsConversation: boolean;
   /** The items since then, as JSON with commas between them. */
   readonly items: ByteList;
   readonly callIds: ReadonlySet<string>;
@@ -26,7 +28,12 @@ export class SocketTurn {
     readonly event: ClientEvent,
     kept: KeptTurn | undefined,
   ) {
-    this.previous = kept !== undefined && kept.id === event.previousId ? kept : undefined;
+    const continues = kept !== undefined && kept.id === event.previousId;
+    this.previous = continues && (this.hasConversation || !kept.needsConversation) ? kept : undefined;
+  }
+
+  private get hasConversation(): boolean {
+    return this.event.fields.some(({ name, type }) => name === 'conversation' && type !== 'null');
   }
 
   /** True if no provider or store will know the response, so that only the connection can continue it. */
@@ -58,7 +65,10 @@ export class SocketTurn {
   conversation(): KeptTurn {
     const { previous, event } = this;
     const start = previous ?? { storedId: event.previousId, items: new ByteList(), callIds: new Set() };
-    return withOutput(start, { id: '', items: this.input(), callIds: event.callIds });
+    return withOutput(
+      { ...start, needsConversation: this.hasConversation },
+      { id: '', items: this.input(), callIds: event.callIds },
+    );
   }
 
   /** OpenAI refuses a continuation that answers a call which was never made, where a translation would repair it. */
@@ -91,6 +101,7 @@ export function withOutput(kept: Omit<KeptTurn, 'id'>, { id, items, callIds }: T
   return {
     id,
     storedId: kept.storedId,
+    needsConversation: kept.needsConversation,
     items: joined(kept.items, ByteList.of(copy)),
     callIds: new Set([...kept.callIds, ...callIds]),
   };
