@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Authenticator } from '@sluice/auth';
 import { ByteList, GatewayError, formatSize, invalidRequest, type RequestHeaders } from '@sluice/core';
 import {
   CLIENT_DIALECTS,
@@ -11,8 +12,11 @@ import {
 } from '@sluice/dialects';
 import { BufferedRequest, type ClientSocket, type ClientSocketListener } from '@sluice/http-server';
 import type { Call } from '../call/call';
+import type { CallRunner } from '../call/call-runner';
 import type { EndpointRoute, LocalRequest, RoutedRequest } from '../call/routed-request';
-import type { ResponsesSockets } from './responses-sockets';
+import type { RequestResolver } from '../endpoints/request-resolver';
+import type { CodecThread } from '../thread/codec-thread';
+import type { KeptTurns } from './kept-turns';
 import { TurnWriter } from './turn-writer';
 
 /** The most messages, and the most bytes in them, that may wait for the turn that is under way. */
@@ -21,6 +25,15 @@ const MAX_WAITING_SIZE = 2 ** 20;
 
 const PATH = '/v1/responses';
 const [NORMAL, POLICY_VIOLATION, SERVICE_RESTART] = [1000, 1008, 1012];
+
+/** What all of a process's sessions share. */
+interface SessionServices {
+  readonly authenticator: Authenticator;
+  readonly runner: CallRunner;
+  readonly resolver: RequestResolver;
+  readonly thread: CodecThread;
+  readonly keptTurns: KeptTurns;
+}
 
 /** One WebSocket of the Responses API. Its turns run one after another, and each is a call of its own. */
 export class ResponsesSession implements ClientSocketListener {
@@ -34,7 +47,7 @@ export class ResponsesSession implements ClientSocketListener {
   constructor(
     private readonly socket: ClientSocket,
     headers: RequestHeaders,
-    private readonly shared: ResponsesSockets,
+    private readonly shared: SessionServices,
   ) {
     // A provider gets each turn over HTTP, where the beta of the WebSocket transport means nothing.
     const { 'openai-beta': betas = '', ...others } = headers;
