@@ -62,6 +62,11 @@ export async function planFor(client: ClientName, provider: ProviderName, reques
   return { plan, raw, body: JSON.parse(raw), dropped: plan.dropped?.split(', ') ?? [] };
 }
 
+/** Lets two translations of one response be compared, whenever each of them ended. */
+function withFixedClock(text: string) {
+  return text.replace(/("id":"resp_sluice[^{}]*?"completed_at":)\d+/g, (_all, start) => `${start}1700000000`);
+}
+
 /** Returns what the client gets for a stream that arrives in these pieces. */
 export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
   let sent = '';
@@ -84,7 +89,7 @@ export function relay(plan: CallPlan, pieces: readonly Buffer[]) {
     error = thrown;
     sent += plan.codec!.failure?.(thrown) ?? '';
   }
-  return { text: Buffer.from(sent, 'latin1').toString(), error, usage: stream.usage };
+  return { text: withFixedClock(Buffer.from(sent, 'latin1').toString()), error, usage: stream.usage };
 }
 
 /** Returns what the client gets for a non-streaming response. */
@@ -92,7 +97,7 @@ export function answerWhole(plan: CallPlan, answer: object | string) {
   const result = plan.readResponse(
     ByteList.of(Buffer.from(typeof answer === 'string' ? answer : JSON.stringify(answer))),
   );
-  const text = result.failure === undefined ? result.body.join().toString() : '';
+  const text = result.failure === undefined ? withFixedClock(result.body.join().toString()) : '';
   return { text, error: result.failure, usage: result.usage };
 }
 
