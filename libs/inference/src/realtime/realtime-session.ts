@@ -6,7 +6,7 @@ import { objectOf, type JsonObject } from '@sluice/dialects';
 import type { ClientSocket, ClientSocketListener } from '@sluice/http-server';
 import type { Capacity, CapacityLease } from '@sluice/limits';
 import { shareHolderOf } from '../call/share-holder';
-import { errorEvent, readClientEvent, typeOfProviderEvent } from './events';
+import { checkNoFiles, errorEvent, readClientEvent, typeOfProviderEvent } from './events';
 import { Inbox } from './inbox';
 import { connectionLost, timedOut, type ProviderSocket } from './provider-sockets';
 import { SessionMeter, type MeterOwner } from './session-meter';
@@ -82,7 +82,7 @@ export class RealtimeSession implements ClientSocketListener, MeterOwner {
         const event = readClientEvent(bytes);
         fields = event.fields;
         this.meter.estimator.noteClientEvent(event.type, bytes.length);
-        return fields === undefined ? this.forward(bytes) : this.forwardParsed(bytes, fields, event.isRewritten);
+        return fields === undefined ? this.forward(bytes) : this.forwardParsed(fields);
       } catch (thrown) {
         return this.refuse(thrown, fields?.event_id);
       }
@@ -110,10 +110,12 @@ export class RealtimeSession implements ClientSocketListener, MeterOwner {
     if (this.endReason !== undefined) this.cancel(id);
   }
 
-  private forwardParsed(bytes: Buffer, event: JsonObject, isRewritten = false): Promise<void> | void {
+  private forwardParsed(event: JsonObject): Promise<void> | void {
     const isResponse = event.type === 'response.create';
-    const namesModel = this.models.resolve(this.principal, objectOf(isResponse ? event.response : event.session));
-    const sent = isRewritten || namesModel ? Buffer.from(JSON.stringify(event)) : bytes;
+    const settings = objectOf(isResponse ? event.response : event.session);
+    checkNoFiles(settings);
+    this.models.resolve(this.principal, settings);
+    const sent = Buffer.from(JSON.stringify(event));
     if (!isResponse) return this.forward(sent);
     if (this.drainReason !== undefined) throw this.drainReason;
     if (this.endReason !== undefined) return;

@@ -6,10 +6,12 @@ import { ConfigStore } from '@sluice/config';
 import { GatewayError, RequestRecords, type RequestHeaders } from '@sluice/core';
 import type { ClientSocket, Upgrade } from '@sluice/http-server';
 import { Ledger } from '@sluice/ledger';
-import { Capacity } from '@sluice/limits';
+import { BudgetSpentError, Capacity } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { Providers } from '@sluice/providers';
 import { Router, type Lease } from '@sluice/routing';
+import { AttemptBudgets } from '../admission/attempt-budgets';
+import { ruledOut } from '../admission/budget-errors';
 import type { Call } from '../call/call';
 import { CallRunner } from '../call/call-runner';
 import type { RoutedRequest } from '../call/routed-request';
@@ -18,6 +20,7 @@ import { requestedModel, withProtocolKey } from './handshake';
 import { HandshakeWriter } from './handshake-writer';
 import { MAX_MESSAGE_SIZE, ProviderSockets, type ProviderSocket } from './provider-sockets';
 import { RealtimeSession, type SessionServices } from './realtime-session';
+import { RESERVED_OUTPUT_TOKENS } from './session-meter';
 import { SessionPolicy } from './session-policy';
 import { REALTIME_ROUTE, TurnCalls, realtimeRequest, type SessionTerms } from './turn-calls';
 
@@ -29,6 +32,7 @@ export class RealtimeUpgrades {
 
   constructor(
     private readonly runner: CallRunner,
+    private readonly budgets: AttemptBudgets,
     authenticator: Authenticator,
     router: Router,
     catalog: Catalog,
@@ -58,6 +62,7 @@ export class RealtimeUpgrades {
       const route = policy.permitted(call.principal, request.model);
       call.record.configuredModel = route.config.name;
       const attempt = async (lease: Lease): Promise<string> => {
+        await this.checkBudgets(call, request.model, lease);
         const upstream = await this.sockets.attempt(call, lease);
         call.commit(performance.now(), undefined);
         const client = await accept(upgrade, call, upstream);
@@ -71,6 +76,20 @@ export class RealtimeUpgrades {
     await this.runner.run(policy.authenticate(headers), request, writer);
     // The session starts after the upgrade has been settled, so that its first response finds the concurrency slot free.
     session?.start();
+  }
+
+  /**
+   * Rules a target out if its provider's budget or its model's cannot cover a response with no cap. Otherwise a client
+   * whose session that budget has ended would get the same target again, and never a fallback.
+   */
+  private async checkBudgets(call: Call, model: string, lease: Lease): Promise<void> {
+    const request = realtimeRequest(model, 0, RESERVED_OUTPUT_TOKENS);
+    const budgets = this.budgets.select(call, request, lease);
+    if (budgets === undefined) return;
+    const hold = await this.budgets.reserve({ call, request, target: lease.target, budgets });
+    const { refusal } = hold.admission;
+    if (refusal === undefined) this.budgets.settle(hold, 0);
+    else if (refusal instanceof BudgetSpentError) throw ruledOut(refusal);
   }
 }
 

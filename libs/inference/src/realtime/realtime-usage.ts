@@ -29,5 +29,6 @@ export function readTranscriptionUsage(value: unknown): Usage | undefined {
   const usage = objectOf(value);
   if (typeof usage.seconds === 'number' && usage.seconds >= 0)
     return { ...NO_USAGE, units: { name: 'seconds', count: usage.seconds } };
-  return readResponseUsage(usage);
+  const details = usage.input_token_details ?? { audio_tokens: usage.input_tokens };
+  return readResponseUsage({ ...usage, input_token_details: details });
 }

@@ -1,6 +1,6 @@
 import { GatewayError, NO_USAGE, invalidRequest, type Usage } from '@sluice/core';
 import { countOf, objectOf, textOf, type JsonObject } from '@sluice/dialects';
-import { fieldsOf, responseIdOf, tokenCapOf } from './events';
+import { eventIdOf, fieldsOf, responseIdOf, tokenCapOf } from './events';
 import { readResponseUsage, readTranscriptionUsage } from './realtime-usage';
 import type { SessionModels } from './session-models';
 import { Turn } from './turn';
@@ -8,7 +8,7 @@ import type { SessionTerms, TurnCalls } from './turn-calls';
 import { UsageEstimator } from './usage-estimator';
 
 /** The output tokens that are reserved for a response with no cap, which are about 40 seconds of speech. */
-const RESERVED_OUTPUT_TOKENS = 1024;
+export const RESERVED_OUTPUT_TOKENS = 1024;
 const MAX_OPEN_TURNS = 32;
 
 /** What the meter asks of its session. */
@@ -45,12 +45,15 @@ export class SessionMeter {
   request(event: JsonObject, send: () => boolean): Promise<void> {
     if (this.turns.length >= MAX_OPEN_TURNS) throw tooManyTurns();
     const turn = this.newResponse(objectOf(event.response));
-    turn.eventId = event.event_id;
+    turn.eventId = eventIdOf(event);
+    // This is dropped once it is used, because it holds the whole event and the listener lasts as long as the turn.
+    let sendOnce: typeof send | undefined = send;
     return new Promise((resolve, refused) => {
       const admitted = (): void => {
         turn.heardAt = performance.now();
-        if (send()) this.turns.push(turn);
+        if (sendOnce?.()) this.turns.push(turn);
         else turn.end(NO_USAGE, notStarted());
+        sendOnce = undefined;
         resolve();
       };
       turn.settled = this.calls.run(this.terms, turn, { admitted, refused, aborted: (error) => this.owner.end(error) });
@@ -137,7 +140,7 @@ export class SessionMeter {
 
   /** If this mistakes another event's error for a refusal, the response is still billed, as one that the provider began. */
   private refusedByProvider({ event_id: causeId }: JsonObject): Promise<void> | void {
-    const turn = this.responses.find(({ id, eventId }) => id === undefined && (eventId ?? null) === (causeId ?? null));
+    const turn = this.responses.find(({ id, eventId }) => id === undefined && eventId === (causeId ?? null));
     return this.finish(turn, NO_USAGE, notStarted());
   }
 

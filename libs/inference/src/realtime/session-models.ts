@@ -1,15 +1,19 @@
 import type { Principal } from '@sluice/auth';
-import { forbidden } from '@sluice/core';
+import { forbidden, invalidRequest } from '@sluice/core';
 import { textOf, type JsonObject } from '@sluice/dialects';
 import { transcriptionsOf } from './events';
 import type { SessionPolicy } from './session-policy';
 import type { PinnedModel } from './turn';
+
+const MAX_TRANSCRIBERS = 16;
 
 /** Keeps a session to its own model, and to transcription models that its key may use. */
 export class SessionModels {
   /** The model that the provider says it transcribes with, if any. */
   transcriber: PinnedModel | undefined = undefined;
   private requested: PinnedModel | undefined = undefined;
+  /** Every model that was asked for, by the provider's name, since several updates may await their confirmations. */
+  private readonly known = new Map<string, PinnedModel>();
 
   constructor(
     readonly own: PinnedModel,
@@ -21,11 +25,8 @@ export class SessionModels {
     return this.transcriber ?? this.requested ?? this.policy.unconfigured(this.own, 'unknown');
   }
 
-  /**
-   * Checks the models that the settings of a session or a response name, and replaces each name with the provider's.
-   * Returns true if the settings name any.
-   */
-  resolve(principal: Principal, settings: JsonObject): boolean {
+  /** Checks the models that the settings of a session or a response name, and replaces each name with the provider's. */
+  resolve(principal: Principal, settings: JsonObject): void {
     const { name, target } = this.own;
     const transcriptions = transcriptionsOf(settings).filter(namesModel);
     if (namesModel(settings)) {
@@ -37,17 +38,19 @@ export class SessionModels {
       // A client may send back the settings that the provider reported, which have the provider's name for the model.
       const isCurrent = this.transcriber !== undefined && transcription.model === this.transcriber.target.model;
       const asked = isCurrent ? this.transcriber?.name : transcription.model;
-      this.requested = this.policy.transcriber(principal, this.own, textOf(asked));
-      Object.assign(transcription, { model: this.requested.target.model });
+      const found = this.policy.transcriber(principal, this.own, textOf(asked));
+      const { model } = found.target;
+      if (this.known.size >= MAX_TRANSCRIBERS && !this.known.has(model))
+        throw invalidRequest('too_many_models', `A session may name at most ${MAX_TRANSCRIBERS} transcription models.`);
+      this.known.set(model, (this.requested = found));
+      Object.assign(transcription, { model });
     }
-    return namesModel(settings) || transcriptions.length > 0;
   }
 
   /** Takes note of the settings that the provider reports. */
   confirm(session: JsonObject): void {
     const model = textOf(transcriptionsOf(session).find(namesModel)?.model);
-    const known = [this.requested, this.transcriber].find((pinned) => pinned?.target.model === model);
-    this.transcriber = model === '' ? undefined : (known ?? this.policy.unconfigured(this.own, model));
+    this.transcriber = model === '' ? undefined : (this.known.get(model) ?? this.policy.unconfigured(this.own, model));
   }
 }
 

@@ -52,9 +52,16 @@ export class SessionPolicy {
    */
   transcriber(principal: Principal, session: PinnedModel, asked: string): PinnedModel {
     const { provider } = session.target.config;
-    const [configured] = [checkModelName(asked), `${provider.name}/${asked}`].flatMap((name) => {
+    const names = [checkModelName(asked), `${provider.name}/${asked}`];
+    // A model that is asked for by the provider's name must not escape its configured price, budgets and guardrails.
+    const serving = this.catalog.current.models
+      .filter(({ name, targets }) => !name.includes('*') && targets.some(({ model }) => model === asked))
+      .map(({ name }) => name);
+    const [configured] = [...names, ...serving].flatMap((name) => {
       const route = this.router.find(name);
-      const target = route?.targets.find(({ config }) => config.provider.name === provider.name);
+      const target = route?.targets.find(
+        ({ config, model }) => config.provider.name === provider.name && (names.includes(name) || model === asked),
+      );
       return route && target && mayUse(principal, name, route) ? [{ name, route, target }] : [];
     });
     if (configured === undefined && principal.isRestricted) {
@@ -66,6 +73,11 @@ export class SessionPolicy {
     if (principal.hasBudget && this.prices.of(found.target, Date.now()) === undefined)
       throw forbidden('model_not_priced', `This key has a budget, and the model "${asked}" has no price.`);
     return found;
+  }
+
+  /** Throws if the principal may no longer use a configured transcription model. */
+  checkTranscriber(principal: Principal, { name, route }: PinnedModel): void {
+    if (route.config.name !== UNCONFIGURED_TRANSCRIPTION) this.permitted(principal, name);
   }
 
   /** Describes a model at the session's provider. Its price is in the session's `price.models`, or else in the list. */

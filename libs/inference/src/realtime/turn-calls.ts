@@ -84,6 +84,7 @@ export class TurnCalls {
     call.accept(request);
     describe(call.record, session, turn);
     this.policy.permitted(call.principal, session.model.name);
+    if (turn.kind === 'transcription') this.policy.checkTranscriber(call.principal, model);
     return { request, route: this.pinned(model), attempt: () => this.attempt(call, turn, listener) };
   }
 

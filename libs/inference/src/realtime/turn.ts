@@ -21,7 +21,7 @@ export class Turn {
   /** The provider's id of the response, or of the item that is transcribed. Absent until the provider has begun. */
   id: string | undefined = undefined;
   /** The id of the client's `response.create` event, by which the provider refuses it. */
-  eventId: unknown = undefined;
+  eventId: string | null = null;
   isAdmitted = false;
   /** Resolves when the turn is in the journal. */
   settled: Promise<void> = Promise.resolve();
