@@ -26,14 +26,7 @@ const skipped = (stderr: string) =>
     .flatMap((line) => [...line.matchAll(/model_list\[\d+\] \((.+?)\)/g)].map((match) => match[1]));
 
 test.each([
-  [
-    '01',
-    [
-      'gpt-4o-realtime-preview-2024-10-01',
-      'text-completion-codestral/codestral-latest',
-      'text-completion-codestral/codestral-2405',
-    ],
-  ],
+  ['01', ['text-completion-codestral/codestral-latest', 'text-completion-codestral/codestral-2405']],
   ['05', ['gemini-3-pro-image-preview']],
 ])('of the file %s, every model is served but %j, and its import means the same', async (start, unserved) => {
   const run = await check(file(start));

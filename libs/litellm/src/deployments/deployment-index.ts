@@ -4,6 +4,7 @@ import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
+import { guessMode } from '../guess-mode';
 import { readLitellmSection, type LitellmSection } from './section';
 
 /** One target of one model, as LiteLLM's routes, headers and metrics describe it. */
@@ -84,7 +85,7 @@ function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject): I
     info: {
       ...info,
       litellm_provider: textOf(info.litellm_provider) || provider.type,
-      mode: textOf(info.mode) || (/embed/.test(target.model) ? 'embedding' : 'chat'),
+      mode: textOf(info.mode) || guessMode(target.model),
     },
   };
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { ModelPattern, safetyFieldNamed } from '@sluice/core';
+import { guessMode } from '../../guess-mode';
 import { readConnection, type Connection } from './connection';
 import { lostByDeployment, type LostControl } from '../settings/controls';
 import { readPrice, replacesList } from './price';
@@ -164,7 +165,7 @@ function share(key: string, { params, own, info }: Entry): number | undefined {
 }
 
 function readMode(info: Section, { model, vendor, prefix }: Upstream): string {
-  const guess = /realtime/.test(model) ? 'realtime' : /embed/.test(model) ? 'embedding' : 'chat';
+  const guess = guessMode(model);
   const mode = info.string('mode')?.toLowerCase() ?? (prefix.startsWith('text-completion') ? 'completion' : guess);
   const isNative = ['anthropic', 'gemini', 'vertex', 'bedrock'].includes(vendor.type);
   if (UNSERVED_MODES.test(mode)) throw new Skip(`Sluice has no route for the mode ${mode}`);
