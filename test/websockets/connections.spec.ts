@@ -97,7 +97,9 @@ test('over TLS, the number of sockets and their duration are limited', async () 
   const open = () => ResponsesSocket.open(gateway, MASTER_KEY, { ca: cert });
   const client = await open();
   await expect(open()).rejects.toThrow('503');
-  expect(await client.turn({ ...HI, input: '[fake: tokens=15 pace=100]' })).toMatchObject({ type: 'response.completed' });
+  expect(await client.turn({ ...HI, input: '[fake: tokens=15 pace=100]' })).toMatchObject({
+    type: 'response.completed',
+  });
   expect(await client.next()).toMatchObject({ error: { code: 'websocket_connection_limit_reached' } });
   expect(await client.closed).toBe(1000);
   await eventually(open);
