@@ -48,8 +48,8 @@ test.each([
 
 test('with one key, the file 01 names every other model as skipped, and its misspelt setting', async () => {
   const { code, stdout, stderr } = await check(file('01'), { OPENAI_API_KEY: 'sk-hush' });
-  expect([code, stdout.split('\n').at(-2)]).toEqual([0, 'The configuration is valid: 25 models, 1 provider.']);
-  expect(skipped(stderr)).toHaveLength(namesIn('01').size - 25);
+  expect([code, stdout.split('\n').at(-2)]).toEqual([0, 'The configuration is valid: 26 models, 1 provider.']);
+  expect(skipped(stderr)).toHaveLength(namesIn('01').size - 26);
   for (const name of ['enable_pre_call_check', 'service_callback', 'litellm_settings.debug', 'max_budget'])
     expect(stderr).toContain(name);
 });
