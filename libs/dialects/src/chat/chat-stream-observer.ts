@@ -1,7 +1,7 @@
 import { estimateTokens, estimatedUsage, malformedResponse, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext } from '../client-request';
-import { filteredResponse } from '../errors/response-errors';
+import { filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { isCount, isObject, objectOf, parseObject, type JsonObject } from '../json/json-value';
 import type { ChatStreamRequest } from '../response-format';
@@ -94,8 +94,7 @@ export class ChatStreamObserver implements StreamCodec {
       return DONE;
     const finish = this.inferFinish();
     if (finish !== undefined) return finish + DONE;
-    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
-    throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    throw unfinishedStream(this.sawStrayText, this.contentEvents);
   }
 
   /**

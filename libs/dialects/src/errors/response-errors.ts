@@ -28,3 +28,10 @@ export function unusableOutput(problem: string): GatewayError {
 export function unusableFinish(reason: string): GatewayError {
   return unusableOutput(`ended with the finish reason "${reason.slice(0, 64)}"`);
 }
+
+/** Returns the error for a stream that ended early. Text outside any event, with no content, means that it was no stream. */
+export function unfinishedStream(sawStrayText: boolean, contentEvents: number): GatewayError {
+  return sawStrayText && contentEvents === 0
+    ? malformedResponse('is not an event stream')
+    : malformedResponse('ended before it was complete', 'stream_incomplete');
+}

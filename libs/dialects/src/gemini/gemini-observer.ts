@@ -2,7 +2,7 @@ import { GatewayError, malformedResponse, type ByteList, type Counts, type Usage
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ParsedResponse, ResponseContext } from '../client-request';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
-import { filteredResponse } from '../errors/response-errors';
+import { filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { countOf, isObject, objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
 import { FILTERED } from './gemini-decoder';
@@ -70,8 +70,7 @@ export class GeminiObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return this.lastEvent;
-    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
-    throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    throw unfinishedStream(this.sawStrayText, this.contentEvents);
   }
 
   private observe(chunk: JsonObject): void {

@@ -1,7 +1,7 @@
 import { estimateTokens, estimatedUsage, malformedResponse, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext, ParsedResponse } from '../client-request';
-import { filteredResponse } from '../errors/response-errors';
+import { filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { readErrorText, readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
@@ -80,8 +80,7 @@ export class MessagesObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return this.lastEvent;
-    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
-    throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    throw unfinishedStream(this.sawStrayText, this.contentEvents);
   }
 
   private observe(type: string, event: JsonObject, data: string): void {

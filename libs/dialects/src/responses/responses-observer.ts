@@ -8,7 +8,7 @@ import {
 } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AttemptContext, ParsedResponse } from '../client-request';
-import { filteredResponse } from '../errors/response-errors';
+import { filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
@@ -106,8 +106,7 @@ export class ResponsesObserver implements StreamCodec {
 
   close(): string {
     if (this.finished) return '';
-    if (this.sawStrayText && this.contentEvents === 0) throw malformedResponse('is not an event stream');
-    throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    throw unfinishedStream(this.sawStrayText, this.contentEvents);
   }
 
   failure(error: GatewayError): string {

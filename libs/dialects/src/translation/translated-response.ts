@@ -4,6 +4,7 @@ import { ChatDecoder } from '../chat/chat-decoder';
 import type { AttemptContext, ParsedResponse } from '../client-request';
 import { filteredResponse } from '../errors/response-errors';
 import { readStrayError, readStreamError } from '../errors/error-report';
+import { unfinishedStream } from '../errors/response-errors';
 import { EventTemplates } from '../json/event-template';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw } from '../json/raw-json';
@@ -103,9 +104,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
 
   close(): string {
     if (!this.finished) this.inferFinish();
-    if (!this.finished && this.sawStrayText && this.contentEvents === 0)
-      throw malformedResponse('is not an event stream');
-    if (!this.finished) throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    if (!this.finished) throw unfinishedStream(this.sawStrayText, this.contentEvents);
     const outcome = this.conclude();
     this.start();
     this.unsent += this.encoder.end(this.reply, outcome);
