@@ -16,7 +16,7 @@ const SUMMARY_REQUEST =
 
 const SUMMARY_HEADING = 'The earlier part of this conversation was replaced by this summary:\n\n';
 
-/** These fields shape the conversation's own replies, and would keep the model from writing a plain summary. */
+/** The request fields that shape the conversation's own replies, and so would keep the model from writing a plain summary. */
 const REPLY_FIELDS = new Set(['tool_choice', 'text', 'store']);
 
 /** Turns a request for a compaction into an ordinary request for a summary. */

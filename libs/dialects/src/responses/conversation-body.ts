@@ -5,7 +5,7 @@ import { isObject, objectsOf, textOf, type JsonObject } from '../json/json-value
 import { parseKeepingRaw, writeJson } from '../json/raw-json';
 import { listedItem } from './item-page';
 
-/** These limits are OpenAI's. */
+/** The limits on a request about a conversation are the same as OpenAI's. */
 const MAX_ITEMS = 20;
 const MAX_METADATA_PAIRS = 16;
 const MAX_METADATA_NAME = 64;

@@ -12,7 +12,7 @@ const ESCAPED_ASCII = /\\u00[2-7]/;
 export interface ClientEvent {
   /** Of an event that was not parsed, the type is only good enough for estimates. */
   readonly type: unknown;
-  /** These are sent in place of the message, so that a repeated key cannot mean more to the provider. */
+  /** The parsed event, which is sent in place of the message, so that a repeated key cannot mean more to the provider. */
   readonly fields?: JsonObject;
 }
 
