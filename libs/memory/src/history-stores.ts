@@ -1,12 +1,11 @@
 import { hash } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import type { Account } from '@sluice/core';
+import { DAY_MS, type Account } from '@sluice/core';
 import { repeat } from '@sluice/storage';
 import { ConversationMemory } from './conversation-memory';
 import { HistoryRepository, type HistoryRow } from './history.repository';
 import type { RecordStore } from './record-store';
 
-const DAY_MS = 86_400_000;
 const PRUNE_EVERY_MS = 600_000;
 const MAX_ROW_SIZE = 4 * 2 ** 20;
 
