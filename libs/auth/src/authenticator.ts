@@ -39,6 +39,8 @@ export class Authenticator {
   private masterKey!: KeyMatcher;
   /** Indexed by the hash of the key, so that the duration of a lookup reveals nothing about any key. */
   private declaredKeys = new Map<string, ResolvedKey>();
+  /** The key ids and hashes that the config denies. Absent if there are none. */
+  private denied: ReadonlySet<string> | undefined = undefined;
   private jwtVerifier: JwtVerifier | undefined = undefined;
 
   constructor(
@@ -50,7 +52,8 @@ export class Authenticator {
     jwtAccounts: JwtAccounts,
   ) {
     directory.declarations.subscribe(() => {
-      const { keys, jwt } = config.current.access;
+      const { keys, jwt, deniedKeys } = config.current.access;
+      this.denied = deniedKeys.length === 0 ? undefined : new Set(deniedKeys);
       this.masterKey = new KeyMatcher(masterKey.current);
       this.declaredKeys = new Map(keys.map((key) => [key.hash, this.resolveDeclared(key)]));
       this.jwtVerifier = jwt.length === 0 ? undefined : new JwtVerifier(jwt, jwtAccounts, this.jwtVerifier);
@@ -91,8 +94,10 @@ export class Authenticator {
 
   private findCached(hashes: readonly string[]): Principal | undefined {
     for (const digest of hashes) {
+      if (this.denied?.has(digest)) throw revoked();
       const key = this.declaredKeys.get(digest) ?? this.findStored(digest);
       if (key === undefined) continue;
+      if (this.denied?.has(key.principal.keyId)) throw revoked();
       if (key.expiresAt === Infinity || Date.now() < key.expiresAt) return key.principal;
       throw unauthorised('key_expired', `This key expired at ${new Date(key.expiresAt).toISOString()}.`);
     }
@@ -102,7 +107,7 @@ export class Authenticator {
   private findStored(digest: string): ResolvedKey | undefined {
     const cached = this.directory.cached(digest);
     if (cached === undefined) return undefined;
-    if (cached.isRevoked) throw unauthorised('key_revoked', 'This key has been revoked.');
+    if (cached.isRevoked) throw revoked();
     if (digest !== cached.hash && Date.now() >= (cached.oldSecrets.find((old) => old.hash === digest)?.until ?? 0))
       throw unauthorised('key_rotated', 'This key has been replaced by a new one.');
     const user = cached.user_id === null ? undefined : this.directory.users.get(cached.user_id);
@@ -132,6 +137,10 @@ export class Authenticator {
       throw forbidden('team_missing', `This key's team, "${teamNameOf(id)}", no longer exists.`);
     return team;
   }
+}
+
+function revoked(): Error {
+  return unauthorised('key_revoked', 'This key has been revoked.');
 }
 
 function readStoredKey(json: string): StoredKey {

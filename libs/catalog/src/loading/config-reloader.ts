@@ -3,7 +3,7 @@ import { EMPTY, fromEvent, merge, type Subscription } from 'rxjs';
 import { changesOf, peekAt } from '@sluice/config';
 import { Configuration } from './configuration';
 
-/** Reloads the configuration on SIGHUP, and when the config file changes. */
+/** Reloads the configuration on SIGHUP, and when the config file or a file that it refers to changes. */
 @Injectable()
 export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShutdown {
   private subscription: Subscription | undefined;
@@ -11,9 +11,14 @@ export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShut
   constructor(private readonly configuration: Configuration) {}
 
   onApplicationBootstrap(): void {
-    const { file } = this.configuration;
+    const { file, secretFiles } = this.configuration;
     const changes = file === undefined ? EMPTY : changesOf(() => peekAt(file.path), file.firstContent);
-    this.subscription = merge(fromEvent(process, 'SIGHUP'), changes).subscribe(() => this.configuration.reload());
+    // A config that came through a pipe cannot be read again, and trying could block forever.
+    const isPiped = file !== undefined && file.firstContent === undefined;
+    const rotations = isPiped ? EMPTY : secretFiles.changes();
+    this.subscription = merge(fromEvent(process, 'SIGHUP'), changes, rotations).subscribe(() =>
+      this.configuration.reload(),
+    );
   }
 
   onApplicationShutdown(): void {

@@ -90,6 +90,8 @@ export interface AccessConfig {
   readonly teams: readonly TeamConfig[];
   readonly keys: readonly KeyConfig[];
   readonly jwt: readonly JwtConfig[];
+  /** The ids of keys, and the hex SHA-256 of secrets, that are refused whatever the database says. */
+  readonly deniedKeys: readonly string[];
 }
 
 /** The role that one of the identity provider's groups gives. With a team, the group's people also belong to that team. */

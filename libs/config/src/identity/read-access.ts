@@ -1,22 +1,25 @@
 import { hash } from 'node:crypto';
 import type { Policy, Secret } from '@sluice/core';
 import type { AccessConfig, JwtConfig, KeyConfig } from './access';
+import { readDeniedKeys } from './read-denied-keys';
 import { readJwt } from './read-jwt';
 import { ConfigFile } from '../input/config-file';
 import { variable, type Environment } from '../input/environment';
+import type { SecretFiles } from '../input/secret-files';
 import type { NetworkContext } from '../network/network-context';
 import { readKey, readTeam, type Declared } from '../accounts/read-accounts';
 import { readNamedAccounts, type NamedSections } from '../accounts/read-named-accounts';
 import { checkNames, type Report } from '../validation/problems';
-import { isMap, type RawMap } from '../validation/section';
+import { isMap, type Raw, type RawMap } from '../validation/section';
 
-/** The variables that can hold the `teams` and `keys` sections, for deployments without a config file. */
-const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS' } as const;
+/** The variables that can hold the `teams`, `keys` and `denied_keys` sections, for deployments without a config file. */
+const ACCESS_VARIABLES = { teams: 'SLUICE_TEAMS', keys: 'SLUICE_KEYS', deniedKeys: 'SLUICE_DENIED_KEYS' } as const;
 
 export type AccessVariables = Partial<Record<keyof typeof ACCESS_VARIABLES, ConfigFile>>;
 
 export interface AccessSources {
-  readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap>> & NamedSections;
+  readonly sections: Readonly<Record<'teams' | 'keys' | 'jwt', RawMap> & { deniedKeys: readonly Raw[] }> &
+    NamedSections;
   readonly variables: AccessVariables;
   readonly masterKey: Secret | undefined;
   /** The names of the declared guardrails and providers. */
@@ -24,12 +27,16 @@ export interface AccessSources {
   readonly providers: readonly string[];
 }
 
-export function openAccessVariables(environment: Environment): AccessVariables {
+export function openAccessVariables(environment: Environment, secretFiles: SecretFiles | undefined): AccessVariables {
   const open = (name: string): ConfigFile | undefined =>
     variable(environment, name) === undefined
       ? undefined
-      : new ConfigFile(name, environment[name] as string, environment);
-  return { teams: open(ACCESS_VARIABLES.teams), keys: open(ACCESS_VARIABLES.keys) };
+      : new ConfigFile(name, environment[name] as string, environment, false, secretFiles);
+  return {
+    teams: open(ACCESS_VARIABLES.teams),
+    keys: open(ACCESS_VARIABLES.keys),
+    deniedKeys: open(ACCESS_VARIABLES.deniedKeys),
+  };
 }
 
 export function readAccess(
@@ -78,5 +85,15 @@ export function readAccess(
     return config;
   });
   const named = readNamedAccounts(sources.sections, report);
-  return { named, teams: [...teams.values()].filter((team) => team !== undefined), keys, jwt };
+  const deniedKeys = deniedKeysOf(sources, report, problems);
+  return { named, teams: [...teams.values()].filter((team) => team !== undefined), keys, jwt, deniedKeys };
+}
+
+/** The variable adds to the file, so that neither can lift what the other denies. */
+function deniedKeysOf({ sections, variables, masterKey }: AccessSources, report: Report, problems: string[]): string[] {
+  const inFile = readDeniedKeys(sections.deniedKeys, ['denied_keys'], report, masterKey);
+  const file = variables.deniedKeys;
+  if (file === undefined) return inFile;
+  const reportInVariable: Report = (path, problem) => problems.push(`${file.locate(path)}: ${problem}`);
+  return [...inFile, ...readDeniedKeys(file.content, [], reportInVariable, masterKey)];
 }

@@ -3,16 +3,16 @@ import { ConfigError, formatPath, type Path } from '../validation/problems';
 import type { Raw } from '../validation/section';
 import { Literal, rememberTypes } from '../validation/typed-values';
 import type { Environment } from './environment';
+import { resolveReferences } from './references';
+import type { SecretFiles } from './secret-files';
 
 const MAX_FILE_LENGTH = 16 * 2 ** 20;
 const MAX_NESTING = 32;
 /** Nested YAML aliases multiply, so a short file can expand to a huge number of values. */
 const MAX_VALUES = 1_000_000;
 
-const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}|\$\{/g;
-
 /**
- * A parsed YAML or JSON file with its `${NAME}` references filled in. The line of any key can be looked up for errors.
+ * A parsed YAML or JSON file with its references filled in. The line of any key can be looked up for errors.
  */
 export class ConfigFile {
   readonly content: Raw;
@@ -29,6 +29,8 @@ export class ConfigFile {
     private readonly environment: Environment,
     /** True if the text was translated from another format, so that its line numbers would mislead. */
     private readonly isTranslated = false,
+    /** Without this, the text may not refer to files. */
+    private readonly secretFiles?: SecretFiles,
   ) {
     if (text.length > MAX_FILE_LENGTH) throw new ConfigError([`${name}: is larger than the limit of 16MiB`]);
     const typo = /^[ \t]*\/\/|^[ \t-]*\u00a0|^[ \t-]*[\w-]+(?:\u00a0|:\u00a0)/m.exec(text);
@@ -119,17 +121,11 @@ export class ConfigFile {
    * structure.
    */
   private interpolate(text: string, path: Path): string {
-    return text.replace(REFERENCE, (whole, name: string | undefined, fallback: string | undefined) => {
-      if (whole === '$${') return '${';
-      if (name === undefined) {
-        this.problems.push(`${this.locate(path)}: expected \${NAME} or \${NAME:-default}. Write $\${ for a plain \${.`);
-        return '';
-      }
-      this.referenced.add(name);
-      const value = (Object.hasOwn(this.environment, name) && this.environment[name]) || fallback;
-      if (value === undefined) this.problems.push(`${this.locate(path)}: the variable ${name} is not set`);
-      return value ?? '';
-    });
+    if (!text.includes('${')) return text;
+    const { value, variables, problems } = resolveReferences(text, this.environment, this.secretFiles);
+    for (const name of variables) this.referenced.add(name);
+    for (const problem of problems) this.problems.push(`${this.locate(path)}: ${problem}`);
+    return value;
   }
 }
 

@@ -27,6 +27,7 @@ export function unknownVariables(environment: Environment, referenced: ReadonlyS
     'SLUICE_WORKERS',
     'SLUICE_TEAMS',
     'SLUICE_KEYS',
+    'SLUICE_DENIED_KEYS',
     'SLUICE_URL',
     'SLUICE_ADMIN_KEY',
   ];

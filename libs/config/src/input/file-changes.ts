@@ -1,4 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import {
   distinctUntilChanged,
   exhaustMap,
@@ -25,21 +26,23 @@ export async function peekAt(path: string): Promise<string | undefined> {
 }
 
 /**
- * Emits whenever the content that `read` returns has changed. The content is polled, because a ConfigMap swaps a
- * symlink above the file, editors replace the file, and some volumes report no events. New content must be read twice
- * in a row, so that a half-written file is not loaded.
+ * Emits what `read` returns, each time that it is the same twice in a row, so that a half-written file is not loaded.
+ * Files are polled, because a ConfigMap swaps a symlink above the file, editors replace the file, and some volumes
+ * report no events.
  */
+export function settledReadings<T>(read: () => Promise<T>): Observable<T> {
+  return interval(POLL_MS).pipe(
+    exhaustMap(read),
+    pairwise(),
+    filter(([before, now]) => isDeepStrictEqual(before, now)),
+    map(([, now]) => now),
+  );
+}
+
+/** Emits whenever the content that `read` returns has changed and settled. */
 export function changesOf(
   read: () => Promise<string | undefined>,
   firstContent: string | undefined,
 ): Observable<unknown> {
-  return interval(POLL_MS).pipe(
-    exhaustMap(read),
-    pairwise(),
-    filter(([before, now]) => before === now),
-    map(([, now]) => now),
-    startWith(firstContent),
-    distinctUntilChanged(),
-    skip(1),
-  );
+  return settledReadings(read).pipe(startWith(firstContent), distinctUntilChanged(), skip(1));
 }

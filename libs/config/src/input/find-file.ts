@@ -2,6 +2,7 @@ import type { Workers } from '../settings/workers';
 import { ConfigError } from '../validation/problems';
 import { variable, type Environment } from './environment';
 import type { ConfigText, OtherFormat } from './other-format';
+import type { SecretFiles } from './secret-files';
 import { readTextFile } from './text-file';
 
 export interface ConfigOptions {
@@ -9,6 +10,8 @@ export interface ConfigOptions {
   /** The default is a single process. */
   readonly workers?: Workers;
   readonly otherFormat?: OtherFormat;
+  /** Reads the files that `${file:...}` names. Without this, such a reference is a problem. */
+  readonly secretFiles?: SecretFiles;
   /** The warnings from reading `.env`. */
   readonly warnings?: readonly string[];
 }
