@@ -18,6 +18,10 @@ workers: 1
 # The Secret whose keys become environment variables: SLUICE_MASTER_KEY, and provider keys such as OPENAI_API_KEY.
 existingSecret: sluice
 
+# The Secret whose keys become files in /etc/sluice-secrets. The pods start without it, unless `config` reads from it.
+# With `api_key: ${file:/etc/sluice-secrets/openai}` in `config`, a changed key is used without restarting the pods.
+mountedSecret: sluice-files
+
 # The Secret and key that hold the PostgreSQL URL and the Valkey URL. With no database, SQLite on the volume is used.
 database: { secret: '', key: DATABASE_URL }
 valkey: { secret: '', key: REDIS_URL }

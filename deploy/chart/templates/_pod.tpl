@@ -109,6 +109,11 @@ spec:
         - name: config
           mountPath: /etc/sluice
           readOnly: true
+        {{- if .Values.mountedSecret }}
+        - name: secret-files
+          mountPath: /etc/sluice-secrets
+          readOnly: true
+        {{- end }}
         {{- if .Values.tls.secret }}
         - name: tls
           mountPath: /etc/sluice-tls
@@ -119,6 +124,12 @@ spec:
     - name: config
       configMap:
         name: {{ .Values.existingConfigMap | default (include "sluice.name" .) | quote }}
+    {{- with .Values.mountedSecret }}
+    - name: secret-files
+      secret:
+        secretName: {{ . | quote }}
+        optional: true
+    {{- end }}
     {{- with .Values.tls.secret }}
     - name: tls
       secret:

@@ -218,10 +218,17 @@ spec:
             - name: config
               mountPath: /etc/sluice
               readOnly: true
+            - name: secret-files
+              mountPath: /etc/sluice-secrets
+              readOnly: true
       volumes:
         - name: config
           configMap:
             name: "sluice"
+        - name: secret-files
+          secret:
+            secretName: "sluice-files"
+            optional: true
   serviceName: sluice-pods
   podManagementPolicy: Parallel
   volumeClaimTemplates:
