@@ -1,5 +1,5 @@
 import type { LoadedConfiguration, ModelConfig, TargetConfig } from '@sluice/catalog';
-import type { ConfigOptions, Workers } from '@sluice/config';
+import { ConfigError, type ConfigOptions, type Workers } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Prices } from '@sluice/pricing';
 import { endpointUrl } from '@sluice/providers';
@@ -7,11 +7,17 @@ import { checkModelFacts } from './check-model-facts';
 import { offlineConfig } from './offline-config';
 import { warningsFor } from './warnings';
 
-/** Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. */
-export async function check(flags: ConfigOptions['flags'], workers: Workers): Promise<void> {
+/**
+ * Loads the configuration as `serve` would, and prints a summary of it. Nothing is started, and no file is written. If
+ * `isStrict` is true, any warning fails the check.
+ */
+export async function check(flags: ConfigOptions['flags'], workers: Workers, isStrict = false): Promise<void> {
   const { current, catalog } = await offlineConfig(flags, workers);
-  const facts = await checkModelFacts(current.config);
-  for (const warning of warningsFor(current)) console.error(`warning: ${warning}`);
+  const warnings: string[] = [];
+  const facts = await checkModelFacts(current.config, warnings);
+  warnings.push(...warningsFor(current));
+  if (isStrict && warnings.length > 0) throw new ConfigError(['--strict allows no warnings.'], warnings);
+  for (const warning of warnings) console.error(`warning: ${warning}`);
   if (facts !== undefined) console.log(facts);
   if (workers.givenAs !== undefined) console.log(`Workers: ${workers.count} (${workers.givenAs})`);
   console.log(describe(current, new Prices(catalog)));
