@@ -2,12 +2,13 @@
 const LAYERS = [
   ['core'],
   ['config', 'http-client', 'model-facts', 'streaming', 'tokens'],
-  ['catalog', 'dialects', 'logging', 'storage', 'tracing'],
+  ['catalog', 'dialects', 'encryption', 'logging', 'storage', 'tracing'],
   ['accounts', 'cache', 'exports', 'guardrails', 'http-server', 'limits', 'memory', 'pricing', 'providers', 'routing'],
   ['auth', 'ledger', 'model-updates'],
   ['budgets', 'health', 'metrics'],
-  ['admin', 'provider-objects'],
-  ['inference'],
+  ['provider-objects'],
+  ['inference', 'stored-catalog'],
+  ['admin'],
   ['console', 'litellm', 'scim'],
 ];
 

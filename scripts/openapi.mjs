@@ -60,6 +60,7 @@ async function describe(load) {
   for (const path of Object.keys(document.paths)) if (!path.startsWith('/admin/')) delete document.paths[path];
   for (const controller of [AdminModule, ConsoleModule].flatMap((module) => Reflect.getMetadata('controllers', module)))
     noteRoles(document, controller, load('auth').ACCESS);
+  addFileFields(document, load('config').describeSection, load('catalog'));
   return complete(document);
 }
 
@@ -77,6 +78,14 @@ function noteRoles(document, controller, access) {
   }
 }
 
+/** A stored entry has the config file's own fields, so its schema is taken from the file's. */
+function addFileFields({ components: { schemas } }, describeSection, { ProviderSection, ModelSection }) {
+  for (const [noun, section] of Object.entries({ Provider: ProviderSection, Model: ModelSection }))
+    for (const name of [`New${noun}`, `${noun}Change`])
+      for (const { key, kind } of describeSection(section))
+        schemas[name].properties[key] = { description: `Takes ${kind.expected.replace(/\. .*/, '')}.` };
+}
+
 /** Adds the parts of the document that cannot be derived from types, such as the error responses. */
 function complete(document) {
   const text = { type: 'string' };
@@ -91,6 +100,7 @@ function complete(document) {
   for (const { properties } of Object.values(document.components.schemas))
     for (const property of Object.values(properties)) if (property.nullable) property.enum?.push(null);
   document.paths['/admin/v1/usage'].get.responses[200].content['text/csv'] = { schema: text };
+  document.paths['/admin/v1/catalog/export'].get.responses[200].content = { 'application/yaml': { schema: text } };
   document.paths['/admin/v1/playground'].post.responses[200].content = { 'text/event-stream': { schema: text } };
   document.paths['/admin/v1/openapi.json'].get.responses[200].content['application/json'].schema = { type: 'object' };
   document.paths['/admin/v1/keys/{id}/rotate'].post.requestBody.required = false;

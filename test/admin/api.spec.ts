@@ -118,6 +118,16 @@ describe('access', () => {
     ...Object.fromEntries(['login', 'token', 'logout'].map((step) => [`POST /admin/v1/terminal/${step}`, 'open'])),
     'GET /admin/v1/audit': 'viewer',
     'GET /admin/v1/models': 'member',
+    'GET /admin/v1/models/:name': 'member',
+    ...Object.fromEntries(
+      [
+        ...['providers', 'models'].flatMap((list) => [`POST ${list}`, `PATCH ${list}/:name`, `DELETE ${list}/:name`]),
+        ...['GET providers', 'GET providers/:name', 'GET provider-types', 'POST provider-tests'],
+        ...['GET drains', 'POST drains', 'DELETE drains'],
+        ...['GET catalog/versions', 'POST catalog/rollbacks', 'GET catalog/export'],
+        ...['GET encryption', 'POST encryption/rotate'],
+      ].map((route) => [route.replace(' ', ' /admin/v1/'), 'admin']),
+    ),
     'GET /admin/v1/learned-rules': 'admin',
     'DELETE /admin/v1/learned-rules': 'admin',
     'GET /admin/v1/openapi.json': 'viewer',

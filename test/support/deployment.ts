@@ -29,6 +29,10 @@ export class Deployment {
     return new Deployment(await Promise.all(replicas), shared);
   }
 
+  get env() {
+    return this.launch.env;
+  }
+
   get first() {
     return this.replicas[0]!;
   }

@@ -15,7 +15,8 @@ export function announce(
   version: string,
   url: string,
 ): void {
-  const loaded = app.get(Configuration).current;
+  const { current, catalog } = app.get(Configuration);
+  const loaded = { ...current, catalog: catalog.current };
   const { production, settings, workers } = loaded.config;
   if (production) return logger.log(`Sluice ${version} is listening on ${url}${describeWorkers(workers)}`);
   const stream = settings.logFormat === 'json' ? process.stderr : process.stdout;

@@ -22,9 +22,10 @@ export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   const names = loaded.catalog.models.map(({ name }) => name);
   const listed =
     names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '');
-  const models = loaded.demo
-    ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
-    : `Models: ${listed}`;
+  const models =
+    loaded.demo && loaded.catalog.providers.length === 1
+      ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
+      : `Models: ${listed}`;
   const key =
     keyFile === undefined
       ? 'To use the line below, export your master key as SLUICE_MASTER_KEY in that shell.'

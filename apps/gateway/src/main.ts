@@ -52,9 +52,10 @@ program
 program
   .command('check')
   .description('validate the configuration offline, and print each model with its targets')
-  .action(async () => {
+  .option('--strict', 'exit with 1 if there is any warning')
+  .action(async ({ strict }: { strict?: boolean }) => {
     const flags = program.opts<Flags>();
-    return (await import('./check.js')).check(flags, await readWorkers(flags.num_workers));
+    return (await import('./check.js')).check(flags, await readWorkers(flags.num_workers), strict);
   });
 
 program

@@ -5,7 +5,7 @@ export { AccountTransaction } from './account-transaction';
 export { AccountDirectory } from './account-directory';
 export { applyPatch } from './apply-patch';
 export type { EditHook } from './edit-hook';
-export { keyNotFound } from './errors';
+export { declaredInConfig, keyNotFound } from './errors';
 export type { CachedKey } from './keys/key-cache';
 export { KeyEditor, type IssuedKey } from './keys/key-editor';
 export { isSameKeyName, keySettings, type KeyRow } from './keys/key-row';

@@ -3,13 +3,23 @@ import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { BudgetsModule } from '@sluice/budgets';
 import { CacheModule } from '@sluice/cache';
+import { EncryptionModule } from '@sluice/encryption';
+import { InferenceModule } from '@sluice/inference';
 import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
 import { PricingModule } from '@sluice/pricing';
+import { ProvidersModule } from '@sluice/providers';
 import { RoutingModule } from '@sluice/routing';
+import { StoredCatalogModule } from '@sluice/stored-catalog';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
 import { CacheController } from './cache/cache.controller';
+import { CatalogController } from './catalog/catalog.controller';
+import { DrainsController } from './catalog/drains.controller';
+import { EncryptionController } from './catalog/encryption.controller';
+import { Entries } from './catalog/entries';
+import { ProviderTests } from './catalog/provider-tests';
+import { ProvidersController } from './catalog/providers.controller';
 import { CompanyViews } from './company/company-views';
 import { OrganizationController } from './company/organization.controller';
 import { ProviderBudgetsController } from './company/provider-budgets.controller';
@@ -22,6 +32,7 @@ import { CustomersController } from './customers/customers.controller';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { LearnedRulesController } from './models/learned-rules.controller';
+import { ModelViews } from './models/model-views';
 import { AdminModelsController } from './models/models.controller';
 import { OpenApiController } from './openapi.controller';
 import { PolicyViews } from './policies/policy-views';
@@ -49,6 +60,10 @@ import { UsersController } from './users/users.controller';
     BudgetsModule,
     LedgerModule,
     PricingModule,
+    EncryptionModule,
+    InferenceModule,
+    ProvidersModule,
+    StoredCatalogModule,
   ],
   controllers: [
     KeysController,
@@ -68,6 +83,10 @@ import { UsersController } from './users/users.controller';
     BudgetsController,
     CacheController,
     AdminModelsController,
+    ProvidersController,
+    DrainsController,
+    CatalogController,
+    EncryptionController,
     LearnedRulesController,
     OpenApiController,
   ],
@@ -76,10 +95,13 @@ import { UsersController } from './users/users.controller';
     CompanyViews,
     CostViews,
     CustomerViews,
+    Entries,
     GroupLabels,
     KeyReader,
     MemberViews,
+    ModelViews,
     PolicyViews,
+    ProviderTests,
     SeriesViews,
     Teams,
     UsageViews,

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { ConfigError, ConfigStore } from '@sluice/config';
+import { ConfigError, ConfigStore, loadOrCreateKey } from '@sluice/config';
 import { Secret } from '@sluice/core';
 
 /** The configured master key or, failing that, one that is generated once and kept in the data folder. */
@@ -16,7 +15,7 @@ export class MasterKey {
     const { masterKey, dataDir } = config.current.settings;
     if (masterKey !== undefined) return;
     this.file = join(dataDir, 'master.key');
-    this.generated = loadOrGenerate(dataDir, this.file);
+    this.generated = loadOrGenerate(this.file);
   }
 
   get current(): Secret {
@@ -25,11 +24,10 @@ export class MasterKey {
   }
 }
 
-function loadOrGenerate(folder: string, file: string): Secret {
+function loadOrGenerate(file: string): Secret {
   let key: string;
   try {
-    if (!existsSync(file)) generate(folder, file);
-    key = readFileSync(file, 'utf8').trim();
+    key = loadOrCreateKey(file, `sk-sluice-${randomBytes(24).toString('hex')}`);
   } catch (error) {
     const cause = (error as Error).message;
     throw new ConfigError([
@@ -38,19 +36,4 @@ function loadOrGenerate(folder: string, file: string): Secret {
   }
   if (!/^[!-~]+$/.test(key)) throw new ConfigError([`${file}: does not hold a key. Delete it to generate a new one.`]);
   return new Secret(key);
-}
-
-/** Writes a temporary file and then links it, so that neither a crash nor a second process can leave a partial key. */
-function generate(folder: string, file: string): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const temporary = `${file}.${randomBytes(4).toString('hex')}`;
-  writeFileSync(temporary, `sk-sluice-${randomBytes(24).toString('hex')}\n`, { mode: 0o600 });
-  try {
-    linkSync(temporary, file);
-  } catch {
-    // Some mounts have no hard links.
-    if (!existsSync(file)) writeFileSync(file, readFileSync(temporary), { mode: 0o600, flag: 'wx' });
-  } finally {
-    rmSync(temporary);
-  }
 }

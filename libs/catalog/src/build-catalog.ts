@@ -25,10 +25,14 @@ export function buildCatalog(sources: readonly CatalogSource[], context: Catalog
       if (source.isDiscovered && !rawModels.has(`${name}/*`)) rawModels.set(`${name}/*`, servedBy(name, '*'));
     }
   }
-  if (providers.size > 0 && rawModels.size === 0) report(['models'], 'missing; expected at least one model');
+  // With an encryption key, the models may all be stored in the database.
+  if (providers.size > 0 && rawModels.size === 0 && context.settings.encryptionKey === undefined)
+    report(['models'], 'missing; expected at least one model');
   return {
     providers: [...providers.values()].filter((provider) => provider !== undefined),
     models: readModels(rawModels, { ...context, providers, report }),
     guardrails: context.guardrails as ReadonlyMap<string, GuardrailConfig>,
+    drains: [],
+    isIncomplete: false,
   };
 }

@@ -8,10 +8,15 @@ export { loadConfiguration, type LoadedConfiguration } from './loading/load-conf
 export { takesSafetyField } from './models/read-provider-fields';
 export { readPrice } from './models/read-price';
 export { RulesSection } from './models/read-rules';
-export { ProviderSection } from './providers/provider-section';
+export { ModelSection } from './models/read-models';
+export { signsWithCloudSdk } from './providers/cloud-identity';
+export { ProviderSection, keysOfVendor } from './providers/provider-section';
+export { describeProblems, newProblems } from './stored/merge-stored';
+export * from './stored/stored-entry';
 export type {
   CacheConfig,
   CatalogSnapshot,
+  Drain,
   ModelConfig,
   ProviderConfig,
   Quota,

@@ -1,4 +1,5 @@
 import type { BodyEdits, Endpoint, Limits, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
+import type { Reach } from '@sluice/http-client';
 import type { GuardrailConfig } from './guardrails/guardrails';
 
 /** What the validator needs to know about a provider's `type`. The `providers` library defines the vendors. */
@@ -39,6 +40,8 @@ export interface ProviderConfig {
   readonly region: string | undefined;
   readonly project: string | undefined;
   readonly credentialsFile: string | undefined;
+  /** A Google service account's key. */
+  readonly credentialsJson: Secret | undefined;
   readonly aws: AwsConfig;
   /** Extra request headers, by lower-case name. Any of them may hold a credential. */
   readonly headers: ReadonlyMap<string, Secret>;
@@ -53,6 +56,8 @@ export interface ProviderConfig {
   readonly raw: boolean;
   /** The URL of the proxy that the environment names for the provider. */
   readonly proxy: Secret | undefined;
+  /** Limits the addresses of a stored provider. */
+  readonly reach?: Reach;
   /**
    * A digest of the other fields. A provider keeps its connections and circuit breakers if a reload leaves this
    * unchanged.
@@ -125,10 +130,20 @@ export interface SemanticConfig {
   readonly timeout: number;
 }
 
+/** Takes a provider's targets out of rotation. */
+export interface Drain {
+  readonly provider: string;
+  /** The provider's name for the model. Absent if all the provider's targets are drained. */
+  readonly model?: string;
+}
+
 /** All providers, models and guardrails at one moment. A reload creates a new snapshot and never changes an old one. */
 export interface CatalogSnapshot {
   readonly providers: readonly ProviderConfig[];
   readonly models: readonly ModelConfig[];
   /** The guardrails by name, including the built-in ones. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig>;
+  readonly drains: readonly Drain[];
+  /** True if the database has been down since the start, so that it may hold models that are not listed here. */
+  readonly isIncomplete: boolean;
 }

@@ -14,6 +14,9 @@ export { variable, type Environment } from './input/environment';
 export { changesOf, peekAt } from './input/file-changes';
 export { configPath, type ConfigOptions } from './input/find-file';
 export type { ConfigText, ListedDeployment, OtherFormat, TranslatedConfig } from './input/other-format';
+export { loadOrCreateKey } from './input/generated-key';
+export { resolveReferences, type ResolvedValue } from './input/references';
+export { SecretFiles } from './input/secret-files';
 export { readTextFile } from './input/text-file';
 export { beginLoad, readConfig } from './load-config';
 export type { NetworkContext } from './network/network-context';
@@ -49,11 +52,13 @@ export {
   mustBe,
   NESTED,
   NESTED_LIST,
+  OPEN_FIELDS,
   isRecord,
+  survivesJson,
 } from './validation/input-rules';
 export * from './accounts/accounts.dto';
 export { BudgetInput, ExtraBudgetInput } from './accounts/budget.dto';
 export * from './accounts/account-settings';
 export { KeySection } from './accounts/read-accounts';
 export type { ModelFactsSource } from './settings/read-model-facts';
-export { rawOf } from './validation/raw-of';
+export { MAX_JSON_DEPTH, rawOf } from './validation/raw-of';

@@ -1,5 +1,6 @@
 import { joinCertificates, readCertificates } from './network/certificates';
 import { checkScimToken } from './identity/check-scim-token';
+import { deniedKeyList } from './identity/read-denied-keys';
 import { readOidc } from './identity/read-oidc';
 import { ConfigFile } from './input/config-file';
 import { unknownVariables, variable, type Environment } from './input/environment';
@@ -29,6 +30,7 @@ class FileSection {
   @Field(mapping) organization: RawMap | undefined;
   @Field(mapping) teams: RawMap = new Map();
   @Field(mapping) keys: RawMap = new Map();
+  @Field(deniedKeyList) deniedKeys: readonly Raw[] = [];
   @Field(mapping) tags: RawMap = new Map();
   @Field(mapping) providerBudgets: RawMap = new Map();
   @Field(mapping) jwt: RawMap = new Map();
@@ -65,11 +67,13 @@ export function beginLoad(options: ConfigOptions, given: Environment): ConfigLoa
   const environment = translated?.environment ?? given;
   const production = variable(environment, 'NODE_ENV') === 'production';
   const problems: string[] = [];
+  const secretFiles = translated === undefined ? options.secretFiles : undefined;
   const file =
-    source && new ConfigFile(source.name, (translated ?? source).text, environment, translated !== undefined);
-  const accessVariables = openAccessVariables(environment);
+    source &&
+    new ConfigFile(source.name, (translated ?? source).text, environment, translated !== undefined, secretFiles);
+  const accessVariables = openAccessVariables(environment, options.secretFiles);
   const referenced = new Set(
-    [file, accessVariables.teams, accessVariables.keys]
+    [file, ...Object.values(accessVariables)]
       .flatMap((text) => [...(text?.referenced ?? [])])
       .concat(options.otherFormat?.variables ?? []),
   );

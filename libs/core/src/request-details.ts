@@ -26,7 +26,8 @@ export interface CreatedObject {
 export interface SkippedTarget {
   readonly provider: string;
   readonly model: string;
-  readonly reason: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
+  readonly reason:
+    'drained' | 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
   /** For the reason `unsuited`, the feature that the target does not support. */
   readonly detail?: string;
   /** The number of attempts that had been made before the target was skipped. */

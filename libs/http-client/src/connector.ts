@@ -1,9 +1,10 @@
 import { request, type ClientRequest, type IncomingMessage } from 'node:http';
-import { connect as connectTcp, isIP, type OnReadOpts, type Socket } from 'node:net';
+import { connect as connectTcp, isIP, type LookupFunction, type OnReadOpts, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import type { Secret } from '@sluice/core';
 import { basicAuthorization } from './basic-authorization';
 import { codedError } from './coded-error';
+import { OutOfReachError, checkBeforeProxy, isOutOfReach, lookupWithin, type Reach } from './reach';
 import { tlsTrusting } from './trusted-cas';
 
 /** How to reach a server. The configuration of each provider, issuer and webhook has these fields. */
@@ -12,6 +13,8 @@ export interface NetworkOptions {
   readonly proxy?: Secret;
   /** PEM certificates to trust besides the system's, for both the server and the proxy. */
   readonly ca?: string;
+  /** Limits the server's address. Absent for a URL that the operator wrote. */
+  readonly reach?: Reach;
 }
 
 /** Opens a connection to an origin. `onread` is Node's socket option, and is ignored for a tunnel through a proxy. */
@@ -33,7 +36,11 @@ const HTTP1 = ['http/1.1'];
  * Creates the function that opens outbound connections. `timeoutMs` applies to each step: connecting, waiting for the
  * proxy's response, and the TLS handshake inside a tunnel.
  */
-export function createConnector({ proxy, ca }: NetworkOptions, timeoutMs: number, offersHttp2 = false): Connector {
+export function createConnector(
+  { proxy, ca, reach }: NetworkOptions,
+  timeoutMs: number,
+  offersHttp2 = false,
+): Connector {
   const trust = tlsTrusting(ca);
   const protocols = offersHttp2 ? [...HTTP1, 'h2'] : HTTP1;
   /** The latest TLS session of each host. Resuming it shortens the next handshake. */
@@ -41,10 +48,12 @@ export function createConnector({ proxy, ca }: NetworkOptions, timeoutMs: number
 
   async function open(
     url: URL,
-    options: { ALPNProtocols: string[]; onread?: OnReadOpts; socket?: Socket },
+    options: { ALPNProtocols: string[]; onread?: OnReadOpts; socket?: Socket; lookup?: LookupFunction },
   ): Promise<Socket> {
     const isTls = url.protocol === 'https:';
-    const host = url.hostname.replace(/^\[|\]$/g, '');
+    const host = hostOf(url);
+    if (reach !== undefined && options.lookup !== undefined && isOutOfReach(host, reach))
+      throw new OutOfReachError(reach);
     const common = { ...options, host, port: portOf(url), highWaterMark: (isTls ? 16 : 64) * 1024 };
     const servername = isIP(host) === 0 ? host : undefined;
     const socket: Socket = isTls
@@ -59,9 +68,11 @@ export function createConnector({ proxy, ca }: NetworkOptions, timeoutMs: number
     return socket;
   }
 
-  if (proxy === undefined) return (origin, onread) => open(origin, { ALPNProtocols: protocols, onread });
+  const lookup = reach && lookupWithin(reach);
+  if (proxy === undefined) return (origin, onread) => open(origin, { ALPNProtocols: protocols, onread, lookup });
   const proxyUrl = new URL(proxy.reveal());
   return async (origin) => {
+    if (reach !== undefined) await checkBeforeProxy(hostOf(origin), reach);
     const socket = await open(proxyUrl, { ALPNProtocols: HTTP1 });
     await requestTunnel(socket, proxyUrl, origin, timeoutMs);
     return origin.protocol === 'https:' ? open(origin, { ALPNProtocols: protocols, socket }) : socket;
@@ -117,6 +128,10 @@ function waitFor<Args extends unknown[]>(
       resolve(args as Args);
     });
   });
+}
+
+function hostOf({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, '');
 }
 
 function portOf({ port, protocol }: URL): number {

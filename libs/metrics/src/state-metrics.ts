@@ -71,6 +71,15 @@ export const STATE_METRICS: Provider[] = [
         this.set({ provider, target }, BREAKER_VALUES[breaker]);
     },
   }),
+  makeGaugeProvider({
+    name: 'sluice_stored_entries_invalid',
+    aggregator: 'max',
+    help: 'Stored providers and models that this replica cannot fully serve.',
+    inject: [Configuration],
+    collect(this: Gauge, configuration: Configuration) {
+      this.set(configuration.problemCount);
+    },
+  }),
   makeCounterProvider({
     name: 'sluice_log_lines_dropped_total',
     help: 'Log lines lost because standard output was not being read.',

@@ -5,3 +5,4 @@ export { objectRow, pathTo, snapshotOf, type ObjectRow } from './object-row';
 export { ProviderObjects } from './provider-objects';
 export { ProviderObjectsModule } from './provider-objects.module';
 export { JobBill, jobPrice } from './job-bill';
+export { hasUnbilledJobs } from './objects.repository';

@@ -2,7 +2,17 @@ import { Injectable } from '@nestjs/common';
 import type { CostHold, JobHoldSource, TokenHold } from '@sluice/budgets';
 import { firstRequestIdAt, newRequestId } from '@sluice/core';
 import { deleteInBatches } from '@sluice/ledger';
-import { Database, DatabaseError, Sql, allOf, join, sql, type Insert, type SqlValue } from '@sluice/storage';
+import {
+  Database,
+  DatabaseError,
+  Sql,
+  allOf,
+  join,
+  sql,
+  type Insert,
+  type Session,
+  type SqlValue,
+} from '@sluice/storage';
 import type { ObjectRow } from './object-row';
 
 const BATCH = 500;
@@ -20,6 +30,11 @@ export interface ObjectPage {
 export function insertObjects(rows: readonly ObjectRow[]): Insert {
   const values = rows.map((row) => Object.values(row) as SqlValue[]);
   return { table: 'sluice.objects', columns: Object.keys(rows[0] ?? {}), then: 'on conflict do nothing', rows: values };
+}
+
+export async function hasUnbilledJobs(session: Session, provider: string): Promise<boolean> {
+  const query = sql`select 1 from sluice.objects where due_at is not null and provider = ${provider} limit 1`;
+  return (await session.rows(query)).length > 0;
 }
 
 /** The files, batches and stored responses that providers keep. Methods reject with a 503 while the database is down. */

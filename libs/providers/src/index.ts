@@ -1,4 +1,4 @@
-export { ModelDiscovery } from './model-discovery';
+export { ModelDiscovery, fetchModels } from './model-discovery';
 export { PRESETS } from './presets';
 export type { ErrorShape } from './classify-failure';
 export { destinationOf } from './destinations';

@@ -44,8 +44,9 @@ export class ModelDiscovery {
   }
 }
 
-async function fetchModels(provider: Provider): Promise<string[]> {
-  const body = parseJson((await download(provider)).join().toString());
+/** Asks a provider for its models. Rejects with a `GatewayError`. */
+export async function fetchModels(provider: Provider, timeoutMs = TIMEOUT_MS): Promise<string[]> {
+  const body = parseJson((await download(provider, timeoutMs)).join().toString());
   // Together returns a bare array, with no enclosing object.
   const items = isObject(body) ? (body.data ?? body.models) : body;
   if (!Array.isArray(items)) throw malformedResponse('is not a list of models');
@@ -53,7 +54,7 @@ async function fetchModels(provider: Provider): Promise<string[]> {
   return objectsOf(items).flatMap(({ id, name }) => textOf(id) || /^models\/(.+)/.exec(textOf(name))?.[1] || []);
 }
 
-function download(provider: Provider): Promise<ByteList> {
+function download(provider: Provider, timeoutMs: number): Promise<ByteList> {
   return new Promise((resolve, reject) => {
     const body = new ByteList();
     const fail = (error: GatewayError): void => {
@@ -61,7 +62,7 @@ function download(provider: Provider): Promise<ByteList> {
       reject(error);
       queueMicrotask(() => call.cancel());
     };
-    const timer = setTimeout(() => fail(malformedResponse(`took more than ${TIMEOUT_MS}ms`)), TIMEOUT_MS);
+    const timer = setTimeout(() => fail(malformedResponse(`took more than ${timeoutMs}ms`)), timeoutMs);
     const call = provider.listModels({
       head({ status }) {
         if (status !== 200) fail(provider.classifyFailure({ status, report: undefined, retryAfterMs: undefined }));

@@ -17,13 +17,27 @@ export class Providers implements OnApplicationShutdown {
   private byIdentity = new Map<string, Slot>();
   private longestRequestTimeout = 0;
 
-  constructor(config: ConfigStore, catalog: Catalog) {
+  constructor(
+    private readonly config: ConfigStore,
+    catalog: Catalog,
+  ) {
     catalog.snapshots.subscribe(({ providers }) => this.apply(providers, config.current.settings));
   }
 
   /** Returns the provider with its latest credentials, so that a queued or retried request does not send a revoked key. */
   get(config: ProviderConfig): Provider {
     return (this.byConfig.get(config) as Slot).provider;
+  }
+
+  /** Makes `get` know a provider that is not in the catalog while `work` runs, and then closes its connections. */
+  async withTemporary<T>(config: ProviderConfig, work: (provider: Provider) => Promise<T>): Promise<T> {
+    const provider = new Provider(config, this.config.current.settings.connectTimeout);
+    this.byConfig.set(config, { provider, fingerprint: config.fingerprint });
+    try {
+      return await work(provider);
+    } finally {
+      provider.transport.destroy();
+    }
   }
 
   onApplicationShutdown(): void {

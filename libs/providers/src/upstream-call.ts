@@ -1,6 +1,12 @@
 import type { Transform } from 'node:stream';
 import { GatewayError, malformedResponse } from '@sluice/core';
-import { LARGE_BODY, ProxyRefusedError, type RequestLoss, type ResponseHandler } from '@sluice/http-client';
+import {
+  LARGE_BODY,
+  OutOfReachError,
+  ProxyRefusedError,
+  type RequestLoss,
+  type ResponseHandler,
+} from '@sluice/http-client';
 import { createDecompressor, isCompressed } from '@sluice/streaming';
 import { readHead, type ResponseHead } from './response-head';
 
@@ -128,7 +134,8 @@ export class UpstreamCall implements ResponseHandler {
 
   /** Only the error's code is kept, since its message can hold addresses and URLs. */
   private toGatewayError(error: NodeJS.ErrnoException, loss: RequestLoss | undefined): GatewayError {
-    const cause = error instanceof ProxyRefusedError ? error.message : (error.code ?? error.name);
+    const isOwn = error instanceof ProxyRefusedError || error instanceof OutOfReachError;
+    const cause = isOwn ? error.message : (error.code ?? error.name);
     const symptom = /^HPE_|^UNEXPECTED_STATUS$/.test(cause)
       ? 'sent a response that cannot be read as HTTP'
       : 'closed the connection before its response was complete';

@@ -38,6 +38,7 @@ export class AttemptLoop<T> {
   private attemptsOnRoute = 0;
   private waits = 0;
   private chainEnded = false;
+  private skippedDrained = false;
   /** The error that the client gets if no attempt succeeds. */
   private failure: GatewayError | undefined = undefined;
   /** The first refusal of a translated request. */
@@ -83,7 +84,9 @@ export class AttemptLoop<T> {
     const now = this.clock.now();
     while (!this.chainEnded) {
       const route = this.chain.current;
-      const untried = route.targets.filter(({ health }) => !this.tried.includes(health));
+      const untried = route.targets.filter(
+        (target) => !this.tried.includes(target.health) && !this.skipIfDrained(target),
+      );
       const available = untried.filter(({ health }) => health.waitMs(now) <= 0);
       // Each fallback gets one attempt, even when `maxAttempts` has been reached.
       if (available.length > 0 && (this.attemptsOnRoute === 0 || this.attempts < this.maxAttempts)) {
@@ -101,6 +104,12 @@ export class AttemptLoop<T> {
       this.attemptsOnRoute = 0;
     }
     return undefined;
+  }
+
+  private skipIfDrained(target: Target): boolean {
+    if (!target.isDrained) return false;
+    this.scope.skipped?.(target, 'drained');
+    return (this.skippedDrained = true);
   }
 
   private pick(all: readonly Target[], { config: { strategy } }: Route): Target {
@@ -139,7 +148,7 @@ export class AttemptLoop<T> {
     // Waits are limited as well as attempts, because other requests can keep extending a target's cooldown.
     const exhausted = this.attempts >= this.maxAttempts || this.waits++ >= this.maxAttempts;
     if (next === undefined || exhausted || now + next.ms >= this.scope.deadline)
-      throw this.failure ?? (this.candidates.length > 0 ? undefined : this.unsupported) ?? this.unavailable(now);
+      throw this.failure ?? this.unavailable(now);
     // Jitter keeps requests that got the same `Retry-After` from all retrying at the same moment.
     await this.scope.wait(next.ms + 2 + Math.random() * JITTER_MS);
     return next.candidate;
@@ -219,8 +228,13 @@ export class AttemptLoop<T> {
     candidate.tries--;
   }
 
-  /** Returns the error for a request that made no attempt, because every target was in cooldown. */
+  /** Returns the error for a request that made no attempt, because no target could take it. */
   private unavailable(now: number): GatewayError {
+    if (this.candidates.length === 0 && this.skippedDrained) {
+      const message = `Every target of "${this.requested.config.name}" that could serve this request has been drained.`;
+      return new GatewayError({ kind: 'gateway', status: 503, code: 'target_drained', message });
+    }
+    if (this.candidates.length === 0 && this.unsupported !== undefined) return this.unsupported;
     const healths = this.candidates.map(({ target }) => target.health);
     const soonest = healths.reduce((a, b) => (b.waitMs(now) < a.waitMs(now) ? b : a));
     const retryAfterMs = soonest.waitMs(now);

@@ -1,4 +1,4 @@
-import type { ModelConfig, TargetConfig } from '@sluice/catalog';
+import type { Drain, ModelConfig, TargetConfig } from '@sluice/catalog';
 import { ModelPattern, PatternIndex } from '@sluice/core';
 import { TargetHealthSet, type TargetHealth } from './target-health';
 
@@ -8,6 +8,8 @@ export interface Target {
   /** The model to ask the provider for, with any wildcards filled in. */
   readonly model: string;
   readonly health: TargetHealth;
+  /** True if the target takes no new requests. */
+  readonly isDrained?: boolean;
 }
 
 /** The model and targets that a requested name resolves to. */
@@ -32,7 +34,11 @@ export class ModelTable {
   private readonly exact = new Map<string, Route>();
   private readonly wildcards = new PatternIndex<Entry>();
 
-  constructor(models: readonly ModelConfig[], previous?: ModelTable) {
+  constructor(
+    models: readonly ModelConfig[],
+    previous?: ModelTable,
+    private readonly drains: readonly Drain[] = [],
+  ) {
     for (const config of models) {
       const targets = config.targets.map((target) => ({
         config: target,
@@ -54,6 +60,13 @@ export class ModelTable {
     return found && this.toRoute(found.value, found.captures);
   }
 
+  /** A wildcard target can be drained as a whole, or for one of the models that it covers. */
+  isDrained(target: TargetConfig, model: string): boolean {
+    return this.drains.some(
+      (drain) => drain.provider === target.provider.name && [undefined, target.model, model].includes(drain.model),
+    );
+  }
+
   private toRoute({ config, targets }: Entry, captures: readonly string[]): Route {
     return {
       config,
@@ -62,7 +75,8 @@ export class ModelTable {
       targets: targets.map((target) => {
         const model = target.pattern.fill(captures);
         const health = target.health.of(model);
-        return { id: health.id, config: target.config, model, health };
+        const isDrained = this.drains.length > 0 && this.isDrained(target.config, model);
+        return { id: health.id, config: target.config, model, health, isDrained };
       }),
     };
   }

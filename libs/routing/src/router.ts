@@ -23,8 +23,8 @@ interface TargetFilter {
 export class Router {
   private table = new ModelTable([]);
 
-  constructor(catalog: Catalog) {
-    catalog.snapshots.subscribe(({ models }) => (this.table = new ModelTable(models, this.table)));
+  constructor(private readonly catalog: Catalog) {
+    catalog.snapshots.subscribe(({ models, drains }) => (this.table = new ModelTable(models, this.table, drains)));
   }
 
   find(model: string): Route | undefined {
@@ -34,8 +34,8 @@ export class Router {
   /** Throws a 404 if the name matches no model. */
   resolve(model: string): Route {
     const route = this.find(model);
-    if (route === undefined) throw unknownModel(model);
-    return route;
+    if (route !== undefined) return route;
+    throw this.catalog.current.isIncomplete ? catalogUnavailable(model) : unknownModel(model);
   }
 
   /** Returns a model and its ordinary fallbacks, in the order that they would be tried. */
@@ -87,6 +87,10 @@ export class Router {
     return [...(this.table.health.get(identityOf(target))?.byModel.values() ?? [])].map(({ id }) => id);
   }
 
+  isDrained(target: TargetConfig): boolean {
+    return this.table.isDrained(target, target.model);
+  }
+
   status(target: TargetConfig): TargetStatus {
     const health = this.table.health.get(identityOf(target)) ?? new TargetHealthSet(target.provider.name, target.model);
     return health.status(performance.now());
@@ -116,4 +120,9 @@ export class Router {
 export function unknownModel(model: string): GatewayError {
   const message = `The model "${model}" does not exist. GET /v1/models lists those that do.`;
   return new GatewayError({ kind: 'request', status: 404, code: 'model_not_found', message, param: 'model' });
+}
+
+function catalogUnavailable(model: string): GatewayError {
+  const message = `The model "${model}" is not in the config, and the gateway's database is unavailable. Try again shortly.`;
+  return new GatewayError({ kind: 'gateway', status: 503, code: 'store_unavailable', message, retryAfterMs: 1000 });
 }

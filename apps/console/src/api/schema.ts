@@ -686,7 +686,259 @@ export interface paths {
      */
     get: operations['listModels'];
     put?: never;
+    /**
+     * Store a model
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createModels'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/models/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a model. A slash in its name must be percent-encoded
+     * @description Needs at least the role `member`.
+     */
+    get: operations['showModels'];
+    put?: never;
     post?: never;
+    /**
+     * Delete a stored model
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteModels'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a stored model
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateModels'];
+    trace?: never;
+  };
+  '/admin/v1/providers': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List providers, from the config and the database
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['listProviders'];
+    put?: never;
+    /**
+     * Store a provider
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createProviders'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/providers/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show a provider
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['showProviders'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a stored provider
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteProviders'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a stored provider
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateProviders'];
+    trace?: never;
+  };
+  '/admin/v1/provider-types': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the types of provider
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['typesProviders'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/provider-tests': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Test a provider, which need not be saved, and list its models
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['testProviders'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/drains': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the drained targets
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['listDrains'];
+    put?: never;
+    /**
+     * Stop sending new requests to a target, or to all of a provider's targets
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createDrains'];
+    /**
+     * Put a drained target back into rotation
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteDrains'];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/catalog/versions': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the versions of the stored catalog, newest first, each with its changes
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['versionsCatalog'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/catalog/rollbacks': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Return the stored catalog to an earlier version
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['rollBackCatalog'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/catalog/export': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Export the stored catalog as a config file, without its credentials
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['exportCatalog'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/encryption': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show which keys the stored credentials are encrypted with
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['showEncryption'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/encryption/rotate': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Encrypt every stored credential again, with the current key
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['rotateEncryption'];
     delete?: never;
     options?: never;
     head?: never;
@@ -1914,7 +2166,8 @@ export interface components {
        * @description `resting` means that the target was in a cooldown that its provider had asked for.
        * @enum {string}
        */
-      reason: 'unsuited' | 'breaker_open' | 'resting' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
+      reason:
+        'unsuited' | 'drained' | 'breaker_open' | 'resting' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
       /** @description For the reason `unsuited`, the feature that the target does not support. */
       detail?: string;
       /** @description The number of attempts that had been made before the target was skipped. */
@@ -2238,6 +2491,8 @@ export interface components {
        * @enum {string}
        */
       breaker: 'open' | 'closed' | 'half-open';
+      /** @description True if the target has been taken out of rotation. */
+      drained: boolean;
       in_flight: number;
       /** @description The number of requests that are waiting for capacity under the target's quota. */
       queued: number;
@@ -2247,16 +2502,305 @@ export interface components {
       first_token_ms: number | null;
     };
     ModelView: {
-      name: string;
       aliases: string[];
       strategy: string;
       fallbacks: string[];
       targets: components['schemas']['TargetView'][];
+      name: string;
+      /**
+       * @description What the config declares is read-only.
+       * @enum {string}
+       */
+      source: 'database' | 'config';
+      /** @description The version of the catalog that last changed a stored entry. */
+      version: number | null;
+      /** @description Why the replica that responded cannot fully serve the stored entry of this name. */
+      problem: string | null;
+      /** @description A stored entry's fields as the config file would have them, with `[redacted]` for each credential. For admins only. */
+      definition: {
+        [key: string]: unknown;
+      } | null;
     };
     ModelPage: {
       data: components['schemas']['ModelView'][];
       /** @description Null on the last page. */
       next_cursor: string | null;
+    };
+    NewModel: {
+      name: string;
+      /** @description Takes a list. */
+      targets?: unknown;
+      /** @description Takes a list of names. */
+      aliases?: unknown;
+      /** @description Takes a list of names. */
+      unlisted?: unknown;
+      /** @description Takes a list of names. */
+      groups?: unknown;
+      /** @description Takes one of ordered, weighted, least-busy, lowest-latency, lowest-cost. */
+      strategy?: unknown;
+      /** @description Takes a list of names. */
+      fallbacks?: unknown;
+      /** @description Takes a list of names. */
+      context_overflow_fallbacks?: unknown;
+      /** @description Takes a list of names. */
+      content_filter_fallbacks?: unknown;
+      /** @description Takes a whole number from 1 to 20. */
+      max_attempts?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      first_token_timeout?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      answer_timeout?: unknown;
+      /** @description Takes names with commas between them. */
+      guardrails?: unknown;
+      /** @description Takes true, false, or a mapping with the keys ttl and semantic. */
+      cache?: unknown;
+    };
+    ModelChange: {
+      /** @description If given, the request is refused unless this is still the entry's `version`. */
+      if_version?: number;
+      /** @description Takes a list. */
+      targets?: unknown;
+      /** @description Takes a list of names. */
+      aliases?: unknown;
+      /** @description Takes a list of names. */
+      unlisted?: unknown;
+      /** @description Takes a list of names. */
+      groups?: unknown;
+      /** @description Takes one of ordered, weighted, least-busy, lowest-latency, lowest-cost. */
+      strategy?: unknown;
+      /** @description Takes a list of names. */
+      fallbacks?: unknown;
+      /** @description Takes a list of names. */
+      context_overflow_fallbacks?: unknown;
+      /** @description Takes a list of names. */
+      content_filter_fallbacks?: unknown;
+      /** @description Takes a whole number from 1 to 20. */
+      max_attempts?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      first_token_timeout?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      answer_timeout?: unknown;
+      /** @description Takes names with commas between them. */
+      guardrails?: unknown;
+      /** @description Takes true, false, or a mapping with the keys ttl and semantic. */
+      cache?: unknown;
+    };
+    ProviderView: {
+      type: string;
+      /** @description The URL in use, without its query. Null if the provider is not served. */
+      base_url: string | null;
+      /** @description The models that have a target at this provider. */
+      models: string[];
+      /** @description True if all of the provider's targets have been drained at once. */
+      drained: boolean;
+      name: string;
+      /**
+       * @description What the config declares is read-only.
+       * @enum {string}
+       */
+      source: 'database' | 'config';
+      /** @description The version of the catalog that last changed a stored entry. */
+      version: number | null;
+      /** @description Why the replica that responded cannot fully serve the stored entry of this name. */
+      problem: string | null;
+      /** @description A stored entry's fields as the config file would have them, with `[redacted]` for each credential. For admins only. */
+      definition: {
+        [key: string]: unknown;
+      } | null;
+    };
+    ProviderPage: {
+      data: components['schemas']['ProviderView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewProvider: {
+      name: string;
+      /** @description Takes one line of text. */
+      type?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      base_url?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      api_key?: unknown;
+      /** @description Takes one of chat, responses. */
+      api?: unknown;
+      /** @description Takes a version such as 2024-10-21. */
+      api_version?: unknown;
+      /** @description Takes a region such as us-east-1. */
+      region?: unknown;
+      /** @description Takes a Google Cloud project's id or number. */
+      project?: unknown;
+      /** @description Takes one line of text. */
+      credentials_file?: unknown;
+      /** @description Takes the JSON text of a service account's key. */
+      credentials_json?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      access_key_id?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      secret_access_key?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      session_token?: unknown;
+      /** @description Takes one line of text. */
+      profile?: unknown;
+      /** @description Takes an ARN such as arn:aws:iam::123456789012:role/name. */
+      role_arn?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      external_id?: unknown;
+      /** @description Takes a mapping. */
+      headers?: unknown;
+      /** @description Takes one line of text. */
+      ca_file?: unknown;
+      /** @description Takes true or false. */
+      http2?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      keep_alive_timeout?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      max_connection_age?: unknown;
+      /** @description Takes true or false. */
+      stream_options?: unknown;
+      /** @description Takes true or false. */
+      raw?: unknown;
+    };
+    ProviderChange: {
+      /** @description If given, the request is refused unless this is still the entry's `version`. */
+      if_version?: number;
+      /** @description Takes one line of text. */
+      type?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      base_url?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      api_key?: unknown;
+      /** @description Takes one of chat, responses. */
+      api?: unknown;
+      /** @description Takes a version such as 2024-10-21. */
+      api_version?: unknown;
+      /** @description Takes a region such as us-east-1. */
+      region?: unknown;
+      /** @description Takes a Google Cloud project's id or number. */
+      project?: unknown;
+      /** @description Takes one line of text. */
+      credentials_file?: unknown;
+      /** @description Takes the JSON text of a service account's key. */
+      credentials_json?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      access_key_id?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      secret_access_key?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      session_token?: unknown;
+      /** @description Takes one line of text. */
+      profile?: unknown;
+      /** @description Takes an ARN such as arn:aws:iam::123456789012:role/name. */
+      role_arn?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      external_id?: unknown;
+      /** @description Takes a mapping. */
+      headers?: unknown;
+      /** @description Takes one line of text. */
+      ca_file?: unknown;
+      /** @description Takes true or false. */
+      http2?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      keep_alive_timeout?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      max_connection_age?: unknown;
+      /** @description Takes true or false. */
+      stream_options?: unknown;
+      /** @description Takes true or false. */
+      raw?: unknown;
+    };
+    ProviderTypeView: {
+      type: string;
+      /** @description The default, in which `{region}` stands for the provider's region. */
+      base_url: string | null;
+      /** @description The fields that a provider of this type accepts. */
+      fields: string[];
+    };
+    ProviderTypeList: {
+      data: components['schemas']['ProviderTypeView'][];
+    };
+    ProviderTest: {
+      /** @description The provider to test. Without a name, `definition` describes a new provider. */
+      name?: string;
+      /** @description A new provider's fields, or changes to those of the named one. Nothing is saved. */
+      definition?: {
+        [key: string]: unknown;
+      };
+      /** @description The provider's name for a model, which is sent a tiny request. That request is billed and recorded as usual. */
+      model?: string;
+      /** @description True if the model is an embedding model. By default, that is taken from its name. */
+      embeds?: boolean;
+    };
+    ProviderTestView: {
+      /** @description The result of the request to `model`, or else of listing the models. */
+      ok: boolean;
+      error: string | null;
+      /** @description The models that the provider lists. Null if it has no list, or did not return it. */
+      models: string[] | null;
+      duration_ms: number;
+    };
+    DrainView: {
+      provider: string;
+      model: string | null;
+      reason: string | null;
+      created_at: string;
+    };
+    DrainList: {
+      data: components['schemas']['DrainView'][];
+      /** @description The models whose own targets are all drained, and which only a fallback can still serve. */
+      models_without_targets: string[];
+    };
+    NewDrain: {
+      reason?: string;
+      provider: string;
+      /** @description The provider's name for the model. Without it, all of the provider's targets are meant. */
+      model?: string;
+    };
+    EntryChangeView: {
+      /** @enum {string} */
+      kind: 'model' | 'provider' | 'drain';
+      name: string;
+      /** @enum {string} */
+      change: 'delete' | 'update' | 'create';
+      /** @description For each field that changed, its `from` and `to`. A credential is `[redacted]` on both sides. */
+      fields: {
+        [key: string]: unknown;
+      };
+    };
+    VersionView: {
+      version: number;
+      time: string;
+      actor: string;
+      /** @description What made the version, such as `model.update` or `rollback to 3`. */
+      action: string;
+      changes: components['schemas']['EntryChangeView'][];
+    };
+    VersionPage: {
+      data: components['schemas']['VersionView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewRollback: {
+      /** @description The version to return to. Version 0 is the empty catalog. */
+      version: number;
+      /** @description If true, the changes are checked and returned, and not made. */
+      dry_run?: boolean;
+      /** @description If given, the request is refused unless this is still the newest version. */
+      if_version?: number;
+    };
+    RollbackView: {
+      /** @description The newest version, afterwards. */
+      version: number;
+      changes: components['schemas']['EntryChangeView'][];
+    };
+    EncryptionView: {
+      /** @description The id of the key with which this replica encrypts. An id is derived from its key, and does not reveal it. */
+      key_id: string | null;
+      /** @description The number of stored values that each key has encrypted, by the key's id. */
+      values: {
+        [key: string]: number;
+      };
+      /** @description True if no stored value needs any other key. */
+      is_rotated: boolean;
     };
     LearnedRuleView: {
       provider: string;
@@ -4259,6 +4803,617 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['ModelPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createModels: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewModel'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ModelView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showModels: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ModelView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteModels: {
+    parameters: {
+      query?: {
+        /** @description If given, the request is refused unless this is still the entry's `version`. */
+        if_version?: number;
+      };
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ModelView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateModels: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['ModelChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ModelView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listProviders: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createProviders: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewProvider'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showProviders: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteProviders: {
+    parameters: {
+      query?: {
+        /** @description If given, the request is refused unless this is still the entry's `version`. */
+        if_version?: number;
+      };
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateProviders: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['ProviderChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  typesProviders: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderTypeList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  testProviders: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['ProviderTest'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ProviderTestView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listDrains: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DrainList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createDrains: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewDrain'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DrainList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteDrains: {
+    parameters: {
+      query: {
+        provider: string;
+        /** @description The provider's name for the model. Without it, all of the provider's targets are meant. */
+        model?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DrainList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  versionsCatalog: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['VersionPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  rollBackCatalog: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewRollback'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RollbackView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  exportCatalog: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/yaml': string;
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showEncryption: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EncryptionView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  rotateEncryption: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EncryptionView'];
         };
       };
       /** @description Refused */

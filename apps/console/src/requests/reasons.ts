@@ -1,6 +1,7 @@
 import type { Schemas } from '../api/client';
 
 export const SKIPS: Readonly<Record<Schemas['SkipView']['reason'], string>> = {
+  drained: 'An admin had drained the target.',
   breaker_open: 'Its breaker was open, after failures in a row.',
   resting: 'The target was in cooldown because its provider had asked for a pause.',
   unsuited: 'The target does not support this request.',

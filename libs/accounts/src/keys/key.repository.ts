@@ -71,6 +71,16 @@ export class KeyRepository {
     return this.runner.rows(sql`select id, settings from sluice.keys where ${where} order by id`);
   }
 
+  async findWithRawProvider(provider: string): Promise<KeyRow | undefined> {
+    const where = allOf(
+      matching({}),
+      this.settingsContain('"raw_providers":["'),
+      this.settingsContain(`"${provider}"`),
+    );
+    const rows = await this.runner.rows<KeyRow>(sql`select * from sluice.keys where ${where}`);
+    return rows.find((row) => keySettings(row).raw_providers?.includes(provider));
+  }
+
   /** Returns the keys that changed after `revision`, in revision order. */
   changedAfter(revision: number, limit: number): Promise<KeyRow[]> {
     return this.runner.rows(

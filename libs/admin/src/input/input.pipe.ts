@@ -1,6 +1,6 @@
 import { Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
 import { validateSync, type ValidationError } from 'class-validator';
-import { NESTED, NESTED_LIST, isRecord, suggest } from '@sluice/config';
+import { NESTED, NESTED_LIST, OPEN_FIELDS, isRecord, suggest } from '@sluice/config';
 import { decodeText, invalidRequest, type GatewayError } from '@sluice/core';
 
 type Dto = new () => object;
@@ -58,6 +58,11 @@ function parseQuery(dto: Dto, query: object): Record<string, unknown> {
 function build(dto: Dto, given: Record<string, unknown>, path: string): object {
   const built = new dto() as Record<string, unknown>;
   const known = Object.keys(built);
+  if (Reflect.hasMetadata(OPEN_FIELDS, dto)) {
+    for (const [name, value] of Object.entries(given))
+      Object.defineProperty(built, name, { value, enumerable: true, writable: true });
+    return built;
+  }
   for (const [name, value] of Object.entries(given)) {
     const param = path + truncated(name);
     if (!known.includes(name))

@@ -1,3 +1,4 @@
+import { EntryView } from '../catalog/entry.dto';
 import { Page } from '../paging.dto';
 
 /** Dollars per million tokens, at the ordinary tier and context length. */
@@ -18,6 +19,8 @@ export class TargetView {
   price!: PriceView | null;
   /** The circuit breaker's state. For a wildcard target, this is the worst state among its models. */
   breaker!: 'closed' | 'half-open' | 'open';
+  /** True if the target has been taken out of rotation. */
+  drained!: boolean;
   in_flight!: number;
   /** The number of requests that are waiting for capacity under the target's quota. */
   queued!: number;
@@ -27,8 +30,7 @@ export class TargetView {
   first_token_ms!: number | null;
 }
 
-export class ModelView {
-  name!: string;
+export class ModelView extends EntryView {
   aliases!: string[];
   strategy!: string;
   fallbacks!: string[];

@@ -1,101 +1,63 @@
-import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { AccountDirectory, memberAccount, teamsOf, userAccount } from '@sluice/accounts';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
-import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
-import { ModelPattern, type Account } from '@sluice/core';
-import { Quotas } from '@sluice/limits';
-import { Prices } from '@sluice/pricing';
-import { Router } from '@sluice/routing';
+import { Entries } from '../catalog/entries';
+import { EntryCondition, ModelChange, NewModel } from '../catalog/entry.dto';
 import { InputPipe } from '../input/input.pipe';
-import { Paging } from '../paging';
 import { PageQuery } from '../paging.dto';
-import type { ModelPage, ModelView, TargetView } from './model.dto';
+import { ModelViews } from './model-views';
+import type { ModelPage, ModelView } from './model.dto';
 
 @Controller('admin/v1/models')
 @UsePipes(InputPipe)
 export class AdminModelsController {
   constructor(
-    private readonly catalog: Catalog,
-    private readonly directory: AccountDirectory,
-    private readonly router: Router,
-    private readonly prices: Prices,
-    private readonly quotas: Quotas,
+    private readonly views: ModelViews,
+    private readonly entries: Entries,
   ) {}
 
   /** List models, with their targets' prices and circuit breaker states */
   @Get()
   @Access('member')
-  async list(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<ModelPage> {
-    const paging = new Paging<[string]>(query, ['string']);
-    const ways = await this.waysOf(principal);
-    const isVisible = (model: ModelConfig): boolean =>
-      ways.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models)));
-    const models = this.catalog.current.models
-      .filter((model) => model.name > (paging.after?.[0] ?? '') && isVisible(model))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const { data, next_cursor } = paging.cut(models, ({ name }) => [name]);
-    return { data: data.map((model) => this.toModel(model)), next_cursor };
+  list(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<ModelPage> {
+    return this.views.list(principal, query);
   }
 
-  /** Returns each list of accounts that the principal can act under. A member has one for each of their teams. */
-  private async waysOf({ accounts, confinedTo, confinedToUser }: Principal): Promise<(readonly Account[])[]> {
-    if (confinedToUser === undefined)
-      return [accounts.filter(({ kind }) => kind === 'team' && confinedTo !== undefined)];
-    const user = await this.directory.users.fetch(confinedToUser);
-    if (user === undefined) return [];
-    // The session has no team, so its own account for the user includes `personal_models`, which teams ignore.
-    const inTeams = userAccount(user, this.directory.named.organization.policy);
-    const ways = teamsOf(user, this.directory).map((team) => [
-      ...accounts.map((account) => (account.kind === 'user' ? inTeams : account)),
-      team,
-      ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
-    ]);
-    return ways.length === 0 ? [accounts] : ways;
+  /** Store a model */
+  @Post()
+  @Access('admin')
+  async create(@CurrentPrincipal() principal: Principal, @Body() body: NewModel): Promise<ModelView> {
+    return this.views.one(principal, await this.entries.create(principal.keyId, 'model', body));
   }
 
-  private toModel({ name, aliases, strategy, fallbacks, targets }: ModelConfig): ModelView {
-    return {
-      name,
-      aliases: [...aliases],
-      strategy,
-      fallbacks: [...fallbacks],
-      targets: targets.map((target) => this.toTarget(target)),
-    };
+  /** Show a model. A slash in its name must be percent-encoded */
+  @Get(':name')
+  @Access('member')
+  show(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<ModelView> {
+    return this.views.one(principal, name);
   }
 
-  private toTarget(config: TargetConfig): TargetView {
-    const { provider, model, weight } = config;
-    const { breaker, inFlight, nonStreamingLatency, streamLatency } = this.router.status(config);
-    const price = this.prices.of({ config, model }, Date.now());
-    return {
-      provider: provider.name,
-      model,
-      weight,
-      price:
-        price === undefined
-          ? null
-          : {
-              input: price.input / 1e6,
-              output: price.output === undefined ? null : price.output / 1e6,
-              cache_read: price.cacheRead / 1e6,
-              cache_write: price.cacheWrite / 1e6,
-              version: price.version,
-            },
-      breaker,
-      in_flight: inFlight,
-      queued: this.quotas.queuedFor(this.router.idsOf(config)),
-      latency_ms: nonStreamingLatency === undefined ? null : Math.round(nonStreamingLatency),
-      first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
-    };
+  /** Change a stored model */
+  @Patch(':name')
+  @Access('admin')
+  async update(
+    @CurrentPrincipal() principal: Principal,
+    @Param('name') name: string,
+    @Body() body: ModelChange,
+  ): Promise<ModelView> {
+    await this.entries.update(principal.keyId, 'model', name, body);
+    return this.views.one(principal, name);
   }
-}
 
-/** Returns true if any of the grants covers the model. Both a grant and a model's name may be a wildcard pattern. */
-function isGranted({ name, aliases, groups }: ModelConfig, granted: readonly string[] | undefined): boolean {
-  const covers = (pattern: string, text: string): boolean => new ModelPattern(pattern).match(text) !== undefined;
-  return (
-    granted?.some(
-      (grant) => groups.includes(grant) || [name, ...aliases].some((own) => covers(grant, own) || covers(own, grant)),
-    ) ?? true
-  );
+  /** Delete a stored model */
+  @Delete(':name')
+  @Access('admin')
+  async delete(
+    @CurrentPrincipal() principal: Principal,
+    @Param('name') name: string,
+    @Query() condition: EntryCondition,
+  ): Promise<ModelView> {
+    const view = await this.views.one(principal, name);
+    await this.entries.delete(principal.keyId, 'model', name, condition);
+    return view;
+  }
 }

@@ -60,7 +60,7 @@ export class SkipView {
   provider!: string;
   model!: string;
   /** `resting` means that the target was in a cooldown that its provider had asked for. */
-  reason!: 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
+  reason!: 'drained' | 'breaker_open' | 'resting' | 'unsuited' | 'quota_reached' | 'budget_reserved' | 'attempts_spent';
   /** For the reason `unsuited`, the feature that the target does not support. */
   detail?: string;
   /** The number of attempts that had been made before the target was skipped. */

@@ -11,11 +11,11 @@ export class ConfigReloader implements OnApplicationBootstrap, OnApplicationShut
   constructor(private readonly configuration: Configuration) {}
 
   onApplicationBootstrap(): void {
-    const { file, secretFiles } = this.configuration;
+    const { file, secretFiles, storedFiles } = this.configuration;
     const changes = file === undefined ? EMPTY : changesOf(() => peekAt(file.path), file.firstContent);
     // A config that came through a pipe cannot be read again, and trying could block forever.
     const isPiped = file !== undefined && file.firstContent === undefined;
-    const rotations = isPiped ? EMPTY : secretFiles.changes();
+    const rotations = isPiped ? EMPTY : merge(secretFiles.changes(), storedFiles.changes());
     this.subscription = merge(fromEvent(process, 'SIGHUP'), changes, rotations).subscribe(() =>
       this.configuration.reload(),
     );

@@ -3,6 +3,7 @@ import { Subject, type Observable } from 'rxjs';
 import {
   ConfigError,
   ConfigStore,
+  SecretFiles,
   configPath,
   keepStartupSettings,
   loadEnvironment,
@@ -10,6 +11,8 @@ import {
   type Environment,
 } from '@sluice/config';
 import { Catalog } from '../catalog';
+import { describeProblems, newProblems } from '../stored/merge-stored';
+import { entryKey, type MergedCatalog, type StoredEntry } from '../stored/stored-entry';
 import { NoProviderError, loadConfiguration, type LoadOptions, type LoadedConfiguration } from './load-configuration';
 import { deploymentsLost } from './skipped-deployments';
 
@@ -18,20 +21,31 @@ export interface OpenOptions extends LoadOptions {
   readonly startDemo: () => Promise<string>;
 }
 
-/** Owns the `ConfigStore` and the `Catalog`, and reloads them together, because one file declares both. */
+/**
+ * Owns the `ConfigStore` and the `Catalog`, and reloads them together, because one file declares both. The
+ * catalog also has the entries that the database supplies.
+ */
 export class Configuration {
   readonly config: ConfigStore;
   readonly catalog: Catalog;
+  /** The files that stored entries refer to. */
+  readonly storedFiles = new SecretFiles();
   private readonly logger = new Logger('config');
   private readonly outcomes = new Subject<'ok' | 'error'>();
   private loaded: LoadedConfiguration;
+  /** Absent while the database has not been read. */
+  private stored: readonly StoredEntry[] | undefined = [];
+  private merged: MergedCatalog;
 
   private constructor(
     private readonly load: () => LoadedConfiguration,
     /** The config file, if there is one, with its bytes as latin1 from just before the first load. */
     readonly file: { readonly path: string; readonly firstContent: string | undefined } | undefined,
+    /** The files that the latest load's references named. */
+    readonly secretFiles: SecretFiles,
   ) {
     this.loaded = load();
+    this.merged = this.loaded.merge([]);
     this.config = new ConfigStore(this.loaded.config);
     this.catalog = new Catalog(this.loaded.catalog);
   }
@@ -39,12 +53,15 @@ export class Configuration {
   static async open(options: OpenOptions, environment: Environment): Promise<Configuration> {
     const path = configPath(options, environment);
     const file = path === undefined ? undefined : { path, firstContent: await peekAt(path) };
+    const secretFiles = new SecretFiles();
+    const load = (demoUrl?: string): LoadedConfiguration =>
+      secretFiles.during(() => loadConfiguration({ ...options, secretFiles }, environment, demoUrl));
     try {
-      return new Configuration(() => loadConfiguration(options, environment), file);
+      return new Configuration(load, file, secretFiles);
     } catch (error) {
       if (!(error instanceof NoProviderError)) throw error;
       const demoUrl = await options.startDemo();
-      return new Configuration(() => loadConfiguration(options, environment, demoUrl), file);
+      return new Configuration(() => load(demoUrl), file, secretFiles);
     }
   }
 
@@ -58,13 +75,38 @@ export class Configuration {
     return this.outcomes;
   }
 
+  /** The number of stored entries that have a problem. */
+  get problemCount(): number {
+    return this.merged.problems.size;
+  }
+
+  /** Describes what is wrong with a stored entry on this replica, if anything is. */
+  problemOf(entry: Pick<StoredEntry, 'kind' | 'name'>): string | undefined {
+    const problems = this.merged.problems.get(entryKey(entry));
+    return problems && describeProblems(problems);
+  }
+
+  /** Replaces the database's entries in the catalog. `undefined` means that they are not known. */
+  useStored(stored: readonly StoredEntry[] | undefined): void {
+    if (stored?.length === 0 && this.stored?.length === 0) return;
+    this.stored = stored;
+    const merged = this.mergeInto(this.loaded);
+    for (const problem of newProblems(this.merged, merged))
+      this.logger.error(`This replica cannot fully serve the stored ${problem}.`);
+    this.replaceCatalog(merged);
+    this.catalog.publish();
+  }
+
   /** Loads the file again. If it has any problem, both stores keep their snapshots, and the problems are logged. */
   reload(): void {
     const old = this.loaded;
     const isNew = (warning: string): boolean => !old.warnings.includes(warning);
+    let merged: MergedCatalog;
     try {
       const next = this.load();
-      const lost = deploymentsLost(old, next);
+      merged = this.mergeInto(next);
+      const broken = newProblems(this.merged, merged).map((problem) => `This would break the stored ${problem}.`);
+      const lost = [...deploymentsLost(old, next), ...broken];
       if (lost.length > 0) throw new ConfigError(lost);
       const config = keepStartupSettings(old.config, next.config, (message) => this.logger.warn(message));
       this.loaded = { ...next, config };
@@ -74,15 +116,24 @@ export class Configuration {
       this.logger.error(`The config was not reloaded, and the old one is still in use:\n${problems.join('\n')}`);
       return this.outcomes.next('error');
     }
-    const { config, catalog, warnings } = this.loaded;
+    const { config, warnings } = this.loaded;
     // Both snapshots are replaced before any subscriber runs, so that none sees new settings with an old catalog.
     this.config.replace(config);
-    this.catalog.replace(catalog);
+    this.replaceCatalog(merged);
     this.config.publish();
     this.catalog.publish();
     for (const warning of warnings.filter(isNew)) this.logger.warn(warning);
-    this.logger.log(`The config was reloaded. Models: ${catalog.models.length}.`);
+    this.logger.log(`The config was reloaded. Models: ${merged.catalog.models.length}.`);
     this.outcomes.next('ok');
+  }
+
+  private mergeInto({ merge }: LoadedConfiguration): MergedCatalog {
+    return this.storedFiles.during(() => ({ ...merge(this.stored ?? [], this.storedFiles), warnings: [] }));
+  }
+
+  private replaceCatalog(merged: MergedCatalog): void {
+    this.merged = merged;
+    this.catalog.replace({ ...merged.catalog, isIncomplete: this.stored === undefined });
   }
 }
 

@@ -1,5 +1,6 @@
 import {
   ConfigError,
+  SecretFiles,
   beginLoad,
   checkNames,
   readConfig,
@@ -16,6 +17,8 @@ import type { CatalogSnapshot, Vendor } from '../snapshot';
 import type { CatalogSource } from '../sources/catalog-source';
 import { demoSource } from '../sources/demo-source';
 import { environmentSource } from '../sources/environment-source';
+import { mergeStored } from '../stored/merge-stored';
+import type { MergedCatalog, StoredEntry } from '../stored/stored-entry';
 import { unmatchedBudgets } from './unmatched-budgets';
 
 export interface LoadOptions extends ConfigOptions {
@@ -25,7 +28,10 @@ export interface LoadOptions extends ConfigOptions {
 /** The result of one successful load of the file and the environment. */
 export interface LoadedConfiguration {
   readonly config: Snapshot;
+  /** What the file and the environment declare. */
   readonly catalog: CatalogSnapshot;
+  /** Adds the database's entries to `catalog`. */
+  readonly merge: (stored: readonly StoredEntry[], files?: SecretFiles) => MergedCatalog;
   /** The deployments that a file in another format lists, including skipped ones. Empty for Sluice's own format. */
   readonly listedDeployments: readonly ListedDeployment[];
   /** True if no provider is configured, so that the fake provider responds. */
@@ -34,7 +40,7 @@ export interface LoadedConfiguration {
 }
 
 const NO_PROVIDER =
-  'No provider is configured. Set a variable such as OPENAI_API_KEY, or name a file with --config or SLUICE_CONFIG.';
+  'No provider is configured. Set a variable such as OPENAI_API_KEY, or name a file with --config or SLUICE_CONFIG. To keep all providers in the database, set SLUICE_ENCRYPTION_KEY.';
 
 /** Thrown if the only problem is that no provider is configured, so that the demo can be served instead. */
 export class NoProviderError extends ConfigError {}
@@ -51,21 +57,25 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   const guardrails = readGuardrails(sources, load);
   const config = readConfig(load, [...guardrails.keys()]);
 
-  const demo = sources.every((source) => source.providers.size === 0 && !source.models?.size);
+  const isEmpty = sources.every((source) => source.providers.size === 0 && !source.models?.size);
+  const demo = isEmpty && !(config.production && settings.encryptionKey !== undefined);
   if (demo) {
     if (config.production) problems.push(NO_PROVIDER);
     if (problems.length > 0) throw new ConfigError(problems, warnings);
     if (demoUrl === undefined) throw new NoProviderError([NO_PROVIDER]);
     sources.push(demoSource(demoUrl, report));
   }
-  const catalog = buildCatalog(sources, { vendors, environment, sharedCa, settings, guardrails, warnings });
+  const context = { vendors, environment, sharedCa, settings, guardrails, warnings };
+  const catalog = buildCatalog(sources, context);
   if (problems.length === 0) checkBudgetedProviders(config, catalog, report);
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
   warnings.push(...unmatchedBudgets(config, catalog));
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
     warnings.push('The master key is shorter than 16 characters, and could be guessed.');
-  return { config, catalog, listedDeployments, demo, warnings };
+  const merge = (stored: readonly StoredEntry[], files = new SecretFiles()): MergedCatalog =>
+    mergeStored(catalog, stored, context, files);
+  return { config, catalog, merge, listedDeployments, demo, warnings };
 }
 
 /** A budget for a misspelt provider would limit nothing. */

@@ -89,7 +89,17 @@ export interface ModelContext {
 
 export function readModels(raw: RawMap, context: ModelContext): ModelConfig[] {
   const models = [...raw].flatMap(([name, section]) => readModel(name, section, context) ?? []);
-  const known = new Set(raw.keys());
+  checkModelReferences(models, raw.keys(), context);
+  return inheritGuardrails(models, context.settings.guardrails);
+}
+
+/** Checks the aliases of `models`, and the names by which they refer to each other. `names` includes invalid models. */
+export function checkModelReferences(
+  models: readonly ModelConfig[],
+  names: Iterable<string>,
+  context: ModelContext,
+): void {
+  const known = new Set(names);
   for (const { name, aliases } of models) {
     for (const [i, alias] of aliases.entries()) {
       const path = ['models', name, 'aliases', i];
@@ -110,10 +120,9 @@ export function readModels(raw: RawMap, context: ModelContext): ModelConfig[] {
   }
   for (const guardrail of context.guardrails.values())
     if (guardrail?.type === 'moderation') checkModel(guardrail.model, ['guardrails', guardrail.name, 'model']);
-  return inheritGuardrails(models, context.settings.guardrails);
 }
 
-function readModel(name: string, raw: Raw, context: ModelContext): ModelConfig | undefined {
+export function readModel(name: string, raw: Raw, context: ModelContext): ModelConfig | undefined {
   const { report } = context;
   const path = ['models', name];
   if (!/^\P{Cc}{1,256}$/u.test(name)) report(path, 'expected a name of 1 to 256 printable characters');

@@ -1,3 +1,4 @@
+import { IsInstance } from 'class-validator';
 import {
   Field,
   boolean,
@@ -9,12 +10,29 @@ import {
   oneOf,
   secret,
   text,
+  type Kind,
   type Path,
   type RawMap,
   type Report,
 } from '@sluice/config';
-import type { Secret } from '@sluice/core';
+import { Secret } from '@sluice/core';
 import type { Vendor } from '../snapshot';
+
+/** Google's other types of credentials name files, URLs and commands, which its SDK would then use. */
+const serviceAccountKey: Kind = {
+  expected: "the JSON text of a service account's key",
+  rules: [IsInstance(Secret)],
+  fromText(value) {
+    try {
+      const { type, client_email, private_key, private_key_id } = JSON.parse(value) as Record<string, unknown>;
+      const isValid = type === 'service_account' && typeof client_email === 'string' && typeof private_key === 'string';
+      return isValid ? new Secret(JSON.stringify({ type, client_email, private_key, private_key_id })) : NaN;
+    } catch {
+      return NaN;
+    }
+  },
+  sensitive: true,
+};
 
 export class ProviderSection {
   @Field(text, 'required') type!: string;
@@ -25,6 +43,7 @@ export class ProviderSection {
   @Field(matching(/^[a-z\d-]+$/, 'a region such as us-east-1')) region: string | undefined;
   @Field(matching(/^[a-z\d][a-z\d.:-]*$/, "a Google Cloud project's id or number")) project: string | undefined;
   @Field(text) credentialsFile: string | undefined;
+  @Field(serviceAccountKey) credentialsJson: Secret | undefined;
   @Field(secret) accessKeyId: Secret | undefined;
   @Field(secret) secretAccessKey: Secret | undefined;
   @Field(secret) sessionToken: Secret | undefined;
@@ -49,7 +68,7 @@ const AWS: readonly Property[] = ['accessKeyId', 'secretAccessKey', 'sessionToke
 /** The keys that only one type of provider accepts. */
 const KEYS_BY_TYPE: Readonly<Record<string, readonly Property[]>> = {
   azure: ['apiVersion'],
-  vertex: ['project', 'credentialsFile'],
+  vertex: ['project', 'credentialsFile', 'credentialsJson'],
   bedrock: AWS,
 };
 
@@ -60,6 +79,16 @@ const REQUIRED_WITH: readonly (readonly [Property, Property])[] = [
   ['sessionToken', 'accessKeyId'],
   ['externalId', 'roleArn'],
 ];
+
+/** Returns the keys, out of all in the section, that this type of provider accepts. */
+export function keysOfVendor(type: string, vendor: Vendor): string[] {
+  const foreign = Object.entries(KEYS_BY_TYPE).flatMap(([owner, properties]) => (owner === type ? [] : properties));
+  if (!vendor.baseUrl?.includes('{region}')) foreign.push('region');
+  if (vendor.platform !== undefined) foreign.push('api');
+  return describeSection(ProviderSection).flatMap(({ property, key }) =>
+    foreign.includes(property as Property) ? [] : key,
+  );
+}
 
 /** Reports the keys that this type of provider needs but lacks, and those that it would ignore. */
 export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, path: Path, report: Report): void {
@@ -84,9 +113,11 @@ export function checkAgainstVendor(section: ProviderSection, vendor: Vendor, pat
   for (const [given, needed] of type === 'bedrock' ? REQUIRED_WITH : []) {
     if (has(given) && !has(needed)) reportKey(needed, `missing; ${keyOf(given)} needs one`);
   }
-  const otherCredential = [...AWS, 'credentialsFile' as const].find(has);
+  const otherCredential = ([...AWS, 'credentialsFile', 'credentialsJson'] as const).find(has);
   if (has('apiKey') && otherCredential !== undefined)
     reportKey(otherCredential, 'cannot be used together with api_key');
+  if (has('credentialsFile') && has('credentialsJson'))
+    reportKey('credentialsJson', 'cannot be used together with credentials_file');
   if (has('accessKeyId') && has('profile')) reportKey('profile', 'cannot be used together with access_key_id');
   if (
     baseUrl === undefined &&

@@ -20,6 +20,7 @@ import { ProviderSection, checkAgainstVendor } from './provider-section';
 export interface ProviderContext extends NetworkContext {
   readonly vendors: ReadonlyMap<string, Vendor>;
   readonly warnings: string[];
+  readonly reach?: ProviderConfig['reach'];
 }
 
 /** Matches the headers that the gateway sets itself, because wrong values would break HTTP. */
@@ -65,6 +66,7 @@ export function readProvider(
     region,
     project: section.project,
     credentialsFile: section.credentialsFile,
+    credentialsJson: section.credentialsJson,
     aws: { accessKeyId, secretAccessKey, sessionToken, profile, roleArn, externalId },
     headers: readHeaders(section.headers, [...path, 'headers'], report),
     ca: joinCertificates([context.sharedCa, ownCa], context.environment),
@@ -74,10 +76,12 @@ export function readProvider(
     streamOptions: section.streamOptions,
     raw: section.raw,
     proxy: proxyFor(new URL(baseUrl), context.environment),
+    reach: context.reach,
   };
   const secrets = [
     config.apiKey,
     config.proxy,
+    config.credentialsJson,
     accessKeyId,
     secretAccessKey,
     sessionToken,

@@ -19,6 +19,7 @@ import {
 } from '../validation/kinds';
 import { Field } from '../validation/section';
 import { cipherList } from './cipher-list';
+import { encryptionKey, encryptionKeys } from './encryption-keys';
 import { groupList, teamGroupList, webOrigin } from '../identity/sign-in-kinds';
 
 const SECOND = 1000;
@@ -47,6 +48,9 @@ export class Settings {
   @Field(boolean) h2c: boolean = false;
   @Field(integer(1, 10_000)) maxStreamsPerConnection: number = 256;
   @Field(secret) masterKey: Secret | undefined;
+  @Field(encryptionKey) encryptionKey: Secret | undefined;
+  /** Keys that only decrypt, for the time of a rotation. */
+  @Field(encryptionKeys) otherEncryptionKeys: readonly Secret[] = [];
   @Field(secret) metricsToken: Secret | undefined;
   @Field(text) dataDir: string = '.sluice';
   @Field(origins) corsOrigins: readonly string[] = [];
@@ -127,6 +131,12 @@ export class Settings {
   @Field(size(2 ** 40)) maxUploadSize: number = 512 * MIB;
   @Field(size(2 ** 40)) maxSpoolSize: number = 2048 * MIB;
   @Field(duration(100)) jobPollInterval: number = 30 * SECOND;
+
+  /** The names or patterns of the variables that a stored provider may refer to. */
+  @Field(nameList) storedVariables: readonly string[] = [];
+  /** The folders whose files a stored provider may refer to. */
+  @Field(nameList) storedFiles: readonly string[] = [];
+  @Field(boolean) storedCloudIdentity: boolean = false;
 
   @Field(pathOrUrl) modelFacts: Secret | undefined;
   /** The models, as `type/model`, whose large changes in the overlay are applied and not held back. */

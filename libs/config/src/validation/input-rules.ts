@@ -5,6 +5,9 @@ import { Matches, ValidateBy, ValidateNested, type ValidationOptions } from 'cla
 /** The metadata key under which `Nested` records a field's class. */
 export const NESTED = 'sluice:nested';
 
+/** The metadata key of a DTO whose undeclared fields are kept, because the config file's validator checks them. */
+export const OPEN_FIELDS = 'sluice:open-fields';
+
 /** Marks a bound that protects the admin API from its clients. The operator's config file is not held to it. */
 export const API_ONLY: ValidationOptions = { groups: ['api'] };
 
@@ -96,7 +99,7 @@ function isListOf(value: unknown, pattern: RegExp): value is string[] {
 }
 
 /** True if the value is at most `levels` deep, and has no number that JSON parsing may have rounded. */
-function survivesJson(value: unknown, levels: number): boolean {
+export function survivesJson(value: unknown, levels: number): boolean {
   if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   if (typeof value !== 'object' || value === null) return true;
   return levels > 0 && Object.values(value).every((inner) => survivesJson(inner, levels - 1));

@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import type { ProviderConfig } from '@sluice/catalog';
+import { signsWithCloudSdk, type ProviderConfig } from '@sluice/catalog';
 import { GatewayError, Secret, Throttle, formatDuration, type ByteList } from '@sluice/core';
 import { awsSigner } from './aws';
 import { entraSigner } from './entra';
@@ -13,7 +13,6 @@ const SIGNERS: Readonly<Record<string, (config: ProviderConfig) => Promise<Signe
   vertex: googleSigner,
 };
 
-const KEY_HEADERS = ['authorization', 'api-key', 'x-api-key', 'x-goog-api-key'];
 const WARN_EVERY_MS = 10_000;
 const logger = new Logger('providers');
 
@@ -31,8 +30,7 @@ export class CloudCredentials {
 
   /** Returns `undefined` if the provider is not a cloud vendor, or has an API key. */
   static for(config: ProviderConfig, timeout: number): CloudCredentials | undefined {
-    const hasKey = config.apiKey !== undefined || KEY_HEADERS.some((name) => config.headers.has(name));
-    return hasKey || !Object.hasOwn(SIGNERS, config.type) ? undefined : new CloudCredentials(config, timeout);
+    return signsWithCloudSdk(config) ? new CloudCredentials(config, timeout) : undefined;
   }
 
   /** Returns header names and values, alternating. Rejects with a `GatewayError`. */

@@ -5,6 +5,7 @@ import { addHistory } from './history';
 import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
 import { addPeople } from './people';
 import { addSelfService } from './self-service';
+import { addStoredCatalog } from './stored-catalog';
 import { assignTeamIds, hexTime } from './team-ids';
 
 /** A statement, or code for what SQL cannot do on both databases. */
@@ -27,6 +28,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: fourth },
   { needs: 1, statements: fifth },
   { needs: 1, statements: (kind) => addHistory(nameType(kind)) },
+  { needs: 1, statements: (kind) => [...addStoredCatalog(nameType(kind))] },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */

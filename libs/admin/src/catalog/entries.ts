@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { Configuration, type EntryKind, type Fields } from '@sluice/catalog';
+import { invalidRequest } from '@sluice/core';
+import { CatalogEditor, StoredCatalog, masked } from '@sluice/stored-catalog';
+import type { EntryCondition, EntryView } from './entry.dto';
+
+/** What the routes for providers and for models have in common. */
+@Injectable()
+export class Entries {
+  constructor(
+    private readonly configuration: Configuration,
+    private readonly stored: StoredCatalog,
+    private readonly editor: CatalogEditor,
+  ) {}
+
+  /** Returns the sorted names of the given entries and of all stored ones, which includes those that are not served. */
+  namesWith(kind: EntryKind, served: readonly { readonly name: string }[]): string[] {
+    return [...new Set([...served, ...this.stored.list(kind)].map(({ name }) => name))].sort();
+  }
+
+  view(kind: EntryKind, name: string, showsDefinition = true): EntryView {
+    const entry = this.stored.find(kind, name);
+    const { providers, models } = this.configuration.current.catalog;
+    const isDeclared = entry === undefined || (kind === 'model' ? models : providers).some((one) => one.name === name);
+    return {
+      name,
+      source: isDeclared ? 'config' : 'database',
+      version: entry?.version ?? null,
+      problem: (showsDefinition && entry && this.configuration.problemOf(entry)) || null,
+      definition: showsDefinition && entry ? masked(kind, entry.fields) : null,
+    };
+  }
+
+  /** Returns the name under which the entry was stored. */
+  async create(actor: string, kind: EntryKind, { name, ...fields }: { name: string }): Promise<string> {
+    await this.editor.change(actor, { action: `${kind}.create` }, (draft) => draft.create(kind, name.trim(), fields));
+    return name.trim();
+  }
+
+  async update(actor: string, kind: EntryKind, name: string, body: EntryCondition): Promise<void> {
+    const { if_version: ifVersion, name: given = name, ...fields } = body as EntryCondition & Fields;
+    if (given !== name)
+      throw invalidRequest('invalid_value', `A ${kind} cannot be renamed. Add one with the new name instead.`, 'name');
+    await this.editor.change(actor, { action: `${kind}.update` }, (draft) =>
+      draft.update(kind, name, fields, { ifVersion }),
+    );
+  }
+
+  async delete(actor: string, kind: EntryKind, name: string, { if_version }: EntryCondition): Promise<void> {
+    await this.editor.change(actor, { action: `${kind}.delete` }, (draft) => draft.delete(kind, name, if_version));
+  }
+}

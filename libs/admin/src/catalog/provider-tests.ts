@@ -1,0 +1,70 @@
+import { performance } from 'node:perf_hooks';
+import { Injectable } from '@nestjs/common';
+import type { Principal } from '@sluice/auth';
+import { Catalog, type ProviderConfig } from '@sluice/catalog';
+import { GatewayError, invalidRequest, notFound, type RequestHeaders } from '@sluice/core';
+import { InternalCalls } from '@sluice/inference';
+import { Providers, fetchModels } from '@sluice/providers';
+import { Router } from '@sluice/routing';
+import { CatalogEditor, StoredCatalog } from '@sluice/stored-catalog';
+import type { ProviderTest, ProviderTestView } from './provider.dto';
+
+const LIST_TIMEOUT_MS = 10_000;
+const UNSAVED = 'unsaved-provider';
+
+/** Tries a provider's URL and credentials, under the same rules as saving them. */
+@Injectable()
+export class ProviderTests {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly stored: StoredCatalog,
+    private readonly editor: CatalogEditor,
+    private readonly providers: Providers,
+    private readonly router: Router,
+    private readonly calls: InternalCalls,
+  ) {}
+
+  async run(principal: Principal, headers: RequestHeaders, test: ProviderTest): Promise<ProviderTestView> {
+    await this.stored.refresh();
+    // The copy gets its own connections, and leaves those of a provider that is in use alone.
+    const config = { ...this.configOf(test) };
+    const model = test.model?.trim();
+    const startedAt = performance.now();
+    return this.providers.withTemporary(config, async (provider) => {
+      if (model === undefined && !provider.listsModels)
+        throw invalidRequest('missing_field', `"model" is required, because ${config.type} lists no models.`, 'model');
+      const listed = provider.listsModels ? await fetchModels(provider, LIST_TIMEOUT_MS).catch(toError) : null;
+      const route = model === undefined ? undefined : this.router.direct(config, model, [], 1);
+      const embeds = test.embeds ?? /embed/i.test(model ?? '');
+      const result = route
+        ? await this.calls.probe(headers, principal, route.config.name, route, embeds).catch(toError)
+        : listed;
+      const failure = result instanceof GatewayError ? result : undefined;
+      return {
+        ok: failure === undefined,
+        error: failure ? provider.scrub(failure.message + (failure.detail ? ` It said: ${failure.detail}` : '')) : null,
+        models: Array.isArray(listed) ? listed.sort() : null,
+        duration_ms: Math.round(performance.now() - startedAt),
+      };
+    });
+  }
+
+  private configOf({ name, definition }: ProviderTest): ProviderConfig {
+    if (!name && !definition) throw invalidRequest('missing_field', 'Give "name", "definition" or both.', 'definition');
+    const own = name?.trim() ?? UNSAVED;
+    const { providers } = definition
+      ? this.editor.preview((draft) =>
+          draft.find('provider', own)
+            ? draft.update('provider', own, definition)
+            : draft.create('provider', own, definition),
+        ).catalog
+      : this.catalog.current;
+    const config = providers.find((provider) => provider.name === own);
+    if (config === undefined) throw notFound('provider that is served as', own);
+    return config;
+  }
+}
+
+function toError(thrown: unknown): GatewayError {
+  return GatewayError.from(thrown);
+}

@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import { AccountDirectory, memberAccount, teamsOf, userAccount } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
+import { ModelPattern, notFound, type Account } from '@sluice/core';
+import { Quotas } from '@sluice/limits';
+import { Prices } from '@sluice/pricing';
+import { Router } from '@sluice/routing';
+import { StoredCatalog } from '@sluice/stored-catalog';
+import { Entries } from '../catalog/entries';
+import { Paging } from '../paging';
+import type { PageQuery } from '../paging.dto';
+import type { ModelPage, ModelView, TargetView } from './model.dto';
+
+/** Shows the models that a principal may see. Only an admin sees definitions, and stored models that are not served. */
+@Injectable()
+export class ModelViews {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly stored: StoredCatalog,
+    private readonly entries: Entries,
+    private readonly directory: AccountDirectory,
+    private readonly router: Router,
+    private readonly prices: Prices,
+    private readonly quotas: Quotas,
+  ) {}
+
+  async list(principal: Principal, query: PageQuery): Promise<ModelPage> {
+    const paging = new Paging<[string]>(query, ['string']);
+    const models = [...(await this.visibleTo(principal))].filter(([name]) => name > (paging.after?.[0] ?? ''));
+    const { data, next_cursor } = paging.cut(models, ([name]) => [name]);
+    return { data: data.map(([name, model]) => this.toModel(principal, name, model)), next_cursor };
+  }
+
+  async one(principal: Principal, name: string): Promise<ModelView> {
+    const models = await this.visibleTo(principal);
+    if (!models.has(name)) throw notFound('model', name);
+    return this.toModel(principal, name, models.get(name));
+  }
+
+  /** Returns the models in the order of their names, with `undefined` for one that is not served. */
+  private async visibleTo(principal: Principal): Promise<Map<string, ModelConfig | undefined>> {
+    const isAdmin = principal.role === 'admin';
+    if (isAdmin) await this.stored.refresh();
+    const ways = await this.waysOf(principal);
+    const served = this.catalog.current.models.filter((model) =>
+      ways.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models))),
+    );
+    const byName = new Map(served.map((model) => [model.name, model]));
+    const names = isAdmin ? this.entries.namesWith('model', served) : [...byName.keys()].sort();
+    return new Map(names.map((name) => [name, byName.get(name)]));
+  }
+
+  /** Returns each list of accounts that the principal can act under. A member has one for each of their teams. */
+  private async waysOf({ accounts, confinedTo, confinedToUser }: Principal): Promise<(readonly Account[])[]> {
+    if (confinedToUser === undefined)
+      return [accounts.filter(({ kind }) => kind === 'team' && confinedTo !== undefined)];
+    const user = await this.directory.users.fetch(confinedToUser);
+    if (user === undefined) return [];
+    // The session has no team, so its own account for the user includes `personal_models`, which teams ignore.
+    const inTeams = userAccount(user, this.directory.named.organization.policy);
+    const ways = teamsOf(user, this.directory).map((team) => [
+      ...accounts.map((account) => (account.kind === 'user' ? inTeams : account)),
+      team,
+      ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
+    ]);
+    return ways.length === 0 ? [accounts] : ways;
+  }
+
+  private toModel({ role }: Principal, name: string, model: ModelConfig | undefined): ModelView {
+    const { aliases = [], strategy = 'ordered', fallbacks = [], targets = [] } = model ?? {};
+    return {
+      ...this.entries.view('model', name, role === 'admin'),
+      aliases: [...aliases],
+      strategy,
+      fallbacks: [...fallbacks],
+      targets: targets.map((target) => this.toTarget(target)),
+    };
+  }
+
+  private toTarget(config: TargetConfig): TargetView {
+    const { provider, model, weight } = config;
+    const { breaker, inFlight, nonStreamingLatency, streamLatency } = this.router.status(config);
+    const price = this.prices.of({ config, model }, Date.now());
+    return {
+      provider: provider.name,
+      model,
+      weight,
+      price:
+        price === undefined
+          ? null
+          : {
+              input: price.input / 1e6,
+              output: price.output === undefined ? null : price.output / 1e6,
+              cache_read: price.cacheRead / 1e6,
+              cache_write: price.cacheWrite / 1e6,
+              version: price.version,
+            },
+      breaker,
+      drained: this.router.isDrained(config),
+      in_flight: inFlight,
+      queued: this.quotas.queuedFor(this.router.idsOf(config)),
+      latency_ms: nonStreamingLatency === undefined ? null : Math.round(nonStreamingLatency),
+      first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
+    };
+  }
+}
+
+/** Returns true if any of the grants covers the model. Both a grant and a model's name may be a wildcard pattern. */
+function isGranted({ name, aliases, groups }: ModelConfig, granted: readonly string[] | undefined): boolean {
+  const covers = (pattern: string, text: string): boolean => new ModelPattern(pattern).match(text) !== undefined;
+  return (
+    granted?.some(
+      (grant) => groups.includes(grant) || [name, ...aliases].some((own) => covers(grant, own) || covers(own, grant)),
+    ) ?? true
+  );
+}

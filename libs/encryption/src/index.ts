@@ -1,0 +1,2 @@
+export { Encryption, UnreadableError } from './encryption';
+export { EncryptionModule } from './encryption.module';
