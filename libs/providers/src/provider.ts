@@ -32,7 +32,8 @@ export class Provider implements FailureSource {
   readonly #credentials: CloudCredentials | undefined;
   readonly #secrets: readonly Secret[];
 
-  constructor(config: ProviderConfig, connectTimeout: number) {
+  /** `transport` is that of a provider which differs only in its credentials. */
+  constructor(config: ProviderConfig, connectTimeout: number, transport?: Transport) {
     const preset = PRESETS.get(config.type) as Preset;
     this.name = config.name;
     this.rules = preset.failureRules ?? [];
@@ -45,7 +46,7 @@ export class Provider implements FailureSource {
     this.#messagesHeaders = preset.claude ? new ProviderHeaders(config, preset.claude) : this.#headers;
     this.#credentials = CloudCredentials.for(config, connectTimeout);
     this.#secrets = secretsOf(config);
-    this.transport = new Transport(this.#host.origin, config, connectTimeout);
+    this.transport = transport ?? new Transport(this.#host.origin, config, connectTimeout);
   }
 
   /** Sends a request. Throws if the request cannot be built, and may also call `sink.fail` before it returns. */

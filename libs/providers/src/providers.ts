@@ -46,7 +46,7 @@ export class Providers implements OnApplicationShutdown {
 
   private apply(providers: readonly ProviderConfig[], settings: Settings): void {
     const previous = this.byIdentity;
-    const retired = new Set([...previous.values()].map(({ provider }) => provider));
+    const retired = new Set([...previous.values()].map(({ provider }) => provider.transport));
     this.byIdentity = new Map();
     for (const config of providers) {
       const { fingerprint, ...fields } = config;
@@ -54,15 +54,17 @@ export class Providers implements OnApplicationShutdown {
       const identity = JSON.stringify([fields, [...config.headers.keys()], settings.connectTimeout]);
       const known = previous.get(identity);
       const provider =
-        known?.fingerprint === fingerprint ? known.provider : new Provider(config, settings.connectTimeout);
+        known?.fingerprint === fingerprint
+          ? known.provider
+          : new Provider(config, settings.connectTimeout, known?.provider.transport);
       const slot = Object.assign(known ?? {}, { provider, fingerprint });
-      retired.delete(provider);
+      retired.delete(provider.transport);
       this.byIdentity.set(identity, slot);
       this.byConfig.set(config, slot);
     }
     // Open requests may still retry on a retired provider, until their deadline.
     this.longestRequestTimeout = Math.max(this.longestRequestTimeout, settings.requestTimeout);
-    for (const { transport } of retired) {
+    for (const transport of retired) {
       setTimeout(() => transport.close(), this.longestRequestTimeout).unref();
     }
   }

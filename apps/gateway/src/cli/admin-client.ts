@@ -79,7 +79,7 @@ export class AdminClient {
         `no gateway answered at ${this.url} (${why}). ${remedy} or name it with --url or SLUICE_URL.`,
       ]);
     }
-    const isFromSluice = /^(?:application\/json|text\/csv)/.test(response.headers.get('content-type') ?? '');
+    const isFromSluice = /^(?:application\/(?:json|yaml)|text\/csv)/.test(response.headers.get('content-type') ?? '');
     if (isFromSluice && response.ok) return content;
     const errorMessage = isFromSluice
       ? (JSON.parse(content.toString()) as { error?: { message?: string } }).error?.message

@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { addAdjustmentCommands } from './adjustments';
+import { addCatalogCommands, addEncryptionCommands } from './catalog';
 import { addOrganizationCommands, addProviderBudgetCommands, addTagCommands } from './company';
 import { addCustomerCommands } from './customers';
 import { addKeyCommands } from './keys';
 import { addMemberCommands } from './members';
+import { addDrainCommands, addModelCommands } from './models';
+import { addProviderCommands } from './providers';
 import { addRefusalsCommand } from './refusals';
 import { addRepricingCommands } from './repricings';
 import { addTeamCommands } from './teams';
@@ -21,6 +24,11 @@ export function addAdminCommands(program: Command): void {
   addTagCommands(command('tags', "manage tags' budgets and limits"));
   addProviderBudgetCommands(command('provider-budgets', 'manage what may be spent at each provider'));
   addOrganizationCommands(command('organization', "manage the whole company's policy and defaults"));
+  addProviderCommands(command('providers', 'manage the providers in its database'));
+  addModelCommands(command('models', 'manage the models in its database'));
+  addDrainCommands(command('drains', 'take targets out of rotation'));
+  addCatalogCommands(command('catalog', 'list, roll back and export what is stored of providers and models'));
+  addEncryptionCommands(command('encryption', 'rotate the key that encrypts stored credentials'));
   addUsageCommand(command('usage', 'report usage and cost'));
   addRefusalsCommand(command('refusals', 'count refused requests by account and reason'));
   addRepricingCommands(command('repricings', "apply today's prices to past requests"));

@@ -5,10 +5,11 @@ import { ConfigError } from '../validation/problems';
 /**
  * Returns a file's text with its line endings normalised to `\n`. Throws a `ConfigError` if it cannot be read as text.
  */
-export function readTextFile(path: string, remedy = 'Save it as UTF-8.'): string {
+export function readTextFile(file: string | 0, remedy = 'Save it as UTF-8.'): string {
+  const path = file === 0 ? 'standard input' : file;
   let bytes: Buffer;
   try {
-    bytes = readFileSync(path);
+    bytes = readFileSync(file);
   } catch (error) {
     throw new ConfigError([`${path}: cannot be read (${(error as Error).message.split(',')[0]})`]);
   }
