@@ -4,6 +4,7 @@ import { HTTPRoute } from '@kubernetes-models/gateway-api/gateway.networking.k8s
 import { PrometheusRule, ServiceMonitor } from '@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1';
 import { parse } from 'yaml';
 import { EndpointRoutes } from '../../libs/inference/src/endpoints/endpoint-routes';
+import { Conversations } from '../../libs/inference/src/history/conversations';
 import { Gateway, ROOT } from '../support/gateway';
 import { CHART, EVERYTHING, HA, render, run, valuesFlags } from './tools';
 
@@ -106,7 +107,9 @@ test('the routes reach every inference path, and nothing reaches the metrics thr
   ]);
   for (const rule of rules) expect(rule.timeouts).toEqual({ request: '0s' });
   const isExposed = (path: string) => ingress.some((prefix: string) => `${path}/`.startsWith(`${prefix}/`));
-  const served = new EndpointRoutes(...([] as unknown as ConstructorParameters<typeof EndpointRoutes>))
+  const served = new EndpointRoutes(
+    ...(Array(7).fill(Conversations.prototype) as ConstructorParameters<typeof EndpointRoutes>),
+  )
     .all()
     .map(({ url }) => url);
   expect([...served, '/models', '/v1/models/a'].filter((path) => !isExposed(path))).toEqual([]);

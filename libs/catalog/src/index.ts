@@ -11,7 +11,7 @@ export { RulesSection } from './models/read-rules';
 export { ModelSection } from './models/read-models';
 export { signsWithCloudSdk } from './providers/cloud-identity';
 export { ProviderSection, keysOfVendor } from './providers/provider-section';
-export { describeProblems, newProblems } from './stored/merge-stored';
+export { describeProblems, newProblems } from './stored/entry-problems';
 export * from './stored/stored-entry';
 export type {
   CacheConfig,

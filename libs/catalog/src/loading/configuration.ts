@@ -11,7 +11,7 @@ import {
   type Environment,
 } from '@sluice/config';
 import { Catalog } from '../catalog';
-import { describeProblems, newProblems } from '../stored/merge-stored';
+import { describeProblems, newProblems } from '../stored/entry-problems';
 import { entryKey, type MergedCatalog, type StoredEntry } from '../stored/stored-entry';
 import { NoProviderError, loadConfiguration, type LoadOptions, type LoadedConfiguration } from './load-configuration';
 import { deploymentsLost } from './skipped-deployments';

@@ -17,8 +17,8 @@ import type { CatalogSnapshot, Vendor } from '../snapshot';
 import type { CatalogSource } from '../sources/catalog-source';
 import { demoSource } from '../sources/demo-source';
 import { environmentSource } from '../sources/environment-source';
-import { mergeStored } from '../stored/merge-stored';
 import type { MergedCatalog, StoredEntry } from '../stored/stored-entry';
+import { StoredMerger } from '../stored/stored-merger';
 import { unmatchedBudgets } from './unmatched-budgets';
 
 export interface LoadOptions extends ConfigOptions {
@@ -73,8 +73,9 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   warnings.push(...unmatchedBudgets(config, catalog));
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
     warnings.push('The master key is shorter than 16 characters, and could be guessed.');
+  const merger = new StoredMerger(catalog, context);
   const merge = (stored: readonly StoredEntry[], files = new SecretFiles()): MergedCatalog =>
-    mergeStored(catalog, stored, context, files);
+    merger.merge(stored, files);
   return { config, catalog, merge, listedDeployments, demo, warnings };
 }
 

@@ -1,0 +1,111 @@
+import { rawOf, type Report, type SecretFiles } from '@sluice/config';
+import type { CatalogContext } from '../build-catalog';
+import { inheritGuardrails } from '../guardrails/inherit-guardrails';
+import { checkModelReferences, readModel, type ModelContext } from '../models/read-models';
+import { usesCloudIdentity } from '../providers/cloud-identity';
+import { readProvider } from '../providers/read-providers';
+import type { CatalogSnapshot, Drain, ModelConfig, ProviderConfig } from '../snapshot';
+import { StoredAccess } from './stored-access';
+import { entryKey, type EntryKind, type EntryProblem, type MergedCatalog, type StoredEntry } from './stored-entry';
+import { ValidEntries } from './valid-entries';
+
+const DECLARED = 'the config declares this name too, and its entry is the one in use';
+const CLOUD_IDENTITY =
+  "has no credentials of its own, and a stored provider may use the gateway's cloud identity only if SLUICE_STORED_CLOUD_IDENTITY is true";
+
+const FILE_FIELDS = ['credentials_file', 'ca_file'];
+
+/**
+ * Adds stored entries to one declared catalog, through the file's validator. The file must be valid alone, so it wins
+ * every clash, and an invalid stored entry is left out without affecting the others.
+ */
+export class StoredMerger {
+  private readonly providers = new ValidEntries<ProviderConfig>();
+  private readonly models = new ValidEntries<ModelConfig>();
+
+  constructor(
+    private readonly declared: CatalogSnapshot,
+    private readonly context: CatalogContext,
+  ) {}
+
+  merge(entries: readonly StoredEntry[], files: SecretFiles): MergedCatalog {
+    const { declared, context } = this;
+    const problems = new Map<string, EntryProblem[]>();
+    const reporter = (kind: EntryKind): Report => {
+      return ([, name, ...path], text) => {
+        const key = entryKey({ kind, name: name as string });
+        problems.set(key, [...(problems.get(key) ?? []), { path, text }]);
+      };
+    };
+    const of = (kind: EntryKind): StoredEntry[] => entries.filter((entry) => entry.kind === kind);
+    const access = new StoredAccess(context.settings, context.environment, files);
+
+    const providers = new Map<string, ProviderConfig | undefined>(declared.providers.map((one) => [one.name, one]));
+    this.providers.begin();
+    for (const entry of of('provider')) {
+      const report = reporter('provider');
+      if (providers.has(entry.name)) report(['providers', entry.name], DECLARED);
+      else {
+        const provider = this.readProvider(entry, access, report);
+        providers.set(entry.name, problems.has(entryKey(entry)) ? undefined : provider);
+      }
+    }
+    const models = this.readModels(of('model'), { ...context, providers, report: reporter('model') }).filter(
+      ({ name, targets }) =>
+        targets.length > 0 && (problems.get(entryKey({ kind: 'model', name })) ?? []).every(isMissingAlternative),
+    );
+    const catalog = {
+      ...declared,
+      providers: [...providers.values()].filter((provider) => provider !== undefined),
+      models:
+        models.length === 0
+          ? declared.models
+          : inheritGuardrails([...declared.models, ...models], context.settings.guardrails),
+      drains: of('drain').map(({ fields }) => fields as unknown as Drain),
+    };
+    return { catalog, problems };
+  }
+
+  private readProvider(entry: StoredEntry, access: StoredAccess, report: Report): ProviderConfig | undefined {
+    const path = ['providers', entry.name];
+    const fields = access.resolve(entry, FILE_FIELDS, path, report);
+    if (fields === undefined) return undefined;
+    const context = { ...this.context, reach: access.reach, warnings: [] };
+    const provider = this.providers.get([entry.name, fields], withoutValues(report), (noting) =>
+      readProvider(entry.name, rawOf(fields), context, noting),
+    );
+    if (provider !== undefined && access.reach !== undefined && usesCloudIdentity(provider))
+      report(path, CLOUD_IDENTITY);
+    return provider;
+  }
+
+  private readModels(entries: readonly StoredEntry[], context: ModelContext): ModelConfig[] {
+    const taken = new Set(this.declared.models.flatMap(({ name, aliases }) => [name, ...aliases]));
+    this.models.begin();
+    const models = entries.flatMap(({ name, fields }) => {
+      if (taken.has(name)) {
+        context.report(['models', name], DECLARED);
+        return [];
+      }
+      const read = (report: Report): ModelConfig | undefined => readModel(name, rawOf(fields), { ...context, report });
+      const isCurrent = ({ targets }: ModelConfig): boolean =>
+        targets.length === (fields.targets as unknown[]).length &&
+        targets.every(({ provider }) => context.providers.get(provider.name) === provider);
+      return this.models.get([name, fields], context.report, read, isCurrent) ?? [];
+    });
+    for (const { name, targets } of models)
+      if (targets.length === 0) context.report(['models', name, 'targets'], 'has no target that can be used');
+    checkModelReferences(models, [...taken, ...entries.map(({ name }) => name)], context);
+    return models;
+  }
+}
+
+/** An invalid value may have come from a variable or a file, so its problem does not quote it. */
+function withoutValues(report: Report): Report {
+  return (path, problem) => report(path, problem.replace(/, not ".*"$/s, ''));
+}
+
+/** A model that has lost one target or one fallback is still served by the rest. */
+function isMissingAlternative({ path }: EntryProblem): boolean {
+  return (path[0] === 'targets' && path[2] === 'provider') || String(path[0]).endsWith('fallbacks');
+}
