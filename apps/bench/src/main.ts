@@ -9,6 +9,7 @@ import { growth, type GrowthFlags } from './commands/growth';
 import { keys, type KeysFlags } from './commands/keys';
 import { ledger } from './commands/ledger';
 import { micro } from './commands/micro';
+import { migrate } from './commands/migrate';
 import { profile } from './commands/profile';
 import { replicas, type ReplicasFlags } from './commands/replicas';
 import { run, type RunFlags } from './commands/run';
@@ -97,6 +98,12 @@ program
   .requiredOption('--database-url <url>', 'a PostgreSQL server, in which the run creates and leaves a new schema')
   .option('--rows <count>', 'number of ledger rows, spread over 30 days', upTo(1e9), 5_000_000)
   .action(({ rows, databaseUrl }: { rows: number; databaseUrl: string }) => exitWith(chargeback(rows, databaseUrl)));
+
+program
+  .command('migrate')
+  .description('move a large SQLite store to PostgreSQL, and compare its reports, keys and budgets')
+  .option('--rows <count>', 'number of ledger rows, spread over 30 days', upTo(1e9), 1_000_000)
+  .action(({ rows }: { rows: number }) => exitWith(migrate(rows)));
 
 program
   .command('features')

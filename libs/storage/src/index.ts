@@ -2,6 +2,7 @@ export { DataFolder, DataFolderInUseError } from './data-folder';
 export { Database, DatabaseError } from './database';
 export type { DatabaseKind, Insert } from './drivers/driver';
 export { FairCache } from './fair-cache';
+export { loadMove } from './load-move';
 export { loadPostgres } from './load-postgres';
 export { MIGRATIONS, type Migration } from './migrations/migrations';
 export { repeat } from './repeat';

@@ -1,10 +1,10 @@
 import { ConfigError } from '@sluice/config';
 import Sqlite from 'libsql';
 import type { Database } from './database';
-import { Sql } from './sql';
+import { Sql, sql } from './sql';
 
 /** The time of the last request or the last change to a key or team, or zero. This works on every schema version. */
-const LAST_USE = `select coalesce(max(time), 0) as value from (
+export const LAST_USE = `select coalesce(max(time), 0) as value from (
   select * from (select time from audit order by id desc limit 1) as changes
   union all select * from (select time from requests order by id desc limit 1) as requests) as latest`;
 
@@ -20,6 +20,15 @@ const IS_POPULATED = `select exists (select 1 from keys where revoked_at is null
 export async function newestKeyTime(postgres: Database): Promise<number | undefined> {
   const [row] = postgres.isUp ? await postgres.rows<{ value: number }>(new Sql(NEWEST_KEY)).catch(() => []) : [];
   return row?.value;
+}
+
+/** True if `sluice migrate` copied an SQLite file with this last use. The table does not exist before a move. */
+export async function wasMovedAt(postgres: Database, lastUse: number): Promise<boolean> {
+  if (!postgres.isUp) return false;
+  const table = sql`select 1 from pg_tables where schemaname = ${postgres.schema ?? ''} and tablename = 'sqlite_move'`;
+  const receipt = sql`select 1 from sluice.sqlite_move where ${lastUse} in (last_use, last_use_with_journal)`;
+  const finds = async (query: Sql): Promise<boolean> => (await postgres.rows(query).catch(() => [])).length > 0;
+  return (await finds(table)) && finds(receipt);
 }
 
 /** Returns the time of an SQLite file's last use, or `undefined` if it holds no keys, teams or spend. */

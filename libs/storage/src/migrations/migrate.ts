@@ -6,6 +6,9 @@ import { Sql, sql } from '../sql';
 /** An arbitrary number, which every replica locks while it migrates. */
 const ADVISORY_LOCK = 0x736c75696365;
 
+/** The version of the row that `sluice migrate` keeps in `migrations` until its copy is complete. */
+export const UNFINISHED_MOVE = 0;
+
 /** Applies the missing migrations inside the session's transaction. Replicas that start together run one at a time. */
 export async function migrate(session: Session, migrations: readonly Migration[], schema: string): Promise<void> {
   if (session.kind === 'postgres') {
@@ -15,6 +18,12 @@ export async function migrate(session: Session, migrations: readonly Migration[]
   const applied = (await hasTable(session, schema))
     ? await session.rows<{ version: number; needs: number }>(sql`select version, needs from sluice.migrations`)
     : [];
+  if (applied.some((row) => row.version === UNFINISHED_MOVE)) {
+    throw new DriverError(
+      'setup',
+      `a move from SQLite into it has not finished. Wait for sluice migrate, or run it again. To give the move up, drop the schema "${schema}"`,
+    );
+  }
   const version = Math.max(0, ...applied.map((row) => row.version));
   const needs = Math.max(0, ...applied.map((row) => row.needs));
   if (needs > migrations.length) {
