@@ -190,10 +190,12 @@ test('no gateway starts on an interrupted move, and the next run finishes it', a
 
 test('later use of SQLite is copied while PostgreSQL is unused, and nothing else replaces its data', async () => {
   const cwd = await store(
-    `${change(1)} insert into teams (name, settings, created_at, revision) values ('t', '{}', 1, 1)`,
+    `${change(1)} insert into catalog_entries (kind, name, version, fields) values ('model', 'm', 1, '{}')`,
   );
   expect(await migrate(cwd, 'again')).toMatchObject({ code: 0 });
-  expect(await migrate(await store(change(1)), 'again')).toMatchObject(refused('data of its own \\(in teams, audit'));
+  expect(await migrate(await store(change(1)), 'again')).toMatchObject(
+    refused('data of its own \\(in audit, catalog_entries'),
+  );
   edit(cwd, (sqlite) => sqlite.exec(change(2)));
   expect(await runToEnd({ cwd, env: on('again') })).toMatchObject(refused('sluice migrate'));
   expect(await migrate(cwd, 'again')).toMatchObject({ code: 0 });

@@ -16,6 +16,8 @@ const IS_POPULATED = `select exists (select 1 from keys where revoked_at is null
   or exists (select 1 from teams where deleted_at is null)
   or exists (select 1 from usage where key_id <> 'master') as value`;
 
+const HAS_STORED_CATALOG = 'select exists (select 1 from catalog_entries where replaced_in is null) as value';
+
 /** Returns the time at which PostgreSQL's newest working key was created, zero for no key, or `undefined` in an outage. */
 export async function newestKeyTime(postgres: Database): Promise<number | undefined> {
   const [row] = postgres.isUp ? await postgres.rows<{ value: number }>(new Sql(NEWEST_KEY)).catch(() => []) : [];
@@ -31,14 +33,16 @@ export async function wasMovedAt(postgres: Database, lastUse: number): Promise<b
   return (await finds(table)) && finds(receipt);
 }
 
-/** Returns the time of an SQLite file's last use, or `undefined` if it holds no keys, teams or spend. */
+/** Returns the time of an SQLite file's last use, or `undefined` if it holds no keys, teams, models or spend. */
 export function lastUseIfPopulated(file: string): number | undefined {
   let sqlite: Sqlite.Database | undefined;
   try {
     const opened = (sqlite = new Sqlite(file));
     const value = (query: string): number => (opened.prepare(query).get() as { value: number }).value;
-    const isMigrated = value("select count(*) as value from sqlite_schema where name = 'migrations'") > 0;
-    return isMigrated && value(IS_POPULATED) ? value(LAST_USE) : undefined;
+    const has = (table: string): number => value(`select count(*) as value from sqlite_schema where name = '${table}'`);
+    const isPopulated =
+      (has('migrations') && value(IS_POPULATED)) || (has('catalog_entries') && value(HAS_STORED_CATALOG));
+    return isPopulated ? value(LAST_USE) : undefined;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === 'SQLITE_NOTADB') return undefined;

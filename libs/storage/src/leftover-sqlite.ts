@@ -23,7 +23,7 @@ export async function checkLeftoverSqlite(dataDir: string, postgres: Database): 
         ? 'and PostgreSQL cannot be reached to see whether it has them'
         : 'that PostgreSQL does not have';
     throw new ConfigError([
-      `DATABASE_URL is set, but ${file} holds keys, teams or spend ${why}. Stored keys would get 401, and budgets would start again. To copy them, run: sluice migrate. ` +
+      `DATABASE_URL is set, but ${file} holds keys, teams, models or spend ${why}. Stored keys would get 401, and budgets would start again. To copy them, run: sluice migrate. ` +
         `To go on with the embedded database, unset DATABASE_URL. To use PostgreSQL without them, move sluice.db and any sluice.db-wal and sluice.db-shm out of ${dataDir}, and create the keys again or declare them in the config file.`,
     ]);
   }
