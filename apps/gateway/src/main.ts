@@ -63,6 +63,18 @@ program
   .description('exit with 0 if the gateway on this machine is ready')
   .action(async () => (await import('./healthcheck.js')).healthcheck(program.opts<Flags>()));
 
+program
+  .command('migrate')
+  .description('copy everything from the embedded database to PostgreSQL')
+  .option('--to <url>', 'the PostgreSQL database (DATABASE_URL, which keeps a password off the command line)')
+  // A stray argument is probably the URL, so it must not be echoed as other commands' are.
+  .argument('[stray...]')
+  .usage('[options]')
+  .action(async (stray: string[], { to }: { to?: string }) => {
+    if (stray.length > 0) program.error('error: unexpected argument. The URL is given with --to.');
+    return (await import('./migrate/migrate.js')).migrate(program.opts<Flags>(), to);
+  });
+
 addLoginCommands(program);
 addAdminCommands(program);
 addImportCommand(program.command('import').description('migrate from another gateway'));

@@ -1,2 +1,3 @@
+export { DeliveriesRepository } from './deliveries.repository';
 export { ExportsModule } from './exports.module';
 export { Outbox } from './outbox';

@@ -20,6 +20,7 @@ export type { RequestFilter } from './rows/requests.repository';
 export { detailsOf, type LedgerEntry, type LedgerRow } from './rows/row';
 export { toEntry } from './rows/row';
 export { HEADER, checkVersion } from './journal/format';
+export { storeJournal } from './journal/store-journal';
 export { rollUp } from './rollups/rollups';
 export { toRow } from './rows/row';
 export { CustomerSpendRepository } from './rollups/customer-spend.repository';

@@ -6,3 +6,4 @@ export { ProviderObjects } from './provider-objects';
 export { ProviderObjectsModule } from './provider-objects.module';
 export { JobBill, jobPrice } from './job-bill';
 export { hasUnbilledJobs } from './objects.repository';
+export { storeCreatedObjects } from './store-created-objects';

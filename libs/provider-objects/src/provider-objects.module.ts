@@ -7,9 +7,9 @@ import { ProvidersModule } from '@sluice/providers';
 import { StorageModule } from '@sluice/storage';
 import { JobReader } from './job-reader';
 import { Jobs } from './jobs';
-import { objectsCreatedBy } from './object-row';
 import { ProviderObjects } from './provider-objects';
-import { ObjectsRepository, insertObjects } from './objects.repository';
+import { storeCreatedObjects } from './store-created-objects';
+import { ObjectsRepository } from './objects.repository';
 
 /** OpenAI keeps a response for 30 days, and its owner must be known for as long. */
 const KEEP_RESPONSES_MS = 31 * DAY_MS;
@@ -22,9 +22,7 @@ const KEEP_RESPONSES_MS = 31 * DAY_MS;
 export class ProviderObjectsModule {
   /** Connects the objects table to the ledger and the budgets, which are lower layers and cannot import it. */
   constructor(objects: ObjectsRepository, writer: LedgerWriter, retention: Retention, holds: JobHolds) {
-    writer.alsoInsert((rows) =>
-      insertObjects(rows.filter(({ details }) => details !== undefined).flatMap(objectsCreatedBy)),
-    );
+    storeCreatedObjects(writer);
     retention.alsoPrune((horizon) => objects.deleteResponsesBefore(Math.min(horizon, Date.now() - KEEP_RESPONSES_MS)));
     holds.source = objects;
   }
