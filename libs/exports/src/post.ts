@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { WebhookConfig } from '@sluice/config';
 import { basicAuthorization, createAgent } from '@sluice/http-client';
+import { slackMessage } from './slack-message';
 
 export const POST_TIMEOUT_MS = 15_000;
 
@@ -8,11 +9,9 @@ export const POST_TIMEOUT_MS = 15_000;
  * Sends one message, signed as the Standard Webhooks specification says.
  * Returns `undefined` on success, or else a short cause that does not contain the URL.
  */
-export async function post(webhook: WebhookConfig, id: string, body: string): Promise<string | undefined> {
+export async function post(webhook: WebhookConfig, id: string, message: string): Promise<string | undefined> {
+  const body = webhook.format === 'slack' ? slackMessage(message) : message;
   const timestamp = `${Math.floor(Date.now() / 1000)}`;
-  const text = webhook.secret.reveal();
-  const key = text.startsWith('whsec_') ? Buffer.from(text.slice('whsec_'.length), 'base64') : text;
-  const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
   const url = new URL(webhook.url.reveal());
   const agent = await createAgent(webhook);
   try {
@@ -24,7 +23,7 @@ export async function post(webhook: WebhookConfig, id: string, body: string): Pr
         'content-type': 'application/json',
         'webhook-id': id,
         'webhook-timestamp': timestamp,
-        'webhook-signature': `v1,${signature}`,
+        'webhook-signature': webhook.secret && sign(webhook.secret.reveal(), `${id}.${timestamp}.${body}`),
         authorization: basicAuthorization(url),
       },
       body,
@@ -38,4 +37,9 @@ export async function post(webhook: WebhookConfig, id: string, body: string): Pr
   } finally {
     await agent.destroy();
   }
+}
+
+function sign(secret: string, text: string): string {
+  const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
+  return `v1,${createHmac('sha256', key).update(text).digest('base64')}`;
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Outbox } from '@sluice/exports';
+import { Outbox, S3Export } from '@sluice/exports';
 import { Database, DatabaseError, type Insert, type Session } from '@sluice/storage';
 import { addLatencyRollup } from './rollups/latency.repository';
 import { Rollups } from './rollups/rollups';
@@ -35,6 +35,7 @@ export class LedgerWriter {
   constructor(
     private readonly database: Database,
     private readonly outbox: Outbox,
+    private readonly s3: S3Export,
   ) {}
 
   /** Adds another library's insert to the transaction that stores the rows. Call it before the application starts. */
@@ -133,6 +134,7 @@ export class LedgerWriter {
       ...insertRequests(rows),
       ...this.otherTables.map((insertFor) => insertFor(rows)),
       this.outbox.messages('export', 'ledger.requests', () => inBatches(rows.map(toEntry))),
+      this.s3.lines('requests', rows, toEntry),
     ];
   }
 

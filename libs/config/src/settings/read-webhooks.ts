@@ -7,7 +7,9 @@ import type { Settings } from './settings';
 export interface WebhookConfig {
   /** The URL is a secret because it often contains a token. */
   readonly url: Secret;
-  readonly secret: Secret;
+  /** Only a Slack webhook may have none. */
+  readonly secret: Secret | undefined;
+  readonly format: Settings['alertWebhookFormat'];
   readonly ca: string | undefined;
   readonly proxy: Secret | undefined;
 }
@@ -17,22 +19,23 @@ export type Webhooks = Readonly<Record<'alert' | 'export', WebhookConfig | undef
 const MIN_SECRET_LENGTH = 16;
 
 export function readWebhooks(
-  { alertWebhookUrl, exportWebhookUrl, webhookSecret: secret }: Settings,
+  { alertWebhookUrl, alertWebhookFormat, exportWebhookUrl, webhookSecret: secret }: Settings,
   { environment, sharedCa }: NetworkContext,
   problems: string[],
 ): Webhooks {
   const text = secret?.reveal() ?? '';
-  if ((alertWebhookUrl ?? exportWebhookUrl) !== undefined && text.length < MIN_SECRET_LENGTH)
+  const signedUrl = exportWebhookUrl ?? (alertWebhookFormat === 'slack' ? undefined : alertWebhookUrl);
+  if (signedUrl !== undefined && text.length < MIN_SECRET_LENGTH)
     problems.push(`SLUICE_WEBHOOK_SECRET: expected at least ${MIN_SECRET_LENGTH} characters, to sign webhooks with`);
   if (text.startsWith('whsec_') && !/^whsec_[A-Za-z\d+/]+=*$/.test(text))
     problems.push('SLUICE_WEBHOOK_SECRET: expected base64 after whsec_');
-  const read = (url: Secret | undefined): WebhookConfig | undefined =>
-    url &&
-    secret && {
+  const read = (url: Secret | undefined, format: WebhookConfig['format']): WebhookConfig | undefined =>
+    url && {
+      format,
       url,
       secret,
       ca: joinCertificates([sharedCa], environment),
       proxy: proxyFor(new URL(url.reveal()), environment),
     };
-  return { alert: read(alertWebhookUrl), export: read(exportWebhookUrl) };
+  return { alert: read(alertWebhookUrl, alertWebhookFormat), export: read(exportWebhookUrl, 'standard') };
 }

@@ -1,7 +1,7 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
 import { Database, DatabaseError, repeat } from '@sluice/storage';
-import { ContentsRepository, type Content } from './contents.repository';
+import { ContentsRepository, type Content, type NewContent } from './contents.repository';
 import type { Excerpt } from './excerpt';
 
 const WRITE_MS = 1000;
@@ -17,7 +17,7 @@ const ENTRY_OVERHEAD = 200;
 @Injectable()
 export class ContentLog implements BeforeApplicationShutdown {
   readonly outcomes = { stored: 0, dropped: 0 };
-  private readonly waiting: Content[] = [];
+  private readonly waiting: NewContent[] = [];
   private waitingSize = 0;
   private writing: Promise<unknown> = Promise.resolve();
   private stop: (() => void) | undefined = undefined;
@@ -28,9 +28,9 @@ export class ContentLog implements BeforeApplicationShutdown {
     private readonly config: ConfigStore,
   ) {}
 
-  add(id: string, team: string, prompt: Excerpt | undefined, response: Excerpt | undefined): void {
+  add(id: string, team: string, prompt: Excerpt | undefined, response: Excerpt | undefined, isExported: boolean): void {
     const cuts = { prompt_cut: Number(prompt?.isCut ?? false), answer_cut: Number(response?.isCut ?? false) };
-    const content = { id, team, prompt: prompt?.text ?? null, answer: response?.text ?? null, ...cuts };
+    const content = { id, team, prompt: prompt?.text ?? null, answer: response?.text ?? null, ...cuts, isExported };
     if (this.waitingSize > MAX_WAITING) return void this.outcomes.dropped++;
     this.waiting.push(content);
     this.waitingSize += sizeOf(content);

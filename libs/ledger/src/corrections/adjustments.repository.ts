@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DAY_MS, teamNameOf, type NanoUsd } from '@sluice/core';
-import { Outbox } from '@sluice/exports';
+import { Outbox, S3Export } from '@sluice/exports';
 import { Database, allOf, equals, sql, type Session, type SqlValue } from '@sluice/storage';
 import type { UsageFilter } from '../reports/usage-filter';
 import { Rollup } from '../rollups/rollup';
@@ -56,6 +56,7 @@ export class AdjustmentsRepository {
   constructor(
     private readonly database: Database,
     private readonly outbox: Outbox,
+    private readonly s3: S3Export,
   ) {}
 
   /** Returns one page, with the latest that was made first. */
@@ -91,6 +92,7 @@ export class AdjustmentsRepository {
     await session.insertAll([
       { table: 'sluice.adjustments', columns: Object.keys(row), then: '', rows: [Object.values(row) as SqlValue[]] },
       this.outbox.messages('export', 'ledger.adjustments', () => [[toAdjustmentEntry(row)]]),
+      this.s3.lines('adjustments', [row], toAdjustmentEntry),
       addSpendCorrections(corrections),
     ]);
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { firstRequestIdAt, type NanoUsd } from '@sluice/core';
-import { Outbox } from '@sluice/exports';
+import { Outbox, S3Export } from '@sluice/exports';
 import { CurrentBills, type Unrepriceable } from '@sluice/pricing';
 import type { Insert, Session } from '@sluice/storage';
 import { rollUp } from '../rollups/rollups';
@@ -38,6 +38,7 @@ export class RepricingStep {
   constructor(
     private readonly bills: CurrentBills,
     private readonly outbox: Outbox,
+    private readonly s3: S3Export,
   ) {}
 
   /** Returns the repricing with its new progress, which the caller must save in the same transaction. */
@@ -81,8 +82,10 @@ export class RepricingStep {
   ): Promise<Insert[]> {
     const [old, sums] = [rollUp(before), rollUp(after)];
     for (const name of ['usage', 'tagUsage', 'targetUsage', 'spend'] as const) sums[name].subtract(old[name]);
+    const repriced_at = new Date().toISOString();
     return [
       this.outbox.messages('export', 'ledger.repriced', () => [after.map(toStoredEntry)]),
+      this.s3.lines('repriced', after, (row) => ({ ...toStoredEntry(row), repriced_at })),
       ...addUsageRollups(sums),
       addSpendCorrections(await spendDifference(session, sums.spend, before, after)),
     ];

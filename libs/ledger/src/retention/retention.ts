@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { ConfigStore } from '@sluice/config';
+import { S3Export } from '@sluice/exports';
 import { Database, repeat } from '@sluice/storage';
 import { ContentsRepository } from '../contents/contents.repository';
 import { LatencyRepository } from '../rollups/latency.repository';
@@ -23,6 +24,7 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly requests: RequestsRepository,
     private readonly rollups: RollupsRepository,
     private readonly latency: LatencyRepository,
+    private readonly s3: S3Export,
   ) {}
 
   /** The start of the earliest hour whose requests are kept, in epoch milliseconds. */
@@ -46,7 +48,9 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
   async prune(): Promise<void> {
     const { horizon } = this;
     if (!this.database.isUp) return;
-    await this.contents.deleteBefore(Math.max(Date.now() - this.config.current.settings.contentRetention, 0));
+    const contentHorizon = Math.max(Date.now() - this.config.current.settings.contentRetention, 0);
+    await this.contents.deleteBefore(contentHorizon);
+    await this.s3.expireContents(contentHorizon);
     if (horizon === this.prunedTo) return;
     await this.requests.deleteBefore(horizon);
     await this.rollups.deleteHourlyBefore(horizon);
