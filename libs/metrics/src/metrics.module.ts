@@ -8,6 +8,8 @@ import { LimitsModule } from '@sluice/limits';
 import { LoggingModule } from '@sluice/logging';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
+import { TracingModule } from '@sluice/tracing';
+import { EXPORT_METRICS } from './export-metrics';
 import { LEDGER_METRICS } from './ledger-metrics';
 import { MetricsController } from './metrics.controller';
 import { MetricsPage } from './metrics-page';
@@ -37,6 +39,7 @@ class MetricsPageModule {}
     ExportsModule,
     HttpServerModule,
     LedgerModule,
+    TracingModule,
   ],
   providers: [
     RequestMetrics,
@@ -46,6 +49,7 @@ class MetricsPageModule {}
     ...STAGE_METRICS,
     ...STATE_METRICS,
     ...LEDGER_METRICS,
+    ...EXPORT_METRICS,
     ...MODEL_FACTS_METRICS,
   ],
   exports: [ModelFactsOutcomes],

@@ -1,5 +1,14 @@
 import type { Attributes } from '@opentelemetry/api';
-import { ENDPOINTS, totalInput, type AttemptRecord, type NanoUsd, type RequestRecord } from '@sluice/core';
+import {
+  ENDPOINTS,
+  totalInput,
+  type AttemptRecord,
+  type NanoUsd,
+  type RequestRecord,
+  type TraceContent,
+} from '@sluice/core';
+
+export type TextAttributes = Readonly<Record<string, string>>;
 
 /** The providers whose name in OpenTelemetry's GenAI conventions differs from their `type`. */
 const PROVIDER_NAMES: Readonly<Record<string, string>> = {
@@ -62,7 +71,7 @@ export function attemptAttributes(
       firstContentMs === undefined ? undefined : Math.max(firstContentMs, 0) / 1000,
     'gen_ai.usage.input_tokens': usage && totalInput(usage),
     'gen_ai.usage.cache_read.input_tokens': usage?.cacheRead,
-    'gen_ai.usage.cache_creation.input_tokens': usage?.cacheWrite,
+    'gen_ai.usage.cache_write.input_tokens': usage?.cacheWrite,
     'gen_ai.usage.output_tokens': usage && usage.output + usage.reasoning,
     'gen_ai.usage.reasoning.output_tokens': usage?.reasoning,
     'http.response.status_code': attempt.status,
@@ -74,6 +83,24 @@ export function attemptAttributes(
     'sluice.usage_estimated': usage?.estimated,
     'sluice.attempt_cost_usd': dollars(attempt.cost),
   };
+}
+
+/** Langfuse and Phoenix read `user.id` and `session.id`. The GenAI conventions call a session a conversation. */
+export function identityAttributes({ endUser }: RequestRecord, { conversation }: TraceContent): TextAttributes {
+  return defined({ 'user.id': endUser, 'session.id': conversation, 'gen_ai.conversation.id': conversation });
+}
+
+export function contentAttributes({ system, input, output, isTruncated }: TraceContent): TextAttributes {
+  return defined({
+    'gen_ai.system_instructions': system,
+    'gen_ai.input.messages': input,
+    'gen_ai.output.messages': output,
+    'sluice.content': isTruncated ? 'truncated' : 'whole',
+  });
+}
+
+function defined(attributes: Readonly<Record<string, string | undefined>>): TextAttributes {
+  return Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== undefined)) as TextAttributes;
 }
 
 function dollars(cost: NanoUsd | undefined): number | undefined {

@@ -8,12 +8,23 @@ import {
   type TextMapPropagator,
   type Tracer,
 } from '@opentelemetry/api';
-import type { RequestHead, RequestRecord, RequestTrace } from '@sluice/core';
-import { attemptAttributes, hasFailed, operationOf, providerAttributes, requestAttributes } from './attributes';
+import type { RequestHead, RequestRecord, RequestTrace, TraceContent } from '@sluice/core';
+import {
+  attemptAttributes,
+  contentAttributes,
+  identityAttributes,
+  hasFailed,
+  operationOf,
+  providerAttributes,
+  requestAttributes,
+} from './attributes';
+import type { SpanContents } from './span-queue';
 
 /** A server span for the request, and under it a client span for each attempt. */
 export class RequestSpans implements RequestTrace {
   readonly id: string;
+  readonly wantsContent: boolean;
+  content: TraceContent | undefined = undefined;
   private readonly span: Span;
   private readonly context: Context;
   private readonly attempts: { readonly span: Span; readonly startTime: number }[] = [];
@@ -21,6 +32,7 @@ export class RequestSpans implements RequestTrace {
   constructor(
     private readonly tracer: Tracer,
     private readonly propagator: TextMapPropagator | undefined,
+    private readonly contents: SpanContents | undefined,
     parent: Context,
     { url, method }: RequestHead,
     private readonly record: RequestRecord,
@@ -36,6 +48,7 @@ export class RequestSpans implements RequestTrace {
     );
     this.context = trace.setSpan(parent, this.span);
     this.id = this.span.spanContext().traceId;
+    this.wantsContent = contents !== undefined && this.span.isRecording();
   }
 
   startAttempt(provider: Parameters<RequestTrace['startAttempt']>[0]): Record<string, string> {
@@ -51,6 +64,7 @@ export class RequestSpans implements RequestTrace {
   finish(): void {
     const { record } = this;
     if (!this.span.isRecording()) return;
+    if (this.content !== undefined) this.attach(this.content);
     let endTime = record.time + record.durationMs;
     for (const [i, { span, startTime }] of this.attempts.entries()) {
       const attempt = record.attempts[i];
@@ -68,5 +82,16 @@ export class RequestSpans implements RequestTrace {
     this.span.setAttributes(requestAttributes(record));
     if (record.level === 'warn') this.span.setStatus({ code: SpanStatusCode.ERROR, message: record.error?.message });
     this.span.end(endTime);
+    // The queues now hold what they have room for. A destination that takes no content must not keep it alive.
+    if (this.wantsContent) for (const { span } of [{ span: this.span }, ...this.attempts]) this.contents?.delete(span);
+  }
+
+  /** The messages go on the last attempt, or on the request if it had none, as with a cache hit. */
+  private attach(content: TraceContent): void {
+    const identity = identityAttributes(this.record, content);
+    const spans = [this.span, ...this.attempts.slice(0, this.record.attempts.length).map(({ span }) => span)];
+    for (const span of spans)
+      this.contents?.set(span, span === spans.at(-1) ? { ...identity, ...contentAttributes(content) } : identity);
+    this.content = undefined;
   }
 }

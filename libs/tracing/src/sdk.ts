@@ -9,10 +9,12 @@ import {
 } from '@opentelemetry/api';
 import { W3CTraceContextPropagator, setGlobalErrorHandler } from '@opentelemetry/core';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
-import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
-import type { TracingConfig } from '@sluice/config';
+import { BasicTracerProvider, type SpanExporter } from '@opentelemetry/sdk-trace-base';
+import type { TraceDestination, TracingConfig } from '@sluice/config';
 import { Throttle, type RequestHead, type RequestRecord, type RequestTrace } from '@sluice/core';
 import { RequestSpans } from './request-spans';
+import type { SpanCounts } from './span-counts';
+import { SpanQueue, type SpanContents } from './span-queue';
 
 const WARN_EVERY_MS = 60_000;
 
@@ -25,24 +27,34 @@ export class Sdk {
   private constructor(
     private readonly provider: BasicTracerProvider,
     private readonly propagator: TextMapPropagator | undefined,
+    private readonly contents: SpanContents | undefined,
   ) {
     this.tracer = provider.getTracer('sluice');
   }
 
-  static async load({ protocol, propagates }: TracingConfig): Promise<Sdk> {
+  static async load({ destinations, propagates }: TracingConfig, counts: Map<string, SpanCounts>): Promise<Sdk> {
     logFaults();
+    const contents: SpanContents | undefined = destinations.some(({ takesContent }) => takesContent)
+      ? new WeakMap()
+      : undefined;
+    const queues: SpanQueue[] = [];
+    for (const destination of destinations) {
+      const queue = new SpanQueue(await exporterFor(destination), destination.takesContent ? contents : undefined);
+      counts.set(destination.name, queue.counts);
+      queues.push(queue);
+    }
     const provider = new BasicTracerProvider({
       resource: defaultResource()
         .merge(resourceFromAttributes({ 'service.name': 'sluice' }))
         .merge(detectResources({ detectors: [envDetector] })),
-      spanProcessors: [new BatchSpanProcessor(await exporterFor(protocol))],
+      spanProcessors: queues,
     });
-    return new Sdk(provider, propagates ? new W3CTraceContextPropagator() : undefined);
+    return new Sdk(provider, propagates ? new W3CTraceContextPropagator() : undefined, contents);
   }
 
   start(request: RequestHead, record: RequestRecord, route: string): RequestTrace {
     const parent = this.propagator?.extract(ROOT_CONTEXT, request.headers, defaultTextMapGetter) ?? ROOT_CONTEXT;
-    return new RequestSpans(this.tracer, this.propagator, parent, request, record, route);
+    return new RequestSpans(this.tracer, this.propagator, this.contents, parent, request, record, route);
   }
 
   finish(record: RequestRecord): void {
@@ -55,14 +67,30 @@ export class Sdk {
   }
 }
 
-async function exporterFor(protocol: TracingConfig['protocol']): Promise<SpanExporter> {
+/** An exporter reads the process's variables as it is made, so for that moment they are replaced by its own. */
+async function exporterFor({ protocol, variables }: TraceDestination): Promise<SpanExporter> {
+  const { OTLPTraceExporter } = await exporterModule(protocol);
+  const saved = Object.entries(process.env).filter(([name]) => name.startsWith('OTEL_EXPORTER_OTLP_'));
+  for (const [name] of saved) delete process.env[name];
+  for (const [name, value] of Object.entries(variables)) process.env[name] = value.reveal();
+  try {
+    return new OTLPTraceExporter();
+  } finally {
+    for (const name of Object.keys(variables)) delete process.env[name];
+    Object.assign(process.env, Object.fromEntries(saved));
+  }
+}
+
+function exporterModule(
+  protocol: TraceDestination['protocol'],
+): Promise<{ OTLPTraceExporter: new () => SpanExporter }> {
   switch (protocol) {
     case 'http/protobuf':
-      return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter();
+      return import('@opentelemetry/exporter-trace-otlp-proto');
     case 'http/json':
-      return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter();
+      return import('@opentelemetry/exporter-trace-otlp-http');
     case 'grpc':
-      return new (await import('@opentelemetry/exporter-trace-otlp-grpc')).OTLPTraceExporter();
+      return import('@opentelemetry/exporter-trace-otlp-grpc');
   }
 }
 

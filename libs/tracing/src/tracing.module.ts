@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
 import { Tracing } from './tracing';
 
-@Module({ providers: [Tracing] })
+@Module({ providers: [Tracing], exports: [Tracing] })
 export class TracingModule {}

@@ -3,10 +3,13 @@ import { Injectable, type OnApplicationShutdown, type OnModuleDestroy, type OnMo
 import { ConfigStore } from '@sluice/config';
 import { RequestRecords, Traces } from '@sluice/core';
 import type { Sdk } from './sdk';
+import type { SpanCounts } from './span-counts';
 
-/** Loads OpenTelemetry only if its environment variables enable tracing. */
+/** Loads OpenTelemetry only if traces have a destination. */
 @Injectable()
 export class Tracing implements OnModuleInit, OnModuleDestroy, OnApplicationShutdown {
+  /** The counts of each destination, by its name. */
+  readonly counts = new Map<string, SpanCounts>();
   private sdk: Sdk | undefined = undefined;
   private flushed: Promise<unknown> | undefined = undefined;
 
@@ -19,7 +22,7 @@ export class Tracing implements OnModuleInit, OnModuleDestroy, OnApplicationShut
   async onModuleInit(): Promise<void> {
     const { tracing } = this.config.current;
     if (tracing === undefined) return;
-    const sdk = (this.sdk = await (await import('./sdk.js')).Sdk.load(tracing));
+    const sdk = (this.sdk = await (await import('./sdk.js')).Sdk.load(tracing, this.counts));
     this.traces.start = (request, record, route) => sdk.start(request, record, route);
     this.records.observe((record) => sdk.finish(record));
   }

@@ -8,6 +8,7 @@ import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
 import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
+import { TraceCapture } from './trace-capture';
 
 /** Stores the prompts and responses of teams that have content logging on, after any redaction by guardrails. */
 @Injectable()
@@ -29,16 +30,23 @@ export class ContentLogMiddleware implements Middleware {
     const prompt = new Excerpt(call.settings.maxContentSize);
     for (const piece of (await this.thread.job(call, 'withoutCredentials', routed.json?.body as ByteList)).pieces)
       prompt.add(piece);
-    const transcript = new Transcript(call);
+    const capture = call.record.trace?.wantsContent ? await TraceCapture.start(call, routed, this.thread) : undefined;
+    const transcript = new Transcript(call, capture);
     call.response.observe((sent) => transcript.addEvents(sent));
+    let isExported = call.settings.exportFailedContent;
     try {
       const body = await next(routed);
       if (typeof body === 'string') transcript.addEvents(body);
       else if (call.response.writer.rawFormat !== undefined) transcript.addWhole(body);
-      else transcript.addWhole(await this.thread.job(call, 'responseText', body));
+      else {
+        transcript.addWhole(await this.thread.job(call, 'responseText', body));
+        await capture?.addWhole(body);
+      }
+      isExported = true;
       return body;
     } finally {
-      this.contentLog.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt);
+      this.contentLog.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt, isExported);
+      if (isExported) capture?.finish();
     }
   }
 }
@@ -51,7 +59,10 @@ class Transcript {
 
   private readonly format: EventFormat;
 
-  constructor(private readonly call: Call) {
+  constructor(
+    private readonly call: Call,
+    private readonly capture: TraceCapture | undefined,
+  ) {
     this.format = eventFormatOf(call.record.endpoint);
   }
 
@@ -67,7 +78,8 @@ class Transcript {
 
   event({ data }: SseEvent): void {
     const bytes = Buffer.from(data, 'latin1');
-    const { pieces, others } = readTextEvent(bytes, this.format);
+    const { event, pieces, others } = readTextEvent(bytes, this.format);
+    this.capture?.addEvent(event ?? bytes);
     for (const { location, channel } of pieces) this.write(channel.key, readText(bytes, location));
     for (const location of others)
       if (this.format.wholeOutput?.test(location.path)) this.write(`${location.start}`, readText(bytes, location));
