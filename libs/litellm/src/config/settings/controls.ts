@@ -1,6 +1,7 @@
 import { ACKNOWLEDGE } from '../../names';
 import type { LitellmFile } from '../input/read-file';
 import { SETTING_REASONS, reasonFor } from '../reasons';
+import { EXPORT_CALLBACK } from './exports';
 import { Section, isOn } from '../input/section';
 import { isMapping, listOf, namesOf, textOf, type Mapping, type Value } from '../input/values';
 
@@ -126,9 +127,8 @@ function callbacks({ litellm, notices }: LitellmFile): LostControl[] {
       // A Python class under `callbacks` can refuse a request. Under the other keys it runs only afterwards.
       if (GUARDING_CALLBACK.test(name) || (key === 'callbacks' && name.includes('.'))) return [[name, where]];
       if (name.includes('.')) notices.notApplied(where, 'Sluice runs no Python');
-      else if (name === 'otel') notices.add(where, 'traces go where the OTEL_EXPORTER_OTLP_* variables say');
-      else if (name !== 'prometheus')
-        notices.notApplied(where, 'requests leave Sluice by its log, its traces and its export webhook');
+      else if (name !== 'prometheus' && !EXPORT_CALLBACK.test(name))
+        notices.notApplied(where, 'requests leave Sluice by its log, its traces, its export webhook and S3');
       return [];
     }),
   );
