@@ -188,7 +188,12 @@ describe('with content capture on', () => {
     const { model } = on.rig.upstream.lane({ a: status(500) });
     const { spans } = await chat({ model: `spare/${model}`, user: 'ada' }, on.key, { 'x-session-id': 's-1' });
     for (const span of spans)
-      expect(span).toMatchObject({ 'user.id': 'ada', 'session.id': 's-1', 'gen_ai.conversation.id': 's-1' });
+      expect(span).toMatchObject({
+        'user.id': 'ada',
+        'gen_ai.user.id': 'ada',
+        'session.id': 's-1',
+        'gen_ai.conversation.id': 's-1',
+      });
     expect(spans.filter((span) => 'gen_ai.input.messages' in span)).toEqual([spans.at(-2)]);
     expect(Object.keys(spans.at(-2))).toContain('gen_ai.usage.cache_write.input_tokens');
   });

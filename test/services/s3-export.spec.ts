@@ -1,7 +1,7 @@
 import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import Sqlite from 'better-sqlite3';
+import Sqlite from 'libsql';
 import { Deployment, EMBEDDED, bearer, type Backend } from '../support/deployment';
 import { ROOT, type Gateway } from '../support/gateway';
 import { Upstream, listen, status } from '../support/upstream';

@@ -85,9 +85,14 @@ export function attemptAttributes(
   };
 }
 
-/** Langfuse and Phoenix read `user.id` and `session.id`. The GenAI conventions call a session a conversation. */
+/** Langfuse and Phoenix read `user.id` and `session.id`. Datadog is sure to keep only attributes under `gen_ai`. */
 export function identityAttributes({ endUser }: RequestRecord, { conversation }: TraceContent): TextAttributes {
-  return defined({ 'user.id': endUser, 'session.id': conversation, 'gen_ai.conversation.id': conversation });
+  return defined({
+    'user.id': endUser,
+    'gen_ai.user.id': endUser,
+    'session.id': conversation,
+    'gen_ai.conversation.id': conversation,
+  });
 }
 
 export function contentAttributes({ system, input, output, isTruncated }: TraceContent): TextAttributes {

@@ -58,7 +58,7 @@ export function toolCall(id: unknown, name: unknown, input: unknown): Part {
 /** `content` is a string, the parts of the result, or any JSON object. */
 export function toolResult(id: unknown, content: string | Part[] | JsonObject): Part {
   const text = Array.isArray(content)
-    ? (content as Part[]).map((part) => part.text ?? `[${part.type}]`).join('\n')
+    ? content.map((part) => part.text ?? `[${part.type}]`).join('\n')
     : jsonText(content);
   return { type: 'tool_call_response', id: stringOf(id), text };
 }
