@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import type { Outbox } from '@sluice/exports';
+import type { Outbox, S3Export } from '@sluice/exports';
 import { LedgerWriter, Reports, RollupsRepository, Timings, type Retention } from '@sluice/ledger';
 import { Database, sql } from '@sluice/storage';
 import { Backfill } from '../../libs/ledger/src/backfill/backfill';
@@ -12,6 +12,7 @@ import { journalLine } from './ledger';
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 const NO_WEBHOOKS = { messages: () => ({ table: '', columns: [], then: '', rows: [] }) } as unknown as Outbox;
+const NO_S3 = { lines: () => ({ table: '', columns: [], then: '', rows: [] }) } as unknown as S3Export;
 const KEEP_ALL = { horizon: 0 } as Retention;
 
 /** The writer and the readers of the rollups on a real database, which `fresh` names. */
@@ -20,7 +21,7 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
   let database: Database;
   /** Each call is a process of its own, with nothing remembered. */
   const store = async (lines: string[]) =>
-    expect(await new LedgerWriter(database, NO_WEBHOOKS).store(() => lines.map(toRow))).toEqual([]);
+    expect(await new LedgerWriter(database, NO_WEBHOOKS, NO_S3).store(() => lines.map(toRow))).toEqual([]);
   const failure = (key_id: string, model: string, status: number) =>
     journalLine(hour, { key_id, model, model_pattern: '*', outcome: 'error', input_tokens: undefined }).replace(
       '"outcome":"ok","status":200',
@@ -52,7 +53,7 @@ export function rollupsContract(fresh: () => Parameters<typeof Database.open>[0]
   afterAll(() => database.onApplicationShutdown());
 
   test('several batches in one transaction are stored whole, or not at all if one repeats a stored row', async () => {
-    const writer = new LedgerWriter(database, NO_WEBHOOKS);
+    const writer = new LedgerWriter(database, NO_WEBHOOKS, NO_S3);
     const batch = (size: number) =>
       Array.from({ length: size }, (_, i) => journalLine(hour + i, { key_id: `together${i % 3}`, cost_usd: 1 }));
     const loads = (...batches: string[][]) => batches.map((lines) => () => lines.map(toRow));

@@ -46,6 +46,7 @@ tests:
       - { series: 'sluice_ledger_rows_total{instance="a", outcome="set_aside"}', values: 0x9 1x20 }
       - { series: 'sluice_webhook_deliveries_total{webhook="alert", outcome="failed"}', values: 0+1x30 }
       - { series: 'sluice_webhook_deliveries_total{webhook="alert", outcome="delivered"}', values: 0x30 }
+      - { series: 'sluice_s3_backlog_seconds{instance="a"}', values: 1800+60x30 }
       - { series: 'sluice_config_last_reload_successful', values: 0x30 }
       - { series: 'process_cpu_seconds_total{job="sluice", instance="a"}', values: 0+57x30 }
       - { series: 'process_cpu_seconds_total{job="sluice", instance="workers"}', values: 0+114x30 }
@@ -64,6 +65,7 @@ tests:
           - { labels: '{alertname="SluiceJournalFilling"}', value: 1 }
           - { labels: '{alertname="SluiceLedgerRowsSetAside"}', value: 1 }
           - { labels: '{alertname="SluiceWebhookFailing"}', value: 1 }
+          - { labels: '{alertname="SluiceS3ExportBehind"}', value: 1 }
           - { labels: '{alertname="SluiceConfigRefused"}', value: 1 }
           - { labels: '{alertname="SluiceSaturated"}', value: 2 }
           - { labels: '{alertname="SluiceWorkerDown"}', value: 1 }

@@ -71,6 +71,13 @@ groups:
         annotations:
           summary: The {{ $labels.webhook }} webhook takes nothing. Messages are dropped after 3 days.
 
+      - alert: SluiceS3ExportBehind
+        expr: max by (namespace, job) (sluice_s3_backlog_seconds) > 1800
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Rows for S3 have waited for over 30 minutes, and the database grows until they are exported.
+
       - alert: SluiceConfigRefused
         expr: min by (namespace, job) (sluice_config_last_reload_successful) == 0
         for: 2m

@@ -9,6 +9,7 @@ import type { ListedDeployment } from './input/other-format';
 import type { NetworkContext } from './network/network-context';
 import { openAccessVariables, readAccess, type AccessVariables } from './identity/read-access';
 import { readModelFacts } from './settings/read-model-facts';
+import { readS3 } from './settings/read-s3';
 import { readSettings } from './settings/read-settings';
 import { readTls } from './settings/read-tls';
 import { readTracing } from './settings/read-tracing';
@@ -131,10 +132,11 @@ export function readConfig(load: ConfigLoad, guardrails: readonly string[]): Sna
     access,
     postgres: readPostgres(settings, sections.settings, load, problems),
     webhooks: readWebhooks(settings, load, problems),
+    s3: readS3(settings, load, problems),
     modelFacts: readModelFacts(settings, load),
     oidc: readOidc(settings, load, problems),
     tls: readTls(settings, problems),
-    tracing: readTracing(environment, problems, load.warnings),
+    tracing: readTracing(settings, environment, problems, load.warnings),
     valkey:
       settings.redisUrl && readValkeyUrl(settings.redisUrl.reveal(), joinCertificates([load.sharedCa], environment)),
     extensions: load.extensions,

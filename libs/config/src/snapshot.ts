@@ -1,5 +1,6 @@
 import type { AccessConfig, OidcConfig } from './identity/access';
 import type { ModelFactsSource } from './settings/read-model-facts';
+import type { S3Config } from './settings/read-s3';
 import type { TlsConfig } from './settings/read-tls';
 import type { TracingConfig } from './settings/read-tracing';
 import type { Webhooks } from './settings/read-webhooks';
@@ -27,6 +28,7 @@ export interface Snapshot extends StartupConfig {
   readonly settings: Readonly<Settings>;
   readonly access: AccessConfig;
   readonly webhooks: Webhooks;
+  readonly s3: S3Config | undefined;
   readonly modelFacts: ModelFactsSource | undefined;
   readonly oidc: OidcConfig | undefined;
   /** Present if the gateway serves HTTPS. A reload can replace the certificate, but cannot turn HTTPS on or off. */

@@ -31,7 +31,7 @@ export type { Budget, Period, BudgetBalance } from './budget';
 export { MOMENT_EXPECTED, parseMoment } from './moment';
 export { header } from './header';
 export * from './provider-safety';
-export type { RequestTrace } from './request-record';
+export type { RequestTrace, TraceContent } from './request-record';
 export { endOfTick } from './end-of-tick';
 export { Throttle } from './throttle';
 export { Traces } from './traces';

@@ -29,9 +29,21 @@ export interface AttemptRecord extends Bill {
   readonly priceVersion: string | undefined;
 }
 
+/** A request's prompt and response, as the JSON that OpenTelemetry's GenAI conventions define. */
+export interface TraceContent {
+  readonly system: string | undefined;
+  readonly input: string | undefined;
+  readonly output: string | undefined;
+  readonly isTruncated: boolean;
+  readonly conversation: string | undefined;
+}
+
 /** A request's part of a distributed trace. Its spans are completed from the request's record. */
 export interface RequestTrace {
   readonly id: string;
+  /** True if the trace is sampled and a destination takes content. Only then should `content` be set. */
+  readonly wantsContent: boolean;
+  content: TraceContent | undefined;
   /** Call this once as each of the record's attempts starts. Returns the headers that propagate the trace. */
   startAttempt(provider: { readonly type: string; readonly baseUrl: string }): Readonly<Record<string, string>>;
 }

@@ -79,3 +79,4 @@ export { dataUrlPrefix } from './text/inline-text';
 export { REPAIR_HISTORY_HEADER } from './chat/repair-history';
 export { ALLOW_FIELDS_HEADER } from './fitting/allowed-fields';
 export * from './responses/socket';
+export { StreamedOutput, type TracedInput, type TracedOutput } from './telemetry/trace-messages';

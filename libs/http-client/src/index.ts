@@ -6,3 +6,4 @@ export { OutOfReachError, type Reach } from './reach';
 export { Transport } from './transport';
 export { WebSocketDialer, WebSocketRefusedError } from './web-socket-dialer';
 export { contextTrusting, tlsTrusting } from './trusted-cas';
+export { sigV4Signer, type SigV4Signer } from './sigv4';

@@ -87,6 +87,32 @@ export class Settings {
   @Field(secretUrl) alertWebhookUrl: Secret | undefined;
   @Field(secretUrl) exportWebhookUrl: Secret | undefined;
   @Field(secret) webhookSecret: Secret | undefined;
+  @Field(oneOf(['standard', 'slack'])) alertWebhookFormat: 'standard' | 'slack' = 'standard';
+
+  @Field(text) s3Url: string | undefined;
+  @Field(httpUrl) s3Endpoint: string | undefined;
+  @Field(matching(/^[\w-]+$/, 'a region, such as eu-west-1')) s3Region: string | undefined;
+  @Field(boolean) s3PathStyle: boolean | undefined;
+  @Field(secret) s3AccessKeyId: Secret | undefined;
+  @Field(secret) s3SecretAccessKey: Secret | undefined;
+  @Field(secret) s3SessionToken: Secret | undefined;
+  @Field(text) s3Profile: string | undefined;
+  @Field(text) s3RoleArn: string | undefined;
+  @Field(duration(100, 15 * MINUTE)) s3Interval: number = MINUTE;
+  @Field(boolean) s3Content: boolean = false;
+
+  /** OpenTelemetry's own variables override these three. */
+  @Field(text) otlpEndpoint: string | undefined;
+  @Field(oneOf(['http/protobuf', 'http/json', 'grpc'])) otlpProtocol:
+    'http/protobuf' | 'http/json' | 'grpc' | undefined;
+  @Field(secret) otlpHeaders: Secret | undefined;
+  /** Overrides `OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT`. */
+  @Field(boolean) otlpContent: boolean | undefined;
+  @Field(httpUrl) langfuseUrl: string | undefined;
+  @Field(secret) langfusePublicKey: Secret | undefined;
+  @Field(secret) langfuseSecretKey: Secret | undefined;
+  @Field(boolean) langfuseContent: boolean = false;
+  @Field(boolean) exportFailedContent: boolean = true;
 
   @Field(duration()) requestTimeout: number = 10 * MINUTE;
   @Field(duration()) streamIdleTimeout: number = 5 * MINUTE;

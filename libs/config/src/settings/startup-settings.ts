@@ -18,6 +18,11 @@ export const STARTUP_SETTINGS = [
   'memorySize',
   'cacheSize',
   'jobPollInterval',
+  'otlpEndpoint',
+  'otlpProtocol',
+  'otlpContent',
+  'langfuseUrl',
+  'langfuseContent',
 ] as const;
 
 export type StartupSettings = Readonly<Pick<Settings, (typeof STARTUP_SETTINGS)[number]>>;

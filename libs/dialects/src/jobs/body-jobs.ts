@@ -9,6 +9,7 @@ import { readBatchLine, readResultIds } from '../passthrough/batch-line';
 import { requiredString, withDefaultModel } from '../passthrough/small-body';
 import { withPathFields, type PathAction } from '../path-api';
 import { HISTORY_JOBS } from '../responses/history-jobs';
+import { traceInput, traceOutput } from '../telemetry/trace-messages';
 import { findQuestion } from '../text/find-question';
 import { findReferences } from '../text/find-references';
 import { hasOutput } from '../text/has-output';
@@ -44,6 +45,8 @@ export const BODY_JOBS = {
   readVectors: job(SCAN_LIMIT, readVectors),
   requiredString: job(SCAN_LIMIT, requiredString),
   responseText: job(PARSE_LIMIT, responseText),
+  traceInput: job(PARSE_LIMIT, traceInput),
+  traceOutput: job(PARSE_LIMIT, traceOutput),
   withDefaultModel: job(SCAN_LIMIT, withDefaultModel),
   withPathFields: job(PARSE_LIMIT, (body, dialect: ClientDialectName, action: number, model: string) =>
     withPathFields(body, CLIENT_DIALECTS[dialect].pathApi?.actions[action] as PathAction, model),

@@ -12,6 +12,7 @@ import { Routing } from './routing/routing';
 import { BudgetSettings } from './settings/budgets';
 import { Caching } from './settings/caching';
 import { checkControls, type LostControl } from './settings/controls';
+import { Exports } from './settings/exports';
 import { requestSettings, serverSettings } from './settings/general';
 import { databaseUrl, redisUrl } from './settings/stores';
 
@@ -56,12 +57,14 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
     group.name,
     { ...names(group), ...routing.of(group), ...fallbacks.of(group), cache: caching.of(group) },
   ]);
+  const exported = new Exports(file);
   const settings = {
     ...serverSettings(file, lost),
     database_url: databaseUrl(file),
     redis_url: redisUrl(file, caching.params),
     ...routing.settings(),
     ...caching.settings,
+    ...exported.read(),
   };
   const forRequests = requestSettings(file);
   const budgets = new BudgetSettings(file, deployments, lost).read();
@@ -78,7 +81,7 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
       deployments: deployments.map(described),
     },
   };
-  for (const section of [file.top, file.general, file.litellm, file.router, caching.params])
+  for (const section of [file.top, file.general, file.litellm, file.router, caching.params, ...exported.sections])
     warnOfUnread(section, file);
   warnOfVariables(file);
   const none = file.top.peek('model_list') ? 'none of its deployments can be served' : 'it has no model_list';

@@ -1,6 +1,7 @@
 import type { DatabaseKind } from '../drivers/driver';
 import type { Session } from '../session';
 import { addChargeback } from './chargeback';
+import { addExports } from './exports';
 import { addHistory } from './history';
 import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
 import { addPeople } from './people';
@@ -28,7 +29,7 @@ export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: fourth },
   { needs: 1, statements: fifth },
   { needs: 1, statements: (kind) => addHistory(nameType(kind)) },
-  { needs: 1, statements: (kind) => [...addStoredCatalog(nameType(kind))] },
+  { needs: 1, statements: (kind) => [...addStoredCatalog(nameType(kind)), ...addExports(nameType(kind))] },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */
