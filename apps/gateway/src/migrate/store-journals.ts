@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConfigStore, Snapshot } from '@sluice/config';
-import { DeliveriesRepository, Outbox } from '@sluice/exports';
+import { ChunksRepository, DeliveriesRepository, Outbox, S3Export } from '@sluice/exports';
 import { LedgerWriter, storeJournal } from '@sluice/ledger';
 import { storeCreatedObjects } from '@sluice/provider-objects';
 import type { Database } from '@sluice/storage';
@@ -11,8 +11,9 @@ import type { Database } from '@sluice/storage';
  * lines that cannot be stored. A gateway that later finds the originals skips their requests by id.
  */
 export async function storeJournals(snapshot: Snapshot, database: Database, workFolder: string): Promise<number> {
-  const outbox = new Outbox(database, new DeliveriesRepository(database), { current: snapshot } as ConfigStore);
-  const writer = new LedgerWriter(database, outbox);
+  const config = { current: snapshot } as ConfigStore;
+  const outbox = new Outbox(database, new DeliveriesRepository(database), config);
+  const writer = new LedgerWriter(database, outbox, new S3Export(database, new ChunksRepository(database), config));
   storeCreatedObjects(writer);
   let refused = 0;
   for (const [i, journal] of journalsIn(snapshot.settings.dataDir).entries()) {

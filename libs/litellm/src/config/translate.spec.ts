@@ -23,7 +23,7 @@ function save(content: object | string, name = 'config.yaml') {
 
 function load(content: object | string, env: object = {}) {
   const options = { flags: { config: save(content) }, vendors: PRESETS, otherFormat };
-  const loaded = loadConfiguration(options, { ...ENV, ...env });
+  const { merge: _merge, ...loaded } = loadConfiguration(options, { ...ENV, ...env });
   return { ...loaded, ...loaded.config, ...loaded.catalog };
 }
 
