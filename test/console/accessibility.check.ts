@@ -1,5 +1,5 @@
-import AxeBuilder from '@axe-core/playwright';
 import type { Locator, Page } from '@playwright/test';
+import { audit } from './support/axe';
 import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
 import { MASTER_KEY } from './support/stack';
 import { makeTraffic } from './support/traffic';
@@ -7,27 +7,6 @@ import { MEMBER_VIEWS, viewsOf, type View } from './support/views';
 
 let traffic: Awaited<ReturnType<typeof makeTraffic>>;
 const held = sharedStack(async (stack) => (traffic = await makeTraffic(stack, 0)));
-
-/** All of axe's rules in the light theme, and contrast again in the dark one at a phone's width, where nothing may spill. */
-async function audit(page: Page, name: string) {
-  const find = async (axe: AxeBuilder) =>
-    (await axe.setLegacyMode().analyze()).violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
-      );
-  await settled(page);
-  const light = await find(new AxeBuilder({ page }).options({ resultTypes: ['violations'] }));
-  await page.emulateMedia({ colorScheme: 'dark' });
-  await page.setViewportSize({ width: 390, height: 800 });
-  await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'dark');
-  const dark = await find(new AxeBuilder({ page }).withRules(['color-contrast', 'scrollable-region-focusable']));
-  expect.soft([...light, ...dark], name).toEqual([]);
-  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), name).toBe(390);
-  await page.emulateMedia({ colorScheme: 'light' });
-  await page.setViewportSize({ width: 1360, height: 850 });
-  await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', 'light');
-}
 
 async function auditViews(page: Page, views: readonly View[], account?: string) {
   const base = `${held.stack.url}/console`;

@@ -139,6 +139,10 @@ test('a first run shows snippets that work, and then its traffic; an outage show
   try {
     await signIn(page, `${stack.url}/console`);
     await expect(page.getByRole('heading', { name: 'Make your first call' })).toBeVisible();
+    await expect(page.getByRole('link', { name: 'Add a provider' })).toHaveAttribute(
+      'href',
+      '/console/providers?dialog=new',
+    );
     const env = { PATH: '/usr/bin:/bin', SLUICE_API_KEY: (await stack.admin('POST keys', { name: 'first' })).key };
     const snippet = async (client: string) => {
       await page.getByRole('tab', { name: client }).click();
@@ -164,6 +168,6 @@ test('a first run shows snippets that work, and then its traffic; an outage show
     await button(page, 'Try again').click();
     await expect(page.getByRole('row', { name: /Created a key/ })).toBeVisible();
   } finally {
-    stack.close();
+    await stack.close();
   }
 });

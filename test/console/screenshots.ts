@@ -1,6 +1,7 @@
 // Writes every view to test-results/screenshots, in both themes and at a narrow width, and one to docs/console.png.
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { CATALOG_VIEWS, storeCatalog } from './support/catalog';
 import { button, settled, signIn, test } from './support/fixtures';
 import { addHistory } from './support/history';
 import { ROOT, Stack } from './support/stack';
@@ -60,6 +61,12 @@ test('every view', async ({ page }) => {
     await button(page, 'Rotate key').click();
     await button(page, 'Done').waitFor();
     await shoot(page, 'key-secret');
+    await storeCatalog(stack);
+    for (const [name, path, open] of CATALOG_VIEWS) {
+      await page.goto(`${stack.url}/console${path}`);
+      await open?.(page);
+      await shoot(page, name);
+    }
     await page.context().clearCookies();
     await signIn(page, `${stack.url}/console`, 'two-teams');
     for (const [name, path] of MEMBER_VIEWS) {
@@ -67,6 +74,6 @@ test('every view', async ({ page }) => {
       await shoot(page, name);
     }
   } finally {
-    stack.close();
+    await stack.close();
   }
 });

@@ -3,6 +3,7 @@ import { AuditPage } from './audit/audit-page';
 import { CorrectionsPage } from './corrections/corrections-page';
 import { CustomerPage } from './customers/customer-page';
 import { CustomersPage } from './customers/customers-page';
+import { HistoryPage } from './history/history-page';
 import { KeyPage } from './keys/key-page';
 import { KeysPage } from './keys/keys-page';
 import { ModelsPage } from './models/models-page';
@@ -11,6 +12,7 @@ import { ProviderBudgetPage } from './organization/provider-budgets';
 import { TagPage } from './organization/tags';
 import { OverviewPage } from './overview/overview-page';
 import { PlaygroundPage } from './playground/playground-page';
+import { ProvidersPage } from './providers/providers-page';
 import { RefusalsPage } from './refusals/refusals-page';
 import { RequestPage } from './requests/request-page';
 import { RequestsPage } from './requests/requests-page';
@@ -44,6 +46,8 @@ const pages = [
   { path: 'organization/tags/:name', Component: TagPage },
   { path: 'organization/providers/:name', Component: ProviderBudgetPage },
   { path: 'models', Component: ModelsPage },
+  { path: 'providers', Component: ProvidersPage },
+  { path: 'history', Component: HistoryPage },
   { path: 'playground', Component: PlaygroundPage },
   { path: 'audit', Component: AuditPage },
   { path: 'login', Component: LoginPage },

@@ -1,5 +1,5 @@
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
-import { MASTER_KEY, Stack } from './stack';
+import { MASTER_KEY, Stack, type Backend } from './stack';
 
 export { expect };
 
@@ -25,10 +25,14 @@ export const test = base.extend<{ watched: void }>({
 });
 
 /** One for all the tests of a file. */
-export function sharedStack(prepare?: (stack: Stack) => Promise<unknown>, kind?: 'demo') {
+export function sharedStack(
+  prepare?: (stack: Stack) => Promise<unknown>,
+  kind?: 'demo' | 'company',
+  backend?: Backend,
+) {
   const held = {} as { stack: Stack };
   test.beforeAll(async () => {
-    held.stack = await Stack.start(kind);
+    held.stack = await Stack.start(kind, backend);
     await prepare?.(held.stack);
   });
   test.afterAll(() => held.stack.close());

@@ -9,6 +9,7 @@ export class ApiError extends Error {
     readonly status: number,
     /** The request field that caused the error, if any. */
     readonly param: string | null = null,
+    readonly code: string | null = null,
   ) {
     super(message);
   }
@@ -27,7 +28,7 @@ api.use({
   onRequest({ request, params }) {
     // A browser resolves these segments before it sends a request, so the call would reach another route.
     if (Object.values(params.path ?? {}).some((segment) => segment === '.' || segment === '..'))
-      throw new ApiError('A browser cannot open an account that is named "." or "..".', 400);
+      throw new ApiError('A browser cannot open anything that is named "." or "..".', 400);
     request.headers.set('x-sluice-csrf', csrfToken);
   },
   async onResponse({ response }) {
@@ -35,7 +36,7 @@ api.use({
     // The body may not be JSON, as when a proxy sends its own error page.
     const body = (await response.json().catch(() => undefined)) as Partial<Schemas['Refusal']> | undefined;
     const message = body?.error?.message ?? `The gateway responded with the status ${response.status}.`;
-    throw new ApiError(message, response.status, body?.error?.param);
+    throw new ApiError(message, response.status, body?.error?.param, body?.error?.code);
   },
   onError: ({ request }) => (request.signal.aborted ? undefined : new ApiError('The gateway could not be reached.', 0)),
 });

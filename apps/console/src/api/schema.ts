@@ -2493,6 +2493,8 @@ export interface components {
       breaker: 'open' | 'closed' | 'half-open';
       /** @description True if the target has been taken out of rotation. */
       drained: boolean;
+      /** @description The models of a wildcard target that have been drained one at a time. */
+      drained_models: string[];
       in_flight: number;
       /** @description The number of requests that are waiting for capacity under the target's quota. */
       queued: number;

@@ -7,8 +7,8 @@ import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { NONE } from '../format/numbers';
 import { fullTime, shortTime } from '../format/times';
+import { FieldDiff } from '../history/field-diff';
 import { KeyName } from '../keys/key-name';
-import { useKeyName } from '../keys/use-key-names';
 import { AccountLink } from '../policies/account-link';
 import { isKind } from '../policies/kinds';
 import { UserName } from '../users/user-name';
@@ -18,9 +18,13 @@ import { PagedTable } from '../components/paged-table';
 import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
 import { ACTIONS } from './actions';
+import { Actor } from './actor';
 import { Changes } from './changes';
 
 const FILTERS = ['team', 'action', 'actor', 'target'] as const;
+
+/** Matches the actions on the stored catalog. */
+const IN_CATALOG = /^(?:stored_provider|stored_model|drain|encryption)\./;
 
 export function AuditPage(): ReactNode {
   const [filters, set] = useUrlState(FILTERS);
@@ -47,7 +51,9 @@ export function AuditPage(): ReactNode {
             stackOnPhone
             query={query}
             empty={
-              <Empty title="No entry matches">Sign-ins, corrections and changes to accounts are listed here.</Empty>
+              <Empty title="No entry matches">
+                Sign-ins, corrections and changes to accounts, providers and models are listed here.
+              </Empty>
             }
             keyOf={({ id }) => id}
             columns={[
@@ -59,7 +65,12 @@ export function AuditPage(): ReactNode {
               {
                 title: 'Changes',
                 width: '44%',
-                cell: ({ action, changes }) => <Changes action={action} changes={changes} />,
+                cell: ({ action, changes }) =>
+                  IN_CATALOG.test(action) ? (
+                    <FieldDiff fields={changes} />
+                  ) : (
+                    <Changes action={action} changes={changes} />
+                  ),
               },
             ]}
           />
@@ -69,12 +80,8 @@ export function AuditPage(): ReactNode {
   );
 }
 
-function Actor({ id }: { readonly id: string }): ReactNode {
-  const name = useKeyName(id);
-  return <Truncated>{name === undefined ? id : `${name} (${id})`}</Truncated>;
-}
-
 function Target({ entry: { action, target, team } }: { readonly entry: Schemas['AuditView'] }): ReactNode {
+  if (IN_CATALOG.test(action)) return <Truncated>{target}</Truncated>;
   const [kind] = action.split('.');
   if (!isKind(kind))
     return (

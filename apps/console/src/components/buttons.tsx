@@ -1,6 +1,6 @@
-import { Button } from '@mantine/core';
+import { Button, type ButtonProps } from '@mantine/core';
 import { Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 
 /** The main action of a list page. */
 export function NewButton({
@@ -15,6 +15,40 @@ export function NewButton({
       {children}
     </Button>
   );
+}
+
+interface RowProps {
+  /** What the button acts on, which completes its accessible name. */
+  readonly of: string;
+  readonly danger?: boolean;
+  readonly isBusy?: boolean;
+  readonly onClick: () => void;
+  readonly children: string;
+}
+
+/** A small button in a row or a panel's head. It ignores the second click of a double click, which could undo the first. */
+export function RowButton({ of, danger, isBusy, onClick, children }: RowProps): ReactNode {
+  return (
+    <Button
+      size="compact-xs"
+      h={24}
+      px={10}
+      flex="none"
+      variant="default"
+      c={danger ? 'var(--bad)' : undefined}
+      aria-label={`${children} ${of}`}
+      aria-busy={isBusy}
+      onClick={({ detail }) => detail > 1 || onClick()}
+    >
+      {children}
+    </Button>
+  );
+}
+
+type TextProps = Pick<ComponentProps<'button'>, 'ref' | 'onClick' | 'children' | 'aria-label'>;
+
+export function TextButton(props: TextProps & Pick<ButtonProps, 'ml' | 'mt'>): ReactNode {
+  return <Button variant="transparent" size="compact-xs" c="var(--link)" {...props} />;
 }
 
 export type RenderDialog = (close: () => void) => ReactNode;

@@ -58,6 +58,8 @@ export function FormDialog({ submitLabel, danger, action, children, ...dialog }:
             </Button>
             <Button
               type="submit"
+              // The first click of a double click may have been answered by the time of the second.
+              onClick={(event) => event.detail > 1 && event.preventDefault()}
               color={danger ? 'red' : undefined}
               aria-busy={action.isPending}
               opacity={action.isPending ? 0.7 : 1}

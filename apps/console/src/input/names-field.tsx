@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 interface Props {
   readonly label: string;
   readonly description: string;
+  readonly error?: string;
   /** The names to suggest. If this is absent, names are assumed to contain no spaces. */
   readonly known?: readonly string[];
   readonly value: string[];

@@ -2,7 +2,7 @@ import { TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { readNumber, type NumberRule } from './read-number';
 
-interface Props extends Pick<TextInputProps, 'description' | 'placeholder' | 'w' | 'autoFocus' | 'required'> {
+interface Props extends Pick<TextInputProps, 'description' | 'error' | 'placeholder' | 'w' | 'autoFocus' | 'required'> {
   readonly rule: NumberRule;
   readonly value: string;
   readonly onChange: (text: string) => void;

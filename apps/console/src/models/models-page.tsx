@@ -1,87 +1,70 @@
-import { Button, Group } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import { useModels } from '../api/lists';
+import { DrainsPanel } from '../catalog/drains-panel';
 import { TextFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
-import { Tag } from '../components/indicators';
+import { NewButton } from '../components/buttons';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
+import { ShowMore } from '../components/table';
 import { useMe } from '../sign-in/me';
-import { TargetTable } from './target-table';
-import { TestCall } from './test-call';
+import { ModelForm } from './model-form';
+import { ModelPanel } from './model-panel';
+
+const PARAMETERS = ['search', 'dialog', 'provider'] as const;
+const PAGE_SIZE = 50;
 
 export function ModelsPage(): ReactNode {
-  const [{ search = '' }, setUrl] = useUrlState(['search']);
+  const [{ search = '', dialog, provider }, setUrl] = useUrlState(PARAMETERS);
+  const [edited, setEdited] = useState<Schemas['ModelView']>();
+  const [shown, setShown] = useState(PAGE_SIZE);
+  const isAdmin = useMe().role === 'admin';
   const query = useModels(5000);
   const matches = ({ name, aliases, targets }: Schemas['ModelView']): boolean =>
     [name, ...aliases, ...targets.flatMap(({ provider, model }) => [provider, model])]
       .join(' ')
       .toLowerCase()
       .includes(search.toLowerCase());
+  const actions = (
+    <>
+      <TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />
+      {isAdmin && <NewButton onClick={() => setUrl({ dialog: 'new' })}>Add a model</NewButton>}
+    </>
+  );
+  const none = isAdmin ? 'There are no models yet' : 'Your team may use no model';
   return (
-    <Page
-      title="Models"
-      actions={<TextFilter label="Search" value={search} onChange={(value) => setUrl({ search: value })} />}
-    >
-      <UrlCheck names={['search']}>
-        <QueryView query={query}>
+    <Page title="Models" actions={actions}>
+      <UrlCheck names={PARAMETERS}>
+        <QueryView query={{ ...query, data: query.data?.filter(matches) }}>
           {(models) =>
-            models.some(matches) ? (
+            models.length > 0 ? (
               <>
-                {models.filter(matches).map((model) => (
-                  <Model key={model.name} model={model} />
+                {models.slice(0, shown).map((model) => (
+                  <ModelPanel key={model.name} model={model} onEdit={setEdited} />
                 ))}
+                {models.length > shown && <ShowMore onClick={() => setShown(shown + PAGE_SIZE)} />}
                 <p className="dim small">
-                  Models are set in the config. Prices are for a million tokens. Breakers, times and queues are those of
-                  the replica that responded. A failure counts as a slow response.
+                  Prices are for a million tokens. A drained target gets no new requests, from any model that has it.
+                  Breakers, times and queues are those of the replica that responded. A failure counts as a slow
+                  response.
                 </p>
               </>
             ) : (
               <Panel>
-                <Empty title={search ? 'No model matches' : 'Your team may use no model'} />
+                <Empty title={search ? 'No model matches' : none} />
               </Panel>
             )
           }
         </QueryView>
       </UrlCheck>
-    </Page>
-  );
-}
-
-function Model({ model }: { readonly model: Schemas['ModelView'] }): ReactNode {
-  const { name, aliases, strategy, fallbacks, targets } = model;
-  const [isTesting, setTesting] = useState(false);
-  const mayCall = useMe().role !== 'viewer';
-  const notes = [
-    aliases.length > 0 && `Also ${aliases.join(', ')}`,
-    fallbacks.length > 0 && `Falls back to ${fallbacks.join(', ')}`,
-  ];
-  const aside = (
-    <Group gap={8} flex={1}>
-      {targets.length > 1 && <Tag>{strategy}</Tag>}
-      <span className="dim small wrap">{notes.filter(Boolean).join(' · ')}</span>
-      {mayCall && (
-        <Button
-          ml="auto"
-          size="compact-xs"
-          h={24}
-          px={10}
-          variant="default"
-          aria-label={`Test ${name}`}
-          onClick={() => setTesting(true)}
-        >
-          Test
-        </Button>
+      <DrainsPanel />
+      {edited && <ModelForm existing={edited} onClose={() => setEdited(undefined)} />}
+      {isAdmin && dialog === 'new' && (
+        <ModelForm provider={provider} onClose={() => setUrl({ dialog: undefined, provider: undefined })} />
       )}
-    </Group>
-  );
-  return (
-    <Panel title={name} aside={aside} flush>
-      <TargetTable model={model} />
-      {isTesting && <TestCall name={name} onClose={() => setTesting(false)} />}
-    </Panel>
+    </Page>
   );
 }

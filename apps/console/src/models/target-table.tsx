@@ -1,27 +1,35 @@
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
+import { DrainButton } from '../catalog/drain-button';
+import { useDrains } from '../catalog/queries';
 import { count, duration, exactUsd } from '../format/numbers';
-import { Truncated, Status } from '../components/indicators';
+import { Truncated, Status, Tag } from '../components/indicators';
 import { Table } from '../components/table';
+import { useMe } from '../sign-in/me';
 
 const BREAKERS = { closed: ['good', 'Closed'], 'half-open': ['warn', 'Half open'], open: ['bad', 'Open'] } as const;
 
 export function TargetTable({ model }: { readonly model: Schemas['ModelView'] }): ReactNode {
+  const isAdmin = useMe().role === 'admin';
   // Fixed widths align the columns of all the models' tables.
-  const figure = { numeric: true, width: '8%' };
+  const figure = { numeric: true, width: '7%' };
   return (
     <Table
       label={`Targets of ${model.name}`}
       stackOnPhone
       rows={model.targets}
       columns={[
-        { title: 'Provider', width: '13%', cell: ({ provider }) => <Truncated>{provider}</Truncated> },
+        { title: 'Provider', width: '12%', cell: ({ provider }) => <Truncated>{provider}</Truncated> },
         {
           title: 'Model',
           cell: (target) => (
-            <code>
-              <Truncated>{target.model}</Truncated>
-            </code>
+            <Group gap="0 8px">
+              <code style={{ minWidth: 0 }}>
+                <Truncated>{target.model}</Truncated>
+              </code>
+              {target.drained && <Tag tone="warn">Drained</Tag>}
+            </Group>
           ),
         },
         {
@@ -36,7 +44,22 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
         { title: 'First token', ...figure, cell: ({ first_token_ms }) => duration(first_token_ms) },
         { title: 'In flight', ...figure, cell: ({ in_flight }) => count(in_flight) },
         { title: 'Queued', ...figure, cell: ({ queued }) => count(queued) },
+        isAdmin && { title: 'Actions', width: '13%', cell: (target) => <TargetDrain target={target} /> },
       ]}
+    />
+  );
+}
+
+/** A target that is drained with its whole provider can be undrained only with it. */
+function TargetDrain({ target: { provider, model, drained } }: { readonly target: Schemas['TargetView'] }): ReactNode {
+  const drains = useDrains().data?.data ?? [];
+  const isWhole = drained && drains.some((drain) => drain.provider === provider && drain.model === null);
+  return (
+    <DrainButton
+      provider={provider}
+      model={isWhole ? undefined : model}
+      label={isWhole ? 'Undrain provider' : undefined}
+      isDrained={drained}
     />
   );
 }

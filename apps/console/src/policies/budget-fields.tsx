@@ -1,5 +1,6 @@
-import { Autocomplete, Button, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
-import { useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { Autocomplete, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { useRef, useState, type ReactNode } from 'react';
+import { TextButton } from '../components/buttons';
 import { DayField } from '../input/day-field';
 import { NumberField } from '../input/number-field';
 import { AMOUNT, INCREASE, toBudgetDraft, type BudgetDraft } from './budget-draft';
@@ -130,8 +131,4 @@ export function BudgetListFields({ draft: { budget, budgets, defaultBudget }, se
       ))}
     </>
   );
-}
-
-function TextButton(props: Pick<ComponentProps<'button'>, 'ref' | 'onClick' | 'children'>): ReactNode {
-  return <Button variant="transparent" size="compact-xs" c="var(--link)" {...props} />;
 }

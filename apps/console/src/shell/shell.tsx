@@ -6,7 +6,9 @@ import {
   Contact,
   FlaskConical,
   Gauge,
+  History,
   KeyRound,
+  Plug,
   Scale,
   ScrollText,
   User,
@@ -30,6 +32,8 @@ const PAGES = [
   ['/customers', 'Customers', Contact],
   ['/organization', 'Organization', Building2],
   ['/models', 'Models', Boxes],
+  ['/providers', 'Providers', Plug],
+  ['/history', 'History', History],
   ['/playground', 'Playground', FlaskConical],
   ['/audit', 'Audit', ScrollText],
 ] as const;

@@ -19,8 +19,11 @@ export function roleLabel({ role, team }: Schemas['Seat']): string {
 /** The pages that a member can open. The admin API refuses a member the data of all the others. */
 const MEMBER_PAGES = /^\/(?:$|(?:requests|refusals|usage|corrections|keys|models|playground|login)(?:$|[/?]))/;
 
+const ADMIN_PAGES = /^\/(?:providers|history)(?:$|[/?])/;
+
 /** True if the page with this path is of use in the current role. The admin API enforces the roles. */
 export function mayOpen({ role, team }: Me, path: string): boolean {
+  if (ADMIN_PAGES.test(path)) return role === 'admin';
   if (role === 'member') return MEMBER_PAGES.test(path);
   return team === null || !path.startsWith('/organization');
 }

@@ -10,6 +10,7 @@ import { numberText, readNumber, type NumberRule } from '../input/read-number';
 import { TextField } from '../input/text-field';
 
 const WEIGHT: NumberRule = { label: 'Weight in queues', kind: 'whole', min: 1, max: 1000 };
+const HISTORY: NumberRule = { label: 'Days of Responses history', kind: 'whole', min: 1, max: 3650 };
 
 /** Edits the `existing` team. Without one, the form creates a team and goes to its page. */
 export function TeamForm({
@@ -21,8 +22,17 @@ export function TeamForm({
 }): ReactNode {
   const { draft, set, changes } = usePolicyDraft(
     existing,
-    { name: existing?.name ?? '', weight: numberText(existing?.weight), logs: existing?.log_content ?? false },
-    ({ weight, logs }) => ({ weight: readNumber(weight, WEIGHT), log_content: logs }),
+    {
+      name: existing?.name ?? '',
+      weight: numberText(existing?.weight),
+      logs: existing?.log_content ?? false,
+      days: numberText(existing?.history_days),
+    },
+    ({ weight, logs, days }) => ({
+      weight: readNumber(weight, WEIGHT),
+      log_content: logs,
+      history_days: readNumber(days, HISTORY),
+    }),
   );
   const save = async (): Promise<string | void> => {
     const [name, body] = [draft.name.trim(), changes()];
@@ -52,6 +62,13 @@ export function TeamForm({
         />
       </SimpleGrid>
       <PolicyFields kind="team" draft={draft} set={set} />
+      <NumberField
+        rule={HISTORY}
+        description="Keeps the Responses API's conversations in the database, as plain text."
+        placeholder="Only in memory"
+        value={draft.days}
+        onChange={(days) => set({ days })}
+      />
       <Checkbox label="Store prompts and responses" checked={draft.logs} onChange={() => set({ logs: !draft.logs })} />
     </PolicyDialog>
   );

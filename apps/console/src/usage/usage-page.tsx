@@ -3,6 +3,7 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
+import { saveFile } from '../api/save-file';
 import { MAX_GROUPS } from '../api/lists';
 import { withUserId } from '../filters/ledger-filters';
 import { UrlCheck, useUrlProblem } from '../filters/url-check';
@@ -80,7 +81,6 @@ export function UsagePage(): ReactNode {
 
 async function saveCsv({ filter, by, step }: Report): Promise<void> {
   const query = { ...(await withUserId(filter)), group_by: `${step},${by}`, format: 'csv' } as const;
-  const href = URL.createObjectURL(await dataOf(api.GET('/admin/v1/usage', { params: { query }, parseAs: 'blob' })));
-  Object.assign(document.createElement('a'), { href, download: `usage-by-${step}-and-${by}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const csv = await dataOf(api.GET('/admin/v1/usage', { params: { query }, parseAs: 'blob' }));
+  saveFile(csv, `usage-by-${step}-and-${by}.csv`);
 }

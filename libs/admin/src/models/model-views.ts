@@ -98,11 +98,20 @@ export class ModelViews {
             },
       breaker,
       drained: this.router.isDrained(config),
+      drained_models: this.drainedModelsOf(config),
       in_flight: inFlight,
       queued: this.quotas.queuedFor(this.router.idsOf(config)),
       latency_ms: nonStreamingLatency === undefined ? null : Math.round(nonStreamingLatency),
       first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
     };
+  }
+
+  private drainedModelsOf({ provider, model }: TargetConfig): string[] {
+    if (!model.includes('*')) return [];
+    const pattern = new ModelPattern(model);
+    return this.catalog.current.drains.flatMap(({ provider: name, model: one }) =>
+      name === provider.name && one !== undefined && !one.includes('*') && pattern.match(one) !== undefined ? one : [],
+    );
   }
 }
 

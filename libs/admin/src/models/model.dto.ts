@@ -21,6 +21,8 @@ export class TargetView {
   breaker!: 'closed' | 'half-open' | 'open';
   /** True if the target has been taken out of rotation. */
   drained!: boolean;
+  /** The models of a wildcard target that have been drained one at a time. */
+  drained_models!: string[];
   in_flight!: number;
   /** The number of requests that are waiting for capacity under the target's quota. */
   queued!: number;
