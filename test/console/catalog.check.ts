@@ -106,7 +106,7 @@ test("editing a model loses no field, places its errors, and does not undo someo
   let saves = 0;
   page.on('request', (request) => void (request.method() === 'PATCH' && saves++));
   await button(dialog, 'Save').dblclick();
-  await expect(dialog.getByRole('alert')).toContainText(/someone else changed this model.*aliases theirs/);
+  await expect(dialog.getByRole('alert')).toContainText(/someone else changed this model.*aliases \+ theirs/);
   expect(saves).toBe(1);
   await submit(page, 'Save on top');
   expect((await stack.admin('GET models/team%2Frich')).definition).toEqual({
@@ -159,5 +159,28 @@ test("a team's form sets and clears its days of history", async ({ page }) => {
     await submit(page);
     expect((await stack.admin('GET teams/keepers')).history_days).toBe(days);
     await page.reload();
+  }
+});
+
+test('a stored entry that the config has displaced shows its problem, and can be deleted', async ({ page }) => {
+  const { stack } = held;
+  await stack.admin('POST providers', providerAt(stack, 'twin'));
+  await stack.admin('POST models', { name: 'twin', targets: [{ provider: 'twin' }] });
+  await stack.reconfigure(({ providers, models }) => {
+    Object.assign(providers, { twin: providers.openai });
+    Object.assign(models, { twin: models.west });
+  });
+  await signIn(page, `${stack.url}/console`);
+  for (const [title, noun] of [
+    ['Models', 'model'],
+    ['Providers', 'provider'],
+  ] as const) {
+    await goTo(page, title);
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(title);
+    await expect(page.getByRole('main')).toContainText('the config declares this name too');
+    await expect(button(page, 'Edit twin')).toHaveCount(0);
+    await button(page, 'Delete twin').click();
+    await submit(page, `Delete ${noun}`);
+    await expect(page.getByRole('main')).not.toContainText('the config declares this name too');
   }
 });

@@ -21,5 +21,9 @@ export function useAction<T>(run: () => Promise<T>): Action<T> {
     isRunning.current = true;
     mutate();
   };
-  return { mutate: start, reset, isPending, data, error };
+  const abandon = (): void => {
+    isRunning.current = false;
+    reset();
+  };
+  return { mutate: start, reset: abandon, isPending, data, error };
 }

@@ -39,9 +39,10 @@ export function EntryDialog({ noun, existing, wording, save, reload, trial, onCl
     onClose();
     refresh();
   });
-  const error = trial?.error ?? action.error;
-  const errors = placeErrors(error, wording);
-  useEffect(() => void (error && showInvalidFields()), [error]);
+  const trialError = trial?.error;
+  const errors = placeErrors(trialError ?? action.error, wording);
+  useEffect(() => void (action.error && showInvalidFields()), [action.error]);
+  useEffect(() => void (trialError && showInvalidFields()), [trialError]);
   const saveOnTop = (): void => {
     version.current = theirs?.version ?? undefined;
     setTheirs(undefined);
@@ -92,5 +93,6 @@ function Conflict({ noun, before, after, onSave }: ConflictProps): ReactNode {
 function showInvalidFields(): void {
   const fields = document.querySelectorAll<HTMLElement>('[role=dialog] [aria-invalid=true]');
   for (const field of fields) field.closest('details')?.setAttribute('open', '');
-  fields[0]?.focus();
+  fields[0]?.focus({ preventScroll: true });
+  fields[0]?.scrollIntoView({ block: 'center' });
 }

@@ -19,7 +19,7 @@ export function NewButton({
 
 interface RowProps {
   /** What the button acts on, which completes its accessible name. */
-  readonly of: string;
+  readonly of?: string;
   readonly danger?: boolean;
   readonly isBusy?: boolean;
   readonly onClick: () => void;
@@ -36,7 +36,7 @@ export function RowButton({ of, danger, isBusy, onClick, children }: RowProps): 
       flex="none"
       variant="default"
       c={danger ? 'var(--bad)' : undefined}
-      aria-label={`${children} ${of}`}
+      aria-label={of && `${children} ${of}`}
       aria-busy={isBusy}
       onClick={({ detail }) => detail > 1 || onClick()}
     >

@@ -11,7 +11,7 @@ export function FieldDiff({ fields }: { readonly fields: Fields }): ReactNode {
           <span className="dim">{path} </span>
           {from !== undefined && <del>{from}</del>}
           {from !== undefined && (to === undefined ? ' removed' : ' → ')}
-          {to !== undefined && <ins>{to}</ins>}
+          {to !== undefined && <ins>{from === undefined ? `+ ${to}` : to}</ins>}
           {(from ?? to) === undefined && 'replaced'}
         </li>
       ))}

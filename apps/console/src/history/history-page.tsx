@@ -48,17 +48,15 @@ export function HistoryPage(): ReactNode {
             { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
             { title: 'Who', cell: ({ actor }) => <Actor id={actor} /> },
             {
-              title: 'Return to it',
+              title: 'Rollback',
               cell: ({ version }) =>
                 version === newest ? (
                   <Tag tone="good">current</Tag>
                 ) : (
-                  <RowButton of={`to version ${version}`} onClick={() => setChosen(version)}>
-                    Roll back
-                  </RowButton>
+                  <RowButton onClick={() => setChosen(version)}>{`Roll back to version ${version}`}</RowButton>
                 ),
             },
-            { title: 'Changes', width: '58%', cell: (version) => <Summary version={version} /> },
+            { title: 'Changes', width: '52%', cell: (version) => <Summary version={version} /> },
           ]}
         />
       </Panel>

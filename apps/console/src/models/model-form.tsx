@@ -46,12 +46,15 @@ export function ModelForm({ existing, provider, onClose }: Props): ReactNode {
   const [initial] = useState(() => toModelDraft(existing?.definition ?? { targets: [{ provider }] }));
   const [draft, set] = useSetState(initial);
   const [name, setName] = useState(existing?.name ?? '');
+  // An error names a target by its position when it was sent, and targets may have been moved since.
+  const [sentIds, setSentIds] = useState<readonly number[]>([]);
   const add = useRef<HTMLButtonElement>(null);
   const providers = useProviders();
   const others = (useModels().data ?? []).map((model) => model.name).filter((other) => other !== name);
   const { targets } = draft;
   const path = { name: name.trim() };
   const save = (if_version: number | undefined): Promise<unknown> => {
+    setSentIds(targets.map(({ id }) => id));
     const changes = patchOf(existing ? toModelFields(initial) : {}, toModelFields(draft));
     return existing
       ? api.PATCH('/admin/v1/models/{name}', { params: { path }, body: { ...changes, if_version } })
@@ -99,7 +102,7 @@ export function ModelForm({ existing, provider, onClose }: Props): ReactNode {
               title={`Target ${i + 1}`}
               target={target}
               providers={(providers.data ?? []).map((one) => one.name)}
-              errorAt={(place) => errorAt(`targets[${i}].${place}`)}
+              errorAt={(place) => errorAt(`targets[${sentIds.indexOf(target.id)}].${place}`)}
               onChange={(next) => set({ targets: targets.with(i, next) })}
             >
               {i > 0 && (
