@@ -1,20 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { AccountStore, type AccountTransaction } from '@sluice/accounts';
-import { Configuration, describeProblems, entryKey, newProblems, type MergedCatalog } from '@sluice/catalog';
-import { formatPath } from '@sluice/config';
-import { conflict, invalidRequest } from '@sluice/core';
+import { Configuration, type MergedCatalog } from '@sluice/catalog';
 import { CatalogDraft } from './catalog-draft';
 import { diff, type EntryChange } from './diff';
-import { EntriesRepository } from './entries.repository';
+import { openDraft, save, validate } from './drafts';
 import type { Entry } from './entry';
 import { EntryCodec } from './entry-codec';
 import { ProviderUses } from './provider-uses';
 import { StoredCatalog } from './stored-catalog';
-import { VersionsRepository } from './versions.repository';
-
-/** Every replica validates all entries after each change. */
-const MAX_ENTRIES = 5000;
-export const KEPT_VERSIONS = 1000;
 
 export interface CatalogChange {
   /** The catalog's version afterwards. It is the old one if nothing changed, or in a dry run. */
@@ -45,18 +38,15 @@ export class CatalogEditor {
   /** Runs `edit` on a draft, with no other change running. The change is in effect on this replica on return. */
   async change(actor: string, options: ChangeOptions, edit: Edit): Promise<CatalogChange> {
     const change = await this.store.transaction(actor, async (transaction) => {
-      const { version } = await new VersionsRepository(transaction.session).head();
-      const entries = (await new EntriesRepository(transaction.session).at(version)).map((row) =>
-        this.codec.toEntry(row),
-      );
-      const draft = new CatalogDraft(entries, version, this.configuration.current.catalog);
+      const draft = await openDraft(this.codec, transaction.session, this.configuration.current);
+      const { version } = draft;
       const before = new Map(draft.entries);
       await edit(draft, transaction);
       const changes = diff(before, draft.entries);
       if (changes.length === 0) return { version, changes };
-      await this.check(transaction, entries, draft, changes);
+      await this.check(transaction, [...before.values()], draft, changes);
       if (options.isDryRun) return { version, changes };
-      await this.save(transaction, { actor, action: options.action }, draft, changes);
+      await save(this.codec, transaction, { actor, action: options.action }, draft, changes);
       return { version: version + 1, changes };
     });
     await this.stored.sync().catch(() => undefined);
@@ -69,7 +59,7 @@ export class CatalogEditor {
     const draft = new CatalogDraft(entries, this.stored.version, this.configuration.current.catalog);
     const before = new Map(draft.entries);
     edit(draft);
-    return this.validate(entries, draft, diff(before, draft.entries));
+    return validate(this.configuration.current, entries, draft, diff(before, draft.entries));
   }
 
   private async check(
@@ -80,48 +70,9 @@ export class CatalogEditor {
   ): Promise<void> {
     // An operator must be able to drain a target whatever state the rest is in.
     if (changes.every(({ kind }) => kind === 'drain')) return;
-    if (draft.entries.size > Math.max(MAX_ENTRIES, before.length))
-      throw conflict('too_many_entries', `The limit is ${MAX_ENTRIES} stored providers and models together.`);
-    this.validate(before, draft, changes);
+    validate(this.configuration.current, before, draft, changes);
     for (const { kind, name, change } of changes)
       if (kind === 'provider' && change === 'delete' && !draft.isDeclared(kind, name))
         await this.uses.checkUnused(transaction, name);
-  }
-
-  /** Problems that other entries had already do not prevent a change, so that they can be mended one at a time. */
-  private validate(before: readonly Entry[], draft: CatalogDraft, changes: readonly EntryChange[]): MergedCatalog {
-    const { merge } = this.configuration.current;
-    const merged = merge([...draft.entries.values()]);
-    for (const key of changes.map(entryKey)) {
-      const problems = merged.problems.get(key);
-      if (problems === undefined) continue;
-      const param = formatPath(problems[0]?.path ?? []) || undefined;
-      throw invalidRequest('invalid_value', `The ${key} is not valid: ${describeProblems(problems)}.`, param);
-    }
-    const [broken] = merged.problems.size === 0 ? [] : newProblems(merge(before), merged);
-    if (broken !== undefined) throw conflict('in_use', `This change would break the ${broken}.`);
-    return merged;
-  }
-
-  private async save(
-    transaction: AccountTransaction,
-    { actor, action }: { actor: string; action: string },
-    draft: CatalogDraft,
-    changes: readonly EntryChange[],
-  ): Promise<void> {
-    const { session, time } = transaction;
-    const version = draft.version + 1;
-    for (const { kind, name, change, fields } of changes) {
-      const entry = draft.find(kind, name);
-      await EntriesRepository.retire(session, kind, name, version);
-      if (entry !== undefined) await EntriesRepository.insert(session, this.codec.toRow(entry, version));
-      await transaction.audit(name, null, {
-        action: `${kind === 'drain' ? kind : `stored_${kind}`}.${change}`,
-        changes: fields,
-      });
-    }
-    await VersionsRepository.insert(session, { version, time, actor, action, changes: JSON.stringify(changes) });
-    await VersionsRepository.deleteBefore(session, version - KEPT_VERSIONS + 1);
-    await EntriesRepository.deleteBefore(session, version - KEPT_VERSIONS + 1);
   }
 }

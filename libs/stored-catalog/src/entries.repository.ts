@@ -29,6 +29,13 @@ export class EntriesRepository {
     return this.runner.rows(sql`select ${COLUMNS} from sluice.catalog_entries where credentials is not null`);
   }
 
+  /** Returns the annotations of the models in every version. */
+  modelAnnotations(): Promise<{ annotations: string }[]> {
+    return this.runner.rows(
+      sql`select annotations from sluice.catalog_entries where kind = 'model' and annotations is not null`,
+    );
+  }
+
   static async retire(session: Session, kind: EntryKind, name: string, version: number): Promise<void> {
     await session.run(sql`update sluice.catalog_entries set replaced_in = ${version}
       where kind = ${kind} and name = ${name} and replaced_in is null`);

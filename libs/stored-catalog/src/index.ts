@@ -1,10 +1,11 @@
 export { CatalogDraft } from './catalog-draft';
 export { CatalogEditor, type CatalogChange } from './catalog-editor';
 export { CatalogHistory, type CatalogVersion } from './catalog-history';
-export { REDACTED, masked } from './credentials';
+export { REDACTED, credentialsOf, masked } from './credentials';
 export type { EntryChange } from './diff';
 export { drainName } from './drains';
 export type { Entry } from './entry';
 export { toYaml } from './export';
+export { OfflineEditor } from './offline-editor';
 export { StoredCatalog } from './stored-catalog';
 export { StoredCatalogModule } from './stored-catalog.module';
