@@ -261,7 +261,7 @@ describe('paths and keys', () => {
     expect((await gateway.chat('shown', {}, as(MASTER_KEY, { [name]: 'sk-other' }))).status).toBe(401);
   });
 
-  test.each(['/organization/new', '/model/new', '/anthropic/v1/messages', '/v1/fine_tuning/jobs'])(
+  test.each(['/organization/new', '/credentials', '/anthropic/v1/messages', '/v1/fine_tuning/jobs'])(
     '%s answers 501 and says so',
     async (path) => {
       expect(await refusal(gateway.send(path, {}))).toMatchObject({

@@ -8,24 +8,33 @@ export interface ImportFlags {
   readonly output?: string;
   readonly databaseUrl?: string;
   readonly dryRun?: boolean;
+  readonly skipModels?: boolean;
+  readonly keepProviderNames?: boolean;
 }
 
 /**
  * Runs `sluice import litellm`. With `databaseUrl` and no `output`, the config file is not converted, and only
  * describes the gateway to import into.
  */
-export async function importLitellm({ config, output, databaseUrl, dryRun = false }: ImportFlags): Promise<void> {
+export async function importLitellm(flags: ImportFlags): Promise<void> {
+  const { config, output, databaseUrl, dryRun = false, skipModels = false, keepProviderNames = false } = flags;
   // A reader such as `head` may close the pipe early, which must not stop an import halfway.
   process.stdout.on('error', () => undefined);
   if (config !== undefined && (databaseUrl === undefined || output !== undefined))
-    await convert(config, dryRun ? undefined : output);
+    await convert(config, dryRun ? undefined : output, keepProviderNames);
   if (databaseUrl === undefined) return;
-  const { config: snapshot, catalog } = (await offlineConfig({ config })).current;
-  await importLitellmData({ sourceUrl: databaseUrl, dryRun, snapshot, catalog, print: (line) => console.log(line) });
+  const loaded = (await offlineConfig({ config })).current;
+  await importLitellmData({
+    sourceUrl: databaseUrl,
+    dryRun,
+    loaded,
+    skipsModels: skipModels,
+    print: (line) => console.log(line),
+  });
 }
 
-async function convert(path: string, output: string | undefined): Promise<void> {
-  const { text, warnings } = await importLitellmConfig(path, { ...readDotEnv().variables, ...process.env });
+async function convert(path: string, output: string | undefined, keepsNames: boolean): Promise<void> {
+  const { text, warnings } = await importLitellmConfig(path, { ...readDotEnv().variables, ...process.env }, keepsNames);
   for (const warning of warnings) console.error(`warning: ${warning}`);
   if (output === undefined) return void process.stdout.write(text);
   try {

@@ -10,8 +10,12 @@ export async function loadLitellmModule(): Promise<Type> {
   return (await import('./litellm.module.js')).LitellmModule;
 }
 
-export async function importLitellmConfig(path: string, environment: Environment): Promise<ImportedConfig> {
-  return (await import('./config/for-import.js')).importConfig(path, environment);
+export async function importLitellmConfig(
+  path: string,
+  environment: Environment,
+  keepsNames: boolean,
+): Promise<ImportedConfig> {
+  return (await import('./config/for-import.js')).importConfig(path, environment, keepsNames);
 }
 
 export async function importLitellmData(options: ImportOptions): Promise<void> {

@@ -8,8 +8,10 @@ import { InferenceModule } from '@sluice/inference';
 import { PricingModule } from '@sluice/pricing';
 import { RoutingModule } from '@sluice/routing';
 import { StorageModule } from '@sluice/storage';
+import { StoredCatalogModule } from '@sluice/stored-catalog';
 import { DeploymentIndex } from './deployments/deployment-index';
 import { ManagementModule } from './management/management.module';
+import { ModelsController } from './management/models.controller';
 import { LitellmMetrics } from './metrics/litellm-metrics';
 import { OwnerLabels } from './metrics/owner-labels';
 import { STATE_METRICS } from './metrics/state-metrics';
@@ -32,10 +34,11 @@ import { ModelInfoController } from './routes/model-info.controller';
     ManagementModule,
     RoutingModule,
     StorageModule,
+    StoredCatalogModule,
     BudgetsModule,
     PricingModule,
   ],
-  controllers: [LitellmHealthController, ModelInfoController],
+  controllers: [LitellmHealthController, ModelInfoController, ModelsController],
   providers: [
     ...[DeploymentIndex, RequestRewriter, OverrideApplier, LitellmResponseHeaders, LitellmAdapter],
     ...[ModelInfo, ModelChecks, LitellmMetrics, OwnerLabels, ...STATE_METRICS],

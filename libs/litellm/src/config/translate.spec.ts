@@ -226,7 +226,7 @@ describe('a deployment', () => {
     [
       'vertex_ai/gemini-x',
       { vertex_project: 'p', vertex_credentials: '{"private_key":"hush"}' },
-      /JSON and not a path/,
+      /vertex_credentials: expected the JSON text of a service account/,
     ],
     ['os.environ/NOPE', {}, /variable NOPE is not set/],
   ])('of %s with %j is skipped by name, and the rest start', (model, params, reason) => {
@@ -532,11 +532,17 @@ test('a written file holds references and no secret, and means the same', () => 
   };
   const env = { BASE: 'https://example.com', KEY: 'hush', H: 'h' };
   const { warnings, ...original } = load(file, env);
-  const { text, warnings: noted } = importConfig(save(file), { ...ENV, ...env });
+  const { text, warnings: noted } = importConfig(save(file), { ...ENV, ...env }, true);
   expect([warnings, noted]).toEqual([[], []]);
   expect(text).not.toMatch(/hush|sk-|example\.com/);
-  expect(load(text, env)).toEqual({ ...original, warnings, listedDeployments: [] });
-  const elsewhere = importConfig(save(file), {});
+  expect(load(text, env)).toEqual({
+    ...original,
+    warnings,
+    listedDeployments: [],
+    merge: expect.any(Function),
+    environment: expect.any(Function),
+  });
+  const elsewhere = importConfig(save(file), {}, true);
   expect(elsewhere.text).toBe(text);
   expect(elsewhere.warnings.join()).toMatch(/OPENAI_API_KEY.*not set here/);
 });

@@ -5,6 +5,7 @@ import { isOn, type Section } from './input/section';
 import { unlessEmpty, unresolved, type Mapping } from './input/values';
 import type { Deployment } from './model-list/deployment';
 import { readModelList, type ModelList } from './model-list/model-list';
+import { withReadableNames } from './model-list/provider-names';
 import { SETTING_REASONS, VARIABLE_REASONS, reasonFor } from './reasons';
 import { Fallbacks } from './routing/fallbacks';
 import { Groups, type Group } from './routing/groups';
@@ -15,6 +16,7 @@ import { checkControls, type LostControl } from './settings/controls';
 import { Exports } from './settings/exports';
 import { requestSettings, serverSettings } from './settings/general';
 import { databaseUrl, redisUrl } from './settings/stores';
+import { checkStoredModels, storedDefaults, storesModels } from './stored-models';
 
 export interface Translation {
   /** The config in Sluice's format, with references to variables where LiteLLM's file had them. */
@@ -24,15 +26,21 @@ export interface Translation {
 }
 
 /** Settings that are known but not applied. They can be suggested for a misspelt name. */
-const ALSO_KNOWN = ['drop_params', 'retry_policy', 'store_model_in_db'];
+const ALSO_KNOWN = ['drop_params', 'retry_policy'];
 
 /** Returns `undefined` for a file that is not LiteLLM's. Throws a `ConfigError` for one that must not be served. */
-export function translate(source: ConfigText, environment: Environment, keepsUnset: boolean): Translation | undefined {
+export function translate(
+  source: ConfigText,
+  environment: Environment,
+  keepsUnset: boolean,
+  renamesProviders = false,
+): Translation | undefined {
   const file = readFile(source, environment, keepsUnset);
   if (file === undefined) return undefined;
   try {
     const list = readModelList(file);
-    return { document: toDocument(file, list), file, listed: list.listed };
+    const deployments = renamesProviders ? withReadableNames(list.deployments, file) : list.deployments;
+    return { document: toDocument(file, { ...list, deployments }), file, listed: list.listed };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     const problems = error.problems.map((problem) => `${source.name}: ${problem}`);
@@ -65,7 +73,9 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
     ...routing.settings(),
     ...caching.settings,
     ...exported.read(),
+    discover_providers: deployments.length === 0 ? false : undefined,
   };
+  const storageProblems = checkStoredModels(file, deployments.length > 0);
   const forRequests = requestSettings(file);
   const budgets = new BudgetSettings(file, deployments, lost).read();
   const controls = checkControls(file, [...lost, ...fallbacks.lostControls]);
@@ -78,6 +88,7 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
       ...forRequests,
       customer_budget_id: budgets.customerBudgetId,
       ignored_guardrails: unlessEmpty(controls.ignoredGuardrails),
+      stored_defaults: storedDefaults(file),
       deployments: deployments.map(described),
     },
   };
@@ -85,7 +96,8 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
     warnOfUnread(section, file);
   warnOfVariables(file);
   const none = file.top.peek('model_list') ? 'none of its deployments can be served' : 'it has no model_list';
-  const problems = [...controls.problems, ...(deployments.length === 0 ? [`${none}.`] : [])];
+  const isUseless = deployments.length === 0 && !storesModels(file);
+  const problems = [...controls.problems, ...storageProblems, ...(isUseless ? [`${none}.`] : [])];
   if (problems.length > 0) throw new ConfigError(problems);
   return document;
 }

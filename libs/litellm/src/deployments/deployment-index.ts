@@ -1,15 +1,17 @@
-import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
+import { Catalog, Configuration, type ModelConfig, type TargetConfig } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import { objectOf, textOf, type JsonObject } from '@sluice/dialects';
+import { StoredCatalog } from '@sluice/stored-catalog';
 import { guessMode } from '../guess-mode';
+import { defaultId, described as describedRecord, slotsOf } from '../stored-models/records';
 import { readLitellmSection, type LitellmSection } from './section';
 
 /** One target of one model, as LiteLLM's routes, headers and metrics describe it. */
 export interface IndexedDeployment {
   readonly id: string;
+  readonly isStored: boolean;
   readonly model: ModelConfig;
   readonly target: TargetConfig;
   readonly pattern: ModelPattern;
@@ -26,7 +28,12 @@ export class DeploymentIndex {
   all: readonly IndexedDeployment[] = [];
   private byModel = new Map<string, readonly IndexedDeployment[]>();
 
-  constructor(config: ConfigStore, catalog: Catalog) {
+  constructor(
+    config: ConfigStore,
+    catalog: Catalog,
+    private readonly configuration: Configuration,
+    private readonly stored: StoredCatalog,
+  ) {
     catalog.snapshots.subscribe(({ models }) => this.load(models, readLitellmSection(config.current)));
   }
 
@@ -50,7 +57,12 @@ export class DeploymentIndex {
     this.section = section;
     const key = (...parts: unknown[]): string => JSON.stringify(parts);
     const described = new Map<string, JsonObject[]>();
-    for (const entry of this.section.deployments) {
+    const declared = new Set(this.configuration.current.catalog.models.map(({ name }) => name));
+    const storedEntries = this.stored
+      .list('model')
+      .filter(({ name }) => !declared.has(name))
+      .flatMap((model) => slotsOf(model).map((slot) => describedRecord(model.name, slot)));
+    for (const entry of [...storedEntries, ...this.section.deployments]) {
       const name = key(entry.model_name, entry.provider, entry.target);
       described.set(name, [...(described.get(name) ?? []), entry]);
     }
@@ -65,18 +77,19 @@ export class DeploymentIndex {
     this.byModel = new Map(
       models.map((model) => [
         model.name,
-        model.targets.map((target) => listing(model, target, entryOf(model, target) ?? {})),
+        model.targets.map((target) => listing(model, target, entryOf(model, target) ?? {}, !declared.has(model.name))),
       ]),
     );
     this.all = [...this.byModel.values()].flat();
   }
 }
 
-function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject): IndexedDeployment {
+function listing(model: ModelConfig, target: TargetConfig, entry: JsonObject, isStored: boolean): IndexedDeployment {
   const [params, info] = [objectOf(entry.params), objectOf(entry.info)];
   const { provider } = target;
   return {
-    id: textOf(entry.id) || hash('sha256', JSON.stringify([model.name, provider.name, target.model])),
+    id: textOf(entry.id) || defaultId(model.name, provider.name, target.model),
+    isStored,
     model,
     target,
     pattern: new ModelPattern(target.model),

@@ -14,6 +14,8 @@ export interface LitellmSection {
   readonly modifiesParams: boolean;
   /** The id of the reusable budget that is every customer's default. */
   readonly customerBudgetId: string | undefined;
+  /** The settings of LiteLLM's file that apply to stored deployments, in LiteLLM's format. */
+  readonly storedDefaults: JsonObject;
   readonly deployments: readonly JsonObject[];
 }
 
@@ -30,6 +32,7 @@ export function readLitellmSection({ extensions }: Snapshot): LitellmSection {
     ignoredGuardrails: names(given.ignored_guardrails),
     modifiesParams: objectOf(given).modify_params === true,
     customerBudgetId: names(given.customer_budget_id)[0],
+    storedDefaults: objectOf(given.stored_defaults),
     deployments: objectsOf(objectOf(given).deployments),
   };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { MAX_TEAMS, NamedAccountRepository, type AccountTransaction } from '@sluice/accounts';
-import type { CatalogSnapshot } from '@sluice/catalog';
-import { ConfigError, type Snapshot } from '@sluice/config';
+import type { LoadedConfiguration } from '@sluice/catalog';
+import { ConfigError } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
 import { updateBudgetUsers } from '../budgets/budget-users';
 import { AccountConverter } from './account-converter';
@@ -9,6 +9,7 @@ import { Batches } from './batches';
 import { CompanyWriter } from './company-writer';
 import { openDryTarget } from './dry-run-target.repository';
 import { Existing } from './existing';
+import { ModelWriter } from './model-writer';
 import { Outcomes } from './outcomes';
 import { Report } from './report';
 import { Source, type Print } from './source';
@@ -16,6 +17,7 @@ import { openTarget, type Target } from './target';
 import { UserWriter } from './user-writer';
 import type { WantedTeam } from './wanted';
 import { wantedKeys } from './wanted-keys';
+import { wantedModels, type WantedModel } from './wanted-models';
 import { wantedTeams } from './wanted-teams';
 import { PROXY_USER, wantedUsers } from './wanted-users';
 import { Writer } from './writer';
@@ -24,22 +26,24 @@ export interface ImportOptions {
   readonly sourceUrl: string;
   readonly dryRun: boolean;
   /** The config, which locates Sluice's database and declares the guardrails. */
-  readonly snapshot: Snapshot;
-  readonly catalog: CatalogSnapshot;
+  readonly loaded: LoadedConfiguration;
+  readonly skipsModels: boolean;
   readonly print: Print;
 }
 
-/** Copies LiteLLM's accounts, budgets and current spend. An interrupted import can be run again to finish. */
+/** Copies LiteLLM's stored models, accounts, budgets and current spend. An interrupted import can be run again to finish. */
 export async function importData(options: ImportOptions): Promise<void> {
-  const { sourceUrl, dryRun, snapshot, print } = options;
+  const { sourceUrl, dryRun, loaded, print } = options;
+  const snapshot = loaded.config;
   const source = await Source.read(sourceUrl, print);
+  const models = options.skipsModels ? [] : wantedModels(source, loaded);
   const { postgres, settings } = snapshot;
   const schema = postgres?.urlSchema === undefined ? `the schema "${postgres?.schema}"` : "Sluice's schema";
   const location = postgres ? `${schema} of DATABASE_URL` : join(settings.dataDir, 'sluice.db');
   print(`${dryRun ? 'Comparing with' : 'Importing into'} ${location}`);
   const target = await (dryRun ? openDryTarget(snapshot) : openTarget(snapshot));
   try {
-    (await copy(source, target, options)).print(print);
+    (await copy(source, models, target, options)).print(print);
     print(dryRun ? 'This was a dry run, and nothing was written.' : 'The import is complete.');
   } catch (error) {
     if (!(error instanceof DatabaseError)) throw error;
@@ -51,10 +55,17 @@ export async function importData(options: ImportOptions): Promise<void> {
   }
 }
 
-async function copy(source: Source, target: Target, options: ImportOptions): Promise<Report> {
-  const { snapshot, catalog } = options;
+async function copy(
+  source: Source,
+  models: readonly WantedModel[],
+  target: Target,
+  options: ImportOptions,
+): Promise<Report> {
+  const { config: snapshot, catalog } = options.loaded;
   const [report, now] = [new Report(), Date.now()];
   for (const line of source.notImported) report.add('Not imported', line);
+  if (options.skipsModels)
+    report.add('Not imported', `Model deployments, because of --skip-models: ${source.all('models').length}`);
   if (target.isOutdated)
     report.add(
       'Notes',
@@ -73,6 +84,8 @@ async function copy(source: Source, target: Target, options: ImportOptions): Pro
     snapshot,
     await new NamedAccountRepository(target).changedAfter(0),
   );
+  // Models come first, so that nothing has been written if the catalog refuses them.
+  if (!options.skipsModels) await new ModelWriter(options.loaded, source.name, report).write(models, target);
   await batches.each('deletions', existing.match(keys), writer.deleted.bind(writer));
   await batches.each('teams', teams, writer.team.bind(writer));
   await batches.each('users', wantedUsers(source, converter), users.user.bind(users));

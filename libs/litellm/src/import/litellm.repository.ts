@@ -12,7 +12,11 @@ export const PAGE_SIZE = 1000;
  * as JSON, so that a missing column is not an error.
  */
 const NOT_IMPORTED = [
-  ['ProxyModelTable', 'true', 'Models stored in the database, which must be added to the config'],
+  [
+    'Config',
+    "r->>'param_name' = 'router_settings' and r->>'param_value' <> '{}'",
+    'Sets of router settings stored in the database, such as fallbacks, which must be added to the config',
+  ],
   ['GuardrailsTable', 'true', 'Guardrails stored in the database, which must be added to the config'],
   [
     'DeprecatedVerificationToken',

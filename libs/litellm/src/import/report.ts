@@ -27,6 +27,10 @@ export class Report {
     this.counts.set(`${kind} ${outcome}`, this.counted(kind, outcome) + 1);
   }
 
+  countModel(outcome: Outcome | 'skipped'): void {
+    this.counts.set(`Models ${outcome}`, this.counted('Models', outcome) + 1);
+  }
+
   print(print: Print): void {
     for (const [section, lines] of this.lines) {
       if (lines.length > 0) for (const line of ['', `${section}:`]) print(line);
@@ -35,6 +39,8 @@ export class Report {
       if (this.omitted(section) > 0) print(`  Further lines about customers and budgets: ${this.omitted(section)}`);
     }
     print('');
+    const models = OUTCOMES.map((outcome) => `${this.counted('Models', outcome)} ${outcome}`).join(', ');
+    print(`Model deployments: ${models}. Not imported: ${this.counted('Models', 'skipped')}.`);
     for (const kind of KINDS.filter((name) => name !== 'Organization')) {
       const outcomes = OUTCOMES.map((outcome) => `${this.counted(kind, outcome)} ${outcome}`).join(', ');
       print(
@@ -48,7 +54,7 @@ export class Report {
     return (this.counts.get(section) ?? 0) - MAX_BULK_LINES;
   }
 
-  private counted(kind: Kind, outcome: string): number {
+  private counted(kind: Kind | 'Models', outcome: string): number {
     return this.counts.get(`${kind} ${outcome}`) ?? 0;
   }
 }

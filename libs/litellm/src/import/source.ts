@@ -20,6 +20,8 @@ const TABLES = {
   accessGroups: ['AccessGroupTable', 'access_group_id'],
   tags: ['TagTable', 'tag_name'],
   policies: ['PolicyAttachmentTable', 'attachment_id'],
+  models: ['ProxyModelTable', 'model_id'],
+  credentials: ['CredentialsTable', 'credential_name'],
   // This table is last, so that only the budgets which the other tables refer to are kept. Each customer may have one.
   budgets: ['BudgetTable', 'budget_id'],
 } as const;

@@ -4,7 +4,7 @@ import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
 import type { Batch } from './outcomes';
 
 /** The actor in the audit log. No key can have this name. */
-const ACTOR = 'sluice import';
+export const ACTOR = 'sluice import';
 
 /** Sluice's database, as the target of an import. */
 export interface Target extends QueryRunner {

@@ -19,10 +19,13 @@ export const CurrentActor = createParamDecorator((_data: unknown, context: Execu
   return { principal: principal as Principal, changedBy: claimed ? withoutKeys(claimed).slice(0, 256) : undefined };
 });
 
-/** Injects the body of a POST request, or else the query. */
+/** Injects the body of a POST or PATCH request, or else the query. */
 export const RequestFields = createParamDecorator((_data: unknown, context: ExecutionContext): Fields => {
   const { method, body, query } = context.switchToHttp().getRequest<AuthenticatedRequest>();
-  return new Fields(method === 'POST' ? parseBody(body as Buffer | undefined) : { ...(query as object) }, refuse);
+  return new Fields(
+    method === 'POST' || method === 'PATCH' ? parseBody(body as Buffer | undefined) : { ...(query as object) },
+    refuse,
+  );
 });
 
 export function refuse(name: string, problem: string): never {

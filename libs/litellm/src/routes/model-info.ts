@@ -73,7 +73,7 @@ export class ModelInfo {
     };
   }
 
-  private info({ id, info, target, model }: IndexedDeployment): JsonObject {
+  private info({ id, info, target, model, isStored }: IndexedDeployment): JsonObject {
     const price = this.prices.of({ config: target, model: target.model }, Date.now());
     const each = (rate: number | undefined): number | null =>
       rate === undefined || price?.tokenless ? null : rate / 1e12;
@@ -92,7 +92,7 @@ export class ModelInfo {
       access_groups: model.groups.length === 0 ? undefined : model.groups,
       ...info,
       id,
-      db_model: false,
+      db_model: isStored,
       key: target.pricedAs ?? target.model,
       input_cost_per_token: each(price?.input),
       output_cost_per_token: each(price?.output),

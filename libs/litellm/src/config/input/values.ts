@@ -39,6 +39,11 @@ export function namesOf(value: Value | undefined): string[] {
   return listOf(value).flatMap((item) => textOf(item) ?? []);
 }
 
+export function referencesIn(value: Value | undefined): Reference[] {
+  if (value instanceof Reference) return [value];
+  return isList(value) || isMapping(value) ? Object.values(value).flatMap(referencesIn) : [];
+}
+
 /** Concatenates texts. The result is a reference if any part is one. */
 export function joined(...parts: readonly Text[]): Text {
   const references = parts.filter((part) => part instanceof Reference);

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { objectOf, parseJson } from '@sluice/dialects';
 import type { LitellmFile } from '../input/read-file';
 import type { Section } from '../input/section';
 import { Skip } from './skip';
@@ -8,11 +9,13 @@ import {
   changed,
   isMapping,
   joined,
+  referencesIn,
   rendered,
   textOf,
   unlessEmpty,
   type Mapping,
   type Text,
+  type Value,
 } from '../input/values';
 import { inferPrefix } from './vendors';
 
@@ -23,6 +26,13 @@ export interface Connection {
 }
 
 const DEFAULT_AZURE_VERSION = '2025-02-01-preview';
+
+/** Returns true for the `litellm_params` that belong to a provider. Any of them may hold a credential. */
+export function isConnectionParam(name: string): boolean {
+  return /^(?:api_|aws_|azure_|vertex_(?!ai_safety))|^(?:base_url|organization|(?:extra_)?headers|litellm_credential_name)$/i.test(
+    name.trim(),
+  );
+}
 
 export function readConnection(upstream: Upstream, params: Section, where: string, file: LitellmFile): Connection {
   const reader = new ConnectionReader(upstream, params, where, file);
@@ -149,13 +159,18 @@ class ConnectionReader {
       this.textOrSkip(`vertex_ai_${name}`) ??
       litellm.text(`vertex_${name}`) ??
       variables.first(`VERTEXAI_${name.toUpperCase()}`, `VERTEX_${name.toUpperCase()}`);
-    const inline = 'its vertex_credentials are JSON and not a path. Mount them as a file';
-    if (isMapping(this.params.peek('vertex_credentials'))) throw new Skip(inline);
-    const credentials = setting('credentials') ?? variables.declared('GOOGLE_APPLICATION_CREDENTIALS');
-    if (textOf(credentials)?.startsWith('{')) throw new Skip(inline);
-    const project = setting('project') ?? variables.first('GOOGLE_CLOUD_PROJECT');
+    const given = this.params.take('vertex_credentials');
+    if (isMapping(given) && referencesIn(given).length > 0)
+      throw new Skip('a part of its vertex_credentials is a variable. Put the whole JSON in one variable');
+    const credentials = isMapping(given)
+      ? JSON.stringify(given)
+      : (setting('credentials') ?? variables.declared('GOOGLE_APPLICATION_CREDENTIALS'));
+    const json = textOf(credentials)?.startsWith('{') ? textOf(credentials) : undefined;
+    const inKey = json && textOf(objectOf(parseJson(json)).project_id as Value);
+    const project = setting('project') ?? inKey ?? variables.first('GOOGLE_CLOUD_PROJECT');
     if (project === undefined) throw new Skip('it has no vertex_project, and the variable VERTEXAI_PROJECT is not set');
-    return { project, region: setting('location') ?? 'us-central1', credentials_file: credentials };
+    const region = setting('location') ?? 'us-central1';
+    return { project, region, [json === undefined ? 'credentials_file' : 'credentials_json']: credentials };
   }
 
   private headers(): Mapping | undefined {

@@ -86,6 +86,16 @@ export function readModelList(file: LitellmFile): ModelList {
   return { deployments: served, skipped, listed };
 }
 
+/** Reads an entry that is not part of the file's list. Throws a `Skip` or a `ConfigError` if it cannot be served. */
+export function readSingleEntry(name: string, item: Mapping, file: LitellmFile): Deployment {
+  const entry = openEntry(name, item, file);
+  entry.params.inherit(file.router.section('default_litellm_params'));
+  checkEnvironment(entry, file);
+  if (textOf(entry.params.peek('model')) === '*' && entry.params.peek('custom_llm_provider') === undefined)
+    throw new Skip('its model is "*", which works only in the file. Name a provider, as in openai/*');
+  return readEntry(name, entry, file)[0] as Deployment;
+}
+
 function isRestricted({ params, info }: Entry): boolean {
   return hasSafety(params) || [info.peek('team_id'), info.peek('blocked'), params.peek('mock_response')].some(isOn);
 }
@@ -154,6 +164,7 @@ function validated(deployment: Deployment): Deployment {
     // The message names only the field, because the operator did not write the provider or the target around it.
     const field = path.slice(path[0] === 'providers' ? 2 : 4);
     if (field[0] === 'base_url') field[0] = 'api_base';
+    if (field[0] === 'credentials_json') field[0] = 'vertex_credentials';
     throw new Skip(`of its ${formatPath(field.length === 0 ? path : field)}: ${problem}`);
   };
   buildCatalog([{ providers: sections.get('providers') as RawMap, models: sections.get('models'), report }], {

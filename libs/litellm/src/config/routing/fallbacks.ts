@@ -3,11 +3,17 @@ import type { LostControl } from '../settings/controls';
 import type { Group, Groups } from './groups';
 import type { LitellmFile } from '../input/read-file';
 import { isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Value } from '../input/values';
+import { storesModels } from '../stored-models';
 import { VENDORS } from '../model-list/vendors';
 
 type Table = ReadonlyMap<string, readonly string[]>;
 
 const DEFAULT_MAX_FALLBACKS = 5;
+
+const IF_STORED = {
+  entry: 'A stored model of that name gets these fallbacks',
+  fallback: "Only stored models can fall back to a stored model, so the file's models will not fall back to it",
+};
 
 /**
  * LiteLLM's three tables of fallbacks. Reading them splits each name that has an entry into a model group of its own.
@@ -21,7 +27,7 @@ export class Fallbacks {
   private readonly maxFallbacks: number;
 
   constructor(
-    private readonly groups: Groups,
+    private readonly groups: Pick<Groups, 'find' | 'own'>,
     private readonly file: LitellmFile,
   ) {
     this.maxFallbacks =
@@ -67,8 +73,7 @@ export class Fallbacks {
     for (const [spelt, targets] of listOf(given).flatMap((item) => (isMapping(item) ? Object.entries(item) : []))) {
       const name = spelt.trim();
       const names = listOf(targets).map((target) => (isMapping(target) ? this.modelOf(target, where) : target));
-      if (name !== '*' && !this.splitGroup(name))
-        this.file.notices.notApplied(`${where}: ${name}`, 'nothing serves it');
+      if (name !== '*' && !this.splitGroup(name)) this.unserved(`${where}: ${name}`, 'entry');
       else if (!table.has(name)) table.set(name, this.served(namesOf(names), where));
     }
     return table;
@@ -97,9 +102,13 @@ export class Fallbacks {
 
   private served(names: readonly string[], where: string): string[] {
     const isServed = (name: string): boolean => !name.includes('*') && this.groups.find(name) !== undefined;
-    for (const name of names.filter((other) => !isServed(other)))
-      this.file.notices.notApplied(`${where}: ${name}`, 'nothing serves it');
+    for (const name of names.filter((other) => !isServed(other))) this.unserved(`${where}: ${name}`, 'fallback');
     return [...new Set(names.filter(isServed))];
+  }
+
+  private unserved(subject: string, role: keyof typeof IF_STORED): void {
+    if (storesModels(this.file)) this.file.notices.add(subject, `the file has no such model. ${IF_STORED[role]}`);
+    else this.file.notices.notApplied(subject, 'nothing serves it');
   }
 }
 

@@ -3,6 +3,7 @@ import { narrowed, type Deployment } from '../model-list/deployment';
 import type { LitellmFile } from '../input/read-file';
 import { Section } from '../input/section';
 import { isMapping, textOf } from '../input/values';
+import { storesModels } from '../stored-models';
 import { BARE_NAMES, inferPrefix } from '../model-list/vendors';
 
 /** A LiteLLM model group, which becomes one Sluice model. */
@@ -101,14 +102,17 @@ export class Groups {
     for (const { group, name, captures } of copies) this.copy(group, name, captures, false);
   }
 
-  private addAliases({ router, notices }: LitellmFile): void {
+  private addAliases(file: LitellmFile): void {
+    const { router, notices } = file;
     const given = router.take('model_group_alias');
     for (const [spelt, value] of Object.entries(isMapping(given) ? given : {})) {
       const [alias, where] = [spelt.trim(), `${router.at('model_group_alias')}.${spelt}`];
       const form = new Section(where, isMapping(value) ? value : { model: textOf(value) }, notices);
       const [target, isHidden] = [form.string('model') ?? '', form.flag('hidden') ?? false];
       const group = alias.includes('*') || target.includes('*') ? undefined : this.own(target);
-      if (group === undefined) notices.notApplied(where, `no deployment serves "${target}" under that one name`);
+      if (group === undefined && storesModels(file))
+        notices.add(where, `the file has no model "${target}". A stored model of that name gets this alias`);
+      else if (group === undefined) notices.notApplied(where, `no deployment serves "${target}" under that one name`);
       // An alias hides a group of the same name.
       else if (this.byName.has(alias)) this.copy(group, alias, [], !isHidden);
       else this.alias(alias, group, !isHidden);

@@ -4,6 +4,7 @@ import type { Group } from './groups';
 import { Quotas } from './quotas';
 import type { LitellmFile } from '../input/read-file';
 import type { Mapping } from '../input/values';
+import { storesModels } from '../stored-models';
 
 const STRATEGIES: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -42,6 +43,7 @@ export class Routing {
     if (timeout !== undefined && older !== undefined && older !== timeout)
       notices.notApplied(litellm.at('request_timeout'), `${router.at('timeout')} is set`);
     this.streamTimeout = router.number('stream_timeout');
+    if (storesModels(file)) this.allowFor(Math.max(this.timeout ?? 0, this.streamTimeout ?? 0), this.retries);
   }
 
   /** Returns the routing fields and the targets of one model. */
@@ -50,9 +52,7 @@ export class Routing {
     const timeout = this.largest(group, 'timeout', this.timeout);
     const firstToken = this.largest(group, 'streamTimeout', this.streamTimeout) ?? timeout;
     const retries = this.largest(group, 'retries', this.retries) as number;
-    const longest = Math.max(timeout ?? 0, firstToken ?? 0);
-    this.longestAttempt = Math.max(this.longestAttempt, longest);
-    this.longestRequest = Math.max(this.longestRequest, longest * (retries + 2));
+    this.allowFor(Math.max(timeout ?? 0, firstToken ?? 0), retries);
     const weights = this.weights(group);
     const orders = [...new Set(deployments.map(({ order = Infinity }) => order))].sort((a, b) => a - b);
     return {
@@ -86,6 +86,11 @@ export class Routing {
       request_timeout: above(this.longestRequest, usual.requestTimeout),
       stream_idle_timeout: above(this.longestAttempt, usual.streamIdleTimeout),
     };
+  }
+
+  private allowFor(timeout: number, retries: number): void {
+    this.longestAttempt = Math.max(this.longestAttempt, timeout);
+    this.longestRequest = Math.max(this.longestRequest, timeout * (retries + 2));
   }
 
   private either(key: string): number | undefined {
