@@ -540,6 +540,7 @@ test('a written file holds references and no secret, and means the same', () => 
     warnings,
     listedDeployments: [],
     merge: expect.any(Function),
+    mergeAlone: expect.any(Function),
     environment: expect.any(Function),
   });
   const elsewhere = importConfig(save(file), {}, true);

@@ -71,7 +71,7 @@ export class Translator {
 
   /** Throws a 400 if a stored provider could not have these fields. `params` are those that they came from. */
   checkProvider(fields: Fields, params: Fields): void {
-    const [problems] = this.loaded.merge([{ kind: 'provider', name: PROBE, fields }]).problems.values();
+    const [problems] = this.loaded.mergeAlone({ kind: 'provider', name: PROBE, fields }).problems.values();
     if (problems === undefined) return;
     const isUsualKey = !params.api_key && problems.some(({ path }) => path[0] === 'api_key') && 'api_key' in fields;
     const cause = isUsualKey
