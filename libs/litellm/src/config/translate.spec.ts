@@ -539,7 +539,6 @@ test('a written file holds references and no secret, and means the same', () => 
     ...original,
     warnings,
     listedDeployments: [],
-    merge: expect.any(Function),
     mergeAlone: expect.any(Function),
     environment: expect.any(Function),
   });
