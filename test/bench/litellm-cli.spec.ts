@@ -32,6 +32,24 @@ test("LiteLLM's own command lists models, and generates, lists and deletes keys"
   expect(await d.outcome(key)).toBe('401 key_revoked');
 }, 120_000);
 
+test("LiteLLM's own command adds, updates and deletes a deployment", async () => {
+  const { d, call } = await startLitellm(EMBEDDED);
+  const env = { LITELLM_PROXY_URL: d.first.url, LITELLM_PROXY_API_KEY: MASTER_KEY };
+  const cli = async (line: string) => JSON.parse(await run(['litellm-proxy', 'models', ...line.split(' ')], env));
+  const { base_url } = await d.admin('GET providers/a');
+
+  const { model_id } = await cli(
+    `add added -p model=openai/real -p api_key=sk-own -p api_base=${base_url} -i owner=ml`,
+  );
+  await cli(`update ${model_id} -p rpm=60`);
+  expect(await d.outcome(MASTER_KEY, 'added')).toBe('ok');
+  expect((await call(`/model/info?litellm_model_id=${model_id}`)).data).toMatchObject([
+    { litellm_params: { rpm: 60 }, model_info: { owner: 'ml', db_model: true } },
+  ]);
+  await cli(`delete ${model_id}`);
+  expect(await d.outcome(MASTER_KEY, 'added')).toBe('400 model_not_found');
+}, 120_000);
+
 const VALIDATE = `
 import json, os, pydantic
 from litellm.proxy._types import *

@@ -12,6 +12,7 @@ export { ModelSection } from './models/read-models';
 export { signsWithCloudSdk } from './providers/cloud-identity';
 export { ProviderSection, keysOfVendor } from './providers/provider-section';
 export { describeProblems, newProblems } from './stored/entry-problems';
+export { StoredAccess } from './stored/stored-access';
 export * from './stored/stored-entry';
 export type {
   CacheConfig,

@@ -30,8 +30,12 @@ export interface LoadedConfiguration {
   readonly config: Snapshot;
   /** What the file and the environment declare. */
   readonly catalog: CatalogSnapshot;
+  /** The variables, including those that a file in another format sets. */
+  readonly environment: () => Environment;
   /** Adds the database's entries to `catalog`. */
   readonly merge: (stored: readonly StoredEntry[], files?: SecretFiles) => MergedCatalog;
+  /** Validates one entry, without making `merge` forget the entries that it has validated. */
+  readonly mergeAlone: (entry: StoredEntry) => MergedCatalog;
   /** The deployments that a file in another format lists, including skipped ones. Empty for Sluice's own format. */
   readonly listedDeployments: readonly ListedDeployment[];
   /** True if no provider is configured, so that the fake provider responds. */
@@ -52,13 +56,14 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   const { environment, sharedCa, settings, sections, report, problems, warnings, listedDeployments } = load;
   const { providers, models } = sections;
   const sources: CatalogSource[] = [{ providers, models, guardrails: sections.guardrails, report }];
-  if (providers.size === 0) sources.push(environmentSource(vendors, environment, problems));
+  if (providers.size === 0 && settings.discoverProviders)
+    sources.push(environmentSource(vendors, environment, problems));
 
   const guardrails = readGuardrails(sources, load);
   const config = readConfig(load, [...guardrails.keys()]);
 
   const isEmpty = sources.every((source) => source.providers.size === 0 && !source.models?.size);
-  const demo = isEmpty && !(config.production && settings.encryptionKey !== undefined);
+  const demo = isEmpty && settings.discoverProviders && !(config.production && settings.encryptionKey !== undefined);
   if (demo) {
     if (config.production) problems.push(NO_PROVIDER);
     if (problems.length > 0) throw new ConfigError(problems, warnings);
@@ -76,7 +81,9 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   const merger = new StoredMerger(catalog, context);
   const merge = (stored: readonly StoredEntry[], files = new SecretFiles()): MergedCatalog =>
     merger.merge(stored, files);
-  return { config, catalog, merge, listedDeployments, demo, warnings };
+  const mergeAlone = (entry: StoredEntry): MergedCatalog =>
+    new StoredMerger(catalog, context).merge([entry], new SecretFiles());
+  return { config, catalog, environment: () => environment, merge, mergeAlone, listedDeployments, demo, warnings };
 }
 
 /** A budget for a misspelt provider would limit nothing. */

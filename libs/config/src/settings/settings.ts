@@ -163,6 +163,8 @@ export class Settings {
   /** The folders whose files a stored provider may refer to. */
   @Field(nameList) storedFiles: readonly string[] = [];
   @Field(boolean) storedCloudIdentity: boolean = false;
+  /** If false, a config with no providers gets neither those of the usual variables nor the demo. */
+  @Field(boolean) discoverProviders: boolean = true;
 
   @Field(pathOrUrl) modelFacts: Secret | undefined;
   /** The models, as `type/model`, whose large changes in the overlay are applied and not held back. */

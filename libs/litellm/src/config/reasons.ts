@@ -9,7 +9,6 @@ const BUDGETS = 'Sluice has no default or budget of that kind. Nothing enforces 
 const RETRIES = 'the kind of failure decides what is retried and what starts a cooldown. See docs/routing.md';
 const ONE_PROCESS = 'Sluice is one process. Run more replicas for more cores';
 const CONSOLE_SIGN_IN = "Sluice's console has its own sign-in. See docs/console.md";
-const MODELS_IN_FILE = 'models come only from the file. Copy into it any that were added through the UI or the API';
 const OWN_TABLES = 'Sluice keeps its own tables, in the schema sluice, and manages its own connections';
 const MISSING = 'Sluice has nothing like it';
 
@@ -36,7 +35,7 @@ export const SETTING_REASONS: Reasons = [
   [/^timezone$/, 'budget periods follow UTC'],
   [/^(?:retry_after|retry_policy|model_group_retry_policy|allowed_fails_policy)$/, RETRIES],
   [/^routing_strategy_args$/, 'the strategies here take no arguments'],
-  [/^(?:store_model_in_db|supported_db_objects)$/, MODELS_IN_FILE],
+  [/^supported_db_objects$/, 'every stored model is served'],
   [/^(?:database_|proxy_batch_write_at|disable_prisma|use_redis_transaction)/, OWN_TABLES],
   [/^disable_(?:spend|error)_(?:logs|updates)$/, 'every request has its row in the ledger'],
   [/^allow_requests_on_db_unavailable$/, 'known keys always work while the database is down, and unknown ones never'],
@@ -63,10 +62,9 @@ export const SETTING_REASONS: Reasons = [
 
 export const VARIABLE_REASONS: Reasons = [
   [/^NUM_WORKERS$/, ONE_PROCESS],
-  [/^STORE_MODEL_IN_DB$/, MODELS_IN_FILE],
   [/^(?:UI_USERNAME|UI_PASSWORD|PROXY_BASE_URL|(?:GENERIC|GOOGLE|MICROSOFT)_CLIENT_ID)$/, CONSOLE_SIGN_IN],
   [/^(?:DATABASE_SCHEMA|DISABLE_SCHEMA_UPDATE)$/, OWN_TABLES],
-  [/^LITELLM_SALT_KEY$/, "no provider's secret is read from a database"],
+  [/^LITELLM_SALT_KEY$/, 'only "sluice import litellm" reads it. Sluice encrypts under SLUICE_ENCRYPTION_KEY'],
   [/^SEPARATE_HEALTH_(?:APP|PORT)$/, 'the probes are on the main port. Point them there'],
   [/^IAM_TOKEN_DB_AUTH$/, 'Sluice signs in to PostgreSQL only with what its URL holds'],
 ];

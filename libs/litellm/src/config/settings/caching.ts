@@ -15,7 +15,7 @@ export class Caching {
   private readonly callTypes: readonly string[] | undefined;
   private readonly semantic: Mapping | undefined;
 
-  constructor({ litellm, router, notices }: LitellmFile, groups: Groups) {
+  constructor({ litellm, router, notices }: LitellmFile, groups: Pick<Groups, 'find'>) {
     const params = (this.params = litellm.section('cache_params'));
     const type = params.string('type')?.toLowerCase() ?? 'redis';
     const isAsked = [litellm.flag('cache'), router.flag('cache_responses')].includes(true);
