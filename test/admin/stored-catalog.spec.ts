@@ -70,3 +70,22 @@ test('a reload that would break a stored model is refused, and at a start the fi
   await d.admin(`DELETE models/${shadowed.model}`);
   expect(await d.admin(`GET models/${shadowed.model}`)).toMatchObject({ source: 'config', problem: null });
 });
+
+test("a stored model keeps the guardrails of the file's wildcard, and reports a target that it has lost", async () => {
+  const config = {
+    providers: { a: upstream.provider('a') },
+    guardrails: { leaks: { type: 'pii', action: 'block' } },
+    models: { 'a/*': { targets: [{ provider: 'a', model: '*' }], guardrails: ['leaks'] } },
+  };
+  const d = await Deployment.start(EMBEDDED, { config, env: { SLUICE_ENCRYPTION_KEY: ENCRYPTION_KEY } });
+  const { model } = await store(d);
+  const targets = ['own', 'a'].map((provider) => ({ provider, model }));
+  await d.admin('POST models', { name: 'a/stored', targets });
+  const personal = { messages: [{ role: 'user', content: 'Write to ann@example.com' }] };
+  expect(await d.outcome(MASTER_KEY, model, personal)).toBe('ok');
+  expect(await d.outcome(MASTER_KEY, 'a/stored', personal)).toMatch(/^4\d\d .*guardrail/);
+
+  await d.restart('SIGKILL', undefined, { env: { SLUICE_ENCRYPTION_KEY: 'b2'.repeat(32) } });
+  expect(await d.outcome(MASTER_KEY, 'a/stored')).toBe('ok');
+  expect((await d.admin('GET models/a%2Fstored')).problem).toContain('the provider "own" has a problem');
+});

@@ -11,7 +11,7 @@ const HEADER = 'header-secret-0123456789';
 
 /** Returns everything in a folder's files, as text. */
 export function contentsOf(folder: string) {
-  const files = readdirSync(folder, { recursive: true }).map((name) => join(folder, `${name}`));
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name));
   return files.flatMap((file) => (statSync(file).isFile() ? readFileSync(file, 'latin1') : [])).join('');
 }
 
@@ -130,10 +130,19 @@ export function storedCatalogContract(backend: Backend) {
     [{ api_key: '[redacted]' }, 'placeholder'],
     [{ apikey: 'x' }, 'Did you mean "api_key"?'],
     [{ name: 'two words' }, 'expected a name'],
+    [{ name: '..' }, 'path of a URL'],
+    [{ constructor: 1 }, '"constructor" is not known'],
   ])('the provider %j is refused', async (fields, cause) => {
     const refused = await refusal('POST providers', { name: 'refused', ...upstream.provider('x'), ...fields });
     expect(refused).toMatch(/^400/);
     expect(refused).toContain(cause);
+  });
+
+  test('a blank credential or a malformed URL leaves a provider as it is', async () => {
+    const { name } = await add();
+    expect(await refusal(`PATCH providers/${name}`, { api_key: ' ' })).toMatch(/^400.*send null/);
+    expect(await refusal(`PATCH providers/${name}`, { base_url: { toString: 1 } })).toMatch(/^400/);
+    expect(await d.admin(`PATCH providers/${name}`, { api_key: null })).toMatchObject({ http: 200 });
   });
 
   test('an allowed variable or file is read, and the file is followed', async () => {

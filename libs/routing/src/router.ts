@@ -31,11 +31,16 @@ export class Router {
     return this.table.find(model);
   }
 
-  /** Throws a 404 if the name matches no model. */
+  /** Throws if the name matches no model. */
   resolve(model: string): Route {
     const route = this.find(model);
     if (route !== undefined) return route;
-    throw this.catalog.current.isIncomplete ? catalogUnavailable(model) : unknownModel(model);
+    throw this.missing(model);
+  }
+
+  /** Returns the error for a name that matches no model: a 404, or a 503 while the stored models are not known. */
+  missing(model: string): GatewayError {
+    return this.catalog.current.isIncomplete ? catalogUnavailable(model) : unknownModel(model);
   }
 
   /** Returns a model and its ordinary fallbacks, in the order that they would be tried. */

@@ -1,4 +1,5 @@
-import { rawOf, type Report, type SecretFiles } from '@sluice/config';
+import { isRecord, rawOf, type Report, type SecretFiles } from '@sluice/config';
+import { ModelPattern } from '@sluice/core';
 import type { CatalogContext } from '../build-catalog';
 import { inheritGuardrails } from '../guardrails/inherit-guardrails';
 import { checkModelReferences, readModel, type ModelContext } from '../models/read-models';
@@ -12,6 +13,7 @@ import { ValidEntries } from './valid-entries';
 const DECLARED = 'the config declares this name too, and its entry is the one in use';
 const CLOUD_IDENTITY =
   "has no credentials of its own, and a stored provider may use the gateway's cloud identity only if SLUICE_STORED_CLOUD_IDENTITY is true";
+const DOT_SEGMENT = 'expected a name other than "." and "..", which the path of a URL cannot hold';
 
 const FILE_FIELDS = ['credentials_file', 'ca_file'];
 
@@ -38,6 +40,8 @@ export class StoredMerger {
       };
     };
     const of = (kind: EntryKind): StoredEntry[] => entries.filter((entry) => entry.kind === kind);
+    for (const { kind, name } of entries)
+      if (kind !== 'drain' && /^\.\.?$/.test(name)) reporter(kind)([kind, name], DOT_SEGMENT);
     const access = new StoredAccess(context.settings, context.environment, files);
 
     const providers = new Map<string, ProviderConfig | undefined>(declared.providers.map((one) => [one.name, one]));
@@ -60,10 +64,27 @@ export class StoredMerger {
       models:
         models.length === 0
           ? declared.models
-          : inheritGuardrails([...declared.models, ...models], context.settings.guardrails),
+          : inheritGuardrails(
+              [...declared.models, ...this.withWildcardGuardrails(models)],
+              context.settings.guardrails,
+            ),
       drains: of('drain').map(({ fields }) => fields as unknown as Drain),
     };
     return { catalog, problems };
+  }
+
+  /** A stored model takes its name's traffic from a declared wildcard, which must not lift that wildcard's guardrails. */
+  private withWildcardGuardrails(models: readonly ModelConfig[]): ModelConfig[] {
+    const wildcards = this.declared.models
+      .filter(({ name, guardrails }) => name.includes('*') && guardrails.length > 0)
+      .flatMap(({ name, aliases, guardrails }) =>
+        [name, ...aliases].map((one) => ({ pattern: new ModelPattern(one), guardrails })),
+      );
+    return models.map((model) => {
+      const names = [model.name, ...model.aliases];
+      const covering = wildcards.filter(({ pattern }) => names.some((name) => pattern.match(name) !== undefined));
+      return { ...model, guardrails: [...model.guardrails, ...covering.flatMap(({ guardrails }) => guardrails)] };
+    });
   }
 
   private readProvider(entry: StoredEntry, access: StoredAccess, report: Report): ProviderConfig | undefined {
@@ -87,6 +108,7 @@ export class StoredMerger {
         context.report(['models', name], DECLARED);
         return [];
       }
+      reportUnservedProviders(name, fields.targets, context);
       const read = (report: Report): ModelConfig | undefined => readModel(name, rawOf(fields), { ...context, report });
       const isCurrent = ({ targets }: ModelConfig): boolean =>
         targets.length === (fields.targets as unknown[]).length &&
@@ -97,6 +119,15 @@ export class StoredMerger {
       if (targets.length === 0) context.report(['models', name, 'targets'], 'has no target that can be used');
     checkModelReferences(models, [...taken, ...entries.map(({ name }) => name)], context);
     return models;
+  }
+}
+
+/** The file's validator skips such a target in silence, since an invalid provider fails the whole file. */
+function reportUnservedProviders(model: string, targets: unknown, { providers, report }: ModelContext): void {
+  for (const [i, target] of (Array.isArray(targets) ? targets : []).entries()) {
+    const name = isRecord(target) && typeof target.provider === 'string' ? target.provider.trim() : '';
+    if (providers.has(name) && providers.get(name) === undefined)
+      report(['models', model, 'targets', i, 'provider'], `the provider "${name}" has a problem, and is not served`);
   }
 }
 
