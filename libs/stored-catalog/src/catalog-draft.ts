@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { entryKey, type CatalogSnapshot, type EntryKind, type Fields } from '@sluice/catalog';
 import { declaredInConfig } from '@sluice/accounts';
 import { MAX_JSON_DEPTH, survivesJson } from '@sluice/config';
@@ -54,7 +55,8 @@ export class CatalogDraft {
     if (this.isDeclared(kind, name)) throw declaredInConfig(kind, name);
     const old = this.existing(kind, name, options.ifVersion);
     const changed = patched(masked(kind, old.fields), given);
-    const moved = RULES[kind].destination.find((field) => String(changed[field]) !== String(old.fields[field]));
+    checkNotBlanked(kind, old.fields, given);
+    const moved = RULES[kind].destination.find((field) => !isDeepStrictEqual(changed[field], old.fields[field]));
     const why = old.unreadable ?? (moved && `"${moved}" has changed`);
     // Otherwise anyone who can edit the entry could have its credentials sent to a server of their own.
     const kept = why === undefined ? credentialsOf(kind, old.fields) : new Map<string, unknown>();
@@ -100,6 +102,14 @@ function patched(before: Fields, given: Fields): Fields {
   return Object.fromEntries(
     [...new Map([...Object.entries(before), ...defined])].filter(([, value]) => value !== null),
   );
+}
+
+/** An empty value usually comes from an unset variable in a script, and would remove a working credential. */
+function checkNotBlanked(kind: EntryKind, before: Fields, given: Fields): void {
+  const isBlank = (value: unknown): boolean => typeof value === 'string' && value.trim() === '';
+  const field = RULES[kind].secret.find((name) => name in before && !isBlank(before[name]) && isBlank(given[name]));
+  if (field !== undefined)
+    throw invalidRequest('invalid_value', `"${field}" is empty. To remove it, send null.`, field);
 }
 
 /** Replaces each `[redacted]` with the credential that `kept` has for its place. */

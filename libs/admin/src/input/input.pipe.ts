@@ -59,6 +59,9 @@ function build(dto: Dto, given: Record<string, unknown>, path: string): object {
   const built = new dto() as Record<string, unknown>;
   const known = Object.keys(built);
   if (Reflect.hasMetadata(OPEN_FIELDS, dto)) {
+    // The validator finds a DTO's rules through this property.
+    if (Object.hasOwn(given, 'constructor'))
+      throw invalidRequest('unknown_field', '"constructor" is not known.', 'constructor');
     for (const [name, value] of Object.entries(given))
       Object.defineProperty(built, name, { value, enumerable: true, writable: true });
     return built;

@@ -10,7 +10,7 @@ import {
   type HistoryFacts,
   type PassthroughEndpoint,
 } from '@sluice/dialects';
-import { Router, unknownModel, type Route } from '@sluice/routing';
+import { Router, type Route } from '@sluice/routing';
 import { checkPermission } from '../admission/permission';
 import { RequestAccounts } from '../admission/request-accounts';
 import { Adapters, type AdaptedRequest } from '../call/adapters';
@@ -54,7 +54,7 @@ export class RequestResolver {
     const route = this.router.find(request.model);
     call.record.model = request.model;
     checkPermission(call.principal, request, route);
-    if (route === undefined) throw unknownModel(request.model);
+    if (route === undefined) throw this.router.missing(request.model);
     call.record.configuredModel = route.config.name;
     return route;
   }

@@ -4,7 +4,7 @@ import type { Catalog } from '@sluice/catalog';
 import { GatewayError, describeAccount, entryOf, forbidden, refOf, type RequestHeaders } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
 import type { Prices } from '@sluice/pricing';
-import { unknownModel, type Route, type Router } from '@sluice/routing';
+import { type Route, type Router } from '@sluice/routing';
 import { leftOf } from '../admission/budget-reservation';
 import { checkPermission, mayUse } from '../admission/permission';
 import type { PinnedModel } from './turn';
@@ -31,7 +31,7 @@ export class SessionPolicy {
     const route = this.router.find(model);
     principal.checkBlocked();
     checkPermission(principal, { model }, route);
-    if (route === undefined) throw unknownModel(model);
+    if (route === undefined) throw this.router.missing(model);
     this.checkGuardrails([...route.config.guardrails, ...principal.guardrails]);
     return route;
   }

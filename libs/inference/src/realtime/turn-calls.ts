@@ -88,10 +88,10 @@ export class TurnCalls {
     return { request, route: this.pinned(model), attempt: () => this.attempt(call, turn, listener) };
   }
 
-  /** An open session cannot move, so its turns neither obey nor affect the target's circuit breaker. */
+  /** An open session cannot move, so its turns ignore a drain, and neither obey nor affect the circuit breaker. */
   private pinned({ route, target }: PinnedModel): Route {
     const [{ health }] = this.router.direct(target.config.provider, target.model, [], 1).targets as [Target];
-    return this.router.only(route, { ...target, health });
+    return this.router.only(route, { ...target, health, isDrained: false });
   }
 
   private async attempt(call: Call, turn: Turn, listener: TurnListener): Promise<string> {
