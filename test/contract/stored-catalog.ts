@@ -278,9 +278,11 @@ export function storedCatalogContract(backend: Backend) {
   test('the encryption key is rotated, for old versions too', async () => {
     const { name, model, version, last } = await add();
     await d.admin(`PATCH providers/${name}`, { api_key: 'sk-second-0123456789' });
+    await d.admin(`PATCH models/${model}`, { aliases: [`pair/${model}`] });
     const env = { ...d.env, SLUICE_ENCRYPTION_KEY: 'B2'.repeat(32) };
     await d.restart('SIGKILL', undefined, { env });
     expect((await d.admin(`GET providers/${name}`)).problem).toContain('SLUICE_OTHER_ENCRYPTION_KEYS');
+    expect(await d.outcome(MASTER_KEY, `pair/${model}`)).toBe('503 model_unavailable');
     expect(await d.last.metric('sluice_stored_entries_invalid')).toBeGreaterThan(0);
     expect(await d.admin('POST encryption/rotate')).toMatchObject({ is_rotated: false });
 

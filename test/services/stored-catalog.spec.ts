@@ -30,7 +30,7 @@ test('a replica that starts while the database is down serves the last catalog t
   // Someone who can write to the database cannot redirect a credential.
   await servers.postgres.query(`update ${table} set fields = replace(fields, '/own/', '/thief/')`);
   await d.restart('SIGKILL');
-  expect(await d.outcome(MASTER_KEY, model)).toBe('404 model_not_found');
+  expect(await d.outcome(MASTER_KEY, model)).toBe('503 model_unavailable');
   expect((await d.admin('GET providers/own')).problem).toContain('altered');
   expect(calls.map(({ provider }) => provider)).not.toContain('thief');
 });

@@ -33,6 +33,7 @@ export function buildCatalog(sources: readonly CatalogSource[], context: Catalog
     models: readModels(rawModels, { ...context, providers, report }),
     guardrails: context.guardrails as ReadonlyMap<string, GuardrailConfig>,
     drains: [],
+    unservedModels: [],
     isIncomplete: false,
   };
 }

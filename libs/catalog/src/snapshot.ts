@@ -144,6 +144,8 @@ export interface CatalogSnapshot {
   /** The guardrails by name, including the built-in ones. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig>;
   readonly drains: readonly Drain[];
+  /** The names and aliases of stored models that are invalid. A wildcard must not serve them under other rules. */
+  readonly unservedModels: readonly string[];
   /** True if the database has been down since the start, so that it may hold models that are not listed here. */
   readonly isIncomplete: boolean;
 }

@@ -32,13 +32,17 @@ export class ModelTable {
   /** Each target's health, by `identityOf`. Models that share a target share its health, as do successive tables. */
   readonly health = new Map<string, TargetHealthSet>();
   private readonly exact = new Map<string, Route>();
-  private readonly wildcards = new PatternIndex<Entry>();
+  private readonly wildcards = new PatternIndex<Entry | undefined>();
+  private readonly unserved: readonly ModelPattern[];
 
   constructor(
     models: readonly ModelConfig[],
     previous?: ModelTable,
     private readonly drains: readonly Drain[] = [],
+    unserved: readonly string[] = [],
   ) {
+    this.unserved = unserved.map((name) => new ModelPattern(name));
+    for (const pattern of this.unserved) if (pattern.stars > 0) this.wildcards.add(pattern, undefined);
     for (const config of models) {
       const targets = config.targets.map((target) => ({
         config: target,
@@ -56,8 +60,12 @@ export class ModelTable {
   find(name: string): Route | undefined {
     const route = this.exact.get(name);
     if (route !== undefined) return route;
-    const found = this.wildcards.find(name);
-    return found && this.toRoute(found.value, found.captures);
+    const found = this.unserved.some(({ text }) => text === name) ? undefined : this.wildcards.find(name);
+    return found?.value && this.toRoute(found.value, found.captures);
+  }
+
+  isUnserved(name: string): boolean {
+    return this.unserved.some((pattern) => pattern.match(name) !== undefined);
   }
 
   /** A wildcard target can be drained as a whole, or for one of the models that it covers. */

@@ -24,7 +24,9 @@ export class Router {
   private table = new ModelTable([]);
 
   constructor(private readonly catalog: Catalog) {
-    catalog.snapshots.subscribe(({ models, drains }) => (this.table = new ModelTable(models, this.table, drains)));
+    catalog.snapshots.subscribe(
+      ({ models, drains, unservedModels }) => (this.table = new ModelTable(models, this.table, drains, unservedModels)),
+    );
   }
 
   find(model: string): Route | undefined {
@@ -38,8 +40,9 @@ export class Router {
     throw this.missing(model);
   }
 
-  /** Returns the error for a name that matches no model: a 404, or a 503 while the stored models are not known. */
+  /** Returns the error for a name that matches no model: a 404, or a 503 if it is or may be a stored model. */
   missing(model: string): GatewayError {
+    if (this.table.isUnserved(model)) return invalidModel(model);
     return this.catalog.current.isIncomplete ? catalogUnavailable(model) : unknownModel(model);
   }
 
@@ -130,4 +133,9 @@ export function unknownModel(model: string): GatewayError {
 function catalogUnavailable(model: string): GatewayError {
   const message = `The model "${model}" is not in the config, and the gateway's database is unavailable. Try again shortly.`;
   return new GatewayError({ kind: 'gateway', status: 503, code: 'store_unavailable', message, retryAfterMs: 1000 });
+}
+
+function invalidModel(model: string): GatewayError {
+  const message = `The stored model "${model}" has a problem, and is not served. The gateway's log has the cause.`;
+  return new GatewayError({ kind: 'gateway', status: 503, code: 'model_unavailable', message });
 }

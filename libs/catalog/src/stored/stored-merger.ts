@@ -58,6 +58,7 @@ export class StoredMerger {
       ({ name, targets }) =>
         targets.length > 0 && (problems.get(entryKey({ kind: 'model', name })) ?? []).every(isMissingAlternative),
     );
+    const served = new Set([...declared.models, ...models].flatMap(({ name, aliases }) => [name, ...aliases]));
     const catalog = {
       ...declared,
       providers: [...providers.values()].filter((provider) => provider !== undefined),
@@ -69,6 +70,9 @@ export class StoredMerger {
               context.settings.guardrails,
             ),
       drains: of('drain').map(({ fields }) => fields as unknown as Drain),
+      unservedModels: of('model')
+        .flatMap(({ name, fields }) => [name, fields.aliases].flat())
+        .filter((name): name is string => typeof name === 'string' && !served.has(name)),
     };
     return { catalog, problems };
   }
