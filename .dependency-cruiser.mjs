@@ -8,6 +8,7 @@ const LAYERS = [
   ['budgets', 'health', 'metrics'],
   ['provider-objects'],
   ['inference', 'stored-catalog'],
+  ['mcp'],
   ['admin'],
   ['console', 'litellm', 'scim'],
 ];

@@ -9,3 +9,4 @@ export { SessionAuthenticator } from './session-authenticator';
 export { CurrentPrincipal } from './current-principal';
 export { Principals } from './principals';
 export { withGoogleKey } from './google-key';
+export { ToolGrants, type Coverage } from './tool-grants';

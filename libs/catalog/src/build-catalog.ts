@@ -1,5 +1,6 @@
 import { Settings } from '@sluice/config';
 import type { GuardrailConfig } from './guardrails/guardrails';
+import { readMcpServer } from './mcp/read-mcp-server';
 import { readModels } from './models/read-models';
 import { readProvider, type ProviderContext } from './providers/read-providers';
 import type { CatalogSnapshot, ProviderConfig } from './snapshot';
@@ -28,10 +29,14 @@ export function buildCatalog(sources: readonly CatalogSource[], context: Catalog
   // With an encryption key, the models may all be stored in the database.
   if (providers.size > 0 && rawModels.size === 0 && context.settings.encryptionKey === undefined)
     report(['models'], 'missing; expected at least one model');
+  const servers = sources.flatMap(({ mcpServers = [], report }) =>
+    [...mcpServers].flatMap(([name, raw]) => readMcpServer(name, raw, context, report) ?? []),
+  );
   return {
     providers: [...providers.values()].filter((provider) => provider !== undefined),
     models: readModels(rawModels, { ...context, providers, report }),
     guardrails: context.guardrails as ReadonlyMap<string, GuardrailConfig>,
+    mcpServers: new Map(servers.map((server) => [server.name, server])),
     drains: [],
     unservedModels: [],
     isIncomplete: false,

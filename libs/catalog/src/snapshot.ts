@@ -1,6 +1,7 @@
 import type { BodyEdits, Endpoint, Limits, ModelRules, Price, ProviderSafety, Secret } from '@sluice/core';
 import type { Reach } from '@sluice/http-client';
 import type { GuardrailConfig } from './guardrails/guardrails';
+import type { McpServerConfig } from './mcp/mcp-server';
 
 /** What the validator needs to know about a provider's `type`. The `providers` library defines the vendors. */
 export interface Vendor {
@@ -143,6 +144,7 @@ export interface CatalogSnapshot {
   readonly models: readonly ModelConfig[];
   /** The guardrails by name, including the built-in ones. */
   readonly guardrails: ReadonlyMap<string, GuardrailConfig>;
+  readonly mcpServers: ReadonlyMap<string, McpServerConfig>;
   readonly drains: readonly Drain[];
   /** The names and aliases of stored models that are invalid. A wildcard must not serve them under other rules. */
   readonly unservedModels: readonly string[];

@@ -28,6 +28,7 @@ class FileSection {
   @Field(mapping) settings: RawMap | undefined;
   @Field(mapping) providers: RawMap = new Map();
   @Field(mapping) models: RawMap = new Map();
+  @Field(mapping) mcpServers: RawMap = new Map();
   @Field(mapping) organization: RawMap | undefined;
   @Field(mapping) teams: RawMap = new Map();
   @Field(mapping) keys: RawMap = new Map();

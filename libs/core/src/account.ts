@@ -14,6 +14,10 @@ export interface Limits {
 export interface Policy {
   /** The allowed model names and patterns. `undefined` allows every model, and an empty list allows none. */
   readonly models: readonly string[] | undefined;
+  /** The allowed MCP tools, as patterns such as `github/*`. With no list, the account neither grants nor limits tools. */
+  readonly tools?: readonly string[];
+  /** True if no admin set `tools`, which then only limits what other accounts grant. */
+  readonly toolsOnlyLimit?: boolean;
   readonly limits: Limits;
   readonly budget: Budget | undefined;
   /** Further budgets, each for another period or for one model. */

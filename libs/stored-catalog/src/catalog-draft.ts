@@ -31,6 +31,7 @@ export class CatalogDraft {
 
   /** True if the config, and not the database, has this name. */
   isDeclared(kind: EntryKind, name: string): boolean {
+    if (kind === 'mcp_server') return this.declared.mcpServers.has(name);
     if (kind === 'provider') return this.declared.providers.some((provider) => provider.name === name);
     return (
       kind === 'model' && this.declared.models.some((model) => model.name === name || model.aliases.includes(name))

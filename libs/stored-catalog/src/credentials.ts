@@ -24,6 +24,7 @@ export const RULES: Readonly<Record<EntryKind, KindRules>> = {
     ],
     destination: ['type', 'base_url', 'region'],
   },
+  mcp_server: { secret: ['headers', 'client_secret'], destination: ['url', 'token_url', 'authorization_url'] },
   model: { secret: [], destination: [] },
   drain: { secret: [], destination: [] },
 };

@@ -5,7 +5,7 @@ import { Page } from '../paging.dto';
 const VERSION = mustBe('a version number');
 
 export class EntryChangeView {
-  kind!: 'provider' | 'model' | 'drain';
+  kind!: 'provider' | 'model' | 'mcp_server' | 'drain';
   name!: string;
   change!: 'create' | 'update' | 'delete';
   /** For each field that changed, its `from` and `to`. A credential is `[redacted]` on both sides. */

@@ -54,15 +54,16 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   const { vendors } = options;
   const load = beginLoad(options, given);
   const { environment, sharedCa, settings, sections, report, problems, warnings, listedDeployments } = load;
-  const { providers, models } = sections;
-  const sources: CatalogSource[] = [{ providers, models, guardrails: sections.guardrails, report }];
+  const { providers, models, mcpServers } = sections;
+  const sources: CatalogSource[] = [{ providers, models, mcpServers, guardrails: sections.guardrails, report }];
   if (providers.size === 0 && settings.discoverProviders)
     sources.push(environmentSource(vendors, environment, problems));
 
   const guardrails = readGuardrails(sources, load);
   const config = readConfig(load, [...guardrails.keys()]);
 
-  const isEmpty = sources.every((source) => source.providers.size === 0 && !source.models?.size);
+  const isEmpty =
+    mcpServers.size === 0 && sources.every((source) => source.providers.size === 0 && !source.models?.size);
   const demo = isEmpty && settings.discoverProviders && !(config.production && settings.encryptionKey !== undefined);
   if (demo) {
     if (config.production) problems.push(NO_PROVIDER);

@@ -8,6 +8,7 @@ export interface CatalogSource {
   readonly providers: RawMap;
   readonly models?: RawMap;
   readonly guardrails?: RawMap;
+  readonly mcpServers?: RawMap;
   /**
    * True if the providers were discovered instead of declared. Each valid one serves the model `NAME/*` unless a source
    * declares that model, and an invalid one does not count as a provider that models can refer to.

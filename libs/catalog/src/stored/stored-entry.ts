@@ -2,13 +2,13 @@ import type { Path } from '@sluice/config';
 import type { CatalogSnapshot } from '../snapshot';
 
 /** The section of the config file whose schema each kind of entry has. */
-export const SECTIONS = { provider: 'providers', model: 'models' } as const;
+export const SECTIONS = { provider: 'providers', model: 'models', mcp_server: 'mcp_servers' } as const;
 
 export type EntryKind = keyof typeof SECTIONS | 'drain';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
-/** A provider, a model or a drain from the database. */
+/** A provider, a model, an MCP server or a drain from the database. */
 export interface StoredEntry {
   readonly kind: EntryKind;
   readonly name: string;

@@ -2,6 +2,8 @@ import { isRecord, rawOf, type Report, type SecretFiles } from '@sluice/config';
 import { ModelPattern } from '@sluice/core';
 import type { CatalogContext } from '../build-catalog';
 import { inheritGuardrails } from '../guardrails/inherit-guardrails';
+import type { McpServerConfig } from '../mcp/mcp-server';
+import { readMcpServer } from '../mcp/read-mcp-server';
 import { checkModelReferences, readModel, type ModelContext } from '../models/read-models';
 import { usesCloudIdentity } from '../providers/cloud-identity';
 import { readProvider } from '../providers/read-providers';
@@ -23,6 +25,7 @@ const FILE_FIELDS = ['credentials_file', 'ca_file'];
  */
 export class StoredMerger {
   private readonly providers = new ValidEntries<ProviderConfig>();
+  private readonly servers = new ValidEntries<McpServerConfig>();
   private readonly models = new ValidEntries<ModelConfig>();
 
   constructor(
@@ -58,9 +61,16 @@ export class StoredMerger {
       ({ name, targets }) =>
         targets.length > 0 && (problems.get(entryKey({ kind: 'model', name })) ?? []).every(isMissingAlternative),
     );
+    const mcpServers = new Map(declared.mcpServers);
+    this.servers.begin();
+    for (const entry of of('mcp_server')) {
+      const server = this.readServer(entry, access, reporter('mcp_server'));
+      if (server !== undefined && !problems.has(entryKey(entry))) mcpServers.set(entry.name, server);
+    }
     const served = new Set([...declared.models, ...models].flatMap(({ name, aliases }) => [name, ...aliases]));
     const catalog = {
       ...declared,
+      mcpServers,
       providers: [...providers.values()].filter((provider) => provider !== undefined),
       models:
         models.length === 0
@@ -102,6 +112,16 @@ export class StoredMerger {
     if (provider !== undefined && access.reach !== undefined && usesCloudIdentity(provider))
       report(path, CLOUD_IDENTITY);
     return provider;
+  }
+
+  private readServer(entry: StoredEntry, access: StoredAccess, report: Report): McpServerConfig | undefined {
+    const path = ['mcp_servers', entry.name];
+    if (this.declared.mcpServers.has(entry.name)) return void report(path, DECLARED);
+    const fields = access.resolve(entry, FILE_FIELDS, path, report);
+    if (fields === undefined) return undefined;
+    return this.servers.get([entry.name, fields], withoutValues(report), (noting) =>
+      readMcpServer(entry.name, rawOf(fields), { ...this.context, reach: access.reach }, noting),
+    );
   }
 
   private readModels(entries: readonly StoredEntry[], context: ModelContext): ModelConfig[] {

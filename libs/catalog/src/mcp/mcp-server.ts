@@ -1,0 +1,34 @@
+import type { NanoUsd, Secret } from '@sluice/core';
+import type { Reach } from '@sluice/http-client';
+
+/** How the gateway gets OAuth tokens for a server. An address that is absent is found in the server's metadata. */
+export interface McpOauthConfig {
+  /** `client-credentials` gives all callers one token. With `user`, each user connects their own account. */
+  readonly grant: 'client-credentials' | 'user';
+  /** Absent if the gateway registers itself with the authorization server. */
+  readonly clientId: string | undefined;
+  readonly clientSecret: Secret | undefined;
+  readonly tokenUrl: string | undefined;
+  readonly authorizationUrl: string | undefined;
+  readonly scopes: readonly string[];
+}
+
+export interface McpServerConfig {
+  readonly name: string;
+  readonly url: string;
+  readonly description: string | undefined;
+  /** Static request headers, by lower-case name. */
+  readonly headers: ReadonlyMap<string, Secret>;
+  readonly oauth: McpOauthConfig | undefined;
+  /** The longest that one request may take. */
+  readonly timeout: number;
+  /** The price of a call to any tool that `toolPrices` lacks. */
+  readonly price: NanoUsd;
+  readonly toolPrices: ReadonlyMap<string, NanoUsd>;
+  /** The global guardrails and the server's own. */
+  readonly guardrails: readonly string[];
+  readonly ca: string | undefined;
+  readonly proxy: Secret | undefined;
+  /** Limits the addresses of a stored server. */
+  readonly reach: Reach | undefined;
+}
