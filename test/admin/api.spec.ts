@@ -61,6 +61,9 @@ describe('access', () => {
     ...Object.fromEntries(
       ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].map((method) => [`${method} /raw/:id/*`, 'granted']),
     ),
+    ...Object.fromEntries(
+      ['GET', 'POST', 'DELETE'].flatMap((method) => ['', '/:id'].map((rest) => [`${method} /mcp${rest}`, 'key'])),
+    ),
     'DELETE /admin/v1/cache': 'team_admin',
     'GET /admin/v1/requests/:id/content': 'team_admin',
     'GET /admin/v1/keys': 'member',

@@ -8,6 +8,7 @@ import { HealthModule } from '@sluice/health';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
 import { LoggingModule } from '@sluice/logging';
+import { McpModule } from '@sluice/mcp';
 import { MetricsModule } from '@sluice/metrics';
 import { TracingModule } from '@sluice/tracing';
 import { ModelFactsStarter } from './model-facts-starter';
@@ -19,6 +20,7 @@ import { Shutdown } from './shutdown';
     LoggingModule,
     HttpServerModule,
     InferenceModule,
+    McpModule,
     AdminModule,
     ConsoleModule,
     HealthModule,

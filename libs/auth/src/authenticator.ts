@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { AccountDirectory, keySettings, type CachedKey, type Team, type UserRow } from '@sluice/accounts';
 import { ConfigStore, type KeyConfig } from '@sluice/config';
-import { createAccount, forbidden, teamNameOf, type Account } from '@sluice/core';
+import { GatewayError, createAccount, forbidden, teamNameOf, type Account } from '@sluice/core';
 import { JwtAccounts } from './jwt-accounts';
 import { JwtVerifier, looksLikeJwt } from './jwt-verifier';
 import { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';
@@ -67,6 +67,15 @@ export class Authenticator {
   authenticate(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
     if (this.masterKey.accepts(headers)) return this.principals.master;
     return this.directory.hasUnresolvedIds ? this.identifyWithTeamId(headers) : this.identify(headers);
+  }
+
+  /** Works as `authenticate` does, but returns a failure as a rejection, which the call runner records like any other. */
+  attempt(headers: IncomingHttpHeaders): Principal | Promise<Principal> {
+    try {
+      return this.authenticate(headers);
+    } catch (thrown) {
+      return Promise.reject(GatewayError.from(thrown));
+    }
   }
 
   /** A team that has just appeared in the config must not act under an id that may belong to an earlier team. */

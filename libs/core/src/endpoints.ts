@@ -74,6 +74,8 @@ export const ENDPOINTS = {
   stored_responses: withDefaults(),
   conversations: withDefaults({ hasPrompt: false }),
   raw: withDefaults(),
+  /** A message to an MCP server. Its routes are in the mcp library. */
+  mcp: withDefaults({ traceOperation: 'execute_tool' }),
   /** The bill for a batch or a background response that has ended. */
   job: withDefaults(),
   /** The model list, which a controller serves. */

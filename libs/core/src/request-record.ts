@@ -36,6 +36,8 @@ export interface TraceContent {
   readonly output: string | undefined;
   readonly isTruncated: boolean;
   readonly conversation: string | undefined;
+  /** True if `input` and `output` are a tool's arguments and its result. */
+  readonly isToolCall?: boolean;
 }
 
 /** A request's part of a distributed trace. Its spans are completed from the request's record. */

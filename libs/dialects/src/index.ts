@@ -73,6 +73,8 @@ export { isHeavyResponse, readDetached } from './jobs/detached-response';
 export { adoptSurvey, nameOfScan, passthroughScan, survey } from './jobs/scans';
 export type { ResponseFormat } from './response-format';
 export { BETWEEN_TEXTS } from './text/loggable-text';
+export { JsonReader, type JsonType } from './json/json-reader';
+export { JsonSyntaxError } from './json/json-tokens';
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
 export { dataUrlPrefix } from './text/inline-text';

@@ -1,13 +1,10 @@
-import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { ConfigStore, loadOrCreateKey } from '@sluice/config';
 import { conflict } from '@sluice/core';
-
-const CIPHER = 'aes-256-gcm';
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
+import { openBox, sealBox } from './box';
 
 /** A value cannot be decrypted. The message completes "The value ...". */
 export class UnreadableError extends Error {}
@@ -33,10 +30,7 @@ export class Encryption {
   /** Throws a 409 in production if no key is configured. */
   encrypt(text: string, context: string): string {
     const key = this.config.current.settings.encryptionKey?.reveal() ?? this.generateKey();
-    const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv(CIPHER, Buffer.from(key, 'hex'), nonce).setAAD(Buffer.from(context));
-    const bytes = Buffer.concat([nonce, cipher.update(text), cipher.final(), cipher.getAuthTag()]);
-    return `${idOf(key)}.${bytes.toString('base64')}`;
+    return `${idOf(key)}.${sealBox(Buffer.from(key, 'hex'), text, context).toString('base64')}`;
   }
 
   /** Throws an `UnreadableError` if this replica lacks the key, or the value or its context has been altered. */
@@ -49,15 +43,9 @@ export class Encryption {
       throw new UnreadableError(
         `was encrypted with the key ${id}, which is in neither SLUICE_ENCRYPTION_KEY nor SLUICE_OTHER_ENCRYPTION_KEYS`,
       );
-    const bytes = Buffer.from(encrypted.slice(id.length + 1), 'base64');
-    try {
-      const nonce = bytes.subarray(0, NONCE_BYTES);
-      const decipher = createDecipheriv(CIPHER, Buffer.from(key, 'hex'), nonce, { authTagLength: TAG_BYTES });
-      decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(-TAG_BYTES));
-      return Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
-    } catch {
-      throw new UnreadableError('has been altered in the database');
-    }
+    const text = openBox(Buffer.from(key, 'hex'), Buffer.from(encrypted.slice(id.length + 1), 'base64'), context);
+    if (text === undefined) throw new UnreadableError('has been altered in the database');
+    return text;
   }
 
   private get keyFile(): string {

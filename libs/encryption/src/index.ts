@@ -1,2 +1,3 @@
 export { Encryption, UnreadableError } from './encryption';
 export { EncryptionModule } from './encryption.module';
+export { openBox, sealBox } from './box';

@@ -42,6 +42,7 @@ import { Uploads } from './endpoints/uploads/uploads';
 import { Conversations } from './history/conversations';
 import { KeptResponses } from './history/kept-responses';
 import { ResponseHistory } from './history/response-history';
+import { CallGuardrails } from './middleware/call-guardrails';
 import { MIDDLEWARE_PROVIDERS } from './middleware/middleware-list';
 import { RealtimeRoutes } from './realtime/realtime-routes';
 import { CodecThread } from './thread/codec-thread';
@@ -77,6 +78,6 @@ import { ResponsesSockets } from './websocket/responses-sockets';
     ...[Batches, Files, ObjectCalls, Ownership, StoredResponses],
     ...[Conversations, KeptResponses, ResponseHistory],
   ],
-  exports: [Adapters, CallRunner, InternalCalls, OpenCalls],
+  exports: [Adapters, CallGuardrails, CallRunner, EarlyLimits, InternalCalls, OpenCalls],
 })
 export class InferenceModule {}

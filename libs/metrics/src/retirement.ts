@@ -22,6 +22,7 @@ export class Retirement {
   }
 }
 
-function namesIn({ models, providers }: CatalogSnapshot): string[] {
-  return [...models.map(({ name }) => `model ${name}`), ...providers.map(({ name }) => `provider ${name}`)];
+function namesIn({ models, providers, mcpServers }: CatalogSnapshot): string[] {
+  const servers = [...mcpServers.keys()].flatMap((name) => [`model ${name}/*`, `provider mcp:${name}`]);
+  return [...servers, ...models.map(({ name }) => `model ${name}`), ...providers.map(({ name }) => `provider ${name}`)];
 }

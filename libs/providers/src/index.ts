@@ -7,5 +7,5 @@ export type { Provider } from './provider';
 export { Providers } from './providers';
 export { ProvidersModule } from './providers.module';
 export { pickHeaders, readHead, type ResponseHead } from './response-head';
-export type { ResponseSink, UpstreamCall } from './upstream-call';
+export { UpstreamCall, type ResponseSink } from './upstream-call';
 export { mayConcernSafety } from './safety-refusal';

@@ -1,7 +1,7 @@
 export { createDecompressor, isCompressed, SUPPORTED_ENCODINGS } from './decompressor';
 export { EventStreamFramer } from './event-stream-framer';
 export { StallTimer, idleTimeoutError } from './stall-timer';
-export { SseFramer, type SseEvent } from './sse-framer';
+export { SseFramer, type SseEvent, type SseListener } from './sse-framer';
 export type { StreamCodec } from './stream-codec';
 export { StreamRelay, type RelayLimits, type RelayPeers } from './stream-relay';
 export { StreamingModule } from './streaming.module';

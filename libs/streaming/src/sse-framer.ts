@@ -18,6 +18,10 @@ export interface SseListener {
   event(event: SseEvent): void;
   /** Receives lines that are not part of an event. A server that fails may send bare JSON or a web page. */
   stray(text: string): void;
+  /** Receives an `id` or a `retry` field, before the event that it belongs to. */
+  resumption?(field: 'id' | 'retry', value: string): void;
+  /** Called at the end of an event that has no data. */
+  empty?(): void;
 }
 
 /** Turns network reads into whole events, so that no other code sees a partial event. */
@@ -55,6 +59,7 @@ export class SseFramer implements Framer {
         // Nearly every event is one data line that arrived whole, and is relayed as it stands.
         const data = text.slice(at + DATA_PREFIX.length, end);
         if (data !== '') this.listener.event({ name: '', data, text: text.slice(at, end + 2), unterminated: false });
+        else this.listener.empty?.();
         at = end + 2;
       } else {
         this.endLine(text.slice(at, end));
@@ -100,7 +105,8 @@ export class SseFramer implements Framer {
     const value = colon === -1 ? '' : line.slice(line[colon + 1] === ' ' ? colon + 2 : colon + 1);
     if (field === 'data') this.data = this.data === undefined ? value : `${this.data}\n${value}`;
     else if (field === 'event') this.name = value;
-    else if (field !== '' && field !== 'id' && field !== 'retry' && this.stray.length < MAX_STRAY_LENGTH) {
+    else if (field === 'id' || field === 'retry') this.listener.resumption?.(field, value);
+    else if (field !== '' && this.stray.length < MAX_STRAY_LENGTH) {
       this.stray += `${line.slice(0, MAX_STRAY_LENGTH)}\n`;
     }
   }
@@ -110,7 +116,7 @@ export class SseFramer implements Framer {
     this.name = this.stray = '';
     this.data = undefined;
     if (stray !== '') this.listener.stray(stray);
-    if (data === undefined || data === '') return;
+    if (data === undefined || data === '') return this.listener.empty?.();
     const head = name === '' ? '' : `event: ${name}\n`;
     this.listener.event({
       name,

@@ -62,10 +62,11 @@ export function attemptAttributes(
   attempt: AttemptRecord,
   firstContentMs: number | undefined,
 ): Attributes {
-  const { usage, outcome } = attempt;
+  const { outcome } = attempt;
+  const usage = record.endpoint === 'mcp' ? undefined : attempt.usage;
   return {
     'gen_ai.operation.name': operationOf(record),
-    'gen_ai.request.model': attempt.model,
+    ...(record.endpoint === 'mcp' ? mcpAttributes(attempt) : { 'gen_ai.request.model': attempt.model }),
     'gen_ai.request.stream': record.stream || undefined,
     'gen_ai.response.time_to_first_chunk':
       firstContentMs === undefined ? undefined : Math.max(firstContentMs, 0) / 1000,
@@ -85,6 +86,12 @@ export function attemptAttributes(
   };
 }
 
+/** An attempt at an MCP server has the tool as its model, or else the method. */
+function mcpAttributes({ model }: AttemptRecord): Attributes {
+  const isTool = model !== 'prompts/get' && model !== 'resources/read';
+  return isTool ? { 'mcp.method.name': 'tools/call', 'gen_ai.tool.name': model } : { 'mcp.method.name': model };
+}
+
 /** Langfuse and Phoenix read `user.id` and `session.id`. Datadog is sure to keep only attributes under `gen_ai`. */
 export function identityAttributes({ endUser }: RequestRecord, { conversation }: TraceContent): TextAttributes {
   return defined({
@@ -95,11 +102,11 @@ export function identityAttributes({ endUser }: RequestRecord, { conversation }:
   });
 }
 
-export function contentAttributes({ system, input, output, isTruncated }: TraceContent): TextAttributes {
+export function contentAttributes({ system, input, output, isTruncated, isToolCall }: TraceContent): TextAttributes {
   return defined({
     'gen_ai.system_instructions': system,
-    'gen_ai.input.messages': input,
-    'gen_ai.output.messages': output,
+    [isToolCall ? 'gen_ai.tool.call.arguments' : 'gen_ai.input.messages']: input,
+    [isToolCall ? 'gen_ai.tool.call.result' : 'gen_ai.output.messages']: output,
     'sluice.content': isTruncated ? 'truncated' : 'whole',
   });
 }

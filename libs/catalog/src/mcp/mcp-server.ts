@@ -20,6 +20,8 @@ export interface McpServerConfig {
   /** Static request headers, by lower-case name. */
   readonly headers: ReadonlyMap<string, Secret>;
   readonly oauth: McpOauthConfig | undefined;
+  /** False for a tool that nobody may list or call, because `tools` lacks it or `hidden_tools` has it. */
+  exposes(tool: string): boolean;
   /** The longest that one request may take. */
   readonly timeout: number;
   /** The price of a call to any tool that `toolPrices` lacks. */

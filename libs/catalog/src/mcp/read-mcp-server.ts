@@ -19,7 +19,7 @@ import {
   type Report,
   type Settings,
 } from '@sluice/config';
-import { toNanoUsd, type NanoUsd, type Secret } from '@sluice/core';
+import { ModelPattern, toNanoUsd, type NanoUsd, type Secret } from '@sluice/core';
 import { readHeaders, type ProviderContext } from '../providers/read-providers';
 import type { McpOauthConfig, McpServerConfig } from './mcp-server';
 
@@ -39,6 +39,8 @@ export class McpServerSection {
   @Field(httpUrl) tokenUrl: string | undefined;
   @Field(httpUrl) authorizationUrl: string | undefined;
   @Field(nameList) scopes: readonly string[] | undefined;
+  @Field(nameList) tools: readonly string[] | undefined;
+  @Field(nameList) hiddenTools: readonly string[] = [];
   @Field(duration()) timeout: number | undefined;
   @Field(dollars) price: number = 0;
   @Field(mapping) toolPrices: RawMap = new Map();
@@ -62,6 +64,9 @@ export function readMcpServer(
     report(path, 'expected a name of up to 32 letters, digits and dashes, with single underscores between them');
   const section = readSection(McpServerSection, raw, path, report);
   if (section === undefined) return undefined;
+  // Reading a blank list as an absent one would expose every tool.
+  if (raw instanceof Map && raw.has('tools') && section.tools === undefined)
+    report([...path, 'tools'], 'is blank. Give it a value, or remove it');
   const { settings, environment } = context;
   const headers = readHeaders(section.headers, [...path, 'headers'], report);
   for (const header of headers.keys())
@@ -78,6 +83,7 @@ export function readMcpServer(
     description: section.description,
     headers,
     oauth: readOauth(section, path, report),
+    exposes: toolFilter(section),
     timeout: section.timeout ?? settings.requestTimeout,
     price: toNanoUsd(section.price),
     toolPrices: readToolPrices(section.toolPrices, [...path, 'tool_prices'], report),
@@ -86,6 +92,15 @@ export function readMcpServer(
     proxy: proxyFor(new URL(section.url), environment),
     reach: context.reach,
   };
+}
+
+/** Case is ignored in `hidden_tools`, since a server may ignore it too. */
+function toolFilter({ tools, hiddenTools }: McpServerSection): McpServerConfig['exposes'] {
+  const shown = tools?.map((pattern) => new ModelPattern(pattern));
+  const hidden = hiddenTools.map((pattern) => new ModelPattern(pattern.toLowerCase()));
+  return (tool) =>
+    (shown?.some((pattern) => pattern.match(tool)) ?? true) &&
+    !hidden.some((pattern) => pattern.match(tool.toLowerCase()));
 }
 
 function readOauth(section: McpServerSection, path: Path, report: Report): McpOauthConfig | undefined {

@@ -145,6 +145,10 @@ export class Settings {
   @Field(duration(0)) queueTimeout: number = 20 * SECOND;
   @Field(integer(0, 100_000)) maxQueued: number = 1000;
 
+  @Field(integer(1, 1_000_000)) maxMcpStreams: number = 2000;
+  @Field(integer(1, 100_000_000)) mcpControlRpm: number = 6000;
+  @Field(duration()) mcpListWait: number = 3 * SECOND;
+
   @Field(duration(0)) memoryTtl: number = 60 * MINUTE;
   @Field(size(2 ** 40)) memorySize: number = 32 * MIB;
 

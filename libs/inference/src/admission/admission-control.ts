@@ -153,7 +153,8 @@ export class AdmissionControl {
 
   /** Returns the cost to reserve at admission: that of the first target, or of the cheapest if any may come first. */
   private firstCost(call: Call, routed: RoutedRequest | LocalRequest, left: NanoUsd): NanoUsd {
-    if (routed.route === undefined || !needsBudget(call)) return 0;
+    if (!needsBudget(call)) return 0;
+    if (routed.route === undefined) return routed.cost ?? 0;
     const budget = call.principal.budgets[0] as AccountBudget;
     const { otherModels } = routed.request;
     // The permission check has seen the credential's budgets, but not those of the customer or the tags.

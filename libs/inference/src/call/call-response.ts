@@ -17,12 +17,16 @@ export type ResponseBody = ByteList | string;
 /** What remains to be sent, whether the call succeeded or failed. */
 export type CallResult = ResponseBody | GatewayError;
 
+/** How a protocol writes errors. */
+export type ErrorFormat = Pick<ClientDialect, 'errorBody' | 'errorEvent'>;
+
 /** The response side of a call: where a stream goes, whether it has begun, and how it ends in the client's dialect. */
 export class CallResponse {
   /** The latest attempt, or the cached response's origin. */
   servedBy: ServedBy | undefined = undefined;
   /** The headers from `addHeader`, as alternating names and values. */
   addedHeaders: string[] | undefined = undefined;
+  errorFormat: ErrorFormat;
   private streamSink: StreamSink;
   private committed = false;
   private codec: StreamCodec | undefined = undefined;
@@ -33,6 +37,7 @@ export class CallResponse {
     private readonly dialect: ClientDialect,
   ) {
     const { streamEncoding } = dialect;
+    this.errorFormat = dialect;
     this.streamSink = streamEncoding === undefined ? writer : withEncoding(writer, streamEncoding);
     if (streamEncoding !== undefined) writer.streamType = streamEncoding.contentType;
   }
@@ -83,14 +88,14 @@ export class CallResponse {
 
   /** Sends the last bytes. A failure after the headers becomes an error event, or a broken connection. */
   end(result: CallResult, requestId: string, call: Pick<ResponseListener, 'headers'>): void {
-    const { writer, dialect } = this;
+    const { writer, dialect, errorFormat } = this;
     if (typeof result === 'string') writer.endStream(this.encoded(result));
-    else if (result instanceof ByteList) writer.send(200, call.headers(), result);
+    else if (result instanceof ByteList) writer.send(writer.rawFormat?.status ?? 200, call.headers(), result);
     else if (!writer.headersSent) {
       const headers = [...call.headers(), ...(dialect.errorHeader?.(result) ?? [])];
-      writer.send(result.status, headers, ByteList.of(Buffer.from(dialect.errorBody(result, requestId))));
+      writer.send(result.status, headers, ByteList.of(Buffer.from(errorFormat.errorBody(result, requestId))));
     } else if (writer.rawFormat !== undefined) writer.destroy();
-    else writer.endStream(this.encoded(this.codec?.failure?.(result) ?? dialect.errorEvent(result, requestId)));
+    else writer.endStream(this.encoded(this.codec?.failure?.(result) ?? errorFormat.errorEvent(result, requestId)));
   }
 
   private encoded(events: string): string {

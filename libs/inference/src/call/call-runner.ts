@@ -62,12 +62,13 @@ export class CallRunner {
   ): Promise<CallResult> {
     const { settings } = this.config.current;
     const call = new Call(route.endpoint, message, writer, settings, parent, this.openCalls, this.prices);
+    if (route.errorFormat !== undefined) call.response.errorFormat = route.errorFormat;
     if (!isInternal) call.record.trace = this.traces.start?.(message, call.record, route.path);
     let result: CallResult;
     try {
       // A step returns a promise only when it has to wait, which saves the usual request several `await`s.
       call.identify(principal instanceof Promise ? await principal : principal, this.capacity);
-      const checked = isInternal ? undefined : this.earlyLimits.check(call);
+      const checked = isInternal || route.defersLimits ? undefined : this.earlyLimits.check(call);
       if (checked instanceof Promise) await checked;
       const resolved =
         route.resolve === undefined
@@ -76,7 +77,8 @@ export class CallRunner {
       const routed = resolved instanceof Promise ? await resolved : resolved;
       const charged = this.requestAccounts.add(call);
       if (charged instanceof Promise) await charged;
-      const admitted = this.admission.admit(call, routed);
+      const admitted =
+        routed.route === undefined && routed.skipsAdmission ? undefined : this.admission.admit(call, routed);
       if (admitted instanceof Promise) await admitted;
       // A store admits many calls at once. Those with much work left queue again, where an overload can be seen.
       if (admitted instanceof Promise && call.capacity.requestBytes > MUCH_WORK_BYTES)

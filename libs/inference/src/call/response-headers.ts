@@ -53,6 +53,7 @@ export function headerText(text: string): string {
 export const RESPONSE_HEADERS = [
   ...RATE_LIMIT_HEADERS,
   'age',
+  'mcp-session-id',
   'request-id',
   'retry-after',
   'x-request-id',

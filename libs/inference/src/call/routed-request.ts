@@ -1,11 +1,11 @@
-import { ByteList, type Endpoint } from '@sluice/core';
+import { ByteList, type Endpoint, type NanoUsd } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import { RequestGuardrails, GuardrailScanner } from '@sluice/guardrails';
 import type { ObjectRow } from '@sluice/provider-objects';
 import type { AttemptFunction, Route } from '@sluice/routing';
 import type { StreamFilter } from '@sluice/streaming';
 import { Call } from './call';
-import type { ResponseBody } from './call-response';
+import type { ErrorFormat, ResponseBody } from './call-response';
 
 /** Checks a JSON body and finds its model, without parsing it. Throws a 400 if the body is invalid. */
 export type Scan = (body: ByteList) => ClientRequest;
@@ -36,10 +36,14 @@ export interface RoutedRequest {
   readonly requestGuardrails?: RequestGuardrails;
 }
 
-/** A request that the gateway responds to itself, with no provider. */
+/** A request that no model serves, so that it skips the middleware and the attempt loop. */
 export interface LocalRequest {
   readonly route?: undefined;
-  readonly respond: () => Promise<ByteList>;
+  /** What to reserve under the principal's budgets. */
+  readonly cost?: NanoUsd;
+  /** True for a protocol's housekeeping, which counts against no limit and has no ledger row. */
+  readonly skipsAdmission?: boolean;
+  readonly respond: () => Promise<ResponseBody>;
 }
 
 /** How one path of an endpoint reads its request. */
@@ -47,6 +51,10 @@ export type EndpointRoute = {
   readonly endpoint: Endpoint;
   /** The documented path, which traces show. */
   readonly path: string;
+  /** True if only the body shows whether limits apply. `resolve` then checks the early limits itself. */
+  readonly defersLimits?: boolean;
+  /** Replaces the format of the endpoint's dialect. */
+  readonly errorFormat?: ErrorFormat;
 } & RequestReading;
 
 /** With `scan`, the call runner reads the JSON body and routes it by its model. With `resolve`, the route does that. */

@@ -94,6 +94,7 @@ export class EndpointRoutes {
         ['DELETE', '/responses/:id', { resolve: (call) => responses.forward(call, 'DELETE', '') }],
       ],
       conversations: conversations.routes(),
+      mcp: [],
       raw: (['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const).map((method) => [
         method,
         '/raw/:id/*',

@@ -1,6 +1,5 @@
 import { Injectable, OnModuleInit } from '@nestjs/common';
-import { Authenticator, Principal, withGoogleKey } from '@sluice/auth';
-import { GatewayError, type RequestHead } from '@sluice/core';
+import { Authenticator, withGoogleKey } from '@sluice/auth';
 import { HttpServer } from '@sluice/http-server';
 import { Capacity } from '@sluice/limits';
 import { CallRunner } from '../call/call-runner';
@@ -21,24 +20,15 @@ export class HttpRoutes implements OnModuleInit {
     this.server.onConnection(() => this.capacity.connected());
     for (const { method, url, route } of this.routes.all()) {
       this.server.route(method, url, (message, writer) => {
-        void this.runner.run(this.authenticate(message.headers), { route, message }, writer);
+        void this.runner.run(this.authenticator.attempt(message.headers), { route, message }, writer);
       });
     }
     for (const paths of this.routes.byModelPath) {
       for (const url of paths.urls)
         this.server.route('POST', url, (message, writer) => {
           const route = paths.routeFor(message.url);
-          void this.runner.run(this.authenticate(withGoogleKey(message)), { route, message }, writer);
+          void this.runner.run(this.authenticator.attempt(withGoogleKey(message)), { route, message }, writer);
         });
-    }
-  }
-
-  /** A failure goes to the runner as a rejection, so that it is recorded and reported like any other. */
-  private authenticate(headers: RequestHead['headers']): Principal | Promise<Principal> {
-    try {
-      return this.authenticator.authenticate(headers);
-    } catch (thrown) {
-      return Promise.reject(GatewayError.from(thrown));
     }
   }
 }

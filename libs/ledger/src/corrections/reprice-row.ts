@@ -26,6 +26,8 @@ export function repriceRow(row: StoredRow, context: RepricingContext): RowOutcom
   const stored = JSON.parse(row.attempts) as StoredAttempt[];
   const isSelected = (model: string): boolean => [null, row.model, model].includes(context.model);
   if (!isSelected(row.model) && !stored.some(({ model }) => isSelected(model))) return 'unselected';
+  // A tool call keeps the price that it had.
+  if (row.endpoint === 'mcp') return 'unchanged';
   if (details.usage_unmeasured) return 'usage_incomplete';
   const attempts = stored.length === 1 ? stored.map((only) => withRequestUsage(only, row)) : stored;
   const billed = attempts.filter(({ input_tokens }) => input_tokens !== undefined);

@@ -68,7 +68,7 @@ export class WildcardModels {
   }
 }
 
-/** The estimated usage of a failed request does not show that any provider knows the model. */
-function wasServed({ input_tokens, outcome, estimated }: LedgerRow): boolean {
-  return input_tokens !== null && (outcome === 'ok' || estimated === 0);
+/** Neither the estimated usage of a failed request nor a failed tool call shows that the model or the tool exists. */
+function wasServed({ input_tokens, outcome, estimated, endpoint }: LedgerRow): boolean {
+  return input_tokens !== null && (outcome === 'ok' || (estimated === 0 && endpoint !== 'mcp'));
 }

@@ -4,6 +4,7 @@ import { addChargeback } from './chargeback';
 import { addExports } from './exports';
 import { addHistory } from './history';
 import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
+import { addMcpState } from './mcp-state';
 import { addPeople } from './people';
 import { addSelfService } from './self-service';
 import { addStoredCatalog } from './stored-catalog';
@@ -29,7 +30,14 @@ export const MIGRATIONS: readonly Migration[] = [
   { needs: 1, statements: fourth },
   { needs: 1, statements: fifth },
   { needs: 1, statements: (kind) => addHistory(nameType(kind)) },
-  { needs: 1, statements: (kind) => [...addStoredCatalog(nameType(kind)), ...addExports(nameType(kind))] },
+  {
+    needs: 1,
+    statements: (kind) => [
+      ...addStoredCatalog(nameType(kind)),
+      ...addExports(nameType(kind)),
+      ...addMcpState(nameType(kind)),
+    ],
+  },
 ];
 
 /** Times are epoch milliseconds, and money is billionths of a dollar. */

@@ -1,0 +1,3 @@
+export { McpLoader } from './mcp-loader';
+export { McpModule } from './mcp.module';
+export type { Inspection } from './joined/inspector';
