@@ -55,5 +55,5 @@ metadata:
 
 {{/* The path prefixes to expose, separated by spaces. A new route stays private until it is added to this list. */}}
 {{- define "sluice.paths" -}}
-/v1 /v1beta /chat/completions /embeddings /responses /conversations /messages /models /model /completions /moderations /rerank /images /audio /realtime /files /batches /raw{{ if .admin }} /admin /console{{ end }}{{ if .scim }} /scim{{ end -}}
+/v1 /v1beta /chat/completions /embeddings /responses /conversations /messages /models /model /completions /moderations /rerank /images /audio /realtime /files /batches /raw /mcp{{ if .admin }} /admin /console{{ end }}{{ if .scim }} /scim{{ end -}}
 {{- end }}
