@@ -24,7 +24,8 @@ export class Principals {
     directory.declarations.subscribe(() => {
       const { organization } = directory.named;
       const { hasCounters, hasBudget, isRestricted } = Principal.MASTER.with([organization]);
-      this.organization = hasCounters || hasBudget || isRestricted ? [organization] : [];
+      const hasTools = organization.policy.tools !== undefined;
+      this.organization = hasCounters || hasBudget || isRestricted || hasTools ? [organization] : [];
       this.currentMaster = Principal.MASTER.with(this.organization);
     });
   }

@@ -8,15 +8,22 @@ export type Account = Pick<Schemas['TeamView'], 'source' | 'budget' | 'budgets'>
   Partial<
     Pick<
       Schemas['TeamView'],
-      keyof Schemas['RateView'] | 'models' | 'guardrails' | 'blocked' | 'metadata' | 'created_at'
+      | keyof Schemas['RateView']
+      | 'models'
+      | 'tools'
+      | 'tools_only_limit'
+      | 'guardrails'
+      | 'blocked'
+      | 'metadata'
+      | 'created_at'
     >
   > & {
     readonly status?: Schemas['KeyView']['status'] | Schemas['UserView']['status'];
   };
 
-type Part = 'models' | 'limits' | 'guardrails' | 'blocked';
+type Part = 'models' | 'tools' | 'limits' | 'guardrails' | 'blocked';
 
-const ALL_PARTS: readonly Part[] = ['models', 'limits', 'guardrails', 'blocked'];
+const ALL_PARTS: readonly Part[] = ['models', 'tools', 'limits', 'guardrails', 'blocked'];
 
 const PARTS: Readonly<Record<Kind, readonly Part[]>> = {
   key: ALL_PARTS,
@@ -26,7 +33,7 @@ const PARTS: Readonly<Record<Kind, readonly Part[]>> = {
   customer: ['limits', 'blocked'],
   tag: ['limits', 'blocked'],
   provider: [],
-  organization: ['models', 'limits'],
+  organization: ['models', 'tools', 'limits'],
 };
 
 export function isKind(text: string | undefined): text is Kind {

@@ -8,6 +8,10 @@ import { toLimitsDraft, toLimitsInput, type LimitsDraft } from './limits';
 export interface PolicyDraft extends LimitsDraft {
   readonly allModels: boolean;
   readonly models: string[];
+  readonly hasTools: boolean;
+  readonly tools: string[];
+  /** True if no admin set the saved list of tools. It is shown, and never saved. */
+  readonly toolsOnlyLimit: boolean;
   readonly budget: BudgetDraft;
   readonly budgets: readonly BudgetDraft[];
   /** The default that applies while the account has no budget of its own. It is shown, and never saved. */
@@ -58,6 +62,9 @@ function toDraft(account: Account | undefined): PolicyDraft {
     ...toLimitsDraft(account),
     allModels: (account?.models ?? null) === null,
     models: account?.models ?? [],
+    hasTools: (account?.tools ?? null) !== null,
+    tools: account?.tools ?? [],
+    toolsOnlyLimit: account?.tools_only_limit ?? false,
     budget: toBudgetDraft(defaultBudget ? null : account?.budget),
     budgets: account?.budgets.map((budget) => toBudgetDraft(budget)) ?? [],
     defaultBudget,
@@ -71,6 +78,7 @@ function toInput(draft: PolicyDraft): PolicyInput {
   return {
     ...toLimitsInput(draft),
     models: allModels ? null : models,
+    tools: draft.hasTools ? draft.tools : null,
     budget: toBudgetInput(draft.budget),
     budgets: draft.budgets.map(toExtraBudgetInput),
     guardrails,

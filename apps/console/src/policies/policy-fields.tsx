@@ -7,6 +7,7 @@ import { BudgetListFields } from './budget-fields';
 import { hasDefaults, hasPart, type Kind } from './kinds';
 import { LIMITS, limitRule, type LimitsDraft } from './limits';
 import type { PolicyDraft } from './policy-draft';
+import { ToolFields } from './tool-fields';
 
 interface Props {
   readonly kind: Kind;
@@ -40,6 +41,7 @@ export function PolicyFields({ kind, draft, set, allModelsLabel = 'All models' }
           onChange={(names) => set({ models: names })}
         />
       )}
+      {hasPart(kind, 'tools') && <ToolFields draft={draft} set={set} />}
       <BudgetListFields draft={draft} set={set} models={kind === 'provider' ? served : known} />
       {hasPart(kind, 'limits') && (
         <LimitFields draft={draft} set={set} placeholder={hasDefaults(kind) ? 'The default, if any' : undefined} />

@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function PolicyPanel({ kind, account, title = 'Limits and budget', note }: Props): ReactNode {
-  const { models, guardrails = [] } = account;
+  const { models, tools, guardrails = [] } = account;
   const budgets = budgetsOf(account);
   const limits = LIMITS.map(({ name, label }) => [label, account[name] != null && count(account[name])] as const);
   return (
@@ -32,6 +32,8 @@ export function PolicyPanel({ kind, account, title = 'Limits and budget', note }
           of={{
             Budget: budgets.length === 0 && 'None',
             Models: hasPart(kind, 'models') && (models?.length ? <Tags names={models} /> : models ? 'None' : 'All'),
+            [account.tools_only_limit ? 'Tools, if granted' : 'Tools']:
+              tools != null && (tools.length > 0 ? <Tags names={tools} /> : 'None'),
             'Rate limits': hasPart(kind, 'limits') && limitsText(account) === '' && 'None',
             ...Object.fromEntries(limits),
             Guardrails: guardrails.length > 0 && <Tags names={guardrails} />,

@@ -36,6 +36,7 @@ export function toBody(flags: AccountFlags, current: CurrentBudgets = {}): objec
     throw new InvalidArgumentError('--increase with an amount and --until need each other');
   const fields = Object.entries(toSnakeCase(plain)).map(([name, value]): [string, unknown] => {
     if (name.endsWith('models')) return [name, value === 'all' ? null : value === NONE ? [] : value];
+    if (name === 'tools') return [name, value === 'inherit' ? null : value === NONE ? [] : value];
     if (value === NONE) return [name, null];
     const before = (current as Record<string, BudgetView | null>)[name];
     return [name, name.endsWith('_budget') ? keeping(before, value as Amount) : value];

@@ -40,6 +40,13 @@ export function modelList(text: string): OrNone<string[]> | 'all' {
   return text.trim().toLowerCase() === 'all' ? 'all' : list(text);
 }
 
+/** Reads a list of tools. `inherit` removes the list, and `none` allows no tool. */
+export function toolList(text: string): OrNone<string[]> | 'inherit' {
+  const word = text.trim().toLowerCase();
+  if (word === 'all') fail('patterns, none or inherit. The pattern for all tools is "*/*"');
+  return word === 'inherit' ? word : list(text);
+}
+
 export const json = orNone((text): unknown => {
   try {
     return JSON.parse(text);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { budget, budgets, count, increase, json, limits, list, modelList, split } from './flag-values';
+import { budget, budgets, count, increase, json, limits, list, modelList, split, toolList } from './flag-values';
 
 // Each function adds the flags of one class in the admin API's schema of accounts. A flag has its field's name.
 
@@ -31,8 +31,11 @@ export function withAccountFlags(command: Command): Command {
     .option('--no-blocked', 'accept its requests again');
 }
 
+/** Adds the flags for the models and the MCP tools that an account may use. */
 export function withModelsFlag(command: Command): Command {
-  return command.option('--models <names>', 'names or patterns with commas between them; all; or none', modelList);
+  return command
+    .option('--models <names>', 'names or patterns with commas between them; all; or none', modelList)
+    .option('--tools <patterns>', 'MCP tools, such as github/*,wiki/get_*; none; or inherit, for no list', toolList);
 }
 
 /** Adds the flags that keys, users, members and teams share. */

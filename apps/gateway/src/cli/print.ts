@@ -52,7 +52,7 @@ export function dollars(usd: number): string {
 function fieldText(name: string, value: unknown): unknown {
   if (name === 'models') return modelsText(value as string[] | null);
   if (value === null) return null;
-  if (name === 'personal_models') return modelsText(value as string[]);
+  if (name === 'personal_models' || name === 'tools') return modelsText(value as string[]);
   if (name.endsWith('budget')) return budgetText(value as BudgetView);
   if (name === 'budgets') return budgetsText({ budget: null, budgets: value as BudgetView[] });
   return name.endsWith('_limits') ? limitsText(value as PolicyView) : value;

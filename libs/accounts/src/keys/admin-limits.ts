@@ -1,8 +1,8 @@
-import { RATE_NAMES as RATES, type KeySettings } from '@sluice/config';
+import { RATE_NAMES as RATES, coversTools, type KeySettings } from '@sluice/config';
 import { DEFAULT_ALERTS, ModelPattern, forbidden, type Period } from '@sluice/core';
 import { keySettings, type KeyRow } from './key-row';
 
-const FIELDS = ['blocked', 'models', ...RATES, 'budget', 'budgets', 'expires_at', 'guardrails'] as const;
+const FIELDS = ['blocked', 'models', ...RATES, 'budget', 'budgets', 'expires_at', 'guardrails', 'tools'] as const;
 
 type Field = (typeof FIELDS)[number];
 
@@ -23,7 +23,10 @@ const CONTAINING: Readonly<Record<Period, readonly Period[]>> = {
  */
 export function adminLimitsOf(row: KeyRow): AdminLimits {
   const stored = row.admin_limits ? (JSON.parse(row.admin_limits) as { revision: number; limits: object }) : undefined;
-  return limitsAfter(stored?.revision === row.revision ? stored.limits : keySettings(row), {}, {});
+  const settings = keySettings(row);
+  // An earlier release leaves `tools` out of the limits that it records, and a list that grants must never be unbounded.
+  const tools = settings.tools_only_limit ? undefined : settings.tools;
+  return limitsAfter(stored?.revision === row.revision ? { tools, ...stored.limits } : settings, {}, {});
 }
 
 /**
@@ -64,11 +67,12 @@ export function firstLoosened(
 }
 
 function loosened(limits: AdminLimits, settings: AdminLimits, groups: readonly string[]): string[] {
-  const { blocked, models, budget, budgets = [], expires_at, guardrails = [] } = limits;
+  const { blocked, models, tools, budget, budgets = [], expires_at, guardrails = [] } = limits;
   const expiry = (text: string | undefined): number => (text === undefined ? Infinity : Date.parse(text));
   const isLooser = {
     blocked: blocked && !settings.blocked,
     models: models && !settings.models?.every((entry) => covers(models, entry, groups)),
+    tools: tools && !settings.tools?.every((pattern) => coversTools(tools, pattern)),
     ...Object.fromEntries(RATES.map((rate) => [rate, (settings[rate] ?? Infinity) > (limits[rate] ?? Infinity)])),
     ...(budget && loosenedBudget(budget, settings.budget)),
     budgets: !budgets.every((limit) =>

@@ -17,6 +17,7 @@ import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from '
 import { keyIdPrefix, keySettings, type KeyRow } from './key-row';
 import { MemberKeys, checkMemberChange } from './member-keys';
 import { MAX_OLD_SECRETS, oldSecretColumns, oldSecrets } from './old-secrets';
+import { onlyLimitsTools } from './tool-grant';
 
 /** A key with its new secret. Only the secret's hash is stored, so this is the one chance to show it. */
 export interface IssuedKey {
@@ -141,7 +142,13 @@ export class KeyEditor {
     const owners = { team: row?.team ? teamNameOf(row.team) : undefined, user: row?.user_id ?? undefined };
     const before = row && { ...keySettings(row), ...owners };
     const expiry = input.expires_at && isoTime(parseMoment(input.expires_at));
-    const { after, changes } = applyPatch<Fields>(before ?? {}, { ...input, expires_at: expiry });
+    const patch = { ...input, expires_at: expiry };
+    const onlyLimits = onlyLimitsTools(
+      before,
+      applyPatch<Fields>(before ?? {}, patch).after,
+      requester.role === 'admin',
+    );
+    const { after, changes } = applyPatch<Fields>(before ?? {}, { ...patch, tools_only_limit: onlyLimits || null });
     const { team: name, user = null, ...settings } = after;
     const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (before !== undefined && requester.role === 'member')

@@ -41,6 +41,8 @@ export class PolicyViews {
       return {
         source: stored === undefined ? 'config' : 'api',
         models: own.models === undefined ? null : [...own.models],
+        tools: own.tools === undefined ? null : [...own.tools],
+        ...(own.toolsOnlyLimit && { tools_only_limit: true }),
         ...toRateView(own.limits),
         budget: account.policy.budget === undefined ? null : (views.shift() as BudgetView),
         budgets: views,

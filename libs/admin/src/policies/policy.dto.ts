@@ -38,6 +38,10 @@ export class PolicyView extends RateView {
   /** An account from the config cannot be changed through the admin API. */
   source!: 'api' | 'config';
   models!: string[] | null;
+  /** Patterns of MCP tools. Null neither grants nor limits any. */
+  tools!: string[] | null;
+  /** Present if no admin set `tools`, which then only limits what other accounts grant. */
+  tools_only_limit?: boolean;
   budget!: BudgetView | null;
   /** The further budgets, each for another period or for one model. */
   budgets!: BudgetView[];

@@ -29,6 +29,8 @@ export interface McpServerConfig {
   readonly toolPrices: ReadonlyMap<string, NanoUsd>;
   /** The global guardrails and the server's own. */
   readonly guardrails: readonly string[];
+  /** The ids, names and access groups by which LiteLLM's permissions refer to the server. */
+  readonly litellm?: { readonly names: readonly string[]; readonly groups: readonly string[] };
   readonly ca: string | undefined;
   readonly proxy: Secret | undefined;
   /** Limits the addresses of a stored server. */

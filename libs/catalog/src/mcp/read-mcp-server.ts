@@ -46,6 +46,8 @@ export class McpServerSection {
   @Field(mapping) toolPrices: RawMap = new Map();
   @Field(nameList) guardrails: readonly string[] = [];
   @Field(text) caFile: string | undefined;
+  @Field(nameList) litellmNames: readonly string[] = [];
+  @Field(nameList) litellmGroups: readonly string[] = [];
 }
 
 export interface McpServerContext extends ProviderContext {
@@ -88,6 +90,7 @@ export function readMcpServer(
     price: toNanoUsd(section.price),
     toolPrices: readToolPrices(section.toolPrices, [...path, 'tool_prices'], report),
     guardrails: [...new Set([...settings.guardrails, ...section.guardrails])],
+    litellm: { names: section.litellmNames, groups: section.litellmGroups },
     ca: joinCertificates([context.sharedCa, ownCa], environment),
     proxy: proxyFor(new URL(section.url), environment),
     reach: context.reach,

@@ -16,18 +16,21 @@ import type { BudgetInput, ExtraBudgetInput } from './budget.dto';
  */
 export type SettingsOf<Fields> = { readonly [Name in keyof Fields]: Readonly<NonNullable<Fields[Name]>> };
 
-export type PolicySettings = SettingsOf<PolicyFields>;
+/** Stored with a key whose `tools` no admin set. No client can send it. */
+type ToolOrigin = Readonly<{ tools_only_limit?: true }>;
+
+export type PolicySettings = SettingsOf<PolicyFields> & ToolOrigin;
 export type TeamSettings = SettingsOf<TeamSection>;
 export type OrganizationSettings = SettingsOf<OrganizationSection>;
 export type ProviderBudgetSettings = SettingsOf<ProviderBudgetSection>;
 /** A key's team and its user have columns of their own. `expires_at` is stored as ISO 8601 in UTC. */
-export type KeySettings = SettingsOf<Omit<KeyFields, 'team' | 'user'>> & { readonly name: string };
+export type KeySettings = SettingsOf<Omit<KeyFields, 'team' | 'user'>> & ToolOrigin & { readonly name: string };
 
 const NONE: readonly never[] = [];
 
 export function toPolicy(settings: PolicySettings): Policy {
   const { models, rpm, tpm, rpd, tpd, budget, budgets, blocked = false, guardrails = NONE } = settings;
-  return {
+  const policy = {
     models,
     blocked,
     guardrails,
@@ -35,6 +38,8 @@ export function toPolicy(settings: PolicySettings): Policy {
     budget: budget && toBudget(budget),
     extraBudgets: budgets?.map(toBudget) ?? NONE,
   };
+  const { tools, tools_only_limit: toolsOnlyLimit } = settings;
+  return tools === undefined ? policy : { ...policy, tools, toolsOnlyLimit };
 }
 
 export function toTeamConfig(name: string, settings: TeamSettings): TeamConfig {

@@ -1,8 +1,9 @@
 import { applyDecorators } from '@nestjs/common';
-import { ArrayMaxSize, IsBoolean, IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
+import { ArrayMaxSize, IsBoolean, IsIn, IsInt, IsOptional, Max, Min, ValidateBy } from 'class-validator';
 import { ROLES, type Role } from '../identity/access';
 import { InFile, limit, role, sectionOf, teamName, time } from './account-kinds';
 import { BudgetInput, ExtraBudgetInput, IsBudget, IsBudgetList } from './budget.dto';
+import { expectedTools } from './tool-patterns';
 import {
   API_ONLY,
   IsLabel,
@@ -21,6 +22,7 @@ import { boolean, integer, nameList, names } from '../validation/kinds';
 
 const LIMIT = mustBe('a whole number from 1 to 1000000000000, or null for no limit');
 const MODELS = mustBe('a list of up to 500 names or patterns, or null for all models');
+const TOOL_LIST = 'a list of up to 500 patterns such as github/*, each of up to 256 characters, or null';
 const WEIGHT = mustBe('a whole number from 1 to 1000');
 const KEYS = mustBe('a whole number from 0 to 100');
 const DAYS = mustBe('a whole number of days from 1 to 3650');
@@ -33,6 +35,28 @@ export function IsModelList(): PropertyDecorator {
     IsLabel(256, { ...MODELS, ...API_ONLY, each: true }),
     ArrayMaxSize(500, { ...MODELS, ...API_ONLY }),
     IsTextList(MODELS),
+  );
+}
+
+/** The config file's patterns are checked by `readPolicy`, which can report the right spelling. */
+function IsToolList(): PropertyDecorator {
+  const expected = (value: unknown): string | undefined =>
+    Array.isArray(value) && value.length <= 500 && value.every((item) => typeof item === 'string' && item.length <= 256)
+      ? expectedTools(value as string[])
+      : TOOL_LIST;
+  const validate = (value: unknown): boolean => expected(value) === undefined;
+  return applyDecorators(
+    InFile({
+      ...nameList,
+      expected: 'a list of patterns such as github/*',
+      fromText: (value) => value.split(/\s*,\s*/),
+    }),
+    IsOptional(),
+    ValidateBy(
+      { name: 'isToolList', validator: { validate } },
+      { ...API_ONLY, message: ({ value }) => expected(value) ?? '' },
+    ),
+    IsTextList(mustBe(TOOL_LIST)),
   );
 }
 
@@ -71,6 +95,8 @@ export class AccountFields extends SpendFields {
 export class PolicyFields extends AccountFields {
   /** Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
   @IsModelList() models?: string[] | null;
+  /** Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+  @IsToolList() tools?: string[] | null;
   /** Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
   @InFile(nameList) @IsOptional() @IsNames() guardrails?: string[] | null;
 }
@@ -78,6 +104,8 @@ export class PolicyFields extends AccountFields {
 export class OrganizationSection extends SpendFields {
   /** Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
   @IsModelList() models?: string[] | null;
+  /** Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+  @IsToolList() tools?: string[] | null;
   /** The budget of each user that has no `budget` of their own. */
   @IsBudget() user_budget?: BudgetInput | null;
   /** The limits of each user. A limit on the user replaces the same limit here. */

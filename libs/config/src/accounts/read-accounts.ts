@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { parseMoment, type Secret } from '@sluice/core';
 import { TEAM_NAME, type KeyConfig, type TeamConfig } from '../identity/access';
-import { budgetsProblem, toPolicy, toTeamConfig, type SettingsOf } from './account-settings';
+import { budgetsProblem, toPolicy, toTeamConfig, type PolicySettings, type SettingsOf } from './account-settings';
 import { KeyFields, TeamSection } from './accounts.dto';
+import { expectedTools } from './tool-patterns';
 import { matching, secret } from '../validation/kinds';
 import { suggest, type Path, type Report } from '../validation/problems';
 import { Field, isMap, readSection, type Raw } from '../validation/section';
@@ -73,6 +74,8 @@ export function readPolicy<T extends object>(
   const settings = readSection(section, raw, path, report) as SettingsOf<T> | undefined;
   const problem = settings && budgetsProblem(settings, isProvider);
   if (problem !== undefined) report([...path, 'budgets'], problem);
+  const expected = expectedTools((settings as PolicySettings | undefined)?.tools ?? []);
+  if (expected !== undefined) report([...path, 'tools'], `expected ${expected}`);
   return settings;
 }
 

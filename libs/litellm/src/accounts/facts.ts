@@ -47,7 +47,16 @@ export interface Facts {
   readonly models?: readonly string[];
   readonly budget_duration?: string;
   readonly allowed_routes?: readonly string[];
+  /** The permission that `tools` was converted from. It is shown only while the account has that list. */
+  readonly object_permission?: { readonly given: ToolPermission; readonly tools: readonly string[] };
   readonly imported?: Imported;
+}
+
+/** The MCP fields of LiteLLM's `object_permission`. */
+export interface ToolPermission {
+  readonly mcp_servers: readonly string[];
+  readonly mcp_access_groups: readonly string[];
+  readonly mcp_tool_permissions: Readonly<Record<string, readonly string[]>>;
 }
 
 /** What a reusable budget gives an account. `budgets` has only the budgets that are for one model. */

@@ -24,7 +24,7 @@ export function importConfig(path: string, environment: Environment, keepsNames 
     file.notices.add(`environment_variables.${name}`, 'not written. Set it in the environment if it is needed');
   const text = stringify(content, { lineWidth: 0, aliasDuplicateObjects: false });
   if (
-    /^ +(?:api_key|master_key|secret_access_key|session_token|credentials_json): (?!\$\{)|^ +\w+_url: \S+:[^$\s/]+@/m.test(
+    /^ +(?:api_key|master_key|secret_access_key|session_token|credentials_json|client_secret|x-api-key|authorization): (?!(?:\w+ )?\$\{)|^ +\w+_url: \S+:[^$\s/]+@/m.test(
       text,
     )
   )

@@ -498,7 +498,7 @@ describe('what is not applied', () => {
   test('every other setting is named with its reason, and one that is off is not', () => {
     const file = {
       model_list: [{ ...entry('a', 'openai/a', { n: 2 }), stray: 1 }],
-      mcp_servers: { a: 1 },
+      search_tools: { a: 1 },
       guardrails: guardrails({}),
       general_settings: { enable_jwt_auth: false, store_model_in_db: false, master_kye: 'hush' },
       litellm_settings: { success_callback: ['langfuse', 'prometheus'], cache_params: { namespace: 'n' } },
@@ -510,9 +510,9 @@ describe('what is not applied', () => {
       'guardrails: Guard One',
       'litellm_settings.cache_params.namespace',
       'litellm_settings.success_callback: langfuse',
-      'mcp_servers',
       'model_list[0] (a).n',
       'model_list[0] (a).stray',
+      'search_tools',
     ]);
     expect(said(snapshot)).toContain('The nearest is "master_key"');
     expect(said(snapshot)).not.toContain('hush');

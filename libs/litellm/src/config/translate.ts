@@ -3,6 +3,7 @@ import { SECTION } from '../names';
 import { readFile, type LitellmFile } from './input/read-file';
 import { isOn, type Section } from './input/section';
 import { unlessEmpty, unresolved, type Mapping } from './input/values';
+import { readMcpServers } from './mcp/servers';
 import type { Deployment } from './model-list/deployment';
 import { readModelList, type ModelList } from './model-list/model-list';
 import { withReadableNames } from './model-list/provider-names';
@@ -79,10 +80,12 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
   const forRequests = requestSettings(file);
   const budgets = new BudgetSettings(file, deployments, lost).read();
   const controls = checkControls(file, [...lost, ...fallbacks.lostControls]);
+  const mcpServers = readMcpServers(file);
   const document = {
     settings,
     providers: Object.fromEntries(deployments.map(({ connection }) => [connection.name, connection.fields])),
     models: Object.fromEntries(models) as Mapping,
+    mcp_servers: mcpServers,
     ...budgets.sections,
     [SECTION]: {
       ...forRequests,
@@ -96,7 +99,7 @@ function toDocument(file: LitellmFile, { deployments, skipped }: ModelList): Map
     warnOfUnread(section, file);
   warnOfVariables(file);
   const none = file.top.peek('model_list') ? 'none of its deployments can be served' : 'it has no model_list';
-  const isUseless = deployments.length === 0 && !storesModels(file);
+  const isUseless = deployments.length === 0 && mcpServers === undefined && !storesModels(file);
   const problems = [...controls.problems, ...storageProblems, ...(isUseless ? [`${none}.`] : [])];
   if (problems.length > 0) throw new ConfigError(problems);
   return document;

@@ -22,7 +22,7 @@ const UNDERSTOOD = [
   ...['sso_user_id', 'teams', 'organization_alias', 'project_alias', 'description', 'tag_name', 'model_info'],
   ...['alias', 'budget_row'],
 ];
-/** Columns that grant access to features which Sluice does not have. */
+/** Columns that only grant access. `ToolConverter` reads those for MCP, and Sluice has no agents. */
 const GRANTS = [
   'object_permission_id',
   'mcp_servers',

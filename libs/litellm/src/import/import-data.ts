@@ -3,6 +3,7 @@ import { MAX_TEAMS, NamedAccountRepository, type AccountTransaction } from '@slu
 import type { LoadedConfiguration } from '@sluice/catalog';
 import { ConfigError } from '@sluice/config';
 import { DatabaseError } from '@sluice/storage';
+import { teamName } from '../accounts/names';
 import { updateBudgetUsers } from '../budgets/budget-users';
 import { AccountConverter } from './account-converter';
 import { Batches } from './batches';
@@ -12,12 +13,14 @@ import { Existing } from './existing';
 import { ModelWriter } from './model-writer';
 import { Outcomes } from './outcomes';
 import { Report } from './report';
+import { ServerWriter } from './server-writer';
 import { Source, type Print } from './source';
 import { openTarget, type Target } from './target';
+import { ToolConverter } from './tool-converter';
 import { UserWriter } from './user-writer';
-import type { WantedTeam } from './wanted';
 import { wantedKeys } from './wanted-keys';
 import { wantedModels, type WantedModel } from './wanted-models';
+import { wantedServers } from './wanted-servers';
 import { wantedTeams } from './wanted-teams';
 import { PROXY_USER, wantedUsers } from './wanted-users';
 import { Writer } from './writer';
@@ -73,8 +76,7 @@ async function copy(
     );
   const converter = new AccountConverter(source, catalog, now);
   const existing = await Existing.read(target, source, snapshot);
-  const [teams, keys] = [wantedTeams(source, converter), wantedKeys(source, converter, now, report)];
-  checkTeamCount(teams, existing);
+  checkTeamCount(source, existing);
   const [outcomes, batches] = [new Outcomes(source.name, report), new Batches(target, options)];
   const writer = new Writer(existing, snapshot, outcomes);
   const users = new UserWriter(outcomes, writer.teamIds);
@@ -86,6 +88,12 @@ async function copy(
   );
   // Models come first, so that nothing has been written if the catalog refuses them.
   if (!options.skipsModels) await new ModelWriter(options.loaded, source.name, report).write(models, target);
+  const servers = await new ServerWriter(options.loaded, report, options.skipsModels).write(
+    wantedServers(source, options.loaded),
+    target,
+  );
+  const tools = new ToolConverter(source, servers);
+  const [teams, keys] = [wantedTeams(source, converter, tools), wantedKeys(source, converter, tools, now, report)];
   await batches.each('deletions', existing.match(keys), writer.deleted.bind(writer));
   await batches.each('teams', teams, writer.team.bind(writer));
   await batches.each('users', wantedUsers(source, converter), users.user.bind(users));
@@ -115,7 +123,8 @@ async function copyCompany(source: Source, target: Target, company: CompanyWrite
   if (proxy !== undefined) await target.batch((batch) => company.proxy(proxy, batch));
 }
 
-function checkTeamCount(teams: readonly WantedTeam[], existing: Existing): void {
+function checkTeamCount(source: Source, existing: Existing): void {
+  const teams = source.all('teams').map(({ team_id }) => ({ name: teamName(team_id as string) }));
   const live = [...existing.teams.values()].filter(({ deleted_at }) => deleted_at === null);
   const count = new Set([...live, ...teams].map(({ name }) => name)).size;
   if (count > MAX_TEAMS)

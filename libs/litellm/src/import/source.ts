@@ -21,6 +21,7 @@ const TABLES = {
   tags: ['TagTable', 'tag_name'],
   policies: ['PolicyAttachmentTable', 'attachment_id'],
   models: ['ProxyModelTable', 'model_id'],
+  mcpServers: ['MCPServerTable', 'server_id'],
   credentials: ['CredentialsTable', 'credential_name'],
   // This table is last, so that only the budgets which the other tables refer to are kept. Each customer may have one.
   budgets: ['BudgetTable', 'budget_id'],

@@ -5,13 +5,20 @@ import type { AccountConverter, Problem } from './account-converter';
 import type { Row } from './litellm.repository';
 import type { Report } from './report';
 import { textOf, timeOf, type Source } from './source';
+import type { ToolConverter } from './tool-converter';
 import { BLOCKED, DASHBOARD, type WantedKey } from './wanted';
 import { membershipOf } from './wanted-users';
 
 /** The columns of a user that LiteLLM applies only to keys with no team. */
 const PERSONAL = ['max_budget', 'soft_budget', 'budget_duration', 'models'];
 
-export function wantedKeys(source: Source, converter: AccountConverter, now: number, report: Report): WantedKey[] {
+export function wantedKeys(
+  source: Source,
+  converter: AccountConverter,
+  tools: ToolConverter,
+  now: number,
+  report: Report,
+): WantedKey[] {
   const all = source.all('keys');
   const rows = all.filter(({ team_id }) => team_id !== DASHBOARD);
   if (all.length > rows.length)
@@ -23,7 +30,7 @@ export function wantedKeys(source: Source, converter: AccountConverter, now: num
   return keys.flatMap(({ row, outer }) => {
     const isShared = (label: string): boolean =>
       (users.get(label)?.size ?? 0) > Number(users.get(label)?.has(row) ?? 0);
-    if (KEY_HASH.test(row.token as string)) return wantedKey(row, outer, isShared, source, converter);
+    if (KEY_HASH.test(row.token as string)) return tools.addTo(wantedKey(row, outer, isShared, source, converter), row);
     report.add(
       'Not imported',
       `key ${JSON.stringify(textOf(row.key_alias) ?? NO_ALIAS)}: its token is not a SHA-256 hash`,

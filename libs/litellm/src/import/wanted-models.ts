@@ -20,9 +20,7 @@ export interface WantedModel {
 
 /** Returns LiteLLM's stored deployments, oldest first. Throws if the key decrypts none of their values. */
 export function wantedModels(source: Source, loaded: LoadedConfiguration): WantedModel[] {
-  const { LITELLM_SALT_KEY: salt, LITELLM_MASTER_KEY } = loaded.environment();
-  const masterKeys = [loaded.config.settings.masterKey?.reveal(), LITELLM_MASTER_KEY];
-  const keys = (salt === undefined ? masterKeys : [salt]).filter((key) => key !== undefined);
+  const [salt, keys] = [loaded.environment().LITELLM_SALT_KEY, saltKeys(loaded)];
   const outcomes = new Set<boolean>();
   const open = (value: string): string | undefined => {
     const text = keys.map((key) => decrypt(value, key)).find((result) => result !== undefined);
@@ -41,6 +39,13 @@ export function wantedModels(source: Source, loaded: LoadedConfiguration): Wante
   throw new ConfigError([
     `${cause}. Set it to LiteLLM's salt key, or to its master key if it had none, or pass --skip-models. Nothing was imported.`,
   ]);
+}
+
+/** Returns the keys under which LiteLLM may have encrypted its values. */
+export function saltKeys(loaded: LoadedConfiguration): string[] {
+  const { LITELLM_SALT_KEY: salt, LITELLM_MASTER_KEY } = loaded.environment();
+  const masterKeys = [loaded.config.settings.masterKey?.reveal(), LITELLM_MASTER_KEY];
+  return (salt === undefined ? masterKeys : [salt]).filter((key) => key !== undefined);
 }
 
 function wantedModel(row: Row, source: Source, open: (value: string) => string | undefined): WantedModel {
@@ -80,10 +85,10 @@ function wantedModel(row: Row, source: Source, open: (value: string) => string |
 }
 
 /** Some releases stored the JSON as a string within the JSON column. */
-function jsonOf(value: unknown): Fields {
+export function jsonOf(value: unknown): Fields {
   return withoutNulls(objectOf(typeof value === 'string' ? parseJson(value) : value));
 }
 
-function digest(value: unknown): string {
+export function digest(value: unknown): string {
   return hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
 }

@@ -1,9 +1,10 @@
 import { teamName } from '../accounts/names';
 import type { AccountConverter } from './account-converter';
 import { memberBudgetIdOf, textOf, type Source } from './source';
+import type { ToolConverter } from './tool-converter';
 import { wantedOwner, type WantedTeam } from './wanted';
 
-export function wantedTeams(source: Source, converter: AccountConverter): WantedTeam[] {
+export function wantedTeams(source: Source, converter: AccountConverter, tools: ToolConverter): WantedTeam[] {
   return source.all('teams').map((row) => {
     const [team_id, team_alias] = [row.team_id as string, textOf(row.team_alias)];
     const facts = { team_id, team_alias, organization_id: textOf(row.organization_id) };
@@ -11,6 +12,6 @@ export function wantedTeams(source: Source, converter: AccountConverter): Wanted
     const member_limits = (rpm ?? tpm ?? max_concurrent) && { rpm, tpm, max_concurrent };
     const label = `team ${JSON.stringify(team_alias ?? team_id)}`;
     const wanted = wantedOwner(label, row, converter.of(row, 'team'), facts, { member_budget: budget, member_limits });
-    return { ...wanted, name: teamName(team_id) };
+    return { ...tools.addTo(wanted, row), name: teamName(team_id) };
   });
 }

@@ -3,9 +3,10 @@ import type { Policy } from '@sluice/core';
 import type { Settings, SettingsOfTeam } from '../accounts/facts';
 
 /** Converts the policy of a declared key or team into the form of stored settings. */
-export function settingsOf({ models, limits, budget, extraBudgets, blocked, guardrails }: Policy): Settings {
+export function settingsOf({ models, tools, limits, budget, extraBudgets, blocked, guardrails }: Policy): Settings {
   return {
     models,
+    tools,
     rpm: limits.rpm,
     tpm: limits.tpm,
     max_concurrent: limits.maxConcurrent,

@@ -18,6 +18,7 @@ import { readRoutes } from '../accounts/read-policy';
 import { refuse } from './request-input';
 import { KeyFinder } from './key-finder';
 import { policyInput, withBudgetRow } from './policy-input';
+import { checkNothingAdopted } from './tools-input';
 import { Members } from './users/members';
 import { UserFinder } from './users/user-finder';
 
@@ -58,6 +59,7 @@ export class KeyInput {
       created_by: row === undefined ? principal.keyId : undefined,
     };
     const { input, increase } = policyInput(fields, 'key', before, this.catalog.current, facts);
+    if (input.tools && principal.role === 'admin') checkNothingAdopted(fields, before);
     this.checkTags(input.metadata?.tags, before);
     return { ...(await withBudgetRow(change, before, input, increase)), ...own };
   }

@@ -11,6 +11,7 @@ import { changesBetween } from '../budgets/budget-users';
 import { BudgetRepository, budgetSettings } from '../budgets/budget.repository';
 import { inherit } from '../budgets/inherit';
 import { refuse } from './request-input';
+import { toolsInput } from './tools-input';
 
 /** Read-only fields that a script sends when it reads a row, edits it and sends it back. */
 const ECHOED = ['created_at', 'created_by', 'updated_at', 'updated_by', 'budget_reset_at'];
@@ -32,14 +33,15 @@ export function policyInput(
   own: Changes<Facts>,
 ): PolicyInput {
   const { policy, facts, unapplied, increase } = readPolicy(fields, kind, before, snapshot);
+  const { tools, object_permission } = kind === 'user' ? {} : toolsInput(fields, before, snapshot);
   for (const name of unapplied) refuse(name, 'is not supported by Sluice');
   for (const name of ['rpm_limit_type', 'tpm_limit_type']) fields.choice(name, ['best_effort_throughput']);
   fields.ignore(...ECHOED);
   fields.refuseUnread();
   const { models, metadata, guardrails } = policy;
-  const [error] = validateSync(Object.assign(new PolicyFields(), { models, metadata, guardrails }));
+  const [error] = validateSync(Object.assign(new PolicyFields(), { models, metadata, guardrails, tools }));
   if (error !== undefined) refuse(error.property, `must be ${Object.values(error.constraints ?? {})[0]}`);
-  return { input: { ...policy, ...withFacts(before, { ...facts, ...own }) }, increase };
+  return { input: { ...policy, tools, ...withFacts(before, { ...facts, object_permission, ...own }) }, increase };
 }
 
 /** Does the same for an account that has only budgets and limits. */

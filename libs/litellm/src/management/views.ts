@@ -9,6 +9,7 @@ import { durationOf, periodOf, spellPeriod } from '../accounts/durations';
 import type { Settings } from '../accounts/facts';
 import { fromModels, type LitellmKind } from '../accounts/model-lists';
 import { NO_ALIAS } from '../accounts/names';
+import { permissionOf } from '../accounts/tool-permissions';
 import { groupBy } from './group-by';
 import type { Key } from './key-finder';
 import { TeamFinder, labelOf, type Team } from './team-finder';
@@ -110,6 +111,7 @@ export class Views {
           ...(guardrails.length > 0 && { guardrails }),
           ...(increase && { temp_budget_increase: increase.usd, temp_budget_expiry: increase.expires_at }),
         },
+        ...(kind !== 'user' && settings.tools && { object_permission: permissionOf(settings) }),
         organization_id: litellm?.organization_id ?? null,
         created_at: isoTime(createdAt),
         updated_at: null,
