@@ -76,7 +76,7 @@ test('stored servers and permissions are imported, and a skipped server is grant
     empty: null,
   });
   expect((await d.admin('GET teams/search')).tools).toEqual(['github/search']);
-  const stored = JSON.stringify(await dump(servers.postgres, d.env.SLUICE_DATABASE_SCHEMA!));
+  const stored = JSON.stringify(await dump(servers.postgres, d.env!.SLUICE_DATABASE_SCHEMA!));
   expect([stored.includes('tools.example.com'), stored.includes('hush-hush')]).toEqual([true, false]);
 }, 60_000);
 

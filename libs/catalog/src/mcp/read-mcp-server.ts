@@ -115,7 +115,7 @@ function readOauth(section: McpServerSection, path: Path, report: Report): McpOa
     authorization_url: authorizationUrl,
     scopes,
   };
-  const require = (key: keyof typeof given, by: string): void => {
+  const need = (key: keyof typeof given, by: string): void => {
     if (given[key] === undefined) report([...path, key], `missing; ${by} needs one`);
   };
   if (grant === undefined) {
@@ -124,13 +124,13 @@ function readOauth(section: McpServerSection, path: Path, report: Report): McpOa
     return undefined;
   }
   if (grant === 'client-credentials') {
-    require('client_secret', grant);
+    need('client_secret', grant);
     if (authorizationUrl !== undefined) report([...path, 'authorization_url'], 'applies only to "oauth: user"');
   } else if ((tokenUrl ?? authorizationUrl) !== undefined) {
-    require('token_url', 'authorization_url');
-    require('authorization_url', 'token_url');
+    need('token_url', 'authorization_url');
+    need('authorization_url', 'token_url');
   }
-  if ((clientSecret ?? tokenUrl) !== undefined) require('client_id', clientSecret ? 'client_secret' : 'token_url');
+  if ((clientSecret ?? tokenUrl) !== undefined) need('client_id', clientSecret ? 'client_secret' : 'token_url');
   return { grant, clientId, clientSecret, tokenUrl, authorizationUrl, scopes: scopes ?? [] };
 }
 
