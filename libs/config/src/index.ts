@@ -60,6 +60,7 @@ export {
 export * from './accounts/accounts.dto';
 export { BudgetInput, ExtraBudgetInput } from './accounts/budget.dto';
 export * from './accounts/account-settings';
+export { coversTools, isToolPattern, splitToolPattern } from './accounts/tool-patterns';
 export { KeySection } from './accounts/read-accounts';
 export type { ModelFactsSource } from './settings/read-model-facts';
 export { MAX_JSON_DEPTH, rawOf } from './validation/raw-of';

@@ -1257,6 +1257,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1327,6 +1331,8 @@ export interface components {
       expires_at?: string | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1375,6 +1381,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1409,6 +1419,8 @@ export interface components {
       expires_at?: string | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1469,6 +1481,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1520,6 +1536,8 @@ export interface components {
       customer_limits?: components['schemas']['RateFields'] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1569,6 +1587,8 @@ export interface components {
       customer_limits?: components['schemas']['RateFields'] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1603,6 +1623,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1638,6 +1662,8 @@ export interface components {
       teams?: string[] | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1672,6 +1698,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1700,6 +1730,8 @@ export interface components {
       max_concurrent?: number | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
       guardrails?: string[] | null;
       /** @description If true, every request is refused with a 403. */
@@ -1728,6 +1760,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1815,6 +1851,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -1838,6 +1878,8 @@ export interface components {
       max_concurrent?: number | null;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
       /** @description The budget of each user that has no `budget` of their own. */
       user_budget?: components['schemas']['BudgetInput'] | null;
       /** @description The limits of each user. A limit on the user replaces the same limit here. */
@@ -1867,6 +1909,10 @@ export interface components {
        */
       source: 'api' | 'config';
       models: string[] | null;
+      /** @description Patterns of MCP tools. Null neither grants nor limits any. */
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
       budget: components['schemas']['BudgetView'] | null;
       /** @description The further budgets, each for another period or for one model. */
       budgets: components['schemas']['BudgetView'][];
@@ -2759,7 +2805,7 @@ export interface components {
     };
     EntryChangeView: {
       /** @enum {string} */
-      kind: 'model' | 'provider' | 'drain';
+      kind: 'model' | 'provider' | 'drain' | 'mcp_server';
       name: string;
       /** @enum {string} */
       change: 'delete' | 'update' | 'create';

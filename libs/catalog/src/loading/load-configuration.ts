@@ -13,6 +13,7 @@ import {
 } from '@sluice/config';
 import { buildCatalog } from '../build-catalog';
 import { readGuardrails } from '../guardrails/read-guardrails';
+import { unmatchedTools } from '../mcp/unmatched-tools';
 import type { CatalogSnapshot, Vendor } from '../snapshot';
 import type { CatalogSource } from '../sources/catalog-source';
 import { demoSource } from '../sources/demo-source';
@@ -76,7 +77,7 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   if (problems.length === 0) checkBudgetedProviders(config, catalog, report);
   if (problems.length > 0) throw new ConfigError(problems, warnings);
 
-  warnings.push(...unmatchedBudgets(config, catalog));
+  warnings.push(...unmatchedBudgets(config, catalog), ...unmatchedTools(config, catalog));
   if (settings.masterKey !== undefined && settings.masterKey.reveal().length < 16)
     warnings.push('The master key is shorter than 16 characters, and could be guessed.');
   const merger = new StoredMerger(catalog, context);
