@@ -198,7 +198,7 @@ describe('accounting', () => {
     expect(outcome(await call('/mcp/a', 'echo', {}, as(key)))).toMatch(/^4\d\d (?:budget|insufficient)/);
     expect(outcome(await call('/mcp/a', 'count', {}, as(key)))).toBe('200 ok');
     expect(outcome(await call('/mcp/a', 'count', {}, as(key)))).toBe('429 rate_limit_exceeded');
-    await d.usage(`key_id=${id}&provider=mcp:a`, { total: { requests: 3, cost_usd: 0.02 } });
+    await d.usage(`key_id=${id}&provider=mcp:a`, { requests: 3, cost_usd: 0.02 });
     expect(await d.last.metric('sluice_attempts_total', { provider: 'mcp:a', target: 'count', outcome: 'ok' })).toBe(1);
     await eventually(() => expect(spans.map(({ name }) => name)).toContain('execute_tool count'));
   });

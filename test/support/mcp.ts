@@ -69,11 +69,11 @@ export class ToolServer {
 
   private async newSession() {
     const server = new SessionServer({ name: 'tools', version: '1' }, { capabilities: CAPABILITIES });
-    const transport = new StreamableHTTPServerTransport({
+    const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
-      onsessioninitialized: (id): unknown => this.sessions.set(id, { transport, server }) as any,
+      onsessioninitialized: (id) => void this.sessions.set(id, { transport, server }),
       onsessionclosed: (id) => void this.sessions.delete(id),
-    } as any) as StreamableHTTPServerTransport;
+    });
     server.setRequestHandler(schemas.ListToolsRequestSchema, ({ params }) => listTools(params));
     server.setRequestHandler(schemas.ListResourcesRequestSchema, () => RESOURCES);
     server.setRequestHandler(schemas.ReadResourceRequestSchema, ({ params }) => read(params));

@@ -7,6 +7,7 @@ export interface Requester {
   /** Recorded as the actor in the audit trail. */
   readonly keyId: string;
   readonly role: SessionRole | undefined;
+  readonly userId?: string;
   /** The name of the only team that the requester may see, or `undefined` if it may see every team. */
   readonly confinedTo: string | undefined;
   /** The id of the team that `confinedTo` names. */

@@ -12,7 +12,12 @@ const known = new LRUCache<string, KeyTerms>({ maxSize: 2 ** 20, sizeCalculation
 
 /** Keys with the same terms share one object, since most of many keys differ only in their names. */
 export function termsOf(settings: KeySettings): KeyTerms {
-  const terms = { policy: toPolicy(settings), role: settings.role, rawProviders: settings.raw_providers };
+  const terms = {
+    policy: toPolicy(settings),
+    role: settings.role,
+    rawProviders: settings.raw_providers,
+    isDelegated: settings.delegated,
+  };
   const text = JSON.stringify(terms);
   const shared = known.get(text);
   if (shared === undefined) known.set(text, terms);

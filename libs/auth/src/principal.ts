@@ -14,6 +14,7 @@ import {
 export type Privileges = Partial<Pick<KeyConfig, 'rawProviders'>> & {
   readonly role?: SessionRole;
   readonly isTeamOptional?: boolean;
+  readonly isDelegated?: boolean;
 };
 
 type Exemption = 'limits' | 'budgets';
@@ -48,6 +49,8 @@ export class Principal {
   readonly role: SessionRole | undefined;
   /** True for the session of a user who may have credentials with no team, while belonging to none. */
   readonly isTeamOptional: boolean;
+  /** True for a user's key whose secret a team admin may know. It cannot use the user's own accounts at MCP servers. */
+  readonly isDelegated: boolean;
   /** The owner of the principal's files, cache entries and conversation memory. The database stores this value. */
   readonly ownerId: string;
   /** The principal's lane in the fair queue, and the tenant whose share of the replica its requests use. */
@@ -79,7 +82,7 @@ export class Principal {
      * a request names. There is at least one. A JWT or a login's token has no key.
      */
     readonly accounts: readonly Account[],
-    { role, rawProviders = NONE, isTeamOptional = false }: Privileges = {},
+    { role, rawProviders = NONE, isTeamOptional = false, isDelegated = false }: Privileges = {},
     private readonly derivation?: Derivation,
   ) {
     const exemptions = derivation?.exemptions ?? NONE;
@@ -108,6 +111,7 @@ export class Principal {
     this.userId = user?.id;
     this.role = role;
     this.isTeamOptional = isTeamOptional;
+    this.isDelegated = isDelegated;
     this.ownerId = tenant.account;
     this.queueLane = tenant.account;
     this.hashSlot = tenant.account;
@@ -205,7 +209,8 @@ export class Principal {
 
   private derive(accounts: readonly Account[], more: readonly Exemption[]): Principal {
     const derivation = { from: this.original, exemptions: [...(this.derivation?.exemptions ?? NONE), ...more] };
-    return new Principal(this.keyId, accounts, { role: this.role, rawProviders: this.rawProviders }, derivation);
+    const { role, rawProviders, isDelegated } = this;
+    return new Principal(this.keyId, accounts, { role, rawProviders, isDelegated }, derivation);
   }
 }
 

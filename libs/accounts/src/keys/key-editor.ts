@@ -98,8 +98,16 @@ export class KeyEditor {
         { hint: before.hint, previous_key_expires_at: isoTime(before.previous_until) },
         { hint: secretColumns.hint, previous_key_expires_at: isoTime(previous.previous_until) },
       );
+      // An old secret that still works may be the one that a team admin knows.
+      const { delegated, ...settings } = keySettings(before);
+      const isDelegated = actsForAnother(requester, before.user_id) || (delegated && graceMs > 0);
       return transaction.saveKey(
-        { ...before, ...secretColumns, ...previous },
+        {
+          ...before,
+          ...secretColumns,
+          ...previous,
+          settings: JSON.stringify({ ...settings, delegated: isDelegated || undefined }),
+        },
         { action: 'key.rotate', changes },
         adminLimitsOf(before),
       );
@@ -149,7 +157,9 @@ export class KeyEditor {
       requester.role === 'admin',
     );
     const { after, changes } = applyPatch<Fields>(before ?? {}, { ...patch, tools_only_limit: onlyLimits || null });
-    const { team: name, user = null, ...settings } = after;
+    const { team: name, user = null, ...given } = after;
+    const settings =
+      'user' in changes && actsForAnother(requester, user) ? { ...given, delegated: true as const } : given;
     const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (before !== undefined && requester.role === 'member')
       checkMemberChange(before, settings, Object.keys(changes), groups);
@@ -213,6 +223,10 @@ function retire(row: KeyRow, newHash: string, now: number, graceMs: number): Ret
     );
   }
   return oldSecretColumns(newHash, { hash: row.hash, until: now + graceMs }, working);
+}
+
+function actsForAnother({ role, userId }: Requester, user: string | null): boolean {
+  return role === 'team_admin' && user !== null && user !== userId;
 }
 
 function checkRole(requester: Requester, { role, raw_providers }: KeySettings): void {

@@ -24,7 +24,12 @@ export type TeamSettings = SettingsOf<TeamSection>;
 export type OrganizationSettings = SettingsOf<OrganizationSection>;
 export type ProviderBudgetSettings = SettingsOf<ProviderBudgetSection>;
 /** A key's team and its user have columns of their own. `expires_at` is stored as ISO 8601 in UTC. */
-export type KeySettings = SettingsOf<Omit<KeyFields, 'team' | 'user'>> & ToolOrigin & { readonly name: string };
+export type KeySettings = SettingsOf<Omit<KeyFields, 'team' | 'user'>> &
+  ToolOrigin & {
+    readonly name: string;
+    /** True if a team admin other than the key's user may know its secret. */
+    readonly delegated?: true;
+  };
 
 const NONE: readonly never[] = [];
 
