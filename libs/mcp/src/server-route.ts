@@ -94,7 +94,7 @@ export class ServerRoute {
       return (await this.links.between(client, access.server, scope)).request(message, { ...turn, emit });
     const [upstream, sending] = [
       this.clients.of(access.server),
-      { ...sendingOf(request), headers: turn.headers, onSend: turn.onSend },
+      { ...sendingOf(request), headers: turn.headers, onSend: turn.onSend, onEmptyStream: () => request.open() },
     ];
     try {
       return checkSession(request, await upstream.send(message, sending, emit));

@@ -54,7 +54,8 @@ export class JoinedRoute {
     if (message === undefined || (method === 'subscriptions/listen' && isStateless))
       return this.listen(request, accessTo, message);
     if (!message.isRequest) return request.control(GATEWAY, () => this.post(request, accessTo, message));
-    if (NAMED_BY.has(method) || /^(?:completion\/complete|resources\/(?:un)?subscribe)$/.test(method))
+    const isSubscription = !isStateless && /^resources\/(?:un)?subscribe$/.test(method);
+    if (NAMED_BY.has(method) || method === 'completion/complete' || isSubscription)
       return this.forward(request, accessTo, message);
     return request.control(GATEWAY, async () => {
       const result = Json.of(await this.ownResult(request, accessTo, message));

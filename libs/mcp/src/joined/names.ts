@@ -25,6 +25,8 @@ export function joinItem(server: string, item: Json): Json {
 export function joinMessage(server: string, message: Message): void {
   const { result, params, method, id } = message;
   for (const content of result?.get('contents')?.items ?? []) joinUri(server, content);
+  const details = message.error?.get('data');
+  if (details !== undefined && [-32002, -32602].includes(message.errorCode as number)) joinUri(server, details);
   const inPrompts = (result?.get('messages')?.items ?? []).flatMap((one) => one.get('content') ?? []);
   for (const block of [...(result?.get('content')?.items ?? []), ...inPrompts]) {
     const type = block.get('type')?.string;

@@ -31,6 +31,8 @@ export class StatelessToSession implements Link {
     const reply = method === 'server/discover' ? await this.discover(message, turn) : await this.relay(message, turn);
     const { result, error, errorCode } = reply.message?.withId(id) ?? {};
     if (errorCode === -32002) error?.set('code', -32602);
+    if (method === 'resources/read' && reply.message?.errorCode === -32602 && error?.get('data') === undefined)
+      error?.set('data', { uri: message.name });
     if (result?.type === 'object') markComplete(result, method);
     return errorCode === -32601 ? { ...reply, status: 404 } : reply;
   }

@@ -3,6 +3,7 @@ import type { Json } from './json';
 import type { Message } from './message';
 
 const ENCODED = /^=\?base64\?(.*)\?=$/s;
+const NAMES_A_TASK = /^tasks\/(?:get|update|cancel)$/;
 const PARAMETER = 'mcp-param-';
 
 /** Throws a 400 if a header names another method or thing than the body. Only the stateless revision requires them. */
@@ -47,7 +48,7 @@ export function parameterHeaders(schema: Json | undefined, value: Json | undefin
 
 /** The extension for tasks names a task where the core protocol names a tool. */
 function nameOf(message: Message): string | undefined {
-  return message.method?.startsWith('tasks/') ? message.params?.get('taskId')?.string : message.name;
+  return NAMES_A_TASK.test(message.method ?? '') ? message.params?.get('taskId')?.string : message.name;
 }
 
 function encode(value: string): string {

@@ -1,6 +1,7 @@
-import { ByteList, GatewayError, formatSize, malformedResponse } from '@sluice/core';
+import { GatewayError } from '@sluice/core';
 import { UpstreamCall, type ResponseHead, type ResponseSink } from '@sluice/providers';
 import { SseFramer, type SseEvent, type SseListener } from '@sluice/streaming';
+import { JsonFramer } from './json-framer';
 import type { Scope } from './scope';
 
 /** A whole response body, or one event of a stream. */
@@ -24,7 +25,7 @@ export class Exchange implements ResponseSink, SseListener {
   /** How long the server wants a client to wait before it resumes. */
   resumeAfterMs: number | undefined = undefined;
   private framer: SseFramer | undefined = undefined;
-  private readonly body = new ByteList();
+  private readonly body: JsonFramer;
   private readonly unread: Frame[] = [];
   private fields = '';
   private eventId: string | undefined = undefined;
@@ -40,6 +41,7 @@ export class Exchange implements ResponseSink, SseListener {
     private readonly maxSize: number,
   ) {
     this.call = new UpstreamCall(provider, bodySize, this);
+    this.body = new JsonFramer(maxSize, (data) => this.add(data));
     this.unlink = scope.onAbort((reason) => this.call.fail(reason));
   }
 
@@ -84,18 +86,14 @@ export class Exchange implements ResponseSink, SseListener {
     try {
       const refusal = this.scope.takeMemory?.(bytes.length);
       if (refusal !== undefined) throw refusal;
-      if (this.framer !== undefined) return this.framer.push(bytes);
-      this.body.push(bytes);
-      if (this.body.length > this.maxSize)
-        throw malformedResponse(`is over the limit of ${formatSize(this.maxSize)}`, 'response_too_large');
+      (this.framer ?? this.body).push(bytes);
     } catch (error) {
       this.call.fail(GatewayError.from(error));
     }
   }
 
   end(): void {
-    if (this.framer !== undefined) this.framer.flush();
-    else if (this.body.length > 0) this.unread.push({ data: this.body.join(), fields: '' });
+    (this.framer ?? this.body).flush();
     this.hasEnded = true;
     this.wake?.();
   }

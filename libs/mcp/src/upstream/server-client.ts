@@ -22,6 +22,8 @@ export interface Sending {
   readonly headers?: readonly string[];
   /** Receives the request that carries the message, so that the caller can tell whether the server may have it. */
   readonly onSend?: (request: { readonly sent: boolean }) => void;
+  /** Called if the server accepted the request with a stream, and ended that for good without a response. */
+  readonly onEmptyStream?: () => void;
 }
 
 /** Takes a message that a server sends before its response. There is none in an event that only has `fields`. */
@@ -57,7 +59,7 @@ export class ServerClient {
     let [exchange, token] = await this.open('POST', sending, message);
     const { status, sessionId, retryAfterMs } = exchange;
     if (status >= 300 || !message.isRequest) return this.refusalOrReceipt(exchange, token);
-    for (let lastEventId: string | undefined, waitMs = DEFAULT_RESUME_MS; ;) {
+    for (let lastEventId: string | undefined, waitMs = DEFAULT_RESUME_MS, isFirst = true; ; isFirst = false) {
       let response: Pick<Reply, 'message' | 'fields'> | undefined;
       try {
         response = await this.read(exchange, token, onMessage, message);
@@ -67,8 +69,13 @@ export class ServerClient {
       if (response !== undefined) return { status: 200, sessionId, retryAfterMs, ...response };
       // A session-based server may end the stream, and expect to be asked for the rest. That runs nothing again.
       lastEventId = exchange.lastEventId ?? lastEventId;
-      if (lastEventId === undefined || sending.version === STATELESS) throw this.malformed('ended without a response');
-      await sending.scope.sleep((waitMs = Math.max(exchange.resumeAfterMs ?? waitMs, MIN_RESUME_MS)));
+      if (lastEventId === undefined || sending.version === STATELESS) {
+        if (exchange.isStream) sending.onEmptyStream?.();
+        throw this.malformed('ended without a response');
+      }
+      waitMs = Math.max(exchange.resumeAfterMs ?? waitMs, MIN_RESUME_MS);
+      // Version 1.29 of the TypeScript SDK drops a response that is ready while no stream is open.
+      if (!isFirst) await sending.scope.sleep(waitMs);
       const resumption = {
         ...sending,
         sessionId: sending.sessionId ?? sessionId,
