@@ -1,4 +1,4 @@
-import type { LoadedConfiguration, ModelConfig, TargetConfig } from '@sluice/catalog';
+import type { LoadedConfiguration, McpServerConfig, ModelConfig, TargetConfig } from '@sluice/catalog';
 import { ConfigError, type ConfigOptions, type Workers } from '@sluice/config';
 import { formatDuration } from '@sluice/core';
 import { Prices } from '@sluice/pricing';
@@ -24,20 +24,45 @@ export async function check(flags: ConfigOptions['flags'], workers: Workers, isS
 }
 
 function describe(
-  { config: { access }, catalog: { models, providers }, demo }: LoadedConfiguration,
+  { config: { access }, catalog: { models, providers, mcpServers }, demo }: LoadedConfiguration,
   prices: Prices,
 ): string {
-  if (demo) return 'No provider is configured. The fake provider would serve the models demo and demo-embed.';
+  if (demo)
+    return 'No provider is configured. The fake provider would serve the models demo and demo-embed, and the MCP server demo.';
   const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+  const servers = [...mcpServers.values()];
   const declared = Object.entries({
     model: models,
     provider: providers,
+    'MCP server': servers,
     team: access.teams,
     key: access.keys,
     'JWT issuer': access.jwt,
   });
   const summary = `The configuration is valid: ${declared.flatMap(([noun, { length }]) => (length === 0 ? [] : count(length, noun))).join(', ')}.`;
-  return [...models.flatMap((model) => describeModel(model, prices)), '', summary].join('\n');
+  return [
+    ...models.flatMap((model) => describeModel(model, prices)),
+    ...servers.flatMap(describeServer),
+    '',
+    summary,
+  ].join('\n');
+}
+
+function describeServer(server: McpServerConfig): string[] {
+  const { name, url, headers, oauth, price, toolPrices, guardrails, proxy, timeout } = server;
+  const notes = [
+    proxy && 'through a proxy',
+    oauth && (oauth.grant === 'user' ? 'OAuth for each user' : 'OAuth client credentials'),
+    headers.size > 0 && `headers ${[...headers.keys()].join(', ')}`,
+    `within ${formatDuration(timeout)}`,
+    price > 0 && `$${price / 1e9} a call`,
+    ...[...toolPrices].map(([tool, own]) => `${tool} $${own / 1e9}`),
+  ];
+  return [
+    `MCP server ${name}`,
+    `  -> ${url.replace(/\?.*/s, '')} (${notes.filter(Boolean).join('; ')})`,
+    ...(guardrails.length === 0 ? [] : [`  guardrails: ${guardrails.join(', ')}`]),
+  ];
 }
 
 function describeModel(model: ModelConfig, prices: Prices): string[] {

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { entryKey, type CatalogSnapshot, type EntryKind, type Fields } from '@sluice/catalog';
 import { declaredInConfig } from '@sluice/accounts';
 import { MAX_JSON_DEPTH, survivesJson } from '@sluice/config';
-import { conflict, invalidRequest, notFound } from '@sluice/core';
+import { conflict, invalidRequest } from '@sluice/core';
 import { REDACTED, RULES, credentialsOf, mapCredentials, masked } from './credentials';
 import type { Entry } from './entry';
+import { entryNotFound, nounOf } from './nouns';
 
 const MAX_ENTRY_BYTES = 64 * 1024;
 
@@ -40,8 +41,9 @@ export class CatalogDraft {
 
   create(kind: EntryKind, name: string, given: Fields, annotations?: Fields): void {
     if (this.isDeclared(kind, name))
-      throw conflict(`${kind}_exists`, `The config declares the ${kind} "${name}" already.`);
-    if (this.find(kind, name) !== undefined) throw conflict(`${kind}_exists`, `The ${kind} "${name}" exists already.`);
+      throw conflict(`${kind}_exists`, `The config declares the ${nounOf(kind)} "${name}" already.`);
+    if (this.find(kind, name) !== undefined)
+      throw conflict(`${kind}_exists`, `The ${nounOf(kind)} "${name}" exists already.`);
     const fields = fillCredentials(kind, patched({}, given), new Map(), 'is a placeholder, and not a credential');
     this.put({ kind, name, fields, annotations, version: this.version + 1 });
   }
@@ -53,7 +55,7 @@ export class CatalogDraft {
     given: Fields,
     options: { ifVersion?: number; annotations?: Fields } = {},
   ): void {
-    if (this.isDeclared(kind, name)) throw declaredInConfig(kind, name);
+    if (this.isDeclared(kind, name)) throw declaredInConfig(nounOf(kind), name);
     const old = this.existing(kind, name, options.ifVersion);
     const changed = patched(masked(kind, old.fields), given);
     checkNotBlanked(kind, old.fields, given);
@@ -69,7 +71,7 @@ export class CatalogDraft {
 
   /** A stored entry can be deleted even if the config has come to declare the same name. */
   delete(kind: EntryKind, name: string, ifVersion?: number): Entry {
-    if (this.find(kind, name) === undefined && this.isDeclared(kind, name)) throw declaredInConfig(kind, name);
+    if (this.find(kind, name) === undefined && this.isDeclared(kind, name)) throw declaredInConfig(nounOf(kind), name);
     const old = this.existing(kind, name, ifVersion);
     this.entries.delete(entryKey(old));
     return old;
@@ -77,18 +79,21 @@ export class CatalogDraft {
 
   private existing(kind: EntryKind, name: string, ifVersion: number | undefined): Entry {
     const entry = this.find(kind, name);
-    if (entry === undefined) throw notFound(kind, name);
+    if (entry === undefined) throw entryNotFound(kind, name);
     if (entry.version !== (ifVersion ?? entry.version))
       throw conflict(
         'version_conflict',
-        `Someone else has changed the ${kind} "${name}" since you read it. Read it again.`,
+        `Someone else has changed the ${nounOf(kind)} "${name}" since you read it. Read it again.`,
       );
     return entry;
   }
 
   private put(entry: Entry): void {
     if (Buffer.byteLength(JSON.stringify(entry.fields)) > MAX_ENTRY_BYTES)
-      throw invalidRequest('invalid_value', `The ${entryKey(entry)} is larger than the limit of 64KiB.`);
+      throw invalidRequest(
+        'invalid_value',
+        `The ${nounOf(entry.kind)} "${entry.name}" is larger than the limit of 64KiB.`,
+      );
     this.entries.set(entryKey(entry), entry);
   }
 }

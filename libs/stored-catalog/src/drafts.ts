@@ -7,6 +7,7 @@ import type { EntryChange } from './diff';
 import { EntriesRepository } from './entries.repository';
 import type { Entry } from './entry';
 import type { EntryCodec } from './entry-codec';
+import { nounOf } from './nouns';
 import { VersionsRepository } from './versions.repository';
 
 /** Every replica validates all entries after each change. */
@@ -36,13 +37,20 @@ export function validate(
   changes: readonly EntryChange[],
 ): MergedCatalog {
   if (draft.entries.size > Math.max(MAX_ENTRIES, before.length))
-    throw conflict('too_many_entries', `The limit is ${MAX_ENTRIES} stored providers and models together.`);
+    throw conflict(
+      'too_many_entries',
+      `The limit is ${MAX_ENTRIES} stored providers, models and MCP servers together.`,
+    );
   const merged = merge([...draft.entries.values()]);
-  for (const key of changes.map(entryKey)) {
-    const problems = merged.problems.get(key);
+  for (const { kind, name } of changes) {
+    const problems = merged.problems.get(entryKey({ kind, name }));
     if (problems === undefined) continue;
     const param = formatPath(problems[0]?.path ?? []) || undefined;
-    throw invalidRequest('invalid_value', `The ${key} is not valid: ${describeProblems(problems)}.`, param);
+    throw invalidRequest(
+      'invalid_value',
+      `The ${nounOf(kind)} "${name}" is not valid: ${describeProblems(problems)}.`,
+      param,
+    );
   }
   const [broken] = merged.problems.size === 0 ? [] : newProblems(merge(before), merged);
   if (broken !== undefined) throw conflict('in_use', `This change would break the ${broken}.`);

@@ -10,7 +10,7 @@ import { VersionsRepository, type Head } from './versions.repository';
 const POLL_MS = 400;
 const logger = new Logger('catalog');
 
-/** This replica's copy of the stored providers, models and drains, which it keeps merged into the `Catalog`. */
+/** This replica's copy of the stored providers, models, MCP servers and drains, which it keeps merged into the `Catalog`. */
 @Injectable()
 export class StoredCatalog implements OnModuleInit, OnModuleDestroy {
   private head: Head | undefined = undefined;

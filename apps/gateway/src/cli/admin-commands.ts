@@ -4,6 +4,7 @@ import { addCatalogCommands, addEncryptionCommands } from './catalog';
 import { addOrganizationCommands, addProviderBudgetCommands, addTagCommands } from './company';
 import { addCustomerCommands } from './customers';
 import { addKeyCommands } from './keys';
+import { addMcpServerCommands } from './mcp-servers';
 import { addMemberCommands } from './members';
 import { addDrainCommands, addModelCommands } from './models';
 import { addProviderCommands } from './providers';
@@ -26,8 +27,9 @@ export function addAdminCommands(program: Command): void {
   addOrganizationCommands(command('organization', "manage the whole company's policy and defaults"));
   addProviderCommands(command('providers', 'manage the providers in its database'));
   addModelCommands(command('models', 'manage the models in its database'));
+  addMcpServerCommands(command('mcp-servers', 'manage the MCP servers in its database'));
   addDrainCommands(command('drains', 'take targets out of rotation'));
-  addCatalogCommands(command('catalog', 'list, roll back and export what is stored of providers and models'));
+  addCatalogCommands(command('catalog', 'list, roll back and export the stored providers, models and MCP servers'));
   addEncryptionCommands(command('encryption', 'rotate the key that encrypts stored credentials'));
   addUsageCommand(command('usage', 'report usage and cost'));
   addRefusalsCommand(command('refusals', 'count refused requests by account and reason'));

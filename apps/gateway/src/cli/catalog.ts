@@ -21,7 +21,7 @@ export function addCatalogCommands(catalog: Command): void {
   remote(
     catalog
       .command('rollback <version>')
-      .description('return the stored providers and models to an earlier version')
+      .description('return the stored providers, models and MCP servers to an earlier version')
       .option('--dry-run', 'show the changes, and make none'),
     (client, { dryRun }: { dryRun?: boolean }, version) =>
       client.json<RollbackView>(
@@ -31,7 +31,7 @@ export function addCatalogCommands(catalog: Command): void {
         { version: /^\d+$/.test(version) ? Number(version) : version, dry_run: dryRun },
       ),
     ({ version, changes }, { dryRun }) => {
-      if (changes.length === 0) return 'That version has the same providers and models as the newest.';
+      if (changes.length === 0) return 'That version has the same entries as the newest.';
       const outcome = dryRun
         ? 'This is a dry run, so nothing has changed.'
         : `The catalog is now at version ${version}.`;
@@ -74,5 +74,8 @@ function describe({ kind, name, change, fields }: EntryChangeView): string[] {
       return `    ${field}: ${change === 'create' ? next : old === next ? 'a credential changed' : `${old} -> ${next}`}`;
     },
   );
-  return [`  ${change} ${kind} ${name}`, ...(change === 'delete' ? [] : lines)].map(printable);
+  return [
+    `  ${change} ${kind === 'mcp_server' ? 'MCP server' : kind} ${name}`,
+    ...(change === 'delete' ? [] : lines),
+  ].map(printable);
 }

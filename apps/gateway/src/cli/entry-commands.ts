@@ -9,6 +9,7 @@ import { remote } from './remote';
 /** Describes a kind of entry in the catalog. */
 export interface EntryKind<View> {
   readonly noun: string;
+  readonly article?: 'an';
   readonly route: string;
   readonly withFlags: (command: Command) => Command;
   readonly columns: (view: View) => Row;
@@ -31,7 +32,7 @@ export async function readFields(flags: EntryFlags): Promise<Record<string, unkn
 
 /** Adds the commands `list`, `create`, `show`, `update` and `delete`. */
 export function addEntryCommands<View extends EntryView>(parent: Command, kind: EntryKind<View>): void {
-  const { noun, route } = kind;
+  const { noun, article = 'a', route } = kind;
   const path = (name: string): string => `${route}/${segment(name)}`;
   const editing = (command: string, description: string): Command =>
     withFieldFlags(kind.withFlags(parent.command(`${command} <name>`).description(description)));
@@ -51,13 +52,13 @@ export function addEntryCommands<View extends EntryView>(parent: Command, kind: 
     listing(columns, `There are no ${noun}s. "sluice ${route} create NAME" stores one.`),
   );
   remote(
-    editing('create', `store a ${noun}`),
+    editing('create', `store ${article} ${noun}`),
     async (client, flags: EntryFlags, name) =>
       client.json<View>('POST', route, {}, { ...(await readFields(flags)), name }),
     show,
   );
   remote(
-    parent.command('show <name>').description(`show a ${noun}`),
+    parent.command('show <name>').description(`show ${article} ${noun}`),
     (client, _flags, name) => client.json<View>('GET', path(name)),
     show,
   );

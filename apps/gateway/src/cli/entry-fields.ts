@@ -7,6 +7,8 @@ export interface EntryFlags {
   readonly file?: string;
   readonly set?: readonly string[];
   readonly apiKeyFile?: string;
+  readonly tokenFile?: string;
+  readonly serverUrl?: string;
   readonly target?: readonly string[];
   readonly [field: string]: unknown;
 }
@@ -15,7 +17,8 @@ export interface EntryFlags {
 const TYPED_FIELDS = ['defaults', 'extra_body', 'safety'];
 
 /** Returns the fields of a stored entry that the flags give. A flag overrides `--file`. */
-export function fieldsOf({ file, set = [], apiKeyFile, target, ...named }: EntryFlags): Record<string, unknown> {
+export function fieldsOf(flags: EntryFlags): Record<string, unknown> {
+  const { file, set = [], apiKeyFile, tokenFile, serverUrl, target, ...named } = flags;
   const fromFile = file === undefined ? {} : parseYaml(readInput(file), file);
   if (!isRecord(fromFile)) throw new InvalidArgumentError(`${file}: expected a mapping of fields`);
   const fromFlags = Object.entries(named).map(([flag, value]) => [flag.replace(/[A-Z]/g, '_$&').toLowerCase(), value]);
@@ -23,7 +26,9 @@ export function fieldsOf({ file, set = [], apiKeyFile, target, ...named }: Entry
   return {
     ...fromFile,
     ...Object.fromEntries(given.map(([name, value]) => [name, value === NONE ? null : value])),
-    ...(apiKeyFile !== undefined && { api_key: readKey(apiKeyFile) }),
+    ...(apiKeyFile !== undefined && { api_key: readKey('--api-key-file', apiKeyFile) }),
+    ...(tokenFile !== undefined && { headers: { authorization: `Bearer ${readKey('--token-file', tokenFile)}` } }),
+    ...(serverUrl !== undefined && { url: serverUrl }),
     ...(target !== undefined && { targets: target.map(toTarget) }),
   };
 }
@@ -33,9 +38,9 @@ function readInput(file: string): string {
 }
 
 /** An empty key would remove the stored one. */
-function readKey(file: string): string {
+function readKey(flag: string, file: string): string {
   const key = readInput(file).trim();
-  if (key === '') throw new InvalidArgumentError(`--api-key-file: ${file} is empty`);
+  if (key === '') throw new InvalidArgumentError(`${flag}: ${file} is empty`);
   return key;
 }
 

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Configuration, type EntryKind, type Fields } from '@sluice/catalog';
 import { invalidRequest } from '@sluice/core';
-import { CatalogEditor, StoredCatalog, masked } from '@sluice/stored-catalog';
+import { CatalogEditor, StoredCatalog, masked, nounOf } from '@sluice/stored-catalog';
 import type { EntryCondition, EntryView } from './entry.dto';
 
-/** What the routes for providers and for models have in common. */
+/** What the routes for providers, models and MCP servers have in common. */
 @Injectable()
 export class Entries {
   constructor(
@@ -20,8 +20,12 @@ export class Entries {
 
   view(kind: EntryKind, name: string, showsDefinition = true): EntryView {
     const entry = this.stored.find(kind, name);
-    const { providers, models } = this.configuration.current.catalog;
-    const isDeclared = entry === undefined || (kind === 'model' ? models : providers).some((one) => one.name === name);
+    const { providers, models, mcpServers } = this.configuration.current.catalog;
+    const isDeclared =
+      entry === undefined ||
+      (kind === 'mcp_server'
+        ? mcpServers.has(name)
+        : (kind === 'model' ? models : providers).some((one) => one.name === name));
     return {
       name,
       source: isDeclared ? 'config' : 'database',
@@ -40,7 +44,11 @@ export class Entries {
   async update(actor: string, kind: EntryKind, name: string, body: EntryCondition): Promise<void> {
     const { if_version: ifVersion, name: given = name, ...fields } = body as EntryCondition & Fields;
     if (given !== name)
-      throw invalidRequest('invalid_value', `A ${kind} cannot be renamed. Add one with the new name instead.`, 'name');
+      throw invalidRequest(
+        'invalid_value',
+        `A stored ${nounOf(kind)} cannot be renamed. Add one with the new name instead.`,
+        'name',
+      );
     await this.editor.change(actor, { action: `${kind}.update` }, (draft) =>
       draft.update(kind, name, fields, { ifVersion }),
     );

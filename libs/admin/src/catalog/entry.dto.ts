@@ -27,7 +27,7 @@ export class NewModel {
 @SetMetadata(OPEN_FIELDS, true)
 export class ModelChange extends EntryCondition {}
 
-/** Where a provider or a model comes from. */
+/** Where a provider, a model or an MCP server comes from. */
 export class EntryView {
   name!: string;
   /** What the config declares is read-only. */

@@ -1,0 +1,12 @@
+import type { EntryKind } from '@sluice/catalog';
+import { GatewayError } from '@sluice/core';
+
+/** Returns what messages call a kind of entry. */
+export function nounOf(kind: EntryKind): string {
+  return kind === 'mcp_server' ? 'MCP server' : kind;
+}
+
+export function entryNotFound(kind: EntryKind, name: string): GatewayError {
+  const message = `There is no ${nounOf(kind)} "${name}".`;
+  return new GatewayError({ kind: 'request', status: 404, code: `${kind}_not_found`, message });
+}
