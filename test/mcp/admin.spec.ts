@@ -101,7 +101,7 @@ test.each(ERAS)('a test of an unsaved %s server lists every page of its tools, a
   expect([ran.length, (await d.admin('GET mcp-servers')).data.length]).toEqual([calls, 2]);
 });
 
-test('a test reports a server that refuses or hangs, and bounds what a server says', async () => {
+test('a test reports a server that refuses, disconnects or hangs, and bounds what a server says', async () => {
   const server = await ToolServer.start('stateless');
   const definition = { url: server.url, headers };
   server.intercept = (response) => response.writeHead(401).end();
@@ -111,6 +111,8 @@ test('a test reports a server that refuses or hangs, and bounds what a server sa
     error_code: 'mcp_auth_failed',
     tools: null,
   });
+  server.intercept = (response) => response.destroy();
+  expect((await tryServer({ definition })).error).toMatch(/^The MCP server "unsaved-server" closed the connection/);
   server.intercept = () => true;
   const hung = await tryServer({ definition: { ...definition, timeout: '200ms' } });
   expect(hung).toMatchObject({ ok: false, error: expect.stringContaining('200ms') });
