@@ -15,6 +15,7 @@ import { Call, CALL_ENDED } from './call';
 import type { AuthOptions } from './dialect';
 import { GEMINI_ROUTES } from './gemini/routes';
 import { IncomingRequest, pathOf } from './incoming-request';
+import { MCP_PATH, ToolServer } from './mcp/tool-server';
 import { modelsAt } from './models';
 import { errorOf } from './openai/dialect';
 import { OPENAI_ROUTES, OTHER_OPENAI_ROUTES } from './openai/routes';
@@ -61,11 +62,13 @@ export class FakeProvider {
   private readonly objectStore = new ObjectStore();
   private readonly servers: (Server | TlsServer)[] = [];
   private readonly realtime: RealtimeServer;
+  private readonly tools: ToolServer;
 
   constructor(private readonly options: FakeProviderOptions = {}) {
     this.defaults = parseScript(options.script, DEFAULT_SCRIPT);
     this.signer = new Signer(options.apiKey);
     this.realtime = new RealtimeServer(options, this.defaults, () => this.stats);
+    this.tools = new ToolServer(options.apiKey, () => this.stats.tool_calls++);
   }
 
   /** Starts a server, with TLS if it is given a certificate, and returns its origin. A provider can have several. */
@@ -96,6 +99,7 @@ export class FakeProvider {
       (candidate) => (candidate.method ?? 'POST') === request.method && candidate.path.test(path),
     );
     if (route !== undefined) return this.serve(request, response, route);
+    if (MCP_PATH.test(path)) return this.tools.serve(request, response, path);
     if (request.method === 'DELETE' && path === '/stats') this.stats = new Stats();
     const found = path === '/stats' ? this.stats : path === '/health' ? { status: 'ok' } : modelsAt(path);
     response.writeHead(found === undefined ? 404 : 200, { 'content-type': 'application/json' });

@@ -13,4 +13,6 @@ export class Stats {
   /** The input tokens of completed requests. `output_tokens` also counts completed requests only. */
   input_tokens = 0;
   output_tokens = 0;
+  /** The number of MCP tools that were run. These are not model requests. */
+  tool_calls = 0;
 }

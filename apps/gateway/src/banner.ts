@@ -20,12 +20,10 @@ const MAX_LISTED = 8;
  */
 export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   const names = loaded.catalog.models.map(({ name }) => name);
-  const listed =
-    names.slice(0, MAX_LISTED).join(', ') + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '');
   const models =
     loaded.demo && loaded.catalog.providers.length === 1
       ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
-      : `Models: ${listed}`;
+      : `Models: ${listed(names)}`;
   const key =
     keyFile === undefined
       ? 'To use the line below, export your master key as SLUICE_MASTER_KEY in that shell.'
@@ -34,13 +32,20 @@ export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   const local = url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:');
   const { tls } = loaded.config;
   const { base, command } = tls ? overHttps(local, tls) : { base: local, command: 'curl' };
+  const servers = [...loaded.catalog.mcpServers.keys()];
+  const tools = servers.length === 0 ? '' : `MCP servers at ${base}/mcp: ${listed(servers)}\n`;
   const model = names.find((name) => !name.includes('*') && !/embed/i.test(name));
   const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'Hello' }] });
   const curl =
     model === undefined
       ? `${command} ${quote(`${base}/v1/models`)} -H "Authorization: Bearer ${token}"`
       : `${command} ${quote(`${base}/v1/chat/completions`)} -H "Authorization: Bearer ${token}" -d ${quote(body)}`;
-  return `\nSluice ${version} is listening on ${url}${describeWorkers(loaded.config.workers)}\n${models}\nThe console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
+  return `\nSluice ${version} is listening on ${url}${describeWorkers(loaded.config.workers)}\n${models}\n${tools}The console is at ${base}/console\n${key}\n\n  ${curl}\n\n`;
+}
+
+function listed(names: readonly string[]): string {
+  const rest = names.length - MAX_LISTED;
+  return names.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
 export function describeWorkers({ count }: Workers): string {
