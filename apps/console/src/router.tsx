@@ -6,6 +6,7 @@ import { CustomersPage } from './customers/customers-page';
 import { HistoryPage } from './history/history-page';
 import { KeyPage } from './keys/key-page';
 import { KeysPage } from './keys/keys-page';
+import { McpServerRoute, McpServersRoute } from './mcp/lazy-pages';
 import { ModelsPage } from './models/models-page';
 import { OrganizationPage } from './organization/organization-page';
 import { ProviderBudgetPage } from './organization/provider-budgets';
@@ -47,6 +48,8 @@ const pages = [
   { path: 'organization/providers/:name', Component: ProviderBudgetPage },
   { path: 'models', Component: ModelsPage },
   { path: 'providers', Component: ProvidersPage },
+  { path: 'mcp', Component: McpServersRoute },
+  { path: 'mcp/:name', Component: McpServerRoute },
   { path: 'history', Component: HistoryPage },
   { path: 'playground', Component: PlaygroundPage },
   { path: 'audit', Component: AuditPage },

@@ -21,6 +21,7 @@ export const ACTIONS: ReadonlyMap<string, string> = new Map([
   ...changesOf('provider', 'a provider budget'),
   ...changesOf('stored_provider', 'a stored provider'),
   ...changesOf('stored_model', 'a stored model'),
+  ...changesOf('stored_mcp_server', 'a stored MCP server'),
   ['drain.create', 'Drained a target'],
   ['drain.delete', 'Undrained a target'],
   ['encryption.rotate', 'Rotated the encryption key'],

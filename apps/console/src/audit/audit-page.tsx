@@ -24,7 +24,7 @@ import { Changes } from './changes';
 const FILTERS = ['team', 'action', 'actor', 'target'] as const;
 
 /** Matches the actions on the stored catalog. */
-const IN_CATALOG = /^(?:stored_provider|stored_model|drain|encryption)\./;
+const IN_CATALOG = /^(?:stored_provider|stored_model|stored_mcp_server|drain|encryption)\./;
 
 export function AuditPage(): ReactNode {
   const [filters, set] = useUrlState(FILTERS);
@@ -52,7 +52,7 @@ export function AuditPage(): ReactNode {
             query={query}
             empty={
               <Empty title="No entry matches">
-                Sign-ins, corrections and changes to accounts, providers and models are listed here.
+                Sign-ins, corrections and changes to accounts, providers, models and MCP servers are listed here.
               </Empty>
             }
             keyOf={({ id }) => id}

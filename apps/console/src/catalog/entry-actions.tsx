@@ -5,14 +5,29 @@ import { RowButton } from '../components/buttons';
 import { ConfirmDialog } from '../components/confirm-dialog';
 import { Tag } from '../components/indicators';
 
-type Entry = Schemas['ModelView'] | Schemas['ProviderView'];
+type Entry = Schemas['ModelView'] | Schemas['ProviderView'] | Schemas['McpServerView'];
+
+const KINDS = {
+  model: { route: '/admin/v1/models/{name}', warning: 'Requests for this model will fail on every replica.' },
+  provider: {
+    route: '/admin/v1/providers/{name}',
+    warning: 'Its credentials stay in the history, encrypted, so revoke them at the provider.',
+  },
+  'MCP server': {
+    route: '/admin/v1/mcp-servers/{name}',
+    warning:
+      'Calls to its tools will fail. Its credentials stay in the history, encrypted, so revoke them at the server.',
+  },
+} as const;
+
+export type Noun = keyof typeof KINDS;
 
 export function SourceTag({ entry }: { readonly entry: Entry }): ReactNode {
   return entry.source === 'config' ? <Tag>config, read-only</Tag> : <Tag tone="info">stored</Tag>;
 }
 
 interface Props<T extends Entry> {
-  readonly noun: 'provider' | 'model';
+  readonly noun: Noun;
   readonly entry: T;
   readonly onEdit: (entry: T) => void;
 }
@@ -26,7 +41,7 @@ export function EntryActions<T extends Entry>({ noun, entry, onEdit }: Props<T>)
   const remove = async (): Promise<void> => {
     const params = { path: { name }, query: { if_version: deleting } };
     try {
-      await api.DELETE(noun === 'model' ? '/admin/v1/models/{name}' : '/admin/v1/providers/{name}', { params });
+      await api.DELETE(KINDS[noun].route, { params });
     } catch (error) {
       if (!(error instanceof ApiError && error.code === 'version_conflict')) throw error;
       refresh();
@@ -52,9 +67,7 @@ export function EntryActions<T extends Entry>({ noun, entry, onEdit }: Props<T>)
         >
           {source === 'config'
             ? `This deletes only the stored ${noun}, which is not in use. The config's stays.`
-            : noun === 'model'
-              ? 'Requests for this model will fail on every replica.'
-              : 'Its credentials stay in the history, encrypted, so revoke them at the provider.'}{' '}
+            : KINDS[noun].warning}{' '}
           A rollback in History brings it back.
         </ConfirmDialog>
       )}

@@ -6,13 +6,14 @@ import { useAction, type Action } from '../api/use-action';
 import { FormDialog } from '../components/dialog';
 import { Notice } from '../components/indicators';
 import { FieldDiff } from '../history/field-diff';
+import type { Noun } from './entry-actions';
 import { placeErrors, type PlacedErrors, type Wording } from './field-errors';
 import { patchOf } from './fields';
 
 type Entry = Pick<Schemas['ModelView'], 'name' | 'version' | 'definition'>;
 
 interface Props {
-  readonly noun: 'provider' | 'model';
+  readonly noun: Noun;
   /** The entry as it was when the dialog opened, or undefined if one is added. */
   readonly existing: Entry | undefined;
   readonly wording: Wording;
@@ -24,7 +25,7 @@ interface Props {
   readonly children: (errorAt: PlacedErrors['at']) => ReactNode;
 }
 
-/** The dialog in which a stored provider or model is added or edited. */
+/** The dialog in which a stored provider, model or MCP server is added or edited. */
 export function EntryDialog({ noun, existing, wording, save, reload, trial, onClose, children }: Props): ReactNode {
   const [theirs, setTheirs] = useState<Entry>();
   const version = useRef(existing?.version ?? undefined);
@@ -50,7 +51,7 @@ export function EntryDialog({ noun, existing, wording, save, reload, trial, onCl
   };
   return (
     <FormDialog
-      title={existing ? `Edit ${existing.name}` : `Add a ${noun}`}
+      title={existing ? `Edit ${existing.name}` : `Add ${noun === 'MCP server' ? 'an' : 'a'} ${noun}`}
       size={640}
       submitLabel={existing ? 'Save' : `Add ${noun}`}
       action={{ ...action, error: errors.general }}

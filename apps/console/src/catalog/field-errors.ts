@@ -43,8 +43,8 @@ export function placeErrors(error: Error | null, { placeOf, labels }: Wording): 
 
 function problemsOf(error: Error): [path: string | undefined, text: string][] {
   if (!(error instanceof ApiError)) return [[undefined, error.message]];
-  if (/^(?:provider|model)_exists$/.test(error.code ?? '')) return [['name', error.message]];
-  const list = /^The (?:provider|model) .*? is not valid: (.*)\.$/s.exec(error.message)?.[1];
+  if (/^(?:provider|model|mcp_server)_exists$/.test(error.code ?? '')) return [['name', error.message]];
+  const list = /^The (?:provider|model|MCP server) .*? is not valid: (.*)\.$/s.exec(error.message)?.[1];
   if (list === undefined) return [[error.param ?? undefined, error.message.replace(`"${error.param}" `, 'This ')]];
   return list.split(NEXT_PROBLEM).map((problem) => {
     const [, path, text = problem] = /^([^\s:]+): (.*)$/s.exec(problem) ?? [];

@@ -16,7 +16,7 @@ export function DetailList({ of }: { readonly of: Readonly<Record<string, ReactN
   );
 }
 
-/** A row of six statistics, each with a note under it. */
+/** A row of three or six statistics, each with a note under it. */
 export function Stats({
   of,
 }: {

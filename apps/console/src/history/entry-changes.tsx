@@ -16,7 +16,7 @@ export function EntryChanges({ changes }: { readonly changes: readonly Schemas['
               <Tag tone="warn">{change === 'delete' ? 'Undrained' : 'Drained'}</Tag>
             ) : (
               <>
-                <Tag tone={VERBS[change][0]}>{VERBS[change][1]}</Tag> {kind}
+                <Tag tone={VERBS[change][0]}>{VERBS[change][1]}</Tag> {kind === 'mcp_server' ? 'MCP server' : kind}
               </>
             )}{' '}
             <span className="strong">{name}</span>

@@ -39,7 +39,7 @@ export function HistoryPage(): ReactNode {
           query={query}
           empty={
             <Empty title="Nothing has been stored yet">
-              Each change to a stored provider, a stored model or a drain is listed here.
+              Each change to a stored provider, model or MCP server, and each drain, is listed here.
             </Empty>
           }
           keyOf={({ version }) => version}

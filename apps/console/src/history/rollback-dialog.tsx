@@ -46,7 +46,7 @@ export function RollbackDialog({ version, onClose }: Props): ReactNode {
   if (!changes?.length)
     return (
       <Dialog {...dialog}>
-        {changes ? <p>The providers and models are already as they were in this version.</p> : <Loading />}
+        {changes ? <p>The providers, models and MCP servers are already as they were in this version.</p> : <Loading />}
       </Dialog>
     );
   return (

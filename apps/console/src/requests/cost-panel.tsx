@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { NONE, count, exactUsd, plural } from '../format/numbers';
+import { serverOf } from '../mcp/ledger-names';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { Table } from '../components/table';
@@ -28,6 +29,10 @@ function rateOf({ usd_per_million, unpriced }: Line): string {
   return usd_per_million === null ? 'No rate' : `No rate; ${exactUsd(usd_per_million)} assumed`;
 }
 
+function perCall({ usd_per_million }: Line): string {
+  return exactUsd(usd_per_million && usd_per_million / 1e6);
+}
+
 function costOf({ usd_per_million, unpriced, cost_usd }: Line): string {
   return unpriced && usd_per_million === null ? NONE : exactUsd(cost_usd, true);
 }
@@ -41,7 +46,9 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
   const nothing = request.usage_unmeasured ? (
     <Empty title="The cost is not known">This was a raw call, whose usage cannot be measured.</Empty>
   ) : (
-    <Empty title="No provider billed for this request">
+    <Empty
+      title={request.endpoint === 'mcp' ? 'Nothing was charged for this call' : 'No provider billed for this request'}
+    >
       {cache === 'hit' &&
         `The cache saved ${plural(saved_tokens ?? 0, 'token')}${saved_usd === null ? '' : ` and ${exactUsd(saved_usd)}`}.`}
     </Empty>
@@ -60,8 +67,13 @@ export function CostPanel({ request }: { readonly request: Schemas['RequestView'
 function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
   const { attempt, provider, model, lines, cost_usd, partial_cost_usd, price_version, usage_estimated } = charge;
   const unpriced = [...new Set(lines?.filter((line) => line.unpriced).map(nameOf))];
+  const server = serverOf(provider);
   const whyNoLines =
-    cost_usd === null ? 'This model has no price.' : 'The price has changed since, so its rates cannot be shown.';
+    server !== undefined
+      ? 'Nothing was charged for this call.'
+      : cost_usd === null
+        ? 'This model has no price.'
+        : 'The price has changed since, so its rates cannot be shown.';
   return (
     <div>
       {lines !== null && (
@@ -71,7 +83,9 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
           columns={[
             { title: 'Item', cell: nameOf },
             { title: 'Used', numeric: true, cell: ({ quantity }) => count(quantity) },
-            { title: 'Per million', numeric: true, cell: rateOf },
+            server === undefined
+              ? { title: 'Per million', numeric: true, cell: rateOf }
+              : { title: 'Per call', numeric: true, cell: perCall },
             { title: 'Cost', numeric: true, cell: costOf },
           ]}
         />
@@ -85,13 +99,20 @@ function Charge({ charge }: { readonly charge: Schemas['Charge'] }): ReactNode {
         style={{ borderTop: '1px solid var(--line)' }}
       >
         <div className="wrap">
-          <p className="strong">{`Attempt ${attempt}, ${model} at ${provider}`}</p>
+          <p className="strong">
+            {server === undefined
+              ? `Attempt ${attempt}, ${model} at ${provider}`
+              : `${model} at the MCP server ${server}`}
+          </p>
           <p className="dim small">
             {[
               lines === null && whyNoLines,
               unpriced.length > 0 && `The full cost is not known. There is no rate for: ${unpriced.join(', ')}.`,
               price_version && price_version !== 'provider' && `Prices from ${price_version}.`,
-              usage_estimated && 'The usage is an estimate.',
+              usage_estimated &&
+                (server === undefined
+                  ? 'The usage is an estimate.'
+                  : 'The server did not respond, but may have run the call.'),
             ]
               .filter(Boolean)
               .join(' ')}

@@ -6,7 +6,7 @@ import { Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { QueryView } from '../components/states';
 
-export function LoggedContent({ id }: { readonly id: string }): ReactNode {
+export function LoggedContent({ id, isMcp }: { readonly id: string; readonly isMcp: boolean }): ReactNode {
   const query = useQuery({
     queryKey: ['content', id],
     queryFn: () => dataOrNull(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })),
@@ -17,12 +17,21 @@ export function LoggedContent({ id }: { readonly id: string }): ReactNode {
       {(content) =>
         content === null ? (
           <p className="dim small">
-            The prompt and response are not stored. Content is kept only for teams that log content.
+            The {isMcp ? 'call and its result' : 'prompt and response'} are not stored. Content is kept only for teams
+            that log content.
           </p>
         ) : (
           <div className="grid pair">
-            <ContentPanel title="Prompt" text={content.prompt && indented(content.prompt)} isCut={content.prompt_cut} />
-            <ContentPanel title="Answer" text={content.answer} isCut={content.answer_cut} />
+            <ContentPanel
+              title={isMcp ? 'Call' : 'Prompt'}
+              text={content.prompt && indented(content.prompt)}
+              isCut={content.prompt_cut}
+            />
+            <ContentPanel
+              title={isMcp ? 'Result' : 'Answer'}
+              text={isMcp && content.answer ? indented(content.answer) : content.answer}
+              isCut={content.answer_cut}
+            />
           </div>
         )
       }

@@ -23,3 +23,13 @@ export const FAILURES = new Map([
   ['gateway', 'The gateway abandoned the attempt'],
   ['cancelled', 'The client disconnected'],
 ]);
+
+/** The descriptions that differ for a call to an MCP server. */
+export const MCP_FAILURES = new Map([
+  ['request', 'The server or its tool reported an error'],
+  ['content_filter', 'A guardrail refused it'],
+  ['misconfigured', "The gateway's credentials or URL for the server are wrong"],
+  ['rate_limit', 'The server was at a rate limit'],
+  ['provider', 'The server failed'],
+  ['cancelled', 'The client cancelled or disconnected'],
+]);

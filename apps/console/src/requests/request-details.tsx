@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import type { Schemas } from '../api/client';
 import { fullTime } from '../format/times';
 import { useKeyName } from '../keys/use-key-names';
+import { serverOf } from '../mcp/ledger-names';
 import { AccountLink } from '../policies/account-link';
 import { UserLink } from '../users/user-name';
 import { DetailList } from '../components/details';
@@ -12,6 +13,7 @@ import { Panel } from '../components/panel';
 export function RequestDetails({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { id, key_id, user, team, end_user, tags, cache, cache_similarity, parent_id, units } = request;
   const keyName = useKeyName(key_id);
+  const server = serverOf(request.attempts[0]?.provider ?? '');
   return (
     <Panel title="Details">
       <DetailList
@@ -19,6 +21,11 @@ export function RequestDetails({ request }: { readonly request: Schemas['Request
           Id: <code>{id}</code>,
           Time: fullTime(request.time),
           Endpoint: request.endpoint,
+          'MCP server': server && (
+            <Link className="link" to={`/mcp/${server}`}>
+              {server}
+            </Link>
+          ),
           Key:
             keyName === undefined ? (
               key_id
@@ -32,7 +39,7 @@ export function RequestDetails({ request }: { readonly request: Schemas['Request
           Customer: end_user && <AccountLink kind="customer" id={end_user} team={team} />,
           Tags: tags.length > 0 && <Tags names={tags} />,
           "Client's id": request.client_request_id,
-          Matched: request.model_pattern,
+          Matched: request.endpoint !== 'mcp' && request.model_pattern,
           Cache: cache_similarity === null ? cache : `hit by meaning, similarity ${cache_similarity}`,
           Used:
             units &&

@@ -34,14 +34,16 @@ export function RequestPage(): ReactNode {
               </Notice>
             )}
             {request.repricing_id !== undefined && <Repriced request={request} />}
-            <RequestStats request={request} />
+            {request.endpoint === 'mcp' ? <CallStats request={request} /> : <RequestStats request={request} />}
             <Timeline request={request} />
             <div className="grid pair">
               <CostPanel request={request} />
               <RequestDetails request={request} />
             </div>
             <GatewayChanges request={request} />
-            {(role === 'admin' || role === 'team_admin') && request.team !== null && <LoggedContent id={id} />}
+            {(role === 'admin' || role === 'team_admin') && request.team !== null && (
+              <LoggedContent id={id} isMcp={request.endpoint === 'mcp'} />
+            )}
           </>
         )}
       </QueryView>
@@ -57,6 +59,20 @@ function Repriced({ request }: { readonly request: Schemas['RequestView'] }): Re
       : `at ${exactUsd(original)}${original_unpriced ? ', with some of its usage unpriced' : ''}`;
   return (
     <Notice tone="info">{`This request was first recorded ${before}. A repricing corrected its cost to ${exactUsd(cost_usd)}.`}</Notice>
+  );
+}
+
+/** A call to an MCP server has no tokens. */
+function CallStats({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
+  const [attempt] = request.attempts;
+  return (
+    <Stats
+      of={{
+        Duration: [duration(request.duration_ms), `${duration(request.overhead_ms)} in the gateway`],
+        'At the server': [duration(attempt?.duration_ms), attempt ? 'Never retried' : 'Not sent'],
+        Cost: [smallUsd(request.cost_usd), request.cost_usd ? "At the tool's price" : 'Nothing billed'],
+      }}
+    />
   );
 }
 

@@ -35,8 +35,8 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
           hideOnPhone: true,
           cell: ({ user, key_id }) => (showsUsers && user ? <UserName id={user} /> : <KeyName id={key_id} />),
         },
-        { title: 'In', numeric: true, hideOnPhone: true, cell: ({ input_tokens }) => count(input_tokens) },
-        { title: 'Out', numeric: true, hideOnPhone: true, cell: ({ output_tokens }) => count(output_tokens) },
+        { title: 'In', numeric: true, hideOnPhone: true, cell: (request) => tokens(request, request.input_tokens) },
+        { title: 'Out', numeric: true, hideOnPhone: true, cell: (request) => tokens(request, request.output_tokens) },
         { title: 'Latency', numeric: true, hideOnPhone: true, cell: ({ duration_ms }) => duration(duration_ms) },
         {
           title: 'Cost',
@@ -48,10 +48,18 @@ export function RequestTable({ rows }: { readonly rows: readonly Request[] }): R
   );
 }
 
+function tokens({ endpoint }: Request, amount: number | null): string {
+  return endpoint === 'mcp' ? NONE : count(amount);
+}
+
 /** Shows a request's outcome. The status alone is not enough, since a stream that fails midway has the status 200. */
-export function Outcome({ request: { outcome, status } }: { readonly request: Request }): ReactNode {
+export function Outcome({ request }: { readonly request: Request }): ReactNode {
+  const { outcome, status, endpoint, error_code } = request;
   if (outcome === 'cancelled') return <Status>Cancelled</Status>;
   if (outcome === 'ok') return <Status tone="good">{status}</Status>;
+  // MCP reports errors in responses that have the status 200.
+  if (endpoint === 'mcp' && status < 400)
+    return <Status tone="bad">{error_code === 'tool_error' ? 'Tool error' : 'Failed'}</Status>;
   return <Status tone="bad">{status < 400 ? 'Interrupted' : status}</Status>;
 }
 

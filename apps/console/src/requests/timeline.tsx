@@ -4,7 +4,8 @@ import type { Schemas } from '../api/client';
 import { duration } from '../format/numbers';
 import { Bar, Tag, type Tone } from '../components/indicators';
 import { Panel } from '../components/panel';
-import { FAILURES, SKIPS } from './reasons';
+import { serverOf } from '../mcp/ledger-names';
+import { FAILURES, MCP_FAILURES, SKIPS } from './reasons';
 
 /**
  * Shows a request's attempts in order. The ledger has each attempt's duration but not its start, so all the time
@@ -53,7 +54,9 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
           <span className="dim">
             {request.cache === 'hit'
               ? 'Served from the cache'
-              : 'The rest: receiving, checks, queues and waits between attempts'}
+              : request.endpoint === 'mcp'
+                ? 'The rest: receiving, checks and queues'
+                : 'The rest: receiving, checks, queues and waits between attempts'}
           </span>
           {span(attemptsMs, total - attemptsMs, 'plain')}
         </div>
@@ -86,13 +89,14 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
 }
 
 function noteOn(
-  { outcome, status, error_code, provider_request_id, repairs }: Schemas['AttemptView'],
+  { provider, outcome, status, error_code, provider_request_id, repairs }: Schemas['AttemptView'],
   index: number,
 ): string {
+  const isMcp = serverOf(provider) !== undefined;
   const parts = [
-    `Attempt ${index + 1}`,
+    isMcp ? 'Never retried' : `Attempt ${index + 1}`,
     status && `HTTP ${status}`,
-    FAILURES.get(outcome),
+    (isMcp ? MCP_FAILURES.get(outcome) : undefined) ?? FAILURES.get(outcome),
     error_code,
     repairs && `Repaired: ${repairs.join(', ')}`,
     provider_request_id,

@@ -13,6 +13,7 @@ import {
   ScrollText,
   User,
   Users,
+  Wrench,
 } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
@@ -33,6 +34,7 @@ const PAGES = [
   ['/organization', 'Organization', Building2],
   ['/models', 'Models', Boxes],
   ['/providers', 'Providers', Plug],
+  ['/mcp', 'MCP servers', Wrench],
   ['/history', 'History', History],
   ['/playground', 'Playground', FlaskConical],
   ['/audit', 'Audit', ScrollText],

@@ -1,5 +1,6 @@
 import type { Schemas } from '../api/client';
 import { compact, usd } from '../format/numbers';
+import { serverOf } from '../mcp/ledger-names';
 
 export type Group = Schemas['UsageGroup'];
 
@@ -36,6 +37,8 @@ export function groupId(group: Group, by: Dimension): string {
 }
 
 export function groupName(group: Group, by: Dimension): string {
+  const server = by === 'provider' ? serverOf(group.provider ?? '') : undefined;
+  if (server !== undefined) return `MCP server ${server}`;
   return (by === 'key' || by === 'user' ? group[`${by}_name`] : group[by]) || `No ${nounOf(by)}`;
 }
 
