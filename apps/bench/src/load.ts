@@ -61,6 +61,8 @@ export function saturation(connections: number, seconds: number): Generator {
 export interface ClosedLoopOptions {
   /** A chat request's body without its model. `{serial}` in the body is replaced by each request's number. */
   readonly fields: object;
+  /** Sends `fields` as they are to this URL, with these further headers, instead of sending a chat request. */
+  readonly route?: { readonly url: string; readonly headers: Readonly<Record<string, string>> };
   /** Text that a correct response contains. */
   readonly expected: string;
   readonly connections: number;
@@ -76,6 +78,7 @@ export interface ClosedLoopOptions {
 /** Returns a closed-loop wrk generator: each connection sends its next request as soon as it has a response. */
 export function wrkClosedLoop({
   fields,
+  route,
   expected,
   connections,
   seconds,
@@ -85,10 +88,15 @@ export function wrkClosedLoop({
   return (target, cores) => {
     const folder = scratchFolder();
     const bodyFile = join(folder, 'body.json');
-    writeFileSync(bodyFile, JSON.stringify({ model: target.chatModel, ...fields }));
+    writeFileSync(bodyFile, JSON.stringify(route ? fields : { model: target.chatModel, ...fields }));
     const { keysFile } = target;
     const inTurn = keysFile !== undefined && { authorization: 'Bearer {key}' };
-    const headers = Object.entries({ 'content-type': 'application/json', ...target.headers, ...inTurn });
+    const headers = Object.entries({
+      'content-type': 'application/json',
+      ...target.headers,
+      ...route?.headers,
+      ...inTurn,
+    });
     const env = keysFile === undefined ? undefined : { API_KEYS_FILE: keysFile };
     const command = [
       ...[
@@ -100,7 +108,7 @@ export function wrkClosedLoop({
         `${waitForAll ? LONG_DRAIN_SECONDS : 30}s`,
       ],
       ...headers.flatMap(([name, value]) => ['-H', `${name}: ${value}`]),
-      ...['-s', join(ROOT, 'apps/bench/saturate.lua'), `${target.baseUrl}/chat/completions`, '--'],
+      ...['-s', join(ROOT, 'apps/bench/saturate.lua'), route?.url ?? `${target.baseUrl}/chat/completions`, '--'],
       ...[bodyFile, expected, `${seconds}`, ...(waitForAll ? ['exit-early'] : [])],
       ...(cycle === undefined ? [] : [cycle.count, cycle.first, cycle.most ?? 'all'].map(String)),
     ];

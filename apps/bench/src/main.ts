@@ -8,6 +8,7 @@ import { features, type FeatureFlags } from './commands/features';
 import { growth, type GrowthFlags } from './commands/growth';
 import { keys, type KeysFlags } from './commands/keys';
 import { ledger } from './commands/ledger';
+import { mcp, type McpFlags } from './commands/mcp';
 import { micro } from './commands/micro';
 import { migrate } from './commands/migrate';
 import { profile } from './commands/profile';
@@ -112,6 +113,13 @@ program
   .option('--time <ms>', 'duration of each measurement', upTo(60_000), 2000)
   .option('--prompt-kb <size>', 'size of the large prompt', upTo(3000), 200)
   .action((flags: FeatureFlags) => exitWith(features(flags)));
+
+program
+  .command('mcp')
+  .description('compare the CPU of a relayed tool call with that of a small chat, and print the table')
+  .option('--rounds <count>', 'number of rounds of each measurement', upTo(100), 3)
+  .option('--time <ms>', 'duration of each measurement', upTo(60_000), 2000)
+  .action((flags: McpFlags) => exitWith(mcp(flags)));
 
 program
   .command('growth')

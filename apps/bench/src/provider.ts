@@ -52,7 +52,15 @@ export class Provider {
   }
 
   async completed(): Promise<number> {
+    return (await this.stats()).completed;
+  }
+
+  async toolCalls(): Promise<number> {
+    return (await this.stats()).tool_calls;
+  }
+
+  private async stats(): Promise<{ completed: number; tool_calls: number }> {
     const reply = await fetch(new URL('/stats', this.running.baseUrl));
-    return ((await reply.json()) as { completed: number }).completed;
+    return (await reply.json()) as { completed: number; tool_calls: number };
   }
 }
