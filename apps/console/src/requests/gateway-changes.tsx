@@ -8,12 +8,14 @@ const TONES = { blocked: 'bad', failed: 'bad', redacted: 'warn', injected: 'info
 
 /** Shows what the gateway changed in a request or its response: guardrail results and dropped fields. */
 export function GatewayChanges({
-  request: { guardrails, dropped },
+  request: { guardrails, dropped, endpoint },
 }: {
   readonly request: Schemas['RequestView'];
 }): ReactNode {
+  const isMcp = endpoint === 'mcp';
+  const [inInput, inOutput] = isMcp ? ['In the call', 'In the result'] : ['In the prompt', 'In the response'];
   return (
-    <div className="grid pair">
+    <div className={isMcp ? undefined : 'grid pair'}>
       <Panel title="Guardrails">
         <Stack gap={8}>
           {guardrails.length === 0 && <p className="dim">No guardrail found or changed anything.</p>}
@@ -23,7 +25,7 @@ export function GatewayChanges({
               <Tag tone={TONES[outcome]}>{outcome}</Tag>
               <span className="dim wrap">
                 {[
-                  on === 'input' ? 'In the prompt' : 'In the response',
+                  on === 'input' ? inInput : inOutput,
                   ...Object.entries(found).map(([kind, times]) => `${kind} × ${String(times)}`),
                 ].join(' · ')}
               </span>
@@ -31,9 +33,11 @@ export function GatewayChanges({
           ))}
         </Stack>
       </Panel>
-      <Panel title="Dropped in translation">
-        {dropped.length === 0 ? <p className="dim">Nothing.</p> : <Tags names={dropped} />}
-      </Panel>
+      {!isMcp && (
+        <Panel title="Dropped in translation">
+          {dropped.length === 0 ? <p className="dim">Nothing.</p> : <Tags names={dropped} />}
+        </Panel>
+      )}
     </div>
   );
 }
