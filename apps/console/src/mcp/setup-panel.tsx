@@ -33,12 +33,13 @@ export function SetupPanel({ server }: { readonly server?: string }): ReactNode 
 }
 
 function snippetsFor(name: string, url: string): { client: string; where: string; text: string }[] {
+  const claude = { type: 'http', url, headers: { Authorization: 'Bearer ${SLUICE_API_KEY}' } };
   const cursor = { mcpServers: { [name]: { url, headers: { Authorization: 'Bearer ${env:SLUICE_API_KEY}' } } } };
   return [
     {
       client: 'Claude Code',
       where: 'Run this in a terminal.',
-      text: `claude mcp add --transport http ${name} ${url} \\\n  --header "Authorization: Bearer $SLUICE_API_KEY"`,
+      text: `claude mcp add-json --scope user ${name} \\\n  '${JSON.stringify(claude)}'`,
     },
     {
       client: 'Codex',
