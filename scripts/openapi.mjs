@@ -79,10 +79,10 @@ function noteRoles(document, controller, access) {
 }
 
 /** A stored entry has the config file's own fields, so its schema is taken from the file's. */
-function addFileFields({ components: { schemas } }, describeSection, { ProviderSection, ModelSection }) {
-  for (const [noun, section] of Object.entries({ Provider: ProviderSection, Model: ModelSection }))
+function addFileFields({ components: { schemas } }, describeSection, catalog) {
+  for (const noun of ['Provider', 'Model', 'McpServer'])
     for (const name of [`New${noun}`, `${noun}Change`])
-      for (const { key, kind } of describeSection(section))
+      for (const { key, kind } of describeSection(catalog[`${noun}Section`]))
         schemas[name].properties[key] = { description: `Takes ${kind.expected.replace(/\. .*/, '')}.` };
 }
 

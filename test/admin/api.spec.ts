@@ -120,12 +120,24 @@ describe('access', () => {
     'DELETE /admin/v1/logins/:id': 'member',
     ...Object.fromEntries(['login', 'token', 'logout'].map((step) => [`POST /admin/v1/terminal/${step}`, 'open'])),
     'GET /admin/v1/audit': 'viewer',
+    'GET /admin/v1/mcp-servers': 'member',
+    'GET /admin/v1/mcp-servers/:name': 'member',
     'GET /admin/v1/models': 'member',
     'GET /admin/v1/models/:name': 'member',
     ...Object.fromEntries(
       [
-        ...['providers', 'models'].flatMap((list) => [`POST ${list}`, `PATCH ${list}/:name`, `DELETE ${list}/:name`]),
-        ...['GET providers', 'GET providers/:name', 'GET provider-types', 'POST provider-tests'],
+        ...['providers', 'models', 'mcp-servers'].flatMap((list) => [
+          `POST ${list}`,
+          `PATCH ${list}/:name`,
+          `DELETE ${list}/:name`,
+        ]),
+        ...[
+          'GET providers',
+          'GET providers/:name',
+          'GET provider-types',
+          'POST provider-tests',
+          'POST mcp-server-tests',
+        ],
         ...['GET drains', 'POST drains', 'DELETE drains'],
         ...['GET catalog/versions', 'POST catalog/rollbacks', 'GET catalog/export'],
         ...['GET encryption', 'POST encryption/rotate'],

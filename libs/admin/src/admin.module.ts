@@ -7,6 +7,7 @@ import { EncryptionModule } from '@sluice/encryption';
 import { InferenceModule } from '@sluice/inference';
 import { LedgerModule } from '@sluice/ledger';
 import { LimitsModule } from '@sluice/limits';
+import { McpModule } from '@sluice/mcp';
 import { PricingModule } from '@sluice/pricing';
 import { ProvidersModule } from '@sluice/providers';
 import { RoutingModule } from '@sluice/routing';
@@ -31,6 +32,9 @@ import { CustomerViews } from './customers/customer-views';
 import { CustomersController } from './customers/customers.controller';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
+import { McpServerTests } from './mcp-servers/mcp-server-tests';
+import { McpServerViews } from './mcp-servers/mcp-server-views';
+import { McpServersController } from './mcp-servers/mcp-servers.controller';
 import { LearnedRulesController } from './models/learned-rules.controller';
 import { ModelViews } from './models/model-views';
 import { AdminModelsController } from './models/models.controller';
@@ -62,6 +66,7 @@ import { UsersController } from './users/users.controller';
     PricingModule,
     EncryptionModule,
     InferenceModule,
+    McpModule,
     ProvidersModule,
     StoredCatalogModule,
   ],
@@ -84,6 +89,7 @@ import { UsersController } from './users/users.controller';
     CacheController,
     AdminModelsController,
     ProvidersController,
+    McpServersController,
     DrainsController,
     CatalogController,
     EncryptionController,
@@ -98,6 +104,8 @@ import { UsersController } from './users/users.controller';
     Entries,
     GroupLabels,
     KeyReader,
+    McpServerTests,
+    McpServerViews,
     MemberViews,
     ModelViews,
     PolicyViews,

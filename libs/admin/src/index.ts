@@ -16,4 +16,5 @@ export type { EncryptionView } from './catalog/encryption.dto';
 export type { EntryView } from './catalog/entry.dto';
 export type { ProviderTestView, ProviderView } from './catalog/provider.dto';
 export type { EntryChangeView, RollbackView, VersionPage } from './catalog/version.dto';
+export type { McpServerTestView, McpServerView } from './mcp-servers/mcp-server.dto';
 export type { ModelView } from './models/model.dto';

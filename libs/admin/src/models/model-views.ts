@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { AccountDirectory, memberAccount, teamsOf, userAccount } from '@sluice/accounts';
+import { AccountDirectory } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { Catalog, type ModelConfig, type TargetConfig } from '@sluice/catalog';
-import { ModelPattern, notFound, type Account } from '@sluice/core';
+import { ModelPattern, notFound } from '@sluice/core';
 import { Quotas } from '@sluice/limits';
 import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
@@ -10,6 +10,7 @@ import { StoredCatalog } from '@sluice/stored-catalog';
 import { Entries } from '../catalog/entries';
 import { Paging } from '../paging';
 import type { PageQuery } from '../paging.dto';
+import { waysToAct } from '../policies/ways-to-act';
 import type { ModelPage, ModelView, TargetView } from './model.dto';
 
 /** Shows the models that a principal may see. Only an admin sees definitions, and stored models that are not served. */
@@ -42,29 +43,13 @@ export class ModelViews {
   private async visibleTo(principal: Principal): Promise<Map<string, ModelConfig | undefined>> {
     const isAdmin = principal.role === 'admin';
     if (isAdmin) await this.stored.refresh();
-    const ways = await this.waysOf(principal);
+    const ways = await waysToAct(principal, this.directory);
     const served = this.catalog.current.models.filter((model) =>
       ways.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models))),
     );
     const byName = new Map(served.map((model) => [model.name, model]));
     const names = isAdmin ? this.entries.namesWith('model', served) : [...byName.keys()].sort();
     return new Map(names.map((name) => [name, byName.get(name)]));
-  }
-
-  /** Returns each list of accounts that the principal can act under. A member has one for each of their teams. */
-  private async waysOf({ accounts, confinedTo, confinedToUser }: Principal): Promise<(readonly Account[])[]> {
-    if (confinedToUser === undefined)
-      return [accounts.filter(({ kind }) => kind === 'team' && confinedTo !== undefined)];
-    const user = await this.directory.users.fetch(confinedToUser);
-    if (user === undefined) return [];
-    // The session has no team, so its own account for the user includes `personal_models`, which teams ignore.
-    const inTeams = userAccount(user, this.directory.named.organization.policy);
-    const ways = teamsOf(user, this.directory).map((team) => [
-      ...accounts.map((account) => (account.kind === 'user' ? inTeams : account)),
-      team,
-      ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
-    ]);
-    return ways.length === 0 ? [accounts] : ways;
   }
 
   private toModel({ role }: Principal, name: string, model: ModelConfig | undefined): ModelView {
