@@ -30,12 +30,14 @@ export class Provider implements FailureSource {
   readonly #headers: ProviderHeaders;
   readonly #messagesHeaders: ProviderHeaders;
   readonly #credentials: CloudCredentials | undefined;
+  readonly #subject: string;
   readonly #secrets: readonly Secret[];
 
   /** `transport` is that of a provider which differs only in its credentials. */
   constructor(config: ProviderConfig, connectTimeout: number, transport?: Transport) {
     const preset = PRESETS.get(config.type) as Preset;
     this.name = config.name;
+    this.#subject = `provider "${config.name}"`;
     this.rules = preset.failureRules ?? [];
     this.#host = createHost(config);
     this.listsModels = !preset.unlisted && this.#host.modelsPath !== undefined;
@@ -96,7 +98,7 @@ export class Provider implements FailureSource {
     body: ByteList | StreamedBody | undefined,
     sink: ResponseSink,
   ): UpstreamCall {
-    const call = new UpstreamCall(this.name, body === undefined ? 0 : (body.length ?? Infinity), sink);
+    const call = new UpstreamCall(this.#subject, body === undefined ? 0 : (body.length ?? Infinity), sink);
     if (this.#credentials === undefined) this.transport.send(method, path, headers, body, call);
     else {
       // Only Bedrock signs a body, and it takes no uploads.

@@ -36,7 +36,8 @@ export class UpstreamCall implements ResponseHandler {
   private isFinished = false;
 
   constructor(
-    private readonly provider: string,
+    /** Names the server in errors, such as `provider "openai"`. */
+    private readonly subject: string,
     private readonly bodySize: number,
     private sink: ResponseSink | undefined,
   ) {}
@@ -143,7 +144,7 @@ export class UpstreamCall implements ResponseHandler {
     const [code, what] = wasConnected
       ? ['provider_connection_lost', symptom]
       : ['provider_unreachable', 'could not be reached'];
-    const message = `The provider "${this.provider}" ${what} (${cause}).`;
+    const message = `The ${this.subject} ${what} (${cause}).`;
     // A server may close the connection when a body is too large, and the reset can then arrive before its 413.
     const mayBeTooLarge = wasConnected && this.resumeSocket === undefined && this.bodySize > LARGE_BODY;
     const inconclusive = loss === 'stale' || mayBeTooLarge;

@@ -1,6 +1,7 @@
 import { Checkbox } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { NamesField } from '../input/names-field';
+import { useServers } from '../mcp/queries';
 import { useMe } from '../sign-in/me';
 import type { PolicyDraft } from './policy-draft';
 
@@ -11,6 +12,7 @@ interface Props {
 
 export function ToolFields({ draft, set }: Props): ReactNode {
   const isAdmin = useMe().role === 'admin';
+  const known = (useServers().data ?? []).map(({ name }) => `${name}/*`);
   const effect = !isAdmin
     ? 'Your list only narrows what an admin has granted.'
     : draft.toolsOnlyLimit
@@ -27,6 +29,7 @@ export function ToolFields({ draft, set }: Props): ReactNode {
         <NamesField
           label="Tools"
           description={`Patterns such as github/* or github/get_*. ${effect} With none, it can call no tool.`}
+          known={known}
           value={draft.tools}
           onChange={(tools) => set({ tools })}
         />

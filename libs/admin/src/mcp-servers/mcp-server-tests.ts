@@ -30,9 +30,7 @@ export class McpServerTests {
     const result = await inspector.inspect(server, principal).catch((thrown: unknown) => GatewayError.from(thrown));
     const duration_ms = Math.round(performance.now() - startedAt);
     if (result instanceof GatewayError) {
-      // A failure of the network names the server as the ledger does.
-      const message = result.message.replace(/^The provider "mcp:/, 'The MCP server "');
-      const error = shown(server, message, MAX_TEXT_LENGTH);
+      const error = shown(server, result.message, MAX_TEXT_LENGTH);
       return { ok: false, error, error_code: result.code, revision: null, tools: null, tool_count: null, duration_ms };
     }
     return {

@@ -31,7 +31,11 @@ export interface MergedCatalog {
   readonly problems: ReadonlyMap<string, readonly EntryProblem[]>;
 }
 
+export function nounOf(kind: EntryKind): string {
+  return kind === 'mcp_server' ? 'MCP server' : kind;
+}
+
 /** Returns a text that identifies an entry, and that messages can use, such as `model "fast"`. */
 export function entryKey({ kind, name }: Pick<StoredEntry, 'kind' | 'name'>): string {
-  return `${kind} "${name}"`;
+  return `${nounOf(kind)} "${name}"`;
 }

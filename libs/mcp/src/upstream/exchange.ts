@@ -35,12 +35,12 @@ export class Exchange implements ResponseSink, SseListener {
   private readonly unlink: () => void;
 
   constructor(
-    provider: string,
+    subject: string,
     bodySize: number,
     private readonly scope: Scope,
     private readonly maxSize: number,
   ) {
-    this.call = new UpstreamCall(provider, bodySize, this);
+    this.call = new UpstreamCall(subject, bodySize, this);
     this.body = new JsonFramer(maxSize, (data) => this.add(data));
     this.unlink = scope.onAbort((reason) => this.call.fail(reason));
   }

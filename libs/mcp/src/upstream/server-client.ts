@@ -33,8 +33,7 @@ const [DEFAULT_RESUME_MS, MIN_RESUME_MS] = [1000, 50];
 
 /** Speaks Streamable HTTP to one server. */
 export class ServerClient {
-  /** The server's name in the ledger and the metrics, where it cannot be mistaken for a provider's. */
-  readonly provider: string;
+  private readonly subject: string;
   private readonly path: string;
   private readonly headers: readonly string[];
 
@@ -45,7 +44,7 @@ export class ServerClient {
     private readonly config: ConfigStore,
   ) {
     const { pathname, search } = new URL(server.url);
-    this.provider = `mcp:${server.name}`;
+    this.subject = `MCP server "${server.name}"`;
     this.path = pathname + search;
     const own = new Map([
       ['user-agent', 'sluice'],
@@ -129,7 +128,7 @@ export class ServerClient {
     if (message !== undefined && version === STATELESS) headers.push(...routingHeaders(message));
     if (sending.headers !== undefined) headers.push(...sending.headers);
     const body = message && ByteList.of(message.json.toBuffer());
-    const exchange = new Exchange(this.provider, body?.length ?? 0, scope, this.config.current.settings.maxEventSize);
+    const exchange = new Exchange(this.subject, body?.length ?? 0, scope, this.config.current.settings.maxEventSize);
     if (message !== undefined) sending.onSend?.(exchange.call);
     this.transport.send(method, this.path, headers, body, exchange.call);
     await exchange.started();
