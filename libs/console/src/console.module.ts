@@ -3,7 +3,9 @@ import { AccountsModule } from '@sluice/accounts';
 import { AuthModule } from '@sluice/auth';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
+import { McpModule } from '@sluice/mcp';
 import { StorageModule } from '@sluice/storage';
+import { McpConnectionsController } from './connections/connections.controller';
 import { Logins } from './logins/logins';
 import { LoginsController } from './logins/logins.controller';
 import { TerminalController } from './logins/terminal.controller';
@@ -20,7 +22,7 @@ import { SignInController } from './sign-in/sign-in.controller';
 import { Sessions } from './sign-in/sessions';
 
 @Module({
-  imports: [AccountsModule, AuthModule, HttpServerModule, InferenceModule, StorageModule],
+  imports: [AccountsModule, AuthModule, HttpServerModule, InferenceModule, McpModule, StorageModule],
   controllers: [
     SignInController,
     OidcController,
@@ -28,6 +30,7 @@ import { Sessions } from './sign-in/sessions';
     LoginsController,
     TerminalController,
     PlaygroundController,
+    McpConnectionsController,
   ],
   providers: [Cookies, IdentityProvider, Logins, Pages, Roles, SessionRepository, Sessions, SignInUsers],
 })

@@ -1,19 +1,32 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import type { McpServerConfig } from '@sluice/catalog';
-import { GatewayError, type Secret } from '@sluice/core';
+import type { Secret } from '@sluice/core';
+import { Connections } from './connections';
+import { SharedTokens } from './shared-tokens';
+import { UserTokens } from './user-tokens';
 
 /** Supplies the OAuth access tokens of the servers that have `oauth`. */
 @Injectable()
 export class ServerCredentials {
+  constructor(
+    readonly connections: Connections,
+    private readonly shared: SharedTokens,
+    private readonly users: UserTokens,
+  ) {}
+
   /** Called for every message, and twice a second for an open stream. Returns a promise only if it must wait. */
-  tokenFor(server: McpServerConfig, _principal: Principal): Secret | Promise<Secret> {
-    const message = `OAuth is not available for the MCP server "${server.name}".`;
-    throw new GatewayError({ kind: 'gateway', status: 501, code: 'not_implemented', message });
+  tokenFor(server: McpServerConfig, principal: Principal): Secret | Promise<Secret> {
+    return server.oauth?.grant === 'user' ? this.users.tokenFor(server, principal) : this.shared.tokenFor(server);
   }
 
   /** Takes note that the server gave a 401 for this token, so that `tokenFor` does not return it again. */
-  refused(_server: McpServerConfig, _principal: Principal, _token: Secret): void {}
+  refused(server: McpServerConfig, { userId }: Principal, token: Secret): void {
+    if (server.oauth?.grant !== 'user') this.shared.refused(server, token);
+    else if (userId !== undefined) this.users.refused(server, userId, token);
+  }
 
-  stop(): void {}
+  stop(): void {
+    this.users.stop();
+  }
 }
