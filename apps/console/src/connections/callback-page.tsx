@@ -1,4 +1,4 @@
-import { useEffect, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, Navigate, useParams, useSearchParams } from 'react-router';
 import { api, dataOf } from '../api/client';
 import { useAction } from '../api/use-action';
@@ -18,10 +18,12 @@ export function ConnectionCallbackPage(): ReactNode {
     const body = { state, code, iss, error: refusal };
     return dataOf(api.POST('/admin/v1/mcp-connections/{server}/finish', { params: { path: { server } }, body }));
   });
-  const isIdle = data === undefined && error === null;
+  // A state works only once, so a second request would report a failure after a success.
+  const isSent = useRef(false);
   useEffect(() => {
-    if (isIdle) mutate();
-  }, [isIdle, mutate]);
+    if (!isSent.current) mutate();
+    isSent.current = true;
+  }, [mutate]);
   if (data !== undefined) return <Navigate to="/connections" replace />;
   return (
     <Page title={error ? 'Not connected' : 'Connecting'} parent={{ title: 'Connections', to: '/connections' }}>
