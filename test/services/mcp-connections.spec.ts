@@ -49,7 +49,10 @@ test('a second after a disconnect, a block, a deactivation or a deletion, no cal
   const { intercept } = server.tools;
   let streams = 0;
   server.tools.intercept = (response, body, request) => {
-    if (body?.method === 'subscriptions/listen') (streams++, response.on('close', () => streams--));
+    if (body?.method === 'subscriptions/listen') {
+      streams++;
+      response.on('close', () => streams--);
+    }
     return intercept!(response, body, request);
   };
   for (const person of people) {
