@@ -69,6 +69,21 @@ test('a second after a disconnect, a block, a deactivation or a deletion, no cal
   for (const person of people) for (const replica of d.replicas) expect(await person.call(replica)).toMatch(/^40[13] /);
 });
 
+test("a disconnect closes a joined stream that is waiting for another server's refresh", async () => {
+  const [{ d, server }, ann, held] = [rig, await rig.connected(), gate()];
+  const { authorization_url } = await ann.browser.json('POST mcp-connections/mail/start');
+  server.lifetime = 2;
+  await ann.browser.json('POST mcp-connections/mail/finish', server.consent(authorization_url));
+  server.onToken = () => held.opened;
+  const client = await connect([d.last], '/mcp', 'stateless', ann.key);
+  const { closed } = await client.listen({ toolsListChanged: true });
+  await sleep(2500);
+  expect(await Promise.race([closed, sleep(0, 'open')])).toBe('open');
+  await ann.disconnect();
+  expect(await Promise.race([closed, sleep(1000, 'open')])).not.toBe('open');
+  held.open();
+});
+
 test('another replica refreshes once the lease of a dead one has run out', async () => {
   const [{ d, server }, ann, refresh] = [rig, await rig.connected(), holdRefresh()];
   const lost = ann.call(d.last).catch(() => 'lost');

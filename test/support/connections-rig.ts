@@ -19,7 +19,7 @@ export async function callTool(gateway: Gateway, server: string, headers: object
   return result === undefined ? `${status} ${raw}` : 'ok';
 }
 
-/** A deployment with single sign-on, and the server `notes`, which has `oauth: user`. */
+/** A deployment with single sign-on, and the servers `notes` and `mail`, which have `oauth: user`. */
 export class ConnectionsRig {
   d!: Deployment;
   server!: ProtectedServer;
@@ -42,7 +42,7 @@ export class ConnectionsRig {
   }
 
   config(url: string) {
-    return { mcp_servers: { notes: { url, oauth: 'user' } } };
+    return { mcp_servers: { notes: { url, oauth: 'user' }, mail: { url, oauth: 'user' } } };
   }
 
   /** Signs a new person in, and gives them a key that may use the server. */
@@ -52,7 +52,7 @@ export class ConnectionsRig {
     await this.provider.setAccount(account, { email, email_verified: true, groups: ['staff'] });
     const browser = await new Browser(d.first).as(account);
     const { id } = (await browser.json('GET me')).user;
-    const { key } = await d.key({ user: id, tools: ['notes/*'] });
+    const { key } = await d.key({ user: id, tools: ['notes/*', 'mail/*'] });
     const start = async () => (await browser.json('POST mcp-connections/notes/start')).authorization_url as string;
     const finish = (response: object) => browser.outcome('POST mcp-connections/notes/finish', response);
     return {
