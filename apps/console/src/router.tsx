@@ -1,5 +1,7 @@
 import { createBrowserRouter } from 'react-router';
 import { AuditPage } from './audit/audit-page';
+import { ConnectionCallbackPage } from './connections/callback-page';
+import { ConnectionsPage } from './connections/connections-page';
 import { CorrectionsPage } from './corrections/corrections-page';
 import { CustomerPage } from './customers/customer-page';
 import { CustomersPage } from './customers/customers-page';
@@ -51,6 +53,8 @@ const pages = [
   { path: 'mcp', Component: McpServersRoute },
   { path: 'mcp/:name', Component: McpServerRoute },
   { path: 'history', Component: HistoryPage },
+  { path: 'connections', Component: ConnectionsPage },
+  { path: 'connections/:server', Component: ConnectionCallbackPage },
   { path: 'playground', Component: PlaygroundPage },
   { path: 'audit', Component: AuditPage },
   { path: 'login', Component: LoginPage },

@@ -13,6 +13,7 @@ import { assignTeamId } from './teams/assign-team-id';
 import { TeamIdRepository } from './teams/team-id.repository';
 import { teamIdOf, teamSettings, type TeamRow } from './teams/team-row';
 import { TeamRepository } from './teams/team.repository';
+import { deleteUserConnections } from './users/mcp-connection.repository';
 import { UserIdentityRepository } from './users/user-identity.repository';
 import { isStopped, type UserRow } from './users/user-row';
 import { UserRepository } from './users/user.repository';
@@ -92,6 +93,7 @@ export class AccountTransaction {
       await LoginRepository.end(this.session, row.id, undefined, this.time);
     }
     if (row.deleted_at !== null) await UserIdentityRepository.releaseAllOf(this.session, row.id);
+    if (row.deleted_at !== null) await deleteUserConnections(this.session, row.id);
     return row;
   }
 

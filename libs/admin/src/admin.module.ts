@@ -11,6 +11,7 @@ import { McpModule } from '@sluice/mcp';
 import { PricingModule } from '@sluice/pricing';
 import { ProvidersModule } from '@sluice/providers';
 import { RoutingModule } from '@sluice/routing';
+import { StorageModule } from '@sluice/storage';
 import { StoredCatalogModule } from '@sluice/stored-catalog';
 import { AuditController } from './audit/audit.controller';
 import { BudgetsController } from './budgets/budgets.controller';
@@ -68,6 +69,7 @@ import { UsersController } from './users/users.controller';
     InferenceModule,
     McpModule,
     ProvidersModule,
+    StorageModule,
     StoredCatalogModule,
   ],
   controllers: [

@@ -4,6 +4,8 @@ export type { AdjustmentView, CreatedAdjustment } from './corrections/adjustment
 export type { RepricingView } from './corrections/repricing.dto';
 export type { CustomerView } from './customers/customer.dto';
 export { InputPipe, parseBody } from './input/input.pipe';
+export { Paging } from './paging';
+export { Page, PageQuery } from './paging.dto';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';
 export type { BudgetView, PolicyView } from './policies/policy.dto';
 export type { RefusalsView } from './refusals/refusal.dto';

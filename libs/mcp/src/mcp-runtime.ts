@@ -8,6 +8,7 @@ import { ControlRate } from './calls/control-rate';
 import { ListeningStreams } from './calls/listening-streams';
 import { McpCalls } from './calls/mcp-calls';
 import { MeteredCalls } from './calls/metered-calls';
+import { CredentialsModule } from './credentials/credentials.module';
 import { ServerCredentials } from './credentials/server-credentials';
 import { Inspector } from './joined/inspector';
 import { JoinedLists } from './joined/joined-lists';
@@ -42,14 +43,13 @@ export class McpRuntime {
 }
 
 @Module({
-  imports: [AuthModule, HttpServerModule, InferenceModule, LedgerModule, StorageModule],
+  imports: [AuthModule, CredentialsModule, HttpServerModule, InferenceModule, LedgerModule, StorageModule],
   providers: [
     McpRuntime,
     ...[McpCalls, MeteredCalls, ListeningStreams, ControlRate],
     ...[ServerRoute, JoinedRoute, JoinedLists, Inspector],
     ...[Links, ParkedCalls, UpstreamSessions, ServerClients],
     ...[ClientSessions, Mailbox, Seal, SharedState, StateRepository],
-    ServerCredentials,
   ],
 })
 export class McpRuntimeModule {}

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { entryKey, type CatalogSnapshot, type EntryKind, type Fields } from '@sluice/catalog';
+import { nounOf, entryKey, type CatalogSnapshot, type EntryKind, type Fields } from '@sluice/catalog';
 import { declaredInConfig } from '@sluice/accounts';
 import { MAX_JSON_DEPTH, survivesJson } from '@sluice/config';
 import { conflict, invalidRequest } from '@sluice/core';
 import { REDACTED, RULES, credentialsOf, mapCredentials, masked } from './credentials';
 import type { Entry } from './entry';
-import { entryNotFound, nounOf } from './nouns';
+import { entryNotFound } from './entry-not-found';
 
 const MAX_ENTRY_BYTES = 64 * 1024;
 

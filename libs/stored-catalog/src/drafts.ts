@@ -1,13 +1,20 @@
 import type { AccountTransaction, QueryRunner } from '@sluice/accounts';
-import { describeProblems, entryKey, newProblems, type LoadedConfiguration, type MergedCatalog } from '@sluice/catalog';
+import {
+  nounOf,
+  describeProblems,
+  entryKey,
+  newProblems,
+  type LoadedConfiguration,
+  type MergedCatalog,
+} from '@sluice/catalog';
 import { formatPath } from '@sluice/config';
 import { conflict, invalidRequest } from '@sluice/core';
 import { CatalogDraft } from './catalog-draft';
 import type { EntryChange } from './diff';
 import { EntriesRepository } from './entries.repository';
+import { deleteServerConnections } from './mcp-connection.repository';
 import type { Entry } from './entry';
 import type { EntryCodec } from './entry-codec';
-import { nounOf } from './nouns';
 import { VersionsRepository } from './versions.repository';
 
 /** Every replica validates all entries after each change. */
@@ -70,6 +77,7 @@ export async function save(
     const entry = draft.find(kind, name);
     await EntriesRepository.retire(session, kind, name, version);
     if (entry !== undefined) await EntriesRepository.insert(session, codec.toRow(entry, version));
+    else if (kind === 'mcp_server') await deleteServerConnections(session, name);
     await transaction.audit(name, null, {
       action: `${kind === 'drain' ? kind : `stored_${kind}`}.${change}`,
       changes: fields,

@@ -6,7 +6,7 @@ export type { EntryChange } from './diff';
 export { drainName } from './drains';
 export type { Entry } from './entry';
 export { toYaml } from './export';
-export { entryNotFound, nounOf } from './nouns';
+export { entryNotFound } from './entry-not-found';
 export { OfflineEditor } from './offline-editor';
 export { StoredCatalog } from './stored-catalog';
 export { StoredCatalogModule } from './stored-catalog.module';

@@ -817,6 +817,78 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/admin/v1/mcp-servers': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List MCP servers. Members and a team's roles see those that they or their teams are granted
+     * @description Needs at least the role `member`.
+     */
+    get: operations['listMcpServers'];
+    put?: never;
+    /**
+     * Store an MCP server
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['createMcpServers'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-servers/{name}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show an MCP server
+     * @description Needs at least the role `member`.
+     */
+    get: operations['showMcpServers'];
+    put?: never;
+    post?: never;
+    /**
+     * Delete a stored MCP server
+     * @description Needs at least the role `admin`.
+     */
+    delete: operations['deleteMcpServers'];
+    options?: never;
+    head?: never;
+    /**
+     * Change a stored MCP server
+     * @description Needs at least the role `admin`.
+     */
+    patch: operations['updateMcpServers'];
+    trace?: never;
+  };
+  '/admin/v1/mcp-server-tests': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Test an MCP server, which need not be saved, and list its tools
+     * @description Needs at least the role `admin`.
+     */
+    post: operations['testMcpServers'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/admin/v1/drains': {
     parameters: {
       query?: never;
@@ -1200,6 +1272,106 @@ export interface paths {
      */
     post: operations['callPlayground'];
     delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-connections': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List users' connections to MCP servers
+     * @description Needs at least the role `admin`.
+     */
+    get: operations['listMcpConnections'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-connections/mine': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the MCP servers that the person who has signed in can connect to
+     * @description Needs at least the role `member`.
+     */
+    get: operations['mineMcpConnections'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-connections/{server}/start': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Begin to connect the person who has signed in to an MCP server
+     * @description Needs at least the role `member`.
+     */
+    post: operations['startMcpConnections'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-connections/{server}/finish': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Finish a connection with the authorization server's response
+     * @description Needs at least the role `member`.
+     */
+    post: operations['finishMcpConnections'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/mcp-connections/{server}/users/{user}': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    post?: never;
+    /**
+     * Disconnect a user from an MCP server
+     * @description Needs at least the role `member`.
+     */
+    delete: operations['disconnectMcpConnections'];
     options?: never;
     head?: never;
     patch?: never;
@@ -2786,6 +2958,147 @@ export interface components {
       models: string[] | null;
       duration_ms: number;
     };
+    McpServerView: {
+      /** @description False for a stored server that has a `problem`. */
+      served: boolean;
+      description: string | null;
+      /** @description The URL in use, without its query. For admins only. */
+      url: string | null;
+      /**
+       * @description How the gateway gets the server's tokens. With `user`, each user connects their own account.
+       * @enum {string|null}
+       */
+      oauth: 'user' | 'client-credentials' | null;
+      name: string;
+      /**
+       * @description What the config declares is read-only.
+       * @enum {string}
+       */
+      source: 'database' | 'config';
+      /** @description The version of the catalog that last changed a stored entry. */
+      version: number | null;
+      /** @description Why the replica that responded cannot fully serve the stored entry of this name. */
+      problem: string | null;
+      /** @description A stored entry's fields as the config file would have them, with `[redacted]` for each credential. For admins only. */
+      definition: {
+        [key: string]: unknown;
+      } | null;
+    };
+    McpServerPage: {
+      data: components['schemas']['McpServerView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    NewMcpServer: {
+      name: string;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      url?: unknown;
+      /** @description Takes one line of text. */
+      description?: unknown;
+      /** @description Takes a mapping. */
+      headers?: unknown;
+      /** @description Takes one of client-credentials, user. */
+      oauth?: unknown;
+      /** @description Takes one line of text. */
+      client_id?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      client_secret?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      token_url?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      authorization_url?: unknown;
+      /** @description Takes names with commas between them. */
+      scopes?: unknown;
+      /** @description Takes names with commas between them. */
+      tools?: unknown;
+      /** @description Takes names with commas between them. */
+      hidden_tools?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      timeout?: unknown;
+      /** @description Takes a number from 0 to 1000. */
+      price?: unknown;
+      /** @description Takes a mapping. */
+      tool_prices?: unknown;
+      /** @description Takes names with commas between them. */
+      guardrails?: unknown;
+      /** @description Takes one line of text. */
+      ca_file?: unknown;
+      /** @description Takes names with commas between them. */
+      litellm_names?: unknown;
+      /** @description Takes names with commas between them. */
+      litellm_groups?: unknown;
+    };
+    McpServerChange: {
+      /** @description If given, the request is refused unless this is still the entry's `version`. */
+      if_version?: number;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      url?: unknown;
+      /** @description Takes one line of text. */
+      description?: unknown;
+      /** @description Takes a mapping. */
+      headers?: unknown;
+      /** @description Takes one of client-credentials, user. */
+      oauth?: unknown;
+      /** @description Takes one line of text. */
+      client_id?: unknown;
+      /** @description Takes a key of printable ASCII characters, with no spaces, that is not itself a quoted text or a variable's name. */
+      client_secret?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      token_url?: unknown;
+      /** @description Takes a URL that starts with http:// or https://, with no user name or password. */
+      authorization_url?: unknown;
+      /** @description Takes names with commas between them. */
+      scopes?: unknown;
+      /** @description Takes names with commas between them. */
+      tools?: unknown;
+      /** @description Takes names with commas between them. */
+      hidden_tools?: unknown;
+      /** @description Takes a duration with a unit, such as 500ms, 30s or 10m, from 1ms to 24d. */
+      timeout?: unknown;
+      /** @description Takes a number from 0 to 1000. */
+      price?: unknown;
+      /** @description Takes a mapping. */
+      tool_prices?: unknown;
+      /** @description Takes names with commas between them. */
+      guardrails?: unknown;
+      /** @description Takes one line of text. */
+      ca_file?: unknown;
+      /** @description Takes names with commas between them. */
+      litellm_names?: unknown;
+      /** @description Takes names with commas between them. */
+      litellm_groups?: unknown;
+    };
+    McpServerTest: {
+      /** @description The server to test. Without a name, `definition` describes a new server. */
+      name?: string;
+      /** @description A new server's fields, or changes to those of the named one. Nothing is saved. */
+      definition?: {
+        [key: string]: unknown;
+      };
+    };
+    McpToolView: {
+      /** @description Cut to 200 characters. */
+      name: string;
+      /** @description Cut to 1,000 characters. */
+      description: string | null;
+      /** @description True if the server's `tools` or `hidden_tools` keeps everyone from listing and calling the tool. */
+      hidden: boolean;
+      /** @description The price of one call. */
+      price_usd: number;
+    };
+    McpServerTestView: {
+      /** @description True if the server listed its tools. */
+      ok: boolean;
+      error: string | null;
+      error_code: string | null;
+      /** @description The revision of the protocol in which the gateway speaks to the server, such as `2026-07-28`. */
+      revision: string | null;
+      /** @description The first 2,000 tools. Null if the test failed. */
+      tools: components['schemas']['McpToolView'][] | null;
+      /** @description The number of tools that the server lists. */
+      tool_count: number | null;
+      duration_ms: number;
+    };
     DrainView: {
       provider: string;
       model: string | null;
@@ -2903,7 +3216,7 @@ export interface components {
       id: string;
       name: string;
       /** @enum {string} */
-      method: 'key' | 'master_key' | 'oidc';
+      method: 'key' | 'oidc' | 'master_key';
       /** @description Every role that the principal may switch to, including the current one. */
       seats: components['schemas']['Seat'][];
       /** @description Null unless the person used single sign-on. */
@@ -2980,6 +3293,46 @@ export interface components {
       temperature?: number;
       /** @description The team to charge, for a member who belongs to several. */
       team?: string | null;
+    };
+    McpConnectionView: {
+      server: string;
+      user_id: string;
+      email: string | null;
+      /**
+       * @description With `expired`, the user must connect again.
+       * @enum {string}
+       */
+      status: 'connected' | 'expired';
+      connected_at: string;
+    };
+    McpConnectionPage: {
+      data: components['schemas']['McpConnectionView'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    OwnMcpConnection: {
+      server: string;
+      description: string | null;
+      /** @enum {string} */
+      status: 'connected' | 'expired' | 'not_connected';
+      connected_at: string | null;
+    };
+    OwnMcpConnectionList: {
+      data: components['schemas']['OwnMcpConnection'][];
+    };
+    McpAuthorization: {
+      /** @description The authorization server's page, to send the browser to. */
+      authorization_url: string;
+    };
+    McpAuthorizationResponse: {
+      state: string;
+      code?: string;
+      iss?: string;
+      error?: string;
+    };
+    McpDisconnection: {
+      /** @description True if the authorization server confirmed that it revoked the tokens. The gateway has deleted them either way. */
+      revoked: boolean;
     };
     Refusal: {
       error: {
@@ -5226,6 +5579,206 @@ export interface operations {
       };
     };
   };
+  listMcpServers: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  createMcpServers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['NewMcpServer'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  showMcpServers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  deleteMcpServers: {
+    parameters: {
+      query?: {
+        /** @description If given, the request is refused unless this is still the entry's `version`. */
+        if_version?: number;
+      };
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  updateMcpServers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['McpServerChange'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  testMcpServers: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['McpServerTest'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpServerTestView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
   listDrains: {
     parameters: {
       query?: never;
@@ -5991,6 +6544,171 @@ export interface operations {
         };
         content: {
           'text/event-stream': string;
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listMcpConnections: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+        /** @description Only the connections to the server with this name. */
+        server?: string;
+        /** @description Only the connections of the user with this id. */
+        user?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpConnectionPage'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  mineMcpConnections: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['OwnMcpConnectionList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  startMcpConnections: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        server: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpAuthorization'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  finishMcpConnections: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        server: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['McpAuthorizationResponse'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['OwnMcpConnectionList'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  disconnectMcpConnections: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        server: string;
+        user: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['McpDisconnection'];
         };
       };
       /** @description Refused */

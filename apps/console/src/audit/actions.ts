@@ -30,6 +30,8 @@ export const ACTIONS: ReadonlyMap<string, string> = new Map([
   ['repricing.create', 'Repriced requests'],
   ['login.create', 'Approved a terminal login'],
   ['login.revoke', 'Ended a terminal login'],
+  ['mcp_connection.create', 'Connected to an MCP server'],
+  ['mcp_connection.delete', 'Disconnected from an MCP server'],
   ['cache.purge', 'Purged the cache'],
   ['learned_rules.forget', 'Forgot learned rules'],
   ['console.sign_in', 'Signed in'],

@@ -8,6 +8,7 @@ import {
   Gauge,
   History,
   KeyRound,
+  Link2,
   Plug,
   Scale,
   ScrollText,
@@ -36,6 +37,7 @@ const PAGES = [
   ['/providers', 'Providers', Plug],
   ['/mcp', 'MCP servers', Wrench],
   ['/history', 'History', History],
+  ['/connections', 'Connections', Link2],
   ['/playground', 'Playground', FlaskConical],
   ['/audit', 'Audit', ScrollText],
 ] as const;

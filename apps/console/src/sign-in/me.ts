@@ -17,7 +17,8 @@ export function roleLabel({ role, team }: Schemas['Seat']): string {
 }
 
 /** The pages that a member can open. The admin API refuses a member the data of all the others. */
-const MEMBER_PAGES = /^\/(?:$|(?:requests|refusals|usage|corrections|keys|models|mcp|playground|login)(?:$|[/?]))/;
+const MEMBER_PAGES =
+  /^\/(?:$|(?:requests|refusals|usage|corrections|keys|models|mcp|connections|playground|login)(?:$|[/?]))/;
 
 const ADMIN_PAGES = /^\/(?:providers|history)(?:$|[/?])/;
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Configuration, type EntryKind, type Fields } from '@sluice/catalog';
+import { nounOf, Configuration, type EntryKind, type Fields } from '@sluice/catalog';
 import { invalidRequest } from '@sluice/core';
-import { CatalogEditor, StoredCatalog, masked, nounOf } from '@sluice/stored-catalog';
+import { CatalogEditor, StoredCatalog, masked } from '@sluice/stored-catalog';
 import type { EntryCondition, EntryView } from './entry.dto';
 
 /** What the routes for providers, models and MCP servers have in common. */

@@ -31,6 +31,7 @@ export interface MergedCatalog {
   readonly problems: ReadonlyMap<string, readonly EntryProblem[]>;
 }
 
+/** Returns what messages call a kind of entry. */
 export function nounOf(kind: EntryKind): string {
   return kind === 'mcp_server' ? 'MCP server' : kind;
 }

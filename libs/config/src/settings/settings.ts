@@ -148,6 +148,7 @@ export class Settings {
   @Field(integer(1, 1_000_000)) maxMcpStreams: number = 2000;
   @Field(integer(1, 100_000_000)) mcpControlRpm: number = 6000;
   @Field(duration()) mcpListWait: number = 3 * SECOND;
+  @Field(boolean) mcpOauthPrivateNetworks: boolean = false;
 
   @Field(duration(0)) memoryTtl: number = 60 * MINUTE;
   @Field(size(2 ** 40)) memorySize: number = 32 * MIB;

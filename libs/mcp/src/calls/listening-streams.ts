@@ -7,6 +7,7 @@ import { OpenRequests } from '@sluice/http-server';
 import type { LocalRequest } from '@sluice/inference';
 import { overloaded } from '@sluice/limits';
 import { ServerCredentials } from '../credentials/server-credentials';
+import { TokenWatch } from '../credentials/token-watch';
 import { Message } from '../protocol/message';
 import { META } from '../protocol/revisions';
 import { ClientSessions } from '../state/client-sessions';
@@ -58,7 +59,8 @@ export class ListeningStreams {
     return request.control({ name: server ?? 'sluice', timeout: Infinity }, async () => {
       const release = this.take(request.call.principal);
       try {
-        this.watch(request, server, await this.termsOf(request, server));
+        const tokens = new TokenWatch(this.credentials, request.call.principal);
+        this.watch(request, server, await this.termsOf(request, server, tokens), tokens);
         request.keepAlive();
         return await work();
       } catch (error) {
@@ -73,11 +75,12 @@ export class ListeningStreams {
   }
 
   /** A client reconnects when its stream ends, and then gets the refusal, or a stream under the new terms. */
-  private watch(request: McpRequest, server: string | undefined, terms: string): void {
+  private watch(request: McpRequest, server: string | undefined, terms: string, tokens: TokenWatch): void {
     const endsAt = request.call.deadlines.startedAt + MAX_DURATION_MS;
     let checkAt = 0;
     request.onTick = (now): void => {
       if (this.openRequests.isClosing || now >= endsAt) return request.scope.abort(OVER);
+      if (checkAt === Infinity && tokens.isAnyLost()) return request.scope.abort(OVER);
       if (now < checkAt) return;
       checkAt = Infinity;
       void this.termsOf(request, server)
@@ -93,7 +96,7 @@ export class ListeningStreams {
   }
 
   /** Returns a text that changes with anything that decides what the stream may carry. */
-  private async termsOf({ call, client }: McpRequest, only: string | undefined): Promise<string> {
+  private async termsOf({ call, client }: McpRequest, only: string | undefined, tokens?: TokenWatch): Promise<string> {
     const principal = await this.authenticator.attempt(call.request.headers);
     principal.checkBlocked();
     const grants = new ToolGrants(principal);
@@ -103,6 +106,7 @@ export class ListeningStreams {
     const connected = await Promise.allSettled(
       servers.map(async (server) => server.oauth && this.credentials.tokenFor(server, principal)),
     );
+    tokens?.add(servers.filter((_, i) => connected[i]?.status === 'fulfilled'));
     const hasEnded = client.session?.relayed === undefined && (await this.sessions.stateOf(client.session)).hasEnded;
     return JSON.stringify([
       servers.map(({ name, url, guardrails }, i) => [name, url, guardrails, connected[i]?.status]),

@@ -4,6 +4,7 @@ import { addChargeback } from './chargeback';
 import { addExports } from './exports';
 import { addHistory } from './history';
 import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
+import { addMcpConnections } from './mcp-connections';
 import { addMcpState } from './mcp-state';
 import { addPeople } from './people';
 import { addSelfService } from './self-service';
@@ -36,6 +37,7 @@ export const MIGRATIONS: readonly Migration[] = [
       ...addStoredCatalog(nameType(kind)),
       ...addExports(nameType(kind)),
       ...addMcpState(nameType(kind)),
+      ...addMcpConnections(nameType(kind)),
     ],
   },
 ];

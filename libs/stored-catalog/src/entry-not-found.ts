@@ -1,10 +1,5 @@
-import type { EntryKind } from '@sluice/catalog';
+import { nounOf, type EntryKind } from '@sluice/catalog';
 import { GatewayError } from '@sluice/core';
-
-/** Returns what messages call a kind of entry. */
-export function nounOf(kind: EntryKind): string {
-  return kind === 'mcp_server' ? 'MCP server' : kind;
-}
 
 export function entryNotFound(kind: EntryKind, name: string): GatewayError {
   const message = `There is no ${nounOf(kind)} "${name}".`;
