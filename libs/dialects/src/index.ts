@@ -75,6 +75,7 @@ export type { ResponseFormat } from './response-format';
 export { BETWEEN_TEXTS } from './text/loggable-text';
 export { JsonReader, type JsonType } from './json/json-reader';
 export { JsonSyntaxError } from './json/json-tokens';
+export { quote } from './json/raw-json';
 export { JsonSplice } from './json/json-splice';
 export { hasOutput } from './text/has-output';
 export { dataUrlPrefix } from './text/inline-text';

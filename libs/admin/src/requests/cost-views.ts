@@ -36,6 +36,8 @@ export class CostViews {
   private linesOf(request: RequestView, attempt: AttemptView, billed: AttemptView | RequestView): CostLine[] | null {
     const { cost_usd, price_version } = billed;
     if (cost_usd == null) return null;
+    if (request.endpoint === 'mcp')
+      return cost_usd === 0 ? [] : [{ item: 'tool_call', quantity: 1, usd_per_million: cost_usd * 1e6, cost_usd }];
     const candidates = this.pricesOf(attempt, Date.parse(request.time))
       .filter(({ version }) => version === price_version)
       .map((price) => costLines({ ...billed, units: request.units }, price, cost_usd));

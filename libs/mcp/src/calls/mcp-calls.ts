@@ -41,7 +41,8 @@ export class McpCalls {
       record.route = `${method} /mcp${pathId && '/'}${pathId.slice(0, 64)} ${message?.method ?? ''}`.trim();
       this.controlRate.count(call);
     }
-    const server = pathId === '' ? undefined : this.permitted(call, pathId);
+    const grants = new ToolGrants(principal);
+    const server = pathId === '' ? undefined : this.permitted(grants, pathId);
 
     let client = readStatelessClient(principal, headers, message, errors);
     if (client !== undefined && message === undefined)
@@ -54,15 +55,15 @@ export class McpCalls {
         token ? await this.sessions.find(token, principal, server) : undefined,
       );
     }
-    const request = new McpRequest(call, client, errors);
+    const request = new McpRequest(call, client, grants, errors);
     const accessTo = (one: McpServerConfig): ServerAccess => new ServerAccess(one, request, this.guardrails);
     return server === undefined
       ? this.joinedRoute.plan(request, accessTo, message)
       : this.serverRoute.plan(request, accessTo(server), message);
   }
 
-  private permitted({ principal }: Call, name: string): McpServerConfig {
-    if (new ToolGrants(principal).coverage(name) === 'none') throw serverRefused(name);
+  private permitted(grants: ToolGrants, name: string): McpServerConfig {
+    if (grants.coverage(name) === 'none') throw serverRefused(name);
     const { mcpServers, isIncomplete } = this.catalog.current;
     const server = mcpServers.get(name);
     if (server !== undefined) return server;

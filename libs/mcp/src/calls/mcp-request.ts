@@ -1,5 +1,5 @@
 import { performance } from 'node:perf_hooks';
-import { ToolGrants } from '@sluice/auth';
+import type { ToolGrants } from '@sluice/auth';
 import { ByteList, GatewayError, header, type AttemptRecord } from '@sluice/core';
 import type { Call, LocalRequest, ResponseBody } from '@sluice/inference';
 import type { Client } from '../links/link';
@@ -17,7 +17,6 @@ export interface Subject {
 /** One HTTP request of an MCP client. It writes the response: JSON, unless something has to be sent ahead of the result. */
 export class McpRequest {
   readonly scope: Scope;
-  readonly grants: ToolGrants;
   /** Called several times a second while the work runs. */
   onTick: ((now: number) => void) | undefined = undefined;
   /** Returns the attempt that the ledger should have if this process died now. */
@@ -29,10 +28,10 @@ export class McpRequest {
   constructor(
     readonly call: Call,
     readonly client: Client,
+    readonly grants: ToolGrants,
     private readonly errors: JsonRpcErrors,
   ) {
     this.scope = new Scope((bytes) => call.capacity.takeForResponse(bytes));
-    this.grants = new ToolGrants(call.principal);
     this.acceptsEvents = /text\/event-stream|\*\/\*/.test(header(call.request.headers, 'accept') ?? '*/*');
   }
 

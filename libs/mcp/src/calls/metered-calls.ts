@@ -110,8 +110,6 @@ export class MeteredCalls {
         durationMs: now - startedAt,
         usage: { ...NO_USAGE, estimated: billed > 0 && reply === undefined },
         cost: billed,
-        costLines:
-          billed === 0 ? undefined : [{ item: 'tool_call', quantity: 1, rate: billed * 1000, cost: billed * 1000 }],
         priceVersion: undefined,
       };
     };

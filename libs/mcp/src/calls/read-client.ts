@@ -54,14 +54,12 @@ export function sessionClient(
   headers: RequestHeaders,
   session: ClientSession | undefined,
 ): Client {
-  const parsed = (text: string | undefined): Json | undefined =>
-    text === undefined ? undefined : Json.parse(Buffer.from(text));
   return {
     principal,
     isStateless: false,
     version: session?.version ?? header(headers, 'mcp-protocol-version'),
-    capabilities: parsed(session?.capabilities) ?? Json.of({}),
-    info: parsed(session?.info),
+    capabilities: Json.ofText(session?.capabilities ?? '{}'),
+    info: session?.info === undefined ? undefined : Json.ofText(session.info),
     session,
   };
 }

@@ -40,7 +40,7 @@ export class JoinedLists {
   ) {}
 
   /** If the server is slow, returns the list that it last gave this credential, and lets the fetch go on for next time. */
-  async of(client: Client, server: McpServerConfig, method: string, scope: Scope): Promise<Json[]> {
+  async of(client: Client, server: McpServerConfig, method: string, scope: Scope): Promise<readonly Json[]> {
     const key = `${ownerOf(client.principal)} ${server.name} ${server.url} ${method} ${client.isStateless}`;
     const { startedAt, list } = this.fetching.get(key) ?? this.start(key, client, server, method);
     const { mcpListWait } = this.config.current.settings;

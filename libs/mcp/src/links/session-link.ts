@@ -49,7 +49,7 @@ export class SessionLink implements Link {
 
   /** Returns the result of the session's `initialize`. */
   async describe(scope: Scope): Promise<Json> {
-    return Json.parse(Buffer.from((await scope.race(this.sessions.get(this.client, this.upstream))).result));
+    return Json.ofText((await scope.race(this.sessions.get(this.client, this.upstream))).result);
   }
 
   /** Sends a notification, or a response to the server's request, if the session is open. */
@@ -65,10 +65,11 @@ export class SessionLink implements Link {
 
   /** A server that has lost the session has run nothing, so the work is done in a new one. */
   private async inSession(scope: Scope, work: (session: UpstreamSession) => Promise<Reply>): Promise<Reply> {
-    const session = await scope.race(this.sessions.get(this.client, this.upstream));
+    const { client, upstream, sessions } = this;
+    const session = sessions.known(client, upstream) ?? (await scope.race(sessions.get(client, upstream)));
     const reply = await work(session);
     if (session.sessionId === undefined || !isSessionLost(reply)) return reply;
-    return work(await scope.race(this.sessions.get(this.client, this.upstream, session)));
+    return work(await scope.race(sessions.get(client, upstream, session)));
   }
 
   private async send(

@@ -13,6 +13,9 @@ import type { StatelessLink } from './stateless-link';
 /** Starts the ids of the requests for input that the gateway sends. No server's name can. */
 export const INPUT_ID_PREFIX = '_input:';
 
+/** The methods that the stateless revision lacks, and that the gateway carries out itself. */
+const ABOUT_THE_SESSION = /^(?:ping|logging\/setLevel|resources\/(?:un)?subscribe)$/;
+
 const MAX_ROUNDS = 32;
 const ROUND_GAP_MS = 250;
 const MAX_SUBSCRIPTIONS = 100;
@@ -33,12 +36,15 @@ export class SessionToStateless implements Link {
   ) {}
 
   async request(message: Message, turn: Turn): Promise<Reply> {
-    if (await this.appliesToSession(message)) return replyWith(Message.result(message.id, {}));
+    if (ABOUT_THE_SESSION.test(message.method ?? '')) {
+      await this.applyToSession(message);
+      return replyWith(Message.result(message.id, {}));
+    }
     const { logLevel } = await this.sessions.stateOf(this.client.session);
     const { params, meta } = this.link.introduce(message);
     meta?.set(META.logLevel, logLevel);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const reply = await this.link.request(message, { ...turn, parameterHeaders: undefined });
+      const reply = await this.link.request(message, turn);
       const result = reply.message?.result;
       if (result?.get('resultType')?.string !== 'input_required') return toSessionBased(reply);
       turn.onSend?.({ sent: false });
@@ -73,12 +79,9 @@ export class SessionToStateless implements Link {
     }
   }
 
-  /** Carries out the methods that the stateless revision lacks. Returns false for any other. */
-  private async appliesToSession(message: Message): Promise<boolean> {
+  private async applyToSession(message: Message): Promise<void> {
     const { method } = message;
-    if (method === 'ping') return true;
-    if (method !== 'logging/setLevel' && method !== 'resources/subscribe' && method !== 'resources/unsubscribe')
-      return false;
+    if (method === 'ping') return;
     const { session } = this.client;
     if (session === undefined)
       throw invalidRequest('invalid_message', `${method} needs a session. Start one with initialize.`);
@@ -92,7 +95,6 @@ export class SessionToStateless implements Link {
         throw invalidRequest('invalid_params', `A session may subscribe to up to ${MAX_SUBSCRIPTIONS} resources.`);
       });
     }
-    return true;
   }
 
   private async subscriptions(): Promise<string[]> {

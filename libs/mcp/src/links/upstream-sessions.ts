@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Message } from '../protocol/message';
 import { GATEWAY_INFO, NEWEST_SESSION_BASED } from '../protocol/revisions';
 import { ownerOf } from '../state/client-sessions';
-import { SharedState, rowId } from '../state/shared-state';
+import { SharedState } from '../state/shared-state';
 import { resultOf } from '../upstream/reply';
 import { Scope } from '../upstream/scope';
 import type { ServerClient } from '../upstream/server-client';
@@ -31,10 +31,15 @@ export class UpstreamSessions {
 
   constructor(private readonly shared: SharedState) {}
 
+  /** Returns the session if this replica knows it, which spares the usual call several promises. */
+  known(client: Client, upstream: ServerClient): UpstreamSession | undefined {
+    return this.shared.cached<UpstreamSession>(keyOf(client, upstream), MAX_AGE_MS);
+  }
+
   /** `lost` is a session that the server no longer knows, and that must be replaced. */
   async get(client: Client, upstream: ServerClient, lost?: UpstreamSession): Promise<UpstreamSession> {
     const key = keyOf(client, upstream);
-    const known = lost === undefined ? await this.shared.get<UpstreamSession>(key, MAX_AGE_MS) : undefined;
+    const known = lost === undefined ? this.known(client, upstream) : undefined;
     if (known !== undefined) return known;
     const opening =
       this.opening.get(key) ?? this.replace(key, client, upstream, lost).finally(() => this.opening.delete(key));
@@ -91,5 +96,5 @@ export class UpstreamSessions {
 
 /** A session is opened with the client's capabilities, so clients that differ in those cannot share one. */
 function keyOf({ session, principal, capabilities }: Client, { server }: ServerClient): string {
-  return `upstream ${server.name} ${server.url} ${session?.id ?? rowId(ownerOf(principal) + capabilities.latin1)}`;
+  return `upstream ${server.name} ${server.url} ${session?.id ?? `${capabilities.latin1} ${ownerOf(principal)}`}`;
 }

@@ -1,59 +1,89 @@
-import { JsonReader, fromLatin1, toLatin1, type JsonType } from '@sluice/dialects';
+import { JsonReader, fromLatin1, quote, toLatin1, type JsonType } from '@sluice/dialects';
+
+/** A JSON text that all the values in it share. */
+class Source {
+  private text: string | undefined = undefined;
+
+  constructor(readonly reader: JsonReader) {}
+
+  /** Returns the reader, at the start of a value. */
+  from(start: number): JsonReader {
+    this.reader.at = start;
+    return this.reader;
+  }
+
+  latin1(start: number, end: number): string {
+    return (this.text ??= this.reader.bytes.toString('latin1')).slice(start, end);
+  }
+}
 
 /**
- * A JSON value that can be read and edited in parts. A part that is never opened keeps its bytes, so a tool's arguments
+ * A JSON value that can be read and edited in parts. A part that is never changed keeps its bytes, so a tool's arguments
  * and results are not parsed, and no number in them is rounded.
  */
 export class Json {
   /** True if the object had two members with one name. Only the last of them is kept. */
   hasDuplicates = false;
   private opened: Map<string, Json> | Json[] | undefined = undefined;
+  private isEdited = false;
 
+  /** A value that was built has no `source`. It is then `opened` from the start, or has its text in `literal`. */
   private constructor(
     readonly type: JsonType,
-    private readonly bytes?: Buffer,
+    private readonly source: Source | undefined,
+    private readonly start = 0,
+    private end = 0,
+    private readonly literal = '',
   ) {}
 
   /** Throws a `JsonSyntaxError` if the bytes are not one JSON value. */
   static parse(bytes: Buffer): Json {
     const reader = new JsonReader(bytes);
-    const json = new Json(reader.peek(), bytes.subarray(reader.at));
-    if (json.type === 'object') json.opened = json.readMembers(reader);
+    const json = new Json(reader.peek(), new Source(reader), reader.at);
+    if (json.type === 'object') json.opened = json.readMembers();
     else reader.skipValue();
+    json.end = reader.at;
     reader.close();
     return json;
+  }
+
+  /** Takes the text of an object that is known to be valid. The text is not read unless the object is opened. */
+  static ofText(text: string): Json {
+    return new Json('object', undefined, 0, 0, toLatin1(text));
   }
 
   /** Builds a value, which may contain `Json` values. Members that are `undefined` are left out. */
   static of(value: unknown): Json {
     if (value instanceof Json) return value;
-    if (typeof value !== 'object' || value === null) return Json.parse(Buffer.from(JSON.stringify(value)));
-    const json = new Json(Array.isArray(value) ? 'array' : 'object');
-    json.opened = Array.isArray(value)
-      ? value.map((item) => Json.of(item))
-      : new Map(Object.entries(value).flatMap(([name, item]) => (item === undefined ? [] : [[name, Json.of(item)]])));
+    if (typeof value === 'string') return new Json('string', undefined, 0, 0, toLatin1(quote(value)));
+    if (typeof value !== 'object' || value === null)
+      return new Json(value === null ? 'null' : (typeof value as JsonType), undefined, 0, 0, JSON.stringify(value));
+    const json = new Json(Array.isArray(value) ? 'array' : 'object', undefined);
+    json.opened = Array.isArray(value) ? value.map((item) => Json.of(item)) : new Map();
+    if (!Array.isArray(value)) for (const [name, member] of Object.entries(value)) json.set(name, member);
     return json;
   }
 
   /** The members of an object. Any other value has none. */
-  get members(): Map<string, Json> {
-    if (this.type !== 'object') return new Map();
-    return (this.opened ??= this.readMembers(new JsonReader(this.bytes as Buffer))) as Map<string, Json>;
+  get members(): ReadonlyMap<string, Json> {
+    return this.type === 'object' ? ((this.opened ??= this.readMembers()) as Map<string, Json>) : new Map();
   }
 
   /** The items of an array. Any other value has none. */
-  get items(): Json[] {
+  get items(): readonly Json[] {
     if (this.type !== 'array') return [];
     if (this.opened === undefined) {
-      const [reader, items] = [new JsonReader(this.bytes as Buffer), [] as Json[]];
-      for (let more = reader.openArray(); more; more = reader.nextItem()) items.push(Json.readNext(reader));
+      const [reader, items] = [(this.source as Source).from(this.start), [] as Json[]];
+      for (let more = reader.openArray(); more; more = reader.nextItem()) items.push(this.readNext(reader));
       this.opened = items;
     }
     return this.opened as Json[];
   }
 
   get string(): string | undefined {
-    return this.type === 'string' ? (this.value as string) : undefined;
+    if (this.type !== 'string') return undefined;
+    if (this.source !== undefined) return this.source.from(this.start).readString();
+    return this.literal.includes('\\') ? (this.value as string) : fromLatin1(this.literal.slice(1, -1));
   }
 
   get value(): unknown {
@@ -62,11 +92,12 @@ export class Json {
 
   /** The JSON text in latin1, with one character for each byte of its UTF-8. */
   get latin1(): string {
-    const { opened } = this;
-    if (opened === undefined) return (this.bytes as Buffer).toString('latin1');
+    const { opened, source } = this;
+    if (source !== undefined && this.isUnchanged) return source.latin1(this.start, this.end);
+    if (opened === undefined) return this.literal;
     if (Array.isArray(opened)) return `[${opened.map(({ latin1 }) => latin1).join()}]`;
     let text = '';
-    for (const [name, { latin1 }] of opened) text += `${text && ','}${toLatin1(JSON.stringify(name))}:${latin1}`;
+    for (const [name, { latin1 }] of opened) text += `${text && ','}${toLatin1(quote(name))}:${latin1}`;
     return `{${text}}`;
   }
 
@@ -74,10 +105,15 @@ export class Json {
     return this.type === 'object' ? this.members.get(name) : undefined;
   }
 
-  /** Sets a member of an object, or removes it if `value` is `undefined`. */
+  /** Sets a member of an object, or removes it if `value` is `undefined`. Any other value stays as it is. */
   set(name: string, value: unknown): this {
-    if (value === undefined) this.members.delete(name);
-    else this.members.set(name, Json.of(value));
+    if (this.type !== 'object') return this;
+    const members = this.members as Map<string, Json>;
+    if (value === undefined) this.isEdited = members.delete(name) || this.isEdited;
+    else {
+      members.set(name, Json.of(value));
+      this.isEdited = true;
+    }
     return this;
   }
 
@@ -87,33 +123,43 @@ export class Json {
     return this.get(name) ?? Json.of({});
   }
 
-  /** Returns a copy whose edits do not affect this value. */
+  /** Returns a copy that shares nothing with this value. */
   copy(): Json {
-    return Json.parse(this.toBuffer());
+    return Json.parse(Buffer.from(this.latin1, 'latin1'));
   }
 
   toBuffer(): Buffer {
-    return Buffer.from(this.latin1, 'latin1');
+    const bytes = this.isUnchanged ? this.source?.reader.bytes : undefined;
+    if (bytes === undefined) return Buffer.from(this.latin1, 'latin1');
+    return this.end - this.start === bytes.length ? bytes : bytes.subarray(this.start, this.end);
   }
 
   toString(): string {
-    return this.opened === undefined ? (this.bytes as Buffer).toString() : fromLatin1(this.latin1);
+    return fromLatin1(this.latin1);
   }
 
-  private readMembers(reader: JsonReader): Map<string, Json> {
-    const members = new Map<string, Json>();
+  /** An object with duplicates is written anew, so that its reader gets the members that the gateway saw. */
+  private get isUnchanged(): boolean {
+    if (this.isEdited || this.hasDuplicates) return false;
+    if (this.opened !== undefined) for (const inner of this.opened.values()) if (!inner.isUnchanged) return false;
+    return true;
+  }
+
+  private readMembers(): Map<string, Json> {
+    if (this.source === undefined) return this.copy().members as Map<string, Json>;
+    const [reader, members] = [this.source.from(this.start), new Map<string, Json>()];
     for (let more = reader.openObject(); more; more = reader.nextMember()) {
       const name = reader.readName();
       this.hasDuplicates ||= members.has(name);
-      members.set(name, Json.readNext(reader));
+      members.set(name, this.readNext(reader));
     }
     return members;
   }
 
-  private static readNext(reader: JsonReader): Json {
+  private readNext(reader: JsonReader): Json {
     const type = reader.peek();
     const start = reader.at;
     reader.skipValue();
-    return new Json(type, reader.bytes.subarray(start, reader.at));
+    return new Json(type, this.source, start, reader.at);
   }
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Principal } from '@sluice/auth';
 import type { McpServerConfig } from '@sluice/catalog';
 import { DAY_MS, invalidRequest, type GatewayError } from '@sluice/core';
@@ -35,6 +36,11 @@ export interface SessionState {
 
 @Injectable()
 export class ClientSessions {
+  /** Decrypting a session's id would be a tenth of a call's cost. The seal's key is part of what must match. */
+  private readonly opened = new LRUCache<string, { session: ClientSession; context: string; key: Buffer }>({
+    max: 2000,
+  });
+
   constructor(
     private readonly seal: Seal,
     private readonly shared: SharedState,
@@ -57,8 +63,11 @@ export class ClientSessions {
 
   /** Throws a 404 unless this principal opened the session at this route, and it is still open. */
   async find(token: string, principal: Principal, server: McpServerConfig | undefined): Promise<ClientSession> {
-    const session = this.seal.open<ClientSession>(token, contextOf(principal, server));
+    const [context, { key }, known] = [contextOf(principal, server), this.seal, this.opened.get(token)];
+    const isKnown = known?.context === context && known.key === key;
+    const session = isKnown ? known.session : this.seal.open<ClientSession>(token, context);
     if (session === undefined || session.expiresAt < Date.now()) throw sessionNotFound();
+    if (!isKnown) this.opened.set(token, { session, context, key });
     if (session.relayed === undefined && (await this.stateOf(session)).hasEnded) throw sessionNotFound();
     return session;
   }
@@ -74,7 +83,7 @@ export class ClientSessions {
 
 /** Identifies whoever owns sessions and pending calls. It outlasts a key's rotation and a token's renewal. */
 export function ownerOf({ keyId, userId, teamId }: Principal): string {
-  return JSON.stringify([keyId, userId, teamId]);
+  return `${userId ?? ''}\n${teamId ?? ''}\n${keyId}`;
 }
 
 export function sessionNotFound(): GatewayError {

@@ -21,7 +21,7 @@ export class Seal {
   }
 
   /** A client can test guesses of the master key against its session's id, so the derivation is a slow one. */
-  private get key(): Buffer {
+  get key(): Buffer {
     const from = this.masterKey.current.reveal();
     if (this.derived?.from !== from) this.derived = { from, key: scryptSync(from, 'sluice mcp', 32) };
     return this.derived.key;

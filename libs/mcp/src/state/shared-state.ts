@@ -43,6 +43,12 @@ export class SharedState {
     return isFresh ? (cached.value as T | undefined) : this.update<T>(key, (value) => value);
   }
 
+  /** Returns a value only if this replica has one that is at most `maxAgeMs` out of date. */
+  cached<T>(key: string, maxAgeMs: number): T | undefined {
+    const cached = this.cache.get(key);
+    return cached !== undefined && performance.now() - cached.readAt < maxAgeMs ? (cached.value as T) : undefined;
+  }
+
   /** Stores what `change` makes of the current value, and returns it. `change` is called again after a conflict. */
   async update<T>(key: string, change: (value: T | undefined) => T | undefined): Promise<T | undefined> {
     const stored = this.database.isUp ? await this.tryToStore(rowId(key), change) : undefined;

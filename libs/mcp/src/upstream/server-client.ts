@@ -36,6 +36,7 @@ export class ServerClient {
   private readonly subject: string;
   private readonly path: string;
   private readonly headers: readonly string[];
+  private lastHeaders: string[] = [];
 
   constructor(
     readonly server: McpServerConfig,
@@ -130,7 +131,11 @@ export class ServerClient {
     const body = message && ByteList.of(message.json.toBuffer());
     const exchange = new Exchange(this.subject, body?.length ?? 0, scope, this.config.current.settings.maxEventSize);
     if (message !== undefined) sending.onSend?.(exchange.call);
-    this.transport.send(method, this.path, headers, body, exchange.call);
+    // The connection pool checks and joins the headers again unless it is given the same array.
+    const { lastHeaders } = this;
+    if (headers.length !== lastHeaders.length || headers.some((text, i) => text !== lastHeaders[i]))
+      this.lastHeaders = headers;
+    this.transport.send(method, this.path, this.lastHeaders, body, exchange.call);
     await exchange.started();
     if (exchange.status >= 300) exchange.call.sent = false;
     if (exchange.status !== 401 && exchange.status !== 403) return [exchange, token];
@@ -158,7 +163,8 @@ export class ServerClient {
         throw this.malformed('sent something that is not a JSON-RPC message');
       if (request === undefined || message === undefined || message.method !== undefined)
         await onMessage?.(message, fields);
-      else if (respondsTo(message, request)) return { message: message.withId(request.id), fields };
+      else if (respondsTo(message, request))
+        return { message: message.id?.latin1 === request.id?.latin1 ? message : message.withId(request.id), fields };
     }
     return undefined;
   }
