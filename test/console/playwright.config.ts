@@ -33,7 +33,8 @@ export default defineConfig({
     },
   },
   projects: [
-    { name: 'checks', testMatch: '*.check.ts' },
+    { name: 'checks', testMatch: '*.check.ts', testIgnore: 'accessibility.check.ts' },
+    { name: 'accessibility', testMatch: 'accessibility.check.ts' },
     { name: 'onboarding', testMatch: 'onboarding.ts' },
     { name: 'screenshots', testMatch: 'screenshots.ts', timeout: 600_000 },
   ],
