@@ -22,6 +22,7 @@ import { Mailbox } from './state/mailbox';
 import { Seal } from './state/seal';
 import { SharedState } from './state/shared-state';
 import { StateRepository } from './state/state.repository';
+import { TaskOwners } from './state/task-owners';
 import { ServerClients } from './upstream/server-clients';
 
 /** What the rest of the gateway may use of this library, once it has been loaded. */
@@ -49,7 +50,7 @@ export class McpRuntime {
     ...[McpCalls, MeteredCalls, ListeningStreams, ControlRate],
     ...[ServerRoute, JoinedRoute, JoinedLists, Inspector],
     ...[Links, ParkedCalls, UpstreamSessions, ServerClients],
-    ...[ClientSessions, Mailbox, Seal, SharedState, StateRepository],
+    ...[ClientSessions, Mailbox, Seal, SharedState, StateRepository, TaskOwners],
   ],
 })
 export class McpRuntimeModule {}

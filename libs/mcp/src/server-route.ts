@@ -17,6 +17,7 @@ import { Message } from './protocol/message';
 import { GATEWAY_INFO, LISTED_IN, META, NAMED_BY } from './protocol/revisions';
 import { ClientSessions, sessionNotFound } from './state/client-sessions';
 import { Mailbox } from './state/mailbox';
+import { TaskOwners } from './state/task-owners';
 import { isSessionLost, replyWith, type Reply } from './upstream/reply';
 import type { OnMessage, Sending } from './upstream/server-client';
 import { ServerClients } from './upstream/server-clients';
@@ -34,6 +35,7 @@ export class ServerRoute {
     private readonly mailbox: Mailbox,
     private readonly metered: MeteredCalls,
     private readonly streams: ListeningStreams,
+    private readonly tasks: TaskOwners,
   ) {}
 
   plan(request: McpRequest, access: ServerAccess, message: Message | undefined): LocalRequest | Promise<LocalRequest> {
@@ -47,11 +49,17 @@ export class ServerRoute {
     access.authorise(message);
     if (!message.isRequest) return request.control(server, () => this.post(request, access, message));
     const relay: Relay = (turn) => this.relay(request, access, message, turn);
-    if (NAMED_BY.has(method)) return this.metered.plan(request, access, message, relay);
+    if (NAMED_BY.has(method)) {
+      const note = ({ result }: Message): Promise<unknown> | undefined =>
+        hasServerSession(request) ? undefined : this.tasks.note(request.call.principal, server, result);
+      return this.metered.plan(request, access, message, relay, note);
+    }
     if (method === 'subscriptions/listen' && request.client.isStateless)
       return this.streams.plan(request, server.name, message, () => this.subscribe(request, access, message));
     return request.control(server, async () => {
       const isFirst = method === 'initialize' && !request.client.isStateless;
+      await access.checkInput(message);
+      if (!hasServerSession(request)) await this.tasks.confine(request.call.principal, server, message);
       if (!isFirst) request.keepAlive();
       const reply = await (isFirst ? this.initialize(request, access, message) : relay({ scope: request.scope }));
       if (reply.message !== undefined) await access.present(reply.message, method);
@@ -111,11 +119,13 @@ export class ServerRoute {
     // The server must hear of a cancellation even while the database is down.
     void delivered.catch(() => undefined);
     await access.checkInput(message);
+    if (!hasServerSession(request)) await this.tasks.confine(request.call.principal, access.server, message);
     return checkSession(request, await this.clients.of(access.server).send(message, sendingOf(request)));
   }
 
   private async subscribe(request: McpRequest, access: ServerAccess, message: Message): Promise<Reply> {
     const { scope, client } = request;
+    await this.tasks.confine(client.principal, access.server, message);
     if (await this.clients.isStateless(access.server, scope, client.principal))
       return this.relay(request, access, message, { scope });
     const filter = filterOf(message);
@@ -142,6 +152,11 @@ export class ServerRoute {
 /** True if the client and the server both speak a session-based revision. A client with no session is taken to. */
 function isRelayed({ client: { isStateless, session } }: McpRequest): boolean {
   return !isStateless && (session === undefined || session.relayed !== undefined);
+}
+
+/** In a session of its own, a server can keep a caller's tasks apart by itself. */
+function hasServerSession({ client: { session } }: McpRequest): boolean {
+  return session?.relayed !== undefined;
 }
 
 function sendingOf({ scope, client: { principal, version, session } }: McpRequest): Sending {

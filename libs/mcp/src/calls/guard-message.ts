@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { ByteList } from '@sluice/core';
+import { ByteList, invalidRequest } from '@sluice/core';
+import { JsonSyntaxError } from '@sluice/dialects';
 import type { GuardrailScanner } from '@sluice/guardrails';
 import { Json } from '../protocol/json';
 
@@ -41,9 +42,9 @@ interface Slot {
   readonly replace: (value: Json) => void;
 }
 
-/** Runs the input guardrails on what a client sends in a call. Rejects if one blocks it. */
+/** Runs the input guardrails on what a client sends in a request. Rejects if one blocks it. */
 export function guardParams(scanner: GuardrailScanner, params: Json | undefined): Promise<void> {
-  const names = ['arguments', 'inputResponses', 'uri'];
+  const names = ['arguments', 'inputResponses', 'uri', 'argument', 'context'];
   return guard(
     scanner,
     names.flatMap((name) => (params?.get(name) === undefined ? [] : slotAt(params, name))),
@@ -59,20 +60,28 @@ async function guard(scanner: GuardrailScanner, slots: readonly Slot[]): Promise
   if (slots.length === 0) return;
   // Guardrails take every name and value under `arguments` for text, as they do in a model's tool call.
   const body = Json.of({ arguments: { mcp: slots.map(({ value }) => value) } });
-  const redacted = await scanner.json(ByteList.of(body.toBuffer()));
+  let redacted: ByteList | undefined;
+  try {
+    redacted = await scanner.json(ByteList.of(body.toBuffer()));
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    throw invalidRequest('invalid_message', `Guardrails cannot read an MCP message that is ${error.message}.`);
+  }
   const [values] = redacted === undefined ? [] : (Json.parse(redacted.join()).get('arguments')?.members.values() ?? []);
   for (const [i, value] of (values?.items ?? []).entries()) slots[i]?.replace(value);
 }
 
 function slotsIn(object: Json, depth = 0): Slot[] {
   const mimeType = object.get('mimeType')?.string;
+  // The `content` of a form that a person has filled in may have fields with any name, such as `code`.
+  const isForm = object.get('action') !== undefined;
   return [...object.members].flatMap(([name, value]): Slot | Slot[] => {
     if (LABELS.has(name) && value.type !== 'array' && (value.type !== 'object' || name === '_meta')) return [];
     if (value.type === 'string' && (name === 'blob' || (name === 'data' && mimeType !== undefined)))
       return fileSlot(object, name, mimeType);
     const inner =
       name === 'inputRequests' ? [...value.members.values()] : value.type === 'array' ? value.items : [value];
-    const isStructure = STRUCTURE.has(name) && depth < 8 && inner.every(({ type }) => type === 'object');
+    const isStructure = STRUCTURE.has(name) && !isForm && depth < 8 && inner.every(({ type }) => type === 'object');
     return isStructure ? inner.flatMap((item) => slotsIn(item, depth + 1)) : slotAt(object, name);
   });
 }

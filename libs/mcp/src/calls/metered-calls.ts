@@ -30,6 +30,9 @@ const CANCELLED = new GatewayError({
 /** Sends a call to its server. The route supplies the scope and the way to the client. */
 export type Relay = (turn: Omit<Turn, 'emit'>) => Promise<Reply>;
 
+/** Does a route's last work on a presented response, before the client gets it. */
+type Finish = (response: Message) => Promise<unknown> | void;
+
 export function cancelAddress(session: ClientSession, id: Json | undefined): string {
   return `cancel ${session.id} ${id?.toString()}`;
 }
@@ -46,13 +49,12 @@ export class MeteredCalls {
     private readonly mailbox: Mailbox,
   ) {}
 
-  /** `finish` changes a presented response into what the client gets. */
   async plan(
     request: McpRequest,
     access: ServerAccess,
     message: Message,
     relay: Relay,
-    finish?: (response: Message) => void,
+    finish?: Finish,
   ): Promise<LocalRequest> {
     const { call } = request;
     const { name, price, toolPrices } = access.server;
@@ -70,7 +72,7 @@ export class MeteredCalls {
     request: McpRequest,
     access: ServerAccess,
     message: Message,
-    { tool, cost, relay, finish }: { tool: string; cost: NanoUsd; relay: Relay; finish?: (response: Message) => void },
+    { tool, cost, relay, finish }: { tool: string; cost: NanoUsd; relay: Relay; finish?: Finish },
   ): Promise<ResponseBody> {
     const { call, client, scope } = request;
     const { server } = access;
@@ -130,8 +132,9 @@ export class MeteredCalls {
           onSend: (sending) => (sent = sending),
           checkInput: (input) => access.checkInput(input),
         });
-        if (reply.message !== undefined && (await access.present(reply.message, message.method)))
-          finish?.(reply.message);
+        const response = reply.message;
+        const finished = response && (await access.present(response, message.method)) && finish?.(response);
+        if (finished instanceof Promise) await finished;
         return reply;
       });
       return request.respond(server, shown);

@@ -1,4 +1,4 @@
-import { INPUT_ID_PREFIX, inputAddress } from '../links/session-to-stateless';
+import { INPUT_ID_PREFIX, inputContext } from '../links/session-to-stateless';
 import { requestError } from '../protocol/json-rpc-errors';
 import type { Message } from '../protocol/message';
 import type { ClientSession } from '../state/client-sessions';
@@ -21,5 +21,6 @@ export async function deliverToCall(
   if (message.method === 'notifications/cancelled')
     await mailbox.send(cancelAddress(session, message.params?.get('requestId')), '');
   const id = message.id?.string;
-  if (id?.startsWith(INPUT_ID_PREFIX)) await mailbox.send(inputAddress(session, id), message.json.toString());
+  if (id?.startsWith(INPUT_ID_PREFIX))
+    await mailbox.redeem(id.slice(INPUT_ID_PREFIX.length), inputContext(session), message.json.toString());
 }

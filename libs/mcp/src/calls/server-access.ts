@@ -6,7 +6,7 @@ import type { CallGuardrails } from '@sluice/inference';
 import type { Json } from '../protocol/json';
 import type { Message } from '../protocol/message';
 import { LISTED_IN, STATELESS } from '../protocol/revisions';
-import { guardBody } from './guard-message';
+import { guardBody, guardParams } from './guard-message';
 import type { McpRequest } from './mcp-request';
 
 /** The methods that a grant of only some tools allows. Any other, even one that is not known here, needs the whole server. */
@@ -47,6 +47,9 @@ export class ServerAccess {
     const { method } = message;
     if (method === 'tools/call' && !this.allows(message.required('name')))
       throw this.toolRefused(message.required('name'));
+    // Without a session of the server's own, the server cannot tell this caller's tasks from those of other callers.
+    if (method === 'tasks/list' && this.request.client.session?.relayed === undefined)
+      throw forbidden('tool_not_allowed', 'tasks/list needs a session that the server itself keeps.');
     if (method === undefined || this.coverage === 'all') return;
     if (!WITH_ANY_TOOL.test(method))
       throw forbidden(
@@ -66,16 +69,21 @@ export class ServerAccess {
     const { result } = message;
     if (this.coverage !== 'all' && /^notifications\/(?:resources|prompts)\//.test(message.method ?? '')) return false;
     if (result !== undefined) this.restrict(result, method);
-    const describes = method === undefined ? result?.get('tools') !== undefined : DESCRIBES.test(method);
+    const describes =
+      method === undefined ? result?.get('tools') !== undefined && !result.get('content') : DESCRIBES.test(method);
     const scanner = describes ? undefined : this.guardrails?.output;
-    if (scanner !== undefined) await guardBody(scanner, result ?? message.error ?? message.params);
+    if (scanner === undefined) return true;
+    if (message.error !== undefined) message.json.set('result', undefined);
+    for (const body of [result, message.error, message.params]) await guardBody(scanner, body);
     return true;
   }
 
-  /** Runs the input guardrails on a client's response to the server's request for input. */
-  async checkInput({ result }: Message): Promise<void> {
+  /** Runs the input guardrails on a client's message other than a call, such as its response to a request for input. */
+  async checkInput({ json, params, error }: Message): Promise<void> {
     const scanner = this.guardrails?.input;
-    if (scanner !== undefined) await guardBody(scanner, result);
+    if (scanner === undefined) return;
+    await guardParams(scanner, params);
+    for (const body of [json.get('result'), error]) await guardBody(scanner, body);
   }
 
   private restrict(result: Json, method: string | undefined): void {

@@ -91,7 +91,7 @@ export class JoinedRoute {
         return [];
       });
       const isShown = (item: Json): boolean => method !== 'tools/list' || access.allows(item.get('name')?.string ?? '');
-      return items.filter(isShown).map((item) => joinItem(name, item));
+      return items.filter(isShown).map((item) => joinItem(name, method, item));
     });
     const items = (await Promise.all(lists)).flat();
     const _meta = missing.size === 0 ? undefined : { [UNAVAILABLE]: Object.fromEntries(missing) };
@@ -123,6 +123,7 @@ export class JoinedRoute {
       (await this.links.between(client, access.server, scope)).request(message, { ...turn, emit });
     if (NAMED_BY.has(method)) return this.metered.plan(request, access, message, relay, finish);
     return request.control(access.server, async () => {
+      await access.checkInput(message);
       const reply = await relay({ scope });
       if (reply.message !== undefined) await access.present(reply.message, method);
       return reply;

@@ -14,9 +14,9 @@ export function split(joined: string, isUri: boolean): [server: string, own: str
 }
 
 /** Gives a tool, a prompt, a resource or a template the name that it has at `/mcp`. */
-export function joinItem(server: string, item: Json): Json {
-  const key = ['uri', 'uriTemplate'].find((name) => item.get(name) !== undefined);
-  if (key !== undefined) return joinUri(server, item, key);
+export function joinItem(server: string, method: string, item: Json): Json {
+  if (method === 'resources/list') return joinUri(server, item);
+  if (method === 'resources/templates/list') return joinUri(server, item, 'uriTemplate');
   // Tasks are not offered at this route.
   return item.set('name', `${server}__${item.get('name')?.string}`).set('execution', undefined);
 }

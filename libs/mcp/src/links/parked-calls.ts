@@ -84,22 +84,28 @@ export class ParkedCalls {
     const ending = this.mailbox.receive(`outcome ${key}`, scope);
     ending.catch(() => undefined);
     const taken = this.mailbox.receive(`taken ${key}`, scope).then(() => true);
+    // The call goes on even if the client leaves before its input is acknowledged.
+    const sending = { sent: true };
+    onSend?.(sending);
     const [isTaken] = await Promise.all([
       Promise.race([taken, scope.sleep(ACKNOWLEDGE_MS)]),
-      this.mailbox.send(`input ${key}`, input.toString()),
+      this.mailbox.send(`input ${key}`, input.toString()).catch((error: unknown) => {
+        sending.sent = false;
+        throw error;
+      }),
     ]);
+    sending.sent = isTaken === true;
     if (!isTaken)
       throw invalidRequest(
         'input_expired',
         'The call that asked for this input is over: it timed out, or its replica stopped.',
       );
-    onSend?.({ sent: true });
     const outcome = JSON.parse(await ending) as Outcome;
     if ('failure' in outcome) throw new GatewayError(outcome.failure);
-    return {
-      status: outcome.status,
-      message: outcome.message === undefined ? undefined : Message.read(Buffer.from(outcome.message)),
-    };
+    if (outcome.message === undefined) return { status: outcome.status };
+    // A request for input is nested more deeply here than the server sent it, which can take it over the limit.
+    const response = Message.read(Buffer.from(outcome.message));
+    return response === undefined ? { status: 502 } : { status: outcome.status, message: response };
   }
 }
 

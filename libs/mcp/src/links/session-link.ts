@@ -24,7 +24,9 @@ export class SessionLink implements Link {
     message.withId(randomUUID());
     const reply = await this.inSession(turn.scope, (session) => this.send(message, session, turn));
     reply.message?.withId(id);
-    return reply.status === 404 ? { status: 502 } : { ...reply, fields: undefined };
+    if (reply.status !== 404) return { ...reply, fields: undefined };
+    // To a session-based client, a 404 would mean that its own session is lost.
+    return isSessionLost(reply) ? { status: 502 } : { ...reply, status: 200 };
   }
 
   /** A server allows a session one standalone stream, so a client that shares its session gets another for listening. */

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { McpServerConfig } from '@sluice/catalog';
 import { GatewayError, invalidRequest } from '@sluice/core';
 import type { Json } from '../protocol/json';
@@ -21,8 +20,8 @@ const ROUND_GAP_MS = 250;
 const MAX_SUBSCRIPTIONS = 100;
 const SUBSCRIPTIONS_POLL_MS = 250;
 
-export function inputAddress(session: ClientSession | undefined, id: string): string {
-  return `input ${session?.id} ${id}`;
+export function inputContext(session: ClientSession | undefined): string {
+  return `input ${session?.id}`;
 }
 
 /** Lets a session-based client use a stateless server. The gateway keeps the session, and asks the client for input. */
@@ -105,10 +104,11 @@ export class SessionToStateless implements Link {
 
   /** The client's response can reach any replica. */
   private async ask(request: Json, { scope, emit }: Turn): Promise<Message> {
-    const [id, params] = [INPUT_ID_PREFIX + randomUUID(), request.get('params')];
+    const [address, ticket] = this.mailbox.invite(inputContext(this.client.session));
+    const [id, params] = [INPUT_ID_PREFIX + ticket, request.get('params')];
     if (params?.get('mode')?.string === 'url') params.set('elicitationId', id);
     const [text] = await Promise.all([
-      this.mailbox.receive(inputAddress(this.client.session, id), scope),
+      this.mailbox.receive(address, scope),
       emit(Message.request(id, request.get('method')?.string ?? '', params), ''),
     ]);
     return Message.read(Buffer.from(text)) as Message;

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Json } from '../protocol/json';
 import { Message } from '../protocol/message';
 import { GATEWAY_INFO, NEWEST_SESSION_BASED } from '../protocol/revisions';
 import { ownerOf } from '../state/client-sessions';
@@ -11,6 +12,7 @@ import type { Client } from './link';
 const OPEN_TIMEOUT_MS = 30_000;
 const END_TIMEOUT_MS = 5000;
 const MAX_AGE_MS = 10 * 60_000;
+const FEATURES = ['form', 'url', 'context', 'tools', 'listChanged'];
 
 /** A session that the gateway has opened at a server. */
 export interface UpstreamSession {
@@ -94,7 +96,15 @@ export class UpstreamSessions {
   }
 }
 
+/** Only the features that the protocol defines count, so that a credential cannot open sessions without limit. */
+function kindOf(capabilities: Json): string {
+  let kind = '';
+  for (const [name, given] of capabilities.members)
+    kind += `${name}(${FEATURES.filter((feature) => given.get(feature) !== undefined).join()})`;
+  return kind;
+}
+
 /** A session is opened with the client's capabilities, so clients that differ in those cannot share one. */
 function keyOf({ session, principal, capabilities }: Client, { server }: ServerClient): string {
-  return `upstream ${server.name} ${server.url} ${session?.id ?? `${capabilities.latin1} ${ownerOf(principal)}`}`;
+  return `upstream ${server.name} ${server.url} ${session?.id ?? `${kindOf(capabilities)} ${ownerOf(principal)}`}`;
 }

@@ -1,4 +1,8 @@
+import { invalidRequest } from '@sluice/core';
 import { JsonReader, fromLatin1, quote, toLatin1, type JsonType } from '@sluice/dialects';
+
+/** Opening a value makes an object for each of its entries, and millions of them would hold the event loop. */
+const MAX_ENTRIES = 100_000;
 
 /** A JSON text that all the values in it share. */
 class Source {
@@ -74,7 +78,8 @@ export class Json {
     if (this.type !== 'array') return [];
     if (this.opened === undefined) {
       const [reader, items] = [(this.source as Source).from(this.start), [] as Json[]];
-      for (let more = reader.openArray(); more; more = reader.nextItem()) items.push(this.readNext(reader));
+      for (let more = reader.openArray(); more; more = reader.nextItem())
+        items.push(this.readNext(reader, items.length));
       this.opened = items;
     }
     return this.opened as Json[];
@@ -148,15 +153,17 @@ export class Json {
   private readMembers(): Map<string, Json> {
     if (this.source === undefined) return this.copy().members as Map<string, Json>;
     const [reader, members] = [this.source.from(this.start), new Map<string, Json>()];
-    for (let more = reader.openObject(); more; more = reader.nextMember()) {
+    for (let more = reader.openObject(), count = 0; more; more = reader.nextMember()) {
       const name = reader.readName();
       this.hasDuplicates ||= members.has(name);
-      members.set(name, this.readNext(reader));
+      members.set(name, this.readNext(reader, count++));
     }
     return members;
   }
 
-  private readNext(reader: JsonReader): Json {
+  private readNext(reader: JsonReader, count: number): Json {
+    if (count >= MAX_ENTRIES)
+      throw invalidRequest('invalid_message', `A part of an MCP message is over the limit of ${MAX_ENTRIES} entries.`);
     const type = reader.peek();
     const start = reader.at;
     reader.skipValue();

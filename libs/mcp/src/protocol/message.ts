@@ -7,18 +7,12 @@ import { NAMED_BY } from './revisions';
 const MAX_ID_BYTES = 1024;
 const MAX_NAME_LENGTH = 4096;
 /** The members by which the gateway decides what a client may do. */
-const DECISIVE = new Set([
-  'id',
-  'method',
-  'params',
-  'result',
-  'name',
-  'uri',
-  'arguments',
-  'ref',
-  'notifications',
-  '_meta',
-]);
+const DECISIVE = new Set(
+  'id method params result error name uri arguments argument context inputResponses ref notifications taskId taskIds _meta'.split(
+    ' ',
+  ),
+);
+const SPELLINGS = new Map([...DECISIVE].map((name) => [name.toLowerCase(), name]));
 
 /** A JSON-RPC request, notification or response. */
 export class Message {
@@ -67,7 +61,8 @@ export class Message {
     }
     if (message.json.type === 'array')
       throw invalidRequest('invalid_message', 'Batches are not supported. Send each message in a request of its own.');
-    for (const object of [message.json, message.params]) if (object !== undefined) checkUnambiguous(object);
+    for (const object of [message.json, message.params, message.params?.get('notifications')])
+      if (object !== undefined) checkUnambiguous(object);
     const { id, method, params } = message;
     const hasValidId =
       id === undefined || ((id.type === 'string' || id.type === 'number') && id.latin1.length <= MAX_ID_BYTES);
@@ -90,11 +85,13 @@ export class Message {
   }
 
   get result(): Json | undefined {
-    return this.json.get('result');
+    return this.error === undefined ? this.json.get('result') : undefined;
   }
 
+  /** Some servers write both members of a response, with `null` in the one that does not apply. */
   get error(): Json | undefined {
-    return this.json.get('error');
+    const error = this.json.get('error');
+    return error?.type === 'null' ? undefined : error;
   }
 
   get errorCode(): unknown {
@@ -132,15 +129,15 @@ export class Message {
 
   private get isWellFormed(): boolean {
     if (this.json.get('method') !== undefined) return this.method !== undefined;
-    return this.error?.type === 'object' || (this.result !== undefined && this.id !== undefined);
+    return this.error?.type === 'object' || (this.result?.type === 'object' && this.id !== undefined);
   }
 }
 
 /** Parsers disagree on which of two equal names wins, and Go's ignores case. */
 function checkUnambiguous(object: Json): void {
   for (const name of object.members.keys()) {
-    const folded = DECISIVE.has(name) ? name : name.toUpperCase().toLowerCase();
-    if (folded !== name && DECISIVE.has(folded))
+    const folded = DECISIVE.has(name) ? name : SPELLINGS.get(name.toUpperCase().toLowerCase());
+    if (folded !== undefined && folded !== name)
       throw invalidRequest('invalid_message', `The field "${name}" must be spelt "${folded}".`);
   }
   if (object.hasDuplicates) throw invalidRequest('invalid_message', 'A field of the message appears twice.');

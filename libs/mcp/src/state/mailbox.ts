@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import { Database, repeat } from '@sluice/storage';
@@ -37,6 +38,18 @@ export class Mailbox {
     if (waiter !== undefined) return waiter.deliver(text);
     const id = rowId(address);
     await this.repository.replace({ id, value: this.seal.close(text, id), expires_at: Date.now() + TTL_MS }, undefined);
+  }
+
+  /** Returns a new address, and a ticket for a client, which can then store one message there and nowhere else. */
+  invite(context: string): [address: string, ticket: string] {
+    const address = randomUUID();
+    return [address, this.seal.close(address, context)];
+  }
+
+  /** A message with a ticket that was not issued for `context` is dropped, as nothing waits for it. */
+  async redeem(ticket: string, context: string, text: string): Promise<void> {
+    const address = this.seal.open<string>(ticket, context);
+    if (address !== undefined) await this.send(address, text);
   }
 
   /** Calls `listener` with the first message to an address. Returns a function that stops the wait. */

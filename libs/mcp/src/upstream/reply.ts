@@ -16,6 +16,9 @@ export interface Reply {
 /** The statuses that are about the client's message or session, and so are passed on to the client. */
 const ABOUT_THE_MESSAGE = [400, 405, 406, 409, 413, 415, 422];
 
+/** The codes of a server that has read the request, and may have run it, whatever its status and its text say. */
+const FROM_A_HANDLER = [-32002, -32601, -32602, -32603];
+
 export function replyWith(message: Message, status = 200): Reply {
   return { status, message };
 }
@@ -48,5 +51,6 @@ export function resultOf(server: string, reply: Reply): Json {
 
 /** True if the server no longer knows the session. The revisions ask for a 404, and many servers give a 400. */
 export function isSessionLost({ status, message }: Reply): boolean {
+  if (status < 400 || FROM_A_HANDLER.includes(message?.errorCode as number)) return false;
   return status === 404 || (status === 400 && /session|not initialized/i.test(message?.error?.toString() ?? 'session'));
 }

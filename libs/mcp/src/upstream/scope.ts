@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayError, formatDuration } from '@sluice/core';
 
 type Listener = (reason: GatewayError) => void;
@@ -65,7 +64,9 @@ export class Scope {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.race(sleep(ms, undefined, { ref: false }));
+    let timer: NodeJS.Timeout;
+    const slept = new Promise<void>((resolve) => (timer = setTimeout(resolve, ms).unref()));
+    return this.race(slept).finally(() => clearTimeout(timer));
   }
 }
 

@@ -29,7 +29,7 @@ export interface Sending {
 /** Takes a message that a server sends before its response. There is none in an event that only has `fields`. */
 export type OnMessage = (message: Message | undefined, fields: string) => Promise<void> | void;
 
-const [DEFAULT_RESUME_MS, MIN_RESUME_MS] = [1000, 50];
+const [DEFAULT_RESUME_MS, MIN_RESUME_MS, MAX_RESUME_MS] = [1000, 50, 60_000];
 
 /** Speaks Streamable HTTP to one server. */
 export class ServerClient {
@@ -73,7 +73,7 @@ export class ServerClient {
         if (exchange.isStream) sending.onEmptyStream?.();
         throw this.malformed('ended without a response');
       }
-      waitMs = Math.max(exchange.resumeAfterMs ?? waitMs, MIN_RESUME_MS);
+      waitMs = Math.min(Math.max(exchange.resumeAfterMs ?? waitMs, MIN_RESUME_MS), MAX_RESUME_MS);
       // Version 1.29 of the TypeScript SDK drops a response that is ready while no stream is open.
       if (!isFirst) await sending.scope.sleep(waitMs);
       const resumption = {
