@@ -92,7 +92,7 @@ export class Json {
   }
 
   get value(): unknown {
-    return JSON.parse(this.toString());
+    return JSON.parse(this.toString()) as unknown;
   }
 
   /** The JSON text in latin1, with one character for each byte of its UTF-8. */
