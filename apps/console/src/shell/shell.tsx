@@ -16,8 +16,9 @@ import {
   Users,
   Wrench,
 } from 'lucide-react';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { Suspense, useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { Loading } from '../components/states';
 import { mayOpen, useMe } from '../sign-in/me';
 import { AccountMenu } from './account-menu';
 import { NotInRole } from './error-pages';
@@ -73,7 +74,9 @@ export function Shell(): ReactNode {
         <AccountMenu />
       </header>
       <main id="main" className="main" ref={main} tabIndex={-1}>
-        {mayOpen(me, pathname) ? <Outlet key={pathname} /> : <NotInRole />}
+        <Suspense key={pathname} fallback={<Loading />}>
+          {mayOpen(me, pathname) ? <Outlet /> : <NotInRole />}
+        </Suspense>
       </main>
       <ScrollRestoration />
     </div>
