@@ -64,11 +64,9 @@ export class TokenEndpoint {
         ({ status }) => status === 200,
         () => false,
       );
-    const results = await Promise.all([
-      refresh === undefined || revoke(refresh, 'refresh_token'),
-      revoke(access, 'access_token'),
-    ]);
-    return results.every(Boolean);
+    // Some issuers end the user's consent only for a refresh token, which revoking the access token first would drop.
+    const isRefreshRevoked = refresh === undefined || (await revoke(refresh, 'refresh_token'));
+    return (await revoke(access, 'access_token')) && isRefreshRevoked;
   }
 
   private post(
