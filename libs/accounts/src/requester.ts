@@ -8,6 +8,8 @@ export interface Requester {
   readonly keyId: string;
   readonly role: SessionRole | undefined;
   readonly userId?: string;
+  /** True if somebody other than the requester's user may know its secret. */
+  readonly isDelegated?: boolean;
   /** The name of the only team that the requester may see, or `undefined` if it may see every team. */
   readonly confinedTo: string | undefined;
   /** The id of the team that `confinedTo` names. */

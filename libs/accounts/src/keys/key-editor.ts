@@ -158,8 +158,9 @@ export class KeyEditor {
     );
     const { after, changes } = applyPatch<Fields>(before ?? {}, { ...patch, tools_only_limit: onlyLimits || null });
     const { team: name, user = null, ...given } = after;
-    const settings =
-      'user' in changes && actsForAnother(requester, user) ? { ...given, delegated: true as const } : given;
+    // Whoever held a key before it was given to this user still knows its secret.
+    const isDelegated = 'user' in changes && user !== null && (row !== undefined || actsForAnother(requester, user));
+    const settings = isDelegated ? { ...given, delegated: true as const } : given;
     const groups = this.catalog.current.models.flatMap((model) => model.groups);
     if (before !== undefined && requester.role === 'member')
       checkMemberChange(before, settings, Object.keys(changes), groups);
@@ -225,8 +226,9 @@ function retire(row: KeyRow, newHash: string, now: number, graceMs: number): Ret
   return oldSecretColumns(newHash, { hash: row.hash, until: now + graceMs }, working);
 }
 
-function actsForAnother({ role, userId }: Requester, user: string | null): boolean {
-  return role === 'team_admin' && user !== null && user !== userId;
+/** A delegated key does not speak for its user, so the keys that it makes or rotates are delegated too. */
+function actsForAnother({ role, userId, isDelegated = false }: Requester, user: string | null): boolean {
+  return role !== 'admin' && user !== null && (isDelegated || (role === 'team_admin' && user !== userId));
 }
 
 function checkRole(requester: Requester, { role, raw_providers }: KeySettings): void {

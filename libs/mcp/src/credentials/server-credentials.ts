@@ -26,6 +26,10 @@ export class ServerCredentials {
     else if (userId !== undefined) this.users.refused(server, userId, token);
   }
 
+  isUnconfirmed({ name }: McpServerConfig, { userId }: Principal): boolean {
+    return userId !== undefined && this.users.isUnconfirmed(name, userId);
+  }
+
   stop(): void {
     this.users.stop();
   }

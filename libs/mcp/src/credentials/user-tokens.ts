@@ -30,6 +30,8 @@ interface Held {
   /** The version whose access token the server last refused. */
   refused?: string | undefined;
   latest?: string;
+  /** When the oldest read began that no timely result has followed. */
+  waitingSince?: number | undefined;
   refreshing?: Promise<void> | undefined;
   failure?: { readonly error: GatewayError; readonly until: number };
 }
@@ -56,7 +58,7 @@ export class UserTokens {
       );
     }
     if (isDelegated) {
-      const problem = `A team admin made or rotated this key, so it cannot use its user's account at "${server.name}".`;
+      const problem = `This key cannot use its user's account at "${server.name}", because a team admin made or rotated it, or it was given to the user later.`;
       throw forbidden('mcp_key_delegated', `${problem} Use a login, or a key that you made yourself.`);
     }
     const held = this.of(server.name, userId);
@@ -71,6 +73,11 @@ export class UserTokens {
     if (held.versions.get(token) !== held.latest) return;
     held.refused = held.latest;
     this.forget(server.name, userId);
+  }
+
+  /** True if the database has been silent for so long that a disconnect or a block may have been missed. */
+  isUnconfirmed(server: string, userId: string): boolean {
+    return performance.now() - (this.of(server, userId).waitingSince ?? Infinity) > MAX_READ_MS;
   }
 
   /** Makes a change take effect on this replica at once. */
@@ -93,8 +100,10 @@ export class UserTokens {
       if (held.read === undefined || performance.now() - held.read.at >= FRESH_MS)
         held.read = { at: performance.now(), row: this.repository.find({ server: server.name, user_id }) };
       const { read } = held;
+      held.waitingSince ??= read.at;
       const row = await read.row;
       if (performance.now() - read.at > MAX_READ_MS) continue;
+      held.waitingSince = undefined;
       const [connection, grant] = this.check(server, row);
       const { access, refresh, renewAt, expiresAt } = grant.tokens;
       const now = Date.now();
