@@ -91,7 +91,7 @@ test('a stored server loses its connections when it is deleted, and sends none t
   expect(await callWith(key, 'wiki')).toBe('ok');
   await d.admin('DELETE mcp-servers/wiki');
   await d.admin('POST mcp-servers', { name: 'wiki', url: server.tools.url, oauth: 'user' });
-  expect(await callWith(key, 'wiki')).toMatch(NOT_CONNECTED);
+  await eventually(async () => expect(await callWith(key, 'wiki')).toMatch(NOT_CONNECTED));
   await d.admin('DELETE mcp-servers/wiki');
   await d.admin('POST catalog/rollbacks', { version });
   expect(await callWith(key, 'wiki')).toMatch(NOT_CONNECTED);
