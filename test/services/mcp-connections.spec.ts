@@ -98,6 +98,15 @@ test('another replica refreshes once the lease of a dead one has run out', async
   expect(await call).toBe('ok');
 });
 
+test('a stream closes while the database hangs, since a block would go unnoticed', async () => {
+  const ann = await rig.connected();
+  const client = await connect([rig.d.last], '/mcp/notes', 'stateless', ann.key);
+  const { closed } = await client.listen({ toolsListChanged: true });
+  servers.postgres.signal('SIGSTOP');
+  const outcome = await Promise.race([closed, sleep(2500, 'open')]).finally(() => servers.postgres.signal('SIGCONT'));
+  expect(outcome).not.toBe('open');
+});
+
 test('no token is used while the database is down', async () => {
   const ann = await rig.connected();
   expect(await ann.call()).toBe('ok');
