@@ -36,7 +36,7 @@ function fuzz(name, build) {
   for (const file of [dictionary, report]) writeFileSync(file, '');
   const options = [
     ...['--includes', join(build, 'libs/'), '--excludes', '.module.js', '--disable_bug_detectors', '.*'],
-    ...['--timeout', '10000', ...(name === 'requests' ? [] : ['--sync'])],
+    ...['--timeout', '10000', ...(name.endsWith('requests') ? [] : ['--sync'])],
     '--',
     ...[`-dict=${dictionary}`, `-artifact_prefix=${findings}/`, '-max_len=4096', `-seed=${seed ?? 0}`],
     ...(runs ? [`-runs=${runs}`, '-reload=0'] : [`-max_total_time=${time}`]),
