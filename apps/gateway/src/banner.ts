@@ -23,7 +23,7 @@ export function banner({ version, url, loaded, keyFile }: BannerFacts): string {
   const models =
     loaded.demo && loaded.catalog.providers.length === 1
       ? 'No provider is configured, so a fake provider serves the models demo and demo-embed.'
-      : `Models: ${listed(names)}`;
+      : `Models: ${listed(names) || 'none'}`;
   const key =
     keyFile === undefined
       ? 'To use the line below, export your master key as SLUICE_MASTER_KEY in that shell.'

@@ -1,4 +1,4 @@
-export { ACCESS, Access, type AccessLevel, type AuthenticatedRequest } from './access.guard';
+export { ACCESS, Access, type AuthenticatedRequest } from './access.guard';
 export { AuthModule } from './auth.module';
 export { Authenticator } from './authenticator';
 export { KeyMatcher, presentedKeys, unauthorised } from './key-matcher';

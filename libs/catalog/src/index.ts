@@ -26,5 +26,5 @@ export type {
   TargetConfig,
   Vendor,
 } from './snapshot';
-export type { McpOauthConfig, McpServerConfig } from './mcp/mcp-server';
+export type { McpServerConfig } from './mcp/mcp-server';
 export { McpServerSection } from './mcp/read-mcp-server';

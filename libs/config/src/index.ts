@@ -15,7 +15,7 @@ export { changesOf, peekAt } from './input/file-changes';
 export { configPath, type ConfigOptions } from './input/find-file';
 export type { ConfigText, ListedDeployment, OtherFormat, TranslatedConfig } from './input/other-format';
 export { loadOrCreateKey } from './input/generated-key';
-export { resolveReferences, type ResolvedValue } from './input/references';
+export { resolveReferences } from './input/references';
 export { SecretFiles } from './input/secret-files';
 export { readTextFile } from './input/text-file';
 export { beginLoad, readConfig } from './load-config';

@@ -1,7 +1,6 @@
 export type { ClientDialect } from './client-dialect';
 export { CLIENT_DIALECTS, bodyDialectOf, dialectOfRequest } from './client-dialects';
 export type {
-  ResponseContext,
   AttemptContext,
   BatchPlan,
   CallPlan,
@@ -42,7 +41,7 @@ export { isKnownModel, rulesFor } from './model-rules';
 export { countBody } from './translation/read-count';
 export { fromLatin1, toLatin1 } from './latin1';
 export type { TextChannel, EventFormat } from './text/event-format';
-export { findQuestion, type Question } from './text/find-question';
+export { findQuestion } from './text/find-question';
 export { findReferences } from './text/find-references';
 export { MAX_REFERENCES, tooManyReferences } from './text/reference-limit';
 export {
@@ -63,7 +62,7 @@ export { requiredString, withDefaultModel } from './passthrough/small-body';
 export * from './responses';
 export { applyEdits, applyTokenCap } from './apply-edits';
 
-export { EventTemplates, type EventTemplate } from './json/event-template';
+export { EventTemplates } from './json/event-template';
 export type { LongValues } from './json/long-values';
 export { BODY_JOBS, runJobHere, type JobArgs, type JobName, type JobResult, type RunJob } from './jobs/body-jobs';
 export { PARSE_LIMIT, SCAN_LIMIT, isHeavy } from './jobs/body-weight';

@@ -3,4 +3,4 @@ export { RequestGuardrails } from './request-guardrails';
 export { Guardrails } from './guardrails';
 export { GuardrailsModule } from './guardrails.module';
 export { GuardrailLineFilter } from './line-filter';
-export type { GuardrailContext, GuardrailScanner } from './guardrail-scanner';
+export type { GuardrailScanner } from './guardrail-scanner';

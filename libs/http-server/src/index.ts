@@ -1,6 +1,6 @@
 export { configureServer, createAdapter } from './server-setup';
 export { HttpServerModule } from './http-server.module';
-export { HttpServer, type HttpMethod, type RouteHandler } from './http-server';
+export { HttpServer, type HttpMethod } from './http-server';
 export { OpenRequests } from './open-requests';
 export { type PendingBody, type InboundRequest, clientRequestId } from './inbound-request';
 export { BufferedRequest } from './buffered-request';
@@ -9,3 +9,4 @@ export { type ErrorAdapter, errorHeaders, refuseRequest, refuseWithBody } from '
 export { type RewritableRequest } from './http-request';
 export type { ClientSocket, ClientSocketListener } from './websocket/client-socket';
 export type { Upgrade } from './websocket/upgrade';
+export { routedPath } from './routed-path';

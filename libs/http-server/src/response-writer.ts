@@ -77,15 +77,17 @@ export class NullWriter implements ResponseWriter {
   rawFormat = undefined;
   readonly headersSent = false;
   readonly unsentBytes = 0;
+  protected limits: Parameters<ResponseWriter['open']>[1] | undefined = undefined;
   private listener: ResponseListener | undefined = undefined;
   readonly whenDrained = (): void => undefined;
   readonly tick = this.whenDrained;
   readonly write = (): boolean => true;
-  readonly send = (): void => this.listener?.closed(undefined);
-  readonly endStream = this.send;
-  readonly destroy = this.send;
+  readonly endStream = (): void => this.listener?.closed(undefined);
+  readonly destroy = this.endStream;
+  readonly send: ResponseWriter['send'] = this.endStream;
 
-  open(listener: ResponseListener): void {
+  open(listener: ResponseListener, limits: Parameters<ResponseWriter['open']>[1]): void {
     this.listener = listener;
+    this.limits = limits;
   }
 }

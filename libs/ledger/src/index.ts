@@ -1,6 +1,6 @@
 export { ContentLog } from './contents/content-log';
 export { Excerpt } from './contents/excerpt';
-export { Ledger, type LedgerState } from './ledger';
+export { Ledger } from './ledger';
 export { LedgerWriter } from './ledger-writer';
 export { LedgerModule } from './ledger.module';
 export { ReplicaBacklogs } from './replicas/replica-backlogs';
@@ -15,7 +15,7 @@ export type { UsageTotals } from './rollups/amounts';
 export type { HourlyUsage } from './rollups/daily-usage.repository';
 export { HOUR_MS } from './rollups/row-groups';
 export { RollupsRepository } from './rollups/rollups.repository';
-export { SpendRepository, carrySpend, correctSpend, spendToCarry, type SpendQuery } from './rollups/spend.repository';
+export { SpendRepository, carrySpend, spendToCarry, type SpendQuery } from './rollups/spend.repository';
 export type { RequestFilter } from './rows/requests.repository';
 export { detailsOf, type LedgerEntry, type LedgerRow } from './rows/row';
 export { toEntry } from './rows/row';

@@ -14,7 +14,6 @@ export {
   type Counter,
   type PastUse,
   type CounterReservation,
-  type ActualUse,
 } from './counters/counter';
 export { MemoryCounters } from './counters/memory-counters';
 export { SharedReservation } from './counters/shared-record';

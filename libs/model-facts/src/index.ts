@@ -1,2 +1,3 @@
 export { BUILT_IN_FACTS, currentFacts, setOverlay } from './current-facts';
-export { ModelFacts, type FactPrice, type FactRow, type FactsFile, type Overlay } from './model-facts';
+export { LITELLM_RATE_NAMES } from './litellm-rate-names';
+export { ModelFacts, type FactPrice, type FactRow, type Overlay } from './model-facts';

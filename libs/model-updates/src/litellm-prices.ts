@@ -1,24 +1,8 @@
 import { isRecord } from '@sluice/config';
+import { LITELLM_RATE_NAMES } from '@sluice/model-facts';
 
 type Entry = Readonly<Record<string, unknown>>;
 type Rates = Record<string, unknown>;
-
-/** LiteLLM's name for each of Sluice's token rates. LiteLLM gives dollars for one token. */
-const TOKEN_RATES = {
-  input: 'input_cost_per_token',
-  output: 'output_cost_per_token',
-  reasoning: 'output_cost_per_reasoning_token',
-  cache_read: 'cache_read_input_token_cost',
-  cache_write: 'cache_creation_input_token_cost',
-  cache_write_hour: 'cache_creation_input_token_cost_above_1hr',
-  audio_input: 'input_cost_per_audio_token',
-  audio_output: 'output_cost_per_audio_token',
-  audio_cache_read: 'cache_read_input_audio_token_cost',
-  image_input: 'input_cost_per_image_token',
-  image_output: 'output_cost_per_image_token',
-  video_input: 'input_cost_per_video_token',
-  video_output: 'output_cost_per_video_token',
-};
 
 /** A value that is not a number becomes `NaN`, which the plausibility check then reports. */
 function dollars(value: unknown, factor = 1): number | undefined {
@@ -33,8 +17,10 @@ export function compact(values: Rates): Rates | undefined {
 }
 
 function ratesWith(entry: Entry, suffix: string): Rates | undefined {
-  const rates = Object.entries(TOKEN_RATES).map(([own, name]) => [own, dollars(entry[name + suffix], 1e6)] as const);
-  return entry[TOKEN_RATES.input + suffix] == null ? undefined : compact(Object.fromEntries(rates));
+  const rates = Object.entries(LITELLM_RATE_NAMES).map(
+    ([own, name]) => [own, dollars(entry[name + suffix], 1e6)] as const,
+  );
+  return entry[LITELLM_RATE_NAMES.input + suffix] == null ? undefined : compact(Object.fromEntries(rates));
 }
 
 /** Returns a service tier's rates, with its rates for long prompts. `tier` is empty or a suffix such as `_flex`. */

@@ -6,4 +6,4 @@ export type { Route, Target } from './model-table';
 export { Router, unknownModel } from './router';
 export { RoutingModule } from './routing.module';
 export type { TargetStatus } from './target-health';
-export { LearnedRules, type LearnedRule } from './learned-rules';
+export { LearnedRules } from './learned-rules';

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { ConfigError, ConfigStore } from '@sluice/config';
+import { ConfigError, ConfigStore, type Snapshot } from '@sluice/config';
 import Sqlite from 'libsql';
 
 /** Another process holds the lock on the data folder. */
-export class DataFolderInUseError extends ConfigError {}
+class DataFolderInUseError extends ConfigError {}
 
 /**
  * This process's part of the data folder, which it locks exclusively until it ends. The first worker uses the folder
@@ -31,6 +31,15 @@ export class DataFolder {
 
   onApplicationShutdown(): void {
     for (const held of this.locks) held.close();
+  }
+}
+
+/** Locks the data folder for a command. `whenInUse` is the error's message if another process holds it. */
+export function lockDataFolder(snapshot: Snapshot, whenInUse: string): DataFolder {
+  try {
+    return new DataFolder({ current: snapshot } as ConfigStore);
+  } catch (error) {
+    throw error instanceof DataFolderInUseError ? new ConfigError([whenInUse]) : error;
   }
 }
 

@@ -1,4 +1,4 @@
-export { DataFolder, DataFolderInUseError } from './data-folder';
+export { DataFolder, lockDataFolder } from './data-folder';
 export { Database, DatabaseError } from './database';
 export type { DatabaseKind, Insert } from './drivers/driver';
 export { FairCache } from './fair-cache';

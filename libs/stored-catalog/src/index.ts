@@ -1,8 +1,7 @@
 export { CatalogDraft } from './catalog-draft';
-export { CatalogEditor, type CatalogChange } from './catalog-editor';
+export { CatalogEditor } from './catalog-editor';
 export { CatalogHistory, type CatalogVersion } from './catalog-history';
 export { REDACTED, credentialsOf, masked } from './credentials';
-export type { EntryChange } from './diff';
 export { drainName } from './drains';
 export type { Entry } from './entry';
 export { toYaml } from './export';

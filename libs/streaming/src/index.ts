@@ -3,7 +3,7 @@ export { EventStreamFramer } from './event-stream-framer';
 export { StallTimer, idleTimeoutError } from './stall-timer';
 export { SseFramer, type SseEvent, type SseListener } from './sse-framer';
 export type { StreamCodec } from './stream-codec';
-export { StreamRelay, type RelayLimits, type RelayPeers } from './stream-relay';
+export { StreamRelay, type RelayPeers } from './stream-relay';
 export { StreamingModule } from './streaming.module';
 export { Watchdog, type Watched } from './watchdog';
 export { ByteRelay } from './byte-relay';

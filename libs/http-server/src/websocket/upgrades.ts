@@ -5,6 +5,7 @@ import type { ConfigStore } from '@sluice/config';
 import { HttpRequest, type RewritableRequest } from '../http-request';
 import { HttpResponseWriter } from '../http-response-writer';
 import type { OpenRequests } from '../open-requests';
+import { routedPath } from '../routed-path';
 import type { ClientSockets } from './client-sockets';
 import type { UpgradeHandler } from './upgrade';
 
@@ -72,8 +73,7 @@ export class Upgrades {
   private handlerOf(message: IncomingMessage): UpgradeHandler | undefined {
     if (message.method !== 'GET' || message.headers.upgrade?.toLowerCase() !== 'websocket') return undefined;
     this.rewrite(message);
-    const [path = ''] = (message.url as string).split('?', 1);
-    return this.routes.get(path.replace(/\/+/g, '/').replace(/\/$/, ''));
+    return this.routes.get(routedPath(message.url as string));
   }
 
   private async load(): Promise<ClientSockets> {

@@ -1,5 +1,6 @@
 import { GatewayError, type ByteList } from '@sluice/core';
 import { checkModelName, type ClientDialectName, type PathAction, type PathApi } from '@sluice/dialects';
+import { routedPath } from '@sluice/http-server';
 import { setWorkingMemory } from '../attempt/planning';
 import type { Call } from '../call/call';
 import type { EndpointRoute, RoutedRequest } from '../call/routed-request';
@@ -36,14 +37,14 @@ export class ModelPathRoutes {
   }
 
   routeFor(url: string): EndpointRoute {
-    const path = pathOf(url);
+    const path = decodedPath(url);
     return this.routes.find(({ suffix }) => path.endsWith(suffix)) ?? this.unknown;
   }
 
   private async resolve(call: Call, action: PathAction, index: number): Promise<RoutedRequest> {
     const { url } = call.request;
     const { prefix } = this.api;
-    const path = pathOf(url);
+    const path = decodedPath(url);
     const model = checkModelName(path.slice(path.indexOf(prefix) + prefix.length, -action.suffix.length));
     this.resolver.permitted(call, { model });
     action.checkQuery?.(new URLSearchParams(/\?.*/.exec(url)?.[0]));
@@ -61,9 +62,8 @@ export class ModelPathRoutes {
   }
 }
 
-/** Returns a URL's decoded path, without the repeated and trailing slashes that the router ignores. */
-function pathOf(url: string): string {
-  const path = (url.split('?', 1)[0] as string).replace(/\/{2,}/g, '/').replace(/\/$/, '');
+function decodedPath(url: string): string {
+  const path = routedPath(url);
   try {
     return decodeURIComponent(path);
   } catch {

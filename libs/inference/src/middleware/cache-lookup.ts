@@ -1,5 +1,5 @@
 import { CacheSlot, type Directives, type CacheHit } from '@sluice/cache';
-import { ByteList, GatewayError, NO_USAGE, totalTokens } from '@sluice/core';
+import { ByteList, ENDPOINTS, GatewayError, NO_USAGE, totalTokens } from '@sluice/core';
 import type { RunJob } from '@sluice/dialects';
 import { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
@@ -48,7 +48,7 @@ export class CacheLookup {
     const pieces = stream ? this.pieces : last.length <= this.maxSize && this.pieces && last.pieces;
     if (!pieces || servedBy === undefined) return;
     if (
-      record.endpoint !== 'embeddings' &&
+      ENDPOINTS[record.endpoint].hasTextResponse &&
       !(await this.runJob('hasOutput', ByteList.of(Buffer.concat(pieces)), stream))
     )
       return;

@@ -1,6 +1,6 @@
 import { AccountTransaction, type QueryRunner } from '@sluice/accounts';
-import { ConfigError, type ConfigStore, type Snapshot } from '@sluice/config';
-import { DataFolder, DataFolderInUseError, Database } from '@sluice/storage';
+import type { Snapshot } from '@sluice/config';
+import { lockDataFolder, Database } from '@sluice/storage';
 import type { Batch } from './outcomes';
 
 /** The actor in the audit log. No key can have this name. */
@@ -16,7 +16,8 @@ export interface Target extends QueryRunner {
 }
 
 export async function openTarget(snapshot: Snapshot): Promise<Target> {
-  const folder = snapshot.postgres ? undefined : lockFolder(snapshot);
+  const whenInUse = `A gateway is running on ${snapshot.settings.dataDir}, and would not see what is imported into its embedded database. Stop it, import, and start it again. With DATABASE_URL it can stay up.`;
+  const folder = snapshot.postgres ? undefined : lockDataFolder(snapshot, whenInUse);
   const database = await Database.open(snapshot).catch((error: unknown) => {
     folder?.onApplicationShutdown();
     throw error;
@@ -36,13 +37,3 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
 }
 
 /** A gateway does not poll its embedded database for outside changes, so no gateway may be running on the folder. */
-function lockFolder(snapshot: Snapshot): DataFolder {
-  try {
-    return new DataFolder({ current: snapshot } as ConfigStore);
-  } catch (error) {
-    if (!(error instanceof DataFolderInUseError)) throw error;
-    throw new ConfigError([
-      `A gateway is running on ${snapshot.settings.dataDir}, and would not see what is imported into its embedded database. Stop it, import, and start it again. With DATABASE_URL it can stay up.`,
-    ]);
-  }
-}

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { ConfigError, type ConfigStore, type PostgresConfig, type Snapshot } from '@sluice/config';
-import { DataFolder, DataFolderInUseError } from '../data-folder';
+import { ConfigError, type PostgresConfig, type Snapshot } from '@sluice/config';
+import { lockDataFolder } from '../data-folder';
 import { DatabaseError } from '../database';
 import { DriverError } from '../drivers/driver';
 import { PostgresDriver } from '../drivers/postgres-driver';
@@ -32,7 +32,8 @@ export async function moveToPostgres({ snapshot, postgres, storeJournals, output
   const [file, workFolder] = [join(settings.dataDir, 'sluice.db'), join(settings.dataDir, WORK_FOLDER)];
   if (!existsSync(file))
     throw new ConfigError([`${file} does not exist. Run this where the gateway runs, or set SLUICE_DATA_DIR.`]);
-  const folder = lockFolder(snapshot);
+  const whenInUse = `A gateway or another command is running on ${snapshot.settings.dataDir}, and what it writes would be left behind. Stop it, and run this again.`;
+  const folder = lockDataFolder(snapshot, whenInUse);
   const driver = new PostgresDriver(postgres, settings.databaseTimeout);
   let copy: WorkingCopy | undefined;
   try {
@@ -127,17 +128,6 @@ async function inTransaction<T>(
     return await work(target, session);
   } finally {
     connection.release();
-  }
-}
-
-function lockFolder(snapshot: Snapshot): DataFolder {
-  try {
-    return new DataFolder({ current: snapshot } as ConfigStore);
-  } catch (error) {
-    if (!(error instanceof DataFolderInUseError)) throw error;
-    throw new ConfigError([
-      `A gateway or another command is running on ${snapshot.settings.dataDir}, and what it writes would be left behind. Stop it, and run this again.`,
-    ]);
   }
 }
 

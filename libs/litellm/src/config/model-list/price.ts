@@ -1,21 +1,9 @@
+import { LITELLM_RATE_NAMES } from '@sluice/model-facts';
 import type { Section } from '../input/section';
 import { isMapping, unlessEmpty, type Mapping } from '../input/values';
 
-const TOKEN_PRICES = {
-  input: 'input_cost_per_token',
-  output: 'output_cost_per_token',
-  cache_read: 'cache_read_input_token_cost',
-  cache_write: 'cache_creation_input_token_cost',
-  cache_write_hour: 'cache_creation_input_token_cost_above_1hr',
-  audio_input: 'input_cost_per_audio_token',
-  audio_output: 'output_cost_per_audio_token',
-  audio_cache_read: 'cache_read_input_audio_token_cost',
-  image_input: 'input_cost_per_image_token',
-  image_output: 'output_cost_per_image_token',
-  video_input: 'input_cost_per_video_token',
-  video_output: 'output_cost_per_video_token',
-};
-
+/** The reasoning rate is read separately, and has no tiers. */
+const TOKEN_PRICES = Object.entries(LITELLM_RATE_NAMES).filter(([ours]) => ours !== 'reasoning');
 const LONG_CONTEXTS = [128, 200, 272];
 const TIERS = ['priority', 'flex'];
 
@@ -83,9 +71,7 @@ export function replacesList(price: Mapping | undefined): boolean {
 }
 
 function ratesOf(dollars: Dollars, suffix: string): Rates {
-  return Object.fromEntries(
-    Object.entries(TOKEN_PRICES).map(([ours, theirs]) => [ours, dollars(theirs + suffix, 1e6)]),
-  );
+  return Object.fromEntries(TOKEN_PRICES.map(([ours, theirs]) => [ours, dollars(theirs + suffix, 1e6)]));
 }
 
 function longContext(dollars: Dollars, suffix: string, usual: Rates): Mapping | undefined {
