@@ -108,6 +108,20 @@ export function historyContract(backend: Backend, history_days?: number) {
     expect(await refused(ask(first.openai, 'claude', 'Three', after(two)))).toBe(NOT_FOUND);
   });
 
+  test("a deleted response's items cannot be referred to at any replica", async () => {
+    const { openai, first } = await newTenant();
+    const one = await ask(first.openai, 'claude', 'One');
+    const input = [
+      { role: 'user', content: 'One' },
+      { type: 'item_reference', id: one.output[0].id },
+      { role: 'user', content: 'Two' },
+    ];
+    await ask(first.openai, 'claude', input);
+    expect(JSON.stringify(sent(claude))).toContain(one.output_text);
+    await openai.responses.delete(one.id);
+    for (const client of [first.openai, openai]) expect(await refused(ask(client, 'claude', input))).toMatch(/^400 /);
+  });
+
   test('nothing is kept with "store": false, or for a model that only passes through', async () => {
     const { openai } = await newTenant();
     const unstored = await ask(openai, 'claude', 'Hi', { store: false });

@@ -11,6 +11,7 @@ export type RequestHeaders = Readonly<Record<string, string | string[] | undefin
 
 /** A store of values that one tenant's earlier requests saved for its later ones. Any entry may have been evicted. */
 export interface TenantMemory {
+  /** One lookup must end before the next begins, because the worker thread waits for one reply at a time. */
   recall(keys: readonly string[]): Promise<(string | undefined)[]>;
   remember(key: string, value: string): void;
 }

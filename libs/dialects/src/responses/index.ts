@@ -4,5 +4,5 @@ export { EXPANSION_FIELD, type FinishedResponse } from './history-body';
 export type { HistoryFacts } from './history-facts';
 export type { ItemQuery } from './item-page';
 export { GATEWAY_ID_MARKER, previousResponseNotFound } from './references';
-export { itemKey } from './repair-responses';
+export { deletedItemKey, itemKey } from './repair-responses';
 export { scanCompactRequest } from './responses-request';

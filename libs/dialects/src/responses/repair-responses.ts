@@ -18,6 +18,11 @@ export function itemKey(id: string): string {
   return `item ${id}`;
 }
 
+/** The key that marks an item as deleted, since another replica may still hold a copy of it. */
+export function deletedItemKey(id: string): string {
+  return `deleted item ${id}`;
+}
+
 /**
  * Replaces each reference to an item that the gateway created with that item. The Vercel AI SDK sends references by
  * default.
@@ -26,7 +31,8 @@ export async function expandReferences(body: TreeObject, ids: readonly string[],
   // Each item is expanded only once, so that a short request cannot grow without bound.
   if (new Set(ids).size < ids.length) throw invalidRequest('invalid_value', 'An item is referred to twice.', 'input');
   const found = await memory.recall(ids.map(itemKey));
-  const items = new Map(ids.map((id, i) => [id, found[i]]));
+  const deleted = await memory.recall(ids.map(deletedItemKey));
+  const items = new Map(ids.map((id, i) => [id, deleted[i] === undefined ? found[i] : undefined]));
   const expanded = itemsIn(body, 'input').map((item) => {
     const id = stringIn(item, 'id') ?? '';
     if (stringIn(item, 'type') !== 'item_reference' || !items.has(id)) return item;

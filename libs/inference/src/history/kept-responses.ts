@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ByteList, invalidRequest } from '@sluice/core';
-import type { ItemQuery } from '@sluice/dialects';
+import { deletedItemKey, itemKey, type ItemQuery } from '@sluice/dialects';
+import { ConversationMemory } from '@sluice/memory';
 import type { Call } from '../call/call';
 import type { LocalRequest } from '../call/routed-request';
 import { queryOf } from '../endpoints/objects/object-calls';
@@ -8,6 +9,7 @@ import { missing } from '../endpoints/objects/ownership';
 import { CallGuardrails } from '../middleware/call-guardrails';
 import { CodecThread } from '../thread/codec-thread';
 import { ResponseHistory, itemList } from './response-history';
+import type { Turn } from './turns';
 
 const MAX_PAGE = 100;
 const DEFAULT_PAGE = 20;
@@ -19,6 +21,7 @@ export class KeptResponses {
     private readonly history: ResponseHistory,
     private readonly thread: CodecThread,
     private readonly guardrails: CallGuardrails,
+    private readonly memory: ConversationMemory,
   ) {}
 
   resolve(call: Call, method: string, rest: string): LocalRequest {
@@ -45,8 +48,17 @@ export class KeptResponses {
     if (method === 'GET') return ByteList.of(Buffer.from(`${turn.rest.slice(0, -1)},"output":[${turn.output}]}`));
     if (method !== 'DELETE')
       throw invalidRequest('unsupported_request', 'Only a background response can be cancelled.');
+    await this.forgetItems(call, turn);
     await turns.delete(turn);
     return ByteList.of(Buffer.from(JSON.stringify({ id, object: 'response', deleted: true })));
+  }
+
+  /** Removes the copies of a translated response's items that serve an `item_reference`. */
+  private async forgetItems(call: Call, { output }: Turn): Promise<void> {
+    const records = this.memory.recordsOf(call.principal.ownerId);
+    const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
+    const ids = [...lines.matchAll(/^\{"id":"(\w+)"/gm)].map(([, id]) => id as string);
+    await Promise.all([records.delete(ids.map(itemKey)), ...ids.map((id) => records.write(deletedItemKey(id), '1'))]);
   }
 
   private async inputItems(call: Call): Promise<ByteList> {
