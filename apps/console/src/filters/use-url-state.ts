@@ -1,4 +1,5 @@
 import { useSearchParams } from 'react-router';
+import { useVisit } from './use-visit';
 
 export type UrlState<Name extends string> = Readonly<Partial<Record<Name, string>>>;
 export type SetUrlState<Name extends string> = (changes: Partial<Record<Name, string | undefined>>) => void;
@@ -6,6 +7,7 @@ export type SetUrlState<Name extends string> = (changes: Partial<Record<Name, st
 /** Keeps state in the URL's query string, so that a view can be shared. A blank value counts as absent. */
 export function useUrlState<Name extends string>(names: readonly Name[]): [UrlState<Name>, SetUrlState<Name>] {
   const [params, setParams] = useSearchParams();
+  const visit = useVisit();
   const entries = names.map((name) => [name, params.get(name)?.trim()] as const);
   const state = Object.fromEntries(entries.filter(([, value]) => value));
   const set: SetUrlState<Name> = (changes) => {
@@ -15,7 +17,7 @@ export function useUrlState<Name extends string>(names: readonly Name[]): [UrlSt
       if (value) next.set(name, value);
       else next.delete(name);
     }
-    setParams(next, { replace: true, preventScrollReset: true, flushSync: true });
+    setParams(next, { replace: true, preventScrollReset: true, flushSync: true, state: { visit } });
   };
   return [state as UrlState<Name>, set];
 }
