@@ -28,7 +28,7 @@ export function SelectFilter({ label, options, value = '', onChange }: SelectFil
   );
 }
 
-export function TeamFilter(props: Props): ReactNode {
+export function TeamFilter({ deleted = [], ...props }: Props & { readonly deleted?: readonly string[] }): ReactNode {
   const teams = useTeamNames();
   const { role, team } = useMe();
   const hasOneTeam = team !== null || (role === 'member' && teams.length < 2);
@@ -36,7 +36,11 @@ export function TeamFilter(props: Props): ReactNode {
   return (
     <SelectFilter
       label="Team"
-      options={[['', 'All teams'], ...teams.map((name) => [name, name] as const)]}
+      options={[
+        ['', 'All teams'],
+        ...teams.map((name) => [name, name] as const),
+        ...deleted.map((name) => [name, `${name} (deleted)`] as const),
+      ]}
       {...props}
     />
   );

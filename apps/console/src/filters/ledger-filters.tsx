@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { UserFilter } from '../users/user-field';
 import { findUserId } from '../users/user-names';
-import { TeamFilter, TextFilter } from './controls';
+import { TextFilter, type TeamFilter } from './controls';
 import { KeyFilter } from './key-filter';
+import { ReportTeamFilter } from './report-team-filter';
 import type { SetUrlState, UrlState } from './use-url-state';
 
 /** The filters that the list of requests and the usage report share. */
@@ -22,9 +23,12 @@ export type LedgerFilter = (typeof LEDGER_FILTERS)[number];
 export function LedgerFilters({
   url,
   set,
+  model,
 }: {
   readonly url: UrlState<LedgerFilter>;
   readonly set: SetUrlState<LedgerFilter>;
+  /** Replaces the filter by a model's exact name. */
+  readonly model?: ReactNode;
 }): ReactNode {
   const bind = (name: LedgerFilter): Parameters<typeof TeamFilter>[0] => ({
     value: url[name],
@@ -32,11 +36,11 @@ export function LedgerFilters({
   });
   return (
     <>
-      <TeamFilter {...bind('team')} />
+      <ReportTeamFilter {...bind('team')} />
       <UserFilter {...bind('user')} />
       <KeyFilter {...bind('key_id')} />
       <TextFilter label="Customer" {...bind('end_user')} />
-      <TextFilter label="Model" {...bind('model')} />
+      {model ?? <TextFilter label="Requested model" {...bind('model')} />}
       <TextFilter label="Provider" {...bind('provider')} />
       <TextFilter label="Served model" {...bind('target_model')} />
       <TextFilter label="Tag" {...bind('tag')} />

@@ -21,6 +21,19 @@ export function startOf(range: Range): string {
   return new Date((Math.floor(Date.now() / STEP_MS[step]) - steps + 1) * STEP_MS[step]).toISOString();
 }
 
+export const MONTHS = {
+  'this-month': { label: 'This month', monthsAgo: 0 },
+  'last-month': { label: 'Last month', monthsAgo: 1 },
+} as const;
+
+/** Returns the first day of a calendar month in UTC, and the first day of the next. */
+export function boundsOf(month: keyof typeof MONTHS): { from: string; to: string } {
+  const now = new Date();
+  const start = (later: number): string =>
+    new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - MONTHS[month].monthsAgo + later)).toISOString();
+  return { from: start(0), to: start(1) };
+}
+
 /** Converts an inclusive last day, as people enter it, to the exclusive end that the API expects. */
 export function dayAfter(day: string): string {
   return new Date(Date.parse(day) + STEP_MS.day).toISOString();

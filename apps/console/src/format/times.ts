@@ -10,6 +10,10 @@ const CLOCK = { hour: '2-digit', minute: '2-digit' } as const;
 const full = format({ ...DATE, ...CLOCK, year: 'numeric', second: '2-digit', timeZoneName: 'short' });
 const dated = format({ ...DATE, ...CLOCK, second: '2-digit' });
 const today = format({ ...CLOCK, second: '2-digit' });
+const utcDays = format({ ...DATE, year: 'numeric', timeZone: 'UTC' });
+const utcTimes = format({ ...DATE, ...CLOCK, year: 'numeric', timeZone: 'UTC' });
+
+const DAY_MS = 86_400_000;
 
 /** The label format for each step. Days and months are in UTC, as they are in the ledger. */
 const STEPS: Readonly<Record<Step, Intl.DateTimeFormat>> = {
@@ -29,5 +33,13 @@ export function shortTime(time: string): string {
 }
 
 export function stepLabel(time: string, step: Step): string {
-  return STEPS[step].format(new Date(time));
+  return STEPS[step].format(new Date(time)) + (step === 'day' ? ' UTC' : '');
+}
+
+/** Describes a range in UTC, by its days if it has only whole ones. `to` is exclusive. */
+export function rangeLabel(from: number, to: number): string {
+  const isUnfinished = to > Date.now();
+  const isWholeDays = from % DAY_MS === 0 && (isUnfinished || to % DAY_MS === 0);
+  const end = isUnfinished ? Math.max(from, Date.now()) : to - Number(isWholeDays);
+  return `${(isWholeDays ? utcDays : utcTimes).formatRange(from, end)} UTC${isUnfinished ? ', so far' : ''}`;
 }

@@ -3,10 +3,12 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
 import { MAX_GROUPS, firstPages } from '../api/lists';
-import { SelectFilter, TeamFilter } from '../filters/controls';
+import { SelectFilter } from '../filters/controls';
 import { KeyFilter } from '../filters/key-filter';
+import { keyLabels } from '../filters/key-labels';
 import { withUserId } from '../filters/ledger-filters';
 import { RANGES, isRange, startOf } from '../filters/ranges';
+import { ReportTeamFilter } from '../filters/report-team-filter';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { count } from '../format/numbers';
@@ -38,12 +40,19 @@ export function RefusalsPage(): ReactNode {
   const query = useQuery({
     queryKey: ['refusals', range, by, filter],
     queryFn: async () => {
-      const report = { ...(await withUserId(filter)), from: startOf(range), group_by: `${by},reason` };
+      const report = {
+        ...(await withUserId(filter)),
+        from: startOf(range),
+        group_by: `${by === 'key' ? 'key,team' : by},reason`,
+      };
       return firstPages((page) => api.GET('/admin/v1/refusals', { params: { query: { ...report, ...page } } }));
     },
     refetchInterval: 30_000,
   });
   const { title, nameOf } = GROUPINGS[by];
+  const keys = keyLabels(
+    (query.data?.items ?? []).flatMap(({ key_id: id, key_name: name, team }) => (id && name ? { id, name, team } : [])),
+  );
   return (
     <Page title="Refusals" parent={{ title: 'Requests', to: '/requests' }}>
       <Group gap={8} className="filters">
@@ -59,7 +68,7 @@ export function RefusalsPage(): ReactNode {
           value={range}
           onChange={(value) => setUrl({ range: value })}
         />
-        <TeamFilter value={filter.team} onChange={(team) => setUrl({ team })} />
+        <ReportTeamFilter value={filter.team} onChange={(team) => setUrl({ team })} />
         <UserFilter value={filter.user} onChange={(user) => setUrl({ user })} />
         <KeyFilter value={filter.key_id} onChange={(key_id) => setUrl({ key_id })} />
       </Group>
@@ -83,7 +92,7 @@ export function RefusalsPage(): ReactNode {
                   stackOnPhone
                   rows={items.toSorted((a, b) => b.refusals - a.refusals)}
                   columns={[
-                    { title, cell: (group) => <Truncated>{nameOf(group)}</Truncated> },
+                    { title, cell: (group) => <Truncated>{keys.get(group.key_id ?? '') ?? nameOf(group)}</Truncated> },
                     { title: 'Reason', cell: ({ reason }) => <code>{reason}</code> },
                     { title: 'Refusals', numeric: true, cell: ({ refusals }) => count(refusals) },
                   ]}

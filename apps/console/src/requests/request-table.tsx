@@ -11,11 +11,16 @@ import { useMe } from '../sign-in/me';
 
 type Request = Schemas['RequestView'];
 
-export function RequestTable({ rows }: { readonly rows: readonly Request[] }): ReactNode {
+interface Props {
+  readonly rows: readonly Request[];
+  readonly as?: typeof Table<Request>;
+}
+
+export function RequestTable({ rows, as: Rows = Table }: Props): ReactNode {
   const { role, team } = useMe();
   const showsUsers = role !== 'member' && rows.some(({ user }) => user);
   return (
-    <Table
+    <Rows
       label="Requests"
       rows={rows}
       keyOf={({ id }) => id}

@@ -1,4 +1,5 @@
 import type { Schemas } from '../api/client';
+import { keyLabels } from '../filters/key-labels';
 import { compact, usd } from '../format/numbers';
 import { serverOf } from '../mcp/ledger-names';
 
@@ -9,9 +10,9 @@ export const DIMENSIONS = {
   user: 'User',
   key: 'Key',
   end_user: 'Customer',
-  model: 'Model',
-  provider: 'Provider',
+  model: 'Requested model',
   target_model: 'Served model',
+  provider: 'Provider',
   tag: 'Tag',
 } as const;
 
@@ -39,7 +40,16 @@ export function groupId(group: Group, by: Dimension): string {
 export function groupName(group: Group, by: Dimension): string {
   const server = by === 'provider' ? serverOf(group.provider ?? '') : undefined;
   if (server !== undefined) return `MCP server ${server}`;
+  if (by === 'tag') return group.tag ?? 'Untagged';
   return (by === 'key' || by === 'user' ? group[`${by}_name`] : group[by]) || `No ${nounOf(by)}`;
+}
+
+/** Returns a `groupName` that tells apart the keys among these groups that have the same name. */
+export function namesAmong(groups: readonly Group[], by: Dimension): (group: Group) => string {
+  const keys = keyLabels(
+    groups.flatMap(({ key_id: id, key_name: name, key_team: team }) => (id && name ? { id, name, team } : [])),
+  );
+  return (group) => keys.get(group.key_id ?? '') ?? groupName(group, by);
 }
 
 export function nounOf(by: Dimension): string {

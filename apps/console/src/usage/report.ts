@@ -1,5 +1,5 @@
 import { LEDGER_FILTERS, type LedgerFilter } from '../filters/ledger-filters';
-import { RANGES, dayAfter, isRange, startOf } from '../filters/ranges';
+import { MONTHS, RANGES, boundsOf, dayAfter, isRange, startOf } from '../filters/ranges';
 import type { UrlState } from '../filters/use-url-state';
 import { dayProblem } from '../input/read-day';
 import { DIMENSIONS, METRICS, type Dimension, type Metric } from './groups';
@@ -9,7 +9,7 @@ export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', ...LEDGE
 export const STEPS = { hour: 'Hourly', day: 'Daily', month: 'Monthly' } as const;
 
 export const CHOICES = {
-  range: [...Object.keys(RANGES), 'dates'],
+  range: [...Object.keys(RANGES), ...Object.keys(MONTHS), 'dates'],
   by: Object.keys(DIMENSIONS),
   step: Object.keys(STEPS),
   metric: Object.keys(METRICS),
@@ -32,10 +32,11 @@ export function toReport(url: UrlState<Setting>, defaultDimension: Dimension): R
   const range = isRange(url.range) ? url.range : '30d';
   const hasDates = url.range === 'dates' || (url.range === undefined && (url.from ?? url.to) !== undefined);
   const problem = datesProblem(url, hasDates);
-  const times =
-    hasDates && problem === undefined ? { from: url.from, to: url.to && dayAfter(url.to) } : { from: startOf(range) };
+  const month = oneOf(MONTHS, url.range);
+  const named = month === undefined ? { from: startOf(range) } : boundsOf(month);
+  const times = hasDates && problem === undefined ? { from: url.from, to: url.to && dayAfter(url.to) } : named;
   return {
-    range: hasDates ? 'dates' : range,
+    range: hasDates ? 'dates' : (month ?? range),
     by: oneOf(DIMENSIONS, url.by) ?? defaultDimension,
     step: oneOf(STEPS, url.step) ?? (range === '24h' ? 'hour' : 'day'),
     metric: oneOf(METRICS, url.metric) ?? 'cost',

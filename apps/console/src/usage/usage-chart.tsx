@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Chart, seriesColor } from '../charts/chart';
-import { stepLabel } from '../format/times';
-import { METRICS, groupId, groupName, nounOf, type Group } from './groups';
+import { METRICS, groupId, namesAmong, nounOf, type Group } from './groups';
+import { periodLabel } from './periods';
 import type { ReportData } from './read-report';
 import type { Report } from './report';
 
@@ -14,7 +14,7 @@ export function UsageChart({ data }: { readonly data: ReportData }): ReactNode {
   const { label, format, integersOnly, of } = METRICS[report.metric];
   const indexOf = (group: Group): number => named.findIndex((other) => groupId(other, by) === groupId(group, by));
   const hasOthers = totalsOverTime !== undefined || overTime.some((group) => indexOf(group) < 0);
-  const series = [...named.map((group) => groupName(group, by)), ...(hasOthers ? ['Others'] : [])].map((text, i) => ({
+  const series = [...named.map(namesAmong(data.ranked, by)), ...(hasOthers ? ['Others'] : [])].map((text, i) => ({
     name: `s${i}`,
     label: text,
     color: seriesColor(i),
@@ -31,7 +31,7 @@ export function UsageChart({ data }: { readonly data: ReportData }): ReactNode {
     add(group, indexOf(group), of(group));
     if (totalsOverTime !== undefined) add(group, -1, -of(group));
   }
-  const points = [...bars].map(([time, values]) => ({ label: stepLabel(time, step), ...values }));
+  const points = [...bars].map(([time, values]) => ({ label: periodLabel(time, report), ...values }));
   const title = `${label} by ${step} and ${nounOf(by)}${!hasOthers && data.ranked.length > named.length ? `, for the top ${named.length}` : ''}${bars.size === MAX_BARS ? `, for the last ${MAX_BARS} ${step}s` : ''}`;
   return (
     <Chart

@@ -2,7 +2,7 @@ import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { SelectFilter, type TeamFilter } from '../filters/controls';
 import { LedgerFilters } from '../filters/ledger-filters';
-import { RANGES, startOf } from '../filters/ranges';
+import { MONTHS, RANGES, startOf } from '../filters/ranges';
 import type { SetUrlState, UrlState } from '../filters/use-url-state';
 import { DayField } from '../input/day-field';
 import { DIMENSIONS, METRICS } from './groups';
@@ -40,7 +40,11 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
       <SelectFilter label="Step" options={Object.entries(STEPS)} {...bind('step', report.step)} />
       <SelectFilter
         label="Time"
-        options={[...TIMES, ['dates', 'Between dates']]}
+        options={[
+          ...TIMES,
+          ...Object.entries(MONTHS).map(([month, { label }]) => [month, label] as const),
+          ['dates', 'Between dates'],
+        ]}
         value={report.range}
         onChange={setRange}
       />

@@ -2,10 +2,7 @@ import { Button } from '@mantine/core';
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, dataOf } from '../api/client';
-import { saveFile } from '../api/save-file';
 import { MAX_GROUPS } from '../api/lists';
-import { withUserId } from '../filters/ledger-filters';
 import { UrlCheck, useUrlProblem } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { count } from '../format/numbers';
@@ -16,7 +13,8 @@ import { Empty, QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { nounOf } from './groups';
 import { readReport } from './read-report';
-import { CHOICES, SETTINGS, toReport, type Report } from './report';
+import { CHOICES, SETTINGS, toReport } from './report';
+import { saveCsv } from './save-csv';
 import { UsageChart } from './usage-chart';
 import { UsageControls } from './usage-controls';
 import { UsageTable, UsageTotals } from './usage-table';
@@ -49,14 +47,13 @@ export function UsagePage(): ReactNode {
     <Page title="Usage" actions={action}>
       <UsageControls report={report} url={url} set={setUrl} />
       {download.error && <Notice tone="bad">{download.error.message}</Notice>}
+      {download.data && <Notice tone="warn">{download.data}</Notice>}
       <UrlCheck names={SETTINGS} problem={urlProblem}>
         <QueryView query={query}>
           {(data) =>
-            data.ranked.length === 0 ? (
+            data.ranked.length === 0 && data.totals.requests === 0 ? (
               <Panel>
-                <Empty title={data.totals.requests === 0 ? 'No usage matches' : 'None of these requests has a tag'}>
-                  Try a longer time, or fewer filters.
-                </Empty>
+                <Empty title="No usage matches">Try a longer time, or fewer filters.</Empty>
               </Panel>
             ) : (
               <>
@@ -68,8 +65,8 @@ export function UsagePage(): ReactNode {
                     missing. Narrow the report to rank them all.
                   </Notice>
                 )}
-                <UsageChart data={data} />
-                <UsageTable by={data.report.by} metric={data.report.metric} ranked={data.ranked} totals={data.totals} />
+                {data.ranked.length > 0 && <UsageChart data={data} />}
+                <UsageTable data={data} />
               </>
             )
           }
@@ -77,10 +74,4 @@ export function UsagePage(): ReactNode {
       </UrlCheck>
     </Page>
   );
-}
-
-async function saveCsv({ filter, by, step }: Report): Promise<void> {
-  const query = { ...(await withUserId(filter)), group_by: `${step},${by}`, format: 'csv' } as const;
-  const csv = await dataOf(api.GET('/admin/v1/usage', { params: { query }, parseAs: 'blob' }));
-  saveFile(csv, `usage-by-${step}-and-${by}.csv`);
 }

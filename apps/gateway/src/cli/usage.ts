@@ -12,13 +12,19 @@ export function addUsageCommand(usage: Command): void {
     .option('--provider <name>', 'only what this provider served')
     .option('--target-model <name>', 'only what this model of a provider served')
     .option('--tag <tag>', 'only what has this tag')
+    .addOption(
+      new Option('--untagged <which>', 'only what has no tag, or include that in a report by tag').choices([
+        'only',
+        'include',
+      ]),
+    )
     .option(
       '--group-by <names>',
       'any of team, user, key, end_user, model, provider, target_model, tag and one of hour, day, month, with commas between them',
       // The groups may be spelt like the flags.
       (text) => text.replaceAll('-', '_'),
     )
-    .addOption(new Option('--csv', 'print CSV, with every column').conflicts('json'));
+    .addOption(new Option('--csv', 'print CSV, with every column and the range of each row').conflicts('json'));
   remote(
     usage,
     async (client, { csv, ...flags }: PayerFlags & { csv?: boolean }): Promise<UsageView | Buffer> => {

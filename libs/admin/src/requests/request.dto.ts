@@ -1,4 +1,4 @@
-import { IsIn, IsInt, IsOptional, Max, Min } from 'class-validator';
+import { IsIn, IsInt, IsOptional, Matches, Max, Min } from 'class-validator';
 import { IsLabel, mustBe } from '@sluice/config';
 import type { LedgerEntry, OriginalEntry } from '@sluice/ledger';
 import { Page } from '../paging.dto';
@@ -14,6 +14,12 @@ export class RequestQuery extends LedgerQuery {
   @IsOptional() @IsLabel(64) endpoint?: string;
   @IsOptional() @IsIn(['hit', 'miss'], mustBe('hit or miss')) cache?: 'hit' | 'miss';
   @IsOptional() @IsLabel(200) client_request_id?: string;
+  /** Part of the model's name as clients gave it, in any case. */
+  @IsOptional() @IsLabel(256) model_contains?: string;
+  /** Selects requests with a failed attempt, even if another succeeded. `provider` and `target_model` apply to it. */
+  @IsOptional() @IsIn(['failed'], mustBe('failed')) attempt?: 'failed';
+  /** The `next_since` of an earlier response. Selects the requests that have been stored since, and a few from before. */
+  @IsOptional() @Matches(/^\d{1,15}-\d{1,15}$/, mustBe('the next_since of an earlier response')) since?: string;
 }
 
 /** One call to a provider. An attempt has its own tokens and cost only if the request made several attempts. */
@@ -156,4 +162,8 @@ export class RequestView implements LedgerEntry, OriginalEntry {
 
 export class RequestPage extends Page {
   data!: RequestView[];
+  /** Set if the search stopped at this time before the page was full. `next_cursor` continues it. */
+  searched_back_to!: string | null;
+  /** The `since` of a live feed's next poll. Take it from the first page. */
+  next_since!: string;
 }

@@ -1,7 +1,7 @@
 import { Controller, Get, Header, Param, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { TeamNames, canSeeTeamId } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
-import { notFound } from '@sluice/core';
+import { notFound, timeOfRequest } from '@sluice/core';
 import { ContentLog, Reports } from '@sluice/ledger';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
@@ -33,8 +33,17 @@ export class RequestsController {
   async list(@CurrentPrincipal() principal: Principal, @Query() query: RequestQuery): Promise<RequestPage> {
     const paging = new Paging<[string]>(query, ['string']);
     const filter = { ...query, ...(await ledgerFilter(principal, query, this.teams)) };
-    const requests = await this.reports.requests({ ...filter, after: paging.after?.[0], limit: paging.fetch });
-    return paging.cut(await this.teams.named(requests), ({ id }) => [id]);
+    const { requests, stoppedAt, position } = await this.reports.search(
+      { ...filter, after: paging.after?.[0], limit: paging.fetch },
+      query.since?.split('-').map(Number) as [number, number] | undefined,
+    );
+    const { data, next_cursor } = paging.cut(await this.teams.named(requests), ({ id }) => [id]);
+    return {
+      data,
+      next_cursor: stoppedAt === undefined ? next_cursor : paging.cursorAfter([stoppedAt]),
+      searched_back_to: stoppedAt === undefined ? null : new Date(timeOfRequest(stoppedAt)).toISOString(),
+      next_since: position.join('-'),
+    };
   }
 
   /** Show a request with its attempts */

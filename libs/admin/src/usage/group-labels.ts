@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { AccountStore, TeamNames, userLabel } from '@sluice/accounts';
+import { AccountStore, TeamNames, canSeeTeamId, canSeeTeamName, userLabel } from '@sluice/accounts';
+import type { Principal } from '@sluice/auth';
+import { ConfigStore } from '@sluice/config';
 import { KeyReader } from '../keys/key-views';
 import { isPeriod } from './grouping';
 
@@ -19,7 +21,18 @@ export class GroupLabels {
     private readonly keys: KeyReader,
     private readonly teams: TeamNames,
     private readonly store: AccountStore,
+    private readonly config: ConfigStore,
   ) {}
+
+  /** Returns the name of each key's team, by the key's id. A key that has moved to a team out of sight has none. */
+  async teamsOfKeys(principal: Principal, ids: readonly string[]): Promise<Map<string, string | null>> {
+    const declared = this.config.current.access.keys
+      .map(({ name, team }) => ({ id: name, team: team?.name ?? null }))
+      .filter(({ team }) => canSeeTeamName(principal, team));
+    const rows = await this.store.keys.findByIds([...new Set(ids)]);
+    const stored = await this.teams.named(rows.filter(({ team }) => canSeeTeamId(principal, team)));
+    return new Map([...declared, ...stored].map(({ id, team }) => [id, team]));
+  }
 
   /** Looks up the names for these rows, and returns a function that gives the fields of any of them. */
   async prepare(groups: readonly string[], rows: readonly { values: Values }[]): Promise<(values: Values) => object> {

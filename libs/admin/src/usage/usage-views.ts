@@ -2,13 +2,15 @@ import { Injectable, StreamableFile } from '@nestjs/common';
 import { TeamNames } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { invalidRequest, isoTime } from '@sluice/core';
-import { Reports, type Grouping, type ReportTotals, type UsageReport } from '@sluice/ledger';
+import { Reports, type Grouping, type ReportTotals, type UsageFilter, type UsageReport } from '@sluice/ledger';
 import { Paging } from '../paging';
+import type { PageQuery } from '../paging.dto';
 import { toCsv } from './csv';
 import { GroupLabels, fieldsOfGroup } from './group-labels';
 import { groupsOf, isPeriod } from './grouping';
 import { ledgerFilter } from './ledger-filter';
-import type { Totals, UsageGroup, UsageQuery, UsageView } from './usage.dto';
+import { rowRange, type RowRange } from './row-range';
+import type { ReportTeamPage, Totals, UsageGroup, UsageQuery, UsageView } from './usage.dto';
 
 const MAX_CSV_ROWS = 100_000;
 
@@ -26,7 +28,7 @@ export class UsageViews {
       query,
       groups.map((group) => (isPeriod(group) ? 'number' : 'string')),
     );
-    const report = await this.reports.usage(await ledgerFilter(principal, query, this.teams), {
+    const report = await this.reports.usage(await this.filterOf(principal, query), {
       groups,
       after: paging.after,
       limit: paging.fetch,
@@ -36,7 +38,7 @@ export class UsageViews {
     return {
       ...toTotals(report.totals),
       complete_until: isoTime(report.completeUntil),
-      data: await this.describe(groups, data),
+      data: await this.describe(principal, groups, data),
       next_cursor,
     };
   }
@@ -44,7 +46,8 @@ export class UsageViews {
   /** Returns the whole report, or throws if it is too large, since a truncated file would look complete. */
   async csv(principal: Principal, query: UsageQuery): Promise<StreamableFile> {
     const groups = groupsOf<Grouping>(query.group_by);
-    const report = await this.reports.usage(await ledgerFilter(principal, query, this.teams), {
+    const [filter, now] = [await this.filterOf(principal, query), Date.now()];
+    const report = await this.reports.usage(filter, {
       groups,
       after: undefined,
       limit: MAX_CSV_ROWS + 1,
@@ -55,17 +58,49 @@ export class UsageViews {
       throw invalidRequest('report_too_large', message, 'group_by');
     }
     const totals = toTotals(report.totals);
-    const columns = [...groups.flatMap(fieldsOfGroup), ...Object.keys(totals)] as (keyof UsageGroup)[];
-    const rows: UsageGroup[] = groups.length === 0 ? [totals] : await this.describe(groups, report.groups);
-    return new StreamableFile(toCsv(columns, rows), {
+    // New columns go last, since some programs read the others by position.
+    const added = ['from', 'to', 'partial', ...(groups.includes('key') ? ['key_team'] : [])];
+    const columns = [...groups.flatMap(fieldsOfGroup), ...Object.keys(totals), ...added] as (keyof (UsageGroup &
+      RowRange))[];
+    const rows: UsageGroup[] = groups.length === 0 ? [totals] : await this.describe(principal, groups, report.groups);
+    const ranged = rows.map((row) => Object.assign(row, rowRange(filter, now, groups.find(isPeriod), row.time)));
+    return new StreamableFile(toCsv(columns, ranged), {
       type: 'text/csv; charset=utf-8',
       disposition: 'attachment; filename="usage.csv"',
     });
   }
 
-  private async describe(groups: readonly Grouping[], found: UsageReport['groups']): Promise<UsageGroup[]> {
+  async listTeams({ confinedToId }: Principal, query: PageQuery): Promise<ReportTeamPage> {
+    const paging = new Paging<[string]>(query, ['string']);
+    const ids =
+      confinedToId === undefined ? await this.reports.teamIds(paging.after?.[0], paging.fetch) : [confinedToId];
+    const { data, next_cursor } = paging.cut(ids, (id) => [id]);
+    const nameOf = await this.teams.namesOf(data);
+    return { data: data.map((id) => ({ name: nameOf(id) ?? id })), next_cursor };
+  }
+
+  private async filterOf(principal: Principal, query: UsageQuery): Promise<Partial<UsageFilter>> {
+    const { untagged, tag, group_by } = query;
+    if (untagged !== undefined && tag !== undefined)
+      throw invalidRequest('invalid_value', '"untagged" cannot be combined with "tag".', 'untagged');
+    if (untagged === 'include' && !groupsOf(group_by).includes('tag'))
+      throw invalidRequest('invalid_value', '"untagged" can be include only if "group_by" has tag.', 'untagged');
+    return { ...(await ledgerFilter(principal, query, this.teams)), untagged };
+  }
+
+  private async describe(
+    principal: Principal,
+    groups: readonly Grouping[],
+    found: UsageReport['groups'],
+  ): Promise<UsageGroup[]> {
     const labelsOf = await this.labels.prepare(groups, found);
-    return found.map(({ values, sums }) => Object.assign(labelsOf(values), toTotals(sums)));
+    const rows: UsageGroup[] = found.map(({ values, sums }) => Object.assign(labelsOf(values), toTotals(sums)));
+    if (!groups.includes('key')) return rows;
+    const teams = await this.labels.teamsOfKeys(
+      principal,
+      rows.flatMap(({ key_id }) => key_id ?? []),
+    );
+    return rows.map((row) => Object.assign(row, { key_team: teams.get(row.key_id ?? '') ?? null }));
   }
 }
 

@@ -1,11 +1,12 @@
 import { Controller, Get, Query, UseInterceptors, UsePipes } from '@nestjs/common';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
+import { PageQuery } from '../paging.dto';
 import { CompleteUntil } from './complete-until';
 import { SeriesViews } from './series-views';
 import { SeriesQuery, type SeriesView } from './series.dto';
 import { UsageViews } from './usage-views';
-import { UsageQuery, type UsageView } from './usage.dto';
+import { UsageQuery, type ReportTeamPage, type UsageView } from './usage.dto';
 
 @Controller('admin/v1/usage')
 @UsePipes(InputPipe)
@@ -24,6 +25,13 @@ export class UsageController {
     return query.format === 'csv'
       ? (this.usage.csv(principal, query) as Promise<never>)
       : this.usage.json(principal, query);
+  }
+
+  /** List the teams that reports can be filtered by, including deleted ones */
+  @Get('teams')
+  @Access('viewer')
+  teams(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<ReportTeamPage> {
+    return this.usage.listTeams(principal, query);
   }
 
   /** Show traffic, cost and latency over time */

@@ -1,7 +1,7 @@
 import { IsIn, IsOptional } from 'class-validator';
 import { IsLabel, IsMoment, IsTeamFilter, mustBe } from '@sluice/config';
 import { GROUPINGS } from '@sluice/ledger';
-import { PageQuery } from '../paging.dto';
+import { Page, PageQuery } from '../paging.dto';
 import { IsGrouping } from './grouping';
 
 export class LedgerQuery extends PageQuery {
@@ -30,6 +30,8 @@ export class UsageQuery extends LedgerQuery {
    * `month`, with commas between them.
    */
   @IsOptional() @IsGrouping(GROUPINGS) group_by?: string;
+  /** `only` selects the requests that have no tag. `include` adds them to a report by tag, as the group null. */
+  @IsOptional() @IsIn(['only', 'include'], mustBe('only or include')) untagged?: 'only' | 'include';
   /** The response's format. A CSV report contains every group and is not paginated. */
   @IsOptional() @IsIn(['json', 'csv'], mustBe('json or csv')) format?: 'json' | 'csv';
 }
@@ -67,9 +69,12 @@ export class UsageGroup extends Totals {
   /** Null for adjustments that have no key. */
   key_id?: string | null;
   key_name?: string | null;
+  /** The team that the key is in now. Null if it has none that the client may see. */
+  key_team?: string | null;
   /** Null for adjustments. */
   model?: string | null;
-  tag?: string;
+  /** Null for untagged requests. */
+  tag?: string | null;
   /** The user's id. */
   user?: string | null;
   /** The user's address, or else the user's name. */
@@ -78,6 +83,15 @@ export class UsageGroup extends Totals {
   /** Null for what reached no provider, such as cache hits. `unknown` for days that were pruned before an upgrade. */
   provider?: string | null;
   target_model?: string | null;
+}
+
+export class ReportTeam {
+  /** The team's name in reports and their filters. */
+  name!: string;
+}
+
+export class ReportTeamPage extends Page {
+  data!: ReportTeam[];
 }
 
 /** One page of a usage report. The totals cover all pages. */

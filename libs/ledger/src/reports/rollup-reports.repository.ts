@@ -47,6 +47,11 @@ export class RollupReportsRepository {
     });
   }
 
+  async teamIds(after: string | undefined, limit: number): Promise<string[]> {
+    const query = sql`select id from sluice.team_ids where id > ${after ?? ''} order by id limit ${limit}`;
+    return (await this.database.rows<{ id: string }>(query)).map(({ id }) => id);
+  }
+
   /** True if the daily sums show that the range had requests before `horizon`, which may have been pruned. */
   async hasUsageBefore({ from, to, team, key_id }: UsageFilter, horizon: number): Promise<boolean> {
     const where = allOf(
@@ -78,6 +83,8 @@ class UsageQuery {
     const { filter, page } = this;
     const ranges: Part[] = source === 'requests' ? [[0, filter.from, filter.to]] : partsOf(filter, page.groups);
     const parts = ranges.map((part) => (part[0] === 0 ? this.requests(part) : this.rollup(source, part)));
+    if (filter.untagged === 'include' && page.groups.includes('tag'))
+      parts.push(this.requests([0, filter.from, filter.to], true));
     const union = sql`(${join([...parts, ...this.adjustments()], ' union all ')}) as parts`;
     const sums = new Sql([...SUM_NAMES, 'adjustment'].map((name) => `coalesce(sum(${name}), 0) as ${name}`).join(', '));
     if (page.groups.length === 0) return sql`select ${sums} from ${union}`;
@@ -98,11 +105,11 @@ class UsageQuery {
     return sql`select ${this.columns('start', columnOf, sumOf, '0')} from sluice.${new Sql(table)} where ${where}`;
   }
 
-  private requests([, from, to]: Part): Sql {
+  private requests([, from, to]: Part, isUntagged = this.filter.untagged === 'only'): Sql {
     const attempts = new AttemptsSql(this.kind);
     const special: Partial<Record<Dimension, string>> = {
       model: MODEL_OF_ROW,
-      tag: 't.value',
+      tag: isUntagged ? "''" : 't.value',
       provider: attempts.provider,
       target_model: attempts.targetModel,
     };
@@ -110,13 +117,14 @@ class UsageQuery {
     const where = allOf(
       sql`r.id >= ${firstRequestIdAt(from)} and r.id < ${firstRequestIdAt(to)}`,
       this.matching(valueOf, ['provider', 'target_model']),
+      isUntagged && sql`coalesce(r.tags, '[]') = '[]'`,
       this.isByTarget && sql`${new Sql(attempts.isCounted)} and ${attempts.matches(this.filter)}`,
     );
     const sumOf = (name: SumName): string => {
       const column = this.sumColumn(name);
       return !this.isByTarget || column === 'histogram_requests' ? SUMS[name] : attempts.share(column, SUMS[name]);
     };
-    const tags = this.dimensions.includes('tag') ? `, ${eachTag(this.kind)}` : '';
+    const tags = this.dimensions.includes('tag') && !isUntagged ? `, ${eachTag(this.kind)}` : '';
     const tables = new Sql(`sluice.requests as r ${this.isByTarget ? attempts.joins : ''}${tags}`);
     const columns = this.columns('time', (name) => `coalesce(${valueOf(name)}, '')`, sumOf, '0');
     return sql`select ${columns} from ${tables} where ${where}`;
@@ -125,7 +133,8 @@ class UsageQuery {
   /** An adjustment has no model, tag, provider or target, so a filter on any of those leaves it out. */
   private adjustments(): Sql[] {
     const { filter, page } = this;
-    const isExcluded = dimensionsOf(filter, []).some((name) => !OF_ADJUSTMENTS.includes(name));
+    const isExcluded =
+      filter.untagged === 'only' || dimensionsOf(filter, []).some((name) => !OF_ADJUSTMENTS.includes(name));
     if (!page.withAdjustments || isExcluded || page.groups.includes('tag')) return [];
     const valueOf = (name: Dimension): string => (OF_ADJUSTMENTS.includes(name) ? columnOf(name) : "''");
     const where = allOf(sql`time >= ${filter.from} and time < ${filter.to}`, this.matching(columnOf));

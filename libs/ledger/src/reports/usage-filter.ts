@@ -28,9 +28,11 @@ export interface UsageFilter {
   readonly end_user?: string;
   readonly provider?: string;
   readonly target_model?: string;
+  /** `only` selects the requests with no tag. `include` adds them as a group to a report by tag. */
+  readonly untagged?: 'only' | 'include';
 }
 
-export type Dimension = Exclude<keyof UsageFilter, 'from' | 'to'>;
+export type Dimension = Exclude<keyof UsageFilter, 'from' | 'to' | 'untagged'>;
 
 const DIMENSIONS = ['team', 'key_id', 'model', 'tag', 'user', 'end_user', 'provider', 'target_model'] as const;
 
@@ -69,6 +71,7 @@ export function dimensionsOf(filter: Partial<UsageFilter>, groups: readonly Grou
 
 /** Returns the smallest table that has all the dimensions of a report. */
 export function sourceOf(filter: Partial<UsageFilter>, groups: readonly Group[]): Source {
+  if (filter.untagged === 'only') return 'requests';
   const needed = dimensionsOf(filter, groups);
   return SOURCES.find(([, kept]) => needed.every((name) => kept.includes(name)))?.[0] ?? 'requests';
 }

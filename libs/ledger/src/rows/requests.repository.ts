@@ -34,21 +34,16 @@ export const SUMS: Readonly<Record<keyof UsageTotals, string>> = {
   histogram_requests: '1',
 };
 
-/** The columns that a filter can match by equality. */
-const EXACT = [
-  'id',
-  'team',
-  'key_id',
-  'model',
-  'endpoint',
-  'outcome',
-  'status',
-  'end_user',
-  'client_request_id',
-  'cache',
-] as const;
+/** The columns that a filter can match by equality, with and without an index. */
+const INDEXED = ['id', 'team', 'key_id', 'end_user'] as const;
+const UNINDEXED = ['model', 'endpoint', 'outcome', 'status', 'client_request_id', 'cache'] as const;
 
-export interface RequestFilter extends TargetFilter, Partial<Record<(typeof EXACT)[number], string | number>> {
+/** The most requests that one search tests against filters with no index. More indexes would slow every insert. */
+const MAX_SEARCHED = 100_000;
+
+type Column = (typeof INDEXED)[number] | (typeof UNINDEXED)[number];
+
+export interface RequestFilter extends TargetFilter, Partial<Record<Column, string | number>> {
   readonly from: number | undefined;
   readonly to: number | undefined;
   readonly tag?: string;
@@ -57,6 +52,12 @@ export interface RequestFilter extends TargetFilter, Partial<Record<(typeof EXAC
   /** Matches the requests of any of these keys. */
   readonly keyIds?: readonly string[];
   readonly hasFailed?: boolean;
+  /** Part of the model's name, in any case. */
+  readonly model_contains?: string;
+  /** Requires a failed attempt, to which `provider` and `target_model` then apply. */
+  readonly attempt?: 'failed';
+  /** Matches the requests that ended at this time or later. */
+  readonly endedFrom?: number;
   /** The number of requests to skip. */
   readonly offset?: number;
   /** The id of the last request of the previous page. */
@@ -111,6 +112,16 @@ export class RequestsRepository {
       order by id desc limit ${filter.limit} offset ${filter.offset ?? 0}`);
   }
 
+  /** Like `list`, but may stop before it has reached the limit, and then returns the last id that it searched. */
+  async search(filter: RequestFilter): Promise<{ rows: StoredRow[]; stoppedAt: string | undefined }> {
+    if (!this.unindexed(filter).some(Boolean)) return { rows: await this.list(filter), stoppedAt: undefined };
+    const [last] = await this.report<{ id: string }>(sql`select id from sluice.requests
+      where ${allOf(...this.indexed(filter))} order by id desc limit 1 offset ${MAX_SEARCHED - 1}`);
+    const rows = await this.report<StoredRow>(sql`select * from sluice.requests as r
+      where ${allOf(last && sql`id >= ${last.id}`, this.where(filter))} order by id desc limit ${filter.limit}`);
+    return { rows, stoppedAt: rows.length < filter.limit ? last?.id : undefined };
+  }
+
   async count(filter: RequestFilter): Promise<number> {
     const query = sql`select count(*) as count from sluice.requests as r where ${this.where(filter)}`;
     return (await this.report<{ count: number }>(query))[0]?.count ?? 0;
@@ -125,17 +136,43 @@ export class RequestsRepository {
   }
 
   private where(filter: RequestFilter): Sql {
-    const { from, to, tag, after, keyIds, hasFailed } = filter;
-    return allOf(
-      ...EXACT.map((column) => equals(column, filter[column])),
+    return allOf(...this.indexed(filter), ...this.unindexed(filter));
+  }
+
+  private indexed(filter: RequestFilter): Parameters<typeof allOf> {
+    const { from, to, after, keyIds } = filter;
+    return [
+      ...INDEXED.map((column) => equals(column, filter[column])),
       equals('user_id', filter.user),
-      new AttemptsSql(this.database.kind).has(filter, 'isCounted'),
       from !== undefined && sql`id >= ${firstRequestIdAt(from)}`,
       to !== undefined && sql`id < ${firstRequestIdAt(to)}`,
       after !== undefined && sql`id < ${after}`,
-      hasTag(this.database.kind, tag),
       keyIds && (keyIds.length === 0 ? sql`false` : sql`key_id in (${join(keyIds)})`),
-      hasFailed !== undefined && (hasFailed ? sql`outcome = 'error'` : sql`outcome <> 'error'`),
-    );
+    ];
   }
+
+  private unindexed(filter: RequestFilter): Parameters<typeof allOf> {
+    const { kind } = this.database;
+    const { tag, hasFailed, model_contains, endedFrom } = filter;
+    const position = new Sql(kind === 'postgres' ? 'strpos' : 'instr');
+    return [
+      ...UNINDEXED.map((column) => equals(column, filter[column])),
+      model_contains !== undefined && sql`${position}(lower(model), lower(${model_contains})) > 0`,
+      endedFrom !== undefined && sql`time + duration_ms >= ${endedFrom}`,
+      filter.attempt === 'failed' ? hasFailedAttempt(kind, filter) : new AttemptsSql(kind).has(filter, 'isCounted'),
+      hasTag(kind, tag),
+      hasFailed !== undefined && (hasFailed ? sql`outcome = 'error'` : sql`outcome <> 'error'`),
+    ];
+  }
+}
+
+/** The first test is of the request's text, which spares parsing the attempts of most requests. */
+function hasFailedAttempt(kind: DatabaseKind, { provider, target_model }: TargetFilter): Sql {
+  const attempts = new AttemptsSql(kind);
+  return sql`replace(r.attempts, '"outcome":"ok"', '') like '%"outcome":%'
+    and exists (select 1 from (select 1) as one ${new Sql(attempts.joins)} where ${allOf(
+      sql`(a.value ->> 'outcome') not in ('ok', 'cancelled')`,
+      equals(attempts.provider, provider),
+      target_model !== undefined && sql`${target_model} in (a.value ->> 'model', ${new Sql(attempts.targetModel)})`,
+    )})`;
 }
