@@ -7,7 +7,11 @@ import { useMe } from '../sign-in/me';
 interface Props {
   readonly value: string | undefined;
   readonly onChange: (value: string) => void;
+  /** True if the text needs more room than a filter usually has. */
+  readonly wide?: boolean;
 }
+
+const WIDE = '10.5rem';
 
 interface SelectFilterProps extends Props {
   readonly label: string;
@@ -15,12 +19,13 @@ interface SelectFilterProps extends Props {
   readonly options: readonly (readonly [value: string, label: string])[];
 }
 
-export function SelectFilter({ label, options, value = '', onChange }: SelectFilterProps): ReactNode {
+export function SelectFilter({ label, options, value = '', onChange, wide }: SelectFilterProps): ReactNode {
   // A shared URL can contain a value that is no longer offered, and the filter must still show that value.
   const all = options.some(([known]) => known === value) ? options : [...options, [value, value] as const];
   return (
     <NativeSelect
       aria-label={label}
+      miw={wide ? WIDE : undefined}
       value={value}
       onChange={({ currentTarget }) => onChange(currentTarget.value)}
       data={all.map(([option, text]) => ({ value: option, label: text }))}
@@ -47,7 +52,7 @@ export function TeamFilter({ deleted = [], ...props }: Props & { readonly delete
 }
 
 /** A text filter that is applied after a pause in typing. */
-export function TextFilter({ label, value = '', onChange }: Props & { readonly label: string }): ReactNode {
+export function TextFilter({ label, value = '', onChange, wide }: Props & { readonly label: string }): ReactNode {
   const [draft, setDraft] = useState<string>();
   const apply = useDebouncedCallback((text: string) => onChange(text.trim()), 250);
   return (
@@ -55,6 +60,7 @@ export function TextFilter({ label, value = '', onChange }: Props & { readonly l
       type="search"
       aria-label={label}
       placeholder={label}
+      miw={wide ? WIDE : undefined}
       value={draft ?? value}
       onChange={({ currentTarget }) => (setDraft(currentTarget.value), apply(currentTarget.value))}
       onBlur={() => (apply.flush(), setDraft(undefined))}

@@ -78,7 +78,7 @@ export function RequestFilters({
       <TextFilter label="Status code" {...bind('status')} />
       <SelectFilter label="Attempts" options={ATTEMPTS} {...bind('attempt')} />
       <SelectFilter label="Cache" options={CACHE} {...bind('cache')} />
-      <TextFilter label="Client's request id" {...bind('client_request_id')} />
+      <TextFilter label="Client's request id" wide {...bind('client_request_id')} />
       <LedgerFilters
         url={filters}
         set={set}

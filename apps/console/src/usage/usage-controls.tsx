@@ -34,6 +34,7 @@ export function UsageControls({ report, url, set }: Props): ReactNode {
       />
       <SelectFilter
         label="Group by"
+        wide
         options={Object.entries(DIMENSIONS).map(([name, label]) => [name, `By ${label.toLowerCase()}`])}
         {...bind('by', report.by)}
       />
