@@ -101,6 +101,7 @@ describe('access', () => {
     'GET /admin/v1/requests/:id': 'member',
     'GET /admin/v1/requests/:id/cost': 'member',
     'GET /admin/v1/usage/series': 'member',
+    'GET /admin/v1/usage/teams': 'viewer',
     'GET /admin/v1/budgets': 'member',
     'GET /admin/v1/me': 'member',
     'PATCH /admin/v1/me': 'member',

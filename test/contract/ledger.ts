@@ -251,9 +251,9 @@ export function ledgerContract(backend: Backend) {
     const csv = async (query: string) =>
       Buffer.from(await (await d.first.send(`/admin/v1/usage?format=csv&${query}`)).arrayBuffer()).toString();
     const name = `${id},"'=HYPERLINK(""x"");'+1"`;
-    expect(await csv(`key_id=${id}&group_by=key,tag`)).toBe(
-      '\ufeffkey_id,key_name,tag,requests,errors,input_tokens,cache_read_tokens,cache_write_tokens,output_tokens,reasoning_tokens,cost_usd,estimated_requests,unpriced_requests,cache_hits,saved_usd,adjustment_usd\r\n' +
-        `${name},'-2,1,0,10,0,0,5,0,0.02,0,0,0,0,0\r\n${name},'@sum,1,0,10,0,0,5,0,0.02,0,0,0,0,0\r\n`,
+    expect(await csv(`key_id=${id}&group_by=key,tag`).then((text) => text.replace(/\d{4}-[\d:.T-]+Z/g, 'NOW'))).toBe(
+      '\ufeffkey_id,key_name,tag,requests,errors,input_tokens,cache_read_tokens,cache_write_tokens,output_tokens,reasoning_tokens,cost_usd,estimated_requests,unpriced_requests,cache_hits,saved_usd,adjustment_usd,from,to,partial,key_team\r\n' +
+        `${name},'-2,1,0,10,0,0,5,0,0.02,0,0,0,0,0,,NOW,,\r\n${name},'@sum,1,0,10,0,0,5,0,0.02,0,0,0,0,0,,NOW,,\r\n`,
     );
     await plant(journalOf([journalLine(Date.now(), { key_id: 'tiny' })]));
     await eventually(async () => expect(await csv('key_id=tiny')).toContain(',0.000000007,'));

@@ -19,8 +19,12 @@ export class Paging<SortKey extends readonly Value[]> {
     const last = items.length > data.length ? data.at(-1) : undefined;
     return {
       data,
-      next_cursor: last === undefined ? null : Buffer.from(JSON.stringify(sortKeyOf(last))).toString('base64url'),
+      next_cursor: last === undefined ? null : this.cursorAfter(sortKeyOf(last)),
     };
+  }
+
+  cursorAfter(sortKey: SortKey): string {
+    return Buffer.from(JSON.stringify(sortKey)).toString('base64url');
   }
 }
 

@@ -10,6 +10,7 @@ export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<
   return [
     ['overview', ''],
     ['requests', '/requests'],
+    ['requests-fixed', '/requests?from=2020-01-01&attempt=failed'],
     ['request', `/requests/${failedOver.id}`],
     ['request-failed', `/requests/${failed.id}`],
     ['usage', '/usage'],

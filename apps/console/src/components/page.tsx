@@ -1,6 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { useParentLink } from './use-parent-link';
 
 interface Props {
   readonly title: string;
@@ -12,6 +13,7 @@ interface Props {
 }
 
 export function Page({ title, parent, badges, actions, children }: Props): ReactNode {
+  const linkTo = useParentLink();
   return (
     <>
       <title>{`${title} · Sluice`}</title>
@@ -19,7 +21,7 @@ export function Page({ title, parent, badges, actions, children }: Props): React
         <Group gap={10}>
           {parent && (
             <Group gap={10} fz="lg" c="dimmed">
-              <Link to={parent.to}>{parent.title}</Link>
+              <Link {...linkTo(parent.to)}>{parent.title}</Link>
               <span aria-hidden>/</span>
             </Group>
           )}
