@@ -21,7 +21,13 @@ export * from './cost-lines';
 export * from './price';
 export type { Counts, MediaTokens, Medium, SubCall, UsageDetail } from './usage';
 export { firstRequestIdAt, newRequestId, timeOfRequest } from './request-id';
-export { RequestRecord, RequestRecords, type AttemptRecord, type Outcome } from './request-record';
+export {
+  RequestRecord,
+  RequestRecords,
+  type AttemptRecord,
+  type Outcome,
+  type ProviderMessage,
+} from './request-record';
 export { Secret } from './secret';
 export { serialiseRecord } from './serialise-record';
 export { formatDuration, formatSize, parseDuration, parseSize } from './units';

@@ -9,6 +9,13 @@ import { addUsage, type Usage } from './usage';
 
 export type Outcome = 'ok' | 'error' | 'cancelled';
 
+/** A provider's own description of a failure, without credentials and of bounded length. */
+export interface ProviderMessage {
+  readonly text: string;
+  /** True if it could quote the prompt or the response, so that only the content log may keep it. */
+  readonly isContent: boolean;
+}
+
 /** A call to a provider. A failed attempt can be billed too. */
 export interface AttemptRecord extends Bill {
   readonly provider: string;
@@ -20,6 +27,7 @@ export interface AttemptRecord extends Bill {
   /** The provider's HTTP status, if it sent one. */
   readonly status: number | undefined;
   readonly errorCode: string | undefined;
+  readonly message?: ProviderMessage;
   readonly providerRequestId: string | undefined;
   /** The repairs that this attempt was sent with, after the same target had refused the request. */
   readonly repairs?: readonly RepairKind[];

@@ -1,6 +1,6 @@
 import { toCostEntry } from './cost-lines';
 import { formatUsd, type NanoUsd } from './money';
-import type { AttemptRecord, RequestRecord } from './request-record';
+import type { AttemptRecord, ProviderMessage, RequestRecord } from './request-record';
 import { totalInput, usageDetailOf, type Usage } from './usage';
 
 /**
@@ -56,6 +56,7 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     text(',"model":', attempt.model) +
     `,"outcome":"${attempt.outcome}","status":${attempt.status ?? 'null'}` +
     text(',"error_code":', attempt.errorCode) +
+    (attempt.message === undefined ? '' : serialiseMessage(attempt.message)) +
     text(',"provider_request_id":', attempt.providerRequestId) +
     (attempt.repairs === undefined ? '' : `,"repairs":${JSON.stringify(attempt.repairs)}`) +
     (attempt.chargedTo === undefined ? '' : `,"charged_to":${JSON.stringify(attempt.chargedTo)}`) +
@@ -65,6 +66,10 @@ function serialiseAttempt(attempt: AttemptRecord, isOneOfSeveral: boolean): stri
     (attempt.costLines === undefined ? '' : `,"cost_lines":${JSON.stringify(attempt.costLines.map(toCostEntry))}`) +
     `${milliseconds(',"duration_ms":', attempt.durationMs)}}`
   );
+}
+
+function serialiseMessage(message: ProviderMessage): string {
+  return message.isContent ? ',"provider_message_withheld":true' : text(',"provider_message":', message.text);
 }
 
 /** The totals include the parts that follow them, as they do in OpenAI's usage. */

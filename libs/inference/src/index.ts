@@ -11,6 +11,7 @@ export { CallGuardrails } from './middleware/call-guardrails';
 export { MAX_TAGS, MAX_TAG_LENGTH, MAX_USER_LENGTH, decodeHeader } from './call/attribution';
 export { checkPermission, mayUse } from './admission/permission';
 export { InternalCalls } from './call/internal-calls';
+export { isProbeKind, kindOfModel, type ProbeKind } from './call/probes';
 export { CallRunner } from './call/call-runner';
 export { CHAT_ROUTE } from './endpoints/endpoint-routes';
 export { capabilitiesOf } from './endpoints/models/model-capabilities';

@@ -9,3 +9,4 @@ export { ProvidersModule } from './providers.module';
 export { pickHeaders, readHead, type ResponseHead } from './response-head';
 export { UpstreamCall, type ResponseSink } from './upstream-call';
 export { mayConcernSafety } from './safety-refusal';
+export { providerMessage } from './provider-message';

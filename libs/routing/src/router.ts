@@ -59,6 +59,12 @@ export class Router {
     return { ...route, targets: [target], config: { ...route.config, ...NO_FALLBACKS, maxAttempts: 1 } };
   }
 
+  /** Like `only`, but the target's drain, breaker and cooldown do not apply, and the attempt does not affect them. */
+  isolated(route: Route, target: Target): Route {
+    const health = new TargetHealth(target.config.provider.name, target.model);
+    return this.only(route, { ...target, health, isDrained: false });
+  }
+
   /** Returns a route to a provider for calls that name no model. Its failures affect no configured target. */
   direct(provider: ProviderConfig, name: string, guardrails: readonly string[], maxAttempts: number): Route {
     const unset = { price: undefined, pricedAs: undefined, rulesOf: undefined, quota: undefined, edits: undefined };

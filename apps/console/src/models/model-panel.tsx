@@ -6,6 +6,7 @@ import { RowButton } from '../components/buttons';
 import { Notice, Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { useMe } from '../sign-in/me';
+import type { TargetErrorsList } from './target-errors';
 import { TargetTable } from './target-table';
 import { TestCall } from './test-call';
 
@@ -13,10 +14,11 @@ type Model = Schemas['ModelView'];
 
 interface Props {
   readonly model: Model;
+  readonly errors: TargetErrorsList | undefined;
   readonly onEdit: (model: Model) => void;
 }
 
-export function ModelPanel({ model, onEdit }: Props): ReactNode {
+export function ModelPanel({ model, errors, onEdit }: Props): ReactNode {
   const { name, aliases, strategy, fallbacks, targets } = model;
   const [isTesting, setTesting] = useState(false);
   const { role } = useMe();
@@ -51,7 +53,7 @@ export function ModelPanel({ model, onEdit }: Props): ReactNode {
           ))}
         </Stack>
       )}
-      {targets.length > 0 && <TargetTable model={model} />}
+      {targets.length > 0 && <TargetTable model={model} errors={errors} />}
       {isTesting && <TestCall name={name} onClose={() => setTesting(false)} />}
     </Panel>
   );

@@ -7,20 +7,26 @@ import { count, duration, exactUsd } from '../format/numbers';
 import { Truncated, Status, Tag } from '../components/indicators';
 import { Table } from '../components/table';
 import { useMe } from '../sign-in/me';
+import { TargetErrors, type TargetErrorsList } from './target-errors';
 
-const BREAKERS = { closed: ['good', 'Closed'], 'half-open': ['warn', 'Half open'], open: ['bad', 'Open'] } as const;
+const BREAKERS = { closed: ['plain', 'Closed'], 'half-open': ['warn', 'Half open'], open: ['bad', 'Open'] } as const;
 
-export function TargetTable({ model }: { readonly model: Schemas['ModelView'] }): ReactNode {
+interface Props {
+  readonly model: Schemas['ModelView'];
+  readonly errors: TargetErrorsList | undefined;
+}
+
+export function TargetTable({ model, errors }: Props): ReactNode {
   const isAdmin = useMe().role === 'admin';
   // Fixed widths align the columns of all the models' tables.
-  const figure = { numeric: true, width: '7%' };
+  const figure = { numeric: true, width: '6%' };
   return (
     <Table
       label={`Targets of ${model.name}`}
       stackOnPhone
       rows={model.targets}
       columns={[
-        { title: 'Provider', width: '12%', cell: ({ provider }) => <Truncated>{provider}</Truncated> },
+        { title: 'Provider', width: '10%', cell: ({ provider }) => <Truncated>{provider}</Truncated> },
         {
           title: 'Model',
           cell: (target) => (
@@ -32,19 +38,20 @@ export function TargetTable({ model }: { readonly model: Schemas['ModelView'] })
             </Group>
           ),
         },
+        { title: 'Recent errors', width: '18%', cell: (target) => <TargetErrors target={target} errors={errors} /> },
         {
           title: 'Breaker',
-          width: '10%',
+          width: '8%',
           cell: ({ breaker }) => <Status tone={BREAKERS[breaker][0]}>{BREAKERS[breaker][1]}</Status>,
         },
-        { title: 'Weight', ...figure, width: '6%', hideOnPhone: true, cell: ({ weight }) => count(weight) },
+        { title: 'Weight', ...figure, hideOnPhone: true, cell: ({ weight }) => count(weight) },
         { title: 'Input', ...figure, cell: ({ price }) => exactUsd(price?.input) },
         { title: 'Output', ...figure, cell: ({ price }) => exactUsd(price?.output) },
         { title: 'Latency', ...figure, cell: ({ latency_ms }) => duration(latency_ms) },
         { title: 'First token', ...figure, cell: ({ first_token_ms }) => duration(first_token_ms) },
         { title: 'In flight', ...figure, cell: ({ in_flight }) => count(in_flight) },
         { title: 'Queued', ...figure, cell: ({ queued }) => count(queued) },
-        isAdmin && { title: 'Actions', width: '13%', cell: (target) => <TargetDrain target={target} /> },
+        isAdmin && { title: 'Actions', width: '9%', cell: (target) => <TargetDrain target={target} /> },
       ]}
     />
   );

@@ -24,6 +24,11 @@ export function OverviewPage(): ReactNode {
   return role === 'member' && user ? <MemberOverview user={user} /> : <TrafficOverview />;
 }
 
+/** A team whose every call is refused has no requests. */
+function hasTraffic({ requests, refusals }: Schemas['SeriesView']): boolean {
+  return requests > 0 || (refusals ?? 0) > 0;
+}
+
 function TrafficOverview(): ReactNode {
   const me = useMe();
   const [{ range: requestedRange, team }, setUrl] = useUrlState(FILTERS);
@@ -64,7 +69,7 @@ function TrafficOverview(): ReactNode {
             ) : (
               <>
                 <TrafficStats totals={series} />
-                {series.requests > 0 ? (
+                {hasTraffic(series) ? (
                   <TrafficCharts points={series.data} step={step} />
                 ) : (
                   <Panel>

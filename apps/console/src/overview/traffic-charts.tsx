@@ -30,11 +30,15 @@ export function TrafficCharts({ points, step }: { readonly points: readonly Poin
       <Chart title="Latency" kind="lines" format={duration} series={spread('latency')} {...shared} />
       <Chart title="Spend" kind="bars" format={usd} series={one('cost_usd', 'Spend', seriesColor(0))} {...shared} />
       <Chart
-        title="Errors"
-        kind="bars"
+        title="Failures"
+        kind="lines"
         integersOnly
         format={compact}
-        series={one('errors', 'Errors', 'var(--series-bad)')}
+        series={[
+          ...one('errors', 'Errors', 'var(--series-bad)'),
+          ...one('refusals', 'Refusals', seriesColor(2)),
+          ...one('failed_attempts', 'Failed attempts', seriesColor(3)),
+        ]}
         {...shared}
       />
       <Chart title="First token" kind="lines" format={duration} series={spread('first_token')} {...shared} />

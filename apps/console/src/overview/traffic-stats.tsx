@@ -4,23 +4,52 @@ import { compact, count, duration, percent, plural, usd } from '../format/number
 import { Stats } from '../components/details';
 import { costCaveat } from '../usage/cost-caveat';
 
+const NAMED_PROVIDERS = 3;
+
 export function TrafficStats({ totals }: { readonly totals: Schemas['SeriesView'] }): ReactNode {
   const { requests, errors, cost_usd } = totals;
   const average = cost_usd === null || requests === 0 ? 'Nothing billed' : `${usd(cost_usd / requests)} a request`;
   const untimed = totals.untimed_requests > 0 ? `, without ${plural(totals.untimed_requests, 'older request')}` : '';
+  const refusals = totals.refusals ?? 0;
   return (
-    <Stats
-      of={{
-        Requests: [count(requests), `${compact(totals.input_tokens + totals.output_tokens)} tokens`],
-        'Error rate': [percent(errors, requests), plural(errors, 'error')],
-        'Median latency': [duration(totals.latency_p50_ms), `p95 ${duration(totals.latency_p95_ms)}${untimed}`],
-        'Median first token': [
-          duration(totals.first_token_p50_ms),
-          `p95 ${duration(totals.first_token_p95_ms)}${untimed}`,
-        ],
-        Spend: [usd(cost_usd), costCaveat(totals) ?? average],
-        'Cache savings': [usd(totals.saved_usd), plural(totals.cache_hits, 'hit')],
-      }}
-    />
+    <>
+      <Stats
+        of={{
+          'Error rate': [
+            percent(errors, requests),
+            `${plural(errors, 'error')} in ${plural(requests, 'admitted request')}`,
+          ],
+          Refused: [
+            percent(refusals, requests + refusals),
+            `${count(refusals)} of ${plural(requests + refusals, 'call')}, for a limit, a budget, a key or a bad request`,
+          ],
+          'Failed attempts': [count(totals.failed_attempts), describeProviders(totals.failing_providers)],
+        }}
+      />
+      <Stats
+        of={{
+          Requests: [count(requests), 'Admitted'],
+          Tokens: [compact(totals.input_tokens + totals.output_tokens), `${compact(totals.output_tokens)} of output`],
+          'Median latency': [duration(totals.latency_p50_ms), `p95 ${duration(totals.latency_p95_ms)}${untimed}`],
+          'Median first token': [
+            duration(totals.first_token_p50_ms),
+            `p95 ${duration(totals.first_token_p95_ms)}${untimed}`,
+          ],
+          Spend: [usd(cost_usd), costCaveat(totals) ?? average],
+          'Cache savings': [usd(totals.saved_usd), plural(totals.cache_hits, 'hit')],
+        }}
+      />
+      <p className="dim small">
+        Latency is the whole time of the requests that succeeded, with their queues, retries and fallbacks. It leaves
+        out errors, refusals and cache hits. Only streams have a first token. An attempt counts as failed even if a
+        retry or a fallback then answered.
+      </p>
+    </>
   );
+}
+
+function describeProviders(providers: readonly Schemas['ProviderFailuresView'][]): string {
+  const named = providers.slice(0, NAMED_PROVIDERS).map((one) => `${count(one.failed_attempts)} at ${one.provider}`);
+  const others = providers.length - named.length;
+  return [...named, ...(others > 0 ? [`and ${plural(others, 'other provider')}`] : [])].join(', ') || 'At no provider';
 }

@@ -5,7 +5,9 @@ import { duration } from '../format/numbers';
 import { Bar, Tag, type Tone } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { serverOf } from '../mcp/ledger-names';
+import { useMe } from '../sign-in/me';
 import { FAILURES, MCP_FAILURES, SKIPS } from './reasons';
+import { useContent } from './use-content';
 
 /**
  * Shows a request's attempts in order. The ledger has each attempt's duration but not its start, so all the time
@@ -13,6 +15,10 @@ import { FAILURES, MCP_FAILURES, SKIPS } from './reasons';
  */
 export function Timeline({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped } = request;
+  const { role } = useMe();
+  const mayReadContent = (role === 'admin' || role === 'team_admin') && request.team !== null;
+  const hasWithheld = attempts.some(({ provider_message_withheld }) => provider_message_withheld);
+  const logged = useContent(request.id, mayReadContent && hasWithheld).data?.provider_messages;
   const elapsedBefore = (index: number): number =>
     attempts.slice(0, index).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const attemptsMs = elapsedBefore(attempts.length);
@@ -43,7 +49,12 @@ export function Timeline({ request }: { readonly request: Schemas['RequestView']
           const label = { good: 'Answered', plain: 'Cancelled', bad: 'Failed' }[tone];
           return (
             <Fragment key={i}>
-              <Step target={attempt} tag={<Tag tone={tone}>{label}</Tag>} note={noteOn(attempt, i)}>
+              <Step
+                target={attempt}
+                tag={<Tag tone={tone}>{label}</Tag>}
+                note={noteOn(attempt, i)}
+                message={messageOf(attempt, logged?.find((one) => one.attempt === i)?.message)}
+              >
                 {span(elapsedBefore(i), attempt.duration_ms, tone)}
               </Step>
               {skipsAfter(i + 1)}
@@ -69,10 +80,11 @@ interface StepProps {
   readonly target: { readonly provider: string; readonly model: string };
   readonly tag: ReactNode;
   readonly note: string;
+  readonly message?: string;
   readonly children?: ReactNode;
 }
 
-function Step({ target, tag, note, children }: StepProps): ReactNode {
+function Step({ target, tag, note, message, children }: StepProps): ReactNode {
   return (
     <div className="step" role="listitem">
       <div>
@@ -82,10 +94,22 @@ function Step({ target, tag, note, children }: StepProps): ReactNode {
           {tag}
         </Group>
         <p className="dim small">{note}</p>
+        {message && <p className="small wrap">{message}</p>}
       </div>
       {children}
     </div>
   );
+}
+
+/** `logged` is the attempt's message from the request's logged content. */
+function messageOf(attempt: Schemas['AttemptView'], logged: string | undefined): string | undefined {
+  const said = attempt.provider_message ?? logged;
+  if (said !== undefined) return `It said: ${said}`;
+  const onlyAsContent = 'so it is kept only for teams that log content, and shown only to those who may read that.';
+  if (attempt.provider_message_withheld) return `The provider's message could quote the prompt, ${onlyAsContent}`;
+  if (attempt.error_code === 'tool_error' || attempt.error_code === 'mcp_error')
+    return `The server's message is the call's result, ${onlyAsContent}`;
+  return undefined;
 }
 
 function noteOn(

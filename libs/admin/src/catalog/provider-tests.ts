@@ -3,9 +3,10 @@ import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { GatewayError, invalidRequest, notFound, type RequestHeaders } from '@sluice/core';
-import { InternalCalls } from '@sluice/inference';
+import { InternalCalls, isProbeKind, kindOfModel } from '@sluice/inference';
+import { Prices } from '@sluice/pricing';
 import { Providers, fetchModels } from '@sluice/providers';
-import { Router } from '@sluice/routing';
+import { Router, type Target } from '@sluice/routing';
 import { CatalogEditor, StoredCatalog } from '@sluice/stored-catalog';
 import type { ProviderTest, ProviderTestView } from './provider.dto';
 
@@ -21,6 +22,7 @@ export class ProviderTests {
     private readonly editor: CatalogEditor,
     private readonly providers: Providers,
     private readonly router: Router,
+    private readonly prices: Prices,
     private readonly calls: InternalCalls,
   ) {}
 
@@ -34,19 +36,30 @@ export class ProviderTests {
       if (model === undefined && !provider.listsModels)
         throw invalidRequest('missing_field', `"model" is required, because ${config.type} lists no models.`, 'model');
       const listed = provider.listsModels ? await fetchModels(provider, LIST_TIMEOUT_MS).catch(toError) : null;
-      const route = model === undefined ? undefined : this.router.direct(config, model, [], 1);
-      const embeds = test.embeds ?? /embed/i.test(model ?? '');
-      const result = route
-        ? await this.calls.probe(headers, principal, route.config.name, route, embeds).catch(toError)
-        : listed;
+      const result = model === undefined ? listed : await this.probe(principal, headers, config, model, test.embeds);
       const failure = result instanceof GatewayError ? result : undefined;
       return {
         ok: failure === undefined,
-        error: failure ? provider.scrub(failure.message + (failure.detail ? ` It said: ${failure.detail}` : '')) : null,
+        error: failure ? provider.scrub(failure.clientMessage) : null,
         models: Array.isArray(listed) ? listed.sort() : null,
         duration_ms: Math.round(performance.now() - startedAt),
       };
     });
+  }
+
+  private async probe(
+    principal: Principal,
+    headers: RequestHeaders,
+    config: ProviderConfig,
+    model: string,
+    embeds: boolean | undefined,
+  ): Promise<GatewayError | undefined> {
+    const route = this.router.direct(config, model, [], 1);
+    const given = embeds === undefined ? undefined : embeds ? 'embeddings' : 'chat';
+    const kind = given ?? kindOfModel(route.targets[0] as Target, this.prices);
+    if (!isProbeKind(kind))
+      throw invalidRequest('invalid_value', `A model for ${kind} cannot be tested here.`, 'model');
+    return (await this.calls.probe(headers, principal, model, route, kind)).error;
   }
 
   private configOf({ name, definition }: ProviderTest): ProviderConfig {

@@ -36,7 +36,7 @@ export class ProviderTest {
   @IsOptional() @IsObject(mustBe('an object')) definition?: Record<string, unknown>;
   /** The provider's name for a model, which is sent a tiny request. That request is billed and recorded as usual. */
   @IsOptional() @IsLabel(256) model?: string;
-  /** True if the model is an embedding model. By default, that is taken from its name. */
+  /** True if the model is an embedding model. By default, that is taken from its price and name. */
   @IsOptional() @IsBoolean(mustBe('true or false')) embeds?: boolean;
 }
 

@@ -1,9 +1,12 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Req, UsePipes } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { Entries } from '../catalog/entries';
 import { EntryCondition, ModelChange, NewModel } from '../catalog/entry.dto';
 import { InputPipe } from '../input/input.pipe';
 import { PageQuery } from '../paging.dto';
+import { ModelTest, type ModelTestView } from './model-test.dto';
+import { ModelTests } from './model-tests';
 import { ModelViews } from './model-views';
 import type { ModelPage, ModelView } from './model.dto';
 
@@ -13,6 +16,7 @@ export class AdminModelsController {
   constructor(
     private readonly views: ModelViews,
     private readonly entries: Entries,
+    private readonly tests: ModelTests,
   ) {}
 
   /** List models, with their targets' prices and circuit breaker states */
@@ -34,6 +38,19 @@ export class AdminModelsController {
   @Access('member')
   show(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<ModelView> {
     return this.views.one(principal, name);
+  }
+
+  /** Send a tiny request to each of a model's targets */
+  @Post(':name/test')
+  @HttpCode(200)
+  @Access('writer')
+  test(
+    @CurrentPrincipal() principal: Principal,
+    @Req() request: FastifyRequest,
+    @Param('name') name: string,
+    @Body() body: ModelTest,
+  ): Promise<ModelTestView> {
+    return this.tests.run(principal, request.headers, name, body);
   }
 
   /** Change a stored model */

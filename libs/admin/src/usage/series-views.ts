@@ -2,9 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { TeamNames } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { DAY_MS, invalidRequest, isoTime } from '@sluice/core';
-import { Reports, Timings, type ReportTotals } from '@sluice/ledger';
+import { Failures, Reports, Timings, type ReportTotals } from '@sluice/ledger';
 import { ledgerFilter } from './ledger-filter';
 import { percentiles } from './percentiles';
+import { countsFailures, failingProviders, failureTotals } from './series-failures';
 import type { SeriesQuery, SeriesView } from './series.dto';
 import { toTotals } from './usage-views';
 
@@ -16,6 +17,7 @@ export class SeriesViews {
   constructor(
     private readonly reports: Reports,
     private readonly timings: Timings,
+    private readonly failures: Failures,
     private readonly teams: TeamNames,
   ) {}
 
@@ -44,14 +46,18 @@ export class SeriesViews {
     }));
     const latencies = await this.timings.of(filter, spans);
     const points = spans.map((span, i) => ({ span, requests: span.requests, latencies: latencies[i] }));
+    const failures = countsFailures(filter) ? await this.failures.byStep(filter, step) : undefined;
     return {
       ...toTotals(totals),
       ...percentiles(points),
+      ...failureTotals(failures),
+      failing_providers: failingProviders(failures),
       complete_until: isoTime(completeUntil),
       data: points.map((point) => ({
         time: new Date(point.span.from).toISOString(),
         ...toTotals(point.span),
         ...percentiles([point]),
+        ...failureTotals(failures?.filter(({ start }) => start === point.span.from)),
       })),
     };
   }

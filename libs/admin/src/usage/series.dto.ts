@@ -40,14 +40,28 @@ export class TimedTotals extends Totals {
   first_token_p95_ms!: number | null;
 }
 
-export class SeriesPoint extends TimedTotals {
+export class SeriesTotals extends TimedTotals {
+  /** The calls that were not admitted, which `requests` leaves out. Null with any filter but `team` and `user`. */
+  refusals!: number | null;
+  /** The failed calls to providers, even if a retry or a fallback then answered. Null whenever `refusals` is. */
+  failed_attempts!: number | null;
+}
+
+export class ProviderFailuresView {
+  provider!: string;
+  failed_attempts!: number;
+}
+
+export class SeriesPoint extends SeriesTotals {
   /** The start of the step. */
   time!: string;
 }
 
-export class SeriesView extends TimedTotals {
+export class SeriesView extends SeriesTotals {
   /** Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
   complete_until!: string | null;
+  /** The providers of the failed attempts, with the most first. */
+  failing_providers!: ProviderFailuresView[];
   /** Every step, oldest first, even if it has no request. */
   data!: SeriesPoint[];
 }

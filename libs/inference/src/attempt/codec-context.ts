@@ -4,12 +4,13 @@ import {
   attemptHoldersOf,
   type CreatedObject,
   type NanoUsd,
+  type ProviderMessage,
   type RequestHeaders,
 } from '@sluice/core';
 import type { AttemptContext, ErrorReport, TenantMemory } from '@sluice/dialects';
 import type { ConversationMemory } from '@sluice/memory';
 import type { JobFacts } from '@sluice/provider-objects';
-import { destinationOf, type ErrorShape, type Provider } from '@sluice/providers';
+import { destinationOf, providerMessage, type ErrorShape, type Provider } from '@sluice/providers';
 import type { Lease } from '@sluice/routing';
 import { highestPrice, likelyUsage, maxCost, priceFactor } from '../admission/max-cost';
 import type { Call } from '../call/call';
@@ -61,6 +62,11 @@ export class CodecContext implements AttemptContext {
       sharedShape: this.sharedErrorShape(),
     });
     return this.isOptionalRoute && error.kind === 'misconfigured' ? this.notOffered(error) : error;
+  }
+
+  /** Returns what the provider said of the failure that ended the attempt, if it said anything. */
+  messageFor({ kind }: GatewayError, status = 200): ProviderMessage | undefined {
+    return this.report && providerMessage(this.provider, this.report.message, kind, status);
   }
 
   made(kind: CreatedObject['kind'], id: string, facts?: object): void {

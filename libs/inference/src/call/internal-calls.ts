@@ -13,9 +13,16 @@ import { overloaded } from '@sluice/limits';
 import { Router, type Route } from '@sluice/routing';
 import { Call } from './call';
 import { CallRunner } from './call-runner';
+import { PROBES, type ProbeKind } from './probes';
 import type { RoutedRequest, Scan } from './routed-request';
 
 type Fields = Readonly<Record<string, unknown>> & { readonly model: string };
+
+interface ProbeResult {
+  readonly error: GatewayError | undefined;
+  /** Absent if the call was refused before it was routed. */
+  readonly record: RequestRecord | undefined;
+}
 
 const PROBE_TIMEOUT_MS = 60_000;
 
@@ -23,6 +30,7 @@ const SCANS = {
   chat: CLIENT_DIALECTS.chat.scanRequest,
   embeddings: scanEmbeddingsRequest,
   moderations: (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body),
+  rerank: (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.rerank, body),
 } satisfies Partial<Record<Endpoint, Scan>>;
 
 /** The calls that the gateway makes itself: for the semantic cache, for moderation and for health checks. */
@@ -49,16 +57,20 @@ export class InternalCalls {
     principal: Principal,
     model: string,
     route: Route,
-    embeds: boolean,
-  ): Promise<void> {
-    const fields = embeds
-      ? { model, input: 'Hi' }
-      : { model, messages: [{ role: 'user', content: 'Hi' }], max_completion_tokens: 16 };
-    await this.run(principal, embeds ? 'embeddings' : 'chat', headers, fields, undefined, (call) => {
-      call.received(undefined);
-      call.deadlines.attemptTimeoutMs = PROBE_TIMEOUT_MS;
-      return route;
-    });
+    kind: ProbeKind,
+  ): Promise<ProbeResult> {
+    let record: RequestRecord | undefined;
+    try {
+      await this.run(principal, kind, headers, { model, ...PROBES[kind] }, undefined, (call) => {
+        record = call.record;
+        call.received(undefined);
+        call.deadlines.attemptTimeoutMs = PROBE_TIMEOUT_MS;
+        return route;
+      });
+      return { error: undefined, record };
+    } catch (thrown) {
+      return { error: GatewayError.from(thrown), record };
+    }
   }
 
   /**

@@ -45,10 +45,22 @@ export class ContentLogMiddleware implements Middleware {
       isExported = true;
       return body;
     } finally {
-      this.contentLog.add(call.record.id, call.principal.teamId as string, prompt, transcript.excerpt, isExported);
+      const { record, principal } = call;
+      const messages = providerMessagesOf(call, routed);
+      this.contentLog.add(record.id, principal.teamId as string, prompt, transcript.excerpt, isExported, messages);
       if (isExported) capture?.finish();
     }
   }
+}
+
+/**
+ * Returns each attempt's message that the ledger withholds. The provider saw only the redacted prompt, but an error inside
+ * a response could quote output that no guardrail has checked.
+ */
+function providerMessagesOf({ record }: Call, { requestGuardrails }: RoutedRequest): (string | null)[] {
+  return record.attempts.map(({ message, status = 200 }) =>
+    message?.isContent && (status >= 300 || requestGuardrails?.output === undefined) ? message.text : null,
+  );
 }
 
 /** Collects the text of a response, without the JSON and the events around it. */

@@ -10,7 +10,7 @@ import type { ClientRequest } from '@sluice/dialects';
 import { BufferedRequest, NullWriter } from '@sluice/http-server';
 import type { Ledger } from '@sluice/ledger';
 import type { Prices } from '@sluice/pricing';
-import type { Route, Router, Target } from '@sluice/routing';
+import type { Route, Router } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { CallRunner } from '../call/call-runner';
 import { GATEWAY_LOST, inProgressRecord } from '../call/in-progress-record';
@@ -90,8 +90,7 @@ export class TurnCalls {
 
   /** An open session cannot move, so its turns ignore a drain, and neither obey nor affect the circuit breaker. */
   private pinned({ route, target }: PinnedModel): Route {
-    const [{ health }] = this.router.direct(target.config.provider, target.model, [], 1).targets as [Target];
-    return this.router.only(route, { ...target, health, isDrained: false });
+    return this.router.isolated(route, target);
   }
 
   private async attempt(call: Call, turn: Turn, listener: TurnListener): Promise<string> {

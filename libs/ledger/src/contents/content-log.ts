@@ -28,9 +28,18 @@ export class ContentLog implements BeforeApplicationShutdown {
     private readonly config: ConfigStore,
   ) {}
 
-  add(id: string, team: string, prompt: Excerpt | undefined, response: Excerpt | undefined, isExported: boolean): void {
+  add(
+    id: string,
+    team: string,
+    prompt: Excerpt | undefined,
+    response: Excerpt | undefined,
+    isExported: boolean,
+    messages: readonly (string | null)[] = [],
+  ): void {
     const cuts = { prompt_cut: Number(prompt?.isCut ?? false), answer_cut: Number(response?.isCut ?? false) };
-    const content = { id, team, prompt: prompt?.text ?? null, answer: response?.text ?? null, ...cuts, isExported };
+    const provider_messages = messages.some((message) => message !== null) ? JSON.stringify(messages) : null;
+    const texts = { prompt: prompt?.text ?? null, answer: response?.text ?? null, provider_messages };
+    const content = { id, team, ...texts, ...cuts, isExported };
     if (this.waitingSize > MAX_WAITING) return void this.outcomes.dropped++;
     this.waiting.push(content);
     this.waitingSize += sizeOf(content);
@@ -73,6 +82,6 @@ export class ContentLog implements BeforeApplicationShutdown {
   }
 }
 
-function sizeOf({ prompt, answer }: Content): number {
-  return (prompt?.length ?? 0) + (answer?.length ?? 0) + ENTRY_OVERHEAD;
+function sizeOf({ prompt, answer, provider_messages }: Content): number {
+  return (prompt?.length ?? 0) + (answer?.length ?? 0) + (provider_messages?.length ?? 0) + ENTRY_OVERHEAD;
 }

@@ -12,6 +12,8 @@ export interface Content {
   readonly answer: string | null;
   readonly prompt_cut: number;
   readonly answer_cut: number;
+  /** A JSON list with each attempt's withheld message, or null for one that has none. It is never exported. */
+  readonly provider_messages: string | null;
 }
 
 export interface NewContent extends Content {
@@ -19,7 +21,7 @@ export interface NewContent extends Content {
   readonly isExported: boolean;
 }
 
-const COLUMNS = ['id', 'team', 'prompt', 'answer', 'prompt_cut', 'answer_cut'] as const;
+const COLUMNS = ['id', 'team', 'prompt', 'answer', 'prompt_cut', 'answer_cut', 'provider_messages'] as const;
 
 @Injectable()
 export class ContentsRepository {

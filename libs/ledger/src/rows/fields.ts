@@ -17,6 +17,8 @@ export interface AttemptEntry {
   status: number | null;
   duration_ms: number;
   error_code?: string;
+  provider_message?: string;
+  provider_message_withheld?: boolean;
   provider_request_id?: string;
   repairs?: string[];
   charged_to?: string[];

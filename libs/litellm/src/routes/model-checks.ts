@@ -1,13 +1,18 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
-import { GatewayError } from '@sluice/core';
-import { InternalCalls } from '@sluice/inference';
+import { InternalCalls, type ProbeKind } from '@sluice/inference';
 import { Router, unknownModel } from '@sluice/routing';
 import type { IndexedDeployment } from '../deployments/deployment-index';
 import { ModelInfo } from './model-info';
 
 const CONCURRENCY = 8;
+
+const PROBE_KINDS = new Map<string, ProbeKind>([
+  ['chat', 'chat'],
+  ['responses', 'chat'],
+  ['embedding', 'embeddings'],
+]);
 
 interface CheckResult {
   readonly list: 'healthy' | 'unhealthy' | 'unchecked';
@@ -61,23 +66,16 @@ export class ModelChecks {
     const endpoint = { ...this.models.params(listing), model_id: id };
     const route = model.name.includes('*') ? undefined : this.router.find(model.name);
     const target = route?.targets.find(({ config }) => config === listing.target);
-    if (route === undefined || target === undefined || !/^(?:chat|responses|embedding)$/.test(info.mode))
-      return { list: 'unchecked', endpoint };
-    try {
-      await this.calls.probe(
-        incoming.headers,
-        principal,
-        model.name,
-        this.router.only(route, target),
-        info.mode === 'embedding',
-      );
-      return { list: 'healthy', endpoint };
-    } catch (thrown) {
-      const { message, detail } = GatewayError.from(thrown);
-      return {
-        list: 'unhealthy',
-        endpoint: { ...endpoint, error: detail ? `${message} It said: ${detail}` : message },
-      };
-    }
+    const kind = PROBE_KINDS.get(info.mode);
+    if (route === undefined || target === undefined || kind === undefined) return { list: 'unchecked', endpoint };
+    const { error } = await this.calls.probe(
+      incoming.headers,
+      principal,
+      model.name,
+      this.router.only(route, target),
+      kind,
+    );
+    if (error === undefined) return { list: 'healthy', endpoint };
+    return { list: 'unhealthy', endpoint: { ...endpoint, error: error.clientMessage } };
   }
 }

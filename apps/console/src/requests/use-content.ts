@@ -1,0 +1,12 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { api, dataOrNull, type Schemas } from '../api/client';
+
+/** Fetches a request's logged content, which is null if there is none. */
+export function useContent(id: string, enabled = true): UseQueryResult<Schemas['ContentView'] | null> {
+  return useQuery({
+    queryKey: ['content', id],
+    queryFn: () => dataOrNull(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })),
+    enabled,
+    gcTime: 0,
+  });
+}
