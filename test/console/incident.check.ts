@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { audit } from './support/axe';
 import { button, expect, field, region, sharedStack, signIn, stat, test } from './support/fixtures';
+import { MASTER_KEY } from './support/stack';
 
 const STATUSES = [503, 401, 404, 429];
 const keys = { search: '', support: '' };
@@ -36,6 +37,32 @@ const held = sharedStack(async (stack) => {
 
 const lastHour = () => `step=minute&from=${new Date(Date.now() - 3_600_000).toISOString()}`;
 const targets = (page: Page, model: string) => page.getByRole('table', { name: `Targets of ${model}`, exact: true });
+
+async function callFailingTool() {
+  const version = '2026-07-28';
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': version,
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const reply = await fetch(`${held.stack.url}/mcp/tools`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${MASTER_KEY}`,
+      accept: 'application/json',
+      'mcp-protocol-version': version,
+      'mcp-method': 'tools/call',
+      'mcp-name': 'fail',
+    },
+    body: JSON.stringify({
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params: { name: 'fail', arguments: {}, _meta },
+    }),
+  });
+  const { result }: any = await reply.json();
+  return { id: reply.headers.get('x-request-id')!, said: result.content[0].text };
+}
 
 test('the overview shows refusals and failed attempts for every team and range', async ({ page }) => {
   await signIn(page, `${held.stack.url}/console/?team=support`);
@@ -106,16 +133,30 @@ test('a test gives a result for each target, whatever its state and kind', async
   await run('mixed', [/Answered.* embeddings request/, /Answered.* rerank request/, /Not testedA model for images/]);
 });
 
+test("a member sees nothing of their team's other traffic, and can test a model", async ({ page }) => {
+  await signIn(page, `${held.stack.url}/console/models`, 'dev');
+  await expect(targets(page, 'm503')).toContainText(/No recent calls(Closed|Open)/);
+  await button(page, 'Test m429').click();
+  await button(page, 'Send').click();
+  await expect(page.getByRole('list', { name: 'Results' })).toContainText('Failed');
+  await expect(page.getByText('100% (1 of 1)')).toBeVisible();
+});
+
 test('a message that could quote the prompt is stored only as logged content', async ({ page }) => {
   const { stack } = held;
   const { key } = await stack.admin('POST keys', { name: 'private', team: 'data' });
+  await stack.admin('POST mcp-servers', { name: 'tools', url: `${stack.fakeUrl}/mcp` });
+  const tool = await callFailingTool();
   const [unlogged, logged] = [await stack.chat(key, 'm400', 'Hi'), await stack.chat(keys.search, 'm400', 'Hi')];
   await expect.poll(() => stack.admin(`GET requests/${logged.id}`).catch(() => null)).not.toBeNull();
   await expect(stack.admin(`GET requests/${unlogged.id}/content`)).rejects.toThrow('log_content');
   await signIn(page, `${stack.url}/console/requests/${logged.id}`, 'finance');
   await expect(region(page, 'Timeline')).toContainText("The provider's message could quote the prompt");
+  await page.goto(`${stack.url}/console/requests/${tool.id}`);
+  await expect(region(page, 'Timeline')).toContainText("The server's message is the call's result");
 
   const written = JSON.stringify([await stack.admin('GET requests?limit=100'), await stack.stopGateway()]);
   expect(written).toContain('The script asked for status 503.');
   expect(written).not.toContain('The script asked for status 400.');
+  expect(written).not.toContain(tool.said);
 });

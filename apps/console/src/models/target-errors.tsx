@@ -42,7 +42,7 @@ export function TargetErrors({ target, errors }: Props): ReactNode {
       )}
       {last && (
         <p className="small wrap">
-          <Link to={failedRequestsAt(target, errors.from, last.time)}>
+          <Link className="link" to={failedRequestsAt(target, errors.from, last.time)}>
             {FAILURES.get(last.outcome) ?? last.outcome}
             {last.status !== null && ` (HTTP ${last.status})`}
           </Link>{' '}

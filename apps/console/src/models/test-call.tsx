@@ -91,7 +91,7 @@ function TargetResult({ target }: { readonly target: Schemas['TargetTestView'] }
         <Tag tone={RESULTS[result][0]}>{RESULTS[result][1]}</Tag>
         {drained && <Tag tone="warn">Drained</Tag>}
         {request_id !== null && (
-          <Link className="small" to={`/requests/${request_id}`}>
+          <Link className="link small" to={`/requests/${request_id}`}>
             See the {kind} request, {duration(duration_ms)}
           </Link>
         )}
