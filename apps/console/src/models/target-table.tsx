@@ -38,7 +38,7 @@ export function TargetTable({ model, errors }: Props): ReactNode {
             </Group>
           ),
         },
-        { title: 'Recent errors', width: '21%', cell: (target) => <TargetErrors target={target} errors={errors} /> },
+        { title: 'Recent errors', width: '16%', cell: (target) => <TargetErrors target={target} errors={errors} /> },
         {
           title: 'Breaker',
           width: '8%',
