@@ -130,6 +130,8 @@ describe('access', () => {
     'GET /admin/v1/mcp-servers/:name': 'member',
     'GET /admin/v1/models': 'member',
     'GET /admin/v1/models/:name': 'member',
+    'POST /admin/v1/models/:name/test': 'writer',
+    'GET /admin/v1/target-errors': 'member',
     ...Object.fromEntries(
       [
         ...['providers', 'models', 'mcp-servers'].flatMap((list) => [

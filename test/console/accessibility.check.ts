@@ -1,6 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 import { audit } from './support/axe';
-import { button, expect, settled, sharedStack, signIn, stat, test } from './support/fixtures';
+import { button, expect, settled, sharedStack, signIn, test } from './support/fixtures';
 import { MASTER_KEY } from './support/stack';
 import { makeTraffic } from './support/traffic';
 import { MEMBER_VIEWS, viewsOf, type View } from './support/views';
@@ -132,7 +132,7 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await visit('Models');
   await press(button(page, 'Test fast'));
   await press(button(page, 'Send'));
-  await expect(stat(page, 'Cost')).toBeVisible();
+  await expect(page.getByRole('list', { name: 'Results' })).toBeVisible();
   await keyboard.press('Escape');
   await visit('Playground');
   await type(page.getByLabel('Prompt', { exact: true }), 'Hello');

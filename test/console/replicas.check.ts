@@ -34,7 +34,9 @@ test('an admin adds a provider and a model, calls it on another replica, breaks 
   await field(page, 'Input price').fill('$2');
   await field(page, 'Output price').fill('8');
   await submit(page, 'Add model');
-  await expect(page.getByRole('table', { name: 'Targets of own' })).toContainText(`acme${picked}Closed1$2.00$8.00`);
+  await expect(page.getByRole('table', { name: 'Targets of own' })).toContainText(
+    `acme${picked}No recent callsClosed1$2.00$8.00`,
+  );
   await expectStatus(200);
 
   await goTo(page, 'Providers');

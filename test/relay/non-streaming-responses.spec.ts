@@ -145,7 +145,7 @@ describe('error classification', () => {
     [429, failure('Your key sk-pro***210 has no quota', 'insufficient_quota')],
     [400, { code: 'invalid-argument', error: 'Incorrect API key provided: sk-pro***210' }],
     [200, { error: { message: 'Your key sk-pro***210 is wrong', code: 401 } }],
-  ])('a %d about our account falls back, and its words go nowhere', async (code, sent) => {
+  ])('a %d about our account falls back, and the key that it quotes goes nowhere', async (code, sent) => {
     const { model } = upstream.lane({ a: status(code, sent) });
     const reply = await gateway.chat(model);
     expect(reply.headers.get('x-should-retry')).toBe('false');

@@ -37,8 +37,11 @@ import { McpServerTests } from './mcp-servers/mcp-server-tests';
 import { McpServerViews } from './mcp-servers/mcp-server-views';
 import { McpServersController } from './mcp-servers/mcp-servers.controller';
 import { LearnedRulesController } from './models/learned-rules.controller';
+import { ModelTests } from './models/model-tests';
 import { ModelViews } from './models/model-views';
 import { AdminModelsController } from './models/models.controller';
+import { Payers } from './models/payers';
+import { TargetErrorsController } from './models/target-errors.controller';
 import { OpenApiController } from './openapi.controller';
 import { PolicyViews } from './policies/policy-views';
 import { RefusalsController } from './refusals/refusals.controller';
@@ -90,6 +93,7 @@ import { UsersController } from './users/users.controller';
     BudgetsController,
     CacheController,
     AdminModelsController,
+    TargetErrorsController,
     ProvidersController,
     McpServersController,
     DrainsController,
@@ -109,7 +113,9 @@ import { UsersController } from './users/users.controller';
     McpServerTests,
     McpServerViews,
     MemberViews,
+    ModelTests,
     ModelViews,
+    Payers,
     PolicyViews,
     ProviderTests,
     SeriesViews,

@@ -4,6 +4,7 @@ export type { AdjustmentView, CreatedAdjustment } from './corrections/adjustment
 export type { RepricingView } from './corrections/repricing.dto';
 export type { CustomerView } from './customers/customer.dto';
 export { InputPipe, parseBody } from './input/input.pipe';
+export { Payers } from './models/payers';
 export { Paging } from './paging';
 export { Page, PageQuery } from './paging.dto';
 export type { KeyView, KeyWithSecret } from './keys/key.dto';

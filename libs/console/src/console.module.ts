@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccountsModule } from '@sluice/accounts';
+import { Payers } from '@sluice/admin';
 import { AuthModule } from '@sluice/auth';
 import { HttpServerModule } from '@sluice/http-server';
 import { InferenceModule } from '@sluice/inference';
@@ -32,6 +33,6 @@ import { Sessions } from './sign-in/sessions';
     PlaygroundController,
     McpConnectionsController,
   ],
-  providers: [Cookies, IdentityProvider, Logins, Pages, Roles, SessionRepository, Sessions, SignInUsers],
+  providers: [Payers, Cookies, IdentityProvider, Logins, Pages, Roles, SessionRepository, Sessions, SignInUsers],
 })
 export class ConsoleModule {}

@@ -1,5 +1,7 @@
 export { ContentLog } from './contents/content-log';
 export { Excerpt } from './contents/excerpt';
+export { Failures } from './failures/failures';
+export type { LastFailure, ModelAttempts, StepFailures } from './failures/failures.repository';
 export { Ledger } from './ledger';
 export { LedgerWriter } from './ledger-writer';
 export { LedgerModule } from './ledger.module';

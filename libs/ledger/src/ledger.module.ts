@@ -8,6 +8,8 @@ import { ContentsRepository } from './contents/contents.repository';
 import { AdjustmentsRepository } from './corrections/adjustments.repository';
 import { RepricingStep } from './corrections/repricing-step';
 import { Repricings } from './corrections/repricings';
+import { Failures } from './failures/failures';
+import { FailuresRepository } from './failures/failures.repository';
 import { Ledger } from './ledger';
 import { LedgerWriter } from './ledger-writer';
 import { Refusals } from './refusals/refusals';
@@ -28,6 +30,7 @@ const EXPORTED = [
   AdjustmentsRepository,
   ContentLog,
   CustomerSpendRepository,
+  Failures,
   Ledger,
   LedgerWriter,
   Refusals,
@@ -46,6 +49,7 @@ const EXPORTED = [
     ...EXPORTED,
     Backfill,
     ContentsRepository,
+    FailuresRepository,
     LatencyRepository,
     RefusalsRepository,
     ReplicasRepository,

@@ -49,7 +49,7 @@ export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<
       async (page) => {
         await button(page, 'Test fast').click();
         await button(page, 'Send').click();
-        await expect(page.locator('[data-stat=Cost]')).toBeVisible();
+        await expect(page.getByRole('list', { name: 'Results' })).toBeVisible();
       },
     ],
     [

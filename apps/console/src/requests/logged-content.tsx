@@ -1,17 +1,12 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, dataOrNull } from '../api/client';
 import { Code } from '../components/code';
 import { Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { QueryView } from '../components/states';
+import { useContent } from './use-content';
 
 export function LoggedContent({ id, isMcp }: { readonly id: string; readonly isMcp: boolean }): ReactNode {
-  const query = useQuery({
-    queryKey: ['content', id],
-    queryFn: () => dataOrNull(api.GET('/admin/v1/requests/{id}/content', { params: { path: { id } } })),
-    gcTime: 0,
-  });
+  const query = useContent(id);
   return (
     <QueryView query={query}>
       {(content) =>

@@ -33,6 +33,10 @@ export class AttemptView {
   status!: number | null;
   duration_ms!: number;
   error_code?: string;
+  /** The provider's own message about the failure, without credentials, in up to 500 characters. */
+  provider_message?: string;
+  /** True if the provider's message could quote the prompt. It is then kept only with the request's logged content. */
+  provider_message_withheld?: boolean;
   provider_request_id?: string;
   /** The kinds of repair that this attempt was sent with, after the same target had refused the request. */
   repairs?: string[];
@@ -73,6 +77,12 @@ export class SkipView {
   after_attempts!: number;
 }
 
+export class AttemptMessageView {
+  /** The attempt's position in the request's `attempts`, from 0. */
+  attempt!: number;
+  message!: string;
+}
+
 export class ContentView {
   id!: string;
   /** The request's JSON, after any changes by guardrails. */
@@ -82,6 +92,8 @@ export class ContentView {
   /** True if the prompt was too long, so that its middle is left out. */
   prompt_cut!: boolean;
   answer_cut!: boolean;
+  /** The providers' messages that the request's attempts withhold. */
+  provider_messages!: AttemptMessageView[];
 }
 
 export class RequestView implements LedgerEntry, OriginalEntry {

@@ -72,6 +72,8 @@ export class RequestsController {
     const content = await this.contents.of(id);
     if (content === undefined || !canSeeTeamId(principal, content.team)) throw notFound('content', id, NOT_LOGGED);
     const { prompt, answer, prompt_cut, answer_cut } = content;
-    return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1 };
+    const messages = JSON.parse(content.provider_messages ?? '[]') as (string | null)[];
+    const provider_messages = messages.flatMap((message, attempt) => (message === null ? [] : { attempt, message }));
+    return { id, prompt, answer, prompt_cut: prompt_cut === 1, answer_cut: answer_cut === 1, provider_messages };
   }
 }

@@ -2,6 +2,7 @@ import type { DatabaseKind } from '../drivers/driver';
 import type { Session } from '../session';
 import { addChargeback } from './chargeback';
 import { addExports } from './exports';
+import { addFailures } from './failures';
 import { addHistory } from './history';
 import { convertLitellmUsers, finishLitellmUsers } from './litellm-users';
 import { addMcpConnections } from './mcp-connections';
@@ -38,6 +39,7 @@ export const MIGRATIONS: readonly Migration[] = [
       ...addExports(nameType(kind)),
       ...addMcpState(nameType(kind)),
       ...addMcpConnections(nameType(kind)),
+      ...addFailures(nameType(kind)),
     ],
   },
 ];
