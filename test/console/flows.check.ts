@@ -25,7 +25,7 @@ test('an admin makes a team and a key, calls with it, finds the request and its 
   await page.getByLabel('Name').fill('not a name');
   await page.getByLabel('Budget in dollars').fill('1');
   await button(page, 'Create team').click();
-  await expect(page.getByRole('alert')).toContainText('"name" must be up to 64 letters');
+  await expect(page.getByRole('alert')).toContainText('Name: This must be up to 64 letters');
   await page.getByLabel('Name').fill('payments');
   await button(page, 'Create team').click();
   await expect(page).toHaveURL(/\/teams\/payments$/);
@@ -106,6 +106,8 @@ test('a form sends only what was changed, and "no model" is not "all models"', a
   await page.getByLabel('Budget in dollars').fill('1500.25');
   await page.getByLabel('All models').uncheck();
   await button(page, 'Save').click();
+  await expect(page.getByRole('alert')).toContainText(/someone else changed this key.*Tokens a minute \+ 7/);
+  await button(page, 'Save on top').click();
   await expect(page.getByRole('dialog')).toHaveCount(0);
   expect(await stack.admin(`GET keys/${id}`)).toMatchObject({
     ...fields,
@@ -126,7 +128,7 @@ test('the playground streams two models at once, can be stopped, and shows a fai
   };
   await send('[fake: stall=3]', 'Streaming');
   for (const lane of lanes) await expect(lane).toContainText('Hello from the');
-  await button(page, 'Stop').click();
+  await button(page, 'Stop both').click();
   for (const lane of lanes) await expect(lane.getByRole('status')).toHaveText('Stopped');
   await send('[fake: tokens=100]', 'Done');
   await expect(stat(page, 'Tokens in, out')).toHaveText('8, 100');

@@ -96,7 +96,9 @@ test("a team admin's form sends only what was changed, and shows a refusal", asy
     button(page, 'Save').click(),
   ]);
   expect([reply.status(), reply.request().postDataJSON()]).toEqual([403, { guardrails: [] }]);
-  await expect(page.getByRole('alert')).toHaveText((await reply.json()).error.message);
+  await expect(page.getByRole('alert')).toHaveText(
+    'Guardrails: An admin set this to ["pii"]. Only an admin can loosen this.',
+  );
 });
 
 test('a filter that cannot be applied shows an error, and never a wider report', async ({ page }) => {

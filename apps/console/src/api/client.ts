@@ -16,20 +16,31 @@ export class ApiError extends Error {
 }
 
 let csrfToken = 'none';
+let shownRole: string | undefined;
 
-export function setCsrfToken(token: string | null): void {
-  csrfToken = token ?? 'none';
+/** Sets the session that calls are made for. The gateway refuses a change if the session's role is no longer this one. */
+export function setSession(me: Schemas['MeView'] | null): void {
+  csrfToken = me?.csrf_token ?? 'none';
+  const scope = me?.role === 'member' && me.user?.teams.length ? '*' : me?.team;
+  shownRole = me ? [me.role, scope].filter(Boolean).join(' ') : undefined;
+}
+
+export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code ?? '');
 }
 
 /** The admin API client. A failed call rejects with an `ApiError`. */
 export const api = createClient<paths, 'application/json'>({ cache: 'no-store' });
 
 api.use({
-  onRequest({ request, params }) {
+  onRequest({ request, params, schemaPath }) {
     // A browser resolves these segments before it sends a request, so the call would reach another route.
     if (Object.values(params.path ?? {}).some((segment) => segment === '.' || segment === '..'))
       throw new ApiError('A browser cannot open anything that is named "." or "..".', 400);
     request.headers.set('x-sluice-csrf', csrfToken);
+    // Switching roles does not depend on the current role.
+    if (shownRole !== undefined && request.method !== 'GET' && schemaPath !== '/admin/v1/me')
+      request.headers.set('x-sluice-role', shownRole);
   },
   async onResponse({ response }) {
     if (response.ok) return;

@@ -1,5 +1,6 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
-import { ApiError, setCsrfToken, type Schemas } from './client';
+import { FieldError } from '../input/field-error';
+import { ApiError, setSession, type Schemas } from './client';
 
 export const ME = ['me'];
 
@@ -16,7 +17,7 @@ export const queryClient = new QueryClient({
 
 /** Switches to another session, or to none, and discards all the data that was cached for the previous one. */
 export function switchSession(me: Schemas['MeView'] | null): void {
-  setCsrfToken(me?.csrf_token ?? null);
+  setSession(me);
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== ME[0] });
   queryClient.setQueryData(ME, me);
 }
@@ -31,5 +32,5 @@ export function handleUnauthorized(error: unknown): void {
 }
 
 function isClientError(error: Error): boolean {
-  return error instanceof ApiError && error.status >= 400 && error.status < 500;
+  return error instanceof FieldError || (error instanceof ApiError && error.status >= 400 && error.status < 500);
 }

@@ -9,12 +9,15 @@ export interface Action<T> {
   readonly error: Error | null;
 }
 
-/** A mutation that never runs twice at once. `isPending` alone cannot ensure that, since it changes a render later. */
-export function useAction<T>(run: () => Promise<T>): Action<T> {
+/**
+ * A mutation that never runs twice at once, and with `once`, never again after it has succeeded. `isPending` alone cannot
+ * ensure that, since it changes a render later.
+ */
+export function useAction<T>(run: () => Promise<T>, { once = false } = {}): Action<T> {
   const isRunning = useRef(false);
   const { mutate, reset, isPending, data, error } = useMutation({
     mutationFn: run,
-    onSettled: () => void (isRunning.current = false),
+    onSettled: (_data, failure) => void (isRunning.current = once && failure === null),
   });
   const start = (): void => {
     if (isRunning.current) return;

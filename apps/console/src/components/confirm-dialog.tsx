@@ -1,7 +1,7 @@
-import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { refresh } from '../api/query-client';
+import { useAction } from '../api/use-action';
 import { FormDialog } from './dialog';
 
 interface Props {
@@ -18,10 +18,14 @@ interface Props {
 
 export function ConfirmDialog({ run, leaveTo, danger = true, children, ...dialog }: Props): ReactNode {
   const navigate = useNavigate();
-  const action = useMutation({
-    mutationFn: run,
-    onSuccess: async () => (await (leaveTo === undefined ? dialog.onClose() : navigate(leaveTo)), refresh()),
-  });
+  const action = useAction(
+    async () => {
+      await run();
+      await (leaveTo === undefined ? dialog.onClose() : navigate(leaveTo));
+      refresh();
+    },
+    { once: true },
+  );
   return (
     <FormDialog {...dialog} danger={danger} action={action}>
       <p>{children}</p>

@@ -1,5 +1,7 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { FieldError } from '../input/field-error';
+import { FormError, inFormWords, showInvalidFields } from '../input/form-errors';
 import { Notice } from './indicators';
 
 interface Props {
@@ -7,6 +9,11 @@ interface Props {
   readonly size?: number;
   readonly onClose: () => void;
   readonly children: ReactNode;
+}
+
+interface DialogProps extends Props {
+  /** If true, the dialog shows something only once, so that neither Escape nor a button in its corner closes it. */
+  readonly mustBeRead?: boolean;
 }
 
 let lastOpener: Element | null = null;
@@ -21,11 +28,20 @@ function findOpener(): Element | null {
  * A modal dialog that is open while it is rendered, and then returns the focus to its opener. A click outside does not
  * close the dialog, so no input is lost by accident.
  */
-export function Dialog({ title, size = 440, onClose, children }: Props): ReactNode {
+export function Dialog({ title, size = 440, mustBeRead = false, onClose, children }: DialogProps): ReactNode {
   const [opener] = useState(findOpener);
   useEffect(() => () => (opener as HTMLElement | null)?.focus(), [opener]);
   return (
-    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={false} returnFocus={false}>
+    <Modal
+      opened
+      title={title}
+      size={size}
+      onClose={onClose}
+      closeOnClickOutside={false}
+      closeOnEscape={!mustBeRead}
+      withCloseButton={!mustBeRead}
+      returnFocus={false}
+    >
       {children}
     </Modal>
   );
@@ -41,6 +57,8 @@ export function FormDialog({ submitLabel, danger, action, children, ...dialog }:
   // The dialog stays open while the action is pending, because the response may contain a secret that is shown only
   // once.
   const onClose = (): void => void (action.isPending || dialog.onClose());
+  const error = useMemo(() => inFormWords(action.error), [action.error]);
+  useEffect(() => void (error instanceof FieldError && showInvalidFields()), [error]);
   return (
     <Dialog {...dialog} onClose={onClose}>
       <form
@@ -50,8 +68,8 @@ export function FormDialog({ submitLabel, danger, action, children, ...dialog }:
         }}
       >
         <Stack gap={14}>
-          {children}
-          {action.error && <Notice tone="bad">{action.error.message}</Notice>}
+          <FormError value={error}>{children}</FormError>
+          {error && <Notice tone="bad">{error.message}</Notice>}
           <Group justify="end" gap={8} mt={4}>
             <Button variant="default" onClick={onClose}>
               Cancel

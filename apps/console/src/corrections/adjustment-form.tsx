@@ -1,11 +1,13 @@
-import { Autocomplete, NativeSelect, SimpleGrid } from '@mantine/core';
+import { NativeSelect, SimpleGrid } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
-import { api, type Schemas } from '../api/client';
+import { api, hasCode, type Schemas } from '../api/client';
 import { useTeamNames } from '../api/lists';
+import { SuggestField } from '../input/choice-fields';
 import { DayField } from '../input/day-field';
+import { FieldError } from '../input/field-error';
 import { NumberField } from '../input/number-field';
-import { dayProblem } from '../input/read-day';
+import { checkDay } from '../input/read-day';
 import { readNumber, type NumberRule } from '../input/read-number';
 import { TextField } from '../input/text-field';
 import { useKeyNames } from '../keys/use-key-names';
@@ -37,9 +39,8 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
   };
   const save = async (): Promise<void> => {
     const amount = readNumber(draft.usd, AMOUNT);
-    if (!amount) throw new Error(`${AMOUNT.label}: enter an amount above 0.`);
-    const problem = dayProblem('Counts on', draft.day);
-    if (problem !== undefined) throw new Error(problem);
+    if (!amount) throw new FieldError(AMOUNT.label, 'enter an amount above 0.');
+    checkDay('Counts on', draft.day);
     const body = {
       customer: draft.customer.trim() || undefined,
       ...(await payerFields(draft.name.trim())),
@@ -48,7 +49,13 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
       reason: draft.reason.trim(),
       idempotency_key,
     };
-    await api.POST('/admin/v1/adjustments', { body });
+    try {
+      await api.POST('/admin/v1/adjustments', { body });
+    } catch (error) {
+      // The gateway asks for another account when a customer is not shared, and names the API's fields in doing so.
+      if (payer !== 'Shared customer' || !hasCode(error, 'missing_field')) throw error;
+      throw new FieldError(payer, 'no shared customer has this id. For any other customer, choose its team.');
+    }
   };
   const account = { label: payer, required: true, value: draft.name, onChange: (name: string) => set({ name }) };
   const suggestions =
@@ -58,7 +65,7 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
         ? [...keys].map(([id, name]) => (id === name ? id : `${name} (${id})`))
         : [];
   return (
-    <PolicyDialog name={undefined} noun="adjustment" save={save} onClose={onClose}>
+    <PolicyDialog name={undefined} noun="adjustment" existing={undefined} save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
         <NativeSelect
           label="Kind of account"
@@ -67,7 +74,7 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
           value={payer}
           onChange={({ currentTarget }) => set({ payer: currentTarget.value, name: '' })}
         />
-        {payer === 'User' ? <UserField {...account} /> : <Autocomplete {...account} data={suggestions} limit={100} />}
+        {payer === 'User' ? <UserField {...account} /> : <SuggestField {...account} data={suggestions} />}
         <NativeSelect
           label="Credit or charge"
           data={['Credit', 'Charge']}
@@ -102,6 +109,7 @@ function keyIdOf(text: string, keys: ReadonlyMap<string, string>): string {
   const suggested = /\((key_\w+)\)$/.exec(text)?.[1];
   if (suggested !== undefined) return suggested;
   const [id = text, other] = [...keys].flatMap(([known, name]) => (name === text ? known : []));
-  if (other !== undefined) throw new Error(`Key: several keys have the name "${text}". Choose one from the list.`);
+  if (other !== undefined)
+    throw new FieldError('Key', `several keys have the name "${text}". Choose one from the list.`);
   return id;
 }

@@ -1,14 +1,17 @@
-import { Autocomplete, Button, SimpleGrid, Stack } from '@mantine/core';
+import { Button, SimpleGrid, Stack } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { useModels } from '../api/lists';
 import { refresh } from '../api/query-client';
+import { useAction } from '../api/use-action';
 import { dayAfter } from '../filters/ranges';
 import { count, exactUsd, signedUsd } from '../format/numbers';
+import { SuggestField } from '../input/choice-fields';
 import { DayField } from '../input/day-field';
-import { dayProblem } from '../input/read-day';
+import { FieldError } from '../input/field-error';
+import { checkDay } from '../input/read-day';
 import { TextField } from '../input/text-field';
 import { DetailList } from '../components/details';
 import { FormDialog } from '../components/dialog';
@@ -37,11 +40,11 @@ export function RepricingForm({ onClose }: { readonly onClose: () => void }): Re
   });
   const start = async (dry_run: boolean): Promise<Repricing> =>
     dataOf(api.POST('/admin/v1/repricings', { body: { ...toBody(draft), dry_run } }));
-  const dryRun = useMutation({ mutationFn: () => start(true) });
-  const apply = useMutation({ mutationFn: () => start(false), onSuccess: () => (onClose(), refresh()) });
+  const dryRun = useAction(() => start(true));
+  const apply = useAction(async () => (await start(false), onClose(), refresh()), { once: true });
   const edit = (changes: Partial<Draft>): void => (set(changes), dryRun.reset());
   const action = {
-    mutate: () => dryRun.mutate(),
+    mutate: dryRun.mutate,
     isPending: dryRun.isPending || apply.isPending,
     error: dryRun.error ?? apply.error,
   };
@@ -50,11 +53,10 @@ export function RepricingForm({ onClose }: { readonly onClose: () => void }): Re
       <SimpleGrid cols={{ base: 2, xs: 3 }} spacing={12}>
         <DayField label="First day (UTC)" required value={draft.first} onChange={(first) => edit({ first })} />
         <DayField label="Last day (UTC)" required value={draft.last} onChange={(last) => edit({ last })} />
-        <Autocomplete
+        <SuggestField
           label="Model"
           placeholder="All models"
           data={[...new Set(models)].filter((name) => !name.includes('*'))}
-          limit={100}
           value={draft.model}
           onChange={(model) => edit({ model })}
         />
@@ -71,10 +73,7 @@ export function RepricingForm({ onClose }: { readonly onClose: () => void }): Re
         {dryRun.data ? (
           <DryRun key={dryRun.data.id} started={dryRun.data}>
             {/* The second click of a double click on "Dry run" can land here, and must not apply anything. */}
-            <Button
-              aria-busy={apply.isPending}
-              onClick={({ detail }) => detail > 1 || apply.isPending || apply.mutate()}
-            >
+            <Button aria-busy={apply.isPending} onClick={({ detail }) => detail > 1 || apply.mutate()}>
               Apply the new prices
             </Button>
           </DryRun>
@@ -130,8 +129,8 @@ function skipsOf({ skipped }: Repricing): string {
 }
 
 function toBody({ first, last, model, reason }: Draft): Schemas['NewRepricing'] {
-  const problem = dayProblem('First day', first) ?? dayProblem('Last day', last);
-  if (problem !== undefined) throw new Error(problem);
-  if (last < first) throw new Error('The last day is before the first day.');
+  checkDay('First day', first);
+  checkDay('Last day', last);
+  if (last < first) throw new FieldError('Last day', 'The last day is before the first day.');
   return { from: first, to: dayAfter(last), model: model.trim() || undefined, reason: reason.trim() };
 }

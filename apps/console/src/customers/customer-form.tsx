@@ -1,7 +1,8 @@
-import { Checkbox, NativeSelect, SimpleGrid } from '@mantine/core';
+import { Checkbox, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
 import { useTeamNames } from '../api/lists';
+import { SelectField } from '../input/choice-fields';
 import { TextField } from '../input/text-field';
 import { accountPath } from '../policies/kinds';
 import { PolicyDialog } from '../policies/policy-dialog';
@@ -22,10 +23,13 @@ export function saveCustomer(
   id: string,
   team: string | undefined,
   isStored: boolean,
-  body: Schemas['CustomerChange'],
+  { if_version, ...body }: Schemas['CustomerChange'],
 ): Promise<unknown> {
   return isStored
-    ? api.PATCH('/admin/v1/customers/{id}', { params: { path: { id }, query: { team } }, body })
+    ? api.PATCH('/admin/v1/customers/{id}', {
+        params: { path: { id }, query: { team } },
+        body: { ...body, if_version },
+      })
     : api.POST('/admin/v1/customers', { body: { ...body, id, team } });
 }
 
@@ -36,12 +40,18 @@ export function CustomerForm({ id, team, record, onClose }: Props): ReactNode {
     { id: '', team: team ?? '', name: record?.name ?? '', shared: record?.shared ?? false },
     (from) => ({ name: from.name.trim() || null, shared: from.shared && from.team === '' }),
   );
-  const save = async (): Promise<string | void> => {
-    await saveCustomer(id ?? draft.id.trim(), draft.team || undefined, Boolean(record), changes());
+  const save = async (if_version: number | undefined): Promise<string | void> => {
+    await saveCustomer(id ?? draft.id.trim(), draft.team || undefined, Boolean(record), { ...changes(), if_version });
     if (id === undefined) return accountPath('customer', draft.id.trim(), draft.team);
   };
   return (
-    <PolicyDialog name={id} noun="customer" save={save} onClose={onClose}>
+    <PolicyDialog
+      name={id}
+      noun="customer"
+      existing={id === undefined ? undefined : (record ?? { version: 0 })}
+      save={save}
+      onClose={onClose}
+    >
       {id === undefined && (
         <SimpleGrid cols={2} spacing={12}>
           <TextField
@@ -53,11 +63,11 @@ export function CustomerForm({ id, team, record, onClose }: Props): ReactNode {
             value={draft.id}
             onChange={(text) => set({ id: text })}
           />
-          <NativeSelect
+          <SelectField
             label="Team"
             data={[...new Set(['', ...teams, draft.team])].map((value) => ({ value, label: value || 'Every team' }))}
             value={draft.team}
-            onChange={({ currentTarget }) => set({ team: currentTarget.value })}
+            onChange={(name) => set({ team: name })}
           />
         </SimpleGrid>
       )}

@@ -1,5 +1,6 @@
 import { TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode, SyntheticEvent } from 'react';
+import { useFieldError } from './form-errors';
 import { UNREADABLE_DAY, isDay } from './read-day';
 
 interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 'description' | 'required'> {
@@ -10,7 +11,8 @@ interface Props extends Pick<TextInputProps, 'label' | 'aria-label' | 'error' | 
 /**
  * A date field that distinguishes an invalid or incomplete date from a blank one, which the input's `value` does not.
  */
-export function DayField({ value, onChange, ...rest }: Props): ReactNode {
+export function DayField({ value, onChange, error, ...rest }: Props): ReactNode {
+  const problem = useFieldError(rest.label, value);
   const report = ({ currentTarget, type }: SyntheticEvent<HTMLInputElement>): void => {
     const next = currentTarget.validity.badInput ? UNREADABLE_DAY : currentTarget.value;
     // The browser sends no change event when the entry goes from blank to invalid, or back.
@@ -21,6 +23,7 @@ export function DayField({ value, onChange, ...rest }: Props): ReactNode {
     <TextInput
       {...rest}
       type="date"
+      error={error || problem}
       max="9999-12-31"
       value={isDay(value) ? value : ''}
       onChange={report}

@@ -1,5 +1,6 @@
 import { TagsInput } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { useFieldError } from './form-errors';
 
 interface Props {
   readonly label: string;
@@ -19,7 +20,8 @@ const LIST_START = /^\s*(?:[-•]\s+|\[\s*)?["'`“‘]?/;
 const LIST_END = /["'`”’]\s*\]?\s*$|(?<!\[[^\]]*)\]\s*$/;
 
 /** A field for a list of names, which are typed one by one or pasted from prose, JSON, YAML or a spreadsheet. */
-export function NamesField({ known, value, onChange, ...rest }: Props): ReactNode {
+export function NamesField({ known, value, onChange, error, ...rest }: Props): ReactNode {
+  const problem = useFieldError(rest.label);
   const read = (entry: string): string[] => {
     if (value.includes(entry) || known?.includes(entry)) return [entry];
     const name = entry
@@ -37,6 +39,7 @@ export function NamesField({ known, value, onChange, ...rest }: Props): ReactNod
   return (
     <TagsInput
       {...rest}
+      error={error ?? problem}
       data={known}
       limit={100}
       splitChars={[',', ';', '\n', '\r', '\t']}

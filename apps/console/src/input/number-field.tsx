@@ -1,5 +1,6 @@
 import { TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { useFieldError } from './form-errors';
 import { readNumber, type NumberRule } from './read-number';
 
 interface Props extends Pick<TextInputProps, 'description' | 'error' | 'placeholder' | 'w' | 'autoFocus' | 'required'> {
@@ -12,11 +13,13 @@ interface Props extends Pick<TextInputProps, 'description' | 'error' | 'placehol
  * A number field that keeps the text exactly as typed, since dropping a keystroke would change the number. The form
  * parses the text with `readNumber`.
  */
-export function NumberField({ rule, value, onChange, description, ...rest }: Props): ReactNode {
+export function NumberField({ rule, value, onChange, description, error, ...rest }: Props): ReactNode {
+  const problem = useFieldError(rule.label, value);
   return (
     <TextInput
       {...rest}
       label={rule.label}
+      error={error ?? problem}
       autoComplete="off"
       description={spelledOut(value, rule) ?? description}
       value={value}

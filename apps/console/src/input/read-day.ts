@@ -1,3 +1,5 @@
+import { FieldError } from './field-error';
+
 /** The value of a date field whose entry is invalid, which the browser itself would report as blank. */
 export const UNREADABLE_DAY = 'invalid';
 
@@ -13,4 +15,10 @@ export function dayProblem(label: string, text: string | undefined): string | un
   if (text === UNREADABLE_DAY) return `${label}: the date is incomplete, or does not exist.`;
   if (!isDay(text)) return `${label}: "${text.slice(0, 40)}" is not a date that exists, written like 2027-01-31.`;
   return text < '1970' ? `${label}: ${text} is before 1970.` : undefined;
+}
+
+/** Throws an error for the field unless its date is valid or blank. */
+export function checkDay(label: string, text: string): void {
+  const problem = dayProblem(label, text);
+  if (problem !== undefined) throw new FieldError(label, problem.slice(label.length + 2), text);
 }

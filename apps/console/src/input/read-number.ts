@@ -1,4 +1,5 @@
 import { count } from '../format/numbers';
+import { FieldError } from './field-error';
 
 export interface NumberRule {
   /** The field's label, which starts each error message. */
@@ -23,7 +24,7 @@ const POINT_MAY_GROUP = /^[1-9]\d{0,2}\.\d{3}$/;
 export function readNumber(typed: string, { label, kind, min, max }: NumberRule): number | null {
   const shown = typed.trim();
   if (shown === '') return null;
-  const fault = (cause: string): Error => new Error(`${label}: "${shown.slice(0, 40)}" ${cause}`);
+  const fault = (cause: string): Error => new FieldError(label, `"${shown.slice(0, 40)}" ${cause}`, shown);
   // Pasted text can have non-breaking spaces, full-width digits and invisible marks.
   const plain = shown
     .replace(/[\p{Zs}\uff01-\uff5e]/gu, (sign) => sign.normalize('NFKC'))

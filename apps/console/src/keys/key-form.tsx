@@ -1,18 +1,17 @@
-import { NativeSelect, SimpleGrid } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
-import { api, dataOf, type Schemas } from '../api/client';
+import { Checkbox, SimpleGrid } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import { api, dataOf, hasCode, type Schemas } from '../api/client';
 import { useTeamNames } from '../api/lists';
-import { refresh } from '../api/query-client';
 import { plural } from '../format/numbers';
+import { PolicyDialog } from '../policies/policy-dialog';
 import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
+import { SelectField } from '../input/choice-fields';
 import { DayField } from '../input/day-field';
-import { UNREADABLE_DAY, dayProblem } from '../input/read-day';
+import { UNREADABLE_DAY, checkDay, dayProblem } from '../input/read-day';
 import { TextField } from '../input/text-field';
 import { UserField } from '../users/user-field';
 import { findUserId } from '../users/user-names';
-import { FormDialog } from '../components/dialog';
 import { ROLE_NAMES, useMe } from '../sign-in/me';
 
 /** The team and the user that a new key's form starts with. */
@@ -54,31 +53,35 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
       expires_at: from.expires || null,
     }),
   );
-  const save = useMutation({
-    mutationFn: async () => {
-      const problem = dayProblem('Expires', draft.expires);
-      if (problem !== undefined) throw new Error(problem);
-      const body = changes();
-      if (existing === undefined) {
-        const fields = { name: draft.name.trim(), team: draft.team || null, user: await findUserId(draft.user) };
-        return onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, ...fields } })));
-      }
+  // This is undefined until the gateway has said that the key could not work.
+  const [isInsisted, setInsisted] = useState<boolean>();
+  const save = async (if_version: number | undefined): Promise<void> => {
+    checkDay('Expires', draft.expires);
+    const body = changes();
+    if (existing !== undefined) {
       if (body.user !== undefined) body.user = (await findUserId(draft.user)) ?? null;
-      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: existing.id } }, body });
-      onClose();
-    },
-    onSuccess: refresh,
-  });
+      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: existing.id } }, body: { ...body, if_version } });
+      return;
+    }
+    const fields = { name: draft.name.trim(), team: draft.team || null, user: await findUserId(draft.user) };
+    try {
+      onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, ...fields, if_usable: !isInsisted } })));
+    } catch (error) {
+      if (hasCode(error, 'key_unusable')) setInsisted(false);
+      throw error;
+    }
+  };
   const mayHaveNoTeam = member ? member.team_optional : me.team === null;
   // A member cannot move a key to another team.
   const owners =
     member && existing ? [draft.team] : [...new Set([...(mayHaveNoTeam ? [''] : []), ...teams, draft.team])];
   return (
-    <FormDialog
-      title={existing ? `Edit ${existing.name}` : 'New key'}
-      size={560}
-      submitLabel={existing ? 'Save' : 'Create key'}
-      action={save}
+    <PolicyDialog
+      name={existing?.name}
+      noun="key"
+      existing={existing}
+      save={save}
+      staysOpen={existing === undefined}
       onClose={onClose}
     >
       {member && (
@@ -107,11 +110,11 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
         )}
       </SimpleGrid>
       <SimpleGrid cols={{ base: 2, xs: me.role === 'admin' ? 3 : 2 }} spacing={12}>
-        <NativeSelect
+        <SelectField
           label="Team"
           data={owners.map((value) => ({ value, label: value || 'No team' }))}
           value={draft.team}
-          onChange={({ currentTarget }) => set({ team: currentTarget.value })}
+          onChange={(name) => set({ team: name })}
         />
         <DayField
           label="Expires (UTC)"
@@ -123,11 +126,11 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
           onChange={(expires) => set({ expires })}
         />
         {me.role === 'admin' && (
-          <NativeSelect
+          <SelectField
             label="Role in the admin API"
             data={ROLES}
             value={draft.role}
-            onChange={({ currentTarget }) => set({ role: currentTarget.value })}
+            onChange={(role) => set({ role })}
           />
         )}
       </SimpleGrid>
@@ -137,6 +140,13 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
         set={set}
         allModelsLabel={draft.team ? 'All models that its team may use' : undefined}
       />
-    </FormDialog>
+      {isInsisted !== undefined && (
+        <Checkbox
+          label="Create it even if it cannot work"
+          checked={isInsisted}
+          onChange={() => setInsisted(!isInsisted)}
+        />
+      )}
+    </PolicyDialog>
   );
 }

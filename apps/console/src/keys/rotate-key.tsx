@@ -1,8 +1,8 @@
 import { NativeSelect } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
+import { useAction } from '../api/use-action';
 import { FormDialog } from '../components/dialog';
 import { SecretDialog } from './secret-dialog';
 
@@ -22,10 +22,11 @@ export function RotateKey({
   readonly onClose: () => void;
 }): ReactNode {
   const [grace, setGrace] = useState('24h');
-  const rotate = useMutation({
-    mutationFn: () => dataOf(api.POST('/admin/v1/keys/{id}/rotate', { params: { path: { id } }, body: { grace } })),
-    onSuccess: refresh,
-  });
+  const rotate = useAction(
+    () =>
+      dataOf(api.POST('/admin/v1/keys/{id}/rotate', { params: { path: { id } }, body: { grace } })).finally(refresh),
+    { once: true },
+  );
   if (rotate.data) return <SecretDialog of={rotate.data} onClose={onClose} />;
   return (
     <FormDialog title={`Rotate ${name}`} submitLabel="Rotate key" action={rotate} onClose={onClose}>

@@ -1,7 +1,6 @@
 import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
-import { useTeams } from '../api/lists';
 import { Code } from '../components/code';
 import { Dialog } from '../components/dialog';
 import { Notice } from '../components/indicators';
@@ -14,15 +13,16 @@ export function SecretDialog({
   readonly of: Schemas['KeyWithSecret'];
   readonly onClose: () => void;
 }): ReactNode {
-  const team = useTeams().data?.find(({ name }) => name === key.team);
   return (
-    <Dialog title={`The secret of ${key.name}`} size={720} onClose={onClose}>
+    <Dialog title={`The secret of ${key.name}`} size={720} mustBeRead onClose={onClose}>
       <Stack gap={14}>
         <Notice tone="warn">Copy it now. It is shown this once, and the gateway keeps only its hash.</Notice>
         <Code label="The secret" text={key.key} wrap autoFocus />
-        <Snippets secret={key.key} allowLists={[key.models, team?.models ?? null]} />
+        {key.warnings.length > 0 && <Notice tone="bad">{key.warnings.join(' ')}</Notice>}
+        <Snippets secret={key.key} model={key.example_model} />
         <Group justify="end">
-          <Button onClick={onClose}>Done</Button>
+          {/* The second click of a double click that made the secret can land here. */}
+          <Button onClick={({ detail }) => detail > 1 || onClose()}>Done</Button>
         </Group>
       </Stack>
     </Dialog>

@@ -7,16 +7,14 @@ import { snippetsFor } from './snippet-texts';
 interface Props {
   /** The key's secret. Without one, the snippets read `SLUICE_API_KEY`. */
   readonly secret?: string;
-  /** The model allow-lists that the example's model must be in. A null list allows every model. */
-  readonly allowLists?: readonly (readonly string[] | null)[];
+  /** A model that the key can call, or null if none is known. By default it is the first chat model. */
+  readonly model?: string | null;
 }
 
-export function Snippets({ secret, allowLists = [] }: Props): ReactNode {
-  const named = allowLists.flatMap((list) => list ?? []).filter((name) => !name.includes('*'));
-  const isAllowed = (name: string): boolean =>
-    allowLists.every((list) => list?.some((pattern) => matches(pattern, name)) ?? true);
-  const model = [...useChatModels(), ...named].find(isAllowed) ?? 'MODEL';
-  const snippets = Object.entries(snippetsFor(location.origin, model, secret));
+export function Snippets({ secret, model }: Props): ReactNode {
+  const [first = null] = useChatModels();
+  const example = model === undefined ? first : model;
+  const snippets = Object.entries(snippetsFor(location.origin, example ?? 'MODEL', secret));
   return (
     <Tabs defaultValue="0" keepMounted={false}>
       <Tabs.List aria-label="Clients" mb={10}>
@@ -31,12 +29,7 @@ export function Snippets({ secret, allowLists = [] }: Props): ReactNode {
           <Code label={`Snippet for ${name}`} text={text} />
         </Tabs.Panel>
       ))}
+      {example === null && <p className="dim small">Replace MODEL with the name of a model that the key may call.</p>}
     </Tabs>
   );
-}
-
-/** Matches a name against a pattern. This approximates the gateway's rule well enough to choose an example. */
-function matches(pattern: string, name: string): boolean {
-  const parts = pattern.split('*');
-  return parts.length === 1 ? pattern === name : name.startsWith(parts[0] ?? '') && name.endsWith(parts.at(-1) ?? '');
 }

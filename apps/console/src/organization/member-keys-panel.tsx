@@ -49,10 +49,18 @@ function MemberKeysForm({ organization, onClose }: Props & { readonly onClose: (
     member_max_keys: readNumber(keys, KEYS),
     member_max_key_days: readNumber(days, DAYS),
   });
-  const save = async (): Promise<void> =>
-    void (await api.PATCH('/admin/v1/organization', { body: changed(toBody(initial), toBody(draft)) }));
+  const save = async (if_version: number | undefined): Promise<void> =>
+    void (await api.PATCH('/admin/v1/organization', {
+      body: { ...changed(toBody(initial), toBody(draft)), if_version },
+    }));
   return (
-    <PolicyDialog name="the limits on members' keys" noun="limits" save={save} onClose={onClose}>
+    <PolicyDialog
+      name="the limits on members' keys"
+      noun="organization"
+      existing={organization}
+      save={save}
+      onClose={onClose}
+    >
       <SimpleGrid cols={2} spacing={12}>
         <NumberField
           rule={KEYS}

@@ -63,7 +63,8 @@ function OrganizationForm({
     <PolicyDialog
       name="the organization"
       noun="organization"
-      save={async () => saveOrganization(changes())}
+      existing={existing}
+      save={async (if_version) => saveOrganization({ ...changes(), if_version })}
       onClose={onClose}
     >
       <PolicyFields kind="organization" draft={draft} set={set} />

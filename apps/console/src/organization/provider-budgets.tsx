@@ -108,16 +108,16 @@ function ProviderBudgetForm({
       providers: providers.length === 0 ? null : providers,
     }),
   );
-  const save = async (): Promise<void> => {
+  const save = async (if_version: number | undefined): Promise<void> => {
     if (existing)
       await api.PATCH('/admin/v1/provider-budgets/{name}', {
         params: { path: { name: existing.name } },
-        body: changes(),
+        body: { ...changes(), if_version },
       });
     else await api.POST('/admin/v1/provider-budgets', { body: { ...changes(), name: draft.name.trim() } });
   };
   return (
-    <PolicyDialog name={existing?.name} noun="provider budget" save={save} onClose={onClose}>
+    <PolicyDialog name={existing?.name} noun="provider budget" existing={existing} save={save} onClose={onClose}>
       {!existing && (
         <TextField
           label="Name"

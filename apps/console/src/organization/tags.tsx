@@ -90,13 +90,16 @@ export function TagPage(): ReactNode {
 
 function TagForm({ existing, onClose }: { readonly existing?: Tag; readonly onClose: () => void }): ReactNode {
   const { draft, set, changes } = usePolicyDraft(existing, { name: '' }, () => ({}));
-  const save = async (): Promise<void> => {
+  const save = async (if_version: number | undefined): Promise<void> => {
     if (existing)
-      await api.PATCH('/admin/v1/tags/{name}', { params: { path: { name: existing.name } }, body: changes() });
+      await api.PATCH('/admin/v1/tags/{name}', {
+        params: { path: { name: existing.name } },
+        body: { ...changes(), if_version },
+      });
     else await api.POST('/admin/v1/tags', { body: { ...changes(), name: draft.name.trim() } });
   };
   return (
-    <PolicyDialog name={existing?.name} noun="tag" save={save} onClose={onClose}>
+    <PolicyDialog name={existing?.name} noun="tag" existing={existing} save={save} onClose={onClose}>
       {!existing && (
         <TextField
           label="Name"

@@ -1,5 +1,4 @@
 import { Button, Group, Stack, TextInput, Textarea } from '@mantine/core';
-import { useSetState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { useChatModels } from '../api/lists';
@@ -11,11 +10,14 @@ import { Panel } from '../components/panel';
 import { Empty } from '../components/states';
 import { useMe } from '../sign-in/me';
 import { ModelPane } from './model-pane';
-import { useCallTeam } from './use-call-team';
-import { usePlaygroundCall } from './use-playground-call';
+import { usePlaygroundState } from './playground-state';
 
 const TOKEN_CAP: NumberRule = { label: 'Token cap', kind: 'whole', min: 1, max: 1e6 };
 const TEMPERATURE: NumberRule = { label: 'Temperature', kind: 'decimal', min: 0, max: 2 };
+const LANES = [
+  { label: 'First', param: 'a' },
+  { label: 'Second', param: 'b' },
+];
 
 export function PlaygroundPage(): ReactNode {
   return (
@@ -39,11 +41,11 @@ export function PlaygroundPage(): ReactNode {
  */
 function Playground(): ReactNode {
   const me = useMe();
-  const [ownTeam, teamField] = useCallTeam();
+  const { texts, setTexts, callTeam, lanes } = usePlaygroundState();
+  const [{ prompt, system }, [ownTeam, teamField]] = [texts, callTeam];
   const team = ownTeam ?? me.team;
   const [params, setParams] = useSearchParams();
   const known = useChatModels();
-  const [{ prompt, system }, setText] = useSetState({ prompt: '', system: '' });
   const [problem, setProblem] = useState<string>();
   const setting = (name: string): string => params.get(name) ?? '';
   const set = (name: string) => (value: string) =>
@@ -51,13 +53,17 @@ function Playground(): ReactNode {
       { ...Object.fromEntries(params), [name]: value },
       { replace: true, preventScrollReset: true, flushSync: true },
     );
-  const panes = [
-    { label: 'First', model: params.get('a') ?? known[0] ?? '', onModel: set('a'), ...usePlaygroundCall() },
-    { label: 'Second', model: params.get('b') ?? known[1] ?? '', onModel: set('b'), ...usePlaygroundCall() },
-  ];
+  const panes = LANES.map(({ label, param }, i) => {
+    const { run, start, stop, clear } = lanes[i as 0 | 1];
+    const model = params.get(param) ?? run?.model ?? known[i] ?? '';
+    const onModel = (name: string): void => (name.trim() === model.trim() || clear(), set(param)(name));
+    // The model can also change with the URL, and a result is shown only under the model that gave it.
+    return { label, model, onModel, start, stop, run: run?.model === model.trim() ? run : undefined };
+  });
   const chosen = panes.filter(({ model }) => model.trim() !== '');
-  const isRunning = panes.some(({ run }) => run?.state === 'running');
+  const isRunning = lanes.some(({ run }) => run?.state === 'running');
   const send = (): void => {
+    if (isRunning) return;
     try {
       const max_tokens = readNumber(setting('max_tokens'), TOKEN_CAP) ?? undefined;
       const temperature = readNumber(setting('temperature'), TEMPERATURE) ?? undefined;
@@ -81,7 +87,7 @@ function Playground(): ReactNode {
               rows={4}
               resize="vertical"
               value={prompt}
-              onChange={({ currentTarget }) => setText({ prompt: currentTarget.value })}
+              onChange={({ currentTarget }) => setTexts({ prompt: currentTarget.value })}
               onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
                 key === 'Enter' && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
               }
@@ -91,17 +97,23 @@ function Playground(): ReactNode {
                 flex="1 1 16rem"
                 label="System prompt"
                 value={system}
-                onChange={({ currentTarget }) => setText({ system: currentTarget.value })}
+                onChange={({ currentTarget }) => setTexts({ system: currentTarget.value })}
               />
               {teamField}
               <NumberField w={100} rule={TOKEN_CAP} value={setting('max_tokens')} onChange={set('max_tokens')} />
               <NumberField w={100} rule={TEMPERATURE} value={setting('temperature')} onChange={set('temperature')} />
               <Group gap={8}>
-                <Button type="submit" disabled={chosen.length === 0}>
+                <Button
+                  type="submit"
+                  disabled={chosen.length === 0}
+                  aria-busy={isRunning}
+                  opacity={isRunning ? 0.7 : 1}
+                  onClick={(event) => event.detail > 1 && event.preventDefault()}
+                >
                   Send
                 </Button>
                 <Button variant="default" disabled={!isRunning} onClick={() => panes.forEach(({ stop }) => stop())}>
-                  Stop
+                  Stop both
                 </Button>
               </Group>
             </Group>
@@ -110,8 +122,8 @@ function Playground(): ReactNode {
         </form>
       </Panel>
       <div className="grid pair">
-        {panes.map(({ label, model, onModel, run }) => (
-          <ModelPane key={label} label={label} model={model} onModel={onModel} run={run} />
+        {panes.map(({ label, model, onModel, run, stop }) => (
+          <ModelPane key={label} label={label} model={model} onModel={onModel} run={run} onStop={stop} />
         ))}
       </div>
       <p className="dim small">

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { count, duration, smallUsd } from '../format/numbers';
 import { Notice, Status } from '../components/indicators';
-import { useRequest } from '../requests/use-request';
 import type { Run } from './use-playground-call';
+import { useRunRequest } from './use-run-request';
 
 const STATES = {
   running: ['info', 'Streaming'],
@@ -16,13 +16,14 @@ const STATES = {
 /** Shows a playground response. The times and the cost come from the ledger. */
 export function ResponseView({ run, minHeight }: { readonly run: Run; readonly minHeight?: number }): ReactNode {
   const { state, text, error, finish } = run;
-  const { data: request, error: ledgerError } = useRequest(state === 'running' ? undefined : run.requestId, 10);
+  const { request, isUnread } = useRunRequest(run);
+  const note = request?.usage_estimated ? ' (estimate)' : '';
   const [tone, label] = STATES[state];
   const figures = request && {
     'First token': duration(request.first_token_ms),
     Total: duration(request.duration_ms),
-    'Tokens in, out': `${count(request.input_tokens)}, ${count(request.output_tokens)}`,
-    Cost: request.unpriced ? 'No price' : smallUsd(request.cost_usd),
+    'Tokens in, out': `${count(request.input_tokens)}, ${count(request.output_tokens)}${note}`,
+    Cost: request.unpriced ? 'No price' : smallUsd(request.cost_usd) + note,
   };
   return (
     <Stack gap={12} flex={1}>
@@ -40,7 +41,7 @@ export function ResponseView({ run, minHeight }: { readonly run: Run; readonly m
               See the request, served by {request.attempts.at(-1)?.provider ?? 'the gateway'}
             </Link>
           )}
-          {ledgerError && <span className="dim">Its cost could not be read.</span>}
+          {isUnread && <span className="dim">Its cost could not be read.</span>}
         </Group>
         {figures && (
           <Group component="dl" gap="8px 20px">

@@ -17,8 +17,13 @@ export interface StreamUpdate {
 }
 
 /** Sends a playground request and yields its updates. Throws if the stream has an error or ends early. */
-export async function* streamCall(body: Schemas['Trial'], signal: AbortSignal): AsyncGenerator<StreamUpdate> {
-  const { response } = await api.POST('/admin/v1/playground', { body, signal, parseAs: 'stream' });
+export async function* streamCall(
+  body: Schemas['Trial'],
+  callId: string,
+  signal: AbortSignal,
+): AsyncGenerator<StreamUpdate> {
+  const headers = { 'x-client-request-id': callId };
+  const { response } = await api.POST('/admin/v1/playground', { body, headers, signal, parseAs: 'stream' });
   yield { requestId: response.headers.get('x-request-id') ?? undefined };
   const events = response.body
     ?.pipeThrough(new TextDecoderStream())

@@ -6,7 +6,9 @@ import { useMe } from '../sign-in/me';
 export function useCallTeam(): [team: string | undefined, field: ReactNode] {
   const { role, user } = useMe();
   const teams = (role === 'member' && user?.teams) || [];
-  const [team = teams[0], setTeam] = useState<string>();
+  const [chosen, setTeam] = useState<string>();
+  // The member may have left the chosen team since.
+  const team = teams.find((name) => name === chosen) ?? teams[0];
   return [
     team,
     teams.length > 1 && (

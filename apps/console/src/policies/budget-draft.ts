@@ -1,5 +1,6 @@
 import type { Schemas } from '../api/client';
-import { dayProblem } from '../input/read-day';
+import { FieldError } from '../input/field-error';
+import { checkDay } from '../input/read-day';
 import { numberText, readNumber, type NumberRule } from '../input/read-number';
 
 export const AMOUNT: NumberRule = { label: 'Budget in dollars', kind: 'dollars', min: 0, max: 1e9 };
@@ -33,13 +34,13 @@ export function toBudgetInput(draft: BudgetDraft): Schemas['BudgetInput'] | null
   const increase = toIncrease(draft);
   if (usd !== null) return { usd, period: draft.period, alerts: draft.saved?.alerts, increase };
   if (increase !== undefined)
-    throw new Error(`${AMOUNT.label}: enter the amount that the increase is added to, or remove the increase.`);
+    throw new FieldError(AMOUNT.label, 'enter the amount that the increase is added to, or remove the increase.', '');
   return null;
 }
 
 export function toExtraBudgetInput(draft: BudgetDraft, index: number): Schemas['ExtraBudgetInput'] {
   const budget = toBudgetInput(draft);
-  if (budget === null) throw new Error(`Budget ${index + 2}: enter an amount, or remove the budget.`);
+  if (budget === null) throw new FieldError(`Budget ${index + 2}`, 'enter an amount, or remove the budget.');
   return { ...budget, model: draft.model.trim() || undefined };
 }
 
@@ -47,13 +48,14 @@ function toIncrease({ increase, saved }: BudgetDraft): Schemas['BudgetIncrease']
   if (increase === null) return undefined;
   const [usd, { ends }] = [readNumber(increase.usd, INCREASE), increase];
   if (usd === null && ends === '') return undefined;
-  const problem = dayProblem('Increase ends', ends);
-  if (problem !== undefined) throw new Error(problem);
-  if (usd === null || ends === '')
-    throw new Error('A temporary increase needs both an amount and the day when it ends.');
+  checkDay('Increase ends', ends);
+  if (usd === null || ends === '') {
+    const label = usd === null ? INCREASE.label : 'Increase ends';
+    throw new FieldError(label, 'a temporary increase needs both an amount and the day when it ends.', '');
+  }
   const savedEnd = saved?.increase?.expires_at;
   if (savedEnd?.startsWith(ends)) return { usd, expires_at: savedEnd };
   if (Date.parse(ends) <= Date.now())
-    throw new Error(`Increase ends: ${ends} has already begun in UTC. Choose a later day.`);
+    throw new FieldError('Increase ends', `${ends} has already begun in UTC. Choose a later day.`, ends);
   return { usd, expires_at: ends };
 }

@@ -2,6 +2,7 @@ import { Autocomplete, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/c
 import { useRef, useState, type ReactNode } from 'react';
 import { TextButton } from '../components/buttons';
 import { DayField } from '../input/day-field';
+import { useFieldError } from '../input/form-errors';
 import { NumberField } from '../input/number-field';
 import { AMOUNT, INCREASE, toBudgetDraft, type BudgetDraft } from './budget-draft';
 import { budgetText } from './budgets';
@@ -15,6 +16,8 @@ interface Props {
   readonly onChange: (budget: BudgetDraft) => void;
   readonly placeholder?: string;
   readonly autoFocus?: boolean;
+  /** The name by which an error refers to this whole budget. */
+  readonly name?: string;
   /** The models to suggest. If this is absent, the budget cannot be for one model. */
   readonly models?: readonly string[];
   /** More buttons for the row under the fields. */
@@ -27,17 +30,20 @@ export function BudgetFields({
   onChange,
   placeholder = 'No budget',
   autoFocus,
+  name,
   models,
   children,
 }: Props): ReactNode {
   const set = (changes: Partial<BudgetDraft>): void => onChange({ ...value, ...changes });
   const [isToggled, setToggled] = useState(false);
+  const error = useFieldError(name);
   const { increase } = value;
   return (
     <Stack gap={6}>
       <SimpleGrid cols={{ base: 2, xs: models ? 3 : 2 }} spacing={12}>
         <NumberField
           rule={AMOUNT}
+          error={error}
           placeholder={placeholder}
           autoFocus={autoFocus}
           value={value.usd}
@@ -117,6 +123,7 @@ export function BudgetListFields({ draft: { budget, budgets, defaultBudget }, se
         <fieldset key={i} className="fields">
           <legend>Budget {i + 2}</legend>
           <BudgetFields
+            name={`Budget ${i + 2}`}
             value={extra}
             models={models}
             placeholder=""

@@ -23,7 +23,7 @@ type Input<S extends Subject> = Partial<Defaults<S, Schemas['BudgetInput'], Sche
 interface Props<S extends Subject> {
   readonly account: Account & Saved<NoInfer<S>>;
   readonly subjects: readonly S[];
-  readonly save: (body: Input<NoInfer<S>>) => Promise<unknown>;
+  readonly save: (body: Input<NoInfer<S>> & { if_version?: number }) => Promise<unknown>;
 }
 
 /** Shows the budget and limits that a team or the organization gives to each of its users, members or customers. */
@@ -64,9 +64,10 @@ function DefaultsForm<S extends Subject>({
     }),
   );
   const [drafts, setDrafts] = useState(initial);
-  const submit = async (): Promise<void> => void (await save(changed(toInput(initial), toInput(drafts))));
+  const submit = async (if_version: number | undefined): Promise<void> =>
+    void (await save({ ...(changed(toInput(initial), toInput(drafts)) as Input<S>), if_version }));
   return (
-    <PolicyDialog name="the defaults" noun="defaults" save={submit} onClose={onClose}>
+    <PolicyDialog name="the defaults" noun="account" existing={account} save={submit} onClose={onClose}>
       <p className="dim">Each gets these separately. A budget or a limit of its own replaces the same one here.</p>
       {drafts.map((draft, i) => {
         const set = (changes: Partial<Draft>): void => setDrafts(drafts.with(i, { ...draft, ...changes }));

@@ -4,7 +4,7 @@ import { pathWith } from '../filters/use-url-state';
 export type Kind = 'key' | 'user' | 'member' | 'team' | 'customer' | 'tag' | 'provider' | 'organization';
 
 /** An account of any kind. Every kind can have budgets, and `hasPart` says what else it can have. */
-export type Account = Pick<Schemas['TeamView'], 'source' | 'budget' | 'budgets'> &
+export type Account = Pick<Schemas['TeamView'], 'source' | 'version' | 'budget' | 'budgets'> &
   Partial<
     Pick<
       Schemas['TeamView'],

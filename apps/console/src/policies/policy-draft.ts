@@ -20,7 +20,7 @@ export interface PolicyDraft extends LimitsDraft {
   readonly blocked: boolean;
 }
 
-type PolicyInput = Omit<Schemas['MemberChange'], 'metadata'>;
+type PolicyInput = Omit<Schemas['MemberChange'], 'metadata' | 'if_version'>;
 
 interface PolicyForm<Own, Fields> {
   readonly draft: PolicyDraft & Own;

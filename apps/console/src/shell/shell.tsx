@@ -19,6 +19,7 @@ import {
 import { Suspense, useEffect, useRef, type ReactNode } from 'react';
 import { NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
 import { Loading } from '../components/states';
+import { PlaygroundState } from '../playground/playground-state';
 import { mayOpen, useMe } from '../sign-in/me';
 import { AccountMenu } from './account-menu';
 import { NotInRole } from './error-pages';
@@ -74,9 +75,11 @@ export function Shell(): ReactNode {
         <AccountMenu />
       </header>
       <main id="main" className="main" ref={main} tabIndex={-1}>
-        <Suspense key={pathname} fallback={<Loading />}>
-          {mayOpen(me, pathname) ? <Outlet /> : <NotInRole />}
-        </Suspense>
+        <PlaygroundState>
+          <Suspense key={pathname} fallback={<Loading />}>
+            {mayOpen(me, pathname) ? <Outlet /> : <NotInRole />}
+          </Suspense>
+        </PlaygroundState>
       </main>
       <ScrollRestoration />
     </div>

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, api, dataOf } from '../api/client';
+import { ApiError, api, dataOf, setSession } from '../api/client';
 import { ME, switchSession, queryClient } from '../api/query-client';
 import { QueryView } from '../components/states';
 import { Shell } from '../shell/shell';
@@ -31,6 +31,7 @@ async function fetchMe(): Promise<Me | null> {
   );
   // Another tab may have signed out, or switched to another role.
   if (identityOf(me) !== identityOf(queryClient.getQueryData<Me | null>(ME))) switchSession(me);
+  else setSession(me);
   return me;
 }
 

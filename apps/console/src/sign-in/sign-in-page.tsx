@@ -1,14 +1,17 @@
 import { Button, Divider, PasswordInput, Stack } from '@mantine/core';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
 import { switchSession } from '../api/query-client';
+import { useAction } from '../api/use-action';
 import { pathWith, useUrlState } from '../filters/use-url-state';
 import { Notice } from '../components/indicators';
 import mark from '../shell/mark.svg';
 
 const FAILURES = new Map([
   ['no_access', 'None of your groups has a role here. Ask whoever runs this gateway.'],
+  ['team_missing', 'Your team does not exist in this gateway. Ask an admin to create it, and then sign in again.'],
+  ['team_blocked', 'Your team is blocked. Ask whoever runs this gateway.'],
   [
     'group_overage',
     'Microsoft Entra ID left out your groups, because you are in too many. Ask an admin to make it send only the groups that are assigned to this application.',
@@ -28,9 +31,10 @@ export function SignInPage(): ReactNode {
   const [{ sign_in_error: failure = '' }, setUrl] = useUrlState(['sign_in_error']);
   const [key, setKey] = useState('');
   const options = useQuery({ queryKey: ['sign-in'], queryFn: () => dataOf(api.GET('/admin/v1/sign-in')) });
-  const signIn = useMutation({
-    mutationFn: () => dataOf(api.POST('/admin/v1/sign-in', { body: { master_key: key.trim() } })),
-    onSuccess: (me) => (setUrl({ sign_in_error: undefined }), switchSession(me)),
+  const signIn = useAction(async () => {
+    const me = await dataOf(api.POST('/admin/v1/sign-in', { body: { master_key: key.trim() } }));
+    setUrl({ sign_in_error: undefined });
+    switchSession(me);
   });
   const oidcUrl = options.data?.oidc_url;
   const problem = signIn.error?.message ?? options.error?.message ?? FAILURES.get(failure);

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { api, dataOrNull, type Schemas } from '../api/client';
+import { api, hasCode, type Schemas } from '../api/client';
+import { FieldError } from '../input/field-error';
 import { PolicyDialog } from '../policies/policy-dialog';
 import { usePolicyDraft } from '../policies/policy-draft';
 import { PolicyFields } from '../policies/policy-fields';
@@ -15,19 +16,22 @@ interface Props {
 
 export function MemberForm({ team, existing, onClose }: Props): ReactNode {
   const { draft, set, changes } = usePolicyDraft(existing, { user: existing?.user ?? '' }, () => ({}));
-  const save = async (): Promise<void> => {
+  const save = async (if_version = 0): Promise<void> => {
     const user = await findUserId(draft.user);
-    if (user === undefined) throw new Error('User: give the address of the user to add.');
+    if (user === undefined) throw new FieldError('User', 'give the address of the user to add.');
     const params = { path: { name: team, user } };
-    // The same call edits a membership, so it would overwrite a policy that this form has not shown.
-    if (existing === undefined && (await dataOrNull(api.GET('/admin/v1/teams/{name}/members/{user}', { params }))))
-      throw new Error(`${draft.user} is a member of this team already.`);
-    await api.PUT('/admin/v1/teams/{name}/members/{user}', { params, body: changes() });
+    try {
+      await api.PUT('/admin/v1/teams/{name}/members/{user}', { params, body: { ...changes(), if_version } });
+    } catch (error) {
+      if (existing !== undefined || !hasCode(error, 'version_conflict')) throw error;
+      throw new FieldError('User', `${draft.user} is a member of this team already.`);
+    }
   };
   return (
     <PolicyDialog
       name={existing && `${userName({ ...existing, id: existing.user })} in ${team}`}
       noun="member"
+      existing={existing}
       save={save}
       onClose={onClose}
     >

@@ -34,14 +34,18 @@ export function TeamForm({
       history_days: readNumber(days, HISTORY),
     }),
   );
-  const save = async (): Promise<string | void> => {
+  const save = async (if_version: number | undefined): Promise<string | void> => {
     const [name, body] = [draft.name.trim(), changes()];
-    if (existing) return void (await api.PATCH('/admin/v1/teams/{name}', { params: { path: { name } }, body }));
+    if (existing)
+      return void (await api.PATCH('/admin/v1/teams/{name}', {
+        params: { path: { name } },
+        body: { ...body, if_version },
+      }));
     await api.POST('/admin/v1/teams', { body: { ...body, name } });
     return accountPath('team', name);
   };
   return (
-    <PolicyDialog name={existing?.name} noun="team" save={save} onClose={onClose}>
+    <PolicyDialog name={existing?.name} noun="team" existing={existing} save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
         <TextField
           label="Name"

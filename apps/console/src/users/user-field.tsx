@@ -1,8 +1,9 @@
-import { Autocomplete, type AutocompleteProps } from '@mantine/core';
+import type { AutocompleteProps } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
+import { SuggestField } from '../input/choice-fields';
 import { useMe } from '../sign-in/me';
 import { uniqueName, useUser } from './user-names';
 
@@ -28,7 +29,7 @@ export function UserField({ value, team, onChange, ...rest }: Props): ReactNode 
     placeholderData: keepPreviousData,
   });
   return (
-    <Autocomplete
+    <SuggestField
       {...rest}
       maxLength={320}
       data={search === '' ? [] : data}

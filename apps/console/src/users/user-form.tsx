@@ -2,6 +2,7 @@ import { SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { useTeamNames } from '../api/lists';
+import { FieldError } from '../input/field-error';
 import { NamesField } from '../input/names-field';
 import { TextField } from '../input/text-field';
 import { accountPath } from '../policies/kinds';
@@ -24,13 +25,15 @@ export function UserForm({
     { email: existing?.email ?? '', name: existing?.name ?? '', teams: existing?.teams ?? [] },
     ({ email, name, teams }) => ({ email: email.trim() || null, name: name.trim() || null, teams }),
   );
-  const save = async (): Promise<string | void> => {
+  const save = async (if_version: number | undefined): Promise<string | void> => {
     const body = changes();
+    if (existing === undefined && !body.email && !body.name)
+      throw new FieldError('Email', 'give an address, or else a name.', '');
     if (existing === undefined) return accountPath('user', (await dataOf(api.POST('/admin/v1/users', { body }))).id);
-    await api.PATCH('/admin/v1/users/{id}', { params: { path: { id: existing.id } }, body });
+    await api.PATCH('/admin/v1/users/{id}', { params: { path: { id: existing.id } }, body: { ...body, if_version } });
   };
   return (
-    <PolicyDialog name={existing && userName(existing)} noun="user" save={save} onClose={onClose}>
+    <PolicyDialog name={existing && userName(existing)} noun="user" existing={existing} save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
         <TextField
           label="Email"

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import { ApiError, api, dataOf, dataOrNull } from '../api/client';
+import { api, dataOf, dataOrNull } from '../api/client';
+import { FieldError } from '../input/field-error';
 
 interface Named {
   readonly id: string;
@@ -46,5 +47,5 @@ export async function findUserId(typed: string | undefined): Promise<string | un
     found === undefined && next_cursor === null
       ? 'is not the address or the name of any user.'
       : 'matches several users. Give the address.';
-  throw new ApiError(`User: "${text.slice(0, 80)}" ${cause}`, 400);
+  throw new FieldError('User', `"${text.slice(0, 80)}" ${cause}`);
 }

@@ -4,6 +4,7 @@ import { conflict, customerCode, invalidRequest, isoTime, notFound } from '@slui
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets } from '../check-names';
+import { checkVersion, type Versioned } from '../check-version';
 import { TeamLookup } from '../teams/team-lookup';
 import { customerSettings, type CustomerRow, type CustomerSettings } from './customer-row';
 
@@ -37,7 +38,12 @@ export class CustomerEditor {
     return this.update(transaction, { ...key, ...blank }, input);
   }
 
-  async update(transaction: AccountTransaction, before: CustomerRow, input: CustomerInput): Promise<CustomerRow> {
+  async update(
+    transaction: AccountTransaction,
+    before: CustomerRow,
+    { if_version, ...input }: CustomerInput & Versioned,
+  ): Promise<CustomerRow> {
+    checkVersion('customer', before, if_version);
     const isNew = before.revision === 0;
     const { after, changes } = applyPatch<CustomerSettings>(customerSettings(before), input);
     checkBudgets(after);

@@ -8,6 +8,7 @@ import { AccountStore } from '../account-store';
 import type { AccountTransaction } from '../account-transaction';
 import { checkBudgets, checkGuardrails, checkRawProviders } from '../check-names';
 import { applyPatch, type Edited } from '../apply-patch';
+import { checkVersion, type Versioned } from '../check-version';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig, keyNotFound } from '../errors';
 import { canSeeTeamId, canSeeTeamName, resolveTeamName, type Requester } from '../requester';
@@ -28,6 +29,8 @@ export interface IssuedKey {
 interface IssueHook extends EditHook<KeyRow> {
   /** Replaces the random secret. The adapter must check that it is long enough and not in use. */
   readonly secret?: string;
+  /** Runs inside the transaction, once the key has been saved. Throwing rolls the transaction back. */
+  readonly inspect?: (transaction: AccountTransaction, row: KeyRow) => Promise<void>;
 }
 
 type KeyUpdate = KeyFields & { readonly name?: string };
@@ -68,18 +71,23 @@ export class KeyEditor {
           : { ...requested, team: resolveTeamName(requester, requested.team ?? undefined) };
       const { columns, changes, limits } = await this.applyInput(transaction, requester, undefined, fields);
       const rest = { previous_hash: null, previous_until: null, created_at: transaction.time, revoked_at: null };
-      return transaction.saveKey(
-        { id, ...columns, ...secretColumns, ...rest },
-        { action: 'key.create', changes },
-        limits,
-      );
+      const key = { id, ...columns, ...secretColumns, ...rest };
+      const saved = await transaction.saveKey(key, { action: 'key.create', changes }, limits);
+      await hook.inspect?.(transaction, saved);
+      return saved;
     });
     return { row, secret };
   }
 
-  async update(requester: Requester, id: string, input: KeyUpdate, hook: EditHook<KeyRow> = {}): Promise<KeyRow> {
+  async update(
+    requester: Requester,
+    id: string,
+    { if_version, ...input }: KeyUpdate & Versioned,
+    hook: EditHook<KeyRow> = {},
+  ): Promise<KeyRow> {
     return this.changeKey(requester, id, async (transaction, before) => {
       checkNotRevoked(before);
+      checkVersion('key', before, if_version);
       const fields = { ...input, ...(await hook.prepare?.(transaction, id, before)) };
       const { columns, changes, limits } = await this.applyInput(transaction, requester, before, fields);
       if (Object.keys(changes).length === 0) return before;
@@ -101,7 +109,7 @@ export class KeyEditor {
       // An old secret that still works may be the one that a team admin knows.
       const { delegated, ...settings } = keySettings(before);
       const isDelegated = actsForAnother(requester, before.user_id) || (delegated && graceMs > 0);
-      return transaction.saveKey(
+      const saved = await transaction.saveKey(
         {
           ...before,
           ...secretColumns,
@@ -111,6 +119,8 @@ export class KeyEditor {
         { action: 'key.rotate', changes },
         adminLimitsOf(before),
       );
+      await hook.inspect?.(transaction, saved);
+      return saved;
     });
     return { row, secret };
   }

@@ -5,6 +5,7 @@ import { conflict, isoTime, notFound } from '@sluice/core';
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets, checkProviders } from '../check-names';
+import { checkVersion, type Versioned } from '../check-version';
 import { declaredInConfig } from '../errors';
 import type { NamedAccountRow } from './named-account.repository';
 
@@ -27,13 +28,14 @@ export class NamedAccountEditor {
     transaction: AccountTransaction,
     kind: NamedKind,
     name: string,
-    input: object,
+    { if_version, ...input }: object & Versioned,
     mode?: 'create' | 'update',
   ): Promise<NamedAccountRow> {
     const before = await this.findEditable(transaction, kind, name);
     if (before !== undefined && mode === 'create')
       throw conflict(`${kind}_exists`, `The ${kind} "${name}" has settings already.`);
     if (before === undefined && mode === 'update') throw notFound(kind, name);
+    checkVersion(kind === 'provider' ? 'provider budget' : kind, before, if_version);
     if (before === undefined && kind !== 'organization' && (await transaction.named.count()) >= MAX_NAMED_ACCOUNTS)
       throw conflict('too_many_accounts', `The limit is ${MAX_NAMED_ACCOUNTS} tags and provider budgets together.`);
     const { after, changes } = applyPatch<ProviderBudgetSettings>(

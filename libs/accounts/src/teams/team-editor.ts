@@ -6,6 +6,7 @@ import { AccountStore } from '../account-store';
 import type { AccountTransaction } from '../account-transaction';
 import { checkBudgets, checkGuardrails } from '../check-names';
 import { applyPatch } from '../apply-patch';
+import { checkVersion, type Versioned } from '../check-version';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig } from '../errors';
 import type { Requester } from '../requester';
@@ -42,10 +43,16 @@ export class TeamEditor {
     });
   }
 
-  update(requester: Requester, name: string, input: TeamSection, hook: EditHook<TeamRow> = {}): Promise<TeamRow> {
+  update(
+    requester: Requester,
+    name: string,
+    { if_version, ...input }: TeamSection & Versioned,
+    hook: EditHook<TeamRow> = {},
+  ): Promise<TeamRow> {
     checkGuardrails(this.catalog.current, input.guardrails);
     return this.changeTeam(requester, name, async (transaction, before) => {
       if (before === undefined) throw notFound('team', name);
+      checkVersion('team', before, if_version);
       const fields = { ...input, ...(await hook.prepare?.(transaction, name, before)) };
       const { after, changes } = applyPatch(teamSettings(before), fields);
       checkBudgets(after);

@@ -6,6 +6,7 @@ import { conflict, invalidRequest, isoTime, notFound, teamNameOf } from '@sluice
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets, checkGuardrails } from '../check-names';
+import { checkVersion, type Versioned } from '../check-version';
 import { TeamLookup } from '../teams/team-lookup';
 import { memberSettings, userSettings, type MemberRow, type UserRow, type UserSettings } from './user-row';
 import { normaliseEmail } from './user.repository';
@@ -52,9 +53,10 @@ export class UserEditor {
   async update(
     transaction: AccountTransaction,
     before: UserRow,
-    { teams, email: given, ...input }: UserInput,
+    { teams, email: given, if_version, ...input }: UserInput & Versioned,
     source: Source = 'api',
   ): Promise<UserRow> {
+    checkVersion('user', before, if_version);
     const isNew = before.revision === 0;
     checkGuardrails(this.catalog.current, input.guardrails);
     const { after, changes } = applyPatch<UserSettings>(userSettings(before), input);
@@ -86,16 +88,17 @@ export class UserEditor {
     return transaction.saveUser({ ...before, deleted_at: time, memberships: [] }, { action: 'user.delete', changes });
   }
 
-  /** Adds a user to the team with this id if necessary, and updates the membership's policy. */
+  /** Adds a user to the team with this id if necessary, and updates the membership, whose version is its user's. */
   async saveMember(
     transaction: AccountTransaction,
     user: UserRow,
     teamId: string,
-    input: PolicyFields,
+    { if_version, ...input }: PolicyFields & Versioned,
     source: Source = 'api',
   ): Promise<UserRow> {
     checkGuardrails(this.catalog.current, input.guardrails);
     const before = user.memberships.find(({ team }) => team === teamId);
+    checkVersion('membership', before && user, if_version);
     const { after, changes } = applyPatch<PolicySettings>(before ? memberSettings(before) : {}, input);
     checkBudgets(after);
     if (before !== undefined && Object.keys(changes).length === 0) return user;

@@ -24,9 +24,10 @@ const SHAPES: { [Kind in NamedKind]: (account: Account, view: PolicyView) => Vie
     ...toDefaultViews('customer', (policy as OrganizationConfig).customerDefaults),
   }),
   tag: ({ name }, view) => ({ name, ...view }),
-  provider: ({ name, policy }, { source, budget, budgets, created_at }) => ({
+  provider: ({ name, policy }, { source, version, budget, budgets, created_at }) => ({
     name,
     source,
+    version,
     providers: [...(policy.providers ?? [])],
     budget,
     budgets,
@@ -50,7 +51,7 @@ export class CompanyViews {
       'organization',
       found ?? { account: named.organization, settings: {}, row: undefined },
     );
-    return found === undefined ? { ...view, source: 'api' } : view;
+    return found === undefined ? { ...view, source: 'api', version: 0 } : view;
   }
 
   async list<Kind extends NamedKind>(
@@ -93,7 +94,11 @@ export class CompanyViews {
   private async toViews<Kind extends NamedKind>(kind: Kind, all: readonly NamedAccount[]): Promise<Views[Kind][]> {
     const items = all.map(({ account, settings, row }) => ({
       account,
-      stored: row && { createdAt: row.created_at, metadata: (settings as PolicySettings).metadata },
+      stored: row && {
+        createdAt: row.created_at,
+        version: row.revision,
+        metadata: (settings as PolicySettings).metadata,
+      },
     }));
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => SHAPES[kind](item.account, policyView(item)));

@@ -7,11 +7,13 @@ import {
   TEAM_NAME,
 } from '@sluice/config';
 import { Page } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 import { BudgetView, DefaultBudgetView, PolicyView, RateView } from '../policies/policy.dto';
 
-// The empty subclasses exist because the OpenAPI document names each schema after its class.
-
-export class OrganizationChange extends OrganizationSection {}
+export class OrganizationChange extends OrganizationSection {
+  /** If given, the change is refused unless this is still the organization's `version`. */
+  @IsVersion() if_version?: number;
+}
 
 export class OrganizationView extends PolicyView {
   user_budget!: DefaultBudgetView | null;
@@ -22,7 +24,10 @@ export class OrganizationView extends PolicyView {
   customer_limits!: RateView;
 }
 
-export class TagChange extends AccountFields {}
+export class TagChange extends AccountFields {
+  /** If given, the change is refused unless this is still the tag's `version`. */
+  @IsVersion() if_version?: number;
+}
 
 export class NewTag extends AccountFields {
   /** The tag, exactly as requests carry it. */
@@ -41,7 +46,10 @@ export class TagPage extends Page {
   data!: TagView[];
 }
 
-export class ProviderBudgetChange extends ProviderBudgetSection {}
+export class ProviderBudgetChange extends ProviderBudgetSection {
+  /** If given, the change is refused unless this is still the provider budget's `version`. */
+  @IsVersion() if_version?: number;
+}
 
 export class NewProviderBudget extends ProviderBudgetSection {
   /** A provider's name, or any name if `providers` is given. */
@@ -56,6 +64,7 @@ export class ProviderBudgetView {
   name!: string;
   /** A provider budget from the config cannot be changed through the admin API. */
   source!: 'api' | 'config';
+  version!: number | null;
   providers!: string[];
   budget!: BudgetView | null;
   budgets!: BudgetView[];

@@ -54,7 +54,11 @@ export class CustomerViews {
     const items = rows.map((row) => {
       const settings = customerSettings(row);
       const account = this.accountOf(row, records);
-      const stored = { createdAt: row.revision === 0 ? undefined : row.created_at, metadata: settings.metadata };
+      const stored = {
+        createdAt: row.revision === 0 ? undefined : row.created_at,
+        version: row.revision,
+        metadata: settings.metadata,
+      };
       return { row, settings, account, own: isEffective ? undefined : toPolicy(settings), stored };
     });
     const policyView = await this.policyViews.prepare(items);

@@ -1,18 +1,24 @@
 import { IsBoolean, IsOptional } from 'class-validator';
 import { AccountFields, IsLabel, mustBe } from '@sluice/config';
 import { Page, PageQuery } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 import { PolicyView } from '../policies/policy.dto';
 
 const BOOLEAN = mustBe('true or false');
 
-export class CustomerChange extends AccountFields {
+export class CustomerFields extends AccountFields {
   /** A display name. */
   @IsOptional() @IsLabel(255) name?: string | null;
   /** If true, all teams draw on one budget and one set of limits. Only a customer with no team can be shared. */
   @IsOptional() @IsBoolean(BOOLEAN) shared?: boolean | null;
 }
 
-export class NewCustomer extends CustomerChange {
+export class CustomerChange extends CustomerFields {
+  /** If given, the change is refused unless this is still the record's `version`. */
+  @IsVersion() if_version?: number;
+}
+
+export class NewCustomer extends CustomerFields {
   /** The end-user id, exactly as requests carry it. */
   @IsLabel(256) id!: string;
   /** The team whose customer this is. Without a team, the settings apply in each team separately. */

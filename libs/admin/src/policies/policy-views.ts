@@ -5,12 +5,18 @@ import { isoTime, periodAt, type Account, type Budget, type Limits, type Policy 
 import { Ledger } from '@sluice/ledger';
 import type { BudgetView, DefaultBudgetView, PolicyView, RateView } from './policy.dto';
 
+interface Stored {
+  readonly createdAt: number | undefined;
+  readonly version: number;
+  readonly metadata: object | undefined;
+}
+
 export interface ListedAccount {
   readonly account: Account;
   /** The account's own policy, if `account` also has defaults of its team or the organization. */
   readonly own?: Policy;
   /** Absent for an account that the config declares. */
-  readonly stored: { readonly createdAt: number | undefined; readonly metadata: object | undefined } | undefined;
+  readonly stored: Stored | undefined;
 }
 
 /** Builds the fields that the views of all accounts have in common, including the spend of each budget. */
@@ -40,6 +46,7 @@ export class PolicyViews {
       }));
       return {
         source: stored === undefined ? 'config' : 'api',
+        version: stored?.version ?? null,
         models: own.models === undefined ? null : [...own.models],
         tools: own.tools === undefined ? null : [...own.tools],
         ...(own.toolsOnlyLimit && { tools_only_limit: true }),

@@ -37,6 +37,8 @@ export class RateView {
 export class PolicyView extends RateView {
   /** An account from the config cannot be changed through the admin API. */
   source!: 'api' | 'config';
+  /** Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+  version!: number | null;
   models!: string[] | null;
   /** Patterns of MCP tools. Null neither grants nor limits any. */
   tools!: string[] | null;

@@ -35,7 +35,7 @@ export class Teams {
   private async toViews(teams: readonly ListedTeam[]): Promise<TeamView[]> {
     const items = teams.map(({ team, row }) => ({
       account: team,
-      stored: row && { createdAt: row.created_at, metadata: teamSettings(row).metadata },
+      stored: row && { createdAt: row.created_at, version: row.revision, metadata: teamSettings(row).metadata },
     }));
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => {

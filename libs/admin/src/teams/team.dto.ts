@@ -1,9 +1,12 @@
 import { Satisfies, TEAM_NAME, TeamSection } from '@sluice/config';
 import { Page } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 import { DefaultBudgetView, PolicyView, RateView } from '../policies/policy.dto';
 
-/** This empty subclass exists because the OpenAPI document names each schema after its class. */
-export class TeamChange extends TeamSection {}
+export class TeamChange extends TeamSection {
+  /** If given, the change is refused unless this is still the team's `version`. */
+  @IsVersion() if_version?: number;
+}
 
 export class NewTeam extends TeamSection {
   /** Up to 64 letters, digits, dots, dashes, underscores and at signs. A team cannot be renamed. */

@@ -63,7 +63,7 @@ export class MemberViews {
       const member = user.memberships.find((candidate) => candidate.team === team.id);
       if (member === undefined) return [];
       const settings = memberSettings(member);
-      const stored = { createdAt: member.created_at, metadata: settings.metadata };
+      const stored = { createdAt: member.created_at, version: user.revision, metadata: settings.metadata };
       return { user, member, account: memberAccount(user, member, team), own: toPolicy(settings), stored };
     });
     const policyView = await this.policyViews.prepare(items);

@@ -1,6 +1,7 @@
 import { IsOptional } from 'class-validator';
 import { IsLabel, IsModelList, PolicyFields, Satisfies, TEAM_NAME, isEmail } from '@sluice/config';
 import { Page, PageQuery } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 import { PolicyView } from '../policies/policy.dto';
 
 export class UserFields extends PolicyFields {
@@ -18,6 +19,11 @@ export class UserFields extends PolicyFields {
     (names) => Array.isArray(names) && names.every((name) => typeof name === 'string' && TEAM_NAME.test(name)),
   )
   teams?: string[] | null;
+}
+
+export class UserChange extends UserFields {
+  /** If given, the change is refused unless this is still the user's `version`. */
+  @IsVersion() if_version?: number;
 }
 
 export class UserQuery extends PageQuery {
@@ -42,8 +48,10 @@ export class UserPage extends Page {
   data!: UserView[];
 }
 
-/** This empty subclass exists because the OpenAPI document names each schema after its class. */
-export class MemberChange extends PolicyFields {}
+export class MemberChange extends PolicyFields {
+  /** If given, the change is refused unless this is still the membership's `version`. With 0, the user must not be a member yet. */
+  @IsVersion() if_version?: number;
+}
 
 /** One user's membership of one team. Its policy applies to what the user does in that team. */
 export class MemberView extends PolicyView {

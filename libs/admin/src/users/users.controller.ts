@@ -4,7 +4,7 @@ import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { invalidRequest } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
 import { UserViews } from './user-views';
-import { UserFields, UserQuery, type UserPage, type UserView } from './user.dto';
+import { UserChange, UserFields, UserQuery, type UserPage, type UserView } from './user.dto';
 
 @Controller('admin/v1/users')
 @UsePipes(InputPipe)
@@ -44,7 +44,7 @@ export class UsersController {
   async update(
     @CurrentPrincipal() principal: Principal,
     @Param('id') id: string,
-    @Body() fields: UserFields,
+    @Body() fields: UserChange,
   ): Promise<UserView> {
     const row = await this.store.transaction(principal.keyId, async (change) =>
       this.editor.update(change, await this.editor.find(change, id), fields),

@@ -12,7 +12,15 @@ import { IdentityProvider, type Authentication } from './identity-provider';
 import { OidcStart } from './oidc.dto';
 import { SignInUsers } from './sign-in-users';
 
-const REFUSALS = ['no_access', 'group_overage', 'user_stopped', 'account_conflict', 'unverified_email'] as const;
+const REFUSALS = [
+  'no_access',
+  'team_missing',
+  'team_blocked',
+  'group_overage',
+  'user_stopped',
+  'account_conflict',
+  'unverified_email',
+] as const;
 
 /**
  * The failure codes, each of which has a message in the console. The identity provider's own message is only logged,

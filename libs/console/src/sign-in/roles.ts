@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { AccountDirectory, teamsOf, type UserRow } from '@sluice/accounts';
 import { Principals, unauthorised, type Principal } from '@sluice/auth';
-import { ConfigStore, toPolicy, type GroupRole } from '@sluice/config';
-import { createAccount } from '@sluice/core';
+import { ConfigStore, teamsOfGroups, toPolicy, type GroupRole } from '@sluice/config';
+import { createAccount, forbidden } from '@sluice/core';
 import { groupsOf, type SessionRow } from './session.repository';
 import type { Seat } from './sign-in.dto';
 
@@ -35,6 +35,17 @@ export class Roles {
     return this.of(method, groups, user).filter(({ role, team }) =>
       teams === undefined ? role !== 'member' : team === null || teams.includes(team),
     );
+  }
+
+  /** Returns the error for a person who has no role, which says whether the groups or their teams are the cause. */
+  refusal(person: string, groups: readonly string[]): Error {
+    const teams = teamsOfGroups(this.config.current.oidc?.roles ?? [], groups);
+    const missing = teams.find((name) => this.directory.team(name) === undefined);
+    const blocked = teams.find((name) => this.directory.team(name)?.policy.blocked);
+    const start = `The groups of ${person} give a role in the team`;
+    if (missing !== undefined) return forbidden('team_missing', `${start} "${missing}", which does not exist.`);
+    if (blocked !== undefined) return forbidden('team_blocked', `${start} "${blocked}", which is blocked.`);
+    return forbidden('no_access', `None of the groups of ${person} gives a role here.`);
   }
 
   /** True if these groups allow credentials that have no team. A viewer's groups, or a team's, do not. */

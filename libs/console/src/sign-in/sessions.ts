@@ -9,6 +9,7 @@ import { Cookies, SESSION_COOKIE } from './cookies';
 import { checkCsrf } from './csrf';
 import { Roles, isSameRole } from './roles';
 import { SessionRepository, groupsOf, type SessionRow } from './session.repository';
+import { checkShownRole } from './shown-role';
 import type { OwnUser, Seat } from './sign-in.dto';
 import { derive, isSame, newToken } from './tokens';
 
@@ -72,7 +73,7 @@ export class Sessions {
   ): Promise<ConsoleSession> {
     const availableRoles = method === 'oidc' && user === undefined ? [] : this.roles.usable(method, groups, user);
     const [activeRole] = availableRoles;
-    if (activeRole === undefined) throw forbidden('no_access', `None of the groups of ${person} gives a role here.`);
+    if (activeRole === undefined) throw this.roles.refusal(person, groups);
     const { signInTtl } = this.config.current.settings;
     const [token, now] = [newToken(), Date.now()];
     const secrets = { hash: hash('sha256', token), proof: this.proof(token, method) };
@@ -130,7 +131,9 @@ export class Sessions {
     const activeRole = row && availableRoles.find(isSameRole(row));
     if (row === undefined || activeRole === undefined)
       throw unauthorised('signed_out', 'This session has ended. Sign in again.');
-    this.identified.set(request, { token, row, activeRole, availableRoles, user: this.toOwnUser(row, user) });
+    const ownUser = this.toOwnUser(row, user);
+    checkShownRole(request, activeRole, ownUser);
+    this.identified.set(request, { token, row, activeRole, availableRoles, user: ownUser });
     return this.roles.principalFor(row, activeRole, user);
   }
 
