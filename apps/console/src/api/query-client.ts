@@ -27,6 +27,11 @@ export function refresh(): void {
   void queryClient.invalidateQueries();
 }
 
+/** Refetches the accounts that the page shows, and waits for them, so that the next form opens with their versions. */
+export function reloadAccounts(): Promise<void> {
+  return queryClient.invalidateQueries({ predicate: ({ state }) => 'version' in Object(state.data) });
+}
+
 export function handleUnauthorized(error: unknown): void {
   if (error instanceof ApiError && error.status === 401 && queryClient.getQueryData(ME)) switchSession(null);
 }

@@ -1,7 +1,7 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { hasCode } from '../api/client';
-import { queryClient, refresh } from '../api/query-client';
+import { refresh, reloadAccounts } from '../api/query-client';
 import { useAction } from '../api/use-action';
 import { Conflict } from '../components/conflict';
 import { FormDialog } from '../components/dialog';
@@ -31,9 +31,10 @@ export function PolicyDialog({ name, noun, existing, save, staysOpen, onClose, c
     opened !== undefined && hasCode(error, 'version_conflict', 'customer_exists');
   const submit = async (): Promise<void> => {
     const path = await save(version.current).catch(async (error: unknown) => {
-      if (isConflict(error)) await queryClient.invalidateQueries();
+      if (isConflict(error)) await reloadAccounts();
       throw error;
     });
+    if (opened !== undefined) await reloadAccounts();
     // A list's address that opens this dialog is replaced, so that going back does not open the dialog again.
     if (path) await navigate(path, { replace: new URLSearchParams(location.search).has('dialog') });
     else if (!staysOpen) onClose();
