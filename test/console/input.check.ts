@@ -95,7 +95,10 @@ test("a team admin's form sends only what was changed, and shows a refusal", asy
     page.waitForResponse((response) => response.request().method() === 'PATCH'),
     button(page, 'Save').click(),
   ]);
-  expect([reply.status(), reply.request().postDataJSON()]).toEqual([403, { guardrails: [], if_version: expect.any(Number) }]);
+  expect([reply.status(), reply.request().postDataJSON()]).toEqual([
+    403,
+    { guardrails: [], if_version: expect.any(Number) },
+  ]);
   await expect(page.getByRole('alert')).toHaveText(
     'Guardrails: An admin set this to ["pii"]. Only an admin can loosen this.',
   );

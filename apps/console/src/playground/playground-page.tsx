@@ -105,9 +105,7 @@ function Playground(): ReactNode {
               <Group gap={8}>
                 <Button
                   type="submit"
-                  disabled={chosen.length === 0}
-                  aria-busy={isRunning}
-                  opacity={isRunning ? 0.7 : 1}
+                  disabled={chosen.length === 0 || isRunning}
                   onClick={(event) => event.detail > 1 && event.preventDefault()}
                 >
                   Send
