@@ -158,7 +158,7 @@ export function signInsContract(backend: Backend) {
   );
 
   test.each<[string, string, (one: Browser) => Promise<URL>]>([
-    ['no group that has a role', 'no_access', (one) => one.visitProvider('stranger')],
+    ['a role only in a team that does not exist', 'team_missing', (one) => one.visitProvider('stranger')],
     ['another state', 'refused', (one) => one.visitProvider('boss', undefined, (query) => query.set('state', 'x'))],
     ['another nonce', 'refused', (one) => one.visitProvider('boss', undefined, (query) => query.set('nonce', 'x'))],
     [

@@ -43,6 +43,7 @@ import { AdminModelsController } from './models/models.controller';
 import { Payers } from './models/payers';
 import { TargetErrorsController } from './models/target-errors.controller';
 import { OpenApiController } from './openapi.controller';
+import { KeyIssuer } from './policies/key-issuer';
 import { PolicyViews } from './policies/policy-views';
 import { RefusalsController } from './refusals/refusals.controller';
 import { CostViews } from './requests/cost-views';
@@ -109,6 +110,7 @@ import { UsersController } from './users/users.controller';
     CustomerViews,
     Entries,
     GroupLabels,
+    KeyIssuer,
     KeyReader,
     McpServerTests,
     McpServerViews,

@@ -1,14 +1,12 @@
-import { Button, Stack } from '@mantine/core';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { ApiError, type Schemas } from '../api/client';
+import { hasCode, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
 import { useAction, type Action } from '../api/use-action';
+import { Conflict } from '../components/conflict';
 import { FormDialog } from '../components/dialog';
-import { Notice } from '../components/indicators';
-import { FieldDiff } from '../history/field-diff';
+import { showInvalidFields } from '../input/form-errors';
 import type { Noun } from './entry-actions';
 import { placeErrors, type PlacedErrors, type Wording } from './field-errors';
-import { patchOf } from './fields';
 
 type Entry = Pick<Schemas['ModelView'], 'name' | 'version' | 'definition'>;
 
@@ -34,7 +32,7 @@ export function EntryDialog({ noun, existing, wording, save, reload, trial, onCl
     try {
       await save(version.current);
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === 'version_conflict')) throw error;
+      if (!hasCode(error, 'version_conflict')) throw error;
       return (setTheirs(await reload()), refresh());
     }
     onClose();
@@ -58,42 +56,11 @@ export function EntryDialog({ noun, existing, wording, save, reload, trial, onCl
       onClose={onClose}
     >
       {children(errors.at)}
-      {existing && theirs && <Conflict noun={noun} before={existing} after={theirs} onSave={saveOnTop} />}
+      {existing && theirs && (
+        <Conflict noun={noun} before={existing.definition ?? {}} after={theirs.definition ?? {}} onSave={saveOnTop}>
+          {noun === 'model' ? 'The targets count' : 'The headers count'} as one field.
+        </Conflict>
+      )}
     </FormDialog>
   );
-}
-
-interface ConflictProps {
-  readonly noun: string;
-  readonly before: Entry;
-  readonly after: Entry;
-  readonly onSave: () => void;
-}
-
-function Conflict({ noun, before, after, onSave }: ConflictProps): ReactNode {
-  const old = before.definition ?? {};
-  const changes = Object.entries(patchOf(old, after.definition ?? {}));
-  return (
-    <Notice tone="bad">
-      <Stack gap={8} align="start">
-        <p>Nothing was saved, because someone else changed this {noun} while you were editing it.</p>
-        <FieldDiff fields={Object.fromEntries(changes.map(([name, to]) => [name, { from: old[name], to }]))} />
-        <p>
-          If you save on top, their change stays, except in the fields that you changed too.{' '}
-          {noun === 'model' ? 'The targets count' : 'The headers count'} as one field.
-        </p>
-        <Button variant="default" onClick={onSave}>
-          Save on top
-        </Button>
-      </Stack>
-    </Notice>
-  );
-}
-
-/** Unfolds each section that has an invalid field, and moves the focus to the first such field. */
-function showInvalidFields(): void {
-  const fields = document.querySelectorAll<HTMLElement>('[role=dialog] [aria-invalid=true]');
-  for (const field of fields) field.closest('details')?.setAttribute('open', '');
-  fields[0]?.focus({ preventScroll: true });
-  fields[0]?.scrollIntoView({ block: 'center' });
 }

@@ -12,13 +12,13 @@ import {
   ownUserFilter,
   resolveTeamName,
   resolveTeamId,
-  type IssuedKey,
   type KeyRow,
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
 import { createAccount, isoTime } from '@sluice/core';
 import { Paging } from '../paging';
+import type { AdvisedKey } from '../policies/key-issuer';
 import { PolicyViews, type ListedAccount } from '../policies/policy-views';
 import type { PolicyView } from '../policies/policy.dto';
 import type { KeyPage, KeyQuery, KeyView, KeyWithSecret } from './key.dto';
@@ -82,8 +82,8 @@ export class KeyReader {
     return (await this.toViews((await this.teams.named([row])).map(fromRow)))[0] as KeyView;
   }
 
-  async withSecret({ row, secret }: IssuedKey): Promise<KeyWithSecret> {
-    return { key: secret, ...(await this.ofRow(row)) };
+  async withSecret({ row, secret, advice }: AdvisedKey): Promise<KeyWithSecret> {
+    return { key: secret, ...(await this.ofRow(row)), ...advice };
   }
 
   /** Returns the names of the stored keys among these ids. Any other key's id is its name. */
@@ -129,7 +129,7 @@ function fromRow(row: KeyRow): ListedKey {
   const settings = keySettings(row);
   return {
     account: createAccount('key', row.id, settings.name, toPolicy(settings)),
-    stored: { createdAt: row.created_at, metadata: settings.metadata },
+    stored: { createdAt: row.created_at, version: row.revision, metadata: settings.metadata },
     fields: {
       id: row.id,
       name: settings.name,

@@ -2,15 +2,20 @@ import { IsBoolean, IsOptional, ValidateIf } from 'class-validator';
 import { IsLabel, IsTeamFilter, KeyFields, Satisfies, mustBe, type Role } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
 import { Page, PageQuery } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 import { PolicyView } from '../policies/policy.dto';
 
 export class NewKey extends KeyFields {
   /** A display name, which need not be unique. */
   @IsLabel(200) name!: string;
+  /** If true, a key that would get a warning is refused instead. */
+  @IsOptional() @IsBoolean(mustBe('true or false')) if_usable?: boolean;
 }
 
 export class KeyChange extends KeyFields {
   @ValidateIf((_key, name) => name !== undefined) @IsLabel(200) name?: string;
+  /** If given, the change is refused unless this is still the key's `version`. */
+  @IsVersion() if_version?: number;
 }
 
 export class Rotation {
@@ -55,6 +60,10 @@ export class KeyView extends PolicyView {
 export class KeyWithSecret extends KeyView {
   /** The secret, which is shown only in this response and is not stored. */
   key!: string;
+  /** The reasons why the key cannot work as it stands. */
+  warnings!: string[];
+  /** A chat model that the key may call. Null if there is none, or if it may call only names that match a pattern. */
+  example_model!: string | null;
 }
 
 export class KeyPage extends Page {

@@ -3,6 +3,7 @@ import { KeyEditor } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
+import { KeyIssuer } from '../policies/key-issuer';
 import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 
@@ -12,6 +13,7 @@ export class KeysController {
   constructor(
     private readonly views: KeyReader,
     private readonly editor: KeyEditor,
+    private readonly issuer: KeyIssuer,
   ) {}
 
   /** List keys */
@@ -26,7 +28,7 @@ export class KeysController {
   @Access('writer')
   @Header('cache-control', 'no-store')
   async create(@CurrentPrincipal() principal: Principal, @Body() key: NewKey): Promise<KeyWithSecret> {
-    return this.views.withSecret(await this.editor.create(principal, key));
+    return this.views.withSecret(await this.issuer.create(principal, key));
   }
 
   /** Show a key */
@@ -57,7 +59,7 @@ export class KeysController {
     @Param('id') id: string,
     @Body() { grace = '' }: Rotation,
   ): Promise<KeyWithSecret> {
-    return this.views.withSecret(await this.editor.rotate(principal, id, parseDuration(grace) ?? 0));
+    return this.views.withSecret(await this.issuer.rotate(principal, id, parseDuration(grace) ?? 0));
   }
 
   /** Revoke a key */
