@@ -8,6 +8,7 @@ import { features, type FeatureFlags } from './commands/features';
 import { growth, type GrowthFlags } from './commands/growth';
 import { keys, type KeysFlags } from './commands/keys';
 import { ledger } from './commands/ledger';
+import { lists, type ListsFlags } from './commands/lists';
 import { mcp, type McpFlags } from './commands/mcp';
 import { micro } from './commands/micro';
 import { migrate } from './commands/migrate';
@@ -141,6 +142,14 @@ program
   .option('--rounds <count>', 'number of loads on each gateway', upTo(100), 3)
   .option('--time <ms>', 'duration of each load', upTo(600_000), 3000)
   .action((stores: string[], flags: KeysFlags) => exitWith(keys(stores, flags)));
+
+program
+  .command('lists')
+  .description("time the admin API's lists with many keys, and the lookups of keys meanwhile")
+  .addArgument(new Argument('[stores...]', 'the stores to measure (default: both)').choices(['sqlite', 'postgres']))
+  .option('--keys <count>', 'number of stored keys, each with a user', upTo(MAX_ITEMS), 100_000)
+  .option('--rounds <count>', 'number of times that each list is read', upTo(100), 3)
+  .action((stores: string[], flags: ListsFlags) => exitWith(lists(stores, flags)));
 
 program
   .command('replicas')

@@ -39,7 +39,12 @@ export function storeTeamKeys(
 }
 
 /** Runs `sql` beside a temporary table, `hashes`, that has the number and the hash of each of `count` stored keys. */
-async function runWithHashes(dataFolder: string, url: string | undefined, count: number, sql: string): Promise<void> {
+export async function runWithHashes(
+  dataFolder: string,
+  url: string | undefined,
+  count: number,
+  sql: string,
+): Promise<void> {
   const hashes = Array.from({ length: count }, (_, item) => hash('sha256', withItem(STORED_KEY, item)));
   if (url === undefined) {
     const database = new Sqlite(join(dataFolder, 'sluice.db'));

@@ -2,13 +2,15 @@ import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, type Schemas } from '../api/client';
 import { usePaged } from '../api/use-paged';
-import { SelectFilter, TeamFilter, TextFilter } from '../filters/controls';
+import { SelectFilter, TeamFilter } from '../filters/controls';
 import { UrlCheck } from '../filters/url-check';
 import { useUrlState } from '../filters/use-url-state';
 import { NONE } from '../format/numbers';
-import { fullTime, shortTime } from '../format/times';
+import { fullTime } from '../format/times';
 import { FieldDiff } from '../history/field-diff';
+import { DayField } from '../input/day-field';
 import { KeyName } from '../keys/key-name';
+import { SecretSafeFilter } from '../keys/secret-safe-filter';
 import { AccountLink } from '../policies/account-link';
 import { isKind } from '../policies/kinds';
 import { UserName } from '../users/user-name';
@@ -20,20 +22,25 @@ import { Empty } from '../components/states';
 import { ACTIONS } from './actions';
 import { Actor } from './actor';
 import { Changes } from './changes';
+import { rangeProblem, toRangeQuery } from './day-range';
 
-const FILTERS = ['team', 'action', 'actor', 'target'] as const;
+const FILTERS = ['search', 'team', 'action', 'actor', 'target', 'from', 'to'] as const;
 
 /** Matches the actions on the stored catalog. */
 const IN_CATALOG = /^(?:stored_provider|stored_model|stored_mcp_server|drain|encryption)\./;
 
 export function AuditPage(): ReactNode {
   const [filters, set] = useUrlState(FILTERS);
+  const problem = rangeProblem(filters);
   const query = usePaged(['audit', filters], (cursor) =>
-    api.GET('/admin/v1/audit', { params: { query: { ...filters, cursor, limit: 50 } } }),
+    api.GET('/admin/v1/audit', {
+      params: { query: { ...filters, ...(problem === undefined && toRangeQuery(filters)), cursor, limit: 50 } },
+    }),
   );
   return (
     <Page title="Audit">
       <Group gap={8} className="filters">
+        <SecretSafeFilter label="Name, email or date" value={filters.search} onChange={(search) => set({ search })} />
         <SelectFilter
           label="Action"
           options={[['', 'Any action'], ...ACTIONS]}
@@ -41,11 +48,13 @@ export function AuditPage(): ReactNode {
           onChange={(action) => set({ action })}
         />
         <TeamFilter value={filters.team} onChange={(team) => set({ team })} />
-        <TextFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
-        <TextFilter label="Target's id or name" value={filters.target} onChange={(target) => set({ target })} />
+        <SecretSafeFilter label="Who" value={filters.actor} onChange={(actor) => set({ actor })} />
+        <SecretSafeFilter label="Target's id" value={filters.target} onChange={(target) => set({ target })} />
+        <DayField aria-label="First day" value={filters.from ?? ''} onChange={(from) => set({ from })} />
+        <DayField aria-label="Last day" value={filters.to ?? ''} onChange={(to) => set({ to })} />
       </Group>
       <Panel flush>
-        <UrlCheck names={FILTERS}>
+        <UrlCheck names={FILTERS} problem={problem}>
           <PagedTable
             label="Audit"
             stackOnPhone
@@ -57,7 +66,7 @@ export function AuditPage(): ReactNode {
             }
             keyOf={({ id }) => id}
             columns={[
-              { title: 'Time', cell: ({ time }) => <time title={fullTime(time)}>{shortTime(time)}</time> },
+              { title: 'Time', cell: ({ time }) => <time dateTime={time}>{fullTime(time)}</time> },
               { title: 'Who', cell: ({ actor }) => <Actor id={actor} /> },
               { title: 'Action', cell: ({ action }) => ACTIONS.get(action) ?? action },
               { title: 'Target', cell: (entry) => <Target entry={entry} /> },

@@ -1,18 +1,22 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
-import { api, dataOf, type Schemas } from '../api/client';
+import { api, dataOf } from '../api/client';
 import { AccountPage } from '../policies/account-page';
+import { BlockButton } from '../policies/block-button';
 import { DeleteButton } from '../policies/delete-button';
+import { stopSentence } from '../policies/key-stops';
 import { PolicyPanel } from '../policies/policy-panel';
 import { RecentUsage } from '../policies/recent-usage';
 import { DialogButton } from '../components/buttons';
-import { useMe, type Me } from '../sign-in/me';
+import { Notice } from '../components/indicators';
+import { useMe } from '../sign-in/me';
+import { EffectivePolicy } from './effective-policy';
 import { KeyDetails } from './key-details';
 import { KeyForm } from './key-form';
+import type { Key } from './key-list';
+import { mayChange } from './may-change';
 import { RotateKey } from './rotate-key';
-
-type Key = Schemas['KeyView'];
 
 export function KeyPage(): ReactNode {
   const { id = '' } = useParams();
@@ -23,6 +27,14 @@ export function KeyPage(): ReactNode {
     <>
       <DialogButton label="Edit">{(close) => <KeyForm existing={key} onClose={close} />}</DialogButton>
       <DialogButton label="Rotate">{(close) => <RotateKey of={key} onClose={close} />}</DialogButton>
+      <BlockButton
+        noun="key"
+        name={key.name}
+        isBlocked={key.blocked}
+        save={(blocked) => api.PATCH('/admin/v1/keys/{id}', { params, body: { blocked } })}
+      >
+        The key's requests will be refused until you unblock it.
+      </BlockButton>
       <DeleteButton verb="Revoke" noun="key" name={key.name} run={() => api.DELETE('/admin/v1/keys/{id}', { params })}>
         The key's requests will be refused from now on. This cannot be undone. Its usage stays in the ledger.
       </DeleteButton>
@@ -39,24 +51,15 @@ export function KeyPage(): ReactNode {
     >
       {(key) => (
         <>
+          {key.status === 'active' && key.stopped_by && <Notice tone="warn">{stopSentence(key.stopped_by)}</Notice>}
           <div className="grid pair">
             <KeyDetails of={key} />
-            <PolicyPanel kind="key" account={key} note={noteOn(key)} />
+            <PolicyPanel kind="key" account={key} title="Its own limits and budget" />
           </div>
+          <EffectivePolicy of={key} />
           <RecentUsage of={{ key_id: id }} />
         </>
       )}
     </AccountPage>
   );
-}
-
-function noteOn({ user, team }: Key): string | false {
-  const owners = [user && 'its user', team && `the team ${team}`].filter(Boolean);
-  return owners.length > 0 && `The models, limits and budgets of ${owners.join(' and ')} apply as well.`;
-}
-
-/** True if the user may change the key. The API enforces the rule, and this only hides buttons that would fail. */
-function mayChange({ role }: Me, key: Key): boolean {
-  if (key.source === 'config' || key.status === 'revoked') return false;
-  return role === 'admin' || (role !== 'viewer' && key.role === null && key.raw_providers.length === 0);
 }

@@ -1,8 +1,6 @@
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
 import { readInBatches, type QueryRunner } from '../query-runner';
-import { isSameKeyName, keySettings, type KeyRow } from './key-row';
-
-const SEARCH_PAGE_SIZE = 1000;
+import { keySettings, type KeyRow } from './key-row';
 
 export interface KeyFilter {
   readonly teamId?: string;
@@ -38,23 +36,6 @@ export class KeyRepository {
   list(filter: KeyFilter, after: string | undefined, limit: number): Promise<KeyRow[]> {
     const where = allOf(matching(filter), after !== undefined && sql`id > ${after}`);
     return this.runner.rows(sql`select * from sluice.keys where ${where} order by id limit ${limit}`);
-  }
-
-  /** Returns one page of the keys that have this name. The database finds the settings that contain it as text. */
-  async listNamed(name: string, filter: KeyFilter, after: string | undefined, limit: number): Promise<KeyRow[]> {
-    const [composed, decomposed] = ['NFC', 'NFD'].map((form) =>
-      this.settingsContain(JSON.stringify(name.trim().normalize(form)).slice(1, -1)),
-    ) as [Sql, Sql];
-    const found: KeyRow[] = [];
-    for (let last: string | undefined = after ?? ''; last !== undefined && found.length < limit;) {
-      const where = allOf(matching(filter), sql`id > ${last}`, sql`(${composed} or ${decomposed})`);
-      const rows: KeyRow[] = await this.runner.rows(
-        sql`select * from sluice.keys where ${where} order by id limit ${SEARCH_PAGE_SIZE}`,
-      );
-      found.push(...rows.filter((row) => isSameKeyName(keySettings(row).name, name)));
-      last = rows[SEARCH_PAGE_SIZE - 1]?.id;
-    }
-    return found.slice(0, limit);
   }
 
   /** Returns the ids of all the matching keys, oldest first. */

@@ -1,6 +1,8 @@
 import { Controller, Get, Query, UsePipes } from '@nestjs/common';
-import { resolveTeamName } from '@sluice/accounts';
+import { AccountDirectory, UserRepository, resolveTeamName } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
+import { Ledger } from '@sluice/ledger';
+import { Database } from '@sluice/storage';
 import { CompanyViews } from '../company/company-views';
 import { InputPipe } from '../input/input.pipe';
 import { KeyReader } from '../keys/key-views';
@@ -9,6 +11,8 @@ import type { BudgetView, PolicyView } from '../policies/policy.dto';
 import { Teams } from '../teams/team-views';
 import { MemberViews } from '../users/member-views';
 import { UserViews } from '../users/user-views';
+import type { UserView } from '../users/user.dto';
+import { mostSpentUsers } from './budget-share.repository';
 import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
 
 @Controller('admin/v1/budgets')
@@ -20,6 +24,9 @@ export class BudgetsController {
     private readonly users: UserViews,
     private readonly members: MemberViews,
     private readonly company: CompanyViews,
+    private readonly directory: AccountDirectory,
+    private readonly database: Database,
+    private readonly ledger: Ledger,
   ) {}
 
   /** List the budgets of keys, users, teams, tags, providers and the organization, most used first. A member gets their own */
@@ -41,12 +48,16 @@ export class BudgetsController {
         if (view.team === (team ?? view.team))
           add({ kind: 'member', id: view.user, name: view.email ?? view.name ?? view.user, team: view.team }, view);
     }
-    for await (const key of each((page) => this.keys.list(principal, { ...page, team })))
-      if (key.status !== 'expired') add({ kind: 'key', id: key.id, name: key.name, team: key.team }, key);
-    if (team === undefined) {
-      for await (const user of each((page) => this.users.list(principal, page)))
-        add({ kind: 'user', id: user.id, name: user.email ?? user.name ?? user.id, team: null }, user);
-    }
+    const { limit = 100 } = query;
+    // The fullest budgets belong to the accounts whose fullest budget ranks highest, so no others need be read.
+    const ranking = { sort: 'budget_used', order: 'desc', min_budget_used: 0, limit } as const;
+    const [keys, users] = await Promise.all([
+      this.keys.list(principal, { ...ranking, team, expires_after: new Date().toISOString() }),
+      team === undefined ? this.mostSpentUsers(principal, limit) : [],
+    ]);
+    for (const key of keys.data) add({ kind: 'key', id: key.id, name: key.name, team: key.team }, key);
+    for (const user of users)
+      add({ kind: 'user', id: user.id, name: user.email ?? user.name ?? user.id, team: null }, user);
     if (team === undefined && confinedToUser === undefined) {
       for (const kind of ['tag', 'provider'] as const)
         for await (const view of each((page) => this.company.list(principal, kind, page)))
@@ -54,7 +65,17 @@ export class BudgetsController {
       const kind = 'organization';
       add({ kind, id: kind, name: kind, team: null }, await this.company.organization(principal));
     }
-    return { data: found.sort((a, b) => b.used - a.used).slice(0, query.limit) };
+    return { data: found.sort((a, b) => b.used - a.used).slice(0, limit) };
+  }
+
+  private async mostSpentUsers(principal: Principal, limit: number): Promise<UserView[]> {
+    if (principal.confinedToUser !== undefined) return (await this.users.list(principal, {})).data;
+    await this.ledger.tryCatchUp();
+    const fallback = this.directory.named.organization.policy.userDefaults?.budget;
+    const rows = await this.database.report(async (session) =>
+      new UserRepository(session).findByIds(await mostSpentUsers(session, fallback, limit)),
+    );
+    return this.users.toViews(principal, rows);
   }
 }
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import {
+  AccountDirectory,
   AccountStore,
   TeamNames,
-  isSameKeyName,
   keyNotFound,
   keySettings,
   canSeeTeamId,
@@ -17,15 +17,20 @@ import {
 import type { Principal } from '@sluice/auth';
 import { ConfigStore, toPolicy, type KeyConfig } from '@sluice/config';
 import { createAccount, isoTime } from '@sluice/core';
+import { Ledger } from '@sluice/ledger';
+import { Database } from '@sluice/storage';
 import { Paging } from '../paging';
 import type { AdvisedKey } from '../policies/key-issuer';
 import { PolicyViews, type ListedAccount } from '../policies/policy-views';
 import type { PolicyView } from '../policies/policy.dto';
+import { dependsOnLedger, toSearch } from './key-query';
+import { KeySearchRepository, lastUsedDays, type KeyPosition } from './key-search.repository';
+import type { KeyPolicyView } from './key-standing.dto';
+import { KeyStandings, type OwnedKey, type Standing } from './key-standings';
 import type { KeyPage, KeyQuery, KeyView, KeyWithSecret } from './key.dto';
 
-type ListedKey = ListedAccount & { readonly fields: Omit<KeyView, keyof PolicyView | 'status'> };
-
-const [DECLARED, STORED] = [0, 1];
+type ListedKey = ListedAccount &
+  OwnedKey & { readonly fields: Omit<KeyView, keyof PolicyView | keyof Standing | 'status' | 'last_used_on'> };
 
 /** Builds the admin API's views of declared and stored keys. */
 @Injectable()
@@ -35,51 +40,51 @@ export class KeyReader {
     private readonly config: ConfigStore,
     private readonly policyViews: PolicyViews,
     private readonly teams: TeamNames,
+    private readonly directory: AccountDirectory,
+    private readonly standings: KeyStandings,
+    private readonly database: Database,
+    private readonly ledger: Ledger,
   ) {}
 
-  /** Lists the declared keys by name, and then the stored keys, oldest first. */
+  /** Unless the query has another order, lists the declared keys by name, and then the stored keys, oldest first. */
   async list(principal: Principal, query: KeyQuery): Promise<KeyPage> {
     const team = resolveTeamName(principal, query.team);
     const userId = ownUserFilter(principal, query.user);
-    const { name } = query;
-    const paging = new Paging<[number, string]>(query, ['number', 'string']);
-    const [part, after] = paging.after ?? [DECLARED, ''];
-    const declared = this.config.current.access.keys
-      .filter(
-        (key) =>
-          part === DECLARED &&
-          userId === undefined &&
-          key.name > after &&
-          (name === undefined || isSameKeyName(key.name, name)) &&
-          (team === undefined || key.team?.name === team),
-      )
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const filter = {
+    const paging = new Paging<KeyPosition>(query, [query.sort === 'expires' ? 'string' : 'number', 'string']);
+    const declared = this.config.current.access.keys.filter(
+      (key) => userId === undefined && (team === undefined || key.team?.name === team),
+    );
+    const search = {
+      ...toSearch(query),
       teamId: await resolveTeamId(principal, team, this.teams),
       userId,
-      includeRevoked: query.include_revoked,
+      usersOf: principal.confinedToId,
+      after: paging.after,
+      limit: paging.fetch,
     };
-    const afterId = part === STORED ? after : undefined;
-    const rows = await (name === undefined
-      ? this.store.keys.list(filter, afterId, paging.fetch)
-      : this.store.scanKeys((keys) => keys.listNamed(name, filter, afterId, paging.fetch)));
-    const all = [...declared.map(fromConfig), ...(await this.teams.named(rows)).map(fromRow)];
-    const { data, next_cursor } = paging.cut(all, ({ stored, fields }) => [stored ? STORED : DECLARED, fields.id]);
-    return { data: await this.toViews(data), next_cursor };
+    // The order and the filters must see the same spend as the views do.
+    if (dependsOnLedger(query)) await this.ledger.tryCatchUp();
+    const found = await this.database.report((session) => new KeySearchRepository(session).find(search, declared));
+    const { data, next_cursor } = paging.cut(found, ({ position }) => position);
+    const rows = await this.store.keys.findByIds(data.map(({ position }) => position[1]));
+    const stored = new Map((await this.fromRows(rows)).map((key) => [key.fields.id, key]));
+    const byName = new Map(declared.map((key) => [key.name, key]));
+    const keys = data.flatMap(({ position: [, id], isDeclared }) =>
+      isDeclared ? this.fromConfig(byName.get(id) as KeyConfig) : (stored.get(id) ?? []),
+    );
+    return { data: await this.toViews(keys), next_cursor };
   }
 
   async one(principal: Principal, id: string): Promise<KeyView> {
-    const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name) && canSeeUser(principal, null))
-      return (await this.toViews([fromConfig(declared)]))[0] as KeyView;
-    const row = await this.store.keys.findById(id);
-    if (row === undefined || !canSeeTeamId(principal, row.team) || !canSeeUser(principal, row.user_id))
-      throw keyNotFound(id);
-    return this.ofRow(row);
+    return (await this.toViews([await this.find(principal, id)]))[0] as KeyView;
+  }
+
+  async policy(principal: Principal, id: string): Promise<KeyPolicyView> {
+    return this.standings.policyOf(principal, await this.find(principal, id));
   }
 
   async ofRow(row: KeyRow): Promise<KeyView> {
-    return (await this.toViews((await this.teams.named([row])).map(fromRow)))[0] as KeyView;
+    return (await this.toViews(await this.fromRows([row])))[0] as KeyView;
   }
 
   async withSecret({ row, secret, advice }: AdvisedKey): Promise<KeyWithSecret> {
@@ -91,9 +96,39 @@ export class KeyReader {
     return new Map((await this.store.keys.findByIds(ids)).map((row) => [row.id, keySettings(row).name]));
   }
 
+  private async find(principal: Principal, id: string): Promise<ListedKey> {
+    const declared = this.config.current.access.keys.find(({ name }) => name === id);
+    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name) && canSeeUser(principal, null))
+      return this.fromConfig(declared);
+    const row = await this.store.keys.findById(id);
+    if (row === undefined || !canSeeTeamId(principal, row.team) || !canSeeUser(principal, row.user_id))
+      throw keyNotFound(id);
+    return (await this.fromRows([row]))[0] as ListedKey;
+  }
+
+  private fromConfig(key: KeyConfig): ListedKey {
+    return fromConfig(key, (key.team && this.directory.team(key.team.name)?.id) ?? null);
+  }
+
+  private async fromRows(rows: readonly KeyRow[]): Promise<ListedKey[]> {
+    const nameOf = await this.teams.namesOf(rows.map(({ team }) => team));
+    return rows.map((row) => fromRow(row, nameOf(row.team)));
+  }
+
   private async toViews(keys: readonly ListedKey[]): Promise<KeyView[]> {
     const policyView = await this.policyViews.prepare(keys);
-    return keys.map((key) => ({ ...key.fields, status: statusOf(key), ...policyView(key) }));
+    const standings = await this.standings.of(keys);
+    const lastUsed = await lastUsedDays(
+      this.database,
+      keys.map(({ fields }) => fields.id),
+    );
+    return keys.map((key, i) => ({
+      ...key.fields,
+      status: statusOf(key),
+      ...(standings[i] as Standing),
+      last_used_on: isoTime(lastUsed.get(key.fields.id))?.slice(0, 10) ?? null,
+      ...policyView(key),
+    }));
   }
 }
 
@@ -103,11 +138,13 @@ function statusOf({ fields, account }: ListedKey): KeyView['status'] {
   return account.policy.blocked ? 'blocked' : 'active';
 }
 
-function fromConfig(key: KeyConfig): ListedKey {
+function fromConfig(key: KeyConfig, teamId: string | null): ListedKey {
   const { name, team, role, expiresAt } = key;
   return {
     account: createAccount('key', name, name, key),
     stored: undefined,
+    teamId,
+    userId: null,
     fields: {
       id: name,
       name,
@@ -124,17 +161,19 @@ function fromConfig(key: KeyConfig): ListedKey {
   };
 }
 
-/** Converts a stored key. `row.team` must already hold the team's name instead of its id. */
-function fromRow(row: KeyRow): ListedKey {
+function fromRow(row: KeyRow, teamName: string | null): ListedKey {
   const settings = keySettings(row);
   return {
     account: createAccount('key', row.id, settings.name, toPolicy(settings)),
     stored: { createdAt: row.created_at, version: row.revision, metadata: settings.metadata },
+    teamId: row.team,
+    userId: row.user_id,
+    hash: row.hash,
     fields: {
       id: row.id,
       name: settings.name,
       hint: row.hint,
-      team: row.team,
+      team: teamName,
       user: row.user_id,
       role: settings.role ?? null,
       raw_providers: [...(settings.raw_providers ?? [])],

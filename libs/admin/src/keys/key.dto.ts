@@ -1,9 +1,15 @@
-import { IsBoolean, IsOptional, ValidateIf } from 'class-validator';
-import { IsLabel, IsTeamFilter, KeyFields, Satisfies, mustBe, type Role } from '@sluice/config';
+import { IsBoolean, IsIn, IsInt, IsOptional, Max, Min, ValidateIf } from 'class-validator';
+import { IsLabel, IsMoment, IsTeamFilter, KeyFields, Satisfies, mustBe, type Role } from '@sluice/config';
 import { DAY_MS, parseDuration } from '@sluice/core';
 import { Page, PageQuery } from '../paging.dto';
 import { IsVersion } from '../policies/is-version';
 import { PolicyView } from '../policies/policy.dto';
+import { InheritedParts, KeyStop } from './key-standing.dto';
+
+const SORTS = ['created', 'expires', 'last_used', 'budget_used'] as const;
+const PERCENT = mustBe('a whole number from 0 to 1000');
+
+export type KeySort = (typeof SORTS)[number];
 
 export class NewKey extends KeyFields {
   /** A display name, which need not be unique. */
@@ -35,6 +41,21 @@ export class KeyQuery extends PageQuery {
   /** A key's whole name, in the same case. Several keys can have it. */
   @IsOptional() @IsLabel(200) name?: string;
   @IsOptional() @IsBoolean(mustBe('true or false')) include_revoked?: boolean;
+  /** Part of a key's name, its id, its team's name or its user's address or name, or its hint. Never send a secret. */
+  @IsOptional() @IsLabel(200) search?: string;
+  @IsOptional() @IsMoment() expires_before?: string;
+  /** Keys that never expire match too. */
+  @IsOptional() @IsMoment() expires_after?: string;
+  @IsOptional() @IsBoolean(mustBe('true or false')) has_expiry?: boolean;
+  /** Keys that were used on this day in UTC, or later. */
+  @IsOptional() @IsMoment() used_since?: string;
+  /** Keys that were last used before this day in UTC, or never. */
+  @IsOptional() @IsMoment() unused_since?: string;
+  /** Keys that have spent at least this percentage of one of their own budgets. */
+  @IsOptional() @IsInt(PERCENT) @Min(0, PERCENT) @Max(1000, PERCENT) min_budget_used?: number;
+  /** In ascending order, keys with no expiry come last, and unused keys and keys with no budget come first. */
+  @IsOptional() @IsIn(SORTS, mustBe(`one of ${SORTS.join(', ')}`)) sort?: KeySort;
+  @IsOptional() @IsIn(['asc', 'desc'], mustBe('asc or desc')) order?: 'asc' | 'desc';
 }
 
 export class KeyView extends PolicyView {
@@ -43,7 +64,13 @@ export class KeyView extends PolicyView {
   name!: string;
   /** The last characters of the key's secret. */
   hint!: string | null;
+  /** The key's own state. An active key may still be stopped: see `stopped_by`. */
   status!: 'active' | 'blocked' | 'expired' | 'revoked';
+  /** Why the key's requests are refused, apart from its expiry and revocation. */
+  stopped_by!: KeyStop | null;
+  inherits!: InheritedParts;
+  /** The last day in UTC, such as `2027-01-31`, on which the ledger has a request of the key. */
+  last_used_on!: string | null;
   team!: string | null;
   /** The id of the user whom the key belongs to. */
   user!: string | null;

@@ -4,6 +4,7 @@ import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
 import { KeyIssuer } from '../policies/key-issuer';
+import type { KeyPolicyView } from './key-standing.dto';
 import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 
@@ -36,6 +37,13 @@ export class KeysController {
   @Access('member')
   show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyView> {
     return this.views.one(principal, id);
+  }
+
+  /** Show the policy of each account that applies to a key */
+  @Get(':id/policy')
+  @Access('member')
+  policy(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<KeyPolicyView> {
+    return this.views.policy(principal, id);
   }
 
   /** Change a key */

@@ -1,0 +1,32 @@
+import { dayProblem, isDay } from '../input/read-day';
+
+interface Days {
+  readonly from?: string;
+  readonly to?: string;
+  readonly search?: string;
+}
+
+/** Returns the reason that the days cannot be applied, if there is one. */
+export function rangeProblem({ from, to }: Days): string | undefined {
+  const isReversed = from !== undefined && to !== undefined && to < from;
+  return (
+    dayProblem('First day', from) ??
+    dayProblem('Last day', to) ??
+    (isReversed ? 'The last day is before the first day.' : undefined)
+  );
+}
+
+/** Turns days in the browser's time zone into the API's range. A search for a date means that day. */
+export function toRangeQuery({ from, to, search }: Days): Days {
+  if (search !== undefined && isDay(search)) {
+    const first = from !== undefined && from > search ? from : search;
+    return toRangeQuery({ from: first, to: to !== undefined && to < search ? to : search });
+  }
+  return { search, from: from && startOf(from, 0), to: to && startOf(to, 1) };
+}
+
+function startOf(day: string, daysLater: number): string {
+  const date = new Date(`${day}T00:00`);
+  date.setDate(date.getDate() + daysLater);
+  return date.toISOString();
+}
