@@ -18,9 +18,9 @@ export class SettingsSql {
 
   /** Returns the text at a path such as `budget.period`. */
   text(json: Sql, path: string): Sql {
-    return this.isPostgres
-      ? sql`((${json} #>> '{${new Sql(path.replaceAll('.', ','))}}') collate "C")`
-      : sql`json_extract(${json}, '$.${new Sql(path)}')`;
+    if (!this.isPostgres) return sql`json_extract(${json}, '$.${new Sql(path)}')`;
+    const steps = path.split('.').map((name, i, { length }) => `${i < length - 1 ? '->' : '->>'} '${name}'`);
+    return sql`((${json} ${new Sql(steps.join(' '))}) collate "C")`;
   }
 
   number(json: Sql, path: string): Sql {
@@ -56,7 +56,7 @@ export class SettingsSql {
   /** Matches the rows whose name contains the text. Only settings that contain it anywhere are parsed. */
   nameContains(text: string): Sql {
     const anywhere = this.containsInAnyCase(sql`settings`, JSON.stringify(text).slice(1, -1));
-    const inName = this.containsInAnyCase(this.text(this.parse(sql`settings`), 'name'), text);
+    const inName = this.containsInAnyCase(this.name, text);
     return sql`case when ${anywhere} then ${inName} else false end`;
   }
 
@@ -66,6 +66,18 @@ export class SettingsSql {
       teamId === undefined ? sql`true` : sql`id in (select user_id from sluice.members where team = ${teamId})`;
     return sql`select id from sluice.users
       where (${this.contains(sql`email`, normaliseEmail(text))} or ${this.nameContains(text)}) and ${among}`;
+  }
+
+  /** Parsing is slow in PostgreSQL, and is needed only if an escape or metadata could be mistaken for the name's text. */
+  private get name(): Sql {
+    const parsed = this.text(this.parse(sql`settings`), 'name');
+    if (!this.isPostgres) return parsed;
+    const [hasEscape, hasMetadata] = ['\\', '"metadata":'].map((text) => this.contains(sql`settings`, text)) as [
+      Sql,
+      Sql,
+    ];
+    return sql`case when ${hasEscape} or ${hasMetadata} then ${parsed}
+      else split_part(split_part(settings, '"name":"', 2), '"', 1) end`;
   }
 
   private get indexOf(): Sql {
