@@ -46,14 +46,14 @@ export function addKeyCommands(keys: Command): void {
   remote(
     keys.command('show <key>').description('show a key, given its id or its name'),
     async (client, _flags, key) => client.json<KeyView>('GET', await keyPath(client, key)),
-    details,
+    keyDetails,
   );
   remote(
     withKeyFlags(keys.command('update <key>').description('change a key').option('--name <name>', 'its new name')),
     // A key must have a name, so `none` is a name like any other.
     async (client, { name, ...flags }: KeyFlags, key) =>
       update(client, { path: await keyPath(client, key) }, await withUserId(client, flags), { fields: { name } }),
-    details,
+    keyDetails,
   );
   remote(
     keys
@@ -91,8 +91,13 @@ function withKeyFlags(command: Command): Command {
   );
 }
 
+function keyDetails(key: KeyView): string {
+  const stop = key.stopped_by && `${key.stopped_by.kind} ${key.stopped_by.reason}`;
+  return details({ ...key, stopped_by: stop, inherits: null });
+}
+
 /** Prints only the secret to standard output, so that a script can capture it. */
 function printSecret({ key, ...view }: KeyWithSecret): string {
-  console.error(`${details(view)}\n\nThe secret is shown this once:`);
+  console.error(`${keyDetails(view)}\n\nThe secret is shown this once:`);
   return key;
 }
