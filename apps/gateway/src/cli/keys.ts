@@ -53,7 +53,7 @@ export function addKeyCommands(keys: Command): void {
     // A key must have a name, so `none` is a name like any other.
     async (client, { name, ...flags }: KeyFlags, key) =>
       update(client, { path: await keyPath(client, key) }, await withUserId(client, flags), { fields: { name } }),
-    keyDetails,
+    (key) => keyDetails(key as KeyView),
   );
   remote(
     keys
