@@ -69,6 +69,7 @@ describe('access', () => {
     'GET /admin/v1/keys': 'member',
     'POST /admin/v1/keys': 'writer',
     'GET /admin/v1/keys/:id': 'member',
+    'GET /admin/v1/keys/:id/policy': 'member',
     'PATCH /admin/v1/keys/:id': 'writer',
     'DELETE /admin/v1/keys/:id': 'writer',
     'POST /admin/v1/keys/:id/rotate': 'writer',

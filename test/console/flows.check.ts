@@ -164,11 +164,11 @@ test('a first run shows snippets that work, and then its traffic; an outage show
     await expect(stat(page, 'Requests')).toHaveText(/^[123]$/);
 
     await stack.stopGateway();
-    await goTo(page, 'Audit');
+    await goTo(page, 'Keys');
     await expect(page.getByRole('alert')).toContainText('The gateway could not be reached.');
     await stack.startGateway();
     await button(page, 'Try again').click();
-    await expect(page.getByRole('row', { name: /Created a key/ })).toBeVisible();
+    await expect(page.getByRole('row')).toHaveCount(2);
   } finally {
     await stack.close();
   }

@@ -31,6 +31,7 @@ import { AdjustmentsController } from './corrections/adjustments.controller';
 import { RepricingsController } from './corrections/repricings.controller';
 import { CustomerViews } from './customers/customer-views';
 import { CustomersController } from './customers/customers.controller';
+import { KeyStandings } from './keys/key-standings';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { McpServerTests } from './mcp-servers/mcp-server-tests';
@@ -112,6 +113,7 @@ import { UsersController } from './users/users.controller';
     GroupLabels,
     KeyIssuer,
     KeyReader,
+    KeyStandings,
     McpServerTests,
     McpServerViews,
     MemberViews,

@@ -1,3 +1,3 @@
-export { Prices, type VersionedBill } from './prices';
+export { Prices, type PricedTarget, type VersionedBill } from './prices';
 export { PricingModule } from './pricing.module';
 export { CurrentBills, type RecordedAttempt, type Unrepriceable } from './current-bills';

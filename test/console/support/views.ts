@@ -18,6 +18,7 @@ export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<
     ['key', `/keys/${search.id}`],
     ['key-edit', `/keys/${search.id}`, press('Edit')],
     ['key-revoke', `/keys/${search.id}`, press('Revoke')],
+    ['keys-bulk', '/keys', async (page) => (await press('Select all that match')(page), press('Set expiry')(page))],
     ['teams', '/teams'],
     ['team', '/teams/search'],
     ['team-new', '/teams', press('New team')],

@@ -53,6 +53,26 @@ export interface paths {
     patch: operations['updateKeys'];
     trace?: never;
   };
+  '/admin/v1/keys/{id}/policy': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Show the policy of each account that applies to a key
+     * @description Needs at least the role `member`.
+     */
+    get: operations['policyKeys'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/admin/v1/keys/{id}/rotate': {
     parameters: {
       query?: never;
@@ -425,6 +445,26 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  '/admin/v1/usage/teams': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List the teams that reports can be filtered by, including deleted ones
+     * @description Needs at least the role `viewer`.
+     */
+    get: operations['teamsUsage'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   '/admin/v1/usage/series': {
     parameters: {
       query?: never;
@@ -723,6 +763,46 @@ export interface paths {
      * @description Needs at least the role `admin`.
      */
     patch: operations['updateModels'];
+    trace?: never;
+  };
+  '/admin/v1/models/{name}/test': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Send a tiny request to each of a model's targets
+     * @description Needs a `writer`, which is any role but viewer.
+     */
+    post: operations['testModels'];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  '/admin/v1/target-errors': {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List each target's recent error rate and last error
+     * @description Needs at least the role `member`.
+     */
+    get: operations['listTargetErrors'];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
     trace?: never;
   };
   '/admin/v1/providers': {
@@ -1381,6 +1461,26 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
   schemas: {
+    KeyStop: {
+      /**
+       * @description The kind of account that stops the key.
+       * @enum {string}
+       */
+      kind: 'key' | 'user' | 'member' | 'team' | 'organization';
+      /**
+       * @description `missing` is a team or a membership that no longer exists, and `denied` is an entry in `denied_keys`.
+       * @enum {string}
+       */
+      reason: 'blocked' | 'over_budget' | 'missing' | 'denied';
+    };
+    InheritedParts: {
+      /** @description The kinds of the key's other accounts that restrict models. */
+      models: ('key' | 'user' | 'member' | 'team' | 'organization')[];
+      /** @description The kinds of those that have a rate or concurrency limit. */
+      limits: ('key' | 'user' | 'member' | 'team' | 'organization')[];
+      /** @description The kinds of those that have a budget. */
+      budgets: ('key' | 'user' | 'member' | 'team' | 'organization')[];
+    };
     IncreaseView: {
       usd: number;
       expires_at: string;
@@ -1409,8 +1509,16 @@ export interface components {
       name: string;
       /** @description The last characters of the key's secret. */
       hint: string | null;
-      /** @enum {string} */
+      /**
+       * @description The key's own state. An active key may still be stopped: see `stopped_by`.
+       * @enum {string}
+       */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
+      /** @description Why the key's requests are refused, apart from its expiry and revocation. */
+      stopped_by: components['schemas']['KeyStop'] | null;
+      inherits: components['schemas']['InheritedParts'];
+      /** @description The last day in UTC, such as `2027-01-31`, on which the ledger has a request of the key. */
+      last_used_on: string | null;
       team: string | null;
       /** @description The id of the user whom the key belongs to. */
       user: string | null;
@@ -1428,6 +1536,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1488,6 +1598,8 @@ export interface components {
     NewKey: {
       /** @description A display name, which need not be unique. */
       name: string;
+      /** @description If true, a key that would get a warning is refused instead. */
+      if_usable?: boolean;
       /** @description The name of an existing team. */
       team?: string | null;
       /** @description The id of the user whom the key belongs to. With a team, the user must be one of its members. */
@@ -1533,8 +1645,16 @@ export interface components {
       name: string;
       /** @description The last characters of the key's secret. */
       hint: string | null;
-      /** @enum {string} */
+      /**
+       * @description The key's own state. An active key may still be stopped: see `stopped_by`.
+       * @enum {string}
+       */
       status: 'blocked' | 'active' | 'expired' | 'revoked';
+      /** @description Why the key's requests are refused, apart from its expiry and revocation. */
+      stopped_by: components['schemas']['KeyStop'] | null;
+      inherits: components['schemas']['InheritedParts'];
+      /** @description The last day in UTC, such as `2027-01-31`, on which the ledger has a request of the key. */
+      last_used_on: string | null;
       team: string | null;
       /** @description The id of the user whom the key belongs to. */
       user: string | null;
@@ -1552,6 +1672,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1573,9 +1695,41 @@ export interface components {
       max_concurrent: number | null;
       /** @description The secret, which is shown only in this response and is not stored. */
       key: string;
+      /** @description The reasons why the key cannot work as it stands. */
+      warnings: string[];
+      /** @description A chat model that the key may call. Null if there is none, or if it may call only names that match a pattern. */
+      example_model: string | null;
+    };
+    PolicyInEffect: {
+      models: string[] | null;
+      tools: string[] | null;
+      /** @description Present if no admin set `tools`, which then only limits what other accounts grant. */
+      tools_only_limit?: boolean;
+      /** @description All the account's budgets, starting with its main one. */
+      budgets: components['schemas']['BudgetView'][];
+      guardrails: string[];
+      rpm: number | null;
+      tpm: number | null;
+      rpd: number | null;
+      tpd: number | null;
+      max_concurrent: number | null;
+    };
+    KeyAccountView: {
+      /** @enum {string} */
+      kind: 'key' | 'user' | 'member' | 'team' | 'organization';
+      /** @description The id of the key, the user or the member's user, or the name of the team or the organization. */
+      id: string;
+      /** @description The policy in effect, including defaults. Null if the caller's role may not see this account. */
+      policy: components['schemas']['PolicyInEffect'] | null;
+    };
+    KeyPolicyView: {
+      /** @description The accounts that the key's requests are charged to. A request must be allowed by all of them. */
+      accounts: components['schemas']['KeyAccountView'][];
     };
     KeyChange: {
       name?: string;
+      /** @description If given, the change is refused unless this is still the key's `version`. */
+      if_version?: number;
       /** @description The name of an existing team. */
       team?: string | null;
       /** @description The id of the user whom the key belongs to. With a team, the user must be one of its members. */
@@ -1652,6 +1806,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1743,6 +1899,8 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
+      /** @description If given, the change is refused unless this is still the team's `version`. */
+      if_version?: number;
       /** @description The team's share of a provider's quota while other teams are also waiting for it. The default is 1. */
       weight?: number | null;
       /** @description If true, the team's prompts and responses are stored. */
@@ -1794,6 +1952,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1848,6 +2008,42 @@ export interface components {
       /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
       budgets?: components['schemas']['ExtraBudgetInput'][] | null;
     };
+    UserChange: {
+      /** @description The limit on requests in any minute. */
+      rpm?: number | null;
+      /** @description The limit on tokens in any minute. */
+      tpm?: number | null;
+      /** @description The limit on requests in any 24 hours. */
+      rpd?: number | null;
+      /** @description The limit on tokens in any 24 hours. */
+      tpd?: number | null;
+      /** @description The limit on concurrent requests. */
+      max_concurrent?: number | null;
+      /** @description The address is stored in lower case, and no two users can have the same one. A new user needs it or a `name`. */
+      email?: string | null;
+      name?: string | null;
+      /** @description The models that the user may use outside any team, within `models`. Null adds no restriction. */
+      personal_models?: string[] | null;
+      /** @description The names of all the user's teams. An update replaces the whole list. */
+      teams?: string[] | null;
+      /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
+      models?: string[] | null;
+      /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
+      tools?: string[] | null;
+      /** @description Guardrail names from the config, or `pii` and `secrets`. Only an admin can remove a guardrail that an admin set. */
+      guardrails?: string[] | null;
+      /** @description If true, every request is refused with a 403. */
+      blocked?: boolean | null;
+      /** @description Any data of your own. An update replaces the whole object. */
+      metadata?: {
+        [key: string]: unknown;
+      } | null;
+      budget?: components['schemas']['BudgetInput'] | null;
+      /** @description Further budgets, each for another period or for one model. An update replaces the whole list. */
+      budgets?: components['schemas']['ExtraBudgetInput'][] | null;
+      /** @description If given, the change is refused unless this is still the user's `version`. */
+      if_version?: number;
+    };
     MemberView: {
       rpm: number | null;
       tpm: number | null;
@@ -1869,6 +2065,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1900,6 +2098,8 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
+      /** @description If given, the change is refused unless this is still the membership's `version`. With 0, the user must not be a member yet. */
+      if_version?: number;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
       /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
@@ -1931,6 +2131,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -1991,6 +2193,8 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
+      /** @description If given, the change is refused unless this is still the record's `version`. */
+      if_version?: number;
       /** @description A display name. */
       name?: string | null;
       /** @description If true, all teams draw on one budget and one set of limits. Only a customer with no team can be shared. */
@@ -2022,6 +2226,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -2048,6 +2254,8 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
+      /** @description If given, the change is refused unless this is still the organization's `version`. */
+      if_version?: number;
       /** @description Model names or patterns, which need not exist yet. Null allows all models, and an empty list allows none. */
       models?: string[] | null;
       /** @description Patterns of MCP tools, such as `github/*`. An admin's list grants and limits, anyone else's only limits, and null does neither. */
@@ -2080,6 +2288,8 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      /** @description Rises with every change, and can be given as `if_version`. It is 0 if nothing is stored yet, and null in the config. */
+      version: number | null;
       models: string[] | null;
       /** @description Patterns of MCP tools. Null neither grants nor limits any. */
       tools: string[] | null;
@@ -2134,6 +2344,8 @@ export interface components {
       tpd?: number | null;
       /** @description The limit on concurrent requests. */
       max_concurrent?: number | null;
+      /** @description If given, the change is refused unless this is still the tag's `version`. */
+      if_version?: number;
       /** @description If true, every request is refused with a 403. */
       blocked?: boolean | null;
       /** @description Any data of your own. An update replaces the whole object. */
@@ -2151,6 +2363,7 @@ export interface components {
        * @enum {string}
        */
       source: 'api' | 'config';
+      version: number | null;
       providers: string[];
       budget: components['schemas']['BudgetView'] | null;
       budgets: components['schemas']['BudgetView'][];
@@ -2171,6 +2384,8 @@ export interface components {
       providers?: string[] | null;
     };
     ProviderBudgetChange: {
+      /** @description If given, the change is refused unless this is still the provider budget's `version`. */
+      if_version?: number;
       budget?: components['schemas']['BudgetInput'] | null;
       /** @description Further budgets, each for another period or for one of the provider's own models, by its exact name. */
       budgets?: components['schemas']['ExtraBudgetInput'][] | null;
@@ -2184,9 +2399,12 @@ export interface components {
       /** @description Null for adjustments that have no key. */
       key_id?: string | null;
       key_name?: string | null;
+      /** @description The team that the key is in now. Null if it has none that the client may see. */
+      key_team?: string | null;
       /** @description Null for adjustments. */
       model?: string | null;
-      tag?: string;
+      /** @description Null for untagged requests. */
+      tag?: string | null;
       /** @description The user's id. */
       user?: string | null;
       /** @description The user's address, or else the user's name. */
@@ -2247,9 +2465,26 @@ export interface components {
       /** @description The sum of the adjustments, in which a credit is negative. It is not part of `cost_usd`. */
       adjustment_usd: number;
     };
+    ReportTeam: {
+      /** @description The team's name in reports and their filters. */
+      name: string;
+    };
+    ReportTeamPage: {
+      data: components['schemas']['ReportTeam'][];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    ProviderFailuresView: {
+      provider: string;
+      failed_attempts: number;
+    };
     SeriesPoint: {
       /** @description The start of the step. */
       time: string;
+      /** @description The calls that were not admitted, which `requests` leaves out. Null with any filter but `team` and `user`. */
+      refusals: number | null;
+      /** @description The failed calls to providers, even if a retry or a fallback then answered. Null whenever `refusals` is. */
+      failed_attempts: number | null;
       /** @description The number of requests that the percentiles are computed from. */
       timed_requests: number;
       /** @description The number of requests in steps whose latencies are no longer known. The percentiles leave those steps out. */
@@ -2285,8 +2520,14 @@ export interface components {
     SeriesView: {
       /** @description Requests that other replicas finished after this time may be missing. Null if there are no other replicas. */
       complete_until: string | null;
+      /** @description The providers of the failed attempts, with the most first. */
+      failing_providers: components['schemas']['ProviderFailuresView'][];
       /** @description Every step, oldest first, even if it has no request. */
       data: components['schemas']['SeriesPoint'][];
+      /** @description The calls that were not admitted, which `requests` leaves out. Null with any filter but `team` and `user`. */
+      refusals: number | null;
+      /** @description The failed calls to providers, even if a retry or a fallback then answered. Null whenever `refusals` is. */
+      failed_attempts: number | null;
       /** @description The number of requests that the percentiles are computed from. */
       timed_requests: number;
       /** @description The number of requests in steps whose latencies are no longer known. The percentiles leave those steps out. */
@@ -2345,6 +2586,10 @@ export interface components {
       status: number | null;
       duration_ms: number;
       error_code?: string;
+      /** @description The provider's own message about the failure, without credentials, in up to 500 characters. */
+      provider_message?: string;
+      /** @description True if the provider's message could quote the prompt. It is then kept only with the request's logged content. */
+      provider_message_withheld?: boolean;
       provider_request_id?: string;
       /** @description The kinds of repair that this attempt was sent with, after the same target had refused the request. */
       repairs?: string[];
@@ -2472,6 +2717,10 @@ export interface components {
     };
     RequestPage: {
       data: components['schemas']['RequestView'][];
+      /** @description Set if the search stopped at this time before the page was full. `next_cursor` continues it. */
+      searched_back_to: string | null;
+      /** @description The `since` of a live feed's next poll. Take it from the first page. */
+      next_since: string;
       /** @description Null on the last page. */
       next_cursor: string | null;
     };
@@ -2499,6 +2748,11 @@ export interface components {
       /** @description One charge for each billed attempt. Empty if no provider billed for the request. */
       charges: components['schemas']['Charge'][];
     };
+    AttemptMessageView: {
+      /** @description The attempt's position in the request's `attempts`, from 0. */
+      attempt: number;
+      message: string;
+    };
     ContentView: {
       id: string;
       /** @description The request's JSON, after any changes by guardrails. */
@@ -2508,6 +2762,8 @@ export interface components {
       /** @description True if the prompt was too long, so that its middle is left out. */
       prompt_cut: boolean;
       answer_cut: boolean;
+      /** @description The providers' messages that the request's attempts withhold. */
+      provider_messages: components['schemas']['AttemptMessageView'][];
     };
     RefusalGroup: {
       /** @description The start of the group's hour or day, in UTC. */
@@ -2558,7 +2814,7 @@ export interface components {
     RepricingView: {
       id: string;
       /** @enum {string} */
-      status: 'completed' | 'running';
+      status: 'running' | 'completed';
       dry_run: boolean;
       from: string;
       to: string;
@@ -2775,6 +3031,39 @@ export interface components {
       /** @description Takes true, false, or a mapping with the keys ttl and semantic. */
       cache?: unknown;
     };
+    ModelTest: {
+      /** @description For a wildcard, a name that matches it. */
+      model?: string;
+      /**
+       * @description The kind of request to send. By default, that is taken from each target's price and name.
+       * @enum {string}
+       */
+      kind?: 'chat' | 'embeddings' | 'rerank' | 'moderations';
+      /** @description The team to charge, for a member who belongs to several. */
+      team?: string | null;
+    };
+    TargetTestView: {
+      provider: string;
+      /** @description The model that the provider was asked for. */
+      model: string;
+      /** @description The kind of model that the target was taken for, such as `chat` or `images`. */
+      kind: string;
+      /**
+       * @description `untested` means that nothing was sent to the provider.
+       * @enum {string}
+       */
+      result: 'failed' | 'ok' | 'untested';
+      /** @description Why the target failed or was not tested. */
+      message: string | null;
+      drained: boolean;
+      duration_ms: number | null;
+      /** @description The test's request in the ledger, if anything was sent. */
+      request_id: string | null;
+    };
+    ModelTestView: {
+      /** @description One result for each of the model's own targets, in their order. */
+      data: components['schemas']['TargetTestView'][];
+    };
     ModelChange: {
       /** @description If given, the request is refused unless this is still the entry's `version`. */
       if_version?: number;
@@ -2804,6 +3093,31 @@ export interface components {
       guardrails?: unknown;
       /** @description Takes true, false, or a mapping with the keys ttl and semantic. */
       cache?: unknown;
+    };
+    LastErrorView: {
+      time: string;
+      /** @description The model that the provider was asked for. */
+      model: string;
+      /** @description The classification of the error. */
+      outcome: string;
+      /** @description The provider's HTTP status. */
+      status: number | null;
+    };
+    TargetErrorsView: {
+      provider: string;
+      /** @description The target's model as configured, including any wildcard. */
+      model: string;
+      /** @description The number of attempts since `from`, without those that the client cancelled. */
+      attempts: number;
+      failed_attempts: number;
+      /** @description Null if no attempt has failed in the last 24 hours. */
+      last_error: components['schemas']['LastErrorView'] | null;
+    };
+    TargetErrorsList: {
+      /** @description The start of the counts: 15 minutes ago, or the time of the 10,000th newest request if that is later. */
+      from: string;
+      /** @description The targets that have attempts or a last error. */
+      data: components['schemas']['TargetErrorsView'][];
     };
     ProviderView: {
       type: string;
@@ -2947,7 +3261,7 @@ export interface components {
       };
       /** @description The provider's name for a model, which is sent a tiny request. That request is billed and recorded as usual. */
       model?: string;
-      /** @description True if the model is an embedding model. By default, that is taken from its name. */
+      /** @description True if the model is an embedding model. By default, that is taken from its price and name. */
       embeds?: boolean;
     };
     ProviderTestView: {
@@ -3361,6 +3675,21 @@ export interface operations {
         /** @description A key's whole name, in the same case. Several keys can have it. */
         name?: string;
         include_revoked?: boolean;
+        /** @description Part of a key's name, its id, its team's name or its user's address or name, or its hint. Never send a secret. */
+        search?: string;
+        expires_before?: string;
+        /** @description Keys that never expire match too. */
+        expires_after?: string;
+        has_expiry?: boolean;
+        /** @description Keys that were used on this day in UTC, or later. */
+        used_since?: string;
+        /** @description Keys that were last used before this day in UTC, or never. */
+        unused_since?: string;
+        /** @description Keys that have spent at least this percentage of one of their own budgets. */
+        min_budget_used?: number;
+        /** @description In ascending order, keys with no expiry come last, and unused keys and keys with no budget come first. */
+        sort?: 'created' | 'expires' | 'last_used' | 'budget_used';
+        order?: 'asc' | 'desc';
         /** @description The maximum number of items on a page. */
         limit?: number;
         /** @description The `next_cursor` of the previous page. */
@@ -3509,6 +3838,37 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['KeyView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  policyKeys: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['KeyPolicyView'];
         };
       };
       /** @description Refused */
@@ -3866,7 +4226,7 @@ export interface operations {
     };
     requestBody: {
       content: {
-        'application/json': components['schemas']['UserFields'];
+        'application/json': components['schemas']['UserChange'];
       };
     };
     responses: {
@@ -4607,6 +4967,8 @@ export interface operations {
          *     `month`, with commas between them.
          */
         group_by?: string;
+        /** @description `only` selects the requests that have no tag. `include` adds them to a report by tag, as the group null. */
+        untagged?: 'only' | 'include';
         /** @description The response's format. A CSV report contains every group and is not paginated. */
         format?: 'json' | 'csv';
         /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
@@ -4641,6 +5003,40 @@ export interface operations {
         content: {
           'application/json': components['schemas']['UsageView'];
           'text/csv': string;
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  teamsUsage: {
+    parameters: {
+      query?: {
+        /** @description The maximum number of items on a page. */
+        limit?: number;
+        /** @description The `next_cursor` of the previous page. */
+        cursor?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReportTeamPage'];
         };
       };
       /** @description Refused */
@@ -4715,6 +5111,12 @@ export interface operations {
         endpoint?: string;
         cache?: 'hit' | 'miss';
         client_request_id?: string;
+        /** @description Part of the model's name as clients gave it, in any case. */
+        model_contains?: string;
+        /** @description Selects requests with a failed attempt, even if another succeeded. `provider` and `target_model` apply to it. */
+        attempt?: 'failed';
+        /** @description The `next_since` of an earlier response. Selects the requests that have been stored since, and a few from before. */
+        since?: string;
         /** @description The start of the range, inclusive: a date, which starts at midnight UTC, or a time with its zone. */
         from?: string;
         /** @description The end of the range, exclusive. */
@@ -5086,8 +5488,15 @@ export interface operations {
         /** @description A team's name. An earlier team whose name has been reused is `name#1`, `name#2` and so on. */
         team?: string;
         target?: string;
+        /** @description A key's id, or a person's identifier with or without `user:`. */
         actor?: string;
         action?: string;
+        /** @description Part of the actor or the target, or of the current name or address of the key or the user that either is. */
+        search?: string;
+        /** @description The start of the range, which is included. */
+        from?: string;
+        /** @description The end of the range, which is not included. */
+        to?: string;
       };
       header?: never;
       path?: never;
@@ -5337,6 +5746,70 @@ export interface operations {
         };
         content: {
           'application/json': components['schemas']['ModelView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  testModels: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['ModelTest'];
+      };
+    };
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ModelTestView'];
+        };
+      };
+      /** @description Refused */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['Refusal'];
+        };
+      };
+    };
+  };
+  listTargetErrors: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Done */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TargetErrorsList'];
         };
       };
       /** @description Refused */

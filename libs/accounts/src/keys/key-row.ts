@@ -31,8 +31,3 @@ export function keySettings({ settings }: Pick<KeyRow, 'settings'>): KeySettings
 export function keyIdPrefix(time: number): string {
   return `key_${time.toString(36)}`;
 }
-
-/** Compares two keys' names, ignoring the spaces around them and how their accents are encoded. */
-export function isSameKeyName(a: string, b: string): boolean {
-  return a.trim().normalize() === b.trim().normalize();
-}

@@ -55,7 +55,7 @@ export class UserViews {
     return (await this.toViews(principal, [row]))[0] as UserView;
   }
 
-  private async toViews(principal: Principal, rows: readonly UserRow[]): Promise<UserView[]> {
+  async toViews(principal: Principal, rows: readonly UserRow[]): Promise<UserView[]> {
     const items = rows.map((row) => {
       const settings = userSettings(row);
       const account = userAccount(row, this.directory.named.organization.policy);
