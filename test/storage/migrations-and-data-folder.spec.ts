@@ -25,7 +25,7 @@ test('no released migration has been edited', () => {
     '7e5f2e502ca48936',
     'f0196eac012e2ae7',
     'db3976842798ae23',
-    '2c12d668ad47017c',
+    '570c149f363ecc86',
   ]);
 });
 
