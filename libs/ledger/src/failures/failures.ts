@@ -1,7 +1,8 @@
-import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { DAY_MS, RequestRecords, type RequestRecord } from '@sluice/core';
-import { Database, DatabaseError, repeat } from '@sluice/storage';
+import { Database, DatabaseError } from '@sluice/storage';
 import { Ledger } from '../ledger';
+import { PeriodicCounts } from '../periodic-counts';
 import { Retention } from '../retention/retention';
 import { HOUR_MS } from '../rollups/row-groups';
 import { FailureTally, MINUTE_MS, REFUSAL } from './failure-tally';
@@ -13,21 +14,15 @@ import {
   type StepFailures,
 } from './failures.repository';
 
-const FLUSH_MS = 1000;
 const RECENT_MS = 15 * MINUTE_MS;
 const MAX_RECENT_REQUESTS = 10_000;
 
 type Owner = Omit<FailureFilter, 'from'>;
 
-/**
- * Counts the failures that a report's errors leave out: calls that were not admitted, and failed attempts. The counts are
- * not journalled, so a crash loses its last second of them.
- */
+/** Counts the failures that a report's errors leave out: calls that were not admitted, and failed attempts. */
 @Injectable()
-export class Failures implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class Failures extends PeriodicCounts {
   private tally = new FailureTally();
-  private lastFlush: Promise<unknown> = Promise.resolve();
-  private stop: (() => void) | undefined = undefined;
 
   constructor(
     records: RequestRecords,
@@ -36,19 +31,11 @@ export class Failures implements OnApplicationBootstrap, BeforeApplicationShutdo
     private readonly ledger: Ledger,
     private readonly repository: FailuresRepository,
   ) {
+    super();
     retention.alsoPrune((horizon) => repository.deleteBefore(horizon));
     records.observe((record) => {
       if (record.error !== undefined || record.attempts.length > 1) this.count(record);
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.stop = repeat(FLUSH_MS, () => this.flush());
-  }
-
-  async beforeApplicationShutdown(): Promise<void> {
-    this.stop?.();
-    await this.flush().catch(() => undefined);
   }
 
   /** `step` is a minute, an hour or a day, and the range must be of whole steps. */
@@ -83,13 +70,7 @@ export class Failures implements OnApplicationBootstrap, BeforeApplicationShutdo
     }
   }
 
-  private flush(): Promise<void> {
-    const flushed = this.lastFlush.then(() => this.store());
-    this.lastFlush = flushed.catch(() => undefined);
-    return flushed;
-  }
-
-  private async store(): Promise<void> {
+  protected async store(): Promise<void> {
     const { tally } = this;
     if (tally.isEmpty || !this.database.isUp) return;
     this.tally = new FailureTally();

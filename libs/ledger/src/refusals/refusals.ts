@@ -1,19 +1,16 @@
-import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { RequestRecords, invalidRequest } from '@sluice/core';
-import { Database, DatabaseError, repeat } from '@sluice/storage';
+import { Database, DatabaseError } from '@sluice/storage';
+import { PeriodicCounts } from '../periodic-counts';
 import { Retention } from '../retention/retention';
 import { HOUR_MS } from '../rollups/row-groups';
 import { RefusalTally } from './refusal-tally';
 import { RefusalsRepository, type RefusalFilter, type RefusalPage, type RefusalSums } from './refusals.repository';
 
-const FLUSH_MS = 1000;
-
-/** Counts the calls that the gateway refused. The counts are not journalled, so a crash loses its last second of them. */
+/** Counts the calls that the gateway refused. */
 @Injectable()
-export class Refusals implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class Refusals extends PeriodicCounts {
   private readonly tally = new RefusalTally();
-  private lastFlush: Promise<unknown> = Promise.resolve();
-  private stop: (() => void) | undefined = undefined;
 
   constructor(
     records: RequestRecords,
@@ -21,6 +18,7 @@ export class Refusals implements OnApplicationBootstrap, BeforeApplicationShutdo
     private readonly repository: RefusalsRepository,
     private readonly retention: Retention,
   ) {
+    super();
     retention.alsoPrune((horizon) => repository.deleteBefore(horizon));
     records.observe((record) => {
       const { error } = record;
@@ -28,15 +26,6 @@ export class Refusals implements OnApplicationBootstrap, BeforeApplicationShutdo
       if (error === undefined || error.kind === 'cancelled' || record.route !== undefined) return;
       if (!record.admitted || error.refusedBy !== undefined) this.tally.add(record, error);
     });
-  }
-
-  onApplicationBootstrap(): void {
-    this.stop = repeat(FLUSH_MS, () => this.flush());
-  }
-
-  async beforeApplicationShutdown(): Promise<void> {
-    this.stop?.();
-    await this.flush().catch(() => undefined);
   }
 
   /** Sums the counts of the whole hours that the range touches, and returns that range with them. */
@@ -57,13 +46,7 @@ export class Refusals implements OnApplicationBootstrap, BeforeApplicationShutdo
     return { ...(await this.repository.sum({ ...asked, from, to }, page)), from, to };
   }
 
-  private flush(): Promise<void> {
-    const flushed = this.lastFlush.then(() => this.store());
-    this.lastFlush = flushed.catch(() => undefined);
-    return flushed;
-  }
-
-  private async store(): Promise<void> {
+  protected async store(): Promise<void> {
     if (this.tally.isEmpty || !this.database.isUp) return;
     const counts = this.tally.take();
     try {
