@@ -94,7 +94,10 @@ test('two replicas on PostgreSQL export each row and its content once, through a
     (dataset) => Object.entries(objects).find(([name]) => name.includes(dataset))![1][0],
   );
   expect({ ...row, http: 200 }).toEqual(await d.admin(`GET requests/${row.id}`));
-  expect({ ...content, http: 200 }).toMatchObject(await d.admin(`GET requests/${content.id}/content`));
+  expect(content).not.toHaveProperty('provider_messages');
+  expect({ ...content, provider_messages: [], http: 200 }).toMatchObject(
+    await d.admin(`GET requests/${content.id}/content`),
+  );
   await d.stop();
 }, 60_000);
 
