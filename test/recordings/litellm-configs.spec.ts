@@ -40,7 +40,10 @@ test.each([
     REDIS_PASSWORD: 'hush',
     DATABASE_URL: 'postgres://u:hush@127.0.0.1:1/d',
   };
-  const imported = await runToEnd({ args: ['import', 'litellm', '--config', file(start)], env: { ...ENV, ...stores } });
+  const imported = await runToEnd({
+    args: ['import', 'litellm', '--keep-provider-names', '--config', file(start)],
+    env: { ...ENV, ...stores },
+  });
   expect(run.stdout + run.stderr + imported.stdout + imported.stderr).not.toContain('hush');
   const again = await check(join(scratch({ 'sluice.yaml': imported.stdout }), 'sluice.yaml'), { ...ENV, ...stores });
   expect([again.stdout, again.stderr]).toEqual([run.stdout, '']);

@@ -85,7 +85,8 @@ export class ToolServer {
       async ({ params }, { signal, sendNotification, requestId }) => {
         this.ran.push(params.name);
         if (params.name !== 'ask') return this.run(params, params._meta?.progressToken, signal, sendNotification);
-        const ask = async () => (await server.elicitInput(QUESTION, { relatedRequestId: requestId })).content?.name;
+        const ask = async () =>
+          String((await server.elicitInput(QUESTION, { relatedRequestId: requestId })).content?.name);
         return text(`${await ask()} and ${await ask()}`);
       },
     );

@@ -10,7 +10,7 @@ export class ValidEntries<T> {
 
   /** Starts a merge, and forgets the entries that the last one did not have. */
   begin(): void {
-    [this.previous, this.current] = [this.current, new Map()];
+    [this.previous, this.current] = [this.current, new Map<string, T>()];
   }
 
   /** Returns what `read` gave for the same `input` last time, if `isCurrent` accepts it, and otherwise calls `read`. */
