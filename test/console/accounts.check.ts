@@ -56,7 +56,7 @@ test('an admin creates a user, gives them a team and a key, and blocks, removes 
   await button(page, 'Create key').click();
   const secret = await group(page, 'The secret').innerText();
   await submit(page, 'Done');
-  const call = () => stack.chat(secret, 'smart', '[fake: tokens=2000]');
+  const call = () => stack.chatInStep(secret, 'smart', '[fake: tokens=2000]');
 
   await page.goto(`${stack.url}/console/requests/${(await call()).id}`);
   await region(page, 'Details').getByRole('link', { name: 'ann@example.com' }).click();
@@ -135,7 +135,7 @@ test('any customer can be looked up, blocked and given a budget, and its record 
   const { stack } = held;
   const { key } = await stack.admin('POST keys', { name: 'help-desk', team: 'support' });
   const id = `org/${'0123456789'.repeat(12)}?%2F#é ${HOSTILE}`;
-  const call = () => stack.chat(key, 'smart', '[fake: tokens=2000]', { user: id });
+  const call = () => stack.chatInStep(key, 'smart', '[fake: tokens=2000]', { user: id });
   await call();
   await signIn(page, `${stack.url}/console/customers?team=support`);
   await page.getByLabel('Look up a customer').fill(id);
@@ -168,7 +168,7 @@ test('any customer can be looked up, blocked and given a budget, and its record 
 
 test('the organization, tags and providers get budgets, to which the overview links', async ({ page }) => {
   const { stack } = held;
-  await stack.chat(BATCH_KEY, 'fast', 'Hello');
+  await stack.chatInStep(BATCH_KEY, 'fast', 'Hello');
   await signIn(page, `${stack.url}/console/organization`);
   await button(page, 'Edit').click();
   await field(page, 'Budget in dollars').fill('0');

@@ -79,7 +79,9 @@ test('an admin makes a team and a key, calls with it, finds the request and its 
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export CSV').click()]);
   expect(readFileSync(await download.path(), 'utf8')).toMatch(new RegExp(`,checkout,1,0,.*,${Number(cost.slice(1))},`));
   await goTo(page, 'Models');
-  await expect(page.getByRole('table', { name: 'Targets of west' })).toContainText('Open');
+  // Errors are counted across replicas, but a breaker is its replica's own.
+  const breaker = stack.chatUrl === stack.url ? 'Open' : 'Closed';
+  await expect(page.getByRole('table', { name: 'Targets of west' })).toContainText(new RegExp(`100%.*${breaker}`));
 
   await goTo(page, 'Keys');
   await expect(page.getByRole('row', { name: /nightly-batch/ })).toContainText('read-only');
@@ -87,7 +89,7 @@ test('an admin makes a team and a key, calls with it, finds the request and its 
   await button(page, 'Revoke').click();
   await button(page, 'Revoke key').click();
   await expect(button(page, 'Revoke')).toHaveCount(0);
-  expect(await stack.chat(secret, 'fast', 'Hello')).toMatchObject({
+  expect(await stack.chatInStep(secret, 'fast', 'Hello')).toMatchObject({
     status: 401,
     text: expect.stringContaining('key_revoked'),
   });

@@ -18,7 +18,7 @@ const held = sharedStack(async (stack) => {
   await stack.admin('POST teams', { name: 'search', member_budget: { usd: 20, period: 'month' }, log_content: true });
   await stack.admin('POST teams', { name: 'support' });
   const { key } = await stack.admin('POST keys', { name: 'somebody-else', team: 'search' });
-  await stack.chat(key, 'fast', 'Hello');
+  await stack.chatInStep(key, 'fast', 'Hello');
 });
 
 test("a member makes a key within an admin's limits, sees only their own, and is offered nothing that is refused", async ({
@@ -45,7 +45,7 @@ test("a member makes a key within an admin's limits, sees only their own, and is
   await button(page, 'Create key').click();
   const secret = await page.getByRole('group', { name: 'The secret' }).innerText();
   await submit(page, 'Done');
-  const call = await stack.chat(secret, 'smart', '[fake: tokens=2000]', { user: 'acme' });
+  const call = await stack.chatInStep(secret, 'smart', '[fake: tokens=2000]', { user: 'acme' });
   await page.reload();
   await expect(region(page, 'Teams')).toContainText(/search.*\$0\.03 of \$20 a month/);
 
@@ -82,7 +82,7 @@ test("a member makes a key within an admin's limits, sees only their own, and is
   await page.getByRole('link', { name: 'notebook' }).click();
   await button(page, 'Revoke').click();
   await submit(page, 'Revoke key');
-  expect((await stack.chat(secret, 'smart', 'Hello')).status).toBe(401);
+  expect((await stack.chatInStep(secret, 'smart', 'Hello')).status).toBe(401);
 });
 
 test('a login link survives signing in, gives a code only on approval, and the login can be ended', async ({
@@ -107,12 +107,12 @@ test('a login link survives signing in, gives a code only on approval, and the l
     expect(await login.exited).toMatchObject({ code: 0, stderr: expect.stringContaining('"support"') });
     expect((await stack.admin('GET audit?action=login.create')).data).toHaveLength(1);
     const token = (await terminal.run('sluice token')).stdout.trim();
-    expect((await stack.chat(token, 'fast', 'Hello')).status).toBe(200);
+    expect((await stack.chatInStep(token, 'fast', 'Hello')).status).toBe(200);
 
     await goTo(page, 'Overview');
     await button(region(page, 'Terminal logins'), 'End').click();
     await submit(page, 'End login');
-    expect((await stack.chat(token, 'fast', 'Hello')).status).toBe(401);
+    expect((await stack.chatInStep(token, 'fast', 'Hello')).status).toBe(401);
   } finally {
     terminal.close();
   }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../../../apps/bench/src/free-port';
 import { SERVICES } from '../../../apps/bench/src/paths';
 import { eventually } from '../../support/wait';
@@ -100,6 +101,19 @@ export class Stack {
       body: JSON.stringify({ model, messages: [{ role: 'user', content }], ...fields }),
     });
     return { status: reply.status, id: reply.headers.get('x-request-id')!, text: await reply.text() };
+  }
+
+  /** Calls `chat` once the console's changes have reached its replica, and returns once the console can see the call. */
+  async chatInStep(...args: Parameters<Stack['chat']>) {
+    await this.spread();
+    const reply = await this.chat(...args);
+    await this.spread();
+    return reply;
+  }
+
+  /** A change or a ledger row reaches the other replica within a second. */
+  private async spread() {
+    if (this.chatUrl !== this.url) await sleep(1200);
   }
 
   private async startOthers() {
