@@ -56,8 +56,7 @@ export class KeptResponses {
   /** Removes the copies of a translated response's items that serve an `item_reference`. */
   private async forgetItems(call: Call, { output }: Turn): Promise<void> {
     const records = this.memory.recordsOf(call.principal.ownerId);
-    const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
-    const ids = [...lines.matchAll(/^\{"id":"(\w+)"/gm)].map(([, id]) => id as string);
+    const ids = (await this.history.itemsOf(call, output)).map(([id]) => id);
     await Promise.all([records.delete(ids.map(itemKey)), ...ids.map((id) => records.write(deletedItemKey(id), '1'))]);
   }
 

@@ -100,6 +100,12 @@ export class ResponseHistory {
     return response?.mayOmitOutput && !response.id.includes(GATEWAY_ID_MARKER) ? undefined : response;
   }
 
+  /** Returns the id and the JSON of each item in a response's output. */
+  async itemsOf(call: Call, output: string): Promise<[id: string, json: string][]> {
+    const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
+    return [...lines.matchAll(/^\{"id":"(\w+)"[^\n]*/gm)].map(([json, id]) => [id as string, json]);
+  }
+
   /** Returns the ids of the nearest responses that the call continues, the latest first. */
   ancestorsOf(call: Call): readonly string[] {
     return this.ancestors.get(call) ?? [];

@@ -5,7 +5,7 @@ import { ConversationMemory } from '@sluice/memory';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
-import { ResponseHistory, itemList } from '../history/response-history';
+import { ResponseHistory } from '../history/response-history';
 import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
 
@@ -68,7 +68,6 @@ export class HistoryMiddleware implements Middleware {
   /** Translation remembers its items before the output guardrails run, and an `item_reference` must not undo those. */
   private async replaceItems(call: Call, output: string): Promise<void> {
     const memory = this.memory.of(call.principal.ownerId);
-    const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
-    for (const [line, id] of lines.matchAll(/^\{"id":"(\w+)"[^\n]*/gm)) memory.remember(itemKey(id as string), line);
+    for (const [id, json] of await this.history.itemsOf(call, output)) memory.remember(itemKey(id), json);
   }
 }
