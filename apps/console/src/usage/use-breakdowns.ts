@@ -21,7 +21,7 @@ export function hasUntagged({ by, filter }: Report): boolean {
   return by === 'tag' && filter.tag === undefined;
 }
 
-/** These can need single requests, which are slower to read and are pruned, so the report does not wait for them. */
+/** A breakdown can need single requests, which are slower to read and are pruned, so the report does not wait for it. */
 function useBreakdown({ filter }: Report, enabled: boolean, more: { group_by: string; untagged?: 'only' }): Breakdown {
   return useQuery({
     queryKey: ['usage-breakdown', enabled, filter, more],

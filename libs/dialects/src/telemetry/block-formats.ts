@@ -73,7 +73,7 @@ function messagesOf(messages: unknown, read: (block: JsonObject) => Part[]): Mes
   return objectsOf(messages).map(({ role, content }) => withRole(stringOf(role) ?? 'user', partsOf(content, read)));
 }
 
-/** These dialects put the results of tools in a user's message. */
+/** Messages, Gemini and Converse put the results of tools in a user's message. */
 function withRole(role: string, parts: Part[]): Message {
   return { role: parts.length > 0 && parts.every(({ type }) => type === 'tool_call_response') ? 'tool' : role, parts };
 }
