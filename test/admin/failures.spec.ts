@@ -31,14 +31,20 @@ describe("a provider's message", () => {
     expect(logged).toEqual([]);
   });
 
-  test('quotes only the redacted prompt, and only in the logged content', async () => {
-    const quoting: Reply = (response, call) =>
-      status(400, { error: { message: `Cannot ${/Ask [^"]*/.exec(JSON.stringify(call.body))?.[0]}` } })(response, call);
-    const { attempt, logged } = await failWith(quoting, ['in']);
-    expect(attempt).toMatchObject({ provider_message_withheld: true });
-    expect(logged).toEqual([{ attempt: 0, message: 'Cannot Ask [EMAIL]' }]);
-    expect(JSON.stringify(attempt) + rig.gateway.stdout).not.toContain('Cannot Ask');
-  });
+  test.each([400, 429, 503])(
+    'with status %i quotes only the redacted prompt, and only in the logged content',
+    async (code) => {
+      const quoting: Reply = (response, call) =>
+        status(code, { error: { message: `Cannot ${/Ask [^"]*/.exec(JSON.stringify(call.body))?.[0]}` } })(
+          response,
+          call,
+        );
+      const { attempt, logged } = await failWith(quoting, ['in']);
+      expect(attempt).toMatchObject({ provider_message_withheld: true });
+      expect(logged[0]).toEqual({ attempt: 0, message: 'Cannot Ask [EMAIL]' });
+      expect(JSON.stringify(attempt) + rig.gateway.stdout).not.toContain('Cannot Ask');
+    },
+  );
 
   test('is not kept if it could quote output that a guardrail has not checked', async () => {
     const inside = status(200, { error: { message: `Bad output: ${EMAIL}`, code: 400 } });

@@ -2,7 +2,7 @@ import { Secret, type FailureKind } from '@sluice/core';
 import { providerMessage } from './provider-message';
 
 const read = (text: string, kind: FailureKind = 'provider', status = 503) =>
-  providerMessage(new Secret('own-key-value'), text, kind, status);
+  providerMessage(new Secret('own-key-value'), text, kind, status, { model: 'm', body: undefined });
 
 test.each([
   ['The key own-key-value is wrong.', 'The key [redacted] is wrong.'],

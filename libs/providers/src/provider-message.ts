@@ -1,5 +1,6 @@
-import type { FailureKind, ProviderMessage } from '@sluice/core';
+import type { ByteList, FailureKind, ProviderMessage } from '@sluice/core';
 import type { FailureSource } from './classify-failure';
+import { quotesRequest } from './quotes-request';
 
 const MAX_LENGTH = 500;
 /** How much of a message is searched for credentials. */
@@ -21,12 +22,13 @@ const WORD = /[\w*+/=~-]+(?:(?:\.+|…)[\w*+/=~-]+)*/g;
 /** Providers quote a key that they refuse with its middle masked, so it cannot be found by its value. */
 const CREDENTIAL = /^(?:sk-|[gx]sk_|xai-|AIza|A[KS]IA|ya29\.|eyJ)|\*\*\*|\w(?:\.\.\.|…)\w|[A-Za-z\d]{32}/;
 
-/** Prepares a provider's error message for storage. */
+/** Prepares a provider's error message for storage. `sent` is the request that the provider failed. */
 export function providerMessage(
   provider: Pick<FailureSource, 'scrub'>,
   message: string,
   kind: FailureKind,
   status: number,
+  sent: { readonly model: string; readonly body: ByteList | undefined },
 ): ProviderMessage | undefined {
   const scrubbed = provider.scrub(message);
   const line = scrubbed
@@ -38,6 +40,9 @@ export function providerMessage(
   const isCut = line.length > MAX_LENGTH || scrubbed.length > MAX_SEARCHED;
   return {
     text: (isCut ? `${line.slice(0, MAX_LENGTH - 1)}…` : line).toWellFormed(),
-    isContent: !IMPERSONAL[kind]?.includes(status) || STRUCTURE.test(line),
+    isContent:
+      !IMPERSONAL[kind]?.includes(status) ||
+      STRUCTURE.test(line) ||
+      (sent.body !== undefined && quotesRequest(scrubbed.slice(0, MAX_SEARCHED), sent.body, sent.model)),
   };
 }

@@ -298,7 +298,7 @@ export class Attempt implements ResponseSink, Step, RelayPeers, SplitRequestOwne
       outcome: error?.kind ?? 'ok',
       status: this.responseHead?.status,
       errorCode: error?.code,
-      message: error && this.context.messageFor(error, this.responseHead?.status),
+      message: error && this.context.messageFor(error, this.request.body?.bytes, this.responseHead?.status),
       providerRequestId: this.responseHead?.requestId,
       repairs: this.repairs?.repairs.map(({ kind }) => kind),
       chargedTo: this.call.reservation.chargedTo,

@@ -2,6 +2,7 @@ import {
   GatewayError,
   accountsOf,
   attemptHoldersOf,
+  type ByteList,
   type CreatedObject,
   type NanoUsd,
   type ProviderMessage,
@@ -65,8 +66,9 @@ export class CodecContext implements AttemptContext {
   }
 
   /** Returns what the provider said of the failure that ended the attempt, if it said anything. */
-  messageFor({ kind }: GatewayError, status = 200): ProviderMessage | undefined {
-    return this.report && providerMessage(this.provider, this.report.message, kind, status);
+  messageFor({ kind }: GatewayError, body: ByteList | undefined, status = 200): ProviderMessage | undefined {
+    const { model } = this.lease.target;
+    return this.report && providerMessage(this.provider, this.report.message, kind, status, { model, body });
   }
 
   made(kind: CreatedObject['kind'], id: string, facts?: object): void {
