@@ -31,7 +31,7 @@ test.concurrent(
   'a sound gateway passes',
   async () => {
     const run = await soak('--phases', 'steady');
-    expect(run.stdout).toContain('All 18 checks passed.');
+    expect(run.stdout).toContain('All 19 checks passed.');
     expect(run.code).toBe(0);
   },
   120_000,

@@ -8,7 +8,7 @@ import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
 import { openLoop } from './load-patterns';
 import { rowsOf, type Row } from './reconcile';
-import { DIALECTS, PATHS, bodyOf, isSuccess, type Prompt } from './requests';
+import { DIALECTS, bodyOf, isSuccess, pathOf, type Prompt } from './requests';
 import { SeededRandom } from './seeded-random';
 import { simpleConfig } from './upstreams';
 
@@ -103,7 +103,7 @@ async function call(
   const startedAt = performance.now();
   const response = await send({
     origin: gateway.origin,
-    path: PATHS[prompt.dialect],
+    path: pathOf(prompt),
     key,
     body: bodyOf(prompt),
     agent,

@@ -100,7 +100,13 @@ export class Gateway {
    * Creates a key with every limit set. The limits are high enough that only leaked concurrency slots could reach one.
    */
   async issueKey(name: string, concurrent: number): Promise<string> {
-    const policy = { ...KEY_POLICY, name, max_concurrent: concurrent, budget: { usd: 1e6, period: 'month' } };
+    const policy = {
+      ...KEY_POLICY,
+      name,
+      tools: ['*'],
+      max_concurrent: concurrent,
+      budget: { usd: 1e6, period: 'month' },
+    };
     return (await this.admin<{ key: string }>('/admin/v1/keys', policy)).key;
   }
 

@@ -1,8 +1,8 @@
-// `npm run soak` preloads this file into each of the gateway's processes. The hook adds no timer or socket, and does nothing until it
-// receives SIGUSR2.
+// `npm run soak` preloads this file into each of the gateway's processes and threads. The hook adds no timer or socket,
+// and does nothing until it receives SIGUSR2.
 import { renameSync, writeFileSync } from 'node:fs';
 import { getHeapCodeStatistics, queryObjects } from 'node:v8';
-import { isMainThread } from 'node:worker_threads';
+import { BroadcastChannel, isMainThread } from 'node:worker_threads';
 
 export interface HeapStats {
   readonly heapBytes: number;
@@ -12,14 +12,24 @@ export interface HeapStats {
   readonly timers: number;
 }
 
+const THREADS_COLLECT_MS = 300;
+const threads = new BroadcastChannel('collect-garbage').unref();
+
+/** Two collections are needed, because a buffer is freed one collection after its owner. */
+function collectGarbage(): void {
+  for (let i = 0; i < 2; i++) globalThis.gc?.();
+}
+
 function writeHeapStats(file: string): void {
+  // A buffer that was transferred to a worker thread counts here until that thread collects it.
+  threads.postMessage(undefined);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, THREADS_COLLECT_MS);
   const sample = setTimeout(() => undefined);
   clearTimeout(sample);
   // Timers are counted in the heap, because Node lists only those that keep the process alive, and most of the
   // gateway's do not.
   const timers = queryObjects(sample.constructor, { format: 'count' });
-  // Two collections are needed, because a buffer is freed one collection after its owner.
-  for (let i = 0; i < 2; i++) globalThis.gc?.();
+  collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   const { code_and_metadata_size: compiled, bytecode_and_metadata_size: bytecode } = getHeapCodeStatistics();
   const stats: HeapStats = { heapBytes: heapUsed, codeBytes: compiled + bytecode, bufferBytes: arrayBuffers, timers };
@@ -28,6 +38,7 @@ function writeHeapStats(file: string): void {
 }
 
 const { SOAK_READING_FOLDER: folder, SOAK_MEMORY_LIMIT: limit } = process.env;
+if (!isMainThread) threads.onmessage = collectGarbage;
 if (isMainThread && folder !== undefined)
   process.on('SIGUSR2', () => writeHeapStats(`${folder}/heap-${process.pid}.json`));
 // The override reports the limit that Node would read from a container's cgroup.

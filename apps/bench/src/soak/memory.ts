@@ -5,7 +5,7 @@ import { describe, isOk, isShed, send, type HttpResult, type Call } from './call
 import { MIB, atMost, exactly, none, type Check } from './check';
 import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
-import { PATHS, bodyOf, fillerText } from './requests';
+import { CHAT_PATH, bodyOf, fillerText } from './requests';
 import { simpleConfig } from './upstreams';
 
 const WAVES = 3;
@@ -56,7 +56,7 @@ export async function memory(flags: SoakFlags): Promise<Check[]> {
     const shapes = Object.entries(shapesOf(bodyMib * MIB));
     const wave = async (mix: readonly Shape[], count: number): Promise<HttpResult[]> => {
       const agent = new Agent({ keepAlive: true });
-      const call = { origin: gateway.origin, path: PATHS.chat, key, agent };
+      const call = { origin: gateway.origin, path: CHAT_PATH, key, agent };
       const responses = await Promise.all(
         Array.from({ length: count }, (_, i) => send({ ...call, ...mix[i % mix.length] })),
       );

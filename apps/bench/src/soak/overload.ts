@@ -7,7 +7,7 @@ import { atLeast, atMost, exactly, none, type Check } from './check';
 import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
 import { probeDuring } from './probes';
-import { PATHS, bodyOf } from './requests';
+import { CHAT_PATH, bodyOf } from './requests';
 import { simpleConfig } from './upstreams';
 
 /** The limit for all workers together. The setting applies to each. */
@@ -29,7 +29,7 @@ async function loadOf(gateway: Gateway, body: Buffer): Promise<Load> {
   return async (pattern) => {
     const agent = new Agent({ keepAlive: true, maxFreeSockets: Infinity });
     const responses: HttpResult[] = [];
-    const call = { origin: gateway.origin, path: PATHS.chat, key, body, agent, keep: 512 };
+    const call = { origin: gateway.origin, path: CHAT_PATH, key, body, agent, keep: 512 };
     await pattern(async () => responses.push(await send(call)));
     agent.destroy();
     return responses;

@@ -11,6 +11,7 @@ interface Tokens {
 
 export interface Row extends Tokens {
   readonly id: string;
+  readonly endpoint: string;
   readonly cache: string | null;
   readonly error_code: string | null;
   readonly attempts: readonly (Tokens & { provider: string; outcome: string; status: number | null })[];
@@ -30,6 +31,11 @@ interface Counts {
   output_tokens: number;
 }
 
+interface ProviderCounts extends Counts {
+  open: number;
+  tool_calls: number;
+}
+
 export async function* rowsOf(gateway: Gateway): AsyncGenerator<Row> {
   for (let query: string | undefined = ''; query !== undefined;) {
     const page: { data: Row[]; next_cursor: string | null } = await gateway.admin(
@@ -40,8 +46,8 @@ export async function* rowsOf(gateway: Gateway): AsyncGenerator<Row> {
   }
 }
 
-async function countsOf(fake: Provider): Promise<Counts & { open: number }> {
-  return (await (await fetch(new URL('/stats', fake.upstream.baseUrl))).json()) as Counts & { open: number };
+async function countsOf(fake: Provider): Promise<ProviderCounts> {
+  return (await (await fetch(new URL('/stats', fake.upstream.baseUrl))).json()) as ProviderCounts;
 }
 
 /** Compares the ledger's rows with the clients' records and the providers' own counts. */
@@ -55,12 +61,15 @@ export async function reconcile(
   });
   const ledger = { healthy: blank(), faulty: blank(), abandoned: blank() };
   const missing = new Map(accepted);
-  let [hits, stalled] = [0, 0];
+  let [hits, stalled, toolCalls] = [0, 0, 0];
   for await (const row of rowsOf(gateway)) {
     missing.delete(row.id);
     if (row.cache === 'hit') hits++;
     if (row.error_code === 'client_stalled') stalled++;
-    for (const attempt of row.attempts) {
+    if (row.endpoint === 'mcp') toolCalls++;
+    // A provider counts a realtime session's responses, and not the upgrade that opens the session.
+    const isModelCall = row.endpoint !== 'mcp' && !(row.endpoint === 'realtime' && accepted.has(row.id));
+    for (const attempt of isModelCall ? row.attempts : []) {
       const counts = ledger[attempt.provider.split('-')[0] as CallKind];
       counts.requests++;
       if (attempt.status !== null) counts.withStatus++;
@@ -81,6 +90,7 @@ export async function reconcile(
     exactly('Ledger: answered calls', ledger.healthy.completed + extraCalls, healthy.requests),
     exactly('Ledger: their input tokens', ledger.healthy.input_tokens, healthy.input_tokens),
     exactly('Ledger: their output tokens', ledger.healthy.output_tokens, healthy.output_tokens),
+    exactly('Ledger: MCP calls', toolCalls, healthy.tool_calls),
     exactly('Ledger: failed calls', ledger.faulty.requests - ledger.faulty.completed, faulty.requests),
     {
       // An abandoned call may or may not have reached the provider, so the count is checked against a range.

@@ -1,3 +1,4 @@
+import { KINDS } from '../mcp/tool-calls';
 import type { Provider } from '../provider';
 import { PROVIDER_DIALECT_NAMES, modelConfig, providerConfig, type ProviderDialect } from './upstreams';
 
@@ -30,14 +31,18 @@ export function steadyConfig(fakes: FakeProviders, { generation, epoch }: Config
   const providers: Record<string, object> = {};
   const models: Record<string, object> = {};
   const add = (callKind: CallKind, name: string, dialect: ProviderDialect, headers: object = {}): string => {
-    providers[`${callKind}-${name}`] = providerConfig(fakes[callKind], dialect, { 'x-epoch': `${epoch}`, ...headers });
+    providers[`${callKind}-${name}`] = providerConfig(fakes[callKind], dialect, {
+      [`x-epoch-${epoch}`]: '1',
+      ...headers,
+    });
     return `${callKind}-${name}`;
   };
   for (const dialect of PROVIDER_DIALECT_NAMES) {
     for (const callKind of CALL_KINDS) {
-      // A header that changes at each reload replaces half of the providers while streams are open on them.
+      // A new header name at each reload replaces half of the providers while streams are open on them. A new value
+      // would count as a rotated credential, which keeps the provider's connections.
       const changing = callKind !== 'faulty' && PROVIDER_DIALECT_NAMES.indexOf(dialect) % 2 === 1;
-      const name = add(callKind, dialect, dialect, changing ? { 'x-generation': `${generation}` } : {});
+      const name = add(callKind, dialect, dialect, changing ? { [`x-generation-${generation}`]: '1' } : {});
       models[name] = modelConfig(name, dialect);
       models[`${name}-guarded`] = modelConfig(name, dialect, { guardrails: ['pii', 'secrets'] });
       models[`${name}-cached`] = modelConfig(name, dialect, { cache: { ttl: `${timeoutMs}ms` } });
@@ -54,6 +59,14 @@ export function steadyConfig(fakes: FakeProviders, { generation, epoch }: Config
   });
   models['embed-chat'] = embedder('healthy-chat', 'text-embedding-3-small');
   models['embed-bedrock'] = embedder('healthy-bedrock', 'amazon.titan-embed-text-v2:0');
+  for (const callKind of ['healthy', 'abandoned'])
+    models[`${callKind}-voice`] = { targets: [{ provider: `${callKind}-responses`, model: 'gpt-realtime' }] };
+  const { baseUrl, key } = fakes.healthy.upstream;
+  const toolServer = (kind: string): object => ({
+    url: new URL(`/mcp/${kind}?epoch=${epoch}`, baseUrl).href,
+    headers: { authorization: `Bearer ${key}`, 'x-generation': `${generation}` },
+    price: 0.0001,
+  });
   const wait = `${timeoutMs}ms`;
   const settings = {
     ...{ stream_idle_timeout: wait, send_timeout: wait, receive_timeout: wait },
@@ -63,5 +76,10 @@ export function steadyConfig(fakes: FakeProviders, { generation, epoch }: Config
     // the end.
     ...{ cache_size: '1MiB', memory_size: '256KiB' },
   };
-  return { settings, providers, models };
+  return {
+    settings,
+    providers,
+    models,
+    mcp_servers: Object.fromEntries(KINDS.map((kind) => [kind, toolServer(kind)])),
+  };
 }

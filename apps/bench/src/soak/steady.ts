@@ -79,14 +79,19 @@ class Run {
 
   private async runScenario({ name, build }: Scenario, agent: Agent): Promise<void> {
     const { random, timeoutMs } = this;
-    const { call, isExpected, extraCalls = 0 } = build({ random, timeoutMs, generation: this.served });
+    const {
+      call,
+      isExpected,
+      transport = send,
+      extraCalls = 0,
+    } = build({ random, timeoutMs, generation: this.served });
     // A client that may disconnect gets its own connection, so that it cannot close one that another request is using.
     const hasOwnConnection = random.below(10) === 0 || (call.write ?? call.onResponse) !== undefined;
     const key = name === 'repeated' ? this.keys[0] : random.pick(this.keys);
     // A repeated request is sent twice, so that the second is a cache hit.
     for (let times = name === 'repeated' ? 2 : 1; times > 0; times--) {
       this.sent++;
-      const response = await send({
+      const response = await transport({
         origin: this.gateway.origin,
         key,
         agent: hasOwnConnection ? false : agent,

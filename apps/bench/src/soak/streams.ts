@@ -4,7 +4,7 @@ import { atMost, exactly, none, type Check } from './check';
 import type { SoakFlags } from './flags';
 import { Gateway } from './gateway';
 import { probeDuring } from './probes';
-import { DIALECTS, PATHS, bodyOf, isSuccess, fillerText, type Dialect, type Prompt } from './requests';
+import { DIALECTS, bodyOf, isSuccess, pathOf, fillerText, type Dialect, type Prompt } from './requests';
 import { simpleConfig } from './upstreams';
 
 const OPENING_AT_ONCE = 50;
@@ -28,7 +28,7 @@ export async function streams(flags: SoakFlags): Promise<Check[]> {
         const dialect = DIALECTS[ends.length % DIALECTS.length] as Dialect;
         const prompt: Prompt = { dialect, model: 'plain', stream: true, script, text: fillerText(2000) };
         const check = (response: HttpResult): unknown => isSuccess(response, prompt) || wrong.push(describe(response));
-        const call = { origin: gateway.origin, path: PATHS[dialect], key, body: bodyOf(prompt), onResponse };
+        const call = { origin: gateway.origin, path: pathOf(prompt), key, body: bodyOf(prompt), onResponse };
         ends.push(
           send({ ...call, agent: false })
             .then(check)

@@ -1,7 +1,9 @@
 import { gzipSync } from 'node:zlib';
+import { KINDS } from '../mcp/tool-calls';
 import { HUNG, isOk, type HttpResult, type Call } from './call';
+import { realtimeSession } from './realtime-session';
 import type { SeededRandom } from './seeded-random';
-import { DIALECTS, PATHS, bodyOf, isSuccess, fillerText, type Prompt } from './requests';
+import { DIALECTS, bodyOf, isSuccess, pathOf, reportsError, fillerText, type Prompt } from './requests';
 import { temporaryModel, type CallKind } from './steady-config';
 import { PROVIDER_DIALECT_NAMES } from './upstreams';
 
@@ -14,6 +16,8 @@ export interface ScenarioContext {
 /** A request, with the check that its response must pass. */
 export interface TestRequest {
   readonly call: Omit<Call, 'origin' | 'agent'>;
+  /** Replaces the plain HTTP request. */
+  readonly transport?: (call: Call) => Promise<HttpResult>;
   readonly isExpected: (response: HttpResult) => boolean;
   /** The number of provider calls beyond the one that the ledger records as an attempt. */
   readonly extraCalls?: number;
@@ -37,7 +41,7 @@ function prompt({ random }: ScenarioContext, callKind: CallKind, more: Partial<P
 }
 
 const callOf = (request: Prompt): TestRequest['call'] & { body: Buffer } => ({
-  path: PATHS[request.dialect],
+  path: pathOf(request),
   body: bodyOf(request),
   keep: 16_384,
 });
@@ -50,7 +54,7 @@ function healthy(context: ScenarioContext, more: Partial<Prompt> = {}): TestRequ
 /** Returns a request that the provider fails. The client must receive a complete response that reports the error. */
 function faulty(context: ScenarioContext, script: string): TestRequest {
   const request = prompt(context, 'faulty', { script });
-  return { call: callOf(request), isExpected: ({ failure, text }) => failure === undefined && /"error"/.test(text) };
+  return { call: callOf(request), isExpected: (response) => response.failure === undefined && reportsError(response) };
 }
 
 /** Returns a request that the client abandons. The outcome depends on a race, so the request only has to end. */
@@ -103,6 +107,23 @@ function embeddings({ random }: ScenarioContext): TestRequest {
   return { call: { path: '/v1/embeddings', body }, isExpected: isOk, extraCalls };
 }
 
+function mcpCall({ random }: ScenarioContext): TestRequest {
+  const text = `Echo ${random.below(1e9)}`;
+  const params = { name: `${random.pick(KINDS)}__echo`, arguments: { text } };
+  const body = Buffer.from(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }));
+  return { call: { path: '/mcp', body }, isExpected: (response) => isOk(response) && response.text.includes(text) };
+}
+
+function realtime(callKind: CallKind, script: string, lastEvent: string): TestRequest {
+  const item = { type: 'message', role: 'user', content: [{ type: 'input_text', text: `Hello [fake: ${script}]` }] };
+  const body = Buffer.from(JSON.stringify({ type: 'conversation.item.create', item }));
+  return {
+    call: { path: `/v1/realtime?model=${callKind}-voice`, body },
+    transport: (call) => realtimeSession(call, lastEvent),
+    isExpected: (response) => isOk(response) && response.text.includes(`"${lastEvent}"`),
+  };
+}
+
 function refused(context: ScenarioContext): TestRequest {
   const { call } = healthy(context);
   const [status, change] = context.random.pick<[number, Partial<Call>]>([
@@ -147,7 +168,7 @@ export const SCENARIOS: readonly Scenario[] = [
   scenario('provider cuts', 25, (s) => faulty(s, `cut=${s.random.below(8)}`)),
   scenario('provider sends an error', 25, (s) => faulty(s, `error=${s.random.below(8)}`)),
   scenario('fallback', 20, (s) => healthy(s, { model: `fallback-${pickDialect(s)}` })),
-  scenario('small', 400, (s) => healthy(s)),
+  scenario('small', 340, (s) => healthy(s)),
   scenario('paced', 50, (s) => healthy(s, { stream: true, script: `tokens=30 pace=${s.random.pick([5, 40])}` })),
   scenario('long conversation', 30, (s) =>
     healthy(s, { history: s.random.below(200), text: fillerText(s.random.below(200_000)) }),
@@ -161,6 +182,11 @@ export const SCENARIOS: readonly Scenario[] = [
   scenario('redacted', 40, guarded),
   scenario('new model', 40, (s) => healthy(s, { model: temporaryModel(s.generation) })),
   scenario('embeddings', 50, embeddings),
+  scenario('MCP call', 40, mcpCall),
+  scenario('realtime', 15, (s) => realtime('healthy', `tokens=${1 + s.random.below(40)}`, 'response.done')),
+  scenario('disconnects in a realtime response', 5, () =>
+    realtime('abandoned', 'tokens=40 pace=10', 'response.created'),
+  ),
   scenario('refused', 30, refused),
   scenario('disconnects while sending', 20, (s) =>
     abandoned(s, {}, disconnectAfter(s.random.below(20), s.random.pick([0, 0.5]))),
