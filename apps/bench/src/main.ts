@@ -148,6 +148,7 @@ program
   .description("time the admin API's lists with many keys, and the lookups of keys meanwhile")
   .addArgument(new Argument('[stores...]', 'the stores to measure (default: both)').choices(['sqlite', 'postgres']))
   .option('--keys <count>', 'number of stored keys, each with a user', upTo(MAX_ITEMS), 100_000)
+  .option('--days <count>', 'number of days on which each used key has spend', upTo(366), 3)
   .option('--rounds <count>', 'number of times that each list is read', upTo(100), 3)
   .action((stores: string[], flags: ListsFlags) => exitWith(lists(stores, flags)));
 

@@ -2,20 +2,17 @@ import { DAY_MS } from '@sluice/core';
 import { teamName } from '../policies';
 import { runWithHashes } from './stored-accounts.repository';
 
-/** The number of days, ending with yesterday, on which each used key has usage and spend. */
-export const DAYS_USED = 3;
-
 const SUMS = `requests errors input_tokens cache_read_tokens cache_write_tokens output_tokens reasoning_tokens cost
   estimated_requests unpriced_requests`.split(/\s+/);
 
 /**
  * Adds keys to the database of a stopped gateway. Each has a name, a budget, an audit entry and a user with a budget.
- * Half of them expire, and nine in ten have been used.
+ * Half of them expire, and nine in ten have been used on each of the last `days` days.
  */
 export function storeListedKeys(
   dataFolder: string,
   url: string | undefined,
-  { keys, teams }: { readonly keys: number; readonly teams: number },
+  { keys, teams, days }: Readonly<Record<'keys' | 'teams' | 'days', number>>,
 ): Promise<void> {
   const now = Date.now();
   const today = now - (now % DAY_MS);
@@ -25,7 +22,7 @@ export function storeListedKeys(
   const budget = `"budget":{"usd":' || (1 + item % 97) || ',"period":"total"}`;
   const expiry = `case when item % 2 = 0 then ',"expires_at":"' || (2100 + item % 50) || '-01-01T00:00:00.000Z"' else '' end`;
   const cost = '(item % 89) * 100000000';
-  const days = Array.from({ length: DAYS_USED }, (_, i) => today - (i + 1) * DAY_MS).map(
+  const usage = Array.from({ length: days }, (_, i) => today - (i + 1) * DAY_MS).map(
     (day) => `
       insert into usage (span, start, team, key_id, model, ${SUMS.join()})
         select 86400, ${day}, ${team}, ${key}, 'demo', ${SUMS.map((sum) => (sum === 'cost' ? cost : Number(sum === 'requests'))).join()}
@@ -42,7 +39,7 @@ export function storeListedKeys(
         hash, substr(hash, 61), ${now}, ${head} + ${keys + 1} + item from hashes;
     insert into audit (id, time, actor, action, target, team, changes)
       select ${head} + ${keys + 1} + item, ${now}, 'user:user-' || item || '@example.com', 'key.create', ${key}, ${team}, '{}' from hashes;
-    ${days.join('')}
+    ${usage.join('')}
     update revision set value = value + ${2 * keys}`;
   return runWithHashes(dataFolder, url, keys, sql);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS } from '@sluice/core';
 import { stringify } from 'yaml';
-import { DAYS_USED, storeListedKeys } from '../accounts/listed-keys.repository';
+import { storeListedKeys } from '../accounts/listed-keys.repository';
 import { startSharedStores } from '../accounts/shared-stores';
 import { admin } from '../admin';
 import { scratchFolder } from '../children';
@@ -17,6 +17,7 @@ import { startTarget, type Target } from '../target';
 
 export interface ListsFlags {
   readonly keys: number;
+  readonly days: number;
   readonly rounds: number;
 }
 
@@ -48,7 +49,7 @@ export async function lists(wanted: readonly string[], flags: ListsFlags): Promi
       startTarget(definition, { upstream: provider.upstream, cores: undefined });
     // The first start creates the tables and the teams.
     await (await start()).child.stop();
-    await storeListedKeys(data, stores?.env.DATABASE_URL, { keys: flags.keys, teams: TEAMS });
+    await storeListedKeys(data, stores?.env.DATABASE_URL, { ...flags, teams: TEAMS });
     const target = await start();
     const postgres = stores && (await readStores(stores)).postgresPid;
     const processes = { gateways: [target.child.process.pid], postgres, valkey: undefined };
@@ -63,7 +64,7 @@ export async function lists(wanted: readonly string[], flags: ListsFlags): Promi
 async function tabulate(
   target: Target,
   processes: Parameters<typeof meterCpu>[0],
-  { keys, rounds }: ListsFlags,
+  { keys, days, rounds }: ListsFlags,
   slow: string[],
 ): Promise<Table> {
   let probes = 0;
@@ -75,7 +76,7 @@ async function tabulate(
   };
   await lookUpKey();
   const rows = [];
-  for (const path of pathsFor(keys)) {
+  for (const path of pathsFor(keys, days)) {
     const times: number[] = [];
     let [isRunning, longestLookup, items] = [true, 0, 0];
     const probe = async (): Promise<void> => {
@@ -97,7 +98,7 @@ async function tabulate(
 }
 
 /** Each search is for the first or the last key, so that it must read the whole table. */
-function pathsFor(keys: number): string[] {
+function pathsFor(keys: number, days: number): string[] {
   const day = (later: number): string => new Date(Date.now() + later * DAY_MS).toISOString().slice(0, 10);
   const ofKeys = [
     'order=asc',
@@ -120,7 +121,7 @@ function pathsFor(keys: number): string[] {
     ...ofKeys.map((query) => `keys?limit=50&${query}`),
     'keys?limit=1000&include_revoked=true',
     'budgets',
-    `usage?group_by=key&limit=1000&from=${day(-DAYS_USED)}`,
+    `usage?group_by=key&limit=1000&from=${day(-days)}`,
     'audit?limit=50',
     'audit?limit=50&search=app-0',
     'audit?limit=50&actor=user-0@example.com',
