@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { storableText } from './storable-text';
 
 // A holder is a name under which spend and counters are stored. The database keeps these names, so none may change.
 
@@ -31,7 +32,7 @@ export function memberId(userId: string, teamId: string): string {
 
 /** Returns an end user's id as short ASCII text. Ids that the ledger would store alike get the same code. */
 export function customerCode(endUser: string): string {
-  const code = encodeURIComponent(endUser.toWellFormed().replaceAll('\0', '\ufffd'));
+  const code = encodeURIComponent(storableText(endUser));
   return code.length <= MAX_CODE_LENGTH ? code : `#${hash('sha256', code, 'base64url')}`;
 }
 

@@ -30,6 +30,7 @@ export {
 } from './request-record';
 export { Secret } from './secret';
 export { serialiseRecord } from './serialise-record';
+export { storableText } from './storable-text';
 export { formatDuration, formatSize, parseDuration, parseSize } from './units';
 export { NO_USAGE, addUsage, estimateTokens, estimatedUsage, totalInput, totalTokens, type Usage } from './usage';
 export { DAY_MS, DEFAULT_ALERTS, MAX_BUDGET_USD, PERIODS, limitAt, periodAt } from './budget';

@@ -3,6 +3,7 @@ import { makeCounterProvider, makeGaugeProvider } from '@willsoto/nestjs-prometh
 import type { Counter, Gauge } from 'prom-client';
 import { S3Export } from '@sluice/exports';
 import { Tracing } from '@sluice/tracing';
+import { outcomeCounter } from './outcome-counter';
 
 /** Metrics that are read from the S3 export and the trace exporters when the gateway is scraped. */
 export const EXPORT_METRICS: Provider[] = [
@@ -24,26 +25,18 @@ export const EXPORT_METRICS: Provider[] = [
       this.set(Math.max(0, ...backlogs.map(({ oldest }) => (Date.now() - oldest) / 1000)));
     },
   }),
-  makeCounterProvider({
-    name: 'sluice_s3_rows_total',
-    help: 'Rows that have left the queue for S3, by outcome.',
-    labelNames: ['outcome'],
-    inject: [S3Export],
-    collect(this: Counter, { rows }: S3Export) {
-      this.reset();
-      for (const [outcome, count] of Object.entries(rows)) this.inc({ outcome }, count);
-    },
-  }),
-  makeCounterProvider({
-    name: 'sluice_s3_uploads_total',
-    help: 'Attempts to upload an object to S3, by outcome.',
-    labelNames: ['outcome'],
-    inject: [S3Export],
-    collect(this: Counter, { uploads }: S3Export) {
-      this.reset();
-      for (const [outcome, count] of Object.entries(uploads)) this.inc({ outcome }, count);
-    },
-  }),
+  outcomeCounter(
+    'sluice_s3_rows_total',
+    'Rows that have left the queue for S3, by outcome.',
+    S3Export,
+    ({ rows }) => rows,
+  ),
+  outcomeCounter(
+    'sluice_s3_uploads_total',
+    'Attempts to upload an object to S3, by outcome.',
+    S3Export,
+    ({ uploads }) => uploads,
+  ),
   makeCounterProvider({
     name: 'sluice_spans_total',
     help: 'Finished spans, by destination and outcome.',

@@ -4,6 +4,7 @@ import type { Counter, Gauge } from 'prom-client';
 import { ConfigStore } from '@sluice/config';
 import { Outbox } from '@sluice/exports';
 import { Ledger } from '@sluice/ledger';
+import { outcomeCounter } from './outcome-counter';
 
 /** Metrics that are read from the ledger when the gateway is scraped. */
 export const LEDGER_METRICS: Provider[] = [
@@ -34,17 +35,10 @@ export const LEDGER_METRICS: Provider[] = [
       this.set(ledger.state.backlogSeconds);
     },
   }),
-  makeCounterProvider({
-    name: 'sluice_ledger_rows_total',
-    help: 'Lines that have left the journal, by outcome.',
-    labelNames: ['outcome'],
-    inject: [Ledger],
-    collect(this: Counter, { state }: Ledger) {
-      this.reset();
-      this.inc({ outcome: 'stored' }, state.stored);
-      this.inc({ outcome: 'set_aside' }, state.setAside);
-    },
-  }),
+  outcomeCounter('sluice_ledger_rows_total', 'Lines that have left the journal, by outcome.', Ledger, ({ state }) => ({
+    stored: state.stored,
+    set_aside: state.setAside,
+  })),
   makeCounterProvider({
     name: 'sluice_webhook_deliveries_total',
     help: 'Webhook delivery attempts, by outcome.',

@@ -1,7 +1,6 @@
 import { Injectable, type Provider } from '@nestjs/common';
-import { makeCounterProvider } from '@willsoto/nestjs-prometheus';
-import type { Counter } from 'prom-client';
 import type { UpdateOutcome } from '@sluice/model-updates';
+import { outcomeCounter } from './outcome-counter';
 
 /** Counts the reads of the overlay of model facts. */
 @Injectable()
@@ -11,14 +10,10 @@ export class ModelFactsOutcomes {
 
 export const MODEL_FACTS_METRICS: Provider[] = [
   ModelFactsOutcomes,
-  makeCounterProvider({
-    name: 'sluice_model_facts_updates_total',
-    help: 'Reads of the overlay of model facts, by outcome.',
-    labelNames: ['outcome'],
-    inject: [ModelFactsOutcomes],
-    collect(this: Counter, { counts }: ModelFactsOutcomes) {
-      this.reset();
-      for (const [outcome, count] of Object.entries(counts)) this.inc({ outcome }, count);
-    },
-  }),
+  outcomeCounter(
+    'sluice_model_facts_updates_total',
+    'Reads of the overlay of model facts, by outcome.',
+    ModelFactsOutcomes,
+    ({ counts }) => counts,
+  ),
 ];

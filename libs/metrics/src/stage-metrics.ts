@@ -4,6 +4,7 @@ import type { Counter } from 'prom-client';
 import { ResponseCache } from '@sluice/cache';
 import { RequestRecords, type RequestDetails } from '@sluice/core';
 import { ContentLog } from '@sluice/ledger';
+import { outcomeCounter } from './outcome-counter';
 import { LazyMap, counter, seriesCache } from './plain-metrics';
 
 /** Metrics for the response cache and guardrails. */
@@ -52,14 +53,10 @@ export const STAGE_METRICS: Provider[] = [
       this.inc(faults);
     },
   }),
-  makeCounterProvider({
-    name: 'sluice_contents_total',
-    help: 'Prompts and responses that were to be logged, by outcome.',
-    labelNames: ['outcome'],
-    inject: [ContentLog],
-    collect(this: Counter, { outcomes }: ContentLog) {
-      this.reset();
-      for (const [outcome, count] of Object.entries(outcomes)) this.inc({ outcome }, count);
-    },
-  }),
+  outcomeCounter(
+    'sluice_contents_total',
+    'Prompts and responses that were to be logged, by outcome.',
+    ContentLog,
+    ({ outcomes }) => outcomes,
+  ),
 ];

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { storableText } from '@sluice/core';
 
 const GAP = '\n[…]\n';
 
@@ -30,7 +31,7 @@ export class Excerpt {
           .toString()
           .replace(/^\ufffd+/, '')
       : Buffer.concat([head, tail]).toString();
-    return text.replaceAll('\0', '\ufffd');
+    return storableText(text);
   }
 
   /** Copies the bytes that it keeps, so the buffer may be reused. */

@@ -1,4 +1,4 @@
-import { DAY_MS, type AttemptRecord, type RequestRecord } from '@sluice/core';
+import { DAY_MS, storableText, type AttemptRecord, type RequestRecord } from '@sluice/core';
 import type { SqlValue } from '@sluice/storage';
 import { HOUR_MS } from '../rollups/row-groups';
 
@@ -32,8 +32,8 @@ export class FailureTally {
     const { provider, target, model, outcome, status = 0 } = failure;
     const owner = this.counts.size < MAX_PENDING ? [teamId, userId] : ['', ''];
     for (const span of SPANS) {
-      const keys = [span / 1000, time - (time % span), ...owner, provider, storable(target), outcome, status];
-      this.merge({ keys, failures: 1, lastAt: Math.round(failedAt), lastModel: storable(model) });
+      const keys = [span / 1000, time - (time % span), ...owner, provider, storableText(target), outcome, status];
+      this.merge({ keys, failures: 1, lastAt: Math.round(failedAt), lastModel: storableText(model) });
     }
   }
 
@@ -53,8 +53,4 @@ export class FailureTally {
     const latest = old !== undefined && old.lastAt > count.lastAt ? old : count;
     this.counts.set(id, { ...latest, failures: count.failures + (old?.failures ?? 0) });
   }
-}
-
-function storable(name: string): string {
-  return name.replaceAll('\0', '\ufffd').toWellFormed();
 }

@@ -1,4 +1,4 @@
-import type { GatewayError, RequestRecord } from '@sluice/core';
+import { storableText, type GatewayError, type RequestRecord } from '@sluice/core';
 import { Rollup } from '../rollups/rollup';
 import { HOUR_MS } from '../rollups/row-groups';
 
@@ -27,7 +27,7 @@ export class RefusalTally {
     let account = refusedBy === undefined ? '' : `${refusedBy.kind}:${refusedBy.name}`;
     if (refusedBy?.kind === 'customer' && !this.mayName(start, teamId || userId || keyId, account))
       account = OTHER_CUSTOMERS;
-    this.pending.add([start, teamId, userId, storable(keyId), storable(account), code], [1]);
+    this.pending.add([start, teamId, userId, storableText(keyId), storableText(account), code], [1]);
   }
 
   take(): Rollup {
@@ -50,8 +50,4 @@ export class RefusalTally {
     this.namedCustomers++;
     return true;
   }
-}
-
-function storable(text: string): string {
-  return text.replaceAll('\0', '\ufffd').toWellFormed();
 }

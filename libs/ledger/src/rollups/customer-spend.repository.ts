@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { SHARED_SCOPE, accountOf, customerId, type NanoUsd } from '@sluice/core';
-import { Database, Sql, sql } from '@sluice/storage';
+import { Database, Sql, positionOf, sql } from '@sluice/storage';
 import { deleteInBatches } from '../retention/retention.repository';
 
 const PREFIX = accountOf('customer', '');
@@ -15,7 +15,7 @@ export class CustomerSpendRepository {
     const prefix = PREFIX + customerId(code, '');
     const rows = await this.database.rows<{ holder: string; cost: number }>(sql`
       select holder, sum(cost + correction) as cost from sluice.spend
-      where ${startsWith(prefix)} and day >= ${start} group by holder`);
+      where ${holderStartsWith(prefix)} and day >= ${start} group by holder`);
     const costs = rows.flatMap(({ holder, cost }) => {
       const [, scope, ofModel] = /^([^,]*)(?:,(.*))?$/s.exec(holder.slice(prefix.length)) ?? [];
       return scope !== SHARED_SCOPE && ofModel === model ? cost : [];
@@ -25,15 +25,15 @@ export class CustomerSpendRepository {
 
   /** Deletes the spend before `day` of the customers that have no stored record. */
   deleteUnstoredBefore(day: number): Promise<void> {
-    const indexOf = this.database.kind === 'postgres' ? 'strpos' : 'instr';
-    const code = new Sql(`substr(holder, ${PREFIX.length + 1}, ${indexOf}(holder, '/') - ${PREFIX.length + 1})`);
-    const where = sql`${startsWith(PREFIX)} and day < ${day}
+    const [first, slash] = [new Sql(`${PREFIX.length + 1}`), positionOf(this.database.kind, sql`'/'`, sql`holder`)];
+    const code = sql`substr(holder, ${first}, ${slash} - ${first})`;
+    const where = sql`${holderStartsWith(PREFIX)} and day < ${day}
       and not exists (select 1 from sluice.customers where code = ${code} and deleted_at is null)`;
     return deleteInBatches(this.database, 'sluice.spend', 'holder, day', where);
   }
 }
 
 /** Every holder that starts with a customer's prefix goes on in ASCII. */
-function startsWith(prefix: string): Sql {
+export function holderStartsWith(prefix: string): Sql {
   return sql`holder >= ${prefix} and holder < ${`${prefix}\x7f`}`;
 }

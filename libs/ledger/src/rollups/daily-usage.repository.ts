@@ -6,6 +6,7 @@ import {
   customerId,
   customerScope,
   firstRequestIdAt,
+  storableText,
   type AccountKind,
 } from '@sluice/core';
 import { Sql, allOf, join, sql, type Database } from '@sluice/storage';
@@ -84,7 +85,7 @@ function ofSums(database: Database, kind: keyof typeof SOURCES, ids: string[], f
 
 /** No sums are kept by end user. A made-up one costs one probe of an index, and a real one its requests of a day. */
 async function ofEndUsers(database: Database, endUsers: string[], first: number): Promise<Found[]> {
-  const stored = endUsers.map((name) => name.replaceAll('\0', '\ufffd').toWellFormed());
+  const stored = endUsers.map(storableText);
   const isExempt = new Sql(`details like '%"parent_id":"%'`);
   const rows = await database.rows<HourlyUsage & { end_user: string; team: string | null; user_id: string | null }>(sql`
     select end_user, team, user_id, time - time % 3600000 as start,

@@ -1,4 +1,4 @@
-import { toNanoUsd } from '@sluice/core';
+import { storableText, toNanoUsd } from '@sluice/core';
 import type { AttemptEntry } from '../rows/fields';
 import { modelOf, type ReportedRow } from '../rows/stored-row';
 import { TARGET_COLUMNS, amountsOf, toTargetAmounts, type TargetSums } from './amounts';
@@ -69,13 +69,9 @@ function targetOf(row: ReportedRow, attempt: Partial<ServedTarget> | null | unde
   const { provider, model } = attempt ?? {};
   if (typeof provider !== 'string' || typeof model !== 'string') return { provider: '', model: '' };
   const reported = modelOf(row);
-  return { provider: storable(provider), model: reported === row.model ? storable(model) : reported };
+  return { provider: storableText(provider), model: reported === row.model ? storableText(model) : reported };
 }
 
 function holdersOf(attempt: Partial<AttemptEntry> | null | undefined): string[] | undefined {
   return Array.isArray(attempt?.charged_to) ? attempt.charged_to : undefined;
-}
-
-function storable(name: string): string {
-  return name.replaceAll('\0', '\ufffd').toWellFormed();
 }

@@ -1,6 +1,7 @@
 import { readInBatches } from '@sluice/accounts';
 import { DAY_MS, SHARED_SCOPE, accountOf, customerId, type NanoUsd } from '@sluice/core';
 import { join, sql, type Session } from '@sluice/storage';
+import { holderStartsWith } from './customer-spend.repository';
 import { correctSpend } from './spend.repository';
 
 interface DailySpend {
@@ -56,7 +57,7 @@ export function findResets(session: Session, holders: readonly string[], since: 
 export function scopedSpendOf(session: Pick<Session, 'rows'>, code: string, start: number): Promise<DailySpend[]> {
   const prefix = accountOf('customer', customerId(code, ''));
   return session.rows(sql`select day, sum(cost + correction) as spent from sluice.spend
-    where holder >= ${prefix} and holder < ${`${prefix}\x7f`} and holder <> ${prefix + SHARED_SCOPE}
+    where ${holderStartsWith(prefix)} and holder <> ${prefix + SHARED_SCOPE}
       and holder not like '%,%' and day >= ${start} group by day`);
 }
 

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { readInBatches } from '@sluice/accounts';
 import { DAY_MS } from '@sluice/core';
 import type { Session } from '@sluice/storage';
 import type { LedgerRow } from '../rows/row';
@@ -8,7 +9,6 @@ import { findServedModels } from './served-models.repository';
 const MAX_REMEMBERED = 10_000;
 /** The number of never-served model names that a replica reports separately each day. */
 const MAX_UNPROVEN_PER_DAY = 20;
-const BATCH = 1000;
 /** A provider gives one of these statuses for a model that it does not have. */
 const REJECTED = [400, 404, 422];
 
@@ -52,8 +52,8 @@ export class WildcardModels {
   }
 
   private async lookUp(session: Session, names: readonly string[]): Promise<void> {
-    for (const left = [...new Set(names)].filter((name) => !this.served.has(name)); left.length > 0;)
-      this.remember(await findServedModels(session, left.splice(0, BATCH)));
+    const unknown = names.filter((name) => !this.served.has(name));
+    this.remember(await readInBatches(unknown, (batch) => findServedModels(session, batch)));
   }
 
   /** A real model can be down from its first request on, so a few unproven names are reported separately. */

@@ -1,4 +1,4 @@
-import { Sql, allOf, equals, sql, type DatabaseKind } from '@sluice/storage';
+import { Sql, allOf, equals, positionOf, sql, type DatabaseKind } from '@sluice/storage';
 import type { TargetSums } from '../rollups/amounts';
 
 /** The model that a row counts under. `modelOf` computes the same from a row. */
@@ -62,7 +62,7 @@ export class AttemptsSql {
 
 /** Returns the condition that the attempts of the request `r` contain this text as a JSON string. */
 export function mentions(kind: DatabaseKind, text: string): Sql {
-  return sql`${new Sql(kind === 'postgres' ? 'strpos' : 'instr')}(r.attempts, ${JSON.stringify(text)}) > 0`;
+  return sql`${positionOf(kind, JSON.stringify(text), sql`r.attempts`)} > 0`;
 }
 
 /** Returns the SQL for a JSON escape. PostgreSQL's `E` form does not depend on the server's settings. */

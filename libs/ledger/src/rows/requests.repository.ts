@@ -6,6 +6,7 @@ import {
   allOf,
   equals,
   join,
+  positionOf,
   sql,
   type DatabaseKind,
   type Insert,
@@ -154,10 +155,9 @@ export class RequestsRepository {
   private unindexed(filter: RequestFilter): Parameters<typeof allOf> {
     const { kind } = this.database;
     const { tag, hasFailed, model_contains, endedFrom } = filter;
-    const position = new Sql(kind === 'postgres' ? 'strpos' : 'instr');
     return [
       ...UNINDEXED.map((column) => equals(column, filter[column])),
-      model_contains !== undefined && sql`${position}(lower(model), lower(${model_contains})) > 0`,
+      model_contains !== undefined && sql`${positionOf(kind, sql`lower(${model_contains})`, sql`lower(model)`)} > 0`,
       endedFrom !== undefined && sql`time + duration_ms >= ${endedFrom}`,
       filter.attempt === 'failed' ? hasFailedAttempt(kind, filter) : new AttemptsSql(kind).has(filter, 'isCounted'),
       hasTag(kind, tag),

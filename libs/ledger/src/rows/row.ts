@@ -1,4 +1,4 @@
-import type { RequestDetails } from '@sluice/core';
+import { storableText, type RequestDetails } from '@sluice/core';
 import { FIELDS, type Field } from './fields';
 import type { Line } from './line-values';
 
@@ -95,7 +95,6 @@ function hasDetails(line: Line, source: string): boolean {
   return false;
 }
 
-/** PostgreSQL accepts no NUL in a text, and neither database accepts half a surrogate pair. */
 function storable(_key: string, value: unknown): unknown {
-  return typeof value === 'string' ? value.replaceAll('\0', '\ufffd').toWellFormed() : value;
+  return typeof value === 'string' ? storableText(value) : value;
 }

@@ -1,6 +1,5 @@
+import { readInBatches } from '@sluice/accounts';
 import { join, sql, type Session } from '@sluice/storage';
-
-const BATCH = 500;
 
 /** A team in the config whose name an earlier team had, so that its id differs from its name. */
 export interface Successor {
@@ -23,12 +22,8 @@ export function findConvertedTeams(session: Session): Promise<{ team: string; us
 
 /** Returns the user of each of these keys that has one. The ledger only reads this table. */
 export async function findUsersOfKeys(session: Session, ids: readonly string[]): Promise<Map<string, string>> {
-  const users = new Map<string, string>();
-  for (let from = 0; from < ids.length; from += BATCH) {
-    const rows = await session.rows<{ id: string; user_id: string }>(
-      sql`select id, user_id from sluice.keys where id in (${join(ids.slice(from, from + BATCH))}) and user_id is not null`,
-    );
-    for (const { id, user_id } of rows) users.set(id, user_id);
-  }
-  return users;
+  const rows = await readInBatches<{ id: string; user_id: string }>(ids, (batch) =>
+    session.rows(sql`select id, user_id from sluice.keys where id in (${join(batch)}) and user_id is not null`),
+  );
+  return new Map(rows.map(({ id, user_id }) => [id, user_id]));
 }
