@@ -17,6 +17,8 @@ interface Page<Item> {
 export class AdminClient {
   private readonly url: string;
   private readonly key: string;
+  /** The variable or the file that the key came from. */
+  private readonly keySource: string;
   private readonly dispatcher: RequestInit['dispatcher'];
 
   constructor(flags: { readonly url?: string; readonly port?: string }) {
@@ -29,10 +31,8 @@ export class AdminClient {
       throw new ConfigError(["--url or SLUICE_URL: expected the gateway's address, such as http://127.0.0.1:4000"]);
     this.url = url.replace(/(?:\/admin)?(?:\/v1)?\/*$/, '');
     const file = join(setting('SLUICE_DATA_DIR') ?? '.sluice', 'master.key');
-    const key =
-      setting('SLUICE_ADMIN_KEY') ??
-      setting('SLUICE_MASTER_KEY') ??
-      (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
+    this.keySource = ['SLUICE_ADMIN_KEY', 'SLUICE_MASTER_KEY'].find((name) => setting(name) !== undefined) ?? file;
+    const key = setting(this.keySource) ?? (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
     if (!/^[ -~]+$/.test(key))
       throw new ConfigError([
         `no key was found. Set SLUICE_ADMIN_KEY or SLUICE_MASTER_KEY, or run this where ${file} is.`,
@@ -84,8 +84,12 @@ export class AdminClient {
     const errorMessage = isFromSluice
       ? (JSON.parse(content.toString()) as { error?: { message?: string } }).error?.message
       : undefined;
-    throw new ConfigError([
-      printable(errorMessage ?? `${this.url} returned status ${response.status}, and does not appear to be Sluice.`),
-    ]);
+    if (errorMessage === undefined)
+      throw new ConfigError([
+        printable(`${this.url} returned status ${response.status}, and does not appear to be Sluice.`),
+      ]);
+    // A data folder keeps its generated key after the gateway has been given another one.
+    const hint = response.status === 401 ? ` It came from ${this.keySource}. Put a valid key in SLUICE_ADMIN_KEY.` : '';
+    throw new ConfigError([printable(errorMessage + hint)]);
   }
 }

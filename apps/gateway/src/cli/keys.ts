@@ -6,7 +6,7 @@ import type { AdminClient } from './admin-client';
 import { NONE, list } from './flag-values';
 import { keyId, segment, userId } from './names';
 import { withPolicyFlags } from './policy-flags';
-import { details, modelsText, policyColumns } from './print';
+import { details, modelsText, policyColumns, printable } from './print';
 import { remote } from './remote';
 
 type KeyFlags = AccountFlags & { readonly user?: string; readonly name?: string };
@@ -97,7 +97,8 @@ function keyDetails(key: KeyView): string {
 }
 
 /** Prints only the secret to standard output, so that a script can capture it. */
-function printSecret({ key, ...view }: KeyWithSecret): string {
-  console.error(`${keyDetails(view)}\n\nThe secret is shown this once:`);
+function printSecret({ key, warnings, ...view }: KeyWithSecret): string {
+  const notes = warnings.map((warning) => `warning: ${printable(warning)}\n`).join('');
+  console.error(`${keyDetails(view)}\n\n${notes}The secret is shown this once:`);
   return key;
 }

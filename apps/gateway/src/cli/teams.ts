@@ -12,6 +12,7 @@ export function addTeamCommands(teams: Command): void {
     withFlags: (command) =>
       withDefaultFlags(withPolicyFlags(command), 'member', 'customer')
         .option('--weight <n>', "its share of a provider's quota", count)
+        .option('--history-days <n>', 'how long the database keeps its Responses history, or none', count)
         .option('--log-content', 'store its prompts and responses')
         .option('--no-log-content', 'stop storing its prompts and responses'),
     columns: (team) => ({

@@ -1,6 +1,7 @@
 import type { UsageView } from '@sluice/admin';
 import { Option, type Command } from 'commander';
 import { withPayerIds, type PayerFlags } from './names';
+import { partialPeriod, type RangeFlags } from './partial-period';
 import { dollars, table } from './print';
 import { remote } from './remote';
 import { withReportFlags } from './report-flags';
@@ -27,21 +28,24 @@ export function addUsageCommand(usage: Command): void {
     .addOption(new Option('--csv', 'print CSV, with every column and the range of each row').conflicts('json'));
   remote(
     usage,
-    async (client, { csv, ...flags }: PayerFlags & { csv?: boolean }): Promise<UsageView | Buffer> => {
+    async (client, { csv, ...flags }: PayerFlags & RangeFlags & { csv?: boolean }): Promise<UsageView | Buffer> => {
       const query = await withPayerIds(client, flags);
       return csv
         ? client.bytes('GET', 'usage', { ...query, format: 'csv' })
         : client.all<unknown, UsageView>('usage', query);
     },
-    (report) => show(report as UsageView),
+    (report, flags) => show(report as UsageView, flags),
   );
 }
 
-function show({ data, next_cursor, complete_until, ...totals }: UsageView): string {
+function show({ data, next_cursor, complete_until, ...totals }: UsageView, flags: RangeFlags): string {
   const groups = Object.keys(data[0] ?? {}).filter((name) => !(name in totals));
   const total = { ...Object.fromEntries(groups.map((name, i) => [name, i === 0 ? 'TOTAL' : ''])), ...totals };
   const isAdjusted = [...data, totals].some((row) => row.adjustment_usd !== 0);
-  const rows = [...data, total].map((row) => ({
+  const now = Date.now();
+  const parts = data.map(({ time }) => (time === undefined ? null : partialPeriod(flags, time, now)));
+  const isPartial = parts.some((part) => part !== null);
+  const rows = [...data, total].map((row, i) => ({
     ...Object.fromEntries(Object.entries(row).filter(([name]) => groups.includes(name))),
     requests: row.requests,
     errors: row.errors,
@@ -49,6 +53,7 @@ function show({ data, next_cursor, complete_until, ...totals }: UsageView): stri
     output_tokens: row.output_tokens,
     cost_usd: row.cost_usd === null ? null : dollars(row.cost_usd),
     ...(isAdjusted && { adjustment_usd: dollars(row.adjustment_usd) }),
+    ...(isPartial && { partial: row === total ? '' : parts[i] }),
   }));
   const notes = [
     totals.unpriced_requests > 0
