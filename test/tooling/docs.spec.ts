@@ -49,6 +49,7 @@ test.each([...GUARDRAIL_SECTIONS])('the guardrail type %s is documented, with ev
 test('every link between the pages leads to a file and a heading', () => {
   const pages = [
     'README.md',
+    'CHANGELOG.md',
     'CONTRIBUTING.md',
     'SECURITY.md',
     ...readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' }).map((file) => `docs/${file}`),

@@ -79,11 +79,12 @@ test('vendor variables count only when the file declares no provider', () => {
   expect(() => load(undefined, { AZURE_OPENAI_API_KEY: 'k' })).toThrow(/^AZURE_OPENAI_ENDPOINT: missing/);
 });
 
-test("unknown variables are warned of, but not Kubernetes' service links or those that the file reads", () => {
+test("unknown variables are warned of, but not service links, or those that the file or a client reads", () => {
   const environment = {
     SLUICE_PORT: '80',
     SLUICE_MASTERKEY: 'x',
     SLUICE_MINE: 'k',
+    SLUICE_API_KEY: 'k',
     SLUICE_SERVICE_HOST: '192.0.2.1',
     SLUICE_PORT_80_TCP_PROTO: 'tcp',
     SLUICE_DB_PORT: 'tcp://192.0.2.1:5432',

@@ -30,6 +30,7 @@ export function unknownVariables(environment: Environment, referenced: ReadonlyS
     'SLUICE_DENIED_KEYS',
     'SLUICE_URL',
     'SLUICE_ADMIN_KEY',
+    'SLUICE_API_KEY',
   ];
   return Object.entries(environment)
     .filter(([name]) => /^SLUICE_/i.test(name) && !known.includes(name) && !referenced.has(name))
