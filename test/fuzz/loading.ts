@@ -7,7 +7,8 @@ import { PRESETS } from '../../libs/providers/src/presets';
 
 /** Every secret in the seeds and in the environment has this in it. */
 const CANARY = 'Zq7';
-const SECRET_FIELD = /^(?:key|\w*(?:api|master|access)_key|\w*password|(?:redis|database)_url|authorization)$/;
+const SECRET_FIELD =
+  /^(?:key|\w*(?:api|master|access)_key|\w*password|client_secret|(?:redis|database)_url|authorization)$/;
 
 export const ENVIRONMENT = { OPENAI_API_KEY: `sk-${CANARY}-openai`, MY_API_KEY: `sk-${CANARY}-0123456789abcdef` };
 

@@ -58,6 +58,13 @@ export const seeds = [
       },
       settings: { guardrails: ['a'] },
     },
+    {
+      organization: { budget: { usd: 9, period: 'month' }, customer_budget: { usd: 1, period: 'day' } },
+      mcp_servers: {
+        a: { url: 'https://a.test/mcp', headers: { authorization: 'Bearer Zq7' }, price: 0.005 },
+        b: { url: 'https://a.test/b', oauth: 'client-credentials', client_id: 'c', client_secret: '${MY_API_KEY}' },
+      },
+    },
   ].map((part) => json({ ...base, ...part })),
 ];
 export const words = [
