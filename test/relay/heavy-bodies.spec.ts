@@ -15,8 +15,13 @@ let guarded: Gateway;
 
 beforeAll(async () => {
   upstream = await Upstream.start();
+  const { providers, models } = upstream.config;
+  const withOpenai = {
+    providers: { ...providers, openai: upstream.provider('openai', { type: 'openai' }) },
+    models: { ...models, 'openai/*': { targets: [{ provider: 'openai', model: '*' }] } },
+  };
   [gateway, guarded] = await Promise.all([
-    Gateway.start({ config: upstream.config }),
+    Gateway.start({ config: withOpenai }),
     Gateway.start({ config: upstream.config, env: { SLUICE_GUARDRAILS: 'pii' } }),
   ]);
 });
@@ -62,6 +67,20 @@ describe('a request that is handled on the worker thread', () => {
     const { model, calls } = upstream.lane(inTurn(status(400, { error }), answer));
     expect((await gateway.chat(model, { seed: 1, x: PADDING })).status).toBe(200);
     expect(calls.map(({ body }) => body.seed)).toEqual([1, undefined]);
+  });
+
+  test('is compacted by its provider, after it has been fitted', async () => {
+    const compaction = {
+      object: 'response.compaction',
+      output: [{ type: 'compaction', encrypted_content: 'opaque' }],
+      usage: { input_tokens: 10, output_tokens: 5 },
+    };
+    const { model, calls } = upstream.lane(status(200, compaction));
+    const input = [{ type: 'message', id: 'foreign', role: 'user', content: LONG_TEXT }];
+    const response = await gateway.send('/v1/responses/compact', { model: `openai/${model}`, input });
+    expect([response.status, await response.json()]).toEqual([200, compaction]);
+    expect([calls[0]!.url, calls[0]!.body.input[0].id]).toEqual(['/openai/v1/responses/compact', undefined]);
+    expect(await gateway.record(response)).toMatchObject({ input_tokens: 10, output_tokens: 5 });
   });
 
   test('is redacted, and so is its response', async () => {

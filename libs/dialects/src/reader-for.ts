@@ -12,6 +12,7 @@ import { MessagesObserver, readMessagesResponse } from './messages/messages-obse
 import { readPassthroughResponse } from './passthrough/passthrough-response';
 import { withResults } from './passthrough/voyage-rerank';
 import type { ResponseFormat } from './response-format';
+import { readCompaction } from './responses/compact-plan';
 import { ResponsesObserver, readQueuedResponse, readResponseObject } from './responses/responses-observer';
 import { ChatStops } from './stop/chat-stops';
 import { MessagesStops } from './stop/messages-stops';
@@ -42,6 +43,8 @@ export function readerFor(format: ResponseFormat, context: AttemptContext): Form
           format.isJob ? readQueuedResponse(body, context) : readResponseObject(body, format.inputTokens, context),
         format.stream ? new ResponsesObserver(format.inputTokens, context) : undefined,
       );
+    case 'compaction':
+      return reader((body) => readCompaction(body, format.inputTokens, context));
     case 'gemini': {
       const observer = new GeminiObserver(format, context);
       return reader((body) => observer.readNonStreaming(body), format.stream ? observer : undefined);

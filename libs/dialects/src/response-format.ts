@@ -16,6 +16,7 @@ export type ResponseFormat =
   | ({ readonly type: 'chat' } & Generated & ChatStreamRequest)
   | ({ readonly type: 'messages' } & Generated)
   | ({ readonly type: 'responses'; readonly isJob: boolean } & Generated)
+  | { readonly type: 'compaction'; readonly inputTokens: number }
   | ({ readonly type: 'gemini'; readonly choices: number } & Generated)
   | ({ readonly type: 'converse'; readonly hidesTrace: boolean } & Generated)
   | ({ readonly type: 'translated' } & TranslationFacts)

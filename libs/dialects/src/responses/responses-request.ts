@@ -10,7 +10,7 @@ import { readerFor } from '../reader-for';
 import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
-import { COMPACT_CALL, canCompact, readCompaction } from './compact-plan';
+import { COMPACT_CALL, canCompact } from './compact-plan';
 import { summaryRequest } from './compaction';
 import { withoutExpansion } from './history-body';
 import { scanHistory, type HistoryFacts } from './history-facts';
@@ -182,8 +182,7 @@ class CompactRequest extends ResponsesRequest {
       ...this.passThrough(given, destination, context),
       route: 'other',
       http: COMPACT_CALL,
-      format: undefined,
-      readResponse: (body) => readCompaction(body, this.estimatedInputTokens, context),
+      ...readerFor({ type: 'compaction', inputTokens: this.estimatedInputTokens }, context),
     };
   }
 }
