@@ -20,6 +20,7 @@ beforeAll(async () => {
   const models = {
     'a/b:c': { targets: [target('chat')] },
     edited: { targets: [target('gemini', 'gemini', edits)] },
+    picky: { targets: [target('gemini', 'gemini', { rules: { dropped_fields: ['labels'] } })] },
     strict: { targets: [target('gemini', 'gemini', { safety: { safetySettings: STRICT } })] },
     'embeds-gemini': { targets: [{ provider: 'gemini', model: 'gemini-embedding-001' }], cache: true },
     'embeds-chat': { targets: [{ provider: 'chat', model: 'embed' }], cache: true },
@@ -280,6 +281,12 @@ test.each([
 ])('%s refuses %j', async (model, more, message) => {
   const { error } = await body(post(`${model}:generateContent`, { ...HELLO, ...more }));
   expect(error).toMatchObject({ code: 400, status: 'INVALID_ARGUMENT', message: expect.stringMatching(message) });
+});
+
+test('a token count leaves out the fields that the model refuses', async () => {
+  const { headers } = await post('picky:countTokens', { ...HELLO, labels: { a: 'b' } });
+  expect(headers.get('x-sluice-dropped')).toBe('labels');
+  expect(rig.fleet.last.body).toEqual({ generateContentRequest: { model: expect.any(String), ...HELLO } });
 });
 
 test("a target's edits and safety settings apply", async () => {

@@ -60,17 +60,20 @@ export class Fitting {
     if (this.body.fields.find(name) !== undefined) this.set(name, undefined, name);
   }
 
+  /** Returns the parsed body with all the changes, including those made by `set`. */
+  finishAsTree(): Map<string, unknown> {
+    const tree: Map<string, unknown> = this.tree;
+    for (const [name, value] of this.fields ?? []) {
+      if (value === undefined) tree.delete(name);
+      else tree.set(name, value);
+    }
+    return tree;
+  }
+
   /** Returns the changed body, or `undefined` if the client's own bytes will do. */
   finish(): ByteList | undefined {
     const { fields, body } = this;
-    if (this.isTreeChanged) {
-      const tree: Map<string, unknown> = this.tree;
-      for (const [name, value] of fields ?? []) {
-        if (value === undefined) tree.delete(name);
-        else tree.set(name, value);
-      }
-      return ByteList.of(Buffer.from(writeJson(tree)));
-    }
+    if (this.isTreeChanged) return ByteList.of(Buffer.from(writeJson(this.finishAsTree())));
     if (fields === undefined) return undefined;
     body.beforeRescanning?.();
     const splice = new JsonSplice(body.bytes);

@@ -87,9 +87,9 @@ class GeminiRequest implements ClientRequest {
 }
 
 /** AI Studio takes a whole request inside `generateContentRequest`, and Vertex takes a few fields at the top level. */
-function countBodyFor({ tree }: Fitting, { platform, model }: Destination): ByteList {
+function countBodyFor(fitting: Fitting, { platform, model }: Destination): ByteList {
   const isVertex = platform === 'vertex';
-  const fields = [...tree].filter(([name]) => name !== 'model' && !(isVertex && /^(?:toolConfig|safety)/.test(name)));
+  const fields = [...fitting.finishAsTree()].filter(([name]) => !(isVertex && /^(?:toolConfig|safety)/.test(name)));
   const named = new Map<string, unknown>([['model', `models/${model.replace(/^models\//, '')}`], ...fields]);
   return ByteList.of(Buffer.from(writeJson(isVertex ? new Map(fields) : { generateContentRequest: named })));
 }
