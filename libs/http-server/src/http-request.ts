@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Readable } from 'node:stream';
 import { header, type BodySizeLimit, type ByteBudget, type RequestHeaders } from '@sluice/core';
 import { BodyReader } from './body-reader';
 import { uploadingSockets } from './connection-errors';
@@ -12,8 +13,11 @@ export interface RewritableRequest {
   pathModel?: string;
 }
 
-/** A request that arrived over HTTP/1.1. */
-export class HttpRequest implements InboundRequest {
+/** The parts of Node's request that are the same for HTTP/1.1 and HTTP/2. */
+type Message = Readable & Pick<IncomingMessage, 'method' | 'headers' | 'complete' | 'socket'> & RewritableRequest;
+
+/** A request that arrived over HTTP/1.1. `Http2Request` overrides what differs for HTTP/2. */
+export class HttpRequest<Response extends { writeContinue(): void } = ServerResponse> implements InboundRequest {
   readonly startedAt: number = performance.now();
   readonly method: string;
   readonly url: string;
@@ -21,8 +25,8 @@ export class HttpRequest implements InboundRequest {
   readonly pathModel: string | undefined;
 
   constructor(
-    private readonly message: IncomingMessage & RewritableRequest,
-    private readonly response: ServerResponse,
+    protected readonly message: Message,
+    protected readonly response: Response,
     readonly pathId: string,
   ) {
     this.method = message.method as string;
@@ -45,7 +49,7 @@ export class HttpRequest implements InboundRequest {
   }
 
   /** A client that sent `Expect: 100-continue` is told to send its body only once its headers have been accepted. */
-  private sendContinue(): void {
+  protected sendContinue(): void {
     if (header(this.headers, 'expect') !== undefined) this.response.writeContinue();
   }
 }

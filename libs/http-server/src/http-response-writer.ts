@@ -6,7 +6,9 @@ import { trackResponse } from './connection-errors';
 import { OpenRequests } from './open-requests';
 import {
   LINGER_MS,
+  addBodyHeaders,
   disconnectError,
+  isHeartbeatDue,
   streamHeaders,
   type RawFormat,
   type ResponseListener,
@@ -82,8 +84,7 @@ export class HttpResponseWriter implements ResponseWriter {
   send(status: number, headers: string[], body: ByteList): void {
     const { response } = this;
     this.sendsHeartbeats = false;
-    const type = status === 200 ? this.rawFormat?.contentType : undefined;
-    headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
+    addBodyHeaders(headers, status, body, this);
     const text = body.length <= JOINED_SIZE && response.req.complete ? body.join().toString('latin1') : undefined;
     this.writeHead(status, headers);
     if (!response.req.complete) return this.sendEarly(body.join());
@@ -104,13 +105,7 @@ export class HttpResponseWriter implements ResponseWriter {
     if (this.wroteSinceTick || blocked) {
       this.wroteSinceTick = false;
       this.quietSince = now;
-    } else if (
-      this.sendsHeartbeats &&
-      this.rawFormat === undefined &&
-      now - this.quietSince >= this.limits.heartbeatInterval
-    ) {
-      this.write(this.listener.heartbeat());
-    }
+    } else if (isHeartbeatDue(this, now - this.quietSince, this.limits)) this.write(this.listener.heartbeat());
   }
 
   /** Flushes the text before `end`, which would otherwise queue an empty piece behind it and need a slower `writev`. */

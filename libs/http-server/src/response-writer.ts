@@ -49,6 +49,21 @@ export interface ResponseWriter extends StreamSink {
   tick(now: number): void;
 }
 
+/** Adds the headers that describe the body of a non-streaming response. An error is always JSON. */
+export function addBodyHeaders(headers: string[], status: number, body: ByteList, { rawFormat }: ResponseWriter): void {
+  const type = status === 200 ? rawFormat?.contentType : undefined;
+  headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
+}
+
+/** Returns true if a response that has been silent for `quietMs` needs a heartbeat. A raw format has none. */
+export function isHeartbeatDue(
+  { sendsHeartbeats, rawFormat }: ResponseWriter,
+  quietMs: number,
+  limits: WriterLimits,
+): boolean {
+  return sendsHeartbeats && rawFormat === undefined && quietMs >= limits.heartbeatInterval;
+}
+
 /** Returns the headers of a streamed response, as alternating names and values. */
 export function streamHeaders(listener: ResponseListener, { rawFormat, streamType }: ResponseWriter): string[] {
   const headers = listener.headers();
@@ -77,7 +92,7 @@ export class NullWriter implements ResponseWriter {
   rawFormat = undefined;
   readonly headersSent = false;
   readonly unsentBytes = 0;
-  protected limits: Parameters<ResponseWriter['open']>[1] | undefined = undefined;
+  protected limits: WriterLimits | undefined = undefined;
   private listener: ResponseListener | undefined = undefined;
   readonly whenDrained = (): void => undefined;
   readonly tick = this.whenDrained;
@@ -86,7 +101,7 @@ export class NullWriter implements ResponseWriter {
   readonly destroy = this.endStream;
   readonly send: ResponseWriter['send'] = this.endStream;
 
-  open(listener: ResponseListener, limits: Parameters<ResponseWriter['open']>[1]): void {
+  open(listener: ResponseListener, limits: WriterLimits): void {
     this.listener = listener;
     this.limits = limits;
   }

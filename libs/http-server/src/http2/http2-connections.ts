@@ -17,7 +17,7 @@ const MAX_HEADER_LIST_SIZE = 64 * 1024;
 
 /** Runs HTTP/2 sessions on the connections that it is given, and closes them when they are idle or at a shutdown. */
 export class Http2Connections {
-  /** Emits the requests. It has no port of its own. */
+  /** The server that emits the requests, and has no port of its own. */
   readonly server: Http2Server;
   private readonly open = new Map<Socket, ServerHttp2Session>();
   private readonly addresses = new WeakMap<Http2Session, string | undefined>();

@@ -3,7 +3,9 @@ import { performance } from 'node:perf_hooks';
 import type { ByteList } from '@sluice/core';
 import {
   LINGER_MS,
+  addBodyHeaders,
   disconnectError,
+  isHeartbeatDue,
   streamHeaders,
   type RawFormat,
   type ResponseListener,
@@ -78,8 +80,7 @@ export class Http2ResponseWriter implements ResponseWriter {
   }
 
   send(status: number, headers: string[], body: ByteList): void {
-    const type = status === 200 ? this.rawFormat?.contentType : undefined;
-    headers.push('content-type', type ?? 'application/json', 'content-length', `${body.length}`);
+    addBodyHeaders(headers, status, body, this);
     this.respond(status, headers);
     this.end(body.pieces);
   }
@@ -94,13 +95,7 @@ export class Http2ResponseWriter implements ResponseWriter {
       this.stalled = now - this.progressAt >= this.limits.sendTimeout;
       if (this.stalled) this.destroy();
     } else if (now > this.lingerUntil) this.stream.destroy();
-    else if (
-      this.sendsHeartbeats &&
-      this.rawFormat === undefined &&
-      now - this.progressAt >= this.limits.heartbeatInterval
-    ) {
-      this.write(this.listener.heartbeat());
-    }
+    else if (isHeartbeatDue(this, now - this.progressAt, this.limits)) this.write(this.listener.heartbeat());
   }
 
   private startStream(): void {
