@@ -35,7 +35,7 @@ export interface CacheHit extends Entry {
 
 /**
  * What a request passes to the identical requests that wait for it. After `abandoned`, one of them takes over. After
- * `alone`, each calls a provider itself, because the call failed or its response is too large to share.
+ * `unshareable`, each calls a provider itself, because the call failed or its response is too large to share.
  */
 type Outcome = CacheHit | 'abandoned' | 'unshareable';
 
@@ -84,7 +84,7 @@ export class CacheSlot {
       if (stored !== undefined || directives.onlyIfCached) return stored;
       const pendingEntry = pending.get(this.name);
       if (pendingEntry === undefined) break;
-      const outcome = await this.waitUntil(pendingEntry, deadline);
+      const outcome = await this.request.wait(within(deadline - Date.now(), pendingEntry));
       if (outcome !== 'abandoned') return outcome === 'unshareable' ? undefined : outcome;
     }
     pending.set(this.name, new Promise((resolve) => (this.resolvePending = resolve)));
@@ -94,10 +94,10 @@ export class CacheSlot {
   }
 
   /** Stores the response, and resolves when the next request can find it. */
-  async store(facts: EntryMetadata, pieces: readonly Buffer[]): Promise<void> {
+  async store(metadata: EntryMetadata, pieces: readonly Buffer[]): Promise<void> {
     const { backend, embedding, name } = this;
     const { ttl } = this.request.config;
-    const packed = pack(facts, pieces);
+    const packed = pack(metadata, pieces);
     await Promise.all([
       backend.tryOrMiss(() => backend.entries.set(name, packed, ttl)),
       embedding && this.withSemanticTimeout(() => backend.index.add(embedding.group, embedding.vector, name, ttl)),
@@ -161,13 +161,8 @@ export class CacheSlot {
     return undefined;
   }
 
-  private async withSemanticTimeout<T>(work: () => Promise<T>): Promise<T | undefined> {
-    const result = await orAfter(this.request.config.semantic?.timeout ?? 0, this.backend.tryOrMiss(work));
-    return result === 'unshareable' ? undefined : result;
-  }
-
-  private waitUntil(pendingEntry: Promise<Outcome>, deadline: number): Promise<Outcome> {
-    return this.request.wait(orAfter(deadline - Date.now(), pendingEntry));
+  private withSemanticTimeout<T>(work: () => Promise<T>): Promise<T | undefined> {
+    return within(this.request.config.semantic?.timeout ?? 0, this.backend.tryOrMiss(work));
   }
 
   private async nameOf(body: ByteList, embeddingModel = ''): Promise<string> {
@@ -187,9 +182,10 @@ export class CacheSlot {
   }
 }
 
-function orAfter<T>(ms: number, work: Promise<T>): Promise<T | 'unshareable'> {
+/** Resolves as `work` does, or to `undefined` after `ms`. `work` must not reject. */
+function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, Math.max(ms, 0), 'unshareable');
+    const timer = setTimeout(resolve, Math.max(ms, 0), undefined);
     void work.then((result) => (clearTimeout(timer), resolve(result)));
   });
 }

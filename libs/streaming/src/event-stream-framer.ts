@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { crc32 } from 'node:zlib';
-import { ByteList, formatSize, malformedResponse } from '@sluice/core';
+import { ByteList, malformedResponse } from '@sluice/core';
 import type * as EventStreams from '@smithy/core/event-streams';
-import type { Framer, SseListener } from './sse-framer';
+import { eventTooLarge, type Framer, type SseListener } from './sse-framer';
 
 /** The size of a frame's prelude, which holds two lengths and their checksum. */
 const PRELUDE = 12;
@@ -58,9 +58,7 @@ export class EventStreamFramer implements Framer {
     const size = bytes.readUInt32BE(0);
     if (crc32(bytes.subarray(0, 8)) !== bytes.readUInt32BE(8) || size < SMALLEST_FRAME)
       throw malformedResponse('is not an event stream');
-    if (size > this.maxEventSize) {
-      throw malformedResponse(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
-    }
+    if (size > this.maxEventSize) throw eventTooLarge(this.maxEventSize);
     return size;
   }
 

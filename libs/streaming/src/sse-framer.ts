@@ -1,4 +1,4 @@
-import { formatSize, malformedResponse } from '@sluice/core';
+import { formatSize, malformedResponse, type GatewayError } from '@sluice/core';
 
 /**
  * A whole server-sent event. Its strings are latin1, one character for each byte, so an event is
@@ -90,9 +90,8 @@ export class SseFramer implements Framer {
   }
 
   private checkSize(more: number): void {
-    if (this.partialLine.length + (this.data?.length ?? 0) + more > this.maxEventSize) {
-      throw malformedResponse(`has an event over the limit of ${formatSize(this.maxEventSize)}`, 'event_too_large');
-    }
+    if (this.partialLine.length + (this.data?.length ?? 0) + more > this.maxEventSize)
+      throw eventTooLarge(this.maxEventSize);
   }
 
   private endLine(rest: string): void {
@@ -125,4 +124,8 @@ export class SseFramer implements Framer {
       unterminated,
     });
   }
+}
+
+export function eventTooLarge(limit: number): GatewayError {
+  return malformedResponse(`has an event over the limit of ${formatSize(limit)}`, 'event_too_large');
 }
