@@ -1,8 +1,8 @@
 import type { BodyEdits, ByteList } from '@sluice/core';
-import { JsonFields } from './json/json-fields';
+import { JsonFields, seek } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
-import { seek, type RequestBody } from './request-body';
+import type { RequestBody } from './request-body';
 
 /** The two spellings of the output token cap. Providers reject a request that has both. */
 const CAP_FIELDS = ['max_tokens', 'max_completion_tokens'];

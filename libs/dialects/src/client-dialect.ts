@@ -1,6 +1,6 @@
-import type { ByteList, Endpoint, GatewayError } from '@sluice/core';
+import type { ByteList, Endpoint, GatewayError, RequestHeaders } from '@sluice/core';
 import type { StreamEncoding } from '@sluice/streaming';
-import type { ClientRequest, RequestHeaders } from './client-request';
+import type { ClientRequest } from './client-request';
 import type { ClientDialectName, Destination } from './destination';
 import type { PathApi } from './path-api';
 import type { BodyLayout } from './text/body-layout';

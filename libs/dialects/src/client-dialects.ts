@@ -1,7 +1,6 @@
-import type { Endpoint } from '@sluice/core';
+import type { Endpoint, RequestHeaders } from '@sluice/core';
 import { chatDialect } from './chat/chat-dialect';
 import type { ClientDialect } from './client-dialect';
-import type { RequestHeaders } from './client-request';
 import { converseDialect } from './converse/converse-dialect';
 import type { ClientDialectName } from './destination';
 import { geminiDialect } from './gemini/gemini-dialect';

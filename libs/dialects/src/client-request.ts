@@ -1,4 +1,4 @@
-import type { ByteList, GatewayError, CreatedObject, StreamedBody, Usage } from '@sluice/core';
+import type { ByteList, CreatedObject, GatewayError, RequestHeaders, StreamedBody, Usage } from '@sluice/core';
 import type { StreamCodec } from '@sluice/streaming';
 import type { ApiRoute, Destination, ProviderDialectName } from './destination';
 import type { VectorsJob } from './embeddings/vector';
@@ -6,8 +6,6 @@ import type { ErrorReport } from './errors/error-report';
 import type { RequestBody } from './request-body';
 import type { ResponseFormat } from './response-format';
 import type { HistoryFacts } from './responses/history-facts';
-
-export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
 
 /** A store of values that one tenant's earlier requests saved for its later ones. Any entry may have been evicted. */
 export interface TenantMemory {
@@ -113,25 +111,25 @@ export interface FormatReader {
 export type DialectPlan = CallPlan & FormatReader;
 
 /** Several requests to a provider, whose responses are joined into one. */
-export interface BatchPlan extends PlanBase {
+export interface SplitPlan extends PlanBase {
   readonly bodies: readonly ByteList[];
   /**
    * Reads the response to one of the requests, and returns its usage. Throws if the response is invalid. A large
    * response is given to `runJob`.
    */
-  readPart(index: number, body: ByteList): Usage;
+
   readPart(index: number, body: ByteList, runJob: VectorsJob): Usage | Promise<Usage>;
   join(usage: Usage): ByteList;
 }
 
-export type Plan = CallPlan | BatchPlan;
+export type Plan = CallPlan | SplitPlan;
 
 /** State that a request refers to and that only one provider holds. */
 export interface ProviderState {
   /** The dialect in which providers issue such state. */
   readonly dialect: ProviderDialectName;
   /**
-   * The keys, as passed to `AttemptContext.recordIssuer`. The first key that is still known identifies the provider.
+   * The keys, as passed to `AttemptContext.issued`. The first key that is still known identifies the provider.
    */
   readonly keys: readonly string[];
   /** The request field that refers to the state. */

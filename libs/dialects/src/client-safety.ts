@@ -1,7 +1,7 @@
 import { invalidRequest, readProviderSafety, safetyFieldNamed, type ProviderSafety } from '@sluice/core';
-import { JsonFields, type Field } from './json/json-fields';
+import { JsonFields, seek, type Field } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
-import { seek, type RequestBody } from './request-body';
+import type { RequestBody } from './request-body';
 
 const MAX_FIELD_SIZE = 16 * 1024;
 

@@ -17,3 +17,8 @@ export function checkModelName(name: string): string {
   }
   return name;
 }
+
+/** Returns a model's name as the Gemini API wants it in a body, whether or not the config has the prefix. */
+export function googleModelName(model: string): string {
+  return `models/${model.replace(/^models\//, '')}`;
+}

@@ -1,4 +1,4 @@
-import type { ModelRules } from '@sluice/core';
+import { andThen, type ModelRules } from '@sluice/core';
 import type { AttemptContext, ClientRequest, Plan } from './client-request';
 import { readClientSafety } from './client-safety';
 import type { Destination } from './destination';
@@ -27,6 +27,5 @@ export function planAttempt(
   if (client === undefined && destination.safety === undefined && destination.extraBody === undefined) return plan;
   // Adding the fields takes another scan. A plan that is not ready yet has already parsed the body.
   if (!(plan instanceof Promise) && plan.route !== 'other') request.body?.beforeRescanning?.();
-  const complete = (ready: Plan): Plan => withProviderFields(ready, request.stream, destination, client);
-  return plan instanceof Promise ? plan.then(complete) : complete(plan);
+  return andThen(plan, (ready) => withProviderFields(ready, request.stream, destination, client));
 }

@@ -12,12 +12,11 @@ import type { Plan } from './client-request';
 import type { ClientSafety } from './client-safety';
 import type { Destination } from './destination';
 import { guardrailHeaders, invokeExtraBody } from './invoke/invoke-fields';
-import { JsonFields } from './json/json-fields';
+import { JsonFields, seek } from './json/json-fields';
 import { JsonReader } from './json/json-reader';
 import { JsonSplice } from './json/json-splice';
 import { isObject, type JsonObject } from './json/json-value';
 import { PROVIDER_DIALECTS } from './provider-dialects';
-import { seek } from './request-body';
 
 const BILLED_GUARDRAILS = new Map([
   ['guardrailConfig', 'guardrail'],

@@ -30,7 +30,7 @@ const MAX_POLLS_PER_CHECK = 50;
 const FAILING_MS = DAY_MS;
 const LONGEST_JOB_MS = 8 * DAY_MS;
 
-/** A client's call. `until` stops waiting for the work if the call is aborted. */
+/** A client's call. `race` stops waiting for the work if the call is aborted. */
 interface Abortable {
   race<T>(work: Promise<T>): Promise<T>;
 }
@@ -67,7 +67,7 @@ export class Jobs implements OnApplicationBootstrap, OnModuleDestroy {
    * Records a job's state from a response that is going to a client. The files that the response names must belong to
    * that client before it asks for them.
    */
-  async saw(row: ObjectRow, response: ByteList | string): Promise<void> {
+  async noteResponse(row: ObjectRow, response: ByteList | string): Promise<void> {
     const job = response instanceof ByteList ? parseObject(response.join().toString()) : undefined;
     if (job === undefined || (row.kind === 'response' && row.due_at === null)) return;
     await this.storeBatchState(row, job, response);

@@ -54,7 +54,7 @@ export class ProviderObjects {
     return this.repository.list(page);
   }
 
-  saw(row: ObjectRow, snapshot: string | null): Promise<void> {
+  updateSnapshot(row: ObjectRow, snapshot: string | null): Promise<void> {
     return this.repository.updateSnapshot(row, snapshot);
   }
 

@@ -181,11 +181,13 @@ export class AttemptLoop<T> {
       case 'full':
         // Nothing was sent to the provider, so this does not count as an attempt.
         this.refund(candidate);
-        if (error.kind === 'full') this.atQuota.push(candidate);
-        else this.unsupported ??= error;
-        if (error.kind === 'full')
+        if (error.kind === 'full') {
+          this.atQuota.push(candidate);
           this.scope.skipped?.(candidate.target, error.code === 'budget_reserved' ? error.code : 'quota_reached');
-        else this.scope.skipped?.(candidate.target, 'unsuited', error.message);
+        } else {
+          this.unsupported ??= error;
+          this.scope.skipped?.(candidate.target, 'unsuited', error.message);
+        }
         return true;
       case 'not_found':
       case 'misconfigured':

@@ -5,5 +5,4 @@ export type { AttemptFunction, Lease } from './lease';
 export type { Route, Target } from './model-table';
 export { Router, unknownModel } from './router';
 export { RoutingModule } from './routing.module';
-export type { TargetStatus } from './target-health';
 export { LearnedRules } from './learned-rules';

@@ -54,6 +54,11 @@ export class Router {
     return routes;
   }
 
+  /** Returns the targets of a model and of its ordinary fallbacks. */
+  targetsOf(route: Route): Target[] {
+    return this.chain(route).flatMap(({ targets }) => targets);
+  }
+
   /** Returns a route that makes a single attempt at one of a model's targets. */
   only(route: Route, target: Target): Route {
     return { ...route, targets: [target], config: { ...route.config, ...NO_FALLBACKS, maxAttempts: 1 } };

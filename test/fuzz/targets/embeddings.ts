@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { ByteList } from '@sluice/core';
-import { scanEmbeddingsRequest, type Destination, type Plan } from '@sluice/dialects';
+import { ByteList, type Usage } from '@sluice/core';
+import { runJobHere, scanEmbeddingsRequest, type Destination, type Plan } from '@sluice/dialects';
 import { CONTEXT, destination } from '../attempt';
 import { checkUsage, refusal } from '../outcomes';
 import { MARKS, json, parsed, reshape } from '../input';
@@ -59,7 +59,8 @@ function floats(vector: any): number[] {
 
 function read(plan: Plan, bytes: Buffer) {
   try {
-    if ('bodies' in plan) return plan.join(plan.bodies.map((_, i) => plan.readPart(i, ByteList.of(bytes)))[0]!).join();
+    if ('bodies' in plan)
+      return plan.join(plan.bodies.map((_, i) => plan.readPart(i, ByteList.of(bytes), runJobHere) as Usage)[0]!).join();
     const answer = plan.readResponse(ByteList.of(bytes));
     if (answer.failure !== undefined) throw answer.failure;
     checkUsage(answer.usage);

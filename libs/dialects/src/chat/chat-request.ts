@@ -1,19 +1,20 @@
-import { invalidRequest, type ByteList } from '@sluice/core';
+import { andThen, invalidRequest, type ByteList } from '@sluice/core';
 import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, CallPlan, ClientRequest, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
 import { Fitting } from '../fitting/fitting';
-import { JsonFields, type Field } from '../json/json-fields';
+import { JsonFields, seek, type Field } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import type { JsonSplice } from '../json/json-splice';
 import { isCount, type JsonObject } from '../json/json-value';
 import { Dropped } from '../neutral/dropped';
 import { readerFor } from '../reader-for';
-import { RequestBody, isTrue, openaiUser, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import { RequestBody } from '../request-body';
+import { isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-fields';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { chatClient } from './chat-client';
-import { repairChat } from './repair-chat';
+import { fitChat } from './fit-chat';
 import { REPAIR_HISTORY_HEADER, repairHistory } from './repair-history';
 import { asResponsesBody } from './responses-body';
 
@@ -91,7 +92,7 @@ class ChatRequest implements ClientRequest {
     if (responsesBody !== undefined || !destination.dialects.includes('chat') || this.searchesByResponses(destination))
       return this.translate(responsesBody ?? body.parseConversation(), destination, context);
     const fitting = new Fitting(body);
-    const stop = repairChat(fitting, destination);
+    const stop = fitChat(fitting, destination);
     const fitted = fitting.finish();
     if (fitted === undefined) return this.passThrough(destination, context);
     const plan = scanChatRequest(fitted).passThrough(destination, context);
@@ -129,7 +130,7 @@ class ChatRequest implements ClientRequest {
       dropped.addAll(plan.dropped?.split(', ') ?? []);
       return { ...plan, dropped: dropped.header };
     };
-    return planned instanceof Promise ? planned.then(named) : named(planned);
+    return andThen(planned, named);
   }
 
   private passThrough({ model, quirks }: Destination, context: AttemptContext): DialectPlan {

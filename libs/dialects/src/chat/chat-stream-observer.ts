@@ -1,8 +1,8 @@
-import { estimateTokens, estimatedUsage, malformedResponse, type Usage } from '@sluice/core';
+import { estimateTokens, estimatedUsage, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext } from '../client-request';
-import { filteredResponse, unfinishedStream } from '../errors/response-errors';
-import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
+import { eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
+import { checkStrayText, readErrorReport, readStreamError } from '../errors/error-report';
 import { isCount, isObject, objectOf, parseObject, type JsonObject } from '../json/json-value';
 import type { ChatStreamRequest } from '../response-format';
 import { choiceFailure, contentLength, finishReason, isFiltered } from './chat-choice';
@@ -76,7 +76,7 @@ export class ChatStreamObserver implements StreamCodec {
     }
     // A truncated last event is dropped. `close` decides whether the response was complete without it.
     if (chunk === undefined && unterminated) return '';
-    if (chunk === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (chunk === undefined) throw eventNotAnObject();
     const choices: unknown[] = Array.isArray(chunk.choices) ? chunk.choices : [];
     this.observeChoices(choices.filter(isObject), data.length);
     return choices.length === 0 && isObject(chunk.usage) && !this.request.wantsUsage ? '' : text;
@@ -84,8 +84,7 @@ export class ChatStreamObserver implements StreamCodec {
 
   stray(text: string): void {
     this.sawStrayText = true;
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {

@@ -37,9 +37,8 @@ export const converseClient: ClientCodec = (request) => {
   dropped.addAll(config?.others(KNOWN_CONFIG).map((name) => `inferenceConfig.${name}`) ?? []);
   dropped.addAll(output?.others(new Set(['textFormat', 'effort'])).map((name) => `outputConfig.${name}`) ?? []);
   dropped.addAll(additional?.others(KNOWN_ADDITIONAL).map((name) => `additionalModelRequestFields.${name}`) ?? []);
-  // A client that has asked for neither tools nor thinking expects its text in the first block.
-  const acceptsSignatures = conversation.tools.length > 0 || conversation.thinks;
-  return { conversation, encoder: { dialect: 'converse', acceptsSignatures } };
+
+  return { conversation, encoder: { dialect: 'converse', acceptsSignatures: conversation.acceptsSignatures } };
 };
 
 function readTools(config: Input, conversation: Conversation): void {

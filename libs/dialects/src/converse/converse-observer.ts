@@ -10,7 +10,7 @@ import {
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ParsedResponse, ResponseContext } from '../client-request';
 import { readErrorReport, readStreamError } from '../errors/error-report';
-import { filteredResponse } from '../errors/response-errors';
+import { bodyNotAnObject, eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { parseTree } from '../json/json-tree';
 import { isObject, objectOf, objectsOf, parseObject, textOf } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
@@ -34,7 +34,7 @@ export function readConverseResponse(
 ): ParsedResponse {
   const text = body.read((bytes) => bytes.toString());
   const response = parseObject(text);
-  if (response === undefined) return { failure: malformedResponse(text === '' ? 'is empty' : 'is not a JSON object') };
+  if (response === undefined) return { failure: bodyNotAnObject(body) };
   const { message } = objectOf(response.output);
   const blocks = objectsOf(objectOf(message).content);
   const tools = blocks.reduce<Counts | undefined>(
@@ -80,8 +80,7 @@ export class ConverseObserver implements StreamCodec {
   event({ name, data }: SseEvent): string {
     if (name === 'error') throw this.context.classifyError(readStreamError(data));
     const event = parseObject(data);
-    if (event === undefined || !/^\w{1,64}$/.test(name))
-      throw malformedResponse('has an event that is not a JSON object');
+    if (event === undefined || !/^\w{1,64}$/.test(name)) throw eventNotAnObject();
     if (name === 'contentBlockDelta' || name === 'contentBlockStart') {
       const { text, toolUse, reasoningContent } = objectOf(event.delta);
       this.contentEvents++;
@@ -107,7 +106,7 @@ export class ConverseObserver implements StreamCodec {
   }
 
   close(): string {
-    if (!this.finished) throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    if (!this.finished) throw unfinishedStream(false, this.contentEvents);
     return [...this.lastEvents.values()].join('');
   }
 }

@@ -4,7 +4,7 @@ import type { Fitting } from '../fitting/fitting';
 import { itemsIn, memberOf, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { objectOf } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
-import { MIN_BUDGET } from '../messages/fit-thinking';
+import { MIN_BUDGET, budgetWithin } from '../messages/claude-settings';
 import { FILLER } from '../neutral/arrange';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
 
@@ -39,7 +39,7 @@ function fitThinkingBudget(fitting: Fitting, cap: number): void {
     const additional = fitting.tree.get('additionalModelRequestFields') as TreeObject;
     const thinking = additional.get(name) as TreeObject | undefined;
     if (cap <= MIN_BUDGET) additional.delete(name);
-    else thinking?.set('budget_tokens', RawJson.of(Math.max(Math.floor(cap * 0.8), MIN_BUDGET)));
+    else thinking?.set('budget_tokens', RawJson.of(budgetWithin(cap, budget)));
     fitting.changed('thinking');
   }
 }

@@ -1,6 +1,7 @@
 import type { ApiRoute, Destination } from '../destination';
 import type { Input } from '../json/json-input';
 import { countOf, objectOf, objectsOf, type JsonObject } from '../json/json-value';
+import { googleModelName } from '../model-name';
 
 export interface EmbeddingOptions {
   readonly dimensions: number | undefined;
@@ -26,7 +27,7 @@ const VERTEX_MAX_LENGTH = 20_000;
 
 export function embeddingApi({ platform, model, rules }: Destination): EmbeddingApi | undefined {
   const many = { route: 'embeddings', maxInputs: rules.embeddingBatch, maxLength: Infinity } as const;
-  if (platform === 'gemini') return { ...many, ...aiStudio(`models/${model.replace(/^models\//, '')}`) };
+  if (platform === 'gemini') return { ...many, ...aiStudio(googleModelName(model)) };
   if (platform === 'bedrock')
     return rules.embeddings === 'cohere' ? { ...many, ...COHERE } : { ...many, ...TITAN, maxInputs: 1 };
   if (platform !== 'vertex') return undefined;

@@ -1,4 +1,5 @@
-import { ByteList } from '@sluice/core';
+import { ByteList, type Usage } from '@sluice/core';
+import { runJobHere } from '../jobs/body-jobs';
 import { rulesFor } from '../model-rules';
 import { EmbeddingsBatch, splitEmbeddings } from './embeddings-batch';
 
@@ -7,7 +8,7 @@ function readResponse(encoding: 'float' | 'base64', text: string) {
   const batch = new EmbeddingsBatch(splitEmbeddings({ input: ['a', 'b'] }, encoding, destination), destination);
   return JSON.parse(
     batch
-      .join(batch.readPart(0, ByteList.of(Buffer.from(text))))
+      .join(batch.readPart(0, ByteList.of(Buffer.from(text)), runJobHere) as Usage)
       .join()
       .toString(),
   );

@@ -8,7 +8,7 @@ import {
   type Usage,
 } from '@sluice/core';
 import { toResponseError } from '../response-fields';
-import type { BatchPlan } from '../client-request';
+import type { SplitPlan } from '../client-request';
 import type { ApiRoute, Destination } from '../destination';
 import { Input } from '../json/json-input';
 import { JsonReader } from '../json/json-reader';
@@ -66,7 +66,7 @@ export function readVectors(body: ByteList, destination: Destination, count: num
 }
 
 /** An embeddings request for a provider of another dialect. The responses to its parts are joined into one. */
-export class EmbeddingsBatch implements BatchPlan {
+export class EmbeddingsBatch implements SplitPlan {
   readonly route: ApiRoute;
   readonly rewritten = true;
   readonly dropped: string | undefined;
@@ -82,16 +82,13 @@ export class EmbeddingsBatch implements BatchPlan {
     this.bodies = parts.bodies;
   }
 
-  readPart(index: number, body: ByteList): Usage;
-  readPart(index: number, body: ByteList, runJob: VectorsJob): Usage | Promise<Usage>;
-  readPart(index: number, body: ByteList, runJob?: VectorsJob): Usage | Promise<Usage> {
+  readPart(index: number, body: ByteList, runJob: VectorsJob): Usage | Promise<Usage> {
     const { start = 0, count = 0, bytes = 0 } = this.parts.groups[index] ?? {};
     const keep = ({ vectors, tokens }: Vectors): Usage => {
       for (const [i, vector] of vectors.entries()) this.vectors[start + i] = vector.join();
       return { ...estimatedUsage(tokens || estimateTokens(bytes), 0), estimated: tokens === 0 };
     };
-    const args = [body, this.destination, count, this.parts.encoding] as const;
-    return andThen(runJob === undefined ? readVectors(...args) : runJob('readVectors', ...args), keep);
+    return andThen(runJob('readVectors', body, this.destination, count, this.parts.encoding), keep);
   }
 
   join({ input }: Usage): ByteList {

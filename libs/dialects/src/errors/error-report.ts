@@ -58,10 +58,10 @@ export function readStreamError(data: string): ErrorReport {
   return readErrorText(text) ?? { message: text };
 }
 
-/** Finds an error in stream text that is not an event: llama.cpp's `error:` line, or bare JSON. `text` is latin1. */
-export function readStrayError(text: string): ErrorReport | undefined {
+/** Throws the error in stream text that is not an event: llama.cpp's `error:` line, or bare JSON. `text` is latin1. */
+export function checkStrayText(text: string, context: { classifyError(report: ErrorReport): Error }): void {
   const json = text.replace(/^error: ?(.*)/s, '{"error":$1}');
-  return readErrorReport(parseJson(json)) && readStreamError(json);
+  if (readErrorReport(parseJson(json)) !== undefined) throw context.classifyError(readStreamError(json));
 }
 
 function report(source: JsonObject, message: unknown): ErrorReport {

@@ -1,4 +1,4 @@
-import { GatewayError, malformedResponse } from '@sluice/core';
+import { GatewayError, malformedResponse, type ByteList } from '@sluice/core';
 
 export function filteredResponse(what = 'withheld the response'): GatewayError {
   const message = `The provider's content filter ${what}.`;
@@ -34,4 +34,12 @@ export function unfinishedStream(sawStrayText: boolean, contentEvents: number): 
   return sawStrayText && contentEvents === 0
     ? malformedResponse('is not an event stream')
     : malformedResponse('ended before it was complete', 'stream_incomplete');
+}
+
+export function bodyNotAnObject({ length }: ByteList): GatewayError {
+  return malformedResponse(length === 0 ? 'is empty' : 'is not a JSON object');
+}
+
+export function eventNotAnObject(): GatewayError {
+  return malformedResponse('has an event that is not a JSON object');
 }

@@ -1,6 +1,5 @@
-import { itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
+import { isTrueIn, itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson, writeJson } from '../json/raw-json';
-import { isTrueIn } from './fit-history';
 import type { Fitting } from './fitting';
 
 /** Gives Anthropic's tools and content blocks, which Cursor sends on the Chat route, their Chat form. */

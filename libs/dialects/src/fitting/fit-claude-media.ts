@@ -1,9 +1,8 @@
 import type { ModelRules } from '@sluice/core';
-import { itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
+import { isTrueIn, itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import { FILLER } from '../neutral/arrange';
 import { detectType } from '../neutral/media-type';
-import { isTrueIn } from './fit-history';
 import type { Fitting } from './fitting';
 
 const IMAGE_URL = /^data:(image\/[\w.+-]+);base64,/;

@@ -1,6 +1,6 @@
 import type { ModelRules } from '@sluice/core';
 import type { FittedDialectName } from '../destination';
-import { itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
+import { isTrueIn, itemsIn, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
 import { RawJson } from '../json/raw-json';
 import { FILLER, NO_RESULT_TEXT } from '../neutral/arrange';
 import type { Fitting } from './fitting';
@@ -91,9 +91,4 @@ export function endWithUser(fitting: Fitting, { prefill, family }: ModelRules): 
   if (stringIn(messages.at(-1), 'role') !== 'assistant') return;
   messages.push(treeOf({ role: 'user', content: FILLER }));
   fitting.changed('prefill');
-}
-
-export function isTrueIn(tree: Tree, name: string): boolean {
-  const member = memberOf(tree, name);
-  return member instanceof RawJson && member.text === 'true';
 }

@@ -1,8 +1,10 @@
 import type { ModelRules } from '@sluice/core';
 import type { FittedDialectName, Destination } from '../destination';
-import { itemsIn, memberOf, parseTree, stringIn, type Tree } from '../json/json-tree';
+import { itemsIn, memberOf, stringIn, treeOf, type Tree } from '../json/json-tree';
 import { objectOf, textOf } from '../json/json-value';
 import { RawJson } from '../json/raw-json';
+import { reminderText } from '../neutral/arrange';
+import { toolCallInstruction } from '../translation/forced-tool';
 import type { Fitting } from './fitting';
 
 /** Returns the rules for fitting an effort. A model that has refused one level has levels, even if no facts say so. */
@@ -33,9 +35,8 @@ export function fitForcedTool(fitting: Fitting, { repairs, rules }: Destination,
   const choice = fitting.get('tool_choice');
   const { type = choice, name: flatName, function: nested, disable_parallel_tool_use } = objectOf(choice);
   if (!/^(?:required|any|tool|function)$/.test(textOf(type))) return;
-  const name = textOf(flatName ?? objectOf(nested).name);
-  const content = `You must respond by calling ${name ? `the tool ${name}` : 'at least one of the tools'}. Do not respond with text alone.`;
-  const asUser = (text: string): Tree => parseTree(JSON.stringify({ role: 'user', content: text }));
+  const content = toolCallInstruction(textOf(flatName ?? objectOf(nested).name));
+  const asUser = (text: string): Tree => treeOf({ role: 'user', content: text });
   const field = dialect === 'responses' ? 'input' : 'messages';
   const prompt = stringIn(fitting.tree, field);
   const turns = prompt === undefined ? itemsIn(fitting.tree, field) : [asUser(prompt)];
@@ -47,6 +48,5 @@ export function fitForcedTool(fitting: Fitting, { repairs, rules }: Destination,
 
 function wrapAsReminder(holder: Tree, name: string): void {
   const text = stringIn(holder, name);
-  if (text !== undefined && holder instanceof Map)
-    holder.set(name, RawJson.of(`<system-reminder>\n${text}\n</system-reminder>`));
+  if (text !== undefined && holder instanceof Map) holder.set(name, RawJson.of(reminderText(text)));
 }

@@ -10,6 +10,7 @@ import { Input } from '../json/json-input';
 import { itemsIn, type TreeObject } from '../json/json-tree';
 import type { JsonObject } from '../json/json-value';
 import { RawJson, writeJson } from '../json/raw-json';
+import { googleModelName } from '../model-name';
 import { Dropped } from '../neutral/dropped';
 import { readerFor } from '../reader-for';
 import { RequestBody } from '../request-body';
@@ -93,7 +94,7 @@ class EmbedRequest implements ClientRequest {
     tree.delete('model');
     tree.delete(SINGLE);
     const requests = itemsIn(tree, 'requests') as TreeObject[];
-    for (const request of requests) request.set('model', RawJson.of(`models/${model.replace(/^models\//, '')}`));
+    for (const request of requests) request.set('model', RawJson.of(googleModelName(model)));
     // The size serves only to estimate the tokens, at four bytes each, if Google reports none.
     const groups = [{ start: 0, count: requests.length, bytes: 4 * this.estimatedInputTokens }];
     const bodies = [ByteList.of(Buffer.from(writeJson(tree)))];

@@ -1,8 +1,8 @@
 import { GatewayError, malformedResponse, type ByteList, type Counts, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ParsedResponse, ResponseContext } from '../client-request';
-import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
-import { filteredResponse, unfinishedStream } from '../errors/response-errors';
+import { checkStrayText, readErrorReport, readStreamError } from '../errors/error-report';
+import { bodyNotAnObject, eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
 import { countOf, isObject, objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
 import { FILTERED } from './gemini-decoder';
@@ -38,7 +38,7 @@ export class GeminiObserver implements StreamCodec {
   readNonStreaming(body: ByteList): ParsedResponse {
     try {
       const response = parseObject(body.read((bytes) => bytes.toString()));
-      if (response === undefined) throw malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object');
+      if (response === undefined) throw bodyNotAnObject(body);
       const report = readErrorReport(response);
       if (report !== undefined) throw this.context.classifyError(report);
       this.observe(response);
@@ -53,7 +53,7 @@ export class GeminiObserver implements StreamCodec {
   event({ data, text, unterminated }: SseEvent): string {
     const chunk = parseObject(data);
     if (chunk === undefined && unterminated) return '';
-    if (chunk === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (chunk === undefined) throw eventNotAnObject();
     if (readErrorReport(chunk) !== undefined) throw this.context.classifyError(readStreamError(data));
     this.observe(chunk);
     if (!this.finished) return text;
@@ -64,8 +64,7 @@ export class GeminiObserver implements StreamCodec {
 
   stray(text: string): void {
     this.sawStrayText = true;
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {

@@ -1,5 +1,6 @@
 import type { Destination } from '../destination';
 import type { JsonObject } from '../json/json-value';
+import { googleModelName } from '../model-name';
 import { FILLER, alternate, arrange } from '../neutral/arrange';
 import type { ProviderDialect } from '../neutral/codecs';
 import type { Conversation } from '../neutral/conversation';
@@ -101,7 +102,5 @@ function writeThinking(conversation: Conversation, { rules }: Destination): obje
 
 function writeCount({ contents, systemInstruction, tools }: JsonObject, { platform, model }: Destination): object {
   const prompt = { contents, systemInstruction, tools };
-  return platform === 'vertex'
-    ? prompt
-    : { generateContentRequest: { model: `models/${model.replace(/^models\//, '')}`, ...prompt } };
+  return platform === 'vertex' ? prompt : { generateContentRequest: { model: googleModelName(model), ...prompt } };
 }

@@ -3,14 +3,16 @@ import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, ClientRequest, DialectPlan, Plan } from '../client-request';
 import type { Destination } from '../destination';
 import { Fitting } from '../fitting/fitting';
-import { JsonFields } from '../json/json-fields';
+import { JsonFields, seek } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { isCount, numberOf } from '../json/json-value';
 import { writeJson } from '../json/raw-json';
+import { googleModelName } from '../model-name';
 import { lastBundleIssuer } from '../neutral/signature-bundle';
 import { PATH_FIELDS } from '../path-api';
 import { readerFor } from '../reader-for';
-import { RequestBody, isTrue, seek, stringField } from '../request-body';
+import { RequestBody } from '../request-body';
+import { isTrue, stringField } from '../request-fields';
 import { mediaPositions } from '../text/inline-media';
 import { planCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
@@ -23,7 +25,7 @@ const SCHEMA: RequestSchema = {
 };
 
 const COUNT_FIELD = 'totalTokens';
-/** Google's limit. */
+/** Google allows no more candidates than this. */
 const MAX_CANDIDATES = 8;
 
 export function scanGeminiRequest(bytes: ByteList): ClientRequest {
@@ -90,7 +92,7 @@ class GeminiRequest implements ClientRequest {
 function countBodyFor(fitting: Fitting, { platform, model }: Destination): ByteList {
   const isVertex = platform === 'vertex';
   const fields = [...fitting.finishAsTree()].filter(([name]) => !(isVertex && /^(?:toolConfig|safety)/.test(name)));
-  const named = new Map<string, unknown>([['model', `models/${model.replace(/^models\//, '')}`], ...fields]);
+  const named = new Map<string, unknown>([['model', googleModelName(model)], ...fields]);
   return ByteList.of(Buffer.from(writeJson(isVertex ? new Map(fields) : { generateContentRequest: named })));
 }
 

@@ -16,7 +16,13 @@ import type { SignedReasoning } from '../neutral/signed-reasoning';
 import { NO_SIGNATURE } from './part-writer';
 
 const KNOWN_PART = new Set([
-  ...['text', 'thought', 'thoughtSignature', 'functionCall', 'functionResponse', 'inlineData', 'fileData'],
+  'text',
+  'thought',
+  'thoughtSignature',
+  'functionCall',
+  'functionResponse',
+  'inlineData',
+  'fileData',
 ]);
 /** Parts that only Gemini's own tools produce, and the choice of a video's clip. */
 const UNTRANSLATABLE = ['executableCode', 'codeExecutionResult', 'videoMetadata'];

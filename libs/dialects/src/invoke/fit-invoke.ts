@@ -1,11 +1,12 @@
 import { unsupportedByTarget, type ModelRules } from '@sluice/core';
 import type { Fitting } from '../fitting/fitting';
-import { itemsIn, memberOf, parseTree, stringIn, type Tree } from '../json/json-tree';
+import { removeBlocks } from '../fitting/remove-blocks';
+import { itemsIn, memberOf, stringIn, treeOf, type Tree } from '../json/json-tree';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
-import { writeJson } from '../json/raw-json';
 import { betasOfTool } from '../messages/built-in-tools';
-import { removeCacheScopes } from '../messages/vertex-claude';
-import { removeBlocks, removeSearches } from '../search/search-blocks';
+import { removeCacheScopes } from '../messages/cloud-claude';
+import { reminderText } from '../neutral/arrange';
+import { removeSearches } from '../search/search-blocks';
 
 /** The tools that Anthropic runs and Bedrock does not, and the blocks that record their work. */
 const ABSENT_TOOL = /^(?:web_search|web_fetch|code_execution|advisor|mcp_toolset)/;
@@ -66,13 +67,12 @@ export function fitForInvoke(fitting: Fitting): string[] {
 /** Rewrites a later system message in place as user text, as a translation does. */
 function asReminder(message: Tree, fitting: Fitting): Tree {
   const whole = stringIn(message, 'content');
-  const blocks = whole === undefined ? itemsIn(message, 'content') : [parseTree(writeJson({ text: whole }))];
+  const blocks = whole === undefined ? itemsIn(message, 'content') : [treeOf({ text: whole })];
   const content = blocks.map((block) => {
     const words = stringIn(block, 'text');
     if (words === undefined) throw unsupportedByTarget('a system message that holds more than text', 'messages');
-    const text = `<system-reminder>\n${words}\n</system-reminder>`;
-    return { type: 'text', text, cache_control: memberOf(block, 'cache_control') };
+    return { type: 'text', text: reminderText(words), cache_control: memberOf(block, 'cache_control') };
   });
   fitting.changed('messages.system');
-  return parseTree(writeJson({ role: 'user', content }));
+  return treeOf({ role: 'user', content });
 }

@@ -1,10 +1,12 @@
-import { ByteList, NO_USAGE, malformedResponse, type Counts, type GatewayError, type Usage } from '@sluice/core';
-import type { SseEvent, StreamCodec } from '@sluice/streaming';
+import { ByteList, NO_USAGE, type Counts, type Usage } from '@sluice/core';
+import type { SseEvent } from '@sluice/streaming';
 import type { CallPlan, ParsedResponse } from '../client-request';
 import { withGuardrailUnits } from '../converse/converse-usage';
+import { eventNotAnObject } from '../errors/response-errors';
 import { countOf, objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw, writeJson } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
+import { WrappingCodec } from '../wrapping-codec';
 
 /** The prefix of the fields that Bedrock adds to Anthropic's messages and events. */
 const PREFIX = 'amazon-bedrock-';
@@ -49,27 +51,13 @@ export function readInvokeResponse(body: ByteList, read: CallPlan['readResponse'
 }
 
 /** Unwraps the Messages events in an InvokeModelWithResponseStream response, for a codec that reads such events. */
-export class InvokeCodec implements StreamCodec {
+export class InvokeCodec extends WrappingCodec {
   private readonly report = new BedrockReport();
   /** The event with the stop reason. That event waits, because a guardrail's verdict can come in the next one. */
   private lastDelta: JsonObject | undefined = undefined;
   private hasStopReason = false;
 
-  constructor(private readonly inner: StreamCodec) {}
-
-  get contentEvents(): number {
-    return this.inner.contentEvents;
-  }
-
-  get finished(): boolean {
-    return this.inner.finished;
-  }
-
-  get ended(): boolean {
-    return this.inner.ended;
-  }
-
-  get usage(): Usage | undefined {
+  override get usage(): Usage | undefined {
     return this.report.bill(this.inner.usage);
   }
 
@@ -79,7 +67,7 @@ export class InvokeCodec implements StreamCodec {
     if (data.startsWith('{"type":"content_block_delta"') && !data.includes(PREFIX) && !/[\r\n]/.test(data))
       return this.send('content_block_delta', data);
     const given = parseKeepingRaw(fromLatin1(data));
-    if (given === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (given === undefined) throw eventNotAnObject();
     const event = this.report.take(given);
     if (event.type === 'message_stop') return this.release() + this.write(event);
     if (event.type !== 'message_delta') return event.type === undefined && !event.error ? '' : this.write(event);
@@ -88,20 +76,8 @@ export class InvokeCodec implements StreamCodec {
     return earlier;
   }
 
-  stray(text: string): void {
-    this.inner.stray(text);
-  }
-
   close(): string {
     return this.release() + this.inner.close();
-  }
-
-  failure(error: GatewayError): string | undefined {
-    return this.inner.failure?.(error);
-  }
-
-  heartbeat(): string | undefined {
-    return this.inner.heartbeat?.();
   }
 
   private release(): string {

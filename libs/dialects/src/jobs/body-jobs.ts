@@ -8,7 +8,10 @@ import type { LongValues } from '../json/long-values';
 import { readBatchLine, readResultIds } from '../passthrough/batch-line';
 import { requiredString, withDefaultModel } from '../passthrough/small-body';
 import { withPathFields, type PathAction } from '../path-api';
-import { HISTORY_JOBS } from '../responses/history-jobs';
+import { asCompaction, expandCompactions } from '../responses/compaction';
+import { itemLines, readConversationChange } from '../responses/conversation-body';
+import { lastInputItems, readFinishedResponse, withHistory } from '../responses/history-body';
+import { itemPage } from '../responses/item-page';
 import { traceInput, traceOutput } from '../telemetry/trace-messages';
 import { findQuestion } from '../text/find-question';
 import { findReferences } from '../text/find-references';
@@ -33,14 +36,20 @@ function job<Args extends unknown[], Result>(
 }
 
 export const BODY_JOBS = {
-  ...HISTORY_JOBS,
+  asCompaction: job(PARSE_LIMIT, asCompaction),
   checkNotTokenised: job(SCAN_LIMIT, (body) => checkNotTokenised(body.join())),
+  expandCompactions: job(SCAN_LIMIT, expandCompactions),
   findLongValues: job(SCAN_LIMIT, findLongValues),
   findQuestion: job(PARSE_LIMIT, (body) => findQuestion(body.join())),
   findReferences: job(SCAN_LIMIT, (body) => findReferences(body.join())),
   hasOutput: job(PARSE_LIMIT, (body, isStream: boolean) => hasOutput(body.read(String), isStream)),
+  itemLines: job(PARSE_LIMIT, itemLines),
+  itemPage: job(PARSE_LIMIT, itemPage),
+  lastInputItems: job(SCAN_LIMIT, lastInputItems),
   readBatchLine: job(SCAN_LIMIT, (line) => readBatchLine(line.join())),
   readClientEvent: job(SCAN_LIMIT, readClientEvent),
+  readConversationChange: job(PARSE_LIMIT, readConversationChange),
+  readFinishedResponse: job(PARSE_LIMIT, readFinishedResponse),
   readResultIds: job(PARSE_LIMIT, (line) => readResultIds(line.join())),
   readVectors: job(SCAN_LIMIT, readVectors),
   requiredString: job(SCAN_LIMIT, requiredString),
@@ -48,6 +57,7 @@ export const BODY_JOBS = {
   traceInput: job(PARSE_LIMIT, traceInput),
   traceOutput: job(PARSE_LIMIT, traceOutput),
   withDefaultModel: job(SCAN_LIMIT, withDefaultModel),
+  withHistory: job(SCAN_LIMIT, withHistory),
   withPathFields: job(PARSE_LIMIT, (body, dialect: ClientDialectName, action: number, model: string) =>
     withPathFields(body, CLIENT_DIALECTS[dialect].pathApi?.actions[action] as PathAction, model),
   ),

@@ -19,7 +19,12 @@ export interface DetachedContext {
   readonly reports: ReadonlyMap<GatewayError, ErrorReport>;
 }
 
-export function factsOf({ request, clientHeaders, maxResponseSize, filterFallsBack }: AttemptContext): ContextFacts {
+export function contextFactsOf({
+  request,
+  clientHeaders,
+  maxResponseSize,
+  filterFallsBack,
+}: AttemptContext): ContextFacts {
   return { request: { id: request.id, time: request.time }, clientHeaders, maxResponseSize, filterFallsBack };
 }
 

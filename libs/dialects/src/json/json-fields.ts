@@ -122,6 +122,12 @@ export class JsonFields {
   }
 }
 
+/** Moves the reader to a field's value. */
+export function seek(reader: JsonReader, field: Field): JsonReader {
+  reader.at = field.valueStart;
+  return reader;
+}
+
 export function missingField(name: string): GatewayError {
   return invalidRequest('missing_field', `The field "${name}" is required.`, name);
 }

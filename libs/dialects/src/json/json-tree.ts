@@ -41,3 +41,8 @@ export function itemsIn(tree: Tree | undefined, name: string): Tree[] {
   const member = memberOf(tree, name);
   return Array.isArray(member) ? member : [];
 }
+
+export function isTrueIn(tree: Tree, name: string): boolean {
+  const member = memberOf(tree, name);
+  return member instanceof RawJson && member.text === 'true';
+}

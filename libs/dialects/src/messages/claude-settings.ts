@@ -2,7 +2,8 @@ import type { Effort, ModelRules } from '@sluice/core';
 import type { Conversation, Sampling, Turn } from '../neutral/conversation';
 import { budgetOf, effortOf, takeMaxTokens, takeSampling } from '../neutral/settings';
 
-const MIN_BUDGET = 1024;
+/** The smallest thinking budget that Claude accepts. */
+export const MIN_BUDGET = 1024;
 /** The token cap for a model whose maximum output is unknown. */
 const DEFAULT_MAX_TOKENS = 8192;
 const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
@@ -66,11 +67,15 @@ function chooseThinking(
     dropped.add('reasoning_effort');
     return {};
   }
-  // The cap covers both the thinking and the text, so a budget that the gateway chooses leaves room for the text.
   const wanted = budgetOf(asked);
   const budget =
-    asked.budget !== undefined && wanted < maxTokens ? wanted : Math.min(wanted, Math.floor(maxTokens * 0.8));
-  return { thinking: { type: 'enabled', budget_tokens: Math.max(budget, MIN_BUDGET) }, isOn: true };
+    asked.budget !== undefined && wanted < maxTokens ? Math.max(wanted, MIN_BUDGET) : budgetWithin(maxTokens, wanted);
+  return { thinking: { type: 'enabled', budget_tokens: budget }, isOn: true };
+}
+
+/** The token cap covers both the thinking and the text, so a budget that the gateway chooses leaves room for the text. */
+export function budgetWithin(cap: number, wanted: number): number {
+  return Math.max(Math.min(wanted, Math.floor(cap * 0.8)), MIN_BUDGET);
 }
 
 /**

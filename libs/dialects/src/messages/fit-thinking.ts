@@ -2,8 +2,7 @@ import type { ModelRules } from '@sluice/core';
 import type { Fitting } from '../fitting/fitting';
 import { objectOf, objectsOf, textOf } from '../json/json-value';
 import { budgetOf, effortOf } from '../neutral/settings';
-
-export const MIN_BUDGET = 1024;
+import { MIN_BUDGET, budgetWithin } from './claude-settings';
 
 /** Gives `thinking` a form that this Claude model accepts, and keeps a budget below a token cap that was lowered. */
 export function fitThinking(fitting: Fitting, rules: ModelRules, wasCapLowered: boolean): void {
@@ -45,8 +44,8 @@ function fitBudget(fitting: Fitting): void {
   if (typeof budget === 'number' && budget < cap) return;
   if (cap <= MIN_BUDGET) return turnThinkingOff(fitting);
   const wanted = budgetOf({ budget: typeof budget === 'number' ? budget : undefined });
-  const tokens = Math.max(Math.min(wanted, Math.floor(cap * 0.8)), MIN_BUDGET);
-  fitting.set('thinking', { ...thinking, type: 'enabled', budget_tokens: tokens }, 'thinking');
+
+  fitting.set('thinking', { ...thinking, type: 'enabled', budget_tokens: budgetWithin(cap, wanted) }, 'thinking');
 }
 
 export function turnThinkingOff(fitting: Fitting): void {

@@ -46,9 +46,7 @@ export const messagesClient: ClientCodec = (request, destination, context) => {
   conversation.dropped.addAll(output?.others(KNOWN_OUTPUT_CONFIG).map((name) => `output_config.${name}`) ?? []);
   if (context.clientHeaders['anthropic-beta'] !== undefined) conversation.dropped.add('anthropic-beta');
 
-  // A client that has asked for neither tools nor thinking expects its text in the first block.
-  const acceptsSignatures = conversation.tools.length > 0 || conversation.thinks;
-  return { conversation, encoder: { dialect: 'messages', acceptsSignatures } };
+  return { conversation, encoder: { dialect: 'messages', acceptsSignatures: conversation.acceptsSignatures } };
 };
 
 function readToolChoice(choice: Input, { toolNames }: Conversation): ToolChoice {

@@ -1,8 +1,8 @@
 import { estimateTokens, estimatedUsage, malformedResponse, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext, ParsedResponse } from '../client-request';
-import { filteredResponse, unfinishedStream } from '../errors/response-errors';
-import { readErrorText, readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
+import { bodyNotAnObject, eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
+import { checkStrayText, readErrorReport, readErrorText, readStreamError } from '../errors/error-report';
 import { objectOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { streamUsage } from '../stream-usage';
 import { MESSAGE_STOP } from './messages-encoder';
@@ -15,7 +15,7 @@ const ENVELOPE = 80;
 export function readMessagesResponse(body: ByteList, inputTokens: number, context: ResponseContext): ParsedResponse {
   const text = body.read((bytes) => bytes.toString());
   const message = parseObject(text);
-  if (message === undefined) return { failure: malformedResponse(text === '' ? 'is empty' : 'is not a JSON object') };
+  if (message === undefined) return { failure: bodyNotAnObject(body) };
   const reported = new MessagesUsage();
   reported.message(message);
   const usage = reported.value;
@@ -63,7 +63,7 @@ export class MessagesObserver implements StreamCodec {
     if (name === 'error' || readErrorReport(event) !== undefined)
       throw this.context.classifyError(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
-    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (event === undefined) throw eventNotAnObject();
     const type = name || textOf(event.type);
     this.observe(type, event, data);
     if (name === 'message_stop') this.lastEvent = text;
@@ -74,8 +74,7 @@ export class MessagesObserver implements StreamCodec {
 
   stray(text: string): void {
     this.sawStrayText = true;
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {

@@ -13,7 +13,7 @@ import { SEARCH_TOOL } from '../search/web-search';
 import { betasOfTool } from './built-in-tools';
 import { claudeSettings } from './claude-settings';
 import { MessagesDecoder } from './messages-decoder';
-import { VERTEX_VERSION } from './vertex-claude';
+import { VERTEX_VERSION } from './cloud-claude';
 
 export const messagesProvider: ProviderDialect = {
   objectArguments: true,

@@ -2,37 +2,25 @@ import type { ByteList } from '@sluice/core';
 import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, ClientRequest, Plan, DialectPlan } from '../client-request';
 import type { Destination } from '../destination';
-import { fitCallIds } from '../fitting/fit-call-ids';
-import { fitClaudeMedia } from '../fitting/fit-claude-media';
-import { addMissingResults } from '../fitting/fit-history';
-import { fitToolSchemas } from '../fitting/fit-tools';
-import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap, takeStopSequences } from '../fitting/fit-settings';
+import { takeStopSequences } from '../fitting/fit-settings';
 import { Fitting } from '../fitting/fitting';
 import { betasRefusedByBedrock, fitForInvoke, needsInvoke } from '../invoke/fit-invoke';
 import { asInvokePlan, canInvoke } from '../invoke/invoke-plan';
+import { seek } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
-import { objectOf, objectsOf, textOf } from '../json/json-value';
-import { unsupportedWebMedia } from '../neutral/media';
+import { objectsOf, textOf } from '../json/json-value';
 import { readerFor } from '../reader-for';
-import { RequestBody, anthropicUser, isTrue, otherModelsField, seek, stringField, tokenCap } from '../request-body';
+import { RequestBody } from '../request-body';
+import { anthropicUser, isTrue, otherModelsField, stringField, tokenCap } from '../request-fields';
 import type { ResponseFormat } from '../response-format';
 import { checkSearchIsOptional } from '../search/check-search';
-import { removeSearches } from '../search/search-blocks';
 import { mediaPositions } from '../text/inline-media';
 import { planCount } from '../translation/count-tokens';
 import { translate } from '../translation/translate';
 import { betasOfTool, withBetas } from './built-in-tools';
-import { fitThinking } from './fit-thinking';
 import { messagesClient } from './messages-client';
-import { repairMessages } from './repair-messages';
-import {
-  BETA_FIELDS,
-  COUNT_REFUSED_BETAS,
-  VERTEX_VERSION,
-  filterBetas,
-  hasWebMedia,
-  removeCacheScopes,
-} from './vertex-claude';
+import { fitMessages } from './fit-messages';
+import { BETA_FIELDS, COUNT_REFUSED_BETAS, VERTEX_VERSION, filterBetas } from './cloud-claude';
 
 const SCHEMA: RequestSchema = {
   guarded: new Set(['model', 'messages', 'stream', 'max_tokens']),
@@ -126,7 +114,7 @@ class MessagesRequest implements ClientRequest {
     else headers.delete('anthropic-beta');
 
     const stop = takeStopSequences(fitting, rules, 'stop_sequences');
-    this.fit(fitting, destination, hit, kept?.includes('output-') ?? false);
+    fitMessages(fitting, destination, this.outputCap, hit, kept?.includes('output-') ?? false);
     const fitted = fitting.finish();
     const body = fitted === undefined ? this.body : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
     const removed = hit.flatMap((beta) => (Object.hasOwn(BETA_FIELDS, beta) ? (BETA_FIELDS[beta] as string) : []));
@@ -167,36 +155,6 @@ class MessagesRequest implements ClientRequest {
       header,
       needed.filter((beta) => beta.startsWith('computer-use-')),
     );
-  }
-
-  /** Changes what the destination would refuse. `hasLongOutput` is true if a beta raises the maximum output. */
-  private fit(
-    fitting: Fitting,
-    destination: Destination,
-    droppedBetas: readonly string[],
-    hasLongOutput: boolean,
-  ): void {
-    const { body, outputCap = 0 } = this;
-    const { rules } = destination;
-    if (!rules.webMedia && body.mentions('"url"') && hasWebMedia(fitting.tree)) throw unsupportedWebMedia();
-    if (droppedBetas.includes('prompt-caching-scope') && body.mentions('"scope"')) {
-      removeCacheScopes(fitting.tree);
-      fitting.changed();
-    }
-    fitDroppedFields(fitting, rules);
-    const lowersCap = !hasLongOutput && outputCap > (rules.maxOutputTokens ?? Infinity);
-    if (lowersCap) fitTokenCap(fitting, rules, 'max_tokens');
-    const wasAdaptive = rules.reasoning === 'budget' && objectOf(fitting.get('thinking')).type === 'adaptive';
-    fitThinking(fitting, rules, lowersCap);
-    fitEffort(fitting, rules, 'output_config', true);
-    fitSampling(fitting, rules);
-    fitToolSchemas(fitting, rules);
-    fitClaudeMedia(fitting, rules);
-    addMissingResults(fitting, rules, 'messages');
-    fitCallIds(fitting, rules, 'messages');
-    const { dropsReasoning = false } = destination;
-    if (dropsReasoning || body.lastIssuer !== undefined) removeSearches(fitting, dropsReasoning);
-    repairMessages(fitting, destination, wasAdaptive);
   }
 }
 

@@ -1,6 +1,6 @@
 import { unsupportedByTarget } from '@sluice/core';
 import type { Destination } from '../destination';
-import { SourceText } from '../json/source-text';
+import { SourceText, type LazyText } from '../json/source-text';
 import { CallIds } from './call-ids';
 import {
   appendTurn,
@@ -105,8 +105,12 @@ function withoutMediaInErrors(turn: Turn): Turn | Turn[] {
 }
 
 /** Wraps system text as Claude Code itself does for a provider that accepts no system turns. */
+export function reminderText(words: LazyText): LazyText {
+  return SourceText.join(['<system-reminder>', words, '</system-reminder>'], '\n');
+}
+
 function asReminder(part: Text): Text {
-  return { ...part, text: SourceText.join(['<system-reminder>', part.text, '</system-reminder>'], '\n') };
+  return { ...part, text: reminderText(part.text) };
 }
 
 function checkMedia(parts: readonly Content[], { rules }: Destination): void {

@@ -202,6 +202,11 @@ export class Conversation {
     return this.thinking !== undefined && this.thinking.effort !== 'none';
   }
 
+  /** A client that has asked for neither tools nor thinking expects its text in the first block, and no bare signature. */
+  get acceptsSignatures(): boolean {
+    return this.tools.length > 0 || this.thinks;
+  }
+
   get forcesTool(): boolean {
     return this.toolChoice === 'required' || typeof this.toolChoice === 'object' || this.search?.isForced === true;
   }

@@ -4,7 +4,7 @@ import { SourceText, type LazyText } from '../json/source-text';
 import type { Content, Media, MediaSource, Result } from './conversation';
 import { detectType, extensionOf, isTextType, typeOfName, typeOfUrl } from './media-type';
 
-const DATA_URL = /^data:([\w.+-]+\/[\w.+*-]+|)(?:; ?[\w.=-]+)*;base64,/i;
+export const DATA_URL = /^data:([\w.+-]+\/[\w.+*-]+|)(?:; ?[\w.=-]+)*;base64,/i;
 
 /** Reads a web URL or a `data:` URL. Other schemes could refer to the operator's own buckets, and are rejected. */
 export function readMediaUrl(parent: Input, name: string): MediaSource {

@@ -9,7 +9,12 @@ export const MAX_GROWTH = 16;
 
 /** Keywords whose value maps names to schemas. Such a map is not a schema, even if one of its names is `minimum`. */
 const SCHEMA_MAPS = new Set([
-  ...['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas', 'dependencies'],
+  'properties',
+  'patternProperties',
+  '$defs',
+  'definitions',
+  'dependentSchemas',
+  'dependencies',
 ]);
 /** Keywords whose value is a schema or a list of schemas. */
 const SCHEMA_HOLDERS = new Set([

@@ -5,7 +5,7 @@ import { RawJson, writeJson } from '../json/raw-json';
 import type { Dropped } from './dropped';
 import { COMBINATORS, MAX_GROWTH, membersOf, referenced } from './schema-tree';
 
-export const NO_PARAMETERS = new RawJson('{"type":"object","properties":{}}');
+const NO_PARAMETERS = new RawJson('{"type":"object","properties":{}}');
 
 /** The limits on the search for required names: nested unions and references, and schemas and names visited. */
 const MAX_UNION_DEPTH = 32;

@@ -1,7 +1,8 @@
 import { GatewayError, malformedResponse, type ByteList, type Usage } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { ResponseContext, ParsedResponse } from '../client-request';
-import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
+import { checkStrayText, readErrorReport, readStreamError } from '../errors/error-report';
+import { bodyNotAnObject, eventNotAnObject, unfinishedStream } from '../errors/response-errors';
 import { parseObject, textOf, type JsonObject } from '../json/json-value';
 import { PASSTHROUGH_ENDPOINTS, type CostFactors, type PassthroughEndpoint } from './passthrough-endpoints';
 
@@ -15,8 +16,7 @@ export function readJsonResponse(
   read: (response: JsonObject) => Usage | undefined,
 ): ParsedResponse {
   const response = parseObject(body.read((bytes) => bytes.toString()));
-  if (response === undefined)
-    return { failure: malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object') };
+  if (response === undefined) return { failure: bodyNotAnObject(body) };
   // A stored response that failed has an `error` field, but fetching it has still succeeded.
   const report =
     typeof response.id === 'string' && response.object === 'response' ? undefined : readErrorReport(response);
@@ -71,7 +71,7 @@ export class PassthroughObserver implements StreamCodec {
     if (name === 'error' || readErrorReport(event) !== undefined)
       throw this.context.classifyError(readStreamError(data));
     if (event === undefined && (unterminated || name === 'ping')) return '';
-    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (event === undefined) throw eventNotAnObject();
     this.contentEvents++;
     if (this.endpoint.lastEvent?.test(textOf(event.type) || name)) this.completed++;
     if (event.usage) this.reported = this.endpoint.readUsage(event, this.factors) ?? this.reported;
@@ -79,12 +79,11 @@ export class PassthroughObserver implements StreamCodec {
   }
 
   stray(text: string): void {
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {
     if (this.finished) return '';
-    throw malformedResponse('ended before it was complete', 'stream_incomplete');
+    throw unfinishedStream(false, this.contentEvents);
   }
 }

@@ -1,9 +1,8 @@
 import type { ByteList } from '@sluice/core';
 import { SURVEYED } from '../body-survey';
-import { JsonFields } from '../json/json-fields';
+import { JsonFields, seek } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
-import { seek } from '../request-body';
 
 /** Validates a JSON body, and returns a top-level string that the body must have. */
 export function requiredString(body: ByteList, name: string): string {

@@ -1,10 +1,10 @@
 import type { ByteList } from '@sluice/core';
-import { JsonFields, type Field } from '../json/json-fields';
+import { JsonFields, seek, type Field } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
-import { objectsOf, textOf, type JsonObject } from '../json/json-value';
+import { objectsOf, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw, readRaw, writeJson } from '../json/raw-json';
-import { seek } from '../request-body';
+import { isObjectId } from '../text/object-ids';
 
 /** The field that the gateway adds to a request whose history it has put in `input`. No provider ever gets it. */
 export const EXPANSION_FIELD = '_sluice_history';
@@ -70,10 +70,10 @@ export function mapInputItems(body: ByteList, change: (item: string) => string, 
 export function readFinishedResponse(body: ByteList, isStream: boolean): FinishedResponse | undefined {
   const text = body.join().toString();
   const response = isStream ? finalResponseIn(text) : parseKeepingRaw(text);
-  if (response === undefined || !/^[!-~]{1,256}$/.test(textOf(response.id))) return undefined;
+  if (response === undefined || !isObjectId(response.id)) return undefined;
   const output = objectsOf(response.output);
   return {
-    id: textOf(response.id),
+    id: response.id,
     isStored: response.store !== false,
     mayOmitOutput: isStream && output.length === 0 && response.status === 'completed',
     output: output.map(writeJson).join(),

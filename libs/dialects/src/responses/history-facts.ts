@@ -1,7 +1,8 @@
-import { JsonFields, wrongType } from '../json/json-fields';
+import { JsonFields, seek, wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { objectOf, textOf } from '../json/json-value';
-import { seek, stringField, type RequestBody } from '../request-body';
+import type { RequestBody } from '../request-body';
+import { stringField } from '../request-fields';
 import { EXPANSION_FIELD, type Expansion } from './history-body';
 
 /** What a Responses request says about the conversation that it belongs to. */

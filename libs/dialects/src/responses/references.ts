@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
 import { invalidRequest, type GatewayError } from '@sluice/core';
 import type { ProviderState } from '../client-request';
+import { seek } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { objectsOf, textOf, type JsonObject } from '../json/json-value';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
-import { seek, type RequestBody } from '../request-body';
-import { MAX_REFERENCES, tooManyReferences } from '../text/reference-limit';
+import type { RequestBody } from '../request-body';
+import { MAX_REFERENCES, tooManyReferences } from '../text/object-ids';
 import { COMPACTION_PREFIX } from './compaction';
 import { EXPANSION_FIELD } from './history-body';
 

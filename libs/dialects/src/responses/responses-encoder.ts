@@ -6,8 +6,9 @@ import type { Block, Reply } from '../neutral/reply';
 import type { ToolNames } from '../neutral/tool-names';
 import { annotationsOf, outputItem, outputPart, type ItemStatus } from './output-item';
 import { GATEWAY_ID_MARKER } from './references';
-import { itemKey } from './repair-responses';
+import { itemKey } from './remembered-items';
 import { responsesFailure } from './responses-error';
+import { keepAliveEvent } from './responses-events';
 
 export interface ResponseFacts {
   readonly model: string;
@@ -103,7 +104,7 @@ export class ResponsesEncoder implements Encoder {
   }
 
   heartbeat(): string {
-    return `event: keepalive\ndata: {"type":"keepalive","sequence_number":${this.sequence++}}\n\n`;
+    return keepAliveEvent(this.sequence++);
   }
 
   private done(status: ItemStatus): string {

@@ -24,3 +24,8 @@ export const responsesEvents: EventFormat = {
     };
   },
 };
+
+/** Returns OpenAI's keep-alive event. */
+export function keepAliveEvent(sequence: number): string {
+  return `event: keepalive\ndata: {"type":"keepalive","sequence_number":${sequence}}\n\n`;
+}

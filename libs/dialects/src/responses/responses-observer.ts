@@ -8,16 +8,18 @@ import {
 } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { AttemptContext, ParsedResponse } from '../client-request';
-import { filteredResponse, unfinishedStream } from '../errors/response-errors';
-import { readErrorReport, readStrayError, readStreamError } from '../errors/error-report';
+import { bodyNotAnObject, eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
+import { checkStrayText, readErrorReport, readStreamError } from '../errors/error-report';
 import { objectOf, objectsOf, parseObject, textOf, type JsonObject } from '../json/json-value';
 import { fromLatin1, toLatin1 } from '../latin1';
 import { readJsonResponse } from '../passthrough/passthrough-response';
 import { streamUsage } from '../stream-usage';
+import { isObjectId } from '../text/object-ids';
 import { tierOf, withExtras, type Extras } from '../usage-fields';
 import { itemKeys, responseKeys } from './references';
 import { finalResponse, finishOf } from './response-status';
 import { responsesFailure } from './responses-error';
+import { keepAliveEvent } from './responses-events';
 import { readResponsesExtras, readResponsesUsage, withHostedCall } from './responses-usage';
 
 /** The approximate size of a delta event without its text, for estimates. */
@@ -26,8 +28,7 @@ const ENVELOPE = 220;
 /** Checks that a 200 holds a response object, and reads its usage. The client gets the same bytes. */
 export function readResponseObject(body: ByteList, inputTokens: number, context: AttemptContext): ParsedResponse {
   const response = parseObject(body.read((bytes) => bytes.toString()));
-  if (response === undefined)
-    return { failure: malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object') };
+  if (response === undefined) return { failure: bodyNotAnObject(body) };
   const usage = readResponsesUsage(response);
   try {
     const isFiltered = finishOf(response, context) === 'content_filter';
@@ -52,7 +53,7 @@ export function readQueuedResponse(body: ByteList, context: AttemptContext): Par
 }
 
 function recordStored({ id, store }: JsonObject, context: AttemptContext): boolean {
-  const isStored = store !== false && typeof id === 'string' && /^[!-~]{1,256}$/.test(id);
+  const isStored = store !== false && isObjectId(id);
   if (isStored) context.made('response', id);
   return isStored;
 }
@@ -90,7 +91,7 @@ export class ResponsesObserver implements StreamCodec {
     if (name === 'error' || readErrorReport(event) !== undefined)
       throw this.context.classifyError(readStreamError(data));
     if (event === undefined && unterminated) return '';
-    if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
+    if (event === undefined) throw eventNotAnObject();
     const type = textOf(event.type) || name;
     if (type.endsWith('.delta')) return this.relayDelta(data, text);
     this.observe(type, event);
@@ -100,8 +101,7 @@ export class ResponsesObserver implements StreamCodec {
 
   stray(text: string): void {
     this.sawStrayText = true;
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {
@@ -113,12 +113,9 @@ export class ResponsesObserver implements StreamCodec {
     return toLatin1(responsesFailure(error, this.response, this.sequence));
   }
 
-  /**
-   * Returns OpenAI's keep-alive event. The event reuses the next sequence number, since the provider's numbers are
-   * relayed unchanged.
-   */
+  /** The heartbeat reuses the next sequence number, since the provider's numbers are relayed unchanged. */
   heartbeat(): string {
-    return `event: keepalive\ndata: {"type":"keepalive","sequence_number":${this.sequence}}\n\n`;
+    return keepAliveEvent(this.sequence);
   }
 
   private relayDelta(data: string, text: string): string {

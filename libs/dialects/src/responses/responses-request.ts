@@ -1,4 +1,4 @@
-import { ByteList, invalidRequest, unsupportedByTarget } from '@sluice/core';
+import { ByteList, andThen, invalidRequest, unsupportedByTarget } from '@sluice/core';
 import type { RequestSchema } from '../body-survey';
 import type { AttemptContext, CallPlan, ClientRequest, ProviderState } from '../client-request';
 import type { Destination } from '../destination';
@@ -7,15 +7,17 @@ import { missingField, wrongType } from '../json/json-fields';
 import type { JsonReader } from '../json/json-reader';
 import { writeJson } from '../json/raw-json';
 import { readerFor } from '../reader-for';
-import { RequestBody, isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-body';
+import { RequestBody } from '../request-body';
+import { isTrue, openaiUser, otherModelsField, stringField, tokenCap } from '../request-fields';
 import { mediaPositions } from '../text/inline-media';
 import { translate } from '../translation/translate';
 import { COMPACT_CALL, canCompact } from './compact-plan';
 import { summaryRequest } from './compaction';
+import { fitResponses } from './fit-responses';
 import { withoutExpansion } from './history-body';
 import { scanHistory, type HistoryFacts } from './history-facts';
 import { scanReferences, type References } from './references';
-import { expandReferences, repairResponses } from './repair-responses';
+import { expandReferences } from './remembered-items';
 import { responsesClient } from './responses-client';
 
 const SCHEMA: RequestSchema = {
@@ -131,8 +133,7 @@ class ResponsesRequest implements ClientRequest {
     // A response repeats all of its request except the input, so that part is kept as a string until the response ends.
     const input = given.fields.find('input');
     const retainedBytes = 2 * (given.bytes.length - (input === undefined ? 0 : input.end - input.valueStart));
-    const retaining = (plan: CallPlan): CallPlan => Object.assign(plan, { retainedBytes });
-    return planned instanceof Promise ? planned.then(retaining) : retaining(planned);
+    return andThen(planned, (plan): CallPlan => Object.assign(plan, { retainedBytes }));
   }
 
   protected passThrough(expanded: RequestBody, destination: Destination, context: AttemptContext): CallPlan {
@@ -142,7 +143,7 @@ class ResponsesRequest implements ClientRequest {
       ? edited(expanded, (bytes) => withoutExpansion(bytes, expansion, destination.id))
       : expanded;
     const fitting = new Fitting(given);
-    repairResponses(fitting, destination, this.references.hasOwnIds);
+    fitResponses(fitting, destination, this.references.hasOwnIds);
     const fitted = fitting.finish();
     const body = fitted === undefined ? given : RequestBody.scan(fitted, SCHEMA, (scanned) => scanned);
     const headers = new Map<string, string>();

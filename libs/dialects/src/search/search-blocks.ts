@@ -1,4 +1,5 @@
 import type { Fitting } from '../fitting/fitting';
+import { removeBlocks } from '../fitting/remove-blocks';
 import { itemsIn, stringIn, type Tree, type TreeObject } from '../json/json-tree';
 import { REASONING_PREFIX, isEncodedReasoning } from '../neutral/signed-reasoning';
 import type { Search, Source } from './search-output';
@@ -54,20 +55,4 @@ export function removeSearches(fitting: Fitting, removesAll: boolean): void {
     else (block as TreeObject).delete('citations');
     fitting.changed('citations');
   }
-}
-
-/** Removes content blocks and names their types. A message that loses all its blocks is removed too. */
-export function removeBlocks(fitting: Fitting, isRefused: (block: Tree) => boolean): void {
-  const messages = itemsIn(fitting.tree, 'messages').filter((message) => {
-    const blocks = itemsIn(message, 'content');
-    const kept = blocks.filter((block) => {
-      if (!isRefused(block)) return true;
-      fitting.changed(stringIn(block, 'type'));
-      return false;
-    });
-    if (kept.length === blocks.length) return true;
-    (message as TreeObject).set('content', kept);
-    return kept.length > 0;
-  });
-  fitting.tree.set('messages', messages);
 }

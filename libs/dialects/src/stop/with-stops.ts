@@ -1,9 +1,10 @@
-import { ByteList, type Usage } from '@sluice/core';
+import { ByteList } from '@sluice/core';
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import type { FormatReader } from '../client-request';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw, writeJson } from '../json/raw-json';
 import { fromLatin1, toLatin1 } from '../latin1';
+import { WrappingCodec } from '../wrapping-codec';
 
 /** Applies stop sequences to one response in a client's dialect. */
 export interface StopEditor {
@@ -25,35 +26,17 @@ export function withStops(inner: FormatReader, editor: StopEditor): Omit<FormatR
   };
 }
 
-class StoppingCodec implements StreamCodec {
+class StoppingCodec extends WrappingCodec {
   constructor(
-    private readonly inner: StreamCodec,
+    inner: StreamCodec,
     private readonly editor: StopEditor,
-  ) {}
-
-  get contentEvents(): number {
-    return this.inner.contentEvents;
-  }
-
-  get finished(): boolean {
-    return this.inner.finished;
-  }
-
-  get ended(): boolean {
-    return this.inner.ended;
-  }
-
-  get usage(): Usage | undefined {
-    return this.inner.usage;
+  ) {
+    super(inner);
   }
 
   event(event: SseEvent): string {
     const text = this.inner.event(event);
     return text === '' ? '' : (this.edit(event.data) ?? text);
-  }
-
-  stray(text: string): void {
-    this.inner.stray(text);
   }
 
   /** The closing text can begin with a finish chunk that the inner codec wrote, which releases held-back text. */

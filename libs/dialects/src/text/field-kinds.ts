@@ -31,4 +31,3 @@ export const ECHOED_PATHS = new RegExp(BODY_LAYOUTS.flatMap(({ echoedPaths }) =>
 
 /** The parts of Codex's messages between agents, whose `encrypted_content` is plain text unless OpenAI wrote it. */
 export const AGENT_PART = /^input\.\d+\.(?:content|output)\.\d+$/;
-export const CIPHERTEXT = /^gAAAA[\w=-]*$/;

@@ -1,9 +1,9 @@
 import { BODY_LAYOUTS } from '../client-dialects';
-import { JsonFields } from '../json/json-fields';
+import { JsonFields, seek } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { objectOf, objectsOf, textOf, type JsonObject } from '../json/json-value';
-import { seek } from '../request-body';
-import { findTexts, readText, type TextLocation } from './find-texts';
+import { findTexts } from './find-texts';
+import { readText, type TextLocation } from './text-location';
 
 /**
  * The last turn of a request that has no tools, if that turn is the user's plain text. The semantic cache compares
@@ -52,5 +52,5 @@ export function findQuestion(bytes: Buffer): Question | undefined {
     (location) => location.path.startsWith(path) && /^(?:\.\d+\.text)?$/.test(location.path.slice(path.length)),
   );
   const text = locations.map((location) => readText(bytes, location)).join('\n');
-  return text.trim() === '' ? undefined : { text, locations: locations };
+  return text.trim() === '' ? undefined : { text, locations };
 }

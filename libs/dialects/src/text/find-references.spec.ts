@@ -2,7 +2,7 @@ import { ByteList } from '@sluice/core';
 import { scanChatRequest } from '../chat/chat-request';
 import { scanResponsesRequest } from '../responses/responses-request';
 import { findReferences } from './find-references';
-import { MAX_REFERENCES } from './reference-limit';
+import { MAX_REFERENCES } from './object-ids';
 
 const bytes = (fields: object) => Buffer.from(JSON.stringify({ model: 'm', ...fields }));
 const FILE = { type: 'input_file', file_id: 'file-1' };

@@ -1,7 +1,7 @@
 import { BODY_LAYOUTS } from '../client-dialects';
 import { JsonPaths, forEachChild } from '../json/json-paths';
 import { JsonReader } from '../json/json-reader';
-import { MAX_REFERENCES, tooManyReferences } from './reference-limit';
+import { MAX_REFERENCES, tooManyReferences } from './object-ids';
 
 const REFERS = /^(?:file_ids?|previous_response_id)$/iu;
 

@@ -1,11 +1,10 @@
-import { ByteList } from '@sluice/core';
 import { JsonReader } from '../json/json-reader';
 import type { LongValues } from '../json/long-values';
 import { isTextType, typeOfFormat } from '../neutral/media-type';
+import { isCiphertext } from '../responses/read-agent-message';
 import {
   AGENT_PART,
   BINARY_TYPES,
-  CIPHERTEXT,
   ECHOED_PATHS,
   FILE_BLOCKS,
   FREE,
@@ -20,19 +19,7 @@ import {
   TOKEN_LISTS,
 } from './field-kinds';
 import { MAX_HEAD_LENGTH, isTextFile, isTextUrl, textFileKind } from './inline-text';
-
-/** The location of one value in a JSON body that may hold text from a user or a model. */
-export interface TextLocation {
-  /** The value's path, such as `messages.0.content`. */
-  readonly path: string;
-  readonly start: number;
-  readonly end: number;
-  /**
-   * `number` is a number in a tool's arguments, `inline` is a text file in a `data:` URL, `base64` is a text file in
-   * bare base64, and `tokens` is a list that repeats a text token by token, such as `logprobs`.
-   */
-  readonly kind: 'string' | 'number' | 'inline' | 'base64' | 'tokens';
-}
+import type { TextLocation } from './text-location';
 
 /** Reading more texts than this would take many times the body's size in memory. */
 const MAX_TEXTS = 500_000;
@@ -63,30 +50,6 @@ export function findResponseTexts(bytes: Buffer): TextLocation[];
 export function findResponseTexts(bytes: Buffer, pause: Pause, known?: LongValues): Promise<TextLocation[] | undefined>;
 export function findResponseTexts(bytes: Buffer, pause?: Pause, known?: LongValues): Found {
   return new Finder(bytes, true, known).find(pause);
-}
-
-export function readText(bytes: Buffer, { start, end, kind }: TextLocation): string {
-  if (kind === 'number' || kind === 'tokens') return bytes.toString('latin1', start, end);
-  const text = bytes.toString('utf8', start + 1, end - 1);
-  return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
-}
-
-/** Returns the body with the given JSON text at each location. The locations must be in order. */
-export function replaceTexts(bytes: Buffer, edits: readonly (readonly [TextLocation, string])[]): ByteList {
-  const result = new ByteList();
-  let at = 0;
-  for (const [{ start, end }, json] of edits) {
-    result.push(bytes.subarray(at, start));
-    result.push(Buffer.from(json));
-    at = end;
-  }
-  result.push(bytes.subarray(at));
-  return result;
-}
-
-/** Returns the JSON that replaces a removed `tokens` list. */
-export function emptyTokenList(bytes: Buffer, { start }: TextLocation): string {
-  return bytes[start] === 0x5b ? '[]' : 'null';
 }
 
 function childPath(path: string, name: string): string {
@@ -239,7 +202,7 @@ class Finder {
     if (name === 'file_data' || name === 'file_url') return this.addFile(frame, path, 'inline');
     if (name === 'data' && (frame.name === 'source' || INLINE_FILES.has(frame.name)))
       return this.addFile(frame, path, 'string');
-    if (name === 'encrypted_content' && AGENT_PART.test(frame.path) && !CIPHERTEXT.test(this.peekString()))
+    if (name === 'encrypted_content' && AGENT_PART.test(frame.path) && !isCiphertext(this.peekString()))
       return this.add(path, 'string');
     if (name === 'filename') frame.filename = this.peekString();
     else if (name === 'media_type' || name === 'mimeType') frame.mediaType = this.peekString();

@@ -1,9 +1,8 @@
+import { DATA_URL } from '../neutral/media';
 import { detectType, isTextType, typeOfName } from '../neutral/media-type';
 
 /** The most characters of a string that are searched for the start of a `data:` URL, allowing for JSON's escapes. */
 export const MAX_HEAD_LENGTH = 1700;
-
-const DATA_URL = /^data:([\w.+-]+\/[\w.+*-]+|)(?:; ?[\w.=-]+)*;base64,/i;
 
 /** Returns the part of a `data:` URL that precedes its base64, or an empty string for any other text. */
 export function dataUrlPrefix(text: string): string {

@@ -1,5 +1,6 @@
 import { ByteList } from '@sluice/core';
-import { findResponseTexts, readText } from './find-texts';
+import { findResponseTexts } from './find-texts';
+import { readText } from './text-location';
 
 export const BETWEEN_TEXTS = '\n\n';
 

@@ -1,10 +1,9 @@
 import { invalidRequest, type ByteList, type Endpoint } from '@sluice/core';
 import type { SystemPromptFormat } from '../client-dialect';
 import { bodyDialectOf } from '../client-dialects';
-import { JsonFields } from '../json/json-fields';
+import { JsonFields, seek } from '../json/json-fields';
 import { JsonReader } from '../json/json-reader';
 import { JsonSplice } from '../json/json-splice';
-import { seek } from '../request-body';
 
 /** The legacy Completions endpoint has no system prompt, so the text goes at the start of each prompt. */
 const COMPLETIONS: SystemPromptFormat = { field: 'prompt' };

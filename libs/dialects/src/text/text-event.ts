@@ -1,9 +1,11 @@
-import { malformedResponse, type Endpoint } from '@sluice/core';
+import type { Endpoint } from '@sluice/core';
 import { bodyDialectOf } from '../client-dialects';
+import { eventNotAnObject } from '../errors/response-errors';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { passthroughEvents } from '../passthrough/passthrough-events';
 import type { TextChannel, EventChannels, EventFormat } from './event-format';
-import { findResponseTexts, type TextLocation } from './find-texts';
+import { findResponseTexts } from './find-texts';
+import type { TextLocation } from './text-location';
 
 /** The text in one stream event. */
 export interface TextEvent extends Omit<EventChannels, 'channelAt'> {
@@ -27,7 +29,7 @@ export function readTextEvent(data: Buffer, format: EventFormat): TextEvent {
   const text = data.toString();
   if (text.startsWith('[DONE]')) return { ...NO_TEXT, closes: () => true };
   const event = parseObject(text);
-  if (event === undefined) throw malformedResponse('has an event that is not a JSON object');
+  if (event === undefined) throw eventNotAnObject();
   const channels = format.channelsOf(event);
   if (channels === undefined) return NO_TEXT;
   const pieces: { location: TextLocation; channel: TextChannel }[] = [];

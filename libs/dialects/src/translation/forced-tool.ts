@@ -5,11 +5,15 @@ export function canForceTools({ forcedTools, droppedFields }: ModelRules): boole
   return forcedTools && !droppedFields.includes('tool_choice');
 }
 
+/** Returns the instruction that stands in for a forced call of the named tool, or of any tool if `name` is empty. */
+export function toolCallInstruction(name: string): string {
+  return `You must respond by calling ${name ? `the tool ${name}` : 'at least one of the tools'}. Do not respond with text alone.`;
+}
+
 /** Replaces a forced tool call with an instruction, for a model that refuses to be forced. */
 export function askForToolCall(conversation: Conversation): void {
   const { toolChoice } = conversation;
-  const wanted = typeof toolChoice === 'object' ? `the tool ${toolChoice.name}` : 'at least one of the tools';
-  addInstruction(conversation, `You must respond by calling ${wanted}. Do not respond with text alone.`);
+  addInstruction(conversation, toolCallInstruction(typeof toolChoice === 'object' ? toolChoice.name : ''));
   conversation.toolChoice = 'auto';
   conversation.dropped.add('tool_choice');
 }

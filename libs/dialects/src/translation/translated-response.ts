@@ -2,9 +2,8 @@ import { ByteList, GatewayError, malformedResponse, type Usage } from '@sluice/c
 import type { SseEvent, StreamCodec } from '@sluice/streaming';
 import { ChatDecoder } from '../chat/chat-decoder';
 import type { AttemptContext, ParsedResponse } from '../client-request';
-import { filteredResponse } from '../errors/response-errors';
-import { readStrayError, readStreamError } from '../errors/error-report';
-import { unfinishedStream } from '../errors/response-errors';
+import { bodyNotAnObject, eventNotAnObject, filteredResponse, unfinishedStream } from '../errors/response-errors';
+import { checkStrayText, readStreamError } from '../errors/error-report';
 import { EventTemplates } from '../json/event-template';
 import { parseObject, type JsonObject } from '../json/json-value';
 import { parseKeepingRaw } from '../json/raw-json';
@@ -75,7 +74,7 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
   readNonStreaming(body: ByteList): ParsedResponse {
     try {
       const response = this.parse(body.join().toString());
-      if (response === undefined) throw malformedResponse(body.length === 0 ? 'is empty' : 'is not a JSON object');
+      if (response === undefined) throw bodyNotAnObject(body);
       this.decoder.readBody(response);
       if (!this.finished) throw malformedResponse('does not say how it ended');
       const outcome = this.conclude();
@@ -91,15 +90,14 @@ export class TranslatedResponse implements StreamCodec, BlockListener {
       const event = this.templates.match(data)?.event ?? this.parseEvent(data);
       if (event !== undefined) this.decoder.event(event, name);
       if (name === 'error') throw this.context.classifyError(readStreamError(data));
-      if (event === undefined && !unterminated) throw malformedResponse('has an event that is not a JSON object');
+      if (event === undefined && !unterminated) throw eventNotAnObject();
     }
     return this.take();
   }
 
   stray(text: string): void {
     this.sawStrayText = true;
-    const report = readStrayError(text);
-    if (report !== undefined) throw this.context.classifyError(report);
+    checkStrayText(text, this.context);
   }
 
   close(): string {

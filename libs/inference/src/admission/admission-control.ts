@@ -9,8 +9,7 @@ import { Router, type Route, type Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { AttemptReservation } from '../call/reservation';
 import type { LocalRequest, RoutedRequest } from '../call/routed-request';
-import { notPriced, ruledOut } from './budget-errors';
-import { otherModelsRefused } from './permission';
+import { notPriced, otherModelsRefused, ruledOut } from './budget-errors';
 import { leftOf, reservationFor } from './budget-reservation';
 
 type Refusal = GatewayError | undefined;

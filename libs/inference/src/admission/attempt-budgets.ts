@@ -8,9 +8,8 @@ import type { Lease, Target } from '@sluice/routing';
 import type { Call } from '../call/call';
 import { NO_DEMAND } from '../call/call-demand';
 import type { AttemptReservation } from '../call/reservation';
-import { notPriced, ruledOut } from './budget-errors';
+import { notPriced, otherModelsRefused, ruledOut } from './budget-errors';
 import { leftOf, reservationFor } from './budget-reservation';
-import { otherModelsRefused } from './permission';
 
 /** An attempt that is about to be made, with the budgets that apply only to attempts like it. */
 export interface BudgetedAttempt {

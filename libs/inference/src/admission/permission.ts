@@ -1,7 +1,8 @@
 import type { Principal } from '@sluice/auth';
-import { ModelPattern, describeAccount, forbiddenBy, type Account, type GatewayError } from '@sluice/core';
+import { ModelPattern, describeAccount, forbiddenBy, type Account } from '@sluice/core';
 import type { ClientRequest } from '@sluice/dialects';
 import type { Route } from '@sluice/routing';
+import { otherModelsRefused } from './budget-errors';
 
 /** Permission to use a model covers its aliases and its configured fallbacks. */
 export function mayUse(principal: Principal, name: string, route: Route | undefined): boolean {
@@ -36,13 +37,6 @@ export function checkPermission(
   }
   if (otherModels === undefined) return;
   throw otherModelsRefused(principal.accounts.find(restrictsModels) as Account, otherModels);
-}
-
-/** Returns the 403 for a `field` that lets the provider choose a model, and so escape the policy of `owner`. */
-export function otherModelsRefused(owner: Account, field: string): GatewayError {
-  const why = owner.policy.models === undefined ? 'has a budget' : 'may use only some models';
-  const message = `T${describeAccount(owner).slice(1)} ${why}, and "${field}" would let the provider call other models.`;
-  return forbiddenBy(owner, 'model_not_allowed', message, field);
 }
 
 /** Throws a 403 if one of these accounts has a list of models or a budget, which a raw call could not be held to. */

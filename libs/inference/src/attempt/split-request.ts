@@ -1,5 +1,5 @@
 import { GatewayError, addUsage, type ByteList, type Usage } from '@sluice/core';
-import type { BatchPlan, RunJob } from '@sluice/dialects';
+import type { SplitPlan, RunJob } from '@sluice/dialects';
 import type { ResponseHead, ResponseSink, UpstreamCall } from '@sluice/providers';
 import type { ResponseReader } from './response-readers';
 
@@ -29,7 +29,7 @@ export class SplitRequest implements ResponseReader {
   private stopped = false;
 
   constructor(
-    private readonly plan: BatchPlan,
+    private readonly plan: SplitPlan,
     private readonly owner: SplitRequestOwner,
   ) {}
 

@@ -5,8 +5,8 @@ import {
   CLIENT_DIALECTS,
   PASSTHROUGH_ENDPOINTS,
   parseJson,
+  passthroughScan,
   scanEmbeddingsRequest,
-  scanPassthrough,
 } from '@sluice/dialects';
 import { BufferedRequest, NullWriter } from '@sluice/http-server';
 import { overloaded } from '@sluice/limits';
@@ -29,8 +29,8 @@ const PROBE_TIMEOUT_MS = 60_000;
 const SCANS = {
   chat: CLIENT_DIALECTS.chat.scanRequest,
   embeddings: scanEmbeddingsRequest,
-  moderations: (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.moderations, body),
-  rerank: (body) => scanPassthrough(PASSTHROUGH_ENDPOINTS.rerank, body),
+  moderations: passthroughScan(PASSTHROUGH_ENDPOINTS.moderations),
+  rerank: passthroughScan(PASSTHROUGH_ENDPOINTS.rerank),
 } satisfies Partial<Record<Endpoint, Scan>>;
 
 /** The calls that the gateway makes itself: for the semantic cache, for moderation and for health checks. */

@@ -5,6 +5,7 @@ import { setWorkingMemory } from '../attempt/planning';
 import type { Call } from '../call/call';
 import type { EndpointRoute, RoutedRequest } from '../call/routed-request';
 import type { CodecThread } from '../thread/codec-thread';
+import { queryOf } from './query';
 import type { RequestResolver } from './request-resolver';
 
 /** A body that is being normalized is also held as a tree and as text. */
@@ -42,12 +43,11 @@ export class ModelPathRoutes {
   }
 
   private async resolve(call: Call, action: PathAction, index: number): Promise<RoutedRequest> {
-    const { url } = call.request;
     const { prefix } = this.api;
-    const path = decodedPath(url);
+    const path = decodedPath(call.request.url);
     const model = checkModelName(path.slice(path.indexOf(prefix) + prefix.length, -action.suffix.length));
     this.resolver.permitted(call, { model });
-    action.checkQuery?.(new URLSearchParams(/\?.*/.exec(url)?.[0]));
+    action.checkQuery?.(queryOf(call.request));
     const given = await call.readBody();
     call.received(given);
     setWorkingMemory(call, MEMORY_PER_BYTE * given.length, true);

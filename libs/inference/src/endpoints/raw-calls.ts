@@ -6,8 +6,9 @@ import type { HttpCall } from '@sluice/dialects';
 import { checkRawAllowed } from '../admission/permission';
 import type { Call } from '../call/call';
 import type { RoutedRequest } from '../call/routed-request';
-import { ObjectCalls, queryOf, unmeteredRequest } from './objects/object-calls';
+import { ObjectCalls, unmeteredRequest } from './objects/object-calls';
 import { Ownership } from './objects/ownership';
+import { queryOf } from './query';
 
 /** Only these headers are forwarded. Others could choose the account that is billed, or contain the client's gateway key. */
 const FORWARDED = /^(?:content-type|accept|idempotency-key|openai-beta|anthropic-(?:version|beta))$/;
@@ -35,7 +36,7 @@ export class RawCalls {
     const body = await call.readBody();
     call.received(body);
     const method = incoming.method as HttpCall['method'];
-    const query = new URLSearchParams([...queryOf(call)].filter(([key]) => key !== 'key')).toString();
+    const query = new URLSearchParams([...queryOf(call.request)].filter(([key]) => key !== 'key')).toString();
     const headers = new Map(
       Object.entries(incoming.headers).flatMap(([key, value]) => (FORWARDED.test(key) ? [[key, String(value)]] : [])),
     );

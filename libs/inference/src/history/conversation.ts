@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { conflict, type GatewayError } from '@sluice/core';
 import type { JsonObject } from '@sluice/dialects';
 import type { RecordStore } from '@sluice/memory';
-import { missing } from '../endpoints/objects/ownership';
+import { objectNotFound } from '../endpoints/objects/ownership';
 import { MAX_HISTORY_SIZE, historyTooLong } from './history-limits';
 
 /** A response adds two segments, so this allows as many responses as a chain does. */
@@ -21,7 +21,7 @@ export interface ConversationRecord {
   readonly createdAt: number;
   readonly metadata: JsonObject;
   readonly segments: readonly Segment[];
-  /** The time before which no segment was last written. */
+  /** Every segment has been written or renewed since this time. */
   readonly renewedAt: number;
 }
 
@@ -84,7 +84,7 @@ export class Conversation {
       const keys = segments.slice(at, at + READ_BATCH).map(({ key }) => key);
       const texts = await this.store.read(keys);
       if (!texts.every((text) => text !== undefined))
-        throw missing('conversation', this.id, undefined, ' Some of its items have expired.');
+        throw objectNotFound('conversation', this.id, undefined, ' Some of its items have expired.');
       // Writing would bring back a segment that another request has just deleted.
       if (isDue) await Promise.all(texts.map((text, i) => this.store.replace(keys[i] as string, text, text)));
       all.push(...texts);
@@ -112,7 +112,7 @@ export class Conversation {
 
   private async text(): Promise<string> {
     const [text] = await this.store.read([this.key]);
-    if (text === undefined) throw missing('conversation', this.id);
+    if (text === undefined) throw objectNotFound('conversation', this.id);
     return text;
   }
 

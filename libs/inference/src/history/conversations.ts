@@ -5,7 +5,7 @@ import { GATEWAY_ID_MARKER, type ConversationChange } from '@sluice/dialects';
 import type { HttpMethod } from '@sluice/http-server';
 import type { Call } from '../call/call';
 import type { LocalRequest, RequestReading } from '../call/routed-request';
-import { missing } from '../endpoints/objects/ownership';
+import { objectNotFound } from '../endpoints/objects/ownership';
 import { CallGuardrails } from '../middleware/call-guardrails';
 import { CodecThread } from '../thread/codec-thread';
 import { itemsIn, type Conversation, type ConversationRecord, type Segment } from './conversation';
@@ -89,7 +89,7 @@ export class Conversations {
       const segment = record.segments[i] as Segment;
       if (at !== -1) return { line: all[at] as string, segment, others: all.toSpliced(at, 1).join('\n') };
     }
-    throw missing('item', id);
+    throw objectNotFound('item', id);
   }
 }
 

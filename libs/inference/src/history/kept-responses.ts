@@ -4,8 +4,8 @@ import { deletedItemKey, itemKey, type ItemQuery } from '@sluice/dialects';
 import { ConversationMemory } from '@sluice/memory';
 import type { Call } from '../call/call';
 import type { LocalRequest } from '../call/routed-request';
-import { queryOf } from '../endpoints/objects/object-calls';
-import { missing } from '../endpoints/objects/ownership';
+import { objectNotFound } from '../endpoints/objects/ownership';
+import { pageOf, queryOf } from '../endpoints/query';
 import { CallGuardrails } from '../middleware/call-guardrails';
 import { CodecThread } from '../thread/codec-thread';
 import { ResponseHistory, itemList } from './response-history';
@@ -44,7 +44,7 @@ export class KeptResponses {
     const id = call.request.pathId;
     const turns = this.history.turnsOf(call);
     const turn = await call.race(turns.find(id));
-    if (turn === undefined) throw missing('response', id);
+    if (turn === undefined) throw objectNotFound('response', id);
     if (method === 'GET') return ByteList.of(Buffer.from(`${turn.rest.slice(0, -1)},"output":[${turn.output}]}`));
     if (method !== 'DELETE')
       throw invalidRequest('unsupported_request', 'Only a background response can be cancelled.');
@@ -64,18 +64,11 @@ export class KeptResponses {
     const query = itemQueryOf(call);
     const chain = await this.history.read(call, call.request.pathId);
     if (chain === undefined)
-      throw missing('response', call.request.pathId, undefined, ' It or an earlier turn is gone.');
+      throw objectNotFound('response', call.request.pathId, undefined, ' It or an earlier turn is gone.');
     return this.thread.job(call, 'itemPage', itemList(chain.input), query);
   }
 }
 
 export function itemQueryOf(call: Call): ItemQuery {
-  const query = queryOf(call);
-  const limit = Number(query.get('limit') ?? DEFAULT_PAGE);
-  const order = query.get('order') ?? 'desc';
-  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE)
-    throw invalidRequest('invalid_value', `"limit" must be a whole number from 1 to ${MAX_PAGE}.`, 'limit');
-  if (order !== 'asc' && order !== 'desc')
-    throw invalidRequest('invalid_value', '"order" must be asc or desc.', 'order');
-  return { limit, ascending: order === 'asc', after: query.get('after') ?? undefined };
+  return pageOf(queryOf(call.request), DEFAULT_PAGE, MAX_PAGE);
 }

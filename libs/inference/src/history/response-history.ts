@@ -11,7 +11,7 @@ import {
 } from '@sluice/dialects';
 import { HistoryStores } from '@sluice/memory';
 import { destinationOf } from '@sluice/providers';
-import { Router, type Route, type Target } from '@sluice/routing';
+import { Router, type Route } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
@@ -68,7 +68,9 @@ export class ResponseHistory {
     call.routing.issuer = target;
     // A provider's own copy of the history has not been through this call's guardrails.
     const isGuarded = route.config.guardrails.length + call.principal.guardrails.length > 0;
-    const holders = isGuarded ? [] : this.targetsOf(route).filter(({ config }) => config.provider.name === holder);
+    const holders = isGuarded
+      ? []
+      : this.router.targetsOf(route).filter(({ config }) => config.provider.name === holder);
     const earlier = [chain.input, output].filter(Boolean).join();
     const holderIds = holders.map((each) => destinationOf(each).id);
     return this.thread.job(call, 'withHistory', body, earlier, holderIds);
@@ -100,6 +102,11 @@ export class ResponseHistory {
     return response?.mayOmitOutput && !response.id.includes(GATEWAY_ID_MARKER) ? undefined : response;
   }
 
+  /** Returns the JSON of the input items that the client sent in this turn, joined by commas. */
+  addedInput(call: Call, { request, json }: RoutedRequest): string | Promise<string> {
+    return this.thread.job(call, 'lastInputItems', json?.body as ByteList, request.history?.expansion?.added);
+  }
+
   /** Returns the id and the JSON of each item in a response's output. */
   async itemsOf(call: Call, output: string): Promise<[id: string, json: string][]> {
     const lines = await this.thread.job(call, 'itemLines', itemList(output), '');
@@ -120,10 +127,6 @@ export class ResponseHistory {
     return this.kept.get(call);
   }
 
-  targetsOf(route: Route): Target[] {
-    return this.router.chain(route).flatMap(({ targets }) => targets);
-  }
-
   private async withConversation(
     call: Call,
     given: ByteList,
@@ -140,7 +143,7 @@ export class ResponseHistory {
     return mayHaveCompaction ? this.thread.job(call, 'expandCompactions', body) : body;
   }
 
-  /** Returns nothing for a provider's response whose history the gateway cannot supply, since that provider still may. */
+  /** Returns the chain that ends in `id`, or nothing if the gateway lacks it and a provider may still have it. */
   private async previous(call: Call, id: string, route: Route): Promise<Chain | undefined> {
     if (id.includes(GATEWAY_ID_MARKER)) {
       const chain = await this.read(call, id);
@@ -157,7 +160,7 @@ export class ResponseHistory {
   private mayTranslate(route: Route): boolean {
     let translates = this.translating.get(route);
     if (translates === undefined) {
-      translates = this.targetsOf(route).some((target) => !destinationOf(target).dialects.includes('responses'));
+      translates = this.router.targetsOf(route).some((target) => !destinationOf(target).dialects.includes('responses'));
       this.translating.set(route, translates);
     }
     return translates;

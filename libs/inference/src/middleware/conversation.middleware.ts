@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ENDPOINTS, malformedResponse, type ByteList, type EndpointSpec } from '@sluice/core';
+import { ENDPOINTS, malformedResponse, type EndpointSpec } from '@sluice/core';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
@@ -29,7 +29,7 @@ export class ConversationMiddleware implements Middleware {
 
   async handle(call: Call, routed: RoutedRequest, next: Next): Promise<ResponseBody> {
     const conversation = this.history.conversationOf(call, routed.request.history?.conversationId as string);
-    const segments = await this.writeInput(call, routed, conversation);
+    const segments = await this.write(call, conversation, 'input', await this.history.addedInput(call, routed));
     let body: ResponseBody;
     try {
       // A conversation that is full is refused before the provider is paid.
@@ -44,12 +44,6 @@ export class ConversationMiddleware implements Middleware {
     }
     await conversation.append(segments);
     return body;
-  }
-
-  private async writeInput(call: Call, routed: RoutedRequest, conversation: Conversation): Promise<Segment[]> {
-    const added = routed.request.history?.expansion?.added;
-    const items = await this.thread.job(call, 'lastInputItems', routed.json?.body as ByteList, added);
-    return this.write(call, conversation, 'input', items);
   }
 
   private async write(call: Call, conversation: Conversation, part: string, items: string): Promise<Segment[]> {

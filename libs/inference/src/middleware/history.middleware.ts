@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { ENDPOINTS, type ByteList, type EndpointSpec } from '@sluice/core';
+import { ENDPOINTS, type EndpointSpec } from '@sluice/core';
 import { GATEWAY_ID_MARKER, itemKey } from '@sluice/dialects';
 import { ConversationMemory } from '@sluice/memory';
+import { Router } from '@sluice/routing';
 import type { Call } from '../call/call';
 import type { ResponseBody } from '../call/call-response';
 import type { RoutedRequest } from '../call/routed-request';
 import { ResponseHistory } from '../history/response-history';
-import { CodecThread } from '../thread/codec-thread';
 import type { Middleware, Next } from './middleware';
 
 /**
@@ -17,8 +17,9 @@ import type { Middleware, Next } from './middleware';
 export class HistoryMiddleware implements Middleware {
   constructor(
     private readonly history: ResponseHistory,
-    private readonly thread: CodecThread,
+
     private readonly memory: ConversationMemory,
+    private readonly router: Router,
   ) {}
 
   servesEndpoint(endpoint: EndpointSpec): boolean {
@@ -44,8 +45,7 @@ export class HistoryMiddleware implements Middleware {
 
   /** The input is stored while the provider works, so that no stream has to hold it in memory until it ends. */
   private async writeInput(call: Call, routed: RoutedRequest, key: string): Promise<{ isWritten: Promise<boolean> }> {
-    const added = routed.request.history?.expansion?.added;
-    const items = await this.thread.job(call, 'lastInputItems', routed.json?.body as ByteList, added);
+    const items = await this.history.addedInput(call, routed);
     const turns = this.history.turnsOf(call);
     return { isWritten: turns.writeInput(key, items).catch(() => false) };
   }
@@ -56,7 +56,7 @@ export class HistoryMiddleware implements Middleware {
     const { id, isStored, output, rest } = response;
     if (id.includes(GATEWAY_ID_MARKER) && routed.requestGuardrails?.output) await this.replaceItems(call, output);
     const { provider, model } = call.response.servedBy ?? {};
-    const targets = this.history.targetsOf(routed.route);
+    const targets = this.router.targetsOf(routed.route);
     const target = targets.find((each) => each.config.provider.name === provider && each.model === model)?.id;
     const holder = isStored && !id.includes(GATEWAY_ID_MARKER) ? provider : undefined;
     const ancestors = this.history.ancestorsOf(call);

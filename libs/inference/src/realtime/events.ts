@@ -3,14 +3,14 @@ import { objectOf, openaiError, parseObject, type JsonObject } from '@sluice/dia
 
 /** A client's event that the gateway has to parse may be this large. Appended audio is never parsed. */
 const MAX_PARSED_SIZE = 2 * 2 ** 20;
-/** OpenAI's own limit. */
+/** OpenAI has the same limit on the length of an event's id. */
 const MAX_EVENT_ID_LENGTH = 512;
 const HEAD_SIZE = 200;
 const LEADING_TYPE = /^\{\s*"type":\s*"([\w.]+)"/;
 const ESCAPED_ASCII = /\\u00[2-7]/;
 
 export interface ClientEvent {
-  /** Of an event that was not parsed, the type is only good enough for estimates. */
+  /** If the event was not parsed, its type is a guess that serves only for estimates. */
   readonly type: unknown;
   /** The parsed event, which is sent in place of the message, so that a repeated key cannot mean more to the provider. */
   readonly fields?: JsonObject;

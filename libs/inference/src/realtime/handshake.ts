@@ -1,5 +1,6 @@
 import { header, invalidRequest, type RequestHead, type RequestHeaders } from '@sluice/core';
 import { checkModelName } from '@sluice/dialects';
+import { queryOf } from '../endpoints/query';
 
 const KEY_PROTOCOL = 'openai-insecure-api-key.';
 const BETA_PROTOCOL = 'openai-beta.realtime-v1';
@@ -28,8 +29,8 @@ export function forwardedHeaders(headers: RequestHeaders): Map<string, string> {
   return forwarded;
 }
 
-export function requestedModel({ url }: RequestHead): string {
-  const query = new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
+export function requestedModel(request: RequestHead): string {
+  const query = queryOf(request);
   // The message does not quote the parameter, which could be a key.
   if ([...query.keys()].some((name) => !PARAMETERS.includes(name))) {
     const message = `A realtime session takes only these query parameters: ${PARAMETERS.join(', ')}. "call_id" and "intent" are not supported.`;

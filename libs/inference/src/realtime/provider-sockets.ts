@@ -115,7 +115,7 @@ function isDatedAzure({ type, apiVersion, baseUrl }: ProviderConfig): boolean {
   return type === 'azure' && /^\d/.test(apiVersion ?? new URL(baseUrl).searchParams.get('api-version') ?? '');
 }
 
-/** Of a network error only the code is kept, since its message can hold addresses. */
+/** Keeps only the code of a network error, since its message can hold addresses. */
 function classify(provider: Provider, thrown: unknown): GatewayError {
   if (thrown instanceof GatewayError) return thrown;
   if (thrown instanceof WebSocketRefusedError) {

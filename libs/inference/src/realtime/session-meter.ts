@@ -46,7 +46,7 @@ export class SessionMeter {
     if (this.turns.length >= MAX_OPEN_TURNS) throw tooManyTurns();
     const turn = this.newResponse(objectOf(event.response));
     turn.eventId = eventIdOf(event);
-    // This is dropped once it is used, because it holds the whole event and the listener lasts as long as the turn.
+    // The callback is dropped after its one use, because it holds the whole event and the listener lasts as long as the turn.
     let sendOnce: typeof send | undefined = send;
     return new Promise((resolve, refused) => {
       const admitted = (): void => {

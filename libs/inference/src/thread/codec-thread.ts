@@ -8,7 +8,7 @@ import {
   adoptSurvey,
   applyEffect,
   attachPlan,
-  factsOf,
+  contextFactsOf,
   isHeavy,
   nameOfScan,
   runJobHere,
@@ -79,7 +79,7 @@ export class CodecThread implements OnApplicationShutdown {
       }
       return found.flat();
     };
-    const task: Task<'plan'> = ['plan', { ...input, context: factsOf(context) }];
+    const task: Task<'plan'> = ['plan', { ...input, context: contextFactsOf(context) }];
     return attachPlan(
       await this.run<'plan'>(call, body, task, { onStart: reserveMemory, onQuestion }),
       input.destination,
@@ -89,7 +89,9 @@ export class CodecThread implements OnApplicationShutdown {
 
   /** Reads a non-streaming response. An abort does not stop this, because the response's usage has to be billed. */
   async read(call: Call, body: ByteList, format: ResponseFormat, context: AttemptContext): Promise<ParsedResponse> {
-    const response = await this.run<'read'>(call, body, ['read', format, factsOf(context)], { outlivesAbort: true });
+    const response = await this.run<'read'>(call, body, ['read', format, contextFactsOf(context)], {
+      outlivesAbort: true,
+    });
     for (const [i, effect] of response.effects.entries()) {
       applyEffect(effect, context);
       if (i % STEP === STEP - 1) await nextTurn();

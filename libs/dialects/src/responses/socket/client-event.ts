@@ -1,7 +1,6 @@
 import { ByteList, invalidRequest } from '@sluice/core';
-import { JsonFields, wrongType, type Field } from '../../json/json-fields';
+import { JsonFields, seek, wrongType, type Field } from '../../json/json-fields';
 import { JsonReader } from '../../json/json-reader';
-import { seek } from '../../request-body';
 
 const GUARDED = new Set(['type', 'generate', 'store', 'stream', 'stream_id', 'input', 'previous_response_id']);
 

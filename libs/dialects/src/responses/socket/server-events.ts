@@ -1,10 +1,9 @@
 import { ByteList } from '@sluice/core';
 import type { SseEvent } from '@sluice/streaming';
-import { JsonFields, type Field } from '../../json/json-fields';
+import { JsonFields, seek, type Field } from '../../json/json-fields';
 import { JsonReader } from '../../json/json-reader';
 import { JsonSplice } from '../../json/json-splice';
 import { objectOf, parseObject, textOf } from '../../json/json-value';
-import { seek } from '../../request-body';
 import { GATEWAY_ID_MARKER } from '../references';
 
 /** The output of a response, as the next turn sends it back. */

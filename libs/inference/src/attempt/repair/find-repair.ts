@@ -28,7 +28,7 @@ export function findRepairs(report: ErrorReport, rules: ModelRules, readSent: ()
     const repair = repairFor({ named: match[1] ?? '', message, sent, rules });
     const quoted = repair && sent.quotes(match[0]);
     if (repair === undefined || quoted === 'settings') return [];
-    // A conversation can be about the very error that it gets, so its request is repaired but teaches nothing.
+    // A conversation can be about the very error that it gets, so its repair does not become a learned rule.
     return [quoted === undefined ? repair : { ...repair, isOneOff: true }];
   });
   const byParam = repairs.length === 0 && param !== undefined ? repairField(param, sent) : undefined;

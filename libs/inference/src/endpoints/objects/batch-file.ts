@@ -55,7 +55,7 @@ export class BatchFile {
   }
 
   /** Returns the file with the provider's name for the model in every line. */
-  for(model: string): Pick<StreamedBody, 'length' | 'pieces'> {
+  withModel(model: string): Pick<StreamedBody, 'length' | 'pieces'> {
     const nameSize = Buffer.byteLength(JSON.stringify(model)) - 2;
     return { length: this.bytes + this.size.lines * nameSize, pieces: () => this.rewritten(model) };
   }

@@ -44,8 +44,7 @@ export class Batches {
       throw invalidRequest('invalid_value', 'That file was not uploaded with the purpose batch.', 'input_file_id');
     const named = this.resolver.permitted(call, file);
     const target = this.router
-      .chain(named)
-      .flatMap(({ targets }) => targets)
+      .targetsOf(named)
       .find(({ config, model }) => config.provider.name === file.provider && model === batch.model);
     if (target === undefined)
       throw invalidRequest(
@@ -87,7 +86,7 @@ export class Batches {
 
   async forward(call: Call, method: 'GET' | 'POST', rest: string): Promise<RoutedRequest> {
     const row = await this.ownership.own(call, 'batch', call.request.pathId);
-    const routed = this.calls.about(call, row, { method, path: pathTo('batches', row, rest) });
-    return { ...routed, skipsOutputGuardrails: true, onSuccess: (body) => this.jobs.saw(row, body) };
+    const routed = this.calls.forObject(call, row, { method, path: pathTo('batches', row, rest) });
+    return { ...routed, skipsOutputGuardrails: true, onSuccess: (body) => this.jobs.noteResponse(row, body) };
   }
 }

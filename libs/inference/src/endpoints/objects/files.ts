@@ -10,11 +10,12 @@ import type { Call } from '../../call/call';
 import type { ResponseBody } from '../../call/call-response';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
 import { CodecThread } from '../../thread/codec-thread';
+import { queryOf } from '../query';
 import { RequestResolver } from '../request-resolver';
 import type { Upload } from '../uploads/upload';
 import { Uploads } from '../uploads/uploads';
 import { BatchFile } from './batch-file';
-import { ObjectCalls, queryOf, readObject, unmeteredRequest } from './object-calls';
+import { ObjectCalls, readObject, unmeteredRequest } from './object-calls';
 import { Ownership, checkFilesWereScanned } from './ownership';
 
 /** Prepares a file for one attempt. Returns its content, if that differs from the upload, and the facts to store about it. */
@@ -74,9 +75,9 @@ export class Files {
   async retrieve(call: Call): Promise<RoutedRequest> {
     const row = await this.ownership.own(call, 'file', call.request.pathId);
     const onSuccess = (body: ResponseBody): Promise<void> =>
-      this.objects.saw(row, snapshotOf(body)).catch(() => undefined);
+      this.objects.updateSnapshot(row, snapshotOf(body)).catch(() => undefined);
     return {
-      ...this.calls.about(call, row, { method: 'GET', path: pathTo('files', row) }),
+      ...this.calls.forObject(call, row, { method: 'GET', path: pathTo('files', row) }),
       skipsOutputGuardrails: true,
       onSuccess,
     };
@@ -86,7 +87,7 @@ export class Files {
     const row = await this.ownership.own(call, 'file', call.request.pathId);
     const http = { method: 'GET', path: pathTo('files', row, '/content') } as const;
     return {
-      ...this.calls.about(call, row, http, { reading: () => ({ as: 'bytes', usage: undefined }) }),
+      ...this.calls.forObject(call, row, http, { reading: () => ({ as: 'bytes', usage: undefined }) }),
       skipsOutputGuardrails: factsOf<FileFacts>(row).results_of === undefined,
       outputFilter: (scanner) => new GuardrailLineFilter(scanner, call.settings.maxResponseSize),
     };
@@ -96,7 +97,7 @@ export class Files {
     const row = await this.ownership.own(call, 'file', call.request.pathId);
     const { results_of: batch } = factsOf<FileFacts>(row);
     if (batch !== undefined) await this.jobs.checkBilled(call, await this.ownership.own(call, 'batch', batch));
-    const routed = this.calls.about(call, row, { method: 'DELETE', path: pathTo('files', row) });
+    const routed = this.calls.forObject(call, row, { method: 'DELETE', path: pathTo('files', row) });
     return { ...routed, skipsOutputGuardrails: true, onSuccess: () => this.objects.markDeleted(row) };
   }
 
@@ -112,7 +113,7 @@ export class Files {
       guardrails = requestGuardrails.guardrails.map(({ name }) => name);
     };
     const request = uploadRequest(file.model, upload, fields, (model) => ({
-      content: file.for(model),
+      content: file.withModel(model),
       facts: { purpose: 'batch', guardrails, batch: { ...file.size, model } },
     }));
     call.acceptUnmetered(request, route);
@@ -121,7 +122,8 @@ export class Files {
 
   /** Routes by the model that the request names, or else to the first provider of files among the key's models. */
   private routeFor(call: Call, upload: Upload): Route {
-    const named = upload.field('model') ?? queryOf(call).get('model') ?? header(call.request.headers, 'x-sluice-model');
+    const named =
+      upload.field('model') ?? queryOf(call.request).get('model') ?? header(call.request.headers, 'x-sluice-model');
     if (named !== undefined) return this.resolver.permitted(call, { model: checkModelName(named) });
     const offers = this.catalog.current.models
       .filter(({ name, aliases, groups }) => call.principal.mayUse([name, ...aliases], groups))

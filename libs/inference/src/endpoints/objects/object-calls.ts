@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, type ProviderConfig } from '@sluice/catalog';
 import { ConfigStore } from '@sluice/config';
-import { ByteList, GatewayError, invalidRequest, malformedResponse } from '@sluice/core';
+import { ByteList, GatewayError, malformedResponse } from '@sluice/core';
 import {
+  isObjectId,
   readJsonResponse,
   type AttemptContext,
   type CallPlan,
@@ -14,6 +15,7 @@ import { Router, type Route } from '@sluice/routing';
 import type { Call } from '../../call/call';
 import { withoutTokens } from '../../call/call-demand';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
+import { pageOf, queryOf } from '../query';
 import { Ownership } from './ownership';
 
 const MAX_PAGE = 10_000;
@@ -33,7 +35,7 @@ export class ObjectCalls {
   ) {}
 
   /** Routes a call about one object to the provider that stores it. `extra` adds to the plan. */
-  about(call: Call, row: ObjectRow, http: HttpCall, extra?: Pick<CallPlan, 'reading'>): RoutedRequest {
+  forObject(call: Call, row: ObjectRow, http: HttpCall, extra?: Pick<CallPlan, 'reading'>): RoutedRequest {
     const model = this.router.find(row.model)?.config;
     const route = this.routeTo(
       this.providerOf(row),
@@ -60,33 +62,18 @@ export class ObjectCalls {
 
   /** Lists objects from the gateway's own records, because a provider's list would show every tenant's objects. */
   list(call: Call, kind: 'file' | 'batch', defaultLimit: number): LocalRequest {
-    const query = queryOf(call);
-    const [limit, order, after] = [
-      Number(query.get('limit') ?? defaultLimit),
-      query.get('order') ?? 'desc',
-      query.get('after'),
-    ];
-    if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE)
-      throw invalidRequest('invalid_value', `"limit" must be a whole number from 1 to ${MAX_PAGE}.`, 'limit');
-    if (order !== 'asc' && order !== 'desc')
-      throw invalidRequest('invalid_value', '"order" must be asc or desc.', 'order');
+    const query = queryOf(call.request);
+    const { limit, ascending, after } = pageOf(query, defaultLimit, MAX_PAGE);
     const tenant = call.principal.ownerId;
     const purpose = query.get('purpose')?.replaceAll('\0', '');
     call.acceptUnmetered({ model: call.record.endpoint });
     const respond = async (): Promise<ByteList> => {
       // The `after` object may have been deleted since the previous page.
       const from =
-        after === null
+        after === undefined
           ? undefined
           : ((await this.objects.own(tenant, kind, after)) ?? (await this.ownership.own(call, kind, after, 'after')));
-      const rows = await this.objects.list({
-        tenant,
-        kind,
-        purpose,
-        after: from,
-        ascending: order === 'asc',
-        limit: limit + 1,
-      });
+      const rows = await this.objects.list({ tenant, kind, purpose, after: from, ascending, limit: limit + 1 });
       const page = rows.slice(0, limit);
       const ends = JSON.stringify({
         first_id: page[0]?.id ?? null,
@@ -126,13 +113,9 @@ export function readObject(
   onCreated?: (id: string) => void,
 ): ReturnType<CallPlan['readResponse']> {
   return readJsonResponse(body, context, ({ id, data }) => {
-    const isGood = typeof id === 'string' ? /^[!-~]{1,256}$/.test(id) : onCreated === undefined && Array.isArray(data);
+    const isGood = typeof id === 'string' ? isObjectId(id) : onCreated === undefined && Array.isArray(data);
     if (!isGood) throw malformedResponse('has no id');
     onCreated?.(id as string);
     return undefined;
   });
-}
-
-export function queryOf({ request: { url } }: Call): URLSearchParams {
-  return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?')) : '');
 }

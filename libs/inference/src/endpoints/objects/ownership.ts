@@ -24,7 +24,7 @@ export class Ownership {
   /** Returns the principal's own object. Another tenant's object gets the same 404 as one that does not exist. */
   async own({ principal }: Call, kind: ObjectRow['kind'], id: string, param?: string): Promise<ObjectRow> {
     const row = await this.objects.own(principal.ownerId, kind, id);
-    if (row === undefined || row.deleted_at !== null) throw missing(kind, id, param);
+    if (row === undefined || row.deleted_at !== null) throw objectNotFound(kind, id, param);
     return row;
   }
 
@@ -37,7 +37,7 @@ export class Ownership {
     const own = rows.filter(({ tenant, deleted_at }) => tenant === call.principal.ownerId && deleted_at === null);
     const ownIds = new Set(own.map(({ id }) => id));
     const foreign = rows.find(({ id }) => !ownIds.has(id));
-    if (foreign !== undefined) throw missing(foreign.kind, foreign.id);
+    if (foreign !== undefined) throw objectNotFound(foreign.kind, foreign.id);
     if (new Set(own.map(({ provider }) => provider)).size > 1)
       throw invalidRequest(
         'unknown_provider_state',
@@ -72,7 +72,7 @@ export function checkFilesWereScanned(rows: readonly ObjectRow[], requestGuardra
   }
 }
 
-export function missing(kind: string, id: string, param?: string, hint = ''): GatewayError {
+export function objectNotFound(kind: string, id: string, param?: string, hint = ''): GatewayError {
   const message = `There is no ${kind} "${id.slice(0, 200)}".${hint}`;
   return new GatewayError({ kind: 'request', status: 404, code: `${kind}_not_found`, message, param });
 }

@@ -5,7 +5,8 @@ import { Jobs, ProviderObjects, pathTo } from '@sluice/provider-objects';
 import type { Call } from '../../call/call';
 import type { LocalRequest, RoutedRequest } from '../../call/routed-request';
 import { KeptResponses } from '../../history/kept-responses';
-import { ObjectCalls, queryOf } from './object-calls';
+import { queryOf } from '../query';
+import { ObjectCalls } from './object-calls';
 import { Ownership } from './ownership';
 
 const FORWARDED_PARAMETERS = /^(?:include(?:\[\d*\])?|after|before|limit|order)$/;
@@ -23,7 +24,7 @@ export class StoredResponses {
 
   async forward(call: Call, method: HttpCall['method'], rest: string): Promise<RoutedRequest | LocalRequest> {
     const id = call.request.pathId;
-    const given = queryOf(call);
+    const given = queryOf(call.request);
     if ((given.get('stream') ?? 'false') !== 'false')
       throw invalidRequest(
         'unsupported_request',
@@ -37,10 +38,10 @@ export class StoredResponses {
       await this.kept.forget(call);
     }
     const query = new URLSearchParams([...given].filter(([name]) => FORWARDED_PARAMETERS.test(name))).toString();
-    const routed = this.calls.about(call, row, { method, path: pathTo('responses', row, rest), query });
+    const routed = this.calls.forObject(call, row, { method, path: pathTo('responses', row, rest), query });
     return {
       ...routed,
-      onSuccess: (body) => (method === 'DELETE' ? this.objects.markDeleted(row) : this.jobs.saw(row, body)),
+      onSuccess: (body) => (method === 'DELETE' ? this.objects.markDeleted(row) : this.jobs.noteResponse(row, body)),
     };
   }
 }

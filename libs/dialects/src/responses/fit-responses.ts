@@ -1,5 +1,3 @@
-import { invalidRequest } from '@sluice/core';
-import type { TenantMemory } from '../client-request';
 import type { Destination } from '../destination';
 import { fitCallIds } from '../fitting/fit-call-ids';
 import { addMissingResults } from '../fitting/fit-history';
@@ -8,44 +6,14 @@ import { effortRules, fitForcedTool, fitSystemTurns } from '../fitting/fit-refus
 import { fitDroppedFields, fitEffort, fitSampling, fitTokenCap } from '../fitting/fit-settings';
 import { fitToolSchemas } from '../fitting/fit-tools';
 import type { Fitting } from '../fitting/fitting';
-import { itemsIn, memberOf, parseTree, stringIn, type Tree, type TreeObject } from '../json/json-tree';
-import { RawJson, writeJson } from '../json/raw-json';
+import { itemsIn, memberOf, stringIn, treeOf, type Tree, type TreeObject } from '../json/json-tree';
+import { RawJson } from '../json/raw-json';
 import { isEncodedReasoning } from '../neutral/signed-reasoning';
 import { checkTaskIsReadable, isCiphertext } from './read-agent-message';
 import { GATEWAY_ID_MARKER } from './references';
 
-export function itemKey(id: string): string {
-  return `item ${id}`;
-}
-
-/** The key that marks an item as deleted, since another replica may still hold a copy of it. */
-export function deletedItemKey(id: string): string {
-  return `deleted item ${id}`;
-}
-
-/**
- * Replaces each reference to an item that the gateway created with that item. The Vercel AI SDK sends references by
- * default.
- */
-export async function expandReferences(body: TreeObject, ids: readonly string[], memory: TenantMemory): Promise<void> {
-  // Each item is expanded only once, so that a short request cannot grow without bound.
-  if (new Set(ids).size < ids.length) throw invalidRequest('invalid_value', 'An item is referred to twice.', 'input');
-  const found = await memory.recall(ids.map(itemKey));
-  const deleted = await memory.recall(ids.map(deletedItemKey));
-  const items = new Map(ids.map((id, i) => [id, deleted[i] === undefined ? found[i] : undefined]));
-  const expanded = itemsIn(body, 'input').map((item) => {
-    const id = stringIn(item, 'id') ?? '';
-    if (stringIn(item, 'type') !== 'item_reference' || !items.has(id)) return item;
-    const json = items.get(id);
-    if (json !== undefined) return parseTree(json);
-    const message = `The item ${JSON.stringify(id.slice(0, 80))} is no longer known. Send whole items, with "store": false.`;
-    throw invalidRequest('item_not_found', message, 'input');
-  });
-  body.set('input', expanded);
-}
-
 /** Changes what the destination would refuse. `hasOwnIds` is true if the gateway created the id of an item. */
-export function repairResponses(fitting: Fitting, destination: Destination, hasOwnIds: boolean): void {
+export function fitResponses(fitting: Fitting, destination: Destination, hasOwnIds: boolean): void {
   const { rules, dropsReasoning = false } = destination;
   const { lastIssuer, hints, fields } = fitting.body;
   if (fields.find('input')?.type === 'array') {
@@ -128,5 +96,5 @@ function asStandardItem(fitting: Fitting, item: Tree): Tree {
   const heading = `${isResult ? 'Output of' : 'Message from'} ${source ?? (isResult ? 'a tool' : 'another agent')}:`;
   const text = stringIn(item, field);
   const content = [textPart(heading), ...(text ? [textPart(text)] : parts)];
-  return parseTree(writeJson({ type: 'message', role: 'user', content }));
+  return treeOf({ type: 'message', role: 'user', content });
 }

@@ -15,7 +15,7 @@ import { isEncodedReasoning } from '../neutral/signed-reasoning';
 const REASONING_FIELDS = ['reasoning_details', 'reasoning_content', 'reasoning', 'thinking_blocks'];
 
 /** Changes what the destination would refuse. Returns the stop sequences that the gateway must apply, if any. */
-export function repairChat(fitting: Fitting, destination: Destination): string[] | undefined {
+export function fitChat(fitting: Fitting, destination: Destination): string[] | undefined {
   const { rules, dropsReasoning = false } = destination;
   if (dropsReasoning || fitting.body.lastIssuer !== undefined) removeReasoning(fitting, dropsReasoning);
   const stop = takeStopSequences(fitting, rules, 'stop');
