@@ -37,3 +37,10 @@ test("people's names are on the metrics page only while it needs a token", async
   expect(open).toMatch(/^litellm_remaining_team_budget_metric\{team="search"/m);
   expect(await gateway.metric('litellm_spend_metric_total', { team: 'hidden' })).toBeCloseTo(0.01, 9);
 });
+
+test("a team's remaining budget includes a temporary increase", async () => {
+  const budget = { usd: 5, period: 'month', increase: { usd: 2, expires_at: '2999-01-01' } };
+  const config = await pricedConfig({ teams: { search: { budget } } });
+  const gateway = await Gateway.start({ config, env: { SLUICE_LITELLM: 'true' } });
+  expect(await gateway.metric('litellm_remaining_team_budget_metric', { team: 'search' })).toBe(7);
+});

@@ -3,7 +3,7 @@ import { makeGaugeProvider } from '@willsoto/nestjs-prometheus';
 import type { Gauge } from 'prom-client';
 import { AccountDirectory } from '@sluice/accounts';
 import { Spending } from '@sluice/budgets';
-import { accountOf, periodAt } from '@sluice/core';
+import { accountOf, limitAt, periodAt } from '@sluice/core';
 import { Router, type BreakerState } from '@sluice/routing';
 import { DeploymentIndex } from '../deployments/deployment-index';
 import { OwnerLabels } from './owner-labels';
@@ -52,7 +52,7 @@ export const STATE_METRICS: Provider[] = [
       if (spent === undefined) return;
       this.reset();
       for (const [i, { name, budget }] of teams.entries())
-        this.set({ team: name, team_alias: name }, (budget.limit - (spent[i] ?? 0)) / 1e9);
+        this.set({ team: name, team_alias: name }, (limitAt(budget, Date.now()) - (spent[i] ?? 0)) / 1e9);
     },
   }),
 ];
