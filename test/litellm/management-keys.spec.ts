@@ -361,9 +361,10 @@ test('the audit has the real actor beside the claimed one, and no key reaches it
     await call(`/key/info?key=${secret}`),
     await call('/key/never-to-be-seen/regenerate', {}),
     await call('//key/never-to-be-seen/regenerate/'),
+    await call('/key/never-to-be-seen/reset_spend', { reset_to: 0 }),
     await call(`/team/info?team_id=${secret}`),
   ];
-  expect(errors.map(({ http }) => http)).toEqual([409, 400, 400, 400, 404, 404, 404, 404, 501, 404]);
+  expect(errors.map(({ http }) => http)).toEqual([409, 400, 400, 400, 404, 404, 404, 404, 501, 404, 404]);
   await eventually(() => expect(d.first.logs().at(-1).route).toBe('GET /team/info'));
   expect(JSON.stringify([data, errors]) + d.first.stdout + d.first.stderr).not.toContain('never-to-be-seen');
 });

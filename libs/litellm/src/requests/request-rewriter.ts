@@ -4,7 +4,7 @@ import { HttpServer, type RewritableRequest } from '@sluice/http-server';
 import { DeploymentIndex } from '../deployments/deployment-index';
 
 const ALTERNATIVE_PATH = /^\/(?:openai|engines|v2\/rerank)/;
-const KEY_IN_PATH = /^\/+key\/+.+?\/+regenerate/i;
+const KEY_IN_PATH = /^\/+key\/+.+?\/+(regenerate|reset_spend)/i;
 const BY_MODEL =
   /^\/(?:openai\/deployments|engines)\/([^?]+?)(\/(?:chat\/completions|completions|embeddings|images\/generations))\/?(\?.*)?$/;
 
@@ -19,8 +19,8 @@ export class RequestRewriter {
       this.moveKey(request);
       this.rewrite(request);
     };
-    // The path of this route contains a key, which can have any format, so the whole segment is redacted.
-    server.redactPath = (path): string => path.replace(KEY_IN_PATH, '/key/{key}/regenerate');
+    // The path of these routes contains a key, which can have any format, so the whole segment is redacted.
+    server.redactPath = (path): string => path.replace(KEY_IN_PATH, '/key/{key}/$1');
   }
 
   /**
