@@ -134,6 +134,8 @@ export function selfServiceContract(company: Company) {
     for (const [route, outcome] of [
       [`GET teams/search/members/${dev.id}`, 'ok'],
       [`GET teams/search/members/${other.id}`, '403 other_user'],
+      [`GET teams/ads/members/${dev.id}`, '404 team_not_found'],
+      [`GET teams/absent/members/${dev.id}`, '404 team_not_found'],
       [`GET keys?user=${other.id}`, '403 other_user'],
       [`GET logins?user=${other.id}`, '403 other_user'],
       [`GET users/${other.id}`, '404 user_not_found'],
@@ -209,6 +211,26 @@ export function selfServiceContract(company: Company) {
       expect(await eve.outcome(`GET requests/${mine.row.id}${part}`)).toBe('ok');
       expect(await eve.outcome(`GET requests/${theirs.row.id}${part}`)).toBe('404 request_not_found');
     }
+  });
+
+  test("a target's load counts every team's requests, so no member or team's role sees it", async () => {
+    const targetOf = ({ data }: any) => data.find(({ name }: any) => name === 'm').targets[0];
+    const seenBy = async (fields: object) =>
+      targetOf(await d.admin('GET models', undefined, (await d.key(fields)).key));
+    const hidden = { breaker: 'closed', in_flight: null, queued: null };
+    expect(targetOf(await (await signIn('dev')).json('GET models'))).toMatchObject(hidden);
+    expect(await seenBy({ role: 'team_admin', team: 'search' })).toMatchObject(hidden);
+    expect(await seenBy({ role: 'viewer' })).toMatchObject({ in_flight: 0, queued: 0 });
+  });
+
+  test('a member does not learn which team their former key has moved to', async () => {
+    const kim = await signIn('kim', { groups: ['search-devs'] });
+    const { id, key } = await kim.json('POST keys', { name: 'moves' });
+    await d.row(await d.last.chat('m', { max_tokens: 5 }, bearer(key)));
+    const groups = async () => (await kim.json('GET usage?group_by=key')).data;
+    expect(await groups()).toMatchObject([{ key_id: id, key_team: 'search' }]);
+    expect(await d.admin(`PATCH keys/${id}`, { team: 'ads', user: null })).toMatchObject({ http: 200 });
+    expect(await groups()).toMatchObject([{ key_id: id, key_team: null }]);
   });
 
   test("a member's list of models ignores personal_models in a team, as their requests do", async () => {

@@ -13,7 +13,7 @@ export { KeyRepository } from './keys/key.repository';
 export { hashesOf, oldSecrets } from './keys/old-secrets';
 export { LoginRepository, type LoginRow } from './logins/login.repository';
 export { readInBatches, type QueryRunner } from './query-runner';
-export { canSeeTeamId, canSeeTeamName, resolveTeamName, resolveTeamId, type Requester } from './requester';
+export * from './requester';
 export { SettingsSql } from './settings-sql.repository';
 export { MAX_TEAMS, TeamEditor } from './teams/team-editor';
 export { TeamListing, type ListedTeam } from './teams/team-listing';
@@ -28,7 +28,7 @@ export { MAX_NAMED_ACCOUNTS, NamedAccountEditor } from './named/named-account-ed
 export { NamedAccountRepository, type NamedAccountRow } from './named/named-account.repository';
 export { toAccount as toNamedAccount, type NamedAccount, type Organization } from './named/named-accounts';
 export { UserEditor, type UserInput } from './users/user-editor';
-export { canSeeUser, chooseOwnTeam, ownUserFilter, teamsOf } from './users/own-teams';
+export { chooseOwnTeam, teamsOf } from './users/own-teams';
 export { UserIdentityRepository, oidcSource } from './users/user-identity.repository';
 export * from './users/user-row';
 export { UserRepository, normaliseEmail } from './users/user.repository';

@@ -11,9 +11,8 @@ import { applyPatch, type Edited } from '../apply-patch';
 import { checkVersion, type Versioned } from '../check-version';
 import type { EditHook } from '../edit-hook';
 import { declaredInConfig, keyNotFound } from '../errors';
-import { canSeeTeamId, canSeeTeamName, resolveTeamName, type Requester } from '../requester';
+import { canSeeDeclaredKey, canSeeKey, canSeeTeamId, resolveTeamName, type Requester } from '../requester';
 import { TeamLookup, noSuchTeam } from '../teams/team-lookup';
-import { canSeeUser } from '../users/own-teams';
 import { adminLimitsOf, checkNotLoosened, limitsAfter, type AdminLimits } from './admin-limits';
 import { keyIdPrefix, keySettings, type KeyRow } from './key-row';
 import { MemberKeys, checkMemberChange } from './member-keys';
@@ -140,12 +139,10 @@ export class KeyEditor {
     work: (transaction: AccountTransaction, before: KeyRow) => Promise<KeyRow>,
   ): Promise<KeyRow> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && canSeeTeamName(requester, declared.team?.name) && canSeeUser(requester, null))
-      throw declaredInConfig('key', id);
+    if (declared !== undefined && canSeeDeclaredKey(requester, declared)) throw declaredInConfig('key', id);
     return this.store.transaction(requester.keyId, async (transaction) => {
       const before = await transaction.keys.findById(id);
-      if (before === undefined || !canSeeTeamId(requester, before.team) || !canSeeUser(requester, before.user_id))
-        throw keyNotFound(id);
+      if (before === undefined || !canSeeKey(requester, before)) throw keyNotFound(id);
       checkRole(requester, keySettings(before));
       return work(transaction, before);
     });

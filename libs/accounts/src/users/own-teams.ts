@@ -29,15 +29,3 @@ export function chooseOwnTeam(
   if (teams.length === 1 || isTeamOptional) return teams[0];
   throw forbidden('no_team', 'You belong to no team. Ask an admin to add you to one.', 'team');
 }
-
-/** Returns the id of the user to filter by. A member gets their own, or a 403 if they ask for another. */
-export function ownUserFilter({ confinedToUser }: Requester, requested: string | undefined): string | undefined {
-  if (confinedToUser === undefined || (requested ?? confinedToUser) === confinedToUser)
-    return confinedToUser ?? requested;
-  throw forbidden('other_user', 'A member can see only what is their own.', 'user');
-}
-
-/** True if the requester may see what belongs to this user. */
-export function canSeeUser({ confinedToUser }: Requester, userId: string | null | undefined): boolean {
-  return confinedToUser === undefined || confinedToUser === userId;
-}

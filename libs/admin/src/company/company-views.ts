@@ -1,8 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { AccountDirectory, toNamedAccount, type NamedAccount, type NamedAccountRow } from '@sluice/accounts';
+import {
+  AccountDirectory,
+  requireAllTeams,
+  toNamedAccount,
+  type NamedAccount,
+  type NamedAccountRow,
+} from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import type { NamedKind, OrganizationConfig, PolicySettings } from '@sluice/config';
-import { ORGANIZATION_ID, forbidden, notFound, type Account } from '@sluice/core';
+import { ORGANIZATION_ID, notFound, type Account } from '@sluice/core';
 import { Paging } from '../paging';
 import type { PageQuery } from '../paging.dto';
 import { PolicyViews, toDefaultViews } from '../policies/policy-views';
@@ -82,9 +88,9 @@ export class CompanyViews {
   }
 
   /** Checks that the principal may see every team's spend, and waits for changes that other replicas have just made. */
-  private prepare({ confinedTo }: Principal): Promise<void> {
-    if (confinedTo === undefined) return this.directory.sync();
-    throw forbidden('other_team', `This key is confined to the team "${confinedTo}", and this route covers all teams.`);
+  private prepare(principal: Principal): Promise<void> {
+    requireAllTeams(principal);
+    return this.directory.sync();
   }
 
   private async toView<Kind extends NamedKind>(kind: Kind, named: NamedAccount): Promise<Views[Kind]> {

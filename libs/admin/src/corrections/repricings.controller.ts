@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query, UsePipes } from '@nestjs/common';
-import { AccountStore } from '@sluice/accounts';
+import { AccountStore, requireAllTeams } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
-import { forbidden, notFound, timeOfRequest } from '@sluice/core';
+import { notFound, timeOfRequest } from '@sluice/core';
 import { Repricings, type RepricingFigures, type RepricingRow } from '@sluice/ledger';
 import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
@@ -39,7 +39,7 @@ export class RepricingsController {
   @Get()
   @Access('viewer')
   async list(@CurrentPrincipal() principal: Principal, @Query() query: PageQuery): Promise<RepricingPage> {
-    checkUnconfined(principal);
+    requireAllTeams(principal);
     const paging = new Paging<[string]>(query, ['string']);
     const rows = await this.repricings.list(paging.after?.[0], paging.fetch);
     return paging.cut(rows.map(toView), ({ id }) => [id]);
@@ -49,16 +49,11 @@ export class RepricingsController {
   @Get(':id')
   @Access('viewer')
   async show(@CurrentPrincipal() principal: Principal, @Param('id') id: string): Promise<RepricingView> {
-    checkUnconfined(principal);
+    requireAllTeams(principal);
     const row = await this.repricings.find(id);
     if (row === undefined) throw notFound('repricing', id, ' A dry run is kept for a day.');
     return toView(row);
   }
-}
-
-function checkUnconfined({ confinedTo }: Principal): void {
-  if (confinedTo === undefined) return;
-  throw forbidden('other_team', `This key is confined to the team "${confinedTo}", and a repricing covers every team.`);
 }
 
 function toView(row: RepricingRow): RepricingView {

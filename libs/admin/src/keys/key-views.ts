@@ -3,15 +3,14 @@ import {
   AccountDirectory,
   AccountStore,
   TeamNames,
+  canSeeDeclaredKey,
+  canSeeKey,
   keyNotFound,
   keySettings,
-  canSeeTeamId,
-  canSeeTeamName,
-  canSeeUser,
   oldSecrets,
   ownUserFilter,
-  resolveTeamName,
   resolveTeamId,
+  resolveTeamName,
   type KeyRow,
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
@@ -98,11 +97,9 @@ export class KeyReader {
 
   private async find(principal: Principal, id: string): Promise<ListedKey> {
     const declared = this.config.current.access.keys.find(({ name }) => name === id);
-    if (declared !== undefined && canSeeTeamName(principal, declared.team?.name) && canSeeUser(principal, null))
-      return this.fromConfig(declared);
+    if (declared !== undefined && canSeeDeclaredKey(principal, declared)) return this.fromConfig(declared);
     const row = await this.store.keys.findById(id);
-    if (row === undefined || !canSeeTeamId(principal, row.team) || !canSeeUser(principal, row.user_id))
-      throw keyNotFound(id);
+    if (row === undefined || !canSeeKey(principal, row)) throw keyNotFound(id);
     return (await this.fromRows([row]))[0] as ListedKey;
   }
 

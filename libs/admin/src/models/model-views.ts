@@ -52,18 +52,19 @@ export class ModelViews {
     return new Map(names.map((name) => [name, byName.get(name)]));
   }
 
-  private toModel({ role }: Principal, name: string, model: ModelConfig | undefined): ModelView {
+  private toModel(principal: Principal, name: string, model: ModelConfig | undefined): ModelView {
     const { aliases = [], strategy = 'ordered', fallbacks = [], targets = [] } = model ?? {};
     return {
-      ...this.entries.view('model', name, role === 'admin'),
+      ...this.entries.view('model', name, principal.role === 'admin'),
       aliases: [...aliases],
       strategy,
       fallbacks: [...fallbacks],
-      targets: targets.map((target) => this.toTarget(target)),
+      targets: targets.map((target) => this.toTarget(principal, target)),
     };
   }
 
-  private toTarget(config: TargetConfig): TargetView {
+  private toTarget({ confinedTo, confinedToUser }: Principal, config: TargetConfig): TargetView {
+    const seesAllTraffic = (confinedTo ?? confinedToUser) === undefined;
     const { provider, model, weight } = config;
     const { breaker, inFlight, nonStreamingLatency, streamLatency } = this.router.status(config);
     const price = this.prices.of({ config, model }, Date.now());
@@ -84,8 +85,8 @@ export class ModelViews {
       breaker,
       drained: this.router.isDrained(config),
       drained_models: this.drainedModelsOf(config),
-      in_flight: inFlight,
-      queued: this.quotas.queuedFor(this.router.idsOf(config)),
+      in_flight: seesAllTraffic ? inFlight : null,
+      queued: seesAllTraffic ? this.quotas.queuedFor(this.router.idsOf(config)) : null,
       latency_ms: nonStreamingLatency === undefined ? null : Math.round(nonStreamingLatency),
       first_token_ms: streamLatency === undefined ? null : Math.round(streamLatency),
     };

@@ -23,9 +23,10 @@ export class TargetView {
   drained!: boolean;
   /** The models of a wildcard target that have been drained one at a time. */
   drained_models!: string[];
-  in_flight!: number;
-  /** The number of requests that are waiting for capacity under the target's quota. */
-  queued!: number;
+  /** Null for a member or a team's role, because it counts every team's requests. */
+  in_flight!: number | null;
+  /** The number of requests that are waiting for capacity under the target's quota. Null whenever `in_flight` is. */
+  queued!: number | null;
   /** The recent average latency of non-streaming responses. */
   latency_ms!: number | null;
   /** The recent average time to a stream's first content. */

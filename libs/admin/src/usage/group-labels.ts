@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { AccountStore, TeamNames, canSeeTeamId, canSeeTeamName, userLabel } from '@sluice/accounts';
+import { AccountStore, TeamNames, canSeeKey, canSeeTeamName, userLabel } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { KeyReader } from '../keys/key-views';
@@ -24,13 +24,13 @@ export class GroupLabels {
     private readonly config: ConfigStore,
   ) {}
 
-  /** Returns the name of each key's team, by the key's id. A key that has moved to a team out of sight has none. */
+  /** Returns the name of each key's team, by the key's id. A key that the principal can no longer see has none. */
   async teamsOfKeys(principal: Principal, ids: readonly string[]): Promise<Map<string, string | null>> {
     const declared = this.config.current.access.keys
       .map(({ name, team }) => ({ id: name, team: team?.name ?? null }))
       .filter(({ team }) => canSeeTeamName(principal, team));
     const rows = await this.store.keys.findByIds([...new Set(ids)]);
-    const stored = await this.teams.named(rows.filter(({ team }) => canSeeTeamId(principal, team)));
+    const stored = await this.teams.named(rows.filter((row) => canSeeKey(principal, row)));
     return new Map([...declared, ...stored].map(({ id, team }) => [id, team]));
   }
 

@@ -28,10 +28,10 @@ export class MemberViews {
     private readonly policyViews: PolicyViews,
   ) {}
 
-  /** Returns a team that the principal may see, or throws a 404. */
+  /** Returns a team that the principal may see, or throws a 404. A member may see only their own teams. */
   async team(principal: Principal, name: string): Promise<Team> {
     const [listed] = await this.listing.list(principal, name, undefined, 1);
-    if (listed === undefined) throw notFound('team', name);
+    if (listed === undefined || !(await this.maySee(principal, listed.team))) throw notFound('team', name);
     return listed.team;
   }
 
@@ -56,6 +56,11 @@ export class MemberViews {
     const [view] = await this.toViews(team, user ? [user] : []);
     if (view === undefined) throw notFound('member', id, " A member is named by the user's id.");
     return view;
+  }
+
+  private async maySee({ confinedToUser }: Principal, { id }: Team): Promise<boolean> {
+    if (confinedToUser === undefined) return true;
+    return (await this.store.users.findById(confinedToUser))?.memberships.some(({ team }) => team === id) ?? false;
   }
 
   private async toViews(team: Team, users: readonly UserRow[]): Promise<MemberView[]> {

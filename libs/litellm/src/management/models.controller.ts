@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, HttpCode, Param, Patch, Post } from '@nestjs/common';
+import { requireAllTeams } from '@sluice/accounts';
 import { Access } from '@sluice/auth';
 import { Configuration } from '@sluice/catalog';
 import { MAX_JSON_DEPTH, survivesJson } from '@sluice/config';
@@ -10,7 +11,7 @@ import { Fields } from '../accounts/fields';
 import { described } from '../stored-models/records';
 import { StoredDeployments, type Saved } from '../stored-models/stored-deployments';
 import { Translator, ownInfo, withoutNulls, type Spec } from '../stored-models/translator';
-import { CurrentActor, RequestFields, refuse, requireAllTeams, required, type Actor } from './request-input';
+import { CurrentActor, RequestFields, refuse, required, type Actor } from './request-input';
 
 const MAX_BYTES = 64 * 1024;
 

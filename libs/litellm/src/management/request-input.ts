@@ -2,7 +2,7 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { AccountTransaction, EditHook } from '@sluice/accounts';
 import { parseBody } from '@sluice/admin';
 import type { AuthenticatedRequest, Principal } from '@sluice/auth';
-import { forbidden, header, invalidRequest } from '@sluice/core';
+import { header, invalidRequest } from '@sluice/core';
 import { Fields } from '../accounts/fields';
 
 const MAX_IDS = 1000;
@@ -35,11 +35,6 @@ export function refuse(name: string, problem: string): never {
 
 export function required(fields: Fields, name: string): string {
   return fields.text(name) ?? refuse(name, 'is required');
-}
-
-/** Rejects a principal that is confined to a team. LiteLLM's customers, tags and budgets span all teams. */
-export function requireAllTeams({ confinedTo }: Principal): void {
-  if (confinedTo !== undefined) throw forbidden('other_team', `This key is confined to the team "${confinedTo}".`);
 }
 
 /** Reads a list of at least one id, without repeats. */

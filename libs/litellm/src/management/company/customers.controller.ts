@@ -1,7 +1,8 @@
 import { Controller, Get, HttpCode, Post } from '@nestjs/common';
+import { requireAllTeams } from '@sluice/accounts';
 import { Access } from '@sluice/auth';
 import { Fields } from '../../accounts/fields';
-import { CurrentActor, RequestFields, requireAllTeams, required, requiredList, type Actor } from '../request-input';
+import { CurrentActor, RequestFields, required, requiredList, type Actor } from '../request-input';
 import { Customers } from './customers';
 
 @Controller(['customer', 'end_user'])

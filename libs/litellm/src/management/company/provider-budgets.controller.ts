@@ -1,11 +1,11 @@
 import { Controller, Get } from '@nestjs/common';
-import { AccountDirectory } from '@sluice/accounts';
+import { AccountDirectory, requireAllTeams } from '@sluice/accounts';
 import { Access } from '@sluice/auth';
 import { Spending } from '@sluice/budgets';
 import { isoTime, limitAt, periodAt } from '@sluice/core';
 import { spellPeriod } from '../../accounts/durations';
 import { Fields } from '../../accounts/fields';
-import { CurrentActor, RequestFields, requireAllTeams, type Actor } from '../request-input';
+import { CurrentActor, RequestFields, type Actor } from '../request-input';
 import { Views } from '../views';
 
 @Controller('provider')
