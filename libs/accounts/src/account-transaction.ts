@@ -1,11 +1,13 @@
+import { isoTime } from '@sluice/core';
 import type { Session } from '@sluice/storage';
 import { deleteTeamSessions, deleteUserSessions } from './account-session.repository';
+import { newFields } from './apply-patch';
 import { AuditRepository } from './audit/audit.repository';
 import { RevisionRepository } from './audit/revision.repository';
 import type { CustomerRow } from './customers/customer-row';
 import { CustomerRepository } from './customers/customer.repository';
 import type { KeyRow } from './keys/key-row';
-import { KeyRepository } from './keys/key.repository';
+import { KeyRepository, type KeyFilter } from './keys/key.repository';
 import { oldSecrets } from './keys/old-secrets';
 import { LoginRepository } from './logins/login.repository';
 import { NamedAccountRepository, type NamedAccountRow } from './named/named-account.repository';
@@ -74,6 +76,16 @@ export class AccountTransaction {
     return row;
   }
 
+  revokeKey(key: KeyRow): Promise<KeyRow> {
+    const changes = newFields({ revoked_at: isoTime(this.time) });
+    return this.saveKey({ ...key, revoked_at: this.time }, { action: 'key.revoke', changes });
+  }
+
+  async revokeKeys(filter: KeyFilter): Promise<void> {
+    const ids = await this.keys.listIds(filter);
+    for (const { id } of ids) await this.revokeKey((await this.keys.findById(id)) as KeyRow);
+  }
+
   async saveTeam(team: Omit<TeamRow, 'revision'>, event: AuditEvent): Promise<TeamRow> {
     const row = { ...team, revision: await this.audit(team.name, teamIdOf(team), event) };
     await TeamRepository.save(this.session, row);
@@ -108,6 +120,11 @@ export class AccountTransaction {
     const row = { ...account, revision: await this.audit(target, null, event) };
     await NamedAccountRepository.save(this.session, row);
     return row;
+  }
+
+  /** Returns the audit event for deleting something of this kind, such as `team`, in this transaction. */
+  deletion(kind: string): AuditEvent {
+    return { action: `${kind}.delete`, changes: newFields({ deleted_at: isoTime(this.time) }) };
   }
 
   /** Adds an entry to the audit trail, and returns the new revision. */

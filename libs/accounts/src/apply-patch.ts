@@ -23,3 +23,8 @@ export function applyPatch<T extends object>(before: Partial<T>, input: object):
   }
   return { after: after as T, changes };
 }
+
+/** Returns the `changes` of an audit entry that gives these fields their first values. */
+export function newFields(fields: object): Edited<object>['changes'] {
+  return applyPatch({}, fields).changes;
+}

@@ -1,6 +1,6 @@
 import { Sql, join, sql } from '@sluice/storage';
 import type { QueryRunner } from './query-runner';
-import { normaliseEmail } from './users/user.repository';
+import { normaliseEmail } from './users/user-row';
 
 /** Builds the SQL that reads accounts' JSON settings, which each database writes differently. */
 export class SettingsSql {
@@ -38,8 +38,8 @@ export class SettingsSql {
     return sql`case when ${this.contains(sql`settings`, `"${name}":`)} then ${value} end`;
   }
 
-  contains(column: Sql, text: string): Sql {
-    return sql`${this.indexOf}(${column}, ${text}) > 0`;
+  contains(column: Sql, text: string | Sql): Sql {
+    return sql`${new Sql(this.isPostgres ? 'strpos' : 'instr')}(${column}, ${text}) > 0`;
   }
 
   /** The database may fold only ASCII letters, so the text is also tried in lower case, capitalised and in capitals. */
@@ -49,7 +49,7 @@ export class SettingsSql {
     const forms = [text, lower, capitalised, text.toUpperCase()].map((form) =>
       form.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
     );
-    const tests = [...new Set(forms)].map((form) => sql`${this.indexOf}(lower(${column}), ${form}) > 0`);
+    const tests = [...new Set(forms)].map((form) => this.contains(sql`lower(${column})`, form));
     return sql`(${join(tests, ' or ')})`;
   }
 
@@ -78,9 +78,5 @@ export class SettingsSql {
     ];
     return sql`case when ${hasEscape} or ${hasMetadata} then ${parsed}
       else split_part(split_part(settings, '"name":"', 2), '"', 1) end`;
-  }
-
-  private get indexOf(): Sql {
-    return new Sql(this.isPostgres ? 'strpos' : 'instr');
   }
 }

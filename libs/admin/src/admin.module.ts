@@ -22,6 +22,7 @@ import { EncryptionController } from './catalog/encryption.controller';
 import { Entries } from './catalog/entries';
 import { ProviderTests } from './catalog/provider-tests';
 import { ProvidersController } from './catalog/providers.controller';
+import { CompanyChanges } from './company/company-changes';
 import { CompanyViews } from './company/company-views';
 import { OrganizationController } from './company/organization.controller';
 import { ProviderBudgetsController } from './company/provider-budgets.controller';
@@ -31,7 +32,7 @@ import { AdjustmentsController } from './corrections/adjustments.controller';
 import { RepricingsController } from './corrections/repricings.controller';
 import { CustomerViews } from './customers/customer-views';
 import { CustomersController } from './customers/customers.controller';
-import { KeyStandings } from './keys/key-standings';
+import { KeyAccounts } from './keys/key-accounts';
 import { KeyReader } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { McpServerTests } from './mcp-servers/mcp-server-tests';
@@ -106,14 +107,15 @@ import { UsersController } from './users/users.controller';
   ],
   providers: [
     Adjustments,
+    CompanyChanges,
     CompanyViews,
     CostViews,
     CustomerViews,
     Entries,
     GroupLabels,
+    KeyAccounts,
     KeyIssuer,
     KeyReader,
-    KeyStandings,
     McpServerTests,
     McpServerViews,
     MemberViews,

@@ -1,7 +1,9 @@
 import { invalidRequest } from '@sluice/core';
-import type { PageQuery } from './paging.dto';
+import { type Page, type PageQuery } from './paging.dto';
 
 type Value = string | number;
+
+export type PageOf<T> = Page & { data: T[] };
 
 /** Keyset pagination. A cursor holds the sort key of the last item, so that no item is repeated or skipped if the list changes. */
 export class Paging<SortKey extends readonly Value[]> {
@@ -14,7 +16,7 @@ export class Paging<SortKey extends readonly Value[]> {
     this.after = cursor === undefined ? undefined : (readCursor(cursor, types) as unknown as SortKey);
   }
 
-  cut<T>(items: readonly T[], sortKeyOf: (item: T) => SortKey): { data: T[]; next_cursor: string | null } {
+  cut<T>(items: readonly T[], sortKeyOf: (item: T) => SortKey): PageOf<T> {
     const data = items.slice(0, this.fetch - 1);
     const last = items.length > data.length ? data.at(-1) : undefined;
     return {
@@ -26,6 +28,15 @@ export class Paging<SortKey extends readonly Value[]> {
   cursorAfter(sortKey: SortKey): string {
     return Buffer.from(JSON.stringify(sortKey)).toString('base64url');
   }
+}
+
+/** Returns one page of a list that is held in memory, in the order of the items' names. */
+export function pageByName<T>(items: Iterable<T>, query: PageQuery, nameOf: (item: T) => string): PageOf<T> {
+  const paging = new Paging<[string]>(query, ['string']);
+  const later = [...items]
+    .filter((item) => nameOf(item) > (paging.after?.[0] ?? ''))
+    .sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
+  return paging.cut(later, (item) => [nameOf(item)]);
 }
 
 function readCursor(cursor: string, types: readonly string[]): Value[] {

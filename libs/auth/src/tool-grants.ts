@@ -1,3 +1,4 @@
+import { splitToolPattern } from '@sluice/config';
 import { ModelPattern, type Account } from '@sluice/core';
 import { Principal } from './principal';
 
@@ -44,8 +45,7 @@ function patternsFor({ policy: { tools = [] } }: Account, server: string): ToolP
   return patterns.filter((pattern) => pattern.server.match(server));
 }
 
-/** A tool's name may hold a slash, and a server's may not. A pattern with no slash covers all of a server's tools. */
 function toPattern(text: string): ToolPattern {
-  const [server = '', ...tool] = text.split('/');
-  return { server: new ModelPattern(server), tool: new ModelPattern(tool.length === 0 ? '*' : tool.join('/')) };
+  const [server, tool] = splitToolPattern(text);
+  return { server: new ModelPattern(server), tool: new ModelPattern(tool) };
 }

@@ -1,6 +1,6 @@
 export { CatalogDraft } from './catalog-draft';
 export { CatalogEditor } from './catalog-editor';
-export { CatalogHistory, type CatalogVersion } from './catalog-history';
+export { CatalogHistory } from './catalog-history';
 export { REDACTED, credentialsOf, masked } from './credentials';
 export { drainName } from './drains';
 export type { Entry } from './entry';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AccountFields } from '@sluice/config';
-import { conflict, customerCode, invalidRequest, isoTime, notFound } from '@sluice/core';
+import { conflict, customerCode, invalidRequest, notFound } from '@sluice/core';
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets } from '../check-names';
@@ -56,9 +56,8 @@ export class CustomerEditor {
 
   /** The customer keeps its spend, since requests can go on naming it, and has the defaults again. */
   delete(transaction: AccountTransaction, before: CustomerRow): Promise<CustomerRow> {
-    const { changes } = applyPatch({}, { deleted_at: isoTime(transaction.time) });
     const row = { ...before, deleted_at: transaction.time };
-    return transaction.saveCustomer(row, { action: 'customer.delete', changes });
+    return transaction.saveCustomer(row, transaction.deletion('customer'));
   }
 
   private async teamId(transaction: AccountTransaction, team: string | undefined): Promise<string> {

@@ -21,7 +21,7 @@ export type CustomerSettings = SettingsOf<AccountFields> & {
   readonly shared?: boolean;
 };
 
-export function customerSettings({ settings }: CustomerRow): CustomerSettings {
+export function customerSettings({ settings }: Pick<CustomerRow, 'settings'>): CustomerSettings {
   return JSON.parse(settings) as CustomerSettings;
 }
 

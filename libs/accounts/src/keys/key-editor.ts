@@ -128,8 +128,7 @@ export class KeyEditor {
     return this.changeKey(requester, id, async (transaction, before) => {
       if (before.revoked_at !== null) return before;
       await hook.prepare?.(transaction, id, before);
-      const { changes } = applyPatch({}, { revoked_at: isoTime(transaction.time) });
-      return transaction.saveKey({ ...before, revoked_at: transaction.time }, { action: 'key.revoke', changes });
+      return transaction.revokeKey(before);
     });
   }
 

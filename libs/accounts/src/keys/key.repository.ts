@@ -1,5 +1,7 @@
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
+import { countRows } from '../count.repository';
 import { readInBatches, type QueryRunner } from '../query-runner';
+import { SettingsSql } from '../settings-sql.repository';
 import { keySettings, type KeyRow } from './key-row';
 
 export interface KeyFilter {
@@ -69,9 +71,8 @@ export class KeyRepository {
     );
   }
 
-  async count(filter: KeyFilter): Promise<number> {
-    const query = sql`select count(*) as count from sluice.keys where ${matching(filter)}`;
-    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
+  count(filter: KeyFilter): Promise<number> {
+    return countRows(this.runner, sql`from sluice.keys where ${matching(filter)}`);
   }
 
   /** Inserts or updates a key, and indexes it by `olderHashes`. */
@@ -92,7 +93,7 @@ export class KeyRepository {
 
   /** The settings are searched as text, because PostgreSQL cannot parse JSON that contains an escaped NUL. */
   private settingsContain(text: string): Sql {
-    return sql`${new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr')}(settings, ${text}) > 0`;
+    return new SettingsSql(this.runner).contains(sql`settings`, text);
   }
 }
 

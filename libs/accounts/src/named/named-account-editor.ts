@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type NamedKind, type ProviderBudgetSettings } from '@sluice/config';
-import { conflict, isoTime, notFound } from '@sluice/core';
+import { conflict, notFound } from '@sluice/core';
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets, checkProviders } from '../check-names';
@@ -54,8 +54,7 @@ export class NamedAccountEditor {
   async delete(transaction: AccountTransaction, kind: NamedKind, name: string): Promise<NamedAccountRow> {
     const before = await this.findEditable(transaction, kind, name);
     if (before === undefined) throw notFound(kind, name);
-    const { changes } = applyPatch({}, { deleted_at: isoTime(transaction.time) });
-    return transaction.saveNamed({ ...before, deleted_at: transaction.time }, { action: `${kind}.delete`, changes });
+    return transaction.saveNamed({ ...before, deleted_at: transaction.time }, transaction.deletion(kind));
   }
 
   private findEditable(

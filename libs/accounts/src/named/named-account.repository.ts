@@ -1,5 +1,6 @@
 import type { NamedKind } from '@sluice/config';
 import { join, sql, type Session } from '@sluice/storage';
+import { countRows } from '../count.repository';
 import type { QueryRunner } from '../query-runner';
 
 /** The stored settings of the organization, a tag or a provider budget. */
@@ -23,9 +24,8 @@ export class NamedAccountRepository {
     return (await this.runner.rows<NamedAccountRow>(query))[0];
   }
 
-  async count(): Promise<number> {
-    const query = sql`select count(*) as count from sluice.named_accounts where deleted_at is null`;
-    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
+  count(): Promise<number> {
+    return countRows(this.runner, sql`from sluice.named_accounts where deleted_at is null`);
   }
 
   changedAfter(revision: number): Promise<NamedAccountRow[]> {

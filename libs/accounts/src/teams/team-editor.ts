@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
 import { ConfigStore, type TeamSection, type TeamSettings } from '@sluice/config';
-import { conflict, isoTime, notFound } from '@sluice/core';
+import { conflict, notFound } from '@sluice/core';
 import { AccountStore } from '../account-store';
 import type { AccountTransaction } from '../account-transaction';
 import { checkBudgets, checkGuardrails } from '../check-names';
@@ -71,8 +71,7 @@ export class TeamEditor {
           'team_has_keys',
           `The team "${name}" still has keys: ${keys}. Revoke or move them, or block the team.`,
         );
-      const { changes } = applyPatch({}, { deleted_at: isoTime(transaction.time) });
-      return transaction.saveTeam({ ...before, deleted_at: transaction.time }, { action: 'team.delete', changes });
+      return transaction.saveTeam({ ...before, deleted_at: transaction.time }, transaction.deletion('team'));
     });
   }
 

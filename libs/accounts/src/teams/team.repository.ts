@@ -1,4 +1,5 @@
 import { allOf, equals, join, sql, type Session } from '@sluice/storage';
+import { countRows } from '../count.repository';
 import { readInBatches, type QueryRunner } from '../query-runner';
 import type { TeamRow } from './team-row';
 
@@ -38,9 +39,8 @@ export class TeamRepository {
   }
 
   /** Counts the teams that have not been deleted. */
-  async count(): Promise<number> {
-    const query = sql`select count(*) as count from sluice.teams where deleted_at is null`;
-    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
+  count(): Promise<number> {
+    return countRows(this.runner, sql`from sluice.teams where deleted_at is null`);
   }
 
   static async save(session: Session, row: TeamRow): Promise<void> {

@@ -2,14 +2,20 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Catalog } from '@sluice/catalog';
 import type { PolicyFields, PolicySettings } from '@sluice/config';
-import { conflict, invalidRequest, isoTime, notFound, teamNameOf } from '@sluice/core';
+import { conflict, invalidRequest, notFound, teamNameOf } from '@sluice/core';
 import type { AccountTransaction } from '../account-transaction';
 import { applyPatch } from '../apply-patch';
 import { checkBudgets, checkGuardrails } from '../check-names';
 import { checkVersion, type Versioned } from '../check-version';
 import { TeamLookup } from '../teams/team-lookup';
-import { memberSettings, userSettings, type MemberRow, type UserRow, type UserSettings } from './user-row';
-import { normaliseEmail } from './user.repository';
+import {
+  memberSettings,
+  normaliseEmail,
+  userSettings,
+  type MemberRow,
+  type UserRow,
+  type UserSettings,
+} from './user-row';
 
 /** A user's memberships are cached with the user, so their number is limited. */
 export const MAX_TEAMS_OF_USER = 200;
@@ -78,14 +84,11 @@ export class UserEditor {
 
   /** Deletes a user and revokes the user's keys. The row stays, so that reports can still name the user. */
   async delete(transaction: AccountTransaction, before: UserRow): Promise<UserRow> {
-    const { time } = transaction;
-    for (const { id } of await transaction.keys.listIds({ userId: before.id })) {
-      const key = await transaction.keys.findById(id);
-      const { changes } = applyPatch({}, { revoked_at: isoTime(time) });
-      if (key !== undefined) await transaction.saveKey({ ...key, revoked_at: time }, { action: 'key.revoke', changes });
-    }
-    const { changes } = applyPatch({}, { deleted_at: isoTime(time) });
-    return transaction.saveUser({ ...before, deleted_at: time, memberships: [] }, { action: 'user.delete', changes });
+    await transaction.revokeKeys({ userId: before.id });
+    return transaction.saveUser(
+      { ...before, deleted_at: transaction.time, memberships: [] },
+      transaction.deletion('user'),
+    );
   }
 
   /** Adds a user to the team with this id if necessary, and updates the membership, whose version is its user's. */

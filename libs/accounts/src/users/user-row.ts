@@ -74,3 +74,7 @@ export function memberAccount(user: UserRow, member: MemberRow, team: Team): Acc
   const policy = toPolicy(withDefaults(memberSettings(member), team.policy.memberDefaults));
   return createAccount('member', memberId(user.id, team.id), `${userLabel(user)} in ${team.name}`, policy);
 }
+
+export function normaliseEmail(email: string): string {
+  return email.trim().normalize().toLowerCase();
+}

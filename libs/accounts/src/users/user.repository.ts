@@ -1,6 +1,7 @@
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
 import { readInBatches, type QueryRunner } from '../query-runner';
-import type { MemberRow, UserRow } from './user-row';
+import { SettingsSql } from '../settings-sql.repository';
+import { normaliseEmail, type MemberRow, type UserRow } from './user-row';
 
 export interface UserFilter {
   readonly id?: string;
@@ -35,14 +36,9 @@ export class UserRepository {
   }
 
   /** Returns one page of the users that have not been deleted, oldest first. `after` is the last id before it. */
-  list(filter: UserFilter, after: string | undefined, limit: number, offset = 0): Promise<UserRow[]> {
+  list(filter: UserFilter, after: string | undefined, limit: number): Promise<UserRow[]> {
     const where = allOf(this.matching(filter), after !== undefined && sql`id > ${after}`);
-    return this.read(sql`${where} order by id limit ${limit} offset ${offset}`);
-  }
-
-  async count(filter: UserFilter): Promise<number> {
-    const query = sql`select count(*) as count from sluice.users where ${this.matching(filter)}`;
-    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
+    return this.read(sql`${where} order by id limit ${limit}`);
   }
 
   /** Returns the users that changed after `revision`, in revision order. */
@@ -89,18 +85,14 @@ export class UserRepository {
   }
 
   private matching({ id, teamId, email, search }: UserFilter): Sql {
-    const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
+    const json = new SettingsSql(this.runner);
     return allOf(
       sql`deleted_at is null`,
       equals('id', id),
       equals('email', email && normaliseEmail(email)),
       teamId !== undefined && sql`id in (select user_id from sluice.members where team = ${teamId})`,
       search !== undefined &&
-        sql`(${indexOf}(email, ${normaliseEmail(search)}) > 0 or ${indexOf}(lower(settings), lower(${search})) > 0)`,
+        sql`(${json.contains(sql`email`, normaliseEmail(search))} or ${json.contains(sql`lower(settings)`, sql`lower(${search})`)})`,
     );
   }
-}
-
-export function normaliseEmail(email: string): string {
-  return email.trim().normalize().toLowerCase();
 }

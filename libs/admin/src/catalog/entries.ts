@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { nounOf, Configuration, type EntryKind, type Fields } from '@sluice/catalog';
+import { Configuration, nounOf, type CatalogSnapshot, type EntryKind, type Fields } from '@sluice/catalog';
 import { invalidRequest } from '@sluice/core';
 import { CatalogEditor, StoredCatalog, masked } from '@sluice/stored-catalog';
 import type { EntryCondition, EntryView } from './entry.dto';
@@ -13,9 +13,9 @@ export class Entries {
     private readonly editor: CatalogEditor,
   ) {}
 
-  /** Returns the sorted names of the given entries and of all stored ones, which includes those that are not served. */
+  /** Returns the names of the given entries and of all stored ones, which includes those that are not served. */
   namesWith(kind: EntryKind, served: readonly { readonly name: string }[]): string[] {
-    return [...new Set([...served, ...this.stored.list(kind)].map(({ name }) => name))].sort();
+    return [...new Set([...served, ...this.stored.list(kind)].map(({ name }) => name))];
   }
 
   view(kind: EntryKind, name: string, showsDefinition = true): EntryView {
@@ -33,6 +33,26 @@ export class Entries {
       problem: (showsDefinition && entry && this.configuration.problemOf(entry)) || null,
       definition: showsDefinition && entry ? masked(kind, entry.fields) : null,
     };
+  }
+
+  /**
+   * Returns the name of the entry that a test is for, and the catalog as it would be with the test's `definition`.
+   * Nothing is saved. `unsavedName` names a new entry that the test gives no name.
+   */
+  async preview(
+    kind: EntryKind,
+    { name: given, definition }: { name?: string; definition?: Fields },
+    unsavedName: string,
+  ): Promise<{ name: string; catalog: CatalogSnapshot }> {
+    await this.stored.refresh();
+    if (!given && !definition)
+      throw invalidRequest('missing_field', 'Give "name", "definition" or both.', 'definition');
+    const name = given?.trim() ?? unsavedName;
+    if (!definition) return { name, catalog: this.configuration.catalog.current };
+    const { catalog } = this.editor.preview((draft) =>
+      draft.find(kind, name) ? draft.update(kind, name, definition) : draft.create(kind, name, definition),
+    );
+    return { name, catalog };
   }
 
   /** Returns the name under which the entry was stored. */

@@ -1,12 +1,10 @@
 import { SetMetadata } from '@nestjs/common';
-import { IsInt, IsOptional } from 'class-validator';
-import { IsLabel, OPEN_FIELDS, mustBe } from '@sluice/config';
-
-const VERSION = mustBe('a version number');
+import { IsLabel, OPEN_FIELDS } from '@sluice/config';
+import { IsVersion } from '../policies/is-version';
 
 export class EntryCondition {
   /** If given, the request is refused unless this is still the entry's `version`. */
-  @IsOptional() @IsInt(VERSION) if_version?: number;
+  @IsVersion() if_version?: number;
 }
 
 @SetMetadata(OPEN_FIELDS, true)

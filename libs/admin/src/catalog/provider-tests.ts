@@ -1,25 +1,22 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
-import { Catalog, type ProviderConfig } from '@sluice/catalog';
+import type { ProviderConfig } from '@sluice/catalog';
 import { GatewayError, invalidRequest, notFound, type RequestHeaders } from '@sluice/core';
 import { InternalCalls, isProbeKind, kindOfModel } from '@sluice/inference';
 import { Prices } from '@sluice/pricing';
 import { Providers, fetchModels } from '@sluice/providers';
 import { Router, type Target } from '@sluice/routing';
-import { CatalogEditor, StoredCatalog } from '@sluice/stored-catalog';
+import { Entries } from './entries';
 import type { ProviderTest, ProviderTestView } from './provider.dto';
 
 const LIST_TIMEOUT_MS = 10_000;
-const UNSAVED = 'unsaved-provider';
 
 /** Tries a provider's URL and credentials, under the same rules as saving them. */
 @Injectable()
 export class ProviderTests {
   constructor(
-    private readonly catalog: Catalog,
-    private readonly stored: StoredCatalog,
-    private readonly editor: CatalogEditor,
+    private readonly entries: Entries,
     private readonly providers: Providers,
     private readonly router: Router,
     private readonly prices: Prices,
@@ -27,9 +24,8 @@ export class ProviderTests {
   ) {}
 
   async run(principal: Principal, headers: RequestHeaders, test: ProviderTest): Promise<ProviderTestView> {
-    await this.stored.refresh();
     // The copy gets its own connections, and leaves those of a provider that is in use alone.
-    const config = { ...this.configOf(test) };
+    const config = { ...(await this.configOf(test)) };
     const model = test.model?.trim();
     const startedAt = performance.now();
     return this.providers.withTemporary(config, async (provider) => {
@@ -62,18 +58,10 @@ export class ProviderTests {
     return (await this.calls.probe(headers, principal, model, route, kind)).error;
   }
 
-  private configOf({ name, definition }: ProviderTest): ProviderConfig {
-    if (!name && !definition) throw invalidRequest('missing_field', 'Give "name", "definition" or both.', 'definition');
-    const own = name?.trim() ?? UNSAVED;
-    const { providers } = definition
-      ? this.editor.preview((draft) =>
-          draft.find('provider', own)
-            ? draft.update('provider', own, definition)
-            : draft.create('provider', own, definition),
-        ).catalog
-      : this.catalog.current;
-    const config = providers.find((provider) => provider.name === own);
-    if (config === undefined) throw notFound('provider that is served as', own);
+  private async configOf(test: ProviderTest): Promise<ProviderConfig> {
+    const { name, catalog } = await this.entries.preview('provider', test, 'unsaved-provider');
+    const config = catalog.providers.find((provider) => provider.name === name);
+    if (config === undefined) throw notFound('provider that is served as', name);
     return config;
   }
 }

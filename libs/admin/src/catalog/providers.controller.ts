@@ -6,7 +6,7 @@ import { notFound } from '@sluice/core';
 import { PRESETS } from '@sluice/providers';
 import { StoredCatalog } from '@sluice/stored-catalog';
 import { InputPipe } from '../input/input.pipe';
-import { Paging } from '../paging';
+import { pageByName } from '../paging';
 import { PageQuery } from '../paging.dto';
 import { Entries } from './entries';
 import { EntryCondition, NewProvider, ProviderChange } from './entry.dto';
@@ -34,12 +34,9 @@ export class ProvidersController {
   @Access('admin')
   async list(@Query() query: PageQuery): Promise<ProviderPage> {
     await this.stored.refresh();
-    const paging = new Paging<[string]>(query, ['string']);
+
     const names = this.entries.namesWith('provider', this.catalog.current.providers);
-    const { data, next_cursor } = paging.cut(
-      names.filter((name) => name > (paging.after?.[0] ?? '')),
-      (name) => [name],
-    );
+    const { data, next_cursor } = pageByName(names, query, (name) => name);
     return { data: data.map((name) => this.view(name)), next_cursor };
   }
 

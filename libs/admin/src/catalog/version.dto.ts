@@ -1,6 +1,7 @@
 import { IsBoolean, IsInt, IsOptional, Min } from 'class-validator';
 import { mustBe } from '@sluice/config';
 import { Page } from '../paging.dto';
+import { IsVersion } from '../policies/is-version';
 
 const VERSION = mustBe('a version number');
 
@@ -31,7 +32,7 @@ export class NewRollback {
   /** If true, the changes are checked and returned, and not made. */
   @IsOptional() @IsBoolean(mustBe('true or false')) dry_run?: boolean;
   /** If given, the request is refused unless this is still the newest version. */
-  @IsOptional() @IsInt(VERSION) if_version?: number;
+  @IsVersion() if_version?: number;
 }
 
 export class RollbackView {

@@ -7,21 +7,22 @@ import {
   type NamedAccountRow,
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
-import type { NamedKind, OrganizationConfig, PolicySettings } from '@sluice/config';
+import type { NamedKind, OrganizationConfig } from '@sluice/config';
 import { ORGANIZATION_ID, notFound, type Account } from '@sluice/core';
-import { Paging } from '../paging';
+import { pageByName, type PageOf } from '../paging';
 import type { PageQuery } from '../paging.dto';
 import { PolicyViews, toDefaultViews } from '../policies/policy-views';
 import type { PolicyView } from '../policies/policy.dto';
 import type { OrganizationView, ProviderBudgetView, TagView } from './company.dto';
 
-interface Views {
+/** The view of each kind of account. */
+export interface CompanyView {
   organization: OrganizationView;
   tag: TagView;
   provider: ProviderBudgetView;
 }
 
-const SHAPES: { [Kind in NamedKind]: (account: Account, view: PolicyView) => Views[Kind] } = {
+const SHAPES: { [Kind in NamedKind]: (account: Account, view: PolicyView) => CompanyView[Kind] } = {
   organization: ({ policy }, view) => ({
     ...view,
     ...toDefaultViews('user', (policy as OrganizationConfig).userDefaults),
@@ -64,25 +65,20 @@ export class CompanyViews {
     principal: Principal,
     kind: Kind,
     query: PageQuery,
-  ): Promise<{ data: Views[Kind][]; next_cursor: string | null }> {
+  ): Promise<PageOf<CompanyView[Kind]>> {
     await this.prepare(principal);
-    const paging = new Paging<[string]>(query, ['string']);
-    const all = this.directory.named
-      .list(kind)
-      .filter(({ account }) => account.name > (paging.after?.[0] ?? ''))
-      .sort((a, b) => (a.account.name < b.account.name ? -1 : 1));
-    const { data, next_cursor } = paging.cut(all, ({ account }) => [account.name]);
+    const { data, next_cursor } = pageByName(this.directory.named.list(kind), query, ({ account }) => account.name);
     return { data: await this.toViews(kind, data), next_cursor };
   }
 
-  async one<Kind extends NamedKind>(principal: Principal, kind: Kind, name: string): Promise<Views[Kind]> {
+  async one<Kind extends NamedKind>(principal: Principal, kind: Kind, name: string): Promise<CompanyView[Kind]> {
     await this.prepare(principal);
     const found = this.directory.named.find(kind, name);
     if (found === undefined) throw notFound(kind, name, ' Only those that have settings are listed.');
     return this.toView(kind, found);
   }
 
-  ofRow<Kind extends NamedKind>(kind: Kind, row: NamedAccountRow): Promise<Views[Kind]> {
+  ofRow<Kind extends NamedKind>(kind: Kind, row: NamedAccountRow): Promise<CompanyView[Kind]> {
     const settings = JSON.parse(row.settings) as object;
     return this.toView(kind, { account: toNamedAccount({ ...row, settings }), settings, row });
   }
@@ -93,20 +89,15 @@ export class CompanyViews {
     return this.directory.sync();
   }
 
-  private async toView<Kind extends NamedKind>(kind: Kind, named: NamedAccount): Promise<Views[Kind]> {
-    return (await this.toViews(kind, [named]))[0] as Views[Kind];
+  private async toView<Kind extends NamedKind>(kind: Kind, named: NamedAccount): Promise<CompanyView[Kind]> {
+    return (await this.toViews(kind, [named]))[0] as CompanyView[Kind];
   }
 
-  private async toViews<Kind extends NamedKind>(kind: Kind, all: readonly NamedAccount[]): Promise<Views[Kind][]> {
-    const items = all.map(({ account, settings, row }) => ({
-      account,
-      stored: row && {
-        createdAt: row.created_at,
-        version: row.revision,
-        metadata: (settings as PolicySettings).metadata,
-      },
-    }));
-    const policyView = await this.policyViews.prepare(items);
-    return items.map((item) => SHAPES[kind](item.account, policyView(item)));
+  private async toViews<Kind extends NamedKind>(
+    kind: Kind,
+    all: readonly NamedAccount[],
+  ): Promise<CompanyView[Kind][]> {
+    const policyView = await this.policyViews.prepare(all);
+    return all.map((item) => SHAPES[kind](item.account, policyView(item)));
   }
 }

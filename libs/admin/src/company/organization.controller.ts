@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Patch, UsePipes } from '@nestjs/common';
-import { AccountStore, NamedAccountEditor } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { ORGANIZATION_ID } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
+import { CompanyChanges } from './company-changes';
 import { CompanyViews } from './company-views';
 import { OrganizationChange, type OrganizationView } from './company.dto';
 
@@ -11,8 +11,7 @@ import { OrganizationChange, type OrganizationView } from './company.dto';
 export class OrganizationController {
   constructor(
     private readonly views: CompanyViews,
-    private readonly store: AccountStore,
-    private readonly editor: NamedAccountEditor,
+    private readonly changes: CompanyChanges,
   ) {}
 
   /** Show the organization's policy, and its defaults for users and customers */
@@ -25,13 +24,7 @@ export class OrganizationController {
   /** Change the organization, unless the config declares it */
   @Patch()
   @Access('admin')
-  async update(
-    @CurrentPrincipal() { keyId }: Principal,
-    @Body() fields: OrganizationChange,
-  ): Promise<OrganizationView> {
-    const row = await this.store.transaction(keyId, (change) =>
-      this.editor.save(change, 'organization', ORGANIZATION_ID, fields),
-    );
-    return this.views.ofRow('organization', row);
+  update(@CurrentPrincipal() principal: Principal, @Body() fields: OrganizationChange): Promise<OrganizationView> {
+    return this.changes.save(principal, 'organization', ORGANIZATION_ID, fields);
   }
 }

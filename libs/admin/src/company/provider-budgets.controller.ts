@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
-import { AccountStore, NamedAccountEditor } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { PageQuery } from '../paging.dto';
+import { CompanyChanges } from './company-changes';
 import { CompanyViews } from './company-views';
 import {
   NewProviderBudget,
@@ -16,8 +16,7 @@ import {
 export class ProviderBudgetsController {
   constructor(
     private readonly views: CompanyViews,
-    private readonly store: AccountStore,
-    private readonly editor: NamedAccountEditor,
+    private readonly changes: CompanyChanges,
   ) {}
 
   /** List provider budgets */
@@ -34,7 +33,7 @@ export class ProviderBudgetsController {
     @CurrentPrincipal() principal: Principal,
     @Body() { name, ...fields }: NewProviderBudget,
   ): Promise<ProviderBudgetView> {
-    return this.save(principal, name, fields, 'create');
+    return this.changes.save(principal, 'provider', name, fields, 'create');
   }
 
   /** Show a provider budget */
@@ -52,26 +51,13 @@ export class ProviderBudgetsController {
     @Param('name') name: string,
     @Body() fields: ProviderBudgetChange,
   ): Promise<ProviderBudgetView> {
-    return this.save(principal, name, fields, 'update');
+    return this.changes.save(principal, 'provider', name, fields, 'update');
   }
 
   /** Delete a provider budget */
   @Delete(':name')
   @Access('admin')
-  async delete(@CurrentPrincipal() { keyId }: Principal, @Param('name') name: string): Promise<ProviderBudgetView> {
-    const row = await this.store.transaction(keyId, (change) => this.editor.delete(change, 'provider', name));
-    return this.views.ofRow('provider', row);
-  }
-
-  private async save(
-    { keyId }: Principal,
-    name: string,
-    fields: object,
-    mode: 'create' | 'update',
-  ): Promise<ProviderBudgetView> {
-    const row = await this.store.transaction(keyId, (change) =>
-      this.editor.save(change, 'provider', name, fields, mode),
-    );
-    return this.views.ofRow('provider', row);
+  delete(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<ProviderBudgetView> {
+    return this.changes.delete(principal, 'provider', name);
   }
 }

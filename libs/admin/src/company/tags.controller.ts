@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, UsePipes } from '@nestjs/common';
-import { AccountStore, NamedAccountEditor } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { PageQuery } from '../paging.dto';
+import { CompanyChanges } from './company-changes';
 import { CompanyViews } from './company-views';
 import { NewTag, TagChange, type TagPage, type TagView } from './company.dto';
 
@@ -11,8 +11,7 @@ import { NewTag, TagChange, type TagPage, type TagView } from './company.dto';
 export class TagsController {
   constructor(
     private readonly views: CompanyViews,
-    private readonly store: AccountStore,
-    private readonly editor: NamedAccountEditor,
+    private readonly changes: CompanyChanges,
   ) {}
 
   /** List the tags that have settings */
@@ -26,7 +25,7 @@ export class TagsController {
   @Post()
   @Access('admin')
   create(@CurrentPrincipal() principal: Principal, @Body() { name, ...fields }: NewTag): Promise<TagView> {
-    return this.save(principal, name, fields, 'create');
+    return this.changes.save(principal, 'tag', name, fields, 'create');
   }
 
   /** Show a tag */
@@ -44,19 +43,13 @@ export class TagsController {
     @Param('name') name: string,
     @Body() fields: TagChange,
   ): Promise<TagView> {
-    return this.save(principal, name, fields, 'update');
+    return this.changes.save(principal, 'tag', name, fields, 'update');
   }
 
   /** Delete a tag's settings */
   @Delete(':name')
   @Access('admin')
-  async delete(@CurrentPrincipal() { keyId }: Principal, @Param('name') name: string): Promise<TagView> {
-    const row = await this.store.transaction(keyId, (change) => this.editor.delete(change, 'tag', name));
-    return this.views.ofRow('tag', row);
-  }
-
-  private async save({ keyId }: Principal, name: string, fields: object, mode: 'create' | 'update'): Promise<TagView> {
-    const row = await this.store.transaction(keyId, (change) => this.editor.save(change, 'tag', name, fields, mode));
-    return this.views.ofRow('tag', row);
+  delete(@CurrentPrincipal() principal: Principal, @Param('name') name: string): Promise<TagView> {
+    return this.changes.delete(principal, 'tag', name);
   }
 }

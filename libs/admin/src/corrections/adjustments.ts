@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { AccountStore, TeamLookup, customerSettings, type AccountTransaction } from '@sluice/accounts';
+import { AccountStore, TeamLookup, customerSettings, newFields, type AccountTransaction } from '@sluice/accounts';
 import { Spending } from '@sluice/budgets';
 import { ConfigStore } from '@sluice/config';
 import {
@@ -19,7 +19,6 @@ import {
 } from '@sluice/core';
 import { AdjustmentsRepository, type AdjustmentRow } from '@sluice/ledger';
 import type { NewAdjustment } from './adjustment.dto';
-import { createdFields } from './created-fields';
 
 /** With no idempotency key, an identical request within this time is taken for a repeat. */
 const REPEAT_MS = DAY_MS;
@@ -85,7 +84,7 @@ export class Adjustments {
     const holders = accountsOf(payer, hasPayer ? customer : undefined).filter(
       (holder) => holder !== accountOf('key', ''),
     );
-    const changes = createdFields({ id: row.id, key_id, team, user, customer, usd, reason, time: given.time });
+    const changes = newFields({ id: row.id, key_id, team, user, customer, usd, reason, time: given.time });
     await change.audit(key_id ?? team ?? user ?? row.end_user, payer.team, { action: 'adjustment.create', changes });
     await this.repository.insert(change.session, row, shared === undefined ? holders : [...holders, shared]);
     return { row, repeated: false };

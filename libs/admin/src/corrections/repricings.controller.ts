@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Param, Post, Query, UsePipes } from '@nestjs/common';
-import { AccountStore, requireAllTeams } from '@sluice/accounts';
+import { AccountStore, newFields, requireAllTeams } from '@sluice/accounts';
 import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { notFound, timeOfRequest } from '@sluice/core';
 import { Repricings, type RepricingFigures, type RepricingRow } from '@sluice/ledger';
@@ -7,7 +7,6 @@ import { InputPipe } from '../input/input.pipe';
 import { Paging } from '../paging';
 import { PageQuery } from '../paging.dto';
 import { parseRange } from '../usage/ledger-filter';
-import { createdFields } from './created-fields';
 import { NewRepricing, type RepricingPage, type RepricingView } from './repricing.dto';
 
 @Controller('admin/v1/repricings')
@@ -28,7 +27,7 @@ export class RepricingsController {
     await this.repricings.prepare(input);
     const started = await this.store.transaction(keyId, async (change) => {
       const { row, isNew } = await this.repricings.create(change.session, input);
-      const event = { action: 'repricing.create', changes: createdFields({ from, to, model, reason }) };
+      const event = { action: 'repricing.create', changes: newFields({ from, to, model, reason }) };
       if (isNew && row.dry_run === 0) await change.audit(row.id, null, event);
       return row;
     });

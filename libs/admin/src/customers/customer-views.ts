@@ -17,6 +17,9 @@ import { Paging } from '../paging';
 import { PolicyViews } from '../policies/policy-views';
 import type { CustomerLookup, CustomerPage, CustomerQuery, CustomerView } from './customer.dto';
 
+/** A stored record, or a blank one that stands for a customer who has only defaults. */
+type ShownRow = Omit<CustomerRow, 'created_at'> & { readonly created_at: number | null };
+
 /** Builds the admin API's views of customers. A requester that is confined to a team sees only that team's records. */
 @Injectable()
 export class CustomerViews {
@@ -41,7 +44,7 @@ export class CustomerViews {
     const [code, team] = [customerCode(id), (await resolveTeamId(principal, query.team, this.teams)) ?? ''];
     const row = await this.store.customers.find(code, team);
     if (row === undefined && !query.effective) throw customerNotFound(id, query.team);
-    const shown = row ?? { code, team, end_user: id, settings: '{}', created_at: NaN, deleted_at: 0, revision: 0 };
+    const shown = row ?? { code, team, end_user: id, settings: '{}', created_at: null, deleted_at: 0, revision: 0 };
     return (await this.toViews([shown], query.effective))[0] as CustomerView;
   }
 
@@ -49,17 +52,13 @@ export class CustomerViews {
     return (await this.toViews([row]))[0] as CustomerView;
   }
 
-  private async toViews(rows: readonly CustomerRow[], isEffective = false): Promise<CustomerView[]> {
+  private async toViews(rows: readonly ShownRow[], isEffective = false): Promise<CustomerView[]> {
     const records = await this.store.customers.findByCodes(rows.map(({ code }) => code));
     const items = rows.map((row) => {
       const settings = customerSettings(row);
       const account = this.accountOf(row, records);
-      const stored = {
-        createdAt: row.revision === 0 ? undefined : row.created_at,
-        version: row.revision,
-        metadata: settings.metadata,
-      };
-      return { row, settings, account, own: isEffective ? undefined : toPolicy(settings), stored };
+
+      return { row, settings, account, own: isEffective ? undefined : toPolicy(settings) };
     });
     const policyView = await this.policyViews.prepare(items);
     const teamName = await this.teams.namesOf(rows.map(({ team }) => team));
@@ -74,7 +73,7 @@ export class CustomerViews {
   }
 
   /** Returns the account that a request of the record's team is charged to. */
-  private accountOf({ code, team, end_user: endUser }: CustomerRow, records: readonly CustomerRow[]): Account {
+  private accountOf({ code, team, end_user: endUser }: ShownRow, records: readonly CustomerRow[]): Account {
     const context = {
       endUser,
       code,

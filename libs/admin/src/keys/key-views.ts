@@ -24,12 +24,12 @@ import { PolicyViews, type ListedAccount } from '../policies/policy-views';
 import type { PolicyView } from '../policies/policy.dto';
 import { dependsOnLedger, toSearch } from './key-query';
 import { KeySearchRepository, lastUsedDays, type KeyPosition } from './key-search.repository';
-import type { KeyPolicyView } from './key-standing.dto';
-import { KeyStandings, type OwnedKey, type Standing } from './key-standings';
+import type { KeyPolicyView } from './key-accounts.dto';
+import { KeyAccounts, type OwnedKey, type AccountEffects } from './key-accounts';
 import type { KeyPage, KeyQuery, KeyView, KeyWithSecret } from './key.dto';
 
 type ListedKey = ListedAccount &
-  OwnedKey & { readonly fields: Omit<KeyView, keyof PolicyView | keyof Standing | 'status' | 'last_used_on'> };
+  OwnedKey & { readonly fields: Omit<KeyView, keyof PolicyView | keyof AccountEffects | 'status' | 'last_used_on'> };
 
 /** Builds the admin API's views of declared and stored keys. */
 @Injectable()
@@ -40,7 +40,7 @@ export class KeyReader {
     private readonly policyViews: PolicyViews,
     private readonly teams: TeamNames,
     private readonly directory: AccountDirectory,
-    private readonly standings: KeyStandings,
+    private readonly accounts: KeyAccounts,
     private readonly database: Database,
     private readonly ledger: Ledger,
   ) {}
@@ -79,7 +79,7 @@ export class KeyReader {
   }
 
   async policy(principal: Principal, id: string): Promise<KeyPolicyView> {
-    return this.standings.policyOf(principal, await this.find(principal, id));
+    return this.accounts.policyOf(principal, await this.find(principal, id));
   }
 
   async ofRow(row: KeyRow): Promise<KeyView> {
@@ -114,7 +114,7 @@ export class KeyReader {
 
   private async toViews(keys: readonly ListedKey[]): Promise<KeyView[]> {
     const policyView = await this.policyViews.prepare(keys);
-    const standings = await this.standings.of(keys);
+    const effects = await this.accounts.effectsOn(keys);
     const lastUsed = await lastUsedDays(
       this.database,
       keys.map(({ fields }) => fields.id),
@@ -122,7 +122,7 @@ export class KeyReader {
     return keys.map((key, i) => ({
       ...key.fields,
       status: statusOf(key),
-      ...(standings[i] as Standing),
+      ...(effects[i] as AccountEffects),
       last_used_on: isoTime(lastUsed.get(key.fields.id))?.slice(0, 10) ?? null,
       ...policyView(key),
     }));
@@ -139,7 +139,6 @@ function fromConfig(key: KeyConfig, teamId: string | null): ListedKey {
   const { name, team, role, expiresAt } = key;
   return {
     account: createAccount('key', name, name, key),
-    stored: undefined,
     teamId,
     userId: null,
     fields: {
@@ -162,7 +161,7 @@ function fromRow(row: KeyRow, teamName: string | null): ListedKey {
   const settings = keySettings(row);
   return {
     account: createAccount('key', row.id, settings.name, toPolicy(settings)),
-    stored: { createdAt: row.created_at, version: row.revision, metadata: settings.metadata },
+    row,
     teamId: row.team,
     userId: row.user_id,
     hash: row.hash,

@@ -4,7 +4,7 @@ import { DAY_MS, parseDuration } from '@sluice/core';
 import { Page, PageQuery } from '../paging.dto';
 import { IsVersion } from '../policies/is-version';
 import { PolicyView } from '../policies/policy.dto';
-import { InheritedParts, KeyStop } from './key-standing.dto';
+import { InheritedParts, KeyStop } from './key-accounts.dto';
 
 const SORTS = ['created', 'expires', 'last_used', 'budget_used'] as const;
 const PERCENT = mustBe('a whole number from 0 to 1000');

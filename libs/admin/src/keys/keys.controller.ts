@@ -4,7 +4,7 @@ import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
 import { KeyIssuer } from '../policies/key-issuer';
-import type { KeyPolicyView } from './key-standing.dto';
+import type { KeyPolicyView } from './key-accounts.dto';
 import { KeyReader } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 

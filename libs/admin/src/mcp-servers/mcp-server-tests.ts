@@ -1,13 +1,13 @@
 import { performance } from 'node:perf_hooks';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
-import { Catalog, type McpServerConfig } from '@sluice/catalog';
+import type { McpServerConfig } from '@sluice/catalog';
 import { GatewayError, invalidRequest } from '@sluice/core';
 import { McpLoader, type Inspection } from '@sluice/mcp';
-import { CatalogEditor, StoredCatalog, entryNotFound } from '@sluice/stored-catalog';
+import { StoredCatalog, entryNotFound } from '@sluice/stored-catalog';
+import { Entries } from '../catalog/entries';
 import type { McpServerTest, McpServerTestView, McpToolView } from './mcp-server.dto';
 
-const UNSAVED = 'unsaved-server';
 const MAX_TOOLS = 2000;
 const MAX_NAME_LENGTH = 200;
 const MAX_TEXT_LENGTH = 1000;
@@ -16,15 +16,14 @@ const MAX_TEXT_LENGTH = 1000;
 @Injectable()
 export class McpServerTests {
   constructor(
-    private readonly catalog: Catalog,
+    private readonly entries: Entries,
     private readonly stored: StoredCatalog,
-    private readonly editor: CatalogEditor,
+
     private readonly loader: McpLoader,
   ) {}
 
   async run(principal: Principal, test: McpServerTest): Promise<McpServerTestView> {
-    await this.stored.refresh();
-    const server = this.configOf(test);
+    const server = await this.configOf(test);
     const { inspector } = await this.loader.load();
     const startedAt = performance.now();
     const result = await inspector.inspect(server, principal).catch((thrown: unknown) => GatewayError.from(thrown));
@@ -44,20 +43,12 @@ export class McpServerTests {
     };
   }
 
-  private configOf({ name, definition }: McpServerTest): McpServerConfig {
-    if (!name && !definition) throw invalidRequest('missing_field', 'Give "name", "definition" or both.', 'definition');
-    const own = name?.trim() ?? UNSAVED;
-    const { mcpServers } = definition
-      ? this.editor.preview((draft) =>
-          draft.find('mcp_server', own)
-            ? draft.update('mcp_server', own, definition)
-            : draft.create('mcp_server', own, definition),
-        ).catalog
-      : this.catalog.current;
-    const server = mcpServers.get(own);
+  private async configOf(test: McpServerTest): Promise<McpServerConfig> {
+    const { name, catalog } = await this.entries.preview('mcp_server', test, 'unsaved-server');
+    const server = catalog.mcpServers.get(name);
     if (server !== undefined) return server;
-    if (this.stored.find('mcp_server', own) === undefined) throw entryNotFound('mcp_server', own);
-    throw invalidRequest('invalid_value', `The MCP server "${own}" is not served. Its "problem" gives the cause.`);
+    if (this.stored.find('mcp_server', name) === undefined) throw entryNotFound('mcp_server', name);
+    throw invalidRequest('invalid_value', `The MCP server "${name}" is not served. Its "problem" gives the cause.`);
   }
 }
 

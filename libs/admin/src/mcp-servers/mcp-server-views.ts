@@ -4,9 +4,9 @@ import { Principal, ToolGrants } from '@sluice/auth';
 import { Catalog } from '@sluice/catalog';
 import { StoredCatalog, entryNotFound } from '@sluice/stored-catalog';
 import { Entries } from '../catalog/entries';
-import { Paging } from '../paging';
+import { pageByName } from '../paging';
 import type { PageQuery } from '../paging.dto';
-import { waysToAct } from '../policies/ways-to-act';
+import { accountListsOf } from '../policies/account-lists';
 import type { McpServerPage, McpServerView } from './mcp-server.dto';
 
 /** Shows the MCP servers that a principal may see. Only an admin sees URLs, definitions and servers that are not served. */
@@ -20,9 +20,7 @@ export class McpServerViews {
   ) {}
 
   async list(principal: Principal, query: PageQuery): Promise<McpServerPage> {
-    const paging = new Paging<[string]>(query, ['string']);
-    const names = (await this.visibleTo(principal)).filter((name) => name > (paging.after?.[0] ?? ''));
-    const { data, next_cursor } = paging.cut(names, (name) => [name]);
+    const { data, next_cursor } = pageByName(await this.visibleTo(principal), query, (name) => name);
     return { data: data.map((name) => this.toView(principal, name)), next_cursor };
   }
 
@@ -31,17 +29,17 @@ export class McpServerViews {
     return this.toView(principal, name);
   }
 
-  /** Returns the names in order. A viewer who is confined to no team sees every server that is served. */
+  /** Returns the servers' names. A viewer who is confined to no team sees every server that is served. */
   private async visibleTo(principal: Principal): Promise<string[]> {
     if (principal.role === 'admin') {
       await this.stored.refresh();
       return this.entries.namesWith('mcp_server', [...this.catalog.current.mcpServers.values()]);
     }
-    const names = [...this.catalog.current.mcpServers.keys()].sort();
+    const names = [...this.catalog.current.mcpServers.keys()];
     if ((principal.confinedTo ?? principal.confinedToUser) === undefined) return names;
     const organization = principal.accounts.filter(({ kind }) => kind === 'organization');
-    const ways = (await waysToAct(principal, this.directory)).map((accounts) => [...accounts, ...organization]);
-    const grants = [principal, ...ways.map((accounts) => new Principal(principal.keyId, accounts))].map(
+    const lists = (await accountListsOf(principal, this.directory)).map((accounts) => [...accounts, ...organization]);
+    const grants = [principal, ...lists.map((accounts) => new Principal(principal.keyId, accounts))].map(
       (one) => new ToolGrants(one),
     );
     return names.filter((name) => grants.some((grant) => grant.coverage(name) !== 'none'));

@@ -8,9 +8,9 @@ import { Prices } from '@sluice/pricing';
 import { Router } from '@sluice/routing';
 import { StoredCatalog } from '@sluice/stored-catalog';
 import { Entries } from '../catalog/entries';
-import { Paging } from '../paging';
+import { pageByName } from '../paging';
 import type { PageQuery } from '../paging.dto';
-import { waysToAct } from '../policies/ways-to-act';
+import { accountListsOf } from '../policies/account-lists';
 import type { ModelPage, ModelView, TargetView } from './model.dto';
 
 /** Shows the models that a principal may see. Only an admin sees definitions, and stored models that are not served. */
@@ -27,9 +27,7 @@ export class ModelViews {
   ) {}
 
   async list(principal: Principal, query: PageQuery): Promise<ModelPage> {
-    const paging = new Paging<[string]>(query, ['string']);
-    const models = [...(await this.visibleTo(principal))].filter(([name]) => name > (paging.after?.[0] ?? ''));
-    const { data, next_cursor } = paging.cut(models, ([name]) => [name]);
+    const { data, next_cursor } = pageByName(await this.visibleTo(principal), query, ([name]) => name);
     return { data: data.map(([name, model]) => this.toModel(principal, name, model)), next_cursor };
   }
 
@@ -39,17 +37,17 @@ export class ModelViews {
     return this.toModel(principal, name, models.get(name));
   }
 
-  /** Returns the models in the order of their names, with `undefined` for one that is not served. */
+  /** Returns the models by name, with `undefined` for one that is not served. */
   private async visibleTo(principal: Principal): Promise<Map<string, ModelConfig | undefined>> {
     const isAdmin = principal.role === 'admin';
     if (isAdmin) await this.stored.refresh();
-    const ways = await waysToAct(principal, this.directory);
+    const lists = await accountListsOf(principal, this.directory);
     const served = this.catalog.current.models.filter((model) =>
-      ways.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models))),
+      lists.some((accounts) => accounts.every(({ policy }) => isGranted(model, policy.models))),
     );
     const byName = new Map(served.map((model) => [model.name, model]));
-    const names = isAdmin ? this.entries.namesWith('model', served) : [...byName.keys()].sort();
-    return new Map(names.map((name) => [name, byName.get(name)]));
+    if (!isAdmin) return byName;
+    return new Map(this.entries.namesWith('model', served).map((name) => [name, byName.get(name)]));
   }
 
   private toModel(principal: Principal, name: string, model: ModelConfig | undefined): ModelView {

@@ -23,7 +23,7 @@ interface Obstacle {
   readonly message: string;
 }
 
-interface Outlook {
+interface Usability {
   readonly obstacles: readonly Obstacle[];
   readonly exampleModel: string | undefined;
 }
@@ -60,18 +60,18 @@ export class KeyIssuer {
     save: (inspect: (transaction: AccountTransaction, row: KeyRow) => Promise<void>) => Promise<IssuedKey>,
     mustBeUsable = false,
   ): Promise<AdvisedKey> {
-    let outlook: Outlook = { obstacles: [], exampleModel: undefined };
+    let usability: Usability = { obstacles: [], exampleModel: undefined };
     const issued = await save(async (transaction, row) => {
-      outlook = await this.outlookOf(transaction, row);
-      const [first] = outlook.obstacles;
+      usability = await this.usabilityOf(transaction, row);
+      const [first] = usability.obstacles;
       if (mustBeUsable && first !== undefined)
-        throw invalidRequest('key_unusable', outlook.obstacles.map(({ message }) => message).join(' '), first.field);
+        throw invalidRequest('key_unusable', usability.obstacles.map(({ message }) => message).join(' '), first.field);
     });
-    const warnings = outlook.obstacles.map(({ message }) => message);
-    return { ...issued, advice: { warnings, example_model: outlook.exampleModel ?? null } };
+    const warnings = usability.obstacles.map(({ message }) => message);
+    return { ...issued, advice: { warnings, example_model: usability.exampleModel ?? null } };
   }
 
-  private async outlookOf(transaction: AccountTransaction, row: KeyRow): Promise<Outlook> {
+  private async usabilityOf(transaction: AccountTransaction, row: KeyRow): Promise<Usability> {
     const settings = keySettings(row);
     const key = createAccount('key', row.id, settings.name, toPolicy(settings));
     const team = row.team === null ? undefined : await this.teamWithId(transaction, row.team);
@@ -94,7 +94,10 @@ export class KeyIssuer {
     const hasOtherUse = Boolean(settings.role ?? (settings.tools?.length || settings.raw_providers?.length));
     const isRestricted = accounts.some(({ policy }) => policy.models !== undefined);
     if (isRestricted && (settings.models?.length || !hasOtherUse) && !names.some(mayCall))
-      obstacles.push({ field: 'models', message: `The key can call no model, because ${this.why(accounts, names)}.` });
+      obstacles.push({
+        field: 'models',
+        message: `The key can call no model, because ${this.whyNoModel(accounts, names)}.`,
+      });
     return { obstacles, exampleModel: names.find((name) => !NOT_FOR_CHAT.test(name) && mayCall(name)) };
   }
 
@@ -120,7 +123,7 @@ export class KeyIssuer {
   }
 
   /** Names the first account whose list leaves no model. The key's own account is the first of `accounts`. */
-  private why(accounts: readonly Account[], names: readonly string[]): string {
+  private whyNoModel(accounts: readonly Account[], names: readonly string[]): string {
     const account = accounts.find(
       ({ policy }, i) => policy.models !== undefined && !names.some(this.mayCall(accounts.slice(0, i + 1))),
     ) as Account;

@@ -1,14 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Spending } from '@sluice/budgets';
-import { toPolicy, type AccountDefaults } from '@sluice/config';
+import { toPolicy, type AccountDefaults, type PolicySettings } from '@sluice/config';
 import { isoTime, periodAt, type Account, type Budget, type Limits, type Policy } from '@sluice/core';
 import { Ledger } from '@sluice/ledger';
 import type { BudgetView, DefaultBudgetView, PolicyView, RateView } from './policy.dto';
 
-interface Stored {
-  readonly createdAt: number | undefined;
-  readonly version: number;
-  readonly metadata: object | undefined;
+/** The columns that the rows of all stored accounts have. */
+interface StoredRow {
+  readonly created_at: number | null;
+  readonly revision: number;
+  /** JSON. */
+  readonly settings: string;
 }
 
 export interface ListedAccount {
@@ -16,7 +18,7 @@ export interface ListedAccount {
   /** The account's own policy, if `account` also has defaults of its team or the organization. */
   readonly own?: Policy;
   /** Absent for an account that the config declares. */
-  readonly stored: Stored | undefined;
+  readonly row?: StoredRow;
 }
 
 /** Builds the fields that the views of all accounts have in common, including the spend of each budget. */
@@ -35,7 +37,7 @@ export class PolicyViews {
     const isComplete = budgets.length === 0 || (await this.ledger.tryCatchUp());
     const amounts = await this.spending.spentOf(budgets, now);
     const spent = new Map(budgets.map((budget, i) => [budget, amounts[i]]));
-    return ({ account, own = account.policy, stored }) => {
+    return ({ account, own = account.policy, row }) => {
       const views = account.budgets.map((of): BudgetView => ({
         ...toBudgetView(of.budget),
         ...(of.budget.model !== undefined && { model: of.budget.model }),
@@ -45,8 +47,8 @@ export class PolicyViews {
         resets_at: isoTime(periodAt(of.budget.period, now).end),
       }));
       return {
-        source: stored === undefined ? 'config' : 'api',
-        version: stored?.version ?? null,
+        source: row === undefined ? 'config' : 'api',
+        version: row?.revision ?? null,
         models: own.models === undefined ? null : [...own.models],
         tools: own.tools === undefined ? null : [...own.tools],
         ...(own.toolsOnlyLimit && { tools_only_limit: true }),
@@ -55,8 +57,8 @@ export class PolicyViews {
         budgets: views,
         blocked: own.blocked,
         guardrails: [...own.guardrails],
-        metadata: { ...stored?.metadata },
-        created_at: isoTime(stored?.createdAt),
+        metadata: { ...(JSON.parse(row?.settings ?? '{}') as PolicySettings).metadata },
+        created_at: isoTime(row?.created_at),
       };
     };
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { TeamListing, teamSettings, toTeam, type ListedTeam, type TeamRow } from '@sluice/accounts';
+import { TeamListing, toTeam, type ListedTeam, type TeamRow } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { notFound } from '@sluice/core';
 import { Paging } from '../paging';
@@ -33,10 +33,7 @@ export class Teams {
   }
 
   private async toViews(teams: readonly ListedTeam[]): Promise<TeamView[]> {
-    const items = teams.map(({ team, row }) => ({
-      account: team,
-      stored: row && { createdAt: row.created_at, version: row.revision, metadata: teamSettings(row).metadata },
-    }));
+    const items = teams.map(({ team, row }) => ({ account: team, row }));
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => {
       const { name, weight, logContent, historyDays, memberDefaults, customerDefaults } = item.account.policy;

@@ -67,9 +67,8 @@ export class MemberViews {
     const items = users.flatMap((user) => {
       const member = user.memberships.find((candidate) => candidate.team === team.id);
       if (member === undefined) return [];
-      const settings = memberSettings(member);
-      const stored = { createdAt: member.created_at, version: user.revision, metadata: settings.metadata };
-      return { user, member, account: memberAccount(user, member, team), own: toPolicy(settings), stored };
+      const row = { ...member, revision: user.revision };
+      return { user, row, account: memberAccount(user, member, team), own: toPolicy(memberSettings(member)) };
     });
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => ({
@@ -77,7 +76,7 @@ export class MemberViews {
       email: item.user.email,
       name: userSettings(item.user).name ?? null,
       team: team.name,
-      added_by: item.member.source,
+      added_by: item.row.source,
       ...policyView(item),
     }));
   }

@@ -59,8 +59,8 @@ export class UserViews {
     const items = rows.map((row) => {
       const settings = userSettings(row);
       const account = userAccount(row, this.directory.named.organization.policy);
-      const stored = { createdAt: row.created_at, version: row.revision, metadata: settings.metadata };
-      return { row, settings, account, own: toPolicy(settings), stored };
+
+      return { row, settings, account, own: toPolicy(settings) };
     });
     const policyView = await this.policyViews.prepare(items);
     return items.map((item) => {

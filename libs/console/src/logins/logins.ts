@@ -5,9 +5,9 @@ import {
   AccountStore,
   LoginRepository,
   UserEditor,
-  applyPatch,
   chooseOwnTeam,
   isStopped,
+  newFields,
   teamsOf,
   type LoginRow,
   type Requester,
@@ -61,7 +61,7 @@ export class Logins {
         ended_at: null,
       };
       await LoginRepository.insert(change.session, row);
-      const { changes } = applyPatch({}, { login: id, name: row.name, expires_at: isoTime(row.expires_at) });
+      const changes = newFields({ login: id, name: row.name, expires_at: isoTime(row.expires_at) });
       await change.saveUser(user, { action: 'login.create', changes }, row.team);
       return { code, row };
     });

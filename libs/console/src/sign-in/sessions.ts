@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { AccountDirectory, AccountStore, isStopped, teamsOf, type UserRow } from '@sluice/accounts';
+import { AccountDirectory, AccountStore, isStopped, newFields, teamsOf, type UserRow } from '@sluice/accounts';
 import { MasterKey, SessionAuthenticator, presentedKeys, unauthorised, type Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
 import { forbidden } from '@sluice/core';
@@ -106,16 +106,14 @@ export class Sessions {
   /** Stores a session and its audit entry in one transaction. */
   private save(row: SessionRow, facts: Identity['facts']): Promise<void> {
     const { method, person, role, team } = row;
-    const changes = Object.entries({ method, role, ...facts }).map(
-      ([field, to]) => [field, { from: null, to }] as const,
-    );
+    const changes = newFields({ method, role, ...facts });
     return this.store.transaction(person, async (change) => {
       // The user may have been blocked since the sign-in began.
       const user = row.user_id === null ? undefined : await change.users.findById(row.user_id);
       if (row.user_id !== null && (user === undefined || isStopped(user))) throw userStopped();
       await this.repository.insert(change.session, row);
       const teamId = team === null ? null : (this.directory.team(team)?.id ?? null);
-      await change.audit('console', teamId, { action: 'console.sign_in', changes: Object.fromEntries(changes) });
+      await change.audit('console', teamId, { action: 'console.sign_in', changes });
     });
   }
 

@@ -1,4 +1,4 @@
-import type { CustomerRow, KeyRow, NamedAccountRow, QueryRunner } from '@sluice/accounts';
+import { SettingsSql, type CustomerRow, type KeyRow, type NamedAccountRow, type QueryRunner } from '@sluice/accounts';
 import { Sql, join, sql, type Session } from '@sluice/storage';
 import type { Settings } from '../accounts/facts';
 
@@ -61,7 +61,6 @@ export class BudgetRepository {
   }
 
   private names(id: string): Sql {
-    const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
-    return sql`${indexOf}(settings, ${`"budget_id":${JSON.stringify(id)}`}) > 0`;
+    return new SettingsSql(this.runner).contains(sql`settings`, `"budget_id":${JSON.stringify(id)}`);
   }
 }

@@ -1,4 +1,4 @@
-import { readInBatches, type QueryRunner } from '@sluice/accounts';
+import { countRows, readInBatches, type QueryRunner } from '@sluice/accounts';
 import { allOf, join, sql, type Session, type Sql } from '@sluice/storage';
 import type { Condition } from '../protocol/filter';
 import { nameKey } from '../protocol/values';
@@ -32,10 +32,8 @@ export class ScimGroupRepository {
     );
   }
 
-  async count(conditions: readonly GroupCondition[]): Promise<number> {
-    return (
-      (await this.runner.rows<{ count: number }>(sql`select count(*) as count ${matching(conditions)}`))[0]?.count ?? 0
-    );
+  count(conditions: readonly GroupCondition[]): Promise<number> {
+    return countRows(this.runner, matching(conditions));
   }
 
   /** Returns the ids of a group's users, without those whom an admin has deleted. */

@@ -1,4 +1,4 @@
-import { normaliseEmail, type QueryRunner } from '@sluice/accounts';
+import { countRows, normaliseEmail, type QueryRunner } from '@sluice/accounts';
 import { allOf, join, sql, type Session, type Sql } from '@sluice/storage';
 import type { Condition } from '../protocol/filter';
 import { nameKey } from '../protocol/values';
@@ -38,10 +38,8 @@ export class ScimUserRepository {
     );
   }
 
-  async count(conditions: readonly UserCondition[]): Promise<number> {
-    return (
-      (await this.runner.rows<{ count: number }>(sql`select count(*) as count ${matching(conditions)}`))[0]?.count ?? 0
-    );
+  count(conditions: readonly UserCondition[]): Promise<number> {
+    return countRows(this.runner, matching(conditions));
   }
 
   /** Returns those of these ids that are provisioned users. There can be up to 1,000. */

@@ -78,8 +78,7 @@ export class Budgets implements OnApplicationBootstrap, OnModuleDestroy {
       throw conflict('budget_in_use', 'A key, a customer, a tag or the config still refers to this budget.');
     return this.transactions.run(actor, async (change) => {
       const row = await find(change, id);
-      const { changes } = applyPatch({}, { deleted_at: isoTime(change.time) });
-      await change.audit(id, null, { action: 'budget.delete', changes });
+      await change.audit(id, null, change.deletion('budget'));
       await BudgetRepository.save(change.session, { ...row, deleted_at: change.time });
       return toView(row);
     });

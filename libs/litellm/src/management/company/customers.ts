@@ -123,7 +123,7 @@ export class Customers {
     const { customerDefaults } = this.directory.named.organization.policy;
     return {
       id: customerId(row.code, SHARED_SCOPE),
-      settings: withDefaults(customerSettings(row as CustomerRow), customerDefaults),
+      settings: withDefaults(customerSettings(row), customerDefaults),
     };
   }
 

@@ -3,14 +3,13 @@ import { Injectable } from '@nestjs/common';
 import {
   UserEditor,
   UserIdentityRepository,
-  applyPatch,
   memberSettings,
   type AccountTransaction,
   type UserRow,
 } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import type { PolicyFields } from '@sluice/config';
-import { GatewayError, conflict, isoTime } from '@sluice/core';
+import { GatewayError, conflict } from '@sluice/core';
 import type { Settings } from '../../accounts/facts';
 import type { Fields } from '../../accounts/fields';
 import { IDENTITY_SOURCE, addressOf } from '../../accounts/names';
@@ -88,10 +87,7 @@ export class Members {
   /** Removes a member and revokes their keys in the team, as LiteLLM does. */
   async remove(change: AccountTransaction, teamId: string, name: UserName): Promise<void> {
     const user = await this.member(change, teamId, name);
-    const ids = await change.keys.listIds({ teamId, userId: user.id });
-    const { changes } = applyPatch({}, { revoked_at: isoTime(change.time) });
-    for (const key of await change.keys.findByIds(ids.map(({ id }) => id)))
-      await change.saveKey({ ...key, revoked_at: change.time }, { action: 'key.revoke', changes });
+    await change.revokeKeys({ teamId, userId: user.id });
     await this.editor.deleteMember(change, user, teamId);
   }
 

@@ -1,9 +1,15 @@
-import { normaliseEmail, type MemberRow, type QueryRunner, type UserRow } from '@sluice/accounts';
+import {
+  SettingsSql,
+  countRows,
+  normaliseEmail,
+  readInBatches,
+  type MemberRow,
+  type QueryRunner,
+  type UserRow,
+} from '@sluice/accounts';
 import { Sql, allOf, join, sql } from '@sluice/storage';
 import { IDENTITY_SOURCE } from '../../accounts/names';
 import type { Page } from '../pages';
-
-const BATCH = 500;
 
 /** A membership, with what names its user. */
 export type TeamMember = MemberRow & Pick<UserRow, 'email'> & { readonly user_settings: string };
@@ -21,15 +27,11 @@ export interface UserSearch {
 export class PeopleRepository {
   constructor(private readonly runner: QueryRunner) {}
 
-  async membersOf(teamIds: readonly string[]): Promise<TeamMember[]> {
-    const pages: TeamMember[][] = [];
-    for (let at = 0; at < teamIds.length; at += BATCH)
-      pages.push(
-        await this.runner.rows(sql`select m.*, u.email, u.settings as user_settings from sluice.members as m
-          join sluice.users as u on u.id = m.user_id where m.team in (${join(teamIds.slice(at, at + BATCH))})
-          order by m.created_at, m.user_id`),
-      );
-    return pages.flat();
+  membersOf(teamIds: readonly string[]): Promise<TeamMember[]> {
+    return readInBatches(teamIds, (batch) =>
+      this.runner.rows(sql`select m.*, u.email, u.settings as user_settings from sluice.members as m
+        join sluice.users as u on u.id = m.user_id where m.team in (${join(batch)}) order by m.created_at, m.user_id`),
+    );
   }
 
   /** Returns one page of users, each with the number of its keys in the team that is searched, or in all. */
@@ -44,21 +46,20 @@ export class PeopleRepository {
         limit ${size} offset ${offset}) as u ${order}`);
   }
 
-  async count(search: UserSearch): Promise<number> {
-    const query = sql`select count(*) as count from sluice.users where ${this.matching(search)}`;
-    return (await this.runner.rows<{ count: number }>(query))[0]?.count ?? 0;
+  count(search: UserSearch): Promise<number> {
+    return countRows(this.runner, sql`from sluice.users where ${this.matching(search)}`);
   }
 
   private matching({ teamId, ids, email, role }: UserSearch): Sql {
-    const indexOf = new Sql(this.runner.kind === 'postgres' ? 'strpos' : 'instr');
+    const json = new SettingsSql(this.runner);
     return allOf(
       sql`deleted_at is null`,
       teamId !== undefined && sql`id in (select user_id from sluice.members where team = ${teamId})`,
       ids &&
         sql`(id in (${join(ids)}) or id in (select user_id from sluice.user_identities
           where source = ${IDENTITY_SOURCE} and external_id in (${join(ids)})))`,
-      email !== undefined && sql`${indexOf}(email, ${normaliseEmail(email)}) > 0`,
-      role !== undefined && sql`${indexOf}(settings, ${`"user_role":${JSON.stringify(role)}`}) > 0`,
+      email !== undefined && json.contains(sql`email`, normaliseEmail(email)),
+      role !== undefined && json.contains(sql`settings`, `"user_role":${JSON.stringify(role)}`),
     );
   }
 }

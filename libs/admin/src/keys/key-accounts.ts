@@ -6,7 +6,7 @@ import { ConfigStore } from '@sluice/config';
 import { limitAt, type Account, type AccountBudget } from '@sluice/core';
 import { PolicyViews } from '../policies/policy-views';
 import type { PolicyView } from '../policies/policy.dto';
-import type { KeyAccountKind, KeyPolicyView, KeyStop, PolicyInEffect } from './key-standing.dto';
+import type { KeyAccountKind, KeyPolicyView, KeyStop, PolicyInEffect } from './key-accounts.dto';
 import type { KeyView } from './key.dto';
 
 export interface OwnedKey {
@@ -24,11 +24,12 @@ interface Chain {
   readonly missing: KeyAccountKind | undefined;
 }
 
-export type Standing = Pick<KeyView, 'stopped_by' | 'inherits'>;
+/** What stops a key, and which of its other accounts restrict it. */
+export type AccountEffects = Pick<KeyView, 'stopped_by' | 'inherits'>;
 
 /** Works out what a key's user, membership, team and organization add to the key's own state and policy. */
 @Injectable()
-export class KeyStandings {
+export class KeyAccounts {
   constructor(
     private readonly store: AccountStore,
     private readonly directory: AccountDirectory,
@@ -38,7 +39,7 @@ export class KeyStandings {
     private readonly config: ConfigStore,
   ) {}
 
-  async of(keys: readonly OwnedKey[]): Promise<Standing[]> {
+  async effectsOn(keys: readonly OwnedKey[]): Promise<AccountEffects[]> {
     const now = Date.now();
     const chains = await this.chainsOf(keys);
     const all = chains.flatMap(({ accounts }) => accounts.flatMap(forAllModels));
@@ -69,7 +70,7 @@ export class KeyStandings {
   async policyOf(principal: Principal, key: OwnedKey): Promise<KeyPolicyView> {
     const [{ accounts, user }] = (await this.chainsOf([key])) as [Chain];
     const visible = accounts.filter((account) => maySee(principal, account, user));
-    const view = await this.policyViews.prepare(visible.map((account) => ({ account, stored: undefined })));
+    const view = await this.policyViews.prepare(visible.map((account) => ({ account })));
     return {
       accounts: accounts.map((account) => {
         const kind = account.kind as KeyAccountKind;
@@ -78,7 +79,7 @@ export class KeyStandings {
         return {
           kind,
           id,
-          policy: visible.includes(account) ? toPolicyInEffect(view({ account, stored: undefined })) : null,
+          policy: visible.includes(account) ? toPolicyInEffect(view({ account })) : null,
         };
       }),
     };

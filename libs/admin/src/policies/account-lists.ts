@@ -3,7 +3,7 @@ import type { Principal } from '@sluice/auth';
 import type { Account } from '@sluice/core';
 
 /** Returns each list of accounts that the principal can act under. A member has one for each of their teams. */
-export async function waysToAct(
+export async function accountListsOf(
   { accounts, confinedTo, confinedToUser }: Principal,
   directory: AccountDirectory,
 ): Promise<(readonly Account[])[]> {
@@ -12,10 +12,10 @@ export async function waysToAct(
   if (user === undefined) return [];
   // The session has no team, so its own account for the user includes `personal_models`, which teams ignore.
   const inTeams = userAccount(user, directory.named.organization.policy);
-  const ways = teamsOf(user, directory).map((team) => [
+  const lists = teamsOf(user, directory).map((team) => [
     ...accounts.map((account) => (account.kind === 'user' ? inTeams : account)),
     team,
     ...user.memberships.flatMap((member) => (member.team === team.id ? memberAccount(user, member, team) : [])),
   ]);
-  return ways.length === 0 ? [accounts] : ways;
+  return lists.length === 0 ? [accounts] : lists;
 }
