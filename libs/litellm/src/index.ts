@@ -5,7 +5,8 @@ import type { ImportOptions } from './import/import-data';
 
 export { LITELLM_FORMAT, usesLitellm } from './detect';
 
-/** The functions below import their code lazily, so that it is loaded only when it is used. */
+// The functions below import their code lazily, so that it is loaded only when it is used.
+
 export async function loadLitellmModule(): Promise<Type> {
   return (await import('./litellm.module.js')).LitellmModule;
 }

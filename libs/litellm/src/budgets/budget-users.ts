@@ -2,8 +2,9 @@ import { applyPatch, type AccountTransaction, type QueryRunner } from '@sluice/a
 import type { OrganizationSettings } from '@sluice/config';
 import { ORGANIZATION_ID } from '@sluice/core';
 import type { Settings } from '../accounts/facts';
+import { compact } from '../stored-json';
 import { BudgetRepository, budgetSettings } from './budget.repository';
-import { compact, inherit, inheritable } from './inherit';
+import { inherit, inheritable } from './inherit';
 
 /** Batches are small, because every other change to an account waits for each batch's transaction. */
 const BATCH = 100;

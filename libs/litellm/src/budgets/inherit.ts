@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Inheritable, Settings } from '../accounts/facts';
+import { compact } from '../stored-json';
 
 const FIELDS = ['budget', 'budgets', 'rpm', 'tpm', 'max_concurrent'] as const;
 
@@ -33,9 +34,4 @@ export function inherit<T extends Settings>(settings: T, from: Settings): T {
     budgets: allBudgets.length === 0 ? undefined : allBudgets,
     litellm,
   });
-}
-
-/** Returns a value as it is stored, with no `undefined` in it. */
-export function compact<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value)) as T;
 }

@@ -15,7 +15,7 @@ import type { AccountConverter } from './account-converter';
 import type { Row } from './litellm.repository';
 import type { Batch, Outcomes } from './outcomes';
 import { textOf } from './source';
-import { wantedLabel, type AnySettings } from './wanted';
+import { wantedWithoutKeys, type AnySettings } from './wanted';
 
 /** Writes one reusable budget, customer or tag, or the proxy-wide spend, and reports it. */
 export class CompanyWriter {
@@ -46,7 +46,7 @@ export class CompanyWriter {
   async budget(source: Row, { reader, change }: Batch): Promise<void> {
     const id = source.budget_id as string;
     const account = this.converter.of({ ...source, budget_id: undefined }, 'team');
-    const wanted = wantedLabel(`budget ${JSON.stringify(id)}`, source, account, {});
+    const wanted = wantedWithoutKeys(`budget ${JSON.stringify(id)}`, source, account, {});
     const [row] = await new BudgetRepository(reader).findByIds([id]);
     const why = row?.deleted_at ? 'it has been deleted in Sluice' : wanted.reasons.join('; ');
     if (why) return this.outcomes.report.add('Not imported', `${wanted.label}: ${why}`, 'Budgets');
@@ -87,7 +87,7 @@ export class CompanyWriter {
   async customer(source: Row, batch: Batch): Promise<void> {
     const [end_user, { change }] = [source.user_id as string, batch];
     const [code, account] = [customerCode(end_user), this.converter.referring(source, 'team')];
-    const wanted = wantedLabel(
+    const wanted = wantedWithoutKeys(
       `customer ${JSON.stringify(end_user)}`,
       source,
       account,
@@ -114,7 +114,7 @@ export class CompanyWriter {
     const name = source.tag_name as string;
     // A tag's models are for routing by tag, and restrict nothing.
     const account = this.converter.referring({ ...source, models: undefined }, 'team');
-    const wanted = wantedLabel(`tag ${JSON.stringify(name)}`, source, account, {
+    const wanted = wantedWithoutKeys(`tag ${JSON.stringify(name)}`, source, account, {
       description: textOf(source.description),
     });
     const row = await new NamedAccountRepository(batch.reader).find('tag', name);

@@ -13,8 +13,12 @@ export function looksEncrypted(value: unknown): value is string {
   return value.startsWith(GCM) || (isBase64 && Buffer.byteLength(value, 'base64') >= NONCE_BYTES + 16);
 }
 
-/** Decrypts a value from LiteLLM's database. Returns `undefined` if it was not encrypted under this key. */
-export function decrypt(value: string, saltKey: string): string | undefined {
+/** Decrypts a value from LiteLLM's database. Returns `undefined` if it was encrypted under none of these keys. */
+export function decrypt(value: string, ...saltKeys: readonly string[]): string | undefined {
+  return saltKeys.map((key) => decryptWith(value, key)).find((text) => text !== undefined);
+}
+
+function decryptWith(value: string, saltKey: string): string | undefined {
   const key = hash('sha256', saltKey, 'buffer');
   const bytes = Buffer.from(value.replace(GCM, ''), 'base64');
   try {

@@ -16,6 +16,7 @@ import { Report } from './report';
 import { ServerWriter } from './server-writer';
 import { Source, type Print } from './source';
 import { openTarget, type Target } from './target';
+import { TeamAndKeyWriter } from './team-and-key-writer';
 import { ToolConverter } from './tool-converter';
 import { UserWriter } from './user-writer';
 import { wantedKeys } from './wanted-keys';
@@ -23,7 +24,6 @@ import { wantedModels, type WantedModel } from './wanted-models';
 import { wantedServers } from './wanted-servers';
 import { wantedTeams } from './wanted-teams';
 import { PROXY_USER, wantedUsers } from './wanted-users';
-import { Writer } from './writer';
 
 export interface ImportOptions {
   readonly sourceUrl: string;
@@ -78,7 +78,7 @@ async function copy(
   const existing = await Existing.read(target, source, snapshot);
   checkTeamCount(source, existing);
   const [outcomes, batches] = [new Outcomes(source.name, report), new Batches(target, options)];
-  const writer = new Writer(existing, snapshot, outcomes);
+  const writer = new TeamAndKeyWriter(existing, snapshot, outcomes);
   const users = new UserWriter(outcomes, writer.teamIds);
   const company = new CompanyWriter(
     outcomes,

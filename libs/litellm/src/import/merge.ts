@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import type { Imported } from '../accounts/facts';
+import { digest } from '../stored-json';
 import type { AnySettings, Wanted } from './wanted';
 
 type Values = Readonly<Record<string, unknown>>;
@@ -50,7 +50,7 @@ function mergeFields(
 ): Values {
   const merged = { ...ours };
   for (const name of new Set([...Object.keys(last), ...Object.keys(theirs)])) {
-    const [here, there] = [digest(ours[name]), digest(theirs[name])];
+    const [here, there] = [ours[name], theirs[name]].map((value) => (value === undefined ? undefined : digest(value)));
     if (there === last[name] || there === here) continue;
     if (here !== last[name]) conflicts.push(name);
     else if (there === undefined) delete merged[name];
@@ -61,9 +61,5 @@ function mergeFields(
 
 function digests(values: object): Record<string, string> {
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(given.map(([name, value]) => [name, digest(value) as string]));
-}
-
-function digest(value: unknown): string | undefined {
-  return value === undefined ? undefined : hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
+  return Object.fromEntries(given.map(([name, value]) => [name, digest(value)]));
 }

@@ -15,6 +15,7 @@ export interface Target extends QueryRunner {
   close(): Promise<void>;
 }
 
+/** A gateway does not poll its embedded database for outside changes, so no gateway may be running on the folder. */
 export async function openTarget(snapshot: Snapshot): Promise<Target> {
   const whenInUse = `A gateway is running on ${snapshot.settings.dataDir}, and would not see what is imported into its embedded database. Stop it, import, and start it again. With DATABASE_URL it can stay up.`;
   const folder = snapshot.postgres ? undefined : lockDataFolder(snapshot, whenInUse);
@@ -35,5 +36,3 @@ export async function openTarget(snapshot: Snapshot): Promise<Target> {
     },
   };
 }
-
-/** A gateway does not poll its embedded database for outside changes, so no gateway may be running on the folder. */

@@ -1,8 +1,8 @@
-import { hash } from 'node:crypto';
 import type { Fields, LoadedConfiguration } from '@sluice/catalog';
 import { ConfigError } from '@sluice/config';
 import { objectOf, parseJson } from '@sluice/dialects';
 import { isConnectionParam } from '../config/model-list/connection';
+import { digest } from '../stored-json';
 import type { DeploymentRecord, ImportMark } from '../stored-models/records';
 import { ownInfo, withoutNulls, type Spec } from '../stored-models/translator';
 import { decrypt, looksEncrypted } from './decrypt';
@@ -23,7 +23,7 @@ export function wantedModels(source: Source, loaded: LoadedConfiguration): Wante
   const [salt, keys] = [loaded.environment().LITELLM_SALT_KEY, saltKeys(loaded)];
   const outcomes = new Set<boolean>();
   const open = (value: string): string | undefined => {
-    const text = keys.map((key) => decrypt(value, key)).find((result) => result !== undefined);
+    const text = decrypt(value, ...keys);
     outcomes.add(text !== undefined);
     return text;
   };
@@ -87,8 +87,4 @@ function wantedModel(row: Row, source: Source, open: (value: string) => string |
 /** Some releases stored the JSON as a string within the JSON column. */
 export function jsonOf(value: unknown): Fields {
   return withoutNulls(objectOf(typeof value === 'string' ? parseJson(value) : value));
-}
-
-export function digest(value: unknown): string {
-  return hash('sha256', JSON.stringify(value), 'base64url').slice(0, 12);
 }

@@ -5,10 +5,11 @@ import { translateServer } from '../config/mcp/server';
 import { reasonToSkip } from '../config/mcp/servers';
 import { Skip } from '../config/model-list/skip';
 import { Notices } from '../config/notices';
+import { digest } from '../stored-json';
 import { decrypt, looksEncrypted } from './decrypt';
 import type { Row } from './litellm.repository';
 import { textOf, type Source } from './source';
-import { digest, jsonOf, saltKeys } from './wanted-models';
+import { jsonOf, saltKeys } from './wanted-models';
 
 /** A row of `LiteLLM_MCPServerTable` as an entry of the stored catalog, or the reason why it cannot be one. */
 export type WantedServer = { readonly id: string; readonly label: string } & (
@@ -53,7 +54,7 @@ function settingsOf(row: Row, keys: readonly string[]): Mapping {
   for (const name of ENCRYPTED) {
     const value = settings[name];
     if (!looksEncrypted(value)) continue;
-    settings[name] = keys.map((key) => decrypt(value, key)).find((text) => text !== undefined);
+    settings[name] = decrypt(value, ...keys);
     if (settings[name] === undefined) throw new Skip(`LITELLM_SALT_KEY does not decrypt its ${name}`);
   }
   return Object.fromEntries(Object.entries(settings).filter(([name]) => !DESCRIPTIVE.test(name))) as Mapping;

@@ -4,7 +4,7 @@ import { teamName } from '../accounts/names';
 import type { AccountConverter, ConvertedAccount } from './account-converter';
 import type { Row } from './litellm.repository';
 import { memberBudgetIdOf, textOf, type Source } from './source';
-import { DASHBOARD, wantedOwner, type Wanted, type WantedUser } from './wanted';
+import { DASHBOARD, wantedKeyOwner, type Wanted, type WantedUser } from './wanted';
 
 /** The id of the row in LiteLLM's table of users that holds the spend of the whole proxy. */
 export const PROXY_USER = 'litellm-proxy-budget';
@@ -89,7 +89,7 @@ function wantedUser(
     budget: isTeamsOnly ? undefined : budget,
   };
   const label = `user ${JSON.stringify(userId)}`;
-  const wanted = wantedOwner(label, row, account, facts, own);
+  const wanted = wantedKeyOwner(label, row, account, facts, own);
   const isSpent = hasTeamKeys && own.budget && account.spend.total >= toNanoUsd(own.budget.usd);
   const memberships = [...roles].map(([team, role]): [string, Wanted] => {
     const member = membershipOf(userId, team, source, converter);
@@ -100,7 +100,7 @@ function wantedUser(
     const ofTeam = `${label} in team ${JSON.stringify(team.team_id)}`;
     return [
       teamName(team.team_id as string),
-      wantedOwner(ofTeam, {}, shown, { role, implied: role === undefined || undefined }),
+      wantedKeyOwner(ofTeam, {}, shown, { role, implied: role === undefined || undefined }),
     ];
   });
   return {

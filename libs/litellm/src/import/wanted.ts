@@ -45,7 +45,7 @@ export const DELETED = 'it has been deleted in LiteLLM';
 export const DASHBOARD = 'litellm-dashboard';
 
 /** Describes an account that holds keys. What it cannot enforce blocks those keys, so here it is only noted. */
-export function wantedOwner(
+export function wantedKeyOwner(
   label: string,
   row: Row,
   account: ConvertedAccount,
@@ -65,14 +65,14 @@ export function wantedOwner(
   };
 }
 
-/** Describes a customer or a tag. It has no keys, so it is itself blocked for what Sluice cannot enforce. */
-export function wantedLabel(
+/** Describes a budget, a customer or a tag. Having no keys, it is itself blocked for what Sluice cannot enforce. */
+export function wantedWithoutKeys(
   label: string,
   row: Row,
   account: ConvertedAccount,
   facts: Facts,
   more: object = {},
 ): Wanted {
-  const wanted = wantedOwner(label, row, { ...account, problems: [] }, facts, more);
+  const wanted = wantedKeyOwner(label, row, { ...account, problems: [] }, facts, more);
   return { ...wanted, reasons: [...wanted.reasons, ...account.problems.map(({ text }) => text)] };
 }

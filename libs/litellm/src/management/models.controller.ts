@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, HttpCode, Param, Patch, Post } from '@nestjs/common';
-import { requireAllTeams } from '@sluice/accounts';
 import { Access } from '@sluice/auth';
 import { Configuration } from '@sluice/catalog';
 import { MAX_JSON_DEPTH, survivesJson } from '@sluice/config';
@@ -39,17 +38,13 @@ export class ModelsController {
     // LiteLLM's own client sends the id at the top level.
     const given = body.text('id');
     const patch = readSpec(body);
-    const id = given ?? patch.id ?? refuse('model_info.id', 'is required');
-    if ((patch.id ?? id) !== id) refuse('model_info.id', 'cannot be changed');
-    return this.save(actor, 'update', id, (deployments) => deployments.update(deployments.get(id), patch));
+    return this.merge(actor, given ?? patch.id ?? refuse('model_info.id', 'is required'), patch);
   }
 
   @Patch(':id/update')
   @Access('admin')
   patch(@CurrentActor() actor: Actor, @Param('id') id: string, @RequestFields() body: Fields): Promise<object> {
-    const patch = readSpec(body);
-    if ((patch.id ?? id) !== id) refuse('model_info.id', 'cannot be changed');
-    return this.save(actor, 'update', id, (deployments) => deployments.update(deployments.get(id), patch));
+    return this.merge(actor, id, readSpec(body));
   }
 
   @Post('delete')
@@ -60,6 +55,11 @@ export class ModelsController {
     body.refuseUnread();
     await this.change(actor, 'delete', (deployments) => deployments.delete(deployments.get(id)));
     return { message: `Model: ${id} deleted successfully` };
+  }
+
+  private merge(actor: Actor, id: string, patch: Partial<Spec>): Promise<object> {
+    if ((patch.id ?? id) !== id) refuse('model_info.id', 'cannot be changed');
+    return this.save(actor, 'update', id, (deployments) => deployments.update(deployments.get(id), patch));
   }
 
   /** Returns the deployment in the shape of LiteLLM's row, without its connection settings. */
@@ -86,7 +86,6 @@ export class ModelsController {
   }
 
   private async change(actor: Actor, verb: string, edit: (deployments: StoredDeployments) => void): Promise<void> {
-    requireAllTeams(actor.principal);
     await this.editor.change(actor.principal.keyId, { action: `/model/${verb}` }, (draft, transaction) => {
       transaction.onBehalfOf = actor.changedBy;
       const deployments = new StoredDeployments(draft, new Translator(this.configuration.current));

@@ -44,7 +44,7 @@ export function policyInput(
   return { input: { ...policy, tools, ...withFacts(before, { ...facts, object_permission, ...own }) }, increase };
 }
 
-/** Does the same for an account that has only budgets and limits. */
+/** Converts a request into input for an account that has only budgets and limits. Rejects any unread field. */
 export function spendInput(fields: Fields, before: Settings, own: Changes<Facts> = {}): Changes<Settings> {
   const { policy, facts } = readSpendPolicy(fields, before);
   fields.ignore(...ECHOED);

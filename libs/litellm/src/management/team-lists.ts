@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@sluice/auth';
 import type { Fields } from '../accounts/fields';
-import { groupBy } from './group-by';
+import { groupBy } from '../group-by';
 import { KeyFinder } from './key-finder';
 import { countPages, slicePage, readPage } from './pages';
 import { TeamFinder, labelOf, type Team } from './team-finder';

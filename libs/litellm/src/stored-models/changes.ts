@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Fields } from '@sluice/catalog';
 import type { Entry } from '@sluice/stored-catalog';
-
-/** Returns the value as the database would give it back. */
-export function plain(value: object): Fields {
-  return JSON.parse(JSON.stringify(value)) as Fields;
-}
+import { compact } from '../stored-json';
 
 /** Makes the changes from `old` to `next` in `current`, so that what was edited through Sluice's own API stays. */
 export function withChanges(current: Fields, old: Fields, next: Fields): Fields {
@@ -16,7 +12,7 @@ export function withChanges(current: Fields, old: Fields, next: Fields): Fields 
     const names = [...after, ...now.filter((name) => !before.includes(name) && !after.includes(name))];
     return names.length === 0 ? undefined : names;
   };
-  return plain({ ...current, ...Object.fromEntries(changed.map((key) => [key, valueOf(key)])) });
+  return compact({ ...current, ...Object.fromEntries(changed.map((key) => [key, valueOf(key)])) });
 }
 
 /** Returns the update that leaves an entry with exactly these fields. */

@@ -5,7 +5,8 @@ import type { CatalogDraft, Entry } from '@sluice/stored-catalog';
 import { namesOf, type Value } from '../config/input/values';
 import { BARE_NAMES } from '../config/model-list/vendors';
 import { readLitellmSection } from '../deployments/section';
-import { plain, withChanges } from './changes';
+import { compact } from '../stored-json';
+import { withChanges } from './changes';
 import { checkDestination, paramsOf } from './connection-params';
 import { recordOf, slotsOf, spellingOf, type DeploymentRecord, type Slot } from './records';
 import { StoredGroups } from './stored-groups';
@@ -141,7 +142,7 @@ export class StoredDeployments {
     const current = found && this.draft.find('provider', textOf(found.slot.target.provider));
     const provider = this.providers.place(next.deployment, fields, current);
     const dropped = { connection: undefined, budget: undefined, info: undefined, lostControls: undefined };
-    const translated = plain({ ...next.deployment, ...dropped }) as unknown as DeploymentRecord['translated'];
+    const translated = compact({ ...next.deployment, ...dropped }) as unknown as DeploymentRecord['translated'];
     const written = found?.slot.record?.written ?? {};
     const record = { id, params: next.ownParams, info, translated, written, ...origin };
     const slot = { id, target: { ...found?.slot.target, model: translated.model }, record, provider };
@@ -150,7 +151,7 @@ export class StoredDeployments {
     const slots = model === undefined ? [] : slotsOf(model);
     const at = slots.findIndex((other) => other.id === id);
     // Guardrails that were added in Sluice follow a deployment to its new name.
-    const seed = plain({ guardrails: found?.model.fields.guardrails });
+    const seed = compact({ guardrails: found?.model.fields.guardrails });
     const kept = namesOf((model?.fields ?? seed).guardrails as Value);
     const missing = namesOf(seed.guardrails as Value).find((guardrail) => !kept.includes(guardrail));
     if (missing !== undefined) throw unusable(`"${name}" lacks its guardrail "${missing}"`);

@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Fields } from '@sluice/catalog';
 import { ModelPattern, PatternIndex } from '@sluice/core';
 import type { CatalogDraft } from '@sluice/stored-catalog';
-import { Section } from '../config/input/section';
-import { isMapping, namesOf, textOf, unlessEmpty, type Value } from '../config/input/values';
+import { namesOf, unlessEmpty, type Value } from '../config/input/values';
 import type { Deployment } from '../config/model-list/deployment';
 import { Fallbacks } from '../config/routing/fallbacks';
-import type { Group, Groups } from '../config/routing/groups';
+import { readAliases, type Group, type Groups } from '../config/routing/groups';
 import { Routing } from '../config/routing/routing';
 import { Caching } from '../config/settings/caching';
-import { plain, replacing, withChanges } from './changes';
+import { compact } from '../stored-json';
+import { replacing, withChanges } from './changes';
 import { recordOf, type DeploymentRecord, type ModelRecord, type Slot } from './records';
 import { refusing, type Translator } from './translator';
 
@@ -36,7 +36,7 @@ export class StoredGroups {
     const file = this.translator.file();
     const [routing, caching] = refusing(() => [new Routing(file), new Caching(file, this.lookup())] as const);
     const ofSettings = file.notices.lines;
-    const { targets: generated = [], ...written } = plain({
+    const { targets: generated = [], ...written } = compact<Fields>({
       ...(members.length > 0 && refusing(() => routing.of(group))),
       groups: unlessEmpty([...new Set(members.flatMap(({ accessGroups }) => accessGroups))]),
       cache: caching.of(group),
@@ -48,18 +48,18 @@ export class StoredGroups {
     const chosen = current.strategy === before.written?.strategy ? {} : { strategy: current.strategy };
     const fields = {
       ...withChanges(current, before.written ?? {}, written),
-      ...plain(chosen),
+      ...compact(chosen),
       targets: slots.map((slot) =>
         slot.record === undefined
           ? slot.target
           : {
               ...withChanges(slot.target, slot.record.written, generatedFor(slot)),
-              ...plain({ provider: slot.provider }),
+              ...compact({ provider: slot.provider }),
             },
       ),
     };
     const deployments = own.map((slot) => ({ ...slot.record, written: generatedFor(slot) }));
-    const annotations = plain({ ...old?.annotations, litellm: { ...before, written, deployments } });
+    const annotations = compact({ ...old?.annotations, litellm: { ...before, written, deployments } });
     if (old === undefined) this.draft.create('model', name, fields, annotations);
     else this.draft.update('model', name, replacing(old, fields), { annotations });
     return file.notices.lines.filter((line) => !ofSettings.includes(line));
@@ -70,21 +70,17 @@ export class StoredGroups {
     const file = this.translator.file();
     const lookup = this.lookup();
     const fallbacks = new Fallbacks(lookup, file);
-    const given = file.router.peek('model_group_alias');
-    const aliases = Object.entries(isMapping(given) ? given : {}).map(([alias, value]) => {
-      const form = new Section(alias, isMapping(value) ? value : { model: textOf(value) }, file.notices);
-      return { alias: alias.trim(), model: form.string('model'), isHidden: form.flag('hidden') };
-    });
+    const aliases = readAliases(file);
     for (const entry of this.draft.list('model')) {
       const { name, fields, annotations } = entry;
       const record = recordOf(annotations);
       if (record.deployments.length === 0 || this.draft.isDeclared('model', name)) continue;
       const isFree = (alias: string): boolean => (lookup.exact(alias) ?? name) === name && alias !== name;
       const own = aliases.filter(
-        ({ alias, model }) => model === name && !`${alias}${name}`.includes('*') && isFree(alias),
+        ({ alias, target }) => target === name && !`${alias}${name}`.includes('*') && isFree(alias),
       );
       const names = own.map(({ alias }) => alias);
-      const links = plain({
+      const links = compact({
         aliases: unlessEmpty(names),
         unlisted: unlessEmpty(own.flatMap(({ alias, isHidden }) => (isHidden ? alias : []))),
         ...fallbacks.of({ ...groupOf(name, []), aliases: names }),

@@ -1,15 +1,16 @@
 import { StoredAccess, describeProblems, type Fields, type LoadedConfiguration } from '@sluice/catalog';
 import { ConfigError, SecretFiles, isRecord, type Environment } from '@sluice/config';
 import { invalidRequest, type GatewayError } from '@sluice/core';
-import type { LitellmFile } from '../config/input/read-file';
+import { fileOf, type LitellmFile } from '../config/input/read-file';
 import { Section, isOn } from '../config/input/section';
-import { isMapping, namesOf, referencesIn, rendered, textOf, type Mapping, type Value } from '../config/input/values';
+import { isMapping, namesOf, referencesIn, rendered, type Mapping, type Value } from '../config/input/values';
 import { Variables } from '../config/input/variables';
 import { isConnectionParam } from '../config/model-list/connection';
 import type { Deployment } from '../config/model-list/deployment';
 import { readSingleEntry } from '../config/model-list/model-list';
 import { Skip } from '../config/model-list/skip';
 import { Notices } from '../config/notices';
+import { acknowledgedIn } from '../config/settings/controls';
 import { readLitellmSection } from '../deployments/section';
 import { ACKNOWLEDGE } from '../names';
 
@@ -44,11 +45,7 @@ export class Translator {
 
   /** Returns a LiteLLM file that has only the settings for stored deployments. */
   file(): LitellmFile {
-    const notices = new Notices();
-    const top = new Section('', this.defaults, notices);
-    const [general, litellm, router] = ['general', 'litellm', 'router'].map((name) => top.section(`${name}_settings`));
-    const variables = new Variables(this.environment, {});
-    return { top, general, litellm, router, variables, notices, keepsUnset: true } as LitellmFile;
+    return fileOf(this.defaults, new Variables(this.environment, {}), new Notices(), true);
   }
 
   /** `inherited` has the connection settings of the provider so far. Throws a 400 if the result cannot be served. */
@@ -96,7 +93,7 @@ export class Translator {
   }
 
   private checkControls({ lostControls, budget, prefix }: Deployment, params: Mapping, file: LitellmFile): void {
-    const acknowledged = (textOf(file.variables.get(ACKNOWLEDGE)) ?? '').toLowerCase().split(/\s*,\s*/);
+    const isAcknowledged = acknowledgedIn(file);
     const budgets = file.router.peek('provider_budget_config');
     const lost = [
       ...lostControls.map(([name]) => [name, `its ${name}`]),
@@ -110,7 +107,7 @@ export class Translator {
         : []),
     ] as [string, string][];
     for (const [name, what] of lost) {
-      if (!acknowledged.includes(name.toLowerCase()))
+      if (!isAcknowledged(name))
         throw unusable(`${what} would not be enforced. To do without it, add ${name} to ${ACKNOWLEDGE}`);
       file.notices.add(what, `not enforced, and ${ACKNOWLEDGE} accepts that`);
     }

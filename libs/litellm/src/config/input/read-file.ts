@@ -37,7 +37,12 @@ export function readFile(source: ConfigText, environment: Environment, keepsUnse
   const { environment_variables: declared = {}, ...rest } = withIncludes(main, source.name, notices);
   if (!isMapping(declared)) throw new ConfigError(['environment_variables: expected a mapping']);
   const variables = new Variables(environment, declared);
-  const top = new Section('', variables.resolve(rest), notices);
+  return fileOf(variables.resolve(rest), variables, notices, keepsUnset);
+}
+
+/** Opens the sections of a file whose references have been resolved. */
+export function fileOf(content: Value, variables: Variables, notices: Notices, keepsUnset: boolean): LitellmFile {
+  const top = new Section('', content, notices);
   const [general, litellm, router] = ['general', 'litellm', 'router'].map((name) => top.section(`${name}_settings`));
   return { top, general, litellm, router, variables, notices, keepsUnset } as LitellmFile;
 }

@@ -12,7 +12,7 @@ import { isOn, type Section } from '../input/section';
 import { Disabled, Skip } from './skip';
 import { readUpstream, type Upstream } from './upstream';
 import { isMapping, namesOf, unlessEmpty, type Mapping, type Value } from '../input/values';
-import { VENDORS } from './vendors';
+import { withoutPrefix } from './vendors';
 
 /** An amount and a duration, with the name and the location of the setting that they come from. */
 export interface GivenBudget {
@@ -79,7 +79,8 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
   const mode = readMode(info, upstream);
   const connection = readConnection(upstream, params, where, file);
   const price = readPrice(params, info);
-  const base = withoutPrefix(params.string('base_model') ?? info.string('base_model'));
+  const baseModel = params.string('base_model') ?? info.string('base_model');
+  const base = baseModel && withoutPrefix(baseModel);
   const dropped = [params, file.litellm].flatMap((section) => namesOf(section.take('additional_drop_params')));
   // What a model is known to refuse is always left out, which is all that `drop_params` asks for.
   params.take('drop_params');
@@ -130,7 +131,7 @@ export function readDeployment(name: string, spelling: string, entry: Entry, fil
     model: upstream.model,
     target: {
       price,
-      priced_as: !replacesList(price) ? (base ?? undefined) : undefined,
+      priced_as: replacesList(price) ? undefined : base,
       defaults,
       rules: rulesAllowing(allowed, isClaude),
       extra_body: extraBody(forProvider(given), forProvider(extra), upstream),
@@ -201,9 +202,4 @@ function isTopLevel(field: string, where: string, { notices }: LitellmFile): boo
   if (/^[\w-]+$/.test(field) && !CLIENT_ONLY_FIELD.test(field)) return true;
   notices.notApplied(`${where}.additional_drop_params: ${field}`, 'only optional top-level fields can be dropped');
   return false;
-}
-
-function withoutPrefix(model: string | undefined): string | undefined {
-  const [start = '', ...rest] = model?.split('/') ?? [];
-  return VENDORS.has(start) && rest.length > 0 ? rest.join('/') : model;
 }

@@ -105,3 +105,9 @@ export function inferPrefix(model: string): string | undefined {
   const fits = (name: string): boolean => (name.endsWith('*') ? model.startsWith(name.slice(0, -1)) : model === name);
   return [...BARE_NAMES].find(([, names]) => names.some(fits))?.[0];
 }
+
+/** Returns a model's name without the prefix of a known provider, such as `openai/`. */
+export function withoutPrefix(name: string): string {
+  const [start = '', ...rest] = name.split('/');
+  return rest.length > 0 && VENDORS.has(start) ? rest.join('/') : name;
+}

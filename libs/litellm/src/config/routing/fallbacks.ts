@@ -4,7 +4,7 @@ import type { Group, Groups } from './groups';
 import type { LitellmFile } from '../input/read-file';
 import { isMapping, listOf, namesOf, textOf, unlessEmpty, type Mapping, type Value } from '../input/values';
 import { storesModels } from '../stored-models';
-import { VENDORS } from '../model-list/vendors';
+import { VENDORS, withoutPrefix } from '../model-list/vendors';
 
 type Table = ReadonlyMap<string, readonly string[]>;
 
@@ -110,9 +110,4 @@ export class Fallbacks {
     if (storesModels(this.file)) this.file.notices.add(subject, `the file has no such model. ${IF_STORED[role]}`);
     else this.file.notices.notApplied(subject, 'nothing serves it');
   }
-}
-
-function withoutPrefix(name: string): string {
-  const [start = '', ...rest] = name.split('/');
-  return rest.length > 0 && VENDORS.has(start) ? rest.join('/') : name;
 }

@@ -1,4 +1,5 @@
 import { ModelPattern, PatternIndex } from '@sluice/core';
+import { groupBy } from '../../group-by';
 import { narrowed, type Deployment } from '../model-list/deployment';
 import type { LitellmFile } from '../input/read-file';
 import { Section } from '../input/section';
@@ -23,10 +24,8 @@ export class Groups {
   private readonly patterns = new PatternIndex<string>();
 
   constructor(deployments: readonly Deployment[], file: LitellmFile) {
-    const lists = new Map<string, Deployment[]>();
-    for (const deployment of deployments)
-      (lists.get(deployment.name) ?? lists.set(deployment.name, []).get(deployment.name))?.push(deployment);
-    for (const [name, members] of lists) this.add(name, members, [], true);
+    for (const [name, members] of groupBy(deployments, (deployment) => deployment.name))
+      this.add(name, members, [], true);
     this.addBareNames(file);
     for (const deployment of deployments.filter(({ hasOwnId, name }) => hasOwnId && !name.includes('*')))
       if (!this.isExact(deployment.id)) this.add(deployment.id, [deployment], [], false);
@@ -103,12 +102,8 @@ export class Groups {
   }
 
   private addAliases(file: LitellmFile): void {
-    const { router, notices } = file;
-    const given = router.take('model_group_alias');
-    for (const [spelt, value] of Object.entries(isMapping(given) ? given : {})) {
-      const [alias, where] = [spelt.trim(), `${router.at('model_group_alias')}.${spelt}`];
-      const form = new Section(where, isMapping(value) ? value : { model: textOf(value) }, notices);
-      const [target, isHidden] = [form.string('model') ?? '', form.flag('hidden') ?? false];
+    const { notices } = file;
+    for (const { alias, target, isHidden, where } of readAliases(file)) {
       const group = alias.includes('*') || target.includes('*') ? undefined : this.own(target);
       if (group === undefined && storesModels(file))
         notices.add(where, `the file has no model "${target}". A stored model of that name gets this alias`);
@@ -117,8 +112,6 @@ export class Groups {
       else if (this.byName.has(alias)) this.copy(group, alias, [], !isHidden);
       else this.alias(alias, group, !isHidden);
     }
-    if (given !== undefined && !isMapping(given))
-      notices.notApplied(router.at('model_group_alias'), 'it is not a mapping');
   }
 
   /** Adds each deployment's `model` as an alias, because LiteLLM accepts that name if its file has no wildcard. */
@@ -135,4 +128,19 @@ export class Groups {
     group.aliases.push(name);
     if (!isListed) group.unlisted.push(name);
   }
+}
+
+/** Returns the entries of `model_group_alias`, each of which is a model's name or a mapping with `model` and `hidden`. */
+export function readAliases({
+  router,
+  notices,
+}: LitellmFile): { alias: string; target: string; isHidden: boolean; where: string }[] {
+  const given = router.take('model_group_alias');
+  if (given !== undefined && !isMapping(given))
+    notices.notApplied(router.at('model_group_alias'), 'it is not a mapping');
+  return Object.entries(isMapping(given) ? given : {}).map(([alias, value]) => {
+    const where = `${router.at('model_group_alias')}.${alias}`;
+    const form = new Section(where, isMapping(value) ? value : { model: textOf(value) }, notices);
+    return { alias: alias.trim(), target: form.string('model') ?? '', isHidden: form.flag('hidden') ?? false, where };
+  });
 }

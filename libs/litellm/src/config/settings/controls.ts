@@ -45,9 +45,8 @@ export interface Controls {
  * first.
  */
 export function checkControls(file: LitellmFile, others: readonly LostControl[]): Controls {
-  const { notices, variables } = file;
-  const acknowledged = (textOf(variables.get(ACKNOWLEDGE)) ?? '').split(',').map((name) => name.trim().toLowerCase());
-  const isAcknowledged = (name: string): boolean => acknowledged.includes(name.toLowerCase());
+  const { notices } = file;
+  const isAcknowledged = acknowledgedIn(file);
   const guardrails = readGuardrails(file);
   const known = [...settings(file), ...defaultModels(file), ...callbacks(file), ...guardrails.always];
   const found = [...known, ...unknownSettings(file), ...consoleSwitch(file), ...others];
@@ -70,6 +69,12 @@ export function checkControls(file: LitellmFile, others: readonly LostControl[])
     problems,
     ignoredGuardrails: [...new Set([...guardrails.named, ...guardrails.always.keys()])].filter(isAcknowledged),
   };
+}
+
+/** Returns a test of whether the operator has agreed to do without a control. */
+export function acknowledgedIn({ variables }: LitellmFile): (name: string) => boolean {
+  const names = (textOf(variables.get(ACKNOWLEDGE)) ?? '').toLowerCase().split(/\s*,\s*/);
+  return (name) => names.includes(name.toLowerCase());
 }
 
 /** Returns the limits on one deployment that Sluice does not have. */

@@ -9,11 +9,11 @@ import type { Fields } from '../../accounts/fields';
 import { applyCustomerDefault, isBudgetInUse, updateBudgetUsers } from '../../budgets/budget-users';
 import { BudgetRepository, budgetSettings, type BudgetRow } from '../../budgets/budget.repository';
 import { readLitellmSection } from '../../deployments/section';
+import { limitsOf } from '../budget-columns';
 import { MAX_UNPAGED, checkUnpaged } from '../pages';
 import { spendInput } from '../policy-input';
 import { refuse, required, withoutKeys, type Actor } from '../request-input';
 import { Transactions } from '../transactions';
-import { limitsOf } from '../views';
 
 const CHECK_DEFAULT_MS = 1000;
 

@@ -16,11 +16,12 @@ import { Database } from '@sluice/storage';
 import { periodOf } from '../../accounts/durations';
 import type { Settings } from '../../accounts/facts';
 import type { Fields } from '../../accounts/fields';
+import { budgetTableOf } from '../budget-columns';
 import { MAX_UNPAGED, checkUnpaged } from '../pages';
 import { spendInput, withBudgetRow } from '../policy-input';
 import { required, withoutKeys, type Actor } from '../request-input';
 import { Transactions, setSpend } from '../transactions';
-import { Views, budgetTableOf } from '../views';
+import { Views } from '../views';
 
 type Customer = Pick<CustomerRow, 'code' | 'end_user' | 'settings'>;
 

@@ -4,10 +4,11 @@ import { TAG_NAME } from '@sluice/config';
 import { isoTime, notFound } from '@sluice/core';
 import type { Settings } from '../../accounts/facts';
 import type { Fields } from '../../accounts/fields';
+import { budgetTableOf } from '../budget-columns';
 import { settingsAfter, spendInput, withBudgetRow } from '../policy-input';
 import { refuse, required, withoutKeys, type Actor } from '../request-input';
 import { Transactions, setSpend } from '../transactions';
-import { Views, budgetTableOf } from '../views';
+import { Views } from '../views';
 
 export type TagView = Record<string, unknown> & { readonly name: string };
 

@@ -1,11 +1,11 @@
 import { Controller, HttpCode, Param, Post } from '@nestjs/common';
 import { Access } from '@sluice/auth';
 import { Fields } from '../../accounts/fields';
+import { limitsOf } from '../budget-columns';
 import { KeyFinder, type Key } from '../key-finder';
 import { CurrentActor, RequestFields, refuse, type Actor } from '../request-input';
 import { TeamFinder } from '../team-finder';
 import { Transactions, setSpend, type Spender } from '../transactions';
-import { limitsOf } from '../views';
 
 /** Batches are small, because every other change to an account waits for each batch's transaction. */
 const BATCH = 100;

@@ -17,7 +17,7 @@ import { DELETED, type AnySettings, type WantedKey, type WantedTeam } from './wa
 import { keyLabel } from './wanted-keys';
 
 /** Writes one team or key with its spend, and reports it. */
-export class Writer {
+export class TeamAndKeyWriter {
   /** The id of each team that has been written, by its name. */
   readonly teamIds = new Map<string, string>();
   /** For each team that did not receive LiteLLM's limits, the reason. */
