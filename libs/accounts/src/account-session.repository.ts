@@ -1,7 +1,7 @@
 import { sql, type Session } from '@sluice/storage';
 
-// These end sessions in the transaction that changes their account. The console's own repository has the other queries
-// on the `sign_ins` table.
+// These functions end console sessions in the transaction that changes their account. The console's own repository has
+// the other queries on the `sign_ins` table.
 
 /** A session refers to its team by name. */
 export async function deleteTeamSessions(session: Session, teamName: string): Promise<void> {

@@ -19,7 +19,7 @@ export { resolveReferences } from './input/references';
 export { SecretFiles } from './input/secret-files';
 export { readTextFile } from './input/text-file';
 export { beginLoad, readConfig } from './load-config';
-export type { NetworkContext } from './network/network-context';
+export { networkFor, type NetworkContext } from './network/network-context';
 export { proxyFor } from './network/proxy';
 export { readTlsFiles, type TlsConfig } from './settings/read-tls';
 export type { S3Config } from './settings/read-s3';
@@ -36,6 +36,7 @@ export { readValkeyUrl, type ValkeyConfig } from './stores/read-valkey';
 export * from './validation/kinds';
 export {
   ConfigError,
+  checkEntryName,
   checkNames,
   formatPath,
   likelyMeant,

@@ -149,7 +149,7 @@ export class ServerRoute {
   }
 }
 
-/** True if the client and the server both speak a session-based revision. A client with no session is taken to. */
+/** True if the client and the server both speak a session-based revision. That is assumed for a client with no session. */
 function isRelayed({ client: { isStateless, session } }: McpRequest): boolean {
   return !isStateless && (session === undefined || session.relayed !== undefined);
 }

@@ -55,7 +55,7 @@ export class DrainsController {
     return this.list();
   }
 
-  /** A misspelt drain would look like a success, and stop nothing. */
+  /** Throws a 400 unless the drain matches a target. A misspelt drain would look like a success, and stop nothing. */
   private checkMatches({ provider, model }: Drain): void {
     const { providers, models } = this.catalog.current;
     const names = providers.map(({ name }) => name);

@@ -4,7 +4,7 @@ import { invalidRequest } from '@sluice/core';
 import { CatalogEditor, StoredCatalog, masked } from '@sluice/stored-catalog';
 import type { EntryCondition, EntryView } from './entry.dto';
 
-/** What the routes for providers, models and MCP servers have in common. */
+/** Shows and changes the catalog's entries, for the routes of providers, models and MCP servers. */
 @Injectable()
 export class Entries {
   constructor(

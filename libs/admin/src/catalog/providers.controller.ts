@@ -34,7 +34,6 @@ export class ProvidersController {
   @Access('admin')
   async list(@Query() query: PageQuery): Promise<ProviderPage> {
     await this.stored.refresh();
-
     const names = this.entries.namesWith('provider', this.catalog.current.providers);
     const { data, next_cursor } = pageByName(names, query, (name) => name);
     return { data: data.map((name) => this.view(name)), next_cursor };

@@ -57,7 +57,6 @@ export class CustomerViews {
     const items = rows.map((row) => {
       const settings = customerSettings(row);
       const account = this.accountOf(row, records);
-
       return { row, settings, account, own: isEffective ? undefined : toPolicy(settings) };
     });
     const policyView = await this.policyViews.prepare(items);

@@ -32,7 +32,7 @@ export interface KeySearch {
 
 /** By creation, the declared keys come before the stored keys, whose ids sort by age. */
 const [DECLARED, STORED] = [0, 1];
-/** This sorts after every time. */
+/** The expiry of a key that has none. As text, it sorts after every ISO 8601 time. */
 const NEVER = 'never';
 const SPACES = ' \t\n\r\u00a0\u3000';
 /** Matches a hint as it is displayed, such as `…a1b2` or `sk-sluice-...a1b2`. */

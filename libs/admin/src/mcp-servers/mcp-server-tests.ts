@@ -18,7 +18,6 @@ export class McpServerTests {
   constructor(
     private readonly entries: Entries,
     private readonly stored: StoredCatalog,
-
     private readonly loader: McpLoader,
   ) {}
 

@@ -2,7 +2,7 @@ import type { StepFailures } from '@sluice/ledger';
 import type { LedgerFilter } from './ledger-filter';
 import type { ProviderFailuresView, SeriesTotals } from './series.dto';
 
-/** Failures are counted only by team and user. */
+/** True if failures can be counted under this filter, since they are stored only by team and user. */
 export function countsFailures({ key_id, model, tag, end_user, provider, target_model }: LedgerFilter): boolean {
   return [key_id, model, tag, end_user, provider, target_model].every((value) => value === undefined);
 }

@@ -59,7 +59,6 @@ export class UserViews {
     const items = rows.map((row) => {
       const settings = userSettings(row);
       const account = userAccount(row, this.directory.named.organization.policy);
-
       return { row, settings, account, own: toPolicy(settings) };
     });
     const policyView = await this.policyViews.prepare(items);

@@ -3,14 +3,14 @@ import { createRequire } from 'node:module';
 import { ArrayMaxSize, ArrayNotEmpty, IsArray, IsString, Length } from 'class-validator';
 import {
   Field,
+  checkEntryName,
   duration,
   integer,
   isMap,
-  joinCertificates,
   mapping,
   nameList,
+  networkFor,
   oneOf,
-  proxyFor,
   readSection,
   secretUrl,
   someOf,
@@ -131,8 +131,7 @@ export function readGuardrails(
 
 function readGuardrail(name: string, raw: Raw, context: NetworkContext, report: Report): GuardrailConfig | undefined {
   const path = ['guardrails', name];
-  if (!/^[\w.-]{1,64}$/.test(name))
-    report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');
+  checkEntryName(name, path, report);
   const given = isMap(raw) ? raw.get('type') : undefined;
   const type = typeof given === 'string' ? given.trim().toLowerCase().replace('_', '-') : '';
   const [Section, types] = [GUARDRAIL_SECTIONS.get(type), [...GUARDRAIL_SECTIONS.keys()]];
@@ -156,8 +155,7 @@ function readGuardrail(name: string, raw: Raw, context: NetworkContext, report: 
   if (section instanceof WebhookSection) {
     Object.assign(config, {
       headers: readHeaders(section.headers, [...path, 'headers'], report),
-      ca: joinCertificates([context.sharedCa], context.environment),
-      proxy: proxyFor(new URL(section.url.reveal()), context.environment),
+      ...networkFor(section.url.reveal(), context),
     });
   }
   return config as GuardrailConfig;

@@ -88,7 +88,7 @@ export function loadConfiguration(options: LoadOptions, given: Environment, demo
   return { config, catalog, environment: () => environment, merge, mergeAlone, listedDeployments, demo, warnings };
 }
 
-/** A budget for a misspelt provider would limit nothing. */
+/** Reports a provider budget that names an unknown provider, since it would limit nothing. */
 function checkBudgetedProviders({ access }: Snapshot, catalog: CatalogSnapshot, report: Report): void {
   const known = catalog.providers.map(({ name }) => name);
   for (const { name, settings } of access.named.filter(({ kind }) => kind === 'provider')) {

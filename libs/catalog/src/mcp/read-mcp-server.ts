@@ -4,11 +4,10 @@ import {
   decimal,
   duration,
   httpUrl,
-  joinCertificates,
   mapping,
   nameList,
+  networkFor,
   oneOf,
-  proxyFor,
   readCertificates,
   readSection,
   secret,
@@ -69,7 +68,7 @@ export function readMcpServer(
   // Reading a blank list as an absent one would expose every tool.
   if (raw instanceof Map && raw.has('tools') && section.tools === undefined)
     report([...path, 'tools'], 'is blank. Give it a value, or remove it');
-  const { settings, environment } = context;
+  const { settings } = context;
   const headers = readHeaders(section.headers, [...path, 'headers'], report);
   for (const header of headers.keys())
     if (
@@ -91,8 +90,7 @@ export function readMcpServer(
     toolPrices: readToolPrices(section.toolPrices, [...path, 'tool_prices'], report),
     guardrails: [...new Set([...settings.guardrails, ...section.guardrails])],
     litellm: { names: section.litellmNames, groups: section.litellmGroups },
-    ca: joinCertificates([context.sharedCa, ownCa], environment),
-    proxy: proxyFor(new URL(section.url), environment),
+    ...networkFor(section.url, context, ownCa),
     reach: context.reach,
   };
 }

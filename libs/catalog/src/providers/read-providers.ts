@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import {
+  checkEntryName,
   joinCertificates,
   proxyFor,
   readCertificates,
@@ -34,8 +35,7 @@ export function readProvider(
   report: Report,
 ): ProviderConfig | undefined {
   const path = ['providers', name];
-  if (!/^[\w.-]{1,64}$/.test(name))
-    report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');
+  checkEntryName(name, path, report);
   const section = readSection(ProviderSection, raw, path, report);
   if (section === undefined) return undefined;
   const vendor = context.vendors.get(section.type);

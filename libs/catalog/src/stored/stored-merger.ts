@@ -146,7 +146,7 @@ export class StoredMerger {
   }
 }
 
-/** The file's validator skips such a target in silence, since an invalid provider fails the whole file. */
+/** Reports the targets whose provider is invalid. The file's validator does not, since that fails the whole file. */
 function reportUnservedProviders(model: string, targets: unknown, { providers, report }: ModelContext): void {
   for (const [i, target] of (Array.isArray(targets) ? targets : []).entries()) {
     const name = isRecord(target) && typeof target.provider === 'string' ? target.provider.trim() : '';

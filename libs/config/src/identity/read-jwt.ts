@@ -1,4 +1,5 @@
 import { teamNameOf } from '@sluice/core';
+import { checkEntryName } from '../validation/problems';
 import { TEAM_NAME, type JwtConfig } from './access';
 import { joinCertificates, readCertificates } from '../network/certificates';
 import type { NetworkContext } from '../network/network-context';
@@ -23,8 +24,7 @@ export function readJwt(
   { name, raw, path, report }: Declared,
   { environment, sharedCa }: NetworkContext,
 ): JwtConfig | undefined {
-  if (!/^[\w.-]{1,64}$/.test(name))
-    report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');
+  checkEntryName(name, path, report);
   const section = readSection(JwtSection, raw, path, report);
   if (section === undefined) return undefined;
   const { issuer, audience, claim, jwksUrl: url, jwksFile: file, tokenFile, user } = section;

@@ -1,15 +1,9 @@
 import type { OidcConfig } from './access';
 import { groupRoles } from './groups';
-import { joinCertificates } from '../network/certificates';
-import type { NetworkContext } from '../network/network-context';
-import { proxyFor } from '../network/proxy';
+import { networkFor, type NetworkContext } from '../network/network-context';
 import type { Settings } from '../settings/settings';
 
-export function readOidc(
-  settings: Settings,
-  { environment, sharedCa }: NetworkContext,
-  problems: string[],
-): OidcConfig | undefined {
+export function readOidc(settings: Settings, context: NetworkContext, problems: string[]): OidcConfig | undefined {
   const {
     oidcIssuer: issuer,
     oidcClientId: clientId,
@@ -41,7 +35,6 @@ export function readOidc(
     groupsClaim: settings.oidcGroupsClaim,
     origin,
     roles,
-    ca: joinCertificates([sharedCa], environment),
-    proxy: proxyFor(url, environment),
+    ...networkFor(issuer, context),
   };
 }

@@ -1,7 +1,5 @@
 import type { Secret } from '@sluice/core';
-import { joinCertificates } from '../network/certificates';
-import type { NetworkContext } from '../network/network-context';
-import { proxyFor } from '../network/proxy';
+import { networkFor, type NetworkContext } from '../network/network-context';
 import type { Settings } from './settings';
 
 /** Where the operator's overlay of model facts comes from. */
@@ -15,10 +13,9 @@ export interface ModelFactsSource {
 
 export function readModelFacts(
   { modelFacts: location }: Settings,
-  { environment, sharedCa }: NetworkContext,
+  context: NetworkContext,
 ): ModelFactsSource | undefined {
   if (location === undefined) return undefined;
   if (!/^https?:\/\//i.test(location.reveal())) return { location, isUrl: false };
-  const proxy = proxyFor(new URL(location.reveal()), environment);
-  return { location, isUrl: true, ca: joinCertificates([sharedCa], environment), proxy };
+  return { location, isUrl: true, ...networkFor(location.reveal(), context) };
 }

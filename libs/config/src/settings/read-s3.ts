@@ -1,8 +1,6 @@
 import type { Secret } from '@sluice/core';
 import { variable } from '../input/environment';
-import { joinCertificates } from '../network/certificates';
-import type { NetworkContext } from '../network/network-context';
-import { proxyFor } from '../network/proxy';
+import { networkFor, type NetworkContext } from '../network/network-context';
 import type { Settings } from './settings';
 
 export interface S3Config {
@@ -24,11 +22,7 @@ export interface S3Config {
 const BUCKET_URL = /^s3:\/\/([a-z\d][a-z\d.-]{1,61}[a-z\d])((?:\/+(?!\.\.?(?:\/|$))[\w.=-]+)*)\/*$/;
 
 /** Returns the settings of the S3 export, if it is on. */
-export function readS3(
-  settings: Settings,
-  { environment, sharedCa }: NetworkContext,
-  problems: string[],
-): S3Config | undefined {
+export function readS3(settings: Settings, context: NetworkContext, problems: string[]): S3Config | undefined {
   const { s3Url, s3Endpoint, s3AccessKeyId: accessKeyId, s3SecretAccessKey: secretAccessKey } = settings;
   if (s3Url === undefined) {
     if (settings.s3Content) problems.push('SLUICE_S3_CONTENT: needs SLUICE_S3_URL');
@@ -45,8 +39,8 @@ export function readS3(
     problems.push('SLUICE_S3_ACCESS_KEY_ID and SLUICE_S3_SECRET_ACCESS_KEY: expected both or neither');
   const region =
     settings.s3Region ??
-    variable(environment, 'AWS_REGION') ??
-    variable(environment, 'AWS_DEFAULT_REGION') ??
+    variable(context.environment, 'AWS_REGION') ??
+    variable(context.environment, 'AWS_DEFAULT_REGION') ??
     'us-east-1';
   const endpoint = s3Endpoint ?? `https://s3.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
   // AWS's certificates do not cover a bucket whose name has a dot.
@@ -63,7 +57,6 @@ export function readS3(
     baseUrl: `${[bucketUrl, ...folders].join('/')}/`,
     region,
     aws: { accessKeyId, secretAccessKey, sessionToken, profile, roleArn },
-    ca: joinCertificates([sharedCa], environment),
-    proxy: proxyFor(new URL(bucketUrl), environment),
+    ...networkFor(bucketUrl, context),
   };
 }

@@ -42,14 +42,13 @@ export function readSettings(sources: SettingSources, reportInFile: Report, prob
     if (name === undefined) reportInFile(path, problem);
     else problems.push(`${name}: ${problem}`);
   });
+  if (settings === undefined) return undefined;
   const memoryLimit = (process.constrainedMemory() || Infinity) / (sources.workerCount ?? 1);
-  if (settings !== undefined && !merged.get('max_buffered_size'))
-    settings.maxBufferedSize = bufferedSizeFor(memoryLimit, settings.maxBodySize);
-  if (settings !== undefined && !merged.get('key_cache_size'))
-    settings.keyCacheSize = keyCacheSizeFor(memoryLimit, settings.keyCacheSize);
-  if (settings !== undefined && !merged.get('customer_cache_size'))
+  if (!merged.get('max_buffered_size')) settings.maxBufferedSize = bufferedSizeFor(memoryLimit, settings.maxBodySize);
+  if (!merged.get('key_cache_size')) settings.keyCacheSize = keyCacheSizeFor(memoryLimit, settings.keyCacheSize);
+  if (!merged.get('customer_cache_size'))
     settings.customerCacheSize = customerCacheSizeFor(memoryLimit, settings.customerCacheSize);
-  if (settings !== undefined && settings.maxBodySize > settings.maxBufferedSize) {
+  if (settings.maxBodySize > settings.maxBufferedSize) {
     // Without this check, the largest bodies could never fit, and their clients would be told to retry forever.
     problems.push(
       `SLUICE_MAX_BUFFERED_SIZE: expected at least SLUICE_MAX_BODY_SIZE (${formatSize(settings.maxBodySize)}), not ${formatSize(settings.maxBufferedSize)}`,

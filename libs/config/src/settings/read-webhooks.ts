@@ -1,7 +1,5 @@
 import type { Secret } from '@sluice/core';
-import { joinCertificates } from '../network/certificates';
-import type { NetworkContext } from '../network/network-context';
-import { proxyFor } from '../network/proxy';
+import { networkFor, type NetworkContext } from '../network/network-context';
 import type { Settings } from './settings';
 
 export interface WebhookConfig {
@@ -20,7 +18,7 @@ const MIN_SECRET_LENGTH = 16;
 
 export function readWebhooks(
   { alertWebhookUrl, alertWebhookFormat, exportWebhookUrl, webhookSecret: secret }: Settings,
-  { environment, sharedCa }: NetworkContext,
+  context: NetworkContext,
   problems: string[],
 ): Webhooks {
   const text = secret?.reveal() ?? '';
@@ -30,12 +28,6 @@ export function readWebhooks(
   if (text.startsWith('whsec_') && !/^whsec_[A-Za-z\d+/]+=*$/.test(text))
     problems.push('SLUICE_WEBHOOK_SECRET: expected base64 after whsec_');
   const read = (url: Secret | undefined, format: WebhookConfig['format']): WebhookConfig | undefined =>
-    url && {
-      format,
-      url,
-      secret,
-      ca: joinCertificates([sharedCa], environment),
-      proxy: proxyFor(new URL(url.reveal()), environment),
-    };
+    url && { format, url, secret, ...networkFor(url.reveal(), context) };
   return { alert: read(alertWebhookUrl, alertWebhookFormat), export: read(exportWebhookUrl, 'standard') };
 }

@@ -55,3 +55,9 @@ export function checkNames(
   for (const name of given)
     if (!known.includes(name)) report(path, `unknown ${noun} "${name}". ${suggest(name, known)}`);
 }
+
+/** Reports an invalid name of a provider, a guardrail or a JWT issuer. */
+export function checkEntryName(name: string, path: Path, report: Report): void {
+  if (!/^[\w.-]{1,64}$/.test(name))
+    report(path, 'expected a name of up to 64 letters, digits, dots, dashes or underscores');
+}

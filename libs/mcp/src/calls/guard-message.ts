@@ -8,31 +8,9 @@ import { Json } from '../protocol/json';
 const STRUCTURE = new Set(['content', 'contents', 'resource', 'messages', 'inputRequests', 'params', 'result']);
 /** Labels and handles, which no person or model wrote and which a redaction would break. */
 const LABELS = new Set([
-  ...[
-    '_meta',
-    'type',
-    'mimeType',
-    'role',
-    'method',
-    'resultType',
-    'requestState',
-    'progressToken',
-    'requestId',
-    'taskId',
-  ],
-  ...[
-    'isError',
-    'code',
-    'level',
-    'mode',
-    'elicitationId',
-    'ttlMs',
-    'cacheScope',
-    'progress',
-    'total',
-    'size',
-    'maxTokens',
-  ],
+  ...['_meta', 'type', 'mimeType', 'role', 'method', 'resultType', 'requestState', 'progressToken'],
+  ...['requestId', 'taskId', 'isError', 'code', 'level', 'mode', 'elicitationId', 'ttlMs', 'cacheScope'],
+  ...['progress', 'total', 'size', 'maxTokens'],
 ]);
 const TEXTUAL = /^text\/|json|xml|yaml/i;
 

@@ -17,7 +17,12 @@ import type { McpRequest } from './mcp-request';
 const CHECK_MS = 400;
 const MAX_DURATION_MS = 60 * 60_000;
 
-const OVER = new GatewayError({ kind: 'gateway', status: 503, code: 'stream_ended', message: 'The stream is over.' });
+const STREAM_ENDED = new GatewayError({
+  kind: 'gateway',
+  status: 503,
+  code: 'stream_ended',
+  message: 'The stream is over.',
+});
 
 /** Bounds the streams that wait for notifications, and ends each as soon as what it was opened under has changed. */
 @Injectable()
@@ -64,7 +69,7 @@ export class ListeningStreams {
         request.keepAlive();
         return await work();
       } catch (error) {
-        if (error !== OVER) throw error;
+        if (error !== STREAM_ENDED) throw error;
         request.open();
         const result = { resultType: 'complete', _meta: { [META.subscriptionId]: listen?.id } };
         return { status: 200, message: listen && Message.result(listen.id, result) };
@@ -79,8 +84,8 @@ export class ListeningStreams {
     const endsAt = request.call.deadlines.startedAt + MAX_DURATION_MS;
     let checkAt = 0;
     request.onTick = (now): void => {
-      if (this.openRequests.isClosing || now >= endsAt) return request.scope.abort(OVER);
-      if (checkAt === Infinity && tokens.isAnyLost()) return request.scope.abort(OVER);
+      if (this.openRequests.isClosing || now >= endsAt) return request.scope.abort(STREAM_ENDED);
+      if (checkAt === Infinity && tokens.isAnyLost()) return request.scope.abort(STREAM_ENDED);
       if (now < checkAt) return;
       checkAt = Infinity;
       void this.termsOf(request, server)
@@ -90,7 +95,7 @@ export class ListeningStreams {
           if (current === terms) return;
           if (server === undefined && !request.client.isStateless)
             void request.send(Message.notification('notifications/tools/list_changed'), '');
-          request.scope.abort(OVER);
+          request.scope.abort(STREAM_ENDED);
         });
     };
   }

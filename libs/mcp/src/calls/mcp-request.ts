@@ -8,7 +8,7 @@ import type { Message } from '../protocol/message';
 import { failureOf, type Reply } from '../upstream/reply';
 import { Scope, timedOut } from '../upstream/scope';
 
-/** What some work is done at, for its time limit and its errors. */
+/** The server that handles a request, or the gateway itself. Errors name it, and its timeout applies. */
 export interface Subject {
   readonly name: string;
   readonly timeout: number;

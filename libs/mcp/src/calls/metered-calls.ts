@@ -87,11 +87,9 @@ export class MeteredCalls {
         CANCEL_POLL_AFTER_MS,
       );
 
-    let [sent, reply, shown] = [
-      undefined as { readonly sent: boolean } | undefined,
-      undefined as Reply | undefined,
-      undefined as Reply | undefined,
-    ];
+    let sent: { readonly sent: boolean } | undefined;
+    // `shown` is set only once `reply` has passed the output guardrails.
+    let reply: Reply | undefined, shown: Reply | undefined;
     const startedAt = performance.now();
     const attemptAt = (error: GatewayError | undefined, now: number): AttemptRecord => {
       const { result } = reply?.message ?? {};

@@ -10,7 +10,8 @@ const REFUSAL_WINDOW_MS = 5000;
 
 const logger = new Logger('mcp');
 
-interface Held {
+/** One server's token, and the state of its renewal. */
+interface ServerState {
   /** Everything in the server's configuration that the token depends on. */
   readonly terms: string;
   server: McpServerConfig;
@@ -24,7 +25,7 @@ interface Held {
 /** Keeps the token of each server that has `oauth: client-credentials`. Each replica has its own. */
 @Injectable()
 export class SharedTokens {
-  private readonly held = new Map<string, Held>();
+  private readonly held = new Map<string, ServerState>();
 
   constructor(
     private readonly clients: OauthClients,
@@ -52,7 +53,7 @@ export class SharedTokens {
     held.refusedAt = now;
   }
 
-  private of(server: McpServerConfig): Held {
+  private of(server: McpServerConfig): ServerState {
     let held = this.held.get(server.name);
     if (held?.server === server) return held;
     const terms = JSON.stringify([server.url, server.oauth, server.oauth?.clientSecret?.reveal()]);
@@ -61,11 +62,11 @@ export class SharedTokens {
     return held;
   }
 
-  private renew(held: Held): Promise<Secret> {
+  private renew(held: ServerState): Promise<Secret> {
     return (held.fetching ??= this.fetch(held).finally(() => (held.fetching = undefined)));
   }
 
-  private async fetch(held: Held): Promise<Secret> {
+  private async fetch(held: ServerState): Promise<Secret> {
     try {
       const source = (held.source ??= await this.clients.sourceFor(held.server));
       const { scope } = source.authority;
@@ -80,7 +81,7 @@ export class SharedTokens {
     }
   }
 
-  private pause(held: Held, error: GatewayError): void {
+  private pause(held: ServerState, error: GatewayError): void {
     const pauseMs = held.failure ? Math.min(held.failure.pauseMs * 2, MAX_PAUSE_MS) : FIRST_PAUSE_MS;
     held.failure = { error, pauseMs, until: Date.now() + pauseMs };
     held.source = undefined;

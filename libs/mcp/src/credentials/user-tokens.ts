@@ -22,13 +22,15 @@ const IDLE_MS = 60_000;
 
 const logger = new Logger('mcp');
 
-interface Held {
+/** What this replica knows of one user's connection to one server. */
+interface ConnectionState {
   read?: { readonly at: number; readonly row: Promise<UserConnection | undefined> } | undefined;
   usable?: { readonly server: McpServerConfig; readonly token: Secret; readonly until: number } | undefined;
   /** The version of the connection that each token came from, since an issuer may give the same token again. */
   readonly versions: WeakMap<Secret, string>;
   /** The version whose access token the server last refused. */
   refused?: string | undefined;
+  /** The version of the last token that was handed out. */
   latest?: string;
   /** When the oldest read began that no timely result has followed. */
   waitingSince?: number | undefined;
@@ -39,7 +41,7 @@ interface Held {
 /** Supplies users' access tokens. None is used unless the database has just confirmed the connection and its user. */
 @Injectable()
 export class UserTokens {
-  private readonly held = new Map<string, Held>();
+  private readonly held = new Map<string, ConnectionState>();
   private readonly sweeper = setInterval(() => this.sweep(), IDLE_MS).unref();
 
   constructor(
@@ -95,7 +97,7 @@ export class UserTokens {
   }
 
   /** Keeps reading while it waits for a refresh, so that a slow authorization server cannot delay a disconnect. */
-  private async load(server: McpServerConfig, user_id: string, held: Held): Promise<Secret> {
+  private async load(server: McpServerConfig, user_id: string, held: ConnectionState): Promise<Secret> {
     for (const deadline = performance.now() + MAX_WAIT_MS; performance.now() < deadline;) {
       if (held.read === undefined || performance.now() - held.read.at >= FRESH_MS)
         held.read = { at: performance.now(), row: this.repository.find({ server: server.name, user_id }) };
@@ -136,7 +138,7 @@ export class UserTokens {
     return [row, openGrant(this.encryption, row, row.secret)];
   }
 
-  private refresh(server: McpServerConfig, row: ConnectionRow, grant: Grant, held: Held): void {
+  private refresh(server: McpServerConfig, row: ConnectionRow, grant: Grant, held: ConnectionState): void {
     held.refreshing ??= this.refresher
       .refresh(server, row, grant)
       .catch((thrown: unknown) => {
@@ -146,7 +148,7 @@ export class UserTokens {
       .finally(() => (held.refreshing = held.read = undefined));
   }
 
-  private of(server: string, userId: string): Held {
+  private of(server: string, userId: string): ConnectionState {
     const key = `${server} ${userId}`;
     let held = this.held.get(key);
     if (held === undefined) this.held.set(key, (held = { versions: new WeakMap() }));

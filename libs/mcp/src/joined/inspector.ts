@@ -5,14 +5,12 @@ import { listAll } from '../links/list-all';
 import { UpstreamSessions } from '../links/upstream-sessions';
 import { Json } from '../protocol/json';
 import { Message } from '../protocol/message';
-import { GATEWAY_INFO, META, STATELESS } from '../protocol/revisions';
+import { GATEWAY_INFO, GATEWAY_META, STATELESS } from '../protocol/revisions';
 import { Scope } from '../upstream/scope';
 import type { Sending, ServerClient } from '../upstream/server-client';
 import { ServerClients } from '../upstream/server-clients';
 
 const TIMEOUT_MS = 10_000;
-
-const STATELESS_META = { [META.version]: STATELESS, [META.capabilities]: {}, [META.clientInfo]: GATEWAY_INFO };
 
 /** What a server says of itself. Its texts are the server's own, and must be shown as text. */
 export interface Inspection {
@@ -59,7 +57,7 @@ export class Inspector {
 }
 
 async function list(upstream: ServerClient, sending: Sending & { readonly version: string }): Promise<Inspection> {
-  const _meta = sending.version === STATELESS ? STATELESS_META : undefined;
+  const _meta = sending.version === STATELESS ? GATEWAY_META : undefined;
   let id = 0;
   const tools = await listAll(upstream.server.name, 'tools/list', (cursor) =>
     upstream.send(Message.request(++id, 'tools/list', { cursor, _meta }), sending),

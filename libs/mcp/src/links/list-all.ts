@@ -12,7 +12,9 @@ export async function listAll(
   method: string,
   page: (cursor: Json | undefined) => Promise<Reply>,
 ): Promise<Json[]> {
-  let [items, bytes, cursor] = [[] as Json[], 0, undefined as Json | undefined];
+  let items: Json[] = [];
+  let bytes = 0;
+  let cursor: Json | undefined;
   for (let pages = 0; pages < MAX_PAGES && bytes <= MAX_BYTES; pages++) {
     const reply = await page(cursor);
     if (reply.message?.errorCode === -32601) return [];

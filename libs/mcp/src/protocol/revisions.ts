@@ -18,6 +18,9 @@ export const META = {
 
 export const GATEWAY_INFO = { name: 'sluice', title: 'Sluice', version: '1' };
 
+/** The `_meta` of a stateless request that the gateway sends for itself. */
+export const GATEWAY_META = { [META.version]: STATELESS, [META.capabilities]: {}, [META.clientInfo]: GATEWAY_INFO };
+
 export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
 
 /** The methods that act on one named thing, with the parameter that names it. Only these are metered. */

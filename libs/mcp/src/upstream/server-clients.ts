@@ -7,15 +7,13 @@ import { Transport } from '@sluice/http-client';
 import { ServerCredentials } from '../credentials/server-credentials';
 import type { Json } from '../protocol/json';
 import { Message } from '../protocol/message';
-import { GATEWAY_INFO, META, STATELESS } from '../protocol/revisions';
+import { GATEWAY_META, STATELESS } from '../protocol/revisions';
 import { resultOf } from './reply';
 import type { Scope } from './scope';
 import { ServerClient } from './server-client';
 
 const POOL = { http2: false, keepAliveTimeout: 4000, maxConnectionAge: 5 * 60_000 };
 const DISCOVERY_TTL_MS = 60_000;
-
-const DISCOVERY_META = { [META.version]: STATELESS, [META.capabilities]: {}, [META.clientInfo]: GATEWAY_INFO };
 
 /** Keeps a client for each server, and knows which revisions the server speaks. */
 @Injectable()
@@ -54,7 +52,10 @@ export class ServerClients {
     return client;
   }
 
-  /** Asks the server at most once a minute. A tool call cannot be used to find out, because it is never sent twice. */
+  /**
+   * True if the server speaks the stateless revision, which it is asked at most once a minute. A tool call cannot be
+   * used to find out, because it is never sent twice.
+   */
   isStateless(server: McpServerConfig, scope: Scope, principal: Principal): boolean | Promise<boolean> {
     const known = this.revisions.get(server);
     if (known !== undefined && performance.now() < known.until) return known.isStateless;
@@ -63,7 +64,7 @@ export class ServerClients {
 
   /** Returns the result of `server/discover`, or `undefined` if the server speaks only session-based revisions. */
   async discover(server: McpServerConfig, scope: Scope, principal: Principal): Promise<Json | undefined> {
-    const request = Message.request(0, 'server/discover', { _meta: DISCOVERY_META });
+    const request = Message.request(0, 'server/discover', { _meta: GATEWAY_META });
     const reply = await this.of(server).send(request, { scope, principal, version: STATELESS });
     // A gateway in front of the server, or a redirect, says nothing about the server's revisions.
     if ([429, 502, 503, 504].includes(reply.status) || (reply.status >= 300 && reply.status < 400))
