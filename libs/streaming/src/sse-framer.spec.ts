@@ -60,3 +60,7 @@ test.each([`data: ${'x'.repeat(200)}\n\n`, `data: ${'x'.repeat(200)}`, 'data: x\
       expect(() => frame(Buffer.from(text), at, 100)).toThrow(/over the limit of 100B/);
   },
 );
+
+test.each(['event: error\n\n', 'event: error\ndata:\n\n', 'event: error'])('%j is delivered without data', (text) => {
+  expect(frame(Buffer.from(`event: ping\n\n${text}`), []).events).toMatchObject([{ name: 'error', data: '{}' }]);
+});

@@ -111,11 +111,13 @@ export class SseFramer implements Framer {
   }
 
   private endEvent(unterminated: boolean): void {
-    const { name, data, stray } = this;
+    const { name, stray } = this;
+    // The standard drops an event with no data, which would let a stream that reported an error succeed.
+    const data = this.data || (name === 'error' ? '{}' : undefined);
     this.name = this.stray = '';
     this.data = undefined;
     if (stray !== '') this.listener.stray(stray);
-    if (data === undefined || data === '') return this.listener.empty?.();
+    if (data === undefined) return this.listener.empty?.();
     const head = name === '' ? '' : `event: ${name}\n`;
     this.listener.event({
       name,

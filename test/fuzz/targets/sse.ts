@@ -19,7 +19,7 @@ export function check(bytes: Buffer) {
   assert.deepEqual(meaning(frame(SseFramer, [relayed], 2 ** 20).events), meaning(events));
 }
 
-/** The standard's reading, but that any line may have a byte-order mark, and that the last event needs no blank line. */
+/** The standard's reading, except that any line may have a byte-order mark, the last event needs no blank line, and an error needs no data. */
 function reference(text: string) {
   const events = [];
   let [name, lines] = ['', [] as string[]];
@@ -29,7 +29,8 @@ function reference(text: string) {
     if (field === 'data') lines.push(value!);
     if (field === 'event') name = value!;
     if (line !== '') continue;
-    if (lines.join('\n') !== '') events.push({ name, data: lines.join('\n') });
+    const data = lines.join('\n') || (name === 'error' ? '{}' : '');
+    if (data !== '') events.push({ name, data });
     [name, lines] = ['', []];
   }
   return events;

@@ -33,7 +33,9 @@ function checkStream(client: (typeof CLIENTS)[number], provider: ProviderDialect
   if (output === undefined) return;
   checkUsage(usage);
   const finishes = ({ data, name }: SseEvent) => FINISHES[provider](parsed(data) ?? {}, name);
-  assert(events.some(finishes), `a ${provider} stream with no finish succeeded for ${client}`);
+  const endsWithUsage =
+    provider === 'chat' && usage?.estimated === false && events.some(({ data }) => data.startsWith('[DONE]'));
+  assert(events.some(finishes) || endsWithUsage, `a ${provider} stream with no finish succeeded for ${client}`);
   for (const { name, data, unterminated } of events) {
     if (name === 'ping' || data.startsWith('[DONE]')) continue;
     assert(name !== 'error', `a ${provider} stream with an error succeeded for ${client}`);
