@@ -65,9 +65,12 @@ export class DailySums {
   private async byUsersOfKeys({ user, ...filter }: SumFilter): Promise<Row[]> {
     const rows = await this.rows(filter, ['team', 'key', 'model']);
     const keys = await this.keysOf(rows);
-    return rows
-      .map((row) => ({ ...row, user: keys.get(row.key)?.userId ?? undefined }))
-      .filter((row) => user === undefined || row.user === user);
+    // A key that has left the row's team may now belong to a user whom that team must not see.
+    const userOf = ({ key: id, team }: Row): string | undefined => {
+      const key = keys.get(id);
+      return (key?.team ?? '') === (team ?? '') ? (key?.userId ?? undefined) : undefined;
+    };
+    return rows.map((row) => ({ ...row, user: userOf(row) })).filter((row) => user === undefined || row.user === user);
   }
 
   private async rows(filter: SumFilter, by: readonly Grouping[]): Promise<Row[]> {
