@@ -1,12 +1,14 @@
-import { Sql, join, sql } from '@sluice/storage';
+import { Sql, join, positionOf, sql, type DatabaseKind } from '@sluice/storage';
 import type { QueryRunner } from './query-runner';
 import { normaliseEmail } from './users/user-row';
 
 /** Builds the SQL that reads accounts' JSON settings, which each database writes differently. */
 export class SettingsSql {
   readonly isPostgres: boolean;
+  private readonly kind: DatabaseKind;
 
   constructor({ kind }: Pick<QueryRunner, 'kind'>) {
+    this.kind = kind;
     this.isPostgres = kind === 'postgres';
   }
 
@@ -39,7 +41,7 @@ export class SettingsSql {
   }
 
   contains(column: Sql, text: string | Sql): Sql {
-    return sql`${new Sql(this.isPostgres ? 'strpos' : 'instr')}(${column}, ${text}) > 0`;
+    return sql`${positionOf(this.kind, text, column)} > 0`;
   }
 
   /** The database may fold only ASCII letters, so the text is also tried in lower case, capitalised and in capitals. */

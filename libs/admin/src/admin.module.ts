@@ -33,7 +33,7 @@ import { RepricingsController } from './corrections/repricings.controller';
 import { CustomerViews } from './customers/customer-views';
 import { CustomersController } from './customers/customers.controller';
 import { KeyAccounts } from './keys/key-accounts';
-import { KeyReader } from './keys/key-views';
+import { KeyViews } from './keys/key-views';
 import { KeysController } from './keys/keys.controller';
 import { McpServerTests } from './mcp-servers/mcp-server-tests';
 import { McpServerViews } from './mcp-servers/mcp-server-views';
@@ -50,7 +50,7 @@ import { PolicyViews } from './policies/policy-views';
 import { RefusalsController } from './refusals/refusals.controller';
 import { CostViews } from './requests/cost-views';
 import { RequestsController } from './requests/requests.controller';
-import { Teams } from './teams/team-views';
+import { TeamViews } from './teams/team-views';
 import { TeamsController } from './teams/teams.controller';
 import { GroupLabels } from './usage/group-labels';
 import { SeriesViews } from './usage/series-views';
@@ -115,7 +115,7 @@ import { UsersController } from './users/users.controller';
     GroupLabels,
     KeyAccounts,
     KeyIssuer,
-    KeyReader,
+    KeyViews,
     McpServerTests,
     McpServerViews,
     MemberViews,
@@ -125,7 +125,7 @@ import { UsersController } from './users/users.controller';
     PolicyViews,
     ProviderTests,
     SeriesViews,
-    Teams,
+    TeamViews,
     UsageViews,
     UserViews,
   ],

@@ -2969,9 +2969,10 @@ export interface components {
       drained: boolean;
       /** @description The models of a wildcard target that have been drained one at a time. */
       drained_models: string[];
-      in_flight: number;
-      /** @description The number of requests that are waiting for capacity under the target's quota. */
-      queued: number;
+      /** @description Null for a member or a team's role, because it counts every team's requests. */
+      in_flight: number | null;
+      /** @description The number of requests that are waiting for capacity under the target's quota. Null whenever `in_flight` is. */
+      queued: number | null;
       /** @description The recent average latency of non-streaming responses. */
       latency_ms: number | null;
       /** @description The recent average time to a stream's first content. */

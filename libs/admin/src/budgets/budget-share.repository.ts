@@ -14,18 +14,12 @@ const MAX_SHARE = 1e15;
 /** Keeps the database from merging a subquery into its parent, which would compute a column once for each use. */
 export const COMPUTE_ONCE = new Sql('limit 1000000000 offset 0');
 
-/** Compiling a query that reads every account takes PostgreSQL longer than it saves. */
-export async function prepareScan(session: Session): Promise<void> {
-  if (session.kind === 'postgres') await session.run(sql`set local jit = off`);
-}
-
 /** Returns the ids of the users whose budgets are the most used. `fallback` is the organization's default budget. */
 export async function mostSpentUsers(
   session: Session,
   fallback: DefaultBudget | undefined,
   limit: number,
 ): Promise<string[]> {
-  await prepareScan(session);
   const share = budgetShare(new SettingsSql(session), 'user', Date.now(), fallback);
   const rows = await session.rows<{ id: string }>(sql`
     select id from (select id, ${share} as share from sluice.users as account where deleted_at is null ${COMPUTE_ONCE}) as ranked

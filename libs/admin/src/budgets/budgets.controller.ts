@@ -5,10 +5,10 @@ import { Ledger } from '@sluice/ledger';
 import { Database } from '@sluice/storage';
 import { CompanyViews } from '../company/company-views';
 import { InputPipe } from '../input/input.pipe';
-import { KeyReader } from '../keys/key-views';
+import { KeyViews } from '../keys/key-views';
 import type { PageQuery } from '../paging.dto';
 import type { BudgetView, PolicyView } from '../policies/policy.dto';
-import { Teams } from '../teams/team-views';
+import { TeamViews } from '../teams/team-views';
 import { MemberViews } from '../users/member-views';
 import { UserViews } from '../users/user-views';
 import type { UserView } from '../users/user.dto';
@@ -19,8 +19,8 @@ import { BudgetQuery, type BudgetList, type HeldBudget } from './budget.dto';
 @UsePipes(InputPipe)
 export class BudgetsController {
   constructor(
-    private readonly keys: KeyReader,
-    private readonly teams: Teams,
+    private readonly keys: KeyViews,
+    private readonly teams: TeamViews,
     private readonly users: UserViews,
     private readonly members: MemberViews,
     private readonly company: CompanyViews,

@@ -5,7 +5,7 @@ import { ALL, Purges, modelScope } from '@sluice/cache';
 import { accountOf, forbidden, invalidRequest, notFound, tenantOf } from '@sluice/core';
 import { Router } from '@sluice/routing';
 import { InputPipe } from '../input/input.pipe';
-import { KeyReader } from '../keys/key-views';
+import { KeyViews } from '../keys/key-views';
 import { PurgeQuery, type PurgeView } from './cache.dto';
 
 @Controller('admin/v1/cache')
@@ -15,7 +15,7 @@ export class CacheController {
     private readonly purges: Purges,
     private readonly store: AccountStore,
     private readonly directory: AccountDirectory,
-    private readonly keys: KeyReader,
+    private readonly keys: KeyViews,
     private readonly router: Router,
   ) {}
 

@@ -2,7 +2,7 @@ import { SettingsSql } from '@sluice/accounts';
 import type { KeyConfig } from '@sluice/config';
 import { DAY_MS, createAccount, isoTime, limitAt } from '@sluice/core';
 import { Sql, allOf, equals, join, sql, type Session } from '@sluice/storage';
-import { COMPUTE_ONCE, WHOLE_BUDGET, budgetShare, prepareScan } from '../budgets/budget-share.repository';
+import { COMPUTE_ONCE, WHOLE_BUDGET, budgetShare } from '../budgets/budget-share.repository';
 import type { KeySort } from './key.dto';
 
 /** A key's place in a sorted list: the value that it is sorted by, and its id. */
@@ -54,7 +54,6 @@ export class KeySearchRepository {
     search: KeySearch,
     declared: readonly KeyConfig[],
   ): Promise<{ position: KeyPosition; isDeclared: boolean }[]> {
-    await prepareScan(this.session);
     const { teamId, userId, includeRevoked } = search;
     const owned = allOf(equals('team', teamId), equals('user_id', userId), !includeRevoked && sql`revoked_at is null`);
     const found = [

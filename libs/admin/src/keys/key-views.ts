@@ -33,7 +33,7 @@ type ListedKey = ListedAccount &
 
 /** Builds the admin API's views of declared and stored keys. */
 @Injectable()
-export class KeyReader {
+export class KeyViews {
   constructor(
     private readonly store: AccountStore,
     private readonly config: ConfigStore,

@@ -5,14 +5,14 @@ import { parseDuration } from '@sluice/core';
 import { InputPipe } from '../input/input.pipe';
 import { KeyIssuer } from '../policies/key-issuer';
 import type { KeyPolicyView } from './key-accounts.dto';
-import { KeyReader } from './key-views';
+import { KeyViews } from './key-views';
 import { KeyChange, KeyQuery, NewKey, Rotation, type KeyPage, type KeyView, type KeyWithSecret } from './key.dto';
 
 @Controller('admin/v1/keys')
 @UsePipes(InputPipe)
 export class KeysController {
   constructor(
-    private readonly views: KeyReader,
+    private readonly views: KeyViews,
     private readonly editor: KeyEditor,
     private readonly issuer: KeyIssuer,
   ) {}

@@ -9,7 +9,7 @@ import type { TeamPage, TeamView } from './team.dto';
 
 /** Builds the admin API's views of declared and stored teams. */
 @Injectable()
-export class Teams {
+export class TeamViews {
   constructor(
     private readonly listing: TeamListing,
     private readonly policyViews: PolicyViews,

@@ -4,13 +4,13 @@ import { Access, CurrentPrincipal, Principal } from '@sluice/auth';
 import { InputPipe } from '../input/input.pipe';
 import { PageQuery } from '../paging.dto';
 import { NewTeam, TeamChange, type TeamPage, type TeamView } from './team.dto';
-import { Teams } from './team-views';
+import { TeamViews } from './team-views';
 
 @Controller('admin/v1/teams')
 @UsePipes(InputPipe)
 export class TeamsController {
   constructor(
-    private readonly views: Teams,
+    private readonly views: TeamViews,
     private readonly editor: TeamEditor,
   ) {}
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AccountStore, TeamNames, canSeeKey, canSeeTeamName, userLabel } from '@sluice/accounts';
 import type { Principal } from '@sluice/auth';
 import { ConfigStore } from '@sluice/config';
-import { KeyReader } from '../keys/key-views';
+import { KeyViews } from '../keys/key-views';
 import { isPeriod } from './grouping';
 
 type Values = readonly (string | number)[];
@@ -18,7 +18,7 @@ export function fieldsOfGroup(group: string): string[] {
 @Injectable()
 export class GroupLabels {
   constructor(
-    private readonly keys: KeyReader,
+    private readonly keys: KeyViews,
     private readonly teams: TeamNames,
     private readonly store: AccountStore,
     private readonly config: ConfigStore,
