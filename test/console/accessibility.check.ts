@@ -92,7 +92,7 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await expect(page.getByRole('tabpanel')).toContainText('model = "smart"');
   await press(button(page, 'Done'));
   await expect(button(page, 'New key')).toBeFocused();
-  const call = await stack.chat(secret, 'smart', 'Hello');
+  const call = await stack.chatInStep(secret, 'smart', 'Hello');
 
   await visit('Requests');
   await type(page.getByRole('switch', { name: 'Live' }), ' ');
@@ -108,7 +108,7 @@ test('every flow works with the keyboard alone', async ({ page }) => {
   await type(page.getByLabel('The old secret'), 'A');
   await press(button(page, 'Rotate key'));
   await press(button(page, 'Done'));
-  expect((await stack.chat(secret, 'smart', 'Hello')).text).toContain('key_rotated');
+  expect((await stack.chatInStep(secret, 'smart', 'Hello')).text).toContain('key_rotated');
   await press(button(page, 'Revoke'));
   await press(button(page, 'Revoke key'));
   await expect(button(page, 'Revoke')).toHaveCount(0);

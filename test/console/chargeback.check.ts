@@ -9,6 +9,7 @@ const held = sharedStack(async (stack) => {
   ann = await stack.admin('POST users', { email: 'ann@example.com', teams: ['search'] });
   const own = await stack.admin('POST keys', { name: 'laptop', team: 'search', user: ann.id, rpd: 1 });
   const app = await stack.admin('POST keys', { name: 'app', team: 'search' });
+  await stack.spread();
   call = await stack.chat(own.key, 'smart', '[fake: tokens=20000]', { user: HOSTILE });
   for (let i = 0; i < 2; i++) await stack.chat(own.key, 'smart', 'Over the limit');
   for (let i = 0; i < 32; i++)

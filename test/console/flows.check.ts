@@ -45,7 +45,7 @@ test('an admin makes a team and a key, calls with it, finds the request and its 
   await expect(page).toHaveURL(/\?team=payments&live=1$/);
   await expect(page.getByText('No request matches')).toBeVisible();
   for (let i = 0; i < 5; i++) await stack.chat(MASTER_KEY, 'west', 'Open its breaker');
-  const call = await stack.chat(secret, 'regional', '[fake: tokens=2000]', { seed: 1 });
+  const call = await stack.chatInStep(secret, 'regional', '[fake: tokens=2000]', { seed: 1 });
   const { usage } = JSON.parse(call.text);
   const cost = `$${((usage.prompt_tokens * 3 + 2000 * 15) / 1e6).toFixed(6)}`;
   await page
@@ -110,6 +110,8 @@ test('a form sends only what was changed, and "no model" is not "all models"', a
   await button(page, 'Save').click();
   await expect(page.getByRole('alert')).toContainText(/someone else changed this key.*Tokens a minute \+ 7/);
   await button(page, 'Save on top').click();
+  await page.getByLabel('Save it even if it cannot work').check();
+  await button(page, 'Save').click();
   await expect(page.getByRole('dialog')).toHaveCount(0);
   expect(await stack.admin(`GET keys/${id}`)).toMatchObject({
     ...fields,
@@ -171,6 +173,15 @@ test('a first run shows snippets that work, and then its traffic; an outage show
     await stack.startGateway();
     await button(page, 'Try again').click();
     await expect(page.getByRole('row')).toHaveCount(2);
+
+    // The code of this page is fetched only when it is first opened.
+    await page.context().setOffline(true);
+    await goTo(page, 'Audit');
+    await button(page, 'Try again').click();
+    await expect(page.getByRole('alert')).toContainText('The gateway could not be reached.');
+    await page.context().setOffline(false);
+    await button(page, 'Try again').click();
+    await expect(page.getByRole('table', { name: 'Audit' })).toBeVisible();
   } finally {
     await stack.close();
   }

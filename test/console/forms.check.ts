@@ -62,7 +62,7 @@ test('a key is made once, only knowingly if it cannot work, and its secret outla
   await expect(snippet).toContainText('"model": "smart"');
   await page.keyboard.press('Escape');
   await page.mouse.click(2, 2);
-  expect((await stack.chat(await secret.innerText(), 'smart', 'Hello')).status).toBe(200);
+  expect((await stack.chatInStep(await secret.innerText(), 'smart', 'Hello')).status).toBe(200);
   await submit(page, 'Done');
   expect(await named('once')).toHaveLength(1);
 
@@ -96,6 +96,18 @@ test('a key is made once, only knowingly if it cannot work, and its secret outla
   await submit(page, 'Done');
   expect((await named('once'))[0].old_keys_expire_at).toHaveLength(1);
 
+  await button(page, 'Edit').click();
+  await expires.fill('2020-01-01');
+  await button(page, 'Save').click();
+  await expect(expires).toHaveAccessibleDescription('The key has already expired.');
+  expect((await named('once'))[0].status).toBe('active');
+  await page.getByLabel('Save it even if it cannot work').check();
+  await submit(page);
+  await button(page, 'Edit').click();
+  await field(page, 'Requests a minute').fill('5');
+  await submit(page);
+  expect(await named('once')).toMatchObject([{ status: 'expired', rpm: 5 }]);
+
   await open(page, 'teams?dialog=new');
   await page.getByLabel('Name').fill('narrow');
   await button(page, 'Add another budget').click();
@@ -107,11 +119,17 @@ test('a key is made once, only knowingly if it cannot work, and its secret outla
   await expect(page.getByLabel('Name')).toHaveAccessibleDescription(/There is a team "narrow" already/);
 });
 
-test('a missing team is named as the cause, and a tab cannot act in a role that it does not show', async ({ page }) => {
+test('a missing or blocked team is named as the cause, and a tab cannot act in a role that it does not show', async ({
+  page,
+}) => {
   const { stack } = held;
   await signIn(page, `${stack.url}/console`, 'search-lead');
   await expect(page.getByRole('alert')).toContainText('Your team does not exist');
-  await stack.admin('POST teams', { name: 'search' });
+  await stack.admin('POST teams', { name: 'search', blocked: true });
+  await page.context().clearCookies();
+  await signIn(page, `${stack.url}/console`, 'search-lead');
+  await expect(page.getByRole('alert')).toContainText('Your team is blocked');
+  await stack.admin('PATCH teams/search', { blocked: false });
   await page.context().clearCookies();
   await signIn(page, `${stack.url}/console/playground?a=smart&b=`, 'two-hats');
   const prompt = page.getByLabel('Prompt', { exact: true });

@@ -26,6 +26,7 @@ const held = sharedStack(async (stack) => {
   await stack.admin('POST teams', { name: 'support', rpd: 5 });
   for (const team of ['search', 'support'] as const)
     keys[team] = (await stack.admin('POST keys', { name: team, team })).key;
+  await stack.spread();
   for (const status of STATUSES) await stack.chat(keys.search, `m${status}`, 'Hi');
   for (const name of ['one', 'two']) await stack.chat(keys.search, `wild/${name}`, 'Hi');
   await stack.chat(keys.search, 'answers', 'Hi');
@@ -101,9 +102,13 @@ test("a team admin sees each target's errors in the team's own traffic, and the 
     /\/requests\?provider=p429&target_model=gpt-4o&attempt=failed&from=.+&to=./,
   );
 
+  await targets(page, 'wild/*').getByRole('link').click();
+  await expect(page.getByRole('table', { name: 'Requests' }).locator('tbody tr')).toHaveText([/wild\/two/]);
+
   const [down, refused] = [await stack.chat(keys.search, 'm503', 'Hi'), await stack.chat(keys.search, 'm400', 'Hi')];
   await expect.poll(() => stack.admin(`GET requests/${refused.id}/content`).catch(() => null)).not.toBeNull();
-  await expect.poll(() => stack.admin(`GET requests/${refused.id}`).catch(() => null)).not.toBeNull();
+  // This is the response while another replica has not yet stored the request.
+  await page.route(`**/admin/v1/requests/${down.id}`, (route) => route.fulfill({ status: 404 }), { times: 2 });
   for (const [status, { id }] of [[503, down] as const, [400, refused] as const]) {
     await page.goto(`${stack.url}/console/requests/${id}`);
     await expect(region(page, 'Timeline')).toContainText(`It said: The script asked for status ${status}.`);
@@ -147,7 +152,7 @@ test('a message that could quote the prompt is stored only as logged content', a
   const { key } = await stack.admin('POST keys', { name: 'private', team: 'data' });
   await stack.admin('POST mcp-servers', { name: 'tools', url: `${stack.fakeUrl}/mcp` });
   const tool = await callFailingTool();
-  const [unlogged, logged] = [await stack.chat(key, 'm400', 'Hi'), await stack.chat(keys.search, 'm400', 'Hi')];
+  const [unlogged, logged] = [await stack.chatInStep(key, 'm400', 'Hi'), await stack.chat(keys.search, 'm400', 'Hi')];
   await expect.poll(() => stack.admin(`GET requests/${logged.id}`).catch(() => null)).not.toBeNull();
   await expect(stack.admin(`GET requests/${unlogged.id}/content`)).rejects.toThrow('log_content');
   await signIn(page, `${stack.url}/console/requests/${logged.id}`, 'finance');

@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { button, expect, field, region, sharedStack, signIn, submit, test } from './support/fixtures';
+import { button, expect, field, goTo, region, sharedStack, signIn, submit, test } from './support/fixtures';
 
 const month = (usd: number) => ({ usd, period: 'month' });
 const keys: Record<string, any> = {};
@@ -13,7 +13,7 @@ const held = sharedStack(async (stack) => {
   keys.laptop = await stack.admin('POST keys', { name: 'laptop', team: 'search', user: dev.id, models: ['fast'] });
   keys.trial = await stack.admin('POST keys', { name: 'trial', expires_at, budget: month(1) });
   await stack.admin('POST adjustments', { key_id: keys.trial.id, usd: 0.9, reason: 'A test' });
-  await stack.chat(keys.laptop.key, 'fast', 'Hello');
+  await stack.chatInStep(keys.laptop.key, 'fast', 'Hello');
   await expect.poll(async () => (await stack.admin('GET keys?used_since=2020-01-01')).data.length).toBe(1);
 });
 
@@ -59,8 +59,19 @@ test('keys beyond the first page are sorted, filtered, found and changed togethe
     await search.fill(text);
     await expect(rows(page).filter({ hasNotText: 'worker' })).toHaveText([new RegExp(name)]);
   }
+  await goTo(page, 'Requests');
+  const filter = page.getByPlaceholder('Key');
+  const options = page.getByRole('listbox').getByRole('option');
+  await filter.click();
+  await expect(options.last()).toHaveText('Type a name or a team to find others.');
+  await expect(options.filter({ hasText: 'trial' })).toHaveCount(0);
+  await filter.fill(keys.trial.key);
+  await options.filter({ hasText: 'trial' }).click();
+  await expect(page).toHaveURL(new RegExp(`key_id=${keys.trial.id}$`));
+  await expect(filter).toHaveValue('trial');
   expect([page.url(), ...urls].filter((url) => url.includes(keys.trial.key.slice(10, -4)))).toEqual([]);
 
+  await page.goBack();
   await search.fill('fleet');
   await expect(rows(page)).toHaveCount(50);
   await button(page, 'Select all that match').click();

@@ -23,6 +23,7 @@ const held = sharedStack(async (stack) => {
     stack.admin('POST keys', { name: 'prod', team })
   );
   const [search, gone] = [await prodOf('search'), await prodOf('gone')];
+  await stack.spread();
   await stack.chat(search.key, 'regional', 'Hello', {}, { 'x-request-id': 'order-17', 'x-sluice-tags': 'a,b' });
   await stack.chat(gone.key, 'west', 'Hello');
   await stack.admin(`DELETE keys/${gone.id}`);
@@ -67,7 +68,11 @@ test("at a month's end, Usage says which time, model, key, team and tag each fig
   await expect(rows).toHaveText([/^regionalclaude-sonnet-4-5/, /^westgpt-4.1/]);
   await choose('Group by', 'By key');
   await expect(rows).toHaveText([/^prod \(search\)/, /^prod \(gone#1\)/]);
-  await expect(page.getByRole('combobox', { name: 'Key' })).toContainText('prod (search)');
+  await page.getByPlaceholder('Key').fill('pro');
+  await page.getByRole('option', { name: 'prod (search)' }).click();
+  await expect(rows).toHaveCount(1);
+  await expect(stat(page, 'Errors')).toHaveText('0');
+  await page.getByPlaceholder('Key').fill('');
   await choose('Group by', 'By tag');
   await expect(rows).toHaveText([/^a/, /^b/, /^Untagged/]);
   await expect(page.getByText('can add up to more than the total')).toBeVisible();

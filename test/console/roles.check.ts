@@ -18,7 +18,7 @@ const fromPage = (page: Page, route: string, body?: object) =>
 
 test('a team admin signs on, lands on the shared link, and cannot reach another team', async ({ page }) => {
   const { stack } = held;
-  await stack.chat(traffic.search.key, 'fast', 'Hello');
+  await stack.chatInStep(traffic.search.key, 'fast', 'Hello');
   await signIn(page, `${stack.url}/console/keys?search=search`, 'search-lead');
   await expect(page).toHaveURL(`${stack.url}/console/keys?search=search`);
   await expect(page.getByRole('row')).toHaveText([/Name/, /search-prod/, /search-staging/]);
@@ -122,7 +122,7 @@ test('hostile names, prompts and errors are text, and the policy stops a script 
   });
   const tag = HOSTILE.slice(0, 60);
   const fields = { user: HOSTILE, max_tokens: 99 };
-  const call = await stack.chat(key, 'answers', `${HOSTILE} [fake: echo=1]`, fields, { 'x-sluice-tags': tag });
+  const call = await stack.chatInStep(key, 'answers', `${HOSTILE} [fake: echo=1]`, fields, { 'x-sluice-tags': tag });
   const isText = async () => {
     await expect(page.getByRole('main')).toContainText(tag);
     await settled(page);

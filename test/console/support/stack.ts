@@ -111,8 +111,8 @@ export class Stack {
     return reply;
   }
 
-  /** A change or a ledger row reaches the other replica within a second. */
-  private async spread() {
+  /** Waits until changes and ledger rows have reached the other replica, if there is one, which takes up to a second. */
+  async spread() {
     if (this.chatUrl !== this.url) await sleep(1200);
   }
 

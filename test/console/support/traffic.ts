@@ -33,6 +33,8 @@ export async function makeTraffic(stack: Stack, rounds: number) {
   await stack.admin(`PATCH keys/${staging.id}`, { rpm: 120, budget: { usd: 5, period: 'week' } });
   await stack.admin(`DELETE keys/${(await key('old-prototype', 'search')).id}`);
 
+  await stack.spread();
+
   for (let i = 0; i < rounds; i++) {
     const script = (tokens: number, latency: number) =>
       `[fake: tokens=${tokens + ((i * 37) % 90)} pace=2 latency=${latency + ((i * 131) % 400)}] ${i}`;
@@ -57,5 +59,6 @@ export async function makeTraffic(stack: Stack, rounds: number) {
     'x-sluice-tags': 'replies',
     'x-sluice-user': 'agent-41',
   });
+  await stack.spread();
   return { ann, search, support, failed, failedOver };
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Truncated } from '../components/indicators';
-import { useKeyName } from '../keys/use-key-names';
+import { useKeyName } from '../keys/key-names';
 
 export function Actor({ id }: { readonly id: string }): ReactNode {
   const name = useKeyName(id);

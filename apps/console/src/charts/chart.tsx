@@ -1,10 +1,11 @@
 import { Group, Skeleton } from '@mantine/core';
-import { Suspense, lazy, type ReactNode } from 'react';
+import { Suspense, type ReactNode } from 'react';
+import { onDemand } from '../components/on-demand';
 import { Panel } from '../components/panel';
 import type { PlotProps } from './plot-props';
 
 /** The plot is loaded lazily, because the chart library is a third of the console and most pages do not need it. */
-const Plot = lazy(async () => ({ default: (await import('./plot')).Plot }));
+const Plot = onDemand(async () => (await import('./plot')).Plot);
 
 export function Chart({ title, ...plot }: PlotProps & { readonly title: string }): ReactNode {
   const legend = plot.series.length > 1 && (

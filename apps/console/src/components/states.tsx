@@ -60,7 +60,7 @@ const TITLES = new Map([
   [404, 'Not found'],
 ]);
 
-function Failed({ error, retry }: { readonly error: Error; readonly retry: () => unknown }): ReactNode {
+export function Failed({ error, retry }: { readonly error: Error; readonly retry: () => unknown }): ReactNode {
   const again = (
     <Button variant="default" onClick={() => void retry()}>
       Try again

@@ -10,7 +10,8 @@ import { NumberField } from '../input/number-field';
 import { checkDay } from '../input/read-day';
 import { readNumber, type NumberRule } from '../input/read-number';
 import { TextField } from '../input/text-field';
-import { useKeyNames } from '../keys/use-key-names';
+import { KeyField } from '../keys/key-field';
+import { findKeyId } from '../keys/key-names';
 import { PolicyDialog } from '../policies/policy-dialog';
 import { UserField } from '../users/user-field';
 import { findUserId } from '../users/user-names';
@@ -19,8 +20,8 @@ const AMOUNT: NumberRule = { label: 'Amount in dollars', kind: 'dollars', min: 0
 const PAYERS = ['Team', 'User', 'Key', 'Shared customer'];
 
 export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): ReactNode {
-  const [teams, keys] = [useTeamNames(), useKeyNames()];
-  // One key for as long as the form is open makes a double click, or a retry after a lost response, count once.
+  const teams = useTeamNames();
+  // The idempotency key lasts as long as the form, so a double click, or a retry after a lost response, counts once.
   const [idempotency_key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`);
   const [draft, set] = useSetState({
     payer: 'Team',
@@ -34,7 +35,7 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
   const { payer } = draft;
   const payerFields = async (name: string): Promise<Partial<Schemas['NewAdjustment']>> => {
     if (payer === 'User') return { user: await findUserId(name) };
-    if (payer === 'Key') return { key_id: keyIdOf(name, keys) };
+    if (payer === 'Key') return { key_id: await findKeyId(name) };
     return payer === 'Team' ? { team: name } : { customer: name };
   };
   const save = async (): Promise<void> => {
@@ -58,12 +59,7 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
     }
   };
   const account = { label: payer, required: true, value: draft.name, onChange: (name: string) => set({ name }) };
-  const suggestions =
-    payer === 'Team'
-      ? teams
-      : payer === 'Key'
-        ? [...keys].map(([id, name]) => (id === name ? id : `${name} (${id})`))
-        : [];
+
   return (
     <PolicyDialog name={undefined} noun="adjustment" existing={undefined} save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
@@ -74,7 +70,13 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
           value={payer}
           onChange={({ currentTarget }) => set({ payer: currentTarget.value, name: '' })}
         />
-        {payer === 'User' ? <UserField {...account} /> : <SuggestField {...account} data={suggestions} />}
+        {payer === 'User' ? (
+          <UserField {...account} />
+        ) : payer === 'Key' ? (
+          <KeyField {...account} />
+        ) : (
+          <SuggestField {...account} data={payer === 'Team' ? teams : []} />
+        )}
         <NativeSelect
           label="Credit or charge"
           data={['Credit', 'Charge']}
@@ -102,14 +104,4 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
       <p className="dim small">An adjustment cannot be deleted. To undo one, make the opposite one.</p>
     </PolicyDialog>
   );
-}
-
-/** Returns the id in a suggestion, or of the one key that has this name. Any other text is taken for an id. */
-function keyIdOf(text: string, keys: ReadonlyMap<string, string>): string {
-  const suggested = /\((key_\w+)\)$/.exec(text)?.[1];
-  if (suggested !== undefined) return suggested;
-  const [id = text, other] = [...keys].flatMap(([known, name]) => (name === text ? known : []));
-  if (other !== undefined)
-    throw new FieldError('Key', `several keys have the name "${text}". Choose one from the list.`);
-  return id;
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
+import { KeyFilter } from '../keys/key-field';
 import { UserFilter } from '../users/user-field';
 import { findUserId } from '../users/user-names';
 import { TextFilter, type TeamFilter } from './controls';
-import { KeyFilter } from './key-filter';
 import { ReportTeamFilter } from './report-team-filter';
 import type { SetUrlState, UrlState } from './use-url-state';
 

@@ -32,6 +32,9 @@ const ROLES = [
   ...(['admin', 'team_admin', 'viewer'] as const).map((value) => ({ value, label: ROLE_NAMES[value] })),
 ];
 
+/** A change to any other field cannot stop a key from working, and so needs no confirmation. */
+const DECISIVE_FIELDS = ['team', 'user', 'role', 'expires_at', 'models', 'tools'];
+
 export function KeyForm({ existing, team, user, onCreated, onClose }: Props): ReactNode {
   const me = useMe();
   const teams = useTeamNames();
@@ -55,17 +58,25 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
   );
   // This is undefined until the gateway has said that the key could not work.
   const [isInsisted, setInsisted] = useState<boolean>();
+  const update = async (id: string, if_version: number | undefined): Promise<void> => {
+    const body = changes();
+    if (body.user !== undefined) body.user = (await findUserId(draft.user)) ?? null;
+    const if_usable = !isInsisted && DECISIVE_FIELDS.some((name) => name in body);
+    await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id } }, body: { ...body, if_version, if_usable } });
+  };
+  const create = async (): Promise<void> => {
+    const body = {
+      ...changes(),
+      name: draft.name.trim(),
+      team: draft.team || null,
+      user: await findUserId(draft.user),
+    };
+    onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, if_usable: !isInsisted } })));
+  };
   const save = async (if_version: number | undefined): Promise<void> => {
     checkDay('Expires', draft.expires);
-    const body = changes();
-    if (existing !== undefined) {
-      if (body.user !== undefined) body.user = (await findUserId(draft.user)) ?? null;
-      await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id: existing.id } }, body: { ...body, if_version } });
-      return;
-    }
-    const fields = { name: draft.name.trim(), team: draft.team || null, user: await findUserId(draft.user) };
     try {
-      onCreated?.(await dataOf(api.POST('/admin/v1/keys', { body: { ...body, ...fields, if_usable: !isInsisted } })));
+      await (existing ? update(existing.id, if_version) : create());
     } catch (error) {
       if (hasCode(error, 'key_unusable')) setInsisted(false);
       throw error;
@@ -142,7 +153,7 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
       />
       {isInsisted !== undefined && (
         <Checkbox
-          label="Create it even if it cannot work"
+          label={`${existing ? 'Save' : 'Create'} it even if it cannot work`}
           checked={isInsisted}
           onChange={() => setInsisted(!isInsisted)}
         />

@@ -3,12 +3,13 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
 import { Status } from '../components/indicators';
+import { pathWith } from '../filters/use-url-state';
 import { NONE, count, percent } from '../format/numbers';
 import { fullTime, shortTime } from '../format/times';
 import { FAILURES } from '../requests/reasons';
 
 const MINUTE = 60_000;
-/** How long before a target's last error the link to its requests starts, if that is before the counts do. */
+/** The link to a target's failed requests covers at least this long before its last error. */
 const LEAD_MS = 15 * MINUTE;
 
 export type TargetErrorsList = Schemas['TargetErrorsList'];
@@ -42,12 +43,13 @@ export function TargetErrors({ target, errors }: Props): ReactNode {
       )}
       {last && (
         <p className="small wrap">
-          <Link className="link" to={failedRequestsAt(target, errors.from, last.time)}>
+          <Link className="link" to={failedRequestsAt(target.provider, errors.from, last)}>
             {FAILURES.get(last.outcome) ?? last.outcome}
             {last.status !== null && ` (HTTP ${last.status})`}
+            {target.model.includes('*') && ` for ${last.model}`}
           </Link>{' '}
           <time className="dim" dateTime={last.time} title={fullTime(last.time)}>
-            {target.model.includes('*') && `for ${last.model} `}at {shortTime(last.time)}
+            at {shortTime(last.time)}
           </time>
         </p>
       )}
@@ -55,16 +57,15 @@ export function TargetErrors({ target, errors }: Props): ReactNode {
   );
 }
 
-/** Requests cannot be filtered by a pattern, so a wildcard's link covers its whole provider. */
-function failedRequestsAt({ provider, model }: Props['target'], countedFrom: string, lastError: string): string {
-  const [counted, last] = [Date.parse(countedFrom), Date.parse(lastError)];
+/** Requests cannot be filtered by a pattern, so a wildcard target's link is for the model that failed last. */
+function failedRequestsAt(provider: string, countedFrom: string, lastError: Schemas['LastErrorView']): string {
+  const [counted, last] = [Date.parse(countedFrom), Date.parse(lastError.time)];
   const minute = (time: number): string => new Date(time - (time % MINUTE)).toISOString();
-  const query = new URLSearchParams({
+  return pathWith('/requests', {
     provider,
-    ...(!model.includes('*') && { target_model: model }),
+    target_model: lastError.model,
     attempt: 'failed',
     from: minute(Math.min(counted, last - LEAD_MS)),
     to: minute(last + MINUTE),
   });
-  return `/requests?${query}`;
 }

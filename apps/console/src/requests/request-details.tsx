@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Schemas } from '../api/client';
 import { fullTime } from '../format/times';
-import { useKeyName } from '../keys/use-key-names';
+import { useKeyName } from '../keys/key-names';
 import { serverOf } from '../mcp/ledger-names';
 import { AccountLink } from '../policies/account-link';
 import { UserLink } from '../users/user-name';

@@ -15,10 +15,13 @@ import { Outcome } from './request-table';
 import { Timeline } from './timeline';
 import { useRequest } from './use-request';
 
+/** An id that is still unknown after 3 seconds is reported as not found. */
+const MAX_RETRIES = 6;
+
 export function RequestPage(): ReactNode {
   const { id = '' } = useParams();
   const { role } = useMe();
-  const query = useRequest(id);
+  const query = useRequest(id, MAX_RETRIES);
   return (
     <Page
       title={query.data?.model || 'Request'}

@@ -2,10 +2,10 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { ApiError, api, dataOf, type Schemas } from '../api/client';
 
 /**
- * Fetches one request from the ledger, retrying a 404 up to `maxRetries` times. A request that has just ended on
+ * Fetches one request from the ledger. A 404 is retried every half second, because a request that has just ended on
  * another replica takes a second or two to reach the ledger.
  */
-export function useRequest(id: string | undefined, maxRetries = 0): UseQueryResult<Schemas['RequestView']> {
+export function useRequest(id: string | undefined, maxRetries: number): UseQueryResult<Schemas['RequestView']> {
   return useQuery({
     queryKey: ['request', id],
     queryFn: () => dataOf(api.GET('/admin/v1/requests/{id}', { params: { path: { id: id ?? '' } } })),

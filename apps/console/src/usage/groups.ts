@@ -1,5 +1,5 @@
 import type { Schemas } from '../api/client';
-import { keyLabels } from '../filters/key-labels';
+import { keyLabels } from '../keys/key-labels';
 import { compact, usd } from '../format/numbers';
 import { serverOf } from '../mcp/ledger-names';
 

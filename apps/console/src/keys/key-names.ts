@@ -1,12 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { api, dataOf, dataOrNull } from '../api/client';
+import { FieldError } from '../input/field-error';
 
 const NO_NAMES: ReadonlyMap<string, string> = new Map();
 
 const LISTED = 1000;
 
-/** Returns the names of the first 1,000 keys, by id. */
-export function useKeyNames(): ReadonlyMap<string, string> {
+/** Returns the names of the first 1,000 keys by id, which spares a table one call for each of its rows. */
+function useKeyNames(): ReadonlyMap<string, string> {
   const { data } = useQuery({
     queryKey: ['key-names'],
     queryFn: async () => {
@@ -30,4 +31,14 @@ export function useKeyName(id: string): string | undefined {
     staleTime: 60_000,
   });
   return names.get(id) ?? data?.name;
+}
+
+/** Returns the id of the one key that has this name. Any other text is taken for an id. */
+export async function findKeyId(text: string): Promise<string> {
+  const query = { name: text, include_revoked: true };
+  const { data } = await dataOf(api.GET('/admin/v1/keys', { params: { query } }));
+  // The id of a key from the config is its name.
+  if (data.some(({ id }) => id === text)) return text;
+  if (data.length > 1) throw new FieldError('Key', `several keys have the name "${text}". Choose one from the list.`);
+  return data[0]?.id ?? text;
 }
