@@ -40,10 +40,13 @@ const pages = [
     path: 'organization',
     Component: onDemand(async () => (await import('./organization/organization-page')).OrganizationPage),
   },
-  { path: 'organization/tags/:name', Component: onDemand(async () => (await import('./organization/tags')).TagPage) },
+  {
+    path: 'organization/tags/:name',
+    Component: onDemand(async () => (await import('./organization/tag-page')).TagPage),
+  },
   {
     path: 'organization/providers/:name',
-    Component: onDemand(async () => (await import('./organization/provider-budgets')).ProviderBudgetPage),
+    Component: onDemand(async () => (await import('./organization/provider-budget-page')).ProviderBudgetPage),
   },
   { path: 'models', Component: ModelsPage },
   { path: 'providers', Component: onDemand(async () => (await import('./providers/providers-page')).ProvidersPage) },

@@ -29,6 +29,10 @@ export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code ?? '');
 }
 
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status;
+}
+
 /** The admin API client. A failed call rejects with an `ApiError`. */
 export const api = createClient<paths, 'application/json'>({ cache: 'no-store' });
 
@@ -58,7 +62,5 @@ export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
 
 /** Like `dataOf`, but returns null for a 404. */
 export function dataOrNull<T>(call: Promise<{ data?: T }>): Promise<T | null> {
-  return dataOf(call).catch((error: Error) =>
-    error instanceof ApiError && error.status === 404 ? null : Promise.reject(error),
-  );
+  return dataOf(call).catch((error: Error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
 }

@@ -1,6 +1,6 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { FieldError } from '../input/field-error';
-import { ApiError, setSession, type Schemas } from './client';
+import { ApiError, hasStatus, setSession, type Schemas } from './client';
 
 export const ME = ['me'];
 
@@ -33,7 +33,7 @@ export function reloadAccounts(): Promise<void> {
 }
 
 export function handleUnauthorized(error: unknown): void {
-  if (error instanceof ApiError && error.status === 401 && queryClient.getQueryData(ME)) switchSession(null);
+  if (hasStatus(error, 401) && queryClient.getQueryData(ME)) switchSession(null);
 }
 
 function isClientError(error: Error): boolean {

@@ -3,7 +3,7 @@ import { useVisit } from '../filters/use-visit';
 import { dataOf } from './client';
 import type { Page } from './lists';
 
-/** How long a list that is no longer shown is kept for Back. */
+/** How long a list stays cached after its page is left, so that the browser's Back button shows the same rows. */
 export const KEPT_FOR_BACK_MS = 30 * 60_000;
 
 /** Fetches a list one page at a time. Back shows the loaded pages at once, which lets the router restore the scroll. */

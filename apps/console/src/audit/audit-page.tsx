@@ -9,6 +9,7 @@ import { NONE } from '../format/numbers';
 import { fullTime } from '../format/times';
 import { FieldDiff } from '../history/field-diff';
 import { DayField } from '../input/day-field';
+import { daysProblem } from '../input/read-day';
 import { KeyName } from '../keys/key-name';
 import { SecretSafeFilter } from '../keys/secret-safe-filter';
 import { AccountLink } from '../policies/account-link';
@@ -22,7 +23,7 @@ import { Empty } from '../components/states';
 import { ACTIONS } from './actions';
 import { Actor } from './actor';
 import { Changes } from './changes';
-import { rangeProblem, toRangeQuery } from './day-range';
+import { toRangeQuery } from './day-range';
 
 const FILTERS = ['search', 'team', 'action', 'actor', 'target', 'from', 'to'] as const;
 
@@ -31,7 +32,7 @@ const IN_CATALOG = /^(?:stored_provider|stored_model|stored_mcp_server|drain|enc
 
 export function AuditPage(): ReactNode {
   const [filters, set] = useUrlState(FILTERS);
-  const problem = rangeProblem(filters);
+  const problem = daysProblem(filters.from, filters.to);
   const query = usePaged(['audit', filters], (cursor) =>
     api.GET('/admin/v1/audit', {
       params: { query: { ...filters, ...(problem === undefined && toRangeQuery(filters)), cursor, limit: 50 } },

@@ -1,19 +1,9 @@
-import { dayProblem, isDay } from '../input/read-day';
+import { isDay } from '../input/read-day';
 
 interface Days {
   readonly from?: string;
   readonly to?: string;
   readonly search?: string;
-}
-
-/** Returns the reason that the days cannot be applied, if there is one. */
-export function rangeProblem({ from, to }: Days): string | undefined {
-  const isReversed = from !== undefined && to !== undefined && to < from;
-  return (
-    dayProblem('First day', from) ??
-    dayProblem('Last day', to) ??
-    (isReversed ? 'The last day is before the first day.' : undefined)
-  );
 }
 
 /** Turns days in the browser's time zone into the API's range. A search for a date means that day. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { api, ApiError } from '../api/client';
+import { api, hasStatus } from '../api/client';
 import { queryClient } from '../api/query-client';
 import { useAction } from '../api/use-action';
 import { RowButton } from '../components/buttons';
@@ -37,5 +37,5 @@ export function DrainButton({ provider, model, isDrained, label }: Props): React
 
 /** Someone else may have removed the drain already. */
 function unlessGone(error: Error): void {
-  if (!(error instanceof ApiError && error.status === 404)) throw error;
+  if (!hasStatus(error, 404)) throw error;
 }

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { api, ApiError, type Schemas } from '../api/client';
+import { api, hasCode, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
 import { RowButton } from '../components/buttons';
 import { ConfirmDialog } from '../components/confirm-dialog';
@@ -32,7 +32,7 @@ interface Props<T extends Entry> {
   readonly onEdit: (entry: T) => void;
 }
 
-/** The buttons of a stored entry. One whose name the config has since taken can only be deleted. */
+/** The buttons of a stored entry. If the config declares an entry with the same name, the stored one can only be deleted. */
 export function EntryActions<T extends Entry>({ noun, entry, onEdit }: Props<T>): ReactNode {
   // The version is the one that was on the page when the button was pressed, whatever is fetched afterwards.
   const [deleting, setDeleting] = useState<number>();
@@ -43,7 +43,7 @@ export function EntryActions<T extends Entry>({ noun, entry, onEdit }: Props<T>)
     try {
       await api.DELETE(KINDS[noun].route, { params });
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === 'version_conflict')) throw error;
+      if (!hasCode(error, 'version_conflict')) throw error;
       refresh();
       throw new Error(`Someone else has just changed this ${noun}. Cancel, and look at it again.`, { cause: error });
     }

@@ -17,18 +17,18 @@ interface Props {
   readonly wording: Wording;
   readonly save: (ifVersion: number | undefined) => Promise<unknown>;
   readonly reload: () => Promise<Entry>;
-  /** Another action of the form, whose errors also belong beside the fields. */
-  readonly trial?: Pick<Action<unknown>, 'error' | 'reset'>;
+  /** The form's test, whose errors are shown beside the fields as those of saving are. */
+  readonly test?: Pick<Action<unknown>, 'error' | 'reset'>;
   readonly onClose: () => void;
   readonly children: (errorAt: PlacedErrors['at']) => ReactNode;
 }
 
 /** The dialog in which a stored provider, model or MCP server is added or edited. */
-export function EntryDialog({ noun, existing, wording, save, reload, trial, onClose, children }: Props): ReactNode {
+export function EntryDialog({ noun, existing, wording, save, reload, test, onClose, children }: Props): ReactNode {
   const [theirs, setTheirs] = useState<Entry>();
   const version = useRef(existing?.version ?? undefined);
   const action = useAction(async () => {
-    trial?.reset();
+    test?.reset();
     try {
       await save(version.current);
     } catch (error) {
@@ -38,10 +38,10 @@ export function EntryDialog({ noun, existing, wording, save, reload, trial, onCl
     onClose();
     refresh();
   });
-  const trialError = trial?.error;
-  const errors = placeErrors(trialError ?? action.error, wording);
+  const testError = test?.error;
+  const errors = placeErrors(testError ?? action.error, wording);
   useEffect(() => void (action.error && showInvalidFields()), [action.error]);
-  useEffect(() => void (trialError && showInvalidFields()), [trialError]);
+  useEffect(() => void (testError && showInvalidFields()), [testError]);
   const saveOnTop = (): void => {
     version.current = theirs?.version ?? undefined;
     setTheirs(undefined);

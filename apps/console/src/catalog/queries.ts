@@ -19,7 +19,7 @@ export function useProviderTypes(): UseQueryResult<Schemas['ProviderTypeView'][]
   });
 }
 
-/** Has no data in any role but admin. */
+/** Fetches the drains. Only an admin may, so the query has no data in any other role. */
 export function useDrains(): UseQueryResult<Schemas['DrainList']> {
   return useQuery({
     queryKey: ['drains'],

@@ -1,6 +1,7 @@
 import { Button, type ButtonProps } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import { useState, type ComponentProps, type ReactNode } from 'react';
+import { onFirstClick } from './on-first-click';
 
 /** The main action of a list page. */
 export function NewButton({
@@ -38,7 +39,7 @@ export function RowButton({ of, danger, isBusy, onClick, children }: RowProps): 
       c={danger ? 'var(--bad)' : undefined}
       aria-label={of && `${children} ${of}`}
       aria-busy={isBusy}
-      onClick={({ detail }) => detail > 1 || onClick()}
+      onClick={onFirstClick(onClick)}
     >
       {children}
     </Button>

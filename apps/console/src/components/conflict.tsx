@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { patchOf, type Fields } from '../catalog/fields';
 import { FieldDiff } from '../history/field-diff';
 import { Notice } from './indicators';
+import { onFirstClick } from './on-first-click';
 
 interface Props {
   readonly noun: string;
@@ -27,8 +28,8 @@ export function Conflict({ noun, before, after, onSave, children }: Props): Reac
           <FieldDiff fields={Object.fromEntries(changes.map(([name, to]) => [name, { from: before[name], to }]))} />
         )}
         <p>If you save on top, their change stays, except in the fields that you changed too. {children}</p>
-        {/* The second click of a double click on "Save" can land here. */}
-        <Button variant="default" onClick={({ detail }) => detail > 1 || onSave()}>
+
+        <Button variant="default" onClick={onFirstClick(onSave)}>
           Save on top
         </Button>
       </Stack>

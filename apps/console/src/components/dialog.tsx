@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import { FieldError } from '../input/field-error';
 import { FormError, inFormWords, showInvalidFields } from '../input/form-errors';
 import { Notice } from './indicators';
+import { onFirstClick } from './on-first-click';
 
 interface Props {
   readonly title: string;
@@ -76,8 +77,7 @@ export function FormDialog({ submitLabel, danger, action, children, ...dialog }:
             </Button>
             <Button
               type="submit"
-              // The first click of a double click may have been answered by the time of the second.
-              onClick={(event) => event.detail > 1 && event.preventDefault()}
+              onClick={onFirstClick()}
               color={danger ? 'red' : undefined}
               aria-busy={action.isPending}
               opacity={action.isPending ? 0.7 : 1}

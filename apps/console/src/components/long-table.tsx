@@ -4,7 +4,7 @@ import { ShowMore, Table } from './table';
 
 const PAGE_SIZE = 100;
 
-/** The number of rows in each table that was extended, which Back shows again. */
+/** The number of rows in each table on which "Show more" was pressed, which the browser's Back button restores. */
 const extended = new Map<string, number>();
 
 /** A table that renders 100 rows at a time, for lists that are fully loaded but may be too long to render. */

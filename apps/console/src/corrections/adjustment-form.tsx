@@ -1,9 +1,10 @@
-import { NativeSelect, SimpleGrid } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { api, hasCode, type Schemas } from '../api/client';
 import { useTeamNames } from '../api/lists';
-import { SuggestField } from '../input/choice-fields';
+import { randomId } from '../api/random-id';
+import { SelectField, SuggestField } from '../input/choice-fields';
 import { DayField } from '../input/day-field';
 import { FieldError } from '../input/field-error';
 import { NumberField } from '../input/number-field';
@@ -22,7 +23,7 @@ const PAYERS = ['Team', 'User', 'Key', 'Shared customer'];
 export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): ReactNode {
   const teams = useTeamNames();
   // The idempotency key lasts as long as the form, so a double click, or a retry after a lost response, counts once.
-  const [idempotency_key] = useState(() => `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`);
+  const [idempotency_key] = useState(randomId);
   const [draft, set] = useSetState({
     payer: 'Team',
     name: '',
@@ -63,12 +64,12 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
   return (
     <PolicyDialog name={undefined} noun="adjustment" existing={undefined} save={save} onClose={onClose}>
       <SimpleGrid cols={2} spacing={12}>
-        <NativeSelect
+        <SelectField
           label="Kind of account"
           data-autofocus
           data={PAYERS}
           value={payer}
-          onChange={({ currentTarget }) => set({ payer: currentTarget.value, name: '' })}
+          onChange={(choice) => set({ payer: choice, name: '' })}
         />
         {payer === 'User' ? (
           <UserField {...account} />
@@ -77,11 +78,11 @@ export function AdjustmentForm({ onClose }: { readonly onClose: () => void }): R
         ) : (
           <SuggestField {...account} data={payer === 'Team' ? teams : []} />
         )}
-        <NativeSelect
+        <SelectField
           label="Credit or charge"
           data={['Credit', 'Charge']}
           value={draft.direction}
-          onChange={({ currentTarget }) => set({ direction: currentTarget.value })}
+          onChange={(direction) => set({ direction })}
         />
         <NumberField rule={AMOUNT} required value={draft.usd} onChange={(usd) => set({ usd })} />
         <DayField

@@ -1,7 +1,8 @@
-import { NativeSelect, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { useTeamNames } from '../api/lists';
+import { SelectField } from '../input/choice-fields';
 import { useMe } from '../sign-in/me';
 
 interface Props {
@@ -23,11 +24,11 @@ export function SelectFilter({ label, options, value = '', onChange, wide }: Sel
   // A shared URL can contain a value that is no longer offered, and the filter must still show that value.
   const all = options.some(([known]) => known === value) ? options : [...options, [value, value] as const];
   return (
-    <NativeSelect
+    <SelectField
       aria-label={label}
       miw={wide ? WIDE : undefined}
       value={value}
-      onChange={({ currentTarget }) => onChange(currentTarget.value)}
+      onChange={onChange}
       data={all.map(([option, text]) => ({ value: option, label: text }))}
     />
   );

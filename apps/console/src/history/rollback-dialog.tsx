@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, ApiError, dataOf } from '../api/client';
+import { api, dataOf, hasCode } from '../api/client';
 import { refresh } from '../api/query-client';
 import { useAction } from '../api/use-action';
 import { Dialog, FormDialog } from '../components/dialog';
@@ -26,7 +26,7 @@ export function RollbackDialog({ version, onClose }: Props): ReactNode {
     try {
       await api.POST('/admin/v1/catalog/rollbacks', { body: { version, if_version: preview.data?.version } });
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === 'version_conflict')) throw error;
+      if (!hasCode(error, 'version_conflict')) throw error;
       await preview.refetch();
       throw new Error('Nothing was rolled back, because someone has just made a change. Check the new preview.', {
         cause: error,

@@ -2,14 +2,16 @@ import { Autocomplete, NativeSelect, type AutocompleteProps, type NativeSelectPr
 import type { ReactNode } from 'react';
 import { useFieldError } from './form-errors';
 
-interface SelectProps extends Omit<NativeSelectProps, 'value' | 'onChange' | 'error'> {
+interface SelectProps extends Omit<NativeSelectProps, 'value' | 'onChange'> {
   readonly value: string;
   readonly onChange: (value: string) => void;
 }
 
-export function SelectField({ onChange, ...rest }: SelectProps): ReactNode {
-  const error = useFieldError(rest.label, rest.value);
-  return <NativeSelect {...rest} error={error} onChange={({ currentTarget }) => onChange(currentTarget.value)} />;
+export function SelectField({ onChange, error, ...rest }: SelectProps): ReactNode {
+  const problem = useFieldError(rest.label, rest.value);
+  return (
+    <NativeSelect {...rest} error={error ?? problem} onChange={({ currentTarget }) => onChange(currentTarget.value)} />
+  );
 }
 
 /** A text field with suggestions. */

@@ -17,6 +17,12 @@ export function dayProblem(label: string, text: string | undefined): string | un
   return text < '1970' ? `${label}: ${text} is before 1970.` : undefined;
 }
 
+/** Returns the reason that a range from a first day to a last day is invalid, if it is. Either can be blank. */
+export function daysProblem(first: string | undefined, last: string | undefined): string | undefined {
+  const order = first && last && last < first ? 'The last day is before the first day.' : undefined;
+  return dayProblem('First day', first) ?? dayProblem('Last day', last) ?? order;
+}
+
 /** Throws an error for the field unless its date is valid or blank. */
 export function checkDay(label: string, text: string): void {
   const problem = dayProblem(label, text);

@@ -1,11 +1,13 @@
 import { Group } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
+import { firstPages } from '../api/lists';
 import { useAction } from '../api/use-action';
 import { count, plural } from '../format/numbers';
 import { RowButton } from '../components/buttons';
 import { Notice } from '../components/indicators';
 import { useMe } from '../sign-in/me';
-import { BULK_CHANGES, BulkDialog, type BulkChange } from './bulk-dialog';
+import { BULK_CHANGES, type BulkChange } from './bulk-changes';
+import { BulkDialog } from './bulk-dialog';
 import { readKeys, type Key, type KeyListFilter } from './key-list';
 import { mayChange } from './may-change';
 import type { Selection } from './use-selection';
@@ -63,14 +65,12 @@ export function BulkActions({ filter, selection, isEmpty }: Props): ReactNode {
 }
 
 async function readAll(filter: KeyListFilter): Promise<Key[]> {
-  const keys: Key[] = [];
-  for (let cursor: string | undefined; keys.length < MAX_SELECTED;) {
-    // The order of creation is the only one that cannot change between two pages.
-    const { data, next_cursor } = await readKeys({ ...filter, sort: undefined }, cursor, PAGE_SIZE);
-    keys.push(...data);
-    if (next_cursor === null) return keys;
-    cursor = next_cursor;
-  }
+  // The order of creation is the only one that cannot change between two pages.
+  const { items, isComplete } = await firstPages(
+    async ({ cursor }) => ({ data: await readKeys({ ...filter, sort: undefined }, cursor, PAGE_SIZE) }),
+    MAX_SELECTED,
+  );
+  if (isComplete) return items;
   throw new Error(
     `More than ${count(MAX_SELECTED)} keys match, which is the most that can be selected. Narrow the filters.`,
   );

@@ -1,64 +1,17 @@
-import { Button, Checkbox, Group, Stack } from '@mantine/core';
+import { Checkbox, Group } from '@mantine/core';
 import { useRef, useState, type ReactNode } from 'react';
-import { api } from '../api/client';
 import { refresh } from '../api/query-client';
 import { useAction } from '../api/use-action';
 import { count, plural } from '../format/numbers';
 import { DayField } from '../input/day-field';
 import { dayProblem } from '../input/read-day';
 import { RowButton } from '../components/buttons';
-import { Dialog, FormDialog } from '../components/dialog';
-import { Notice, Status } from '../components/indicators';
-import { LongTable } from '../components/long-table';
+import { FormDialog } from '../components/dialog';
+import type { BulkChange } from './bulk-changes';
+import { BulkResults, type Result } from './bulk-results';
 import type { Key } from './key-list';
 
-export interface BulkChange {
-  readonly label: string;
-  /** The words before the number of keys, if they are not the label. */
-  readonly verb?: string;
-  readonly effect: string;
-  readonly danger?: boolean;
-  readonly hasExpiry?: boolean;
-  readonly apply: (id: string, expiry: string | null) => Promise<unknown>;
-}
-
-const patch = (id: string, body: { blocked?: boolean; expires_at?: string | null }): Promise<unknown> =>
-  api.PATCH('/admin/v1/keys/{id}', { params: { path: { id } }, body });
-
-/** Each key gets the same call as a single change, and so the same role checks and audit entry. */
-export const BULK_CHANGES: readonly BulkChange[] = [
-  {
-    label: 'Block',
-    effect: 'Requests will be refused until you unblock.',
-    danger: true,
-    apply: (id) => patch(id, { blocked: true }),
-  },
-  {
-    label: 'Unblock',
-    effect: "A block on a key's team or user still applies.",
-    apply: (id) => patch(id, { blocked: false }),
-  },
-  {
-    label: 'Set expiry',
-    verb: 'Set the expiry of',
-    effect: 'A key stops working at the start of the day.',
-    hasExpiry: true,
-    apply: (id, expiry) => patch(id, { expires_at: expiry }),
-  },
-  {
-    label: 'Revoke',
-    effect: 'Requests will be refused from now on. This cannot be undone.',
-    danger: true,
-    apply: (id) => api.DELETE('/admin/v1/keys/{id}', { params: { path: { id } } }),
-  },
-];
-
 const NAMES_SHOWN = 5;
-
-interface Result {
-  readonly key: Key;
-  readonly error?: string;
-}
 
 interface Props {
   readonly change: BulkChange;
@@ -91,7 +44,7 @@ export function BulkDialog({ change, keys, onDone, onClose }: Props): ReactNode 
     return results;
   });
   const title = `${change.verb ?? change.label} ${plural(keys.length, 'key')}`;
-  if (action.data) return <Results title={title} results={action.data} onClose={onClose} />;
+  if (action.data) return <BulkResults title={title} results={action.data} onClose={onClose} />;
   const names = keys.slice(0, NAMES_SHOWN).map(({ name }) => name);
   return (
     <FormDialog title={title} submitLabel={title} danger={change.danger} action={action} onClose={onClose}>
@@ -116,49 +69,4 @@ function checkExpiry(day: string): void {
   if (problem !== undefined) throw new Error(problem);
   if (Date.parse(day) <= Date.now())
     throw new Error('Expires: that day has begun in UTC. To stop the keys now, block or revoke them.');
-}
-
-function Results({
-  title,
-  results,
-  onClose,
-}: {
-  readonly title: string;
-  readonly results: readonly Result[];
-  readonly onClose: () => void;
-}): ReactNode {
-  const failed = results.filter(({ error }) => error !== undefined);
-  const done = results.filter(({ error }) => error === undefined);
-  return (
-    <Dialog title={title} size={600} onClose={onClose}>
-      <Stack gap={14}>
-        <Notice tone={failed.length > 0 ? 'bad' : 'good'}>
-          {`Done for ${count(done.length)} of ${plural(results.length, 'key')}.`}
-          {failed.length > 0 && ' The rest are listed first, and stay selected.'}
-        </Notice>
-        <LongTable<Result>
-          label="Results"
-          rows={[...failed, ...done]}
-          columns={[
-            {
-              title: 'Key',
-              cell: ({ key }) => (
-                <span className="wrap">
-                  {key.name} <code className="dim">…{key.hint}</code>
-                </span>
-              ),
-            },
-            {
-              title: 'Result',
-              cell: ({ error }) =>
-                error === undefined ? <Status tone="good">Done</Status> : <span className="wrap">{error}</span>,
-            },
-          ]}
-        />
-        <Group justify="end">
-          <Button onClick={onClose}>Done</Button>
-        </Group>
-      </Stack>
-    </Dialog>
-  );
 }

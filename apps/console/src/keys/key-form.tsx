@@ -56,7 +56,7 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
       expires_at: from.expires || null,
     }),
   );
-  // This is undefined until the gateway has said that the key could not work.
+  // This is true if the person wants the key although it cannot work, and undefined until the gateway has said that.
   const [isInsisted, setInsisted] = useState<boolean>();
   const update = async (id: string, if_version: number | undefined): Promise<void> => {
     const body = changes();

@@ -3,8 +3,9 @@ import type { ReactNode } from 'react';
 import { usePaged } from '../api/use-paged';
 import { NONE } from '../format/numbers';
 import { fullTime } from '../format/times';
+import { AccountName } from '../policies/account-status';
 import { accountPath } from '../policies/kinds';
-import { AccountName, policyColumns } from '../policies/policy-columns';
+import { policyColumns } from '../policies/policy-columns';
 import { UserName } from '../users/user-name';
 import { Truncated } from '../components/indicators';
 import { PagedTable } from '../components/paged-table';
@@ -26,7 +27,7 @@ export function KeyTable({ empty, hasBulkActions = false, ...filter }: Props): R
   const query = usePaged(['keys', filter], async (cursor) => ({ data: await readKeys(filter, cursor, PAGE_SIZE) }));
   const selection = useSelection(filter);
   const checkbox = (key: Key): ReactNode => (
-    // A click on the row would open the key.
+    // The click must not reach the row, which would open the key's page.
     <div onClick={(event) => event.stopPropagation()} style={{ padding: 6, margin: -6 }}>
       <Checkbox
         aria-label={`Select ${key.name}`}

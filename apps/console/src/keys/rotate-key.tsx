@@ -1,9 +1,9 @@
-import { NativeSelect } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { refresh } from '../api/query-client';
 import { useAction } from '../api/use-action';
 import { FormDialog } from '../components/dialog';
+import { SelectField } from '../input/choice-fields';
 import { SecretDialog } from './secret-dialog';
 
 const GRACE_PERIODS = Object.entries({
@@ -31,13 +31,13 @@ export function RotateKey({
   return (
     <FormDialog title={`Rotate ${name}`} submitLabel="Rotate key" action={rotate} onClose={onClose}>
       <p>The key gets a new secret, and keeps its id, its limits and its spend.</p>
-      <NativeSelect
+      <SelectField
         label="The old secret stops working"
         description="Secrets from earlier rotations keep their own deadlines, up to 5 at a time. “At once” ends them all."
         data-autofocus
         data={GRACE_PERIODS.map(([value, label]) => ({ value, label }))}
         value={grace}
-        onChange={({ currentTarget }) => setGrace(currentTarget.value)}
+        onChange={setGrace}
       />
     </FormDialog>
   );

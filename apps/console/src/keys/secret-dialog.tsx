@@ -4,6 +4,7 @@ import type { Schemas } from '../api/client';
 import { Code } from '../components/code';
 import { Dialog } from '../components/dialog';
 import { Notice } from '../components/indicators';
+import { onFirstClick } from '../components/on-first-click';
 import { Snippets } from './snippets';
 
 export function SecretDialog({
@@ -21,8 +22,7 @@ export function SecretDialog({
         {key.warnings.length > 0 && <Notice tone="bad">{key.warnings.join(' ')}</Notice>}
         <Snippets secret={key.key} model={key.example_model} />
         <Group justify="end">
-          {/* The second click of a double click that made the secret can land here. */}
-          <Button onClick={({ detail }) => detail > 1 || onClose()}>Done</Button>
+          <Button onClick={onFirstClick(onClose)}>Done</Button>
         </Group>
       </Stack>
     </Dialog>

@@ -1,7 +1,6 @@
-import { Tabs } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useChatModels } from '../api/lists';
-import { Code } from '../components/code';
+import { SnippetTabs } from '../components/snippet-tabs';
 import { snippetsFor } from './snippet-texts';
 
 interface Props {
@@ -16,20 +15,9 @@ export function Snippets({ secret, model }: Props): ReactNode {
   const example = model === undefined ? first : model;
   const snippets = Object.entries(snippetsFor(location.origin, example ?? 'MODEL', secret));
   return (
-    <Tabs defaultValue="0" keepMounted={false}>
-      <Tabs.List aria-label="Clients" mb={10}>
-        {snippets.map(([name], i) => (
-          <Tabs.Tab key={name} value={`${i}`} px={10}>
-            {name}
-          </Tabs.Tab>
-        ))}
-      </Tabs.List>
-      {snippets.map(([name, text], i) => (
-        <Tabs.Panel key={name} value={`${i}`}>
-          <Code label={`Snippet for ${name}`} text={text} />
-        </Tabs.Panel>
-      ))}
+    <div>
+      <SnippetTabs snippets={snippets.map(([client, text]) => ({ client, text }))} />
       {example === null && <p className="dim small">Replace MODEL with the name of a model that the key may call.</p>}
-    </Tabs>
+    </div>
   );
 }

@@ -22,7 +22,7 @@ export function readServer(name: string): Promise<Server> {
   return dataOf(api.GET('/admin/v1/mcp-servers/{name}', { params: { path: { name } } }));
 }
 
-/** Asks the server for its tools. Has no data in any role but admin. */
+/** Asks the server for its tools. Only an admin may, so the query has no data in any other role. */
 export function useHealth({ name, version, served }: Server): UseQueryResult<TestResult> {
   return useQuery({
     queryKey: ['mcp-health', name, version],

@@ -1,6 +1,6 @@
 import { FieldErrors } from '../catalog/field-errors';
 import { textOf, type Fields } from '../catalog/fields';
-import { toProviderDraft, toProviderFields, type ProviderDraft } from '../providers/provider-draft';
+import { toUpstreamDraft, toUpstreamFields, type UpstreamDraft } from '../catalog/upstream-draft';
 
 export const LABELS = {
   url: 'URL',
@@ -25,8 +25,8 @@ export type Key = keyof typeof LABELS;
 const LISTS: readonly string[] = ['scopes', 'tools', 'hidden_tools', 'guardrails'];
 const OAUTH_KEYS: readonly string[] = ['client_id', 'client_secret', 'token_url', 'authorization_url', 'scopes'];
 
-/** A server has texts and headers as a provider has, and lists of names besides. */
-export interface ServerDraft extends ProviderDraft {
+/** A server's draft also has lists of names. */
+export interface ServerDraft extends UpstreamDraft {
   readonly lists: Readonly<Record<string, string[]>>;
 }
 
@@ -39,7 +39,7 @@ export function toServerDraft(fields: Fields): ServerDraft {
           .split(/\s*,\s*/)
           .filter(Boolean);
   return {
-    ...toProviderDraft(Object.fromEntries(entries.filter(([key]) => !LISTS.includes(key)))),
+    ...toUpstreamDraft(Object.fromEntries(entries.filter(([key]) => !LISTS.includes(key)))),
     lists: Object.fromEntries(entries.flatMap(([key, value]) => (LISTS.includes(key) ? [[key, namesOf(value)]] : []))),
   };
 }
@@ -62,7 +62,7 @@ export function hasMoved(before: ServerDraft, after: ServerDraft): boolean {
 
 export function toServerFields(draft: ServerDraft): Fields {
   const keys: readonly string[] = keysOf(draft);
-  const { tool_prices: prices, ...texts } = toProviderFields(draft, keys);
+  const { tool_prices: prices, ...texts } = toUpstreamFields(draft, keys);
   const lists = Object.entries(draft.lists).filter(([key, names]) => keys.includes(key) && names.length > 0);
   return { ...texts, ...Object.fromEntries(lists), ...(prices !== undefined && { tool_prices: readPrices(prices) }) };
 }

@@ -1,23 +1,23 @@
-import { Button, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
-import { useAction, type Action } from '../api/use-action';
+import { CredentialField } from '../catalog/credential-field';
 import { EntryDialog } from '../catalog/entry-dialog';
+import { EntryNameField } from '../catalog/entry-name-field';
 import type { Wording } from '../catalog/field-errors';
 import { patchOf, REDACTED, type Fields } from '../catalog/fields';
+import { HeaderFields } from '../catalog/header-fields';
+import { MovedNotice } from '../catalog/moved-notice';
+import { checkUpstreamDraft, placeOfHeader } from '../catalog/upstream-draft';
+import { useTestedDraft } from '../catalog/use-tested-draft';
 import { Fold } from '../components/fold';
-import { Notice, Tags } from '../components/indicators';
+import { SelectField } from '../input/choice-fields';
 import { NamesField } from '../input/names-field';
 import { TextField } from '../input/text-field';
-import { CredentialField } from '../providers/credential-field';
-import { HeaderFields } from '../providers/header-fields';
-import { checkProviderDraft } from '../providers/provider-draft';
-import { TestNotice } from './health';
-import { readServer, type Server, type TestResult } from './queries';
+import { readServer, type Server } from './queries';
 import { LABELS, hasMoved, keysOf, toServerDraft, toServerFields, type Key, type ServerDraft } from './server-draft';
+import { TestFields } from './test-fields';
 
-const MAX_SHOWN = 24;
-const MAX_SHOWN_LENGTH = 32;
 const FOUND = "If empty, it is found in the server's metadata.";
 const RARE = ['tools', 'hidden_tools', 'price', 'tool_prices', 'guardrails', 'timeout', 'ca_file'];
 const OAUTH = [
@@ -33,31 +33,26 @@ interface Props {
 
 export function ServerForm({ existing, onClose }: Props): ReactNode {
   const [initial] = useState(() => toServerDraft(existing?.definition ?? {}));
-  const [draft, setDraft] = useState(initial);
   const [name, setName] = useState(existing?.name ?? '');
-  const keys = keysOf(draft);
-  const isMoved = existing !== undefined && hasMoved(initial, draft);
-  const path = { name: name.trim() };
-
-  const body = (): Fields => {
-    checkProviderDraft(draft, keys, isMoved);
+  const isMovedIn = (draft: ServerDraft): boolean => existing !== undefined && hasMoved(initial, draft);
+  const bodyOf = (draft: ServerDraft): Fields => {
+    checkUpstreamDraft(draft, keysOf(draft), isMovedIn(draft));
     return patchOf(toServerFields(initial), toServerFields(draft));
   };
+  const { draft, change, test } = useTestedDraft(initial, async (tested) =>
+    dataOf(api.POST('/admin/v1/mcp-server-tests', { body: { name: existing?.name, definition: bodyOf(tested) } })),
+  );
+  const [keys, isMoved] = [keysOf(draft), isMovedIn(draft)];
+  const path = { name: name.trim() };
+
   const save = (if_version: number | undefined): Promise<unknown> =>
     existing
-      ? api.PATCH('/admin/v1/mcp-servers/{name}', { params: { path }, body: { ...body(), if_version } })
-      : api.POST('/admin/v1/mcp-servers', { body: { ...body(), ...path } });
-  const test = useAction(async () =>
-    dataOf(api.POST('/admin/v1/mcp-server-tests', { body: { name: existing?.name, definition: body() } })),
-  );
-  // A result describes the fields as they were tested, so it goes when one of them changes.
-  const change = (changes: Partial<ServerDraft>): void => (test.reset(), setDraft({ ...draft, ...changes }));
+      ? api.PATCH('/admin/v1/mcp-servers/{name}', { params: { path }, body: { ...bodyOf(draft), if_version } })
+      : api.POST('/admin/v1/mcp-servers', { body: { ...bodyOf(draft), ...path } });
 
-  const placeOf: Wording['placeOf'] = (at) => {
-    const header = draft.headers.find((one) => at.toLowerCase() === `headers.${one.name.trim().toLowerCase()}`);
-    return header ? `header ${header.id}` : ['name', ...keys].find((key) => key === at.split(/[.[]/)[0]);
-  };
-  const values = [draft.texts.client_secret, ...draft.headers.map(({ value }) => value)];
+  const placeOf: Wording['placeOf'] = (at) =>
+    placeOfHeader(draft, at) ?? ['name', ...keys].find((key) => key === at.split(/[.[]/)[0]);
+
   return (
     <EntryDialog
       noun="MCP server"
@@ -65,7 +60,7 @@ export function ServerForm({ existing, onClose }: Props): ReactNode {
       wording={{ placeOf, labels: LABELS }}
       save={save}
       reload={() => readServer(path.name)}
-      trial={test}
+      test={test}
       onClose={onClose}
     >
       {(errorAt) => {
@@ -87,12 +82,8 @@ export function ServerForm({ existing, onClose }: Props): ReactNode {
         );
         return (
           <>
-            <TextField
-              label="Name"
-              description="Letters, digits and dashes. It cannot be changed later."
-              data-autofocus
-              required
-              withAsterisk={false}
+            <EntryNameField
+              hint="Letters, digits and dashes."
               readOnly={existing !== undefined}
               maxLength={32}
               error={errorAt('name')}
@@ -101,22 +92,14 @@ export function ServerForm({ existing, onClose }: Props): ReactNode {
             />
             {text('url', "The server's Streamable HTTP endpoint.")}
             {text('description', 'Everyone who is granted the server sees it.')}
-            {isMoved && values.includes(REDACTED) && (
-              <div role="status">
-                <Notice tone="warn">A URL has changed, so each stored credential must be entered again.</Notice>
-              </div>
-            )}
+            {isMoved && <MovedNotice changed="A URL" draft={draft} shown={keys} />}
             <HeaderFields
               headers={draft.headers}
               isMoved={isMoved}
               errorAt={errorAt}
               onChange={(headers) => change({ headers })}
             />
-            <NativeSelect
-              {...bind('oauth')}
-              data={OAUTH}
-              onChange={({ currentTarget }) => set('oauth')(currentTarget.value)}
-            />
+            <SelectField {...bind('oauth')} data={OAUTH} onChange={set('oauth')} />
             {draft.texts.oauth && (
               <SimpleGrid cols={{ base: 1, xs: 2 }} spacing={12}>
                 {text('client_id')}
@@ -148,25 +131,5 @@ export function ServerForm({ existing, onClose }: Props): ReactNode {
         );
       }}
     </EntryDialog>
-  );
-}
-
-function TestFields({ test }: { readonly test: Action<TestResult> }): ReactNode {
-  const names = (test.data?.tools ?? []).slice(0, MAX_SHOWN).map(({ name, hidden }) => {
-    const short = name.length > MAX_SHOWN_LENGTH ? `${name.slice(0, MAX_SHOWN_LENGTH)}…` : name;
-    return hidden ? `${short} (hidden)` : short;
-  });
-  return (
-    <fieldset className="fields">
-      <legend>Test before saving</legend>
-      <Stack gap={8} align="start">
-        <p className="dim small">The test lists the server's tools, and calls none.</p>
-        <Button variant="default" aria-busy={test.isPending} onClick={({ detail }) => detail > 1 || test.mutate()}>
-          {test.isPending ? 'Testing' : 'Test'}
-        </Button>
-        <div role="status">{test.data && <TestNotice result={test.data} />}</div>
-        {names.length > 0 && <Tags names={names} />}
-      </Stack>
-    </fieldset>
   );
 }

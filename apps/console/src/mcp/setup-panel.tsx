@@ -1,33 +1,19 @@
-import { Tabs } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Code } from '../components/code';
 import { Panel } from '../components/panel';
+import { SnippetTabs } from '../components/snippet-tabs';
 
 /** Shows how to connect a client to one server, or without `server` to all that a key may use. */
 export function SetupPanel({ server }: { readonly server?: string }): ReactNode {
   const url = `${location.origin}/mcp${server === undefined ? '' : `/${server}`}`;
-  const snippets = snippetsFor(server ?? 'sluice', url);
+  const joined =
+    server === undefined ? " This address joins all of that key's servers, and names each tool SERVER__TOOL." : '';
+  const snippets = snippetsFor(server ?? 'sluice', url).map(({ where, ...snippet }) => ({
+    ...snippet,
+    note: `${where} Set SLUICE_API_KEY to a key that is granted the tools.${joined}`,
+  }));
   return (
     <Panel title="Set up a client">
-      <Tabs defaultValue="0" keepMounted={false}>
-        <Tabs.List aria-label="Clients" mb={10}>
-          {snippets.map(({ client }, i) => (
-            <Tabs.Tab key={client} value={`${i}`} px={10}>
-              {client}
-            </Tabs.Tab>
-          ))}
-        </Tabs.List>
-        {snippets.map(({ client, where, text }, i) => (
-          <Tabs.Panel key={client} value={`${i}`}>
-            <p className="dim small" style={{ marginBottom: 8 }}>
-              {where} Set SLUICE_API_KEY to a key that is granted the tools.
-              {server === undefined &&
-                " This address joins all of that key's servers, and names each tool SERVER__TOOL."}
-            </p>
-            <Code label={`Snippet for ${client}`} text={text} />
-          </Tabs.Panel>
-        ))}
-      </Tabs>
+      <SnippetTabs snippets={snippets} />
     </Panel>
   );
 }

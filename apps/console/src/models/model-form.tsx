@@ -1,19 +1,19 @@
-import { NativeSelect, SimpleGrid } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import { useSetState } from '@mantine/hooks';
 import { useRef, useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
 import { useModels } from '../api/lists';
 import { EntryDialog } from '../catalog/entry-dialog';
+import { EntryNameField } from '../catalog/entry-name-field';
 import type { Wording } from '../catalog/field-errors';
 import { patchOf } from '../catalog/fields';
 import { useProviders } from '../catalog/queries';
 import { TextButton } from '../components/buttons';
-import { Fold } from '../components/fold';
 import { Notice } from '../components/indicators';
-import { JsonField } from '../input/json-field';
+import { SelectField } from '../input/choice-fields';
 import { NamesField } from '../input/names-field';
-import { TextField } from '../input/text-field';
 import { LISTS, toModelDraft, toModelFields, toTargetDraft } from './model-draft';
+import { OtherFields } from './other-fields';
 import { TargetFields } from './target-fields';
 
 const STRATEGIES = ['ordered', 'weighted', 'least-busy', 'lowest-latency', 'lowest-cost'];
@@ -74,25 +74,21 @@ export function ModelForm({ existing, provider, onClose }: Props): ReactNode {
       {(errorAt) => (
         <>
           <SimpleGrid cols={2} spacing={12}>
-            <TextField
-              label="Name"
-              description="What clients ask for. It cannot be changed later."
-              data-autofocus
-              required
-              withAsterisk={false}
+            <EntryNameField
+              hint="What clients ask for."
               readOnly={existing !== undefined}
               maxLength={256}
               error={errorAt('name')}
               value={name}
               onChange={setName}
             />
-            <NativeSelect
+            <SelectField
               label="Strategy"
               description="By default ordered, or weighted if a target has a weight."
               data={[{ value: '', label: 'Default' }, ...new Set([...STRATEGIES, draft.strategy].filter(Boolean))]}
               error={errorAt('strategy')}
               value={draft.strategy}
-              onChange={({ currentTarget }) => set({ strategy: currentTarget.value })}
+              onChange={(strategy) => set({ strategy })}
             />
           </SimpleGrid>
           {providers.error && <Notice tone="bad">The providers could not be loaded. {providers.error.message}</Notice>}
@@ -135,16 +131,15 @@ export function ModelForm({ existing, provider, onClose }: Props): ReactNode {
               />
             ))}
           </SimpleGrid>
-          <Fold title="Other settings" startsOpen={initial.more !== ''}>
-            <JsonField
-              label="Model's other fields"
-              description="JSON, with the config file's names, such as cache, max_attempts and first_token_timeout."
-              placeholder={'{ "cache": { "ttl": "1h" } }'}
-              error={errorAt('more')}
-              value={draft.more}
-              onChange={(more) => set({ more })}
-            />
-          </Fold>
+          <OtherFields
+            title="Other settings"
+            label="Model's other fields"
+            examples="cache, max_attempts and first_token_timeout"
+            placeholder={'{ "cache": { "ttl": "1h" } }'}
+            error={errorAt('more')}
+            value={draft.more}
+            onChange={(more) => set({ more })}
+          />
         </>
       )}
     </EntryDialog>

@@ -1,11 +1,11 @@
-import { Autocomplete, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { Autocomplete, Group, SimpleGrid, Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf } from '../api/client';
-import { Fold } from '../components/fold';
-import { JsonField } from '../input/json-field';
+import { SelectField } from '../input/choice-fields';
 import { NumberField } from '../input/number-field';
 import { NUMBERS, type TargetDraft } from './model-draft';
+import { OtherFields } from './other-fields';
 
 interface Props {
   readonly title: string;
@@ -34,14 +34,14 @@ export function TargetFields({ title, target, providers, errorAt, onChange, chil
       <legend>{title}</legend>
       <Stack gap={8}>
         <SimpleGrid cols={{ base: 1, xs: 2 }} spacing={12}>
-          <NativeSelect
+          <SelectField
             label="Provider"
             required
             withAsterisk={false}
             data={[{ value: '', label: 'Choose a provider', disabled: true }, ...names]}
             error={errorAt('provider')}
             value={target.provider}
-            onChange={({ currentTarget }) => set({ provider: currentTarget.value })}
+            onChange={(provider) => set({ provider })}
           />
           <ModelPicker target={target} error={errorAt('model')} onChange={(model) => set({ model })} />
         </SimpleGrid>
@@ -51,16 +51,15 @@ export function TargetFields({ title, target, providers, errorAt, onChange, chil
           {number('input', 'price.input', 'List price')}
           {number('output', 'price.output', 'List price')}
         </SimpleGrid>
-        <Fold title="Other settings of this target" startsOpen={target.more !== ''}>
-          <JsonField
-            label="Target's other fields"
-            description="JSON, with the config file's names, such as quota, defaults, priced_as and the rest of price."
-            placeholder={'{ "quota": { "rpm": 500 } }'}
-            error={errorAt('more')}
-            value={target.more}
-            onChange={(more) => set({ more })}
-          />
-        </Fold>
+        <OtherFields
+          title="Other settings of this target"
+          label="Target's other fields"
+          examples="quota, defaults, priced_as and the rest of price"
+          placeholder={'{ "quota": { "rpm": 500 } }'}
+          error={errorAt('more')}
+          value={target.more}
+          onChange={(more) => set({ more })}
+        />
         <Group gap={4} ml={-7}>
           {children}
         </Group>

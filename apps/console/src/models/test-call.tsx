@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Stack, TextInput } from '@mantine/core';
+import { Button, Group, Stack, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api, dataOf, type Schemas } from '../api/client';
@@ -7,6 +7,7 @@ import { useAction } from '../api/use-action';
 import { Dialog } from '../components/dialog';
 import { Notice, Tag } from '../components/indicators';
 import { duration } from '../format/numbers';
+import { SelectField } from '../input/choice-fields';
 import { useCallTeam } from '../playground/use-call-team';
 
 type Kind = Schemas['ModelTest']['kind'];
@@ -50,11 +51,11 @@ export function TestCall({ name, onClose }: { readonly name: string; readonly on
               value={model}
               onChange={({ currentTarget }) => setModel(currentTarget.value)}
             />
-            <NativeSelect
+            <SelectField
               label="Request"
               data={KINDS}
               value={kind ?? ''}
-              onChange={({ currentTarget }) => setKind((currentTarget.value || undefined) as Kind)}
+              onChange={(choice) => setKind((choice || undefined) as Kind)}
             />
             {teamField}
             <Button type="submit">Send</Button>

@@ -10,8 +10,8 @@ import { PolicyFields } from '../policies/policy-fields';
 import { PolicyPanel } from '../policies/policy-panel';
 import { DialogButton } from '../components/buttons';
 import { MemberKeysPanel } from './member-keys-panel';
-import { ProviderBudgetsPanel } from './provider-budgets';
-import { TagsPanel } from './tags';
+import { ProviderBudgetsPanel } from './provider-budgets-panel';
+import { TagsPanel } from './tags-panel';
 
 export function OrganizationPage(): ReactNode {
   const query = useQuery({ queryKey: ['organization'], queryFn: () => dataOf(api.GET('/admin/v1/organization')) });

@@ -2,6 +2,7 @@ import { Button, Group, Stack, TextInput, Textarea } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import { useChatModels } from '../api/lists';
+import { onFirstClick } from '../components/on-first-click';
 import { NumberField } from '../input/number-field';
 import { readNumber, type NumberRule } from '../input/read-number';
 import { Notice } from '../components/indicators';
@@ -103,11 +104,7 @@ function Playground(): ReactNode {
               <NumberField w={100} rule={TOKEN_CAP} value={setting('max_tokens')} onChange={set('max_tokens')} />
               <NumberField w={100} rule={TEMPERATURE} value={setting('temperature')} onChange={set('temperature')} />
               <Group gap={8}>
-                <Button
-                  type="submit"
-                  disabled={chosen.length === 0 || isRunning}
-                  onClick={(event) => event.detail > 1 && event.preventDefault()}
-                >
+                <Button type="submit" disabled={chosen.length === 0 || isRunning} onClick={onFirstClick()}>
                   Send
                 </Button>
                 <Button variant="default" disabled={!isRunning} onClick={() => panes.forEach(({ stop }) => stop())}>

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Schemas } from '../api/client';
 import { handleUnauthorized } from '../api/query-client';
+import { randomId } from '../api/random-id';
 import { streamCall } from './stream-call';
 
 export interface Run {
@@ -32,7 +33,7 @@ export function usePlaygroundCall(): PlaygroundCall {
   useEffect(() => () => current.current?.abort(), []);
 
   const runCall = async (body: Schemas['Trial'], controller: AbortController): Promise<void> => {
-    const callId = `console-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+    const callId = randomId();
     let latest: Run = { state: 'running', model: body.model, callId, startedAt: Date.now(), text: '' };
     const update = (changes: Partial<Run>): void => {
       latest = { ...latest, ...changes };

@@ -9,8 +9,8 @@ import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { QueryView } from '../components/states';
 import { useMe } from '../sign-in/me';
+import { AccountStatus, ReadOnly } from './account-status';
 import type { Account } from './kinds';
-import { AccountStatus, ReadOnly } from './policy-columns';
 
 interface Props<T> extends Pick<ComponentProps<typeof Page>, 'title' | 'parent'> {
   readonly query: UseQueryResult<T>;

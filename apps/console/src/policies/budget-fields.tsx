@@ -1,6 +1,7 @@
-import { Autocomplete, Group, NativeSelect, SimpleGrid, Stack } from '@mantine/core';
+import { Autocomplete, Group, SimpleGrid, Stack } from '@mantine/core';
 import { useRef, useState, type ReactNode } from 'react';
 import { TextButton } from '../components/buttons';
+import { SelectField } from '../input/choice-fields';
 import { DayField } from '../input/day-field';
 import { useFieldError } from '../input/form-errors';
 import { NumberField } from '../input/number-field';
@@ -49,11 +50,11 @@ export function BudgetFields({
           value={value.usd}
           onChange={(usd) => set({ usd })}
         />
-        <NativeSelect
+        <SelectField
           label="Budget period"
           data={PERIODS.map(([period, label]) => ({ value: period, label }))}
           value={value.period}
-          onChange={({ currentTarget }) => set({ period: currentTarget.value as BudgetDraft['period'] })}
+          onChange={(choice) => set({ period: choice as BudgetDraft['period'] })}
         />
         {models && (
           <Autocomplete

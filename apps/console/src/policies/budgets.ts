@@ -11,7 +11,7 @@ export function budgetsOf({ budget, budgets }: Account): Budget[] {
 }
 
 /** Returns what may be spent in the current period, including any temporary increase. */
-export function limitOf(budget: Schemas['DefaultBudgetView']): number {
+function limitOf(budget: Schemas['DefaultBudgetView']): number {
   return budget.usd + (budget.increase?.usd ?? 0);
 }
 

@@ -17,7 +17,9 @@ export type Account = Pick<Schemas['TeamView'], 'source' | 'version' | 'budget' 
       | 'metadata'
       | 'created_at'
     >
-  > & {
+  > &
+  // Only a key has these, which say what its user, its team and the organization add.
+  Partial<Pick<Schemas['KeyView'], 'stopped_by' | 'inherits'>> & {
     readonly status?: Schemas['KeyView']['status'] | Schemas['UserView']['status'];
   };
 

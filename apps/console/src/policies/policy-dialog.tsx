@@ -35,7 +35,7 @@ export function PolicyDialog({ name, noun, existing, save, staysOpen, onClose, c
       throw error;
     });
     if (opened !== undefined) await reloadAccounts();
-    // A list's address that opens this dialog is replaced, so that going back does not open the dialog again.
+    // A URL with `dialog` in it is replaced in the history, so that going back does not open the dialog again.
     if (path) await navigate(path, { replace: new URLSearchParams(location.search).has('dialog') });
     else if (!staysOpen) onClose();
     refresh();

@@ -1,5 +1,5 @@
-import { FieldErrors } from '../catalog/field-errors';
-import { isRecord, REDACTED, textOf, type Fields } from '../catalog/fields';
+import type { Fields } from '../catalog/fields';
+import { toUpstreamFields, type UpstreamDraft } from '../catalog/upstream-draft';
 
 export interface FieldRule {
   readonly label: string;
@@ -37,61 +37,16 @@ export const FIELD_RULES: Readonly<Record<string, FieldRule>> = {
   raw: { label: 'Raw routes', kind: 'boolean' },
 };
 
-export interface HeaderDraft {
-  readonly id: number;
-  readonly name: string;
-  readonly value: string;
-  readonly isStored: boolean;
-}
-
-export interface ProviderDraft {
-  /** The text of each field but the headers. A stored credential that is kept is `[redacted]`. */
-  readonly texts: Readonly<Record<string, string>>;
-  readonly headers: readonly HeaderDraft[];
-}
-
-export function toProviderDraft({ headers, ...fields }: Fields): ProviderDraft {
-  return {
-    texts: Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, textOf(value)])),
-    headers: Object.entries(isRecord(headers) ? headers : {}).map(([name, value], id) => ({
-      id,
-      name,
-      value: textOf(value),
-      isStored: value === REDACTED,
-    })),
-  };
-}
-
 /** True if the credentials would go somewhere else, in which case the gateway needs them again. */
-export function hasMoved(before: ProviderDraft, after: ProviderDraft): boolean {
+export function hasMoved(before: UpstreamDraft, after: UpstreamDraft): boolean {
   return ['type', 'base_url', 'region'].some((key) => (before.texts[key] ?? '') !== (after.texts[key] ?? '').trim());
 }
 
-/** Returns the definition, with only the fields in `accepted` if that is given. */
-export function toProviderFields({ texts, headers }: ProviderDraft, accepted?: readonly string[]): Fields {
-  const fields = Object.entries(texts)
-    .map(([key, text]) => [key, text.trim()] as const)
-    .filter(([key, text]) => text !== '' && accepted?.includes(key) !== false)
-    .map(([key, text]): [string, unknown] => [
-      key,
-      FIELD_RULES[key]?.kind === 'boolean' && /^(?:true|false)$/.test(text) ? text === 'true' : text,
-    ]);
-  const named = headers.filter(({ name }) => name.trim() !== '').map(({ name, value }) => [name.trim(), value.trim()]);
-  return { ...Object.fromEntries(fields), ...(named.length > 0 && { headers: Object.fromEntries(named) as Fields }) };
-}
-
-/** Throws for what a request could not express, and for each credential that must be entered again. */
-export function checkProviderDraft(draft: ProviderDraft, accepted: readonly string[], isMoved: boolean): void {
-  const problems = new Map<string, string>();
-  const again = 'Enter this again, or remove it.';
-  for (const key of accepted) if (isMoved && draft.texts[key] === REDACTED) problems.set(key, again);
-  const seen = new Set<string>();
-  for (const { id, name, value } of draft.headers) {
-    const lower = name.trim().toLowerCase();
-    if (lower === '' && value !== '') problems.set(`header ${id}`, 'This header needs a name.');
-    else if (lower !== '' && seen.has(lower)) problems.set(`header ${id}`, 'This header appears twice.');
-    else if (isMoved && value === REDACTED) problems.set(`header ${id}`, again);
-    seen.add(lower);
-  }
-  if (problems.size > 0) throw new FieldErrors(problems);
+/** Like `toUpstreamFields`, but turns the text of each boolean field into a boolean. */
+export function toProviderFields(draft: UpstreamDraft, accepted?: readonly string[]): Fields {
+  const fields = Object.entries(toUpstreamFields(draft, accepted)).map(([key, value]) => {
+    const isBoolean = FIELD_RULES[key]?.kind === 'boolean' && (value === 'true' || value === 'false');
+    return [key, isBoolean ? value === 'true' : value] as const;
+  });
+  return Object.fromEntries(fields);
 }

@@ -1,7 +1,7 @@
-import { NativeSelect } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { CredentialField } from '../catalog/credential-field';
+import { SelectField } from '../input/choice-fields';
 import { TextField } from '../input/text-field';
-import { CredentialField } from './credential-field';
 import { FIELD_RULES } from './provider-draft';
 
 const BOOLEANS = [
@@ -30,10 +30,10 @@ export function ProviderField({ name, placeholder, isStored, isMoved, onChange, 
     return <TextField {...shared} placeholder={placeholder ?? rule.placeholder} onChange={onChange} />;
   const isListed = rest.value === '' || choices.some(({ value }) => value === rest.value);
   return (
-    <NativeSelect
+    <SelectField
       {...shared}
       data={[{ value: '', label: 'Default' }, ...choices, ...(isListed ? [] : [rest.value])]}
-      onChange={({ currentTarget }) => onChange(currentTarget.value)}
+      onChange={onChange}
     />
   );
 }

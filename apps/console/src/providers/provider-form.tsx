@@ -1,22 +1,17 @@
-import { NativeSelect, SimpleGrid } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { api, dataOf, type Schemas } from '../api/client';
-import { useAction } from '../api/use-action';
 import { EntryDialog } from '../catalog/entry-dialog';
+import { EntryNameField } from '../catalog/entry-name-field';
 import type { Wording } from '../catalog/field-errors';
 import { patchOf, REDACTED, type Fields } from '../catalog/fields';
+import { HeaderFields } from '../catalog/header-fields';
+import { MovedNotice } from '../catalog/moved-notice';
+import { checkUpstreamDraft, placeOfHeader, toUpstreamDraft, type UpstreamDraft } from '../catalog/upstream-draft';
+import { useTestedDraft } from '../catalog/use-tested-draft';
 import { Fold } from '../components/fold';
-import { Notice } from '../components/indicators';
-import { TextField } from '../input/text-field';
-import { HeaderFields } from './header-fields';
-import {
-  checkProviderDraft,
-  FIELD_RULES,
-  hasMoved,
-  toProviderDraft,
-  toProviderFields,
-  type ProviderDraft,
-} from './provider-draft';
+import { SelectField } from '../input/choice-fields';
+import { FIELD_RULES, hasMoved, toProviderFields } from './provider-draft';
 import { ProviderField } from './provider-field';
 import { TestFields } from './test-fields';
 
@@ -29,38 +24,37 @@ interface Props {
 }
 
 export function ProviderForm({ existing, types, onClose }: Props): ReactNode {
-  const [initial] = useState(() => toProviderDraft(existing?.definition ?? { type: 'openai' }));
-  const [draft, setDraft] = useState(initial);
+  const [initial] = useState(() => toUpstreamDraft(existing?.definition ?? { type: 'openai' }));
   const [name, setName] = useState(existing?.name ?? '');
   const [model, setModel] = useState('');
-  const type = types.find((one) => one.type === draft.texts.type);
-  const accepted = type?.fields ?? [...Object.keys(draft.texts), 'headers'];
-  const shown = accepted.filter((key) => key !== 'type' && key !== 'headers');
-  const isMoved = existing !== undefined && hasMoved(initial, draft);
-  const path = { name: name.trim() };
-
-  const body = (): Fields => {
-    checkProviderDraft(draft, accepted, isMoved);
-    return patchOf(existing ? toProviderFields(initial) : {}, toProviderFields(draft, accepted));
+  const typeOf = ({ texts }: UpstreamDraft): Schemas['ProviderTypeView'] | undefined =>
+    types.find(({ type }) => type === texts.type);
+  const acceptedIn = (draft: UpstreamDraft): string[] =>
+    typeOf(draft)?.fields ?? [...Object.keys(draft.texts), 'headers'];
+  const isMovedIn = (draft: UpstreamDraft): boolean => existing !== undefined && hasMoved(initial, draft);
+  const bodyOf = (draft: UpstreamDraft): Fields => {
+    checkUpstreamDraft(draft, acceptedIn(draft), isMovedIn(draft));
+    return patchOf(existing ? toProviderFields(initial) : {}, toProviderFields(draft, acceptedIn(draft)));
   };
-  const save = (if_version: number | undefined): Promise<unknown> =>
-    existing
-      ? api.PATCH('/admin/v1/providers/{name}', { params: { path }, body: { ...body(), if_version } })
-      : api.POST('/admin/v1/providers', { body: { ...body(), ...path } });
-  const test = useAction(async () => {
-    const request = { name: existing?.name, definition: body(), model: model.trim() || undefined };
+  const { draft, change, test } = useTestedDraft(initial, async (tested) => {
+    const request = { name: existing?.name, definition: bodyOf(tested), model: model.trim() || undefined };
     return { ...(await dataOf(api.POST('/admin/v1/provider-tests', { body: request }))), model: request.model };
   });
-  // A result describes the fields as they were tested, so it goes when one of them changes.
-  const change = (changes: Partial<ProviderDraft>): void => (test.reset(), setDraft({ ...draft, ...changes }));
+  const [type, isMoved] = [typeOf(draft), isMovedIn(draft)];
+  const shown = acceptedIn(draft).filter((key) => key !== 'type' && key !== 'headers');
+  const path = { name: name.trim() };
+
+  const save = (if_version: number | undefined): Promise<unknown> =>
+    existing
+      ? api.PATCH('/admin/v1/providers/{name}', { params: { path }, body: { ...bodyOf(draft), if_version } })
+      : api.POST('/admin/v1/providers', { body: { ...bodyOf(draft), ...path } });
+
   const setText = (key: string, text: string): void => change({ texts: { ...draft.texts, [key]: text } });
 
-  const placeOf: Wording['placeOf'] = (at) => {
-    const header = draft.headers.find((one) => at === `headers.${one.name.trim()}`);
-    return header ? `header ${header.id}` : ['name', 'type', 'model', ...shown].find((key) => key === at);
-  };
+  const placeOf: Wording['placeOf'] = (at) =>
+    placeOfHeader(draft, at) ?? ['name', 'type', 'model', ...shown].find((key) => key === at);
   const rare = shown.filter((key) => !FIELD_RULES[key]?.isCommon);
-  const values = [...shown.map((key) => draft.texts[key]), ...draft.headers.map(({ value }) => value)];
+
   return (
     <EntryDialog
       noun="provider"
@@ -68,7 +62,7 @@ export function ProviderForm({ existing, types, onClose }: Props): ReactNode {
       wording={{ placeOf, labels: LABELS }}
       save={save}
       reload={() => dataOf(api.GET('/admin/v1/providers/{name}', { params: { path } }))}
-      trial={test}
+      test={test}
       onClose={onClose}
     >
       {(errorAt) => {
@@ -87,34 +81,23 @@ export function ProviderForm({ existing, types, onClose }: Props): ReactNode {
         return (
           <>
             <SimpleGrid cols={2} spacing={12}>
-              <TextField
-                label="Name"
-                description="It cannot be changed later."
-                data-autofocus
-                required
-                withAsterisk={false}
+              <EntryNameField
                 readOnly={existing !== undefined}
                 maxLength={64}
                 error={errorAt('name')}
                 value={name}
                 onChange={setName}
               />
-              <NativeSelect
+              <SelectField
                 label="Type"
                 data={[...new Set([...types.map((one) => one.type), initial.texts.type ?? ''])].sort()}
                 error={errorAt('type')}
-                value={draft.texts.type}
-                onChange={({ currentTarget }) => setText('type', currentTarget.value)}
+                value={draft.texts.type ?? ''}
+                onChange={(choice) => setText('type', choice)}
               />
             </SimpleGrid>
             {shown.filter((key) => FIELD_RULES[key]?.isCommon).map(field)}
-            {isMoved && values.includes(REDACTED) && (
-              <div role="status">
-                <Notice tone="warn">
-                  The type, URL or region has changed, so each stored credential and header value must be entered again.
-                </Notice>
-              </div>
-            )}
+            {isMoved && <MovedNotice changed="The type, URL or region" draft={draft} shown={shown} />}
             <HeaderFields
               headers={draft.headers}
               isMoved={isMoved}

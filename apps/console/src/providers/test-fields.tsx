@@ -1,7 +1,8 @@
-import { Autocomplete, Button, Group, Stack } from '@mantine/core';
+import { Autocomplete, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
 import type { Action } from '../api/use-action';
+import { TestButton } from '../catalog/test-button';
 import { Notice, Tags } from '../components/indicators';
 import { count, duration, plural } from '../format/numbers';
 
@@ -42,9 +43,7 @@ export function TestFields({ test, model, error, onModel }: Props): ReactNode {
               test.mutate();
             }}
           />
-          <Button variant="default" aria-busy={test.isPending} onClick={({ detail }) => detail > 1 || test.mutate()}>
-            {test.isPending ? 'Testing' : 'Test'}
-          </Button>
+          <TestButton test={test} />
         </Group>
         <div role="status">{test.data && <Result result={test.data} />}</div>
       </Stack>

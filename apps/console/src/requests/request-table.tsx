@@ -8,6 +8,7 @@ import { UserName } from '../users/user-name';
 import { Truncated, Status, Tag } from '../components/indicators';
 import { Table } from '../components/table';
 import { useMe } from '../sign-in/me';
+import { Outcome } from './outcome';
 
 type Request = Schemas['RequestView'];
 
@@ -55,17 +56,6 @@ export function RequestTable({ rows, as: Rows = Table }: Props): ReactNode {
 
 function tokens({ endpoint }: Request, amount: number | null): string {
   return endpoint === 'mcp' ? NONE : count(amount);
-}
-
-/** Shows a request's outcome. The status alone is not enough, since a stream that fails midway has the status 200. */
-export function Outcome({ request }: { readonly request: Request }): ReactNode {
-  const { outcome, status, endpoint, error_code } = request;
-  if (outcome === 'cancelled') return <Status>Cancelled</Status>;
-  if (outcome === 'ok') return <Status tone="good">{status}</Status>;
-  // MCP reports errors in responses that have the status 200.
-  if (endpoint === 'mcp' && status < 400)
-    return <Status tone="bad">{error_code === 'tool_error' ? 'Tool error' : 'Failed'}</Status>;
-  return <Status tone="bad">{status < 400 ? 'Interrupted' : status}</Status>;
 }
 
 function ServedBy({ request: { attempts, cache, guardrails, skipped } }: { readonly request: Request }): ReactNode {

@@ -7,7 +7,7 @@ import { Panel } from '../components/panel';
 import { serverOf } from '../mcp/ledger-names';
 import { useMe } from '../sign-in/me';
 import { FAILURES, MCP_FAILURES, SKIPS } from './reasons';
-import { useContent } from './use-content';
+import { mayReadContent, useContent } from './use-content';
 
 /**
  * Shows a request's attempts in order. The ledger has each attempt's duration but not its start, so all the time
@@ -15,10 +15,9 @@ import { useContent } from './use-content';
  */
 export function Timeline({ request }: { readonly request: Schemas['RequestView'] }): ReactNode {
   const { attempts, skipped } = request;
-  const { role } = useMe();
-  const mayReadContent = (role === 'admin' || role === 'team_admin') && request.team !== null;
+  const me = useMe();
   const hasWithheld = attempts.some(({ provider_message_withheld }) => provider_message_withheld);
-  const logged = useContent(request.id, mayReadContent && hasWithheld).data?.provider_messages;
+  const logged = useContent(request.id, hasWithheld && mayReadContent(me, request)).data?.provider_messages;
   const elapsedBefore = (index: number): number =>
     attempts.slice(0, index).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const attemptsMs = elapsedBefore(attempts.length);

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { ApiError, api, dataOf, type Schemas } from '../api/client';
+import { api, dataOf, hasStatus, type Schemas } from '../api/client';
 
 /**
  * Fetches one request from the ledger. A 404 is retried every half second, because a request that has just ended on
@@ -10,7 +10,7 @@ export function useRequest(id: string | undefined, maxRetries: number): UseQuery
     queryKey: ['request', id],
     queryFn: () => dataOf(api.GET('/admin/v1/requests/{id}', { params: { path: { id: id ?? '' } } })),
     enabled: id !== undefined,
-    retry: (failures, error) => failures < maxRetries && error instanceof ApiError && error.status === 404,
+    retry: (failures, error) => failures < maxRetries && hasStatus(error, 404),
     retryDelay: 500,
     staleTime: Infinity,
   });

@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -9,6 +9,7 @@ import { DetailList } from '../components/details';
 import { Notice } from '../components/indicators';
 import { Page } from '../components/page';
 import { Panel } from '../components/panel';
+import { SelectField } from '../input/choice-fields';
 import { hasAccess, useMe, type Me } from '../sign-in/me';
 import { NO_TEAM } from './member-overview';
 
@@ -82,14 +83,7 @@ function Approval({
           }}
         />
         {isForeign && <Notice tone="warn">The link asks for a team that you are not in.</Notice>}
-        {user.teams.length > 1 && (
-          <NativeSelect
-            label="Team"
-            data={user.teams}
-            value={team}
-            onChange={({ currentTarget }) => setTeam(currentTarget.value)}
-          />
-        )}
+        {user.teams.length > 1 && <SelectField label="Team" data={user.teams} value={team ?? ''} onChange={setTeam} />}
         {approve.error && <Notice tone="bad">{approve.error.message}</Notice>}
         <Group justify="end" gap={8}>
           <Button component={Link} to="/" variant="default">

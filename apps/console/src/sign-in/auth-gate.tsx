@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, api, dataOf, setSession } from '../api/client';
+import { api, dataOf, hasStatus, setSession } from '../api/client';
 import { ME, switchSession, queryClient } from '../api/query-client';
 import { QueryView } from '../components/states';
 import { Shell } from '../shell/shell';
@@ -27,7 +27,7 @@ export function AuthGate(): ReactNode {
 
 async function fetchMe(): Promise<Me | null> {
   const me = await dataOf(api.GET('/admin/v1/me')).catch((error: Error) =>
-    error instanceof ApiError && error.status === 401 ? null : Promise.reject(error),
+    hasStatus(error, 401) ? null : Promise.reject(error),
   );
   // Another tab may have signed out, or switched to another role.
   if (identityOf(me) !== identityOf(queryClient.getQueryData<Me | null>(ME))) switchSession(me);

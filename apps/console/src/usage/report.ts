@@ -1,7 +1,7 @@
 import { LEDGER_FILTERS, type LedgerFilter } from '../filters/ledger-filters';
 import { MONTHS, RANGES, boundsOf, dayAfter, isRange, startOf } from '../filters/ranges';
 import type { UrlState } from '../filters/use-url-state';
-import { dayProblem } from '../input/read-day';
+import { daysProblem } from '../input/read-day';
 import { DIMENSIONS, METRICS, type Dimension, type Metric } from './groups';
 
 export const SETTINGS = ['range', 'from', 'to', 'by', 'step', 'metric', ...LEDGER_FILTERS] as const;
@@ -47,12 +47,7 @@ export function toReport(url: UrlState<Setting>, defaultDimension: Dimension): R
 
 function datesProblem({ from, to, range }: UrlState<Setting>, hasDates: boolean): string | undefined {
   if (!hasDates) return (from ?? to) && `The address has both dates and the range ${range}. Keep one.`;
-  const isReversed = from !== undefined && to !== undefined && to < from;
-  return (
-    dayProblem('First day', from) ??
-    dayProblem('Last day', to) ??
-    (isReversed ? 'The last day is before the first day.' : undefined)
-  );
+  return daysProblem(from, to);
 }
 
 function oneOf<Name extends string>(known: Readonly<Record<Name, unknown>>, text = ''): Name | undefined {

@@ -1,4 +1,4 @@
-import { ApiError, api, dataOf } from '../api/client';
+import { api, dataOf, hasCode } from '../api/client';
 import { saveFile } from '../api/save-file';
 import { withUserId } from '../filters/ledger-filters';
 import type { Report } from './report';
@@ -16,7 +16,7 @@ export async function saveCsv(report: Report): Promise<string | undefined> {
     await save(hasUntagged(report) ? 'include' : undefined);
     return undefined;
   } catch (error) {
-    if (!hasUntagged(report) || !(error instanceof ApiError) || error.code !== 'beyond_retention') throw error;
+    if (!hasUntagged(report) || !hasCode(error, 'beyond_retention')) throw error;
     await save();
     return `The file has no rows for untagged requests. ${error.message}`;
   }

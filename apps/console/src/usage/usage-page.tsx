@@ -17,7 +17,8 @@ import { CHOICES, SETTINGS, toReport } from './report';
 import { saveCsv } from './save-csv';
 import { UsageChart } from './usage-chart';
 import { UsageControls } from './usage-controls';
-import { UsageTable, UsageTotals } from './usage-table';
+import { UsageTable } from './usage-table';
+import { UsageTotals } from './usage-totals';
 
 export function UsagePage(): ReactNode {
   const [url, setUrl] = useUrlState(SETTINGS);

@@ -1,11 +1,9 @@
 import { Group as Row } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { NONE, compact, count, percent, plural, signedUsd, usd } from '../format/numbers';
-import { Stats } from '../components/details';
+import { NONE, compact, count, percent, signedUsd, usd } from '../format/numbers';
 import { LongTable } from '../components/long-table';
 import { Bar, Notice, Truncated, Tag } from '../components/indicators';
 import { Panel } from '../components/panel';
-import { costCaveat } from './cost-caveat';
 import { DIMENSIONS, METRICS, groupId, namesAmong, nounOf, type Dimension, type Group } from './groups';
 import { coverageOf } from './periods';
 import type { ReportData } from './read-report';
@@ -15,25 +13,6 @@ const NOTES: Partial<Record<Dimension, string>> = {
   model: 'The requested model is the name that the client asked for. A fallback can serve it with another model.',
   tag: 'A request counts under each of its tags, so the rows can add up to more than the total. The chart leaves out untagged requests.',
 };
-
-export function UsageTotals({ totals }: { readonly totals: Group }): ReactNode {
-  const notes = [
-    costCaveat(totals),
-    totals.adjustment_usd !== 0 && `without ${signedUsd(totals.adjustment_usd)} of adjustments`,
-  ];
-  return (
-    <Stats
-      of={{
-        Spend: [usd(totals.cost_usd), notes.filter(Boolean).join(', ') || 'All from reported usage'],
-        Requests: [count(totals.requests), `${percent(totals.cache_hits, totals.requests)} from the cache`],
-        Errors: [count(totals.errors), `${percent(totals.errors, totals.requests)} of requests`],
-        'Input tokens': [compact(totals.input_tokens), `${compact(totals.cache_read_tokens)} cached`],
-        'Output tokens': [compact(totals.output_tokens), `${compact(totals.reasoning_tokens)} reasoning`],
-        'Cache savings': [usd(totals.saved_usd), plural(totals.cache_hits, 'hit')],
-      }}
-    />
-  );
-}
 
 export function UsageTable({ data }: { readonly data: ReportData }): ReactNode {
   const { report, totals } = data;

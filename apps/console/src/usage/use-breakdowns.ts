@@ -21,7 +21,10 @@ export function hasUntagged({ by, filter }: Report): boolean {
   return by === 'tag' && filter.tag === undefined;
 }
 
-/** A breakdown can need single requests, which are slower to read and are pruned, so the report does not wait for it. */
+/**
+ * Fetches a breakdown separately from its report. It may be read from single requests and not from daily sums, so it can
+ * be slow, and it fails for a time whose requests have been deleted.
+ */
 function useBreakdown({ filter }: Report, enabled: boolean, more: { group_by: string; untagged?: 'only' }): Breakdown {
   return useQuery({
     queryKey: ['usage-breakdown', enabled, filter, more],

@@ -1,8 +1,9 @@
 import { useQueries } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/client';
+import { AccountName } from '../policies/account-status';
 import { accountPath } from '../policies/kinds';
-import { AccountName, policyColumns } from '../policies/policy-columns';
+import { policyColumns } from '../policies/policy-columns';
 import { memberQuery } from '../teams/member-query';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';

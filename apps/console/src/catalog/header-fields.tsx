@@ -3,7 +3,7 @@ import { useRef, type ReactNode } from 'react';
 import { TextButton } from '../components/buttons';
 import { TextField } from '../input/text-field';
 import { CredentialField } from './credential-field';
-import type { HeaderDraft } from './provider-draft';
+import type { HeaderDraft } from './upstream-draft';
 
 interface Props {
   readonly headers: readonly HeaderDraft[];
