@@ -65,7 +65,9 @@ async function callFailingTool() {
   return { id: reply.headers.get('x-request-id')!, said: result.content[0].text };
 }
 
-test('the overview shows refusals and failed attempts for every team and range', async ({ page }) => {
+test('the overview shows refusals and failed attempts for every team and range, and a key shows its refusals', async ({
+  page,
+}) => {
   await signIn(page, `${held.stack.url}/console/?team=support`);
   for (const range of ['1h', '7d', '90d']) {
     await page.getByText(range, { exact: true }).click();
@@ -74,6 +76,15 @@ test('the overview shows refusals and failed attempts for every team and range',
   await expect(page.locator('[data-stat="Failed attempts"]')).toContainText('1 at azure-west');
   await expect(region(page, 'Failures')).toContainText('ErrorsRefusalsFailed attempts');
   await expect(page.getByText('Latency is the whole time of the requests that succeeded')).toBeVisible();
+
+  await page.getByRole('link', { name: 'support', exact: true }).click();
+  await page.getByRole('table').getByRole('link').first().click();
+  await region(page, 'Details').getByRole('link').first().click();
+  await expect(page).toHaveURL(/\/keys\//);
+  await expect(page.locator('[data-stat=Refused]')).toContainText('75%15 of 20 calls');
+  await expect(page.locator('[data-stat="Failed attempts"]')).toContainText('Not counted');
+  await page.getByRole('link', { name: 'See the reasons' }).click();
+  await expect(page.getByRole('row')).toHaveText([/Reason/, /^team:support.*15$/]);
 
   await page.goto(`${held.stack.url}/console/?team=search&range=1h`);
   await expect(stat(page, 'Refused')).toHaveText('0%');

@@ -69,6 +69,10 @@ test('keys beyond the first page are sorted, filtered, found and changed togethe
   await options.filter({ hasText: 'trial' }).click();
   await expect(page).toHaveURL(new RegExp(`key_id=${keys.trial.id}$`));
   await expect(filter).toHaveValue('trial');
+  await filter.fill('worker-51');
+  await expect(options).toHaveText(['worker-51']);
+  await filter.press('Enter');
+  await expect(page).toHaveURL(new RegExp(`key_id=${keys['worker-51'].id}$`));
   expect([page.url(), ...urls].filter((url) => url.includes(keys.trial.key.slice(10, -4)))).toEqual([]);
 
   await page.goBack();

@@ -72,6 +72,7 @@ test("at a month's end, Usage says which time, model, key, team and tag each fig
   await page.getByRole('option', { name: 'prod (search)' }).click();
   await expect(rows).toHaveCount(1);
   await expect(stat(page, 'Errors')).toHaveText('0');
+  await expect(page.getByPlaceholder('Key')).toHaveValue('prod (search)');
   await page.getByPlaceholder('Key').fill('');
   await choose('Group by', 'By tag');
   await expect(rows).toHaveText([/^a/, /^b/, /^Untagged/]);
@@ -103,6 +104,10 @@ test('in an incident, Requests is filtered, keeps a fixed time, follows slow cal
     await page.getByLabel(label).fill('');
     await expect(rows).toHaveCount(3);
   }
+  await page.getByLabel('Status code').fill('5xx');
+  await expect(page.getByRole('alert')).toContainText('The status code must be one whole code');
+  await page.getByLabel('Status code').fill('');
+  await expect(rows).toHaveCount(3);
   await page.getByRole('combobox', { name: 'Time' }).selectOption('90d');
   await button(page, 'Fix the range').click();
   await expect(page).toHaveURL(/\?from=[^&]+Z&to=[^&]+Z$/);

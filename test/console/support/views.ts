@@ -11,6 +11,14 @@ export function viewsOf({ ann, search, failed, failedOver }: Awaited<ReturnType<
     ['overview', ''],
     ['requests', '/requests'],
     ['requests-fixed', '/requests?from=2020-01-01&attempt=failed'],
+    [
+      'key-filter',
+      '/requests',
+      async (page) => (
+        await page.getByPlaceholder('Key').click(),
+        page.getByRole('option', { name: 'help-desk' }).waitFor()
+      ),
+    ],
     ['request', `/requests/${failedOver.id}`],
     ['request-failed', `/requests/${failed.id}`],
     ['usage', '/usage'],

@@ -20,7 +20,7 @@ export function DetailList({ of }: { readonly of: Readonly<Record<string, ReactN
 export function Stats({
   of,
 }: {
-  readonly of: Readonly<Record<string, readonly [value: string, note: string]>>;
+  readonly of: Readonly<Record<string, readonly [value: string, note: ReactNode]>>;
 }): ReactNode {
   return (
     <dl className="panel stats">

@@ -9,6 +9,8 @@ export interface Column<T> {
   /** True if the column is hidden on a phone. */
   readonly hideOnPhone?: boolean;
   readonly width?: number | string;
+  /** True if the column stays in view at the right edge when the table is too wide. */
+  readonly pinned?: boolean;
 }
 
 interface Props<T> {
@@ -25,9 +27,10 @@ interface Props<T> {
 export function Table<T>({ label, columns: allColumns, rows, stackOnPhone, keyOf, linkOf }: Props<T>): ReactNode {
   const navigate = useNavigate();
   const columns = allColumns.filter((column) => column !== false);
-  const dataAttributes = ({ numeric, hideOnPhone }: Column<T>): object => ({
+  const dataAttributes = ({ numeric, hideOnPhone, pinned }: Column<T>): object => ({
     'data-numeric': numeric,
     'data-minor': hideOnPhone,
+    'data-pinned': pinned,
   });
   const open = ({ target }: MouseEvent, to: string): void => {
     if (!(target as Element).closest('a, button') && !getSelection()?.toString()) void navigate(to);

@@ -6,7 +6,7 @@ import { api, dataOf } from '../api/client';
 import { SuggestField } from '../input/choice-fields';
 import { hideSecret } from './hide-secret';
 import { keyLabels } from './key-labels';
-import { useKeyName } from './key-names';
+import { useNamedKey } from './key-names';
 
 const MAX_SUGGESTED = 20;
 
@@ -21,11 +21,16 @@ interface Props extends Omit<AutocompleteProps, 'value' | 'data' | 'onChange'> {
 
 /** A field for one key, which suggests the first matches of a search on the server. */
 export function KeyField({ value, onChange, onChoose = onChange, ...rest }: Props): ReactNode {
-  const name = useKeyName(value);
+  const chosen = useNamedKey(value);
+  const chosenLabel = chosen?.team ? `${chosen.name} (${chosen.team})` : chosen?.name;
   // This is undefined while the field does not have the focus.
   const [typed, setTyped] = useState<string>();
   const [search] = useDebouncedValue(hideSecret(typed?.trim() ?? ''), 200);
-  const { data: page, error } = useQuery({
+  const {
+    data: page,
+    error,
+    isPlaceholderData,
+  } = useQuery({
     queryKey: ['key-search', search],
     queryFn: () => {
       const query = { search: search || undefined, include_revoked: true, limit: MAX_SUGGESTED };
@@ -38,17 +43,26 @@ export function KeyField({ value, onChange, onChoose = onChange, ...rest }: Prop
   const note =
     error?.message ??
     (page?.next_cursor ? 'Type a name or a team to find others.' : page?.data.length === 0 && 'No key matches.');
+  const choose = (id: string | undefined): void => void (id === undefined || (setTyped(''), onChoose(id)));
+  const chooseTyped = (): void => {
+    const isCurrent = search !== '' && search === hideSecret(typed?.trim() ?? '') && !isPlaceholderData;
+    if (isCurrent) choose(ids.size === 1 ? page?.data[0]?.id : ids.get(search));
+  };
   return (
     <SuggestField
       {...rest}
       maxLength={200}
       data={[...ids.keys(), ...(note ? [{ value: note, disabled: true }] : [])]}
       filter={({ options }) => options}
-      value={typed || (name ?? value)}
-      onFocus={() => setTyped('')}
+      value={typed || (chosenLabel ?? value)}
+      onFocus={({ currentTarget }) => (setTyped(''), currentTarget.select())}
+      // Mantine handles Enter itself if the arrow keys have reached a suggestion.
+      onKeyDown={({ key, currentTarget }) =>
+        key === 'Enter' && !currentTarget.getAttribute('aria-activedescendant') && chooseTyped()
+      }
       // Mantine's `onChange` is not used, because it also reports the label of a chosen suggestion.
       onInput={({ currentTarget }) => (setTyped(currentTarget.value), onChange(currentTarget.value))}
-      onOptionSubmit={(label) => (setTyped(''), onChoose(ids.get(label) ?? ''))}
+      onOptionSubmit={(label) => choose(ids.get(label))}
       onBlur={() => setTyped(undefined)}
     />
   );

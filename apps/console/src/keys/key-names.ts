@@ -1,40 +1,40 @@
 import { useQuery } from '@tanstack/react-query';
 import { api, dataOf, dataOrNull } from '../api/client';
 import { FieldError } from '../input/field-error';
-
-const NO_NAMES: ReadonlyMap<string, string> = new Map();
+import { hideSecret } from './hide-secret';
+import type { NamedKey } from './key-labels';
 
 const LISTED = 1000;
 
-/** Returns the names of the first 1,000 keys by id, which spares a table one call for each of its rows. */
-function useKeyNames(): ReadonlyMap<string, string> {
-  const { data } = useQuery({
+/** Returns a key's name and team, or undefined if the id is not a key's. */
+export function useNamedKey(id: string): NamedKey | undefined {
+  // The first 1,000 keys are fetched together, which spares a table one call for each of its rows.
+  const { data: first } = useQuery({
     queryKey: ['key-names'],
     queryFn: async () => {
-      const page = await dataOf(
-        api.GET('/admin/v1/keys', { params: { query: { limit: LISTED, include_revoked: true } } }),
-      );
-      return new Map(page.data.map(({ id, name }) => [id, name]));
+      const query = { limit: LISTED, include_revoked: true };
+      const { data } = await dataOf(api.GET('/admin/v1/keys', { params: { query } }));
+      return new Map(data.map((key) => [key.id, key]));
     },
+    enabled: id !== '',
     staleTime: 10_000,
   });
-  return data ?? NO_NAMES;
-}
-
-/** Returns a key's name, or undefined if the id is not a key's. A key beyond the first 1,000 is fetched by itself. */
-export function useKeyName(id: string): string | undefined {
-  const names = useKeyNames();
   const { data } = useQuery({
     queryKey: ['key-name', id],
     queryFn: () => dataOrNull(api.GET('/admin/v1/keys/{id}', { params: { path: { id } } })),
-    enabled: names.size === LISTED && !names.has(id) && id.startsWith('key_'),
+    enabled: first?.size === LISTED && !first.has(id) && id.startsWith('key_'),
     staleTime: 60_000,
   });
-  return names.get(id) ?? data?.name;
+  return first?.get(id) ?? data ?? undefined;
+}
+
+export function useKeyName(id: string): string | undefined {
+  return useNamedKey(id)?.name;
 }
 
 /** Returns the id of the one key that has this name. Any other text is taken for an id. */
-export async function findKeyId(text: string): Promise<string> {
+export async function findKeyId(typed: string): Promise<string> {
+  const text = hideSecret(typed);
   const query = { name: text, include_revoked: true };
   const { data } = await dataOf(api.GET('/admin/v1/keys', { params: { query } }));
   // The id of a key from the config is its name.

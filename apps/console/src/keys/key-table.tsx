@@ -75,7 +75,12 @@ export function KeyTable({ empty, hasBulkActions = false, ...filter }: Props): R
             cell: ({ last_used_on }) => <Day time={last_used_on} title="The day in UTC" />,
           },
           ...policyColumns('key'),
-          hasBulkActions && { title: 'Select', width: 1, cell: (key) => mayChange(me, key) && checkbox(key) },
+          hasBulkActions && {
+            title: 'Select',
+            width: 1,
+            pinned: true,
+            cell: (key) => mayChange(me, key) && checkbox(key),
+          },
         ]}
       />
     </>

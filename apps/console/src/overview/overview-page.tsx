@@ -15,18 +15,15 @@ import { FirstRun } from './first-run';
 import { TopBudgets } from './top-budgets';
 import { TopSpenders } from './top-spenders';
 import { TrafficCharts } from './traffic-charts';
-import { TrafficStats } from './traffic-stats';
+import { hasTraffic, TrafficStats } from './traffic-stats';
 
 const FILTERS = ['range', 'team'] as const;
+/** The nearest range that the Refusals page offers. */
+const REFUSAL_RANGES = { '1h': '24h', '24h': '24h', '7d': '7d', '30d': '30d', '90d': '30d' };
 
 export function OverviewPage(): ReactNode {
   const { role, user } = useMe();
   return role === 'member' && user ? <MemberOverview user={user} /> : <TrafficOverview />;
-}
-
-/** A team whose every call is refused has no requests. */
-function hasTraffic({ requests, refusals }: Schemas['SeriesView']): boolean {
-  return requests > 0 || (refusals ?? 0) > 0;
 }
 
 function TrafficOverview(): ReactNode {
@@ -68,7 +65,7 @@ function TrafficOverview(): ReactNode {
               <FirstRun />
             ) : (
               <>
-                <TrafficStats totals={series} />
+                <TrafficStats totals={series} refusalFilters={{ team, range: REFUSAL_RANGES[range] }} />
                 {hasTraffic(series) ? (
                   <TrafficCharts points={series.data} step={step} />
                 ) : (

@@ -10,7 +10,7 @@ import { compact, count, usd } from '../format/numbers';
 import { Bar, Truncated } from '../components/indicators';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
-import { groupName } from '../usage/groups';
+import { namesAmong, nounOf } from '../usage/groups';
 
 interface Props {
   readonly by: 'team' | 'key' | 'model';
@@ -36,25 +36,27 @@ export function TopSpenders({ by, range, team }: Props): ReactNode {
     placeholderData: keepPreviousData,
     refetchInterval: 30_000,
   });
-  const row = (group: Schemas['UsageGroup'], i: number, [first]: Schemas['UsageGroup'][]): ReactNode => (
+  const row = (group: Schemas['UsageGroup'], i: number, groups: Schemas['UsageGroup'][]): ReactNode => (
     <div key={i}>
       <Group justify="space-between" wrap="nowrap" mb={4}>
         <Link
           to={pathWith('/requests', { range, team: group.team ?? team, model: group.model, key_id: group.key_id })}
           style={{ minWidth: 0 }}
         >
-          <Truncated>{groupName(group, by)}</Truncated>
+          <Truncated>{namesAmong(groups, by)(group)}</Truncated>
         </Link>
         <span style={{ flex: 'none' }}>
           <span className="dim small">{compact(group.requests)} req · </span>
           {usd(group.cost_usd)}
         </span>
       </Group>
-      <Bar share={(group.cost_usd ?? 0) / (first?.cost_usd || 1)} />
+      <Bar share={(group.cost_usd ?? 0) / (groups[0]?.cost_usd || 1)} />
     </div>
   );
   return (
-    <Panel title={`Top ${by}s${query.data?.isComplete === false ? `, of the first ${count(MAX_GROUPS)} by id` : ''}`}>
+    <Panel
+      title={`Top ${nounOf(by)}s${query.data?.isComplete === false ? `, of the first ${count(MAX_GROUPS)} by id` : ''}`}
+    >
       <QueryView query={query}>
         {({ groups }) =>
           groups.length === 0 ? <Empty title="Nothing in this time" /> : <Stack gap={10}>{groups.map(row)}</Stack>

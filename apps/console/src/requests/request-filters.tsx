@@ -24,8 +24,10 @@ export async function readRequests({ range, ...rest }: Filters, page: Query): Pr
   return dataOf(api.GET('/admin/v1/requests', { params: { query: { ...filter, ...page } } }));
 }
 
-/** Returns the reason that the times in the URL are invalid, if they are. */
-export function timesProblem({ range, from, to }: Filters): string | undefined {
+/** Returns the reason that the status code or the times in the URL are invalid, if they are. */
+export function filtersProblem({ status, range, from, to }: Filters): string | undefined {
+  if (status !== undefined && !/^[1-5]\d\d$/.test(status))
+    return 'The status code must be one whole code, such as 503. For all failures, choose the outcome "Failed".';
   if (range !== undefined && (from ?? to) !== undefined)
     return `The address has both times and the range ${range}. Keep one.`;
   if (from !== undefined && !isTime(from)) return 'The start time is incomplete, or does not exist.';

@@ -5,7 +5,7 @@ import { NONE, count, duration, smallUsd } from '../format/numbers';
 import { shortTime } from '../format/times';
 import { KeyName } from '../keys/key-name';
 import { UserName } from '../users/user-name';
-import { Truncated, Status, Tag } from '../components/indicators';
+import { Truncated, Tag } from '../components/indicators';
 import { Table } from '../components/table';
 import { useMe } from '../sign-in/me';
 import { Outcome } from './outcome';

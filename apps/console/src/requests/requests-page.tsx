@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { RANGES } from '../filters/ranges';
 import { BOOLEAN_VALUES, UrlCheck, isOn } from '../filters/url-check';
-import { useUrlState } from '../filters/use-url-state';
+import { pathWith, useUrlState } from '../filters/use-url-state';
 import { count } from '../format/numbers';
 import { fullTime } from '../format/times';
 import { Notice } from '../components/indicators';
@@ -13,7 +13,7 @@ import { Page } from '../components/page';
 import { Panel } from '../components/panel';
 import { Empty, QueryView } from '../components/states';
 import { ShowMore } from '../components/table';
-import { FILTERS, RequestFilters, timesProblem, type Filters } from './request-filters';
+import { FILTERS, RequestFilters, filtersProblem, type Filters } from './request-filters';
 import { RequestTable } from './request-table';
 import { MAX_LIVE_ROWS, useLiveFeed } from './use-live-feed';
 import { useRequestSearch } from './use-request-search';
@@ -21,6 +21,7 @@ import { useRequestSearch } from './use-request-search';
 export function RequestsPage(): ReactNode {
   const [filters, setFilters] = useUrlState(FILTERS);
   const [{ live }, setUrl] = useUrlState(['live']);
+  const { team, user, key_id } = filters;
   const isLive = isOn(live);
   const toggle = <Switch label="Live" checked={isLive} onChange={() => setUrl({ live: isLive ? undefined : '1' })} />;
   return (
@@ -29,7 +30,7 @@ export function RequestsPage(): ReactNode {
       actions={
         <>
           {toggle}
-          <Button component={Link} to="/refusals" variant="default">
+          <Button component={Link} to={pathWith('/refusals', { team, user, key_id })} variant="default">
             Refusals
           </Button>
           <OpenById
@@ -45,7 +46,7 @@ export function RequestsPage(): ReactNode {
         <UrlCheck
           names={[...FILTERS, 'live']}
           choices={{ range: Object.keys(RANGES), live: BOOLEAN_VALUES }}
-          problem={timesProblem(filters)}
+          problem={filtersProblem(filters)}
         >
           {isLive ? <LiveRequests filters={filters} /> : <FoundRequests filters={filters} />}
         </UrlCheck>
