@@ -61,7 +61,7 @@ export function KeyForm({ existing, team, user, onCreated, onClose }: Props): Re
   const update = async (id: string, if_version: number | undefined): Promise<void> => {
     const body = changes();
     if (body.user !== undefined) body.user = (await findUserId(draft.user)) ?? null;
-    const if_usable = !isInsisted && DECISIVE_FIELDS.some((name) => name in body);
+    const if_usable = (!isInsisted && DECISIVE_FIELDS.some((name) => name in body)) || undefined;
     await api.PATCH('/admin/v1/keys/{id}', { params: { path: { id } }, body: { ...body, if_version, if_usable } });
   };
   const create = async (): Promise<void> => {
