@@ -84,5 +84,9 @@ test('a key that cannot work is made with a warning, unless it must be usable', 
     const strict = await d.admin('POST keys', { name: `strict-${i}`, ...fields, if_usable: true });
     expect(strict.error?.code).toBe(warning && 'key_unusable');
     expect((await d.admin(`GET keys?name=strict-${i}`)).data).toHaveLength(warning ? 0 : 1);
+    const { id, version } = await d.admin('POST keys', { name: 'plain' });
+    const changed = await d.admin(`PATCH keys/${id}`, { ...fields, name: 'changed', if_usable: true });
+    expect(changed.error?.code).toBe(warning && 'key_unusable');
+    expect((await d.admin(`GET keys/${id}`)).version === version).toBe(warning !== undefined);
   }
 });

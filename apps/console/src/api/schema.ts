@@ -1730,6 +1730,8 @@ export interface components {
       name?: string;
       /** @description If given, the change is refused unless this is still the key's `version`. */
       if_version?: number;
+      /** @description If true, the change is refused if the key could not work afterwards. */
+      if_usable?: boolean;
       /** @description The name of an existing team. */
       team?: string | null;
       /** @description The id of the user whom the key belongs to. With a team, the user must be one of its members. */

@@ -82,7 +82,7 @@ export class KeyEditor {
     requester: Requester,
     id: string,
     { if_version, ...input }: KeyUpdate & Versioned,
-    hook: EditHook<KeyRow> = {},
+    hook: Omit<IssueHook, 'secret'> = {},
   ): Promise<KeyRow> {
     return this.changeKey(requester, id, async (transaction, before) => {
       checkNotRevoked(before);
@@ -90,7 +90,9 @@ export class KeyEditor {
       const fields = { ...input, ...(await hook.prepare?.(transaction, id, before)) };
       const { columns, changes, limits } = await this.applyInput(transaction, requester, before, fields);
       if (Object.keys(changes).length === 0) return before;
-      return transaction.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
+      const saved = await transaction.saveKey({ ...before, ...columns }, { action: 'key.update', changes }, limits);
+      await hook.inspect?.(transaction, saved);
+      return saved;
     });
   }
 

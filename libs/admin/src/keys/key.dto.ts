@@ -22,6 +22,8 @@ export class KeyChange extends KeyFields {
   @ValidateIf((_key, name) => name !== undefined) @IsLabel(200) name?: string;
   /** If given, the change is refused unless this is still the key's `version`. */
   @IsVersion() if_version?: number;
+  /** If true, the change is refused if the key could not work afterwards. */
+  @IsOptional() @IsBoolean(mustBe('true or false')) if_usable?: boolean;
 }
 
 export class Rotation {

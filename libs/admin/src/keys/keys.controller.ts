@@ -54,7 +54,7 @@ export class KeysController {
     @Param('id') id: string,
     @Body() change: KeyChange,
   ): Promise<KeyView> {
-    return this.views.ofRow(await this.editor.update(principal, id, change));
+    return this.views.ofRow(await this.issuer.update(principal, id, change));
   }
 
   /** Give a key a new secret */

@@ -34,7 +34,7 @@ export type AdvisedKey = IssuedKey & { readonly advice: { warnings: string[]; ex
 /** Matches the names that cannot be put into an example of a chat. */
 const NOT_FOR_CHAT = /\*|embed|rerank|whisper|tts|transcribe|dall-e|moderation/i;
 
-/** Creates and rotates keys, and finds out whether each can call a model. */
+/** Creates, updates and rotates keys, and finds out whether each can call a model. */
 @Injectable()
 export class KeyIssuer {
   constructor(
@@ -52,6 +52,16 @@ export class KeyIssuer {
     return this.issue((inspect) => this.editor.create(principal, key, { inspect }), if_usable);
   }
 
+  update(
+    principal: Principal,
+    id: string,
+    { if_usable, ...change }: Parameters<KeyEditor['update']>[2] & { readonly if_usable?: boolean },
+  ): Promise<KeyRow> {
+    const inspect = async (transaction: AccountTransaction, row: KeyRow): Promise<void> =>
+      checkUsable(await this.usabilityOf(transaction, row));
+    return this.editor.update(principal, id, change, if_usable ? { inspect } : {});
+  }
+
   rotate(principal: Principal, id: string, graceMs: number): Promise<AdvisedKey> {
     return this.issue((inspect) => this.editor.rotate(principal, id, graceMs, { inspect }));
   }
@@ -63,9 +73,7 @@ export class KeyIssuer {
     let usability: Usability = { obstacles: [], exampleModel: undefined };
     const issued = await save(async (transaction, row) => {
       usability = await this.usabilityOf(transaction, row);
-      const [first] = usability.obstacles;
-      if (mustBeUsable && first !== undefined)
-        throw invalidRequest('key_unusable', usability.obstacles.map(({ message }) => message).join(' '), first.field);
+      if (mustBeUsable) checkUsable(usability);
     });
     const warnings = usability.obstacles.map(({ message }) => message);
     return { ...issued, advice: { warnings, example_model: usability.exampleModel ?? null } };
@@ -130,4 +138,10 @@ export class KeyIssuer {
     if (account.kind !== 'key') return `${describeAccount(account)} allows none of its models`;
     return account.policy.models?.length === 0 ? 'its list of models is empty' : 'none of its models exists';
   }
+}
+
+function checkUsable({ obstacles }: Usability): void {
+  const [first] = obstacles;
+  if (first !== undefined)
+    throw invalidRequest('key_unusable', obstacles.map(({ message }) => message).join(' '), first.field);
 }
