@@ -79,7 +79,7 @@ test('vendor variables count only when the file declares no provider', () => {
   expect(() => load(undefined, { AZURE_OPENAI_API_KEY: 'k' })).toThrow(/^AZURE_OPENAI_ENDPOINT: missing/);
 });
 
-test("unknown variables are warned of, but not service links, or those that the file or a client reads", () => {
+test('unknown variables are warned of, but not service links, or those that the file or a client reads', () => {
   const environment = {
     SLUICE_PORT: '80',
     SLUICE_MASTERKEY: 'x',

@@ -53,11 +53,7 @@ export class Http2Transport {
 
   /** Wraps a request that came through Fastify, whose types know only HTTP/1.1. */
   request(request: IncomingMessage, response: ServerResponse, pathId: string): InboundRequest {
-    return new Http2Request(
-      request as unknown as Http2ServerRequest,
-      response as unknown as Http2ServerResponse,
-      pathId,
-    );
+    return new Http2Request(request, response as unknown as Http2ServerResponse, pathId);
   }
 
   /** Wraps a response that is taken away from Fastify. The call then has its own deadline for the body. */
