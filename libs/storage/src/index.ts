@@ -1,11 +1,11 @@
 export { DataFolder, lockDataFolder } from './data-folder';
 export { Database, DatabaseError } from './database';
 export type { DatabaseKind, Insert } from './drivers/driver';
+export { positionOf } from './drivers/position-of';
 export { FairCache } from './fair-cache';
 export { loadMove } from './load-move';
 export { loadPostgres } from './load-postgres';
 export { MIGRATIONS, type Migration } from './migrations/migrations';
-export { positionOf } from './position-of';
 export { repeat } from './repeat';
 export type { Session } from './session';
 export { Sql, allOf, equals, join, sql, type SqlValue } from './sql';
