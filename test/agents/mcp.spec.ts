@@ -95,9 +95,12 @@ describe.each([
       const status = Number(body?.params?.arguments?.reply);
       return status > 0 && response.writeHead(status, { 'retry-after': '1' }).end();
     };
+    let afterLoss = (): typeof balancer.seen => [];
     const loseSession = async () => {
       const id = balancer.calls.at(-1)!.headers['mcp-session-id'] as string | undefined;
       if (id === undefined) return;
+      const from = balancer.seen.length;
+      afterLoss = () => balancer.seen.slice(from).filter(({ headers }) => headers['mcp-session-id'] === id);
       for (const replica of replicas)
         await replica.send('/mcp', undefined, { method: 'DELETE', ...bearer(key, { 'mcp-session-id': id }) });
     };
@@ -117,8 +120,10 @@ describe.each([
 
     expect(results).toEqual(cases.map(([, told]) => expect.stringContaining(told)));
     expect(received('session')).toEqual(cases.slice(1).map(([reply]) => reply));
-    expect(balancer.calls.map(({ status }) => status).filter((status) => status !== 200)).toEqual(
-      revision === STATELESS ? [403, 429, 502] : [403, 429, 502, 404],
-    );
+    const earlier = balancer.calls.filter((call) => !afterLoss().includes(call));
+    expect(earlier.map(({ status }) => status).filter((status) => status !== 200)).toEqual([403, 429, 502]);
+    // The agent learns of the loss from its next call, or from a list that it refreshes before then.
+    expect(afterLoss().some(({ status }) => status === 404)).toBe(revision !== STATELESS);
+    expect(afterLoss().filter(({ method, status }) => method === 'tools/call' && status !== 404)).toEqual([]);
   });
 });
