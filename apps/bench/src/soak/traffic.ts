@@ -174,6 +174,10 @@ export const SCENARIOS: readonly Scenario[] = [
     healthy(s, { history: s.random.below(200), text: fillerText(s.random.below(200_000)) }),
   ),
   scenario('megabytes', 3, (s) => healthy(s, { text: fillerText(1e6 + s.random.below(3e6)) })),
+  // This starts the worker thread during the warm-up, so that its timer and descriptors are not taken for a leak.
+  scenario('translated megabytes', 1, (s) =>
+    healthy(s, { dialect: 'chat', model: 'healthy-anthropic', text: fillerText(1.5e6) }),
+  ),
   scenario('compressed', 15, compressed),
   scenario('tool calls', 30, toolCalls),
   scenario('repeated', 60, (s) =>
